@@ -1,0 +1,78 @@
+// Where particles are stored. Each page holds COLUMNS runs of 64 vec4s, and a technique has only
+// the columns that src/compile/layout.rs gives it. Loads that no stage uses are optimised away.
+
+@group(0) @binding(7) var<uniform> pool: Pool;
+@group(0) @binding(8) var<uniform> constants: array<vec4f, CONSTANTS>;
+@group(0) @binding(9) var<storage, read_write> columns: array<vec4u>;
+
+const POSITION = 0u;
+const VELOCITY = 1u;
+const IDENTITY = 2u;
+
+// Times are never negative, which leaves their signs free to hold flags.
+const SIGN = 0x80000000u;
+
+fn constant(at: u32) -> vec4f {
+    return constants[at];
+}
+
+fn address(slot: u32, column: u32) -> u32 {
+    return (slot / PAGE * COLUMNS + column) * PAGE + slot % PAGE;
+}
+
+fn load_column(slot: u32, column: u32) -> vec4f {
+    if column == NONE {
+        return vec4f(0.0);
+    }
+    return bitcast<vec4f>(columns[address(slot, column)]);
+}
+
+fn store_column(slot: u32, column: u32, value: vec4f) {
+    if column != NONE {
+        columns[address(slot, column)] = bitcast<vec4u>(value);
+    }
+}
+
+fn load_particle(slot: u32) -> Particle {
+    let position = columns[address(slot, POSITION)];
+    let velocity = columns[address(slot, VELOCITY)];
+    let identity = columns[address(slot, IDENTITY)];
+    let shape = load_column(slot, SHAPE);
+    var p = Particle();
+    p.position = bitcast<vec3f>(position.xyz);
+    p.ttl = bitcast<f32>(position.w & ~SIGN);
+    p.fresh = position.w >> 31u;
+    p.velocity = bitcast<vec3f>(velocity.xyz);
+    p.lifetime = bitcast<f32>(velocity.w & ~SIGN);
+    p.unmoved = velocity.w >> 31u;
+    p.emitter = identity.x;
+    p.number = identity.y;
+    p.key = identity.z;
+    p.rank = identity.w;
+    p.colour = load_column(slot, COLOUR);
+    p.birth_colour = load_column(slot, BIRTH_COLOUR);
+    p.size = shape.xy;
+    p.spin = shape.z;
+    p.spin_speed = shape.w;
+    p.heading = load_column(slot, HEADING).xyz;
+    return p;
+}
+
+fn flagged(vector: vec3f, seconds: f32, flag: u32) -> vec4u {
+    return vec4u(bitcast<vec3u>(vector), (bitcast<u32>(seconds) & ~SIGN) | (flag << 31u));
+}
+
+// Stores what a step can change.
+fn store_state(slot: u32, p: Particle) {
+    columns[address(slot, POSITION)] = flagged(p.position, p.ttl, p.fresh);
+    columns[address(slot, VELOCITY)] = flagged(p.velocity, p.lifetime, p.unmoved);
+    store_column(slot, COLOUR, p.colour);
+    store_column(slot, SHAPE, vec4f(p.size, p.spin, p.spin_speed));
+}
+
+fn store_newborn(slot: u32, p: Particle) {
+    store_state(slot, p);
+    columns[address(slot, IDENTITY)] = vec4u(p.emitter, p.number, p.key, p.rank);
+    store_column(slot, BIRTH_COLOUR, p.birth_colour);
+    store_column(slot, HEADING, vec4f(p.heading, 0.0));
+}

@@ -1,0 +1,112 @@
+// Draws billboard records with one pass of a material.
+
+// A pass's numbers. Twin: src/render/material.rs.
+struct Shading {
+    colour: vec4f,
+    borders: array<vec4f, 3>,
+    // For points: the constant, linear and quadratic terms.
+    attenuation: vec3f,
+    alpha_reference: f32,
+    point_size: f32,
+    point_min: f32,
+    point_max: f32,
+    padding: f32,
+}
+
+@group(0) @binding(14) var<uniform> shading: Shading;
+@group(1) @binding(0) var texture_0: texture_2d<f32>;
+@group(1) @binding(1) var sampler_0: sampler;
+@group(2) @binding(0) var texture_1: texture_2d<f32>;
+@group(2) @binding(1) var sampler_1: sampler;
+@group(3) @binding(0) var texture_2: texture_2d<f32>;
+@group(3) @binding(1) var sampler_2: sampler;
+
+struct Fragment {
+    @builtin(position) clip: vec4f,
+    @location(0) @interpolate(flat, either) colour: vec4f,
+    @location(1) uv: vec2f,
+}
+
+// A corner of a square whose size is set on the screen.
+fn point_corner(centre: vec3f, corner: u32) -> vec4f {
+    var size = shading.point_size;
+    var pixel = 1.0;
+    if ATTENUATED {
+        let d = distance(centre, viewpoint.eye);
+        size *= inverseSqrt(max(dot(shading.attenuation, vec3f(1.0, d, d * d)), 1e-12));
+        pixel = viewpoint.height;
+    }
+    let pixels = max(min(max(size, shading.point_min), shading.point_max) * pixel, 1.0);
+    let clip = viewpoint.to_clip * vec4f(centre, 1.0);
+    let offset = (corner_place(corner) - 0.5) * vec2f(2.0 / viewpoint.width, -2.0 / viewpoint.height);
+    return vec4f(clip.xy + offset * pixels * clip.w, clip.zw);
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) block: u32) -> Fragment {
+    let nth = block * QUADS_PER_BLOCK + index / 4u;
+    let corner = index % 4u;
+    let quad = load_quad(drawn(min(nth, pool.live - 1u)));
+    var out = Fragment();
+    out.colour = quad.colour;
+    if FIXED_COLOUR {
+        out.colour = for_target(shading.colour);
+    }
+    if POINTS {
+        out.clip = point_corner(quad.centre, corner);
+        out.uv = select(vec2f(0.0), corner_place(corner), POINT_SPRITE);
+    } else {
+        out.clip = viewpoint.to_clip * vec4f(corner_position(quad, corner), 1.0);
+        out.uv = corner_uv(quad, corner);
+    }
+    // The last block is seldom full. Its spare quads collapse to a point outside the view.
+    if nth >= pool.live || quad.hidden {
+        out.clip = vec4f(2.0, 2.0, 2.0, 1.0);
+    }
+    return out;
+}
+
+// WebGPU's samplers have no border colour.
+fn bordered(texel: vec4f, uv: vec2f, along: vec2<bool>, layer: u32) -> vec4f {
+    let outside = any(along & (uv != saturate(uv)));
+    return select(texel, for_target(shading.borders[layer]), outside);
+}
+
+fn combine_modulate(colour: vec4f, texel: vec4f) -> vec4f {
+    return colour * texel;
+}
+
+fn combine_replace(colour: vec4f, texel: vec4f) -> vec4f {
+    return vec4f(texel.rgb, colour.a * texel.a);
+}
+
+fn combine_add(colour: vec4f, texel: vec4f) -> vec4f {
+    return vec4f(colour.rgb + texel.rgb, colour.a * texel.a);
+}
+
+fn combine_alpha_blend(colour: vec4f, texel: vec4f) -> vec4f {
+    return vec4f(mix(colour.rgb, texel.rgb, texel.a), colour.a * texel.a);
+}
+
+// Alpha is compared in 8 bits, or `equal` would hardly ever hold.
+fn passes_alpha_test(alpha: f32) -> bool {
+    let excess = round(alpha * 255.0) - round(shading.alpha_reference * 255.0);
+    return (KEEPS_LESS && excess < 0.0)
+        || (KEEPS_EQUAL && excess == 0.0)
+        || (KEEPS_GREATER && excess > 0.0);
+}
+
+@fragment
+fn shade(in: Fragment) -> @location(0) vec4f {
+    return textured(in.colour, in.uv);
+}
+
+// Apart from `shade`, because a shader that can discard loses early depth testing.
+@fragment
+fn shade_tested(in: Fragment) -> @location(0) vec4f {
+    let colour = textured(in.colour, in.uv);
+    if !passes_alpha_test(colour.a) {
+        discard;
+    }
+    return colour;
+}

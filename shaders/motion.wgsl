@@ -1,0 +1,37 @@
+// Affectors that change where a particle goes. Twin: src/cpu/motion.rs.
+
+fn force(p: ptr<function, Particle>, m: Moment, acceleration: vec3f, strength: f32) {
+    (*p).velocity = mad3(acceleration, lone(strength * m.dt), (*p).velocity);
+}
+
+fn average(p: ptr<function, Particle>, velocity: vec3f) {
+    (*p).velocity = lone3(((*p).velocity + velocity) * 0.5);
+}
+
+fn jet(p: ptr<function, Particle>, m: Moment, acceleration: f32, from_rest: bool) {
+    let at_rest = from_rest && all((*p).velocity == vec3f(0.0));
+    let along = select((*p).velocity, (*p).heading, at_rest);
+    (*p).velocity = mad3(along, lone(acceleration * m.dt), (*p).velocity);
+}
+
+// `settings` holds the randomness and the chance.
+fn jitter(p: ptr<function, Particle>, m: Moment, settings: vec4f, keep_speed: bool, draw: u32) {
+    let speed_squared = dot3((*p).velocity, (*p).velocity);
+    if random(m.key, draw) < settings.y && speed_squared >= 1e-12 {
+        let kick = lone3(box_point(m.key, draw + 1u));
+        let velocity = mad3(kick, lone(settings.x * m.dt), (*p).velocity);
+        (*p).velocity = select(velocity, unit(velocity) * sqrt(speed_squared), keep_speed);
+    }
+}
+
+// `plane` holds the unit normal and the plane's distance from the origin along it.
+fn deflect(p: ptr<function, Particle>, m: Moment, plane: vec4f, bounce: f32) {
+    let height = lone(dot3(plane.xyz, (*p).position) - plane.w);
+    let travel = lone3((*p).velocity * m.dt);
+    let approach = dot3(plane.xyz, travel);
+    if height > 0.0 && height <= -approach {
+        let reached = height / -approach;
+        (*p).position += travel * (reached - bounce * (1.0 - reached));
+        (*p).velocity = bounce * reflect((*p).velocity, plane.xyz);
+    }
+}

@@ -1,0 +1,68 @@
+// What expansion and drawing both know. Twins: src/host/camera.rs, src/compile/billboard.rs and
+// src/cpu/quad.rs.
+
+struct Viewpoint {
+    to_clip: mat4x4f,
+    // The frustum's six sides, with unit normals that point inwards.
+    planes: array<vec4f, 6>,
+    eye: vec3f,
+    // Whether the target blends in linear light.
+    linear: u32,
+    right: vec3f,
+    // The viewport, in pixels.
+    width: f32,
+    up: vec3f,
+    height: f32,
+    forward: vec3f,
+    padding: u32,
+}
+
+// A renderer's numbers.
+struct Billboard {
+    direction: vec3f,
+    columns: u32,
+    up: vec3f,
+    rows: u32,
+    origin: vec2f,
+    // Whether the effect's colours are linear.
+    linear: u32,
+    padding: u32,
+}
+
+// An expanded particle, in world space. It is stored as RECORD_LENGTH vec4s:
+//   0           the centre and the texture's spin
+//   1           with the camera's axes: width, height and the colour as four halves
+//   1, 2        with OWN_AXES: each axis, and two of those halves
+//   last        with a SHEET: the cell
+struct Record {
+    centre: vec3f,
+    // The full width and height, as vectors.
+    right: vec3f,
+    up: vec3f,
+    size: vec2f,
+    colour: vec4f,
+    // The cell's centre and size in the texture.
+    cell: vec4f,
+    // In whole turns.
+    spin: f32,
+    hidden: bool,
+}
+
+// In place of the spin, for a quad that was culled.
+const HIDDEN = 0xffffffffu;
+
+@group(0) @binding(12) var<uniform> viewpoint: Viewpoint;
+@group(0) @binding(13) var<uniform> billboard: Billboard;
+
+// An effect's colour as the target wants it.
+fn for_target(colour: vec4f) -> vec4f {
+    let c = clamp(colour, vec4f(0.0), vec4f(select(1.0, 65504.0, billboard.linear != 0u)));
+    var rgb = c.rgb;
+    if billboard.linear < viewpoint.linear {
+        rgb = select(pow((rgb + 0.055) / 1.055, vec3f(2.4)), rgb / 12.92, rgb <= vec3f(0.04045));
+    } else if billboard.linear > viewpoint.linear {
+        let curved = 1.055 * pow(max(rgb, vec3f(0.003)), vec3f(1.0 / 2.4)) - 0.055;
+        rgb = select(curved, rgb * 12.92, rgb <= vec3f(0.0031308));
+    }
+    return vec4f(rgb, min(c.a, 1.0));
+}

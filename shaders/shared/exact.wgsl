@@ -1,0 +1,56 @@
+// Arithmetic that gives the same bits on every driver, for whatever decides a count or a branch.
+// WGSL rounds each +, - and * correctly, but lets a driver fuse and reorder them, and its
+// division and sine are only approximate. Twin: src/cpu/exact.rs.
+
+// Rounds `x` here and now. Constant 0 is zero, which the driver's compiler cannot know.
+fn lone(x: f32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(x) ^ bitcast<u32>(constant(0u).x));
+}
+
+fn lone3(x: vec3f) -> vec3f {
+    return vec3f(lone(x.x), lone(x.y), lone(x.z));
+}
+
+// a * b + c, rounded twice.
+fn mad(a: f32, b: f32, c: f32) -> f32 {
+    return lone(lone(a * b) + c);
+}
+
+fn mad3(a: vec3f, b: f32, c: vec3f) -> vec3f {
+    return lone3(lone3(a * b) + c);
+}
+
+fn dot3(a: vec3f, b: vec3f) -> f32 {
+    return mad(a.z, b.z, mad(a.y, b.y, lone(a.x * b.x)));
+}
+
+// part / whole for a part no larger than the whole, rounded down to 2^-20. The division only
+// guesses; two products decide.
+fn ratio(part: f32, whole: f32) -> f32 {
+    let scaled = lone(part * 1048576.0);
+    let guess = floor(scaled / max(whole, 1e-20));
+    let above = lone(guess + 1.0);
+    let steps = guess + f32(above * whole <= scaled) - f32(guess * whole > scaled);
+    return select(0.0, steps * (1.0 / 1048576.0), whole > 1e-20);
+}
+
+// The sine of an angle in whole turns, within 3e-7: a Taylor series on a quarter turn.
+fn sine(turns: f32) -> f32 {
+    let near = lone(turns - round(turns));
+    let x = select(near, lone(sign(near) * 0.5 - near), abs(near) > 0.25);
+    let square = lone(x * x);
+    var sum = mad(square, -15.094643, 42.058693);
+    sum = mad(square, sum, -76.70586);
+    sum = mad(square, sum, 81.60525);
+    sum = mad(square, sum, -41.3417);
+    return lone(x * mad(square, sum, 6.2831855));
+}
+
+fn cosine(turns: f32) -> f32 {
+    return sine(lone(0.25 - abs(lone(turns - round(turns)))));
+}
+
+// Radians as whole turns.
+fn turns(radians: f32) -> f32 {
+    return lone(radians * 0.15915494);
+}

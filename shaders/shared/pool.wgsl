@@ -1,0 +1,37 @@
+// The slots that all instances of one technique share. Twin: src/gpu/rows.rs.
+
+// Rows are 256 bytes long, so that a technique's own kernels can bind theirs as a uniform.
+struct Pool {
+    // Its run of the page table, which also places its parts of `in_use` and `free_slots`.
+    first_page: u32,
+    page_count: u32,
+    first_constant: u32,
+    first_schedule: u32,
+    emitters: u32,
+    quota: u32,
+    // Most carriers of each emitted emitter, in one instance.
+    carrier_quota: u32,
+    proportional: u32,
+    // From here on, written by the GPU.
+    births: u32,
+    pages_in_use: u32,
+    live: u32,
+    // Particles in earlier pools.
+    live_before: u32,
+    padding: array<vec4f, 13>,
+}
+
+const PAGE = 64u;
+
+// Dispatches are folded into rows of this many workgroups: one too wide would do nothing.
+const ROW = 256u;
+
+// Quads in the index buffer. A draw repeats it as instances.
+const QUADS_PER_BLOCK = 1024u;
+
+// Keys that one workgroup sorts.
+const SORT_TILE = 1024u;
+
+fn unfold(group: vec3u) -> u32 {
+    return group.y * ROW + group.x;
+}

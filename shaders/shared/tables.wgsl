@@ -1,0 +1,115 @@
+// The state that all effects share. A kernel binds only the tables that it uses.
+// Twin: src/gpu/rows.rs.
+
+// An update runs rounds. In each, every instance with a step still due takes one.
+struct Round {
+    index: u32,
+    pools: u32,
+    owners: u32,
+    pages: u32,
+}
+
+// One technique of one instance. Row 0 and other vacant rows are all zero.
+struct Owner {
+    instance: u32,
+    pool: u32,
+    seed: u32,
+    // Its run of pages, within the pool's.
+    first_page: u32,
+    page_count: u32,
+    // Its sources: one for each emitter, then one for each carrier, oldest first.
+    first_source: u32,
+    // From here on, written by `plan`.
+    carriers: u32,
+    // Particles alive before this step's births.
+    live: u32,
+    // This step's births, within the pool's.
+    first_birth: u32,
+    births: u32,
+}
+
+// A running emitter: a technique's own, or the copy on a carrier.
+struct Source {
+    emitter: u32,
+    key: u32,
+    // The carrier's slot in the pool.
+    slot: u32,
+    on: u32,
+    // Whether a single burst has gone off.
+    spent: u32,
+    // The fraction of a particle that is owed.
+    carry: f32,
+    // Seconds to the next switch.
+    timer: f32,
+    // Births so far from the emitter and all its copies. Kept in the emitter's own row.
+    born: u32,
+    // This step's births, within the owner's.
+    first_birth: u32,
+    births: u32,
+    // The first one's birth number and, if they are carriers, its row.
+    first_number: u32,
+    first_carrier: u32,
+}
+
+// 64 slots of one owner.
+struct Page {
+    // A bit for each slot. The clear bits are the free list.
+    alive: array<atomic<u32>, 2>,
+    // A bit for each rank in the owner's birth order that a death has left empty.
+    gaps: array<atomic<u32>, 2>,
+    // Set bits of the two masks in earlier pages. Read it with `count_before`.
+    before: vec2u,
+    owner: u32,
+    padding: u32,
+}
+
+// Sums that many threads add to. No result depends on the order in which they do.
+struct Counters {
+    births: atomic<u32>,
+    pages_in_use: atomic<u32>,
+    // Births refused so far: the low word, then the high.
+    dropped: array<atomic<u32>, 2>,
+}
+
+@group(0) @binding(0) var<uniform> this_round: Round;
+@group(0) @binding(1) var<storage> frames: array<Frame>;
+@group(0) @binding(2) var<storage, read_write> owners: array<Owner>;
+@group(0) @binding(3) var<storage, read_write> sources: array<Source>;
+@group(0) @binding(4) var<storage, read_write> pages: array<Page>;
+// For each pool, its pages with any particle: (page within the pool, instance).
+@group(0) @binding(5) var<storage, read_write> in_use: array<vec2u>;
+// For each pool, the slots that this step's births take.
+@group(0) @binding(6) var<storage, read_write> free_slots: array<u32>;
+
+const NONE = 0xffffffffu;
+
+// Pages that one thread of the scan counts.
+const BLOCK = 32u;
+
+// Live particles and gaps in all earlier pages, as of the last scan. A block's first page counts
+// from the start of the table, and its other pages from the start of the block.
+fn count_before(page: u32) -> vec2u {
+    let first = page / BLOCK * BLOCK;
+    return pages[first].before + select(pages[page].before, vec2u(0u), page == first);
+}
+
+fn alive_mask(page: u32) -> vec2u {
+    return vec2u(atomicLoad(&pages[page].alive[0]), atomicLoad(&pages[page].alive[1]));
+}
+
+fn gap_mask(page: u32) -> vec2u {
+    return vec2u(atomicLoad(&pages[page].gaps[0]), atomicLoad(&pages[page].gaps[1]));
+}
+
+fn is_set(mask: vec2u, bit: u32) -> bool {
+    return (select(mask.x, mask.y, bit >= 32u) & (1u << (bit % 32u))) != 0u;
+}
+
+fn count_bits(mask: vec2u) -> u32 {
+    return countOneBits(mask.x) + countOneBits(mask.y);
+}
+
+fn count_below(mask: vec2u, bit: u32) -> u32 {
+    let below = (1u << (bit % 32u)) - 1u;
+    return count_bits(mask & select(vec2u(below, 0u), vec2u(NONE, below), bit >= 32u));
+}

@@ -1,0 +1,189 @@
+//! `motes bench`: medians of wall time, with the GPU drained after each step or frame.
+
+use std::io::{Write, stdout};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use motes::effect::Stepping;
+use motes::glam::{Vec3, vec3};
+use motes::{Effect, EffectId, Gpu, Instance, Particles, Reference, Transform, wgpu};
+use serde_json::{Value, json};
+
+use crate::args::{self, Backend, Looking, Playing};
+use crate::{canvas::Canvas, output, player::open_gpu, survey::Survey};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A .particle or .pu script, or a folder of them
+    file: PathBuf,
+    /// Frames of 1/60 s to play, undrawn, before measuring
+    #[arg(long, value_name = "N", default_value_t = 150)]
+    warmup: u32,
+    /// Frames to measure
+    #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
+    frames: u32,
+    /// Copies of the effect, set out on a grid and placed again in every frame
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    instances: u32,
+    /// In pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = args::size)]
+    size: [u32; 2],
+    /// The GPU, or the reference stepper on one thread
+    #[arg(long, default_value = "gpu")]
+    backend: Backend,
+    /// Print the results as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    looking: Looking,
+    #[command(flatten)]
+    playing: Playing,
+}
+
+const DT: f32 = Stepping::STANDARD;
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
+
+pub fn run(args: &Args) -> Result<()> {
+    let effect = args.playing.effect(Some(&args.file))?;
+    let results = match args.backend {
+        Backend::Gpu => on_gpu(args, &effect)?,
+        Backend::Cpu => on_cpu(args, &effect)?,
+    };
+    if args.json {
+        return output::print_json(&results);
+    }
+    for (key, value) in results.as_object().into_iter().flatten() {
+        writeln!(stdout(), "{key:12} {}", value.as_str().map_or(value.to_string(), str::to_owned))?;
+    }
+    Ok(())
+}
+
+impl Args {
+    /// Where an instance stands in a frame.
+    fn transform(&self, instance: u32, frame: u32) -> Transform {
+        let mut node = self.playing.node();
+        if self.instances > 1 {
+            let (column, row) = ((instance % 40) as f32, (instance / 40) as f32);
+            node.transform.translation += vec3(column * 0.2 - 4.0, 0.0, row * 0.1 - 1.25);
+        }
+        node.advance(frame as f32 * DT)
+    }
+
+    fn seed(&self, instance: u32) -> u32 {
+        self.playing.seed.wrapping_add(instance)
+    }
+
+    fn measured(&self) -> impl Iterator<Item = u32> {
+        (1..=self.frames).map(|frame| self.warmup.saturating_add(frame))
+    }
+}
+
+fn timed<T, E>(work: impl FnOnce() -> Result<T, E>) -> Result<Duration, E> {
+    let start = Instant::now();
+    work().map(|_| start.elapsed())
+}
+
+/// Milliseconds, to the tenth of a microsecond.
+fn median(mut times: Vec<Duration>) -> f64 {
+    times.sort();
+    (times[times.len() / 2].as_secs_f64() * 1e7).round() / 1e4
+}
+
+fn on_cpu(args: &Args, effect: &Effect) -> Result<Value> {
+    let mut reference = Reference::new();
+    let id = reference.add(effect)?;
+    let spawn = |index| reference.spawn_seeded(id, args.transform(index, 0), args.seed(index));
+    let instances = (0..args.instances).map(spawn).collect::<Result<Vec<_>, _>>()?;
+    let mut step = |frame| {
+        for (instance, index) in instances.iter().zip(0..) {
+            reference.set_transform(*instance, args.transform(index, frame))?;
+        }
+        reference.update(DT)
+    };
+    (1..=args.warmup).try_for_each(&mut step)?;
+    let times = args.measured().map(|frame| timed(|| step(frame))).collect::<Result<_, _>>()?;
+    Ok(json!({ "live": reference.counts().live, "simulate_ms": median(times) }))
+}
+
+struct Bench<'a> {
+    args: &'a Args,
+    gpu: &'a Gpu,
+    particles: Particles,
+    effect: EffectId,
+    instances: Vec<Instance>,
+}
+
+impl Bench<'_> {
+    /// Starts from nothing, so that every measurement covers the same frames.
+    fn warm_up(&mut self) -> Result<()> {
+        self.instances.drain(..).rev().try_for_each(|instance| self.particles.kill(instance))?;
+        for index in 0..self.args.instances {
+            let (transform, seed) = (self.args.transform(index, 0), self.args.seed(index));
+            self.instances.push(self.particles.spawn_seeded(self.effect, transform, seed)?);
+        }
+        (1..=self.args.warmup)
+            .try_for_each(|frame| drained(self.gpu, |e| self.step(e, frame)).map(drop))
+    }
+
+    fn step(&mut self, encoder: &mut wgpu::CommandEncoder, frame: u32) -> Result<(), motes::Error> {
+        for (instance, index) in self.instances.iter().zip(0..) {
+            self.particles.set_transform(*instance, self.args.transform(index, frame))?;
+        }
+        self.particles.update(encoder, DT)
+    }
+}
+
+/// Wall time to record some work, submit it and see it done.
+fn drained(
+    gpu: &Gpu,
+    record: impl FnOnce(&mut wgpu::CommandEncoder) -> Result<(), motes::Error>,
+) -> Result<Duration> {
+    Ok(timed(|| gpu.submit(record).and_then(|()| gpu.wait()))?)
+}
+
+fn on_gpu(args: &Args, effect: &Effect) -> Result<Value> {
+    let seconds = args.warmup.saturating_add(args.frames) as f32 * DT;
+    let framed = || Ok(Survey::new(effect, &args.playing, seconds)?.frame(args.size));
+    let camera = args.looking.camera(args.size, framed)?;
+    let gpu = &open_gpu(&Gpu::instance(), None)?;
+    let canvas = Canvas::new(&gpu.device, FORMAT, args.size);
+    let mut particles = Particles::new(&gpu.device, &gpu.queue)?;
+    let mut view = particles.view(Canvas::target(FORMAT))?;
+    let effect = particles.add(effect)?;
+    let mut bench = Bench { args, gpu, particles, effect, instances: Vec::new() };
+    let [mut simulate, mut expand, mut host, mut whole] = [const { Vec::new() }; 4];
+
+    bench.warm_up()?;
+    for frame in args.measured() {
+        simulate.push(drained(gpu, |encoder| bench.step(encoder, frame))?);
+        expand.push(drained(gpu, |encoder| bench.particles.prepare(encoder, &mut view, &camera))?);
+    }
+    let counts = gpu.submit(|encoder| bench.particles.read_counts(encoder)).wait()?;
+
+    bench.warm_up()?;
+    for frame in args.measured() {
+        whole.push(drained(gpu, |encoder| {
+            host.push(timed(|| {
+                bench.step(encoder, frame)?;
+                bench.particles.prepare(encoder, &mut view, &camera)?;
+                canvas.draw(encoder, &bench.particles, &view, Vec3::ZERO)
+            })?);
+            Ok(())
+        })?);
+    }
+
+    let (engine, view) = (bench.particles.usage(), view.usage());
+    Ok(json!({
+        "adapter": gpu.adapter.get_info().name,
+        "live": counts.live,
+        "dropped": counts.dropped,
+        "dispatches": engine.dispatches + view.dispatches,
+        "draws": view.draws,
+        "gpu_bytes": engine.gpu_bytes + view.gpu_bytes,
+        "host_ms": median(host),
+        "simulate_ms": median(simulate),
+        "expand_ms": median(expand),
+        "frame_ms": median(whole),
+    }))
+}

@@ -1,0 +1,127 @@
+//! `motes dump` and `motes quads`: stepped state as CSV.
+
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use motes::effect::Stepping;
+use motes::glam::camera::rh::proj::directx;
+use motes::limits::{LONGEST_STEP, SHORTEST_STEP};
+use motes::{Camera, Effect, Gpu, Target, wgpu};
+
+use crate::args::{Backend, Looking, Playing, Usage, number_in};
+use crate::player::{OnCpu, OnGpu, Player, open_gpu};
+use crate::survey::Survey;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A .particle or .pu script, or a folder of them
+    file: PathBuf,
+    /// How many frames to play; frame k is the state after k of them
+    #[arg(long, value_name = "N")]
+    frames: u32,
+    /// Print only these frames
+    #[arg(long, value_name = "f1,f2", value_delimiter = ',')]
+    at: Vec<u32>,
+    /// Seconds in a frame
+    #[arg(long, value_name = "S", default_value_t = 0.015625, value_parser = number_in(SHORTEST_STEP, LONGEST_STEP))]
+    dt: f32,
+    /// Seconds in a step [default: the script's iteration_interval, or else one frame]
+    #[arg(long, value_name = "S", value_parser = number_in(SHORTEST_STEP, LONGEST_STEP))]
+    step: Option<f32>,
+    /// The GPU, or the reference stepper
+    #[arg(long, default_value = "gpu")]
+    backend: Backend,
+    #[command(flatten)]
+    playing: Playing,
+}
+
+#[derive(clap::Args)]
+#[group(id = "quads")]
+pub struct QuadsArgs {
+    #[command(flatten)]
+    dump: Args,
+    #[command(flatten)]
+    looking: Looking,
+}
+
+pub fn particles(args: &Args) -> Result<()> {
+    let header = "frame,px,py,pz,vx,vy,vz,r,g,b,a,width,height,rotation,age,lifetime";
+    args.play(&args.effect()?, header, |player, frame, out| {
+        for p in player.particles()?.iter().filter(|p| !p.carrier) {
+            write!(out, "{frame}")?;
+            let rest = [p.size.x, p.size.y, p.spin, p.age, p.lifetime];
+            end_row(out, &[p.position.as_ref(), p.velocity.as_ref(), p.colour.as_ref(), &rest])?;
+        }
+        Ok(())
+    })
+}
+
+pub fn quads(QuadsArgs { dump: args, looking }: &QuadsArgs) -> Result<()> {
+    let (effect, size) = (args.effect()?, [640, 480]);
+    let framed =
+        || Ok(Survey::new(&effect, &args.playing, args.frames as f32 * args.dt)?.frame(size));
+    let mut camera = looking.camera(size, framed)?;
+    // The projection shows only in what `cull_each` hides. This one is Ogre's default.
+    camera.projection = directx::perspective(Camera::FIELD_OF_VIEW, 4.0 / 3.0, 0.1, 100_000.0);
+    args.play(&effect, "frame,quad,corner,x,y,z,u,v,r,g,b,a", |player, frame, out| {
+        for (index, quad) in player.quads(&camera)?.iter().enumerate() {
+            for (corner, (position, uv)) in quad.corners.iter().zip(&quad.uvs).enumerate() {
+                write!(out, "{frame},{index},{corner}")?;
+                end_row(out, &[position.as_ref(), uv.as_ref(), quad.colour.as_ref()])?;
+            }
+        }
+        Ok(())
+    })
+}
+
+fn end_row(out: &mut dyn Write, fields: &[&[f32]]) -> std::io::Result<()> {
+    // Adding zero turns −0 into 0.
+    fields.iter().copied().flatten().try_for_each(|value| write!(out, ",{}", value + 0.0))?;
+    writeln!(out)
+}
+
+impl Args {
+    fn effect(&self) -> Result<Effect> {
+        if let Some(frame) = self.at.iter().find(|frame| !(1..=self.frames).contains(*frame)) {
+            return Err(
+                Usage(format!("--at {frame} is not among frames 1 to {}", self.frames)).into()
+            );
+        }
+        let mut effect = self.playing.effect(Some(&self.file))?;
+        effect.stepping = match (self.step, effect.stepping) {
+            (Some(step), _) => Stepping::Fixed(step),
+            (None, Stepping::Standard) => Stepping::Fixed(self.dt),
+            (None, scripted) => scripted,
+        };
+        Ok(effect)
+    }
+
+    fn play(
+        &self,
+        effect: &Effect,
+        header: &str,
+        print: impl Fn(&mut dyn Player, u32, &mut dyn Write) -> Result<()>,
+    ) -> Result<()> {
+        let (node, seed) = (self.playing.node(), self.playing.seed);
+        let mut player: Box<dyn Player> = match self.backend {
+            Backend::Cpu => Box::new(OnCpu::new(effect, node, seed)?),
+            Backend::Gpu => {
+                let target = Target::new(wgpu::TextureFormat::Rgba8Unorm);
+                let mut player =
+                    OnGpu::new(open_gpu(&Gpu::instance(), None)?, target, effect, node, seed)?;
+                player.particles.set_interpolation(false);
+                Box::new(player)
+            }
+        };
+        let mut out = BufWriter::new(std::io::stdout().lock());
+        writeln!(out, "{header}")?;
+        for frame in 1..=self.at.iter().copied().max().unwrap_or(self.frames) {
+            player.frame(self.dt)?;
+            if self.at.is_empty() || self.at.contains(&frame) {
+                print(&mut *player, frame, &mut out)?;
+            }
+        }
+        Ok(out.flush()?)
+    }
+}

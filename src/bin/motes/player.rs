@@ -1,0 +1,137 @@
+//! One instance of an effect, on either back end.
+
+use anyhow::Result;
+use motes::{
+    Camera, Effect, Gpu, Instance, ParticleState, Particles, Quad, Reference, Target, View, wgpu,
+};
+
+use crate::args::Node;
+
+/// Default limits, but with buffers as large as the adapter allows, for the largest effects.
+pub fn open_gpu(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Gpu> {
+    Ok(Gpu::open_with(instance, surface, |most| wgpu::Limits {
+        max_buffer_size: most.max_buffer_size,
+        max_storage_buffer_binding_size: most.max_storage_buffer_binding_size,
+        ..wgpu::Limits::default()
+    })?)
+}
+
+pub trait Player {
+    /// Moves the instance, and then plays a frame of `dt` seconds.
+    fn frame(&mut self, dt: f32) -> Result<()>;
+    fn particles(&mut self) -> Result<Vec<ParticleState>>;
+    fn quads(&mut self, camera: &Camera) -> Result<Vec<Quad>>;
+}
+
+/// A frame in pieces short enough that the engine's cap on catching up drops none of it.
+fn pieces(dt: f32, step: Option<f32>) -> impl Iterator<Item = f32> {
+    let most = |step: f32| {
+        (step * (motes::limits::STEPS_PER_UPDATE / 2) as f32).min(motes::limits::CATCH_UP).max(step)
+    };
+    let count = (dt / step.map_or(motes::limits::CATCH_UP, most)).ceil().max(1.0);
+    std::iter::repeat_n(dt / count, count as usize)
+}
+
+pub struct OnGpu {
+    pub gpu: Gpu,
+    pub particles: Particles,
+    pub view: View,
+    instance: Instance,
+    node: Node,
+    step: Option<f32>,
+    frames: u32,
+    /// What it takes to start again.
+    #[cfg(feature = "viewer")]
+    start: (motes::EffectId, Node, u32),
+}
+
+impl OnGpu {
+    pub fn new(gpu: Gpu, target: Target, effect: &Effect, node: Node, seed: u32) -> Result<Self> {
+        let mut particles = Particles::new(&gpu.device, &gpu.queue)?;
+        let view = particles.view(target)?;
+        let id = particles.add(effect)?;
+        let instance = particles.spawn_seeded(id, node.transform, seed)?;
+        Ok(Self {
+            gpu,
+            particles,
+            view,
+            instance,
+            node,
+            step: effect.stepping.length(),
+            frames: 0,
+            #[cfg(feature = "viewer")]
+            start: (id, node, seed),
+        })
+    }
+
+    #[cfg(feature = "viewer")]
+    pub fn restart(&mut self) -> Result<()> {
+        let (effect, node, seed) = self.start;
+        self.particles.kill(self.instance)?;
+        self.instance = self.particles.spawn_seeded(effect, node.transform, seed)?;
+        self.node = node;
+        Ok(())
+    }
+}
+
+impl Player for OnGpu {
+    fn frame(&mut self, dt: f32) -> Result<()> {
+        self.particles.set_transform(self.instance, self.node.advance(dt))?;
+        for piece in pieces(dt, self.step) {
+            self.gpu.submit(|encoder| self.particles.update(encoder, piece))?;
+            // Without a wait now and then, queued work would pile up in memory.
+            self.frames += 1;
+            if self.frames.is_multiple_of(16) {
+                self.gpu.wait()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn particles(&mut self) -> Result<Vec<ParticleState>> {
+        Ok(self
+            .gpu
+            .submit(|encoder| self.particles.read_particles(encoder, self.instance))?
+            .wait()?)
+    }
+
+    fn quads(&mut self, camera: &Camera) -> Result<Vec<Quad>> {
+        let quads = self.gpu.submit(|encoder| {
+            self.particles.prepare(encoder, &mut self.view, camera)?;
+            self.particles.read_quads(encoder, &self.view)
+        });
+        Ok(quads?.wait()?)
+    }
+}
+
+pub struct OnCpu {
+    pub reference: Reference,
+    instance: Instance,
+    node: Node,
+    step: Option<f32>,
+}
+
+impl OnCpu {
+    pub fn new(effect: &Effect, node: Node, seed: u32) -> Result<Self> {
+        let mut reference = Reference::new();
+        reference.set_interpolation(false);
+        let id = reference.add(effect)?;
+        let instance = reference.spawn_seeded(id, node.transform, seed)?;
+        Ok(Self { reference, instance, node, step: effect.stepping.length() })
+    }
+}
+
+impl Player for OnCpu {
+    fn frame(&mut self, dt: f32) -> Result<()> {
+        self.reference.set_transform(self.instance, self.node.advance(dt))?;
+        Ok(pieces(dt, self.step).try_for_each(|piece| self.reference.update(piece))?)
+    }
+
+    fn particles(&mut self) -> Result<Vec<ParticleState>> {
+        Ok(self.reference.particles(self.instance)?)
+    }
+
+    fn quads(&mut self, camera: &Camera) -> Result<Vec<Quad>> {
+        Ok(self.reference.quads(camera)?)
+    }
+}

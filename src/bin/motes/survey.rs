@@ -1,0 +1,122 @@
+//! Plays an effect ahead on the CPU, to learn how long it lasts and where to look at it from.
+
+use anyhow::Result;
+use motes::effect::Stepping;
+use motes::glam::{Vec3, vec3};
+use motes::{Camera, Effect};
+
+use crate::args::Playing;
+use crate::player::{OnCpu, Player};
+
+pub struct Survey {
+    /// Seconds until it is over, if it ends.
+    pub end: Option<f32>,
+    /// The first time at which it is about as full as it gets.
+    pub fullest: f32,
+    /// Corners of its quads, from all times.
+    points: Vec<Vec3>,
+}
+
+/// From the target to the eye: a little from above and aside, so that flat effects show.
+const BEARING: Vec3 = vec3(0.3, 0.35, 1.0);
+/// Seconds between samples.
+const INTERVAL: f32 = 0.1;
+/// Seconds played at least, and at most.
+const SPAN: (f32, f32) = (6.0, 30.0);
+/// Larger effects are thinned to fewer particles than this.
+const MOST_PARTICLES: u32 = 20_000;
+
+impl Survey {
+    /// `shown` is how many seconds of the effect will be looked at.
+    pub fn new(effect: &Effect, playing: &Playing, shown: f32) -> Result<Self> {
+        let mut effect = effect.clone();
+        // The outline hardly depends on the step, and short ones are slow.
+        if effect.stepping.length().is_some_and(|step| step < Stepping::STANDARD) {
+            effect.stepping = Stepping::Standard;
+        }
+        let quotas: Vec<_> = effect.techniques.iter().map(|technique| technique.quota).collect();
+        let mut share = 1.0;
+        loop {
+            let mut thinned = effect.clone();
+            for (technique, quota) in thinned.techniques.iter_mut().zip(&quotas) {
+                technique.quota = ((*quota as f32 * share).ceil() as u32).min(2 * MOST_PARTICLES);
+                for emitter in &mut technique.emitters {
+                    emitter.schedule.rate = emitter.schedule.rate.clone().scaled(share);
+                }
+            }
+            if let Some(survey) = Self::play(&thinned, playing, shown)? {
+                return Ok(survey);
+            }
+            share /= 16.0;
+        }
+    }
+
+    /// `None` if there are too many particles.
+    fn play(effect: &Effect, playing: &Playing, shown: f32) -> Result<Option<Self>> {
+        let node = playing.node();
+        let mut player = OnCpu::new(effect, node, playing.seed)?;
+        let camera = Camera::look_at(BEARING * 1e4, Vec3::ZERO, [1, 1]);
+        let (mut counts, mut points) = (Vec::new(), Vec::new());
+        let samples = |seconds: f32| (seconds / INTERVAL).ceil() as usize;
+        let wanted = samples(shown.clamp(SPAN.0, SPAN.1));
+        // One that starts late is waited for.
+        while counts.len() < wanted || (points.is_empty() && counts.len() < samples(SPAN.1)) {
+            let mut most = 0;
+            for _ in 0..6 {
+                player.frame(INTERVAL / 6.0)?;
+                let live = player.reference.counts().live;
+                if live > MOST_PARTICLES.into() {
+                    return Ok(None);
+                }
+                // A moving effect is framed only over the part of its path that is shown.
+                let matters = node.velocity == Vec3::ZERO || counts.len() < samples(shown);
+                if most == 0 && live > 0 && (matters || points.is_empty()) {
+                    let quads = player.quads(&camera)?;
+                    let some = quads.iter().step_by(quads.len() / 500 + 1);
+                    points.extend(some.flat_map(|quad| quad.corners).filter(|p| p.is_finite()));
+                }
+                most = most.max(live);
+            }
+            counts.push(most);
+        }
+
+        let seconds = |sample: usize| (sample + 1) as f32 * INTERVAL;
+        let last = counts.iter().rposition(|count| *count > 0);
+        let end = last.filter(|last| last + samples(1.0) < counts.len()).map(seconds);
+        let peak = counts.iter().copied().max().unwrap_or(0);
+        let full = counts.iter().position(|count| count * 10 >= peak * 9).map_or(0.0, seconds);
+        // A burst is at its fullest before it has spread.
+        let fullest = full.max(end.map_or(1.0, |end| end / 4.0));
+        Ok(Some(Self { end, fullest, points }))
+    }
+
+    /// An eye and a target from which nearly all of the effect fits a picture of this size.
+    pub fn frame(&self, [width, height]: [u32; 2]) -> (Vec3, Vec3) {
+        let back = BEARING.normalize();
+        if self.points.is_empty() {
+            return (back * 10.0, Vec3::ZERO);
+        }
+        let right = Vec3::Y.cross(back).normalize();
+        let up = back.cross(right);
+        let middle = |axis: Vec3| {
+            let along = |fraction| self.quantile(fraction, |point| point.dot(axis));
+            axis * (along(0.005) + along(0.995)) / 2.0
+        };
+        let target = middle(right) + middle(up) + middle(back);
+        let tan_up = (Camera::FIELD_OF_VIEW / 2.0).tan();
+        let tan_right = tan_up * width as f32 / height as f32;
+        let distance = self.quantile(0.99, |point| {
+            let offset = point - target;
+            offset.dot(back)
+                + (offset.dot(right).abs() / tan_right).max(offset.dot(up).abs() / tan_up)
+        });
+        // Far enough from the target for an `f32` to tell them apart.
+        (target + back * (distance * 1.05).max(1e-3 + target.length() * 1e-4), target)
+    }
+
+    fn quantile(&self, fraction: f32, measure: impl Fn(Vec3) -> f32) -> f32 {
+        let mut values: Vec<_> = self.points.iter().map(|point| measure(*point)).collect();
+        let index = ((values.len() - 1) as f32 * fraction).round() as usize;
+        *values.select_nth_unstable_by(index, f32::total_cmp).1
+    }
+}

@@ -1,0 +1,238 @@
+//! A technique's table of constants, and the values that point into it. `value.wgsl` reads them.
+
+use std::f32::consts::TAU;
+
+use bytemuck::NoUninit;
+use glam::{Vec3, Vec4, vec4};
+
+use super::{Refusal, at_most};
+use crate::effect::{Clock, Curve, Gradient, Size, Value, Waveform, in_order};
+use crate::{limits, twin::twin};
+
+/// Which function reads a [`Number`].
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, NoUninit)]
+pub(crate) enum Form {
+    #[default]
+    Absent,
+    Fixed,
+    Random,
+    Linear,
+    Spline,
+    Sine,
+    Square,
+}
+
+twin! {
+    /// A [`Value`] whose numbers have moved to the table.
+    #[derive(Default, NoUninit)]
+    struct Number {
+        form: Form,
+        /// Its first constant.
+        at: u32,
+        /// Segments of a curve.
+        count: u32,
+        on_system_clock: u32,
+        /// Sets its random numbers apart from all others of the particle.
+        draw: u32,
+    }
+}
+
+/// A [`Size`] whose numbers have moved to the table.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Pair {
+    Both(Number),
+    Each(Number, Number),
+}
+
+/// A [`Gradient`] whose numbers have moved to the table.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Keys {
+    pub at: u32,
+    pub count: u32,
+    pub on_system_clock: bool,
+}
+
+pub(super) struct Constants {
+    table: Vec<Vec4>,
+    next_draw: u32,
+    /// A number of the present part that is out of range.
+    unusable: Option<f32>,
+}
+
+impl Constants {
+    /// Draws set aside for each part, so that editing one does not reshuffle the others.
+    const DRAWS_PER_PART: u32 = 64;
+
+    pub fn new() -> Self {
+        // `exact.wgsl` relies on the first constant being zero.
+        Self { table: vec![Vec4::ZERO], next_draw: 0, unusable: None }
+    }
+
+    pub fn finish(self) -> Vec<Vec4> {
+        self.table
+    }
+
+    /// Runs `lower` with the draws of the `ordinal`-th part, and checks the numbers that it adds.
+    pub fn for_part<T>(
+        &mut self,
+        ordinal: usize,
+        lower: impl FnOnce(&mut Self) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        self.next_draw = ordinal as u32 * Self::DRAWS_PER_PART;
+        let lowered = lower(self)?;
+        in_range(self.unusable.take())?;
+        at_most("the technique's count of constants", self.table.len(), limits::CONSTANTS)?;
+        Ok(lowered)
+    }
+
+    /// Sets aside `count` random draws, and returns the first.
+    pub fn draws(&mut self, count: u32) -> u32 {
+        self.next_draw += count;
+        self.next_draw - count
+    }
+
+    /// Adds vectors one after another, and returns where the first is.
+    pub fn vectors<const N: usize>(&mut self, vectors: [Vec4; N]) -> u32 {
+        self.check(vectors.iter().flat_map(Vec4::to_array));
+        self.extend(vectors)
+    }
+
+    /// `vector` normalised, or zero.
+    pub fn direction(&mut self, vector: Vec3) -> Vec3 {
+        self.check(vector.to_array());
+        crate::cpu::unit(vector)
+    }
+
+    pub fn number(&mut self, value: &Value) -> Number {
+        let (form, at, count) = match value {
+            Value::Fixed(value) => (Form::Fixed, self.vectors([Vec4::X * *value]), 0),
+            Value::Random { min, max } => {
+                self.check([*min, *max]);
+                (Form::Random, self.extend([vec4(*min, max - min, 0.0, 0.0)]), 0)
+            }
+            Value::Linear(curve) => self.linear(curve),
+            Value::Spline(curve) => self.spline(curve),
+            Value::Wave(wave) => {
+                let form = if wave.form == Waveform::Sine { Form::Sine } else { Form::Square };
+                let numbers = vec4(wave.frequency, wave.phase / TAU, wave.base, wave.amplitude);
+                (form, self.vectors([numbers]), 0)
+            }
+        };
+        let on_system_clock = u32::from(value.clock() == Some(Clock::System));
+        Number { form, at, count, on_system_clock, draw: self.draws(1) }
+    }
+
+    pub fn optional(&mut self, value: Option<&Value>) -> Number {
+        match value {
+            Some(value) => self.number(value),
+            None => Number { draw: self.draws(1), ..Number::default() },
+        }
+    }
+
+    pub fn pair(&mut self, size: &Size) -> Pair {
+        match size {
+            Size::Both(value) => {
+                let number = self.number(value);
+                self.draws(1);
+                Pair::Both(number)
+            }
+            Size::Each(width, height) => Pair::Each(self.number(width), self.number(height)),
+        }
+    }
+
+    /// Three constants a segment: its start and end, its first colour, and its slope.
+    pub fn keys(&mut self, gradient: &Gradient) -> Keys {
+        self.check(gradient.keys.iter().flat_map(|(x, c)| [*x, c.x, c.y, c.z, c.w]));
+        let segments = segments(&gradient.keys, Vec4::ONE);
+        let rows = segments.iter().flat_map(|s| [vec4(s.start, s.end, 0.0, 0.0), s.value, s.slope]);
+        let on_system_clock = gradient.clock == Clock::System;
+        Keys { at: self.extend(rows), count: segments.len() as u32, on_system_clock }
+    }
+
+    /// One constant a segment: its start, end, first value and slope.
+    fn linear(&mut self, curve: &Curve) -> (Form, u32, u32) {
+        self.check(curve.points.iter().flat_map(|&(x, y)| [x, y]));
+        let points: Vec<_> = curve.points.iter().map(|&(x, y)| (x, Vec4::splat(y))).collect();
+        let segments = segments(&points, Vec4::ZERO);
+        let rows = segments.iter().map(|s| vec4(s.start, s.end, s.value.x, s.slope.x));
+        (Form::Linear, self.extend(rows), segments.len() as u32)
+    }
+
+    /// Segments per unit of input, and then each segment's cubic, lowest power first.
+    fn spline(&mut self, curve: &Curve) -> (Form, u32, u32) {
+        self.check(curve.points.iter().flat_map(|&(x, y)| [x, y]));
+        let points = in_order(&curve.points);
+        let (first, last) = (points.first().copied(), points.last().copied().unwrap_or_default());
+        let span = last.0 - first.unwrap_or_default().0;
+        if span < NARROWEST {
+            return (Form::Fixed, self.extend([Vec4::X * last.1]), 0);
+        }
+        let count = points.len() - 1;
+        let y = |index: usize| points[index.min(count)].1;
+        let tangent = |index: usize| (y(index + 1) - y(index.saturating_sub(1))) / 2.0;
+        let at = self.extend([Vec4::X * count as f32 / span]);
+        self.extend((0..count).map(|index| {
+            let (rise, from, to) = (y(index + 1) - y(index), tangent(index), tangent(index + 1));
+            vec4(y(index), from, 3.0 * rise - 2.0 * from - to, from + to - 2.0 * rise)
+        }));
+        (Form::Spline, at, count as u32)
+    }
+
+    fn check(&mut self, numbers: impl IntoIterator<Item = f32>) {
+        self.unusable = self.unusable.or_else(|| numbers.into_iter().find(|n| !usable(*n)));
+    }
+
+    fn extend(&mut self, rows: impl IntoIterator<Item = Vec4>) -> u32 {
+        let at = self.table.len() as u32;
+        self.table.extend(rows);
+        at
+    }
+}
+
+fn usable(number: f32) -> bool {
+    number.abs() <= limits::MAGNITUDE
+}
+
+/// Refuses NaN, infinity and whatever else is beyond [`limits::MAGNITUDE`].
+pub(super) fn in_range(numbers: impl IntoIterator<Item = f32>) -> Result<(), Refusal> {
+    match numbers.into_iter().find(|number| !usable(*number)) {
+        Some(number) => Err(format!("{number:e} is not a number within ±{:e}", limits::MAGNITUDE)),
+        None => Ok(()),
+    }
+}
+
+/// Points closer than this make a jump, which keeps slopes finite.
+const NARROWEST: f32 = 1e-12;
+
+struct Segment {
+    start: f32,
+    end: f32,
+    value: Vec4,
+    slope: Vec4,
+}
+
+/// At least one segment. Each holds its last value beyond its end.
+fn segments(points: &[(f32, Vec4)], otherwise: Vec4) -> Vec<Segment> {
+    let flat = |(x, value)| Segment { start: x, end: x, value, slope: Vec4::ZERO };
+    let points = in_order(points);
+    if points.len() < 2 {
+        return vec![flat(points.first().copied().unwrap_or((0.0, otherwise)))];
+    }
+    let mut segments = Vec::new();
+    for (index, pair) in points.windows(2).enumerate() {
+        let ((start, value), (end, next)) = (pair[0], pair[1]);
+        if end - start >= NARROWEST {
+            segments.push(Segment { start, end, value, slope: (next - value) / (end - start) });
+            continue;
+        }
+        // Between two lines a jump needs no segment. At either end it needs a flat one.
+        if index == 0 {
+            segments.push(flat(pair[0]));
+        }
+        if index + 2 == points.len() {
+            segments.push(flat(pair[1]));
+        }
+    }
+    segments
+}

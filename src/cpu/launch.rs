@@ -1,0 +1,39 @@
+//! Twin of `shaders/launch.wgsl`. A tilt is the sine and cosine of half an angle.
+
+use std::f32::consts::PI;
+
+use glam::{Quat, Vec2, Vec2Swizzles, Vec3, vec2};
+
+use super::vector::{about, perpendicular, rotate, unit};
+use super::{Particle, exact::turns, random::random, shapes::circle};
+
+pub(super) fn rim_tilt(angle: f32) -> Vec2 {
+    circle(turns(angle) * 0.5).yx()
+}
+
+pub(super) fn angle_tilt(angle: f32, key: u32, draw: u32) -> Vec2 {
+    rim_tilt(angle * random(key, draw))
+}
+
+pub(super) fn cap_tilt(angle: f32, key: u32, draw: u32) -> Vec2 {
+    let edge = rim_tilt(angle.abs().min(PI)).x;
+    let square = (edge * edge * random(key, draw)).min(1.0);
+    vec2(square.sqrt(), (1.0 - square).sqrt())
+}
+
+pub(super) fn aim(p: &mut Particle, axis: Vec3, up: Vec3, tilt: Vec2, azimuth: f32) {
+    let pivot = rotate(about(axis, azimuth), up);
+    p.heading = rotate(Quat::from_vec4((pivot * tilt.x).extend(tilt.y)), axis);
+}
+
+/// Until now `heading` has held where the emitter's carrier is, or zero.
+pub(super) fn aim_away(p: &mut Particle, origin: Vec3, tilt: Vec2, azimuth: f32) {
+    let axis = unit(p.heading + p.position - origin);
+    aim(p, axis, perpendicular(axis), tilt, azimuth);
+}
+
+pub(super) fn launch(p: &mut Particle, speed: f32, life: f32) {
+    p.velocity = p.heading * speed;
+    p.lifetime = life.max(0.0);
+    p.ttl = p.lifetime;
+}

@@ -1,0 +1,94 @@
+//! Twin of `shaders/plan.wgsl`.
+
+use std::collections::HashSet;
+
+use super::value::{Constants, Moment};
+use super::{Owner, Particle, child_key, schedule::Source};
+use crate::compile::{NONE, Program};
+use crate::{effect::Sharing, host::Frame};
+
+/// Leaves this step's births in the sources, and returns how many more were refused.
+pub(super) fn plan(owner: &mut Owner, program: &Program, frame: &Frame, round: u32) -> u32 {
+    let number = frame.taken.wrapping_add(round);
+    let time = frame.time_after(round + 1);
+    let step = Moment { dt: frame.length, time, key: number, ..Moment::default() };
+    if number == 0 {
+        start_emitters(owner, program);
+    }
+    retire_carriers(owner, program);
+    let asked = gather_requests(owner, program, &step);
+    asked - grant(owner, program, asked, time)
+}
+
+fn start_source(program: &Program, emitter: u32, key: u32, time: f32) -> Source {
+    let m = Moment { time, key, ..Moment::default() };
+    Source::start(&program.schedules[emitter as usize], Constants(&program.constants), emitter, &m)
+}
+
+fn start_emitters(owner: &mut Owner, program: &Program) {
+    let start = |emitter| start_source(program, emitter, child_key(owner.seed, emitter), 0.0);
+    owner.sources = (0..program.schedules.len() as u32).map(start).collect();
+}
+
+fn retire_carriers(owner: &mut Owner, program: &Program) {
+    if owner.sources.len() > program.schedules.len() {
+        let alive: HashSet<_> = carriers(owner, program).map(Particle::identity).collect();
+        owner.sources.retain(|source| source.carrier.is_none_or(|id| alive.contains(&id)));
+    }
+}
+
+/// The particles that carry emitters.
+pub(super) fn carriers<'a>(
+    owner: &'a Owner,
+    program: &'a Program,
+) -> impl Iterator<Item = &'a Particle> {
+    owner.particles.iter().filter(|p| program.schedules[p.emitter as usize].emits != NONE)
+}
+
+fn gather_requests(owner: &mut Owner, program: &Program, step: &Moment) -> u32 {
+    let mut total = 0;
+    for source in &mut owner.sources {
+        let schedule = &program.schedules[source.emitter as usize];
+        if source.carrier.is_some() || schedule.emitted == 0 {
+            source.births = source.request(schedule, Constants(&program.constants), step);
+            total = (total + source.births).min(1 << 30);
+        }
+    }
+    total
+}
+
+/// Cuts the requests to what the quotas allow, and returns the number of births.
+fn grant(owner: &mut Owner, program: &Program, asked: u32, time: f32) -> u32 {
+    let sources = &mut owner.sources;
+    let mut carried = vec![0; program.schedules.len()];
+    let copies = &sources[program.schedules.len()..];
+    copies.iter().for_each(|source| carried[source.emitter as usize] += 1);
+    let mut room = program.quota - (owner.particles.len() - copies.len()) as u32;
+    let short = program.sharing == Sharing::Proportional && asked > room;
+    let share = if short { (f64::from(room) / f64::from(asked)) as f32 } else { 1.0 };
+
+    let mut granted = 0;
+    for row in 0..sources.len() {
+        let emitter = sources[row].emitter;
+        let emits = program.schedules[emitter as usize].emits;
+        let Source { born: first_number, key, .. } = sources[emitter as usize];
+        let mut births = (sources[row].births as f32 * share) as u32;
+        if emits == NONE {
+            births = births.min(room);
+            room -= births;
+        } else {
+            births = births.min(program.carrier_quota - carried[emits as usize]);
+            carried[emits as usize] += births;
+            for number in (0..births).map(|nth| first_number.wrapping_add(nth)) {
+                let mut source = start_source(program, emits, child_key(key, number), time);
+                source.carrier = Some((emitter, number));
+                sources.push(source);
+            }
+        }
+        sources[row].births = births;
+        sources[row].first_number = first_number;
+        sources[emitter as usize].born = first_number.wrapping_add(births);
+        granted += births;
+    }
+    granted
+}

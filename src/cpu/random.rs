@@ -1,0 +1,23 @@
+//! Twin of `shaders/shared/random.wgsl`.
+
+use glam::{Vec3, vec3};
+
+fn hash(mut x: u32) -> u32 {
+    x = (x ^ (x >> 16)).wrapping_mul(0x7feb_352d);
+    x = (x ^ (x >> 15)).wrapping_mul(0x846c_a68b);
+    x ^ (x >> 16)
+}
+
+/// A key for one of the things that `key` has: a technique, an emitter, a birth, a step.
+pub(crate) fn child_key(key: u32, index: u32) -> u32 {
+    hash(key ^ hash(index.wrapping_add(0x9e37_79b9)))
+}
+
+/// Uniform in [0, 1).
+pub(super) fn random(key: u32, draw: u32) -> f32 {
+    (child_key(key, draw) >> 8) as f32 / 16_777_216.0
+}
+
+pub(super) fn random3(key: u32, draw: u32) -> Vec3 {
+    vec3(random(key, draw), random(key, draw + 1), random(key, draw + 2))
+}

@@ -1,0 +1,82 @@
+//! Twin of `shaders/shared/value.wgsl`.
+
+use glam::{Vec2, Vec4, vec2};
+
+use super::{exact::sine, random::random};
+use crate::compile::{Form, Keys, Number, Pair};
+
+/// What a stage may know of the step that it runs in.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Moment {
+    /// Seconds to advance by.
+    pub dt: f32,
+    /// Seconds since the instance started.
+    pub time: f32,
+    /// The particle's age as curves see it, in seconds and as a fraction of its life.
+    pub age: f32,
+    pub life: f32,
+    /// For draws that are made anew in each step.
+    pub key: u32,
+}
+
+/// A technique's table of constants.
+#[derive(Clone, Copy)]
+pub(super) struct Constants<'a>(pub &'a [Vec4]);
+
+impl Constants<'_> {
+    pub fn get(self, at: u32) -> Vec4 {
+        self.0[at as usize]
+    }
+
+    pub fn number(self, number: Number, m: &Moment) -> f32 {
+        let Number { at, count, .. } = number;
+        let x = if number.on_system_clock != 0 { m.time } else { m.life };
+        match number.form {
+            Form::Absent => 0.0,
+            Form::Fixed => self.get(at).x,
+            Form::Random => self.get(at).y * random(m.key, number.draw) + self.get(at).x,
+            Form::Linear => self.linear_value(at, count, x),
+            Form::Spline => self.spline_value(at, count, x),
+            Form::Sine => self.wave_value(at, x, |sine| sine),
+            Form::Square => self.wave_value(at, x, |s| f32::from(s > 0.0) - f32::from(s < 0.0)),
+        }
+    }
+
+    pub fn pair(self, pair: Pair, m: &Moment) -> Vec2 {
+        match pair {
+            Pair::Both(both) => Vec2::splat(self.number(both, m)),
+            Pair::Each(width, height) => vec2(self.number(width, m), self.number(height, m)),
+        }
+    }
+
+    pub fn gradient(self, keys: Keys, m: &Moment) -> Vec4 {
+        let x = if keys.on_system_clock { m.time } else { m.life };
+        let segment = self.find_segment(keys.at, keys.count, 3, x);
+        let span = self.get(segment);
+        self.get(segment + 1) + self.get(segment + 2) * (x.min(span.y) - span.x)
+    }
+
+    /// The last of `count` segments that starts at or before `x`, or else the first.
+    fn find_segment(self, at: u32, count: u32, stride: u32, x: f32) -> u32 {
+        let mut segments = (1..count).map(|index| at + index * stride);
+        segments.rfind(|&segment| self.get(segment).x <= x).unwrap_or(at)
+    }
+
+    fn linear_value(self, at: u32, count: u32, x: f32) -> f32 {
+        let segment = self.get(self.find_segment(at, count, 1, x));
+        segment.w * (x.min(segment.y) - segment.x) + segment.z
+    }
+
+    fn spline_value(self, at: u32, count: u32, x: f32) -> f32 {
+        let along = (x * self.get(at).x).clamp(0.0, count as f32);
+        let index = (along as u32).min(count - 1);
+        let t = along - index as f32;
+        let cubic = self.get(at + 1 + index);
+        ((cubic.w * t + cubic.z) * t + cubic.y) * t + cubic.x
+    }
+
+    fn wave_value(self, at: u32, x: f32, form: impl Fn(f32) -> f32) -> f32 {
+        let wave = self.get(at);
+        wave.w * form(sine(wave.x * x + wave.y)) + wave.z
+    }
+}

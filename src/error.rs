@@ -1,0 +1,50 @@
+//! What can go wrong while effects play. Loading has its own [`LoadError`](crate::LoadError).
+
+/// A failure of [`Particles`](crate::Particles), [`Reference`](crate::Reference) or
+/// [`Gpu`](crate::Gpu).
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The effect has a number that is not finite, exceeds a [limit](crate::limits), or names a
+    /// part that it lacks.
+    #[error("effect `{effect}` cannot be played: {reason}")]
+    InvalidEffect {
+        /// The effect's name.
+        effect: String,
+        /// Which part is wrong, and how.
+        reason: String,
+    },
+    /// An argument is out of range or not finite.
+    #[error("{0}")]
+    InvalidArgument(&'static str),
+    /// The handle's instance was killed, or the handle came from another engine.
+    #[error("the handle is stale, or belongs to another engine")]
+    StaleHandle,
+    /// A buffer or texture would exceed the device's limits. Nothing was changed.
+    #[error("{what} needs {needed}, but the device allows {allowed}")]
+    DeviceLimit {
+        /// What was to be allocated, with its unit.
+        what: String,
+        /// How much it needs.
+        needed: u64,
+        /// How much the device allows.
+        allowed: u64,
+    },
+    /// An encoder given to `update` was dropped instead of submitted. Every instance has been
+    /// started again, and the next update works as usual.
+    #[error("an encoder given to `update` was never submitted, so all instances have restarted")]
+    EncoderDropped,
+    /// naga rejected a generated shader, which is a fault in motes.
+    #[error("invalid shader: {0}")]
+    Shader(String),
+    /// Results could not be read: their encoder was not submitted, or the device was lost.
+    #[error("cannot read from the GPU: {0}")]
+    Readback(String),
+    /// There is no adapter that can run compute shaders.
+    #[error(
+        "no usable GPU adapter: {0}\n\
+         Install your GPU's Vulkan driver, or Mesa's software one. On Debian or Ubuntu:\n    \
+         sudo apt-get install mesa-vulkan-drivers libvulkan1"
+    )]
+    NoAdapter(String),
+}

@@ -1,0 +1,72 @@
+//! Buffers that grow.
+
+use wgpu::util::DeviceExt;
+use wgpu::{Buffer, BufferUsages, CommandEncoder, Device};
+
+use super::rows::UNIFORM_STRIDE;
+
+/// A storage buffer that is replaced when it has to be larger. Bind groups must then be remade.
+pub(crate) struct Table {
+    pub buffer: Buffer,
+    label: String,
+}
+
+impl Table {
+    /// A small table of zeros, which can also be used as `usage`.
+    pub fn new(device: &Device, label: impl Into<String>, usage: BufferUsages) -> Self {
+        let label = label.into();
+        let usage = usage | BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        Self { buffer: create(device, &label, 0, usage), label }
+    }
+
+    /// The most bytes that a table can have on this device.
+    pub fn largest(device: &Device) -> u64 {
+        let limits = device.limits();
+        // Shaders count bytes in 32 bits.
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31)
+    }
+
+    /// Starts afresh with `bytes` of zeros, and returns the old buffer.
+    pub fn replace(&mut self, device: &Device, bytes: u64) -> Buffer {
+        let new = create(device, &self.label, bytes, self.buffer.usage());
+        std::mem::replace(&mut self.buffer, new)
+    }
+
+    /// Makes room for `bytes`, with no care for the contents. Returns whether it had to.
+    pub fn make_room(&mut self, device: &Device, bytes: u64) -> bool {
+        let short = bytes > self.buffer.size();
+        if short {
+            self.replace(device, bytes);
+        }
+        short
+    }
+
+    /// Makes room for `bytes`, keeping the contents. Returns whether it had to.
+    pub fn grow(&mut self, device: &Device, encoder: &mut CommandEncoder, bytes: u64) -> bool {
+        let old = self.buffer.clone();
+        let grown = self.make_room(device, bytes);
+        if grown {
+            encoder.copy_buffer_to_buffer(&old, 0, &self.buffer, 0, old.size());
+        }
+        grown
+    }
+}
+
+fn create(device: &Device, label: &str, bytes: u64, usage: BufferUsages) -> Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(label),
+        // A binding must hold at least one row, and the longest row is this long.
+        size: bytes.max(UNIFORM_STRIDE),
+        usage,
+        mapped_at_creation: false,
+    })
+}
+
+/// A uniform buffer that starts with `contents`.
+pub(crate) fn uniform(device: &Device, label: &str, contents: &[u8]) -> Buffer {
+    device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: Some(label),
+        contents,
+        usage: BufferUsages::UNIFORM | BufferUsages::COPY_DST,
+    })
+}

@@ -1,0 +1,97 @@
+//! Reads particles, quads and counts back, for tools and tests.
+
+use bytemuck::Pod;
+use glam::UVec4;
+use wgpu::{Buffer, BufferUsages, CommandEncoder, Device};
+
+use super::readback::{rows_in, stage};
+use super::rows::{self, PAGE, bytes};
+use super::{Kernel, Pipelines, Pool, Readback, Recorder, Resource, Simulation, Table};
+use super::{source, uniform, whole};
+use crate::{Counts, Error, cpu::Particle};
+
+/// Several lists of rows, each copied out by a kernel with a `window` and an `inspected` binding.
+pub(crate) struct Inspection<'a> {
+    device: &'a Device,
+    encoder: &'a mut CommandEncoder,
+    staged: Vec<Buffer>,
+    /// How many of those make up each list.
+    lists: Vec<usize>,
+}
+
+impl<'a> Inspection<'a> {
+    /// Pages in one dispatch, which keeps its output far below the limit on a binding.
+    const WINDOW: u32 = 4096;
+
+    pub fn new(device: &'a Device, encoder: &'a mut CommandEncoder) -> Self {
+        Self { device, encoder, staged: Vec::new(), lists: Vec::new() }
+    }
+
+    /// Adds a list with a row for each slot of `pages`.
+    pub fn list<Row>(
+        &mut self,
+        kernel: &Kernel,
+        resources: &[Resource],
+        pages: std::ops::Range<u32>,
+        instance: u32,
+    ) {
+        let windows = pages.clone().step_by(Self::WINDOW as usize);
+        self.lists.push(windows.len());
+        for first in windows {
+            let slots = (pages.end - first).min(Self::WINDOW) * PAGE;
+            let window = UVec4::new(first, instance, 0, 0);
+            let window = uniform(self.device, "motes window", bytemuck::bytes_of(&window));
+            let mut output = Table::new(self.device, "motes inspection", BufferUsages::empty());
+            output.make_room(self.device, bytes::<Row>(slots));
+            let own = [whole("window", &window), whole("inspected", &output.buffer)];
+            let bound = kernel.bind(self.device, &[resources, &own].concat());
+            Recorder::begin(self.encoder, "motes inspection", &mut 0).threads(&bound, slots);
+            self.staged.push(stage(self.device, self.encoder, &output.buffer));
+        }
+    }
+
+    /// The lists, with only the rows that are `wanted`.
+    pub fn finish<Row: Pod>(self, wanted: fn(&Row) -> bool) -> Readback<Vec<Vec<Row>>> {
+        let lists = self.lists;
+        Readback::new(self.device, self.encoder, self.staged, move |buffers| {
+            let mut buffers = buffers.iter();
+            let list = |count| {
+                buffers.by_ref().take(count).flat_map(|b| rows_in(b)).filter(wanted).collect()
+            };
+            lists.into_iter().map(list).collect()
+        })
+    }
+}
+
+impl Simulation {
+    /// For each berth, the particles in it, in the order of their slots.
+    pub fn read_particles<'a>(
+        &self,
+        encoder: &mut CommandEncoder,
+        pipelines: &mut Pipelines,
+        berths: impl Iterator<Item = (&'a Pool, u32)>,
+        instance: u32,
+    ) -> Result<Readback<Vec<Vec<Particle>>>, Error> {
+        let mut inspection = Inspection::new(&self.device, encoder);
+        for (pool, berth) in berths {
+            let kernel = pipelines.kernel(&source::inspect(&pool.program), "inspect")?;
+            let first = berth * pool.pages_each();
+            let count = if self.is_pending(pool, berth) { 0 } else { pool.pages_each() };
+            let resources = pool.resources(&self.tables);
+            inspection.list::<Particle>(&kernel, &resources, first..first + count, instance);
+        }
+        Ok(inspection.finish(|particle: &Particle| particle.alive != 0))
+    }
+
+    pub fn read_counts(&self, encoder: &mut CommandEncoder) -> Readback<Counts> {
+        let staged = [&self.tables.pools.buffer, &self.tables.counters.buffer]
+            .map(|table| stage(&self.device, encoder, table));
+        Readback::new(&self.device, encoder, staged.into(), |tables| {
+            let dropped = |[low, high]: [u32; 2]| u64::from(low) + (u64::from(high) << 32);
+            Counts {
+                live: rows_in(tables[0]).map(|pool: rows::Pool| u64::from(pool.live)).sum(),
+                dropped: rows_in(tables[1]).map(|row: rows::Counters| dropped(row.dropped)).sum(),
+            }
+        })
+    }
+}

@@ -1,0 +1,26 @@
+//! Simulation on the GPU: tables, pools, kernels and the order of their dispatches.
+
+mod buffer;
+mod calls;
+mod device;
+mod inspect;
+mod kernel;
+mod pool;
+mod readback;
+pub(crate) mod rows;
+mod simulation;
+pub(crate) mod source;
+mod step;
+mod tables;
+#[cfg(test)]
+mod tests;
+mod upload;
+
+pub(crate) use buffer::{Table, uniform};
+pub use device::Gpu;
+pub(crate) use inspect::Inspection;
+pub(crate) use kernel::{Bindings, Bound, Kernel, Pipelines, Recorder, Resource, whole};
+pub(crate) use pool::Pool;
+pub use readback::Readback;
+pub(crate) use simulation::Simulation;
+pub(crate) use upload::{SubmitWatch, Uploader};

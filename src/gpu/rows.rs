@@ -1,0 +1,146 @@
+//! The rows of the GPU's tables. `shaders/shared/tables.wgsl` says what their fields mean.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec4};
+
+use crate::{Quad, twin::twin};
+
+/// Slots in a page.
+pub(crate) const PAGE: u32 = 64;
+/// Pages that one thread of the scan counts.
+pub(crate) const BLOCK: u32 = 32;
+/// Quads in the index buffer.
+pub(crate) const QUADS_PER_BLOCK: u32 = 1024;
+/// Keys that one workgroup sorts.
+pub(crate) const SORT_TILE: u32 = 1024;
+/// Values of one digit of a sort key.
+pub(crate) const DIGITS: u32 = 256;
+/// Bytes between uniforms that share a buffer.
+pub(crate) const UNIFORM_STRIDE: u64 = 256;
+
+/// Bytes in `count` rows of `T`.
+pub(crate) fn bytes<T>(count: impl Into<u64>) -> u64 {
+    count.into() * size_of::<T>() as u64
+}
+
+twin! {
+    #[derive(Pod, Zeroable)]
+    struct Round {
+        index: u32,
+        pools: u32,
+        owners: u32,
+        pages: u32,
+    }
+}
+
+twin! {
+    /// Padded so that each row can be bound as a uniform.
+    #[derive(Default, Pod, Zeroable)]
+    struct Pool {
+        first_page: u32,
+        page_count: u32,
+        first_constant: u32,
+        first_schedule: u32,
+        emitters: u32,
+        quota: u32,
+        carrier_quota: u32,
+        proportional: u32,
+        births: u32,
+        pages_in_use: u32,
+        live: u32,
+        live_before: u32,
+        padding: [Vec4; 13],
+    }
+}
+
+twin! {
+    #[derive(Default, Pod, Zeroable)]
+    struct Owner {
+        instance: u32,
+        pool: u32,
+        seed: u32,
+        first_page: u32,
+        page_count: u32,
+        first_source: u32,
+        carriers: u32,
+        live: u32,
+        first_birth: u32,
+        births: u32,
+    }
+}
+
+twin! {
+    #[derive(Pod, Zeroable)]
+    struct Source {
+        emitter: u32,
+        key: u32,
+        slot: u32,
+        on: u32,
+        spent: u32,
+        carry: f32,
+        timer: f32,
+        born: u32,
+        first_birth: u32,
+        births: u32,
+        first_number: u32,
+        first_carrier: u32,
+    }
+}
+
+twin! {
+    #[derive(Default, Pod, Zeroable)]
+    struct Page {
+        alive: [u32; 2],
+        gaps: [u32; 2],
+        before: [u32; 2],
+        owner: u32,
+        padding: u32,
+    }
+}
+
+twin! {
+    #[derive(Pod, Zeroable)]
+    struct Counters {
+        births: u32,
+        pages_in_use: u32,
+        dropped: [u32; 2],
+    }
+}
+
+twin! {
+    #[derive(Pod, Zeroable)]
+    struct Arguments {
+        per_page: [u32; 3],
+        per_birth: [u32; 3],
+        per_sort_tile: [u32; 3],
+        draw: [u32; 5],
+    }
+}
+
+twin! {
+    #[derive(Pod, Zeroable)]
+    struct Corners {
+        positions: [Vec4; 4],
+        uvs: [Vec2; 4],
+        colour: Vec4,
+        record: u32,
+        present: u32,
+        hidden: u32,
+        padding: u32,
+    }
+}
+
+impl Corners {
+    pub fn quad(&self) -> Quad {
+        Quad { corners: self.positions.map(Vec4::truncate), uvs: self.uvs, colour: self.colour }
+    }
+}
+
+/// The byte offset of a field of a pool's [`Arguments`].
+macro_rules! arguments_of {
+    ($pool:expr, $field:ident) => {
+        $crate::gpu::rows::bytes::<$crate::gpu::rows::Arguments>($pool)
+            + std::mem::offset_of!($crate::gpu::rows::Arguments, $field) as u64
+    };
+}
+pub(crate) use arguments_of;

@@ -1,0 +1,114 @@
+//! The buffers that all effects share, and the kernels that work on all of them at once.
+
+use bytemuck::Zeroable;
+use wgpu::{Buffer, BufferUsages, Device};
+
+use super::{Bound, Kernel, Pipelines, Resource, Table, rows, source, uniform, whole};
+use crate::Error;
+
+pub(crate) struct Tables {
+    pub round: Buffer,
+    pub frames: Table,
+    pub owners: Table,
+    pub sources: Table,
+    pub pages: Table,
+    pub in_use: Table,
+    pub free_slots: Table,
+    pub pools: Table,
+    pub counters: Table,
+    pub schedules: Table,
+    pub constants: Table,
+    pub arguments: Table,
+}
+
+impl Tables {
+    pub fn new(device: &Device) -> Self {
+        let table = |name: &str| Table::new(device, format!("motes {name}"), BufferUsages::empty());
+        Self {
+            round: uniform(device, "motes round", bytemuck::bytes_of(&rows::Round::zeroed())),
+            frames: table("frames"),
+            owners: table("owners"),
+            sources: table("sources"),
+            pages: table("pages"),
+            in_use: table("pages in use"),
+            free_slots: table("free slots"),
+            pools: Table::new(device, "motes pools", BufferUsages::UNIFORM),
+            counters: table("counters"),
+            schedules: table("schedules"),
+            constants: table("constants"),
+            arguments: Table::new(device, "motes arguments", BufferUsages::INDIRECT),
+        }
+    }
+
+    /// Those of `tables.wgsl`, which any kernel may use.
+    pub fn shared(&self) -> Vec<Resource<'_>> {
+        vec![
+            whole("this_round", &self.round),
+            whole("frames", &self.frames.buffer),
+            whole("owners", &self.owners.buffer),
+            whole("sources", &self.sources.buffer),
+            whole("pages", &self.pages.buffer),
+            whole("in_use", &self.in_use.buffer),
+            whole("free_slots", &self.free_slots.buffer),
+        ]
+    }
+
+    pub fn all(&self) -> Vec<Resource<'_>> {
+        let planning = [
+            whole("pools", &self.pools.buffer),
+            whole("counters", &self.counters.buffer),
+            whole("schedules", &self.schedules.buffer),
+            whole("constants", &self.constants.buffer),
+            whole("arguments", &self.arguments.buffer),
+        ];
+        self.shared().into_iter().chain(planning).collect()
+    }
+
+    /// One pool's row, as a uniform.
+    pub fn pool(&self, index: u32) -> Resource<'_> {
+        let binding = wgpu::BufferBinding {
+            buffer: &self.pools.buffer,
+            offset: rows::bytes::<rows::Pool>(index),
+            size: wgpu::BufferSize::new(rows::UNIFORM_STRIDE),
+        };
+        ("pool", binding)
+    }
+}
+
+/// The kernels of `source::planning`, as [`Kernel`]s or [`Bound`].
+pub(super) struct Planning<K> {
+    pub scan_blocks: K,
+    pub scan_table: K,
+    pub plan: K,
+    pub list: K,
+    pub size_dispatches: K,
+    pub size_draws: K,
+}
+
+impl Planning<Kernel> {
+    pub fn new(pipelines: &mut Pipelines) -> Result<Self, Error> {
+        let source = source::planning();
+        let mut kernel = |entry_point| pipelines.kernel(&source, entry_point);
+        Ok(Self {
+            scan_blocks: kernel("scan_blocks")?,
+            scan_table: kernel("scan_table")?,
+            plan: kernel("plan")?,
+            list: kernel("list")?,
+            size_dispatches: kernel("size_dispatches")?,
+            size_draws: kernel("size_draws")?,
+        })
+    }
+
+    pub fn bind(&self, device: &Device, tables: &Tables) -> Planning<Bound> {
+        let resources = tables.all();
+        let bind = |kernel: &Kernel| kernel.bind(device, &resources);
+        Planning {
+            scan_blocks: bind(&self.scan_blocks),
+            scan_table: bind(&self.scan_table),
+            plan: bind(&self.plan),
+            list: bind(&self.list),
+            size_dispatches: bind(&self.size_dispatches),
+            size_draws: bind(&self.size_draws),
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Turns frame times into steps.
+
+use super::Frame;
+use crate::{effect::Stepping, limits};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Clock {
+    taken: u32,
+    /// Seconds of frame time that no step has covered. Negative when the steps are ahead.
+    owed: f64,
+    /// Seconds stepped so far, and the last step's length. Only variable steps need them.
+    time: f64,
+    length: f32,
+}
+
+impl Clock {
+    /// Frame times come rounded, so one within this fraction of a step counts as reaching it.
+    const SLACK: f64 = 1e-3;
+
+    /// The timing of an update of `dt` seconds. With `interpolate`, steps run ahead of the frame
+    /// time and the picture is wound back; without, they wait until they are wholly due.
+    pub fn advance(&mut self, stepping: Stepping, dt: f32, interpolate: bool) -> Frame {
+        let frame = match stepping.length() {
+            Some(length) => self.fixed(length, dt, interpolate),
+            None => self.variable(dt),
+        };
+        self.taken = self.taken.wrapping_add(frame.due);
+        frame
+    }
+
+    fn fixed(&mut self, length: f32, dt: f32, interpolate: bool) -> Frame {
+        let step = f64::from(length);
+        self.owed += f64::from(dt.min(limits::CATCH_UP.max(length)));
+        let steps = self.owed / step;
+        let due = if interpolate { (steps - Self::SLACK).ceil() } else { steps + Self::SLACK };
+        let due = due as u32;
+        self.owed -= f64::from(due) * step;
+        let ahead = -self.owed > Self::SLACK * step;
+        Frame {
+            due: due.min(limits::STEPS_PER_UPDATE),
+            length,
+            taken: self.taken,
+            since_epoch: self.taken,
+            rewind: if interpolate && ahead { -self.owed as f32 } else { 0.0 },
+            ..Frame::default()
+        }
+    }
+
+    fn variable(&mut self, dt: f32) -> Frame {
+        let epoch = self.time as f32;
+        if dt > 0.0 {
+            self.length = dt.min(limits::CATCH_UP);
+            self.time += f64::from(self.length);
+        }
+        let due = u32::from(dt > 0.0);
+        Frame { due, length: self.length, taken: self.taken, epoch, ..Frame::default() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_second_is_sixty_steps_at_any_frame_rate() {
+        for rate in 4..=360 {
+            for interpolate in [false, true] {
+                let mut clock = Clock::default();
+                let mut advance =
+                    || clock.advance(Stepping::Standard, 1.0 / rate as f32, interpolate).due;
+                assert_eq!((0..rate).map(|_| advance()).sum::<u32>(), 60, "at {rate} Hz");
+            }
+        }
+    }
+
+    #[test]
+    fn the_picture_shows_the_frame_time() {
+        let mut clock = Clock::default();
+        for frames in 1..500 {
+            let frame = clock.advance(Stepping::Standard, 1.0 / 144.0, true);
+            let shown = (frame.taken + frame.due) as f32 / 60.0 - frame.rewind;
+            assert!((shown - frames as f32 / 144.0).abs() < 2e-5, "frame {frames}");
+            assert!((0.0..frame.length).contains(&frame.rewind));
+        }
+    }
+
+    #[test]
+    fn a_long_frame_is_not_made_up_later() {
+        let mut clock = Clock::default();
+        assert_eq!(clock.advance(Stepping::Standard, 60.0, false).due, 15);
+        assert_eq!(clock.advance(Stepping::Standard, 0.0, false).due, 0);
+        let mut clock = Clock::default();
+        assert_eq!(clock.advance(Stepping::Fixed(1e-4), 0.2, false).due, limits::STEPS_PER_UPDATE);
+        assert_eq!(clock.advance(Stepping::Fixed(1e-4), 0.0, false).due, 0);
+    }
+}

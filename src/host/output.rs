@@ -1,0 +1,87 @@
+//! What either back end reports.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3, Vec4};
+
+use crate::compile::{NONE, Program};
+use crate::cpu::Particle;
+
+/// One particle after its last step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ParticleState {
+    /// The index of its technique in the effect.
+    pub technique: usize,
+    /// The index of its emitter in the technique.
+    pub emitter: usize,
+    /// Births from that emitter before it.
+    pub number: u32,
+    /// Whether it carries an emitter.
+    pub carrier: bool,
+    /// In the technique's [`Space`](crate::effect::Space).
+    pub position: Vec3,
+    /// Units per second, in the same space.
+    pub velocity: Vec3,
+    /// RGBA, in the effect's [`ColourSpace`](crate::effect::ColourSpace).
+    pub colour: Vec4,
+    /// Full width and height.
+    pub size: Vec2,
+    /// Radians.
+    pub spin: f32,
+    /// Its cell of the renderer's sheet.
+    pub cell: u32,
+    /// Seconds of its life used.
+    pub age: f32,
+    /// Seconds of its life in all.
+    pub lifetime: f32,
+}
+
+impl ParticleState {
+    /// Each technique's particles, in order of emitter and then of birth.
+    pub(crate) fn list<'a>(
+        techniques: impl Iterator<Item = (&'a Arc<Program>, &'a [Particle])>,
+    ) -> Vec<Self> {
+        let mut states = Vec::new();
+        for (technique, (program, particles)) in techniques.enumerate() {
+            states.extend(particles.iter().map(|p| Self {
+                technique,
+                emitter: p.emitter as usize,
+                number: p.number,
+                carrier: program.schedules[p.emitter as usize].emits != NONE,
+                position: p.position,
+                velocity: p.velocity,
+                colour: p.colour,
+                size: p.size,
+                spin: p.spin,
+                cell: p.cell,
+                age: p.lifetime - p.ttl,
+                lifetime: p.lifetime,
+            }));
+        }
+        states.sort_unstable_by_key(|state| (state.technique, state.emitter, state.number));
+        states
+    }
+}
+
+/// One billboard. Its corners are top left, top right, bottom left and bottom right.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Quad {
+    /// In world space.
+    pub corners: [Vec3; 4],
+    /// Texture coordinates, with v running down.
+    pub uvs: [Vec2; 4],
+    /// RGBA, as it is blended.
+    pub colour: Vec4,
+}
+
+/// Totals over all of an engine's instances.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Particles alive, carriers included.
+    pub live: u64,
+    /// Births that quotas have refused so far.
+    pub dropped: u64,
+}

@@ -1,0 +1,56 @@
+//! A GPU particle engine that any wgpu program can embed.
+//!
+//! Load an [`Effect`] from a [`Library`] of Ogre or Particle Universe scripts, or build one from
+//! the [`effect`] model. Add it to [`Particles`], spawn instances, and in each frame update,
+//! prepare and draw:
+//!
+//! ```no_run
+//! # fn host(device: &wgpu::Device, queue: &wgpu::Queue, format: wgpu::TextureFormat,
+//! #         mut encoder: wgpu::CommandEncoder, mut pass: wgpu::RenderPass, camera: motes::Camera)
+//! #         -> Result<(), Box<dyn std::error::Error>> {
+//! use motes::{Library, Particles, Target, Transform};
+//!
+//! let effect = Library::open("effects")?.effect("explosion")?;
+//! let mut particles = Particles::new(device, queue)?;
+//! let mut view = particles.view(Target::new(format))?;
+//! let explosion = particles.add(&effect)?;
+//! particles.spawn(explosion, Transform::IDENTITY)?;
+//!
+//! // In each frame:
+//! particles.update(&mut encoder, 1.0 / 60.0)?;
+//! particles.prepare(&mut encoder, &mut view, &camera)?;
+//! particles.draw(&mut pass, &view)?;
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! [`Reference`] plays the same effects on the CPU, and [`conform`] compares the two.
+
+mod assets;
+mod compile;
+pub mod conform;
+mod cpu;
+pub mod effect;
+mod error;
+mod gpu;
+mod host;
+mod library;
+pub mod limits;
+mod particles;
+mod render;
+mod script;
+mod twin;
+
+/// The versions that this crate's types come from. A host's `wgpu` must be the same.
+pub use {glam, wgpu};
+
+pub use assets::{Folders, Memory, Resources};
+pub use cpu::Reference;
+pub use effect::Effect;
+pub use error::Error;
+pub use gpu::{Gpu, Readback};
+pub use host::{Camera, Counts, EffectId, Instance, ParticleState, Quad, Transform};
+pub use library::{Checked, Library, LoadError, LoadOptions, Loaded};
+pub use particles::{Particles, Usage};
+pub use render::{Target, View};
+pub use script::{Diagnostic, Severity};

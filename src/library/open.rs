@@ -1,0 +1,112 @@
+//! Opens a library from a file, a folder or memory.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::{File, Library, LoadError, shelf::Shelf};
+use crate::assets::Index;
+use crate::{Folders, Memory, Resources, effect::Clock, script::Format};
+
+/// Choices for [`Library::open_with`] and [`Library::from_resources`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LoadOptions {
+    /// More folders to search for materials, textures and imports. Not used with [`Resources`] of
+    /// your own.
+    pub resources: Vec<PathBuf>,
+    /// The clock of a `.pu` script's Colour and Scale curves. With `None` it is each particle's
+    /// life, except in a technique with a colour key beyond 1, where it is the system's time.
+    pub curve_clock: Option<Clock>,
+}
+
+impl Library {
+    /// Opens a script, or every script under a folder.
+    ///
+    /// # Errors
+    /// As [`Library::open_with`].
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        Self::open_with(path, &LoadOptions::default())
+    }
+
+    /// Opens a script, or every script under a folder. What they name is sought in their folder,
+    /// then in `materials` and `textures` within and beside that, then in `options.resources`.
+    ///
+    /// # Errors
+    /// [`LoadError::Unreadable`] or [`LoadError::UnknownFormat`].
+    pub fn open_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, LoadError> {
+        let path = path.as_ref();
+        let unreadable = |path: &Path, cause| LoadError::Unreadable { path: path.into(), cause };
+        for folder in &options.resources {
+            folder.read_dir().map_err(|cause| unreadable(folder, cause))?;
+        }
+        let is_folder = path.metadata().map_err(|cause| unreadable(path, cause))?.is_dir();
+        let folder = if is_folder { path } else { path.parent().unwrap_or(Path::new("")) };
+
+        let mut folders = Folders::default();
+        let scripts = if is_folder {
+            path.read_dir().map_err(|cause| unreadable(path, cause))?;
+            folders.add(folder, usize::MAX);
+            system_scripts(folders.list())
+        } else {
+            Format::of(path).ok_or(LoadError::UnknownFormat(path.into()))?;
+            folders.add(folder, 1);
+            vec![path.to_owned()]
+        };
+        let usual = [folder.to_owned(), parent_of(folder)].map(|at| asset_folders(&at)).concat();
+        usual.iter().chain(&options.resources).for_each(|more| folders.add(more, usize::MAX));
+        if !is_folder {
+            // Not all the way down: the script may lie in a home folder.
+            folders.add(folder, 3);
+        }
+
+        let index = Index::new(Box::new(folders), is_folder.then(|| path.to_owned()));
+        Ok(Self::read(path.display().to_string(), scripts, index, options))
+    }
+
+    /// Opens every script among `resources`, where what they name is sought too.
+    pub fn from_resources(resources: impl Resources + 'static, options: &LoadOptions) -> Self {
+        let index = Index::new(Box::new(resources), None);
+        let mut scripts = system_scripts(index.paths.clone());
+        scripts.sort_by_key(|path| path.components().count());
+        Self::read("the library".into(), scripts, index, options)
+    }
+
+    /// The effects that come with motes.
+    pub fn builtin() -> Self {
+        let explosion = include_bytes!("../../effects/explosion.pu");
+        let gallery = Memory::default().with("explosion.pu", explosion);
+        Self {
+            origin: "the gallery".into(),
+            ..Self::from_resources(gallery, &LoadOptions::default())
+        }
+    }
+
+    fn read(origin: String, scripts: Vec<PathBuf>, index: Index, options: &LoadOptions) -> Self {
+        let shelf = Shelf::new(index);
+        let files = scripts.into_iter().map(|path| File { script: shelf.script(&path), path });
+        Self::new(origin, files.collect(), shelf, options)
+    }
+}
+
+fn system_scripts(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    paths.retain(|path| matches!(Format::of(path), Some(Format::Particle | Format::Universe)));
+    paths
+}
+
+/// The folder above, written so that messages show it plainly.
+fn parent_of(folder: &Path) -> PathBuf {
+    match (folder.components().next_back(), folder.parent()) {
+        (Some(Component::Normal(_)), Some(parent)) => parent.to_owned(),
+        _ => folder.join(".."),
+    }
+}
+
+/// `materials` and `textures` in `folder`, whatever their letter case.
+fn asset_folders(folder: &Path) -> Vec<PathBuf> {
+    let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
+    let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
+    names.retain(|name| {
+        name.eq_ignore_ascii_case("materials") || name.eq_ignore_ascii_case("textures")
+    });
+    names.sort();
+    names.into_iter().map(|name| folder.join(name)).collect()
+}

@@ -1,0 +1,46 @@
+//! The largest inputs that motes accepts. Past one of these it refuses with a message.
+
+/// Bytes in one script file.
+pub const SCRIPT_BYTES: usize = 16 << 20;
+/// Depth of nested blocks in a script.
+pub const NESTING: usize = 32;
+/// Imports that one script reaches, directly or not.
+pub const IMPORTS: usize = 256;
+/// Length of a chain of bases, or of variables that name each other.
+pub const CHAIN: usize = 64;
+/// Words that bases and variables add to one system or material.
+pub const EXPANDED_WORDS: usize = 200_000;
+/// Words that bases and variables add to all the systems of one file.
+pub const EXPANDED_FILE: usize = 10_000_000;
+/// Pixels along either side of an image.
+pub const IMAGE_SIDE: u32 = 8192;
+/// Bytes in one image file.
+pub const IMAGE_BYTES: usize = 256 << 20;
+/// Frames in one animated texture.
+pub const TEXTURE_FRAMES: usize = 256;
+/// Textures combined in one pass of a material: WebGPU has three bind groups left for them.
+pub const TEXTURE_LAYERS: usize = 3;
+/// Magnitude of any number in an effect, so that products of a few of them stay finite.
+pub const MAGNITUDE: f32 = 1e12;
+/// Techniques in an effect; emitters, affectors or renderers in a technique; passes in a material.
+pub const PARTS: usize = 64;
+/// Four-number constants in a technique, which fill one uniform binding. A curve point takes one
+/// and a colour key three.
+pub const CONSTANTS: usize = 4096;
+/// Particles alive in one technique of one instance.
+pub const QUOTA: u32 = 32_000_000;
+/// Emitted emitters alive in one technique of one instance. One GPU thread plans them all.
+pub const CARRIER_QUOTA: u32 = 5000;
+/// Particles per second from one emitter.
+pub const RATE: f32 = 1e9;
+/// Particles from one emitter in one step: every count up to this is exact as an `f32`.
+pub const BIRTHS_PER_STEP: u32 = 1 << 24;
+/// Seconds in the shortest fixed step.
+pub const SHORTEST_STEP: f32 = 1e-4;
+/// Seconds in the longest fixed step.
+pub const LONGEST_STEP: f32 = 3600.0;
+/// Seconds that one update catches up, unless a single step is longer. The rest is dropped, so
+/// that a slow frame does not make the next one slower.
+pub const CATCH_UP: f32 = 0.25;
+/// Steps in one update. The rest are dropped.
+pub const STEPS_PER_UPDATE: u32 = 256;

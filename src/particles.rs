@@ -1,0 +1,283 @@
+//! The engine as a host sees it.
+
+use std::ops::Range;
+
+use wgpu::{CommandEncoder, Device, Queue, RenderPass};
+
+use crate::compile::compile;
+use crate::gpu::{Pipelines, Pool, Simulation, SubmitWatch, Uploader, rows::Corners};
+use crate::{Camera, Counts, Effect, EffectId, Error, Instance, ParticleState, Quad, Readback};
+use crate::{Target, Transform, View, cpu::Particle, host::Host, render::Painter};
+
+/// Plays effects on the host's GPU.
+///
+/// The host owns the device, the encoder, the render pass and submission. In each frame it calls
+/// [`update`](Self::update), then for each view [`prepare`](Self::prepare) and
+/// [`draw`](Self::draw), and submits the encoders in that order. None of the three blocks, reads
+/// anything back or builds a pipeline.
+pub struct Particles {
+    /// An instance's parts are its berths, one in each of its effect's pools.
+    host: Host<Vec<u32>>,
+    /// For each effect, its pools.
+    pools: Vec<Range<usize>>,
+    pipelines: Pipelines,
+    simulation: Simulation,
+    painter: Painter,
+    uploader: Uploader,
+    watch: SubmitWatch,
+    /// Seconds of all updates, which animated textures run on.
+    seconds: f64,
+    dispatches: u32,
+}
+
+/// What an engine or a view costs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Usage {
+    /// Compute dispatches in the last call that recorded any.
+    pub dispatches: u32,
+    /// Draw calls.
+    pub draws: u32,
+    /// Bytes in the buffers that it holds.
+    pub gpu_bytes: u64,
+    /// Pipelines built so far.
+    pub pipelines: usize,
+}
+
+impl Particles {
+    /// An engine with no effects. It needs no features, and only WebGPU's default limits.
+    ///
+    /// # Errors
+    /// [`Error::Shader`], which would be a fault in motes.
+    pub fn new(device: &Device, queue: &Queue) -> Result<Self, Error> {
+        Self::with_pipelines(Pipelines::new(device), queue)
+    }
+
+    fn with_pipelines(mut pipelines: Pipelines, queue: &Queue) -> Result<Self, Error> {
+        Ok(Self {
+            host: Host::new(),
+            pools: Vec::new(),
+            simulation: Simulation::new(&mut pipelines)?,
+            painter: Painter::new(&pipelines.device, queue),
+            uploader: Uploader::new(&pipelines.device),
+            watch: SubmitWatch::default(),
+            pipelines,
+            seconds: 0.0,
+            dispatches: 0,
+        })
+    }
+
+    /// A new engine with no effects, which need not build this one's kernels again.
+    pub(crate) fn successor(&self, queue: &Queue) -> Result<Self, Error> {
+        Self::with_pipelines(self.pipelines.clone(), queue)
+    }
+
+    /// Chooses what a frame that falls between two steps shows.
+    ///
+    /// With interpolation, the default, steps run ahead of the frame time and the picture is wound
+    /// back to it, so motion is smooth at any frame rate. Without, a step waits until it is wholly
+    /// due, and the picture shows the last one.
+    pub fn set_interpolation(&mut self, interpolate: bool) {
+        self.host.interpolate = interpolate;
+    }
+
+    /// Makes a view for render passes with these attachments. This builds pipelines.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] for a target that the device cannot blend to.
+    pub fn view(&mut self, target: Target) -> Result<View, Error> {
+        self.painter.view(&mut self.pipelines, self.host.engine(), target)
+    }
+
+    /// Makes an effect ready to spawn. This builds pipelines and uploads textures.
+    ///
+    /// # Errors
+    /// [`Error::InvalidEffect`], or [`Error::DeviceLimit`] if even one instance would not fit.
+    pub fn add(&mut self, effect: &Effect) -> Result<EffectId, Error> {
+        let compiled = compile(effect)?;
+        let first = self.simulation.pools.len();
+        let pools = (compiled.programs.iter().zip(first as u32..))
+            .map(|(program, index)| Pool::new(&mut self.pipelines, program.clone(), index))
+            .collect::<Result<Vec<_>, _>>()?;
+        self.painter.add(&mut self.pipelines, &pools)?;
+        self.pools.push(first..first + pools.len());
+        self.simulation.pools.extend(pools);
+        Ok(self.host.add(compiled))
+    }
+
+    /// Starts an instance in the next update, with a seed that no earlier call gave.
+    ///
+    /// # Errors
+    /// As [`Particles::spawn_seeded`].
+    pub fn spawn(&mut self, effect: EffectId, transform: Transform) -> Result<Instance, Error> {
+        let seed = self.host.next_seed();
+        self.spawn_seeded(effect, transform, seed)
+    }
+
+    /// Starts an instance in the next update. All its random numbers follow from `seed`.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`], [`Error::DeviceLimit`], or [`Error::InvalidArgument`] for a
+    /// transform that is not finite.
+    pub fn spawn_seeded(
+        &mut self,
+        effect: EffectId,
+        transform: Transform,
+        seed: u32,
+    ) -> Result<Instance, Error> {
+        self.host.spawn(effect, transform, |_, instance| {
+            self.simulation.admit(self.pools[effect.index()].clone(), instance, seed)
+        })
+    }
+
+    /// Moves an instance, from the next update on.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`], or [`Error::InvalidArgument`] for a transform that is not finite.
+    pub fn set_transform(&mut self, instance: Instance, transform: Transform) -> Result<(), Error> {
+        self.host.set_transform(instance, transform)
+    }
+
+    /// Removes an instance. Its particles are gone after the next update.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`].
+    pub fn kill(&mut self, instance: Instance) -> Result<(), Error> {
+        let playing = self.host.kill(instance)?;
+        self.simulation.evict(self.pools[playing.effect.index()].clone(), &playing.parts);
+        Ok(())
+    }
+
+    /// Records the steps that advance every instance by `dt` seconds, up to
+    /// [`CATCH_UP`](crate::limits::CATCH_UP).
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] if `dt` is negative or not finite, or
+    /// [`Error::EncoderDropped`]. Nothing is recorded then.
+    pub fn update(&mut self, encoder: &mut CommandEncoder, dt: f32) -> Result<(), Error> {
+        if self.watch.take() {
+            self.host.restart_clocks();
+            self.simulation.forget();
+            self.uploader = Uploader::new(&self.pipelines.device);
+            return Err(Error::EncoderDropped);
+        }
+        let rounds = self.host.advance(dt)?;
+        self.seconds += f64::from(dt);
+        self.dispatches =
+            self.simulation.update(encoder, &mut self.uploader, self.host.frames(), rounds);
+        self.uploader.finish(encoder);
+        self.watch.watch(encoder);
+        Ok(())
+    }
+
+    /// Records the expansion and sorting of the last update's particles, as `camera` sees them.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`] for another engine's view, or [`Error::InvalidArgument`] for a
+    /// camera that is not finite.
+    pub fn prepare(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &mut View,
+        camera: &Camera,
+    ) -> Result<(), Error> {
+        self.check_view(view)?;
+        self.painter.prepare(encoder, &mut self.uploader, &self.simulation, view, camera)?;
+        self.uploader.finish(encoder);
+        Ok(())
+    }
+
+    /// Draws what was last prepared for `view`, in a pass that matches its [`Target`]. This
+    /// changes the pass's pipeline, bind groups and index buffer.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`] for another engine's view.
+    pub fn draw(&self, pass: &mut RenderPass, view: &View) -> Result<(), Error> {
+        self.check_view(view)?;
+        self.painter.draw(pass, view, self.seconds);
+        Ok(())
+    }
+
+    /// What the last update cost, and what the engine holds. Each view has its own
+    /// [`usage`](View::usage) besides.
+    pub fn usage(&self) -> Usage {
+        Usage {
+            dispatches: self.dispatches,
+            draws: 0,
+            gpu_bytes: self.simulation.bytes() + self.painter.bytes() + self.uploader.bytes(),
+            pipelines: self.pipelines.kernel_count() + self.painter.pipeline_count(),
+        }
+    }
+
+    /// Asks for the totals after the last update. This is cheap enough for every frame.
+    pub fn read_counts(&self, encoder: &mut CommandEncoder) -> Readback<Counts> {
+        self.simulation.read_counts(encoder)
+    }
+
+    /// Asks for an instance's particles after the last update, in order of technique, emitter and
+    /// birth. For tools and tests: the first call for an effect builds a pipeline.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`].
+    pub fn read_particles(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        instance: Instance,
+    ) -> Result<Readback<Vec<ParticleState>>, Error> {
+        let programs = self.host.effect(self.host.get(instance)?.effect)?.programs.clone();
+        Ok(self.read_slots(encoder, instance)?.map(move |techniques| {
+            ParticleState::list(programs.iter().zip(techniques.iter().map(Vec::as_slice)))
+        }))
+    }
+
+    /// Asks for the quads that were last prepared for `view`, in draw order. For tools and tests:
+    /// the first call for an effect builds a pipeline.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`] for another engine's view.
+    pub fn read_quads(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &View,
+    ) -> Result<Readback<Vec<Quad>>, Error> {
+        Ok(self.read_records(encoder, view)?.map(|renderers| {
+            renderers.iter().flatten().filter(|c| c.hidden == 0).map(Corners::quad).collect()
+        }))
+    }
+
+    /// For each technique, an instance's particles in the order of their slots.
+    pub(crate) fn read_slots(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        instance: Instance,
+    ) -> Result<Readback<Vec<Vec<Particle>>>, Error> {
+        let playing = self.host.get(instance)?;
+        let pools = &self.simulation.pools[self.pools[playing.effect.index()].clone()];
+        let berths = pools.iter().zip(playing.parts.iter().copied());
+        self.simulation.read_particles(
+            encoder,
+            &mut self.pipelines,
+            berths,
+            instance.index() as u32,
+        )
+    }
+
+    /// For each renderer in draw order, its quads in theirs, culled ones included.
+    pub(crate) fn read_records(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &View,
+    ) -> Result<Readback<Vec<Vec<Corners>>>, Error> {
+        self.check_view(view)?;
+        self.painter.read_quads(encoder, &mut self.pipelines, &self.simulation, view)
+    }
+
+    /// What the last update said of an instance.
+    pub(crate) fn frame(&self, instance: Instance) -> crate::host::Frame {
+        self.host.frames()[instance.index()]
+    }
+
+    fn check_view(&self, view: &View) -> Result<(), Error> {
+        if view.engine == self.host.engine() { Ok(()) } else { Err(Error::StaleHandle) }
+    }
+}

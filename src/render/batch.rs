@@ -1,0 +1,111 @@
+//! One renderer's quads as one view sees them.
+
+use glam::Vec4;
+use wgpu::{BindGroup, Buffer, BufferUsages, Device, RenderPass};
+
+use super::{Drawable, material::ShadedPass, sort::Sorter};
+use crate::gpu::rows::{arguments_of, bytes};
+use crate::gpu::{Bound, Recorder, Resource, Simulation, Table, whole};
+
+pub(super) struct Batch {
+    records: Table,
+    order: Table,
+    sorter: Option<Sorter>,
+    bound: Option<BoundBatch>,
+}
+
+struct BoundBatch {
+    /// The simulation's, when this was made.
+    version: u64,
+    expand: Bound,
+    /// One for each pass of the material.
+    groups: Vec<BindGroup>,
+    arguments: Buffer,
+}
+
+impl Batch {
+    pub fn new(device: &Device, drawable: &Drawable) -> Self {
+        let table = |what: &str| {
+            let label = format!("motes {} {what}", drawable.program.label);
+            Table::new(device, label, BufferUsages::empty())
+        };
+        let sorter = drawable.sort.as_ref().map(|_| Sorter::new(device));
+        Self { records: table("records"), order: table("order"), sorter, bound: None }
+    }
+
+    /// All that expansion or drawing may bind.
+    pub fn resources<'a>(
+        &'a self,
+        simulation: &'a Simulation,
+        drawable: &'a Drawable,
+        viewpoint: &'a Buffer,
+    ) -> Vec<Resource<'a>> {
+        let mut resources = simulation.pools[drawable.pool].resources(&simulation.tables);
+        resources.extend([
+            whole("viewpoint", viewpoint),
+            whole("billboard", &drawable.billboard),
+            whole("records", &self.records.buffer),
+            whole("order", &self.order.buffer),
+        ]);
+        resources
+    }
+
+    /// Catches up with the pool's size and the simulation's buffers, if they have changed.
+    pub fn bind(
+        &mut self,
+        simulation: &Simulation,
+        drawable: &Drawable,
+        target: usize,
+        viewpoint: &Buffer,
+    ) {
+        if self.bound.as_ref().is_some_and(|bound| bound.version == simulation.version) {
+            return;
+        }
+        let (device, pool) = (&simulation.device, &simulation.pools[drawable.pool]);
+        let vec4s = u64::from(pool.slots()) * u64::from(drawable.look().record_length());
+        self.records.make_room(device, bytes::<Vec4>(vec4s));
+        if let (Some(sorter), Some(kernels)) = (&mut self.sorter, &drawable.sort) {
+            self.order.make_room(device, bytes::<[u32; 2]>(pool.slots()));
+            sorter.bind(device, kernels, simulation.tables.pool(pool.index), &self.order.buffer);
+        }
+
+        let resources = self.resources(simulation, drawable, viewpoint);
+        let group = |pass: &ShadedPass| {
+            let resources = [&resources[..], &[whole("shading", &pass.shading)]].concat();
+            let layout = pass.pipeline.get_bind_group_layout(0);
+            pass.bindings.group(device, "motes draw", &layout, &resources)
+        };
+        self.bound = Some(BoundBatch {
+            version: simulation.version,
+            expand: drawable.expand.bind(device, &resources),
+            groups: drawable.passes[target].iter().map(group).collect(),
+            arguments: simulation.tables.arguments.buffer.clone(),
+        });
+    }
+
+    pub fn expand(&self, pass: &mut Recorder, drawable: &Drawable) {
+        let (Some(bound), pool) = (&self.bound, drawable.pool as u32) else { return };
+        pass.indirect(&bound.expand, &bound.arguments, arguments_of!(pool, per_page));
+        if let Some(sorter) = &self.sorter {
+            sorter.record(pass, &bound.arguments, arguments_of!(pool, per_sort_tile));
+        }
+    }
+
+    /// `seconds` picks the frames of animated textures.
+    pub fn draw(&self, pass: &mut RenderPass, drawable: &Drawable, target: usize, seconds: f64) {
+        let (Some(bound), pool) = (&self.bound, drawable.pool as u32) else { return };
+        for (shaded, group) in drawable.passes[target].iter().zip(&bound.groups) {
+            pass.set_pipeline(&shaded.pipeline);
+            pass.set_bind_group(0, group, &[]);
+            for (layer, index) in shaded.layers.iter().zip(1..) {
+                pass.set_bind_group(index, layer.frame_at(seconds), &[]);
+            }
+            pass.draw_indexed_indirect(&bound.arguments, arguments_of!(pool, draw));
+        }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let sorter = self.sorter.as_ref().map_or(0, Sorter::bytes);
+        self.records.buffer.size() + self.order.buffer.size() + sorter
+    }
+}

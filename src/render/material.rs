@@ -1,0 +1,170 @@
+//! A material's passes become render pipelines and bind groups.
+
+use std::collections::HashMap;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec3, Vec4};
+use wgpu::{BindGroup, BindingResource, Device, Queue, RenderPipeline, ShaderModule};
+
+use super::state::{State, sampler};
+use super::{Target, texture::Textures};
+use crate::effect::{Layer, Material, Pass};
+use crate::gpu::{Bindings, Pipelines, source, uniform};
+use crate::{Error, compile::Look, limits, twin::twin};
+
+twin! {
+    /// A pass's numbers.
+    #[derive(Pod, Zeroable)]
+    struct Shading {
+        colour: Vec4,
+        borders: [Vec4; limits::TEXTURE_LAYERS],
+        attenuation: Vec3,
+        alpha_reference: f32,
+        point_size: f32,
+        point_min: f32,
+        point_max: f32,
+        padding: f32,
+    }
+}
+
+impl Shading {
+    fn new(pass: &Pass) -> Self {
+        Self {
+            colour: pass.colour.unwrap_or(Vec4::ONE),
+            borders: std::array::from_fn(|i| pass.layers.get(i).map_or(Vec4::ZERO, |l| l.border)),
+            attenuation: pass.point.attenuation.unwrap_or_default().into(),
+            alpha_reference: pass.alpha_test.1,
+            point_size: pass.point.size,
+            point_min: pass.point.min,
+            point_max: pass.point.max.unwrap_or(f32::MAX),
+            padding: 0.0,
+        }
+    }
+}
+
+/// One pass of a material, ready for one target.
+pub(super) struct ShadedPass {
+    pub pipeline: RenderPipeline,
+    pub bindings: Bindings,
+    pub shading: wgpu::Buffer,
+    pub layers: Vec<Animation>,
+}
+
+/// A bind group for each frame of a texture layer.
+pub(super) struct Animation {
+    frames: Vec<BindGroup>,
+    period: f64,
+}
+
+impl Animation {
+    pub fn frame_at(&self, seconds: f64) -> &BindGroup {
+        let fraction = if self.period > 0.0 { (seconds / self.period).fract() } else { 0.0 };
+        &self.frames[(fraction * self.frames.len() as f64) as usize % self.frames.len()]
+    }
+}
+
+pub(super) struct Materials {
+    device: Device,
+    textures: Textures,
+    pipelines: HashMap<(ShaderModule, State), RenderPipeline>,
+}
+
+impl Materials {
+    pub fn new(device: &Device, queue: &Queue) -> Self {
+        let textures = Textures::new(device, queue);
+        Self { device: device.clone(), textures, pipelines: HashMap::new() }
+    }
+
+    pub fn pipeline_count(&self) -> usize {
+        self.pipelines.len()
+    }
+
+    /// Refuses textures that are too large for the device.
+    pub fn check(&self, material: &Material) -> Result<(), Error> {
+        let allowed = self.device.limits().max_texture_dimension_2d.into();
+        let layers = material.passes.iter().flat_map(|pass| &pass.layers);
+        for texture in layers.flat_map(|layer| &layer.frames) {
+            let [width, height] = texture.image.size();
+            let needed = width.max(height).into();
+            if needed > allowed {
+                let what = format!("texture `{}`, in pixels along a side,", texture.name);
+                return Err(Error::DeviceLimit { what, needed, allowed });
+            }
+        }
+        Ok(())
+    }
+
+    pub fn build(
+        &mut self,
+        pipelines: &mut Pipelines,
+        look: &Look,
+        target: &Target,
+    ) -> Result<Vec<ShadedPass>, Error> {
+        let material = &look.renderer.material;
+        let label = format!("motes material {}", material.name);
+        let build = |pass: &Pass| {
+            let shader = pipelines.shader("draw", &source::draw(look, pass))?;
+            let state = State::new(pass, look.renderer.points, target);
+            let bindings = shader.bindings(&["vertex", state.fragment_entry]);
+            let pipeline = self.pipeline(&shader.module, state);
+            let layers = pass.layers.iter().zip(1..).map(|(layer, group)| {
+                self.animation(layer, &pipeline.get_bind_group_layout(group), target.is_linear())
+            });
+            let layers = layers.collect();
+            let shading = uniform(&self.device, &label, bytemuck::bytes_of(&Shading::new(pass)));
+            Ok(ShadedPass { pipeline, bindings, shading, layers })
+        };
+        material.passes.iter().map(build).collect()
+    }
+
+    fn pipeline(&mut self, module: &ShaderModule, state: State) -> RenderPipeline {
+        let build = |(module, state): &(ShaderModule, State)| {
+            self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some("motes draw"),
+                layout: None,
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: Some("vertex"),
+                    compilation_options: Default::default(),
+                    buffers: &[],
+                },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point: Some(state.fragment_entry),
+                    compilation_options: Default::default(),
+                    targets: &[Some(state.colour.clone())],
+                }),
+                primitive: wgpu::PrimitiveState { cull_mode: state.cull, ..Default::default() },
+                depth_stencil: state.depth.clone(),
+                multisample: wgpu::MultisampleState { count: state.samples, ..Default::default() },
+                multiview_mask: None,
+                cache: None,
+            })
+        };
+        self.pipelines.entry((module.clone(), state)).or_insert_with_key(build).clone()
+    }
+
+    fn animation(
+        &mut self,
+        layer: &Layer,
+        layout: &wgpu::BindGroupLayout,
+        linear: bool,
+    ) -> Animation {
+        let sampler = self.device.create_sampler(&sampler(layer));
+        let frames = layer.frames.iter().map(|texture| {
+            let view = BindingResource::TextureView(self.textures.view(texture, linear));
+            self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: Some(&texture.name),
+                layout,
+                entries: &[
+                    wgpu::BindGroupEntry { binding: 0, resource: view },
+                    wgpu::BindGroupEntry {
+                        binding: 1,
+                        resource: BindingResource::Sampler(&sampler),
+                    },
+                ],
+            })
+        });
+        Animation { frames: frames.collect(), period: layer.period.into() }
+    }
+}

@@ -1,0 +1,91 @@
+//! Runs the radix sort of `shaders/sort.wgsl`. The GPU alone knows how many keys there are.
+
+use wgpu::{Buffer, BufferBinding, BufferUsages, Device};
+
+use crate::gpu::rows::{DIGITS, SORT_TILE, UNIFORM_STRIDE, bytes};
+use crate::gpu::{Bound, Kernel, Pipelines, Recorder, Resource, Table, source, uniform, whole};
+use crate::{Error, compile::Look, effect::Sorting};
+
+/// An even number, so that the pairs end up where they began.
+const PASSES: u64 = 4;
+
+pub(super) struct SortKernels {
+    /// `count_digits`, `scan_digits` and `scatter`.
+    kernels: [Kernel; 3],
+    /// Each pass's `digit_shift`.
+    shifts: Buffer,
+}
+
+impl SortKernels {
+    pub fn for_look(pipelines: &mut Pipelines, look: &Look) -> Result<Option<Self>, Error> {
+        (look.renderer.sorting != Sorting::None).then(|| Self::new(pipelines)).transpose()
+    }
+
+    fn new(pipelines: &mut Pipelines) -> Result<Self, Error> {
+        let mut kernel = |entry_point| pipelines.kernel(source::SORT, entry_point);
+        let kernels = [kernel("count_digits")?, kernel("scan_digits")?, kernel("scatter")?];
+        let row = |pass: u64| [pass as u32 * DIGITS.ilog2(); UNIFORM_STRIDE as usize / 4];
+        let shifts: Vec<u32> = (0..PASSES).flat_map(row).collect();
+        let shifts =
+            uniform(&pipelines.device, "motes digit shifts", bytemuck::cast_slice(&shifts));
+        Ok(Self { kernels, shifts })
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.shifts.size()
+    }
+}
+
+/// Sorts one buffer of (key, record) pairs in place.
+pub(super) struct Sorter {
+    spare: Table,
+    counts: Table,
+    passes: Vec<[Bound; 3]>,
+}
+
+impl Sorter {
+    pub fn new(device: &Device) -> Self {
+        Self {
+            spare: Table::new(device, "motes sort pairs", BufferUsages::empty()),
+            counts: Table::new(device, "motes digit counts", BufferUsages::empty()),
+            passes: Vec::new(),
+        }
+    }
+
+    /// Gets ready to sort as many of `pairs` as the `pool` row says are live.
+    pub fn bind(&mut self, device: &Device, sort: &SortKernels, pool: Resource, pairs: &Buffer) {
+        let tiles = pairs.size().div_ceil(bytes::<[u32; 2]>(SORT_TILE));
+        self.spare.make_room(device, pairs.size());
+        self.counts.make_room(device, bytes::<u32>((tiles + 1) * u64::from(DIGITS)));
+        let buffers = [pairs, &self.spare.buffer];
+        let bind = |pass: u64| {
+            let shift = BufferBinding {
+                buffer: &sort.shifts,
+                offset: pass * UNIFORM_STRIDE,
+                size: wgpu::BufferSize::new(UNIFORM_STRIDE),
+            };
+            let resources = [
+                pool.clone(),
+                ("digit_shift", shift),
+                whole("unsorted", buffers[pass as usize % 2]),
+                whole("sorted", buffers[1 - pass as usize % 2]),
+                whole("digit_counts", &self.counts.buffer),
+            ];
+            sort.kernels.each_ref().map(|kernel| kernel.bind(device, &resources))
+        };
+        self.passes = (0..PASSES).map(bind).collect();
+    }
+
+    /// `per_tile` is the offset in `arguments` of a dispatch with a workgroup for each tile.
+    pub fn record(&self, pass: &mut Recorder, arguments: &Buffer, per_tile: u64) {
+        for [count_digits, scan_digits, scatter] in &self.passes {
+            pass.indirect(count_digits, arguments, per_tile);
+            pass.threads(scan_digits, DIGITS * 64);
+            pass.indirect(scatter, arguments, per_tile);
+        }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.spare.buffer.size() + self.counts.buffer.size()
+    }
+}

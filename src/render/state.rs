@@ -1,0 +1,117 @@
+//! A material's fixed-function state, in wgpu's terms.
+
+use super::Target;
+use crate::effect::{
+    Address, Blend, BlendFactor, BlendOperation, Compare, Cull, Filter, Layer, Pass,
+};
+
+/// All that a render pipeline depends on, its shader aside.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct State {
+    pub colour: wgpu::ColorTargetState,
+    pub depth: Option<wgpu::DepthStencilState>,
+    pub cull: Option<wgpu::Face>,
+    pub samples: u32,
+    pub fragment_entry: &'static str,
+}
+
+impl State {
+    pub fn new(pass: &Pass, points: bool, target: &Target) -> Self {
+        let blend = wgpu::BlendState { color: blend(pass.blend), alpha: blend(pass.alpha_blend) };
+        Self {
+            colour: wgpu::ColorTargetState {
+                format: target.format,
+                blend: Some(blend).filter(|blend| *blend != wgpu::BlendState::REPLACE),
+                write_mask: wgpu::ColorWrites::ALL,
+            },
+            depth: target.depth.map(|format| wgpu::DepthStencilState {
+                format,
+                depth_write_enabled: Some(pass.depth_write),
+                depth_compare: Some(compare(pass.depth_test, target.reversed_depth)),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            cull: match pass.cull {
+                Cull::Back if !points => Some(wgpu::Face::Back),
+                Cull::Front if !points => Some(wgpu::Face::Front),
+                _ => None,
+            },
+            samples: target.samples,
+            fragment_entry: if pass.alpha_test.0 == Compare::Always {
+                "shade"
+            } else {
+                "shade_tested"
+            },
+        }
+    }
+}
+
+fn blend(blend: Blend) -> wgpu::BlendComponent {
+    let operation = match blend.operation {
+        BlendOperation::Add => wgpu::BlendOperation::Add,
+        BlendOperation::Subtract => wgpu::BlendOperation::Subtract,
+        BlendOperation::ReverseSubtract => wgpu::BlendOperation::ReverseSubtract,
+        BlendOperation::Min => wgpu::BlendOperation::Min,
+        BlendOperation::Max => wgpu::BlendOperation::Max,
+    };
+    // WebGPU wants the factors that these two ignore to be one.
+    let ignored = matches!(blend.operation, BlendOperation::Min | BlendOperation::Max);
+    let [src_factor, dst_factor] =
+        [blend.source, blend.target].map(|f| factor(if ignored { BlendFactor::One } else { f }));
+    wgpu::BlendComponent { src_factor, dst_factor, operation }
+}
+
+fn factor(factor: BlendFactor) -> wgpu::BlendFactor {
+    match factor {
+        BlendFactor::Zero => wgpu::BlendFactor::Zero,
+        BlendFactor::One => wgpu::BlendFactor::One,
+        BlendFactor::SourceColour => wgpu::BlendFactor::Src,
+        BlendFactor::OneMinusSourceColour => wgpu::BlendFactor::OneMinusSrc,
+        BlendFactor::SourceAlpha => wgpu::BlendFactor::SrcAlpha,
+        BlendFactor::OneMinusSourceAlpha => wgpu::BlendFactor::OneMinusSrcAlpha,
+        BlendFactor::TargetColour => wgpu::BlendFactor::Dst,
+        BlendFactor::OneMinusTargetColour => wgpu::BlendFactor::OneMinusDst,
+        BlendFactor::TargetAlpha => wgpu::BlendFactor::DstAlpha,
+        BlendFactor::OneMinusTargetAlpha => wgpu::BlendFactor::OneMinusDstAlpha,
+    }
+}
+
+fn compare(compare: Compare, reversed: bool) -> wgpu::CompareFunction {
+    use wgpu::CompareFunction as Function;
+    match (compare, reversed) {
+        (Compare::Never, _) => Function::Never,
+        (Compare::Equal, _) => Function::Equal,
+        (Compare::NotEqual, _) => Function::NotEqual,
+        (Compare::Always, _) => Function::Always,
+        (Compare::Less, false) | (Compare::Greater, true) => Function::Less,
+        (Compare::Greater, false) | (Compare::Less, true) => Function::Greater,
+        (Compare::LessEqual, false) | (Compare::GreaterEqual, true) => Function::LessEqual,
+        (Compare::GreaterEqual, false) | (Compare::LessEqual, true) => Function::GreaterEqual,
+    }
+}
+
+pub(super) fn sampler(layer: &Layer) -> wgpu::SamplerDescriptor<'static> {
+    let [address_mode_u, address_mode_v] = layer.address.map(|address| match address {
+        Address::Wrap => wgpu::AddressMode::Repeat,
+        Address::Mirror => wgpu::AddressMode::MirrorRepeat,
+        Address::Clamp | Address::Border => wgpu::AddressMode::ClampToEdge,
+    });
+    let [min_filter, mag_filter] = [layer.minify, layer.magnify].map(|filter| match filter {
+        Filter::Nearest => wgpu::FilterMode::Nearest,
+        Filter::Linear => wgpu::FilterMode::Linear,
+    });
+    wgpu::SamplerDescriptor {
+        label: Some("motes sampler"),
+        address_mode_u,
+        address_mode_v,
+        min_filter,
+        mag_filter,
+        mipmap_filter: match layer.mipmaps {
+            Some(Filter::Linear) => wgpu::MipmapFilterMode::Linear,
+            _ => wgpu::MipmapFilterMode::Nearest,
+        },
+        // Below a half, the nearest mipmap is always the first.
+        lod_max_clamp: if layer.mipmaps.is_some() { 32.0 } else { 0.25 },
+        ..Default::default()
+    }
+}

@@ -1,0 +1,65 @@
+//! What the host's render pass draws to.
+
+use wgpu::{Device, Features, TextureFormat, TextureFormatFeatureFlags, TextureUsages};
+
+use crate::Error;
+
+/// The attachments of the render pass that a [`View`](crate::View) is drawn in.
+///
+/// sRGB and floating-point formats blend in linear light. Other formats blend encoded values, as
+/// Ogre does. Each effect's colours are converted to suit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Target {
+    pub(super) format: TextureFormat,
+    pub(super) depth: Option<TextureFormat>,
+    pub(super) reversed_depth: bool,
+    pub(super) samples: u32,
+}
+
+impl Target {
+    /// One colour attachment, with no depth and no multisampling.
+    pub fn new(format: TextureFormat) -> Self {
+        Self { format, depth: None, reversed_depth: false, samples: 1 }
+    }
+
+    /// With a depth attachment in which 0 is nearest.
+    #[must_use]
+    pub fn with_depth(self, format: TextureFormat) -> Self {
+        Self { depth: Some(format), reversed_depth: false, ..self }
+    }
+
+    /// With a depth attachment in which 1 is nearest.
+    #[must_use]
+    pub fn with_reversed_depth(self, format: TextureFormat) -> Self {
+        Self { depth: Some(format), reversed_depth: true, ..self }
+    }
+
+    /// With this many samples a pixel.
+    #[must_use]
+    pub fn with_samples(self, samples: u32) -> Self {
+        Self { samples, ..self }
+    }
+
+    /// Whether it blends in linear light.
+    pub(super) fn is_linear(&self) -> bool {
+        use TextureFormat::*;
+        self.format.is_srgb() || matches!(self.format, Rgba16Float | Rgba32Float | Rg11b10Ufloat)
+    }
+
+    pub(super) fn check(&self, device: &Device) -> Result<(), Error> {
+        let colour = self.format.guaranteed_format_features(device.features());
+        let supported = colour.allowed_usages.contains(TextureUsages::RENDER_ATTACHMENT)
+            && colour.flags.contains(TextureFormatFeatureFlags::BLENDABLE)
+            && colour.flags.sample_count_supported(self.samples);
+        // With this feature the adapter decides, and a device does not tell.
+        let unknown =
+            device.features().contains(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
+        if !self.format.has_color_aspect() || !(supported || unknown) {
+            Err(Error::InvalidArgument("the target's format cannot be blended at its sample count"))
+        } else if self.depth.is_some_and(|depth| !depth.has_depth_aspect()) {
+            Err(Error::InvalidArgument("the target's depth format has no depth"))
+        } else {
+            Ok(())
+        }
+    }
+}

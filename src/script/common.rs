@@ -1,0 +1,69 @@
+//! What `.particle` and `.pu` scripts say alike.
+
+use glam::{Vec2, vec2};
+
+use super::block::Block;
+use crate::effect::{Facing, Renderer, Sorting, Spinning, Stepping};
+use crate::limits;
+
+const FACINGS: [(&str, Facing); 5] = [
+    ("point", Facing::Camera),
+    ("oriented_common", Facing::AlongDirection),
+    ("oriented_self", Facing::AlongVelocity),
+    ("perpendicular_common", Facing::AcrossDirection),
+    ("perpendicular_self", Facing::AcrossVelocity),
+];
+
+const ORIGINS: [(&str, Vec2); 9] = [
+    ("top_left", vec2(0.0, 0.0)),
+    ("top_center", vec2(0.5, 0.0)),
+    ("top_right", vec2(1.0, 0.0)),
+    ("center_left", vec2(0.0, 0.5)),
+    ("center", vec2(0.5, 0.5)),
+    ("center_right", vec2(1.0, 0.5)),
+    ("bottom_left", vec2(0.0, 1.0)),
+    ("bottom_center", vec2(0.5, 1.0)),
+    ("bottom_right", vec2(1.0, 1.0)),
+];
+
+const SPINNINGS: [(&str, Spinning); 2] =
+    [("texcoord", Spinning::Texture), ("vertex", Spinning::Quad)];
+
+/// With `lenient`, an unknown word leaves the default, as in Particle Universe. Ogre refuses it.
+pub(super) fn renderer(block: &Block, sorted: bool, lenient: bool) -> Renderer {
+    fn choice<T: Copy>(
+        block: &Block,
+        key: &'static str,
+        of: &[(&str, T)],
+        lenient: bool,
+    ) -> Option<T> {
+        block.get(&[key], |line| if lenient { line.lenient() } else { line }.choice(of))
+    }
+    let default = Renderer::default();
+    let facing = choice(block, "billboard_type", &FACINGS, lenient).unwrap_or_default();
+    let accurate_facing = block.flag("accurate_facing").unwrap_or(false);
+    let across = matches!(facing, Facing::AcrossDirection | Facing::AcrossVelocity);
+    Renderer {
+        facing,
+        accurate_facing,
+        origin: choice(block, "billboard_origin", &ORIGINS, lenient).unwrap_or(default.origin),
+        spinning: choice(block, "billboard_rotation_type", &SPINNINGS, lenient).unwrap_or_default(),
+        direction: block.vector("common_direction").unwrap_or(default.direction),
+        up: block.vector("common_up_vector").unwrap_or(default.up),
+        points: block.flag("point_rendering").unwrap_or(false),
+        sorting: match sorted {
+            false => Sorting::None,
+            true if accurate_facing || across => Sorting::Distance,
+            true => Sorting::Depth,
+        },
+        ..default
+    }
+}
+
+pub(super) fn stepping(system: &Block) -> Stepping {
+    let stepping = system.get(&["iteration_interval"], |line| match line.number()? {
+        ..=0.0 => Some(Stepping::Standard),
+        _ => line.number_in(limits::SHORTEST_STEP..=limits::LONGEST_STEP).map(Stepping::Fixed),
+    });
+    stepping.unwrap_or_default()
+}

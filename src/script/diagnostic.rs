@@ -1,0 +1,214 @@
+//! Messages about scripts, in a compiler's style.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use codespan_reporting::{diagnostic as codespan, files, term};
+
+use super::Word;
+
+/// How much a [`Diagnostic`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    /// Nothing is wrong, but the script is read in a way worth knowing of.
+    Note,
+    /// Something was ignored or replaced. The system still plays.
+    Warning,
+    /// The system cannot be played.
+    Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+/// A message about a place in a script. It displays with the source line.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// How much it matters.
+    pub severity: Severity,
+    /// The file.
+    pub path: PathBuf,
+    /// From 1. A message about the file as a whole has line 1.
+    pub line: usize,
+    /// From 1, in characters.
+    pub column: usize,
+    /// The cause, and a suggestion if there is one.
+    pub message: String,
+    /// The source line, and the bytes of it that are meant.
+    excerpt: Option<(String, Range<usize>)>,
+}
+
+impl Diagnostic {
+    /// Longer lines are not quoted, and their columns are counted in bytes.
+    const LONGEST_LINE: usize = 500;
+
+    pub(crate) fn at(severity: Severity, word: &Word, message: String) -> Self {
+        let (line, bytes) = word.file.line_at(word.range.start);
+        let marked = word.range.start - bytes.start..word.range.end.min(bytes.end) - bytes.start;
+        let text = Some(&word.file.text[bytes]).filter(|text| text.len() <= Self::LONGEST_LINE);
+        Self {
+            line,
+            column: 1 + text.map_or(marked.start, |text| text[..marked.start].chars().count()),
+            excerpt: text.map(|text| (printable(text), marked)),
+            ..Self::about_file(severity, &word.file.path, &message)
+        }
+    }
+
+    pub(crate) fn about_file(severity: Severity, path: &Path, message: &str) -> Self {
+        let (path, message) = (path.to_owned(), printable(message));
+        Self { severity, path, line: 1, column: 1, message, excerpt: None }
+    }
+
+    /// Another message about the same place.
+    pub(crate) fn reworded(&self, severity: Severity, message: String) -> Self {
+        Self { severity, message, ..self.clone() }
+    }
+}
+
+/// Blanks control characters, so that a script cannot drive the terminal. Bytes keep their places.
+fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c.is_control() && c != '\t' {
+            true => safe.extend(std::iter::repeat_n(' ', c.len_utf8())),
+            false => safe.push(c),
+        }
+    }
+    safe
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { severity, line, column, message, .. } = self;
+        let Some((text, marked)) = &self.excerpt else {
+            return write!(f, "{severity}: {}:{line}:{column}: {message}", self.path.display());
+        };
+        let diagnostic = match severity {
+            Severity::Note => codespan::Diagnostic::note(),
+            Severity::Warning => codespan::Diagnostic::warning(),
+            Severity::Error => codespan::Diagnostic::error(),
+        };
+        let label = codespan::Label::primary((), marked.clone());
+        let diagnostic = diagnostic.with_message(message).with_label(label);
+        let config = term::Config { chars: term::Chars::ascii(), ..Default::default() };
+        let text = term::emit_into_string(&config, &Excerpt(self, text), &diagnostic);
+        f.write_str(text.map_err(|_| fmt::Error)?.trim_end())
+    }
+}
+
+/// One line, posing as the file that it came from.
+struct Excerpt<'a>(&'a Diagnostic, &'a str);
+
+impl<'a> files::Files<'a> for Excerpt<'a> {
+    type FileId = ();
+    type Name = std::path::Display<'a>;
+    type Source = &'a str;
+
+    fn name(&'a self, (): ()) -> Result<Self::Name, files::Error> {
+        Ok(self.0.path.display())
+    }
+
+    fn source(&'a self, (): ()) -> Result<&'a str, files::Error> {
+        Ok(self.1)
+    }
+
+    fn line_index(&'a self, (): (), _: usize) -> Result<usize, files::Error> {
+        Ok(0)
+    }
+
+    fn line_number(&'a self, (): (), _: usize) -> Result<usize, files::Error> {
+        Ok(self.0.line)
+    }
+
+    fn line_range(&'a self, (): (), _: usize) -> Result<Range<usize>, files::Error> {
+        Ok(0..self.1.len())
+    }
+}
+
+/// Collects the diagnostics of one system, material or file.
+#[derive(Debug, Default)]
+pub(crate) struct Report(RefCell<Vec<Diagnostic>>);
+
+impl Report {
+    /// Beyond this many, only a first error still counts.
+    const MOST: usize = 100;
+
+    pub fn add(&self, severity: Severity, word: &Word, message: impl Into<String>) {
+        if self.has_room(severity) {
+            self.push(Diagnostic::at(severity, word, message.into()));
+        }
+    }
+
+    pub fn error(&self, word: &Word, message: impl Into<String>) {
+        self.add(Severity::Error, word, message);
+    }
+
+    pub fn warn(&self, word: &Word, message: impl Into<String>) {
+        self.add(Severity::Warning, word, message);
+    }
+
+    pub fn extend(&self, diagnostics: &[Diagnostic]) {
+        for diagnostic in diagnostics.iter().filter(|d| self.has_room(d.severity)) {
+            self.push(diagnostic.clone());
+        }
+    }
+
+    fn push(&self, diagnostic: Diagnostic) {
+        let mut all = self.0.borrow_mut();
+        if all.contains(&diagnostic) {
+            return;
+        }
+        all.push(diagnostic);
+        if let [.., last] = &all[..]
+            && all.len() == Self::MOST
+        {
+            let note = last.reworded(Severity::Note, "further messages are left out".into());
+            all.push(note);
+        }
+    }
+
+    pub fn has_room(&self, severity: Severity) -> bool {
+        self.0.borrow().len() < Self::MOST || (severity == Severity::Error && !self.failed())
+    }
+
+    pub fn failed(&self) -> bool {
+        self.0.borrow().iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+    }
+
+    /// In the order of the text.
+    pub fn finish(self) -> Vec<Diagnostic> {
+        let mut all = self.0.into_inner();
+        all.sort_by(|a, b| (&a.path, a.line, a.column).cmp(&(&b.path, b.line, b.column)));
+        all
+    }
+}
+
+/// The candidate that `word` is most likely a slip for.
+pub(crate) fn closest<'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    if word.len() > 100 {
+        return None;
+    }
+    let (word, tolerated) = (word.to_lowercase(), (word.len() / 4).clamp(1, 3));
+    // Enough for any real list, and a bound on the cost of a hostile one.
+    let similar = candidates.into_iter().take(1000).filter(|c| c.len().abs_diff(word.len()) <= 3);
+    let distances = similar.map(|c| (strsim::osa_distance(&word, &c.to_lowercase()), c));
+    distances.filter(|(distance, _)| *distance <= tolerated).min().map(|(_, candidate)| candidate)
+}
+
+/// A clause to end a message with, or nothing.
+pub(crate) fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    closest(word, candidates).map_or(String::new(), |best| format!("; did you mean `{best}`?"))
+}

@@ -1,0 +1,36 @@
+//! Scripts: one brace grammar, and a vocabulary for each of `.particle`, `.pu` and `.material`.
+//!
+//! Text is cut into tokens (`lexer`) and built into a tree (`parser`). Each system's bases and
+//! variables are expanded (`resolve`), and a vocabulary reads the result through a `Block`.
+
+mod block;
+mod common;
+mod diagnostic;
+mod lexer;
+mod line;
+pub(crate) mod material;
+mod number;
+mod parser;
+pub(crate) mod particle;
+mod resolve;
+mod source;
+pub(crate) mod universe;
+
+use std::sync::Arc;
+
+pub use diagnostic::{Diagnostic, Severity};
+pub(crate) use diagnostic::{Report, suggestion};
+pub(crate) use parser::{Format, Kind, Node, Object, Script};
+pub(crate) use resolve::Scope;
+pub(crate) use source::{SourceFile, Word};
+
+use crate::effect::{Image, Material};
+
+/// Finds what a script names. Whatever goes wrong is reported against the name.
+pub(crate) trait Assets {
+    /// The material, or a stand-in. `None` asks for the default one.
+    fn material(&self, name: Option<&Word>, report: &Report) -> Material;
+
+    /// `name` differs from the word's text for the frames of an animation.
+    fn image(&self, name: &str, word: &Word, report: &Report) -> Option<Arc<Image>>;
+}

@@ -1,0 +1,146 @@
+//! `.pu` affectors.
+
+use std::collections::BTreeMap;
+
+use glam::Vec4;
+
+use super::{dynamic, part_name};
+use crate::effect::{
+    Action, Affector, Clock, ColourOperation, Curve, Gradient, Shrink, Size, Value,
+};
+use crate::script::{Node, Report, Severity, block::Block, line::Line};
+
+const TYPES: [&str; 5] = ["Colour", "Scale", "TextureRotator", "LinearForce", "Jet"];
+
+const UNSUPPORTED: [&str; 19] = [
+    "Align",
+    "BoxCollider",
+    "CollisionAvoidance",
+    "FlockCentering",
+    "ForceField",
+    "GeometryRotator",
+    "Gravity",
+    "InterParticleCollider",
+    "Line",
+    "ParticleFollower",
+    "PathFollower",
+    "PlaneCollider",
+    "Randomiser",
+    "ScaleVelocity",
+    "SineForce",
+    "SphereCollider",
+    "TextureAnimator",
+    "VelocityMatching",
+    "Vortex",
+];
+
+const COLOUR_KEY: [&str; 2] = ["time_colour", "colour_aff_time_colour"];
+
+pub(super) fn read_all(technique: &Block, curve_clock: Option<Clock>) -> Vec<Affector> {
+    let typed = |node| Some((technique.type_of(node, &TYPES, &UNSUPPORTED)?, node));
+    let affectors: Vec<_> = technique.blocks("affector").filter_map(typed).collect();
+    let clock = curve_clock.unwrap_or_else(|| infer_clock(technique, &affectors));
+    let read = |(kind, node)| technique.inner(node, |block| affector(block, kind, clock));
+    affectors.into_iter().map(read).collect()
+}
+
+/// A colour key beyond 1 cannot be a fraction of life, so the author must have meant seconds.
+fn infer_clock(technique: &Block, affectors: &[(&str, &Node)]) -> Clock {
+    for (_, node) in affectors.iter().filter(|(kind, _)| *kind == "Colour") {
+        // Anything wrong with the keys is reported when they are read in earnest.
+        let unheard = Report::default();
+        let late = Block::read(node, crate::script::Format::Universe, &unheard, |block| {
+            let mut lines = block.lines(&COLOUR_KEY).into_iter();
+            let late = lines.find(|line| line.colour_key().is_some_and(|(time, _)| time > 1.0));
+            late.map(|line| line.values[0].clone())
+        });
+        if let Some(key) = late {
+            let message = "this key is beyond 1, so the technique's Colour and Scale curves run \
+                           on seconds since the system started, and not on each particle's life";
+            technique.report.add(Severity::Note, &key, message);
+            return Clock::System;
+        }
+    }
+    Clock::Life
+}
+
+/// `clock` is the one for Colour and Scale curves.
+fn affector(block: &Block, kind: &str, clock: Clock) -> Affector {
+    block.harmless(&["position", "mass_affector"]);
+    block.unsupported(&["exclude_emitter"]);
+    let strength = specialisation(block);
+    let action = match kind {
+        "Colour" => colour(block, clock),
+        "Scale" => scale(block, clock, strength),
+        "TextureRotator" => texture_rotator(block),
+        "LinearForce" => linear_force(block, strength),
+        _ => {
+            let keys = ["acceleration", "jet_aff_accel"];
+            Action::Jet {
+                acceleration: dynamic::value(block, &keys, Clock::Life).unwrap_or(1.0.into()),
+            }
+        }
+    };
+    Affector { name: part_name(block.node), enabled: block.flag("enabled").unwrap_or(true), action }
+}
+
+fn specialisation(block: &Block) -> Value {
+    let ramps = [
+        ("special_default", None),
+        ("special_ttl_increase", Some([(0.0, 0.0), (1.0, 1.0)])),
+        ("special_ttl_decrease", Some([(0.0, 1.0), (1.0, 0.0)])),
+    ];
+    match block.get(&["affect_specialisation"], |line| line.lenient().choice(&ramps)).flatten() {
+        Some(points) => Value::Linear(Curve { clock: Clock::Life, points: points.into() }),
+        None => Value::Fixed(1.0),
+    }
+}
+
+fn colour(block: &Block, clock: Clock) -> Action {
+    // A key replaces an earlier one at the same time.
+    let keys = block.lines(&COLOUR_KEY).into_iter().filter_map(Line::colour_key);
+    let keys: BTreeMap<u32, (f32, Vec4)> = keys.map(|key| ((key.0 + 0.0).to_bits(), key)).collect();
+    let operations = [("set", ColourOperation::Set), ("multiply", ColourOperation::Multiply)];
+    let operation = block.get(&["colour_operation"], |line| line.lenient().choice(&operations));
+    Action::Colour {
+        // With no keys, white times the birth colour leaves that alone.
+        operation: if keys.is_empty() {
+            ColourOperation::Multiply
+        } else {
+            operation.unwrap_or_default()
+        },
+        gradient: Gradient { clock, keys: keys.into_values().collect() },
+    }
+}
+
+fn scale(block: &Block, clock: Clock, strength: Value) -> Action {
+    block.harmless(&["z_scale"]);
+    let clock = if block.flag("since_start_system") == Some(true) { Clock::System } else { clock };
+    let [both, x, y] =
+        ["xyz_scale", "x_scale", "y_scale"].map(|key| dynamic::value(block, &[key], clock));
+    let (rate, strength) = match both {
+        Some(both) => (Size::Both(both), strength),
+        None => (Size::Each(x.unwrap_or(0.0.into()), y.unwrap_or(0.0.into())), 1.0.into()),
+    };
+    Action::Scale { rate, strength, birth_factor: 1.0.into(), shrink: Shrink::Stop }
+}
+
+fn texture_rotator(block: &Block) -> Action {
+    let angle = dynamic::value(block, &["rotation", "tex_rot_rotation"], Clock::System);
+    let speed = dynamic::value(block, &["rotation_speed", "tex_rot_speed"], Clock::Life);
+    let own_speed = block.get(&["use_own_rotation", "tex_rot_use_own_rotation"], Line::flag);
+    Action::Rotate {
+        angle: angle.unwrap_or(0.0.into()),
+        speed: speed.unwrap_or(10.0.into()),
+        own_speed: own_speed.unwrap_or(false),
+    }
+}
+
+fn linear_force(block: &Block, strength: Value) -> Action {
+    let force = block.get(&["force_vector", "force_aff_vector"], Line::vector).unwrap_or_default();
+    let averages = |line: Line| line.lenient().choice(&[("add", false), ("average", true)]);
+    match block.get(&["force_application", "force_aff_application"], averages) {
+        Some(true) => Action::Average { velocity: force },
+        _ => Action::Force { acceleration: force, strength },
+    }
+}
