@@ -76,3 +76,29 @@ fn store_newborn(slot: u32, p: Particle) {
     store_column(slot, BIRTH_COLOUR, p.birth_colour);
     store_column(slot, HEADING, vec4f(p.heading, 0.0));
 }
+
+// One thread's share of a page in use.
+struct Stripe {
+    // In the page table.
+    page: u32,
+    // The page's first slot in the pool, and the thread's first slot in the page.
+    base: u32,
+    first: u32,
+    instance: u32,
+    // All clear for a thread that is left over.
+    alive: vec2u,
+}
+
+fn stripe_of(group: vec3u, lane: u32) -> Stripe {
+    let thread = unfold(group) * 64u + lane;
+    let listed = thread / STRIPES;
+    let entry = in_use[pool.first_page + min(listed, pool.pages_in_use - 1u)];
+    let page = pool.first_page + entry.x;
+    let alive = select(vec2u(0u), alive_mask(page), listed < pool.pages_in_use);
+    return Stripe(page, entry.x * PAGE, thread % STRIPES, entry.y, alive);
+}
+
+// The first page of the instance that has `page`. Ranks count from there.
+fn owner_page(page: u32) -> u32 {
+    return pool.first_page + owners[pages[page].owner].first_page;
+}

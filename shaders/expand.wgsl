@@ -1,4 +1,4 @@
-// Turns particles into billboard records for one view, with one workgroup for each page in use.
+// Turns the particles of each page in use into billboard records for one view.
 // Twin: src/cpu/expand.rs.
 
 @group(0) @binding(10) var<storage, read_write> records: array<vec4u>;
@@ -109,34 +109,31 @@ fn far_first(depth: f32) -> u32 {
     return select(bits ^ ~SIGN, bits, bits >= SIGN);
 }
 
-// Records are packed instance by instance: in birth order if that is kept, else in slot order.
-fn record_index(page: u32, lane: u32, rank: u32) -> u32 {
-    if RANKED {
-        let first = pool.first_page + owners[pages[page].owner].first_page;
-        return count_before(first).x - pool.live_before + rank;
-    }
-    return count_before(page).x - pool.live_before + count_below(alive_mask(page), lane);
-}
-
 @compute @workgroup_size(64)
 fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    if unfold(group) >= pool.pages_in_use {
-        return;
+    let stripe = stripe_of(group, lane);
+    let frame = frames[stripe.instance];
+    // Records are packed instance by instance: in birth order if that is kept, else in slot order.
+    var counted_from = stripe.page;
+    if RANKED {
+        counted_from = owner_page(stripe.page);
     }
-    let entry = in_use[pool.first_page + unfold(group)];
-    let page = pool.first_page + entry.x;
-    if !is_set(alive_mask(page), lane) {
-        return;
-    }
-    let frame = frames[entry.y];
-    var p = whole_particle(entry.x * PAGE + lane, frame, frame.rewind);
-    // Back along the last step's path, which a collider has already approved.
-    p.position -= p.velocity * select(frame.rewind, 0.0, p.unmoved != 0u);
+    let first_record = count_before(counted_from).x - pool.live_before;
 
-    let quad = make_quad(p, frame);
-    let index = record_index(page, lane, p.rank);
-    store_quad(index, quad);
-    if SORTING != SORTING_NONE {
-        order[index] = vec2u(far_first(remoteness(quad.centre)), index);
+    for (var nth = 0u; nth < PAGE; nth += STRIPES) {
+        let bit = stripe.first + nth;
+        if !is_set(stripe.alive, bit) {
+            continue;
+        }
+        var p = whole_particle(stripe.base + bit, frame, frame.rewind);
+        // Back along the last step's path, which a collider has already approved.
+        p.position -= p.velocity * select(frame.rewind, 0.0, p.unmoved != 0u);
+
+        let quad = make_quad(p, frame);
+        let index = first_record + select(count_below(stripe.alive, bit), p.rank, RANKED);
+        store_quad(index, quad);
+        if SORTING != SORTING_NONE {
+            order[index] = vec2u(far_first(remoteness(quad.centre)), index);
+        }
     }
 }

@@ -59,7 +59,7 @@ fn size_dispatches(@builtin(global_invocation_id) thread: vec3u) {
     pools[index].births = atomicExchange(&counters[index].births, 0u);
     pools[index].pages_in_use = atomicExchange(&counters[index].pages_in_use, 0u);
     arguments[index].per_birth = fold(pools[index].births, 64u);
-    arguments[index].per_page = fold(pools[index].pages_in_use, 1u);
+    arguments[index].per_page = fold(pools[index].pages_in_use * STRIPES, 64u);
 }
 
 // With one thread for each pool, after an update's last scan.

@@ -23,6 +23,10 @@ struct Pool {
 
 const PAGE = 64u;
 
+// Threads that share a page, each taking every eighth slot. They then fetch what is common to the
+// page an eighth as often as a thread for each slot would, and still touch whole cache lines.
+const STRIPES = 8u;
+
 // Dispatches are folded into rows of this many workgroups: one too wide would do nothing.
 const ROW = 256u;
 

@@ -101,8 +101,12 @@ fn gap_mask(page: u32) -> vec2u {
     return vec2u(atomicLoad(&pages[page].gaps[0]), atomicLoad(&pages[page].gaps[1]));
 }
 
+fn mask_of(bit: u32) -> vec2u {
+    return select(vec2u(1u, 0u), vec2u(0u, 1u), bit >= 32u) << vec2u(bit % 32u);
+}
+
 fn is_set(mask: vec2u, bit: u32) -> bool {
-    return (select(mask.x, mask.y, bit >= 32u) & (1u << (bit % 32u))) != 0u;
+    return any((mask & mask_of(bit)) != vec2u(0u));
 }
 
 fn count_bits(mask: vec2u) -> u32 {
