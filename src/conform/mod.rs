@@ -218,3 +218,31 @@ impl Run<'_> {
             .map_err(|what| Failure::Quads(step, what))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::effect::{Action, Emitter};
+
+    #[test]
+    fn a_small_difference_fails_and_is_named() {
+        let mut runner = Runner::new(&Gpu::open().unwrap()).unwrap();
+        let case = suite().unwrap().into_iter().find(|case| case.name == "pu/forces").unwrap();
+        let mut against = |change: &dyn Fn(&mut Emitter, &mut Action)| {
+            let mut standard = case.effect.clone();
+            let technique = &mut standard.techniques[0];
+            change(&mut technique.emitters[0], &mut technique.affectors[0].action);
+            runner.run_against(&case, &standard).failure.unwrap_or_default()
+        };
+        assert_eq!(against(&|_, _| {}), "");
+        let failure = against(&|_, force| *force = Action::force(vec3(1.0, -9.8, 2.0)));
+        assert!(
+            failure.contains("emitter 0, particle") && failure.contains("velocity"),
+            "{failure}"
+        );
+        let failure = against(&|emitter, _| emitter.colour[0].x += 0.002);
+        assert!(failure.starts_with("step 1,") && failure.contains("colour"), "{failure}");
+        let failure = against(&|emitter, _| emitter.schedule.rate = 201.0.into());
+        assert!(failure.contains("particles, not") || failure.contains("position"), "{failure}");
+    }
+}

@@ -1,0 +1,56 @@
+# Sourced by the other scripts. Installs what is missing with apt, and says so first.
+
+install() {
+    local why=$1
+    shift
+    echo "motes: $why; installing $*" >&2
+    if ! command -v apt-get >/dev/null; then
+        echo "motes: there is no apt-get here, so install those packages' equivalents yourself" >&2
+        exit 1
+    fi
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
+    "${apt[@]}" update >&2 || true # One broken source need not stop the rest.
+    "${apt[@]}" install -y --no-install-recommends "$@" >&2
+}
+
+has_library() {
+    PATH=$PATH:/sbin:/usr/sbin ldconfig -p | grep -F "$1" >/dev/null
+}
+
+has_vulkan_driver() {
+    [ -z "${VK_DRIVER_FILES:-}${VK_ICD_FILENAMES:-}" ] || return 0
+    local folder
+    for folder in /usr/share /usr/local/share /etc; do
+        if compgen -G "$folder/vulkan/icd.d/*.json" >/dev/null; then return 0; fi
+    done
+    return 1
+}
+
+# What it takes to build, and to run without a window.
+set_up() {
+    [ "$(uname)" = Linux ] || return 0
+    command -v cc >/dev/null || install "Rust has no linker" gcc libc6-dev
+    if ! has_vulkan_driver; then
+        install "there is no Vulkan driver, so Mesa's lavapipe will draw in software" \
+            mesa-vulkan-drivers libvulkan1
+    elif ! has_library libvulkan.so.1; then
+        install "there is no Vulkan loader" libvulkan1
+    fi
+    # Without this, Mesa prints an error for each device that it lists.
+    export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
+}
+
+# What it takes to open a window where there is no display.
+set_up_windows() {
+    [ "$(uname)" = Linux ] && [ -z "${DISPLAY:-}${WAYLAND_DISPLAY:-}" ] || return 0
+    local found=true name
+    for name in xvfb-run xauth xdotool; do
+        command -v $name >/dev/null || found=false
+    done
+    for name in libxkbcommon-x11.so.0 libXcursor.so.1 libXi.so.6 libX11-xcb.so.1; do
+        has_library $name || found=false
+    done
+    $found || install "the window tests need a virtual display" \
+        xvfb xauth xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
+}

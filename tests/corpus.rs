@@ -1,0 +1,174 @@
+//! Other people's `.particle` scripts, against real Ogre and on the GPU. `scripts/corpus` runs this.
+//!
+//! `MOTES_CORPUS` is a folder with a subfolder for each project, and `OGRE_ORACLE` is the program
+//! that plays a script in Ogre.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use motes::conform::{Case, Runner};
+use motes::effect::{Spread, Stepping};
+use motes::{Effect, Gpu, Library, Reference, Transform};
+
+const FRAMES: [u32; 3] = [16, 64, 256];
+const DT: f32 = 1.0 / 64.0;
+const SEEDS: u32 = 24;
+const COLUMNS: [&str; 9] = ["px", "py", "pz", "vx", "vy", "vz", "width", "height", "lifetime"];
+
+/// Systems that are meant to differ from Ogre, with the reason. `docs/ogre.md` has the reasons in full.
+const EXEMPT: &str = include_str!("corpus-exemptions.tsv");
+
+type Row = [f64; COLUMNS.len()];
+/// For each of `FRAMES`, the particles alive.
+type Run = [Vec<Row>; FRAMES.len()];
+
+fn from_env(name: &str) -> PathBuf {
+    std::env::var_os(name).unwrap_or_else(|| panic!("set {name}, or run scripts/corpus")).into()
+}
+
+/// Every system of every `.particle` file, each of which must load.
+fn systems() -> Vec<(PathBuf, Effect)> {
+    let mut systems = Vec::new();
+    for file in Library::open(from_env("MOTES_CORPUS")).unwrap().check() {
+        if file.path.extension().is_some_and(|extension| extension == "particle") {
+            for (name, effect) in file.systems {
+                let effect = effect.unwrap_or_else(|| panic!("{name}: {:?}", file.diagnostics));
+                systems.push((file.path.clone(), effect));
+            }
+        }
+    }
+    assert!(!systems.is_empty());
+    systems
+}
+
+fn in_ogre(path: &PathBuf, name: &str, seed: u32) -> Run {
+    let (at, last) = (FRAMES.map(|frame| frame.to_string()).join(","), FRAMES[2].to_string());
+    let output = Command::new(from_env("OGRE_ORACLE"))
+        .arg("dump")
+        .arg(path)
+        .args(["--system", name, "--legacy-headers", "--frames", &last, "--at", &at])
+        .args(["--dt", &DT.to_string(), "--seed", &seed.to_string()])
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{name}: {}", String::from_utf8_lossy(&output.stderr));
+    let csv = String::from_utf8(output.stdout).unwrap();
+    let parse = |line: &str| line.split(',').map(|number| number.parse().unwrap()).collect();
+    let table: Vec<Vec<f64>> = csv.lines().skip(1).map(parse).collect();
+    FRAMES.map(|frame| {
+        let rows = table.iter().filter(|row| row[0] == f64::from(frame));
+        rows.map(|row| [1, 2, 3, 4, 5, 6, 11, 12, 15].map(|column| row[column])).collect()
+    })
+}
+
+fn in_motes(effect: &Effect, seed: u32) -> Run {
+    let (mut reference, mut effect, mut played) = (Reference::new(), effect.clone(), 0);
+    if effect.stepping == Stepping::Standard {
+        effect.stepping = Stepping::Fixed(DT);
+    }
+    reference.set_interpolation(false);
+    let id = reference.add(&effect).unwrap();
+    let instance = reference.spawn_seeded(id, Transform::IDENTITY, seed).unwrap();
+    FRAMES.map(|frame| {
+        (std::mem::replace(&mut played, frame)..frame).for_each(|_| reference.update(DT).unwrap());
+        let particles = reference.particles(instance).unwrap().into_iter().filter(|p| !p.carrier);
+        let row = |p: motes::ParticleState| {
+            let ([x, y, z], [u, v, w]) = (p.position.to_array(), p.velocity.to_array());
+            [x, y, z, u, v, w, p.size.x, p.size.y, p.lifetime].map(f64::from)
+        };
+        particles.map(row).collect()
+    })
+}
+
+fn mean_and_deviation(values: &[f64]) -> [f64; 2] {
+    let mean = values.iter().sum::<f64>() / values.len() as f64;
+    let squares = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>();
+    [mean, (squares / (values.len().max(2) - 1) as f64).sqrt()]
+}
+
+/// Whether a statistic's means over seeds are within five standard errors, plus 0.001.
+fn compare(
+    what: String,
+    runs: &[Vec<Run>; 2],
+    statistic: impl Fn(&Run) -> Option<f64>,
+) -> Option<String> {
+    let samples =
+        runs.each_ref().map(|runs| runs.iter().filter_map(&statistic).collect::<Vec<_>>());
+    // A frame that is nearly always empty is judged by its count alone.
+    if samples.iter().any(|sample| sample.len() < SEEDS as usize / 2) {
+        return None;
+    }
+    let [(ogre, a), (motes, b)] = samples.map(|sample| {
+        let [mean, deviation] = mean_and_deviation(&sample);
+        (mean, deviation / (sample.len() as f64).sqrt())
+    });
+    let allowed = 5.0 * a.hypot(b) + 0.001;
+    let agrees = (ogre - motes).abs() <= allowed;
+    (!agrees).then(|| format!("{what}: {motes} against Ogre's {ogre} ± {allowed}"))
+}
+
+/// The statistics that differ. With `directions` false, those of position and velocity are left out.
+fn differences(path: &PathBuf, effect: &Effect, directions: bool) -> Vec<String> {
+    let seeds = || 1..=SEEDS;
+    let runs = [
+        seeds().map(|seed| in_ogre(path, &effect.name, seed)).collect(),
+        seeds().map(|seed| in_motes(effect, seed)).collect(),
+    ];
+    let mut differences = Vec::new();
+    for (at, frame) in FRAMES.into_iter().enumerate() {
+        differences.extend(compare(format!("frame {frame} count"), &runs, |run| {
+            Some(run[at].len() as f64)
+        }));
+        for (column, name) in COLUMNS.into_iter().enumerate().skip(if directions { 0 } else { 6 }) {
+            for (moment, kind) in ["mean", "spread"].into_iter().enumerate() {
+                differences.extend(compare(
+                    format!("frame {frame} {kind} of {name}"),
+                    &runs,
+                    |run| {
+                        let values: Vec<_> = run[at].iter().map(|row| row[column]).collect();
+                        (!values.is_empty()).then(|| mean_and_deviation(&values)[moment])
+                    },
+                ));
+            }
+        }
+    }
+    differences
+}
+
+fn exemption(name: &str) -> Option<&'static str> {
+    EXEMPT.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('\t'))
+}
+
+#[test]
+fn every_system_agrees_with_ogre() {
+    let (mut failures, mut tally) = (Vec::new(), [0; 3]);
+    for (path, effect) in systems() {
+        let wide = effect.techniques[0].emitters.iter().any(|e| e.spread == Spread::Angle);
+        // A cone above 180° changes only directions, so the rest is still compared.
+        let (kind, found) = match exemption(&effect.name) {
+            Some("wide cone") if wide => (1, differences(&path, &effect, false)),
+            Some("wide cone") | None => (0, differences(&path, &effect, true)),
+            Some(_) => (2, Vec::new()),
+        };
+        tally[kind] += 1;
+        failures.extend(
+            found.first().map(|what| format!("{} in {}: {what}", effect.name, path.display())),
+        );
+    }
+    let [whole, partly, exempt] = tally;
+    println!("{whole} compared in full, {partly} without directions, {exempt} exempt");
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn every_system_conforms_on_the_gpu() {
+    let mut runner = Runner::new(&Gpu::open().unwrap()).unwrap();
+    let mut failures = Vec::new();
+    for (path, effect) in
+        systems().into_iter().filter(|(_, e)| exemption(&e.name) != Some("no emitter"))
+    {
+        let case = Case::new(effect);
+        let failure = runner.run(&case).failure;
+        failures.extend(failure.map(|what| format!("{} in {}: {what}", case.name, path.display())));
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}

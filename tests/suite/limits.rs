@@ -1,0 +1,81 @@
+//! Past a stated limit comes a refusal that names it. Below, large input loads.
+
+use motes::limits;
+
+use crate::support::*;
+
+#[track_caller]
+fn expect_refusal(files: &[(&str, &[u8])], mention: &str) {
+    let message = library(files).load(Some("A")).map(drop).unwrap_err().to_string();
+    assert!(message.contains(mention) && message.contains("a.particle:"), "{message}");
+}
+
+#[track_caller]
+fn refuse(script: &str, mention: &str) {
+    expect_refusal(&[("a.particle", &lines(script))], mention);
+}
+
+#[test]
+fn numbers_and_parts_have_limits() {
+    refuse("A|{ quota 4000000000 }", &limits::QUOTA.to_string());
+    refuse("A|{ emit_emitter_quota 1e6 }", &limits::CARRIER_QUOTA.to_string());
+    refuse("A|{ emitter Point { emission_rate 1e10 } }", "the limit is 1000000000");
+    refuse("A|{ iteration_interval 1e-9 }", "the least is 0.0001");
+    refuse("A|{ texture_sheet_size 1 300 }", "255");
+    refuse(&format!("A|{{ {} }}", "emitter Point { }|".repeat(65)), "the limit is 64");
+}
+
+#[test]
+fn files_and_nesting_have_limits() {
+    expect_refusal(&[("a.particle", &vec![b' '; limits::SCRIPT_BYTES + 1])], "the limit is 16 MiB");
+    refuse(&format!("A|{}", "{ x ".repeat(200_000)), "more than 32 deep");
+}
+
+#[test]
+fn expansion_has_limits() {
+    let level =
+        |i: usize, bases: &str| format!("abstract particle_system B{i} : {bases} {{ quota 1 }}|");
+    let doubling: String = (0..40).map(|i| level(i, &format!("B{0} B{0}", i + 1))).collect();
+    refuse(&format!("particle_system A : B0 {{ }}|{doubling}"), "too large");
+    let chain: String = (0..100).map(|i| level(i, &format!("B{}", i + 1))).collect();
+    refuse(&format!("particle_system A : B0 {{ }}|{chain}"), "more than 64 deep");
+    let variables: String = (0..40).map(|i| format!("set $v{i} \"$v{0} $v{0}\"|", i + 1)).collect();
+    refuse(&format!("{variables}set $v40 1|A|{{ quota $v0 }}"), "too large");
+
+    let imports = "import * from b.inc\n".repeat(limits::IMPORTS + 1);
+    let checked =
+        library(&[("a.particle", imports.as_bytes()), ("b.inc", b"")]).check().next().unwrap();
+    assert!(checked.diagnostics[0].message.contains("more than 256 imports"));
+}
+
+#[test]
+fn an_oversized_image_is_refused_by_its_header() {
+    let mut bmp = encode(image::ImageFormat::Bmp, 1, &[[0; 4]]);
+    bmp[18..26].copy_from_slice(&[30_000u32.to_le_bytes(); 2].concat());
+    let script = b"A\n{ affector ColourImage { image big.bmp } }";
+    expect_refusal(
+        &[("a.particle", script), ("big.bmp", &bmp)],
+        "30000x30000 pixels, and the limit is 8192",
+    );
+}
+
+#[test]
+fn large_honest_files_load() {
+    let system = |i| format!("particle_system S{i} : Base {{ quota {} }}\n", i + 1);
+    let many = "abstract particle_system Base { emitter Point { } }\n".to_owned()
+        + &(0..20_000).map(system).collect::<String>();
+    let checked = library(&[("a.particle", many.as_bytes())]).check().next().unwrap();
+    assert_eq!((checked.systems.len(), checked.diagnostics.len()), (20_000, 0));
+    assert_eq!(checked.systems[19_999].1.as_ref().unwrap().techniques[0].quota, 20_000);
+
+    let long = ogre(&format!("emitter Point {{ }}|{}quota 7", "quota 1|".repeat(300_000)));
+    assert_eq!(long.techniques[0].quota, 7);
+}
+
+#[test]
+fn a_flood_of_warnings_is_cut_short_but_hides_no_error() {
+    let script =
+        format!("A|{{ {} emitter Point {{ angle x }} }}", "affector Nope { }|".repeat(100_000));
+    let checked = library(&[("a.particle", &lines(&script))]).check().next().unwrap();
+    assert!(checked.diagnostics.len() <= 102 && checked.systems[0].1.is_none());
+}

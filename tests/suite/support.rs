@@ -1,0 +1,299 @@
+//! One device, and ways to play and draw effects on it.
+
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use motes::effect::Stepping;
+use motes::glam::{Vec3, Vec4, camera::rh::proj::directx};
+use motes::wgpu::{self, TextureFormat};
+use motes::*;
+
+/// With no adapter, every test that needs one fails with what to install.
+pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open().unwrap_or_else(|e| panic!("{e}")));
+
+pub fn engine() -> Particles {
+    Particles::new(&GPU.device, &GPU.queue).unwrap()
+}
+
+pub fn library(files: &[(&str, &[u8])]) -> Library {
+    let add = |memory: Memory, (path, bytes): &(&str, &[u8])| memory.with(path, bytes.to_vec());
+    Library::from_resources(files.iter().fold(Memory::default(), add), &LoadOptions::default())
+}
+
+/// The only system among `files`, which must load without a warning.
+pub fn clean(files: &[(&str, &[u8])]) -> Effect {
+    let loaded = library(files).load(None).unwrap_or_else(|error| panic!("{error}"));
+    let complaint = loaded.diagnostics.iter().find(|d| d.severity != Severity::Note);
+    assert!(complaint.is_none(), "{}", complaint.unwrap());
+    loaded.effect
+}
+
+/// Scripts in tests use `|` for a line end.
+pub fn lines(text: &str) -> Vec<u8> {
+    text.replace('|', "\n").into_bytes()
+}
+
+pub fn ogre(body: &str) -> Effect {
+    clean(&[("a.particle", &lines(&format!("particle_system A {{ {body} }}")))])
+}
+
+pub fn pu(technique: &str) -> Effect {
+    clean(&[("a.pu", &lines(&format!("system A {{ technique {{ {technique} }} }}")))])
+}
+
+#[track_caller]
+pub fn assert_near(found: f32, expected: f32, tolerance: f32) {
+    assert!((found - expected).abs() <= tolerance, "{found} is not {expected} ± {tolerance}");
+}
+
+#[track_caller]
+pub fn assert_near3(found: Vec3, expected: Vec3, tolerance: f32) {
+    assert!(found.abs_diff_eq(expected, tolerance), "{found} is not {expected} ± {tolerance}");
+}
+
+/// An engine that tests take turns with, so that its pipelines are built once.
+fn shared_engine() -> MutexGuard<'static, Particles> {
+    static SHARED: LazyLock<Mutex<Particles>> = LazyLock::new(|| Mutex::new(engine()));
+    let mut particles = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+    particles.set_interpolation(false);
+    particles
+}
+
+enum Backend {
+    Cpu(Reference),
+    Gpu(MutexGuard<'static, Particles>),
+}
+
+/// One instance on either back end, with one step a frame unless its script says otherwise.
+pub struct Run {
+    backend: Backend,
+    instance: Instance,
+    dt: f32,
+    frame: u32,
+    pub transform: Transform,
+    pub velocity: Vec3,
+}
+
+/// Runs `test` with the reference stepper, and then with the GPU.
+pub fn on_both(effect: &Effect, dt: f32, test: impl Fn(&mut Run)) {
+    test(&mut Run::new(effect, dt, false));
+    test(&mut Run::new(effect, dt, true));
+}
+
+impl Run {
+    pub fn new(effect: &Effect, dt: f32, on_gpu: bool) -> Self {
+        let (mut effect, transform) = (effect.clone(), Transform::IDENTITY);
+        if effect.stepping == Stepping::Standard {
+            effect.stepping = Stepping::Fixed(dt);
+        }
+        println!("playing on the {}", if on_gpu { "GPU" } else { "CPU" });
+        let (instance, backend) = if on_gpu {
+            let mut particles = shared_engine();
+            let id = particles.add(&effect).unwrap();
+            (particles.spawn_seeded(id, transform, 1), Backend::Gpu(particles))
+        } else {
+            let mut reference = Reference::new();
+            reference.set_interpolation(false);
+            let id = reference.add(&effect).unwrap();
+            (reference.spawn_seeded(id, transform, 1), Backend::Cpu(reference))
+        };
+        Self { backend, instance: instance.unwrap(), dt, frame: 0, transform, velocity: Vec3::ZERO }
+    }
+
+    pub fn play_to(&mut self, frame: u32) -> &mut Self {
+        for _ in self.frame..frame {
+            self.transform.translation += self.velocity * self.dt;
+            match &mut self.backend {
+                Backend::Cpu(reference) => {
+                    reference.set_transform(self.instance, self.transform).unwrap();
+                    reference.update(self.dt).unwrap();
+                }
+                Backend::Gpu(particles) => {
+                    particles.set_transform(self.instance, self.transform).unwrap();
+                    advance(particles, self.dt);
+                }
+            }
+        }
+        self.frame = frame;
+        self
+    }
+
+    /// The particles after `frame` frames, carriers included.
+    pub fn at(&mut self, frame: u32) -> Vec<ParticleState> {
+        self.play_to(frame);
+        match &mut self.backend {
+            Backend::Cpu(reference) => reference.particles(self.instance).unwrap(),
+            Backend::Gpu(particles) => read(particles, self.instance),
+        }
+    }
+
+    pub fn quads(&mut self, camera: &Camera) -> Vec<Quad> {
+        match &mut self.backend {
+            Backend::Cpu(reference) => reference.quads(camera).unwrap(),
+            Backend::Gpu(particles) => {
+                let mut view = particles.view(Target::new(TextureFormat::Rgba8Unorm)).unwrap();
+                quads(particles, &mut view, camera)
+            }
+        }
+    }
+}
+
+impl Drop for Run {
+    fn drop(&mut self) {
+        if let Backend::Gpu(particles) = &mut self.backend {
+            particles.kill(self.instance).unwrap();
+        }
+    }
+}
+
+pub fn advance(particles: &mut Particles, dt: f32) {
+    GPU.submit(|encoder| particles.update(encoder, dt)).unwrap();
+}
+
+pub fn read(particles: &mut Particles, instance: Instance) -> Vec<ParticleState> {
+    GPU.submit(|encoder| particles.read_particles(encoder, instance)).unwrap().wait().unwrap()
+}
+
+pub fn counts(particles: &Particles) -> Counts {
+    GPU.submit(|encoder| particles.read_counts(encoder)).wait().unwrap()
+}
+
+pub fn quads(particles: &mut Particles, view: &mut View, camera: &Camera) -> Vec<Quad> {
+    let readback = GPU.submit(|encoder| {
+        particles.prepare(encoder, view, camera).unwrap();
+        particles.read_quads(encoder, view).unwrap()
+    });
+    readback.wait().unwrap()
+}
+
+/// A 16-pixel square picture of x and y from −8 to 8, seen from z = 10. Depth is 0.5 at z = 0.
+pub struct Studio {
+    particles: Particles,
+    pub format: TextureFormat,
+    pub background: Vec4,
+    pub reversed_depth: bool,
+    pub cleared_depth: f32,
+}
+
+pub struct Picture(motes::effect::Image);
+
+impl Picture {
+    /// From the top left, with channels from 0 to 1.
+    pub fn at(&self, x: usize, y: usize) -> Vec4 {
+        Vec4::from([0, 1, 2, 3].map(|c| f32::from(self.0.rgba()[(y * 16 + x) * 4 + c]) / 255.0))
+    }
+
+    /// Pixels that are not black.
+    pub fn lit(&self) -> usize {
+        self.0.rgba().chunks(4).filter(|pixel| pixel[..3] != [0; 3]).count()
+    }
+
+    #[track_caller]
+    pub fn expect(&self, [x, y]: [usize; 2], rgb: [f32; 3]) {
+        assert_near3(self.at(x, y).truncate(), rgb.into(), 2.0 / 255.0);
+    }
+}
+
+impl Studio {
+    pub fn new() -> Self {
+        Self {
+            particles: engine(),
+            format: TextureFormat::Rgba8Unorm,
+            background: Vec4::W,
+            reversed_depth: false,
+            cleared_depth: 1.0,
+        }
+    }
+
+    /// Plays `effect` for a step, and draws it.
+    pub fn shoot(&mut self, effect: &Effect) -> Picture {
+        let (particles, depth) = (&mut self.particles, TextureFormat::Depth32Float);
+        let id = particles.add(effect).unwrap();
+        let instance = particles.spawn(id, Transform::IDENTITY).unwrap();
+        advance(particles, 1.0 / 60.0);
+
+        let (target, [near, far]) = match self.reversed_depth {
+            true => (Target::new(self.format).with_reversed_depth(depth), [20.0, 0.0]),
+            false => (Target::new(self.format).with_depth(depth), [0.0, 20.0]),
+        };
+        let mut camera = Camera::look_at(Vec3::Z * 10.0, Vec3::ZERO, [16, 16]);
+        camera.projection = directx::orthographic(-8.0, 8.0, -8.0, 8.0, near, far);
+        let mut view = particles.view(target).unwrap();
+        let [colour, depth] = [self.format, depth].map(attachment);
+        let [r, g, b, a] = self.background.to_array().map(f64::from);
+        GPU.submit(|encoder| {
+            particles.prepare(encoder, &mut view, &camera).unwrap();
+            let store = wgpu::StoreOp::Store;
+            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                    view: &colour.create_view(&Default::default()),
+                    depth_slice: None,
+                    resolve_target: None,
+                    ops: wgpu::Operations {
+                        load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
+                        store,
+                    },
+                })],
+                depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                    view: &depth.create_view(&Default::default()),
+                    depth_ops: Some(wgpu::Operations {
+                        load: wgpu::LoadOp::Clear(self.cleared_depth),
+                        store,
+                    }),
+                    stencil_ops: None,
+                }),
+                ..Default::default()
+            });
+            particles.draw(&mut pass, &view).unwrap();
+        });
+        particles.kill(instance).unwrap();
+        Picture(GPU.read_image(&colour).unwrap())
+    }
+}
+
+fn attachment(format: TextureFormat) -> wgpu::Texture {
+    GPU.device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: 16, height: 16, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+        view_formats: &[],
+    })
+}
+
+/// An image file with these RGBA pixels.
+pub fn encode(format: image::ImageFormat, width: u32, pixels: &[[u8; 4]]) -> Vec<u8> {
+    let rgba = image::RgbaImage::from_raw(width, pixels.len() as u32 / width, pixels.concat());
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    image::DynamicImage::from(rgba.unwrap()).write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+pub fn png(width: u32, pixels: &[[u8; 4]]) -> Vec<u8> {
+    encode(image::ImageFormat::Png, width, pixels)
+}
+
+/// Asserts that `values` have this mean and variance, within five standard errors.
+#[track_caller]
+pub fn assert_moments(values: impl Iterator<Item = f32>, mean: f32, variance: f32) {
+    let departures: Vec<f64> = values.map(|value| f64::from(value - mean)).collect();
+    let n = departures.len() as f64;
+    assert!(n > 1000.0);
+    let moment = |power| departures.iter().map(|d| d.powi(power)).sum::<f64>() / n;
+    assert_near(moment(1) as f32, 0.0, 5.0 * (moment(2) / n).sqrt() as f32 + 1e-5);
+    let error = ((moment(4) - moment(2).powi(2)).max(0.0) / n).sqrt() as f32;
+    assert_near(moment(2) as f32, variance, 5.0 * error + 1e-5);
+}
+
+/// Property tests try the same cases in every run.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
