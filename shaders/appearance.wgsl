@@ -50,6 +50,7 @@ fn birth_cell(p: ptr<function, Particle>, m: Moment, cells: vec4f, draw: u32) {
 // `book` holds the first cell, how many there are, and cycles per second and per life.
 fn flipbook(p: ptr<function, Particle>, m: Moment, book: vec4f, random_start: bool, draw: u32) {
     let start = select(0.0, floor(random((*p).key, draw) * book.y), random_start);
-    let cycles = mad(m.age, book.z, lone(m.life * book.w));
+    // Both terms may be rounded down, which would hold a cell back at its very first moment.
+    let cycles = mad(m.age, book.z, mad(m.life, book.w, 1.0 / 1048576.0));
     (*p).cell = u32(book.x) + u32(min(mad(cycles, book.y, start), 1e9)) % u32(book.y);
 }

@@ -38,7 +38,7 @@ fn point_corner(centre: vec3f, corner: u32) -> vec4f {
     }
     let pixels = max(min(max(size, shading.point_min), shading.point_max) * pixel, 1.0);
     let clip = viewpoint.to_clip * vec4f(centre, 1.0);
-    let offset = (corner_place(corner) - 0.5) * vec2f(2.0 / viewpoint.width, -2.0 / viewpoint.height);
+    let offset = (corner_place(corner) - 0.5) * 2.0 / vec2f(viewpoint.width, -viewpoint.height);
     return vec4f(clip.xy + offset * pixels * clip.w, clip.zw);
 }
 

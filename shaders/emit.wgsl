@@ -61,7 +61,7 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     p.heading = rotate(frame.rotation, p.heading);
     p.velocity = rotate(frame.rotation, p.velocity);
     // Births are strung out along their paths, so that a step's batch does not clump.
-    let head_start = frame.length * f32(nth) / f32(source.births);
+    let head_start = frame.length * f32(nth) / f32(source.intended);
     p.position = anchor + vector_to_world(frame, p.position) + p.velocity * head_start;
     store_newborn(slot, p);
 }

@@ -86,7 +86,8 @@ fn grant(owner: ptr<function, Owner>, asked: u32, time: f32) {
         let emitter = sources[row].emitter;
         let emits = schedules[pool.first_schedule + emitter].emits;
         let number = sources[first + emitter].born;
-        var births = min(u32(f32(sources[row].births) * share), vacant - (*owner).births);
+        let intended = u32(f32(sources[row].births) * share);
+        var births = min(intended, vacant - (*owner).births);
         if emits == NONE {
             births = min(births, room);
             room -= births;
@@ -106,6 +107,7 @@ fn grant(owner: ptr<function, Owner>, asked: u32, time: f32) {
         }
         sources[row].first_birth = (*owner).births;
         sources[row].births = births;
+        sources[row].intended = intended;
         sources[row].first_number = number;
         sources[first + emitter].born = number + births;
         (*owner).births += births;

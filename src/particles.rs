@@ -76,7 +76,7 @@ impl Particles {
     ///
     /// With interpolation, the default, steps run ahead of the frame time and the picture is wound
     /// back to it, so motion is smooth at any frame rate. Without, a step waits until it is wholly
-    /// due, and the picture shows the last one.
+    /// due, and the picture shows the last one. Steps longer than 1/20 s always wait.
     pub fn set_interpolation(&mut self, interpolate: bool) {
         self.host.interpolate = interpolate;
     }
@@ -158,7 +158,6 @@ impl Particles {
         if self.watch.take() {
             self.host.restart_clocks();
             self.simulation.forget();
-            self.uploader = Uploader::new(&self.pipelines.device);
             return Err(Error::EncoderDropped);
         }
         let rounds = self.host.advance(dt)?;

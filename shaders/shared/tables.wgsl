@@ -46,6 +46,8 @@ struct Source {
     // This step's births, within the owner's.
     first_birth: u32,
     births: u32,
+    // How many there would have been with room for all. They are spaced as for that many.
+    intended: u32,
     // The first one's birth number and, if they are carriers, its row.
     first_number: u32,
     first_carrier: u32,

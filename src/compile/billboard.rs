@@ -5,8 +5,8 @@ use glam::{Vec2, Vec3};
 
 use super::{Refusal, at_most, constants::in_range};
 use crate::effect::{
-    Action, Blend, BlendFactor, BlendOperation, ColourSpace, Compare, Facing, Pass, Renderer,
-    Sorting, Space, Spinning, Technique,
+    Action, Blend, BlendFactor, BlendOperation, ColourSpace, Facing, Pass, Renderer, Sorting,
+    Space, Spinning, Technique,
 };
 use crate::{limits, twin::twin};
 
@@ -101,14 +101,14 @@ fn check_pass(pass: &Pass) -> Result<(), Refusal> {
 fn order_shows(pass: &Pass) -> bool {
     use BlendFactor::*;
     use BlendOperation::*;
-    if pass.depth_write && pass.depth_test != Compare::Always {
-        return pass.blend != Blend::REPLACE;
-    }
-    !matches!(
-        (pass.blend.operation, pass.blend.source, pass.blend.target),
-        (Min | Max, ..)
-            | (Add | ReverseSubtract, One | SourceAlpha | SourceColour, One)
-            | (Add, TargetColour, Zero)
-            | (Add, Zero, SourceColour)
-    )
+    let commutes = |blend: Blend| {
+        matches!(
+            (blend.operation, blend.source, blend.target),
+            (Min | Max, ..)
+                | (Add | ReverseSubtract, Zero | One | SourceAlpha | SourceColour, One)
+                | (Add, TargetColour, Zero)
+                | (Add, Zero, SourceColour)
+        )
+    };
+    pass.depth_write || !commutes(pass.blend) || !commutes(pass.alpha_blend)
 }

@@ -8,9 +8,9 @@ pub(super) fn reach(technique: &Technique, stepping: Stepping) -> u32 {
     if technique.emitters.iter().any(|emitter| emitter.emits.is_some()) {
         return technique.quota;
     }
-    let steps = match stepping.length() {
-        Some(length) => Steps { shortest: length.into(), longest: length.into() },
-        None => Steps { shortest: 1e-3, longest: limits::CATCH_UP.into() },
+    let steps = match stepping.length().map(f64::from) {
+        Some(length) => Steps { shortest: length, usual: length, longest: length },
+        None => Steps { shortest: 0.0, usual: 1e-3, longest: limits::CATCH_UP.into() },
     };
     let reach: f64 = technique.emitters.iter().map(|emitter| steps.reach(emitter)).sum();
     reach.ceil().min(technique.quota.into()) as u32
@@ -19,6 +19,8 @@ pub(super) fn reach(technique: &Technique, stepping: Stepping) -> u32 {
 /// Bounds on the length of a step, in seconds.
 struct Steps {
     shortest: f64,
+    /// The shortest that is likely to go on for a whole life.
+    usual: f64,
     longest: f64,
 }
 
@@ -27,7 +29,7 @@ impl Steps {
     fn countdown(&self, seconds: f32) -> f64 {
         // Each subtraction can lose half a unit in the last place, and at worst the whole step.
         let seconds = f64::from(seconds.max(0.0));
-        let loss = seconds * f64::from(f32::EPSILON) / self.shortest;
+        let loss = seconds * f64::from(f32::EPSILON) / self.usual;
         if loss < 0.5 { seconds / (1.0 - loss) + 2.0 * self.longest } else { 1e30 }
     }
 
@@ -41,7 +43,7 @@ impl Steps {
         let windows = repeat.map_or(1.0, |delay| {
             // A countdown can run fast too, but at most twice as fast.
             let period = (f64::from(delay.bounds().0) / 2.0).max(2.0 * self.shortest);
-            (life / period).floor() + 1.0
+            (life / period.max(1e-30)).floor() + 1.0
         });
         let time_on = match (&schedule.duration, repeat) {
             (Some(duration), None) => life.min(self.countdown(duration.bounds().1)),

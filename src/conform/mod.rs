@@ -21,8 +21,8 @@ use compare::{Comparison, Population};
 /// The largest error allowed, as a fraction of one plus the largest magnitude that the field has
 /// had in its technique. That is the scale that rounding errors have.
 ///
-/// WGSL lets each operation of a step differ by a few units in the last place, 2⁻²³ each. Over the
-/// 640 steps of the longest run that is under 10⁻⁴, if all the errors fall the same way.
+/// WGSL lets a newborn's direction be off by a few units in the last place, 2⁻²³ each. Every step
+/// can then round the two values apart by one more, and the longest run has 640 steps.
 pub const TOLERANCE: f32 = 1e-4;
 
 /// An effect, and how to play it.

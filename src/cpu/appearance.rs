@@ -53,6 +53,6 @@ pub(super) fn birth_cell(p: &mut Particle, m: &Moment, cells: Vec4, draw: u32) {
 
 pub(super) fn flipbook(p: &mut Particle, m: &Moment, book: Vec4, random_start: bool, draw: u32) {
     let start = if random_start { (random(p.key, draw) * book.y).floor() } else { 0.0 };
-    let cycles = m.age * book.z + m.life * book.w;
+    let cycles = m.age * book.z + (m.life * book.w + 1.0 / 1_048_576.0);
     p.cell = book.x as u32 + (cycles * book.y + start).min(1e9) as u32 % book.y as u32;
 }

@@ -50,7 +50,7 @@ pub(super) fn emit(owner: &mut Owner, program: &Program, instance: &Frame, round
 
             p.heading = rotate(frame.rotation, p.heading);
             p.velocity = rotate(frame.rotation, p.velocity);
-            let head_start = frame.length * nth as f32 / source.births as f32;
+            let head_start = frame.length * nth as f32 / source.intended as f32;
             p.position = anchor + frame.vector_to_world(p.position) + p.velocity * head_start;
             owner.particles.push(p);
         }

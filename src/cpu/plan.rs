@@ -73,6 +73,7 @@ fn grant(owner: &mut Owner, program: &Program, asked: u32, time: f32) -> u32 {
         let emits = program.schedules[emitter as usize].emits;
         let Source { born: first_number, key, .. } = sources[emitter as usize];
         let mut births = (sources[row].births as f32 * share) as u32;
+        sources[row].intended = births;
         if emits == NONE {
             births = births.min(room);
             room -= births;

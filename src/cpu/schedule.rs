@@ -16,6 +16,8 @@ pub(super) struct Source {
     /// This step's births, and the first one's birth number.
     pub births: u32,
     pub first_number: u32,
+    /// How many there would have been with room for all. They are spaced as for that many.
+    pub intended: u32,
     pub key: u32,
     on: bool,
     /// Whether a single burst has gone off.

@@ -87,7 +87,7 @@ pub enum Spinning {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Sorting {
-    /// Instance by instance, and oldest first wherever the blending lets order show.
+    /// Instance by instance, and oldest first wherever the material lets order show.
     #[default]
     None,
     /// Far to near along the view direction, across instances. Ties go oldest first.

@@ -82,6 +82,7 @@ twin! {
         born: u32,
         first_birth: u32,
         births: u32,
+        intended: u32,
         first_number: u32,
         first_carrier: u32,
     }

@@ -1,7 +1,7 @@
 //! The order of dispatches in an update.
 //!
 //! ```text
-//! update (emit-last pools) → scan → plan → list → emit → update (emit-first pools) → scan
+//! update (emit-last) → scan → plan → list → emit → update (emit-first) → scan
 //! ```
 //!
 //! `scan`, `plan` and `list` run once for all effects, and the rest once for each technique,

@@ -9,9 +9,11 @@ use bytemuck::NoUninit;
 use wgpu::{Buffer, BufferSize, CommandEncoder, Device, util::StagingBelt};
 
 pub(crate) struct Uploader {
+    device: Device,
     belt: StagingBelt,
     /// The belt does not say how much it holds.
     chunks: HashSet<Buffer>,
+    watch: SubmitWatch,
 }
 
 impl Uploader {
@@ -19,7 +21,12 @@ impl Uploader {
     const CHUNK: usize = 64 << 10;
 
     pub fn new(device: &Device) -> Self {
-        Self { belt: StagingBelt::new(device.clone(), Self::CHUNK as u64), chunks: HashSet::new() }
+        Self {
+            device: device.clone(),
+            belt: StagingBelt::new(device.clone(), Self::CHUNK as u64),
+            chunks: HashSet::new(),
+            watch: SubmitWatch::default(),
+        }
     }
 
     /// Writes `rows` to `target`, from row `first` on.
@@ -53,6 +60,11 @@ impl Uploader {
     /// Must follow the last write, before the encoder is finished.
     pub fn finish(&mut self, encoder: &CommandEncoder) {
         self.belt.finish_and_recall_on_submit(encoder);
+        // A dropped encoder never gives its chunks back, so they must not be held on to.
+        if self.watch.take() {
+            *self = Self::new(&self.device);
+        }
+        self.watch.watch(encoder);
     }
 
     pub fn bytes(&self) -> u64 {

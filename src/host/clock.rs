@@ -16,12 +16,16 @@ pub(super) struct Clock {
 impl Clock {
     /// Frame times come rounded, so one within this fraction of a step counts as reaching it.
     const SLACK: f64 = 1e-3;
+    /// Running ahead by a longer step than this would show births and deaths visibly early.
+    const LONGEST_INTERPOLATED: f32 = 0.05;
 
     /// The timing of an update of `dt` seconds. With `interpolate`, steps run ahead of the frame
     /// time and the picture is wound back; without, they wait until they are wholly due.
     pub fn advance(&mut self, stepping: Stepping, dt: f32, interpolate: bool) -> Frame {
         let frame = match stepping.length() {
-            Some(length) => self.fixed(length, dt, interpolate),
+            Some(length) => {
+                self.fixed(length, dt, interpolate && length <= Self::LONGEST_INTERPOLATED)
+            }
             None => self.variable(dt),
         };
         self.taken = self.taken.wrapping_add(frame.due);
@@ -82,6 +86,16 @@ mod tests {
             assert!((shown - frames as f32 / 144.0).abs() < 2e-5, "frame {frames}");
             assert!((0.0..frame.length).contains(&frame.rewind));
         }
+    }
+
+    #[test]
+    fn a_long_step_waits_until_it_is_due() {
+        let mut clock = Clock::default();
+        let frames = [(); 4].map(|()| clock.advance(Stepping::Fixed(1.0), 0.25, true));
+        assert_eq!(
+            frames.map(|frame| (frame.due, frame.rewind)),
+            [0, 0, 0, 1].map(|due| (due, 0.0))
+        );
     }
 
     #[test]

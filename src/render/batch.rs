@@ -1,15 +1,22 @@
 //! One renderer's quads as one view sees them.
 
 use glam::Vec4;
-use wgpu::{BindGroup, Buffer, BufferUsages, Device, RenderPass};
+use wgpu::util::DrawIndexedIndirectArgs;
+use wgpu::{BindGroup, Buffer, BufferUsages, CommandEncoder, Device, RenderPass};
 
 use super::{Drawable, material::ShadedPass, sort::Sorter};
-use crate::gpu::rows::{arguments_of, bytes};
+use crate::gpu::rows::{self, arguments_of, bytes};
 use crate::gpu::{Bound, Recorder, Resource, Simulation, Table, whole};
+
+const POOL_BYTES: u64 = size_of::<rows::Pool>() as u64;
+const DRAW_BYTES: u64 = size_of::<DrawIndexedIndirectArgs>() as u64;
 
 pub(super) struct Batch {
     records: Table,
     order: Table,
+    /// The pool's row and then its draw arguments, as they were when the records were written.
+    /// A later update changes the pool's own.
+    snapshot: Table,
     sorter: Option<Sorter>,
     bound: Option<BoundBatch>,
 }
@@ -25,12 +32,15 @@ struct BoundBatch {
 
 impl Batch {
     pub fn new(device: &Device, drawable: &Drawable) -> Self {
-        let table = |what: &str| {
+        let table = |what: &str, usage| {
             let label = format!("motes {} {what}", drawable.program.label);
-            Table::new(device, label, BufferUsages::empty())
+            Table::new(device, label, usage)
         };
         let sorter = drawable.sort.as_ref().map(|_| Sorter::new(device));
-        Self { records: table("records"), order: table("order"), sorter, bound: None }
+        let [records, order] = ["records", "order"].map(|what| table(what, BufferUsages::empty()));
+        let mut snapshot = table("snapshot", BufferUsages::UNIFORM | BufferUsages::INDIRECT);
+        snapshot.make_room(device, POOL_BYTES + DRAW_BYTES);
+        Self { records, order, snapshot, sorter, bound: None }
     }
 
     /// All that expansion or drawing may bind.
@@ -41,7 +51,9 @@ impl Batch {
         viewpoint: &'a Buffer,
     ) -> Vec<Resource<'a>> {
         let mut resources = simulation.pools[drawable.pool].resources(&simulation.tables);
+        resources.retain(|(name, _)| *name != "pool");
         resources.extend([
+            whole("pool", &self.snapshot.buffer),
             whole("viewpoint", viewpoint),
             whole("billboard", &drawable.billboard),
             whole("records", &self.records.buffer),
@@ -83,6 +95,19 @@ impl Batch {
         });
     }
 
+    pub fn take_snapshot(&self, encoder: &mut CommandEncoder, simulation: &Simulation, pool: u32) {
+        let (tables, snapshot) = (&simulation.tables, &self.snapshot.buffer);
+        let (row, draw) = (bytes::<rows::Pool>(pool), arguments_of!(pool, draw));
+        encoder.copy_buffer_to_buffer(&tables.pools.buffer, row, snapshot, 0, POOL_BYTES);
+        encoder.copy_buffer_to_buffer(
+            &tables.arguments.buffer,
+            draw,
+            snapshot,
+            POOL_BYTES,
+            DRAW_BYTES,
+        );
+    }
+
     pub fn expand(&self, pass: &mut Recorder, drawable: &Drawable) {
         let (Some(bound), pool) = (&self.bound, drawable.pool as u32) else { return };
         pass.indirect(&bound.expand, &bound.arguments, arguments_of!(pool, per_page));
@@ -93,19 +118,19 @@ impl Batch {
 
     /// `seconds` picks the frames of animated textures.
     pub fn draw(&self, pass: &mut RenderPass, drawable: &Drawable, target: usize, seconds: f64) {
-        let (Some(bound), pool) = (&self.bound, drawable.pool as u32) else { return };
+        let Some(bound) = &self.bound else { return };
         for (shaded, group) in drawable.passes[target].iter().zip(&bound.groups) {
             pass.set_pipeline(&shaded.pipeline);
             pass.set_bind_group(0, group, &[]);
             for (layer, index) in shaded.layers.iter().zip(1..) {
                 pass.set_bind_group(index, layer.frame_at(seconds), &[]);
             }
-            pass.draw_indexed_indirect(&bound.arguments, arguments_of!(pool, draw));
+            pass.draw_indexed_indirect(&self.snapshot.buffer, POOL_BYTES);
         }
     }
 
     pub fn bytes(&self) -> u64 {
         let sorter = self.sorter.as_ref().map_or(0, Sorter::bytes);
-        self.records.buffer.size() + self.order.buffer.size() + sorter
+        self.records.buffer.size() + self.order.buffer.size() + self.snapshot.buffer.size() + sorter
     }
 }

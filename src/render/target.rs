@@ -1,6 +1,8 @@
 //! What the host's render pass draws to.
 
-use wgpu::{Device, Features, TextureFormat, TextureFormatFeatureFlags, TextureUsages};
+use wgpu::{
+    Device, Features, TextureFormat, TextureFormatFeatureFlags, TextureSampleType, TextureUsages,
+};
 
 use crate::Error;
 
@@ -47,14 +49,20 @@ impl Target {
     }
 
     pub(super) fn check(&self, device: &Device) -> Result<(), Error> {
-        let colour = self.format.guaranteed_format_features(device.features());
-        let supported = colour.allowed_usages.contains(TextureUsages::RENDER_ATTACHMENT)
+        let features = device.features();
+        let colour = self.format.guaranteed_format_features(features);
+        let guaranteed = colour.allowed_usages.contains(TextureUsages::RENDER_ATTACHMENT)
             && colour.flags.contains(TextureFormatFeatureFlags::BLENDABLE)
             && colour.flags.sample_count_supported(self.samples);
-        // With this feature the adapter decides, and a device does not tell.
-        let unknown =
-            device.features().contains(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
-        if !self.format.has_color_aspect() || !(supported || unknown) {
+        // With this feature the adapter may allow more, and a device does not tell what.
+        let possible = features.contains(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
+            && matches!(self.format.sample_type(None, None), Some(TextureSampleType::Float { .. }))
+            && !self.format.is_compressed()
+            && [1, 2, 4, 8, 16].contains(&self.samples);
+        let mut formats = self.depth.iter().chain([&self.format]);
+        if !formats.all(|format| features.contains(format.required_features())) {
+            Err(Error::InvalidArgument("a format of the target needs a feature that is not on"))
+        } else if !(guaranteed || possible) {
             Err(Error::InvalidArgument("the target's format cannot be blended at its sample count"))
         } else if self.depth.is_some_and(|depth| !depth.has_depth_aspect()) {
             Err(Error::InvalidArgument("the target's depth format has no depth"))

@@ -63,12 +63,15 @@ impl Painter {
         view.prepared.sort_by_key(|&index| self.drawables[index].look().precedence());
 
         (view.dispatches, view.draws) = (0, 0);
-        let mut pass = Recorder::begin(encoder, "motes expansion", &mut view.dispatches);
         for &index in &view.prepared {
             let (batch, drawable) = (&mut view.batches[index], &self.drawables[index]);
             batch.bind(simulation, drawable, view.target, &view.viewpoint);
-            batch.expand(&mut pass, drawable);
+            batch.take_snapshot(encoder, simulation, drawable.pool as u32);
             view.draws += drawable.passes[view.target].len() as u32;
+        }
+        let mut pass = Recorder::begin(encoder, "motes expansion", &mut view.dispatches);
+        for &index in &view.prepared {
+            view.batches[index].expand(&mut pass, &self.drawables[index]);
         }
         Ok(())
     }

@@ -179,6 +179,32 @@ fn views_in_one_encoder_keep_their_own_cameras() {
 }
 
 #[test]
+fn a_view_keeps_what_was_prepared_while_the_simulation_goes_on() {
+    let mut particles = engine();
+    let (id, mut view) = (particles.add(&fountain("Fountain100")).unwrap(), view(&mut particles));
+    particles.spawn(id, Transform::IDENTITY).unwrap();
+    advance(&mut particles, 0.1);
+    let prepared = quads(&mut particles, &mut view, &camera());
+    (0..9).for_each(|_| _ = particles.spawn(id, Transform::IDENTITY).unwrap());
+    advance(&mut particles, 0.2);
+    let later = GPU.submit(|encoder| particles.read_quads(encoder, &view)).unwrap().wait().unwrap();
+    assert_eq!((prepared.len(), later), (5, prepared));
+}
+
+#[test]
+fn discarding_what_prepare_recorded_leaks_nothing() {
+    let mut particles = engine();
+    let mut view = view(&mut particles);
+    let mut bytes_after_a_frame = || {
+        let mut encoder = GPU.device.create_command_encoder(&Default::default());
+        particles.prepare(&mut encoder, &mut view, &camera()).unwrap();
+        particles.usage().gpu_bytes
+    };
+    let first = bytes_after_a_frame();
+    assert!((0..20).all(|_| bytes_after_a_frame() <= first));
+}
+
+#[test]
 fn refused_births_are_counted() {
     let effect = pu("visual_particle_quota 100|emitter Point { emission_rate 1800 }");
     let (mut particles, mut reference) = (engine(), Reference::new());
@@ -226,6 +252,13 @@ fn bad_arguments_are_errors_and_change_nothing() {
     refused(GPU.submit(|encoder| particles.prepare(encoder, &mut view, &flat)));
     refused(particles.view(Target::new(TextureFormat::R32Uint)).map(drop));
     refused(particles.view(Target::new(TextureFormat::Rgba8Unorm).with_samples(3)).map(drop));
+
+    let needs_a_feature = TextureFormat::Depth32FloatStencil8;
+    refused(
+        particles
+            .view(Target::new(TextureFormat::Rgba8Unorm).with_depth(needs_a_feature))
+            .map(drop),
+    );
 
     let mut broken = fountain("Fountain100");
     broken.techniques[0].affectors[0] = Action::force(Vec3::INFINITY).into();

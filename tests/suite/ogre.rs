@@ -175,6 +175,20 @@ fn each_carrier_starts_afresh_and_takes_the_transform_once() {
 }
 
 #[test]
+fn carriers_are_spaced_as_if_their_pool_had_room_for_all() {
+    let effect = ogre(
+        "emitter Point { emit_emitter b|emission_rate 10|duration -1|velocity 640 }
+         emitter Point { name b }",
+    );
+    on_both(&effect, H, |run| {
+        assert_eq!(
+            run.at(1).iter().map(|p| p.position.x.round()).collect::<Vec<_>>(),
+            [0.0, 1.0, 2.0]
+        );
+    });
+}
+
+#[test]
 fn a_carrier_with_a_duration_and_a_delay_waits_before_it_emits() {
     let effect = ogre(
         "quota 100|emitter Point { emit_emitter pop|emission_rate 1|duration -1 }
@@ -192,6 +206,10 @@ fn a_flipbook_starts_at_its_first_cell_or_at_a_random_one() {
     };
     crowd("Point", &book(""), 1, |all| assert!(all.iter().all(|p| p.cell == 5)));
     crowd("Point|time_to_live 1", &book(""), 41, |all| assert!(all.iter().all(|p| p.cell == 7)));
+    // 0.5 of 2.5 seconds is the first moment of the second of five cells.
+    crowd("Point|time_to_live 2.5", &book("texcoord_count 5"), 33, |all| {
+        assert_eq!(all[0].cell, 6)
+    });
     crowd("Point", &book("random_offset true|duration -1"), 30, |all| {
         assert_moments(all.iter().map(|p| p.cell as f32), 6.5, 15.0 / 12.0);
     });

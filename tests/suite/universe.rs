@@ -211,9 +211,9 @@ fn a_tiny_velocity_still_aims_a_quad_and_none_collapses_it() {
 }
 
 #[test]
-fn blended_quads_are_drawn_oldest_first_as_slots_are_reused() {
+fn quads_are_drawn_oldest_first_as_slots_are_reused() {
     // All fly up at one speed, so that the oldest is the highest.
-    let effect = pu("material PU/Nucleus|renderer Billboard { }
+    let effect = pu("renderer Billboard { }
         emitter Point { emission_rate 64|angle 0|time_to_live dyn_random { min 0.1|max 3 } }");
     let camera = Camera::look_at(Vec3::Z * 10.0, Vec3::ZERO, [1, 1]);
     on_both(&effect, H, |run| {
