@@ -4,11 +4,12 @@
 pub const SCRIPT_BYTES: usize = 16 << 20;
 /// Depth of nested blocks in a script.
 pub const NESTING: usize = 32;
-/// Imports that one script reaches, directly or not.
+/// Files that one script imports, directly or not.
 pub const IMPORTS: usize = 256;
 /// Length of a chain of bases, or of variables that name each other.
 pub const CHAIN: usize = 64;
-/// Words that bases and variables add to one system or material.
+/// Words that bases and variables add to one system or material. Every 32 bytes of a long word
+/// count as one more.
 pub const EXPANDED_WORDS: usize = 200_000;
 /// Words that bases and variables add to all the systems of one file.
 pub const EXPANDED_FILE: usize = 10_000_000;

@@ -42,10 +42,14 @@ impl Index {
 
     /// Less is better. Within the opened folder, files nearer to the asker are preferred.
     pub fn distance(&self, path: &Path, asker: &Path) -> isize {
-        if !self.root.as_ref().is_some_and(|root| path.starts_with(root)) {
+        if !self.is_in_root(path) {
             return 0;
         }
         -(path.components().zip(asker.components()).take_while(|(a, b)| a == b).count() as isize)
+    }
+
+    pub fn is_in_root(&self, path: &Path) -> bool {
+        self.root.as_ref().is_some_and(|root| path.starts_with(root))
     }
 
     /// File names, for suggestions.

@@ -36,7 +36,9 @@ pub(super) fn lower(
         Some(name) => find(name).ok_or(format!("it emits `{name}`, which is no emitter"))? as u32,
         None => NONE,
     };
-    let emitted = technique.emitters.iter().any(|e| e.emits.as_ref().and_then(find) == Some(index));
+    // Its namesakes are silenced too, though only the first is ever copied.
+    let emitted =
+        technique.emitters.iter().any(|other| other.emits.as_ref() == Some(&emitter.name));
 
     let timing = &emitter.schedule;
     let schedule = Schedule {

@@ -137,7 +137,8 @@ fn compile_technique(
     };
     let looks = technique.renderers.iter().enumerate().map(look).collect::<Result<_, _>>()?;
 
-    let emitted = schedules.iter().map(|schedule| schedule.emitted).sum::<u32>();
+    let emitted = (0..schedules.len() as u32).filter(|e| schedules.iter().any(|s| s.emits == *e));
+    let emitted = emitted.count() as u32;
     let carrier_quota = technique.carrier_quota.checked_div(emitted).unwrap_or(0);
     let carriers = carrier_quota * emitted;
     at_most("the quota of emitted emitters", carriers, limits::CARRIER_QUOTA)?;

@@ -5,7 +5,7 @@ mod open;
 mod shelf;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use error::LoadError;
@@ -109,8 +109,9 @@ impl Library {
     }
 
     /// Loads every system, file by file, those that a namesake hides included.
+    /// Materials are checked as they are used; in a folder, so is the syntax of every material file.
     pub fn check(&self) -> impl Iterator<Item = Checked> {
-        self.files.iter().map(|file| {
+        let scripts = self.files.iter().map(|file| {
             let mut checked =
                 Checked { path: file.path.clone(), systems: vec![], diagnostics: vec![] };
             match &file.script {
@@ -120,7 +121,17 @@ impl Library {
             let mut seen = std::collections::HashSet::new();
             checked.diagnostics.retain(|diagnostic| seen.insert(diagnostic.clone()));
             checked
-        })
+        });
+        let unlisted = |path: &Path| self.files.iter().all(|file| file.path != path);
+        let materials =
+            self.shelf.broken_material_files().filter(move |(path, _)| unlisted(path)).map(
+                |(path, diagnostics)| Checked {
+                    path: path.to_owned(),
+                    systems: Vec::new(),
+                    diagnostics,
+                },
+            );
+        scripts.chain(materials)
     }
 
     fn check_script(&self, script: &Arc<Script>, checked: &mut Checked) {
@@ -197,10 +208,7 @@ impl Library {
     /// The reason that nothing was found, which may be an error that hides it.
     fn no_such_system(&self, wanted: Option<&str>) -> LoadError {
         let faults = self.files.iter().flat_map(|file| match &file.script {
-            Ok(script) => {
-                let objects = script.objects.iter().flat_map(|object| &object.diagnostics);
-                script.diagnostics.iter().chain(objects).cloned().collect()
-            }
+            Ok(script) => script.faults(),
             Err(unreadable) => vec![unreadable.clone()],
         });
         if self.systems.is_empty() {

@@ -45,7 +45,10 @@ impl Library {
         let scripts = if is_folder {
             path.read_dir().map_err(|cause| unreadable(path, cause))?;
             folders.add(folder, usize::MAX);
-            system_scripts(folders.list())
+            let (mut materials, systems) = (folders.list(), system_scripts(folders.list()));
+            materials.retain(|path| Format::of(path) == Some(Format::Material));
+            // With no system to use them, materials can still be checked.
+            if systems.is_empty() { materials } else { systems }
         } else {
             Format::of(path).ok_or(LoadError::UnknownFormat(path.into()))?;
             folders.add(folder, 1);

@@ -129,6 +129,16 @@ impl Shelf {
         })
     }
 
+    /// The syntax errors of each material file in the folder that was opened, if it has any.
+    pub fn broken_material_files(&self) -> impl Iterator<Item = (&Path, Vec<Diagnostic>)> {
+        let paths = self.index.paths.iter().filter(|path| self.index.is_in_root(path));
+        paths.filter(|path| Format::of(path) == Some(Format::Material)).filter_map(|path| {
+            let mut errors = self.script(path).map_or_else(|error| vec![error], |s| s.faults());
+            errors.retain(|fault| fault.severity == Severity::Error);
+            (!errors.is_empty()).then_some((path.as_path(), errors))
+        })
+    }
+
     fn material_files(&self) -> &MaterialFiles {
         self.material_files.get_or_init(|| {
             let paths = self.index.paths.iter().filter(|p| Format::of(p) == Some(Format::Material));

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use glam::{Vec3, Vec4};
 
-use super::{Format, Node, Report, Severity, Word, line::Line, suggestion};
+use super::{Format, Node, Report, Severity, Word, line::Line, parser::HEADLESS, suggestion};
 
 pub(super) struct Block<'a> {
     pub node: &'a Node,
@@ -50,6 +50,8 @@ impl<'a> Block<'a> {
         if is_block && self.format.is_part(keyword) {
             let message = format!("{keyword} cannot be directly inside {within}; check the braces");
             self.report.error(keyword, message);
+        } else if is_block && entry.key == "{" {
+            self.report.warn(keyword, HEADLESS);
         } else if self.report.has_room(Severity::Warning) {
             let kind = if is_block { "block" } else { "attribute" };
             let known = self.known.borrow();
@@ -95,7 +97,12 @@ impl<'a> Block<'a> {
 
     /// The attributes that have one of `keys`, in order.
     pub fn lines(&self, keys: &[&'static str]) -> Vec<Line<'a>> {
-        let nodes = self.take(keys, |node| node.children.is_none());
+        let nodes = self.take(keys, |_| true);
+        // An attribute seems to head a block when the real header below it is commented out.
+        for (_, Node { keyword, .. }) in nodes.iter().filter(|(_, node)| node.children.is_some()) {
+            self.report
+                .warn(keyword, format!("the block after {keyword} has no header, and is ignored"));
+        }
         nodes.into_iter().filter_map(|(key, node)| self.line(key, node)).collect()
     }
 

@@ -198,13 +198,21 @@ pub(crate) fn closest<'a>(
     word: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
-    if word.len() > 100 {
+    if !(3..=100).contains(&word.len()) {
         return None;
     }
-    let (word, tolerated) = (word.to_lowercase(), (word.len() / 4).clamp(1, 3));
-    // Enough for any real list, and a bound on the cost of a hostile one.
-    let similar = candidates.into_iter().take(1000).filter(|c| c.len().abs_diff(word.len()) <= 3);
-    let distances = similar.map(|c| (strsim::osa_distance(&word, &c.to_lowercase()), c));
+    let (lower, tolerated) = (word.to_lowercase(), (word.len() / 4).clamp(1, 3));
+    // An edit changes the set of letters by at most two, which is far quicker to test for.
+    let letters = |text: &str| text.bytes().fold(0u64, |set, byte| set | 1 << ((byte | 32) % 64));
+    let own = letters(word);
+    let plausible = |candidate: &&str| {
+        candidate.len().abs_diff(word.len()) <= tolerated
+            && (letters(candidate) ^ own).count_ones() as usize <= 2 * tolerated
+            && *candidate != word
+    };
+    // The bounds keep a file with many slips from loading slowly.
+    let similar = candidates.into_iter().take(1000).filter(plausible).take(32);
+    let distances = similar.map(|c| (strsim::osa_distance(&lower, &c.to_lowercase()), c));
     distances.filter(|(distance, _)| *distance <= tolerated).min().map(|(_, candidate)| candidate)
 }
 

@@ -18,6 +18,8 @@ pub(super) enum Token {
 pub(super) struct Lexer<'a> {
     file: &'a Arc<SourceFile>,
     at: usize,
+    /// Where the file's last `*/` is, which spares searching for one that is not there.
+    last_comment_end: usize,
 }
 
 /// Byte order marks turn up inside files that were joined, and control codes at their ends.
@@ -27,7 +29,7 @@ fn is_blank(c: char) -> bool {
 
 impl<'a> Lexer<'a> {
     pub fn new(file: &'a Arc<SourceFile>) -> Self {
-        Self { file, at: 0 }
+        Self { file, at: 0, last_comment_end: file.text.rfind("*/").unwrap_or(0) }
     }
 
     fn rest(&self) -> &'a str {
@@ -69,7 +71,11 @@ impl<'a> Lexer<'a> {
     fn plain(&mut self) -> Option<(Token, Word)> {
         let rest = self.rest();
         let ends = |&(at, c): &(usize, char)| {
-            let comment = rest[at..].starts_with("//") || rest[at..].starts_with("/*");
+            // A name may end in `/*`, so a glued one opens a comment only if more follows on its line.
+            let says_more =
+                |after: &str| after.trim_start_matches(is_blank).starts_with(|c| c != '\n');
+            let comment = rest[at..].starts_with("//")
+                || rest[at..].strip_prefix("/*").is_some_and(says_more);
             is_blank(c) || matches!(c, '\n' | '{' | '}') || comment
         };
         let length = rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at);
@@ -89,18 +95,17 @@ impl Iterator for Lexer<'_> {
             if rest.starts_with("//") {
                 self.at += self.line_length();
             } else if let Some(comment) = rest.strip_prefix("/*") {
-                let Some(length) = comment.find("*/") else {
-                    return self.take(Token::Broken("this comment is never closed"), 2, rest.len());
+                let closed = self.last_comment_end >= self.at + 2;
+                let Some(length) = closed.then(|| comment.find("*/")).flatten() else {
+                    let line = self.line_length();
+                    return self.take(Token::Broken("this comment is never closed"), 2, line);
                 };
-                if comment[..length].contains('\n') {
-                    return self.take(Token::LineEnd, 0, length + 4);
-                }
                 self.at += length + 4;
             } else {
                 return match rest.chars().next()? {
                     '\n' => self.take(Token::LineEnd, 0, 1),
                     '{' => self.take(Token::Open, 1, 1),
-                    '}' => self.take(Token::Close, 1, 1),
+                    '}' => self.take(Token::Close, 1, if rest.starts_with("};") { 2 } else { 1 }),
                     '"' => self.quoted(),
                     _ => self.plain(),
                 };

@@ -56,6 +56,13 @@ pub(crate) struct Node {
     pub children: Option<Vec<Node>>,
 }
 
+impl Node {
+    /// What its own line counts for against the limits on expansion.
+    pub fn weight(&self) -> usize {
+        self.values.iter().chain(&self.bases).chain([&self.keyword]).map(Word::weight).sum()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     System,
@@ -70,7 +77,9 @@ pub(crate) struct Object {
     pub kind: Kind,
     pub name: Word,
     pub node: Node,
-    /// Words in it, as written.
+    /// What it is a block of, in lower case: `material`, `pass` and so on.
+    pub class: String,
+    /// Its weight as written.
     pub words: usize,
     /// What the parser had to say of it.
     pub diagnostics: Vec<Diagnostic>,
@@ -92,6 +101,12 @@ pub(crate) struct Script {
 }
 
 impl Script {
+    /// All that the parser had to say.
+    pub fn faults(&self) -> Vec<Diagnostic> {
+        let objects = self.objects.iter().flat_map(|object| &object.diagnostics);
+        self.diagnostics.iter().chain(objects).cloned().collect()
+    }
+
     pub fn parse(file: Arc<SourceFile>, format: Format) -> Self {
         let lexer = Lexer::new(&file);
         let depth = |(token, _)| i64::from(token == Token::Open) - i64::from(token == Token::Close);
@@ -118,6 +133,9 @@ impl Script {
         parser.finish()
     }
 }
+
+/// What is left when a header is commented out.
+pub(super) const HEADLESS: &str = "this block has no header, and is ignored";
 
 /// The object being read. It stays open to blame until the next one starts.
 struct Current {
@@ -151,9 +169,10 @@ impl Parser {
     fn feed(&mut self, token: Token, word: Word) {
         match token {
             Token::Word => {
-                if self.line_ended {
+                if self.line_ended && !self.continues_header(&word) {
                     self.end_attribute();
                 }
+                self.line_ended = false;
                 self.line.push(word);
             }
             Token::LineEnd => self.line_ended = true,
@@ -168,6 +187,13 @@ impl Parser {
         }
     }
 
+    /// A header may be broken across lines at its colon.
+    fn continues_header(&self, next: &Word) -> bool {
+        let [first, .., last] = &self.line[..] else { return false };
+        let at_colon = last.text().ends_with(':') || next.text().starts_with(':');
+        at_colon && (first.is(self.script.format.keyword()) || first.is("abstract"))
+    }
+
     fn finish(mut self) -> Script {
         self.end_attribute();
         self.end_object();
@@ -175,7 +201,7 @@ impl Parser {
         self.script
     }
 
-    /// Spoils the present object. Later faults in it mostly follow from the first, and are not told.
+    /// Spoils the present object. Later faults mostly follow from the first, and are not told.
     fn fault(&self, word: &Word, message: impl Into<String>) {
         match &self.object {
             Some(object) if object.report.failed() => {}
@@ -193,7 +219,7 @@ impl Parser {
 
     fn attach(&mut self, node: Node) {
         let Some(object) = &mut self.object else { return };
-        object.words += 1 + node.values.len();
+        object.words += node.weight();
         match self.open.last_mut() {
             Some(parent) => parent.children.get_or_insert_default().push(node),
             None => drop(object.node.get_or_insert(node)),
@@ -227,15 +253,12 @@ impl Parser {
     }
 
     fn open_block(&mut self, brace: Word) {
-        let header = self.take_line();
-        let nameless =
+        let headless =
             Node { keyword: brace.clone(), values: vec![], bases: vec![], children: None };
-        let mut node = header.clone().unwrap_or(nameless);
-        let nested_only = header.is_none() || self.script.format.is_part(&node.keyword);
-        if !nested_only && (self.open.is_empty() || self.must_be_top_level(&node)) {
+        let mut node = self.take_line().unwrap_or(headless);
+        let is_part = self.script.format.is_part(&node.keyword);
+        if !is_part && (self.open.is_empty() || self.must_be_top_level(&node)) {
             self.begin_object(&node);
-        } else if header.is_none() {
-            self.fault(&brace, "this `{` has no header");
         } else if self.open.is_empty() {
             let keyword = &node.keyword;
             self.fault(
@@ -260,7 +283,7 @@ impl Parser {
         let unindented = keyword.file.line_at(keyword.range.start).1.start == keyword.range.start;
         let bare = self.object.as_ref().is_some_and(|object| object.bare);
         keyword.is(self.script.format.keyword())
-            || keyword.is("abstract")
+            || (keyword.is("abstract") && header.values.len() > 1)
             || (bare && unindented && self.lacks_a_brace)
     }
 
@@ -284,10 +307,14 @@ impl Parser {
         let (names, _) = split_bases(&header.values);
         let key = keyword.key();
         let foreign = key.ends_with("_program")
-            || ["compositor", "sampler", "shared_params"].contains(&&*key);
+            || ["compositor", "sampler", "shared_params"].contains(&keyword.text());
         let (kind, name, bare) = match key.as_str() {
             "material" => (Kind::Material, Word::spanning(&names), false),
-            "abstract" => (Kind::Other, names.get(1).cloned(), false),
+            "abstract" if names.len() > 1 => (Kind::Other, names.get(1).cloned(), false),
+            "{" => {
+                report.warn(keyword, HEADLESS);
+                (Kind::Other, None, false)
+            }
             key if key == format.keyword() => {
                 if let [name, extra, ..] = &names[..] {
                     report.warn(extra, format!("the name is {name}; one with spaces needs quotes"));
@@ -299,7 +326,8 @@ impl Parser {
             _ if format == Format::Particle && !foreign => {
                 let line =
                     Word::spanning(&[std::slice::from_ref(keyword), &header.values].concat());
-                if !names.is_empty() && closest(&key, [format.keyword()]).is_some() {
+                let slip = key == "particle" || closest(&key, [format.keyword()]).is_some();
+                if slip && !names.is_empty() {
                     let read = "this whole line is read as a name; did you mean `particle_system`?";
                     report.warn(keyword, read);
                 }
@@ -340,8 +368,14 @@ impl Parser {
             self.object.take()
         {
             self.script.by_name.entry(name.name()).or_default().push(self.script.objects.len());
+            let class = match (kind, &node.values[..]) {
+                (Kind::System, _) => self.script.format.keyword().to_owned(),
+                (_, [class, ..]) if node.keyword.is("abstract") => class.key(),
+                _ => node.keyword.key(),
+            };
             self.script.objects.push(Object {
                 kind,
+                class,
                 name,
                 node,
                 words,
@@ -359,6 +393,7 @@ fn split_bases(words: &[Word]) -> (Vec<Word>, Vec<Word>) {
     let (left, right) = words[at].text().split_once(':').unwrap_or_default();
     let piece = |text: &str| (!text.is_empty()).then(|| words[at].part(text.trim_matches('"')));
     let before = words[..at].iter().cloned().chain(piece(left));
-    let after = piece(right).into_iter().chain(words[at + 1..].iter().cloned());
+    let rest = words[at + 1..].iter().filter(|word| word.text() != ":");
+    let after = piece(right).into_iter().chain(rest.cloned());
     (before.collect(), after.collect())
 }

@@ -1,6 +1,6 @@
 //! Expands an object's bases, and then its variables.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use super::{Node, Object, Report, Script, Severity, Word, suggestion};
@@ -8,8 +8,19 @@ use crate::limits;
 
 /// The scripts that one script can take bases and variables from: itself, and then its imports.
 pub(crate) struct Scope {
-    /// Each with the one name that was imported from it, unless all were.
-    scripts: Vec<(Arc<Script>, Option<String>)>,
+    scripts: Vec<Import>,
+}
+
+struct Import {
+    script: Arc<Script>,
+    /// The names that were imported from it, among which may be `*`.
+    names: HashSet<String>,
+}
+
+impl Import {
+    fn whole(script: &Arc<Script>) -> Self {
+        Self { script: script.clone(), names: HashSet::from(["*".into()]) }
+    }
 }
 
 impl Scope {
@@ -19,18 +30,21 @@ impl Scope {
         open: impl Fn(&Word) -> Option<Arc<Script>>,
         report: &Report,
     ) -> Self {
-        let mut scripts = vec![(script.clone(), None)];
+        let mut scripts = vec![Import::whole(script)];
         let mut next = 0;
-        while let Some((importer, _)) = scripts.get(next).cloned() {
-            let followed = scripts[..next].iter().any(|(seen, _)| Arc::ptr_eq(seen, &importer));
-            for (what, file) in importer.imports.iter().filter(|_| !followed) {
-                if scripts.len() > limits::IMPORTS {
-                    report.error(file, format!("there are more than {} imports", limits::IMPORTS));
+        while let Some(importer) = scripts.get(next).map(|import| import.script.clone()) {
+            for (what, file) in &importer.imports {
+                let Some(script) = open(file) else {
+                    report.warn(file, format!("cannot find {file} to import"));
+                    continue;
+                };
+                if let Some(known) = scripts.iter_mut().find(|i| Arc::ptr_eq(&i.script, &script)) {
+                    known.names.insert(what.name());
+                } else if scripts.len() <= limits::IMPORTS {
+                    scripts.push(Import { script, names: HashSet::from([what.name()]) });
+                } else {
+                    report.error(file, format!("more than {} files are imported", limits::IMPORTS));
                     return Self { scripts };
-                }
-                match open(file) {
-                    Some(found) => scripts.push((found, (what.text() != "*").then(|| what.name()))),
-                    None => report.warn(file, format!("cannot find {file} to import")),
                 }
             }
             next += 1;
@@ -40,7 +54,7 @@ impl Scope {
 
     /// Lets bases come from these too, as a last resort.
     pub fn widen(&mut self, scripts: &[Arc<Script>]) {
-        self.scripts.extend(scripts.iter().map(|script| (script.clone(), None)));
+        self.scripts.extend(scripts.iter().map(Import::whole));
     }
 
     /// The object with nothing left to expand, or `None` after reporting why not. `budget` is how
@@ -93,7 +107,7 @@ impl<'a> Expansion<'a> {
     }
 
     fn inherit(&mut self, node: &Node, depth: usize) -> Option<Node> {
-        self.spend(1 + node.values.len() + node.bases.len())?;
+        self.spend(node.weight())?;
         let (keyword, values) = (node.keyword.clone(), node.values.clone());
         let Some(own) = &node.children else {
             return Some(Node { keyword, values, bases: Vec::new(), children: None });
@@ -105,33 +119,39 @@ impl<'a> Expansion<'a> {
         let mut children = own.collect::<Option<Vec<_>>>()?;
         // Later bases win, so they go nearest to the child.
         for name in node.bases.iter().rev() {
-            let inherited = self.base(name, depth)?;
+            let inherited = self.base(node, name, depth)?;
             children = self.overlay(inherited, children)?;
         }
         Some(Node { keyword, values, bases: Vec::new(), children: Some(children) })
     }
 
-    /// The expanded contents of the base called `name`.
-    fn base(&mut self, name: &Word, depth: usize) -> Option<Vec<Node>> {
-        let wanted = name.name();
+    /// The expanded contents of the base that `child` calls `name`.
+    fn base(&mut self, child: &Node, name: &Word, depth: usize) -> Option<Vec<Node>> {
+        let (wanted, scope) = (name.name(), self.scope);
         // A block that was imported by name brings its own bases along.
-        let visible = self.scope.scripts.iter().filter(|(script, only)| {
-            only.as_ref().is_none_or(|only| *only == wanted)
-                || Arc::ptr_eq(&script.file, &name.file)
+        let is_local = |script: &Script| Arc::ptr_eq(&script.file, &name.file);
+        let visible = scope.scripts.iter().filter(|Import { script, names }| {
+            is_local(script) || names.contains("*") || names.contains(&wanted)
         });
-        let mut candidates = visible
-            .flat_map(|(script, _)| {
-                script.by_name.get(&wanted).into_iter().flatten().map(|&at| &script.objects[at])
-            })
-            .peekable();
-        if candidates.peek().is_none() {
-            let names = self.scope.scripts.iter().flat_map(|(script, _)| &script.objects);
-            let hint = suggestion(&wanted, names.map(|object| object.name.text()));
+        // Within a file the last namesake wins. More than a few are never needed.
+        let candidates = visible.flat_map(|Import { script, .. }| {
+            let namesakes = script.by_name.get(&wanted).into_iter().flatten().rev().take(8);
+            namesakes.map(|&at| (&script.objects[at], is_local(script)))
+        });
+        if candidates.clone().next().is_none() {
+            let objects = scope.scripts.iter().flat_map(|import| &import.script.objects);
+            let hint = match scope.scripts.iter().any(|i| i.script.by_name.contains_key(&wanted)) {
+                true => "; it is not imported".to_owned(),
+                false => suggestion(&wanted, objects.map(|object| object.name.text())),
+            };
             self.report.warn(name, format!("cannot find the base {name}, so it is left out{hint}"));
             return Some(Vec::new());
         }
-        let Some(base) = candidates.find(|c| !self.chain.iter().any(|o| std::ptr::eq(*o, *c)))
-        else {
+        // A system is often named after its material.
+        let is_object = self.chain.last().filter(|object| std::ptr::eq(&object.node, child));
+        let class = is_object.map_or_else(|| child.keyword.key(), |object| object.class.clone());
+        let fresh = candidates.filter(|(c, _)| !self.chain.iter().any(|o| std::ptr::eq(*o, *c)));
+        let Some((base, _)) = fresh.min_by_key(|(c, local)| (c.class != class, !local)) else {
             return self.fail(name, format!("{name} inherits from itself"));
         };
         if self.chain.len() > limits::CHAIN {
@@ -218,13 +238,14 @@ impl<'a> Expansion<'a> {
         depth: usize,
         into: &mut Vec<Word>,
     ) -> Option<()> {
-        self.spend(1)?;
+        self.spend(word.weight())?;
         if word.quoted || !word.text().starts_with('$') {
             into.push(word.clone());
             return Some(());
         }
         let scope = self.scope;
-        let files = scope.scripts.iter().map(|(script, _)| &script.variables);
+        let files = scope.scripts.iter().map(|import| &import.script.variables);
+        let word = &word.part(word.text().trim_end_matches(','));
         let known = scopes.iter().rev().chain(files);
         let Some(value) = known.clone().find_map(|variables| variables.get(word.text())) else {
             let hint = suggestion(word.text(), known.flat_map(|v| v.keys().map(String::as_str)));

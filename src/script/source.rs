@@ -46,6 +46,11 @@ impl Word {
         self.file.line_at(self.range.start).0
     }
 
+    /// Against the limits on expansion, a long word counts as several.
+    pub fn weight(&self) -> usize {
+        1 + self.range.len() / 32
+    }
+
     /// As a name, in which `\"` stands for a quote.
     pub fn name(&self) -> String {
         self.text().replace("\\\"", "\"")

@@ -38,7 +38,7 @@ fn a_broken_system_has_one_error_and_its_neighbours_play() {
         ("|quota 4|emitter Point { }|}", 5, "no `{` follows"),
         ("{|emitter Point { } }|affector Scaler { }|}", 7, "outside any block"),
         ("{|emitter Point { } }|quota 4|}", 7, "outside any block"),
-        ("{|emitter Point { }|{ angle 3 }|}", 7, "has no header"),
+        ("{|quota 4 /* more|}", 6, "comment is never closed"),
     ] {
         let script =
             format!("particle_system A {GOOD}particle_system B {body}|particle_system C {GOOD}");
@@ -54,6 +54,18 @@ fn a_broken_system_has_one_error_and_its_neighbours_play() {
         let playable: Vec<_> =
             checked.systems.iter().map(|(name, e)| (&name[..], e.is_some())).collect();
         assert_eq!(playable, [("A", true), ("B", false), ("C", true)], "{body}");
+    }
+}
+
+#[test]
+fn a_broken_header_spoils_neither_neighbour() {
+    for header in ["// particle_system B|", "particle_system \"B|", "particle_system|"] {
+        let script = format!("particle_system A {GOOD}{header}{GOOD}particle_system C {GOOD}");
+        let library = library(&[("a.particle", &lines(&script))]);
+        assert!(library.effect("A").is_ok() && library.effect("C").is_ok(), "{header}");
+        assert!(
+            library.check().next().unwrap().diagnostics.iter().any(|d| (5..=6).contains(&d.line))
+        );
     }
 }
 

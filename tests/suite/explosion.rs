@@ -76,8 +76,8 @@ fn there_are_twelve_at_every_step_rate() {
         let at = Transform::IDENTITY;
         instances.push((rate, gpu.spawn(ids.0, at).unwrap(), cpu.spawn(ids.1, at).unwrap()));
     }
-    advance(&mut gpu, 0.15);
-    cpu.update(0.15).unwrap();
+    advance(&mut gpu, 0.25);
+    cpu.update(0.25).unwrap();
     for (rate, on_gpu, on_cpu) in instances {
         assert_eq!(cpu.particles(on_cpu).unwrap().len(), 12, "{rate} Hz on the CPU");
         assert_eq!(read(&mut gpu, on_gpu).len(), 12, "{rate} Hz on the GPU");

@@ -45,6 +45,8 @@ fn irregular_forms_give_the_same_effect_in_silence() {
         changed(" 0 1 0", " 0/* x */1 0/* a\nb */"),
         CLEAN.to_uppercase().replace("FIRE", "Fire").into_bytes(),
         changed("olour", "olor"),
+        changed("0 1 0", "0 /* a\nb */ 1 0"),
+        changed("}", "};"),
         changed("true", "ON"),
         changed("2.5", "+25e-001"),
         changed("2.5", "2.5f;"),
@@ -80,6 +82,8 @@ fn what_is_ignored_gives_the_same_effect_and_one_warning() {
         (changed("quota 50", "quota 50\n; quota 9"), 4, "`;`"),
         (changed("quota 50", "quota 50\nsound Bang { volume 3 }"), 4, "block `sound`"),
         (changed("quota 50", "quota 50\naffector Magnet { pull 3 }"), 4, "`Magnet`"),
+        (changed("quota 50", "quota 50\n// emitter Box\n{ angle 3 }"), 3, "no header"),
+        (changed("    affector", "// emitter Box\n{ angle 3 }\naffector"), 12, "no header"),
         (changed("quota 50", "quota 50.7"), 3, "rounded down"),
         (changed("quota 50", "quota 050"), 3, "octal"),
         (changed("2.5", "2.5 1 1"), 8, "too much"),
@@ -101,10 +105,10 @@ fn what_is_ignored_gives_the_same_effect_and_one_warning() {
 
 #[test]
 fn names_may_be_whole_lines_or_quoted() {
-    let script = b"Old Style: Fire\n{\n}\nparticle_system \"a \\\"b\\\": c\" {}\nmaterial M {}\nparticle_system D/e.f{}";
+    let script = b"Old Style: Fire\n{\n}\nparticle_system \"a \\\"b\\\": c\" {}\nmaterial M {}\nparticle_system D/*\n{}\nAbstract Art\n{}";
     assert_eq!(
         library(&[("a.particle", script)]).names(),
-        ["Old Style: Fire", "a \"b\": c", "D/e.f"]
+        ["Old Style: Fire", "a \"b\": c", "D/*", "Abstract Art"]
     );
 }
 
@@ -122,6 +126,16 @@ fn later_bases_win_and_bases_may_come_later() {
         abstract particle_system C { quota 2|particle_height 2|emitter Point { angle 2 } }";
     let flat = "quota 2|particle_width 1|particle_height 3|emitter Point { velocity 1|angle 2 }";
     expect_flattened(&[("a.particle", script)], flat);
+}
+
+#[test]
+fn a_base_is_the_last_of_its_kind_in_the_file_that_names_it() {
+    let own = "import Middle from b.inc|particle_system Root { quota 1 }
+        particle_system B { particle_width 7 }|particle_system B { particle_width 8 }|material B { }
+        particle_system A :|Middle B { emitter Point { position $v, $v, 0 }|set $v 2 }";
+    let imported = "particle_system Root { quota 2 }|particle_system Middle : Root { }";
+    let flat = "quota 2|particle_width 8|emitter Point { position 2 2 0 }";
+    expect_flattened(&[("a.particle", own), ("b.inc", imported)], flat);
 }
 
 #[test]

@@ -42,10 +42,12 @@ fn expansion_has_limits() {
     let variables: String = (0..40).map(|i| format!("set $v{i} \"$v{0} $v{0}\"|", i + 1)).collect();
     refuse(&format!("{variables}set $v40 1|A|{{ quota $v0 }}"), "too large");
 
-    let imports = "import * from b.inc\n".repeat(limits::IMPORTS + 1);
-    let checked =
-        library(&[("a.particle", imports.as_bytes()), ("b.inc", b"")]).check().next().unwrap();
-    assert!(checked.diagnostics[0].message.contains("more than 256 imports"));
+    let names: Vec<_> = (0..=limits::IMPORTS).map(|index| format!("{index}.inc")).collect();
+    let imports: String = names.iter().map(|name| format!("import * from {name}\n")).collect();
+    let mut files = vec![("a.particle", imports.as_bytes())];
+    files.extend(names.iter().map(|name| (name.as_str(), &[][..])));
+    let checked = library(&files).check().next().unwrap();
+    assert!(checked.diagnostics[0].message.contains("more than 256 files"));
 }
 
 #[test]

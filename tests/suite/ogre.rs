@@ -178,7 +178,7 @@ fn each_carrier_starts_afresh_and_takes_the_transform_once() {
 fn carriers_are_spaced_as_if_their_pool_had_room_for_all() {
     let effect = ogre(
         "emitter Point { emit_emitter b|emission_rate 10|duration -1|velocity 640 }
-         emitter Point { name b }",
+         emitter Point { name b }|emitter Point { name b|duration -1 }",
     );
     on_both(&effect, H, |run| {
         assert_eq!(

@@ -115,6 +115,17 @@ fn a_broken_material_spoils_only_the_systems_that_use_it() {
 }
 
 #[test]
+fn checking_a_folder_finds_syntax_errors_in_materials_that_nothing_uses() {
+    let root = tempfile::tempdir().unwrap();
+    write(
+        root.path(),
+        &[("a.particle", b"A\n{ emitter Point { } }"), ("m.material", b"\n/* open")],
+    );
+    let checked: Vec<_> = Library::open(root.path()).unwrap().check().collect();
+    assert!(checked[0].diagnostics.is_empty() && checked[1].diagnostics[0].line == 2);
+}
+
+#[test]
 fn a_script_finds_the_usual_folders_before_those_that_are_given() {
     let root = tempfile::tempdir().unwrap();
     let (usual, given) = (png(1, &[ORANGE]), png(1, &[[1; 4]]));

@@ -45,7 +45,7 @@ pub fn run(args: &Args) -> Result<()> {
             Err(error) => tally.refuse(path, &error.to_string()),
         }
         if tally.files.len() == before {
-            tally.refuse(path, &format!("{} holds no .particle or .pu script", path.display()));
+            tally.refuse(path, &format!("{} holds no script", path.display()));
         }
     }
 

@@ -26,12 +26,11 @@ pub(super) fn read_all(system: &Block, size: Vec2) -> Vec<Emitter> {
     };
     let drafts: Vec<Draft> = system.blocks("emitter").filter_map(read).collect();
     let names: HashSet<_> = drafts.iter().map(|draft| draft.emitter.name.clone()).collect();
-    let mut emitted: HashSet<_> =
+    let emitted: HashSet<_> =
         drafts.iter().filter_map(|d| Some(d.emits.as_ref()?.name())).collect();
 
     let finish = |Draft { mut emitter, emits, waits }| {
-        // Only the first emitter with a name is the one that is emitted.
-        if emitted.remove(&emitter.name) && waits {
+        if emitted.contains(&emitter.name) && waits {
             emitter.schedule.starts_on = false;
         }
         match emits {
@@ -55,7 +54,13 @@ fn draft(block: &Block, kind: &str, size: Vec2) -> Draft {
     let number = |keys, default| range(block, keys, default, Line::number);
     let duration = number(["duration", "duration_min", "duration_max"], 0.0);
     let delay = number(["repeat_delay", "repeat_delay_min", "repeat_delay_max"], 0.0);
-    let rate = block.get(&["emission_rate"], |line| line.number_in(f32::MIN..=limits::RATE));
+    let rate = block.get(&["emission_rate"], |line| {
+        let rate = line.number_in(f32::MIN..=limits::RATE)?;
+        if rate < 0.0 {
+            block.report.warn(&line.values[0], "a negative rate emits nothing");
+        }
+        Some(rate)
+    });
     let colours = ["colour", "colour_range_start", "colour_range_end"];
     let angle = block.number("angle").unwrap_or(0.0).abs();
     let (direction, up) = orientation(block, kind);
@@ -78,7 +83,7 @@ fn draft(block: &Block, kind: &str, size: Vec2) -> Draft {
             * Mat3::from_diagonal(extents / 2.0),
         aim: match reference {
             Some([x, y, z, on]) if on != 0.0 => Aim::AwayFrom(Vec3::new(x, y, z)),
-            _ => Aim::Along { direction, up: Some(up) },
+            _ => Aim::Along { direction, up: Some(up).filter(|up| *up != Vec3::ZERO) },
         },
         angle: angle.to_radians().into(),
         // Ogre 14's cap narrows again above 180°, where scripts mean the sphere that 1.x gave.
