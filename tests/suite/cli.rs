@@ -67,6 +67,7 @@ fn bad_input_gives_one_message_and_its_status() {
         ("dump two.particle --frames 1 --resources gone", 1, "cannot read gone"),
         ("dump two.particle --frames 1 --at 2", 2, "--at 2"),
         ("dump two.particle --frames 1 --dt 0,5", 2, "--dt"),
+        ("dump two.particle --system Fire --frames 1 --dt 100 --step 0.001", 2, "10000 steps"),
         ("render -o x.bmp", 2, ".png or a .gif"),
         ("render -o x.png --size 0x4", 2, "--size"),
         ("render -o x.png --eye 1,1,1 --target 1,1,1", 2, "same point"),

@@ -106,6 +106,26 @@ fn neighbours_and_growing_pools_do_not_change_an_instance() {
 }
 
 #[test]
+fn sorting_spans_instances_as_they_multiply() {
+    let mut particles = engine();
+    let effect = ogre("sorted true|emitter Point { duration -1|emission_rate 2|velocity 0 }");
+    let (id, mut view) = (particles.add(&effect).unwrap(), view(&mut particles));
+    let camera = Camera::look_at(Vec3::Z * 5000.0, Vec3::ZERO, [1, 1]);
+    let mut depths = Vec::new();
+    for total in [1, 30, 2000] {
+        for index in depths.len() / 2..total {
+            let z = (index * 7919 % 2000) as f32;
+            particles.spawn(id, Transform::at(Vec3::Z * z)).unwrap();
+            depths.extend([z; 2]);
+        }
+        advance(&mut particles, DT);
+        depths.sort_by(f32::total_cmp);
+        let drawn = quads(&mut particles, &mut view, &camera);
+        assert_eq!(drawn.iter().map(|quad| quad.corners[0].z).collect::<Vec<_>>(), depths);
+    }
+}
+
+#[test]
 fn memory_levels_off_as_instances_come_and_go() {
     let mut particles = engine();
     let id = particles.add(&fountain("Fountain100")).unwrap();

@@ -13,6 +13,8 @@ use crate::args::{Backend, Looking, Playing, Usage, number_in};
 use crate::player::{OnCpu, OnGpu, Player, open_gpu};
 use crate::survey::Survey;
 
+const MOST_STEPS_IN_A_FRAME: f32 = 10_000.0;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// A .particle or .pu script, or a folder of them
@@ -94,6 +96,10 @@ impl Args {
             (None, Stepping::Standard) => Stepping::Fixed(self.dt),
             (None, scripted) => scripted,
         };
+        if effect.stepping.length().is_some_and(|step| self.dt > step * MOST_STEPS_IN_A_FRAME) {
+            let message = format!("--dt {} is more than {MOST_STEPS_IN_A_FRAME} steps", self.dt);
+            return Err(Usage(message).into());
+        }
         Ok(effect)
     }
 
