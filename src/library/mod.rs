@@ -57,6 +57,12 @@ pub struct Checked {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+impl Checked {
+    fn new(path: &Path, diagnostics: Vec<Diagnostic>) -> Self {
+        Self { path: path.to_owned(), systems: Vec::new(), diagnostics }
+    }
+}
+
 impl Library {
     fn new(origin: String, files: Vec<File>, shelf: Shelf, options: &LoadOptions) -> Self {
         let mut systems = HashMap::new();
@@ -109,29 +115,23 @@ impl Library {
     }
 
     /// Loads every system, file by file, those that a namesake hides included.
-    /// Materials are checked as they are used; in a folder, so is the syntax of every material file.
+    /// Materials are checked as they are used, and a folder's other material files for syntax.
     pub fn check(&self) -> impl Iterator<Item = Checked> {
-        let scripts = self.files.iter().map(|file| {
-            let mut checked =
-                Checked { path: file.path.clone(), systems: vec![], diagnostics: vec![] };
-            match &file.script {
-                Ok(script) => self.check_script(script, &mut checked),
-                Err(unreadable) => checked.diagnostics.push(unreadable.clone()),
-            }
-            let mut seen = std::collections::HashSet::new();
-            checked.diagnostics.retain(|diagnostic| seen.insert(diagnostic.clone()));
-            checked
-        });
         let unlisted = |path: &Path| self.files.iter().all(|file| file.path != path);
-        let materials =
-            self.shelf.broken_material_files().filter(move |(path, _)| unlisted(path)).map(
-                |(path, diagnostics)| Checked {
-                    path: path.to_owned(),
-                    systems: Vec::new(),
-                    diagnostics,
-                },
-            );
-        scripts.chain(materials)
+        let broken = self.shelf.broken_material_files().filter(move |(path, _)| unlisted(path));
+        let materials = broken.map(|(path, diagnostics)| Checked::new(path, diagnostics));
+        self.files.iter().map(|file| self.check_file(file)).chain(materials)
+    }
+
+    fn check_file(&self, file: &File) -> Checked {
+        let mut checked = Checked::new(&file.path, Vec::new());
+        match &file.script {
+            Ok(script) => self.check_script(script, &mut checked),
+            Err(unreadable) => checked.diagnostics.push(unreadable.clone()),
+        }
+        let mut seen = std::collections::HashSet::new();
+        checked.diagnostics.retain(|diagnostic| seen.insert(diagnostic.clone()));
+        checked
     }
 
     fn check_script(&self, script: &Arc<Script>, checked: &mut Checked) {

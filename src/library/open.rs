@@ -45,10 +45,7 @@ impl Library {
         let scripts = if is_folder {
             path.read_dir().map_err(|cause| unreadable(path, cause))?;
             folders.add(folder, usize::MAX);
-            let (mut materials, systems) = (folders.list(), system_scripts(folders.list()));
-            materials.retain(|path| Format::of(path) == Some(Format::Material));
-            // With no system to use them, materials can still be checked.
-            if systems.is_empty() { materials } else { systems }
+            folder_scripts(folders.list())
         } else {
             Format::of(path).ok_or(LoadError::UnknownFormat(path.into()))?;
             folders.add(folder, 1);
@@ -68,7 +65,8 @@ impl Library {
     /// Opens every script among `resources`, where what they name is sought too.
     pub fn from_resources(resources: impl Resources + 'static, options: &LoadOptions) -> Self {
         let index = Index::new(Box::new(resources), None);
-        let mut scripts = system_scripts(index.paths.clone());
+        let mut scripts: Vec<_> =
+            index.paths.iter().filter(|p| holds_systems(p)).cloned().collect();
         scripts.sort_by_key(|path| path.components().count());
         Self::read("the library".into(), scripts, index, options)
     }
@@ -90,8 +88,16 @@ impl Library {
     }
 }
 
-fn system_scripts(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
-    paths.retain(|path| matches!(Format::of(path), Some(Format::Particle | Format::Universe)));
+fn holds_systems(path: &Path) -> bool {
+    matches!(Format::of(path), Some(Format::Particle | Format::Universe))
+}
+
+/// The scripts of systems. With none to use them, the materials, so that they can be checked.
+fn folder_scripts(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    paths.retain(|path| Format::of(path).is_some());
+    if paths.iter().any(|path| holds_systems(path)) {
+        paths.retain(|path| holds_systems(path));
+    }
     paths
 }
 

@@ -13,13 +13,19 @@ pub(crate) struct Scope {
 
 struct Import {
     script: Arc<Script>,
-    /// The names that were imported from it, among which may be `*`.
+    /// Whether everything was imported from it, and not just `names`.
+    all: bool,
     names: HashSet<String>,
 }
 
 impl Import {
     fn whole(script: &Arc<Script>) -> Self {
-        Self { script: script.clone(), names: HashSet::from(["*".into()]) }
+        Self { script: script.clone(), all: true, names: HashSet::new() }
+    }
+
+    fn add(&mut self, what: &Word) {
+        self.all |= what.text() == "*";
+        self.names.insert(what.name());
     }
 }
 
@@ -39,9 +45,11 @@ impl Scope {
                     continue;
                 };
                 if let Some(known) = scripts.iter_mut().find(|i| Arc::ptr_eq(&i.script, &script)) {
-                    known.names.insert(what.name());
+                    known.add(what);
                 } else if scripts.len() <= limits::IMPORTS {
-                    scripts.push(Import { script, names: HashSet::from([what.name()]) });
+                    let mut import = Import { script, all: false, names: HashSet::new() };
+                    import.add(what);
+                    scripts.push(import);
                 } else {
                     report.error(file, format!("more than {} files are imported", limits::IMPORTS));
                     return Self { scripts };
@@ -130,8 +138,8 @@ impl<'a> Expansion<'a> {
         let (wanted, scope) = (name.name(), self.scope);
         // A block that was imported by name brings its own bases along.
         let is_local = |script: &Script| Arc::ptr_eq(&script.file, &name.file);
-        let visible = scope.scripts.iter().filter(|Import { script, names }| {
-            is_local(script) || names.contains("*") || names.contains(&wanted)
+        let visible = scope.scripts.iter().filter(|Import { script, all, names }| {
+            is_local(script) || *all || names.contains(&wanted)
         });
         // Within a file the last namesake wins. More than a few are never needed.
         let candidates = visible.flat_map(|Import { script, .. }| {
