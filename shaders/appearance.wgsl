@@ -11,8 +11,8 @@ fn plain_colour(p: ptr<function, Particle>, colour: vec4f) {
     (*p).birth_colour = colour;
 }
 
-fn tint(p: ptr<function, Particle>, colour: vec4f, multiply: bool) {
-    (*p).colour = select(colour, colour * (*p).birth_colour, multiply);
+fn tint(p: ptr<function, Particle>, colour: vec4f, base: vec4f) {
+    (*p).colour = colour * base;
 }
 
 fn fade(p: ptr<function, Particle>, m: Moment, rate: vec4f, late_rate: vec4f, late: f32) {
@@ -27,10 +27,18 @@ fn resize(p: ptr<function, Particle>, factor: f32) {
     (*p).size = vec2f(lone((*p).size.x * factor), lone((*p).size.y * factor));
 }
 
-fn scale(p: ptr<function, Particle>, m: Moment, rate: vec2f, strength: f32, to_zero: bool) {
+fn grow(p: ptr<function, Particle>, m: Moment, rate: vec2f, strength: f32, to_zero: bool) {
     let dt = lone(strength * m.dt);
     let size = vec2f(mad(rate.x, dt, (*p).size.x), mad(rate.y, dt, (*p).size.y));
     (*p).size = select(select((*p).size, vec2f(0.0), to_zero), size, size > vec2f(0.0));
+}
+
+fn size_factor(p: ptr<function, Particle>, factor: vec2f, first: bool) {
+    (*p).size_factor = select((*p).size_factor, vec2f(1.0), first) * factor;
+}
+
+fn spin_offset(p: ptr<function, Particle>, angle: f32, first: bool) {
+    (*p).spin_offset = select((*p).spin_offset, 0.0, first) + angle;
 }
 
 fn birth_spin(p: ptr<function, Particle>, angle: f32, speed: f32) {
@@ -45,6 +53,7 @@ fn spin(p: ptr<function, Particle>, m: Moment, speed: f32) {
 // `cells` holds the first cell and how many there are.
 fn birth_cell(p: ptr<function, Particle>, m: Moment, cells: vec4f, draw: u32) {
     (*p).cell = u32(cells.x) + u32(min(random(m.key, draw) * cells.y, cells.y - 1.0));
+    (*p).next_cell = (*p).cell;
 }
 
 // `book` holds the first cell, how many there are, and cycles per second and per life.
@@ -52,5 +61,19 @@ fn flipbook(p: ptr<function, Particle>, m: Moment, book: vec4f, random_start: bo
     let start = select(0.0, floor(random((*p).key, draw) * book.y), random_start);
     // Both terms may be rounded down, which would hold a cell back at its very first moment.
     let cycles = mad(m.age, book.z, mad(m.life, book.w, 1.0 / 1048576.0));
-    (*p).cell = u32(book.x) + u32(min(mad(cycles, book.y, start), 1e9)) % u32(book.y);
+    let frame = min(mad(cycles, book.y, start), 1e9);
+    // One pass over a life ends on its last cell, and does not fade back into the first.
+    let once = book.w != 0.0 && !random_start;
+    let last = select(NONE, u32(book.y) - 1u, once);
+    let shown = select(u32(frame), min(u32(frame), last), ORDER == ORDER_TIMED);
+    (*p).cell = u32(book.x) + shown % u32(book.y);
+    (*p).next_cell = u32(book.x) + min(shown + 1u, last) % u32(book.y);
+    (*p).blend = fract(frame);
+}
+
+fn show_frame(p: ptr<function, Particle>, frame: f32) {
+    let within = clamp(frame, 0.0, 65535.0);
+    (*p).cell = u32(within);
+    (*p).next_cell = (*p).cell + 1u;
+    (*p).blend = fract(within);
 }

@@ -4,6 +4,9 @@
 @group(0) @binding(7) var<uniform> pool: Pool;
 @group(0) @binding(8) var<uniform> constants: array<vec4f, CONSTANTS>;
 @group(0) @binding(9) var<storage, read_write> columns: array<vec4u>;
+// Two rows for each slot: the drift and the shake from the host's fields. It has its full size only
+// once there have been any.
+@group(0) @binding(10) var<storage, read_write> nudges: array<vec4f>;
 
 const POSITION = 0u;
 const VELOCITY = 1u;
@@ -54,8 +57,22 @@ fn load_particle(slot: u32) -> Particle {
     p.size = shape.xy;
     p.spin = shape.z;
     p.spin_speed = shape.w;
+    p.size_factor = vec2f(1.0);
     p.heading = load_column(slot, HEADING).xyz;
+    p.drift = load_column(slot, DRIFT).xyz;
+    p.shake = load_column(slot, SHAKE).xyz;
+    p.course = load_column(slot, COURSE).xyz;
+    p.pace = load_column(slot, COURSE).w;
     return p;
+}
+
+fn load_nudge(p: ptr<function, Particle>, slot: u32, frame: Frame) {
+    // The rows of a newborn that has had no step are another particle's.
+    let stepped = (*p).unmoved == 0u || ORDER != ORDER_EMIT_LAST;
+    if  frame.nudged != 0u && pool.channels != 0u && stepped {
+        (*p).nudged_drift = nudges[slot * 2u].xyz;
+        (*p).nudged_shake = nudges[slot * 2u + 1u].xyz;
+    }
 }
 
 fn flagged(vector: vec3f, seconds: f32, flag: u32) -> vec4u {
@@ -68,6 +85,9 @@ fn store_state(slot: u32, p: Particle) {
     columns[address(slot, VELOCITY)] = flagged(p.velocity, p.lifetime, p.unmoved);
     store_column(slot, COLOUR, p.colour);
     store_column(slot, SHAPE, vec4f(p.size, p.spin, p.spin_speed));
+    store_column(slot, DRIFT, vec4f(p.drift, 0.0));
+    store_column(slot, SHAKE, vec4f(p.shake, 0.0));
+    store_column(slot, COURSE, vec4f(p.course, p.pace));
 }
 
 fn store_newborn(slot: u32, p: Particle) {

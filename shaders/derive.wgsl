@@ -1,12 +1,15 @@
 // Attributes that are worked out when needed. src/compile/layout.rs decides which those are.
 
-// A particle with the attributes that are not stored filled in, as of `rewind` seconds ago: its
-// birth is replayed, and then the affectors take one step as long as its age.
-fn whole_particle(slot: u32, frame: Frame, rewind: f32) -> Particle {
+// A particle with the attributes that are not stored filled in, as of `rewind` seconds before the
+// end of `steps` of this update: its birth is replayed, and then the affectors take one step as
+// long as its age.
+fn whole_particle(slot: u32, frame: Frame, steps: u32, rewind: f32) -> Particle {
     var p = load_particle(slot);
-    derived_birth(&p, Moment(0.0, 0.0, 0.0, 0.0, p.key));
+    load_nudge(&p, slot, frame);
+    p.remnant = u32(LINGERS && is_set(remnant_mask(pool.first_page + slot / PAGE), slot % PAGE));
+    derived_birth(&p, Moment(0.0, 0.0, 0.0, 0.0, p.key, p.key));
     let age = max(p.lifetime - p.ttl - rewind, 0.0);
-    let time = time_after(frame, frame.due) - rewind;
+    let time = time_after(frame, steps) - rewind;
     derived_step(&p, moment_of(p, age, time, curve_lag(frame.length) + rewind, p.key));
     return p;
 }

@@ -22,14 +22,36 @@ fn aim(p: ptr<function, Particle>, axis: vec3f, up: vec3f, tilt: vec2f, azimuth:
     (*p).heading = rotate(vec4f(pivot * tilt.x, tilt.y), axis);
 }
 
-// Until now `heading` has held where the emitter's carrier is, or zero.
-fn aim_away(p: ptr<function, Particle>, origin: vec3f, tilt: vec2f, azimuth: f32) {
-    let axis = unit((*p).heading + (*p).position - origin);
+fn aim_about(p: ptr<function, Particle>, axis: vec3f, tilt: vec2f, azimuth: f32) {
     aim(p, axis, perpendicular(axis), tilt, azimuth);
+}
+
+// Until the aim, `heading` holds where the emitter's carrier is, or zero.
+fn away_from(p: Particle, origin: vec3f) -> vec3f {
+    return unit(p.heading + p.position - origin);
+}
+
+// +Y turned about X by `angle`, and then about Y by up to a quarter turn either way.
+fn scattered(angle: f32, key: u32, draw: u32) -> vec3f {
+    let pitch = circle(turns(angle));
+    let yaw = circle((random(key, draw) - 0.5) * 0.5);
+    return vec3f(pitch.y * yaw.y, pitch.x, pitch.y * yaw.x);
 }
 
 fn launch(p: ptr<function, Particle>, speed: f32, life: f32) {
     (*p).velocity = (*p).heading * speed;
     (*p).lifetime = max(life, 0.0);
     (*p).ttl = (*p).lifetime;
+}
+
+// Turns a launched particle with its emitter.
+fn swivel(p: ptr<function, Particle>, centre: vec3f, angles: vec3f) {
+    let turn = euler(angles);
+    (*p).position = centre + rotate(turn, (*p).position - centre);
+    (*p).heading = rotate(turn, (*p).heading);
+    (*p).velocity = rotate(turn, (*p).velocity);
+}
+
+fn inherit(p: ptr<function, Particle>, share: f32) {
+    (*p).inherits = share;
 }

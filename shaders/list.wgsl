@@ -26,6 +26,7 @@ fn list(@builtin(global_invocation_id) thread: vec3u) {
     var used = 0u;
     for (var word = 0u; word < 2u; word++) {
         var alive = atomicLoad(&pages[page].alive[word]);
+        atomicAnd(&pages[page].remnants[word], alive);
         while alive != NONE && birth < owner.births {
             let bit = firstTrailingBit(~alive);
             let slot = (page - pool_page) * PAGE + word * 32u + bit;

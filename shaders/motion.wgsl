@@ -1,6 +1,6 @@
 // Affectors that change where a particle goes. Twin: src/cpu/motion.rs.
 
-fn force(p: ptr<function, Particle>, m: Moment, acceleration: vec3f, strength: f32) {
+fn accelerate(p: ptr<function, Particle>, m: Moment, acceleration: vec3f, strength: f32) {
     (*p).velocity = mad3(acceleration, lone(strength * m.dt), (*p).velocity);
 }
 
@@ -18,10 +18,15 @@ fn jet(p: ptr<function, Particle>, m: Moment, acceleration: f32, from_rest: bool
 fn jitter(p: ptr<function, Particle>, m: Moment, settings: vec4f, keep_speed: bool, draw: u32) {
     let speed_squared = dot3((*p).velocity, (*p).velocity);
     if random(m.key, draw) < settings.y && speed_squared >= 1e-12 {
-        let kick = lone3(box_point(m.key, draw + 1u));
+        let kick = lone3(cube_point(m.key, draw + 1u));
         let velocity = mad3(kick, lone(settings.x * m.dt), (*p).velocity);
         (*p).velocity = select(velocity, unit(velocity) * sqrt(speed_squared), keep_speed);
     }
+}
+
+fn steer(p: ptr<function, Particle>, m: Moment, axis: vec3f, speed: f32, random_sign: bool, draw: u32) {
+    let sign = select(1.0, -1.0, random_sign && random(m.own, draw) < 0.5);
+    (*p).velocity += swing(about(axis, turns(lone(speed * m.dt)) * sign), (*p).velocity);
 }
 
 // `plane` holds the unit normal and the plane's distance from the origin along it.

@@ -11,31 +11,91 @@ struct Particle {
     size: vec2f,
     spin: f32,
     spin_speed: f32,
+    // It is shown with its size times the one, and its spin plus the other.
+    size_factor: vec2f,
+    spin_offset: f32,
+    // The share of its emitter's velocity that it is born with.
+    inherits: f32,
     // The unit direction that it was launched in.
     heading: vec3f,
     cell: u32,
+    // How fast its own fields carried it in the last step, and how far they have shaken it.
+    drift: vec3f,
+    next_cell: u32,
+    shake: vec3f,
+    // How far its cell has faded into the next.
+    blend: f32,
+    // The same two for the host's fields.
+    nudged_drift: vec3f,
     emitter: u32,
+    nudged_shake: vec3f,
     // Births from its emitter before it.
     number: u32,
+    // The unit direction in which it last moved through the world, and its speed there.
+    course: vec3f,
+    pace: f32,
     key: u32,
     // Older particles alive in its instance. Kept only where the order is needed.
     rank: u32,
     // Whether it was emitted in this step and has yet to be updated in it.
     fresh: u32,
-    // Whether it has yet to move.
+    // Whether it was born in the last step. Only a timed birth has moved by then.
     unmoved: u32,
+    // Whether it has died, and `ttl` counts what its trail has left.
+    remnant: u32,
     // Set only in readbacks.
     alive: u32,
-    padding: u32,
+    padding: vec2u,
 }
 
 // The moment `lag` seconds before the particle's present age.
 fn moment_of(p: Particle, dt: f32, time: f32, lag: f32, key: u32) -> Moment {
     let age = max(lone(lone(p.lifetime - p.ttl) - lag), 0.0);
-    return Moment(dt, time, age, ratio(age, p.lifetime), key);
+    return Moment(dt, time, age, ratio(age, p.lifetime), key, p.key);
 }
 
 // How far behind the particle's age its curves are read.
 fn curve_lag(step_length: f32) -> f32 {
-    return select(0.0, step_length, EMITS_FIRST);
+    return select(0.0, step_length, ORDER == ORDER_EMIT_FIRST);
+}
+
+// A timed birth has been aged already, by the part of this step that it lives in.
+fn is_midstep(p: Particle) -> bool {
+    return ORDER == ORDER_TIMED && p.fresh != 0u;
+}
+
+fn stays_put(p: Particle) -> bool {
+    return ORDER == ORDER_EMIT_FIRST && p.fresh != 0u;
+}
+
+fn expires(p: Particle, frame: Frame) -> bool {
+    return select(p.ttl < frame.length, p.ttl <= 0.0, is_midstep(p));
+}
+
+fn coming_ttl(p: Particle, frame: Frame) -> f32 {
+    return select(lone(p.ttl - frame.length), p.ttl, is_midstep(p));
+}
+
+// The moment that the particle reaches in the step that follows `steps` of this update.
+fn coming_moment(p: Particle, frame: Frame, steps: u32) -> Moment {
+    var aged = p;
+    aged.ttl = coming_ttl(p, frame);
+    let dt = select(frame.length, lone(p.lifetime - p.ttl), is_midstep(p));
+    let key = child_key(p.key, ~(frame.taken + steps));
+    return moment_of(aged, dt, time_after(frame, steps + 1u), curve_lag(frame.length), key);
+}
+
+// Its whole velocity in the last step.
+fn travel_of(p: Particle) -> vec3f {
+    return lone3(lone3(p.velocity + p.drift) + p.nudged_drift);
+}
+
+// At rest it keeps the course that it had, so that its quad does not snap round.
+fn follow_course(p: ptr<function, Particle>, frame: Frame) {
+    var travel = travel_of(*p);
+    if SPACE == SPACE_LOCAL {
+        travel = vector_to_world(frame, travel) + velocity_of(frame, (*p).position);
+    }
+    (*p).pace = length(travel);
+    (*p).course = select((*p).course, unit(travel), (*p).pace > 1e-4);
 }

@@ -40,13 +40,24 @@ fn start_emitters(owner: Owner) {
     }
 }
 
+// At the start of a lap. The carry is kept, so that a steady rate has no seam.
+fn restart_emitters(owner: Owner, number: u32) {
+    for (var emitter = 0u; emitter < pool.emitters; emitter++) {
+        var source = sources[owner.first_source + emitter];
+        let m = Moment(0.0, 0.0, 0.0, 0.0, child_key(source.key, ~number), source.key);
+        wind_up(&source, schedules[pool.first_schedule + emitter], m);
+        sources[owner.first_source + emitter] = source;
+    }
+}
+
 // Drops the sources whose carriers have died, and returns how many are left.
 fn retire_carriers(owner: Owner) -> u32 {
     let first = owner.first_source + pool.emitters;
     var kept = 0u;
     for (var row = first; row < first + owner.carriers; row++) {
         let source = sources[row];
-        if is_set(alive_mask(pool.first_page + source.slot / PAGE), source.slot % PAGE) {
+        let page = pool.first_page + owner.first_page + source.slot / PAGE;
+        if is_set(alive_mask(page) & ~remnant_mask(page), source.slot % PAGE) {
             sources[first + kept] = source;
             carried[source.emitter]++;
             kept++;
@@ -56,13 +67,19 @@ fn retire_carriers(owner: Owner) -> u32 {
 }
 
 // Leaves each source's request in its `births`, and returns their sum.
-fn gather_requests(owner: Owner, step: Moment) -> u32 {
+fn gather_requests(owner: Owner, frame: Frame, step: Moment) -> u32 {
+    let on_carriers = select(step.dt, 0.0, frame.retired != 0u);
+    // A timeline that does not loop ends the instance's own emitters.
+    let left = lone(frame.period - seconds_after(frame, this_round.index));
+    let own = select(min(on_carriers, left), on_carriers, frame.phase_step != 0u);
     var total = 0u;
     for (var index = 0u; index < pool.emitters + owner.carriers; index++) {
         var source = sources[owner.first_source + index];
         let schedule = schedules[pool.first_schedule + source.emitter];
-        if index >= pool.emitters || schedule.emitted == 0u {
-            source.births = request(&source, schedule, step);
+        let is_copy = index >= pool.emitters;
+        if is_copy || schedule.emitted == 0u {
+            source.speed = select(frame.speed, source.speed, is_copy);
+            source.births = request(&source, schedule, step, select(own, on_carriers, is_copy));
             sources[owner.first_source + index] = source;
             total = min(total + source.births, 1u << 30u);
         }
@@ -71,16 +88,17 @@ fn gather_requests(owner: Owner, step: Moment) -> u32 {
 }
 
 // Cuts the requests to what the quotas allow, numbers the births, and starts new carriers.
-fn grant(owner: ptr<function, Owner>, asked: u32, time: f32) {
+fn grant(owner: ptr<function, Owner>, index: u32, asked: u32, time: f32) {
     let first = (*owner).first_source;
     let rows = pool.emitters + (*owner).carriers;
-    var room = pool.quota - ((*owner).live - (*owner).carriers);
+    var room = (*owner).quota - min((*owner).live - (*owner).carriers, (*owner).quota);
     var share = 1.0;
     if pool.proportional != 0u && asked > room {
         share = quotient(room, asked);
     }
-    // The host reserves enough pages. This only keeps a fault there from harming a neighbour.
-    let vacant = (*owner).page_count * PAGE - (*owner).live;
+    // The host reserves enough pages, unless the device has no more.
+    let slots = min((*owner).page_count * PAGE, (*owner).quota + pool.carriers);
+    let vacant = slots - min((*owner).live, slots);
 
     for (var row = first; row < first + rows; row++) {
         let emitter = sources[row].emitter;
@@ -98,6 +116,7 @@ fn grant(owner: ptr<function, Owner>, asked: u32, time: f32) {
             for (var i = 0u; i < births; i++) {
                 let key = child_key(sources[first + emitter].key, number + i);
                 var source = start_source(schedule, emits, key, time);
+                source.owner = index;
                 source.first_birth = NONE;
                 sources[carriers + i] = source;
             }
@@ -125,15 +144,17 @@ fn plan(@builtin(global_invocation_id) thread: vec3u) {
     if owner.page_count != 0u && this_round.index < frame.due {
         pool = pools[owner.pool];
         let number = frame.taken + this_round.index;
-        let step = Moment(frame.length, time_after(frame, this_round.index + 1u), 0.0, 0.0, number);
+        let step = Moment(frame.length, time_after(frame, this_round.index + 1u), 0.0, 0.0, number, 0u);
         if number == 0u {
             start_emitters(owner);
+        } else if phase_after(frame, this_round.index) < frame.phase_step {
+            restart_emitters(owner, number);
         }
         let first_page = pool.first_page + owner.first_page;
         owner.live = count_before(first_page + owner.page_count).x - count_before(first_page).x;
         owner.carriers = retire_carriers(owner);
-        let asked = gather_requests(owner, step);
-        grant(&owner, asked, step.time);
+        let asked = gather_requests(owner, frame, step);
+        grant(&owner, thread.x, asked, step.time);
 
         owner.first_birth = atomicAdd(&counters[owner.pool].births, owner.births);
         let dropped = asked - owner.births;

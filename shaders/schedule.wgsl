@@ -5,14 +5,15 @@ struct Number {
     form: u32,
     at: u32,
     count: u32,
-    on_system_clock: u32,
+    clock: u32,
     draw: u32,
 }
 
 struct Schedule {
-    rate: Number,
+    amount: Number,
     duration: Number,
-    delay: Number,
+    pause: Number,
+    start: Number,
     longest_duration: f32,
     counting: u32,
     starts_on: u32,
@@ -22,11 +23,14 @@ struct Schedule {
     emits: u32,
 }
 
-fn evaluate(number: Number, time: f32, key: u32) -> f32 {
-    let x = select(0.0, time, number.on_system_clock != 0u);
+// Seconds that no countdown gets through.
+const FOR_EVER = 1e30;
+
+fn evaluate(number: Number, m: Moment) -> f32 {
+    let x = select(select(0.0, lot(m), number.clock == CLOCK_RANDOM), m.time, number.clock == CLOCK_SYSTEM);
     switch number.form {
         case FORM_FIXED: { return fixed_value(number.at); }
-        case FORM_RANDOM: { return random_value(number.at, key, number.draw); }
+        case FORM_RANDOM: { return random_value(number.at, m.key, number.draw); }
         case FORM_LINEAR: { return linear_value(number.at, number.count, x); }
         case FORM_SPLINE: { return spline_value(number.at, number.count, x); }
         case FORM_SINE: { return sine_value(number.at, x); }
@@ -35,20 +39,27 @@ fn evaluate(number: Number, time: f32, key: u32) -> f32 {
     }
 }
 
-// What times the present state: the duration while on, the delay while off.
+// What times the present state: the duration while on, the pause while off.
 fn timer_of(schedule: Schedule, on: u32) -> Number {
     if on != 0u {
         return schedule.duration;
     }
-    return schedule.delay;
+    return schedule.pause;
+}
+
+// Sets the switch and the timers as they are at the start.
+fn wind_up(source: ptr<function, Source>, schedule: Schedule, m: Moment) {
+    (*source).on = schedule.starts_on;
+    (*source).spent = 0u;
+    (*source).timer = evaluate(timer_of(schedule, (*source).on), m);
+    (*source).wait = max(evaluate(schedule.start, m), 0.0);
 }
 
 fn start_source(schedule: Schedule, emitter: u32, key: u32, time: f32) -> Source {
     var source = Source();
     source.emitter = emitter;
     source.key = key;
-    source.on = schedule.starts_on;
-    source.timer = evaluate(timer_of(schedule, source.on), time, key);
+    wind_up(&source, schedule, Moment(0.0, time, 0.0, 0.0, key, key));
     return source;
 }
 
@@ -59,39 +70,71 @@ fn take_whole(source: ptr<function, Source>, slack: f32) -> f32 {
     return whole;
 }
 
-// Advances a source by one step, and returns how many particles it asks for.
-fn request(source: ptr<function, Source>, schedule: Schedule, step: Moment) -> u32 {
-    let key = child_key((*source).key, step.key);
+// Sets the wait for the burst after the one in this step.
+fn await_burst(source: ptr<function, Source>, schedule: Schedule, m: Moment) {
+    let pause = max(evaluate(schedule.pause, m), m.dt);
+    (*source).timer = lone((*source).timer - pause);
+    let over = schedule.duration.form != FORM_ABSENT && (*source).timer <= m.dt * SLACK;
+    let wait = max(lone(lone((*source).opens + pause) - m.dt), 0.0);
+    (*source).wait = select(wait, FOR_EVER, over || schedule.pause.form == FORM_ABSENT);
+}
+
+// How many particles a source that is on asks for in its `span`.
+fn count(source: ptr<function, Source>, schedule: Schedule, m: Moment, lagged: bool) -> f32 {
+    let amount = max(evaluate(schedule.amount, m), 0.0);
+    if schedule.counting == COUNTING_BURST || schedule.counting == COUNTING_LAGGED_BURST {
+        return floor(amount);
+    }
+    if schedule.counting == COUNTING_SINGLE_BURST {
+        let spent = (*source).spent != 0u;
+        (*source).spent = 1u;
+        return select(floor(amount), 0.0, spent);
+    }
+    let rate = select(amount, lone(amount * (*source).speed), schedule.counting == COUNTING_DISTANCE);
+    (*source).accrued = min(lone(rate * (*source).span), 1e30);
+    if lagged {
+        let asked = floor((*source).carry);
+        (*source).owed = 0.0;
+        (*source).carry = lone((*source).carry + lone((*source).accrued - asked));
+        return asked;
+    }
+    (*source).owed = (*source).carry;
+    (*source).carry = lone((*source).carry + (*source).accrued);
+    // Without slack, rounding would often lose a window's last particle.
+    return take_whole(source, select(0.001, 0.0, schedule.counting == COUNTING_LAGGED_RATE));
+}
+
+// Advances a source by one step, of which it may use the first `allowed` seconds, and returns how
+// many particles it asks for.
+fn request(source: ptr<function, Source>, schedule: Schedule, step: Moment, allowed: f32) -> u32 {
+    let m = Moment(step.dt, step.time, 0.0, 0.0, child_key((*source).key, step.key), (*source).key);
+    let opens = (*source).wait;
+    (*source).wait = max(lone(opens - m.dt), 0.0);
+    if lone(allowed - opens) <= m.dt * SLACK {
+        return 0u;
+    }
     let timed = timer_of(schedule, (*source).on).form != FORM_ABSENT;
-    let brief = schedule.duration.form != FORM_ABSENT && schedule.longest_duration <= step.dt;
-    let lagged = schedule.counting == COUNTING_LAGGED && !brief;
+    let brief = schedule.duration.form != FORM_ABSENT && schedule.longest_duration <= m.dt;
+    let whole_steps = schedule.counting == COUNTING_LAGGED_RATE;
+    let span = lone(allowed - opens);
+    (*source).opens = opens;
+    (*source).span = select(span, clamp((*source).timer, 0.0, span), timed && !whole_steps);
+    (*source).accrued = 0.0;
 
     var asked = 0.0;
-    if (*source).on != 0u {
-        let rate = max(evaluate(schedule.rate, step.time, key), 0.0);
-        if lagged {
-            asked = floor((*source).carry);
-            (*source).carry = lone((*source).carry + mad(rate, step.dt, -asked));
-        } else if schedule.counting == COUNTING_LAGGED {
-            (*source).carry = mad(rate, step.dt, (*source).carry);
-            asked = take_whole(source, 0.0);
-        } else if schedule.counting == COUNTING_PRORATED {
-            let time_on = select(step.dt, clamp((*source).timer, 0.0, step.dt), timed);
-            (*source).carry = mad(rate, time_on, (*source).carry);
-            // Without slack, rounding would often lose a window's last particle.
-            asked = take_whole(source, 0.001);
-        } else if (*source).spent == 0u {
-            asked = floor(rate);
-            (*source).spent = u32(schedule.counting == COUNTING_SINGLE_BURST);
-        }
+    let on = (*source).on != 0u;
+    if on {
+        asked = count(source, schedule, m, whole_steps && !brief);
     }
-
-    (*source).timer = lone((*source).timer - step.dt);
-    let burst = (*source).on != 0u && schedule.counting == COUNTING_BURST;
-    if burst || (timed && (*source).timer <= 0.0) {
-        (*source).on ^= 1u;
-        (*source).timer = evaluate(timer_of(schedule, (*source).on), step.time, key);
-        (*source).carry = select((*source).carry, 1.0, lagged);
+    if on && schedule.counting == COUNTING_BURST {
+        await_burst(source, schedule, m);
+    } else {
+        (*source).timer = lone((*source).timer - span);
+        if (on && schedule.counting == COUNTING_LAGGED_BURST) || (timed && (*source).timer <= 0.0) {
+            (*source).on ^= 1u;
+            (*source).timer = evaluate(timer_of(schedule, (*source).on), m);
+            (*source).carry = select((*source).carry, 1.0, whole_steps && !brief);
+        }
     }
     return u32(min(asked, f32(BIRTHS_PER_STEP)));
 }

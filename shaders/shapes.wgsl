@@ -1,41 +1,80 @@
-// Where a particle appears. Each shape gives a point within -1 to 1. Twin: src/cpu/shapes.rs.
+// Where a particle appears. Twin: src/cpu/shapes.rs.
 
-// Constants from `at` on: the emitter's position, its three axes, and the shape's inner size.
-fn place(p: ptr<function, Particle>, at: u32, point: vec3f) {
-    let axes = mat3x3f(constant(at + 1u).xyz, constant(at + 2u).xyz, constant(at + 3u).xyz);
-    (*p).position = constant(at).xyz + axes * point;
+struct Site {
+    point: vec3f,
+    // Of any length.
+    normal: vec3f,
 }
 
-fn circle(angle: f32) -> vec2f {
-    return vec2f(cosine(angle), sine(angle));
+// The emitter's three axes are the constants from `at` on.
+fn place(p: ptr<function, Particle>, centre: vec3f, at: u32, site: Site) {
+    let x = constant(at).xyz;
+    let y = constant(at + 1u).xyz;
+    let z = constant(at + 2u).xyz;
+    (*p).position = centre + mat3x3f(x, y, z) * site.point;
+    // Until the launch, the velocity holds the normal.
+    (*p).velocity = unit(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * site.normal);
 }
 
-fn box_point(key: u32, draw: u32) -> vec3f {
-    return random3(key, draw) * 2.0 - 1.0;
+// Every shape takes the same arguments. src/compile/emitter.rs says what is in `size`.
+
+fn point_site(key: u32, draw: u32, size: vec3f, volume: bool) -> Site {
+    return Site(vec3f(0.0), UP);
 }
 
-fn cylinder_point(key: u32, draw: u32) -> vec3f {
+fn rectangle_site(key: u32, draw: u32, size: vec3f, volume: bool) -> Site {
+    return Site(cube_point(key, draw) * size * 0.5, UP);
+}
+
+fn box_site(key: u32, draw: u32, size: vec3f, volume: bool) -> Site {
+    let point = cube_point(key, draw);
+    let depth = lone3((1.0 - abs(point)) * abs(size));
+    let nearest = depth == vec3f(min(depth.x, min(depth.y, depth.z)));
+    return Site(point * size * 0.5, select(vec3f(0.0), sign(point * size), nearest));
+}
+
+fn ring_site(key: u32, draw: u32, size: vec3f, volume: bool) -> Site {
     let u = random3(key, draw);
-    return vec3f(circle(u.x) * sqrt(u.y), u.z * 2.0 - 1.0);
+    let radius = sqrt(size.z * size.z * (1.0 - u.y) + size.x * size.x * u.y);
+    let outwards = level(circle(u.x));
+    return Site(outwards * radius + UP * (u.z - 0.5) * size.y, outwards);
 }
 
-fn ellipsoid_point(key: u32, draw: u32) -> vec3f {
-    let height = random(key, draw);
-    let across = 2.0 * sqrt(height * (1.0 - height));
-    // The largest of three draws is distributed as the cube root of one.
-    let u = random3(key, draw + 2u);
-    let radius = max(u.x, max(u.y, u.z));
-    return vec3f(circle(random(key, draw + 1u)) * across, height * 2.0 - 1.0) * radius;
+fn cone_site(key: u32, draw: u32, size: vec3f, volume: bool) -> Site {
+    let outwards = level(circle(random(key, draw)));
+    let root = sqrt(random(key, draw + 1u));
+    let along = select(root, cube_root_draw(key, draw + 2u), volume);
+    let point = (outwards * size.x * select(1.0, root, volume) + UP * size.y) * along;
+    let opening = select(1.0, -1.0, size.y < 0.0);
+    return Site(point, outwards * abs(size.y) - UP * size.x * opening);
 }
 
-fn ring_point(key: u32, draw: u32, inner: vec3f) -> vec3f {
+fn sphere_site(key: u32, draw: u32, size: vec3f, volume: bool) -> Site {
+    let outwards = sphere_point(key, draw);
+    return Site(outwards * size.x * select(1.0, cube_root_draw(key, draw + 2u), volume), outwards);
+}
+
+fn hemisphere_site(key: u32, draw: u32, size: vec3f, volume: bool) -> Site {
+    var site = sphere_site(key, draw, size, volume);
+    site.point.y = abs(site.point.y);
+    site.normal.y = abs(site.normal.y);
+    return site;
+}
+
+fn cylinder_site(key: u32, draw: u32, size: vec3f, volume: bool) -> Site {
     let u = random3(key, draw);
+    return Site(vec3f(circle(u.x) * sqrt(u.y), u.z * 2.0 - 1.0), vec3f(circle(u.x), 0.0));
+}
+
+fn tube_site(key: u32, draw: u32, inner: vec3f, volume: bool) -> Site {
+    let u = random3(key, draw);
+    let outwards = circle(random(key, draw + 3u));
     let radii = inner.xy + (1.0 - inner.xy) * u.xy;
-    return vec3f(circle(random(key, draw + 3u)) * radii, u.z * 2.0 - 1.0);
+    return Site(vec3f(outwards * radii, u.z * 2.0 - 1.0), vec3f(outwards, 0.0));
 }
 
-fn hollow_ellipsoid_point(key: u32, draw: u32, inner: vec3f) -> vec3f {
-    let radii = inner + (1.0 - inner) * random3(key, draw);
+fn shell_site(key: u32, draw: u32, inner: vec3f, volume: bool) -> Site {
     let latitude = circle(random(key, draw + 3u) * 0.5);
-    return vec3f(circle(random(key, draw + 4u)) * latitude.y, latitude.x) * radii;
+    let outwards = vec3f(circle(random(key, draw + 4u)) * latitude.y, latitude.x);
+    return Site(outwards * (inner + (1.0 - inner) * random3(key, draw)), outwards);
 }

@@ -1,15 +1,17 @@
 // Ages, affects and moves the particles of each page in use. Twin: src/cpu/update.rs.
 
 fn advance(p: ptr<function, Particle>, frame: Frame) {
-    (*p).ttl = lone((*p).ttl - frame.length);
-    let time = time_after(frame, this_round.index + 1u);
-    let key = child_key((*p).key, ~(frame.taken + this_round.index));
-    stored_step(p, moment_of(*p, frame.length, time, curve_lag(frame.length), key));
+    let m = coming_moment(*p, frame, this_round.index);
+    (*p).ttl = coming_ttl(*p, frame);
+    own_fields(p, m, frame);
+    stored_step(p, m);
 
-    let moving = select(frame.length, 0.0, (*p).fresh != 0u);
-    (*p).position = mad3((*p).velocity, moving, (*p).position);
+    (*p).position = mad3((*p).velocity, select(m.dt, 0.0, stays_put(*p)), (*p).position);
     (*p).unmoved = (*p).fresh;
     (*p).fresh = 0u;
+    if COURSE != NONE {
+        follow_course(p, pose_within(frame, this_round.index, frame.length));
+    }
 }
 
 @compute @workgroup_size(64)
@@ -19,23 +21,59 @@ fn update(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     if this_round.index >= frame.due || all(stripe.alive == vec2u(0u)) {
         return;
     }
+    let remnants = select(vec2u(0u), remnant_mask(stripe.page), LINGERS);
     var deaths = vec2u(0u);
+    var lingering = vec2u(0u);
     for (var nth = 0u; nth < PAGE; nth += STRIPES) {
         // Vacant slots are stepped too. Nothing reads them, and it is cheaper than a branch.
         let bit = stripe.first + nth;
         var p = load_particle(stripe.base + bit);
-        let death = select(vec2u(0u), stripe.alive & mask_of(bit), p.ttl < frame.length);
+        var death = select(vec2u(0u), stripe.alive & mask_of(bit), expires(p, frame));
+        if LINGERS && is_set(remnants, bit) {
+            p.ttl = lone(p.ttl - frame.length);
+        } else if LINGERS && expires(p, frame) && p.fresh == 0u {
+            lingering |= death;
+            death = vec2u(0u);
+            p.ttl = constant(TRAIL_AT).y;
+            p.unmoved = 0u;
+        } else {
+            if COURSE != NONE && frame.nudged != 0u && pool.channels != 0u {
+                p.nudged_drift = nudges[(stripe.base + bit) * 2u].xyz;
+            }
+            advance(&p, frame);
+        }
+        store_state(stripe.base + bit, p);
         deaths |= death;
         if RANKED && any(death != vec2u(0u)) {
             let ranks = owner_page(stripe.page) + p.rank / PAGE;
             atomicOr(&pages[ranks].gaps[p.rank % PAGE / 32u], 1u << (p.rank % 32u));
         }
-        advance(&p, frame);
-        store_state(stripe.base + bit, p);
     }
     if any(deaths != vec2u(0u)) {
         atomicAnd(&pages[stripe.page].alive[0], ~deaths.x);
         atomicAnd(&pages[stripe.page].alive[1], ~deaths.y);
+    }
+    if any(lingering != vec2u(0u)) {
+        atomicOr(&pages[stripe.page].remnants[0], lingering.x);
+        atomicOr(&pages[stripe.page].remnants[1], lingering.y);
+    }
+}
+
+// With one thread for each source, after a step: tells those on this pool's carriers how fast
+// they are going. A row that is no longer in use comes to no harm.
+@compute @workgroup_size(64)
+fn pace_carriers(@builtin(global_invocation_id) thread: vec3u) {
+    if thread.x >= this_round.sources {
+        return;
+    }
+    let owner = owners[sources[thread.x].owner];
+    let ours = owner.first_page < pool.page_count
+        && pages[pool.first_page + owner.first_page].owner == sources[thread.x].owner;
+    if ours && owner.page_count != 0u {
+        let slot = owner.first_page * PAGE + min(sources[thread.x].slot, owner.page_count * PAGE - 1u);
+        var p = load_particle(slot);
+        load_nudge(&p, slot, frames[owner.instance]);
+        sources[thread.x].speed = magnitude(travel_of(p));
     }
 }
 

@@ -14,10 +14,19 @@ pub enum Error {
         /// Which part is wrong, and how.
         reason: String,
     },
+    /// The host's field has a number that is not finite or that varies among particles, or exceeds
+    /// a [limit](crate::limits).
+    #[error("field `{field}` cannot be used: {reason}")]
+    InvalidField {
+        /// The field's name.
+        field: String,
+        /// What is wrong.
+        reason: String,
+    },
     /// An argument is out of range or not finite.
     #[error("{0}")]
     InvalidArgument(&'static str),
-    /// The handle's instance was killed, or the handle came from another engine.
+    /// The handle's instance or field is gone, or the handle came from another engine.
     #[error("the handle is stale, or belongs to another engine")]
     StaleHandle,
     /// A buffer or texture would exceed the device's limits. Nothing was changed.

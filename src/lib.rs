@@ -1,7 +1,8 @@
 //! A GPU particle engine that any wgpu program can embed.
 //!
-//! Load an [`Effect`] from a [`Library`] of Ogre or Particle Universe scripts, or build one from
-//! the [`effect`] model. Add it to [`Particles`], spawn instances, and in each frame update,
+//! Load an [`Effect`] from a [`Library`] of `.ron` files and Ogre or Particle Universe scripts, or
+//! build one from the [`effect`] model.
+//! Add it to [`Particles`], spawn instances, and in each frame update,
 //! prepare and draw:
 //!
 //! ```no_run
@@ -36,7 +37,9 @@ mod gpu;
 mod host;
 mod library;
 pub mod limits;
+mod native;
 mod particles;
+mod reference;
 mod render;
 mod script;
 mod twin;
@@ -45,12 +48,12 @@ mod twin;
 pub use {glam, wgpu};
 
 pub use assets::{Folders, Memory, Resources};
-pub use cpu::Reference;
 pub use effect::Effect;
 pub use error::Error;
 pub use gpu::{Gpu, Readback};
-pub use host::{Camera, Counts, EffectId, Instance, ParticleState, Quad, Transform};
+pub use host::{Camera, Counts, EffectId, FieldId, Instance, ParticleState, Quad, Transform};
 pub use library::{Checked, Library, LoadError, LoadOptions, Loaded};
 pub use particles::{Particles, Usage};
+pub use reference::Reference;
 pub use render::{Target, View};
 pub use script::{Diagnostic, Severity};

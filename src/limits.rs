@@ -23,14 +23,25 @@ pub const TEXTURE_FRAMES: usize = 256;
 pub const TEXTURE_LAYERS: usize = 3;
 /// Magnitude of any number in an effect, so that products of a few of them stay finite.
 pub const MAGNITUDE: f32 = 1e12;
-/// Techniques in an effect; emitters, affectors or renderers in a technique; passes in a material.
+/// Templates or fields in an effect; emitters, affectors or renderers of a template; passes in a
+/// material.
 pub const PARTS: usize = 64;
-/// Four-number constants in a technique, which fill one uniform binding. A curve point takes one
+/// Four-number constants in a template, which fill one uniform binding. A curve point takes one
 /// and a colour key three.
 pub const CONSTANTS: usize = 4096;
-/// Particles alive in one technique of one instance.
+/// Particles of one template alive in one instance.
 pub const QUOTA: u32 = 32_000_000;
-/// Emitted emitters alive in one technique of one instance. One GPU thread plans them all.
+/// The same where emission is by distance and no capacity is given. Further births are dropped.
+pub const DISTANCE_QUOTA: u32 = 1_000_000;
+/// Quads in one particle's trail. One GPU thread makes those of eight particles.
+pub const TRAIL_QUADS: u32 = 256;
+/// Fields that the host has added to an engine.
+pub const WORLD_FIELDS: usize = 128;
+/// Points in the grids that one template feels, and in all of the host's.
+pub const GRID_POINTS: usize = 1 << 22;
+/// Seconds in a timeline.
+pub const TIMELINE: std::ops::RangeInclusive<f32> = 0.01..=100_000.0;
+/// Emitted emitters of one template alive in one instance. One GPU thread plans them all.
 pub const CARRIER_QUOTA: u32 = 5000;
 /// Particles per second from one emitter.
 pub const RATE: f32 = 1e9;

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use glam::{Quat, Vec3};
 use wgpu::{CommandEncoder, Device, Queue, RenderPass};
 
-use crate::compile::compile;
 use crate::gpu::{Pipelines, Pool, Simulation, SubmitWatch, Uploader, rows::Corners};
 use crate::{Camera, Counts, Effect, EffectId, Error, Instance, ParticleState, Quad, Readback};
+use crate::{FieldId, compile::compile, effect::Field};
 use crate::{Target, Transform, View, cpu::Particle, host::Host, render::Painter};
 
 /// Plays effects on the host's GPU.
@@ -130,12 +131,52 @@ impl Particles {
         })
     }
 
-    /// Moves an instance, from the next update on.
+    /// Moves an instance during the next update. Its emitters leave particles all along the way.
     ///
     /// # Errors
     /// [`Error::StaleHandle`], or [`Error::InvalidArgument`] for a transform that is not finite.
     pub fn set_transform(&mut self, instance: Instance, transform: Transform) -> Result<(), Error> {
         self.host.set_transform(instance, transform)
+    }
+
+    /// Moves an instance at once, so that its emitters leave nothing on the way.
+    ///
+    /// # Errors
+    /// As [`Particles::set_transform`].
+    pub fn teleport(&mut self, instance: Instance, transform: Transform) -> Result<(), Error> {
+        self.host.teleport(instance, transform)
+    }
+
+    /// Sets how many particles of the effect's `template`-th template an instance may have at once.
+    /// Its pool grows if need be. The particles that it has are kept, even if they are too many.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`], [`Error::DeviceLimit`], or [`Error::InvalidArgument`] for an index or
+    /// a capacity that is too large.
+    pub fn set_capacity(
+        &mut self,
+        instance: Instance,
+        template: usize,
+        capacity: u32,
+    ) -> Result<(), Error> {
+        self.host.check_capacity(instance, template, capacity)?;
+        let playing = self.host.get(instance)?;
+        let pool = self.pools[playing.effect.index()].start + template;
+        self.simulation.set_quota(pool, playing.parts[template], capacity, playing.travelled())
+    }
+
+    /// Stops an instance's emitters, and removes it once its particles and their trails must all
+    /// have lived out their time. Until then it can still be moved or killed.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`].
+    pub fn retire(&mut self, instance: Instance) -> Result<(), Error> {
+        self.host.retire(instance)
+    }
+
+    /// Whether an instance has been neither killed, nor removed after it was retired.
+    pub fn is_playing(&self, instance: Instance) -> bool {
+        self.host.get(instance).is_ok()
     }
 
     /// Removes an instance. Its particles are gone after the next update.
@@ -146,6 +187,46 @@ impl Particles {
         let playing = self.host.kill(instance)?;
         self.simulation.evict(self.pools[playing.effect.index()].clone(), &playing.parts);
         Ok(())
+    }
+
+    /// Adds a field that acts on every effect, or rather on each template that shares one of its
+    /// `channels`. The host's fields act in the order of adding, before an effect's own. This builds
+    /// no pipeline, but from the first one on, each slot takes 32 bytes more.
+    ///
+    /// # Errors
+    /// [`Error::InvalidField`]. Its numbers must be fixed, or follow the system clock, which counts
+    /// from now.
+    pub fn add_field(&mut self, field: &Field) -> Result<FieldId, Error> {
+        self.host.world.add(field)
+    }
+
+    /// Changes a field. It keeps its clock, and the place that it was moved to.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`], or as [`Particles::add_field`].
+    pub fn set_field(&mut self, id: FieldId, field: &Field) -> Result<(), Error> {
+        self.host.world.replace(id, field)
+    }
+
+    /// Sets the place that a field's own position and rotation are measured from.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`], or [`Error::InvalidArgument`] for a place that is not finite.
+    pub fn move_field(
+        &mut self,
+        id: FieldId,
+        translation: Vec3,
+        rotation: Quat,
+    ) -> Result<(), Error> {
+        self.host.world.place(id, translation, rotation)
+    }
+
+    /// Removes a field.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`].
+    pub fn remove_field(&mut self, id: FieldId) -> Result<(), Error> {
+        self.host.world.remove(id)
     }
 
     /// Records the steps that advance every instance by `dt` seconds, up to
@@ -162,8 +243,14 @@ impl Particles {
         }
         let rounds = self.host.advance(dt)?;
         self.seconds += f64::from(dt);
+        self.host.spent().into_iter().try_for_each(|instance| self.kill(instance))?;
+        for (playing, _) in self.host.playing().filter(|(_, frame)| frame.speed > 0.0) {
+            let pools = self.pools[playing.effect.index()].clone();
+            self.simulation.keep_up(pools, &playing.parts, playing.travelled());
+        }
+        let (frames, world) = (self.host.frames(), &self.host.world);
         self.dispatches =
-            self.simulation.update(encoder, &mut self.uploader, self.host.frames(), rounds);
+            self.simulation.update(encoder, &mut self.uploader, frames, world, rounds);
         self.uploader.finish(encoder);
         self.watch.watch(encoder);
         Ok(())
@@ -213,7 +300,7 @@ impl Particles {
         self.simulation.read_counts(encoder)
     }
 
-    /// Asks for an instance's particles after the last update, in order of technique, emitter and
+    /// Asks for an instance's particles after the last update, in order of template, emitter and
     /// birth. For tools and tests: the first call for an effect builds a pipeline.
     ///
     /// # Errors
@@ -240,7 +327,11 @@ impl Particles {
         view: &View,
     ) -> Result<Readback<Vec<Quad>>, Error> {
         Ok(self.read_records(encoder, view)?.map(|renderers| {
-            renderers.iter().flatten().filter(|c| c.hidden == 0).map(Corners::quad).collect()
+            let shown = renderers
+                .iter()
+                .flatten()
+                .filter(|corners| corners.hidden == 0 && corners.spare == 0);
+            shown.map(Corners::quad).collect()
         }))
     }
 
@@ -269,6 +360,17 @@ impl Particles {
     ) -> Result<Readback<Vec<Vec<Corners>>>, Error> {
         self.check_view(view)?;
         self.painter.read_quads(encoder, &mut self.pipelines, &self.simulation, view)
+    }
+
+    /// Where each technique of an instance starts in its pool. Records are packed in that order.
+    pub(crate) fn first_pages(&self, instance: Instance) -> Result<Vec<u32>, Error> {
+        let playing = self.host.get(instance)?;
+        let pools = &self.simulation.pools[self.pools[playing.effect.index()].clone()];
+        Ok(pools
+            .iter()
+            .zip(&playing.parts)
+            .map(|(pool, &berth)| pool.pages_of(berth).start)
+            .collect())
     }
 
     /// What the last update said of an instance.

@@ -3,7 +3,7 @@
 //! `MOTES_CORPUS` is a folder with a subfolder for each project, and `OGRE_ORACLE` is the program
 //! that plays a script in Ogre.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use motes::conform::{Case, Runner};
@@ -142,7 +142,7 @@ fn exemption(name: &str) -> Option<&'static str> {
 fn every_system_agrees_with_ogre() {
     let (mut failures, mut tally) = (Vec::new(), [0; 3]);
     for (path, effect) in systems() {
-        let wide = effect.techniques[0].emitters.iter().any(|e| e.spread == Spread::Angle);
+        let wide = effect.emitters.iter().any(|e| e.spread == Spread::Angle);
         // A cone above 180° changes only directions, so the rest is still compared.
         let (kind, found) = match exemption(&effect.name) {
             Some("wide cone") if wide => (1, differences(&path, &effect, false)),
@@ -157,6 +157,42 @@ fn every_system_agrees_with_ogre() {
     let [whole, partly, exempt] = tally;
     println!("{whole} compared in full, {partly} without directions, {exempt} exempt");
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+/// `.pu` systems too, if they load. The `.ron` files are written far from their textures.
+#[test]
+fn every_converted_system_dumps_the_same_bytes() {
+    let folder = tempfile::tempdir().unwrap();
+    let (ron, mut converted) = (folder.path().join("converted.ron"), 0);
+    let motes = |command: &str, file: &Path, more: &[&str]| {
+        let output = Command::new(env!("CARGO_BIN_EXE_motes"))
+            .arg(command)
+            .arg(file)
+            .args(more)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{more:?}: {}", String::from_utf8_lossy(&output.stderr));
+        output.stdout
+    };
+    for file in Library::open(from_env("MOTES_CORPUS")).unwrap().check() {
+        for (name, _) in file.systems.iter().filter(|(_, effect)| effect.is_some()) {
+            motes("convert", &file.path, &["--system", name, "-o", ron.to_str().unwrap()]);
+            let dump = ["--system", name, "--backend", "cpu", "--frames", "128", "--at", "16,128"];
+            assert!(motes("dump", &file.path, &dump) == motes("dump", &ron, &dump), "{name}");
+            let [script, native] = [&file.path, &ron].map(|path| {
+                let mut effect = Library::open(path).unwrap().effect(name).unwrap();
+                let layers = effect.passes_mut().flat_map(|pass| &mut pass.layers);
+                for texture in layers.flat_map(|layer| &mut layer.frames) {
+                    (texture.name, texture.path) = Default::default();
+                }
+                effect
+            });
+            assert!(script == native, "{name}");
+            converted += 1;
+        }
+    }
+    println!("{converted} converted");
+    assert!(converted > 0);
 }
 
 #[test]

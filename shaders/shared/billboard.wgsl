@@ -14,7 +14,7 @@ struct Viewpoint {
     up: vec3f,
     height: f32,
     forward: vec3f,
-    padding: u32,
+    orthographic: u32,
 }
 
 // A renderer's numbers.
@@ -26,14 +26,14 @@ struct Billboard {
     origin: vec2f,
     // Whether the effect's colours are linear.
     linear: u32,
-    padding: u32,
+    stretch: f32,
 }
 
 // An expanded particle, in world space. It is stored as RECORD_LENGTH vec4s:
 //   0           the centre and the texture's spin
 //   1           with the camera's axes: width, height and the colour as four halves
 //   1, 2        with OWN_AXES: each axis, and two of those halves
-//   last        with a SHEET: the cell
+//   last        with a SHEET: the cell, the next one, and how far it has faded into that
 struct Record {
     centre: vec3f,
     // The full width and height, as vectors.
@@ -41,14 +41,15 @@ struct Record {
     up: vec3f,
     size: vec2f,
     colour: vec4f,
-    // The cell's centre and size in the texture.
-    cell: vec4f,
+    cell: u32,
+    next_cell: u32,
+    blend: f32,
     // In whole turns.
     spin: f32,
     hidden: bool,
 }
 
-// In place of the spin, for a quad that was culled.
+// In place of the spin, for a quad that is not drawn.
 const HIDDEN = 0xffffffffu;
 
 @group(0) @binding(12) var<uniform> viewpoint: Viewpoint;

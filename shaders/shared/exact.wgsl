@@ -34,6 +34,16 @@ fn ratio(part: f32, whole: f32) -> f32 {
     return select(0.0, steps * (1.0 / 1048576.0), whole > 1e-20);
 }
 
+// The length of `v`, within 3e-7 of itself: Newton's method for the inverse square root.
+fn magnitude(v: vec3f) -> f32 {
+    let square = clamp(dot3(v, v), 1e-24, 1e36);
+    var inverse = bitcast<f32>(0x5f375a86u - (bitcast<u32>(square) >> 1u));
+    for (var step = 0u; step < 3u; step++) {
+        inverse = lone(inverse * mad(lone(square * inverse), lone(inverse * -0.5), 1.5));
+    }
+    return select(0.0, lone(square * inverse), square > 1e-24);
+}
+
 // The sine of an angle in whole turns, within 3e-7: a Taylor series on a quarter turn.
 fn sine(turns: f32) -> f32 {
     let near = lone(turns - round(turns));

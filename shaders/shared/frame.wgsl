@@ -1,6 +1,7 @@
 // What the host says of one instance in one update. Twin: src/host/frame.rs.
 
 struct Frame {
+    // Where the instance is shown.
     rotation: vec4f,
     translation: vec3f,
     // Steps to take in this update.
@@ -15,23 +16,90 @@ struct Frame {
     epoch: f32,
     // Seconds by which the last step is ahead of the picture.
     rewind: f32,
+    // Where it is as this update's first step starts, and as its last one ends.
+    start_rotation: vec4f,
+    end_rotation: vec4f,
+    start: vec3f,
+    // How far round a looping timeline it is, in 2^-32 of a lap, which wrap by themselves.
+    phase: u32,
+    end: vec3f,
+    // A step's share of a lap, or 0 if there is no loop.
+    phase_step: u32,
+    // Seconds in the timeline.
+    period: f32,
+    // Units per second from `start` to `end`.
+    speed: f32,
+    retired: u32,
+    // 0 if the host's fields have nothing to do, 1 if they start in this update, or else 2.
+    nudged: u32,
 }
 
+// A moment within this fraction of a step of the step's end belongs to the next one.
+const SLACK = 1.0 / 1024.0;
+
 // Seconds since the instance started, after `steps` of this update.
-fn time_after(frame: Frame, steps: u32) -> f32 {
+fn seconds_after(frame: Frame, steps: u32) -> f32 {
     return mad(f32(frame.since_epoch + steps), frame.length, frame.epoch);
+}
+
+// The phase at the start of the step that follows `steps` of this update, with its slack.
+fn phase_after(frame: Frame, steps: u32) -> u32 {
+    return frame.phase + steps * frame.phase_step + frame.phase_step / 1024u;
+}
+
+// The system's clock. A lap's last step ends at or beyond the lap's end, and not at 0.
+fn time_after(frame: Frame, steps: u32) -> f32 {
+    let phase = phase_after(frame, steps - 1u);
+    let lap = f32((phase - min(phase, frame.phase_step / 1024u)) >> 8u) * (1.0 / 16777216.0);
+    let straight = min(seconds_after(frame, steps), frame.period);
+    return select(straight, mad(lap, frame.period, frame.length), frame.phase_step != 0u);
+}
+
+// The instance as it stands `seconds` into the step that follows `steps` of this update.
+fn pose_within(frame: Frame, steps: u32, seconds: f32) -> Frame {
+    let t = (f32(steps) + seconds / frame.length) / f32(frame.due);
+    var pose = frame;
+    pose.translation = frame.start + (frame.end - frame.start) * t;
+    pose.rotation = normalize(frame.start_rotation + (frame.end_rotation - frame.start_rotation) * t);
+    return pose;
+}
+
+// How fast a point of the instance moves through the world during this update's steps.
+fn velocity_of(frame: Frame, point: vec3f) -> vec3f {
+    let turn = product(frame.end_rotation, conjugate(frame.start_rotation));
+    let swing = swing(turn, rotate(frame.start_rotation, point * frame.scale));
+    let turns = any(frame.start_rotation != frame.end_rotation);
+    let travel = frame.end - frame.start + select(vec3f(0.0), swing, turns);
+    return travel / (f32(frame.due) * frame.length);
 }
 
 fn vector_to_world(frame: Frame, v: vec3f) -> vec3f {
     return rotate(frame.rotation, v * frame.scale);
 }
 
+fn point_to_world(frame: Frame, point: vec3f) -> vec3f {
+    return frame.translation + vector_to_world(frame, point);
+}
+
+// Keeps the length, whatever the scale.
+fn direction_to_world(frame: Frame, v: vec3f) -> vec3f {
+    return unit(vector_to_world(frame, v)) * length(v);
+}
+
 fn direction_to_local(frame: Frame, v: vec3f) -> vec3f {
-    return rotate(vec4f(-frame.rotation.xyz, frame.rotation.w), v);
+    return rotate(conjugate(frame.rotation), v);
 }
 
 // An axis that is scaled to nothing gives 0.
+fn vector_to_local(frame: Frame, v: vec3f) -> vec3f {
+    return select(direction_to_local(frame, v) / frame.scale, vec3f(0.0), frame.scale == vec3f(0.0));
+}
+
 fn point_to_local(frame: Frame, point: vec3f) -> vec3f {
-    let scaled = direction_to_local(frame, point - frame.translation);
-    return select(scaled / frame.scale, vec3f(0.0), frame.scale == vec3f(0.0));
+    return vector_to_local(frame, point - frame.translation);
+}
+
+// For sizes that do not lie along the instance's axes.
+fn mean_scale(frame: Frame) -> f32 {
+    return dot(abs(frame.scale), vec3f(1.0 / 3.0));
 }

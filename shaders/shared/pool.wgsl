@@ -8,17 +8,22 @@ struct Pool {
     first_constant: u32,
     first_schedule: u32,
     emitters: u32,
-    quota: u32,
-    // Most carriers of each emitted emitter, in one instance.
+    // Most carriers in one instance: of each emitted emitter, and in all.
     carrier_quota: u32,
+    carriers: u32,
     proportional: u32,
+    // For the kernel of the host's fields.
+    columns: u32,
+    space: u32,
+    order: u32,
+    channels: u32,
     // From here on, written by the GPU.
     births: u32,
     pages_in_use: u32,
     live: u32,
     // Particles in earlier pools.
     live_before: u32,
-    padding: array<vec4f, 13>,
+    padding: array<vec4f, 12>,
 }
 
 const PAGE = 64u;

@@ -22,3 +22,26 @@ fn random(key: u32, draw: u32) -> f32 {
 fn random3(key: u32, draw: u32) -> vec3f {
     return vec3f(random(key, draw), random(key, draw + 1u), random(key, draw + 2u));
 }
+
+// In the cube from -1 to 1. Takes three draws.
+fn cube_point(key: u32, draw: u32) -> vec3f {
+    return random3(key, draw) * 2.0 - 1.0;
+}
+
+// On the unit sphere. Takes two draws.
+fn sphere_point(key: u32, draw: u32) -> vec3f {
+    let height = random(key, draw);
+    let across = 2.0 * sqrt(height * (1.0 - height));
+    return vec3f(circle(random(key, draw + 1u)) * across, height * 2.0 - 1.0);
+}
+
+// The largest of three draws is distributed as the cube root of one.
+fn cube_root_draw(key: u32, draw: u32) -> f32 {
+    let u = random3(key, draw);
+    return max(u.x, max(u.y, u.z));
+}
+
+// In the unit ball. Takes five draws.
+fn ball_point(key: u32, draw: u32) -> vec3f {
+    return sphere_point(key, draw) * cube_root_draw(key, draw + 2u);
+}

@@ -7,6 +7,10 @@ struct Round {
     pools: u32,
     owners: u32,
     pages: u32,
+    sources: u32,
+    // How many the host has added.
+    fields: u32,
+    padding: vec2u,
 }
 
 // One technique of one instance. Row 0 and other vacant rows are all zero.
@@ -14,6 +18,8 @@ struct Owner {
     instance: u32,
     pool: u32,
     seed: u32,
+    // Most particles at once, carriers aside.
+    quota: u32,
     // Its run of pages, within the pool's.
     first_page: u32,
     page_count: u32,
@@ -32,8 +38,10 @@ struct Owner {
 struct Source {
     emitter: u32,
     key: u32,
-    // The carrier's slot in the pool.
+    // The carrier's owner, its slot among the owner's, and its units per second.
+    owner: u32,
     slot: u32,
+    speed: f32,
     on: u32,
     // Whether a single burst has gone off.
     spent: u32,
@@ -41,6 +49,8 @@ struct Source {
     carry: f32,
     // Seconds to the next switch.
     timer: f32,
+    // Seconds before it starts, or before its next burst.
+    wait: f32,
     // Births so far from the emitter and all its copies. Kept in the emitter's own row.
     born: u32,
     // This step's births, within the owner's.
@@ -48,6 +58,12 @@ struct Source {
     births: u32,
     // How many there would have been with room for all. They are spaced as for that many.
     intended: u32,
+    // They fall in `span` seconds from `opens` seconds into the step, in which the carry went up
+    // from `owed` by `accrued`.
+    opens: f32,
+    span: f32,
+    owed: f32,
+    accrued: f32,
     // The first one's birth number and, if they are carriers, its row.
     first_number: u32,
     first_carrier: u32,
@@ -59,7 +75,9 @@ struct Page {
     alive: array<atomic<u32>, 2>,
     // A bit for each rank in the owner's birth order that a death has left empty.
     gaps: array<atomic<u32>, 2>,
-    // Set bits of the two masks in earlier pages. Read it with `count_before`.
+    // A bit for each slot whose particle has died and left its trail.
+    remnants: array<atomic<u32>, 2>,
+    // Set bits of the first two masks in earlier pages. Read it with `count_before`.
     before: vec2u,
     owner: u32,
     padding: u32,
@@ -101,6 +119,10 @@ fn alive_mask(page: u32) -> vec2u {
 
 fn gap_mask(page: u32) -> vec2u {
     return vec2u(atomicLoad(&pages[page].gaps[0]), atomicLoad(&pages[page].gaps[1]));
+}
+
+fn remnant_mask(page: u32) -> vec2u {
+    return vec2u(atomicLoad(&pages[page].remnants[0]), atomicLoad(&pages[page].remnants[1]));
 }
 
 fn mask_of(bit: u32) -> vec2u {

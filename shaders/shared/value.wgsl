@@ -12,6 +12,13 @@ struct Moment {
     life: f32,
     // For draws that are made anew in each step.
     key: u32,
+    // For those that are made once for each particle.
+    own: u32,
+}
+
+// The input of curves on the Random clock.
+fn lot(m: Moment) -> f32 {
+    return random(m.own, 0x7fffffffu);
 }
 
 fn fixed_value(at: u32) -> f32 {
@@ -35,7 +42,7 @@ fn find_segment(at: u32, count: u32, stride: u32, x: f32) -> u32 {
 
 fn linear_value(at: u32, count: u32, x: f32) -> f32 {
     let segment = constant(find_segment(at, count, 1u, x));
-    return mad(segment.w, lone(min(x, segment.y) - segment.x), segment.z);
+    return mad(segment.w, lone(clamp(x, segment.x, segment.y) - segment.x), segment.z);
 }
 
 fn spline_value(at: u32, count: u32, x: f32) -> f32 {
@@ -59,5 +66,5 @@ fn square_value(at: u32, x: f32) -> f32 {
 fn gradient(at: u32, count: u32, x: f32) -> vec4f {
     let segment = find_segment(at, count, 3u, x);
     let span = constant(segment);
-    return constant(segment + 1u) + constant(segment + 2u) * (min(x, span.y) - span.x);
+    return constant(segment + 1u) + constant(segment + 2u) * (clamp(x, span.x, span.y) - span.x);
 }

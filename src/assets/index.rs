@@ -14,6 +14,8 @@ pub(crate) struct Index {
     by_name: HashMap<String, Vec<usize>>,
     /// The folder that was opened as a whole, if one was. It may hold unrelated projects.
     root: Option<PathBuf>,
+    /// Whether its paths are those of the file system.
+    pub on_disk: bool,
 }
 
 impl Index {
@@ -25,7 +27,7 @@ impl Index {
             let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
             by_name.entry(name).or_default().push(index);
         }
-        Self { resources, paths, by_name, root }
+        Self { resources, paths, by_name, root, on_disk: false }
     }
 
     /// The file that the script at `asker` means by `name`, whatever its letter case. Folders in
@@ -38,6 +40,16 @@ impl Index {
             let in_folders = Path::new(&path.to_string_lossy().to_lowercase()).ends_with(&lower);
             (!in_folders, self.distance(path, asker), !path.ends_with(&name))
         })
+    }
+
+    /// As [`Index::find`], but first the file that `name` leads to from the asker's folder.
+    pub fn follow(&self, name: &str, asker: &Path) -> Option<PathBuf> {
+        let beside = asker.with_file_name(name);
+        if self.on_disk && beside.is_file() {
+            Some(beside)
+        } else {
+            self.find(name, asker).map(Path::to_owned)
+        }
     }
 
     /// Less is better. Within the opened folder, files nearer to the asker are preferred.

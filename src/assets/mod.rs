@@ -3,10 +3,13 @@
 mod decode;
 mod generate;
 mod index;
-pub(crate) mod recolour;
+mod paint;
+mod recolour;
 mod resources;
 
 pub(crate) use decode::{ImageError, decode};
-pub(crate) use generate::{generated, soft_disc};
+pub(crate) use generate::{generated, generated_names, stand_in};
 pub(crate) use index::Index;
+pub(crate) use recolour::recolour;
+pub(crate) use resources::embedded;
 pub use resources::{Folders, Memory, Resources};

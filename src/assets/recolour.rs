@@ -1,13 +1,15 @@
-//! The options of a material's `texture` that change its pixels.
+//! Changes to a texture's pixels as it is loaded.
 
-use crate::effect::Image;
+use crate::effect::{Image, Recolour};
 
-/// White, with the image's grey as its alpha.
-pub(crate) fn grey_as_alpha(image: &Image) -> Image {
-    image.map(|[grey, ..]| [255, 255, 255, grey])
+pub(crate) fn recolour(image: &Image, recolour: Recolour) -> Image {
+    match recolour {
+        Recolour::GreyAsAlpha => image.map(|[grey, ..]| [255, 255, 255, grey]),
+        Recolour::Gamma => decode_srgb(image),
+    }
 }
 
-pub(crate) fn decode_srgb(image: &Image) -> Image {
+fn decode_srgb(image: &Image) -> Image {
     let decoded: [u8; 256] = std::array::from_fn(|c| {
         (crate::cpu::srgb_to_linear(c as f32 / 255.0) * 255.0).round() as u8
     });

@@ -80,6 +80,14 @@ impl Memory {
     }
 }
 
+/// Files of a folder, named from the file that uses this, built into the library.
+macro_rules! embedded {
+    ($folder:literal: $($name:literal),*) => {
+        $crate::Memory::default()$(.with($name, include_bytes!(concat!($folder, $name))))*
+    };
+}
+pub(crate) use embedded;
+
 impl Resources for Memory {
     fn list(&self) -> Vec<PathBuf> {
         self.files.iter().map(|(path, _)| path.clone()).collect()

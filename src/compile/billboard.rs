@@ -1,14 +1,11 @@
-//! A renderer becomes its numbers and the switches that shape its records.
+//! A billboard becomes its numbers and the switches that shape its records.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
-use super::{Refusal, at_most, constants::in_range};
-use crate::effect::{
-    Action, Blend, BlendFactor, BlendOperation, ColourSpace, Facing, Pass, Renderer, Sorting,
-    Space, Spinning, Technique,
-};
-use crate::{limits, twin::twin};
+use super::{Fault, at_most, fault::in_range, technique::Technique};
+use crate::effect::{self, Affector, Axes, Facing, Space, Spinning, StepOrder, Value};
+use crate::twin::twin;
 
 twin! {
     /// A renderer's numbers.
@@ -21,94 +18,75 @@ twin! {
         origin: Vec2,
         /// Whether the effect's colours are linear.
         linear: u32,
-        padding: u32,
+        stretch: f32,
     }
 }
 
-/// A checked renderer.
-#[derive(Debug)]
-pub(crate) struct Look {
-    pub renderer: Renderer,
-    pub billboard: Billboard,
+impl Billboard {
+    pub(super) fn new(billboard: &effect::Billboard, linear: bool) -> Result<Self, Fault> {
+        let effect::Billboard { direction, up, origin, stretch, sheet, .. } = *billboard;
+        in_range([direction, up, origin.extend(stretch)].iter().flat_map(Vec3::to_array))?;
+        let [columns, rows] = sheet.map(|side| side.max(1));
+        at_most("the sheet's longer side", columns.max(rows), 255).map_err(|f| f.at("sheet"))?;
+        Ok(Self { direction, columns, up, rows, origin, linear: linear.into(), stretch })
+    }
+}
+
+/// What the shaders of a billboard are specialised for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sprite {
+    pub facing: Facing,
+    pub accurate_facing: bool,
+    pub keep_z: bool,
+    /// Whether its axes are the instance's.
+    pub local_axes: bool,
+    /// Whether the quad is made in the instance's space, and then takes its whole transform.
+    pub made_locally: bool,
     /// What the spin turns, if particles can have any.
     pub spinning: Option<Spinning>,
     /// Whether a record holds its axes, or has the camera's.
     pub own_axes: bool,
     /// Whether a record holds its cell.
     pub sheet: bool,
-    pub needs_birth_order: bool,
+    pub blends_frames: bool,
+    pub culls: bool,
+    /// Whether a record may be one that is not drawn.
+    pub hides: bool,
+    pub points: bool,
 }
 
-impl Look {
-    pub(super) fn new(
-        renderer: &Renderer,
-        technique: &Technique,
-        colour_space: ColourSpace,
-    ) -> Result<Self, Refusal> {
-        let Renderer { direction, up, origin, sheet: [columns, rows], .. } = *renderer;
-        in_range([direction, up, origin.extend(0.0)].iter().flat_map(Vec3::to_array))?;
-        at_most("the sheet's longer side", columns.max(rows), 255)?;
-        let passes = &renderer.material.passes;
-        at_most("the number of passes", passes.len(), limits::PARTS)?;
-        passes.iter().try_for_each(check_pass)?;
-
-        let spins = technique.affectors.iter().any(|a| matches!(a.action, Action::Rotate { .. }));
-        let spinning = spins.then_some(renderer.spinning);
-        let (columns, rows) = (columns.max(1), rows.max(1));
-        let linear = u32::from(colour_space == ColourSpace::Linear);
-        Ok(Self {
-            renderer: renderer.clone(),
-            billboard: Billboard { direction, columns, up, rows, origin, linear, padding: 0 },
+impl Sprite {
+    pub(super) fn new(billboard: &effect::Billboard, technique: &Technique) -> Self {
+        let effect::Billboard { facing, accurate_facing, keep_z, points, .. } = *billboard;
+        let template = technique.template;
+        let spins = technique.members.iter().any(|member| *member.spin != Value::default())
+            || technique
+                .affectors()
+                .any(|a| matches!(a, Affector::Rotate { .. } | Affector::Spin(_)));
+        let spinning = spins.then_some(billboard.spinning);
+        let moves_locally = template.space == Space::Local;
+        let local_axes = billboard.axes.map_or(moves_locally, |axes| axes == Axes::Local);
+        let worldly = matches!(facing, Facing::Motion | Facing::Upright | Facing::Leaf);
+        let made_locally = moves_locally && local_axes && !worldly;
+        let sheet = billboard.sheet.iter().any(|side| *side > 1);
+        Self {
+            facing,
+            accurate_facing,
+            keep_z,
+            local_axes,
+            made_locally,
             spinning,
-            own_axes: renderer.facing != Facing::Camera
-                || renderer.accurate_facing
+            own_axes: facing != Facing::Camera
+                || accurate_facing
                 || spinning == Some(Spinning::Quad)
-                || technique.space == Space::Local,
-            sheet: columns * rows > 1,
-            needs_birth_order: renderer.sorting != Sorting::None || passes.iter().any(order_shows),
-        })
-    }
-
-    /// vec4s in a record.
-    pub fn record_length(&self) -> u32 {
-        2 + u32::from(self.own_axes) + u32::from(self.sheet)
-    }
-
-    /// Renderers are drawn in the order of this.
-    pub fn precedence(&self) -> (i32, bool) {
-        let first = self.renderer.material.passes.first();
-        (self.renderer.layer, first.is_some_and(|pass| pass.blend != Blend::REPLACE))
-    }
-}
-
-fn check_pass(pass: &Pass) -> Result<(), Refusal> {
-    at_most("the number of textures in a pass", pass.layers.len(), limits::TEXTURE_LAYERS)?;
-    let point = pass.point;
-    in_range([pass.alpha_test.1, point.size, point.min, point.max.unwrap_or(0.0)])?;
-    in_range(point.attenuation.unwrap_or_default())?;
-    in_range(pass.colour.unwrap_or_default().to_array())?;
-    for layer in &pass.layers {
-        in_range(layer.border.to_array().into_iter().chain([layer.period]))?;
-        at_most("the number of frames", layer.frames.len(), limits::TEXTURE_FRAMES)?;
-        if layer.frames.is_empty() {
-            return Err("a texture layer has no frames".into());
+                || made_locally,
+            sheet,
+            blends_frames: sheet && billboard.blend_frames && !points,
+            culls: billboard.cull_each,
+            hides: billboard.cull_each
+                || template.order == StepOrder::Timed
+                || technique.trail().is_some(),
+            points,
         }
     }
-    Ok(())
-}
-
-/// Whether the picture depends on which of two overlapping quads is drawn first.
-fn order_shows(pass: &Pass) -> bool {
-    use BlendFactor::*;
-    use BlendOperation::*;
-    let commutes = |blend: Blend| {
-        matches!(
-            (blend.operation, blend.source, blend.target),
-            (Min | Max, ..)
-                | (Add | ReverseSubtract, Zero | One | SourceAlpha | SourceColour, One)
-                | (Add, TargetColour, Zero)
-                | (Add, Zero, SourceColour)
-        )
-    };
-    pass.depth_write || !commutes(pass.blend) || !commutes(pass.alpha_blend)
 }

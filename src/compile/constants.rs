@@ -1,12 +1,11 @@
 //! A technique's table of constants, and the values that point into it. `value.wgsl` reads them.
 
-use std::f32::consts::TAU;
-
 use bytemuck::NoUninit;
 use glam::{Vec3, Vec4, vec4};
 
-use super::{Refusal, at_most};
-use crate::effect::{Clock, Curve, Gradient, Size, Value, Waveform, in_order};
+use super::Fault;
+use super::fault::{at_most, in_range, usable};
+use crate::effect::{Clock, Curve, Gradient, Size, Value, Vector, Waveform, in_order};
 use crate::{limits, twin::twin};
 
 /// Which function reads a [`Number`].
@@ -32,11 +31,22 @@ twin! {
         at: u32,
         /// Segments of a curve.
         count: u32,
-        on_system_clock: u32,
+        /// A [`Clock`]. A random value on [`Clock::Random`] is drawn once for each particle.
+        clock: u32,
         /// Sets its random numbers apart from all others of the particle.
         draw: u32,
     }
 }
+
+impl Number {
+    /// The same, but if it is random, not drawn anew in each step.
+    pub(super) fn steady(self) -> Self {
+        if self.form == Form::Random { Self { clock: Clock::Random as u32, ..self } } else { self }
+    }
+}
+
+/// A [`Vector`] whose numbers have moved to the table.
+pub(crate) type Triple = [Number; 3];
 
 /// A [`Size`] whose numbers have moved to the table.
 #[derive(Clone, Copy, Debug)]
@@ -45,12 +55,21 @@ pub(crate) enum Pair {
     Each(Number, Number),
 }
 
+impl Pair {
+    pub(super) fn steady(self) -> Self {
+        match self {
+            Self::Both(both) => Self::Both(both.steady()),
+            Self::Each(width, height) => Self::Each(width.steady(), height.steady()),
+        }
+    }
+}
+
 /// A [`Gradient`] whose numbers have moved to the table.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Keys {
     pub at: u32,
     pub count: u32,
-    pub on_system_clock: bool,
+    pub clock: u32,
 }
 
 pub(super) struct Constants {
@@ -63,6 +82,9 @@ pub(super) struct Constants {
 impl Constants {
     /// Draws set aside for each part, so that editing one does not reshuffle the others.
     const DRAWS_PER_PART: u32 = 64;
+    /// The emitters are part 0, and the affectors follow. Then come these.
+    pub const TRAIL: usize = limits::PARTS + 1;
+    pub const FIRST_FIELD: usize = Self::TRAIL + 1;
 
     pub fn new() -> Self {
         // `exact.wgsl` relies on the first constant being zero.
@@ -77,12 +99,12 @@ impl Constants {
     pub fn for_part<T>(
         &mut self,
         ordinal: usize,
-        lower: impl FnOnce(&mut Self) -> Result<T, Refusal>,
-    ) -> Result<T, Refusal> {
+        lower: impl FnOnce(&mut Self) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
         self.next_draw = ordinal as u32 * Self::DRAWS_PER_PART;
         let lowered = lower(self)?;
         in_range(self.unusable.take())?;
-        at_most("the technique's count of constants", self.table.len(), limits::CONSTANTS)?;
+        at_most("the template's count of constants", self.table.len(), limits::CONSTANTS)?;
         Ok(lowered)
     }
 
@@ -115,12 +137,26 @@ impl Constants {
             Value::Spline(curve) => self.spline(curve),
             Value::Wave(wave) => {
                 let form = if wave.form == Waveform::Sine { Form::Sine } else { Form::Square };
-                let numbers = vec4(wave.frequency, wave.phase / TAU, wave.base, wave.amplitude);
+                let numbers = vec4(wave.frequency, wave.phase / 360.0, wave.base, wave.amplitude);
                 (form, self.vectors([numbers]), 0)
             }
         };
-        let on_system_clock = u32::from(value.clock() == Some(Clock::System));
-        Number { form, at, count, on_system_clock, draw: self.draws(1) }
+        Number {
+            form,
+            at,
+            count,
+            clock: value.clock().unwrap_or_default() as u32,
+            draw: self.draws(1),
+        }
+    }
+
+    /// Degrees become radians.
+    pub fn angle(&mut self, degrees: &Value) -> Number {
+        self.number(&degrees.clone().scaled(1f32.to_radians()))
+    }
+
+    pub fn triple(&mut self, vector: &Vector) -> Triple {
+        vector.values().map(|value| self.number(value))
     }
 
     pub fn optional(&mut self, value: Option<&Value>) -> Number {
@@ -146,8 +182,7 @@ impl Constants {
         self.check(gradient.keys.iter().flat_map(|(x, c)| [*x, c.x, c.y, c.z, c.w]));
         let segments = segments(&gradient.keys, Vec4::ONE);
         let rows = segments.iter().flat_map(|s| [vec4(s.start, s.end, 0.0, 0.0), s.value, s.slope]);
-        let on_system_clock = gradient.clock == Clock::System;
-        Keys { at: self.extend(rows), count: segments.len() as u32, on_system_clock }
+        Keys { at: self.extend(rows), count: segments.len() as u32, clock: gradient.clock as u32 }
     }
 
     /// One constant a segment: its start, end, first value and slope.
@@ -190,18 +225,6 @@ impl Constants {
     }
 }
 
-fn usable(number: f32) -> bool {
-    number.abs() <= limits::MAGNITUDE
-}
-
-/// Refuses NaN, infinity and whatever else is beyond [`limits::MAGNITUDE`].
-pub(super) fn in_range(numbers: impl IntoIterator<Item = f32>) -> Result<(), Refusal> {
-    match numbers.into_iter().find(|number| !usable(*number)) {
-        Some(number) => Err(format!("{number:e} is not a number within ±{:e}", limits::MAGNITUDE)),
-        None => Ok(()),
-    }
-}
-
 /// Points closer than this make a jump, which keeps slopes finite.
 const NARROWEST: f32 = 1e-12;
 
@@ -212,7 +235,7 @@ struct Segment {
     slope: Vec4,
 }
 
-/// At least one segment. Each holds its last value beyond its end.
+/// At least one segment. Each holds its values beyond its ends.
 fn segments(points: &[(f32, Vec4)], otherwise: Vec4) -> Vec<Segment> {
     let flat = |(x, value)| Segment { start: x, end: x, value, slope: Vec4::ZERO };
     let points = in_order(points);

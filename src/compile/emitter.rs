@@ -3,20 +3,33 @@
 use bytemuck::NoUninit;
 use glam::{Vec3, vec4};
 
-use super::{NONE, Number, Refusal, Solid, Stage, at_most, constants::Constants};
-use crate::effect::{Aim, Emitter, Shape, Technique};
+use super::{Axis, Fault, NONE, Number, Solid, Stage, at_most};
+use super::{constants::Constants, technique::Member};
+use crate::effect::{Aim, Colour, Emission, Emitter, Shape, Template, Value, Vector};
 use crate::{cpu, limits, twin::twin};
+
+/// An [`Emission`] without its number.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit)]
+pub(crate) enum Counting {
+    Rate,
+    Burst,
+    Distance,
+    LaggedRate,
+    LaggedBurst,
+    SingleBurst,
+}
 
 twin! {
     /// When an emitter emits, as the planning pass reads it.
     #[derive(NoUninit)]
     struct Schedule {
-        rate: Number,
+        amount: Number,
         duration: Number,
-        delay: Number,
+        pause: Number,
+        start: Number,
         longest_duration: f32,
-        /// A [`Counting`](crate::effect::Counting).
-        counting: u32,
+        counting: Counting,
         starts_on: u32,
         /// Whether it runs only on carriers.
         emitted: u32,
@@ -25,91 +38,135 @@ twin! {
     }
 }
 
+/// Checks the values that a template lends to emitters, so that those are not blamed for them.
+pub(super) fn check_template(template: &Template) -> Result<(), Fault> {
+    Constants::new().for_part(0, |constants| {
+        for value in [&template.life, &template.speed, &template.spin] {
+            constants.number(value);
+        }
+        constants.pair(&template.size);
+        colour(&template.colour, constants);
+        cell(template.cell, constants).map(drop)
+    })
+}
+
 pub(super) fn lower(
-    technique: &Technique,
-    index: usize,
+    member: &Member,
     constants: &mut Constants,
-) -> Result<(Schedule, Vec<Stage>), Refusal> {
-    let emitter = &technique.emitters[index];
-    let find = |name: &String| technique.emitters.iter().position(|other| other.name == *name);
-    let emits = match &emitter.emits {
-        Some(name) => find(name).ok_or(format!("it emits `{name}`, which is no emitter"))? as u32,
-        None => NONE,
-    };
-    // Its namesakes are silenced too, though only the first is ever copied.
-    let emitted =
-        technique.emitters.iter().any(|other| other.emits.as_ref() == Some(&emitter.name));
-
-    let timing = &emitter.schedule;
-    let schedule = Schedule {
-        rate: constants.number(&timing.rate),
-        duration: constants.optional(timing.duration.as_ref()),
-        delay: constants.optional(timing.delay.as_ref()),
-        longest_duration: timing.duration.as_ref().map_or(0.0, |duration| duration.bounds().1),
-        counting: timing.counting as u32,
-        starts_on: timing.starts_on.into(),
-        emitted: emitted.into(),
-        emits,
-    };
-    at_most("the emission rate", timing.rate.bounds().1.max(0.0), limits::RATE)?;
-
+) -> Result<(Schedule, Vec<Stage>), Fault> {
+    let (emitter, schedule) = (member.emitter, schedule(member, constants)?);
     // A copy on a carrier stands where the carrier is.
-    let position = if emitted { Vec3::ZERO } else { emitter.position };
-    let stages = vec![
-        place(emitter, position, constants),
+    let centre = if member.emitted { &Vector::default() } else { &emitter.position };
+    let centre = constants.triple(centre);
+    let (solid, size, volume) = solid(&emitter.shape);
+    let axes = emitter.axes.to_cols_array_2d().map(|axis| Vec3::from(axis).extend(0.0));
+    let (at, size, draw) = (constants.vectors(axes), constants.triple(&size), constants.draws(5));
+    let mut stages = vec![
+        Stage::Place { centre, at, solid, size, volume, draw },
         aim(emitter, constants),
         Stage::Launch {
-            speed: constants.number(&emitter.speed),
-            life: constants.number(&emitter.life),
+            speed: constants.number(member.speed),
+            life: constants.number(member.life),
         },
-        Stage::BirthSize { size: constants.pair(&emitter.size) },
-        colour(emitter, constants),
-        cell(emitter, constants)?,
+        Stage::BirthSize { size: constants.pair(member.size) },
+        colour(member.colour, constants),
+        cell(member.cell, constants)?,
     ];
+
+    let (spin, share) = (constants.angle(member.spin), constants.number(&emitter.inherit_velocity));
+    if *member.spin != Value::default() {
+        stages.push(Stage::BirthSpin { angle: Some(spin), speed: None });
+    }
+    if emitter.inherit_velocity != Value::default() {
+        stages.push(Stage::Inherit { share });
+    }
+    if emitter.rotation != Vector::default() {
+        let angles = emitter.rotation.values().map(|angle| constants.angle(angle));
+        stages.push(Stage::Swivel { centre, angles });
+    }
     Ok((schedule, stages))
 }
 
-fn place(emitter: &Emitter, position: Vec3, constants: &mut Constants) -> Stage {
-    let (solid, inner) = match emitter.shape {
-        Shape::Point => (Solid::Point, Vec3::ZERO),
-        Shape::Box => (Solid::Box, Vec3::ZERO),
-        Shape::Cylinder => (Solid::Cylinder, Vec3::ZERO),
-        Shape::Ellipsoid => (Solid::Ellipsoid, Vec3::ZERO),
-        Shape::Ring { inner } => (Solid::Ring, inner.extend(0.0)),
-        Shape::HollowEllipsoid { inner } => (Solid::HollowEllipsoid, inner),
-    };
-    let axes = emitter.axes;
-    let vectors = [position, axes.x_axis, axes.y_axis, axes.z_axis, inner];
-    let at = constants.vectors(vectors.map(|vector| vector.extend(0.0)));
-    Stage::Place { at, solid, draw: constants.draws(5) }
+fn schedule(member: &Member, constants: &mut Constants) -> Result<Schedule, Fault> {
+    let emitter = member.emitter;
+    let amount = emitter.emission.amount();
+    at_most("the emission rate", amount.bounds().1.max(0.0), limits::RATE)
+        .map_err(|fault| fault.at("emission"))?;
+    Ok(Schedule {
+        amount: constants.number(amount),
+        duration: constants.optional(emitter.duration.as_ref()),
+        pause: constants.optional(emitter.pause.as_ref()),
+        start: constants.number(&emitter.start),
+        longest_duration: emitter.duration.as_ref().map_or(0.0, |duration| duration.bounds().1),
+        counting: match emitter.emission {
+            Emission::Rate(_) => Counting::Rate,
+            Emission::Burst(_) => Counting::Burst,
+            Emission::Distance(_) => Counting::Distance,
+            Emission::LaggedRate(_) => Counting::LaggedRate,
+            Emission::LaggedBurst(_) => Counting::LaggedBurst,
+            Emission::SingleBurst(_) => Counting::SingleBurst,
+        },
+        starts_on: emitter.starts_on.into(),
+        emitted: member.emitted.into(),
+        emits: member.emits.map_or(NONE, |index| index as u32),
+    })
 }
 
-fn aim(emitter: &Emitter, constants: &mut Constants) -> Stage {
-    let vectors = match emitter.aim {
-        Aim::Along { direction, up } => {
-            let axis = constants.direction(direction);
-            [axis, up.map_or(cpu::perpendicular(axis), |up| constants.direction(up))]
+/// The kind of shape, its three numbers as `shapes.wgsl` takes them, and whether it is filled.
+fn solid(shape: &Shape) -> (Solid, Vector, bool) {
+    let none = Value::default;
+    match shape.clone() {
+        Shape::Point => (Solid::Point, Vector::default(), false),
+        Shape::Rectangle { width, depth, thickness } => {
+            (Solid::Rectangle, Vector(width, thickness, depth), false)
         }
-        Aim::AwayFrom(origin) => [origin, Vec3::ZERO],
-    };
-    Stage::Aim {
-        at: constants.vectors(vectors.map(|vector| vector.extend(0.0))),
-        away: matches!(emitter.aim, Aim::AwayFrom(_)),
-        spread: emitter.spread,
-        angle: constants.number(&emitter.angle),
-        draw: constants.draws(2),
+        Shape::Ring { radius, inner_radius, thickness } => {
+            (Solid::Ring, Vector(radius, thickness, inner_radius), false)
+        }
+        Shape::Cone { radius, height, volume } => {
+            (Solid::Cone, Vector(radius, height, none()), volume)
+        }
+        Shape::Sphere { radius, volume } => (Solid::Sphere, Vector(radius, none(), none()), volume),
+        Shape::Hemisphere { radius, volume } => {
+            (Solid::Hemisphere, Vector(radius, none(), none()), volume)
+        }
+        Shape::Box { size } => (Solid::Box, size, true),
+        Shape::Cylinder => (Solid::Cylinder, Vector::default(), true),
+        Shape::Tube { inner } => (Solid::Tube, inner.extend(0.0).into(), true),
+        Shape::Shell { inner } => (Solid::Shell, inner.into(), true),
     }
 }
 
-fn colour(emitter: &Emitter, constants: &mut Constants) -> Stage {
-    let (at, draw) = (constants.vectors(emitter.colour), constants.draws(4));
-    let [start, end] = emitter.colour;
-    if start == end { Stage::PlainColour { at } } else { Stage::BirthColour { at, draw } }
+fn aim(emitter: &Emitter, constants: &mut Constants) -> Stage {
+    let axis = match &emitter.aim {
+        Aim::Along { direction, up } => {
+            let axis = constants.direction(*direction);
+            let up = up.map_or(cpu::perpendicular(axis), |up| constants.direction(up));
+            Axis::Along { at: constants.vectors([axis.extend(0.0), up.extend(0.0)]) }
+        }
+        Aim::Scatter(angle) => {
+            Axis::Scatter { angle: constants.angle(angle), draw: constants.draws(1) }
+        }
+        Aim::Normal => Axis::Normal,
+        Aim::AwayFrom(origin) => Axis::AwayFrom { at: constants.vectors([origin.extend(0.0)]) },
+    };
+    let angle = constants.angle(&emitter.angle);
+    Stage::Aim { axis, spread: emitter.spread, angle, draw: constants.draws(2) }
 }
 
-fn cell(emitter: &Emitter, constants: &mut Constants) -> Result<Stage, Refusal> {
-    let [a, b] = emitter.cell;
-    at_most("the cell", a.max(b), u16::MAX.into())?;
+fn colour(colour: &Colour, constants: &mut Constants) -> Stage {
+    let draw = constants.draws(4);
+    match colour {
+        Colour::Fixed(colour) => Stage::PlainColour { at: constants.vectors([*colour]) },
+        Colour::Random { min, max } => {
+            Stage::BirthColour { at: constants.vectors([*min, *max]), draw }
+        }
+        Colour::Gradient(gradient) => Stage::GradientColour { keys: constants.keys(gradient) },
+    }
+}
+
+fn cell([a, b]: [u32; 2], constants: &mut Constants) -> Result<Stage, Fault> {
+    at_most("the cell", a.max(b), u16::MAX.into()).map_err(|fault| fault.at("cell"))?;
     let at = constants.vectors([vec4(a.min(b) as f32, (a.abs_diff(b) + 1) as f32, 0.0, 0.0)]);
     Ok(Stage::BirthCell { at, draw: constants.draws(1) })
 }

@@ -6,8 +6,8 @@
 
 use glam::Vec4;
 
-use super::Stage;
-use crate::effect::{Action, Clock, Shrink, Stepping, Technique, Value};
+use super::{Base, Felt, Geometry, Law, Look, Stage, technique::Technique};
+use crate::effect::{Affector, Clock, Colour, Facing, Shrink, Value};
 
 /// What a stage writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,32 +16,54 @@ pub(crate) enum Attribute {
     Colour,
     Size,
     Spin,
-    Cell,
+    /// The cell, and the factor and offset that size and spin are shown with. Never stored.
+    Finish,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Layout {
     colour: bool,
     size: bool,
     spin: bool,
     birth_colour: bool,
     heading: bool,
+    drift: bool,
+    shake: bool,
+    course: bool,
+    /// Columns of the trail, which come last.
+    trail: u32,
 }
 
 impl Layout {
     /// Position, velocity and identity.
     const FIXED_COLUMNS: u32 = 3;
 
-    pub(super) fn new(technique: &Technique, stepping: Stepping, step: &[Stage]) -> Self {
-        let rules = Rules::new(technique, stepping);
+    pub(super) fn new(
+        technique: &Technique,
+        step: &[Stage],
+        fields: &[(u64, Felt)],
+        looks: &[Look],
+    ) -> Self {
+        let rules = Rules::new(technique);
         let colour = !rules.derives_colour();
-        let multiplies = step.iter().any(|s| matches!(s, Stage::Tint { multiply: true, .. }));
+        let multiplies =
+            step.iter().any(|s| matches!(s, Stage::Tint { base: Base::BirthColour, .. }));
         Self {
             colour,
             size: !rules.derives_size(),
             spin: !rules.derives_spin(),
             birth_colour: colour && multiplies,
             heading: step.iter().any(|s| matches!(s, Stage::Jet { from_rest: true, .. })),
+            drift: fields.iter().any(|(_, field)| field.displaces()),
+            shake: fields.iter().any(|(_, field)| field.law == Law::Shake),
+            course: looks.iter().filter_map(Look::sprite).any(|s| s.facing == Facing::Motion),
+            trail: looks
+                .iter()
+                .map(|look| match &look.geometry {
+                    Geometry::Strip(strip) => strip.columns(),
+                    Geometry::Sprite(_) => 0,
+                })
+                .sum(),
         }
     }
 
@@ -51,18 +73,27 @@ impl Layout {
             Attribute::Colour => self.colour,
             Attribute::Size => self.size,
             Attribute::Spin => self.spin,
-            Attribute::Cell => false,
+            Attribute::Finish => false,
         }
     }
 
+    /// Whether the way that particles move through the world is kept.
+    pub fn keeps_course(&self) -> bool {
+        self.course
+    }
+
     /// The optional columns by their names in `columns.wgsl`, with their places if they exist.
-    pub fn optional_columns(&self) -> [(&'static str, Option<u32>); 4] {
+    pub fn optional_columns(&self) -> [(&'static str, Option<u32>); 8] {
         let mut places = Self::FIXED_COLUMNS..;
         [
             ("COLOUR", self.colour),
             ("SHAPE", self.size || self.spin),
             ("BIRTH_COLOUR", self.birth_colour),
             ("HEADING", self.heading),
+            ("DRIFT", self.drift),
+            ("SHAKE", self.shake),
+            ("COURSE", self.course),
+            ("TRAIL", self.trail > 0),
         ]
         .map(|(name, stored)| (name, stored.then(|| places.next()).flatten()))
     }
@@ -70,12 +101,12 @@ impl Layout {
     /// vec4s in a particle.
     pub fn columns(&self) -> u32 {
         let optional = self.optional_columns().into_iter().filter_map(|(_, place)| place);
-        Self::FIXED_COLUMNS + optional.count() as u32
+        Self::FIXED_COLUMNS + optional.count() as u32 + self.trail.saturating_sub(1)
     }
 }
 
 struct Rules<'a> {
-    technique: &'a Technique,
+    technique: &'a Technique<'a>,
     /// The longest life, if ages up to it are accurate enough to stand for a sum of steps.
     life: Option<f32>,
 }
@@ -84,37 +115,45 @@ impl<'a> Rules<'a> {
     /// An age is the difference of two `f32`s. Within this many steps it is off by under 2⁻¹⁴.
     const ACCURATE_STEPS: f32 = 1024.0;
 
-    fn new(technique: &'a Technique, stepping: Stepping) -> Self {
-        let life = technique.emitters.iter().map(|e| e.life.bounds().1).fold(0.0, f32::max);
-        let accurate = stepping.length().is_some_and(|step| life <= step * Self::ACCURATE_STEPS);
+    fn new(technique: &'a Technique<'a>) -> Self {
+        let (life, step) = (technique.longest_life(), technique.effect.stepping.length());
+        let accurate = step.is_some_and(|step| life <= step * Self::ACCURATE_STEPS);
         Self { technique, life: accurate.then_some(life) }
     }
 
-    fn actions(&self, wanted: impl Fn(&Action) -> bool) -> Vec<&'a Action> {
-        let enabled = self.technique.affectors.iter().filter(|affector| affector.enabled);
-        enabled.map(|affector| &affector.action).filter(|action| wanted(action)).collect()
+    fn affectors(&self, wanted: impl Fn(&Affector) -> bool) -> Vec<&'a Affector> {
+        self.technique.affectors().filter(|affector| wanted(affector)).collect()
     }
 
     fn derives_colour(&self) -> bool {
-        let mut births = self.technique.emitters.iter().flat_map(|emitter| emitter.colour);
-        match self.actions(|a| matches!(a, Action::Colour { .. } | Action::Fade { .. }))[..] {
-            [] | [.., Action::Colour { .. }] => true,
+        use Affector::{Fade, SetColour, TintBirthColour};
+        let births = || self.technique.members.iter().map(|member| member.colour);
+        let timed =
+            |colour: &Colour| matches!(colour, Colour::Gradient(g) if g.clock == Clock::System);
+        let colours = |a: &Affector| {
+            matches!(a, Affector::Colour(_) | SetColour(_) | TintBirthColour(_) | Fade { .. })
+        };
+        match &self.affectors(colours)[..] {
+            [.., SetColour(_)] => true,
+            _ if births().any(timed) => false,
+            [.., TintBirthColour(_)] => true,
             // Clamping once is clamping in every step, if the colour starts within range.
-            [Action::Fade { late: None, .. }] => {
-                self.life.is_some() && births.all(|c| c == c.clamp(Vec4::ZERO, Vec4::ONE))
+            [Fade { late: None, .. }] => {
+                let in_range = |colour: Vec4| colour == colour.saturate();
+                self.life.is_some() && births().flat_map(Colour::extremes).all(in_range)
             }
-            _ => false,
+            all => !all.iter().any(|affector| matches!(affector, Fade { .. })),
         }
     }
 
     fn derives_size(&self) -> bool {
-        let births = || self.technique.emitters.iter().flat_map(|emitter| emitter.size.values());
+        let births = || self.technique.members.iter().flat_map(|member| member.size.values());
         if !births().all(replayable) {
             return false;
         }
-        match (&self.actions(|a| matches!(a, Action::Scale { .. }))[..], self.life) {
+        match (&self.affectors(|a| matches!(a, Affector::Grow { .. }))[..], self.life) {
             ([], _) => true,
-            ([Action::Scale { rate, strength, birth_factor, shrink }], Some(life)) => {
+            ([Affector::Grow { rate, strength, birth_factor, shrink }], Some(life)) => {
                 let ([Value::Fixed(a), Value::Fixed(b)], Value::Fixed(k)) =
                     (rate.values(), strength)
                 else {
@@ -132,13 +171,15 @@ impl<'a> Rules<'a> {
     }
 
     fn derives_spin(&self) -> bool {
-        self.actions(|_| true).into_iter().all(|action| match action {
-            Action::Rotate { angle, speed, own_speed } => {
+        let steady = |affector: &Affector| match affector {
+            Affector::Rotate { angle, speed, own_speed } => {
                 let steady = matches!(speed, Value::Fixed(_)) || (*own_speed && replayable(speed));
-                replayable(angle) && steady && self.life.is_some()
+                angle.iter().all(replayable) && steady && self.life.is_some()
             }
             _ => true,
-        })
+        };
+        self.technique.members.iter().all(|member| replayable(member.spin))
+            && self.technique.affectors().all(steady)
     }
 }
 

@@ -6,8 +6,13 @@ mod billboard;
 mod capacity;
 mod constants;
 mod emitter;
+mod fault;
+mod field;
 mod layout;
+mod look;
 mod stage;
+mod technique;
+mod trail;
 
 use std::sync::Arc;
 
@@ -15,15 +20,22 @@ use glam::Vec4;
 
 #[cfg(test)]
 pub(crate) use billboard::Billboard;
-pub(crate) use billboard::Look;
-pub(crate) use constants::{Form, Keys, Number, Pair};
-pub(crate) use emitter::Schedule;
+pub(crate) use billboard::Sprite;
+pub(crate) use capacity::Capacity;
+pub(crate) use constants::{Form, Keys, Number, Pair, Triple};
+pub(crate) use emitter::{Counting, Schedule};
+pub(crate) use fault::Fault;
+pub(crate) use field::{Bound, Felt, Law, WorldField};
 pub(crate) use layout::{Attribute, Layout};
-pub(crate) use stage::{Solid, Stage};
+pub(crate) use look::{Geometry, Look};
+pub(crate) use stage::{Axis, Base, Solid, Stage};
+pub(crate) use trail::Strip;
 
-use crate::effect::{Effect, Sharing, Space, StepOrder, Stepping, Technique};
+use crate::effect::{Effect, Sharing, Space, StepOrder, Stepping, Timeline};
 use crate::{Error, limits};
 use constants::Constants;
+use fault::{at_most, bounded};
+use technique::Technique;
 
 /// Stands for no index.
 pub(crate) const NONE: u32 = u32::MAX;
@@ -32,34 +44,38 @@ pub(crate) const NONE: u32 = u32::MAX;
 #[derive(Debug)]
 pub(crate) struct Compiled {
     pub stepping: Stepping,
+    pub timeline: Option<Timeline>,
+    /// Seconds of steps after its birth by which any particle and its trail have gone.
+    pub longest_stay: f64,
     pub programs: Vec<Arc<Program>>,
 }
 
-/// One technique. Only `constants` and `schedules` hold its numbers, so techniques that differ in
-/// nothing else share their pipelines.
+/// One technique. Only `constants`, `grids` and `schedules` hold its numbers, so techniques that
+/// differ in nothing else share their pipelines.
 #[derive(Debug)]
 pub(crate) struct Program {
     pub label: String,
     pub constants: Vec<Vec4>,
+    /// The vectors of its fields' grids.
+    pub grids: Vec<Vec4>,
     /// One for each emitter.
     pub schedules: Vec<Schedule>,
     /// For each emitter, what makes a particle.
     pub emitters: Vec<Vec<Stage>>,
+    /// For each emitter, its index in the effect.
+    pub emitter_indices: Vec<usize>,
     /// What the affectors do to a newborn.
     pub birth: Vec<Stage>,
+    /// The fields that its particles feel, each with a bit for every emitter that names it.
+    pub fields: Vec<(u64, Felt)>,
     /// What the affectors do in a step.
     pub step: Vec<Stage>,
     pub layout: Layout,
-    pub quota: u32,
-    /// Most carriers of each emitted emitter.
-    pub carrier_quota: u32,
-    /// Most carriers in all.
-    pub carriers: u32,
-    /// Slots that one instance can come to need.
-    pub capacity: u32,
+    pub capacity: Capacity,
     pub sharing: Sharing,
     pub order: StepOrder,
     pub space: Space,
+    pub channels: u32,
     pub looks: Vec<Look>,
 }
 
@@ -68,95 +84,102 @@ impl Program {
     pub fn ranked(&self) -> bool {
         self.looks.iter().any(|look| look.needs_birth_order)
     }
-}
 
-/// Why part of an effect cannot be played.
-type Refusal = String;
+    pub fn trail(&self) -> Option<&Strip> {
+        self.looks.iter().find_map(|look| match &look.geometry {
+            Geometry::Strip(strip) => Some(strip),
+            Geometry::Sprite(_) => None,
+        })
+    }
 
-fn at_most<T: PartialOrd + std::fmt::Display>(what: &str, n: T, limit: T) -> Result<(), Refusal> {
-    if n <= limit { Ok(()) } else { Err(format!("{what} is {n}, and the limit is {limit}")) }
-}
+    /// Whether an emitter counts the distance that its carrier travels.
+    pub fn paces_carriers(&self) -> bool {
+        self.schedules.iter().any(|s| s.emitted != 0 && s.counting == Counting::Distance)
+    }
 
-/// How messages name a part: by its name if it has one, or else by counting from 1.
-fn part(kind: &str, index: usize, name: &str) -> String {
-    if name.is_empty() { format!("{kind} {}", index + 1) } else { format!("{kind} `{name}`") }
+    /// Whether a rounding error can grow into a large one, so that long runs drift apart.
+    pub fn is_chaotic(&self) -> bool {
+        self.step.iter().any(Stage::is_chaotic)
+            || self.fields.iter().any(|(_, field)| field.is_chaotic())
+            || self.paces_carriers()
+    }
 }
 
 pub(crate) fn compile(effect: &Effect) -> Result<Compiled, Error> {
-    let programs = compile_techniques(effect)
-        .map_err(|reason| Error::InvalidEffect { effect: effect.name.clone(), reason })?;
-    Ok(Compiled { stepping: effect.stepping, programs })
+    let name = || effect.name.clone();
+    lower(effect).map_err(|fault| Error::InvalidEffect { effect: name(), reason: fault.reason })
 }
 
-fn compile_techniques(effect: &Effect) -> Result<Vec<Arc<Program>>, Refusal> {
-    let allowed = limits::SHORTEST_STEP..=limits::LONGEST_STEP;
-    if let Some(step) = effect.stepping.length().filter(|step| !allowed.contains(step)) {
-        let (shortest, longest) = allowed.into_inner();
-        return Err(format!("its step of {step} s is not from {shortest} to {longest} s"));
+/// As [`compile`], with the place of what is wrong.
+pub(crate) fn lower(effect: &Effect) -> Result<Compiled, Fault> {
+    if let Some(step) = effect.stepping.length() {
+        bounded("stepping", step, limits::SHORTEST_STEP..=limits::LONGEST_STEP)?;
     }
-    at_most("the number of techniques", effect.techniques.len(), limits::PARTS)?;
-    let compile = |(index, technique): (usize, &Technique)| {
-        let name = part("technique", index, &technique.name);
-        compile_technique(effect, technique, format!("{} {name}", effect.name))
-            .map(Arc::new)
-            .map_err(|reason| format!("{name}: {reason}"))
-    };
-    effect.techniques.iter().enumerate().map(compile).collect()
+    check_timeline(effect.timeline)?;
+    let techniques = Technique::all(effect)?;
+    for (index, field) in effect.fields.iter().enumerate() {
+        // Those that no emitter names are checked too.
+        Felt::new(field, index, &mut Constants::new(), &mut Vec::new())
+            .map_err(|fault| fault.within("field", index, &field.name))?;
+    }
+    let programs = techniques.iter().enumerate().map(|(index, t)| program(t, index).map(Arc::new));
+    let programs: Vec<_> = programs.collect::<Result<_, _>>()?;
+    Ok(Compiled {
+        stepping: effect.stepping,
+        timeline: effect.timeline,
+        longest_stay: programs.iter().map(|p| p.capacity.longest_stay).fold(0.0, f64::max),
+        programs,
+    })
 }
 
-fn compile_technique(
-    effect: &Effect,
-    technique: &Technique,
-    label: String,
-) -> Result<Program, Refusal> {
-    at_most("the quota", technique.quota, limits::QUOTA)?;
-    at_most("the number of emitters", technique.emitters.len(), limits::PARTS)?;
-    at_most("the number of affectors", technique.affectors.len(), limits::PARTS)?;
-    at_most("the number of renderers", technique.renderers.len(), limits::PARTS)?;
+fn check_timeline(timeline: Option<Timeline>) -> Result<(), Fault> {
+    let check = |timeline: Timeline| bounded("length", timeline.length, limits::TIMELINE);
+    timeline.map_or(Ok(()), check).map_err(|fault| fault.at("timeline"))
+}
 
+fn program(technique: &Technique, index: usize) -> Result<Program, Fault> {
+    let Technique { effect, template, members } = technique;
+    let blame = |fault: Fault| fault.within("template", index, &template.name);
     let mut constants = Constants::new();
+    emitter::check_template(template).map_err(blame)?;
+
     let (mut schedules, mut emitters) = (Vec::new(), Vec::new());
-    for (index, emitter) in technique.emitters.iter().enumerate() {
+    for member in members {
         let (schedule, stages) = constants
-            .for_part(0, |constants| emitter::lower(technique, index, constants))
-            .map_err(|reason| format!("{}: {reason}", part("emitter", index, &emitter.name)))?;
+            .for_part(0, |constants| emitter::lower(member, constants))
+            .map_err(|fault| member.blame(fault))?;
         schedules.push(schedule);
         emitters.push(stages);
     }
 
-    let mut stages = affector::Stages::default();
-    for (index, affector) in technique.affectors.iter().enumerate().filter(|(_, a)| a.enabled) {
-        constants
-            .for_part(index + 1, |constants| stages.lower(&affector.action, technique, constants))
-            .map_err(|reason| format!("{}: {reason}", part("affector", index, &affector.name)))?;
+    let (mut fields, mut grids) = (Vec::new(), Vec::new());
+    for (index, field) in effect.fields.iter().enumerate() {
+        let feels = members.iter().map(|member| member.emitter.fields.contains(&field.name));
+        let mask: u64 = feels.enumerate().map(|(bit, feels)| u64::from(feels) << bit).sum();
+        if mask != 0 {
+            let felt = Felt::new(field, index, &mut constants, &mut grids);
+            fields.push((mask, felt.map_err(|fault| fault.within("field", index, &field.name))?));
+        }
     }
 
-    let look = |(index, renderer)| {
-        Look::new(renderer, technique, effect.colour_space)
-            .map_err(|reason| format!("{}: {reason}", part("renderer", index, "")))
-    };
-    let looks = technique.renderers.iter().enumerate().map(look).collect::<Result<_, _>>()?;
-
-    let emitted = (0..schedules.len() as u32).filter(|e| schedules.iter().any(|s| s.emits == *e));
-    let emitted = emitted.count() as u32;
-    let carrier_quota = technique.carrier_quota.checked_div(emitted).unwrap_or(0);
-    let carriers = carrier_quota * emitted;
-    at_most("the quota of emitted emitters", carriers, limits::CARRIER_QUOTA)?;
+    let stages = affector::Stages::new(technique, &mut constants).map_err(blame)?;
+    let looks = Look::all(technique, &mut constants).map_err(blame)?;
     Ok(Program {
-        label,
+        label: format!("{} {}", effect.name, fault::part("template", index, &template.name)),
         constants: constants.finish(),
+        grids,
         schedules,
         emitters,
-        layout: Layout::new(technique, effect.stepping, &stages.step),
+        emitter_indices: members.iter().map(|member| member.index).collect(),
+        layout: Layout::new(technique, &stages.step, &fields, &looks),
         birth: stages.birth,
+        fields,
         step: stages.step,
-        quota: technique.quota,
-        carrier_quota,
-        carriers,
-        capacity: capacity::reach(technique, effect.stepping) + carriers,
-        sharing: technique.sharing,
-        order: technique.order,
-        space: technique.space,
+        capacity: Capacity::new(technique).map_err(blame)?,
+        sharing: template.sharing,
+        order: template.order,
+        space: template.space,
+        channels: template.channels,
         looks,
     })
 }

@@ -6,35 +6,51 @@ use std::sync::Arc;
 use glam::Vec4;
 
 use super::TOLERANCE;
-use crate::compile::Program;
-use crate::cpu::{Expander, Particle};
+use crate::cpu::{Expander, Particle, Record, Trails};
 use crate::effect::{Sorting, Space};
 use crate::gpu::rows::Corners;
 use crate::host::{Frame, Viewpoint};
+use crate::{Quad, compile::Program};
 
 /// What differed.
 type Difference = String;
 
 /// One technique of one instance, as the GPU has it.
-pub(super) struct Population {
+pub(super) struct Population<'a> {
     technique: usize,
+    /// Records are packed in the order of this.
+    pub first_page: u32,
+    /// Laid by the reference's rules, behind the GPU's particles.
+    trails: &'a Trails,
     ranked: bool,
     frame: Frame,
     /// In the order of their records.
     particles: Vec<Particle>,
 }
 
-impl Population {
+impl<'a> Population<'a> {
     pub fn new(
         technique: usize,
         program: &Program,
         frame: Frame,
+        trails: &'a Trails,
         mut particles: Vec<Particle>,
     ) -> Self {
         if program.ranked() {
             particles.sort_by_key(|particle| particle.rank);
         }
-        Self { technique, ranked: program.ranked(), frame, particles }
+        Self { technique, first_page: 0, trails, ranked: program.ranked(), frame, particles }
+    }
+
+    /// Gives the reference's particles the motion that they have on the GPU.
+    pub fn lend_motion(&self, to: &mut [Particle]) {
+        let by_identity: HashMap<_, _> = self.particles.iter().map(|p| (p.identity(), p)).collect();
+        for (gpu, cpu) in to.iter_mut().filter_map(|p| Some((by_identity.get(&p.identity())?, p))) {
+            let Particle { position, velocity, drift, shake, nudged_drift, nudged_shake, .. } =
+                **gpu;
+            *cpu =
+                Particle { position, velocity, drift, shake, nudged_drift, nudged_shake, ..*cpu };
+        }
     }
 }
 
@@ -48,27 +64,28 @@ pub(super) struct Comparison {
 
 type Field = (&'static str, fn(&Particle) -> Vec4);
 
-const FIELDS: [Field; 5] = [
+const FIELDS: [Field; 8] = [
     ("position", |p| p.position.extend(0.0)),
     ("velocity", |p| p.velocity.extend(0.0)),
     ("colour", |p| p.colour),
-    ("size", |p| p.size.extend(0.0).extend(0.0)),
-    ("spin", |p| Vec4::X * p.spin),
+    ("size", |p| (p.size * p.size_factor).extend(0.0).extend(0.0)),
+    ("spin", |p| Vec4::X * (p.spin + p.spin_offset)),
+    ("drift", |p| (p.drift + p.nudged_drift).extend(0.0)),
+    ("shake", |p| (p.shake + p.nudged_shake).extend(0.0)),
+    ("velocity through the world", |p| (p.course * p.pace).extend(0.0)),
 ];
 
 impl Comparison {
-    /// With `adopt`, the reference then takes on the GPU's positions and velocities.
     pub fn particles(
         &mut self,
         population: &Population,
-        expected: &mut [Particle],
-        adopt: bool,
+        expected: &[Particle],
     ) -> Result<(), Difference> {
         let technique = population.technique;
         let (found, wanted) = (population.particles.len(), expected.len());
         if found != wanted {
             return Err(format!(
-                "technique {technique}: the GPU has {found} particles, not {wanted}"
+                "template {technique}: the GPU has {found} particles, not {wanted}"
             ));
         }
         let by_identity: HashMap<_, _> =
@@ -76,18 +93,21 @@ impl Comparison {
         let scales =
             FIELDS.map(|(name, read)| self.scale(technique, name, expected.iter().map(read)));
 
-        for (rank, cpu) in expected.iter_mut().enumerate() {
+        for (rank, cpu) in expected.iter().enumerate() {
             let (emitter, number) = cpu.identity();
             let blame = |what: &str| {
-                format!("technique {technique}, emitter {emitter}, particle {number}: {what}")
+                format!("template {technique}, emitter {emitter}, particle {number}: {what}")
             };
             let gpu = by_identity.get(&cpu.identity()).ok_or_else(|| blame("not on the GPU"))?;
             // What decides counts and cells has no tolerance.
-            let exact = |p: &Particle| (p.ttl, p.lifetime, p.cell);
+            let exact = |p: &Particle| match p.remnant {
+                0 => (p.ttl, Some((p.lifetime, p.cell, p.next_cell, p.blend))),
+                _ => (p.ttl, None),
+            };
             if exact(gpu) != exact(cpu) {
                 let (found, wanted) = (exact(gpu), exact(cpu));
                 return Err(blame(&format!(
-                    "life left, life and cell are {found:?}, not {wanted:?}"
+                    "life left, life and cells are {found:?}, not {wanted:?}"
                 )));
             }
             if population.ranked && gpu.rank as usize != rank {
@@ -96,12 +116,12 @@ impl Comparison {
                     gpu.rank
                 )));
             }
-            for ((name, read), scale) in FIELDS.into_iter().zip(scales) {
+            // Nothing is shown of a dead particle but its trail.
+            for ((name, read), scale) in FIELDS.into_iter().zip(scales).filter(|_| cpu.remnant == 0)
+            {
                 self.field(name, read(gpu), read(cpu), scale).map_err(|what| blame(&what))?;
             }
-            if adopt {
-                (cpu.position, cpu.velocity) = (gpu.position, gpu.velocity);
-            }
+
             self.particles += 1;
         }
         Ok(())
@@ -117,7 +137,7 @@ impl Comparison {
     ) -> Result<(), Difference> {
         let mut looks = Vec::new();
         for (technique, program) in programs.iter().enumerate() {
-            let expander = |look| (technique, Expander { space: program.space, look, viewpoint });
+            let expander = |look| (technique, Expander { program, look, viewpoint });
             looks.extend(program.looks.iter().map(expander));
         }
         looks.sort_by_key(|(_, expander)| expander.look.precedence());
@@ -125,10 +145,18 @@ impl Comparison {
             return Err(format!("{} renderers were drawn, not {}", drawn.len(), looks.len()));
         }
         for ((technique, expander), drawn) in looks.into_iter().zip(drawn) {
-            let own = populations.iter().filter(|population| population.technique == technique);
-            let particles = own.flat_map(|own| own.particles.iter().map(|p| (p, &own.frame)));
-            (self.renderer(technique, &expander, particles.collect(), drawn))
-                .map_err(|what| format!("technique {technique}, {what}"))?;
+            let mut own: Vec<_> =
+                populations.iter().filter(|own| own.technique == technique).collect();
+            own.sort_by_key(|own| own.first_page);
+            let expand = |own: &Population| {
+                own.particles
+                    .iter()
+                    .map(|p| expander.expand(p, own.trails, &own.frame))
+                    .collect::<Vec<_>>()
+            };
+            let expected: Vec<_> = own.into_iter().flat_map(expand).collect();
+            (self.renderer(technique, &expander, &expected, drawn))
+                .map_err(|what| format!("template {technique}, {what}"))?;
         }
         Ok(())
     }
@@ -137,60 +165,74 @@ impl Comparison {
         &mut self,
         technique: usize,
         expander: &Expander,
-        particles: Vec<(&Particle, &Frame)>,
+        expected: &[Record],
         drawn: &[Corners],
     ) -> Result<(), Difference> {
-        let mut records: Vec<_> = drawn.iter().map(|corners| corners.record as usize).collect();
-        let sorted = expander.look.renderer.sorting != Sorting::None;
+        let (each, sorted) =
+            (expander.look.quads_each() as usize, expander.look.sorting != Sorting::None);
+        let mut records: Vec<_> = drawn.iter().step_by(each).map(|c| c.record as usize).collect();
         if sorted {
             records.sort_unstable();
         }
-        if !records.into_iter().eq(0..particles.len()) {
+        if !records.into_iter().eq(0..expected.len()) {
             return Err(format!(
-                "the {} quads are not one for each of {}",
+                "the {} quads are not {each} for each of {}",
                 drawn.len(),
-                particles.len()
+                expected.len()
             ));
         }
-        let expected: Vec<_> =
-            particles.iter().map(|(p, frame)| expander.expand(p, frame)).collect();
-        let visible = || expected.iter().flatten();
-        let corners = visible().flat_map(|(quad, _)| quad.corners.map(|corner| corner.extend(0.0)));
-        let extent = self.scale(technique, "corner", corners);
-        let depth = self.scale(technique, "depth", visible().map(|(_, depth)| Vec4::X * *depth));
+        let quads = || expected.iter().flat_map(|record| &record.quads);
+        let extent =
+            self.scale(technique, "corner", quads().flat_map(|q| q.corners).map(|c| c.extend(0.0)));
+        let uvs =
+            self.scale(technique, "uv", quads().flat_map(|q| q.uvs).map(|uv| (uv, uv).into()));
+        let depth = self.scale(technique, "depth", expected.iter().map(|r| Vec4::X * r.remoteness));
 
         let mut previous = (f32::INFINITY, 0);
-        for (nth, corners) in drawn.iter().enumerate() {
-            let blame = |what: String| format!("quad {nth}: {what}");
-            let wanted = &expected[corners.record as usize];
-            if wanted.is_none() != (corners.hidden != 0) {
-                return Err(blame("it is culled on only one back end".into()));
+        for (nth, found) in drawn.chunks(each).enumerate() {
+            let blame = |what: String| format!("record {nth}: {what}");
+            let Corners { record, hidden, .. } = found[0];
+            let Record { quads, remoteness } = &expected[record as usize];
+            if quads.is_empty() != (hidden != 0) {
+                return Err(blame("it is hidden on only one back end".into()));
+            } else if quads.is_empty() {
+                continue;
             }
-            let Some((wanted, remoteness)) = wanted else { continue };
-            let found = corners.quad();
-            for corner in 0..4 {
-                let [a, b] = [found.corners, wanted.corners].map(|all| all[corner].extend(0.0));
-                self.field("a corner", a, b, extent).map_err(blame)?;
-                let [a, b] = [found.uvs, wanted.uvs].map(|all| all[corner].extend(0.0).extend(0.0));
-                self.field("a corner's uv", a, b, 1.0).map_err(blame)?;
+            for (found, wanted) in found.iter().zip(quads) {
+                self.quad(&found.quad(), wanted, extent, uvs).map_err(blame)?;
             }
-            // Records hold colours as halves, which WGSL may round either way.
-            let half_step = wanted.colour / 1024.0;
-            let nearest = found.colour.clamp(wanted.colour - half_step, wanted.colour + half_step);
-            self.field("colour", found.colour, nearest, wanted.colour.max_element())
-                .map_err(blame)?;
-
             // In world space both back ends have the very same keys.
-            let in_order = match expander.space {
+            let in_order = match expander.program.space {
                 Space::Local => *remoteness <= previous.0 + TOLERANCE * (1.0 + depth),
-                _ => (-remoteness, corners.record) > (-previous.0, previous.1),
+                _ => (-remoteness, record) > (-previous.0, previous.1),
             };
             if sorted && !in_order {
                 return Err(blame("it should have been drawn earlier".into()));
             }
-            previous = (*remoteness, corners.record);
+            previous = (*remoteness, record);
         }
         Ok(())
+    }
+
+    /// `extent` and `uvs` are the scales of corners and of texture coordinates.
+    fn quad(
+        &mut self,
+        found: &Quad,
+        wanted: &Quad,
+        extent: f32,
+        uvs: f32,
+    ) -> Result<(), Difference> {
+        for corner in 0..4 {
+            let [a, b] = [found, wanted].map(|quad| quad.corners[corner].extend(0.0));
+            self.field("a corner", a, b, extent)?;
+            let [a, b] =
+                [found, wanted].map(|quad| (quad.uvs[corner], quad.next_uvs[corner]).into());
+            self.field("a corner's uv", a, b, uvs)?;
+            // Records hold colours as halves, which WGSL may round either way.
+            let [a, b] = [found, wanted].map(|quad| quad.colours[corner]);
+            self.field("colour", a, a.clamp(b - b / 1024.0, b + b / 1024.0), b.max_element())?;
+        }
+        self.field("the blend of cells", Vec4::X * found.blend, Vec4::X * wanted.blend, 0.0)
     }
 
     fn scale(

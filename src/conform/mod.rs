@@ -13,9 +13,12 @@ use glam::{Quat, Vec3, vec3};
 
 pub use suite::suite;
 
-use crate::compile::{Program, Stage, compile};
+use crate::compile::{Program, compile};
 use crate::host::Viewpoint;
-use crate::{Camera, Effect, Error, Gpu, Instance, Particles, Reference, Target, Transform, View};
+use crate::{
+    Camera, Effect, Error, FieldId, Gpu, Instance, Particles, Reference, Target, Transform, View,
+};
+use crate::{cpu::Trails, effect::Field};
 use compare::{Comparison, Population};
 
 /// The largest error allowed, as a fraction of one plus the largest magnitude that the field has
@@ -39,6 +42,10 @@ pub struct Case {
     pub transform: Transform,
     /// How they move, in units per second.
     pub velocity: Vec3,
+    /// How they turn about +Y, in radians per second.
+    pub turning: f32,
+    /// Added to the engine after the fourth step, and removed for the last eight.
+    pub fields: Vec<Field>,
     /// How many instances. Each starts three steps after the one before.
     pub instances: u32,
     /// Steps to play. If no particle has shown by then, up to twice as many.
@@ -58,6 +65,8 @@ impl Case {
                 scale: vec3(1.5, 0.75, 1.25),
             },
             velocity: vec3(0.5, 0.25, -1.0),
+            turning: 0.0,
+            fields: Vec::new(),
             instances: 1,
             steps: 320,
         }
@@ -131,15 +140,21 @@ impl Runner {
             reference: Reference::new(),
             programs: compile(&case.effect)?.programs,
             instances: Vec::new(),
+            trails: Vec::new(),
+            fields: Vec::new(),
+            chaotic: false,
         };
+        run.chaotic = !case.fields.is_empty() || run.programs.iter().any(|p| p.is_chaotic());
         let effects = (run.particles.add(&case.effect)?, run.reference.add(standard)?);
         run.particles.set_interpolation(false);
         run.reference.set_interpolation(false);
-        let large = run.programs.iter().any(|program| program.capacity > 100_000);
-        let stride = if run.is_chaotic() {
-            1
-        } else if large {
+        let large = run.programs.iter().any(|p| p.capacity.slots(p.capacity.quota, 0.0) > 100_000);
+        // A trail remembers every step, so the reference must see them all to lay the same one.
+        let trails = run.programs.iter().any(|program| program.trail().is_some());
+        let stride = if large {
             64
+        } else if run.chaotic {
+            1
         } else {
             8
         };
@@ -152,15 +167,25 @@ impl Runner {
                     run.particles.spawn_seeded(effects.0, transform, seed)?,
                     run.reference.spawn_seeded(effects.1, transform, seed)?,
                 ));
+                run.trails.push(vec![Trails::default(); run.programs.len()]);
             }
+            run.set_fields(if (4..case.steps.saturating_sub(8)).contains(&step) {
+                &case.fields
+            } else {
+                &[]
+            })?;
             step += 1;
             let uneven = 1.0 / (40 + step % 7 * 10) as f32;
             let dt = case.effect.stepping.length().unwrap_or(uneven);
             transform.translation += case.velocity * dt;
+            transform.rotation = Quat::from_rotation_y(case.turning * dt) * transform.rotation;
             run.step(transform, dt)?;
             let first_sight = comparison.particles == 0 && run.reference.counts().live > 0;
-            if first_sight || step % stride == 0 || step == case.steps {
-                run.compare(step, comparison)?;
+            let sampled = |step: u32| step.is_multiple_of(stride) || step == case.steps;
+            if first_sight || sampled(step) {
+                run.read(step, Some(comparison))?;
+            } else if trails || (run.chaotic && sampled(step + 1)) {
+                run.read(step, None)?;
             }
         }
         if comparison.particles == 0 { Err(Failure::Empty(step)) } else { Ok(()) }
@@ -176,12 +201,23 @@ struct Run<'a> {
     programs: Vec<Arc<Program>>,
     /// Each on the GPU and in the reference.
     instances: Vec<(Instance, Instance)>,
+    fields: Vec<(FieldId, FieldId)>,
+    /// For each instance and technique.
+    trails: Vec<Vec<Trails>>,
+    /// Where rounding errors can grow, each step that is compared starts from the same state.
+    chaotic: bool,
 }
 
 impl Run<'_> {
-    /// Where rounding errors can grow, every step is compared, and starts from the same state.
-    fn is_chaotic(&self) -> bool {
-        self.programs.iter().any(|program| program.step.iter().any(Stage::is_chaotic))
+    fn set_fields(&mut self, fields: &[Field]) -> Result<(), Error> {
+        for (on_gpu, on_cpu) in self.fields.split_off(fields.len().min(self.fields.len())) {
+            self.particles.remove_field(on_gpu)?;
+            self.reference.remove_field(on_cpu)?;
+        }
+        for field in &fields[self.fields.len()..] {
+            self.fields.push((self.particles.add_field(field)?, self.reference.add_field(field)?));
+        }
+        Ok(())
     }
 
     fn step(&mut self, transform: Transform, dt: f32) -> Result<(), Error> {
@@ -193,20 +229,32 @@ impl Run<'_> {
         self.reference.update(dt)
     }
 
-    fn compare(&mut self, step: u32, comparison: &mut Comparison) -> Result<(), Failure> {
-        let (chaotic, mut populations) = (self.is_chaotic(), Vec::new());
-        for (index, &(on_gpu, on_cpu)) in self.instances.iter().enumerate() {
+    /// Reads the GPU's particles, keeps the reference abreast of them, and perhaps compares.
+    fn read(&mut self, step: u32, mut comparison: Option<&mut Comparison>) -> Result<(), Failure> {
+        let mut populations = Vec::new();
+        let instances = self.instances.iter().zip(&mut self.trails);
+        for (index, (&(on_gpu, on_cpu), trails)) in instances.enumerate() {
             let read = self.gpu.submit(|encoder| self.particles.read_slots(encoder, on_gpu))?;
-            for (technique, particles) in read.wait()?.into_iter().enumerate() {
-                let frame = self.particles.frame(on_gpu);
-                let population =
-                    Population::new(technique, &self.programs[technique], frame, particles);
+            let (frame, first_pages) =
+                (self.particles.frame(on_gpu), self.particles.first_pages(on_gpu)?);
+            for (technique, (particles, trails)) in read.wait()?.into_iter().zip(trails).enumerate()
+            {
+                let program = &self.programs[technique];
+                trails.lay(program, &particles, frame.length);
+                let mut population = Population::new(technique, program, frame, trails, particles);
+                population.first_page = first_pages[technique];
                 let expected = self.reference.population(on_cpu, technique)?;
-                (comparison.particles(&population, expected, chaotic))
-                    .map_err(|what| Failure::Particles(step, index, what))?;
+                if let Some(comparison) = &mut comparison {
+                    (comparison.particles(&population, expected))
+                        .map_err(|what| Failure::Particles(step, index, what))?;
+                }
+                if self.chaotic {
+                    population.lend_motion(expected);
+                }
                 populations.push(population);
             }
         }
+        let Some(comparison) = comparison else { return Ok(()) };
 
         let camera = Camera::look_at(vec3(30.0, 40.0, 120.0), vec3(5.0, 10.0, 0.0), [640, 480]);
         let read = self.gpu.submit(|encoder| {
@@ -222,27 +270,27 @@ impl Run<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::effect::{Action, Emitter};
+    use crate::effect::{Affector, Emission, Emitter};
 
     #[test]
     fn a_small_difference_fails_and_is_named() {
         let mut runner = Runner::new(&Gpu::open().unwrap()).unwrap();
         let case = suite().unwrap().into_iter().find(|case| case.name == "pu/forces").unwrap();
-        let mut against = |change: &dyn Fn(&mut Emitter, &mut Action)| {
+        let mut against = |change: &dyn Fn(&mut Emitter, &mut Affector)| {
             let mut standard = case.effect.clone();
-            let technique = &mut standard.techniques[0];
-            change(&mut technique.emitters[0], &mut technique.affectors[0].action);
+            change(&mut standard.emitters[0], &mut standard.templates[0].affectors[0]);
             runner.run_against(&case, &standard).failure.unwrap_or_default()
         };
         assert_eq!(against(&|_, _| {}), "");
-        let failure = against(&|_, force| *force = Action::force(vec3(1.0, -9.8, 2.0)));
+        let failure = against(&|_, force| *force = Affector::accelerate(vec3(1.0, -9.8, 2.0)));
         assert!(
             failure.contains("emitter 0, particle") && failure.contains("velocity"),
             "{failure}"
         );
-        let failure = against(&|emitter, _| emitter.colour[0].x += 0.002);
+        let failure =
+            against(&|emitter, _| emitter.colour = Some(glam::vec4(0.998, 1.0, 1.0, 1.0).into()));
         assert!(failure.starts_with("step 1,") && failure.contains("colour"), "{failure}");
-        let failure = against(&|emitter, _| emitter.schedule.rate = 201.0.into());
+        let failure = against(&|emitter, _| emitter.emission = Emission::Rate(201.0.into()));
         assert!(failure.contains("particles, not") || failure.contains("position"), "{failure}");
     }
 }

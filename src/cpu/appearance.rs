@@ -4,6 +4,7 @@ use glam::{Vec2, Vec4};
 
 use super::random::{random, random3};
 use super::{Particle, value::Moment};
+use crate::effect::StepOrder;
 
 pub(super) fn birth_colour(p: &mut Particle, m: &Moment, start: Vec4, end: Vec4, draw: u32) {
     let u = random3(m.key, draw).extend(random(m.key, draw + 3));
@@ -15,8 +16,8 @@ pub(super) fn plain_colour(p: &mut Particle, colour: Vec4) {
     p.birth_colour = colour;
 }
 
-pub(super) fn tint(p: &mut Particle, colour: Vec4, multiply: bool) {
-    p.colour = if multiply { colour * p.birth_colour } else { colour };
+pub(super) fn tint(p: &mut Particle, colour: Vec4, base: Vec4) {
+    p.colour = colour * base;
 }
 
 pub(super) fn fade(p: &mut Particle, m: &Moment, rate: Vec4, late_rate: Vec4, late: f32) {
@@ -32,10 +33,18 @@ pub(super) fn resize(p: &mut Particle, factor: f32) {
     p.size *= factor;
 }
 
-pub(super) fn scale(p: &mut Particle, m: &Moment, rate: Vec2, strength: f32, to_zero: bool) {
+pub(super) fn grow(p: &mut Particle, m: &Moment, rate: Vec2, strength: f32, to_zero: bool) {
     let size = p.size + rate * (strength * m.dt);
     let otherwise = if to_zero { Vec2::ZERO } else { p.size };
     p.size = Vec2::select(size.cmpgt(Vec2::ZERO), size, otherwise);
+}
+
+pub(super) fn size_factor(p: &mut Particle, factor: Vec2, first: bool) {
+    p.size_factor = if first { factor } else { p.size_factor * factor };
+}
+
+pub(super) fn spin_offset(p: &mut Particle, angle: f32, first: bool) {
+    p.spin_offset = if first { angle } else { p.spin_offset + angle };
 }
 
 pub(super) fn birth_spin(p: &mut Particle, angle: f32, speed: f32) {
@@ -49,10 +58,29 @@ pub(super) fn spin(p: &mut Particle, m: &Moment, speed: f32) {
 
 pub(super) fn birth_cell(p: &mut Particle, m: &Moment, cells: Vec4, draw: u32) {
     p.cell = cells.x as u32 + (random(m.key, draw) * cells.y).min(cells.y - 1.0) as u32;
+    p.next_cell = p.cell;
 }
 
-pub(super) fn flipbook(p: &mut Particle, m: &Moment, book: Vec4, random_start: bool, draw: u32) {
+pub(super) fn flipbook(
+    p: &mut Particle,
+    m: &Moment,
+    order: StepOrder,
+    book: Vec4,
+    random_start: bool,
+    draw: u32,
+) {
     let start = if random_start { (random(p.key, draw) * book.y).floor() } else { 0.0 };
     let cycles = m.age * book.z + (m.life * book.w + 1.0 / 1_048_576.0);
-    p.cell = book.x as u32 + (cycles * book.y + start).min(1e9) as u32 % book.y as u32;
+    let frame = (cycles * book.y + start).min(1e9);
+    let (first, count) = (book.x as u32, book.y as u32);
+    let last = if book.w != 0.0 && !random_start { count - 1 } else { u32::MAX };
+    let shown = if order == StepOrder::Timed { last.min(frame as u32) } else { frame as u32 };
+    p.cell = first + shown % count;
+    p.next_cell = first + last.min(shown + 1) % count;
+    p.blend = frame.fract();
+}
+
+pub(super) fn show_frame(p: &mut Particle, frame: f32) {
+    let within = frame.clamp(0.0, 65535.0);
+    (p.cell, p.next_cell, p.blend) = (within as u32, within as u32 + 1, within.fract());
 }

@@ -21,6 +21,14 @@ pub(super) fn ratio(part: f32, whole: f32) -> f32 {
     steps / STEPS
 }
 
+/// The length of `v`.
+pub(super) fn magnitude(v: Vec3) -> f32 {
+    let square = dot3(v, v).clamp(1e-24, 1e36);
+    let guess = f32::from_bits(0x5f37_5a86 - (square.to_bits() >> 1));
+    let refine = |inverse: f32, _| inverse * (square * inverse * (inverse * -0.5) + 1.5);
+    if square > 1e-24 { square * (0..3).fold(guess, refine) } else { 0.0 }
+}
+
 /// The sine of an angle in whole turns.
 pub(super) fn sine(turns: f32) -> f32 {
     let near = turns - turns.round_ties_even();
@@ -49,6 +57,15 @@ mod tests {
             let (sin, cos) = (f64::from(turns) * std::f64::consts::TAU).sin_cos();
             assert!((f64::from(sine(turns)) - sin).abs() < 3e-7, "sine of {turns}");
             assert!((f64::from(cosine(turns)) - cos).abs() < 3e-7, "cosine of {turns}");
+        }
+    }
+
+    #[test]
+    fn magnitudes_match_the_standard_library() {
+        assert_eq!(magnitude(Vec3::ZERO), 0.0);
+        for power in -2000..2000 {
+            let v = Vec3::new(1.0, -2.0, 0.5) * 1.01f32.powi(power);
+            assert!((f64::from(magnitude(v)) / v.as_dvec3().length() - 1.0).abs() < 3e-7, "{v}");
         }
     }
 

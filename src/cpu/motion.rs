@@ -2,9 +2,12 @@
 
 use glam::{Vec3, Vec4};
 
-use super::{Particle, exact::dot3, random::random, shapes::box_point, unit, value::Moment};
+use super::exact::{dot3, turns};
+use super::random::{cube_point, random};
+use super::vector::{about, swing, unit};
+use super::{Particle, value::Moment};
 
-pub(super) fn force(p: &mut Particle, m: &Moment, acceleration: Vec3, strength: f32) {
+pub(super) fn accelerate(p: &mut Particle, m: &Moment, acceleration: Vec3, strength: f32) {
     p.velocity += acceleration * (strength * m.dt);
 }
 
@@ -20,9 +23,21 @@ pub(super) fn jet(p: &mut Particle, m: &Moment, acceleration: f32, from_rest: bo
 pub(super) fn jitter(p: &mut Particle, m: &Moment, settings: Vec4, keep_speed: bool, draw: u32) {
     let speed_squared = dot3(p.velocity, p.velocity);
     if random(m.key, draw) < settings.y && speed_squared >= 1e-12 {
-        let velocity = p.velocity + box_point(m.key, draw + 1) * (settings.x * m.dt);
+        let velocity = p.velocity + cube_point(m.key, draw + 1) * (settings.x * m.dt);
         p.velocity = if keep_speed { unit(velocity) * speed_squared.sqrt() } else { velocity };
     }
+}
+
+pub(super) fn steer(
+    p: &mut Particle,
+    m: &Moment,
+    axis: Vec3,
+    speed: f32,
+    random_sign: bool,
+    draw: u32,
+) {
+    let sign = if random_sign && random(m.own, draw) < 0.5 { -1.0 } else { 1.0 };
+    p.velocity += swing(about(axis, turns(speed * m.dt) * sign), p.velocity);
 }
 
 pub(super) fn deflect(p: &mut Particle, m: &Moment, plane: Vec4, bounce: f32) {

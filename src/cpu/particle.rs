@@ -3,15 +3,15 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 
-use super::{exact::ratio, value::Moment};
-use crate::twin::twin;
+use super::{Step, child_key, exact::ratio, unit, value::Moment};
+use crate::effect::{Space, StepOrder};
+use crate::{host::Frame, twin::twin};
 
 twin! {
-    /// A particle as the stages see it.
+    /// A particle as the stages see it. Its twin says what the fields mean.
     #[derive(Default, Pod, Zeroable)]
     struct Particle {
         position: Vec3,
-        /// Seconds left to live.
         ttl: f32,
         velocity: Vec3,
         lifetime: f32,
@@ -20,34 +20,88 @@ twin! {
         size: Vec2,
         spin: f32,
         spin_speed: f32,
-        /// The unit direction that it was launched in.
+        size_factor: Vec2,
+        spin_offset: f32,
+        inherits: f32,
         heading: Vec3,
         cell: u32,
+        drift: Vec3,
+        next_cell: u32,
+        shake: Vec3,
+        blend: f32,
+        nudged_drift: Vec3,
         emitter: u32,
-        /// Births from its emitter before it.
+        nudged_shake: Vec3,
         number: u32,
+        course: Vec3,
+        pace: f32,
         key: u32,
-        /// Older particles alive in its instance. Only the GPU keeps this.
         rank: u32,
-        /// Whether it was emitted in this step and has yet to be updated in it.
         fresh: u32,
-        /// Whether it has yet to move.
         unmoved: u32,
-        /// Set only in readbacks.
+        remnant: u32,
         alive: u32,
-        padding: u32,
+        padding: [u32; 2],
     }
 }
+
+/// A particle's emitter and birth number, which no other of its technique has.
+pub(crate) type Identity = (u32, u32);
 
 impl Particle {
-    /// Its emitter and birth number, which no other particle of its technique has.
-    pub fn identity(&self) -> (u32, u32) {
+    pub fn identity(&self) -> Identity {
         (self.emitter, self.number)
     }
-}
 
-/// The moment `lag` seconds before the particle's present age.
-pub(super) fn moment_of(p: &Particle, dt: f32, time: f32, lag: f32, key: u32) -> Moment {
-    let age = (p.lifetime - p.ttl - lag).max(0.0);
-    Moment { dt, time, age, life: ratio(age, p.lifetime), key }
+    /// A timed birth has been aged already, by the part of this step that it lives in.
+    fn is_midstep(&self, order: StepOrder) -> bool {
+        order == StepOrder::Timed && self.fresh != 0
+    }
+
+    pub(super) fn stays_put(&self, order: StepOrder) -> bool {
+        order == StepOrder::EmitFirst && self.fresh != 0
+    }
+
+    pub(super) fn expires(&self, Step { program, frame, .. }: Step) -> bool {
+        if self.is_midstep(program.order) { self.ttl <= 0.0 } else { self.ttl < frame.length }
+    }
+
+    pub(super) fn coming_ttl(&self, Step { program, frame, .. }: Step) -> f32 {
+        if self.is_midstep(program.order) { self.ttl } else { self.ttl - frame.length }
+    }
+
+    /// The moment that it reaches in `step`.
+    pub(super) fn coming_moment(&self, step: Step) -> Moment {
+        let Step { program, frame, round } = step;
+        let lag = if program.order == StepOrder::EmitFirst { frame.length } else { 0.0 };
+        let age = (self.lifetime - self.coming_ttl(step) - lag).max(0.0);
+        Moment {
+            dt: if self.is_midstep(program.order) {
+                self.lifetime - self.ttl
+            } else {
+                frame.length
+            },
+            time: frame.time_after(round + 1),
+            age,
+            life: ratio(age, self.lifetime),
+            key: child_key(self.key, !frame.taken.wrapping_add(round)),
+            own: self.key,
+        }
+    }
+
+    /// Its whole velocity in the last step.
+    pub fn travel(&self) -> Vec3 {
+        self.velocity + self.drift + self.nudged_drift
+    }
+
+    pub(super) fn follow_course(&mut self, space: Space, frame: &Frame) {
+        let mut travel = self.travel();
+        if space == Space::Local {
+            travel = frame.vector_to_world(travel) + frame.velocity_of(self.position);
+        }
+        self.pace = travel.length();
+        if self.pace > 1e-4 {
+            self.course = unit(travel);
+        }
+    }
 }

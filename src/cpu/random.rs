@@ -2,7 +2,9 @@
 
 use glam::{Vec3, vec3};
 
-fn hash(mut x: u32) -> u32 {
+use super::vector::circle;
+
+pub(super) fn hash(mut x: u32) -> u32 {
     x = (x ^ (x >> 16)).wrapping_mul(0x7feb_352d);
     x = (x ^ (x >> 15)).wrapping_mul(0x846c_a68b);
     x ^ (x >> 16)
@@ -20,4 +22,25 @@ pub(super) fn random(key: u32, draw: u32) -> f32 {
 
 pub(super) fn random3(key: u32, draw: u32) -> Vec3 {
     vec3(random(key, draw), random(key, draw + 1), random(key, draw + 2))
+}
+
+/// In the cube from −1 to 1.
+pub(super) fn cube_point(key: u32, draw: u32) -> Vec3 {
+    random3(key, draw) * 2.0 - 1.0
+}
+
+/// On the unit sphere.
+pub(super) fn sphere_point(key: u32, draw: u32) -> Vec3 {
+    let height = random(key, draw);
+    let across = 2.0 * (height * (1.0 - height)).sqrt();
+    (circle(random(key, draw + 1)) * across).extend(height * 2.0 - 1.0)
+}
+
+pub(super) fn cube_root_draw(key: u32, draw: u32) -> f32 {
+    random3(key, draw).max_element()
+}
+
+/// In the unit ball.
+pub(super) fn ball_point(key: u32, draw: u32) -> Vec3 {
+    sphere_point(key, draw) * cube_root_draw(key, draw + 2)
 }

@@ -1,43 +1,53 @@
 //! Twin of `shaders/schedule.wgsl`.
 
-use super::random::child_key;
 use super::value::{Constants, Moment};
-use crate::compile::{Form, Number, Schedule};
-use crate::{effect::Counting, limits};
+use super::{Identity, random::child_key};
+use crate::compile::{Counting, Form, Number, Schedule};
+use crate::{host::Frame, limits};
 
-/// A running emitter: a technique's own, or the copy on a carrier.
+/// A running emitter: a technique's own, or the copy on a carrier. `shaders/shared/tables.wgsl`
+/// says what the fields mean.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Source {
     pub emitter: u32,
-    /// The identity of its carrier.
-    pub carrier: Option<(u32, u32)>,
-    /// Births so far from the emitter and all its copies. Kept in the emitter's own source.
-    pub born: u32,
-    /// This step's births, and the first one's birth number.
-    pub births: u32,
-    pub first_number: u32,
-    /// How many there would have been with room for all. They are spaced as for that many.
-    pub intended: u32,
     pub key: u32,
+    pub carrier: Option<Identity>,
+    pub speed: f32,
     on: bool,
-    /// Whether a single burst has gone off.
     spent: bool,
-    /// The fraction of a particle that is owed.
     carry: f32,
-    /// Seconds to the next switch.
     timer: f32,
+    wait: f32,
+    pub born: u32,
+    pub births: u32,
+    pub intended: u32,
+    pub opens: f32,
+    pub span: f32,
+    pub owed: f32,
+    pub accrued: f32,
+    pub first_number: u32,
 }
 
-/// What times the present state: the duration while on, the delay while off.
+/// Seconds that no countdown gets through.
+const FOR_EVER: f32 = 1e30;
+
+/// What times the present state: the duration while on, the pause while off.
 fn timer_of(schedule: &Schedule, on: bool) -> Number {
-    if on { schedule.duration } else { schedule.delay }
+    if on { schedule.duration } else { schedule.pause }
 }
 
 impl Source {
+    /// Sets the switch and the timers as they are at the start.
+    pub fn wind_up(&mut self, schedule: &Schedule, constants: Constants, m: &Moment) {
+        (self.on, self.spent) = (schedule.starts_on != 0, false);
+        self.timer = constants.number(timer_of(schedule, self.on), m);
+        self.wait = constants.number(schedule.start, m).max(0.0);
+    }
+
     pub fn start(schedule: &Schedule, constants: Constants, emitter: u32, m: &Moment) -> Self {
-        let on = schedule.starts_on != 0;
-        let timer = constants.number(timer_of(schedule, on), m);
-        Self { emitter, key: m.key, on, timer, ..Self::default() }
+        let mut source = Self { emitter, key: m.key, ..Self::default() };
+        source.wind_up(schedule, constants, m);
+        source
     }
 
     /// Takes the whole particles out of the carry, once `slack` is added.
@@ -47,39 +57,70 @@ impl Source {
         whole
     }
 
-    /// Advances by one step, and returns how many particles it asks for.
-    pub fn request(&mut self, schedule: &Schedule, constants: Constants, step: &Moment) -> u32 {
-        let m = Moment { key: child_key(self.key, step.key), ..*step };
-        let counts = |counting: Counting| schedule.counting == counting as u32;
-        let timed = timer_of(schedule, self.on).form != Form::Absent;
-        let brief = schedule.duration.form != Form::Absent && schedule.longest_duration <= m.dt;
-        let lagged = counts(Counting::Lagged) && !brief;
+    /// Sets the wait for the burst after the one in this step.
+    fn await_burst(&mut self, schedule: &Schedule, constants: Constants, m: &Moment) {
+        let pause = constants.number(schedule.pause, m).max(m.dt);
+        self.timer -= pause;
+        let over = schedule.duration.form != Form::Absent && self.timer <= m.dt * Frame::SLACK;
+        let last = over || schedule.pause.form == Form::Absent;
+        self.wait = if last { FOR_EVER } else { (self.opens + pause - m.dt).max(0.0) };
+    }
 
-        let mut asked = 0.0;
-        if self.on {
-            let rate = constants.number(schedule.rate, &m).max(0.0);
-            if lagged {
-                asked = self.carry.floor();
-                self.carry += rate * m.dt - asked;
-            } else if counts(Counting::Lagged) {
-                self.carry += rate * m.dt;
-                asked = self.take_whole(0.0);
-            } else if counts(Counting::Prorated) {
-                let time_on = if timed { self.timer.clamp(0.0, m.dt) } else { m.dt };
-                self.carry += rate * time_on;
-                asked = self.take_whole(0.001);
-            } else if !self.spent {
-                asked = rate.floor();
-                self.spent = counts(Counting::SingleBurst);
-            }
+    /// How many particles it asks for in its `span`, while it is on.
+    fn count(&mut self, counting: Counting, amount: f32, lagged: bool) -> f32 {
+        let rate = match counting {
+            Counting::Burst | Counting::LaggedBurst => return amount.floor(),
+            Counting::SingleBurst if std::mem::replace(&mut self.spent, true) => return 0.0,
+            Counting::SingleBurst => return amount.floor(),
+            Counting::Distance => amount * self.speed,
+            Counting::Rate | Counting::LaggedRate => amount,
+        };
+        self.accrued = (rate * self.span).min(1e30);
+        if lagged {
+            let asked = self.carry.floor();
+            self.owed = 0.0;
+            self.carry += self.accrued - asked;
+            return asked;
         }
+        self.owed = self.carry;
+        self.carry += self.accrued;
+        self.take_whole(if counting == Counting::LaggedRate { 0.0 } else { 0.001 })
+    }
 
-        self.timer -= m.dt;
-        if (self.on && counts(Counting::Burst)) || (timed && self.timer <= 0.0) {
-            self.on = !self.on;
-            self.timer = constants.number(timer_of(schedule, self.on), &m);
-            if lagged {
-                self.carry = 1.0;
+    /// Advances by one step, of which it may use the first `allowed` seconds, and returns how many
+    /// particles it asks for.
+    pub fn request(
+        &mut self,
+        schedule: &Schedule,
+        constants: Constants,
+        step: &Moment,
+        allowed: f32,
+    ) -> u32 {
+        let m = Moment { key: child_key(self.key, step.key), own: self.key, ..*step };
+        let (opens, span) = (self.wait, allowed - self.wait);
+        self.wait = (opens - m.dt).max(0.0);
+        if span <= m.dt * Frame::SLACK {
+            return 0;
+        }
+        let (on, counting) = (self.on, schedule.counting);
+        let timed = timer_of(schedule, on).form != Form::Absent;
+        let brief = schedule.duration.form != Form::Absent && schedule.longest_duration <= m.dt;
+        let whole_steps = counting == Counting::LaggedRate;
+        (self.opens, self.accrued) = (opens, 0.0);
+        self.span = if timed && !whole_steps { self.timer.clamp(0.0, span) } else { span };
+
+        let amount = constants.number(schedule.amount, &m).max(0.0);
+        let asked = if on { self.count(counting, amount, whole_steps && !brief) } else { 0.0 };
+        if on && counting == Counting::Burst {
+            self.await_burst(schedule, constants, &m);
+        } else {
+            self.timer -= span;
+            if (on && counting == Counting::LaggedBurst) || (timed && self.timer <= 0.0) {
+                self.on = !on;
+                self.timer = constants.number(timer_of(schedule, self.on), &m);
+                if whole_steps && !brief {
+                    self.carry = 1.0;
+                }
             }
         }
         (asked as u32).min(limits::BIRTHS_PER_STEP)

@@ -1,44 +1,91 @@
 //! Twin of `shaders/shapes.wgsl`.
 
-use glam::{Mat3, Vec2, Vec3, vec2};
+use glam::{Mat3, Vec3, Vec3Swizzles};
 
-use super::exact::{cosine, sine};
-use super::random::{random, random3};
+use super::random::{cube_point, cube_root_draw, random, random3, sphere_point};
+use super::vector::{circle, level, sign, unit};
 use super::{Particle, value::Constants};
+use crate::compile::Solid;
 
-pub(super) fn place(p: &mut Particle, constants: Constants, at: u32, point: Vec3) {
-    let [position, x, y, z] = [0, 1, 2, 3].map(|index| constants.get(at + index).truncate());
-    p.position = position + Mat3::from_cols(x, y, z) * point;
+pub(super) struct Site {
+    point: Vec3,
+    /// Of any length.
+    normal: Vec3,
 }
 
-pub(super) fn circle(angle: f32) -> Vec2 {
-    vec2(cosine(angle), sine(angle))
+pub(super) fn place(p: &mut Particle, centre: Vec3, constants: Constants, at: u32, site: Site) {
+    let [x, y, z] = [0, 1, 2].map(|index| constants.get(at + index).truncate());
+    p.position = centre + Mat3::from_cols(x, y, z) * site.point;
+    // Until the launch, the velocity holds the normal.
+    p.velocity = unit(Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * site.normal);
 }
 
-pub(super) fn box_point(key: u32, draw: u32) -> Vec3 {
-    random3(key, draw) * 2.0 - 1.0
+/// The WGSL function that is named after `solid`.
+pub(super) fn site(solid: Solid, key: u32, draw: u32, size: Vec3, volume: bool) -> Site {
+    match solid {
+        Solid::Point => Site { point: Vec3::ZERO, normal: Vec3::Y },
+        Solid::Rectangle => Site { point: cube_point(key, draw) * size * 0.5, normal: Vec3::Y },
+        Solid::Box => box_site(key, draw, size),
+        Solid::Ring => ring_site(key, draw, size),
+        Solid::Cone => cone_site(key, draw, size, volume),
+        Solid::Sphere => sphere_site(key, draw, size, volume),
+        Solid::Hemisphere => {
+            let Site { point, normal } = sphere_site(key, draw, size, volume);
+            Site { point: point.with_y(point.y.abs()), normal: normal.with_y(normal.y.abs()) }
+        }
+        Solid::Cylinder => cylinder_site(key, draw),
+        Solid::Tube => tube_site(key, draw, size),
+        Solid::Shell => shell_site(key, draw, size),
+    }
 }
 
-pub(super) fn cylinder_point(key: u32, draw: u32) -> Vec3 {
+fn box_site(key: u32, draw: u32, size: Vec3) -> Site {
+    let point = cube_point(key, draw);
+    let depth = (1.0 - point.abs()) * size.abs();
+    let nearest = depth.cmpeq(Vec3::splat(depth.min_element()));
+    let normal = Vec3::select(nearest, (point * size).map(sign), Vec3::ZERO);
+    Site { point: point * size * 0.5, normal }
+}
+
+fn ring_site(key: u32, draw: u32, size: Vec3) -> Site {
     let u = random3(key, draw);
-    (circle(u.x) * u.y.sqrt()).extend(u.z * 2.0 - 1.0)
+    let radius = (size.z * size.z * (1.0 - u.y) + size.x * size.x * u.y).sqrt();
+    let outwards = level(circle(u.x));
+    Site { point: outwards * radius + Vec3::Y * (u.z - 0.5) * size.y, normal: outwards }
 }
 
-pub(super) fn ellipsoid_point(key: u32, draw: u32) -> Vec3 {
-    let height = random(key, draw);
-    let across = 2.0 * (height * (1.0 - height)).sqrt();
-    let radius = random3(key, draw + 2).max_element();
-    (circle(random(key, draw + 1)) * across).extend(height * 2.0 - 1.0) * radius
+fn cone_site(key: u32, draw: u32, size: Vec3, volume: bool) -> Site {
+    let outwards = level(circle(random(key, draw)));
+    let root = random(key, draw + 1).sqrt();
+    let (along, across) = if volume { (cube_root_draw(key, draw + 2), root) } else { (root, 1.0) };
+    let opening = if size.y < 0.0 { -1.0 } else { 1.0 };
+    Site {
+        point: (outwards * size.x * across + Vec3::Y * size.y) * along,
+        normal: outwards * size.y.abs() - Vec3::Y * size.x * opening,
+    }
 }
 
-pub(super) fn ring_point(key: u32, draw: u32, inner: Vec3) -> Vec3 {
+fn sphere_site(key: u32, draw: u32, size: Vec3, volume: bool) -> Site {
+    let outwards = sphere_point(key, draw);
+    let depth = if volume { cube_root_draw(key, draw + 2) } else { 1.0 };
+    Site { point: outwards * size.x * depth, normal: outwards }
+}
+
+fn cylinder_site(key: u32, draw: u32) -> Site {
     let u = random3(key, draw);
-    let radii = (inner + (1.0 - inner) * u).truncate();
-    (circle(random(key, draw + 3)) * radii).extend(u.z * 2.0 - 1.0)
+    let outwards = circle(u.x);
+    Site { point: (outwards * u.y.sqrt()).extend(u.z * 2.0 - 1.0), normal: outwards.extend(0.0) }
 }
 
-pub(super) fn hollow_ellipsoid_point(key: u32, draw: u32, inner: Vec3) -> Vec3 {
-    let radii = inner + (1.0 - inner) * random3(key, draw);
+fn tube_site(key: u32, draw: u32, inner: Vec3) -> Site {
+    let u = random3(key, draw);
+    let outwards = circle(random(key, draw + 3));
+    let radii = (inner + (1.0 - inner) * u).xy();
+    Site { point: (outwards * radii).extend(u.z * 2.0 - 1.0), normal: outwards.extend(0.0) }
+}
+
+fn shell_site(key: u32, draw: u32, inner: Vec3) -> Site {
     let latitude = circle(random(key, draw + 3) * 0.5);
-    (circle(random(key, draw + 4)) * latitude.y).extend(latitude.x) * radii
+    let outwards = (circle(random(key, draw + 4)) * latitude.y).extend(latitude.x);
+    Site { point: outwards * (inner + (1.0 - inner) * random3(key, draw)), normal: outwards }
 }

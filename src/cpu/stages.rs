@@ -1,46 +1,48 @@
 //! Runs stages. Its counterpart, `src/gpu/calls.rs`, writes the same calls in WGSL.
 
-use glam::Vec3;
+use glam::Vec4;
 
 use super::value::{Constants, Moment};
 use super::{Particle, appearance, launch, motion, random::random, shapes};
-use crate::compile::{Solid, Stage};
+use crate::compile::{Axis, Base, Program, Stage};
 use crate::effect::Spread;
 
-pub(super) fn run(stages: &[Stage], constants: Constants, p: &mut Particle, m: &Moment) {
+pub(super) fn run(stages: &[Stage], program: &Program, p: &mut Particle, m: &Moment) {
+    let constants = Constants(&program.constants);
     let vec4 = |at| constants.get(at);
     let vec3 = |at| constants.get(at).truncate();
     let number = |number| constants.number(number, m);
+    let (pair, triple) = (|pair| constants.pair(pair, m), |triple| constants.triple(triple, m));
     for stage in stages {
         match *stage {
-            Stage::Place { at, solid, draw } => {
-                let point = match solid {
-                    Solid::Point => Vec3::ZERO,
-                    Solid::Box => shapes::box_point(m.key, draw),
-                    Solid::Cylinder => shapes::cylinder_point(m.key, draw),
-                    Solid::Ellipsoid => shapes::ellipsoid_point(m.key, draw),
-                    Solid::Ring => shapes::ring_point(m.key, draw, vec3(at + 4)),
-                    Solid::HollowEllipsoid => {
-                        shapes::hollow_ellipsoid_point(m.key, draw, vec3(at + 4))
-                    }
-                };
-                shapes::place(p, constants, at, point);
+            Stage::Place { centre, at, solid, size, volume, draw } => {
+                let site = shapes::site(solid, m.key, draw, triple(size), volume);
+                shapes::place(p, triple(centre), constants, at, site);
             }
-            Stage::Aim { at, away, spread, angle, draw } => {
+            Stage::Aim { axis, spread, angle, draw } => {
                 let tilt = match spread {
                     Spread::Rim => launch::rim_tilt(number(angle)),
                     Spread::Angle => launch::angle_tilt(number(angle), m.key, draw),
                     Spread::Cap => launch::cap_tilt(number(angle), m.key, draw),
                 };
                 let azimuth = random(m.key, draw + 1);
-                if away {
-                    launch::aim_away(p, vec3(at), tilt, azimuth);
-                } else {
-                    launch::aim(p, vec3(at), vec3(at + 1), tilt, azimuth);
-                }
+                let axis = match axis {
+                    Axis::Along { at } => {
+                        launch::aim(p, vec3(at), vec3(at + 1), tilt, azimuth);
+                        continue;
+                    }
+                    Axis::Scatter { angle, draw } => launch::scattered(number(angle), m.key, draw),
+                    Axis::Normal => p.velocity,
+                    Axis::AwayFrom { at } => launch::away_from(p, vec3(at)),
+                };
+                launch::aim_about(p, axis, tilt, azimuth);
             }
             Stage::Launch { speed, life } => launch::launch(p, number(speed), number(life)),
-            Stage::Force { at, strength } => motion::force(p, m, vec3(at), number(strength)),
+            Stage::Swivel { centre, angles } => launch::swivel(p, triple(centre), triple(angles)),
+            Stage::Inherit { share } => p.inherits = number(share),
+            Stage::Accelerate { at, strength } => {
+                motion::accelerate(p, m, vec3(at), number(strength));
+            }
             Stage::Average { at } => motion::average(p, vec3(at)),
             Stage::Jet { acceleration, from_rest } => {
                 motion::jet(p, m, number(acceleration), from_rest);
@@ -48,28 +50,43 @@ pub(super) fn run(stages: &[Stage], constants: Constants, p: &mut Particle, m: &
             Stage::Jitter { at, keep_speed, draw } => {
                 motion::jitter(p, m, vec4(at), keep_speed, draw);
             }
+            Stage::Steer { at, speed, random_sign, draw } => {
+                motion::steer(p, m, vec3(at), number(speed), random_sign, draw);
+            }
             Stage::Deflect { at } => motion::deflect(p, m, vec4(at), vec4(at + 1).x),
             Stage::BirthColour { at, draw } => {
                 appearance::birth_colour(p, m, vec4(at), vec4(at + 1), draw);
             }
             Stage::PlainColour { at } => appearance::plain_colour(p, vec4(at)),
-            Stage::Tint { keys, multiply } => {
-                appearance::tint(p, constants.gradient(keys, m), multiply);
+            Stage::GradientColour { keys } => {
+                appearance::plain_colour(p, constants.gradient(keys, m));
+            }
+            Stage::Tint { keys, base } => {
+                let base = match base {
+                    Base::White => Vec4::ONE,
+                    Base::BirthColour => p.birth_colour,
+                    Base::Colour => p.colour,
+                };
+                appearance::tint(p, constants.gradient(keys, m), base);
             }
             Stage::Fade { at } => appearance::fade(p, m, vec4(at), vec4(at + 1), vec4(at + 2).x),
-            Stage::BirthSize { size } => appearance::birth_size(p, constants.pair(size, m)),
+            Stage::BirthSize { size } => appearance::birth_size(p, pair(size)),
             Stage::Resize { factor } => appearance::resize(p, number(factor)),
-            Stage::Scale { rate, strength, to_zero } => {
-                appearance::scale(p, m, constants.pair(rate, m), number(strength), to_zero);
+            Stage::Grow { rate, strength, to_zero } => {
+                appearance::grow(p, m, pair(rate), number(strength), to_zero);
             }
+            Stage::SizeFactor { factor, first } => appearance::size_factor(p, pair(factor), first),
+            Stage::SpinOffset { angle, first } => appearance::spin_offset(p, number(angle), first),
             Stage::BirthSpin { angle, speed } => {
-                appearance::birth_spin(p, number(angle), speed.map_or(p.spin_speed, number));
+                let angle = angle.map_or(p.spin, number);
+                appearance::birth_spin(p, angle, speed.map_or(p.spin_speed, number));
             }
             Stage::Spin { speed } => appearance::spin(p, m, speed.map_or(p.spin_speed, number)),
             Stage::BirthCell { at, draw } => appearance::birth_cell(p, m, vec4(at), draw),
             Stage::Flipbook { at, random_start, draw } => {
-                appearance::flipbook(p, m, vec4(at), random_start, draw);
+                appearance::flipbook(p, m, program.order, vec4(at), random_start, draw);
             }
+            Stage::ShowFrame { frame } => appearance::show_frame(p, number(frame)),
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Twin of `shaders/shared/value.wgsl`.
 
-use glam::{Vec2, Vec4, vec2};
+use glam::{Vec2, Vec3, Vec4, vec2};
 
-use super::{exact::sine, random::random};
-use crate::compile::{Form, Keys, Number, Pair};
+use super::{exact::sine, random::random, vector::sign};
+use crate::compile::{Form, Keys, Number, Pair, Triple};
+use crate::effect::Clock;
 
 /// What a stage may know of the step that it runs in.
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,6 +18,20 @@ pub(super) struct Moment {
     pub life: f32,
     /// For draws that are made anew in each step.
     pub key: u32,
+    /// For those that are made once for each particle.
+    pub own: u32,
+}
+
+impl Moment {
+    /// The input of a curve on the [`Clock`] with this number.
+    fn input(&self, clock: u32) -> f32 {
+        match clock {
+            _ if clock == Clock::Life as u32 => self.life,
+            _ if clock == Clock::Age as u32 => self.age,
+            _ if clock == Clock::System as u32 => self.time,
+            _ => random(self.own, 0x7fff_ffff),
+        }
+    }
 }
 
 /// A technique's table of constants.
@@ -30,15 +45,16 @@ impl Constants<'_> {
 
     pub fn number(self, number: Number, m: &Moment) -> f32 {
         let Number { at, count, .. } = number;
-        let x = if number.on_system_clock != 0 { m.time } else { m.life };
+        let x = m.input(number.clock);
+        let key = if number.clock == Clock::Random as u32 { m.own } else { m.key };
         match number.form {
             Form::Absent => 0.0,
             Form::Fixed => self.get(at).x,
-            Form::Random => self.get(at).y * random(m.key, number.draw) + self.get(at).x,
+            Form::Random => self.get(at).y * random(key, number.draw) + self.get(at).x,
             Form::Linear => self.linear_value(at, count, x),
             Form::Spline => self.spline_value(at, count, x),
             Form::Sine => self.wave_value(at, x, |sine| sine),
-            Form::Square => self.wave_value(at, x, |s| f32::from(s > 0.0) - f32::from(s < 0.0)),
+            Form::Square => self.wave_value(at, x, sign),
         }
     }
 
@@ -49,11 +65,15 @@ impl Constants<'_> {
         }
     }
 
+    pub fn triple(self, triple: Triple, m: &Moment) -> Vec3 {
+        triple.map(|number| self.number(number, m)).into()
+    }
+
     pub fn gradient(self, keys: Keys, m: &Moment) -> Vec4 {
-        let x = if keys.on_system_clock { m.time } else { m.life };
+        let x = m.input(keys.clock);
         let segment = self.find_segment(keys.at, keys.count, 3, x);
         let span = self.get(segment);
-        self.get(segment + 1) + self.get(segment + 2) * (x.min(span.y) - span.x)
+        self.get(segment + 1) + self.get(segment + 2) * (x.max(span.x).min(span.y) - span.x)
     }
 
     /// The last of `count` segments that starts at or before `x`, or else the first.
@@ -64,7 +84,7 @@ impl Constants<'_> {
 
     fn linear_value(self, at: u32, count: u32, x: f32) -> f32 {
         let segment = self.get(self.find_segment(at, count, 1, x));
-        segment.w * (x.min(segment.y) - segment.x) + segment.z
+        segment.w * (x.max(segment.x).min(segment.y) - segment.x) + segment.z
     }
 
     fn spline_value(self, at: u32, count: u32, x: f32) -> f32 {

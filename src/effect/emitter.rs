@@ -1,138 +1,195 @@
 //! When, where and how particles are born.
 
-use glam::{Mat3, Vec2, Vec3, Vec4};
+use glam::{Mat3, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
-use super::Value;
+use super::record::{one, record};
+use super::{Colour, Size, Value, Vector};
 
-/// A source of particles. Its vectors are in the instance's space.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Emitter {
-    /// May be empty.
-    pub name: String,
-    /// When it emits, and how many.
-    pub schedule: Schedule,
-    /// The centre of its shape.
-    pub position: Vec3,
-    /// Where particles appear.
-    pub shape: Shape,
-    /// Takes the shape, which spans −1 to 1, to its size and orientation.
-    pub axes: Mat3,
-    /// The axis of the cone that particles leave in.
-    pub aim: Aim,
-    /// The cone's half-angle.
-    pub angle: Value,
-    /// How directions fill the cone.
-    pub spread: Spread,
-    /// Units per second. May be negative.
-    pub speed: Value,
-    /// Seconds that a particle lives.
-    pub life: Value,
-    /// Full width and height at birth.
-    pub size: Size,
-    /// Each channel is drawn by itself between these two colours.
-    pub colour: [Vec4; 2],
-    /// The cell of the renderer's sheet is drawn from this range, ends included.
-    pub cell: [u32; 2],
-    /// The name of an emitter of the same technique. Each particle born here is then a *carrier*
-    /// of a fresh copy of that emitter, which no longer emits by itself.
-    pub emits: Option<String>,
-}
-
-impl Default for Emitter {
-    fn default() -> Self {
-        Self {
-            name: String::new(),
-            schedule: Schedule::default(),
-            position: Vec3::ZERO,
-            shape: Shape::Point,
-            axes: Mat3::IDENTITY,
-            aim: Aim::along(Vec3::Y),
-            angle: 0.0.into(),
-            spread: Spread::default(),
-            speed: 1.0.into(),
-            life: 1.0.into(),
-            size: Size::Both(1.0.into()),
-            colour: [Vec4::ONE; 2],
-            cell: [0; 2],
-            emits: None,
-        }
+record! {
+    /// A source of particles. Its vectors are in the instance's space.
+    pub struct Emitter {
+        /// May be empty.
+        name: String = String::new(),
+        /// The name of its [`Template`](super::Template). May be empty if there is only one.
+        template: String = String::new(),
+        /// How many particles it asks for while it is on.
+        emission: Emission = Emission::Rate(10.0.into()),
+        /// Seconds before it starts.
+        start: Value = 0.0.into(),
+        /// Whether it starts switched on. If not, it begins with a `pause`.
+        starts_on: bool = true,
+        /// Seconds that it stays on, read at each switch. `None` is for ever.
+        duration: Option<Value> = None,
+        /// Seconds that it stays off, read at each switch. `None` is for ever.
+        pause: Option<Value> = None,
+        /// The centre of its shape.
+        position: Vector = Vector::default(),
+        /// Turns its shape and directions about X, then Y, then Z.
+        rotation: Vector = Vector::default(),
+        /// Where particles appear.
+        shape: Shape = Shape::Point,
+        /// Stretches or shears the shape alone.
+        axes: Mat3 = Mat3::IDENTITY,
+        /// The axis of the cone that particles leave in.
+        aim: Aim = Aim::along(Vec3::Y),
+        /// The cone's half-angle. 180 is every way.
+        angle: Value = 0.0.into(),
+        /// How directions fill the cone.
+        spread: Spread = Spread::Cap,
+        /// The share of the instance's velocity, or its carrier's, that a newborn takes on.
+        inherit_velocity: Value = 0.0.into(),
+        /// Replaces the template's.
+        life: Option<Value> = None,
+        /// Replaces the template's.
+        speed: Option<Value> = None,
+        /// Replaces the template's.
+        size: Option<Size> = None,
+        /// Replaces the template's.
+        colour: Option<Colour> = None,
+        /// Replaces the template's.
+        spin: Option<Value> = None,
+        /// Replaces the template's.
+        cell: Option<[u32; 2]> = None,
+        /// The names of the effect's [`Field`](super::Field)s that its particles feel.
+        fields: Vec<String> = Vec::new(),
+        /// The name of an emitter of the same template. Each particle born here is then a
+        /// *carrier* of a fresh copy of that emitter, which no longer emits by itself.
+        emits: Option<String> = None,
     }
 }
 
-/// When an emitter is on, and how many particles it asks for meanwhile.
-#[derive(Clone, Debug, PartialEq)]
+/// How many particles an emitter asks for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Schedule {
-    /// Particles per second, or a count for the two kinds of burst.
-    pub rate: Value,
-    /// How the rate becomes whole particles.
-    pub counting: Counting,
-    /// Whether it is on at the start. If not, it waits for `delay`.
-    pub starts_on: bool,
-    /// Seconds that it stays on, read at each switch. `None` is for ever.
-    pub duration: Option<Value>,
-    /// Seconds that it stays off, read at each switch. `None` is for ever.
-    pub delay: Option<Value>,
+pub enum Emission {
+    /// So many a second. Totals do not depend on the step's length.
+    Rate(Value),
+    /// So many at once, and again after each [`pause`](Emitter::pause) until its
+    /// [`duration`](Emitter::duration) is over.
+    Burst(Value),
+    /// So many for each unit that the instance, or the emitter's carrier, travels.
+    Distance(Value),
+    /// A rate by Ogre 14's rule: what accrues in one step is born in the next, so the last step of
+    /// a duration is lost, and each restart opens with one particle. A duration that always fits
+    /// in one step emits a whole step's worth instead.
+    LaggedRate(Value),
+    /// A burst by Ogre's rule: it takes a step, and switches the emitter off.
+    LaggedBurst(Value),
+    /// Particle Universe's forced burst: in its first step on, and never again.
+    SingleBurst(Value),
 }
 
-impl Default for Schedule {
-    fn default() -> Self {
-        Self {
-            rate: 10.0.into(),
-            counting: Counting::default(),
-            starts_on: true,
-            duration: None,
-            delay: None,
-        }
+impl Emission {
+    /// The rate or the count.
+    pub fn amount(&self) -> &Value {
+        let (Self::Rate(amount)
+        | Self::Burst(amount)
+        | Self::Distance(amount)
+        | Self::LaggedRate(amount)
+        | Self::LaggedBurst(amount)
+        | Self::SingleBurst(amount)) = self;
+        amount
+    }
+
+    /// The rate or the count, to be changed.
+    pub fn amount_mut(&mut self) -> &mut Value {
+        let (Self::Rate(amount)
+        | Self::Burst(amount)
+        | Self::Distance(amount)
+        | Self::LaggedRate(amount)
+        | Self::LaggedBurst(amount)
+        | Self::SingleBurst(amount)) = self;
+        amount
     }
 }
 
-/// How a rate becomes whole particles in each step.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Counting {
-    /// The rate times the time on within the step. Totals do not depend on the step's length.
-    #[default]
-    Prorated,
-    /// Ogre 14's rule: what accrues in one step is born in the next, so the last step of a
-    /// duration is lost, and each restart opens with one particle. A duration that always fits in
-    /// one step emits a whole step's worth instead.
-    Lagged,
-    /// `rate` particles at once, after which the emitter switches off.
-    Burst,
-    /// `rate` particles in its first step on, and never again.
-    SingleBurst,
-}
-
-/// Where particles appear, before [`Emitter::axes`] is applied.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// Where particles appear, uniformly by area or volume unless it says otherwise.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Shape {
-    /// At the centre.
+    /// At the centre. Its normal is +Y.
     #[default]
     Point,
-    /// Uniformly in the cube.
-    Box,
-    /// Uniformly in the cylinder about Z.
-    Cylinder,
-    /// Uniformly in the ball.
-    Ellipsoid,
-    /// In a tube about Z, at a uniform angle. Each axis draws its own radius from `inner` to 1.
+    /// In the XZ plane. Its normal is +Y.
+    Rectangle {
+        /// Along X.
+        #[serde(default = "one")]
+        width: Value,
+        /// Along Z.
+        #[serde(default = "one")]
+        depth: Value,
+        /// Along Y, which makes it a volume.
+        #[serde(default)]
+        thickness: Value,
+    },
+    /// Between two circles in the XZ plane. Its normal points away from the Y axis.
     Ring {
+        /// The outer circle's.
+        #[serde(default = "one")]
+        radius: Value,
+        /// The hole's. With 0 it is a disc.
+        #[serde(default)]
+        inner_radius: Value,
+        /// Along Y, which makes it a volume.
+        #[serde(default)]
+        thickness: Value,
+    },
+    /// The side of a cone that opens along +Y from its tip at the centre.
+    Cone {
+        /// At its open end.
+        #[serde(default = "one")]
+        radius: Value,
+        /// From its tip to its open end. A negative one opens downwards.
+        #[serde(default = "one")]
+        height: Value,
+        /// Whether to fill it instead.
+        #[serde(default)]
+        volume: bool,
+    },
+    /// The surface of a sphere.
+    Sphere {
+        /// Its radius.
+        #[serde(default = "one")]
+        radius: Value,
+        /// Whether to fill it instead.
+        #[serde(default)]
+        volume: bool,
+    },
+    /// The half of a sphere above the XZ plane.
+    Hemisphere {
+        /// Its radius.
+        #[serde(default = "one")]
+        radius: Value,
+        /// Whether to fill it instead.
+        #[serde(default)]
+        volume: bool,
+    },
+    /// The inside of a box. Its normal is that of the nearest face.
+    Box {
+        /// Its full extents.
+        size: Vector,
+    },
+    /// The inside of a cylinder about Z that spans −1 to 1, for [`Emitter::axes`] to size.
+    Cylinder,
+    /// Ogre's ring: a tube about Z that spans −1 to 1, at a uniform angle. Each axis draws its own
+    /// radius from `inner` to 1.
+    Tube {
         /// The hole's size along X and Y.
         inner: Vec2,
     },
-    /// In a shell, at uniform longitude and latitude, and so denser at ±Z. Each axis draws its own
-    /// radius from `inner` to 1.
-    HollowEllipsoid {
+    /// Ogre's hollow ellipsoid, which spans −1 to 1: at uniform longitude and latitude, and so
+    /// denser at ±Z. Each axis draws its own radius from `inner` to 1.
+    Shell {
         /// The hollow's size.
         inner: Vec3,
     },
 }
 
 /// The axis of an emitter's cone.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Aim {
     /// The same for every particle.
@@ -141,8 +198,14 @@ pub enum Aim {
         direction: Vec3,
         /// Particles tilt about this vector, turned at random about `direction`. One that is not
         /// perpendicular narrows the cone. `None` picks a perpendicular.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
         up: Option<Vec3>,
     },
+    /// +Y, turned about X by this angle, and then about Y by a random one within ±90°. A range
+    /// from `−a` to `a` gives a whole cone, and one from 0 to `a` the half towards +Z.
+    Scatter(Value),
+    /// The shape's normal where the particle appears.
+    Normal,
     /// From this point to where the particle appears.
     AwayFrom(Vec3),
 }
@@ -155,7 +218,7 @@ impl Aim {
 }
 
 /// How directions fill a cone. The azimuth is always uniform.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Spread {
     /// Uniform by solid angle.
@@ -165,24 +228,4 @@ pub enum Spread {
     Angle,
     /// Exactly at the angle: a hollow cone.
     Rim,
-}
-
-/// A width and a height, or their rates of change.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Size {
-    /// One reading serves both.
-    Both(Value),
-    /// Width, then height.
-    Each(Value, Value),
-}
-
-impl Size {
-    /// The width's value and the height's.
-    pub(crate) fn values(&self) -> [&Value; 2] {
-        match self {
-            Self::Both(value) => [value, value],
-            Self::Each(width, height) => [width, height],
-        }
-    }
 }

@@ -1,65 +1,112 @@
-//! The model: plain data that says what an effect does, whichever format it came from.
+//! The model: plain data that says what an effect does, whichever format it came from. A `.ron`
+//! file is this, serialised.
 //!
-//! An [`Effect`] has [`Technique`]s, and each of those has [`Emitter`]s, [`Affector`]s and
-//! [`Renderer`]s. Space is right-handed with +Y up. Times are seconds and angles are radians.
-//! Start from `default()` and set fields:
+//! A [`Template`] says what particles start as, and how they change and are drawn. An [`Emitter`]
+//! names a template and says when and where they are born. A [`Field`] bends their paths. Space is
+//! right-handed with +Y up. Times are seconds and angles are degrees. Start from `default()` and
+//! set fields:
 //!
 //! ```
-//! use motes::effect::{Action, Effect, Emitter, Renderer, Technique, Value};
+//! use motes::effect::{Effect, Emission, Emitter, Field, Force, Template, Value};
 //! use motes::glam::Vec3;
 //!
-//! let mut emitter = Emitter::default();
-//! emitter.schedule.rate = 200.0.into();
-//! emitter.speed = Value::Random { min: 3.0, max: 5.0 };
+//! let mut drop = Template::default();
+//! drop.size = 0.1.into();
 //!
-//! let mut drops = Technique::default();
-//! drops.emitters.push(emitter);
-//! drops.affectors.push(Action::force(Vec3::new(0.0, -9.81, 0.0)).into());
-//! drops.renderers.push(Renderer::default());
+//! let mut jet = Emitter::default();
+//! jet.emission = Emission::Rate(200.0.into());
+//! jet.speed = Some(Value::between(3.0, 5.0));
+//! jet.fields.push("gravity".into());
 //!
-//! let fountain = Effect::new("fountain", vec![drops]);
+//! let mut fountain = Effect::new("fountain", vec![drop], vec![jet]);
+//! fountain.fields.push(Field::new("gravity", Force::gravity(Vec3::NEG_Y * 9.81)));
 //! assert!(motes::Reference::new().add(&fountain).is_ok());
 //! ```
 
 mod affector;
 mod emitter;
+mod field;
 mod material;
+mod record;
 mod renderer;
+mod template;
+mod texture;
 mod value;
+mod written;
 
-pub use affector::{Action, Affector, ColourOperation, Playback, Shrink};
-pub use emitter::{Aim, Counting, Emitter, Schedule, Shape, Size, Spread};
+use serde::{Deserialize, Serialize};
+
+pub use affector::{Affector, Playback, Shrink};
+pub use emitter::{Aim, Emission, Emitter, Shape, Spread};
+pub use field::{Anchor, Field, Force, Grid, Influence, Region};
 pub use material::{
-    Address, Blend, BlendFactor, BlendOperation, Combine, Compare, Cull, Filter, Image, Layer,
-    Material, Pass, PointSize, Texture,
+    Blend, BlendFactor, BlendOperation, Blending, Compare, Cull, Material, Pass, PointSize,
 };
-pub use renderer::{Facing, Renderer, Sorting, Spinning};
+pub use renderer::{Axes, Billboard, Facing, Mapping, Renderer, Sorting, Spinning, Trail};
+pub use template::{Sharing, Space, StepOrder, Template};
+pub use texture::{Address, Combine, Filter, Image, Layer, Recolour, Texture};
 pub(crate) use value::in_order;
-pub use value::{Clock, Curve, Gradient, Value, Wave, Waveform};
+pub use value::{Clock, Colour, Curve, Gradient, Size, Value, Vector, Wave, Waveform};
 
-/// A particle system: everything that one instance plays.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Effect {
-    /// Used in messages and GPU labels.
-    pub name: String,
-    /// Populations of particles that share the instance's clock and transform.
-    pub techniques: Vec<Technique>,
-    /// How frame time becomes steps.
-    pub stepping: Stepping,
-    /// What the numbers in its colours mean.
-    pub colour_space: ColourSpace,
+use record::record;
+
+record! {
+    /// A particle system: everything that one instance plays.
+    pub struct Effect [version: written::Version] {
+        /// Used in messages and GPU labels. A file that gives none lends its own.
+        name: String = String::new(),
+        /// What [`Clock::System`] runs on. With `None`, it counts up for ever.
+        timeline: Option<Timeline> = None,
+        /// How frame time becomes steps.
+        stepping: Stepping = Stepping::Standard,
+        /// What the numbers in its colours mean.
+        colour_space: ColourSpace = ColourSpace::Linear,
+        /// Kinds of particle. With none, emitters use the default one.
+        templates: Vec<Template> = Vec::new(),
+        /// Those of one template emit in this order.
+        emitters: Vec<Emitter> = Vec::new(),
+        /// Each acts, in this order, on the particles of the emitters that name it.
+        fields: Vec<Field> = Vec::new(),
+    }
 }
 
 impl Effect {
+    /// The version of the `.ron` format that this release writes, and the latest that it reads.
+    pub const FORMAT_VERSION: u32 = 1;
+
     /// An effect with linear colours that steps 60 times a second.
-    pub fn new(name: impl Into<String>, techniques: Vec<Technique>) -> Self {
-        Self { name: name.into(), techniques, ..Self::default() }
+    pub fn new(name: impl Into<String>, templates: Vec<Template>, emitters: Vec<Emitter>) -> Self {
+        Self { name: name.into(), templates, emitters, ..Self::default() }
+    }
+
+    /// Every pass of every renderer's material.
+    pub fn passes_mut(&mut self) -> impl Iterator<Item = &mut Pass> {
+        let renderers = self.templates.iter_mut().flat_map(|template| &mut template.renderers);
+        renderers.flat_map(|renderer| &mut renderer.material_mut().passes)
+    }
+}
+
+record! {
+    /// A span of time for curves to run over.
+    #[derive(Copy)]
+    pub struct Timeline {
+        /// Seconds.
+        length: f32 = 1.0,
+        /// Whether it starts again at its end, and an effect's emitters with it. If not, the clock
+        /// stops there, and so do the emitters.
+        looping: bool = false,
+    }
+}
+
+impl Timeline {
+    /// A timeline of `length` seconds.
+    pub fn new(length: f32, looping: bool) -> Self {
+        Self { length, looping }
     }
 }
 
 /// How frame time becomes steps. Many script formulas depend on the step's length.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Stepping {
     /// Steps of [`Stepping::STANDARD`] seconds.
@@ -86,7 +133,7 @@ impl Stepping {
 }
 
 /// What the numbers in an effect's colours mean. They are converted to suit the target.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ColourSpace {
     /// Linear light, which may exceed 1.
@@ -94,81 +141,4 @@ pub enum ColourSpace {
     Linear,
     /// sRGB-encoded and clamped to 1 when drawn, as in Ogre and Particle Universe.
     Encoded,
-}
-
-/// One population of particles, with what makes, changes and draws them.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Technique {
-    /// May be empty.
-    pub name: String,
-    /// Most particles alive at once in one instance, carriers aside. Further births are dropped.
-    pub quota: u32,
-    /// Most carriers alive at once, divided evenly among the emitters that are
-    /// [emitted](Emitter::emits).
-    pub carrier_quota: u32,
-    /// Who gets the last free slots.
-    pub sharing: Sharing,
-    /// Whether a step begins or ends with emission.
-    pub order: StepOrder,
-    /// The space that particles move in.
-    pub space: Space,
-    /// They emit in this order.
-    pub emitters: Vec<Emitter>,
-    /// They act in this order.
-    pub affectors: Vec<Affector>,
-    /// Each draws every particle. With none, the technique is only simulated.
-    pub renderers: Vec<Renderer>,
-}
-
-impl Default for Technique {
-    fn default() -> Self {
-        Self {
-            name: String::new(),
-            quota: 1000,
-            carrier_quota: 50,
-            sharing: Sharing::default(),
-            order: StepOrder::default(),
-            space: Space::default(),
-            emitters: Vec::new(),
-            affectors: Vec::new(),
-            renderers: Vec::new(),
-        }
-    }
-}
-
-/// How free slots are shared when the emitters ask for more than the quota leaves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Sharing {
-    /// Earlier emitters are served first.
-    #[default]
-    InOrder,
-    /// Every request is cut by the same factor and rounded down.
-    Proportional,
-}
-
-/// The order of a step.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum StepOrder {
-    /// Emit, then expire, affect and move. A newborn ages and is affected, but does not move.
-    /// Curves read the age from before the step.
-    #[default]
-    EmitFirst,
-    /// Expire, affect and move, then emit into the slots just freed. Curves read the new age.
-    EmitLast,
-}
-
-/// The space that particles move in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Space {
-    /// The world. A birth's position takes the instance's transform, its velocity the rotation.
-    #[default]
-    World,
-    /// As [`Space::World`], but the instance's scale is ignored.
-    WorldUnscaled,
-    /// The instance's own space, forces included. The finished quads take its transform.
-    Local,
 }

@@ -1,6 +1,7 @@
-//! Numbers and colours that vary.
+//! Numbers, vectors and colours that vary.
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
+use serde::{Deserialize, Serialize};
 
 /// A number that may be random or follow a curve.
 #[derive(Clone, Debug, PartialEq)]
@@ -8,15 +9,14 @@ use glam::Vec4;
 pub enum Value {
     /// Always this.
     Fixed(f32),
-    /// Uniform between the ends, and drawn anew each time it is read.
+    /// Uniform between the ends.
     Random {
         /// One end.
         min: f32,
         /// The other end.
         max: f32,
     },
-    /// Straight lines between the points. The last value holds after the last point; before the
-    /// first point, the first line goes on.
+    /// Straight lines between the points. The first and the last value hold beyond them.
     Linear(Curve),
     /// A Catmull-Rom spline through the points' values. They are spread evenly from input 0 over
     /// the span of the points' inputs, and the last value holds after that.
@@ -26,14 +26,19 @@ pub enum Value {
 }
 
 /// The input of a curve.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Clock {
-    /// The fraction of its life that the particle has used. It is 0 at birth and in a schedule.
+    /// The fraction of its life that the particle has used, which is 0 at birth.
     #[default]
     Life,
-    /// Seconds since the instance started.
+    /// The particle's age in seconds.
+    Age,
+    /// Seconds since the instance started, or along its [`Timeline`](super::Timeline).
     System,
+    /// A number from 0 to 1 that is drawn once for each particle, and is the same for all its
+    /// curves.
+    Random,
 }
 
 /// Points for [`Value::Linear`] and [`Value::Spline`]. With none, the value is 0.
@@ -45,7 +50,7 @@ pub struct Curve {
     pub points: Vec<(f32, f32)>,
 }
 
-/// `base + amplitude · form(phase + 2π · frequency · input)`.
+/// `base + amplitude · form(phase + 360° · frequency · input)`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Wave {
     /// What the input measures.
@@ -54,7 +59,7 @@ pub struct Wave {
     pub form: Waveform,
     /// Cycles per unit of input.
     pub frequency: f32,
-    /// Radians at input 0.
+    /// Degrees at input 0.
     pub phase: f32,
     /// The middle value.
     pub base: f32,
@@ -70,7 +75,7 @@ impl Default for Wave {
 }
 
 /// The shape of one cycle of a [`Wave`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Waveform {
     /// The sine.
@@ -78,6 +83,20 @@ pub enum Waveform {
     Sine,
     /// The sign of the sine: −1, 0 or 1.
     Square,
+}
+
+/// X, Y and Z, each of which may vary by itself.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Vector(pub Value, pub Value, pub Value);
+
+/// A width and a height, or what changes them.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Size {
+    /// One reading serves both.
+    Both(Value),
+    /// Width, then height.
+    Each(Value, Value),
 }
 
 /// Colour keys, joined as the points of [`Value::Linear`] are. With none, the colour is white.
@@ -89,9 +108,56 @@ pub struct Gradient {
     pub keys: Vec<(f32, Vec4)>,
 }
 
+/// An RGBA colour that may be random or follow a gradient.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Colour {
+    /// Always this.
+    Fixed(Vec4),
+    /// Each channel is drawn by itself between the ends.
+    Random {
+        /// One end.
+        min: Vec4,
+        /// The other end.
+        max: Vec4,
+    },
+    /// Read from a gradient.
+    Gradient(Gradient),
+}
+
+impl Default for Value {
+    fn default() -> Self {
+        Self::Fixed(0.0)
+    }
+}
+
+impl Default for Colour {
+    fn default() -> Self {
+        Self::Fixed(Vec4::ONE)
+    }
+}
+
 impl From<f32> for Value {
     fn from(value: f32) -> Self {
         Self::Fixed(value)
+    }
+}
+
+impl From<f32> for Size {
+    fn from(size: f32) -> Self {
+        Self::Both(size.into())
+    }
+}
+
+impl From<Vec3> for Vector {
+    fn from(vector: Vec3) -> Self {
+        Self(vector.x.into(), vector.y.into(), vector.z.into())
+    }
+}
+
+impl From<Vec4> for Colour {
+    fn from(colour: Vec4) -> Self {
+        Self::Fixed(colour)
     }
 }
 
@@ -126,7 +192,7 @@ impl Value {
         }
     }
 
-    /// A lower and an upper bound, for inputs of 0 and above.
+    /// A lower and an upper bound.
     pub(crate) fn bounds(&self) -> (f32, f32) {
         match self {
             Self::Fixed(value) => (*value, *value),
@@ -134,22 +200,45 @@ impl Value {
             Self::Wave(wave) => {
                 (wave.base - wave.amplitude.abs(), wave.base + wave.amplitude.abs())
             }
-            Self::Linear(curve) => {
-                let (low, high) = curve.extremes();
-                match in_order(&curve.points)[..] {
-                    [(x0, y0), (x1, y1), ..] if x0 > 0.0 && x1 > x0 => {
-                        let start = y0 - x0 * (y1 - y0) / (x1 - x0);
-                        (low.min(start), high.max(start))
-                    }
-                    _ => (low, high),
-                }
-            }
+            Self::Linear(curve) => curve.extremes(),
             Self::Spline(curve) => {
                 // Each tangent is at most half the range, and weighs at most 4/27.
                 let (low, high) = curve.extremes();
                 let overshoot = (high - low) * 4.0 / 27.0;
                 (low - overshoot, high + overshoot)
             }
+        }
+    }
+}
+
+impl Vector {
+    pub(crate) fn values(&self) -> [&Value; 3] {
+        [&self.0, &self.1, &self.2]
+    }
+}
+
+impl Size {
+    /// The width's value and the height's.
+    pub(crate) fn values(&self) -> [&Value; 2] {
+        match self {
+            Self::Both(value) => [value, value],
+            Self::Each(width, height) => [width, height],
+        }
+    }
+}
+
+impl Colour {
+    /// Random between two ends, or fixed if they are equal.
+    pub fn between(min: Vec4, max: Vec4) -> Self {
+        if min == max { Self::Fixed(min) } else { Self::Random { min, max } }
+    }
+
+    /// Colours that every reading lies between.
+    pub(crate) fn extremes(&self) -> Vec<Vec4> {
+        match self {
+            Self::Fixed(colour) => vec![*colour],
+            Self::Random { min, max } => vec![*min, *max],
+            Self::Gradient(gradient) => gradient.keys.iter().map(|key| key.1).collect(),
         }
     }
 }

@@ -62,6 +62,16 @@ fn create(device: &Device, label: &str, bytes: u64, usage: BufferUsages) -> Buff
     })
 }
 
+/// A storage buffer that never changes.
+pub(crate) fn storage(device: &Device, label: &str, contents: &[u8]) -> Buffer {
+    device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: Some(label),
+        // A binding cannot be empty.
+        contents: if contents.is_empty() { &[0; 16] } else { contents },
+        usage: BufferUsages::STORAGE,
+    })
+}
+
 /// A uniform buffer that starts with `contents`.
 pub(crate) fn uniform(device: &Device, label: &str, contents: &[u8]) -> Buffer {
     device.create_buffer_init(&wgpu::util::BufferInitDescriptor {

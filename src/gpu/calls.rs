@@ -1,7 +1,7 @@
 //! Writes stages as lists of WGSL calls. Its counterpart, `src/cpu/stages.rs`, runs them.
 
-use crate::compile::{Form, Keys, Number, Pair, Program, Solid, Stage};
-use crate::effect::Spread;
+use crate::compile::{Axis, Base, Felt, Form, Keys, Number, Pair, Program, Stage, Strip, Triple};
+use crate::effect::{Clock, Spread};
 
 /// `stored_birth` or `derived_birth`: the emitters' stages, and then the affectors' birth stages.
 pub(super) fn birth(program: &Program, stored: bool) -> String {
@@ -23,6 +23,67 @@ pub(super) fn step(program: &Program, stored: bool) -> String {
     function(stored, "step", &calls(program, &program.step, stored))
 }
 
+/// `own_fields`.
+pub(super) fn fields(program: &Program) -> String {
+    let mut body = String::new();
+    for (mask, felt) in &program.fields {
+        let named = match mask.count_ones() as usize == program.emitters.len() {
+            true => "true".into(),
+            false => format!("is_set(vec2u({}u, {}u), (*p).emitter)", *mask as u32, mask >> 32),
+        };
+        let moment = felt
+            .timeline
+            .map_or("step".into(), |at| format!("on_timeline(step, {}, seconds)", vec4(at)));
+        body += &format!(
+            "if {named} {{\nlet m = {moment};\nfeel(&body, step, pose, {});\n}}\n",
+            field(felt)
+        );
+    }
+    if !body.is_empty() {
+        body = format!(
+            "let pose = pose_within(frame, this_round.index, frame.length - step.dt);\n\
+             let seconds = seconds_after(frame, this_round.index + 1u);\n\
+             var body = body_of(*p, pose);\n{body}settle(p, step, pose, body);\n"
+        );
+    }
+    format!("fn own_fields(p: ptr<function, Particle>, step: Moment, frame: Frame) {{\n{body}}}\n")
+}
+
+fn field(felt: &Felt) -> String {
+    let unsigned = |number: u32| format!("{number}u");
+    let members = [
+        felt.angles.map_or("vec4f()".into(), |angles| format!("euler({})", triple(angles))),
+        triple(felt.position),
+        number(felt.strength),
+        triple(felt.vector),
+        unsigned(felt.law as u32),
+        triple(felt.numbers),
+        unsigned(felt.carries.into()),
+        triple(felt.extent),
+        unsigned(felt.bound as u32),
+        format!("vec3u({})", felt.points.to_array().map(unsigned).join(", ")),
+        unsigned(felt.first_vector),
+        number(felt.falloff),
+        "seconds".into(),
+        unsigned(felt.anchor as u32),
+        unsigned(felt.angles.is_some().into()),
+        "0u".into(),
+        unsigned(felt.draw),
+        "vec2u()".into(),
+    ];
+    format!("Field({})", members.join(", "))
+}
+
+/// `trail_width` and `trail_colour`.
+pub(super) fn strip(strip: &Strip) -> String {
+    format!(
+        "fn trail_width(m: Moment) -> f32 {{ return {}; }}\n\
+         fn trail_colour(m: Moment) -> vec4f {{ return {}; }}\n",
+        number(strip.width),
+        gradient(strip.colour)
+    )
+}
+
 fn function(stored: bool, name: &str, body: &str) -> String {
     let kind = if stored { "stored" } else { "derived" };
     format!("fn {kind}_{name}(p: ptr<function, Particle>, m: Moment) {{\n{body}}}\n")
@@ -35,17 +96,22 @@ fn calls(program: &Program, stages: &[Stage], stored: bool) -> String {
 
 fn call(stage: &Stage) -> String {
     match *stage {
-        Stage::Place { at, solid, draw } => format!("place(p, {at}u, {})", point(solid, at, draw)),
-        Stage::Aim { at, away, spread, angle, draw } => {
-            let turn = format!("{}, random(m.key, {}u)", tilt(spread, angle, draw), draw + 1);
-            if away {
-                format!("aim_away(p, {}, {turn})", vec3(at))
-            } else {
-                format!("aim(p, {}, {}, {turn})", vec3(at), vec3(at + 1))
-            }
+        Stage::Place { centre, at, solid, size, volume, draw } => {
+            let shape = format!("{solid:?}").to_lowercase();
+            let site = format!("{shape}_site(m.key, {draw}u, {}, {volume})", triple(size));
+            format!("place(p, {}, {at}u, {site})", triple(centre))
+        }
+        Stage::Aim { axis, spread, angle, draw } => {
+            aim(axis, &format!("{}, random(m.key, {}u)", tilt(spread, angle, draw), draw + 1))
         }
         Stage::Launch { speed, life } => format!("launch(p, {}, {})", number(speed), number(life)),
-        Stage::Force { at, strength } => format!("force(p, m, {}, {})", vec3(at), number(strength)),
+        Stage::Swivel { centre, angles } => {
+            format!("swivel(p, {}, {})", triple(centre), triple(angles))
+        }
+        Stage::Inherit { share } => format!("inherit(p, {})", number(share)),
+        Stage::Accelerate { at, strength } => {
+            format!("accelerate(p, m, {}, {})", vec3(at), number(strength))
+        }
         Stage::Average { at } => format!("average(p, {})", vec3(at)),
         Stage::Jet { acceleration, from_rest } => {
             format!("jet(p, m, {}, {from_rest})", number(acceleration))
@@ -53,41 +119,55 @@ fn call(stage: &Stage) -> String {
         Stage::Jitter { at, keep_speed, draw } => {
             format!("jitter(p, m, {}, {keep_speed}, {draw}u)", vec4(at))
         }
+        Stage::Steer { at, speed, random_sign, draw } => {
+            format!("steer(p, m, {}, {}, {random_sign}, {draw}u)", vec3(at), number(speed))
+        }
         Stage::Deflect { at } => format!("deflect(p, m, {}, {}.x)", vec4(at), vec4(at + 1)),
         Stage::BirthColour { at, draw } => {
             format!("birth_colour(p, m, {}, {}, {draw}u)", vec4(at), vec4(at + 1))
         }
         Stage::PlainColour { at } => format!("plain_colour(p, {})", vec4(at)),
-        Stage::Tint { keys, multiply } => format!("tint(p, {}, {multiply})", gradient(keys)),
+        Stage::GradientColour { keys } => format!("plain_colour(p, {})", gradient(keys)),
+        Stage::Tint { keys, base } => {
+            let base = match base {
+                Base::White => "vec4f(1.0)",
+                Base::BirthColour => "(*p).birth_colour",
+                Base::Colour => "(*p).colour",
+            };
+            format!("tint(p, {}, {base})", gradient(keys))
+        }
         Stage::Fade { at } => {
             format!("fade(p, m, {}, {}, {}.x)", vec4(at), vec4(at + 1), vec4(at + 2))
         }
         Stage::BirthSize { size } => format!("birth_size(p, {})", pair(size)),
         Stage::Resize { factor } => format!("resize(p, {})", number(factor)),
-        Stage::Scale { rate, strength, to_zero } => {
-            format!("scale(p, m, {}, {}, {to_zero})", pair(rate), number(strength))
+        Stage::Grow { rate, strength, to_zero } => {
+            format!("grow(p, m, {}, {}, {to_zero})", pair(rate), number(strength))
         }
+        Stage::SizeFactor { factor, first } => format!("size_factor(p, {}, {first})", pair(factor)),
+        Stage::SpinOffset { angle, first } => format!("spin_offset(p, {}, {first})", number(angle)),
         Stage::BirthSpin { angle, speed } => {
-            format!("birth_spin(p, {}, {})", number(angle), spin_speed(speed))
+            let angle = angle.map_or("(*p).spin".into(), number);
+            format!("birth_spin(p, {angle}, {})", spin_speed(speed))
         }
         Stage::Spin { speed } => format!("spin(p, m, {})", spin_speed(speed)),
         Stage::BirthCell { at, draw } => format!("birth_cell(p, m, {}, {draw}u)", vec4(at)),
         Stage::Flipbook { at, random_start, draw } => {
             format!("flipbook(p, m, {}, {random_start}, {draw}u)", vec4(at))
         }
+        Stage::ShowFrame { frame } => format!("show_frame(p, {})", number(frame)),
     }
 }
 
-fn point(solid: Solid, at: u32, draw: u32) -> String {
-    let inner = vec3(at + 4);
-    match solid {
-        Solid::Point => "vec3f(0.0)".into(),
-        Solid::Box => format!("box_point(m.key, {draw}u)"),
-        Solid::Cylinder => format!("cylinder_point(m.key, {draw}u)"),
-        Solid::Ellipsoid => format!("ellipsoid_point(m.key, {draw}u)"),
-        Solid::Ring => format!("ring_point(m.key, {draw}u, {inner})"),
-        Solid::HollowEllipsoid => format!("hollow_ellipsoid_point(m.key, {draw}u, {inner})"),
-    }
+/// `turn` is the tilt and the azimuth.
+fn aim(axis: Axis, turn: &str) -> String {
+    let axis = match axis {
+        Axis::Along { at } => return format!("aim(p, {}, {}, {turn})", vec3(at), vec3(at + 1)),
+        Axis::Scatter { angle, draw } => format!("scattered({}, m.key, {draw}u)", number(angle)),
+        Axis::Normal => "(*p).velocity".into(),
+        Axis::AwayFrom { at } => format!("away_from(*p, {})", vec3(at)),
+    };
+    format!("aim_about(p, {axis}, {turn})")
 }
 
 fn tilt(spread: Spread, angle: Number, draw: u32) -> String {
@@ -107,16 +187,21 @@ fn vec3(at: u32) -> String {
     vec4(at) + ".xyz"
 }
 
-fn input(on_system_clock: bool) -> &'static str {
-    if on_system_clock { "m.time" } else { "m.life" }
+fn input(clock: u32) -> &'static str {
+    match clock {
+        _ if clock == Clock::Life as u32 => "m.life",
+        _ if clock == Clock::Age as u32 => "m.age",
+        _ if clock == Clock::System as u32 => "m.time",
+        _ => "lot(m)",
+    }
 }
 
-fn number(Number { form, at, count, on_system_clock, draw }: Number) -> String {
-    let x = input(on_system_clock != 0);
+fn number(Number { form, at, count, clock, draw }: Number) -> String {
+    let (x, key) = (input(clock), if clock == Clock::Random as u32 { "m.own" } else { "m.key" });
     match form {
         Form::Absent => "0.0".into(),
         Form::Fixed => format!("fixed_value({at}u)"),
-        Form::Random => format!("random_value({at}u, m.key, {draw}u)"),
+        Form::Random => format!("random_value({at}u, {key}, {draw}u)"),
         Form::Linear => format!("linear_value({at}u, {count}u, {x})"),
         Form::Spline => format!("spline_value({at}u, {count}u, {x})"),
         Form::Sine => format!("sine_value({at}u, {x})"),
@@ -131,8 +216,12 @@ fn pair(pair: Pair) -> String {
     }
 }
 
-fn gradient(Keys { at, count, on_system_clock }: Keys) -> String {
-    format!("gradient({at}u, {count}u, {})", input(on_system_clock))
+fn triple(triple: Triple) -> String {
+    format!("vec3f({})", triple.map(number).join(", "))
+}
+
+fn gradient(Keys { at, count, clock }: Keys) -> String {
+    format!("gradient({at}u, {count}u, {})", input(clock))
 }
 
 fn spin_speed(speed: Option<Number>) -> String {

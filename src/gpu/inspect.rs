@@ -75,10 +75,9 @@ impl Simulation {
         let mut inspection = Inspection::new(&self.device, encoder);
         for (pool, berth) in berths {
             let kernel = pipelines.kernel(&source::inspect(&pool.program), "inspect")?;
-            let first = berth * pool.pages_each();
-            let count = if self.is_pending(pool, berth) { 0 } else { pool.pages_each() };
+
             let resources = pool.resources(&self.tables);
-            inspection.list::<Particle>(&kernel, &resources, first..first + count, instance);
+            inspection.list::<Particle>(&kernel, &resources, pool.pages_of(berth), instance);
         }
         Ok(inspection.finish(|particle: &Particle| particle.alive != 0))
     }

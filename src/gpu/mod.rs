@@ -1,5 +1,6 @@
 //! Simulation on the GPU: tables, pools, kernels and the order of their dispatches.
 
+mod berth;
 mod buffer;
 mod calls;
 mod device;
@@ -11,6 +12,7 @@ pub(crate) mod rows;
 mod simulation;
 pub(crate) mod source;
 mod step;
+mod synchronise;
 mod tables;
 #[cfg(test)]
 mod tests;

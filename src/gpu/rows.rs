@@ -1,7 +1,7 @@
 //! The rows of the GPU's tables. `shaders/shared/tables.wgsl` says what their fields mean.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec4};
+use glam::{Vec4, Vec4Swizzles};
 
 use crate::{Quad, twin::twin};
 
@@ -30,6 +30,9 @@ twin! {
         pools: u32,
         owners: u32,
         pages: u32,
+        sources: u32,
+        fields: u32,
+        padding: [u32; 2],
     }
 }
 
@@ -42,14 +45,18 @@ twin! {
         first_constant: u32,
         first_schedule: u32,
         emitters: u32,
-        quota: u32,
         carrier_quota: u32,
+        carriers: u32,
         proportional: u32,
+        columns: u32,
+        space: u32,
+        order: u32,
+        channels: u32,
         births: u32,
         pages_in_use: u32,
         live: u32,
         live_before: u32,
-        padding: [Vec4; 13],
+        padding: [Vec4; 12],
     }
 }
 
@@ -59,6 +66,7 @@ twin! {
         instance: u32,
         pool: u32,
         seed: u32,
+        quota: u32,
         first_page: u32,
         page_count: u32,
         first_source: u32,
@@ -74,15 +82,22 @@ twin! {
     struct Source {
         emitter: u32,
         key: u32,
+        owner: u32,
         slot: u32,
+        speed: f32,
         on: u32,
         spent: u32,
         carry: f32,
         timer: f32,
+        wait: f32,
         born: u32,
         first_birth: u32,
         births: u32,
         intended: u32,
+        opens: f32,
+        span: f32,
+        owed: f32,
+        accrued: f32,
         first_number: u32,
         first_carrier: u32,
     }
@@ -93,6 +108,7 @@ twin! {
     struct Page {
         alive: [u32; 2],
         gaps: [u32; 2],
+        remnants: [u32; 2],
         before: [u32; 2],
         owner: u32,
         padding: u32,
@@ -122,18 +138,26 @@ twin! {
     #[derive(Pod, Zeroable)]
     struct Corners {
         positions: [Vec4; 4],
-        uvs: [Vec2; 4],
-        colour: Vec4,
+        colours: [Vec4; 4],
+        uvs: [Vec4; 4],
+        blend: f32,
         record: u32,
         present: u32,
         hidden: u32,
-        padding: u32,
+        spare: u32,
+        padding: [u32; 3],
     }
 }
 
 impl Corners {
     pub fn quad(&self) -> Quad {
-        Quad { corners: self.positions.map(Vec4::truncate), uvs: self.uvs, colour: self.colour }
+        Quad {
+            corners: self.positions.map(Vec4::truncate),
+            uvs: self.uvs.map(|uv| uv.xy()),
+            next_uvs: self.uvs.map(|uv| uv.zw()),
+            blend: self.blend,
+            colours: self.colours,
+        }
     }
 }
 

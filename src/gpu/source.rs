@@ -3,9 +3,11 @@
 use std::fmt::Display;
 
 use super::calls;
-use crate::compile::{Form, Look, NONE, Program};
+use crate::compile::{
+    Bound, Counting, Form, Geometry, Law, Layout, Look, NONE, Program, Sprite, Strip,
+};
 use crate::effect::{
-    Address, Combine, Compare, Counting, Facing, Pass, Sorting, Space, Spinning, StepOrder,
+    Address, Anchor, Clock, Combine, Compare, Facing, Pass, Sorting, Space, Spinning, StepOrder,
 };
 use crate::limits;
 
@@ -25,8 +27,21 @@ const SIMULATION: &str = files!(
     "shared/pool",
     "shared/tables"
 );
-const STAGES: &str = files!("particle", "columns", "shapes", "launch", "motion", "appearance");
-const QUADS: &str = files!("shared/exact", "shared/pool", "shared/billboard", "quad");
+const PARTICLES: &str = files!("particle", "columns");
+const FIELDS: &str = files!("fields", "forces");
+
+/// Constants for some variants of an enum: `FORM, Form: Fixed` gives `FORM_FIXED`.
+macro_rules! variants {
+    ($prefix:ident, $enum:ident: $($variant:ident),*) => {
+        &[$(variant(stringify!($prefix), stringify!($variant), $enum::$variant as u32)),*].concat()
+    };
+}
+
+fn variant(prefix: &str, name: &str, number: u32) -> String {
+    let spelt =
+        |c: char| format!("{}{}", if c.is_uppercase() { "_" } else { "" }, c.to_uppercase());
+    format!("const {prefix}{} = {number}u;\n", name.chars().map(spelt).collect::<String>())
+}
 
 /// `scan_blocks`, `scan_table`, `plan`, `list`, `size_dispatches` and `size_draws`.
 pub(crate) fn planning() -> String {
@@ -34,32 +49,43 @@ pub(crate) fn planning() -> String {
         .add(files!("scan", "schedule", "plan", "list"))
         .number("MAX_EMITTERS", limits::PARTS as u32)
         .number("BIRTHS_PER_STEP", limits::BIRTHS_PER_STEP)
-        .number("FORM_ABSENT", Form::Absent as u32)
-        .number("FORM_FIXED", Form::Fixed as u32)
-        .number("FORM_RANDOM", Form::Random as u32)
-        .number("FORM_LINEAR", Form::Linear as u32)
-        .number("FORM_SPLINE", Form::Spline as u32)
-        .number("FORM_SINE", Form::Sine as u32)
-        .number("FORM_SQUARE", Form::Square as u32)
-        .number("COUNTING_PRORATED", Counting::Prorated as u32)
-        .number("COUNTING_LAGGED", Counting::Lagged as u32)
-        .number("COUNTING_BURST", Counting::Burst as u32)
-        .number("COUNTING_SINGLE_BURST", Counting::SingleBurst as u32)
+        .add(variants!(FORM, Form: Absent, Fixed, Random, Linear, Spline, Sine, Square))
+        .add(variants!(CLOCK, Clock: System, Random))
+        .add(variants!(COUNTING, Counting: Burst, Distance, LaggedRate, LaggedBurst, SingleBurst))
         .0
 }
 
 /// `emit`.
 pub(crate) fn emit(program: &Program) -> String {
     Source::technique(program)
-        .add(files!("emit"))
+        .add(files!("shapes", "launch", "emit"))
         .add(&calls::birth(program, true))
-        .flag("HAS_CARRIERS", program.carriers > 0)
+        .flag("HAS_CARRIERS", program.capacity.carriers > 0)
         .0
 }
 
-/// `update` and `close_ranks`.
+/// `update`, `close_ranks` and `pace_carriers`.
 pub(crate) fn update(program: &Program) -> String {
-    Source::technique(program).add(files!("update")).add(&calls::step(program, true)).0
+    let source = Source::technique(program)
+        .add(files!("motion", "update"))
+        .add(&calls::fields(program))
+        .add(&calls::step(program, true));
+    if program.fields.is_empty() { source.0 } else { source.fields().0 }
+}
+
+/// `nudge`.
+pub(crate) fn nudge() -> String {
+    Source::particles(&Layout::default())
+        .fields()
+        .add(files!("nudge"))
+        .number("CONSTANTS", 1)
+        .number("WORLD_FIELDS", limits::WORLD_FIELDS as u32)
+        .0
+}
+
+/// `lay_trails`.
+pub(crate) fn lay_trails(program: &Program, strip: &Strip) -> String {
+    Source::deriving(program).trail(strip).0
 }
 
 /// `inspect`.
@@ -69,18 +95,14 @@ pub(crate) fn inspect(program: &Program) -> String {
 
 /// `expand`.
 pub(crate) fn expand(program: &Program, look: &Look) -> String {
-    Source::deriving(program)
+    let source = Source::deriving(program)
         .add(files!("shared/billboard", "expand"))
         .records(look)
-        .number("SORTING_DISTANCE", Sorting::Distance as u32)
-        .number("FACING", look.renderer.facing as u32)
-        .number("FACING_ALONG_DIRECTION", Facing::AlongDirection as u32)
-        .number("FACING_ALONG_VELOCITY", Facing::AlongVelocity as u32)
-        .number("FACING_ACROSS_DIRECTION", Facing::AcrossDirection as u32)
-        .number("FACING_ACROSS_VELOCITY", Facing::AcrossVelocity as u32)
-        .flag("ACCURATE_FACING", look.renderer.accurate_facing)
-        .flag("SPINS_QUAD", look.spinning == Some(Spinning::Quad))
-        .0
+        .flag("BY_DISTANCE", look.sorting == Sorting::Distance);
+    match &look.geometry {
+        Geometry::Sprite(sprite) => source.sprite(sprite).0,
+        Geometry::Strip(strip) => source.strip(strip).0,
+    }
 }
 
 /// `count_digits`, `scan_digits` and `scatter`.
@@ -88,19 +110,19 @@ pub(crate) const SORT: &str = files!("shared/pool", "sort");
 
 /// `inspect_quads`.
 pub(crate) fn inspect_quads(look: &Look) -> String {
-    Source::new(QUADS).add(files!("inspect_quads")).records(look).0
+    Source::corners(look).add(files!("draw/inspect")).0
 }
 
 /// `vertex`, `shade` and `shade_tested`.
 pub(crate) fn draw(look: &Look, pass: &Pass) -> String {
     use Compare::*;
-    let test = pass.alpha_test.0;
-    Source::new(QUADS)
-        .add(files!("draw"))
+    let (test, flat) = (pass.alpha_test.0, look.sprite().is_some_and(|s| !s.blends_frames));
+    Source::corners(look)
+        .add(files!("draw/shade"))
+        .add(if flat { files!("draw/flat") } else { files!("draw/smooth") })
         .add(&textured(pass))
-        .records(look)
         .flag("FIXED_COLOUR", pass.colour.is_some())
-        .flag("POINTS", look.renderer.points)
+        .flag("POINTS", look.sprite().is_some_and(|sprite| sprite.points))
         .flag("POINT_SPRITE", pass.point.sprite)
         .flag("ATTENUATED", pass.point.attenuation.is_some())
         .flag("KEEPS_LESS", matches!(test, Less | LessEqual | NotEqual))
@@ -157,19 +179,27 @@ impl Source {
         self.add(&format!("const {name} = {value};\n"))
     }
 
-    /// What every kernel of a technique starts from.
-    fn technique(program: &Program) -> Self {
+    /// What it takes to load and store particles.
+    fn particles(layout: &Layout) -> Self {
         let source = Self::new(SIMULATION)
-            .add(STAGES)
+            .add(PARTICLES)
+            .add(variants!(SPACE, Space: World, Local))
+            .add(variants!(ORDER, StepOrder: Timed, EmitFirst, EmitLast));
+        let columns = layout.optional_columns().into_iter();
+        columns.fold(source, |source, (name, place)| source.number(name, place.unwrap_or(NONE)))
+    }
+
+    /// What every kernel of one technique starts from.
+    fn technique(program: &Program) -> Self {
+        Self::particles(&program.layout)
+            .add(files!("appearance"))
             .number("CONSTANTS", constant_count(program) as u32)
             .number("COLUMNS", program.layout.columns())
             .number("SPACE", program.space as u32)
-            .number("SPACE_WORLD", Space::World as u32)
-            .number("SPACE_LOCAL", Space::Local as u32)
-            .flag("EMITS_FIRST", program.order == StepOrder::EmitFirst)
-            .flag("RANKED", program.ranked());
-        let columns = program.layout.optional_columns().into_iter();
-        columns.fold(source, |source, (name, place)| source.number(name, place.unwrap_or(NONE)))
+            .number("ORDER", program.order as u32)
+            .number("TRAIL_AT", program.trail().map_or(0, |strip| strip.at))
+            .flag("LINGERS", program.trail().is_some_and(|strip| strip.lingers))
+            .flag("RANKED", program.ranked())
     }
 
     /// The same, for a kernel that needs whole particles.
@@ -180,14 +210,57 @@ impl Source {
             .add(&calls::step(program, false))
     }
 
+    fn fields(self) -> Self {
+        self.add(FIELDS)
+            .add(variants!(LAW, Law: Gravity, Wind, Cyclone, Rotation, Shake, Walk, Drag, Attractor, Curl))
+            .add(variants!(BOUND, Bound: None, Sphere, Box, Cylinder))
+            .add(variants!(ANCHOR, Anchor: World, Instance))
+    }
+
+    fn trail(self, strip: &Strip) -> Self {
+        self.add(files!("trail")).number("NODES", strip.nodes)
+    }
+
+    fn strip(self, strip: &Strip) -> Self {
+        self.trail(strip)
+            .add(files!("strip"))
+            .add(&calls::strip(strip))
+            .number("SMOOTHNESS", strip.smoothness)
+            .flag("INHERITS_WIDTH", strip.inherit_width)
+            .flag("INHERITS_COLOUR", strip.inherit_colour)
+            .flag("TILES", strip.tiles)
+    }
+
+    fn sprite(self, sprite: &Sprite) -> Self {
+        self.add(files!("facing", "sprite"))
+            .add(variants!(FACING, Facing: Motion, Upright, Leaf, AlongDirection, AlongVelocity))
+            .add(variants!(FACING, Facing: AcrossDirection, AcrossVelocity))
+            .number("FACING", sprite.facing as u32)
+            .flag("ACCURATE_FACING", sprite.accurate_facing)
+            .flag("KEEPS_Z", sprite.keep_z)
+            .flag("LOCAL_AXES", sprite.local_axes)
+            .flag("MADE_LOCALLY", sprite.made_locally)
+            .flag("CULLS", sprite.culls)
+            .flag("SPINS_QUAD", sprite.spinning == Some(Spinning::Quad))
+    }
+
+    /// What it takes to read a renderer's records.
+    fn corners(look: &Look) -> Self {
+        Self::new(files!("shared/exact", "shared/pool", "shared/billboard", "draw/corner"))
+            .add(if look.sprite().is_some() { files!("draw/quad") } else { files!("draw/joints") })
+            .records(look)
+    }
+
     /// What the writer and the readers of a renderer's records must agree on.
     fn records(self, look: &Look) -> Self {
+        let has = |switch: fn(&Sprite) -> bool| look.sprite().is_some_and(switch);
         self.number("RECORD_LENGTH", look.record_length())
-            .number("SORTING", look.renderer.sorting as u32)
-            .number("SORTING_NONE", Sorting::None as u32)
-            .flag("OWN_AXES", look.own_axes)
-            .flag("SHEET", look.sheet)
-            .flag("CULLS", look.renderer.cull_each)
-            .flag("SPINS_TEXTURE", look.spinning == Some(Spinning::Texture))
+            .number("QUADS_EACH", look.quads_each())
+            .flag("SORTED", look.sorting != Sorting::None)
+            .flag("OWN_AXES", has(|sprite| sprite.own_axes))
+            .flag("SHEET", has(|sprite| sprite.sheet))
+            .flag("BLENDS_FRAMES", has(|sprite| sprite.blends_frames))
+            .flag("HIDES", has(|sprite| sprite.hides))
+            .flag("SPINS_TEXTURE", has(|sprite| sprite.spinning == Some(Spinning::Texture)))
     }
 }

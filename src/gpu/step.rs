@@ -1,18 +1,19 @@
 //! The order of dispatches in an update.
 //!
 //! ```text
-//! update (emit-last) → scan → plan → list → emit → update (emit-first) → scan
+//! update (emit-last) → scan → plan → list → emit → update (the rest) → scan → trails
 //! ```
 //!
 //! `scan`, `plan` and `list` run once for all effects, and the rest once for each technique,
-//! however many instances it has.
+//! however many instances it has. While the host has fields, `nudge` comes before each `update`.
 
 use wgpu::CommandEncoder;
 
 use super::pool::Stepping;
 use super::rows::{self, BLOCK, arguments_of};
 use super::{Bound, Pool, Recorder, Simulation, Uploader};
-use crate::{effect::StepOrder, host::Frame};
+use crate::effect::StepOrder;
+use crate::host::{Frame, World};
 
 impl Simulation {
     /// Records `rounds` rounds, and returns the number of dispatches.
@@ -21,16 +22,23 @@ impl Simulation {
         encoder: &mut CommandEncoder,
         uploader: &mut Uploader,
         frames: &[Frame],
+        world: &World,
         rounds: u32,
     ) -> u32 {
         let mut dispatches = 0;
-        let changed = self.synchronise(encoder, uploader, frames);
+        let changed = self.synchronise(encoder, uploader, frames, world);
+        let nudged = frames.iter().any(|frame| frame.due > 0 && frame.nudged != 0);
         // After a change, a round in which nobody is due makes the counts and lists right again.
         let idle = changed.then_some(u32::MAX);
         let mut indices = idle.into_iter().chain(0..rounds).peekable();
         while let Some(index) = indices.next() {
             let (pools, owners, pages) = (self.placed_pools, self.owners, self.placed_pages);
-            let round = rows::Round { index, pools, owners, pages };
+            let fields =
+                if index < rounds { world.weather(index, rounds).fields } else { Vec::new() };
+            uploader.write(encoder, &self.tables.world_fields, 0, &fields);
+            let (sources, fields) = (self.sources, fields.len() as u32);
+            let round =
+                rows::Round { index, pools, owners, pages, sources, fields, padding: [0; 2] };
             uploader.write(encoder, &self.tables.round, 0, &[round]);
 
             let mut pass = Recorder::begin(encoder, "motes step", &mut dispatches);
@@ -38,7 +46,7 @@ impl Simulation {
                 self.scan(&mut pass);
                 self.plan(&mut pass);
             } else {
-                self.round(&mut pass);
+                self.round(&mut pass, nudged);
             }
             if indices.peek().is_none() {
                 pass.threads(&self.planning.size_draws, pools);
@@ -48,25 +56,36 @@ impl Simulation {
     }
 
     /// Starts and ends with the counts of the last scan up to date.
-    fn round(&self, pass: &mut Recorder) {
-        if self.playing(Some(StepOrder::EmitLast)).next().is_some() {
-            self.update_pools(pass, StepOrder::EmitLast);
+    fn round(&self, pass: &mut Recorder, nudged: bool) {
+        let arguments = &self.tables.arguments.buffer;
+        if self.playing(Some(true)).next().is_some() {
+            self.update_pools(pass, true, nudged);
         }
         self.plan(pass);
         for (pool, kernels) in self.playing(None) {
-            let births = arguments_of!(pool.index, per_birth);
-            pass.indirect(&kernels.emit, &self.tables.arguments.buffer, births);
+            pass.indirect(&kernels.emit, arguments, arguments_of!(pool.index, per_birth));
         }
-        self.update_pools(pass, StepOrder::EmitFirst);
+        self.update_pools(pass, false, nudged);
+        for (pool, kernels) in self.playing(None) {
+            if let Some(lay_trails) = &kernels.lay_trails {
+                pass.indirect(lay_trails, arguments, arguments_of!(pool.index, per_page));
+            }
+            if let Some(pace_carriers) = &kernels.pace_carriers {
+                pass.threads(pace_carriers, self.sources);
+            }
+        }
     }
 
-    fn update_pools(&self, pass: &mut Recorder, order: StepOrder) {
+    fn update_pools(&self, pass: &mut Recorder, emits_last: bool, nudged: bool) {
         let arguments = &self.tables.arguments.buffer;
-        for (pool, kernels) in self.playing(Some(order)) {
+        for (pool, kernels) in self.playing(Some(emits_last)) {
+            if nudged && pool.program.channels != 0 {
+                pass.indirect(&kernels.nudge, arguments, arguments_of!(pool.index, per_page));
+            }
             pass.indirect(&kernels.update, arguments, arguments_of!(pool.index, per_page));
         }
         self.scan(pass);
-        for (pool, kernels) in self.playing(Some(order)) {
+        for (pool, kernels) in self.playing(Some(emits_last)) {
             if let Some(close_ranks) = &kernels.close_ranks {
                 pass.indirect(close_ranks, arguments, arguments_of!(pool.index, per_page));
             }
@@ -84,10 +103,14 @@ impl Simulation {
         pass.threads(&self.planning.size_dispatches, self.placed_pools);
     }
 
-    /// The pools that have instances, and that step in `order` if one is given.
-    fn playing(&self, order: Option<StepOrder>) -> impl Iterator<Item = (&Pool, &Stepping<Bound>)> {
+    /// The pools that have instances, and that emit last or not if that is given.
+    fn playing(&self, emits_last: Option<bool>) -> impl Iterator<Item = (&Pool, &Stepping<Bound>)> {
         (self.pools.iter())
-            .filter(move |pool| pool.is_occupied() && order.is_none_or(|o| o == pool.program.order))
+            .filter(move |pool| {
+                pool.is_occupied()
+                    && emits_last
+                        .is_none_or(|last| last == (pool.program.order == StepOrder::EmitLast))
+            })
             .filter_map(|pool| Some((pool, pool.bound.as_ref()?)))
     }
 }

@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 use wgpu::{Buffer, BufferUsages, Device};
 
 use super::{Bound, Kernel, Pipelines, Resource, Table, rows, source, uniform, whole};
-use crate::Error;
+use crate::{Error, cpu, limits};
 
 pub(crate) struct Tables {
     pub round: Buffer,
@@ -19,6 +19,9 @@ pub(crate) struct Tables {
     pub schedules: Table,
     pub constants: Table,
     pub arguments: Table,
+    /// The host's fields in this round, and their grids.
+    pub world_fields: Buffer,
+    pub world_grids: Table,
 }
 
 impl Tables {
@@ -37,6 +40,12 @@ impl Tables {
             schedules: table("schedules"),
             constants: table("constants"),
             arguments: Table::new(device, "motes arguments", BufferUsages::INDIRECT),
+            world_fields: uniform(
+                device,
+                "motes fields",
+                &[0; limits::WORLD_FIELDS * size_of::<cpu::Field>()],
+            ),
+            world_grids: table("grids"),
         }
     }
 
@@ -61,7 +70,12 @@ impl Tables {
             whole("constants", &self.constants.buffer),
             whole("arguments", &self.arguments.buffer),
         ];
-        self.shared().into_iter().chain(planning).collect()
+        self.shared().into_iter().chain(planning).chain(self.world()).collect()
+    }
+
+    /// What the kernel of the host's fields binds beside a technique's buffers.
+    pub fn world(&self) -> [Resource<'_>; 2] {
+        [whole("world_fields", &self.world_fields), whole("grids", &self.world_grids.buffer)]
     }
 
     /// One pool's row, as a uniform.

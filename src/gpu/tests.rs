@@ -6,11 +6,12 @@ use naga::{Expression, Literal, TypeInner};
 
 use super::{kernel::analyse, rows, source};
 use crate::compile::{Billboard, Number, Schedule, compile};
+use crate::cpu::{Field, Particle};
 use crate::effect::{Address, Combine, Compare, Layer, Pass, Texture};
 use crate::host::{Frame, Viewpoint};
-use crate::{assets::soft_disc, conform::suite, cpu::Particle, render::Shading, twin::Layout};
+use crate::{conform::suite, render::Shading, twin::Layout};
 
-const TWINS: [Layout; 15] = [
+const TWINS: [Layout; 16] = [
     rows::Round::LAYOUT,
     rows::Pool::LAYOUT,
     rows::Owner::LAYOUT,
@@ -26,6 +27,7 @@ const TWINS: [Layout; 15] = [
     Schedule::LAYOUT,
     Particle::LAYOUT,
     Shading::LAYOUT,
+    Field::LAYOUT,
 ];
 
 /// Every shader that the conformance suite generates, and a pass with every feature.
@@ -33,20 +35,22 @@ fn shaders() -> BTreeSet<String> {
     let layer = |combine| Layer {
         combine,
         address: [Address::Border, Address::Wrap],
-        ..Layer::new(vec![Texture { name: String::new(), image: soft_disc(true) }])
+        ..Layer::new(vec![Texture::named("")])
     };
     let elaborate = Pass {
         layers: [Combine::Replace, Combine::Add, Combine::AlphaBlend].map(layer).into(),
         alpha_test: (Compare::Greater, 0.5),
         ..Pass::default()
     };
-    let mut shaders = BTreeSet::from([source::planning(), source::SORT.to_owned()]);
+    let mut shaders =
+        BTreeSet::from([source::planning(), source::nudge(), source::SORT.to_owned()]);
     for case in suite().unwrap() {
         for program in compile(&case.effect).unwrap().programs {
             shaders.extend([source::emit, source::update, source::inspect].map(|f| f(&program)));
+            shaders.extend(program.trail().map(|strip| source::lay_trails(&program, strip)));
             for look in &program.looks {
                 shaders.extend([source::expand(&program, look), source::inspect_quads(look)]);
-                let passes = look.renderer.material.passes.iter().chain([&elaborate]);
+                let passes = look.material.passes.iter().chain([&elaborate]);
                 shaders.extend(passes.map(|pass| source::draw(look, pass)));
             }
         }

@@ -57,7 +57,7 @@ twin! {
         up: Vec3,
         height: f32,
         forward: Vec3,
-        padding: u32,
+        orthographic: u32,
     }
 }
 
@@ -83,7 +83,7 @@ impl Viewpoint {
             up: to_world.y_axis.truncate().normalize(),
             height: camera.viewport[1].max(1) as f32,
             forward: -to_world.z_axis.truncate().normalize(),
-            padding: 0,
+            orthographic: (camera.projection.row(3).truncate() == Vec3::ZERO).into(),
         })
     }
 }

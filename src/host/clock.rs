@@ -1,7 +1,8 @@
 //! Turns frame times into steps.
 
 use super::Frame;
-use crate::{effect::Stepping, limits};
+use crate::effect::{Stepping, Timeline};
+use crate::limits;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Clock {
@@ -11,6 +12,8 @@ pub(super) struct Clock {
     /// Seconds stepped so far, and the last step's length. Only variable steps need them.
     time: f64,
     length: f32,
+    /// How far round a looping timeline it is.
+    phase: u32,
 }
 
 impl Clock {
@@ -30,6 +33,23 @@ impl Clock {
         };
         self.taken = self.taken.wrapping_add(frame.due);
         frame
+    }
+
+    /// Places a frame that [`Clock::advance`] gave on the effect's timeline.
+    pub fn on_timeline(&mut self, frame: Frame, timeline: Option<Timeline>) -> Frame {
+        let period = timeline.map_or(f32::MAX, |timeline| timeline.length);
+        if !timeline.is_some_and(|timeline| timeline.looping) {
+            return Frame { period, ..frame };
+        }
+        let share = f64::from(frame.length) / f64::from(period);
+        let (phase, phase_step) = (self.phase, ((share * 2f64.powi(32)).round() as u32).max(1));
+        self.phase = phase.wrapping_add(phase_step.wrapping_mul(frame.due));
+        Frame { period, phase, phase_step, ..frame }
+    }
+
+    /// Seconds by which the steps are ahead of the frame time. Negative if they are behind.
+    pub fn lead(&self) -> f32 {
+        -self.owed as f32
     }
 
     fn fixed(&mut self, length: f32, dt: f32, interpolate: bool) -> Frame {

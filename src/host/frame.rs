@@ -58,17 +58,78 @@ twin! {
         epoch: f32,
         /// Seconds by which the last step is ahead of the picture.
         rewind: f32,
+        /// Where it is as this update's first step starts, and as its last one ends.
+        start_rotation: Quat,
+        end_rotation: Quat,
+        start: Vec3,
+        /// How far round a looping timeline it is, in 2⁻³² of a lap.
+        phase: u32,
+        end: Vec3,
+        /// A step's share of a lap, or 0 if there is no loop.
+        phase_step: u32,
+        /// Seconds in the timeline.
+        period: f32,
+        /// Units per second from `start` to `end`.
+        speed: f32,
+        retired: u32,
+        /// 0 if the host's fields have nothing to do, 1 if they start in this update, or else 2.
+        nudged: u32,
     }
 }
 
 impl Frame {
+    /// A moment within this fraction of a step of the step's end belongs to the next one.
+    pub const SLACK: f32 = 1.0 / 1024.0;
+
     /// Seconds since the instance started, after `steps` of this update.
-    pub fn time_after(&self, steps: u32) -> f32 {
+    pub fn seconds_after(&self, steps: u32) -> f32 {
         self.since_epoch.wrapping_add(steps) as f32 * self.length + self.epoch
+    }
+
+    /// The phase at the start of the step that follows `steps` of this update, with its slack.
+    pub fn phase_after(&self, steps: u32) -> u32 {
+        let advance = steps.wrapping_mul(self.phase_step).wrapping_add(self.phase_step / 1024);
+        self.phase.wrapping_add(advance)
+    }
+
+    /// The system's clock.
+    pub fn time_after(&self, steps: u32) -> f32 {
+        if self.phase_step == 0 {
+            return self.seconds_after(steps).min(self.period);
+        }
+        let phase = self.phase_after(steps.wrapping_sub(1)).saturating_sub(self.phase_step / 1024);
+        (phase >> 8) as f32 / 16_777_216.0 * self.period + self.length
+    }
+
+    /// The instance as it stands `seconds` into the step that follows `steps` of this update.
+    pub fn pose_within(&self, steps: u32, seconds: f32) -> Self {
+        let t = (steps as f32 + seconds / self.length) / self.due as f32;
+        let rotation = self.start_rotation + (self.end_rotation - self.start_rotation) * t;
+        let translation = self.start + (self.end - self.start) * t;
+        Self { translation, rotation: rotation.normalize(), ..*self }
+    }
+
+    /// How fast a point of the instance moves through the world during this update's steps.
+    pub fn velocity_of(&self, point: Vec3) -> Vec3 {
+        let mut travel = self.end - self.start;
+        if self.start_rotation != self.end_rotation {
+            let turn = self.end_rotation * self.start_rotation.conjugate();
+            travel += cpu::swing(turn, cpu::rotate(self.start_rotation, point * self.scale));
+        }
+        travel / (self.due as f32 * self.length)
     }
 
     pub fn vector_to_world(&self, v: Vec3) -> Vec3 {
         cpu::rotate(self.rotation, v * self.scale)
+    }
+
+    pub fn point_to_world(&self, point: Vec3) -> Vec3 {
+        self.translation + self.vector_to_world(point)
+    }
+
+    /// Keeps the length, whatever the scale.
+    pub fn direction_to_world(&self, v: Vec3) -> Vec3 {
+        cpu::unit(self.vector_to_world(v)) * v.length()
     }
 
     pub fn direction_to_local(&self, v: Vec3) -> Vec3 {
@@ -76,8 +137,20 @@ impl Frame {
     }
 
     /// An axis that is scaled to nothing gives 0.
+    pub fn vector_to_local(&self, v: Vec3) -> Vec3 {
+        Vec3::select(
+            self.scale.cmpeq(Vec3::ZERO),
+            Vec3::ZERO,
+            self.direction_to_local(v) / self.scale,
+        )
+    }
+
     pub fn point_to_local(&self, point: Vec3) -> Vec3 {
-        let scaled = self.direction_to_local(point - self.translation);
-        Vec3::select(self.scale.cmpeq(Vec3::ZERO), Vec3::ZERO, scaled / self.scale)
+        self.vector_to_local(point - self.translation)
+    }
+
+    /// For sizes that do not lie along the instance's axes.
+    pub fn mean_scale(&self) -> f32 {
+        self.scale.abs().element_sum() / 3.0
     }
 }

@@ -4,6 +4,8 @@ mod camera;
 mod clock;
 mod frame;
 mod output;
+mod path;
+mod world;
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -13,8 +15,12 @@ pub(crate) use frame::Frame;
 pub use frame::Transform;
 pub use output::{Counts, ParticleState, Quad};
 
-use crate::{Error, compile::Compiled};
+pub use world::FieldId;
+pub(crate) use world::{Weather, World};
+
+use crate::{Error, compile::Compiled, limits};
 use clock::Clock;
+use path::{Odometer, Path};
 
 /// An effect that has been added to an engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,7 +29,7 @@ pub struct EffectId {
     index: u32,
 }
 
-/// One playing copy of an effect. Once that is killed, using the handle is an
+/// One playing copy of an effect. Once that is gone, using the handle is an
 /// [`Error::StaleHandle`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Instance {
@@ -48,8 +54,37 @@ impl Instance {
 pub(crate) struct Playing<T> {
     pub effect: EffectId,
     pub parts: T,
-    transform: Transform,
+    path: Path,
+    odometer: Odometer,
     clock: Clock,
+    /// Once it is retired, the seconds of steps after which nothing of it is left.
+    remaining: Option<f64>,
+    /// Whether the host had fields at its last step.
+    felt_fields: bool,
+    nudged: u32,
+}
+
+impl<T> Playing<T> {
+    /// At least the distance that it has travelled in the life of any particle that it has.
+    pub fn travelled(&self) -> f64 {
+        self.odometer.total()
+    }
+
+    fn advance(&mut self, effect: &Compiled, dt: f32, interpolate: bool, fields: bool) -> Frame {
+        let frame = self.clock.advance(effect.stepping, dt, interpolate);
+        let frame = self.clock.on_timeline(frame, effect.timeline);
+        let frame = self.path.follow(frame, dt, self.clock.lead());
+        self.odometer.add(&frame, effect.longest_stay);
+        if let Some(remaining) = &mut self.remaining {
+            *remaining -= f64::from(frame.due) * f64::from(frame.length);
+        }
+        if frame.due > 0 {
+            // After the last field has gone, one more pass takes its shake away.
+            self.nudged = if self.felt_fields { 2 } else { fields.into() };
+            self.felt_fields = fields;
+        }
+        Frame { retired: self.remaining.is_some().into(), nudged: self.nudged, ..frame }
+    }
 }
 
 struct Seat<T> {
@@ -67,13 +102,16 @@ pub(crate) struct Host<T> {
     frames: Vec<Frame>,
     seeds: u32,
     pub interpolate: bool,
+    pub world: World,
 }
 
 impl<T> Host<T> {
     pub fn new() -> Self {
         static ENGINES: AtomicU32 = AtomicU32::new(0);
+        let engine = ENGINES.fetch_add(1, Ordering::Relaxed);
         Self {
-            engine: ENGINES.fetch_add(1, Ordering::Relaxed),
+            engine,
+            world: World::new(engine),
             effects: Vec::new(),
             seats: Vec::new(),
             vacant: Vec::new(),
@@ -118,7 +156,16 @@ impl<T> Host<T> {
             self.frames.push(Frame::default());
         }
         let seat = &mut self.seats[index as usize];
-        seat.playing = Some(Playing { effect, parts, transform, clock: Clock::default() });
+        seat.playing = Some(Playing {
+            effect,
+            parts,
+            path: Path::new(transform),
+            odometer: Odometer::default(),
+            clock: Clock::default(),
+            remaining: None,
+            felt_fields: false,
+            nudged: 0,
+        });
         Ok(Instance { engine: self.engine, index, generation: seat.generation })
     }
 
@@ -134,8 +181,49 @@ impl<T> Host<T> {
     }
 
     pub fn set_transform(&mut self, instance: Instance, transform: Transform) -> Result<(), Error> {
-        self.get_mut(instance)?.transform = transform.checked()?;
+        self.get_mut(instance)?.path.transform = transform.checked()?;
         Ok(())
+    }
+
+    pub fn teleport(&mut self, instance: Instance, transform: Transform) -> Result<(), Error> {
+        self.get_mut(instance)?.path = Path::new(transform.checked()?);
+        Ok(())
+    }
+
+    /// Checks the arguments of `set_capacity`.
+    pub fn check_capacity(
+        &self,
+        instance: Instance,
+        template: usize,
+        capacity: u32,
+    ) -> Result<(), Error> {
+        if template >= self.effect(self.get(instance)?.effect)?.programs.len() {
+            return Err(Error::InvalidArgument("the effect has no template with that index"));
+        } else if capacity > limits::QUOTA {
+            return Err(Error::InvalidArgument("the capacity is beyond `limits::QUOTA`"));
+        }
+        Ok(())
+    }
+
+    pub fn retire(&mut self, instance: Instance) -> Result<(), Error> {
+        let stay = self.effect(self.get(instance)?.effect)?.longest_stay;
+        self.get_mut(instance)?.remaining.get_or_insert(stay);
+        Ok(())
+    }
+
+    /// The retired instances that have nothing left, for the back end to kill.
+    pub fn spent(&self) -> Vec<Instance> {
+        let spent = |seat: &Seat<T>| {
+            seat.playing.as_ref().and_then(|p| p.remaining).is_some_and(|left| left <= 0.0)
+        };
+        let seats = self.seats.iter().zip(0..).filter(|(seat, _)| spent(seat));
+        seats
+            .map(|(seat, index)| Instance {
+                engine: self.engine,
+                index,
+                generation: seat.generation,
+            })
+            .collect()
     }
 
     pub fn kill(&mut self, instance: Instance) -> Result<Playing<T>, Error> {
@@ -158,13 +246,12 @@ impl<T> Host<T> {
         if !(0.0..f32::INFINITY).contains(&dt) {
             return Err(Error::InvalidArgument("the frame time is negative or not finite"));
         }
+        self.world.advance(dt);
         let mut rounds = 0;
         for (seat, frame) in self.seats.iter_mut().zip(&mut self.frames) {
             let Some(playing) = &mut seat.playing else { continue };
-            let stepping = self.effects[playing.effect.index()].stepping;
-            let Transform { translation, rotation, scale } = playing.transform;
-            let timing = playing.clock.advance(stepping, dt, self.interpolate);
-            *frame = Frame { translation, rotation, scale, ..timing };
+            let effect = &self.effects[playing.effect.index()];
+            *frame = playing.advance(effect, dt, self.interpolate, !self.world.is_empty());
             rounds = rounds.max(frame.due);
         }
         Ok(rounds)
@@ -180,13 +267,14 @@ impl<T> Host<T> {
         seats.filter_map(|(seat, frame)| Some((seat.playing.as_ref()?, frame)))
     }
 
-    /// Every instance's parts, with its effect and its frame.
-    pub fn parts_mut(&mut self) -> impl Iterator<Item = (&mut T, &Compiled, &Frame)> {
+    /// Every instance's parts, with its effect and its frame; and beside them the host's fields.
+    pub fn parts_mut(&mut self) -> (impl Iterator<Item = (&mut T, &Compiled, &Frame)>, &World) {
         let effects = &self.effects;
-        self.seats.iter_mut().zip(&self.frames).filter_map(move |(seat, frame)| {
+        let parts = self.seats.iter_mut().zip(&self.frames).filter_map(move |(seat, frame)| {
             let playing = seat.playing.as_mut()?;
             Some((&mut playing.parts, &effects[playing.effect.index()], frame))
-        })
+        });
+        (parts, &self.world)
     }
 
     /// Every effect, in the order of adding.

@@ -19,7 +19,7 @@ pub enum LoadError {
         cause: std::io::Error,
     },
     /// The file's extension is not that of a script.
-    #[error("{} is not a script: expected .particle, .pu or .material", .0.display())]
+    #[error("{} is not a script: expected .ron, .particle, .pu or .material", .0.display())]
     UnknownFormat(PathBuf),
     /// No system has the name, or none was named and there is not exactly one.
     #[error("{origin} {}", Choices(wanted.as_deref(), names))]

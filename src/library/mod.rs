@@ -1,6 +1,8 @@
 //! A set of scripts with their materials and textures, from which effects are loaded by name.
 
 mod error;
+mod file;
+mod gallery;
 mod open;
 mod shelf;
 
@@ -12,11 +14,12 @@ pub use error::LoadError;
 pub use open::LoadOptions;
 
 use crate::effect::{Clock, Effect};
-use crate::script::{self, Format, Kind, Object, Report, Script};
-use crate::{Diagnostic, Error, Severity, compile::compile, limits};
+use crate::script::{self, Format, Kind, Object, Report, Script, Word};
+use crate::{Diagnostic, Severity, assets, compile::lower, limits, native::Native};
+use file::{Contents, File, System};
 use shelf::Shelf;
 
-/// `.particle` and `.pu` scripts, with the materials and textures that they name.
+/// `.ron` effects and `.particle` and `.pu` scripts, with the materials and textures that they name.
 ///
 /// Opening reads the scripts. Materials and textures are read when an effect needs them, and a
 /// broken system fails only when it is asked for.
@@ -28,11 +31,6 @@ pub struct Library {
     systems: HashMap<String, (usize, usize)>,
     shelf: Shelf,
     curve_clock: Option<Clock>,
-}
-
-struct File {
-    path: PathBuf,
-    script: Result<Arc<Script>, Diagnostic>,
 }
 
 /// An effect, and what there was to say about its script.
@@ -67,8 +65,8 @@ impl Library {
     fn new(origin: String, files: Vec<File>, shelf: Shelf, options: &LoadOptions) -> Self {
         let mut systems = HashMap::new();
         for (index, file) in files.iter().enumerate() {
-            for (at, object) in file.systems() {
-                systems.entry(object.name.name()).or_insert((index, at));
+            for System { name, at, .. } in file.systems() {
+                systems.entry(name).or_insert((index, at));
             }
         }
         Self { origin, files, systems, shelf, curve_clock: options.curve_clock }
@@ -97,20 +95,24 @@ impl Library {
     /// # Errors
     /// [`LoadError::NoSuchSystem`], or [`LoadError::Invalid`] with the errors in its script.
     pub fn load(&self, name: Option<&str>) -> Result<Loaded, LoadError> {
-        let only = self.systems.values().next().filter(|_| self.systems.len() == 1);
-        let found = name.map_or(only, |name| self.systems.get(name));
-        let found =
-            found.and_then(|&(file, at)| Some((self.files[file].script.as_ref().ok()?, at)));
-        let Some((script, at)) = found else { return Err(self.no_such_system(name)) };
+        let only = self.systems.iter().next().filter(|_| self.systems.len() == 1);
+        let found = name.map_or(only, |name| self.systems.get_key_value(name));
+        let Some((name, &(file, at))) = found else { return Err(self.no_such_system(name)) };
 
-        let object = &script.objects[at];
-        let (effect, own) = self.read_system(script, object, &mut { limits::EXPANDED_FILE });
+        let (mut diagnostics, (effect, own)) = match &self.files[file].contents {
+            Contents::Script(script) => {
+                let budget = &mut { limits::EXPANDED_FILE };
+                (self.shelf.remarks(script), self.read_system(script, &script.objects[at], budget))
+            }
+            Contents::Native(native) => (Vec::new(), self.read_native(native)),
+            Contents::Unreadable(unreadable) => (Vec::new(), (None, vec![unreadable.clone()])),
+        };
         let Some(effect) = effect else { return Err(LoadError::invalid(own)) };
-        let mut diagnostics = self.shelf.remarks(script);
         diagnostics.extend(own);
-        let namesakes = self.files.iter().flat_map(File::systems).map(|(_, other)| other);
-        let namesakes = namesakes.filter(|other| other.name.text() == object.name.text());
-        diagnostics.extend(namesakes.filter_map(|other| self.shadowing(other)).take(10));
+        let namesakes =
+            self.files.iter().flat_map(File::systems).filter(|other| other.name == *name);
+        diagnostics
+            .extend(namesakes.filter_map(|other| self.shadowing(name, other.place)).take(10));
         Ok(Loaded { effect, diagnostics })
     }
 
@@ -125,9 +127,16 @@ impl Library {
 
     fn check_file(&self, file: &File) -> Checked {
         let mut checked = Checked::new(&file.path, Vec::new());
-        match &file.script {
-            Ok(script) => self.check_script(script, &mut checked),
-            Err(unreadable) => checked.diagnostics.push(unreadable.clone()),
+        match &file.contents {
+            Contents::Script(script) => self.check_script(script, &mut checked),
+            Contents::Native(native) => {
+                let (effect, diagnostics) = self.read_native(native);
+                checked.systems.push((native.name.clone(), effect));
+                checked.diagnostics.extend(
+                    self.shadowing(&native.name, &native.start).into_iter().chain(diagnostics),
+                );
+            }
+            Contents::Unreadable(unreadable) => checked.diagnostics.push(unreadable.clone()),
         }
         let mut seen = std::collections::HashSet::new();
         checked.diagnostics.retain(|diagnostic| seen.insert(diagnostic.clone()));
@@ -142,9 +151,11 @@ impl Library {
                 Kind::System => {
                     let (effect, diagnostics) = self.read_system(script, object, &mut budget);
                     checked.systems.push((object.name.name(), effect));
-                    checked
-                        .diagnostics
-                        .extend(self.shadowing(object).into_iter().chain(diagnostics));
+                    checked.diagnostics.extend(
+                        self.shadowing(&object.name.name(), &object.name)
+                            .into_iter()
+                            .chain(diagnostics),
+                    );
                 }
                 Kind::Material => {
                     checked
@@ -180,37 +191,47 @@ impl Library {
             };
             Effect { name: object.name.name(), ..effect }
         });
-        if let Some(effect) = effect.as_ref().filter(|_| !report.failed()) {
-            if let Err(Error::InvalidEffect { reason, .. }) = compile(effect) {
-                report.error(&object.name, reason);
-            } else if effect.techniques.iter().all(|technique| technique.emitters.is_empty()) {
-                report.warn(
-                    &object.name,
-                    format!("{} has no emitter, so it shows nothing", object.name),
-                );
-            }
-        }
-        (effect.filter(|_| !report.failed()), report.finish())
+        vet(effect, report, |_| object.name.clone())
     }
 
-    /// A warning, if another system has this one's name and is used instead.
-    fn shadowing(&self, object: &Object) -> Option<Diagnostic> {
-        let &(file, at) = self.systems.get(&object.name.name())?;
-        let winner = &self.files[file].script.as_ref().ok()?.objects[at];
-        let place = |o: &Object| format!("{}:{}", o.name.file.path.display(), o.name.line());
-        (!std::ptr::eq(winner, object)).then(|| {
-            let (name, used, hidden) = (&object.name, place(winner), place(object));
-            let message = format!("{name} is defined twice: {used} is used, and {hidden} is not");
-            Diagnostic::at(Severity::Warning, name, message)
+    fn read_native(&self, native: &Native) -> (Option<Effect>, Vec<Diagnostic>) {
+        let (mut effect, report) = match &native.effect {
+            Ok(effect) => (effect.clone(), Report::default()),
+            Err(error) => return (None, vec![error.clone()]),
+        };
+        for pass in effect.passes_mut() {
+            for layer in &mut pass.layers {
+                for texture in &mut layer.frames {
+                    let name = texture.name.clone();
+                    self.shelf.fetch(
+                        texture,
+                        || native.mention_of(&name),
+                        &native.start.file.path,
+                        &report,
+                    );
+                }
+                assets::stand_in(layer, pass.blend);
+            }
+        }
+        vet(Some(effect), report, |path| native.place_of(path))
+    }
+
+    /// A warning, if another system than the one at `place` has this name and is used instead.
+    fn shadowing(&self, name: &str, place: &Word) -> Option<Diagnostic> {
+        let &(file, at) = self.systems.get(name)?;
+        let winner = self.files[file].place(at)?;
+        let shown = |place: &Word| format!("{}:{}", place.file.path.display(), place.line());
+        (!std::ptr::eq(winner, place)).then(|| {
+            let (used, hidden) = (shown(winner), shown(place));
+            let message =
+                format!("`{name:.80}` is defined twice: {used} is used, and {hidden} is not");
+            Diagnostic::at(Severity::Warning, place, message)
         })
     }
 
     /// The reason that nothing was found, which may be an error that hides it.
     fn no_such_system(&self, wanted: Option<&str>) -> LoadError {
-        let faults = self.files.iter().flat_map(|file| match &file.script {
-            Ok(script) => script.faults(),
-            Err(unreadable) => vec![unreadable.clone()],
-        });
+        let faults = self.files.iter().flat_map(File::faults);
         if self.systems.is_empty() {
             let faults: Vec<_> = faults.collect();
             let errors = faults.iter().any(|fault| fault.severity == Severity::Error);
@@ -229,10 +250,21 @@ impl Library {
     }
 }
 
-impl File {
-    /// With their indices among the script's objects.
-    fn systems(&self) -> impl Iterator<Item = (usize, &Object)> {
-        let objects = self.script.iter().flat_map(|script| script.objects.iter().enumerate());
-        objects.filter(|(_, object)| object.kind == Kind::System)
+/// Keeps an effect only if it can be played. `place` says where a part of it is written.
+fn vet(
+    effect: Option<Effect>,
+    report: Report,
+    place: impl Fn(&[String]) -> Word,
+) -> (Option<Effect>, Vec<Diagnostic>) {
+    if let Some(effect) = effect.as_ref().filter(|_| !report.failed()) {
+        if let Err(fault) = lower(effect) {
+            report.error(&place(&fault.path), fault.reason);
+        } else if effect.emitters.is_empty() {
+            report.warn(
+                &place(&[]),
+                format!("`{:.80}` has no emitter, so it shows nothing", effect.name),
+            );
+        }
     }
+    (effect.filter(|_| !report.failed()), report.finish())
 }

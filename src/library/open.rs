@@ -2,9 +2,10 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::{File, Library, LoadError, shelf::Shelf};
+use super::file::{File, holds_systems, is_native};
+use super::{Library, LoadError, shelf::Shelf};
 use crate::assets::Index;
-use crate::{Folders, Memory, Resources, effect::Clock, script::Format};
+use crate::{Folders, Resources, effect::Clock, script::Format};
 
 /// Choices for [`Library::open_with`] and [`Library::from_resources`].
 #[derive(Clone, Debug, Default)]
@@ -47,7 +48,9 @@ impl Library {
             folders.add(folder, usize::MAX);
             folder_scripts(folders.list())
         } else {
-            Format::of(path).ok_or(LoadError::UnknownFormat(path.into()))?;
+            if !is_known(path) {
+                return Err(LoadError::UnknownFormat(path.into()));
+            }
             folders.add(folder, 1);
             vec![path.to_owned()]
         };
@@ -58,7 +61,8 @@ impl Library {
             folders.add(folder, 3);
         }
 
-        let index = Index::new(Box::new(folders), is_folder.then(|| path.to_owned()));
+        let mut index = Index::new(Box::new(folders), is_folder.then(|| path.to_owned()));
+        index.on_disk = true;
         Ok(Self::read(path.display().to_string(), scripts, index, options))
     }
 
@@ -71,30 +75,20 @@ impl Library {
         Self::read("the library".into(), scripts, index, options)
     }
 
-    /// The effects that come with motes.
-    pub fn builtin() -> Self {
-        let explosion = include_bytes!("../../effects/explosion.pu");
-        let gallery = Memory::default().with("explosion.pu", explosion);
-        Self {
-            origin: "the gallery".into(),
-            ..Self::from_resources(gallery, &LoadOptions::default())
-        }
-    }
-
     fn read(origin: String, scripts: Vec<PathBuf>, index: Index, options: &LoadOptions) -> Self {
         let shelf = Shelf::new(index);
-        let files = scripts.into_iter().map(|path| File { script: shelf.script(&path), path });
+        let files = scripts.into_iter().map(|path| File::read(path, &shelf));
         Self::new(origin, files.collect(), shelf, options)
     }
 }
 
-fn holds_systems(path: &Path) -> bool {
-    matches!(Format::of(path), Some(Format::Particle | Format::Universe))
+fn is_known(path: &Path) -> bool {
+    is_native(path) || Format::of(path).is_some()
 }
 
 /// The scripts of systems. With none to use them, the materials, so that they can be checked.
 fn folder_scripts(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
-    paths.retain(|path| Format::of(path).is_some());
+    paths.retain(|path| is_known(path));
     if paths.iter().any(|path| holds_systems(path)) {
         paths.retain(|path| holds_systems(path));
     }

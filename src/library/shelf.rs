@@ -6,8 +6,9 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::file::is_native;
 use crate::assets::{self, ImageError, Index};
-use crate::effect::{Image, Material};
+use crate::effect::{Image, Material, Recolour, Texture};
 use crate::script::{self, Assets, Format, Kind, Object, Report, Scope, Script, SourceFile, Word};
 use crate::{Diagnostic, Severity, limits, script::suggestion};
 
@@ -72,15 +73,18 @@ impl Shelf {
         }
     }
 
+    pub fn source(&self, path: &Path) -> Result<Arc<SourceFile>, Diagnostic> {
+        let bytes = self.index.read(path, limits::SCRIPT_BYTES).map_err(|error| {
+            Diagnostic::about_file(Severity::Error, path, &format!("cannot read it: {error}"))
+        })?;
+        Ok(SourceFile::new(path, &bytes))
+    }
+
     pub fn script(&self, path: &Path) -> Result<Arc<Script>, Diagnostic> {
-        self.scripts.get(path.to_owned(), || {
-            let bytes = self.index.read(path, limits::SCRIPT_BYTES).map_err(|error| {
-                Diagnostic::about_file(Severity::Error, path, &format!("cannot read it: {error}"))
-            })?;
-            // An import may have any extension.
-            let format = Format::of(path).unwrap_or(Format::Particle);
-            Ok(Arc::new(Script::parse(SourceFile::new(path, &bytes), format)))
-        })
+        // An import may have any extension.
+        let format = Format::of(path).unwrap_or(Format::Particle);
+        self.scripts
+            .get(path.to_owned(), || Ok(Arc::new(Script::parse(self.source(path)?, format))))
     }
 
     pub fn scope(&self, script: &Arc<Script>) -> Arc<Scope> {
@@ -184,6 +188,49 @@ impl Shelf {
         within(asker).or_else(in_files).or_else(|| within(&self.builtin))
     }
 
+    /// Gives a texture its image, unless it is plainly built in. `word` is where the file at `asker` names it.
+    pub fn fetch(
+        &self,
+        texture: &mut Texture,
+        word: impl Fn() -> Word,
+        asker: &Path,
+        report: &Report,
+    ) {
+        let name = &texture.name;
+        let mut image = assets::generated(name);
+        if image.is_some() && texture.recolour.is_none() {
+            return;
+        } else if image.is_none() {
+            texture.path = match is_native(asker) {
+                true => self.index.follow(name, asker),
+                false => self.index.find(name, asker).map(Path::to_owned),
+            };
+        }
+        if let Some(path) = &texture.path {
+            image = self
+                .decode(path)
+                .map_err(|error| {
+                    let too_large = matches!(error, ImageError::TooLarge(_));
+                    let severity = if too_large { Severity::Error } else { Severity::Warning };
+                    report.add(
+                        severity,
+                        &word(),
+                        format!("cannot use the image {}: {error}", path.display()),
+                    );
+                })
+                .ok();
+        } else if image.is_none() && report.has_room(Severity::Warning) {
+            let (word, known) = (word(), assets::generated_names().chain(self.index.names()));
+            let hint = suggestion(name, known);
+            let name = if name == word.text() { word.to_string() } else { format!("`{name}`") };
+            report.warn(&word, format!("cannot find the image {name}{hint}"));
+        }
+        texture.image = match (image, texture.recolour) {
+            (Some(image), Some(recolour)) => Some(Arc::new(assets::recolour(&image, recolour))),
+            (image, _) => image,
+        };
+    }
+
     fn decode(&self, path: &Path) -> Result<Arc<Image>, ImageError> {
         self.images.get(path.to_owned(), || {
             let bytes = self.index.read(path, limits::IMAGE_BYTES).map_err(|e| match e.kind() {
@@ -225,23 +272,15 @@ impl Assets for ScriptAssets<'_> {
         material.unwrap_or_default()
     }
 
-    fn image(&self, name: &str, word: &Word, report: &Report) -> Option<Arc<Image>> {
-        if let Some(image) = assets::generated(name) {
-            return Some(image);
-        }
-        let Some(path) = self.shelf.index.find(name, &word.file.path) else {
-            if report.has_room(Severity::Warning) {
-                let hint = suggestion(name, self.shelf.index.names());
-                let name = if name == word.text() { word.to_string() } else { format!("`{name}`") };
-                report.warn(word, format!("cannot find the image {name}{hint}"));
-            }
-            return None;
-        };
-        let complain = |error: ImageError| {
-            let too_large = matches!(error, ImageError::TooLarge(_));
-            let severity = if too_large { Severity::Error } else { Severity::Warning };
-            report.add(severity, word, format!("cannot use the image {}: {error}", path.display()));
-        };
-        self.shelf.decode(path).map_err(complain).ok()
+    fn texture(
+        &self,
+        name: &str,
+        recolour: Option<Recolour>,
+        word: &Word,
+        report: &Report,
+    ) -> Texture {
+        let mut texture = Texture { recolour, ..Texture::named(name) };
+        self.shelf.fetch(&mut texture, || word.clone(), &word.file.path, report);
+        texture
     }
 }

@@ -1,12 +1,14 @@
 //! One renderer's quads as one view sees them.
 
+use std::mem::offset_of;
+
 use glam::Vec4;
 use wgpu::util::DrawIndexedIndirectArgs;
 use wgpu::{BindGroup, Buffer, BufferUsages, CommandEncoder, Device, RenderPass};
 
 use super::{Drawable, material::ShadedPass, sort::Sorter};
 use crate::gpu::rows::{self, arguments_of, bytes};
-use crate::gpu::{Bound, Recorder, Resource, Simulation, Table, whole};
+use crate::gpu::{Bound, Recorder, Resource, Simulation, Table, Uploader, whole};
 
 const POOL_BYTES: u64 = size_of::<rows::Pool>() as u64;
 const DRAW_BYTES: u64 = size_of::<DrawIndexedIndirectArgs>() as u64;
@@ -95,17 +97,26 @@ impl Batch {
         });
     }
 
-    pub fn take_snapshot(&self, encoder: &mut CommandEncoder, simulation: &Simulation, pool: u32) {
+    pub fn take_snapshot(
+        &self,
+        encoder: &mut CommandEncoder,
+        uploader: &mut Uploader,
+        simulation: &Simulation,
+        drawable: &Drawable,
+    ) {
         let (tables, snapshot) = (&simulation.tables, &self.snapshot.buffer);
-        let (row, draw) = (bytes::<rows::Pool>(pool), arguments_of!(pool, draw));
-        encoder.copy_buffer_to_buffer(&tables.pools.buffer, row, snapshot, 0, POOL_BYTES);
-        encoder.copy_buffer_to_buffer(
-            &tables.arguments.buffer,
-            draw,
-            snapshot,
-            POOL_BYTES,
-            DRAW_BYTES,
-        );
+        let (pools, pool) = (&tables.pools.buffer, drawable.pool as u32);
+        let row = bytes::<rows::Pool>(pool);
+        encoder.copy_buffer_to_buffer(pools, row, snapshot, 0, POOL_BYTES);
+        if drawable.look().sprite().is_some() {
+            let (arguments, draw) = (&tables.arguments.buffer, arguments_of!(pool, draw));
+            encoder.copy_buffer_to_buffer(arguments, draw, snapshot, POOL_BYTES, DRAW_BYTES);
+        } else {
+            // Each trail is an instance of the draw.
+            let (indices, live) = (6 * drawable.look().quads_each(), offset_of!(rows::Pool, live));
+            uploader.write(encoder, snapshot, POOL_BYTES as u32 / 4, &[indices]);
+            encoder.copy_buffer_to_buffer(pools, row + live as u64, snapshot, POOL_BYTES + 4, 4);
+        }
     }
 
     pub fn expand(&self, pass: &mut Recorder, drawable: &Drawable) {

@@ -84,7 +84,7 @@ impl Materials {
         let allowed = self.device.limits().max_texture_dimension_2d.into();
         let layers = material.passes.iter().flat_map(|pass| &pass.layers);
         for texture in layers.flat_map(|layer| &layer.frames) {
-            let [width, height] = texture.image.size();
+            let [width, height] = texture.image.as_ref().map_or([1, 1], |image| image.size());
             let needed = width.max(height).into();
             if needed > allowed {
                 let what = format!("texture `{}`, in pixels along a side,", texture.name);
@@ -100,11 +100,11 @@ impl Materials {
         look: &Look,
         target: &Target,
     ) -> Result<Vec<ShadedPass>, Error> {
-        let material = &look.renderer.material;
+        let material = &look.material;
         let label = format!("motes material {}", material.name);
         let build = |pass: &Pass| {
             let shader = pipelines.shader("draw", &source::draw(look, pass))?;
-            let state = State::new(pass, look.renderer.points, target);
+            let state = State::new(pass, look.sprite().is_some_and(|sprite| sprite.points), target);
             let bindings = shader.bindings(&["vertex", state.fragment_entry]);
             let pipeline = self.pipeline(&shader.module, state);
             let layers = pass.layers.iter().zip(1..).map(|(layer, group)| {
@@ -151,9 +151,10 @@ impl Materials {
         linear: bool,
     ) -> Animation {
         let sampler = self.device.create_sampler(&sampler(layer));
-        let frames = layer.frames.iter().map(|texture| {
-            let view = BindingResource::TextureView(self.textures.view(texture, linear));
-            self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        let frames = layer.frames.iter().filter_map(|texture| {
+            let view = self.textures.view(&texture.name, texture.image.as_ref()?, linear);
+            let view = BindingResource::TextureView(view);
+            Some(self.device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: Some(&texture.name),
                 layout,
                 entries: &[
@@ -163,7 +164,7 @@ impl Materials {
                         resource: BindingResource::Sampler(&sampler),
                     },
                 ],
-            })
+            }))
         });
         Animation { frames: frames.collect(), period: layer.period.into() }
     }

@@ -71,7 +71,7 @@ impl Painter {
         let mut drawables = Vec::new();
         for pool in pools {
             for (index, look) in pool.program.looks.iter().enumerate() {
-                self.materials.check(&look.renderer.material)?;
+                self.materials.check(&look.material)?;
                 let billboard = bytemuck::bytes_of(&look.billboard);
                 let passes = self.targets.iter().map(|t| self.materials.build(pipelines, look, t));
                 drawables.push(Drawable {

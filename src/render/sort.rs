@@ -18,7 +18,7 @@ pub(super) struct SortKernels {
 
 impl SortKernels {
     pub fn for_look(pipelines: &mut Pipelines, look: &Look) -> Result<Option<Self>, Error> {
-        (look.renderer.sorting != Sorting::None).then(|| Self::new(pipelines)).transpose()
+        (look.sorting != Sorting::None).then(|| Self::new(pipelines)).transpose()
     }
 
     fn new(pipelines: &mut Pipelines) -> Result<Self, Error> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use image::{RgbaImage, imageops};
 use wgpu::{Device, Queue, TextureFormat, TextureView, util::DeviceExt};
 
-use crate::effect::{Image, Texture};
+use crate::effect::Image;
 
 pub(super) struct Textures {
     device: Device,
@@ -21,13 +21,13 @@ impl Textures {
         Self { device: device.clone(), queue: queue.clone(), uploaded: HashMap::new() }
     }
 
-    pub fn view(&mut self, texture: &Texture, linear: bool) -> &TextureView {
-        let key = (Arc::as_ptr(&texture.image).addr(), linear);
+    pub fn view(&mut self, name: &str, image: &Arc<Image>, linear: bool) -> &TextureView {
+        let key = (Arc::as_ptr(image).addr(), linear);
         let upload = || {
-            let [width, height] = texture.image.size();
+            let [width, height] = image.size();
             let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
             let descriptor = wgpu::TextureDescriptor {
-                label: Some(&texture.name),
+                label: Some(name),
                 size,
                 mip_level_count: size.max_mips(wgpu::TextureDimension::D2),
                 sample_count: 1,
@@ -40,9 +40,9 @@ impl Textures {
                 usage: wgpu::TextureUsages::TEXTURE_BINDING,
                 view_formats: &[],
             };
-            let (order, data) = (Default::default(), mipmaps(&texture.image));
+            let (order, data) = (Default::default(), mipmaps(image));
             let made = self.device.create_texture_with_data(&self.queue, &descriptor, order, &data);
-            (texture.image.clone(), made.create_view(&Default::default()))
+            (image.clone(), made.create_view(&Default::default()))
         };
         &self.uploaded.entry(key).or_insert_with(upload).1
     }

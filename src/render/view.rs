@@ -8,7 +8,7 @@ use crate::gpu::rows::{Corners, PAGE};
 use crate::gpu::{Inspection, Pipelines, Recorder, Simulation, Uploader, source, uniform};
 use crate::{Camera, Error, Readback, Usage, host::Viewpoint};
 
-/// The billboards that one camera sees, made by [`Particles::view`](crate::Particles::view).
+/// The quads that one camera sees, made by [`Particles::view`](crate::Particles::view).
 /// Several views can show the same step.
 pub struct View {
     pub(crate) engine: u32,
@@ -66,7 +66,7 @@ impl Painter {
         for &index in &view.prepared {
             let (batch, drawable) = (&mut view.batches[index], &self.drawables[index]);
             batch.bind(simulation, drawable, view.target, &view.viewpoint);
-            batch.take_snapshot(encoder, simulation, drawable.pool as u32);
+            batch.take_snapshot(encoder, uploader, simulation, drawable);
             view.draws += drawable.passes[view.target].len() as u32;
         }
         let mut pass = Recorder::begin(encoder, "motes expansion", &mut view.dispatches);
@@ -97,7 +97,8 @@ impl Painter {
             let kernel =
                 pipelines.kernel(&source::inspect_quads(drawable.look()), "inspect_quads")?;
             let resources = view.batches[index].resources(simulation, drawable, &view.viewpoint);
-            let pages = simulation.pools[drawable.pool].slots() / PAGE;
+            let pages =
+                simulation.pools[drawable.pool].slots() / PAGE * drawable.look().quads_each();
             inspection.list::<Corners>(&kernel, &resources, 0..pages, 0);
         }
         Ok(inspection.finish(|corners: &Corners| corners.present != 0))

@@ -3,7 +3,7 @@
 use glam::{Vec2, vec2};
 
 use super::block::Block;
-use crate::effect::{Facing, Renderer, Sorting, Spinning, Stepping};
+use crate::effect::{Billboard, Facing, Sorting, Spinning, Stepping};
 use crate::limits;
 
 const FACINGS: [(&str, Facing); 5] = [
@@ -30,7 +30,7 @@ const SPINNINGS: [(&str, Spinning); 2] =
     [("texcoord", Spinning::Texture), ("vertex", Spinning::Quad)];
 
 /// With `lenient`, an unknown word leaves the default, as in Particle Universe. Ogre refuses it.
-pub(super) fn renderer(block: &Block, sorted: bool, lenient: bool) -> Renderer {
+pub(super) fn billboard(block: &Block, sorted: bool, lenient: bool) -> Billboard {
     fn choice<T: Copy>(
         block: &Block,
         key: &'static str,
@@ -39,15 +39,16 @@ pub(super) fn renderer(block: &Block, sorted: bool, lenient: bool) -> Renderer {
     ) -> Option<T> {
         block.get(&[key], |line| if lenient { line.lenient() } else { line }.choice(of))
     }
-    let default = Renderer::default();
+    let default = Billboard::default();
     let facing = choice(block, "billboard_type", &FACINGS, lenient).unwrap_or_default();
     let accurate_facing = block.flag("accurate_facing").unwrap_or(false);
     let across = matches!(facing, Facing::AcrossDirection | Facing::AcrossVelocity);
-    Renderer {
+    Billboard {
         facing,
         accurate_facing,
         origin: choice(block, "billboard_origin", &ORIGINS, lenient).unwrap_or(default.origin),
-        spinning: choice(block, "billboard_rotation_type", &SPINNINGS, lenient).unwrap_or_default(),
+        spinning: choice(block, "billboard_rotation_type", &SPINNINGS, lenient)
+            .unwrap_or(Spinning::Texture),
         direction: block.vector("common_direction").unwrap_or(default.direction),
         up: block.vector("common_up_vector").unwrap_or(default.up),
         points: block.flag("point_rendering").unwrap_or(false),

@@ -16,21 +16,26 @@ mod resolve;
 mod source;
 pub(crate) mod universe;
 
-use std::sync::Arc;
-
 pub use diagnostic::{Diagnostic, Severity};
 pub(crate) use diagnostic::{Report, suggestion};
 pub(crate) use parser::{Format, Kind, Node, Object, Script};
 pub(crate) use resolve::Scope;
 pub(crate) use source::{SourceFile, Word};
 
-use crate::effect::{Image, Material};
+use crate::effect::{Material, Recolour, Texture};
 
 /// Finds what a script names. Whatever goes wrong is reported against the name.
 pub(crate) trait Assets {
     /// The material, or a stand-in. `None` asks for the default one.
     fn material(&self, name: Option<&Word>, report: &Report) -> Material;
 
-    /// `name` differs from the word's text for the frames of an animation.
-    fn image(&self, name: &str, word: &Word, report: &Report) -> Option<Arc<Image>>;
+    /// It has no image if it is built in, or none was found. `name` differs from the word's text for the frames of an
+    /// animation.
+    fn texture(
+        &self,
+        name: &str,
+        recolour: Option<Recolour>,
+        word: &Word,
+        report: &Report,
+    ) -> Texture;
 }

@@ -21,6 +21,11 @@ impl SourceFile {
         Arc::new(Self { path: path.to_owned(), text, line_starts })
     }
 
+    /// The offset of a line, counted from 1.
+    pub fn line_start(&self, line: usize) -> usize {
+        self.line_starts.get(line.saturating_sub(1)).copied().unwrap_or(self.text.len())
+    }
+
     /// The number, from 1, and the byte range of the line that holds `offset`.
     pub fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
         let number = self.line_starts.partition_point(|&start| start <= offset);

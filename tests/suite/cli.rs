@@ -126,7 +126,7 @@ fn a_fixed_step_makes_the_frame_time_irrelevant() {
     let state = |timing: &str| {
         let csv = succeed(
             Path::new("."),
-            &format!("dump {{repo}}/effects/explosion.pu --backend cpu {timing}"),
+            &format!("dump {{repo}}/effects/explosion.ron --backend cpu {timing}"),
         );
         csv.lines().skip(1).map(|row| row.split_once(',').unwrap().1.to_owned()).collect::<Vec<_>>()
     };
@@ -143,15 +143,16 @@ fn light(image: &RgbaImage) -> (usize, [u64; 3]) {
 }
 
 #[test]
-fn the_explosion_is_a_fireball_that_swells_and_dims() {
+fn the_explosion_is_a_fireball_that_cools_and_fades() {
     let folder = tempfile::tempdir().unwrap();
     succeed(folder.path(), "render -o boom.gif --size 160x120 --fps 10");
     let file =
         std::io::BufReader::new(std::fs::File::open(folder.path().join("boom.gif")).unwrap());
     let frames = GifDecoder::new(file).unwrap().into_frames().collect_frames().unwrap();
-    assert_eq!((frames.len(), frames[0].delay().numer_denom_ms()), (16, (100, 1)));
-    let [early, full, late, last] = [0, 3, 10, 15].map(|frame| light(frames[frame].buffer()));
-    assert!(early.0 > 100 && full.0 > 2 * early.0, "{early:?} {full:?}");
+    // The last smoke is born at 0.12 s and lives up to 2.4 s.
+    assert!((22..=26).contains(&frames.len()) && frames[0].delay().numer_denom_ms() == (100, 1));
+    let [full, late, last] = [3, 12, frames.len() - 1].map(|frame| light(frames[frame].buffer()));
+    assert!(full.0 > 1000, "{full:?}");
     assert!(full.1[0] > full.1[1] && full.1[1] > 2 * full.1[2], "{full:?}");
     assert!(late.1[0] < full.1[0] / 2 && last.0 == 0, "{late:?} {last:?}");
 }
@@ -233,4 +234,30 @@ fn the_window_opens_shows_the_explosion_and_quits() {
     assert_eq!(done.status, 0, "{}{}", done.stdout, done.stderr);
     let shot = image::open(folder.path().join("shot.png")).unwrap().into_rgba8();
     assert!(light(&shot).0 > shot.len() / 4 / 50);
+}
+
+#[test]
+fn a_converted_script_finds_its_textures_and_plays_the_same() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = "material M { technique { pass { lighting off\nscene_blend alpha_blend
+                      texture_unit { texture dot.png alpha } } } }
+                  particle_system \"A (\\\"b\\\")\" { material M\nemitter Ring { angle 30\nvelocity 50 }
+                      affector Rotator { rotation_speed_range_end 90 } }";
+    let dot = crate::support::png(2, &[[200, 0, 0, 255], [90, 0, 0, 255]]);
+    for (path, bytes) in
+        [("a/b/in.particle", script.as_bytes()), ("c/dot.png", &dot), ("d/e/x", b"")]
+    {
+        std::fs::create_dir_all(folder.path().join(path).parent().unwrap()).unwrap();
+        std::fs::write(folder.path().join(path), bytes).unwrap();
+    }
+    let (at, script) = (folder.path(), "a/b/in.particle --resources c");
+    succeed(at, &format!("convert {script} -o d/e/out.ron"));
+    succeed(at, "check --strict d/e/out.ron");
+    let [before, after] = [script, "d/e/out.ron"].map(|file| {
+        succeed(at, &format!("render {file} --time 1 --size 32x32 -o x.png"));
+        (succeed(at, &format!("dump {file} --frames 40")), std::fs::read(at.join("x.png")).unwrap())
+    });
+    assert!(before == after && before.0.lines().count() > 10);
+    assert_eq!(motes(at, "convert d/e/out.ron -o d/e/out.ron").status, 2);
+    assert_eq!(motes(at, &format!("convert {script} -o a/b/in.particle")).status, 2);
 }

@@ -73,7 +73,7 @@ fn a_broken_header_spoils_neither_neighbour() {
 fn an_open_system_hides_no_old_style_neighbour() {
     let library = library(&[("a.particle", &lines(&format!("A|{{|  quota 3|B|{GOOD}C|{GOOD}")))]);
     assert_eq!(library.names(), ["A", "B", "C"]);
-    assert_eq!(library.effect("A").unwrap().techniques[0].quota, 3);
+    assert_eq!(library.effect("A").unwrap().templates[0].capacity, Some(3));
 }
 
 #[test]
@@ -126,8 +126,8 @@ fn an_emitter_that_emits_an_unknown_name_is_silent() {
 }
 
 const SAMPLES: [(&str, &[u8]); 4] = [
-    ("a.particle", include_bytes!("../../src/conform/suite.particle")),
-    ("a.pu", include_bytes!("../../src/conform/suite.pu")),
+    ("a.particle", include_bytes!("../../src/conform/cases/suite.particle")),
+    ("a.pu", include_bytes!("../../src/conform/cases/suite.pu")),
     ("a.particle", include_bytes!("../ogre/script-inheritance.particle")),
     ("a.material", include_bytes!("../../effects/builtin.material")),
 ];
@@ -179,7 +179,7 @@ proptest! {
             for (_, effect) in checked.systems {
                 // Whatever loads plays, and whatever does not has said why.
                 let Some(mut effect) = effect else { prop_assert!(has_error); continue };
-                effect.techniques.iter_mut().for_each(|technique| technique.quota = technique.quota.min(200));
+                effect.templates.iter_mut().for_each(|template| template.capacity = Some(200));
                 let mut reference = Reference::new();
                 let id = reference.add(&effect).unwrap();
                 reference.spawn(id, Transform::IDENTITY).unwrap();

@@ -31,7 +31,7 @@ fn every_quad_is_drawn_once_across_index_blocks() {
     // Only the last of 1,025 is bright, and the rest of its block must not repeat it.
     let mut effect =
         squares(&(burst("emission_rate 1024|colour 0 0 0") + &burst("colour 0.2 0.2 0.2")));
-    effect.techniques[0].renderers[0].material = Default::default();
+    billboard(&mut effect).material.passes = vec![Default::default()];
     Studio::new().shoot(&effect).expect(MIDDLE, [0.2; 3]);
 }
 
@@ -58,7 +58,7 @@ fn sorting_decides_which_blended_quad_is_on_top() {
     for (sorting, expected) in
         [(Sorting::None, [0.25, 0.75, 0.0]), (Sorting::Depth, [1.0, 0.0, 0.0])]
     {
-        let renderer = &mut effect.techniques[0].renderers[0];
+        let renderer = billboard(&mut effect);
         let pass = &mut renderer.material.passes[0];
         (pass.blend, pass.depth_write, renderer.sorting) = (Blend::ALPHA, false, sorting);
         studio.shoot(&effect).expect(MIDDLE, expected);
@@ -69,12 +69,12 @@ fn sorting_decides_which_blended_quad_is_on_top() {
 fn renderers_draw_by_layer_and_then_opaque_first() {
     let mut effect = squares(&burst(""));
     let renderer = |colour: Vec4, blend, layer| {
-        let mut renderer = effect.techniques[0].renderers[0].clone();
+        let mut renderer = billboard(&mut effect.clone()).clone();
         let pass = &mut renderer.material.passes[0];
         (pass.colour, pass.blend, renderer.layer) = (Some(colour), blend, layer);
-        renderer
+        renderer.into()
     };
-    effect.techniques[0].renderers = vec![
+    effect.templates[0].renderers = vec![
         renderer(vec4(0.0, 0.0, 1.0, 0.5), Blend::ALPHA, 1),
         renderer(vec4(0.0, 1.0, 0.0, 0.5), Blend::ALPHA, 0),
         renderer(vec4(1.0, 0.0, 0.0, 1.0), Blend::REPLACE, 0),

@@ -1,7 +1,8 @@
 //! A twelve-particle explosion whose colour keys are in seconds, against values worked out by hand.
 
-use motes::effect::{Clock, Stepping};
-use motes::{Effect, Library, LoadOptions, Memory, Reference, Severity, Transform};
+use motes::effect::{Clock, Emission, Stepping};
+use motes::glam::Vec3;
+use motes::{Effect, Library, LoadOptions, Memory, ParticleState, Reference, Severity, Transform};
 
 use crate::support::*;
 
@@ -64,6 +65,53 @@ fn the_life_clock_can_be_asked_for() {
         (84, [[14.447, 14.440], [0.359, 0.362], [0.585, 0.622]]),
     ];
     expect(&load(Some(Clock::Life)).effect, rows);
+}
+
+#[test]
+fn the_classic_explosion_is_the_system_clock_reading_with_jitter_and_turning() {
+    let mut effect = Library::builtin().effect("explosion-classic").unwrap();
+    on_both(&effect, 1.0 / 60.0, |run| {
+        let sizes: Vec<_> = run.at(6).iter().map(|p| p.size.x).collect();
+        let [first, last] = [sizes[0] - 4.845, sizes[11] - 0.670];
+        assert!((0.6..2.4).contains(&first) && (0.6..2.4).contains(&last));
+        for (frame, growth, grey, alpha) in
+            [(18, [8.595, 4.420], 0.4, 1.0), (84, [8.8, 4.625], 0.327, 0.267)]
+        {
+            let particles = run.at(frame);
+            assert_eq!(particles.len(), 12);
+            assert_near(particles[0].size.x, first + growth[0], 0.001);
+            assert_near(particles[11].size.y, last + growth[1], 0.001);
+            assert!(particles[5].colour.abs_diff_eq(Vec3::splat(grey).extend(alpha), 0.001));
+        }
+    });
+
+    effect.emitters[0].emission = Emission::Burst(4000.0.into());
+    on_both(&effect, 1.0 / 60.0, |run| {
+        let [born, next, later] = [1, 2, 61].map(|frame| run.at(frame));
+        // Without the head start that strings a batch out along its paths, which is under 0.03.
+        assert!(
+            born.iter()
+                .all(|p| p.position.z.abs() < 0.031 && p.position.abs().max_element() < 0.831)
+        );
+        assert_moments(born.iter().map(|p| p.position.x), 0.0, 1.6 * 1.6 / 12.0);
+        let turn = |a: &ParticleState, b: &ParticleState| {
+            a.velocity.truncate().angle_to(b.velocity.truncate())
+        };
+        let turns = || {
+            born.iter()
+                .zip(&next)
+                .zip(&later)
+                .filter(|((a, _), _)| a.velocity.truncate().length() > 0.5)
+        };
+        // Sixty draws of U(0, 10) / 60 / 2π radians, all with one sign.
+        let each = 10.0 / 60.0 / std::f32::consts::TAU;
+        assert_moments(turns().map(|((a, _), c)| turn(a, c).abs()), 30.0 * each, 5.0 * each * each);
+        assert_moments(turns().map(|((a, _), c)| turn(a, c).signum()), 0.0, 1.0);
+        assert!(
+            turns().all(|((a, b), c)| turn(a, b).abs() < 1e-3 || turn(a, b) * turn(a, c) > 0.0)
+        );
+        assert!(turns().all(|((a, _), c)| a.velocity.z == c.velocity.z));
+    });
 }
 
 #[test]

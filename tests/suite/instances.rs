@@ -1,6 +1,6 @@
 //! The engine as a host uses it: many instances, handles, frames and limits.
 
-use motes::effect::{Action, Value};
+use motes::effect::{Affector, Value};
 use motes::glam::{Mat4, Quat, Vec3, vec3};
 use motes::wgpu::TextureFormat;
 use motes::*;
@@ -66,8 +66,8 @@ fn dispatches_draws_and_pipelines_do_not_grow_with_instances() {
     // 50 a second: 12 steps of the first instance, and 6 of the others.
     assert_eq!(counts(&particles).live, 10 + 2000 * 5);
 
-    effect.techniques[0].emitters[0].speed = Value::between(1.0, 2.0);
-    effect.techniques[0].affectors[0] = Action::force(Vec3::X).into();
+    effect.emitters[0].speed = Some(Value::between(1.0, 2.0));
+    effect.templates[0].affectors[0] = Affector::accelerate(Vec3::X);
     particles.add(&effect).unwrap();
     assert_eq!(particles.usage().pipelines, pipelines);
 }
@@ -281,9 +281,9 @@ fn bad_arguments_are_errors_and_change_nothing() {
     );
 
     let mut broken = fountain("Fountain100");
-    broken.techniques[0].affectors[0] = Action::force(Vec3::INFINITY).into();
+    broken.templates[0].affectors[0] = Affector::accelerate(Vec3::INFINITY);
     let message = particles.add(&broken).unwrap_err().to_string();
-    assert!(message.contains("technique 1: affector 1: inf"), "{message}");
+    assert!(message.contains("template `#1`: affector 1: inf"), "{message}");
     let too_large = particles.add(&fountain("Fountain16M"));
     assert!(matches!(too_large, Err(Error::DeviceLimit { allowed: 134_217_728, .. })));
 

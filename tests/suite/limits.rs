@@ -68,10 +68,10 @@ fn large_honest_files_load() {
         + &(0..20_000).map(system).collect::<String>();
     let checked = library(&[("a.particle", many.as_bytes())]).check().next().unwrap();
     assert_eq!((checked.systems.len(), checked.diagnostics.len()), (20_000, 0));
-    assert_eq!(checked.systems[19_999].1.as_ref().unwrap().techniques[0].quota, 20_000);
+    assert_eq!(checked.systems[19_999].1.as_ref().unwrap().templates[0].capacity, Some(20_000));
 
     let long = ogre(&format!("emitter Point {{ }}|{}quota 7", "quota 1|".repeat(300_000)));
-    assert_eq!(long.techniques[0].quota, 7);
+    assert_eq!(long.templates[0].capacity, Some(7));
 }
 
 #[test]

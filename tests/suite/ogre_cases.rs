@@ -22,7 +22,8 @@ fn particle_row(p: &ParticleState) -> Row {
 
 fn quad_row(quad: &Quad) -> Row {
     let corner = |i: usize| {
-        [&quad.corners[i].to_array()[..], &quad.uvs[i].to_array(), &quad.colour.to_array()].concat()
+        [&quad.corners[i].to_array()[..], &quad.uvs[i].to_array(), &quad.colours[0].to_array()]
+            .concat()
     };
     (0..4).flat_map(corner).collect()
 }

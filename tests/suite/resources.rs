@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use image::ImageFormat;
-use motes::{Effect, Library, LoadOptions, effect::Texture};
+use motes::{Effect, Library, LoadOptions, effect::Image};
 
 use crate::support::*;
 
@@ -15,8 +15,9 @@ fn material(texture: &str) -> Vec<u8> {
         .into_bytes()
 }
 
-fn texture(effect: &Effect) -> &Texture {
-    &effect.techniques[0].renderers[0].material.passes[0].layers[0].frames[0]
+fn texture(effect: &Effect) -> &Image {
+    let texture = &effect.templates[0].renderers[0].material().passes[0].layers[0].frames[0];
+    texture.image.as_ref().unwrap()
 }
 
 fn write(root: &Path, files: &[(&str, &[u8])]) {
@@ -58,7 +59,7 @@ fn every_image_format_decodes() {
     ] {
         let effect =
             clean(&[("a.particle", SYSTEM), ("a.material", &material(name)), (name, &bytes)]);
-        let image = &texture(&effect).image;
+        let image = texture(&effect);
         assert_eq!(image.size(), [4, 4], "{name}");
         let near =
             |pixel: &[u8]| pixel.iter().zip([255, 132, 0, alpha]).all(|(a, b)| a.abs_diff(b) <= 2);
@@ -74,7 +75,7 @@ fn names_are_found_whatever_their_case_folders_and_spaces() {
         let material = String::from_utf8(material(name)).unwrap().replace("Fire", "FIRE");
         let mut all = vec![("a.particle", SYSTEM), ("A.MATERIAL", material.as_bytes())];
         all.extend(files.map(|(path, bytes)| (path, &bytes[..])));
-        assert_eq!(texture(&clean(&all)).image.rgba(), ORANGE, "{name}");
+        assert_eq!(texture(&clean(&all)).rgba(), ORANGE, "{name}");
     }
 }
 
@@ -97,7 +98,7 @@ fn what_is_missing_or_unreadable_becomes_a_soft_disc_with_a_warning() {
         ];
         let loaded = library(&files).load(None).unwrap();
         assert!(loaded.diagnostics[0].message.contains(mention), "{}", loaded.diagnostics[0]);
-        let disc = texture(&loaded.effect).image.rgba();
+        let disc = texture(&loaded.effect).rgba();
         assert!(disc[3] == 0 && disc[(32 * 64 + 32) * 4 + 3] > 250);
     }
 }
@@ -136,7 +137,7 @@ fn a_script_finds_the_usual_folders_before_those_that_are_given() {
     let pixel = || {
         let library =
             Library::open_with(root.path().join("game/particle/a.particle"), &options).unwrap();
-        texture(&library.effect("A").unwrap()).image.rgba().to_vec()
+        texture(&library.effect("A").unwrap()).rgba().to_vec()
     };
     assert_eq!(pixel(), [1; 4]);
     write(root.path(), &[("game/textures/t.png", &usual)]);
@@ -156,7 +157,7 @@ fn in_a_folder_the_shallowest_namesake_wins_and_each_script_has_its_own_assets()
         &[("a/t.png", &png(1, &[[0; 4]])), ("z/art/more/t.png", &png(1, &[ORANGE]))],
     );
     let loaded = Library::open(root.path()).unwrap().load(Some("A")).unwrap();
-    assert_eq!(texture(&loaded.effect).image.rgba(), ORANGE);
+    assert_eq!(texture(&loaded.effect).rgba(), ORANGE);
     let message = loaded.diagnostics[0].message.replace('\\', "/");
     assert!(
         message.contains("z/fx.particle:1 is used") && message.contains("old/fx.particle:1 is not"),

@@ -2,8 +2,8 @@
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-use motes::effect::Stepping;
-use motes::glam::{Vec3, Vec4, camera::rh::proj::directx};
+use motes::effect::{Billboard, Renderer, Stepping};
+use motes::glam::{Quat, Vec3, Vec4, camera::rh::proj::directx, vec3};
 use motes::wgpu::{self, TextureFormat};
 use motes::*;
 
@@ -40,6 +40,26 @@ pub fn pu(technique: &str) -> Effect {
     clean(&[("a.pu", &lines(&format!("system A {{ technique {{ {technique} }} }}")))])
 }
 
+/// The fields of a `.ron` effect.
+pub fn ron(body: &str) -> Effect {
+    clean(&[("a.ron", format!("(version: 1, {body})").as_bytes())])
+}
+
+pub fn billboard(effect: &mut Effect) -> &mut Billboard {
+    let Renderer::Billboard(billboard) = &mut effect.templates[0].renderers[0] else { panic!() };
+    billboard
+}
+
+/// Moved, turned and unevenly scaled.
+pub fn askew() -> Transform {
+    let rotation = Quat::from_axis_angle(vec3(2.0, -1.0, 2.0) / 3.0, 1.1);
+    Transform { translation: vec3(5.0, -3.0, 2.0), rotation, scale: vec3(2.0, 0.5, 1.5) }
+}
+
+pub fn to_world(transform: Transform, point: Vec3) -> Vec3 {
+    transform.translation + transform.rotation * (transform.scale * point)
+}
+
 #[track_caller]
 pub fn assert_near(found: f32, expected: f32, tolerance: f32) {
     assert!((found - expected).abs() <= tolerance, "{found} is not {expected} ± {tolerance}");
@@ -58,20 +78,32 @@ fn shared_engine() -> MutexGuard<'static, Particles> {
     particles
 }
 
-enum Backend {
+pub enum Backend {
     Cpu(Reference),
     Gpu(MutexGuard<'static, Particles>),
 }
 
 /// One instance on either back end, with one step a frame unless its script says otherwise.
 pub struct Run {
-    backend: Backend,
-    instance: Instance,
+    pub backend: Backend,
+    pub instance: Instance,
+    fields: Vec<FieldId>,
     dt: f32,
     frame: u32,
     pub transform: Transform,
     pub velocity: Vec3,
 }
+
+/// Calls a method that both back ends have.
+macro_rules! call {
+    ($run:expr, $method:ident($($argument:expr),*)) => {
+        match &mut $run.backend {
+            $crate::support::Backend::Cpu(engine) => engine.$method($($argument),*),
+            $crate::support::Backend::Gpu(engine) => engine.$method($($argument),*),
+        }
+    };
+}
+pub(crate) use call;
 
 /// Runs `test` with the reference stepper, and then with the GPU.
 pub fn on_both(effect: &Effect, dt: f32, test: impl Fn(&mut Run)) {
@@ -96,21 +128,41 @@ impl Run {
             let id = reference.add(&effect).unwrap();
             (reference.spawn_seeded(id, transform, 1), Backend::Cpu(reference))
         };
-        Self { backend, instance: instance.unwrap(), dt, frame: 0, transform, velocity: Vec3::ZERO }
+        Self {
+            backend,
+            instance: instance.unwrap(),
+            fields: Vec::new(),
+            dt,
+            frame: 0,
+            transform,
+            velocity: Vec3::ZERO,
+        }
+    }
+
+    pub fn teleport(&mut self, transform: Transform) -> &mut Self {
+        self.transform = transform;
+        call!(self, teleport(self.instance, transform)).unwrap();
+        self
+    }
+
+    /// Adds the only field of `ron(body)`, as a host would.
+    pub fn add_field(&mut self, field: &str) -> FieldId {
+        let id =
+            call!(self, add_field(&ron(&format!("emitters: [()], fields: [{field}]")).fields[0]))
+                .unwrap();
+        self.fields.push(id);
+        id
     }
 
     pub fn play_to(&mut self, frame: u32) -> &mut Self {
         for _ in self.frame..frame {
             self.transform.translation += self.velocity * self.dt;
+            if call!(self, is_playing(self.instance)) {
+                call!(self, set_transform(self.instance, self.transform)).unwrap();
+            }
             match &mut self.backend {
-                Backend::Cpu(reference) => {
-                    reference.set_transform(self.instance, self.transform).unwrap();
-                    reference.update(self.dt).unwrap();
-                }
-                Backend::Gpu(particles) => {
-                    particles.set_transform(self.instance, self.transform).unwrap();
-                    advance(particles, self.dt);
-                }
+                Backend::Cpu(reference) => reference.update(self.dt).unwrap(),
+                Backend::Gpu(particles) => advance(particles, self.dt),
             }
         }
         self.frame = frame;
@@ -140,7 +192,9 @@ impl Run {
 impl Drop for Run {
     fn drop(&mut self) {
         if let Backend::Gpu(particles) = &mut self.backend {
-            particles.kill(self.instance).unwrap();
+            // The test may have removed them already.
+            let _ = particles.kill(self.instance);
+            self.fields.iter().for_each(|&field| drop(particles.remove_field(field)));
         }
     }
 }

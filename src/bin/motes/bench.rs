@@ -11,11 +11,12 @@ use motes::{Effect, EffectId, Gpu, Instance, Particles, Reference, Transform, wg
 use serde_json::{Value, json};
 
 use crate::args::{self, Backend, Looking, Playing};
-use crate::{canvas::Canvas, output, player::open_gpu, survey::Survey};
+use crate::canvas::{Canvas, Scene};
+use crate::{output, player::open_gpu, survey::Survey};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .particle or .pu script, or a folder of them
+    /// A .ron, .particle or .pu file, or a folder of them
     file: PathBuf,
     /// Frames of 1/60 s to play, undrawn, before measuring
     #[arg(long, value_name = "N", default_value_t = 150)]
@@ -149,7 +150,9 @@ fn on_gpu(args: &Args, effect: &Effect) -> Result<Value> {
     let gpu = &open_gpu(&Gpu::instance(), None)?;
     let canvas = Canvas::new(&gpu.device, FORMAT, args.size);
     let mut particles = Particles::new(&gpu.device, &gpu.queue)?;
-    let mut view = particles.view(Canvas::target(FORMAT))?;
+    // Straight to the target, whatever the effect's colours are.
+    let space = motes::effect::ColourSpace::Encoded;
+    let mut view = particles.view(Canvas::target(FORMAT, space))?;
     let effect = particles.add(effect)?;
     let mut bench = Bench { args, gpu, particles, effect, instances: Vec::new() };
     let [mut simulate, mut expand, mut host, mut whole] = [const { Vec::new() }; 4];
@@ -167,7 +170,8 @@ fn on_gpu(args: &Args, effect: &Effect) -> Result<Value> {
             host.push(timed(|| {
                 bench.step(encoder, frame)?;
                 bench.particles.prepare(encoder, &mut view, &camera)?;
-                canvas.draw(encoder, &bench.particles, &view, Vec3::ZERO)
+                let (particles, view) = (&bench.particles, &view);
+                canvas.draw(encoder, Scene { particles, view, space, background: Vec3::ZERO })
             })?);
             Ok(())
         })?);

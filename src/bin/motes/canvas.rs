@@ -1,19 +1,35 @@
 //! A colour and a depth attachment to draw particles to.
+//!
+//! A script's colours are blended as they are encoded, as in Ogre. Linear ones are blended in a
+//! floating-point texture, as in a game with HDR, and then clamped and encoded.
 
+use motes::effect::ColourSpace;
 use motes::glam::Vec3;
-use motes::wgpu::{self, TextureFormat, TextureUsages};
+use motes::wgpu::{self, TextureFormat, TextureUsages, TextureView};
 use motes::{Error, Particles, Target, View};
 
 const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+const LIGHT: TextureFormat = TextureFormat::Rgba16Float;
 
 pub struct Canvas {
     pub colour: wgpu::Texture,
-    depth: wgpu::TextureView,
+    depth: TextureView,
+    light: TextureView,
+    encode: (wgpu::RenderPipeline, wgpu::BindGroup),
+}
+
+/// What is drawn: a view that was made for [`Canvas::target`] of `space`, over an sRGB colour.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    pub particles: &'a Particles,
+    pub view: &'a View,
+    pub space: ColourSpace,
+    pub background: Vec3,
 }
 
 impl Canvas {
-    pub fn target(format: TextureFormat) -> Target {
-        Target::new(format).with_depth(DEPTH)
+    pub fn target(format: TextureFormat, space: ColourSpace) -> Target {
+        Target::new(if space == ColourSpace::Linear { LIGHT } else { format }).with_depth(DEPTH)
     }
 
     /// Offscreen.
@@ -30,54 +46,103 @@ impl Canvas {
                 view_formats: &[],
             })
         };
+        let light = texture(LIGHT, TextureUsages::TEXTURE_BINDING).create_view(&Default::default());
         Self {
             colour: texture(format, TextureUsages::COPY_SRC),
             depth: texture(DEPTH, TextureUsages::empty()).create_view(&Default::default()),
+            encode: encoding(device, &light, format),
+            light,
         }
     }
 
-    /// Clears to `background`, and draws what was prepared for `view`.
-    pub fn draw(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        particles: &Particles,
-        view: &View,
-        background: Vec3,
-    ) -> Result<(), Error> {
-        self.draw_to(&self.colour, encoder, particles, view, background)
+    pub fn draw(&self, encoder: &mut wgpu::CommandEncoder, scene: Scene) -> Result<(), Error> {
+        self.draw_to(&self.colour, encoder, scene)
     }
 
-    /// The same, to another texture of the canvas's size and format.
+    /// To another texture of the canvas's size and format.
     pub fn draw_to(
         &self,
         texture: &wgpu::Texture,
         encoder: &mut wgpu::CommandEncoder,
-        particles: &Particles,
-        view: &View,
-        background: Vec3,
+        Scene { particles, view, space, background }: Scene,
     ) -> Result<(), Error> {
-        let [r, g, b] = background.to_array().map(f64::from);
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("particles"),
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &texture.create_view(&Default::default()),
-                depth_slice: None,
-                resolve_target: None,
-                ops: wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }),
-                    store: wgpu::StoreOp::Store,
-                },
-            })],
-            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                view: &self.depth,
-                depth_ops: Some(wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(1.0),
-                    store: wgpu::StoreOp::Discard,
-                }),
-                stencil_ops: None,
-            }),
-            ..Default::default()
-        });
-        particles.draw(&mut pass, view)
+        let (output, depth) = (texture.create_view(&Default::default()), Some(&self.depth));
+        if space != ColourSpace::Linear {
+            return particles.draw(&mut begin(encoder, &output, depth, background), view);
+        }
+        let decode =
+            |c: f32| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
+        particles.draw(&mut begin(encoder, &self.light, depth, background.map(decode)), view)?;
+        let mut pass = begin(encoder, &output, None, background);
+        pass.set_pipeline(&self.encode.0);
+        pass.set_bind_group(0, &self.encode.1, &[]);
+        pass.draw(0..3, 0..1);
+        Ok(())
     }
+}
+
+fn begin<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    view: &TextureView,
+    depth: Option<&TextureView>,
+    clear: Vec3,
+) -> wgpu::RenderPass<'a> {
+    let [r, g, b] = clear.to_array().map(f64::from);
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some("canvas"),
+        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations {
+                load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }),
+                store: wgpu::StoreOp::Store,
+            },
+        })],
+        depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
+            view,
+            depth_ops: Some(wgpu::Operations {
+                load: wgpu::LoadOp::Clear(1.0),
+                store: wgpu::StoreOp::Discard,
+            }),
+            stencil_ops: None,
+        }),
+        ..Default::default()
+    })
+}
+
+fn encoding(
+    device: &wgpu::Device,
+    light: &TextureView,
+    format: TextureFormat,
+) -> (wgpu::RenderPipeline, wgpu::BindGroup) {
+    let module = &device.create_shader_module(wgpu::include_wgsl!("encode.wgsl"));
+    let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some("encode"),
+        layout: None,
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            buffers: &[],
+        },
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: Some(if format.is_srgb() { "copy" } else { "encode" }),
+            compilation_options: Default::default(),
+            targets: &[Some(format.into())],
+        }),
+        primitive: Default::default(),
+        depth_stencil: None,
+        multisample: Default::default(),
+        multiview_mask: None,
+        cache: None,
+    });
+    let resource = wgpu::BindingResource::TextureView(light);
+    let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: Some("encode"),
+        layout: &pipeline.get_bind_group_layout(0),
+        entries: &[wgpu::BindGroupEntry { binding: 0, resource }],
+    });
+    (pipeline, group)
 }

@@ -17,7 +17,7 @@ const MOST_STEPS_IN_A_FRAME: f32 = 10_000.0;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .particle or .pu script, or a folder of them
+    /// A .ron, .particle or .pu file, or a folder of them
     file: PathBuf,
     /// How many frames to play; frame k is the state after k of them
     #[arg(long, value_name = "N")]
@@ -68,9 +68,10 @@ pub fn quads(QuadsArgs { dump: args, looking }: &QuadsArgs) -> Result<()> {
     camera.projection = directx::perspective(Camera::FIELD_OF_VIEW, 4.0 / 3.0, 0.1, 100_000.0);
     args.play(&effect, "frame,quad,corner,x,y,z,u,v,r,g,b,a", |player, frame, out| {
         for (index, quad) in player.quads(&camera)?.iter().enumerate() {
-            for (corner, (position, uv)) in quad.corners.iter().zip(&quad.uvs).enumerate() {
+            for corner in 0..4 {
+                let (position, uv) = (quad.corners[corner], quad.uvs[corner]);
                 write!(out, "{frame},{index},{corner}")?;
-                end_row(out, &[position.as_ref(), uv.as_ref(), quad.colour.as_ref()])?;
+                end_row(out, &[position.as_ref(), uv.as_ref(), quad.colours[corner].as_ref()])?;
             }
         }
         Ok(())

@@ -5,6 +5,7 @@ mod bench;
 mod canvas;
 mod check;
 mod conform;
+mod convert;
 mod dump;
 mod output;
 mod player;
@@ -40,6 +41,8 @@ enum Command {
     Render(render::Args),
     /// Load scripts and report what is wrong with them; needs no GPU
     Check(check::Args),
+    /// Write a script as a .ron effect, losing nothing
+    Convert(convert::Args),
     /// Print every particle's state as CSV
     Dump(dump::Args),
     /// Print every billboard's corners as CSV, in draw order
@@ -61,6 +64,7 @@ fn main() -> ExitCode {
         None => Err(args::Usage("give a command; `motes --help` lists them".into()).into()),
         Some(Command::Render(args)) => render::run(&args),
         Some(Command::Check(args)) => check::run(&args),
+        Some(Command::Convert(args)) => convert::run(&args),
         Some(Command::Dump(args)) => dump::particles(&args),
         Some(Command::Quads(args)) => dump::quads(&args),
         Some(Command::Conform(args)) => conform::run(&args),

@@ -4,17 +4,18 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use motes::effect::{Image, Stepping};
+use motes::effect::{ColourSpace, Image, Stepping};
 use motes::glam::{Vec3, Vec4};
 use motes::{Camera, Gpu, wgpu::TextureFormat};
 
 use crate::args::{self, Looking, Playing, Usage, number_in};
+use crate::canvas::{Canvas, Scene};
 use crate::player::{OnGpu, Player, open_gpu};
-use crate::{canvas::Canvas, output, survey::Survey};
+use crate::{output, survey::Survey};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .particle or .pu script, or a folder of them [default: the built-in explosion]
+    /// A .ron, .particle or .pu file, or a folder of them [default: the built-in explosion]
     file: Option<PathBuf>,
     /// A .png for a still, or a .gif for an animation
     #[arg(short, long, value_name = "OUT")]
@@ -74,9 +75,10 @@ pub fn run(args: &Args) -> Result<()> {
     let (node, seed) = (args.playing.node(), args.playing.seed);
     let mut studio = Studio {
         canvas: Canvas::new(&gpu.device, FORMAT, args.size),
-        player: OnGpu::new(gpu, Canvas::target(FORMAT), &effect, node, seed)?,
+        player: OnGpu::new(gpu, Canvas::target(FORMAT, effect.colour_space), &effect, node, seed)?,
         camera,
         background: args.background,
+        space: effect.colour_space,
         time: 0.0,
     };
     output::write_file(&args.output, |file| {
@@ -96,6 +98,7 @@ struct Studio {
     canvas: Canvas,
     camera: Camera,
     background: Vec4,
+    space: ColourSpace,
     /// Seconds played.
     time: f64,
 }
@@ -136,7 +139,8 @@ impl Studio {
         let OnGpu { gpu, particles, view, .. } = &mut self.player;
         gpu.submit(|encoder| particles.prepare(encoder, view, &self.camera))?;
         let over = |background| {
-            gpu.submit(|encoder| self.canvas.draw(encoder, particles, view, background))?;
+            let scene = Scene { particles, view, space: self.space, background };
+            gpu.submit(|encoder| self.canvas.draw(encoder, scene))?;
             gpu.read_image(&self.canvas.colour)
         };
         let rgba = match self.background.w {

@@ -34,15 +34,14 @@ impl Survey {
         if effect.stepping.length().is_some_and(|step| step < Stepping::STANDARD) {
             effect.stepping = Stepping::Standard;
         }
-        let quotas: Vec<_> = effect.techniques.iter().map(|technique| technique.quota).collect();
         let mut share = 1.0;
         loop {
             let mut thinned = effect.clone();
-            for (technique, quota) in thinned.techniques.iter_mut().zip(&quotas) {
-                technique.quota = ((*quota as f32 * share).ceil() as u32).min(2 * MOST_PARTICLES);
-                for emitter in &mut technique.emitters {
-                    emitter.schedule.rate = emitter.schedule.rate.clone().scaled(share);
-                }
+            for capacity in thinned.templates.iter_mut().filter_map(|t| t.capacity.as_mut()) {
+                *capacity = ((*capacity as f32 * share).ceil() as u32).min(2 * MOST_PARTICLES);
+            }
+            for amount in thinned.emitters.iter_mut().map(|e| e.emission.amount_mut()) {
+                *amount = amount.clone().scaled(share);
             }
             if let Some(survey) = Self::play(&thinned, playing, shown)? {
                 return Ok(survey);

@@ -1,12 +1,10 @@
 //! A pass's `texture_unit` blocks.
 
-use std::sync::Arc;
-
 use glam::Vec4;
 
 use super::Textures;
-use crate::assets::{self, recolour};
-use crate::effect::{Address, Blend, BlendFactor, Combine, Filter, Layer, Texture};
+use crate::assets;
+use crate::effect::{Address, Blend, Combine, Filter, Layer, Recolour};
 use crate::limits;
 use crate::script::{Word, block::Block, line::Line};
 
@@ -31,10 +29,7 @@ struct Files {
     /// With this, the one name stands for so many, numbered from 0.
     numbered: Option<u32>,
     period: f32,
-    /// Whether a grey image is to be used as alpha.
-    alpha: bool,
-    /// Whether the image is to be decoded from sRGB.
-    gamma: bool,
+    recolour: Option<Recolour>,
     no_mipmaps: bool,
 }
 
@@ -99,17 +94,9 @@ fn layer(unit: &Block, textures: &Textures, blend: Blend) -> Option<Layer> {
             .unwrap_or(Combine::Modulate),
     };
     for (name, word) in files.each() {
-        let image = match textures.assets.image(&name, word, unit.report) {
-            Some(image) if files.alpha => Arc::new(recolour::grey_as_alpha(&image)),
-            Some(image) if files.gamma => Arc::new(recolour::decode_srgb(&image)),
-            Some(image) => image,
-            None => {
-                layer.address = [Address::Clamp; 2];
-                assets::soft_disc(blend.source == BlendFactor::SourceAlpha)
-            }
-        };
-        layer.frames.push(Texture { name, image });
+        layer.frames.push(textures.assets.texture(&name, files.recolour, word, unit.report));
     }
+    assets::stand_in(&mut layer, blend);
     (!layer.frames.is_empty()).then_some(layer)
 }
 
@@ -132,8 +119,9 @@ fn files(line: Line) -> Option<Files> {
         let length = words.iter().position(|word| word.text().contains('.')).map_or(1, |at| at + 1);
         let has = |option| words[length..].iter().any(|word| word.is(option));
         let names = Word::spanning(&words[..length]).into_iter().collect();
-        let (alpha, gamma, no_mipmaps) = (has("alpha"), has("gamma"), has("0"));
-        return Some(Files { names, alpha, gamma, no_mipmaps, ..Files::default() });
+        let recolours = [("alpha", Recolour::GreyAsAlpha), ("gamma", Recolour::Gamma)];
+        let recolour = recolours.into_iter().find(|(option, _)| has(option)).map(|found| found.1);
+        return Some(Files { names, recolour, no_mipmaps: has("0"), ..Files::default() });
     }
     let last = words.len() - 1;
     if last == 0 || last > most {

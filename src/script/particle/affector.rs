@@ -2,9 +2,7 @@
 
 use glam::{Vec3, Vec4, vec3, vec4};
 
-use crate::effect::{
-    Action, Affector, Clock, ColourOperation, Gradient, Image, Playback, Shrink, Size, Value,
-};
+use crate::effect::{Affector, Clock, Gradient, Image, Playback, Shrink, Size, Value};
 use crate::script::{Assets, Node, block::Block, line::Line};
 
 const TYPES: [&str; 10] = [
@@ -30,20 +28,19 @@ pub(super) fn read(
     // The one type whose American spelling is more than `color`.
     let american = node.values.first().is_some_and(|word| word.is("DirectionRandomizer"));
     let kind = if american { "DirectionRandomiser" } else { system.type_of(node, &TYPES, &[])? };
-    system.inner(node, |block| action(block, kind, cells, assets)).map(Affector::from)
+    system.inner(node, |block| action(block, kind, cells, assets))
 }
 
-fn action(block: &Block, kind: &str, cells: u32, assets: &dyn Assets) -> Option<Action> {
+fn action(block: &Block, kind: &str, cells: u32, assets: &dyn Assets) -> Option<Affector> {
     let number = |key, default| block.number(key).unwrap_or(default);
     let rates = |keys: [_; 4]| Vec4::from(keys.map(|key| number(key, 0.0)));
-    let degrees =
-        |start, end| Value::between(number(start, 0.0).to_radians(), number(end, 0.0).to_radians());
+    let degrees = |start, end| Value::between(number(start, 0.0), number(end, 0.0));
     Some(match kind {
         "LinearForce" => linear_force(block),
         "ColourFader" => {
-            Action::Fade { rate: rates(["red", "green", "blue", "alpha"]), late: None }
+            Affector::Fade { rate: rates(["red", "green", "blue", "alpha"]), late: None }
         }
-        "ColourFader2" => Action::Fade {
+        "ColourFader2" => Affector::Fade {
             rate: rates(["red1", "green1", "blue1", "alpha1"]),
             late: Some((number("state_change", 1.0), rates(["red2", "green2", "blue2", "alpha2"]))),
         },
@@ -51,24 +48,24 @@ fn action(block: &Block, kind: &str, cells: u32, assets: &dyn Assets) -> Option<
         "ColourImage" => colour_image(block, assets)?,
         "Scaler" => {
             let [min, max] = block.get(&["scale_range"], Line::numbers).unwrap_or([1.0; 2]);
-            Action::Scale {
+            Affector::Grow {
                 rate: Size::Both(number("rate", 0.0).into()),
                 strength: 1.0.into(),
                 birth_factor: Value::between(min, max),
                 shrink: Shrink::ToZero,
             }
         }
-        "Rotator" => Action::Rotate {
-            angle: degrees("rotation_range_start", "rotation_range_end"),
+        "Rotator" => Affector::Rotate {
+            angle: Some(degrees("rotation_range_start", "rotation_range_end")),
             speed: degrees("rotation_speed_range_start", "rotation_speed_range_end"),
             own_speed: true,
         },
-        "DeflectorPlane" => Action::Deflect {
+        "DeflectorPlane" => Affector::Deflect {
             point: block.vector("plane_point").unwrap_or_default(),
             normal: block.vector("plane_normal").unwrap_or(Vec3::Y),
             bounce: number("bounce", 1.0),
         },
-        "DirectionRandomiser" => Action::Jitter {
+        "DirectionRandomiser" => Affector::Jitter {
             randomness: number("randomness", 1.0),
             chance: number("scope", 1.0),
             keep_speed: block.flag("keep_velocity").unwrap_or(false),
@@ -77,20 +74,17 @@ fn action(block: &Block, kind: &str, cells: u32, assets: &dyn Assets) -> Option<
     })
 }
 
-fn linear_force(block: &Block) -> Action {
+fn linear_force(block: &Block) -> Affector {
     let force = block.vector("force_vector").unwrap_or(vec3(0.0, -100.0, 0.0));
     let averages = |line: Line| line.lenient().choice(&[("add", false), ("average", true)]);
     match block.get(&["force_application"], averages) {
-        Some(true) => Action::Average { velocity: force },
-        _ => Action::force(force),
+        Some(true) => Affector::Average { velocity: force },
+        _ => Affector::accelerate(force),
     }
 }
 
-fn over_life(keys: Vec<(f32, Vec4)>) -> Action {
-    Action::Colour {
-        gradient: Gradient { clock: Clock::Life, keys },
-        operation: ColourOperation::Set,
-    }
+fn over_life(keys: Vec<(f32, Vec4)>) -> Affector {
+    Affector::SetColour(Gradient { clock: Clock::Life, keys })
 }
 
 /// All six stages. Those that the script leaves out still count.
@@ -107,7 +101,7 @@ fn stages(block: &Block) -> [(f32, Vec4); 6] {
 /// the last time on, and otherwise the first pair that brackets the age. These keys do the same.
 fn interpolator_keys(stages: [(f32, Vec4); 6]) -> Vec<(f32, Vec4)> {
     let [(first_time, first), .., (last_time, last)] = stages;
-    let mut keys = vec![(first_time.min(0.0), first), (first_time, first)];
+    let mut keys = vec![(first_time, first)];
     // The first colour wins at its own time, so a jump from it comes just after.
     let just_after = |time: f32| time.next_up().max(time + 1e-7);
     let mut reached = first_time;
@@ -127,12 +121,13 @@ fn interpolator_keys(stages: [(f32, Vec4); 6]) -> Vec<(f32, Vec4)> {
     keys
 }
 
-fn colour_image(block: &Block, assets: &dyn Assets) -> Option<Action> {
+fn colour_image(block: &Block, assets: &dyn Assets) -> Option<Affector> {
     let Some(name) = block.get(&["image"], Line::text) else {
         block.report.warn(&block.node.keyword, "this affector names no `image`, and is ignored");
         return None;
     };
-    Some(over_life(top_row(&*assets.image(&name.name(), &name, block.report)?)))
+    let texture = assets.texture(&name.name(), None, &name, block.report);
+    Some(over_life(top_row(&*texture.image.or_else(|| crate::assets::generated(&texture.name))?)))
 }
 
 /// A key for each pixel. Wider images are sampled, to leave room among the technique's constants.
@@ -147,7 +142,7 @@ fn top_row(image: &Image) -> Vec<(f32, Vec4)> {
     (0..=spans).map(key).collect()
 }
 
-fn texture_animator(block: &Block, cells: u32) -> Option<Action> {
+fn texture_animator(block: &Block, cells: u32) -> Option<Affector> {
     let [first, count] =
         ["texcoord_start", "texcoord_count"].map(|key| block.count(key, 255).unwrap_or(0));
     let random_start = block.flag("random_offset").unwrap_or(false);
@@ -167,5 +162,5 @@ fn texture_animator(block: &Block, cells: u32) -> Option<Action> {
             format!("cell {last} is beyond the sheet of {cells}, whose last is used instead");
         block.report.warn(keyword, message);
     }
-    Some(Action::Flipbook { first, count, playback, random_start })
+    Some(Affector::Flipbook { first, count, playback, random_start })
 }

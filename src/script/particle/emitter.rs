@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use glam::{Mat3, Vec2, Vec3, Vec4};
+use glam::{Mat3, Vec3, Vec4};
 
 use crate::cpu::{perpendicular, unit};
-use crate::effect::{Aim, Counting, Emitter, Schedule, Shape, Size, Spread, Value};
+use crate::effect::{Aim, Colour, Emission, Emitter, Shape, Spread, Value};
 use crate::limits;
 use crate::script::{Word, block::Block, line::Line, suggestion};
 
@@ -19,10 +19,10 @@ struct Draft {
     waits: bool,
 }
 
-pub(super) fn read_all(system: &Block, size: Vec2) -> Vec<Emitter> {
+pub(super) fn read_all(system: &Block) -> Vec<Emitter> {
     let read = |node| {
         let kind = system.type_of(node, &TYPES, &[])?;
-        Some(system.inner(node, |block| draft(block, kind, size)))
+        Some(system.inner(node, |block| draft(block, kind)))
     };
     let drafts: Vec<Draft> = system.blocks("emitter").filter_map(read).collect();
     let names: HashSet<_> = drafts.iter().map(|draft| draft.emitter.name.clone()).collect();
@@ -31,7 +31,7 @@ pub(super) fn read_all(system: &Block, size: Vec2) -> Vec<Emitter> {
 
     let finish = |Draft { mut emitter, emits, waits }| {
         if emitted.contains(&emitter.name) && waits {
-            emitter.schedule.starts_on = false;
+            emitter.starts_on = false;
         }
         match emits {
             Some(name) if names.contains(&name.name()) => emitter.emits = Some(name.name()),
@@ -40,7 +40,7 @@ pub(super) fn read_all(system: &Block, size: Vec2) -> Vec<Emitter> {
                 let message =
                     format!("no emitter is named {name}, so this one emits nothing{hint}");
                 system.report.warn(&name, message);
-                emitter.schedule = Schedule { rate: 0.0.into(), ..Schedule::default() };
+                emitter.emission = Emission::Rate(0.0.into());
             }
             None => {}
         }
@@ -49,7 +49,7 @@ pub(super) fn read_all(system: &Block, size: Vec2) -> Vec<Emitter> {
     drafts.into_iter().map(finish).collect()
 }
 
-fn draft(block: &Block, kind: &str, size: Vec2) -> Draft {
+fn draft(block: &Block, kind: &str) -> Draft {
     let between = |[min, max]: [f32; 2]| Value::between(min, max);
     let number = |keys, default| range(block, keys, default, Line::number);
     let duration = number(["duration", "duration_min", "duration_max"], 0.0);
@@ -68,30 +68,32 @@ fn draft(block: &Block, kind: &str, size: Vec2) -> Draft {
     let (shape, extents) = shape(block, kind);
     let name = |key| block.get(&[key], Line::text).filter(|name| !name.text().is_empty());
 
+    let rate = rate.unwrap_or(10.0).into();
+    let [dimmest, brightest] = range(block, colours, Vec4::ONE, Line::colour).map(Vec4::saturate);
     let emitter = Emitter {
         name: name("name").as_ref().map(Word::name).unwrap_or_default(),
-        schedule: Schedule {
-            rate: rate.unwrap_or(10.0).into(),
-            counting: if duration[1] < 0.0 { Counting::Burst } else { Counting::Lagged },
-            starts_on: true,
-            duration: (duration[1] > 0.0).then(|| between(duration)),
-            delay: (delay[1] != 0.0).then(|| between(delay)),
+        emission: if duration[1] < 0.0 {
+            Emission::LaggedBurst(rate)
+        } else {
+            Emission::LaggedRate(rate)
         },
-        position: block.vector("position").unwrap_or_default(),
+        duration: (duration[1] > 0.0).then(|| between(duration)),
+        pause: (delay[1] != 0.0).then(|| between(delay)),
+        position: block.vector("position").unwrap_or_default().into(),
         shape,
-        axes: Mat3::from_cols(up.cross(direction), up, direction)
-            * Mat3::from_diagonal(extents / 2.0),
+        axes: extents.map_or(Mat3::IDENTITY, |extents| {
+            Mat3::from_cols(up.cross(direction), up, direction) * Mat3::from_diagonal(extents / 2.0)
+        }),
         aim: match reference {
             Some([x, y, z, on]) if on != 0.0 => Aim::AwayFrom(Vec3::new(x, y, z)),
             _ => Aim::Along { direction, up: Some(up).filter(|up| *up != Vec3::ZERO) },
         },
-        angle: angle.to_radians().into(),
+        angle: angle.into(),
         // Ogre 14's cap narrows again above 180°, where scripts mean the sphere that 1.x gave.
         spread: if angle > 180.0 { Spread::Angle } else { Spread::Cap },
-        speed: between(number(["velocity", "velocity_min", "velocity_max"], 1.0)),
-        life: between(number(["time_to_live", "time_to_live_min", "time_to_live_max"], 5.0)),
-        size: Size::Each(size.x.into(), size.y.into()),
-        colour: range(block, colours, Vec4::ONE, Line::colour).map(Vec4::saturate),
+        speed: Some(between(number(["velocity", "velocity_min", "velocity_max"], 1.0))),
+        life: Some(between(number(["time_to_live", "time_to_live_min", "time_to_live_max"], 5.0))),
+        colour: Some(Colour::between(dimmest, brightest)),
         ..Emitter::default()
     };
     Draft { emitter, emits: name("emit_emitter"), waits: duration[0] != 0.0 && delay[0] > 0.0 }
@@ -128,19 +130,19 @@ fn orientation(block: &Block, kind: &str) -> (Vec3, Vec3) {
     (direction, up)
 }
 
-/// The shape, and its full width, height and depth.
-fn shape(block: &Block, kind: &str) -> (Shape, Vec3) {
+/// The shape from −1 to 1, and unless it is a point, its full width, height and depth.
+fn shape(block: &Block, kind: &str) -> (Shape, Option<Vec3>) {
     let inner = |key| block.number(key).unwrap_or(0.5);
     let shape = match kind {
-        "Point" => return (Shape::Point, Vec3::ZERO),
-        "Box" => Shape::Box,
+        "Point" => return (Shape::Point, None),
+        "Box" => Shape::Box { size: Vec3::splat(2.0).into() },
         "Cylinder" => Shape::Cylinder,
-        "Ellipsoid" => Shape::Ellipsoid,
-        "Ring" => Shape::Ring { inner: ["inner_width", "inner_height"].map(inner).into() },
+        "Ellipsoid" => Shape::Sphere { radius: 1.0.into(), volume: true },
+        "Ring" => Shape::Tube { inner: ["inner_width", "inner_height"].map(inner).into() },
         _ => {
             let inner = ["inner_width", "inner_height", "inner_depth"].map(inner).into();
-            Shape::HollowEllipsoid { inner }
+            Shape::Shell { inner }
         }
     };
-    (shape, ["width", "height", "depth"].map(|key| block.number(key).unwrap_or(100.0)).into())
+    (shape, Some(["width", "height", "depth"].map(|key| block.number(key).unwrap_or(100.0)).into()))
 }

@@ -1,12 +1,10 @@
-//! Ogre's `.particle` vocabulary, as of Ogre 14.5.2. A system is one technique that emits last.
+//! Ogre's `.particle` vocabulary, as of Ogre 14.5.2. A system is one template that emits last.
 
 mod affector;
 mod emitter;
 
-use glam::Vec2;
-
 use super::{Assets, Format, Node, Report, Severity, block::Block, common, line::Line};
-use crate::effect::{ColourSpace, Effect, Renderer, Sharing, Space, StepOrder, Technique};
+use crate::effect::{Billboard, ColourSpace, Effect, Sharing, Size, Space, StepOrder, Template};
 use crate::limits;
 
 pub(crate) fn system(node: &Node, assets: &dyn Assets, report: &Report) -> Effect {
@@ -18,25 +16,30 @@ pub(crate) fn system(node: &Node, assets: &dyn Assets, report: &Report) -> Effec
         }
         // Ogre passes over a quota of 0.
         let quota = |key, most| system.get(&[key], |line| line.count(most).filter(|n| *n > 0));
-        let size =
+        let [width, height] =
             ["particle_width", "particle_height"].map(|key| system.number(key).unwrap_or(100.0));
         let local = system.flag("local_space").unwrap_or(false);
         let renderer = renderer(system, assets);
         let cells = renderer.sheet[0] * renderer.sheet[1];
         let affector = |node| affector::read(system, node, cells, assets);
-        let technique = Technique {
-            quota: quota("quota", limits::QUOTA).unwrap_or(10),
-            carrier_quota: quota("emit_emitter_quota", limits::CARRIER_QUOTA).unwrap_or(3),
+        let emitters = emitter::read_all(system);
+        let carries = emitters.iter().any(|emitter| emitter.emits.is_some());
+        let carriers = quota("emit_emitter_quota", limits::CARRIER_QUOTA).unwrap_or(3);
+        let template = Template {
+            size: Size::Each(width.into(), height.into()),
+            capacity: Some(quota("quota", limits::QUOTA).unwrap_or(10)),
+            carrier_capacity: carries.then_some(carriers),
             sharing: Sharing::Proportional,
             order: StepOrder::EmitLast,
             space: if local { Space::Local } else { Space::World },
-            emitters: emitter::read_all(system, Vec2::from(size)),
+
             affectors: system.blocks("affector").filter_map(affector).collect(),
-            renderers: vec![renderer],
-            ..Technique::default()
+            renderers: vec![renderer.into()],
+            ..Template::default()
         };
         Effect {
-            techniques: vec![technique],
+            templates: vec![template],
+            emitters,
             stepping: common::stepping(system),
             colour_space: ColourSpace::Encoded,
             ..Effect::default()
@@ -44,14 +47,14 @@ pub(crate) fn system(node: &Node, assets: &dyn Assets, report: &Report) -> Effec
     })
 }
 
-fn renderer(system: &Block, assets: &dyn Assets) -> Renderer {
+fn renderer(system: &Block, assets: &dyn Assets) -> Billboard {
     system.get(&["renderer"], |line| line.lenient().choice(&[("billboard", ())]));
     let sheet = system.get(&["texture_sheet_size"], |line| line.counts(255));
     let [rows, columns] = sheet.unwrap_or([1, 1]).map(|side| side.max(1));
-    Renderer {
+    Billboard {
         material: assets.material(system.get(&["material"], Line::text).as_ref(), system.report),
         sheet: [columns, rows],
         cull_each: system.flag("cull_each").unwrap_or(false),
-        ..common::renderer(system, system.flag("sorted").unwrap_or(false), false)
+        ..common::billboard(system, system.flag("sorted").unwrap_or(false), false)
     }
 }

@@ -5,9 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec4;
 
 use super::{dynamic, part_name};
-use crate::effect::{
-    Action, Affector, Clock, ColourOperation, Curve, Gradient, Shrink, Size, Value,
-};
+use crate::effect::{Affector, Clock, Curve, Gradient, Shrink, Size, Value};
 use crate::script::{Node, Report, Severity, block::Block, line::Line};
 
 const TYPES: [&str; 5] = ["Colour", "Scale", "TextureRotator", "LinearForce", "Jet"];
@@ -33,6 +31,9 @@ const UNSUPPORTED: [&str; 19] = [
     "VelocityMatching",
     "Vortex",
 ];
+
+/// In degrees.
+const RADIAN: f32 = 1f32.to_degrees();
 
 const COLOUR_KEY: [&str; 2] = ["time_colour", "colour_aff_time_colour"];
 
@@ -76,12 +77,15 @@ fn affector(block: &Block, kind: &str, clock: Clock) -> Affector {
         "LinearForce" => linear_force(block, strength),
         _ => {
             let keys = ["acceleration", "jet_aff_accel"];
-            Action::Jet {
+            Affector::Jet {
                 acceleration: dynamic::value(block, &keys, Clock::Life).unwrap_or(1.0.into()),
             }
         }
     };
-    Affector { name: part_name(block.node), enabled: block.flag("enabled").unwrap_or(true), action }
+    match (part_name(block.node), block.flag("enabled").unwrap_or(true)) {
+        (name, true) if name.is_empty() => action,
+        (name, enabled) => Affector::Named { name, enabled, affector: Box::new(action) },
+    }
 }
 
 fn specialisation(block: &Block) -> Value {
@@ -96,24 +100,21 @@ fn specialisation(block: &Block) -> Value {
     }
 }
 
-fn colour(block: &Block, clock: Clock) -> Action {
+fn colour(block: &Block, clock: Clock) -> Affector {
     // A key replaces an earlier one at the same time.
     let keys = block.lines(&COLOUR_KEY).into_iter().filter_map(Line::colour_key);
     let keys: BTreeMap<u32, (f32, Vec4)> = keys.map(|key| ((key.0 + 0.0).to_bits(), key)).collect();
-    let operations = [("set", ColourOperation::Set), ("multiply", ColourOperation::Multiply)];
-    let operation = block.get(&["colour_operation"], |line| line.lenient().choice(&operations));
-    Action::Colour {
-        // With no keys, white times the birth colour leaves that alone.
-        operation: if keys.is_empty() {
-            ColourOperation::Multiply
-        } else {
-            operation.unwrap_or_default()
-        },
-        gradient: Gradient { clock, keys: keys.into_values().collect() },
+    let operations = [("set", false), ("multiply", true)];
+    let multiplies = block.get(&["colour_operation"], |line| line.lenient().choice(&operations));
+    let gradient = Gradient { clock, keys: dynamic::from_zero(keys.into_values().collect()) };
+    // With no keys, white times the birth colour leaves that alone.
+    match multiplies == Some(true) || gradient.keys.is_empty() {
+        true => Affector::TintBirthColour(gradient),
+        false => Affector::SetColour(gradient),
     }
 }
 
-fn scale(block: &Block, clock: Clock, strength: Value) -> Action {
+fn scale(block: &Block, clock: Clock, strength: Value) -> Affector {
     block.harmless(&["z_scale"]);
     let clock = if block.flag("since_start_system") == Some(true) { Clock::System } else { clock };
     let [both, x, y] =
@@ -122,25 +123,25 @@ fn scale(block: &Block, clock: Clock, strength: Value) -> Action {
         Some(both) => (Size::Both(both), strength),
         None => (Size::Each(x.unwrap_or(0.0.into()), y.unwrap_or(0.0.into())), 1.0.into()),
     };
-    Action::Scale { rate, strength, birth_factor: 1.0.into(), shrink: Shrink::Stop }
+    Affector::Grow { rate, strength, birth_factor: 1.0.into(), shrink: Shrink::Stop }
 }
 
-fn texture_rotator(block: &Block) -> Action {
+fn texture_rotator(block: &Block) -> Affector {
     let angle = dynamic::value(block, &["rotation", "tex_rot_rotation"], Clock::System);
     let speed = dynamic::value(block, &["rotation_speed", "tex_rot_speed"], Clock::Life);
     let own_speed = block.get(&["use_own_rotation", "tex_rot_use_own_rotation"], Line::flag);
-    Action::Rotate {
-        angle: angle.unwrap_or(0.0.into()),
-        speed: speed.unwrap_or(10.0.into()),
+    Affector::Rotate {
+        angle: Some(angle.unwrap_or_default().scaled(RADIAN)),
+        speed: speed.unwrap_or(10.0.into()).scaled(RADIAN),
         own_speed: own_speed.unwrap_or(false),
     }
 }
 
-fn linear_force(block: &Block, strength: Value) -> Action {
+fn linear_force(block: &Block, strength: Value) -> Affector {
     let force = block.get(&["force_vector", "force_aff_vector"], Line::vector).unwrap_or_default();
     let averages = |line: Line| line.lenient().choice(&[("add", false), ("average", true)]);
     match block.get(&["force_application", "force_aff_application"], averages) {
-        Some(true) => Action::Average { velocity: force },
-        _ => Action::Force { acceleration: force, strength },
+        Some(true) => Affector::Average { velocity: force },
+        _ => Affector::Accelerate { acceleration: force, strength },
     }
 }

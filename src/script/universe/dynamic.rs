@@ -1,6 +1,8 @@
 //! Dynamic attributes: a plain number, or a block that makes one.
 
-use crate::effect::{Clock, Curve, Value, Wave, Waveform};
+use std::ops::{Mul, Sub};
+
+use crate::effect::{Clock, Curve, Value, Wave, Waveform, in_order};
 use crate::script::{Node, Word, block::Block, line::Line, suggestion};
 
 const FORMS: [&str; 5] =
@@ -48,8 +50,8 @@ fn from_block<'a>(outer: &Block<'a>, line: Line, node: &'a Node, clock: Clock) -
         match form.as_str() {
             "dyn_fixed" => Value::Fixed(number("value", 0.0)),
             "dyn_random" => Value::between(number("min", 0.0), number("max", 0.0)),
-            "dyn_curved_linear" => Value::Linear(curve(block, clock)),
-            "dyn_curved_spline" => Value::Spline(curve(block, clock)),
+            "dyn_curved_linear" => Value::Linear(Curve { clock, points: from_zero(points(block)) }),
+            "dyn_curved_spline" => Value::Spline(Curve { clock, points: points(block) }),
             _ => {
                 let forms = [("sine", Waveform::Sine), ("square", Waveform::Square)];
                 let form = block.get(&["oscillate_type"], |line| line.lenient().choice(&forms));
@@ -57,7 +59,7 @@ fn from_block<'a>(outer: &Block<'a>, line: Line, node: &'a Node, clock: Clock) -
                     clock,
                     form: form.unwrap_or_default(),
                     frequency: number("oscillate_frequency", 1.0),
-                    phase: number("oscillate_phase", 0.0),
+                    phase: number("oscillate_phase", 0.0).to_degrees(),
                     base: number("oscillate_base", 0.0),
                     amplitude: number("oscillate_amplitude", 1.0),
                 })
@@ -66,11 +68,27 @@ fn from_block<'a>(outer: &Block<'a>, line: Line, node: &'a Node, clock: Clock) -
     }))
 }
 
-fn curve(block: &Block, clock: Clock) -> Curve {
+fn points(block: &Block) -> Vec<(f32, f32)> {
     let points = block.lines(&["control_point"]).into_iter().filter_map(Line::numbers::<2>);
     let points: Vec<_> = points.map(Into::into).collect();
     if points.is_empty() {
         block.report.warn(&block.node.keyword, "this curve has no control points, so it is 0");
     }
-    Curve { clock, points }
+    points
+}
+
+/// Particle Universe extends a curve's first line back before its first point. A point at 0 does
+/// the same, as inputs are never negative.
+pub(super) fn from_zero<T>(points: Vec<(f32, T)>) -> Vec<(f32, T)>
+where
+    T: Copy + Sub<Output = T> + Mul<f32, Output = T>,
+{
+    let mut points = in_order(&points);
+    if let [(x0, y0), (x1, y1), ..] = points[..]
+        && x0 > 0.0
+        && x1 > x0
+    {
+        points.insert(0, (0.0, y0 - (y1 - y0) * (x0 / (x1 - x0))));
+    }
+    points
 }

@@ -7,7 +7,9 @@ mod emitter;
 use glam::{Vec2, Vec3};
 
 use super::{Assets, Format, Node, Report, Word, block::Block, common, line::Line};
-use crate::effect::{Clock, ColourSpace, Effect, Renderer, Sharing, Space, StepOrder, Technique};
+use crate::effect::{
+    Billboard, Clock, ColourSpace, Effect, Emitter, Size, Space, StepOrder, Template,
+};
 use crate::limits;
 
 /// `curve_clock` overrides the choice of clock for Colour and Scale curves.
@@ -32,23 +34,43 @@ pub(crate) fn system(
             "main_camera_name",
             "use_alias",
         ]);
-        let read = |node| system.inner(node, |block| technique(block, assets, curve_clock));
-        Effect {
-            techniques: system.blocks("technique").map(read).collect(),
-            stepping: common::stepping(system),
-            colour_space: ColourSpace::Encoded,
-            ..Effect::default()
+        let stepping = common::stepping(system);
+        let mut effect =
+            Effect { stepping, colour_space: ColourSpace::Encoded, ..Effect::default() };
+        // One too many is enough for the limit to be reported.
+        for node in system.blocks("technique").take(limits::PARTS + 1) {
+            let name = template_name(node, &effect.templates);
+            let (template, emitters) =
+                system.inner(node, |block| technique(block, name, assets, curve_clock));
+            effect.templates.push(template);
+            effect.emitters.extend(emitters);
         }
+        effect
     })
+}
+
+/// A technique need not have a name of its own, but a template must.
+fn template_name(technique: &Node, earlier: &[Template]) -> String {
+    let mut name = technique.values.first().map(Word::name).unwrap_or_default();
+    while name.is_empty() || earlier.iter().any(|template| template.name == name) {
+        name += &format!("#{}", earlier.len() + 1);
+    }
+    name
 }
 
 /// What a technique passes on to its emitters.
 struct Defaults {
+    template: String,
     position: Vec3,
     size: Vec2,
 }
 
-fn technique(block: &Block, assets: &dyn Assets, curve_clock: Option<Clock>) -> Technique {
+fn technique(
+    block: &Block,
+    name: String,
+    assets: &dyn Assets,
+    curve_clock: Option<Clock>,
+) -> (Template, Vec<Emitter>) {
     block.harmless(&[
         "default_particle_depth",
         "emitted_emitter_quota",
@@ -72,6 +94,7 @@ fn technique(block: &Block, assets: &dyn Assets, curve_clock: Option<Clock>) -> 
     ]);
     let sides = ["default_particle_width", "default_particle_height"];
     let defaults = Defaults {
+        template: name.clone(),
         position: block.vector("position").unwrap_or_default(),
         size: sides.map(|key| block.number(key).unwrap_or(50.0)).into(),
     };
@@ -84,24 +107,26 @@ fn technique(block: &Block, assets: &dyn Assets, curve_clock: Option<Clock>) -> 
     let material = block.get(&["material"], Line::text);
     // The last renderer wins.
     let renderer = block.blocks("renderer").map(|node| renderer(block, node)).last().flatten();
-    let renderers = renderer.map(|renderer| Renderer {
+    let renderers = renderer.map(|renderer| Billboard {
         material: assets.material(material.as_ref(), block.report),
         ..renderer
     });
-    Technique {
-        name: block.node.values.first().map(Word::name).unwrap_or_default(),
-        quota: block.count("visual_particle_quota", limits::QUOTA).unwrap_or(500),
-        sharing: Sharing::InOrder,
+    let template = Template {
+        name,
+        life: 3.0.into(),
+        speed: 100.0.into(),
+        size: Size::Each(defaults.size.x.into(), defaults.size.y.into()),
+        capacity: Some(block.count("visual_particle_quota", limits::QUOTA).unwrap_or(500)),
         order: StepOrder::EmitFirst,
         space: Space::WorldUnscaled,
-        emitters,
         affectors: affector::read_all(block, curve_clock),
-        renderers: renderers.into_iter().collect(),
-        ..Technique::default()
-    }
+        renderers: renderers.into_iter().map(Into::into).collect(),
+        ..Template::default()
+    };
+    (template, emitters)
 }
 
-fn renderer(technique: &Block, node: &Node) -> Option<Renderer> {
+fn renderer(technique: &Block, node: &Node) -> Option<Billboard> {
     let unsupported = ["Box", "Sphere", "Entity", "Beam", "RibbonTrail", "Light"];
     technique.type_of(node, &["Billboard"], &unsupported)?;
     technique.inner(node, |block| {
@@ -113,11 +138,11 @@ fn renderer(technique: &Block, node: &Node) -> Option<Renderer> {
             "soft_particles_delta",
         ]);
         let sides = ["texture_coords_columns", "texture_coords_rows"];
-        Some(Renderer {
+        Some(Billboard {
             // Queue 50 is where everything is drawn by default.
             layer: block.count("render_queue_group", 255).map_or(0, |group| group as i32 - 50),
             sheet: sides.map(|key| block.count(key, 255).unwrap_or(1)),
-            ..common::renderer(block, block.flag("sorting").unwrap_or(false), true)
+            ..common::billboard(block, block.flag("sorting").unwrap_or(false), true)
         })
     })
 }

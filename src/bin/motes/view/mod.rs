@@ -25,7 +25,7 @@ const KEYS: &str = "Drag to orbit, scroll to zoom. Space pauses, R restarts, ←
 #[derive(clap::Parser)]
 #[command(after_help = KEYS)]
 pub struct Args {
-    /// A .particle or .pu script, or a folder of them [default: the built-in effects]
+    /// A .ron, .particle or .pu file, or a folder of them [default: the built-in effects]
     #[arg(value_name = "FILE|DIR")]
     path: Option<PathBuf>,
     /// The window's size at first, in pixels

@@ -6,8 +6,9 @@ use motes::glam::Vec3;
 use motes::{Counts, Effect, Library, Readback, wgpu};
 
 use super::{Args, orbit::Orbit, screen::Screen};
+use crate::canvas::{Canvas, Scene};
 use crate::player::{OnGpu, Player};
-use crate::{args, canvas::Canvas, output, render, survey::Survey};
+use crate::{args, output, render, survey::Survey};
 
 const BACKGROUND: Vec3 = Vec3::new(0.03, 0.03, 0.04);
 /// Seconds between the end of an effect and its next start.
@@ -86,7 +87,8 @@ impl<'a> Show<'a> {
     pub fn get_ready(&mut self, screen: &Screen) -> Result<bool> {
         let (absent, playing) = (self.player.is_none(), &self.args.playing);
         if absent {
-            let (gpu, target) = (screen.gpu.clone(), Canvas::target(screen.format()));
+            let (gpu, target) =
+                (screen.gpu.clone(), Canvas::target(screen.format(), self.effect.colour_space));
             self.player =
                 Some(OnGpu::new(gpu, target, &self.effect, playing.node(), playing.seed)?);
         }
@@ -108,7 +110,12 @@ impl<'a> Show<'a> {
         gpu.submit(|encoder| {
             self.counts.get_or_insert_with(|| particles.read_counts(encoder));
             particles.prepare(encoder, view, &self.orbit.camera(screen.size()))?;
-            screen.canvas.draw_to(texture, encoder, particles, view, BACKGROUND)
+            let space = self.effect.colour_space;
+            screen.canvas.draw_to(
+                texture,
+                encoder,
+                Scene { particles, view, space, background: BACKGROUND },
+            )
         })?;
         self.update_title(screen)
     }
@@ -132,7 +139,9 @@ impl<'a> Show<'a> {
     pub fn picture(&self, screen: &Screen) -> Result<Image> {
         let OnGpu { gpu, particles, view, .. } =
             self.player.as_ref().context("nothing was drawn")?;
-        gpu.submit(|encoder| screen.canvas.draw(encoder, particles, view, BACKGROUND))?;
+        let scene =
+            Scene { particles, view, space: self.effect.colour_space, background: BACKGROUND };
+        gpu.submit(|encoder| screen.canvas.draw(encoder, scene))?;
         let [width, height] = screen.size();
         let rgba = render::opaque(&gpu.read_image(&screen.canvas.colour)?);
         Image::new(width, height, rgba).context("the picture has the wrong size")

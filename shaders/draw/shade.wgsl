@@ -1,4 +1,4 @@
-// Draws billboard records with one pass of a material.
+// Draws records with one pass of a material.
 
 // A pass's numbers. Twin: src/render/material.rs.
 struct Shading {
@@ -21,12 +21,6 @@ struct Shading {
 @group(3) @binding(0) var texture_2: texture_2d<f32>;
 @group(3) @binding(1) var sampler_2: sampler;
 
-struct Fragment {
-    @builtin(position) clip: vec4f,
-    @location(0) @interpolate(flat, either) colour: vec4f,
-    @location(1) uv: vec2f,
-}
-
 // A corner of a square whose size is set on the screen.
 fn point_corner(centre: vec3f, corner: u32) -> vec4f {
     var size = shading.point_size;
@@ -42,28 +36,24 @@ fn point_corner(centre: vec3f, corner: u32) -> vec4f {
     return vec4f(clip.xy + offset * pixels * clip.w, clip.zw);
 }
 
+// An instance of the draw is a block of billboards, or one trail.
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) block: u32) -> Fragment {
-    let nth = block * QUADS_PER_BLOCK + index / 4u;
-    let corner = index % 4u;
-    let quad = load_quad(drawn(min(nth, pool.live - 1u)));
-    var out = Fragment();
-    out.colour = quad.colour;
+    let nth = select(block * QUADS_PER_BLOCK + index / 4u, block, QUADS_EACH > 1u);
+    var corner = find_corner(drawn(min(nth, pool.live - 1u)), index / 4u, index % 4u);
+    var clip = viewpoint.to_clip * vec4f(corner.position, 1.0);
     if FIXED_COLOUR {
-        out.colour = for_target(shading.colour);
+        corner.colour = for_target(shading.colour);
     }
     if POINTS {
-        out.clip = point_corner(quad.centre, corner);
-        out.uv = select(vec2f(0.0), corner_place(corner), POINT_SPRITE);
-    } else {
-        out.clip = viewpoint.to_clip * vec4f(corner_position(quad, corner), 1.0);
-        out.uv = corner_uv(quad, corner);
+        clip = point_corner(corner.centre, index % 4u);
+        corner.uv = select(vec2f(0.0), corner_place(index % 4u), POINT_SPRITE);
     }
     // The last block is seldom full. Its spare quads collapse to a point outside the view.
-    if nth >= pool.live || quad.hidden {
-        out.clip = vec4f(2.0, 2.0, 2.0, 1.0);
+    if nth >= pool.live || corner.hidden {
+        clip = vec4f(2.0, 2.0, 2.0, 1.0);
     }
-    return out;
+    return fragment_of(clip, corner);
 }
 
 // WebGPU's samplers have no border colour.
@@ -98,13 +88,13 @@ fn passes_alpha_test(alpha: f32) -> bool {
 
 @fragment
 fn shade(in: Fragment) -> @location(0) vec4f {
-    return textured(in.colour, in.uv);
+    return colour_of(in);
 }
 
 // Apart from `shade`, because a shader that can discard loses early depth testing.
 @fragment
 fn shade_tested(in: Fragment) -> @location(0) vec4f {
-    let colour = textured(in.colour, in.uv);
+    let colour = colour_of(in);
     if !passes_alpha_test(colour.a) {
         discard;
     }

@@ -1,0 +1,47 @@
+// Applies the host's fields before `update`. One kernel serves every technique, so what is a
+// constant in their own kernels is a variable here. Twin: src/cpu/nudge.rs.
+
+@group(0) @binding(12) var<uniform> world_fields: array<Field, WORLD_FIELDS>;
+
+var<private> COLUMNS: u32;
+var<private> SPACE: u32;
+var<private> ORDER: u32;
+
+fn nudge_particle(slot: u32, frame: Frame) {
+    var p = load_particle(slot);
+    // What is stored for a newborn's slot is another particle's.
+    let newborn = p.fresh != 0u || (p.unmoved != 0u && ORDER != ORDER_TIMED);
+    if !newborn && (frame.nudged > 1u || this_round.index > 0u) {
+        p.shake = nudges[slot * 2u + 1u].xyz;
+    }
+    let m = coming_moment(p, frame, this_round.index);
+    let pose = pose_within(frame, this_round.index, frame.length - m.dt);
+    var body = body_of(p, pose);
+    for (var index = 0u; index < this_round.fields; index++) {
+        if (world_fields[index].channels & pool.channels) != 0u {
+            feel(&body, m, pose, world_fields[index]);
+        }
+    }
+    settle(&p, m, pose, body);
+    store_state(slot, p);
+    nudges[slot * 2u] = vec4f(p.drift, 0.0);
+    nudges[slot * 2u + 1u] = vec4f(p.shake, 0.0);
+}
+
+@compute @workgroup_size(64)
+fn nudge(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    COLUMNS = pool.columns;
+    SPACE = pool.space;
+    ORDER = pool.order;
+    let stripe = stripe_of(group, lane);
+    let frame = frames[stripe.instance];
+    if this_round.index >= frame.due || frame.nudged == 0u {
+        return;
+    }
+    let moving = stripe.alive & ~remnant_mask(stripe.page);
+    for (var bit = stripe.first; bit < PAGE; bit += STRIPES) {
+        if is_set(moving, bit) {
+            nudge_particle(stripe.base + bit, frame);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+// A billboard's record. Twin: src/cpu/sprite.rs.
+
+fn outside_frustum(centre: vec3f, radius: f32) -> bool {
+    var outside = false;
+    for (var side = 0u; side < 6u; side++) {
+        let plane = viewpoint.planes[side];
+        outside |= dot3(plane.xyz, centre) < -lone(plane.w + radius);
+    }
+    return outside;
+}
+
+// The particle at the frame's time, in the space that its quad is made in.
+fn as_shown(stepped: Particle, frame: Frame) -> Particle {
+    var p = stepped;
+    // Back along the last step's path, which a collider has already approved.
+    p.position -= travel_of(p) * select(frame.rewind, 0.0, p.unmoved != 0u && ORDER != ORDER_TIMED);
+    p.size *= p.size_factor;
+    p.spin += p.spin_offset;
+    if SPACE == SPACE_LOCAL && !MADE_LOCALLY {
+        p.position = point_to_world(frame, p.position);
+        p.velocity = vector_to_world(frame, p.velocity);
+        p.size *= mean_scale(frame);
+    }
+    if FACING == FACING_MOTION {
+        // Seen end on, a stretched quad would stand out as a long streak.
+        let side_on = steadiness(cross(gaze_at(p.position), p.course));
+        p.size.y += billboard.stretch * p.pace * side_on;
+    }
+    return p;
+}
+
+// Whether it has died, or is born only after the frame's time.
+fn is_absent(p: Particle, frame: Frame) -> bool {
+    let unborn = ORDER == ORDER_TIMED && p.unmoved != 0u && lone(p.lifetime - p.ttl) < frame.rewind;
+    return unborn || p.remnant != 0u;
+}
+
+fn make_quad(p: Particle, frame: Frame) -> Record {
+    let axes = facing_axes(p, frame);
+    var quad = Record();
+    quad.centre = p.position;
+    quad.right = axes[0] * p.size.x;
+    quad.up = axes[1] * p.size.y;
+    quad.size = p.size;
+    quad.colour = for_target(p.colour);
+    quad.cell = p.cell;
+    quad.next_cell = p.next_cell;
+    quad.blend = p.blend;
+    quad.spin = turns(p.spin) - round(turns(p.spin));
+    if SPINS_QUAD {
+        let turn = about(unit(cross(axes[0], axes[1])), -quad.spin);
+        quad.right = rotate(turn, quad.right);
+        quad.up = rotate(turn, quad.up);
+    }
+    var radius = max(p.size.x, p.size.y);
+    if MADE_LOCALLY {
+        quad.centre = point_to_world(frame, quad.centre);
+        quad.right = vector_to_world(frame, quad.right);
+        quad.up = vector_to_world(frame, quad.up);
+        radius *= max(abs(frame.scale.x), max(abs(frame.scale.y), abs(frame.scale.z)));
+    }
+    quad.hidden = is_absent(p, frame) || (CULLS && outside_frustum(quad.centre, lone(radius)));
+    return quad;
+}
+
+// Returns where the particle is, for sorting.
+fn write_record(index: u32, slot: u32, frame: Frame) -> vec3f {
+    let quad = make_quad(as_shown(whole_particle(slot, frame, frame.due, frame.rewind), frame), frame);
+    let at = index * RECORD_LENGTH;
+    let colour = vec2u(pack2x16float(quad.colour.rg), pack2x16float(quad.colour.ba));
+    let spin = select(bitcast<u32>(quad.spin), HIDDEN, quad.hidden);
+    records[at] = vec4u(bitcast<vec3u>(quad.centre), spin);
+    if OWN_AXES {
+        records[at + 1u] = vec4u(bitcast<vec3u>(quad.right), colour.x);
+        records[at + 2u] = vec4u(bitcast<vec3u>(quad.up), colour.y);
+    } else {
+        records[at + 1u] = vec4u(bitcast<vec2u>(quad.size), colour);
+    }
+    if SHEET {
+        records[at + RECORD_LENGTH - 1u] = vec4u(quad.cell, quad.next_cell, bitcast<u32>(quad.blend), 0u);
+    }
+    return quad.centre;
+}

@@ -1,0 +1,125 @@
+// A trail's record: both edges and the colour of each joint, from the head back. Quads share
+// their joints, so bends have no gaps. A place on a trail is counted in spacings from the newest
+// node, and the head's is positive. Twin: src/cpu/strip.rs.
+
+// The part of a trail that is shown.
+struct Span {
+    slot: u32,
+    trail: Trail,
+    // The trail's clock at the frame's time.
+    now: f32,
+    tail: f32,
+    head: f32,
+}
+
+fn oldest_place(trail: Trail) -> i32 {
+    return 1 - i32(min(trail.laid, NODES));
+}
+
+fn node_at(span: Span, place: i32) -> Node {
+    let back = u32(-clamp(place, oldest_place(span.trail), 0));
+    return load_node(span.slot, select((span.trail.laid - 1u - back) % NODES, HEAD, place > 0));
+}
+
+// The place that the particle passed at `time`.
+fn place_at(span: Span, time: f32) -> f32 {
+    var later = node_at(span, 1).time;
+    for (var place = 0; place >= oldest_place(span.trail); place--) {
+        let earlier = node_at(span, place).time;
+        if earlier <= time {
+            let interval = lone(later - earlier);
+            let t = select(ratio(min(lone(time - earlier), interval), interval), 1.0, time >= later);
+            return mad(t, select(1.0, span.trail.lead, place == 0), f32(place));
+        }
+        later = earlier;
+    }
+    return f32(oldest_place(span.trail));
+}
+
+fn span_of(slot: u32, rewind: f32) -> Span {
+    let trail = load_trail(slot);
+    var span = Span(slot, trail, lone(trail.clock - rewind), 0.0, 0.0);
+    span.head = place_at(span, span.now);
+    let faded = place_at(span, lone(span.now - constant(TRAIL_AT).y));
+    // A full ring shortens at the tail as the head grows, so that no node vanishes at once.
+    span.tail = min(max(faded, lone(trail.lead - f32(NODES - 1u))), span.head);
+    return span;
+}
+
+// The unit direction of travel at a node or the head.
+fn tangent_at(span: Span, place: i32) -> vec3f {
+    var behind = node_at(span, place - 1).position;
+    if place > 0 {
+        // The head may be right on the newest node.
+        behind = mad3(lone3(node_at(span, -1).position - behind), 0.05, behind);
+    }
+    return unit(node_at(span, place + 1).position - behind);
+}
+
+struct Joint {
+    left: vec3f,
+    right: vec3f,
+    u: f32,
+    colour: vec4f,
+}
+
+fn joint_at(span: Span, place: f32, frame: Frame, key: u32) -> Joint {
+    let segment = i32(floor(place));
+    let t = select(place - f32(segment), ratio(place, span.trail.lead), segment == 0);
+    let a = node_at(span, segment);
+    let b = node_at(span, segment + 1);
+    var node = between(a, b, t);
+    let leaving = tangent_at(span, segment);
+    let arriving = tangent_at(span, segment + 1);
+    if SMOOTHNESS > 1u {
+        // Hermite's cubic, less the straight line.
+        let chord = b.position - a.position;
+        let bend = (leaving * length(chord) - chord) * (1.0 - t) - (arriving * length(chord) - chord) * t;
+        node.position += bend * t * (1.0 - t);
+    }
+    var tangent = leaving + (arriving - leaving) * t;
+
+    let age = max(lone(span.now - node.time), 0.0);
+    let life = constant(TRAIL_AT).y;
+    let behind = lone(span.head - place);
+    let used = max(ratio(min(age, life), life), ratio(behind, f32(NODES - 1u)));
+    let m = Moment(0.0, time_after(frame, frame.due) - frame.rewind, age, used, key, key);
+    var width = trail_width(m) * select(1.0, node.width, INHERITS_WIDTH);
+    if SPACE == SPACE_LOCAL {
+        node.position = point_to_world(frame, node.position);
+        tangent = direction_to_world(frame, tangent);
+        width *= mean_scale(frame);
+    }
+    // Seen end on, it narrows instead of whipping round.
+    let side = steady(cross(gaze_at(node.position), tangent), vec3f(0.0)) * width * 0.5;
+
+    var u = ratio(behind, lone(span.head - span.tail));
+    if TILES {
+        let repeats = constant(TRAIL_AT).z;
+        u = -mad(place, repeats, fract(lone(f32(span.trail.laid - 1u) * repeats)));
+    }
+    let colour = trail_colour(m) * select(vec4f(1.0), node.colour, INHERITS_COLOUR);
+    return Joint(node.position - side, node.position + side, u, for_target(colour));
+}
+
+// Returns where the particle is, for sorting.
+fn write_record(index: u32, slot: u32, frame: Frame) -> vec3f {
+    let span = span_of(slot, frame.rewind);
+    let p = load_particle(slot);
+    var joint = Joint();
+    var last_place = 2.0;
+    for (var nth = 0u; nth <= QUADS_EACH; nth++) {
+        // Spare joints pile up at either end, where their quads have no area.
+        let back = f32(nth / SMOOTHNESS) + ratio(f32(nth % SMOOTHNESS), f32(SMOOTHNESS));
+        let place = clamp(lone(1.0 - lone(back)), span.tail, span.head);
+        if place != last_place {
+            joint = joint_at(span, place, frame, p.key);
+        }
+        last_place = place;
+        let at = index * RECORD_LENGTH + nth * 3u;
+        records[at] = bitcast<vec4u>(vec4f(joint.left, joint.u));
+        records[at + 1u] = bitcast<vec4u>(vec4f(joint.right, joint.u));
+        records[at + 2u] = bitcast<vec4u>(joint.colour);
+    }
+    return select(p.position, point_to_world(frame, p.position), SPACE == SPACE_LOCAL);
+}

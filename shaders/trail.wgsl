@@ -1,0 +1,99 @@
+// The path behind a particle: a ring of NODES nodes, and a head where the particle last was. The
+// arithmetic is exact, since it decides how many nodes there are. Twin: src/cpu/trail.rs.
+
+struct Node {
+    position: vec3f,
+    // On the trail's clock.
+    time: f32,
+    colour: vec4f,
+    width: f32,
+}
+
+struct Trail {
+    // Nodes so far.
+    laid: u32,
+    // How far the head is beyond the last of them, in spacings.
+    lead: f32,
+    // Seconds since it began. This runs on when the particle has died.
+    clock: f32,
+}
+
+// The head's place in the ring's columns.
+const HEAD = NODES;
+const WIDTHS = TRAIL + 1u + 2u * (NODES + 1u);
+
+fn load_trail(slot: u32) -> Trail {
+    let row = columns[address(slot, TRAIL)];
+    return Trail(row.x, bitcast<f32>(row.y), bitcast<f32>(row.z));
+}
+
+fn load_node(slot: u32, index: u32) -> Node {
+    let place = load_column(slot, TRAIL + 1u + 2u * index);
+    let width = load_column(slot, WIDTHS + index / 4u)[index % 4u];
+    return Node(place.xyz, place.w, load_column(slot, TRAIL + 2u + 2u * index), width);
+}
+
+fn store_node(slot: u32, index: u32, node: Node) {
+    store_column(slot, TRAIL + 1u + 2u * index, vec4f(node.position, node.time));
+    store_column(slot, TRAIL + 2u + 2u * index, node.colour);
+    columns[address(slot, WIDTHS + index / 4u)][index % 4u] = bitcast<u32>(node.width);
+}
+
+fn between(a: Node, b: Node, t: f32) -> Node {
+    return Node(
+        mad3(lone3(b.position - a.position), t, a.position),
+        mad(lone(b.time - a.time), t, a.time),
+        a.colour + (b.colour - a.colour) * t,
+        a.width + (b.width - a.width) * t,
+    );
+}
+
+// Moves the head to the particle, and adds a node at each spacing on the way.
+fn extend(slot: u32, trail: ptr<function, Trail>, last: Node, head: Node) {
+    let spacings = min(lone(magnitude(lone3(head.position - last.position)) * constant(TRAIL_AT).x), 1e6);
+    let reach = lone((*trail).lead + spacings);
+    let added = u32(reach);
+    for (var nth = added - min(added, NODES); nth < added; nth++) {
+        let t = ratio(min(lone(f32(nth + 1u) - (*trail).lead), spacings), spacings);
+        store_node(slot, ((*trail).laid + nth) % NODES, between(last, head, t));
+    }
+    store_node(slot, HEAD, head);
+    (*trail).laid += added;
+    (*trail).lead = reach - f32(added);
+}
+
+fn lay(slot: u32, p: Particle, dt: f32) {
+    var trail = load_trail(slot);
+    var last = load_node(slot, HEAD);
+    var head = Node(p.position, 0.0, p.colour, p.size.x * p.size_factor.x);
+    trail.clock = lone(trail.clock + dt);
+    if p.unmoved != 0u {
+        // A timed birth has already moved from where its trail begins.
+        trail = Trail(1u, 0.0, select(0.0, lone(p.lifetime - p.ttl), ORDER == ORDER_TIMED));
+        last = head;
+        last.position = mad3(travel_of(p), -trail.clock, p.position);
+        store_node(slot, 0u, last);
+    }
+    head.time = trail.clock;
+    if p.remnant == 0u {
+        extend(slot, &trail, last, head);
+    }
+    let times = bitcast<vec2u>(vec2f(trail.lead, trail.clock));
+    columns[address(slot, TRAIL)] = vec4u(trail.laid, times, 0u);
+}
+
+// After a step's births and its update.
+@compute @workgroup_size(64)
+fn lay_trails(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let stripe = stripe_of(group, lane);
+    let frame = frames[stripe.instance];
+    if this_round.index >= frame.due {
+        return;
+    }
+    for (var bit = stripe.first; bit < PAGE; bit += STRIPES) {
+        if is_set(stripe.alive, bit) {
+            let slot = stripe.base + bit;
+            lay(slot, whole_particle(slot, frame, this_round.index + 1u, 0.0), frame.length);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! A trail becomes its constants and the switches that shape its strip.
+
+use glam::vec4;
+
+use super::{Fault, Keys, Number, at_most, bounded, constants::Constants};
+use crate::effect::{Mapping, Trail};
+use crate::limits;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Strip {
+    /// The constant with nodes per unit, seconds of life, and repeats of the texture per node.
+    pub at: u32,
+    pub nodes: u32,
+    pub smoothness: u32,
+    pub width: Number,
+    pub colour: Keys,
+    pub inherit_width: bool,
+    pub inherit_colour: bool,
+    pub tiles: bool,
+    pub lingers: bool,
+}
+
+impl Strip {
+    pub(super) fn new(trail: &Trail, constants: &mut Constants) -> Result<Self, Fault> {
+        let Trail { nodes, smoothness, inherit_width, inherit_colour, lingers, .. } = *trail;
+        let sizes = 1e-4..=1e6;
+        bounded("spacing", trail.spacing, sizes.clone())?;
+        bounded("life", trail.life, sizes.clone())?;
+        bounded("nodes", nodes, 2..=limits::TRAIL_QUADS)?;
+        bounded("smoothness", smoothness, 1..=limits::TRAIL_QUADS)?;
+        at_most("`nodes` times `smoothness`", nodes * smoothness, limits::TRAIL_QUADS)?;
+        let repeats = match trail.mapping {
+            Mapping::Stretch => 0.0,
+            Mapping::Tile(length) => {
+                bounded("mapping", length, sizes).map(|()| trail.spacing / length)?
+            }
+        };
+        constants.for_part(Constants::TRAIL, |constants| {
+            Ok(Self {
+                at: constants.vectors([vec4(trail.spacing.recip(), trail.life, repeats, 0.0)]),
+                nodes,
+                smoothness,
+                width: constants.number(&trail.width),
+                colour: constants.keys(&trail.colour),
+                inherit_width,
+                inherit_colour,
+                tiles: trail.mapping != Mapping::Stretch,
+                lingers,
+            })
+        })
+    }
+
+    pub fn quads(&self) -> u32 {
+        self.nodes * self.smoothness
+    }
+
+    /// vec4s that a particle needs for it: its counters, then two for each node and the head, and
+    /// their widths in fours.
+    pub fn columns(&self) -> u32 {
+        1 + 2 * (self.nodes + 1) + (self.nodes + 1).div_ceil(4)
+    }
+}

@@ -1,0 +1,174 @@
+//! Twin of `shaders/fields.wgsl`.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Quat, UVec3, Vec3, Vec3Swizzles, Vec4, vec3};
+
+use super::value::{Constants, Moment};
+use super::vector::{euler, rotate};
+use super::{Particle, forces::exert};
+use crate::compile::{Bound, Felt, Program};
+use crate::effect::{Anchor, Space};
+use crate::{host::Frame, twin::twin};
+
+twin! {
+    /// A field at one moment.
+    #[derive(Pod, Zeroable)]
+    struct Field {
+        rotation: Quat,
+        position: Vec3,
+        strength: f32,
+        vector: Vec3,
+        law: u32,
+        numbers: Vec3,
+        carries: u32,
+        extent: Vec3,
+        bound: u32,
+        points: UVec3,
+        first_vector: u32,
+        falloff: f32,
+        seconds: f32,
+        anchor: u32,
+        turned: u32,
+        channels: u32,
+        draw: u32,
+        padding: [u32; 2],
+    }
+}
+
+/// What fields do to a particle in a step.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Change {
+    pub push: Vec3,
+    pub shift: Vec3,
+    pub shake: Vec3,
+}
+
+impl Change {
+    fn map(self, f: impl Fn(Vec3) -> Vec3) -> Self {
+        Self { push: f(self.push), shift: f(self.shift), shake: f(self.shake) }
+    }
+}
+
+/// A particle in the world's axes, before the step.
+pub(super) struct Body {
+    origin: Vec3,
+    position: Vec3,
+    velocity: Vec3,
+    change: Change,
+}
+
+impl Field {
+    /// Reads one of the host's fields, `seconds` after it was added.
+    pub fn of_world(felt: &Felt, constants: &[Vec4], seconds: f32) -> Self {
+        let m = Moment { time: seconds, ..Moment::default() };
+        Self::read(felt, Constants(constants), &m, seconds)
+    }
+
+    /// What `src/gpu/calls.rs` writes as a constructor.
+    pub(super) fn read(felt: &Felt, constants: Constants, m: &Moment, seconds: f32) -> Self {
+        let m = &felt.timeline.map_or(*m, |at| on_timeline(m, constants.get(at), seconds));
+        let triple = |triple| constants.triple(triple, m);
+        Self {
+            rotation: felt.angles.map_or(Quat::IDENTITY, |angles| euler(triple(angles))),
+            position: triple(felt.position),
+            strength: constants.number(felt.strength, m),
+            vector: triple(felt.vector),
+            law: felt.law as u32,
+            numbers: triple(felt.numbers),
+            carries: felt.carries.into(),
+            extent: triple(felt.extent),
+            bound: felt.bound as u32,
+            points: felt.points,
+            first_vector: felt.first_vector,
+            falloff: constants.number(felt.falloff, m),
+            seconds,
+            anchor: felt.anchor as u32,
+            turned: felt.angles.is_some().into(),
+            channels: felt.channels,
+            draw: felt.draw,
+            padding: [0; 2],
+        }
+    }
+
+    fn unturned(&self, v: Vec3) -> Vec3 {
+        if self.turned != 0 { rotate(self.rotation.conjugate(), v) } else { v }
+    }
+
+    fn to_field(self, pose: &Frame, v: Vec3) -> Vec3 {
+        self.unturned(if self.anchor == Anchor::Instance as u32 {
+            pose.vector_to_local(v)
+        } else {
+            v
+        })
+    }
+
+    fn to_world(self, pose: &Frame, v: Vec3) -> Vec3 {
+        let v = if self.turned != 0 { rotate(self.rotation, v) } else { v };
+        if self.anchor == Anchor::Instance as u32 { pose.vector_to_world(v) } else { v }
+    }
+}
+
+fn on_timeline(m: &Moment, timeline: Vec4, seconds: f32) -> Moment {
+    let time = (seconds * timeline.y).floor() * -timeline.x + seconds;
+    Moment { time: time.clamp(0.0, timeline.x), ..*m }
+}
+
+/// 1 inside a region, and 0 from `falloff` outside it.
+pub(super) fn weight(bound: u32, extent: Vec3, falloff: f32, p: Vec3) -> f32 {
+    let boxed = p.abs() - extent.abs();
+    let excess = match bound {
+        _ if bound == Bound::None as u32 => return 1.0,
+        _ if bound == Bound::Sphere as u32 => Vec3::X * (p.length() - extent.x.abs()),
+        _ if bound == Bound::Cylinder as u32 => {
+            vec3(p.xz().length() - extent.x.abs(), boxed.y, 0.0)
+        }
+        _ => boxed,
+    };
+    let width = falloff.max(extent.length() * 1e-3).max(1e-9);
+    (1.0 - excess.max(Vec3::ZERO).length() / width).clamp(0.0, 1.0)
+}
+
+impl Body {
+    /// `shake` is what the same fields gave the particle in the last step.
+    pub fn of(p: &Particle, shake: Vec3, space: Space, pose: &Frame) -> Self {
+        let (position, change) = (p.position - shake, Change::default());
+        if space != Space::Local {
+            return Self { origin: Vec3::ZERO, position, velocity: p.velocity, change };
+        }
+        let [position, velocity] = [position, p.velocity].map(|v| pose.vector_to_world(v));
+        Self { origin: pose.translation, position, velocity, change }
+    }
+
+    pub fn feel(&mut self, m: &Moment, pose: &Frame, field: &Field, grids: &[Vec4]) {
+        let anchored = field.anchor != Anchor::World as u32;
+        let origin = self.origin - if anchored { pose.translation } else { Vec3::ZERO };
+        let p = field.to_field(pose, origin + self.position + self.change.shift)
+            - field.unturned(field.position);
+        let v = field.to_field(pose, self.velocity + self.change.push);
+        let strength = field.strength * weight(field.bound, field.extent, field.falloff, p);
+        let change = exert(field, grids, m, p, v, strength).map(|v| field.to_world(pose, v));
+        self.change.push += change.push;
+        self.change.shift += change.shift;
+        self.change.shake += change.shake;
+    }
+
+    /// Gives a particle what its fields have done, and returns its drift and its new shake.
+    pub fn settle(
+        &self,
+        p: &mut Particle,
+        shake: Vec3,
+        program: &Program,
+        m: &Moment,
+        pose: &Frame,
+    ) -> (Vec3, Vec3) {
+        let mut change = self.change;
+        if program.space == Space::Local {
+            change = change.map(|v| pose.vector_to_local(v));
+        }
+        let moves = f32::from(!p.stays_put(program.order));
+        let moved = (change.shift + change.shake - shake) * moves;
+        p.velocity += change.push;
+        p.position += moved;
+        (moved / m.dt.max(1e-9), change.shake * moves)
+    }
+}

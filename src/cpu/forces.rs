@@ -1,0 +1,100 @@
+//! Twin of `shaders/forces.wgsl`.
+
+use glam::{FloatExt, UVec3, Vec3, Vec3Swizzles, Vec4, uvec3};
+
+use super::fields::{Change, Field, weight};
+use super::random::{ball_point, child_key, cube_point, hash};
+use super::vector::{about, level, swing, unit};
+use super::{exact::turns, value::Moment};
+use crate::compile::{Bound, Law};
+
+pub(super) fn exert(
+    field: &Field,
+    grids: &[Vec4],
+    m: &Moment,
+    p: Vec3,
+    v: Vec3,
+    strength: f32,
+) -> Change {
+    let (dt, n, mut change) = (m.dt * strength, field.numbers, Change::default());
+    match Law::ALL[field.law as usize] {
+        Law::Gravity => change.push = field.vector * dt,
+        Law::Wind => change.push = (field.vector + n.x * cube_point(m.key, field.draw)) * dt,
+        Law::Cyclone => change.shift = cyclone(p, n * dt),
+        Law::Rotation => change.shift = swing(about(unit(field.vector), turns(n.x * dt)), p),
+        Law::Shake => change.shake = shake(m, n.y, field.draw) * n.x * strength,
+        Law::Walk => change.shift = walk(m, field.draw) * n.x * strength,
+        Law::Drag => change.push = v * ((-n.x * dt).min(1.0).exp() - 1.0),
+        Law::Attractor => change.push = attraction(p, n.y, n.z) * n.x * dt,
+        Law::Curl => {
+            let at = (p - field.vector * field.seconds) / n.y.abs().max(1e-6);
+            change.push = curl(at, field.draw) * n.x * dt;
+        }
+        Law::Vectors => change.push = grid_vector(field, grids, p) * dt,
+    }
+    if field.carries != 0 { Change { shift: change.push, ..Change::default() } } else { change }
+}
+
+fn cyclone(p: Vec3, travel: Vec3) -> Vec3 {
+    let radius = p.xz().length();
+    let inwards = travel.x.min(radius);
+    let outwards = unit(level(p.xz()));
+    let angle = travel.y / (radius - inwards * 0.5).max(1e-4);
+    let around = swing(about(Vec3::Y, turns(angle)), outwards) * (radius - inwards);
+    around - outwards * inwards + Vec3::Y * travel.z
+}
+
+fn shake(m: &Moment, frequency: f32, draw: u32) -> Vec3 {
+    let along = (m.age * frequency.abs()).min(1e9);
+    let (knot, key) = (along as u32, child_key(m.own, draw));
+    let last = ball_point(child_key(key, knot), 0) * f32::from(knot != 0);
+    let next = ball_point(child_key(key, knot + 1), 0);
+    last + (next - last) * (along - knot as f32).smoothstep(0.0, 1.0)
+}
+
+fn walk(m: &Moment, draw: u32) -> Vec3 {
+    cube_point(m.key, draw) * (3.0 * m.dt).sqrt()
+}
+
+fn attraction(p: Vec3, exponent: f32, radius: f32) -> Vec3 {
+    let square = (p.length_squared() + radius * radius).max(1e-8);
+    -p * (square.log2() * -0.5 * (1.0 + exponent)).min(40.0).exp2()
+}
+
+fn curl(p: Vec3, seed: u32) -> Vec3 {
+    const CURL_SCALE: f32 = 0.8267;
+    let cell = p.clamp(Vec3::splat(-1e9), Vec3::splat(1e9)).floor();
+    let t = (p - cell).saturate();
+    let ease = t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
+    let slope = 30.0 * t * t * (t - 1.0) * (t - 1.0);
+    let term = |corner: UVec3| {
+        let id = cell.as_ivec3().as_uvec3().wrapping_add(corner);
+        let id = id.wrapping_mul(uvec3(0x8da6_b343, 0xd816_3841, 0xcb1a_b31f));
+        let bits = hash(id.x.wrapping_add(id.y).wrapping_add(id.z).wrapping_add(seed));
+        let a = (uvec3(bits, bits >> 10, bits >> 20) & 1023).as_vec3() * (2.0 / 1023.0) - 1.0;
+        let far = corner.cmpeq(UVec3::ONE);
+        let w = Vec3::select(far, ease, 1.0 - ease);
+        let gradient = Vec3::select(far, slope, -slope) * w.yzx() * w.zxy();
+        gradient.cross(a.cross(t - corner.as_vec3())) + 2.0 * w.element_product() * a
+    };
+    cube_corners().map(term).sum::<Vec3>() * CURL_SCALE
+}
+
+fn cube_corners() -> impl Iterator<Item = UVec3> {
+    (0..8).map(|index| uvec3(index, index >> 1, index >> 2) & 1)
+}
+
+fn grid_vector(field: &Field, grids: &[Vec4], p: Vec3) -> Vec3 {
+    let size = field.vector.abs().max(Vec3::splat(1e-6));
+    let last = field.points - 1;
+    let at = (p / size + 0.5).saturate() * last.as_vec3();
+    let cell = at.as_uvec3();
+    let t = at - cell.as_vec3();
+    let term = |corner: UVec3| {
+        let point = (cell + corner).min(last);
+        let w = Vec3::select(corner.cmpeq(UVec3::ONE), t, 1.0 - t);
+        let row = point.x + field.points.x * (point.y + field.points.y * point.z);
+        grids[(field.first_vector + row) as usize].truncate() * w.element_product()
+    };
+    cube_corners().map(term).sum::<Vec3>() * weight(Bound::Box as u32, size * 0.5, 0.0, p)
+}

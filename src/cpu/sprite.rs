@@ -1,0 +1,92 @@
+//! Twin of `shaders/sprite.wgsl` and `shaders/draw/quad.wgsl`.
+
+use glam::{Vec2, Vec3, uvec2, vec2};
+
+use super::exact::{dot3, turns};
+use super::vector::{about, circle, rotate, steadiness, unit};
+use super::{Expander, Particle};
+use crate::effect::{Facing, Space, Spinning, StepOrder};
+use crate::{Quad, compile::Sprite, host::Frame};
+
+const CORNER_PLACES: [Vec2; 4] = [vec2(0.0, 0.0), vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(1.0, 1.0)];
+
+impl Expander<'_> {
+    fn outside_frustum(&self, centre: Vec3, radius: f32) -> bool {
+        let mut planes = self.viewpoint.planes.iter();
+        planes.any(|plane| dot3(plane.truncate(), centre) < -(plane.w + radius))
+    }
+
+    /// The particle at the frame's time, in the space that its quad is made in.
+    fn as_shown(&self, sprite: &Sprite, mut p: Particle, frame: &Frame) -> Particle {
+        if p.unmoved == 0 || self.program.order == StepOrder::Timed {
+            p.position -= p.travel() * frame.rewind;
+        }
+        p.size *= p.size_factor;
+        p.spin += p.spin_offset;
+        if self.program.space == Space::Local && !sprite.made_locally {
+            p.position = frame.point_to_world(p.position);
+            p.velocity = frame.vector_to_world(p.velocity);
+            p.size *= frame.mean_scale();
+        }
+        if sprite.facing == Facing::Motion {
+            let side_on = steadiness(self.gaze_at(p.position).cross(p.course));
+            p.size.y += self.look.billboard.stretch * p.pace * side_on;
+        }
+        p
+    }
+
+    /// Whether it has died, or is born only after the frame's time.
+    fn is_absent(&self, p: &Particle, frame: &Frame) -> bool {
+        let midstep = self.program.order == StepOrder::Timed && p.unmoved != 0;
+        (midstep && p.lifetime - p.ttl < frame.rewind) || p.remnant != 0
+    }
+
+    /// Its centre, and its quad unless that is hidden.
+    pub(super) fn make_quad(
+        &self,
+        sprite: &Sprite,
+        p: &Particle,
+        frame: &Frame,
+    ) -> (Vec3, Option<Quad>) {
+        let p = self.as_shown(sprite, *p, frame);
+        let axes = self.facing_axes(sprite, &p, frame);
+        let (mut centre, mut sides) = (p.position, [axes.0 * p.size.x, axes.1 * p.size.y]);
+        let spin = turns(p.spin) - turns(p.spin).round_ties_even();
+        if sprite.spinning == Some(Spinning::Quad) {
+            sides = sides.map(|side| rotate(about(unit(axes.0.cross(axes.1)), -spin), side));
+        }
+        let mut radius = p.size.max_element();
+        if sprite.made_locally {
+            centre = frame.point_to_world(centre);
+            sides = sides.map(|side| frame.vector_to_world(side));
+            radius *= frame.scale.abs().max_element();
+        }
+        if self.is_absent(&p, frame) || (sprite.culls && self.outside_frustum(centre, radius)) {
+            return (centre, None);
+        }
+
+        let (next, blend) =
+            if sprite.blends_frames { (p.next_cell, p.blend) } else { (p.cell, 0.0) };
+        let offsets = CORNER_PLACES.map(|place| place - self.look.billboard.origin);
+        let uvs = |cell| CORNER_PLACES.map(|place| self.corner_uv(sprite, spin, cell, place));
+        let quad = Quad {
+            corners: offsets.map(|offset| centre + sides[0] * offset.x - sides[1] * offset.y),
+            colours: [self.for_target(p.colour); 4],
+            uvs: uvs(p.cell),
+            next_uvs: uvs(next),
+            blend,
+        };
+        (centre, Some(quad))
+    }
+
+    fn corner_uv(&self, sprite: &Sprite, spin: f32, cell: u32, place: Vec2) -> Vec2 {
+        let sheet = uvec2(self.look.billboard.columns, self.look.billboard.rows);
+        let index = cell.min(sheet.x * sheet.y - 1);
+        let size = sheet.as_vec2().recip();
+        let mut offset = (place - 0.5) * size;
+        if sprite.spinning == Some(Spinning::Texture) {
+            offset = circle(spin).rotate(offset);
+        }
+        (uvec2(index % sheet.x, index / sheet.x).as_vec2() + 0.5) * size + offset
+    }
+}

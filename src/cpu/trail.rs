@@ -1,0 +1,92 @@
+//! Twin of `shaders/trail.wgsl`.
+
+use std::collections::{HashMap, VecDeque};
+
+use glam::{Vec3, Vec4};
+
+use super::exact::{magnitude, ratio};
+use super::{Identity, Particle};
+use crate::compile::{Program, Strip};
+use crate::effect::StepOrder;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Node {
+    pub position: Vec3,
+    /// On the trail's clock.
+    pub time: f32,
+    pub colour: Vec4,
+    pub width: f32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Trail {
+    /// Those that are kept, newest first.
+    pub nodes: VecDeque<Node>,
+    pub head: Node,
+    /// Nodes so far.
+    pub laid: u32,
+    /// How far the head is beyond the last of them, in spacings.
+    pub lead: f32,
+    /// Seconds since it began.
+    pub clock: f32,
+}
+
+/// The trails of one technique of one instance.
+#[derive(Clone, Default)]
+pub(crate) struct Trails(pub(super) HashMap<Identity, Trail>);
+
+impl Trails {
+    /// After a step of `dt` seconds that left `particles`.
+    pub fn lay(&mut self, program: &Program, particles: &[Particle], dt: f32) {
+        let Some(strip) = program.trail() else { return };
+        let mut earlier = std::mem::take(&mut self.0);
+        self.0.extend(particles.iter().map(|p| {
+            let mut trail = earlier.remove(&p.identity()).unwrap_or_default();
+            trail.lay(program, strip, p, dt);
+            (p.identity(), trail)
+        }));
+    }
+}
+
+impl Node {
+    pub fn between(self, b: Self, t: f32) -> Self {
+        Self {
+            position: (b.position - self.position) * t + self.position,
+            time: (b.time - self.time) * t + self.time,
+            colour: self.colour + (b.colour - self.colour) * t,
+            width: self.width + (b.width - self.width) * t,
+        }
+    }
+}
+
+impl Trail {
+    fn lay(&mut self, program: &Program, strip: &Strip, p: &Particle, dt: f32) {
+        let width = p.size.x * p.size_factor.x;
+        let head = Node { position: p.position, time: 0.0, colour: p.colour, width };
+        self.clock += dt;
+        if p.unmoved != 0 {
+            let clock = if program.order == StepOrder::Timed { p.lifetime - p.ttl } else { 0.0 };
+            let first = Node { position: p.travel() * -clock + p.position, ..head };
+            *self = Self { nodes: [first].into(), head: first, laid: 1, lead: 0.0, clock };
+        }
+        if p.remnant == 0 {
+            let per_unit = program.constants[strip.at as usize].x;
+            self.extend(Node { time: self.clock, ..head }, per_unit, strip.nodes);
+        }
+    }
+
+    /// Moves the head to the particle, and adds a node at each spacing on the way.
+    fn extend(&mut self, head: Node, per_unit: f32, kept: u32) {
+        let spacings = (magnitude(head.position - self.head.position) * per_unit).min(1e6);
+        let reach = self.lead + spacings;
+        let added = reach as u32;
+        for nth in added.saturating_sub(kept)..added {
+            let t = ratio(((nth + 1) as f32 - self.lead).min(spacings), spacings);
+            self.nodes.push_front(self.head.between(head, t));
+        }
+        self.nodes.truncate(kept as usize);
+        self.head = head;
+        self.laid = self.laid.wrapping_add(added);
+        self.lead = reach - added as f32;
+    }
+}

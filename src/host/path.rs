@@ -1,0 +1,89 @@
+//! Where an instance is during its steps. The host says only where it is at each frame.
+
+use glam::Quat;
+
+use super::{Frame, Transform};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Path {
+    pub transform: Transform,
+    /// Where the last step ended.
+    stepped: Transform,
+    /// The transform in the last update that took a step, and the seconds since then.
+    sighted: Transform,
+    since: f32,
+}
+
+impl Path {
+    /// One that starts at `transform`.
+    pub fn new(transform: Transform) -> Self {
+        Self { transform, stepped: transform, sighted: transform, since: 0.0 }
+    }
+
+    /// Gives `frame` its places, in an update of `dt` seconds whose steps end `lead` seconds after
+    /// the frame's time. Where they do, the instance is taken to carry on as it has been going.
+    pub fn follow(&mut self, frame: Frame, dt: f32, lead: f32) -> Frame {
+        let Transform { translation, rotation, scale } = self.transform;
+        let start = self.stepped;
+        self.since += dt;
+        if frame.due > 0 {
+            // A frame that is a whole number of steps gives a tiny lead, which is only rounding.
+            let exact = lead.abs() <= frame.length * Frame::SLACK;
+            let beyond = if exact { 0.0 } else { (lead / self.since).clamp(-1.0, 64.0) };
+            let turn = rotation - alongside(self.sighted.rotation, rotation);
+            self.stepped = Transform {
+                translation: translation + (translation - self.sighted.translation) * beyond,
+                rotation: if exact || turn.length() == 0.0 {
+                    rotation
+                } else {
+                    (rotation + turn * beyond).normalize()
+                },
+                scale,
+            };
+            (self.sighted, self.since) = (self.transform, 0.0);
+        }
+        let end = self.stepped;
+        let seconds = (frame.due as f32 * frame.length).max(f32::MIN_POSITIVE);
+        Frame {
+            translation,
+            rotation,
+            scale,
+            start: start.translation,
+            start_rotation: alongside(start.rotation, end.rotation),
+            end: end.translation,
+            end_rotation: end.rotation,
+            speed: (start.translation.distance(end.translation) / seconds).min(1e18),
+            ..frame
+        }
+    }
+}
+
+/// Of the two quaternions for `rotation`, the one that blends with `other` the short way.
+fn alongside(rotation: Quat, other: Quat) -> Quat {
+    if rotation.dot(other) < 0.0 { -rotation } else { rotation }
+}
+
+/// An upper bound on how far an instance has travelled lately.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Odometer {
+    /// In the last whole period, and so far in this one.
+    earlier: f64,
+    present: f64,
+    seconds: f64,
+}
+
+impl Odometer {
+    /// Adds an update's steps. The total covers them and the `period` seconds before them.
+    pub fn add(&mut self, frame: &Frame, period: f64) {
+        if self.seconds >= period {
+            *self = Self { earlier: self.present, ..Self::default() };
+        }
+        let seconds = f64::from(frame.due) * f64::from(frame.length);
+        self.seconds += seconds;
+        self.present += f64::from(frame.speed) * seconds;
+    }
+
+    pub fn total(&self) -> f64 {
+        self.earlier + self.present
+    }
+}

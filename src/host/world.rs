@@ -1,0 +1,156 @@
+//! The fields that the host adds, which act across effects.
+
+use glam::{Quat, Vec3, Vec4};
+
+use super::Transform;
+use crate::compile::WorldField;
+use crate::{Error, cpu, effect, limits};
+
+/// A field that has been added to an engine. Once that is removed, using the handle is an
+/// [`Error::StaleHandle`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FieldId {
+    engine: u32,
+    serial: u64,
+}
+
+struct Placed {
+    id: FieldId,
+    /// The lowest number that no other has. It sets its random numbers apart.
+    ordinal: usize,
+    field: WorldField,
+    translation: Vec3,
+    rotation: Quat,
+    /// From its adding to the end of the last update.
+    seconds: f64,
+}
+
+pub(crate) struct World {
+    engine: u32,
+    serials: u64,
+    /// In the order of adding.
+    fields: Vec<Placed>,
+    /// Every field's grid, one after another.
+    grids: Vec<Vec4>,
+    /// Changes whenever `grids` does.
+    pub grids_version: u64,
+    /// Seconds in the last update.
+    dt: f64,
+}
+
+/// The host's fields in one round.
+pub(crate) struct Weather<'a> {
+    pub fields: Vec<cpu::Field>,
+    pub grids: &'a [Vec4],
+}
+
+impl World {
+    pub(super) fn new(engine: u32) -> Self {
+        let (fields, grids) = Default::default();
+        Self { engine, serials: 0, fields, grids, grids_version: 0, dt: 0.0 }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.fields.is_empty()
+    }
+
+    pub fn grids(&self) -> &[Vec4] {
+        &self.grids
+    }
+
+    pub fn add(&mut self, field: &effect::Field) -> Result<FieldId, Error> {
+        let vacant = |ordinal: &usize| self.fields.iter().all(|placed| placed.ordinal != *ordinal);
+        let Some(ordinal) = (0..limits::WORLD_FIELDS).find(vacant) else {
+            return Err(invalid(field, format!("an engine takes {} fields", limits::WORLD_FIELDS)));
+        };
+        let field = self.compile(field, ordinal, 0)?;
+        self.serials += 1;
+        let (id, regrid) =
+            (FieldId { engine: self.engine, serial: self.serials }, !field.grid.is_empty());
+        let (translation, rotation) = (Vec3::ZERO, Quat::IDENTITY);
+        self.fields.push(Placed { id, ordinal, field, translation, rotation, seconds: 0.0 });
+        self.gather_grids(regrid);
+        Ok(id)
+    }
+
+    pub fn replace(&mut self, id: FieldId, field: &effect::Field) -> Result<(), Error> {
+        let index = self.find(id)?;
+        let old = &self.fields[index];
+        let field = self.compile(field, old.ordinal, old.field.grid.len())?;
+        let regrid = field.grid != old.field.grid;
+        self.fields[index].field = field;
+        self.gather_grids(regrid);
+        Ok(())
+    }
+
+    pub fn place(&mut self, id: FieldId, translation: Vec3, rotation: Quat) -> Result<(), Error> {
+        let index = self.find(id)?;
+        let transform = Transform { rotation, ..Transform::at(translation) }.checked()?;
+        let placed = &mut self.fields[index];
+        (placed.translation, placed.rotation) = (translation, transform.rotation);
+        Ok(())
+    }
+
+    pub fn remove(&mut self, id: FieldId) -> Result<(), Error> {
+        let placed = self.fields.remove(self.find(id)?);
+        self.gather_grids(!placed.field.grid.is_empty());
+        Ok(())
+    }
+
+    pub(super) fn advance(&mut self, dt: f32) {
+        self.dt = dt.min(limits::CATCH_UP).into();
+        self.fields.iter_mut().for_each(|placed| placed.seconds += self.dt);
+    }
+
+    /// The fields at the end of one of the last update's `rounds`.
+    pub fn weather(&self, round: u32, rounds: u32) -> Weather<'_> {
+        let to_come = self.dt * f64::from(rounds - 1 - round) / f64::from(rounds);
+        let mut first_vector = 0;
+        let fields = self.fields.iter().map(|placed| {
+            let WorldField { felt, constants, grid } = &placed.field;
+            let own = cpu::Field::of_world(felt, constants, (placed.seconds - to_come) as f32);
+            let field = cpu::Field {
+                position: placed.translation + placed.rotation * own.position,
+                rotation: placed.rotation * own.rotation,
+                turned: own.turned | u32::from(placed.rotation != Quat::IDENTITY),
+                first_vector,
+                ..own
+            };
+            first_vector += grid.len() as u32;
+            field
+        });
+        Weather { fields: fields.collect(), grids: &self.grids }
+    }
+
+    fn find(&self, id: FieldId) -> Result<usize, Error> {
+        self.fields.iter().position(|placed| placed.id == id).ok_or(Error::StaleHandle)
+    }
+
+    /// `freed` grid points go when this one comes.
+    fn compile(
+        &self,
+        field: &effect::Field,
+        ordinal: usize,
+        freed: usize,
+    ) -> Result<WorldField, Error> {
+        let compiled = WorldField::new(field, ordinal).map_err(|f| invalid(field, f.reason))?;
+        if self.grids.len() - freed + compiled.grid.len() > limits::GRID_POINTS {
+            return Err(invalid(
+                field,
+                format!("an engine takes {} grid points", limits::GRID_POINTS),
+            ));
+        }
+        Ok(compiled)
+    }
+
+    fn gather_grids(&mut self, changed: bool) {
+        if changed {
+            self.grids = self.fields.iter().flat_map(|placed| placed.field.grid.clone()).collect();
+            self.grids_version += 1;
+        }
+    }
+}
+
+fn invalid(field: &effect::Field, reason: String) -> Error {
+    Error::InvalidField { field: field.name.clone(), reason }
+}

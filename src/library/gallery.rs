@@ -1,0 +1,19 @@
+//! The effects that come with motes.
+
+use super::{Library, LoadOptions};
+use crate::assets::embedded;
+
+impl Library {
+    /// The gallery: the effects that come with motes.
+    pub fn builtin() -> Self {
+        let files = embedded!("../../effects/":
+            "explosion.ron", "bubbles.ron", "campfire.ron", "explosion-classic.ron",
+            "fireworks.ron", "fountain.ron", "galaxy.ron", "heal.ron", "leaves.ron", "portal.ron",
+            "rain.ron", "snow.ron", "sparks.ron", "swarm.ron", "tornado.ron"
+        );
+        Self {
+            origin: "the gallery".into(),
+            ..Self::from_resources(files, &LoadOptions::default())
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The `.ron` format: the model, serialised.
+
+mod outline;
+mod read;
+mod write;
+
+use ron::extensions::Extensions;
+
+pub(crate) use read::Native;
+
+/// `Some(..)` and the second pair of brackets in `Billboard((..))` are left out.
+fn options() -> ron::Options {
+    let extensions = Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES;
+    ron::Options::default()
+        .with_default_extension(extensions)
+        .with_recursion_limit(2 * crate::limits::NESTING)
+}

@@ -1,0 +1,197 @@
+//! The `.ron` format.
+
+use motes::effect::{Stepping, Timeline, Value};
+use motes::glam::{Vec2, Vec3, Vec4};
+use motes::{Diagnostic, Effect, Library, LoadError, Severity};
+use proptest::prelude::*;
+
+use crate::support::*;
+
+const V1: &str = include_str!("../formats/v1.ron");
+
+fn load(text: &str) -> Effect {
+    clean(&[("a.ron", text.as_bytes())])
+}
+
+fn error(text: &str) -> Diagnostic {
+    match library(&[("a.ron", &lines(text))]).load(None) {
+        Err(LoadError::Invalid(mut errors)) if errors.len() == 1 => errors.remove(0),
+        other => panic!("{text}: {other:?}"),
+    }
+}
+
+/// The text less its comments, spaces and last commas.
+fn bare(text: &str) -> String {
+    let code = text.lines().filter(|line| !line.starts_with("//"));
+    code.flat_map(str::split_whitespace).collect::<String>().replace(",)", ")").replace(",]", "]")
+}
+
+#[test]
+fn format_version_1_opens_whole() {
+    let effect = load(V1);
+    assert_eq!((&effect.name[..], effect.stepping), ("everything", Stepping::Fixed(0.02)));
+    assert_eq!(effect.timeline, Some(Timeline::new(2.5, true)));
+    assert_eq!(effect.templates[0].life, Value::between(1.0, 2.0));
+    // No field of the fixture has its default, so writing it again must give every one back.
+    assert_eq!(bare(&effect.to_ron().unwrap()), bare(V1));
+}
+
+#[test]
+fn the_defaults_of_format_version_1_hold() {
+    on_both(&load("(version: 1, emitters: [()])"), 0.125, |run| {
+        let p = run.at(4)[0];
+        assert_eq!(run.at(4).len(), 5);
+        assert_eq!(
+            (p.velocity, p.size, p.colour, p.lifetime),
+            (Vec3::Y, Vec2::ONE, Vec4::ONE, 1.0)
+        );
+    });
+}
+
+#[test]
+fn every_built_in_effect_and_case_survives_being_written() {
+    for case in motes::conform::suite().unwrap() {
+        let text = case.effect.to_ron().unwrap();
+        assert!(load(&text) == case.effect, "{text}");
+    }
+}
+
+#[test]
+fn a_file_as_editors_save_it_gives_the_same_effect() {
+    let expected = load(V1);
+    let utf16: Vec<u8> =
+        format!("\u{feff}{V1}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let spelt_out = V1
+        .replace("capacity: 500", "capacity: Some(500)")
+        .replace(".0,", ",")
+        .replace("\n(\n", "\nEffect(\n");
+    for bytes in [
+        format!("\u{feff}{}", V1.replace('\n', "\r\n")).into_bytes(),
+        utf16,
+        spelt_out.into_bytes(),
+    ] {
+        assert!(clean(&[("A.RON", &bytes)]) == expected);
+    }
+    assert_eq!(clean(&[("fx/puff.ron", b"(version: 1, emitters: [()]) // the end")]).name, "puff");
+}
+
+#[test]
+fn a_mistake_is_one_error_with_its_line() {
+    for (body, line, message) in [
+        ("emitters: [(|  sped: 3)]", 3, "`sped` is not a field here; did you mean `speed`?"),
+        ("templates: [(|color: (1, 1, 1))]", 3, "did you mean `colour`?"),
+        ("emitters: [(|shape: Sphere(|radios: 1))]", 4, "did you mean `radius`?"),
+        ("emitters: [(|shape: Spere())]", 3, "did you mean `Sphere`?"),
+        ("emitters: [(|shape: Sphere,|angle: 3)]", 3, "expected `(`"),
+        ("emitters: [(|life: (min: 1,|mix: 2))]", 4, "`mix` is not a field"),
+        ("emitters: [(|life: (min: 1))]", 3, "do not make one value"),
+        ("emitters: [(|life: (min: 1, max: 2, base: 3))]", 3, "do not make one value"),
+        ("emitters: [(|life: (1, 2))]", 3, "(min: 1, max: 2)"),
+        ("emitters: [(|life: (linear: [(0, 1)]))]", 3, "must name its `clock`"),
+        ("emitters: [(|size: (width: 1))]", 3, "both `width` and `height`"),
+        ("emitters: [(|colour: (1, 1))]", 3, "three or four"),
+        ("emitters: [(|life: 1,|life: 2)]", 4, "given twice"),
+        ("emitters: [(life: 1|speed: 2)]", 3, "expected comma"),
+        ("fields: [(|force: Drag())]", 3, "`rate` is missing"),
+        (
+            "templates: [(name: \"spark\")], emitters: [(|template: \"sparc\")]",
+            3,
+            "did you mean `spark`?",
+        ),
+        (
+            "templates: [(name: \"a\"), (name: \"b\")], emitters: [|()]",
+            3,
+            "must name its `template`",
+        ),
+        ("templates: [(name: \"a\"),|(name: \"a\")]", 3, "the same name"),
+        (
+            "fields: [(name: \"wind\")], emitters: [(fields: [\"wind\",|\"rain\"])]",
+            3,
+            "no field is named `rain`",
+        ),
+        ("emitters: [(),|(emits: \"x\")]", 3, "is named `x`"),
+        ("emitters: [(),|(speed: NaN)]", 3, "emitter 2: NaN"),
+        ("templates: [|(speed: 1e30)], emitters: [|()]", 3, "template 1: 1e30"),
+        (
+            "emitters: [()], templates: [(renderers: [Billboard(), Trail(|nodes: 1)])]",
+            3,
+            "from 2 to 256",
+        ),
+        ("emitters: [()],|timeline: (length: 0)", 3, "from 0.01"),
+        ("templates: [|()], emitters: [(emission: Rate(1e8))]", 3, "give a `capacity`"),
+        (
+            "templates: [|()], emitters: [(name: \"a\", emits: \"a\"), (emits: \"a\")]",
+            3,
+            "no bound",
+        ),
+        (
+            "fields: [(force: Vectors(size: (1, 1, 1),|grid: (points: (2, 2, 2), vectors: [])))]",
+            3,
+            "8 points and 0",
+        ),
+    ] {
+        let found = error(&format!("(version: 1,|{body},|)"));
+        assert!(found.line == line && found.message.contains(message), "{body}\n{found}");
+    }
+}
+
+#[test]
+fn the_version_is_needed_and_a_later_one_is_refused_as_such() {
+    assert!(error("(emitters: [()])").message.contains("(version: 1,"));
+    let later = error("(|novelty: Of(2),|version: 2)");
+    assert!(later.line == 3 && later.message.contains("needs a later motes"), "{later}");
+    assert!(error("").message.contains("empty"));
+}
+
+#[test]
+fn deep_nesting_is_refused() {
+    let named = "Named(affector: ".repeat(50_000);
+    for body in [
+        format!("templates: [(affectors: [{named}"),
+        format!("emitters: [(life: {}", "(width: ".repeat(50_000)),
+    ] {
+        assert!(error(&format!("(version: 1, {body}")).message.contains("too deeply"));
+    }
+}
+
+#[test]
+fn a_missing_texture_is_a_warning_with_its_line() {
+    let text = "(version: 1, emitters: [()], templates: [(renderers: [|Billboard(material: (texture: \"motes:smoek\"))])])";
+    let loaded = library(&[("a.ron", &lines(text))]).load(None).unwrap();
+    let [warning] = &loaded.diagnostics[..] else { panic!() };
+    assert_eq!((warning.severity, warning.line), (Severity::Warning, 2));
+    assert!(warning.message.contains("did you mean `motes:smoke`?"));
+}
+
+#[test]
+fn a_broken_file_spoils_only_itself() {
+    let files: [(&str, &[u8]); 2] =
+        [("good.ron", b"(version: 1, emitters: [()])"), ("scene.ron", b"{1: 2}")];
+    let library: Library = library(&files);
+    assert!(
+        library.effect("good").is_ok()
+            && matches!(library.effect("scene"), Err(LoadError::Invalid(_)))
+    );
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn damage_gives_a_message_or_an_effect_that_plays(
+        at in 0..V1.len(),
+        length in 0..12usize,
+        patch in prop::sample::select(&["", "(", ")", "]", ",", "-", "0", "1e38", "4294967295", "é", "\"", "/*"][..]),
+    ) {
+        let damaged = format!("{}{patch}{}", &V1[..at], &V1[(at + length).min(V1.len())..]);
+        match library(&[("a.ron", damaged.as_bytes())]).load(None) {
+            Err(error) => prop_assert!(error.to_string().contains("a.ron:")),
+            Ok(loaded) => {
+                let mut reference = motes::Reference::new();
+                let id = reference.add(&loaded.effect).unwrap();
+                reference.spawn(id, motes::Transform::IDENTITY).unwrap();
+                reference.update(0.05).unwrap();
+            }
+        }
+    }
+}
