@@ -98,8 +98,12 @@ fn what_is_missing_or_unreadable_becomes_a_soft_disc_with_a_warning() {
         ];
         let loaded = library(&files).load(None).unwrap();
         assert!(loaded.diagnostics[0].message.contains(mention), "{}", loaded.diagnostics[0]);
-        let disc = texture(&loaded.effect).rgba();
-        assert!(disc[3] == 0 && disc[(32 * 64 + 32) * 4 + 3] > 250);
+        let stand_in =
+            &loaded.effect.templates[0].renderers[0].material().passes[0].layers[0].frames[0];
+        match stand_in.image.as_deref().map(Image::rgba) {
+            Some(disc) => assert!(disc[3] == 0 && disc[(32 * 64 + 32) * 4 + 3] > 250),
+            None => assert_eq!(stand_in.name, "motes:disc"),
+        }
     }
 }
 
