@@ -42,7 +42,7 @@ impl Capacity {
             }
         };
         let carriers = carrier_quota * emitted.len() as u32;
-        at_most("the quota of emitted emitters", carriers, limits::CARRIER_QUOTA)
+        at_most("the capacity for emitted emitters", carriers, limits::CARRIER_QUOTA)
             .map_err(|fault| fault.at("carrier_capacity"))?;
 
         let (mut reach, mut per_unit) = (0.0, 0.0);
@@ -70,7 +70,7 @@ impl Capacity {
             }
             None => derived("capacity", reach, limits::QUOTA.into()).map(|_| limits::QUOTA)?,
         };
-        at_most("the quota", quota, limits::QUOTA).map_err(|fault| fault.at("capacity"))?;
+        at_most("the capacity", quota, limits::QUOTA).map_err(|fault| fault.at("capacity"))?;
         let longest_stay = forecast.stay(technique.longest_life());
         Ok(Self { quota, carrier_quota, carriers, longest_stay, reach, per_unit })
     }

@@ -139,7 +139,13 @@ fn check_timeline(timeline: Option<Timeline>) -> Result<(), Fault> {
 
 fn program(technique: &Technique, index: usize) -> Result<Program, Fault> {
     let Technique { effect, template, members } = technique;
-    let blame = |fault: Fault| fault.within("template", index, &template.name);
+    let blame = |fault: Fault| match effect.templates.is_empty() {
+        true => Fault {
+            path: vec!["emitters".into()],
+            reason: format!("the default template: {}", fault.reason),
+        },
+        false => fault.within("template", index, &template.name),
+    };
     let mut constants = Constants::new();
     emitter::check_template(template).map_err(blame)?;
 

@@ -76,7 +76,7 @@ pub enum Emission {
     LaggedRate(Value),
     /// A burst by Ogre's rule: it takes a step, and switches the emitter off.
     LaggedBurst(Value),
-    /// Particle Universe's forced burst: in its first step on, and never again.
+    /// Particle Universe's forced burst: in its first step on, and not again until a timeline loops.
     SingleBurst(Value),
 }
 

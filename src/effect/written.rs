@@ -55,7 +55,7 @@ record! {
 }
 
 const NUMBER_FORMS: &str = "a number, `(min: 1, max: 2)`, or a curve such as \
-                            `(clock: Life, linear: [(0, 1), (1, 2)])`";
+                            `(clock: System, linear: [(0, 1), (1, 2)])`";
 const NO_CLOCK: &str = "a curve must name its `clock`: Life, Age, System or Random";
 
 impl Number {

@@ -14,8 +14,9 @@ pub use error::LoadError;
 pub use open::LoadOptions;
 
 use crate::effect::{Clock, Effect};
+use crate::native::{self, Native};
 use crate::script::{self, Format, Kind, Object, Report, Script, Word};
-use crate::{Diagnostic, Severity, assets, compile::lower, limits, native::Native};
+use crate::{Diagnostic, Severity, assets, compile::lower, limits};
 use file::{Contents, File, System};
 use shelf::Shelf;
 
@@ -211,6 +212,11 @@ impl Library {
                     );
                 }
                 assets::stand_in(layer, pass.blend);
+            }
+        }
+        if lower(&effect).is_ok() {
+            for remark in native::remarks(&effect).into_iter().take(20) {
+                report.add(remark.severity, &native.place_of(&remark.path), remark.message);
             }
         }
         vet(Some(effect), report, |path| native.place_of(path))

@@ -1,11 +1,13 @@
 //! The `.ron` format: the model, serialised.
 
+mod lint;
 mod outline;
 mod read;
 mod write;
 
 use ron::extensions::Extensions;
 
+pub(crate) use lint::remarks;
 pub(crate) use read::Native;
 
 /// `Some(..)` and the second pair of brackets in `Billboard((..))` are left out.

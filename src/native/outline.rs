@@ -48,3 +48,44 @@ pub(super) fn nearest<'a>(text: &'a str, path: &[String]) -> &'a str {
     let deeper = |text: &'a str, key: &String| entry(text, key).ok_or(text);
     path.iter().try_fold(text, deeper).unwrap_or_else(|reached| reached)
 }
+
+/// A name such as that in `colour: Hsv(0.5, 1, 1)`. RON passes over it where a value is told by its
+/// shape, which would silently give another colour than was meant.
+pub(super) fn stray_name<'a>(text: &'a str, key: &str) -> Option<&'a str> {
+    // The fields that hold choices or structs, or lists of them. RON checks their names itself.
+    const CHECKED: [&str; 18] = [
+        "templates",
+        "emitters",
+        "fields",
+        "timeline",
+        "stepping",
+        "emission",
+        "shape",
+        "aim",
+        "force",
+        "region",
+        "affectors",
+        "affector",
+        "playback",
+        "renderers",
+        "mapping",
+        "passes",
+        "layers",
+        "point",
+    ];
+    if key == "grid" {
+        return None;
+    }
+    let entries: Entries = super::options().from_str(text).ok()?;
+    entries.0.into_iter().find_map(|(inner, value)| {
+        let value = value.trim().get_ron();
+        let passes_on = text.starts_with('[') || text.starts_with("Some");
+        let key = if passes_on { key } else { &inner };
+        let name = value.split_once('(').map_or("", |(name, _)| name.trim_end());
+        let named = name.starts_with(char::is_alphabetic) && !value.starts_with(['r', '"']);
+        match named && name != "Some" && !CHECKED.contains(&key) {
+            true => Some(name),
+            false => stray_name(value, key),
+        }
+    })
+}

@@ -24,6 +24,7 @@ impl Native {
         let parsed = super::options().from_str::<Effect>(whole.text());
         let effect = check_version(&whole, parsed.is_ok())
             .and(parsed.map_err(|error| explain(&whole, &error)));
+        let effect = effect.and_then(|effect| check_names(&whole).map(|()| effect));
         let name = match &effect {
             Ok(effect) => Some(effect.name.clone()),
             Err(_) => {
@@ -70,6 +71,15 @@ fn check_version(whole: &Word, parsed: bool) -> Result<(), Diagnostic> {
     Err(Diagnostic::at(Severity::Error, &whole.part(place), message))
 }
 
+fn check_names(whole: &Word) -> Result<(), Diagnostic> {
+    let Some(name) = outline::stray_name(whole.text(), "").map(|name| whole.part(name)) else {
+        return Ok(());
+    };
+    let message =
+        format!("{name} means nothing here: what is in the brackets has no name before it");
+    Err(Diagnostic::at(Severity::Error, &name, message))
+}
+
 fn explain(whole: &Word, SpannedError { code, span }: &SpannedError) -> Diagnostic {
     let (text, file) = (whole.text(), &whole.file);
     let offset = |Position { line, col }: Position| {
@@ -98,9 +108,22 @@ fn explain(whole: &Word, SpannedError { code, span }: &SpannedError) -> Diagnost
         Error::ExpectedStructLike | Error::ExpectedNamedStructLike(_) if text.trim().is_empty() => {
             "the file is empty".into()
         }
+        Error::ExpectedNamedStructLike("Vector" | "Vec3") => "expected `(x, y, z)`".into(),
         Error::ExpectedStructLike | Error::ExpectedNamedStructLike(_) => {
-            "expected `(`, which is needed even with no fields after it".into()
+            "expected `(`: a pair is written `(1, 2)`, and a choice with fields `Sphere()`".into()
         }
+        Error::ExpectedIdentifier | Error::SuggestRawIdentifier(_) => {
+            "expected the name of a field or a choice, as in `radius: 2` or `Rate(60)`".into()
+        }
+        Error::ExpectedFloat => "expected a plain number".into(),
+        Error::ExpectedComma => match text[end..].trim_start().chars().next() {
+            None => "the file ends before a bracket or a quote is closed",
+            Some('(') => "expected a comma; a choice with no fields takes no brackets",
+            Some('.') => "expected a whole number",
+            Some(')' | ']') => "this bracket closes another kind than the last one opened",
+            _ => "expected a comma, or else a quote above is not closed",
+        }
+        .into(),
         Error::ExceededRecursionLimit => "brackets are nested too deeply".into(),
         other => {
             let message = other.to_string();

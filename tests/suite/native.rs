@@ -91,7 +91,14 @@ fn a_mistake_is_one_error_with_its_line() {
         ("emitters: [(|size: (width: 1))]", 3, "both `width` and `height`"),
         ("emitters: [(|colour: (1, 1))]", 3, "three or four"),
         ("emitters: [(|life: 1,|life: 2)]", 4, "given twice"),
-        ("emitters: [(life: 1|speed: 2)]", 3, "expected comma"),
+        ("emitters: [(life: 1|speed: 2)]", 3, "expected a comma"),
+        ("emitters: [(|colour: Hsv(0.5, 1, 1))]", 3, "`Hsv` means nothing here"),
+        ("emitters: [(emission: Rate(|Gauss(min: 1, max: 2)))]", 3, "`Gauss` means nothing here"),
+        ("emitters: [(|emission: 60)]", 3, "`Rate(60)`"),
+        ("emitters: [(|shape: Point())]", 3, "takes no brackets"),
+        ("emitters: [(|cell: (1.5, 2))]", 3, "whole number"),
+        ("emitters: [(|position: [0, 1, 0])]", 3, "(x, y, z)"),
+        ("|emitters: [(emission: Burst(1e9))]", 3, "the default template"),
         ("fields: [(|force: Drag())]", 3, "`rate` is missing"),
         (
             "templates: [(name: \"spark\")], emitters: [(|template: \"sparc\")]",
@@ -161,6 +168,46 @@ fn a_missing_texture_is_a_warning_with_its_line() {
     let [warning] = &loaded.diagnostics[..] else { panic!() };
     assert_eq!((warning.severity, warning.line), (Severity::Warning, 2));
     assert!(warning.message.contains("did you mean `motes:smoke`?"));
+}
+
+#[test]
+fn what_can_hardly_be_meant_is_remarked_on() {
+    use Severity::{Note, Warning};
+    for (body, severity, message) in [
+        (
+            "emitters: [(|size: (clock: Life, linear: [(0, 0), (1, 1)]))]",
+            Warning,
+            "the affector `Size`",
+        ),
+        (
+            "emitters: [()], templates: [(|colour: (clock: Age, linear: []))]",
+            Warning,
+            "the affector `Colour`",
+        ),
+        (
+            "emitters: [(|emission: Rate(clock: Life, linear: [(0, 0), (1, 9)]))]",
+            Warning,
+            "System clock",
+        ),
+        (
+            "emitters: [()], templates: [(|renderers: [Billboard(stretch: 1)])]",
+            Warning,
+            "facing: Motion",
+        ),
+        ("emitters: [()], templates: [|(affectors: [Flipbook(count: 4)])]", Note, "`sheet` of 1"),
+        ("emitters: [(|emission: Burst(0.9))]", Note, "no whole particle"),
+        ("emitters: [(|pause: 1)]", Note, "never pauses"),
+        ("timeline: (), emitters: [(|start: 1)]", Note, "timeline's end"),
+        ("emitters: [()], fields: [|()]", Note, "no emitter lists"),
+    ] {
+        let loaded =
+            library(&[("a.ron", &lines(&format!("(version: 1, {body})")))]).load(None).unwrap();
+        let [remark] = &loaded.diagnostics[..] else { panic!("{body}") };
+        assert!(
+            (remark.severity, remark.line) == (severity, 2) && remark.message.contains(message),
+            "{remark}"
+        );
+    }
 }
 
 #[test]
