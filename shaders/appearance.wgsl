@@ -16,7 +16,7 @@ fn tint(p: ptr<function, Particle>, colour: vec4f, base: vec4f) {
 }
 
 fn fade(p: ptr<function, Particle>, m: Moment, rate: vec4f, late_rate: vec4f, late: f32) {
-    (*p).colour = saturate((*p).colour + select(late_rate, rate, (*p).ttl > late) * m.dt);
+    (*p).colour = saturate((*p).colour + select(late_rate, rate, life_left(*p) > late) * m.dt);
 }
 
 fn birth_size(p: ptr<function, Particle>, size: vec2f) {

@@ -43,7 +43,7 @@ fn load_particle(slot: u32) -> Particle {
     let shape = load_column(slot, SHAPE);
     var p = Particle();
     p.position = bitcast<vec3f>(position.xyz);
-    p.ttl = bitcast<f32>(position.w & ~SIGN);
+    p.timer = bitcast<f32>(position.w & ~SIGN);
     p.fresh = position.w >> 31u;
     p.velocity = bitcast<vec3f>(velocity.xyz);
     p.lifetime = bitcast<f32>(velocity.w & ~SIGN);
@@ -81,7 +81,7 @@ fn flagged(vector: vec3f, seconds: f32, flag: u32) -> vec4u {
 
 // Stores what a step can change.
 fn store_state(slot: u32, p: Particle) {
-    columns[address(slot, POSITION)] = flagged(p.position, p.ttl, p.fresh);
+    columns[address(slot, POSITION)] = flagged(p.position, p.timer, p.fresh);
     columns[address(slot, VELOCITY)] = flagged(p.velocity, p.lifetime, p.unmoved);
     store_column(slot, COLOUR, p.colour);
     store_column(slot, SHAPE, vec4f(p.size, p.spin, p.spin_speed));

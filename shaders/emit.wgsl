@@ -83,7 +83,7 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         p.velocity += anchor_velocity * p.inherits;
     }
     p.position = anchor + vector_to_world(frame, p.position);
-    p.ttl = max(lone(p.ttl - age), 0.0);
+    p.timer = select(p.lifetime, age, ORDER == ORDER_TIMED);
     if ORDER != ORDER_TIMED {
         // A step's batch is strung out along its paths, so that it does not clump.
         p.position += p.velocity * (frame.length * f32(nth) / f32(source.intended));

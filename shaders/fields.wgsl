@@ -18,12 +18,11 @@ struct Field {
     points: vec3u,
     first_vector: u32,
     falloff: f32,
-    // Since it began, whatever its timeline.
-    seconds: f32,
     anchor: u32,
     turned: u32,
     channels: u32,
     draw: u32,
+    spare: u32,
     padding: vec2u,
 }
 
@@ -80,6 +79,16 @@ fn on_timeline(m: Moment, timeline: vec4f, seconds: f32) -> Moment {
     return own;
 }
 
+// The sum of a rate from 0 to `seconds`. The constant at `at` has a span of time, laps of it per
+// second if it repeats, the sum over it, and the rate after it. The sums within it follow.
+fn integral(at: u32, seconds: f32) -> f32 {
+    let span = constant(at);
+    let laps = floor(lone(seconds * span.y));
+    let within = mad(laps, -span.x, seconds);
+    let beyond = max(lone(within - span.x), 0.0);
+    return mad(beyond, span.w, mad(laps, span.z, linear_value(at + 1u, INTEGRAL_PIECES, within)));
+}
+
 fn to_field(field: Field, pose: Frame, v: vec3f) -> vec3f {
     let anchored = select(v, vector_to_local(pose, v), field.anchor == ANCHOR_INSTANCE);
     return select(anchored, rotate(conjugate(field.rotation), anchored), field.turned != 0u);
@@ -109,7 +118,7 @@ fn feel(body: ptr<function, Body>, m: Moment, pose: Frame, field: Field) {
     let p = to_field(field, pose, origin + (*body).position + (*body).change.shift) - centre;
     let v = to_field(field, pose, (*body).velocity + (*body).change.push);
     let strength = field.strength * weight(field.bound, field.extent, field.falloff, p);
-    let change = exert(field, m, p, v, strength);
+    let change = exert(field, m, pose.length, p, v, strength);
     (*body).change.push += from_field(field, pose, change.push);
     (*body).change.shift += from_field(field, pose, change.shift);
     (*body).change.shake += from_field(field, pose, change.shake);

@@ -1,6 +1,6 @@
 // What each kind of field does, in the field's own space. Twin: src/cpu/forces.rs.
 
-fn exert(field: Field, m: Moment, p: vec3f, v: vec3f, strength: f32) -> Change {
+fn exert(field: Field, m: Moment, step_length: f32, p: vec3f, v: vec3f, strength: f32) -> Change {
     let dt = m.dt * strength;
     let n = field.numbers;
     var change = Change();
@@ -9,12 +9,12 @@ fn exert(field: Field, m: Moment, p: vec3f, v: vec3f, strength: f32) -> Change {
         case LAW_WIND: { change.push = (field.vector + n.x * cube_point(m.key, field.draw)) * dt; }
         case LAW_CYCLONE: { change.shift = cyclone(p, n * dt); }
         case LAW_ROTATION: { change.shift = swing(about(unit(field.vector), turns(n.x * dt)), p); }
-        case LAW_SHAKE: { change.shake = shake(m, n.y, field.draw) * n.x * strength; }
-        case LAW_WALK: { change.shift = walk(m, field.draw) * n.x * strength; }
+        case LAW_SHAKE: { change.shake = shake(m, n.y, field.vector.x, field.draw) * n.x * strength; }
+        case LAW_WALK: { change.shift = walk(m, step_length, field.draw) * n.x * dt; }
         case LAW_DRAG: { change.push = v * (exp(min(-n.x * dt, 1.0)) - 1.0); }
         case LAW_ATTRACTOR: { change.push = attraction(p, n.y, n.z) * n.x * dt; }
         case LAW_CURL: {
-            let at = (p - field.vector * field.seconds) / max(abs(n.y), 1e-6);
+            let at = (p - field.vector) / max(abs(n.y), 1e-6);
             change.push = curl(at, field.draw) * n.x * dt;
         }
         default: { change.push = grid_vector(field, p) * dt; }
@@ -35,19 +35,22 @@ fn cyclone(p: vec3f, travel: vec3f) -> vec3f {
     return around - outwards * inwards + UP * travel.z;
 }
 
-// Eases from one random point of the unit ball to the next, starting at its centre.
-fn shake(m: Moment, frequency: f32, draw: u32) -> vec3f {
-    let along = min(lone(m.age * abs(frequency)), 1e9);
-    let knot = u32(along);
+// Eases from one random point of the unit ball to the next, of which `passed` have gone by. A
+// newborn starts at the centre.
+fn shake(m: Moment, frequency: f32, passed: f32, draw: u32) -> vec3f {
     let key = child_key(m.own, draw);
-    let last = ball_point(child_key(key, knot), 0u) * f32(knot != 0u);
+    let along = min(lone(abs(passed) + random(m.own, draw + 1u)), 1e9);
+    let knot = u32(along);
+    let last = ball_point(child_key(key, knot), 0u);
     let next = ball_point(child_key(key, knot + 1u), 0u);
-    return last + (next - last) * smoothstep(0.0, 1.0, along - f32(knot));
+    let point = last + (next - last) * smoothstep(0.0, 1.0, along - f32(knot));
+    return point * saturate(m.age * max(abs(frequency), 1.0));
 }
 
-// Each axis has a variance of `dt`.
-fn walk(m: Moment, draw: u32) -> vec3f {
-    return cube_point(m.key, draw) * sqrt(3.0 * m.dt);
+// A velocity that gives each axis a variance of 1 a second. It is that of a whole step even in a
+// newborn's first moment, which would otherwise have no bound.
+fn walk(m: Moment, step_length: f32, draw: u32) -> vec3f {
+    return cube_point(m.key, draw) * sqrt(3.0 / step_length);
 }
 
 fn attraction(p: vec3f, exponent: f32, radius: f32) -> vec3f {

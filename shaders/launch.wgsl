@@ -41,7 +41,6 @@ fn scattered(angle: f32, key: u32, draw: u32) -> vec3f {
 fn launch(p: ptr<function, Particle>, speed: f32, life: f32) {
     (*p).velocity = (*p).heading * speed;
     (*p).lifetime = max(life, 0.0);
-    (*p).ttl = (*p).lifetime;
 }
 
 // Turns a launched particle with its emitter.

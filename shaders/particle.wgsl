@@ -2,8 +2,9 @@
 
 struct Particle {
     position: vec3f,
-    // Seconds left to live.
-    ttl: f32,
+    // Seconds left to live, as scripts count them. In a timed step it is the age instead, which
+    // stays precise however long the life is.
+    timer: f32,
     velocity: vec3f,
     lifetime: f32,
     colour: vec4f,
@@ -41,17 +42,25 @@ struct Particle {
     fresh: u32,
     // Whether it was born in the last step. Only a timed birth has moved by then.
     unmoved: u32,
-    // Whether it has died, and `ttl` counts what its trail has left.
+    // Whether it has died, and `timer` counts what its trail has left.
     remnant: u32,
     // Set only in readbacks.
     alive: u32,
     padding: vec2u,
 }
 
+fn age_of(p: Particle) -> f32 {
+    return select(lone(p.lifetime - p.timer), p.timer, ORDER == ORDER_TIMED);
+}
+
+fn life_left(p: Particle) -> f32 {
+    return select(p.timer, lone(p.lifetime - p.timer), ORDER == ORDER_TIMED);
+}
+
 // The moment `lag` seconds before the particle's present age.
 fn moment_of(p: Particle, dt: f32, time: f32, lag: f32, key: u32) -> Moment {
-    let age = max(lone(lone(p.lifetime - p.ttl) - lag), 0.0);
-    return Moment(dt, time, age, ratio(age, p.lifetime), key, p.key);
+    let age = max(lone(age_of(p) - lag), 0.0);
+    return Moment(dt, time, age, ratio(min(age, p.lifetime), p.lifetime), key, p.key);
 }
 
 // How far behind the particle's age its curves are read.
@@ -69,18 +78,19 @@ fn stays_put(p: Particle) -> bool {
 }
 
 fn expires(p: Particle, frame: Frame) -> bool {
-    return select(p.ttl < frame.length, p.ttl <= 0.0, is_midstep(p));
+    return select(life_left(p) < frame.length, life_left(p) <= 0.0, is_midstep(p));
 }
 
-fn coming_ttl(p: Particle, frame: Frame) -> f32 {
-    return select(lone(p.ttl - frame.length), p.ttl, is_midstep(p));
+fn coming_timer(p: Particle, frame: Frame) -> f32 {
+    let change = select(-frame.length, frame.length, ORDER == ORDER_TIMED);
+    return select(lone(p.timer + change), p.timer, is_midstep(p));
 }
 
 // The moment that the particle reaches in the step that follows `steps` of this update.
 fn coming_moment(p: Particle, frame: Frame, steps: u32) -> Moment {
     var aged = p;
-    aged.ttl = coming_ttl(p, frame);
-    let dt = select(frame.length, lone(p.lifetime - p.ttl), is_midstep(p));
+    aged.timer = coming_timer(p, frame);
+    let dt = select(frame.length, p.timer, is_midstep(p));
     let key = child_key(p.key, ~(frame.taken + steps));
     return moment_of(aged, dt, time_after(frame, steps + 1u), curve_lag(frame.length), key);
 }

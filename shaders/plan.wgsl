@@ -147,7 +147,7 @@ fn plan(@builtin(global_invocation_id) thread: vec3u) {
         let step = Moment(frame.length, time_after(frame, this_round.index + 1u), 0.0, 0.0, number, 0u);
         if number == 0u {
             start_emitters(owner);
-        } else if phase_after(frame, this_round.index) < frame.phase_step {
+        } else if opens_lap(frame, this_round.index) {
             restart_emitters(owner, number);
         }
         let first_page = pool.first_page + owner.first_page;

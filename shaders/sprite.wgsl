@@ -31,7 +31,7 @@ fn as_shown(stepped: Particle, frame: Frame) -> Particle {
 
 // Whether it has died, or is born only after the frame's time.
 fn is_absent(p: Particle, frame: Frame) -> bool {
-    let unborn = ORDER == ORDER_TIMED && p.unmoved != 0u && lone(p.lifetime - p.ttl) < frame.rewind;
+    let unborn = ORDER == ORDER_TIMED && p.unmoved != 0u && p.timer < frame.rewind;
     return unborn || p.remnant != 0u;
 }
 

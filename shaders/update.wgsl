@@ -2,7 +2,7 @@
 
 fn advance(p: ptr<function, Particle>, frame: Frame) {
     let m = coming_moment(*p, frame, this_round.index);
-    (*p).ttl = coming_ttl(*p, frame);
+    (*p).timer = coming_timer(*p, frame);
     own_fields(p, m, frame);
     stored_step(p, m);
 
@@ -30,11 +30,12 @@ fn update(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         var p = load_particle(stripe.base + bit);
         var death = select(vec2u(0u), stripe.alive & mask_of(bit), expires(p, frame));
         if LINGERS && is_set(remnants, bit) {
-            p.ttl = lone(p.ttl - frame.length);
+            death = select(vec2u(0u), stripe.alive & mask_of(bit), p.timer < frame.length);
+            p.timer = lone(p.timer - frame.length);
         } else if LINGERS && expires(p, frame) && p.fresh == 0u {
             lingering |= death;
             death = vec2u(0u);
-            p.ttl = constant(TRAIL_AT).y;
+            p.timer = constant(TRAIL_AT).y;
             p.unmoved = 0u;
         } else {
             if COURSE != NONE && frame.nudged != 0u && pool.channels != 0u {

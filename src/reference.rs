@@ -143,7 +143,7 @@ impl Reference {
     pub fn update(&mut self, dt: f32) -> Result<(), Error> {
         let rounds = self.host.advance(dt)?;
         let (parts, world) = self.host.parts_mut();
-        let weather: Vec<_> = (0..rounds).map(|round| world.weather(round, rounds)).collect();
+        let weather: Vec<_> = (0..rounds).map(|round| world.weather(round)).collect();
         for (owners, compiled, frame) in parts {
             for (round, weather) in (0..frame.due).zip(&weather) {
                 for (owner, program) in owners.iter_mut().zip(&compiled.programs) {

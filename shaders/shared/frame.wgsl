@@ -32,6 +32,12 @@ struct Frame {
     retired: u32,
     // 0 if the host's fields have nothing to do, 1 if they start in this update, or else 2.
     nudged: u32,
+    // As the host has lately moved and turned it, in units and radians per second.
+    velocity: vec3f,
+    // Whether this update's first step is the first of a lap.
+    opens_lap: u32,
+    turning: vec3f,
+    padding: u32,
 }
 
 // A moment within this fraction of a step of the step's end belongs to the next one.
@@ -45,6 +51,11 @@ fn seconds_after(frame: Frame, steps: u32) -> f32 {
 // The phase at the start of the step that follows `steps` of this update, with its slack.
 fn phase_after(frame: Frame, steps: u32) -> u32 {
     return frame.phase + steps * frame.phase_step + frame.phase_step / 1024u;
+}
+
+// Steps are of one length within an update, but may not be from one to the next.
+fn opens_lap(frame: Frame, steps: u32) -> bool {
+    return select(phase_after(frame, steps) < frame.phase_step, frame.opens_lap != 0u, steps == 0u);
 }
 
 // The system's clock. A lap's last step ends at or beyond the lap's end, and not at 0.
@@ -64,13 +75,9 @@ fn pose_within(frame: Frame, steps: u32, seconds: f32) -> Frame {
     return pose;
 }
 
-// How fast a point of the instance moves through the world during this update's steps.
+// How fast a point of the instance moves through the world.
 fn velocity_of(frame: Frame, point: vec3f) -> vec3f {
-    let turn = product(frame.end_rotation, conjugate(frame.start_rotation));
-    let swing = swing(turn, rotate(frame.start_rotation, point * frame.scale));
-    let turns = any(frame.start_rotation != frame.end_rotation);
-    let travel = frame.end - frame.start + select(vec3f(0.0), swing, turns);
-    return travel / (f32(frame.due) * frame.length);
+    return frame.velocity + cross(frame.turning, vector_to_world(frame, point));
 }
 
 fn vector_to_world(frame: Frame, v: vec3f) -> vec3f {

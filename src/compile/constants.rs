@@ -150,6 +150,11 @@ impl Constants {
         }
     }
 
+    /// One of its numbers, at a time on the system's clock.
+    pub fn read(&self, number: Number, time: f32) -> f32 {
+        crate::cpu::number_at(&self.table, number, time)
+    }
+
     /// Degrees become radians.
     pub fn angle(&mut self, degrees: &Value) -> Number {
         self.number(&degrees.clone().scaled(1f32.to_radians()))

@@ -4,7 +4,9 @@ use glam::{UVec3, Vec4, vec4};
 
 use super::{Fault, Form, Number, Triple, at_most, check_timeline};
 use super::{constants::Constants, fault::in_range};
-use crate::effect::{Anchor, Clock, Field, Force, Grid, Influence, Region, Value, Vector};
+use crate::effect::{
+    Anchor, Clock, Curve, Field, Force, Grid, Influence, Region, Timeline, Value, Vector,
+};
 use crate::limits;
 
 /// A [`Force`] without its numbers.
@@ -52,6 +54,9 @@ pub(crate) enum Bound {
 pub(crate) struct Felt {
     pub law: Law,
     pub vector: Triple,
+    /// If `vector` is a rate that is summed over time: where the sum of each axis is, unless the
+    /// axis is steady.
+    pub sums: Option<[Option<u32>; 3]>,
     pub numbers: Triple,
     pub carries: bool,
     pub points: UVec3,
@@ -71,9 +76,13 @@ pub(crate) struct Felt {
 }
 
 impl Felt {
-    /// `ordinal` sets its random numbers apart from those of other fields.
+    /// Straight pieces that the sum of a varying rate is made of.
+    pub const INTEGRAL_PIECES: u32 = 64;
+
+    /// `ordinal` sets its random numbers apart from those of other fields. `timeline` is the effect's.
     pub(super) fn new(
         field: &Field,
+        timeline: Option<Timeline>,
         ordinal: usize,
         constants: &mut Constants,
         grids: &mut Vec<Vec4>,
@@ -87,10 +96,16 @@ impl Felt {
         }
         let turned = field.rotation != Vector::default();
         constants.for_part(Constants::FIRST_FIELD + ordinal, |constants| {
+            let (draw, rates) = (constants.draws(3), constants.triple(&vector));
+            let mut sum = |axis: usize| {
+                sum(vector.values()[axis], rates[axis], field.timeline.or(timeline), constants)
+            };
+            let summed = matches!(law, Law::Curl | Law::Shake);
             Ok(Self {
-                draw: constants.draws(3),
+                draw,
                 law,
-                vector: constants.triple(&vector),
+                vector: rates,
+                sums: if summed { Some([sum(0)?, sum(1)?, sum(2)?]) } else { None },
                 numbers: constants.triple(&numbers),
                 carries: matches!(
                     field.force,
@@ -155,7 +170,7 @@ fn law(force: &Force) -> (Law, Vector, Vector) {
         }
         Force::Brownian { amplitude, frequency, walk } => {
             let law = if walk { Law::Walk } else { Law::Shake };
-            (law, Vector::default(), Vector(amplitude, frequency, none()))
+            (law, only(frequency.clone()), Vector(amplitude, frequency, none()))
         }
         Force::Drag { rate } => (Law::Drag, Vector::default(), only(rate)),
         Force::Attractor { acceleration, exponent, radius } => {
@@ -166,6 +181,50 @@ fn law(force: &Force) -> (Law, Vector, Vector) {
         }
         Force::Vectors { size, .. } => (Law::Vectors, size, Vector::default()),
     }
+}
+
+/// Lays out the sum of a rate as `integral` in `fields.wgsl` reads it, unless the rate is steady.
+fn sum(
+    rate: &Value,
+    number: Number,
+    timeline: Option<Timeline>,
+    constants: &mut Constants,
+) -> Result<Option<u32>, Fault> {
+    match rate.clock() {
+        None | Some(Clock::Random) => return Ok(None),
+        Some(Clock::System) => {}
+        Some(_) => {
+            return Err(
+                Fault::from("a `flow` or a `frequency` cannot follow Life or Age").at("force")
+            );
+        }
+    }
+    let (span, repeats) = match (timeline, rate) {
+        (Some(timeline), _) => (timeline.length, timeline.looping),
+        (None, Value::Wave(wave)) => (wave.frequency.abs().recip(), true),
+        (None, Value::Linear(curve) | Value::Spline(curve)) => {
+            let (first, last) =
+                curve.points.iter().fold((0f32, 0f32), |(a, b), p| (a.min(p.0), b.max(p.0)));
+            (last - first, false)
+        }
+        (None, _) => return Ok(None),
+    };
+    let span = span.clamp(*limits::TIMELINE.start(), *limits::TIMELINE.end());
+    let (piece, mut total) = (span / Felt::INTEGRAL_PIECES as f32, 0.0);
+    let mut points = vec![(0.0, 0.0)];
+    for index in 0..Felt::INTEGRAL_PIECES {
+        let middles = (0..8).map(|nth| (index as f32 + (nth as f32 + 0.5) / 8.0) * piece);
+        total += middles.map(|time| constants.read(number, time)).sum::<f32>() * piece / 8.0;
+        points.push(((index + 1) as f32 * piece, total));
+    }
+    let at = constants.vectors([vec4(
+        span,
+        f32::from(repeats) / span,
+        total,
+        constants.read(number, span),
+    )]);
+    constants.number(&Value::Linear(Curve { clock: Clock::System, points }));
+    Ok(Some(at))
 }
 
 /// The kind of region, and its half extents.
@@ -206,7 +265,7 @@ pub(crate) struct WorldField {
 impl WorldField {
     pub fn new(field: &Field, index: usize) -> Result<Self, Fault> {
         let (mut constants, mut grid) = (Constants::new(), Vec::new());
-        let mut felt = Felt::new(field, limits::PARTS + index, &mut constants, &mut grid)?;
+        let mut felt = Felt::new(field, None, limits::PARTS + index, &mut constants, &mut grid)?;
         let shared = |n: &mut Number| n.form == Form::Fixed || n.clock == Clock::System as u32;
         if !felt.numbers_mut().all(shared) {
             return Err("its numbers must be fixed, or follow the System clock".into());

@@ -119,7 +119,7 @@ pub(crate) fn lower(effect: &Effect) -> Result<Compiled, Fault> {
     let techniques = Technique::all(effect)?;
     for (index, field) in effect.fields.iter().enumerate() {
         // Those that no emitter names are checked too.
-        Felt::new(field, index, &mut Constants::new(), &mut Vec::new())
+        Felt::new(field, effect.timeline, index, &mut Constants::new(), &mut Vec::new())
             .map_err(|fault| fault.within("field", index, &field.name))?;
     }
     let programs = techniques.iter().enumerate().map(|(index, t)| program(t, index).map(Arc::new));
@@ -163,7 +163,7 @@ fn program(technique: &Technique, index: usize) -> Result<Program, Fault> {
         let feels = members.iter().map(|member| member.emitter.fields.contains(&field.name));
         let mask: u64 = feels.enumerate().map(|(bit, feels)| u64::from(feels) << bit).sum();
         if mask != 0 {
-            let felt = Felt::new(field, index, &mut constants, &mut grids);
+            let felt = Felt::new(field, effect.timeline, index, &mut constants, &mut grids);
             fields.push((mask, felt.map_err(|fault| fault.within("field", index, &field.name))?));
         }
     }

@@ -101,14 +101,12 @@ impl Comparison {
             let gpu = by_identity.get(&cpu.identity()).ok_or_else(|| blame("not on the GPU"))?;
             // What decides counts and cells has no tolerance.
             let exact = |p: &Particle| match p.remnant {
-                0 => (p.ttl, Some((p.lifetime, p.cell, p.next_cell, p.blend))),
-                _ => (p.ttl, None),
+                0 => (p.timer, Some((p.lifetime, p.cell, p.next_cell, p.blend))),
+                _ => (p.timer, None),
             };
             if exact(gpu) != exact(cpu) {
                 let (found, wanted) = (exact(gpu), exact(cpu));
-                return Err(blame(&format!(
-                    "life left, life and cells are {found:?}, not {wanted:?}"
-                )));
+                return Err(blame(&format!("timer, life and cells are {found:?}, not {wanted:?}")));
             }
             if population.ranked && gpu.rank as usize != rank {
                 return Err(blame(&format!(

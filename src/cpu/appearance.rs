@@ -20,8 +20,15 @@ pub(super) fn tint(p: &mut Particle, colour: Vec4, base: Vec4) {
     p.colour = colour * base;
 }
 
-pub(super) fn fade(p: &mut Particle, m: &Moment, rate: Vec4, late_rate: Vec4, late: f32) {
-    let rate = if p.ttl > late { rate } else { late_rate };
+pub(super) fn fade(
+    p: &mut Particle,
+    m: &Moment,
+    order: StepOrder,
+    rate: Vec4,
+    late_rate: Vec4,
+    late: f32,
+) {
+    let rate = if p.life_left(order) > late { rate } else { late_rate };
     p.colour = (p.colour + rate * m.dt).clamp(Vec4::ZERO, Vec4::ONE);
 }
 

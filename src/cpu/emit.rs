@@ -75,7 +75,7 @@ fn birth(seed: u32, source: &Source, nth: u32, carrier: Option<&Particle>, step:
         p.velocity += anchor_velocity * p.inherits;
     }
     p.position = anchor + frame.vector_to_world(p.position);
-    p.ttl = (p.ttl - age).max(0.0);
+    p.timer = if timed { age } else { p.lifetime };
     if !timed {
         p.position += p.velocity * (frame.length * nth as f32 / source.intended as f32);
     }

@@ -26,11 +26,11 @@ twin! {
         points: UVec3,
         first_vector: u32,
         falloff: f32,
-        seconds: f32,
         anchor: u32,
         turned: u32,
         channels: u32,
         draw: u32,
+        spare: u32,
         padding: [u32; 2],
     }
 }
@@ -72,7 +72,14 @@ impl Field {
             rotation: felt.angles.map_or(Quat::IDENTITY, |angles| euler(triple(angles))),
             position: triple(felt.position),
             strength: constants.number(felt.strength, m),
-            vector: triple(felt.vector),
+            vector: felt.sums.map_or(triple(felt.vector), |sums| {
+                let steady = triple(felt.vector) * seconds;
+                [0, 1, 2]
+                    .map(|axis| {
+                        sums[axis].map_or(steady[axis], |at| integral(constants, at, seconds))
+                    })
+                    .into()
+            }),
             law: felt.law as u32,
             numbers: triple(felt.numbers),
             carries: felt.carries.into(),
@@ -81,7 +88,7 @@ impl Field {
             points: felt.points,
             first_vector: felt.first_vector,
             falloff: constants.number(felt.falloff, m),
-            seconds,
+            spare: 0,
             anchor: felt.anchor as u32,
             turned: felt.angles.is_some().into(),
             channels: felt.channels,
@@ -111,6 +118,14 @@ impl Field {
 fn on_timeline(m: &Moment, timeline: Vec4, seconds: f32) -> Moment {
     let time = (seconds * timeline.y).floor() * -timeline.x + seconds;
     Moment { time: time.clamp(0.0, timeline.x), ..*m }
+}
+
+fn integral(constants: Constants, at: u32, seconds: f32) -> f32 {
+    let span = constants.get(at);
+    let laps = (seconds * span.y).floor();
+    let within = laps * -span.x + seconds;
+    let sum = laps * span.z + constants.linear_value(at + 1, Felt::INTEGRAL_PIECES, within);
+    (within - span.x).max(0.0) * span.w + sum
 }
 
 /// 1 inside a region, and 0 from `falloff` outside it.
@@ -146,7 +161,8 @@ impl Body {
             - field.unturned(field.position);
         let v = field.to_field(pose, self.velocity + self.change.push);
         let strength = field.strength * weight(field.bound, field.extent, field.falloff, p);
-        let change = exert(field, grids, m, p, v, strength).map(|v| field.to_world(pose, v));
+        let change =
+            exert(field, grids, m, pose.length, p, v, strength).map(|v| field.to_world(pose, v));
         self.change.push += change.push;
         self.change.shift += change.shift;
         self.change.shake += change.shake;

@@ -3,7 +3,7 @@
 use glam::{FloatExt, UVec3, Vec3, Vec3Swizzles, Vec4, uvec3};
 
 use super::fields::{Change, Field, weight};
-use super::random::{ball_point, child_key, cube_point, hash};
+use super::random::{ball_point, child_key, cube_point, hash, random};
 use super::vector::{about, level, swing, unit};
 use super::{exact::turns, value::Moment};
 use crate::compile::{Bound, Law};
@@ -12,6 +12,7 @@ pub(super) fn exert(
     field: &Field,
     grids: &[Vec4],
     m: &Moment,
+    step_length: f32,
     p: Vec3,
     v: Vec3,
     strength: f32,
@@ -22,12 +23,12 @@ pub(super) fn exert(
         Law::Wind => change.push = (field.vector + n.x * cube_point(m.key, field.draw)) * dt,
         Law::Cyclone => change.shift = cyclone(p, n * dt),
         Law::Rotation => change.shift = swing(about(unit(field.vector), turns(n.x * dt)), p),
-        Law::Shake => change.shake = shake(m, n.y, field.draw) * n.x * strength,
-        Law::Walk => change.shift = walk(m, field.draw) * n.x * strength,
+        Law::Shake => change.shake = shake(m, n.y, field.vector.x, field.draw) * n.x * strength,
+        Law::Walk => change.shift = walk(m, step_length, field.draw) * n.x * dt,
         Law::Drag => change.push = v * ((-n.x * dt).min(1.0).exp() - 1.0),
         Law::Attractor => change.push = attraction(p, n.y, n.z) * n.x * dt,
         Law::Curl => {
-            let at = (p - field.vector * field.seconds) / n.y.abs().max(1e-6);
+            let at = (p - field.vector) / n.y.abs().max(1e-6);
             change.push = curl(at, field.draw) * n.x * dt;
         }
         Law::Vectors => change.push = grid_vector(field, grids, p) * dt,
@@ -44,16 +45,16 @@ fn cyclone(p: Vec3, travel: Vec3) -> Vec3 {
     around - outwards * inwards + Vec3::Y * travel.z
 }
 
-fn shake(m: &Moment, frequency: f32, draw: u32) -> Vec3 {
-    let along = (m.age * frequency.abs()).min(1e9);
+fn shake(m: &Moment, frequency: f32, passed: f32, draw: u32) -> Vec3 {
+    let along = (passed.abs() + random(m.own, draw + 1)).min(1e9);
     let (knot, key) = (along as u32, child_key(m.own, draw));
-    let last = ball_point(child_key(key, knot), 0) * f32::from(knot != 0);
-    let next = ball_point(child_key(key, knot + 1), 0);
-    last + (next - last) * (along - knot as f32).smoothstep(0.0, 1.0)
+    let [last, next] = [knot, knot + 1].map(|knot| ball_point(child_key(key, knot), 0));
+    let point = last + (next - last) * (along - knot as f32).smoothstep(0.0, 1.0);
+    point * (m.age * frequency.abs().max(1.0)).min(1.0)
 }
 
-fn walk(m: &Moment, draw: u32) -> Vec3 {
-    cube_point(m.key, draw) * (3.0 * m.dt).sqrt()
+fn walk(m: &Moment, step_length: f32, draw: u32) -> Vec3 {
+    cube_point(m.key, draw) * (3.0 / step_length).sqrt()
 }
 
 fn attraction(p: Vec3, exponent: f32, radius: f32) -> Vec3 {

@@ -44,7 +44,6 @@ pub(super) fn scattered(angle: f32, key: u32, draw: u32) -> Vec3 {
 pub(super) fn launch(p: &mut Particle, speed: f32, life: f32) {
     p.velocity = p.heading * speed;
     p.lifetime = life.max(0.0);
-    p.ttl = p.lifetime;
 }
 
 pub(super) fn swivel(p: &mut Particle, centre: Vec3, angles: Vec3) {

@@ -29,7 +29,8 @@ pub(crate) use fields::Field;
 pub(crate) use particle::{Identity, Particle};
 pub(crate) use random::child_key;
 pub(crate) use trail::Trails;
-pub(crate) use vector::{perpendicular, rotate, swing, unit};
+pub(crate) use value::number_at;
+pub(crate) use vector::{perpendicular, rotate, unit};
 
 use crate::host::{Frame, Weather};
 use crate::{compile::Program, effect::StepOrder};

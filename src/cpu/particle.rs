@@ -12,7 +12,7 @@ twin! {
     #[derive(Default, Pod, Zeroable)]
     struct Particle {
         position: Vec3,
-        ttl: f32,
+        timer: f32,
         velocity: Vec3,
         lifetime: f32,
         colour: Vec4,
@@ -53,6 +53,14 @@ impl Particle {
         (self.emitter, self.number)
     }
 
+    pub fn age(&self, order: StepOrder) -> f32 {
+        if order == StepOrder::Timed { self.timer } else { self.lifetime - self.timer }
+    }
+
+    pub(super) fn life_left(&self, order: StepOrder) -> f32 {
+        if order == StepOrder::Timed { self.lifetime - self.timer } else { self.timer }
+    }
+
     /// A timed birth has been aged already, by the part of this step that it lives in.
     fn is_midstep(&self, order: StepOrder) -> bool {
         order == StepOrder::Timed && self.fresh != 0
@@ -63,27 +71,27 @@ impl Particle {
     }
 
     pub(super) fn expires(&self, Step { program, frame, .. }: Step) -> bool {
-        if self.is_midstep(program.order) { self.ttl <= 0.0 } else { self.ttl < frame.length }
+        let left = self.life_left(program.order);
+        if self.is_midstep(program.order) { left <= 0.0 } else { left < frame.length }
     }
 
-    pub(super) fn coming_ttl(&self, Step { program, frame, .. }: Step) -> f32 {
-        if self.is_midstep(program.order) { self.ttl } else { self.ttl - frame.length }
+    pub(super) fn coming_timer(&self, Step { program, frame, .. }: Step) -> f32 {
+        let change = if program.order == StepOrder::Timed { frame.length } else { -frame.length };
+        if self.is_midstep(program.order) { self.timer } else { self.timer + change }
     }
 
     /// The moment that it reaches in `step`.
     pub(super) fn coming_moment(&self, step: Step) -> Moment {
         let Step { program, frame, round } = step;
         let lag = if program.order == StepOrder::EmitFirst { frame.length } else { 0.0 };
-        let age = (self.lifetime - self.coming_ttl(step) - lag).max(0.0);
+        let timer = self.coming_timer(step);
+        let age = if program.order == StepOrder::Timed { timer } else { self.lifetime - timer };
+        let age = (age - lag).max(0.0);
         Moment {
-            dt: if self.is_midstep(program.order) {
-                self.lifetime - self.ttl
-            } else {
-                frame.length
-            },
+            dt: if self.is_midstep(program.order) { self.timer } else { frame.length },
             time: frame.time_after(round + 1),
             age,
-            life: ratio(age, self.lifetime),
+            life: ratio(age.min(self.lifetime), self.lifetime),
             key: child_key(self.key, !frame.taken.wrapping_add(round)),
             own: self.key,
         }

@@ -14,7 +14,7 @@ pub(super) fn plan(owner: &mut Owner, step: Step) -> u32 {
     let time = frame.time_after(round + 1);
     if number == 0 {
         start_emitters(owner, program);
-    } else if frame.phase_after(round) < frame.phase_step {
+    } else if frame.opens_lap(round) {
         restart_emitters(owner, program, number);
     }
     retire_carriers(owner, program);

@@ -38,7 +38,7 @@ impl Expander<'_> {
     /// Whether it has died, or is born only after the frame's time.
     fn is_absent(&self, p: &Particle, frame: &Frame) -> bool {
         let midstep = self.program.order == StepOrder::Timed && p.unmoved != 0;
-        (midstep && p.lifetime - p.ttl < frame.rewind) || p.remnant != 0
+        (midstep && p.timer < frame.rewind) || p.remnant != 0
     }
 
     /// Its centre, and its quad unless that is hidden.

@@ -69,7 +69,9 @@ pub(super) fn run(stages: &[Stage], program: &Program, p: &mut Particle, m: &Mom
                 };
                 appearance::tint(p, constants.gradient(keys, m), base);
             }
-            Stage::Fade { at } => appearance::fade(p, m, vec4(at), vec4(at + 1), vec4(at + 2).x),
+            Stage::Fade { at } => {
+                appearance::fade(p, m, program.order, vec4(at), vec4(at + 1), vec4(at + 2).x)
+            }
             Stage::BirthSize { size } => appearance::birth_size(p, pair(size)),
             Stage::Resize { factor } => appearance::resize(p, number(factor)),
             Stage::Grow { rate, strength, to_zero } => {

@@ -65,7 +65,7 @@ impl Trail {
         let head = Node { position: p.position, time: 0.0, colour: p.colour, width };
         self.clock += dt;
         if p.unmoved != 0 {
-            let clock = if program.order == StepOrder::Timed { p.lifetime - p.ttl } else { 0.0 };
+            let clock = if program.order == StepOrder::Timed { p.timer } else { 0.0 };
             let first = Node { position: p.travel() * -clock + p.position, ..head };
             *self = Self { nodes: [first].into(), head: first, laid: 1, lead: 0.0, clock };
         }

@@ -8,11 +8,11 @@ pub(super) fn update(owner: &mut Owner, step: Step) {
     let Step { program, frame, .. } = step;
     let linger = program.trail().filter(|strip| strip.lingers);
     owner.particles.retain_mut(|p| {
-        let expires = p.expires(step);
+        let expires = if p.remnant != 0 { p.timer < frame.length } else { p.expires(step) };
         match linger {
-            _ if p.remnant != 0 => p.ttl -= frame.length,
+            _ if p.remnant != 0 => p.timer -= frame.length,
             Some(strip) if expires && p.fresh == 0 => {
-                (p.ttl, p.unmoved, p.remnant) = (program.constants[strip.at as usize].y, 0, 1);
+                (p.timer, p.unmoved, p.remnant) = (program.constants[strip.at as usize].y, 0, 1);
                 return true;
             }
             _ if expires => {}
@@ -25,7 +25,7 @@ pub(super) fn update(owner: &mut Owner, step: Step) {
 fn advance(p: &mut Particle, step: Step) {
     let Step { program, frame, round } = step;
     let m = p.coming_moment(step);
-    p.ttl = p.coming_ttl(step);
+    p.timer = p.coming_timer(step);
     if !program.fields.is_empty() {
         own_fields(p, &m, step);
     }

@@ -34,6 +34,11 @@ impl Moment {
     }
 }
 
+/// A number on the system's clock, at `time`.
+pub(crate) fn number_at(table: &[Vec4], number: Number, time: f32) -> f32 {
+    Constants(table).number(number, &Moment { time, ..Moment::default() })
+}
+
 /// A technique's table of constants.
 #[derive(Clone, Copy)]
 pub(super) struct Constants<'a>(pub &'a [Vec4]);
@@ -82,7 +87,7 @@ impl Constants<'_> {
         segments.rfind(|&segment| self.get(segment).x <= x).unwrap_or(at)
     }
 
-    fn linear_value(self, at: u32, count: u32, x: f32) -> f32 {
+    pub fn linear_value(self, at: u32, count: u32, x: f32) -> f32 {
         let segment = self.get(self.find_segment(at, count, 1, x));
         segment.w * (x.max(segment.x).min(segment.y) - segment.x) + segment.z
     }

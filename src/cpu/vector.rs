@@ -43,7 +43,7 @@ pub(crate) fn rotate(q: Quat, v: Vec3) -> Vec3 {
 }
 
 /// How far that moves `v`.
-pub(crate) fn swing(q: Quat, v: Vec3) -> Vec3 {
+pub(super) fn swing(q: Quat, v: Vec3) -> Vec3 {
     let t = 2.0 * q.xyz().cross(v);
     q.w * t + q.xyz().cross(t)
 }

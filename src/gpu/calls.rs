@@ -55,7 +55,14 @@ fn field(felt: &Felt) -> String {
         felt.angles.map_or("vec4f()".into(), |angles| format!("euler({})", triple(angles))),
         triple(felt.position),
         number(felt.strength),
-        triple(felt.vector),
+        felt.sums.map_or(triple(felt.vector), |sums| {
+            let sum = |axis: usize| {
+                sums[axis].map_or(format!("lone({} * seconds)", number(felt.vector[axis])), |at| {
+                    format!("integral({at}u, seconds)")
+                })
+            };
+            format!("vec3f({})", [0, 1, 2].map(sum).join(", "))
+        }),
         unsigned(felt.law as u32),
         triple(felt.numbers),
         unsigned(felt.carries.into()),
@@ -64,12 +71,11 @@ fn field(felt: &Felt) -> String {
         format!("vec3u({})", felt.points.to_array().map(unsigned).join(", ")),
         unsigned(felt.first_vector),
         number(felt.falloff),
-        "seconds".into(),
         unsigned(felt.anchor as u32),
         unsigned(felt.angles.is_some().into()),
         "0u".into(),
         unsigned(felt.draw),
-        "vec2u()".into(),
+        "0u, vec2u()".into(),
     ];
     format!("Field({})", members.join(", "))
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::calls;
 use crate::compile::{
-    Bound, Counting, Form, Geometry, Law, Layout, Look, NONE, Program, Sprite, Strip,
+    Bound, Counting, Felt, Form, Geometry, Law, Layout, Look, NONE, Program, Sprite, Strip,
 };
 use crate::effect::{
     Address, Anchor, Clock, Combine, Compare, Facing, Pass, Sorting, Space, Spinning, StepOrder,
@@ -211,7 +211,7 @@ impl Source {
     }
 
     fn fields(self) -> Self {
-        self.add(FIELDS)
+        self.add(FIELDS).number("INTEGRAL_PIECES", Felt::INTEGRAL_PIECES)
             .add(variants!(LAW, Law: Gravity, Wind, Cyclone, Rotation, Shake, Walk, Drag, Attractor, Curl))
             .add(variants!(BOUND, Bound: None, Sphere, Box, Cylinder))
             .add(variants!(ANCHOR, Anchor: World, Instance))

@@ -33,8 +33,7 @@ impl Simulation {
         let mut indices = idle.into_iter().chain(0..rounds).peekable();
         while let Some(index) = indices.next() {
             let (pools, owners, pages) = (self.placed_pools, self.owners, self.placed_pages);
-            let fields =
-                if index < rounds { world.weather(index, rounds).fields } else { Vec::new() };
+            let fields = if index < rounds { world.weather(index).fields } else { Vec::new() };
             uploader.write(encoder, &self.tables.world_fields, 0, &fields);
             let (sources, fields) = (self.sources, fields.len() as u32);
             let round =

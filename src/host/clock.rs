@@ -12,8 +12,9 @@ pub(super) struct Clock {
     /// Seconds stepped so far, and the last step's length. Only variable steps need them.
     time: f64,
     length: f32,
-    /// How far round a looping timeline it is.
+    /// How far round a looping timeline it is, and was at the start of the last step.
     phase: u32,
+    last_phase: u32,
 }
 
 impl Clock {
@@ -44,7 +45,12 @@ impl Clock {
         let share = f64::from(frame.length) / f64::from(period);
         let (phase, phase_step) = (self.phase, ((share * 2f64.powi(32)).round() as u32).max(1));
         self.phase = phase.wrapping_add(phase_step.wrapping_mul(frame.due));
-        Frame { period, phase, phase_step, ..frame }
+        let frame = Frame { period, phase, phase_step, ..frame };
+        let Some(last) = frame.due.checked_sub(1) else { return frame };
+        let before = std::mem::replace(&mut self.last_phase, frame.phase_after(last));
+        // A step as long as the lap goes all the way round.
+        let opens_lap = frame.phase_after(0) < before || phase_step == u32::MAX;
+        Frame { opens_lap: opens_lap.into(), ..frame }
     }
 
     /// Seconds by which the steps are ahead of the frame time. Negative if they are behind.
@@ -105,6 +111,19 @@ mod tests {
             let shown = (frame.taken + frame.due) as f32 / 60.0 - frame.rewind;
             assert!((shown - frames as f32 / 144.0).abs() < 2e-5, "frame {frames}");
             assert!((0.0..frame.length).contains(&frame.rewind));
+        }
+    }
+
+    #[test]
+    fn uneven_steps_open_each_lap_once() {
+        let (mut clock, timeline) = (Clock::default(), Some(Timeline::new(1.0, true)));
+        let (mut seconds, mut laps) = (0.0, 0);
+        for step in 0..20_000 {
+            let dt = 0.008 + (step * 7 % 18) as f32 * 0.001;
+            let frame = clock.advance(Stepping::Variable, dt, true);
+            laps += clock.on_timeline(frame, timeline).opens_lap;
+            assert!((-0.001..1.001).contains(&(seconds - f64::from(laps))), "step {step}");
+            seconds += f64::from(dt);
         }
     }
 

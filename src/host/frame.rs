@@ -74,6 +74,12 @@ twin! {
         retired: u32,
         /// 0 if the host's fields have nothing to do, 1 if they start in this update, or else 2.
         nudged: u32,
+        /// As the host has lately moved and turned it, in units and radians per second.
+        velocity: Vec3,
+        /// Whether this update's first step is the first of a lap.
+        opens_lap: u32,
+        turning: Vec3,
+        padding: u32,
     }
 }
 
@@ -90,6 +96,11 @@ impl Frame {
     pub fn phase_after(&self, steps: u32) -> u32 {
         let advance = steps.wrapping_mul(self.phase_step).wrapping_add(self.phase_step / 1024);
         self.phase.wrapping_add(advance)
+    }
+
+    /// Whether the step that follows `steps` of this update is the first of a lap.
+    pub fn opens_lap(&self, steps: u32) -> bool {
+        if steps == 0 { self.opens_lap != 0 } else { self.phase_after(steps) < self.phase_step }
     }
 
     /// The system's clock.
@@ -109,14 +120,9 @@ impl Frame {
         Self { translation, rotation: rotation.normalize(), ..*self }
     }
 
-    /// How fast a point of the instance moves through the world during this update's steps.
+    /// How fast a point of the instance moves through the world.
     pub fn velocity_of(&self, point: Vec3) -> Vec3 {
-        let mut travel = self.end - self.start;
-        if self.start_rotation != self.end_rotation {
-            let turn = self.end_rotation * self.start_rotation.conjugate();
-            travel += cpu::swing(turn, cpu::rotate(self.start_rotation, point * self.scale));
-        }
-        travel / (self.due as f32 * self.length)
+        self.velocity + self.turning.cross(self.vector_to_world(point))
     }
 
     pub fn vector_to_world(&self, v: Vec3) -> Vec3 {

@@ -55,7 +55,7 @@ impl ParticleState {
                 size: p.size * p.size_factor,
                 spin: p.spin + p.spin_offset,
                 cell: p.cell,
-                age: p.lifetime - p.ttl,
+                age: p.age(program.order),
                 lifetime: p.lifetime,
             }));
         }

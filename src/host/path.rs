@@ -1,6 +1,6 @@
 //! Where an instance is during its steps. The host says only where it is at each frame.
 
-use glam::Quat;
+use glam::{Quat, Vec3};
 
 use super::{Frame, Transform};
 
@@ -12,12 +12,22 @@ pub(super) struct Path {
     /// The transform in the last update that took a step, and the seconds since then.
     sighted: Transform,
     since: f32,
+    /// From the sighting before that one, per second.
+    velocity: Vec3,
+    turning: Vec3,
 }
 
 impl Path {
     /// One that starts at `transform`.
     pub fn new(transform: Transform) -> Self {
-        Self { transform, stepped: transform, sighted: transform, since: 0.0 }
+        Self {
+            transform,
+            stepped: transform,
+            sighted: transform,
+            since: 0.0,
+            velocity: Vec3::ZERO,
+            turning: Vec3::ZERO,
+        }
     }
 
     /// Gives `frame` its places, in an update of `dt` seconds whose steps end `lead` seconds after
@@ -40,6 +50,12 @@ impl Path {
                 },
                 scale,
             };
+            // Not from the steps, which run backwards after they have overshot a sudden stop.
+            let per_second = self.since.max(1e-6).recip();
+            let swing = rotation * alongside(self.sighted.rotation, rotation).conjugate();
+            self.velocity = (translation - self.sighted.translation) * per_second;
+            self.turning =
+                if turn.length() == 0.0 { Vec3::ZERO } else { 2.0 * swing.xyz() * per_second };
             (self.sighted, self.since) = (self.transform, 0.0);
         }
         let end = self.stepped;
@@ -51,6 +67,8 @@ impl Path {
             start: start.translation,
             start_rotation: alongside(start.rotation, end.rotation),
             end: end.translation,
+            velocity: self.velocity,
+            turning: self.turning,
             end_rotation: end.rotation,
             speed: (start.translation.distance(end.translation) / seconds).min(1e18),
             ..frame

@@ -102,9 +102,11 @@ impl World {
         self.fields.iter_mut().for_each(|placed| placed.seconds += self.dt);
     }
 
-    /// The fields at the end of one of the last update's `rounds`.
-    pub fn weather(&self, round: u32, rounds: u32) -> Weather<'_> {
-        let to_come = self.dt * f64::from(rounds - 1 - round) / f64::from(rounds);
+    /// The fields in a round of the last update. Rounds count as standard steps, so that how many
+    /// there are, which other instances decide, changes nothing.
+    pub fn weather(&self, round: u32) -> Weather<'_> {
+        let to_come =
+            (self.dt - f64::from(round + 1) * f64::from(effect::Stepping::STANDARD)).max(0.0);
         let mut first_vector = 0;
         let fields = self.fields.iter().map(|placed| {
             let WorldField { felt, constants, grid } = &placed.field;

@@ -246,3 +246,26 @@ fn moving_and_turning_the_instance_and_the_camera_together_changes_nothing() {
         });
     }
 }
+
+#[test]
+fn a_local_quad_keeps_its_course_when_its_instance_stops_dead() {
+    let mut effect = single("space: Local, speed: 0, renderers: [Billboard(facing: Motion)]");
+    effect.stepping = motes::effect::Stepping::Fixed(1.0 / 60.0);
+    on_both(&effect, 1.0 / 144.0, |run| {
+        call!(run, set_interpolation(true));
+        run.velocity = Vec3::X;
+        run.play_to(20).velocity = Vec3::ZERO;
+        assert_near3(axes(&run.play_to(40).quads(&camera())[0])[2], Vec3::X, 1e-4);
+    });
+}
+
+#[test]
+fn a_particle_that_lives_for_days_still_ages() {
+    on_both(
+        &single("life: 1e7, affectors: [Spin(clock: Age, linear: [(0, 0), (1, 90)])]"),
+        DT,
+        |run| {
+            assert_near(run.at(32)[0].spin.to_degrees(), 45.0, 1e-3);
+        },
+    );
+}

@@ -94,9 +94,9 @@ fn brownian_motion_stays_within_its_amplitude_of_the_undisturbed_path() {
                 .map(|p| p.position - Vec3::Y * 2.0 * frame as f32 * DT)
                 .collect();
             assert!(strays.iter().all(|stray| stray.length() < 0.5001));
-            if frame % 16 == 0 {
-                // At each of its places it is uniform in the ball.
-                assert_moments(strays.iter().map(|stray| stray.x), 0.0, 0.25 / 5.0);
+            if frame >= 16 {
+                // A point of the ball has a variance of r² / 5, and an eased blend of two 26 / 35 of that.
+                assert_moments(strays.iter().map(|stray| stray.x), 0.0, 0.25 / 5.0 * 26.0 / 35.0);
             }
         }
     });
@@ -176,6 +176,25 @@ fn eddies_drift_with_their_flow() {
             assert_near3(run.at(1)[0].velocity, still.velocity, 1e-4);
         },
     );
+}
+
+#[test]
+fn a_flow_that_varies_adds_up() {
+    let still =
+        Run::new(&effect(&one_at("1, 2, 3"), "force: Curl(amplitude: 64)"), DT, false).at(1)[0];
+    let ramp = "(clock: System, linear: [(0, 0), (1, 2)])";
+    for (flow, timeline, sum) in [
+        (ramp, "None", 4.0),
+        (ramp, "(length: 1, looping: true)", 2.25),
+        ("(clock: System, wave: Sine, base: 1)", "None", 2.5 + 1.0 / PI),
+    ] {
+        let emitter = format!("{}, start: {}", one_at(&format!("1, {}, 3", 2.0 + sum)), 2.5 - DT);
+        let field =
+            format!("force: Curl(amplitude: 64, flow: (0, {flow}, 0)), timeline: {timeline}");
+        on_both(&effect(&emitter, &field), DT, |run| {
+            assert_near3(run.at(160)[0].velocity, still.velocity, 1e-3)
+        });
+    }
 }
 
 #[test]
