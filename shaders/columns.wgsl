@@ -7,6 +7,8 @@
 // Two rows for each slot: the drift and the shake from the host's fields. It has its full size only
 // once there have been any.
 @group(0) @binding(10) var<storage, read_write> nudges: array<vec4f>;
+// The vectors of fields' grids, and emitters' points.
+@group(0) @binding(16) var<storage> grids: array<vec4f>;
 
 const POSITION = 0u;
 const VELOCITY = 1u;
@@ -59,6 +61,7 @@ fn load_particle(slot: u32) -> Particle {
     p.spin_speed = shape.w;
     p.size_factor = vec2f(1.0);
     p.heading = load_column(slot, HEADING).xyz;
+    p.mass = load_column(slot, HEADING).w;
     p.drift = load_column(slot, DRIFT).xyz;
     p.shake = load_column(slot, SHAKE).xyz;
     p.course = load_column(slot, COURSE).xyz;
@@ -94,7 +97,7 @@ fn store_newborn(slot: u32, p: Particle) {
     store_state(slot, p);
     columns[address(slot, IDENTITY)] = vec4u(p.emitter, p.number, p.key, p.rank);
     store_column(slot, BIRTH_COLOUR, p.birth_colour);
-    store_column(slot, HEADING, vec4f(p.heading, 0.0));
+    store_column(slot, HEADING, vec4f(p.heading, p.mass));
 }
 
 // One thread's share of a page in use.

@@ -54,6 +54,7 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     p.emitter = source.emitter;
     p.number = source.first_number + nth;
     p.key = child_key(child_key(owner.seed, p.emitter), p.number);
+    p.serial = source.made - source.births + nth;
     p.rank = owner.live + birth;
     p.fresh = u32(ORDER != ORDER_EMIT_LAST);
     p.unmoved = 1u;
@@ -63,7 +64,7 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     var anchor_velocity = vec3f(0.0);
     if carried {
         let carrier = load_particle(owner.first_page * PAGE + source.slot);
-        anchor_velocity = carrier.velocity + carrier.drift;
+        anchor_velocity = travel_of(carrier);
         anchor = carrier.position + anchor_velocity * select(0.0, moment, ORDER == ORDER_TIMED);
         p.heading = point_to_local(frame, anchor);
     }
@@ -86,7 +87,7 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     p.timer = select(p.lifetime, age, ORDER == ORDER_TIMED);
     if ORDER != ORDER_TIMED {
         // A step's batch is strung out along its paths, so that it does not clump.
-        p.position += p.velocity * (frame.length * f32(nth) / f32(source.intended));
+        p.position += p.velocity * (velocity_scale() * frame.length * f32(nth) / f32(source.intended));
     }
     if COURSE != NONE {
         let heading = select(p.heading, vector_to_world(instance, p.heading), SPACE == SPACE_LOCAL);

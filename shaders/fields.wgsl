@@ -45,8 +45,6 @@ struct Body {
     change: Change,
 }
 
-@group(0) @binding(11) var<storage> grids: array<vec4f>;
-
 fn body_of(p: Particle, pose: Frame) -> Body {
     let position = p.position - p.shake;
     if SPACE == SPACE_LOCAL {

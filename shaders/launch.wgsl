@@ -54,3 +54,7 @@ fn swivel(p: ptr<function, Particle>, centre: vec3f, angles: vec3f) {
 fn inherit(p: ptr<function, Particle>, share: f32) {
     (*p).inherits = share;
 }
+
+fn weigh(p: ptr<function, Particle>, mass: f32) {
+    (*p).mass = mass;
+}

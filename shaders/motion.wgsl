@@ -14,6 +14,19 @@ fn jet(p: ptr<function, Particle>, m: Moment, acceleration: f32, from_rest: bool
     (*p).velocity = mad3(along, lone(acceleration * m.dt), (*p).velocity);
 }
 
+fn thrust(p: ptr<function, Particle>, m: Moment, acceleration: f32, stop_at_flip: bool) {
+    let change = lone(acceleration * m.dt);
+    if !stop_at_flip || magnitude((*p).velocity) >= -change {
+        (*p).velocity += unit((*p).velocity) * change;
+    }
+}
+
+fn limit_speed(p: ptr<function, Particle>, most: f32) {
+    if length((*p).velocity) > most && !stays_put(*p) {
+        (*p).velocity = unit((*p).velocity) * most;
+    }
+}
+
 // `settings` holds the randomness and the chance.
 fn jitter(p: ptr<function, Particle>, m: Moment, settings: vec4f, keep_speed: bool, draw: u32) {
     let speed_squared = dot3((*p).velocity, (*p).velocity);

@@ -46,7 +46,9 @@ struct Particle {
     remnant: u32,
     // Set only in readbacks.
     alive: u32,
-    padding: vec2u,
+    mass: f32,
+    // Births from its source before it, since that last started. Known only at birth.
+    serial: u32,
 }
 
 fn age_of(p: Particle) -> f32 {
@@ -95,9 +97,14 @@ fn coming_moment(p: Particle, frame: Frame, steps: u32) -> Moment {
     return moment_of(aged, dt, time_after(frame, steps + 1u), curve_lag(frame.length), key);
 }
 
+// Multiplies how far a velocity takes a particle.
+fn velocity_scale() -> f32 {
+    return select(constant(VELOCITY_SCALE_AT).x, 1.0, VELOCITY_SCALE_AT == 0u);
+}
+
 // Its whole velocity in the last step.
 fn travel_of(p: Particle) -> vec3f {
-    return lone3(lone3(p.velocity + p.drift) + p.nudged_drift);
+    return lone3(mad3(p.velocity, velocity_scale(), p.drift) + p.nudged_drift);
 }
 
 // At rest it keeps the course that it had, so that its quad does not snap round.

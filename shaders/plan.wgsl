@@ -126,6 +126,7 @@ fn grant(owner: ptr<function, Owner>, index: u32, asked: u32, time: f32) {
         }
         sources[row].first_birth = (*owner).births;
         sources[row].births = births;
+        sources[row].made += births;
         sources[row].intended = intended;
         sources[row].first_number = number;
         sources[first + emitter].born = number + births;

@@ -21,6 +21,8 @@ struct Schedule {
     emitted: u32,
     // The emitter that its particles carry, or NONE.
     emits: u32,
+    // The most births from one start, or NONE.
+    limit: u32,
 }
 
 // Seconds that no countdown gets through.
@@ -51,6 +53,7 @@ fn timer_of(schedule: Schedule, on: u32) -> Number {
 fn wind_up(source: ptr<function, Source>, schedule: Schedule, m: Moment) {
     (*source).on = schedule.starts_on;
     (*source).spent = 0u;
+    (*source).made = 0u;
     (*source).timer = evaluate(timer_of(schedule, (*source).on), m);
     (*source).wait = max(evaluate(schedule.start, m), 0.0);
 }
@@ -136,5 +139,6 @@ fn request(source: ptr<function, Source>, schedule: Schedule, step: Moment, allo
             (*source).carry = select((*source).carry, 1.0, whole_steps && !brief);
         }
     }
-    return u32(min(asked, f32(BIRTHS_PER_STEP)));
+    let left = select(schedule.limit - (*source).made, NONE, schedule.limit == NONE);
+    return min(u32(min(asked, f32(BIRTHS_PER_STEP))), left);
 }

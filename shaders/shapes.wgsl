@@ -16,7 +16,7 @@ fn place(p: ptr<function, Particle>, centre: vec3f, at: u32, site: Site) {
     (*p).velocity = unit(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * site.normal);
 }
 
-// Every shape takes the same arguments. src/compile/emitter.rs says what is in `size`.
+// Shapes take the same arguments. src/compile/emitter.rs says what is in `size`.
 
 fn point_site(key: u32, draw: u32, size: vec3f, volume: bool) -> Site {
     return Site(vec3f(0.0), UP);
@@ -77,4 +77,29 @@ fn shell_site(key: u32, draw: u32, inner: vec3f, volume: bool) -> Site {
     let latitude = circle(random(key, draw + 3u) * 0.5);
     let outwards = vec3f(circle(random(key, draw + 4u)) * latitude.y, latitude.x);
     return Site(outwards * (inner + (1.0 - inner) * random3(key, draw)), outwards);
+}
+
+fn rounded_cube_site(key: u32, draw: u32, size: vec3f, volume: bool) -> Site {
+    let outwards = unit(cube_point(key, draw));
+    return Site(outwards * size.x, outwards);
+}
+
+// The rest count their particles, and take `details` instead of `volume`.
+
+fn line_site(key: u32, draw: u32, end: vec3f, serial: u32, details: vec4f) -> Site {
+    let side = unit(lone3(end.yzx * cube_point(key, draw).zxy) - lone3(end.zxy * cube_point(key, draw).yzx));
+    let point = end * random(key, draw + 3u) + side * details.x * random(key, draw + 4u);
+    return Site(select(point, vec3f(0.0), serial == 0u && details.x != 0.0), side);
+}
+
+// Whole turns fall off the top of the product, so the angle stays precise.
+fn dial_site(key: u32, draw: u32, size: vec3f, serial: u32, details: vec4f) -> Site {
+    let phase = (u32(details.y * 16777216.0) * serial) & 0xffffffu;
+    let outwards = level(circle(mad(f32(phase), 1.0 / 16777216.0, details.x)));
+    return Site(outwards * size.x, outwards);
+}
+
+fn points_site(key: u32, draw: u32, size: vec3f, serial: u32, details: vec4f) -> Site {
+    let index = select(child_key(key, draw), serial, details.z != 0.0) % u32(details.y);
+    return Site(grids[u32(details.x) + index].xyz, UP);
 }

@@ -29,10 +29,10 @@ fn as_shown(stepped: Particle, frame: Frame) -> Particle {
     return p;
 }
 
-// Whether it has died, or is born only after the frame's time.
+// Whether it is an unseen carrier, has died, or is born only after the frame's time.
 fn is_absent(p: Particle, frame: Frame) -> bool {
     let unborn = ORDER == ORDER_TIMED && p.unmoved != 0u && p.timer < frame.rewind;
-    return unborn || p.remnant != 0u;
+    return unborn || p.remnant != 0u || is_set(UNSEEN, p.emitter);
 }
 
 fn make_quad(p: Particle, frame: Frame) -> Record {

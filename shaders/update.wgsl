@@ -3,14 +3,20 @@
 fn advance(p: ptr<function, Particle>, frame: Frame) {
     let m = coming_moment(*p, frame, this_round.index);
     (*p).timer = coming_timer(*p, frame);
+    let before = *p;
+    let pose = pose_within(frame, this_round.index, frame.length);
+    (*p).drift = vec3f(0.0);
     own_fields(p, m, frame);
-    stored_step(p, m);
+    stored_step(p, m, pose);
 
-    (*p).position = mad3((*p).velocity, select(m.dt, 0.0, stays_put(*p)), (*p).position);
+    (*p).position = mad3((*p).velocity, select(m.dt * velocity_scale(), 0.0, stays_put(*p)), (*p).position);
+    if !stays_put(*p) {
+        collide(p, m, pose, before);
+    }
     (*p).unmoved = (*p).fresh;
     (*p).fresh = 0u;
     if COURSE != NONE {
-        follow_course(p, pose_within(frame, this_round.index, frame.length));
+        follow_course(p, pose);
     }
 }
 
@@ -22,6 +28,7 @@ fn update(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         return;
     }
     let remnants = select(vec2u(0u), remnant_mask(stripe.page), LINGERS);
+    let cleared = CLEARS && mad(frame.length, SLACK, seconds_after(frame, this_round.index + 1u)) >= frame.period;
     var deaths = vec2u(0u);
     var lingering = vec2u(0u);
     for (var nth = 0u; nth < PAGE; nth += STRIPES) {
@@ -44,6 +51,7 @@ fn update(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
             advance(&p, frame);
         }
         store_state(stripe.base + bit, p);
+        death = select(death, stripe.alive & mask_of(bit), cleared);
         deaths |= death;
         if RANKED && any(death != vec2u(0u)) {
             let ranks = owner_page(stripe.page) + p.rank / PAGE;

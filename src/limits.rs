@@ -37,8 +37,12 @@ pub const DISTANCE_QUOTA: u32 = 1_000_000;
 pub const TRAIL_QUADS: u32 = 256;
 /// Fields that the host has added to an engine.
 pub const WORLD_FIELDS: usize = 128;
-/// Points in the grids that one template feels, and in all of the host's.
+/// Points in the grids and shapes of one template, and in all of the host's.
 pub const GRID_POINTS: usize = 1 << 22;
+/// An effect's time scale.
+pub const TIME_SCALE: std::ops::RangeInclusive<f32> = 0.001..=1000.0;
+/// Steps in a warm-up.
+pub const WARM_UP_STEPS: u32 = 100_000;
 /// Seconds in a timeline.
 pub const TIMELINE: std::ops::RangeInclusive<f32> = 0.01..=100_000.0;
 /// Emitted emitters of one template alive in one instance. One GPU thread plans them all.

@@ -241,19 +241,29 @@ impl Particles {
             self.simulation.forget();
             return Err(Error::EncoderDropped);
         }
-        let rounds = self.host.advance(dt)?;
+        crate::host::check_frame_time(dt)?;
+        self.dispatches = 0;
+        let rounds = self.host.warm();
+        if rounds > 0 {
+            self.step(encoder, rounds);
+        }
+        let rounds = self.host.advance(dt);
         self.seconds += f64::from(dt);
         self.host.spent().into_iter().try_for_each(|instance| self.kill(instance))?;
         for (playing, _) in self.host.playing().filter(|(_, frame)| frame.speed > 0.0) {
             let pools = self.pools[playing.effect.index()].clone();
             self.simulation.keep_up(pools, &playing.parts, playing.travelled());
         }
-        let (frames, world) = (self.host.frames(), &self.host.world);
-        self.dispatches =
-            self.simulation.update(encoder, &mut self.uploader, frames, world, rounds);
+        self.step(encoder, rounds);
         self.uploader.finish(encoder);
         self.watch.watch(encoder);
         Ok(())
+    }
+
+    fn step(&mut self, encoder: &mut CommandEncoder, rounds: u32) {
+        let (frames, world) = (self.host.frames(), &self.host.world);
+        self.dispatches +=
+            self.simulation.update(encoder, &mut self.uploader, frames, world, rounds);
     }
 
     /// Records the expansion and sorting of the last update's particles, as `camera` sees them.

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 
 use crate::compile::compile;
 use crate::cpu::{Expander, Owner, Particle, Step, child_key};
-use crate::host::{Host, Viewpoint};
+use crate::host::{Host, Viewpoint, check_frame_time};
 use crate::{Camera, Counts, Effect, EffectId, Error, FieldId, Instance, ParticleState, Quad};
 use crate::{Transform, effect::Field};
 
@@ -141,7 +141,15 @@ impl Reference {
     /// # Errors
     /// [`Error::InvalidArgument`] if `dt` is negative or not finite.
     pub fn update(&mut self, dt: f32) -> Result<(), Error> {
-        let rounds = self.host.advance(dt)?;
+        check_frame_time(dt)?;
+        let rounds = self.host.warm();
+        self.step(rounds);
+        let rounds = self.host.advance(dt);
+        self.step(rounds);
+        self.host.spent().into_iter().try_for_each(|instance| self.kill(instance))
+    }
+
+    fn step(&mut self, rounds: u32) {
         let (parts, world) = self.host.parts_mut();
         let weather: Vec<_> = (0..rounds).map(|round| world.weather(round)).collect();
         for (owners, compiled, frame) in parts {
@@ -151,7 +159,6 @@ impl Reference {
                 }
             }
         }
-        self.host.spent().into_iter().try_for_each(|instance| self.kill(instance))
     }
 
     /// Totals over all instances.

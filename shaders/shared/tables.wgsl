@@ -51,6 +51,8 @@ struct Source {
     timer: f32,
     // Seconds before it starts, or before its next burst.
     wait: f32,
+    // Its own births since it last started.
+    made: u32,
     // Births so far from the emitter and all its copies. Kept in the emitter's own row.
     born: u32,
     // This step's births, within the owner's.

@@ -2,14 +2,18 @@
 
 use glam::{Vec3, Vec4, vec4};
 
-use super::{Base, Fault, Stage, at_most, constants::Constants, technique::Technique};
-use crate::effect::{Affector, Playback, Shrink};
+use super::{
+    Base, Call, Fault, Stage, at_most, collider, constants::Constants, technique::Technique,
+};
+use crate::effect::{Affector, Clock, Curve, Follow, Gradient, Playback, Shrink};
 use crate::limits;
 
 #[derive(Default)]
 pub(super) struct Stages {
-    pub birth: Vec<Stage>,
-    pub step: Vec<Stage>,
+    pub birth: Vec<Call>,
+    pub step: Vec<Call>,
+    /// The emitters that the present affector leaves alone.
+    spared: u64,
 }
 
 impl Stages {
@@ -18,11 +22,54 @@ impl Stages {
         at_most("the number of affectors", affectors.len(), limits::PARTS)?;
         for (index, named) in affectors.iter().enumerate() {
             let Some(affector) = named.active() else { continue };
+            let spared = technique
+                .mask(|member| named.exceptions().any(|name| *name == member.emitter.name));
+            let lower = |constants: &mut Constants| {
+                if spared != 0 {
+                    stages.start_afresh(affector, technique, constants)?;
+                }
+                stages.spared = spared;
+                stages.lower(affector, technique, constants)
+            };
             constants
-                .for_part(index + 1, |constants| stages.lower(affector, technique, constants))
+                .for_part(index + 1, lower)
                 .map_err(|fault| fault.within("affector", index, named.name()))?;
         }
+        for (bit, member) in technique.members.iter().enumerate() {
+            let (anchor, turns) = match member.emitter.follows {
+                Some(Follow::Point(anchor)) => (anchor, false),
+                Some(Follow::Instance) => (Vec3::ZERO, true),
+                None => continue,
+            };
+            let at =
+                constants.for_part(0, |constants| Ok(constants.vectors([anchor.extend(0.0)])))?;
+            let spared = technique.mask(|_| true) & !(1 << bit);
+            stages.step.push(Call { stage: Stage::KeepUp { at, turns }, spared });
+        }
         Ok(stages)
+    }
+
+    /// A product or a sum is begun anew in each step by its first affector. Where that one spares some
+    /// particles, a neutral one for all must come before it.
+    fn start_afresh(
+        &mut self,
+        affector: &Affector,
+        technique: &Technique,
+        constants: &mut Constants,
+    ) -> Result<(), Fault> {
+        let compounds = technique.affectors().any(|other| matches!(other, Affector::Colour(_)));
+        let neutral = match affector {
+            Affector::Size(_) => Affector::Size(1.0.into()),
+            Affector::Spin(_) => Affector::Spin(0.0.into()),
+            Affector::Colour(_) | Affector::SetColour(_) | Affector::TintBirthColour(_)
+                if compounds =>
+            {
+                Affector::Colour(Gradient::default())
+            }
+            _ => return Ok(()),
+        };
+        self.spared = 0;
+        self.lower(&neutral, technique, constants)
     }
 
     fn lower(
@@ -31,32 +78,34 @@ impl Stages {
         technique: &Technique,
         constants: &mut Constants,
     ) -> Result<(), Fault> {
-        let follows = |earlier: fn(&Stage) -> bool| self.step.iter().any(earlier);
+        let follows =
+            |earlier: fn(&Stage) -> bool| self.step.iter().any(|call| earlier(&call.stage));
         let stage = match affector {
             Affector::Colour(gradient) => {
                 let tinted = follows(|stage| matches!(stage, Stage::Tint { .. }));
                 let base = if tinted { Base::Colour } else { Base::BirthColour };
-                self.also_at_birth(Stage::Tint { keys: constants.keys(gradient), base })
+                self.at_birth(Stage::Tint { keys: constants.keys(gradient), base })
             }
-            Affector::SetColour(gradient) => self
-                .also_at_birth(Stage::Tint { keys: constants.keys(gradient), base: Base::White }),
+            Affector::SetColour(gradient) => {
+                self.at_birth(Stage::Tint { keys: constants.keys(gradient), base: Base::White })
+            }
             Affector::TintBirthColour(gradient) => {
                 let keys = constants.keys(gradient);
-                self.also_at_birth(Stage::Tint { keys, base: Base::BirthColour })
+                self.at_birth(Stage::Tint { keys, base: Base::BirthColour })
             }
-            Affector::Size(factor) => self.also_at_birth(Stage::SizeFactor {
+            Affector::Size(factor) => self.at_birth(Stage::SizeFactor {
                 factor: constants.pair(factor).steady(),
                 first: !follows(|stage| matches!(stage, Stage::SizeFactor { .. })),
             }),
-            Affector::Spin(angle) => self.also_at_birth(Stage::SpinOffset {
+            Affector::Spin(angle) => self.at_birth(Stage::SpinOffset {
                 angle: constants.angle(angle).steady(),
                 first: !follows(|stage| matches!(stage, Stage::SpinOffset { .. })),
             }),
             Affector::Frame(frame) => {
-                self.also_at_birth(Stage::ShowFrame { frame: constants.number(frame).steady() })
+                self.at_birth(Stage::ShowFrame { frame: constants.number(frame).steady() })
             }
             Affector::Flipbook { first, count, playback, random_start } => {
-                self.also_at_birth(Stage::Flipbook {
+                self.at_birth(Stage::Flipbook {
                     at: constants.vectors([book(*first, *count, *playback)?]),
                     random_start: *random_start,
                     draw: constants.draws(1),
@@ -65,11 +114,11 @@ impl Stages {
             Affector::Rotate { angle, speed, own_speed } => {
                 let speed = constants.angle(speed);
                 let angle = angle.as_ref().map(|angle| constants.angle(angle));
-                self.birth.push(Stage::BirthSpin { angle, speed: own_speed.then_some(speed) });
+                self.at_birth(Stage::BirthSpin { angle, speed: own_speed.then_some(speed) });
                 Stage::Spin { speed: (!own_speed).then_some(speed) }
             }
             Affector::Grow { rate, strength, birth_factor, shrink } => {
-                self.birth.push(Stage::Resize { factor: constants.number(birth_factor) });
+                self.at_birth(Stage::Resize { factor: constants.number(birth_factor) });
                 Stage::Grow {
                     rate: constants.pair(rate),
                     strength: constants.number(strength),
@@ -113,17 +162,61 @@ impl Stages {
                 let plane = normal.extend(normal.dot(*point));
                 Stage::Deflect { at: constants.vectors([plane, Vec4::X * *bounce]) }
             }
+            Affector::Thrust { acceleration, stop_at_flip } => Stage::Thrust {
+                acceleration: constants.number(acceleration),
+                stop_at_flip: *stop_at_flip,
+            },
+            Affector::LimitSpeed(most) => {
+                Stage::LimitSpeed { at: constants.vectors([Vec4::X * *most]) }
+            }
+            Affector::Gravitate { position, gravity } => Stage::Gravitate {
+                at: constants.vectors([position.extend(0.0)]),
+                gravity: constants.number(gravity),
+            },
+            Affector::Vortex { position, axis, speed } => {
+                let vectors = [*position, constants.direction(*axis)].map(|v| v.extend(0.0));
+                Stage::Vortex { at: constants.vectors(vectors), speed: constants.angle(speed) }
+            }
+            Affector::FollowPath { points } if points.len() < 2 => return Ok(()),
+            Affector::FollowPath { points } => path(points, constants),
+            Affector::Kick { deviation, interval, moves } => Stage::Kick {
+                at: constants
+                    .vectors([deviation.extend(interval.max(limits::SHORTEST_STEP).recip())]),
+                moves: *moves,
+                draw: constants.draws(3),
+            },
+            Affector::Rebound(rebound) => {
+                self.spared |= technique.mask(|member| rebound.sized && member.emits.is_some());
+                let (at, draw) = (collider::rebound(rebound, constants), constants.draws(1));
+                Stage::Rebound { at, sized: rebound.sized, response: rebound.response, draw }
+            }
+            // These are met in the move that follows the stages.
+            Affector::Collide(_) => return Ok(()),
             Affector::Named { affector, .. } => return self.lower(affector, technique, constants),
         };
-        self.step.push(stage);
+        self.step.push(Call { stage, spared: self.spared });
         Ok(())
     }
 
-    /// For stages that overwrite an attribute, so that it is right in the first frame too.
-    fn also_at_birth(&mut self, stage: Stage) -> Stage {
-        self.birth.push(stage);
+    /// Also for stages that overwrite an attribute, so that it is right in the first frame.
+    fn at_birth(&mut self, stage: Stage) -> Stage {
+        self.birth.push(Call { stage, spared: self.spared });
         stage
     }
+}
+
+/// A spline for each axis, one after another.
+fn path(points: &[Vec3], constants: &mut Constants) -> Stage {
+    let (at, count) = (constants.vectors([]), points.len() as u32 - 1);
+    for axis in 0..3 {
+        let evenly =
+            points.iter().zip(0..).map(|(point, nth)| (nth as f32 / count as f32, point[axis]));
+        constants.spline(
+            &Curve { clock: Clock::Life, points: evenly.collect() },
+            points.first() == points.last(),
+        );
+    }
+    Stage::FollowPath { at, count }
 }
 
 fn book(first: u32, count: u32, playback: Playback) -> Result<Vec4, Fault> {

@@ -85,6 +85,7 @@ impl Sprite {
             culls: billboard.cull_each,
             hides: billboard.cull_each
                 || template.order == StepOrder::Timed
+                || !template.shows_carriers
                 || technique.trail().is_some(),
             points,
         }

@@ -119,9 +119,14 @@ impl<'a> Forecast<'a> {
     const CHAIN: u32 = limits::PARTS as u32;
 
     fn new(technique: &'a Technique<'a>) -> Self {
-        let (shortest_step, usual_step, longest_step) = match technique.effect.stepping.length() {
-            Some(length) => (length.into(), length.into(), length.into()),
-            None => (0.0, 1e-3, limits::CATCH_UP.into()),
+        let (shortest_step, usual_step, longest_step) = match technique.steps() {
+            Some((shortest, longest)) => (shortest.into(), shortest.into(), longest.into()),
+            None => {
+                let (effect, scale) = (technique.effect, f64::from(technique.effect.time_scale));
+                let longest =
+                    effect.warm_up.map_or(0.0, |warm_up| warm_up.step).max(limits::CATCH_UP);
+                (0.0, 1e-3 * scale, f64::from(longest) * scale)
+            }
         };
         Self { technique, shortest_step, usual_step, longest_step }
     }
@@ -187,7 +192,7 @@ impl<'a> Forecast<'a> {
                 (window / period.max(1e-30)).floor() + 1.0
             })
         };
-        match emitter.emission {
+        let most = match emitter.emission {
             Emission::SingleBurst(_) => amount,
             Emission::Burst(_) => amount * repeats(until_off, 1.0),
             Emission::LaggedBurst(_) => amount * repeats(window, 2.0),
@@ -197,6 +202,7 @@ impl<'a> Forecast<'a> {
                 amount * window + 2.0 + repeats(window, 2.0)
             }
             _ => amount * until_off + 3.0,
-        }
+        };
+        emitter.limit.map_or(most, |limit| most.min(limit.into()))
     }
 }

@@ -134,7 +134,7 @@ impl Constants {
                 (Form::Random, self.extend([vec4(*min, max - min, 0.0, 0.0)]), 0)
             }
             Value::Linear(curve) => self.linear(curve),
-            Value::Spline(curve) => self.spline(curve),
+            Value::Spline(curve) => self.spline(curve, false),
             Value::Wave(wave) => {
                 let form = if wave.form == Waveform::Sine { Form::Sine } else { Form::Square };
                 let numbers = vec4(wave.frequency, wave.phase / 360.0, wave.base, wave.amplitude);
@@ -199,8 +199,9 @@ impl Constants {
         (Form::Linear, self.extend(rows), segments.len() as u32)
     }
 
-    /// Segments per unit of input, and then each segment's cubic, lowest power first.
-    fn spline(&mut self, curve: &Curve) -> (Form, u32, u32) {
+    /// Segments per unit of input, and then each segment's cubic, lowest power first. The ends of one
+    /// that is `closed` have the same tangent.
+    pub fn spline(&mut self, curve: &Curve, closed: bool) -> (Form, u32, u32) {
         self.check(curve.points.iter().flat_map(|&(x, y)| [x, y]));
         let points = in_order(&curve.points);
         let (first, last) = (points.first().copied(), points.last().copied().unwrap_or_default());
@@ -210,7 +211,10 @@ impl Constants {
         }
         let count = points.len() - 1;
         let y = |index: usize| points[index.min(count)].1;
-        let tangent = |index: usize| (y(index + 1) - y(index.saturating_sub(1))) / 2.0;
+        let tangent = |index: usize| match closed && index.is_multiple_of(count) {
+            true => (y(1) - y(count - 1)) / 2.0,
+            false => (y(index + 1) - y(index.saturating_sub(1))) / 2.0,
+        };
         let at = self.extend([Vec4::X * count as f32 / span]);
         self.extend((0..count).map(|index| {
             let (rise, from, to) = (y(index + 1) - y(index), tangent(index), tangent(index + 1));

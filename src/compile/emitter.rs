@@ -1,9 +1,9 @@
 //! An emitter becomes a schedule and the stages that make a particle.
 
 use bytemuck::NoUninit;
-use glam::{Vec3, vec4};
+use glam::{Vec3, Vec4, vec4};
 
-use super::{Axis, Fault, NONE, Number, Solid, Stage, at_most};
+use super::{Axis, Fault, NONE, Number, Solid, Stage, at_most, field};
 use super::{constants::Constants, technique::Member};
 use crate::effect::{Aim, Colour, Emission, Emitter, Shape, Template, Value, Vector};
 use crate::{cpu, limits, twin::twin};
@@ -35,16 +35,19 @@ twin! {
         emitted: u32,
         /// The emitter that its particles carry, or [`NONE`].
         emits: u32,
+        /// The most births from one start, or [`NONE`].
+        limit: u32,
     }
 }
 
 /// Checks the values that a template lends to emitters, so that those are not blamed for them.
 pub(super) fn check_template(template: &Template) -> Result<(), Fault> {
     Constants::new().for_part(0, |constants| {
-        for value in [&template.life, &template.speed, &template.spin] {
+        for value in [&template.life, &template.speed, &template.spin, &template.mass] {
             constants.number(value);
         }
         constants.pair(&template.size);
+        constants.vectors([Vec4::X * template.velocity_scale]);
         colour(&template.colour, constants);
         cell(template.cell, constants).map(drop)
     })
@@ -53,13 +56,15 @@ pub(super) fn check_template(template: &Template) -> Result<(), Fault> {
 pub(super) fn lower(
     member: &Member,
     constants: &mut Constants,
+    grids: &mut Vec<Vec4>,
 ) -> Result<(Schedule, Vec<Stage>), Fault> {
     let (emitter, schedule) = (member.emitter, schedule(member, constants)?);
     // A copy on a carrier stands where the carrier is.
     let centre = if member.emitted { &Vector::default() } else { &emitter.position };
     let centre = constants.triple(centre);
     let (solid, size, volume) = solid(&emitter.shape);
-    let axes = emitter.axes.to_cols_array_2d().map(|axis| Vec3::from(axis).extend(0.0));
+    let [x, y, z] = emitter.axes.to_cols_array_2d().map(|axis| Vec3::from(axis).extend(0.0));
+    let axes = [x, y, z, details(&emitter.shape, grids).map_err(|fault| fault.at("shape"))?];
     let (at, size, draw) = (constants.vectors(axes), constants.triple(&size), constants.draws(5));
     let mut stages = vec![
         Stage::Place { centre, at, solid, size, volume, draw },
@@ -80,6 +85,7 @@ pub(super) fn lower(
     if emitter.inherit_velocity != Value::default() {
         stages.push(Stage::Inherit { share });
     }
+    stages.push(Stage::Weigh { mass: constants.number(member.mass) });
     if emitter.rotation != Vector::default() {
         let angles = emitter.rotation.values().map(|angle| constants.angle(angle));
         stages.push(Stage::Swivel { centre, angles });
@@ -108,6 +114,7 @@ fn schedule(member: &Member, constants: &mut Constants) -> Result<Schedule, Faul
         },
         starts_on: emitter.starts_on.into(),
         emitted: member.emitted.into(),
+        limit: emitter.limit.unwrap_or(NONE),
         emits: member.emits.map_or(NONE, |index| index as u32),
     })
 }
@@ -131,10 +138,33 @@ fn solid(shape: &Shape) -> (Solid, Vector, bool) {
             (Solid::Hemisphere, Vector(radius, none(), none()), volume)
         }
         Shape::Box { size } => (Solid::Box, size, true),
+        Shape::Line { end, .. } => (Solid::Line, end.into(), false),
+        Shape::Dial { radius, .. } => (Solid::Dial, Vector(radius, none(), none()), false),
+        Shape::Points { .. } => (Solid::Points, Vector::default(), false),
+        Shape::RoundedCube { radius } => {
+            (Solid::RoundedCube, Vector(radius, none(), none()), false)
+        }
         Shape::Cylinder => (Solid::Cylinder, Vector::default(), true),
         Shape::Tube { inner } => (Solid::Tube, inner.extend(0.0).into(), true),
         Shape::Shell { inner } => (Solid::Shell, inner.into(), true),
     }
+}
+
+/// The fixed numbers of the shapes that count their particles. Points go in `grids`.
+fn details(shape: &Shape, grids: &mut Vec<Vec4>) -> Result<Vec4, Fault> {
+    let turns = |degrees: f32| (degrees / 360.0).rem_euclid(1.0);
+    Ok(match shape {
+        Shape::Line { deviation, .. } => Vec4::X * *deviation,
+        Shape::Dial { start, step, .. } => vec4(turns(*start), turns(*step), 0.0, 0.0),
+        Shape::Points { points, .. } if points.is_empty() => {
+            return Err("there are no points".into());
+        }
+        Shape::Points { points, in_order } => {
+            let first = field::add_vectors(points, grids)?;
+            vec4(first as f32, points.len() as f32, (*in_order).into(), 0.0)
+        }
+        _ => Vec4::ZERO,
+    })
 }
 
 fn aim(emitter: &Emitter, constants: &mut Constants) -> Stage {

@@ -1,6 +1,6 @@
 //! A field becomes the numbers that `fields.wgsl` takes.
 
-use glam::{UVec3, Vec4, vec4};
+use glam::{UVec3, Vec3, Vec4, vec4};
 
 use super::{Fault, Form, Number, Triple, at_most, check_timeline};
 use super::{constants::Constants, fault::in_range};
@@ -248,10 +248,15 @@ fn add_grid(grid: &Grid, grids: &mut Vec<Vec4>) -> Result<UVec3, Fault> {
         let wanted: u128 = wanted;
         return Err(format!("the grid has {wanted} points and {given} vectors").into());
     }
-    at_most("the number of grid points", grids.len() + given, limits::GRID_POINTS)?;
-    in_range(grid.vectors.iter().flat_map(|vector| vector.to_array()))?;
-    grids.extend(grid.vectors.iter().map(|vector| vector.extend(0.0)));
-    Ok(grid.points.into())
+    add_vectors(&grid.vectors, grids).map(|_| grid.points.into())
+}
+
+/// Returns where the first one is.
+pub(super) fn add_vectors(vectors: &[Vec3], grids: &mut Vec<Vec4>) -> Result<usize, Fault> {
+    at_most("the number of points", grids.len() + vectors.len(), limits::GRID_POINTS)?;
+    in_range(vectors.iter().flat_map(|vector| vector.to_array()))?;
+    grids.extend(vectors.iter().map(|vector| vector.extend(0.0)));
+    Ok(grids.len() - vectors.len())
 }
 
 /// One of the host's fields. It is read once in each step for all particles.

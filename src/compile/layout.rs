@@ -6,7 +6,7 @@
 
 use glam::Vec4;
 
-use super::{Base, Felt, Geometry, Law, Look, Stage, technique::Technique};
+use super::{Base, Call, Felt, Geometry, Law, Look, Stage, technique::Technique};
 use crate::effect::{Affector, Clock, Colour, Facing, Shrink, Value};
 
 /// What a stage writes.
@@ -40,21 +40,27 @@ impl Layout {
 
     pub(super) fn new(
         technique: &Technique,
-        step: &[Stage],
+        step: &[Call],
         fields: &[(u64, Felt)],
         looks: &[Look],
     ) -> Self {
         let rules = Rules::new(technique);
+        let any = |wanted: fn(&Stage) -> bool| step.iter().any(|call| wanted(&call.stage));
         let colour = !rules.derives_colour();
-        let multiplies =
-            step.iter().any(|s| matches!(s, Stage::Tint { base: Base::BirthColour, .. }));
+        let multiplies = any(|s| matches!(s, Stage::Tint { base: Base::BirthColour, .. }));
         Self {
             colour,
-            size: !rules.derives_size(),
-            spin: !rules.derives_spin(),
+            size: !rules.derives_size() || any(|s| matches!(s, Stage::Rebound { sized: true, .. })),
+            spin: !rules.derives_spin()
+                || (any(|s| matches!(s, Stage::Rebound { .. }))
+                    && any(|s| matches!(s, Stage::Spin { speed: None }))),
             birth_colour: colour && multiplies,
-            heading: step.iter().any(|s| matches!(s, Stage::Jet { from_rest: true, .. })),
-            drift: fields.iter().any(|(_, field)| field.displaces()),
+            heading: any(|s| {
+                matches!(s, Stage::Jet { from_rest: true, .. } | Stage::Gravitate { .. })
+            }),
+            drift: fields.iter().any(|(_, field)| field.displaces())
+                || any(Stage::displaces)
+                || technique.affectors().any(|a| matches!(a, Affector::Collide(_))),
             shake: fields.iter().any(|(_, field)| field.law == Law::Shake),
             course: looks.iter().filter_map(Look::sprite).any(|s| s.facing == Facing::Motion),
             trail: looks
@@ -116,8 +122,8 @@ impl<'a> Rules<'a> {
     const ACCURATE_STEPS: f32 = 1024.0;
 
     fn new(technique: &'a Technique<'a>) -> Self {
-        let (life, step) = (technique.longest_life(), technique.effect.stepping.length());
-        let accurate = step.is_some_and(|step| life <= step * Self::ACCURATE_STEPS);
+        let (life, step) = (technique.longest_life(), technique.steps());
+        let accurate = step.is_some_and(|(step, _)| life <= step * Self::ACCURATE_STEPS);
         Self { technique, life: accurate.then_some(life) }
     }
 
@@ -133,10 +139,13 @@ impl<'a> Rules<'a> {
         let colours = |a: &Affector| {
             matches!(a, Affector::Colour(_) | SetColour(_) | TintBirthColour(_) | Fade { .. })
         };
+        let affectors = &self.technique.template.affectors;
+        // With exceptions, the last affector need not have the last word.
+        let for_all = affectors.iter().all(|affector| affector.exceptions().next().is_none());
         match &self.affectors(colours)[..] {
-            [.., SetColour(_)] => true,
+            [.., SetColour(_)] if for_all => true,
             _ if births().any(timed) => false,
-            [.., TintBirthColour(_)] => true,
+            [.., TintBirthColour(_)] if for_all => true,
             // Clamping once is clamping in every step, if the colour starts within range.
             [Fade { late: None, .. }] => {
                 let in_range = |colour: Vec4| colour == colour.saturate();

@@ -4,6 +4,7 @@
 mod affector;
 mod billboard;
 mod capacity;
+mod collider;
 mod constants;
 mod emitter;
 mod fault;
@@ -22,16 +23,17 @@ use glam::Vec4;
 pub(crate) use billboard::Billboard;
 pub(crate) use billboard::Sprite;
 pub(crate) use capacity::Capacity;
+pub(crate) use collider::Body;
 pub(crate) use constants::{Form, Keys, Number, Pair, Triple};
 pub(crate) use emitter::{Counting, Schedule};
 pub(crate) use fault::Fault;
 pub(crate) use field::{Bound, Felt, Law, WorldField};
 pub(crate) use layout::{Attribute, Layout};
 pub(crate) use look::{Geometry, Look};
-pub(crate) use stage::{Axis, Base, Solid, Stage};
+pub(crate) use stage::{Axis, Base, Call, Solid, Stage};
 pub(crate) use trail::Strip;
 
-use crate::effect::{Effect, Sharing, Space, StepOrder, Stepping, Timeline};
+use crate::effect::{Effect, Sharing, Space, StepOrder, Stepping, Timeline, WarmUp};
 use crate::{Error, limits};
 use constants::Constants;
 use fault::{at_most, bounded};
@@ -45,6 +47,8 @@ pub(crate) const NONE: u32 = u32::MAX;
 pub(crate) struct Compiled {
     pub stepping: Stepping,
     pub timeline: Option<Timeline>,
+    pub time_scale: f32,
+    pub warm_up: Option<WarmUp>,
     /// Seconds of steps after its birth by which any particle and its trail have gone.
     pub longest_stay: f64,
     pub programs: Vec<Arc<Program>>,
@@ -56,20 +60,28 @@ pub(crate) struct Compiled {
 pub(crate) struct Program {
     pub label: String,
     pub constants: Vec<Vec4>,
-    /// The vectors of its fields' grids.
+    /// The vectors of its fields' grids, and its emitters' points.
     pub grids: Vec<Vec4>,
     /// One for each emitter.
     pub schedules: Vec<Schedule>,
     /// For each emitter, what makes a particle.
-    pub emitters: Vec<Vec<Stage>>,
+    pub emitters: Vec<Vec<Call>>,
     /// For each emitter, its index in the effect.
     pub emitter_indices: Vec<usize>,
     /// What the affectors do to a newborn.
-    pub birth: Vec<Stage>,
+    pub birth: Vec<Call>,
     /// The fields that its particles feel, each with a bit for every emitter that names it.
     pub fields: Vec<(u64, Felt)>,
     /// What the affectors do in a step.
-    pub step: Vec<Stage>,
+    pub step: Vec<Call>,
+    /// The first constant of the colliders that particles are swept against, and how many there are.
+    pub colliders: (u32, u32),
+    /// The constant that multiplies how far a velocity takes a particle, unless that is 1.
+    pub velocity_scale: Option<u32>,
+    /// Whether particles vanish at the timeline's end.
+    pub clears: bool,
+    /// A bit for each emitter whose particles have no billboards.
+    pub unseen: u64,
     pub layout: Layout,
     pub capacity: Capacity,
     pub sharing: Sharing,
@@ -92,6 +104,10 @@ impl Program {
         })
     }
 
+    pub fn velocity_scale(&self) -> f32 {
+        self.velocity_scale.map_or(1.0, |at| self.constants[at as usize].x)
+    }
+
     /// Whether an emitter counts the distance that its carrier travels.
     pub fn paces_carriers(&self) -> bool {
         self.schedules.iter().any(|s| s.emitted != 0 && s.counting == Counting::Distance)
@@ -99,7 +115,8 @@ impl Program {
 
     /// Whether a rounding error can grow into a large one, so that long runs drift apart.
     pub fn is_chaotic(&self) -> bool {
-        self.step.iter().any(Stage::is_chaotic)
+        self.step.iter().any(|call| call.stage.is_chaotic())
+            || self.colliders.1 > 0
             || self.fields.iter().any(|(_, field)| field.is_chaotic())
             || self.paces_carriers()
     }
@@ -116,6 +133,16 @@ pub(crate) fn lower(effect: &Effect) -> Result<Compiled, Fault> {
         bounded("stepping", step, limits::SHORTEST_STEP..=limits::LONGEST_STEP)?;
     }
     check_timeline(effect.timeline)?;
+    bounded("time_scale", effect.time_scale, limits::TIME_SCALE)?;
+    if let Some(warm_up) = effect.warm_up {
+        bounded("step", warm_up.step, limits::SHORTEST_STEP..=limits::LONGEST_STEP)
+            .and(bounded(
+                "seconds",
+                warm_up.seconds,
+                0.0..=warm_up.step * limits::WARM_UP_STEPS as f32,
+            ))
+            .map_err(|fault| fault.at("warm_up"))?;
+    }
     let techniques = Technique::all(effect)?;
     for (index, field) in effect.fields.iter().enumerate() {
         // Those that no emitter names are checked too.
@@ -127,6 +154,8 @@ pub(crate) fn lower(effect: &Effect) -> Result<Compiled, Fault> {
     Ok(Compiled {
         stepping: effect.stepping,
         timeline: effect.timeline,
+        time_scale: effect.time_scale,
+        warm_up: effect.warm_up,
         longest_stay: programs.iter().map(|p| p.capacity.longest_stay).fold(0.0, f64::max),
         programs,
     })
@@ -149,19 +178,18 @@ fn program(technique: &Technique, index: usize) -> Result<Program, Fault> {
     let mut constants = Constants::new();
     emitter::check_template(template).map_err(blame)?;
 
-    let (mut schedules, mut emitters) = (Vec::new(), Vec::new());
+    let (mut schedules, mut emitters, mut grids) = (Vec::new(), Vec::new(), Vec::new());
     for member in members {
         let (schedule, stages) = constants
-            .for_part(0, |constants| emitter::lower(member, constants))
+            .for_part(0, |constants| emitter::lower(member, constants, &mut grids))
             .map_err(|fault| member.blame(fault))?;
         schedules.push(schedule);
-        emitters.push(stages);
+        emitters.push(stages.into_iter().map(Call::from).collect());
     }
 
-    let (mut fields, mut grids) = (Vec::new(), Vec::new());
+    let mut fields = Vec::new();
     for (index, field) in effect.fields.iter().enumerate() {
-        let feels = members.iter().map(|member| member.emitter.fields.contains(&field.name));
-        let mask: u64 = feels.enumerate().map(|(bit, feels)| u64::from(feels) << bit).sum();
+        let mask = technique.mask(|member| member.emitter.fields.contains(&field.name));
         if mask != 0 {
             let felt = Felt::new(field, effect.timeline, index, &mut constants, &mut grids);
             fields.push((mask, felt.map_err(|fault| fault.within("field", index, &field.name))?));
@@ -169,6 +197,9 @@ fn program(technique: &Technique, index: usize) -> Result<Program, Fault> {
     }
 
     let stages = affector::Stages::new(technique, &mut constants).map_err(blame)?;
+    let colliders = collider::swept(technique, &mut constants).map_err(blame)?;
+    let velocity_scale = (template.velocity_scale != 1.0)
+        .then(|| constants.vectors([Vec4::X * template.velocity_scale]));
     let looks = Look::all(technique, &mut constants).map_err(blame)?;
     Ok(Program {
         label: format!("{} {}", effect.name, fault::part("template", index, &template.name)),
@@ -181,6 +212,10 @@ fn program(technique: &Technique, index: usize) -> Result<Program, Fault> {
         birth: stages.birth,
         fields,
         step: stages.step,
+        colliders,
+        velocity_scale,
+        clears: effect.timeline.is_some_and(|timeline| timeline.clears && !timeline.looping),
+        unseen: technique.mask(|member| member.emits.is_some() && !template.shows_carriers),
         capacity: Capacity::new(technique).map_err(blame)?,
         sharing: template.sharing,
         order: template.order,

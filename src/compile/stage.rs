@@ -1,7 +1,7 @@
 //! The calls that a technique's kernels are made of.
 
 use super::{Attribute, Keys, Number, Pair, Triple};
-use crate::effect::Spread;
+use crate::effect::{Response, Spread};
 
 /// A call of the WGSL function of the same name, and of its Rust twin. `at` is where its
 /// constants start, and `draw` is the first of its random draws.
@@ -13,6 +13,15 @@ pub(crate) enum Stage {
     Launch { speed: Number, life: Number },
     Swivel { centre: Triple, angles: Triple },
     Inherit { share: Number },
+    Weigh { mass: Number },
+    Thrust { acceleration: Number, stop_at_flip: bool },
+    LimitSpeed { at: u32 },
+    Gravitate { at: u32, gravity: Number },
+    Vortex { at: u32, speed: Number },
+    FollowPath { at: u32, count: u32 },
+    Kick { at: u32, moves: bool, draw: u32 },
+    KeepUp { at: u32, turns: bool },
+    Rebound { at: u32, sized: bool, response: Response, draw: u32 },
     Accelerate { at: u32, strength: Number },
     Average { at: u32 },
     Jet { acceleration: Number, from_rest: bool },
@@ -39,6 +48,19 @@ pub(crate) enum Stage {
     ShowFrame { frame: Number },
 }
 
+/// A stage, with a bit for each emitter whose particles it leaves alone.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Call {
+    pub stage: Stage,
+    pub spared: u64,
+}
+
+impl From<Stage> for Call {
+    fn from(stage: Stage) -> Self {
+        Self { stage, spared: 0 }
+    }
+}
+
 /// A [`Shape`](crate::effect::Shape) without its numbers.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Solid {
@@ -52,6 +74,10 @@ pub(crate) enum Solid {
     Cylinder,
     Tube,
     Shell,
+    Line,
+    Dial,
+    Points,
+    RoundedCube,
 }
 
 /// An [`Aim`](crate::effect::Aim) whose numbers have moved to the table.
@@ -79,6 +105,15 @@ impl Stage {
             | Self::Launch { .. }
             | Self::Swivel { .. }
             | Self::Inherit { .. }
+            | Self::Weigh { .. }
+            | Self::Thrust { .. }
+            | Self::LimitSpeed { .. }
+            | Self::Gravitate { .. }
+            | Self::Vortex { .. }
+            | Self::FollowPath { .. }
+            | Self::Kick { .. }
+            | Self::KeepUp { .. }
+            | Self::Rebound { .. }
             | Self::Accelerate { .. }
             | Self::Average { .. }
             | Self::Jet { .. }
@@ -102,6 +137,19 @@ impl Stage {
 
     /// Whether it can turn a rounding error into a large one, so that long runs drift apart.
     pub fn is_chaotic(&self) -> bool {
-        matches!(self, Self::Deflect { .. } | Self::Jitter { keep_speed: true, .. })
+        matches!(
+            self,
+            Self::Deflect { .. }
+                | Self::Jitter { keep_speed: true, .. }
+                | Self::Thrust { .. }
+                | Self::Gravitate { .. }
+                | Self::Vortex { .. }
+                | Self::Rebound { .. }
+        )
+    }
+
+    /// Whether it carries a particle smoothly, other than through its velocity.
+    pub fn displaces(&self) -> bool {
+        matches!(self, Self::Vortex { .. } | Self::FollowPath { .. } | Self::KeepUp { .. })
     }
 }

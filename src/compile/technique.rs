@@ -23,6 +23,7 @@ pub(super) struct Member<'a> {
     pub size: &'a Size,
     pub colour: &'a Colour,
     pub spin: &'a Value,
+    pub mass: &'a Value,
     pub cell: [u32; 2],
     /// The member that its particles carry.
     pub emits: Option<usize>,
@@ -68,6 +69,7 @@ impl<'a> Technique<'a> {
             size: emitter.size.as_ref().unwrap_or(&template.size),
             colour: emitter.colour.as_ref().unwrap_or(&template.colour),
             spin: emitter.spin.as_ref().unwrap_or(&template.spin),
+            mass: emitter.mass.as_ref().unwrap_or(&template.mass),
             cell: emitter.cell.unwrap_or(template.cell),
             emits: None,
             emitted: false,
@@ -90,6 +92,19 @@ impl<'a> Technique<'a> {
                 emitters.iter().any(|e| e.emits.as_ref() == Some(&member.emitter.name));
         }
         Ok(())
+    }
+
+    /// A bit for each member that is `wanted`.
+    pub fn mask(&self, wanted: impl Fn(&Member) -> bool) -> u64 {
+        self.members.iter().enumerate().map(|(bit, member)| u64::from(wanted(member)) << bit).sum()
+    }
+
+    /// The shortest and the longest that its steps are, in its own seconds, unless they vary.
+    pub fn steps(&self) -> Option<(f32, f32)> {
+        let Effect { stepping, warm_up, time_scale, .. } = *self.effect;
+        let usual = stepping.length()?;
+        let warm = warm_up.map_or(usual, |warm_up| warm_up.step);
+        Some((usual.min(warm) * time_scale, usual.max(warm) * time_scale))
     }
 
     /// Those that are enabled.

@@ -121,8 +121,14 @@ impl Runner {
 
     /// The reference plays `standard`. Tests make that differ, to see the comparison fail.
     pub(crate) fn run_against(&mut self, case: &Case, standard: &Effect) -> Outcome {
-        let mut comparison = Comparison::default();
-        let failure = self.play(case, standard, &mut comparison).err().map(|f| f.to_string());
+        let (mut comparison, mut case, mut standard) =
+            (Comparison::default(), case.clone(), standard.clone());
+        // A warm-up's steps cannot be looked at one by one, as those of these effects must be.
+        let stepwise = |program: &Arc<Program>| program.is_chaotic() || program.trail().is_some();
+        if compile(&case.effect).is_ok_and(|compiled| compiled.programs.iter().any(stepwise)) {
+            (case.effect.warm_up, standard.warm_up) = (None, None);
+        }
+        let failure = self.play(&case, &standard, &mut comparison).err().map(|f| f.to_string());
         Outcome { particles: comparison.particles, max_error: comparison.max_error, failure }
     }
 

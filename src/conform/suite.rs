@@ -15,7 +15,7 @@ pub fn suite() -> Result<Vec<Case>, LoadError> {
     let files = embedded!("cases/":
         "suite.pu", "suite.particle", "shapes.ron", "emission.ron", "carriers.ron",
         "fields.ron", "local-fields.ron", "world-fields.ron", "appearance.ron", "facings.ron",
-        "trails.ron", "renderers.ron", "variable-step.ron"
+        "trails.ron", "renderers.ron", "placed.pu", "colliders.ron", "variable-step.ron"
     );
     let mut cases = Vec::new();
     for library in [Library::from_resources(files, &LoadOptions::default()), Library::builtin()] {
@@ -35,6 +35,10 @@ fn case(mut effect: Effect) -> Case {
     // The fields that no emitter names are the host's.
     let named = |name: &String| effect.emitters.iter().any(|emitter| emitter.fields.contains(name));
     let fields = effect.fields.iter().filter(|field| !named(&field.name)).cloned().collect();
-    let turning = if effect.name.starts_with("native/") { 0.8 } else { 0.0 };
+    let turning = if effect.name.starts_with("native/") || effect.name == "pu/emitter-types" {
+        0.8
+    } else {
+        0.0
+    };
     Case { instances: 2, steps: 120, fields, turning, ..Case::new(effect) }
 }

@@ -54,17 +54,18 @@ fn birth(seed: u32, source: &Source, nth: u32, carrier: Option<&Particle>, step:
         fresh: (program.order != StepOrder::EmitLast).into(),
         unmoved: 1,
         size_factor: Vec2::ONE,
+        serial: source.made.wrapping_sub(source.births).wrapping_add(nth),
         ..Particle::default()
     };
     let (mut anchor, mut anchor_velocity) = (frame.translation, Vec3::ZERO);
     if let Some(carrier) = carrier {
-        anchor_velocity = carrier.velocity + carrier.drift;
+        anchor_velocity = carrier.velocity * program.velocity_scale() + carrier.drift;
         anchor = carrier.position + anchor_velocity * if timed { moment } else { 0.0 };
         p.heading = frame.point_to_local(anchor);
     }
     let m = Moment { time: frame.time_after(round + 1) - age, key, own: key, ..Moment::default() };
-    stages::run(&program.emitters[source.emitter as usize], program, &mut p, &m);
-    stages::run(&program.birth, program, &mut p, &m);
+    stages::run(&program.emitters[source.emitter as usize], step, &mut p, &m);
+    stages::run(&program.birth, step, &mut p, &m);
 
     p.heading = rotate(frame.rotation, p.heading);
     p.velocity = rotate(frame.rotation, p.velocity);
@@ -77,12 +78,13 @@ fn birth(seed: u32, source: &Source, nth: u32, carrier: Option<&Particle>, step:
     p.position = anchor + frame.vector_to_world(p.position);
     p.timer = if timed { age } else { p.lifetime };
     if !timed {
-        p.position += p.velocity * (frame.length * nth as f32 / source.intended as f32);
+        p.position += p.velocity
+            * (program.velocity_scale() * frame.length * nth as f32 / source.intended as f32);
     }
     if program.layout.keeps_course() {
         let heading = if local { instance.vector_to_world(p.heading) } else { p.heading };
         p.course = steady(unit(heading), Vec3::Y);
-        p.follow_course(program.space, instance);
+        p.follow_course(program, instance);
     }
     p
 }

@@ -2,6 +2,7 @@
 //! whole particles in a `Vec`, oldest first, with no pages, masks or derived attributes.
 
 mod appearance;
+mod colliders;
 mod emit;
 mod exact;
 mod expand;
@@ -18,6 +19,7 @@ mod schedule;
 mod shapes;
 mod sprite;
 mod stages;
+mod steering;
 mod strip;
 mod trail;
 mod update;

@@ -2,10 +2,11 @@
 
 use glam::{Vec3, Vec4};
 
-use super::exact::{dot3, turns};
+use super::exact::{dot3, magnitude, turns};
 use super::random::{cube_point, random};
 use super::vector::{about, swing, unit};
 use super::{Particle, value::Moment};
+use crate::effect::StepOrder;
 
 pub(super) fn accelerate(p: &mut Particle, m: &Moment, acceleration: Vec3, strength: f32) {
     p.velocity += acceleration * (strength * m.dt);
@@ -18,6 +19,19 @@ pub(super) fn average(p: &mut Particle, velocity: Vec3) {
 pub(super) fn jet(p: &mut Particle, m: &Moment, acceleration: f32, from_rest: bool) {
     let along = if from_rest && p.velocity == Vec3::ZERO { p.heading } else { p.velocity };
     p.velocity += along * (acceleration * m.dt);
+}
+
+pub(super) fn thrust(p: &mut Particle, m: &Moment, acceleration: f32, stop_at_flip: bool) {
+    let change = acceleration * m.dt;
+    if !stop_at_flip || magnitude(p.velocity) >= -change {
+        p.velocity += unit(p.velocity) * change;
+    }
+}
+
+pub(super) fn limit_speed(p: &mut Particle, order: StepOrder, most: f32) {
+    if p.velocity.length() > most && !p.stays_put(order) {
+        p.velocity = unit(p.velocity) * most;
+    }
 }
 
 pub(super) fn jitter(p: &mut Particle, m: &Moment, settings: Vec4, keep_speed: bool, draw: u32) {

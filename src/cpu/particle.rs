@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::{Step, child_key, exact::ratio, unit, value::Moment};
 use crate::effect::{Space, StepOrder};
-use crate::{host::Frame, twin::twin};
+use crate::{compile::Program, host::Frame, twin::twin};
 
 twin! {
     /// A particle as the stages see it. Its twin says what the fields mean.
@@ -41,7 +41,8 @@ twin! {
         unmoved: u32,
         remnant: u32,
         alive: u32,
-        padding: [u32; 2],
+        mass: f32,
+        serial: u32,
     }
 }
 
@@ -98,13 +99,13 @@ impl Particle {
     }
 
     /// Its whole velocity in the last step.
-    pub fn travel(&self) -> Vec3 {
-        self.velocity + self.drift + self.nudged_drift
+    pub fn travel(&self, program: &Program) -> Vec3 {
+        self.velocity * program.velocity_scale() + self.drift + self.nudged_drift
     }
 
-    pub(super) fn follow_course(&mut self, space: Space, frame: &Frame) {
-        let mut travel = self.travel();
-        if space == Space::Local {
+    pub(super) fn follow_course(&mut self, program: &Program, frame: &Frame) {
+        let mut travel = self.travel(program);
+        if program.space == Space::Local {
             travel = frame.vector_to_world(travel) + frame.velocity_of(self.position);
         }
         self.pace = travel.length();

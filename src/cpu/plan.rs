@@ -46,7 +46,7 @@ fn restart_emitters(owner: &mut Owner, program: &Program, number: u32) {
 
 /// Before a step: tells the sources on carriers how fast they are going.
 pub(super) fn pace_carriers(owner: &mut Owner, program: &Program) {
-    let speeds = carriers(owner, program).map(|p| (p.identity(), magnitude(p.travel())));
+    let speeds = carriers(owner, program).map(|p| (p.identity(), magnitude(p.travel(program))));
     let speeds: HashMap<_, _> = speeds.collect();
     for source in &mut owner.sources {
         source.speed = source.carrier.and_then(|id| speeds.get(&id).copied()).unwrap_or_default();
@@ -125,6 +125,7 @@ fn grant(owner: &mut Owner, program: &Program, asked: u32, time: f32) -> u32 {
             }
         }
         sources[row].births = births;
+        sources[row].made = sources[row].made.wrapping_add(births);
         sources[row].first_number = first_number;
         sources[emitter as usize].born = first_number.wrapping_add(births);
         granted += births;

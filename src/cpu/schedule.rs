@@ -2,7 +2,7 @@
 
 use super::value::{Constants, Moment};
 use super::{Identity, random::child_key};
-use crate::compile::{Counting, Form, Number, Schedule};
+use crate::compile::{Counting, Form, NONE, Number, Schedule};
 use crate::{host::Frame, limits};
 
 /// A running emitter: a technique's own, or the copy on a carrier. `shaders/shared/tables.wgsl`
@@ -18,6 +18,7 @@ pub(super) struct Source {
     carry: f32,
     timer: f32,
     wait: f32,
+    pub made: u32,
     pub born: u32,
     pub births: u32,
     pub intended: u32,
@@ -39,7 +40,7 @@ fn timer_of(schedule: &Schedule, on: bool) -> Number {
 impl Source {
     /// Sets the switch and the timers as they are at the start.
     pub fn wind_up(&mut self, schedule: &Schedule, constants: Constants, m: &Moment) {
-        (self.on, self.spent) = (schedule.starts_on != 0, false);
+        (self.on, self.spent, self.made) = (schedule.starts_on != 0, false, 0);
         self.timer = constants.number(timer_of(schedule, self.on), m);
         self.wait = constants.number(schedule.start, m).max(0.0);
     }
@@ -123,6 +124,7 @@ impl Source {
                 }
             }
         }
-        (asked as u32).min(limits::BIRTHS_PER_STEP)
+        let left = if schedule.limit == NONE { NONE } else { schedule.limit - self.made };
+        (asked as u32).min(limits::BIRTHS_PER_STEP).min(left)
     }
 }

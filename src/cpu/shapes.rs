@@ -1,8 +1,8 @@
 //! Twin of `shaders/shapes.wgsl`.
 
-use glam::{Mat3, Vec3, Vec3Swizzles};
+use glam::{Mat3, Vec3, Vec3Swizzles, Vec4};
 
-use super::random::{cube_point, cube_root_draw, random, random3, sphere_point};
+use super::random::{child_key, cube_point, cube_root_draw, random, random3, sphere_point};
 use super::vector::{circle, level, sign, unit};
 use super::{Particle, value::Constants};
 use crate::compile::Solid;
@@ -21,8 +21,29 @@ pub(super) fn place(p: &mut Particle, centre: Vec3, constants: Constants, at: u3
 }
 
 /// The WGSL function that is named after `solid`.
-pub(super) fn site(solid: Solid, key: u32, draw: u32, size: Vec3, volume: bool) -> Site {
+#[expect(clippy::too_many_arguments, reason = "those of all the shapes together")]
+pub(super) fn site(
+    solid: Solid,
+    key: u32,
+    draw: u32,
+    size: Vec3,
+    volume: bool,
+    serial: u32,
+    details: Vec4,
+    grids: &[Vec4],
+) -> Site {
     match solid {
+        Solid::Line => line_site(key, draw, size, serial, details),
+        Solid::Dial => dial_site(size, serial, details),
+        Solid::Points => {
+            let index =
+                if details.z != 0.0 { serial } else { child_key(key, draw) } % details.y as u32;
+            Site { point: grids[(details.x as u32 + index) as usize].truncate(), normal: Vec3::Y }
+        }
+        Solid::RoundedCube => {
+            let outwards = unit(cube_point(key, draw));
+            Site { point: outwards * size.x, normal: outwards }
+        }
         Solid::Point => Site { point: Vec3::ZERO, normal: Vec3::Y },
         Solid::Rectangle => Site { point: cube_point(key, draw) * size * 0.5, normal: Vec3::Y },
         Solid::Box => box_site(key, draw, size),
@@ -88,4 +109,16 @@ fn shell_site(key: u32, draw: u32, inner: Vec3) -> Site {
     let latitude = circle(random(key, draw + 3) * 0.5);
     let outwards = (circle(random(key, draw + 4)) * latitude.y).extend(latitude.x);
     Site { point: outwards * (inner + (1.0 - inner) * random3(key, draw)), normal: outwards }
+}
+
+fn line_site(key: u32, draw: u32, end: Vec3, serial: u32, details: Vec4) -> Site {
+    let side = unit(end.cross(cube_point(key, draw)));
+    let point = end * random(key, draw + 3) + side * details.x * random(key, draw + 4);
+    Site { point: if serial == 0 && details.x != 0.0 { Vec3::ZERO } else { point }, normal: side }
+}
+
+fn dial_site(size: Vec3, serial: u32, details: Vec4) -> Site {
+    let phase = ((details.y * 16_777_216.0) as u32).wrapping_mul(serial) & 0xff_ffff;
+    let outwards = level(circle(phase as f32 / 16_777_216.0 + details.x));
+    Site { point: outwards * size.x, normal: outwards }
 }

@@ -19,7 +19,7 @@ impl Expander<'_> {
     /// The particle at the frame's time, in the space that its quad is made in.
     fn as_shown(&self, sprite: &Sprite, mut p: Particle, frame: &Frame) -> Particle {
         if p.unmoved == 0 || self.program.order == StepOrder::Timed {
-            p.position -= p.travel() * frame.rewind;
+            p.position -= p.travel(self.program) * frame.rewind;
         }
         p.size *= p.size_factor;
         p.spin += p.spin_offset;
@@ -35,10 +35,12 @@ impl Expander<'_> {
         p
     }
 
-    /// Whether it has died, or is born only after the frame's time.
+    /// Whether it is an unseen carrier, has died, or is born only after the frame's time.
     fn is_absent(&self, p: &Particle, frame: &Frame) -> bool {
         let midstep = self.program.order == StepOrder::Timed && p.unmoved != 0;
-        (midstep && p.timer < frame.rewind) || p.remnant != 0
+        (midstep && p.timer < frame.rewind)
+            || p.remnant != 0
+            || self.program.unseen >> p.emitter & 1 != 0
     }
 
     /// Its centre, and its quad unless that is hidden.

@@ -3,20 +3,32 @@
 use glam::Vec4;
 
 use super::value::{Constants, Moment};
-use super::{Particle, appearance, launch, motion, random::random, shapes};
-use crate::compile::{Axis, Base, Program, Stage};
+use super::{Particle, Step, appearance, launch, motion, shapes, steering};
+use super::{colliders::Collider, random::random};
+use crate::compile::{Axis, Base, Call, Stage};
 use crate::effect::Spread;
 
-pub(super) fn run(stages: &[Stage], program: &Program, p: &mut Particle, m: &Moment) {
+pub(super) fn run(calls: &[Call], step: Step, p: &mut Particle, m: &Moment) {
+    let program = step.program;
     let constants = Constants(&program.constants);
     let vec4 = |at| constants.get(at);
     let vec3 = |at| constants.get(at).truncate();
     let number = |number| constants.number(number, m);
     let (pair, triple) = (|pair| constants.pair(pair, m), |triple| constants.triple(triple, m));
-    for stage in stages {
-        match *stage {
+    let emitter = p.emitter;
+    for call in calls.iter().filter(|call| call.spared >> emitter & 1 == 0) {
+        match call.stage {
             Stage::Place { centre, at, solid, size, volume, draw } => {
-                let site = shapes::site(solid, m.key, draw, triple(size), volume);
+                let site = shapes::site(
+                    solid,
+                    m.key,
+                    draw,
+                    triple(size),
+                    volume,
+                    p.serial,
+                    vec4(at + 3),
+                    &program.grids,
+                );
                 shapes::place(p, triple(centre), constants, at, site);
             }
             Stage::Aim { axis, spread, angle, draw } => {
@@ -40,6 +52,21 @@ pub(super) fn run(stages: &[Stage], program: &Program, p: &mut Particle, m: &Mom
             Stage::Launch { speed, life } => launch::launch(p, number(speed), number(life)),
             Stage::Swivel { centre, angles } => launch::swivel(p, triple(centre), triple(angles)),
             Stage::Inherit { share } => p.inherits = number(share),
+            Stage::Weigh { mass } => p.mass = number(mass),
+            Stage::Thrust { acceleration, stop_at_flip } => {
+                motion::thrust(p, m, number(acceleration), stop_at_flip)
+            }
+            Stage::LimitSpeed { at } => motion::limit_speed(p, program.order, vec4(at).x),
+            Stage::Gravitate { at, gravity } => {
+                steering::gravitate(p, m, step.site_of(vec3(at)), number(gravity))
+            }
+            Stage::Vortex { at, speed } => steering::vortex(p, m, step, at, number(speed)),
+            Stage::FollowPath { at, count } => steering::follow_path(p, m, step, at, count),
+            Stage::Kick { at, moves, draw } => steering::kick(p, m, step, vec4(at), moves, draw),
+            Stage::KeepUp { at, turns } => steering::keep_up(p, m, step, vec3(at), turns),
+            Stage::Rebound { at, sized, response, draw } => {
+                Collider::at(step, at).rebound(p, m, step, sized, response, draw)
+            }
             Stage::Accelerate { at, strength } => {
                 motion::accelerate(p, m, vec3(at), number(strength));
             }

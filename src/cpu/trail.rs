@@ -66,7 +66,7 @@ impl Trail {
         self.clock += dt;
         if p.unmoved != 0 {
             let clock = if program.order == StepOrder::Timed { p.timer } else { 0.0 };
-            let first = Node { position: p.travel() * -clock + p.position, ..head };
+            let first = Node { position: p.travel(program) * -clock + p.position, ..head };
             *self = Self { nodes: [first].into(), head: first, laid: 1, lead: 0.0, clock };
         }
         if p.remnant == 0 {

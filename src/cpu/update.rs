@@ -1,11 +1,19 @@
 //! Twin of `shaders/update.wgsl`.
 
+use glam::Vec3;
+
 use super::fields::{Body, Field};
 use super::value::{Constants, Moment};
-use super::{Owner, Particle, Step, stages};
+use super::{Owner, Particle, Step, colliders, stages};
+use crate::host::Frame;
 
 pub(super) fn update(owner: &mut Owner, step: Step) {
-    let Step { program, frame, .. } = step;
+    let Step { program, frame, round } = step;
+    if program.clears
+        && frame.length * Frame::SLACK + frame.seconds_after(round + 1) >= frame.period
+    {
+        owner.particles.clear();
+    }
     let linger = program.trail().filter(|strip| strip.lingers);
     owner.particles.retain_mut(|p| {
         let expires = if p.remnant != 0 { p.timer < frame.length } else { p.expires(step) };
@@ -23,21 +31,26 @@ pub(super) fn update(owner: &mut Owner, step: Step) {
 }
 
 fn advance(p: &mut Particle, step: Step) {
-    let Step { program, frame, round } = step;
+    let program = step.program;
     let m = p.coming_moment(step);
     p.timer = p.coming_timer(step);
+    let before = (program.colliders.1 > 0).then_some(*p);
+    p.drift = Vec3::ZERO;
     if !program.fields.is_empty() {
         own_fields(p, &m, step);
     }
-    stages::run(&program.step, program, p, &m);
+    stages::run(&program.step, step, p, &m);
 
     if !p.stays_put(program.order) {
-        p.position += p.velocity * m.dt;
+        p.position += p.velocity * (m.dt * program.velocity_scale());
+        if let Some(before) = &before {
+            colliders::sweep(p, &m, step, before);
+        }
     }
     p.unmoved = p.fresh;
     p.fresh = 0;
     if program.layout.keeps_course() {
-        p.follow_course(program.space, &frame.pose_within(round, frame.length));
+        p.follow_course(program, &step.pose());
     }
 }
 

@@ -92,7 +92,7 @@ impl Constants<'_> {
         segment.w * (x.max(segment.x).min(segment.y) - segment.x) + segment.z
     }
 
-    fn spline_value(self, at: u32, count: u32, x: f32) -> f32 {
+    pub fn spline_value(self, at: u32, count: u32, x: f32) -> f32 {
         let along = (x * self.get(at).x).clamp(0.0, count as f32);
         let index = (along as u32).min(count - 1);
         let t = along - index as f32;

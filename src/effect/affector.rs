@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use super::{Gradient, Size, Value, record::one};
+use super::{Collider, Gradient, Rebound, Size, Value, record::one};
 
 /// What is done to every particle of a template in a step of length `dt`. `v` is its velocity, and
 /// vectors are in the template's [`Space`](super::Space).
@@ -124,7 +124,55 @@ pub enum Affector {
         #[serde(default = "one")]
         bounce: f32,
     },
-    /// Another affector, with a name and a switch.
+    /// `v += unit(v) · acceleration · dt`.
+    Thrust {
+        /// Units per second squared. Negative brakes.
+        acceleration: Value,
+        /// Whether a step that would reverse `v` is not taken.
+        #[serde(default)]
+        stop_at_flip: bool,
+    },
+    /// Keeps the speed within this many units per second.
+    LimitSpeed(f32),
+    /// `v += gravity · mass · d / |d|² · dt`, where `d` leads to a point of the instance.
+    Gravitate {
+        /// That point.
+        #[serde(default)]
+        position: Vec3,
+        /// Units squared per second squared.
+        gravity: Value,
+    },
+    /// Turns both the position and `v` about an axis of the instance.
+    Vortex {
+        /// A point on the axis.
+        #[serde(default)]
+        position: Vec3,
+        /// Normalised before use.
+        axis: Vec3,
+        /// Degrees per second.
+        speed: Value,
+    },
+    /// Carries a particle along a Catmull-Rom spline in its life, beside its other motion.
+    FollowPath {
+        /// Evenly spaced in time. If the first and the last are the same, the loop is smooth.
+        points: Vec<Vec3>,
+    },
+    /// Adds a random vector to `v` in the first step, and then at intervals.
+    Kick {
+        /// The most along each axis.
+        deviation: Vec3,
+        /// Seconds between kicks, of which there is at most one in a step.
+        interval: f32,
+        /// Whether it is added to the position instead.
+        #[serde(default)]
+        moves: bool,
+    },
+    /// Bounces particles at the very point where their paths meet a solid. All of a template's are
+    /// met together, as it moves, wherever they stand among its affectors.
+    Collide(Collider),
+    /// Particle Universe's collider.
+    Rebound(Rebound),
+    /// Another affector, with a name, a switch and exceptions.
     Named {
         /// Used in messages.
         #[serde(default)]
@@ -132,6 +180,9 @@ pub enum Affector {
         /// A disabled affector does nothing.
         #[serde(default = "yes")]
         enabled: bool,
+        /// The names of emitters whose particles it leaves alone.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        except: Vec<String>,
         /// What it does.
         affector: Box<Affector>,
     },
@@ -159,6 +210,17 @@ impl Affector {
             Self::Named { enabled, affector, .. } => affector.active().filter(|_| *enabled),
             plain => Some(plain),
         }
+    }
+
+    /// The names of the emitters whose particles it leaves alone.
+    pub(crate) fn exceptions(&self) -> impl Iterator<Item = &String> {
+        let layers = std::iter::successors(Some(self), |outer| match outer {
+            Self::Named { affector, .. } => Some(affector),
+            _ => None,
+        });
+        layers.flat_map(
+            |layer| if let Self::Named { except, .. } = layer { &except[..] } else { &[] },
+        )
     }
 
     pub(crate) fn name(&self) -> &str {

@@ -1,5 +1,7 @@
 //! When, where and how particles are born.
 
+use std::sync::Arc;
+
 use glam::{Mat3, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +25,8 @@ record! {
         duration: Option<Value> = None,
         /// Seconds that it stays off, read at each switch. `None` is for ever.
         pause: Option<Value> = None,
+        /// The most particles that it, or each copy of it, makes from one start.
+        limit: Option<u32> = None,
         /// The centre of its shape.
         position: Vector = Vector::default(),
         /// Turns its shape and directions about X, then Y, then Z.
@@ -50,13 +54,27 @@ record! {
         /// Replaces the template's.
         spin: Option<Value> = None,
         /// Replaces the template's.
+        mass: Option<Value> = None,
+        /// Replaces the template's.
         cell: Option<[u32; 2]> = None,
+        /// Whether its particles, though they move in the world, keep up with the instance.
+        follows: Option<Follow> = None,
         /// The names of the effect's [`Field`](super::Field)s that its particles feel.
         fields: Vec<String> = Vec::new(),
         /// The name of an emitter of the same template. Each particle born here is then a
         /// *carrier* of a fresh copy of that emitter, which no longer emits by itself.
         emits: Option<String> = None,
     }
+}
+
+/// How particles in the world keep up with their instance. Their velocities are not turned.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Follow {
+    /// They move as far as this point of the instance does.
+    Point(Vec3),
+    /// They move and turn with it.
+    Instance,
 }
 
 /// How many particles an emitter asks for.
@@ -170,6 +188,39 @@ pub enum Shape {
     Box {
         /// Its full extents.
         size: Vector,
+    },
+    /// Along a line from the centre, and to its side. Its normal points that way.
+    Line {
+        /// Its other end.
+        end: Vec3,
+        /// The furthest to the side. With any, the first particle is at the centre.
+        #[serde(default)]
+        deviation: f32,
+    },
+    /// At even steps round a circle in the XZ plane, from +X towards +Z. Its normal points outwards.
+    Dial {
+        /// Its radius.
+        #[serde(default = "one")]
+        radius: Value,
+        /// The first particle's angle.
+        #[serde(default)]
+        start: f32,
+        /// From each particle to the next.
+        step: f32,
+    },
+    /// At given points. Its normal is +Y.
+    Points {
+        /// At least one.
+        points: Arc<[Vec3]>,
+        /// Whether they are taken in turn, and not at random.
+        #[serde(default)]
+        in_order: bool,
+    },
+    /// Particle Universe's sphere: a point of a cube, normalised, and so denser at the corners.
+    RoundedCube {
+        /// Its radius.
+        #[serde(default = "one")]
+        radius: Value,
     },
     /// The inside of a cylinder about Z that spans −1 to 1, for [`Emitter::axes`] to size.
     Cylinder,

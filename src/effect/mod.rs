@@ -24,6 +24,7 @@
 //! ```
 
 mod affector;
+mod collider;
 mod emitter;
 mod field;
 mod material;
@@ -37,7 +38,8 @@ mod written;
 use serde::{Deserialize, Serialize};
 
 pub use affector::{Affector, Playback, Shrink};
-pub use emitter::{Aim, Emission, Emitter, Shape, Spread};
+pub use collider::{Collider, Rebound, Response, Solid};
+pub use emitter::{Aim, Emission, Emitter, Follow, Shape, Spread};
 pub use field::{Anchor, Field, Force, Grid, Influence, Region};
 pub use material::{
     Blend, BlendFactor, BlendOperation, Blending, Compare, Cull, Material, Pass, PointSize,
@@ -59,6 +61,10 @@ record! {
         timeline: Option<Timeline> = None,
         /// How frame time becomes steps.
         stepping: Stepping = Stepping::Standard,
+        /// Multiplies the length of every step, so that it plays faster or slower.
+        time_scale: f32 = 1.0,
+        /// Steps that an instance takes before it is first shown.
+        warm_up: Option<WarmUp> = None,
         /// What the numbers in its colours mean.
         colour_space: ColourSpace = ColourSpace::Linear,
         /// Kinds of particle. With none, emitters use the default one.
@@ -95,13 +101,33 @@ record! {
         /// Whether it starts again at its end, and an effect's emitters with it. If not, the clock
         /// stops there, and so do the emitters.
         looping: bool = false,
+        /// Whether an effect's particles vanish at the end of one that does not loop.
+        clears: bool = false,
+    }
+}
+
+record! {
+    /// A head start. An update takes at most [`STEPS_PER_UPDATE`](crate::limits::STEPS_PER_UPDATE)
+    /// of its steps, and the instance's ordinary ones follow the last.
+    #[derive(Copy)]
+    pub struct WarmUp {
+        /// Seconds in all, rounded up to whole steps.
+        seconds: f32 = 1.0,
+        /// Seconds in each step.
+        step: f32 = Stepping::STANDARD,
+    }
+}
+
+impl WarmUp {
+    pub(crate) fn steps(self) -> u32 {
+        (self.seconds / self.step - 1e-3).ceil() as u32
     }
 }
 
 impl Timeline {
     /// A timeline of `length` seconds.
     pub fn new(length: f32, looping: bool) -> Self {
-        Self { length, looping }
+        Self { length, looping, clears: false }
     }
 }
 

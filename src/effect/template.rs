@@ -20,6 +20,8 @@ record! {
         colour: Colour = Colour::default(),
         /// Degrees at birth.
         spin: Value = 0.0.into(),
+        /// What [`Affector::Gravitate`] multiplies by.
+        mass: Value = 1.0.into(),
         /// The cell of the renderer's sheet is drawn from this range, ends included.
         cell: [u32; 2] = [0; 2],
         /// Most particles at once in one instance, carriers aside. Further births are dropped.
@@ -34,6 +36,10 @@ record! {
         order: StepOrder = StepOrder::Timed,
         /// The space that particles move in.
         space: Space = Space::World,
+        /// Multiplies how far its velocity takes a particle.
+        velocity_scale: f32 = 1.0,
+        /// Whether carriers are drawn as billboards too.
+        shows_carriers: bool = true,
         /// It feels those of the host's fields that share a bit with this.
         channels: u32 = 1,
         /// They act in this order, after the fields.

@@ -1,6 +1,8 @@
 //! Writes stages as lists of WGSL calls. Its counterpart, `src/cpu/stages.rs`, runs them.
 
-use crate::compile::{Axis, Base, Felt, Form, Keys, Number, Pair, Program, Stage, Strip, Triple};
+use crate::compile::{
+    Axis, Base, Call, Felt, Form, Keys, Number, Pair, Program, Solid, Stage, Strip, Triple,
+};
 use crate::effect::{Clock, Spread};
 
 /// `stored_birth` or `derived_birth`: the emitters' stages, and then the affectors' birth stages.
@@ -15,21 +17,26 @@ pub(super) fn birth(program: &Program, stored: bool) -> String {
         }
         body += "default: {}\n}\n";
     }
-    function(stored, "birth", &(body + &calls(program, &program.birth, stored)))
+    function(stored, "birth", "", &(body + &calls(program, &program.birth, stored)))
 }
 
 /// `stored_step` or `derived_step`.
 pub(super) fn step(program: &Program, stored: bool) -> String {
-    function(stored, "step", &calls(program, &program.step, stored))
+    function(
+        stored,
+        "step",
+        if stored { ", pose: Frame" } else { "" },
+        &calls(program, &program.step, stored),
+    )
 }
 
 /// `own_fields`.
 pub(super) fn fields(program: &Program) -> String {
     let mut body = String::new();
-    for (mask, felt) in &program.fields {
-        let named = match mask.count_ones() as usize == program.emitters.len() {
+    for (emitters, felt) in &program.fields {
+        let named = match emitters.count_ones() as usize == program.emitters.len() {
             true => "true".into(),
-            false => format!("is_set(vec2u({}u, {}u), (*p).emitter)", *mask as u32, mask >> 32),
+            false => format!("is_set({}, (*p).emitter)", mask(*emitters)),
         };
         let moment = felt
             .timeline
@@ -90,21 +97,46 @@ pub(super) fn strip(strip: &Strip) -> String {
     )
 }
 
-fn function(stored: bool, name: &str, body: &str) -> String {
+fn function(stored: bool, name: &str, more: &str, body: &str) -> String {
     let kind = if stored { "stored" } else { "derived" };
-    format!("fn {kind}_{name}(p: ptr<function, Particle>, m: Moment) {{\n{body}}}\n")
+    format!("fn {kind}_{name}(p: ptr<function, Particle>, m: Moment{more}) {{\n{body}}}\n")
 }
 
-fn calls(program: &Program, stages: &[Stage], stored: bool) -> String {
-    let wanted = stages.iter().filter(|stage| program.layout.stores(stage.writes()) == stored);
-    wanted.map(|stage| call(stage) + ";\n").collect()
+fn calls(program: &Program, calls: &[Call], stored: bool) -> String {
+    let wanted = calls.iter().filter(|own| program.layout.stores(own.stage.writes()) == stored);
+    let write = |&Call { stage, spared }: &Call| match spared {
+        0 => call(&stage) + ";\n",
+        _ => format!("if !is_set({}, (*p).emitter) {{ {}; }}\n", mask(spared), call(&stage)),
+    };
+    wanted.map(write).collect()
+}
+
+pub(super) fn mask(bits: u64) -> String {
+    format!("vec2u({}u, {}u)", bits as u32, bits >> 32)
+}
+
+/// `collide`.
+pub(super) fn collide(program: &Program) -> String {
+    let body = match program.colliders {
+        (_, 0) => String::new(),
+        (at, count) => format!("sweep(p, m, pose, before, {at}u, {count}u);"),
+    };
+    format!(
+        "fn collide(p: ptr<function, Particle>, m: Moment, pose: Frame, before: Particle) {{ {body} }}\n"
+    )
 }
 
 fn call(stage: &Stage) -> String {
     match *stage {
         Stage::Place { centre, at, solid, size, volume, draw } => {
-            let shape = format!("{solid:?}").to_lowercase();
-            let site = format!("{shape}_site(m.key, {draw}u, {}, {volume})", triple(size));
+            let shape = super::source::in_words(&format!("{solid:?}")).to_lowercase();
+            let rest = match solid {
+                Solid::Line | Solid::Dial | Solid::Points => {
+                    format!("(*p).serial, {}", vec4(at + 3))
+                }
+                _ => volume.to_string(),
+            };
+            let site = format!("{shape}_site(m.key, {draw}u, {}, {rest})", triple(size));
             format!("place(p, {}, {at}u, {site})", triple(centre))
         }
         Stage::Aim { axis, spread, angle, draw } => {
@@ -115,6 +147,24 @@ fn call(stage: &Stage) -> String {
             format!("swivel(p, {}, {})", triple(centre), triple(angles))
         }
         Stage::Inherit { share } => format!("inherit(p, {})", number(share)),
+        Stage::Weigh { mass } => format!("weigh(p, {})", number(mass)),
+        Stage::Thrust { acceleration, stop_at_flip } => {
+            format!("thrust(p, m, {}, {stop_at_flip})", number(acceleration))
+        }
+        Stage::LimitSpeed { at } => format!("limit_speed(p, {}.x)", vec4(at)),
+        Stage::Gravitate { at, gravity } => {
+            format!("gravitate(p, m, site_of(pose, {}), {})", vec3(at), number(gravity))
+        }
+        Stage::Vortex { at, speed } => format!("vortex(p, m, pose, {at}u, {})", number(speed)),
+        Stage::FollowPath { at, count } => format!("follow_path(p, m, {at}u, {count}u)"),
+        Stage::Kick { at, moves, draw } => {
+            format!("kick(p, m, pose, {}, {moves}, {draw}u)", vec4(at))
+        }
+        Stage::KeepUp { at, turns } => format!("keep_up(p, m, pose, {}, {turns})", vec3(at)),
+        Stage::Rebound { at, sized, response, draw } => {
+            let response = response as u32;
+            format!("rebound(p, m, collider_at(pose, {at}u), {sized}, {response}u, {draw}u)")
+        }
         Stage::Accelerate { at, strength } => {
             format!("accelerate(p, m, {}, {})", vec3(at), number(strength))
         }

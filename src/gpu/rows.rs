@@ -90,6 +90,7 @@ twin! {
         carry: f32,
         timer: f32,
         wait: f32,
+        made: u32,
         born: u32,
         first_birth: u32,
         births: u32,

@@ -4,10 +4,12 @@ use std::fmt::Display;
 
 use super::calls;
 use crate::compile::{
-    Bound, Counting, Felt, Form, Geometry, Law, Layout, Look, NONE, Program, Sprite, Strip,
+    Body, Bound, Counting, Felt, Form, Geometry, Law, Layout, Look, NONE, Program, Sprite, Stage,
+    Strip,
 };
 use crate::effect::{
-    Address, Anchor, Clock, Combine, Compare, Facing, Pass, Sorting, Space, Spinning, StepOrder,
+    Address, Anchor, Clock, Combine, Compare, Facing, Pass, Response, Sorting, Space, Spinning,
+    StepOrder,
 };
 use crate::limits;
 
@@ -38,9 +40,15 @@ macro_rules! variants {
 }
 
 fn variant(prefix: &str, name: &str, number: u32) -> String {
-    let spelt =
-        |c: char| format!("{}{}", if c.is_uppercase() { "_" } else { "" }, c.to_uppercase());
-    format!("const {prefix}{} = {number}u;\n", name.chars().map(spelt).collect::<String>())
+    format!("const {prefix}_{} = {number}u;\n", in_words(name).to_uppercase())
+}
+
+/// `EmitFirst` becomes `Emit_First`.
+pub(super) fn in_words(name: &str) -> String {
+    let spelt = |(at, c): (usize, char)| {
+        format!("{}{c}", if at > 0 && c.is_uppercase() { "_" } else { "" })
+    };
+    name.char_indices().map(spelt).collect()
 }
 
 /// `scan_blocks`, `scan_table`, `plan`, `list`, `size_dispatches` and `size_draws`.
@@ -66,10 +74,20 @@ pub(crate) fn emit(program: &Program) -> String {
 
 /// `update`, `close_ranks` and `pace_carriers`.
 pub(crate) fn update(program: &Program) -> String {
-    let source = Source::technique(program)
-        .add(files!("motion", "update"))
+    let mut source = Source::technique(program)
+        .add(files!("motion", "steering", "update"))
+        .flag("CLEARS", program.clears)
+        .add(&calls::collide(program))
         .add(&calls::fields(program))
         .add(&calls::step(program, true));
+    if program.colliders.1 > 0
+        || program.step.iter().any(|call| matches!(call.stage, Stage::Rebound { .. }))
+    {
+        source = source
+            .add(files!("colliders"))
+            .add(variants!(BODY, Body: Plane, Sphere, Box))
+            .add(variants!(RESPONSE, Response: Bounce, Flow));
+    }
     if program.fields.is_empty() { source.0 } else { source.fields().0 }
 }
 
@@ -79,6 +97,7 @@ pub(crate) fn nudge() -> String {
         .fields()
         .add(files!("nudge"))
         .number("CONSTANTS", 1)
+        .number("VELOCITY_SCALE_AT", 0)
         .number("WORLD_FIELDS", limits::WORLD_FIELDS as u32)
         .0
 }
@@ -100,7 +119,9 @@ pub(crate) fn expand(program: &Program, look: &Look) -> String {
         .records(look)
         .flag("BY_DISTANCE", look.sorting == Sorting::Distance);
     match &look.geometry {
-        Geometry::Sprite(sprite) => source.sprite(sprite).0,
+        Geometry::Sprite(sprite) => {
+            source.sprite(sprite).constant("UNSEEN", calls::mask(program.unseen)).0
+        }
         Geometry::Strip(strip) => source.strip(strip).0,
     }
 }
@@ -197,6 +218,7 @@ impl Source {
             .number("COLUMNS", program.layout.columns())
             .number("SPACE", program.space as u32)
             .number("ORDER", program.order as u32)
+            .number("VELOCITY_SCALE_AT", program.velocity_scale.unwrap_or(0))
             .number("TRAIL_AT", program.trail().map_or(0, |strip| strip.at))
             .flag("LINGERS", program.trail().is_some_and(|strip| strip.lingers))
             .flag("RANKED", program.ranked())

@@ -1,15 +1,17 @@
 //! Turns frame times into steps.
 
 use super::Frame;
-use crate::effect::{Stepping, Timeline};
+use crate::effect::{Stepping, Timeline, WarmUp};
 use crate::limits;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Clock {
     taken: u32,
+    /// Steps of the warm-up among those.
+    warmed: u32,
     /// Seconds of frame time that no step has covered. Negative when the steps are ahead.
     owed: f64,
-    /// Seconds stepped so far, and the last step's length. Only variable steps need them.
+    /// Seconds of the warm-up and of variable steps so far, and the last such step's length.
     time: f64,
     length: f32,
     /// How far round a looping timeline it is, and was at the start of the last step.
@@ -34,6 +36,15 @@ impl Clock {
         };
         self.taken = self.taken.wrapping_add(frame.due);
         frame
+    }
+
+    /// The timing of the next steps of a warm-up, until it is over. There are at most `most`.
+    pub fn warm(&mut self, warm_up: Option<WarmUp>, most: u32) -> Option<Frame> {
+        let warm_up = warm_up.filter(|warm_up| self.warmed < warm_up.steps())?;
+        let (taken, due) = (self.warmed, (warm_up.steps() - self.warmed).min(most));
+        (self.taken, self.warmed, self.length) = (taken + due, taken + due, warm_up.step);
+        self.time = f64::from(self.warmed) * f64::from(warm_up.step);
+        Some(Frame { due, length: warm_up.step, taken, since_epoch: taken, ..Frame::default() })
     }
 
     /// Places a frame that [`Clock::advance`] gave on the effect's timeline.
@@ -70,7 +81,8 @@ impl Clock {
             due: due.min(limits::STEPS_PER_UPDATE),
             length,
             taken: self.taken,
-            since_epoch: self.taken,
+            since_epoch: self.taken.wrapping_sub(self.warmed),
+            epoch: self.time as f32,
             rewind: if interpolate && ahead { -self.owed as f32 } else { 0.0 },
             ..Frame::default()
         }

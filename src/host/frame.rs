@@ -87,6 +87,19 @@ impl Frame {
     /// A moment within this fraction of a step of the step's end belongs to the next one.
     pub const SLACK: f32 = 1.0 / 1024.0;
 
+    /// The same, in the seconds of an effect that plays `scale` times as fast.
+    pub(super) fn scaled(self, scale: f32) -> Self {
+        Self {
+            length: self.length * scale,
+            epoch: self.epoch * scale,
+            rewind: self.rewind * scale,
+            speed: self.speed / scale,
+            velocity: self.velocity / scale,
+            turning: self.turning / scale,
+            ..self
+        }
+    }
+
     /// Seconds since the instance started, after `steps` of this update.
     pub fn seconds_after(&self, steps: u32) -> f32 {
         self.since_epoch.wrapping_add(steps) as f32 * self.length + self.epoch

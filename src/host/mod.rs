@@ -71,9 +71,16 @@ impl<T> Playing<T> {
     }
 
     fn advance(&mut self, effect: &Compiled, dt: f32, interpolate: bool, fields: bool) -> Frame {
-        let frame = self.clock.advance(effect.stepping, dt, interpolate);
+        // Frame time does not count until the warm-up is over.
+        let idle = self.clock.warm(effect.warm_up, 0);
+        let timing = idle.unwrap_or_else(|| self.clock.advance(effect.stepping, dt, interpolate));
+        self.complete(timing, effect, dt, fields)
+    }
+
+    /// Adds all that is not timing to a frame, which is in the host's seconds.
+    fn complete(&mut self, timing: Frame, effect: &Compiled, dt: f32, fields: bool) -> Frame {
+        let frame = self.path.follow(timing, dt, self.clock.lead()).scaled(effect.time_scale);
         let frame = self.clock.on_timeline(frame, effect.timeline);
-        let frame = self.path.follow(frame, dt, self.clock.lead());
         self.odometer.add(&frame, effect.longest_stay);
         if let Some(remaining) = &mut self.remaining {
             *remaining -= f64::from(frame.due) * f64::from(frame.length);
@@ -241,11 +248,25 @@ impl<T> Host<T> {
         playing.for_each(|playing| playing.clock = Clock::default());
     }
 
-    /// Advances every clock by `dt` seconds, and returns the most steps that any has due.
-    pub fn advance(&mut self, dt: f32) -> Result<u32, Error> {
-        if !(0.0..f32::INFINITY).contains(&dt) {
-            return Err(Error::InvalidArgument("the frame time is negative or not finite"));
+    /// Gives the instances that are warming up their next steps and the rest none, and returns the
+    /// most steps that any has due. If that is not 0, they must be taken before [`Host::advance`].
+    pub fn warm(&mut self) -> u32 {
+        let mut rounds = 0;
+        for (seat, frame) in self.seats.iter_mut().zip(&mut self.frames) {
+            let Some(playing) = &mut seat.playing else { continue };
+            let effect = &self.effects[playing.effect.index()];
+            frame.due = 0;
+            if let Some(timing) = playing.clock.warm(effect.warm_up, limits::STEPS_PER_UPDATE) {
+                playing.path = Path::new(playing.path.transform);
+                *frame = playing.complete(timing, effect, 0.0, !self.world.is_empty());
+                rounds = rounds.max(frame.due);
+            }
         }
+        rounds
+    }
+
+    /// Advances every clock by `dt` seconds, and returns the most steps that any has due.
+    pub fn advance(&mut self, dt: f32) -> u32 {
         self.world.advance(dt);
         let mut rounds = 0;
         for (seat, frame) in self.seats.iter_mut().zip(&mut self.frames) {
@@ -254,7 +275,7 @@ impl<T> Host<T> {
             *frame = playing.advance(effect, dt, self.interpolate, !self.world.is_empty());
             rounds = rounds.max(frame.due);
         }
-        Ok(rounds)
+        rounds
     }
 
     pub fn frames(&self) -> &[Frame] {
@@ -280,5 +301,12 @@ impl<T> Host<T> {
     /// Every effect, in the order of adding.
     pub fn effects(&self) -> &[Compiled] {
         &self.effects
+    }
+}
+
+pub(crate) fn check_frame_time(dt: f32) -> Result<(), Error> {
+    match (0.0..f32::INFINITY).contains(&dt) {
+        true => Ok(()),
+        false => Err(Error::InvalidArgument("the frame time is negative or not finite")),
     }
 }

@@ -53,7 +53,7 @@ pub(super) fn nearest<'a>(text: &'a str, path: &[String]) -> &'a str {
 /// shape, which would silently give another colour than was meant.
 pub(super) fn stray_name<'a>(text: &'a str, key: &str) -> Option<&'a str> {
     // The fields that hold choices or structs, or lists of them. RON checks their names itself.
-    const CHECKED: [&str; 18] = [
+    const CHECKED: [&str; 20] = [
         "templates",
         "emitters",
         "fields",
@@ -72,6 +72,8 @@ pub(super) fn stray_name<'a>(text: &'a str, key: &str) -> Option<&'a str> {
         "passes",
         "layers",
         "point",
+        "follows",
+        "warm_up",
     ];
     if key == "grid" {
         return None;

@@ -5,15 +5,24 @@ use motes::{Camera, glam::Vec3};
 
 use crate::support::*;
 
-#[test]
-fn every_component_matches_the_reference() {
+/// Those whose names have a slash, or else the gallery. As two tests they share the cores.
+fn conform(components: bool, enough: u64) {
     let mut runner = Runner::new(&GPU).unwrap();
-    for case in suite().unwrap() {
-        let outcome = runner.run(&case);
+    for case in suite().unwrap().iter().filter(|case| case.name.contains('/') == components) {
+        let outcome = runner.run(case);
         assert_eq!(outcome.failure, None, "{}", case.name);
-        let enough = if case.name.contains('/') { 1000 } else { 100 };
         assert!(outcome.particles > enough, "{}", case.name);
     }
+}
+
+#[test]
+fn every_component_matches_the_reference() {
+    conform(true, 1000);
+}
+
+#[test]
+fn the_gallery_matches_the_reference() {
+    conform(false, 100);
 }
 
 fn sorted_cloud(count: u32) -> motes::Effect {

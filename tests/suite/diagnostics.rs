@@ -100,12 +100,12 @@ fn a_script_cannot_write_to_the_terminal() {
 #[test]
 fn what_a_pu_script_needs_and_motes_lacks_is_named() {
     let script =
-        "system A {|fast_forward 1 1|technique {|emitter Circle { }|emitter Point { duration 0 }
+        "system A {|smooth_lod true|technique {|emitter Slave { }|emitter Point { duration 0 }
                   affector Colur { }|renderer Billboard { billboard_type flat }|} }";
     let loaded = library(&[("a.pu", &lines(script))]).load(None).unwrap();
     let expected = [
-        "`fast_forward` is not supported",
-        "`Circle` emitter is not supported",
+        "`smooth_lod` is not supported",
+        "`Slave` emitter is not supported",
         "duration of 0",
         "`Colour`?",
         "`flat`",

@@ -2,6 +2,7 @@
 
 mod appearance;
 mod cli;
+mod colliders;
 mod conformance;
 mod diagnostics;
 mod drawing;
@@ -21,3 +22,4 @@ mod shapes;
 mod support;
 mod trails;
 mod universe;
+mod universe_motion;

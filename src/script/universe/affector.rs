@@ -2,34 +2,40 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 
-use super::{dynamic, part_name};
+use super::{Defaults, dynamic, emitter, motion, part_name};
 use crate::effect::{Affector, Clock, Curve, Gradient, Shrink, Size, Value};
-use crate::script::{Node, Report, Severity, block::Block, line::Line};
+use crate::script::{Node, Report, Severity, Word, block::Block, line::Line};
 
-const TYPES: [&str; 5] = ["Colour", "Scale", "TextureRotator", "LinearForce", "Jet"];
-
-const UNSUPPORTED: [&str; 19] = [
-    "Align",
+const TYPES: [&str; 13] = [
+    "Colour",
+    "Scale",
+    "TextureRotator",
+    "LinearForce",
+    "Jet",
+    "Gravity",
+    "ScaleVelocity",
+    "Vortex",
+    "PathFollower",
+    "Randomiser",
+    "PlaneCollider",
+    "SphereCollider",
     "BoxCollider",
+];
+
+const UNSUPPORTED: [&str; 11] = [
+    "Align",
     "CollisionAvoidance",
     "FlockCentering",
     "ForceField",
     "GeometryRotator",
-    "Gravity",
     "InterParticleCollider",
     "Line",
     "ParticleFollower",
-    "PathFollower",
-    "PlaneCollider",
-    "Randomiser",
-    "ScaleVelocity",
     "SineForce",
-    "SphereCollider",
     "TextureAnimator",
     "VelocityMatching",
-    "Vortex",
 ];
 
 /// In degrees.
@@ -37,11 +43,11 @@ const RADIAN: f32 = 1f32.to_degrees();
 
 const COLOUR_KEY: [&str; 2] = ["time_colour", "colour_aff_time_colour"];
 
-pub(super) fn read_all(technique: &Block, curve_clock: Option<Clock>) -> Vec<Affector> {
+pub(super) fn read_all(technique: &Block, defaults: &Defaults) -> Vec<Affector> {
     let typed = |node| Some((technique.type_of(node, &TYPES, &UNSUPPORTED)?, node));
     let affectors: Vec<_> = technique.blocks("affector").filter_map(typed).collect();
-    let clock = curve_clock.unwrap_or_else(|| infer_clock(technique, &affectors));
-    let read = |(kind, node)| technique.inner(node, |block| affector(block, kind, clock));
+    let clock = defaults.system.curve_clock.unwrap_or_else(|| infer_clock(technique, &affectors));
+    let read = |(kind, node)| technique.inner(node, |block| affector(block, kind, clock, defaults));
     affectors.into_iter().map(read).collect()
 }
 
@@ -66,25 +72,20 @@ fn infer_clock(technique: &Block, affectors: &[(&str, &Node)]) -> Clock {
 }
 
 /// `clock` is the one for Colour and Scale curves.
-fn affector(block: &Block, kind: &str, clock: Clock) -> Affector {
-    block.harmless(&["position", "mass_affector"]);
-    block.unsupported(&["exclude_emitter"]);
+fn affector(block: &Block, kind: &str, clock: Clock, defaults: &Defaults) -> Affector {
     let strength = specialisation(block);
-    let action = match kind {
+    let affector = match kind {
         "Colour" => colour(block, clock),
-        "Scale" => scale(block, clock, strength),
+        "Scale" => scale(block, clock, strength, defaults.system.scale),
         "TextureRotator" => texture_rotator(block),
-        "LinearForce" => linear_force(block, strength),
-        _ => {
-            let keys = ["acceleration", "jet_aff_accel"];
-            Affector::Jet {
-                acceleration: dynamic::value(block, &keys, Clock::Life).unwrap_or(1.0.into()),
-            }
-        }
+        _ => motion::read(block, kind, strength, defaults),
     };
+    block.harmless(&["position", "mass_affector"]);
+    let except = block.lines(&["exclude_emitter"]).into_iter().flat_map(|line| line.values);
+    let except: Vec<_> = except.map(Word::name).collect();
     match (part_name(block.node), block.flag("enabled").unwrap_or(true)) {
-        (name, true) if name.is_empty() => action,
-        (name, enabled) => Affector::Named { name, enabled, affector: Box::new(action) },
+        (name, true) if name.is_empty() && except.is_empty() => affector,
+        (name, enabled) => Affector::Named { name, enabled, except, affector: Box::new(affector) },
     }
 }
 
@@ -114,7 +115,7 @@ fn colour(block: &Block, clock: Clock) -> Affector {
     }
 }
 
-fn scale(block: &Block, clock: Clock, strength: Value) -> Affector {
+fn scale(block: &Block, clock: Clock, strength: Value, scale: Vec3) -> Affector {
     block.harmless(&["z_scale"]);
     let clock = if block.flag("since_start_system") == Some(true) { Clock::System } else { clock };
     let [both, x, y] =
@@ -123,7 +124,12 @@ fn scale(block: &Block, clock: Clock, strength: Value) -> Affector {
         Some(both) => (Size::Both(both), strength),
         None => (Size::Each(x.unwrap_or(0.0.into()), y.unwrap_or(0.0.into())), 1.0.into()),
     };
-    Affector::Grow { rate, strength, birth_factor: 1.0.into(), shrink: Shrink::Stop }
+    Affector::Grow {
+        rate: emitter::scaled(rate, scale),
+        strength,
+        birth_factor: 1.0.into(),
+        shrink: Shrink::Stop,
+    }
 }
 
 fn texture_rotator(block: &Block) -> Affector {
@@ -134,14 +140,5 @@ fn texture_rotator(block: &Block) -> Affector {
         angle: Some(angle.unwrap_or_default().scaled(RADIAN)),
         speed: speed.unwrap_or(10.0.into()).scaled(RADIAN),
         own_speed: own_speed.unwrap_or(false),
-    }
-}
-
-fn linear_force(block: &Block, strength: Value) -> Affector {
-    let force = block.get(&["force_vector", "force_aff_vector"], Line::vector).unwrap_or_default();
-    let averages = |line: Line| line.lenient().choice(&[("add", false), ("average", true)]);
-    match block.get(&["force_application", "force_aff_application"], averages) {
-        Some(true) => Affector::Average { velocity: force },
-        _ => Affector::Accelerate { acceleration: force, strength },
     }
 }

@@ -1,21 +1,90 @@
 //! `.pu` emitters. Their curves all run on the system's clock.
 
+use std::collections::HashSet;
+
 use glam::{Vec3, Vec4};
 
-use super::{Defaults, dynamic, part_name};
-use crate::effect::{Aim, Clock, Colour, Emission, Emitter, Size, Spread, Value};
+use super::{Defaults, dynamic, part_name, shape};
+use crate::effect::{Aim, Clock, Colour, Emission, Emitter, Follow, Size, Spread, Value};
 use crate::limits;
-use crate::script::{Node, block::Block};
+use crate::script::{Node, Word, block::Block, line::Line, suggestion};
 
-pub(super) fn read(technique: &Block, node: &Node, defaults: &Defaults) -> Option<Emitter> {
-    let unsupported =
-        ["Box", "Circle", "SphereSurface", "Line", "Position", "MeshSurface", "Vertex", "Slave"];
-    technique.type_of(node, &["Point"], &unsupported)?;
+pub(super) fn read_all(technique: &Block, defaults: &Defaults) -> Vec<Emitter> {
+    let drafts: Vec<_> =
+        technique.blocks("emitter").filter_map(|node| read(technique, node, defaults)).collect();
+    let names: HashSet<_> = drafts.iter().map(|(emitter, _)| emitter.name.clone()).collect();
+    let emitted: HashSet<_> =
+        drafts.iter().filter_map(|(_, emits)| Some(emits.as_ref()?.name())).collect();
+    let finish = |(mut emitter, emits): (Emitter, Option<Word>)| {
+        if emitted.contains(&emitter.name) && emitter.follows != defaults.follows {
+            let message = format!(
+                "`keep_local` on the emitted emitter `{}` is not supported, and is ignored",
+                emitter.name
+            );
+            technique.report.warn(&technique.node.keyword, message);
+            emitter.follows = defaults.follows;
+        }
+        match emits {
+            Some(name) if names.contains(&name.name()) => emitter.emits = Some(name.name()),
+            Some(name) => {
+                let hint = suggestion(name.text(), names.iter().map(String::as_str));
+                technique.report.warn(
+                    &name,
+                    format!("no emitter is named {name}, so this one emits nothing{hint}"),
+                );
+                emitter.emission = Emission::Rate(0.0.into());
+            }
+            None => {}
+        }
+        emitter
+    };
+    drafts.into_iter().map(finish).collect()
+}
+
+/// The name of the emitter that it emits, if it does.
+fn emits(line: Line) -> Option<Option<Word>> {
+    let kinds = [
+        "visual_particle",
+        "emitter_particle",
+        "affector_particle",
+        "technique_particle",
+        "system_particle",
+    ];
+    match (
+        line.only(0..1)?.lenient().choice(&kinds.map(|kind| (kind, kind)))?,
+        line.only(1..usize::MAX),
+    ) {
+        ("visual_particle", _) => Some(None),
+        ("emitter_particle", Some(name)) => Some(name.text()),
+        ("emitter_particle", None) => line.reject(line.keyword, "the emitter's name is missing"),
+        _ => {
+            line.lenient().reject(&line.values[0], &format!("{} is not supported", line.values[0]))
+        }
+    }
+}
+
+/// A size or its rate, in a system with this scale.
+pub(super) fn scaled(size: Size, scale: Vec3) -> Size {
+    match size {
+        Size::Both(both) if scale.x == scale.y => Size::Both(both.scaled(scale.x)),
+        size => {
+            let [width, height] = size.values().map(Value::clone);
+            Size::Each(width.scaled(scale.x), height.scaled(scale.y))
+        }
+    }
+}
+
+fn read(technique: &Block, node: &Node, defaults: &Defaults) -> Option<(Emitter, Option<Word>)> {
+    let kind = technique.type_of(node, &shape::TYPES, &shape::UNSUPPORTED)?;
     technique.inner(node, |block| {
-        block.harmless(&["mass", "auto_direction", "particle_depth"]);
+        block.harmless(&["particle_depth"]);
+        let scale = defaults.system.scale;
+        let (shaped, has_normals) = shape::read(block, kind, scale);
+        let position = defaults.position + block.vector("position").unwrap_or_default() * scale;
+        let direction = block.vector("direction").unwrap_or(Vec3::Y);
+        let outwards = block.flag("auto_direction") == Some(true) && has_normals;
+        let keeps_local = block.flag("keep_local") == Some(true);
         block.unsupported(&[
-            "emits",
-            "keep_local",
             "camera_dependency",
             "orientation",
             "start_orientation_range",
@@ -24,11 +93,16 @@ pub(super) fn read(technique: &Block, node: &Node, defaults: &Defaults) -> Optio
             "range_end_orientation",
         ]);
         let angle = dynamic::read(block, &["angle"], Clock::System);
-        Some(Emitter {
+        let emitter = Emitter {
             name: part_name(node),
             template: defaults.template.clone(),
-            position: (defaults.position + block.vector("position").unwrap_or_default()).into(),
-            aim: Aim::along(block.vector("direction").unwrap_or(Vec3::Y)),
+            position: position.into(),
+            shape: shaped.shape,
+            axes: shaped.axes,
+            limit: shaped.limit,
+            mass: value(block, "mass"),
+            follows: if keeps_local { Some(Follow::Point(position)) } else { defaults.follows },
+            aim: if outwards { Aim::Normal } else { Aim::along(direction) },
             // A plain angle fills its cone, and any dynamic one is taken exactly.
             spread: if angle.as_ref().is_none_or(|a| a.plain) {
                 Spread::Angle
@@ -38,11 +112,12 @@ pub(super) fn read(technique: &Block, node: &Node, defaults: &Defaults) -> Optio
             angle: angle.map_or(20.0.into(), |angle| angle.value),
             speed: value(block, "velocity"),
             life: value(block, "time_to_live"),
-            size: size(block, defaults),
+            size: size(block, defaults).map(|size| scaled(size, scale)),
             colour: colour(block),
             cell: cell(block),
             ..timing(block)
-        })
+        };
+        Some((emitter, block.get(&["emits"], emits).flatten()))
     })
 }
 

@@ -1,0 +1,66 @@
+// Affectors that depend on where the instance is, or that move a particle themselves.
+// Twin: src/cpu/steering.rs.
+
+// A point of the instance, in the space that particles move in.
+fn site_of(pose: Frame, point: vec3f) -> vec3f {
+    let scaled = select(point, point * pose.scale, SPACE == SPACE_WORLD);
+    return select(pose.translation + rotate(pose.rotation, scaled), point, SPACE == SPACE_LOCAL);
+}
+
+// Moves a particle other than through its velocity.
+fn carry(p: ptr<function, Particle>, m: Moment, shift: vec3f) {
+    (*p).position += shift;
+    (*p).drift += shift / max(m.dt, 1e-9);
+}
+
+fn gravitate(p: ptr<function, Particle>, m: Moment, centre: vec3f, gravity: f32) {
+    let towards = centre - (*p).position;
+    let square = dot(towards, towards);
+    if square > 1e-12 {
+        (*p).velocity += towards * (gravity * (*p).mass * m.dt / square);
+    }
+}
+
+fn vortex(p: ptr<function, Particle>, m: Moment, pose: Frame, at: u32, speed: f32) {
+    let own_axis = constant(at + 1u).xyz;
+    let axis = select(rotate(pose.rotation, own_axis), own_axis, SPACE == SPACE_LOCAL);
+    let turn = about(axis, turns(lone(speed * m.dt)));
+    carry(p, m, swing(turn, (*p).position - site_of(pose, constant(at).xyz)));
+    (*p).velocity += swing(turn, (*p).velocity);
+}
+
+// Three splines of `count` segments follow each other from `at` on.
+fn path_point(at: u32, count: u32, x: f32) -> vec3f {
+    let each = count + 1u;
+    let y = spline_value(at + each, count, x);
+    return vec3f(spline_value(at, count, x), y, spline_value(at + 2u * each, count, x));
+}
+
+fn follow_path(p: ptr<function, Particle>, m: Moment, at: u32, count: u32) {
+    let share = ratio(min(m.dt, (*p).lifetime), (*p).lifetime);
+    let start = select(lone(m.life - share), m.life, ORDER == ORDER_EMIT_FIRST);
+    carry(p, m, path_point(at, count, lone(start + share)) - path_point(at, count, start));
+}
+
+// `settings` holds the deviation, and ticks per second.
+fn kick(p: ptr<function, Particle>, m: Moment, pose: Frame, settings: vec4f, moves: bool, draw: u32) {
+    let now = mad(pose.length, SLACK, seconds_after(pose, this_round.index));
+    if floor(lone(now * settings.w)) != floor(lone(lone(now - pose.length) * settings.w)) {
+        let change = lone3(cube_point(m.key, draw) * settings.xyz);
+        (*p).position += select(vec3f(0.0), change, moves);
+        (*p).velocity += select(change, vec3f(0.0), moves);
+    }
+}
+
+// Carries a particle as far as a point of the instance has moved in this step: `anchor`, or if it
+// `turns` with the instance, the one where it is.
+fn keep_up(p: ptr<function, Particle>, m: Moment, pose: Frame, anchor: vec3f, turns: bool) {
+    let before = pose_within(pose, this_round.index, pose.length - m.dt);
+    let arm = select(rotate(before.rotation, anchor), (*p).position - before.translation, turns);
+    let turned = any(pose.start_rotation != pose.end_rotation);
+    let around = swing(product(pose.rotation, conjugate(before.rotation)), arm);
+    let along = (pose.end - pose.start) * (m.dt / (f32(pose.due) * pose.length));
+    if !stays_put(*p) && SPACE != SPACE_LOCAL {
+        carry(p, m, along + select(vec3f(0.0), around, turned));
+    }
+}

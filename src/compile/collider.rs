@@ -1,0 +1,59 @@
+//! A collider becomes the four constants that `colliders.wgsl` reads.
+
+use glam::{EulerRot, Quat, Vec3, vec4};
+
+use super::{Fault, constants::Constants, technique::Technique};
+use crate::effect::{Affector, Collider, Rebound, Solid, Space};
+
+/// A [`Solid`] without its numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Body {
+    Plane,
+    Sphere,
+    Box,
+}
+
+/// Lays out all that a technique's particles are swept against: the first constant, and how many.
+pub(super) fn swept(technique: &Technique, constants: &mut Constants) -> Result<(u32, u32), Fault> {
+    let (at, mut count) = (constants.vectors([]), 0);
+    for (index, named) in technique.template.affectors.iter().enumerate() {
+        let Some(Affector::Collide(collider)) = named.active() else { continue };
+        let lower = |constants: &mut Constants| match () {
+            () if collider.in_world && technique.template.space == Space::Local => {
+                Err("particles that move locally cannot collide `in_world`".into())
+            }
+            () if named.exceptions().next().is_some() => {
+                Err("`Collide` takes no exceptions".into())
+            }
+            () => Ok(lay_out(collider, constants)),
+        };
+        constants
+            .for_part(index + 1, lower)
+            .map_err(|f| f.within("affector", index, named.name()))?;
+        count += 1;
+    }
+    Ok((at, count))
+}
+
+pub(super) fn rebound(rebound: &Rebound, constants: &mut Constants) -> u32 {
+    let Rebound { shape, position, hollow, bounce: restitution, friction, .. } = *rebound;
+    lay_out(
+        &Collider { shape, position, hollow, restitution, friction, ..Collider::default() },
+        constants,
+    )
+}
+
+fn lay_out(collider: &Collider, constants: &mut Constants) -> u32 {
+    let (body, size) = match collider.shape {
+        Solid::Plane { normal } => (Body::Plane, constants.direction(normal)),
+        Solid::Sphere { radius } => (Body::Sphere, Vec3::splat(radius.abs())),
+        Solid::Box { size } => (Body::Box, size.abs() / 2.0),
+    };
+    let [x, y, z] = collider.rotation.to_array().map(f32::to_radians);
+    constants.vectors([
+        collider.position.extend(body as u32 as f32),
+        size.extend((collider.hollow && body != Body::Plane).into()),
+        Quat::from_euler(EulerRot::ZYX, z, y, x).into(),
+        vec4(collider.restitution, collider.friction, collider.radius, collider.in_world.into()),
+    ])
+}

@@ -1,0 +1,187 @@
+//! Twin of `shaders/colliders.wgsl`.
+
+use glam::{Quat, Vec2Swizzles, Vec3};
+
+use super::vector::{rotate, unit};
+use super::{Particle, Step, exact::dot3, random::random, value::Moment};
+use crate::{compile::Body, effect::Response};
+
+pub(super) struct Collider {
+    centre: Vec3,
+    body: Body,
+    size: Vec3,
+    hollow: bool,
+    rotation: Quat,
+    bounce: f32,
+    friction: f32,
+    radius: f32,
+}
+
+#[derive(Clone, Copy)]
+struct Hit {
+    t: f32,
+    depth: f32,
+    normal: Vec3,
+}
+
+/// The axis on which `v` is least. Ties go to X, and then to Y.
+fn least_axis(v: Vec3) -> Vec3 {
+    Vec3::AXES[v.min_position()]
+}
+
+impl Collider {
+    pub fn at(step: Step, at: u32) -> Self {
+        let [place, shape, rotation, surface] =
+            [0, 1, 2, 3].map(|row| step.program.constants[(at + row) as usize]);
+        Self {
+            centre: if surface.w != 0.0 {
+                place.truncate()
+            } else {
+                step.site_of(place.truncate())
+            },
+            body: [Body::Plane, Body::Sphere, Body::Box][place.w as usize],
+            size: shape.truncate(),
+            hollow: shape.w != 0.0,
+            rotation: Quat::from_vec4(rotation),
+            bounce: surface.x,
+            friction: surface.y,
+            radius: surface.z,
+        }
+    }
+
+    fn overlaps(&self, q: Vec3, half: Vec3, sized: bool) -> bool {
+        let (height, gap) = (dot3(self.size, q), (q.abs() - half).max(Vec3::ZERO));
+        match self.body {
+            Body::Plane if sized => height.abs() <= dot3(self.size.abs(), half),
+            Body::Plane => height <= 0.0,
+            Body::Sphere => (dot3(gap, gap) <= self.size.x * self.size.x) != self.hollow,
+            Body::Box => gap.cmple(self.size).all() != self.hollow,
+        }
+    }
+
+    pub fn rebound(
+        &self,
+        p: &mut Particle,
+        m: &Moment,
+        step: Step,
+        sized: bool,
+        response: Response,
+        draw: u32,
+    ) {
+        let ahead = p.velocity * (step.program.velocity_scale() * m.dt);
+        let half = if sized { p.size.xyx().abs() * 0.5 } else { Vec3::ZERO };
+        let mut q = p.position - self.centre;
+        if self.overlaps(q, half, sized) {
+            p.position -= ahead;
+        } else {
+            q += ahead;
+            if !self.overlaps(q, half, sized) {
+                return;
+            }
+        }
+        p.spin_speed *= if random(m.key, draw) < 0.5 { -1.0 } else { 1.0 } * (1.0 - self.friction);
+        let normal = match self.body {
+            Body::Plane => self.size,
+            Body::Sphere => unit(q),
+            Body::Box => least_axis(self.size - q.abs()),
+        };
+        let v = p.velocity;
+        match (response, self.body) {
+            (Response::Bounce, _) => {
+                p.velocity = self.bounce * (v - normal * (2.0 * v.dot(normal)))
+            }
+            (Response::Flow, Body::Plane) => p.position += normal * v.length() * m.dt,
+            (Response::Flow, Body::Sphere) => p.position = self.centre + normal * self.size.x,
+            (Response::Flow, Body::Box) => p.velocity = v * (1.0 - normal) * (1.0 - self.friction),
+            (Response::Pass, _) => {}
+        }
+    }
+
+    fn hit_plane(&self, q: Vec3, travel: Vec3) -> Hit {
+        let height = self.size.dot(q) - self.radius;
+        Hit {
+            t: height.max(0.0) / (-self.size.dot(travel)).max(1e-30),
+            depth: -height,
+            normal: self.size,
+        }
+    }
+
+    fn hit_sphere(&self, q: Vec3, travel: Vec3) -> Hit {
+        let side = if self.hollow { -1.0 } else { 1.0 };
+        let radius = self.size.x + self.radius * side;
+        let height = (q.length() - radius) * side;
+        let excess = height.max(0.0) * side * (q.length() + radius);
+        let outwards = q.dot(travel);
+        let square = outwards * outwards - travel.length_squared() * excess;
+        let rest = square.max(0.0).sqrt() - outwards;
+        let t = if self.hollow { rest / travel.length_squared() } else { excess / rest.max(1e-30) };
+        let normal = unit(q + travel * t.min(1.0)) * side;
+        Hit { t: if square < 0.0 { 2.0 } else { t }, depth: -height, normal }
+    }
+
+    fn hit_box(&self, q: Vec3, travel: Vec3) -> Hit {
+        let way = Vec3::select(travel.cmplt(Vec3::ZERO), Vec3::NEG_ONE, Vec3::ONE);
+        let speed = travel.abs().max(Vec3::splat(1e-20));
+        let half = self.size + if self.hollow { -self.radius } else { self.radius };
+        let leaves = (half - q * way) / speed;
+        if self.hollow {
+            let axis = least_axis(leaves);
+            let depth = (q * way - half).dot(axis);
+            return Hit { t: leaves.min_element().max(0.0), depth, normal: -way * axis };
+        }
+        let enters = (-half - q * way) / speed;
+        let (axis, t) = (least_axis(-enters), enters.max_element().max(0.0));
+        let t = if t < leaves.min_element() { t } else { 2.0 };
+        Hit { t, depth: (half + q * way).dot(axis), normal: -way * axis }
+    }
+
+    fn first_hit(&self, start: Vec3, travel: Vec3) -> Option<Hit> {
+        let [q, travel] =
+            [start - self.centre, travel].map(|v| rotate(self.rotation.conjugate(), v));
+        let hit = match self.body {
+            Body::Plane => self.hit_plane(q, travel),
+            Body::Sphere => self.hit_sphere(q, travel),
+            Body::Box => self.hit_box(q, travel),
+        };
+        let buried = !self.hollow && hit.depth > 1e-3 + start.length() * 1e-5;
+        let counts = hit.t <= 1.0 && !buried && travel.dot(hit.normal) < -1e-5 * travel.length();
+        counts.then(|| Hit {
+            t: hit.t,
+            depth: hit.depth.max(0.0),
+            normal: rotate(self.rotation, hit.normal),
+        })
+    }
+}
+
+fn respond(v: Vec3, normal: Vec3, bounce: f32, friction: f32) -> Vec3 {
+    let push = (-v.dot(normal)).max(0.0) * (1.0 + bounce);
+    let sliding = v - normal * v.dot(normal);
+    v + normal * push - sliding * (friction * push / sliding.length().max(1e-20)).min(1.0)
+}
+
+/// Takes a particle that has just moved from `before` along that way again, against the colliders.
+pub(super) fn sweep(p: &mut Particle, m: &Moment, step: Step, before: &Particle) {
+    const BOUNCES: u32 = 4;
+    let (scale, (at, count)) = (step.program.velocity_scale(), step.program.colliders);
+    let (seconds, gained) = (m.dt * scale, p.velocity - before.velocity);
+    let (mut start, mut carried) = (before.position, p.drift * m.dt);
+    let (mut travel, mut used, mut bounces) = (p.velocity * seconds + carried, 0.0, 0);
+    while bounces < BOUNCES && travel != Vec3::ZERO {
+        let colliders = (0..count).map(|index| Collider::at(step, at + index * 4));
+        let hits = colliders.filter_map(|c| Some((c.first_hit(start, travel)?, c)));
+        let Some((hit, c)) = hits.min_by(|a, b| a.0.t.total_cmp(&b.0.t)) else { break };
+        start += travel * hit.t + hit.normal * hit.depth;
+        used += (1.0 - used) * hit.t;
+        carried = respond(carried * (1.0 - hit.t), hit.normal, 0.0, 0.0);
+        let rests = p.velocity.dot(hit.normal) >= 2.5 * gained.dot(hit.normal).min(0.0);
+        let (lag, bounce) = if rests { (Vec3::ZERO, 0.0) } else { (gained, c.bounce) };
+        let leaving = respond(p.velocity + lag * (used - 0.5), hit.normal, bounce, c.friction);
+        p.velocity = leaving - lag * (used - 0.5);
+        travel = (leaving + lag * (1.0 - used) * 0.5) * (1.0 - used) * seconds + carried;
+        bounces += 1;
+    }
+    if bounces > 0 {
+        p.position = start + if bounces == BOUNCES { Vec3::ZERO } else { travel };
+        p.drift = (p.position - before.position) / m.dt.max(1e-9) - p.velocity * scale;
+    }
+}

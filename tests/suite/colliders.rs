@@ -1,0 +1,119 @@
+//! Swept collisions.
+
+use motes::glam::{Quat, Vec3, vec3};
+use motes::{Camera, Effect};
+
+use crate::support::*;
+
+fn falling(collider: &str, emitter: &str) -> Effect {
+    ron(&format!(
+        r#"templates: [(life: 99, speed: 0, affectors: [Collide({collider})])],
+           emitters: [({emitter}, fields: ["g"])], fields: [(name: "g", force: Gravity())]"#
+    ))
+}
+
+#[test]
+fn a_bounce_keeps_its_share_of_the_speed_and_friction_takes_from_the_rest() {
+    let effect = ron("templates: [(speed: 5, affectors: [Collide(restitution: 0.5, friction: 0.25, radius: 0.2)])],
+                      emitters: [(emission: Burst(1), position: (0, 1, 0), aim: Along(direction: (3, -4, 0)))]");
+    on_both(&effect, 0.125, |run| {
+        // It lands after 0.2 s, and the surface changes its speed by 1.5 · 4.
+        let (p, leaving) = (run.at(4)[0], vec3(3.0 - 0.25 * 6.0, 2.0, 0.0));
+        assert_near3(p.velocity, leaving, 1e-5);
+        assert_near3(p.position, vec3(0.6, 0.2, 0.0) + leaving * 0.3, 1e-5);
+    });
+}
+
+#[test]
+fn the_height_of_a_bounce_does_not_depend_on_the_step() {
+    let effect = falling("restitution: 0.8", "emission: Burst(1), position: (0, 2, 0)");
+    for rate in [30, 240] {
+        on_both(&effect, 1.0 / rate as f32, |run| {
+            let heights = (rate..rate * 4 / 3).map(|frame| run.at(frame)[0].position.y);
+            assert_near(heights.fold(0.0, f32::max), 2.0 * 0.64, 0.005 * 1.28);
+        });
+    }
+}
+
+#[test]
+fn nothing_passes_through_a_thin_wall_or_out_of_a_hollow() {
+    type Holds = fn(Vec3) -> bool;
+    let cases: [(&str, Holds); 4] = [
+        ("shape: Box(size: (0.01, 999, 999)), position: (2, 0, 0)", |p| p.x < 1.9951),
+        ("shape: Box(size: (999, 0.01, 999)), position: (2, 0, 0), rotation: (0, 0, 90)", |p| {
+            p.x < 1.9951
+        }),
+        ("shape: Box(size: (1, 2, 3)), hollow: true", |p| {
+            (p.abs() / vec3(0.5, 1.0, 1.5)).max_element() < 1.001
+        }),
+        ("shape: Sphere(radius: 2), hollow: true, restitution: 1, friction: 0", |p| {
+            p.length() < 2.001
+        }),
+    ];
+    for (collider, holds) in cases {
+        on_both(
+            &falling(collider, "emission: Burst(500), speed: 100, angle: 180"),
+            1.0 / 30.0,
+            |run| {
+                (1..=20).for_each(|frame| {
+                    assert!(run.at(frame).iter().all(|p| holds(p.position)), "{collider}")
+                });
+            },
+        );
+    }
+}
+
+#[test]
+fn a_sphere_turns_particles_back_along_its_normal() {
+    let effect = ron("templates: [(speed: 100, affectors: [Collide(shape: Sphere(radius: 1), restitution: 1, friction: 0)])],
+                      emitters: [(emission: Burst(1), position: (0.6, -2.8, 0))]");
+    on_both(&effect, 0.1, |run| {
+        let leaving = Vec3::Y.reflect(vec3(0.6, -0.8, 0.0));
+        assert_near3(run.at(1)[0].position, vec3(0.6, -0.8, 0.0) + leaving * 8.0, 1e-4);
+    });
+}
+
+#[test]
+fn particles_come_to_rest_and_stay_there_or_slide_down_a_steep_slope() {
+    let rain = "emission: Burst(50), position: (0, 3, 0), shape: Box(size: (1, 1, 1))";
+    for collider in ["", "rotation: (0, 0, 15), friction: 0.5", "shape: Box(size: (9, 1, 9))"] {
+        on_both(&falling(collider, rain), 1.0 / 60.0, |run| {
+            let settled = run.at(300);
+            for frame in [301, 302, 900] {
+                run.at(frame)
+                    .iter()
+                    .zip(&settled)
+                    .for_each(|(a, b)| assert_near3(a.position, b.position, 1e-4));
+            }
+        });
+    }
+    on_both(
+        &falling("rotation: (0, 0, 30), friction: 0.2", "emission: Burst(1)"),
+        1.0 / 64.0,
+        |run| {
+            let (sine, cosine) = 30f32.to_radians().sin_cos();
+            let downhill = Quat::from_rotation_z(30f32.to_radians()) * Vec3::NEG_X;
+            assert_near3(run.at(64)[0].velocity, downhill * 9.81 * (sine - 0.2 * cosine), 1e-3);
+        },
+    );
+}
+
+#[test]
+fn no_frame_shows_a_particle_in_the_ground() {
+    let mut effect = falling(
+        "restitution: 0.9",
+        "emission: Rate(300), position: (0, 1, 0), speed: (min: -20, max: 0)",
+    );
+    effect.stepping = motes::effect::Stepping::Fixed(1.0 / 30.0);
+    let camera = Camera::look_at(Vec3::Z * 9.0, Vec3::ZERO, [1, 1]);
+    on_both(&effect, 0.007, |run| {
+        call!(run, set_interpolation(true));
+        for frame in 1..60 {
+            let quads = run.play_to(frame).quads(&camera);
+            assert!(
+                !quads.is_empty()
+                    && quads.iter().all(|quad| quad.corners.iter().sum::<Vec3>().y > -1e-4)
+            );
+        }
+    });
+}
