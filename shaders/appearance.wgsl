@@ -19,22 +19,25 @@ fn fade(p: ptr<function, Particle>, m: Moment, rate: vec4f, late_rate: vec4f, la
     (*p).colour = saturate((*p).colour + select(late_rate, rate, life_left(*p) > late) * m.dt);
 }
 
-fn birth_size(p: ptr<function, Particle>, size: vec2f) {
+fn birth_size(p: ptr<function, Particle>, size: vec3f) {
     (*p).size = size;
 }
 
 fn resize(p: ptr<function, Particle>, factor: f32) {
-    (*p).size = vec2f(lone((*p).size.x * factor), lone((*p).size.y * factor));
+    (*p).size = lone3((*p).size * factor);
 }
 
-fn grow(p: ptr<function, Particle>, m: Moment, rate: vec2f, strength: f32, to_zero: bool) {
-    let dt = lone(strength * m.dt);
-    let size = vec2f(mad(rate.x, dt, (*p).size.x), mad(rate.y, dt, (*p).size.y));
-    (*p).size = select(select((*p).size, vec2f(0.0), to_zero), size, size > vec2f(0.0));
+fn grow(p: ptr<function, Particle>, m: Moment, rate: vec3f, strength: f32, to_zero: bool) {
+    let size = mad3(rate, lone(strength * m.dt), (*p).size);
+    (*p).size = select(select((*p).size, vec3f(0.0), to_zero), size, size > vec3f(0.0));
 }
 
-fn size_factor(p: ptr<function, Particle>, factor: vec2f, first: bool) {
-    (*p).size_factor = select((*p).size_factor, vec2f(1.0), first) * factor;
+fn size_factor(p: ptr<function, Particle>, factor: vec3f, first: bool) {
+    (*p).size_factor = select((*p).size_factor, vec3f(1.0), first) * factor;
+}
+
+fn recede(p: ptr<function, Particle>, pose: Frame, falloffs: vec3f, first: bool) {
+    size_factor(p, vec3f(falloff(pose, falloffs.x), falloff(pose, falloffs.y), falloff(pose, falloffs.z)), first);
 }
 
 fn spin_offset(p: ptr<function, Particle>, angle: f32, first: bool) {
@@ -76,4 +79,20 @@ fn show_frame(p: ptr<function, Particle>, frame: f32) {
     (*p).cell = u32(within);
     (*p).next_cell = (*p).cell + 1u;
     (*p).blend = fract(within);
+}
+
+// `book` holds the first cell, how many there are, and ticks per second or else per life.
+fn tick(p: ptr<function, Particle>, m: Moment, pose: Frame, book: vec4f) {
+    let own = mad(m.life, book.w, 1.0 / 1024.0) >= f32((*p).ticks + 1u);
+    (*p).ticks += u32(select(own, ticks(pose, this_round.index + 1u, book.z), book.z != 0.0));
+}
+
+fn animate(p: ptr<function, Particle>, book: vec4f, cycle: u32, random_start: bool, draw: u32) {
+    let count = u32(book.y);
+    let drawn = child_key(child_key((*p).key, draw), select(0u, (*p).ticks, cycle == CYCLE_RANDOM)) % count;
+    let start = select(0u, drawn, random_start || (cycle == CYCLE_RANDOM && (*p).ticks != 0u));
+    let lap = select(count, max(2u * count - 2u, 1u), cycle == CYCLE_BOUNCE);
+    let along = (start + select((*p).ticks, 0u, cycle == CYCLE_RANDOM)) % lap;
+    (*p).cell = u32(book.x) + select(along, lap - along, along >= count);
+    (*p).next_cell = (*p).cell;
 }

@@ -46,7 +46,7 @@ fn overlaps(c: Collider, q: vec3f, half: vec3f, sized: bool) -> bool {
 // Particle Universe's response, which has no point of contact.
 fn rebound(p: ptr<function, Particle>, m: Moment, c: Collider, sized: bool, response: u32, draw: u32) {
     let ahead = lone3((*p).velocity * lone(velocity_scale() * m.dt));
-    let half = select(vec3f(0.0), abs((*p).size.xyx) * 0.5, sized);
+    let half = select(vec3f(0.0), abs((*p).size) * 0.5, sized);
     var q = lone3((*p).position - c.centre);
     if overlaps(c, q, half, sized) {
         (*p).position -= ahead;
@@ -56,12 +56,15 @@ fn rebound(p: ptr<function, Particle>, m: Moment, c: Collider, sized: bool, resp
             return;
         }
     }
-    (*p).spin_speed *= select(1.0, -1.0, random(m.key, draw) < 0.5) * (1.0 - c.friction);
+    let kept = select(1.0, -1.0, random(m.key, draw) < 0.5) * (1.0 - c.friction);
+    (*p).spin_speed *= kept;
+    (*p).tumble.w *= kept;
     var normal = select(unit(q), c.size, c.body == BODY_PLANE);
     if c.body == BODY_BOX {
         normal = least_axis(lone3(c.size - abs(q)));
     }
     let v = (*p).velocity;
+    strike(p, (*p).position, select(normal, -normal, dot3(v, normal) > 0.0));
     if response == RESPONSE_BOUNCE {
         (*p).velocity = c.bounce * (v - normal * (2.0 * dot(v, normal)));
     } else if response == RESPONSE_FLOW {
@@ -142,8 +145,9 @@ fn respond(v: vec3f, normal: vec3f, bounce: f32, friction: f32) -> vec3f {
 
 const BOUNCES = 4u;
 
-// Takes a particle that has just moved from `before` along that way again, against `count` colliders.
-fn sweep(p: ptr<function, Particle>, m: Moment, pose: Frame, before: Particle, at: u32, count: u32) {
+// Takes a particle that has just moved from `before` along that way again, against those of
+// `count` colliders that are `felt`.
+fn sweep(p: ptr<function, Particle>, m: Moment, pose: Frame, before: Particle, at: u32, count: u32, felt: vec2u) {
     let seconds = m.dt * velocity_scale();
     let gained = (*p).velocity - before.velocity;
     var start = before.position;
@@ -156,7 +160,7 @@ fn sweep(p: ptr<function, Particle>, m: Moment, pose: Frame, before: Particle, a
         var struck = at;
         for (var row = at; row < at + count * 4u; row += 4u) {
             let candidate = first_hit(collider_at(pose, row), start, travel);
-            if candidate.t < hit.t {
+            if candidate.t < hit.t && is_set(felt, (row - at) / 4u) {
                 hit = candidate;
                 struck = row;
             }
@@ -170,6 +174,11 @@ fn sweep(p: ptr<function, Particle>, m: Moment, pose: Frame, before: Particle, a
         carried = respond(carried * (1.0 - hit.t), hit.normal, 0.0, 0.0);
         // What has only a step or two of falling behind it comes to rest, and does not jitter.
         let rests = dot((*p).velocity, hit.normal) >= 2.5 * min(dot(gained, hit.normal), 0.0);
+        if !rests || !has(before, TOUCHING) {
+            strike(p, start - hit.normal * c.radius, hit.normal);
+        }
+        (*p).flags |= TOUCHING;
+        (*p).tumble.w *= saturate(1.0 - c.friction);
         // The velocity is that of the step's middle. Bouncing that of the very moment makes the
         // height of a bounce independent of the step's length.
         let lag = select(gained, vec3f(0.0), rests);

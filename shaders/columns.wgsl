@@ -25,17 +25,65 @@ fn address(slot: u32, column: u32) -> u32 {
     return (slot / PAGE * COLUMNS + column) * PAGE + slot % PAGE;
 }
 
-fn load_column(slot: u32, column: u32) -> vec4f {
+fn load_words(slot: u32, column: u32) -> vec4u {
     if column == NONE {
-        return vec4f(0.0);
+        return vec4u(0u);
     }
-    return bitcast<vec4f>(columns[address(slot, column)]);
+    return columns[address(slot, column)];
+}
+
+fn store_words(slot: u32, column: u32, words: vec4u) {
+    if column != NONE {
+        columns[address(slot, column)] = words;
+    }
+}
+
+fn load_column(slot: u32, column: u32) -> vec4f {
+    return bitcast<vec4f>(load_words(slot, column));
 }
 
 fn store_column(slot: u32, column: u32, value: vec4f) {
-    if column != NONE {
-        columns[address(slot, column)] = bitcast<vec4u>(value);
-    }
+    store_words(slot, column, bitcast<vec4u>(value));
+}
+
+// What only triggers, carriers, meshes and the like need.
+fn load_extras(p: ptr<function, Particle>, slot: u32) {
+    let finish = select(load_column(slot, FINISH), vec4f(1.0, 1.0, 1.0, 0.0), FINISH == NONE);
+    let cell = load_words(slot, CELL);
+    let link = load_words(slot, LINK);
+    let state = load_words(slot, STATE);
+    let normal = load_column(slot, NORMAL);
+    (*p).size_factor = finish.xyz;
+    (*p).spin_offset = finish.w;
+    (*p).cell = cell.x;
+    (*p).next_cell = cell.y;
+    (*p).blend = bitcast<f32>(cell.z);
+    (*p).ticks = cell.w;
+    (*p).orientation = select(load_column(slot, ORIENTATION), UNTURNED, ORIENTATION == NONE);
+    (*p).tumble = load_column(slot, TUMBLE);
+    (*p).parent_owner = link.x;
+    (*p).parent_slot = link.y;
+    (*p).parent_key = link.z;
+    (*p).anchor = load_column(slot, ANCHOR).xyz;
+    (*p).base = load_column(slot, BASE).xyz;
+    (*p).flags = state.x;
+    (*p).fired = state.y;
+    (*p).contact = load_column(slot, CONTACT).xyz;
+    (*p).normal = normal.xyz;
+    (*p).last_speed = normal.w;
+}
+
+fn store_extras(slot: u32, p: Particle) {
+    store_column(slot, DEPTH, vec4f(p.size.z));
+    store_column(slot, FINISH, vec4f(p.size_factor, p.spin_offset));
+    store_words(slot, CELL, vec4u(p.cell, p.next_cell, bitcast<u32>(p.blend), p.ticks));
+    store_column(slot, ORIENTATION, p.orientation);
+    store_column(slot, TUMBLE, p.tumble);
+    store_column(slot, ANCHOR, vec4f(p.anchor, 0.0));
+    store_column(slot, BASE, vec4f(p.base, 0.0));
+    store_words(slot, STATE, vec4u(p.flags, p.fired, 0u, 0u));
+    store_column(slot, CONTACT, vec4f(p.contact, 0.0));
+    store_column(slot, NORMAL, vec4f(p.normal, p.last_speed));
 }
 
 fn load_particle(slot: u32) -> Particle {
@@ -56,23 +104,23 @@ fn load_particle(slot: u32) -> Particle {
     p.rank = identity.w;
     p.colour = load_column(slot, COLOUR);
     p.birth_colour = load_column(slot, BIRTH_COLOUR);
-    p.size = shape.xy;
+    p.size = vec3f(shape.xy, select(load_column(slot, DEPTH).x, shape.x, DEPTH == NONE));
     p.spin = shape.z;
     p.spin_speed = shape.w;
-    p.size_factor = vec2f(1.0);
     p.heading = load_column(slot, HEADING).xyz;
     p.mass = load_column(slot, HEADING).w;
     p.drift = load_column(slot, DRIFT).xyz;
     p.shake = load_column(slot, SHAKE).xyz;
     p.course = load_column(slot, COURSE).xyz;
     p.pace = load_column(slot, COURSE).w;
+    load_extras(&p, slot);
     return p;
 }
 
 fn load_nudge(p: ptr<function, Particle>, slot: u32, frame: Frame) {
     // The rows of a newborn that has had no step are another particle's.
     let stepped = (*p).unmoved == 0u || ORDER != ORDER_EMIT_LAST;
-    if  frame.nudged != 0u && pool.channels != 0u && stepped {
+    if frame.nudged != 0u && pool.channels != 0u && stepped {
         (*p).nudged_drift = nudges[slot * 2u].xyz;
         (*p).nudged_shake = nudges[slot * 2u + 1u].xyz;
     }
@@ -87,10 +135,11 @@ fn store_state(slot: u32, p: Particle) {
     columns[address(slot, POSITION)] = flagged(p.position, p.timer, p.fresh);
     columns[address(slot, VELOCITY)] = flagged(p.velocity, p.lifetime, p.unmoved);
     store_column(slot, COLOUR, p.colour);
-    store_column(slot, SHAPE, vec4f(p.size, p.spin, p.spin_speed));
+    store_column(slot, SHAPE, vec4f(p.size.xy, p.spin, p.spin_speed));
     store_column(slot, DRIFT, vec4f(p.drift, 0.0));
     store_column(slot, SHAKE, vec4f(p.shake, 0.0));
     store_column(slot, COURSE, vec4f(p.course, p.pace));
+    store_extras(slot, p);
 }
 
 fn store_newborn(slot: u32, p: Particle) {
@@ -98,6 +147,7 @@ fn store_newborn(slot: u32, p: Particle) {
     columns[address(slot, IDENTITY)] = vec4u(p.emitter, p.number, p.key, p.rank);
     store_column(slot, BIRTH_COLOUR, p.birth_colour);
     store_column(slot, HEADING, vec4f(p.heading, p.mass));
+    store_words(slot, LINK, vec4u(p.parent_owner, p.parent_slot, p.parent_key, 0u));
 }
 
 // One thread's share of a page in use.
@@ -108,7 +158,8 @@ struct Stripe {
     base: u32,
     first: u32,
     instance: u32,
-    // All clear for a thread that is left over.
+    // False and all clear for a thread that is left over.
+    listed: bool,
     alive: vec2u,
 }
 
@@ -118,10 +169,27 @@ fn stripe_of(group: vec3u, lane: u32) -> Stripe {
     let entry = in_use[pool.first_page + min(listed, pool.pages_in_use - 1u)];
     let page = pool.first_page + entry.x;
     let alive = select(vec2u(0u), alive_mask(page), listed < pool.pages_in_use);
-    return Stripe(page, entry.x * PAGE, thread % STRIPES, entry.y, alive);
+    return Stripe(page, entry.x * PAGE, thread % STRIPES, entry.y, listed < pool.pages_in_use, alive);
 }
 
-// The first page of the instance that has `page`. Ranks count from there.
+// The frame of a stripe's unit in this round.
+fn frame_for(stripe: Stripe) -> Frame {
+    if GOVERNED {
+        return stepping_frame(pages[stripe.page].owner, pool.regime);
+    }
+    return frames[stripe.instance];
+}
+
+// The frame of a page's unit after the update.
+fn shown_frame(page: u32, instance: u32) -> Frame {
+    var frame = frames[instance];
+    if GOVERNED {
+        frame = frame_of(frame, owners[pages[page].owner].state, pool.regime, max(frame.due, 1u) - 1u, frame.rewind);
+    }
+    return frame;
+}
+
+// The first page of the unit that has `page`. Ranks count from there.
 fn owner_page(page: u32) -> u32 {
     return pool.first_page + owners[pages[page].owner].first_page;
 }

@@ -7,9 +7,10 @@ fn whole_particle(slot: u32, frame: Frame, steps: u32, rewind: f32) -> Particle 
     var p = load_particle(slot);
     load_nudge(&p, slot, frame);
     p.remnant = u32(LINGERS && is_set(remnant_mask(pool.first_page + slot / PAGE), slot % PAGE));
-    derived_birth(&p, Moment(0.0, 0.0, 0.0, 0.0, p.key, p.key));
+    let post = post_of(frame, 0u, slot);
+    derived_birth(&p, Moment(0.0, 0.0, 0.0, 0.0, p.key, p.key), post);
     let age = max(age_of(p) - rewind, 0.0);
     let time = time_after(frame, steps) - rewind;
-    derived_step(&p, moment_of(p, age, time, curve_lag(frame.length) + rewind, p.key));
+    derived_step(&p, moment_of(p, age, time, curve_lag(frame.length) + rewind, p.key), post);
     return p;
 }

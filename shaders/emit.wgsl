@@ -3,7 +3,7 @@
 // The source of an owner's `birth`-th birth in this step: the last one that starts at or before it.
 fn find_source(owner: Owner, birth: u32) -> u32 {
     var found = owner.first_source;
-    for (var span = pool.emitters + owner.carriers; span > 1u; span -= span / 2u) {
+    for (var span = pool.emitters + pool.inlets + owner.carriers; span > 1u; span -= span / 2u) {
         let middle = found + span / 2u;
         found = select(found, middle, sources[middle].first_birth <= birth);
     }
@@ -26,10 +26,16 @@ fn birth_frame(instance: Frame, moment: f32) -> Frame {
         frame.scale = vec3f(1.0);
     }
     if SPACE == SPACE_LOCAL {
-        frame.rotation = vec4f(0.0, 0.0, 0.0, 1.0);
+        frame.rotation = UNTURNED;
         frame.translation = vec3f(0.0);
     }
     return frame;
+}
+
+fn adopt(p: ptr<function, Particle>, owner: u32, slot: u32, key: u32) {
+    (*p).parent_owner = owner;
+    (*p).parent_slot = slot;
+    (*p).parent_key = key;
 }
 
 @compute @workgroup_size(64)
@@ -39,55 +45,84 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         return;
     }
     let slot = free_slots[pool.first_page * PAGE + index];
-    let owner = owners[pages[pool.first_page + slot / PAGE].owner];
+    let unit_row = pages[pool.first_page + slot / PAGE].owner;
+    let owner = owners[unit_row];
     let birth = index - owner.first_birth;
     let row = find_source(owner, birth);
     let source = sources[row];
     let nth = birth - source.first_birth;
-    let instance = frames[owner.instance];
+    var instance = frames[owner.instance];
+    var seed = owner.seed;
+    if GOVERNED {
+        instance = stepping_frame(unit_row, pool.regime);
+        seed = seed_of(unit_row, pool.regime);
+    }
     // Only timed births come before the end of the step.
     let moment = select(instance.length, birth_moment(source, nth), ORDER == ORDER_TIMED);
     let age = max(lone(instance.length - moment), 0.0);
-    let frame = birth_frame(instance, moment);
+    var frame = birth_frame(instance, moment);
 
     var p = Particle();
     p.emitter = source.emitter;
     p.number = source.first_number + nth;
-    p.key = child_key(child_key(owner.seed, p.emitter), p.number);
-    p.serial = source.made - source.births + nth;
+    p.key = child_key(child_key(seed, p.emitter), p.number);
+    p.serial = source.first_serial + nth;
+    p.run = source.run;
     p.rank = owner.live + birth;
     p.fresh = u32(ORDER != ORDER_EMIT_LAST);
     p.unmoved = 1u;
+    p.size_factor = vec3f(1.0);
+    p.orientation = UNTURNED;
 
-    let carried = HAS_CARRIERS && row >= owner.first_source + pool.emitters;
-    var anchor = frame.translation;
+    // The emitter stands at `p.anchor`, if not where its unit is.
+    var anchored = HAS_CARRIERS && row >= owner.first_source + pool.emitters + pool.inlets;
     var anchor_velocity = vec3f(0.0);
-    if carried {
+    if anchored {
         let carrier = load_particle(owner.first_page * PAGE + source.slot);
         anchor_velocity = travel_of(carrier);
-        anchor = carrier.position + anchor_velocity * select(0.0, moment, ORDER == ORDER_TIMED);
-        p.heading = point_to_local(frame, anchor);
+        p.anchor = carrier.position + anchor_velocity * select(0.0, moment, ORDER == ORDER_TIMED);
+        adopt(&p, unit_row, source.slot, carrier.key);
     }
+    let spawned = HAS_INLETS && source.per_event != 0u;
+    var event = Event();
+    if spawned {
+        event = as_received(events[source.mailbox + nth / source.per_event], instance);
+        anchored = takes(source.inherits, AT_EVENT);
+        anchor_velocity = event.velocity;
+        p.anchor = event.position;
+        adopt(&p, select(source.owner, 0u, event.emitter == NONE), event.slot, event.key);
+        if takes(source.inherits, INHERITED_NORMAL) && any(event.normal != vec3f(0.0)) {
+            frame.rotation = arc(UP, event.normal, vec3f(1.0, 0.0, 0.0));
+        }
+    }
+    let anchor = select(frame.translation, p.anchor, anchored);
+    p.heading = select(vec3f(0.0), point_to_local(frame, anchor), anchored);
     // No carrier has row 0, so that marks a source of ordinary particles.
     if HAS_CARRIERS && source.first_carrier != 0u {
         sources[source.first_carrier + nth].slot = slot - owner.first_page * PAGE;
     }
     let time = lone(time_after(frame, this_round.index + 1u) - age);
-    stored_birth(&p, Moment(0.0, time, 0.0, 0.0, p.key, p.key));
+    stored_birth(&p, Moment(0.0, time, 0.0, 0.0, p.key, p.key), post_of(frame, unit_row, slot));
 
-    if !carried && SPACE != SPACE_LOCAL {
-        anchor_velocity = velocity_of(frame, p.position);
+    if !anchored {
+        anchor_velocity = select(velocity_of(frame, p.position), vec3f(0.0), SPACE == SPACE_LOCAL);
     }
+    let speed = dot(p.velocity, p.heading);
     p.heading = rotate(frame.rotation, p.heading);
     p.velocity = rotate(frame.rotation, p.velocity);
     if p.inherits != 0.0 {
         p.velocity += anchor_velocity * p.inherits;
     }
     p.position = anchor + vector_to_world(frame, p.position);
+    p.base = anchor + vector_to_world(frame, p.base);
     p.timer = select(p.lifetime, age, ORDER == ORDER_TIMED);
+    if spawned && event.emitter != NONE {
+        bequeath(&p, event, source.inherits, frame.rotation, speed);
+    }
     if ORDER != ORDER_TIMED {
-        // A step's batch is strung out along its paths, so that it does not clump.
-        p.position += p.velocity * (velocity_scale() * frame.length * f32(nth) / f32(source.intended));
+        // A batch is strung out along its paths, so that it does not clump.
+        let batch = select(source.intended, source.per_event, spawned);
+        p.position += p.velocity * (velocity_scale() * frame.length * f32(nth % batch) / f32(batch));
     }
     if COURSE != NONE {
         let heading = select(p.heading, vector_to_world(instance, p.heading), SPACE == SPACE_LOCAL);

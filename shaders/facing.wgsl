@@ -52,6 +52,10 @@ fn facing_axes(p: Particle, frame: Frame) -> mat2x3f {
         case FACING_LEAF: { return mat2x3f(level(circle(random(p.key, YAW))), UP); }
         case FACING_ALONG_DIRECTION: { return mat2x3f(unit(cross(gaze, o.direction)), o.direction); }
         case FACING_ALONG_VELOCITY: { return mat2x3f(unit(cross(gaze, heading)), heading); }
+        case FACING_ALONG_ORIENTATION: {
+            let up = unit(p.orientation.xyz);
+            return mat2x3f(unit(cross(gaze, up)), up);
+        }
         case FACING_ACROSS_DIRECTION: {
             let right = cross(o.common_up, o.direction);
             return mat2x3f(right, cross(o.direction, right));

@@ -47,6 +47,7 @@ fn launch(p: ptr<function, Particle>, speed: f32, life: f32) {
 fn swivel(p: ptr<function, Particle>, centre: vec3f, angles: vec3f) {
     let turn = euler(angles);
     (*p).position = centre + rotate(turn, (*p).position - centre);
+    (*p).base = centre + rotate(turn, (*p).base - centre);
     (*p).heading = rotate(turn, (*p).heading);
     (*p).velocity = rotate(turn, (*p).velocity);
 }

@@ -12,11 +12,15 @@ struct Arguments {
 @group(0) @binding(11) var<storage, read_write> arguments: array<Arguments>;
 
 // With one thread for each page: hands its free slots to the planned births, lowest slot first,
-// and lists the page if it then holds any particle.
+// and lists the page if it then holds any particle. Marks are wiped.
 @compute @workgroup_size(64)
 fn list(@builtin(global_invocation_id) thread: vec3u) {
     let page = thread.x;
     if page >= this_round.pages {
+        if page < this_round.scanned {
+            atomicStore(&pages[page].alive[0], 0u);
+            atomicStore(&pages[page].alive[1], 0u);
+        }
         return;
     }
     let owner = owners[pages[page].owner];
@@ -36,6 +40,7 @@ fn list(@builtin(global_invocation_id) thread: vec3u) {
         }
         atomicStore(&pages[page].alive[word], alive);
         atomicStore(&pages[page].gaps[word], 0u);
+        atomicStore(&pages[page].marked[word], 0u);
         used |= alive;
     }
     if used != 0u {

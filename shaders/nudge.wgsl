@@ -6,9 +6,11 @@
 var<private> COLUMNS: u32;
 var<private> SPACE: u32;
 var<private> ORDER: u32;
+var<private> GOVERNED: bool;
 
 fn nudge_particle(slot: u32, frame: Frame) {
     var p = load_particle(slot);
+    p.flags = load_words(slot, pool.state_column).x;
     // What is stored for a newborn's slot is another particle's.
     let newborn = p.fresh != 0u || (p.unmoved != 0u && ORDER != ORDER_TIMED);
     if !newborn && (frame.nudged > 1u || this_round.index > 0u) {
@@ -33,8 +35,9 @@ fn nudge(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     COLUMNS = pool.columns;
     SPACE = pool.space;
     ORDER = pool.order;
+    GOVERNED = pool.regime.governed != 0u;
     let stripe = stripe_of(group, lane);
-    let frame = frames[stripe.instance];
+    let frame = frame_for(stripe);
     if this_round.index >= frame.due || frame.nudged == 0u {
         return;
     }

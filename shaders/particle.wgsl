@@ -9,14 +9,11 @@ struct Particle {
     lifetime: f32,
     colour: vec4f,
     birth_colour: vec4f,
-    size: vec2f,
+    size: vec3f,
     spin: f32,
-    spin_speed: f32,
     // It is shown with its size times the one, and its spin plus the other.
-    size_factor: vec2f,
+    size_factor: vec3f,
     spin_offset: f32,
-    // The share of its emitter's velocity that it is born with.
-    inherits: f32,
     // The unit direction that it was launched in.
     heading: vec3f,
     cell: u32,
@@ -35,6 +32,21 @@ struct Particle {
     // The unit direction in which it last moved through the world, and its speed there.
     course: vec3f,
     pace: f32,
+    orientation: vec4f,
+    // A unit axis, and radians per second.
+    tumble: vec4f,
+    // Where it last saw its parent. That has this key, owner and slot among the owner's.
+    anchor: vec3f,
+    parent_key: u32,
+    // Where it was born, or the point of the line that it was born beside.
+    base: vec3f,
+    parent_owner: u32,
+    // Where it struck something in this step, and that surface's normal.
+    contact: vec3f,
+    parent_slot: u32,
+    normal: vec3f,
+    // As this step began.
+    last_speed: f32,
     key: u32,
     // Older particles alive in its instance. Kept only where the order is needed.
     rank: u32,
@@ -49,6 +61,59 @@ struct Particle {
     mass: f32,
     // Births from its source before it, since that last started. Known only at birth.
     serial: u32,
+    // So are the key of its source's walk, and the share of its emitter's velocity that it takes.
+    run: u32,
+    inherits: f32,
+    spin_speed: f32,
+    // Of its animation so far.
+    ticks: u32,
+    flags: u32,
+    // A bit for each trigger that has fired for it.
+    fired: u32,
+    padding: vec2u,
+}
+
+// Flags. The first four say what happened in this step, and the others last.
+const BORN = 1u;
+const DIED = 2u;
+const COLLIDED = 4u;
+const TOUCHING = 8u;
+const FROZEN = 16u;
+const DOOMED = 32u;
+
+// Where a stage acts from.
+struct Post {
+    // The unit as the step ends. A carried or attached affector has a translation of its own.
+    pose: Frame,
+    owner: u32,
+    // The particle's, in its pool.
+    slot: u32,
+    // The carrier's, or 1.
+    mass: f32,
+    // Falls from 1 to 0 over the range of an attached affector.
+    nearness: f32,
+}
+
+fn post_of(pose: Frame, owner: u32, slot: u32) -> Post {
+    return Post(pose, owner, slot, 1.0, 1.0);
+}
+
+fn has(p: Particle, flags: u32) -> bool {
+    return (p.flags & flags) != 0u;
+}
+
+// Notes the first collision of a step.
+fn strike(p: ptr<function, Particle>, contact: vec3f, normal: vec3f) {
+    if !has(*p, COLLIDED) {
+        (*p).contact = contact;
+        (*p).normal = normal;
+        (*p).flags |= COLLIDED;
+    }
+}
+
+// For its draws in the step that follows `steps` of this update.
+fn step_key(p: Particle, frame: Frame, steps: u32) -> u32 {
+    return child_key(p.key, ~(frame.taken + steps));
 }
 
 fn age_of(p: Particle) -> f32 {
@@ -76,11 +141,11 @@ fn is_midstep(p: Particle) -> bool {
 }
 
 fn stays_put(p: Particle) -> bool {
-    return ORDER == ORDER_EMIT_FIRST && p.fresh != 0u;
+    return (ORDER == ORDER_EMIT_FIRST && p.fresh != 0u) || has(p, FROZEN);
 }
 
 fn expires(p: Particle, frame: Frame) -> bool {
-    return select(life_left(p) < frame.length, life_left(p) <= 0.0, is_midstep(p));
+    return select(life_left(p) < frame.length, life_left(p) <= 0.0, is_midstep(p)) || has(p, DOOMED);
 }
 
 fn coming_timer(p: Particle, frame: Frame) -> f32 {
@@ -93,8 +158,7 @@ fn coming_moment(p: Particle, frame: Frame, steps: u32) -> Moment {
     var aged = p;
     aged.timer = coming_timer(p, frame);
     let dt = select(frame.length, p.timer, is_midstep(p));
-    let key = child_key(p.key, ~(frame.taken + steps));
-    return moment_of(aged, dt, time_after(frame, steps + 1u), curve_lag(frame.length), key);
+    return moment_of(aged, dt, time_after(frame, steps + 1u), curve_lag(frame.length), step_key(p, frame, steps));
 }
 
 // Multiplies how far a velocity takes a particle.
@@ -104,7 +168,7 @@ fn velocity_scale() -> f32 {
 
 // Its whole velocity in the last step.
 fn travel_of(p: Particle) -> vec3f {
-    return lone3(mad3(p.velocity, velocity_scale(), p.drift) + p.nudged_drift);
+    return select(lone3(mad3(p.velocity, velocity_scale(), p.drift) + p.nudged_drift), vec3f(0.0), has(p, FROZEN));
 }
 
 // At rest it keeps the course that it had, so that its quad does not snap round.

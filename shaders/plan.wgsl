@@ -1,17 +1,7 @@
 // Decides this step's births, with one thread for each owner. Twin: src/cpu/plan.rs.
 
-@group(0) @binding(7) var<storage, read_write> pools: array<Pool>;
-@group(0) @binding(8) var<storage, read_write> counters: array<Counters>;
-@group(0) @binding(9) var<storage> schedules: array<Schedule>;
-@group(0) @binding(10) var<storage> constants: array<vec4f>;
-
-var<private> pool: Pool;
-// Live carriers of each emitter.
+// Live carriers of each hold.
 var<private> carried: array<u32, MAX_EMITTERS>;
-
-fn constant(at: u32) -> vec4f {
-    return constants[pool.first_constant + at];
-}
 
 // part / whole for a smaller part, correctly rounded as a CPU does it, by long division.
 fn quotient(part: u32, whole: u32) -> f32 {
@@ -32,136 +22,201 @@ fn quotient(part: u32, whole: u32) -> f32 {
     return ldexp(f32(bits / 2u + u32(round_up)), exponent);
 }
 
-fn start_emitters(owner: Owner) {
+fn start_emitters(owner: u32, time: f32) {
     for (var emitter = 0u; emitter < pool.emitters; emitter++) {
         let schedule = schedules[pool.first_schedule + emitter];
-        let key = child_key(owner.seed, emitter);
-        sources[owner.first_source + emitter] = start_source(schedule, emitter, key, 0.0);
+        let key = child_key(seed_of(owner, pool.regime), emitter);
+        sources[owners[owner].first_source + emitter] = start_source(schedule, emitter, key, time);
     }
 }
 
-// At the start of a lap. The carry is kept, so that a steady rate has no seam.
-fn restart_emitters(owner: Owner, number: u32) {
+// At the start of a lap, or as triggers have ordered. The carry is kept, so that a steady rate has
+// no seam.
+fn switch_emitters(owner: u32, step: Moment, lap: bool) {
     for (var emitter = 0u; emitter < pool.emitters; emitter++) {
-        var source = sources[owner.first_source + emitter];
-        let m = Moment(0.0, 0.0, 0.0, 0.0, child_key(source.key, ~number), source.key);
-        wind_up(&source, schedules[pool.first_schedule + emitter], m);
-        sources[owner.first_source + emitter] = source;
+        var source = sources[owners[owner].first_source + emitter];
+        let schedule = schedules[pool.first_schedule + emitter];
+        let m = Moment(0.0, select(step.time, 0.0, lap), 0.0, 0.0, child_key(source.key, ~step.key), source.key);
+        if lap {
+            wind_up(&source, schedule, m);
+        } else if is_set(owners[owner].state.switched, emitter) {
+            switch_source(&source, schedule, m, u32(is_set(owners[owner].state.switched_on, emitter)));
+        }
+        sources[owners[owner].first_source + emitter] = source;
     }
+    owners[owner].state.switched = vec2u(0u);
 }
 
-// Drops the sources whose carriers have died, and returns how many are left.
-fn retire_carriers(owner: Owner) -> u32 {
-    let first = owner.first_source + pool.emitters;
+// Drops the sources whose carriers have died.
+fn retire_carriers(owner: u32) {
+    let first = first_carrier(owner);
     var kept = 0u;
-    for (var row = first; row < first + owner.carriers; row++) {
+    for (var row = first; row < first + owners[owner].carriers; row++) {
         let source = sources[row];
-        let page = pool.first_page + owner.first_page + source.slot / PAGE;
+        let page = pool.first_page + owners[owner].first_page + source.slot / PAGE;
         if is_set(alive_mask(page) & ~remnant_mask(page), source.slot % PAGE) {
             sources[first + kept] = source;
-            carried[source.emitter]++;
+            carried[source.hold]++;
             kept++;
         }
     }
-    return kept;
+    owners[owner].carriers = kept;
 }
 
-// Leaves each source's request in its `births`, and returns their sum.
-fn gather_requests(owner: Owner, frame: Frame, step: Moment) -> u32 {
-    let on_carriers = select(step.dt, 0.0, frame.retired != 0u);
-    // A timeline that does not loop ends the instance's own emitters.
-    let left = lone(frame.period - seconds_after(frame, this_round.index));
-    let own = select(min(on_carriers, left), on_carriers, frame.phase_step != 0u);
+// What triggers have asked for counts only if its emitter is on. Returns the sum.
+fn admit_spawns(owner: u32, frame: Frame, number: u32) -> u32 {
+    let first = owners[owner].first_source;
     var total = 0u;
-    for (var index = 0u; index < pool.emitters + owner.carriers; index++) {
-        var source = sources[owner.first_source + index];
-        let schedule = schedules[pool.first_schedule + source.emitter];
-        let is_copy = index >= pool.emitters;
-        if is_copy || schedule.emitted == 0u {
-            source.speed = select(frame.speed, source.speed, is_copy);
-            source.births = request(&source, schedule, step, select(own, on_carriers, is_copy));
-            sources[owner.first_source + index] = source;
-            total = min(total + source.births, 1u << 30u);
+    for (var row = first + pool.emitters; row < first_carrier(owner); row++) {
+        // In the first step, the rows are another instance's.
+        if number == 0u || frame.retired != 0u || sources[first + sources[row].emitter].on == 0u {
+            sources[row] = Source();
         }
+        total = min(total + sources[row].births, 1u << 30u);
     }
     return total;
 }
 
-// Cuts the requests to what the quotas allow, numbers the births, and starts new carriers.
-fn grant(owner: ptr<function, Owner>, index: u32, asked: u32, time: f32) {
-    let first = (*owner).first_source;
-    let rows = pool.emitters + (*owner).carriers;
-    var room = (*owner).quota - min((*owner).live - (*owner).carriers, (*owner).quota);
+// Leaves each emitter's request in its `births`, and returns their sum with `spawned`.
+fn gather_requests(owner: u32, frame: Frame, step: Moment, spawned: u32) -> u32 {
+    let on_carriers = select(step.dt, 0.0, frame.retired != 0u);
+    // A timeline that does not loop ends the instance's own emitters.
+    let left = lone(frame.period - seconds_after(frame, this_round.index));
+    let own = select(min(on_carriers, left), on_carriers, frame.phase_step != 0u || pool.regime.carried != 0u);
+    var total = spawned;
+    var wipes = 0u;
+    for (var index = 0u; index < pool.emitters + owners[owner].carriers; index++) {
+        let is_copy = index >= pool.emitters;
+        let row = owners[owner].first_source + index + select(0u, pool.inlets, is_copy);
+        var source = sources[row];
+        let schedule = schedules[pool.first_schedule + source.emitter];
+        if select(schedule.emitted == 0u, schedules[pool.first_schedule + source.hold].emits != NONE, is_copy) {
+            let allowed = select(own, on_carriers, is_copy);
+            if schedule.redraws != 0u && source.on == 0u && allowed > 0.0 {
+                redraw(&source, schedule, step);
+                wipes = 1u;
+            }
+            source.speed = select(frame.speed, source.speed, is_copy);
+            source.births = request(&source, schedule, step, allowed, falloff(frame, schedule.falloff));
+            sources[row] = source;
+            total = min(total + source.births, 1u << 30u);
+        }
+    }
+    owners[owner].state.wipes = wipes;
+    return total;
+}
+
+// A bit for each emitter whose kind of particle has no room.
+fn full_kinds(room: u32) -> vec2u {
+    var full = vec2u(0u);
+    for (var emitter = 0u; emitter < pool.emitters; emitter++) {
+        let hold = schedules[pool.first_schedule + emitter].hold;
+        let held = carried[min(hold, MAX_EMITTERS - 1u)] >= schedules[pool.first_schedule + emitter].hold_quota;
+        full |= mask_of(emitter) * u32(select(held, room == 0u, hold == NONE));
+    }
+    return full;
+}
+
+// Gives each of an emitter's `births` carriers a source, from row `first` on.
+fn start_carriers(owner: u32, emitter: u32, first: u32, births: u32, time: f32) {
+    let own = owners[owner].first_source + emitter;
+    let emits = schedules[pool.first_schedule + emitter].emits;
+    let runs = select(emits, emitter, emits == NONE);
+    for (var nth = 0u; nth < births; nth++) {
+        let key = child_key(sources[own].key, sources[own].born + nth);
+        var source = start_source(schedules[pool.first_schedule + runs], runs, key, time);
+        source.owner = owner;
+        source.first_birth = NONE;
+        source.hold = schedules[pool.first_schedule + emitter].hold;
+        source.copy = NONE;
+        sources[first + nth] = source;
+    }
+}
+
+// Cuts the requests to what the quotas allow, numbers the births, and returns how many there are.
+fn grant(owner: u32, asked: u32, time: f32) -> u32 {
+    let first = owners[owner].first_source;
+    let end = first_carrier(owner) + owners[owner].carriers;
+    let quota = owners[owner].quota;
+    var room = quota - min(owners[owner].live - owners[owner].carriers, quota);
+    if pool.triggers != 0u {
+        owners[owner].state.full = full_kinds(room);
+    }
     var share = 1.0;
     if pool.proportional != 0u && asked > room {
         share = quotient(room, asked);
     }
     // The host reserves enough pages, unless the device has no more.
-    let slots = min((*owner).page_count * PAGE, (*owner).quota + pool.carriers);
-    let vacant = slots - min((*owner).live, slots);
+    let slots = min(owners[owner].page_count * PAGE, quota + pool.carriers);
+    let vacant = slots - min(owners[owner].live, slots);
 
-    for (var row = first; row < first + rows; row++) {
+    var granted = 0u;
+    for (var row = first; row < end; row++) {
         let emitter = sources[row].emitter;
-        let emits = schedules[pool.first_schedule + emitter].emits;
-        let number = sources[first + emitter].born;
+        let own = first + emitter;
+        let hold = schedules[pool.first_schedule + emitter].hold;
         let intended = u32(f32(sources[row].births) * share);
-        var births = min(intended, vacant - (*owner).births);
-        if emits == NONE {
+        // An inlet's births count as its emitter's.
+        let counter = select(row, own, row >= first + pool.emitters && row < first_carrier(owner));
+        var births = min(min(intended, vacant - granted), births_left(sources[counter]));
+        if hold == NONE {
             births = min(births, room);
             room -= births;
         } else {
-            births = min(births, pool.carrier_quota - carried[emits]);
-            let carriers = first + pool.emitters + (*owner).carriers;
-            let schedule = schedules[pool.first_schedule + emits];
-            for (var i = 0u; i < births; i++) {
-                let key = child_key(sources[first + emitter].key, number + i);
-                var source = start_source(schedule, emits, key, time);
-                source.owner = index;
-                source.first_birth = NONE;
-                sources[carriers + i] = source;
-            }
-            sources[row].first_carrier = carriers;
-            carried[emits] += births;
-            (*owner).carriers += births;
+            births = min(births, schedules[pool.first_schedule + emitter].hold_quota - carried[hold]);
+            sources[row].first_carrier = first_carrier(owner) + owners[owner].carriers;
+            start_carriers(owner, emitter, sources[row].first_carrier, births, time);
+            carried[hold] += births;
+            owners[owner].carriers += births;
         }
-        sources[row].first_birth = (*owner).births;
+        sources[row].first_birth = granted;
         sources[row].births = births;
-        sources[row].made += births;
+        sources[counter].made += births;
+        sources[row].first_serial = sources[counter].made - births;
+        sources[row].run = sources[counter].run;
         sources[row].intended = intended;
-        sources[row].first_number = number;
-        sources[first + emitter].born = number + births;
-        (*owner).births += births;
+        sources[row].first_number = sources[own].born;
+        sources[own].born += births;
+        granted += births;
     }
+    return granted;
 }
 
 @compute @workgroup_size(64)
 fn plan(@builtin(global_invocation_id) thread: vec3u) {
-    if thread.x >= this_round.owners {
+    let owner = thread.x;
+    if owner >= this_round.owners {
         return;
     }
-    var owner = owners[thread.x];
-    let frame = frames[owner.instance];
-    owner.births = 0u;
-    if owner.page_count != 0u && this_round.index < frame.due {
-        pool = pools[owner.pool];
-        let number = frame.taken + this_round.index;
-        let step = Moment(frame.length, time_after(frame, this_round.index + 1u), 0.0, 0.0, number, 0u);
-        if number == 0u {
-            start_emitters(owner);
-        } else if opens_lap(frame, this_round.index) {
-            restart_emitters(owner, number);
-        }
-        let first_page = pool.first_page + owner.first_page;
-        owner.live = count_before(first_page + owner.page_count).x - count_before(first_page).x;
-        owner.carriers = retire_carriers(owner);
-        let asked = gather_requests(owner, frame, step);
-        grant(&owner, thread.x, asked, step.time);
-
-        owner.first_birth = atomicAdd(&counters[owner.pool].births, owner.births);
-        let dropped = asked - owner.births;
-        if dropped != 0u && atomicAdd(&counters[owner.pool].dropped[0], dropped) > NONE - dropped {
-            atomicAdd(&counters[owner.pool].dropped[1], 1u);
-        }
+    owners[owner].births = 0u;
+    if !is_due(owner) {
+        return;
     }
-    owners[thread.x] = owner;
+    let frame = stepping_frame(owner, pool.regime);
+    if this_round.index >= frame.due {
+        return;
+    }
+    let number = frame.taken + this_round.index;
+    let step = Moment(frame.length, time_after(frame, this_round.index + 1u), 0.0, 0.0, number, 0u);
+    let opens = select(number == 0u, owners[owner].state.started == 1u, pool.regime.governed != 0u);
+    if opens {
+        start_emitters(owner, select(0.0, step.time, number != 0u));
+    }
+    let lap = !opens && starts_lap(frame);
+    if lap || any(owners[owner].state.switched != vec2u(0u)) {
+        switch_emitters(owner, step, lap);
+    }
+    let first_page = pool.first_page + owners[owner].first_page;
+    owners[owner].live = count_before(first_page + owners[owner].page_count).x - count_before(first_page).x;
+    retire_carriers(owner);
+    let asked = gather_requests(owner, frame, step, admit_spawns(owner, frame, number));
+    let births = grant(owner, asked, step.time);
+
+    let counter = &counters[owners[owner].pool];
+    owners[owner].births = births;
+    owners[owner].first_birth = atomicAdd(&(*counter).births, births);
+    let dropped = asked - births;
+    if dropped != 0u && atomicAdd(&(*counter).dropped[0], dropped) > NONE - dropped {
+        atomicAdd(&(*counter).dropped[1], 1u);
+    }
 }

@@ -1,10 +1,11 @@
 // Counts the particles before each page. Scanning masks, and not particles, is 64 times less
-// work. The reference stepper has no pages, so this has no twin.
+// work. Triggers' marks are counted with them. The reference stepper has no pages,
+// so this has no twin.
 
 @compute @workgroup_size(64)
 fn scan_blocks(@builtin(global_invocation_id) thread: vec3u) {
     let first = thread.x * BLOCK;
-    if first >= this_round.pages {
+    if first >= this_round.scanned {
         return;
     }
     var sum = vec2u(0u);
@@ -21,8 +22,8 @@ var<workgroup> totals: array<vec2u, 64>;
 // One workgroup, in which each thread takes a run of blocks.
 @compute @workgroup_size(64)
 fn scan_table(@builtin(local_invocation_index) lane: u32) {
-    let run = (this_round.pages / BLOCK + 63u) / 64u * BLOCK;
-    let end = min((lane + 1u) * run, this_round.pages);
+    let run = (this_round.scanned / BLOCK + 63u) / 64u * BLOCK;
+    let end = min((lane + 1u) * run, this_round.scanned);
     var total = vec2u(0u);
     for (var page = lane * run; page < end; page += BLOCK) {
         total += pages[page].before;

@@ -23,6 +23,17 @@ struct Schedule {
     emits: u32,
     // The most births from one start, or NONE.
     limit: u32,
+    // src/compile/emitter.rs says what the rest mean.
+    falloff: f32,
+    least_stride: f32,
+    stride_range: f32,
+    redraws: u32,
+    hold: u32,
+    hold_quota: u32,
+    first_copy: u32,
+    copy_stride: u32,
+    copy_units: u32,
+    own_clock: u32,
 }
 
 // Seconds that no countdown gets through.
@@ -49,13 +60,44 @@ fn timer_of(schedule: Schedule, on: u32) -> Number {
     return schedule.pause;
 }
 
+// Births in a walk along a line, with the one that passes the end.
+fn walk_length(schedule: Schedule, run: u32) -> u32 {
+    var births = 1u;
+    for (var along = 0.0; along < 1.0; births++) {
+        along = stride_on(along, run, births, schedule.least_stride, schedule.stride_range);
+    }
+    return births;
+}
+
 // Sets the switch and the timers as they are at the start.
 fn wind_up(source: ptr<function, Source>, schedule: Schedule, m: Moment) {
     (*source).on = schedule.starts_on;
     (*source).spent = 0u;
     (*source).made = 0u;
+    (*source).run = m.key;
+    (*source).limit = schedule.limit;
+    if schedule.least_stride + schedule.stride_range > 0.0 {
+        (*source).limit = min(schedule.limit, walk_length(schedule, m.key));
+    }
     (*source).timer = evaluate(timer_of(schedule, (*source).on), m);
     (*source).wait = max(evaluate(schedule.start, m), 0.0);
+}
+
+// A burst that is switched on goes off again, unless it is a single one.
+fn switch_source(source: ptr<function, Source>, schedule: Schedule, m: Moment, on: u32) {
+    (*source).on = on;
+    (*source).timer = evaluate(timer_of(schedule, on), m);
+    (*source).wait = 0.0;
+}
+
+fn redraw(source: ptr<function, Source>, schedule: Schedule, step: Moment) {
+    let m = Moment(0.0, step.time, 0.0, 0.0, child_key((*source).run, ~step.key), (*source).key);
+    wind_up(source, schedule, m);
+    switch_source(source, schedule, m, 1u);
+}
+
+fn births_left(source: Source) -> u32 {
+    return select(source.limit - min(source.made, source.limit), NONE, source.limit == NONE);
 }
 
 fn start_source(schedule: Schedule, emitter: u32, key: u32, time: f32) -> Source {
@@ -83,8 +125,8 @@ fn await_burst(source: ptr<function, Source>, schedule: Schedule, m: Moment) {
 }
 
 // How many particles a source that is on asks for in its `span`.
-fn count(source: ptr<function, Source>, schedule: Schedule, m: Moment, lagged: bool) -> f32 {
-    let amount = max(evaluate(schedule.amount, m), 0.0);
+fn count(source: ptr<function, Source>, schedule: Schedule, m: Moment, lagged: bool, factor: f32) -> f32 {
+    let amount = max(lone(evaluate(schedule.amount, m) * factor), 0.0);
     if schedule.counting == COUNTING_BURST || schedule.counting == COUNTING_LAGGED_BURST {
         return floor(amount);
     }
@@ -108,8 +150,8 @@ fn count(source: ptr<function, Source>, schedule: Schedule, m: Moment, lagged: b
 }
 
 // Advances a source by one step, of which it may use the first `allowed` seconds, and returns how
-// many particles it asks for.
-fn request(source: ptr<function, Source>, schedule: Schedule, step: Moment, allowed: f32) -> u32 {
+// many particles it asks for. `factor` multiplies its amount.
+fn request(source: ptr<function, Source>, schedule: Schedule, step: Moment, allowed: f32, factor: f32) -> u32 {
     let m = Moment(step.dt, step.time, 0.0, 0.0, child_key((*source).key, step.key), (*source).key);
     let opens = (*source).wait;
     (*source).wait = max(lone(opens - m.dt), 0.0);
@@ -127,7 +169,7 @@ fn request(source: ptr<function, Source>, schedule: Schedule, step: Moment, allo
     var asked = 0.0;
     let on = (*source).on != 0u;
     if on {
-        asked = count(source, schedule, m, whole_steps && !brief);
+        asked = count(source, schedule, m, whole_steps && !brief, factor);
     }
     if on && schedule.counting == COUNTING_BURST {
         await_burst(source, schedule, m);
@@ -139,6 +181,5 @@ fn request(source: ptr<function, Source>, schedule: Schedule, step: Moment, allo
             (*source).carry = select((*source).carry, 1.0, whole_steps && !brief);
         }
     }
-    let left = select(schedule.limit - (*source).made, NONE, schedule.limit == NONE);
-    return min(u32(min(asked, f32(BIRTHS_PER_STEP))), left);
+    return min(u32(min(asked, f32(BIRTHS_PER_STEP))), births_left(*source));
 }

@@ -12,8 +12,14 @@ fn place(p: ptr<function, Particle>, centre: vec3f, at: u32, site: Site) {
     let y = constant(at + 1u).xyz;
     let z = constant(at + 2u).xyz;
     (*p).position = centre + mat3x3f(x, y, z) * site.point;
+    (*p).base = (*p).position;
     // Until the launch, the velocity holds the normal.
     (*p).velocity = unit(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * site.normal);
+}
+
+// `along` is the unit direction of the emitter's line.
+fn footing(p: ptr<function, Particle>, centre: vec3f, along: vec3f) {
+    (*p).base = centre + along * dot((*p).position - centre, along);
 }
 
 // Shapes take the same arguments. src/compile/emitter.rs says what is in `size`.
@@ -87,7 +93,7 @@ fn rounded_cube_site(key: u32, draw: u32, size: vec3f, volume: bool) -> Site {
 // The rest count their particles, and take `details` instead of `volume`.
 
 fn line_site(key: u32, draw: u32, end: vec3f, serial: u32, details: vec4f) -> Site {
-    let side = unit(lone3(end.yzx * cube_point(key, draw).zxy) - lone3(end.zxy * cube_point(key, draw).yzx));
+    let side = aside(end, key, draw);
     let point = end * random(key, draw + 3u) + side * details.x * random(key, draw + 4u);
     return Site(select(point, vec3f(0.0), serial == 0u && details.x != 0.0), side);
 }
@@ -102,4 +108,34 @@ fn dial_site(key: u32, draw: u32, size: vec3f, serial: u32, details: vec4f) -> S
 fn points_site(key: u32, draw: u32, size: vec3f, serial: u32, details: vec4f) -> Site {
     let index = select(child_key(key, draw), serial, details.z != 0.0) % u32(details.y);
     return Site(grids[u32(details.x) + index].xyz, UP);
+}
+
+// The first has no deviation, and nor has the one that passes the end.
+fn walk_site(key: u32, draw: u32, end: vec3f, serial: u32, details: vec4f, run: u32) -> Site {
+    var along = 0.0;
+    for (var nth = 1u; nth <= serial; nth++) {
+        along = stride_on(along, run, nth, details.y, details.z);
+    }
+    let side = aside(end, key, draw);
+    let deviation = select(0.0, details.x * random(key, draw + 4u), serial != 0u && along < 1.0);
+    return Site(end * along + side * deviation, side);
+}
+
+// src/compile/surface.rs lays the triangles out.
+fn mesh_site(key: u32, draw: u32, size: vec3f, serial: u32, details: vec4f) -> Site {
+    let u = random3(key, draw);
+    var row = u32(details.x);
+    for (var span = u32(details.y); span > 1u; span -= span / 2u) {
+        let middle = row + span / 2u * 6u;
+        row = select(row, middle, grids[middle].w <= u.x);
+    }
+    let corner = child_key(key, draw + 3u) % 3u;
+    let a = grids[row + corner].xyz;
+    let b = grids[row + (corner + 1u) % 3u].xyz;
+    let c = grids[row + (corner + 2u) % 3u].xyz;
+    var shares = select(u.yz, 1.0 - u.yz, lone(u.y + u.z) > 1.0);
+    if u32(details.z) >= SAMPLING_EDGES {
+        shares = vec2f(select(0.0, u.y, u32(details.z) == SAMPLING_EDGES), 0.0);
+    }
+    return Site(a + (b - a) * shares.x + (c - a) * shares.y, grids[row + 3u + corner].xyz);
 }

@@ -9,13 +9,9 @@ fn outside_frustum(centre: vec3f, radius: f32) -> bool {
     return outside;
 }
 
-// The particle at the frame's time, in the space that its quad is made in.
-fn as_shown(stepped: Particle, frame: Frame) -> Particle {
-    var p = stepped;
-    // Back along the last step's path, which a collider has already approved.
-    p.position -= travel_of(p) * select(frame.rewind, 0.0, p.unmoved != 0u && ORDER != ORDER_TIMED);
-    p.size *= p.size_factor;
-    p.spin += p.spin_offset;
+// A particle in the space that its quad is made in.
+fn as_shown(shown: Particle, frame: Frame) -> Particle {
+    var p = shown;
     if SPACE == SPACE_LOCAL && !MADE_LOCALLY {
         p.position = point_to_world(frame, p.position);
         p.velocity = vector_to_world(frame, p.velocity);
@@ -29,19 +25,13 @@ fn as_shown(stepped: Particle, frame: Frame) -> Particle {
     return p;
 }
 
-// Whether it is an unseen carrier, has died, or is born only after the frame's time.
-fn is_absent(p: Particle, frame: Frame) -> bool {
-    let unborn = ORDER == ORDER_TIMED && p.unmoved != 0u && p.timer < frame.rewind;
-    return unborn || p.remnant != 0u || is_set(UNSEEN, p.emitter);
-}
-
 fn make_quad(p: Particle, frame: Frame) -> Record {
     let axes = facing_axes(p, frame);
     var quad = Record();
     quad.centre = p.position;
     quad.right = axes[0] * p.size.x;
     quad.up = axes[1] * p.size.y;
-    quad.size = p.size;
+    quad.size = p.size.xy;
     quad.colour = for_target(p.colour);
     quad.cell = p.cell;
     quad.next_cell = p.next_cell;
@@ -65,7 +55,7 @@ fn make_quad(p: Particle, frame: Frame) -> Record {
 
 // Returns where the particle is, for sorting.
 fn write_record(index: u32, slot: u32, frame: Frame) -> vec3f {
-    let quad = make_quad(as_shown(whole_particle(slot, frame, frame.due, frame.rewind), frame), frame);
+    let quad = make_quad(as_shown(rewound(slot, frame), frame), frame);
     let at = index * RECORD_LENGTH;
     let colour = vec2u(pack2x16float(quad.colour.rg), pack2x16float(quad.colour.ba));
     let spin = select(bitcast<u32>(quad.spin), HIDDEN, quad.hidden);

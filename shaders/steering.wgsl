@@ -7,9 +7,19 @@ fn site_of(pose: Frame, point: vec3f) -> vec3f {
     return select(pose.translation + rotate(pose.rotation, scaled), point, SPACE == SPACE_LOCAL);
 }
 
+// Its `nearness` is negative beyond the range, and where the host has attached nothing.
+fn attached_post(base: Post, p: Particle, index: u32, range: f32) -> Post {
+    let place = owners[base.owner].attachments[index];
+    var post = base;
+    post.pose.translation = place.xyz;
+    post.nearness = select(-1.0, lone(range - magnitude(lone3(p.position - place.xyz))) / range, place.w != 0.0);
+    return post;
+}
+
 // Moves a particle other than through its velocity.
 fn carry(p: ptr<function, Particle>, m: Moment, shift: vec3f) {
     (*p).position += shift;
+    (*p).base += shift;
     (*p).drift += shift / max(m.dt, 1e-9);
 }
 
@@ -22,11 +32,30 @@ fn gravitate(p: ptr<function, Particle>, m: Moment, centre: vec3f, gravity: f32)
 }
 
 fn vortex(p: ptr<function, Particle>, m: Moment, pose: Frame, at: u32, speed: f32) {
+    if has(*p, FROZEN) {
+        return;
+    }
     let own_axis = constant(at + 1u).xyz;
     let axis = select(rotate(pose.rotation, own_axis), own_axis, SPACE == SPACE_LOCAL);
     let turn = about(axis, turns(lone(speed * m.dt)));
     carry(p, m, swing(turn, (*p).position - site_of(pose, constant(at).xyz)));
     (*p).velocity += swing(turn, (*p).velocity);
+    (*p).orientation = product(turn, (*p).orientation);
+}
+
+fn sway(p: ptr<function, Particle>, m: Moment, post: Post, acceleration: vec3f, nth: u32) {
+    accelerate(p, m, acceleration, sine(owners[post.owner].state.swings[nth]));
+}
+
+// The constants hold the line and the deviation, and then the drift and ticks per second.
+fn crackle(p: ptr<function, Particle>, m: Moment, pose: Frame, at: u32, draw: u32) {
+    let line = constant(at);
+    let settings = constant(at + 1u);
+    if (*p).rank != 0u && ticks(pose, this_round.index, settings.y) && random(m.key, draw + 3u) < 0.5 {
+        let side = aside(line.xyz, m.key, draw) * line.w * random(m.key, draw + 4u);
+        let place = (*p).base + select(rotate(pose.rotation, side), side, SPACE == SPACE_LOCAL);
+        (*p).position += (place - (*p).position) * settings.x;
+    }
 }
 
 // Three splines of `count` segments follow each other from `at` on.
@@ -44,8 +73,7 @@ fn follow_path(p: ptr<function, Particle>, m: Moment, at: u32, count: u32) {
 
 // `settings` holds the deviation, and ticks per second.
 fn kick(p: ptr<function, Particle>, m: Moment, pose: Frame, settings: vec4f, moves: bool, draw: u32) {
-    let now = mad(pose.length, SLACK, seconds_after(pose, this_round.index));
-    if floor(lone(now * settings.w)) != floor(lone(lone(now - pose.length) * settings.w)) {
+    if ticks(pose, this_round.index, settings.w) {
         let change = lone3(cube_point(m.key, draw) * settings.xyz);
         (*p).position += select(vec3f(0.0), change, moves);
         (*p).velocity += select(change, vec3f(0.0), moves);

@@ -2,6 +2,9 @@
 // their joints, so bends have no gaps. A place on a trail is counted in spacings from the newest
 // node, and the head's is positive. Twin: src/cpu/strip.rs.
 
+// The first random draw for a trail's colour.
+const TRAIL_COLOUR = 0x7ffffff0u;
+
 // The part of a trail that is shown.
 struct Span {
     slot: u32,
@@ -36,13 +39,14 @@ fn place_at(span: Span, time: f32) -> f32 {
     return f32(oldest_place(span.trail));
 }
 
-fn span_of(slot: u32, rewind: f32) -> Span {
+fn span_of(slot: u32, frame: Frame) -> Span {
     let trail = load_trail(slot);
-    var span = Span(slot, trail, lone(trail.clock - rewind), 0.0, 0.0);
+    var span = Span(slot, trail, lone(trail.clock - frame.rewind), 0.0, 0.0);
     span.head = place_at(span, span.now);
     let faded = place_at(span, lone(span.now - constant(TRAIL_AT).y));
     // A full ring shortens at the tail as the head grows, so that no node vanishes at once.
     span.tail = min(max(faded, lone(trail.lead - f32(NODES - 1u))), span.head);
+    span.tail = select(span.tail, span.head, GOVERNED && frame.hidden != 0u);
     return span;
 }
 
@@ -98,13 +102,19 @@ fn joint_at(span: Span, place: f32, frame: Frame, key: u32) -> Joint {
         let repeats = constant(TRAIL_AT).z;
         u = -mad(place, repeats, fract(lone(f32(span.trail.laid - 1u) * repeats)));
     }
-    let colour = trail_colour(m) * select(vec4f(1.0), node.colour, INHERITS_COLOUR);
+    var colour = trail_colour(m) * select(vec4f(1.0), node.colour, INHERITS_COLOUR);
+    if RANDOM_COLOUR {
+        colour *= vec4f(random3(key, TRAIL_COLOUR), 1.0);
+    }
+    if FADES {
+        colour = saturate(colour - constant(TRAIL_AT + 1u) * age);
+    }
     return Joint(node.position - side, node.position + side, u, for_target(colour));
 }
 
 // Returns where the particle is, for sorting.
 fn write_record(index: u32, slot: u32, frame: Frame) -> vec3f {
-    let span = span_of(slot, frame.rewind);
+    let span = span_of(slot, frame);
     let p = load_particle(slot);
     var joint = Joint();
     var last_place = 2.0;

@@ -62,11 +62,11 @@ fn extend(slot: u32, trail: ptr<function, Trail>, last: Node, head: Node) {
     (*trail).lead = reach - f32(added);
 }
 
-fn lay(slot: u32, p: Particle, dt: f32) {
+fn lay(slot: u32, p: Particle, frame: Frame) {
     var trail = load_trail(slot);
     var last = load_node(slot, HEAD);
     var head = Node(p.position, 0.0, p.colour, p.size.x * p.size_factor.x);
-    trail.clock = lone(trail.clock + dt);
+    trail.clock = lone(trail.clock + frame.length);
     if p.unmoved != 0u {
         // A timed birth has already moved from where its trail begins.
         trail = Trail(1u, 0.0, select(0.0, p.timer, ORDER == ORDER_TIMED));
@@ -80,20 +80,4 @@ fn lay(slot: u32, p: Particle, dt: f32) {
     }
     let times = bitcast<vec2u>(vec2f(trail.lead, trail.clock));
     columns[address(slot, TRAIL)] = vec4u(trail.laid, times, 0u);
-}
-
-// After a step's births and its update.
-@compute @workgroup_size(64)
-fn lay_trails(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let stripe = stripe_of(group, lane);
-    let frame = frames[stripe.instance];
-    if this_round.index >= frame.due {
-        return;
-    }
-    for (var bit = stripe.first; bit < PAGE; bit += STRIPES) {
-        if is_set(stripe.alive, bit) {
-            let slot = stripe.base + bit;
-            lay(slot, whole_particle(slot, frame, this_round.index + 1u, 0.0), frame.length);
-        }
-    }
 }

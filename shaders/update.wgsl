@@ -1,57 +1,85 @@
 // Ages, affects and moves the particles of each page in use. Twin: src/cpu/update.rs.
 
-fn advance(p: ptr<function, Particle>, frame: Frame) {
+// Leaves only the flags that last, and those that a step starts with.
+fn reflag(p: ptr<function, Particle>, dies: bool) {
+    (*p).flags = ((*p).flags & (FROZEN | DOOMED)) | select(0u, BORN, (*p).fresh != 0u) | select(0u, DIED, dies);
+    (*p).last_speed = magnitude((*p).velocity);
+}
+
+fn advance(p: ptr<function, Particle>, frame: Frame, post: Post) {
     let m = coming_moment(*p, frame, this_round.index);
     (*p).timer = coming_timer(*p, frame);
     let before = *p;
-    let pose = pose_within(frame, this_round.index, frame.length);
+    reflag(p, false);
     (*p).drift = vec3f(0.0);
     own_fields(p, m, frame);
-    stored_step(p, m, pose);
+    stored_step(p, m, post);
 
     (*p).position = mad3((*p).velocity, select(m.dt * velocity_scale(), 0.0, stays_put(*p)), (*p).position);
     if !stays_put(*p) {
-        collide(p, m, pose, before);
+        collide(p, m, post, before);
     }
+    (*p).position = select((*p).position, before.position, has(*p, FROZEN));
     (*p).unmoved = (*p).fresh;
     (*p).fresh = 0u;
     if COURSE != NONE {
-        follow_course(p, pose);
+        follow_course(p, post.pose);
     }
+}
+
+// Whether it vanishes in this step, with no trail left and no trigger told.
+fn is_cleared(p: Particle, frame: Frame) -> bool {
+    let newborn = p.fresh != 0u || (p.unmoved != 0u && ORDER == ORDER_EMIT_LAST);
+    let ended = CLEARS && mad(frame.length, SLACK, seconds_after(frame, this_round.index + 1u)) >= frame.period;
+    return ended || (GOVERNED && frame.cleared >= select(CLEARS_ELDERS, CLEARS_ALL, newborn));
 }
 
 @compute @workgroup_size(64)
 fn update(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let stripe = stripe_of(group, lane);
-    let frame = frames[stripe.instance];
+    let frame = frame_for(stripe);
     if this_round.index >= frame.due || all(stripe.alive == vec2u(0u)) {
         return;
     }
+    let pose = pose_within(frame, this_round.index, frame.length);
     let remnants = select(vec2u(0u), remnant_mask(stripe.page), LINGERS);
-    let cleared = CLEARS && mad(frame.length, SLACK, seconds_after(frame, this_round.index + 1u)) >= frame.period;
     var deaths = vec2u(0u);
     var lingering = vec2u(0u);
     for (var nth = 0u; nth < PAGE; nth += STRIPES) {
-        // Vacant slots are stepped too. Nothing reads them, and it is cheaper than a branch.
+        // Most techniques step vacant slots too. Nothing reads them, and it is cheaper than a branch.
         let bit = stripe.first + nth;
-        var p = load_particle(stripe.base + bit);
-        var death = select(vec2u(0u), stripe.alive & mask_of(bit), expires(p, frame));
-        if LINGERS && is_set(remnants, bit) {
-            death = select(vec2u(0u), stripe.alive & mask_of(bit), p.timer < frame.length);
-            p.timer = lone(p.timer - frame.length);
-        } else if LINGERS && expires(p, frame) && p.fresh == 0u {
-            lingering |= death;
-            death = vec2u(0u);
-            p.timer = constant(TRAIL_AT).y;
-            p.unmoved = 0u;
-        } else {
-            if COURSE != NONE && frame.nudged != 0u && pool.channels != 0u {
-                p.nudged_drift = nudges[(stripe.base + bit) * 2u].xyz;
-            }
-            advance(&p, frame);
+        let own = stripe.alive & mask_of(bit);
+        if GOVERNED && all(own == vec2u(0u)) {
+            continue;
         }
-        store_state(stripe.base + bit, p);
-        death = select(death, stripe.alive & mask_of(bit), cleared);
+        let post = post_of(pose, pages[stripe.page].owner, stripe.base + bit);
+        var p = load_particle(post.slot);
+        let cleared = is_cleared(p, frame);
+        var dies = expires(p, frame);
+        if LINGERS && is_set(remnants, bit) {
+            dies = p.timer < frame.length;
+            p.timer = lone(p.timer - frame.length);
+        } else {
+            if (LINGERS || WATCHES) && dies {
+                reflag(&p, true);
+            } else {
+                if COURSE != NONE && frame.nudged != 0u && pool.channels != 0u {
+                    p.nudged_drift = nudges[post.slot * 2u].xyz;
+                }
+                advance(&p, frame, post);
+            }
+            if !cleared {
+                watch(p, post);
+            }
+            if LINGERS && dies && p.fresh == 0u {
+                lingering |= own;
+                dies = false;
+                p.timer = constant(TRAIL_AT).y;
+                p.unmoved = 0u;
+            }
+        }
+        store_state(post.slot, p);
+        let death = select(vec2u(0u), own, dies || cleared);
         deaths |= death;
         if RANKED && any(death != vec2u(0u)) {
             let ranks = owner_page(stripe.page) + p.rank / PAGE;

@@ -33,7 +33,7 @@ pub const CONSTANTS: usize = 4096;
 pub const QUOTA: u32 = 32_000_000;
 /// The same where emission is by distance and no capacity is given. Further births are dropped.
 pub const DISTANCE_QUOTA: u32 = 1_000_000;
-/// Quads in one particle's trail. One GPU thread makes those of eight particles.
+/// Quads in one particle's trail or beam. One GPU thread makes those of eight particles.
 pub const TRAIL_QUADS: u32 = 256;
 /// Fields that the host has added to an engine.
 pub const WORLD_FIELDS: usize = 128;
@@ -45,7 +45,36 @@ pub const TIME_SCALE: std::ops::RangeInclusive<f32> = 0.001..=1000.0;
 pub const WARM_UP_STEPS: u32 = 100_000;
 /// Seconds in a timeline.
 pub const TIMELINE: std::ops::RangeInclusive<f32> = 0.01..=100_000.0;
-/// Emitted emitters of one template alive in one instance. One GPU thread plans them all.
+/// Triggers of a template.
+pub const TRIGGERS: usize = 32;
+/// Events of one trigger in one step, where its capacity is not given.
+pub const USUAL_EVENTS: u32 = 65_536;
+/// The same where it is, and events that wait for the host to take them.
+pub const EVENTS: u32 = 1 << 19;
+/// Events that the host hears of in one update.
+pub const NOTICES: u32 = 65_536;
+/// Actions that reach one template, with those of every carried copy counted.
+pub const ORDERS: usize = 4096;
+/// Templates in one instance, with every carried copy counted.
+pub const COPIES: usize = 2048;
+/// Affectors of a template that sway, and those that the host attaches.
+pub const STATEFUL_AFFECTORS: usize = 4;
+/// Particles of a template with a chain, in one instance. One GPU thread pulls them all.
+pub const CHAIN_QUOTA: u32 = 16_384;
+/// Particles in one cell of the neighbour grid that are all looked at. Of more, a random sample of
+/// about this many stands for the rest, which keeps the work linear.
+pub const CROWD: u32 = 32;
+/// Octaves of noise.
+pub const OCTAVES: u32 = 16;
+/// Particles in one walk along a line, at its mean pace.
+pub const WALK: u32 = 4096;
+/// Cells that a billboard lists.
+pub const CELLS: usize = 256;
+/// Triangles in one mesh.
+pub const TRIANGLES: usize = 500_000;
+/// Bytes in one mesh file.
+pub const MESH_BYTES: usize = 256 << 20;
+/// Carriers of one template alive in one instance. One GPU thread plans them all.
 pub const CARRIER_QUOTA: u32 = 5000;
 /// Particles per second from one emitter.
 pub const RATE: f32 = 1e9;

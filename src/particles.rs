@@ -1,26 +1,22 @@
 //! The engine as a host sees it.
 
-use std::ops::Range;
-
 use glam::{Quat, Vec3};
 use wgpu::{CommandEncoder, Device, Queue, RenderPass};
 
-use crate::gpu::{Pipelines, Pool, Simulation, SubmitWatch, Uploader, rows::Corners};
+use crate::gpu::{Pipelines, Place, Simulation, SubmitWatch, Uploader, rows::Corners};
 use crate::{Camera, Counts, Effect, EffectId, Error, Instance, ParticleState, Quad, Readback};
-use crate::{FieldId, compile::compile, effect::Field};
+use crate::{Events, FieldId, ParticleLight, compile::compile, effect::Field};
 use crate::{Target, Transform, View, cpu::Particle, host::Host, render::Painter};
 
 /// Plays effects on the host's GPU.
 ///
 /// The host owns the device, the encoder, the render pass and submission. In each frame it calls
 /// [`update`](Self::update), then for each view [`prepare`](Self::prepare) and
-/// [`draw`](Self::draw), and submits the encoders in that order. None of the three blocks, reads
-/// anything back or builds a pipeline.
+/// [`draw`](Self::draw), and submits the encoders in that order. None of the three blocks or
+/// builds a pipeline, and nothing is read back unless the host asks.
 pub struct Particles {
-    /// An instance's parts are its berths, one in each of its effect's pools.
-    host: Host<Vec<u32>>,
-    /// For each effect, its pools.
-    pools: Vec<Range<usize>>,
+    /// An instance's parts are its berths, one for each unit.
+    host: Host<Vec<Place>>,
     pipelines: Pipelines,
     simulation: Simulation,
     painter: Painter,
@@ -57,7 +53,6 @@ impl Particles {
     fn with_pipelines(mut pipelines: Pipelines, queue: &Queue) -> Result<Self, Error> {
         Ok(Self {
             host: Host::new(),
-            pools: Vec::new(),
             simulation: Simulation::new(&mut pipelines)?,
             painter: Painter::new(&pipelines.device, queue),
             uploader: Uploader::new(&pipelines.device),
@@ -96,13 +91,9 @@ impl Particles {
     /// [`Error::InvalidEffect`], or [`Error::DeviceLimit`] if even one instance would not fit.
     pub fn add(&mut self, effect: &Effect) -> Result<EffectId, Error> {
         let compiled = compile(effect)?;
-        let first = self.simulation.pools.len();
-        let pools = (compiled.programs.iter().zip(first as u32..))
-            .map(|(program, index)| Pool::new(&mut self.pipelines, program.clone(), index))
-            .collect::<Result<Vec<_>, _>>()?;
+        let pools = self.simulation.build(&mut self.pipelines, &compiled)?;
         self.painter.add(&mut self.pipelines, &pools)?;
-        self.pools.push(first..first + pools.len());
-        self.simulation.pools.extend(pools);
+        self.simulation.add(&compiled, pools);
         Ok(self.host.add(compiled))
     }
 
@@ -127,7 +118,7 @@ impl Particles {
         seed: u32,
     ) -> Result<Instance, Error> {
         self.host.spawn(effect, transform, |_, instance| {
-            self.simulation.admit(self.pools[effect.index()].clone(), instance, seed)
+            self.simulation.admit(effect.index(), instance, seed)
         })
     }
 
@@ -161,8 +152,67 @@ impl Particles {
     ) -> Result<(), Error> {
         self.host.check_capacity(instance, template, capacity)?;
         let playing = self.host.get(instance)?;
-        let pool = self.pools[playing.effect.index()].start + template;
-        self.simulation.set_quota(pool, playing.parts[template], capacity, playing.travelled())
+        self.simulation.set_quota(&playing.parts, template, capacity, playing.travelled())
+    }
+
+    /// Sets the point that [levels of detail](crate::effect::Template::distances) and
+    /// [falloffs](crate::effect::Falloff) are measured from, for the updates that follow. With
+    /// `None`, as at first, every instance is at the nearest level and nothing falls off.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] for a position that is not finite.
+    pub fn set_camera(&mut self, position: Option<Vec3>) -> Result<(), Error> {
+        self.host.set_camera(position)
+    }
+
+    /// Says whether an instance can be seen, as it can at first. This matters only if its effect
+    /// [sleeps](Effect::sleeps_after).
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`].
+    pub fn set_in_sight(&mut self, instance: Instance, in_sight: bool) -> Result<(), Error> {
+        self.host.set_in_sight(instance, in_sight)
+    }
+
+    /// Puts an instance's [attached](crate::effect::Attachment) affectors with this name at a place
+    /// in the world, or with `None` takes them away.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`], or [`Error::InvalidArgument`] if there is no such affector or the
+    /// position is not finite.
+    pub fn attach(
+        &mut self,
+        instance: Instance,
+        affector: &str,
+        position: Option<Vec3>,
+    ) -> Result<(), Error> {
+        let (places, row) = self.host.attachments(instance, affector, position)?;
+        let parts = &self.host.get(instance)?.parts;
+        places
+            .into_iter()
+            .for_each(|(unit, index)| self.simulation.attach(parts[unit], index, row));
+        Ok(())
+    }
+
+    /// Asks for up to `capacity` [`Event`](crate::Event)s from each update, or with 0 for none.
+    /// While an effect that has any to tell is playing, an update reads back 160 bytes for each.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] beyond [`NOTICES`](crate::limits::NOTICES).
+    pub fn subscribe(&mut self, capacity: u32) -> Result<(), Error> {
+        crate::host::check_subscription(capacity)
+            .map(|()| self.simulation.outbox.capacity = capacity)
+    }
+
+    /// The events that have come back from the GPU, usually a frame or two after their update. This
+    /// never blocks. Up to [`EVENTS`](crate::limits::EVENTS) of them wait until they are taken.
+    pub fn take_events(&mut self) -> Events {
+        self.receive_events();
+        std::mem::take(&mut self.simulation.outbox.arrived)
+    }
+
+    fn receive_events(&mut self) {
+        self.simulation.receive_events(|index, generation| self.host.handle(index, generation));
     }
 
     /// Stops an instance's emitters, and removes it once its particles and their trails must all
@@ -185,7 +235,7 @@ impl Particles {
     /// [`Error::StaleHandle`].
     pub fn kill(&mut self, instance: Instance) -> Result<(), Error> {
         let playing = self.host.kill(instance)?;
-        self.simulation.evict(self.pools[playing.effect.index()].clone(), &playing.parts);
+        self.simulation.evict(playing.effect.index(), playing.parts);
         Ok(())
     }
 
@@ -251,10 +301,11 @@ impl Particles {
         self.seconds += f64::from(dt);
         self.host.spent().into_iter().try_for_each(|instance| self.kill(instance))?;
         for (playing, _) in self.host.playing().filter(|(_, frame)| frame.speed > 0.0) {
-            let pools = self.pools[playing.effect.index()].clone();
-            self.simulation.keep_up(pools, &playing.parts, playing.travelled());
+            self.simulation.keep_up(&playing.parts, playing.travelled());
         }
         self.step(encoder, rounds);
+        self.receive_events();
+        self.simulation.send_events(encoder);
         self.uploader.finish(encoder);
         self.watch.watch(encoder);
         Ok(())
@@ -310,8 +361,8 @@ impl Particles {
         self.simulation.read_counts(encoder)
     }
 
-    /// Asks for an instance's particles after the last update, in order of template, emitter and
-    /// birth. For tools and tests: the first call for an effect builds a pipeline.
+    /// Asks for an instance's particles after the last update, in order of template, copy, emitter
+    /// and birth. For tools and tests: the first call for an effect builds a pipeline.
     ///
     /// # Errors
     /// [`Error::StaleHandle`].
@@ -320,10 +371,10 @@ impl Particles {
         encoder: &mut CommandEncoder,
         instance: Instance,
     ) -> Result<Readback<Vec<ParticleState>>, Error> {
-        let programs = self.host.effect(self.host.get(instance)?.effect)?.programs.clone();
-        Ok(self.read_slots(encoder, instance)?.map(move |techniques| {
-            ParticleState::list(programs.iter().zip(techniques.iter().map(Vec::as_slice)))
-        }))
+        let effect = self.host.effect(self.host.get(instance)?.effect)?.clone();
+        Ok(self
+            .read_slots(encoder, instance)?
+            .map(move |units| ParticleState::list(&effect, units.iter().map(Vec::as_slice))))
     }
 
     /// Asks for the quads that were last prepared for `view`, in draw order. For tools and tests:
@@ -345,19 +396,30 @@ impl Particles {
         }))
     }
 
-    /// For each technique, an instance's particles in the order of their slots.
+    /// Asks for a copy of [`View::lights`], in its order.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`] for another engine's view.
+    pub fn read_lights(
+        &self,
+        encoder: &mut CommandEncoder,
+        view: &View,
+    ) -> Result<Readback<Vec<ParticleLight>>, Error> {
+        self.check_view(view)?;
+        Ok(self.simulation.read_lights(encoder, view.lights()))
+    }
+
+    /// For each unit, an instance's particles in the order of their slots.
     pub(crate) fn read_slots(
         &mut self,
         encoder: &mut CommandEncoder,
         instance: Instance,
     ) -> Result<Readback<Vec<Vec<Particle>>>, Error> {
-        let playing = self.host.get(instance)?;
-        let pools = &self.simulation.pools[self.pools[playing.effect.index()].clone()];
-        let berths = pools.iter().zip(playing.parts.iter().copied());
+        let places = &self.host.get(instance)?.parts;
         self.simulation.read_particles(
             encoder,
             &mut self.pipelines,
-            berths,
+            places,
             instance.index() as u32,
         )
     }
@@ -372,15 +434,11 @@ impl Particles {
         self.painter.read_quads(encoder, &mut self.pipelines, &self.simulation, view)
     }
 
-    /// Where each technique of an instance starts in its pool. Records are packed in that order.
+    /// Where each unit of an instance starts in its pool. Records are packed in that order.
     pub(crate) fn first_pages(&self, instance: Instance) -> Result<Vec<u32>, Error> {
-        let playing = self.host.get(instance)?;
-        let pools = &self.simulation.pools[self.pools[playing.effect.index()].clone()];
-        Ok(pools
-            .iter()
-            .zip(&playing.parts)
-            .map(|(pool, &berth)| pool.pages_of(berth).start)
-            .collect())
+        let first_page =
+            |place: &Place| self.simulation.pools[place.pool].pages_of(place.berth).start;
+        Ok(self.host.get(instance)?.parts.iter().map(first_page).collect())
     }
 
     /// What the last update said of an instance.

@@ -2,18 +2,21 @@
 
 use glam::{Quat, Vec3};
 
-use crate::compile::compile;
-use crate::cpu::{Expander, Owner, Particle, Step, child_key};
-use crate::host::{Host, Viewpoint, check_frame_time};
+use crate::compile::{Geometry, Look, Program, compile};
+use crate::cpu::{self, Expander, Notice, Outcome, Owner, child_key};
+use crate::host::{Frame, Host, Viewpoint, check_frame_time, check_subscription};
 use crate::{Camera, Counts, Effect, EffectId, Error, FieldId, Instance, ParticleState, Quad};
-use crate::{Transform, effect::Field};
+use crate::{Events, ParticleLight, Transform, effect::Field};
 
 /// Plays effects on the CPU, with the same results as [`Particles`](crate::Particles).
 ///
 /// It is the standard that the GPU is held to, and serves wherever there is no GPU.
 pub struct Reference {
     host: Host<Vec<Owner>>,
-    dropped: u64,
+    outcome: Outcome,
+    /// The most events from one update.
+    subscription: u32,
+    events: Events,
 }
 
 impl Default for Reference {
@@ -25,7 +28,12 @@ impl Default for Reference {
 impl Reference {
     /// An engine with no effects.
     pub fn new() -> Self {
-        Self { host: Host::new(), dropped: 0 }
+        Self {
+            host: Host::new(),
+            outcome: Outcome::default(),
+            subscription: 0,
+            events: Events::default(),
+        }
     }
 
     /// As [`Particles::set_interpolation`](crate::Particles::set_interpolation).
@@ -61,7 +69,7 @@ impl Reference {
         seed: u32,
     ) -> Result<Instance, Error> {
         self.host.spawn(effect, transform, |compiled, _| {
-            let programs = compiled.programs.iter().zip(0..);
+            let programs = compiled.unit_programs().zip(0..);
             Ok(programs
                 .map(|(program, index)| Owner::new(program, child_key(seed, index)))
                 .collect())
@@ -97,8 +105,45 @@ impl Reference {
         capacity: u32,
     ) -> Result<(), Error> {
         self.host.check_capacity(instance, template, capacity)?;
-        self.host.get_mut(instance)?.parts[template].quota = capacity;
+        let units = self.host.effect(self.host.get(instance)?.effect)?.units.clone();
+        let owners = self.host.get_mut(instance)?.parts.iter_mut().zip(units);
+        owners
+            .filter(|(_, technique)| *technique == template)
+            .for_each(|(owner, _)| owner.quota = capacity);
         Ok(())
+    }
+
+    /// As [`Particles::set_camera`](crate::Particles::set_camera), with the same errors.
+    pub fn set_camera(&mut self, position: Option<Vec3>) -> Result<(), Error> {
+        self.host.set_camera(position)
+    }
+
+    /// As [`Particles::set_in_sight`](crate::Particles::set_in_sight), with the same errors.
+    pub fn set_in_sight(&mut self, instance: Instance, in_sight: bool) -> Result<(), Error> {
+        self.host.set_in_sight(instance, in_sight)
+    }
+
+    /// As [`Particles::attach`](crate::Particles::attach), with the same errors.
+    pub fn attach(
+        &mut self,
+        instance: Instance,
+        affector: &str,
+        position: Option<Vec3>,
+    ) -> Result<(), Error> {
+        let (places, row) = self.host.attachments(instance, affector, position)?;
+        let owners = &mut self.host.get_mut(instance)?.parts;
+        places.into_iter().for_each(|(unit, index)| owners[unit].attachments[index] = row);
+        Ok(())
+    }
+
+    /// As [`Particles::subscribe`](crate::Particles::subscribe), with the same errors.
+    pub fn subscribe(&mut self, capacity: u32) -> Result<(), Error> {
+        check_subscription(capacity).map(|()| self.subscription = capacity)
+    }
+
+    /// As [`Particles::take_events`](crate::Particles::take_events), but an update's are there at once.
+    pub fn take_events(&mut self) -> Events {
+        std::mem::take(&mut self.events)
     }
 
     /// As [`Particles::retire`](crate::Particles::retire), with the same errors.
@@ -146,36 +191,57 @@ impl Reference {
         self.step(rounds);
         let rounds = self.host.advance(dt);
         self.step(rounds);
+        self.deliver();
         self.host.spent().into_iter().try_for_each(|instance| self.kill(instance))
     }
 
     fn step(&mut self, rounds: u32) {
         let (parts, world) = self.host.parts_mut();
         let weather: Vec<_> = (0..rounds).map(|round| world.weather(round)).collect();
-        for (owners, compiled, frame) in parts {
+        for ((instance, id), units, effect, frame) in parts {
+            let earlier = self.outcome.notices.len();
             for (round, weather) in (0..frame.due).zip(&weather) {
-                for (owner, program) in owners.iter_mut().zip(&compiled.programs) {
-                    self.dropped += u64::from(owner.step(Step { program, frame, round }, weather));
-                }
+                cpu::step(units, effect, frame, round, weather, &mut self.outcome);
+            }
+            for notice in &mut self.outcome.notices[earlier..] {
+                (notice.instance, notice.generation) =
+                    (instance.index() as u32, instance.generation());
+                notice.pool = id.index() as u32;
             }
         }
+    }
+
+    /// Hands this update's notices to the subscription, if there is one.
+    fn deliver(&mut self) {
+        let mut notices = std::mem::take(&mut self.outcome.notices);
+        let lost = notices.drain(notices.len().min(self.subscription as usize)..).count();
+        let source = |notice: &Notice| {
+            let effect = &self.host.effects()[notice.pool as usize];
+            (
+                self.host.handle(notice.instance, notice.generation),
+                &*effect.programs[effect.units[notice.owner as usize]],
+            )
+        };
+        self.events.add(notices, if self.subscription == 0 { 0 } else { lost as u64 }, source);
     }
 
     /// Totals over all instances.
     pub fn counts(&self) -> Counts {
         let owners = self.host.playing().flat_map(|(playing, _)| &playing.parts);
         let live = owners.map(|owner| owner.particles.len() as u64).sum();
-        Counts { live, dropped: self.dropped }
+        Counts { live, dropped: self.outcome.dropped, lost_events: self.outcome.lost_events }
     }
 
-    /// An instance's particles, in order of template, emitter and birth.
+    /// An instance's particles, in order of template, copy, emitter and birth.
     ///
     /// # Errors
     /// [`Error::StaleHandle`].
     pub fn particles(&self, instance: Instance) -> Result<Vec<ParticleState>, Error> {
         let playing = self.host.get(instance)?;
-        let programs = self.host.effect(playing.effect)?.programs.iter();
-        Ok(ParticleState::list(programs.zip(playing.parts.iter().map(|o| &o.particles[..]))))
+        Ok(ParticleState::list(
+            self.host.effect(playing.effect)?,
+            playing.parts.iter().map(|unit| &unit.particles[..]),
+        ))
     }
 
     /// Every instance's quads in draw order, with the colours for a target that is not sRGB.
@@ -185,32 +251,58 @@ impl Reference {
     /// [`Error::InvalidArgument`] for a camera that is not finite.
     pub fn quads(&self, camera: &Camera) -> Result<Vec<Quad>, Error> {
         let viewpoint = Viewpoint::new(camera, false)?;
-        let mut batches = Vec::new();
-        for (effect, compiled) in self.host.effects().iter().enumerate() {
-            for (technique, program) in compiled.programs.iter().enumerate() {
-                for look in &program.looks {
-                    let expander = Expander { program, look, viewpoint: &viewpoint };
-                    let mut records = Vec::new();
-                    for (playing, frame) in
-                        self.host.playing().filter(|(p, _)| p.effect.index() == effect)
-                    {
-                        let Owner { particles, trails, .. } = &playing.parts[technique];
-                        records.extend(particles.iter().map(|p| expander.expand(p, trails, frame)));
-                    }
-                    batches.push((look.precedence(), expander.in_order(records)));
-                }
+        let expand = |(program, look, units): (_, _, Vec<(&Owner, Frame)>)| {
+            let (expander, mut records) =
+                (Expander { program, look, viewpoint: &viewpoint }, Vec::new());
+            for (Owner { particles, trails, .. }, frame) in units {
+                records.extend(particles.iter().map(|p| expander.expand(p, trails, &frame)));
             }
-        }
-        batches.sort_by_key(|(precedence, _)| *precedence);
-        Ok(batches.into_iter().flat_map(|(_, quads)| quads).collect())
+            expander.in_order(records)
+        };
+        Ok(self.looks().into_iter().flat_map(expand).collect())
     }
 
-    /// One technique's particles, oldest first, for the conformance check to read and overwrite.
-    pub(crate) fn population(
-        &mut self,
-        instance: Instance,
-        technique: usize,
-    ) -> Result<&mut [Particle], Error> {
-        Ok(&mut self.host.get_mut(instance)?.parts[technique].particles)
+    /// Every instance's lights, as [`Particles::read_lights`](crate::Particles::read_lights) gives
+    /// them for a target that is not sRGB.
+    pub fn lights(&self) -> Vec<ParticleLight> {
+        let (viewpoint, mut lights) = (&bytemuck::Zeroable::zeroed(), Vec::new());
+        for (program, look, units) in self.looks() {
+            let Geometry::Lamp(at) = look.geometry else { continue };
+            let expander = Expander { program, look, viewpoint };
+            for (unit, frame) in units {
+                lights.extend(unit.particles.iter().map(|p| expander.lamp(at, p, &frame)));
+            }
+        }
+        lights
+    }
+
+    /// Every renderer in draw order, with the units that it shows.
+    fn looks(&self) -> Vec<(&Program, &Look, Vec<(&Owner, Frame)>)> {
+        let mut looks = Vec::new();
+        for (index, effect) in self.host.effects().iter().enumerate() {
+            for program in &effect.programs {
+                let mut units = Vec::new();
+                for (playing, frame) in
+                    self.host.playing().filter(|(p, _)| p.effect.index() == index)
+                {
+                    let own = playing
+                        .parts
+                        .iter()
+                        .zip(&effect.units)
+                        .filter(|unit| *unit.1 == program.index);
+                    units.extend(
+                        own.map(|(unit, _)| (unit, unit.state.shown_frame(frame, &program.regime))),
+                    );
+                }
+                looks.extend(program.looks.iter().map(|look| (&**program, look, units.clone())));
+            }
+        }
+        looks.sort_by_key(|(_, look, _)| look.precedence());
+        looks
+    }
+
+    /// An instance's units, for the conformance check to read and overwrite.
+    pub(crate) fn units(&mut self, instance: Instance) -> Result<&mut [Owner], Error> {
+        Ok(&mut self.host.get_mut(instance)?.parts)
     }
 }

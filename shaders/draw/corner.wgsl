@@ -1,4 +1,4 @@
-// What the readers of records share. `find_corner` is that of quad.wgsl or joints.wgsl.
+// What the readers of records share. `find_corner` is that of quad.wgsl, joints.wgsl or mesh.wgsl.
 
 @group(0) @binding(7) var<uniform> pool: Pool;
 @group(0) @binding(10) var<storage> records: array<vec4u>;
@@ -14,6 +14,8 @@ struct Corner {
     next_uv: vec2f,
     blend: f32,
     hidden: bool,
+    // How much light falls on it. `colour` has been multiplied by this already.
+    light: f32,
 }
 
 // The record that is drawn `nth`.

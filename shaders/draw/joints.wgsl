@@ -1,8 +1,9 @@
-// Reads the records of strip.wgsl. A quad's top is the joint that is nearer to the head.
+// Reads the records of strip.wgsl and ray.wgsl. A quad's top is the earlier joint.
 
 fn find_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
     let joint = record * RECORD_LENGTH + (nth_quad + corner / 2u) * 3u;
     let edge = bitcast<vec4f>(records[joint + corner % 2u]);
-    let uv = vec2f(edge.w, corner_place(corner).x);
-    return Corner(edge.xyz, edge.xyz, bitcast<vec4f>(records[joint + 2u]), uv, uv, 0.0, false);
+    let along = vec2f(edge.w, corner_place(corner).x);
+    let uv = select(along, along.yx, TRANSPOSED);
+    return Corner(edge.xyz, edge.xyz, bitcast<vec4f>(records[joint + 2u]), uv, uv, 0.0, false, 1.0);
 }

@@ -1,4 +1,4 @@
-// Reads the records of sprite.wgsl, and finds their corners. Twin: src/cpu/quad.rs.
+// Reads the records of sprite.wgsl, and finds their corners. Twin: src/cpu/sprite.rs.
 
 fn load_quad(index: u32) -> Record {
     let at = index * RECORD_LENGTH;
@@ -31,14 +31,17 @@ fn load_quad(index: u32) -> Record {
 fn corner_uv(quad: Record, cell: u32, place: vec2f) -> vec2f {
     let sheet = select(vec2u(1u), vec2u(billboard.columns, billboard.rows), SHEET);
     let index = min(cell, sheet.x * sheet.y - 1u);
-    let size = 1.0 / vec2f(sheet);
-    var offset = (place - 0.5) * size;
+    var area = vec4f(vec2f(vec2u(index % sheet.x, index / sheet.x)), 1.0, 1.0) / vec2f(sheet).xyxy;
+    if LISTS_CELLS {
+        area = billboard.cells[index];
+    }
+    var offset = (place - 0.5) * area.zw;
     if SPINS_TEXTURE {
         let c = cosine(quad.spin);
         let s = sine(quad.spin);
         offset = vec2f(offset.x * c - offset.y * s, offset.x * s + offset.y * c);
     }
-    return (vec2f(vec2u(index % sheet.x, index / sheet.x)) + 0.5) * size + offset;
+    return area.xy + area.zw * 0.5 + offset;
 }
 
 fn find_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
@@ -53,5 +56,6 @@ fn find_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
         corner_uv(quad, quad.next_cell, place),
         quad.blend,
         quad.hidden,
+        1.0,
     );
 }

@@ -36,14 +36,14 @@ fn point_corner(centre: vec3f, corner: u32) -> vec4f {
     return vec4f(clip.xy + offset * pixels * clip.w, clip.zw);
 }
 
-// An instance of the draw is a block of billboards, or one trail.
+// An instance of the draw is a block of billboards, or one strip or mesh.
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) block: u32) -> Fragment {
     let nth = select(block * QUADS_PER_BLOCK + index / 4u, block, QUADS_EACH > 1u);
     var corner = find_corner(drawn(min(nth, pool.live - 1u)), index / 4u, index % 4u);
     var clip = viewpoint.to_clip * vec4f(corner.position, 1.0);
     if FIXED_COLOUR {
-        corner.colour = for_target(shading.colour);
+        corner.colour = for_target(shading.colour) * vec4f(vec3f(corner.light), 1.0);
     }
     if POINTS {
         clip = point_corner(corner.centre, index % 4u);

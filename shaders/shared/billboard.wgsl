@@ -1,5 +1,5 @@
 // What expansion and drawing both know. Twins: src/host/camera.rs, src/compile/billboard.rs and
-// src/cpu/quad.rs.
+// src/cpu/sprite.rs.
 
 struct Viewpoint {
     to_clip: mat4x4f,
@@ -19,6 +19,7 @@ struct Viewpoint {
 
 // A renderer's numbers.
 struct Billboard {
+    // For a mesh, the light.
     direction: vec3f,
     columns: u32,
     up: vec3f,
@@ -27,6 +28,8 @@ struct Billboard {
     // Whether the effect's colours are linear.
     linear: u32,
     stretch: f32,
+    // If cells are listed, `columns` is their number.
+    cells: array<vec4f, 256>,
 }
 
 // An expanded particle, in world space. It is stored as RECORD_LENGTH vec4s:

@@ -37,6 +37,14 @@ struct Frame {
     // Whether this update's first step is the first of a lap.
     opens_lap: u32,
     turning: vec3f,
+    // From the camera, or negative if there is none.
+    distance: f32,
+    // Steps per second.
+    rate: f32,
+    // The last two are for `frame_of` to set.
+    hidden: u32,
+    // Which particles vanish in this step: none, those that are not newborn, or all.
+    cleared: u32,
     padding: u32,
 }
 
@@ -64,6 +72,19 @@ fn time_after(frame: Frame, steps: u32) -> f32 {
     let lap = f32((phase - min(phase, frame.phase_step / 1024u)) >> 8u) * (1.0 / 16777216.0);
     let straight = min(seconds_after(frame, steps), frame.period);
     return select(straight, mad(lap, frame.period, frame.length), frame.phase_step != 0u);
+}
+
+// Whether a timer that ticks `rate` times a second, from 0 on, has done so in the last of `steps`.
+fn ticks(frame: Frame, steps: u32, rate: f32) -> bool {
+    let now = mad(frame.length, SLACK, seconds_after(frame, steps));
+    return floor(lone(now * rate)) != floor(lone(lone(now - frame.length) * rate));
+}
+
+// `setting` is the distance at which the factor leaves 1, negative if it rises, or 0.
+fn falloff(frame: Frame, setting: f32) -> f32 {
+    let near = min(frame.distance, abs(setting));
+    let root = select(ratio(setting, max(frame.distance, setting)), ratio(near, -setting), setting < 0.0);
+    return select(lone(root * root), 1.0, setting == 0.0 || frame.distance < 0.0);
 }
 
 // The instance as it stands `seconds` into the step that follows `steps` of this update.

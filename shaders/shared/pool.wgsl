@@ -1,5 +1,19 @@
 // The slots that all instances of one technique share. Twin: src/gpu/rows.rs.
 
+// How a unit's frame follows from its instance's.
+struct Regime {
+    governed: u32,
+    carried: u32,
+    starts_off: u32,
+    freezes: u32,
+    // A level of detail's distances. `far` is negative if it is none.
+    near: f32,
+    far: f32,
+    // The constants with the speeds of the affectors that sway.
+    first_swing: u32,
+    swings: u32,
+}
+
 // Rows are 256 bytes long, so that a technique's own kernels can bind theirs as a uniform.
 struct Pool {
     // Its run of the page table, which also places its parts of `in_use` and `free_slots`.
@@ -8,8 +22,9 @@ struct Pool {
     first_constant: u32,
     first_schedule: u32,
     emitters: u32,
-    // Most carriers in one instance: of each emitted emitter, and in all.
-    carrier_quota: u32,
+    // Sources that triggers spawn through.
+    inlets: u32,
+    // Most carriers in one unit.
     carriers: u32,
     proportional: u32,
     // For the kernel of the host's fields.
@@ -17,13 +32,24 @@ struct Pool {
     space: u32,
     order: u32,
     channels: u32,
+    state_column: u32,
+    triggers: u32,
+    first_rule: u32,
+    first_order: u32,
+    orders: u32,
+    // Its marks in the page table, and its beacons. Either may be NONE.
+    first_mark: u32,
+    first_beacon: u32,
+    // Whether the mean position of a unit's particles is needed.
+    centred: u32,
+    regime: Regime,
     // From here on, written by the GPU.
     births: u32,
     pages_in_use: u32,
     live: u32,
     // Particles in earlier pools.
     live_before: u32,
-    padding: array<vec4f, 12>,
+    padding: array<vec4f, 8>,
 }
 
 const PAGE = 64u;

@@ -45,3 +45,14 @@ fn cube_root_draw(key: u32, draw: u32) -> f32 {
 fn ball_point(key: u32, draw: u32) -> vec3f {
     return sphere_point(key, draw) * cube_root_draw(key, draw + 2u);
 }
+
+// How far along its line the `nth` birth of a walk is, if the one before is `along`.
+fn stride_on(along: f32, run: u32, nth: u32, least: f32, range: f32) -> f32 {
+    return lone(along + mad(range, random(~run, nth), least));
+}
+
+// A unit vector at a right angle to `v`, or zero. Takes three draws.
+fn aside(v: vec3f, key: u32, draw: u32) -> vec3f {
+    let other = cube_point(key, draw);
+    return unit(lone3(v.yzx * other.zxy) - lone3(v.zxy * other.yzx));
+}

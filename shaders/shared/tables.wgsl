@@ -10,10 +10,12 @@ struct Round {
     sources: u32,
     // How many the host has added.
     fields: u32,
-    padding: vec2u,
+    // Rows of the page table, with the marks that follow its pages.
+    scanned: u32,
+    beacons: u32,
 }
 
-// One technique of one instance. Row 0 and other vacant rows are all zero.
+// One unit. Those of an instance follow each other. Row 0 and other vacant rows are all zero.
 struct Owner {
     instance: u32,
     pool: u32,
@@ -23,22 +25,31 @@ struct Owner {
     // Its run of pages, within the pool's.
     first_page: u32,
     page_count: u32,
-    // Its sources: one for each emitter, then one for each carrier, oldest first.
+    // Its sources: its emitters, its inlets, and then one for each carrier, oldest first.
     first_source: u32,
-    // From here on, written by `plan`.
+    first_tally: u32,
+    first_event: u32,
+    // Of its instance's handle.
+    generation: u32,
+    padding: vec2u,
+    // Where the host has attached affectors, with a `w` of 1 if it has.
+    attachments: array<vec4f, 4>,
+    // From here on, written by the GPU.
     carriers: u32,
     // Particles alive before this step's births.
     live: u32,
     // This step's births, within the pool's.
     first_birth: u32,
     births: u32,
+    state: State,
 }
 
-// A running emitter: a technique's own, or the copy on a carrier.
+// A running emitter: a technique's own, or the copy on a carrier. An inlet has an emitter's births
+// for a trigger, and a carrier of anything else has a row that never emits.
 struct Source {
     emitter: u32,
     key: u32,
-    // The carrier's owner, its slot among the owner's, and its units per second.
+    // The trigger's owner; or the carrier's, its slot among the owner's, and its units per second.
     owner: u32,
     slot: u32,
     speed: f32,
@@ -66,12 +77,24 @@ struct Source {
     span: f32,
     owed: f32,
     accrued: f32,
-    // The first one's birth number and, if they are carriers, its row.
+    // The first one's birth number, its count among those `made` and, if they are carriers, its row.
     first_number: u32,
+    first_serial: u32,
     first_carrier: u32,
+    // The most births from this start, and the key of its walk.
+    limit: u32,
+    run: u32,
+    // For a carrier: the first emitter that carries the same, and which copy of that it has.
+    hold: u32,
+    copy: u32,
+    // For an inlet: its first event, births for each, and what they inherit.
+    mailbox: u32,
+    per_event: u32,
+    inherits: u32,
 }
 
-// 64 slots of one owner.
+// 64 slots of one owner. A *mark* is a row of the same table, for one trigger and 64 ranks in the
+// birth order, whose `alive` has those that the trigger's condition holds for.
 struct Page {
     // A bit for each slot. The clear bits are the free list.
     alive: array<atomic<u32>, 2>,
@@ -79,6 +102,8 @@ struct Page {
     gaps: array<atomic<u32>, 2>,
     // A bit for each slot whose particle has died and left its trail.
     remnants: array<atomic<u32>, 2>,
+    // A bit for each slot whose particle has been marked in this step.
+    marked: array<atomic<u32>, 2>,
     // Set bits of the first two masks in earlier pages. Read it with `count_before`.
     before: vec2u,
     owner: u32,
@@ -91,6 +116,8 @@ struct Counters {
     pages_in_use: atomic<u32>,
     // Births refused so far: the low word, then the high.
     dropped: array<atomic<u32>, 2>,
+    // Events that found no room.
+    lost: array<atomic<u32>, 2>,
 }
 
 @group(0) @binding(0) var<uniform> this_round: Round;
@@ -142,4 +169,23 @@ fn count_bits(mask: vec2u) -> u32 {
 fn count_below(mask: vec2u, bit: u32) -> u32 {
     let below = (1u << (bit % 32u)) - 1u;
     return count_bits(mask & select(vec2u(below, 0u), vec2u(NONE, below), bit >= 32u));
+}
+
+// The first of a unit's marks for a trigger.
+fn marks_of(row: Pool, owner: u32, trigger: u32) -> u32 {
+    return row.first_mark + trigger * row.page_count + owners[owner].first_page;
+}
+
+// A unit's frame in this round.
+fn stepping_frame(owner: u32, regime: Regime) -> Frame {
+    let frame = frames[owners[owner].instance];
+    if regime.governed == 0u {
+        return frame;
+    }
+    return frame_of(frame, owners[owner].state, regime, this_round.index, 0.0);
+}
+
+// Each copy has random numbers of its own.
+fn seed_of(owner: u32, regime: Regime) -> u32 {
+    return select(owners[owner].seed, child_key(owners[owner].seed, owners[owner].state.key), regime.carried != 0u);
 }

@@ -64,3 +64,18 @@ fn euler(angles: vec3f) -> vec4f {
     let z = about(vec3f(0.0, 0.0, 1.0), turns(angles.z));
     return product(z, product(about(UP, turns(angles.y)), x));
 }
+
+const UNTURNED = vec4f(0.0, 0.0, 0.0, 1.0);
+
+// `q` normalised, or no turn at all.
+fn unit_turn(q: vec4f) -> vec4f {
+    return select(q * inverseSqrt(max(dot(q, q), 1e-30)), UNTURNED, dot(q, q) < 1e-20);
+}
+
+// The shortest turn of the unit vector `start` onto `end`, or if they are opposite, half a turn
+// about `pivot`.
+fn arc(start: vec3f, end: vec3f, pivot: vec3f) -> vec4f {
+    let halfway = start + unit(end);
+    let opposite = dot(halfway, halfway) < 1e-6;
+    return select(unit_turn(vec4f(cross(start, halfway), dot(start, halfway))), vec4f(pivot, 0.0), opposite);
+}

@@ -3,13 +3,17 @@
 mod decode;
 mod generate;
 mod index;
+mod mesh;
 mod paint;
 mod recolour;
 mod resources;
+mod solids;
 
 pub(crate) use decode::{ImageError, decode};
 pub(crate) use generate::{generated, generated_names, stand_in};
 pub(crate) use index::Index;
+pub(crate) use mesh::{MESH_EXTENSIONS, decode_mesh};
 pub(crate) use recolour::recolour;
 pub(crate) use resources::embedded;
 pub use resources::{Folders, Memory, Resources};
+pub(crate) use solids::{cube_corners, solid, solid_names, stand_in_surface};

@@ -2,64 +2,92 @@
 
 use glam::{Vec3, Vec4, vec4};
 
-use super::{
-    Base, Call, Fault, Stage, at_most, collider, constants::Constants, technique::Technique,
+use super::technique::{Role, Technique};
+use super::{Base, Blow, Call, Fault, Gate, Post, Stage, at_most, collider, constants::Constants};
+use super::{noise, regime};
+use crate::effect::{
+    Affector, Clock, Crowd, Curve, Cycle, Falloff, Follow, Gradient, Impact, Playback, Shrink,
 };
-use crate::effect::{Affector, Clock, Curve, Follow, Gradient, Playback, Shrink};
 use crate::limits;
 
 #[derive(Default)]
 pub(super) struct Stages {
     pub birth: Vec<Call>,
     pub step: Vec<Call>,
-    /// The emitters that the present affector leaves alone.
-    spared: u64,
+    /// Those that follow the move.
+    pub chain: Vec<Call>,
+    /// The gates of the colliders that are met in the move.
+    pub swept: Vec<Gate>,
+    /// The present affector's.
+    gate: Gate,
 }
 
 impl Stages {
     pub fn new(technique: &Technique, constants: &mut Constants) -> Result<Self, Fault> {
-        let (affectors, mut stages) = (&technique.template.affectors, Self::default());
-        at_most("the number of affectors", affectors.len(), limits::PARTS)?;
-        for (index, named) in affectors.iter().enumerate() {
-            let Some(affector) = named.active() else { continue };
-            let spared = technique
-                .mask(|member| named.exceptions().any(|name| *name == member.emitter.name));
+        let mut stages = Self::default();
+        stages.keep_up(technique, Follow::Master, Stage::KeepUpWithParent { copies: true });
+        for role in technique.roles().filter(|role| role.runs) {
             let lower = |constants: &mut Constants| {
-                if spared != 0 {
-                    stages.start_afresh(affector, technique, constants)?;
+                let gate = gate(&role, technique, constants)?;
+                if gate != Gate::default() {
+                    stages.start_afresh(&role, technique, constants)?;
                 }
-                stages.spared = spared;
-                stages.lower(affector, technique, constants)
+                stages.gate = gate;
+                stages.lower(role.plain, role.index, technique, constants)
             };
-            constants
-                .for_part(index + 1, lower)
-                .map_err(|fault| fault.within("affector", index, named.name()))?;
+            constants.for_part(role.index + 1, lower).map_err(|fault| role.blame(fault))?;
         }
-        for (bit, member) in technique.members.iter().enumerate() {
-            let (anchor, turns) = match member.emitter.follows {
-                Some(Follow::Point(anchor)) => (anchor, false),
-                Some(Follow::Instance) => (Vec3::ZERO, true),
-                None => continue,
+        stages.keep_up(technique, Follow::Parent, Stage::KeepUpWithParent { copies: false });
+        let mut done = Vec::new();
+        for follows in technique.members.iter().filter_map(|member| member.emitter.follows) {
+            let (anchor, turns) = match follows {
+                _ if done.contains(&follows) => continue,
+                Follow::Point(anchor) => (anchor, false),
+                Follow::Instance => (Vec3::ZERO, true),
+                Follow::Parent | Follow::Master => continue,
             };
             let at =
                 constants.for_part(0, |constants| Ok(constants.vectors([anchor.extend(0.0)])))?;
-            let spared = technique.mask(|_| true) & !(1 << bit);
-            stages.step.push(Call { stage: Stage::KeepUp { at, turns }, spared });
+            stages.keep_up(technique, follows, Stage::KeepUp { at, turns });
+            done.push(follows);
         }
         Ok(stages)
     }
 
-    /// A product or a sum is begun anew in each step by its first affector. Where that one spares some
-    /// particles, a neutral one for all must come before it.
+    /// One step of the affector with this name, for any particle.
+    pub fn applied(
+        name: &str,
+        technique: &Technique,
+        constants: &mut Constants,
+    ) -> Result<Vec<Call>, Fault> {
+        let mut stages = Self::default();
+        if let Some(role) = technique.roles().find(|role| role.named.name() == name) {
+            refuse_late(&role, "applied")?;
+            let lower = |c: &mut Constants| stages.lower(role.plain, role.index, technique, c);
+            constants.for_part(Constants::FIRST_APPLIED + role.index, lower)?;
+        }
+        Ok(stages.step)
+    }
+
+    /// Adds `stage` for the emitters that follow in this way, if there are any.
+    fn keep_up(&mut self, technique: &Technique, follows: Follow, stage: Stage) {
+        let spared = technique.mask(|member| member.emitter.follows != Some(follows));
+        if spared != technique.mask(|_| true) {
+            self.step.push(Call { stage, gate: Gate { spared, ..Gate::default() } });
+        }
+    }
+
+    /// A product or a sum is begun anew in each step by its first affector. Where that one may pass
+    /// a particle by, a neutral one for all must come before it.
     fn start_afresh(
         &mut self,
-        affector: &Affector,
+        role: &Role,
         technique: &Technique,
         constants: &mut Constants,
     ) -> Result<(), Fault> {
         let compounds = technique.affectors().any(|other| matches!(other, Affector::Colour(_)));
-        let neutral = match affector {
-            Affector::Size(_) => Affector::Size(1.0.into()),
+        let neutral = match role.plain {
+            Affector::Size(_) | Affector::Recede { .. } => Affector::Size(1.0.into()),
             Affector::Spin(_) => Affector::Spin(0.0.into()),
             Affector::Colour(_) | Affector::SetColour(_) | Affector::TintBirthColour(_)
                 if compounds =>
@@ -68,18 +96,23 @@ impl Stages {
             }
             _ => return Ok(()),
         };
-        self.spared = 0;
-        self.lower(&neutral, technique, constants)
+        self.gate = Gate::default();
+        self.lower(&neutral, role.index, technique, constants)
     }
 
+    /// `index` is the affector's in its template.
     fn lower(
         &mut self,
         affector: &Affector,
+        index: usize,
         technique: &Technique,
         constants: &mut Constants,
     ) -> Result<(), Fault> {
         let follows =
             |earlier: fn(&Stage) -> bool| self.step.iter().any(|call| earlier(&call.stage));
+        let sized =
+            follows(|stage| matches!(stage, Stage::SizeFactor { .. } | Stage::Recede { .. }));
+        let carriers = technique.mask(|member| member.hold.is_some());
         let stage = match affector {
             Affector::Colour(gradient) => {
                 let tinted = follows(|stage| matches!(stage, Stage::Tint { .. }));
@@ -95,8 +128,71 @@ impl Stages {
             }
             Affector::Size(factor) => self.at_birth(Stage::SizeFactor {
                 factor: constants.pair(factor).steady(),
-                first: !follows(|stage| matches!(stage, Stage::SizeFactor { .. })),
+                first: !sized,
             }),
+            Affector::Recede { width, height, depth } => {
+                let falloffs = Vec3::from([width, height, depth].map(|side| falloff(*side)));
+                self.at_birth(Stage::Recede {
+                    at: constants.vectors([falloffs.extend(0.0)]),
+                    first: !sized,
+                })
+            }
+            &Affector::Animate { first, count, cycle, interval, random_start } => {
+                let cells = book(first, count, Playback::Still)?;
+                let (per_second, per_life) = match (interval, cycle) {
+                    (Some(interval), _) => (rate(interval), 0.0),
+                    (None, Cycle::Loop) => (0.0, cells.y),
+                    (None, Cycle::Bounce) => (0.0, 2.0 * cells.y - 1.0),
+                    (None, Cycle::Random) => (0.0, 1.0),
+                };
+                let at = constants.vectors([vec4(cells.x, cells.y, per_second, per_life)]);
+                let draw = constants.draws(1);
+                self.at_birth(Stage::Animate { at, cycle, random_start, draw, ticks: false });
+                Stage::Animate { at, cycle, random_start, draw, ticks: true }
+            }
+            Affector::Tumble { axis, speed, own_speed } => {
+                let axis = axis.map(|axis| constants.direction(axis).extend(0.0));
+                let (axis, speed) =
+                    (axis.map(|axis| constants.vectors([axis])), constants.angle(speed));
+                if axis.is_none() {
+                    self.at_birth(Stage::TurnAnyWay { draw: constants.draws(4) });
+                }
+                self.at_birth(Stage::BirthTumble { axis, speed, draw: constants.draws(3) });
+                Stage::Tumble { speed: (!own_speed).then_some(speed) }
+            }
+            Affector::Sway { acceleration, .. } => {
+                let earlier = technique.roles().take_while(|role| role.index < index);
+                let swing =
+                    earlier.filter(|role| matches!(role.plain, Affector::Sway { .. })).count();
+                Stage::Sway {
+                    at: constants.vectors([acceleration.extend(0.0)]),
+                    swing: swing as u32,
+                }
+            }
+            Affector::Noise(noise) => noise::lower(noise, constants)?,
+            Affector::Crackle { along, deviation, drift, interval } => Stage::Crackle {
+                at: constants
+                    .vectors([along.extend(*deviation), vec4(*drift, rate(*interval), 0.0, 0.0)]),
+                draw: constants.draws(5),
+            },
+            Affector::Crowd(crowd) => {
+                if matches!(crowd, Crowd::Bump { .. }) {
+                    self.gate.spared |= carriers;
+                }
+                crowding(crowd, self.gate.spared, technique, constants)?
+            }
+            Affector::Chain { length, breaks_at } => {
+                let lengths =
+                    vec4(length.max(0.0), breaks_at.unwrap_or(limits::MAGNITUDE), 0.0, 0.0);
+                let stage = Stage::Chain { at: constants.vectors([lengths]) };
+                self.chain.push(Call { stage, gate: self.gate });
+                return Ok(());
+            }
+            Affector::Align { resize } => {
+                self.gate.spared |= carriers;
+                self.chain.push(Call { stage: Stage::Align { resize: *resize }, gate: self.gate });
+                return Ok(());
+            }
             Affector::Spin(angle) => self.at_birth(Stage::SpinOffset {
                 angle: constants.angle(angle).steady(),
                 first: !follows(|stage| matches!(stage, Stage::SpinOffset { .. })),
@@ -180,29 +276,105 @@ impl Stages {
             Affector::FollowPath { points } if points.len() < 2 => return Ok(()),
             Affector::FollowPath { points } => path(points, constants),
             Affector::Kick { deviation, interval, moves } => Stage::Kick {
-                at: constants
-                    .vectors([deviation.extend(interval.max(limits::SHORTEST_STEP).recip())]),
+                at: constants.vectors([deviation.extend(rate(*interval))]),
                 moves: *moves,
                 draw: constants.draws(3),
             },
             Affector::Rebound(rebound) => {
-                self.spared |= technique.mask(|member| rebound.sized && member.emits.is_some());
+                self.gate.spared |= if rebound.sized { carriers } else { 0 };
                 let (at, draw) = (collider::rebound(rebound, constants), constants.draws(1));
                 Stage::Rebound { at, sized: rebound.sized, response: rebound.response, draw }
             }
-            // These are met in the move that follows the stages.
-            Affector::Collide(_) => return Ok(()),
-            Affector::Named { affector, .. } => return self.lower(affector, technique, constants),
+            Affector::Collide(_) => {
+                self.swept.push(self.gate);
+                return Ok(());
+            }
+            Affector::Named { affector, .. } => {
+                return self.lower(affector, index, technique, constants);
+            }
         };
-        self.step.push(Call { stage, spared: self.spared });
+        self.step.push(Call { stage, gate: self.gate });
         Ok(())
     }
 
     /// Also for stages that overwrite an attribute, so that it is right in the first frame.
     fn at_birth(&mut self, stage: Stage) -> Stage {
-        self.birth.push(Call { stage, spared: self.spared });
+        if self.gate.post == Post::Instance {
+            self.birth.push(Call { stage, gate: self.gate });
+        }
         stage
     }
+}
+
+fn gate(role: &Role, technique: &Technique, constants: &mut Constants) -> Result<Gate, Fault> {
+    let attached = technique.attached().position(|(index, _)| index == role.index);
+    let post = match attached.zip(role.named.attachment()) {
+        Some(_) if role.carriers != 0 => return Err("it is both carried and attached".into()),
+        Some((index, attachment)) => {
+            let range = attachment.range.unwrap_or(limits::MAGNITUDE).max(1e-9);
+            Post::Attached { index: index as u32, at: constants.vectors([Vec4::X * range]) }
+        }
+        None if role.carriers != 0 => Post::Carriers(role.carriers),
+        None => Post::Instance,
+    };
+    if post != Post::Instance {
+        refuse_late(role, "carried or attached")?;
+    }
+    Ok(Gate {
+        spared: technique.named(role.named.exceptions()),
+        switch: role.switched.then_some((role.index as u32, role.named.starts_on())),
+        post,
+    })
+}
+
+/// Those that act in or after the move are not stages that can run elsewhere.
+fn refuse_late(role: &Role, what: &str) -> Result<(), Fault> {
+    match role.plain {
+        Affector::Collide(_) | Affector::Chain { .. } | Affector::Align { .. } => {
+            Err(format!("a `Collide`, `Chain` or `Align` cannot be {what}").into())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Ticks per second.
+fn rate(interval: f32) -> f32 {
+    interval.max(limits::SHORTEST_STEP).recip()
+}
+
+/// The distance, which is negative if the factor rises, and 0 if there is none.
+pub(super) fn falloff(falloff: Option<Falloff>) -> f32 {
+    falloff.map_or(0.0, |own| own.distance.abs().max(1e-9) * if own.rises { -1.0 } else { 1.0 })
+}
+
+fn crowding(
+    crowd: &Crowd,
+    spared: u64,
+    technique: &Technique,
+    constants: &mut Constants,
+) -> Result<Stage, Fault> {
+    let reach = regime::reach(crowd, technique)?.unwrap_or(0.0);
+    let mut flock = |x, y, z| Stage::Flock { at: constants.vectors([vec4(x, y, z, reach)]) };
+    Ok(match *crowd {
+        Crowd::Gather { radius: None, strength } => {
+            Stage::GatherAll { at: constants.vectors([Vec4::X * strength]) }
+        }
+        Crowd::Gather { strength, .. } => flock(strength, 0.0, 0.0),
+        Crowd::Avoid { strength, .. } => flock(0.0, strength, 0.0),
+        Crowd::Match { strength, .. } => flock(0.0, 0.0, strength),
+        Crowd::Bump { scale, impact, .. } => {
+            let (impact, restitution) = match impact {
+                Impact::Elastic(restitution) => (Blow::Elastic, restitution),
+                Impact::MeanSpeed => (Blow::MeanSpeed, 0.0),
+                Impact::Angled => (Blow::Angled, 0.0),
+            };
+            Stage::Bump {
+                at: constants.vectors([vec4(scale, restitution, 0.0, reach)]),
+                impact,
+                spared,
+            }
+        }
+    })
 }
 
 /// A spline for each axis, one after another.

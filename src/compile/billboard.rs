@@ -1,17 +1,18 @@
 //! A billboard becomes its numbers and the switches that shape its records.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
 use super::{Fault, at_most, fault::in_range, technique::Technique};
 use crate::effect::{self, Affector, Axes, Facing, Space, Spinning, StepOrder, Value};
-use crate::twin::twin;
+use crate::{limits, twin::twin};
 
 twin! {
     /// A renderer's numbers.
     #[derive(Pod, Zeroable)]
     struct Billboard {
-        direction: Vec3,
+        /// For a mesh, the light.
+direction: Vec3,
         columns: u32,
         up: Vec3,
         rows: u32,
@@ -19,6 +20,8 @@ twin! {
         /// Whether the effect's colours are linear.
         linear: u32,
         stretch: f32,
+        /// Cells that are listed, if any are. `columns` is then their number.
+        cells: [Vec4; limits::CELLS],
     }
 }
 
@@ -28,7 +31,14 @@ impl Billboard {
         in_range([direction, up, origin.extend(stretch)].iter().flat_map(Vec3::to_array))?;
         let [columns, rows] = sheet.map(|side| side.max(1));
         at_most("the sheet's longer side", columns.max(rows), 255).map_err(|f| f.at("sheet"))?;
-        Ok(Self { direction, columns, up, rows, origin, linear: linear.into(), stretch })
+        let listed = &billboard.cells;
+        at_most("the number of cells", listed.len(), limits::CELLS)
+            .and(in_range(listed.iter().flat_map(Vec4::to_array)))
+            .map_err(|fault| fault.at("cells"))?;
+        let (columns, rows) =
+            if listed.is_empty() { (columns, rows) } else { (listed.len() as u32, 1) };
+        let cells = std::array::from_fn(|index| listed.get(index).copied().unwrap_or_default());
+        Ok(Self { direction, columns, up, rows, origin, linear: linear.into(), stretch, cells })
     }
 }
 
@@ -48,6 +58,7 @@ pub(crate) struct Sprite {
     pub own_axes: bool,
     /// Whether a record holds its cell.
     pub sheet: bool,
+    pub lists_cells: bool,
     pub blends_frames: bool,
     pub culls: bool,
     /// Whether a record may be one that is not drawn.
@@ -68,7 +79,8 @@ impl Sprite {
         let local_axes = billboard.axes.map_or(moves_locally, |axes| axes == Axes::Local);
         let worldly = matches!(facing, Facing::Motion | Facing::Upright | Facing::Leaf);
         let made_locally = moves_locally && local_axes && !worldly;
-        let sheet = billboard.sheet.iter().any(|side| *side > 1);
+        let lists_cells = !billboard.cells.is_empty();
+        let sheet = lists_cells || billboard.sheet.iter().any(|side| *side > 1);
         Self {
             facing,
             accurate_facing,
@@ -81,11 +93,13 @@ impl Sprite {
                 || spinning == Some(Spinning::Quad)
                 || made_locally,
             sheet,
+            lists_cells,
             blends_frames: sheet && billboard.blend_frames && !points,
             culls: billboard.cull_each,
             hides: billboard.cull_each
                 || template.order == StepOrder::Timed
                 || !template.shows_carriers
+                || template.freezes
                 || technique.trail().is_some(),
             points,
         }

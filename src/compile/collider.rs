@@ -13,26 +13,18 @@ pub(crate) enum Body {
     Box,
 }
 
-/// Lays out all that a technique's particles are swept against: the first constant, and how many.
-pub(super) fn swept(technique: &Technique, constants: &mut Constants) -> Result<(u32, u32), Fault> {
-    let (at, mut count) = (constants.vectors([]), 0);
-    for (index, named) in technique.template.affectors.iter().enumerate() {
-        let Some(Affector::Collide(collider)) = named.active() else { continue };
-        let lower = |constants: &mut Constants| match () {
-            () if collider.in_world && technique.template.space == Space::Local => {
-                Err("particles that move locally cannot collide `in_world`".into())
-            }
-            () if named.exceptions().next().is_some() => {
-                Err("`Collide` takes no exceptions".into())
-            }
-            () => Ok(lay_out(collider, constants)),
-        };
-        constants
-            .for_part(index + 1, lower)
-            .map_err(|f| f.within("affector", index, named.name()))?;
-        count += 1;
+/// Lays out all that a technique's particles are swept against, and returns the first constant.
+pub(super) fn swept(technique: &Technique, constants: &mut Constants) -> Result<u32, Fault> {
+    let at = constants.vectors([]);
+    for role in technique.roles().filter(|role| role.runs) {
+        let Affector::Collide(collider) = role.plain else { continue };
+        if collider.in_world && technique.template.space == Space::Local {
+            return Err(role.blame("particles that move locally cannot collide `in_world`".into()));
+        }
+        let lower = |constants: &mut Constants| Ok(lay_out(collider, constants));
+        constants.for_part(role.index + 1, lower).map_err(|fault| role.blame(fault))?;
     }
-    Ok((at, count))
+    Ok(at)
 }
 
 pub(super) fn rebound(rebound: &Rebound, constants: &mut Constants) -> u32 {

@@ -53,6 +53,7 @@ pub(crate) type Triple = [Number; 3];
 pub(crate) enum Pair {
     Both(Number),
     Each(Number, Number),
+    Solid(Triple),
 }
 
 impl Pair {
@@ -60,6 +61,7 @@ impl Pair {
         match self {
             Self::Both(both) => Self::Both(both.steady()),
             Self::Each(width, height) => Self::Each(width.steady(), height.steady()),
+            Self::Solid(sides) => Self::Solid(sides.map(Number::steady)),
         }
     }
 }
@@ -85,6 +87,8 @@ impl Constants {
     /// The emitters are part 0, and the affectors follow. Then come these.
     pub const TRAIL: usize = limits::PARTS + 1;
     pub const FIRST_FIELD: usize = Self::TRAIL + 1;
+    pub const FIRST_TRIGGER: usize = Self::FIRST_FIELD + limits::PARTS + limits::WORLD_FIELDS;
+    pub const FIRST_APPLIED: usize = Self::FIRST_TRIGGER + limits::TRIGGERS;
 
     pub fn new() -> Self {
         // `exact.wgsl` relies on the first constant being zero.
@@ -179,6 +183,7 @@ impl Constants {
                 Pair::Both(number)
             }
             Size::Each(width, height) => Pair::Each(self.number(width), self.number(height)),
+            Size::Solid(..) => Pair::Solid(size.values().map(|side| self.number(side))),
         }
     }
 
@@ -223,7 +228,7 @@ impl Constants {
         (Form::Spline, at, count as u32)
     }
 
-    fn check(&mut self, numbers: impl IntoIterator<Item = f32>) {
+    pub fn check(&mut self, numbers: impl IntoIterator<Item = f32>) {
         self.unusable = self.unusable.or_else(|| numbers.into_iter().find(|n| !usable(*n)));
     }
 

@@ -3,9 +3,9 @@
 use bytemuck::NoUninit;
 use glam::{Vec3, Vec4, vec4};
 
-use super::{Axis, Fault, NONE, Number, Solid, Stage, at_most, field};
+use super::{Axis, Fault, NONE, Number, Solid, Stage, affector, at_most, field, surface};
 use super::{constants::Constants, technique::Member};
-use crate::effect::{Aim, Colour, Emission, Emitter, Shape, Template, Value, Vector};
+use crate::effect::{Aim, Colour, Emission, Emitter, Orientation, Shape, Template, Value, Vector};
 use crate::{cpu, limits, twin::twin};
 
 /// An [`Emission`] without its number.
@@ -37,6 +37,22 @@ twin! {
         emits: u32,
         /// The most births from one start, or [`NONE`].
         limit: u32,
+        /// As [`affector::falloff`] gives it.
+        falloff: f32,
+        /// The least share of its line that each birth of a walk goes on, and how much more it may.
+        least_stride: f32,
+        stride_range: f32,
+        redraws: u32,
+        /// If its particles are carriers, the first emitter that carries the same, or else [`NONE`].
+        hold: u32,
+        /// Most carriers of those emitters.
+        hold_quota: u32,
+        /// For that first one, if it carries templates: units from its own to the first copy and
+        /// from copy to copy, how many templates there are, and whether they are a system.
+        first_copy: u32,
+        copy_stride: u32,
+        copy_units: u32,
+        own_clock: u32,
     }
 }
 
@@ -49,22 +65,33 @@ pub(super) fn check_template(template: &Template) -> Result<(), Fault> {
         constants.pair(&template.size);
         constants.vectors([Vec4::X * template.velocity_scale]);
         colour(&template.colour, constants);
+        template.orientation.iter().for_each(|own| _ = orientation(own, constants));
         cell(template.cell, constants).map(drop)
     })
 }
 
+/// `footed` is whether its particles must know where on a line they were born.
 pub(super) fn lower(
     member: &Member,
+    footed: bool,
     constants: &mut Constants,
     grids: &mut Vec<Vec4>,
 ) -> Result<(Schedule, Vec<Stage>), Fault> {
-    let (emitter, schedule) = (member.emitter, schedule(member, constants)?);
+    let (emitter, mut schedule) = (member.emitter, schedule(member, constants)?);
     // A copy on a carrier stands where the carrier is.
     let centre = if member.emitted { &Vector::default() } else { &emitter.position };
     let centre = constants.triple(centre);
     let (solid, size, volume) = solid(&emitter.shape);
     let [x, y, z] = emitter.axes.to_cols_array_2d().map(|axis| Vec3::from(axis).extend(0.0));
-    let axes = [x, y, z, details(&emitter.shape, grids).map_err(|fault| fault.at("shape"))?];
+    let details = details(&emitter.shape, grids).map_err(|fault| fault.at("shape"))?;
+    match emitter.shape {
+        Shape::Line { walk: Some(_), .. } => {
+            (schedule.least_stride, schedule.stride_range) = (details.y, details.z)
+        }
+        Shape::Vertices { .. } => schedule.limit = schedule.limit.min(details.y as u32),
+        _ => {}
+    }
+    let axes = [x, y, z, details];
     let (at, size, draw) = (constants.vectors(axes), constants.triple(&size), constants.draws(5));
     let mut stages = vec![
         Stage::Place { centre, at, solid, size, volume, draw },
@@ -86,11 +113,33 @@ pub(super) fn lower(
         stages.push(Stage::Inherit { share });
     }
     stages.push(Stage::Weigh { mass: constants.number(member.mass) });
+    if let (Shape::Line { end, .. }, true) = (&emitter.shape, footed) {
+        let along = constants.direction(emitter.axes * *end).extend(0.0);
+        stages.push(Stage::Footing { centre, at: constants.vectors([along]) });
+    }
     if emitter.rotation != Vector::default() {
         let angles = emitter.rotation.values().map(|angle| constants.angle(angle));
         stages.push(Stage::Swivel { centre, angles });
     }
+    stages.extend(member.orientation.map(|own| orientation(own, constants)));
+    constants.check([schedule.falloff]);
     Ok((schedule, stages))
+}
+
+fn orientation(orientation: &Orientation, constants: &mut Constants) -> Stage {
+    match orientation {
+        Orientation::Angles(angles) => {
+            Stage::TurnBy { angles: angles.values().map(|angle| constants.angle(angle)) }
+        }
+        &Orientation::Between(start, end) => {
+            let end = if start.dot(end) < 0.0 { -end } else { end };
+            Stage::TurnBetween {
+                at: constants.vectors([start.into(), end.into()]),
+                draw: constants.draws(1),
+            }
+        }
+        Orientation::Random => Stage::TurnAnyWay { draw: constants.draws(4) },
+    }
 }
 
 fn schedule(member: &Member, constants: &mut Constants) -> Result<Schedule, Fault> {
@@ -116,6 +165,16 @@ fn schedule(member: &Member, constants: &mut Constants) -> Result<Schedule, Faul
         emitted: member.emitted.into(),
         limit: emitter.limit.unwrap_or(NONE),
         emits: member.emits.map_or(NONE, |index| index as u32),
+        falloff: affector::falloff(emitter.falloff),
+        least_stride: 0.0,
+        stride_range: 0.0,
+        redraws: emitter.redraws.into(),
+        hold: member.hold.map_or(NONE, |index| index as u32),
+        hold_quota: 0,
+        first_copy: 0,
+        copy_stride: 0,
+        copy_units: 0,
+        own_clock: 0,
     })
 }
 
@@ -138,9 +197,11 @@ fn solid(shape: &Shape) -> (Solid, Vector, bool) {
             (Solid::Hemisphere, Vector(radius, none(), none()), volume)
         }
         Shape::Box { size } => (Solid::Box, size, true),
-        Shape::Line { end, .. } => (Solid::Line, end.into(), false),
+        Shape::Line { end, walk: None, .. } => (Solid::Line, end.into(), false),
+        Shape::Line { end, .. } => (Solid::Walk, end.into(), false),
+        Shape::Mesh { .. } => (Solid::Mesh, Vector::default(), false),
         Shape::Dial { radius, .. } => (Solid::Dial, Vector(radius, none(), none()), false),
-        Shape::Points { .. } => (Solid::Points, Vector::default(), false),
+        Shape::Points { .. } | Shape::Vertices { .. } => (Solid::Points, Vector::default(), false),
         Shape::RoundedCube { radius } => {
             (Solid::RoundedCube, Vector(radius, none(), none()), false)
         }
@@ -154,7 +215,29 @@ fn solid(shape: &Shape) -> (Solid, Vector, bool) {
 fn details(shape: &Shape, grids: &mut Vec<Vec4>) -> Result<Vec4, Fault> {
     let turns = |degrees: f32| (degrees / 360.0).rem_euclid(1.0);
     Ok(match shape {
-        Shape::Line { deviation, .. } => Vec4::X * *deviation,
+        Shape::Line { deviation, walk: None, .. } => Vec4::X * *deviation,
+        &Shape::Line { deviation, end, walk: Some((least, most)) } => {
+            let [least, most] = [least, most].map(|stride| stride / end.length().max(1e-9));
+            if !(0.0..=most).contains(&least) {
+                return Err("a `walk` runs from a least stride of 0 or more to a most".into());
+            }
+            at_most(
+                "the number of strides in its walk",
+                (2.0 / (least + most)).ceil(),
+                limits::WALK as f32,
+            )?;
+            vec4(deviation, least, most - least, 0.0)
+        }
+        Shape::Mesh { mesh, sampling } => {
+            let (first, rows) = (grids.len(), surface::triangles(&*surface::of(mesh)?, *sampling));
+            at_most("the number of points", first + rows.len(), limits::GRID_POINTS)?;
+            grids.extend(&rows);
+            vec4(first as f32, (rows.len() / 6) as f32, *sampling as u32 as f32, 0.0)
+        }
+        Shape::Vertices { mesh, step, segments } => {
+            let points = surface::hops(&*surface::of(mesh)?, *step, *segments)?.into();
+            details(&Shape::Points { points, in_order: true }, grids)?
+        }
         Shape::Dial { start, step, .. } => vec4(turns(*start), turns(*step), 0.0, 0.0),
         Shape::Points { points, .. } if points.is_empty() => {
             return Err("there are no points".into());

@@ -6,8 +6,13 @@
 
 use glam::Vec4;
 
-use super::{Base, Call, Felt, Geometry, Law, Look, Stage, technique::Technique};
-use crate::effect::{Affector, Clock, Colour, Facing, Shrink, Value};
+use super::links::Wire;
+use super::{
+    Base, Call, Condition, Felt, Law, Look, Relation, Stage, Triggers, technique::Technique,
+};
+use crate::effect::{
+    Action, Affector, Clock, Colour, Crowd, Facing, Inherited, Shrink, Size, Value,
+};
 
 /// What a stage writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,7 +21,7 @@ pub(crate) enum Attribute {
     Colour,
     Size,
     Spin,
-    /// The cell, and the factor and offset that size and spin are shown with. Never stored.
+    /// The cell, and the factor and offset that size and spin are shown with.
     Finish,
 }
 
@@ -30,7 +35,15 @@ pub(crate) struct Layout {
     drift: bool,
     shake: bool,
     course: bool,
-    /// Columns of the trail, which come last.
+    depth: bool,
+    finish: bool,
+    orientation: bool,
+    tumble: bool,
+    link: bool,
+    base: bool,
+    state: bool,
+    contact: bool,
+    /// Columns of the trail or the beam, which come last.
     trail: u32,
 }
 
@@ -41,35 +54,48 @@ impl Layout {
     pub(super) fn new(
         technique: &Technique,
         step: &[Call],
+        triggers: &Triggers,
         fields: &[(u64, Felt)],
         looks: &[Look],
     ) -> Self {
         let rules = Rules::new(technique);
-        let any = |wanted: fn(&Stage) -> bool| step.iter().any(|call| wanted(&call.stage));
-        let colour = !rules.derives_colour();
+        let calls = || step.iter().chain(triggers.calls());
+        let any = |wanted: fn(&Stage) -> bool| calls().any(|call| wanted(&call.stage));
+        let all = rules.is_meddled_with();
+        let colour = all || !rules.derives_colour();
+        let size = all
+            || !rules.derives_size()
+            || any(|s| matches!(s, Stage::Rebound { sized: true, .. }));
+        let crosses = |c| matches!(c, Condition::Speed { relation: Relation::At, .. });
         let multiplies = any(|s| matches!(s, Stage::Tint { base: Base::BirthColour, .. }));
         Self {
             colour,
-            size: !rules.derives_size() || any(|s| matches!(s, Stage::Rebound { sized: true, .. })),
-            spin: !rules.derives_spin()
+            size,
+            depth: size && rules.has_depth(),
+            finish: all,
+            orientation: technique.oriented(),
+            tumble: any(|s| matches!(s, Stage::Tumble { .. })),
+            link: any(|s| matches!(s, Stage::KeepUpWithParent { .. })),
+            base: any(|s| matches!(s, Stage::Crackle { .. })),
+            state: triggers.watch_particles(),
+            contact: triggers.watches.iter().any(|watch| watch.at_contact && watch.posts)
+                || triggers.conditions().any(crosses),
+            spin: all
+                || !rules.derives_spin()
                 || (any(|s| matches!(s, Stage::Rebound { .. }))
                     && any(|s| matches!(s, Stage::Spin { speed: None }))),
             birth_colour: colour && multiplies,
-            heading: any(|s| {
-                matches!(s, Stage::Jet { from_rest: true, .. } | Stage::Gravitate { .. })
-            }),
+            heading: all
+                || technique.members.iter().any(|m| m.emitter.carries.is_some())
+                || any(|s| {
+                    matches!(s, Stage::Jet { from_rest: true, .. } | Stage::Gravitate { .. })
+                }),
             drift: fields.iter().any(|(_, field)| field.displaces())
                 || any(Stage::displaces)
                 || technique.affectors().any(|a| matches!(a, Affector::Collide(_))),
             shake: fields.iter().any(|(_, field)| field.law == Law::Shake),
             course: looks.iter().filter_map(Look::sprite).any(|s| s.facing == Facing::Motion),
-            trail: looks
-                .iter()
-                .map(|look| match &look.geometry {
-                    Geometry::Strip(strip) => strip.columns(),
-                    Geometry::Sprite(_) => 0,
-                })
-                .sum(),
+            trail: looks.iter().map(Look::columns).sum(),
         }
     }
 
@@ -79,7 +105,7 @@ impl Layout {
             Attribute::Colour => self.colour,
             Attribute::Size => self.size,
             Attribute::Spin => self.spin,
-            Attribute::Finish => false,
+            Attribute::Finish => self.finish,
         }
     }
 
@@ -88,8 +114,17 @@ impl Layout {
         self.course
     }
 
+    pub fn keeps_orientation(&self) -> bool {
+        self.orientation
+    }
+
+    /// The place of the column with the particle's flags, if it has any.
+    pub fn state_column(&self) -> Option<u32> {
+        self.optional_columns().into_iter().find(|column| column.0 == "STATE")?.1
+    }
+
     /// The optional columns by their names in `columns.wgsl`, with their places if they exist.
-    pub fn optional_columns(&self) -> [(&'static str, Option<u32>); 8] {
+    pub fn optional_columns(&self) -> [(&'static str, Option<u32>); 19] {
         let mut places = Self::FIXED_COLUMNS..;
         [
             ("COLOUR", self.colour),
@@ -99,6 +134,17 @@ impl Layout {
             ("DRIFT", self.drift),
             ("SHAKE", self.shake),
             ("COURSE", self.course),
+            ("DEPTH", self.depth),
+            ("FINISH", self.finish),
+            ("CELL", self.finish),
+            ("ORIENTATION", self.orientation),
+            ("TUMBLE", self.tumble),
+            ("LINK", self.link),
+            ("ANCHOR", self.link),
+            ("BASE", self.base),
+            ("STATE", self.state),
+            ("CONTACT", self.contact),
+            ("NORMAL", self.contact),
             ("TRAIL", self.trail > 0),
         ]
         .map(|(name, stored)| (name, stored.then(|| places.next()).flatten()))
@@ -129,6 +175,56 @@ impl<'a> Rules<'a> {
 
     fn affectors(&self, wanted: impl Fn(&Affector) -> bool) -> Vec<&'a Affector> {
         self.technique.affectors().filter(|affector| wanted(affector)).collect()
+    }
+
+    /// Whether looks depend on what happened to a particle, or others need to see them.
+    fn is_meddled_with(&self) -> bool {
+        use Affector::*;
+        let technique = self.technique;
+        let of_looks = |value| {
+            !matches!(
+                value,
+                Inherited::Position
+                    | Inherited::Normal
+                    | Inherited::Velocity
+                    | Inherited::ScaledVelocity
+            )
+        };
+        let bequeaths = technique.links().iter().filter(|link| link.source == technique.index).any(
+            |link| matches!(link.wire, Wire::Spawn(_, spawn) if spawn.inherit.iter().copied().any(of_looks)),
+        );
+        let meddles = technique.roles().any(|role| match role.plain {
+            Animate { .. } | Align { resize: true } | Crowd(self::Crowd::Bump { .. }) => true,
+            Colour(_)
+            | SetColour(_)
+            | TintBirthColour(_)
+            | Size(_)
+            | Spin(_)
+            | Frame(_)
+            | Flipbook { .. }
+            | Recede { .. }
+            | Rotate { .. }
+            | Grow { .. }
+            | Fade { .. } => !role.is_steady(),
+            _ => false,
+        });
+        bequeaths
+            || meddles
+            || technique.template.freezes
+            || technique.inherits(of_looks)
+            || technique
+                .actions()
+                .any(|action| matches!(action, Action::ScaleLife(_) | Action::Notify))
+    }
+
+    /// Whether a particle's depth can differ from its width.
+    fn has_depth(&self) -> bool {
+        let technique = self.technique;
+        technique.members.iter().any(|member| matches!(member.size, Size::Solid(..)))
+            || technique
+                .affectors()
+                .any(|a| matches!(a, Affector::Grow { rate: Size::Solid(..), .. }))
+            || technique.inherits(|value| matches!(value, Inherited::Width | Inherited::Depth))
     }
 
     fn derives_colour(&self) -> bool {
@@ -163,7 +259,7 @@ impl<'a> Rules<'a> {
         match (&self.affectors(|a| matches!(a, Affector::Grow { .. }))[..], self.life) {
             ([], _) => true,
             ([Affector::Grow { rate, strength, birth_factor, shrink }], Some(life)) => {
-                let ([Value::Fixed(a), Value::Fixed(b)], Value::Fixed(k)) =
+                let ([Value::Fixed(a), Value::Fixed(b), Value::Fixed(c)], Value::Fixed(k)) =
                     (rate.values(), strength)
                 else {
                     return false;
@@ -171,7 +267,7 @@ impl<'a> Rules<'a> {
                 let least = births().map(|size| size.bounds().0).fold(f32::MAX, f32::min);
                 let factor = birth_factor.bounds().0;
                 // Where a size stops short of zero depends on the steps that took it there.
-                let loss = -(a * k).min(b * k).min(0.0) * life;
+                let loss = -(a * k).min(b * k).min(c * k).min(0.0) * life;
                 let predictable = *shrink == Shrink::ToZero || loss <= 0.999 * least * factor;
                 replayable(birth_factor) && least >= 0.0 && factor >= 0.0 && predictable
             }

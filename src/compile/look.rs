@@ -2,10 +2,12 @@
 
 use super::billboard::Billboard;
 use super::{
-    Fault, Sprite, Strip, at_most, constants::Constants, fault::in_range, technique::Technique,
+    Fault, Figure, Ray, Sprite, Strip, at_most, constants::Constants, fault::in_range, model,
+    technique::Technique,
 };
 use crate::effect::{
-    Address, Blend, BlendFactor, BlendOperation, ColourSpace, Material, Pass, Renderer, Sorting,
+    Address, Blend, BlendFactor, BlendOperation, ColourSpace, Mapping, Material, Pass, Renderer,
+    Sorting,
 };
 use crate::{assets, limits, script::suggestion};
 
@@ -24,6 +26,10 @@ pub(crate) struct Look {
 pub(crate) enum Geometry {
     Sprite(Sprite),
     Strip(Strip),
+    Ray(Ray),
+    Figure(Figure),
+    /// With its first constant.
+    Lamp(u32),
 }
 
 impl Look {
@@ -33,8 +39,10 @@ impl Look {
     ) -> Result<Vec<Self>, Fault> {
         let renderers = &technique.template.renderers;
         at_most("the number of renderers", renderers.len(), limits::PARTS)?;
-        let trails = renderers.iter().filter(|renderer| matches!(renderer, Renderer::Trail(_)));
-        at_most("the number of trails", trails.count(), 1)
+        let trails = renderers
+            .iter()
+            .filter(|renderer| matches!(renderer, Renderer::Trail(_) | Renderer::Beam(_)));
+        at_most("the number of trails and beams", trails.count(), 1)
             .map_err(|fault| fault.at("renderers"))?;
         let look = |(index, renderer)| {
             Self::new(renderer, technique, constants).map_err(|f| f.within("renderer", index, ""))
@@ -47,11 +55,15 @@ impl Look {
         technique: &Technique,
         constants: &mut Constants,
     ) -> Result<Self, Fault> {
-        let mut material = renderer.material().clone();
+        let mut material = renderer
+            .material()
+            .cloned()
+            .unwrap_or(Material { name: String::new(), passes: Vec::new() });
         at_most("the number of passes", material.passes.len(), limits::PARTS)?;
         material.passes.iter_mut().try_for_each(complete).map_err(|fault| fault.at("material"))?;
 
         let linear = technique.effect.colour_space == ColourSpace::Linear;
+        let unused = Billboard::new(&Default::default(), linear)?;
         let (layer, sorting, billboard, geometry) = match renderer {
             Renderer::Billboard(own) => {
                 let sprite = Sprite::new(own, technique);
@@ -59,22 +71,34 @@ impl Look {
             }
             Renderer::Trail(own) => {
                 let strip = Strip::new(own, constants)?;
-                if strip.tiles {
+                if matches!(own.mapping, Mapping::Tile(_)) {
                     let layers = material.passes.iter_mut().flat_map(|pass| &mut pass.layers);
                     layers.for_each(|layer| layer.address[0] = Address::Wrap);
                 }
-                let unused = Billboard::new(&Default::default(), linear)?;
                 (own.layer, own.sorting, unused, Geometry::Strip(strip))
             }
+            Renderer::Beam(own) => {
+                (own.layer, own.sorting, unused, Geometry::Ray(Ray::new(own, constants)?))
+            }
+            Renderer::Model(own) => {
+                in_range(own.light.to_array())?;
+                let lit = Billboard { direction: own.light, ..unused };
+                (own.layer, own.sorting, lit, Geometry::Figure(Figure::new(own, constants)?))
+            }
+            Renderer::Light(own) => {
+                (0, Sorting::None, unused, Geometry::Lamp(model::lamp(own, constants)?))
+            }
         };
-        let needs_birth_order = sorting != Sorting::None || material.passes.iter().any(order_shows);
+        let needs_birth_order = matches!(geometry, Geometry::Lamp(_))
+            || sorting != Sorting::None
+            || material.passes.iter().any(order_shows);
         Ok(Self { material, layer, sorting, billboard, geometry, needs_birth_order })
     }
 
     pub fn sprite(&self) -> Option<&Sprite> {
         match &self.geometry {
             Geometry::Sprite(sprite) => Some(sprite),
-            Geometry::Strip(_) => None,
+            _ => None,
         }
     }
 
@@ -82,15 +106,33 @@ impl Look {
     pub fn record_length(&self) -> u32 {
         match &self.geometry {
             Geometry::Sprite(sprite) => 2 + u32::from(sprite.own_axes) + u32::from(sprite.sheet),
-            Geometry::Strip(strip) => 3 * (strip.quads() + 1),
+            Geometry::Strip(_) | Geometry::Ray(_) => 3 * (self.quads_each() + 1),
+            Geometry::Figure(_) => 4,
+            Geometry::Lamp(_) => 5,
         }
     }
 
-    /// Quads that are drawn for each particle.
+    /// vec4s that each particle keeps for it.
+    pub fn columns(&self) -> u32 {
+        match &self.geometry {
+            Geometry::Strip(strip) => strip.columns(),
+            Geometry::Ray(ray) => 1 + 2 * ray.knots,
+            _ => 0,
+        }
+    }
+
+    pub fn is_lamp(&self) -> bool {
+        matches!(self.geometry, Geometry::Lamp(_))
+    }
+
+    /// Quads that are drawn for each particle. A mesh is reported as the faces of a unit cube.
     pub fn quads_each(&self) -> u32 {
         match &self.geometry {
             Geometry::Sprite(_) => 1,
             Geometry::Strip(strip) => strip.quads(),
+            Geometry::Ray(ray) => ray.quads,
+            Geometry::Figure(_) => 6,
+            Geometry::Lamp(_) => 0,
         }
     }
 

@@ -1,7 +1,7 @@
 //! The calls that a technique's kernels are made of.
 
 use super::{Attribute, Keys, Number, Pair, Triple};
-use crate::effect::{Response, Spread};
+use crate::effect::{Cycle, Response, Spread};
 
 /// A call of the WGSL function of the same name, and of its Rust twin. `at` is where its
 /// constants start, and `draw` is the first of its random draws.
@@ -14,6 +14,31 @@ pub(crate) enum Stage {
     Swivel { centre: Triple, angles: Triple },
     Inherit { share: Number },
     Weigh { mass: Number },
+    /// `at` has the line's direction.
+    Footing { centre: Triple, at: u32 },
+    TurnBy { angles: Triple },
+    TurnBetween { at: u32, draw: u32 },
+    TurnAnyWay { draw: u32 },
+    /// With no axis, a random one.
+    BirthTumble { axis: Option<u32>, speed: Number, draw: u32 },
+    /// With no speed, the particle's own.
+    Tumble { speed: Option<Number> },
+    Sway { at: u32, swing: u32 },
+    Turbulence { at: u32 },
+    Crackle { at: u32, draw: u32 },
+    KeepUpWithParent { copies: bool },
+    GatherAll { at: u32 },
+    Flock { at: u32 },
+    Bump { at: u32, impact: Blow, spared: u64 },
+    /// These two run after the move, in kernels of their own.
+    Chain { at: u32 },
+    Align { resize: bool },
+    Flag { bits: u32 },
+    ScaleLife { at: u32 },
+    ScaleSpeed { at: u32 },
+    Recede { at: u32, first: bool },
+    /// At birth it only shows the first cell.
+    Animate { at: u32, cycle: Cycle, random_start: bool, draw: u32, ticks: bool },
     Thrust { acceleration: Number, stop_at_flip: bool },
     LimitSpeed { at: u32 },
     Gravitate { at: u32, gravity: Number },
@@ -48,16 +73,44 @@ pub(crate) enum Stage {
     ShowFrame { frame: Number },
 }
 
-/// A stage, with a bit for each emitter whose particles it leaves alone.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Call {
     pub stage: Stage,
+    pub gate: Gate,
+}
+
+/// For which particles a stage runs, and from where.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Gate {
+    /// A bit for each emitter whose particles it leaves alone.
     pub spared: u64,
+    /// If it can be switched: its affector's index, and whether that starts on.
+    pub switch: Option<(u32, bool)>,
+    pub post: Post,
+}
+
+/// What a stage takes for the instance's position.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Post {
+    #[default]
+    Instance,
+    /// That of each carrier from these emitters, in turn.
+    Carriers(u64),
+    /// The `index`-th place that the host gives. `at` has the range.
+    Attached { index: u32, at: u32 },
+}
+
+/// An [`Impact`](crate::effect::Impact) without its number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Blow {
+    Elastic,
+    MeanSpeed,
+    Angled,
 }
 
 impl From<Stage> for Call {
     fn from(stage: Stage) -> Self {
-        Self { stage, spared: 0 }
+        Self { stage, gate: Gate::default() }
     }
 }
 
@@ -78,6 +131,8 @@ pub(crate) enum Solid {
     Dial,
     Points,
     RoundedCube,
+    Walk,
+    Mesh,
 }
 
 /// An [`Aim`](crate::effect::Aim) whose numbers have moved to the table.
@@ -106,6 +161,24 @@ impl Stage {
             | Self::Swivel { .. }
             | Self::Inherit { .. }
             | Self::Weigh { .. }
+            | Self::Footing { .. }
+            | Self::TurnBy { .. }
+            | Self::TurnBetween { .. }
+            | Self::TurnAnyWay { .. }
+            | Self::BirthTumble { .. }
+            | Self::Tumble { .. }
+            | Self::Sway { .. }
+            | Self::Turbulence { .. }
+            | Self::Crackle { .. }
+            | Self::KeepUpWithParent { .. }
+            | Self::GatherAll { .. }
+            | Self::Flock { .. }
+            | Self::Bump { .. }
+            | Self::Chain { .. }
+            | Self::Align { .. }
+            | Self::Flag { .. }
+            | Self::ScaleLife { .. }
+            | Self::ScaleSpeed { .. }
             | Self::Thrust { .. }
             | Self::LimitSpeed { .. }
             | Self::Gravitate { .. }
@@ -129,6 +202,8 @@ impl Stage {
             Self::BirthSpin { .. } | Self::Spin { .. } => Attribute::Spin,
             Self::SizeFactor { .. }
             | Self::SpinOffset { .. }
+            | Self::Recede { .. }
+            | Self::Animate { .. }
             | Self::BirthCell { .. }
             | Self::Flipbook { .. }
             | Self::ShowFrame { .. } => Attribute::Finish,
@@ -145,11 +220,21 @@ impl Stage {
                 | Self::Gravitate { .. }
                 | Self::Vortex { .. }
                 | Self::Rebound { .. }
+                | Self::Turbulence { .. }
+                | Self::Chain { .. }
+                | Self::Align { .. }
         )
     }
 
     /// Whether it carries a particle smoothly, other than through its velocity.
     pub fn displaces(&self) -> bool {
-        matches!(self, Self::Vortex { .. } | Self::FollowPath { .. } | Self::KeepUp { .. })
+        matches!(
+            self,
+            Self::Vortex { .. }
+                | Self::FollowPath { .. }
+                | Self::KeepUp { .. }
+                | Self::KeepUpWithParent { copies: false }
+                | Self::Chain { .. }
+        )
     }
 }

@@ -1,16 +1,53 @@
 //! Follows an effect's names. A template with the emitters that name it is a *technique*: one
 //! population of particles, with one pool and one set of kernels.
 
+use std::rc::Rc;
 use std::sync::LazyLock;
 
+use super::links::{self, Link, Wire};
 use super::{Fault, at_most};
-use crate::effect::{Affector, Colour, Effect, Emitter, Renderer, Size, Template, Trail, Value};
+use crate::effect::{
+    Action, Affector, Cargo, Colour, Effect, Emitter, Follow, Inherited, Orientation, Renderer,
+    Size, Space, Template, Trail, Value,
+};
 use crate::{limits, script::suggestion};
 
 pub(super) struct Technique<'a> {
     pub effect: &'a Effect,
     pub template: &'a Template,
     pub members: Vec<Member<'a>>,
+    /// Among the effect's.
+    pub index: usize,
+    /// Whether it runs only on carriers.
+    pub carried: bool,
+    /// Whether any particle keeps up with one of its own.
+    pub followed: bool,
+    /// All of the effect's.
+    links: Rc<[Link<'a>]>,
+}
+
+/// An affector that can come to act.
+pub(super) struct Role<'a> {
+    pub index: usize,
+    pub named: &'a Affector,
+    pub plain: &'a Affector,
+    /// Whether it may act in a step, and not only when a trigger applies it.
+    pub runs: bool,
+    pub switched: bool,
+    pub applied: bool,
+    /// A bit for each member whose particles carry it.
+    pub carriers: u64,
+}
+
+impl Role<'_> {
+    pub fn blame(&self, fault: Fault) -> Fault {
+        fault.within("affector", self.index, self.named.name())
+    }
+
+    /// Whether it acts on a particle in every step or in none.
+    pub fn is_steady(&self) -> bool {
+        !self.switched && !self.applied && self.carriers == 0 && self.named.attachment().is_none()
+    }
 }
 
 /// An emitter, with the template's values where it has none of its own.
@@ -24,9 +61,12 @@ pub(super) struct Member<'a> {
     pub colour: &'a Colour,
     pub spin: &'a Value,
     pub mass: &'a Value,
+    pub orientation: Option<&'a Orientation>,
     pub cell: [u32; 2],
     /// The member that its particles carry.
     pub emits: Option<usize>,
+    /// If its particles are carriers, the first member that carries the same. They share a quota.
+    pub hold: Option<usize>,
     /// Whether it runs only on carriers.
     pub emitted: bool,
 }
@@ -40,8 +80,17 @@ impl<'a> Technique<'a> {
         let names = distinct("template", templates.iter().map(|template| &template.name[..]))?;
         let fields = distinct("field", effect.fields.iter().map(|field| &field.name[..]))?;
 
-        let start = |template| Self { effect, template, members: Vec::new() };
-        let mut all: Vec<_> = templates.iter().map(start).collect();
+        let cargoes = effect.emitters.iter().filter_map(|emitter| emitter.carries.as_ref());
+        let start = |(index, template): (usize, &'a Template)| Self {
+            effect,
+            template,
+            members: Vec::new(),
+            index,
+            carried: cargoes.clone().any(|cargo| cargo.templates().contains(&template.name)),
+            followed: false,
+            links: Rc::default(),
+        };
+        let mut all: Vec<_> = templates.iter().enumerate().map(start).collect();
         for (index, emitter) in effect.emitters.iter().enumerate() {
             let blame = |fault: Fault| fault.within("emitter", index, &emitter.name);
             for (nth, name) in emitter.fields.iter().enumerate() {
@@ -56,7 +105,30 @@ impl<'a> Technique<'a> {
             all[template.map_err(|fault| blame(fault.at("template")))?].admit(index, emitter);
         }
         all.iter_mut().try_for_each(Self::link_carriers)?;
+        let links: Rc<[_]> = links::resolve(&all)?.into();
+        for link in links.iter() {
+            let Wire::Spawn(member, _) = link.wire else { continue };
+            let member = &all[link.target].members[member];
+            let local = [link.source, link.target].map(|at| all[at].template.space == Space::Local);
+            if member.follows_parent() && local[0] != local[1] {
+                let fault = Fault::from("only one of it and its parents is in local space");
+                return Err(member.blame(fault.at("follows")));
+            }
+            all[link.source].followed |= member.follows_parent();
+        }
+        all.iter_mut().for_each(|technique| technique.links = links.clone());
         Ok(all)
+    }
+
+    /// A fault of its template, as the effect sees it.
+    pub fn blame(&self, fault: Fault) -> Fault {
+        match self.effect.templates.is_empty() {
+            true => Fault {
+                path: vec!["emitters".into()],
+                reason: format!("the default template: {}", fault.reason),
+            },
+            false => fault.within("template", self.index, &self.template.name),
+        }
     }
 
     fn admit(&mut self, index: usize, emitter: &'a Emitter) {
@@ -71,7 +143,9 @@ impl<'a> Technique<'a> {
             spin: emitter.spin.as_ref().unwrap_or(&template.spin),
             mass: emitter.mass.as_ref().unwrap_or(&template.mass),
             cell: emitter.cell.unwrap_or(template.cell),
+            orientation: emitter.orientation.as_ref().or(template.orientation.as_ref()),
             emits: None,
+            hold: None,
             emitted: false,
         });
     }
@@ -81,15 +155,36 @@ impl<'a> Technique<'a> {
             at_most("the number of emitters of a template", self.members.len(), limits::PARTS)
                 .map_err(|fault| extra.blame(fault))?;
         }
+        at_most("the number of affectors", self.template.affectors.len(), limits::PARTS)
+            .map_err(|fault| self.blame(fault))?;
+        let affectors: Vec<_> = self.template.affectors.iter().map(Affector::name).collect();
         let emitters: Vec<_> = self.members.iter().map(|member| member.emitter).collect();
         let names: Vec<_> = emitters.iter().map(|emitter| &emitter.name[..]).collect();
         for member in &mut self.members {
+            let own = member.emitter;
+            if own.emits.is_some() && own.carries.is_some() {
+                return Err(
+                    member.blame(Fault::from("it has both `emits` and `carries`").at("carries"))
+                );
+            } else if let Some(name) = own.carries.as_ref().and_then(Cargo::affector) {
+                find("affector of its template", name, &affectors)
+                    .map_err(|fault| member.blame(fault.at("carries")))?;
+            }
+            let load = |e: &'a Emitter| {
+                (
+                    e.emits.as_ref(),
+                    e.carries.as_ref().map(|cargo| (cargo.affector(), cargo.templates())),
+                )
+            };
+            let alike = emitters.iter().position(|other| load(other) == load(own));
+            member.hold = alike.filter(|_| load(own) != (None, None));
             let find = |name: &String| find("emitter of its template", name, &names);
             let emits = member.emitter.emits.as_ref().map(find).transpose();
             member.emits = emits.map_err(|fault| member.blame(fault.at("emits")))?;
             // Its namesakes are silenced too, though only the first is ever copied.
             member.emitted =
                 emitters.iter().any(|e| e.emits.as_ref() == Some(&member.emitter.name));
+            self.followed |= member.emitted && member.follows_parent();
         }
         Ok(())
     }
@@ -107,15 +202,91 @@ impl<'a> Technique<'a> {
         Some((usual.min(warm) * time_scale, usual.max(warm) * time_scale))
     }
 
-    /// Those that are enabled.
-    pub fn affectors(&self) -> impl Iterator<Item = &'a Affector> + use<'a> {
-        self.template.affectors.iter().filter_map(Affector::active)
+    /// A bit for each member with one of these names.
+    pub fn named<'b>(&self, names: impl IntoIterator<Item = &'b String>) -> u64 {
+        let each = names.into_iter().map(|name| self.mask(|member| member.emitter.name == *name));
+        each.fold(0, |all, bits| all | bits)
+    }
+
+    pub fn links(&self) -> &[Link<'a>] {
+        &self.links
+    }
+
+    /// The actions that reach it.
+    pub fn incoming(&self) -> impl Iterator<Item = &Link<'a>> {
+        self.links.iter().filter(|link| link.target == self.index)
+    }
+
+    /// Those of its own triggers.
+    pub fn actions(&self) -> impl Iterator<Item = &'a Action> + use<'a> {
+        self.template.triggers.iter().flat_map(|trigger| &trigger.actions)
+    }
+
+    /// Whether any of its particles is born with a value of its parent's that is `wanted`.
+    pub fn inherits(&self, wanted: impl Fn(Inherited) -> bool) -> bool {
+        self.incoming().any(|link| {
+            matches!(link.wire, Wire::Spawn(_, spawn) if spawn.inherit.iter().any(|v| wanted(*v)))
+        })
+    }
+
+    pub fn roles(&self) -> impl Iterator<Item = Role<'a>> {
+        let affectors = &self.template.affectors;
+        let role = move |(index, named): (usize, &'a Affector)| {
+            let is_it = |name: &str| affectors.iter().position(|a| a.name() == name) == Some(index);
+            let switched = self
+                .incoming()
+                .any(|link| matches!(link.wire, Wire::Affector(at, _) if at == index));
+            let carried = |m: &Member| {
+                m.emitter.carries.as_ref().and_then(Cargo::affector).is_some_and(is_it)
+            };
+            Role {
+                index,
+                named,
+                plain: named.plain(),
+                runs: switched || named.starts_on(),
+                switched,
+                applied: self.actions().any(|a| matches!(a, Action::Apply(name) if is_it(name))),
+                carriers: self.mask(carried),
+            }
+        };
+        affectors.iter().enumerate().map(role).filter(|role| role.runs || role.applied)
+    }
+
+    /// Those that can come to act.
+    pub fn affectors(&self) -> impl Iterator<Item = &'a Affector> {
+        self.roles().map(|role| role.plain)
+    }
+
+    /// The affectors that the host attaches, in the order of their places in a unit's row.
+    pub fn attached(&self) -> impl Iterator<Item = (usize, &'a Affector)> + use<'a> {
+        self.template.affectors.iter().enumerate().filter(|(_, a)| a.attachment().is_some())
+    }
+
+    /// Whether a particle can have another size than one that its emitter gives.
+    pub fn changes_size(&self) -> bool {
+        use Affector::{Align, Grow, Recede, Size};
+        self.affectors()
+            .any(|a| matches!(a, Grow { .. } | Size(_) | Recede { .. } | Align { resize: true }))
+            || self
+                .inherits(|v| matches!(v, Inherited::Width | Inherited::Height | Inherited::Depth))
+    }
+
+    /// Whether a particle can be turned at all.
+    pub fn oriented(&self) -> bool {
+        let shown = self.template.renderers.iter().any(|r| matches!(r, Renderer::Model(_)));
+        self.members.iter().any(|member| member.orientation.is_some())
+            || self.inherits(|value| value == Inherited::Orientation)
+            || self.affectors().any(|affector| match affector {
+                Affector::Tumble { .. } | Affector::Align { .. } => true,
+                Affector::Vortex { .. } => shown,
+                _ => false,
+            })
     }
 
     pub fn trail(&self) -> Option<&'a Trail> {
         self.template.renderers.iter().find_map(|renderer| match renderer {
             Renderer::Trail(trail) => Some(trail),
-            Renderer::Billboard(_) => None,
+            _ => None,
         })
     }
 
@@ -126,6 +297,10 @@ impl<'a> Technique<'a> {
 }
 
 impl Member<'_> {
+    pub fn follows_parent(&self) -> bool {
+        matches!(self.emitter.follows, Some(Follow::Parent | Follow::Master))
+    }
+
     pub fn blame(&self, fault: Fault) -> Fault {
         fault.within("emitter", self.index, &self.emitter.name)
     }
@@ -147,7 +322,7 @@ fn distinct<'a>(
     }
 }
 
-fn find(kind: &str, name: &str, names: &[&str]) -> Result<usize, Fault> {
+pub(super) fn find(kind: &str, name: &str, names: &[&str]) -> Result<usize, Fault> {
     names.iter().position(|known| *known == name).ok_or_else(|| {
         format!("no {kind} is named `{name}`{}", suggestion(name, names.iter().copied())).into()
     })

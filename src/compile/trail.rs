@@ -1,14 +1,15 @@
-//! A trail becomes its constants and the switches that shape its strip.
+//! Trails and beams become their constants and the switches that shape their strips.
 
-use glam::vec4;
+use glam::{Vec4, vec4};
 
 use super::{Fault, Keys, Number, at_most, bounded, constants::Constants};
-use crate::effect::{Mapping, Trail};
+use crate::effect::{Beam, Mapping, Trail};
 use crate::limits;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Strip {
     /// The constant with nodes per unit, seconds of life, and repeats of the texture per node.
+    /// The next has the fade.
     pub at: u32,
     pub nodes: u32,
     pub smoothness: u32,
@@ -18,6 +19,8 @@ pub(crate) struct Strip {
     pub inherit_colour: bool,
     pub tiles: bool,
     pub lingers: bool,
+    pub random_colour: bool,
+    pub fades: bool,
 }
 
 impl Strip {
@@ -30,20 +33,23 @@ impl Strip {
         bounded("smoothness", smoothness, 1..=limits::TRAIL_QUADS)?;
         at_most("`nodes` times `smoothness`", nodes * smoothness, limits::TRAIL_QUADS)?;
         let repeats = match trail.mapping {
-            Mapping::Stretch => 0.0,
+            Mapping::Stretch | Mapping::Across => 0.0,
             Mapping::Tile(length) => {
                 bounded("mapping", length, sizes).map(|()| trail.spacing / length)?
             }
         };
         constants.for_part(Constants::TRAIL, |constants| {
             Ok(Self {
-                at: constants.vectors([vec4(trail.spacing.recip(), trail.life, repeats, 0.0)]),
+                at: constants
+                    .vectors([vec4(trail.spacing.recip(), trail.life, repeats, 0.0), trail.fade]),
                 nodes,
                 smoothness,
                 width: constants.number(&trail.width),
                 colour: constants.keys(&trail.colour),
                 inherit_width,
                 inherit_colour,
+                random_colour: trail.random_colour,
+                fades: trail.fade != Vec4::ZERO,
                 tiles: trail.mapping != Mapping::Stretch,
                 lingers,
             })
@@ -58,5 +64,27 @@ impl Strip {
     /// their widths in fours.
     pub fn columns(&self) -> u32 {
         1 + 2 * (self.nodes + 1) + (self.nodes + 1).div_ceil(4)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ray {
+    /// The constant with the deviation, and ticks per second.
+    pub at: u32,
+    pub quads: u32,
+    pub knots: u32,
+    pub jumps: bool,
+    pub transposed: bool,
+}
+
+impl Ray {
+    pub(super) fn new(beam: &Beam, constants: &mut Constants) -> Result<Self, Fault> {
+        let Beam { quads, knots, deviation, interval, jumps, transposed, .. } = *beam;
+        bounded("quads", quads, 2..=limits::TRAIL_QUADS)?;
+        bounded("knots", knots, 0..=limits::TRAIL_QUADS)?;
+        let numbers = deviation.extend(interval.max(limits::SHORTEST_STEP).recip());
+        let at =
+            constants.for_part(Constants::TRAIL, |constants| Ok(constants.vectors([numbers])))?;
+        Ok(Self { at, quads, knots, jumps, transposed })
     }
 }

@@ -6,16 +6,17 @@ use std::sync::Arc;
 use glam::Vec4;
 
 use super::TOLERANCE;
+use crate::compile::{Geometry, Program};
 use crate::cpu::{Expander, Particle, Record, Trails};
 use crate::effect::{Sorting, Space};
 use crate::gpu::rows::Corners;
 use crate::host::{Frame, Viewpoint};
-use crate::{Quad, compile::Program};
+use crate::{Event, ParticleLight, Quad};
 
 /// What differed.
 type Difference = String;
 
-/// One technique of one instance, as the GPU has it.
+/// One unit, as the GPU has it.
 pub(super) struct Population<'a> {
     technique: usize,
     /// Records are packed in the order of this.
@@ -30,7 +31,6 @@ pub(super) struct Population<'a> {
 
 impl<'a> Population<'a> {
     pub fn new(
-        technique: usize,
         program: &Program,
         frame: Frame,
         trails: &'a Trails,
@@ -39,17 +39,24 @@ impl<'a> Population<'a> {
         if program.ranked() {
             particles.sort_by_key(|particle| particle.rank);
         }
-        Self { technique, first_page: 0, trails, ranked: program.ranked(), frame, particles }
+        Self {
+            technique: program.index,
+            first_page: 0,
+            trails,
+            ranked: program.ranked(),
+            frame,
+            particles,
+        }
     }
 
     /// Gives the reference's particles the motion that they have on the GPU.
     pub fn lend_motion(&self, to: &mut [Particle]) {
         let by_identity: HashMap<_, _> = self.particles.iter().map(|p| (p.identity(), p)).collect();
         for (gpu, cpu) in to.iter_mut().filter_map(|p| Some((by_identity.get(&p.identity())?, p))) {
-            let Particle { position, velocity, drift, shake, nudged_drift, nudged_shake, .. } =
-                **gpu;
-            *cpu =
-                Particle { position, velocity, drift, shake, nudged_drift, nudged_shake, ..*cpu };
+            (cpu.position, cpu.velocity, cpu.drift, cpu.shake) =
+                (gpu.position, gpu.velocity, gpu.drift, gpu.shake);
+            (cpu.nudged_drift, cpu.nudged_shake) = (gpu.nudged_drift, gpu.nudged_shake);
+            (cpu.orientation, cpu.anchor, cpu.base) = (gpu.orientation, gpu.anchor, gpu.base);
         }
     }
 }
@@ -64,11 +71,12 @@ pub(super) struct Comparison {
 
 type Field = (&'static str, fn(&Particle) -> Vec4);
 
-const FIELDS: [Field; 8] = [
+const FIELDS: [Field; 9] = [
     ("position", |p| p.position.extend(0.0)),
     ("velocity", |p| p.velocity.extend(0.0)),
     ("colour", |p| p.colour),
-    ("size", |p| (p.size * p.size_factor).extend(0.0).extend(0.0)),
+    ("size", |p| (p.size * p.size_factor).extend(0.0)),
+    ("orientation", |p| p.orientation.into()),
     ("spin", |p| Vec4::X * (p.spin + p.spin_offset)),
     ("drift", |p| (p.drift + p.nudged_drift).extend(0.0)),
     ("shake", |p| (p.shake + p.nudged_shake).extend(0.0)),
@@ -132,6 +140,7 @@ impl Comparison {
         populations: &[Population],
         viewpoint: &Viewpoint,
         drawn: &[Vec<Corners>],
+        lights: &[ParticleLight],
     ) -> Result<(), Difference> {
         let mut looks = Vec::new();
         for (technique, program) in programs.iter().enumerate() {
@@ -139,24 +148,66 @@ impl Comparison {
             looks.extend(program.looks.iter().map(expander));
         }
         looks.sort_by_key(|(_, expander)| expander.look.precedence());
+        looks.retain(|(technique, _)| populations.iter().any(|own| own.technique == *technique));
+        let units = |technique: usize| {
+            let mut own: Vec<_> =
+                populations.iter().filter(|own| own.technique == technique).collect();
+            own.sort_by_key(|own| own.first_page);
+            own.into_iter().flat_map(|own| own.particles.iter().map(move |p| (own, p)))
+        };
+        let mut expected = Vec::new();
+        for (technique, expander) in &looks {
+            let Geometry::Lamp(at) = expander.look.geometry else { continue };
+            expected.extend(units(*technique).map(|(own, p)| expander.lamp(at, p, &own.frame)));
+        }
+        self.lights(lights, &expected)?;
+        looks.retain(|(_, expander)| !expander.look.is_lamp());
         if looks.len() != drawn.len() {
             return Err(format!("{} renderers were drawn, not {}", drawn.len(), looks.len()));
         }
         for ((technique, expander), drawn) in looks.into_iter().zip(drawn) {
-            let mut own: Vec<_> =
-                populations.iter().filter(|own| own.technique == technique).collect();
-            own.sort_by_key(|own| own.first_page);
-            let expand = |own: &Population| {
-                own.particles
-                    .iter()
-                    .map(|p| expander.expand(p, own.trails, &own.frame))
-                    .collect::<Vec<_>>()
-            };
-            let expected: Vec<_> = own.into_iter().flat_map(expand).collect();
+            let expected: Vec<_> = units(technique)
+                .map(|(own, p)| expander.expand(p, own.trails, &own.frame))
+                .collect();
             (self.renderer(technique, &expander, &expected, drawn))
                 .map_err(|what| format!("template {technique}, {what}"))?;
         }
         Ok(())
+    }
+
+    fn lights(
+        &mut self,
+        found: &[ParticleLight],
+        wanted: &[ParticleLight],
+    ) -> Result<(), Difference> {
+        if found.len() != wanted.len() {
+            return Err(format!("the GPU has {} lights, not {}", found.len(), wanted.len()));
+        }
+        let rows =
+            |light: &ParticleLight| bytemuck::cast::<_, [[f32; 4]; 5]>(*light).map(Vec4::from);
+        let mut pairs = found.iter().flat_map(rows).zip(wanted.iter().flat_map(rows));
+        pairs.try_for_each(|(a, b)| self.field("a light", a, b, b.abs().max_element()))
+    }
+
+    /// The handles of the two back ends differ, so only their order is compared.
+    pub fn events(&mut self, found: &[Event], wanted: &[Event]) -> Result<(), Difference> {
+        let exact = |e: &Event| (e.template, e.trigger, e.step, e.particle, e.stops);
+        if !found.iter().map(exact).eq(wanted.iter().map(exact)) {
+            return Err(format!(
+                "the GPU's {} events are not the reference's {}",
+                found.len(),
+                wanted.len()
+            ));
+        }
+        let rows = |e: &Event| {
+            [e.position, e.velocity, e.normal, e.size]
+                .map(|v| v.extend(0.0))
+                .into_iter()
+                .chain([e.colour])
+        };
+        let scale = self.scale(0, "event", wanted.iter().flat_map(rows));
+        let mut pairs = found.iter().flat_map(rows).zip(wanted.iter().flat_map(rows));
+        pairs.try_for_each(|(a, b)| self.field("an event", a, b, scale))
     }
 
     fn renderer(

@@ -2,7 +2,7 @@
 //!
 //! Both play a [`Case`]. They must have the same particles, in the same birth order, with every
 //! field within [`TOLERANCE`]. The quads that the GPU expands and sorts are then compared with
-//! those that the reference makes from the same particles.
+//! those that the reference makes from the same particles, and so are lights and events.
 
 mod compare;
 mod suite;
@@ -13,12 +13,13 @@ use glam::{Quat, Vec3, vec3};
 
 pub use suite::suite;
 
-use crate::compile::{Program, compile};
+use crate::compile::{Compiled, Program, compile};
+use crate::cpu::{Step, Trails};
+use crate::effect::Field;
 use crate::host::Viewpoint;
 use crate::{
     Camera, Effect, Error, FieldId, Gpu, Instance, Particles, Reference, Target, Transform, View,
 };
-use crate::{cpu::Trails, effect::Field};
 use compare::{Comparison, Population};
 
 /// The largest error allowed, as a fraction of one plus the largest magnitude that the field has
@@ -27,6 +28,9 @@ use compare::{Comparison, Population};
 /// WGSL lets a newborn's direction be off by a few units in the last place, 2⁻²³ each. Every step
 /// can then round the two values apart by one more, and the longest run has 640 steps.
 pub const TOLERANCE: f32 = 1e-4;
+
+/// The most events from one step that are compared.
+const EVENTS: u32 = 4096;
 
 /// An effect, and how to play it.
 #[derive(Clone, Debug)]
@@ -124,7 +128,7 @@ impl Runner {
         let (mut comparison, mut case, mut standard) =
             (Comparison::default(), case.clone(), standard.clone());
         // A warm-up's steps cannot be looked at one by one, as those of these effects must be.
-        let stepwise = |program: &Arc<Program>| program.is_chaotic() || program.trail().is_some();
+        let stepwise = |program: &Arc<Program>| program.is_chaotic() || program.remembers();
         if compile(&case.effect).is_ok_and(|compiled| compiled.programs.iter().any(stepwise)) {
             (case.effect.warm_up, standard.warm_up) = (None, None);
         }
@@ -144,19 +148,25 @@ impl Runner {
             gpu: &self.gpu,
             particles: &mut self.particles,
             reference: Reference::new(),
-            programs: compile(&case.effect)?.programs,
+            effect: compile(&case.effect)?,
             instances: Vec::new(),
             trails: Vec::new(),
             fields: Vec::new(),
             chaotic: false,
         };
-        run.chaotic = !case.fields.is_empty() || run.programs.iter().any(|p| p.is_chaotic());
+        run.chaotic = !case.fields.is_empty() || run.effect.programs.iter().any(|p| p.is_chaotic());
         let effects = (run.particles.add(&case.effect)?, run.reference.add(standard)?);
         run.particles.set_interpolation(false);
         run.reference.set_interpolation(false);
-        let large = run.programs.iter().any(|p| p.capacity.slots(p.capacity.quota, 0.0) > 100_000);
+        run.particles.subscribe(EVENTS)?;
+        run.reference.subscribe(EVENTS)?;
+        let large =
+            run.effect.programs.iter().any(|p| p.capacity.slots(p.capacity.quota, 0.0) > 100_000);
         // A trail remembers every step, so the reference must see them all to lay the same one.
-        let trails = run.programs.iter().any(|program| program.trail().is_some());
+        // And a difference that decides an event would never go away.
+        let decides = |p: &Program| run.chaotic && !p.triggers.rules.is_empty();
+        let every_step =
+            run.effect.programs.iter().any(|program| program.remembers() || decides(program));
         let stride = if large {
             64
         } else if run.chaotic {
@@ -173,7 +183,7 @@ impl Runner {
                     run.particles.spawn_seeded(effects.0, transform, seed)?,
                     run.reference.spawn_seeded(effects.1, transform, seed)?,
                 ));
-                run.trails.push(vec![Trails::default(); run.programs.len()]);
+                run.trails.push(vec![Trails::default(); run.effect.units.len()]);
             }
             run.set_fields(if (4..case.steps.saturating_sub(8)).contains(&step) {
                 &case.fields
@@ -185,12 +195,12 @@ impl Runner {
             let dt = case.effect.stepping.length().unwrap_or(uneven);
             transform.translation += case.velocity * dt;
             transform.rotation = Quat::from_rotation_y(case.turning * dt) * transform.rotation;
-            run.step(transform, dt)?;
+            run.step(transform, dt, step)?;
             let first_sight = comparison.particles == 0 && run.reference.counts().live > 0;
             let sampled = |step: u32| step.is_multiple_of(stride) || step == case.steps;
             if first_sight || sampled(step) {
                 run.read(step, Some(comparison))?;
-            } else if trails || (run.chaotic && sampled(step + 1)) {
+            } else if every_step || (run.chaotic && sampled(step + 1)) {
                 run.read(step, None)?;
             }
         }
@@ -204,11 +214,11 @@ struct Run<'a> {
     particles: &'a mut Particles,
     view: View,
     reference: Reference,
-    programs: Vec<Arc<Program>>,
+    effect: Compiled,
     /// Each on the GPU and in the reference.
     instances: Vec<(Instance, Instance)>,
     fields: Vec<(FieldId, FieldId)>,
-    /// For each instance and technique.
+    /// For each instance and unit.
     trails: Vec<Vec<Trails>>,
     /// Where rounding errors can grow, each step that is compared starts from the same state.
     chaotic: bool,
@@ -226,10 +236,20 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn step(&mut self, transform: Transform, dt: f32) -> Result<(), Error> {
+    fn step(&mut self, transform: Transform, dt: f32, step: u32) -> Result<(), Error> {
+        // The camera draws back through any levels of detail, and then comes close again.
+        let camera = Some(transform.translation + Vec3::Z * (step % 120).pow(2) as f32 * 0.125);
+        self.particles.set_camera(camera)?;
+        self.reference.set_camera(camera)?;
+        let attached =
+            (step % 60 < 50).then(|| transform.translation + vec3(step as f32 * 0.01, 1.0, 0.0));
         for &(on_gpu, on_cpu) in &self.instances {
             self.particles.set_transform(on_gpu, transform)?;
             self.reference.set_transform(on_cpu, transform)?;
+            for name in self.effect.unit_programs().flat_map(|program| &program.attached) {
+                self.particles.attach(on_gpu, name, attached)?;
+                self.reference.attach(on_cpu, name, attached)?;
+            }
         }
         self.gpu.submit(|encoder| self.particles.update(encoder, dt))?;
         self.reference.update(dt)
@@ -243,13 +263,22 @@ impl Run<'_> {
             let read = self.gpu.submit(|encoder| self.particles.read_slots(encoder, on_gpu))?;
             let (frame, first_pages) =
                 (self.particles.frame(on_gpu), self.particles.first_pages(on_gpu)?);
-            for (technique, (particles, trails)) in read.wait()?.into_iter().zip(trails).enumerate()
+            let units = self.reference.units(on_cpu)?.iter_mut().zip(self.effect.unit_programs());
+            for (((particles, trails), first_page), (unit, program)) in
+                read.wait()?.into_iter().zip(trails).zip(first_pages).zip(units)
             {
-                let program = &self.programs[technique];
-                trails.lay(program, &particles, frame.length);
-                let mut population = Population::new(technique, program, frame, trails, particles);
-                population.first_page = first_pages[technique];
-                let expected = self.reference.population(on_cpu, technique)?;
+                if unit.stepped {
+                    let frame = &unit.state.frame_of(&frame, &program.regime, 0, 0.0);
+                    trails.lay(&particles, Step { program, frame, round: 0 });
+                }
+                let mut population = Population::new(
+                    program,
+                    unit.state.shown_frame(&frame, &program.regime),
+                    trails,
+                    particles,
+                );
+                population.first_page = first_page;
+                let expected = &mut unit.particles;
                 if let Some(comparison) = &mut comparison {
                     (comparison.particles(&population, expected))
                         .map_err(|what| Failure::Particles(step, index, what))?;
@@ -263,13 +292,26 @@ impl Run<'_> {
         let Some(comparison) = comparison else { return Ok(()) };
 
         let camera = Camera::look_at(vec3(30.0, 40.0, 120.0), vec3(5.0, 10.0, 0.0), [640, 480]);
-        let read = self.gpu.submit(|encoder| {
+        let (quads, lights) = self.gpu.submit(|encoder| {
             self.particles.prepare(encoder, &mut self.view, &camera)?;
-            self.particles.read_records(encoder, &self.view)
+            Ok::<_, Error>((
+                self.particles.read_records(encoder, &self.view)?,
+                self.particles.read_lights(encoder, &self.view)?,
+            ))
         })?;
         let viewpoint = Viewpoint::new(&camera, true)?;
-        (comparison.quads(&self.programs, &populations, &viewpoint, &read.wait()?))
-            .map_err(|what| Failure::Quads(step, what))
+        (comparison.quads(
+            &self.effect.programs,
+            &populations,
+            &viewpoint,
+            &quads.wait()?,
+            &lights.wait()?,
+        ))
+        .and_then(|()| {
+            comparison
+                .events(&self.particles.take_events().list, &self.reference.take_events().list)
+        })
+        .map_err(|what| Failure::Quads(step, what))
     }
 }
 

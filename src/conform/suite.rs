@@ -15,12 +15,14 @@ pub fn suite() -> Result<Vec<Case>, LoadError> {
     let files = embedded!("cases/":
         "suite.pu", "suite.particle", "shapes.ron", "emission.ron", "carriers.ron",
         "fields.ron", "local-fields.ron", "world-fields.ron", "appearance.ron", "facings.ron",
-        "trails.ron", "renderers.ron", "placed.pu", "colliders.ron", "variable-step.ron"
+        "trails.ron", "renderers.ron", "placed.pu", "colliders.ron", "variable-step.ron",
+        "triggers.ron", "crowds.ron", "wired.pu"
     );
     let mut cases = Vec::new();
-    for library in [Library::from_resources(files, &LoadOptions::default()), Library::builtin()] {
+    let components = Library::from_resources(files, &LoadOptions::default());
+    for (library, prefix) in [(components, ""), (Library::builtin(), "gallery/")] {
         for name in library.names() {
-            cases.push(case(library.effect(name)?));
+            cases.push(Case { name: format!("{prefix}{name}"), ..case(library.effect(name)?) });
         }
     }
     Ok(cases)

@@ -1,10 +1,11 @@
 //! Twin of `shaders/appearance.wgsl`.
 
-use glam::{Vec2, Vec4};
+use glam::{Vec3, Vec4};
 
-use super::random::{random, random3};
-use super::{Particle, value::Moment};
-use crate::effect::StepOrder;
+use super::random::{child_key, random, random3};
+use super::{Particle, Step, value::Moment};
+use crate::effect::{Cycle, StepOrder};
+use crate::host::Frame;
 
 pub(super) fn birth_colour(p: &mut Particle, m: &Moment, start: Vec4, end: Vec4, draw: u32) {
     let u = random3(m.key, draw).extend(random(m.key, draw + 3));
@@ -32,7 +33,7 @@ pub(super) fn fade(
     p.colour = (p.colour + rate * m.dt).clamp(Vec4::ZERO, Vec4::ONE);
 }
 
-pub(super) fn birth_size(p: &mut Particle, size: Vec2) {
+pub(super) fn birth_size(p: &mut Particle, size: Vec3) {
     p.size = size;
 }
 
@@ -40,14 +41,18 @@ pub(super) fn resize(p: &mut Particle, factor: f32) {
     p.size *= factor;
 }
 
-pub(super) fn grow(p: &mut Particle, m: &Moment, rate: Vec2, strength: f32, to_zero: bool) {
+pub(super) fn grow(p: &mut Particle, m: &Moment, rate: Vec3, strength: f32, to_zero: bool) {
     let size = p.size + rate * (strength * m.dt);
-    let otherwise = if to_zero { Vec2::ZERO } else { p.size };
-    p.size = Vec2::select(size.cmpgt(Vec2::ZERO), size, otherwise);
+    let otherwise = if to_zero { Vec3::ZERO } else { p.size };
+    p.size = Vec3::select(size.cmpgt(Vec3::ZERO), size, otherwise);
 }
 
-pub(super) fn size_factor(p: &mut Particle, factor: Vec2, first: bool) {
+pub(super) fn size_factor(p: &mut Particle, factor: Vec3, first: bool) {
     p.size_factor = if first { factor } else { p.size_factor * factor };
+}
+
+pub(super) fn recede(p: &mut Particle, frame: &Frame, falloffs: Vec3, first: bool) {
+    size_factor(p, falloffs.map(|setting| frame.falloff(setting)), first);
 }
 
 pub(super) fn spin_offset(p: &mut Particle, angle: f32, first: bool) {
@@ -90,4 +95,26 @@ pub(super) fn flipbook(
 pub(super) fn show_frame(p: &mut Particle, frame: f32) {
     let within = frame.clamp(0.0, 65535.0);
     (p.cell, p.next_cell, p.blend) = (within as u32, within as u32 + 1, within.fract());
+}
+
+pub(super) fn tick(p: &mut Particle, m: &Moment, step: Step, book: Vec4) {
+    p.ticks += u32::from(match book.z {
+        0.0 => m.life * book.w + 1.0 / 1024.0 >= (p.ticks + 1) as f32,
+        rate => step.frame.ticks(step.round + 1, rate),
+    });
+}
+
+pub(super) fn animate(p: &mut Particle, book: Vec4, cycle: Cycle, random_start: bool, draw: u32) {
+    let count = book.y as u32;
+    let drawn = |nth| child_key(child_key(p.key, draw), nth) % count;
+    let along = p.ticks + if random_start { drawn(0) } else { 0 };
+    let lap = (2 * count - 2).max(1);
+    p.cell = book.x as u32
+        + match cycle {
+            Cycle::Loop => along % count,
+            Cycle::Bounce => (along % lap).min(lap - along % lap),
+            Cycle::Random if p.ticks == 0 => along,
+            Cycle::Random => drawn(p.ticks),
+        };
+    p.next_cell = p.cell;
 }

@@ -1,9 +1,9 @@
 //! Twin of `shaders/colliders.wgsl`.
 
-use glam::{Quat, Vec2Swizzles, Vec3};
+use glam::{Quat, Vec3};
 
 use super::vector::{rotate, unit};
-use super::{Particle, Step, exact::dot3, random::random, value::Moment};
+use super::{Particle, Scene, Step, exact::dot3, flags, random::random, value::Moment};
 use crate::{compile::Body, effect::Response};
 
 pub(super) struct Collider {
@@ -69,7 +69,7 @@ impl Collider {
         draw: u32,
     ) {
         let ahead = p.velocity * (step.program.velocity_scale() * m.dt);
-        let half = if sized { p.size.xyx().abs() * 0.5 } else { Vec3::ZERO };
+        let half = if sized { p.size.abs() * 0.5 } else { Vec3::ZERO };
         let mut q = p.position - self.centre;
         if self.overlaps(q, half, sized) {
             p.position -= ahead;
@@ -79,13 +79,16 @@ impl Collider {
                 return;
             }
         }
-        p.spin_speed *= if random(m.key, draw) < 0.5 { -1.0 } else { 1.0 } * (1.0 - self.friction);
+        let kept = if random(m.key, draw) < 0.5 { -1.0 } else { 1.0 } * (1.0 - self.friction);
+        p.spin_speed *= kept;
+        p.tumble.w *= kept;
         let normal = match self.body {
             Body::Plane => self.size,
             Body::Sphere => unit(q),
             Body::Box => least_axis(self.size - q.abs()),
         };
         let v = p.velocity;
+        p.strike(p.position, if dot3(v, normal) > 0.0 { -normal } else { normal });
         match (response, self.body) {
             (Response::Bounce, _) => {
                 p.velocity = self.bounce * (v - normal * (2.0 * v.dot(normal)))
@@ -160,20 +163,26 @@ fn respond(v: Vec3, normal: Vec3, bounce: f32, friction: f32) -> Vec3 {
 }
 
 /// Takes a particle that has just moved from `before` along that way again, against the colliders.
-pub(super) fn sweep(p: &mut Particle, m: &Moment, step: Step, before: &Particle) {
+pub(super) fn sweep(p: &mut Particle, m: &Moment, step: Step, scene: &Scene, before: &Particle) {
     const BOUNCES: u32 = 4;
-    let (scale, (at, count)) = (step.program.velocity_scale(), step.program.colliders);
+    let (scale, (at, gates)) = (step.program.velocity_scale(), &step.program.colliders);
     let (seconds, gained) = (m.dt * scale, p.velocity - before.velocity);
     let (mut start, mut carried) = (before.position, p.drift * m.dt);
     let (mut travel, mut used, mut bounces) = (p.velocity * seconds + carried, 0.0, 0);
     while bounces < BOUNCES && travel != Vec3::ZERO {
-        let colliders = (0..count).map(|index| Collider::at(step, at + index * 4));
+        let felt = gates.iter().zip(0..).filter(|(gate, _)| scene.admits(gate, before));
+        let colliders = felt.map(|(_, index)| Collider::at(step, at + index * 4));
         let hits = colliders.filter_map(|c| Some((c.first_hit(start, travel)?, c)));
         let Some((hit, c)) = hits.min_by(|a, b| a.0.t.total_cmp(&b.0.t)) else { break };
         start += travel * hit.t + hit.normal * hit.depth;
         used += (1.0 - used) * hit.t;
         carried = respond(carried * (1.0 - hit.t), hit.normal, 0.0, 0.0);
         let rests = p.velocity.dot(hit.normal) >= 2.5 * gained.dot(hit.normal).min(0.0);
+        if !rests || !before.has(flags::TOUCHING) {
+            p.strike(start - hit.normal * c.radius, hit.normal);
+        }
+        p.flags |= flags::TOUCHING;
+        p.tumble.w *= (1.0 - c.friction).clamp(0.0, 1.0);
         let (lag, bounce) = if rests { (Vec3::ZERO, 0.0) } else { (gained, c.bounce) };
         let leaving = respond(p.velocity + lag * (used - 0.5), hit.normal, bounce, c.friction);
         p.velocity = leaving - lag * (used - 0.5);

@@ -2,21 +2,40 @@
 
 use std::collections::HashMap;
 
-use glam::{Quat, Vec2, Vec3};
+use glam::{Quat, Vec3};
 
-use super::vector::{rotate, steady, unit};
-use super::{Owner, Particle, Step, child_key, exact::ratio, plan::carriers, stages};
+use super::bequest::{as_received, bequeath, takes};
+use super::vector::{arc, rotate, steady, unit};
+use super::{Event, Owner, Particle, Scene, Step, child_key, exact::ratio, plan::carriers, stages};
 use super::{schedule::Source, value::Moment};
-use crate::effect::{Space, StepOrder};
+use crate::compile::{NONE, Order};
+use crate::effect::{Inherited, Space, StepOrder};
 use crate::host::Frame;
 
-pub(super) fn emit(owner: &mut Owner, step: Step) {
+/// What a birth comes from, beside its emitter.
+#[derive(Clone, Copy)]
+enum Parent<'a> {
+    None,
+    Carrier(&'a Particle),
+    Event(&'a Event),
+}
+
+pub(super) fn emit(owner: &mut Owner, step: Step, scene: &Scene) {
     let carriers = carriers(owner, step.program).map(|p| (p.identity(), *p));
-    let carriers: HashMap<_, _> = carriers.collect();
-    for source in &owner.sources {
+    let (carriers, seed): (HashMap<_, _>, _) = (carriers.collect(), owner.seed(step.program));
+    let (emitters, copies) = owner.sources.split_at(step.program.schedules.len());
+    let [emitters, copies] =
+        [emitters, copies].map(|sources| sources.iter().map(|source| (source, &[][..])));
+    let inlets = owner.inlets.iter().map(|(inlet, events)| (inlet, &events[..]));
+    for (source, events) in emitters.chain(inlets).chain(copies) {
         let carrier = source.carrier.and_then(|identity| carriers.get(&identity));
-        let births = (0..source.births).map(|nth| birth(owner.seed, source, nth, carrier, step));
-        owner.particles.extend(births);
+        let parent = |nth: u32| match nth.checked_div(source.per_event) {
+            Some(event) => Parent::Event(&events[event as usize]),
+            None => carrier.map_or(Parent::None, Parent::Carrier),
+        };
+        owner.particles.extend(
+            (0..source.births).map(|nth| birth(seed, source, nth, parent(nth), step, scene)),
+        );
     }
 }
 
@@ -38,12 +57,19 @@ fn birth_frame(Step { program, frame, round }: Step, moment: f32) -> Frame {
     }
 }
 
-fn birth(seed: u32, source: &Source, nth: u32, carrier: Option<&Particle>, step: Step) -> Particle {
+fn birth(
+    seed: u32,
+    source: &Source,
+    nth: u32,
+    parent: Parent,
+    step: Step,
+    scene: &Scene,
+) -> Particle {
     let Step { program, frame: instance, round } = step;
     let (timed, local) = (program.order == StepOrder::Timed, program.space == Space::Local);
     let moment = if timed { birth_moment(source, nth) } else { instance.length };
     let age = (instance.length - moment).max(0.0);
-    let frame = birth_frame(step, moment);
+    let mut frame = birth_frame(step, moment);
 
     let number = source.first_number.wrapping_add(nth);
     let key = child_key(child_key(seed, source.emitter), number);
@@ -53,33 +79,54 @@ fn birth(seed: u32, source: &Source, nth: u32, carrier: Option<&Particle>, step:
         key,
         fresh: (program.order != StepOrder::EmitLast).into(),
         unmoved: 1,
-        size_factor: Vec2::ONE,
-        serial: source.made.wrapping_sub(source.births).wrapping_add(nth),
+        size_factor: Vec3::ONE,
+        serial: source.first_serial.wrapping_add(nth),
+        run: source.run,
         ..Particle::default()
     };
-    let (mut anchor, mut anchor_velocity) = (frame.translation, Vec3::ZERO);
-    if let Some(carrier) = carrier {
-        anchor_velocity = carrier.velocity * program.velocity_scale() + carrier.drift;
-        anchor = carrier.position + anchor_velocity * if timed { moment } else { 0.0 };
-        p.heading = frame.point_to_local(anchor);
+    // With this, the emitter stands at `p.anchor`.
+    let (mut anchor_velocity, mut bequest) = (None, None);
+    match parent {
+        Parent::None => {}
+        Parent::Carrier(carrier) => {
+            let travel = *anchor_velocity
+                .insert(Particle { nudged_drift: Vec3::ZERO, ..*carrier }.travel(program));
+            p.anchor = carrier.position + travel * if timed { moment } else { 0.0 };
+            (p.parent_owner, p.parent_key) = (scene.unit as u32 + 1, carrier.key);
+        }
+        Parent::Event(event) => {
+            let event = as_received(*event, step);
+            anchor_velocity = (source.inherits >> Order::AT_EVENT != 0).then_some(event.velocity);
+            bequest = (event.emitter != NONE).then_some(event);
+            p.anchor = event.position;
+            (p.parent_owner, p.parent_key) = (bequest.map_or(0, |_| source.sender + 1), event.key);
+            if takes(source.inherits, Inherited::Normal) && event.normal != Vec3::ZERO {
+                frame.rotation = arc(Vec3::Y, event.normal, Vec3::X);
+            }
+        }
     }
+    let anchor = anchor_velocity.map_or(frame.translation, |_| p.anchor);
+    p.heading = anchor_velocity.map_or(Vec3::ZERO, |_| frame.point_to_local(anchor));
     let m = Moment { time: frame.time_after(round + 1) - age, key, own: key, ..Moment::default() };
-    stages::run(&program.emitters[source.emitter as usize], step, &mut p, &m);
-    stages::run(&program.birth, step, &mut p, &m);
+    stages::run(&program.emitters[source.emitter as usize], step, scene, &mut p, &m);
+    stages::run(&program.birth, step, scene, &mut p, &m);
 
+    let speed = p.velocity.dot(p.heading);
     p.heading = rotate(frame.rotation, p.heading);
     p.velocity = rotate(frame.rotation, p.velocity);
     if p.inherits != 0.0 {
-        if carrier.is_none() && !local {
-            anchor_velocity = frame.velocity_of(p.position);
-        }
-        p.velocity += anchor_velocity * p.inherits;
+        let own = if local { Vec3::ZERO } else { frame.velocity_of(p.position) };
+        p.velocity += anchor_velocity.unwrap_or(own) * p.inherits;
     }
-    p.position = anchor + frame.vector_to_world(p.position);
+    [p.position, p.base] = [p.position, p.base].map(|point| anchor + frame.vector_to_world(point));
     p.timer = if timed { age } else { p.lifetime };
+    if let Some(event) = &bequest {
+        bequeath(&mut p, program.order, event, source.inherits, frame.rotation, speed);
+    }
     if !timed {
+        let batch = if source.per_event != 0 { source.per_event } else { source.intended };
         p.position += p.velocity
-            * (program.velocity_scale() * frame.length * nth as f32 / source.intended as f32);
+            * (program.velocity_scale() * frame.length * (nth % batch) as f32 / batch as f32);
     }
     if program.layout.keeps_course() {
         let heading = if local { instance.vector_to_world(p.heading) } else { p.heading };

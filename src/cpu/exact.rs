@@ -9,7 +9,7 @@ pub(super) fn dot3(a: Vec3, b: Vec3) -> f32 {
 }
 
 /// `part / whole` for a part no larger than the whole, rounded down to 2⁻²⁰.
-pub(super) fn ratio(part: f32, whole: f32) -> f32 {
+pub(crate) fn ratio(part: f32, whole: f32) -> f32 {
     const STEPS: f32 = 1_048_576.0;
     if whole <= 1e-20 {
         return 0.0;

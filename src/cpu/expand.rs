@@ -5,7 +5,7 @@ use glam::{Vec3, Vec4};
 use super::{Particle, Trails, exact::dot3, strip::Span, unit};
 use crate::Quad;
 use crate::compile::{Geometry, Look, Program};
-use crate::effect::{Sorting, Space};
+use crate::effect::{Sorting, Space, StepOrder};
 use crate::host::{Frame, Viewpoint};
 
 /// One renderer, seen from one place.
@@ -34,18 +34,47 @@ impl Expander<'_> {
     }
 
     pub fn expand(&self, p: &Particle, trails: &Trails, frame: &Frame) -> Record {
+        let shown = self.rewound(*p, frame);
+        let centre = self.in_world(shown.position, frame);
         let (centre, quads) = match &self.look.geometry {
             Geometry::Sprite(sprite) => {
-                let (centre, quad) = self.make_quad(sprite, p, frame);
+                let (centre, quad) = self.make_quad(sprite, shown, frame);
                 (centre, quad.into_iter().collect())
             }
             Geometry::Strip(strip) => {
-                let local = self.program.space == Space::Local;
-                let centre = if local { frame.point_to_world(p.position) } else { p.position };
-                (centre, Span::new(self, strip, &trails.0[&p.identity()], frame).quads(p.key))
+                let span = Span::new(self, strip, &trails.paths[&p.identity()], frame);
+                (self.in_world(p.position, frame), span.quads(p.key))
             }
+            Geometry::Ray(ray) => {
+                (centre, trails.beams[&p.identity()].quads(self, ray, &shown, frame))
+            }
+            Geometry::Figure(figure) => (centre, self.figure(figure, &shown, frame)),
+            Geometry::Lamp(_) => (centre, Vec::new()),
         };
         Record { quads, remoteness: self.remoteness(centre) }
+    }
+
+    /// The particle at the frame's time.
+    pub(super) fn rewound(&self, mut p: Particle, frame: &Frame) -> Particle {
+        if p.unmoved == 0 || self.program.order == StepOrder::Timed {
+            p.position -= p.travel(self.program) * frame.rewind;
+        }
+        p.size *= p.size_factor;
+        p.spin += p.spin_offset;
+        p
+    }
+
+    /// Whether it is an unseen carrier, has died, or is born only after the frame's time.
+    pub(super) fn is_absent(&self, p: &Particle, frame: &Frame) -> bool {
+        let midstep = self.program.order == StepOrder::Timed && p.unmoved != 0;
+        (midstep && p.timer < frame.rewind)
+            || p.remnant != 0
+            || self.program.unseen >> p.emitter & 1 != 0
+            || frame.hidden != 0
+    }
+
+    pub(super) fn in_world(&self, position: Vec3, frame: &Frame) -> Vec3 {
+        if self.program.space == Space::Local { frame.point_to_world(position) } else { position }
     }
 
     /// The unit direction in which the camera sees a point.

@@ -53,6 +53,10 @@ impl Expander<'_> {
             Facing::Leaf => (level(circle(random(p.key, YAW))), Vec3::Y),
             Facing::AlongDirection => (unit(gaze.cross(o.direction)), o.direction),
             Facing::AlongVelocity => (unit(gaze.cross(heading)), heading),
+            Facing::AlongOrientation => {
+                let up = unit(p.orientation.xyz());
+                (unit(gaze.cross(up)), up)
+            }
             Facing::AcrossDirection => {
                 let right = o.common_up.cross(o.direction);
                 (right, o.direction.cross(right))

@@ -81,7 +81,7 @@ fn curl(p: Vec3, seed: u32) -> Vec3 {
     cube_corners().map(term).sum::<Vec3>() * CURL_SCALE
 }
 
-fn cube_corners() -> impl Iterator<Item = UVec3> {
+pub(super) fn cube_corners() -> impl Iterator<Item = UVec3> {
     (0..8).map(|index| uvec3(index, index >> 1, index >> 2) & 1)
 }
 

@@ -49,6 +49,7 @@ pub(super) fn launch(p: &mut Particle, speed: f32, life: f32) {
 pub(super) fn swivel(p: &mut Particle, centre: Vec3, angles: Vec3) {
     let turn = euler(angles);
     p.position = centre + rotate(turn, p.position - centre);
+    p.base = centre + rotate(turn, p.base - centre);
     p.heading = rotate(turn, p.heading);
     p.velocity = rotate(turn, p.velocity);
 }

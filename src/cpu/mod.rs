@@ -1,16 +1,28 @@
 //! The reference stepper. It mirrors the shaders function by function in plain Rust, but keeps
 //! whole particles in a `Vec`, oldest first, with no pages, masks or derived attributes.
 
+mod act;
 mod appearance;
+mod beacons;
+mod beam;
+mod bequest;
+mod chain;
 mod colliders;
+mod crowd;
 mod emit;
+mod escort;
+mod events;
 mod exact;
 mod expand;
 mod facing;
 mod fields;
+mod figure;
 mod forces;
+mod govern;
+mod judge;
 mod launch;
 mod motion;
+mod noise;
 mod nudge;
 mod particle;
 mod plan;
@@ -19,36 +31,60 @@ mod schedule;
 mod shapes;
 mod sprite;
 mod stages;
+mod state;
 mod steering;
 mod strip;
 mod trail;
+mod turning;
 mod update;
 mod value;
 mod vector;
+mod watch;
 
+use glam::Vec4;
+
+pub(crate) use beacons::Sight;
+pub(crate) use events::{Event, Notice, Tally};
+pub(crate) use exact::ratio;
 pub(crate) use expand::{Expander, Record, srgb_to_linear};
 pub(crate) use fields::Field;
-pub(crate) use particle::{Identity, Particle};
+pub(crate) use particle::{Identity, Particle, flags};
 pub(crate) use random::child_key;
+pub(crate) use state::State;
 pub(crate) use trail::Trails;
 pub(crate) use value::number_at;
 pub(crate) use vector::{perpendicular, rotate, unit};
 
+use crate::compile::{Compiled, Gate, Program};
 use crate::host::{Frame, Weather};
-use crate::{compile::Program, effect::StepOrder};
+use crate::{effect::StepOrder, limits};
+use beacons::Beacons;
 use schedule::Source;
 
-/// One technique of one instance.
+/// Where the host has attached a unit's affectors, with a `w` of 1 if it has.
+pub(crate) type Attachments = [Vec4; limits::STATEFUL_AFFECTORS];
+
+/// One unit: one copy of one technique of an instance.
 #[derive(Default)]
 pub(crate) struct Owner {
     seed: u32,
     /// Most particles at once, carriers aside.
     pub quota: u32,
+    pub attachments: Attachments,
+    pub state: State,
     /// One for each emitter, and then one for each carrier, oldest first.
     sources: Vec<Source>,
+    /// The births that triggers have asked for, with their events.
+    inlets: Vec<(Source, Vec<Event>)>,
+    /// What each of its own triggers did in the last step.
+    mailboxes: Vec<(Tally, Vec<Event>)>,
     /// Oldest first.
     pub particles: Vec<Particle>,
     pub trails: Trails,
+    /// Whether it took the last step that its instance did.
+    pub stepped: bool,
+    /// Whether its last step had no particle, not even one that died in it.
+    empty: bool,
     /// Whether the host's fields acted in the last step.
     nudged: bool,
 }
@@ -61,28 +97,120 @@ pub(crate) struct Step<'a> {
     pub round: u32,
 }
 
-impl Owner {
-    pub fn new(program: &Program, seed: u32) -> Self {
-        Self { seed, quota: program.capacity.quota, ..Self::default() }
+/// What a unit's stages can see beside their particle.
+struct Scene<'a> {
+    unit: usize,
+    state: State,
+    attachments: Attachments,
+    /// Those of each of its instance's units.
+    beacons: &'a [Beacons],
+}
+
+impl Scene<'_> {
+    fn own(&self) -> &Beacons {
+        &self.beacons[self.unit]
     }
 
-    /// Takes a step, and returns how many births were refused.
-    pub fn step(&mut self, step: Step, weather: &Weather) -> u32 {
-        let program = step.program;
+    fn admits(&self, gate: &Gate, p: &Particle) -> bool {
+        let is_on = |(index, starts_on): (u32, bool)| {
+            (self.state.flipped_affectors >> index & 1 != 0) != starts_on
+        };
+        gate.spared >> p.emitter & 1 == 0 && gate.switch.is_none_or(is_on)
+    }
+}
+
+/// What steps leave for the host.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub dropped: u64,
+    pub lost_events: u64,
+    /// Each has its unit's index for an `owner`.
+    pub notices: Vec<Notice>,
+}
+
+/// Takes the `round`-th step of an update for all the units of an instance.
+pub(crate) fn step(
+    units: &mut [Owner],
+    effect: &Compiled,
+    frame: &Frame,
+    round: u32,
+    weather: &Weather,
+    outcome: &mut Outcome,
+) {
+    let steps = || effect.unit_programs().map(|program| Step { program, frame, round }).enumerate();
+    let publish = |(unit, step): (usize, Step)| Beacons::publish(&units[unit].particles, step);
+    let beacons: Vec<_> = steps().map(publish).collect();
+    for (unit, step) in steps() {
+        let (earlier, later) = units.split_at_mut(unit + 1);
+        escort::escort(&mut earlier[unit], later, &beacons[unit], step);
+    }
+    for (unit, step) in steps() {
+        govern::govern(&mut units[unit], &beacons[unit], step);
+        units[unit].step(unit, step, &beacons, weather, outcome);
+    }
+    steps().for_each(|(unit, step)| judge::obey(units, unit, step.program));
+}
+
+impl Owner {
+    pub fn new(program: &Program, seed: u32) -> Self {
+        let mailboxes = vec![Default::default(); program.triggers.rules.len()];
+        Self { seed, quota: program.capacity.quota, mailboxes, empty: true, ..Self::default() }
+    }
+
+    /// Each copy has random numbers of its own.
+    fn seed(&self, program: &Program) -> u32 {
+        if program.regime.carried != 0 { child_key(self.seed, self.state.key) } else { self.seed }
+    }
+
+    /// For the draws that it makes in this step.
+    fn unit_key(&self, step: Step) -> u32 {
+        child_key(!self.seed(step.program), step.frame.taken.wrapping_add(step.round))
+    }
+
+    /// `instance` has the instance's frame.
+    fn step(
+        &mut self,
+        unit: usize,
+        instance: Step,
+        beacons: &[Beacons],
+        weather: &Weather,
+        outcome: &mut Outcome,
+    ) {
+        let Step { program, round, .. } = instance;
+        // Planning changes the state, and the frame with it.
+        let look_round = |own: &Self| {
+            let scene = Scene { unit, state: own.state, attachments: own.attachments, beacons };
+            (own.state.frame_of(instance.frame, &program.regime, round, 0.0), scene)
+        };
+        let (frame, scene) = &look_round(self);
+        let step = Step { frame, ..instance };
+        self.stepped = round < frame.due;
+        if !self.stepped {
+            judge::judge(self, &[], step);
+            return;
+        }
         if program.paces_carriers() {
             plan::pace_carriers(self, program);
         }
         if program.order == StepOrder::EmitLast {
             nudge::nudge(self, step, weather);
-            update::update(self, step);
+            update::update(self, step, scene);
         }
-        let dropped = plan::plan(self, step);
-        emit::emit(self, step);
+        outcome.dropped += u64::from(plan::plan(self, step));
+
+        let (frame, scene) = &look_round(self);
+        let step = Step { frame, ..instance };
+        emit::emit(self, step, scene);
         if program.order != StepOrder::EmitLast {
             nudge::nudge(self, step, weather);
-            update::update(self, step);
+            let marked = update::update(self, step, scene);
+            outcome.lost_events += u64::from(judge::judge(self, &marked, step));
+            act::act(self, marked, step, scene);
+            outcome.notices.extend(
+                judge::collect(self, step).map(|notice| Notice { owner: unit as u32, ..notice }),
+            );
         }
-        self.trails.lay(program, &self.particles, step.frame.length);
-        dropped
+        chain::run(&mut self.particles, step, scene);
+        self.trails.lay(&self.particles, step);
     }
 }

@@ -7,23 +7,22 @@ use super::{Owner, Particle, Step, child_key, exact::magnitude, schedule::Source
 use crate::compile::{NONE, Program};
 use crate::effect::Sharing;
 
-/// Leaves this step's births in the sources, and returns how many more were refused.
+/// Leaves this step's births in the sources and the inlets, and returns how many more were refused.
 pub(super) fn plan(owner: &mut Owner, step: Step) -> u32 {
     let Step { program, frame, round } = step;
-    let number = frame.taken.wrapping_add(round);
-    let time = frame.time_after(round + 1);
-    if number == 0 {
-        start_emitters(owner, program);
-    } else if frame.opens_lap(round) {
-        restart_emitters(owner, program, number);
+    let (number, time) = (frame.taken.wrapping_add(round), frame.time_after(round + 1));
+    let m = Moment { dt: frame.length, time, key: number, ..Moment::default() };
+    let opens = owner.state.started == 1;
+    if opens {
+        start_emitters(owner, program, if number == 0 { 0.0 } else { time });
     }
+    switch_emitters(owner, program, &m, !opens && step.starts_lap());
     retire_carriers(owner, program);
-    let asked = gather_requests(
-        owner,
-        step,
-        &Moment { dt: frame.length, time, key: number, ..Moment::default() },
-    );
-    asked - grant(owner, program, asked, time)
+    let spawned = admit_spawns(owner, step);
+    let asked = gather_requests(owner, step, &m, spawned);
+    let births = grant(owner, program, asked, time);
+    owner.empty = owner.particles.is_empty() && births == 0;
+    asked - births
 }
 
 fn start_source(program: &Program, emitter: u32, key: u32, time: f32) -> Source {
@@ -31,16 +30,33 @@ fn start_source(program: &Program, emitter: u32, key: u32, time: f32) -> Source 
     Source::start(&program.schedules[emitter as usize], Constants(&program.constants), emitter, &m)
 }
 
-fn start_emitters(owner: &mut Owner, program: &Program) {
-    let start = |emitter| start_source(program, emitter, child_key(owner.seed, emitter), 0.0);
+fn start_emitters(owner: &mut Owner, program: &Program, time: f32) {
+    let start =
+        |emitter| start_source(program, emitter, child_key(owner.seed(program), emitter), time);
     owner.sources = (0..program.schedules.len() as u32).map(start).collect();
 }
 
-fn restart_emitters(owner: &mut Owner, program: &Program, number: u32) {
+fn switch_emitters(owner: &mut Owner, program: &Program, step: &Moment, lap: bool) {
+    let (constants, switched) =
+        (Constants(&program.constants), std::mem::take(&mut owner.state.switched));
     for (source, schedule) in owner.sources.iter_mut().zip(&program.schedules) {
-        let m =
-            Moment { key: child_key(source.key, !number), own: source.key, ..Moment::default() };
-        source.wind_up(schedule, Constants(&program.constants), &m);
+        let time = if lap { 0.0 } else { step.time };
+        let m = Moment {
+            time,
+            key: child_key(source.key, !step.key),
+            own: source.key,
+            ..Moment::default()
+        };
+        if lap {
+            source.wind_up(schedule, constants, &m);
+        } else if switched >> source.emitter & 1 != 0 {
+            source.switch(
+                schedule,
+                constants,
+                &m,
+                owner.state.switched_on >> source.emitter & 1 != 0,
+            );
+        }
     }
 }
 
@@ -60,25 +76,38 @@ fn retire_carriers(owner: &mut Owner, program: &Program) {
     }
 }
 
-/// The particles that carry emitters.
+/// The particles that carry anything.
 pub(super) fn carriers<'a>(
     owner: &'a Owner,
     program: &'a Program,
 ) -> impl Iterator<Item = &'a Particle> {
     let particles = if program.capacity.carriers > 0 { &owner.particles[..] } else { &[] };
-    particles
-        .iter()
-        .filter(|p| p.remnant == 0 && program.schedules[p.emitter as usize].emits != NONE)
+    particles.iter().filter(|p| p.remnant == 0 && program.carries(p.emitter))
 }
 
-fn gather_requests(owner: &mut Owner, Step { program, frame, round }: Step, m: &Moment) -> u32 {
+fn admit_spawns(owner: &mut Owner, step: Step) -> u32 {
+    owner
+        .inlets
+        .retain(|(inlet, _)| step.frame.retired == 0 && owner.sources[inlet.emitter as usize].on);
+    owner.inlets.iter().fold(0, |total, (inlet, _)| (total + inlet.births).min(1 << 30))
+}
+
+fn gather_requests(
+    owner: &mut Owner,
+    Step { program, frame, round }: Step,
+    m: &Moment,
+    spawned: u32,
+) -> u32 {
     let on_carriers = if frame.retired != 0 { 0.0 } else { m.dt };
     let left = frame.period - frame.seconds_after(round);
-    let own = if frame.phase_step != 0 { on_carriers } else { on_carriers.min(left) };
-    let mut total = 0;
+    let endless = frame.phase_step != 0 || program.regime.carried != 0;
+    let own = if endless { on_carriers } else { on_carriers.min(left) };
+    let (constants, mut total) = (Constants(&program.constants), spawned);
+    owner.state.wipes = 0;
     for source in &mut owner.sources {
         let schedule = &program.schedules[source.emitter as usize];
         let allowed = match source.carrier {
+            Some(_) if program.schedules[source.hold as usize].emits == NONE => continue,
             Some(_) => on_carriers,
             None if schedule.emitted != 0 => continue,
             None => {
@@ -86,49 +115,74 @@ fn gather_requests(owner: &mut Owner, Step { program, frame, round }: Step, m: &
                 own
             }
         };
-        source.births = source.request(schedule, Constants(&program.constants), m, allowed);
+        if schedule.redraws != 0 && !source.on && allowed > 0.0 {
+            source.redraw(schedule, constants, m);
+            owner.state.wipes = 1;
+        }
+        source.births =
+            source.request(schedule, constants, m, allowed, frame.falloff(schedule.falloff));
         total = (total + source.births).min(1 << 30);
     }
     total
 }
 
+/// The room that is left in a step.
+struct Room {
+    /// For particles that carry nothing, for each hold's carriers, and for all.
+    plain: u32,
+    holds: Vec<u32>,
+    slots: u32,
+}
+
+impl Room {
+    fn of(&mut self, hold: u32) -> &mut u32 {
+        self.holds.get_mut(hold as usize).unwrap_or(&mut self.plain)
+    }
+}
+
 /// Cuts the requests to what the quotas allow, and returns the number of births.
 fn grant(owner: &mut Owner, program: &Program, asked: u32, time: f32) -> u32 {
-    let sources = &mut owner.sources;
-    let mut carried = vec![0; program.schedules.len()];
-    let copies = &sources[program.schedules.len()..];
-    copies.iter().for_each(|source| carried[source.emitter as usize] += 1);
-    let live = owner.particles.len() as u32;
-    let mut room = owner.quota.saturating_sub(live - copies.len() as u32);
-    let vacant = (owner.quota + program.capacity.carriers).saturating_sub(live);
-    let short = program.sharing == Sharing::Proportional && asked > room;
-    let share = if short { (f64::from(room) / f64::from(asked)) as f32 } else { 1.0 };
+    let Owner { sources, inlets, state, quota, particles, .. } = owner;
+    let (emitters, live) = (program.schedules.len(), particles.len() as u32);
+    let vacant = (*quota + program.capacity.carriers).saturating_sub(live);
+    let plain = quota.saturating_sub(live - (sources.len() - emitters) as u32);
+    let mut room = Room { plain, holds: program.capacity.holds.clone(), slots: vacant };
+    sources[emitters..].iter().for_each(|source| *room.of(source.hold) -= 1);
+    let kinds = program.schedules.iter().enumerate();
+    state.full = kinds.map(|(bit, schedule)| u64::from(*room.of(schedule.hold) == 0) << bit).sum();
+    let short = program.sharing == Sharing::Proportional && asked > plain;
+    let share = if short { (f64::from(plain) / f64::from(asked)) as f32 } else { 1.0 };
 
-    let mut granted = 0;
+    // As on the GPU, the inlets come between the emitters and the carriers.
+    let spawning = emitters..emitters + inlets.len();
+    sources.splice(emitters..emitters, inlets.iter().map(|inlet| inlet.0));
     for row in 0..sources.len() {
         let emitter = sources[row].emitter;
-        let emits = program.schedules[emitter as usize].emits;
-        let Source { born: first_number, key, .. } = sources[emitter as usize];
-        let mut births = (sources[row].births as f32 * share) as u32;
-        sources[row].intended = births;
-        births = births.min(vacant - granted);
-        if emits == NONE {
-            births = births.min(room);
-            room -= births;
-        } else {
-            births = births.min(program.capacity.carrier_quota - carried[emits as usize]);
-            carried[emits as usize] += births;
-            for number in (0..births).map(|nth| first_number.wrapping_add(nth)) {
-                let mut source = start_source(program, emits, child_key(key, number), time);
-                source.carrier = Some((emitter, number));
-                sources.push(source);
-            }
+        let (own, schedule) = (emitter as usize, &program.schedules[emitter as usize]);
+        let counter = if spawning.contains(&row) { own } else { row };
+        let Source { born: first_number, key, .. } = sources[own];
+        let Source { made: first_serial, run, .. } = sources[counter];
+        let intended = (sources[row].births as f32 * share) as u32;
+        let births = intended
+            .min(room.slots)
+            .min(sources[counter].births_left())
+            .min(*room.of(schedule.hold));
+        *room.of(schedule.hold) -= births;
+        room.slots -= births;
+        for number in (0..if schedule.hold == NONE { 0 } else { births })
+            .map(|nth| first_number.wrapping_add(nth))
+        {
+            let runs = if schedule.emits == NONE { emitter } else { schedule.emits };
+            let mut source = start_source(program, runs, child_key(key, number), time);
+            (source.carrier, source.hold) = (Some((emitter, number)), schedule.hold);
+            sources.push(source);
         }
-        sources[row].births = births;
-        sources[row].made = sources[row].made.wrapping_add(births);
-        sources[row].first_number = first_number;
-        sources[emitter as usize].born = first_number.wrapping_add(births);
-        granted += births;
+        let source = &mut sources[row];
+        (source.births, source.intended, source.run) = (births, intended, run);
+        (source.first_number, source.first_serial) = (first_number, first_serial);
+        sources[counter].made = first_serial.wrapping_add(births);
+        sources[own].born = first_number.wrapping_add(births);
     }
-    granted
+    inlets.iter_mut().zip(sources.drain(spawning)).for_each(|(inlet, granted)| inlet.0 = granted);
+    vacant - room.slots
 }

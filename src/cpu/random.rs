@@ -2,7 +2,7 @@
 
 use glam::{Vec3, vec3};
 
-use super::vector::circle;
+use super::vector::{circle, unit};
 
 pub(super) fn hash(mut x: u32) -> u32 {
     x = (x ^ (x >> 16)).wrapping_mul(0x7feb_352d);
@@ -43,4 +43,14 @@ pub(super) fn cube_root_draw(key: u32, draw: u32) -> f32 {
 /// In the unit ball.
 pub(super) fn ball_point(key: u32, draw: u32) -> Vec3 {
     sphere_point(key, draw) * cube_root_draw(key, draw + 2)
+}
+
+/// How far along its line the `nth` birth of a walk is, if the one before is `along`.
+pub(super) fn stride_on(along: f32, run: u32, nth: u32, least: f32, range: f32) -> f32 {
+    along + (range * random(!run, nth) + least)
+}
+
+/// A unit vector at a right angle to `v`, or zero.
+pub(super) fn aside(v: Vec3, key: u32, draw: u32) -> Vec3 {
+    unit(v.cross(cube_point(key, draw)))
 }

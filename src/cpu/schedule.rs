@@ -1,11 +1,14 @@
 //! Twin of `shaders/schedule.wgsl`.
 
 use super::value::{Constants, Moment};
-use super::{Identity, random::child_key};
-use crate::compile::{Counting, Form, NONE, Number, Schedule};
+use super::{
+    Identity,
+    random::{child_key, stride_on},
+};
+use crate::compile::{Counting, Form, NONE, Number, Order, Schedule};
 use crate::{host::Frame, limits};
 
-/// A running emitter: a technique's own, or the copy on a carrier. `shaders/shared/tables.wgsl`
+/// A running emitter: a technique's own, the copy on a carrier, or an inlet. `shaders/shared/tables.wgsl`
 /// says what the fields mean.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Source {
@@ -13,7 +16,7 @@ pub(super) struct Source {
     pub key: u32,
     pub carrier: Option<Identity>,
     pub speed: f32,
-    on: bool,
+    pub on: bool,
     spent: bool,
     carry: f32,
     timer: f32,
@@ -27,6 +30,15 @@ pub(super) struct Source {
     pub owed: f32,
     pub accrued: f32,
     pub first_number: u32,
+    pub first_serial: u32,
+    limit: u32,
+    pub run: u32,
+    pub hold: u32,
+    pub copy: Option<u32>,
+    /// For an inlet: the trigger's unit.
+    pub sender: u32,
+    pub per_event: u32,
+    pub inherits: u32,
 }
 
 /// Seconds that no countdown gets through.
@@ -37,12 +49,55 @@ fn timer_of(schedule: &Schedule, on: bool) -> Number {
     if on { schedule.duration } else { schedule.pause }
 }
 
+/// Births in a walk along a line, with the one that passes the end.
+fn walk_length(schedule: &Schedule, run: u32) -> u32 {
+    let (mut births, mut along) = (1, 0.0);
+    while along < 1.0 {
+        along = stride_on(along, run, births, schedule.least_stride, schedule.stride_range);
+        births += 1;
+    }
+    births
+}
+
 impl Source {
+    pub fn inlet(order: &Order, sender: u32, births: u32) -> Self {
+        Self {
+            emitter: order.index,
+            sender,
+            births,
+            per_event: order.value,
+            inherits: order.inherits,
+            ..Self::default()
+        }
+    }
+
     /// Sets the switch and the timers as they are at the start.
     pub fn wind_up(&mut self, schedule: &Schedule, constants: Constants, m: &Moment) {
         (self.on, self.spent, self.made) = (schedule.starts_on != 0, false, 0);
+        let walks = schedule.least_stride + schedule.stride_range > 0.0;
+        (self.run, self.limit) =
+            (m.key, schedule.limit.min(if walks { walk_length(schedule, m.key) } else { NONE }));
         self.timer = constants.number(timer_of(schedule, self.on), m);
         self.wait = constants.number(schedule.start, m).max(0.0);
+    }
+
+    pub fn switch(&mut self, schedule: &Schedule, constants: Constants, m: &Moment, on: bool) {
+        (self.on, self.timer, self.wait) = (on, constants.number(timer_of(schedule, on), m), 0.0);
+    }
+
+    pub fn redraw(&mut self, schedule: &Schedule, constants: Constants, step: &Moment) {
+        let m = Moment {
+            time: step.time,
+            key: child_key(self.run, !step.key),
+            own: self.key,
+            ..Moment::default()
+        };
+        self.wind_up(schedule, constants, &m);
+        self.switch(schedule, constants, &m, true);
+    }
+
+    pub fn births_left(&self) -> u32 {
+        if self.limit == NONE { NONE } else { self.limit.saturating_sub(self.made) }
     }
 
     pub fn start(schedule: &Schedule, constants: Constants, emitter: u32, m: &Moment) -> Self {
@@ -89,13 +144,14 @@ impl Source {
     }
 
     /// Advances by one step, of which it may use the first `allowed` seconds, and returns how many
-    /// particles it asks for.
+    /// particles it asks for. `factor` multiplies its amount.
     pub fn request(
         &mut self,
         schedule: &Schedule,
         constants: Constants,
         step: &Moment,
         allowed: f32,
+        factor: f32,
     ) -> u32 {
         let m = Moment { key: child_key(self.key, step.key), own: self.key, ..*step };
         let (opens, span) = (self.wait, allowed - self.wait);
@@ -110,7 +166,7 @@ impl Source {
         (self.opens, self.accrued) = (opens, 0.0);
         self.span = if timed && !whole_steps { self.timer.clamp(0.0, span) } else { span };
 
-        let amount = constants.number(schedule.amount, &m).max(0.0);
+        let amount = (constants.number(schedule.amount, &m) * factor).max(0.0);
         let asked = if on { self.count(counting, amount, whole_steps && !brief) } else { 0.0 };
         if on && counting == Counting::Burst {
             self.await_burst(schedule, constants, &m);
@@ -124,7 +180,6 @@ impl Source {
                 }
             }
         }
-        let left = if schedule.limit == NONE { NONE } else { schedule.limit - self.made };
-        (asked as u32).min(limits::BIRTHS_PER_STEP).min(left)
+        (asked as u32).min(limits::BIRTHS_PER_STEP).min(self.births_left())
     }
 }

@@ -2,10 +2,12 @@
 
 use glam::{Mat3, Vec3, Vec3Swizzles, Vec4};
 
-use super::random::{child_key, cube_point, cube_root_draw, random, random3, sphere_point};
+use super::random::{
+    aside, child_key, cube_point, cube_root_draw, random, random3, sphere_point, stride_on,
+};
 use super::vector::{circle, level, sign, unit};
 use super::{Particle, value::Constants};
-use crate::compile::Solid;
+use crate::{compile::Solid, effect::Sampling};
 
 pub(super) struct Site {
     point: Vec3,
@@ -16,24 +18,30 @@ pub(super) struct Site {
 pub(super) fn place(p: &mut Particle, centre: Vec3, constants: Constants, at: u32, site: Site) {
     let [x, y, z] = [0, 1, 2].map(|index| constants.get(at + index).truncate());
     p.position = centre + Mat3::from_cols(x, y, z) * site.point;
+    p.base = p.position;
     // Until the launch, the velocity holds the normal.
     p.velocity = unit(Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * site.normal);
 }
 
+pub(super) fn footing(p: &mut Particle, centre: Vec3, along: Vec3) {
+    p.base = centre + along * (p.position - centre).dot(along);
+}
+
 /// The WGSL function that is named after `solid`.
-#[expect(clippy::too_many_arguments, reason = "those of all the shapes together")]
 pub(super) fn site(
     solid: Solid,
-    key: u32,
+    p: &Particle,
     draw: u32,
     size: Vec3,
     volume: bool,
-    serial: u32,
     details: Vec4,
     grids: &[Vec4],
 ) -> Site {
+    let Particle { key, serial, run, .. } = *p;
     match solid {
         Solid::Line => line_site(key, draw, size, serial, details),
+        Solid::Walk => walk_site(key, draw, size, serial, details, run),
+        Solid::Mesh => mesh_site(key, draw, details, grids),
         Solid::Dial => dial_site(size, serial, details),
         Solid::Points => {
             let index =
@@ -112,7 +120,7 @@ fn shell_site(key: u32, draw: u32, inner: Vec3) -> Site {
 }
 
 fn line_site(key: u32, draw: u32, end: Vec3, serial: u32, details: Vec4) -> Site {
-    let side = unit(end.cross(cube_point(key, draw)));
+    let side = aside(end, key, draw);
     let point = end * random(key, draw + 3) + side * details.x * random(key, draw + 4);
     Site { point: if serial == 0 && details.x != 0.0 { Vec3::ZERO } else { point }, normal: side }
 }
@@ -121,4 +129,28 @@ fn dial_site(size: Vec3, serial: u32, details: Vec4) -> Site {
     let phase = ((details.y * 16_777_216.0) as u32).wrapping_mul(serial) & 0xff_ffff;
     let outwards = level(circle(phase as f32 / 16_777_216.0 + details.x));
     Site { point: outwards * size.x, normal: outwards }
+}
+
+fn walk_site(key: u32, draw: u32, end: Vec3, serial: u32, details: Vec4, run: u32) -> Site {
+    let along =
+        (1..=serial).fold(0.0, |along, nth| stride_on(along, run, nth, details.y, details.z));
+    let side = aside(end, key, draw);
+    let deviation =
+        if serial != 0 && along < 1.0 { details.x * random(key, draw + 4) } else { 0.0 };
+    Site { point: end * along + side * deviation, normal: side }
+}
+
+fn mesh_site(key: u32, draw: u32, details: Vec4, grids: &[Vec4]) -> Site {
+    let u = random3(key, draw);
+    let triangles = &grids[details.x as usize..].as_chunks::<6>().0[..details.y as usize];
+    let rows = triangles[triangles.partition_point(|rows| rows[0].w <= u.x) - 1];
+    let corner = child_key(key, draw + 3) as usize % 3;
+    let [a, b, c] = [0, 1, 2].map(|nth| rows[(corner + nth) % 3].truncate());
+    let shares = match details.z as u32 {
+        sampling if sampling == Sampling::Edges as u32 => (u.y, 0.0),
+        sampling if sampling == Sampling::Corners as u32 => (0.0, 0.0),
+        _ if u.y + u.z > 1.0 => (1.0 - u.y, 1.0 - u.z),
+        _ => (u.y, u.z),
+    };
+    Site { point: a + (b - a) * shares.0 + (c - a) * shares.1, normal: rows[3 + corner].truncate() }
 }

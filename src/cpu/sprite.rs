@@ -1,11 +1,11 @@
 //! Twin of `shaders/sprite.wgsl` and `shaders/draw/quad.wgsl`.
 
-use glam::{Vec2, Vec3, uvec2, vec2};
+use glam::{Vec2, Vec3, Vec4Swizzles, uvec2, vec2};
 
 use super::exact::{dot3, turns};
 use super::vector::{about, circle, rotate, steadiness, unit};
 use super::{Expander, Particle};
-use crate::effect::{Facing, Space, Spinning, StepOrder};
+use crate::effect::{Facing, Space, Spinning};
 use crate::{Quad, compile::Sprite, host::Frame};
 
 const CORNER_PLACES: [Vec2; 4] = [vec2(0.0, 0.0), vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(1.0, 1.0)];
@@ -16,13 +16,8 @@ impl Expander<'_> {
         planes.any(|plane| dot3(plane.truncate(), centre) < -(plane.w + radius))
     }
 
-    /// The particle at the frame's time, in the space that its quad is made in.
+    /// A particle in the space that its quad is made in.
     fn as_shown(&self, sprite: &Sprite, mut p: Particle, frame: &Frame) -> Particle {
-        if p.unmoved == 0 || self.program.order == StepOrder::Timed {
-            p.position -= p.travel(self.program) * frame.rewind;
-        }
-        p.size *= p.size_factor;
-        p.spin += p.spin_offset;
         if self.program.space == Space::Local && !sprite.made_locally {
             p.position = frame.point_to_world(p.position);
             p.velocity = frame.vector_to_world(p.velocity);
@@ -35,29 +30,21 @@ impl Expander<'_> {
         p
     }
 
-    /// Whether it is an unseen carrier, has died, or is born only after the frame's time.
-    fn is_absent(&self, p: &Particle, frame: &Frame) -> bool {
-        let midstep = self.program.order == StepOrder::Timed && p.unmoved != 0;
-        (midstep && p.timer < frame.rewind)
-            || p.remnant != 0
-            || self.program.unseen >> p.emitter & 1 != 0
-    }
-
     /// Its centre, and its quad unless that is hidden.
     pub(super) fn make_quad(
         &self,
         sprite: &Sprite,
-        p: &Particle,
+        p: Particle,
         frame: &Frame,
     ) -> (Vec3, Option<Quad>) {
-        let p = self.as_shown(sprite, *p, frame);
+        let p = self.as_shown(sprite, p, frame);
         let axes = self.facing_axes(sprite, &p, frame);
         let (mut centre, mut sides) = (p.position, [axes.0 * p.size.x, axes.1 * p.size.y]);
         let spin = turns(p.spin) - turns(p.spin).round_ties_even();
         if sprite.spinning == Some(Spinning::Quad) {
             sides = sides.map(|side| rotate(about(unit(axes.0.cross(axes.1)), -spin), side));
         }
-        let mut radius = p.size.max_element();
+        let mut radius = p.size.x.max(p.size.y);
         if sprite.made_locally {
             centre = frame.point_to_world(centre);
             sides = sides.map(|side| frame.vector_to_world(side));
@@ -84,11 +71,18 @@ impl Expander<'_> {
     fn corner_uv(&self, sprite: &Sprite, spin: f32, cell: u32, place: Vec2) -> Vec2 {
         let sheet = uvec2(self.look.billboard.columns, self.look.billboard.rows);
         let index = cell.min(sheet.x * sheet.y - 1);
-        let size = sheet.as_vec2().recip();
+        let (corner, size) =
+            match sprite.lists_cells.then(|| self.look.billboard.cells[index as usize]) {
+                Some(cell) => (cell.xy(), cell.zw()),
+                None => (
+                    uvec2(index % sheet.x, index / sheet.x).as_vec2() / sheet.as_vec2(),
+                    sheet.as_vec2().recip(),
+                ),
+            };
         let mut offset = (place - 0.5) * size;
         if sprite.spinning == Some(Spinning::Texture) {
             offset = circle(spin).rotate(offset);
         }
-        (uvec2(index % sheet.x, index / sheet.x).as_vec2() + 0.5) * size + offset
+        corner + size * 0.5 + offset
     }
 }

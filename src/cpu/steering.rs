@@ -3,9 +3,10 @@
 use glam::{Vec3, Vec4};
 
 use super::exact::{ratio, turns};
+use super::random::{aside, cube_point, random};
 use super::value::{Constants, Moment};
 use super::vector::{about, rotate, swing};
-use super::{Particle, Step, random::cube_point};
+use super::{Particle, Step, flags};
 use crate::effect::{Space, StepOrder};
 use crate::host::Frame;
 
@@ -13,6 +14,11 @@ impl Step<'_> {
     /// The instance as the step ends.
     pub(super) fn pose(&self) -> Frame {
         self.frame.pose_within(self.round, self.frame.length)
+    }
+
+    /// A copy is not started again with its instance's timeline.
+    pub(super) fn starts_lap(&self) -> bool {
+        self.program.regime.carried == 0 && self.frame.opens_lap(self.round)
     }
 
     /// A point of the instance, in the space that particles move in.
@@ -27,8 +33,9 @@ impl Step<'_> {
 }
 
 /// Moves a particle other than through its velocity.
-fn carry(p: &mut Particle, m: &Moment, shift: Vec3) {
+pub(super) fn carry(p: &mut Particle, m: &Moment, shift: Vec3) {
     p.position += shift;
+    p.base += shift;
     p.drift += shift / m.dt.max(1e-9);
 }
 
@@ -41,6 +48,9 @@ pub(super) fn gravitate(p: &mut Particle, m: &Moment, centre: Vec3, gravity: f32
 }
 
 pub(super) fn vortex(p: &mut Particle, m: &Moment, step: Step, at: u32, speed: f32) {
+    if p.has(flags::FROZEN) {
+        return;
+    }
     let [centre, mut axis] = [at, at + 1].map(|at| step.program.constants[at as usize].truncate());
     if step.program.space != Space::Local {
         axis = rotate(step.pose().rotation, axis);
@@ -48,6 +58,19 @@ pub(super) fn vortex(p: &mut Particle, m: &Moment, step: Step, at: u32, speed: f
     let turn = about(axis, turns(speed * m.dt));
     carry(p, m, swing(turn, p.position - step.site_of(centre)));
     p.velocity += swing(turn, p.velocity);
+    if step.program.layout.keeps_orientation() {
+        p.orientation = turn * p.orientation;
+    }
+}
+
+pub(super) fn crackle(p: &mut Particle, m: &Moment, step: Step, at: u32, draw: u32) {
+    let [line, settings] = [at, at + 1].map(|at| step.program.constants[at as usize]);
+    if p.rank != 0 && step.frame.ticks(step.round, settings.y) && random(m.key, draw + 3) < 0.5 {
+        let side = aside(line.truncate(), m.key, draw) * line.w * random(m.key, draw + 4);
+        let local = step.program.space == Space::Local;
+        let place = p.base + if local { side } else { rotate(step.pose().rotation, side) };
+        p.position += (place - p.position) * settings.x;
+    }
 }
 
 pub(super) fn follow_path(p: &mut Particle, m: &Moment, step: Step, at: u32, count: u32) {
@@ -68,9 +91,7 @@ pub(super) fn kick(
     moves: bool,
     draw: u32,
 ) {
-    let length = step.frame.length;
-    let now = length * Frame::SLACK + step.frame.seconds_after(step.round);
-    if (now * settings.w).floor() != ((now - length) * settings.w).floor() {
+    if step.frame.ticks(step.round, settings.w) {
         let changed = if moves { &mut p.position } else { &mut p.velocity };
         *changed += cube_point(m.key, draw) * settings.truncate();
     }

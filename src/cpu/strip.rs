@@ -5,8 +5,11 @@ use glam::{Vec3, Vec4, vec2};
 use super::trail::{Node, Trail};
 use super::value::{Constants, Moment};
 use super::vector::{steady, unit};
-use super::{Expander, exact::ratio};
+use super::{Expander, exact::ratio, random::random3};
 use crate::{Quad, compile::Strip, effect::Space, host::Frame};
+
+/// The first random draw for a trail's colour.
+const TRAIL_COLOUR: u32 = 0x7fff_fff0;
 
 /// The part of a trail that is shown.
 pub(super) struct Span<'a> {
@@ -22,11 +25,30 @@ pub(super) struct Span<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Joint {
-    left: Vec3,
-    right: Vec3,
-    u: f32,
-    colour: Vec4,
+pub(super) struct Joint {
+    pub left: Vec3,
+    pub right: Vec3,
+    pub u: f32,
+    pub colour: Vec4,
+}
+
+impl Joint {
+    /// A quad from each joint to the next. `transposed` swaps `u` and `v`.
+    pub fn quads(joints: impl Iterator<Item = Self>, transposed: bool) -> Vec<Quad> {
+        let quad = |pair: &[Self]| {
+            let (top, bottom) = (pair[0], pair[1]);
+            let uvs = [(top.u, 0.0), (top.u, 1.0), (bottom.u, 0.0), (bottom.u, 1.0)]
+                .map(|(u, v)| if transposed { vec2(v, u) } else { vec2(u, v) });
+            Quad {
+                corners: [top.left, top.right, bottom.left, bottom.right],
+                colours: [top.colour, top.colour, bottom.colour, bottom.colour],
+                uvs,
+                next_uvs: uvs,
+                blend: 0.0,
+            }
+        };
+        joints.collect::<Vec<_>>().windows(2).map(quad).collect()
+    }
 }
 
 impl<'a> Span<'a> {
@@ -42,6 +64,9 @@ impl<'a> Span<'a> {
         span.head = span.place_at(now);
         let faded = span.place_at(now - numbers.y);
         span.tail = faded.max(trail.lead - (strip.nodes - 1) as f32).min(span.head);
+        if frame.hidden != 0 {
+            span.tail = span.head;
+        }
         span
     }
 
@@ -53,20 +78,7 @@ impl<'a> Span<'a> {
                 (nth / smoothness) as f32 + ratio((nth % smoothness) as f32, smoothness as f32);
             self.joint_at((1.0 - back).clamp(self.tail, self.head), key)
         };
-        let joints: Vec<_> = (0..=self.strip.quads()).map(joint).collect();
-        let quad = |pair: &[Joint]| {
-            let (top, bottom) = (pair[0], pair[1]);
-            let uvs =
-                [vec2(top.u, 0.0), vec2(top.u, 1.0), vec2(bottom.u, 0.0), vec2(bottom.u, 1.0)];
-            Quad {
-                corners: [top.left, top.right, bottom.left, bottom.right],
-                colours: [top.colour, top.colour, bottom.colour, bottom.colour],
-                uvs,
-                next_uvs: uvs,
-                blend: 0.0,
-            }
-        };
-        joints.windows(2).map(quad).collect()
+        Joint::quads((0..=self.strip.quads()).map(joint), false)
     }
 
     fn oldest_place(&self) -> i32 {
@@ -137,6 +149,12 @@ impl<'a> Span<'a> {
         };
         let mut colour = constants.gradient(strip.colour, &m);
         colour *= if strip.inherit_colour { node.colour } else { Vec4::ONE };
+        if strip.random_colour {
+            colour *= random3(key, TRAIL_COLOUR).extend(1.0);
+        }
+        if strip.fades {
+            colour = (colour - constants.get(strip.at + 1) * age).saturate();
+        }
         let (left, right) = (node.position - side, node.position + side);
         Joint { left, right, u, colour: expander.for_target(colour) }
     }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use glam::{Vec3, Vec4};
 
 use super::exact::{magnitude, ratio};
-use super::{Identity, Particle};
+use super::{Identity, Particle, Step, beam::Knots};
 use crate::compile::{Program, Strip};
 use crate::effect::StepOrder;
 
@@ -31,20 +31,37 @@ pub(super) struct Trail {
     pub clock: f32,
 }
 
-/// The trails of one technique of one instance.
+/// The trails or the beams of one unit.
 #[derive(Clone, Default)]
-pub(crate) struct Trails(pub(super) HashMap<Identity, Trail>);
+pub(crate) struct Trails {
+    pub(super) paths: HashMap<Identity, Trail>,
+    pub(super) beams: HashMap<Identity, Knots>,
+}
 
 impl Trails {
-    /// After a step of `dt` seconds that left `particles`.
-    pub fn lay(&mut self, program: &Program, particles: &[Particle], dt: f32) {
-        let Some(strip) = program.trail() else { return };
-        let mut earlier = std::mem::take(&mut self.0);
-        self.0.extend(particles.iter().map(|p| {
-            let mut trail = earlier.remove(&p.identity()).unwrap_or_default();
-            trail.lay(program, strip, p, dt);
-            (p.identity(), trail)
-        }));
+    /// After a step that left `particles`.
+    pub fn lay(&mut self, particles: &[Particle], step: Step) {
+        fn renew<T: Default>(
+            all: &mut HashMap<Identity, T>,
+            particles: &[Particle],
+            lay: impl Fn(&mut T, &Particle),
+        ) {
+            let mut earlier = std::mem::take(all);
+            for p in particles {
+                lay(
+                    all.entry(p.identity())
+                        .or_insert(earlier.remove(&p.identity()).unwrap_or_default()),
+                    p,
+                );
+            }
+        }
+        if let Some(strip) = step.program.trail() {
+            renew(&mut self.paths, particles, |trail, p| {
+                trail.lay(step.program, strip, p, step.frame.length)
+            });
+        } else if let Some(ray) = step.program.beam() {
+            renew(&mut self.beams, particles, |knots, p| knots.lay(ray, p, step));
+        }
     }
 }
 

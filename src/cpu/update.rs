@@ -4,47 +4,88 @@ use glam::Vec3;
 
 use super::fields::{Body, Field};
 use super::value::{Constants, Moment};
-use super::{Owner, Particle, Step, colliders, stages};
-use crate::host::Frame;
+use super::{
+    Owner, Particle, Scene, State, Step, act::Marked, colliders, exact::magnitude, flags, stages,
+    watch,
+};
+use crate::{effect::StepOrder, host::Frame};
 
-pub(super) fn update(owner: &mut Owner, step: Step) {
-    let Step { program, frame, round } = step;
-    if program.clears
-        && frame.length * Frame::SLACK + frame.seconds_after(round + 1) >= frame.period
-    {
-        owner.particles.clear();
-    }
-    let linger = program.trail().filter(|strip| strip.lingers);
-    owner.particles.retain_mut(|p| {
-        let expires = if p.remnant != 0 { p.timer < frame.length } else { p.expires(step) };
-        match linger {
-            _ if p.remnant != 0 => p.timer -= frame.length,
-            Some(strip) if expires && p.fresh == 0 => {
-                (p.timer, p.unmoved, p.remnant) = (program.constants[strip.at as usize].y, 0, 1);
-                return true;
-            }
-            _ if expires => {}
-            _ => advance(p, step),
-        }
-        !expires
-    });
+/// Whether it vanishes in this step, with no trail left and no trigger told.
+fn is_cleared(p: &Particle, Step { program, frame, round }: Step) -> bool {
+    let newborn = p.fresh != 0 || (p.unmoved != 0 && program.order == StepOrder::EmitLast);
+    let ended = frame.length * Frame::SLACK + frame.seconds_after(round + 1) >= frame.period;
+    (program.clears && ended)
+        || frame.cleared >= if newborn { State::CLEARS_ALL } else { State::CLEARS_ELDERS }
 }
 
-fn advance(p: &mut Particle, step: Step) {
+/// Returns the particles that triggers' conditions hold for.
+pub(super) fn update(owner: &mut Owner, step: Step, scene: &Scene) -> Vec<Marked> {
+    let Step { program, frame, .. } = step;
+    let linger = program.trail().filter(|strip| strip.lingers);
+    let (mut marked, mut ranks, mut kept) = (Vec::new(), 0.., 0);
+    let mut survives = |p: &mut Particle, place: usize| {
+        p.rank = ranks.next().unwrap_or_default();
+        if is_cleared(p, step) {
+            return false;
+        } else if p.remnant != 0 {
+            let dies = p.timer < frame.length;
+            p.timer -= frame.length;
+            return !dies;
+        }
+        let dies = p.expires(step);
+        if dies {
+            reflag(p, true)
+        } else {
+            advance(p, step, scene)
+        }
+        let marks = watch::marks(p, step, &scene.state);
+        if marks != 0 {
+            marked.push(Marked {
+                particle: *p,
+                moment: p.moment(step),
+                marks,
+                place: (!dies).then_some(place),
+            });
+        }
+        if let Some(strip) = linger.filter(|_| dies && p.fresh == 0) {
+            (p.timer, p.unmoved, p.remnant) = (program.constants[strip.at as usize].y, 0, 1);
+        }
+        !dies || p.remnant != 0
+    };
+    owner.particles.retain_mut(|p| {
+        let survives = survives(p, kept);
+        kept += usize::from(survives);
+        survives
+    });
+    marked
+}
+
+fn reflag(p: &mut Particle, dies: bool) {
+    p.flags &= flags::FROZEN | flags::DOOMED;
+    p.flags |= u32::from(p.fresh != 0) * flags::BORN + u32::from(dies) * flags::DIED;
+}
+
+fn advance(p: &mut Particle, step: Step, scene: &Scene) {
     let program = step.program;
     let m = p.coming_moment(step);
     p.timer = p.coming_timer(step);
-    let before = (program.colliders.1 > 0).then_some(*p);
+    let (start, before) = (p.position, (!program.colliders.1.is_empty()).then_some(*p));
+    reflag(p, false);
+    if !program.triggers.watches.is_empty() {
+        p.last_speed = magnitude(p.velocity);
+    }
     p.drift = Vec3::ZERO;
     if !program.fields.is_empty() {
         own_fields(p, &m, step);
     }
-    stages::run(&program.step, step, p, &m);
+    stages::run(&program.step, step, scene, p, &m);
 
-    if !p.stays_put(program.order) {
+    if p.has(flags::FROZEN) {
+        p.position = start;
+    } else if !p.stays_put(program.order) {
         p.position += p.velocity * (m.dt * program.velocity_scale());
         if let Some(before) = &before {
-            colliders::sweep(p, &m, step, before);
+            colliders::sweep(p, &m, step, scene, before);
         }
     }
     p.unmoved = p.fresh;

@@ -1,6 +1,6 @@
 //! Twin of `shaders/shared/value.wgsl`.
 
-use glam::{Vec2, Vec3, Vec4, vec2};
+use glam::{Vec2Swizzles, Vec3, Vec4, vec2};
 
 use super::{exact::sine, random::random, vector::sign};
 use crate::compile::{Form, Keys, Number, Pair, Triple};
@@ -63,10 +63,11 @@ impl Constants<'_> {
         }
     }
 
-    pub fn pair(self, pair: Pair, m: &Moment) -> Vec2 {
+    pub fn pair(self, pair: Pair, m: &Moment) -> Vec3 {
         match pair {
-            Pair::Both(both) => Vec2::splat(self.number(both, m)),
-            Pair::Each(width, height) => vec2(self.number(width, m), self.number(height, m)),
+            Pair::Both(both) => Vec3::splat(self.number(both, m)),
+            Pair::Each(width, height) => vec2(self.number(width, m), self.number(height, m)).xyx(),
+            Pair::Solid(sides) => self.triple(sides, m),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Twin of `shaders/shared/vector.wgsl`.
 
-use glam::{Quat, Vec2, Vec3, vec2, vec3};
+use glam::{Quat, Vec2, Vec3, Vec4, vec2, vec3};
 
 use super::exact::{cosine, sine, turns};
 
@@ -57,4 +57,18 @@ pub(super) fn about(axis: Vec3, angle: f32) -> Quat {
 pub(super) fn euler(angles: Vec3) -> Quat {
     let [x, y, z] = [0, 1, 2].map(|axis| about(Vec3::AXES[axis], turns(angles[axis])));
     z * (y * x)
+}
+
+/// `q` normalised, or no turn at all.
+pub(super) fn unit_turn(q: Vec4) -> Quat {
+    if q.length_squared() < 1e-20 { Quat::IDENTITY } else { Quat::from_vec4(q / q.length()) }
+}
+
+/// The shortest turn of the unit vector `start` onto `end`, or if they are opposite, half a turn
+/// about `pivot`.
+pub(super) fn arc(start: Vec3, end: Vec3, pivot: Vec3) -> Quat {
+    match start + unit(end) {
+        halfway if halfway.length_squared() < 1e-6 => Quat::from_vec4(pivot.extend(0.0)),
+        halfway => unit_turn(start.cross(halfway).extend(start.dot(halfway))),
+    }
 }

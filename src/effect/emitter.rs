@@ -6,7 +6,7 @@ use glam::{Mat3, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::record::{one, record};
-use super::{Colour, Size, Value, Vector};
+use super::{Cargo, Colour, Falloff, Mesh, Orientation, Sampling, Size, Value, Vector};
 
 record! {
     /// A source of particles. Its vectors are in the instance's space.
@@ -17,6 +17,8 @@ record! {
         template: String = String::new(),
         /// How many particles it asks for while it is on.
         emission: Emission = Emission::Rate(10.0.into()),
+        /// Multiplies that by the camera's distance.
+        falloff: Option<Falloff> = None,
         /// Seconds before it starts.
         start: Value = 0.0.into(),
         /// Whether it starts switched on. If not, it begins with a `pause`.
@@ -25,6 +27,8 @@ record! {
         duration: Option<Value> = None,
         /// Seconds that it stays off, read at each switch. `None` is for ever.
         pause: Option<Value> = None,
+        /// Whether, instead of being off, it starts again and removes the template's particles.
+        redraws: bool = false,
         /// The most particles that it, or each copy of it, makes from one start.
         limit: Option<u32> = None,
         /// The centre of its shape.
@@ -54,20 +58,24 @@ record! {
         /// Replaces the template's.
         spin: Option<Value> = None,
         /// Replaces the template's.
+        orientation: Option<Orientation> = None,
+        /// Replaces the template's.
         mass: Option<Value> = None,
         /// Replaces the template's.
         cell: Option<[u32; 2]> = None,
-        /// Whether its particles, though they move in the world, keep up with the instance.
+        /// What its particles keep up with, beside their own motion.
         follows: Option<Follow> = None,
         /// The names of the effect's [`Field`](super::Field)s that its particles feel.
         fields: Vec<String> = Vec::new(),
         /// The name of an emitter of the same template. Each particle born here is then a
         /// *carrier* of a fresh copy of that emitter, which no longer emits by itself.
         emits: Option<String> = None,
+        /// Something else that its particles are carriers of.
+        carries: Option<Cargo> = None,
     }
 }
 
-/// How particles in the world keep up with their instance. Their velocities are not turned.
+/// What particles keep up with. Their velocities are not turned.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Follow {
@@ -75,6 +83,11 @@ pub enum Follow {
     Point(Vec3),
     /// They move and turn with it.
     Instance,
+    /// They move as far as their parent does while it lives: the carrier of their emitter, or the
+    /// particle that they were [spawned](super::Spawn) for.
+    Parent,
+    /// Each step starts from their parent's position and velocity, while it lives.
+    Master,
 }
 
 /// How many particles an emitter asks for.
@@ -196,6 +209,29 @@ pub enum Shape {
         /// The furthest to the side. With any, the first particle is at the centre.
         #[serde(default)]
         deviation: f32,
+        /// The least and the most from each particle to the next. They then start at the centre,
+        /// and the one that passes the end is the last.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        walk: Option<(f32, f32)>,
+    },
+    /// On a mesh. Its normal is the triangle's.
+    Mesh {
+        /// The triangles.
+        mesh: Mesh,
+        /// Where on them.
+        #[serde(default)]
+        sampling: Sampling,
+    },
+    /// In turn at a mesh's vertices, and on the straight ways between them, until the last.
+    Vertices {
+        /// The vertices.
+        mesh: Mesh,
+        /// Each hop goes this many vertices on.
+        #[serde(default = "once")]
+        step: u32,
+        /// A hop has a particle at either end of so many even pieces.
+        #[serde(default = "once")]
+        segments: u32,
     },
     /// At even steps round a circle in the XZ plane, from +X towards +Z. Its normal points outwards.
     Dial {
@@ -236,6 +272,10 @@ pub enum Shape {
         /// The hollow's size.
         inner: Vec3,
     },
+}
+
+fn once() -> u32 {
+    1
 }
 
 /// The axis of an emitter's cone.

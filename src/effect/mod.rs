@@ -24,31 +24,43 @@
 //! ```
 
 mod affector;
+mod billboard;
+mod cargo;
 mod collider;
+mod crowd;
 mod emitter;
 mod field;
 mod material;
+mod mesh;
 mod record;
 mod renderer;
+mod strip;
 mod template;
 mod texture;
+mod trigger;
 mod value;
 mod written;
 
 use serde::{Deserialize, Serialize};
 
-pub use affector::{Affector, Playback, Shrink};
+pub use affector::{Affector, Attachment, Cycle, Noise, Playback, Shrink};
+pub use billboard::{Axes, Billboard, Facing, Spinning};
+pub use cargo::Cargo;
 pub use collider::{Collider, Rebound, Response, Solid};
+pub use crowd::{Crowd, Impact};
 pub use emitter::{Aim, Emission, Emitter, Follow, Shape, Spread};
 pub use field::{Anchor, Field, Force, Grid, Influence, Region};
 pub use material::{
     Blend, BlendFactor, BlendOperation, Blending, Compare, Cull, Material, Pass, PointSize,
 };
-pub use renderer::{Axes, Billboard, Facing, Mapping, Renderer, Sorting, Spinning, Trail};
-pub use template::{Sharing, Space, StepOrder, Template};
+pub use mesh::{Mesh, Sampling, Surface, Vertex};
+pub use renderer::{Fit, Light, Model, Pointing, Renderer, Sorting};
+pub use strip::{Beam, Mapping, Trail};
+pub use template::{Orientation, Sharing, Space, StepOrder, Template};
 pub use texture::{Address, Combine, Filter, Image, Layer, Recolour, Texture};
+pub use trigger::{Action, Inherited, Part, Repeat, Spawn, Switch, Test, Trigger, When};
 pub(crate) use value::in_order;
-pub use value::{Clock, Colour, Curve, Gradient, Size, Value, Vector, Wave, Waveform};
+pub use value::{Clock, Colour, Curve, Falloff, Gradient, Size, Value, Vector, Wave, Waveform};
 
 use record::record;
 
@@ -65,6 +77,9 @@ record! {
         time_scale: f32 = 1.0,
         /// Steps that an instance takes before it is first shown.
         warm_up: Option<WarmUp> = None,
+        /// Seconds after which an instance that is [out of sight](crate::Particles::set_in_sight)
+        /// stands still, until it is seen again.
+        sleeps_after: Option<f32> = None,
         /// What the numbers in its colours mean.
         colour_space: ColourSpace = ColourSpace::Linear,
         /// Kinds of particle. With none, emitters use the default one.
@@ -88,7 +103,20 @@ impl Effect {
     /// Every pass of every renderer's material.
     pub fn passes_mut(&mut self) -> impl Iterator<Item = &mut Pass> {
         let renderers = self.templates.iter_mut().flat_map(|template| &mut template.renderers);
-        renderers.flat_map(|renderer| &mut renderer.material_mut().passes)
+        renderers.filter_map(Renderer::material_mut).flat_map(|material| &mut material.passes)
+    }
+
+    /// Every mesh that is drawn or emitted from.
+    pub fn meshes_mut(&mut self) -> impl Iterator<Item = &mut Mesh> {
+        let renderers = self.templates.iter_mut().flat_map(|template| &mut template.renderers);
+        let drawn = renderers.filter_map(|renderer| match renderer {
+            Renderer::Model(model) => Some(&mut model.mesh),
+            _ => None,
+        });
+        drawn.chain(self.emitters.iter_mut().filter_map(|emitter| match &mut emitter.shape {
+            Shape::Mesh { mesh, .. } | Shape::Vertices { mesh, .. } => Some(mesh),
+            _ => None,
+        }))
     }
 }
 

@@ -46,3 +46,7 @@ pub(super) use record;
 pub(super) fn one<T: From<f32>>() -> T {
     1.0.into()
 }
+
+pub(super) fn yes() -> bool {
+    true
+}

@@ -1,179 +1,136 @@
-//! How particles become quads.
+//! How particles are shown.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Clock, Gradient, Material, Value, record};
+use super::{Axes, Beam, Billboard, Blend, Cull, Material, Mesh, Pass, Trail, record};
 
-/// One way of drawing every particle of a template.
+/// One way of showing every particle of a template.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Renderer {
     /// A quad where the particle is.
     Billboard(Billboard),
-    /// A strip where it has been. A template has at most one.
+    /// A strip where it has been. A template has at most one trail or beam.
     Trail(Trail),
+    /// A strip from the instance to it.
+    Beam(Beam),
+    /// A mesh where it is.
+    Model(Model),
+    /// A light where it is, for the host to shine.
+    Light(Light),
 }
 
 impl Renderer {
-    /// Its textures, blending and depth state.
-    pub fn material(&self) -> &Material {
-        let (Self::Billboard(Billboard { material, .. }) | Self::Trail(Trail { material, .. })) =
-            self;
-        material
+    /// Its textures, blending and depth state. A light has none.
+    pub fn material(&self) -> Option<&Material> {
+        match self {
+            Self::Billboard(Billboard { material, .. })
+            | Self::Trail(Trail { material, .. })
+            | Self::Beam(Beam { material, .. })
+            | Self::Model(Model { material, .. }) => Some(material),
+            Self::Light(_) => None,
+        }
     }
 
     /// The same, to be changed.
-    pub fn material_mut(&mut self) -> &mut Material {
-        let (Self::Billboard(Billboard { material, .. }) | Self::Trail(Trail { material, .. })) =
-            self;
-        material
+    pub fn material_mut(&mut self) -> Option<&mut Material> {
+        match self {
+            Self::Billboard(Billboard { material, .. })
+            | Self::Trail(Trail { material, .. })
+            | Self::Beam(Beam { material, .. })
+            | Self::Model(Model { material, .. }) => Some(material),
+            Self::Light(_) => None,
+        }
     }
 }
 
-impl From<Billboard> for Renderer {
-    fn from(billboard: Billboard) -> Self {
-        Self::Billboard(billboard)
-    }
+macro_rules! into_renderer {
+    ($($kind:ident),*) => {$(
+        impl From<$kind> for Renderer {
+            fn from(renderer: $kind) -> Self {
+                Self::$kind(renderer)
+            }
+        }
+    )*};
 }
 
-impl From<Trail> for Renderer {
-    fn from(trail: Trail) -> Self {
-        Self::Trail(trail)
-    }
-}
+into_renderer!(Billboard, Trail, Beam, Model, Light);
 
 record! {
-    /// Draws each particle as a quad.
-    pub struct Billboard {
-        /// Textures, blending and depth state.
-        material: Material = Material::default(),
+    /// Draws each particle as a mesh. Its spin turns the texture.
+    pub struct Model {
+        /// The triangles.
+        mesh: Mesh = Mesh::named("motes:box"),
+        /// Textures, blending and depth state. The default is opaque, with no texture.
+        material: Material = opaque(),
         /// Higher layers are drawn later. Within a layer, opaque materials come first.
         layer: i32 = 0,
         /// The order of drawing.
         sorting: Sorting = Sorting::None,
-        /// The quad's orientation.
-        facing: Facing = Facing::Camera,
-        /// The space that it is oriented in. `None` is the one that it moves in.
-        axes: Option<Axes> = None,
-        /// For [`Facing::Motion`]: seconds of travel that are added to the height.
-        stretch: f32 = 0.0,
-        /// For [`Facing::Upright`]: whether the quad may lean along Z.
-        keep_z: bool = false,
-        /// Whether each quad faces the camera's position, and not its view plane.
-        accurate_facing: bool = false,
-        /// `D` in [`Facing`]. Its length scales the quad.
-        direction: Vec3 = Vec3::Z,
-        /// `W` in [`Facing`]. Its length scales the quad.
-        up: Vec3 = Vec3::Y,
-        /// Where the particle sits in its quad, from (0, 0) at the top left to (1, 1).
-        origin: Vec2 = Vec2::splat(0.5),
-        /// What the particle's spin turns.
-        spinning: Spinning = Spinning::Quad,
-        /// Columns and rows of the texture sheet. Cells count along rows from the top left.
-        sheet: [u32; 2] = [1, 1],
-        /// Whether each cell of an animation fades into the next.
-        blend_frames: bool = false,
-        /// Whether to hide quads that are further outside the frustum than their longer side.
-        cull_each: bool = false,
-        /// Whether to draw squares of the material's [`PointSize`](super::PointSize) instead.
-        /// Size, spin, facing, origin and sheet are then ignored.
-        points: bool = false,
+        /// What the particle's size does to the mesh.
+        fit: Fit = Fit::Scale,
+        /// What turns it.
+        pointing: Pointing = Pointing::Orientation,
+        /// With [`Axes::Local`] it turns with the instance besides, as it does in local space.
+        axes: Axes = Axes::World,
+        /// Whether it takes the particle's colour.
+        coloured: bool = true,
+        /// Points to a distant light, in the world. A side that faces away is darker by its length.
+        light: Vec3 = Vec3::new(0.3, 0.7, 0.4),
     }
+}
+
+fn opaque() -> Material {
+    let (blend, alpha_blend) = (Blend::REPLACE, Blend::REPLACE);
+    let pass = Pass { blend, alpha_blend, depth_write: true, cull: Cull::Back, ..Pass::default() };
+    Material { name: String::new(), passes: vec![pass] }
+}
+
+/// What a particle's width, height and depth do to its mesh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Fit {
+    /// They multiply it along X, Y and Z.
+    Scale,
+    /// It is stretched until its bounding box has that size.
+    Bounds,
+    /// The width multiplies it along all three.
+    Width,
+}
+
+/// What turns a particle's mesh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Pointing {
+    /// The particle's orientation.
+    Orientation,
+    /// The shortest turn of +X onto its velocity.
+    Forwards,
+    /// The same, onto the opposite.
+    Backwards,
 }
 
 record! {
-    /// Draws a strip that faces the camera along each particle's path, in the space that it moves
-    /// in. In its curves, [`Clock::Life`] and [`Clock::Age`] are those of each place on the strip.
-    pub struct Trail {
-        /// Textures, blending and depth state. `u` runs along the strip and `v` across it.
-        material: Material = Material::sprite("motes:ribbon", super::Blending::Add),
-        /// Higher layers are drawn later. Within a layer, opaque materials come first.
-        layer: i32 = 0,
-        /// The order of drawing, by where the particles are.
-        sorting: Sorting = Sorting::None,
-        /// The distance after which a node is added.
-        spacing: f32 = 0.25,
-        /// The most nodes that it keeps. A strip that would be longer ages faster, so that its
-        /// life still ends at its tail.
-        nodes: u32 = 16,
-        /// Quads from one node to the next. More than 1 rounds the bends.
-        smoothness: u32 = 1,
-        /// Seconds that each place on the strip lasts.
-        life: f32 = 0.5,
-        /// Whether it outlives its particle, which meanwhile still counts against the capacity.
-        lingers: bool = true,
-        /// Its full width.
-        width: Value = 1.0.into(),
-        /// Whether that is multiplied by the particle's width as it passed.
-        inherit_width: bool = true,
-        /// Its colour.
-        colour: Gradient = Gradient {
-            clock: Clock::Life,
-            keys: vec![(0.0, Vec4::ONE), (1.0, Vec4::new(1.0, 1.0, 1.0, 0.0))],
-        },
-        /// Whether that is multiplied by the particle's colour as it passed.
-        inherit_colour: bool = true,
-        /// How the texture is laid along it.
-        mapping: Mapping = Mapping::Stretch,
+    /// Hands each particle to the host as a [`ParticleLight`](crate::ParticleLight), in its colour
+    /// and pointing along its velocity. Nothing is drawn.
+    #[derive(Copy)]
+    pub struct Light {
+        /// Multiplies the colour.
+        power: f32 = 1.0,
+        /// The colour of highlights.
+        specular: Vec3 = Vec3::ZERO,
+        /// How far it reaches.
+        range: f32 = 10.0,
+        /// It is divided by `x + y · d + z · d²` at a distance `d`.
+        attenuation: Vec3 = Vec3::X,
+        /// A spot light's inner and outer full angles, and the exponent of its fall between them.
+        spot: Option<(f32, f32, f32)> = None,
+        /// Seconds from one flash to the next. With 0 it is steady.
+        flash_period: f32 = 0.0,
+        /// Seconds that each lasts. With `None`, each whole period is lit or dark at random.
+        flash_length: Option<f32> = None,
     }
-}
-
-/// How a texture is laid along a trail.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Mapping {
-    /// Once, from `u` = 0 at the head to 1 at the tail.
-    #[default]
-    Stretch,
-    /// Once in each stretch of this length, fixed to the path. The texture wraps along `u`.
-    Tile(f32),
-}
-
-/// A quad's right axis `X` and up axis `Y`, where `C` is the view direction and `v` the unit
-/// velocity. The first four are never degenerate; with the rest, a zero axis hides the quad.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Facing {
-    /// Towards the camera.
-    #[default]
-    Camera,
-    /// `Y` is the way that the particle last moved through the world, and
-    /// `X = unit((position − camera) × Y)`. Seen end on, it eases round to face the camera.
-    Motion,
-    /// `Y` is the up axis with its z set to 0, and `X` is the camera's right, made perpendicular.
-    Upright,
-    /// `Y` is the world's up axis, and `X` is level, at an angle drawn for each particle.
-    Leaf,
-    /// `Y = D`, `X = unit(C × Y)`.
-    AlongDirection,
-    /// `Y = v`, `X = unit(C × Y)`.
-    AlongVelocity,
-    /// `X = W × D`, `Y = D × X`.
-    AcrossDirection,
-    /// `X = unit(W × v)`, `Y = v × X`.
-    AcrossVelocity,
-}
-
-/// The space of a quad's up axis, and of `D` and `W` in [`Facing`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Axes {
-    /// The world's.
-    World,
-    /// The instance's.
-    Local,
-}
-
-/// What a particle's spin turns.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Spinning {
-    /// The quad turns clockwise about the particle.
-    #[default]
-    Quad,
-    /// The picture turns anticlockwise within a quad that stays put.
-    Texture,
 }
 
 /// The order in which a renderer draws its particles.

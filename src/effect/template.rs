@@ -1,8 +1,9 @@
 //! A kind of particle.
 
+use glam::Quat;
 use serde::{Deserialize, Serialize};
 
-use super::{Affector, Billboard, Colour, Renderer, Size, Value, record};
+use super::{Affector, Billboard, Colour, Renderer, Size, Trigger, Value, Vector, record};
 
 record! {
     /// What particles start as, and how they change and are drawn. The emitters that name one
@@ -14,13 +15,15 @@ record! {
         life: Value = 1.0.into(),
         /// Units per second at birth. May be negative.
         speed: Value = 1.0.into(),
-        /// Full width and height at birth.
+        /// Full width, height and depth at birth.
         size: Size = 1.0.into(),
         /// RGBA at birth.
         colour: Colour = Colour::default(),
         /// Degrees at birth.
         spin: Value = 0.0.into(),
-        /// What [`Affector::Gravitate`] multiplies by.
+        /// How a mesh is turned at birth. `None` is not at all.
+        orientation: Option<Orientation> = None,
+        /// For [`Affector::Gravitate`], and for collisions between particles.
         mass: Value = 1.0.into(),
         /// The cell of the renderer's sheet is drawn from this range, ends included.
         cell: [u32; 2] = [0; 2],
@@ -38,15 +41,36 @@ record! {
         space: Space = Space::World,
         /// Multiplies how far its velocity takes a particle.
         velocity_scale: f32 = 1.0,
-        /// Whether carriers are drawn as billboards too.
+        /// Whether carriers are shown by every renderer, and not only by a trail.
         shows_carriers: bool = true,
         /// It feels those of the host's fields that share a bit with this.
         channels: u32 = 1,
+        /// Whether it starts switched on. While it is off, nothing of it is born.
+        enabled: bool = true,
+        /// A level of detail: it is on only while the [camera](crate::Particles::set_camera) is at
+        /// least the first distance from the instance, and nearer than the second.
+        distances: Option<(f32, f32)> = None,
+        /// Whether its particles stand still and are hidden while it is off, instead of living on.
+        freezes: bool = false,
         /// They act in this order, after the fields.
         affectors: Vec<Affector> = Vec::new(),
+        /// They are tested after each step. Not with [`StepOrder::EmitLast`].
+        triggers: Vec<Trigger> = Vec::new(),
         /// Each draws every particle. With none, they are only simulated.
         renderers: Vec<Renderer> = vec![Billboard::default().into()],
     }
+}
+
+/// How a particle is turned at birth, whichever way its instance is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Orientation {
+    /// About X, then Y, then Z.
+    Angles(Vector),
+    /// Anywhere on the shortest way between two quaternions, which are `(x, y, z, w)`.
+    Between(Quat, Quat),
+    /// Any way: four numbers from −1 to 1, normalised.
+    Random,
 }
 
 /// How free slots are shared when the emitters ask for more than the capacity leaves.

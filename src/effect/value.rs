@@ -89,14 +89,28 @@ pub enum Waveform {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Vector(pub Value, pub Value, pub Value);
 
-/// A width and a height, or what changes them.
+/// A width, a height and a depth, or what changes them. Only meshes and collisions have a depth.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Size {
-    /// One reading serves both.
+    /// One reading serves all.
     Both(Value),
-    /// Width, then height.
+    /// Width, then height. The depth is the width.
     Each(Value, Value),
+    /// Width, height and depth.
+    Solid(Value, Value, Value),
+}
+
+super::record! {
+    /// A factor that depends on the distance `d` from the [camera](crate::Particles::set_camera) to
+    /// the instance: `min(1, distance² / d²)`. With no camera it is 1.
+    #[derive(Copy)]
+    pub struct Falloff {
+        /// Where it starts to fall.
+        distance: f32 = 100.0,
+        /// Whether it is `min(1, d² / distance²)` instead.
+        rises: bool = false,
+    }
 }
 
 /// Colour keys, joined as the points of [`Value::Linear`] are. With none, the colour is white.
@@ -218,11 +232,12 @@ impl Vector {
 }
 
 impl Size {
-    /// The width's value and the height's.
-    pub(crate) fn values(&self) -> [&Value; 2] {
+    /// The values of the width, the height and the depth.
+    pub(crate) fn values(&self) -> [&Value; 3] {
         match self {
-            Self::Both(value) => [value, value],
-            Self::Each(width, height) => [width, height],
+            Self::Both(value) => [value; 3],
+            Self::Each(width, height) => [width, height, width],
+            Self::Solid(width, height, depth) => [width, height, depth],
         }
     }
 }

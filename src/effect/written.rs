@@ -51,6 +51,7 @@ record! {
         amplitude: f32 = 1.0,
         width: Option<Value> = None,
         height: Option<Value> = None,
+        depth: Option<Value> = None,
     }
 }
 
@@ -94,11 +95,14 @@ impl Number {
     }
 
     fn size(self) -> Result<Size, String> {
-        let rest = Self { width: None, height: None, ..self.clone() };
+        let rest = Self { width: None, height: None, depth: None, ..self.clone() };
         match (self.width, self.height) {
-            (None, None) => rest.value().map(Size::Both),
-            (Some(width), Some(height)) if rest == Self::default() => Ok(Size::Each(width, height)),
-            _ => Err("give both `width` and `height`, and nothing beside them".into()),
+            (None, None) if self.depth.is_none() => rest.value().map(Size::Both),
+            (Some(width), Some(height)) if rest == Self::default() => Ok(match self.depth {
+                Some(depth) => Size::Solid(width, height, depth),
+                None => Size::Each(width, height),
+            }),
+            _ => Err("give both `width` and `height`, and at most `depth` beside them".into()),
         }
     }
 }
@@ -280,6 +284,10 @@ impl Serialize for Size {
             Self::Each(width, height) => {
                 let (width, height) = (Some(width), Some(height));
                 Number { width, height, ..Number::default() }.serialize(serializer)
+            }
+            Self::Solid(width, height, depth) => {
+                let [width, height, depth] = [width, height, depth].map(Some);
+                Number { width, height, depth, ..Number::default() }.serialize(serializer)
             }
         }
     }

@@ -4,11 +4,28 @@ use std::ops::Range;
 
 use range_alloc::RangeAllocator;
 
-/// An owner's row and its sources' rows in the shared tables. It outlasts its tenants.
+use crate::{Instance, cpu::Attachments};
+
+/// One of a pool's berths. An instance has one for each of its units.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub pool: usize,
+    pub berth: u32,
+}
+
+/// Rows of the shared tables: how many, or where a berth's start.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Rows {
+    pub owner: u32,
+    pub source: u32,
+    pub tally: u32,
+    pub event: u32,
+}
+
+/// A unit's rows in the shared tables. It outlasts its tenants.
 #[derive(Clone)]
 pub(super) struct Berth {
-    pub owner: u32,
-    pub first_source: u32,
+    pub rows: Rows,
     pub tenant: Option<Tenant>,
     /// The pages that the GPU knows as this berth's.
     pub placed: Range<u32>,
@@ -18,7 +35,8 @@ pub(super) struct Berth {
 
 #[derive(Clone)]
 pub(super) struct Tenant {
-    pub instance: u32,
+    pub instance: Instance,
+    pub attachments: Attachments,
     pub seed: u32,
     pub quota: u32,
     pub pages: Range<u32>,

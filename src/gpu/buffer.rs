@@ -3,8 +3,6 @@
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, Device};
 
-use super::rows::UNIFORM_STRIDE;
-
 /// A storage buffer that is replaced when it has to be larger. Bind groups must then be remade.
 pub(crate) struct Table {
     pub buffer: Buffer,
@@ -55,8 +53,8 @@ impl Table {
 fn create(device: &Device, label: &str, bytes: u64, usage: BufferUsages) -> Buffer {
     device.create_buffer(&wgpu::BufferDescriptor {
         label: Some(label),
-        // A binding must hold at least one row, and the longest row is this long.
-        size: bytes.max(UNIFORM_STRIDE),
+        // A binding must hold at least one row, and no row is longer than this.
+        size: bytes.max(512),
         usage,
         mapped_at_creation: false,
     })

@@ -17,17 +17,12 @@ pub(super) fn birth(program: &Program, stored: bool) -> String {
         }
         body += "default: {}\n}\n";
     }
-    function(stored, "birth", "", &(body + &calls(program, &program.birth, stored)))
+    function(stored, "birth", &(body + &calls(program, &program.birth, stored)))
 }
 
 /// `stored_step` or `derived_step`.
 pub(super) fn step(program: &Program, stored: bool) -> String {
-    function(
-        stored,
-        "step",
-        if stored { ", pose: Frame" } else { "" },
-        &calls(program, &program.step, stored),
-    )
+    function(stored, "step", &calls(program, &program.step, stored))
 }
 
 /// `own_fields`.
@@ -97,41 +92,27 @@ pub(super) fn strip(strip: &Strip) -> String {
     )
 }
 
-fn function(stored: bool, name: &str, more: &str, body: &str) -> String {
+fn function(stored: bool, name: &str, body: &str) -> String {
     let kind = if stored { "stored" } else { "derived" };
-    format!("fn {kind}_{name}(p: ptr<function, Particle>, m: Moment{more}) {{\n{body}}}\n")
+    format!("fn {kind}_{name}(p: ptr<function, Particle>, m: Moment, post: Post) {{\n{body}}}\n")
 }
 
 fn calls(program: &Program, calls: &[Call], stored: bool) -> String {
     let wanted = calls.iter().filter(|own| program.layout.stores(own.stage.writes()) == stored);
-    let write = |&Call { stage, spared }: &Call| match spared {
-        0 => call(&stage) + ";\n",
-        _ => format!("if !is_set({}, (*p).emitter) {{ {}; }}\n", mask(spared), call(&stage)),
-    };
-    wanted.map(write).collect()
+    wanted.map(super::gates::gated).collect()
 }
 
 pub(super) fn mask(bits: u64) -> String {
     format!("vec2u({}u, {}u)", bits as u32, bits >> 32)
 }
 
-/// `collide`.
-pub(super) fn collide(program: &Program) -> String {
-    let body = match program.colliders {
-        (_, 0) => String::new(),
-        (at, count) => format!("sweep(p, m, pose, before, {at}u, {count}u);"),
-    };
-    format!(
-        "fn collide(p: ptr<function, Particle>, m: Moment, pose: Frame, before: Particle) {{ {body} }}\n"
-    )
-}
-
-fn call(stage: &Stage) -> String {
+pub(super) fn call(stage: &Stage) -> String {
     match *stage {
         Stage::Place { centre, at, solid, size, volume, draw } => {
             let shape = super::source::in_words(&format!("{solid:?}")).to_lowercase();
             let rest = match solid {
-                Solid::Line | Solid::Dial | Solid::Points => {
+                Solid::Walk => format!("(*p).serial, {}, (*p).run", vec4(at + 3)),
+                Solid::Line | Solid::Dial | Solid::Points | Solid::Mesh => {
                     format!("(*p).serial, {}", vec4(at + 3))
                 }
                 _ => volume.to_string(),
@@ -153,17 +134,23 @@ fn call(stage: &Stage) -> String {
         }
         Stage::LimitSpeed { at } => format!("limit_speed(p, {}.x)", vec4(at)),
         Stage::Gravitate { at, gravity } => {
-            format!("gravitate(p, m, site_of(pose, {}), {})", vec3(at), number(gravity))
+            format!(
+                "gravitate(p, m, site_of(post.pose, {}), {} * post.mass)",
+                vec3(at),
+                number(gravity)
+            )
         }
-        Stage::Vortex { at, speed } => format!("vortex(p, m, pose, {at}u, {})", number(speed)),
+        Stage::Vortex { at, speed } => {
+            format!("vortex(p, m, post.pose, {at}u, lone({} * post.nearness))", number(speed))
+        }
         Stage::FollowPath { at, count } => format!("follow_path(p, m, {at}u, {count}u)"),
         Stage::Kick { at, moves, draw } => {
-            format!("kick(p, m, pose, {}, {moves}, {draw}u)", vec4(at))
+            format!("kick(p, m, post.pose, {}, {moves}, {draw}u)", vec4(at))
         }
-        Stage::KeepUp { at, turns } => format!("keep_up(p, m, pose, {}, {turns})", vec3(at)),
+        Stage::KeepUp { at, turns } => format!("keep_up(p, m, post.pose, {}, {turns})", vec3(at)),
         Stage::Rebound { at, sized, response, draw } => {
             let response = response as u32;
-            format!("rebound(p, m, collider_at(pose, {at}u), {sized}, {response}u, {draw}u)")
+            format!("rebound(p, m, collider_at(post.pose, {at}u), {sized}, {response}u, {draw}u)")
         }
         Stage::Accelerate { at, strength } => {
             format!("accelerate(p, m, {}, {})", vec3(at), number(strength))
@@ -212,6 +199,41 @@ fn call(stage: &Stage) -> String {
             format!("flipbook(p, m, {}, {random_start}, {draw}u)", vec4(at))
         }
         Stage::ShowFrame { frame } => format!("show_frame(p, {})", number(frame)),
+        Stage::Footing { centre, at } => format!("footing(p, {}, {})", triple(centre), vec3(at)),
+        Stage::TurnBy { angles } => format!("turn_by(p, {})", triple(angles)),
+        Stage::TurnBetween { at, draw } => {
+            format!("turn_between(p, m, {}, {}, {draw}u)", vec4(at), vec4(at + 1))
+        }
+        Stage::TurnAnyWay { draw } => format!("turn_any_way(p, m, {draw}u)"),
+        Stage::BirthTumble { axis, speed, draw } => {
+            let axis = axis.map_or(format!("random3(m.key, {draw}u)"), vec3);
+            format!("birth_tumble(p, {axis}, {})", number(speed))
+        }
+        Stage::Tumble { speed } => {
+            format!("tumble(p, m, {})", speed.map_or("(*p).tumble.w".into(), number))
+        }
+        Stage::Sway { at, swing } => format!("sway(p, m, post, {}, {swing}u)", vec3(at)),
+        Stage::Turbulence { at } => format!("turbulence(p, m, post, {at}u)"),
+        Stage::Crackle { at, draw } => format!("crackle(p, m, post.pose, {at}u, {draw}u)"),
+        Stage::KeepUpWithParent { copies } => format!("keep_up_with_parent(p, m, {copies})"),
+        Stage::GatherAll { at } => format!("gather_all(p, m, post, {}.x)", vec4(at)),
+        Stage::Flock { at } => format!("flock(p, m, post, {})", vec4(at)),
+        Stage::Bump { at, impact, spared } => {
+            format!("bump(p, post, {}, {}u, {})", vec4(at), impact as u32, mask(spared))
+        }
+        Stage::Chain { .. } | Stage::Align { .. } => String::new(),
+        Stage::Flag { bits } => format!("flag(p, {bits}u)"),
+        Stage::ScaleLife { at } => format!("scale_life(p, {}.x)", vec4(at)),
+        Stage::ScaleSpeed { at } => format!("scale_speed(p, {}.x)", vec4(at)),
+        Stage::Recede { at, first } => format!("recede(p, post.pose, {}, {first})", vec3(at)),
+        Stage::Animate { at, cycle, random_start, draw, ticks } => {
+            let tick = if ticks {
+                format!("tick(p, m, post.pose, {}); ", vec4(at))
+            } else {
+                String::new()
+            };
+            format!("{tick}animate(p, {}, {}u, {random_start}, {draw}u)", vec4(at), cycle as u32)
+        }
     }
 }
 
@@ -235,11 +257,11 @@ fn tilt(spread: Spread, angle: Number, draw: u32) -> String {
     }
 }
 
-fn vec4(at: u32) -> String {
+pub(super) fn vec4(at: u32) -> String {
     format!("constant({at}u)")
 }
 
-fn vec3(at: u32) -> String {
+pub(super) fn vec3(at: u32) -> String {
     vec4(at) + ".xyz"
 }
 
@@ -267,8 +289,9 @@ fn number(Number { form, at, count, clock, draw }: Number) -> String {
 
 fn pair(pair: Pair) -> String {
     match pair {
-        Pair::Both(both) => format!("vec2f({})", number(both)),
-        Pair::Each(width, height) => format!("vec2f({}, {})", number(width), number(height)),
+        Pair::Both(both) => format!("vec3f({})", number(both)),
+        Pair::Each(width, height) => format!("vec2f({}, {}).xyx", number(width), number(height)),
+        Pair::Solid(sides) => triple(sides),
     }
 }
 

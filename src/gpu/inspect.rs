@@ -1,4 +1,6 @@
-//! Reads particles, quads and counts back, for tools and tests.
+//! Reads particles, quads, lights and counts back, for tools and tests.
+
+use std::collections::{HashMap, hash_map::Entry};
 
 use bytemuck::Pod;
 use glam::UVec4;
@@ -6,9 +8,9 @@ use wgpu::{Buffer, BufferUsages, CommandEncoder, Device};
 
 use super::readback::{rows_in, stage};
 use super::rows::{self, PAGE, bytes};
-use super::{Kernel, Pipelines, Pool, Readback, Recorder, Resource, Simulation, Table};
+use super::{Kernel, Pipelines, Place, Readback, Recorder, Resource, Simulation, Table};
 use super::{source, uniform, whole};
-use crate::{Counts, Error, cpu::Particle};
+use crate::{Counts, Error, ParticleLight, cpu::Particle};
 
 /// Several lists of rows, each copied out by a kernel with a `window` and an `inspected` binding.
 pub(crate) struct Inspection<'a> {
@@ -65,31 +67,54 @@ impl<'a> Inspection<'a> {
 
 impl Simulation {
     /// For each berth, the particles in it, in the order of their slots.
-    pub fn read_particles<'a>(
+    pub fn read_particles(
         &self,
         encoder: &mut CommandEncoder,
         pipelines: &mut Pipelines,
-        berths: impl Iterator<Item = (&'a Pool, u32)>,
+        places: &[Place],
         instance: u32,
     ) -> Result<Readback<Vec<Vec<Particle>>>, Error> {
         let mut inspection = Inspection::new(&self.device, encoder);
-        for (pool, berth) in berths {
-            let kernel = pipelines.kernel(&source::inspect(&pool.program), "inspect")?;
-
+        let mut kernels = HashMap::new();
+        for &Place { pool, berth } in places {
+            let pool = &self.pools[pool];
+            let kernel = match kernels.entry(pool.index) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(room) => {
+                    room.insert(pipelines.kernel(&source::inspect(&pool.program), "inspect")?)
+                }
+            };
             let resources = pool.resources(&self.tables);
-            inspection.list::<Particle>(&kernel, &resources, pool.pages_of(berth), instance);
+            inspection.list::<Particle>(kernel, &resources, pool.pages_of(berth), instance);
         }
         Ok(inspection.finish(|particle: &Particle| particle.alive != 0))
+    }
+
+    /// The lights in each of these buffers.
+    pub fn read_lights<'a>(
+        &self,
+        encoder: &mut CommandEncoder,
+        buffers: impl Iterator<Item = &'a Buffer>,
+    ) -> Readback<Vec<ParticleLight>> {
+        let staged = buffers.map(|buffer| stage(&self.device, encoder, buffer)).collect();
+        Readback::new(&self.device, encoder, staged, |buffers| {
+            let lights = buffers.iter().flat_map(|bytes| {
+                let (header, rest) = bytes.split_at(size_of::<UVec4>());
+                rows_in(rest).take(rows_in::<u32>(header).next().unwrap_or_default() as usize)
+            });
+            lights.collect()
+        })
     }
 
     pub fn read_counts(&self, encoder: &mut CommandEncoder) -> Readback<Counts> {
         let staged = [&self.tables.pools.buffer, &self.tables.counters.buffer]
             .map(|table| stage(&self.device, encoder, table));
         Readback::new(&self.device, encoder, staged.into(), |tables| {
-            let dropped = |[low, high]: [u32; 2]| u64::from(low) + (u64::from(high) << 32);
+            let wide = |[low, high]: [u32; 2]| u64::from(low) + (u64::from(high) << 32);
             Counts {
                 live: rows_in(tables[0]).map(|pool: rows::Pool| u64::from(pool.live)).sum(),
-                dropped: rows_in(tables[1]).map(|row: rows::Counters| dropped(row.dropped)).sum(),
+                dropped: rows_in(tables[1]).map(|row: rows::Counters| wide(row.dropped)).sum(),
+                lost_events: rows_in(tables[1]).map(|row: rows::Counters| wide(row.lost)).sum(),
             }
         })
     }

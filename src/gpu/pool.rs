@@ -6,11 +6,11 @@ use std::sync::Arc;
 use glam::Vec4;
 use wgpu::{Buffer, BufferUsages, Device};
 
-use super::berth::{Berth, Runs};
+use super::berth::{Berth, Rows, Runs};
 use super::rows::{self, PAGE};
 use super::{Bound, Kernel, Pipelines, Resource, Table, source, tables::Tables};
 use super::{buffer::storage, uniform, whole};
-use crate::compile::{Look, Program};
+use crate::compile::{Look, NONE, Program, Stage};
 use crate::{Error, effect::Sharing};
 
 pub(crate) struct Pool {
@@ -19,7 +19,8 @@ pub(crate) struct Pool {
     pub index: u32,
     pub(super) runs: Runs,
     pub(super) berths: Vec<Berth>,
-    pub(super) vacant: Vec<u32>,
+    /// Berths that are taken.
+    pub(super) tenants: u32,
     /// Its row as last uploaded.
     pub(super) row: rows::Pool,
     pub(super) columns: Table,
@@ -35,24 +36,47 @@ pub(super) struct Stepping<K> {
     pub emit: K,
     pub nudge: K,
     pub update: K,
+    pub publish: Option<K>,
+    pub act: Option<K>,
     pub close_ranks: Option<K>,
-    pub lay_trails: Option<K>,
+    /// Those that end a round, with a thread for each stripe, in order.
+    pub finish: Vec<K>,
     pub pace_carriers: Option<K>,
 }
 
 impl Stepping<Kernel> {
     fn new(pipelines: &mut Pipelines, program: &Program) -> Result<Self, Error> {
-        let update = source::update(program);
-        let mut kernel = |source: &str, entry_point| pipelines.kernel(source, entry_point);
-        let trails = program.trail().map(|strip| source::lay_trails(program, strip));
+        let chains =
+            |wanted: fn(&Stage) -> bool| program.chain.iter().any(|call| wanted(&call.stage));
+        let (emit, nudge, update) =
+            (source::emit(program), source::nudge(), source::update(program));
+        let (emit, nudge) = (pipelines.kernel(&emit, "emit")?, pipelines.kernel(&nudge, "nudge")?);
+        let mut optional = |needed: bool, source: fn(&Program) -> String, entry_point| {
+            needed.then(|| pipelines.kernel(&source(program), entry_point)).transpose()
+        };
+        let finish = [
+            optional(program.sights.chained, source::update, "line_up")?,
+            optional(
+                chains(|stage| matches!(stage, Stage::Chain { .. })),
+                source::update,
+                "pull_chains",
+            )?,
+            optional(
+                chains(|stage| matches!(stage, Stage::Align { .. })),
+                source::update,
+                "align_all",
+            )?,
+            optional(program.remembers(), source::lay_trails, "lay_trails")?,
+        ];
         Ok(Self {
-            emit: kernel(&source::emit(program), "emit")?,
-            nudge: kernel(&source::nudge(), "nudge")?,
-            update: kernel(&update, "update")?,
-            close_ranks: program.ranked().then(|| kernel(&update, "close_ranks")).transpose()?,
-            lay_trails: trails.map(|source| kernel(&source, "lay_trails")).transpose()?,
-            pace_carriers: (program.paces_carriers().then(|| kernel(&update, "pace_carriers")))
-                .transpose()?,
+            emit,
+            nudge,
+            publish: optional(program.sights.shows, source::update, "publish")?,
+            act: optional(program.triggers.watch_particles(), source::update, "act")?,
+            close_ranks: optional(program.ranked(), source::update, "close_ranks")?,
+            finish: finish.into_iter().flatten().collect(),
+            pace_carriers: optional(program.paces_carriers(), source::update, "pace_carriers")?,
+            update: pipelines.kernel(&update, "update")?,
         })
     }
 }
@@ -61,10 +85,12 @@ impl Pool {
     /// vec4s that each slot has in `nudges`.
     pub(super) const NUDGES: u32 = 2;
 
+    /// An instance has `copies` units of it.
     pub fn new(
         pipelines: &mut Pipelines,
         program: Arc<Program>,
         index: u32,
+        copies: usize,
     ) -> Result<Self, Error> {
         let device = &pipelines.device.clone();
         let mut constants = program.constants.clone();
@@ -74,7 +100,7 @@ impl Pool {
             index,
             runs: Runs::new(),
             berths: Vec::new(),
-            vacant: Vec::new(),
+            tenants: 0,
             row: rows::Pool::default(),
             constants: uniform(device, &label, bytemuck::cast_slice(&constants)),
             grids: storage(device, &label, bytemuck::cast_slice(&program.grids)),
@@ -84,8 +110,8 @@ impl Pool {
             bound: None,
             program,
         };
-        match pool.pages_for(pool.program.capacity.quota, 0.0) {
-            pages if pages > pool.most_pages(device) => Err(pool.too_large(device, pages.into())),
+        match pool.pages_for(pool.program.capacity.quota, 0.0) as u64 * copies as u64 {
+            pages if pages > pool.most_pages(device).into() => Err(pool.too_large(device, pages)),
             _ => Ok(pool),
         }
     }
@@ -101,9 +127,21 @@ impl Pool {
         if berth.settled { berth.placed.clone() } else { 0..0 }
     }
 
-    /// Sources that each instance gets.
-    pub(super) fn sources_each(&self) -> u32 {
-        self.program.schedules.len() as u32 + self.program.capacity.carriers
+    /// Rows that each berth gets.
+    pub(super) fn rows_each(&self) -> Rows {
+        let Program { schedules, capacity, triggers, .. } = &*self.program;
+        let source = schedules.len() as u32 + self.program.inlets() + capacity.carriers;
+        Rows { owner: 1, source, tally: triggers.rules.len() as u32, event: triggers.events }
+    }
+
+    /// Marks for each page.
+    pub(super) fn marks(&self) -> u32 {
+        if self.program.triggers.watch_particles() { self.rows_each().tally } else { 0 }
+    }
+
+    /// Beacons for each page.
+    pub(super) fn beacons(&self) -> u32 {
+        if self.program.sights.beacons() { PAGE } else { 0 }
     }
 
     /// Slots on the GPU, as of the last update.
@@ -113,7 +151,7 @@ impl Pool {
 
     /// Whether any instance plays it.
     pub fn is_occupied(&self) -> bool {
-        self.berths.len() > self.vacant.len()
+        self.tenants > 0
     }
 
     /// Whether the last update gave it a place in the shared tables.
@@ -129,7 +167,9 @@ impl Pool {
 
     /// The most that the device's limit on a binding allows.
     pub(super) fn most_pages(&self, device: &Device) -> u32 {
-        (Table::largest(device) / self.page_bytes()) as u32
+        // A view's lights follow a row with their number.
+        let header = rows::bytes::<Vec4>(self.program.looks.iter().any(Look::is_lamp));
+        ((Table::largest(device) - header) / self.page_bytes()) as u32
     }
 
     pub(super) fn too_large(&self, device: &Device, pages: u64) -> Error {
@@ -140,22 +180,24 @@ impl Pool {
         }
     }
 
-    /// Its row, if its parts of the shared tables start at these places.
-    pub(super) fn row_at(&self, page: u32, constant: usize, schedule: usize) -> rows::Pool {
+    /// Its row, with the places of its parts of the shared tables yet to be set.
+    pub(super) fn unplaced_row(&self) -> rows::Pool {
         let program = &self.program;
         rows::Pool {
-            first_page: page,
             page_count: self.runs.room(),
-            first_constant: constant as u32,
-            first_schedule: schedule as u32,
             emitters: program.schedules.len() as u32,
-            carrier_quota: program.capacity.carrier_quota,
+            inlets: program.inlets(),
             carriers: program.capacity.carriers,
             proportional: (program.sharing == Sharing::Proportional).into(),
             columns: program.layout.columns(),
             space: program.space as u32,
             order: program.order as u32,
             channels: program.channels,
+            state_column: program.layout.state_column().unwrap_or(NONE),
+            triggers: program.triggers.rules.len() as u32,
+            orders: program.orders.len() as u32,
+            centred: program.sights.centre.into(),
+            regime: program.regime,
             ..rows::Pool::default()
         }
     }
@@ -180,7 +222,9 @@ impl Pool {
             nudge: kernels.nudge.bind(device, &[&resources[..], &tables.world()].concat()),
             update: bind(&kernels.update),
             close_ranks: kernels.close_ranks.as_ref().map(bind),
-            lay_trails: kernels.lay_trails.as_ref().map(bind),
+            publish: kernels.publish.as_ref().map(bind),
+            act: kernels.act.as_ref().map(bind),
+            finish: kernels.finish.iter().map(bind).collect(),
             pace_carriers: kernels.pace_carriers.as_ref().map(bind),
         });
     }

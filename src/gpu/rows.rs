@@ -3,7 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec4, Vec4Swizzles};
 
-use crate::{Quad, twin::twin};
+use crate::cpu::{Attachments, Sight, State};
+use crate::{Quad, compile::Regime, twin::twin};
 
 /// Slots in a page.
 pub(crate) const PAGE: u32 = 64;
@@ -32,7 +33,8 @@ twin! {
         pages: u32,
         sources: u32,
         fields: u32,
-        padding: [u32; 2],
+        scanned: u32,
+        beacons: u32,
     }
 }
 
@@ -45,18 +47,27 @@ twin! {
         first_constant: u32,
         first_schedule: u32,
         emitters: u32,
-        carrier_quota: u32,
+        inlets: u32,
         carriers: u32,
         proportional: u32,
         columns: u32,
         space: u32,
         order: u32,
         channels: u32,
+        state_column: u32,
+        triggers: u32,
+        first_rule: u32,
+        first_order: u32,
+        orders: u32,
+        first_mark: u32,
+        first_beacon: u32,
+        centred: u32,
+        regime: Regime,
         births: u32,
         pages_in_use: u32,
         live: u32,
         live_before: u32,
-        padding: [Vec4; 12],
+        padding: [Vec4; 8],
     }
 }
 
@@ -70,10 +81,16 @@ twin! {
         first_page: u32,
         page_count: u32,
         first_source: u32,
+        first_tally: u32,
+        first_event: u32,
+        generation: u32,
+        padding: [u32; 2],
+        attachments: Attachments,
         carriers: u32,
         live: u32,
         first_birth: u32,
         births: u32,
+        state: State,
     }
 }
 
@@ -100,7 +117,15 @@ twin! {
         owed: f32,
         accrued: f32,
         first_number: u32,
+        first_serial: u32,
         first_carrier: u32,
+        limit: u32,
+        run: u32,
+        hold: u32,
+        copy: u32,
+        mailbox: u32,
+        per_event: u32,
+        inherits: u32,
     }
 }
 
@@ -110,6 +135,7 @@ twin! {
         alive: [u32; 2],
         gaps: [u32; 2],
         remnants: [u32; 2],
+        marked: [u32; 2],
         before: [u32; 2],
         owner: u32,
         padding: u32,
@@ -122,6 +148,23 @@ twin! {
         births: u32,
         pages_in_use: u32,
         dropped: [u32; 2],
+        lost: [u32; 2],
+    }
+}
+
+twin! {
+    #[derive(Pod, Zeroable)]
+    struct Beacon {
+        sight: Sight,
+        sum: Vec4,
+        crowd: u32,
+        latest: u32,
+        first: u32,
+        bucket: u32,
+        earlier: u32,
+        next: u32,
+        ranked: u32,
+        carrier: u32,
     }
 }
 

@@ -6,28 +6,35 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use bytemuck::Zeroable;
+use glam::Vec4;
 use wgpu::Device;
 
-use super::berth::{Berth, Tenant};
+use super::berth::{Berth, Place, Rows, Tenant};
 use super::rows::{self, BLOCK, PAGE, bytes};
-use super::tables::{Planning, Tables};
-use super::{Bound, Kernel, Pipelines, Pool, Table};
-use crate::{Error, cpu::child_key, host::Frame};
+use super::tables::{Governing, Planning, Tables};
+use super::{Bound, Kernel, Pipelines, Pool, Table, outbox::Outbox};
+use crate::cpu::{self, child_key};
+use crate::{Error, Instance, compile::Compiled, host::Frame};
 
 pub(crate) struct Simulation {
     pub device: Device,
     pub tables: Tables,
     pub pools: Vec<Pool>,
+    pub outbox: Outbox,
+    /// One for each effect.
+    lodgings: Vec<Lodging>,
     /// Changes whenever a buffer is replaced, so that views know to bind again.
     pub version: u64,
     pub(super) kernels: Planning<Kernel>,
     pub(super) planning: Planning<Bound>,
+    /// Built when the first effect that needs them is added.
+    pub(super) governors: Option<Governing<Kernel>>,
+    pub(super) governing: Option<Governing<Bound>>,
     /// Rows given out. Owner 0 stays vacant, for pages that belong to nobody.
-    pub(super) owners: u32,
-    pub(super) sources: u32,
-    /// Pools and pages in the tables, as last laid out.
-    pub(super) placed_pools: u32,
-    pub(super) placed_pages: u32,
+    pub(super) rows: Rows,
+    /// The sizes of the tables, as last laid out.
+    pub(super) placed: rows::Round,
     /// Whether a pool has been given more room since then.
     pub(super) outgrown: bool,
     /// `(pool, berth)`, wherever the tenant, its pages or its quota have changed.
@@ -35,6 +42,14 @@ pub(crate) struct Simulation {
     /// Whether the host has ever had a field, and the version of its grids that the GPU has.
     pub(super) nudging: bool,
     pub(super) grids_version: Option<u64>,
+}
+
+/// Where an effect's instances go. Units find each other by the distance between their rows, so
+/// an instance's berths are made and handed on together.
+struct Lodging {
+    /// The pool of each unit.
+    pools: Vec<usize>,
+    vacant: Vec<Vec<Place>>,
 }
 
 /// The most threads in a dispatch of one dimension, as those over pages and owners are.
@@ -51,10 +66,12 @@ impl Simulation {
             kernels,
             pools: Vec::new(),
             version: 0,
-            owners: 1,
-            sources: 0,
-            placed_pools: 0,
-            placed_pages: 0,
+            rows: Rows { owner: 1, ..Rows::default() },
+            placed: rows::Round::zeroed(),
+            lodgings: Vec::new(),
+            outbox: Outbox::default(),
+            governors: None,
+            governing: None,
             outgrown: false,
             changed: BTreeSet::new(),
             nudging: false,
@@ -62,70 +79,103 @@ impl Simulation {
         })
     }
 
-    /// Gives an instance a berth in each of its effect's pools, or else in none.
+    /// Builds an effect's pools. Nothing changes until they are [added](Self::add).
+    pub fn build(
+        &mut self,
+        pipelines: &mut Pipelines,
+        effect: &Compiled,
+    ) -> Result<Vec<Pool>, Error> {
+        if self.governors.is_none() && effect.programs.iter().any(|program| program.is_governed()) {
+            self.governors = Some(Governing::new(pipelines)?);
+        }
+        let programs = effect.programs.iter().zip(self.pools.len() as u32..);
+        let copies =
+            |technique: usize| effect.units.iter().filter(|own| **own == technique).count();
+        programs
+            .map(|(program, index)| {
+                Pool::new(pipelines, program.clone(), index, copies(program.index))
+            })
+            .collect()
+    }
+
+    pub fn add(&mut self, effect: &Compiled, pools: Vec<Pool>) {
+        let units = effect.units.iter().map(|technique| self.pools.len() + technique);
+        self.lodgings.push(Lodging { pools: units.collect(), vacant: Vec::new() });
+        self.pools.extend(pools);
+    }
+
+    /// Gives an instance a berth for each of its units, or else none.
     pub fn admit(
         &mut self,
-        pools: Range<usize>,
-        instance: u32,
+        effect: usize,
+        instance: Instance,
         seed: u32,
-    ) -> Result<Vec<u32>, Error> {
-        self.check_table::<Frame>("instances", u64::from(instance) + 1)?;
-        let mut berths = Vec::new();
-        for (pool, technique) in pools.clone().zip(0..) {
-            match self.admit_to(pool, instance, child_key(seed, technique)) {
-                Ok(berth) => berths.push(berth),
-                Err(error) => {
-                    self.evict(pools, &berths);
-                    return Err(error);
-                }
+    ) -> Result<Vec<Place>, Error> {
+        self.check_table::<Frame>("instances", instance.index() as u64 + 1)?;
+        let places =
+            self.lodgings[effect].vacant.pop().map_or_else(|| self.make_berths(effect), Ok)?;
+        for (&place, unit) in places.iter().zip(0..) {
+            let pool = &self.pools[place.pool];
+            let quota = pool.program.capacity.quota;
+            let pages = self
+                .take_pages(place.pool, pool.pages_for(quota, 0.0))
+                .inspect_err(|_| self.evict(effect, places.clone()))?;
+            let (seed, attachments) = (child_key(seed, unit), Default::default());
+            self.berth(place).tenant = Some(Tenant { instance, attachments, seed, quota, pages });
+            self.pools[place.pool].tenants += 1;
+        }
+        Ok(places)
+    }
+
+    pub fn evict(&mut self, effect: usize, places: Vec<Place>) {
+        for &place in &places {
+            self.berth(place).settled = false;
+            if let Some(tenant) = self.berth(place).tenant.take() {
+                self.pools[place.pool].runs.give_back(tenant.pages);
+                self.pools[place.pool].tenants -= 1;
             }
         }
-        Ok(berths)
+        self.lodgings[effect].vacant.push(places);
     }
 
-    fn admit_to(&mut self, index: usize, instance: u32, seed: u32) -> Result<u32, Error> {
-        let berth = self.vacant_berth(index)?;
-        let quota = self.pools[index].program.capacity.quota;
-        let pages = self.take_pages(index, self.pools[index].pages_for(quota, 0.0))?;
-        let pool = &mut self.pools[index];
-        pool.vacant.pop();
-        pool.berths[berth as usize].tenant = Some(Tenant { instance, seed, quota, pages });
-        self.changed.insert((pool.index, berth));
-        Ok(berth)
+    /// A berth, to be changed.
+    fn berth(&mut self, Place { pool, berth }: Place) -> &mut Berth {
+        self.changed.insert((pool as u32, berth));
+        &mut self.pools[pool].berths[berth as usize]
     }
 
-    pub fn evict(&mut self, pools: Range<usize>, berths: &[u32]) {
-        for (pool, &index) in self.pools[pools].iter_mut().zip(berths) {
-            let berth = &mut pool.berths[index as usize];
-            berth.settled = false;
-            if let Some(tenant) = berth.tenant.take() {
-                pool.runs.give_back(tenant.pages);
-            }
-            pool.vacant.push(index);
-            self.changed.insert((pool.index, index));
-        }
-    }
-
-    /// `distance` is how far the berth's tenant has travelled lately.
+    /// Sets the quota of those of an instance's units that are copies of one technique. `distance`
+    /// is how far it has travelled lately.
     pub fn set_quota(
         &mut self,
-        pool: usize,
-        berth: u32,
+        places: &[Place],
+        technique: usize,
         quota: u32,
         distance: f64,
     ) -> Result<(), Error> {
-        self.lengthen(pool, berth, self.pools[pool].pages_for(quota, distance))?;
-        if let Some(tenant) = &mut self.pools[pool].berths[berth as usize].tenant {
-            tenant.quota = quota;
+        let mut places = places.to_vec();
+        places.retain(|place| self.pools[place.pool].program.index == technique);
+        for place in &places {
+            self.lengthen(
+                place.pool,
+                place.berth,
+                self.pools[place.pool].pages_for(quota, distance),
+            )?;
         }
-        self.changed.insert((pool as u32, berth));
+        for place in places {
+            self.berth(place).tenant.iter_mut().for_each(|tenant| tenant.quota = quota);
+        }
         Ok(())
+    }
+
+    pub fn attach(&mut self, place: Place, index: usize, row: Vec4) {
+        self.berth(place).tenant.iter_mut().for_each(|tenant| tenant.attachments[index] = row);
     }
 
     /// Makes room for what an instance emits by the `distance` that it has travelled lately. Where
     /// the device has none, births are dropped and counted.
-    pub fn keep_up(&mut self, pools: Range<usize>, berths: &[u32], distance: f64) {
-        for (index, &berth) in pools.zip(berths) {
+    pub fn keep_up(&mut self, places: &[Place], distance: f64) {
+        for &Place { pool: index, berth } in places {
             let pool = &self.pools[index];
             let tenant = pool.berths[berth as usize].tenant.as_ref();
             let Some(tenant) = tenant.filter(|_| pool.program.capacity.travels()) else { continue };
@@ -157,15 +207,25 @@ impl Simulation {
     fn take_pages(&mut self, index: usize, count: u32) -> Result<Range<u32>, Error> {
         let (pool, device) = (&self.pools[index], &self.device);
         let (room, in_binding) = (pool.runs.room(), pool.most_pages(device));
-        let (elsewhere, in_table) =
-            (self.page_count() - room, self.most_rows::<[u32; PAGE as usize]>());
-        let most = in_binding.min((in_table as u32).saturating_sub(elsewhere));
+        // Each shared table, with the rows that a page of a pool takes in it.
+        let tables: [(_, _, fn(&Pool) -> u32); 2] = [
+            ("pages", self.most_rows::<[u32; PAGE as usize]>(), |pool| 1 + pool.marks()),
+            ("particles that others see", self.most_rows::<rows::Beacon>(), Pool::beacons),
+        ];
+        let shares =
+            tables.into_iter().filter(|table| table.2(pool) > 0).map(|(what, allowed, each)| {
+                let all: u32 = self.pools.iter().map(|pool| pool.runs.room() * each(pool)).sum();
+                let (each, elsewhere) = (u64::from(each(pool)), u64::from(all - room * each(pool)));
+                (allowed.saturating_sub(elsewhere) / each, what, each, elsewhere, allowed)
+            });
+        let (in_table, what, each, elsewhere, allowed) = shares.min().unwrap_or_default();
         let pool = &mut self.pools[index];
-        let run =
-            pool.runs.take(count, most).map_err(|needed| match needed > in_binding.into() {
+        let run = pool.runs.take(count, in_binding.min(in_table as u32)).map_err(|needed| {
+            match needed > in_binding.into() {
                 true => pool.too_large(device, needed),
-                false => too_many("pages", needed + u64::from(elsewhere), in_table),
-            })?;
+                false => too_many(what, needed * each + elsewhere, allowed),
+            }
+        })?;
         self.outgrown |= pool.runs.room() != room;
         Ok(run)
     }
@@ -182,21 +242,36 @@ impl Simulation {
         }
     }
 
-    /// The last of a pool's vacant berths, which is made if there is none.
-    fn vacant_berth(&mut self, index: usize) -> Result<u32, Error> {
-        let pool = &self.pools[index];
-        if let Some(&berth) = pool.vacant.last() {
-            return Ok(berth);
-        }
-        let (berth, sources) = (pool.berths.len() as u32, pool.sources_each());
-        self.check_table::<rows::Owner>("templates of instances", u64::from(self.owners) + 1)?;
-        self.check_table::<rows::Source>("emitters", u64::from(self.sources + sources))?;
-        let (pool, owner, first_source) = (&mut self.pools[index], self.owners, self.sources);
-        pool.berths.push(Berth { owner, first_source, tenant: None, placed: 0..0, settled: false });
-        pool.vacant.push(berth);
-        self.owners += 1;
-        self.sources += sources;
-        Ok(berth)
+    /// Berths for one more instance of an effect.
+    fn make_berths(&mut self, effect: usize) -> Result<Vec<Place>, Error> {
+        let pools = self.lodgings[effect].pools.clone();
+        let total = |each: fn(Rows) -> u32| {
+            u64::from(each(self.rows))
+                + pools
+                    .iter()
+                    .map(|&pool| u64::from(each(self.pools[pool].rows_each())))
+                    .sum::<u64>()
+        };
+        self.check_table::<rows::Owner>("templates of instances", total(|rows| rows.owner))?;
+        self.check_table::<rows::Source>("emitters", total(|rows| rows.source))?;
+        self.check_table::<cpu::Tally>("triggers", total(|rows| rows.tally))?;
+        self.check_table::<cpu::Event>(
+            "events, which triggers' `capacity` sets,",
+            total(|rows| rows.event),
+        )?;
+        let make = |index: usize| {
+            let (pool, rows) = (&mut self.pools[index], &mut self.rows);
+            pool.berths.push(Berth { rows: *rows, tenant: None, placed: 0..0, settled: false });
+            let Rows { owner, source, tally, event } = pool.rows_each();
+            *rows = Rows {
+                owner: rows.owner + owner,
+                source: rows.source + source,
+                tally: rows.tally + tally,
+                event: rows.event + event,
+            };
+            Place { pool: index, berth: pool.berths.len() as u32 - 1 }
+        };
+        Ok(pools.into_iter().map(make).collect())
     }
 
     fn most_rows<Row>(&self) -> u64 {
@@ -207,10 +282,6 @@ impl Simulation {
     fn check_table<Row>(&self, what: &str, needed: u64) -> Result<(), Error> {
         let allowed = self.most_rows::<Row>();
         if needed <= allowed { Ok(()) } else { Err(too_many(what, needed, allowed)) }
-    }
-
-    pub(super) fn page_count(&self) -> u32 {
-        self.pools.iter().map(|pool| pool.runs.room()).sum()
     }
 
     pub fn bytes(&self) -> u64 {

@@ -2,14 +2,14 @@
 
 use std::fmt::Display;
 
-use super::calls;
+use super::{calls, gates};
 use crate::compile::{
-    Body, Bound, Counting, Felt, Form, Geometry, Law, Layout, Look, NONE, Program, Sprite, Stage,
-    Strip,
+    Blow, Body, Bound, Counting, Deed, Felt, Figure, Form, Geometry, Law, Layout, Look, NONE,
+    Order, Program, Ray, Relation, Sprite, Stage, Strip, Subject,
 };
 use crate::effect::{
-    Address, Anchor, Clock, Combine, Compare, Facing, Pass, Response, Sorting, Space, Spinning,
-    StepOrder,
+    Address, Anchor, Clock, Combine, Compare, Cycle, Facing, Inherited, Pass, Pointing, Response,
+    Sampling, Sorting, Space, Spinning, StepOrder,
 };
 use crate::limits;
 
@@ -27,6 +27,7 @@ const SIMULATION: &str = files!(
     "shared/vector",
     "shared/frame",
     "shared/pool",
+    "shared/state",
     "shared/tables"
 );
 const PARTICLES: &str = files!("particle", "columns");
@@ -53,42 +54,78 @@ pub(super) fn in_words(name: &str) -> String {
 
 /// `scan_blocks`, `scan_table`, `plan`, `list`, `size_dispatches` and `size_draws`.
 pub(crate) fn planning() -> String {
-    Source::new(SIMULATION)
-        .add(files!("scan", "schedule", "plan", "list"))
+    Source::owners()
+        .add(files!("scan", "plan", "list"))
         .number("MAX_EMITTERS", limits::PARTS as u32)
-        .number("BIRTHS_PER_STEP", limits::BIRTHS_PER_STEP)
-        .add(variants!(FORM, Form: Absent, Fixed, Random, Linear, Spline, Sine, Square))
-        .add(variants!(CLOCK, Clock: System, Random))
-        .add(variants!(COUNTING, Counting: Burst, Distance, LaggedRate, LaggedBurst, SingleBurst))
+        .0
+}
+
+/// `enlist`, `relink`, `escort`, `govern`, `judge`, `obey` and `collect`.
+pub(crate) fn governing() -> String {
+    Source::owners()
+        .add(files!("shared/events", "shared/beacons", "grid", "escort", "govern", "judge"))
+        .number("CROWD", limits::CROWD)
+        .add(variants!(SPACE, Space: Local))
+        .add(variants!(RELATION, Relation: Absent, Below, Above, At))
+        .add(variants!(SUBJECT, Subject: Template, Either, Emptiness))
+        .add(variants!(DEED, Deed: Spawn, Emitter, Affector, Trigger, Template))
         .0
 }
 
 /// `emit`.
 pub(crate) fn emit(program: &Program) -> String {
     Source::technique(program)
-        .add(files!("shapes", "launch", "emit"))
+        .add(files!("shared/events", "shapes", "launch", "turning", "bequest", "emit"))
         .add(&calls::birth(program, true))
         .flag("HAS_CARRIERS", program.capacity.carriers > 0)
+        .flag("HAS_INLETS", program.inlets() > 0)
+        .number("AT_EVENT", Order::AT_EVENT)
+        .add(variants!(SAMPLING, Sampling: Edges))
+        .add(
+            variants!(INHERITED, Inherited: Position, Normal, Velocity, ScaledVelocity, Life, Mass),
+        )
+        .add(variants!(INHERITED, Inherited: Orientation, Cell, Colour, Width, Height, Depth))
         .0
 }
 
-/// `update`, `close_ranks` and `pace_carriers`.
+/// `update`, `close_ranks` and `pace_carriers`; and where they are needed, `publish`, `act`,
+/// `line_up`, `pull_chains` and `align_all`.
 pub(crate) fn update(program: &Program) -> String {
-    let mut source = Source::technique(program)
-        .add(files!("motion", "steering", "update"))
+    let any = |wanted: fn(&Stage) -> bool| program.calls().any(|call| wanted(&call.stage));
+    let (sights, watches) = (program.sights, program.triggers.watch_particles());
+    let collides = !program.colliders.1.is_empty() || any(|s| matches!(s, Stage::Rebound { .. }));
+    Source::technique(program)
+        .add(files!("motion", "steering", "turning", "update"))
         .flag("CLEARS", program.clears)
-        .add(&calls::collide(program))
+        .flag("WATCHES", watches)
+        .add(&gates::collide(program))
+        .add(&gates::triggers(program))
         .add(&calls::fields(program))
-        .add(&calls::step(program, true));
-    if program.colliders.1 > 0
-        || program.step.iter().any(|call| matches!(call.stage, Stage::Rebound { .. }))
-    {
-        source = source
-            .add(files!("colliders"))
-            .add(variants!(BODY, Body: Plane, Sphere, Box))
-            .add(variants!(RESPONSE, Response: Bounce, Flow));
-    }
-    if program.fields.is_empty() { source.0 } else { source.fields().0 }
+        .add(&calls::step(program, true))
+        .when(!program.fields.is_empty(), Source::fields)
+        .when(any(|stage| matches!(stage, Stage::Turbulence { .. })), |source| {
+            source.add(files!("noise"))
+        })
+        .when(collides, |source| {
+            source
+                .add(files!("colliders"))
+                .add(variants!(BODY, Body: Plane, Sphere, Box))
+                .add(variants!(RESPONSE, Response: Bounce, Flow))
+        })
+        .when(watches, |source| {
+            source
+                .add(files!("shared/events", "watch", "act"))
+                .add(variants!(RELATION, Relation: Below, Above, At))
+        })
+        .when(sights.beacons() || sights.reads, |source| {
+            source
+                .add(files!("shared/beacons", "publish", "crowd"))
+                .number("GRID_AT", sights.grid.unwrap_or(0))
+                .number("CROWD", limits::CROWD)
+                .add(variants!(BLOW, Blow: Elastic, Angled))
+        })
+        .when(sights.chained, |source| source.add(files!("chain")).add(&gates::chains(program)))
+        .0
 }
 
 /// `nudge`.
@@ -103,8 +140,10 @@ pub(crate) fn nudge() -> String {
 }
 
 /// `lay_trails`.
-pub(crate) fn lay_trails(program: &Program, strip: &Strip) -> String {
-    Source::deriving(program).trail(strip).0
+pub(crate) fn lay_trails(program: &Program) -> String {
+    let source = Source::deriving(program).add(files!("lay"));
+    let source = program.trail().into_iter().fold(source, Source::trail);
+    program.beam().into_iter().fold(source, Source::beam).0
 }
 
 /// `inspect`.
@@ -118,11 +157,13 @@ pub(crate) fn expand(program: &Program, look: &Look) -> String {
         .add(files!("shared/billboard", "expand"))
         .records(look)
         .flag("BY_DISTANCE", look.sorting == Sorting::Distance);
+    let source = source.constant("UNSEEN", calls::mask(program.unseen));
     match &look.geometry {
-        Geometry::Sprite(sprite) => {
-            source.sprite(sprite).constant("UNSEEN", calls::mask(program.unseen)).0
-        }
+        Geometry::Sprite(sprite) => source.sprite(sprite).0,
         Geometry::Strip(strip) => source.strip(strip).0,
+        Geometry::Ray(ray) => source.beam(ray).add(files!("ray")).0,
+        Geometry::Figure(figure) => source.figure(figure).0,
+        Geometry::Lamp(at) => source.add(files!("lamp")).number("LAMP_AT", *at).0,
     }
 }
 
@@ -188,6 +229,10 @@ impl Source {
         Self(self.0 + text)
     }
 
+    fn when(self, needed: bool, more: impl FnOnce(Self) -> Self) -> Self {
+        if needed { more(self) } else { self }
+    }
+
     fn flag(self, name: &str, value: bool) -> Self {
         self.constant(name, value)
     }
@@ -198,6 +243,16 @@ impl Source {
 
     fn constant(self, name: &str, value: impl Display) -> Self {
         self.add(&format!("const {name} = {value};\n"))
+    }
+
+    /// What the kernels that serve every effect start from.
+    fn owners() -> Self {
+        Self::new(SIMULATION)
+            .add(files!("shared/planning", "schedule"))
+            .number("BIRTHS_PER_STEP", limits::BIRTHS_PER_STEP)
+            .add(variants!(FORM, Form: Absent, Fixed, Random, Linear, Spline, Sine, Square))
+            .add(variants!(CLOCK, Clock: System, Random))
+            .add(variants!(COUNTING, Counting: Burst, Distance, LaggedRate, LaggedBurst, SingleBurst))
     }
 
     /// What it takes to load and store particles.
@@ -221,6 +276,8 @@ impl Source {
             .number("VELOCITY_SCALE_AT", program.velocity_scale.unwrap_or(0))
             .number("TRAIL_AT", program.trail().map_or(0, |strip| strip.at))
             .flag("LINGERS", program.trail().is_some_and(|strip| strip.lingers))
+            .add(variants!(CYCLE, Cycle: Bounce, Random))
+            .flag("GOVERNED", program.is_governed())
             .flag("RANKED", program.ranked())
     }
 
@@ -251,12 +308,31 @@ impl Source {
             .flag("INHERITS_WIDTH", strip.inherit_width)
             .flag("INHERITS_COLOUR", strip.inherit_colour)
             .flag("TILES", strip.tiles)
+            .flag("RANDOM_COLOUR", strip.random_colour)
+            .flag("FADES", strip.fades)
+    }
+
+    fn beam(self, ray: &Ray) -> Self {
+        self.add(files!("beam"))
+            .number("BEAM_AT", ray.at)
+            .number("KNOTS", ray.knots)
+            .flag("JUMPS", ray.jumps)
+    }
+
+    fn figure(self, figure: &Figure) -> Self {
+        self.add(files!("figure"))
+            .add(variants!(POINTING, Pointing: Orientation, Backwards))
+            .number("POINTING", figure.pointing as u32)
+            .number("FIGURE_AT", figure.at)
+            .flag("BY_WIDTH", figure.by_width)
+            .flag("LOCAL_AXES", figure.local_axes)
+            .flag("COLOURED", figure.coloured)
     }
 
     fn sprite(self, sprite: &Sprite) -> Self {
         self.add(files!("facing", "sprite"))
             .add(variants!(FACING, Facing: Motion, Upright, Leaf, AlongDirection, AlongVelocity))
-            .add(variants!(FACING, Facing: AcrossDirection, AcrossVelocity))
+            .add(variants!(FACING, Facing: AlongOrientation, AcrossDirection, AcrossVelocity))
             .number("FACING", sprite.facing as u32)
             .flag("ACCURATE_FACING", sprite.accurate_facing)
             .flag("KEEPS_Z", sprite.keep_z)
@@ -269,7 +345,15 @@ impl Source {
     /// What it takes to read a renderer's records.
     fn corners(look: &Look) -> Self {
         Self::new(files!("shared/exact", "shared/pool", "shared/billboard", "draw/corner"))
-            .add(if look.sprite().is_some() { files!("draw/quad") } else { files!("draw/joints") })
+            .add(match look.geometry {
+                Geometry::Sprite(_) => files!("draw/quad"),
+                Geometry::Figure(_) => files!("shared/vector", "draw/mesh"),
+                _ => files!("draw/joints"),
+            })
+            .flag(
+                "TRANSPOSED",
+                matches!(look.geometry, Geometry::Ray(Ray { transposed: true, .. })),
+            )
             .records(look)
     }
 
@@ -281,6 +365,7 @@ impl Source {
             .flag("SORTED", look.sorting != Sorting::None)
             .flag("OWN_AXES", has(|sprite| sprite.own_axes))
             .flag("SHEET", has(|sprite| sprite.sheet))
+            .flag("LISTS_CELLS", has(|sprite| sprite.lists_cells))
             .flag("BLENDS_FRAMES", has(|sprite| sprite.blends_frames))
             .flag("HIDES", has(|sprite| sprite.hides))
             .flag("SPINS_TEXTURE", has(|sprite| sprite.spinning == Some(Spinning::Texture)))

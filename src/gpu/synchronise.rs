@@ -10,8 +10,8 @@ use wgpu::{Buffer, BufferUsages, CommandEncoder};
 use super::berth::{Berth, Tenant};
 use super::rows::{self, BLOCK, PAGE, bytes};
 use super::{Pool, Simulation, Table, Uploader};
-use crate::compile::Schedule;
 use crate::host::{Frame, World};
+use crate::{compile::NONE, cpu};
 
 /// What a run of pages held in one buffer, on its way to another place in it.
 struct Parcel {
@@ -19,6 +19,12 @@ struct Parcel {
     bytes: u64,
     target: Buffer,
     offset: u64,
+}
+
+/// Returns where `rows` start.
+fn append<T: Copy>(table: &mut Vec<T>, rows: &[T]) -> u32 {
+    table.extend(rows);
+    (table.len() - rows.len()) as u32
 }
 
 impl Simulation {
@@ -41,11 +47,15 @@ impl Simulation {
         let replaced = outgrown
             | tables.frames.make_room(device, ample(size_of_val(frames) as u64))
             | tables.world_grids.make_room(device, size_of_val(world.grids()) as u64)
-            | tables.owners.grow(device, encoder, ample(bytes::<rows::Owner>(self.owners)))
-            | tables.sources.grow(device, encoder, ample(bytes::<rows::Source>(self.sources)));
+            | tables.owners.grow(device, encoder, ample(bytes::<rows::Owner>(self.rows.owner)))
+            | tables.sources.grow(device, encoder, ample(bytes::<rows::Source>(self.rows.source)))
+            | tables.tallies.grow(device, encoder, ample(bytes::<cpu::Tally>(self.rows.tally)))
+            | tables.events.grow(device, encoder, ample(bytes::<cpu::Event>(self.rows.event)))
+            | tables.outbox.make_room(device, self.outbox.bytes());
         if replaced {
             self.version += 1;
             self.planning = self.kernels.bind(device, tables);
+            self.governing = self.governors.as_ref().map(|kernels| kernels.bind(device, tables));
             self.pools.iter_mut().for_each(|pool| pool.bind(device, tables));
         }
 
@@ -61,18 +71,38 @@ impl Simulation {
     /// Places the pools one after another in new tables. Rows refer to pages within their own
     /// pool, so moving a pool is a plain copy.
     fn lay_out(&mut self, encoder: &mut CommandEncoder, uploader: &mut Uploader) {
-        // One page more, since a run's count is read from the page after it.
-        self.placed_pages = (self.page_count() + 1).next_multiple_of(BLOCK);
-        self.placed_pools = self.pools.len() as u32;
+        let total = |each: fn(&Pool) -> u32| {
+            self.pools.iter().map(|pool| pool.runs.room() * each(pool)).sum::<u32>()
+        };
+        // One row more of either kind, since a run's count is read from the row after it.
+        let (pages, marks, beacons) =
+            (total(|_| 1) + 1, total(Pool::marks) + 1, total(Pool::beacons));
+        let (pools, scanned) = (self.pools.len() as u32, (pages + marks).next_multiple_of(BLOCK));
+        self.placed = rows::Round { pools, pages, scanned, beacons, ..self.placed };
         let (device, tables) = (&self.device, &mut self.tables);
-        let old_pages = tables.pages.replace(device, bytes::<rows::Page>(self.placed_pages));
-        tables.in_use.make_room(device, bytes::<[u32; 2]>(self.placed_pages));
-        tables.free_slots.make_room(device, bytes::<u32>(self.placed_pages * PAGE));
+        let old_pages = tables.pages.replace(device, bytes::<rows::Page>(scanned));
+        tables.in_use.make_room(device, bytes::<[u32; 2]>(pages));
+        tables.free_slots.make_room(device, bytes::<u32>(pages * PAGE));
+        tables.beacons.make_room(device, bytes::<rows::Beacon>(beacons));
 
-        let (mut constants, mut schedules) = (Vec::<Vec4>::new(), Vec::<Schedule>::new());
-        let mut next_page = 0;
+        let (mut constants, mut schedules, mut rules, mut orders) =
+            (vec![], vec![], vec![], vec![]);
+        let (mut next_page, mut next_mark, mut next_beacon) = (0, pages, 0);
         for pool in &mut self.pools {
-            let row = pool.row_at(next_page, constants.len(), schedules.len());
+            let take = |next: &mut u32, each: u32| match each {
+                0 => NONE,
+                _ => std::mem::replace(next, *next + each * pool.runs.room()),
+            };
+            let row = rows::Pool {
+                first_page: take(&mut next_page, 1),
+                first_mark: take(&mut next_mark, pool.marks()),
+                first_beacon: take(&mut next_beacon, pool.beacons()),
+                first_constant: append(&mut constants, &pool.program.constants),
+                first_schedule: append(&mut schedules, &pool.program.schedules),
+                first_rule: append(&mut rules, &pool.program.triggers.rules),
+                first_order: append(&mut orders, &pool.program.orders),
+                ..pool.unplaced_row()
+            };
             if pool.is_placed() {
                 let [from, to, size] = [pool.row.first_page, row.first_page, pool.row.page_count]
                     .map(bytes::<rows::Page>);
@@ -84,9 +114,6 @@ impl Simulation {
             if self.nudging && pool.program.channels != 0 {
                 pool.nudges.grow(device, encoder, bytes::<Vec4>(pool.slots() * Pool::NUDGES));
             }
-            constants.extend(&pool.program.constants);
-            schedules.extend(&pool.program.schedules);
-            next_page += row.page_count;
         }
 
         let rows: Vec<_> = self.pools.iter().map(|pool| pool.row).collect();
@@ -94,12 +121,14 @@ impl Simulation {
             (&mut tables.pools, bytemuck::cast_slice::<_, u8>(&rows)),
             (&mut tables.constants, bytemuck::cast_slice(&constants)),
             (&mut tables.schedules, bytemuck::cast_slice(&schedules)),
+            (&mut tables.rules, bytemuck::cast_slice(&rules)),
+            (&mut tables.orders, bytemuck::cast_slice(&orders)),
         ] {
             table.make_room(device, contents.len() as u64);
             uploader.write(encoder, &table.buffer, 0, contents);
         }
-        tables.counters.grow(device, encoder, bytes::<rows::Counters>(self.placed_pools));
-        tables.arguments.make_room(device, bytes::<rows::Arguments>(self.placed_pools));
+        tables.counters.grow(device, encoder, bytes::<rows::Counters>(pools));
+        tables.arguments.make_room(device, bytes::<rows::Arguments>(pools));
     }
 
     /// One berth's new pages may be another's old ones, so all move out before any moves in.
@@ -124,7 +153,7 @@ impl Simulation {
         }
         for (pool, berth) in moving() {
             let pages = berth.tenant.as_ref().map_or(0..0, |tenant| tenant.pages.clone());
-            self.empty_pages(encoder, uploader, pool, pages, berth.owner);
+            self.empty_pages(encoder, uploader, pool, pages, berth.rows.owner);
         }
         for Parcel { contents, bytes, target, offset } in &parcels {
             encoder.copy_buffer_to_buffer(&contents.buffer, 0, target, *offset, *bytes);
@@ -187,21 +216,28 @@ impl Simulation {
         pool: &Pool,
         berth: &Berth,
     ) {
-        let row = berth.tenant.clone().map(|Tenant { instance, seed, quota, pages }| rows::Owner {
-            instance,
-            pool: pool.index,
-            seed,
-            quota,
-            first_page: pages.start,
-            page_count: pages.len() as u32,
-            first_source: berth.first_source,
-            ..rows::Owner::default()
-        });
+        let row =
+            berth.tenant.clone().map(|Tenant { instance, attachments, seed, quota, pages }| {
+                rows::Owner {
+                    instance: instance.index() as u32,
+                    generation: instance.generation(),
+                    attachments,
+                    pool: pool.index,
+                    seed,
+                    quota,
+                    first_page: pages.start,
+                    page_count: pages.len() as u32,
+                    first_source: berth.rows.source,
+                    first_tally: berth.rows.tally,
+                    first_event: berth.rows.event,
+                    ..rows::Owner::default()
+                }
+            });
         let row = [row.unwrap_or_default()];
         let words: &[u32] = bytemuck::cast_slice(&row);
         let written =
             if berth.settled { offset_of!(rows::Owner, carriers) / 4 } else { words.len() };
-        let first = berth.owner * words.len() as u32;
+        let first = berth.rows.owner * words.len() as u32;
         uploader.write(encoder, &self.tables.owners.buffer, first, &words[..written]);
     }
 }

@@ -19,6 +19,12 @@ pub(crate) struct Tables {
     pub schedules: Table,
     pub constants: Table,
     pub arguments: Table,
+    pub rules: Table,
+    pub orders: Table,
+    pub tallies: Table,
+    pub events: Table,
+    pub beacons: Table,
+    pub outbox: Table,
     /// The host's fields in this round, and their grids.
     pub world_fields: Buffer,
     pub world_grids: Table,
@@ -40,6 +46,12 @@ impl Tables {
             schedules: table("schedules"),
             constants: table("constants"),
             arguments: Table::new(device, "motes arguments", BufferUsages::INDIRECT),
+            rules: table("rules"),
+            orders: table("orders"),
+            tallies: table("tallies"),
+            events: table("events"),
+            beacons: table("beacons"),
+            outbox: table("outbox"),
             world_fields: uniform(
                 device,
                 "motes fields",
@@ -49,7 +61,7 @@ impl Tables {
         }
     }
 
-    /// Those of `tables.wgsl`, which any kernel may use.
+    /// Those that any kernel may use.
     pub fn shared(&self) -> Vec<Resource<'_>> {
         vec![
             whole("this_round", &self.round),
@@ -59,6 +71,9 @@ impl Tables {
             whole("pages", &self.pages.buffer),
             whole("in_use", &self.in_use.buffer),
             whole("free_slots", &self.free_slots.buffer),
+            whole("tallies", &self.tallies.buffer),
+            whole("events", &self.events.buffer),
+            whole("beacons", &self.beacons.buffer),
         ]
     }
 
@@ -69,6 +84,9 @@ impl Tables {
             whole("schedules", &self.schedules.buffer),
             whole("constants", &self.constants.buffer),
             whole("arguments", &self.arguments.buffer),
+            whole("rules", &self.rules.buffer),
+            whole("orders", &self.orders.buffer),
+            whole("outbox", &self.outbox.buffer),
         ];
         self.shared().into_iter().chain(planning).chain(self.world()).collect()
     }
@@ -89,40 +107,26 @@ impl Tables {
     }
 }
 
-/// The kernels of `source::planning`, as [`Kernel`]s or [`Bound`].
-pub(super) struct Planning<K> {
-    pub scan_blocks: K,
-    pub scan_table: K,
-    pub plan: K,
-    pub list: K,
-    pub size_dispatches: K,
-    pub size_draws: K,
-}
-
-impl Planning<Kernel> {
-    pub fn new(pipelines: &mut Pipelines) -> Result<Self, Error> {
-        let source = source::planning();
-        let mut kernel = |entry_point| pipelines.kernel(&source, entry_point);
-        Ok(Self {
-            scan_blocks: kernel("scan_blocks")?,
-            scan_table: kernel("scan_table")?,
-            plan: kernel("plan")?,
-            list: kernel("list")?,
-            size_dispatches: kernel("size_dispatches")?,
-            size_draws: kernel("size_draws")?,
-        })
-    }
-
-    pub fn bind(&self, device: &Device, tables: &Tables) -> Planning<Bound> {
-        let resources = tables.all();
-        let bind = |kernel: &Kernel| kernel.bind(device, &resources);
-        Planning {
-            scan_blocks: bind(&self.scan_blocks),
-            scan_table: bind(&self.scan_table),
-            plan: bind(&self.plan),
-            list: bind(&self.list),
-            size_dispatches: bind(&self.size_dispatches),
-            size_draws: bind(&self.size_draws),
+/// Declares a set of kernels from one source, as [`Kernel`]s or [`Bound`].
+macro_rules! kernels {
+    ($name:ident from $source:path: $($kernel:ident),*) => {
+        pub(super) struct $name<K> {
+            $(pub $kernel: K,)*
         }
-    }
+
+        impl $name<Kernel> {
+            pub fn new(pipelines: &mut Pipelines) -> Result<Self, Error> {
+                let source = $source();
+                Ok(Self { $($kernel: pipelines.kernel(&source, stringify!($kernel))?,)* })
+            }
+
+            pub fn bind(&self, device: &Device, tables: &Tables) -> $name<Bound> {
+                let resources = tables.all();
+                $name { $($kernel: self.$kernel.bind(device, &resources),)* }
+            }
+        }
+    };
 }
+
+kernels!(Planning from source::planning: scan_blocks, scan_table, plan, list, size_dispatches, size_draws);
+kernels!(Governing from source::governing: enlist, relink, escort, govern, judge, obey, collect);

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use naga::{Expression, Literal, TypeInner};
 
 use super::{kernel::analyse, rows, source};
-use crate::compile::{Billboard, Number, Schedule, compile};
-use crate::cpu::{Field, Particle};
+use crate::compile::{Billboard, Number, Order, Regime, Rule, Schedule, compile};
+use crate::cpu::{Event, Field, Notice, Particle, Sight, State, Tally, flags};
 use crate::effect::{Address, Combine, Compare, Layer, Pass, Texture};
 use crate::host::{Frame, Viewpoint};
 use crate::{conform::suite, render::Shading, twin::Layout};
 
-const TWINS: [Layout; 16] = [
+const TWINS: [Layout; 25] = [
     rows::Round::LAYOUT,
     rows::Pool::LAYOUT,
     rows::Owner::LAYOUT,
@@ -28,6 +28,15 @@ const TWINS: [Layout; 16] = [
     Particle::LAYOUT,
     Shading::LAYOUT,
     Field::LAYOUT,
+    rows::Beacon::LAYOUT,
+    Sight::LAYOUT,
+    State::LAYOUT,
+    Regime::LAYOUT,
+    Rule::LAYOUT,
+    Order::LAYOUT,
+    Event::LAYOUT,
+    Tally::LAYOUT,
+    Notice::LAYOUT,
 ];
 
 /// Every shader that the conformance suite generates, and a pass with every feature.
@@ -42,14 +51,22 @@ fn shaders() -> BTreeSet<String> {
         alpha_test: (Compare::Greater, 0.5),
         ..Pass::default()
     };
-    let mut shaders =
-        BTreeSet::from([source::planning(), source::nudge(), source::SORT.to_owned()]);
+    let mut shaders = BTreeSet::from([
+        source::planning(),
+        source::governing(),
+        source::nudge(),
+        source::SORT.to_owned(),
+    ]);
     for case in suite().unwrap() {
         for program in compile(&case.effect).unwrap().programs {
             shaders.extend([source::emit, source::update, source::inspect].map(|f| f(&program)));
-            shaders.extend(program.trail().map(|strip| source::lay_trails(&program, strip)));
+            shaders.extend(program.remembers().then(|| source::lay_trails(&program)));
             for look in &program.looks {
-                shaders.extend([source::expand(&program, look), source::inspect_quads(look)]);
+                shaders.insert(source::expand(&program, look));
+                if look.is_lamp() {
+                    continue;
+                }
+                shaders.insert(source::inspect_quads(look));
                 let passes = look.material.passes.iter().chain([&elaborate]);
                 shaders.extend(passes.map(|pass| source::draw(look, pass)));
             }
@@ -79,6 +96,11 @@ fn every_shader_validates_and_its_structs_match_rust() {
         for ty in buffers.flat_map(|(_, variable)| structs_in(&module, variable.ty)) {
             let TypeInner::Struct { members, span } = &ty.inner else { unreachable!() };
             let name = ty.name.as_deref().unwrap();
+            // It ends in an array of any length.
+            if name == "Outbox" {
+                assert_eq!(members[2].offset, 16);
+                continue;
+            }
             let twin = TWINS.iter().find(|twin| twin.name == name).expect(name);
             let fields: Vec<_> =
                 members.iter().map(|m| (m.name.as_deref().unwrap(), m.offset as usize)).collect();
@@ -118,6 +140,17 @@ fn constants_match_rust() {
         (source::planning(), "BLOCK", rows::BLOCK),
         (source::planning(), "NONE", crate::compile::NONE),
         (source::planning(), "QUADS_PER_BLOCK", rows::QUADS_PER_BLOCK),
+        (source::nudge(), "BORN", flags::BORN),
+        (source::nudge(), "DIED", flags::DIED),
+        (source::nudge(), "COLLIDED", flags::COLLIDED),
+        (source::nudge(), "TOUCHING", flags::TOUCHING),
+        (source::nudge(), "FROZEN", flags::FROZEN),
+        (source::nudge(), "DOOMED", flags::DOOMED),
+        (source::planning(), "RIDING", State::RIDING),
+        (source::planning(), "CLEARS_ELDERS", State::CLEARS_ELDERS),
+        (source::planning(), "CLEARS_ALL", State::CLEARS_ALL),
+        (source::governing(), "NOTIFIES", Rule::NOTIFIES),
+        (source::governing(), "STOPS", Rule::STOPS),
         (source::SORT.to_owned(), "SORT_TILE", rows::SORT_TILE),
         (source::SORT.to_owned(), "DIGITS", rows::DIGITS),
     ] {

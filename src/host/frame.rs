@@ -79,6 +79,13 @@ twin! {
         /// Whether this update's first step is the first of a lap.
         opens_lap: u32,
         turning: Vec3,
+        /// From the camera, or negative if there is none.
+        distance: f32,
+        /// Steps per second.
+        rate: f32,
+        /// The last two are for [`State::frame_of`](cpu::State::frame_of) to set.
+        hidden: u32,
+        cleared: u32,
         padding: u32,
     }
 }
@@ -91,6 +98,7 @@ impl Frame {
     pub(super) fn scaled(self, scale: f32) -> Self {
         Self {
             length: self.length * scale,
+            rate: (self.length * scale).max(1e-9).recip(),
             epoch: self.epoch * scale,
             rewind: self.rewind * scale,
             speed: self.speed / scale,
@@ -123,6 +131,22 @@ impl Frame {
         }
         let phase = self.phase_after(steps.wrapping_sub(1)).saturating_sub(self.phase_step / 1024);
         (phase >> 8) as f32 / 16_777_216.0 * self.period + self.length
+    }
+
+    /// Whether a timer that ticks `rate` times a second, from 0 on, has done so in the last of `steps`.
+    pub fn ticks(&self, steps: u32, rate: f32) -> bool {
+        let now = self.length * Self::SLACK + self.seconds_after(steps);
+        (now * rate).floor() != ((now - self.length) * rate).floor()
+    }
+
+    /// `setting` is the distance at which the factor leaves 1, negative if it rises, or 0.
+    pub fn falloff(&self, setting: f32) -> f32 {
+        let root = match setting {
+            _ if setting == 0.0 || self.distance < 0.0 => 1.0,
+            ..0.0 => cpu::ratio(self.distance.min(-setting), -setting),
+            _ => cpu::ratio(setting, self.distance.max(setting)),
+        };
+        root * root
     }
 
     /// The instance as it stands `seconds` into the step that follows `steps` of this update.

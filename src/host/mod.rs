@@ -2,6 +2,7 @@
 
 mod camera;
 mod clock;
+mod events;
 mod frame;
 mod output;
 mod path;
@@ -9,16 +10,24 @@ mod world;
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use glam::{Vec3, Vec4};
+
 pub use camera::Camera;
 pub(crate) use camera::Viewpoint;
+pub(crate) use events::check_subscription;
+pub use events::{Event, Events};
 pub(crate) use frame::Frame;
 pub use frame::Transform;
-pub use output::{Counts, ParticleState, Quad};
+pub use output::{Counts, ParticleLight, ParticleState, Quad};
 
 pub use world::FieldId;
 pub(crate) use world::{Weather, World};
 
-use crate::{Error, compile::Compiled, limits};
+use crate::{
+    Error,
+    compile::{Compiled, Program},
+    limits,
+};
 use clock::Clock;
 use path::{Odometer, Path};
 
@@ -45,6 +54,10 @@ impl EffectId {
 }
 
 impl Instance {
+    pub(crate) fn generation(self) -> u32 {
+        self.generation
+    }
+
     pub(crate) fn index(self) -> usize {
         self.index as usize
     }
@@ -62,6 +75,10 @@ pub(crate) struct Playing<T> {
     /// Whether the host had fields at its last step.
     felt_fields: bool,
     nudged: u32,
+    /// Seconds for which the host has had it out of sight.
+    unseen: Option<f32>,
+    /// From the camera, or negative if there is none.
+    distance: f32,
 }
 
 impl<T> Playing<T> {
@@ -71,6 +88,16 @@ impl<T> Playing<T> {
     }
 
     fn advance(&mut self, effect: &Compiled, dt: f32, interpolate: bool, fields: bool) -> Frame {
+        self.unseen = self.unseen.map(|seconds| seconds + dt);
+        let long_unseen =
+            self.unseen.zip(effect.sleeps_after).is_some_and(|(seconds, most)| seconds > most);
+        // One that is retired must play on, or it would never be removed.
+        let dt = if long_unseen && self.remaining.is_none() {
+            self.path = Path::new(self.path.transform);
+            0.0
+        } else {
+            dt
+        };
         // Frame time does not count until the warm-up is over.
         let idle = self.clock.warm(effect.warm_up, 0);
         let timing = idle.unwrap_or_else(|| self.clock.advance(effect.stepping, dt, interpolate));
@@ -90,7 +117,12 @@ impl<T> Playing<T> {
             self.nudged = if self.felt_fields { 2 } else { fields.into() };
             self.felt_fields = fields;
         }
-        Frame { retired: self.remaining.is_some().into(), nudged: self.nudged, ..frame }
+        Frame {
+            retired: self.remaining.is_some().into(),
+            nudged: self.nudged,
+            distance: self.distance,
+            ..frame
+        }
     }
 }
 
@@ -110,6 +142,7 @@ pub(crate) struct Host<T> {
     seeds: u32,
     pub interpolate: bool,
     pub world: World,
+    camera: Option<Vec3>,
 }
 
 impl<T> Host<T> {
@@ -125,6 +158,7 @@ impl<T> Host<T> {
             frames: Vec::new(),
             seeds: 0,
             interpolate: true,
+            camera: None,
         }
     }
 
@@ -148,22 +182,23 @@ impl<T> Host<T> {
         self.seeds
     }
 
-    /// Seats an instance, if `parts` can make what it needs from its effect and its index.
+    /// Seats an instance, if `parts` can make what it needs from its effect and its handle.
     pub fn spawn(
         &mut self,
         effect: EffectId,
         transform: Transform,
-        parts: impl FnOnce(&Compiled, u32) -> Result<T, Error>,
+        parts: impl FnOnce(&Compiled, Instance) -> Result<T, Error>,
     ) -> Result<Instance, Error> {
         let transform = transform.checked()?;
         let index = self.vacant.last().copied().unwrap_or(self.seats.len() as u32);
-        let parts = parts(self.effect(effect)?, index)?;
+        let instance =
+            self.handle(index, self.seats.get(index as usize).map_or(0, |seat| seat.generation));
+        let parts = parts(self.effect(effect)?, instance)?;
         if self.vacant.pop().is_none() {
             self.seats.push(Seat { generation: 0, playing: None });
             self.frames.push(Frame::default());
         }
-        let seat = &mut self.seats[index as usize];
-        seat.playing = Some(Playing {
+        self.seats[index as usize].playing = Some(Playing {
             effect,
             parts,
             path: Path::new(transform),
@@ -172,8 +207,46 @@ impl<T> Host<T> {
             remaining: None,
             felt_fields: false,
             nudged: 0,
+            unseen: None,
+            distance: -1.0,
         });
-        Ok(Instance { engine: self.engine, index, generation: seat.generation })
+        Ok(instance)
+    }
+
+    pub fn handle(&self, index: u32, generation: u32) -> Instance {
+        Instance { engine: self.engine, index, generation }
+    }
+
+    pub fn set_camera(&mut self, position: Option<Vec3>) -> Result<(), Error> {
+        self.camera = finite(position)?;
+        Ok(())
+    }
+
+    pub fn set_in_sight(&mut self, instance: Instance, in_sight: bool) -> Result<(), Error> {
+        let unseen = &mut self.get_mut(instance)?.unseen;
+        *unseen = (!in_sight).then_some(unseen.unwrap_or(0.0));
+        Ok(())
+    }
+
+    /// For the arguments of `attach`: each unit with the affector and its place there, and its row.
+    pub fn attachments(
+        &self,
+        instance: Instance,
+        name: &str,
+        position: Option<Vec3>,
+    ) -> Result<(Vec<(usize, usize)>, Vec4), Error> {
+        let programs = self.effect(self.get(instance)?.effect)?.unit_programs().enumerate();
+        let place = |(unit, program): (usize, &Program)| {
+            Some((unit, program.attached.iter().position(|known| known == name)?))
+        };
+        match programs.filter_map(place).collect::<Vec<_>>() {
+            places if places.is_empty() => {
+                Err(Error::InvalidArgument("the effect has no attached affector with that name"))
+            }
+            places => {
+                Ok((places, finite(position)?.map_or(Vec4::ZERO, |position| position.extend(1.0))))
+            }
+        }
     }
 
     pub fn get(&self, instance: Instance) -> Result<&Playing<T>, Error> {
@@ -224,13 +297,7 @@ impl<T> Host<T> {
             seat.playing.as_ref().and_then(|p| p.remaining).is_some_and(|left| left <= 0.0)
         };
         let seats = self.seats.iter().zip(0..).filter(|(seat, _)| spent(seat));
-        seats
-            .map(|(seat, index)| Instance {
-                engine: self.engine,
-                index,
-                generation: seat.generation,
-            })
-            .collect()
+        seats.map(|(seat, index)| self.handle(index, seat.generation)).collect()
     }
 
     pub fn kill(&mut self, instance: Instance) -> Result<Playing<T>, Error> {
@@ -248,14 +315,17 @@ impl<T> Host<T> {
         playing.for_each(|playing| playing.clock = Clock::default());
     }
 
-    /// Gives the instances that are warming up their next steps and the rest none, and returns the
-    /// most steps that any has due. If that is not 0, they must be taken before [`Host::advance`].
+    /// Starts an update. Gives the instances that are warming up their next steps and the rest none,
+    /// and returns the most steps that any has due.
+    /// If that is not 0, they must be taken before [`Host::advance`].
     pub fn warm(&mut self) -> u32 {
         let mut rounds = 0;
         for (seat, frame) in self.seats.iter_mut().zip(&mut self.frames) {
             let Some(playing) = &mut seat.playing else { continue };
             let effect = &self.effects[playing.effect.index()];
             frame.due = 0;
+            let offset = self.camera.map(|camera| camera - playing.path.transform.translation);
+            playing.distance = offset.map_or(-1.0, |offset| offset.length().min(limits::MAGNITUDE));
             if let Some(timing) = playing.clock.warm(effect.warm_up, limits::STEPS_PER_UPDATE) {
                 playing.path = Path::new(playing.path.transform);
                 *frame = playing.complete(timing, effect, 0.0, !self.world.is_empty());
@@ -288,19 +358,35 @@ impl<T> Host<T> {
         seats.filter_map(|(seat, frame)| Some((seat.playing.as_ref()?, frame)))
     }
 
-    /// Every instance's parts, with its effect and its frame; and beside them the host's fields.
-    pub fn parts_mut(&mut self) -> (impl Iterator<Item = (&mut T, &Compiled, &Frame)>, &World) {
-        let effects = &self.effects;
-        let parts = self.seats.iter_mut().zip(&self.frames).filter_map(move |(seat, frame)| {
-            let playing = seat.playing.as_mut()?;
-            Some((&mut playing.parts, &effects[playing.effect.index()], frame))
-        });
+    /// Every instance with its parts, its effect and its frame; and beside them the host's fields.
+    pub fn parts_mut(
+        &mut self,
+    ) -> (impl Iterator<Item = ((Instance, EffectId), &mut T, &Compiled, &Frame)>, &World) {
+        let (effects, engine) = (&self.effects, self.engine);
+        let parts = self.seats.iter_mut().zip(&self.frames).zip(0..).filter_map(
+            move |((seat, frame), index)| {
+                let playing = seat.playing.as_mut()?;
+                Some((
+                    (Instance { engine, index, generation: seat.generation }, playing.effect),
+                    &mut playing.parts,
+                    &effects[playing.effect.index()],
+                    frame,
+                ))
+            },
+        );
         (parts, &self.world)
     }
 
     /// Every effect, in the order of adding.
     pub fn effects(&self) -> &[Compiled] {
         &self.effects
+    }
+}
+
+fn finite(position: Option<Vec3>) -> Result<Option<Vec3>, Error> {
+    match position.is_none_or(Vec3::is_finite) {
+        true => Ok(position),
+        false => Err(Error::InvalidArgument("the position is not finite")),
     }
 }
 

@@ -1,10 +1,9 @@
 //! What either back end reports.
 
-use std::sync::Arc;
+use bytemuck::{Pod, Zeroable};
+use glam::{Quat, Vec2, Vec3, Vec4};
 
-use glam::{Vec2, Vec3, Vec4};
-
-use crate::compile::{NONE, Program};
+use crate::compile::Compiled;
 use crate::cpu::Particle;
 
 /// One particle after its last step.
@@ -13,11 +12,13 @@ use crate::cpu::Particle;
 pub struct ParticleState {
     /// The index of its template in the effect.
     pub template: usize,
+    /// Which copy of that it is in, if the template is [carried](crate::effect::Cargo), or else 0.
+    pub copy: usize,
     /// The index of its emitter in the effect.
     pub emitter: usize,
     /// Births from that emitter before it.
     pub number: u32,
-    /// Whether it carries an emitter.
+    /// Whether it carries an emitter, or anything else.
     pub carrier: bool,
     /// In the template's [`Space`](crate::effect::Space).
     pub position: Vec3,
@@ -27,6 +28,10 @@ pub struct ParticleState {
     pub colour: Vec4,
     /// Full width and height.
     pub size: Vec2,
+    /// For meshes and collisions.
+    pub depth: f32,
+    /// How its mesh is turned.
+    pub orientation: Quat,
     /// In radians.
     pub spin: f32,
     /// Its cell of the renderer's sheet.
@@ -38,34 +43,69 @@ pub struct ParticleState {
 }
 
 impl ParticleState {
-    /// Each technique's living particles, in order of emitter and then of birth.
+    /// The living particles of an effect's units, in order of template, copy, emitter and birth.
     pub(crate) fn list<'a>(
-        techniques: impl Iterator<Item = (&'a Arc<Program>, &'a [Particle])>,
+        effect: &Compiled,
+        units: impl Iterator<Item = &'a [Particle]>,
     ) -> Vec<Self> {
         let mut states = Vec::new();
-        for (template, (program, particles)) in techniques.enumerate() {
+        for ((template, copy), particles) in effect.copies().into_iter().zip(units) {
+            let program = &effect.programs[template];
             states.extend(particles.iter().filter(|p| p.remnant == 0).map(|p| Self {
                 template,
+                copy,
                 emitter: program.emitter_indices[p.emitter as usize],
                 number: p.number,
-                carrier: program.schedules[p.emitter as usize].emits != NONE,
+                carrier: program.carries(p.emitter),
                 position: p.position,
                 velocity: p.velocity,
                 colour: p.colour,
-                size: p.size * p.size_factor,
+                size: (p.size * p.size_factor).truncate(),
+                depth: p.size.z * p.size_factor.z,
+                orientation: p.orientation,
                 spin: p.spin + p.spin_offset,
                 cell: p.cell,
                 age: p.age(program.order),
                 lifetime: p.lifetime,
             }));
         }
-        states.sort_unstable_by_key(|state| (state.template, state.emitter, state.number));
+        states.sort_unstable_by_key(|state| {
+            (state.template, state.copy, state.emitter, state.number)
+        });
         states
     }
 }
 
-/// A billboard, or a part of a trail. Its corners are top left, top right, bottom left and bottom
-/// right. A trail's top is towards its head.
+/// A particle of a template with a [`Light`](crate::effect::Light), in the world. This is also its
+/// layout in [`View::lights`](crate::View::lights).
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[non_exhaustive]
+pub struct ParticleLight {
+    /// Where it is.
+    pub position: Vec3,
+    /// How far it reaches.
+    pub range: f32,
+    /// Its unit velocity, or zero.
+    pub direction: Vec3,
+    /// Of half a spot light's inner angle. For a point light, −1.
+    pub inner_cosine: f32,
+    /// The particle's as the view's target wants it, times the light's power.
+    pub colour: Vec3,
+    /// Of half the outer angle.
+    pub outer_cosine: f32,
+    /// The colour of highlights.
+    pub specular: Vec3,
+    /// Of its fall between the two angles.
+    pub spot_exponent: f32,
+    /// It is divided by `x + y · d + z · d²` at a distance `d`.
+    pub attenuation: Vec3,
+    /// 1, or 0 while it is hidden or between flashes. Both colours are then black.
+    pub lit: f32,
+}
+
+/// A billboard, a part of a strip, or a face of the unit cube that a mesh is drawn in. Its corners
+/// are top left, top right, bottom left and bottom right. A trail's top is towards its head.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Quad {
@@ -96,4 +136,6 @@ pub struct Counts {
     pub live: u64,
     /// Births that quotas have refused so far.
     pub dropped: u64,
+    /// Events that triggers' [capacities](crate::effect::Trigger::capacity) have refused so far.
+    pub lost_events: u64,
 }

@@ -7,8 +7,8 @@ impl Library {
     /// The gallery: the effects that come with motes.
     pub fn builtin() -> Self {
         let files = embedded!("../../effects/":
-            "explosion.ron", "bubbles.ron", "campfire.ron", "explosion-classic.ron",
-            "fireworks.ron", "fountain.ron", "galaxy.ron", "heal.ron", "leaves.ron", "portal.ron",
+            "explosion.ron", "bubbles.ron", "campfire.ron", "debris.ron", "explosion-classic.ron",
+            "fireworks.ron", "flock.ron", "fountain.ron", "galaxy.ron", "heal.ron", "leaves.ron", "portal.ron",
             "rain.ron", "snow.ron", "sparks.ron", "swarm.ron", "tornado.ron"
         );
         Self {

@@ -3,6 +3,7 @@
 mod error;
 mod file;
 mod gallery;
+mod meshes;
 mod open;
 mod shelf;
 
@@ -192,7 +193,7 @@ impl Library {
             };
             Effect { name: object.name.name(), ..effect }
         });
-        vet(effect, report, |_| object.name.clone())
+        (vet(effect, &report, |_| object.name.clone()), report.finish())
     }
 
     fn read_native(&self, native: &Native) -> (Option<Effect>, Vec<Diagnostic>) {
@@ -214,12 +215,14 @@ impl Library {
                 assets::stand_in(layer, pass.blend);
             }
         }
-        if lower(&effect).is_ok() {
-            for remark in native::remarks(&effect).into_iter().take(20) {
-                report.add(remark.severity, &native.place_of(&remark.path), remark.message);
-            }
+        for mesh in effect.meshes_mut() {
+            self.shelf.fetch_mesh(mesh, &native.mention_of(&mesh.name), &report);
         }
-        vet(Some(effect), report, |path| native.place_of(path))
+        let effect = vet(Some(effect), &report, |path| native.place_of(path));
+        for remark in effect.iter().flat_map(native::remarks).take(20) {
+            report.add(remark.severity, &native.place_of(&remark.path), remark.message);
+        }
+        (effect, report.finish())
     }
 
     /// A warning, if another system than the one at `place` has this name and is used instead.
@@ -259,9 +262,9 @@ impl Library {
 /// Keeps an effect only if it can be played. `place` says where a part of it is written.
 fn vet(
     effect: Option<Effect>,
-    report: Report,
+    report: &Report,
     place: impl Fn(&[String]) -> Word,
-) -> (Option<Effect>, Vec<Diagnostic>) {
+) -> Option<Effect> {
     if let Some(effect) = effect.as_ref().filter(|_| !report.failed()) {
         if let Err(fault) = lower(effect) {
             report.error(&place(&fault.path), fault.reason);
@@ -272,5 +275,5 @@ fn vet(
             );
         }
     }
-    (effect.filter(|_| !report.failed()), report.finish())
+    effect.filter(|_| !report.failed())
 }

@@ -11,8 +11,8 @@ use crate::{Folders, Resources, effect::Clock, script::Format};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct LoadOptions {
-    /// More folders to search for materials, textures and imports. Not used with [`Resources`] of
-    /// your own.
+    /// More folders to search for materials, textures, meshes, aliases and imports. Not used with
+    /// [`Resources`] of your own.
     pub resources: Vec<PathBuf>,
     /// The clock of a `.pu` script's Colour and Scale curves. With `None` it is each particle's
     /// life, except in a technique with a colour key beyond 1, where it is the system's time.
@@ -29,7 +29,8 @@ impl Library {
     }
 
     /// Opens a script, or every script under a folder. What they name is sought in their folder,
-    /// then in `materials` and `textures` within and beside that, then in `options.resources`.
+    /// then in `materials`, `textures` and `models` within and beside that, then in
+    /// `options.resources`.
     ///
     /// # Errors
     /// [`LoadError::Unreadable`] or [`LoadError::UnknownFormat`].
@@ -103,12 +104,12 @@ fn parent_of(folder: &Path) -> PathBuf {
     }
 }
 
-/// `materials` and `textures` in `folder`, whatever their letter case.
+/// `materials`, `textures` and `models` in `folder`, whatever their letter case.
 fn asset_folders(folder: &Path) -> Vec<PathBuf> {
     let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
     let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
     names.retain(|name| {
-        name.eq_ignore_ascii_case("materials") || name.eq_ignore_ascii_case("textures")
+        ["materials", "textures", "models"].iter().any(|usual| name.eq_ignore_ascii_case(usual))
     });
     names.sort();
     names.into_iter().map(|name| folder.join(name)).collect()

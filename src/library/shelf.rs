@@ -8,8 +8,10 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::file::is_native;
 use crate::assets::{self, ImageError, Index};
-use crate::effect::{Image, Material, Recolour, Texture};
-use crate::script::{self, Assets, Format, Kind, Object, Report, Scope, Script, SourceFile, Word};
+use crate::effect::{Image, Material, Mesh, Recolour, Surface, Texture};
+use crate::script::{
+    self, Assets, Format, Kind, Node, Object, Report, Scope, Script, SourceFile, Word,
+};
 use crate::{Diagnostic, Severity, limits, script::suggestion};
 
 /// Drawn in place of a material that cannot be found.
@@ -18,13 +20,14 @@ const STAND_IN: &str = "Motes/Glow";
 type Read<T> = (T, Vec<Diagnostic>);
 
 pub(super) struct Shelf {
-    index: Index,
+    pub index: Index,
     builtin: Arc<Script>,
     scripts: Cache<PathBuf, Result<Arc<Script>, Diagnostic>>,
     scopes: Cache<PathBuf, Read<Arc<Scope>>>,
     /// By file, and the place of its name there.
     materials: Cache<(PathBuf, usize), Read<Option<Material>>>,
     images: Cache<PathBuf, Result<Arc<Image>, ImageError>>,
+    pub surfaces: Cache<PathBuf, Result<Arc<Surface>, String>>,
     material_files: OnceLock<MaterialFiles>,
 }
 
@@ -35,7 +38,7 @@ struct MaterialFiles {
     by_name: HashMap<String, Vec<(usize, usize)>>,
 }
 
-struct Cache<K, V>(Mutex<HashMap<K, V>>);
+pub(super) struct Cache<K, V>(Mutex<HashMap<K, V>>);
 
 impl<K: Eq + Hash, V: Clone> Cache<K, V> {
     fn new() -> Self {
@@ -43,7 +46,7 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
     }
 
     /// `make` runs unlocked, as it may come back for another key.
-    fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
+    pub fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = lock().get(&key).cloned();
         known.unwrap_or_else(|| {
@@ -69,6 +72,7 @@ impl Shelf {
             scopes: Cache::new(),
             materials: Cache::new(),
             images: Cache::new(),
+            surfaces: Cache::new(),
             material_files: OnceLock::new(),
         }
     }
@@ -201,10 +205,7 @@ impl Shelf {
         if image.is_some() && texture.recolour.is_none() {
             return;
         } else if image.is_none() {
-            texture.path = match is_native(asker) {
-                true => self.index.follow(name, asker),
-                false => self.index.find(name, asker).map(Path::to_owned),
-            };
+            texture.path = self.locate(name, asker);
         }
         if let Some(path) = &texture.path {
             image = self
@@ -229,6 +230,14 @@ impl Shelf {
             (Some(image), Some(recolour)) => Some(Arc::new(assets::recolour(&image, recolour))),
             (image, _) => image,
         };
+    }
+
+    /// The file that the one at `asker` means by `name`.
+    pub fn locate(&self, name: &str, asker: &Path) -> Option<PathBuf> {
+        match is_native(asker) {
+            true => self.index.follow(name, asker),
+            false => self.index.find(name, asker).map(Path::to_owned),
+        }
     }
 
     fn decode(&self, path: &Path) -> Result<Arc<Image>, ImageError> {
@@ -270,6 +279,48 @@ impl Assets for ScriptAssets<'_> {
             material
         });
         material.unwrap_or_default()
+    }
+
+    fn mesh(&self, name: &Word, report: &Report) -> Mesh {
+        let mut mesh = Mesh::named(name.name());
+        self.shelf.fetch_mesh(&mut mesh, name, report);
+        mesh
+    }
+
+    fn definition(&self, class: &str, name: &Word, report: &Report) -> Option<Node> {
+        let (shelf, asker) = (self.shelf, &name.file.path);
+        let mut paths: Vec<_> = shelf
+            .index
+            .paths
+            .iter()
+            .filter(|path| Format::of(path) == Some(Format::Universe))
+            .collect();
+        paths.sort_by_key(|path| shelf.index.distance(path, asker));
+        let scripts = || {
+            [asker]
+                .into_iter()
+                .chain(paths.iter().copied())
+                .filter_map(|path| shelf.script(path).ok())
+        };
+        let within = |script: Arc<Script>| {
+            let at = *script
+                .by_name
+                .get(&name.name())?
+                .iter()
+                .find(|&&at| script.objects[at].class == class)?;
+            Some((script, at))
+        };
+        let Some((script, at)) = scripts().find_map(within) else {
+            let scripts: Vec<_> = scripts().collect();
+            let known = scripts
+                .iter()
+                .flat_map(|script| &script.objects)
+                .filter(|object| object.class == class);
+            let hint = suggestion(name.text(), known.map(|object| object.name.text()));
+            report.warn(name, format!("cannot find the {class} {name}, so it is left out{hint}"));
+            return None;
+        };
+        shelf.scope(&script).resolve(&script.objects[at], &mut { limits::EXPANDED_FILE }, report)
     }
 
     fn texture(

@@ -1,8 +1,8 @@
 //! What a `.ron` file may say, but its author can hardly have meant.
 
 use crate::Severity;
+use crate::effect::{Action, Part, Switch, Template, Value};
 use crate::effect::{Affector, Clock, Colour, Effect, Emission, Emitter, Facing, Renderer, Size};
-use crate::effect::{Template, Value};
 
 pub(crate) struct Remark {
     pub severity: Severity,
@@ -74,13 +74,18 @@ fn template(template: &Template) -> Vec<Finding> {
     let values = [("life", Some(life)), ("speed", Some(speed)), ("spin", Some(spin))];
     let mut found = at_birth(values, Some(size), Some(colour));
     let last_cell = |affector: &Affector| match affector {
-        Affector::Flipbook { first, count, .. } => (first + count).saturating_sub(1),
+        Affector::Flipbook { first, count, .. } | Affector::Animate { first, count, .. } => {
+            (first + count).saturating_sub(1)
+        }
         _ => 0,
     };
     let last = template.affectors.iter().map(last_cell).chain(template.cell).max().unwrap_or(0);
     for renderer in &template.renderers {
         let Renderer::Billboard(billboard) = renderer else { continue };
-        let cells = billboard.sheet[0].max(1) * billboard.sheet[1].max(1);
+        let cells = match billboard.cells.len() as u32 {
+            0 => billboard.sheet[0].max(1) * billboard.sheet[1].max(1),
+            listed => listed,
+        };
         if last >= cells {
             found.push(note("renderers", &format!("cell {last} is beyond a `sheet` of {cells}")));
         }
@@ -105,11 +110,20 @@ fn emitter(emitter: &Emitter, effect: &Effect) -> Vec<Finding> {
     let end =
         effect.timeline.filter(|_| !carried).map_or(f32::INFINITY, |timeline| timeline.length);
     let least = if matches!(emission, Emission::Burst(_)) { 1.0 } else { f32::MIN_POSITIVE };
+    let actions =
+        || effect.templates.iter().flat_map(|own| &own.triggers).flat_map(|own| &own.actions);
+    let spawned = actions()
+        .any(|action| matches!(action, Action::Spawn(spawn) if spawn.emitter == emitter.name));
+    let switched = actions().any(|action| matches!(action, Action::Switch(Switch { part: Part::Emitter(name), .. }) if *name == emitter.name));
     let silences = [
-        ("emission", most(emission.amount()) < least, "it asks for no whole particle"),
+        ("emission", most(emission.amount()) < least && !spawned, "it asks for no whole particle"),
         ("life", life.as_ref().is_some_and(|life| most(life) <= 0.0), "they have no life"),
         ("duration", duration.as_ref().is_some_and(|d| most(d) <= 0.0), "it is on for no time"),
-        ("starts_on", !emitter.starts_on && pause.is_none(), "it has no `pause` to come on after"),
+        (
+            "starts_on",
+            !emitter.starts_on && pause.is_none() && !switched && !emitter.redraws,
+            "it has no `pause` to come on after",
+        ),
         ("start", emitter.start.bounds().0 >= end, "it starts after the timeline's end"),
     ];
     let silences = silences.into_iter().filter(|(_, holds, _)| *holds);

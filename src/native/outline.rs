@@ -49,11 +49,14 @@ pub(super) fn nearest<'a>(text: &'a str, path: &[String]) -> &'a str {
     path.iter().try_fold(text, deeper).unwrap_or_else(|reached| reached)
 }
 
+/// The names that stand within another choice, or under a field that elsewhere holds numbers.
+const NESTED: [&str; 8] = ["Below", "Above", "At", "Falloff", "Gather", "Avoid", "Match", "Bump"];
+
 /// A name such as that in `colour: Hsv(0.5, 1, 1)`. RON passes over it where a value is told by its
 /// shape, which would silently give another colour than was meant.
 pub(super) fn stray_name<'a>(text: &'a str, key: &str) -> Option<&'a str> {
     // The fields that hold choices or structs, or lists of them. RON checks their names itself.
-    const CHECKED: [&str; 20] = [
+    const CHECKED: [&str; 28] = [
         "templates",
         "emitters",
         "fields",
@@ -74,6 +77,14 @@ pub(super) fn stray_name<'a>(text: &'a str, key: &str) -> Option<&'a str> {
         "point",
         "follows",
         "warm_up",
+        "triggers",
+        "when",
+        "actions",
+        "part",
+        "carries",
+        "orientation",
+        "impact",
+        "attached",
     ];
     if key == "grid" {
         return None;
@@ -85,7 +96,7 @@ pub(super) fn stray_name<'a>(text: &'a str, key: &str) -> Option<&'a str> {
         let key = if passes_on { key } else { &inner };
         let name = value.split_once('(').map_or("", |(name, _)| name.trim_end());
         let named = name.starts_with(char::is_alphabetic) && !value.starts_with(['r', '"']);
-        match named && name != "Some" && !CHECKED.contains(&key) {
+        match named && name != "Some" && !CHECKED.contains(&key) && !NESTED.contains(&name) {
             true => Some(name),
             false => stray_name(value, key),
         }

@@ -6,7 +6,7 @@ use glam::Vec4;
 use wgpu::util::DrawIndexedIndirectArgs;
 use wgpu::{BindGroup, Buffer, BufferUsages, CommandEncoder, Device, RenderPass};
 
-use super::{Drawable, material::ShadedPass, sort::Sorter};
+use super::{Drawable, material::ShadedPass, mesh::MeshBuffers, sort::Sorter};
 use crate::gpu::rows::{self, arguments_of, bytes};
 use crate::gpu::{Bound, Recorder, Resource, Simulation, Table, Uploader, whole};
 
@@ -14,7 +14,7 @@ const POOL_BYTES: u64 = size_of::<rows::Pool>() as u64;
 const DRAW_BYTES: u64 = size_of::<DrawIndexedIndirectArgs>() as u64;
 
 pub(super) struct Batch {
-    records: Table,
+    pub records: Table,
     order: Table,
     /// The pool's row and then its draw arguments, as they were when the records were written.
     /// A later update changes the pool's own.
@@ -61,6 +61,7 @@ impl Batch {
             whole("records", &self.records.buffer),
             whole("order", &self.order.buffer),
         ]);
+        resources.extend(drawable.mesh.iter().map(|mesh| whole("vertices", &mesh.vertices)));
         resources
     }
 
@@ -77,7 +78,7 @@ impl Batch {
         }
         let (device, pool) = (&simulation.device, &simulation.pools[drawable.pool]);
         let vec4s = u64::from(pool.slots()) * u64::from(drawable.look().record_length());
-        self.records.make_room(device, bytes::<Vec4>(vec4s));
+        self.records.make_room(device, bytes::<Vec4>(vec4s + u64::from(drawable.look().is_lamp())));
         if let (Some(sorter), Some(kernels)) = (&mut self.sorter, &drawable.sort) {
             self.order.make_room(device, bytes::<[u32; 2]>(pool.slots()));
             sorter.bind(device, kernels, simulation.tables.pool(pool.index), &self.order.buffer);
@@ -108,14 +109,20 @@ impl Batch {
         let (pools, pool) = (&tables.pools.buffer, drawable.pool as u32);
         let row = bytes::<rows::Pool>(pool);
         encoder.copy_buffer_to_buffer(pools, row, snapshot, 0, POOL_BYTES);
-        if drawable.look().sprite().is_some() {
+        let live = row + offset_of!(rows::Pool, live) as u64;
+        if drawable.look().is_lamp() {
+            encoder.copy_buffer_to_buffer(pools, live, &self.records.buffer, 0, 4);
+        } else if drawable.look().sprite().is_some() {
             let (arguments, draw) = (&tables.arguments.buffer, arguments_of!(pool, draw));
             encoder.copy_buffer_to_buffer(arguments, draw, snapshot, POOL_BYTES, DRAW_BYTES);
         } else {
-            // Each trail is an instance of the draw.
-            let (indices, live) = (6 * drawable.look().quads_each(), offset_of!(rows::Pool, live));
+            // Each strip or mesh is an instance of the draw.
+            let indices = drawable
+                .mesh
+                .as_ref()
+                .map_or(6 * drawable.look().quads_each(), MeshBuffers::index_count);
             uploader.write(encoder, snapshot, POOL_BYTES as u32 / 4, &[indices]);
-            encoder.copy_buffer_to_buffer(pools, row + live as u64, snapshot, POOL_BYTES + 4, 4);
+            encoder.copy_buffer_to_buffer(pools, live, snapshot, POOL_BYTES + 4, 4);
         }
     }
 

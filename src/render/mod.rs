@@ -2,6 +2,7 @@
 
 mod batch;
 mod material;
+mod mesh;
 mod sort;
 mod state;
 mod target;
@@ -10,17 +11,16 @@ mod view;
 
 use std::sync::Arc;
 
-use wgpu::util::DeviceExt;
-
 #[cfg(test)]
 pub(crate) use material::Shading;
 pub use target::Target;
 pub use view::View;
 
 use crate::Error;
-use crate::compile::{Look, Program};
+use crate::compile::{Geometry, Look, Program};
 use crate::gpu::{Kernel, Pipelines, Pool, rows::QUADS_PER_BLOCK, source, uniform};
 use material::{Materials, ShadedPass};
+use mesh::MeshBuffers;
 use sort::SortKernels;
 
 /// Everything for drawing that does not depend on a camera.
@@ -38,6 +38,7 @@ pub(crate) struct Drawable {
     program: Arc<Program>,
     look: usize,
     billboard: wgpu::Buffer,
+    mesh: Option<MeshBuffers>,
     expand: Kernel,
     sort: Option<SortKernels>,
     /// For each of the painter's targets, the material's passes.
@@ -55,11 +56,7 @@ impl Painter {
         let quad = |quad: u32| [0, 2, 1, 1, 2, 3].map(|corner| (quad * 4 + corner) as u16);
         let indices: Vec<u16> = (0..QUADS_PER_BLOCK).flat_map(quad).collect();
         Self {
-            indices: device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: Some("motes indices"),
-                contents: bytemuck::cast_slice(&indices),
-                usage: wgpu::BufferUsages::INDEX,
-            }),
+            indices: mesh::index_buffer(device, &indices),
             materials: Materials::new(device, queue),
             targets: Vec::new(),
             drawables: Vec::new(),
@@ -74,11 +71,18 @@ impl Painter {
                 self.materials.check(&look.material)?;
                 let billboard = bytemuck::bytes_of(&look.billboard);
                 let passes = self.targets.iter().map(|t| self.materials.build(pipelines, look, t));
+                let passes = passes.collect::<Result<_, _>>()?;
                 drawables.push(Drawable {
                     pool: pool.index as usize,
                     program: pool.program.clone(),
                     look: index,
-                    passes: passes.collect::<Result<_, _>>()?,
+                    mesh: match &look.geometry {
+                        Geometry::Figure(figure) => {
+                            Some(MeshBuffers::new(&pipelines.device, &figure.surface))
+                        }
+                        _ => None,
+                    },
+                    passes,
                     billboard: uniform(&pipelines.device, "motes billboard", billboard),
                     expand: pipelines.kernel(&source::expand(&pool.program, look), "expand")?,
                     sort: SortKernels::for_look(pipelines, look)?,
@@ -112,7 +116,9 @@ impl Painter {
         let each = |drawable: &Drawable| {
             let passes = drawable.passes.iter().flatten().map(|pass| pass.shading.size());
             let sort = drawable.sort.as_ref().map_or(0, SortKernels::bytes);
-            drawable.billboard.size() + sort + passes.sum::<u64>()
+            let mesh =
+                drawable.mesh.as_ref().map_or(0, |mesh| mesh.vertices.size() + mesh.indices.size());
+            drawable.billboard.size() + mesh + sort + passes.sum::<u64>()
         };
         self.indices.size() + self.drawables.iter().map(each).sum::<u64>()
     }

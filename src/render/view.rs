@@ -19,6 +19,8 @@ pub struct View {
     batches: Vec<Batch>,
     /// Those that the last `prepare` expanded, in draw order.
     prepared: Vec<usize>,
+    /// Those of them that are lights.
+    lamps: Vec<usize>,
     dispatches: u32,
     draws: u32,
 }
@@ -37,6 +39,7 @@ impl Painter {
             viewpoint: uniform(&pipelines.device, "motes viewpoint", bytemuck::bytes_of(&zeros)),
             batches: Vec::new(),
             prepared: Vec::new(),
+            lamps: Vec::new(),
             dispatches: 0,
             draws: 0,
         })
@@ -61,6 +64,9 @@ impl Painter {
             pool.is_occupied() && pool.is_placed()
         }));
         view.prepared.sort_by_key(|&index| self.drawables[index].look().precedence());
+        view.lamps.clear();
+        view.lamps
+            .extend(view.prepared.iter().filter(|&&index| self.drawables[index].look().is_lamp()));
 
         (view.dispatches, view.draws) = (0, 0);
         for &index in &view.prepared {
@@ -77,8 +83,13 @@ impl Painter {
     }
 
     pub fn draw(&self, pass: &mut RenderPass, view: &View, seconds: f64) {
-        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
         for &index in &view.prepared {
+            match &self.drawables[index].mesh {
+                Some(mesh) => {
+                    pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32)
+                }
+                None => pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16),
+            }
             view.batches[index].draw(pass, &self.drawables[index], view.target, seconds);
         }
     }
@@ -92,7 +103,7 @@ impl Painter {
         view: &View,
     ) -> Result<Readback<Vec<Vec<Corners>>>, Error> {
         let mut inspection = Inspection::new(&simulation.device, encoder);
-        for &index in &view.prepared {
+        for &index in view.prepared.iter().filter(|index| !view.lamps.contains(index)) {
             let drawable = &self.drawables[index];
             let kernel =
                 pipelines.kernel(&source::inspect_quads(drawable.look()), "inspect_quads")?;
@@ -106,6 +117,13 @@ impl Painter {
 }
 
 impl View {
+    /// A storage buffer for each [`Light`](crate::effect::Light) that was playing at the last
+    /// `prepare`, which may replace it. Each has the number of its lights as a `u32`, and from byte
+    /// 16 on, that many [`ParticleLight`](crate::ParticleLight)s.
+    pub fn lights(&self) -> impl Iterator<Item = &wgpu::Buffer> {
+        self.lamps.iter().map(|&index| &self.batches[index].records.buffer)
+    }
+
     /// What the last `prepare` and a `draw` of it cost, and the buffers that the view holds.
     pub fn usage(&self) -> Usage {
         Usage {

@@ -111,6 +111,19 @@ impl<'a> Block<'a> {
         self.lines(keys).into_iter().filter_map(read).last()
     }
 
+    /// As [`Block::get`], with a warning of the `outcome` if there is no such attribute.
+    pub fn required<T>(
+        &self,
+        key: &'static str,
+        read: impl Fn(Line<'a>) -> Option<T>,
+        outcome: &str,
+    ) -> Option<T> {
+        if self.entries.iter().all(|entry| entry.key != key) {
+            self.report.warn(&self.node.keyword, format!("there is no `{key}`, so {outcome}"));
+        }
+        self.get(&[key], read)
+    }
+
     pub fn number(&self, key: &'static str) -> Option<f32> {
         self.get(&[key], Line::number)
     }
@@ -143,13 +156,8 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// Which of `types` an inner block's header names. `unsupported` lists those that motes lacks.
-    pub fn type_of(
-        &self,
-        node: &Node,
-        types: &[&'static str],
-        unsupported: &[&'static str],
-    ) -> Option<&'static str> {
+    /// Which of `types` an inner block's header names.
+    pub fn type_of(&self, node: &Node, types: &[&'static str]) -> Option<&'static str> {
         let (kind, keyword) = (node.keyword.key(), &node.keyword);
         let Some(word) = node.values.first() else {
             self.report.warn(keyword, format!("this {kind} has no type, and is ignored"));
@@ -157,10 +165,8 @@ impl<'a> Block<'a> {
         };
         let key = word.key();
         let is_it = |name: &&str| name.eq_ignore_ascii_case(&key);
-        if unsupported.iter().any(is_it) {
-            self.report.warn(word, format!("the {word} {kind} is not supported, and is ignored"));
-        } else if !types.iter().any(is_it) {
-            let hint = suggestion(&key, types.iter().chain(unsupported).copied());
+        if !types.iter().any(is_it) {
+            let hint = suggestion(&key, types.iter().copied());
             self.report.warn(word, format!("unknown {kind} type {word} is ignored{hint}"));
         }
         types.iter().copied().find(is_it)

@@ -6,12 +6,14 @@ use super::block::Block;
 use crate::effect::{Billboard, Facing, Sorting, Spinning, Stepping};
 use crate::limits;
 
-const FACINGS: [(&str, Facing); 5] = [
+const FACINGS: [(&str, Facing); 6] = [
     ("point", Facing::Camera),
     ("oriented_common", Facing::AlongDirection),
     ("oriented_self", Facing::AlongVelocity),
     ("perpendicular_common", Facing::AcrossDirection),
     ("perpendicular_self", Facing::AcrossVelocity),
+    // Only in Particle Universe.
+    ("oriented_shape", Facing::AlongOrientation),
 ];
 
 const ORIGINS: [(&str, Vec2); 9] = [
@@ -40,7 +42,8 @@ pub(super) fn billboard(block: &Block, sorted: bool, lenient: bool) -> Billboard
         block.get(&[key], |line| if lenient { line.lenient() } else { line }.choice(of))
     }
     let default = Billboard::default();
-    let facing = choice(block, "billboard_type", &FACINGS, lenient).unwrap_or_default();
+    let facings = &FACINGS[..FACINGS.len() - usize::from(!lenient)];
+    let facing = choice(block, "billboard_type", facings, lenient).unwrap_or_default();
     let accurate_facing = block.flag("accurate_facing").unwrap_or(false);
     let across = matches!(facing, Facing::AcrossDirection | Facing::AcrossVelocity);
     Billboard {
@@ -67,4 +70,8 @@ pub(super) fn stepping(system: &Block) -> Stepping {
         _ => line.number_in(limits::SHORTEST_STEP..=limits::LONGEST_STEP).map(Stepping::Fixed),
     });
     stepping.unwrap_or_default()
+}
+
+pub(super) fn sleeps_after(system: &Block) -> Option<f32> {
+    system.number("nonvisible_update_timeout").filter(|seconds| *seconds > 0.0)
 }

@@ -22,12 +22,19 @@ pub(crate) use parser::{Format, Kind, Node, Object, Script};
 pub(crate) use resolve::Scope;
 pub(crate) use source::{SourceFile, Word};
 
-use crate::effect::{Material, Recolour, Texture};
+use crate::effect::{Material, Mesh, Recolour, Texture};
 
 /// Finds what a script names. Whatever goes wrong is reported against the name.
 pub(crate) trait Assets {
     /// The material, or a stand-in. `None` asks for the default one.
     fn material(&self, name: Option<&Word>, report: &Report) -> Material;
+
+    /// The mesh, or a stand-in.
+    fn mesh(&self, name: &Word, report: &Report) -> Mesh;
+
+    /// The `system` or the `alias` with this name in any `.pu` or `.pua` file, with its bases and
+    /// variables expanded.
+    fn definition(&self, class: &str, name: &Word, report: &Report) -> Option<Node>;
 
     /// It has no image if it is built in, or none was found. `name` differs from the word's text for the frames of an
     /// animation.

@@ -20,7 +20,7 @@ impl Format {
     pub fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_lowercase().as_str() {
             "particle" => Some(Self::Particle),
-            "pu" => Some(Self::Universe),
+            "pu" | "pua" => Some(Self::Universe),
             "material" => Some(Self::Material),
             _ => None,
         }
@@ -39,7 +39,16 @@ impl Format {
     pub fn is_part(self, word: &Word) -> bool {
         let parts: &[&str] = match self {
             Self::Particle => &["emitter", "affector"],
-            Self::Universe => &["technique", "emitter", "affector", "renderer", "observer"],
+            Self::Universe => &[
+                "technique",
+                "emitter",
+                "affector",
+                "renderer",
+                "observer",
+                "handler",
+                "behaviour",
+                "extern",
+            ],
             Self::Material => &["technique", "pass", "texture_unit"],
         };
         parts.iter().any(|part| word.is(part))
@@ -283,6 +292,7 @@ impl Parser {
         let unindented = keyword.file.line_at(keyword.range.start).1.start == keyword.range.start;
         let bare = self.object.as_ref().is_some_and(|object| object.bare);
         keyword.is(self.script.format.keyword())
+            || (keyword.is("alias") && self.script.format == Format::Universe)
             || (keyword.is("abstract") && header.values.len() > 1)
             || (bare && unindented && self.lacks_a_brace)
     }
@@ -311,6 +321,7 @@ impl Parser {
         let (kind, name, bare) = match key.as_str() {
             "material" => (Kind::Material, Word::spanning(&names), false),
             "abstract" if names.len() > 1 => (Kind::Other, names.get(1).cloned(), false),
+            "alias" if format == Format::Universe => (Kind::Other, Word::spanning(&names), false),
             "{" => {
                 report.warn(keyword, HEADLESS);
                 (Kind::Other, None, false)

@@ -5,24 +5,25 @@ use motes::{Camera, glam::Vec3};
 
 use crate::support::*;
 
-/// Those whose names have a slash, or else the gallery. As two tests they share the cores.
-fn conform(components: bool, enough: u64) {
+/// As two tests they share the cores. `.ci/run` has `motes conform` play the gallery.
+fn conform(native: bool) {
     let mut runner = Runner::new(&GPU).unwrap();
-    for case in suite().unwrap().iter().filter(|case| case.name.contains('/') == components) {
-        let outcome = runner.run(case);
+    let components = suite().unwrap().into_iter().filter(|case| !case.name.starts_with("gallery/"));
+    for case in components.filter(|case| case.name.starts_with("native/") == native) {
+        let outcome = runner.run(&case);
         assert_eq!(outcome.failure, None, "{}", case.name);
-        assert!(outcome.particles > enough, "{}", case.name);
+        assert!(outcome.particles > 1000, "{}", case.name);
     }
 }
 
 #[test]
-fn every_component_matches_the_reference() {
-    conform(true, 1000);
+fn every_native_component_matches_the_reference() {
+    conform(true);
 }
 
 #[test]
-fn the_gallery_matches_the_reference() {
-    conform(false, 100);
+fn every_component_of_the_scripts_matches_the_reference() {
+    conform(false);
 }
 
 fn sorted_cloud(count: u32) -> motes::Effect {

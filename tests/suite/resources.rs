@@ -16,7 +16,8 @@ fn material(texture: &str) -> Vec<u8> {
 }
 
 fn texture(effect: &Effect) -> &Image {
-    let texture = &effect.templates[0].renderers[0].material().passes[0].layers[0].frames[0];
+    let texture =
+        &effect.templates[0].renderers[0].material().unwrap().passes[0].layers[0].frames[0];
     texture.image.as_ref().unwrap()
 }
 
@@ -98,8 +99,9 @@ fn what_is_missing_or_unreadable_becomes_a_soft_disc_with_a_warning() {
         ];
         let loaded = library(&files).load(None).unwrap();
         assert!(loaded.diagnostics[0].message.contains(mention), "{}", loaded.diagnostics[0]);
-        let stand_in =
-            &loaded.effect.templates[0].renderers[0].material().passes[0].layers[0].frames[0];
+        let stand_in = &loaded.effect.templates[0].renderers[0].material().unwrap().passes[0]
+            .layers[0]
+            .frames[0];
         match stand_in.image.as_deref().map(Image::rgba) {
             Some(disc) => assert!(disc[3] == 0 && disc[(32 * 64 + 32) * 4 + 3] > 250),
             None => assert_eq!(stand_in.name, "motes:disc"),

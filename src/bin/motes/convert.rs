@@ -31,16 +31,20 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let mut effect = args::load(&args.loading.open(Some(&args.file))?, args.system.as_deref())?;
 
-    // Images are named by their paths from the new file, so that it needs no --resources.
+    // Images and meshes are named by their paths from the new file, so that it needs no --resources.
     let folder = Path::new(".").join(out.parent().unwrap_or(Path::new(""))).canonicalize();
     let folder = folder.with_context(|| format!("cannot write {}", out.display()))?;
-    let layers = effect.passes_mut().flat_map(|pass| &mut pass.layers);
-    for texture in layers.flat_map(|layer| &mut layer.frames) {
-        let image = texture.path.as_ref().and_then(|path| path.canonicalize().ok());
-        if let Some(path) = image.and_then(|image| pathdiff::diff_paths(image, &folder)) {
-            texture.name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let rename = |name: &mut String, path: &Option<PathBuf>| {
+        let file = path.as_ref().and_then(|path| path.canonicalize().ok());
+        if let Some(path) = file.and_then(|file| pathdiff::diff_paths(file, &folder)) {
+            *name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         }
-    }
+    };
+    let layers = effect.passes_mut().flat_map(|pass| &mut pass.layers);
+    layers
+        .flat_map(|layer| &mut layer.frames)
+        .for_each(|texture| rename(&mut texture.name, &texture.path));
+    effect.meshes_mut().for_each(|mesh| rename(&mut mesh.name, &mesh.path));
 
     let text = effect.to_ron()?;
     output::write_file(out, |file| Ok(file.write_all(text.as_bytes())?))?;

@@ -81,6 +81,8 @@ pub fn run(args: &Args) -> Result<()> {
         space: effect.colour_space,
         time: 0.0,
     };
+    // A camera that only frames the effect could be beyond all its levels of detail.
+    studio.player.particles.set_camera(args.looking.eye)?;
     output::write_file(&args.output, |file| {
         if animated {
             let duration = asked.or(survey.end).unwrap_or(4.0);

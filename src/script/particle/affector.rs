@@ -27,7 +27,7 @@ pub(super) fn read(
 ) -> Option<Affector> {
     // The one type whose American spelling is more than `color`.
     let american = node.values.first().is_some_and(|word| word.is("DirectionRandomizer"));
-    let kind = if american { "DirectionRandomiser" } else { system.type_of(node, &TYPES, &[])? };
+    let kind = if american { "DirectionRandomiser" } else { system.type_of(node, &TYPES)? };
     system.inner(node, |block| action(block, kind, cells, assets))
 }
 

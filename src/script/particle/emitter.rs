@@ -21,7 +21,7 @@ struct Draft {
 
 pub(super) fn read_all(system: &Block) -> Vec<Emitter> {
     let read = |node| {
-        let kind = system.type_of(node, &TYPES, &[])?;
+        let kind = system.type_of(node, &TYPES)?;
         Some(system.inner(node, |block| draft(block, kind)))
     };
     let drafts: Vec<Draft> = system.blocks("emitter").filter_map(read).collect();

@@ -3,17 +3,12 @@
 mod affector;
 mod emitter;
 
-use super::{Assets, Format, Node, Report, Severity, block::Block, common, line::Line};
+use super::{Assets, Format, Node, Report, block::Block, common, line::Line};
 use crate::effect::{Billboard, ColourSpace, Effect, Sharing, Size, Space, StepOrder, Template};
 use crate::limits;
 
 pub(crate) fn system(node: &Node, assets: &dyn Assets, report: &Report) -> Effect {
     Block::read(node, Format::Particle, report, |system| {
-        for line in system.lines(&["nonvisible_update_timeout"]) {
-            if line.number().is_some_and(|seconds| seconds > 0.0) {
-                report.add(Severity::Note, line.keyword, "systems go on playing out of view");
-            }
-        }
         // Ogre passes over a quota of 0.
         let quota = |key, most| system.get(&[key], |line| line.count(most).filter(|n| *n > 0));
         let [width, height] =
@@ -41,6 +36,7 @@ pub(crate) fn system(node: &Node, assets: &dyn Assets, report: &Report) -> Effec
             templates: vec![template],
             emitters,
             stepping: common::stepping(system),
+            sleeps_after: common::sleeps_after(system),
             colour_space: ColourSpace::Encoded,
             ..Effect::default()
         }

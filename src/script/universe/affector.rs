@@ -4,38 +4,21 @@ use std::collections::BTreeMap;
 
 use glam::{Vec3, Vec4};
 
-use super::{Defaults, dynamic, emitter, motion, part_name};
-use crate::effect::{Affector, Clock, Curve, Gradient, Shrink, Size, Value};
+use super::emitter::{self, Kind};
+use super::{crowd, dynamic, motion, part_name, technique::Defaults};
+use crate::effect::{Affector, Attachment, Clock, Curve, Cycle, Gradient, Shrink, Size, Value};
 use crate::script::{Node, Report, Severity, Word, block::Block, line::Line};
 
-const TYPES: [&str; 13] = [
-    "Colour",
-    "Scale",
-    "TextureRotator",
-    "LinearForce",
-    "Jet",
+const TYPES: [&str; 5] =
+    ["Colour", "Scale", "TextureRotator", "GeometryRotator", "TextureAnimator"];
+const EXTERNS: [&str; 7] = [
     "Gravity",
-    "ScaleVelocity",
     "Vortex",
-    "PathFollower",
-    "Randomiser",
-    "PlaneCollider",
     "SphereCollider",
     "BoxCollider",
-];
-
-const UNSUPPORTED: [&str; 11] = [
-    "Align",
-    "CollisionAvoidance",
-    "FlockCentering",
-    "ForceField",
-    "GeometryRotator",
-    "InterParticleCollider",
-    "Line",
-    "ParticleFollower",
-    "SineForce",
-    "TextureAnimator",
-    "VelocityMatching",
+    "SceneDecorator",
+    "PhysXActor",
+    "PhysXFluid",
 ];
 
 /// In degrees.
@@ -43,12 +26,43 @@ const RADIAN: f32 = 1f32.to_degrees();
 
 const COLOUR_KEY: [&str; 2] = ["time_colour", "colour_aff_time_colour"];
 
+/// Those that act by themselves, then those that are emitted, and then the externs.
 pub(super) fn read_all(technique: &Block, defaults: &Defaults) -> Vec<Affector> {
-    let typed = |node| Some((technique.type_of(node, &TYPES, &UNSUPPORTED)?, node));
-    let affectors: Vec<_> = technique.blocks("affector").filter_map(typed).collect();
+    let types = [&TYPES[..], &motion::TYPES, &crowd::TYPES].concat();
+    let typed = |node| Some((technique.type_of(node, &types)?, node));
+    let mut affectors: Vec<_> = technique.blocks("affector").filter_map(typed).collect();
     let clock = defaults.system.curve_clock.unwrap_or_else(|| infer_clock(technique, &affectors));
-    let read = |(kind, node)| technique.inner(node, |block| affector(block, kind, clock, defaults));
-    affectors.into_iter().map(read).collect()
+    let prototypes = emitter::prototypes(technique.node, Kind::Affector);
+    let emitted = |node| prototypes.contains(&part_name(node));
+    affectors.sort_by_key(|(_, node)| emitted(node));
+    let read = |(kind, node)| {
+        technique.inner(node, |block| affector(block, kind, clock, defaults, emitted(node)))
+    };
+    let externs = technique.blocks("extern").filter_map(|node| attached(technique, node, defaults));
+    affectors.into_iter().map(read).chain(externs).collect()
+}
+
+/// One with no name goes by its type's.
+fn attached<'a>(technique: &Block<'a>, node: &'a Node, defaults: &Defaults) -> Option<Affector> {
+    let kind = technique.type_of(node, &EXTERNS)?;
+    if !motion::TYPES.contains(&kind) {
+        let what = if kind == "SceneDecorator" { "the host's scene" } else { "a physics engine" };
+        technique
+            .report
+            .warn(&node.values[0], format!("the {kind} extern needs {what}, and is ignored"));
+        return None;
+    }
+    technique.inner(node, |block| {
+        let range =
+            block.get(&["distance_threshold", "attachable_distance_threshold"], Line::number);
+        Some(Affector::Named {
+            name: node.values.get(1).map_or(kind.into(), Word::name),
+            enabled: true,
+            except: Vec::new(),
+            attached: Some(Attachment { range }),
+            affector: motion::read(block, kind, 1.0.into(), defaults, true).into(),
+        })
+    })
 }
 
 /// A colour key beyond 1 cannot be a fraction of life, so the author must have meant seconds.
@@ -72,20 +86,31 @@ fn infer_clock(technique: &Block, affectors: &[(&str, &Node)]) -> Clock {
 }
 
 /// `clock` is the one for Colour and Scale curves.
-fn affector(block: &Block, kind: &str, clock: Clock, defaults: &Defaults) -> Affector {
+fn affector(
+    block: &Block,
+    kind: &str,
+    clock: Clock,
+    defaults: &Defaults,
+    emitted: bool,
+) -> Affector {
     let strength = specialisation(block);
     let affector = match kind {
         "Colour" => colour(block, clock),
         "Scale" => scale(block, clock, strength, defaults.system.scale),
         "TextureRotator" => texture_rotator(block),
-        _ => motion::read(block, kind, strength, defaults),
+        "GeometryRotator" => geometry_rotator(block),
+        "TextureAnimator" => texture_animator(block),
+        _ if crowd::TYPES.contains(&kind) => crowd::read(block, kind, defaults),
+        _ => motion::read(block, kind, strength, defaults, emitted),
     };
     block.harmless(&["position", "mass_affector"]);
     let except = block.lines(&["exclude_emitter"]).into_iter().flat_map(|line| line.values);
     let except: Vec<_> = except.map(Word::name).collect();
     match (part_name(block.node), block.flag("enabled").unwrap_or(true)) {
         (name, true) if name.is_empty() && except.is_empty() => affector,
-        (name, enabled) => Affector::Named { name, enabled, except, affector: Box::new(affector) },
+        (name, enabled) => {
+            Affector::Named { name, enabled, except, attached: None, affector: Box::new(affector) }
+        }
     }
 }
 
@@ -116,13 +141,12 @@ fn colour(block: &Block, clock: Clock) -> Affector {
 }
 
 fn scale(block: &Block, clock: Clock, strength: Value, scale: Vec3) -> Affector {
-    block.harmless(&["z_scale"]);
     let clock = if block.flag("since_start_system") == Some(true) { Clock::System } else { clock };
-    let [both, x, y] =
-        ["xyz_scale", "x_scale", "y_scale"].map(|key| dynamic::value(block, &[key], clock));
+    let [both, x, y, z] = ["xyz_scale", "x_scale", "y_scale", "z_scale"]
+        .map(|key| dynamic::value(block, &[key], clock));
     let (rate, strength) = match both {
         Some(both) => (Size::Both(both), strength),
-        None => (Size::Each(x.unwrap_or(0.0.into()), y.unwrap_or(0.0.into())), 1.0.into()),
+        None => (emitter::sized([x, y, z].map(Option::unwrap_or_default)), 1.0.into()),
     };
     Affector::Grow {
         rate: emitter::scaled(rate, scale),
@@ -140,5 +164,33 @@ fn texture_rotator(block: &Block) -> Affector {
         angle: Some(angle.unwrap_or_default().scaled(RADIAN)),
         speed: speed.unwrap_or(10.0.into()).scaled(RADIAN),
         own_speed: own_speed.unwrap_or(false),
+    }
+}
+
+fn geometry_rotator(block: &Block) -> Affector {
+    let axis = block.get(&["rotation_axis", "geom_rot_axis"], Line::vector);
+    let speed = dynamic::value(block, &["rotation_speed", "geom_rot_rotation_speed"], Clock::Life);
+    let own_speed = block.get(&["use_own_rotation", "geom_rot_use_own_rotation"], Line::flag);
+    Affector::Tumble {
+        axis,
+        speed: speed.unwrap_or(10.0.into()).scaled(RADIAN * axis.map_or(1.0, Vec3::length)),
+        own_speed: own_speed.unwrap_or(false),
+    }
+}
+
+fn texture_animator(block: &Block) -> Affector {
+    let cell = |keys: &[&'static str]| {
+        block.get(keys, |line| line.count(u32::from(u16::MAX) - 1)).unwrap_or(0)
+    };
+    let first = cell(&["start_texture_coords_range", "texture_coords_start"]);
+    let cycles = [("loop", Cycle::Loop), ("up_down", Cycle::Bounce), ("random", Cycle::Random)];
+    Affector::Animate {
+        first,
+        count: cell(&["end_texture_coords_range", "texture_coords_end"]).saturating_sub(first) + 1,
+        cycle: block
+            .get(&["texture_animation_type"], |line| line.lenient().choice(&cycles))
+            .unwrap_or_default(),
+        interval: block.get(&["time_step", "time_step_animation"], Line::number),
+        random_start: block.flag("texture_start_random").unwrap_or(true),
     }
 }

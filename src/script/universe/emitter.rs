@@ -1,124 +1,149 @@
 //! `.pu` emitters. Their curves all run on the system's clock.
 
-use std::collections::HashSet;
+use glam::{Quat, Vec3, Vec4};
 
-use glam::{Vec3, Vec4};
-
-use super::{Defaults, dynamic, part_name, shape};
-use crate::effect::{Aim, Clock, Colour, Emission, Emitter, Follow, Size, Spread, Value};
+use super::technique::{self, Defaults, Draft};
+use super::{dynamic, part_name, shape};
+use crate::effect::{
+    Aim, Clock, Colour, Emission, Emitter, Follow, Orientation, Size, Spread, Value,
+};
 use crate::limits;
-use crate::script::{Node, Word, block::Block, line::Line, suggestion};
+use crate::script::{Node, Word, block::Block, line::Line};
 
-pub(super) fn read_all(technique: &Block, defaults: &Defaults) -> Vec<Emitter> {
-    let drafts: Vec<_> =
-        technique.blocks("emitter").filter_map(|node| read(technique, node, defaults)).collect();
-    let names: HashSet<_> = drafts.iter().map(|(emitter, _)| emitter.name.clone()).collect();
-    let emitted: HashSet<_> =
-        drafts.iter().filter_map(|(_, emits)| Some(emits.as_ref()?.name())).collect();
-    let finish = |(mut emitter, emits): (Emitter, Option<Word>)| {
-        if emitted.contains(&emitter.name) && emitter.follows != defaults.follows {
-            let message = format!(
-                "`keep_local` on the emitted emitter `{}` is not supported, and is ignored",
-                emitter.name
-            );
-            technique.report.warn(&technique.node.keyword, message);
-            emitter.follows = defaults.follows;
-        }
-        match emits {
-            Some(name) if names.contains(&name.name()) => emitter.emits = Some(name.name()),
-            Some(name) => {
-                let hint = suggestion(name.text(), names.iter().map(String::as_str));
-                technique.report.warn(
-                    &name,
-                    format!("no emitter is named {name}, so this one emits nothing{hint}"),
-                );
-                emitter.emission = Emission::Rate(0.0.into());
-            }
-            None => {}
-        }
-        emitter
-    };
-    drafts.into_iter().map(finish).collect()
+/// What a particle is, or carries.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Visual,
+    Emitter,
+    Affector,
+    Technique,
+    System,
 }
 
-/// The name of the emitter that it emits, if it does.
-fn emits(line: Line) -> Option<Option<Word>> {
-    let kinds = [
-        "visual_particle",
-        "emitter_particle",
-        "affector_particle",
-        "technique_particle",
-        "system_particle",
+impl Kind {
+    pub const NAMES: [(&str, Self); 5] = [
+        ("visual_particle", Self::Visual),
+        ("emitter_particle", Self::Emitter),
+        ("affector_particle", Self::Affector),
+        ("technique_particle", Self::Technique),
+        ("system_particle", Self::System),
     ];
-    match (
-        line.only(0..1)?.lenient().choice(&kinds.map(|kind| (kind, kind)))?,
-        line.only(1..usize::MAX),
-    ) {
-        ("visual_particle", _) => Some(None),
-        ("emitter_particle", Some(name)) => Some(name.text()),
-        ("emitter_particle", None) => line.reject(line.keyword, "the emitter's name is missing"),
-        _ => {
-            line.lenient().reject(&line.values[0], &format!("{} is not supported", line.values[0]))
-        }
+}
+
+/// Whose births a Slave emitter follows.
+pub(super) struct Master {
+    pub technique: Word,
+    pub emitter: Option<Word>,
+}
+
+/// The names of the parts of this kind that a technique's emitters emit. They are needed before
+/// those parts are read.
+pub(super) fn prototypes(technique: &Node, kind: Kind) -> Vec<String> {
+    let emitters = technique.children.iter().flatten().filter(|node| node.keyword.is("emitter"));
+    let lines = emitters
+        .filter_map(|node| node.children.iter().flatten().rfind(|line| line.keyword.is("emits")));
+    let lines = lines.filter_map(|line| line.values.split_first());
+    let own = lines.filter(|(word, _)| word.key() == Kind::NAMES[kind as usize].0);
+    own.filter_map(|(_, name)| Some(Word::spanning(name)?.name())).collect()
+}
+
+pub(super) fn silence(emitter: &mut Emitter) {
+    (emitter.emission, emitter.limit) = (Emission::Rate(0.0.into()), Some(0));
+}
+
+/// Adds a technique's emitters to its draft.
+pub(super) fn read_all(technique: &Block, defaults: &Defaults, draft: &mut Draft) {
+    let enslaves =
+        |node| technique.type_of(node, &["Slave"]).map(|_| technique.inner(node, |_| ()));
+    let slavish = technique.blocks("behaviour").filter_map(enslaves).count() > 0;
+    let emitted = prototypes(technique.node, Kind::Emitter);
+    for node in technique.blocks("emitter") {
+        let Some(kind) = technique.type_of(node, &shape::TYPES) else { continue };
+        technique.inner(node, |block| {
+            let mut emitter = read(block, kind, defaults, emitted.contains(&part_name(node)));
+            let load = block.get(&["emits"], emits).unwrap_or((Kind::Visual, None));
+            if load.0 != Kind::Visual {
+                emitter.size = None;
+            }
+            if kind == "Slave" {
+                let technique = block.required(
+                    "master_technique_name",
+                    Line::text,
+                    "this emitter emits nothing",
+                );
+                let master = block.get(&["master_emitter_name"], Line::text);
+                draft.masters.extend(technique.map(|technique| {
+                    (draft.emitters.len(), Master { technique, emitter: master })
+                }));
+                (emitter.emission, emitter.duration, emitter.pause) =
+                    (Emission::Rate(0.0.into()), None, None);
+                emitter.follows = if slavish { Some(Follow::Master) } else { emitter.follows };
+            }
+            draft.emitters.push(emitter);
+            draft.loads.push(load);
+        });
+    }
+}
+
+fn emits(line: Line) -> Option<(Kind, Option<Word>)> {
+    match (line.only(0..1)?.lenient().choice(&Kind::NAMES)?, line.only(1..usize::MAX)) {
+        (Kind::Visual, _) => Some((Kind::Visual, None)),
+        (kind, Some(name)) => Some((kind, name.text())),
+        (_, None) => line.reject(line.keyword, "the name of what it emits is missing"),
+    }
+}
+
+/// A width, a height and a depth, in the shortest form that draws each by itself.
+pub(super) fn sized([width, height, depth]: [Value; 3]) -> Size {
+    match (&width, &depth) {
+        (Value::Fixed(a), Value::Fixed(b)) if a == b => Size::Each(width, height),
+        _ => Size::Solid(width, height, depth),
     }
 }
 
 /// A size or its rate, in a system with this scale.
 pub(super) fn scaled(size: Size, scale: Vec3) -> Size {
     match size {
-        Size::Both(both) if scale.x == scale.y => Size::Both(both.scaled(scale.x)),
-        size => {
-            let [width, height] = size.values().map(Value::clone);
-            Size::Each(width.scaled(scale.x), height.scaled(scale.y))
-        }
+        Size::Both(both) if scale == Vec3::splat(scale.x) => Size::Both(both.scaled(scale.x)),
+        size => sized([0, 1, 2].map(|axis| size.values()[axis].clone().scaled(scale[axis]))),
     }
 }
 
-fn read(technique: &Block, node: &Node, defaults: &Defaults) -> Option<(Emitter, Option<Word>)> {
-    let kind = technique.type_of(node, &shape::TYPES, &shape::UNSUPPORTED)?;
-    technique.inner(node, |block| {
-        block.harmless(&["particle_depth"]);
-        let scale = defaults.system.scale;
-        let (shaped, has_normals) = shape::read(block, kind, scale);
-        let position = defaults.position + block.vector("position").unwrap_or_default() * scale;
-        let direction = block.vector("direction").unwrap_or(Vec3::Y);
-        let outwards = block.flag("auto_direction") == Some(true) && has_normals;
-        let keeps_local = block.flag("keep_local") == Some(true);
-        block.unsupported(&[
-            "camera_dependency",
-            "orientation",
-            "start_orientation_range",
-            "end_orientation_range",
-            "range_start_orientation",
-            "range_end_orientation",
-        ]);
-        let angle = dynamic::read(block, &["angle"], Clock::System);
-        let emitter = Emitter {
-            name: part_name(node),
-            template: defaults.template.clone(),
-            position: position.into(),
-            shape: shaped.shape,
-            axes: shaped.axes,
-            limit: shaped.limit,
-            mass: value(block, "mass"),
-            follows: if keeps_local { Some(Follow::Point(position)) } else { defaults.follows },
-            aim: if outwards { Aim::Normal } else { Aim::along(direction) },
-            // A plain angle fills its cone, and any dynamic one is taken exactly.
-            spread: if angle.as_ref().is_none_or(|a| a.plain) {
-                Spread::Angle
-            } else {
-                Spread::Rim
-            },
-            angle: angle.map_or(20.0.into(), |angle| angle.value),
-            speed: value(block, "velocity"),
-            life: value(block, "time_to_live"),
-            size: size(block, defaults).map(|size| scaled(size, scale)),
-            colour: colour(block),
-            cell: cell(block),
-            ..timing(block)
-        };
-        Some((emitter, block.get(&["emits"], emits).flatten()))
-    })
+fn read(block: &Block, kind: &str, defaults: &Defaults, emitted: bool) -> Emitter {
+    let scale = defaults.system.scale;
+    let (shaped, has_normals) = shape::read(block, kind, scale, defaults.assets);
+    let position = defaults.position + block.vector("position").unwrap_or_default() * scale;
+    let direction = block.vector("direction").unwrap_or(Vec3::Y);
+    let outwards = block.flag("auto_direction") == Some(true) && has_normals;
+    let anchor = if emitted { Follow::Parent } else { Follow::Point(position) };
+    let angle = dynamic::read(block, &["angle"], Clock::System);
+    Emitter {
+        name: part_name(block.node),
+        template: defaults.template.clone(),
+        position: position.into(),
+        shape: shaped.shape,
+        axes: shaped.axes,
+        limit: shaped.limit,
+        redraws: shaped.redraws,
+        falloff: technique::falloffs(block, ["emission_rate"])[0],
+        mass: value(block, "mass"),
+        follows: if block.flag("keep_local") == Some(true) {
+            Some(anchor)
+        } else {
+            defaults.follows
+        },
+        aim: if outwards { Aim::Normal } else { Aim::along(direction) },
+        // A plain angle fills its cone, and any dynamic one is taken exactly.
+        spread: if angle.as_ref().is_none_or(|a| a.plain) { Spread::Angle } else { Spread::Rim },
+        angle: angle.map_or(20.0.into(), |angle| angle.value),
+        speed: value(block, "velocity"),
+        life: value(block, "time_to_live"),
+        size: size(block, defaults).map(|size| scaled(size, scale)),
+        colour: colour(block),
+        cell: cell(block),
+        orientation: orientation(block),
+        ..timing(block)
+    }
 }
 
 fn value(block: &Block, key: &'static str) -> Option<Value> {
@@ -151,13 +176,9 @@ fn timing(block: &Block) -> Emitter {
 
 fn size(block: &Block, defaults: &Defaults) -> Option<Size> {
     let given = |key| value(block, key).filter(|value| *value != Value::Fixed(0.0));
-    let (width, height) = (given("particle_width"), given("particle_height"));
-    let each = (width.is_some() || height.is_some()).then(|| {
-        Size::Each(
-            width.unwrap_or(defaults.size.x.into()),
-            height.unwrap_or(defaults.size.y.into()),
-        )
-    });
+    let sides = ["particle_width", "particle_height", "particle_depth"].map(given);
+    let side = |axis: usize| sides[axis].clone().unwrap_or(defaults.size[axis].into());
+    let each = sides.iter().any(Option::is_some).then(|| sized([0, 1, 2].map(side)));
     given("all_particle_dimensions").map(Size::Both).or(each)
 }
 
@@ -180,4 +201,14 @@ fn cell(block: &Block) -> Option<[u32; 2]> {
     let start = cell(&["start_texture_coords_range", "start_texture_coords"]);
     let end = cell(&["end_texture_coords_range", "end_texture_coords"]);
     range(cell(&["texture_coords"]), [start, end], [0, 0])
+}
+
+fn orientation(block: &Block) -> Option<Orientation> {
+    let turn = |keys: &[&'static str]| {
+        block.get(keys, Line::numbers).map(|[w, x, y, z]| Quat::from_xyzw(x, y, z, w))
+    };
+    let start = turn(&["start_orientation_range", "range_start_orientation"]);
+    let end = turn(&["end_orientation_range", "range_end_orientation"]);
+    let [start, end] = range(turn(&["orientation"]), [start, end], [Quat::IDENTITY; 2])?;
+    Some(Orientation::Between(start, end))
 }

@@ -1,19 +1,28 @@
 //! Particle Universe's `.pu` vocabulary.
 
 mod affector;
+mod alias;
+mod crowd;
 mod dynamic;
 mod emitter;
 mod motion;
+mod observer;
+mod renderer;
 mod shape;
+mod silence;
+mod technique;
+mod wiring;
 
-use glam::{Vec2, Vec3};
+use std::collections::HashMap;
 
-use super::{Assets, Format, Node, Report, Word, block::Block, common, line::Line};
+use glam::Vec3;
+
+use super::{Assets, Format, Node, Report, Word, block::Block, common};
 use crate::effect::{
-    Affector, Billboard, Clock, ColourSpace, Effect, Emitter, Follow, Size, Space, StepOrder,
-    Stepping, Template, Timeline, WarmUp,
+    Action, Cargo, Clock, ColourSpace, Effect, Stepping, Test, Timeline, Trigger, WarmUp, When,
 };
 use crate::limits;
+use technique::Draft;
 
 /// `curve_clock` overrides the choice of clock for Colour and Scale curves.
 pub(crate) fn system(
@@ -22,32 +31,131 @@ pub(crate) fn system(
     curve_clock: Option<Clock>,
     report: &Report,
 ) -> Effect {
-    Block::read(node, Format::Universe, report, |system| {
-        system.harmless(&["category", "tight_bounding_box"]);
-        system.unsupported(&[
-            "nonvisible_update_timeout",
-            "lod_distances",
-            "smooth_lod",
-            "main_camera_name",
-            "use_alias",
-        ]);
-        let mut effect = Effect { colour_space: ColourSpace::Encoded, ..timing(system) };
-        let shared = System {
-            scale: system.vector("scale").unwrap_or(Vec3::ONE),
-            velocity_scale: system.number("scale_velocity").unwrap_or(1.0),
-            keep_local: system.flag("keep_local").unwrap_or(false),
-            curve_clock,
-        };
-        // One too many is enough for the limit to be reported.
-        for node in system.blocks("technique").take(limits::PARTS + 1) {
-            let name = template_name(node, &effect.templates);
-            let (template, emitters) =
-                system.inner(node, |block| technique(block, name, assets, shared));
-            effect.templates.push(template);
-            effect.emitters.extend(emitters);
-        }
-        effect
+    Block::read(&alias::expand(node, assets, report), Format::Universe, report, |system| {
+        let effect = Effect { colour_space: ColourSpace::Encoded, ..timing(system) };
+        let (chain, emitted) = (vec![header_name(node)], HashMap::new());
+        let mut import = Import { assets, curve_clock, report, effect, chain, emitted };
+        import.techniques(system, "");
+        silence::explain(&import.effect, node, report);
+        import.effect
     })
+}
+
+/// An effect as it is put together from a system, and those that it emits.
+struct Import<'a> {
+    assets: &'a dyn Assets,
+    curve_clock: Option<Clock>,
+    report: &'a Report,
+    effect: Effect,
+    /// The names of the system that is being read, and of those that emit it.
+    chain: Vec<String>,
+    /// For each emitted system so far, the templates that its carriers carry.
+    emitted: HashMap<String, Vec<String>>,
+}
+
+/// What a system passes on to its techniques.
+struct System {
+    scale: Vec3,
+    velocity_scale: f32,
+    keep_local: bool,
+    curve_clock: Option<Clock>,
+    lod_distances: Vec<f32>,
+    /// Its own seconds in a step.
+    step: f32,
+    /// The names of the techniques that others emit.
+    prototypes: Vec<String>,
+}
+
+impl Import<'_> {
+    /// Adds a system's techniques, and returns the templates of those that no other emits.
+    fn techniques(&mut self, block: &Block, prefix: &str) -> Vec<String> {
+        block.harmless(&["category", "tight_bounding_box", "main_camera_name"]);
+        // One too many is enough for the limit to be reported.
+        let nodes: Vec<_> = block.blocks("technique").take(limits::PARTS + 1).collect();
+        let system = System {
+            scale: block.vector("scale").unwrap_or(Vec3::ONE),
+            velocity_scale: block.number("scale_velocity").unwrap_or(1.0),
+            keep_local: block.flag("keep_local").unwrap_or(false),
+            curve_clock: self.curve_clock,
+            lod_distances: lod_distances(block),
+            step: self.effect.stepping.length().unwrap_or(Stepping::STANDARD)
+                * self.effect.time_scale,
+            prototypes: nodes
+                .iter()
+                .flat_map(|node| emitter::prototypes(node, emitter::Kind::Technique))
+                .collect(),
+        };
+        let mut drafts: Vec<Draft> = Vec::new();
+        for node in nodes {
+            // A technique need not have a name of its own, but a template must.
+            let mut name = format!("{prefix}{}", header_name(node));
+            let earlier =
+                self.effect.templates.iter().chain(drafts.iter().map(|draft| &draft.template));
+            while name == prefix || earlier.clone().any(|template| template.name == name) {
+                name += &format!("#{}", drafts.len() + 1);
+            }
+            drafts.push(
+                block.inner(node, |block| technique::read(block, name, self.assets, &system)),
+            );
+        }
+        let smooth_lod = block.flag("smooth_lod").unwrap_or(false);
+        wiring::connect(&mut drafts, smooth_lod, self.report);
+
+        let (mut own, mut wanted) = (Vec::new(), Vec::new());
+        for Draft { template, emitters, carried, systems, .. } in drafts {
+            own.extend((!carried).then(|| template.name.clone()));
+            wanted.extend(systems.into_iter().map(|(index, name, capacity)| {
+                (self.effect.emitters.len() + index, name, capacity)
+            }));
+            self.effect.templates.push(template);
+            self.effect.emitters.extend(emitters);
+        }
+        for (index, name, capacity) in wanted {
+            match self.emitted_system(&name).filter(|templates| !templates.is_empty()) {
+                Some(templates) => {
+                    self.effect.emitters[index].carries =
+                        Some(Cargo::System { templates, capacity })
+                }
+                None => emitter::silence(&mut self.effect.emitters[index]),
+            }
+        }
+        own
+    }
+
+    /// The templates to carry for the system with this name, which is read if it is new.
+    fn emitted_system(&mut self, word: &Word) -> Option<Vec<String>> {
+        let (name, report) = (word.name(), self.report);
+        if self.chain.contains(&name) {
+            report.warn(word, format!("{word} would emit itself, so this emitter emits nothing"));
+            return None;
+        } else if self.emitted.contains_key(&name) || self.effect.templates.len() > limits::PARTS {
+            return self.emitted.get(&name).cloned();
+        }
+        let node =
+            alias::expand(&self.assets.definition("system", word, report)?, self.assets, report);
+        self.chain.push(name.clone());
+        let templates = Block::read(&node, Format::Universe, report, |system| {
+            let Effect { timeline, time_scale, warm_up, stepping, .. } = timing(system);
+            if warm_up.is_some() || (time_scale, stepping) != (1.0, Stepping::Standard) {
+                let message = format!(
+                    "{word} takes this system's steps, so its `scale_time`, `iteration_interval` and `fast_forward` do not apply"
+                );
+                report.warn(word, message);
+            }
+            let templates = self.techniques(system, &format!("{name}/"));
+            let first =
+                self.effect.templates.iter_mut().find(|own| templates.first() == Some(&own.name));
+            if let Some((first, timeline)) = first.zip(timeline) {
+                first
+                    .triggers
+                    .push(Trigger::new(When::Time(Test::At(timeline.length)), vec![Action::Stop]));
+            }
+            templates
+        });
+        self.chain.pop();
+        self.emitted.insert(name, templates.clone());
+        Some(templates)
+    }
 }
 
 fn timing(system: &Block) -> Effect {
@@ -72,128 +180,27 @@ fn timing(system: &Block) -> Effect {
             clears: true,
         }),
         time_scale,
+        sleeps_after: common::sleeps_after(system),
         warm_up: warm_up.flatten(),
         ..Effect::default()
     }
 }
 
-/// A technique need not have a name of its own, but a template must.
-fn template_name(technique: &Node, earlier: &[Template]) -> String {
-    let mut name = technique.values.first().map(Word::name).unwrap_or_default();
-    while name.is_empty() || earlier.iter().any(|template| template.name == name) {
-        name += &format!("#{}", earlier.len() + 1);
+fn lod_distances(system: &Block) -> Vec<f32> {
+    let lines = system.lines(&["lod_distances"]).into_iter();
+    let each =
+        lines.flat_map(|line| (0..line.values.len()).filter_map(move |at| line.only(at..at + 1)));
+    let mut distances: Vec<f32> = Vec::new();
+    for line in each {
+        let least = distances.last().copied().unwrap_or(0.0);
+        distances.extend(line.number_in(least..=limits::MAGNITUDE));
     }
-    name
+    distances
 }
 
-/// What a system passes on to its techniques.
-#[derive(Clone, Copy)]
-struct System {
-    scale: Vec3,
-    velocity_scale: f32,
-    keep_local: bool,
-    curve_clock: Option<Clock>,
-}
-
-/// What a technique passes on to its parts. The position is scaled, and the size is not.
-struct Defaults {
-    system: System,
-    template: String,
-    position: Vec3,
-    size: Vec2,
-    follows: Option<Follow>,
-}
-
-fn technique(
-    block: &Block,
-    name: String,
-    assets: &dyn Assets,
-    system: System,
-) -> (Template, Vec<Emitter>) {
-    block.harmless(&[
-        "default_particle_depth",
-        "emitted_technique_quota",
-        "emitted_affector_quota",
-        "emitted_system_quota",
-        "spatial_hashing_cell_dimension",
-        "spatial_hashing_cell_overlap",
-        "spatial_hashtable_size",
-        "spatial_hashing_update_interval",
-    ]);
-    block.unsupported(&[
-        "lod_index",
-        "camera_dependency",
-        "observer",
-        "behaviour",
-        "extern",
-        "use_alias",
-    ]);
-    let sides = ["default_particle_width", "default_particle_height"];
-    let position = block.vector("position").unwrap_or_default() * system.scale;
-    let own = block.flag("keep_local").unwrap_or(false).then_some(Follow::Point(position));
-    let defaults = Defaults {
-        system,
-        follows: own.or(system.keep_local.then_some(Follow::Instance)),
-        template: name.clone(),
-        position,
-        size: sides.map(|key| block.number(key).unwrap_or(50.0)).into(),
-    };
-    let mut emitters = emitter::read_all(block, &defaults);
-    let carriers = block.count("emitted_emitter_quota", limits::CARRIER_QUOTA).unwrap_or(50);
-    let carries = emitters.iter().any(|emitter| emitter.emits.is_some());
-    let mut affectors = affector::read_all(block, &defaults);
-    affectors.extend(block.number("max_velocity").map(Affector::LimitSpeed));
-    if block.flag("enabled") == Some(false) {
-        emitters.clear();
-    }
-
-    let material = block.get(&["material"], Line::text);
-    // The last renderer wins.
-    let renderer = block.blocks("renderer").map(|node| renderer(block, node)).last().flatten();
-    let renderers = renderer.map(|renderer| Billboard {
-        material: assets.material(material.as_ref(), block.report),
-        ..renderer
-    });
-    let template = Template {
-        name,
-        life: 3.0.into(),
-        speed: 100.0.into(),
-        size: emitter::scaled(
-            Size::Each(defaults.size.x.into(), defaults.size.y.into()),
-            system.scale,
-        ),
-        carrier_capacity: carries.then_some(carriers),
-        shows_carriers: !carries,
-        velocity_scale: system.velocity_scale,
-        capacity: Some(block.count("visual_particle_quota", limits::QUOTA).unwrap_or(500)),
-        order: StepOrder::EmitFirst,
-        space: Space::WorldUnscaled,
-        affectors,
-        renderers: renderers.into_iter().map(Into::into).collect(),
-        ..Template::default()
-    };
-    (template, emitters)
-}
-
-fn renderer(technique: &Block, node: &Node) -> Option<Billboard> {
-    let unsupported = ["Box", "Sphere", "Entity", "Beam", "RibbonTrail", "Light"];
-    technique.type_of(node, &["Billboard"], &unsupported)?;
-    technique.inner(node, |block| {
-        block.unsupported(&[
-            "texture_coords_set",
-            "use_soft_particles",
-            "soft_particles_contrast_power",
-            "soft_particles_scale",
-            "soft_particles_delta",
-        ]);
-        let sides = ["texture_coords_columns", "texture_coords_rows"];
-        Some(Billboard {
-            // Queue 50 is where everything is drawn by default.
-            layer: block.count("render_queue_group", 255).map_or(0, |group| group as i32 - 50),
-            sheet: sides.map(|key| block.count(key, 255).unwrap_or(1)),
-            ..common::billboard(block, block.flag("sorting").unwrap_or(false), true)
-        })
-    })
+/// The name of a system or a technique.
+fn header_name(node: &Node) -> String {
+    node.values.first().map(Word::name).unwrap_or_default()
 }
 
 /// The name after a part's type.

@@ -2,19 +2,47 @@
 
 use glam::Vec3;
 
-use super::{Defaults, dynamic};
-use crate::effect::{Affector, Clock, Rebound, Response, Solid, Value};
+use super::{dynamic, technique::Defaults};
+use crate::effect::{Affector, Clock, Noise, Rebound, Response, Solid, Value};
+use crate::limits;
 use crate::script::{block::Block, line::Line};
 
-/// `strength` is the affector's specialisation.
-pub(super) fn read(block: &Block, kind: &str, strength: Value, defaults: &Defaults) -> Affector {
+pub(super) const TYPES: [&str; 13] = [
+    "LinearForce",
+    "SineForce",
+    "Jet",
+    "Gravity",
+    "ScaleVelocity",
+    "Vortex",
+    "PathFollower",
+    "Randomiser",
+    "Line",
+    "ForceField",
+    "PlaneCollider",
+    "SphereCollider",
+    "BoxCollider",
+];
+
+/// `strength` is the affector's specialisation. One that is `held`, by a carrier or by the host,
+/// takes its place and its mass from that.
+pub(super) fn read(
+    block: &Block,
+    kind: &str,
+    strength: Value,
+    defaults: &Defaults,
+    held: bool,
+) -> Affector {
     let scale = defaults.system.scale;
     let position = defaults.position + block.vector("position").unwrap_or_default() * scale;
     let mass = block.number("mass_affector").unwrap_or(1.0);
+    let (position, mass) = if held { (Vec3::ZERO, 1.0) } else { (position, mass) };
     let value =
         |keys: &[&'static str], clock| dynamic::value(block, keys, clock).unwrap_or(1.0.into());
     match kind {
         "LinearForce" => linear_force(block, strength),
+        "SineForce" => sine_force(block),
+        "Line" => line(block, scale),
+        "ForceField" => Affector::Noise(force_field(block)),
         "Jet" => {
             Affector::Jet { acceleration: value(&["acceleration", "jet_aff_accel"], Clock::Life) }
         }
@@ -54,6 +82,52 @@ fn linear_force(block: &Block, strength: Value) -> Affector {
     match block.get(&["force_application", "force_aff_application"], averages) {
         Some(true) => Affector::Average { velocity: force },
         _ => Affector::Accelerate { acceleration: force, strength },
+    }
+}
+
+fn sine_force(block: &Block) -> Affector {
+    let speed = |keys: &[&'static str]| block.get(keys, Line::number).unwrap_or(1.0).to_degrees();
+    let speed = (
+        speed(&["min_frequency", "sinef_aff_frequency_min"]),
+        speed(&["max_frequency", "sinef_aff_frequency_max"]),
+    );
+    match linear_force(block, 1.0.into()) {
+        Affector::Accelerate { acceleration, .. } => Affector::Sway { acceleration, speed },
+        average => average,
+    }
+}
+
+fn line(block: &Block, scale: Vec3) -> Affector {
+    let number = |keys: &[&'static str], default| block.get(keys, Line::number).unwrap_or(default);
+    Affector::Crackle {
+        along: block.get(&["end", "line_aff_end"], Line::vector).unwrap_or_default() * scale,
+        deviation: number(&["max_deviation", "line_aff_max_deviation"], 1.0) * scale.length(),
+        drift: number(&["drift", "line_aff_drift"], 0.0),
+        interval: number(&["time_step", "line_aff_time_step"], 0.1).max(1.0 / 60.0),
+    }
+}
+
+fn force_field(block: &Block) -> Noise {
+    let number = |key, default| block.number(key).unwrap_or(default);
+    let baked = block.get(&["forcefield_type"], |line| {
+        line.lenient().choice(&[("realtime", false), ("matrix", true)])
+    });
+    let cells = Some(block.count("forcefield_size", 1024).unwrap_or(64).max(1))
+        .filter(|_| baked == Some(true));
+    let ignored = ["ignore_negative_x", "ignore_negative_y", "ignore_negative_z"]
+        .map(|key| block.flag(key) == Some(true));
+    let force = number("force", 400.0) * number("amplitude", 1.0);
+    let (movement, period) = (block.vector("movement"), block.number("movement_frequency"));
+    Noise {
+        force: ignored.map(|ignored| if ignored { 0.0 } else { force }).into(),
+        size: block.vector("worldsize").unwrap_or(Vec3::splat(500.0)),
+        delta: cells.map_or(number("delta", 1.0), |cells| (cells as f32).recip()),
+        octaves: block.count("octaves", limits::OCTAVES).unwrap_or(2),
+        frequency: number("frequency", 1.0),
+        persistence: number("persistence", 3.0),
+        cells,
+        movement: movement.or(period.map(|_| Vec3::X * 500.0)).unwrap_or_default(),
+        period: period.unwrap_or(5.0),
     }
 }
 

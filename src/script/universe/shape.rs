@@ -2,14 +2,23 @@
 
 use glam::{Mat3, Quat, Vec3};
 
-use crate::effect::{Emitter, Shape, Value};
-use crate::script::{block::Block, line::Line};
+use crate::effect::{Emitter, Mesh, Sampling, Shape, Value};
+use crate::script::{Assets, block::Block, line::Line};
 
-pub(super) const TYPES: [&str; 6] = ["Point", "Box", "Circle", "SphereSurface", "Line", "Position"];
-pub(super) const UNSUPPORTED: [&str; 3] = ["MeshSurface", "Vertex", "Slave"];
+pub(super) const TYPES: [&str; 9] = [
+    "Point",
+    "Box",
+    "Circle",
+    "SphereSurface",
+    "Line",
+    "Position",
+    "MeshSurface",
+    "Vertex",
+    "Slave",
+];
 
-/// An emitter with its shape, axes and limit, and whether the shape has directions of its own.
-pub(super) fn read(block: &Block, kind: &str, scale: Vec3) -> (Emitter, bool) {
+/// An emitter with only what its type decides, and whether the shape has directions of its own.
+pub(super) fn read(block: &Block, kind: &str, scale: Vec3, assets: &dyn Assets) -> (Emitter, bool) {
     let number = |keys: &[&'static str], default| block.get(keys, Line::number).unwrap_or(default);
     let mut emitter = Emitter { axes: Mat3::from_diagonal(scale), ..Emitter::default() };
     emitter.shape = match kind {
@@ -31,7 +40,9 @@ pub(super) fn read(block: &Block, kind: &str, scale: Vec3) -> (Emitter, bool) {
         },
         "Line" => {
             emitter.axes = Mat3::IDENTITY;
-            line(block, scale)
+            let line = line(block, scale);
+            emitter.redraws = matches!(line, Shape::Line { walk: Some(_), .. });
+            line
         }
         "Position" => {
             let points: Vec<_> =
@@ -44,9 +55,45 @@ pub(super) fn read(block: &Block, kind: &str, scale: Vec3) -> (Emitter, bool) {
                 Shape::Points { points: points.into(), in_order }
             }
         }
+        "MeshSurface" => {
+            emitter.axes *=
+                Mat3::from_diagonal(block.vector("mesh_surface_scale").unwrap_or(Vec3::ONE));
+            let samplings = [
+                ("homogeneous", Sampling::Area),
+                ("heterogeneous_1", Sampling::SmallTriangles),
+                ("heterogeneous_2", Sampling::Triangles),
+                ("edge", Sampling::Edges),
+                ("vertex", Sampling::Corners),
+            ];
+            let sampling =
+                block.get(&["mesh_surface_distribution"], |line| line.lenient().choice(&samplings));
+            Shape::Mesh {
+                mesh: mesh(block, &["mesh_name", "mesh_surface_mesh_name"], assets),
+                sampling: sampling.unwrap_or_default(),
+            }
+        }
+        "Vertex" => {
+            block.harmless(&["number_of_iterations", "vertex_em_iterations"]);
+            let count = |keys: &[&'static str]| {
+                block.get(keys, |line| line.count(u16::MAX.into())).unwrap_or(1)
+            };
+            Shape::Vertices {
+                mesh: mesh(block, &["mesh_name", "vertex_em_mesh_name"], assets),
+                step: count(&["step", "vertex_em_step"]),
+                segments: count(&["number_of_segments", "vertex_em_segments"]),
+            }
+        }
         _ => Shape::Point,
     };
-    (emitter, matches!(kind, "Circle" | "SphereSurface" | "Line"))
+    (emitter, matches!(kind, "Circle" | "SphereSurface" | "Line" | "MeshSurface"))
+}
+
+pub(super) fn mesh(block: &Block, keys: &[&'static str], assets: &dyn Assets) -> Mesh {
+    let Some(name) = block.get(keys, Line::text) else {
+        block.report.warn(&block.node.keyword, "there is no `mesh_name`, so a sphere stands in");
+        return Mesh::named("motes:sphere");
+    };
+    assets.mesh(&name, block.report)
 }
 
 /// The shortest turn from +Y to `normal`, which is about +X when that is −Y.
@@ -69,12 +116,10 @@ fn circle(block: &Block, radius: Value) -> Shape {
 fn line(block: &Block, scale: Vec3) -> Shape {
     let number = |keys: &[&'static str]| block.get(keys, Line::number).unwrap_or(0.0);
     let least = number(&["min_increment", "line_em_min_increment"]);
-    if number(&["max_increment", "line_em_max_increment"]) > least {
-        let message = "a Line that walks is not supported, so this one emits at random along it";
-        block.report.warn(&block.node.keyword, message);
-    }
+    let most = number(&["max_increment", "line_em_max_increment"]);
     Shape::Line {
         end: block.get(&["end", "line_em_end"], Line::vector).unwrap_or_default() * scale,
         deviation: number(&["max_deviation", "line_em_max_deviation"]) * scale.length(),
+        walk: (most > least).then_some((least.max(0.0) * scale.length(), most * scale.length())),
     }
 }

@@ -104,12 +104,14 @@ impl<'a> Show<'a> {
         // A slow frame is not made up, or it would make the next one slower.
         let dt = if self.paused { 0.0 } else { dt.min(0.1) };
         self.time += dt;
+        let camera = self.orbit.camera(screen.size());
+        player.particles.set_camera(Some(camera.view.inverse().w_axis.truncate()))?;
         player.frame(dt)?;
 
         let OnGpu { gpu, particles, view, .. } = player;
         gpu.submit(|encoder| {
             self.counts.get_or_insert_with(|| particles.read_counts(encoder));
-            particles.prepare(encoder, view, &self.orbit.camera(screen.size()))?;
+            particles.prepare(encoder, view, &camera)?;
             let space = self.effect.colour_space;
             screen.canvas.draw_to(
                 texture,

@@ -1,0 +1,96 @@
+// Affectors that need the next older particle. They run when a step's ranks are closed, and each
+// has a kernel, since it needs all that the one before has done. Twin: src/cpu/chain.rs.
+
+// A unit's particles, by rank.
+struct Line {
+    owner: u32,
+    first_slot: u32,
+    count: u32,
+    dt: f32,
+}
+
+fn line_of(stripe: Stripe) -> Line {
+    let owner = pages[stripe.page].owner;
+    let first = owner_page(stripe.page);
+    let count = count_before(first + owners[owner].page_count).x - count_before(first).x;
+    let frame = frame_for(stripe);
+    return Line(owner, owners[owner].first_page * PAGE, select(0u, count, this_round.index < frame.due), frame.length);
+}
+
+// The slot with this rank, or NONE if it has only a trail or a particle that is passed over.
+fn slot_at(line: Line, rank: u32, spared: vec2u) -> u32 {
+    let slot = beacons[pool.first_beacon + line.first_slot + rank].ranked;
+    let remnant = is_set(remnant_mask(pool.first_page + slot / PAGE), slot % PAGE);
+    return select(slot, NONE, remnant || is_set(spared, columns[address(slot, IDENTITY)].x));
+}
+
+// `lengths` holds the length of a link, and that at which it breaks.
+fn chain(line: Line, lengths: vec4f, spared: vec2u) {
+    var leader = vec4f(0.0);
+    for (var rank = 0u; rank < line.count; rank++) {
+        let slot = slot_at(line, rank, spared);
+        if slot == NONE {
+            continue;
+        }
+        var p = load_particle(slot);
+        let offset = lone3(p.position - leader.xyz);
+        let gap = magnitude(offset);
+        if leader.w != 0.0 && gap > lengths.x && gap < lengths.y && !has(p, FROZEN) {
+            let pulled = mad3(offset, ratio(lengths.x, gap), leader.xyz);
+            p.drift += (pulled - p.position) / line.dt;
+            p.position = pulled;
+            store_state(slot, p);
+        }
+        leader = vec4f(p.position, 1.0);
+    }
+}
+
+// Neighbours are reading its position, so only what changes is stored.
+fn align(line: Line, slot: u32, resize: bool, spared: vec2u) {
+    let p = load_particle(slot);
+    if slot_at(line, p.rank, spared) == NONE {
+        return;
+    }
+    var leader = NONE;
+    for (var rank = p.rank; rank > 0u && leader == NONE; rank--) {
+        leader = slot_at(line, rank - 1u, spared);
+    }
+    let offset = load_column(select(leader, slot, leader == NONE), POSITION).xyz - p.position;
+    store_column(slot, ORIENTATION, vec4f(unit(offset), p.orientation.w));
+    if resize {
+        store_column(slot, SHAPE, vec4f(p.size.x, length(offset), p.spin, p.spin_speed));
+    }
+}
+
+@compute @workgroup_size(64)
+fn line_up(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let stripe = stripe_of(group, lane);
+    let first = pool.first_beacon + owners[pages[stripe.page].owner].first_page * PAGE;
+    for (var bit = stripe.first; bit < PAGE; bit += STRIPES) {
+        if is_set(stripe.alive, bit) {
+            beacons[first + columns[address(stripe.base + bit, IDENTITY)].w].ranked = stripe.base + bit;
+        }
+    }
+}
+
+// Each link depends on the one before, so the thread with the oldest particle pulls them all.
+@compute @workgroup_size(64)
+fn pull_chains(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let stripe = stripe_of(group, lane);
+    let line = line_of(stripe);
+    let oldest = beacons[pool.first_beacon + line.first_slot].ranked - stripe.base;
+    if oldest < PAGE && oldest % STRIPES == stripe.first && is_set(stripe.alive, oldest) {
+        chains(line);
+    }
+}
+
+@compute @workgroup_size(64)
+fn align_all(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let stripe = stripe_of(group, lane);
+    let line = line_of(stripe);
+    for (var bit = stripe.first; bit < PAGE && line.count != 0u; bit += STRIPES) {
+        if is_set(stripe.alive, bit) {
+            alignments(line, stripe.base + bit);
+        }
+    }
+}

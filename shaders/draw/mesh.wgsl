@@ -1,0 +1,28 @@
+// Reads the records of figure.wgsl. Twin: src/cpu/figure.rs.
+
+// Two rows for each vertex: its position and `u`, and its normal and `v`. The corners of a unit
+// cube come first, and are what is reported as its quads.
+@group(0) @binding(16) var<storage> vertices: array<vec4f>;
+
+fn find_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
+    let at = record * RECORD_LENGTH;
+    let centre = bitcast<vec4f>(records[at]);
+    let x = bitcast<vec3f>(records[at + 1u].xyz);
+    let y = bitcast<vec3f>(records[at + 2u].xyz);
+    let z = bitcast<vec3f>(records[at + 3u].xyz);
+    let place = vertices[(nth_quad * 4u + corner) * 2u];
+    let facing = vertices[(nth_quad * 4u + corner) * 2u + 1u];
+
+    let normal = unit(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * facing.xyz);
+    let shade = max(1.0 - (length(billboard.direction) - dot(billboard.direction, normal)) * 0.5, 0.0);
+    let colour = vec4f(unpack2x16float(records[at + 1u].w), unpack2x16float(records[at + 2u].w));
+    // The same share of the light, where the target holds it encoded.
+    let light = select(pow(max(shade, 1e-9), 1.0 / 2.2), shade, viewpoint.linear != 0u);
+
+    let hidden = records[at].w == HIDDEN;
+    let spin = circle(select(centre.w, 0.0, hidden));
+    let offset = vec2f(place.w, facing.w) - 0.5;
+    let uv = vec2f(offset.x * spin.x - offset.y * spin.y, offset.x * spin.y + offset.y * spin.x) + 0.5;
+    let position = centre.xyz + mat3x3f(x, y, z) * place.xyz;
+    return Corner(position, centre.xyz, vec4f(colour.rgb * light, colour.a), uv, uv, 0.0, hidden, light);
+}

@@ -1,0 +1,101 @@
+// Brings each governed unit's state up to this step. Twin: src/cpu/govern.rs.
+
+// When a trigger looks, and where its events go.
+struct Rule {
+    subject: u32,
+    enabled: u32,
+    once: u32,
+    // Looks per second, or 0 for one in every step.
+    rate: f32,
+    // For the unit as a whole. Particles draw their own.
+    chance: f32,
+    // With `time`, what the system's clock must be.
+    relation: u32,
+    time: f32,
+    // It fires for those that it has counted from `least` up to `most`, starting at 0.
+    least: u32,
+    most: u32,
+    // Among its unit's events.
+    mailbox: u32,
+    capacity: u32,
+    notifies: u32,
+}
+
+@group(0) @binding(20) var<storage> rules: array<Rule>;
+
+// For the draws that a unit makes in this step.
+fn unit_key(owner: u32, frame: Frame) -> u32 {
+    return child_key(~seed_of(owner, pool.regime), frame.taken + this_round.index);
+}
+
+fn swing_on(state: ptr<function, State>, frame: Frame, key: u32) {
+    for (var nth = 0u; nth < pool.regime.swings; nth++) {
+        if (*state).started == 1u || abs((*state).swings[nth]) > 1.0 {
+            (*state).swings[nth] = 0.0;
+            (*state).swing_speeds[nth] = random_value(pool.regime.first_swing + nth, key, ~nth);
+        }
+        (*state).swings[nth] = mad((*state).swing_speeds[nth], frame.length, (*state).swings[nth]);
+    }
+}
+
+fn wake(state: ptr<function, State>, frame: Frame) {
+    let now = time_after(frame, this_round.index + 1u);
+    for (var trigger = 0u; trigger < pool.triggers; trigger++) {
+        let rule = rules[pool.first_rule + trigger];
+        let bit = 1u << trigger;
+        let reached = rule.relation == RELATION_AT && mad(frame.length, SLACK, now) >= rule.time;
+        let timely = rule.relation == RELATION_ABSENT
+            || reached
+            || (rule.relation == RELATION_BELOW && now < rule.time)
+            || (rule.relation == RELATION_ABOVE && now > rule.time);
+        let looks = rule.rate == 0.0 || (*state).started == 1u || ticks(frame, this_round.index, rule.rate);
+        let on = (rule.enabled != 0u) != (((*state).flipped_triggers & bit) != 0u);
+        (*state).awake |= select(0u, bit & ~(*state).spent, on && looks && timely);
+        (*state).spent |= select(0u, bit, reached);
+    }
+}
+
+fn mean_position(owner: u32, first_beacon: u32, otherwise: vec3f) -> vec3f {
+    var sum = vec4f(0.0);
+    for (var page = 0u; page < owners[owner].page_count; page++) {
+        sum += beacons[first_beacon + page * PAGE].sum;
+    }
+    return select(otherwise, sum.xyz / max(sum.w, 1.0), sum.w > 0.0);
+}
+
+@compute @workgroup_size(64)
+fn govern(@builtin(global_invocation_id) thread: vec3u) {
+    let owner = thread.x;
+    if !is_due(owner) || pool.regime.governed == 0u {
+        return;
+    }
+    var state = owners[owner].state;
+    let instance = frames[owners[owner].instance];
+    if state.started == 0u || starts_lap(instance) {
+        for (var trigger = 0u; trigger < pool.triggers; trigger++) {
+            tallies[owners[owner].first_tally + trigger].seen = 0u;
+        }
+    }
+    if starts_lap(instance) {
+        state.spent = 0u;
+        state.flipped = 0u;
+        state.flipped_triggers = 0u;
+        state.flipped_affectors = vec2u(0u);
+    }
+    state.awake = 0u;
+    state.first_beacon = pool.first_beacon + owners[owner].first_page * PAGE;
+    let frame = frame_of(instance, state, pool.regime, this_round.index, 0.0);
+    if this_round.index < frame.due {
+        state.started = min(state.started + 1u, 2u);
+        state.origin = select(state.origin, frame.translation, state.started == 1u);
+        swing_on(&state, frame, unit_key(owner, frame));
+        if frame.cleared != CLEARS_ALL {
+            wake(&state, frame);
+        }
+        if pool.centred != 0u {
+            let own = select(frame.translation, vec3f(0.0), pool.space == SPACE_LOCAL);
+            state.centre = mean_position(owner, state.first_beacon, own);
+        }
+    }
+    owners[owner].state = state;
+}

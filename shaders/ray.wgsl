@@ -1,0 +1,39 @@
+// A beam's record, which is laid out as that of strip.wgsl, from the unit to the particle.
+// Twin: src/cpu/beam.rs.
+
+// The start, the knots and the end, which repeat beyond themselves.
+fn knot_at(slot: u32, end: vec3f, nth: i32) -> vec3f {
+    let knot = load_column(slot, TRAIL + u32(max(2 * min(nth, i32(KNOTS)) - 1, 0))).xyz;
+    return select(select(knot, end, nth > i32(KNOTS)), vec3f(0.0), nth <= 0);
+}
+
+// The point of a Catmull-Rom spline through them at a joint, and its tangent.
+fn along_beam(slot: u32, end: vec3f, joint: u32) -> mat2x3f {
+    let nth = min(joint * (KNOTS + 1u) / QUADS_EACH, KNOTS);
+    let t = f32(joint * (KNOTS + 1u) - nth * QUADS_EACH) / f32(QUADS_EACH);
+    let start = knot_at(slot, end, i32(nth));
+    let rise = knot_at(slot, end, i32(nth) + 1) - start;
+    let leaving = (start + rise - knot_at(slot, end, i32(nth) - 1)) * 0.5;
+    let arriving = (knot_at(slot, end, i32(nth) + 2) - start) * 0.5;
+    let square = 3.0 * rise - 2.0 * leaving - arriving;
+    let cube = leaving + arriving - 2.0 * rise;
+    return mat2x3f(start + ((cube * t + square) * t + leaving) * t, (3.0 * cube * t + 2.0 * square) * t + leaving);
+}
+
+// Returns where the particle is, for sorting.
+fn write_record(index: u32, slot: u32, frame: Frame) -> vec3f {
+    let p = rewound(slot, frame);
+    let start = beam_start(frame);
+    let width = p.size.x * select(1.0, mean_scale(frame), SPACE == SPACE_LOCAL);
+    for (var joint = 0u; joint <= QUADS_EACH; joint++) {
+        let along = along_beam(slot, p.position - start, select(joint, 0u, is_absent(p, frame)));
+        let point = select(start + along[0], point_to_world(frame, along[0]), SPACE == SPACE_LOCAL);
+        let tangent = unit(select(along[1], vector_to_world(frame, along[1]), SPACE == SPACE_LOCAL));
+        let side = steady(cross(tangent, gaze_at(point)), vec3f(0.0)) * width * 0.5;
+        let at = index * RECORD_LENGTH + joint * 3u;
+        records[at] = bitcast<vec4u>(vec4f(point + side, 0.0));
+        records[at + 1u] = bitcast<vec4u>(vec4f(point - side, 0.0));
+        records[at + 2u] = bitcast<vec4u>(for_target(p.colour));
+    }
+    return select(p.position, point_to_world(frame, p.position), SPACE == SPACE_LOCAL);
+}

@@ -1,0 +1,138 @@
+//! Reads glTF and OBJ files. Their materials are not used.
+
+use std::path::Path;
+
+use glam::{Mat3, Mat4, Vec2, Vec3, vec2};
+
+use crate::effect::{Surface, Vertex};
+use crate::limits;
+
+pub(crate) const MESH_EXTENSIONS: [&str; 3] = ["glb", "gltf", "obj"];
+
+#[derive(Default)]
+struct Triangles {
+    vertices: Vec<Vertex>,
+    indices: Vec<u32>,
+}
+
+impl Triangles {
+    fn add(&mut self, vertices: Vec<Vertex>, indices: Vec<u32>) -> Result<(), String> {
+        if self.indices.len() + indices.len() > 3 * limits::TRIANGLES {
+            return Err(format!("it has more than the limit of {} triangles", limits::TRIANGLES));
+        }
+        // Only those that are used, so that a stray one does not stretch the bounds.
+        let mut used = indices.clone();
+        used.sort_unstable();
+        used.dedup();
+        let first = self.vertices.len();
+        for &index in &used {
+            let vertex = vertices.get(index as usize).ok_or("a triangle lacks a vertex")?;
+            self.vertices.push(*vertex);
+        }
+        let place = |&index: &u32| (first + used.partition_point(|&other| other < index)) as u32;
+        self.indices.extend(indices[..indices.len() / 3 * 3].iter().map(place));
+        Ok(())
+    }
+}
+
+/// `sibling` reads a file that this one names.
+pub(crate) fn decode_mesh(
+    path: &Path,
+    bytes: &[u8],
+    sibling: impl Fn(&str) -> Result<Vec<u8>, String>,
+) -> Result<Surface, String> {
+    let is_obj = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("obj"));
+    let Triangles { vertices, indices } = if is_obj { obj(bytes)? } else { gltf(bytes, sibling)? };
+    Surface::new(vertices, indices.as_chunks().0.to_vec())
+        .ok_or("it has no triangles, or a number that is not finite".into())
+}
+
+fn obj(bytes: &[u8]) -> Result<Triangles, String> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let no_materials = |_: &Path| Ok(Default::default());
+    let (models, _) =
+        tobj::load_obj_buf(&mut text.as_bytes(), &tobj::GPU_LOAD_OPTIONS, no_materials)
+            .map_err(|error| error.to_string())?;
+    let mut all = Triangles::default();
+    for tobj::Model { mesh, .. } in models {
+        let vertex = |(index, position): (usize, &[f32; 3])| {
+            let normal = mesh.normals.as_chunks().0.get(index).map_or(Vec3::ZERO, |n| (*n).into());
+            let uv = mesh.texcoords.as_chunks().0.get(index);
+            Vertex::new(
+                (*position).into(),
+                normal,
+                uv.map_or(Vec2::ZERO, |[u, v]| vec2(*u, 1.0 - v)),
+            )
+        };
+        let vertices = mesh.positions.as_chunks().0.iter().enumerate().map(vertex).collect();
+        all.add(vertices, mesh.indices)?;
+    }
+    Ok(all)
+}
+
+fn gltf(
+    bytes: &[u8],
+    sibling: impl Fn(&str) -> Result<Vec<u8>, String>,
+) -> Result<Triangles, String> {
+    let gltf::Gltf { document, mut blob } =
+        gltf::Gltf::from_slice(bytes).map_err(|error| error.to_string())?;
+    let buffer = |buffer: gltf::Buffer| match buffer.source() {
+        gltf::buffer::Source::Uri(uri) if !uri.starts_with("data:") => {
+            sibling(&urlencoding::decode(uri).map_err(|error| error.to_string())?)
+        }
+        source => gltf::buffer::Data::from_source_and_blob(source, None, &mut blob)
+            .map(|data| data.0)
+            .map_err(|error| error.to_string()),
+    };
+    let buffers: Vec<_> = document.buffers().map(buffer).collect::<Result<_, _>>()?;
+
+    let scene = document.default_scene().or(document.scenes().next()).ok_or("it has no scene")?;
+    let mut nodes: Vec<_> = scene.nodes().map(|node| (node, Mat4::IDENTITY)).collect();
+    let (mut all, mut next) = (Triangles::default(), 0);
+    while let Some((node, parent)) = nodes.get(next).cloned() {
+        if next >= document.nodes().len() {
+            return Err("its nodes do not form a tree".into());
+        }
+        let to_scene = parent * Mat4::from_cols_array_2d(&node.transform().matrix());
+        for primitive in node.mesh().iter().flat_map(gltf::Mesh::primitives) {
+            if primitive.mode() == gltf::mesh::Mode::Triangles {
+                add_primitive(&mut all, &primitive, &buffers, to_scene)?;
+            }
+        }
+        nodes.extend(node.children().map(|child| (child, to_scene)));
+        next += 1;
+    }
+    Ok(all)
+}
+
+fn add_primitive(
+    all: &mut Triangles,
+    primitive: &gltf::Primitive,
+    buffers: &[Vec<u8>],
+    to_scene: Mat4,
+) -> Result<(), String> {
+    let accessors = primitive.attributes().map(|(_, accessor)| accessor).chain(primitive.indices());
+    if accessors.into_iter().any(|a| !(1..=3 * limits::TRIANGLES).contains(&a.count())) {
+        return Err(format!("a part is empty, or beyond {} triangles", limits::TRIANGLES));
+    }
+    let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(Vec::as_slice));
+    let mut normals = reader.read_normals().into_iter().flatten();
+    let mut uvs = reader.read_tex_coords(0).into_iter().flat_map(|uvs| uvs.into_f32());
+    let turn = Mat3::from_mat4(to_scene).inverse().transpose();
+    let vertex = |position: [f32; 3]| {
+        let normal = (turn * Vec3::from(normals.next().unwrap_or_default())).normalize_or_zero();
+        let uv = uvs.next().unwrap_or_default().into();
+        Vertex::new(to_scene.transform_point3(position.into()), normal, uv)
+    };
+    let positions = reader.read_positions().ok_or("a part's positions are missing")?;
+    let vertices: Vec<_> = positions.map(vertex).collect();
+    let mut indices: Vec<u32> = match reader.read_indices() {
+        Some(indices) => indices.into_u32().collect(),
+        None if primitive.indices().is_some() => return Err("a part's indices are missing".into()),
+        None => (0..vertices.len() as u32).collect(),
+    };
+    if to_scene.determinant() < 0.0 {
+        indices.chunks_mut(3).for_each(<[u32]>::reverse);
+    }
+    all.add(vertices, indices)
+}

@@ -1,0 +1,103 @@
+//! Meshes that are computed, so that motes ships no mesh files. Each is about 1 across.
+
+use std::f32::consts::{PI, TAU};
+use std::sync::{Arc, OnceLock};
+
+use glam::{Vec2, Vec3, vec2, vec3};
+
+use crate::effect::{Surface, Vertex};
+
+type Triangles = (Vec<Vertex>, Vec<[u32; 3]>);
+type Builder = fn() -> Triangles;
+
+const SOLIDS: [(&str, Builder); 4] =
+    [("motes:box", cube), ("motes:sphere", sphere), ("motes:rock", rock), ("motes:dart", dart)];
+
+/// The built-in mesh called `name`.
+pub(crate) fn solid(name: &str) -> Option<Arc<Surface>> {
+    static BUILT: [OnceLock<Option<Arc<Surface>>>; SOLIDS.len()] =
+        [const { OnceLock::new() }; SOLIDS.len()];
+    let index = solid_names().position(|known| known == name)?;
+    let build = || {
+        let (vertices, triangles) = SOLIDS[index].1();
+        Surface::new(vertices, triangles).map(Arc::new)
+    };
+    BUILT[index].get_or_init(build).clone()
+}
+
+pub(crate) fn solid_names<'a>() -> impl Iterator<Item = &'a str> {
+    SOLIDS.iter().map(|(name, _)| *name)
+}
+
+/// For a mesh that cannot be found. What is emitted from it takes no account of its size, so it is
+/// as large as Particle Universe's default sphere.
+pub(crate) fn stand_in_surface() -> Option<Arc<Surface>> {
+    let (mut vertices, triangles) = sphere();
+    vertices.iter_mut().for_each(|vertex| vertex.position *= 20.0);
+    Surface::new(vertices, triangles).map(Arc::new)
+}
+
+/// The faces of a unit cube, each with its corners in the order of a [`Quad`](crate::Quad)'s.
+pub(crate) fn cube_corners() -> Vec<Vertex> {
+    let faces = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
+    let face = |normal: Vec3| {
+        let up = if normal.y == 0.0 { Vec3::Y } else { Vec3::NEG_Z * normal.y };
+        [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|uv| {
+            let position = normal * 0.5 + up.cross(normal) * (uv.x - 0.5) + up * (0.5 - uv.y);
+            Vertex::new(position, normal, uv)
+        })
+    };
+    faces.into_iter().flat_map(face).collect()
+}
+
+fn cube() -> Triangles {
+    let halves = |face: u32| [[0, 2, 1], [1, 2, 3]].map(|half| half.map(|at| face * 4 + at));
+    (cube_corners(), (0..6).flat_map(halves).collect())
+}
+
+fn globe(rings: u32, segments: u32) -> Triangles {
+    let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
+    for (ring, segment) in (0..=rings).flat_map(|ring| (0..=segments).map(move |s| (ring, s))) {
+        let uv = vec2(segment as f32 / segments as f32, ring as f32 / rings as f32);
+        let (down, around) = (Vec2::from_angle(uv.y * PI), Vec2::from_angle(uv.x * TAU));
+        let normal = vec3(down.y * around.y, down.x, down.y * around.x);
+        let (at, below) = (vertices.len() as u32, vertices.len() as u32 + segments + 1);
+        vertices.push(Vertex::new(normal * 0.5, normal, uv));
+        if segment < segments && ring < rings {
+            triangles.extend((ring > 0).then_some([at, below, at + 1]));
+            triangles.extend((ring + 1 < rings).then_some([at + 1, below, below + 1]));
+        }
+    }
+    (vertices, triangles)
+}
+
+fn sphere() -> Triangles {
+    globe(16, 16)
+}
+
+/// Gives each triangle vertices of its own, so that it is shaded flat.
+fn faceted(corners: impl Iterator<Item = Vec3>) -> Triangles {
+    let vertex = |at: Vec3| Vertex::new(at, Vec3::ZERO, vec2(at.x, at.z) + 0.5);
+    let vertices: Vec<_> = corners.map(vertex).collect();
+    let triangles = (0..vertices.len() as u32 / 3).map(|nth| [0, 1, 2].map(|at| nth * 3 + at));
+    let triangles = triangles.collect();
+    (vertices, triangles)
+}
+
+fn rock() -> Triangles {
+    let (vertices, triangles) = globe(3, 5);
+    let dented = |&index: &u32| {
+        let at = vertices[index as usize].position;
+        let lump = (at.dot(vec3(17.0, 9.0, 23.0)) + 1.0).sin();
+        at * (1.0 + 0.25 * lump) + vec3(at.y * 0.3, 0.0, at.x * at.y)
+    };
+    faceted(triangles.as_flattened().iter().map(dented))
+}
+
+/// A pair of swept wings that points along +X.
+fn dart() -> Triangles {
+    let (nose, back, belly) = (Vec3::X * 0.5, vec3(-0.2, 0.1, 0.0), vec3(-0.2, -0.12, 0.0));
+    let [left, right] = [-0.45, 0.45].map(|z| vec3(-0.5, 0.04, z));
+    let above = [nose, left, back, nose, back, right, back, left, belly];
+    faceted(above.into_iter().chain([nose, belly, left, nose, right, belly, back, belly, right]))
+}

@@ -1,0 +1,210 @@
+//! Upper bounds on births, from rates, lives, bursts and triggers. All times are seconds.
+
+use std::cell::Cell;
+
+use super::links::{Link, Wire};
+use super::technique::{Member, Technique};
+use crate::effect::{Action, Effect, Emission, Inherited, Repeat, StepOrder, Test, Value, When};
+use crate::limits;
+
+/// Not infinity, which would make NaN of a rate of 0.
+pub(super) const UNBOUNDED: f64 = 1e20;
+
+pub(super) fn most(value: &Value) -> f64 {
+    value.bounds().1.max(0.0).into()
+}
+
+pub(super) struct Forecast<'a> {
+    effect: &'a Effect,
+    all: &'a [Technique<'a>],
+    shortest_step: f64,
+    /// The shortest that is likely to go on for a whole life.
+    usual_step: f64,
+    longest_step: f64,
+    /// Emitters that the present question may still look at, so that cycles end.
+    visits: Cell<u32>,
+}
+
+impl<'a> Forecast<'a> {
+    const VISITS: u32 = 256;
+
+    pub fn new(effect: &'a Effect, all: &'a [Technique<'a>]) -> Self {
+        let (shortest_step, usual_step, longest_step) = match all.first().and_then(Technique::steps)
+        {
+            Some((shortest, longest)) => (shortest.into(), shortest.into(), longest.into()),
+            None => {
+                let scale = f64::from(effect.time_scale);
+                let longest =
+                    effect.warm_up.map_or(0.0, |warm_up| warm_up.step).max(limits::CATCH_UP);
+                (0.0, 1e-3 * scale, f64::from(longest) * scale)
+            }
+        };
+        Self { effect, all, shortest_step, usual_step, longest_step, visits: Cell::new(0) }
+    }
+
+    /// The longest that an `f32` countdown from `seconds` can last, with a step at either end.
+    fn countdown(&self, seconds: f32) -> f64 {
+        // Each subtraction can lose half a unit in the last place, and at worst the whole step.
+        let seconds = f64::from(seconds.max(0.0));
+        let loss = seconds * f64::from(f32::EPSILON) / self.usual_step;
+        if loss < 0.5 { seconds / (1.0 - loss) + 2.0 * self.longest_step } else { 1e30 }
+    }
+
+    /// The longest life that a member's particles are born with.
+    fn life(&self, technique: &Technique, member: &Member) -> f32 {
+        match technique.inherits(|value| value == Inherited::Life) {
+            true => self.all.iter().map(Technique::longest_life).fold(0.0, f32::max),
+            false => member.life.bounds().1,
+        }
+    }
+
+    /// The same, as long as triggers may make it.
+    fn stretched_life(&self, technique: &Technique, member: &Member) -> f32 {
+        let stretches =
+            |t: &Technique| t.actions().any(|a| matches!(a, Action::ScaleLife(k) if *k > 1.0));
+        let inherits = technique.inherits(|value| value == Inherited::Life);
+        let stretched = stretches(technique) || (inherits && self.all.iter().any(stretches));
+        if stretched { f32::MAX } else { self.life(technique, member) }
+    }
+
+    /// How long a particle with this life keeps its slot.
+    fn stay(&self, technique: &Technique, life: f32) -> f64 {
+        let trail = technique.trail().filter(|trail| trail.lingers);
+        self.countdown(life) + trail.map_or(0.0, |trail| self.countdown(trail.life))
+    }
+
+    /// The same for any particle of a technique, unless a trigger lengthens its life.
+    pub fn longest_stay(&self, technique: &Technique) -> f64 {
+        let lives = technique.members.iter().map(|member| self.life(technique, member));
+        self.stay(technique, lives.fold(0.0, f32::max))
+    }
+
+    /// Starts a question about a member, and returns how long its particles keep their slots.
+    fn ask(&self, technique: &Technique, index: usize) -> f64 {
+        self.visits.set(Self::VISITS);
+        self.stay(technique, self.stretched_life(technique, &technique.members[index]))
+    }
+
+    /// Particles of one emitter and all its copies that are alive at once.
+    pub fn alive(&self, technique: &Technique, index: usize) -> f64 {
+        self.births(technique, index, self.ask(technique, index))
+    }
+
+    /// Those of them that triggers have spawned.
+    pub fn spawned(&self, technique: &Technique, index: usize) -> f64 {
+        self.spawns(technique, index, self.ask(technique, index))
+    }
+
+    fn spawns(&self, technique: &Technique, index: usize, window: f64) -> f64 {
+        let each = technique.incoming().map(|link| match link.wire {
+            Wire::Spawn(member, spawn) if member == index => {
+                f64::from(spawn.count) * self.firings(link, window)
+            }
+            _ => 0.0,
+        });
+        each.sum()
+    }
+
+    /// Laps of a looping timeline that any `window` touches.
+    fn laps(&self, window: f64) -> f64 {
+        let timeline = self.effect.timeline.filter(|timeline| timeline.looping);
+        timeline
+            .map_or(1.0, |own| ((window + self.longest_step) / f64::from(own.length)).floor() + 2.0)
+    }
+
+    /// Events from a link's trigger within any `window`.
+    fn firings(&self, link: &Link, window: f64) -> f64 {
+        let source = &self.all[link.source];
+        let trigger = &source.template.triggers[link.trigger];
+        let looks = window / self.usual_step.max(trigger.interval.into()) + 2.0;
+        let births = |lives: f64| -> f64 {
+            let watched = source.members.iter().enumerate();
+            let watched =
+                watched.filter(|(_, member)| !trigger.except.contains(&member.emitter.name));
+            let each = watched.map(|(index, member)| {
+                let life = self.countdown(self.stretched_life(source, member));
+                self.births(source, index, window + life * lives)
+            });
+            each.sum()
+        };
+        match trigger.when {
+            _ if source.carried && link.source != link.target => UNBOUNDED,
+            _ if trigger.repeat == Repeat::Once => self.laps(window),
+            When::Time(Test::At(_)) => self.laps(window),
+            When::Time(_) | When::Step | When::Empty => looks,
+            When::Birth | When::Count(_) => births(0.0),
+            When::Death | When::Age(Test::At(_)) => births(1.0),
+            _ if trigger.repeat == Repeat::OnceEach => births(1.0),
+            // Particle Universe's triggers see a particle again as it dies.
+            _ if trigger.actions.contains(&Action::Expire) => {
+                let again = source.template.order != StepOrder::Timed
+                    || matches!(trigger.when, When::Any { .. });
+                births(1.0) * if again { 2.0 } else { 1.0 }
+            }
+            _ => births(1.0) * looks,
+        }
+    }
+
+    /// Births from one emitter and all its copies within any `window`.
+    fn births(&self, technique: &Technique, index: usize, window: f64) -> f64 {
+        let Some(visits) = self.visits.get().checked_sub(1) else { return UNBOUNDED };
+        self.visits.set(visits);
+        (self.own_births(technique, index, window) + self.spawns(technique, index, window))
+            .min(UNBOUNDED)
+    }
+
+    fn own_births(&self, technique: &Technique, index: usize, window: f64) -> f64 {
+        let member = &technique.members[index];
+        if member.emitted {
+            let carriers =
+                technique.members.iter().enumerate().filter(|(_, m)| m.emits == Some(index));
+            let on_carriers = carriers.map(|(parent, carrier)| {
+                let life = self.countdown(self.stretched_life(technique, carrier));
+                self.births(technique, parent, window + life)
+                    * self.in_one_run(member, window.min(life))
+            });
+            return on_carriers.sum();
+        }
+        let lap = self.effect.timeline.map_or(f64::MAX, |timeline| timeline.length.into());
+        let in_one_lap = self.in_one_run(member, window.min(lap + 2.0 * self.longest_step));
+        let restarts = technique
+            .incoming()
+            .filter(|link| matches!(link.wire, Wire::Emitter(at, _) if at == index));
+        let runs = self.laps(window) + restarts.map(|link| self.firings(link, window)).sum::<f64>();
+        match &member.emitter.emission {
+            Emission::Rate(rate) => (in_one_lap * runs).min(most(rate) * window + 3.0),
+            Emission::SingleBurst(_) => in_one_lap * self.laps(window),
+            _ => in_one_lap * runs,
+        }
+    }
+
+    /// Births within any `window` from one source that is not started again.
+    fn in_one_run(&self, member: &Member, window: f64) -> f64 {
+        let emitter = member.emitter;
+        let amount = most(emitter.emission.amount());
+        let duration = emitter.duration.as_ref().map(|d| self.countdown(d.bounds().1));
+        let until_off = window.min(duration.unwrap_or(window));
+        let repeats = |window: f64, steps: f64| {
+            emitter.pause.as_ref().map_or(1.0, |pause| {
+                // A countdown can run fast too, but at most twice as fast.
+                let period = (f64::from(pause.bounds().0) / 2.0).max(steps * self.shortest_step);
+                (window / period.max(1e-30)).floor() + 1.0
+            })
+        };
+        let most = match emitter.emission {
+            Emission::SingleBurst(_) => amount,
+            Emission::Burst(_) => amount * repeats(until_off, 1.0),
+            Emission::LaggedBurst(_) => amount * repeats(window, 2.0),
+            Emission::Distance(_) => UNBOUNDED,
+            _ if amount == 0.0 && matches!(emitter.emission, Emission::Rate(_)) => 0.0,
+            // Beside the rate there is the carry, and the particle that opens each window.
+            _ if duration.is_some() && emitter.pause.is_some() => {
+                amount * window + 2.0 + repeats(window, 2.0)
+            }
+            _ => amount * until_off + 3.0,
+        };
+        // One that redraws has two runs for a moment.
+        emitter.limit.map_or(most, |limit| most.min(limit.into()))
+            * if emitter.redraws { 2.0 } else { 1.0 }
+    }
+}

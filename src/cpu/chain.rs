@@ -1,0 +1,51 @@
+//! Twin of `shaders/chain.wgsl`.
+
+use glam::{Quat, Vec3, Vec4};
+
+use super::exact::{magnitude, ratio};
+use super::{Particle, Scene, Step, flags, unit};
+use crate::compile::Stage;
+
+/// All chains are pulled before anything is aligned.
+pub(super) fn run(particles: &mut [Particle], Step { program, frame, .. }: Step, scene: &Scene) {
+    for aligns in [false, true] {
+        for call in &program.chain {
+            let line =
+                particles.iter_mut().filter(|p| p.remnant == 0 && scene.admits(&call.gate, p));
+            match (call.stage, aligns) {
+                (Stage::Chain { at }, false) => {
+                    chain(line, frame.length, program.constants[at as usize])
+                }
+                (Stage::Align { resize }, true) => align(line, resize),
+                _ => {}
+            }
+        }
+    }
+}
+
+fn chain<'a>(line: impl Iterator<Item = &'a mut Particle>, dt: f32, lengths: Vec4) {
+    let mut leader = None;
+    for p in line {
+        if let Some(leader) = leader.filter(|_| !p.has(flags::FROZEN)) {
+            let offset: Vec3 = p.position - leader;
+            let gap = magnitude(offset);
+            if gap > lengths.x && gap < lengths.y {
+                let pulled: Vec3 = offset * ratio(lengths.x, gap) + leader;
+                p.drift += (pulled - p.position) / dt;
+                p.position = pulled;
+            }
+        }
+        leader = Some::<Vec3>(p.position);
+    }
+}
+
+fn align<'a>(line: impl Iterator<Item = &'a mut Particle>, resize: bool) {
+    let mut leader = None;
+    for p in line {
+        let offset = leader.replace(p.position).map_or(Vec3::ZERO, |leader| leader - p.position);
+        p.orientation = Quat::from_vec4(unit(offset).extend(p.orientation.w));
+        if resize {
+            p.size.y = offset.length();
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Twin of `shaders/figure.wgsl`, `shaders/draw/mesh.wgsl` and `shaders/lamp.wgsl`.
+
+use glam::{Mat3, Vec3, Vec4};
+
+use super::random::{child_key, random};
+use super::vector::{arc, circle, rotate, unit, unit_turn};
+use super::{Expander, Particle, exact::turns};
+use crate::effect::{Pointing, Space, Vertex};
+use crate::{ParticleLight, Quad, assets::cube_corners, compile::Figure, host::Frame};
+
+/// The random draw for a flash.
+const FLASH: u32 = 0x7fff_ffe0;
+
+impl Expander<'_> {
+    /// The faces of the unit cube about the mesh of a particle that has been rewound.
+    pub(super) fn figure(&self, figure: &Figure, p: &Particle, frame: &Frame) -> Vec<Quad> {
+        if self.is_absent(p, frame) {
+            return Vec::new();
+        }
+        let turn = match figure.pointing {
+            Pointing::Orientation => unit_turn(p.orientation.into()),
+            Pointing::Forwards => arc(Vec3::X, p.velocity, Vec3::Y),
+            Pointing::Backwards => arc(Vec3::X, -p.velocity, Vec3::Y),
+        };
+        let size = if figure.by_width { Vec3::splat(p.size.x) } else { p.size };
+        let size = size * self.program.constants[figure.at as usize].truncate();
+        let [x, y, z] = Vec3::AXES.map(|axis| match rotate(turn, axis * size) {
+            axis if self.program.space == Space::Local => frame.vector_to_world(axis),
+            axis if figure.local_axes => rotate(frame.rotation, axis),
+            axis => axis,
+        });
+        let colour = if figure.coloured { self.for_target(p.colour) } else { Vec4::ONE };
+        let (centre, spin) = (self.in_world(p.position, frame), circle(turns(p.spin)));
+        let face = |corners: &[Vertex; 4]| {
+            let normal =
+                unit(Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * corners[0].normal);
+            let light = self.look.billboard.direction;
+            let shade = (1.0 - (light.length() - light.dot(normal)) * 0.5).max(0.0);
+            let shade = if self.viewpoint.linear != 0 { shade } else { shade.powf(1.0 / 2.2) };
+            let uvs = corners.map(|corner| spin.rotate(corner.uv - 0.5) + 0.5);
+            Quad {
+                corners: corners.map(|corner| centre + Mat3::from_cols(x, y, z) * corner.position),
+                colours: [(colour.truncate() * shade).extend(colour.w); 4],
+                uvs,
+                next_uvs: uvs,
+                blend: 0.0,
+            }
+        };
+        cube_corners().as_chunks().0.iter().map(face).collect()
+    }
+
+    fn is_lit(&self, p: &Particle, frame: &Frame, flashes: Vec4) -> bool {
+        let periods = ((p.age(self.program.order) - frame.rewind).max(0.0) * flashes.x).min(1e9);
+        match flashes.y {
+            _ if flashes.x == 0.0 => true,
+            ..0.0 => random(child_key(p.key, periods as u32), FLASH) < 0.5,
+            share => periods.fract() < share,
+        }
+    }
+
+    /// `at` is the light's first constant.
+    pub fn lamp(&self, at: u32, p: &Particle, frame: &Frame) -> ParticleLight {
+        let p = self.rewound(*p, frame);
+        let [reach, specular, attenuation, flashes] =
+            [0, 1, 2, 3].map(|row| self.program.constants[(at + row) as usize]);
+        let local = self.program.space == Space::Local;
+        let lit = f32::from(!self.is_absent(&p, frame) && self.is_lit(&p, frame, flashes));
+        ParticleLight {
+            position: self.in_world(p.position, frame),
+            range: reach.x,
+            direction: unit(if local { frame.vector_to_world(p.velocity) } else { p.velocity }),
+            inner_cosine: reach.y,
+            colour: self.for_target(p.colour).truncate() * reach.w * lit,
+            outer_cosine: reach.z,
+            specular: specular.truncate() * lit,
+            spot_exponent: specular.w,
+            attenuation: attenuation.truncate(),
+            lit,
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Twin of `shaders/judge.wgsl`.
+
+use super::{Event, Notice, Owner, Step, Tally, act::Marked, random::random, schedule::Source};
+use crate::compile::{Deed, NONE, Order, Program, Rule, Subject};
+use crate::limits;
+
+fn tally_of(rule: &Rule, seen: u32, marked: u32, whole: bool) -> Tally {
+    let [first, end] = [rule.least, rule.most].map(|count| count.saturating_sub(seen).min(marked));
+    let fired = (end - first).min(if rule.once != 0 { 1 } else { NONE }) + u32::from(whole);
+    let posted =
+        if whole && rule.subject == Subject::Either { 0 } else { fired.min(rule.capacity) };
+    Tally {
+        first,
+        fired,
+        posted,
+        mailbox: 0,
+        bare: whole.into(),
+        seen: (seen + marked).min(1 << 31),
+    }
+}
+
+/// The event of a trigger that has no particle.
+fn bare_event(step: Step) -> Event {
+    let position = step.pose().translation;
+    Event { position, velocity: step.frame.velocity, emitter: NONE, ..bytemuck::Zeroable::zeroed() }
+}
+
+/// Empties the mailboxes for this step's events, and returns how many will find no room.
+pub(super) fn judge(owner: &mut Owner, marked: &[Marked], step: Step) -> u32 {
+    let (key, mut lost) = (owner.unit_key(step), 0);
+    let Owner { state, mailboxes, empty, .. } = owner;
+    for ((rule, trigger), (tally, events)) in
+        step.program.triggers.rules.iter().zip(0..).zip(mailboxes)
+    {
+        let holds = match rule.subject {
+            Subject::Particles => false,
+            Subject::Template => true,
+            Subject::Either => *empty,
+            Subject::Emptiness => *empty && state.held != 0,
+        };
+        let whole = state.awake >> trigger & 1 != 0 && holds && random(key, trigger) < rule.chance;
+        let count = marked.iter().filter(|marked| marked.marks >> trigger & 1 != 0).count();
+        *tally = tally_of(rule, tally.seen, count as u32, whole);
+        state.spent |= u32::from(rule.once != 0 && tally.fired != 0) << trigger;
+        lost += if rule.capacity != 0 && !whole { tally.fired - tally.posted } else { 0 };
+        events.clear();
+        events.extend((whole && tally.posted != 0).then(|| bare_event(step)));
+    }
+    state.held = (!*empty).into();
+    lost
+}
+
+fn carry_out(owner: &mut Owner, &Order { deed, index, value, .. }: &Order) {
+    let with_bit = |mask: u64| mask & !(1 << index) | u64::from(value) << index;
+    let state = &mut owner.state;
+    match deed {
+        Deed::Emitter => {
+            (state.switched, state.switched_on) =
+                (state.switched | 1 << index, with_bit(state.switched_on))
+        }
+        Deed::Affector => state.flipped_affectors = with_bit(state.flipped_affectors),
+        Deed::Trigger => state.flipped_triggers = with_bit(state.flipped_triggers.into()) as u32,
+        Deed::Template => state.flipped = value,
+        Deed::Stop | Deed::Spawn => state.stopped = 1,
+    }
+}
+
+/// Fetches what the triggers of an instance's `units` mean for one of them.
+pub(super) fn obey(units: &mut [Owner], own: usize, program: &Program) {
+    units[own].inlets.clear();
+    for order in &program.orders {
+        let sender = (own as u32).wrapping_add(order.sender);
+        let (tally, events) = &units[sender as usize].mailboxes[order.trigger as usize];
+        if order.deed == Deed::Spawn {
+            let births =
+                tally.posted.min(limits::BIRTHS_PER_STEP / order.value.max(1)) * order.value;
+            let inlet = (Source::inlet(order, sender, births), events.clone());
+            units[own].inlets.push(inlet);
+        } else if tally.fired != 0 {
+            carry_out(&mut units[own], order);
+        }
+    }
+}
+
+/// What the host is told of a unit's step. The notices do not yet say which instance and unit.
+pub(super) fn collect<'a>(owner: &'a Owner, step: Step<'a>) -> impl Iterator<Item = Notice> {
+    let triggers = step.program.triggers.rules.iter().zip(0..).zip(&owner.mailboxes);
+    triggers.flat_map(move |((rule, trigger), (tally, events))| {
+        let posted = if rule.notifies & Rule::NOTIFIES != 0 { &events[..] } else { &[] };
+        let stops = rule.notifies & Rule::STOPS != 0 && tally.fired != 0;
+        let events =
+            posted.iter().copied().chain((stops && posted.is_empty()).then(|| bare_event(step)));
+        let step = step.frame.taken.wrapping_add(step.round);
+        events.zip(0..).map(move |(event, turn)| Notice {
+            event,
+            trigger,
+            step,
+            turn,
+            stops: stops.into(),
+            ..Notice::default()
+        })
+    })
+}

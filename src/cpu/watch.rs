@@ -1,0 +1,59 @@
+//! Twin of `shaders/watch.wgsl`.
+
+use super::{Particle, State, Step, exact::magnitude, flags, random::random};
+use crate::compile::{Condition, Relation, Watch};
+use crate::{effect::StepOrder, host::Frame};
+
+pub(super) fn relates(value: f32, relation: Relation, bound: f32) -> bool {
+    match relation {
+        Relation::Absent => false,
+        Relation::Below => value < bound,
+        Relation::Above => value > bound,
+        Relation::At => value == bound,
+    }
+}
+
+fn holds(
+    condition: Condition,
+    p: &Particle,
+    Step { program, frame, .. }: Step,
+    state: &State,
+) -> bool {
+    let (bounds, died) = (|at: u32| program.constants[at as usize], p.has(flags::DIED));
+    match condition {
+        Condition::Flags(flags) => p.has(flags),
+        _ if died && program.order == StepOrder::Timed => false,
+        Condition::Alive => true,
+        Condition::Age { relation, at } => {
+            let lags = program.order == StepOrder::EmitFirst && !died;
+            let age = p.age(program.order) - if lags { frame.length } else { 0.0 };
+            match relation {
+                Relation::At => frame.length * Frame::SLACK + age >= bounds(at).x,
+                _ => relates(age, relation, bounds(at).x),
+            }
+        }
+        Condition::Position { relations, at } => {
+            (0..3).any(|axis| relates(p.position[axis], relations[axis], bounds(at)[axis]))
+        }
+        Condition::Speed { relation: Relation::At, at } => {
+            let (last, speed, bound) = (p.last_speed, magnitude(p.velocity), bounds(at).x);
+            !died && ((last < bound && speed >= bound) || (last > bound && speed <= bound))
+        }
+        Condition::Speed { relation, at } => relates(magnitude(p.velocity), relation, bounds(at).x),
+        Condition::Full => state.full >> p.emitter & 1 != 0,
+    }
+}
+
+/// A bit for each trigger that is awake, and whose condition holds.
+pub(super) fn marks(p: &Particle, step: Step, state: &State) -> u32 {
+    let is_lucky = |(at, draw): (u32, u32)| {
+        random(p.step_key(step), draw) < step.program.constants[at as usize].x
+    };
+    let mark = |(watch, trigger): (&Watch, u32)| {
+        let watched =
+            watch.spared >> p.emitter & 1 == 0 && !(watch.once_each && p.fired >> trigger & 1 != 0);
+        let holds = watch.condition.is_some_and(|condition| holds(condition, p, step, state));
+        u32::from(watched && holds && watch.chance.is_none_or(is_lucky)) << trigger
+    };
+    step.program.triggers.watches.iter().zip(0..).map(mark).sum::<u32>() & state.awake
+}

@@ -1,0 +1,46 @@
+//! A mesh's buffers.
+
+use wgpu::util::DeviceExt;
+use wgpu::{Buffer, Device};
+
+use crate::gpu::storage;
+use crate::{assets::cube_corners, effect::Surface};
+
+pub(super) struct MeshBuffers {
+    /// As `shaders/draw/mesh.wgsl` reads them.
+    pub vertices: Buffer,
+    /// Of 32 bits each.
+    pub indices: Buffer,
+}
+
+impl MeshBuffers {
+    pub fn new(device: &Device, surface: &Surface) -> Self {
+        let cube = cube_corners();
+        let rows = cube
+            .iter()
+            .chain(surface.vertices())
+            .map(|v| [v.position.extend(v.uv.x), v.normal.extend(v.uv.y)]);
+        let indices =
+            surface.triangles().as_flattened().iter().map(|index| index + cube.len() as u32);
+        Self {
+            vertices: storage(
+                device,
+                "motes vertices",
+                bytemuck::cast_slice(&rows.collect::<Vec<_>>()),
+            ),
+            indices: index_buffer(device, &indices.collect::<Vec<_>>()),
+        }
+    }
+
+    pub fn index_count(&self) -> u32 {
+        (self.indices.size() / 4) as u32
+    }
+}
+
+pub(super) fn index_buffer<T: bytemuck::NoUninit>(device: &Device, indices: &[T]) -> Buffer {
+    device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: Some("motes indices"),
+        contents: bytemuck::cast_slice(indices),
+        usage: wgpu::BufferUsages::INDEX,
+    })
+}
