@@ -29,7 +29,7 @@ fn write_record(index: u32, slot: u32, frame: Frame) -> vec3f {
         let along = along_beam(slot, p.position - start, select(joint, 0u, is_absent(p, frame)));
         let point = select(start + along[0], point_to_world(frame, along[0]), SPACE == SPACE_LOCAL);
         let tangent = unit(select(along[1], vector_to_world(frame, along[1]), SPACE == SPACE_LOCAL));
-        let side = steady(cross(tangent, gaze_at(point)), vec3f(0.0)) * width * 0.5;
+        let side = steady(cross(gaze_at(point), tangent), vec3f(0.0)) * width * 0.5;
         let at = index * RECORD_LENGTH + joint * 3u;
         records[at] = bitcast<vec4u>(vec4f(point + side, 0.0));
         records[at + 1u] = bitcast<vec4u>(vec4f(point - side, 0.0));

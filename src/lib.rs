@@ -56,5 +56,5 @@ pub use host::{ParticleLight, ParticleState, Quad, Transform};
 pub use library::{Checked, Library, LoadError, LoadOptions, Loaded};
 pub use particles::{Particles, Usage};
 pub use reference::Reference;
-pub use render::{Target, View};
+pub use render::{Phase, Target, View};
 pub use script::{Diagnostic, Severity};

@@ -5,7 +5,7 @@ use wgpu::{CommandEncoder, Device, Queue, RenderPass};
 
 use crate::gpu::{Pipelines, Place, Simulation, SubmitWatch, Uploader, rows::Corners};
 use crate::{Camera, Counts, Effect, EffectId, Error, Instance, ParticleState, Quad, Readback};
-use crate::{Events, FieldId, ParticleLight, compile::compile, effect::Field};
+use crate::{Events, FieldId, ParticleLight, Phase, compile::compile, effect::Field};
 use crate::{Target, Transform, View, cpu::Particle, host::Host, render::Painter};
 
 /// Plays effects on the host's GPU.
@@ -321,7 +321,7 @@ impl Particles {
     ///
     /// # Errors
     /// [`Error::StaleHandle`] for another engine's view, or [`Error::InvalidArgument`] for a
-    /// camera that is not finite.
+    /// camera that is not finite, or a scene depth that is not set.
     pub fn prepare(
         &mut self,
         encoder: &mut CommandEncoder,
@@ -341,7 +341,19 @@ impl Particles {
     /// [`Error::StaleHandle`] for another engine's view.
     pub fn draw(&self, pass: &mut RenderPass, view: &View) -> Result<(), Error> {
         self.check_view(view)?;
-        self.painter.draw(pass, view, self.seconds);
+        self.painter.draw(pass, view, None, self.seconds);
+        Ok(())
+    }
+
+    /// As [`Particles::draw`], with the same errors, for one phase alone.
+    pub fn draw_phase(
+        &self,
+        pass: &mut RenderPass,
+        view: &View,
+        phase: Phase,
+    ) -> Result<(), Error> {
+        self.check_view(view)?;
+        self.painter.draw(pass, view, Some(phase), self.seconds);
         Ok(())
     }
 

@@ -19,6 +19,9 @@ pub struct Reference {
     events: Events,
 }
 
+/// Each with the frame that it is shown in.
+type Units<'a> = Vec<(&'a Owner, Frame)>;
+
 impl Default for Reference {
     fn default() -> Self {
         Self::new()
@@ -196,17 +199,18 @@ impl Reference {
     }
 
     fn step(&mut self, rounds: u32) {
-        let (parts, world) = self.host.parts_mut();
+        let (parts, world) = self.host.playing_mut();
         let weather: Vec<_> = (0..rounds).map(|round| world.weather(round)).collect();
-        for ((instance, id), units, effect, frame) in parts {
+        for (instance, playing, effect, frame) in parts {
             let earlier = self.outcome.notices.len();
             for (round, weather) in (0..frame.due).zip(&weather) {
-                cpu::step(units, effect, frame, round, weather, &mut self.outcome);
+                cpu::step(&mut playing.parts, effect, frame, round, weather, &mut self.outcome);
             }
             for notice in &mut self.outcome.notices[earlier..] {
                 (notice.instance, notice.generation) =
                     (instance.index() as u32, instance.generation());
-                notice.pool = id.index() as u32;
+                // With no pools, this names the effect.
+                notice.pool = playing.effect.index() as u32;
             }
         }
     }
@@ -251,7 +255,7 @@ impl Reference {
     /// [`Error::InvalidArgument`] for a camera that is not finite.
     pub fn quads(&self, camera: &Camera) -> Result<Vec<Quad>, Error> {
         let viewpoint = Viewpoint::new(camera, false)?;
-        let expand = |(program, look, units): (_, _, Vec<(&Owner, Frame)>)| {
+        let expand = |(program, look, units): (_, _, Units)| {
             let (expander, mut records) =
                 (Expander { program, look, viewpoint: &viewpoint }, Vec::new());
             for (Owner { particles, trails, .. }, frame) in units {
@@ -277,7 +281,7 @@ impl Reference {
     }
 
     /// Every renderer in draw order, with the units that it shows.
-    fn looks(&self) -> Vec<(&Program, &Look, Vec<(&Owner, Frame)>)> {
+    fn looks(&self) -> Vec<(&Program, &Look, Units<'_>)> {
         let mut looks = Vec::new();
         for (index, effect) in self.host.effects().iter().enumerate() {
             for program in &effect.programs {

@@ -1,4 +1,4 @@
-//! Other people's `.particle` scripts, against real Ogre and on the GPU. `scripts/corpus` runs this.
+//! Other people's scripts, against real Ogre and on the GPU. `scripts/corpus` runs this.
 //!
 //! `MOTES_CORPUS` is a folder with a subfolder for each project, and `OGRE_ORACLE` is the program
 //! that plays a script in Ogre.
@@ -26,11 +26,11 @@ fn from_env(name: &str) -> PathBuf {
     std::env::var_os(name).unwrap_or_else(|| panic!("set {name}, or run scripts/corpus")).into()
 }
 
-/// Every system of every `.particle` file, each of which must load.
-fn systems() -> Vec<(PathBuf, Effect)> {
+/// Every system of every file with this extension, each of which must load.
+fn systems(kind: &str) -> Vec<(PathBuf, Effect)> {
     let mut systems = Vec::new();
     for file in Library::open(from_env("MOTES_CORPUS")).unwrap().check() {
-        if file.path.extension().is_some_and(|extension| extension == "particle") {
+        if file.path.extension().is_some_and(|extension| extension == kind) {
             for (name, effect) in file.systems {
                 let effect = effect.unwrap_or_else(|| panic!("{name}: {:?}", file.diagnostics));
                 systems.push((file.path.clone(), effect));
@@ -141,7 +141,7 @@ fn exemption(name: &str) -> Option<&'static str> {
 #[test]
 fn every_system_agrees_with_ogre() {
     let (mut failures, mut tally) = (Vec::new(), [0; 3]);
-    for (path, effect) in systems() {
+    for (path, effect) in systems("particle") {
         let wide = effect.emitters.iter().any(|e| e.spread == Spread::Angle);
         // A cone above 180° changes only directions, so the rest is still compared.
         let (kind, found) = match exemption(&effect.name) {
@@ -159,7 +159,7 @@ fn every_system_agrees_with_ogre() {
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
-/// `.pu` systems too, if they load. The `.ron` files are written far from their textures.
+/// The `.ron` files are written far from their textures.
 #[test]
 fn every_converted_system_dumps_the_same_bytes() {
     let folder = tempfile::tempdir().unwrap();
@@ -185,6 +185,7 @@ fn every_converted_system_dumps_the_same_bytes() {
                 for texture in layers.flat_map(|layer| &mut layer.frames) {
                     (texture.name, texture.path) = Default::default();
                 }
+                effect.meshes_mut().for_each(|mesh| (mesh.name, mesh.path) = Default::default());
                 effect
             });
             assert!(script == native, "{name}");
@@ -195,16 +196,34 @@ fn every_converted_system_dumps_the_same_bytes() {
     assert!(converted > 0);
 }
 
-#[test]
-fn every_system_conforms_on_the_gpu() {
+/// Those that can never show a particle must be the ones that say so. A case fails if it shows none
+/// in 640 steps, or has a number that is not finite.
+fn conform(kind: &str) {
     let mut runner = Runner::new(&Gpu::open().unwrap()).unwrap();
-    let mut failures = Vec::new();
-    for (path, effect) in
-        systems().into_iter().filter(|(_, e)| exemption(&e.name) != Some("no emitter"))
-    {
+    let (mut failures, mut tally) = (Vec::new(), [0; 2]);
+    for (path, effect) in systems(kind) {
+        let warnings = Library::open(&path).unwrap().load(Some(&effect.name)).unwrap().diagnostics;
+        let silent = warnings
+            .iter()
+            .any(|d| d.message.contains("never show") || d.message.contains("shows nothing"));
         let case = Case::new(effect);
-        let failure = runner.run(&case).failure;
-        failures.extend(failure.map(|what| format!("{} in {}: {what}", case.name, path.display())));
+        tally[usize::from(silent)] += 1;
+        match runner.run(&case).failure {
+            None if !silent => {}
+            Some(what) if silent && what.contains("no particle") => {}
+            other => failures.push(format!("{} in {}: {other:?}", case.name, path.display())),
+        }
     }
+    println!("{} conform, and {} say that they show nothing", tally[0], tally[1]);
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn every_ogre_system_conforms_on_the_gpu() {
+    conform("particle");
+}
+
+#[test]
+fn every_universe_system_conforms_on_the_gpu() {
+    conform("pu");
 }

@@ -14,7 +14,7 @@ fn find_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
     let facing = vertices[(nth_quad * 4u + corner) * 2u + 1u];
 
     let normal = unit(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * facing.xyz);
-    let shade = max(1.0 - (length(billboard.direction) - dot(billboard.direction, normal)) * 0.5, 0.0);
+    let shade = max(1.0 - length(billboard.direction) + max(dot(billboard.direction, normal), 0.0), 0.0);
     let colour = vec4f(unpack2x16float(records[at + 1u].w), unpack2x16float(records[at + 2u].w));
     // The same share of the light, where the target holds it encoded.
     let light = select(pow(max(shade, 1e-9), 1.0 / 2.2), shade, viewpoint.linear != 0u);

@@ -4,6 +4,8 @@
 struct Shading {
     colour: vec4f,
     borders: array<vec4f, 3>,
+    // The distance, the contrast or 0, and whether the distance is relative.
+    soft: vec4f,
     // For points: the constant, linear and quadratic terms.
     attenuation: vec3f,
     alpha_reference: f32,
@@ -88,7 +90,7 @@ fn passes_alpha_test(alpha: f32) -> bool {
 
 @fragment
 fn shade(in: Fragment) -> @location(0) vec4f {
-    return colour_of(in);
+    return softened(colour_of(in), in.clip);
 }
 
 // Apart from `shade`, because a shader that can discard loses early depth testing.
@@ -98,5 +100,5 @@ fn shade_tested(in: Fragment) -> @location(0) vec4f {
     if !passes_alpha_test(colour.a) {
         discard;
     }
-    return colour;
+    return softened(colour, in.clip);
 }

@@ -5,6 +5,8 @@ struct Viewpoint {
     to_clip: mat4x4f,
     // The frustum's six sides, with unit normals that point inwards.
     planes: array<vec4f, 6>,
+    // A depth `d` is (x d + y) / (z d + w) along the view direction.
+    depth_terms: vec4f,
     eye: vec3f,
     // Whether the target blends in linear light.
     linear: u32,

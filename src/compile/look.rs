@@ -2,12 +2,12 @@
 
 use super::billboard::Billboard;
 use super::{
-    Fault, Figure, Ray, Sprite, Strip, at_most, constants::Constants, fault::in_range, model,
-    technique::Technique,
+    Fault, Figure, Ray, Sprite, Strip, at_most, bounded, constants::Constants, fault::in_range,
+    model, technique::Technique,
 };
 use crate::effect::{
     Address, Blend, BlendFactor, BlendOperation, ColourSpace, Mapping, Material, Pass, Renderer,
-    Sorting,
+    Soft, Sorting,
 };
 use crate::{assets, limits, script::suggestion};
 
@@ -58,9 +58,14 @@ impl Look {
         let mut material = renderer
             .material()
             .cloned()
-            .unwrap_or(Material { name: String::new(), passes: Vec::new() });
+            .unwrap_or(Material { passes: Vec::new(), ..Material::default() });
         at_most("the number of passes", material.passes.len(), limits::PARTS)?;
         material.passes.iter_mut().try_for_each(complete).map_err(|fault| fault.at("material"))?;
+        if let Some(Soft { distance, contrast, .. }) = material.soft {
+            bounded("distance", distance, 1e-9..=limits::MAGNITUDE)
+                .and(bounded("contrast", contrast.unwrap_or(1.0), 1e-3..=100.0))
+                .map_err(|fault| fault.at("soft").at("material"))?;
+        }
 
         let linear = technique.effect.colour_space == ColourSpace::Linear;
         let unused = Billboard::new(&Default::default(), linear)?;
@@ -119,6 +124,11 @@ impl Look {
             Geometry::Ray(ray) => 1 + 2 * ray.knots,
             _ => 0,
         }
+    }
+
+    /// Whether it belongs to [`Phase::Opaque`](crate::Phase::Opaque).
+    pub fn writes_depth(&self) -> bool {
+        self.material.passes.iter().any(|pass| pass.depth_write)
     }
 
     pub fn is_lamp(&self) -> bool {

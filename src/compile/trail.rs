@@ -18,6 +18,7 @@ pub(crate) struct Strip {
     pub inherit_width: bool,
     pub inherit_colour: bool,
     pub tiles: bool,
+    pub transposed: bool,
     pub lingers: bool,
     pub random_colour: bool,
     pub fades: bool,
@@ -51,6 +52,7 @@ impl Strip {
                 random_colour: trail.random_colour,
                 fades: trail.fade != Vec4::ZERO,
                 tiles: trail.mapping != Mapping::Stretch,
+                transposed: trail.mapping == Mapping::Across,
                 lingers,
             })
         })

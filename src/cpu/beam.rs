@@ -71,7 +71,7 @@ impl Knots {
                 _ => (start + along, tangent, p.size.x),
             };
             let side =
-                steady(unit(tangent).cross(expander.gaze_at(point)), Vec3::ZERO) * width * 0.5;
+                steady(expander.gaze_at(point).cross(unit(tangent)), Vec3::ZERO) * width * 0.5;
             Joint {
                 left: point + side,
                 right: point - side,

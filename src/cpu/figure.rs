@@ -35,7 +35,7 @@ impl Expander<'_> {
             let normal =
                 unit(Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * corners[0].normal);
             let light = self.look.billboard.direction;
-            let shade = (1.0 - (light.length() - light.dot(normal)) * 0.5).max(0.0);
+            let shade = (1.0 - light.length() + light.dot(normal).max(0.0)).max(0.0);
             let shade = if self.viewpoint.linear != 0 { shade } else { shade.powf(1.0 / 2.2) };
             let uvs = corners.map(|corner| spin.rotate(corner.uv - 0.5) + 0.5);
             Quad {

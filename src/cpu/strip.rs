@@ -78,7 +78,7 @@ impl<'a> Span<'a> {
                 (nth / smoothness) as f32 + ratio((nth % smoothness) as f32, smoothness as f32);
             self.joint_at((1.0 - back).clamp(self.tail, self.head), key)
         };
-        Joint::quads((0..=self.strip.quads()).map(joint), false)
+        Joint::quads((0..=self.strip.quads()).map(joint), self.strip.transposed)
     }
 
     fn oldest_place(&self) -> i32 {

@@ -13,6 +13,23 @@ pub struct Material {
     pub name: String,
     /// The quads are drawn once for each.
     pub passes: Vec<Pass>,
+    /// How it fades as it nears the host's [scene](crate::View::set_scene_depth), unless it writes depth.
+    pub soft: Option<Soft>,
+}
+
+record! {
+    /// Multiplies alpha by `g`, the gap between a fragment and the scene behind it as a share of
+    /// `distance`, up to 1. A colour that is blended as it is gets multiplied too.
+    #[derive(Copy)]
+    pub struct Soft {
+        /// Above 0.
+        distance: f32 = 1.0,
+        /// Whether that is a share of the camera's depth range, or with no far plane, of the
+        /// scene's distance.
+        relative: bool = false,
+        /// With `c`, the factor is Particle Universe's `1 − 2^(−2 · (2g)^c)` instead.
+        contrast: Option<f32> = None,
+    }
 }
 
 impl Default for Material {
@@ -39,7 +56,7 @@ impl Material {
                 (pass.depth_write, pass.alpha_test) = (true, (Compare::GreaterEqual, 0.5));
             }
         }
-        Self { name: String::new(), passes: vec![pass] }
+        Self { name: String::new(), passes: vec![pass], soft: None }
     }
 
     /// The arguments with which [`Material::sprite`] gives these passes, if any do.

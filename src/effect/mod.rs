@@ -51,7 +51,7 @@ pub use crowd::{Crowd, Impact};
 pub use emitter::{Aim, Emission, Emitter, Follow, Shape, Spread};
 pub use field::{Anchor, Field, Force, Grid, Influence, Region};
 pub use material::{
-    Blend, BlendFactor, BlendOperation, Blending, Compare, Cull, Material, Pass, PointSize,
+    Blend, BlendFactor, BlendOperation, Blending, Compare, Cull, Material, Pass, PointSize, Soft,
 };
 pub use mesh::{Mesh, Sampling, Surface, Vertex};
 pub use renderer::{Fit, Light, Model, Pointing, Renderer, Sorting};

@@ -76,7 +76,7 @@ record! {
         axes: Axes = Axes::World,
         /// Whether it takes the particle's colour.
         coloured: bool = true,
-        /// Points to a distant light, in the world. A side that faces away is darker by its length.
+        /// Points to a distant light, in the world. Its length is its share, and the rest is ambient.
         light: Vec3 = Vec3::new(0.3, 0.7, 0.4),
     }
 }
@@ -84,7 +84,7 @@ record! {
 fn opaque() -> Material {
     let (blend, alpha_blend) = (Blend::REPLACE, Blend::REPLACE);
     let pass = Pass { blend, alpha_blend, depth_write: true, cull: Cull::Back, ..Pass::default() };
-    Material { name: String::new(), passes: vec![pass] }
+    Material { name: String::new(), passes: vec![pass], soft: None }
 }
 
 /// What a particle's width, height and depth do to its mesh.

@@ -55,7 +55,7 @@ pub enum Mapping {
     Stretch,
     /// Once in each stretch of this length, fixed to the path. The texture wraps along `u`.
     Tile(f32),
-    /// Not at all: `u` is 0.
+    /// Not at all: `u` runs across the strip, and `v` is 0.
     Across,
 }
 

@@ -9,7 +9,7 @@ use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Blending, Clock, Colour, Curve, Effect, Gradient, Material, Pass, Recolour, Size};
-use super::{Texture, Value, Wave, Waveform, record};
+use super::{Soft, Texture, Value, Wave, Waveform, record};
 
 /// Always written as the present version.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -148,20 +148,21 @@ record! {
         texture: Option<String> = None,
         blend: Option<Blending> = None,
         passes: Option<Vec<Pass>> = None,
+soft: Option<Soft> = None,
     }
 }
 
 impl Shading {
     fn material(self) -> Result<Material, String> {
-        let Self { name, texture, blend, passes } = self;
+        let Self { name, texture, blend, passes, soft } = self;
         match passes {
             Some(_) if texture.is_some() || blend.is_some() => {
                 Err("a material has either `passes`, or `texture` and `blend`".into())
             }
-            Some(passes) => Ok(Material { name, passes }),
+            Some(passes) => Ok(Material { name, passes, soft }),
             None => {
                 let texture = texture.unwrap_or(Material::DISC.into());
-                Ok(Material { name, ..Material::sprite(texture, blend.unwrap_or_default()) })
+                Ok(Material { name, soft, ..Material::sprite(texture, blend.unwrap_or_default()) })
             }
         }
     }
@@ -315,7 +316,7 @@ impl Serialize for Gradient {
 
 impl Serialize for Material {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let named = Shading { name: self.name.clone(), ..Shading::default() };
+        let named = Shading { name: self.name.clone(), soft: self.soft, ..Shading::default() };
         let shading = match self.as_sprite() {
             Some((texture, blend)) => {
                 Shading { texture: Some(texture.into()), blend: Some(blend), ..named }

@@ -30,17 +30,23 @@ pub(super) fn analyse(source: &str) -> Result<(naga::Module, naga::valid::Module
 pub(crate) struct Bindings(HashMap<String, u32>);
 
 impl Bindings {
-    /// Binds those of `resources` that the shader uses.
+    /// Binds those of `resources` and `textures` that the shader uses.
     pub fn group(
         &self,
         device: &Device,
         label: &str,
         layout: &wgpu::BindGroupLayout,
         resources: &[Resource],
+        textures: &[(&'static str, &wgpu::TextureView)],
     ) -> BindGroup {
-        let entries: Vec<_> = (resources.iter())
-            .filter_map(|(name, buffer)| {
-                let resource = wgpu::BindingResource::Buffer(buffer.clone());
+        let buffers = resources
+            .iter()
+            .map(|(name, buffer)| (name, wgpu::BindingResource::Buffer(buffer.clone())));
+        let textures =
+            textures.iter().map(|(name, view)| (name, wgpu::BindingResource::TextureView(view)));
+        let entries: Vec<_> = buffers
+            .chain(textures)
+            .filter_map(|(name, resource)| {
                 Some(wgpu::BindGroupEntry { binding: *self.0.get(*name)?, resource })
             })
             .collect();
@@ -92,7 +98,7 @@ pub(crate) struct Kernel {
 impl Kernel {
     pub fn bind(&self, device: &Device, resources: &[Resource]) -> Bound {
         let layout = self.pipeline.get_bind_group_layout(0);
-        let group = self.bindings.group(device, self.entry_point, &layout, resources);
+        let group = self.bindings.group(device, self.entry_point, &layout, resources, &[]);
         Bound { pipeline: self.pipeline.clone(), group }
     }
 }

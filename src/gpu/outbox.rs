@@ -9,15 +9,17 @@ use super::readback::{rows_in, staging};
 use super::{Readback, Simulation, Uploader, rows::bytes};
 use crate::{Events, Instance, cpu::Notice};
 
+/// One update's notices, and how many more found no room.
+type Post = (Vec<Notice>, u64);
+
 #[derive(Default)]
 pub(crate) struct Outbox {
     /// The most events from one update. With 0, nobody listens.
     pub capacity: u32,
     /// Whether this update has collected any.
     open: bool,
-    /// For each update in flight, its notices and how many found no room. The mutex is never
-    /// locked, and only lets an engine be shared between threads.
-    awaited: Mutex<VecDeque<Readback<(Vec<Notice>, u64)>>>,
+    /// The updates in flight. The mutex is never locked, and only lets an engine be shared between threads.
+    awaited: Mutex<VecDeque<Readback<Post>>>,
     pub arrived: Events,
 }
 
@@ -25,7 +27,7 @@ impl Outbox {
     /// Bytes before the first notice: the count and the capacity, padded.
     const HEADER: u64 = 16;
 
-    fn awaited(&mut self) -> &mut VecDeque<Readback<(Vec<Notice>, u64)>> {
+    fn awaited(&mut self) -> &mut VecDeque<Readback<Post>> {
         self.awaited.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 

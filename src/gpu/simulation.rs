@@ -208,8 +208,9 @@ impl Simulation {
         let (pool, device) = (&self.pools[index], &self.device);
         let (room, in_binding) = (pool.runs.room(), pool.most_pages(device));
         // Each shared table, with the rows that a page of a pool takes in it.
-        let tables: [(_, _, fn(&Pool) -> u32); 2] = [
-            ("pages", self.most_rows::<[u32; PAGE as usize]>(), |pool| 1 + pool.marks()),
+        let with_marks: fn(&Pool) -> u32 = |pool| 1 + pool.marks();
+        let tables = [
+            ("pages", self.most_rows::<[u32; PAGE as usize]>(), with_marks),
             ("particles that others see", self.most_rows::<rows::Beacon>(), Pool::beacons),
         ];
         let shares =

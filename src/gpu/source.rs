@@ -8,8 +8,8 @@ use crate::compile::{
     Order, Program, Ray, Relation, Sprite, Stage, Strip, Subject,
 };
 use crate::effect::{
-    Address, Anchor, Clock, Combine, Compare, Cycle, Facing, Inherited, Pass, Pointing, Response,
-    Sampling, Sorting, Space, Spinning, StepOrder,
+    Address, Anchor, BlendFactor, Clock, Combine, Compare, Cycle, Facing, Inherited, Pass,
+    Pointing, Response, Sampling, Sorting, Space, Spinning, StepOrder,
 };
 use crate::limits;
 
@@ -175,14 +175,25 @@ pub(crate) fn inspect_quads(look: &Look) -> String {
     Source::corners(look).add(files!("draw/inspect")).0
 }
 
-/// `vertex`, `shade` and `shade_tested`.
-pub(crate) fn draw(look: &Look, pass: &Pass) -> String {
+/// `vertex`, `shade` and `shade_tested`. `scene_samples` is that of the depth that softens it.
+pub(crate) fn draw(look: &Look, pass: &Pass, scene_samples: Option<u32>) -> String {
     use Compare::*;
     let (test, flat) = (pass.alpha_test.0, look.sprite().is_some_and(|s| !s.blends_frames));
     Source::corners(look)
         .add(files!("draw/shade"))
         .add(if flat { files!("draw/flat") } else { files!("draw/smooth") })
         .add(&textured(pass))
+        .add(match scene_samples {
+            None => "fn softened(colour: vec4f, clip: vec4f) -> vec4f { return colour; }\n",
+            Some(_) => files!("draw/soft"),
+        })
+        .when(scene_samples.is_some(), |source| {
+            let kind =
+                if scene_samples == Some(1) { "texture_2d" } else { "texture_multisampled_2d" };
+            source
+                .add(&format!("alias SceneDepth = {kind}<f32>;\n"))
+                .flag("PREMULTIPLIED", pass.blend.source == BlendFactor::One)
+        })
         .flag("FIXED_COLOUR", pass.colour.is_some())
         .flag("POINTS", look.sprite().is_some_and(|sprite| sprite.points))
         .flag("POINT_SPRITE", pass.point.sprite)
@@ -352,7 +363,11 @@ impl Source {
             })
             .flag(
                 "TRANSPOSED",
-                matches!(look.geometry, Geometry::Ray(Ray { transposed: true, .. })),
+                matches!(
+                    look.geometry,
+                    Geometry::Ray(Ray { transposed: true, .. })
+                        | Geometry::Strip(Strip { transposed: true, .. })
+                ),
             )
             .records(look)
     }

@@ -68,7 +68,12 @@ fn shaders() -> BTreeSet<String> {
                 }
                 shaders.insert(source::inspect_quads(look));
                 let passes = look.material.passes.iter().chain([&elaborate]);
-                shaders.extend(passes.map(|pass| source::draw(look, pass)));
+                shaders.extend(passes.map(|pass| source::draw(look, pass, None)));
+                if case.name == "native/renderers" {
+                    shaders.extend(
+                        [1, 4].map(|samples| source::draw(look, &elaborate, Some(samples))),
+                    );
+                }
             }
         }
     }

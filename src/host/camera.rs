@@ -49,6 +49,8 @@ twin! {
         to_clip: Mat4,
         /// The frustum's six sides, with unit normals that point inwards.
         planes: [Vec4; 6],
+        /// A depth `d` is `(x d + y) / (z d + w)` along the view direction.
+        depth_terms: Vec4,
         eye: Vec3,
         /// Whether the target blends in linear light.
         linear: u32,
@@ -68,6 +70,7 @@ impl Viewpoint {
         if !(to_clip.is_finite() && to_world.is_finite()) {
             return Err(Error::InvalidArgument("the camera is not finite, or cannot be inverted"));
         }
+        let to_view = camera.projection.inverse();
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| to_clip.row(row));
         // A plane at infinity has no normal, and becomes one that everything is inside.
         let normalised = |plane: Vec4| Some(plane / plane.truncate().length());
@@ -76,6 +79,12 @@ impl Viewpoint {
         Ok(Self {
             to_clip,
             planes,
+            depth_terms: Vec4::new(
+                -to_view.z_axis.z,
+                -to_view.w_axis.z,
+                to_view.z_axis.w,
+                to_view.w_axis.w,
+            ),
             eye: to_world.w_axis.truncate(),
             linear: linear.into(),
             right: to_world.x_axis.truncate().normalize(),

@@ -358,23 +358,19 @@ impl<T> Host<T> {
         seats.filter_map(|(seat, frame)| Some((seat.playing.as_ref()?, frame)))
     }
 
-    /// Every instance with its parts, its effect and its frame; and beside them the host's fields.
-    pub fn parts_mut(
+    /// Every instance with its handle, its effect and its frame; and beside them the host's fields.
+    pub fn playing_mut(
         &mut self,
-    ) -> (impl Iterator<Item = ((Instance, EffectId), &mut T, &Compiled, &Frame)>, &World) {
+    ) -> (impl Iterator<Item = (Instance, &mut Playing<T>, &Compiled, &Frame)>, &World) {
         let (effects, engine) = (&self.effects, self.engine);
-        let parts = self.seats.iter_mut().zip(&self.frames).zip(0..).filter_map(
-            move |((seat, frame), index)| {
-                let playing = seat.playing.as_mut()?;
-                Some((
-                    (Instance { engine, index, generation: seat.generation }, playing.effect),
-                    &mut playing.parts,
-                    &effects[playing.effect.index()],
-                    frame,
-                ))
-            },
-        );
-        (parts, &self.world)
+        let seats = self.seats.iter_mut().zip(&self.frames).zip(0..);
+        let all = seats.filter_map(move |((seat, frame), index)| {
+            let (instance, playing) =
+                (Instance { engine, index, generation: seat.generation }, seat.playing.as_mut()?);
+            let effect = &effects[playing.effect.index()];
+            Some((instance, playing, effect, frame))
+        });
+        (all, &self.world)
     }
 
     /// Every effect, in the order of adding.

@@ -56,7 +56,7 @@ const NESTED: [&str; 8] = ["Below", "Above", "At", "Falloff", "Gather", "Avoid",
 /// shape, which would silently give another colour than was meant.
 pub(super) fn stray_name<'a>(text: &'a str, key: &str) -> Option<&'a str> {
     // The fields that hold choices or structs, or lists of them. RON checks their names itself.
-    const CHECKED: [&str; 28] = [
+    const CHECKED: [&str; 29] = [
         "templates",
         "emitters",
         "fields",
@@ -85,6 +85,7 @@ pub(super) fn stray_name<'a>(text: &'a str, key: &str) -> Option<&'a str> {
         "orientation",
         "impact",
         "attached",
+        "soft",
     ];
     if key == "grid" {
         return None;

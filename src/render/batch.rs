@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use glam::Vec4;
 use wgpu::util::DrawIndexedIndirectArgs;
-use wgpu::{BindGroup, Buffer, BufferUsages, CommandEncoder, Device, RenderPass};
+use wgpu::{BindGroup, Buffer, BufferUsages, CommandEncoder, Device, RenderPass, TextureView};
 
 use super::{Drawable, material::ShadedPass, mesh::MeshBuffers, sort::Sorter};
 use crate::gpu::rows::{self, arguments_of, bytes};
@@ -72,6 +72,7 @@ impl Batch {
         drawable: &Drawable,
         target: usize,
         viewpoint: &Buffer,
+        scene_depth: Option<&TextureView>,
     ) {
         if self.bound.as_ref().is_some_and(|bound| bound.version == simulation.version) {
             return;
@@ -88,7 +89,13 @@ impl Batch {
         let group = |pass: &ShadedPass| {
             let resources = [&resources[..], &[whole("shading", &pass.shading)]].concat();
             let layout = pass.pipeline.get_bind_group_layout(0);
-            pass.bindings.group(device, "motes draw", &layout, &resources)
+            pass.bindings.group(
+                device,
+                "motes draw",
+                &layout,
+                &resources,
+                scene_depth.map(|view| ("scene_depth", view)).as_slice(),
+            )
         };
         self.bound = Some(BoundBatch {
             version: simulation.version,
@@ -96,6 +103,11 @@ impl Batch {
             groups: drawable.passes[target].iter().map(group).collect(),
             arguments: simulation.tables.arguments.buffer.clone(),
         });
+    }
+
+    /// The next [`Batch::bind`] starts afresh.
+    pub fn invalidate(&mut self) {
+        self.bound.iter_mut().for_each(|bound| bound.version = u64::MAX);
     }
 
     pub fn take_snapshot(

@@ -8,7 +8,7 @@ use wgpu::{BindGroup, BindingResource, Device, Queue, RenderPipeline, ShaderModu
 
 use super::state::{State, sampler};
 use super::{Target, texture::Textures};
-use crate::effect::{Layer, Material, Pass};
+use crate::effect::{Layer, Material, Pass, Soft};
 use crate::gpu::{Bindings, Pipelines, source, uniform};
 use crate::{Error, compile::Look, limits, twin::twin};
 
@@ -18,6 +18,7 @@ twin! {
     struct Shading {
         colour: Vec4,
         borders: [Vec4; limits::TEXTURE_LAYERS],
+        soft: Vec4,
         attenuation: Vec3,
         alpha_reference: f32,
         point_size: f32,
@@ -28,8 +29,9 @@ twin! {
 }
 
 impl Shading {
-    fn new(pass: &Pass) -> Self {
+    fn new(pass: &Pass, soft: Soft) -> Self {
         Self {
+            soft: Vec4::new(soft.distance, soft.contrast.unwrap_or(0.0), soft.relative.into(), 0.0),
             colour: pass.colour.unwrap_or(Vec4::ONE),
             borders: std::array::from_fn(|i| pass.layers.get(i).map_or(Vec4::ZERO, |l| l.border)),
             attenuation: pass.point.attenuation.unwrap_or_default().into(),
@@ -102,8 +104,11 @@ impl Materials {
     ) -> Result<Vec<ShadedPass>, Error> {
         let material = &look.material;
         let label = format!("motes material {}", material.name);
+        // A render pass cannot both write a depth texture and read it.
+        let scene_samples =
+            target.scene_samples.filter(|_| material.soft.is_some() && !look.writes_depth());
         let build = |pass: &Pass| {
-            let shader = pipelines.shader("draw", &source::draw(look, pass))?;
+            let shader = pipelines.shader("draw", &source::draw(look, pass, scene_samples))?;
             let state = State::new(pass, look.sprite().is_some_and(|sprite| sprite.points), target);
             let bindings = shader.bindings(&["vertex", state.fragment_entry]);
             let pipeline = self.pipeline(&shader.module, state);
@@ -111,7 +116,11 @@ impl Materials {
                 self.animation(layer, &pipeline.get_bind_group_layout(group), target.is_linear())
             });
             let layers = layers.collect();
-            let shading = uniform(&self.device, &label, bytemuck::bytes_of(&Shading::new(pass)));
+            let shading = uniform(
+                &self.device,
+                &label,
+                bytemuck::bytes_of(&Shading::new(pass, material.soft.unwrap_or_default())),
+            );
             Ok(ShadedPass { pipeline, bindings, shading, layers })
         };
         material.passes.iter().map(build).collect()

@@ -14,7 +14,7 @@ use std::sync::Arc;
 #[cfg(test)]
 pub(crate) use material::Shading;
 pub use target::Target;
-pub use view::View;
+pub use view::{Phase, View};
 
 use crate::Error;
 use crate::compile::{Geometry, Look, Program};

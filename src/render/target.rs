@@ -16,12 +16,13 @@ pub struct Target {
     pub(super) depth: Option<TextureFormat>,
     pub(super) reversed_depth: bool,
     pub(super) samples: u32,
+    pub(super) scene_samples: Option<u32>,
 }
 
 impl Target {
     /// One colour attachment, with no depth and no multisampling.
     pub fn new(format: TextureFormat) -> Self {
-        Self { format, depth: None, reversed_depth: false, samples: 1 }
+        Self { format, depth: None, reversed_depth: false, samples: 1, scene_samples: None }
     }
 
     /// With a depth attachment in which 0 is nearest.
@@ -40,6 +41,13 @@ impl Target {
     #[must_use]
     pub fn with_samples(self, samples: u32) -> Self {
         Self { samples, ..self }
+    }
+
+    /// With a texture of the scene's depth, of this many samples a pixel, for
+    /// [soft](crate::effect::Soft) particles. Give it to [`View::set_scene_depth`](crate::View::set_scene_depth).
+    #[must_use]
+    pub fn with_scene_depth(self, samples: u32) -> Self {
+        Self { scene_samples: Some(samples), ..self }
     }
 
     /// Whether it blends in linear light.

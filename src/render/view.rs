@@ -15,6 +15,9 @@ pub struct View {
     /// An index into the painter's targets.
     target: usize,
     viewpoint: wgpu::Buffer,
+    /// The samples that the scene's depth must have, and the host's texture.
+    scene_samples: Option<u32>,
+    scene_depth: Option<wgpu::TextureView>,
     /// One for each of the painter's drawables.
     batches: Vec<Batch>,
     /// Those that the last `prepare` expanded, in draw order.
@@ -23,6 +26,17 @@ pub struct View {
     lamps: Vec<usize>,
     dispatches: u32,
     draws: u32,
+}
+
+/// A part of what a view draws. A render pass that has the scene's depth both attached and
+/// [set for reading](View::set_scene_depth) must not write it, and so can draw only the second.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Phase {
+    /// The materials that write depth.
+    Opaque,
+    /// The rest.
+    Blended,
 }
 
 impl Painter {
@@ -37,6 +51,8 @@ impl Painter {
             engine,
             target: self.add_target(pipelines, target)?,
             viewpoint: uniform(&pipelines.device, "motes viewpoint", bytemuck::bytes_of(&zeros)),
+            scene_samples: target.scene_samples,
+            scene_depth: None,
             batches: Vec::new(),
             prepared: Vec::new(),
             lamps: Vec::new(),
@@ -53,6 +69,11 @@ impl Painter {
         view: &mut View,
         camera: &Camera,
     ) -> Result<(), Error> {
+        if view.scene_samples.is_some() && view.scene_depth.is_none() {
+            return Err(Error::InvalidArgument(
+                "the view's target has a scene depth, and none is set",
+            ));
+        }
         let viewpoint = Viewpoint::new(camera, self.targets[view.target].is_linear())?;
         uploader.write(encoder, &view.viewpoint, 0, &[viewpoint]);
         let new = &self.drawables[view.batches.len()..];
@@ -71,7 +92,13 @@ impl Painter {
         (view.dispatches, view.draws) = (0, 0);
         for &index in &view.prepared {
             let (batch, drawable) = (&mut view.batches[index], &self.drawables[index]);
-            batch.bind(simulation, drawable, view.target, &view.viewpoint);
+            batch.bind(
+                simulation,
+                drawable,
+                view.target,
+                &view.viewpoint,
+                view.scene_depth.as_ref(),
+            );
             batch.take_snapshot(encoder, uploader, simulation, drawable);
             view.draws += drawable.passes[view.target].len() as u32;
         }
@@ -82,8 +109,13 @@ impl Painter {
         Ok(())
     }
 
-    pub fn draw(&self, pass: &mut RenderPass, view: &View, seconds: f64) {
-        for &index in &view.prepared {
+    pub fn draw(&self, pass: &mut RenderPass, view: &View, phase: Option<Phase>, seconds: f64) {
+        let wanted = |index: &&usize| {
+            phase.is_none_or(|phase| {
+                (phase == Phase::Opaque) == self.drawables[**index].look().writes_depth()
+            })
+        };
+        for &index in view.prepared.iter().filter(wanted) {
             match &self.drawables[index].mesh {
                 Some(mesh) => {
                     pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32)
@@ -117,6 +149,44 @@ impl Painter {
 }
 
 impl View {
+    /// Sets the depth that [soft](crate::effect::Soft) particles fade against, from the next
+    /// `prepare` on. It must be as large as the target. On wgpu's GL back end, give a copy of the
+    /// depth attachment.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] unless it is a depth or `R32Float` texture that can be bound, with
+    /// the samples of [`Target::with_scene_depth`].
+    pub fn set_scene_depth(&mut self, texture: &wgpu::Texture) -> Result<(), Error> {
+        let (format, bound) =
+            (texture.format(), texture.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING));
+        if self.scene_samples != Some(texture.sample_count()) {
+            return Err(Error::InvalidArgument(
+                "the texture's samples are not those of `Target::with_scene_depth`",
+            ));
+        } else if !bound
+            || !(format.has_depth_aspect() || format == wgpu::TextureFormat::R32Float)
+            || texture.dimension() != wgpu::TextureDimension::D2
+        {
+            return Err(Error::InvalidArgument(
+                "the texture is not a 2D depth texture that can be bound",
+            ));
+        }
+        let aspect = if format.has_depth_aspect() {
+            wgpu::TextureAspect::DepthOnly
+        } else {
+            wgpu::TextureAspect::All
+        };
+        self.scene_depth = Some(texture.create_view(&wgpu::TextureViewDescriptor {
+            label: Some("motes scene depth"),
+            dimension: Some(wgpu::TextureViewDimension::D2),
+            array_layer_count: Some(1),
+            aspect,
+            ..Default::default()
+        }));
+        self.batches.iter_mut().for_each(Batch::invalidate);
+        Ok(())
+    }
+
     /// A storage buffer for each [`Light`](crate::effect::Light) that was playing at the last
     /// `prepare`, which may replace it. Each has the number of its lights as a `u32`, and from byte
     /// 16 on, that many [`ParticleLight`](crate::ParticleLight)s.

@@ -98,14 +98,14 @@ fn a_script_cannot_write_to_the_terminal() {
 }
 
 #[test]
-fn what_a_pu_script_needs_and_motes_lacks_is_named() {
+fn what_a_pu_script_gets_wrong_is_named() {
     let script =
-        "system A {|smooth_lod true|technique {|emitter Slave { }|emitter Point { duration 0 }
+        "system A {|technique {|extern PhysXActor { physx_shape Box { } }|emitter Slave { }|emitter Point { duration 0 }
                   affector Colur { }|renderer Billboard { billboard_type flat }|} }";
     let loaded = library(&[("a.pu", &lines(script))]).load(None).unwrap();
     let expected = [
-        "`smooth_lod` is not supported",
-        "`Slave` emitter is not supported",
+        "PhysXActor extern needs a physics engine",
+        "no `master_technique_name`",
         "duration of 0",
         "`Colour`?",
         "`flat`",

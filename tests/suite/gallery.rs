@@ -60,7 +60,13 @@ fn the_reference_names_every_field_and_choice_of_the_format() {
         let words = parts.flat_map(|part| part.split(|c: char| !c.is_alphabetic() && c != '_'));
         words.map(str::to_owned).collect()
     };
-    let documented = words(read("docs/effects.md") + &read("docs/materials.md"), '`', true);
+    let documented = words(
+        ["effects", "triggers", "renderers", "materials"]
+            .map(|page| read(&format!("docs/{page}.md")))
+            .concat(),
+        '`',
+        true,
+    );
     let fixture = read(&format!("tests/formats/v{}.ron", motes::Effect::FORMAT_VERSION));
     let used = words(fixture.split_once('\n').unwrap().1.into(), '"', false);
     assert!(used.len() > 200);

@@ -37,7 +37,12 @@ pub fn ogre(body: &str) -> Effect {
 }
 
 pub fn pu(technique: &str) -> Effect {
-    clean(&[("a.pu", &lines(&format!("system A {{ technique {{ {technique} }} }}")))])
+    pu_system(&format!("technique {{ {technique} }}"))
+}
+
+/// The contents of a `.pu` system.
+pub fn pu_system(body: &str) -> Effect {
+    clean(&[("a.pu", &lines(&format!("system A {{ {body} }}")))])
 }
 
 /// The fields of a `.ron` effect.
@@ -75,11 +80,13 @@ fn shared_engine() -> MutexGuard<'static, Particles> {
     static SHARED: LazyLock<Mutex<Particles>> = LazyLock::new(|| Mutex::new(engine()));
     let mut particles = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
     particles.set_interpolation(false);
+    particles.set_camera(None).unwrap();
+    particles.subscribe(0).unwrap();
     particles
 }
 
 pub enum Backend {
-    Cpu(Reference),
+    Cpu(Box<Reference>),
     Gpu(MutexGuard<'static, Particles>),
 }
 
@@ -126,7 +133,7 @@ impl Run {
             let mut reference = Reference::new();
             reference.set_interpolation(false);
             let id = reference.add(&effect).unwrap();
-            (reference.spawn_seeded(id, transform, 1), Backend::Cpu(reference))
+            (reference.spawn_seeded(id, transform, 1), Backend::Cpu(reference.into()))
         };
         Self {
             backend,
@@ -178,6 +185,47 @@ impl Run {
         }
     }
 
+    /// The particles of one template after `frame` frames, with no carriers.
+    pub fn of(&mut self, template: usize, frame: u32) -> Vec<ParticleState> {
+        self.at(frame).into_iter().filter(|p| p.template == template && !p.carrier).collect()
+    }
+
+    /// Plays on to `frame`, and returns what the host is told on the way.
+    pub fn events_to(&mut self, frame: u32) -> Vec<Event> {
+        call!(self, subscribe(4096)).unwrap();
+        self.play_to(frame).take_events().list
+    }
+
+    pub fn take_events(&mut self) -> Events {
+        if let Backend::Gpu(particles) = &self.backend {
+            // Another test's wait may still be running the callbacks, which arrive in order.
+            counts(particles);
+        }
+        call!(self, take_events())
+    }
+
+    pub fn counts(&self) -> Counts {
+        match &self.backend {
+            Backend::Cpu(reference) => reference.counts(),
+            Backend::Gpu(particles) => counts(particles),
+        }
+    }
+
+    pub fn lights(&mut self) -> Vec<ParticleLight> {
+        let particles = match &mut self.backend {
+            Backend::Cpu(reference) => return reference.lights(),
+            Backend::Gpu(particles) => particles,
+        };
+        let mut view = particles.view(Target::new(TextureFormat::Rgba8Unorm)).unwrap();
+        let readback = GPU.submit(|encoder| {
+            particles
+                .prepare(encoder, &mut view, &Camera::look_at(Vec3::Z, Vec3::ZERO, [1, 1]))
+                .unwrap();
+            particles.read_lights(encoder, &view).unwrap()
+        });
+        readback.wait().unwrap()
+    }
+
     pub fn quads(&mut self, camera: &Camera) -> Vec<Quad> {
         match &mut self.backend {
             Backend::Cpu(reference) => reference.quads(camera).unwrap(),
@@ -226,6 +274,8 @@ pub struct Studio {
     pub background: Vec4,
     pub reversed_depth: bool,
     pub cleared_depth: f32,
+    /// The depth of a scene for soft particles.
+    pub scene_depth: Option<f32>,
 }
 
 pub struct Picture(motes::effect::Image);
@@ -255,6 +305,7 @@ impl Studio {
             background: Vec4::W,
             reversed_depth: false,
             cleared_depth: 1.0,
+            scene_depth: None,
         }
     }
 
@@ -271,7 +322,21 @@ impl Studio {
         };
         let mut camera = Camera::look_at(Vec3::Z * 10.0, Vec3::ZERO, [16, 16]);
         camera.projection = directx::orthographic(-8.0, 8.0, -8.0, 8.0, near, far);
-        let mut view = particles.view(target).unwrap();
+        let mut view = particles
+            .view(self.scene_depth.map_or(target, |_| target.with_scene_depth(1)))
+            .unwrap();
+        if let Some(value) = self.scene_depth {
+            let scene = attachment(depth);
+            GPU.submit(|encoder| {
+                let scene = scene.create_view(&Default::default());
+                let depth_stencil_attachment = Some(cleared(&scene, value));
+                encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                    depth_stencil_attachment,
+                    ..Default::default()
+                });
+            });
+            view.set_scene_depth(&scene).unwrap();
+        }
         let [colour, depth] = [self.format, depth].map(attachment);
         let [r, g, b, a] = self.background.to_array().map(f64::from);
         GPU.submit(|encoder| {
@@ -287,14 +352,10 @@ impl Studio {
                         store,
                     },
                 })],
-                depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                    view: &depth.create_view(&Default::default()),
-                    depth_ops: Some(wgpu::Operations {
-                        load: wgpu::LoadOp::Clear(self.cleared_depth),
-                        store,
-                    }),
-                    stencil_ops: None,
-                }),
+                depth_stencil_attachment: Some(cleared(
+                    &depth.create_view(&Default::default()),
+                    self.cleared_depth,
+                )),
                 ..Default::default()
             });
             particles.draw(&mut pass, &view).unwrap();
@@ -302,6 +363,12 @@ impl Studio {
         particles.kill(instance).unwrap();
         Picture(GPU.read_image(&colour).unwrap())
     }
+}
+
+fn cleared(view: &wgpu::TextureView, depth: f32) -> wgpu::RenderPassDepthStencilAttachment<'_> {
+    let depth_ops =
+        Some(wgpu::Operations { load: wgpu::LoadOp::Clear(depth), store: wgpu::StoreOp::Store });
+    wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }
 }
 
 fn attachment(format: TextureFormat) -> wgpu::Texture {
@@ -312,7 +379,9 @@ fn attachment(format: TextureFormat) -> wgpu::Texture {
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT
+            | wgpu::TextureUsages::COPY_SRC
+            | wgpu::TextureUsages::TEXTURE_BINDING,
         view_formats: &[],
     })
 }

@@ -292,3 +292,147 @@ fn an_emitted_emitter_rides_on_a_carrier_that_is_not_drawn() {
         assert_eq!(run.quads(&Camera::look_at(Vec3::Z, Vec3::ZERO, [1, 1])).len(), 2);
     });
 }
+
+#[test]
+fn a_line_is_walked_to_its_end_and_drawn_afresh_in_each_window() {
+    let line = "emission_rate 640|velocity 0|end 0 100 0|min_increment 2|max_increment 4|max_deviation 1|duration 0.25";
+    on_both(&pu(&format!("emitter Line {{ {line} }}")), H, |run| {
+        let (first, root) = (run.at(16), 3f32.sqrt());
+        let (last, before) = (first[first.len() - 1].position, first[first.len() - 2].position);
+        assert!(
+            first[0].position == Vec3::ZERO && before.y < 100.0 && last.y >= 100.0 && last.x == 0.0
+        );
+        for pair in first.windows(2) {
+            assert!((2.0 * root..=4.0 * root).contains(&(pair[1].position.y - pair[0].position.y)));
+            assert!(pair[1].position.with_y(0.0).length() <= root);
+        }
+        let second = run.at(17);
+        assert!(
+            second.len() == 10
+                && second[0].position == Vec3::ZERO
+                && second[1].position != first[1].position
+        );
+    });
+}
+
+#[test]
+fn a_line_affector_draws_half_of_the_particles_beside_their_bases_at_each_tick() {
+    let line = "affector Line { end 0 9 0|max_deviation 2|drift 0.5|time_step 0.125 }";
+    on_both(&system("", &format!("emitter Line {{ {STILL}|end 0 9 0 }}|{line}")), H, |run| {
+        let particles = run.at(1);
+        // With an even chance, it is uniform from 0 to √3 away.
+        let away = particles.iter().map(|p| p.position.with_y(0.0).length());
+        assert_moments(away, 3f32.sqrt() / 4.0, 0.5 - 3.0 / 16.0);
+        assert_eq!(
+            [8, 9].map(|frame| run
+                .at(frame)
+                .iter()
+                .zip(&particles)
+                .all(|(a, b)| a.position.x == b.position.x)),
+            [true, false]
+        );
+        assert_eq!(run.at(60)[0].position.x, 0.0);
+    });
+}
+
+#[test]
+fn a_sine_force_has_one_phase_that_starts_again_after_a_turn() {
+    on_both(
+        &affected("SineForce { force_vector 64 0 0|min_frequency 16|max_frequency 16 }"),
+        H,
+        |run| {
+            let sum = |steps: u32| (1..=steps).map(|step| (step as f32 / 4.0).sin()).sum::<f32>();
+            assert_near(run.at(10)[0].velocity.x, sum(10), 1e-4);
+            assert_near(run.at(30)[0].velocity.x, sum(26) + sum(4), 1e-4);
+        },
+    );
+}
+
+#[test]
+fn a_force_field_is_a_difference_of_perlins_noise_within_its_box() {
+    // Ken Perlin's reference gives this at (3.14, 42, 7), and 0 at (3, 42, 7).
+    const NOISE: f32 = 0.136_919_96;
+    let field = "ForceField { worldsize 1000 1000 1000|octaves 1|frequency 100|delta 0.0007|force 32|amplitude 2|ignore_negative_y true }";
+    let at = |position: &str| {
+        pu(&format!("emitter Point {{ {ONE}|position {position} }}|affector {field}"))
+    };
+    on_both(&at("-469.3 -80 -430"), H, |run| {
+        let velocity = run.teleport(Transform::at(Vec3::X * 64.0)).at(1)[0].velocity;
+        assert_near(velocity.x, NOISE, 1e-4);
+        assert_eq!(velocity.y, 8.0);
+    });
+    on_both(&at("-501 -80 -430"), H, |run| assert_eq!(run.at(1)[0].velocity, Vec3::Y * 8.0));
+}
+
+#[test]
+fn a_geometry_rotator_turns_about_its_axis_or_a_random_one() {
+    let turned =
+        "orientation 1 1 0 0 }|affector GeometryRotator { rotation_axis 0 2 0|rotation_speed 3 }";
+    on_both(&pu(&format!("emitter Point {{ {ONE}|{turned}")), H, |run| {
+        let expected = Quat::from_rotation_y(6.0 * 10.0 * H) * Quat::from_rotation_x(FRAC_PI_2);
+        assert!(run.at(10)[0].orientation.abs_diff_eq(expected, 1e-5));
+    });
+    on_both(
+        &system("", &format!("emitter Point {{ {STILL} }}|affector GeometryRotator {{ }}")),
+        H,
+        |run| {
+            let before = run.at(1);
+            assert_moments(before.iter().map(|p| p.orientation.w), 0.0, 0.25);
+            for (a, b) in before.iter().zip(run.at(2)) {
+                let turn = (b.orientation * a.orientation.inverse()).to_scaled_axis();
+                assert!((turn.length() - 10.0 * H).abs() < 1e-4 && turn.min_element() > -1e-5);
+            }
+        },
+    );
+}
+
+#[test]
+fn an_orientation_is_drawn_on_the_shortest_way_between_its_ends() {
+    on_both(
+        &system("", &format!("emitter Point {{ {STILL}|range_end_orientation -1 0 0 -1 }}")),
+        H,
+        |run| {
+            // Before it is normalised it is (w, z) = (1, u).
+            assert_moments(
+                run.at(1).iter().map(|p| p.orientation.z / p.orientation.w),
+                0.5,
+                1.0 / 12.0,
+            );
+        },
+    );
+}
+
+#[test]
+fn a_texture_animator_loops_or_bounces_over_a_life_or_by_a_timer() {
+    let expect = |settings: &str, frames: [u32; 6], cells: [u32; 6]| {
+        let range =
+            "start_texture_coords_range 2|end_texture_coords_range 5|texture_start_random false";
+        on_both(&affected(&format!("TextureAnimator {{ {range}|{settings} }}")), H, |run| {
+            assert_eq!(frames.map(|frame| run.at(frame)[0].cell), cells, "{settings}");
+        });
+    };
+    expect("", [1, 15, 18, 34, 50, 63], [2, 2, 3, 4, 5, 5]);
+    expect("texture_animation_type up_down", [14, 23, 32, 41, 50, 60], [3, 4, 5, 4, 3, 2]);
+    expect("time_step 0.0625", [3, 4, 8, 12, 16, 20], [2, 3, 4, 5, 2, 3]);
+    let random = "affector TextureAnimator { end_texture_coords_range 3|texture_animation_type random|time_step 0.0625 }";
+    on_both(&system("", &format!("emitter Point {{ {STILL} }}|{random}")), H, |run| {
+        let first = run.at(3);
+        assert_moments(first.iter().map(|p| p.cell as f32), 1.5, 1.25);
+        assert_moments(
+            first.iter().zip(run.at(4)).map(|(a, b)| a.cell as f32 - b.cell as f32),
+            0.0,
+            2.5,
+        );
+    });
+}
+
+#[test]
+fn depth_is_scaled_and_grows_by_itself() {
+    let effect = system(
+        "scale 1 1 2",
+        &format!(
+            "default_particle_depth 3|emitter Point {{ {ONE} }}|affector Scale {{ z_scale 64 }}"
+        ),
+    );
+    on_both(&effect, H, |run| assert_eq!((run.at(5)[0].depth, run.at(5)[0].size.x), (16.0, 50.0)));
+}

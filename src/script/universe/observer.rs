@@ -127,8 +127,11 @@ fn condition(block: &Block, kind: &str, system: &System) -> When {
 }
 
 fn comparison(line: Line, factor: f32) -> Option<Test> {
-    let tests: [(&str, fn(f32) -> Test); 3] =
-        [("less_than", Test::Below), ("greater_than", Test::Above), ("equals", Test::At)];
+    let tests = [
+        ("less_than", Test::Below as fn(f32) -> Test),
+        ("greater_than", Test::Above),
+        ("equals", Test::At),
+    ];
     let Some(number) = line.only(1..usize::MAX) else {
         return line.lenient().reject(
             line.keyword,
@@ -170,8 +173,8 @@ fn handler(block: &Block, kind: &str, system: &System) -> Option<Handler> {
 }
 
 fn enabling(line: Line) -> Option<Handler> {
-    let parts: [(&str, fn(String) -> Part); 4] = [
-        ("emitter_component", Part::Emitter),
+    let parts = [
+        ("emitter_component", Part::Emitter as fn(String) -> Part),
         ("affector_component", Part::Affector),
         ("observer_component", Part::Trigger),
         ("technique_component", Part::Template),

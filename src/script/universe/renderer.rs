@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 
 use crate::effect::{
     Axes, Beam, Billboard, Clock, Fit, Gradient, Light, Mapping, Material, Mesh, Model, Pointing,
-    Renderer, Sorting, Trail,
+    Renderer, Soft, Sorting, Trail,
 };
 use crate::limits;
 use crate::script::{Assets, Node, block::Block, common, line::Line};
@@ -39,12 +39,8 @@ fn renderer(
     assets: &dyn Assets,
     scale: Vec3,
 ) -> (Renderer, Option<f32>) {
-    block.unsupported(&[
-        "use_soft_particles",
-        "soft_particles_contrast_power",
-        "soft_particles_scale",
-        "soft_particles_delta",
-    ]);
+    let soft = soft(block);
+    let material = || Material { soft, ..material() };
     // Queue 50 is where everything is drawn by default.
     let layer = block.count("render_queue_group", 255).map_or(0, |group| group as i32 - 50);
     let sorted = block.flag("sorting").unwrap_or(false);
@@ -77,6 +73,17 @@ fn renderer(
         _ => Model { layer, sorting, ..model(block, kind, material(), assets) }.into(),
     };
     (renderer, None)
+}
+
+fn soft(renderer: &Block) -> Option<Soft> {
+    // It only hides fragments behind the scene, which have faded to nothing anyway.
+    renderer.harmless(&["soft_particles_delta"]);
+    let number =
+        |key, least, most| renderer.get(&[key], |line| line.lenient().number_in(least..=most));
+    let scale = number("soft_particles_scale", 1e-9, 1e9).unwrap_or(1.0);
+    let contrast = number("soft_particles_contrast_power", 1e-3, 100.0).unwrap_or(0.8);
+    let soft = Soft { distance: scale.recip(), relative: true, contrast: Some(contrast) };
+    (renderer.flag("use_soft_particles") == Some(true)).then_some(soft)
 }
 
 fn cells(renderer: &Block) -> Vec<Vec4> {

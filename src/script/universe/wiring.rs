@@ -70,6 +70,24 @@ impl Wiring<'_> {
         found
     }
 
+    /// Whether one technique is another, or emits it however indirectly.
+    fn leads_to(&self, start: usize, end: usize) -> bool {
+        let (mut found, mut next) = (vec![&self.drafts[start].template.name], 0);
+        while let Some(&name) = found.get(next) {
+            let emitters = self
+                .drafts
+                .iter()
+                .filter(|draft| draft.template.name == *name)
+                .flat_map(|draft| &draft.emitters);
+            for carried in emitters.flat_map(|emitter| &emitter.carries).flat_map(Cargo::templates)
+            {
+                found.extend((!found.contains(&carried)).then_some(carried));
+            }
+            next += 1;
+        }
+        found.contains(&&self.drafts[end].template.name)
+    }
+
     fn load_carriers(&mut self, own: usize) {
         let (loads, all) = (self.drafts[own].loads.clone(), 0..self.drafts.len());
         for (index, (kind, name)) in loads.iter().enumerate() {
@@ -91,6 +109,13 @@ impl Wiring<'_> {
                 Kind::Technique => self.find(all.clone(), "technique", TECHNIQUES, name, outcome),
                 Kind::System | Kind::Visual => Some((own, 0)),
             };
+            let found = found.filter(|&(target, _)| {
+                let circles = *kind == Kind::Technique && self.leads_to(target, own);
+                if circles {
+                    self.report.warn(name, format!("{name} would emit itself, so {outcome}"));
+                }
+                !circles
+            });
             let Some((holder, _)) = found else {
                 emitter::silence(&mut self.drafts[own].emitters[index]);
                 continue;
