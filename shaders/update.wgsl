@@ -69,7 +69,7 @@ fn update(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
                 advance(&p, frame, post);
             }
             if !cleared {
-                watch(p, post);
+                watch(&p, post);
             }
             if LINGERS && dies && p.fresh == 0u {
                 lingering |= own;

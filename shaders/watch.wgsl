@@ -12,7 +12,7 @@ fn is_watched(p: Particle) -> bool {
     return ORDER != ORDER_TIMED || !has(p, DIED);
 }
 
-// An age is reached once, so that such a trigger fires once for each particle.
+// With RELATION_AT it holds from that age on, and `fired` tells the first step from the rest.
 fn age_holds(p: Particle, post: Post, relation: u32, bound: f32) -> bool {
     let age = lone(age_of(p) - select(curve_lag(post.pose.length), 0.0, has(p, DIED)));
     let reached = mad(post.pose.length, SLACK, age) >= bound;

@@ -216,7 +216,8 @@ impl Particles {
     }
 
     /// Stops an instance's emitters, and removes it once its particles and their trails must all
-    /// have lived out their time. Until then it can still be moved or killed.
+    /// have lived out their time, which is never if a trigger can lengthen a life again and again.
+    /// Until then it can still be moved or killed.
     ///
     /// # Errors
     /// [`Error::StaleHandle`].

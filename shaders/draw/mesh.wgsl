@@ -1,7 +1,7 @@
 // Reads the records of figure.wgsl. Twin: src/cpu/figure.rs.
 
-// Two rows for each vertex: its position and `u`, and its normal and `v`. The corners of a unit
-// cube come first, and are what is reported as its quads.
+// Two rows for each vertex: its position and `u`, and its normal and `v`. The corners of the
+// mesh's box come first, and are what is reported as its quads.
 @group(0) @binding(16) var<storage> vertices: array<vec4f>;
 
 fn find_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {

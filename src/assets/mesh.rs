@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use glam::{Mat3, Mat4, Vec2, Vec3, vec2};
+use gltf::accessor::{DataType::*, Dimensions};
+use gltf::{Semantic, mesh::Mode};
 
 use crate::effect::{Surface, Vertex};
 use crate::limits;
@@ -47,12 +49,46 @@ pub(crate) fn decode_mesh(
         .ok_or("it has no triangles, or a number that is not finite".into())
 }
 
+/// What a line of an OBJ file says of geometry, with nothing else for the parser to trip over.
+fn geometry_of(line: &str) -> String {
+    let words: Vec<_> = line.split('#').next().unwrap_or_default().split_whitespace().collect();
+    match words[..] {
+        ["v", x, y, z, ..] => format!("v {x} {y} {z}\n"),
+        ["vt", u] => format!("vt {u} 0\n"),
+        ["v" | "vt" | "vn" | "f", ..] => words.join(" ") + "\n",
+        _ => "\n".into(),
+    }
+}
+
+/// The triangles of a polygon, which may be concave, facing as it does.
+fn triangulated(polygon: &[u32], positions: &[[f32; 3]]) -> Vec<u32> {
+    if polygon.len() == 3 {
+        return polygon.to_vec();
+    }
+    let corners: Vec<_> = polygon.iter().map(|&index| positions[index as usize]).collect();
+    let (mut flat, mut triangles) = (Vec::new(), Vec::<usize>::new());
+    if earcut::utils3d::project3d_to_2d(&corners, corners.len(), &mut flat) {
+        earcut::Earcut::new().earcut(flat, &[], &mut triangles);
+    }
+    triangles.into_iter().map(|corner| polygon[corner]).collect()
+}
+
 fn obj(bytes: &[u8]) -> Result<Triangles, String> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    let no_materials = |_: &Path| Ok(Default::default());
+    let text = encoding_rs::UTF_8
+        .decode(bytes)
+        .0
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
+        .replace("\\\n", " ");
+    let text: String = text.split('\n').map(geometry_of).collect();
+    let options = tobj::LoadOptions { triangulate: false, ..tobj::GPU_LOAD_OPTIONS };
+    let mut unread = text.as_bytes();
+    let loaded = tobj::load_obj_buf(&mut unread, &options, |_| Ok(Default::default()));
     let (models, _) =
-        tobj::load_obj_buf(&mut text.as_bytes(), &tobj::GPU_LOAD_OPTIONS, no_materials)
-            .map_err(|error| error.to_string())?;
+        loaded.map_err(|error| match text[..text.len() - unread.len()].lines().count() {
+            _ if unread.is_empty() => error.to_string(),
+            line => format!("{error} in line {line}"),
+        })?;
     let mut all = Triangles::default();
     for tobj::Model { mesh, .. } in models {
         let vertex = |(index, position): (usize, &[f32; 3])| {
@@ -65,7 +101,15 @@ fn obj(bytes: &[u8]) -> Result<Triangles, String> {
             )
         };
         let vertices = mesh.positions.as_chunks().0.iter().enumerate().map(vertex).collect();
-        all.add(vertices, mesh.indices)?;
+        // With no arities, all are triangles.
+        let mut rest = &mesh.indices[..];
+        let arities =
+            mesh.face_arities.iter().map(|arity| *arity as usize).chain(std::iter::repeat(3));
+        let polygons = arities.map_while(|arity| rest.split_off(..arity));
+        all.add(
+            vertices,
+            polygons.flat_map(|own| triangulated(own, mesh.positions.as_chunks().0)).collect(),
+        )?;
     }
     Ok(all)
 }
@@ -74,8 +118,22 @@ fn gltf(
     bytes: &[u8],
     sibling: impl Fn(&str) -> Result<Vec<u8>, String>,
 ) -> Result<Triangles, String> {
-    let gltf::Gltf { document, mut blob } =
-        gltf::Gltf::from_slice(bytes).map_err(|error| error.to_string())?;
+    let gltf::Gltf { document, mut blob } = gltf::Gltf::from_slice_without_validation(
+        bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes),
+    )
+    .map_err(|error| error.to_string())?;
+    let mut json = document.into_json();
+    json.extensions_required
+        .retain(|name| !name.contains("_material") && !name.contains("_texture"));
+    // The crate's own validation looks these up before it has checked them.
+    let primitives = json.meshes.iter().flat_map(|mesh| &mesh.primitives);
+    if primitives
+        .flat_map(|own| own.attributes.values())
+        .any(|at| at.value() >= json.accessors.len())
+    {
+        return Err("a part names an accessor that there is not".into());
+    }
+    let document = gltf::Document::from_json(json).map_err(|error| error.to_string())?;
     let buffer = |buffer: gltf::Buffer| match buffer.source() {
         gltf::buffer::Source::Uri(uri) if !uri.starts_with("data:") => {
             sibling(&urlencoding::decode(uri).map_err(|error| error.to_string())?)
@@ -95,7 +153,8 @@ fn gltf(
         }
         let to_scene = parent * Mat4::from_cols_array_2d(&node.transform().matrix());
         for primitive in node.mesh().iter().flat_map(gltf::Mesh::primitives) {
-            if primitive.mode() == gltf::mesh::Mode::Triangles {
+            if matches!(primitive.mode(), Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)
+            {
                 add_primitive(&mut all, &primitive, &buffers, to_scene)?;
             }
         }
@@ -115,6 +174,27 @@ fn add_primitive(
     if accessors.into_iter().any(|a| !(1..=3 * limits::TRIANGLES).contains(&a.count())) {
         return Err(format!("a part is empty, or beyond {} triangles", limits::TRIANGLES));
     }
+    let formats = [
+        (primitive.get(&Semantic::Positions), Dimensions::Vec3, &[F32][..]),
+        (primitive.get(&Semantic::Normals), Dimensions::Vec3, &[F32]),
+        (primitive.get(&Semantic::TexCoords(0)), Dimensions::Vec2, &[F32, U16, U8]),
+        (primitive.indices(), Dimensions::Scalar, &[U32, U16, U8]),
+    ];
+    for (accessor, dimensions, types) in formats {
+        // The crate's readers panic at anything else.
+        let readable = |own: gltf::Accessor| {
+            let stride = own.view().and_then(|view| view.stride()).unwrap_or(own.size());
+            own.dimensions() == dimensions
+                && types.contains(&own.data_type())
+                && stride >= own.size()
+                && own.sparse().is_none_or(|sparse| sparse.count() > 0)
+        };
+        if !accessor.is_none_or(readable) {
+            return Err(
+                "a part is quantised, or has numbers of a kind that glTF does not allow".into()
+            );
+        }
+    }
     let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(Vec::as_slice));
     let mut normals = reader.read_normals().into_iter().flatten();
     let mut uvs = reader.read_tex_coords(0).into_iter().flat_map(|uvs| uvs.into_f32());
@@ -130,6 +210,15 @@ fn add_primitive(
         Some(indices) => indices.into_u32().collect(),
         None if primitive.indices().is_some() => return Err("a part's indices are missing".into()),
         None => (0..vertices.len() as u32).collect(),
+    };
+    let windows = indices.windows(3);
+    indices = match primitive.mode() {
+        Mode::TriangleStrip => windows
+            .enumerate()
+            .flat_map(|(nth, own)| [own[nth % 2], own[1 - nth % 2], own[2]])
+            .collect(),
+        Mode::TriangleFan => windows.flat_map(|own| [indices[0], own[1], own[2]]).collect(),
+        _ => indices,
     };
     if to_scene.determinant() < 0.0 {
         indices.chunks_mut(3).for_each(<[u32]>::reverse);

@@ -16,4 +16,4 @@ pub(crate) use mesh::{MESH_EXTENSIONS, decode_mesh};
 pub(crate) use recolour::recolour;
 pub(crate) use resources::embedded;
 pub use resources::{Folders, Memory, Resources};
-pub(crate) use solids::{cube_corners, solid, solid_names, stand_in_surface};
+pub(crate) use solids::{box_corners, solid, solid_names, stand_in_surface};

@@ -37,14 +37,14 @@ pub(crate) fn stand_in_surface() -> Option<Arc<Surface>> {
     Surface::new(vertices, triangles).map(Arc::new)
 }
 
-/// The faces of a unit cube, each with its corners in the order of a [`Quad`](crate::Quad)'s.
-pub(crate) fn cube_corners() -> Vec<Vertex> {
+/// The faces of a box, each with its corners in the order of a [`Quad`](crate::Quad)'s.
+pub(crate) fn box_corners([low, high]: [Vec3; 2]) -> Vec<Vertex> {
     let faces = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
     let face = |normal: Vec3| {
         let up = if normal.y == 0.0 { Vec3::Y } else { Vec3::NEG_Z * normal.y };
         [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|uv| {
             let position = normal * 0.5 + up.cross(normal) * (uv.x - 0.5) + up * (0.5 - uv.y);
-            Vertex::new(position, normal, uv)
+            Vertex::new(low.midpoint(high) + position * (high - low), normal, uv)
         })
     };
     faces.into_iter().flat_map(face).collect()
@@ -52,7 +52,7 @@ pub(crate) fn cube_corners() -> Vec<Vertex> {
 
 fn cube() -> Triangles {
     let halves = |face: u32| [[0, 2, 1], [1, 2, 3]].map(|half| half.map(|at| face * 4 + at));
-    (cube_corners(), (0..6).flat_map(halves).collect())
+    (box_corners([-0.5, 0.5].map(Vec3::splat)), (0..6).flat_map(halves).collect())
 }
 
 fn globe(rings: u32, segments: u32) -> Triangles {

@@ -4,7 +4,7 @@
 use super::forecast::{Forecast, UNBOUNDED, most};
 use super::technique::Technique;
 use super::{Fault, at_most};
-use crate::effect::Emission;
+use crate::effect::{Affector, Emission};
 use crate::limits;
 
 #[derive(Clone, Debug)]
@@ -72,6 +72,10 @@ impl Capacity {
                 .map(|(index, _)| alive(index))
                 .sum::<f64>();
         }
+        if per_unit > 0.0 && technique.affectors().any(|a| matches!(a, Affector::Crowd(_))) {
+            // The neighbour grid has a bucket for each slot that an instance starts with.
+            reach = reach.max(16_384.0);
+        }
         let quota = match template.capacity {
             Some(capacity) => capacity,
             None if per_unit > 0.0 => {
@@ -103,6 +107,7 @@ fn derived(key: &str, reach: f64, limit: f64) -> Result<u32, Fault> {
             Err(format!("its emitters can reach {reach}, and the limit is {limit}: give a `{key}`")
                 .into())
         }
-        _ => Err(format!("what its emitters can reach has no bound: give a `{key}`").into()),
+        _ => Err(format!("no bound can be derived through a cycle, a carrier's distance, a life that is lengthened \
+ again and again, or spawns from a carried template: give a `{key}`").into()),
     }
 }

@@ -14,6 +14,23 @@ pub(super) fn most(value: &Value) -> f64 {
     value.bounds().1.max(0.0).into()
 }
 
+/// The most that a technique's triggers can multiply a life by.
+fn stretch(technique: &Technique) -> f32 {
+    let each = technique.template.triggers.iter().flat_map(|trigger| {
+        let once = trigger.repeat != Repeat::Always
+            || matches!(
+                trigger.when,
+                When::Birth | When::Death | When::Count(_) | When::Age(Test::At(_))
+            );
+        trigger.actions.iter().map(move |action| match *action {
+            Action::ScaleLife(factor) if factor > 1.0 && once => factor,
+            Action::ScaleLife(factor) if factor > 1.0 => f32::MAX,
+            _ => 1.0,
+        })
+    });
+    each.product::<f32>().min(f32::MAX)
+}
+
 pub(super) struct Forecast<'a> {
     effect: &'a Effect,
     all: &'a [Technique<'a>],
@@ -50,21 +67,15 @@ impl<'a> Forecast<'a> {
         if loss < 0.5 { seconds / (1.0 - loss) + 2.0 * self.longest_step } else { 1e30 }
     }
 
-    /// The longest life that a member's particles are born with.
+    /// The longest that a member's particles live.
     fn life(&self, technique: &Technique, member: &Member) -> f32 {
-        match technique.inherits(|value| value == Inherited::Life) {
-            true => self.all.iter().map(Technique::longest_life).fold(0.0, f32::max),
+        let born_with = match technique.inherits(|value| value == Inherited::Life) {
+            true => {
+                self.all.iter().map(|own| own.longest_life() * stretch(own)).fold(0.0, f32::max)
+            }
             false => member.life.bounds().1,
-        }
-    }
-
-    /// The same, as long as triggers may make it.
-    fn stretched_life(&self, technique: &Technique, member: &Member) -> f32 {
-        let stretches =
-            |t: &Technique| t.actions().any(|a| matches!(a, Action::ScaleLife(k) if *k > 1.0));
-        let inherits = technique.inherits(|value| value == Inherited::Life);
-        let stretched = stretches(technique) || (inherits && self.all.iter().any(stretches));
-        if stretched { f32::MAX } else { self.life(technique, member) }
+        };
+        (born_with * stretch(technique)).min(f32::MAX)
     }
 
     /// How long a particle with this life keeps its slot.
@@ -73,7 +84,7 @@ impl<'a> Forecast<'a> {
         self.countdown(life) + trail.map_or(0.0, |trail| self.countdown(trail.life))
     }
 
-    /// The same for any particle of a technique, unless a trigger lengthens its life.
+    /// The same for any particle of a technique.
     pub fn longest_stay(&self, technique: &Technique) -> f64 {
         let lives = technique.members.iter().map(|member| self.life(technique, member));
         self.stay(technique, lives.fold(0.0, f32::max))
@@ -82,7 +93,7 @@ impl<'a> Forecast<'a> {
     /// Starts a question about a member, and returns how long its particles keep their slots.
     fn ask(&self, technique: &Technique, index: usize) -> f64 {
         self.visits.set(Self::VISITS);
-        self.stay(technique, self.stretched_life(technique, &technique.members[index]))
+        self.stay(technique, self.life(technique, &technique.members[index]))
     }
 
     /// Particles of one emitter and all its copies that are alive at once.
@@ -122,7 +133,7 @@ impl<'a> Forecast<'a> {
             let watched =
                 watched.filter(|(_, member)| !trigger.except.contains(&member.emitter.name));
             let each = watched.map(|(index, member)| {
-                let life = self.countdown(self.stretched_life(source, member));
+                let life = self.countdown(self.life(source, member));
                 self.births(source, index, window + life * lives)
             });
             each.sum()
@@ -159,13 +170,18 @@ impl<'a> Forecast<'a> {
             let carriers =
                 technique.members.iter().enumerate().filter(|(_, m)| m.emits == Some(index));
             let on_carriers = carriers.map(|(parent, carrier)| {
-                let life = self.countdown(self.stretched_life(technique, carrier));
+                let life = self.countdown(self.life(technique, carrier));
                 self.births(technique, parent, window + life)
                     * self.in_one_run(member, window.min(life))
             });
             return on_carriers.sum();
         }
-        let lap = self.effect.timeline.map_or(f64::MAX, |timeline| timeline.length.into());
+        // A copy's emitters run on past the timeline's end.
+        let lap = self
+            .effect
+            .timeline
+            .filter(|_| !technique.carried)
+            .map_or(f64::MAX, |timeline| timeline.length.into());
         let in_one_lap = self.in_one_run(member, window.min(lap + 2.0 * self.longest_step));
         let restarts = technique
             .incoming()
@@ -191,6 +207,12 @@ impl<'a> Forecast<'a> {
                 (window / period.max(1e-30)).floor() + 1.0
             })
         };
+        if emitter.redraws && !matches!(emitter.emission, Emission::Distance(_)) {
+            // It is never off, and each new start lifts its limit.
+            let is_rate = matches!(emitter.emission, Emission::Rate(_) | Emission::LaggedRate(_));
+            let steps = window / self.usual_step + 2.0;
+            return if is_rate { amount * window + steps } else { amount * steps };
+        }
         let most = match emitter.emission {
             Emission::SingleBurst(_) => amount,
             Emission::Burst(_) => amount * repeats(until_off, 1.0),
@@ -203,8 +225,6 @@ impl<'a> Forecast<'a> {
             }
             _ => amount * until_off + 3.0,
         };
-        // One that redraws has two runs for a moment.
         emitter.limit.map_or(most, |limit| most.min(limit.into()))
-            * if emitter.redraws { 2.0 } else { 1.0 }
     }
 }

@@ -135,7 +135,7 @@ impl Look {
         matches!(self.geometry, Geometry::Lamp(_))
     }
 
-    /// Quads that are drawn for each particle. A mesh is reported as the faces of a unit cube.
+    /// Quads that are drawn for each particle. A mesh is reported as the faces of its box.
     pub fn quads_each(&self) -> u32 {
         match &self.geometry {
             Geometry::Sprite(_) => 1,

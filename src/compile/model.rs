@@ -5,12 +5,14 @@ use std::sync::Arc;
 use glam::{Vec3, vec4};
 
 use super::{Fault, bounded, constants::Constants, surface};
-use crate::effect::{Axes, Fit, Light, Model, Pointing, Surface};
-use crate::limits;
+use crate::effect::{Axes, Fit, Light, Model, Pointing, Surface, Vertex};
+use crate::{assets::box_corners, limits};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Figure {
     pub surface: Arc<Surface>,
+    /// The corners of the box that holds it.
+    pub outline: Vec<Vertex>,
     /// The constant that multiplies the particle's size.
     pub at: u32,
     pub by_width: bool,
@@ -28,6 +30,7 @@ impl Figure {
         let factor = if model.fit == Fit::Bounds { stretch } else { Vec3::ONE };
         Ok(Self {
             surface,
+            outline: box_corners([low, high]),
             at: constants.vectors([factor.extend(0.0)]),
             by_width: model.fit == Fit::Width,
             pointing: model.pointing,

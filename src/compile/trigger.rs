@@ -130,6 +130,18 @@ impl Triggers {
         self.watches.iter().filter_map(|watch| watch.condition)
     }
 
+    /// The triggers whose condition is that an age has been crossed, with those conditions. A particle
+    /// notes that it has, as if they had fired, so that each holds for it in one step alone.
+    pub fn crossings(&self) -> impl Iterator<Item = (Condition, u32)> {
+        let crosses = |condition: &Condition| {
+            matches!(condition, Condition::Age { relation: Relation::At, .. })
+        };
+        self.watches
+            .iter()
+            .zip(0..)
+            .filter_map(move |(watch, trigger)| Some((watch.condition.filter(crosses)?, trigger)))
+    }
+
     pub fn watch_particles(&self) -> bool {
         self.conditions().next().is_some()
     }
@@ -193,7 +205,6 @@ fn watch(
         condition,
         spared: technique.named(&trigger.except),
         chance,
-        // An age is crossed once, however its steps are rounded.
         once_each: trigger.repeat == Repeat::OnceEach
             || matches!(trigger.when, When::Age(Test::At(_))),
         before: Vec::new(),

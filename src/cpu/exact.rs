@@ -24,7 +24,7 @@ pub(crate) fn ratio(part: f32, whole: f32) -> f32 {
 /// The length of `v`.
 pub(super) fn magnitude(v: Vec3) -> f32 {
     let square = dot3(v, v).clamp(1e-24, 1e36);
-    let guess = f32::from_bits(0x5f37_5a86 - (square.to_bits() >> 1));
+    let guess = f32::from_bits(0x5f37_5a86_u32.wrapping_sub(square.to_bits() >> 1));
     let refine = |inverse: f32, _| inverse * (square * inverse * (inverse * -0.5) + 1.5);
     if square > 1e-24 { square * (0..3).fold(guess, refine) } else { 0.0 }
 }

@@ -6,13 +6,13 @@ use super::random::{child_key, random};
 use super::vector::{arc, circle, rotate, unit, unit_turn};
 use super::{Expander, Particle, exact::turns};
 use crate::effect::{Pointing, Space, Vertex};
-use crate::{ParticleLight, Quad, assets::cube_corners, compile::Figure, host::Frame};
+use crate::{ParticleLight, Quad, compile::Figure, host::Frame};
 
 /// The random draw for a flash.
 const FLASH: u32 = 0x7fff_ffe0;
 
 impl Expander<'_> {
-    /// The faces of the unit cube about the mesh of a particle that has been rewound.
+    /// The faces of the box about the mesh of a particle that has been rewound.
     pub(super) fn figure(&self, figure: &Figure, p: &Particle, frame: &Frame) -> Vec<Quad> {
         if self.is_absent(p, frame) {
             return Vec::new();
@@ -46,7 +46,7 @@ impl Expander<'_> {
                 blend: 0.0,
             }
         };
-        cube_corners().as_chunks().0.iter().map(face).collect()
+        figure.outline.as_chunks().0.iter().map(face).collect()
     }
 
     fn is_lit(&self, p: &Particle, frame: &Frame, flashes: Vec4) -> bool {

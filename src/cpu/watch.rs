@@ -45,7 +45,7 @@ fn holds(
 }
 
 /// A bit for each trigger that is awake, and whose condition holds.
-pub(super) fn marks(p: &Particle, step: Step, state: &State) -> u32 {
+pub(super) fn marks(p: &mut Particle, step: Step, state: &State) -> u32 {
     let is_lucky = |(at, draw): (u32, u32)| {
         random(p.step_key(step), draw) < step.program.constants[at as usize].x
     };
@@ -55,5 +55,9 @@ pub(super) fn marks(p: &Particle, step: Step, state: &State) -> u32 {
         let holds = watch.condition.is_some_and(|condition| holds(condition, p, step, state));
         u32::from(watched && holds && watch.chance.is_none_or(is_lucky)) << trigger
     };
-    step.program.triggers.watches.iter().zip(0..).map(mark).sum::<u32>() & state.awake
+    let marks = step.program.triggers.watches.iter().zip(0..).map(mark).sum::<u32>();
+    for (condition, trigger) in step.program.triggers.crossings() {
+        p.fired |= u32::from(holds(condition, p, step, state)) << trigger;
+    }
+    marks & state.awake
 }

@@ -115,10 +115,14 @@ pub(super) fn triggers(program: &Program) -> String {
         );
     }
     if conditions.is_empty() {
-        return "fn watch(p: Particle, post: Post) {}\n".into();
+        return "fn watch(p: ptr<function, Particle>, post: Post) {}\n".into();
     }
+    let note = |(condition, trigger)| {
+        format!("(*own).fired |= u32({}) << {trigger}u;\n", holds(condition))
+    };
+    let crossings: String = program.triggers.crossings().map(note).collect();
     format!(
-        "fn watch(p: Particle, post: Post) {{ mark(p, post); }}\n\
+        "fn watch(own: ptr<function, Particle>, post: Post) {{\nlet p = *own;\nmark(p, post);\n{crossings}}}\n\
          fn conditions(p: Particle, post: Post) -> u32 {{ return 0u{conditions}; }}\n\
          fn reactions(p: ptr<function, Particle>, m: Moment, post: Post) {{\nvar turn = NONE;\n{reactions}}}\n"
     )

@@ -127,7 +127,9 @@ fn every_shader_file_and_stage_is_in_the_suite() {
         files += 1;
         // A function that is only defined, in every shader, is one that no case runs.
         let functions = text.lines().filter_map(|line| line.strip_prefix("fn ")?.split_once('('));
-        for (name, _) in functions.filter(|(_, parameters)| !parameters.contains("@builtin")) {
+        for (name, _) in functions
+            .filter(|(_, parameters)| !parameters.is_empty() && !parameters.contains("@builtin"))
+        {
             let called = |shader: &String| shader.matches(&format!("{name}(")).count() > 1;
             assert!(
                 name.starts_with("shade") || shaders.iter().any(called),

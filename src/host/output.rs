@@ -104,7 +104,7 @@ pub struct ParticleLight {
     pub lit: f32,
 }
 
-/// A billboard, a part of a strip, or a face of the unit cube that a mesh is drawn in. Its corners
+/// A billboard, a part of a strip, or a face of the box that holds a mesh. Its corners
 /// are top left, top right, bottom left and bottom right. A trail's top is towards its head.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

@@ -30,9 +30,11 @@ impl Shelf {
             Some(path) => self
                 .surface(path)
                 .map_err(|why| format!("cannot use the mesh {}: {why}", path.display())),
-            None if readable || mesh.name.starts_with("motes:") => {
-                Err(format!("cannot find the mesh {word}"))
-            }
+            None if mesh.name.starts_with("motes:") => Err(format!(
+                "{word} is not one of {}",
+                assets::solid_names().collect::<Vec<_>>().join(", ")
+            )),
+            None if readable => Err(format!("cannot find the mesh {word}")),
             None => Err(format!("there is no .glb, .gltf or .obj file with the name of {word}")),
         };
         let stand_in = |why: String| {

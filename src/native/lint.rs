@@ -1,8 +1,8 @@
 //! What a `.ron` file may say, but its author can hardly have meant.
 
-use crate::Severity;
-use crate::effect::{Action, Part, Switch, Template, Value};
+use crate::effect::{Action, Cargo, Part, Spawn, Switch, Template, Value};
 use crate::effect::{Affector, Clock, Colour, Effect, Emission, Emitter, Facing, Renderer, Size};
+use crate::{Severity, script::suggestion};
 
 pub(crate) struct Remark {
     pub severity: Severity,
@@ -22,7 +22,7 @@ pub(crate) fn remarks(effect: &Effect) -> Vec<Remark> {
         }));
     };
     for (index, own) in effect.templates.iter().enumerate() {
-        add("templates", index, template(own));
+        add("templates", index, [template(own), names(own, effect)].concat());
     }
     for (index, own) in effect.emitters.iter().enumerate() {
         add("emitters", index, emitter(own, effect));
@@ -96,6 +96,55 @@ fn template(template: &Template) -> Vec<Finding> {
     found
 }
 
+/// Names that are no error, but can have no effect.
+fn names(template: &Template, effect: &Effect) -> Vec<Finding> {
+    let members = |own: &Template| {
+        let (only, name) = (effect.templates.len() == 1, own.name.clone());
+        effect.emitters.iter().filter(move |e| only || e.template == name).map(|e| &e.name[..])
+    };
+    let of_triggers =
+        template.triggers.iter().flat_map(|own| &own.except).map(|name| ("triggers", name));
+    let of_affectors =
+        template.affectors.iter().flat_map(Affector::exceptions).map(|name| ("affectors", name));
+    let unknown = of_triggers
+        .chain(of_affectors)
+        .filter(|(_, name)| members(template).all(|known| known != *name));
+    let warn = |(key, name): (_, &String)| {
+        let hint = suggestion(name, members(template));
+        (
+            Severity::Warning,
+            key,
+            format!("`except` names `{name}`, which is no emitter of this template{hint}"),
+        )
+    };
+    let mut found: Vec<_> = unknown.map(warn).collect();
+
+    let cargoes = || effect.emitters.iter().flat_map(|e| &e.carries).flat_map(Cargo::templates);
+    let carried = |own: &Template| cargoes().any(|name| *name == own.name);
+    for action in
+        template.triggers.iter().flat_map(|own| &own.actions).filter(|_| !carried(template))
+    {
+        let (Action::Spawn(Spawn { emitter: name, .. })
+        | Action::Switch(Switch { part: Part::Emitter(name), .. })) = action
+        else {
+            continue;
+        };
+        if effect
+            .templates
+            .iter()
+            .filter(|own| members(own).any(|known| known == name))
+            .all(carried)
+        {
+            found.push((
+                Severity::Warning,
+                "triggers",
+                format!("`{name}` is in a carried template, which no action reaches from outside"),
+            ));
+        }
+    }
+    found
+}
+
 fn emitter(emitter: &Emitter, effect: &Effect) -> Vec<Finding> {
     let Emitter { life, speed, spin, size, colour, emission, duration, pause, .. } = emitter;
     let values = [("life", life.as_ref()), ("speed", speed.as_ref()), ("spin", spin.as_ref())];
@@ -131,6 +180,9 @@ fn emitter(emitter: &Emitter, effect: &Effect) -> Vec<Finding> {
         silences.map(|(key, _, why)| note(key, &format!("this emitter shows nothing: {why}"))),
     );
     let steady = matches!(emission, Emission::Rate(_) | Emission::Distance(_));
+    if spawned && duration.is_some() && most(emission.amount()) == 0.0 {
+        found.push(note("duration", "triggers cannot spawn from this emitter once it is off"));
+    }
     if steady && emitter.starts_on && pause.is_some() && duration.is_none() {
         found.push(note("pause", "with no `duration`, this emitter never pauses"));
     }

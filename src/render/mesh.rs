@@ -4,7 +4,7 @@ use wgpu::util::DeviceExt;
 use wgpu::{Buffer, Device};
 
 use crate::gpu::storage;
-use crate::{assets::cube_corners, effect::Surface};
+use crate::{assets::box_corners, effect::Surface};
 
 pub(super) struct MeshBuffers {
     /// As `shaders/draw/mesh.wgsl` reads them.
@@ -15,7 +15,7 @@ pub(super) struct MeshBuffers {
 
 impl MeshBuffers {
     pub fn new(device: &Device, surface: &Surface) -> Self {
-        let cube = cube_corners();
+        let cube = box_corners(surface.bounds());
         let rows = cube
             .iter()
             .chain(surface.vertices())

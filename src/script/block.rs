@@ -163,6 +163,9 @@ impl<'a> Block<'a> {
             self.report.warn(keyword, format!("this {kind} has no type, and is ignored"));
             return None;
         };
+        if let ([_, name, extra, ..], Format::Universe) = (&node.values[..], self.format) {
+            self.report.warn(extra, format!("the name is {name}; one with spaces needs quotes"));
+        }
         let key = word.key();
         let is_it = |name: &&str| name.eq_ignore_ascii_case(&key);
         if !types.iter().any(is_it) {

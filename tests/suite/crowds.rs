@@ -143,3 +143,19 @@ fn aligned_quads_join_into_a_chain() {
         }
     });
 }
+
+#[test]
+fn the_grid_is_as_fine_where_emission_is_by_distance() {
+    let effect = ron(
+        "templates: [(life: 9, speed: 0, affectors: [Crowd(Gather(radius: 1.5, strength: 1e-3))])], emitters: [(emission: Distance(1))]",
+    );
+    on_both(&effect, H, |run| {
+        run.velocity = Vec3::X * 640.0;
+        // Each is drawn back by the one before it and on by the one after, but for the first.
+        let particles = run.at(60);
+        assert!(
+            particles[0].velocity.x > 9e-4
+                && particles[1..500].iter().all(|p| p.velocity.x.abs() < 4e-5)
+        );
+    });
+}

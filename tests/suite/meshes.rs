@@ -150,3 +150,51 @@ fn the_host_can_give_its_own_triangles() {
         );
     });
 }
+
+#[test]
+fn no_wrong_number_in_a_gltf_file_is_a_panic() {
+    let (script, mut refused) = (script("Vertex {"), 0);
+    let whole = GLTF.replace(r#""POSITION": 0}"#, r#""POSITION": 0, "NORMAL": 0}, "mode": 4"#);
+    for number in whole.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty()) {
+        let at = number.as_ptr() as usize - whole.as_ptr() as usize;
+        for wrong in ["0", "1", "7", "5122", "5125", "4000000000"] {
+            let text = format!("{}{wrong}{}", &whole[..at], &whole[at + number.len()..]);
+            refused += mesh_of(&library(&[
+                ("a.pu", &script),
+                ("thing.gltf", text.as_bytes()),
+                ("my data.bin", &[0; 36]),
+            ]))
+            .1
+            .len();
+        }
+    }
+    assert!(refused > 30);
+}
+
+#[test]
+fn an_obj_file_may_have_concave_faces_and_whatever_exporters_add() {
+    // An L of area 3.
+    let text = "\u{feff}mtllib|g|v 2 1 0 # corner|v 1 1 0 1|v 1 2 0 1 0 0 1|v 0 2 0|v 0 0 0|v 2 0 0|vt 0.5|usemtl|f 1 2 3 \\|4 5 -1 # all|";
+    for end in ["\n", "\r\n", "\r"] {
+        let (mesh, messages) = mesh_of(&library(&[
+            ("a.pu", &script("Vertex {")),
+            ("thing.obj", text.replace('|', end).as_bytes()),
+        ]));
+        let surface = mesh.surface.unwrap();
+        let corners = surface
+            .triangles()
+            .iter()
+            .map(|own| own.map(|at| surface.vertices()[at as usize].position));
+        let areas: Vec<_> = corners.map(|[a, b, c]| (b - a).cross(c - a).z / 2.0).collect();
+        assert!(
+            messages.is_empty()
+                && areas.iter().all(|area| *area > 0.0)
+                && areas.iter().sum::<f32>() == 3.0
+        );
+    }
+    let broken = library(&[
+        ("a.pu", &script("Vertex {")),
+        ("thing.obj", b"# a\nv 0 0 0\nv 1 x 0\nv 0 1 0\n"),
+    ]);
+    assert!(mesh_of(&broken).1[0].contains("in line 3"));
+}

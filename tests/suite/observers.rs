@@ -207,10 +207,10 @@ fn enabling_does_not_arm_a_forced_burst_again() {
 #[test]
 fn a_placed_particle_takes_the_values_that_are_chosen() {
     let parent = "colour 1 0.5 0 0.25|mass 4|texture_coords 3|orientation 0 1 0 0|particle_width 2|particle_height 3|particle_depth 4";
-    let with = |inherits: &str, enabled: bool| {
+    let with = |inherits: &str, timing: &str| {
         pu_system(&format!(
             "technique {{ {}|observer OnTime {{ on_time equals 0.125|handler DoPlacementParticle {{ force_emitter C|number_of_particles 2|{inherits} }} }} }}
-             technique {{ emitter Box C {{ enabled {enabled}|emission_rate 0|velocity 0|position 900 0 0 }}|affector Gravity {{ position 0 65 0|gravity 64 }} }}",
+             technique {{ emitter Box C {{ {timing}|emission_rate 0|velocity 0|position 900 0 0 }}|affector Gravity {{ position 0 65 0|gravity 64 }} }}",
             ONE.replace('}', &format!("|{parent} }}"))
         ))
     };
@@ -225,7 +225,7 @@ fn a_placed_particle_takes_the_values_that_are_chosen() {
         "height",
         "depth",
     ];
-    on_both(&with(&all.map(|value| format!("inherit_{value} true")).join("|"), true), H, |run| {
+    on_both(&with(&all.map(|value| format!("inherit_{value} true")).join("|"), ""), H, |run| {
         let [p, second] = run.of(1, 10)[..] else { panic!() };
         assert_eq!((p.position, second.position.y), (Vec3::Y, 1.0 + 8.0 * H / 2.0));
         assert_near3(p.velocity, Vec3::Y * (8.0 + 4.0 * H), 1e-6);
@@ -238,9 +238,21 @@ fn a_placed_particle_takes_the_values_that_are_chosen() {
             (Quat::from_xyzw(1.0, 0.0, 0.0, 0.0), 0.5, 10.0 * H)
         );
     });
-    on_both(&with("inherit_position false", true), H, |run| {
+    on_both(&with("inherit_position false", ""), H, |run| {
         let p = run.of(1, 10)[0];
         assert!(p.position.x > 849.0 && p.lifetime == 3.0 && p.size.x == 50.0);
     });
-    on_both(&with("", false), H, |run| assert_eq!(run.of(1, 12), []));
+    on_both(&with("", "duration 0.1"), H, |run| assert_eq!(run.of(1, 12), []));
+}
+
+#[test]
+fn another_techniques_affector_can_be_applied_and_then_switched() {
+    let handlers = "handler DoAffector { force_affector F }|handler DoAffector { force_affector F }
+                    handler DoEnableComponent { enable_component affector_component F false }";
+    let effect = pu_system(&format!(
+        "technique {{ {ONE}|observer OnEmission {{ {handlers} }} }}|technique {{ {ONE}|affector LinearForce F {{ force_vector 64 0 0 }} }}"
+    ));
+    on_both(&effect, H, |run| {
+        assert_eq!([0, 1].map(|template| run.of(template, 9)[0].velocity.x), [2.0, 1.0])
+    });
 }

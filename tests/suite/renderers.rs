@@ -18,7 +18,7 @@ fn front() -> Camera {
     Camera::look_at(Vec3::Z * 1e4, Vec3::ZERO, [1, 1])
 }
 
-/// Where a mesh's X, Y and Z lead, from the faces of its unit cube.
+/// Where a mesh's X, Y and Z lead, from the faces of its box.
 fn axes(faces: &[Quad]) -> [Vec3; 3] {
     let middle = |face: usize| faces[face].corners.iter().sum::<Vec3>() / 4.0;
     [0, 2, 4].map(|face| middle(face) - middle(face + 1))
@@ -56,14 +56,15 @@ fn an_entity_is_stretched_to_the_particles_size_and_turned_with_the_node() {
         clean(&[("a.pu", &script), ("a.obj", b"v 0 0 0\nv 2 0 2\nv 0 2 0\nf 1 2 3")])
     };
     on_both(&entity("ent_oriented_shape", ""), H, |run| {
-        let expected = [Vec3::Y, Vec3::X * -2.0, Vec3::Z * 3.0].map(|axis| askew().rotation * axis);
+        let expected =
+            [Vec3::Y * 2.0, Vec3::X * -4.0, Vec3::Z * 6.0].map(|axis| askew().rotation * axis);
         expect_axes(run.teleport(askew()).play_to(1), expected);
     });
     on_both(&entity("ent_oriented_self", "direction 0 0 1"), H, |run| {
-        expect_axes(run.play_to(1), [Vec3::Z, Vec3::Y * 2.0, Vec3::X * -3.0])
+        expect_axes(run.play_to(1), [Vec3::Z * 2.0, Vec3::Y * 4.0, Vec3::X * -6.0])
     });
     on_both(&entity("ent_oriented_self_mirrored", "direction 1 0 0"), H, |run| {
-        expect_axes(run.play_to(1), [-Vec3::X, Vec3::Y * 2.0, Vec3::Z * -3.0])
+        expect_axes(run.play_to(1), [Vec3::X * -2.0, Vec3::Y * 4.0, Vec3::Z * -6.0])
     });
 }
 

@@ -188,3 +188,43 @@ fn events_in_flight_do_not_reach_an_instances_successor_or_its_neighbours() {
     let events = particles.take_events().list;
     assert!(events[0].instance == first && events.iter().any(|event| event.instance == heir));
 }
+
+#[test]
+fn an_age_is_crossed_in_one_step_whether_or_not_the_trigger_fires() {
+    let effect = ron(r#"emitters: [(emission: Burst(2000))], templates: [(life: 9, triggers: [
+        (when: Age(At(0.1)), chance: 0.25, actions: [Expire]),
+        (name: "late", enabled: false, when: Age(At(0.1)), actions: [Expire]),
+        (when: Time(At(0.2)), actions: [Switch(part: Trigger("late"))]),
+    ])]"#);
+    on_both(&effect, H, |run| assert_near(run.at(30).len() as f32, 1500.0, 5.0 * 375f32.sqrt()));
+}
+
+#[test]
+fn derived_capacities_hold_all_that_triggers_and_carriers_make() {
+    let effects = [
+        r#"templates: [(name: "a", triggers: [(when: Birth, actions: [Spawn(emitter: "b")])]), (name: "b", life: 3)],
+           emitters: [(template: "a", emission: Rate(256), duration: 0.125, redraws: true), (name: "b", template: "b", emission: Rate(0))]"#,
+        r#"timeline: (length: 0.2), templates: [(name: "a", life: 9), (name: "b", life: 3)],
+           emitters: [(template: "a", emission: Burst(1), carries: Template(name: "b")), (template: "b", emission: Rate(256))]"#,
+        r#"templates: [(name: "a"), (name: "b", life: 0.125, triggers: [(when: Birth, actions: [ScaleLife(30)])])],
+           emitters: [(template: "b", emission: Distance(256))]"#,
+    ];
+    for (effect, late) in effects.into_iter().zip([1, 1, 0]) {
+        on_both(&ron(effect), H, |run| {
+            run.velocity = Vec3::X;
+            assert_eq!(run.of(1, 100).len(), 4 * (100 - late), "{effect}");
+        });
+    }
+}
+
+#[test]
+fn a_name_that_can_have_no_effect_gets_a_warning() {
+    let text = r#"(version: 1, templates: [(name: "a", triggers: [(except: ["sparks"], actions: [Spawn(emitter: "inner")])]), (name: "b")],
+                   emitters: [(name: "spark", template: "a", carries: Template(name: "b")), (name: "inner", template: "b")])"#;
+    let found = library(&[("a.ron", text.as_bytes())]).load(None).unwrap().diagnostics;
+    assert!(
+        found[0].message.contains("did you mean `spark`")
+            && found[1].message.contains("carried template"),
+        "{found:?}"
+    );
+}

@@ -51,9 +51,10 @@ fn a_copy_is_used_again_from_its_start_and_switches_only_its_own_parts() {
                        observer OnTime { on_time greater_than 0.2|handler DoEnableComponent { enable_component emitter_component Late true } } }",
     );
     on_both(&effect, H, |run| {
-        // Carriers are born in every 16th step, and live for 25.
+        // Carriers are born in every 16th step, and live for 25. A copy starts a step later, and its
+        // second burst follows 14 after that.
         assert_eq!(
-            [20, 31, 36, 44, 50, 62, 100].map(|frame| run.of(1, frame).len()),
+            [20, 31, 36, 44, 50, 63, 100].map(|frame| run.of(1, frame).len()),
             [1, 6, 7, 1, 7, 6, 7]
         );
     });
@@ -268,7 +269,7 @@ fn what_reaches_itself_is_bounded_or_refused() {
         .collect();
     expect_message(&format!("system A {{ {nest} technique T9 {{ }} }}"), 1, "the limit is 2048");
     let own = pu(
-        "emitted_emitter_quota 20|emitter Point { emits emitter_particle B }|emitter Point B { emission_rate 500|emits emitter_particle B }",
+        "emitted_emitter_quota 20|emitter Point { emits emitter_particle B }|emitter Point B { emission_rate 500|emits emitter_particle B }|emitter Point { emission_rate 0 }",
     );
     on_both(&own, H, |run| assert_eq!(run.at(60).len(), 20));
 }
@@ -281,6 +282,26 @@ fn a_name_that_leads_nowhere_and_a_system_that_never_shows_are_explained() {
         &within("observer OnExpire { handler DoPlacementParticle { force_emitter Jot } }"),
         2,
         "did you mean `Jet`",
+    );
+    expect_message(&within("affector Jet { exclude_emitter Jot }"), 2, "did you mean `Jet`");
+    expect_message(
+        &within(
+            "emitter Point E { enabled false }|observer OnExpire { handler DoPlacementParticle { force_emitter E } }",
+        ),
+        3,
+        "never enabled",
+    );
+    expect_message(
+        &within(
+            "affector Align A { }|observer OnExpire { handler DoAffector { force_affector A } }",
+        ),
+        3,
+        "whole chain",
+    );
+    expect_message(
+        &within("emitted_emitter_quota 0|emitter Point { emits emitter_particle Jet }"),
+        3,
+        "leaves no room",
     );
     expect_message(
         &within("observer OnClear { handler DoExpire { } }"),

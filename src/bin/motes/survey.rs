@@ -3,7 +3,7 @@
 use anyhow::Result;
 use motes::effect::Stepping;
 use motes::glam::{Vec3, vec3};
-use motes::{Camera, Effect};
+use motes::{Camera, Effect, limits::MAGNITUDE};
 
 use crate::args::Playing;
 use crate::player::{OnCpu, Player};
@@ -72,7 +72,9 @@ impl Survey {
                 if most == 0 && live > 0 && (matters || points.is_empty()) {
                     let quads = player.quads(&camera)?;
                     let some = quads.iter().step_by(quads.len() / 500 + 1);
-                    points.extend(some.flat_map(|quad| quad.corners).filter(|p| p.is_finite()));
+                    points.extend(
+                        some.flat_map(|quad| quad.corners).filter(|p| p.length() < MAGNITUDE),
+                    );
                 }
                 most = most.max(live);
             }

@@ -7,7 +7,7 @@ use glam::{Vec3, Vec4};
 use super::emitter::{self, Kind};
 use super::{crowd, dynamic, motion, part_name, technique::Defaults};
 use crate::effect::{Affector, Attachment, Clock, Curve, Cycle, Gradient, Shrink, Size, Value};
-use crate::script::{Node, Report, Severity, Word, block::Block, line::Line};
+use crate::script::{Node, Report, Severity, Word, block::Block, line::Line, suggestion};
 
 const TYPES: [&str; 5] =
     ["Colour", "Scale", "TextureRotator", "GeometryRotator", "TextureAnimator"];
@@ -105,7 +105,18 @@ fn affector(
     };
     block.harmless(&["position", "mass_affector"]);
     let except = block.lines(&["exclude_emitter"]).into_iter().flat_map(|line| line.values);
-    let except: Vec<_> = except.map(Word::name).collect();
+    let exists = |name: &&Word| {
+        let exists = defaults.emitters.contains(&name.name());
+        if !exists {
+            let hint = suggestion(name.text(), defaults.emitters.iter().map(String::as_str));
+            block.report.warn(
+                name,
+                format!("no emitter of this technique is named {name}, so none is excluded{hint}"),
+            );
+        }
+        exists
+    };
+    let except: Vec<_> = except.filter(exists).map(Word::name).collect();
     match (part_name(block.node), block.flag("enabled").unwrap_or(true)) {
         (name, true) if name.is_empty() && except.is_empty() => affector,
         (name, enabled) => {

@@ -28,7 +28,13 @@ impl Expansion<'_> {
         let Some(children) = &mut node.children else { return };
         for mut child in std::mem::take(children) {
             match Word::spanning(&child.values).filter(|_| child.keyword.is("use_alias")) {
-                Some(name) => children.extend(self.contents(&name).into_iter().flatten()),
+                Some(name) => {
+                    if child.children.is_some() {
+                        self.report
+                            .warn(&name, "an alias cannot be changed, so this block is ignored");
+                    }
+                    children.extend(self.contents(&name).into_iter().flatten());
+                }
                 None => {
                     self.within(&mut child);
                     children.push(child);

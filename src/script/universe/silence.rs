@@ -26,7 +26,7 @@ pub(super) fn explain(effect: &Effect, system: &Node, report: &Report) {
     let inherits = actions().any(|action| matches!(action, Action::Spawn(_)));
     let why = match visual.filter_map(life).reduce(f32::max) {
         _ if effect.emitters.is_empty() => return,
-        None => "every emitter of visual particles is disabled, and nothing enables one".into(),
+        None => "no emitter of visual particles is enabled, and nothing enables one".into(),
         Some(life) if life < step && !inherits => {
             format!(
                 "its particles live {life} s at most, which is less than one step of {step:.4} s"

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::emitter::{self, Kind, Master};
-use super::{System, affector, crowd, header_name, observer, renderer};
+use super::{System, affector, crowd, header_name, observer, part_name, renderer};
 use crate::effect::{Affector, Emitter, Falloff, Follow, Renderer, Space, StepOrder, Template};
 use crate::limits;
 use crate::script::{Assets, Word, block::Block, line::Line};
@@ -17,6 +17,8 @@ pub(super) struct Defaults<'a> {
     pub size: Vec3,
     pub follows: Option<Follow>,
     pub hash: crowd::Hash,
+    /// The names of its emitters.
+    pub emitters: Vec<String>,
 }
 
 /// A technique, before the names in it have been followed.
@@ -79,6 +81,7 @@ pub(super) fn read(block: &Block, name: String, assets: &dyn Assets, system: &Sy
         position,
         size: SIDES.map(|key| block.number(key).unwrap_or(50.0)).into(),
         hash: crowd::Hash::read(block),
+        emitters: block.blocks("emitter").map(part_name).collect(),
     };
     let mut affectors = affector::read_all(block, &defaults);
     affectors.extend(block.number("max_velocity").map(Affector::LimitSpeed));

@@ -14,6 +14,11 @@ const AFFECTORS: Names = |draft| draft.template.affectors.iter().map(Affector::n
 const OBSERVERS: Names = |draft| draft.observers.iter().map(|own| &own.trigger.name[..]).collect();
 const TECHNIQUES: Names = |draft| vec![&draft.name];
 
+/// Whether it cannot be applied to one particle, or from one place.
+fn acts_on_all(affector: &Affector) -> bool {
+    matches!(affector.plain(), Affector::Chain { .. } | Affector::Align { .. })
+}
+
 struct Wiring<'a> {
     drafts: &'a mut [Draft],
     report: &'a Report,
@@ -109,13 +114,18 @@ impl Wiring<'_> {
                 Kind::Technique => self.find(all.clone(), "technique", TECHNIQUES, name, outcome),
                 Kind::System | Kind::Visual => Some((own, 0)),
             };
-            let found = found.filter(|&(target, _)| {
-                let circles = *kind == Kind::Technique && self.leads_to(target, own);
-                if circles {
-                    self.report.warn(name, format!("{name} would emit itself, so {outcome}"));
+            let obstacle = found.and_then(|(at, part)| match kind {
+                _ if capacity == 0 => Some(format!("a quota of {quota} leaves no room for {name}")),
+                Kind::Technique if self.leads_to(at, own) => {
+                    Some(format!("{name} would emit itself"))
                 }
-                !circles
+                Kind::Affector if acts_on_all(&self.drafts[at].template.affectors[part]) => {
+                    Some(format!("{name} acts on a whole chain"))
+                }
+                _ => None,
             });
+            obstacle.iter().for_each(|why| self.report.warn(name, format!("{why}, so {outcome}")));
+            let found = found.filter(|_| obstacle.is_none());
             let Some((holder, _)) = found else {
                 emitter::silence(&mut self.drafts[own].emitters[index]);
                 continue;
@@ -157,9 +167,21 @@ impl Wiring<'_> {
 
     /// Handlers look in their own technique, and then in all.
     fn action(&mut self, own: usize, handler: Handler) -> Option<Action> {
+        const IDLE: &str = "this handler does nothing";
+        let idle = |name: &Word, why: &str| {
+            self.report.warn(name, format!("{name} {why}, so {IDLE}"));
+            None
+        };
         let find = |kind, names, name| {
             let searched = [own].into_iter().chain(0..self.drafts.len());
-            self.find(searched, kind, names, name, "this handler does nothing")
+            let (at, index) = self.find(searched, kind, names, name, IDLE)?;
+            let copies_only = self.drafts[at].carried
+                && !self.drafts[own].carried
+                && !matches!(handler, Handler::Affect(..));
+            if copies_only {
+                return idle(name, "is emitted, and no handler reaches the copies from outside");
+            }
+            Some((at, index))
         };
         let elsewhere = |at: usize| {
             if at == own { String::new() } else { self.drafts[at].template.name.clone() }
@@ -167,7 +189,17 @@ impl Wiring<'_> {
         Some(match &handler {
             Handler::Plain(action) => action.clone(),
             Handler::Place(name, spawn) => {
-                let template = elsewhere(find("emitter", EMITTERS, name)?.0);
+                let (at, index) = find("emitter", EMITTERS, name)?;
+                let mut handlers = self
+                    .drafts
+                    .iter()
+                    .flat_map(|draft| &draft.observers)
+                    .flat_map(|own| &own.handlers);
+                let enabled = handlers.any(|own| matches!(own, Handler::Enable(Part::Emitter(own), _, true) if *own == name.name()));
+                let (emitter, template) = (&self.drafts[at].emitters[index], elsewhere(at));
+                if !(emitter.starts_on || emitter.pause.is_some() || emitter.redraws || enabled) {
+                    idle(name, "is never enabled")?;
+                }
                 Action::Spawn(Spawn { emitter: name.name(), template, ..spawn.clone() })
             }
             Handler::Enable(part, name, on) => {
@@ -203,11 +235,16 @@ impl Wiring<'_> {
                     Affector::Accelerate { .. } | Affector::Sway { .. } | Affector::Vortex { .. }
                 );
                 if prepared && !prepares && !affector.starts_on() {
-                    self.report.warn(name, format!("{name} is disabled, so without `pre_post true` this handler does nothing"));
-                    return None;
+                    idle(name, "is disabled and there is no `pre_post true`")?;
+                } else if acts_on_all(affector) {
+                    idle(name, "acts on a whole chain")?;
                 } else if at != own {
-                    let copy = affector.plain().clone().named(name.name(), false);
-                    self.drafts[own].template.affectors.push(copy);
+                    // A template applies only its own, so it gets a copy under a name that hides no other.
+                    let alias = format!("{}#{}", self.drafts[at].template.name, name.name());
+                    let copy = affector.plain().clone().named(&alias, false);
+                    let affectors = &mut self.drafts[own].template.affectors;
+                    affectors.extend((!affectors.contains(&copy)).then_some(copy));
+                    return Some(Action::Apply(alias));
                 }
                 Action::Apply(name.name())
             }
