@@ -325,3 +325,14 @@ fn a_name_that_leads_nowhere_and_a_system_that_never_shows_are_explained() {
         "less than one step",
     );
 }
+
+#[test]
+fn externs_for_physics_and_scenery_are_ignored_with_a_warning() {
+    for kind in ["PhysXActor", "PhysXFluid", "SceneDecorator"] {
+        let script =
+            format!("system A {{|technique {{|emitter Point {{ }}|extern {kind} {{ }}|}} }}");
+        let found = messages(&script);
+        assert_eq!(found.len(), 1, "{found:?}");
+        assert!(found[0].1.contains(kind) && found[0].1.ends_with("is ignored"), "{found:?}");
+    }
+}
