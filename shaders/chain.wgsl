@@ -9,6 +9,20 @@ struct Line {
     dt: f32,
 }
 
+// Which particles a chain has: none of the `spared` emitters', and only those with these flags.
+struct Links {
+    spared: vec2u,
+    flagged: u32,
+}
+
+fn is_carried(line: Line, emitters: vec2u) -> bool {
+    var found = false;
+    for (var nth = 0u; nth < owners[line.owner].state.listed && !found; nth++) {
+        found = is_set(emitters, nth_carrier(line.owner, nth).emitter);
+    }
+    return found;
+}
+
 fn line_of(stripe: Stripe) -> Line {
     let owner = pages[stripe.page].owner;
     let first = owner_page(stripe.page);
@@ -18,17 +32,18 @@ fn line_of(stripe: Stripe) -> Line {
 }
 
 // The slot with this rank, or NONE if it has only a trail or a particle that is passed over.
-fn slot_at(line: Line, rank: u32, spared: vec2u) -> u32 {
+fn slot_at(line: Line, rank: u32, links: Links) -> u32 {
     let slot = beacons[pool.first_beacon + line.first_slot + rank].ranked;
     let remnant = is_set(remnant_mask(pool.first_page + slot / PAGE), slot % PAGE);
-    return select(slot, NONE, remnant || is_set(spared, columns[address(slot, IDENTITY)].x));
+    let flagged = (load_words(slot, STATE).x & links.flagged) == links.flagged;
+    return select(slot, NONE, remnant || !flagged || is_set(links.spared, columns[address(slot, IDENTITY)].x));
 }
 
 // `lengths` holds the length of a link, and that at which it breaks.
-fn chain(line: Line, lengths: vec4f, spared: vec2u) {
+fn chain(line: Line, lengths: vec4f, links: Links) {
     var leader = vec4f(0.0);
     for (var rank = 0u; rank < line.count; rank++) {
-        let slot = slot_at(line, rank, spared);
+        let slot = slot_at(line, rank, links);
         if slot == NONE {
             continue;
         }
@@ -46,14 +61,14 @@ fn chain(line: Line, lengths: vec4f, spared: vec2u) {
 }
 
 // Neighbours are reading its position, so only what changes is stored.
-fn align(line: Line, slot: u32, resize: bool, spared: vec2u) {
+fn align(line: Line, slot: u32, resize: bool, links: Links) {
     let p = load_particle(slot);
-    if slot_at(line, p.rank, spared) == NONE {
+    if slot_at(line, p.rank, links) == NONE {
         return;
     }
     var leader = NONE;
     for (var rank = p.rank; rank > 0u && leader == NONE; rank--) {
-        leader = slot_at(line, rank - 1u, spared);
+        leader = slot_at(line, rank - 1u, links);
     }
     let offset = load_column(select(leader, slot, leader == NONE), POSITION).xyz - p.position;
     store_column(slot, ORIENTATION, vec4f(unit(offset), p.orientation.w));

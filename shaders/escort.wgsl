@@ -20,9 +20,10 @@ fn mount(owner: u32, hold: Schedule, carrier: Sight) -> u32 {
     var state = State();
     state.key = carrier.key;
     state.arrival = carrier.position;
-    state.clocked = hold.own_clock | owners[owner].state.clocked;
-    let now = seconds_after(frames[owners[owner].instance], this_round.index);
-    state.epoch = select(owners[owner].state.epoch, now, hold.own_clock != 0u);
+    if hold.own_clock == 0u {
+        state.clock = owners[owner].state.clock;
+    }
+    state.clock.runs |= hold.own_clock;
     for (var copy = 0u; copy < hold.hold_quota; copy++) {
         if owners[copy_unit(owner, hold, copy, 0u)].state.riding == 0u {
             for (var nth = 0u; nth < hold.copy_units; nth++) {
@@ -59,8 +60,7 @@ fn escort(@builtin(global_invocation_id) thread: vec3u) {
         for (var nth = 0u; nth < hold.copy_units && sources[row].copy != NONE; nth++) {
             let unit = copy_unit(owner, hold, sources[row].copy, nth);
             owners[unit].state.riding = RIDING;
-            owners[unit].state.departure = owners[unit].state.arrival;
-            owners[unit].state.arrival = carrier.ahead;
+            owners[unit].state.goal = carrier.ahead;
         }
     }
     // If it is being started itself, it has no carriers, and both threads write 0.

@@ -28,6 +28,43 @@ fn unit_key(owner: u32, frame: Frame) -> u32 {
     return child_key(~seed_of(owner, pool.regime), frame.taken + this_round.index);
 }
 
+// Decides whether a carried system steps in this round. Returns the share of the way to its carrier
+// that the step covers.
+fn wind_clock(clock: ptr<function, OwnClock>, instance: Frame) -> f32 {
+    let tempo = pool.regime.tempo;
+    let passed = lone(instance.length * tempo.scale);
+    var step = select(vec2f(tempo.step, tempo.rate), vec2f(passed, instance.rate * tempo.inverse_scale), tempo.step == 0.0);
+    if (*clock).taken < tempo.warm_steps {
+        step = vec2f(tempo.warm_step, tempo.warm_rate);
+        (*clock).owed = step.x;
+    } else if this_round.extra == 0u {
+        (*clock).owed = min(lone((*clock).owed + passed), step.x * f32(CARRIED_STEPS));
+    }
+    let owed = (*clock).owed;
+    (*clock).rests = u32(mad(step.x, SLACK, owed) < step.x);
+    if (*clock).rests == 0u {
+        if step.x != (*clock).length {
+            (*clock).epoch = mad(f32((*clock).since_epoch), (*clock).length, (*clock).epoch);
+            (*clock).since_epoch = 0u;
+        }
+        *clock = OwnClock(1u, 0u, owed - step.x, (*clock).taken + 1u, (*clock).since_epoch + 1u, (*clock).epoch, step.x, step.y);
+    }
+    return ratio(step.x, max(owed, step.x));
+}
+
+fn follow_carrier(state: ptr<function, State>, instance: Frame) {
+    var share = 1.0;
+    var clock = (*state).clock;
+    if clock.runs != 0u {
+        share = wind_clock(&clock, instance);
+        (*state).clock = clock;
+    }
+    if clock.rests == 0u {
+        (*state).departure = (*state).arrival;
+        (*state).arrival = mad3(lone3((*state).arrival - (*state).goal), 1.0 - share, (*state).goal);
+    }
+}
+
 fn swing_on(state: ptr<function, State>, frame: Frame, key: u32) {
     for (var nth = 0u; nth < pool.regime.swings; nth++) {
         if (*state).started == 1u || abs((*state).swings[nth]) > 1.0 {
@@ -81,6 +118,9 @@ fn govern(@builtin(global_invocation_id) thread: vec3u) {
         state.flipped = 0u;
         state.flipped_triggers = 0u;
         state.flipped_affectors = vec2u(0u);
+    }
+    if pool.regime.carried != 0u {
+        follow_carrier(&state, instance);
     }
     state.awake = 0u;
     state.first_beacon = pool.first_beacon + owners[owner].first_page * PAGE;

@@ -56,10 +56,10 @@ fn tally_of(rule: Rule, seen: u32, marked: u32, whole: bool) -> Tally {
 @compute @workgroup_size(64)
 fn judge(@builtin(global_invocation_id) thread: vec3u) {
     let owner = thread.x;
-    if !is_due(owner) || pool.triggers == 0u {
+    if !is_stepping(owner) || pool.triggers == 0u {
         return;
     }
-    let key = unit_key(owner, frames[owners[owner].instance]);
+    let key = unit_key(owner, stepping_frame(owner, pool.regime));
     // A step later than the last death, so that what that has spawned counts.
     let empty = owners[owner].live + owners[owner].births == 0u;
     for (var trigger = 0u; trigger < pool.triggers; trigger++) {
@@ -119,7 +119,7 @@ fn carry_out(owner: u32, order: Order) {
 @compute @workgroup_size(64)
 fn obey(@builtin(global_invocation_id) thread: vec3u) {
     let owner = thread.x;
-    if !is_due(owner) {
+    if !is_stepping(owner) {
         return;
     }
     for (var trigger = 0u; trigger < pool.triggers; trigger++) {
@@ -156,7 +156,7 @@ fn collect(
     @builtin(local_invocation_index) lane: u32,
 ) {
     for (var owner = group.x; owner < this_round.owners; owner += groups.x) {
-        if !is_due(owner) {
+        if !is_stepping(owner) {
             continue;
         }
         let instance = owners[owner].instance;

@@ -8,8 +8,8 @@ fn radius_of(p: Particle) -> f32 {
 @compute @workgroup_size(64)
 fn publish(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let stripe = stripe_of(group, lane);
-    let frame = frames[stripe.instance];
-    if this_round.index >= frame.due {
+    let frame = frame_for(stripe);
+    if this_round.index >= frames[stripe.instance].due {
         return;
     }
     let living = stripe.alive & ~remnant_mask(stripe.page);

@@ -87,7 +87,7 @@ fn keep_up(p: ptr<function, Particle>, m: Moment, pose: Frame, anchor: vec3f, tu
     let arm = select(rotate(before.rotation, anchor), (*p).position - before.translation, turns);
     let turned = any(pose.start_rotation != pose.end_rotation);
     let around = swing(product(pose.rotation, conjugate(before.rotation)), arm);
-    let along = (pose.end - pose.start) * (m.dt / (f32(pose.due) * pose.length));
+    let along = (pose.end - pose.start) * (m.dt / (pose.way_steps * pose.length));
     if !stays_put(*p) && SPACE != SPACE_LOCAL {
         carry(p, m, along + select(vec3f(0.0), around, turned));
     }

@@ -43,6 +43,12 @@ pub const GRID_POINTS: usize = 1 << 22;
 pub const TIME_SCALE: std::ops::RangeInclusive<f32> = 0.001..=1000.0;
 /// Steps in a warm-up.
 pub const WARM_UP_STEPS: u32 = 100_000;
+/// Steps of a carried system's warm-up that it takes in one of its instance's.
+pub const CARRIED_WARM_UP: u32 = 16;
+
+/// Steps of any kind that it takes in one of those.
+pub const CARRIED_STEPS: u32 = 64;
+
 /// Seconds in a timeline.
 pub const TIMELINE: std::ops::RangeInclusive<f32> = 0.01..=100_000.0;
 /// Triggers of a template.

@@ -41,11 +41,16 @@ struct Frame {
     distance: f32,
     // Steps per second.
     rate: f32,
-    // The last two are for `frame_of` to set.
+    // These two are for `frame_of` to set.
     hidden: u32,
     // Which particles vanish in this step: none, those that are not newborn, or all.
     cleared: u32,
-    padding: u32,
+    // Rounds that follow each step, for carried systems with steps of their own.
+    extras: u32,
+    // The way from `start` to `end` takes so many of this update's steps, after so many.
+    way_steps: f32,
+    way_after: u32,
+    padding: vec2u,
 }
 
 // A moment within this fraction of a step of the step's end belongs to the next one.
@@ -89,7 +94,7 @@ fn falloff(frame: Frame, setting: f32) -> f32 {
 
 // The instance as it stands `seconds` into the step that follows `steps` of this update.
 fn pose_within(frame: Frame, steps: u32, seconds: f32) -> Frame {
-    let t = (f32(steps) + seconds / frame.length) / f32(frame.due);
+    let t = (f32(steps - frame.way_after) + seconds / frame.length) / frame.way_steps;
     var pose = frame;
     pose.translation = frame.start + (frame.end - frame.start) * t;
     pose.rotation = normalize(frame.start_rotation + (frame.end_rotation - frame.start_rotation) * t);

@@ -18,7 +18,13 @@ fn is_due(owner: u32) -> bool {
         return false;
     }
     pool = pools[owners[owner].pool];
-    return this_round.index < frames[owners[owner].instance].due;
+    let instance = owners[owner].instance;
+    return this_round.index < frames[instance].due && this_round.extra <= frames[instance].extras * pool.regime.tempo.paced;
+}
+
+// The same, unless it is waiting for a step of its own.
+fn is_stepping(owner: u32) -> bool {
+    return is_due(owner) && owners[owner].state.clock.rests == 0u;
 }
 
 fn first_carrier(owner: u32) -> u32 {

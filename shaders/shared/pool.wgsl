@@ -1,5 +1,17 @@
 // The slots that all instances of one technique share. Twin: src/gpu/rows.rs.
 
+// The timing of a carried system. src/compile/tempo.rs says what the fields mean.
+struct Tempo {
+    paced: u32,
+    warm_steps: u32,
+    scale: f32,
+    inverse_scale: f32,
+    step: f32,
+    rate: f32,
+    warm_step: f32,
+    warm_rate: f32,
+}
+
 // How a unit's frame follows from its instance's.
 struct Regime {
     governed: u32,
@@ -12,6 +24,7 @@ struct Regime {
     // The constants with the speeds of the affectors that sway.
     first_swing: u32,
     swings: u32,
+    tempo: Tempo,
 }
 
 // Rows are 256 bytes long, so that a technique's own kernels can bind theirs as a uniform.
@@ -49,7 +62,7 @@ struct Pool {
     live: u32,
     // Particles in earlier pools.
     live_before: u32,
-    padding: array<vec4f, 8>,
+    padding: array<vec4f, 6>,
 }
 
 const PAGE = 64u;

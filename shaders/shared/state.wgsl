@@ -1,6 +1,23 @@
 // What changes about a unit, which is one copy of one technique of an instance. Only a technique
 // that is *governed* has any use for it. Twin: src/cpu/state.rs.
 
+// A carried system's own time, as of this round.
+struct OwnClock {
+    // 0 if the unit has its instance's.
+    runs: u32,
+    // Whether it has no step in this round.
+    rests: u32,
+    // Seconds that no step has covered.
+    owed: f32,
+    // Steps in all, and since `epoch`, with this one.
+    taken: u32,
+    since_epoch: u32,
+    epoch: f32,
+    // Of the last step.
+    length: f32,
+    rate: f32,
+}
+
 // All zero at a start.
 struct State {
     // For a copy: where its carrier is as this step starts and ends.
@@ -16,8 +33,12 @@ struct State {
     started: u32,
     // Of its particles, as the last step left them.
     centre: vec3f,
-    // If it is `clocked`, the instance's seconds at which its own clock started.
-    epoch: f32,
+    // Carriers in its beacons' list.
+    listed: u32,
+    // Where its carrier has got to, which may take a copy several steps.
+    goal: vec3f,
+    first_beacon: u32,
+    clock: OwnClock,
     // For each affector that sways, its phase in turns, and turns per second.
     swings: vec4f,
     swing_speeds: vec4f,
@@ -38,32 +59,44 @@ struct State {
     wipes: u32,
     // Whether there were particles in the last step.
     held: u32,
-    clocked: u32,
-    first_beacon: u32,
-    // Carriers in its beacons' list.
-    listed: u32,
-    padding: vec2u,
+    padding: u32,
 }
 
 const RIDING = 2u;
 const CLEARS_ELDERS = 1u;
 const CLEARS_ALL = 2u;
 
+// A copy's way is that of one step, so that it does not depend on how many an update has.
+fn on_carrier(instance: Frame, state: State, tempo: Tempo, index: u32, rewind: f32) -> Frame {
+    var frame = instance;
+    let clock = state.clock;
+    frame.rewind = select(rewind * tempo.scale, 0.0, tempo.step != 0.0);
+    if clock.runs != 0u {
+        frame.length = clock.length;
+        frame.rate = clock.rate;
+        frame.epoch = clock.epoch;
+        frame.period = 1e30;
+        frame.phase_step = 0u;
+        frame.turning *= tempo.inverse_scale;
+    }
+    let way = lone3(state.arrival - state.departure);
+    frame.start = state.departure;
+    frame.end = state.arrival;
+    frame.way_steps = 1.0;
+    frame.way_after = index;
+    frame.translation = state.arrival - way * (frame.rewind * frame.rate);
+    frame.velocity = way * frame.rate;
+    frame.speed = lone(magnitude(way) * frame.rate);
+    frame.end_rotation = pose_within(instance, index, instance.length).rotation;
+    frame.start_rotation = select(pose_within(instance, index, 0.0).rotation, frame.end_rotation, tempo.paced != 0u);
+    return frame;
+}
+
 // A unit's frame in the `index`-th round. `rewind` is 0, unless it is for showing.
 fn frame_of(instance: Frame, state: State, regime: Regime, index: u32, rewind: f32) -> Frame {
     var frame = instance;
     if regime.carried != 0u {
-        let way = lone3(state.arrival - state.departure);
-        frame.start = mad3(way, -f32(index), state.departure);
-        frame.end = mad3(way, f32(frame.due), frame.start);
-        frame.translation = state.arrival - way * (rewind * frame.rate);
-        frame.velocity = way * frame.rate;
-        frame.speed = lone(magnitude(way) * frame.rate);
-        if state.clocked != 0u {
-            frame.epoch = lone(frame.epoch - state.epoch);
-            frame.period = 1e30;
-            frame.phase_step = 0u;
-        }
+        frame = on_carrier(instance, state, regime.tempo, index, rewind);
     }
     let distance = max(frame.distance, 0.0);
     let elsewhere = regime.far >= 0.0 && (distance < regime.near || distance >= regime.far);
@@ -72,8 +105,15 @@ fn frame_of(instance: Frame, state: State, regime: Regime, index: u32, rewind: f
     frame.retired |= u32(off || over);
     frame.cleared = select(state.wipes * CLEARS_ELDERS, CLEARS_ALL, over);
     frame.hidden = u32(off && regime.freezes != 0u);
-    if (frame.hidden != 0u && !over) || (regime.carried != 0u && state.riding == 0u) {
+    if ((frame.hidden != 0u || state.clock.rests != 0u) && !over) || (regime.carried != 0u && state.riding == 0u) {
         frame.due = 0u;
+    }
+    if state.clock.runs != 0u {
+        // Its steps are counted as if it had taken all of this update's.
+        let counted = min(index + 1u, frame.due);
+        frame.taken = state.clock.taken - counted;
+        frame.since_epoch = state.clock.since_epoch - counted;
+        frame.hidden |= u32(state.clock.taken < regime.tempo.warm_steps);
     }
     return frame;
 }

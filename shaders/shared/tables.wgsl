@@ -13,6 +13,8 @@ struct Round {
     // Rows of the page table, with the marks that follow its pages.
     scanned: u32,
     beacons: u32,
+    // Above 0 in the rounds that follow a step, for carried systems with steps of their own.
+    extra: u32,
 }
 
 // One unit. Those of an instance follow each other. Row 0 and other vacant rows are all zero.
@@ -178,10 +180,11 @@ fn marks_of(row: Pool, owner: u32, trigger: u32) -> u32 {
 
 // A unit's frame in this round.
 fn stepping_frame(owner: u32, regime: Regime) -> Frame {
-    let frame = frames[owners[owner].instance];
+    var frame = frames[owners[owner].instance];
     if regime.governed == 0u {
         return frame;
     }
+    frame.due = select(frame.due, 0u, this_round.extra > frame.extras);
     return frame_of(frame, owners[owner].state, regime, this_round.index, 0.0);
 }
 

@@ -8,7 +8,7 @@ use super::{noise, regime};
 use crate::effect::{
     Affector, Clock, Crowd, Curve, Cycle, Falloff, Follow, Gradient, Impact, Playback, Shrink,
 };
-use crate::limits;
+use crate::{cpu::flags, limits};
 
 #[derive(Default)]
 pub(super) struct Stages {
@@ -37,6 +37,11 @@ impl Stages {
             };
             constants.for_part(role.index + 1, lower).map_err(|fault| role.blame(fault))?;
         }
+        for role in technique.roles().filter(|role| role.applied && role.is_chain()) {
+            stages.gate = Gate { flagged: chain_flag(&role, technique)?, ..Gate::default() };
+            let lower = |c: &mut Constants| stages.lower(role.plain, role.index, technique, c);
+            constants.for_part(role.index + 1, lower).map_err(|fault| role.blame(fault))?;
+        }
         stages.keep_up(technique, Follow::Parent, Stage::KeepUpWithParent { copies: false });
         let mut done = Vec::new();
         for follows in technique.members.iter().filter_map(|member| member.emitter.follows) {
@@ -62,7 +67,10 @@ impl Stages {
     ) -> Result<Vec<Call>, Fault> {
         let mut stages = Self::default();
         if let Some(role) = technique.roles().find(|role| role.named.name() == name) {
-            refuse_late(&role, "applied")?;
+            refuse_collider(&role, "applied")?;
+            if role.is_chain() {
+                return Ok(vec![Stage::Flag { bits: chain_flag(&role, technique)? }.into()]);
+            }
             let lower = |c: &mut Constants| stages.lower(role.plain, role.index, technique, c);
             constants.for_part(Constants::FIRST_APPLIED + role.index, lower)?;
         }
@@ -310,6 +318,9 @@ fn gate(role: &Role, technique: &Technique, constants: &mut Constants) -> Result
     let attached = technique.attached().position(|(index, _)| index == role.index);
     let post = match attached.zip(role.named.attachment()) {
         Some(_) if role.carriers != 0 => return Err("it is both carried and attached".into()),
+        Some(_) if role.is_chain() => {
+            return Err("a `Chain` or an `Align` cannot be attached".into());
+        }
         Some((index, attachment)) => {
             let range = attachment.range.unwrap_or(limits::MAGNITUDE).max(1e-9);
             Post::Attached { index: index as u32, at: constants.vectors([Vec4::X * range]) }
@@ -318,23 +329,32 @@ fn gate(role: &Role, technique: &Technique, constants: &mut Constants) -> Result
         None => Post::Instance,
     };
     if post != Post::Instance {
-        refuse_late(role, "carried or attached")?;
+        refuse_collider(role, "carried or attached")?;
     }
     Ok(Gate {
-        spared: technique.named(role.named.exceptions()),
+        spared: technique.named(role.named.exceptions())
+            | if role.is_chain() { role.carriers } else { 0 },
+        flagged: 0,
         switch: role.switched.then_some((role.index as u32, role.named.starts_on())),
         post,
     })
 }
 
-/// Those that act in or after the move are not stages that can run elsewhere.
-fn refuse_late(role: &Role, what: &str) -> Result<(), Fault> {
+/// One that acts within the move is no stage that can run elsewhere.
+fn refuse_collider(role: &Role, what: &str) -> Result<(), Fault> {
     match role.plain {
-        Affector::Collide(_) | Affector::Chain { .. } | Affector::Align { .. } => {
-            Err(format!("a `Collide`, `Chain` or `Align` cannot be {what}").into())
-        }
+        Affector::Collide(_) => Err(format!("a `Collide` cannot be {what}").into()),
         _ => Ok(()),
     }
+}
+
+/// A trigger applies a chain by flagging its particles, which are then linked to each other.
+fn chain_flag(role: &Role, technique: &Technique) -> Result<u32, Fault> {
+    let earlier =
+        technique.roles().filter(|own| own.applied && own.is_chain() && own.index < role.index);
+    let (nth, room) = (earlier.count() as u32, flags::LINKED.leading_zeros() + 1);
+    at_most("the number of chains that triggers apply", nth + 1, room)
+        .map(|()| flags::LINKED << nth)
 }
 
 /// Ticks per second.

@@ -100,6 +100,7 @@ impl Sprite {
                 || template.order == StepOrder::Timed
                 || !template.shows_carriers
                 || template.freezes
+                || technique.tempo.warm_steps > 0
                 || technique.trail().is_some(),
             points,
         }

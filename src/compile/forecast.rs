@@ -46,16 +46,18 @@ impl<'a> Forecast<'a> {
     const VISITS: u32 = 256;
 
     pub fn new(effect: &'a Effect, all: &'a [Technique<'a>]) -> Self {
-        let (shortest_step, usual_step, longest_step) = match all.first().and_then(Technique::steps)
-        {
-            Some((shortest, longest)) => (shortest.into(), shortest.into(), longest.into()),
+        let steps = |technique: &Technique| match technique.steps() {
+            Some((shortest, longest)) => [shortest, shortest, longest],
             None => {
-                let scale = f64::from(effect.time_scale);
                 let longest =
                     effect.warm_up.map_or(0.0, |warm_up| warm_up.step).max(limits::CATCH_UP);
-                (0.0, 1e-3 * scale, f64::from(longest) * scale)
+                let scale = effect.time_scale * technique.tempo.scale;
+                [0.0, 1e-3 * scale, (longest * scale).max(technique.tempo.warm_step)]
             }
         };
+        let widen = |a: [f32; 3], b: [f32; 3]| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2])];
+        let [shortest_step, usual_step, longest_step] =
+            all.iter().map(steps).reduce(widen).unwrap_or_default().map(f64::from);
         Self { effect, all, shortest_step, usual_step, longest_step, visits: Cell::new(0) }
     }
 

@@ -19,6 +19,7 @@ mod regime;
 mod stage;
 mod surface;
 mod technique;
+mod tempo;
 mod trail;
 mod trigger;
 mod units;
@@ -41,6 +42,7 @@ pub(crate) use look::{Geometry, Look};
 pub(crate) use model::Figure;
 pub(crate) use regime::{Regime, Sights};
 pub(crate) use stage::{Axis, Base, Blow, Call, Gate, Post, Solid, Stage};
+pub(crate) use tempo::Tempo;
 pub(crate) use trail::{Ray, Strip};
 pub(crate) use trigger::{Condition, Relation, Rule, Subject, Triggers, Watch};
 pub(crate) use units::{Deed, Order};
@@ -71,6 +73,12 @@ pub(crate) struct Compiled {
 }
 
 impl Compiled {
+    /// The extra rounds that follow a step of this length.
+    pub fn extras(&self, length: f32) -> u32 {
+        let paced = self.programs.iter().map(|p| p.regime.tempo).filter(|tempo| tempo.paced != 0);
+        paced.map(|tempo| tempo.extras(length)).max().unwrap_or(0)
+    }
+
     /// The technique of each of an instance's units.
     pub fn unit_programs(&self) -> impl Iterator<Item = &Program> {
         self.units.iter().map(|&technique| &*self.programs[technique])
@@ -219,15 +227,7 @@ pub(crate) fn lower(effect: &Effect) -> Result<Compiled, Fault> {
     }
     check_timeline(effect.timeline)?;
     bounded("time_scale", effect.time_scale, limits::TIME_SCALE)?;
-    if let Some(warm_up) = effect.warm_up {
-        bounded("step", warm_up.step, limits::SHORTEST_STEP..=limits::LONGEST_STEP)
-            .and(bounded(
-                "seconds",
-                warm_up.seconds,
-                0.0..=warm_up.step * limits::WARM_UP_STEPS as f32,
-            ))
-            .map_err(|fault| fault.at("warm_up"))?;
-    }
+    check_warm_up(effect.warm_up)?;
     effect
         .sleeps_after
         .map_or(Ok(()), |seconds| bounded("sleeps_after", seconds, 0.0..=limits::MAGNITUDE))?;
@@ -251,6 +251,13 @@ pub(crate) fn lower(effect: &Effect) -> Result<Compiled, Fault> {
         programs: programs.into_iter().map(Arc::new).collect(),
         units,
     })
+}
+
+fn check_warm_up(warm_up: Option<WarmUp>) -> Result<(), Fault> {
+    let Some(WarmUp { seconds, step }) = warm_up else { return Ok(()) };
+    bounded("step", step, limits::SHORTEST_STEP..=limits::LONGEST_STEP)
+        .and(bounded("seconds", seconds, 0.0..=step * limits::WARM_UP_STEPS as f32))
+        .map_err(|fault| fault.at("warm_up"))
 }
 
 fn check_timeline(timeline: Option<Timeline>) -> Result<(), Fault> {

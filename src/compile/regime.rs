@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::vec4;
 
 use super::constants::Constants;
-use super::{Capacity, Fault, at_most, bounded, fault::in_range, technique::Technique};
+use super::{Capacity, Fault, Tempo, at_most, bounded, fault::in_range, technique::Technique};
 use crate::effect::{Action, Affector, Crowd, Space};
 use crate::{limits, twin::twin};
 
@@ -23,6 +23,7 @@ twin! {
         /// The constants with the speeds of the affectors that sway.
         first_swing: u32,
         swings: u32,
+        tempo: Tempo,
     }
 }
 
@@ -70,6 +71,7 @@ impl Regime {
             far: far.min(f32::MAX),
             first_swing,
             swings,
+            tempo: technique.tempo,
         })
     }
 }

@@ -87,6 +87,8 @@ pub(crate) struct Gate {
     /// If it can be switched: its affector's index, and whether that starts on.
     pub switch: Option<(u32, bool)>,
     pub post: Post,
+    /// Flags that a particle must have, for a chain that a trigger applies.
+    pub flagged: u32,
 }
 
 /// What a stage takes for the instance's position.
@@ -94,7 +96,7 @@ pub(crate) struct Gate {
 pub(crate) enum Post {
     #[default]
     Instance,
-    /// That of each carrier from these emitters, in turn.
+    /// That of each carrier from these emitters, in turn. A chain acts once, if there is any.
     Carriers(u64),
     /// The `index`-th place that the host gives. `at` has the range.
     Attached { index: u32, at: u32 },

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 
 use super::links::{self, Link, Wire};
-use super::{Fault, at_most};
+use super::{Fault, Tempo, at_most, tempo};
 use crate::effect::{
     Action, Affector, Cargo, Colour, Effect, Emitter, Follow, Inherited, Orientation, Renderer,
     Size, Space, Template, Trail, Value,
@@ -20,6 +20,7 @@ pub(super) struct Technique<'a> {
     pub index: usize,
     /// Whether it runs only on carriers.
     pub carried: bool,
+    pub tempo: Tempo,
     /// Whether any particle keeps up with one of its own.
     pub followed: bool,
     /// All of the effect's.
@@ -42,6 +43,11 @@ pub(super) struct Role<'a> {
 impl Role<'_> {
     pub fn blame(&self, fault: Fault) -> Fault {
         fault.within("affector", self.index, self.named.name())
+    }
+
+    /// Whether it needs each particle's next older one.
+    pub fn is_chain(&self) -> bool {
+        matches!(self.plain, Affector::Chain { .. } | Affector::Align { .. })
     }
 
     /// Whether it acts on a particle in every step or in none.
@@ -87,6 +93,7 @@ impl<'a> Technique<'a> {
             members: Vec::new(),
             index,
             carried: cargoes.clone().any(|cargo| cargo.templates().contains(&template.name)),
+            tempo: Tempo::default(),
             followed: false,
             links: Rc::default(),
         };
@@ -105,6 +112,7 @@ impl<'a> Technique<'a> {
             all[template.map_err(|fault| blame(fault.at("template")))?].admit(index, emitter);
         }
         all.iter_mut().try_for_each(Self::link_carriers)?;
+        tempo::assign(&mut all)?;
         let links: Rc<[_]> = links::resolve(&all)?.into();
         for link in links.iter() {
             let Wire::Spawn(member, _) = link.wire else { continue };
@@ -196,10 +204,17 @@ impl<'a> Technique<'a> {
 
     /// The shortest and the longest that its steps are, in its own seconds, unless they vary.
     pub fn steps(&self) -> Option<(f32, f32)> {
-        let Effect { stepping, warm_up, time_scale, .. } = *self.effect;
-        let usual = stepping.length()?;
-        let warm = warm_up.map_or(usual, |warm_up| warm_up.step);
-        Some((usual.min(warm) * time_scale, usual.max(warm) * time_scale))
+        let (Effect { stepping, warm_up, time_scale, .. }, tempo) = (self.effect, self.tempo);
+        let (shortest, longest) = if tempo.step > 0.0 {
+            (tempo.step, tempo.step)
+        } else {
+            let usual = stepping.length()?;
+            let (warm, scale) =
+                (warm_up.map_or(usual, |warm_up| warm_up.step), time_scale * tempo.scale);
+            (usual.min(warm) * scale, usual.max(warm) * scale)
+        };
+        let warm = if tempo.warm_steps > 0 { tempo.warm_step } else { shortest };
+        Some((shortest.min(warm), longest.max(warm)))
     }
 
     /// A bit for each member with one of these names.

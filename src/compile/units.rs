@@ -180,6 +180,10 @@ fn orders(all: &[Technique], block: &[Unit], own: usize, stops: bool) -> Result<
     for (unit, &(source, elsewhere)) in block.iter().enumerate() {
         let sender = (unit as u32).wrapping_sub(own as u32);
         let links = incoming.iter().filter(|link| link.source == source);
+        if elsewhere && all[source].tempo.paced != 0 && links.clone().next().is_some() {
+            let name = &all[source].template.name;
+            return Err(format!("`{name}` is in a system with steps of its own, so its triggers cannot reach this template").into());
+        }
         orders.extend(links.map(|link| order(target, sender, link)));
         for (own, trigger) in all[source].template.triggers.iter().zip(0..) {
             let stop = Order { sender, trigger, deed: Deed::Stop, index: 0, value: 1, inherits: 0 };

@@ -15,7 +15,7 @@ pub use suite::suite;
 
 use crate::compile::{Compiled, Program, compile};
 use crate::cpu::{Step, Trails};
-use crate::effect::Field;
+use crate::effect::{Cargo, Field};
 use crate::host::Viewpoint;
 use crate::{
     Camera, Effect, Error, FieldId, Gpu, Instance, Particles, Reference, Target, Transform, View,
@@ -131,6 +131,16 @@ impl Runner {
         let stepwise = |program: &Arc<Program>| program.is_chaotic() || program.remembers();
         if compile(&case.effect).is_ok_and(|compiled| compiled.programs.iter().any(stepwise)) {
             (case.effect.warm_up, standard.warm_up) = (None, None);
+        }
+        // Nor can the extra steps in which a carried system lays its trails.
+        let unseen =
+            |program: &Arc<Program>| program.remembers() && program.regime.tempo.paced != 0;
+        if compile(&case.effect).is_ok_and(|compiled| compiled.programs.iter().any(unseen)) {
+            for emitter in case.effect.emitters.iter_mut().chain(&mut standard.emitters) {
+                if let Some(Cargo::System { pace, .. }) = &mut emitter.carries {
+                    (pace.step, pace.warm_up) = (None, None);
+                }
+            }
         }
         let failure = self.play(&case, &standard, &mut comparison).err().map(|f| f.to_string());
         Outcome { particles: comparison.particles, max_error: comparison.max_error, failure }

@@ -16,7 +16,7 @@ pub fn suite() -> Result<Vec<Case>, LoadError> {
         "suite.pu", "suite.particle", "shapes.ron", "emission.ron", "carriers.ron",
         "fields.ron", "local-fields.ron", "world-fields.ron", "appearance.ron", "facings.ron",
         "trails.ron", "renderers.ron", "placed.pu", "colliders.ron", "variable-step.ron",
-        "triggers.ron", "crowds.ron", "wired.pu"
+        "triggers.ron", "crowds.ron", "paced.ron", "wired.pu"
     );
     let mut cases = Vec::new();
     let components = Library::from_resources(files, &LoadOptions::default());

@@ -4,12 +4,12 @@ use glam::{Quat, Vec3, Vec4};
 
 use super::exact::{magnitude, ratio};
 use super::{Particle, Scene, Step, flags, unit};
-use crate::compile::Stage;
+use crate::compile::{Post, Stage};
 
 /// All chains are pulled before anything is aligned.
 pub(super) fn run(particles: &mut [Particle], Step { program, frame, .. }: Step, scene: &Scene) {
     for aligns in [false, true] {
-        for call in &program.chain {
+        for call in program.chain.iter().filter(|call| is_carried(call.gate.post, scene)) {
             let line =
                 particles.iter_mut().filter(|p| p.remnant == 0 && scene.admits(&call.gate, p));
             match (call.stage, aligns) {
@@ -21,6 +21,12 @@ pub(super) fn run(particles: &mut [Particle], Step { program, frame, .. }: Step,
             }
         }
     }
+}
+
+/// True too for one that needs no carrier.
+fn is_carried(post: Post, scene: &Scene) -> bool {
+    let Post::Carriers(emitters) = post else { return true };
+    scene.own().carriers.iter().any(|carrier| emitters >> carrier.emitter & 1 != 0)
 }
 
 fn chain<'a>(line: impl Iterator<Item = &'a mut Particle>, dt: f32, lengths: Vec4) {

@@ -1,8 +1,8 @@
 //! Twin of `shaders/escort.wgsl`.
 
 use super::beacons::{Beacons, Sight};
-use super::{Owner, State, Step};
-use crate::compile::Schedule;
+use super::{OwnClock, Owner, State};
+use crate::compile::{Program, Schedule};
 
 /// The units of one of the copies that a hold's carriers can have. `later` follow the carriers' own.
 fn copy_units<'a>(later: &'a mut [Owner], hold: &Schedule, copy: u32) -> &'a mut [Owner] {
@@ -10,20 +10,17 @@ fn copy_units<'a>(later: &'a mut [Owner], hold: &Schedule, copy: u32) -> &'a mut
     &mut later[first as usize..][..hold.copy_units as usize]
 }
 
-fn mount(
-    own: &State,
-    later: &mut [Owner],
-    hold: &Schedule,
-    carrier: &Sight,
-    now: f32,
-) -> Option<u32> {
+fn mount(own: &State, later: &mut [Owner], hold: &Schedule, carrier: &Sight) -> Option<u32> {
     let copy =
         (0..hold.hold_quota).find(|&copy| copy_units(later, hold, copy)[0].state.riding == 0)?;
     let state = State {
         key: carrier.key,
         arrival: carrier.position,
-        clocked: hold.own_clock | own.clocked,
-        epoch: if hold.own_clock != 0 { now } else { own.epoch },
+        clock: if hold.own_clock != 0 {
+            OwnClock { runs: 1, ..OwnClock::default() }
+        } else {
+            own.clock
+        },
         ..State::default()
     };
     copy_units(later, hold, copy).iter_mut().for_each(|unit| unit.state = state);
@@ -31,8 +28,7 @@ fn mount(
 }
 
 /// Takes the copies that `owner` carries along with their carriers.
-pub(super) fn escort(owner: &mut Owner, later: &mut [Owner], beacons: &Beacons, step: Step) {
-    let Step { program, frame, round } = step;
+pub(super) fn escort(owner: &mut Owner, later: &mut [Owner], beacons: &Beacons, program: &Program) {
     for hold in program.schedules.iter().filter(|hold| hold.copy_units != 0) {
         for copy in 0..hold.hold_quota {
             for unit in copy_units(later, hold, copy) {
@@ -45,14 +41,11 @@ pub(super) fn escort(owner: &mut Owner, later: &mut [Owner], beacons: &Beacons, 
         let Some(carrier) = beacons.sights.get(&source.key).filter(|_| hold.copy_units != 0) else {
             continue;
         };
-        source.copy = source
-            .copy
-            .or_else(|| mount(&owner.state, later, hold, carrier, frame.seconds_after(round)));
+        source.copy = source.copy.or_else(|| mount(&owner.state, later, hold, carrier));
         for Owner { state, .. } in
             source.copy.map_or(&mut [][..], |copy| copy_units(later, hold, copy))
         {
-            (state.riding, state.departure, state.arrival) =
-                (State::RIDING, state.arrival, carrier.ahead);
+            (state.riding, state.goal) = (State::RIDING, carrier.ahead);
         }
     }
 }

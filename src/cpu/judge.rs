@@ -2,7 +2,7 @@
 
 use super::{Event, Notice, Owner, Step, Tally, act::Marked, random::random, schedule::Source};
 use crate::compile::{Deed, NONE, Order, Program, Rule, Subject};
-use crate::limits;
+use crate::{host::Frame, limits};
 
 fn tally_of(rule: &Rule, seen: u32, marked: u32, whole: bool) -> Tally {
     let [first, end] = [rule.least, rule.most].map(|count| count.saturating_sub(seen).min(marked));
@@ -27,7 +27,7 @@ fn bare_event(step: Step) -> Event {
 
 /// Empties the mailboxes for this step's events, and returns how many will find no room.
 pub(super) fn judge(owner: &mut Owner, marked: &[Marked], step: Step) -> u32 {
-    let (key, mut lost) = (owner.unit_key(step), 0);
+    let (key, mut lost) = (step.unit_key(owner.seed(step.program)), 0);
     let Owner { state, mailboxes, empty, .. } = owner;
     for ((rule, trigger), (tally, events)) in
         step.program.triggers.rules.iter().zip(0..).zip(mailboxes)
@@ -83,14 +83,18 @@ pub(super) fn obey(units: &mut [Owner], own: usize, program: &Program) {
 }
 
 /// What the host is told of a unit's step. The notices do not yet say which instance and unit.
-pub(super) fn collect<'a>(owner: &'a Owner, step: Step<'a>) -> impl Iterator<Item = Notice> {
+pub(super) fn collect<'a>(
+    owner: &'a Owner,
+    step: Step<'a>,
+    instance: &'a Frame,
+) -> impl Iterator<Item = Notice> {
     let triggers = step.program.triggers.rules.iter().zip(0..).zip(&owner.mailboxes);
     triggers.flat_map(move |((rule, trigger), (tally, events))| {
         let posted = if rule.notifies & Rule::NOTIFIES != 0 { &events[..] } else { &[] };
         let stops = rule.notifies & Rule::STOPS != 0 && tally.fired != 0;
         let events =
             posted.iter().copied().chain((stops && posted.is_empty()).then(|| bare_event(step)));
-        let step = step.frame.taken.wrapping_add(step.round);
+        let step = instance.taken.wrapping_add(step.round);
         events.zip(0..).map(move |(event, turn)| Notice {
             event,
             trigger,

@@ -50,7 +50,7 @@ pub(crate) use expand::{Expander, Record, srgb_to_linear};
 pub(crate) use fields::Field;
 pub(crate) use particle::{Identity, Particle, flags};
 pub(crate) use random::child_key;
-pub(crate) use state::State;
+pub(crate) use state::{OwnClock, State};
 pub(crate) use trail::Trails;
 pub(crate) use value::number_at;
 pub(crate) use vector::{perpendicular, rotate, unit};
@@ -115,7 +115,9 @@ impl Scene<'_> {
         let is_on = |(index, starts_on): (u32, bool)| {
             (self.state.flipped_affectors >> index & 1 != 0) != starts_on
         };
-        gate.spared >> p.emitter & 1 == 0 && gate.switch.is_none_or(is_on)
+        gate.spared >> p.emitter & 1 == 0
+            && p.flags & gate.flagged == gate.flagged
+            && gate.switch.is_none_or(is_on)
     }
 }
 
@@ -137,18 +139,29 @@ pub(crate) fn step(
     weather: &Weather,
     outcome: &mut Outcome,
 ) {
-    let steps = || effect.unit_programs().map(|program| Step { program, frame, round }).enumerate();
-    let publish = |(unit, step): (usize, Step)| Beacons::publish(&units[unit].particles, step);
-    let beacons: Vec<_> = steps().map(publish).collect();
-    for (unit, step) in steps() {
-        let (earlier, later) = units.split_at_mut(unit + 1);
-        escort::escort(&mut earlier[unit], later, &beacons[unit], step);
+    for extra in 0..=frame.extras {
+        let steps =
+            || effect.unit_programs().map(|program| Step { program, frame, round }).enumerate();
+        let due = || steps().filter(|(_, step)| extra == 0 || step.program.regime.tempo.paced != 0);
+        let mut beacons: Vec<_> = steps().map(|_| Beacons::default()).collect();
+        for (unit, step) in due() {
+            let frame = &units[unit].state.frame_of(frame, &step.program.regime, round, 0.0);
+            beacons[unit] = Beacons::publish(&units[unit].particles, Step { frame, ..step });
+        }
+        for (unit, step) in due() {
+            let (earlier, later) = units.split_at_mut(unit + 1);
+            escort::escort(&mut earlier[unit], later, &beacons[unit], step.program);
+        }
+        for (unit, step) in due() {
+            govern::govern(&mut units[unit], &beacons[unit], step, extra);
+            units[unit].step(unit, step, &beacons, weather, outcome);
+        }
+        for (unit, step) in due() {
+            if units[unit].state.clock.rests == 0 {
+                judge::obey(units, unit, step.program);
+            }
+        }
     }
-    for (unit, step) in steps() {
-        govern::govern(&mut units[unit], &beacons[unit], step);
-        units[unit].step(unit, step, &beacons, weather, outcome);
-    }
-    steps().for_each(|(unit, step)| judge::obey(units, unit, step.program));
 }
 
 impl Owner {
@@ -160,11 +173,6 @@ impl Owner {
     /// Each copy has random numbers of its own.
     fn seed(&self, program: &Program) -> u32 {
         if program.regime.carried != 0 { child_key(self.seed, self.state.key) } else { self.seed }
-    }
-
-    /// For the draws that it makes in this step.
-    fn unit_key(&self, step: Step) -> u32 {
-        child_key(!self.seed(step.program), step.frame.taken.wrapping_add(step.round))
     }
 
     /// `instance` has the instance's frame.
@@ -186,7 +194,9 @@ impl Owner {
         let step = Step { frame, ..instance };
         self.stepped = round < frame.due;
         if !self.stepped {
-            judge::judge(self, &[], step);
+            if self.state.clock.rests == 0 {
+                judge::judge(self, &[], step);
+            }
             return;
         }
         if program.paces_carriers() {
@@ -207,7 +217,8 @@ impl Owner {
             outcome.lost_events += u64::from(judge::judge(self, &marked, step));
             act::act(self, marked, step, scene);
             outcome.notices.extend(
-                judge::collect(self, step).map(|notice| Notice { owner: unit as u32, ..notice }),
+                judge::collect(self, step, instance.frame)
+                    .map(|notice| Notice { owner: unit as u32, ..notice }),
             );
         }
         chain::run(&mut self.particles, step, scene);

@@ -69,6 +69,8 @@ pub(crate) mod flags {
     pub const TOUCHING: u32 = 8;
     pub const FROZEN: u32 = 16;
     pub const DOOMED: u32 = 32;
+    /// This and each higher bit put it in a chain that a trigger applies, for one step.
+    pub const LINKED: u32 = 256;
 }
 
 /// A particle's emitter and birth number, which no other of its technique has.

@@ -4,7 +4,26 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 
 use super::exact::magnitude;
-use crate::{compile::Regime, host::Frame, twin::twin};
+use crate::{
+    compile::{Regime, Tempo},
+    host::Frame,
+    twin::twin,
+};
+
+twin! {
+    /// A carried system's own time. Its twin says what the fields mean.
+    #[derive(Default, Pod, Zeroable)]
+    struct OwnClock {
+        runs: u32,
+        rests: u32,
+        owed: f32,
+        taken: u32,
+        since_epoch: u32,
+        epoch: f32,
+        length: f32,
+        rate: f32,
+    }
+}
 
 twin! {
     /// What changes about a unit. Its twin says what the fields mean.
@@ -17,7 +36,10 @@ twin! {
         origin: Vec3,
         started: u32,
         centre: Vec3,
-        epoch: f32,
+        listed: u32,
+        goal: Vec3,
+        first_beacon: u32,
+        clock: OwnClock,
         swings: Vec4,
         swing_speeds: Vec4,
         switched: u64,
@@ -31,10 +53,7 @@ twin! {
         stopped: u32,
         wipes: u32,
         held: u32,
-        clocked: u32,
-        first_beacon: u32,
-        listed: u32,
-        padding: u64,
+        padding: u32,
     }
 }
 
@@ -43,19 +62,33 @@ impl State {
     pub const CLEARS_ELDERS: u32 = 1;
     pub const CLEARS_ALL: u32 = 2;
 
+    fn on_carrier(&self, instance: &Frame, tempo: &Tempo, round: u32, rewind: f32) -> Frame {
+        let (mut frame, clock) = (*instance, self.clock);
+        frame.rewind = if tempo.step != 0.0 { 0.0 } else { rewind * tempo.scale };
+        if clock.runs != 0 {
+            (frame.length, frame.rate, frame.epoch) = (clock.length, clock.rate, clock.epoch);
+            (frame.period, frame.phase_step) = (1e30, 0);
+            frame.turning *= tempo.inverse_scale;
+        }
+        let way = self.arrival - self.departure;
+        (frame.start, frame.end, frame.way_steps, frame.way_after) =
+            (self.departure, self.arrival, 1.0, round);
+        frame.translation = self.arrival - way * (frame.rewind * frame.rate);
+        (frame.velocity, frame.speed) = (way * frame.rate, magnitude(way) * frame.rate);
+        let opening = if tempo.paced != 0 { instance.length } else { 0.0 };
+        [frame.start_rotation, frame.end_rotation] =
+            [opening, instance.length].map(|seconds| instance.pose_within(round, seconds).rotation);
+        frame
+    }
+
     /// The unit's frame in a round. `rewind` is 0, unless it is for showing.
     pub fn frame_of(&self, instance: &Frame, regime: &Regime, round: u32, rewind: f32) -> Frame {
-        let (mut frame, carried) = (*instance, regime.carried != 0);
-        if carried {
-            let way = self.arrival - self.departure;
-            frame.start = way * -(round as f32) + self.departure;
-            frame.end = way * frame.due as f32 + frame.start;
-            frame.translation = self.arrival - way * (rewind * frame.rate);
-            (frame.velocity, frame.speed) = (way * frame.rate, magnitude(way) * frame.rate);
-            if self.clocked != 0 {
-                (frame.epoch, frame.period, frame.phase_step) = (frame.epoch - self.epoch, 1e30, 0);
-            }
-        }
+        let carried = regime.carried != 0;
+        let mut frame = if carried {
+            self.on_carrier(instance, &regime.tempo, round, rewind)
+        } else {
+            *instance
+        };
         let elsewhere =
             regime.far >= 0.0 && !(regime.near..regime.far).contains(&frame.distance.max(0.0));
         let off = regime.starts_off != self.flipped || elsewhere;
@@ -63,8 +96,15 @@ impl State {
         frame.retired |= u32::from(off || over);
         frame.cleared = if over { Self::CLEARS_ALL } else { self.wipes * Self::CLEARS_ELDERS };
         frame.hidden = (off && regime.freezes != 0).into();
-        if (frame.hidden != 0 && !over) || (carried && self.riding == 0) {
+        if ((frame.hidden != 0 || self.clock.rests != 0) && !over) || (carried && self.riding == 0)
+        {
             frame.due = 0;
+        }
+        if self.clock.runs != 0 {
+            let counted = frame.due.min(round + 1);
+            [frame.taken, frame.since_epoch] =
+                [self.clock.taken, self.clock.since_epoch].map(|steps| steps.wrapping_sub(counted));
+            frame.hidden |= u32::from(self.clock.taken < regime.tempo.warm_steps);
         }
         frame
     }

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 
 use super::exact::{ratio, turns};
-use super::random::{aside, cube_point, random};
+use super::random::{aside, child_key, cube_point, random};
 use super::value::{Constants, Moment};
 use super::vector::{about, rotate, swing};
 use super::{Particle, Step, flags};
@@ -14,6 +14,11 @@ impl Step<'_> {
     /// The instance as the step ends.
     pub(super) fn pose(&self) -> Frame {
         self.frame.pose_within(self.round, self.frame.length)
+    }
+
+    /// For the draws that a unit with this seed makes in it.
+    pub(super) fn unit_key(&self, seed: u32) -> u32 {
+        child_key(!seed, self.frame.taken.wrapping_add(self.round))
     }
 
     /// A copy is not started again with its instance's timeline.
@@ -103,7 +108,7 @@ pub(super) fn keep_up(p: &mut Particle, m: &Moment, step: Step, anchor: Vec3, tu
     }
     let pose = step.pose();
     let before = pose.pose_within(step.round, pose.length - m.dt);
-    let mut shift = (pose.end - pose.start) * (m.dt / (pose.due as f32 * pose.length));
+    let mut shift = (pose.end - pose.start) * (m.dt / (pose.way_steps * pose.length));
     if pose.start_rotation != pose.end_rotation {
         let arm =
             if turns { p.position - before.translation } else { rotate(before.rotation, anchor) };

@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{WarmUp, record};
+
 /// What each particle of an emitter carries a copy of. The original no longer acts by itself.
 /// Emitters of one template that carry the same share the first one's `capacity`, which is the most
 /// carriers at once.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Cargo {
@@ -33,7 +35,31 @@ pub enum Cargo {
         /// Most carriers at once.
         #[serde(default = "ten")]
         capacity: u32,
+        /// How that clock runs.
+        #[serde(default, skip_serializing_if = "Pace::is_plain")]
+        pace: Pace,
     },
+}
+
+record! {
+    /// The timing of a carried system. With a `step` or a `warm_up`, its triggers can reach only its
+    /// own parts.
+    #[derive(Copy)]
+    pub struct Pace {
+        /// Multiplies the length of each of its steps.
+        time_scale: f32 = 1.0,
+        /// Its carrier's seconds in each. With `None`, it steps when its carrier does.
+        step: Option<f32> = None,
+        /// Steps that a copy takes before it is shown, about
+        /// [`CARRIED_WARM_UP`](crate::limits::CARRIED_WARM_UP) in each of its instance's.
+        warm_up: Option<WarmUp> = None,
+    }
+}
+
+impl Pace {
+    pub(crate) fn is_plain(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 fn ten() -> u32 {

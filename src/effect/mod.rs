@@ -45,7 +45,7 @@ use serde::{Deserialize, Serialize};
 
 pub use affector::{Affector, Attachment, Cycle, Noise, Playback, Shrink};
 pub use billboard::{Axes, Billboard, Facing, Spinning};
-pub use cargo::Cargo;
+pub use cargo::{Cargo, Pace};
 pub use collider::{Collider, Rebound, Response, Solid};
 pub use crowd::{Crowd, Impact};
 pub use emitter::{Aim, Emission, Emitter, Follow, Shape, Spread};

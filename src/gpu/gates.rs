@@ -57,13 +57,17 @@ pub(super) fn chains(program: &Program) -> String {
     let (mut chains, mut alignments) = (String::new(), String::new());
     for Call { stage, gate } in &program.chain {
         let on = gate.switch.map_or("true".into(), |switch| is_on(switch, "line.owner"));
-        let spared = mask(gate.spared);
+        let on = match gate.post {
+            Post::Carriers(emitters) => format!("({on}) && is_carried(line, {})", mask(emitters)),
+            _ => on,
+        };
+        let links = format!("Links({}, {}u)", mask(gate.spared), gate.flagged);
         match *stage {
             Stage::Chain { at } => {
-                chains += &format!("if {on} {{ chain(line, {}, {spared}); }}\n", vec4(at))
+                chains += &format!("if {on} {{ chain(line, {}, {links}); }}\n", vec4(at))
             }
             Stage::Align { resize } => {
-                alignments += &format!("if {on} {{ align(line, slot, {resize}, {spared}); }}\n")
+                alignments += &format!("if {on} {{ align(line, slot, {resize}, {links}); }}\n")
             }
             _ => {}
         }

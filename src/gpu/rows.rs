@@ -35,6 +35,7 @@ twin! {
         fields: u32,
         scanned: u32,
         beacons: u32,
+ extra: u32,
     }
 }
 
@@ -67,7 +68,7 @@ twin! {
         pages_in_use: u32,
         live: u32,
         live_before: u32,
-        padding: [Vec4; 8],
+        padding: [Vec4; 6],
     }
 }
 

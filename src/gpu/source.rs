@@ -65,6 +65,7 @@ pub(crate) fn governing() -> String {
     Source::owners()
         .add(files!("shared/events", "shared/beacons", "grid", "escort", "govern", "judge"))
         .number("CROWD", limits::CROWD)
+        .number("CARRIED_STEPS", limits::CARRIED_STEPS)
         .add(variants!(SPACE, Space: Local))
         .add(variants!(RELATION, Relation: Absent, Below, Above, At))
         .add(variants!(SUBJECT, Subject: Template, Either, Emptiness))

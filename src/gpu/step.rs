@@ -37,8 +37,16 @@ impl Simulation {
         let collects = rounds > 0 && self.open_outbox(encoder, uploader);
         // After a change, a round in which nobody is due makes the counts and lists right again.
         let idle = changed.then_some(u32::MAX);
-        let mut indices = idle.into_iter().chain(0..rounds).peekable();
-        while let Some(index) = indices.next() {
+        let extras = frames
+            .iter()
+            .filter(|frame| frame.due > 0)
+            .map(|frame| frame.extras)
+            .max()
+            .unwrap_or(0);
+        let all = (0..rounds).flat_map(|index| (0..=extras).map(move |extra| (index, extra)));
+        let mut indices = idle.map(|index| (index, 0)).into_iter().chain(all).peekable();
+        while let Some((index, extra)) = indices.next() {
+            self.placed.extra = extra;
             let fields = if index < rounds { world.weather(index).fields } else { Vec::new() };
             uploader.write(encoder, &self.tables.world_fields, 0, &fields);
             let (owners, sources, fields) =
@@ -164,6 +172,7 @@ impl Simulation {
         (self.pools.iter())
             .filter(move |pool| {
                 pool.is_occupied()
+                    && (self.placed.extra == 0 || pool.program.regime.tempo.paced != 0)
                     && emits_last
                         .is_none_or(|last| last == (pool.program.order == StepOrder::EmitLast))
             })

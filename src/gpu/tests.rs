@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use naga::{Expression, Literal, TypeInner};
 
 use super::{kernel::analyse, rows, source};
-use crate::compile::{Billboard, Number, Order, Regime, Rule, Schedule, compile};
-use crate::cpu::{Event, Field, Notice, Particle, Sight, State, Tally, flags};
+use crate::compile::{Billboard, Number, Order, Regime, Rule, Schedule, Tempo, compile};
+use crate::cpu::{Event, Field, Notice, OwnClock, Particle, Sight, State, Tally, flags};
 use crate::effect::{Address, Combine, Compare, Layer, Pass, Texture};
 use crate::host::{Frame, Viewpoint};
 use crate::{conform::suite, render::Shading, twin::Layout};
 
-const TWINS: [Layout; 25] = [
+const TWINS: [Layout; 27] = [
     rows::Round::LAYOUT,
     rows::Pool::LAYOUT,
     rows::Owner::LAYOUT,
@@ -32,6 +32,8 @@ const TWINS: [Layout; 25] = [
     Sight::LAYOUT,
     State::LAYOUT,
     Regime::LAYOUT,
+    Tempo::LAYOUT,
+    OwnClock::LAYOUT,
     Rule::LAYOUT,
     Order::LAYOUT,
     Event::LAYOUT,

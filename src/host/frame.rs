@@ -83,10 +83,15 @@ twin! {
         distance: f32,
         /// Steps per second.
         rate: f32,
-        /// The last two are for [`State::frame_of`](cpu::State::frame_of) to set.
+        /// These two are for [`State::frame_of`](cpu::State::frame_of) to set.
         hidden: u32,
         cleared: u32,
-        padding: u32,
+        /// Rounds that follow each step, for carried systems with steps of their own.
+        extras: u32,
+        /// The way from `start` to `end` takes so many of this update's steps, after so many.
+        way_steps: f32,
+        way_after: u32,
+        padding: [u32; 2],
     }
 }
 
@@ -151,7 +156,7 @@ impl Frame {
 
     /// The instance as it stands `seconds` into the step that follows `steps` of this update.
     pub fn pose_within(&self, steps: u32, seconds: f32) -> Self {
-        let t = (steps as f32 + seconds / self.length) / self.due as f32;
+        let t = ((steps - self.way_after) as f32 + seconds / self.length) / self.way_steps;
         let rotation = self.start_rotation + (self.end_rotation - self.start_rotation) * t;
         let translation = self.start + (self.end - self.start) * t;
         Self { translation, rotation: rotation.normalize(), ..*self }

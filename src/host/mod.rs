@@ -121,6 +121,7 @@ impl<T> Playing<T> {
             retired: self.remaining.is_some().into(),
             nudged: self.nudged,
             distance: self.distance,
+            extras: effect.extras(frame.length),
             ..frame
         }
     }

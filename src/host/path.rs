@@ -70,6 +70,7 @@ impl Path {
             velocity: self.velocity,
             turning: self.turning,
             end_rotation: end.rotation,
+            way_steps: frame.due.max(1) as f32,
             speed: (start.translation.distance(end.translation) / seconds).min(1e18),
             ..frame
         }

@@ -76,6 +76,104 @@ fn an_emitted_system_has_its_own_clock_and_its_own_end() {
     });
 }
 
+/// A still carrier, born in step 1, of a system with these keywords and this technique.
+fn emitting(keywords: &str, technique: &str) -> motes::Effect {
+    let script = format!(
+        "system A {{ technique {{ emitter Point {{ {ONE}|velocity 0|emits system_particle B }} }} }}
+         system B {{ {keywords}|technique {{ {technique} }} }}"
+    );
+    let loaded = library(&[("a.pu", &lines(&script))]).load(Some("A")).unwrap();
+    assert_eq!(loaded.diagnostics, []);
+    loaded.effect
+}
+
+#[test]
+fn an_emitted_system_takes_steps_of_its_own_length() {
+    let falling = format!(
+        "emitter Point {{ {ONE}|velocity 0|time_to_live 9 }}|affector LinearForce {{ force_vector 0 -8 0 }}"
+    );
+    // The copy has had 12 of the instance's steps by the 13th.
+    for (keywords, steps, length) in [
+        ("scale_time 4", 12, 4.0 * H),
+        ("iteration_interval 0.00390625", 48, H / 4.0),
+        ("iteration_interval 0.046875", 4, H * 3.0),
+        ("iteration_interval 0.03125|scale_time 3", 18, H * 2.0),
+    ] {
+        on_both(&emitting(keywords, &falling), H, |run| {
+            let [p] = run.of(1, 13)[..] else { panic!("{keywords}") };
+            // Euler's rule, with no move in the first step.
+            let fallen = 8.0 * length * length * (2..=steps).sum::<u32>() as f32;
+            assert_eq!((p.age, p.position.y), (steps as f32 * length, -fallen), "{keywords}");
+            assert_eq!(run.at(35), []);
+        });
+    }
+}
+
+#[test]
+fn an_emitted_system_is_hidden_until_it_has_fast_forwarded() {
+    let effect = emitting(
+        "fast_forward 2.5 0.0625|scale_time 2",
+        "renderer Billboard { }|emitter Point { emission_rate 8|time_to_live 9 }",
+    );
+    let camera = Camera::look_at(Vec3::Z, Vec3::ZERO, [1, 1]);
+    on_both(&effect, H, |run| {
+        // 40 steps of an eighth of a second, 16 at a time.
+        assert_eq!(
+            [2, 3].map(|frame| (run.of(1, frame).len(), run.quads(&camera).len())),
+            [(16, 0), (32, 0)]
+        );
+        assert_eq!((run.of(1, 4).len(), run.quads(&camera).len()), (40, 40));
+        assert_eq!(run.of(1, 8)[0].age, 5.0 + 4.0 * 2.0 * H);
+    });
+}
+
+#[test]
+fn a_spawn_waits_for_an_emitted_systems_next_step() {
+    let parts = format!(
+        "emitter Point First {{ {ONE} }}|emitter Point Next {{ emission_rate 0 }}
+         observer OnCount {{ count_threshold less_than 2|handler DoPlacementParticle {{ force_emitter Next|number_of_particles 3 }} }}"
+    );
+    on_both(&emitting("iteration_interval 0.0625", &parts), H, |run| {
+        assert_eq!([4, 5, 8, 9, 20].map(|frame| run.of(1, frame).len()), [0, 1, 1, 4, 4]);
+    });
+}
+
+/// Four still particles, 4 units apart along X.
+fn row() -> String {
+    let one = |x| format!("emitter Point {{ {ONE}|velocity 0|time_to_live 9|position {x} 0 0 }}|");
+    [0, 4, 8, 12].map(one).concat()
+}
+
+#[test]
+fn an_emitted_follower_acts_while_a_carrier_lives() {
+    let effect = pu(&format!(
+        "{}emitter Point {{ {ONE}|enabled false|repeat_delay 0.1|position 0 9 0|emits affector_particle F }}
+         affector ParticleFollower F {{ min_distance 1 }}",
+        row()
+    ));
+    on_both(&effect, H, |run| {
+        let mut places = |frame| run.of(0, frame).iter().map(|p| p.position.x).collect::<Vec<_>>();
+        assert_eq!(places(6), [0.0, 4.0, 8.0, 12.0]);
+        places(12).into_iter().zip(0..).for_each(|(x, nth)| assert_near(x, nth as f32, 1e-4));
+    });
+}
+
+#[test]
+fn a_handler_links_just_the_particles_that_it_fires_for() {
+    let effect = pu(&format!(
+        "{}affector ParticleFollower F {{ enabled false|min_distance 1 }}|affector Align L {{ enabled false|resize true }}
+         observer OnPosition {{ position_x greater_than 2|handler DoAffector {{ force_affector F }}|handler DoAffector {{ force_affector L }} }}",
+        row()
+    ));
+    on_both(&effect, H, |run| {
+        for (p, (x, height)) in
+            run.of(0, 1).into_iter().zip([(0.0, 50.0), (4.0, 0.0), (5.0, 1.0), (6.0, 1.0)])
+        {
+            assert_near3(p.position.with_y(p.size.y), vec3(x, height, 0.0), 1e-4);
+        }
+    });
+}
+
 #[test]
 fn an_emitted_affector_acts_from_each_carrier_with_its_mass() {
     let carrier = |x: f32, mass: f32| {
@@ -291,13 +389,7 @@ fn a_name_that_leads_nowhere_and_a_system_that_never_shows_are_explained() {
         3,
         "never enabled",
     );
-    expect_message(
-        &within(
-            "affector Align A { }|observer OnExpire { handler DoAffector { force_affector A } }",
-        ),
-        3,
-        "whole chain",
-    );
+
     expect_message(
         &within("emitted_emitter_quota 0|emitter Point { emits emitter_particle Jet }"),
         3,

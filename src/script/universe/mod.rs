@@ -19,7 +19,8 @@ use glam::Vec3;
 
 use super::{Assets, Format, Node, Report, Word, block::Block, common};
 use crate::effect::{
-    Action, Cargo, Clock, ColourSpace, Effect, Stepping, Test, Timeline, Trigger, WarmUp, When,
+    Action, Cargo, Clock, ColourSpace, Effect, Pace, Stepping, Test, Timeline, Trigger, WarmUp,
+    When,
 };
 use crate::limits;
 use technique::Draft;
@@ -33,9 +34,10 @@ pub(crate) fn system(
 ) -> Effect {
     Block::read(&alias::expand(node, assets, report), Format::Universe, report, |system| {
         let effect = Effect { colour_space: ColourSpace::Encoded, ..timing(system) };
-        let (chain, emitted) = (vec![header_name(node)], HashMap::new());
+        let step = effect.stepping.length().unwrap_or(Stepping::STANDARD) * effect.time_scale;
+        let (chain, emitted) = (vec![(header_name(node), Pace::default())], HashMap::new());
         let mut import = Import { assets, curve_clock, report, effect, chain, emitted };
-        import.techniques(system, "");
+        import.techniques(system, "", step);
         silence::explain(&import.effect, node, report);
         import.effect
     })
@@ -47,10 +49,10 @@ struct Import<'a> {
     curve_clock: Option<Clock>,
     report: &'a Report,
     effect: Effect,
-    /// The names of the system that is being read, and of those that emit it.
-    chain: Vec<String>,
-    /// For each emitted system so far, the templates that its carriers carry.
-    emitted: HashMap<String, Vec<String>>,
+    /// The system that is being read, and those that emit it.
+    chain: Vec<(String, Pace)>,
+    /// Each emitted system so far, by its name and those of the emitting ones that set its pace.
+    emitted: HashMap<Vec<String>, (Vec<String>, Pace)>,
 }
 
 /// What a system passes on to its techniques.
@@ -68,7 +70,7 @@ struct System {
 
 impl Import<'_> {
     /// Adds a system's techniques, and returns the templates of those that no other emits.
-    fn techniques(&mut self, block: &Block, prefix: &str) -> Vec<String> {
+    fn techniques(&mut self, block: &Block, prefix: &str, step: f32) -> Vec<String> {
         block.harmless(&["category", "tight_bounding_box", "main_camera_name"]);
         // One too many is enough for the limit to be reported.
         let nodes: Vec<_> = block.blocks("technique").take(limits::PARTS + 1).collect();
@@ -78,8 +80,7 @@ impl Import<'_> {
             keep_local: block.flag("keep_local").unwrap_or(false),
             curve_clock: self.curve_clock,
             lod_distances: lod_distances(block),
-            step: self.effect.stepping.length().unwrap_or(Stepping::STANDARD)
-                * self.effect.time_scale,
+            step,
             prototypes: nodes
                 .iter()
                 .flat_map(|node| emitter::prototypes(node, emitter::Kind::Technique))
@@ -111,10 +112,10 @@ impl Import<'_> {
             self.effect.emitters.extend(emitters);
         }
         for (index, name, capacity) in wanted {
-            match self.emitted_system(&name).filter(|templates| !templates.is_empty()) {
-                Some(templates) => {
+            match self.emitted_system(&name, step).filter(|(templates, _)| !templates.is_empty()) {
+                Some((templates, pace)) => {
                     self.effect.emitters[index].carries =
-                        Some(Cargo::System { templates, capacity })
+                        Some(Cargo::System { templates, capacity, pace })
                 }
                 None => emitter::silence(&mut self.effect.emitters[index]),
             }
@@ -123,26 +124,27 @@ impl Import<'_> {
     }
 
     /// The templates to carry for the system with this name, which is read if it is new.
-    fn emitted_system(&mut self, word: &Word) -> Option<Vec<String>> {
+    /// `step` is the emitting system's.
+    fn emitted_system(&mut self, word: &Word, step: f32) -> Option<(Vec<String>, Pace)> {
         let (name, report) = (word.name(), self.report);
-        if self.chain.contains(&name) {
+        let paced = self.chain.iter().filter(|(_, pace)| !pace.is_plain()).map(|own| own.0.clone());
+        let key: Vec<_> = paced.chain([name.clone()]).collect();
+        if self.chain.iter().any(|own| own.0 == name) {
             report.warn(word, format!("{word} would emit itself, so this emitter emits nothing"));
             return None;
-        } else if self.emitted.contains_key(&name) || self.effect.templates.len() > limits::PARTS {
-            return self.emitted.get(&name).cloned();
+        } else if self.emitted.contains_key(&key) || self.effect.templates.len() > limits::PARTS {
+            return self.emitted.get(&key).cloned();
         }
         let node =
             alias::expand(&self.assets.definition("system", word, report)?, self.assets, report);
-        self.chain.push(name.clone());
-        let templates = Block::read(&node, Format::Universe, report, |system| {
+        let read = Block::read(&node, Format::Universe, report, |system| {
             let Effect { timeline, time_scale, warm_up, stepping, .. } = timing(system);
-            if warm_up.is_some() || (time_scale, stepping) != (1.0, Stepping::Standard) {
-                let message = format!(
-                    "{word} takes this system's steps, so its `scale_time`, `iteration_interval` and `fast_forward` do not apply"
-                );
-                report.warn(word, message);
-            }
-            let templates = self.techniques(system, &format!("{name}/"));
+            let own = stepping.length().filter(|_| stepping != Stepping::Standard);
+            let pace = Pace { time_scale, step: own, warm_up };
+            self.chain.push((name.clone(), pace));
+            let templates =
+                self.techniques(system, &format!("{name}/"), own.unwrap_or(step) * time_scale);
+            self.chain.pop();
             let first =
                 self.effect.templates.iter_mut().find(|own| templates.first() == Some(&own.name));
             if let Some((first, timeline)) = first.zip(timeline) {
@@ -150,11 +152,10 @@ impl Import<'_> {
                     .triggers
                     .push(Trigger::new(When::Time(Test::At(timeline.length)), vec![Action::Stop]));
             }
-            templates
+            (templates, pace)
         });
-        self.chain.pop();
-        self.emitted.insert(name, templates.clone());
-        Some(templates)
+        self.emitted.insert(key, read.clone());
+        Some(read)
     }
 }
 

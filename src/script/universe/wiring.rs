@@ -14,11 +14,6 @@ const AFFECTORS: Names = |draft| draft.template.affectors.iter().map(Affector::n
 const OBSERVERS: Names = |draft| draft.observers.iter().map(|own| &own.trigger.name[..]).collect();
 const TECHNIQUES: Names = |draft| vec![&draft.name];
 
-/// Whether it cannot be applied to one particle, or from one place.
-fn acts_on_all(affector: &Affector) -> bool {
-    matches!(affector.plain(), Affector::Chain { .. } | Affector::Align { .. })
-}
-
 struct Wiring<'a> {
     drafts: &'a mut [Draft],
     report: &'a Report,
@@ -114,13 +109,10 @@ impl Wiring<'_> {
                 Kind::Technique => self.find(all.clone(), "technique", TECHNIQUES, name, outcome),
                 Kind::System | Kind::Visual => Some((own, 0)),
             };
-            let obstacle = found.and_then(|(at, part)| match kind {
+            let obstacle = found.and_then(|(at, _)| match kind {
                 _ if capacity == 0 => Some(format!("a quota of {quota} leaves no room for {name}")),
                 Kind::Technique if self.leads_to(at, own) => {
                     Some(format!("{name} would emit itself"))
-                }
-                Kind::Affector if acts_on_all(&self.drafts[at].template.affectors[part]) => {
-                    Some(format!("{name} acts on a whole chain"))
                 }
                 _ => None,
             });
@@ -236,8 +228,6 @@ impl Wiring<'_> {
                 );
                 if prepared && !prepares && !affector.starts_on() {
                     idle(name, "is disabled and there is no `pre_post true`")?;
-                } else if acts_on_all(affector) {
-                    idle(name, "acts on a whole chain")?;
                 } else if at != own {
                     // A template applies only its own, so it gets a copy under a name that hides no other.
                     let alias = format!("{}#{}", self.drafts[at].template.name, name.name());
