@@ -44,6 +44,7 @@ fn post_event(p: Particle, post: Post, trigger: u32, turn: u32, at_contact: bool
         p.number,
         p.key,
         post.slot - owners[post.owner].first_page * PAGE,
+        p.dye, vec2u(0u),
     );
     if SPACE == SPACE_LOCAL {
         event.position = point_to_world(post.pose, event.position);

@@ -36,7 +36,7 @@ fn slot_at(line: Line, rank: u32, links: Links) -> u32 {
     let slot = beacons[pool.first_beacon + line.first_slot + rank].ranked;
     let remnant = is_set(remnant_mask(pool.first_page + slot / PAGE), slot % PAGE);
     let flagged = (load_words(slot, STATE).x & links.flagged) == links.flagged;
-    return select(slot, NONE, remnant || !flagged || is_set(links.spared, columns[address(slot, IDENTITY)].x));
+    return select(slot, NONE, remnant || !flagged || is_set(links.spared, columns[address(slot, IDENTITY)].x % EMITTERS));
 }
 
 // `lengths` holds the length of a link, and that at which it breaks.

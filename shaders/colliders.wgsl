@@ -13,6 +13,10 @@ struct Collider {
     friction: f32,
     // The particles'.
     radius: f32,
+    // How far in it a particle may start, and still be pushed out.
+    leeway: f32,
+    // Of its surface, where the particle is.
+    velocity: vec3f,
 }
 
 fn collider_at(pose: Frame, at: u32) -> Collider {
@@ -21,7 +25,7 @@ fn collider_at(pose: Frame, at: u32) -> Collider {
     let surface = constant(at + 3u);
     let centre = select(site_of(pose, place.xyz), place.xyz, surface.w != 0.0);
     let rotation = constant(at + 2u);
-    return Collider(centre, u32(place.w), shape.xyz, shape.w != 0.0, rotation, surface.x, surface.y, surface.z);
+    return Collider(centre, u32(place.w), shape.xyz, shape.w != 0.0, rotation, surface.x, surface.y, surface.z, 0.0, vec3f(0.0));
 }
 
 // The axis on which `v` is least. Ties go to X, and then to Y.
@@ -129,11 +133,25 @@ fn first_hit(c: Collider, start: vec3f, whole_travel: vec3f) -> Hit {
         case BODY_SPHERE: { hit = hit_sphere(c, q, travel); }
         default: { hit = hit_box(c, q, travel); }
     }
-    let buried = !c.hollow && hit.depth > 1e-3 + length(start) * 1e-5;
+    let buried = !c.hollow && hit.depth > c.leeway + 1e-3 + length(start) * 1e-5;
     if buried || dot(travel, hit.normal) >= -1e-5 * length(travel) {
         return MISS;
     }
     return Hit(hit.t, max(hit.depth, 0.0), rotate(c.rotation, hit.normal));
+}
+
+// The first thing that a travel meets, so far.
+struct Encounter {
+    hit: Hit,
+    collider: Collider,
+}
+
+// The travel takes `seconds`, at the end of which the collider is where it says.
+fn consider(first: ptr<function, Encounter>, c: Collider, start: vec3f, travel: vec3f, seconds: f32) {
+    let hit = first_hit(c, start + c.velocity * seconds, travel - c.velocity * seconds);
+    if hit.t < (*first).hit.t {
+        *first = Encounter(hit, c);
+    }
 }
 
 // Turns back what goes into a surface. Friction takes from the rest in proportion, as Coulomb's does.
@@ -146,7 +164,7 @@ fn respond(v: vec3f, normal: vec3f, bounce: f32, friction: f32) -> vec3f {
 const BOUNCES = 4u;
 
 // Takes a particle that has just moved from `before` along that way again, against those of
-// `count` colliders that are `felt`.
+// `count` colliders that are `felt`. The next bit is for the host's scene.
 fn sweep(p: ptr<function, Particle>, m: Moment, pose: Frame, before: Particle, at: u32, count: u32, felt: vec2u) {
     let seconds = m.dt * velocity_scale();
     let gained = (*p).velocity - before.velocity;
@@ -155,25 +173,27 @@ fn sweep(p: ptr<function, Particle>, m: Moment, pose: Frame, before: Particle, a
     var travel = (*p).velocity * seconds + carried;
     var used = 0.0;
     var bounces = 0u;
-    for (; bounces < BOUNCES && any(travel != vec3f(0.0)); bounces++) {
-        var hit = MISS;
-        var struck = at;
-        for (var row = at; row < at + count * 4u; row += 4u) {
-            let candidate = first_hit(collider_at(pose, row), start, travel);
-            if candidate.t < hit.t && is_set(felt, (row - at) / 4u) {
-                hit = candidate;
-                struck = row;
+    for (; bounces < BOUNCES && (bounces == 0u || any(travel != vec3f(0.0))); bounces++) {
+        var first = Encounter(MISS, Collider());
+        for (var nth = 0u; nth < count; nth++) {
+            if is_set(felt, nth) {
+                consider(&first, collider_at(pose, at + nth * 4u), start, travel, 0.0);
             }
         }
+        if is_set(felt, count) {
+            consider_scene(&first, start, travel, (1.0 - used) * m.dt, m.dt);
+        }
+        let hit = first.hit;
+        let c = first.collider;
         if hit.t > 1.0 {
             break;
         }
-        let c = collider_at(pose, struck);
         start += travel * hit.t + hit.normal * hit.depth;
         used += (1.0 - used) * hit.t;
         carried = respond(carried * (1.0 - hit.t), hit.normal, 0.0, 0.0);
         // What has only a step or two of falling behind it comes to rest, and does not jitter.
-        let rests = dot((*p).velocity, hit.normal) >= 2.5 * min(dot(gained, hit.normal), 0.0);
+        let surface = c.velocity / max(velocity_scale(), 1e-9);
+        let rests = dot((*p).velocity - surface, hit.normal) >= 2.5 * min(dot(gained, hit.normal), 0.0);
         if !rests || !has(before, TOUCHING) {
             strike(p, start - hit.normal * c.radius, hit.normal);
         }
@@ -182,7 +202,7 @@ fn sweep(p: ptr<function, Particle>, m: Moment, pose: Frame, before: Particle, a
         // The velocity is that of the step's middle. Bouncing that of the very moment makes the
         // height of a bounce independent of the step's length.
         let lag = select(gained, vec3f(0.0), rests);
-        let leaving = respond((*p).velocity + lag * (used - 0.5), hit.normal, select(c.bounce, 0.0, rests), c.friction);
+        let leaving = surface + respond((*p).velocity - surface + lag * (used - 0.5), hit.normal, select(c.bounce, 0.0, rests), c.friction);
         (*p).velocity = leaving - lag * (used - 0.5);
         travel = (leaving + lag * (1.0 - used) * 0.5) * (1.0 - used) * seconds + carried;
     }

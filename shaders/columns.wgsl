@@ -12,7 +12,12 @@
 
 const POSITION = 0u;
 const VELOCITY = 1u;
+// The emitter with the high bits of the dye above it, the birth number, the rest of the dye, and the rank.
 const IDENTITY = 2u;
+const EMITTERS = 64u;
+
+// Of the unit that this thread works for. Particles' keys follow from it.
+var<private> own_seed: u32;
 
 // Times are never negative, which leaves their signs free to hold flags.
 const SIGN = 0x80000000u;
@@ -22,7 +27,20 @@ fn constant(at: u32) -> vec4f {
 }
 
 fn address(slot: u32, column: u32) -> u32 {
-    return (slot / PAGE * COLUMNS + column) * PAGE + slot % PAGE;
+    return ((slot / PAGE - pool.first_held) * COLUMNS + column) * PAGE + slot % PAGE;
+}
+
+fn nudge_row(slot: u32) -> u32 {
+    return (slot - pool.first_held * PAGE) * 2u;
+}
+
+fn key_of(emitter: u32, number: u32) -> u32 {
+    return child_key(child_key(own_seed, emitter), number);
+}
+
+fn load_dye(slot: u32) -> vec2u {
+    let identity = columns[address(slot, IDENTITY)];
+    return vec2u(identity.z, identity.x / EMITTERS);
 }
 
 fn load_words(slot: u32, column: u32) -> vec4u {
@@ -98,9 +116,10 @@ fn load_particle(slot: u32) -> Particle {
     p.velocity = bitcast<vec3f>(velocity.xyz);
     p.lifetime = bitcast<f32>(velocity.w & ~SIGN);
     p.unmoved = velocity.w >> 31u;
-    p.emitter = identity.x;
+    p.emitter = identity.x % EMITTERS;
     p.number = identity.y;
-    p.key = identity.z;
+    p.key = key_of(p.emitter, p.number);
+    p.dye = load_dye(slot);
     p.rank = identity.w;
     p.colour = load_column(slot, COLOUR);
     p.birth_colour = load_column(slot, BIRTH_COLOUR);
@@ -119,10 +138,10 @@ fn load_particle(slot: u32) -> Particle {
 
 fn load_nudge(p: ptr<function, Particle>, slot: u32, frame: Frame) {
     // The rows of a newborn that has had no step are another particle's.
-    let stepped = (*p).unmoved == 0u || ORDER != ORDER_EMIT_LAST;
+    let stepped = (*p).fresh == 0u && ((*p).unmoved == 0u || ORDER != ORDER_EMIT_LAST);
     if frame.nudged != 0u && pool.channels != 0u && stepped {
-        (*p).nudged_drift = nudges[slot * 2u].xyz;
-        (*p).nudged_shake = nudges[slot * 2u + 1u].xyz;
+        (*p).nudged_drift = nudges[nudge_row(slot)].xyz;
+        (*p).nudged_shake = nudges[nudge_row(slot) + 1u].xyz;
     }
 }
 
@@ -144,7 +163,7 @@ fn store_state(slot: u32, p: Particle) {
 
 fn store_newborn(slot: u32, p: Particle) {
     store_state(slot, p);
-    columns[address(slot, IDENTITY)] = vec4u(p.emitter, p.number, p.key, p.rank);
+    columns[address(slot, IDENTITY)] = vec4u(p.emitter + p.dye.y * EMITTERS, p.number, p.dye.x, p.rank);
     store_column(slot, BIRTH_COLOUR, p.birth_colour);
     store_column(slot, HEADING, vec4f(p.heading, p.mass));
     store_words(slot, LINK, vec4u(p.parent_owner, p.parent_slot, p.parent_key, 0u));
@@ -163,11 +182,17 @@ struct Stripe {
     alive: vec2u,
 }
 
+fn serve(page: u32, instance: u32) {
+    own_seat = instance;
+    own_seed = seed_of(pages[page].owner, pool.regime);
+}
+
 fn stripe_of(group: vec3u, lane: u32) -> Stripe {
     let thread = unfold(group) * 64u + lane;
     let listed = thread / STRIPES;
-    let entry = in_use[pool.first_page + min(listed, pool.pages_in_use - 1u)];
+    let entry = in_use[pool.first_page + pool.first_held + min(listed, pool.pages_in_use - 1u)];
     let page = pool.first_page + entry.x;
+    serve(page, entry.y);
     let alive = select(vec2u(0u), alive_mask(page), listed < pool.pages_in_use);
     return Stripe(page, entry.x * PAGE, thread % STRIPES, entry.y, listed < pool.pages_in_use, alive);
 }
@@ -177,12 +202,12 @@ fn frame_for(stripe: Stripe) -> Frame {
     if GOVERNED {
         return stepping_frame(pages[stripe.page].owner, pool.regime);
     }
-    return frames[stripe.instance];
+    return seats[stripe.instance].frame;
 }
 
 // The frame of a page's unit after the update.
 fn shown_frame(page: u32, instance: u32) -> Frame {
-    var frame = frames[instance];
+    var frame = seats[instance].frame;
     if GOVERNED {
         frame = frame_of(frame, owners[pages[page].owner].state, pool.regime, max(frame.due, 1u) - 1u, frame.rewind);
     }

@@ -9,8 +9,10 @@ fn whole_particle(slot: u32, frame: Frame, steps: u32, rewind: f32) -> Particle 
     p.remnant = u32(LINGERS && is_set(remnant_mask(pool.first_page + slot / PAGE), slot % PAGE));
     let post = post_of(frame, 0u, slot);
     derived_birth(&p, Moment(0.0, 0.0, 0.0, 0.0, p.key, p.key), post);
-    let age = max(age_of(p) - rewind, 0.0);
+    // One of the host's bursts that has had no step is as it was born.
+    let back = select(rewind, age_of(p), p.fresh != 0u);
+    let age = max(age_of(p) - back, 0.0);
     let time = time_after(frame, steps) - rewind;
-    derived_step(&p, moment_of(p, age, time, curve_lag(frame.length) + rewind, p.key), post);
+    derived_step(&p, moment_of(p, age, time, curve_lag(frame.length) + back, p.key), post);
     return p;
 }

@@ -16,8 +16,9 @@ fn dismount(owner: u32, hold: Schedule) {
 
 // Starts the first free copy, and returns it. One whose carrier has just died is still to be
 // emptied, so there may be none until the next step.
-fn mount(owner: u32, hold: Schedule, carrier: Sight) -> u32 {
+fn mount(owner: u32, hold: Schedule, carrier: Sight, dye: vec2u) -> u32 {
     var state = State();
+    state.dye = dye;
     state.key = carrier.key;
     state.arrival = carrier.position;
     if hold.own_clock == 0u {
@@ -55,7 +56,7 @@ fn escort(@builtin(global_invocation_id) thread: vec3u) {
         listed++;
         let hold = schedules[pool.first_schedule + sources[row].hold];
         if hold.copy_units != 0u && sources[row].copy == NONE {
-            sources[row].copy = mount(owner, hold, carrier);
+            sources[row].copy = mount(owner, hold, carrier, sources[row].dye);
         }
         for (var nth = 0u; nth < hold.copy_units && sources[row].copy != NONE; nth++) {
             let unit = copy_unit(owner, hold, sources[row].copy, nth);

@@ -4,26 +4,7 @@
 @group(0) @binding(15) var<storage, read_write> records: array<vec4u>;
 // (key, record) for the sort.
 @group(0) @binding(11) var<storage, read_write> order: array<vec2u>;
-
-// The unit direction in which the camera sees a point.
-fn gaze_at(point: vec3f) -> vec3f {
-    return select(unit(point - viewpoint.eye), viewpoint.forward, viewpoint.orthographic != 0u);
-}
-
-// The particle at the frame's time: back along the last step's path, which a collider has approved.
-fn rewound(slot: u32, frame: Frame) -> Particle {
-    var p = whole_particle(slot, frame, frame.due, frame.rewind);
-    p.position -= travel_of(p) * select(frame.rewind, 0.0, p.unmoved != 0u && ORDER != ORDER_TIMED);
-    p.size *= p.size_factor;
-    p.spin += p.spin_offset;
-    return p;
-}
-
-// Whether it is an unseen carrier, has died, or is born only after the frame's time.
-fn is_absent(p: Particle, frame: Frame) -> bool {
-    let unborn = ORDER == ORDER_TIMED && p.unmoved != 0u && p.timer < frame.rewind;
-    return unborn || p.remnant != 0u || is_set(UNSEEN, p.emitter) || (GOVERNED && frame.hidden != 0u);
-}
+@group(0) @binding(14) var<uniform> batch: Draw;
 
 // Larger is further away.
 fn remoteness(centre: vec3f) -> f32 {
@@ -40,13 +21,16 @@ fn far_first(depth: f32) -> u32 {
 @compute @workgroup_size(64)
 fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let stripe = stripe_of(group, lane);
+    if batch.culled != 0u && count_before(stripe.page + 1u).y == count_before(stripe.page).y {
+        return;
+    }
     let frame = shown_frame(stripe.page, stripe.instance);
     // Records are packed unit by unit: in birth order if that is kept, else in slot order.
     var counted_from = stripe.page;
     if RANKED {
         counted_from = owner_page(stripe.page);
     }
-    let first_record = count_before(counted_from).x - pool.live_before;
+    let first_record = count_before(counted_from)[batch.culled] - batch.before;
 
     for (var nth = 0u; nth < PAGE; nth += STRIPES) {
         let bit = stripe.first + nth;
@@ -55,9 +39,13 @@ fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         }
         let rank = columns[address(stripe.base + bit, IDENTITY)].w;
         let index = first_record + select(count_below(stripe.alive, bit), rank, RANKED);
+        dress(stripe.base + bit);
         let centre = write_record(index, stripe.base + bit, frame);
         if SORTED {
             order[index] = vec2u(far_first(remoteness(centre)), index);
+            if batch.rows > 1u {
+                order[batch.first_group + index].x = first_record;
+            }
         }
     }
 }

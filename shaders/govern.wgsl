@@ -19,6 +19,8 @@ struct Rule {
     mailbox: u32,
     capacity: u32,
     notifies: u32,
+    // Until when it can bring anything about with no particle alive.
+    stirs_until: f32,
 }
 
 @group(0) @binding(20) var<storage> rules: array<Rule>;
@@ -89,6 +91,8 @@ fn wake(state: ptr<function, State>, frame: Frame) {
         let on = (rule.enabled != 0u) != (((*state).flipped_triggers & bit) != 0u);
         (*state).awake |= select(0u, bit & ~(*state).spent, on && looks && timely);
         (*state).spent |= select(0u, bit, reached);
+        let ahead = now <= rule.stirs_until && now < frame.period && (rule.subject != SUBJECT_EMPTINESS || (*state).held != 0u);
+        (*state).expectant |= u32(on && ahead && ((*state).spent & bit) == 0u);
     }
 }
 
@@ -107,13 +111,14 @@ fn govern(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     var state = owners[owner].state;
-    let instance = frames[owners[owner].instance];
+    let instance = seats[owners[owner].instance].frame;
     if state.started == 0u || starts_lap(instance) {
         for (var trigger = 0u; trigger < pool.triggers; trigger++) {
             tallies[owners[owner].first_tally + trigger].seen = 0u;
         }
     }
     if starts_lap(instance) {
+        state.stopped &= u32(instance.opens_lap != REPLAY || this_round.index != 0u);
         state.spent = 0u;
         state.flipped = 0u;
         state.flipped_triggers = 0u;
@@ -123,6 +128,7 @@ fn govern(@builtin(global_invocation_id) thread: vec3u) {
         follow_carrier(&state, instance);
     }
     state.awake = 0u;
+    state.expectant = 0u;
     state.first_beacon = pool.first_beacon + owners[owner].first_page * PAGE;
     let frame = frame_of(instance, state, pool.regime, this_round.index, 0.0);
     if this_round.index < frame.due {

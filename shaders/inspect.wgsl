@@ -8,6 +8,7 @@
 fn inspect(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let page = window.x + group.x;
     if is_set(alive_mask(pool.first_page + page), lane) {
+        serve(pool.first_page + page, window.y);
         let frame = shown_frame(pool.first_page + page, window.y);
         var p = whole_particle(page * PAGE + lane, frame, frame.due, 0.0);
         p.alive = 1u;

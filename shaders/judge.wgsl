@@ -109,8 +109,10 @@ fn carry_out(owner: u32, order: Order) {
             (*state).switched_on = with_bit((*state).switched_on, order.index, order.value);
         }
         case DEED_AFFECTOR: { (*state).flipped_affectors = with_bit((*state).flipped_affectors, order.index, order.value); }
-        case DEED_TRIGGER: { (*state).flipped_triggers = with_bit(vec2u((*state).flipped_triggers), order.index, order.value).x; }
-        case DEED_TEMPLATE: { (*state).flipped = order.value; }
+        case DEED_TRIGGER: {
+            (*state).expectant |= (((*state).flipped_triggers >> order.index) & 1u) ^ order.value; (*state).flipped_triggers = with_bit(vec2u((*state).flipped_triggers), order.index, order.value).x; }
+        case DEED_TEMPLATE: {
+            (*state).expectant |= (*state).flipped ^ order.value; (*state).flipped = order.value; }
         default: { (*state).stopped = 1u; }
     }
 }
@@ -160,7 +162,7 @@ fn collect(
             continue;
         }
         let instance = owners[owner].instance;
-        let step = frames[instance].taken + this_round.index;
+        let step = seats[instance].frame.taken + this_round.index;
         for (var trigger = 0u; trigger < pool.triggers; trigger++) {
             let notifies = rules[pool.first_rule + trigger].notifies;
             let tally = tallies[owners[owner].first_tally + trigger];

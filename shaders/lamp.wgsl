@@ -14,13 +14,13 @@ fn is_lit(p: Particle, frame: Frame, flashes: vec4f) -> bool {
 fn write_record(index: u32, slot: u32, frame: Frame) -> vec3f {
     let p = rewound(slot, frame);
     let reach = constant(LAMP_AT);
-    let centre = select(p.position, point_to_world(frame, p.position), SPACE == SPACE_LOCAL);
+    let centre = in_world(p.position, frame);
     let direction = unit(select(p.velocity, vector_to_world(frame, p.velocity), SPACE == SPACE_LOCAL));
     let lit = f32(!is_absent(p, frame) && is_lit(p, frame, constant(LAMP_AT + 3u)));
     let at = 1u + index * RECORD_LENGTH;
     records[at] = bitcast<vec4u>(vec4f(centre, reach.x));
     records[at + 1u] = bitcast<vec4u>(vec4f(direction, reach.y));
-    records[at + 2u] = bitcast<vec4u>(vec4f(for_target(p.colour).rgb * reach.w * lit, reach.z));
+    records[at + 2u] = bitcast<vec4u>(vec4f(tinted(p.colour).rgb * reach.w * lit, reach.z));
     records[at + 3u] = bitcast<vec4u>(constant(LAMP_AT + 1u) * vec4f(vec3f(lit), 1.0));
     records[at + 4u] = bitcast<vec4u>(vec4f(constant(LAMP_AT + 2u).xyz, lit));
     return centre;

@@ -1,15 +1,22 @@
 // Turns masks and counts into work lists and indirect arguments. The reference stepper has no
 // slots, so this has no twin.
 
-// A pool's indirect arguments.
+// A segment's indirect arguments.
 struct Arguments {
     per_page: array<u32, 3>,
     per_birth: array<u32, 3>,
-    per_sort_tile: array<u32, 3>,
-    draw: array<u32, 5>,
 }
 
 @group(0) @binding(11) var<storage, read_write> arguments: array<Arguments>;
+
+// For the scan.
+fn second_count(page: u32) -> u32 {
+    return count_bits(gap_mask(page));
+}
+
+fn segment_row(first: u32, segment: u32) -> u32 {
+    return select(pools[first].second_row + segment - 1u, first, segment == 0u);
+}
 
 // With one thread for each page: hands its free slots to the planned births, lowest slot first,
 // and lists the page if it then holds any particle. Marks are wiped.
@@ -44,15 +51,11 @@ fn list(@builtin(global_invocation_id) thread: vec3u) {
         used |= alive;
     }
     if used != 0u {
-        let entry = atomicAdd(&counters[owner.pool].pages_in_use, 1u);
-        in_use[pool_page + entry] = vec2u(page - pool_page, owner.instance);
+        let length = pools[owner.pool].segment_pages;
+        let segment = (page - pool_page) / length;
+        let entry = atomicAdd(&counters[segment_row(owner.pool, segment)].pages_in_use, 1u);
+        in_use[pool_page + segment * length + entry] = vec2u(page - pool_page, owner.instance);
     }
-}
-
-// A folded dispatch of enough workgroups for `items`.
-fn fold(items: u32, per_group: u32) -> array<u32, 3> {
-    let groups = (items + per_group - 1u) / per_group;
-    return array(min(groups, ROW), (groups + ROW - 1u) / ROW, 1u);
 }
 
 // With one thread for each pool, after `list`.
@@ -62,24 +65,11 @@ fn size_dispatches(@builtin(global_invocation_id) thread: vec3u) {
     if index >= this_round.pools {
         return;
     }
-    pools[index].births = atomicExchange(&counters[index].births, 0u);
-    pools[index].pages_in_use = atomicExchange(&counters[index].pages_in_use, 0u);
-    arguments[index].per_birth = fold(pools[index].births, 64u);
-    arguments[index].per_page = fold(pools[index].pages_in_use * STRIPES, 64u);
-}
-
-// With one thread for each pool, after an update's last scan.
-@compute @workgroup_size(64)
-fn size_draws(@builtin(global_invocation_id) thread: vec3u) {
-    let index = thread.x;
-    if index >= this_round.pools {
-        return;
+    let births = atomicExchange(&counters[index].births, 0u);
+    for (var segment = 0u; segment * pools[index].segment_pages < pools[index].page_count; segment++) {
+        let row = segment_row(index, segment);
+        pools[row].births = births;
+        pools[row].pages_in_use = atomicExchange(&counters[row].pages_in_use, 0u);
+        arguments[row] = Arguments(fold(pools[row].pages_in_use * STRIPES, 64u), fold(births, 64u));
     }
-    let before = count_before(pools[index].first_page).x;
-    let live = count_before(pools[index].first_page + pools[index].page_count).x - before;
-    pools[index].live = live;
-    pools[index].live_before = before;
-    let blocks = (live + QUADS_PER_BLOCK - 1u) / QUADS_PER_BLOCK;
-    arguments[index].draw = array(6u * min(live, QUADS_PER_BLOCK), blocks, 0u, 0u, 0u);
-    arguments[index].per_sort_tile = fold(live, SORT_TILE);
 }

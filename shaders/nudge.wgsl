@@ -14,7 +14,7 @@ fn nudge_particle(slot: u32, frame: Frame) {
     // What is stored for a newborn's slot is another particle's.
     let newborn = p.fresh != 0u || (p.unmoved != 0u && ORDER != ORDER_TIMED);
     if !newborn && (frame.nudged > 1u || this_round.index > 0u) {
-        p.shake = nudges[slot * 2u + 1u].xyz;
+        p.shake = nudges[nudge_row(slot) + 1u].xyz;
     }
     let m = coming_moment(p, frame, this_round.index);
     let pose = pose_within(frame, this_round.index, frame.length - m.dt);
@@ -26,8 +26,8 @@ fn nudge_particle(slot: u32, frame: Frame) {
     }
     settle(&p, m, pose, body);
     store_state(slot, p);
-    nudges[slot * 2u] = vec4f(p.drift, 0.0);
-    nudges[slot * 2u + 1u] = vec4f(p.shake, 0.0);
+    nudges[nudge_row(slot)] = vec4f(p.drift, 0.0);
+    nudges[nudge_row(slot) + 1u] = vec4f(p.shake, 0.0);
 }
 
 @compute @workgroup_size(64)

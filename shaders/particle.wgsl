@@ -50,7 +50,7 @@ struct Particle {
     key: u32,
     // Older particles alive in its instance. Kept only where the order is needed.
     rank: u32,
-    // Whether it was emitted in this step and has yet to be updated in it.
+    // Whether it has yet to be updated in the step of its birth, which for the host's bursts is the next.
     fresh: u32,
     // Whether it was born in the last step. Only a timed birth has moved by then.
     unmoved: u32,
@@ -70,7 +70,7 @@ struct Particle {
     flags: u32,
     // A bit for each trigger that has fired for it.
     fired: u32,
-    padding: vec2u,
+    dye: vec2u,
 }
 
 // Flags. The first four say what happened in this step, and the others last.
@@ -80,6 +80,8 @@ const COLLIDED = 4u;
 const TOUCHING = 8u;
 const FROZEN = 16u;
 const DOOMED = 32u;
+// It vanishes at once.
+const BURIED = 64u;
 
 // Where a stage acts from.
 struct Post {

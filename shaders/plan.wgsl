@@ -26,11 +26,17 @@ fn start_emitters(owner: u32, time: f32) {
     for (var emitter = 0u; emitter < pool.emitters; emitter++) {
         let schedule = schedules[pool.first_schedule + emitter];
         let key = child_key(seed_of(owner, pool.regime), emitter);
-        sources[owners[owner].first_source + emitter] = start_source(schedule, emitter, key, time);
+        let row = owners[owner].first_source + emitter;
+        var source = start_source(schedule, emitter, key, time);
+        source.tuning = sources[row].tuning;
+        // The host's bursts may have come first.
+        source.born = select(0u, sources[row].born, owners[owner].begun != 0u && pool.regime.carried == 0u);
+        sources[row] = source;
     }
+    owners[owner].begun = 1u;
 }
 
-// At the start of a lap, or as triggers have ordered. The carry is kept, so that a steady rate has
+// At the start of a lap, or as triggers or the host have ordered. The carry is kept, so that a steady rate has
 // no seam.
 fn switch_emitters(owner: u32, step: Moment, lap: bool) {
     for (var emitter = 0u; emitter < pool.emitters; emitter++) {
@@ -42,6 +48,12 @@ fn switch_emitters(owner: u32, step: Moment, lap: bool) {
         } else if is_set(owners[owner].state.switched, emitter) {
             switch_source(&source, schedule, m, u32(is_set(owners[owner].state.switched_on, emitter)));
         }
+        let switches = tuning_of(owner, emitter).switches;
+        if switches != select(source.obeyed, 0u, lap) {
+            wind_up(&source, schedule, m);
+            switch_source(&source, schedule, m, 1u);
+        }
+        source.obeyed = switches;
         sources[owners[owner].first_source + emitter] = source;
     }
     owners[owner].state.switched = vec2u(0u);
@@ -69,9 +81,13 @@ fn admit_spawns(owner: u32, frame: Frame, number: u32) -> u32 {
     var total = 0u;
     for (var row = first + pool.emitters; row < first_carrier(owner); row++) {
         // In the first step, the rows are another instance's.
-        if number == 0u || frame.retired != 0u || sources[first + sources[row].emitter].on == 0u {
+        let emitter = sources[row].emitter;
+        if number == 0u || is_barren(frame, this_round.index) || sources[first + emitter].on == 0u || tuning_of(owner, emitter).muted != 0u {
             sources[row] = Source();
         }
+        let each = u32(thinned(f32(sources[row].per_event)));
+        sources[row].births = sources[row].births / max(sources[row].per_event, 1u) * each;
+        sources[row].per_event = each;
         total = min(total + sources[row].births, 1u << 30u);
     }
     return total;
@@ -79,10 +95,11 @@ fn admit_spawns(owner: u32, frame: Frame, number: u32) -> u32 {
 
 // Leaves each emitter's request in its `births`, and returns their sum with `spawned`.
 fn gather_requests(owner: u32, frame: Frame, step: Moment, spawned: u32) -> u32 {
-    let on_carriers = select(step.dt, 0.0, frame.retired != 0u);
-    // A timeline that does not loop ends the instance's own emitters.
+    let on_carriers = select(step.dt, 0.0, is_barren(frame, this_round.index));
+    // The host, or a timeline that does not loop, ends the instance's own emitters.
     let left = lone(frame.period - seconds_after(frame, this_round.index));
-    let own = select(min(on_carriers, left), on_carriers, frame.phase_step != 0u || pool.regime.carried != 0u);
+    let until_end = select(min(on_carriers, left), on_carriers, frame.phase_step != 0u);
+    let own = select(select(until_end, 0.0, is_stopped(this_round.index)), on_carriers, pool.regime.carried != 0u);
     var total = spawned;
     var wipes = 0u;
     for (var index = 0u; index < pool.emitters + owners[owner].carriers; index++) {
@@ -91,13 +108,16 @@ fn gather_requests(owner: u32, frame: Frame, step: Moment, spawned: u32) -> u32 
         var source = sources[row];
         let schedule = schedules[pool.first_schedule + source.emitter];
         if select(schedule.emitted == 0u, schedules[pool.first_schedule + source.hold].emits != NONE, is_copy) {
-            let allowed = select(own, on_carriers, is_copy);
+            let tuning = tuning_of(owner, source.emitter);
+            let allowed = select(select(own, on_carriers, is_copy), 0.0, tuning.muted != 0u);
+            let rate = select(seats[own_seat].rate, 1.0, is_copy || pool.regime.carried != 0u);
+            let factor = lone(lone(falloff(frame, schedule.falloff) * rate) * tuning.rate);
             if schedule.redraws != 0u && source.on == 0u && allowed > 0.0 {
                 redraw(&source, schedule, step);
                 wipes = 1u;
             }
             source.speed = select(frame.speed, source.speed, is_copy);
-            source.births = request(&source, schedule, step, allowed, falloff(frame, schedule.falloff));
+            source.births = request(&source, schedule, step, allowed, select(factor, 0.0, schedule.supplied > seats[own_seat].points));
             sources[row] = source;
             total = min(total + source.births, 1u << 30u);
         }
@@ -133,10 +153,11 @@ fn start_carriers(owner: u32, emitter: u32, first: u32, births: u32, time: f32) 
     }
 }
 
-// Cuts the requests to what the quotas allow, numbers the births, and returns how many there are.
+// Cuts the requests of the sources that are asking to what the quotas allow, numbers the births, and
+// returns how many there are.
 fn grant(owner: u32, asked: u32, time: f32) -> u32 {
-    let first = owners[owner].first_source;
-    let end = first_carrier(owner) + owners[owner].carriers;
+    let first = owners[owner].first_asking;
+    let end = first + owners[owner].asking;
     let quota = owners[owner].quota;
     var room = quota - min(owners[owner].live - owners[owner].carriers, quota);
     if pool.triggers != 0u {
@@ -153,11 +174,11 @@ fn grant(owner: u32, asked: u32, time: f32) -> u32 {
     var granted = 0u;
     for (var row = first; row < end; row++) {
         let emitter = sources[row].emitter;
-        let own = first + emitter;
+        let own = owners[owner].first_source + emitter;
         let hold = schedules[pool.first_schedule + emitter].hold;
         let intended = u32(f32(sources[row].births) * share);
         // An inlet's births count as its emitter's.
-        let counter = select(row, own, row >= first + pool.emitters && row < first_carrier(owner));
+        let counter = select(row, own, sources[row].per_event != 0u);
         var births = min(min(intended, vacant - granted), births_left(sources[counter]));
         if hold == NONE {
             births = min(births, room);
@@ -182,6 +203,57 @@ fn grant(owner: u32, asked: u32, time: f32) -> u32 {
     return granted;
 }
 
+fn book(owner: u32, asked: u32, births: u32) {
+    let counter = &counters[owners[owner].pool];
+    owners[owner].births = births;
+    owners[owner].first_birth = atomicAdd(&(*counter).births, births);
+    let dropped = asked - births;
+    if dropped != 0u && atomicAdd(&(*counter).dropped[0], dropped) > NONE - dropped {
+        atomicAdd(&(*counter).dropped[1], 1u);
+    }
+}
+
+// The first of the host's bursts that is for this owner or a later one.
+fn first_burst_of(owner: u32) -> u32 {
+    var low = this_round.first_burst;
+    var high = low + this_round.bursts;
+    while low < high {
+        let middle = (low + high) / 2u;
+        let earlier = sources[middle].owner < owner;
+        low = select(low, middle + 1u, earlier);
+        high = select(middle, high, earlier);
+    }
+    return low;
+}
+
+// Takes the place of `plan` in a round that only makes the host's bursts.
+@compute @workgroup_size(64)
+fn plan_bursts(@builtin(global_invocation_id) thread: vec3u) {
+    let owner = thread.x;
+    if !is_taken(owner) {
+        return;
+    }
+    owners[owner].births = 0u;
+    let first = first_burst_of(owner);
+    let end = first_burst_of(owner + 1u);
+    if first == end {
+        return;
+    }
+    if owners[owner].begun == 0u {
+        start_emitters(owner, 0.0);
+    }
+    var asked = 0u;
+    for (var row = first; row < end; row++) {
+        asked = min(asked + sources[row].births, 1u << 30u);
+    }
+    owners[owner].live = live_in(owner);
+    retire_carriers(owner);
+    let frame = stepping_frame(owner, pool.regime);
+    owners[owner].first_asking = first;
+    owners[owner].asking = select(end - first, 0u, frame.retired != 0u);
+    book(owner, asked, grant(owner, asked, time_after(frame, 1u)));
+}
+
 @compute @workgroup_size(64)
 fn plan(@builtin(global_invocation_id) thread: vec3u) {
     let owner = thread.x;
@@ -203,20 +275,13 @@ fn plan(@builtin(global_invocation_id) thread: vec3u) {
         start_emitters(owner, select(0.0, step.time, number != 0u));
     }
     let lap = !opens && starts_lap(frame);
-    if lap || any(owners[owner].state.switched != vec2u(0u)) {
+    if lap || owners[owner].tuned != 0u || any(owners[owner].state.switched != vec2u(0u)) {
         switch_emitters(owner, step, lap);
     }
-    let first_page = pool.first_page + owners[owner].first_page;
-    owners[owner].live = count_before(first_page + owners[owner].page_count).x - count_before(first_page).x;
+    owners[owner].live = live_in(owner);
     retire_carriers(owner);
     let asked = gather_requests(owner, frame, step, admit_spawns(owner, frame, number));
-    let births = grant(owner, asked, step.time);
-
-    let counter = &counters[owners[owner].pool];
-    owners[owner].births = births;
-    owners[owner].first_birth = atomicAdd(&(*counter).births, births);
-    let dropped = asked - births;
-    if dropped != 0u && atomicAdd(&(*counter).dropped[0], dropped) > NONE - dropped {
-        atomicAdd(&(*counter).dropped[1], 1u);
-    }
+    owners[owner].first_asking = owners[owner].first_source;
+    owners[owner].asking = pool.emitters + pool.inlets + owners[owner].carriers;
+    book(owner, asked, grant(owner, asked, step.time));
 }

@@ -9,7 +9,7 @@ fn radius_of(p: Particle) -> f32 {
 fn publish(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let stripe = stripe_of(group, lane);
     let frame = frame_for(stripe);
-    if this_round.index >= frames[stripe.instance].due {
+    if this_round.index >= seats[stripe.instance].frame.due {
         return;
     }
     let living = stripe.alive & ~remnant_mask(stripe.page);

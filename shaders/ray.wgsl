@@ -20,6 +20,17 @@ fn along_beam(slot: u32, end: vec3f, joint: u32) -> mat2x3f {
     return mat2x3f(start + ((cube * t + square) * t + leaving) * t, (3.0 * cube * t + 2.0 * square) * t + leaving);
 }
 
+fn extent_of(slot: u32, frame: Frame) -> Extent {
+    let p = rewound(slot, frame);
+    let start = beam_start(frame);
+    var extent = NOWHERE;
+    for (var joint = 0u; joint <= QUADS_EACH && !is_absent(p, frame); joint++) {
+        let point = in_world(start + along_beam(slot, p.position - start, joint)[0], frame);
+        extent = joined(extent, around(point, abs(p.size.x) * greatest_scale(frame) * 0.5));
+    }
+    return extent;
+}
+
 // Returns where the particle is, for sorting.
 fn write_record(index: u32, slot: u32, frame: Frame) -> vec3f {
     let p = rewound(slot, frame);
@@ -27,13 +38,13 @@ fn write_record(index: u32, slot: u32, frame: Frame) -> vec3f {
     let width = p.size.x * select(1.0, mean_scale(frame), SPACE == SPACE_LOCAL);
     for (var joint = 0u; joint <= QUADS_EACH; joint++) {
         let along = along_beam(slot, p.position - start, select(joint, 0u, is_absent(p, frame)));
-        let point = select(start + along[0], point_to_world(frame, along[0]), SPACE == SPACE_LOCAL);
+        let point = in_world(start + along[0], frame);
         let tangent = unit(select(along[1], vector_to_world(frame, along[1]), SPACE == SPACE_LOCAL));
         let side = steady(cross(gaze_at(point), tangent), vec3f(0.0)) * width * 0.5;
         let at = index * RECORD_LENGTH + joint * 3u;
         records[at] = bitcast<vec4u>(vec4f(point + side, 0.0));
         records[at + 1u] = bitcast<vec4u>(vec4f(point - side, 0.0));
-        records[at + 2u] = bitcast<vec4u>(for_target(p.colour));
+        records[at + 2u] = bitcast<vec4u>(tinted(p.colour));
     }
-    return select(p.position, point_to_world(frame, p.position), SPACE == SPACE_LOCAL);
+    return in_world(p.position, frame);
 }

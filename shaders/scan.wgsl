@@ -1,6 +1,6 @@
 // Counts the particles before each page. Scanning masks, and not particles, is 64 times less
 // work. Triggers' marks are counted with them. The reference stepper has no pages,
-// so this has no twin.
+// so this has no twin. `second_count` is that of list.wgsl or cull.wgsl.
 
 @compute @workgroup_size(64)
 fn scan_blocks(@builtin(global_invocation_id) thread: vec3u) {
@@ -11,7 +11,7 @@ fn scan_blocks(@builtin(global_invocation_id) thread: vec3u) {
     var sum = vec2u(0u);
     for (var page = first; page < first + BLOCK; page++) {
         pages[page].before = sum;
-        sum += vec2u(count_bits(alive_mask(page)), count_bits(gap_mask(page)));
+        sum += vec2u(count_bits(alive_mask(page)), second_count(page));
     }
     // `scan_table` turns these totals into sums of the earlier blocks.
     pages[first].before = sum;

@@ -7,6 +7,7 @@ struct Number {
     count: u32,
     clock: u32,
     draw: u32,
+    dial: u32,
 }
 
 struct Schedule {
@@ -34,12 +35,14 @@ struct Schedule {
     copy_stride: u32,
     copy_units: u32,
     own_clock: u32,
+    quiet_after: f32,
+    supplied: u32,
 }
 
 // Seconds that no countdown gets through.
 const FOR_EVER = 1e30;
 
-fn evaluate(number: Number, m: Moment) -> f32 {
+fn undialled(number: Number, m: Moment) -> f32 {
     let x = select(select(0.0, lot(m), number.clock == CLOCK_RANDOM), m.time, number.clock == CLOCK_SYSTEM);
     switch number.form {
         case FORM_FIXED: { return fixed_value(number.at); }
@@ -50,6 +53,15 @@ fn evaluate(number: Number, m: Moment) -> f32 {
         case FORM_SQUARE: { return square_value(number.at, x); }
         default: { return 0.0; }
     }
+}
+
+fn evaluate(number: Number, m: Moment) -> f32 {
+    return lone(undialled(number, m) * select(parameter(number.dial), 1.0, number.dial == 0u));
+}
+
+// A count of particles at the host's quality. One that is any stays at least one.
+fn thinned(count: f32) -> f32 {
+    return clamp(floor(mad(count, seats[own_seat].quality, 0.5)), min(count, 1.0), count);
 }
 
 // What times the present state: the duration while on, the pause while off.
@@ -128,14 +140,15 @@ fn await_burst(source: ptr<function, Source>, schedule: Schedule, m: Moment) {
 fn count(source: ptr<function, Source>, schedule: Schedule, m: Moment, lagged: bool, factor: f32) -> f32 {
     let amount = max(lone(evaluate(schedule.amount, m) * factor), 0.0);
     if schedule.counting == COUNTING_BURST || schedule.counting == COUNTING_LAGGED_BURST {
-        return floor(amount);
+        return thinned(floor(amount));
     }
     if schedule.counting == COUNTING_SINGLE_BURST {
         let spent = (*source).spent != 0u;
         (*source).spent = 1u;
-        return select(floor(amount), 0.0, spent);
+        return select(thinned(floor(amount)), 0.0, spent);
     }
-    let rate = select(amount, lone(amount * (*source).speed), schedule.counting == COUNTING_DISTANCE);
+    let kept = lone(amount * seats[own_seat].quality);
+    let rate = select(kept, lone(kept * (*source).speed), schedule.counting == COUNTING_DISTANCE);
     (*source).accrued = min(lone(rate * (*source).span), 1e30);
     if lagged {
         let asked = floor((*source).carry);

@@ -139,3 +139,17 @@ fn mesh_site(key: u32, draw: u32, size: vec3f, serial: u32, details: vec4f) -> S
     }
     return Site(a + (b - a) * shares.x + (c - a) * shares.y, grids[row + 3u + corner].xyz);
 }
+
+fn supplied_vector(word: u32) -> vec3f {
+    let words = vec3u(0u, 1u, 2u) + pool.first_point + word;
+    return vec3f(grids[words.x / 4u][words.x % 4u], grids[words.y / 4u][words.y % 4u], grids[words.z / 4u][words.z % 4u]);
+}
+
+fn supplied_site(key: u32, draw: u32, size: vec3f, volume: bool) -> Site {
+    let seat = &seats[own_seat];
+    if (*seat).points == 0u {
+        return Site(vec3f(0.0), UP);
+    }
+    let word = (*seat).first_point + child_key(key, draw) % (*seat).points * (*seat).point_stride;
+    return Site(supplied_vector(word), select(supplied_vector(word + (*seat).point_normal), UP, (*seat).point_normal == NONE));
+}

@@ -1,7 +1,7 @@
 // A stable radix sort of (key, record) pairs, one byte of the key in each of four passes. A pass
 // is `count_digits`, `scan_digits`, `scatter`. The reference stepper uses the standard library's.
 
-@group(0) @binding(0) var<uniform> pool: Pool;
+@group(0) @binding(0) var<uniform> batch: Draw;
 // Which bit this pass's digit starts at.
 @group(0) @binding(1) var<uniform> digit_shift: vec4u;
 @group(0) @binding(2) var<storage> unsorted: array<vec2u>;
@@ -26,7 +26,7 @@ fn count_at(tile: u32, digit: u32) -> u32 {
 }
 
 fn tile_count() -> u32 {
-    return (pool.live + SORT_TILE - 1u) / SORT_TILE;
+    return (batch.count + SORT_TILE - 1u) / SORT_TILE;
 }
 
 // The sum of `lane_totals` over the earlier lanes.
@@ -45,7 +45,7 @@ fn count_digits(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     if tile >= tile_count() {
         return;
     }
-    let end = min((tile + 1u) * SORT_TILE, pool.live);
+    let end = min((tile + 1u) * SORT_TILE, batch.count);
     for (var index = tile * SORT_TILE + lane; index < end; index += LANES) {
         atomicAdd(&tally[digit_of(unsorted[index])], 1u);
     }
@@ -108,7 +108,7 @@ fn scatter(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     find_places(tile, lane);
     let bit = 1u << (lane % 32u);
     let earlier_lanes = select(vec2u(bit - 1u, 0u), vec2u(~0u, bit - 1u), lane >= 32u);
-    let end = min((tile + 1u) * SORT_TILE, pool.live);
+    let end = min((tile + 1u) * SORT_TILE, batch.count);
     for (var row = tile * SORT_TILE; row < end; row += LANES) {
         let present = row + lane < end;
         let pair = unsorted[min(row + lane, end - 1u)];
@@ -127,5 +127,14 @@ fn scatter(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
             atomicStore(&holders[digit][lane / 32u], 0u);
         }
         workgroupBarrier();
+    }
+}
+
+// With one workgroup for each tile: makes each pair's key its unit, so that a second sort gathers those.
+@compute @workgroup_size(LANES)
+fn regroup(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let end = min((unfold(group) + 1u) * SORT_TILE, batch.count);
+    for (var index = unfold(group) * SORT_TILE + lane; index < end; index += LANES) {
+        sorted[index].x = sorted[batch.first_group + sorted[index].y].x;
     }
 }

@@ -32,7 +32,7 @@ fn make_quad(p: Particle, frame: Frame) -> Record {
     quad.right = axes[0] * p.size.x;
     quad.up = axes[1] * p.size.y;
     quad.size = p.size.xy;
-    quad.colour = for_target(p.colour);
+    quad.colour = tinted(p.colour);
     quad.cell = p.cell;
     quad.next_cell = p.next_cell;
     quad.blend = p.blend;
@@ -47,10 +47,22 @@ fn make_quad(p: Particle, frame: Frame) -> Record {
         quad.centre = point_to_world(frame, quad.centre);
         quad.right = vector_to_world(frame, quad.right);
         quad.up = vector_to_world(frame, quad.up);
-        radius *= max(abs(frame.scale.x), max(abs(frame.scale.y), abs(frame.scale.z)));
+        radius *= greatest_scale(frame);
     }
     quad.hidden = is_absent(p, frame) || (CULLS && outside_frustum(quad.centre, lone(radius)));
     return quad;
+}
+
+// Whichever way it faces.
+fn extent_of(slot: u32, frame: Frame) -> Extent {
+    let p = rewound(slot, frame);
+    let sides = abs(p.size.xy) * greatest_scale(frame) + vec2f(0.0, abs(billboard.stretch) * p.pace);
+    let direction = max(length(billboard.direction), 1.0);
+    let axes = direction * direction * max(length(billboard.up), 1.0);
+    if is_absent(p, frame) {
+        return NOWHERE;
+    }
+    return around(in_world(p.position, frame), dot(sides, abs(billboard.origin - 0.5) + 0.5) * axes);
 }
 
 // Returns where the particle is, for sorting.

@@ -92,3 +92,11 @@ fn keep_up(p: ptr<function, Particle>, m: Moment, pose: Frame, anchor: vec3f, tu
         carry(p, m, along + select(vec3f(0.0), around, turned));
     }
 }
+
+// The constants hold the box's size, its inverse and its offset.
+fn wrap(p: ptr<function, Particle>, at: u32) {
+    let away = lone3((*p).position - lone3(seats[own_seat].camera + constant(at + 2u).xyz));
+    let shift = lone3(round(lone3(away * constant(at + 1u).xyz)) * constant(at).xyz);
+    (*p).position -= shift;
+    (*p).base -= shift;
+}

@@ -65,6 +65,8 @@ struct Joint {
     right: vec3f,
     u: f32,
     colour: vec4f,
+    // From whichever side it is seen.
+    extent: Extent,
 }
 
 fn joint_at(span: Span, place: f32, frame: Frame, key: u32) -> Joint {
@@ -88,7 +90,7 @@ fn joint_at(span: Span, place: f32, frame: Frame, key: u32) -> Joint {
     let behind = lone(span.head - place);
     let used = max(ratio(min(age, life), life), ratio(behind, f32(NODES - 1u)));
     let m = Moment(0.0, time_after(frame, frame.due) - frame.rewind, age, used, key, key);
-    var width = trail_width(m) * select(1.0, node.width, INHERITS_WIDTH);
+    var width = trail_width(m) * own_size * select(1.0, node.width, INHERITS_WIDTH);
     if SPACE == SPACE_LOCAL {
         node.position = point_to_world(frame, node.position);
         tangent = direction_to_world(frame, tangent);
@@ -109,7 +111,28 @@ fn joint_at(span: Span, place: f32, frame: Frame, key: u32) -> Joint {
     if FADES {
         colour = saturate(colour - constant(TRAIL_AT + 1u) * age);
     }
-    return Joint(node.position - side, node.position + side, u, for_target(colour));
+    return Joint(node.position - side, node.position + side, u, tinted(colour), around(node.position, abs(width) * 0.5));
+}
+
+// Spare joints pile up at either end, where their quads have no area.
+fn place_of(span: Span, joint: u32) -> f32 {
+    let back = f32(joint / SMOOTHNESS) + ratio(f32(joint % SMOOTHNESS), f32(SMOOTHNESS));
+    return clamp(lone(1.0 - lone(back)), span.tail, span.head);
+}
+
+fn extent_of(slot: u32, frame: Frame) -> Extent {
+    let span = span_of(slot, frame);
+    let key = load_particle(slot).key;
+    var extent = NOWHERE;
+    var last_place = 2.0;
+    for (var nth = 0u; nth <= QUADS_EACH && span.tail < span.head; nth++) {
+        let place = place_of(span, nth);
+        if place != last_place {
+            extent = joined(extent, joint_at(span, place, frame, key).extent);
+        }
+        last_place = place;
+    }
+    return extent;
 }
 
 // Returns where the particle is, for sorting.
@@ -119,9 +142,7 @@ fn write_record(index: u32, slot: u32, frame: Frame) -> vec3f {
     var joint = Joint();
     var last_place = 2.0;
     for (var nth = 0u; nth <= QUADS_EACH; nth++) {
-        // Spare joints pile up at either end, where their quads have no area.
-        let back = f32(nth / SMOOTHNESS) + ratio(f32(nth % SMOOTHNESS), f32(SMOOTHNESS));
-        let place = clamp(lone(1.0 - lone(back)), span.tail, span.head);
+        let place = place_of(span, nth);
         if place != last_place {
             joint = joint_at(span, place, frame, p.key);
         }
@@ -131,5 +152,5 @@ fn write_record(index: u32, slot: u32, frame: Frame) -> vec3f {
         records[at + 1u] = bitcast<vec4u>(vec4f(joint.right, joint.u));
         records[at + 2u] = bitcast<vec4u>(joint.colour);
     }
-    return select(p.position, point_to_world(frame, p.position), SPACE == SPACE_LOCAL);
+    return in_world(p.position, frame);
 }

@@ -69,7 +69,7 @@ fn lay(slot: u32, p: Particle, frame: Frame) {
     trail.clock = lone(trail.clock + frame.length);
     if p.unmoved != 0u {
         // A timed birth has already moved from where its trail begins.
-        trail = Trail(1u, 0.0, select(0.0, p.timer, ORDER == ORDER_TIMED));
+        trail = Trail(1u, 0.0, select(0.0, p.timer, ORDER == ORDER_TIMED && p.fresh == 0u));
         last = head;
         last.position = mad3(travel_of(p), -trail.clock, p.position);
         store_node(slot, 0u, last);

@@ -20,6 +20,7 @@ fn advance(p: ptr<function, Particle>, frame: Frame, post: Post) {
         collide(p, m, post, before);
     }
     (*p).position = select((*p).position, before.position, has(*p, FROZEN));
+    late_step(p, m, post);
     (*p).unmoved = (*p).fresh;
     (*p).fresh = 0u;
     if COURSE != NONE {
@@ -54,7 +55,7 @@ fn update(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         }
         let post = post_of(pose, pages[stripe.page].owner, stripe.base + bit);
         var p = load_particle(post.slot);
-        let cleared = is_cleared(p, frame);
+        var cleared = is_cleared(p, frame);
         var dies = expires(p, frame);
         if LINGERS && is_set(remnants, bit) {
             dies = p.timer < frame.length;
@@ -64,9 +65,10 @@ fn update(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
                 reflag(&p, true);
             } else {
                 if COURSE != NONE && frame.nudged != 0u && pool.channels != 0u {
-                    p.nudged_drift = nudges[post.slot * 2u].xyz;
+                    p.nudged_drift = nudges[nudge_row(post.slot)].xyz;
                 }
                 advance(&p, frame, post);
+                cleared |= has(p, BURIED);
             }
             if !cleared {
                 watch(&p, post);
@@ -109,7 +111,7 @@ fn pace_carriers(@builtin(global_invocation_id) thread: vec3u) {
     if ours && owner.page_count != 0u {
         let slot = owner.first_page * PAGE + min(sources[thread.x].slot, owner.page_count * PAGE - 1u);
         var p = load_particle(slot);
-        load_nudge(&p, slot, frames[owner.instance]);
+        load_nudge(&p, slot, seats[owner.instance].frame);
         sources[thread.x].speed = magnitude(travel_of(p));
     }
 }

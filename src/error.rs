@@ -26,7 +26,17 @@ pub enum Error {
     /// An argument is out of range or not finite.
     #[error("{0}")]
     InvalidArgument(&'static str),
-    /// The handle's instance or field is gone, or the handle came from another engine.
+    /// The effect has no parameter, emitter or attached affector with this name.
+    #[error("no {kind} is named `{name}`{hint}")]
+    UnknownName {
+        /// What was looked for.
+        kind: &'static str,
+        /// The name.
+        name: String,
+        /// A suggestion to end the message with, or nothing.
+        hint: String,
+    },
+    /// What the handle stood for is gone, or the handle came from another engine.
     #[error("the handle is stale, or belongs to another engine")]
     StaleHandle,
     /// A buffer or texture would exceed the device's limits. Nothing was changed.
@@ -39,6 +49,17 @@ pub enum Error {
         /// How much the device allows.
         allowed: u64,
     },
+    /// The [budget](crate::Particles::set_memory_budget) has no room. Nothing was changed.
+    #[error("{needed} bytes are needed, but the memory budget is {allowed}")]
+    MemoryBudget {
+        /// What [`Usage::reserved_bytes`](crate::Usage::reserved_bytes) would be.
+        needed: u64,
+        /// The budget.
+        allowed: u64,
+    },
+    /// The device is lost. Make a new engine on a new one.
+    #[error("the GPU device is lost")]
+    DeviceLost,
     /// An encoder given to `update` was dropped instead of submitted. Every instance has been
     /// started again, and the next update works as usual.
     #[error("an encoder given to `update` was never submitted, so all instances have restarted")]

@@ -27,9 +27,14 @@
 //!
 //! [`Reference`] plays the same effects on the CPU, and [`conform`] compares the two.
 
+// A browser cannot block, so it has no conformance check, which is all that uses some of the rest.
+#![cfg_attr(target_arch = "wasm32", allow(dead_code, unused_imports))]
+
 mod assets;
 mod compile;
+#[cfg(not(target_arch = "wasm32"))]
 pub mod conform;
+mod controls;
 mod cpu;
 pub mod effect;
 mod error;
@@ -42,19 +47,35 @@ mod particles;
 mod reference;
 mod render;
 mod script;
+mod snapshot;
 mod twin;
 
 /// The versions that this crate's types come from. A host's `wgpu` must be the same.
 pub use {glam, wgpu};
 
+/// The manual's Rust is compiled by the documentation tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/integration.md")]
+#[doc = include_str!("../docs/scene.md")]
+#[doc = include_str!("../docs/custom-code.md")]
+mod manual {}
+
 pub use assets::{Folders, Memory, Resources};
 pub use effect::Effect;
 pub use error::Error;
-pub use gpu::{Gpu, Readback};
-pub use host::{Camera, Counts, EffectId, Event, Events, FieldId, Instance};
-pub use host::{ParticleLight, ParticleState, Quad, Transform};
+#[cfg(not(target_arch = "wasm32"))]
+pub use gpu::Gpu;
+pub use gpu::{Points, Readback};
+pub use host::{
+    Bounds, Burst, Camera, ColliderId, Counts, EffectId, EmitterRef, EmitterSettings, Event,
+    Events, FieldId,
+};
+pub use host::{
+    Fog, FogFalloff, HeightMap, Instance, Lighting, ParticleLight, ParticleState, Quad, Transform,
+};
 pub use library::{Checked, Library, LoadError, LoadOptions, Loaded};
 pub use particles::{Particles, Usage};
 pub use reference::Reference;
-pub use render::{Phase, Target, View};
+pub use render::{Expanded, Phase, Selection, Target, View};
 pub use script::{Diagnostic, Severity};
+pub use snapshot::Snapshot;

@@ -37,6 +37,24 @@ pub const DISTANCE_QUOTA: u32 = 1_000_000;
 pub const TRAIL_QUADS: u32 = 256;
 /// Fields that the host has added to an engine.
 pub const WORLD_FIELDS: usize = 128;
+/// Colliders that the host has added to an engine.
+pub const WORLD_COLLIDERS: usize = 128;
+
+/// Named parameters of an effect.
+pub const PARAMETERS: usize = 16;
+
+/// Numbers that a custom affector or fragment function is given.
+pub const CUSTOM_NUMBERS: usize = 8;
+
+/// Bytes in one piece of custom WGSL.
+pub const CODE_BYTES: usize = 1 << 20;
+
+/// Bursts that the host asks for between two updates.
+pub const BURSTS: usize = 65_536;
+
+/// What an instance's or an emitter's rate, speed, life, size or tint is multiplied by.
+pub const FACTOR: f32 = 60.0;
+
 /// Points in the grids and shapes of one template, and in all of the host's.
 pub const GRID_POINTS: usize = 1 << 22;
 /// An effect's time scale.

@@ -1,26 +1,77 @@
 //! The reference stepper as a host sees it.
 
-use glam::{Quat, Vec3};
-
-use crate::compile::{Geometry, Look, Program, compile};
-use crate::cpu::{self, Expander, Notice, Outcome, Owner, child_key};
-use crate::host::{Frame, Host, Viewpoint, check_frame_time, check_subscription};
-use crate::{Camera, Counts, Effect, EffectId, Error, FieldId, Instance, ParticleState, Quad};
-use crate::{Events, ParticleLight, Transform, effect::Field};
+use crate::compile::{Compiled, Geometry, Look, Program, compile};
+use crate::cpu::{self, Expander, Inputs, Notice, Outcome, Owner, Surfaces, child_key};
+use crate::host::{
+    Backend, Frame, Host, Playing, Relief, Seat, Viewpoint, check_frame_time, check_subscription,
+};
+use crate::{
+    Camera, Counts, Effect, EffectId, Error, Events, HeightMap, Instance, ParticleLight,
+    ParticleState, Quad, Snapshot,
+};
+use crate::{effect::Vertex, snapshot::Kept};
 
 /// Plays effects on the CPU, with the same results as [`Particles`](crate::Particles).
 ///
-/// It is the standard that the GPU is held to, and serves wherever there is no GPU.
+/// It is the standard that the GPU is held to, and serves wherever there is no GPU. It has no memory budget
+/// and no device, so it never gives their errors, and it knows at once what has finished.
 pub struct Reference {
-    host: Host<Vec<Owner>>,
-    outcome: Outcome,
+    host: Host,
+    units: Units,
+    surfaces: [Option<Surfaces>; 2],
     /// The most events from one update.
     subscription: u32,
     events: Events,
 }
 
-/// Each with the frame that it is shown in.
-type Units<'a> = Vec<(&'a Owner, Frame)>;
+#[derive(Clone, Default)]
+pub(crate) struct Units {
+    /// For each seat.
+    owners: Vec<Vec<Owner>>,
+    points: Vec<Vec<Vertex>>,
+    outcome: Outcome,
+}
+
+impl Backend for Units {
+    fn house(&mut self, playing: &Playing) -> Result<(), Error> {
+        let seats = self.owners.len().max(playing.handle.index() + 1);
+        self.owners.resize(seats, Vec::new());
+        self.points.resize(seats, Vec::new());
+        if self.owners[playing.handle.index()].is_empty() {
+            self.clear(playing);
+        }
+        Ok(())
+    }
+
+    fn retune(&mut self, playing: &Playing) {
+        for (owner, program) in
+            self.owners[playing.handle.index()].iter_mut().zip(playing.effect.unit_programs())
+        {
+            (owner.quota, owner.attachments) =
+                (playing.quota(program), playing.attachments(program));
+        }
+    }
+
+    fn clear(&mut self, playing: &Playing) {
+        let programs = playing.effect.unit_programs().zip(0..);
+        self.owners[playing.handle.index()] = programs
+            .map(|(program, unit)| Owner::new(program, child_key(playing.seed, unit)))
+            .collect();
+        self.retune(playing);
+    }
+
+    fn evict(&mut self, playing: &Playing) {
+        (self.owners[playing.handle.index()], self.points[playing.handle.index()]) =
+            Default::default();
+    }
+
+    fn allow_fields(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+/// A unit with the frame that it is shown in, and its instance's seat.
+type Shown<'a> = (&'a Owner, Frame, &'a Seat);
 
 impl Default for Reference {
     fn default() -> Self {
@@ -31,112 +82,73 @@ impl Default for Reference {
 impl Reference {
     /// An engine with no effects.
     pub fn new() -> Self {
-        Self {
-            host: Host::new(),
-            outcome: Outcome::default(),
-            subscription: 0,
-            events: Events::default(),
-        }
-    }
-
-    /// As [`Particles::set_interpolation`](crate::Particles::set_interpolation).
-    pub fn set_interpolation(&mut self, interpolate: bool) {
-        self.host.interpolate = interpolate;
+        let (units, surfaces, subscription, events) = Default::default();
+        Self { host: Host::new(), units, surfaces, subscription, events }
     }
 
     /// Makes an effect ready to spawn.
     ///
     /// # Errors
-    /// [`Error::InvalidEffect`].
+    /// [`Error::InvalidEffect`], which it also is if a custom affector has no twin.
     pub fn add(&mut self, effect: &Effect) -> Result<EffectId, Error> {
-        Ok(self.host.add(compile(effect)?))
+        let (compiled, id) = (with_twins(effect)?, self.host.new_effect());
+        self.host.set_effect(&mut self.units, id, compiled).map(|()| id)
     }
 
-    /// Starts an instance, with a seed that no earlier call gave.
+    /// As [`Particles::replace`](crate::Particles::replace).
     ///
     /// # Errors
-    /// As [`Reference::spawn_seeded`].
-    pub fn spawn(&mut self, effect: EffectId, transform: Transform) -> Result<Instance, Error> {
-        let seed = self.host.next_seed();
-        self.spawn_seeded(effect, transform, seed)
+    /// [`Error::StaleHandle`], or as [`Reference::add`].
+    pub fn replace(&mut self, id: EffectId, effect: &Effect) -> Result<(), Error> {
+        let compiled = self.host.effect(id).and(with_twins(effect))?;
+        if !self.host.carries_over(id, &compiled) {
+            self.host
+                .instances_of(id)
+                .into_iter()
+                .for_each(|instance| self.units.owners[instance.index()].clear());
+        }
+        self.host.set_effect(&mut self.units, id, compiled)
     }
 
-    /// Starts an instance whose random numbers all follow from `seed`.
-    ///
-    /// # Errors
-    /// [`Error::StaleHandle`], or [`Error::InvalidArgument`] for a transform that is not finite.
-    pub fn spawn_seeded(
-        &mut self,
-        effect: EffectId,
-        transform: Transform,
-        seed: u32,
-    ) -> Result<Instance, Error> {
-        self.host.spawn(effect, transform, |compiled, _| {
-            let programs = compiled.unit_programs().zip(0..);
-            Ok(programs
-                .map(|(program, index)| Owner::new(program, child_key(seed, index)))
-                .collect())
-        })
-    }
-
-    /// Moves an instance, from the next update on.
-    ///
-    /// # Errors
-    /// [`Error::StaleHandle`], or [`Error::InvalidArgument`] for a transform that is not finite.
-    pub fn set_transform(&mut self, instance: Instance, transform: Transform) -> Result<(), Error> {
-        self.host.set_transform(instance, transform)
-    }
-
-    /// Removes an instance and its particles.
+    /// Removes an effect with all its instances.
     ///
     /// # Errors
     /// [`Error::StaleHandle`].
-    pub fn kill(&mut self, instance: Instance) -> Result<(), Error> {
-        self.host.kill(instance).map(drop)
+    pub fn remove(&mut self, id: EffectId) -> Result<(), Error> {
+        self.host.remove_effect(&mut self.units, id)
     }
 
-    /// As [`Particles::teleport`](crate::Particles::teleport), with the same errors.
-    pub fn teleport(&mut self, instance: Instance, transform: Transform) -> Result<(), Error> {
-        self.host.teleport(instance, transform)
-    }
-
-    /// As [`Particles::set_capacity`](crate::Particles::set_capacity), with the same errors.
-    pub fn set_capacity(
-        &mut self,
-        instance: Instance,
-        template: usize,
-        capacity: u32,
-    ) -> Result<(), Error> {
-        self.host.check_capacity(instance, template, capacity)?;
-        let units = self.host.effect(self.host.get(instance)?.effect)?.units.clone();
-        let owners = self.host.get_mut(instance)?.parts.iter_mut().zip(units);
-        owners
-            .filter(|(_, technique)| *technique == template)
-            .for_each(|(owner, _)| owner.quota = capacity);
+    /// As [`Particles::set_points`](crate::Particles::set_points), from vertices' positions and normals.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`].
+    pub fn set_points(&mut self, instance: Instance, points: &[Vertex]) -> Result<(), Error> {
+        self.host.get(instance)?;
+        self.host.seats[instance.index()].points = points.len() as u32;
+        self.units.points[instance.index()] = points.to_vec();
         Ok(())
     }
 
-    /// As [`Particles::set_camera`](crate::Particles::set_camera), with the same errors.
-    pub fn set_camera(&mut self, position: Option<Vec3>) -> Result<(), Error> {
-        self.host.set_camera(position)
+    /// As [`Particles::set_scene_depth`](crate::Particles::set_scene_depth), from a depth for each pixel of
+    /// the camera's viewport, in rows from the top.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] for another number of depths, or a camera that cannot be inverted.
+    pub fn set_scene_depth(&mut self, depths: Option<(&[f32], &Camera)>) -> Result<(), Error> {
+        let surfaces = |(depths, camera): (&[f32], &Camera)| match camera.viewport.map(u64::from) {
+            [width, height] if width * height == depths.len() as u64 => {
+                Ok(Surfaces(Relief::seen_by(camera, camera.viewport)?, depths.into()))
+            }
+            _ => {
+                Err(Error::InvalidArgument("there is not one depth for each pixel of the viewport"))
+            }
+        };
+        depths.map(surfaces).transpose().map(|surfaces| self.surfaces[Relief::DEPTHS] = surfaces)
     }
 
-    /// As [`Particles::set_in_sight`](crate::Particles::set_in_sight), with the same errors.
-    pub fn set_in_sight(&mut self, instance: Instance, in_sight: bool) -> Result<(), Error> {
-        self.host.set_in_sight(instance, in_sight)
-    }
-
-    /// As [`Particles::attach`](crate::Particles::attach), with the same errors.
-    pub fn attach(
-        &mut self,
-        instance: Instance,
-        affector: &str,
-        position: Option<Vec3>,
-    ) -> Result<(), Error> {
-        let (places, row) = self.host.attachments(instance, affector, position)?;
-        let owners = &mut self.host.get_mut(instance)?.parts;
-        places.into_iter().for_each(|(unit, index)| owners[unit].attachments[index] = row);
-        Ok(())
+    /// As [`Particles::set_height_map`](crate::Particles::set_height_map).
+    pub fn set_height_map(&mut self, map: Option<&HeightMap>) {
+        self.surfaces[Relief::HEIGHTS] = map.map(|map| Surfaces(map.relief(), map.heights.clone()));
     }
 
     /// As [`Particles::subscribe`](crate::Particles::subscribe), with the same errors.
@@ -149,39 +161,21 @@ impl Reference {
         std::mem::take(&mut self.events)
     }
 
-    /// As [`Particles::retire`](crate::Particles::retire), with the same errors.
-    pub fn retire(&mut self, instance: Instance) -> Result<(), Error> {
-        self.host.retire(instance)
+    /// Nothing is ever on its way.
+    fn receive(&mut self) {}
+
+    /// As [`Particles::snapshot`](crate::Particles::snapshot).
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot { host: self.host.clone(), particles: Kept::OnCpu(self.units.clone().into()) }
     }
 
-    /// As [`Particles::add_field`](crate::Particles::add_field), with the same errors.
-    pub fn add_field(&mut self, field: &Field) -> Result<FieldId, Error> {
-        self.host.world.add(field)
-    }
-
-    /// As [`Particles::set_field`](crate::Particles::set_field), with the same errors.
-    pub fn set_field(&mut self, id: FieldId, field: &Field) -> Result<(), Error> {
-        self.host.world.replace(id, field)
-    }
-
-    /// As [`Particles::move_field`](crate::Particles::move_field), with the same errors.
-    pub fn move_field(
-        &mut self,
-        id: FieldId,
-        translation: Vec3,
-        rotation: Quat,
-    ) -> Result<(), Error> {
-        self.host.world.place(id, translation, rotation)
-    }
-
-    /// As [`Particles::remove_field`](crate::Particles::remove_field), with the same errors.
-    pub fn remove_field(&mut self, id: FieldId) -> Result<(), Error> {
-        self.host.world.remove(id)
-    }
-
-    /// As [`Particles::is_playing`](crate::Particles::is_playing).
-    pub fn is_playing(&self, instance: Instance) -> bool {
-        self.host.get(instance).is_ok()
+    /// As [`Particles::restore`](crate::Particles::restore).
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`] if it is another engine's, or an effect that was playing has been replaced or removed.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        let Kept::OnCpu(units) = &snapshot.particles else { return Err(Error::StaleHandle) };
+        self.host.restore(&snapshot.host).map(|()| self.units.clone_from(units))
     }
 
     /// Advances every instance by `dt` seconds.
@@ -190,50 +184,75 @@ impl Reference {
     /// [`Error::InvalidArgument`] if `dt` is negative or not finite.
     pub fn update(&mut self, dt: f32) -> Result<(), Error> {
         check_frame_time(dt)?;
-        let rounds = self.host.warm();
-        self.step(rounds);
-        let rounds = self.host.advance(dt);
-        self.step(rounds);
+        let rounds = self.host.catch_up();
+        self.step(rounds, &[]);
+        let (rounds, bursts) = (self.host.advance(&mut self.units, dt), self.host.take_bursts());
+        self.step(rounds, &bursts);
         self.deliver();
-        self.host.spent().into_iter().try_for_each(|instance| self.kill(instance))
+        let mut busy = vec![0; self.host.seats.len()];
+        for (playing, &seat) in self.host.playing() {
+            let (index, inputs) = (
+                playing.handle.index(),
+                Inputs { seat, tunings: &playing.tunings, ..Inputs::default() },
+            );
+            busy[index] = cpu::is_busy(&self.units.owners[index], &playing.effect, &inputs).into();
+        }
+        self.host.conclude(&mut self.units, self.host.updates, &busy);
+        Ok(())
     }
 
-    fn step(&mut self, rounds: u32) {
-        let (parts, world) = self.host.playing_mut();
-        let weather: Vec<_> = (0..rounds).map(|round| world.weather(round)).collect();
-        for (instance, playing, effect, frame) in parts {
-            let earlier = self.outcome.notices.len();
-            for (round, weather) in (0..frame.due).zip(&weather) {
-                cpu::step(&mut playing.parts, effect, frame, round, weather, &mut self.outcome);
+    fn step(&mut self, rounds: u32, mut bursts: &[crate::host::Request]) {
+        let Units { owners, points, outcome } = &mut self.units;
+        let weather: Vec<_> = (0..rounds).map(|round| self.host.world.weather(round)).collect();
+        for (playing, &seat) in self.host.playing() {
+            let (instance, effect, earlier) =
+                (playing.handle, &*playing.effect, outcome.notices.len());
+            let (units, points) = (&mut owners[instance.index()], &points[instance.index()]);
+            let surfaces = self.surfaces.each_ref().map(Option::as_ref);
+            let inputs =
+                Inputs { seat, tunings: &playing.tunings, points, surfaces, ..Inputs::default() };
+            let own;
+            (own, bursts) =
+                bursts.split_at(bursts.partition_point(|request| request.instance == instance));
+            cpu::burst(units, effect, &inputs, own, outcome);
+            for (round, weather) in (0..seat.frame.due).zip(&weather) {
+                cpu::step(
+                    units,
+                    effect,
+                    &Inputs { obstacles: &weather.obstacles, ..inputs },
+                    round,
+                    weather,
+                    outcome,
+                );
             }
-            for notice in &mut self.outcome.notices[earlier..] {
+            for notice in &mut outcome.notices[earlier..] {
                 (notice.instance, notice.generation) =
                     (instance.index() as u32, instance.generation());
-                // With no pools, this names the effect.
-                notice.pool = playing.effect.index() as u32;
             }
         }
     }
 
     /// Hands this update's notices to the subscription, if there is one.
     fn deliver(&mut self) {
-        let mut notices = std::mem::take(&mut self.outcome.notices);
+        let mut notices = std::mem::take(&mut self.units.outcome.notices);
         let lost = notices.drain(notices.len().min(self.subscription as usize)..).count();
         let source = |notice: &Notice| {
-            let effect = &self.host.effects()[notice.pool as usize];
-            (
-                self.host.handle(notice.instance, notice.generation),
-                &*effect.programs[effect.units[notice.owner as usize]],
-            )
+            let playing =
+                self.host.get(self.host.handle(notice.instance, notice.generation)).ok()?;
+            Some((playing.handle, playing.effect.unit_programs().nth(notice.owner as usize)?))
         };
         self.events.add(notices, if self.subscription == 0 { 0 } else { lost as u64 }, source);
     }
 
     /// Totals over all instances.
     pub fn counts(&self) -> Counts {
-        let owners = self.host.playing().flat_map(|(playing, _)| &playing.parts);
-        let live = owners.map(|owner| owner.particles.len() as u64).sum();
-        Counts { live, dropped: self.outcome.dropped, lost_events: self.outcome.lost_events }
+        let live =
+            self.units.owners.iter().flatten().map(|owner| owner.particles.len() as u64).sum();
+        Counts {
+            live,
+            dropped: self.units.outcome.dropped,
+            lost_events: self.units.outcome.lost_events,
+        }
     }
 
     /// An instance's particles, in order of template, copy, emitter and birth.
@@ -241,10 +260,10 @@ impl Reference {
     /// # Errors
     /// [`Error::StaleHandle`].
     pub fn particles(&self, instance: Instance) -> Result<Vec<ParticleState>, Error> {
-        let playing = self.host.get(instance)?;
+        let effect = &self.host.get(instance)?.effect;
         Ok(ParticleState::list(
-            self.host.effect(playing.effect)?,
-            playing.parts.iter().map(|unit| &unit.particles[..]),
+            effect,
+            self.units.owners[instance.index()].iter().map(|unit| &unit.particles[..]),
         ))
     }
 
@@ -254,14 +273,14 @@ impl Reference {
     /// # Errors
     /// [`Error::InvalidArgument`] for a camera that is not finite.
     pub fn quads(&self, camera: &Camera) -> Result<Vec<Quad>, Error> {
-        let viewpoint = Viewpoint::new(camera, false)?;
-        let expand = |(program, look, units): (_, _, Units)| {
-            let (expander, mut records) =
-                (Expander { program, look, viewpoint: &viewpoint }, Vec::new());
-            for (Owner { particles, trails, .. }, frame) in units {
+        let viewpoint = &Viewpoint::new(camera, false)?;
+        let expand = |(program, look, units): (_, &Look, Vec<Shown>)| {
+            let mut records = Vec::new();
+            for (Owner { particles, trails, .. }, frame, seat) in units {
+                let expander = Expander { program, look, viewpoint, seat };
                 records.extend(particles.iter().map(|p| expander.expand(p, trails, &frame)));
             }
-            expander.in_order(records)
+            cpu::Record::in_order(records, look)
         };
         Ok(self.looks().into_iter().flat_map(expand).collect())
     }
@@ -272,8 +291,8 @@ impl Reference {
         let (viewpoint, mut lights) = (&bytemuck::Zeroable::zeroed(), Vec::new());
         for (program, look, units) in self.looks() {
             let Geometry::Lamp(at) = look.geometry else { continue };
-            let expander = Expander { program, look, viewpoint };
-            for (unit, frame) in units {
+            for (unit, frame, seat) in units {
+                let expander = Expander { program, look, viewpoint, seat };
                 lights.extend(unit.particles.iter().map(|p| expander.lamp(at, p, &frame)));
             }
         }
@@ -281,22 +300,19 @@ impl Reference {
     }
 
     /// Every renderer in draw order, with the units that it shows.
-    fn looks(&self) -> Vec<(&Program, &Look, Units<'_>)> {
+    fn looks(&self) -> Vec<(&Program, &Look, Vec<Shown<'_>>)> {
         let mut looks = Vec::new();
-        for (index, effect) in self.host.effects().iter().enumerate() {
+        for (id, effect) in self.host.effects() {
             for program in &effect.programs {
                 let mut units = Vec::new();
-                for (playing, frame) in
-                    self.host.playing().filter(|(p, _)| p.effect.index() == index)
-                {
-                    let own = playing
-                        .parts
+                for (playing, seat) in self.host.playing().filter(|(playing, _)| playing.id == id) {
+                    let own = self.units.owners[playing.handle.index()]
                         .iter()
                         .zip(&effect.units)
                         .filter(|unit| *unit.1 == program.index);
-                    units.extend(
-                        own.map(|(unit, _)| (unit, unit.state.shown_frame(frame, &program.regime))),
-                    );
+                    units.extend(own.map(|(unit, _)| {
+                        (unit, unit.state.shown_frame(&seat.frame, &program.regime), seat)
+                    }));
                 }
                 looks.extend(program.looks.iter().map(|look| (&**program, look, units.clone())));
             }
@@ -307,6 +323,26 @@ impl Reference {
 
     /// An instance's units, for the conformance check to read and overwrite.
     pub(crate) fn units(&mut self, instance: Instance) -> Result<&mut [Owner], Error> {
-        Ok(&mut self.host.get_mut(instance)?.parts)
+        self.host.get(instance)?;
+        Ok(&mut self.units.owners[instance.index()])
+    }
+}
+
+crate::controls::with_controls!(Reference, units);
+
+fn with_twins(effect: &Effect) -> Result<Compiled, Error> {
+    let compiled = compile(effect)?;
+    let twinless = |program: &Program| {
+        program.customs.iter().find(|own| own.twin.is_none()).map(|own| own.index + 1)
+    };
+    match compiled.programs.iter().find_map(|program| Some((program.index + 1, twinless(program)?)))
+    {
+        Some((template, affector)) => Err(Error::InvalidEffect {
+            effect: effect.name.clone(),
+            reason: format!(
+                "template {template}: affector {affector} is custom code, and has no Rust twin for the reference stepper"
+            ),
+        }),
+        None => Ok(compiled),
     }
 }

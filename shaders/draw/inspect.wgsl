@@ -22,7 +22,7 @@ struct Corners {
 @compute @workgroup_size(64)
 fn inspect_quads(@builtin(global_invocation_id) thread: vec3u) {
     let nth = window.x * PAGE + thread.x;
-    if nth / QUADS_EACH >= pool.live {
+    if nth / QUADS_EACH >= batch.count {
         return;
     }
     var corners = Corners();

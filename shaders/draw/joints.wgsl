@@ -5,5 +5,6 @@ fn find_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
     let edge = bitcast<vec4f>(records[joint + corner % 2u]);
     let along = vec2f(edge.w, corner_place(corner).x);
     let uv = select(along, along.yx, TRANSPOSED);
-    return Corner(edge.xyz, edge.xyz, bitcast<vec4f>(records[joint + 2u]), uv, uv, 0.0, false, 1.0);
+    let bulge = unit(edge.xyz - bitcast<vec3f>(records[joint + 1u - corner % 2u].xyz));
+    return Corner(edge.xyz, edge.xyz, bitcast<vec4f>(records[joint + 2u]), uv, uv, 0.0, false, vec3f(1.0), bulge);
 }

@@ -16,13 +16,13 @@ fn find_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
     let normal = unit(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * facing.xyz);
     let shade = max(1.0 - length(billboard.direction) + max(dot(billboard.direction, normal), 0.0), 0.0);
     let colour = vec4f(unpack2x16float(records[at + 1u].w), unpack2x16float(records[at + 2u].w));
-    // The same share of the light, where the target holds it encoded.
-    let light = select(pow(max(shade, 1e-9), 1.0 / 2.2), shade, viewpoint.linear != 0u);
+    let hosts = viewpoint.ambience.ambient + viewpoint.ambience.sunlight * max(dot(viewpoint.ambience.sun, normal), 0.0);
+    let light = as_factor(select(vec3f(shade), hosts, viewpoint.ambience.lit != 0u && any(billboard.direction != vec3f(0.0))));
 
     let hidden = records[at].w == HIDDEN;
     let spin = circle(select(centre.w, 0.0, hidden));
     let offset = vec2f(place.w, facing.w) - 0.5;
     let uv = vec2f(offset.x * spin.x - offset.y * spin.y, offset.x * spin.y + offset.y * spin.x) + 0.5;
     let position = centre.xyz + mat3x3f(x, y, z) * place.xyz;
-    return Corner(position, centre.xyz, vec4f(colour.rgb * light, colour.a), uv, uv, 0.0, hidden, light);
+    return Corner(position, centre.xyz, vec4f(colour.rgb * light, colour.a), uv, uv, 0.0, hidden, light, vec3f(0.0));
 }

@@ -56,6 +56,7 @@ fn find_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
         corner_uv(quad, quad.next_cell, place),
         quad.blend,
         quad.hidden,
-        1.0,
+        vec3f(1.0),
+        unit(quad.right) * (place.x * 2.0 - 1.0) - unit(quad.up) * (place.y * 2.0 - 1.0),
     );
 }

@@ -4,6 +4,8 @@
 struct Shading {
     colour: vec4f,
     borders: array<vec4f, 3>,
+    // For custom code.
+    numbers: array<vec4f, 2>,
     // The distance, the contrast or 0, and whether the distance is relative.
     soft: vec4f,
     // For points: the constant, linear and quadratic terms.
@@ -38,24 +40,18 @@ fn point_corner(centre: vec3f, corner: u32) -> vec4f {
     return vec4f(clip.xy + offset * pixels * clip.w, clip.zw);
 }
 
-// An instance of the draw is a block of billboards, or one strip or mesh.
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) block: u32) -> Fragment {
-    let nth = select(block * QUADS_PER_BLOCK + index / 4u, block, QUADS_EACH > 1u);
-    var corner = find_corner(drawn(min(nth, pool.live - 1u)), index / 4u, index % 4u);
+    var corner = corner_of(index, block);
     var clip = viewpoint.to_clip * vec4f(corner.position, 1.0);
     if FIXED_COLOUR {
-        corner.colour = for_target(shading.colour) * vec4f(vec3f(corner.light), 1.0);
+        corner.colour = for_target(shading.colour) * vec4f(corner.light, 1.0);
     }
     if POINTS {
         clip = point_corner(corner.centre, index % 4u);
         corner.uv = select(vec2f(0.0), corner_place(index % 4u), POINT_SPRITE);
     }
-    // The last block is seldom full. Its spare quads collapse to a point outside the view.
-    if nth >= pool.live || corner.hidden {
-        clip = vec4f(2.0, 2.0, 2.0, 1.0);
-    }
-    return fragment_of(clip, corner);
+    return fragment_of(select(clip, COLLAPSED, corner.hidden), corner);
 }
 
 // WebGPU's samplers have no border colour.

@@ -1,20 +1,48 @@
-// What passes from vertices to fragments for trails, and for cells that fade into each other.
+// What passes from vertices to fragments for trails, for cells that fade into each other, and where
+// there is lighting, fog or custom code.
 
 struct Fragment {
     @builtin(position) clip: vec4f,
     @location(0) colour: vec4f,
     @location(1) uvs: vec4f,
     @location(2) blend: f32,
+    @location(3) position: vec3f,
+    @location(4) bulge: vec3f,
 }
 
 fn fragment_of(clip: vec4f, corner: Corner) -> Fragment {
-    return Fragment(clip, corner.colour, vec4f(corner.uv, corner.next_uv), corner.blend);
+    return Fragment(clip, corner.colour, vec4f(corner.uv, corner.next_uv), corner.blend, corner.position, corner.bulge);
+}
+
+// As on a ball or a tube of smoke, which lets light some way round.
+fn illuminated(colour: vec4f, in: Fragment) -> vec4f {
+    let towards = select(unit(viewpoint.eye - in.position), -viewpoint.forward, viewpoint.orthographic != 0u);
+    let normal = unit(in.bulge + towards * sqrt(saturate(1.0 - dot(in.bulge, in.bulge))));
+    let light = viewpoint.ambience.ambient + viewpoint.ambience.sunlight * (dot(viewpoint.ambience.sun, normal) * 0.5 + 0.5);
+    return vec4f(colour.rgb * select(vec3f(1.0), as_factor(light), viewpoint.ambience.lit != 0u), colour.a);
+}
+
+// What is added fades to nothing, what multiplies to white, and what covers to the fog's colour.
+fn fogged(colour: vec4f, position: vec3f) -> vec4f {
+    let offset = position - viewpoint.eye;
+    let d = select(length(offset), dot(offset, viewpoint.forward), viewpoint.orthographic != 0u);
+    let fog = viewpoint.ambience.fog;
+    let left = saturate(fog.x + fog.y * d) * exp(-fog.z * d - fog.w * fog.w * d * d);
+    let covering = viewpoint.ambience.fog_colour.rgb * select(1.0, colour.a, PREMULTIPLIED && BLENDED);
+    return vec4f(mix(select(covering, vec3f(f32(MULTIPLIES)), ADDS || MULTIPLIES), colour.rgb, left), colour.a);
 }
 
 fn colour_of(in: Fragment) -> vec4f {
-    let colour = textured(in.colour, in.uvs.xy);
+    var colour = textured(in.colour, in.uvs.xy);
     if BLENDS_FRAMES {
-        return mix(colour, textured(in.colour, in.uvs.zw), in.blend);
+        colour = mix(colour, textured(in.colour, in.uvs.zw), in.blend);
+    }
+    colour = customised(colour, in);
+    if LIT {
+        colour = illuminated(colour, in);
+    }
+    if FOGGED {
+        colour = fogged(colour, in.position);
     }
     return colour;
 }

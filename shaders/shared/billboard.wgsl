@@ -1,6 +1,21 @@
 // What expansion and drawing both know. Twins: src/host/camera.rs, src/compile/billboard.rs and
 // src/cpu/sprite.rs.
 
+// The host's lighting and fog, in linear light.
+struct Ambience {
+    ambient: vec3f,
+    lit: u32,
+    // The unit direction to the light, and its colour.
+    sun: vec3f,
+    // Of all the engine's updates.
+    seconds: f32,
+    sunlight: vec3f,
+    padding: f32,
+    // At a distance `d`, what is left of a colour is `saturate(x + y d) · exp(−z d − (w d)²)`.
+    fog: vec4f,
+    fog_colour: vec4f,
+}
+
 struct Viewpoint {
     to_clip: mat4x4f,
     // The frustum's six sides, with unit normals that point inwards.
@@ -17,6 +32,7 @@ struct Viewpoint {
     height: f32,
     forward: vec3f,
     orthographic: u32,
+    ambience: Ambience,
 }
 
 // A renderer's numbers.

@@ -19,6 +19,8 @@ struct Event {
     key: u32,
     // Among its owner's.
     slot: u32,
+    dye: vec2u,
+    padding: vec2u,
 }
 
 // What one trigger of one unit did in the last step.

@@ -29,12 +29,13 @@ struct Frame {
     period: f32,
     // Units per second from `start` to `end`.
     speed: f32,
+    // For `frame_of` to set, while a unit is off or over.
     retired: u32,
     // 0 if the host's fields have nothing to do, 1 if they start in this update, or else 2.
     nudged: u32,
     // As the host has lately moved and turned it, in units and radians per second.
     velocity: vec3f,
-    // Whether this update's first step is the first of a lap.
+    // 1 if this update's first step is the first of a lap, or REPLAY if the host has asked for one.
     opens_lap: u32,
     turning: vec3f,
     // From the camera, or negative if there is none.
@@ -52,6 +53,8 @@ struct Frame {
     way_after: u32,
     padding: vec2u,
 }
+
+const REPLAY = 2u;
 
 // A moment within this fraction of a step of the step's end belongs to the next one.
 const SLACK = 1.0 / 1024.0;

@@ -12,19 +12,41 @@ fn constant(at: u32) -> vec4f {
     return constants[pool.first_constant + at];
 }
 
-// Whether an owner has a tenant whose instance takes a step in this round. If so, sets `pool`.
-fn is_due(owner: u32) -> bool {
+// Whether an owner has a tenant. If so, sets `pool` and `own_seat`.
+fn is_taken(owner: u32) -> bool {
     if owner >= this_round.owners || owners[owner].page_count == 0u {
         return false;
     }
     pool = pools[owners[owner].pool];
-    let instance = owners[owner].instance;
-    return this_round.index < frames[instance].due && this_round.extra <= frames[instance].extras * pool.regime.tempo.paced;
+    own_seat = owners[owner].instance;
+    return true;
+}
+
+// The same, if its instance takes a step in this round.
+fn is_due(owner: u32) -> bool {
+    return is_taken(owner)
+        && this_round.index < seats[own_seat].frame.due
+        && this_round.extra <= seats[own_seat].frame.extras * pool.regime.tempo.paced;
 }
 
 // The same, unless it is waiting for a step of its own.
 fn is_stepping(owner: u32) -> bool {
     return is_due(owner) && owners[owner].state.clock.rests == 0u;
+}
+
+// Whether the host has stopped the instance by its step that follows `steps` of this update.
+fn is_stopped(steps: u32) -> bool {
+    return steps >= seats[own_seat].emits_for;
+}
+
+// Whether nothing at all is born in that step.
+fn is_barren(frame: Frame, steps: u32) -> bool {
+    return frame.retired != 0u || (is_stopped(steps) && seats[own_seat].smothers != 0u);
+}
+
+fn live_in(owner: u32) -> u32 {
+    let first = pool.first_page + owners[owner].first_page;
+    return count_before(first + owners[owner].page_count).x - count_before(first).x;
 }
 
 fn first_carrier(owner: u32) -> u32 {

@@ -56,13 +56,19 @@ struct Pool {
     // Whether the mean position of a unit's particles is needed.
     centred: u32,
     regime: Regime,
+    // A pool beyond one binding has a row for each segment, of so many pages. This is the first page
+    // of this row's, and the row of the second.
+    segment_pages: u32,
+    first_held: u32,
+    second_row: u32,
+    // In words, where the host's points follow its own grids.
+    first_point: u32,
     // From here on, written by the GPU.
     births: u32,
     pages_in_use: u32,
     live: u32,
-    // Particles in earlier pools.
-    live_before: u32,
-    padding: array<vec4f, 6>,
+    spare: u32,
+    padding: array<vec4f, 5>,
 }
 
 const PAGE = 64u;
@@ -79,6 +85,12 @@ const QUADS_PER_BLOCK = 1024u;
 
 // Keys that one workgroup sorts.
 const SORT_TILE = 1024u;
+
+// A folded dispatch of enough workgroups for `items`.
+fn fold(items: u32, per_group: u32) -> array<u32, 3> {
+    let groups = (items + per_group - 1u) / per_group;
+    return array(min(groups, ROW), (groups + ROW - 1u) / ROW, 1u);
+}
 
 fn unfold(group: vec3u) -> u32 {
     return group.y * ROW + group.x;

@@ -59,7 +59,11 @@ struct State {
     wipes: u32,
     // Whether there were particles in the last step.
     held: u32,
-    padding: u32,
+    // Whether a trigger may yet bring something about with no particle alive.
+    expectant: u32,
+    // Its carrier's.
+    dye: vec2u,
+    padding: vec2u,
 }
 
 const RIDING = 2u;

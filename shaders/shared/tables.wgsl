@@ -15,6 +15,11 @@ struct Round {
     beacons: u32,
     // Above 0 in the rounds that follow a step, for carried systems with steps of their own.
     extra: u32,
+    // In a round that takes no step and only makes the host's bursts: their sources, by owner.
+    first_burst: u32,
+    bursts: u32,
+    // The host's colliders.
+    obstacles: u32,
 }
 
 // One unit. Those of an instance follow each other. Row 0 and other vacant rows are all zero.
@@ -33,7 +38,9 @@ struct Owner {
     first_event: u32,
     // Of its instance's handle.
     generation: u32,
-    padding: vec2u,
+    // Whether its emitters' rows have tunings.
+    tuned: u32,
+    padding: u32,
     // Where the host has attached affectors, with a `w` of 1 if it has.
     attachments: array<vec4f, 4>,
     // From here on, written by the GPU.
@@ -43,11 +50,17 @@ struct Owner {
     // This step's births, within the pool's.
     first_birth: u32,
     births: u32,
+    // The sources that those come from.
+    first_asking: u32,
+    asking: u32,
+    // Whether its emitters have ever been started.
+    begun: u32,
+    spare: u32,
     state: State,
 }
 
 // A running emitter: a technique's own, or the copy on a carrier. An inlet has an emitter's births
-// for a trigger, and a carrier of anything else has a row that never emits.
+// for a trigger or for the host, and a carrier of anything else has a row that never emits.
 struct Source {
     emitter: u32,
     key: u32,
@@ -93,6 +106,12 @@ struct Source {
     mailbox: u32,
     per_event: u32,
     inherits: u32,
+    // Of the host's switches.
+    obeyed: u32,
+    // A carrier's.
+    dye: vec2u,
+    // The host's, in an emitter's own row.
+    tuning: Tuning,
 }
 
 // 64 slots of one owner. A *mark* is a row of the same table, for one trigger and 64 ranks in the
@@ -106,7 +125,8 @@ struct Page {
     remnants: array<atomic<u32>, 2>,
     // A bit for each slot whose particle has been marked in this step.
     marked: array<atomic<u32>, 2>,
-    // Set bits of the first two masks in earlier pages. Read it with `count_before`.
+    // Set bits of the first two masks in earlier pages. Read it with `count_before`. After a view has
+    // culled, the second counts the particles that it shows instead.
     before: vec2u,
     owner: u32,
     padding: u32,
@@ -123,7 +143,7 @@ struct Counters {
 }
 
 @group(0) @binding(0) var<uniform> this_round: Round;
-@group(0) @binding(1) var<storage> frames: array<Frame>;
+@group(0) @binding(1) var<storage> seats: array<Seat>;
 @group(0) @binding(2) var<storage, read_write> owners: array<Owner>;
 @group(0) @binding(3) var<storage, read_write> sources: array<Source>;
 @group(0) @binding(4) var<storage, read_write> pages: array<Page>;
@@ -131,6 +151,9 @@ struct Counters {
 @group(0) @binding(5) var<storage, read_write> in_use: array<vec2u>;
 // For each pool, the slots that this step's births take.
 @group(0) @binding(6) var<storage, read_write> free_slots: array<u32>;
+
+// The instance that this thread works for.
+var<private> own_seat: u32;
 
 const NONE = 0xffffffffu;
 
@@ -180,12 +203,25 @@ fn marks_of(row: Pool, owner: u32, trigger: u32) -> u32 {
 
 // A unit's frame in this round.
 fn stepping_frame(owner: u32, regime: Regime) -> Frame {
-    var frame = frames[owners[owner].instance];
+    var frame = seats[owners[owner].instance].frame;
     if regime.governed == 0u {
         return frame;
     }
     frame.due = select(frame.due, 0u, this_round.extra > frame.extras);
     return frame_of(frame, owners[owner].state, regime, this_round.index, 0.0);
+}
+
+// `at` is the constant with its range and its index.
+fn parameter(at: u32) -> f32 {
+    let dial = constant(at);
+    return clamp(seats[own_seat].parameters[u32(dial.z) / 4u][u32(dial.z) % 4u], dial.x, dial.y);
+}
+
+fn tuning_of(owner: u32, emitter: u32) -> Tuning {
+    if owners[owner].tuned == 0u {
+        return Tuning(UNTURNED, vec3f(0.0), 1.0, vec2u(0u), 1.0, 1.0, 0u, 0u, vec2u(0u));
+    }
+    return sources[owners[owner].first_source + emitter].tuning;
 }
 
 // Each copy has random numbers of its own.

@@ -4,9 +4,10 @@ use glam::{Vec3, Vec4, vec4};
 
 use super::technique::{Role, Technique};
 use super::{Base, Blow, Call, Fault, Gate, Post, Stage, at_most, collider, constants::Constants};
-use super::{noise, regime};
+use super::{Number, SceneSweep, noise, regime};
 use crate::effect::{
     Affector, Clock, Crowd, Curve, Cycle, Falloff, Follow, Gradient, Impact, Playback, Shrink,
+    Space,
 };
 use crate::{cpu::flags, limits};
 
@@ -14,10 +15,13 @@ use crate::{cpu::flags, limits};
 pub(super) struct Stages {
     pub birth: Vec<Call>,
     pub step: Vec<Call>,
-    /// Those that follow the move.
+    /// Those that follow the move, in kernels of their own.
     pub chain: Vec<Call>,
+    /// Those that follow it at once.
+    pub late: Vec<Call>,
     /// The gates of the colliders that are met in the move.
     pub swept: Vec<Gate>,
+    pub scene: Option<(SceneSweep, Gate)>,
     /// The present affector's.
     gate: Gate,
 }
@@ -297,6 +301,53 @@ impl Stages {
                 self.swept.push(self.gate);
                 return Ok(());
             }
+            Affector::CollideScene(_) | Affector::Wrap { .. }
+                if technique.template.space == Space::Local =>
+            {
+                return Err("particles that move locally know nothing of the world".into());
+            }
+            Affector::CollideScene(_) if self.scene.is_some() => {
+                return Err("a template has at most one `CollideScene`".into());
+            }
+            Affector::CollideScene(own) => {
+                let sweep = SceneSweep::new(own, constants)?;
+                self.scene = Some((sweep, self.gate));
+                self.late.extend(
+                    own.heights.then_some(Call {
+                        stage: Stage::Shelter { at: sweep.at },
+                        gate: self.gate,
+                    }),
+                );
+                return Ok(());
+            }
+            Affector::Wrap { .. } if technique.trail().is_some() => {
+                return Err("a trail cannot follow a `Wrap`".into());
+            }
+            Affector::Wrap { size, offset } => {
+                let inverse = size.map(|side| if side.abs() > 1e-9 { side.recip() } else { 0.0 });
+                let at = constants.vectors([*size, inverse, *offset].map(|row| row.extend(0.0)));
+                // Before any shelter is looked for.
+                self.late.insert(0, Call { stage: Stage::Wrap { at }, gate: self.gate });
+                return Ok(());
+            }
+            Affector::Custom(custom) => {
+                at_most(
+                    "the count of its `numbers`",
+                    custom.numbers.len(),
+                    limits::CUSTOM_NUMBERS,
+                )?;
+                let number = |nth: usize| {
+                    custom
+                        .numbers
+                        .get(nth)
+                        .map_or(Number::default(), |own| constants.number(own).steady())
+                };
+                Stage::Custom {
+                    index,
+                    numbers: std::array::from_fn(number),
+                    draw: constants.draws(4),
+                }
+            }
             Affector::Named { affector, .. } => {
                 return self.lower(affector, index, technique, constants);
             }
@@ -343,7 +394,9 @@ fn gate(role: &Role, technique: &Technique, constants: &mut Constants) -> Result
 /// One that acts within the move is no stage that can run elsewhere.
 fn refuse_collider(role: &Role, what: &str) -> Result<(), Fault> {
     match role.plain {
-        Affector::Collide(_) => Err(format!("a `Collide` cannot be {what}").into()),
+        Affector::Collide(_) | Affector::CollideScene(_) | Affector::Wrap { .. } => {
+            Err(format!("a `Collide`, a `CollideScene` or a `Wrap` cannot be {what}").into())
+        }
         _ => Ok(()),
     }
 }

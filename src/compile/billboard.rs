@@ -71,9 +71,9 @@ impl Sprite {
         let effect::Billboard { facing, accurate_facing, keep_z, points, .. } = *billboard;
         let template = technique.template;
         let spins = technique.members.iter().any(|member| *member.spin != Value::default())
-            || technique
-                .affectors()
-                .any(|a| matches!(a, Affector::Rotate { .. } | Affector::Spin(_)));
+            || technique.affectors().any(|a| {
+                matches!(a, Affector::Rotate { .. } | Affector::Spin(_) | Affector::Custom(_))
+            });
         let spinning = spins.then_some(billboard.spinning);
         let moves_locally = template.space == Space::Local;
         let local_axes = billboard.axes.map_or(moves_locally, |axes| axes == Axes::Local);

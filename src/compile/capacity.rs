@@ -2,9 +2,9 @@
 //! native effects need declare nothing.
 
 use super::forecast::{Forecast, UNBOUNDED, most};
-use super::technique::Technique;
+use super::technique::{Member, Technique};
 use super::{Fault, at_most};
-use crate::effect::{Affector, Emission};
+use crate::effect::{Affector, Effect, Emission};
 use crate::limits;
 
 #[derive(Clone, Debug)]
@@ -23,7 +23,22 @@ pub(crate) struct Capacity {
     per_unit: f64,
 }
 
+/// What the host has asked of an instance, beyond what its effect does by itself.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Load {
+    /// How far it has lately travelled.
+    pub distance: f64,
+    /// The share by which its emitters make more.
+    pub surplus: f64,
+    /// What bursts add.
+    pub extra: f64,
+}
+
 impl Capacity {
+    /// Room for what only the host's bursts make, where it must be fixed beforehand.
+    const HOSTS_CARRIERS: u32 = 64;
+    const HOSTS_PARTICLES: u32 = 1024;
+
     pub(super) fn new(technique: &Technique, forecast: &Forecast) -> Result<Self, Fault> {
         let (template, members) = (technique.template, &technique.members);
         let alive = |index: usize| forecast.alive(technique, index);
@@ -32,18 +47,22 @@ impl Capacity {
             |hold| (0..members.len()).filter(|&m| members[m].hold == Some(hold)).map(alive).sum();
         let emitted: Vec<_> = firsts().filter(|&index| members[index].emits.is_some()).collect();
 
+        let or_hosts =
+            |most: u32, limit: u32| if most == 0 { Self::HOSTS_CARRIERS.min(limit) } else { most };
         let carrier_quota = match template.carrier_capacity {
             Some(capacity) => capacity.checked_div(emitted.len() as u32).unwrap_or(0),
             None => {
                 let most = emitted.iter().copied().map(held).fold(0.0, f64::max);
                 let limit = f64::from(limits::CARRIER_QUOTA) / emitted.len() as f64;
-                derived("carrier_capacity", most, limit)?
+                derived("carrier_capacity", most, limit).map(|most| or_hosts(most, limit as u32))?
             }
         };
         let mut holds = vec![0; members.len()];
         for index in firsts() {
             holds[index] = match &members[index].emitter.carries {
-                Some(cargo) => cargo.capacity().min(f64::ceil(held(index)) as u32),
+                Some(cargo) => {
+                    cargo.capacity().min(or_hosts(f64::ceil(held(index)) as u32, u32::MAX))
+                }
                 None => carrier_quota,
             };
         }
@@ -72,31 +91,61 @@ impl Capacity {
                 .map(|(index, _)| alive(index))
                 .sum::<f64>();
         }
-        if per_unit > 0.0 && technique.affectors().any(|a| matches!(a, Affector::Crowd(_))) {
+        if (per_unit > 0.0 || reach == 0.0)
+            && technique.affectors().any(|a| matches!(a, Affector::Crowd(_)))
+        {
             // The neighbour grid has a bucket for each slot that an instance starts with.
             reach = reach.max(16_384.0);
         }
+        let chained = technique.affectors().any(|a| matches!(a, Affector::Chain { .. }));
         let quota = match template.capacity {
             Some(capacity) => capacity,
             None if per_unit > 0.0 => {
                 derived("capacity", reach, limits::QUOTA.into())?.max(limits::DISTANCE_QUOTA)
             }
-            None => derived("capacity", reach, limits::QUOTA.into()).map(|_| limits::QUOTA)?,
+            None => derived("capacity", reach, limits::QUOTA.into()).map(|reach| {
+                if chained { reach.max(limits::CHAIN_QUOTA) } else { limits::QUOTA }
+            })?,
         };
         at_most("the capacity", quota, limits::QUOTA).map_err(|fault| fault.at("capacity"))?;
         let longest_stay = forecast.longest_stay(technique);
         Ok(Self { quota, holds, carriers, longest_stay, reach, per_unit })
     }
 
-    /// Slots for an instance with this quota, that has lately travelled `distance`.
-    pub fn slots(&self, quota: u32, distance: f64) -> u32 {
-        (self.reach + self.per_unit * distance).ceil().min(quota.into()) as u32 + self.carriers
+    /// Slots for an instance with this quota.
+    pub fn slots(&self, quota: u32, Load { distance, surplus, extra }: Load) -> u32 {
+        let reach = (self.reach + self.per_unit * distance) * (1.0 + surplus) + extra;
+        reach.ceil().min(quota.into()) as u32 + self.carriers
+    }
+
+    /// Those of one that the host leaves alone, or if that has none, a guess at its bursts.
+    pub fn usual_slots(&self) -> u32 {
+        Some(self.slots(self.quota, Load::default()))
+            .filter(|slots| *slots > 0)
+            .unwrap_or(Self::HOSTS_PARTICLES)
     }
 
     /// Whether [`Capacity::slots`] depends on the distance.
     pub fn travels(&self) -> bool {
         self.per_unit > 0.0
     }
+}
+
+/// For each technique, the most particles that one more from the effect's `emitter`-th leads to.
+pub(super) fn offspring(effect: &Effect, all: &[Technique], emitter: usize) -> Vec<f64> {
+    let [without, with] = [None, Some(emitter)].map(|extra| Forecast::new(effect, all, extra));
+    let more = |technique: &Technique| -> f64 {
+        let each = |(index, member): (usize, &Member)| match &member.emitter.emission {
+            _ if member.hold.is_some() => 0.0,
+            Emission::Distance(_) if !member.emitted && !technique.carried => {
+                with.spawned(technique, index) - without.spawned(technique, index)
+                    + f64::from(member.index == emitter)
+            }
+            _ => with.alive(technique, index) - without.alive(technique, index),
+        };
+        technique.members.iter().enumerate().map(each).sum()
+    };
+    all.iter().map(more).collect()
 }
 
 fn derived(key: &str, reach: f64, limit: f64) -> Result<u32, Fault> {

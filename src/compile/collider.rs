@@ -1,9 +1,10 @@
 //! A collider becomes the four constants that `colliders.wgsl` reads.
 
-use glam::{EulerRot, Quat, Vec3, vec4};
+use glam::{EulerRot, Quat, Vec3, Vec4, vec4};
 
-use super::{Fault, constants::Constants, technique::Technique};
-use crate::effect::{Affector, Collider, Rebound, Solid, Space};
+use super::{Fault, bounded, constants::Constants, technique::Technique};
+use crate::effect::{Affector, Collider, Rebound, SceneCollider, Solid, Space};
+use crate::limits;
 
 /// A [`Solid`] without its numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +12,37 @@ pub(crate) enum Body {
     Plane,
     Sphere,
     Box,
+}
+
+/// A [`SceneCollider`] whose numbers have moved to the table.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SceneSweep {
+    /// The constant with the restitution, the friction, the radius and the thickness.
+    pub at: u32,
+    pub colliders: bool,
+    /// The depth texture, and the height map.
+    pub reliefs: [bool; 2],
+}
+
+impl SceneSweep {
+    pub(super) fn new(scene: &SceneCollider, constants: &mut Constants) -> Result<Self, Fault> {
+        bounded("thickness", scene.thickness, 0.0..=limits::MAGNITUDE)?;
+        let at = constants.vectors([vec4(
+            scene.restitution,
+            scene.friction,
+            scene.radius,
+            scene.thickness,
+        )]);
+        Ok(Self { at, colliders: scene.colliders, reliefs: [scene.depth, scene.heights] })
+    }
+}
+
+/// The constants of one of the host's colliders.
+pub(crate) fn world_collider(collider: &Collider) -> Result<[Vec4; 4], Fault> {
+    let mut constants = Constants::new();
+    let at = constants.for_part(0, |constants| Ok(lay_out(collider, constants)))? as usize;
+    let table = constants.finish();
+    Ok(std::array::from_fn(|row| table[at + row]))
 }
 
 /// Lays out all that a technique's particles are swept against, and returns the first constant.

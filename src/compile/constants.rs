@@ -3,8 +3,8 @@
 use bytemuck::NoUninit;
 use glam::{Vec3, Vec4, vec4};
 
-use super::Fault;
 use super::fault::{at_most, in_range, usable};
+use super::{Fault, parameters::Parameters};
 use crate::effect::{Clock, Curve, Gradient, Size, Value, Vector, Waveform, in_order};
 use crate::{limits, twin::twin};
 
@@ -35,6 +35,8 @@ twin! {
         clock: u32,
         /// Sets its random numbers apart from all others of the particle.
         draw: u32,
+        /// The constant with the range and the index of a parameter that multiplies it, or 0.
+        dial: u32,
     }
 }
 
@@ -79,6 +81,9 @@ pub(super) struct Constants {
     next_draw: u32,
     /// A number of the present part that is out of range.
     unusable: Option<f32>,
+    /// Or else what is wrong with a parameter of it.
+    fault: Option<Fault>,
+    parameters: Parameters,
 }
 
 impl Constants {
@@ -90,9 +95,14 @@ impl Constants {
     pub const FIRST_TRIGGER: usize = Self::FIRST_FIELD + limits::PARTS + limits::WORLD_FIELDS;
     pub const FIRST_APPLIED: usize = Self::FIRST_TRIGGER + limits::TRIGGERS;
 
+    /// One whose parameters are only checked.
     pub fn new() -> Self {
+        Self::sharing(Parameters::default())
+    }
+
+    pub fn sharing(parameters: Parameters) -> Self {
         // `exact.wgsl` relies on the first constant being zero.
-        Self { table: vec![Vec4::ZERO], next_draw: 0, unusable: None }
+        Self { table: vec![Vec4::ZERO], next_draw: 0, unusable: None, fault: None, parameters }
     }
 
     pub fn finish(self) -> Vec<Vec4> {
@@ -108,6 +118,7 @@ impl Constants {
         self.next_draw = ordinal as u32 * Self::DRAWS_PER_PART;
         let lowered = lower(self)?;
         in_range(self.unusable.take())?;
+        self.fault.take().map_or(Ok(()), Err)?;
         at_most("the template's count of constants", self.table.len(), limits::CONSTANTS)?;
         Ok(lowered)
     }
@@ -132,6 +143,12 @@ impl Constants {
 
     pub fn number(&mut self, value: &Value) -> Number {
         let (form, at, count) = match value {
+            Value::Parameter(own) => {
+                let index = self.parameters.admit(own).map_err(|fault| self.fault = Some(fault));
+                let Ok(index) = index else { return Number::default() };
+                let dial = self.extend([vec4(own.min, own.max, index as f32, 0.0)]);
+                return Number { dial, ..self.number(&own.times) };
+            }
             Value::Fixed(value) => (Form::Fixed, self.vectors([Vec4::X * *value]), 0),
             Value::Random { min, max } => {
                 self.check([*min, *max]);
@@ -151,6 +168,7 @@ impl Constants {
             count,
             clock: value.clock().unwrap_or_default() as u32,
             draw: self.draws(1),
+            dial: 0,
         }
     }
 

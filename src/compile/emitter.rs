@@ -5,7 +5,9 @@ use glam::{Vec3, Vec4, vec4};
 
 use super::{Axis, Fault, NONE, Number, Solid, Stage, affector, at_most, field, surface};
 use super::{constants::Constants, technique::Member};
-use crate::effect::{Aim, Colour, Emission, Emitter, Orientation, Shape, Template, Value, Vector};
+use crate::effect::{
+    Aim, Clock, Colour, Emission, Emitter, Orientation, Shape, Template, Value, Vector, in_order,
+};
 use crate::{cpu, limits, twin::twin};
 
 /// An [`Emission`] without its number.
@@ -53,6 +55,10 @@ twin! {
         copy_stride: u32,
         copy_units: u32,
         own_clock: u32,
+        /// On the system's clock, from when on it never asks for a particle. Negative if it never does.
+        quiet_after: f32,
+        /// Whether it needs the host's points.
+        supplied: u32,
     }
 }
 
@@ -175,7 +181,26 @@ fn schedule(member: &Member, constants: &mut Constants) -> Result<Schedule, Faul
         copy_stride: 0,
         copy_units: 0,
         own_clock: 0,
+        quiet_after: quiet_after(amount),
+        supplied: (emitter.shape == Shape::Supplied).into(),
     })
+}
+
+fn quiet_after(amount: &Value) -> f32 {
+    match amount {
+        _ if amount.bounds().1 <= 0.0 => -1.0,
+        Value::Parameter(own) if own.min >= 0.0 => quiet_after(&own.times),
+        Value::Linear(curve) if curve.clock == Clock::System => {
+            let points = in_order(&curve.points);
+            points
+                .iter()
+                .rev()
+                .take_while(|point| point.1 <= 0.0)
+                .last()
+                .map_or(f32::MAX, |point| point.0)
+        }
+        _ => f32::MAX,
+    }
 }
 
 /// The kind of shape, its three numbers as `shapes.wgsl` takes them, and whether it is filled.
@@ -199,6 +224,7 @@ fn solid(shape: &Shape) -> (Solid, Vector, bool) {
         Shape::Box { size } => (Solid::Box, size, true),
         Shape::Line { end, walk: None, .. } => (Solid::Line, end.into(), false),
         Shape::Line { end, .. } => (Solid::Walk, end.into(), false),
+        Shape::Supplied => (Solid::Supplied, Vector::default(), false),
         Shape::Mesh { .. } => (Solid::Mesh, Vector::default(), false),
         Shape::Dial { radius, .. } => (Solid::Dial, Vector(radius, none(), none()), false),
         Shape::Points { .. } | Shape::Vertices { .. } => (Solid::Points, Vector::default(), false),

@@ -191,6 +191,9 @@ fn sum(
     constants: &mut Constants,
 ) -> Result<Option<u32>, Fault> {
     match rate.clock() {
+        _ if number.dial != 0 => {
+            return Err(Fault::from("a `flow` or a `frequency` cannot be a parameter").at("force"));
+        }
         None | Some(Clock::Random) => return Ok(None),
         Some(Clock::System) => {}
         Some(_) => {
@@ -271,7 +274,9 @@ impl WorldField {
     pub fn new(field: &Field, index: usize) -> Result<Self, Fault> {
         let (mut constants, mut grid) = (Constants::new(), Vec::new());
         let mut felt = Felt::new(field, None, limits::PARTS + index, &mut constants, &mut grid)?;
-        let shared = |n: &mut Number| n.form == Form::Fixed || n.clock == Clock::System as u32;
+        let shared = |n: &mut Number| {
+            n.dial == 0 && (n.form == Form::Fixed || n.clock == Clock::System as u32)
+        };
         if !felt.numbers_mut().all(shared) {
             return Err("its numbers must be fixed, or follow the System clock".into());
         }

@@ -38,6 +38,8 @@ pub(super) struct Forecast<'a> {
     /// The shortest that is likely to go on for a whole life.
     usual_step: f64,
     longest_step: f64,
+    /// An emitter of the effect that is taken to make one particle more.
+    extra: Option<usize>,
     /// Emitters that the present question may still look at, so that cycles end.
     visits: Cell<u32>,
 }
@@ -45,7 +47,7 @@ pub(super) struct Forecast<'a> {
 impl<'a> Forecast<'a> {
     const VISITS: u32 = 256;
 
-    pub fn new(effect: &'a Effect, all: &'a [Technique<'a>]) -> Self {
+    pub fn new(effect: &'a Effect, all: &'a [Technique<'a>], extra: Option<usize>) -> Self {
         let steps = |technique: &Technique| match technique.steps() {
             Some((shortest, longest)) => [shortest, shortest, longest],
             None => {
@@ -58,7 +60,7 @@ impl<'a> Forecast<'a> {
         let widen = |a: [f32; 3], b: [f32; 3]| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2])];
         let [shortest_step, usual_step, longest_step] =
             all.iter().map(steps).reduce(widen).unwrap_or_default().map(f64::from);
-        Self { effect, all, shortest_step, usual_step, longest_step, visits: Cell::new(0) }
+        Self { effect, all, shortest_step, usual_step, longest_step, extra, visits: Cell::new(0) }
     }
 
     /// The longest that an `f32` countdown from `seconds` can last, with a step at either end.
@@ -162,7 +164,8 @@ impl<'a> Forecast<'a> {
     fn births(&self, technique: &Technique, index: usize, window: f64) -> f64 {
         let Some(visits) = self.visits.get().checked_sub(1) else { return UNBOUNDED };
         self.visits.set(visits);
-        (self.own_births(technique, index, window) + self.spawns(technique, index, window))
+        let extra = f64::from(self.extra == Some(technique.members[index].index));
+        (self.own_births(technique, index, window) + self.spawns(technique, index, window) + extra)
             .min(UNBOUNDED)
     }
 

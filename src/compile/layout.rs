@@ -92,7 +92,9 @@ impl Layout {
                 }),
             drift: fields.iter().any(|(_, field)| field.displaces())
                 || any(Stage::displaces)
-                || technique.affectors().any(|a| matches!(a, Affector::Collide(_))),
+                || technique
+                    .affectors()
+                    .any(|a| matches!(a, Affector::Collide(_) | Affector::CollideScene(_))),
             shake: fields.iter().any(|(_, field)| field.law == Law::Shake),
             course: looks.iter().filter_map(Look::sprite).any(|s| s.facing == Facing::Motion),
             trail: looks.iter().map(Look::columns).sum(),
@@ -194,7 +196,10 @@ impl<'a> Rules<'a> {
             |link| matches!(link.wire, Wire::Spawn(_, spawn) if spawn.inherit.iter().copied().any(of_looks)),
         );
         let meddles = technique.roles().any(|role| match role.plain {
-            Animate { .. } | Align { resize: true } | Crowd(self::Crowd::Bump { .. }) => true,
+            Animate { .. }
+            | Custom(_)
+            | Align { resize: true }
+            | Crowd(self::Crowd::Bump { .. }) => true,
             Colour(_)
             | SetColour(_)
             | TintBirthColour(_)
@@ -221,9 +226,9 @@ impl<'a> Rules<'a> {
     fn has_depth(&self) -> bool {
         let technique = self.technique;
         technique.members.iter().any(|member| matches!(member.size, Size::Solid(..)))
-            || technique
-                .affectors()
-                .any(|a| matches!(a, Affector::Grow { rate: Size::Solid(..), .. }))
+            || technique.affectors().any(|a| {
+                matches!(a, Affector::Grow { rate: Size::Solid(..), .. } | Affector::Custom(_))
+            })
             || technique.inherits(|value| matches!(value, Inherited::Width | Inherited::Depth))
     }
 
@@ -288,7 +293,8 @@ impl<'a> Rules<'a> {
     }
 }
 
-/// Whether a reading at birth can be repeated later, when the time of birth is not known.
+/// Whether a reading at birth can be repeated later, when the time of birth is not known and
+/// a parameter may have changed.
 fn replayable(value: &Value) -> bool {
-    value.clock() != Some(Clock::System)
+    value.clock() != Some(Clock::System) && !matches!(value, Value::Parameter(_))
 }

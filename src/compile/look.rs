@@ -2,8 +2,8 @@
 
 use super::billboard::Billboard;
 use super::{
-    Fault, Figure, Ray, Sprite, Strip, at_most, bounded, constants::Constants, fault::in_range,
-    model, technique::Technique,
+    Contract, Fault, Figure, Ray, Sprite, Strip, at_most, bounded, constants::Constants,
+    fault::in_range, model, technique::Technique,
 };
 use crate::effect::{
     Address, Blend, BlendFactor, BlendOperation, ColourSpace, Mapping, Material, Pass, Renderer,
@@ -15,6 +15,8 @@ use crate::{assets, limits, script::suggestion};
 pub(crate) struct Look {
     /// Every texture of it has its image.
     pub material: Material,
+    /// For each pass, its custom fragment function as it joins a shader.
+    pub shaders: Vec<Option<String>>,
     pub layer: i32,
     pub sorting: Sorting,
     pub billboard: Billboard,
@@ -61,6 +63,15 @@ impl Look {
             .unwrap_or(Material { passes: Vec::new(), ..Material::default() });
         at_most("the number of passes", material.passes.len(), limits::PARTS)?;
         material.passes.iter_mut().try_for_each(complete).map_err(|fault| fault.at("material"))?;
+        let link = |pass: &Pass| {
+            pass.shader.as_ref().map(|own| Contract::FRAGMENT.link(&own.code, "own_")).transpose()
+        };
+        let shaders = material
+            .passes
+            .iter()
+            .map(link)
+            .collect::<Result<_, _>>()
+            .map_err(|fault| fault.at("material"))?;
         if let Some(Soft { distance, contrast, .. }) = material.soft {
             bounded("distance", distance, 1e-9..=limits::MAGNITUDE)
                 .and(bounded("contrast", contrast.unwrap_or(1.0), 1e-3..=100.0))
@@ -97,7 +108,7 @@ impl Look {
         let needs_birth_order = matches!(geometry, Geometry::Lamp(_))
             || sorting != Sorting::None
             || material.passes.iter().any(order_shows);
-        Ok(Self { material, layer, sorting, billboard, geometry, needs_birth_order })
+        Ok(Self { material, shaders, layer, sorting, billboard, geometry, needs_birth_order })
     }
 
     pub fn sprite(&self) -> Option<&Sprite> {
@@ -135,6 +146,11 @@ impl Look {
         matches!(self.geometry, Geometry::Lamp(_))
     }
 
+    /// Whether nothing of it shows while its instance's bounds are out of view. A point's size is in pixels.
+    pub fn is_bounded(&self) -> bool {
+        !self.is_lamp() && !self.sprite().is_some_and(|sprite| sprite.points)
+    }
+
     /// Quads that are drawn for each particle. A mesh is reported as the faces of its box.
     pub fn quads_each(&self) -> u32 {
         match &self.geometry {
@@ -155,6 +171,10 @@ impl Look {
 /// Checks a pass, and gives its built-in textures their images.
 fn complete(pass: &mut Pass) -> Result<(), Fault> {
     at_most("the number of textures in a pass", pass.layers.len(), limits::TEXTURE_LAYERS)?;
+    if let Some(shader) = &pass.shader {
+        at_most("the count of a shader's `numbers`", shader.numbers.len(), limits::CUSTOM_NUMBERS)?;
+        in_range(shader.numbers.iter().copied())?;
+    }
     let point = pass.point;
     in_range([pass.alpha_test.1, point.size, point.min, point.max.unwrap_or(0.0)])?;
     in_range(point.attenuation.unwrap_or_default())?;

@@ -13,7 +13,7 @@ pub(crate) struct Figure {
     pub surface: Arc<Surface>,
     /// The corners of the box that holds it.
     pub outline: Vec<Vertex>,
-    /// The constant that multiplies the particle's size.
+    /// The constant that multiplies the particle's size. The next has how far the mesh reaches along each axis.
     pub at: u32,
     pub by_width: bool,
     pub pointing: Pointing,
@@ -31,7 +31,7 @@ impl Figure {
         Ok(Self {
             surface,
             outline: box_corners([low, high]),
-            at: constants.vectors([factor.extend(0.0)]),
+            at: constants.vectors([factor.extend(0.0), low.abs().max(high.abs()).extend(0.0)]),
             by_width: model.fit == Fit::Width,
             pointing: model.pointing,
             local_axes: model.axes == Axes::Local,

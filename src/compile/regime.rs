@@ -4,7 +4,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::vec4;
 
 use super::constants::Constants;
-use super::{Capacity, Fault, Tempo, at_most, bounded, fault::in_range, technique::Technique};
+use super::{
+    Capacity, Fault, Load, Tempo, at_most, bounded, fault::in_range, technique::Technique,
+};
 use crate::effect::{Action, Affector, Crowd, Space};
 use crate::{limits, twin::twin};
 
@@ -106,7 +108,7 @@ impl Sights {
             }
         }
         let any = |wanted: fn(&Affector) -> bool| technique.affectors().any(wanted);
-        let slots = capacity.slots(capacity.quota, 0.0);
+        let slots = capacity.slots(capacity.quota, Load::default());
         if any(|affector| matches!(affector, Affector::Chain { .. })) {
             let most = if capacity.travels() { capacity.quota } else { slots };
             at_most("the capacity of a template with a `Chain`", most, limits::CHAIN_QUOTA)?;

@@ -2,6 +2,7 @@
 
 use super::{Attribute, Keys, Number, Pair, Triple};
 use crate::effect::{Cycle, Response, Spread};
+use crate::limits;
 
 /// A call of the WGSL function of the same name, and of its Rust twin. `at` is where its
 /// constants start, and `draw` is the first of its random draws.
@@ -33,6 +34,11 @@ pub(crate) enum Stage {
     /// These two run after the move, in kernels of their own.
     Chain { at: u32 },
     Align { resize: bool },
+    /// And these two after it, in the same kernel.
+    Wrap { at: u32 },
+    Shelter { at: u32 },
+    /// `index` is the affector's in its template.
+    Custom { index: usize, numbers: [Number; limits::CUSTOM_NUMBERS], draw: u32 },
     Flag { bits: u32 },
     ScaleLife { at: u32 },
     ScaleSpeed { at: u32 },
@@ -135,6 +141,7 @@ pub(crate) enum Solid {
     RoundedCube,
     Walk,
     Mesh,
+    Supplied,
 }
 
 /// An [`Aim`](crate::effect::Aim) whose numbers have moved to the table.
@@ -178,6 +185,9 @@ impl Stage {
             | Self::Bump { .. }
             | Self::Chain { .. }
             | Self::Align { .. }
+            | Self::Wrap { .. }
+            | Self::Shelter { .. }
+            | Self::Custom { .. }
             | Self::Flag { .. }
             | Self::ScaleLife { .. }
             | Self::ScaleSpeed { .. }
@@ -223,6 +233,8 @@ impl Stage {
                 | Self::Vortex { .. }
                 | Self::Rebound { .. }
                 | Self::Turbulence { .. }
+                | Self::Wrap { .. }
+                | Self::Custom { .. }
                 | Self::Chain { .. }
                 | Self::Align { .. }
         )
@@ -236,6 +248,7 @@ impl Stage {
                 | Self::FollowPath { .. }
                 | Self::KeepUp { .. }
                 | Self::KeepUpWithParent { copies: false }
+                | Self::Custom { .. }
                 | Self::Chain { .. }
         )
     }

@@ -279,11 +279,11 @@ impl<'a> Technique<'a> {
 
     /// Whether a particle can have another size than one that its emitter gives.
     pub fn changes_size(&self) -> bool {
-        use Affector::{Align, Grow, Recede, Size};
-        self.affectors()
-            .any(|a| matches!(a, Grow { .. } | Size(_) | Recede { .. } | Align { resize: true }))
-            || self
-                .inherits(|v| matches!(v, Inherited::Width | Inherited::Height | Inherited::Depth))
+        use Affector::{Align, Custom, Grow, Recede, Size};
+        self.affectors().any(|a| {
+            matches!(a, Grow { .. } | Custom(_) | Size(_) | Recede { .. } | Align { resize: true })
+        }) || self
+            .inherits(|v| matches!(v, Inherited::Width | Inherited::Height | Inherited::Depth))
     }
 
     /// Whether a particle can be turned at all.

@@ -56,6 +56,8 @@ twin! {
         capacity: u32,
         /// [`Rule::NOTIFIES`] and [`Rule::STOPS`].
         notifies: u32,
+        /// Until when it can bring anything about with no particle alive. Negative if it never can.
+        stirs_until: f32,
     }
 }
 
@@ -268,7 +270,7 @@ fn rule(
     let once = trigger.repeat == Repeat::Once;
     let usual = match capacity.travels() {
         true => limits::USUAL_EVENTS,
-        false => capacity.slots(capacity.quota, 0.0).clamp(1, limits::USUAL_EVENTS),
+        false => capacity.usual_slots().min(limits::USUAL_EVENTS),
     };
     let capacity = match watch.condition {
         _ if !watch.posts => 0,
@@ -294,6 +296,22 @@ fn rule(
         capacity,
         notifies: u32::from(trigger.actions.contains(&Action::Notify)) * Rule::NOTIFIES
             + u32::from(trigger.actions.contains(&Action::Stop)) * Rule::STOPS,
+        stirs_until: stirs_until(trigger, timed, watch.posts && subject != Subject::Either)
+            .filter(|_| subject != Subject::Particles)
+            .unwrap_or(-1.0),
+    })
+}
+
+/// `posts` is whether it spawns or tells the host when it has no particle.
+fn stirs_until(trigger: &Trigger, time: Option<Test>, posts: bool) -> Option<f32> {
+    let switches_on =
+        trigger.actions.iter().any(|action| matches!(action, Action::Switch(own) if own.on));
+    // A switch that is thrown in every step shows in what it switches.
+    let steady = !posts && trigger.interval == 0.0 && trigger.chance == 1.0;
+    (posts || switches_on).then_some(match time {
+        Some(Test::Below(time)) => time,
+        Some(Test::Above(time)) if steady => time,
+        _ => f32::MAX,
     })
 }
 

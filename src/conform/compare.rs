@@ -10,7 +10,7 @@ use crate::compile::{Geometry, Program};
 use crate::cpu::{Expander, Particle, Record, Trails};
 use crate::effect::{Sorting, Space};
 use crate::gpu::rows::Corners;
-use crate::host::{Frame, Viewpoint};
+use crate::host::{Frame, Seat, Viewpoint};
 use crate::{Event, ParticleLight, Quad};
 
 /// What differed.
@@ -21,6 +21,7 @@ pub(super) struct Population<'a> {
     technique: usize,
     /// Records are packed in the order of this.
     pub first_page: u32,
+    pub seat: Seat,
     /// Laid by the reference's rules, behind the GPU's particles.
     trails: &'a Trails,
     ranked: bool,
@@ -42,6 +43,7 @@ impl<'a> Population<'a> {
         Self {
             technique: program.index,
             first_page: 0,
+            seat: Seat::default(),
             trails,
             ranked: program.ranked(),
             frame,
@@ -109,12 +111,14 @@ impl Comparison {
             let gpu = by_identity.get(&cpu.identity()).ok_or_else(|| blame("not on the GPU"))?;
             // What decides counts and cells has no tolerance.
             let exact = |p: &Particle| match p.remnant {
-                0 => (p.timer, Some((p.lifetime, p.cell, p.next_cell, p.blend))),
+                0 => (p.timer, Some((p.lifetime, p.cell, p.next_cell, p.blend, p.dye))),
                 _ => (p.timer, None),
             };
             if exact(gpu) != exact(cpu) {
                 let (found, wanted) = (exact(gpu), exact(cpu));
-                return Err(blame(&format!("timer, life and cells are {found:?}, not {wanted:?}")));
+                return Err(blame(&format!(
+                    "timer, life, cells and dye are {found:?}, not {wanted:?}"
+                )));
             }
             if population.ranked && gpu.rank as usize != rank {
                 return Err(blame(&format!(
@@ -142,9 +146,9 @@ impl Comparison {
         drawn: &[Vec<Corners>],
         lights: &[ParticleLight],
     ) -> Result<(), Difference> {
-        let mut looks = Vec::new();
+        let (mut looks, seat) = (Vec::new(), &Seat::default());
         for (technique, program) in programs.iter().enumerate() {
-            let expander = |look| (technique, Expander { program, look, viewpoint });
+            let expander = |look| (technique, Expander { program, look, viewpoint, seat });
             looks.extend(program.looks.iter().map(expander));
         }
         looks.sort_by_key(|(_, expander)| expander.look.precedence());
@@ -158,7 +162,11 @@ impl Comparison {
         let mut expected = Vec::new();
         for (technique, expander) in &looks {
             let Geometry::Lamp(at) = expander.look.geometry else { continue };
-            expected.extend(units(*technique).map(|(own, p)| expander.lamp(at, p, &own.frame)));
+            expected.extend(
+                units(*technique).map(|(own, p)| {
+                    Expander { seat: &own.seat, ..*expander }.lamp(at, p, &own.frame)
+                }),
+            );
         }
         self.lights(lights, &expected)?;
         looks.retain(|(_, expander)| !expander.look.is_lamp());
@@ -167,7 +175,9 @@ impl Comparison {
         }
         for ((technique, expander), drawn) in looks.into_iter().zip(drawn) {
             let expected: Vec<_> = units(technique)
-                .map(|(own, p)| expander.expand(p, own.trails, &own.frame))
+                .map(|(own, p)| {
+                    Expander { seat: &own.seat, ..expander }.expand(p, own.trails, &own.frame)
+                })
                 .collect();
             (self.renderer(technique, &expander, &expected, drawn))
                 .map_err(|what| format!("template {technique}, {what}"))?;

@@ -5,6 +5,7 @@
 //! those that the reference makes from the same particles, and so are lights and events.
 
 mod compare;
+mod hosting;
 mod suite;
 
 use std::sync::Arc;
@@ -14,11 +15,12 @@ use glam::{Quat, Vec3, vec3};
 pub use suite::suite;
 
 use crate::compile::{Compiled, Program, compile};
-use crate::cpu::{Step, Trails};
+use crate::cpu::{Inputs, Step, Trails};
 use crate::effect::{Cargo, Field};
 use crate::host::Viewpoint;
 use crate::{
-    Camera, Effect, Error, FieldId, Gpu, Instance, Particles, Reference, Target, Transform, View,
+    Camera, ColliderId, Effect, Error, FieldId, Gpu, Instance, Particles, Reference, Target,
+    Transform, View,
 };
 use compare::{Comparison, Population};
 
@@ -50,6 +52,9 @@ pub struct Case {
     pub turning: f32,
     /// Added to the engine after the fourth step, and removed for the last eight.
     pub fields: Vec<Field>,
+    /// Whether the host also bursts, tunes, tints, thins, stops and replays them, in a fixed pattern. It sets
+    /// parameters and supplies a scene and points in any case.
+    pub meddles: bool,
     /// How many instances. Each starts three steps after the one before.
     pub instances: u32,
     /// Steps to play. If no particle has shown by then, up to twice as many.
@@ -71,6 +76,7 @@ impl Case {
             velocity: vec3(0.5, 0.25, -1.0),
             turning: 0.0,
             fields: Vec::new(),
+            meddles: false,
             instances: 1,
             steps: 320,
         }
@@ -152,7 +158,7 @@ impl Runner {
         standard: &Effect,
         comparison: &mut Comparison,
     ) -> Result<(), Failure> {
-        self.particles = self.particles.successor(&self.gpu.queue)?;
+        self.particles = self.particles.successor()?;
         let mut run = Run {
             view: self.particles.view(Target::new(wgpu::TextureFormat::Rgba8UnormSrgb))?,
             gpu: &self.gpu,
@@ -162,6 +168,7 @@ impl Runner {
             instances: Vec::new(),
             trails: Vec::new(),
             fields: Vec::new(),
+            colliders: Vec::new(),
             chaotic: false,
         };
         run.chaotic = !case.fields.is_empty() || run.effect.programs.iter().any(|p| p.is_chaotic());
@@ -170,8 +177,11 @@ impl Runner {
         run.reference.set_interpolation(false);
         run.particles.subscribe(EVENTS)?;
         run.reference.subscribe(EVENTS)?;
-        let large =
-            run.effect.programs.iter().any(|p| p.capacity.slots(p.capacity.quota, 0.0) > 100_000);
+        let large = run
+            .effect
+            .programs
+            .iter()
+            .any(|p| p.capacity.slots(p.capacity.quota, Default::default()) > 100_000);
         // A trail remembers every step, so the reference must see them all to lay the same one.
         // And a difference that decides an event would never go away.
         let decides = |p: &Program| run.chaotic && !p.triggers.rules.is_empty();
@@ -205,6 +215,10 @@ impl Runner {
             let dt = case.effect.stepping.length().unwrap_or(uneven);
             transform.translation += case.velocity * dt;
             transform.rotation = Quat::from_rotation_y(case.turning * dt) * transform.rotation;
+            run.furnish(transform, step)?;
+            if case.meddles {
+                run.meddle(transform, step)?;
+            }
             run.step(transform, dt, step)?;
             let first_sight = comparison.particles == 0 && run.reference.counts().live > 0;
             let sampled = |step: u32| step.is_multiple_of(stride) || step == case.steps;
@@ -228,6 +242,7 @@ struct Run<'a> {
     /// Each on the GPU and in the reference.
     instances: Vec<(Instance, Instance)>,
     fields: Vec<(FieldId, FieldId)>,
+    colliders: Vec<(ColliderId, ColliderId)>,
     /// For each instance and unit.
     trails: Vec<Vec<Trails>>,
     /// Where rounding errors can grow, each step that is compared starts from the same state.
@@ -271,15 +286,15 @@ impl Run<'_> {
         let instances = self.instances.iter().zip(&mut self.trails);
         for (index, (&(on_gpu, on_cpu), trails)) in instances.enumerate() {
             let read = self.gpu.submit(|encoder| self.particles.read_slots(encoder, on_gpu))?;
-            let (frame, first_pages) =
-                (self.particles.frame(on_gpu), self.particles.first_pages(on_gpu)?);
+            let (seat, first_pages) = self.particles.placement(on_gpu);
+            let (frame, inputs) = (seat.frame, &Inputs::default());
             let units = self.reference.units(on_cpu)?.iter_mut().zip(self.effect.unit_programs());
             for (((particles, trails), first_page), (unit, program)) in
                 read.wait()?.into_iter().zip(trails).zip(first_pages).zip(units)
             {
                 if unit.stepped {
                     let frame = &unit.state.frame_of(&frame, &program.regime, 0, 0.0);
-                    trails.lay(&particles, Step { program, frame, round: 0 });
+                    trails.lay(&particles, Step { program, frame, round: 0, inputs });
                 }
                 let mut population = Population::new(
                     program,
@@ -287,7 +302,7 @@ impl Run<'_> {
                     trails,
                     particles,
                 );
-                population.first_page = first_page;
+                (population.first_page, population.seat) = (first_page, seat);
                 let expected = &mut unit.particles;
                 if let Some(comparison) = &mut comparison {
                     (comparison.particles(&population, expected))
@@ -310,18 +325,23 @@ impl Run<'_> {
             ))
         })?;
         let viewpoint = Viewpoint::new(&camera, true)?;
-        (comparison.quads(
-            &self.effect.programs,
-            &populations,
-            &viewpoint,
-            &quads.wait()?,
-            &lights.wait()?,
-        ))
-        .and_then(|()| {
-            comparison
-                .events(&self.particles.take_events().list, &self.reference.take_events().list)
-        })
-        .map_err(|what| Failure::Quads(step, what))
+        let (quads, lights) = (quads.wait()?, lights.wait()?);
+        self.particles.take_finished();
+        let finished = |&(on_gpu, on_cpu): &(_, _)| {
+            self.particles.is_finished(on_gpu) == self.reference.is_finished(on_cpu)
+        };
+        if !self.instances.iter().all(finished) {
+            return Err(Failure::Quads(
+                step,
+                "an instance has finished on only one back end".into(),
+            ));
+        }
+        (comparison.quads(&self.effect.programs, &populations, &viewpoint, &quads, &lights))
+            .and_then(|()| {
+                comparison
+                    .events(&self.particles.take_events().list, &self.reference.take_events().list)
+            })
+            .map_err(|what| Failure::Quads(step, what))
     }
 }
 

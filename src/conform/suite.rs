@@ -1,7 +1,7 @@
 //! The built-in cases, which between them run every stage, schedule, field and kind of quad.
 
 use super::Case;
-use crate::effect::{Effect, Emission};
+use crate::effect::{CustomParticle, CustomStep, Effect, Emission};
 use crate::{Library, LoadError, LoadOptions, assets::embedded};
 
 /// A burst in the gallery is cut down to this, so that the suite stays quick.
@@ -16,7 +16,7 @@ pub fn suite() -> Result<Vec<Case>, LoadError> {
         "suite.pu", "suite.particle", "shapes.ron", "emission.ron", "carriers.ron",
         "fields.ron", "local-fields.ron", "world-fields.ron", "appearance.ron", "facings.ron",
         "trails.ron", "renderers.ron", "placed.pu", "colliders.ron", "variable-step.ron",
-        "triggers.ron", "crowds.ron", "paced.ron", "wired.pu"
+        "triggers.ron", "crowds.ron", "paced.ron", "hosted.ron", "scene.ron", "custom.ron", "custom.wgsl", "ripple.wgsl", "wired.pu"
     );
     let mut cases = Vec::new();
     let components = Library::from_resources(files, &LoadOptions::default());
@@ -34,6 +34,7 @@ fn case(mut effect: Effect) -> Case {
             *count = count.clone().scaled((LARGEST_BURST / count.bounds().1).min(1.0));
         }
     }
+    effect.customs_mut().for_each(|custom| *custom = custom.clone().with_twin(affect));
     // The fields that no emitter names are the host's.
     let named = |name: &String| effect.emitters.iter().any(|emitter| emitter.fields.contains(name));
     let fields = effect.fields.iter().filter(|field| !named(&field.name)).cloned().collect();
@@ -42,5 +43,22 @@ fn case(mut effect: Effect) -> Case {
     } else {
         0.0
     };
-    Case { instances: 2, steps: 120, fields, turning, ..Case::new(effect) }
+    Case {
+        instances: 2,
+        steps: 120,
+        fields,
+        turning,
+        meddles: effect.name.ends_with("/hosted"),
+        ..Case::new(effect)
+    }
+}
+
+/// Twin of `cases/custom.wgsl`.
+fn affect(p: &mut CustomParticle, step: &CustomStep) {
+    p.velocity += (step.origin - p.position + step.random.truncate())
+        * (step.dt * (step.numbers[0] + step.numbers[1]));
+    p.position.y += step.time * step.dt;
+    p.colour = step.traits * step.life;
+    p.size += glam::vec3(0.5, 0.25, 1.0) * step.dt;
+    p.spin = step.age;
 }

@@ -35,7 +35,8 @@ fn event_of(p: &Particle, step: Step, at_contact: bool) -> Event {
         emitter: p.emitter,
         number: p.number,
         key: p.key,
-        slot: 0,
+        dye: p.dye,
+        ..Event::default()
     };
     if step.program.space == Space::Local {
         let pose = step.pose();

@@ -41,7 +41,7 @@ pub(super) struct Beacons {
 }
 
 impl Beacons {
-    pub fn publish(particles: &[Particle], Step { program, frame, round }: Step) -> Self {
+    pub fn publish(particles: &[Particle], Step { program, frame, round, .. }: Step) -> Self {
         let mut beacons = Self::default();
         if !program.sights.shows {
             return beacons;

@@ -20,7 +20,7 @@ fn beam_start(program: &Program, frame: &Frame) -> Vec3 {
 
 impl Knots {
     pub fn lay(&mut self, ray: &Ray, p: &Particle, step: Step) {
-        let Step { program, frame, round } = step;
+        let Step { program, frame, round, .. } = step;
         let (settings, end) =
             (program.constants[ray.at as usize], p.position - beam_start(program, frame));
         if p.unmoved != 0 {
@@ -76,7 +76,7 @@ impl Knots {
                 left: point + side,
                 right: point - side,
                 u: 0.0,
-                colour: expander.for_target(p.colour),
+                colour: expander.tinted(p, p.colour),
             }
         };
         Joint::quads((0..=ray.quads).map(joint), ray.transposed)

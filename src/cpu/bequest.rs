@@ -10,7 +10,7 @@ pub(super) fn takes(inherits: u32, what: Inherited) -> bool {
 }
 
 /// An event in the space that particles move in.
-pub(super) fn as_received(mut event: Event, Step { program, frame, round }: Step) -> Event {
+pub(super) fn as_received(mut event: Event, Step { program, frame, round, .. }: Step) -> Event {
     if program.space == Space::Local {
         let pose = frame.pose_within(round, 0.0);
         event.position = pose.point_to_local(event.position);

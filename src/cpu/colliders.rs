@@ -1,25 +1,29 @@
 //! Twin of `shaders/colliders.wgsl`.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec3, Vec4};
 
 use super::vector::{rotate, unit};
-use super::{Particle, Scene, Step, exact::dot3, flags, random::random, value::Moment};
+use super::{
+    Particle, Scene, Step, exact::dot3, flags, random::random, scene::consider_scene, value::Moment,
+};
 use crate::{compile::Body, effect::Response};
 
 pub(super) struct Collider {
-    centre: Vec3,
-    body: Body,
-    size: Vec3,
-    hollow: bool,
-    rotation: Quat,
-    bounce: f32,
-    friction: f32,
-    radius: f32,
+    pub centre: Vec3,
+    pub body: Body,
+    pub size: Vec3,
+    pub hollow: bool,
+    pub rotation: Quat,
+    pub bounce: f32,
+    pub friction: f32,
+    pub radius: f32,
+    pub leeway: f32,
+    pub velocity: Vec3,
 }
 
 #[derive(Clone, Copy)]
-struct Hit {
-    t: f32,
+pub(super) struct Hit {
+    pub t: f32,
     depth: f32,
     normal: Vec3,
 }
@@ -30,15 +34,9 @@ fn least_axis(v: Vec3) -> Vec3 {
 }
 
 impl Collider {
-    pub fn at(step: Step, at: u32) -> Self {
-        let [place, shape, rotation, surface] =
-            [0, 1, 2, 3].map(|row| step.program.constants[(at + row) as usize]);
+    pub fn new([place, shape, rotation, surface]: [Vec4; 4]) -> Self {
         Self {
-            centre: if surface.w != 0.0 {
-                place.truncate()
-            } else {
-                step.site_of(place.truncate())
-            },
+            centre: place.truncate(),
             body: [Body::Plane, Body::Sphere, Body::Box][place.w as usize],
             size: shape.truncate(),
             hollow: shape.w != 0.0,
@@ -46,7 +44,15 @@ impl Collider {
             bounce: surface.x,
             friction: surface.y,
             radius: surface.z,
+            leeway: 0.0,
+            velocity: Vec3::ZERO,
         }
+    }
+
+    pub fn at(step: Step, at: u32) -> Self {
+        let rows = [0, 1, 2, 3].map(|row| step.program.constants[(at + row) as usize]);
+        let own = Self::new(rows);
+        if rows[3].w != 0.0 { own } else { Self { centre: step.site_of(own.centre), ..own } }
     }
 
     fn overlaps(&self, q: Vec3, half: Vec3, sized: bool) -> bool {
@@ -138,7 +144,7 @@ impl Collider {
         Hit { t, depth: (half + q * way).dot(axis), normal: -way * axis }
     }
 
-    fn first_hit(&self, start: Vec3, travel: Vec3) -> Option<Hit> {
+    pub fn first_hit(&self, start: Vec3, travel: Vec3) -> Option<Hit> {
         let [q, travel] =
             [start - self.centre, travel].map(|v| rotate(self.rotation.conjugate(), v));
         let hit = match self.body {
@@ -146,7 +152,7 @@ impl Collider {
             Body::Sphere => self.hit_sphere(q, travel),
             Body::Box => self.hit_box(q, travel),
         };
-        let buried = !self.hollow && hit.depth > 1e-3 + start.length() * 1e-5;
+        let buried = !self.hollow && hit.depth > self.leeway + 1e-3 + start.length() * 1e-5;
         let counts = hit.t <= 1.0 && !buried && travel.dot(hit.normal) < -1e-5 * travel.length();
         counts.then(|| Hit {
             t: hit.t,
@@ -169,22 +175,31 @@ pub(super) fn sweep(p: &mut Particle, m: &Moment, step: Step, scene: &Scene, bef
     let (seconds, gained) = (m.dt * scale, p.velocity - before.velocity);
     let (mut start, mut carried) = (before.position, p.drift * m.dt);
     let (mut travel, mut used, mut bounces) = (p.velocity * seconds + carried, 0.0, 0);
-    while bounces < BOUNCES && travel != Vec3::ZERO {
+    while bounces < BOUNCES && (bounces == 0 || travel != Vec3::ZERO) {
         let felt = gates.iter().zip(0..).filter(|(gate, _)| scene.admits(gate, before));
         let colliders = felt.map(|(_, index)| Collider::at(step, at + index * 4));
         let hits = colliders.filter_map(|c| Some((c.first_hit(start, travel)?, c)));
-        let Some((hit, c)) = hits.min_by(|a, b| a.0.t.total_cmp(&b.0.t)) else { break };
+        let mut first = hits.min_by(|a, b| a.0.t.total_cmp(&b.0.t));
+        if let Some((sweep, _)) =
+            step.program.scene.iter().find(|(_, gate)| scene.admits(gate, before))
+        {
+            first =
+                consider_scene(first, sweep, step, [start, travel], [(1.0 - used) * m.dt, m.dt]);
+        }
+        let Some((hit, c)) = first else { break };
         start += travel * hit.t + hit.normal * hit.depth;
         used += (1.0 - used) * hit.t;
         carried = respond(carried * (1.0 - hit.t), hit.normal, 0.0, 0.0);
-        let rests = p.velocity.dot(hit.normal) >= 2.5 * gained.dot(hit.normal).min(0.0);
+        let surface = c.velocity / scale.max(1e-9);
+        let rests = (p.velocity - surface).dot(hit.normal) >= 2.5 * gained.dot(hit.normal).min(0.0);
         if !rests || !before.has(flags::TOUCHING) {
             p.strike(start - hit.normal * c.radius, hit.normal);
         }
         p.flags |= flags::TOUCHING;
         p.tumble.w *= (1.0 - c.friction).clamp(0.0, 1.0);
         let (lag, bounce) = if rests { (Vec3::ZERO, 0.0) } else { (gained, c.bounce) };
-        let leaving = respond(p.velocity + lag * (used - 0.5), hit.normal, bounce, c.friction);
+        let leaving = surface
+            + respond(p.velocity - surface + lag * (used - 0.5), hit.normal, bounce, c.friction);
         p.velocity = leaving - lag * (used - 0.5);
         travel = (leaving + lag * (1.0 - used) * 0.5) * (1.0 - used) * seconds + carried;
         bounces += 1;

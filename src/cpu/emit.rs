@@ -10,7 +10,7 @@ use super::{Event, Owner, Particle, Scene, Step, child_key, exact::ratio, plan::
 use super::{schedule::Source, value::Moment};
 use crate::compile::{NONE, Order};
 use crate::effect::{Inherited, Space, StepOrder};
-use crate::host::Frame;
+use crate::host::{Frame, Tuning};
 
 /// What a birth comes from, beside its emitter.
 #[derive(Clone, Copy)]
@@ -46,7 +46,7 @@ fn birth_moment(source: &Source, nth: u32) -> f32 {
 }
 
 /// The transform that a birth takes.
-fn birth_frame(Step { program, frame, round }: Step, moment: f32) -> Frame {
+fn birth_frame(Step { program, frame, round, .. }: Step, moment: f32) -> Frame {
     let timed = program.order == StepOrder::Timed;
     let pose = if timed { frame.pose_within(round, moment) } else { *frame };
     let unscaled = Frame { scale: Vec3::ONE, ..pose };
@@ -57,6 +57,14 @@ fn birth_frame(Step { program, frame, round }: Step, moment: f32) -> Frame {
     }
 }
 
+fn tune(p: &mut Particle, tuning: &Tuning) {
+    [p.position, p.base] =
+        [p.position, p.base].map(|point| tuning.offset + rotate(tuning.rotation, point));
+    p.heading = rotate(tuning.rotation, p.heading);
+    p.velocity = rotate(tuning.rotation, p.velocity) * tuning.speed;
+    p.lifetime *= tuning.life;
+}
+
 fn birth(
     seed: u32,
     source: &Source,
@@ -65,7 +73,7 @@ fn birth(
     step: Step,
     scene: &Scene,
 ) -> Particle {
-    let Step { program, frame: instance, round } = step;
+    let Step { program, frame: instance, round, .. } = step;
     let (timed, local) = (program.order == StepOrder::Timed, program.space == Space::Local);
     let moment = if timed { birth_moment(source, nth) } else { instance.length };
     let age = (instance.length - moment).max(0.0);
@@ -77,7 +85,7 @@ fn birth(
         emitter: source.emitter,
         number,
         key,
-        fresh: (program.order != StepOrder::EmitLast).into(),
+        fresh: (program.order != StepOrder::EmitLast || step.inputs.bursting).into(),
         unmoved: 1,
         size_factor: Vec3::ONE,
         serial: source.first_serial.wrapping_add(nth),
@@ -86,6 +94,7 @@ fn birth(
     };
     // With this, the emitter stands at `p.anchor`.
     let (mut anchor_velocity, mut bequest) = (None, None);
+    let (tuning, mut handed) = (step.tuning(source.emitter), scene.state.dye);
     match parent {
         Parent::None => {}
         Parent::Carrier(carrier) => {
@@ -93,24 +102,29 @@ fn birth(
                 .insert(Particle { nudged_drift: Vec3::ZERO, ..*carrier }.travel(program));
             p.anchor = carrier.position + travel * if timed { moment } else { 0.0 };
             (p.parent_owner, p.parent_key) = (scene.unit as u32 + 1, carrier.key);
+            handed = carrier.dye;
         }
         Parent::Event(event) => {
             let event = as_received(*event, step);
             anchor_velocity = (source.inherits >> Order::AT_EVENT != 0).then_some(event.velocity);
             bequest = (event.emitter != NONE).then_some(event);
-            p.anchor = event.position;
+            (p.anchor, handed) = (event.position, handed.blend(event.dye));
             (p.parent_owner, p.parent_key) = (bequest.map_or(0, |_| source.sender + 1), event.key);
             if takes(source.inherits, Inherited::Normal) && event.normal != Vec3::ZERO {
                 frame.rotation = arc(Vec3::Y, event.normal, Vec3::X);
             }
         }
     }
+    p.dye = tuning.dye.blend(handed);
     let anchor = anchor_velocity.map_or(frame.translation, |_| p.anchor);
     p.heading = anchor_velocity.map_or(Vec3::ZERO, |_| frame.point_to_local(anchor));
     let m = Moment { time: frame.time_after(round + 1) - age, key, own: key, ..Moment::default() };
     stages::run(&program.emitters[source.emitter as usize], step, scene, &mut p, &m);
     stages::run(&program.birth, step, scene, &mut p, &m);
 
+    if !step.inputs.tunings.is_empty() {
+        tune(&mut p, &tuning);
+    }
     let speed = p.velocity.dot(p.heading);
     p.heading = rotate(frame.rotation, p.heading);
     p.velocity = rotate(frame.rotation, p.velocity);

@@ -3,6 +3,7 @@
 use super::beacons::{Beacons, Sight};
 use super::{OwnClock, Owner, State};
 use crate::compile::{Program, Schedule};
+use crate::host::Dye;
 
 /// The units of one of the copies that a hold's carriers can have. `later` follow the carriers' own.
 fn copy_units<'a>(later: &'a mut [Owner], hold: &Schedule, copy: u32) -> &'a mut [Owner] {
@@ -10,11 +11,18 @@ fn copy_units<'a>(later: &'a mut [Owner], hold: &Schedule, copy: u32) -> &'a mut
     &mut later[first as usize..][..hold.copy_units as usize]
 }
 
-fn mount(own: &State, later: &mut [Owner], hold: &Schedule, carrier: &Sight) -> Option<u32> {
+fn mount(
+    own: &State,
+    later: &mut [Owner],
+    hold: &Schedule,
+    carrier: &Sight,
+    dye: Dye,
+) -> Option<u32> {
     let copy =
         (0..hold.hold_quota).find(|&copy| copy_units(later, hold, copy)[0].state.riding == 0)?;
     let state = State {
         key: carrier.key,
+        dye,
         arrival: carrier.position,
         clock: if hold.own_clock != 0 {
             OwnClock { runs: 1, ..OwnClock::default() }
@@ -41,7 +49,10 @@ pub(super) fn escort(owner: &mut Owner, later: &mut [Owner], beacons: &Beacons, 
         let Some(carrier) = beacons.sights.get(&source.key).filter(|_| hold.copy_units != 0) else {
             continue;
         };
-        source.copy = source.copy.or_else(|| mount(&owner.state, later, hold, carrier));
+        source.copy = source.copy.or_else(|| {
+            let own = owner.particles.iter().find(|p| Some(p.identity()) == source.carrier)?;
+            mount(&owner.state, later, hold, carrier, own.dye)
+        });
         for Owner { state, .. } in
             source.copy.map_or(&mut [][..], |copy| copy_units(later, hold, copy))
         {

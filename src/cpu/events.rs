@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3, Vec4};
 
-use crate::twin::twin;
+use crate::{host::Dye, twin::twin};
 
 twin! {
     /// A particle as a trigger found it, in the world.
@@ -23,6 +23,8 @@ twin! {
         number: u32,
         key: u32,
         slot: u32,
+        dye: Dye,
+        padding: [u32; 2],
     }
 }
 

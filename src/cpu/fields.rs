@@ -61,7 +61,7 @@ impl Field {
     /// Reads one of the host's fields, `seconds` after it was added.
     pub fn of_world(felt: &Felt, constants: &[Vec4], seconds: f32) -> Self {
         let m = Moment { time: seconds, ..Moment::default() };
-        Self::read(felt, Constants(constants), &m, seconds)
+        Self::read(felt, Constants(constants, &Default::default()), &m, seconds)
     }
 
     /// What `src/gpu/calls.rs` writes as a constructor.

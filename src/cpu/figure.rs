@@ -29,7 +29,7 @@ impl Expander<'_> {
             axis if figure.local_axes => rotate(frame.rotation, axis),
             axis => axis,
         });
-        let colour = if figure.coloured { self.for_target(p.colour) } else { Vec4::ONE };
+        let colour = self.tinted(p, if figure.coloured { p.colour } else { Vec4::ONE });
         let (centre, spin) = (self.in_world(p.position, frame), circle(turns(p.spin)));
         let face = |corners: &[Vertex; 4]| {
             let normal =
@@ -70,7 +70,7 @@ impl Expander<'_> {
             range: reach.x,
             direction: unit(if local { frame.vector_to_world(p.velocity) } else { p.velocity }),
             inner_cosine: reach.y,
-            colour: self.for_target(p.colour).truncate() * reach.w * lit,
+            colour: self.tinted(&p, p.colour).truncate() * reach.w * lit,
             outer_cosine: reach.z,
             specular: specular.truncate() * lit,
             spot_exponent: specular.w,

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{
     OwnClock, Owner, State, Step, beacons::Beacons, exact::ratio, random::random, watch::relates,
 };
-use crate::compile::{Relation, Tempo};
+use crate::compile::{Relation, Subject, Tempo};
 use crate::{effect::Space, host::Frame, limits};
 
 /// Returns the share of the way to its carrier that the step covers.
@@ -59,7 +59,7 @@ fn swing_on(state: &mut State, step: Step, seed: u32) {
     }
 }
 
-fn wake(state: &mut State, Step { program, frame, round }: Step) {
+fn wake(state: &mut State, Step { program, frame, round, .. }: Step) {
     let now = frame.time_after(round + 1);
     for (trigger, rule) in program.triggers.rules.iter().enumerate() {
         let reached =
@@ -70,24 +70,29 @@ fn wake(state: &mut State, Step { program, frame, round }: Step) {
         let on = rule.enabled != state.flipped_triggers >> trigger & 1;
         state.awake |= u32::from(on && looks && timely) << trigger & !state.spent;
         state.spent |= u32::from(reached) << trigger;
+        let ahead = now <= rule.stirs_until
+            && now < frame.period
+            && (rule.subject != Subject::Emptiness || state.held != 0);
+        state.expectant |= u32::from(on && ahead && state.spent >> trigger & 1 == 0);
     }
 }
 
 /// `step` has the instance's frame.
 pub(super) fn govern(owner: &mut Owner, beacons: &Beacons, step: Step, extra: u32) {
-    let (Step { program, frame, round }, seed) = (step, owner.seed(step.program));
+    let (Step { program, frame, round, .. }, seed) = (step, owner.seed(step.program));
     let state = &mut owner.state;
     if state.started == 0 || step.starts_lap() {
         owner.mailboxes.iter_mut().for_each(|(tally, _)| tally.seen = 0);
     }
     if step.starts_lap() {
+        state.stopped &= u32::from(frame.opens_lap != Frame::REPLAY || round != 0);
         (state.spent, state.flipped, state.flipped_triggers, state.flipped_affectors) =
             (0, 0, 0, 0);
     }
     if program.regime.carried != 0 {
         follow_carrier(state, frame, &program.regime.tempo, extra);
     }
-    state.awake = 0;
+    (state.awake, state.expectant) = (0, 0);
     let frame = &state.frame_of(frame, &program.regime, round, 0.0);
     if round >= frame.due {
         return;

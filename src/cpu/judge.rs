@@ -59,8 +59,13 @@ fn carry_out(owner: &mut Owner, &Order { deed, index, value, .. }: &Order) {
                 (state.switched | 1 << index, with_bit(state.switched_on))
         }
         Deed::Affector => state.flipped_affectors = with_bit(state.flipped_affectors),
-        Deed::Trigger => state.flipped_triggers = with_bit(state.flipped_triggers.into()) as u32,
-        Deed::Template => state.flipped = value,
+        Deed::Trigger => {
+            state.expectant |= (state.flipped_triggers >> index & 1) ^ value;
+            state.flipped_triggers = with_bit(state.flipped_triggers.into()) as u32;
+        }
+        Deed::Template => {
+            (state.expectant, state.flipped) = (state.expectant | state.flipped ^ value, value)
+        }
         Deed::Stop | Deed::Spawn => state.stopped = 1,
     }
 }

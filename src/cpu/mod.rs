@@ -9,6 +9,7 @@ mod bequest;
 mod chain;
 mod colliders;
 mod crowd;
+mod custom;
 mod emit;
 mod escort;
 mod events;
@@ -27,13 +28,16 @@ mod nudge;
 mod particle;
 mod plan;
 mod random;
+mod scene;
 mod schedule;
 mod shapes;
 mod sprite;
 mod stages;
 mod state;
 mod steering;
+mod step;
 mod strip;
+mod survey;
 mod trail;
 mod turning;
 mod update;
@@ -46,17 +50,19 @@ use glam::Vec4;
 pub(crate) use beacons::Sight;
 pub(crate) use events::{Event, Notice, Tally};
 pub(crate) use exact::ratio;
-pub(crate) use expand::{Expander, Record, srgb_to_linear};
+pub(crate) use expand::{Expander, Record, linear_to_srgb, srgb_to_linear};
 pub(crate) use fields::Field;
 pub(crate) use particle::{Identity, Particle, flags};
 pub(crate) use random::child_key;
+pub(crate) use scene::Surfaces;
 pub(crate) use state::{OwnClock, State};
+pub(crate) use step::{Inputs, Step};
 pub(crate) use trail::Trails;
 pub(crate) use value::number_at;
 pub(crate) use vector::{perpendicular, rotate, unit};
 
 use crate::compile::{Compiled, Gate, Program};
-use crate::host::{Frame, Weather};
+use crate::host::{Request, Weather};
 use crate::{effect::StepOrder, limits};
 use beacons::Beacons;
 use schedule::Source;
@@ -65,7 +71,7 @@ use schedule::Source;
 pub(crate) type Attachments = [Vec4; limits::STATEFUL_AFFECTORS];
 
 /// One unit: one copy of one technique of an instance.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Owner {
     seed: u32,
     /// Most particles at once, carriers aside.
@@ -83,18 +89,12 @@ pub(crate) struct Owner {
     pub trails: Trails,
     /// Whether it took the last step that its instance did.
     pub stepped: bool,
+    /// In its last step.
+    births: u32,
     /// Whether its last step had no particle, not even one that died in it.
     empty: bool,
     /// Whether the host's fields acted in the last step.
     nudged: bool,
-}
-
-/// One technique's part in the `round`-th step of an update.
-#[derive(Clone, Copy)]
-pub(crate) struct Step<'a> {
-    pub program: &'a Program,
-    pub frame: &'a Frame,
-    pub round: u32,
 }
 
 /// What a unit's stages can see beside their particle.
@@ -122,7 +122,7 @@ impl Scene<'_> {
 }
 
 /// What steps leave for the host.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Outcome {
     pub dropped: u64,
     pub lost_events: u64,
@@ -134,14 +134,16 @@ pub(crate) struct Outcome {
 pub(crate) fn step(
     units: &mut [Owner],
     effect: &Compiled,
-    frame: &Frame,
+    inputs: &Inputs,
     round: u32,
     weather: &Weather,
     outcome: &mut Outcome,
 ) {
+    let frame = &inputs.seat.frame;
     for extra in 0..=frame.extras {
-        let steps =
-            || effect.unit_programs().map(|program| Step { program, frame, round }).enumerate();
+        let steps = || {
+            effect.unit_programs().map(|program| Step { program, frame, round, inputs }).enumerate()
+        };
         let due = || steps().filter(|(_, step)| extra == 0 || step.program.regime.tempo.paced != 0);
         let mut beacons: Vec<_> = steps().map(|_| Beacons::default()).collect();
         for (unit, step) in due() {
@@ -162,6 +164,49 @@ pub(crate) fn step(
             }
         }
     }
+}
+
+/// Makes the host's bursts for the units of an instance, before an update's steps.
+pub(crate) fn burst(
+    units: &mut [Owner],
+    effect: &Compiled,
+    inputs: &Inputs,
+    requests: &[Request],
+    outcome: &mut Outcome,
+) {
+    let inputs = &Inputs { bursting: true, ..*inputs };
+    for requests in requests.chunk_by(|a, b| a.unit == b.unit) {
+        let (unit, owner) = (requests[0].unit, &mut units[requests[0].unit]);
+        let program = &*effect.programs[effect.units[unit]];
+        let frame = owner.state.frame_of(&inputs.seat.frame, &program.regime, 0, 0.0);
+        let frame = &crate::host::Frame {
+            start: frame.translation,
+            start_rotation: frame.rotation,
+            ..frame
+        };
+        let step = Step { program, frame, round: 0, inputs };
+        let inlets = requests.iter().map(|request| (Source::burst(request), vec![request.event]));
+        let waiting = std::mem::replace(&mut owner.inlets, inlets.collect());
+        outcome.dropped += u64::from(plan::plan_bursts(owner, step));
+        emit::emit(
+            owner,
+            step,
+            &Scene { unit, state: owner.state, attachments: owner.attachments, beacons: &[] },
+        );
+        owner.trails.lay(&owner.particles, step);
+        owner.inlets = waiting;
+    }
+}
+
+/// Whether an instance has yet to finish, after an update.
+pub(crate) fn is_busy(units: &[Owner], effect: &Compiled, inputs: &Inputs) -> bool {
+    let steps = effect.unit_programs().map(|program| Step {
+        program,
+        frame: &inputs.seat.frame,
+        round: 0,
+        inputs,
+    });
+    units.iter().zip(steps).any(|(owner, step)| survey::is_busy(owner, step))
 }
 
 impl Owner {

@@ -6,7 +6,7 @@ use super::{Owner, Step, fields::Body};
 use crate::host::Weather;
 
 pub(super) fn nudge(owner: &mut Owner, step: Step, weather: &Weather) {
-    let Step { program, frame, round } = step;
+    let Step { program, frame, round, .. } = step;
     let was_nudged =
         std::mem::replace(&mut owner.nudged, frame.nudged != 0 && program.channels != 0);
     if !owner.nudged {

@@ -5,7 +5,11 @@ use glam::{Quat, Vec3, Vec4};
 
 use super::{Step, child_key, exact::ratio, unit, value::Moment};
 use crate::effect::{Space, StepOrder};
-use crate::{compile::Program, host::Frame, twin::twin};
+use crate::{
+    compile::Program,
+    host::{Dye, Frame},
+    twin::twin,
+};
 
 twin! {
     /// A particle as the stages see it. Its twin says what the fields mean.
@@ -57,7 +61,7 @@ twin! {
         ticks: u32,
         flags: u32,
         fired: u32,
-        padding: [u32; 2],
+        dye: Dye,
     }
 }
 
@@ -69,6 +73,7 @@ pub(crate) mod flags {
     pub const TOUCHING: u32 = 8;
     pub const FROZEN: u32 = 16;
     pub const DOOMED: u32 = 32;
+    pub const BURIED: u32 = 64;
     /// This and each higher bit put it in a chain that a trigger applies, for one step.
     pub const LINKED: u32 = 256;
 }
@@ -138,7 +143,7 @@ impl Particle {
     }
 
     fn moment_at(&self, timer: f32, step: Step, dt: f32) -> Moment {
-        let Step { program, frame, round } = step;
+        let Step { program, frame, round, .. } = step;
         let lag = if program.order == StepOrder::EmitFirst { frame.length } else { 0.0 };
         let age = if program.order == StepOrder::Timed { timer } else { self.lifetime - timer };
         let age = (age - lag).max(0.0);

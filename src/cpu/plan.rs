@@ -2,48 +2,66 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::value::{Constants, Moment};
+use super::value::Moment;
 use super::{Owner, Particle, Step, child_key, exact::magnitude, schedule::Source};
 use crate::compile::{NONE, Program};
 use crate::effect::Sharing;
 
 /// Leaves this step's births in the sources and the inlets, and returns how many more were refused.
 pub(super) fn plan(owner: &mut Owner, step: Step) -> u32 {
-    let Step { program, frame, round } = step;
+    let Step { program, frame, round, .. } = step;
     let (number, time) = (frame.taken.wrapping_add(round), frame.time_after(round + 1));
     let m = Moment { dt: frame.length, time, key: number, ..Moment::default() };
     let opens = owner.state.started == 1;
     if opens {
-        start_emitters(owner, program, if number == 0 { 0.0 } else { time });
+        start_emitters(owner, step, if number == 0 { 0.0 } else { time });
     }
-    switch_emitters(owner, program, &m, !opens && step.starts_lap());
+    switch_emitters(owner, step, &m, !opens && step.starts_lap());
     retire_carriers(owner, program);
     let spawned = admit_spawns(owner, step);
     let asked = gather_requests(owner, step, &m, spawned);
-    let births = grant(owner, program, asked, time);
+    let births = grant(owner, step, asked, time);
+    owner.births = births;
     owner.empty = owner.particles.is_empty() && births == 0;
     asked - births
 }
 
-fn start_source(program: &Program, emitter: u32, key: u32, time: f32) -> Source {
+/// Takes the place of `plan` in a round that only makes the host's bursts, which are in the inlets.
+pub(super) fn plan_bursts(owner: &mut Owner, step: Step) -> u32 {
+    if owner.sources.is_empty() {
+        start_emitters(owner, step, 0.0);
+    }
+    let asked =
+        owner.inlets.iter().fold(0, |total, (inlet, _)| (total + inlet.births).min(1 << 30));
+    owner.inlets.retain(|_| step.frame.retired == 0);
+    retire_carriers(owner, step.program);
+    owner.sources.iter_mut().for_each(|source| source.births = 0);
+    asked - grant(owner, step, asked, step.frame.time_after(1))
+}
+
+fn start_source(step: Step, emitter: u32, key: u32, time: f32) -> Source {
     let m = Moment { time, key, own: key, ..Moment::default() };
-    Source::start(&program.schedules[emitter as usize], Constants(&program.constants), emitter, &m)
+    Source::start(&step.program.schedules[emitter as usize], step.constants(), emitter, &m)
 }
 
-fn start_emitters(owner: &mut Owner, program: &Program, time: f32) {
-    let start =
-        |emitter| start_source(program, emitter, child_key(owner.seed(program), emitter), time);
-    owner.sources = (0..program.schedules.len() as u32).map(start).collect();
+fn start_emitters(owner: &mut Owner, step: Step, time: f32) {
+    let (emitters, seed) = (step.program.schedules.len(), owner.seed(step.program));
+    owner.sources.resize(owner.sources.len().max(emitters), Source::default());
+    for (source, emitter) in owner.sources.iter_mut().zip(0..emitters as u32) {
+        // The host's bursts may have come first.
+        let born = if step.program.regime.carried == 0 { source.born } else { 0 };
+        *source = start_source(step, emitter, child_key(seed, emitter), time);
+        source.born = born;
+    }
 }
 
-fn switch_emitters(owner: &mut Owner, program: &Program, step: &Moment, lap: bool) {
-    let (constants, switched) =
-        (Constants(&program.constants), std::mem::take(&mut owner.state.switched));
-    for (source, schedule) in owner.sources.iter_mut().zip(&program.schedules) {
-        let time = if lap { 0.0 } else { step.time };
+fn switch_emitters(owner: &mut Owner, step: Step, now: &Moment, lap: bool) {
+    let (constants, switched) = (step.constants(), std::mem::take(&mut owner.state.switched));
+    for (source, schedule) in owner.sources.iter_mut().zip(&step.program.schedules) {
+        let time = if lap { 0.0 } else { now.time };
         let m = Moment {
             time,
-            key: child_key(source.key, !step.key),
+            key: child_key(source.key, !now.key),
             own: source.key,
             ..Moment::default()
         };
@@ -57,6 +75,12 @@ fn switch_emitters(owner: &mut Owner, program: &Program, step: &Moment, lap: boo
                 owner.state.switched_on >> source.emitter & 1 != 0,
             );
         }
+        let switches = step.tuning(source.emitter).switches;
+        if switches != if lap { 0 } else { source.obeyed } {
+            source.wind_up(schedule, constants, &m);
+            source.switch(schedule, constants, &m, true);
+        }
+        source.obeyed = switches;
     }
 }
 
@@ -86,23 +110,28 @@ pub(super) fn carriers<'a>(
 }
 
 fn admit_spawns(owner: &mut Owner, step: Step) -> u32 {
+    let seat = &step.inputs.seat;
+    let open = |emitter: u32| owner.sources[emitter as usize].on && step.tuning(emitter).muted == 0;
     owner
         .inlets
-        .retain(|(inlet, _)| step.frame.retired == 0 && owner.sources[inlet.emitter as usize].on);
+        .retain(|(inlet, _)| !seat.is_barren(step.frame, step.round) && open(inlet.emitter));
+    for (inlet, _) in &mut owner.inlets {
+        let each = seat.thinned(inlet.per_event as f32) as u32;
+        (inlet.births, inlet.per_event) = (inlet.births / inlet.per_event.max(1) * each, each);
+    }
     owner.inlets.iter().fold(0, |total, (inlet, _)| (total + inlet.births).min(1 << 30))
 }
 
-fn gather_requests(
-    owner: &mut Owner,
-    Step { program, frame, round }: Step,
-    m: &Moment,
-    spawned: u32,
-) -> u32 {
-    let on_carriers = if frame.retired != 0 { 0.0 } else { m.dt };
-    let left = frame.period - frame.seconds_after(round);
-    let endless = frame.phase_step != 0 || program.regime.carried != 0;
-    let own = if endless { on_carriers } else { on_carriers.min(left) };
-    let (constants, mut total) = (Constants(&program.constants), spawned);
+fn gather_requests(owner: &mut Owner, step: Step, m: &Moment, spawned: u32) -> u32 {
+    let (Step { program, frame, round, .. }, seat) = (step, &step.inputs.seat);
+    let on_carriers = if seat.is_barren(frame, round) { 0.0 } else { m.dt };
+    let own = match program.regime.carried != 0 {
+        true => on_carriers,
+        false if seat.is_stopped(round) => 0.0,
+        false if frame.phase_step != 0 => on_carriers,
+        false => on_carriers.min(frame.period - frame.seconds_after(round)),
+    };
+    let (constants, mut total) = (step.constants(), spawned);
     owner.state.wipes = 0;
     for source in &mut owner.sources {
         let schedule = &program.schedules[source.emitter as usize];
@@ -115,12 +144,20 @@ fn gather_requests(
                 own
             }
         };
+        let tuning = step.tuning(source.emitter);
+        let allowed = if tuning.muted != 0 { 0.0 } else { allowed };
+        let rate =
+            if source.carrier.is_some() || program.regime.carried != 0 { 1.0 } else { seat.rate };
+        let factor = if schedule.supplied > seat.points {
+            0.0
+        } else {
+            frame.falloff(schedule.falloff) * rate * tuning.rate
+        };
         if schedule.redraws != 0 && !source.on && allowed > 0.0 {
             source.redraw(schedule, constants, m);
             owner.state.wipes = 1;
         }
-        source.births =
-            source.request(schedule, constants, m, allowed, frame.falloff(schedule.falloff));
+        source.births = source.request(schedule, constants, m, allowed, factor, seat);
         total = (total + source.births).min(1 << 30);
     }
     total
@@ -141,7 +178,8 @@ impl Room {
 }
 
 /// Cuts the requests to what the quotas allow, and returns the number of births.
-fn grant(owner: &mut Owner, program: &Program, asked: u32, time: f32) -> u32 {
+fn grant(owner: &mut Owner, step: Step, asked: u32, time: f32) -> u32 {
+    let program = step.program;
     let Owner { sources, inlets, state, quota, particles, .. } = owner;
     let (emitters, live) = (program.schedules.len(), particles.len() as u32);
     let vacant = (*quota + program.capacity.carriers).saturating_sub(live);
@@ -173,7 +211,7 @@ fn grant(owner: &mut Owner, program: &Program, asked: u32, time: f32) -> u32 {
             .map(|nth| first_number.wrapping_add(nth))
         {
             let runs = if schedule.emits == NONE { emitter } else { schedule.emits };
-            let mut source = start_source(program, runs, child_key(key, number), time);
+            let mut source = start_source(step, runs, child_key(key, number), time);
             (source.carrier, source.hold) = (Some((emitter, number)), schedule.hold);
             sources.push(source);
         }

@@ -6,7 +6,8 @@ use super::{
     random::{child_key, stride_on},
 };
 use crate::compile::{Counting, Form, NONE, Number, Order, Schedule};
-use crate::{host::Frame, limits};
+use crate::host::{Frame, Request, Seat};
+use crate::limits;
 
 /// A running emitter: a technique's own, the copy on a carrier, or an inlet. `shaders/shared/tables.wgsl`
 /// says what the fields mean.
@@ -39,6 +40,7 @@ pub(super) struct Source {
     pub sender: u32,
     pub per_event: u32,
     pub inherits: u32,
+    pub obeyed: u32,
 }
 
 /// Seconds that no countdown gets through.
@@ -69,6 +71,24 @@ impl Source {
             inherits: order.inherits,
             ..Self::default()
         }
+    }
+
+    pub fn burst(request: &Request) -> Self {
+        let Request { emitter, count, .. } = *request;
+        Self {
+            emitter,
+            births: count,
+            per_event: count,
+            inherits: Request::INHERITS,
+            ..Self::default()
+        }
+    }
+
+    /// Whether it can yet ask for a particle. `ordered` is whether a trigger has switched it on.
+    pub fn has_more(&self, schedule: &Schedule, ordered: bool) -> bool {
+        let will_be_on =
+            ordered || (self.wait < FOR_EVER && (self.on || schedule.pause.form != Form::Absent));
+        schedule.redraws != 0 || (will_be_on && self.births_left() != 0 && !self.spent)
     }
 
     /// Sets the switch and the timers as they are at the start.
@@ -123,13 +143,13 @@ impl Source {
     }
 
     /// How many particles it asks for in its `span`, while it is on.
-    fn count(&mut self, counting: Counting, amount: f32, lagged: bool) -> f32 {
+    fn count(&mut self, counting: Counting, amount: f32, lagged: bool, seat: &Seat) -> f32 {
         let rate = match counting {
-            Counting::Burst | Counting::LaggedBurst => return amount.floor(),
+            Counting::Burst | Counting::LaggedBurst => return seat.thinned(amount.floor()),
             Counting::SingleBurst if std::mem::replace(&mut self.spent, true) => return 0.0,
-            Counting::SingleBurst => return amount.floor(),
-            Counting::Distance => amount * self.speed,
-            Counting::Rate | Counting::LaggedRate => amount,
+            Counting::SingleBurst => return seat.thinned(amount.floor()),
+            Counting::Distance => amount * seat.quality * self.speed,
+            Counting::Rate | Counting::LaggedRate => amount * seat.quality,
         };
         self.accrued = (rate * self.span).min(1e30);
         if lagged {
@@ -152,6 +172,7 @@ impl Source {
         step: &Moment,
         allowed: f32,
         factor: f32,
+        seat: &Seat,
     ) -> u32 {
         let m = Moment { key: child_key(self.key, step.key), own: self.key, ..*step };
         let (opens, span) = (self.wait, allowed - self.wait);
@@ -167,7 +188,8 @@ impl Source {
         self.span = if timed && !whole_steps { self.timer.clamp(0.0, span) } else { span };
 
         let amount = (constants.number(schedule.amount, &m) * factor).max(0.0);
-        let asked = if on { self.count(counting, amount, whole_steps && !brief) } else { 0.0 };
+        let asked =
+            if on { self.count(counting, amount, whole_steps && !brief, seat) } else { 0.0 };
         if on && counting == Counting::Burst {
             self.await_burst(schedule, constants, &m);
         } else {

@@ -6,7 +6,7 @@ use super::random::{
     aside, child_key, cube_point, cube_root_draw, random, random3, sphere_point, stride_on,
 };
 use super::vector::{circle, level, sign, unit};
-use super::{Particle, value::Constants};
+use super::{Particle, Step, value::Constants};
 use crate::{compile::Solid, effect::Sampling};
 
 pub(super) struct Site {
@@ -35,9 +35,9 @@ pub(super) fn site(
     size: Vec3,
     volume: bool,
     details: Vec4,
-    grids: &[Vec4],
+    step: Step,
 ) -> Site {
-    let Particle { key, serial, run, .. } = *p;
+    let (Particle { key, serial, run, .. }, grids) = (*p, &step.program.grids);
     match solid {
         Solid::Line => line_site(key, draw, size, serial, details),
         Solid::Walk => walk_site(key, draw, size, serial, details, run),
@@ -48,6 +48,13 @@ pub(super) fn site(
                 if details.z != 0.0 { serial } else { child_key(key, draw) } % details.y as u32;
             Site { point: grids[(details.x as u32 + index) as usize].truncate(), normal: Vec3::Y }
         }
+        Solid::Supplied => match step.inputs.points {
+            [] => Site { point: Vec3::ZERO, normal: Vec3::Y },
+            points => {
+                let vertex = points[child_key(key, draw) as usize % points.len()];
+                Site { point: vertex.position, normal: vertex.normal }
+            }
+        },
         Solid::RoundedCube => {
             let outwards = unit(cube_point(key, draw));
             Site { point: outwards * size.x, normal: outwards }

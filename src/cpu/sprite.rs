@@ -60,7 +60,7 @@ impl Expander<'_> {
         let uvs = |cell| CORNER_PLACES.map(|place| self.corner_uv(sprite, spin, cell, place));
         let quad = Quad {
             corners: offsets.map(|offset| centre + sides[0] * offset.x - sides[1] * offset.y),
-            colours: [self.for_target(p.colour); 4],
+            colours: [self.tinted(&p, p.colour); 4],
             uvs: uvs(p.cell),
             next_uvs: uvs(next),
             blend,

@@ -4,10 +4,10 @@ use glam::{Vec3, Vec4};
 
 use super::exact::{magnitude, sine};
 use super::random::{random, random3};
-use super::value::{Constants, Moment};
+use super::value::Moment;
 use super::{
-    Particle, Scene, Step, act, appearance, colliders::Collider, crowd, launch, motion, noise,
-    shapes, steering, turning,
+    Particle, Scene, Step, act, appearance, colliders::Collider, crowd, custom, launch, motion,
+    noise, scene, shapes, steering, turning,
 };
 use crate::compile::{Axis, Base, Call, Post, Stage};
 use crate::effect::{Space, Spread};
@@ -54,15 +54,14 @@ pub(super) fn run(calls: &[Call], step: Step, scene: &Scene, p: &mut Particle, m
 
 fn run_stage(stage: Stage, step: Step, scene: &Scene, hold: Hold, p: &mut Particle, m: &Moment) {
     let program = step.program;
-    let constants = Constants(&program.constants);
+    let constants = step.constants();
     let vec4 = |at| constants.get(at);
     let vec3 = |at| constants.get(at).truncate();
     let number = |number| constants.number(number, m);
     let (pair, triple) = (|pair| constants.pair(pair, m), |triple| constants.triple(triple, m));
     match stage {
         Stage::Place { centre, at, solid, size, volume, draw } => {
-            let site =
-                shapes::site(solid, p, draw, triple(size), volume, vec4(at + 3), &program.grids);
+            let site = shapes::site(solid, p, draw, triple(size), volume, vec4(at + 3), step);
             shapes::place(p, triple(centre), constants, at, site);
         }
         Stage::Aim { axis, spread, angle, draw } => {
@@ -175,6 +174,11 @@ fn run_stage(stage: Stage, step: Step, scene: &Scene, hold: Hold, p: &mut Partic
         Stage::Flock { at } => crowd::flock(p, m, scene.own(), vec4(at)),
         Stage::Bump { at, impact, spared } => crowd::bump(p, scene.own(), vec4(at), impact, spared),
         Stage::Chain { .. } | Stage::Align { .. } => {}
+        Stage::Wrap { at } => steering::wrap(p, step, at),
+        Stage::Shelter { at } => scene::shelter(p, step, at),
+        Stage::Custom { index, numbers, draw } => {
+            custom::affect(p, m, step, index, numbers.map(number), draw)
+        }
         Stage::Flag { bits } => p.flags |= bits,
         Stage::ScaleLife { at } => act::scale_life(p, program.order, vec4(at).x),
         Stage::ScaleSpeed { at } => p.velocity *= vec4(at).x,

@@ -6,7 +6,7 @@ use glam::{Vec3, Vec4};
 use super::exact::magnitude;
 use crate::{
     compile::{Regime, Tempo},
-    host::Frame,
+    host::{Dye, Frame},
     twin::twin,
 };
 
@@ -53,7 +53,9 @@ twin! {
         stopped: u32,
         wipes: u32,
         held: u32,
-        padding: u32,
+        expectant: u32,
+        dye: Dye,
+        padding: u64,
     }
 }
 

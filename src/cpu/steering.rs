@@ -3,39 +3,11 @@
 use glam::{Vec3, Vec4};
 
 use super::exact::{ratio, turns};
-use super::random::{aside, child_key, cube_point, random};
-use super::value::{Constants, Moment};
+use super::random::{aside, cube_point, random};
+use super::value::Moment;
 use super::vector::{about, rotate, swing};
 use super::{Particle, Step, flags};
 use crate::effect::{Space, StepOrder};
-use crate::host::Frame;
-
-impl Step<'_> {
-    /// The instance as the step ends.
-    pub(super) fn pose(&self) -> Frame {
-        self.frame.pose_within(self.round, self.frame.length)
-    }
-
-    /// For the draws that a unit with this seed makes in it.
-    pub(super) fn unit_key(&self, seed: u32) -> u32 {
-        child_key(!seed, self.frame.taken.wrapping_add(self.round))
-    }
-
-    /// A copy is not started again with its instance's timeline.
-    pub(super) fn starts_lap(&self) -> bool {
-        self.program.regime.carried == 0 && self.frame.opens_lap(self.round)
-    }
-
-    /// A point of the instance, in the space that particles move in.
-    pub(super) fn site_of(&self, point: Vec3) -> Vec3 {
-        let pose = self.pose();
-        match self.program.space {
-            Space::Local => point,
-            Space::World => pose.point_to_world(point),
-            Space::WorldUnscaled => pose.translation + rotate(pose.rotation, point),
-        }
-    }
-}
 
 /// Moves a particle other than through its velocity.
 pub(super) fn carry(p: &mut Particle, m: &Moment, shift: Vec3) {
@@ -79,7 +51,7 @@ pub(super) fn crackle(p: &mut Particle, m: &Moment, step: Step, at: u32, draw: u
 }
 
 pub(super) fn follow_path(p: &mut Particle, m: &Moment, step: Step, at: u32, count: u32) {
-    let constants = Constants(&step.program.constants);
+    let constants = step.constants();
     let path_point = |x| {
         Vec3::from([0, 1, 2].map(|axis| constants.spline_value(at + axis * (count + 1), count, x)))
     };
@@ -115,4 +87,14 @@ pub(super) fn keep_up(p: &mut Particle, m: &Moment, step: Step, anchor: Vec3, tu
         shift += swing(pose.rotation * before.rotation.conjugate(), arm);
     }
     carry(p, m, shift);
+}
+
+pub(super) fn wrap(p: &mut Particle, step: Step, at: u32) {
+    let [size, inverse, offset] =
+        [at, at + 1, at + 2].map(|at| step.constants().get(at).truncate());
+    let shift = ((p.position - (step.inputs.seat.camera + offset)) * inverse)
+        .map(f32::round_ties_even)
+        * size;
+    p.position -= shift;
+    p.base -= shift;
 }

@@ -5,7 +5,7 @@ use glam::{Vec3, Vec4, vec2};
 use super::trail::{Node, Trail};
 use super::value::{Constants, Moment};
 use super::vector::{steady, unit};
-use super::{Expander, exact::ratio, random::random3};
+use super::{Expander, Particle, exact::ratio, random::random3};
 use crate::{Quad, compile::Strip, effect::Space, host::Frame};
 
 /// The first random draw for a trail's colour.
@@ -71,12 +71,12 @@ impl<'a> Span<'a> {
     }
 
     /// From the head back, those with no area included.
-    pub fn quads(&self, key: u32) -> Vec<Quad> {
+    pub fn quads(&self, p: &Particle) -> Vec<Quad> {
         let smoothness = self.strip.smoothness;
         let joint = |nth: u32| {
             let back =
                 (nth / smoothness) as f32 + ratio((nth % smoothness) as f32, smoothness as f32);
-            self.joint_at((1.0 - back).clamp(self.tail, self.head), key)
+            self.joint_at((1.0 - back).clamp(self.tail, self.head), p)
         };
         Joint::quads((0..=self.strip.quads()).map(joint), self.strip.transposed)
     }
@@ -112,7 +112,7 @@ impl<'a> Span<'a> {
         unit(self.node_at(place + 1).position - behind)
     }
 
-    fn joint_at(&self, place: f32, key: u32) -> Joint {
+    fn joint_at(&self, place: f32, p: &Particle) -> Joint {
         let Self { expander, strip, trail, frame, .. } = self;
         let segment = place.floor() as i32;
         let t = if segment == 0 { ratio(place, trail.lead) } else { place - segment as f32 };
@@ -130,9 +130,9 @@ impl<'a> Span<'a> {
             ((self.now - node.time).max(0.0), self.numbers.y, self.head - place);
         let used = ratio(age.min(life), life).max(ratio(behind, (strip.nodes - 1) as f32));
         let time = frame.time_after(frame.due) - frame.rewind;
-        let m = Moment { dt: 0.0, time, age, life: used, key, own: key };
-        let constants = Constants(&expander.program.constants);
-        let mut width = constants.number(strip.width, &m);
+        let m = Moment { dt: 0.0, time, age, life: used, key: p.key, own: p.key };
+        let constants = Constants(&expander.program.constants, &expander.seat.parameters);
+        let mut width = constants.number(strip.width, &m) * expander.own_size(p);
         width *= if strip.inherit_width { node.width } else { 1.0 };
         if expander.program.space == Space::Local {
             node.position = frame.point_to_world(node.position);
@@ -150,12 +150,12 @@ impl<'a> Span<'a> {
         let mut colour = constants.gradient(strip.colour, &m);
         colour *= if strip.inherit_colour { node.colour } else { Vec4::ONE };
         if strip.random_colour {
-            colour *= random3(key, TRAIL_COLOUR).extend(1.0);
+            colour *= random3(p.key, TRAIL_COLOUR).extend(1.0);
         }
         if strip.fades {
             colour = (colour - constants.get(strip.at + 1) * age).saturate();
         }
         let (left, right) = (node.position - side, node.position + side);
-        Joint { left, right, u, colour: expander.for_target(colour) }
+        Joint { left, right, u, colour: expander.tinted(p, colour) }
     }
 }

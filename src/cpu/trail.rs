@@ -55,12 +55,19 @@ impl Trails {
                 );
             }
         }
+        let due = |p: &Particle| !step.inputs.bursting || p.fresh != 0;
         if let Some(strip) = step.program.trail() {
             renew(&mut self.paths, particles, |trail, p| {
-                trail.lay(step.program, strip, p, step.frame.length)
+                if due(p) {
+                    trail.lay(step.program, strip, p, step.frame.length)
+                }
             });
         } else if let Some(ray) = step.program.beam() {
-            renew(&mut self.beams, particles, |knots, p| knots.lay(ray, p, step));
+            renew(&mut self.beams, particles, |knots, p| {
+                if due(p) {
+                    knots.lay(ray, p, step)
+                }
+            });
         }
     }
 }
@@ -82,7 +89,8 @@ impl Trail {
         let head = Node { position: p.position, time: 0.0, colour: p.colour, width };
         self.clock += dt;
         if p.unmoved != 0 {
-            let clock = if program.order == StepOrder::Timed { p.timer } else { 0.0 };
+            let clock =
+                if program.order == StepOrder::Timed && p.fresh == 0 { p.timer } else { 0.0 };
             let first = Node { position: p.travel(program) * -clock + p.position, ..head };
             *self = Self { nodes: [first].into(), head: first, laid: 1, lead: 0.0, clock };
         }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::fields::{Body, Field};
-use super::value::{Constants, Moment};
+use super::value::Moment;
 use super::{
     Owner, Particle, Scene, State, Step, act::Marked, colliders, exact::magnitude, flags, stages,
     watch,
@@ -11,7 +11,7 @@ use super::{
 use crate::{effect::StepOrder, host::Frame};
 
 /// Whether it vanishes in this step, with no trail left and no trigger told.
-fn is_cleared(p: &Particle, Step { program, frame, round }: Step) -> bool {
+fn is_cleared(p: &Particle, Step { program, frame, round, .. }: Step) -> bool {
     let newborn = p.fresh != 0 || (p.unmoved != 0 && program.order == StepOrder::EmitLast);
     let ended = frame.length * Frame::SLACK + frame.seconds_after(round + 1) >= frame.period;
     (program.clears && ended)
@@ -37,6 +37,9 @@ pub(super) fn update(owner: &mut Owner, step: Step, scene: &Scene) -> Vec<Marked
             reflag(p, true)
         } else {
             advance(p, step, scene)
+        }
+        if p.has(flags::BURIED) {
+            return false;
         }
         let marks = watch::marks(p, step, &scene.state);
         if marks != 0 {
@@ -69,7 +72,7 @@ fn advance(p: &mut Particle, step: Step, scene: &Scene) {
     let program = step.program;
     let m = p.coming_moment(step);
     p.timer = p.coming_timer(step);
-    let (start, before) = (p.position, (!program.colliders.1.is_empty()).then_some(*p));
+    let (start, before) = (p.position, program.sweeps().then(|| *p));
     reflag(p, false);
     if !program.triggers.watches.is_empty() {
         p.last_speed = magnitude(p.velocity);
@@ -88,6 +91,7 @@ fn advance(p: &mut Particle, step: Step, scene: &Scene) {
             colliders::sweep(p, &m, step, scene, before);
         }
     }
+    stages::run(&program.late, step, scene, p, &m);
     p.unmoved = p.fresh;
     p.fresh = 0;
     if program.layout.keeps_course() {
@@ -96,12 +100,12 @@ fn advance(p: &mut Particle, step: Step, scene: &Scene) {
 }
 
 /// What `src/gpu/calls.rs` writes.
-fn own_fields(p: &mut Particle, m: &Moment, Step { program, frame, round }: Step) {
+fn own_fields(p: &mut Particle, m: &Moment, step: Step) {
+    let Step { program, frame, round, .. } = step;
     let pose = frame.pose_within(round, frame.length - m.dt);
     let mut body = Body::of(p, p.shake, program.space, &pose);
     for (_, felt) in program.fields.iter().filter(|(mask, _)| mask >> p.emitter & 1 != 0) {
-        let field =
-            Field::read(felt, Constants(&program.constants), m, frame.seconds_after(round + 1));
+        let field = Field::read(felt, step.constants(), m, frame.seconds_after(round + 1));
         body.feel(m, &pose, &field, &program.grids);
     }
     (p.drift, p.shake) = body.settle(p, p.shake, program, m, &pose);

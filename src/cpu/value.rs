@@ -4,7 +4,7 @@ use glam::{Vec2Swizzles, Vec3, Vec4, vec2};
 
 use super::{exact::sine, random::random, vector::sign};
 use crate::compile::{Form, Keys, Number, Pair, Triple};
-use crate::effect::Clock;
+use crate::{effect::Clock, host::Parameters};
 
 /// What a stage may know of the step that it runs in.
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,12 +36,12 @@ impl Moment {
 
 /// A number on the system's clock, at `time`.
 pub(crate) fn number_at(table: &[Vec4], number: Number, time: f32) -> f32 {
-    Constants(table).number(number, &Moment { time, ..Moment::default() })
+    Constants(table, &Parameters::default()).number(number, &Moment { time, ..Moment::default() })
 }
 
-/// A technique's table of constants.
+/// A technique's table of constants, and an instance's parameters.
 #[derive(Clone, Copy)]
-pub(super) struct Constants<'a>(pub &'a [Vec4]);
+pub(super) struct Constants<'a>(pub &'a [Vec4], pub &'a Parameters);
 
 impl Constants<'_> {
     pub fn get(self, at: u32) -> Vec4 {
@@ -49,6 +49,12 @@ impl Constants<'_> {
     }
 
     pub fn number(self, number: Number, m: &Moment) -> f32 {
+        let parameter = |dial: Vec4| self.1[dial.z as usize].clamp(dial.x, dial.y);
+        self.undialled(number, m)
+            * if number.dial == 0 { 1.0 } else { parameter(self.get(number.dial)) }
+    }
+
+    fn undialled(self, number: Number, m: &Moment) -> f32 {
         let Number { at, count, .. } = number;
         let x = m.input(number.clock);
         let key = if number.clock == Clock::Random as u32 { m.own } else { m.key };

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 use super::record::{one, record, yes};
-use super::{Collider, Crowd, Falloff, Gradient, Rebound, Size, Value};
+use super::{Collider, Crowd, Custom, Falloff, Gradient, Rebound, SceneCollider, Size, Value};
 
 /// What is done to every particle of a template in a step of length `dt`. `v` is its velocity, and
 /// vectors are in the template's [`Space`](super::Space).
@@ -251,6 +251,19 @@ pub enum Affector {
     /// Bounces particles at the very point where their paths meet a solid. All of a template's are
     /// met together, as it moves, wherever they stand among its affectors.
     Collide(Collider),
+    /// The same, against what the host has told the engine of its scene. A template has at most one.
+    CollideScene(SceneCollider),
+    /// After the move, keeps particles in a box about the [camera](crate::Particles::set_camera), or with
+    /// none about the instance. One that leaves by a face comes back by the opposite one.
+    Wrap {
+        /// The box's full extents, along the world's axes. An axis of 0 is left alone.
+        size: Vec3,
+        /// From the camera to its centre.
+        #[serde(default)]
+        offset: Vec3,
+    },
+    /// The user's own function.
+    Custom(Custom),
     /// Particle Universe's collider.
     Rebound(Rebound),
     /// Another affector, with a name, a switch and exceptions.
@@ -352,6 +365,14 @@ impl Affector {
     /// What it does, with any name taken off.
     pub(crate) fn plain(&self) -> &Self {
         self.layers().last().unwrap_or(self)
+    }
+
+    pub(super) fn custom_mut(&mut self) -> Option<&mut Custom> {
+        match self {
+            Self::Custom(custom) => Some(custom),
+            Self::Named { affector, .. } => affector.custom_mut(),
+            _ => None,
+        }
     }
 
     pub(crate) fn starts_on(&self) -> bool {

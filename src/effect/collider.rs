@@ -27,6 +27,28 @@ record! {
     }
 }
 
+record! {
+    /// Which parts of the host's scene particles run into. Not for those that move locally.
+    #[derive(Copy)]
+    pub struct SceneCollider {
+        /// Its [colliders](crate::Particles::add_collider), which have their own restitution and friction.
+        colliders: bool = true,
+        /// What its [depth texture](crate::Particles::set_scene_depth) shows.
+        depth: bool = false,
+        /// Its [height map](crate::Particles::set_height_map). A particle that is under that by more
+        /// than `thickness` vanishes, and no trigger is told.
+        heights: bool = false,
+        /// How far behind a surface of those two a particle is still in it, and is pushed out.
+        thickness: f32 = 0.25,
+        /// As [`Collider::restitution`], for those two.
+        restitution: f32 = 0.5,
+        /// As [`Collider::friction`], for those two.
+        friction: f32 = 0.2,
+        /// How far from any surface a particle's centre stays.
+        radius: f32 = 0.0,
+    }
+}
+
 /// The shape of a collider.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

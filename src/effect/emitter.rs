@@ -252,6 +252,9 @@ pub enum Shape {
         #[serde(default)]
         in_order: bool,
     },
+    /// At one of the points that the host [supplies](crate::Particles::set_points), chosen at random,
+    /// with its normal or else +Y. While there are none, the emitter asks for nothing.
+    Supplied,
     /// Particle Universe's sphere: a point of a cube, normalised, and so denser at the corners.
     RoundedCube {
         /// Its radius.

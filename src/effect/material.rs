@@ -3,7 +3,7 @@
 use glam::Vec4;
 use serde::{Deserialize, Serialize};
 
-use super::{Layer, Texture, record};
+use super::{Layer, Shader, Texture, record};
 
 /// How quads are shaded. The default adds a soft disc of the particle's colour.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,12 +59,14 @@ impl Material {
         Self { name: String::new(), passes: vec![pass], soft: None }
     }
 
-    /// The arguments with which [`Material::sprite`] gives these passes, if any do.
+    /// The arguments with which [`Material::sprite`] gives these passes, if any do, `lit` and `shader` aside.
     pub(super) fn as_sprite(&self) -> Option<(&str, Blending)> {
         let texture = self.passes.first()?.layers.first()?.frames.first()?;
         let gives_these = |blending: &Blending| {
             let mut sprite = Self::sprite("", *blending);
             sprite.passes[0].layers[0].frames[0] = Texture { recolour: None, ..texture.clone() };
+            (sprite.passes[0].lit, sprite.passes[0].shader) =
+                (self.passes[0].lit, self.passes[0].shader.clone());
             sprite.passes == self.passes
         };
         let all = [Blending::Add, Blending::Alpha, Blending::Premultiplied, Blending::Cutout];
@@ -94,6 +96,13 @@ record! {
         colour: Option<Vec4> = None,
         /// Textures, each combined with the colour so far.
         layers: Vec<Layer> = Vec::new(),
+        /// The user's own function, which takes the colour that those give.
+        shader: Option<Shader> = None,
+        /// Whether the host's [lighting](crate::View::set_lighting) falls on it, as on a ball or a
+        /// tube. For meshes, see [`Model::light`](super::Model::light).
+        lit: bool = false,
+        /// Whether the host's [fog](crate::View::set_fog) hides it.
+        fogged: bool = true,
         /// Blending of red, green and blue.
         blend: Blend = Blend::new(BlendFactor::SourceAlpha, BlendFactor::One),
         /// Blending of alpha.

@@ -28,6 +28,7 @@ mod billboard;
 mod cargo;
 mod collider;
 mod crowd;
+mod custom;
 mod emitter;
 mod field;
 mod material;
@@ -46,8 +47,9 @@ use serde::{Deserialize, Serialize};
 pub use affector::{Affector, Attachment, Cycle, Noise, Playback, Shrink};
 pub use billboard::{Axes, Billboard, Facing, Spinning};
 pub use cargo::{Cargo, Pace};
-pub use collider::{Collider, Rebound, Response, Solid};
+pub use collider::{Collider, Rebound, Response, SceneCollider, Solid};
 pub use crowd::{Crowd, Impact};
+pub use custom::{Code, Custom, CustomParticle, CustomStep, Shader, Twin};
 pub use emitter::{Aim, Emission, Emitter, Follow, Shape, Spread};
 pub use field::{Anchor, Field, Force, Grid, Influence, Region};
 pub use material::{
@@ -60,7 +62,9 @@ pub use template::{Orientation, Sharing, Space, StepOrder, Template};
 pub use texture::{Address, Combine, Filter, Image, Layer, Recolour, Texture};
 pub use trigger::{Action, Inherited, Part, Repeat, Spawn, Switch, Test, Trigger, When};
 pub(crate) use value::in_order;
-pub use value::{Clock, Colour, Curve, Falloff, Gradient, Size, Value, Vector, Wave, Waveform};
+pub use value::{
+    Clock, Colour, Curve, Falloff, Gradient, Parameter, Size, Value, Vector, Wave, Waveform,
+};
 
 use record::record;
 
@@ -104,6 +108,14 @@ impl Effect {
     pub fn passes_mut(&mut self) -> impl Iterator<Item = &mut Pass> {
         let renderers = self.templates.iter_mut().flat_map(|template| &mut template.renderers);
         renderers.filter_map(Renderer::material_mut).flat_map(|material| &mut material.passes)
+    }
+
+    /// Every custom affector, in the order of templates, to be given its code or its twin.
+    pub fn customs_mut(&mut self) -> impl Iterator<Item = &mut Custom> {
+        self.templates
+            .iter_mut()
+            .flat_map(|template| &mut template.affectors)
+            .filter_map(Affector::custom_mut)
     }
 
     /// Every mesh that is drawn or emitted from.

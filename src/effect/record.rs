@@ -27,7 +27,7 @@ macro_rules! record {
         impl serde::Serialize for $name {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 use serde::ser::SerializeStruct;
-                let default = Self::default();
+                let default = <Self as Default>::default();
                 let count = 0 $(+ [stringify!($tag)].len())?
                     $(+ usize::from(self.$field != default.$field))*;
                 let mut record = serializer.serialize_struct(stringify!($name), count)?;

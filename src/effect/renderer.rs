@@ -77,6 +77,7 @@ record! {
         /// Whether it takes the particle's colour.
         coloured: bool = true,
         /// Points to a distant light, in the world. Its length is its share, and the rest is ambient.
+        /// Unless it is zero, the host's [lighting](crate::View::set_lighting) takes its place.
         light: Vec3 = Vec3::new(0.3, 0.7, 0.4),
     }
 }

@@ -94,6 +94,12 @@ pub enum When {
     Empty,
 }
 
+impl When {
+    pub(crate) fn has_particle(self) -> bool {
+        !matches!(self, Self::Time(_) | Self::Step | Self::Empty)
+    }
+}
+
 /// A comparison with a number.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

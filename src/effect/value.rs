@@ -23,6 +23,24 @@ pub enum Value {
     Spline(Curve),
     /// An oscillation.
     Wave(Wave),
+    /// A number that the host [sets](crate::Particles::set_parameter) for each instance.
+    Parameter(Box<Parameter>),
+}
+
+/// One use of a named number. All uses of a name must have the same `default`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// What the host calls it.
+    pub name: String,
+    /// What it is until that sets it.
+    pub default: f32,
+    /// This use keeps it from here to `max`. Instances have room for the whole range.
+    pub min: f32,
+    /// The other end.
+    pub max: f32,
+    /// Multiplies it. This cannot be a parameter itself.
+    pub times: Value,
 }
 
 /// The input of a curve.
@@ -181,6 +199,18 @@ impl Value {
         if min == max { Self::Fixed(min) } else { Self::Random { min, max } }
     }
 
+    /// A [`Parameter`] with nothing to multiply it.
+    pub fn parameter(
+        name: impl Into<String>,
+        default: f32,
+        range: std::ops::RangeInclusive<f32>,
+    ) -> Self {
+        let (min, max) = range.into_inner();
+        Self::Parameter(
+            Parameter { name: name.into(), default, min, max, times: 1.0.into() }.into(),
+        )
+    }
+
     /// The same value, multiplied by `factor`.
     #[must_use]
     pub fn scaled(mut self, factor: f32) -> Self {
@@ -193,6 +223,7 @@ impl Value {
             Self::Linear(curve) | Self::Spline(curve) => {
                 curve.points.iter_mut().for_each(|point| point.1 *= factor);
             }
+            Self::Parameter(own) => own.times = std::mem::take(&mut own.times).scaled(factor),
         }
         self
     }
@@ -203,6 +234,7 @@ impl Value {
             Self::Fixed(_) | Self::Random { .. } => None,
             Self::Linear(curve) | Self::Spline(curve) => Some(curve.clock),
             Self::Wave(wave) => Some(wave.clock),
+            Self::Parameter(own) => own.times.clock(),
         }
     }
 
@@ -213,6 +245,12 @@ impl Value {
             Self::Random { min, max } => (min.min(*max), min.max(*max)),
             Self::Wave(wave) => {
                 (wave.base - wave.amplitude.abs(), wave.base + wave.amplitude.abs())
+            }
+            Self::Parameter(own) => {
+                let (low, high) = own.times.bounds();
+                let corners =
+                    Vec4::new(own.min * low, own.min * high, own.max * low, own.max * high);
+                (corners.min_element(), corners.max_element())
             }
             Self::Linear(curve) => curve.extremes(),
             Self::Spline(curve) => {

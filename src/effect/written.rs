@@ -9,7 +9,7 @@ use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Blending, Clock, Colour, Curve, Effect, Gradient, Material, Pass, Recolour, Size};
-use super::{Soft, Texture, Value, Wave, Waveform, record};
+use super::{Parameter, Shader, Soft, Texture, Value, Wave, Waveform, record};
 
 /// Always written as the present version.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,8 +39,11 @@ impl From<Version> for u32 {
 
 record! {
     struct Number {
+        parameter: Option<String> = None,
+        default: Option<f32> = None,
         min: Option<f32> = None,
         max: Option<f32> = None,
+        times: Option<Value> = None,
         clock: Option<Clock> = None,
         linear: Option<Vec<(f32, f32)>> = None,
         spline: Option<Vec<(f32, f32)>> = None,
@@ -65,6 +68,17 @@ impl Number {
         let mut number = Self { clock: value.clock(), ..Self::default() };
         match value {
             Value::Fixed(_) => return None,
+            Value::Parameter(own) => {
+                let Parameter { name, default, min, max, times } = (**own).clone();
+                number = Self {
+                    parameter: Some(name),
+                    default: Some(default),
+                    min: Some(min),
+                    max: Some(max),
+                    times: Some(times).filter(|times| *times != 1.0.into()),
+                    ..Self::default()
+                };
+            }
             Value::Random { min, max } => (number.min, number.max) = (Some(*min), Some(*max)),
             Value::Linear(curve) => number.linear = Some(curve.points.clone()),
             Value::Spline(curve) => number.spline = Some(curve.points.clone()),
@@ -75,7 +89,26 @@ impl Number {
         Some(number)
     }
 
+    fn parameter(&self, name: &str) -> Result<Value, String> {
+        let rest = Self {
+            parameter: None,
+            default: None,
+            min: None,
+            max: None,
+            times: None,
+            ..self.clone()
+        };
+        let (default, max) = self.default.zip(self.max).filter(|_| rest == Self::default()).ok_or(
+            "a `parameter` has a `default` and a `max`, and at most `min` and `times` beside them",
+        )?;
+        let (min, times) = (self.min.unwrap_or(0.0), self.times.clone().unwrap_or(1.0.into()));
+        Ok(Value::Parameter(Parameter { name: name.into(), default, min, max, times }.into()))
+    }
+
     fn value(&self) -> Result<Value, String> {
+        if let Some(name) = &self.parameter {
+            return self.parameter(name);
+        }
         let Self { min, max, frequency, phase, base, amplitude, .. } = *self;
         let clock = || self.clock.ok_or(NO_CLOCK);
         let value = match (min.zip(max), self.linear.clone(), self.spline.clone(), self.wave) {
@@ -147,6 +180,8 @@ record! {
         name: String = String::new(),
         texture: Option<String> = None,
         blend: Option<Blending> = None,
+        lit: bool = false,
+        shader: Option<Shader> = None,
         passes: Option<Vec<Pass>> = None,
 soft: Option<Soft> = None,
     }
@@ -154,15 +189,18 @@ soft: Option<Soft> = None,
 
 impl Shading {
     fn material(self) -> Result<Material, String> {
-        let Self { name, texture, blend, passes, soft } = self;
+        let Self { name, texture, blend, lit, shader, passes, soft } = self;
         match passes {
-            Some(_) if texture.is_some() || blend.is_some() => {
-                Err("a material has either `passes`, or `texture` and `blend`".into())
+            Some(_) if texture.is_some() || blend.is_some() || lit || shader.is_some() => {
+                Err("a material has either `passes`, or `texture`, `blend`, `lit` and `shader`"
+                    .into())
             }
             Some(passes) => Ok(Material { name, passes, soft }),
             None => {
                 let texture = texture.unwrap_or(Material::DISC.into());
-                Ok(Material { name, soft, ..Material::sprite(texture, blend.unwrap_or_default()) })
+                let mut sprite = Material::sprite(texture, blend.unwrap_or_default());
+                (sprite.passes[0].lit, sprite.passes[0].shader) = (lit, shader);
+                Ok(Material { name, soft, ..sprite })
             }
         }
     }
@@ -319,7 +357,8 @@ impl Serialize for Material {
         let named = Shading { name: self.name.clone(), soft: self.soft, ..Shading::default() };
         let shading = match self.as_sprite() {
             Some((texture, blend)) => {
-                Shading { texture: Some(texture.into()), blend: Some(blend), ..named }
+                let (lit, shader) = (self.passes[0].lit, self.passes[0].shader.clone());
+                Shading { texture: Some(texture.into()), blend: Some(blend), lit, shader, ..named }
             }
             None => Shading { passes: Some(self.passes.clone()), ..named },
         };

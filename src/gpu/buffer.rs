@@ -1,9 +1,14 @@
-//! Buffers that grow.
+//! Buffers that change their size.
 
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, Device};
 
-/// A storage buffer that is replaced when it has to be larger. Bind groups must then be remade.
+use crate::Error;
+
+/// A binding must hold at least one row, and no row is longer than this.
+const SMALLEST: u64 = 512;
+
+/// A storage buffer that is replaced when it needs another size. Bind groups must then be remade.
 pub(crate) struct Table {
     pub buffer: Buffer,
     label: String,
@@ -39,34 +44,61 @@ impl Table {
         short
     }
 
-    /// Makes room for `bytes`, keeping the contents. Returns whether it had to.
-    pub fn grow(&mut self, device: &Device, encoder: &mut CommandEncoder, bytes: u64) -> bool {
-        let old = self.buffer.clone();
-        let grown = self.make_room(device, bytes);
-        if grown {
-            encoder.copy_buffer_to_buffer(&old, 0, &self.buffer, 0, old.size());
+    /// Makes it just so large, with no care for the contents. Returns whether it was not.
+    pub fn fit(&mut self, device: &Device, bytes: u64) -> bool {
+        let differs = bytes.max(SMALLEST) != self.buffer.size();
+        if differs {
+            self.replace(device, bytes);
         }
-        grown
+        differs
+    }
+
+    /// The same, keeping what there is room for.
+    pub fn resize(&mut self, device: &Device, encoder: &mut CommandEncoder, bytes: u64) -> bool {
+        let old = self.buffer.clone();
+        let resized = self.fit(device, bytes);
+        if resized {
+            encoder.copy_buffer_to_buffer(
+                &old,
+                0,
+                &self.buffer,
+                0,
+                old.size().min(self.buffer.size()),
+            );
+        }
+        resized
+    }
+
+    /// Takes the size and the contents of another.
+    pub fn copy_from(&mut self, device: &Device, encoder: &mut CommandEncoder, other: &Self) {
+        self.fit(device, other.buffer.size());
+        encoder.copy_buffer_to_buffer(&other.buffer, 0, &self.buffer, 0, other.buffer.size());
+    }
+
+    /// One with its contents, as of this point in the encoder.
+    pub fn duplicate(&self, device: &Device, encoder: &mut CommandEncoder) -> Self {
+        let mut copy = Self::new(device, format!("{} copy", self.label), BufferUsages::empty());
+        copy.copy_from(device, encoder, self);
+        copy
     }
 }
 
 fn create(device: &Device, label: &str, bytes: u64, usage: BufferUsages) -> Buffer {
     device.create_buffer(&wgpu::BufferDescriptor {
         label: Some(label),
-        // A binding must hold at least one row, and no row is longer than this.
-        size: bytes.max(512),
+        size: bytes.max(SMALLEST),
         usage,
         mapped_at_creation: false,
     })
 }
 
-/// A storage buffer that never changes.
+/// A storage buffer that starts with `contents`.
 pub(crate) fn storage(device: &Device, label: &str, contents: &[u8]) -> Buffer {
     device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
         label: Some(label),
         // A binding cannot be empty.
         contents: if contents.is_empty() { &[0; 16] } else { contents },
-        usage: BufferUsages::STORAGE,
+        usage: BufferUsages::STORAGE | BufferUsages::COPY_DST,
     })
 }
 
@@ -77,4 +109,15 @@ pub(crate) fn uniform(device: &Device, label: &str, contents: &[u8]) -> Buffer {
         contents,
         usage: BufferUsages::UNIFORM | BufferUsages::COPY_DST,
     })
+}
+
+/// A lost device can map nothing. Asking it to leaves the host's own callback for the loss in place.
+pub(crate) fn check_device(device: &Device) -> Result<(), Error> {
+    let descriptor = wgpu::BufferDescriptor {
+        label: Some("motes probe"),
+        size: 4,
+        usage: BufferUsages::MAP_WRITE,
+        mapped_at_creation: true,
+    };
+    device.create_buffer(&descriptor).get_mapped_range(..).map(drop).map_err(|_| Error::DeviceLost)
 }

@@ -25,6 +25,12 @@ pub(super) fn step(program: &Program, stored: bool) -> String {
     function(stored, "step", &calls(program, &program.step, stored))
 }
 
+/// `late_step`.
+pub(super) fn late(program: &Program) -> String {
+    let body: String = program.late.iter().map(super::gates::gated).collect();
+    format!("fn late_step(p: ptr<function, Particle>, m: Moment, post: Post) {{\n{body}}}\n")
+}
+
 /// `own_fields`.
 pub(super) fn fields(program: &Program) -> String {
     let mut body = String::new();
@@ -99,7 +105,14 @@ fn function(stored: bool, name: &str, body: &str) -> String {
 
 fn calls(program: &Program, calls: &[Call], stored: bool) -> String {
     let wanted = calls.iter().filter(|own| program.layout.stores(own.stage.writes()) == stored);
-    wanted.map(super::gates::gated).collect()
+    // A derived size stops short of zero only if the host has lengthened its life, and then hardly does.
+    let adapted = wanted.map(|&call| match call.stage {
+        Stage::Grow { rate, strength, .. } if !stored => {
+            Call { stage: Stage::Grow { rate, strength, to_zero: true }, ..call }
+        }
+        _ => call,
+    });
+    adapted.map(|call| super::gates::gated(&call)).collect()
 }
 
 pub(super) fn mask(bits: u64) -> String {
@@ -222,6 +235,12 @@ pub(super) fn call(stage: &Stage) -> String {
             format!("bump(p, post, {}, {}u, {})", vec4(at), impact as u32, mask(spared))
         }
         Stage::Chain { .. } | Stage::Align { .. } => String::new(),
+        Stage::Wrap { at } => format!("wrap(p, {at}u)"),
+        Stage::Shelter { at } => format!("shelter(p, {at}u)"),
+        Stage::Custom { index, numbers, draw } => format!(
+            "var seen = custom_particle(*p); custom{index}_affect(&seen, custom_step(m, post.pose, array<f32, 8>({}), {draw}u)); take_back(p, post.pose, seen)",
+            numbers.map(number).join(", ")
+        ),
         Stage::Flag { bits } => format!("flag(p, {bits}u)"),
         Stage::ScaleLife { at } => format!("scale_life(p, {}.x)", vec4(at)),
         Stage::ScaleSpeed { at } => format!("scale_speed(p, {}.x)", vec4(at)),
@@ -274,7 +293,14 @@ fn input(clock: u32) -> &'static str {
     }
 }
 
-fn number(Number { form, at, count, clock, draw }: Number) -> String {
+fn number(number: Number) -> String {
+    match number.dial {
+        0 => undialled(number),
+        dial => format!("lone({} * parameter({dial}u))", undialled(number)),
+    }
+}
+
+fn undialled(Number { form, at, count, clock, draw, .. }: Number) -> String {
     let (x, key) = (input(clock), if clock == Clock::Random as u32 { "m.own" } else { "m.key" });
     match form {
         Form::Absent => "0.0".into(),

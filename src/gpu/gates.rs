@@ -19,6 +19,7 @@ fn admits(gate: &Gate) -> String {
 pub(super) fn gated(Call { stage, gate }: &Call) -> String {
     let call = call(stage);
     let body = match gate.post {
+        Post::Instance if matches!(stage, Stage::Custom { .. }) => call + ";",
         Post::Instance if *gate == Gate::default() => return call + ";\n",
         Post::Instance => call + ";",
         Post::Carriers(emitters) => format!(
@@ -42,6 +43,7 @@ pub(super) fn collide(program: &Program) -> String {
     let (at, gates) = &program.colliders;
     let felt = gates
         .iter()
+        .chain(program.scene.iter().map(|(_, gate)| gate))
         .enumerate()
         .map(|(bit, gate)| format!("({} * u32({}))", mask(1 << bit), admits(gate)));
     let body = felt.reduce(|a, b| format!("{a} | {b}")).map_or(String::new(), |felt| {

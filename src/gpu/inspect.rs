@@ -8,9 +8,9 @@ use wgpu::{Buffer, BufferUsages, CommandEncoder, Device};
 
 use super::readback::{rows_in, stage};
 use super::rows::{self, PAGE, bytes};
-use super::{Kernel, Pipelines, Place, Readback, Recorder, Resource, Simulation, Table};
+use super::{Kernel, Pipelines, Readback, Recorder, Resource, Simulation, Table};
 use super::{source, uniform, whole};
-use crate::{Counts, Error, ParticleLight, cpu::Particle};
+use crate::{Counts, Error, Instance, ParticleLight, cpu::Particle};
 
 /// Several lists of rows, each copied out by a kernel with a `window` and an `inspected` binding.
 pub(crate) struct Inspection<'a> {
@@ -29,8 +29,13 @@ impl<'a> Inspection<'a> {
         Self { device, encoder, staged: Vec::new(), lists: Vec::new() }
     }
 
-    /// Adds a list with a row for each slot of `pages`.
-    pub fn list<Row>(
+    /// Starts another list.
+    pub fn open(&mut self) {
+        self.lists.push(0);
+    }
+
+    /// Adds a row to it for each slot of `pages`.
+    pub fn add<Row>(
         &mut self,
         kernel: &Kernel,
         resources: &[Resource],
@@ -38,7 +43,7 @@ impl<'a> Inspection<'a> {
         instance: u32,
     ) {
         let windows = pages.clone().step_by(Self::WINDOW as usize);
-        self.lists.push(windows.len());
+        self.lists.last_mut().into_iter().for_each(|count| *count += windows.len());
         for first in windows {
             let slots = (pages.end - first).min(Self::WINDOW) * PAGE;
             let window = UVec4::new(first, instance, 0, 0);
@@ -66,26 +71,35 @@ impl<'a> Inspection<'a> {
 }
 
 impl Simulation {
-    /// For each berth, the particles in it, in the order of their slots.
+    /// For each of an instance's units, the particles in it, in the order of their slots.
     pub fn read_particles(
         &self,
         encoder: &mut CommandEncoder,
         pipelines: &mut Pipelines,
-        places: &[Place],
-        instance: u32,
+        instance: Instance,
     ) -> Result<Readback<Vec<Vec<Particle>>>, Error> {
         let mut inspection = Inspection::new(&self.device, encoder);
         let mut kernels = HashMap::new();
-        for &Place { pool, berth } in places {
-            let pool = &self.pools[pool];
-            let kernel = match kernels.entry(pool.index) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(room) => {
-                    room.insert(pipelines.kernel(&source::inspect(&pool.program), "inspect")?)
-                }
-            };
-            let resources = pool.resources(&self.tables);
-            inspection.list::<Particle>(kernel, &resources, pool.pages_of(berth), instance);
+        for berth in self.ledger.berths(instance) {
+            let kernel =
+                match kernels.entry(berth.pool) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(room) => room.insert(pipelines.kernel(
+                        &source::inspect(&self.ledger.lot(berth.pool).program),
+                        "inspect",
+                    )?),
+                };
+            let pool = self.pool(berth.pool);
+            inspection.open();
+            for segment in &pool.segments {
+                let resources = pool.resources(&self.tables, segment);
+                inspection.add::<Particle>(
+                    kernel,
+                    &resources,
+                    segment.share_of(&berth.placed),
+                    instance.index() as u32,
+                );
+            }
         }
         Ok(inspection.finish(|particle: &Particle| particle.alive != 0))
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use wgpu::{BindGroup, Buffer, BufferBinding, CommandEncoder, ComputePipeline, Device};
 
-use crate::Error;
+use crate::{Error, compile::validator};
 
 /// A buffer, under the name of the WGSL variable that it is for.
 pub(crate) type Resource<'a> = (&'static str, BufferBinding<'a>);
@@ -15,19 +15,18 @@ pub(crate) fn whole<'a>(name: &'static str, buffer: &'a Buffer) -> Resource<'a> 
 }
 
 /// Parses and validates WGSL, allowing no more than core WebGPU does.
-pub(super) fn analyse(source: &str) -> Result<(naga::Module, naga::valid::ModuleInfo), Error> {
-    use naga::valid::{Capabilities, ValidationFlags, Validator};
+pub(crate) fn analyse(source: &str) -> Result<(naga::Module, naga::valid::ModuleInfo), Error> {
     let module = naga::front::wgsl::parse_str(source)
         .map_err(|error| Error::Shader(error.emit_to_string(source)))?;
-    let info = Validator::new(ValidationFlags::all(), Capabilities::SHADER_FLOAT16_IN_FLOAT32)
+    let info = validator()
         .validate(&module)
         .map_err(|error| Error::Shader(error.emit_to_string(source)))?;
     Ok((module, info))
 }
 
-/// The variables of bind group 0 that some entry points use, with their binding numbers.
+/// The variables of bind group 0 that an entry point uses, with their binding numbers.
 #[derive(Clone, Default)]
-pub(crate) struct Bindings(HashMap<String, u32>);
+struct Bindings(HashMap<String, u32>);
 
 impl Bindings {
     /// Binds those of `resources` and `textures` that the shader uses.
@@ -80,11 +79,6 @@ impl Shader {
             }),
         })
     }
-
-    pub fn bindings(&self, entry_points: &[&str]) -> Bindings {
-        let each = entry_points.iter().filter_map(|name| self.entry_points.get(*name));
-        Bindings(each.flat_map(|bindings| bindings.0.clone()).collect())
-    }
 }
 
 /// A compute pipeline.
@@ -97,8 +91,17 @@ pub(crate) struct Kernel {
 
 impl Kernel {
     pub fn bind(&self, device: &Device, resources: &[Resource]) -> Bound {
+        self.bind_with(device, resources, &[])
+    }
+
+    pub fn bind_with(
+        &self,
+        device: &Device,
+        resources: &[Resource],
+        textures: &[(&'static str, &wgpu::TextureView)],
+    ) -> Bound {
         let layout = self.pipeline.get_bind_group_layout(0);
-        let group = self.bindings.group(device, self.entry_point, &layout, resources, &[]);
+        let group = self.bindings.group(device, self.entry_point, &layout, resources, textures);
         Bound { pipeline: self.pipeline.clone(), group }
     }
 }
@@ -136,7 +139,7 @@ impl Pipelines {
         let shader = self.shader(entry_point, source)?;
         let build = || Kernel {
             entry_point,
-            bindings: shader.bindings(&[entry_point]),
+            bindings: shader.entry_points.get(entry_point).cloned().unwrap_or_default(),
             pipeline: self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(&format!("motes {entry_point}")),
                 layout: None,
@@ -168,7 +171,11 @@ impl<'a> Recorder<'a> {
 
     /// Runs at least `threads` threads, in workgroups of 64.
     pub fn threads(&mut self, kernel: &Bound, threads: u32) {
-        self.select(kernel).dispatch_workgroups(threads.div_ceil(64), 1, 1);
+        self.groups(kernel, [threads.div_ceil(64), 1]);
+    }
+
+    pub fn groups(&mut self, kernel: &Bound, [x, y]: [u32; 2]) {
+        self.select(kernel).dispatch_workgroups(x, y, 1);
     }
 
     pub fn indirect(&mut self, kernel: &Bound, arguments: &Buffer, offset: u64) {

@@ -1,16 +1,24 @@
 //! Simulation on the GPU: tables, pools, kernels and the order of their dispatches.
 
-mod berth;
 mod buffer;
 mod calls;
+#[cfg(not(target_arch = "wasm32"))]
 mod device;
 mod gates;
 mod inspect;
+mod keepsake;
 mod kernel;
+mod ledger;
+mod lot;
 mod outbox;
+mod points;
 mod pool;
-mod readback;
+pub(crate) mod readback;
+mod rehouse;
+pub(crate) mod reliefs;
+mod room;
 pub(crate) mod rows;
+mod runs;
 mod simulation;
 pub(crate) mod source;
 mod step;
@@ -20,12 +28,16 @@ mod tables;
 mod tests;
 mod upload;
 
-pub(crate) use berth::Place;
-pub(crate) use buffer::{Table, storage, uniform};
+pub(crate) use buffer::{Table, check_device, storage, uniform};
+#[cfg(not(target_arch = "wasm32"))]
 pub use device::Gpu;
 pub(crate) use inspect::Inspection;
-pub(crate) use kernel::{Bindings, Bound, Kernel, Pipelines, Recorder, Resource, whole};
-pub(crate) use pool::Pool;
+pub(crate) use keepsake::Keepsake;
+pub(crate) use kernel::{Bound, Kernel, Pipelines, Recorder, Resource, analyse, whole};
+pub(crate) use ledger::Ledger;
+pub(crate) use lot::Lot;
+pub use points::Points;
+pub(crate) use pool::{Pool, Segment};
 pub use readback::Readback;
 pub(crate) use simulation::Simulation;
 pub(crate) use upload::{SubmitWatch, Uploader};

@@ -1,16 +1,21 @@
-//! Brings events back to a host that has subscribed.
+//! Brings back what the host hears of an update: events if it has subscribed, and what has finished.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use wgpu::CommandEncoder;
 
 use super::readback::{rows_in, staging};
-use super::{Readback, Simulation, Uploader, rows::bytes};
-use crate::{Events, Instance, cpu::Notice};
+use super::{Readback, Simulation, Table, Uploader, rows::bytes};
+use crate::{Events, compile::Program, cpu::Notice, host::Host};
 
-/// One update's notices, and how many more found no room.
-type Post = (Vec<Notice>, u64);
+/// What one update has to tell.
+enum Post {
+    /// With how many more found no room, and the technique that each pool then had.
+    Notices(Vec<Notice>, u64, Vec<Option<Arc<Program>>>),
+    /// The update's number, and whether each seat was busy.
+    Survey(u64, Vec<u32>),
+}
 
 #[derive(Default)]
 pub(crate) struct Outbox {
@@ -18,7 +23,7 @@ pub(crate) struct Outbox {
     pub capacity: u32,
     /// Whether this update has collected any.
     open: bool,
-    /// The updates in flight. The mutex is never locked, and only lets an engine be shared between threads.
+    /// What is in flight. The mutex is never locked, and only lets an engine be shared between threads.
     awaited: Mutex<VecDeque<Readback<Post>>>,
     pub arrived: Events,
 }
@@ -43,50 +48,67 @@ impl Simulation {
         encoder: &mut CommandEncoder,
         uploader: &mut Uploader,
     ) -> bool {
-        let rules = self
-            .pools
-            .iter()
-            .filter(|pool| pool.is_occupied())
-            .flat_map(|pool| &pool.program.triggers.rules);
-        let wanted = self.outbox.capacity > 0 && { rules }.any(|rule| rule.notifies != 0);
+        let notifies = || {
+            self.playing()
+                .flat_map(|(_, lot, _)| &lot.program.triggers.rules)
+                .any(|rule| rule.notifies != 0)
+        };
+        let wanted = self.outbox.capacity > 0 && notifies();
         if wanted && !std::mem::replace(&mut self.outbox.open, true) {
             uploader.write(encoder, &self.tables.outbox.buffer, 0, &[0, self.outbox.capacity]);
         }
         wanted
     }
 
-    /// Ends an update.
-    pub fn send_events(&mut self, encoder: &mut CommandEncoder) {
+    /// After an update's survey.
+    pub fn send(&mut self, encoder: &mut CommandEncoder, host: &Host) {
+        let mut post =
+            |table: &Table, bytes: u64, decode: Box<dyn FnOnce(&[u8]) -> Post + Send>| {
+                let staged = staging(&self.device, bytes);
+                encoder.copy_buffer_to_buffer(&table.buffer, 0, &staged, 0, bytes);
+                Readback::new(&self.device, encoder, vec![staged], |buffers| decode(buffers[0]))
+            };
         if std::mem::take(&mut self.outbox.open) {
-            let staged = staging(&self.device, self.outbox.bytes());
-            encoder.copy_buffer_to_buffer(&self.tables.outbox.buffer, 0, &staged, 0, staged.size());
-            self.outbox.awaited().push_back(Readback::new(
-                &self.device,
-                encoder,
-                vec![staged],
-                |buffers| {
-                    let (header, rest) = buffers[0].split_at(Outbox::HEADER as usize);
-                    let count = rows_in::<u32>(header).next().unwrap_or_default() as usize;
-                    let notices: Vec<_> = rows_in(rest).take(count).collect();
-                    let lost = count - notices.len();
-                    (notices, lost as u64)
-                },
-            ));
+            let programs =
+                self.ledger.lots.iter().map(|lot| Some(lot.as_ref()?.program.clone())).collect();
+            let decode = |bytes: &[u8]| {
+                let (header, rest) = bytes.split_at(Outbox::HEADER as usize);
+                let count = rows_in::<u32>(header).next().unwrap_or_default() as usize;
+                let notices: Vec<_> = rows_in(rest).take(count).collect();
+                let lost = count - notices.len();
+                Post::Notices(notices, lost as u64, programs)
+            };
+            let notices = post(&self.tables.outbox, self.outbox.bytes(), Box::new(decode));
+            self.outbox.awaited().push_back(notices);
+        }
+        if host.playing().next().is_some() {
+            let (update, bytes) = (host.updates, bytes::<u32>(host.seats.len() as u64));
+            let survey = post(
+                &self.tables.busy,
+                bytes,
+                Box::new(move |bytes| Post::Survey(update, rows_in(bytes).collect())),
+            );
+            self.outbox.awaited().push_back(survey);
         }
     }
 
-    /// Takes in the updates that have come back. `handle` makes one from an index and a generation.
-    pub fn receive_events(&mut self, handle: impl Fn(u32, u32) -> Instance) {
+    /// Takes in the updates that have come back.
+    pub fn receive(&mut self, host: &mut Host) {
         while let Some(oldest) = self.outbox.awaited().front_mut() {
             match oldest.try_take() {
                 Ok(None) => return,
-                Ok(Some((notices, lost))) => self.outbox.arrived.add(notices, lost, |notice| {
-                    (
-                        handle(notice.instance, notice.generation),
-                        &self.pools[notice.pool as usize].program,
-                    )
-                }),
-                // The encoder was dropped, which `update` reports, so those events never happened.
+                Ok(Some(Post::Notices(notices, lost, programs))) => {
+                    self.outbox.arrived.add(notices, lost, |notice| {
+                        Some((
+                            host.handle(notice.instance, notice.generation),
+                            programs.get(notice.pool as usize)?.as_deref()?,
+                        ))
+                    })
+                }
+                Ok(Some(Post::Survey(update, busy))) => {
+                    host.conclude(&mut self.ledger, update, &busy)
+                }
+                // The encoder was dropped or the device lost, which `update` reports.
                 Err(_) => {}
             }
             self.outbox.awaited().pop_front();

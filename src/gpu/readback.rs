@@ -1,7 +1,6 @@
 //! Results that come back from the GPU some time after they were asked for.
 
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
-use std::time::Duration;
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use bytemuck::Pod;
 use wgpu::{Buffer, BufferAsyncError, BufferUsages, CommandEncoder, Device};
@@ -13,11 +12,12 @@ use crate::Error;
 pub struct Readback<T> {
     device: Device,
     buffers: Vec<Buffer>,
-    mapped: Receiver<Result<(), BufferAsyncError>>,
+    mapped: Mapped,
     awaited: usize,
     decode: Option<Decode<T>>,
 }
 
+type Mapped = Receiver<Result<(), BufferAsyncError>>;
 type Decode<T> = Box<dyn FnOnce(&[&[u8]]) -> T + Send>;
 
 /// A buffer that can be copied to, and that a [`Readback`] can map.
@@ -31,20 +31,20 @@ pub(super) fn staging(device: &Device, size: u64) -> Buffer {
 }
 
 /// Copies `source` to a [`staging`] buffer.
-pub(super) fn stage(device: &Device, encoder: &mut CommandEncoder, source: &Buffer) -> Buffer {
+pub(crate) fn stage(device: &Device, encoder: &mut CommandEncoder, source: &Buffer) -> Buffer {
     let staging = staging(device, source.size());
     encoder.copy_buffer_to_buffer(source, 0, &staging, 0, source.size());
     staging
 }
 
 /// The rows in mapped bytes, which may not be aligned for them.
-pub(super) fn rows_in<R: Pod>(bytes: &[u8]) -> impl Iterator<Item = R> {
+pub(crate) fn rows_in<R: Pod>(bytes: &[u8]) -> impl Iterator<Item = R> {
     bytes.chunks_exact(size_of::<R>()).map(bytemuck::pod_read_unaligned)
 }
 
 impl<T: 'static> Readback<T> {
     /// Maps staged `buffers` when `encoder` is submitted, to be decoded when all are ready.
-    pub(super) fn new(
+    pub(crate) fn new(
         device: &Device,
         encoder: &CommandEncoder,
         buffers: Vec<Buffer>,
@@ -74,25 +74,37 @@ impl<T: 'static> Readback<T> {
     /// [`Error::Readback`] if the encoder was dropped, the device was lost, or the result has
     /// been taken already.
     pub fn try_take(&mut self) -> Result<Option<T>, Error> {
-        self.take_within(Duration::ZERO)
+        self.take_with(|mapped| mapped.try_recv())
     }
 
     /// Blocks until the GPU has done all submitted work. For tools and tests, not for frames.
     ///
     /// # Errors
     /// As [`Readback::try_take`], and also if the encoder has not been submitted.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn wait(mut self) -> Result<T, Error> {
+        use std::{sync::mpsc::RecvTimeoutError, time::Duration};
+
         self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(failed)?;
         // Another thread that polls this device may still be running our callbacks.
-        self.take_within(Duration::from_secs(10))?.ok_or(failed("the encoder was not submitted"))
+        let patiently = |mapped: &Mapped| {
+            mapped.recv_timeout(Duration::from_secs(10)).map_err(|error| match error {
+                RecvTimeoutError::Timeout => TryRecvError::Empty,
+                RecvTimeoutError::Disconnected => TryRecvError::Disconnected,
+            })
+        };
+        self.take_with(patiently)?.ok_or(failed("the encoder was not submitted"))
     }
 
-    fn take_within(&mut self, patience: Duration) -> Result<Option<T>, Error> {
+    fn take_with(
+        &mut self,
+        receive: impl Fn(&Mapped) -> Result<Result<(), BufferAsyncError>, TryRecvError>,
+    ) -> Result<Option<T>, Error> {
         while self.awaited > 0 {
-            match self.mapped.recv_timeout(patience) {
+            match receive(&self.mapped) {
                 Ok(result) => result.map_err(failed)?,
-                Err(RecvTimeoutError::Timeout) => return Ok(None),
-                Err(RecvTimeoutError::Disconnected) => {
+                Err(TryRecvError::Empty) => return Ok(None),
+                Err(TryRecvError::Disconnected) => {
                     return Err(failed("the encoder was dropped"));
                 }
             }

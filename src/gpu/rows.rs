@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec4, Vec4Swizzles};
 
 use crate::cpu::{Attachments, Sight, State};
+use crate::host::{Dye, Tuning};
 use crate::{Quad, compile::Regime, twin::twin};
 
 /// Slots in a page.
@@ -35,7 +36,10 @@ twin! {
         fields: u32,
         scanned: u32,
         beacons: u32,
- extra: u32,
+        extra: u32,
+        first_burst: u32,
+        bursts: u32,
+        obstacles: u32,
     }
 }
 
@@ -64,11 +68,15 @@ twin! {
         first_beacon: u32,
         centred: u32,
         regime: Regime,
+        segment_pages: u32,
+        first_held: u32,
+        second_row: u32,
+        first_point: u32,
         births: u32,
         pages_in_use: u32,
         live: u32,
-        live_before: u32,
-        padding: [Vec4; 6],
+        spare: u32,
+        padding: [Vec4; 5],
     }
 }
 
@@ -85,12 +93,17 @@ twin! {
         first_tally: u32,
         first_event: u32,
         generation: u32,
-        padding: [u32; 2],
+        tuned: u32,
+        padding: u32,
         attachments: Attachments,
         carriers: u32,
         live: u32,
         first_birth: u32,
         births: u32,
+        first_asking: u32,
+        asking: u32,
+        begun: u32,
+        spare: u32,
         state: State,
     }
 }
@@ -127,6 +140,9 @@ twin! {
         mailbox: u32,
         per_event: u32,
         inherits: u32,
+        obeyed: u32,
+        dye: Dye,
+        tuning: Tuning,
     }
 }
 
@@ -174,8 +190,34 @@ twin! {
     struct Arguments {
         per_page: [u32; 3],
         per_birth: [u32; 3],
-        per_sort_tile: [u32; 3],
-        draw: [u32; 5],
+    }
+}
+
+twin! {
+    /// `shaders/shared/draw.wgsl` has this one.
+    #[derive(Default, Pod, Zeroable)]
+    struct Draw {
+        index_count: u32,
+        instance_count: u32,
+        first_index: u32,
+        base_vertex: u32,
+        first_instance: u32,
+        tiles_x: u32,
+        tiles_y: u32,
+        tiles_z: u32,
+        first: u32,
+        count: u32,
+        before: u32,
+        first_page: u32,
+        end_page: u32,
+        indices: u32,
+        culled: u32,
+        rows: u32,
+        first_group: u32,
+        spare_x: u32,
+        spare_y: u32,
+        spare_z: u32,
+        padding: [Vec4; 11],
     }
 }
 
@@ -206,7 +248,7 @@ impl Corners {
     }
 }
 
-/// The byte offset of a field of a pool's [`Arguments`].
+/// The byte offset of a field of a segment's [`Arguments`].
 macro_rules! arguments_of {
     ($pool:expr, $field:ident) => {
         $crate::gpu::rows::bytes::<$crate::gpu::rows::Arguments>($pool)

@@ -3,12 +3,13 @@
 use bytemuck::Zeroable;
 use wgpu::{Buffer, BufferUsages, Device};
 
+use super::reliefs::Reliefs;
 use super::{Bound, Kernel, Pipelines, Resource, Table, rows, source, uniform, whole};
-use crate::{Error, cpu, limits};
+use crate::{Error, cpu, host::Obstacle, limits};
 
 pub(crate) struct Tables {
     pub round: Buffer,
-    pub frames: Table,
+    pub seats: Table,
     pub owners: Table,
     pub sources: Table,
     pub pages: Table,
@@ -25,9 +26,15 @@ pub(crate) struct Tables {
     pub events: Table,
     pub beacons: Table,
     pub outbox: Table,
+    /// These two have a row for each seat.
+    pub busy: Table,
+    pub bounds: Table,
     /// The host's fields in this round, and their grids.
     pub world_fields: Buffer,
     pub world_grids: Table,
+    /// Its colliders in this round, and its textures.
+    pub obstacles: Buffer,
+    pub reliefs: Reliefs,
 }
 
 impl Tables {
@@ -35,7 +42,7 @@ impl Tables {
         let table = |name: &str| Table::new(device, format!("motes {name}"), BufferUsages::empty());
         Self {
             round: uniform(device, "motes round", bytemuck::bytes_of(&rows::Round::zeroed())),
-            frames: table("frames"),
+            seats: table("seats"),
             owners: table("owners"),
             sources: table("sources"),
             pages: table("pages"),
@@ -58,6 +65,14 @@ impl Tables {
                 &[0; limits::WORLD_FIELDS * size_of::<cpu::Field>()],
             ),
             world_grids: table("grids"),
+            busy: table("busy"),
+            bounds: table("bounds"),
+            obstacles: uniform(
+                device,
+                "motes colliders",
+                &[0; limits::WORLD_COLLIDERS * size_of::<Obstacle>()],
+            ),
+            reliefs: Reliefs::new(device),
         }
     }
 
@@ -65,7 +80,7 @@ impl Tables {
     pub fn shared(&self) -> Vec<Resource<'_>> {
         vec![
             whole("this_round", &self.round),
-            whole("frames", &self.frames.buffer),
+            whole("seats", &self.seats.buffer),
             whole("owners", &self.owners.buffer),
             whole("sources", &self.sources.buffer),
             whole("pages", &self.pages.buffer),
@@ -74,6 +89,9 @@ impl Tables {
             whole("tallies", &self.tallies.buffer),
             whole("events", &self.events.buffer),
             whole("beacons", &self.beacons.buffer),
+            whole("bounds", &self.bounds.buffer),
+            whole("obstacles", &self.obstacles),
+            whole("reliefs", &self.reliefs.uniform),
         ]
     }
 
@@ -87,6 +105,7 @@ impl Tables {
             whole("rules", &self.rules.buffer),
             whole("orders", &self.orders.buffer),
             whole("outbox", &self.outbox.buffer),
+            whole("busy", &self.busy.buffer),
         ];
         self.shared().into_iter().chain(planning).chain(self.world()).collect()
     }
@@ -96,7 +115,19 @@ impl Tables {
         [whole("world_fields", &self.world_fields), whole("grids", &self.world_grids.buffer)]
     }
 
-    /// One pool's row, as a uniform.
+    /// Those whose contents the next step depends on. The rest are written anew for it.
+    pub(super) fn lasting(&mut self) -> [&mut Table; 6] {
+        [
+            &mut self.owners,
+            &mut self.sources,
+            &mut self.tallies,
+            &mut self.events,
+            &mut self.pages,
+            &mut self.counters,
+        ]
+    }
+
+    /// One segment's row, as a uniform.
     pub fn pool(&self, index: u32) -> Resource<'_> {
         let binding = wgpu::BufferBinding {
             buffer: &self.pools.buffer,
@@ -128,5 +159,5 @@ macro_rules! kernels {
     };
 }
 
-kernels!(Planning from source::planning: scan_blocks, scan_table, plan, list, size_dispatches, size_draws);
+kernels!(Planning from source::planning: scan_blocks, scan_table, plan, plan_bursts, list, size_dispatches, survey);
 kernels!(Governing from source::governing: enlist, relink, escort, govern, judge, obey, collect);

@@ -8,10 +8,10 @@ use super::{kernel::analyse, rows, source};
 use crate::compile::{Billboard, Number, Order, Regime, Rule, Schedule, Tempo, compile};
 use crate::cpu::{Event, Field, Notice, OwnClock, Particle, Sight, State, Tally, flags};
 use crate::effect::{Address, Combine, Compare, Layer, Pass, Texture};
-use crate::host::{Frame, Viewpoint};
+use crate::host::{Ambience, Frame, Obstacle, Relief, Seat, Tuning, Viewpoint};
 use crate::{conform::suite, render::Shading, twin::Layout};
 
-const TWINS: [Layout; 27] = [
+const TWINS: [Layout; 33] = [
     rows::Round::LAYOUT,
     rows::Pool::LAYOUT,
     rows::Owner::LAYOUT,
@@ -21,6 +21,12 @@ const TWINS: [Layout; 27] = [
     rows::Arguments::LAYOUT,
     rows::Corners::LAYOUT,
     Frame::LAYOUT,
+    Seat::LAYOUT,
+    Tuning::LAYOUT,
+    Obstacle::LAYOUT,
+    Relief::LAYOUT,
+    Ambience::LAYOUT,
+    rows::Draw::LAYOUT,
     Viewpoint::LAYOUT,
     Billboard::LAYOUT,
     Number::LAYOUT,
@@ -58,6 +64,9 @@ fn shaders() -> BTreeSet<String> {
         source::governing(),
         source::nudge(),
         source::SORT.to_owned(),
+        source::cull(),
+        source::copy_relief(false),
+        source::copy_relief(true),
     ]);
     for case in suite().unwrap() {
         for program in compile(&case.effect).unwrap().programs {
@@ -68,13 +77,18 @@ fn shaders() -> BTreeSet<String> {
                 if look.is_lamp() {
                     continue;
                 }
-                shaders.insert(source::inspect_quads(look));
-                let passes = look.material.passes.iter().chain([&elaborate]);
-                shaders.extend(passes.map(|pass| source::draw(look, pass, None)));
+                shaders.extend([source::inspect_quads(look), source::measure(&program, look)]);
+                let passes =
+                    look.material.passes.iter().zip(look.shaders.iter().map(Option::as_deref));
+                shaders.extend(
+                    passes
+                        .chain([(&elaborate, None)])
+                        .map(|pass| source::draw(look, pass, None, false)),
+                );
                 if case.name == "native/renderers" {
-                    shaders.extend(
-                        [1, 4].map(|samples| source::draw(look, &elaborate, Some(samples))),
-                    );
+                    shaders.extend([1, 4].map(|samples| {
+                        source::draw(look, (&elaborate, None), Some(samples), true)
+                    }));
                 }
             }
         }
@@ -117,6 +131,7 @@ fn every_shader_validates_and_its_structs_match_rust() {
     }
     assert_eq!(checked.len(), TWINS.len());
     assert_eq!(size_of::<rows::Pool>() as u64, rows::UNIFORM_STRIDE);
+    assert_eq!(size_of::<rows::Draw>() as u64, rows::UNIFORM_STRIDE);
 }
 
 #[test]
@@ -125,6 +140,12 @@ fn every_shader_file_and_stage_is_in_the_suite() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
     for entry in walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap) {
         let Ok(text) = std::fs::read_to_string(entry.path()) else { continue };
+        // These are renamed on their way into a shader, and have tests of their own.
+        if entry.path().ends_with("draw/host.wgsl")
+            || entry.path().parent().unwrap().ends_with("contracts")
+        {
+            continue;
+        }
         assert!(shaders.iter().any(|shader| shader.contains(&text)), "{:?}", entry.path());
         files += 1;
         // A function that is only defined, in every shader, is one that no case runs.
@@ -143,6 +164,55 @@ fn every_shader_file_and_stage_is_in_the_suite() {
 }
 
 #[test]
+fn every_shader_translates_to_msl_hlsl_and_spirv() {
+    use naga::back::{hlsl, msl, spv};
+    let mut entry_points = 0;
+    for shader in shaders() {
+        let (mut module, _) = analyse(&shader).unwrap();
+        naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
+        let info = crate::compile::validator().validate(&module).unwrap();
+        let options = msl::Options {
+            lang_version: (2, 4),
+            fake_missing_bindings: true,
+            ..Default::default()
+        };
+        let (_, metal) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
+        let (options, pipeline, mut text) =
+            (hlsl::Options::default(), Default::default(), String::new());
+        let direct =
+            hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).unwrap();
+        assert!(
+            metal.entry_point_names.iter().all(Result::is_ok)
+                && direct.entry_point_names.iter().all(Result::is_ok)
+        );
+        assert_eq!(
+            spv::write_vec(&module, &info, &Default::default(), None).unwrap()[0],
+            0x0723_0203
+        );
+        entry_points += metal.entry_point_names.len();
+    }
+    assert!(entry_points > 500);
+}
+
+#[test]
+fn no_entry_point_binds_more_than_webgpu_guarantees() {
+    let most = wgpu::Limits::default().max_storage_buffers_per_shader_stage as usize;
+    for (module, info) in shaders().iter().map(|shader| analyse(shader).unwrap()) {
+        for (index, entry) in module.entry_points.iter().enumerate() {
+            let used = module
+                .global_variables
+                .iter()
+                .filter(|(own, _)| !info.get_entry_point(index)[*own].is_empty());
+            let storage: Vec<_> = used
+                .filter(|(_, own)| matches!(own.space, naga::AddressSpace::Storage { .. }))
+                .map(|(_, own)| &own.name)
+                .collect();
+            assert!(storage.len() <= most, "{}: {storage:?}", entry.name);
+        }
+    }
+}
+
+#[test]
 fn constants_match_rust() {
     for (shader, name, value) in [
         (source::planning(), "PAGE", rows::PAGE),
@@ -155,6 +225,9 @@ fn constants_match_rust() {
         (source::nudge(), "TOUCHING", flags::TOUCHING),
         (source::nudge(), "FROZEN", flags::FROZEN),
         (source::nudge(), "DOOMED", flags::DOOMED),
+        (source::nudge(), "BURIED", flags::BURIED),
+        (source::nudge(), "REPLAY", Frame::REPLAY),
+        (source::nudge(), "EMITTERS", crate::limits::PARTS as u32),
         (source::planning(), "RIDING", State::RIDING),
         (source::planning(), "CLEARS_ELDERS", State::CLEARS_ELDERS),
         (source::planning(), "CLEARS_ALL", State::CLEARS_ALL),

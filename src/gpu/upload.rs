@@ -37,11 +37,20 @@ impl Uploader {
         first: u32,
         rows: &[T],
     ) {
-        let mut offset = super::rows::bytes::<T>(first);
-        for piece in bytemuck::cast_slice::<T, u8>(rows).chunks(Self::CHUNK) {
+        self.write_at(encoder, target, super::rows::bytes::<T>(first), bytemuck::cast_slice(rows));
+    }
+
+    pub fn write_at(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        target: &Buffer,
+        mut offset: u64,
+        bytes: &[u8],
+    ) {
+        for piece in bytes.chunks(Self::CHUNK) {
             let Some(size) = BufferSize::new(piece.len() as u64) else { continue };
             let staged = self.belt.allocate(size, BufferSize::MIN);
-            // Mapping fails only on a lost device, which the host hears of from wgpu.
+            // Mapping fails only on a lost device, which the next update reports.
             if let Ok(mut mapped) = staged.get_mapped_range_mut() {
                 mapped.copy_from_slice(piece);
             }
@@ -99,6 +108,11 @@ impl SubmitWatch {
     pub fn watch(&self, encoder: &CommandEncoder) {
         let tripwire = Tripwire(Some(self.dropped.clone()));
         encoder.on_submitted_work_done(move || tripwire.disarm());
+    }
+
+    /// Whether a watched encoder has been dropped.
+    pub fn is_raised(&self) -> bool {
+        self.dropped.load(Ordering::Relaxed)
     }
 
     /// Whether a watched encoder has been dropped since the last call.

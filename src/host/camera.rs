@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::camera::rh::{proj::directx, view};
 use glam::{Mat4, Vec3, Vec4};
 
+use super::Ambience;
 use crate::{Error, twin::twin};
 
 /// A perspective or orthographic camera that looks down its own −Z axis.
@@ -60,6 +61,7 @@ twin! {
         height: f32,
         forward: Vec3,
         orthographic: u32,
+        ambience: Ambience,
     }
 }
 
@@ -93,6 +95,7 @@ impl Viewpoint {
             height: camera.viewport[1].max(1) as f32,
             forward: -to_world.z_axis.truncate().normalize(),
             orthographic: (camera.projection.row(3).truncate() == Vec3::ZERO).into(),
+            ambience: Ambience::default(),
         })
     }
 }

@@ -2,13 +2,16 @@
 
 use super::Frame;
 use crate::effect::{Stepping, Timeline, WarmUp};
-use crate::limits;
+use crate::{compile::Compiled, limits};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Clock {
     taken: u32,
-    /// Steps of the warm-up among those.
+    /// Steps of the warm-up among those, and ordinary ones since the start or the last replay.
     warmed: u32,
+    since: u32,
+    /// Seconds in the latter.
+    played: f64,
     /// Seconds of frame time that no step has covered. Negative when the steps are ahead.
     owed: f64,
     /// Seconds of the warm-up and of variable steps so far, and the last such step's length.
@@ -17,6 +20,9 @@ pub(super) struct Clock {
     /// How far round a looping timeline it is, and was at the start of the last step.
     phase: u32,
     last_phase: u32,
+    /// Whether `owed` is a seek's, and whether the next step starts a replay.
+    seeking: bool,
+    replays: bool,
 }
 
 impl Clock {
@@ -25,30 +31,104 @@ impl Clock {
     /// Running ahead by a longer step than this would show births and deaths visibly early.
     const LONGEST_INTERPOLATED: f32 = 0.05;
 
-    /// The timing of an update of `dt` seconds. With `interpolate`, steps run ahead of the frame
-    /// time and the picture is wound back; without, they wait until they are wholly due.
-    pub fn advance(&mut self, stepping: Stepping, dt: f32, interpolate: bool) -> Frame {
-        let frame = match stepping.length() {
-            Some(length) => {
-                self.fixed(length, dt, interpolate && length <= Self::LONGEST_INTERPOLATED)
-            }
-            None => self.variable(dt),
+    /// The timing of an update of `dt` seconds, which count `scale` times. With `interpolate`, steps run
+    /// ahead of the frame time and the picture is wound back; without, they wait until they are wholly due.
+    pub fn advance(&mut self, stepping: Stepping, dt: f32, scale: f32, interpolate: bool) -> Frame {
+        let Some(length) = stepping.length() else {
+            let length = (dt.min(limits::CATCH_UP) * scale).min(limits::CATCH_UP);
+            return self.variable(u32::from(length > 0.0), length);
         };
-        self.taken = self.taken.wrapping_add(frame.due);
-        frame
+        self.owed += f64::from(dt.min(limits::CATCH_UP.max(length))) * f64::from(scale);
+        let due = Self::steps_in(self.owed, length, interpolate);
+        self.owed -= f64::from(due.saturating_sub(limits::STEPS_PER_UPDATE)) * f64::from(length);
+        self.fixed(due.min(limits::STEPS_PER_UPDATE), length, interpolate)
     }
 
-    /// The timing of the next steps of a warm-up, until it is over. There are at most `most`.
-    pub fn warm(&mut self, warm_up: Option<WarmUp>, most: u32) -> Option<Frame> {
-        let warm_up = warm_up.filter(|warm_up| self.warmed < warm_up.steps())?;
-        let (taken, due) = (self.warmed, (warm_up.steps() - self.warmed).min(most));
-        (self.taken, self.warmed, self.length) = (taken + due, taken + due, warm_up.step);
-        self.time = f64::from(self.warmed) * f64::from(warm_up.step);
-        Some(Frame { due, length: warm_up.step, taken, since_epoch: taken, ..Frame::default() })
+    /// The timing of the next steps of a warm-up or a seek, until those are over. There are at most `most`.
+    pub fn catch_up(&mut self, effect: &Compiled, most: u32, interpolate: bool) -> Option<Frame> {
+        if let Some(warm_up) = effect.warm_up.filter(|warm_up| self.warmed < warm_up.steps()) {
+            let (taken, due) = (self.warmed, (warm_up.steps() - self.warmed).min(most));
+            (self.taken, self.warmed, self.length) = (taken + due, taken + due, warm_up.step);
+            self.time = f64::from(self.warmed) * f64::from(warm_up.step);
+            return Some(Frame {
+                due,
+                length: warm_up.step,
+                taken,
+                since_epoch: taken,
+                ..Frame::default()
+            });
+        } else if !self.seeking {
+            return None;
+        }
+        let left = Self::steps_in(
+            self.owed,
+            effect.stepping.length().unwrap_or(Stepping::STANDARD),
+            interpolate || effect.stepping.length().is_none(),
+        );
+        self.seeking = left > most;
+        Some(match effect.stepping.length() {
+            Some(length) => self.fixed(left.min(most), length, interpolate),
+            None => {
+                let (due, length) = (left.min(most), self.owed / f64::from(left.max(1)));
+                self.owed = f64::from(left - due) * length;
+                self.variable(due, length as f32)
+            }
+        })
     }
 
-    /// Places a frame that [`Clock::advance`] gave on the effect's timeline.
+    pub fn is_behind(&self, warm_up: Option<WarmUp>) -> bool {
+        self.seeking || warm_up.is_some_and(|warm_up| self.warmed < warm_up.steps())
+    }
+
+    /// Seconds since the start or the last replay, the warm-up aside. While it seeks, as far as it has got.
+    pub fn time(&self) -> f64 {
+        (self.played + if self.seeking { 0.0 } else { self.owed }).max(0.0)
+    }
+
+    /// Whether it has taken more steps than it takes to reach a time.
+    pub fn is_past(&self, stepping: Stepping, seconds: f64, interpolate: bool) -> bool {
+        stepping.length().map_or(seconds < self.played, |length| {
+            Self::steps_in(seconds, length, interpolate) < self.since
+        })
+    }
+
+    pub fn seek(&mut self, seconds: f64) {
+        (self.owed, self.seeking) = (seconds - self.played, true);
+    }
+
+    /// Sets the system's clock back to 0 for the next step. Returns whether it had left that.
+    pub fn replay(&mut self) -> bool {
+        let Self { taken, warmed, length, owed, seeking, since, .. } = *self;
+        if since > 0 {
+            *self = Self {
+                taken,
+                warmed,
+                length,
+                owed: if seeking { 0.0 } else { owed },
+                replays: true,
+                ..Self::default()
+            };
+        }
+        since > 0
+    }
+
+    /// Steps from the start of the last `timing` that it gave until it has played for so many seconds.
+    pub fn steps_until(&self, seconds: f64, timing: &Frame) -> u32 {
+        // Those of a warm-up do not count.
+        let counted = timing.due.min(self.since);
+        let left =
+            (seconds - self.played) / f64::from(timing.length).max(1e-9) + f64::from(counted);
+        ((left - Self::SLACK).ceil() as u32).saturating_add(timing.due - counted)
+    }
+
+    /// Places a frame that it gave on the effect's timeline.
     pub fn on_timeline(&mut self, frame: Frame, timeline: Option<Timeline>) -> Frame {
+        let frame = self.on_lap(frame, timeline);
+        let replays = frame.due > 0 && std::mem::take(&mut self.replays);
+        if replays { Frame { opens_lap: Frame::REPLAY, ..frame } } else { frame }
+    }
+
+    fn on_lap(&mut self, frame: Frame, timeline: Option<Timeline>) -> Frame {
         let period = timeline.map_or(f32::MAX, |timeline| timeline.length);
         if !timeline.is_some_and(|timeline| timeline.looping) {
             return Frame { period, ..frame };
@@ -69,33 +149,33 @@ impl Clock {
         -self.owed as f32
     }
 
-    fn fixed(&mut self, length: f32, dt: f32, interpolate: bool) -> Frame {
-        let step = f64::from(length);
-        self.owed += f64::from(dt.min(limits::CATCH_UP.max(length)));
-        let steps = self.owed / step;
-        let due = if interpolate { (steps - Self::SLACK).ceil() } else { steps + Self::SLACK };
-        let due = due as u32;
-        self.owed -= f64::from(due) * step;
-        let ahead = -self.owed > Self::SLACK * step;
-        Frame {
-            due: due.min(limits::STEPS_PER_UPDATE),
-            length,
-            taken: self.taken,
-            since_epoch: self.taken.wrapping_sub(self.warmed),
-            epoch: self.time as f32,
-            rewind: if interpolate && ahead { -self.owed as f32 } else { 0.0 },
-            ..Frame::default()
-        }
+    /// The fixed steps that are due after `seconds`.
+    fn steps_in(seconds: f64, length: f32, interpolate: bool) -> u32 {
+        let steps = seconds / f64::from(length);
+        let ahead = interpolate && length <= Self::LONGEST_INTERPOLATED;
+        (if ahead { (steps - Self::SLACK).ceil() } else { steps + Self::SLACK }) as u32
     }
 
-    fn variable(&mut self, dt: f32) -> Frame {
-        let epoch = self.time as f32;
-        if dt > 0.0 {
-            self.length = dt.min(limits::CATCH_UP);
-            self.time += f64::from(self.length);
-        }
-        let due = u32::from(dt > 0.0);
-        Frame { due, length: self.length, taken: self.taken, epoch, ..Frame::default() }
+    fn fixed(&mut self, due: u32, length: f32, interpolate: bool) -> Frame {
+        self.owed -= f64::from(due) * f64::from(length);
+        let ahead = -self.owed > Self::SLACK * f64::from(length);
+        let rewind = if interpolate && ahead { -self.owed as f32 } else { 0.0 };
+        Frame { since_epoch: self.since, rewind, ..self.take(due, length) }
+    }
+
+    fn variable(&mut self, due: u32, length: f32) -> Frame {
+        self.length = if due > 0 { length } else { self.length };
+        let frame = self.take(due, self.length);
+        self.time += f64::from(due) * f64::from(self.length);
+        frame
+    }
+
+    fn take(&mut self, due: u32, length: f32) -> Frame {
+        let frame =
+            Frame { due, length, taken: self.taken, epoch: self.time as f32, ..Frame::default() };
+        (self.taken, self.since) = (self.taken.wrapping_add(due), self.since.wrapping_add(due));
+        self.played += f64::from(due) * f64::from(length);
+        frame
     }
 }
 
@@ -109,7 +189,7 @@ mod tests {
             for interpolate in [false, true] {
                 let mut clock = Clock::default();
                 let mut advance =
-                    || clock.advance(Stepping::Standard, 1.0 / rate as f32, interpolate).due;
+                    || clock.advance(Stepping::Standard, 1.0 / rate as f32, 1.0, interpolate).due;
                 assert_eq!((0..rate).map(|_| advance()).sum::<u32>(), 60, "at {rate} Hz");
             }
         }
@@ -119,7 +199,7 @@ mod tests {
     fn the_picture_shows_the_frame_time() {
         let mut clock = Clock::default();
         for frames in 1..500 {
-            let frame = clock.advance(Stepping::Standard, 1.0 / 144.0, true);
+            let frame = clock.advance(Stepping::Standard, 1.0 / 144.0, 1.0, true);
             let shown = (frame.taken + frame.due) as f32 / 60.0 - frame.rewind;
             assert!((shown - frames as f32 / 144.0).abs() < 2e-5, "frame {frames}");
             assert!((0.0..frame.length).contains(&frame.rewind));
@@ -132,7 +212,7 @@ mod tests {
         let (mut seconds, mut laps) = (0.0, 0);
         for step in 0..20_000 {
             let dt = 0.008 + (step * 7 % 18) as f32 * 0.001;
-            let frame = clock.advance(Stepping::Variable, dt, true);
+            let frame = clock.advance(Stepping::Variable, dt, 1.0, true);
             laps += clock.on_timeline(frame, timeline).opens_lap;
             assert!((-0.001..1.001).contains(&(seconds - f64::from(laps))), "step {step}");
             seconds += f64::from(dt);
@@ -142,7 +222,7 @@ mod tests {
     #[test]
     fn a_long_step_waits_until_it_is_due() {
         let mut clock = Clock::default();
-        let frames = [(); 4].map(|()| clock.advance(Stepping::Fixed(1.0), 0.25, true));
+        let frames = [(); 4].map(|()| clock.advance(Stepping::Fixed(1.0), 0.25, 1.0, true));
         assert_eq!(
             frames.map(|frame| (frame.due, frame.rewind)),
             [0, 0, 0, 1].map(|due| (due, 0.0))
@@ -152,10 +232,13 @@ mod tests {
     #[test]
     fn a_long_frame_is_not_made_up_later() {
         let mut clock = Clock::default();
-        assert_eq!(clock.advance(Stepping::Standard, 60.0, false).due, 15);
-        assert_eq!(clock.advance(Stepping::Standard, 0.0, false).due, 0);
+        assert_eq!(clock.advance(Stepping::Standard, 60.0, 1.0, false).due, 15);
+        assert_eq!(clock.advance(Stepping::Standard, 0.0, 1.0, false).due, 0);
         let mut clock = Clock::default();
-        assert_eq!(clock.advance(Stepping::Fixed(1e-4), 0.2, false).due, limits::STEPS_PER_UPDATE);
-        assert_eq!(clock.advance(Stepping::Fixed(1e-4), 0.0, false).due, 0);
+        assert_eq!(
+            clock.advance(Stepping::Fixed(1e-4), 0.2, 1.0, false).due,
+            limits::STEPS_PER_UPDATE
+        );
+        assert_eq!(clock.advance(Stepping::Fixed(1e-4), 0.0, 1.0, false).due, 0);
     }
 }

@@ -50,17 +50,19 @@ impl Events {
     /// Adds one update's. `source` gives a notice's instance and technique.
     pub(crate) fn add<'a>(
         &mut self,
-        mut notices: Vec<Notice>,
+        notices: Vec<Notice>,
         lost: u64,
-        source: impl Fn(&Notice) -> (Instance, &'a Program),
+        source: impl Fn(&Notice) -> Option<(Instance, &'a Program)>,
     ) {
-        notices.sort_unstable_by_key(|n| {
-            (n.instance, n.step, source(n).1.index, n.owner, n.trigger, n.turn)
+        let mut notices: Vec<_> =
+            notices.into_iter().filter_map(|notice| Some((source(&notice)?, notice))).collect();
+        notices.sort_unstable_by_key(|((_, program), n)| {
+            (n.instance, n.step, program.index, n.owner, n.trigger, n.turn)
         });
         let room = (limits::EVENTS as usize).saturating_sub(self.list.len());
         self.lost += lost + notices.len().saturating_sub(room) as u64;
-        self.list.extend(notices.iter().take(room).map(|notice| {
-            let ((instance, program), event) = (source(notice), notice.event);
+        self.list.extend(notices.into_iter().take(room).map(|((instance, program), notice)| {
+            let event = notice.event;
             Event {
                 instance,
                 template: program.index,
@@ -71,7 +73,7 @@ impl Events {
                 position: event.position,
                 velocity: event.velocity,
                 normal: event.normal,
-                colour: event.colour,
+                colour: event.colour * event.dye.tint(),
                 size: event.size,
                 stops: notice.stops != 0,
             }

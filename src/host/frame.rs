@@ -71,6 +71,7 @@ twin! {
         period: f32,
         /// Units per second from `start` to `end`.
         speed: f32,
+        /// For [`State::frame_of`](cpu::State::frame_of) to set, while a unit is off or over.
         retired: u32,
         /// 0 if the host's fields have nothing to do, 1 if they start in this update, or else 2.
         nudged: u32,
@@ -96,6 +97,9 @@ twin! {
 }
 
 impl Frame {
+    /// `opens_lap` for one that the host has asked for.
+    pub const REPLAY: u32 = 2;
+
     /// A moment within this fraction of a step of the step's end belongs to the next one.
     pub const SLACK: f32 = 1.0 / 1024.0;
 

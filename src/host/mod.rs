@@ -1,165 +1,109 @@
-//! Handles, clocks and transforms: what the GPU engine and the reference stepper share.
+//! Handles, clocks, transforms and commands: what the GPU engine and the reference stepper share.
 
+mod ambience;
 mod camera;
 mod clock;
+mod colliders;
+mod commands;
+mod demand;
+mod effects;
+mod emitters;
 mod events;
 mod frame;
+mod handles;
 mod output;
 mod path;
+mod playing;
+mod relief;
+mod seat;
 mod world;
 
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use glam::{Vec3, Vec4};
 
+pub(crate) use ambience::Ambience;
+pub use ambience::{Fog, FogFalloff, Lighting};
 pub use camera::Camera;
 pub(crate) use camera::Viewpoint;
+pub(crate) use colliders::Obstacle;
+pub(crate) use emitters::Request;
+pub use emitters::{Burst, EmitterRef, EmitterSettings};
 pub(crate) use events::check_subscription;
 pub use events::{Event, Events};
 pub(crate) use frame::Frame;
 pub use frame::Transform;
-pub use output::{Counts, ParticleLight, ParticleState, Quad};
-
-pub use world::FieldId;
+pub use handles::{ColliderId, EffectId, FieldId, Instance};
+pub use output::{Bounds, Counts, ParticleLight, ParticleState, Quad};
+pub(crate) use playing::Playing;
+pub use relief::HeightMap;
+pub(crate) use relief::Relief;
+pub(crate) use seat::{Dye, Parameters, Seat, Tuning};
 pub(crate) use world::{Weather, World};
 
-use crate::{
-    Error,
-    compile::{Compiled, Program},
-    limits,
-};
-use clock::Clock;
-use path::{Odometer, Path};
+use crate::{Error, compile::Compiled, limits, script::suggestion};
+use playing::{Conditions, End};
 
-/// An effect that has been added to an engine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct EffectId {
-    engine: u32,
-    index: u32,
-}
-
-/// One playing copy of an effect. Once that is gone, using the handle is an
-/// [`Error::StaleHandle`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Instance {
-    engine: u32,
-    index: u32,
-    generation: u32,
-}
-
-impl EffectId {
-    pub(crate) fn index(self) -> usize {
-        self.index as usize
-    }
-}
-
-impl Instance {
-    pub(crate) fn generation(self) -> u32 {
-        self.generation
-    }
-
-    pub(crate) fn index(self) -> usize {
-        self.index as usize
-    }
-}
-
-/// An instance's state on the host. `parts` is whatever its back end keeps for it.
-pub(crate) struct Playing<T> {
-    pub effect: EffectId,
-    pub parts: T,
-    path: Path,
-    odometer: Odometer,
-    clock: Clock,
-    /// Once it is retired, the seconds of steps after which nothing of it is left.
-    remaining: Option<f64>,
-    /// Whether the host had fields at its last step.
-    felt_fields: bool,
-    nudged: u32,
-    /// Seconds for which the host has had it out of sight.
-    unseen: Option<f32>,
-    /// From the camera, or negative if there is none.
-    distance: f32,
-}
-
-impl<T> Playing<T> {
-    /// At least the distance that it has travelled in the life of any particle that it has.
-    pub fn travelled(&self) -> f64 {
-        self.odometer.total()
-    }
-
-    fn advance(&mut self, effect: &Compiled, dt: f32, interpolate: bool, fields: bool) -> Frame {
-        self.unseen = self.unseen.map(|seconds| seconds + dt);
-        let long_unseen =
-            self.unseen.zip(effect.sleeps_after).is_some_and(|(seconds, most)| seconds > most);
-        // One that is retired must play on, or it would never be removed.
-        let dt = if long_unseen && self.remaining.is_none() {
-            self.path = Path::new(self.path.transform);
-            0.0
-        } else {
-            dt
-        };
-        // Frame time does not count until the warm-up is over.
-        let idle = self.clock.warm(effect.warm_up, 0);
-        let timing = idle.unwrap_or_else(|| self.clock.advance(effect.stepping, dt, interpolate));
-        self.complete(timing, effect, dt, fields)
-    }
-
-    /// Adds all that is not timing to a frame, which is in the host's seconds.
-    fn complete(&mut self, timing: Frame, effect: &Compiled, dt: f32, fields: bool) -> Frame {
-        let frame = self.path.follow(timing, dt, self.clock.lead()).scaled(effect.time_scale);
-        let frame = self.clock.on_timeline(frame, effect.timeline);
-        self.odometer.add(&frame, effect.longest_stay);
-        if let Some(remaining) = &mut self.remaining {
-            *remaining -= f64::from(frame.due) * f64::from(frame.length);
-        }
-        if frame.due > 0 {
-            // After the last field has gone, one more pass takes its shake away.
-            self.nudged = if self.felt_fields { 2 } else { fields.into() };
-            self.felt_fields = fields;
-        }
-        Frame {
-            retired: self.remaining.is_some().into(),
-            nudged: self.nudged,
-            distance: self.distance,
-            extras: effect.extras(frame.length),
-            ..frame
-        }
-    }
-}
-
-struct Seat<T> {
-    generation: u32,
-    playing: Option<Playing<T>>,
+/// Where instances' particles are kept. None of these touches a GPU: that waits for the next update.
+pub(crate) trait Backend {
+    /// Gives an instance the room that it now needs, or else changes nothing. The first call admits it.
+    fn house(&mut self, playing: &Playing) -> Result<(), Error>;
+    /// Its quotas, attachments or tunings have changed.
+    fn retune(&mut self, playing: &Playing);
+    /// Takes it back to before its first step.
+    fn clear(&mut self, playing: &Playing);
+    fn evict(&mut self, playing: &Playing);
+    /// Makes room for what the host's fields leave with each particle.
+    fn allow_fields(&mut self) -> Result<(), Error>;
 }
 
 /// An engine's effects and instances.
-pub(crate) struct Host<T> {
+#[derive(Clone)]
+pub(crate) struct Host {
     engine: u32,
-    effects: Vec<Compiled>,
-    seats: Vec<Seat<T>>,
+    /// Handles given out so far.
+    serials: u32,
+    effects: BTreeMap<EffectId, Arc<Compiled>>,
+    /// [`Compiled::offspring`] of the emitters that have burst.
+    offspring: HashMap<(EffectId, usize), Arc<[f64]>>,
+    /// One of each for every seat.
+    playing: Vec<Option<Playing>>,
+    pub seats: Vec<Seat>,
     vacant: Vec<u32>,
-    /// One for each seat, as of the last [`Host::advance`].
-    frames: Vec<Frame>,
+    bursts: Vec<Request>,
     seeds: u32,
+    /// Begun so far.
+    pub updates: u64,
     pub interpolate: bool,
     pub world: World,
     camera: Option<Vec3>,
+    quality: f32,
+    catch_up: u32,
 }
 
-impl<T> Host<T> {
+impl Host {
     pub fn new() -> Self {
         static ENGINES: AtomicU32 = AtomicU32::new(0);
         let engine = ENGINES.fetch_add(1, Ordering::Relaxed);
+        let (effects, offspring, playing, seats, vacant, bursts) = Default::default();
         Self {
             engine,
-            world: World::new(engine),
-            effects: Vec::new(),
-            seats: Vec::new(),
-            vacant: Vec::new(),
-            frames: Vec::new(),
+            effects,
+            offspring,
+            playing,
+            seats,
+            vacant,
+            bursts,
+            serials: 0,
             seeds: 0,
+            updates: 0,
             interpolate: true,
+            world: World::new(engine),
             camera: None,
+            quality: 1.0,
+            catch_up: limits::STEPS_PER_UPDATE,
         }
     }
 
@@ -168,222 +112,215 @@ impl<T> Host<T> {
         self.engine
     }
 
-    pub fn add(&mut self, effect: Compiled) -> EffectId {
-        self.effects.push(effect);
-        EffectId { engine: self.engine, index: self.effects.len() as u32 - 1 }
+    fn next_serial(&mut self) -> u32 {
+        self.serials = self.serials.wrapping_add(1);
+        self.serials
     }
 
-    pub fn effect(&self, id: EffectId) -> Result<&Compiled, Error> {
-        self.effects.get(id.index()).filter(|_| id.engine == self.engine).ok_or(Error::StaleHandle)
-    }
-
-    /// A seed for an instance that was given none: 1, 2, 3 and so on.
-    pub fn next_seed(&mut self) -> u32 {
-        self.seeds = self.seeds.wrapping_add(1);
-        self.seeds
-    }
-
-    /// Seats an instance, if `parts` can make what it needs from its effect and its handle.
+    /// With no seed, it gets the next of 1, 2, 3 and so on.
     pub fn spawn(
         &mut self,
-        effect: EffectId,
+        backend: &mut impl Backend,
+        id: EffectId,
         transform: Transform,
-        parts: impl FnOnce(&Compiled, Instance) -> Result<T, Error>,
+        seed: Option<u32>,
     ) -> Result<Instance, Error> {
-        let transform = transform.checked()?;
-        let index = self.vacant.last().copied().unwrap_or(self.seats.len() as u32);
-        let instance =
-            self.handle(index, self.seats.get(index as usize).map_or(0, |seat| seat.generation));
-        let parts = parts(self.effect(effect)?, instance)?;
+        let (effect, transform) = (self.effect(id)?.clone(), transform.checked()?);
+        let index = self.vacant.last().copied().unwrap_or(self.playing.len() as u32);
+        let handle = Instance { engine: self.engine, index, generation: self.next_serial() };
+        let playing =
+            Playing::new(handle, id, effect, transform, seed.unwrap_or(self.seeds.wrapping_add(1)));
+        backend.house(&playing)?;
+        self.seeds = self.seeds.wrapping_add(seed.is_none().into());
         if self.vacant.pop().is_none() {
-            self.seats.push(Seat { generation: 0, playing: None });
-            self.frames.push(Frame::default());
+            self.playing.push(None);
+            self.seats.push(Seat::default());
         }
-        self.seats[index as usize].playing = Some(Playing {
-            effect,
-            parts,
-            path: Path::new(transform),
-            odometer: Odometer::default(),
-            clock: Clock::default(),
-            remaining: None,
-            felt_fields: false,
-            nudged: 0,
-            unseen: None,
-            distance: -1.0,
-        });
-        Ok(instance)
+        let defaults = playing.effect.parameters.iter().map(|(_, default)| *default);
+        self.seats[handle.index()]
+            .parameters
+            .iter_mut()
+            .zip(defaults)
+            .for_each(|(own, default)| *own = default);
+        self.playing[handle.index()] = Some(playing);
+        Ok(handle)
+    }
+
+    pub fn kill(&mut self, backend: &mut impl Backend, instance: Instance) -> Result<(), Error> {
+        backend.evict(self.get(instance)?);
+        self.vacant.push(instance.index);
+        (self.playing[instance.index()], self.seats[instance.index()]) = Default::default();
+        Ok(())
     }
 
     pub fn handle(&self, index: u32, generation: u32) -> Instance {
         Instance { engine: self.engine, index, generation }
     }
 
-    pub fn set_camera(&mut self, position: Option<Vec3>) -> Result<(), Error> {
-        self.camera = finite(position)?;
-        Ok(())
+    pub fn get(&self, instance: Instance) -> Result<&Playing, Error> {
+        let playing = self.playing.get(instance.index()).and_then(Option::as_ref);
+        playing.filter(|playing| playing.handle == instance).ok_or(Error::StaleHandle)
     }
 
-    pub fn set_in_sight(&mut self, instance: Instance, in_sight: bool) -> Result<(), Error> {
-        let unseen = &mut self.get_mut(instance)?.unseen;
-        *unseen = (!in_sight).then_some(unseen.unwrap_or(0.0));
-        Ok(())
+    fn get_mut(&mut self, instance: Instance) -> Result<&mut Playing, Error> {
+        let playing = self.playing.get_mut(instance.index()).and_then(Option::as_mut);
+        playing.filter(|playing| playing.handle == instance).ok_or(Error::StaleHandle)
     }
 
-    /// For the arguments of `attach`: each unit with the affector and its place there, and its row.
-    pub fn attachments(
-        &self,
+    /// Changes an instance, if there is room for it as it then is.
+    fn change(
+        &mut self,
+        backend: &mut impl Backend,
         instance: Instance,
-        name: &str,
-        position: Option<Vec3>,
-    ) -> Result<(Vec<(usize, usize)>, Vec4), Error> {
-        let programs = self.effect(self.get(instance)?.effect)?.unit_programs().enumerate();
-        let place = |(unit, program): (usize, &Program)| {
-            Some((unit, program.attached.iter().position(|known| known == name)?))
-        };
-        match programs.filter_map(place).collect::<Vec<_>>() {
-            places if places.is_empty() => {
-                Err(Error::InvalidArgument("the effect has no attached affector with that name"))
-            }
-            places => {
-                Ok((places, finite(position)?.map_or(Vec4::ZERO, |position| position.extend(1.0))))
-            }
-        }
-    }
-
-    pub fn get(&self, instance: Instance) -> Result<&Playing<T>, Error> {
-        let seat = self.seats.get(instance.index()).filter(|_| instance.engine == self.engine);
-        let seat = seat.filter(|seat| seat.generation == instance.generation);
-        seat.and_then(|seat| seat.playing.as_ref()).ok_or(Error::StaleHandle)
-    }
-
-    pub fn get_mut(&mut self, instance: Instance) -> Result<&mut Playing<T>, Error> {
-        self.get(instance)?;
-        self.seats[instance.index()].playing.as_mut().ok_or(Error::StaleHandle)
-    }
-
-    pub fn set_transform(&mut self, instance: Instance, transform: Transform) -> Result<(), Error> {
-        self.get_mut(instance)?.path.transform = transform.checked()?;
-        Ok(())
-    }
-
-    pub fn teleport(&mut self, instance: Instance, transform: Transform) -> Result<(), Error> {
-        self.get_mut(instance)?.path = Path::new(transform.checked()?);
-        Ok(())
-    }
-
-    /// Checks the arguments of `set_capacity`.
-    pub fn check_capacity(
-        &self,
-        instance: Instance,
-        template: usize,
-        capacity: u32,
+        change: impl FnOnce(&mut Playing),
     ) -> Result<(), Error> {
-        if template >= self.effect(self.get(instance)?.effect)?.programs.len() {
-            return Err(Error::InvalidArgument("the effect has no template with that index"));
-        } else if capacity > limits::QUOTA {
-            return Err(Error::InvalidArgument("the capacity is beyond `limits::QUOTA`"));
-        }
-        Ok(())
+        let playing = self.get_mut(instance)?;
+        let mut changed = playing.clone();
+        change(&mut changed);
+        backend.house(&changed).map(|()| *playing = changed)
     }
 
-    pub fn retire(&mut self, instance: Instance) -> Result<(), Error> {
-        let stay = self.effect(self.get(instance)?.effect)?.longest_stay;
-        self.get_mut(instance)?.remaining.get_or_insert(stay);
-        Ok(())
+    /// Every instance, with its seat.
+    pub fn playing(&self) -> impl Iterator<Item = (&Playing, &Seat)> {
+        self.playing
+            .iter()
+            .zip(&self.seats)
+            .filter_map(|(playing, seat)| Some((playing.as_ref()?, seat)))
     }
 
-    /// The retired instances that have nothing left, for the back end to kill.
-    pub fn spent(&self) -> Vec<Instance> {
-        let spent = |seat: &Seat<T>| {
-            seat.playing.as_ref().and_then(|p| p.remaining).is_some_and(|left| left <= 0.0)
+    /// Runs `each` for every instance, and returns the most steps that any then has due.
+    fn each(&mut self, mut each: impl FnMut(&mut Playing, &mut Seat, Conditions)) -> u32 {
+        let Self { updates: update, interpolate, camera, quality, catch_up, .. } = *self;
+        let all = Conditions {
+            update,
+            interpolate,
+            fields: !self.world.is_empty(),
+            camera,
+            quality,
+            catch_up,
         };
-        let seats = self.seats.iter().zip(0..).filter(|(seat, _)| spent(seat));
-        seats.map(|(seat, index)| self.handle(index, seat.generation)).collect()
-    }
-
-    pub fn kill(&mut self, instance: Instance) -> Result<Playing<T>, Error> {
-        self.get(instance)?;
-        self.vacant.push(instance.index);
-        self.frames[instance.index()] = Frame::default();
-        let seat = &mut self.seats[instance.index()];
-        seat.generation = seat.generation.wrapping_add(1);
-        seat.playing.take().ok_or(Error::StaleHandle)
-    }
-
-    /// Sets every clock back to zero.
-    pub fn restart_clocks(&mut self) {
-        let playing = self.seats.iter_mut().filter_map(|seat| seat.playing.as_mut());
-        playing.for_each(|playing| playing.clock = Clock::default());
-    }
-
-    /// Starts an update. Gives the instances that are warming up their next steps and the rest none,
-    /// and returns the most steps that any has due.
-    /// If that is not 0, they must be taken before [`Host::advance`].
-    pub fn warm(&mut self) -> u32 {
         let mut rounds = 0;
-        for (seat, frame) in self.seats.iter_mut().zip(&mut self.frames) {
-            let Some(playing) = &mut seat.playing else { continue };
-            let effect = &self.effects[playing.effect.index()];
-            frame.due = 0;
-            let offset = self.camera.map(|camera| camera - playing.path.transform.translation);
-            playing.distance = offset.map_or(-1.0, |offset| offset.length().min(limits::MAGNITUDE));
-            if let Some(timing) = playing.clock.warm(effect.warm_up, limits::STEPS_PER_UPDATE) {
-                playing.path = Path::new(playing.path.transform);
-                *frame = playing.complete(timing, effect, 0.0, !self.world.is_empty());
-                rounds = rounds.max(frame.due);
-            }
+        for (playing, seat) in self.playing.iter_mut().zip(&mut self.seats) {
+            playing.iter_mut().for_each(|playing| each(playing, seat, all));
+            rounds = rounds.max(seat.frame.due);
         }
         rounds
+    }
+
+    /// Starts an update. Gives the instances that are warming up or seeking their next steps and the
+    /// rest none, and returns the most steps that any has due. Those must be taken before [`Host::advance`].
+    pub fn catch_up(&mut self) -> u32 {
+        self.updates += 1;
+        self.each(Playing::catch_up)
     }
 
     /// Advances every clock by `dt` seconds, and returns the most steps that any has due.
-    pub fn advance(&mut self, dt: f32) -> u32 {
+    pub fn advance(&mut self, backend: &mut impl Backend, dt: f32) -> u32 {
         self.world.advance(dt);
-        let mut rounds = 0;
-        for (seat, frame) in self.seats.iter_mut().zip(&mut self.frames) {
-            let Some(playing) = &mut seat.playing else { continue };
-            let effect = &self.effects[playing.effect.index()];
-            *frame = playing.advance(effect, dt, self.interpolate, !self.world.is_empty());
-            rounds = rounds.max(frame.due);
+        self.each(|playing, seat, all| {
+            playing.advance(seat, dt, all);
+            if seat.frame.speed > 0.0
+                && playing.effect.programs.iter().any(|own| own.capacity.travels())
+            {
+                // Where there is no room, births are dropped and counted.
+                let _ = backend.house(playing);
+            }
+        })
+    }
+
+    /// Takes in which seats were `busy` after an update, and removes the forgotten that were not.
+    pub fn conclude(&mut self, backend: &mut impl Backend, update: u64, busy: &[u32]) {
+        let mut spent = Vec::new();
+        for (playing, &busy) in self.playing.iter_mut().zip(busy) {
+            let Some(playing) = playing
+                .as_mut()
+                .filter(|own| own.reported_from.is_some_and(|first| first <= update))
+            else {
+                continue;
+            };
+            match (busy, playing.end) {
+                (1.., _) => playing.end = End::ToCome,
+                _ if playing.forgotten => spent.push(playing.handle),
+                (_, End::ToCome) => playing.end = End::Untold,
+                _ => {}
+            }
         }
-        rounds
+        spent.into_iter().for_each(|instance| drop(self.kill(backend, instance)));
     }
 
-    pub fn frames(&self) -> &[Frame] {
-        &self.frames
+    pub fn take_finished(&mut self) -> Vec<Instance> {
+        let untold = self
+            .playing
+            .iter_mut()
+            .flatten()
+            .filter(|playing| playing.end == End::Untold && !playing.forgotten);
+        untold
+            .map(|playing| {
+                playing.end = End::Told;
+                playing.handle
+            })
+            .collect()
     }
 
-    /// Every instance, with its frame.
-    pub fn playing(&self) -> impl Iterator<Item = (&Playing<T>, &Frame)> {
-        let seats = self.seats.iter().zip(&self.frames);
-        seats.filter_map(|(seat, frame)| Some((seat.playing.as_ref()?, frame)))
+    /// Starts every instance again. One that was stopped stays so.
+    pub fn rewind_all(&mut self) {
+        for playing in self.playing.iter_mut().flatten() {
+            let stopped = playing.stopped;
+            playing.rewind();
+            playing.stopped = stopped;
+        }
     }
 
-    /// Every instance with its handle, its effect and its frame; and beside them the host's fields.
-    pub fn playing_mut(
-        &mut self,
-    ) -> (impl Iterator<Item = (Instance, &mut Playing<T>, &Compiled, &Frame)>, &World) {
-        let (effects, engine) = (&self.effects, self.engine);
-        let seats = self.seats.iter_mut().zip(&self.frames).zip(0..);
-        let all = seats.filter_map(move |((seat, frame), index)| {
-            let (instance, playing) =
-                (Instance { engine, index, generation: seat.generation }, seat.playing.as_mut()?);
-            let effect = &effects[playing.effect.index()];
-            Some((instance, playing, effect, frame))
-        });
-        (all, &self.world)
-    }
-
-    /// Every effect, in the order of adding.
-    pub fn effects(&self) -> &[Compiled] {
-        &self.effects
+    /// Takes the instances and the world of an `earlier` copy of itself, if it still has their effects.
+    pub fn restore(&mut self, earlier: &Self) -> Result<(), Error> {
+        let kept = |(own, _): (&Playing, _)| {
+            self.effects.get(&own.id).is_some_and(|effect| Arc::ptr_eq(effect, &own.effect))
+        };
+        if earlier.engine != self.engine || !earlier.playing().all(kept) {
+            return Err(Error::StaleHandle);
+        }
+        self.playing.clone_from(&earlier.playing);
+        self.seats.clone_from(&earlier.seats);
+        (self.vacant, self.bursts, self.seeds) =
+            (earlier.vacant.clone(), earlier.bursts.clone(), earlier.seeds);
+        (self.camera, self.quality) = (earlier.camera, earlier.quality);
+        self.world.restore(&earlier.world);
+        // Reports that are on their way are of another past.
+        for playing in self.playing.iter_mut().flatten() {
+            playing.reported_from = playing.reported_from.map(|_| self.updates + 1);
+        }
+        Ok(())
     }
 }
 
-fn finite(position: Option<Vec3>) -> Result<Option<Vec3>, Error> {
-    match position.is_none_or(Vec3::is_finite) {
-        true => Ok(position),
-        false => Err(Error::InvalidArgument("the position is not finite")),
+fn finite(vector: Option<Vec3>) -> Result<Option<Vec3>, Error> {
+    match vector.is_none_or(|vector| vector.abs().cmple(Vec3::splat(limits::MAGNITUDE)).all()) {
+        true => Ok(vector),
+        false => {
+            Err(Error::InvalidArgument("a vector is not finite, or is beyond `limits::MAGNITUDE`"))
+        }
+    }
+}
+
+fn check_factor(factor: f32) -> Result<(), Error> {
+    match (0.0..=limits::FACTOR).contains(&factor) {
+        true => Ok(()),
+        false => Err(Error::InvalidArgument("a factor is not from 0 to `limits::FACTOR`")),
+    }
+}
+
+fn check_tint(tint: Vec4) -> Result<(), Error> {
+    match (0.0..=1.0).contains(&tint.w) {
+        true => tint.to_array().into_iter().try_for_each(check_factor),
+        false => Err(Error::InvalidArgument("a tint's alpha is not from 0 to 1")),
+    }
+}
+
+fn unknown<'a>(kind: &'static str, name: &str, known: impl Iterator<Item = &'a String>) -> Error {
+    Error::UnknownName {
+        kind,
+        name: name.into(),
+        hint: suggestion(name, known.map(String::as_str)),
     }
 }
 

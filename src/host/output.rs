@@ -6,7 +6,8 @@ use glam::{Quat, Vec2, Vec3, Vec4};
 use crate::compile::Compiled;
 use crate::cpu::Particle;
 
-/// One particle after its last step.
+/// One particle after its last step. Its colour and size have the tint and the size that it was born with,
+/// and not its instance's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ParticleState {
@@ -59,13 +60,13 @@ impl ParticleState {
                 carrier: program.carries(p.emitter),
                 position: p.position,
                 velocity: p.velocity,
-                colour: p.colour,
-                size: (p.size * p.size_factor).truncate(),
-                depth: p.size.z * p.size_factor.z,
+                colour: p.colour * p.dye.tint(),
+                size: (p.size * p.size_factor * p.dye.size()).truncate(),
+                depth: p.size.z * p.size_factor.z * p.dye.size(),
                 orientation: p.orientation,
                 spin: p.spin + p.spin_offset,
                 cell: p.cell,
-                age: p.age(program.order),
+                age: if p.fresh != 0 { 0.0 } else { p.age(program.order) },
                 lifetime: p.lifetime,
             }));
         }
@@ -126,6 +127,15 @@ impl Quad {
     pub(crate) fn is_spare(&self) -> bool {
         self.corners[..2] == self.corners[2..]
     }
+}
+
+/// A box along the world's axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// Its least corner.
+    pub min: Vec3,
+    /// Its greatest corner.
+    pub max: Vec3,
 }
 
 /// Totals over all of an engine's instances.

@@ -81,28 +81,3 @@ impl Path {
 fn alongside(rotation: Quat, other: Quat) -> Quat {
     if rotation.dot(other) < 0.0 { -rotation } else { rotation }
 }
-
-/// An upper bound on how far an instance has travelled lately.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Odometer {
-    /// In the last whole period, and so far in this one.
-    earlier: f64,
-    present: f64,
-    seconds: f64,
-}
-
-impl Odometer {
-    /// Adds an update's steps. The total covers them and the `period` seconds before them.
-    pub fn add(&mut self, frame: &Frame, period: f64) {
-        if self.seconds >= period {
-            *self = Self { earlier: self.present, ..Self::default() };
-        }
-        let seconds = f64::from(frame.due) * f64::from(frame.length);
-        self.seconds += seconds;
-        self.present += f64::from(frame.speed) * seconds;
-    }
-
-    pub fn total(&self) -> f64 {
-        self.earlier + self.present
-    }
-}

@@ -1,55 +1,60 @@
 //! The fields that the host adds, which act across effects.
 
+use std::sync::Arc;
+
 use glam::{Quat, Vec3, Vec4};
 
-use super::Transform;
+use super::{FieldId, Obstacle, Transform, colliders::Solid};
 use crate::compile::WorldField;
 use crate::{Error, cpu, effect, limits};
 
-/// A field that has been added to an engine. Once that is removed, using the handle is an
-/// [`Error::StaleHandle`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FieldId {
-    engine: u32,
-    serial: u64,
-}
-
+#[derive(Clone)]
 struct Placed {
     id: FieldId,
     /// The lowest number that no other has. It sets its random numbers apart.
     ordinal: usize,
-    field: WorldField,
+    field: Arc<WorldField>,
     translation: Vec3,
     rotation: Quat,
     /// From its adding to the end of the last update.
     seconds: f64,
 }
 
+#[derive(Clone)]
 pub(crate) struct World {
-    engine: u32,
-    serials: u64,
+    pub(super) engine: u32,
+    pub(super) serials: u64,
+    pub(super) solids: Vec<Solid>,
     /// In the order of adding.
     fields: Vec<Placed>,
     /// Every field's grid, one after another.
-    grids: Vec<Vec4>,
+    grids: Arc<[Vec4]>,
     /// Changes whenever `grids` does.
     pub grids_version: u64,
     /// Seconds in the last update.
     dt: f64,
 }
 
-/// The host's fields in one round.
+/// The host's fields and colliders in one round.
 pub(crate) struct Weather<'a> {
     pub fields: Vec<cpu::Field>,
     pub grids: &'a [Vec4],
+    pub obstacles: Vec<Obstacle>,
 }
 
 impl World {
     pub(super) fn new(engine: u32) -> Self {
-        let (fields, grids) = Default::default();
-        Self { engine, serials: 0, fields, grids, grids_version: 0, dt: 0.0 }
+        let (solids, fields, grids) = Default::default();
+        Self { engine, serials: 0, solids, fields, grids, grids_version: 0, dt: 0.0 }
     }
 
+    pub(super) fn restore(&mut self, earlier: &Self) {
+        let grids_version =
+            self.grids_version + u64::from(!Arc::ptr_eq(&self.grids, &earlier.grids));
+        *self = Self { serials: self.serials, grids_version, ..earlier.clone() };
+    }
+
+    /// Whether there are no fields.
     pub fn is_empty(&self) -> bool {
         self.fields.is_empty()
     }
@@ -100,6 +105,7 @@ impl World {
     pub(super) fn advance(&mut self, dt: f32) {
         self.dt = dt.min(limits::CATCH_UP).into();
         self.fields.iter_mut().for_each(|placed| placed.seconds += self.dt);
+        self.solids.iter_mut().for_each(Solid::advance);
     }
 
     /// The fields in a round of the last update. Rounds count as standard steps, so that how many
@@ -109,7 +115,7 @@ impl World {
             (self.dt - f64::from(round + 1) * f64::from(effect::Stepping::STANDARD)).max(0.0);
         let mut first_vector = 0;
         let fields = self.fields.iter().map(|placed| {
-            let WorldField { felt, constants, grid } = &placed.field;
+            let WorldField { felt, constants, grid } = &*placed.field;
             let own = cpu::Field::of_world(felt, constants, (placed.seconds - to_come) as f32);
             let field = cpu::Field {
                 position: placed.translation + placed.rotation * own.position,
@@ -121,7 +127,9 @@ impl World {
             first_vector += grid.len() as u32;
             field
         });
-        Weather { fields: fields.collect(), grids: &self.grids }
+        let obstacles =
+            self.solids.iter().map(|solid| solid.obstacle(to_come as f32, self.dt as f32));
+        Weather { fields: fields.collect(), grids: &self.grids, obstacles: obstacles.collect() }
     }
 
     fn find(&self, id: FieldId) -> Result<usize, Error> {
@@ -134,7 +142,7 @@ impl World {
         field: &effect::Field,
         ordinal: usize,
         freed: usize,
-    ) -> Result<WorldField, Error> {
+    ) -> Result<Arc<WorldField>, Error> {
         let compiled = WorldField::new(field, ordinal).map_err(|f| invalid(field, f.reason))?;
         if self.grids.len() - freed + compiled.grid.len() > limits::GRID_POINTS {
             return Err(invalid(
@@ -142,7 +150,7 @@ impl World {
                 format!("an engine takes {} grid points", limits::GRID_POINTS),
             ));
         }
-        Ok(compiled)
+        Ok(compiled.into())
     }
 
     fn gather_grids(&mut self, changed: bool) {

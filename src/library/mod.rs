@@ -1,5 +1,6 @@
 //! A set of scripts with their materials and textures, from which effects are loaded by name.
 
+mod code;
 mod error;
 mod file;
 mod gallery;
@@ -17,7 +18,11 @@ pub use open::LoadOptions;
 use crate::effect::{Clock, Effect};
 use crate::native::{self, Native};
 use crate::script::{self, Format, Kind, Object, Report, Script, Word};
-use crate::{Diagnostic, Severity, assets, compile::lower, limits};
+use crate::{
+    Diagnostic, Severity, assets,
+    compile::{Contract, lower},
+    limits,
+};
 use file::{Contents, File, System};
 use shelf::Shelf;
 
@@ -214,6 +219,14 @@ impl Library {
                 }
                 assets::stand_in(layer, pass.blend);
             }
+            if let Some(shader) = &mut pass.shader {
+                let word = native.mention_of(&shader.code.name);
+                self.shelf.fetch_code(&mut shader.code, &Contract::FRAGMENT, &word, &report);
+            }
+        }
+        for custom in effect.customs_mut() {
+            let word = native.mention_of(&custom.code.name);
+            self.shelf.fetch_code(&mut custom.code, &Contract::AFFECTOR, &word, &report);
         }
         for mesh in effect.meshes_mut() {
             self.shelf.fetch_mesh(mesh, &native.mention_of(&mesh.name), &report);

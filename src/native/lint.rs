@@ -177,7 +177,9 @@ fn emitter(emitter: &Emitter, effect: &Effect) -> Vec<Finding> {
     ];
     let silences = silences.into_iter().filter(|(_, holds, _)| *holds);
     found.extend(
-        silences.map(|(key, _, why)| note(key, &format!("this emitter shows nothing: {why}"))),
+        silences.map(|(key, _, why)| {
+            note(key, &format!("this emitter shows nothing by itself: {why}"))
+        }),
     );
     let steady = matches!(emission, Emission::Rate(_) | Emission::Distance(_));
     if spawned && duration.is_some() && most(emission.amount()) == 0.0 {

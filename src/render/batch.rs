@@ -1,24 +1,24 @@
-//! One renderer's quads as one view sees them.
+//! One renderer's quads in one segment of its pool, as one view sees them.
 
 use std::mem::offset_of;
+use std::ops::Range;
 
 use glam::Vec4;
-use wgpu::util::DrawIndexedIndirectArgs;
 use wgpu::{BindGroup, Buffer, BufferUsages, CommandEncoder, Device, RenderPass, TextureView};
 
-use super::{Drawable, material::ShadedPass, mesh::MeshBuffers, sort::Sorter};
-use crate::gpu::rows::{self, arguments_of, bytes};
-use crate::gpu::{Bound, Recorder, Resource, Simulation, Table, Uploader, whole};
-
-const POOL_BYTES: u64 = size_of::<rows::Pool>() as u64;
-const DRAW_BYTES: u64 = size_of::<DrawIndexedIndirectArgs>() as u64;
+use super::{Drawable, Painter, layouts, material::ShadedPass, mesh::MeshBuffers, sort::Sorter};
+use crate::Instance;
+use crate::gpu::rows::{self, Draw, PAGE, arguments_of, bytes};
+use crate::gpu::{Bound, Recorder, Resource, Segment, Simulation, Table, Uploader, whole};
 
 pub(super) struct Batch {
     pub records: Table,
     order: Table,
-    /// The pool's row and then its draw arguments, as they were when the records were written.
-    /// A later update changes the pool's own.
-    snapshot: Table,
+    /// They stay as they were when the records were written, whatever later updates do.
+    draws: Table,
+    /// The instance of each of those after the first, in order.
+    units: Vec<Instance>,
+    pub slots: u32,
     sorter: Option<Sorter>,
     bound: Option<BoundBatch>,
 }
@@ -26,141 +26,203 @@ pub(super) struct Batch {
 struct BoundBatch {
     /// The simulation's, when this was made.
     version: u64,
+    size: Bound,
     expand: Bound,
-    /// One for each pass of the material.
+    /// For a host's pipeline, and for each pass of the material.
+    records: BindGroup,
     groups: Vec<BindGroup>,
-    arguments: Buffer,
+}
+
+/// What a batch is made from, and for.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'a> {
+    pub painter: &'a Painter,
+    pub simulation: &'a Simulation,
+    pub drawable: &'a Drawable,
+    pub segment: &'a Segment,
+    /// An index into the painter's targets.
+    pub target: usize,
+    pub viewpoint: &'a Buffer,
+    pub scene_depth: Option<&'a TextureView>,
 }
 
 impl Batch {
     pub fn new(device: &Device, drawable: &Drawable) -> Self {
         let table = |what: &str, usage| {
-            let label = format!("motes {} {what}", drawable.program.label);
-            Table::new(device, label, usage)
+            Table::new(device, format!("motes {} {what}", drawable.program.label), usage)
         };
         let sorter = drawable.sort.as_ref().map(|_| Sorter::new(device));
         let [records, order] = ["records", "order"].map(|what| table(what, BufferUsages::empty()));
-        let mut snapshot = table("snapshot", BufferUsages::UNIFORM | BufferUsages::INDIRECT);
-        snapshot.make_room(device, POOL_BYTES + DRAW_BYTES);
-        Self { records, order, snapshot, sorter, bound: None }
+        let draws = table("draws", BufferUsages::UNIFORM | BufferUsages::INDIRECT);
+        Self { records, order, draws, units: Vec::new(), slots: 0, sorter, bound: None }
     }
 
-    /// All that expansion or drawing may bind.
+    /// What it takes to read its records.
     pub fn resources<'a>(
         &'a self,
-        simulation: &'a Simulation,
         drawable: &'a Drawable,
         viewpoint: &'a Buffer,
     ) -> Vec<Resource<'a>> {
-        let mut resources = simulation.pools[drawable.pool].resources(&simulation.tables);
-        resources.retain(|(name, _)| *name != "pool");
-        resources.extend([
-            whole("pool", &self.snapshot.buffer),
+        let first = wgpu::BufferBinding {
+            buffer: &self.draws.buffer,
+            offset: 0,
+            size: wgpu::BufferSize::new(rows::UNIFORM_STRIDE),
+        };
+        vec![
+            ("batch", first),
             whole("viewpoint", viewpoint),
             whole("billboard", &drawable.billboard),
             whole("records", &self.records.buffer),
             whole("order", &self.order.buffer),
-        ]);
-        resources.extend(drawable.mesh.iter().map(|mesh| whole("vertices", &mesh.vertices)));
-        resources
+            // Every draw has the same layout, so it must have something here.
+            whole(
+                "vertices",
+                drawable.mesh.as_ref().map_or(&self.records.buffer, |mesh| &mesh.vertices),
+            ),
+        ]
     }
 
-    /// Catches up with the pool's size and the simulation's buffers, if they have changed.
-    pub fn bind(
+    /// Says what its draws are of: all the segment, and then each of the `units` that has pages in it.
+    pub fn plan(
         &mut self,
-        simulation: &Simulation,
-        drawable: &Drawable,
-        target: usize,
-        viewpoint: &Buffer,
-        scene_depth: Option<&TextureView>,
+        encoder: &mut CommandEncoder,
+        uploader: &mut Uploader,
+        setting: Setting,
+        units: &[(Instance, Range<u32>)],
     ) {
-        if self.bound.as_ref().is_some_and(|bound| bound.version == simulation.version) {
-            return;
+        let Setting { painter, simulation, drawable, segment, target, .. } = setting;
+        let (look, first_page) =
+            (drawable.look(), simulation.ledger.lot(drawable.pool).row.first_page);
+        let units = units
+            .iter()
+            .map(|(instance, pages)| (*instance, segment.share_of(pages)))
+            .filter(|(_, pages)| !pages.is_empty());
+        let (instances, runs): (Vec<_>, Vec<_>) = units.unzip();
+        let (rows, strip) = (
+            runs.len() as u32 + 1,
+            if look.sprite().is_some() { 0 } else { 6 * look.quads_each() },
+        );
+        (self.units, self.slots) = (instances, segment.pages.len() as u32 * PAGE);
+        let draw = |pages: &Range<u32>| Draw {
+            first_page: first_page + pages.start,
+            end_page: first_page + pages.end,
+            indices: drawable.mesh.as_ref().map_or(strip, MeshBuffers::index_count),
+            culled: (painter.targets[target].culls && look.is_bounded()).into(),
+            rows,
+            first_group: self.slots,
+            ..Draw::default()
+        };
+        let draws: Vec<_> = [&segment.pages].into_iter().chain(&runs).map(draw).collect();
+        let replaced =
+            self.draws.make_room(&simulation.device, bytes::<Draw>(rows.next_power_of_two()));
+        uploader.write(encoder, &self.draws.buffer, 0, &draws);
+        if replaced || self.bound.as_ref().is_none_or(|bound| bound.version != simulation.version) {
+            self.bind(setting);
         }
-        let (device, pool) = (&simulation.device, &simulation.pools[drawable.pool]);
-        let vec4s = u64::from(pool.slots()) * u64::from(drawable.look().record_length());
-        self.records.make_room(device, bytes::<Vec4>(vec4s + u64::from(drawable.look().is_lamp())));
-        if let (Some(sorter), Some(kernels)) = (&mut self.sorter, &drawable.sort) {
-            self.order.make_room(device, bytes::<[u32; 2]>(pool.slots()));
-            sorter.bind(device, kernels, simulation.tables.pool(pool.index), &self.order.buffer);
-        }
+    }
 
-        let resources = self.resources(simulation, drawable, viewpoint);
-        let group = |pass: &ShadedPass| {
-            let resources = [&resources[..], &[whole("shading", &pass.shading)]].concat();
-            let layout = pass.pipeline.get_bind_group_layout(0);
-            pass.bindings.group(
+    fn bind(
+        &mut self,
+        Setting { painter, simulation, drawable, segment, target, viewpoint, scene_depth }: Setting,
+    ) {
+        let (device, look, layouts) =
+            (&simulation.device, drawable.look(), &painter.materials.layouts);
+        self.records.fit(
+            device,
+            bytes::<Vec4>(
+                u64::from(self.slots) * u64::from(look.record_length()) + u64::from(look.is_lamp()),
+            ),
+        );
+        if let (Some(mut sorter), Some(kernels)) = (self.sorter.take(), &drawable.sort) {
+            self.order.fit(
                 device,
-                "motes draw",
-                &layout,
+                bytes::<[u32; 2]>(self.slots * (1 + u32::from(painter.targets[target].apart))),
+            );
+            sorter.bind(
+                device,
+                kernels,
+                self.resources(drawable, viewpoint).swap_remove(0),
+                &self.order.buffer,
+                self.slots,
+            );
+            self.sorter = Some(sorter);
+        }
+        let own = self.resources(drawable, viewpoint);
+        let group = |pass: &ShadedPass| {
+            let resources = [&own[..], &[whole("shading", &pass.shading)]].concat();
+            layouts::group(
+                device,
+                layouts.shaded(pass.scene_samples),
                 &resources,
-                scene_depth.map(|view| ("scene_depth", view)).as_slice(),
+                pass.scene_samples.and(scene_depth),
             )
         };
+        let pool = simulation.pool(drawable.pool).resources(&simulation.tables, segment);
+        let all = [&pool[..], &own, &[whole("draws", &self.draws.buffer)]].concat();
         self.bound = Some(BoundBatch {
             version: simulation.version,
-            expand: drawable.expand.bind(device, &resources),
+            size: painter.size_draws.bind(device, &all),
+            expand: drawable.expand.bind(device, &all),
+            records: layouts::group(device, &layouts.records, &own, None),
             groups: drawable.passes[target].iter().map(group).collect(),
-            arguments: simulation.tables.arguments.buffer.clone(),
         });
     }
 
-    /// The next [`Batch::bind`] starts afresh.
+    /// The next [`Batch::plan`] binds afresh.
     pub fn invalidate(&mut self) {
         self.bound.iter_mut().for_each(|bound| bound.version = u64::MAX);
     }
 
-    pub fn take_snapshot(
-        &self,
-        encoder: &mut CommandEncoder,
-        uploader: &mut Uploader,
-        simulation: &Simulation,
-        drawable: &Drawable,
-    ) {
-        let (tables, snapshot) = (&simulation.tables, &self.snapshot.buffer);
-        let (pools, pool) = (&tables.pools.buffer, drawable.pool as u32);
-        let row = bytes::<rows::Pool>(pool);
-        encoder.copy_buffer_to_buffer(pools, row, snapshot, 0, POOL_BYTES);
-        let live = row + offset_of!(rows::Pool, live) as u64;
-        if drawable.look().is_lamp() {
-            encoder.copy_buffer_to_buffer(pools, live, &self.records.buffer, 0, 4);
-        } else if drawable.look().sprite().is_some() {
-            let (arguments, draw) = (&tables.arguments.buffer, arguments_of!(pool, draw));
-            encoder.copy_buffer_to_buffer(arguments, draw, snapshot, POOL_BYTES, DRAW_BYTES);
-        } else {
-            // Each strip or mesh is an instance of the draw.
-            let indices = drawable
-                .mesh
-                .as_ref()
-                .map_or(6 * drawable.look().quads_each(), MeshBuffers::index_count);
-            uploader.write(encoder, snapshot, POOL_BYTES as u32 / 4, &[indices]);
-            encoder.copy_buffer_to_buffer(pools, live, snapshot, POOL_BYTES + 4, 4);
-        }
-    }
-
-    pub fn expand(&self, pass: &mut Recorder, drawable: &Drawable) {
-        let (Some(bound), pool) = (&self.bound, drawable.pool as u32) else { return };
-        pass.indirect(&bound.expand, &bound.arguments, arguments_of!(pool, per_page));
-        if let Some(sorter) = &self.sorter {
-            sorter.record(pass, &bound.arguments, arguments_of!(pool, per_sort_tile));
-        }
-    }
-
-    /// `seconds` picks the frames of animated textures.
-    pub fn draw(&self, pass: &mut RenderPass, drawable: &Drawable, target: usize, seconds: f64) {
+    pub fn expand(&self, pass: &mut Recorder, simulation: &Simulation, segment: &Segment) {
         let Some(bound) = &self.bound else { return };
-        for (shaded, group) in drawable.passes[target].iter().zip(&bound.groups) {
-            pass.set_pipeline(&shaded.pipeline);
-            pass.set_bind_group(0, group, &[]);
-            for (layer, index) in shaded.layers.iter().zip(1..) {
-                pass.set_bind_group(index, layer.frame_at(seconds), &[]);
+        pass.threads(&bound.size, self.units.len() as u32 + 1);
+        pass.indirect(
+            &bound.expand,
+            &simulation.tables.arguments.buffer,
+            arguments_of!(segment.row, per_page),
+        );
+        if let Some(sorter) = &self.sorter {
+            sorter.record(pass, &self.draws.buffer, offset_of!(Draw, tiles_x) as u64);
+            if !self.units.is_empty() {
+                sorter.regroup(pass, &self.draws.buffer, offset_of!(Draw, tiles_x) as u64);
             }
-            pass.draw_indexed_indirect(&self.snapshot.buffer, POOL_BYTES);
+        }
+    }
+
+    /// For lights, after they are expanded.
+    pub fn write_header(&self, encoder: &mut CommandEncoder) {
+        encoder.copy_buffer_to_buffer(
+            &self.draws.buffer,
+            offset_of!(Draw, count) as u64,
+            &self.records.buffer,
+            0,
+            4,
+        );
+    }
+
+    /// The draws of one instance, or of all.
+    pub fn rows_of(&self, instance: Option<Instance>) -> Range<u32> {
+        instance.map_or(0..1, |instance| {
+            let first = self.units.partition_point(|own| *own < instance);
+            first as u32 + 1..self.units.partition_point(|own| *own <= instance) as u32 + 1
+        })
+    }
+
+    /// With the pipeline that is set: that of the material's `nth` pass, or the host's own.
+    pub fn draw(&self, pass: &mut RenderPass, nth: Option<usize>, rows: Range<u32>) {
+        let Some(bound) = &self.bound else { return };
+        for offset in rows.map(bytes::<Draw>) {
+            pass.set_bind_group(
+                0,
+                nth.map_or(&bound.records, |nth| &bound.groups[nth]),
+                &[offset as u32],
+            );
+            pass.draw_indexed_indirect(&self.draws.buffer, offset);
         }
     }
 
     pub fn bytes(&self) -> u64 {
         let sorter = self.sorter.as_ref().map_or(0, Sorter::bytes);
-        self.records.buffer.size() + self.order.buffer.size() + self.snapshot.buffer.size() + sorter
+        self.records.buffer.size() + self.order.buffer.size() + self.draws.buffer.size() + sorter
     }
 }

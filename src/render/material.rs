@@ -7,9 +7,9 @@ use glam::{Vec3, Vec4};
 use wgpu::{BindGroup, BindingResource, Device, Queue, RenderPipeline, ShaderModule};
 
 use super::state::{State, sampler};
-use super::{Target, texture::Textures};
+use super::{Target, layouts::Layouts, texture::Textures};
 use crate::effect::{Layer, Material, Pass, Soft};
-use crate::gpu::{Bindings, Pipelines, source, uniform};
+use crate::gpu::{Pipelines, source, uniform};
 use crate::{Error, compile::Look, limits, twin::twin};
 
 twin! {
@@ -18,6 +18,7 @@ twin! {
     struct Shading {
         colour: Vec4,
         borders: [Vec4; limits::TEXTURE_LAYERS],
+        numbers: [f32; limits::CUSTOM_NUMBERS],
         soft: Vec4,
         attenuation: Vec3,
         alpha_reference: f32,
@@ -32,6 +33,9 @@ impl Shading {
     fn new(pass: &Pass, soft: Soft) -> Self {
         Self {
             soft: Vec4::new(soft.distance, soft.contrast.unwrap_or(0.0), soft.relative.into(), 0.0),
+            numbers: std::array::from_fn(|nth| {
+                pass.shader.as_ref().and_then(|own| own.numbers.get(nth)).copied().unwrap_or(0.0)
+            }),
             colour: pass.colour.unwrap_or(Vec4::ONE),
             borders: std::array::from_fn(|i| pass.layers.get(i).map_or(Vec4::ZERO, |l| l.border)),
             attenuation: pass.point.attenuation.unwrap_or_default().into(),
@@ -47,7 +51,8 @@ impl Shading {
 /// One pass of a material, ready for one target.
 pub(super) struct ShadedPass {
     pub pipeline: RenderPipeline,
-    pub bindings: Bindings,
+    /// Those of the scene's depth, if it reads that.
+    pub scene_samples: Option<u32>,
     pub shading: wgpu::Buffer,
     pub layers: Vec<Animation>,
 }
@@ -67,14 +72,20 @@ impl Animation {
 
 pub(super) struct Materials {
     device: Device,
-    textures: Textures,
+    pub layouts: Layouts,
+    pub textures: Textures,
     pipelines: HashMap<(ShaderModule, State), RenderPipeline>,
 }
 
 impl Materials {
     pub fn new(device: &Device, queue: &Queue) -> Self {
         let textures = Textures::new(device, queue);
-        Self { device: device.clone(), textures, pipelines: HashMap::new() }
+        Self {
+            device: device.clone(),
+            layouts: Layouts::new(device),
+            textures,
+            pipelines: HashMap::new(),
+        }
     }
 
     pub fn pipeline_count(&self) -> usize {
@@ -107,30 +118,45 @@ impl Materials {
         // A render pass cannot both write a depth texture and read it.
         let scene_samples =
             target.scene_samples.filter(|_| material.soft.is_some() && !look.writes_depth());
-        let build = |pass: &Pass| {
-            let shader = pipelines.shader("draw", &source::draw(look, pass, scene_samples))?;
+        let build = |(pass, custom): (&Pass, &Option<String>)| {
+            let shader = pipelines.shader(
+                "draw",
+                &source::draw(look, (pass, custom.as_deref()), scene_samples, target.fog),
+            )?;
             let state = State::new(pass, look.sprite().is_some_and(|sprite| sprite.points), target);
-            let bindings = shader.bindings(&["vertex", state.fragment_entry]);
-            let pipeline = self.pipeline(&shader.module, state);
-            let layers = pass.layers.iter().zip(1..).map(|(layer, group)| {
-                self.animation(layer, &pipeline.get_bind_group_layout(group), target.is_linear())
-            });
-            let layers = layers.collect();
+            let pipeline = self.pipeline(&shader.module, state, scene_samples, pass.layers.len());
+            let layers =
+                pass.layers.iter().map(|layer| self.animation(layer, target.is_linear())).collect();
             let shading = uniform(
                 &self.device,
                 &label,
                 bytemuck::bytes_of(&Shading::new(pass, material.soft.unwrap_or_default())),
             );
-            Ok(ShadedPass { pipeline, bindings, shading, layers })
+            Ok(ShadedPass { pipeline, scene_samples, shading, layers })
         };
-        material.passes.iter().map(build).collect()
+        material.passes.iter().zip(&look.shaders).map(build).collect()
     }
 
-    fn pipeline(&mut self, module: &ShaderModule, state: State) -> RenderPipeline {
+    /// The last two follow from the module.
+    fn pipeline(
+        &mut self,
+        module: &ShaderModule,
+        state: State,
+        scene_samples: Option<u32>,
+        layers: usize,
+    ) -> RenderPipeline {
         let build = |(module, state): &(ShaderModule, State)| {
+            let groups = [self.layouts.shaded(scene_samples)]
+                .into_iter()
+                .chain(std::iter::repeat_n(&self.layouts.texture, layers));
+            let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label: Some("motes draw"),
+                bind_group_layouts: &groups.map(Some).collect::<Vec<_>>(),
+                immediate_size: 0,
+            });
             self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some("motes draw"),
-                layout: None,
+                layout: Some(&layout),
                 vertex: wgpu::VertexState {
                     module,
                     entry_point: Some("vertex"),
@@ -153,19 +179,14 @@ impl Materials {
         self.pipelines.entry((module.clone(), state)).or_insert_with_key(build).clone()
     }
 
-    fn animation(
-        &mut self,
-        layer: &Layer,
-        layout: &wgpu::BindGroupLayout,
-        linear: bool,
-    ) -> Animation {
+    fn animation(&mut self, layer: &Layer, linear: bool) -> Animation {
         let sampler = self.device.create_sampler(&sampler(layer));
         let frames = layer.frames.iter().filter_map(|texture| {
             let view = self.textures.view(&texture.name, texture.image.as_ref()?, linear);
             let view = BindingResource::TextureView(view);
             Some(self.device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: Some(&texture.name),
-                layout,
+                layout: &self.layouts.texture,
                 entries: &[
                     wgpu::BindGroupEntry { binding: 0, resource: view },
                     wgpu::BindGroupEntry {

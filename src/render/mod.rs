@@ -1,24 +1,31 @@
 //! Views, materials, sorting and drawing.
 
 mod batch;
+mod bounds;
+mod draw;
+mod layouts;
 mod material;
 mod mesh;
+mod prepare;
 mod sort;
 mod state;
 mod target;
 mod texture;
 mod view;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use draw::{Expanded, Phase, Selection};
 #[cfg(test)]
 pub(crate) use material::Shading;
 pub use target::Target;
-pub use view::{Phase, View};
+pub use view::View;
 
-use crate::Error;
-use crate::compile::{Geometry, Look, Program};
-use crate::gpu::{Kernel, Pipelines, Pool, rows::QUADS_PER_BLOCK, source, uniform};
+use crate::compile::{Compiled, Geometry, Look, Program};
+use crate::gpu::{Kernel, Pipelines, rows::QUADS_PER_BLOCK, source, uniform};
+use crate::{EffectId, Error};
+use bounds::Gauge;
 use material::{Materials, ShadedPass};
 use mesh::MeshBuffers;
 use sort::SortKernels;
@@ -27,13 +34,19 @@ use sort::SortKernels;
 pub(crate) struct Painter {
     indices: wgpu::Buffer,
     materials: Materials,
+    size_draws: Kernel,
     /// Those that views have been made for.
     targets: Vec<Target>,
-    drawables: Vec<Drawable>,
+    /// By a number that no other has had, so that a view knows when one has gone.
+    drawables: BTreeMap<u64, Drawable>,
+    serials: u64,
+    /// Whether the bounds are those of the last update.
+    pub measured: bool,
 }
 
 /// One renderer of one technique.
 pub(crate) struct Drawable {
+    effect: EffectId,
     pool: usize,
     program: Arc<Program>,
     look: usize,
@@ -41,6 +54,8 @@ pub(crate) struct Drawable {
     mesh: Option<MeshBuffers>,
     expand: Kernel,
     sort: Option<SortKernels>,
+    /// Built once a view culls, or the host asks for bounds.
+    gauge: Option<Gauge>,
     /// For each of the painter's targets, the material's passes.
     passes: Vec<Vec<ShadedPass>>,
 }
@@ -52,29 +67,37 @@ impl Drawable {
 }
 
 impl Painter {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+    pub fn new(pipelines: &mut Pipelines, queue: &wgpu::Queue) -> Result<Self, Error> {
         let quad = |quad: u32| [0, 2, 1, 1, 2, 3].map(|corner| (quad * 4 + corner) as u16);
         let indices: Vec<u16> = (0..QUADS_PER_BLOCK).flat_map(quad).collect();
-        Self {
-            indices: mesh::index_buffer(device, &indices),
-            materials: Materials::new(device, queue),
+        Ok(Self {
+            indices: mesh::index_buffer(&pipelines.device, &indices),
+            materials: Materials::new(&pipelines.device, queue),
+            size_draws: pipelines.kernel(&source::cull(), "size_draws")?,
             targets: Vec::new(),
-            drawables: Vec::new(),
-        }
+            drawables: BTreeMap::new(),
+            serials: 0,
+            measured: false,
+        })
     }
 
-    /// Builds what it takes to draw some pools to every target so far, or else nothing.
-    pub fn add(&mut self, pipelines: &mut Pipelines, pools: &[Pool]) -> Result<(), Error> {
+    /// Builds what it takes to draw an effect to every target so far. It is not drawn until it is installed.
+    pub fn build(
+        &mut self,
+        pipelines: &mut Pipelines,
+        id: EffectId,
+        effect: &Compiled,
+    ) -> Result<Vec<Drawable>, Error> {
         let mut drawables = Vec::new();
-        for pool in pools {
-            for (index, look) in pool.program.looks.iter().enumerate() {
+        for program in &effect.programs {
+            for (index, look) in program.looks.iter().enumerate() {
                 self.materials.check(&look.material)?;
-                let billboard = bytemuck::bytes_of(&look.billboard);
                 let passes = self.targets.iter().map(|t| self.materials.build(pipelines, look, t));
                 let passes = passes.collect::<Result<_, _>>()?;
-                drawables.push(Drawable {
-                    pool: pool.index as usize,
-                    program: pool.program.clone(),
+                let mut drawable = Drawable {
+                    effect: id,
+                    pool: 0,
+                    program: program.clone(),
                     look: index,
                     mesh: match &look.geometry {
                         Geometry::Figure(figure) => {
@@ -83,14 +106,36 @@ impl Painter {
                         _ => None,
                     },
                     passes,
-                    billboard: uniform(&pipelines.device, "motes billboard", billboard),
-                    expand: pipelines.kernel(&source::expand(&pool.program, look), "expand")?,
+                    billboard: uniform(
+                        &pipelines.device,
+                        "motes billboard",
+                        bytemuck::bytes_of(&look.billboard),
+                    ),
+                    expand: pipelines.kernel(&source::expand(program, look), "expand")?,
                     sort: SortKernels::for_look(pipelines, look)?,
-                });
+                    gauge: None,
+                };
+                if self.targets.iter().any(|target| target.culls) {
+                    drawable.build_gauge(pipelines)?;
+                }
+                drawables.push(drawable);
             }
         }
-        self.drawables.append(&mut drawables);
-        Ok(())
+        Ok(drawables)
+    }
+
+    /// These take the place of any that the effect had. `pools` has that of each of its techniques.
+    pub fn install(&mut self, id: EffectId, drawables: Vec<Drawable>, pools: &[usize]) {
+        self.drawables.retain(|_, drawable| drawable.effect != id);
+        for drawable in drawables {
+            self.serials += 1;
+            self.drawables
+                .insert(self.serials, Drawable { pool: pools[drawable.program.index], ..drawable });
+        }
+        let passes = self.drawables.values().flat_map(|drawable| &drawable.look().material.passes);
+        let textures = passes.flat_map(|pass| &pass.layers).flat_map(|layer| &layer.frames);
+        self.materials.textures.keep_only(textures.flat_map(|texture| &texture.image));
+        self.measured = false;
     }
 
     /// Builds what it takes to draw every effect so far to `target`, and returns its index.
@@ -99,11 +144,15 @@ impl Painter {
             return Ok(index);
         }
         target.check(&pipelines.device)?;
-        let build = |drawable: &Drawable| self.materials.build(pipelines, drawable.look(), &target);
-        let built: Vec<_> = self.drawables.iter().map(build).collect::<Result<_, _>>()?;
-        for (drawable, passes) in self.drawables.iter_mut().zip(built) {
-            drawable.passes.push(passes);
+        if target.culls {
+            self.build_gauges(pipelines)?;
         }
+        let build = |drawable: &Drawable| self.materials.build(pipelines, drawable.look(), &target);
+        let built: Vec<_> = self.drawables.values().map(build).collect::<Result<_, _>>()?;
+        self.drawables
+            .values_mut()
+            .zip(built)
+            .for_each(|(drawable, passes)| drawable.passes.push(passes));
         self.targets.push(target);
         Ok(self.targets.len() - 1)
     }
@@ -120,6 +169,6 @@ impl Painter {
                 drawable.mesh.as_ref().map_or(0, |mesh| mesh.vertices.size() + mesh.indices.size());
             drawable.billboard.size() + mesh + sort + passes.sum::<u64>()
         };
-        self.indices.size() + self.drawables.iter().map(each).sum::<u64>()
+        self.indices.size() + self.drawables.values().map(each).sum::<u64>()
     }
 }

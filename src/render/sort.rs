@@ -12,6 +12,7 @@ const PASSES: u64 = 4;
 pub(super) struct SortKernels {
     /// `count_digits`, `scan_digits` and `scatter`.
     kernels: [Kernel; 3],
+    regroup: Kernel,
     /// Each pass's `digit_shift`.
     shifts: Buffer,
 }
@@ -24,11 +25,12 @@ impl SortKernels {
     fn new(pipelines: &mut Pipelines) -> Result<Self, Error> {
         let mut kernel = |entry_point| pipelines.kernel(source::SORT, entry_point);
         let kernels = [kernel("count_digits")?, kernel("scan_digits")?, kernel("scatter")?];
+        let regroup = kernel("regroup")?;
         let row = |pass: u64| [pass as u32 * DIGITS.ilog2(); UNIFORM_STRIDE as usize / 4];
         let shifts: Vec<u32> = (0..PASSES).flat_map(row).collect();
         let shifts =
             uniform(&pipelines.device, "motes digit shifts", bytemuck::cast_slice(&shifts));
-        Ok(Self { kernels, shifts })
+        Ok(Self { kernels, regroup, shifts })
     }
 
     pub fn bytes(&self) -> u64 {
@@ -41,6 +43,7 @@ pub(super) struct Sorter {
     spare: Table,
     counts: Table,
     passes: Vec<[Bound; 3]>,
+    regroup: Option<Bound>,
 }
 
 impl Sorter {
@@ -49,14 +52,22 @@ impl Sorter {
             spare: Table::new(device, "motes sort pairs", BufferUsages::empty()),
             counts: Table::new(device, "motes digit counts", BufferUsages::empty()),
             passes: Vec::new(),
+            regroup: None,
         }
     }
 
-    /// Gets ready to sort as many of `pairs` as the `pool` row says are live.
-    pub fn bind(&mut self, device: &Device, sort: &SortKernels, pool: Resource, pairs: &Buffer) {
-        let tiles = pairs.size().div_ceil(bytes::<[u32; 2]>(SORT_TILE));
-        self.spare.make_room(device, pairs.size());
-        self.counts.make_room(device, bytes::<u32>((tiles + 1) * u64::from(DIGITS)));
+    /// Gets ready to sort as many of the first `slots` pairs as the `batch` row says.
+    pub fn bind(
+        &mut self,
+        device: &Device,
+        sort: &SortKernels,
+        batch: Resource,
+        pairs: &Buffer,
+        slots: u32,
+    ) {
+        let tiles = u64::from(slots.div_ceil(SORT_TILE));
+        self.spare.fit(device, bytes::<[u32; 2]>(slots));
+        self.counts.fit(device, bytes::<u32>((tiles + 1) * u64::from(DIGITS)));
         let buffers = [pairs, &self.spare.buffer];
         let bind = |pass: u64| {
             let shift = BufferBinding {
@@ -65,7 +76,7 @@ impl Sorter {
                 size: wgpu::BufferSize::new(UNIFORM_STRIDE),
             };
             let resources = [
-                pool.clone(),
+                batch.clone(),
                 ("digit_shift", shift),
                 whole("unsorted", buffers[pass as usize % 2]),
                 whole("sorted", buffers[1 - pass as usize % 2]),
@@ -74,6 +85,13 @@ impl Sorter {
             sort.kernels.each_ref().map(|kernel| kernel.bind(device, &resources))
         };
         self.passes = (0..PASSES).map(bind).collect();
+        self.regroup = Some(sort.regroup.bind(device, &[batch, whole("sorted", pairs)]));
+    }
+
+    /// After [`Sorter::record`], gathers each unit's pairs, and keeps their order.
+    pub fn regroup(&self, pass: &mut Recorder, arguments: &Buffer, per_tile: u64) {
+        self.regroup.iter().for_each(|regroup| pass.indirect(regroup, arguments, per_tile));
+        self.record(pass, arguments, per_tile);
     }
 
     /// `per_tile` is the offset in `arguments` of a dispatch with a workgroup for each tile.

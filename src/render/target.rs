@@ -6,7 +6,7 @@ use wgpu::{
 
 use crate::Error;
 
-/// The attachments of the render pass that a [`View`](crate::View) is drawn in.
+/// The attachments of the render pass that a [`View`](crate::View) is drawn in, and what the view must be able to do.
 ///
 /// sRGB and floating-point formats blend in linear light. Other formats blend encoded values, as
 /// Ogre does. Each effect's colours are converted to suit.
@@ -17,12 +17,24 @@ pub struct Target {
     pub(super) reversed_depth: bool,
     pub(super) samples: u32,
     pub(super) scene_samples: Option<u32>,
+    pub(super) fog: bool,
+    pub(super) culls: bool,
+    pub(super) apart: bool,
 }
 
 impl Target {
     /// One colour attachment, with no depth and no multisampling.
     pub fn new(format: TextureFormat) -> Self {
-        Self { format, depth: None, reversed_depth: false, samples: 1, scene_samples: None }
+        Self {
+            format,
+            depth: None,
+            reversed_depth: false,
+            samples: 1,
+            scene_samples: None,
+            fog: false,
+            culls: false,
+            apart: false,
+        }
     }
 
     /// With a depth attachment in which 0 is nearest.
@@ -50,6 +62,26 @@ impl Target {
         Self { scene_samples: Some(samples), ..self }
     }
 
+    /// Able to have [fog](crate::View::set_fog), which costs a little in each fragment.
+    #[must_use]
+    pub fn with_fog(self) -> Self {
+        Self { fog: true, ..self }
+    }
+
+    /// Leaving out the instances whose bounds the camera cannot see. The picture is the same. Finding the
+    /// bounds takes a pass over all particles in each update, so this pays where many are out of view.
+    #[must_use]
+    pub fn with_culling(self) -> Self {
+        Self { culls: true, ..self }
+    }
+
+    /// Able to draw [single instances](crate::Selection::instance). Particles are then sorted only within
+    /// each instance, which takes twice as long.
+    #[must_use]
+    pub fn with_separate_instances(self) -> Self {
+        Self { apart: true, ..self }
+    }
+
     /// Whether it blends in linear light.
     pub(super) fn is_linear(&self) -> bool {
         use TextureFormat::*;
@@ -72,6 +104,8 @@ impl Target {
             Err(Error::InvalidArgument("a format of the target needs a feature that is not on"))
         } else if !(guaranteed || possible) {
             Err(Error::InvalidArgument("the target's format cannot be blended at its sample count"))
+        } else if self.scene_samples.is_some_and(|samples| !samples.is_power_of_two()) {
+            Err(Error::InvalidArgument("the scene depth's sample count is not a power of two"))
         } else if self.depth.is_some_and(|depth| !depth.has_depth_aspect()) {
             Err(Error::InvalidArgument("the target's depth format has no depth"))
         } else {

@@ -1,6 +1,6 @@
 //! Images on the GPU, with their mipmaps.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use image::{RgbaImage, imageops};
@@ -19,6 +19,12 @@ pub(super) struct Textures {
 impl Textures {
     pub fn new(device: &Device, queue: &Queue) -> Self {
         Self { device: device.clone(), queue: queue.clone(), uploaded: HashMap::new() }
+    }
+
+    /// Frees all but these.
+    pub fn keep_only<'a>(&mut self, images: impl Iterator<Item = &'a Arc<Image>>) {
+        let kept: HashSet<_> = images.map(|image| Arc::as_ptr(image).addr()).collect();
+        self.uploaded.retain(|(address, _), _| kept.contains(address));
     }
 
     pub fn view(&mut self, name: &str, image: &Arc<Image>, linear: bool) -> &TextureView {

@@ -274,7 +274,7 @@ fn a_retired_instance_lets_its_particles_live_out_their_time_and_then_goes() {
         assert_eq!(run.at(127).len(), 5);
         assert!(run.at(160).is_empty() && !run.quads(&camera).is_empty());
         assert!(run.play_to(176).quads(&camera).is_empty());
-        run.play_to(182);
+        assert_eq!(run.play_to(182).finished(), []);
         assert!(!call!(run, is_playing(run.instance)));
         assert_eq!(call!(run, retire(run.instance)), Err(Error::StaleHandle));
     });

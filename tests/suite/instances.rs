@@ -13,6 +13,11 @@ fn fountain(system: &str) -> Effect {
     library(&[("a.pu", include_bytes!("../../benches/fountain.pu"))]).effect(system).unwrap()
 }
 
+fn sorted(mut effect: Effect) -> Effect {
+    billboard(&mut effect).sorting = motes::effect::Sorting::Depth;
+    effect
+}
+
 fn camera() -> Camera {
     Camera::look_at(vec3(0.0, 3.0, 14.0), vec3(0.0, 3.0, 0.0), [640, 480])
 }
@@ -284,7 +289,7 @@ fn bad_arguments_are_errors_and_change_nothing() {
     broken.templates[0].affectors[0] = Affector::accelerate(Vec3::INFINITY);
     let message = particles.add(&broken).unwrap_err().to_string();
     assert!(message.contains("template `#1`: affector 1: inf"), "{message}");
-    let too_large = particles.add(&fountain("Fountain16M"));
+    let too_large = particles.add(&sorted(fountain("Fountain16M")));
     assert!(matches!(too_large, Err(Error::DeviceLimit { allowed: 134_217_728, .. })));
 
     advance(&mut particles, 0.1);
@@ -294,7 +299,7 @@ fn bad_arguments_are_errors_and_change_nothing() {
 #[test]
 fn instances_past_the_devices_limit_are_refused() {
     let mut particles = engine();
-    let id = particles.add(&fountain("Fountain1M")).unwrap();
+    let id = particles.add(&sorted(fountain("Fountain1M"))).unwrap();
     let spawned = [(); 3].map(|()| particles.spawn(id, Transform::IDENTITY));
     assert!(matches!(spawned, [Ok(_), Ok(_), Err(Error::DeviceLimit { .. })]));
     advance(&mut particles, DT);

@@ -9,8 +9,17 @@ use crate::support::*;
 
 const V1: &str = include_str!("../formats/v1.ron");
 
+/// A file, beside the code that the fixture names.
+fn with_code<'a>(name: &'a str, bytes: &'a [u8]) -> [(&'a str, &'a [u8]); 3] {
+    [
+        (name, bytes),
+        ("affector.wgsl", include_bytes!("../formats/affector.wgsl")),
+        ("fragment.wgsl", include_bytes!("../formats/fragment.wgsl")),
+    ]
+}
+
 fn load(text: &str) -> Effect {
-    clean(&[("a.ron", text.as_bytes())])
+    clean(&with_code("a.ron", text.as_bytes()))
 }
 
 fn error(text: &str) -> Diagnostic {
@@ -50,7 +59,10 @@ fn the_defaults_of_format_version_1_hold() {
 
 #[test]
 fn every_built_in_effect_and_case_survives_being_written() {
-    for case in motes::conform::suite().unwrap() {
+    // Code is in files of its own, and `custom::` has those.
+    for case in
+        motes::conform::suite().unwrap().into_iter().filter(|case| case.name != "native/custom")
+    {
         let text = case.effect.to_ron().unwrap();
         assert!(load(&text) == case.effect, "{text}");
     }
@@ -70,7 +82,7 @@ fn a_file_as_editors_save_it_gives_the_same_effect() {
         utf16,
         spelt_out.into_bytes(),
     ] {
-        assert!(clean(&[("A.RON", &bytes)]) == expected);
+        assert!(clean(&with_code("A.RON", &bytes)) == expected);
     }
     assert_eq!(clean(&[("fx/puff.ron", b"(version: 1, emitters: [()]) // the end")]).name, "puff");
 }
@@ -231,9 +243,10 @@ proptest! {
         patch in prop::sample::select(&["", "(", ")", "]", ",", "-", "0", "1e38", "4294967295", "é", "\"", "/*"][..]),
     ) {
         let damaged = format!("{}{patch}{}", &V1[..at], &V1[(at + length).min(V1.len())..]);
-        match library(&[("a.ron", damaged.as_bytes())]).load(None) {
+        match library(&with_code("a.ron", damaged.as_bytes())).load(None) {
             Err(error) => prop_assert!(error.to_string().contains("a.ron:")),
-            Ok(loaded) => {
+            Ok(mut loaded) => {
+                loaded.effect.customs_mut().for_each(|custom| *custom = custom.clone().with_twin(|_, _| {}));
                 let mut reference = motes::Reference::new();
                 let id = reference.add(&loaded.effect).unwrap();
                 reference.spawn(id, motes::Transform::IDENTITY).unwrap();

@@ -31,7 +31,7 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let mut effect = args::load(&args.loading.open(Some(&args.file))?, args.system.as_deref())?;
 
-    // Images and meshes are named by their paths from the new file, so that it needs no --resources.
+    // Images, meshes and code are named by their paths from the new file, so that it needs no --resources.
     let folder = Path::new(".").join(out.parent().unwrap_or(Path::new(""))).canonicalize();
     let folder = folder.with_context(|| format!("cannot write {}", out.display()))?;
     let rename = |name: &mut String, path: &Option<PathBuf>| {
@@ -46,6 +46,10 @@ pub fn run(args: &Args) -> Result<()> {
         .for_each(|texture| rename(&mut texture.name, &texture.path));
     effect.meshes_mut().for_each(|mesh| rename(&mut mesh.name, &mesh.path));
 
+    effect.customs_mut().for_each(|custom| rename(&mut custom.code.name, &custom.code.path));
+    for shader in effect.passes_mut().flat_map(|pass| &mut pass.shader) {
+        rename(&mut shader.code.name, &shader.code.path);
+    }
     let text = effect.to_ron()?;
     output::write_file(out, |file| Ok(file.write_all(text.as_bytes())?))?;
     output::say(format!("wrote {}", out.display()));

@@ -34,6 +34,10 @@ impl Survey {
         if effect.stepping.length().is_some_and(|step| step < Stepping::STANDARD) {
             effect.stepping = Stepping::Standard;
         }
+        // The CPU cannot run the user's WGSL, so the outline is that of the effect without it.
+        for custom in effect.customs_mut() {
+            *custom = custom.clone().with_twin(|_, _| {});
+        }
         let mut share = 1.0;
         loop {
             let mut thinned = effect.clone();

@@ -87,7 +87,6 @@ fn pass(block: &Block, textures: &Textures) -> Pass {
     block.harmless(&[
         "specular",
         "shading",
-        "fog_override",
         "cull_software",
         "max_lights",
         "start_light",
@@ -134,6 +133,9 @@ fn pass(block: &Block, textures: &Textures) -> Pass {
         alpha_test: alpha_test.unwrap_or((Compare::Always, 0.0)),
         cull: block.get(&["cull_hardware"], |line| line.choice(&culls)).unwrap_or(Cull::Back),
         point: point_size(block),
+        // Only whether there is a fog of its own is read.
+        fogged: !block.get(&["fog_override"], |line| line.only(0..1)?.flag()).unwrap_or(false),
+        ..Pass::default()
     }
 }
 

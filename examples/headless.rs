@@ -1,5 +1,5 @@
 //! The smallest complete host: plays a third of a second of the explosion, and saves the last
-//! frame as `minimal.png`. A game has its own device and target, and does the same with those.
+//! frame as `headless.png`. A game has its own device and target, and does the same with those.
 
 use motes::glam::{Vec3, vec3};
 use motes::{Camera, Gpu, Library, Particles, Target, Transform, wgpu};
@@ -50,7 +50,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     // Scripts blend alpha as they do colour, so it is left out of the picture.
     let rgba = gpu.read_image(&texture)?;
     let rgb: Vec<u8> = rgba.rgba().chunks(4).flat_map(|pixel| &pixel[..3]).copied().collect();
-    image::save_buffer("minimal.png", &rgb, width, height, image::ColorType::Rgb8)?;
-    println!("wrote minimal.png");
+    image::save_buffer("headless.png", &rgb, width, height, image::ColorType::Rgb8)?;
+    println!("wrote headless.png");
     Ok(())
 }

@@ -1,11 +1,14 @@
-//! One device, and ways to play and draw effects on it.
+//! One device, and ways to play effects on it.
+
+mod studio;
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use motes::effect::{Billboard, Renderer, Stepping};
-use motes::glam::{Quat, Vec3, Vec4, camera::rh::proj::directx, vec3};
-use motes::wgpu::{self, TextureFormat};
+use motes::glam::{Quat, Vec3, vec3};
+use motes::wgpu::TextureFormat;
 use motes::*;
+pub use studio::*;
 
 /// With no adapter, every test that needs one fails with what to install.
 pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open().unwrap_or_else(|e| panic!("{e}")));
@@ -82,6 +85,8 @@ fn shared_engine() -> MutexGuard<'static, Particles> {
     particles.set_interpolation(false);
     particles.set_camera(None).unwrap();
     particles.subscribe(0).unwrap();
+    particles.set_quality(1.0).and(particles.set_catch_up(limits::STEPS_PER_UPDATE)).unwrap();
+    particles.set_height_map(None).and(particles.set_scene_depth(None)).unwrap();
     particles
 }
 
@@ -93,8 +98,10 @@ pub enum Backend {
 /// One instance on either back end, with one step a frame unless its script says otherwise.
 pub struct Run {
     pub backend: Backend,
+    pub effect: EffectId,
     pub instance: Instance,
     fields: Vec<FieldId>,
+    colliders: Vec<ColliderId>,
     dt: f32,
     frame: u32,
     pub transform: Transform,
@@ -125,20 +132,22 @@ impl Run {
             effect.stepping = Stepping::Fixed(dt);
         }
         println!("playing on the {}", if on_gpu { "GPU" } else { "CPU" });
-        let (instance, backend) = if on_gpu {
+        let (effect, instance, backend) = if on_gpu {
             let mut particles = shared_engine();
             let id = particles.add(&effect).unwrap();
-            (particles.spawn_seeded(id, transform, 1), Backend::Gpu(particles))
+            (id, particles.spawn_seeded(id, transform, 1), Backend::Gpu(particles))
         } else {
             let mut reference = Reference::new();
             reference.set_interpolation(false);
             let id = reference.add(&effect).unwrap();
-            (reference.spawn_seeded(id, transform, 1), Backend::Cpu(reference.into()))
+            (id, reference.spawn_seeded(id, transform, 1), Backend::Cpu(reference.into()))
         };
         Self {
             backend,
             instance: instance.unwrap(),
+            effect,
             fields: Vec::new(),
+            colliders: Vec::new(),
             dt,
             frame: 0,
             transform,
@@ -161,16 +170,52 @@ impl Run {
         id
     }
 
+    /// Adds a collider with these fields, as a host would.
+    pub fn add_collider(&mut self, fields: &str) -> ColliderId {
+        let effect = ron(&format!("emitters: [()], templates: [(affectors: [Collide({fields})])]"));
+        let motes::effect::Affector::Collide(collider) = &effect.templates[0].affectors[0] else {
+            panic!()
+        };
+        let id = call!(self, add_collider(collider)).unwrap();
+        self.colliders.push(id);
+        id
+    }
+
+    /// An update outside the count of frames.
+    pub fn update(&mut self, dt: f32) -> &mut Self {
+        match &mut self.backend {
+            Backend::Cpu(reference) => reference.update(dt).unwrap(),
+            Backend::Gpu(particles) => advance(particles, dt),
+        }
+        self
+    }
+
+    /// The particles after the last update.
+    pub fn now(&mut self) -> Vec<ParticleState> {
+        self.at(self.frame)
+    }
+
+    pub fn snapshot(&mut self) -> Snapshot {
+        match &mut self.backend {
+            Backend::Cpu(reference) => reference.snapshot(),
+            Backend::Gpu(particles) => GPU.submit(|encoder| particles.snapshot(encoder)).unwrap(),
+        }
+    }
+
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        match &mut self.backend {
+            Backend::Cpu(reference) => reference.restore(snapshot),
+            Backend::Gpu(particles) => GPU.submit(|encoder| particles.restore(encoder, snapshot)),
+        }
+    }
+
     pub fn play_to(&mut self, frame: u32) -> &mut Self {
         for _ in self.frame..frame {
             self.transform.translation += self.velocity * self.dt;
             if call!(self, is_playing(self.instance)) {
                 call!(self, set_transform(self.instance, self.transform)).unwrap();
             }
-            match &mut self.backend {
-                Backend::Cpu(reference) => reference.update(self.dt).unwrap(),
-                Backend::Gpu(particles) => advance(particles, self.dt),
-            }
+            self.update(self.dt);
         }
         self.frame = frame;
         self
@@ -202,6 +247,11 @@ impl Run {
             counts(particles);
         }
         call!(self, take_events())
+    }
+
+    pub fn finished(&mut self) -> Vec<Instance> {
+        self.counts();
+        call!(self, take_finished())
     }
 
     pub fn counts(&self) -> Counts {
@@ -241,7 +291,8 @@ impl Drop for Run {
     fn drop(&mut self) {
         if let Backend::Gpu(particles) = &mut self.backend {
             // The test may have removed them already.
-            let _ = particles.kill(self.instance);
+            let _ = particles.remove(self.effect);
+            self.colliders.iter().for_each(|&collider| drop(particles.remove_collider(collider)));
             self.fields.iter().for_each(|&field| drop(particles.remove_field(field)));
         }
     }
@@ -265,125 +316,6 @@ pub fn quads(particles: &mut Particles, view: &mut View, camera: &Camera) -> Vec
         particles.read_quads(encoder, view).unwrap()
     });
     readback.wait().unwrap()
-}
-
-/// A 16-pixel square picture of x and y from −8 to 8, seen from z = 10. Depth is 0.5 at z = 0.
-pub struct Studio {
-    particles: Particles,
-    pub format: TextureFormat,
-    pub background: Vec4,
-    pub reversed_depth: bool,
-    pub cleared_depth: f32,
-    /// The depth of a scene for soft particles.
-    pub scene_depth: Option<f32>,
-}
-
-pub struct Picture(motes::effect::Image);
-
-impl Picture {
-    /// From the top left, with channels from 0 to 1.
-    pub fn at(&self, x: usize, y: usize) -> Vec4 {
-        Vec4::from([0, 1, 2, 3].map(|c| f32::from(self.0.rgba()[(y * 16 + x) * 4 + c]) / 255.0))
-    }
-
-    /// Pixels that are not black.
-    pub fn lit(&self) -> usize {
-        self.0.rgba().chunks(4).filter(|pixel| pixel[..3] != [0; 3]).count()
-    }
-
-    #[track_caller]
-    pub fn expect(&self, [x, y]: [usize; 2], rgb: [f32; 3]) {
-        assert_near3(self.at(x, y).truncate(), rgb.into(), 2.0 / 255.0);
-    }
-}
-
-impl Studio {
-    pub fn new() -> Self {
-        Self {
-            particles: engine(),
-            format: TextureFormat::Rgba8Unorm,
-            background: Vec4::W,
-            reversed_depth: false,
-            cleared_depth: 1.0,
-            scene_depth: None,
-        }
-    }
-
-    /// Plays `effect` for a step, and draws it.
-    pub fn shoot(&mut self, effect: &Effect) -> Picture {
-        let (particles, depth) = (&mut self.particles, TextureFormat::Depth32Float);
-        let id = particles.add(effect).unwrap();
-        let instance = particles.spawn(id, Transform::IDENTITY).unwrap();
-        advance(particles, 1.0 / 60.0);
-
-        let (target, [near, far]) = match self.reversed_depth {
-            true => (Target::new(self.format).with_reversed_depth(depth), [20.0, 0.0]),
-            false => (Target::new(self.format).with_depth(depth), [0.0, 20.0]),
-        };
-        let mut camera = Camera::look_at(Vec3::Z * 10.0, Vec3::ZERO, [16, 16]);
-        camera.projection = directx::orthographic(-8.0, 8.0, -8.0, 8.0, near, far);
-        let mut view = particles
-            .view(self.scene_depth.map_or(target, |_| target.with_scene_depth(1)))
-            .unwrap();
-        if let Some(value) = self.scene_depth {
-            let scene = attachment(depth);
-            GPU.submit(|encoder| {
-                let scene = scene.create_view(&Default::default());
-                let depth_stencil_attachment = Some(cleared(&scene, value));
-                encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                    depth_stencil_attachment,
-                    ..Default::default()
-                });
-            });
-            view.set_scene_depth(&scene).unwrap();
-        }
-        let [colour, depth] = [self.format, depth].map(attachment);
-        let [r, g, b, a] = self.background.to_array().map(f64::from);
-        GPU.submit(|encoder| {
-            particles.prepare(encoder, &mut view, &camera).unwrap();
-            let store = wgpu::StoreOp::Store;
-            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                    view: &colour.create_view(&Default::default()),
-                    depth_slice: None,
-                    resolve_target: None,
-                    ops: wgpu::Operations {
-                        load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
-                        store,
-                    },
-                })],
-                depth_stencil_attachment: Some(cleared(
-                    &depth.create_view(&Default::default()),
-                    self.cleared_depth,
-                )),
-                ..Default::default()
-            });
-            particles.draw(&mut pass, &view).unwrap();
-        });
-        particles.kill(instance).unwrap();
-        Picture(GPU.read_image(&colour).unwrap())
-    }
-}
-
-fn cleared(view: &wgpu::TextureView, depth: f32) -> wgpu::RenderPassDepthStencilAttachment<'_> {
-    let depth_ops =
-        Some(wgpu::Operations { load: wgpu::LoadOp::Clear(depth), store: wgpu::StoreOp::Store });
-    wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }
-}
-
-fn attachment(format: TextureFormat) -> wgpu::Texture {
-    GPU.device.create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { width: 16, height: 16, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT
-            | wgpu::TextureUsages::COPY_SRC
-            | wgpu::TextureUsages::TEXTURE_BINDING,
-        view_formats: &[],
-    })
 }
 
 /// An image file with these RGBA pixels.

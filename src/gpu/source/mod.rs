@@ -4,19 +4,16 @@ use std::fmt::Display;
 
 use super::{calls, gates};
 use crate::compile::{
-    Blow, Body, Bound, Counting, Deed, Felt, Figure, Form, Geometry, Law, Layout, Look, NONE,
-    Order, Program, Ray, Relation, Sprite, Stage, Strip, Subject,
+    Blow, Body, Bound, Contract, Counting, Deed, Felt, Form, Law, Layout, NONE, Order, Program,
+    Ray, Relation, Stage, Strip, Subject,
 };
-use crate::effect::{
-    Address, Anchor, BlendFactor, Clock, Combine, Compare, Cycle, Facing, Inherited, Pass,
-    Pointing, Response, Sampling, Sorting, Space, Spinning, StepOrder,
-};
+use crate::effect::{Anchor, Clock, Cycle, Inherited, Response, Sampling, Space, StepOrder};
 use crate::limits;
 
 /// Files of `shaders/`, one after another.
 macro_rules! files {
     ($($name:literal),*) => {
-        concat!($(include_str!(concat!("../../shaders/", $name, ".wgsl"))),*)
+        concat!($(include_str!(concat!("../../../shaders/", $name, ".wgsl"))),*)
     };
 }
 
@@ -26,6 +23,7 @@ const SIMULATION: &str = files!(
     "shared/value",
     "shared/vector",
     "shared/frame",
+    "shared/seat",
     "shared/pool",
     "shared/state",
     "shared/tables"
@@ -40,6 +38,10 @@ macro_rules! variants {
     };
 }
 
+mod views;
+
+pub(crate) use views::*;
+
 fn variant(prefix: &str, name: &str, number: u32) -> String {
     format!("const {prefix}_{} = {number}u;\n", in_words(name).to_uppercase())
 }
@@ -52,10 +54,10 @@ pub(super) fn in_words(name: &str) -> String {
     name.char_indices().map(spelt).collect()
 }
 
-/// `scan_blocks`, `scan_table`, `plan`, `list`, `size_dispatches` and `size_draws`.
+/// `scan_blocks`, `scan_table`, `plan`, `plan_bursts`, `list`, `size_dispatches` and `survey`.
 pub(crate) fn planning() -> String {
     Source::owners()
-        .add(files!("scan", "plan", "list"))
+        .add(files!("scan", "plan", "list", "survey"))
         .number("MAX_EMITTERS", limits::PARTS as u32)
         .0
 }
@@ -79,7 +81,6 @@ pub(crate) fn emit(program: &Program) -> String {
         .add(files!("shared/events", "shapes", "launch", "turning", "bequest", "emit"))
         .add(&calls::birth(program, true))
         .flag("HAS_CARRIERS", program.capacity.carriers > 0)
-        .flag("HAS_INLETS", program.inlets() > 0)
         .number("AT_EVENT", Order::AT_EVENT)
         .add(variants!(SAMPLING, Sampling: Edges))
         .add(
@@ -94,7 +95,7 @@ pub(crate) fn emit(program: &Program) -> String {
 pub(crate) fn update(program: &Program) -> String {
     let any = |wanted: fn(&Stage) -> bool| program.calls().any(|call| wanted(&call.stage));
     let (sights, watches) = (program.sights, program.triggers.watch_particles());
-    let collides = !program.colliders.1.is_empty() || any(|s| matches!(s, Stage::Rebound { .. }));
+    let collides = program.sweeps() || any(|s| matches!(s, Stage::Rebound { .. }));
     Source::technique(program)
         .add(files!("motion", "steering", "turning", "update"))
         .flag("CLEARS", program.clears)
@@ -102,6 +103,11 @@ pub(crate) fn update(program: &Program) -> String {
         .add(&gates::collide(program))
         .add(&gates::triggers(program))
         .add(&calls::fields(program))
+        .add(&calls::late(program))
+        .when(!program.customs.is_empty(), |source| {
+            let source = source.add(&Contract::AFFECTOR.declarations()).add(files!("custom"));
+            program.customs.iter().fold(source, |source, custom| source.add(&custom.wgsl))
+        })
         .add(&calls::step(program, true))
         .when(!program.fields.is_empty(), Source::fields)
         .when(any(|stage| matches!(stage, Stage::Turbulence { .. })), |source| {
@@ -110,6 +116,7 @@ pub(crate) fn update(program: &Program) -> String {
         .when(collides, |source| {
             source
                 .add(files!("colliders"))
+                .scene(program)
                 .add(variants!(BODY, Body: Plane, Sphere, Box))
                 .add(variants!(RESPONSE, Response: Bounce, Flow))
         })
@@ -140,6 +147,11 @@ pub(crate) fn nudge() -> String {
         .0
 }
 
+/// `copy_relief`.
+pub(crate) fn copy_relief(multisampled: bool) -> String {
+    Source::new(files!("relief")).depth_texture("Original", multisampled).0
+}
+
 /// `lay_trails`.
 pub(crate) fn lay_trails(program: &Program) -> String {
     let source = Source::deriving(program).add(files!("lay"));
@@ -150,79 +162,6 @@ pub(crate) fn lay_trails(program: &Program) -> String {
 /// `inspect`.
 pub(crate) fn inspect(program: &Program) -> String {
     Source::deriving(program).add(files!("inspect")).0
-}
-
-/// `expand`.
-pub(crate) fn expand(program: &Program, look: &Look) -> String {
-    let source = Source::deriving(program)
-        .add(files!("shared/billboard", "expand"))
-        .records(look)
-        .flag("BY_DISTANCE", look.sorting == Sorting::Distance);
-    let source = source.constant("UNSEEN", calls::mask(program.unseen));
-    match &look.geometry {
-        Geometry::Sprite(sprite) => source.sprite(sprite).0,
-        Geometry::Strip(strip) => source.strip(strip).0,
-        Geometry::Ray(ray) => source.beam(ray).add(files!("ray")).0,
-        Geometry::Figure(figure) => source.figure(figure).0,
-        Geometry::Lamp(at) => source.add(files!("lamp")).number("LAMP_AT", *at).0,
-    }
-}
-
-/// `count_digits`, `scan_digits` and `scatter`.
-pub(crate) const SORT: &str = files!("shared/pool", "sort");
-
-/// `inspect_quads`.
-pub(crate) fn inspect_quads(look: &Look) -> String {
-    Source::corners(look).add(files!("draw/inspect")).0
-}
-
-/// `vertex`, `shade` and `shade_tested`. `scene_samples` is that of the depth that softens it.
-pub(crate) fn draw(look: &Look, pass: &Pass, scene_samples: Option<u32>) -> String {
-    use Compare::*;
-    let (test, flat) = (pass.alpha_test.0, look.sprite().is_some_and(|s| !s.blends_frames));
-    Source::corners(look)
-        .add(files!("draw/shade"))
-        .add(if flat { files!("draw/flat") } else { files!("draw/smooth") })
-        .add(&textured(pass))
-        .add(match scene_samples {
-            None => "fn softened(colour: vec4f, clip: vec4f) -> vec4f { return colour; }\n",
-            Some(_) => files!("draw/soft"),
-        })
-        .when(scene_samples.is_some(), |source| {
-            let kind =
-                if scene_samples == Some(1) { "texture_2d" } else { "texture_multisampled_2d" };
-            source
-                .add(&format!("alias SceneDepth = {kind}<f32>;\n"))
-                .flag("PREMULTIPLIED", pass.blend.source == BlendFactor::One)
-        })
-        .flag("FIXED_COLOUR", pass.colour.is_some())
-        .flag("POINTS", look.sprite().is_some_and(|sprite| sprite.points))
-        .flag("POINT_SPRITE", pass.point.sprite)
-        .flag("ATTENUATED", pass.point.attenuation.is_some())
-        .flag("KEEPS_LESS", matches!(test, Less | LessEqual | NotEqual))
-        .flag("KEEPS_EQUAL", matches!(test, Equal | LessEqual | GreaterEqual))
-        .flag("KEEPS_GREATER", matches!(test, Greater | GreaterEqual | NotEqual))
-        .0
-}
-
-/// A call for each of a pass's texture layers.
-fn textured(pass: &Pass) -> String {
-    let mut colour = "colour".to_owned();
-    for (index, layer) in pass.layers.iter().enumerate() {
-        let mut texel = format!("textureSample(texture_{index}, sampler_{index}, uv)");
-        let [u, v] = layer.address.map(|address| address == Address::Border);
-        if u || v {
-            texel = format!("bordered({texel}, uv, vec2({u}, {v}), {index}u)");
-        }
-        let combine = match layer.combine {
-            Combine::Modulate => "combine_modulate",
-            Combine::Replace => "combine_replace",
-            Combine::Add => "combine_add",
-            Combine::AlphaBlend => "combine_alpha_blend",
-        };
-        colour = format!("{combine}({colour}, {texel})");
-    }
-    format!("fn textured(colour: vec4f, uv: vec2f) -> vec4f {{ return {colour}; }}\n")
 }
 
 /// Length of the array that a technique's constants are bound as.
@@ -301,6 +240,23 @@ impl Source {
             .add(&calls::step(program, false))
     }
 
+    fn depth_texture(self, alias: &str, multisampled: bool) -> Self {
+        let kind = if multisampled { "texture_multisampled_2d" } else { "texture_2d" };
+        self.add(&format!("alias {alias} = {kind}<f32>;\n"))
+    }
+
+    fn scene(self, program: &Program) -> Self {
+        let Some((sweep, _)) = program.scene else {
+            return self.add("fn consider_scene(first: ptr<function, Encounter>, start: vec3f, travel: vec3f, seconds: f32, dt: f32) {}\n");
+        };
+        self.add(files!("scene"))
+            .number("WORLD_COLLIDERS", limits::WORLD_COLLIDERS as u32)
+            .number("SCENE_AT", sweep.at)
+            .flag("MEETS_COLLIDERS", sweep.colliders)
+            .flag("MEETS_DEPTHS", sweep.reliefs[0])
+            .flag("MEETS_HEIGHTS", sweep.reliefs[1])
+    }
+
     fn fields(self) -> Self {
         self.add(FIELDS).number("INTEGRAL_PIECES", Felt::INTEGRAL_PIECES)
             .add(variants!(LAW, Law: Gravity, Wind, Cyclone, Rotation, Shake, Walk, Drag, Attractor, Curl))
@@ -312,78 +268,10 @@ impl Source {
         self.add(files!("trail")).number("NODES", strip.nodes)
     }
 
-    fn strip(self, strip: &Strip) -> Self {
-        self.trail(strip)
-            .add(files!("strip"))
-            .add(&calls::strip(strip))
-            .number("SMOOTHNESS", strip.smoothness)
-            .flag("INHERITS_WIDTH", strip.inherit_width)
-            .flag("INHERITS_COLOUR", strip.inherit_colour)
-            .flag("TILES", strip.tiles)
-            .flag("RANDOM_COLOUR", strip.random_colour)
-            .flag("FADES", strip.fades)
-    }
-
     fn beam(self, ray: &Ray) -> Self {
         self.add(files!("beam"))
             .number("BEAM_AT", ray.at)
             .number("KNOTS", ray.knots)
             .flag("JUMPS", ray.jumps)
-    }
-
-    fn figure(self, figure: &Figure) -> Self {
-        self.add(files!("figure"))
-            .add(variants!(POINTING, Pointing: Orientation, Backwards))
-            .number("POINTING", figure.pointing as u32)
-            .number("FIGURE_AT", figure.at)
-            .flag("BY_WIDTH", figure.by_width)
-            .flag("LOCAL_AXES", figure.local_axes)
-            .flag("COLOURED", figure.coloured)
-    }
-
-    fn sprite(self, sprite: &Sprite) -> Self {
-        self.add(files!("facing", "sprite"))
-            .add(variants!(FACING, Facing: Motion, Upright, Leaf, AlongDirection, AlongVelocity))
-            .add(variants!(FACING, Facing: AlongOrientation, AcrossDirection, AcrossVelocity))
-            .number("FACING", sprite.facing as u32)
-            .flag("ACCURATE_FACING", sprite.accurate_facing)
-            .flag("KEEPS_Z", sprite.keep_z)
-            .flag("LOCAL_AXES", sprite.local_axes)
-            .flag("MADE_LOCALLY", sprite.made_locally)
-            .flag("CULLS", sprite.culls)
-            .flag("SPINS_QUAD", sprite.spinning == Some(Spinning::Quad))
-    }
-
-    /// What it takes to read a renderer's records.
-    fn corners(look: &Look) -> Self {
-        Self::new(files!("shared/exact", "shared/pool", "shared/billboard", "draw/corner"))
-            .add(match look.geometry {
-                Geometry::Sprite(_) => files!("draw/quad"),
-                Geometry::Figure(_) => files!("shared/vector", "draw/mesh"),
-                _ => files!("draw/joints"),
-            })
-            .flag(
-                "TRANSPOSED",
-                matches!(
-                    look.geometry,
-                    Geometry::Ray(Ray { transposed: true, .. })
-                        | Geometry::Strip(Strip { transposed: true, .. })
-                ),
-            )
-            .records(look)
-    }
-
-    /// What the writer and the readers of a renderer's records must agree on.
-    fn records(self, look: &Look) -> Self {
-        let has = |switch: fn(&Sprite) -> bool| look.sprite().is_some_and(switch);
-        self.number("RECORD_LENGTH", look.record_length())
-            .number("QUADS_EACH", look.quads_each())
-            .flag("SORTED", look.sorting != Sorting::None)
-            .flag("OWN_AXES", has(|sprite| sprite.own_axes))
-            .flag("SHEET", has(|sprite| sprite.sheet))
-            .flag("LISTS_CELLS", has(|sprite| sprite.lists_cells))
-            .flag("BLENDS_FRAMES", has(|sprite| sprite.blends_frames))
-            .flag("HIDES", has(|sprite| sprite.hides))
-            .flag("SPINS_TEXTURE", has(|sprite| sprite.spinning == Some(Spinning::Texture)))
     }
 }

@@ -1,0 +1,31 @@
+// Makes the scan count the particles of the instances whose bounds one view sees.
+
+// The instance that was last asked about, and the answer.
+var<private> asked: u32 = NONE;
+var<private> seen: bool;
+
+fn is_in_view(instance: u32) -> bool {
+    let high = vec3f(bound_of(instance, 0u), bound_of(instance, 1u), bound_of(instance, 2u));
+    let low = -vec3f(bound_of(instance, 3u), bound_of(instance, 4u), bound_of(instance, 5u));
+    var inside = atomicLoad(&bounds[instance][0]) != 0u;
+    for (var side = 0u; side < 6u; side++) {
+        let plane = viewpoint.planes[side];
+        inside &= dot(plane.xyz, select(low, high, plane.xyz > vec3f(0.0))) + plane.w >= 0.0;
+    }
+    return inside;
+}
+
+fn second_count(page: u32) -> u32 {
+    let live = count_bits(alive_mask(page));
+    let instance = owners[pages[page].owner].instance;
+    if live != 0u && instance != asked {
+        asked = instance;
+        seen = is_in_view(instance);
+    }
+    return select(0u, live, seen);
+}
+
+// Nothing here needs exact.wgsl to hide its zero.
+fn constant(at: u32) -> vec4f {
+    return vec4f(0.0);
+}

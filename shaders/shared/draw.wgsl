@@ -1,0 +1,35 @@
+// One draw of a renderer's records in one segment. The first row has them all, and any others one
+// unit each. Twin: src/gpu/rows.rs.
+
+// Rows are 256 bytes long, so that each can be bound as a uniform.
+struct Draw {
+    // These five are the arguments of an indexed draw, and the next three those of a dispatch with a
+    // workgroup for each tile of the sort.
+    index_count: u32,
+    instance_count: u32,
+    first_index: u32,
+    base_vertex: u32,
+    first_instance: u32,
+    tiles_x: u32,
+    tiles_y: u32,
+    tiles_z: u32,
+    // Its records, and the particles that are counted before the segment's.
+    first: u32,
+    count: u32,
+    before: u32,
+    // From here on, written by the host. Its run of the page table.
+    first_page: u32,
+    end_page: u32,
+    // Of each strip or mesh. 0 for billboards.
+    indices: u32,
+    // Whether instances that are out of view are left out.
+    culled: u32,
+    // In the first row: how many there are, and if there are others, where each record's unit
+    // follows the order.
+    rows: u32,
+    first_group: u32,
+    spare_x: u32,
+    spare_y: u32,
+    spare_z: u32,
+    padding: array<vec4u, 11>,
+}

@@ -1,0 +1,24 @@
+// Fills in the rows of one renderer's draws from the last scan, with one thread for each.
+
+@group(0) @binding(14) var<storage, read_write> draws: array<Draw>;
+
+@compute @workgroup_size(64)
+fn size_draws(@builtin(global_invocation_id) thread: vec3u) {
+    if thread.x >= draws[0].rows {
+        return;
+    }
+    let draw = &draws[thread.x];
+    let start = count_before((*draw).first_page)[(*draw).culled];
+    let count = count_before((*draw).end_page)[(*draw).culled] - start;
+    (*draw).before = count_before(draws[0].first_page)[(*draw).culled];
+    (*draw).first = start - (*draw).before;
+    (*draw).count = count;
+    // Each block of billboards, or each strip or mesh, is an instance of the draw.
+    let blocks = (*draw).indices == 0u;
+    (*draw).index_count = select((*draw).indices, 6u * min(count, QUADS_PER_BLOCK), blocks);
+    (*draw).instance_count = select(count, (count + QUADS_PER_BLOCK - 1u) / QUADS_PER_BLOCK, blocks);
+    let tiles = fold(count, SORT_TILE);
+    (*draw).tiles_x = tiles[0];
+    (*draw).tiles_y = tiles[1];
+    (*draw).tiles_z = 1u;
+}

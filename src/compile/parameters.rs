@@ -1,0 +1,39 @@
+//! The numbers that an effect lets the host set.
+
+use std::{cell::RefCell, rc::Rc};
+
+use super::{Fault, at_most, bounded, fault::in_range};
+use crate::effect::{Parameter, Value};
+use crate::limits;
+
+/// Each name with its default, in the order of first use. All of an effect's techniques share it.
+#[derive(Clone, Default)]
+pub(super) struct Parameters(Rc<RefCell<Vec<(String, f32)>>>);
+
+impl Parameters {
+    /// Checks one use, and returns its name's index.
+    pub fn admit(&self, parameter: &Parameter) -> Result<usize, Fault> {
+        let Parameter { ref name, default, min, max, ref times } = *parameter;
+        let blame = |fault: Fault| Fault::from(format!("parameter `{name}`: {}", fault.reason));
+        in_range([min, max]).and(bounded("default", default, min..=max)).map_err(blame)?;
+        if matches!(times, Value::Parameter(_)) {
+            return Err(blame("its `times` cannot be another parameter".into()));
+        }
+        let mut known = self.0.borrow_mut();
+        match known.iter().position(|own| own.0 == *name) {
+            Some(index) if known[index].1 == default => Ok(index),
+            Some(index) => Err(blame(
+                format!("its `default` is {default} here, and {} elsewhere", known[index].1).into(),
+            )),
+            None => {
+                at_most("the number of parameters", known.len() + 1, limits::PARAMETERS)?;
+                known.push((name.clone(), default));
+                Ok(known.len() - 1)
+            }
+        }
+    }
+
+    pub fn finish(self) -> Vec<(String, f32)> {
+        self.0.take()
+    }
+}

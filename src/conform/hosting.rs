@@ -1,0 +1,136 @@
+//! What the host does to both back ends while a case plays.
+
+use glam::camera::rh::proj::directx;
+use glam::{Quat, Vec2, Vec3, vec3, vec4};
+use wgpu::util::DeviceExt;
+
+use super::Run;
+use crate::effect::{Collider, Solid, Vertex};
+use crate::gpu::reliefs::texture_of;
+use crate::{Burst, Camera, EmitterSettings, Error, HeightMap, Points, Transform};
+
+/// Calls a method of both back ends, with `$handles` as its first argument.
+macro_rules! both {
+    ($run:expr, $method:ident($handles:expr $(, $argument:expr)*)) => {
+        $run.particles.$method($handles.0 $(, $argument)*).and($run.reference.$method($handles.1 $(, $argument)*))
+    };
+}
+
+impl Run<'_> {
+    /// Gives an effect whatever it asks of its host, before a step.
+    pub(super) fn furnish(&mut self, transform: Transform, step: u32) -> Result<(), Error> {
+        let programs = || self.effect.programs.iter();
+        let supplied = programs()
+            .flat_map(|program| &program.schedules)
+            .any(|schedule| schedule.supplied != 0);
+        if programs().any(|program| program.scene.is_some()) {
+            self.set_scene(transform.translation, step)?;
+        }
+        for instance in self.instances.clone() {
+            for (name, default) in self.effect.parameters.iter().filter(|_| step % 20 == 10) {
+                both!(self, set_parameter(instance, name, default * (step % 7) as f32 * 0.5))?;
+            }
+            if supplied && step % 16 == 4 {
+                let vertex = |nth: u32| {
+                    Vertex::new(
+                        vec3(nth as f32, step as f32 * 0.01, 1.0),
+                        vec3(1.0, nth as f32, -2.0),
+                        Vec2::ZERO,
+                    )
+                };
+                let vertices: Vec<_> = (0..step % 11 + 1).map(vertex).collect();
+                let rows: Vec<_> =
+                    vertices.iter().map(|own| [own.position, Vec3::ZERO, own.normal]).collect();
+                let (contents, usage) = (bytemuck::cast_slice(&rows), wgpu::BufferUsages::COPY_SRC);
+                let buffer =
+                    self.gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                        label: Some("motes case"),
+                        contents,
+                        usage,
+                    });
+                self.particles.set_points(
+                    instance.0,
+                    Some(&Points::new(&buffer, rows.len() as u32, 36).with_normals(24)),
+                )?;
+                self.reference.set_points(instance.1, &vertices)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A sloping wall to +X of where the instance starts, sloping ground below, and two colliders that move.
+    fn set_scene(&mut self, origin: Vec3, step: u32) -> Result<(), Error> {
+        if self.colliders.is_empty() {
+            let mut camera = Camera::look_at(origin - Vec3::X * 4.0, origin, [8, 8]);
+            camera.projection = directx::orthographic(-16.0, 16.0, -16.0, 16.0, 0.0, 16.0);
+            let slope = |base: f32, per_cell: f32| {
+                (0..64)
+                    .map(|cell| base + (cell % 8 + cell / 8) as f32 * per_cell)
+                    .collect::<Vec<_>>()
+            };
+            let (depths, centre) = (slope(0.25, 1.0 / 64.0), Vec2::new(origin.x, origin.z));
+            self.particles.set_scene_depth(Some((
+                &texture_of(&self.gpu.device, &self.gpu.queue, [8, 8], &depths),
+                &camera,
+            )))?;
+            self.reference.set_scene_depth(Some((&depths, &camera)))?;
+            let heights =
+                HeightMap::new(centre - 16.0, centre + 16.0, 8, slope(origin.y - 5.0, 0.5))?;
+            self.particles.set_height_map(Some(&heights))?;
+            self.reference.set_height_map(Some(&heights));
+            for shape in [Solid::Sphere { radius: 0.75 }, Solid::Box { size: vec3(3.0, 0.25, 1.0) }]
+            {
+                let collider =
+                    Collider { shape, position: origin + Vec3::Y * 1.5, ..Collider::default() };
+                self.colliders.push((
+                    self.particles.add_collider(&collider)?,
+                    self.reference.add_collider(&collider)?,
+                ));
+            }
+        }
+        for (collider, pace) in self.colliders.clone().into_iter().zip([0.05, -0.08]) {
+            let turn = Quat::from_rotation_z(step as f32 * pace);
+            both!(self, move_collider(collider, origin + turn * Vec3::Y * 1.5, turn))?;
+        }
+        Ok(())
+    }
+
+    /// Uses each control in turn, before a step.
+    pub(super) fn meddle(&mut self, transform: Transform, step: u32) -> Result<(), Error> {
+        let emitter = step as usize / 2 % self.effect.emitter_names.len().max(1);
+        let settings = EmitterSettings {
+            rate: 1.5,
+            speed: 0.5,
+            life: 1.25,
+            size: 2.0,
+            tint: vec4(0.25, 3.0, 1.0, 0.5),
+            rotation: Quat::from_rotation_x(1.0),
+            offset: Vec3::ONE,
+        };
+        let quality = if (40..60).contains(&step) { 0.4 } else { 1.0 };
+        self.particles.set_quality(quality).and(self.reference.set_quality(quality))?;
+        for instance in self.instances.clone() {
+            if self.effect.place_of(emitter).is_some_and(|(program, _)| program.regime.carried == 0)
+                && step % 7 == 1
+                && step < 70
+            {
+                let aimed =
+                    Burst::new(2).at(transform.translation + Vec3::X).towards(vec3(1.0, 2.0, 0.0));
+                both!(self, burst(instance, emitter, Burst::new(1)))?;
+                both!(self, burst(instance, emitter, aimed.tinted(vec4(2.0, 0.5, 0.0, 1.0))))?;
+            }
+            match step {
+                10..20 => both!(self, set_emitter(instance, emitter, settings))?,
+                22..28 => both!(self, switch_emitter(instance, emitter, false))?,
+                30 => both!(self, set_rate(instance, 1.5))
+                    .and(both!(self, set_size(instance, 0.5)))?,
+                32..38 => both!(self, switch_emitter(instance, emitter, true))?,
+                44 => both!(self, set_tint(instance, vec4(0.5, 1.0, 2.0, 0.75)))?,
+                50 | 70 => both!(self, stop(instance))?,
+                60 => both!(self, replay(instance))?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}

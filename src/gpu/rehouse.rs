@@ -1,0 +1,182 @@
+//! Moves instances into their pages and rows, and out of them.
+
+use std::mem::offset_of;
+use std::ops::Range;
+
+use wgpu::{Buffer, BufferUsages, CommandEncoder};
+
+use super::ledger::{Berth, Lease};
+use super::rows::{self, bytes};
+use super::{Simulation, Table, Uploader};
+use crate::cpu::child_key;
+use crate::host::{Host, Playing};
+
+/// What a run of pages held in one buffer, on its way to another place.
+struct Parcel {
+    contents: Table,
+    bytes: u64,
+    target: Buffer,
+    offset: u64,
+}
+
+impl Simulation {
+    /// One berth's new pages may be another's old ones, so all move out before any moves in. Returns
+    /// whether any has.
+    pub(super) fn rehouse(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        uploader: &mut Uploader,
+        host: &Host,
+    ) -> bool {
+        let changed = std::mem::take(&mut self.ledger.changed);
+        let mut vacated = std::mem::take(&mut self.ledger.vacated_pages);
+        for run in std::mem::take(&mut self.ledger.vacated_owners) {
+            clear::<rows::Owner>(encoder, &self.tables.owners, 0, run, self.placed.owners);
+        }
+        let leases = || changed.iter().filter_map(|&seat| self.ledger.leases[seat].as_ref());
+        let moving =
+            || leases().flat_map(|lease| &lease.berths).filter(|berth| berth.pages != berth.placed);
+        let parcels: Vec<_> = moving().flat_map(|berth| self.pack(encoder, berth)).collect();
+        vacated.extend(moving().map(|berth| (berth.pool, berth.placed.clone())));
+        for (pool, run) in &vacated {
+            let row = &self.ledger.lot(*pool).row;
+            clear::<rows::Page>(
+                encoder,
+                &self.tables.pages,
+                row.first_page,
+                run.clone(),
+                row.page_count,
+            );
+        }
+        for berth in moving() {
+            let pages = vec![
+                rows::Page { owner: berth.rows[0], ..rows::Page::default() };
+                berth.pages.len()
+            ];
+            uploader.write(
+                encoder,
+                &self.tables.pages.buffer,
+                self.ledger.lot(berth.pool).row.first_page + berth.pages.start,
+                &pages,
+            );
+        }
+        for Parcel { contents, bytes, target, offset } in &parcels {
+            encoder.copy_buffer_to_buffer(&contents.buffer, 0, target, *offset, *bytes);
+        }
+        for (lease, playing) in
+            leases().filter_map(|lease| Some((lease, host.get(lease.instance).ok()?)))
+        {
+            self.write_owners(encoder, uploader, lease, playing);
+        }
+        for seat in changed {
+            let Some(lease) = &mut self.ledger.leases[seat] else { continue };
+            (lease.settled, lease.retuned) = (true, false);
+            lease.berths.iter_mut().for_each(|berth| berth.placed = berth.pages.clone());
+        }
+        !vacated.is_empty()
+    }
+
+    /// Copies out what a berth has on the GPU, if anything. WebGPU cannot copy within one buffer. Slots and
+    /// ranks count from an owner's first page, so nothing else needs changing.
+    fn pack(&self, encoder: &mut CommandEncoder, berth: &Berth) -> Vec<Parcel> {
+        let (lot, segments, mut parcels) =
+            (self.ledger.lot(berth.pool), &self.pool(berth.pool).segments, Vec::new());
+        let mut pack = |[source, target]: [(&Table, u32); 2], count: u32, page_bytes: u64| {
+            let [from, offset, bytes] =
+                [source.1, target.1, count].map(|pages| u64::from(pages) * page_bytes);
+            if bytes > 0 {
+                let mut contents = Table::new(&self.device, "motes move", BufferUsages::empty());
+                contents.make_room(&self.device, bytes);
+                encoder.copy_buffer_to_buffer(&source.0.buffer, from, &contents.buffer, 0, bytes);
+                parcels.push(Parcel { contents, bytes, target: target.0.buffer.clone(), offset });
+            }
+        };
+        let (starts, length, mut done) =
+            ([berth.placed.start, berth.pages.start], lot.segment_pages, 0);
+        pack(
+            starts.map(|page| (&self.tables.pages, lot.row.first_page + page)),
+            berth.placed.len() as u32,
+            bytes::<rows::Page>(1u32),
+        );
+        while done < berth.placed.len() as u32 {
+            // As far as neither end leaves its segment.
+            let [from, to] = starts.map(|page| page + done);
+            let count = (berth.placed.end - from).min(length - (from % length).max(to % length));
+            for (table, page_bytes) in lot.page_bytes(self.ledger.nudging).into_iter().enumerate() {
+                pack(
+                    [from, to].map(|page| {
+                        (&segments[(page / length) as usize].tables[table], page % length)
+                    }),
+                    count,
+                    page_bytes,
+                );
+            }
+            done += count;
+        }
+        parcels
+    }
+
+    /// `plan` starts a new instance's sources. One that is settled keeps what the GPU wrote in its rows.
+    fn write_owners(
+        &self,
+        encoder: &mut CommandEncoder,
+        uploader: &mut Uploader,
+        lease: &Lease,
+        playing: &Playing,
+    ) {
+        let units = || lease.berths.iter().zip(playing.effect.unit_programs());
+        let rows = units().zip(0..).map(|((berth, program), unit)| rows::Owner {
+            instance: lease.instance.index() as u32,
+            generation: lease.instance.generation(),
+            attachments: playing.attachments(program),
+            pool: berth.pool as u32,
+            seed: child_key(playing.seed, unit),
+            quota: playing.quota(program),
+            first_page: berth.pages.start,
+            page_count: berth.pages.len() as u32,
+            first_source: berth.rows[1],
+            first_tally: berth.rows[2],
+            first_event: berth.rows[3],
+            tuned: (!playing.tunings.is_empty()).into(),
+            ..rows::Owner::default()
+        });
+        let owners = &self.tables.owners.buffer;
+        if lease.settled {
+            for (row, index) in rows.zip(lease.rows[0].clone()) {
+                uploader.write_at(
+                    encoder,
+                    owners,
+                    bytes::<rows::Owner>(index),
+                    &bytemuck::bytes_of(&row)[..offset_of!(rows::Owner, carriers)],
+                );
+            }
+        } else {
+            uploader.write(encoder, owners, lease.rows[0].start, &rows.collect::<Vec<_>>());
+        }
+        for (berth, program) in
+            units().filter(|_| !playing.tunings.is_empty() && (lease.retuned || !lease.settled))
+        {
+            for (&emitter, row) in program.emitter_indices.iter().zip(berth.rows[1]..) {
+                let offset = bytes::<rows::Source>(row) + offset_of!(rows::Source, tuning) as u64;
+                uploader.write_at(
+                    encoder,
+                    &self.tables.sources.buffer,
+                    offset,
+                    bytemuck::bytes_of(&playing.tunings[emitter]),
+                );
+            }
+        }
+    }
+}
+
+/// Zeroes a run that is counted from row `first`, as far as it is within `room`, which may have shrunk.
+fn clear<Row>(encoder: &mut CommandEncoder, table: &Table, first: u32, run: Range<u32>, room: u32) {
+    let count = run.end.min(room).saturating_sub(run.start);
+    if count > 0 {
+        encoder.clear_buffer(
+            &table.buffer,
+            bytes::<Row>(first + run.start),
+            Some(bytes::<Row>(count)),
+        );
+    }
+}

@@ -1,0 +1,206 @@
+//! The shaders that a view runs: expansion, bounds, culling, sorting and drawing.
+
+use super::{Source, calls, variant};
+use crate::compile::{Contract, Figure, Geometry, Look, Program, Ray, Sprite, Strip, renamed};
+use crate::effect::{
+    Address, BlendFactor, BlendOperation, Combine, Compare, Facing, Pass, Pointing, Sorting,
+    Spinning,
+};
+use crate::{Error, gpu::analyse};
+
+/// `expand`.
+pub(crate) fn expand(program: &Program, look: &Look) -> String {
+    let source = Source::deriving(program)
+        .add(files!("shared/billboard", "shared/draw", "shown", "expand"))
+        .records(look)
+        .flag("BY_DISTANCE", look.sorting == Sorting::Distance);
+    let source = source.constant("UNSEEN", calls::mask(program.unseen));
+    match &look.geometry {
+        Geometry::Sprite(sprite) => source.sprite(sprite).0,
+        Geometry::Strip(strip) => source.strip(strip).0,
+        Geometry::Ray(ray) => source.beam(ray).add(files!("ray")).0,
+        Geometry::Figure(figure) => source.figure(figure).0,
+        Geometry::Lamp(at) => source.add(files!("lamp")).number("LAMP_AT", *at).0,
+    }
+}
+
+/// `measure`, for any but a light.
+pub(crate) fn measure(program: &Program, look: &Look) -> String {
+    expand(program, look) + files!("shared/bounds", "measure")
+}
+
+/// `scan_blocks` and `scan_table`, as they count what a view shows, and `size_draws`.
+pub(crate) fn cull() -> String {
+    Source::new(super::SIMULATION)
+        .add(files!("shared/billboard", "shared/bounds", "shared/draw", "scan", "cull", "size"))
+        .0
+}
+
+/// `count_digits`, `scan_digits`, `scatter` and `regroup`.
+pub(crate) const SORT: &str = files!("shared/pool", "shared/draw", "sort");
+
+/// `inspect_quads`.
+pub(crate) fn inspect_quads(look: &Look) -> String {
+    Source::corners(look).add(files!("draw/inspect")).0
+}
+
+/// `motes_vertex`, for a host's own pipeline.
+pub(crate) fn for_host(look: &Look) -> Result<String, Error> {
+    let (module, _) = analyse(&Source::corners(look).add(files!("draw/host")).0)?;
+    renamed(module, |name| format!("motes_{name}")).map_err(Error::Shader)
+}
+
+/// `vertex`, `shade` and `shade_tested`, for one of a look's passes. `scene_samples` is that of the depth
+/// that softens it, and `fog` is whether the view can have any.
+pub(crate) fn draw(
+    look: &Look,
+    (pass, custom): (&Pass, Option<&str>),
+    scene_samples: Option<u32>,
+    fog: bool,
+) -> String {
+    use {BlendFactor::*, Compare::*};
+    let (test, blend) = (pass.alpha_test.0, pass.blend);
+    let (lit, fogged) =
+        (pass.lit && !matches!(look.geometry, Geometry::Figure(_)), fog && pass.fogged);
+    let flat =
+        look.sprite().is_some_and(|s| !s.blends_frames) && !lit && !fogged && custom.is_none();
+    Source::corners(look)
+        .add(files!("draw/shade"))
+        .add(if flat { files!("draw/flat") } else { files!("draw/smooth") })
+        .add(&textured(pass))
+        .add(&match custom {
+            None => {
+                "fn customised(colour: vec4f, in: Fragment) -> vec4f { return colour; }\n".into()
+            }
+            Some(custom) => Contract::FRAGMENT.declarations() + files!("draw/custom") + custom,
+        })
+        .add(match scene_samples {
+            None => "fn softened(colour: vec4f, clip: vec4f) -> vec4f { return colour; }\n",
+            Some(_) => files!("draw/soft"),
+        })
+        .when(scene_samples.is_some(), |source| {
+            source.depth_texture("SceneDepth", scene_samples != Some(1))
+        })
+        .flag("PREMULTIPLIED", blend.source == One)
+        .flag("BLENDED", blend.target != Zero)
+        .flag(
+            "ADDS",
+            blend.operation != BlendOperation::Min
+                && matches!(blend.target, One | OneMinusSourceColour),
+        )
+        .flag(
+            "MULTIPLIES",
+            blend.operation == BlendOperation::Min
+                || matches!(
+                    (blend.source, blend.target),
+                    (TargetColour, Zero) | (Zero, SourceColour)
+                ),
+        )
+        .flag("LIT", lit)
+        .flag("FOGGED", fogged)
+        .flag("FIXED_COLOUR", pass.colour.is_some())
+        .flag("POINTS", look.sprite().is_some_and(|sprite| sprite.points))
+        .flag("POINT_SPRITE", pass.point.sprite)
+        .flag("ATTENUATED", pass.point.attenuation.is_some())
+        .flag("KEEPS_LESS", matches!(test, Less | LessEqual | NotEqual))
+        .flag("KEEPS_EQUAL", matches!(test, Equal | LessEqual | GreaterEqual))
+        .flag("KEEPS_GREATER", matches!(test, Greater | GreaterEqual | NotEqual))
+        .0
+}
+
+/// A call for each of a pass's texture layers.
+fn textured(pass: &Pass) -> String {
+    let mut colour = "colour".to_owned();
+    for (index, layer) in pass.layers.iter().enumerate() {
+        let mut texel = format!("textureSample(texture_{index}, sampler_{index}, uv)");
+        let [u, v] = layer.address.map(|address| address == Address::Border);
+        if u || v {
+            texel = format!("bordered({texel}, uv, vec2({u}, {v}), {index}u)");
+        }
+        let combine = match layer.combine {
+            Combine::Modulate => "combine_modulate",
+            Combine::Replace => "combine_replace",
+            Combine::Add => "combine_add",
+            Combine::AlphaBlend => "combine_alpha_blend",
+        };
+        colour = format!("{combine}({colour}, {texel})");
+    }
+    format!("fn textured(colour: vec4f, uv: vec2f) -> vec4f {{ return {colour}; }}\n")
+}
+
+impl Source {
+    fn strip(self, strip: &Strip) -> Self {
+        self.trail(strip)
+            .add(files!("strip"))
+            .add(&calls::strip(strip))
+            .number("SMOOTHNESS", strip.smoothness)
+            .flag("INHERITS_WIDTH", strip.inherit_width)
+            .flag("INHERITS_COLOUR", strip.inherit_colour)
+            .flag("TILES", strip.tiles)
+            .flag("RANDOM_COLOUR", strip.random_colour)
+            .flag("FADES", strip.fades)
+    }
+
+    fn figure(self, figure: &Figure) -> Self {
+        self.add(files!("figure"))
+            .add(variants!(POINTING, Pointing: Orientation, Backwards))
+            .number("POINTING", figure.pointing as u32)
+            .number("FIGURE_AT", figure.at)
+            .flag("BY_WIDTH", figure.by_width)
+            .flag("LOCAL_AXES", figure.local_axes)
+            .flag("COLOURED", figure.coloured)
+    }
+
+    fn sprite(self, sprite: &Sprite) -> Self {
+        self.add(files!("facing", "sprite"))
+            .add(variants!(FACING, Facing: Motion, Upright, Leaf, AlongDirection, AlongVelocity))
+            .add(variants!(FACING, Facing: AlongOrientation, AcrossDirection, AcrossVelocity))
+            .number("FACING", sprite.facing as u32)
+            .flag("ACCURATE_FACING", sprite.accurate_facing)
+            .flag("KEEPS_Z", sprite.keep_z)
+            .flag("LOCAL_AXES", sprite.local_axes)
+            .flag("MADE_LOCALLY", sprite.made_locally)
+            .flag("CULLS", sprite.culls)
+            .flag("SPINS_QUAD", sprite.spinning == Some(Spinning::Quad))
+    }
+
+    /// What it takes to read a renderer's records.
+    fn corners(look: &Look) -> Self {
+        Self::new(files!(
+            "shared/exact",
+            "shared/vector",
+            "shared/pool",
+            "shared/billboard",
+            "shared/draw",
+            "draw/corner"
+        ))
+        .add(match look.geometry {
+            Geometry::Sprite(_) => files!("draw/quad"),
+            Geometry::Figure(_) => files!("draw/mesh"),
+            _ => files!("draw/joints"),
+        })
+        .flag(
+            "TRANSPOSED",
+            matches!(
+                look.geometry,
+                Geometry::Ray(Ray { transposed: true, .. })
+                    | Geometry::Strip(Strip { transposed: true, .. })
+            ),
+        )
+        .records(look)
+    }
+
+    /// What the writer and the readers of a renderer's records must agree on.
+    fn records(self, look: &Look) -> Self {
+        let has = |switch: fn(&Sprite) -> bool| look.sprite().is_some_and(switch);
+        self.number("RECORD_LENGTH", look.record_length())
+            .number("QUADS_EACH", look.quads_each())
+            .flag("SORTED", look.sorting != Sorting::None)
+            .flag("OWN_AXES", has(|sprite| sprite.own_axes))
+            .flag("SHEET", has(|sprite| sprite.sheet))
+            .flag("LISTS_CELLS", has(|sprite| sprite.lists_cells))
+            .flag("BLENDS_FRAMES", has(|sprite| sprite.blends_frames))
+            .flag("HIDES", has(|sprite| sprite.hides))
+            .flag("SPINS_TEXTURE", has(|sprite| sprite.spinning == Some(Spinning::Texture)))
+    }
+}

@@ -1,0 +1,25 @@
+//! Finds the WGSL that effects name.
+
+use super::shelf::Shelf;
+use crate::compile::Contract;
+use crate::effect::Code;
+use crate::script::{Report, Word, suggestion};
+
+impl Shelf {
+    /// Gives code its text, and reports what is wrong in that at its own line. `word` is where a file names it.
+    pub fn fetch_code(&self, code: &mut Code, contract: &Contract, word: &Word, report: &Report) {
+        code.path = self.locate(&code.name, &word.file.path);
+        let Some(path) = &code.path else {
+            let hint = suggestion(&code.name, self.index.names());
+            return report.error(word, format!("cannot find the code `{}`{hint}", code.name));
+        };
+        let file = match self.source(path) {
+            Ok(file) => file,
+            Err(unreadable) => return report.extend(&[unreadable]),
+        };
+        code.text = Some(file.text[..].into());
+        if let Err(flaw) = contract.check(&file.text) {
+            report.error(&Word { file, range: flaw.range, quoted: false }, flaw.message);
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The engine's views.
+
+use wgpu::{CommandEncoder, RenderPass};
+
+use super::Particles;
+use crate::{Camera, EffectId, Error, Expanded, Selection, Target, View, gpu::check_device};
+
+/// Drawing.
+impl Particles {
+    /// Makes a view for render passes with these attachments. This builds pipelines.
+    ///
+    /// # Errors
+    /// [`Error::DeviceLost`], or [`Error::InvalidArgument`] for a target that the device cannot blend to.
+    pub fn view(&mut self, target: Target) -> Result<View, Error> {
+        check_device(&self.pipelines.device)?;
+        self.painter.view(&mut self.pipelines, self.host.engine(), target)
+    }
+
+    /// Records the culling, expansion and sorting of the last update's particles, as `camera` sees them.
+    ///
+    /// # Errors
+    /// [`Error::DeviceLost`], [`Error::StaleHandle`] for another engine's view, or [`Error::InvalidArgument`]
+    /// for a camera that is not finite, or a scene depth that is not set.
+    pub fn prepare(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &mut View,
+        camera: &Camera,
+    ) -> Result<(), Error> {
+        self.check_view(view).and(check_device(&self.pipelines.device))?;
+        self.painter.prepare(
+            encoder,
+            &mut self.uploader,
+            &self.simulation,
+            view,
+            camera,
+            self.seconds,
+        )?;
+        self.uploader.finish(encoder);
+        Ok(())
+    }
+
+    /// Draws what was last prepared for `view`, in a pass that matches its [`Target`]. This changes the pass's
+    /// pipeline, bind groups and index buffer.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`] for another engine's view.
+    pub fn draw(&self, pass: &mut RenderPass, view: &View) -> Result<(), Error> {
+        self.draw_only(pass, view, Selection::ALL)
+    }
+
+    /// As [`Particles::draw`], for a part, so that the host can put its own draws between.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`] for another engine's view or an instance that has gone, or
+    /// [`Error::InvalidArgument`] for an instance in a view that does not keep them separate.
+    pub fn draw_only(
+        &self,
+        pass: &mut RenderPass,
+        view: &View,
+        selection: Selection,
+    ) -> Result<(), Error> {
+        self.check_selection(view, selection)?;
+        self.painter.draw(pass, view, selection, None, self.seconds)
+    }
+
+    /// What a host needs to build its own pipeline for the `renderer`-th renderer of an effect's `template`-th
+    /// template. Give that a material with no passes, if motes is not to draw it as well.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`], or [`Error::InvalidArgument`] for a light or an index that is too large.
+    pub fn expanded(
+        &self,
+        effect: EffectId,
+        template: usize,
+        renderer: usize,
+    ) -> Result<Expanded, Error> {
+        self.host.effect(effect).and(self.painter.expanded(effect, template, renderer))
+    }
+
+    /// Draws one renderer with the pipeline that the host has set. This changes bind group 0 and the index buffer.
+    ///
+    /// # Errors
+    /// As [`Particles::draw_only`], and [`Error::StaleHandle`] if its effect has been replaced or removed.
+    pub fn draw_expanded(
+        &self,
+        pass: &mut RenderPass,
+        view: &View,
+        expanded: &Expanded,
+        selection: Selection,
+    ) -> Result<(), Error> {
+        self.host.effect(expanded.effect).and(self.check_selection(view, selection))?;
+        self.painter.draw(pass, view, selection, Some(expanded), self.seconds)
+    }
+
+    fn check_selection(&self, view: &View, selection: Selection) -> Result<(), Error> {
+        selection
+            .instance
+            .map_or(Ok(()), |instance| self.host.get(instance).map(drop))
+            .and(self.check_view(view))
+    }
+
+    pub(super) fn check_view(&self, view: &View) -> Result<(), Error> {
+        if view.engine == self.host.engine() { Ok(()) } else { Err(Error::StaleHandle) }
+    }
+}

@@ -1,0 +1,150 @@
+//! Records what a view needs before it is drawn: culling, expansion and sorting.
+
+use wgpu::CommandEncoder;
+
+use super::batch::{Batch, Setting};
+use super::{Painter, View};
+use crate::gpu::rows::{Corners, PAGE};
+use crate::gpu::{Inspection, Pipelines, Recorder, Simulation, Uploader, source};
+use crate::{Camera, Error, Readback, host::Viewpoint};
+
+impl Painter {
+    /// `seconds` are those of all the engine's updates.
+    pub fn prepare(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        uploader: &mut Uploader,
+        simulation: &Simulation,
+        view: &mut View,
+        camera: &Camera,
+        seconds: f64,
+    ) -> Result<(), Error> {
+        let (target, index) = view.target;
+        if target.scene_samples.is_some() && view.scene_depth.is_none() {
+            return Err(Error::InvalidArgument(
+                "the view's target has a scene depth, and none is set",
+            ));
+        }
+        view.ambience.seconds = seconds as f32;
+        uploader.write(
+            encoder,
+            &view.viewpoint,
+            0,
+            &[Viewpoint { ambience: view.ambience, ..Viewpoint::new(camera, target.is_linear())? }],
+        );
+        self.choose(simulation, view);
+        let mut units =
+            vec![Vec::new(); if target.apart { simulation.ledger.lots.len() } else { 0 }];
+        for lease in simulation
+            .ledger
+            .leases
+            .iter()
+            .take(if target.apart { usize::MAX } else { 0 })
+            .flatten()
+        {
+            lease
+                .berths
+                .iter()
+                .for_each(|berth| units[berth.pool].push((lease.instance, berth.placed.clone())));
+        }
+        (view.dispatches, view.draws) = (0, 0);
+        for serial in &view.prepared {
+            let (drawable, batches) =
+                (&self.drawables[serial], view.batches.entry(*serial).or_default());
+            let segments = &simulation.pool(drawable.pool).segments;
+            batches.resize_with(segments.len(), || Batch::new(&simulation.device, drawable));
+            for (batch, segment) in batches.iter_mut().zip(segments) {
+                let (viewpoint, scene_depth) = (&view.viewpoint, view.scene_depth.as_ref());
+                let setting = Setting {
+                    painter: self,
+                    simulation,
+                    drawable,
+                    segment,
+                    target: index,
+                    viewpoint,
+                    scene_depth,
+                };
+                batch.plan(
+                    encoder,
+                    uploader,
+                    setting,
+                    units.get(drawable.pool).map_or(&[], Vec::as_slice),
+                );
+                view.draws += drawable.passes[index].len() as u32;
+            }
+        }
+        if view.prepared.is_empty() {
+            return Ok(());
+        } else if target.culls {
+            self.measure(encoder, simulation, &mut view.dispatches);
+        }
+        let mut pass = Recorder::begin(encoder, "motes expansion", &mut view.dispatches);
+        view.culler
+            .iter_mut()
+            .for_each(|culler| culler.record(&mut pass, simulation, &view.viewpoint));
+        for serial in &view.prepared {
+            let segments = &simulation.pool(self.drawables[serial].pool).segments;
+            view.batches[serial]
+                .iter()
+                .zip(segments)
+                .for_each(|(batch, segment)| batch.expand(&mut pass, simulation, segment));
+        }
+        drop(pass);
+        view.lamps
+            .iter()
+            .flat_map(|serial| &view.batches[serial])
+            .for_each(|batch| batch.write_header(encoder));
+        Ok(())
+    }
+
+    /// Lists what is playing in draw order, and frees the batches of pools that have gone or shrunk.
+    fn choose(&self, simulation: &Simulation, view: &mut View) {
+        let lot = |serial: &u64| {
+            self.drawables.get(serial).map(|drawable| simulation.ledger.lot(drawable.pool))
+        };
+        view.batches.retain(|serial, batches| {
+            lot(serial).is_some_and(|lot| {
+                lot.is_playing()
+                    || batches.iter().map(|batch| batch.slots).sum::<u32>()
+                        <= lot.row.page_count * PAGE
+            })
+        });
+        view.prepared.clear();
+        view.prepared.extend(
+            self.drawables.keys().filter(|serial| lot(serial).is_some_and(|lot| lot.is_playing())),
+        );
+        view.prepared.sort_by_key(|serial| {
+            (self.drawables[serial].look().precedence(), self.drawables[serial].effect)
+        });
+        view.lamps.clear();
+        view.lamps
+            .extend(view.prepared.iter().filter(|serial| self.drawables[serial].look().is_lamp()));
+    }
+
+    /// For each prepared renderer in draw order, its quads in theirs, hidden ones included.
+    pub fn read_quads(
+        &self,
+        encoder: &mut CommandEncoder,
+        pipelines: &mut Pipelines,
+        view: &View,
+    ) -> Result<Readback<Vec<Vec<Corners>>>, Error> {
+        let device = pipelines.device.clone();
+        let mut inspection = Inspection::new(&device, encoder);
+        for serial in view.prepared.iter().filter(|serial| !view.lamps.contains(serial)) {
+            let Some(drawable) = self.drawables.get(serial) else { continue };
+            let kernel =
+                pipelines.kernel(&source::inspect_quads(drawable.look()), "inspect_quads")?;
+            inspection.open();
+            for batch in &view.batches[serial] {
+                let pages = batch.slots / PAGE * drawable.look().quads_each();
+                inspection.add::<Corners>(
+                    &kernel,
+                    &batch.resources(drawable, &view.viewpoint),
+                    0..pages,
+                    0,
+                );
+            }
+        }
+        Ok(inspection.finish(|corners: &Corners| corners.present != 0))
+    }
+}

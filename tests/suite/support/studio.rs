@@ -1,0 +1,190 @@
+//! Ways to draw effects, and to look at the pictures.
+
+use motes::glam::{Vec3, Vec4, camera::rh::proj::directx};
+use motes::wgpu::{self, TextureFormat};
+use motes::*;
+
+use super::{GPU, advance, assert_near3, engine};
+
+/// A 16-pixel square picture of x and y from −8 to 8, seen from z = 10. Depth is 0.5 at z = 0.
+pub struct Studio {
+    particles: Particles,
+    pub format: TextureFormat,
+    pub background: Vec4,
+    pub reversed_depth: bool,
+    pub cleared_depth: f32,
+    /// The depth of a scene for soft particles.
+    pub scene_depth: Option<f32>,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub struct Picture(motes::effect::Image);
+
+impl Picture {
+    /// From the top left, with channels from 0 to 1.
+    pub fn at(&self, x: usize, y: usize) -> Vec4 {
+        Vec4::from([0, 1, 2, 3].map(|c| f32::from(self.0.rgba()[(y * 16 + x) * 4 + c]) / 255.0))
+    }
+
+    /// Pixels that are not black.
+    pub fn lit(&self) -> usize {
+        self.0.rgba().chunks(4).filter(|pixel| pixel[..3] != [0; 3]).count()
+    }
+
+    #[track_caller]
+    pub fn expect(&self, [x, y]: [usize; 2], rgb: [f32; 3]) {
+        assert_near3(self.at(x, y).truncate(), rgb.into(), 2.0 / 255.0);
+    }
+}
+
+impl Studio {
+    pub fn new() -> Self {
+        Self {
+            particles: engine(),
+            format: TextureFormat::Rgba8Unorm,
+            background: Vec4::W,
+            reversed_depth: false,
+            cleared_depth: 1.0,
+            scene_depth: None,
+        }
+    }
+
+    /// Plays `effect` for a step, and draws it.
+    pub fn shoot(&mut self, effect: &Effect) -> Picture {
+        let (particles, depth) = (&mut self.particles, TextureFormat::Depth32Float);
+        let id = particles.add(effect).unwrap();
+        let instance = particles.spawn(id, Transform::IDENTITY).unwrap();
+        advance(particles, 1.0 / 60.0);
+
+        let (target, [near, far]) = match self.reversed_depth {
+            true => (Target::new(self.format).with_reversed_depth(depth), [20.0, 0.0]),
+            false => (Target::new(self.format).with_depth(depth), [0.0, 20.0]),
+        };
+        let mut camera = Camera::look_at(Vec3::Z * 10.0, Vec3::ZERO, [16, 16]);
+        camera.projection = directx::orthographic(-8.0, 8.0, -8.0, 8.0, near, far);
+        let mut view = particles
+            .view(self.scene_depth.map_or(target, |_| target.with_scene_depth(1)))
+            .unwrap();
+        if let Some(value) = self.scene_depth {
+            let scene = attachment(depth);
+            GPU.submit(|encoder| {
+                let scene = scene.create_view(&Default::default());
+                let depth_stencil_attachment = Some(cleared(&scene, value));
+                encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                    depth_stencil_attachment,
+                    ..Default::default()
+                });
+            });
+            view.set_scene_depth(&scene).unwrap();
+        }
+        let [colour, depth] = [self.format, depth].map(attachment);
+        let [r, g, b, a] = self.background.to_array().map(f64::from);
+        GPU.submit(|encoder| {
+            particles.prepare(encoder, &mut view, &camera).unwrap();
+            let store = wgpu::StoreOp::Store;
+            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                    view: &colour.create_view(&Default::default()),
+                    depth_slice: None,
+                    resolve_target: None,
+                    ops: wgpu::Operations {
+                        load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
+                        store,
+                    },
+                })],
+                depth_stencil_attachment: Some(cleared(
+                    &depth.create_view(&Default::default()),
+                    self.cleared_depth,
+                )),
+                ..Default::default()
+            });
+            particles.draw(&mut pass, &view).unwrap();
+        });
+        particles.kill(instance).unwrap();
+        Picture(GPU.read_image(&colour).unwrap())
+    }
+}
+
+fn cleared(view: &wgpu::TextureView, depth: f32) -> wgpu::RenderPassDepthStencilAttachment<'_> {
+    let depth_ops =
+        Some(wgpu::Operations { load: wgpu::LoadOp::Clear(depth), store: wgpu::StoreOp::Store });
+    wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }
+}
+
+pub fn attachment(format: TextureFormat) -> wgpu::Texture {
+    multisampled(format, 1)
+}
+
+pub fn multisampled(format: TextureFormat, sample_count: u32) -> wgpu::Texture {
+    let copied = if sample_count == 1 {
+        wgpu::TextureUsages::COPY_SRC
+    } else {
+        wgpu::TextureUsages::empty()
+    };
+    GPU.device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: 16, height: 16, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT
+            | copied
+            | wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    })
+}
+
+/// The studio's camera, with ordinary depth.
+pub fn flat_camera() -> Camera {
+    let mut camera = Camera::look_at(Vec3::Z * 10.0, Vec3::ZERO, [16, 16]);
+    camera.projection = directx::orthographic(-8.0, 8.0, -8.0, 8.0, 0.0, 20.0);
+    camera
+}
+
+/// What `photograph` draws to.
+pub fn film() -> Target {
+    Target::new(TextureFormat::Rgba8Unorm)
+}
+
+/// Prepares a view of `film`, and lets `draw` fill a black picture.
+pub fn photograph(
+    particles: &mut Particles,
+    view: &mut View,
+    camera: &Camera,
+    draw: impl FnOnce(&mut Particles, &mut wgpu::RenderPass, &View),
+) -> Picture {
+    let colour = attachment(TextureFormat::Rgba8Unorm);
+    GPU.submit(|encoder| {
+        particles.prepare(encoder, view, camera).unwrap();
+        let attached = wgpu::RenderPassColorAttachment {
+            view: &colour.create_view(&Default::default()),
+            depth_slice: None,
+            resolve_target: None,
+            ops: Default::default(),
+        };
+        let descriptor = wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(attached)],
+            ..Default::default()
+        };
+        draw(particles, &mut encoder.begin_render_pass(&descriptor), view);
+    });
+    Picture(GPU.read_image(&colour).unwrap())
+}
+
+pub fn photograph_all(particles: &mut Particles, view: &mut View, camera: &Camera) -> Picture {
+    photograph(particles, view, camera, |particles, pass, view| particles.draw(pass, view).unwrap())
+}
+
+/// A depth texture of 16 by 16 with so many samples, cleared to one value.
+pub fn depth_texture(depth: f32, samples: u32) -> wgpu::Texture {
+    let texture = multisampled(TextureFormat::Depth32Float, samples);
+    GPU.submit(|encoder| {
+        let view = texture.create_view(&Default::default());
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            depth_stencil_attachment: Some(cleared(&view, depth)),
+            ..Default::default()
+        });
+    });
+    texture
+}
