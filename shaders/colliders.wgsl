@@ -119,7 +119,8 @@ fn hit_box(c: Collider, q: vec3f, travel: vec3f) -> Hit {
     let enters = (-half - q * way) / speed;
     let axis = least_axis(-enters);
     let t = max(dot(enters, axis), 0.0);
-    let crosses = t < dot(leaves, least_axis(leaves));
+    // What is past the middle is on its way out, as after a bounce off a thin box.
+    let crosses = t < dot(leaves, least_axis(leaves)) && dot(q * way, axis) < 0.0;
     return Hit(select(2.0, t, crosses), dot(half + q * way, axis), -way * axis);
 }
 

@@ -140,7 +140,7 @@ impl Collider {
         }
         let enters = (-half - q * way) / speed;
         let (axis, t) = (least_axis(-enters), enters.max_element().max(0.0));
-        let t = if t < leaves.min_element() { t } else { 2.0 };
+        let t = if t < leaves.min_element() && (q * way).dot(axis) < 0.0 { t } else { 2.0 };
         Hit { t, depth: (half + q * way).dot(axis), normal: -way * axis }
     }
 

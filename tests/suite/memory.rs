@@ -132,12 +132,8 @@ fn an_overfilled_instance_counts_what_it_drops_and_leaves_its_neighbours_alone()
         DT,
         |run| {
             let greedy = call!(run, spawn(run.effect, Transform::IDENTITY)).unwrap();
-            let before = run.counts().dropped;
             call!(run, burst(greedy, 0, Burst::new(1000))).unwrap();
-            assert_eq!(
-                (run.at(2).len(), run.counts().live, run.counts().dropped - before),
-                (60, 160, 960)
-            );
+            assert_eq!((run.at(2).len(), run.counts().live, run.counts().dropped), (60, 160, 960));
         },
     );
 }
@@ -147,8 +143,8 @@ fn sixteen_million_particles_live_and_are_drawn_at_default_limits() {
     let mut effect = library(&[("a.pu", include_bytes!("../../benches/fountain.pu"))])
         .effect("Fountain16M")
         .unwrap();
-    // Long steps reach the same count far sooner.
-    effect.stepping = Stepping::Fixed(0.25);
+    // Long steps reach the same count far sooner, but their births need room beside the dying.
+    (effect.stepping, effect.templates[0].capacity) = (Stepping::Fixed(0.25), Some(18_000_000));
     let mut particles = engine();
     let id = particles.add(&effect).unwrap();
     particles.spawn(id, Transform::IDENTITY).unwrap();
@@ -170,7 +166,9 @@ fn instances_across_segments_are_stepped_moved_and_drawn_as_alone() {
     let mut particles = engine();
     let (id, mut view) =
         (particles.add(&effect).unwrap(), particles.view(film().with_culling()).unwrap());
-    particles.add_field(&ron("emitters: [()], fields: [(force: Brownian())]").fields[0]).unwrap();
+    particles
+        .add_field(&ron("emitters: [()], fields: [(force: Brownian(amplitude: 1))]").fields[0])
+        .unwrap();
     let mut play = |neighbours: usize| {
         let others: Vec<_> = (0..neighbours)
             .map(|_| particles.spawn(id, Transform::at(Vec3::X * 99.0)).unwrap())

@@ -139,7 +139,7 @@ fn a_long_seek_is_worked_off_within_the_budget() {
 #[test]
 fn a_snapshot_brings_back_its_instances_and_its_world_and_takes_later_ones_away() {
     on_both(&busy(), H, |run| {
-        let field = run.add_field("(force: Brownian())");
+        let field = run.add_field("(force: Brownian(amplitude: 1))");
         run.play_to(12);
         call!(run, burst(run.instance, 0, Burst::new(2))).unwrap();
         let snapshot = run.snapshot();

@@ -104,6 +104,8 @@ pub struct Run {
     colliders: Vec<ColliderId>,
     dt: f32,
     frame: u32,
+    /// By earlier tests on the shared engine.
+    dropped_before: u64,
     pub transform: Transform,
     pub velocity: Vec3,
 }
@@ -142,7 +144,7 @@ impl Run {
             let id = reference.add(&effect).unwrap();
             (id, reference.spawn_seeded(id, transform, 1), Backend::Cpu(reference.into()))
         };
-        Self {
+        let mut run = Self {
             backend,
             instance: instance.unwrap(),
             effect,
@@ -152,7 +154,10 @@ impl Run {
             frame: 0,
             transform,
             velocity: Vec3::ZERO,
-        }
+            dropped_before: 0,
+        };
+        run.dropped_before = run.counts().dropped;
+        run
     }
 
     pub fn teleport(&mut self, transform: Transform) -> &mut Self {
@@ -255,10 +260,12 @@ impl Run {
     }
 
     pub fn counts(&self) -> Counts {
-        match &self.backend {
+        let mut counts = match &self.backend {
             Backend::Cpu(reference) => reference.counts(),
             Backend::Gpu(particles) => counts(particles),
-        }
+        };
+        counts.dropped -= self.dropped_before;
+        counts
     }
 
     pub fn lights(&mut self) -> Vec<ParticleLight> {
