@@ -41,6 +41,13 @@ set_up() {
     export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
 }
 
+# What wgpu's GL back end takes.
+set_up_gl() {
+    [ "$(uname)" = Linux ] || return 0
+    has_library libEGL.so.1 && has_library libEGL_mesa.so.0 ||
+        install "there is no OpenGL driver" libegl1 libegl-mesa0 libgl1-mesa-dri
+}
+
 # What it takes to open a window where there is no display.
 set_up_windows() {
     [ "$(uname)" = Linux ] && [ -z "${DISPLAY:-}${WAYLAND_DISPLAY:-}" ] || return 0

@@ -2,7 +2,7 @@
 // sprite.wgsl, strip.wgsl, ray.wgsl, figure.wgsl or lamp.wgsl. Twin: src/cpu/expand.rs.
 
 @group(0) @binding(15) var<storage, read_write> records: array<vec4u>;
-// (key, record) for the sort.
+// (key, record) for the sort, or the sieve.
 @group(0) @binding(11) var<storage, read_write> order: array<vec2u>;
 @group(0) @binding(14) var<uniform> batch: Draw;
 
@@ -18,10 +18,14 @@ fn far_first(depth: f32) -> u32 {
     return select(bits ^ ~SIGN, bits, bits >= SIGN);
 }
 
+fn is_culled(page: u32) -> bool {
+    return batch.culled != 0u && count_before(page + 1u).y == count_before(page).y;
+}
+
 @compute @workgroup_size(64)
 fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let stripe = stripe_of(group, lane);
-    if batch.culled != 0u && count_before(stripe.page + 1u).y == count_before(stripe.page).y {
+    if is_culled(stripe.page) {
         return;
     }
     let frame = shown_frame(stripe.page, stripe.instance);
@@ -30,15 +34,24 @@ fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     if RANKED {
         counted_from = owner_page(stripe.page);
     }
-    let first_record = count_before(counted_from)[batch.culled] - batch.before;
+    var first_record = count_before(counted_from)[batch.culled] - batch.before;
+    var wanted = stripe.alive;
+    if batch.sifted != 0u {
+        let rows = sieve_rows(stripe.page - batch.first_page);
+        wanted &= order[rows.y];
+        first_record = order[rows.x].y;
+        for (var row = rows.x + 1u; row < rows.y; row++) {
+            first_record += count_bits(order[row]);
+        }
+    }
 
     for (var nth = 0u; nth < PAGE; nth += STRIPES) {
         let bit = stripe.first + nth;
-        if !is_set(stripe.alive, bit) {
+        if !is_set(wanted, bit) {
             continue;
         }
         let rank = columns[address(stripe.base + bit, IDENTITY)].w;
-        let index = first_record + select(count_below(stripe.alive, bit), rank, RANKED);
+        let index = first_record + select(count_below(wanted, bit), rank, RANKED && batch.sifted == 0u);
         dress(stripe.base + bit);
         let centre = write_record(index, stripe.base + bit, frame);
         if SORTED {

@@ -65,7 +65,7 @@ pub use effect::Effect;
 pub use error::Error;
 #[cfg(not(target_arch = "wasm32"))]
 pub use gpu::Gpu;
-pub use gpu::{Points, Readback};
+pub use gpu::{PassTime, Points, Readback};
 pub use host::{
     Bounds, Burst, Camera, ColliderId, Counts, EffectId, EmitterRef, EmitterSettings, Event,
     Events, FieldId,
@@ -76,6 +76,6 @@ pub use host::{
 pub use library::{Checked, Library, LoadError, LoadOptions, Loaded};
 pub use particles::{Particles, Usage};
 pub use reference::Reference;
-pub use render::{Expanded, Phase, Selection, Target, View};
+pub use render::{Expanded, Phase, Selection, Splats, Target, View};
 pub use script::{Diagnostic, Severity};
 pub use snapshot::Snapshot;

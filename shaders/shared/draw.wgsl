@@ -4,7 +4,7 @@
 // Rows are 256 bytes long, so that each can be bound as a uniform.
 struct Draw {
     // These five are the arguments of an indexed draw, and the next three those of a dispatch with a
-    // workgroup for each tile of the sort.
+    // workgroup for each tile of the sort, or if it is sifted, those of `expand`.
     index_count: u32,
     instance_count: u32,
     first_index: u32,
@@ -28,8 +28,18 @@ struct Draw {
     // follows the order.
     rows: u32,
     first_group: u32,
-    spare_x: u32,
-    spare_y: u32,
-    spare_z: u32,
+    // Whether it has only what `splat` has left, and the most light that one splat may add.
+    sifted: u32,
+    brightest: f32,
+    spare: u32,
     padding: array<vec4u, 11>,
+}
+
+// The sieve says which particles `splat` has left for quads. Each block of pages has a row with the
+// number of those in it and before it, and then a mask for each page.
+const SIEVE_BLOCK = 16u;
+
+// The row of a page's block, and its own. Pages count from the segment's first.
+fn sieve_rows(page: u32) -> vec2u {
+    return page / SIEVE_BLOCK * (SIEVE_BLOCK + 1u) + vec2u(0u, 1u + page % SIEVE_BLOCK);
 }

@@ -41,6 +41,7 @@ pub(super) fn resize(p: &mut Particle, factor: f32) {
     p.size *= factor;
 }
 
+#[inline(always)]
 pub(super) fn grow(p: &mut Particle, m: &Moment, rate: Vec3, strength: f32, to_zero: bool) {
     let size = p.size + rate * (strength * m.dt);
     let otherwise = if to_zero { Vec3::ZERO } else { p.size };

@@ -132,6 +132,7 @@ impl Particle {
     }
 
     /// The moment that it reaches in `step`.
+    #[inline(always)]
     pub(super) fn coming_moment(&self, step: Step) -> Moment {
         let dt = if self.is_midstep(step.program.order) { self.timer } else { step.frame.length };
         self.moment_at(self.coming_timer(step), step, dt)
@@ -142,6 +143,7 @@ impl Particle {
         self.moment_at(self.timer, step, step.frame.length)
     }
 
+    #[inline(always)]
     fn moment_at(&self, timer: f32, step: Step, dt: f32) -> Moment {
         let Step { program, frame, round, .. } = step;
         let lag = if program.order == StepOrder::EmitFirst { frame.length } else { 0.0 };

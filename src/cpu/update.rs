@@ -41,7 +41,11 @@ pub(super) fn update(owner: &mut Owner, step: Step, scene: &Scene) -> Vec<Marked
         if p.has(flags::BURIED) {
             return false;
         }
-        let marks = watch::marks(p, step, &scene.state);
+        let marks = if program.triggers.watches.is_empty() {
+            0
+        } else {
+            watch::marks(p, step, &scene.state)
+        };
         if marks != 0 {
             marked.push(Marked {
                 particle: *p,
@@ -68,11 +72,12 @@ fn reflag(p: &mut Particle, dies: bool) {
     p.flags |= u32::from(p.fresh != 0) * flags::BORN + u32::from(dies) * flags::DIED;
 }
 
+#[inline(always)]
 fn advance(p: &mut Particle, step: Step, scene: &Scene) {
     let program = step.program;
     let m = p.coming_moment(step);
     p.timer = p.coming_timer(step);
-    let (start, before) = (p.position, program.sweeps().then(|| *p));
+    let (start, before) = (p.position, if program.sweeps() { Some(*p) } else { None });
     reflag(p, false);
     if !program.triggers.watches.is_empty() {
         p.last_speed = magnitude(p.velocity);
@@ -91,7 +96,9 @@ fn advance(p: &mut Particle, step: Step, scene: &Scene) {
             colliders::sweep(p, &m, step, scene, before);
         }
     }
-    stages::run(&program.late, step, scene, p, &m);
+    if !program.late.is_empty() {
+        stages::run(&program.late, step, scene, p, &m);
+    }
     p.unmoved = p.fresh;
     p.fresh = 0;
     if program.layout.keeps_course() {

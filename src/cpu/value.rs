@@ -48,7 +48,16 @@ impl Constants<'_> {
         self.0[at as usize]
     }
 
+    #[inline(always)]
     pub fn number(self, number: Number, m: &Moment) -> f32 {
+        if matches!(number.form, Form::Fixed) && number.dial == 0 {
+            self.get(number.at).x
+        } else {
+            self.varying(number, m)
+        }
+    }
+
+    fn varying(self, number: Number, m: &Moment) -> f32 {
         let parameter = |dial: Vec4| self.1[dial.z as usize].clamp(dial.x, dial.y);
         self.undialled(number, m)
             * if number.dial == 0 { 1.0 } else { parameter(self.get(number.dial)) }
@@ -69,6 +78,7 @@ impl Constants<'_> {
         }
     }
 
+    #[inline(always)]
     pub fn pair(self, pair: Pair, m: &Moment) -> Vec3 {
         match pair {
             Pair::Both(both) => Vec3::splat(self.number(both, m)),
@@ -81,6 +91,7 @@ impl Constants<'_> {
         triple.map(|number| self.number(number, m)).into()
     }
 
+    #[inline(always)]
     pub fn gradient(self, keys: Keys, m: &Moment) -> Vec4 {
         let x = m.input(keys.clock);
         let segment = self.find_segment(keys.at, keys.count, 3, x);

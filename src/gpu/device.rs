@@ -33,7 +33,8 @@ impl Gpu {
         wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
     }
 
-    /// Opens a device that can present to `surface`, with limits chosen from the adapter's.
+    /// Opens a device that can present to `surface`, with limits chosen from the adapter's. Its only feature is
+    /// `TIMESTAMP_QUERY`, if the adapter has that.
     ///
     /// # Errors
     /// [`Error::NoAdapter`], whose message says what to install.
@@ -45,6 +46,7 @@ impl Gpu {
         let adapter = choose(instance, surface)?;
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("motes"),
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
             required_limits: limits(adapter.limits()).or_worse_values_from(&adapter.limits()),
             ..Default::default()
         };

@@ -3,8 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use wgpu::{BindGroup, Buffer, BufferBinding, CommandEncoder, ComputePipeline, Device};
+use wgpu::{
+    BindGroup, BindingResource, Buffer, BufferBinding, CommandEncoder, ComputePipeline, Device,
+};
 
+use super::stopwatch::Stopwatch;
 use crate::{Error, compile::validator};
 
 /// A buffer, under the name of the WGSL variable that it is for.
@@ -36,17 +39,15 @@ impl Bindings {
         label: &str,
         layout: &wgpu::BindGroupLayout,
         resources: &[Resource],
-        textures: &[(&'static str, &wgpu::TextureView)],
+        textures: &[(&str, BindingResource)],
     ) -> BindGroup {
-        let buffers = resources
-            .iter()
-            .map(|(name, buffer)| (name, wgpu::BindingResource::Buffer(buffer.clone())));
-        let textures =
-            textures.iter().map(|(name, view)| (name, wgpu::BindingResource::TextureView(view)));
+        let buffers =
+            resources.iter().map(|(name, buffer)| (*name, BindingResource::Buffer(buffer.clone())));
+
         let entries: Vec<_> = buffers
-            .chain(textures)
+            .chain(textures.iter().cloned())
             .filter_map(|(name, resource)| {
-                Some(wgpu::BindGroupEntry { binding: *self.0.get(*name)?, resource })
+                Some(wgpu::BindGroupEntry { binding: *self.0.get(name)?, resource })
             })
             .collect();
         let label = Some(label);
@@ -87,6 +88,7 @@ pub(crate) struct Kernel {
     entry_point: &'static str,
     pipeline: ComputePipeline,
     bindings: Bindings,
+    stopwatch: Stopwatch,
 }
 
 impl Kernel {
@@ -98,16 +100,23 @@ impl Kernel {
         &self,
         device: &Device,
         resources: &[Resource],
-        textures: &[(&'static str, &wgpu::TextureView)],
+        textures: &[(&str, BindingResource)],
     ) -> Bound {
         let layout = self.pipeline.get_bind_group_layout(0);
         let group = self.bindings.group(device, self.entry_point, &layout, resources, textures);
-        Bound { pipeline: self.pipeline.clone(), group }
+        Bound {
+            name: self.entry_point,
+            pipeline: self.pipeline.clone(),
+            group,
+            stopwatch: self.stopwatch.clone(),
+        }
     }
 }
 
 /// A kernel with its buffers, ready to dispatch.
 pub(crate) struct Bound {
+    name: &'static str,
+    stopwatch: Stopwatch,
     pipeline: ComputePipeline,
     group: BindGroup,
 }
@@ -117,13 +126,20 @@ pub(crate) struct Bound {
 #[derive(Clone)]
 pub(crate) struct Pipelines {
     pub device: Device,
+    /// Each kernel has a handle to it.
+    pub stopwatch: Stopwatch,
     shaders: HashMap<String, Arc<Shader>>,
     kernels: HashMap<(wgpu::ShaderModule, &'static str), Kernel>,
 }
 
 impl Pipelines {
     pub fn new(device: &Device) -> Self {
-        Self { device: device.clone(), shaders: HashMap::new(), kernels: HashMap::new() }
+        Self {
+            device: device.clone(),
+            stopwatch: Stopwatch::default(),
+            shaders: HashMap::new(),
+            kernels: HashMap::new(),
+        }
     }
 
     pub fn shader(&mut self, label: &str, source: &str) -> Result<Arc<Shader>, Error> {
@@ -138,6 +154,7 @@ impl Pipelines {
     pub fn kernel(&mut self, source: &str, entry_point: &'static str) -> Result<Kernel, Error> {
         let shader = self.shader(entry_point, source)?;
         let build = || Kernel {
+            stopwatch: self.stopwatch.clone(),
             entry_point,
             bindings: shader.entry_points.get(entry_point).cloned().unwrap_or_default(),
             pipeline: self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -157,16 +174,17 @@ impl Pipelines {
     }
 }
 
-/// A compute pass that counts its dispatches.
+/// A compute pass that counts its dispatches. While they are timed, each has a pass of its own.
 pub(crate) struct Recorder<'a> {
-    pass: wgpu::ComputePass<'a>,
+    encoder: &'a mut CommandEncoder,
+    label: &'a str,
+    pass: Option<wgpu::ComputePass<'static>>,
     dispatches: &'a mut u32,
 }
 
 impl<'a> Recorder<'a> {
-    pub fn begin(encoder: &'a mut CommandEncoder, label: &str, dispatches: &'a mut u32) -> Self {
-        let descriptor = wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None };
-        Self { pass: encoder.begin_compute_pass(&descriptor), dispatches }
+    pub fn begin(encoder: &'a mut CommandEncoder, label: &'a str, dispatches: &'a mut u32) -> Self {
+        Self { encoder, label, pass: None, dispatches }
     }
 
     /// Runs at least `threads` threads, in workgroups of 64.
@@ -182,10 +200,33 @@ impl<'a> Recorder<'a> {
         self.select(kernel).dispatch_workgroups_indirect(arguments, offset);
     }
 
-    fn select(&mut self, kernel: &Bound) -> &mut wgpu::ComputePass<'a> {
+    fn select(&mut self, kernel: &Bound) -> &mut wgpu::ComputePass<'static> {
         *self.dispatches += 1;
-        self.pass.set_pipeline(&kernel.pipeline);
-        self.pass.set_bind_group(0, &kernel.group, &[]);
-        &mut self.pass
+        let lap = kernel.stopwatch.lap(kernel.name);
+        if lap.is_some() {
+            self.pass = None;
+        }
+        let pass = self.pass.get_or_insert_with(|| {
+            let timestamp_writes =
+                lap.as_ref().map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
+                    query_set,
+                    beginning_of_pass_write_index: Some(*first),
+                    end_of_pass_write_index: Some(first + 1),
+                });
+            self.encoder
+                .begin_compute_pass(&wgpu::ComputePassDescriptor {
+                    label: Some(self.label),
+                    timestamp_writes,
+                })
+                .forget_lifetime()
+        });
+        pass.set_pipeline(&kernel.pipeline);
+        pass.set_bind_group(0, &kernel.group, &[]);
+        pass
     }
+}
+
+impl Drop for Recorder<'_> {
+    /// With this, the encoder stays borrowed until the pass has ended.
+    fn drop(&mut self) {}
 }

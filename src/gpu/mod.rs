@@ -22,6 +22,7 @@ mod runs;
 mod simulation;
 pub(crate) mod source;
 mod step;
+mod stopwatch;
 mod synchronise;
 mod tables;
 #[cfg(test)]
@@ -40,4 +41,5 @@ pub use points::Points;
 pub(crate) use pool::{Pool, Segment};
 pub use readback::Readback;
 pub(crate) use simulation::Simulation;
+pub use stopwatch::PassTime;
 pub(crate) use upload::{SubmitWatch, Uploader};

@@ -9,6 +9,8 @@ use super::readback::{rows_in, staging};
 use super::{Readback, Simulation, Table, Uploader, rows::bytes};
 use crate::{Events, compile::Program, cpu::Notice, host::Host};
 
+type Decode = dyn FnOnce(&[u8]) -> Post + Send;
+
 /// What one update has to tell.
 enum Post {
     /// With how many more found no room, and the technique that each pool then had.
@@ -62,12 +64,11 @@ impl Simulation {
 
     /// After an update's survey.
     pub fn send(&mut self, encoder: &mut CommandEncoder, host: &Host) {
-        let mut post =
-            |table: &Table, bytes: u64, decode: Box<dyn FnOnce(&[u8]) -> Post + Send>| {
-                let staged = staging(&self.device, bytes);
-                encoder.copy_buffer_to_buffer(&table.buffer, 0, &staged, 0, bytes);
-                Readback::new(&self.device, encoder, vec![staged], |buffers| decode(buffers[0]))
-            };
+        let mut post = |table: &Table, bytes: u64, decode: Box<Decode>| {
+            let staged = staging(&self.device, bytes);
+            encoder.copy_buffer_to_buffer(&table.buffer, 0, &staged, 0, bytes);
+            Readback::new(&self.device, encoder, vec![staged], |buffers| decode(buffers[0]))
+        };
         if std::mem::take(&mut self.outbox.open) {
             let programs =
                 self.ledger.lots.iter().map(|lot| Some(lot.as_ref()?.program.clone())).collect();

@@ -181,7 +181,8 @@ impl Reliefs {
                 kernels[usize::from(multisampled)].bind_with(
                     device,
                     &[],
-                    &[("original", original), ("copy", &slot.copy)],
+                    &[("original", original), ("copy", &slot.copy)]
+                        .map(|(name, view)| (name, wgpu::BindingResource::TextureView(view))),
                 )
             };
             Recorder::begin(encoder, "motes reliefs", &mut 0)
@@ -190,10 +191,11 @@ impl Reliefs {
         replaced
     }
 
-    pub(super) fn textures(&self) -> [(&'static str, &TextureView); 2] {
+    pub(super) fn textures(&self) -> [(&'static str, wgpu::BindingResource<'_>); 2] {
         [
             ("scene_depths", &self.slots[Relief::DEPTHS].copy),
             ("scene_heights", &self.slots[Relief::HEIGHTS].copy),
         ]
+        .map(|(name, view)| (name, wgpu::BindingResource::TextureView(view)))
     }
 }

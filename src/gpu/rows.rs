@@ -214,9 +214,9 @@ twin! {
         culled: u32,
         rows: u32,
         first_group: u32,
-        spare_x: u32,
-        spare_y: u32,
-        spare_z: u32,
+        sifted: u32,
+ brightest: f32,
+ spare: u32,
         padding: [Vec4; 11],
     }
 }
@@ -256,3 +256,6 @@ macro_rules! arguments_of {
     };
 }
 pub(crate) use arguments_of;
+
+/// Pages in a block of the sieve.
+pub(crate) const SIEVE_BLOCK: u32 = 16;

@@ -65,6 +65,7 @@ fn shaders() -> BTreeSet<String> {
         source::nudge(),
         source::SORT.to_owned(),
         source::cull(),
+        source::composite(255),
         source::copy_relief(false),
         source::copy_relief(true),
     ]);
@@ -85,6 +86,27 @@ fn shaders() -> BTreeSet<String> {
                         .chain([(&elaborate, None)])
                         .map(|pass| source::draw(look, pass, None, false)),
                 );
+                if look.sprite().is_some() {
+                    let plain = source::Canvas {
+                        samples: 1,
+                        scene_samples: None,
+                        depth: None,
+                        fog: false,
+                        units: 255,
+                        rounds: true,
+                        clamps: true,
+                        widest: 6,
+                    };
+                    let full = source::Canvas {
+                        samples: 4,
+                        scene_samples: Some(4),
+                        depth: Some(true),
+                        fog: true,
+                        ..plain
+                    };
+                    let canvas = if case.name == "native/renderers" { full } else { plain };
+                    shaders.insert(source::splat(&program, look, &elaborate, canvas));
+                }
                 if case.name == "native/renderers" {
                     shaders.extend([1, 4].map(|samples| {
                         source::draw(look, (&elaborate, None), Some(samples), true)
@@ -155,7 +177,8 @@ fn every_shader_file_and_stage_is_in_the_suite() {
         {
             let called = |shader: &String| shader.matches(&format!("{name}(")).count() > 1;
             assert!(
-                name.starts_with("shade") || shaders.iter().any(called),
+                ["shade", "shade_tested", "composite"].contains(&name)
+                    || shaders.iter().any(called),
                 "`{name}` is never run"
             );
         }
@@ -234,6 +257,7 @@ fn constants_match_rust() {
         (source::governing(), "NOTIFIES", Rule::NOTIFIES),
         (source::governing(), "STOPS", Rule::STOPS),
         (source::SORT.to_owned(), "SORT_TILE", rows::SORT_TILE),
+        (source::cull(), "SIEVE_BLOCK", rows::SIEVE_BLOCK),
         (source::SORT.to_owned(), "DIGITS", rows::DIGITS),
     ] {
         let (module, _) = analyse(&shader).unwrap();

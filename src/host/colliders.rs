@@ -92,7 +92,8 @@ impl World {
     }
 
     pub fn remove_collider(&mut self, id: ColliderId) -> Result<(), Error> {
-        self.find_collider(id).map(|index| drop(self.solids.remove(index)))
+        self.solids.remove(self.find_collider(id)?);
+        Ok(())
     }
 
     fn find_collider(&self, id: ColliderId) -> Result<usize, Error> {

@@ -6,8 +6,8 @@ use super::Particles;
 use crate::gpu::{check_device, rows::Corners};
 use crate::host::{Seat, check_subscription};
 use crate::{
-    Bounds, Counts, Error, Events, Instance, ParticleLight, ParticleState, Quad, Readback, View,
-    cpu::Particle,
+    Bounds, Counts, Error, Events, Instance, ParticleLight, ParticleState, PassTime, Quad,
+    Readback, View, cpu::Particle,
 };
 
 /// Reading back. None of these blocks.
@@ -26,6 +26,27 @@ impl Particles {
     pub fn take_events(&mut self) -> Events {
         self.receive();
         std::mem::take(&mut self.simulation.outbox.arrived)
+    }
+
+    /// Times each dispatch from now until [`Particles::read_timings`]. Each then has a compute pass of its own,
+    /// which is slower. Draws are in the host's pass, for the host to time.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] if the device lacks [`wgpu::Features::TIMESTAMP_QUERY`].
+    pub fn start_timing(&mut self) -> Result<(), Error> {
+        self.pipelines.stopwatch.start(&self.pipelines.device)
+    }
+
+    /// Ends the timing, and asks for each kernel's total, in the order that they first ran. Every encoder
+    /// that was timed must be submitted no later than this one.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] without a [`Particles::start_timing`] before it.
+    pub fn read_timings(
+        &mut self,
+        encoder: &mut CommandEncoder,
+    ) -> Result<Readback<Vec<PassTime>>, Error> {
+        self.pipelines.stopwatch.stop(encoder, self.queue.get_timestamp_period())
     }
 
     /// Asks for the totals after the last update. This is cheap enough for every frame.

@@ -4,15 +4,21 @@ use std::mem::offset_of;
 use std::ops::Range;
 
 use glam::Vec4;
-use wgpu::{BindGroup, Buffer, BufferUsages, CommandEncoder, Device, RenderPass, TextureView};
+use wgpu::{
+    BindGroup, BindingResource, Buffer, BufferUsages, CommandEncoder, Device, RenderPass,
+    TextureView,
+};
 
-use super::{Drawable, Painter, layouts, material::ShadedPass, mesh::MeshBuffers, sort::Sorter};
+use super::{
+    Drawable, Painter, layouts, material::ShadedPass, mesh::MeshBuffers, sort::Sorter, splat::Sums,
+};
 use crate::Instance;
 use crate::gpu::rows::{self, Draw, PAGE, arguments_of, bytes};
 use crate::gpu::{Bound, Recorder, Resource, Segment, Simulation, Table, Uploader, whole};
 
 pub(super) struct Batch {
     pub records: Table,
+    /// For the sort, or else the sieve.
     order: Table,
     /// They stay as they were when the records were written, whatever later updates do.
     draws: Table,
@@ -21,6 +27,8 @@ pub(super) struct Batch {
     pub slots: u32,
     sorter: Option<Sorter>,
     bound: Option<BoundBatch>,
+    /// `splat` and `size_sifted`, if it is splatted this time.
+    splatting: Option<[Bound; 2]>,
 }
 
 struct BoundBatch {
@@ -44,6 +52,10 @@ pub(super) struct Setting<'a> {
     pub target: usize,
     pub viewpoint: &'a Buffer,
     pub scene_depth: Option<&'a TextureView>,
+    /// If it is to be splatted.
+    pub sums: Option<&'a Sums>,
+    /// For animated textures.
+    pub seconds: f64,
 }
 
 impl Batch {
@@ -54,7 +66,16 @@ impl Batch {
         let sorter = drawable.sort.as_ref().map(|_| Sorter::new(device));
         let [records, order] = ["records", "order"].map(|what| table(what, BufferUsages::empty()));
         let draws = table("draws", BufferUsages::UNIFORM | BufferUsages::INDIRECT);
-        Self { records, order, draws, units: Vec::new(), slots: 0, sorter, bound: None }
+        Self {
+            records,
+            order,
+            draws,
+            units: Vec::new(),
+            slots: 0,
+            sorter,
+            bound: None,
+            splatting: None,
+        }
     }
 
     /// What it takes to read its records.
@@ -110,6 +131,8 @@ impl Batch {
             culled: (painter.targets[target].culls && look.is_bounded()).into(),
             rows,
             first_group: self.slots,
+            sifted: setting.sums.is_some().into(),
+            brightest: setting.sums.map_or(0.0, |sums| sums.brightest),
             ..Draw::default()
         };
         let draws: Vec<_> = [&segment.pages].into_iter().chain(&runs).map(draw).collect();
@@ -119,11 +142,56 @@ impl Batch {
         if replaced || self.bound.as_ref().is_none_or(|bound| bound.version != simulation.version) {
             self.bind(setting);
         }
+        self.splatting = self.bind_splats(setting);
+        if self.splatting.is_some() {
+            encoder.clear_buffer(&self.order.buffer, 0, None);
+        }
+    }
+
+    /// In each frame, since the sums and the textures may be others.
+    fn bind_splats(
+        &self,
+        Setting {
+            painter,
+            simulation,
+            drawable,
+            segment,
+            target,
+            viewpoint,
+            scene_depth,
+            sums,
+            seconds,
+        }: Setting,
+    ) -> Option<[Bound; 2]> {
+        let (sums, pass, device) = (sums?, drawable.passes[target].first()?, &simulation.device);
+        let mut buffers = simulation.pool(drawable.pool).resources(&simulation.tables, segment);
+        buffers.extend(self.resources(drawable, viewpoint));
+        buffers.extend([
+            whole("draws", &self.draws.buffer),
+            whole("sieve", &self.order.buffer),
+            whole("sums", &sums.table.buffer),
+            whole("shading", &pass.shading),
+        ]);
+        let names =
+            [["texture_0", "sampler_0"], ["texture_1", "sampler_1"], ["texture_2", "sampler_2"]];
+        let layers = pass.layers.iter().zip(names).flat_map(|(layer, [texture, sampler])| {
+            [
+                (texture, BindingResource::TextureView(&layer.frame_at(seconds).1)),
+                (sampler, BindingResource::Sampler(&layer.sampler)),
+            ]
+        });
+        let textures: Vec<_> = layers
+            .chain(scene_depth.map(|view| ("scene_depth", BindingResource::TextureView(view))))
+            .collect();
+        Some([
+            pass.splatter.as_ref()?.kernel.bind_with(device, &buffers, &textures),
+            painter.size_sifted.as_ref()?.bind(device, &buffers),
+        ])
     }
 
     fn bind(
         &mut self,
-        Setting { painter, simulation, drawable, segment, target, viewpoint, scene_depth }: Setting,
+        Setting { painter, simulation, drawable, segment, target, viewpoint, scene_depth, .. }: Setting,
     ) {
         let (device, look, layouts) =
             (&simulation.device, drawable.look(), &painter.materials.layouts);
@@ -146,6 +214,9 @@ impl Batch {
                 self.slots,
             );
             self.sorter = Some(sorter);
+        } else if drawable.splatter(target).is_some() {
+            let blocks = (self.slots / PAGE).div_ceil(rows::SIEVE_BLOCK);
+            self.order.fit(device, bytes::<[u32; 2]>(blocks * (rows::SIEVE_BLOCK + 1)));
         }
         let own = self.resources(drawable, viewpoint);
         let group = |pass: &ShadedPass| {
@@ -175,12 +246,19 @@ impl Batch {
 
     pub fn expand(&self, pass: &mut Recorder, simulation: &Simulation, segment: &Segment) {
         let Some(bound) = &self.bound else { return };
+        let (arguments, per_page) =
+            (&simulation.tables.arguments.buffer, arguments_of!(segment.row, per_page));
+        if let Some([splat, size]) = &self.splatting {
+            pass.indirect(splat, arguments, per_page);
+            pass.threads(size, 1);
+            return pass.indirect(
+                &bound.expand,
+                &self.draws.buffer,
+                offset_of!(Draw, tiles_x) as u64,
+            );
+        }
         pass.threads(&bound.size, self.units.len() as u32 + 1);
-        pass.indirect(
-            &bound.expand,
-            &simulation.tables.arguments.buffer,
-            arguments_of!(segment.row, per_page),
-        );
+        pass.indirect(&bound.expand, arguments, per_page);
         if let Some(sorter) = &self.sorter {
             sorter.record(pass, &self.draws.buffer, offset_of!(Draw, tiles_x) as u64);
             if !self.units.is_empty() {

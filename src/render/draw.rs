@@ -157,9 +157,14 @@ impl Painter {
             for (nth, shaded) in drawable.passes[view.target.1].iter().enumerate() {
                 pass.set_pipeline(&shaded.pipeline);
                 shaded.layers.iter().zip(1..).for_each(|(layer, group)| {
-                    pass.set_bind_group(group, layer.frame_at(seconds), &[])
+                    pass.set_bind_group(group, &layer.frame_at(seconds).0, &[])
                 });
                 batches().for_each(|(batch, rows)| batch.draw(pass, Some(nth), rows));
+            }
+            if let (Some(sums), Some(splatter)) =
+                (view.sums.get(serial), drawable.splatter(view.target.1))
+            {
+                sums.composite(pass, splatter);
             }
         }
         Ok(())

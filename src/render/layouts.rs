@@ -27,6 +27,8 @@ pub(super) struct Layouts {
     shaded: [BindGroupLayout; 3],
     /// Each further group.
     pub texture: BindGroupLayout,
+    /// That which adds the sums of splats to the target.
+    pub composite: BindGroupLayout,
 }
 
 fn entry(binding: u32, visibility: ShaderStages, ty: BindingType) -> BindGroupLayoutEntry {
@@ -83,6 +85,13 @@ impl Layouts {
             records: layout(&RECORDS.map(buffer)),
             shaded: [None, Some(false), Some(true)].map(shaded),
             texture: layout(&[texture(0, true, false), sampler]),
+            composite: layout(&[
+                buffer(("viewpoint", 12, false)),
+                BindGroupLayoutEntry {
+                    visibility: ShaderStages::FRAGMENT,
+                    ..buffer(("sums", 30, true))
+                },
+            ]),
         }
     }
 

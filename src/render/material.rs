@@ -7,10 +7,11 @@ use glam::{Vec3, Vec4};
 use wgpu::{BindGroup, BindingResource, Device, Queue, RenderPipeline, ShaderModule};
 
 use super::state::{State, sampler};
-use super::{Target, layouts::Layouts, texture::Textures};
+use super::{Target, layouts::Layouts, splat::Splatter, texture::Textures};
+use crate::compile::{Look, Program};
 use crate::effect::{Layer, Material, Pass, Soft};
 use crate::gpu::{Pipelines, source, uniform};
-use crate::{Error, compile::Look, limits, twin::twin};
+use crate::{Error, limits, twin::twin};
 
 twin! {
     /// A pass's numbers.
@@ -55,16 +56,18 @@ pub(super) struct ShadedPass {
     pub scene_samples: Option<u32>,
     pub shading: wgpu::Buffer,
     pub layers: Vec<Animation>,
+    pub splatter: Option<Splatter>,
 }
 
-/// A bind group for each frame of a texture layer.
+/// The frames of a texture layer.
 pub(super) struct Animation {
-    frames: Vec<BindGroup>,
+    frames: Vec<(BindGroup, wgpu::TextureView)>,
+    pub sampler: wgpu::Sampler,
     period: f64,
 }
 
 impl Animation {
-    pub fn frame_at(&self, seconds: f64) -> &BindGroup {
+    pub fn frame_at(&self, seconds: f64) -> &(BindGroup, wgpu::TextureView) {
         let fraction = if self.period > 0.0 { (seconds / self.period).fract() } else { 0.0 };
         &self.frames[(fraction * self.frames.len() as f64) as usize % self.frames.len()]
     }
@@ -110,6 +113,7 @@ impl Materials {
     pub fn build(
         &mut self,
         pipelines: &mut Pipelines,
+        program: &Program,
         look: &Look,
         target: &Target,
     ) -> Result<Vec<ShadedPass>, Error> {
@@ -124,7 +128,15 @@ impl Materials {
                 &source::draw(look, (pass, custom.as_deref()), scene_samples, target.fog),
             )?;
             let state = State::new(pass, look.sprite().is_some_and(|sprite| sprite.points), target);
-            let pipeline = self.pipeline(&shader.module, state, scene_samples, pass.layers.len());
+            let groups = [self.layouts.shaded(scene_samples)]
+                .into_iter()
+                .chain(std::iter::repeat_n(&self.layouts.texture, pass.layers.len()));
+            let pipeline =
+                self.pipeline(&shader.module, state, &groups.cloned().collect::<Vec<_>>());
+            let composite = self.layouts.composite.clone();
+            let splatter = Splatter::new(pipelines, program, look, target, |module, state| {
+                self.pipeline(module, state, &[composite])
+            })?;
             let layers =
                 pass.layers.iter().map(|layer| self.animation(layer, target.is_linear())).collect();
             let shading = uniform(
@@ -132,26 +144,22 @@ impl Materials {
                 &label,
                 bytemuck::bytes_of(&Shading::new(pass, material.soft.unwrap_or_default())),
             );
-            Ok(ShadedPass { pipeline, scene_samples, shading, layers })
+            Ok(ShadedPass { pipeline, scene_samples, shading, layers, splatter })
         };
         material.passes.iter().zip(&look.shaders).map(build).collect()
     }
 
-    /// The last two follow from the module.
+    /// The `groups` follow from the module.
     fn pipeline(
         &mut self,
         module: &ShaderModule,
         state: State,
-        scene_samples: Option<u32>,
-        layers: usize,
+        groups: &[wgpu::BindGroupLayout],
     ) -> RenderPipeline {
         let build = |(module, state): &(ShaderModule, State)| {
-            let groups = [self.layouts.shaded(scene_samples)]
-                .into_iter()
-                .chain(std::iter::repeat_n(&self.layouts.texture, layers));
             let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label: Some("motes draw"),
-                bind_group_layouts: &groups.map(Some).collect::<Vec<_>>(),
+                bind_group_layouts: &groups.iter().map(Some).collect::<Vec<_>>(),
                 immediate_size: 0,
             });
             self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -159,13 +167,13 @@ impl Materials {
                 layout: Some(&layout),
                 vertex: wgpu::VertexState {
                     module,
-                    entry_point: Some("vertex"),
+                    entry_point: Some(state.entries[0]),
                     compilation_options: Default::default(),
                     buffers: &[],
                 },
                 fragment: Some(wgpu::FragmentState {
                     module,
-                    entry_point: Some(state.fragment_entry),
+                    entry_point: Some(state.entries[1]),
                     compilation_options: Default::default(),
                     targets: &[Some(state.colour.clone())],
                 }),
@@ -183,19 +191,22 @@ impl Materials {
         let sampler = self.device.create_sampler(&sampler(layer));
         let frames = layer.frames.iter().filter_map(|texture| {
             let view = self.textures.view(&texture.name, texture.image.as_ref()?, linear);
-            let view = BindingResource::TextureView(view);
-            Some(self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: Some(&texture.name),
                 layout: &self.layouts.texture,
                 entries: &[
-                    wgpu::BindGroupEntry { binding: 0, resource: view },
+                    wgpu::BindGroupEntry {
+                        binding: 0,
+                        resource: BindingResource::TextureView(view),
+                    },
                     wgpu::BindGroupEntry {
                         binding: 1,
                         resource: BindingResource::Sampler(&sampler),
                     },
                 ],
-            }))
+            });
+            Some((group, view.clone()))
         });
-        Animation { frames: frames.collect(), period: layer.period.into() }
+        Animation { frames: frames.collect(), sampler, period: layer.period.into() }
     }
 }

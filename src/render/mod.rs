@@ -8,6 +8,7 @@ mod material;
 mod mesh;
 mod prepare;
 mod sort;
+mod splat;
 mod state;
 mod target;
 mod texture;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 pub use draw::{Expanded, Phase, Selection};
 #[cfg(test)]
 pub(crate) use material::Shading;
+pub use splat::Splats;
 pub use target::Target;
 pub use view::View;
 
@@ -35,6 +37,8 @@ pub(crate) struct Painter {
     indices: wgpu::Buffer,
     materials: Materials,
     size_draws: Kernel,
+    /// Built once a view splats.
+    size_sifted: Option<Kernel>,
     /// Those that views have been made for.
     targets: Vec<Target>,
     /// By a number that no other has had, so that a view knows when one has gone.
@@ -64,6 +68,11 @@ impl Drawable {
     fn look(&self) -> &Look {
         &self.program.looks[self.look]
     }
+
+    /// For an index into the painter's targets.
+    fn splatter(&self, target: usize) -> Option<&splat::Splatter> {
+        self.passes[target].first()?.splatter.as_ref()
+    }
 }
 
 impl Painter {
@@ -74,6 +83,7 @@ impl Painter {
             indices: mesh::index_buffer(&pipelines.device, &indices),
             materials: Materials::new(&pipelines.device, queue),
             size_draws: pipelines.kernel(&source::cull(), "size_draws")?,
+            size_sifted: None,
             targets: Vec::new(),
             drawables: BTreeMap::new(),
             serials: 0,
@@ -92,7 +102,8 @@ impl Painter {
         for program in &effect.programs {
             for (index, look) in program.looks.iter().enumerate() {
                 self.materials.check(&look.material)?;
-                let passes = self.targets.iter().map(|t| self.materials.build(pipelines, look, t));
+                let passes =
+                    self.targets.iter().map(|t| self.materials.build(pipelines, program, look, t));
                 let passes = passes.collect::<Result<_, _>>()?;
                 let mut drawable = Drawable {
                     effect: id,
@@ -147,7 +158,12 @@ impl Painter {
         if target.culls {
             self.build_gauges(pipelines)?;
         }
-        let build = |drawable: &Drawable| self.materials.build(pipelines, drawable.look(), &target);
+        if target.splats != Splats::Never {
+            self.size_sifted = Some(pipelines.kernel(&source::cull(), "size_sifted")?);
+        }
+        let build = |drawable: &Drawable| {
+            self.materials.build(pipelines, &drawable.program, drawable.look(), &target)
+        };
         let built: Vec<_> = self.drawables.values().map(build).collect::<Result<_, _>>()?;
         self.drawables
             .values_mut()

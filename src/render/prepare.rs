@@ -3,10 +3,10 @@
 use wgpu::CommandEncoder;
 
 use super::batch::{Batch, Setting};
-use super::{Painter, View};
+use super::{Painter, View, splat::Sums};
 use crate::gpu::rows::{Corners, PAGE};
-use crate::gpu::{Inspection, Pipelines, Recorder, Simulation, Uploader, source};
-use crate::{Camera, Error, Readback, host::Viewpoint};
+use crate::gpu::{Inspection, Pipelines, Recorder, Simulation, Table, Uploader, source};
+use crate::{Camera, Error, Readback, effect::Compare, host::Viewpoint};
 
 impl Painter {
     /// `seconds` are those of all the engine's updates.
@@ -26,13 +26,16 @@ impl Painter {
             ));
         }
         view.ambience.seconds = seconds as f32;
-        uploader.write(
-            encoder,
-            &view.viewpoint,
-            0,
-            &[Viewpoint { ambience: view.ambience, ..Viewpoint::new(camera, target.is_linear())? }],
-        );
+        let viewpoint =
+            Viewpoint { ambience: view.ambience, ..Viewpoint::new(camera, target.is_linear())? };
+        uploader.write(encoder, &view.viewpoint, 0, &[viewpoint]);
         self.choose(simulation, view);
+        self.choose_splats(
+            encoder,
+            simulation,
+            view,
+            [viewpoint.width as u32, viewpoint.height as u32],
+        );
         let mut units =
             vec![Vec::new(); if target.apart { simulation.ledger.lots.len() } else { 0 }];
         for lease in simulation
@@ -47,7 +50,7 @@ impl Painter {
                 .iter()
                 .for_each(|berth| units[berth.pool].push((lease.instance, berth.placed.clone())));
         }
-        (view.dispatches, view.draws) = (0, 0);
+        (view.dispatches, view.draws) = (0, view.sums.len() as u32);
         for serial in &view.prepared {
             let (drawable, batches) =
                 (&self.drawables[serial], view.batches.entry(*serial).or_default());
@@ -63,6 +66,8 @@ impl Painter {
                     target: index,
                     viewpoint,
                     scene_depth,
+                    sums: view.sums.get(serial),
+                    seconds,
                 };
                 batch.plan(
                     encoder,
@@ -119,6 +124,51 @@ impl Painter {
         view.lamps.clear();
         view.lamps
             .extend(view.prepared.iter().filter(|serial| self.drawables[serial].look().is_lamp()));
+    }
+
+    /// Gives empty sums to the renderers that are splatted this time, and frees the others'.
+    fn choose_splats(
+        &self,
+        encoder: &mut CommandEncoder,
+        simulation: &Simulation,
+        view: &mut View,
+        size: [u32; 2],
+    ) {
+        let ((target, index), pixels) = (view.target, u64::from(size[0]) * u64::from(size[1]));
+        let mut old = std::mem::take(&mut view.sums);
+        // Where a smaller viewport lies in the scene's depth is not known.
+        let aligned = view
+            .scene_depth
+            .iter()
+            .all(|depth| [depth.texture().width(), depth.texture().height()] == size);
+        if !aligned || pixels * Sums::PIXEL_BYTES > Table::largest(&simulation.device) {
+            return;
+        }
+        // Opaque particles are drawn after this, and could not hide a splat.
+        let occluders = target.depth.is_some()
+            && view.prepared.iter().any(|serial| self.drawables[serial].look().writes_depth());
+        for (serial, drawable) in
+            view.prepared.iter().map(|serial| (serial, &self.drawables[serial]))
+        {
+            let Some(splatter) = drawable.splatter(index) else { continue };
+            let slots =
+                u64::from(simulation.ledger.lot(drawable.pool).row.page_count) * u64::from(PAGE);
+            if target.splats.pay_for(slots, pixels)
+                && (!occluders || drawable.look().material.passes[0].depth_test == Compare::Always)
+            {
+                view.sums.insert(
+                    *serial,
+                    Sums::cleared(
+                        old.remove(serial),
+                        &simulation.device,
+                        encoder,
+                        splatter,
+                        &view.viewpoint,
+                        [slots, pixels],
+                    ),
+                );
+            }
+        }
     }
 
     /// For each prepared renderer in draw order, its quads in theirs, hidden ones included.

@@ -12,7 +12,8 @@ pub(super) struct State {
     pub depth: Option<wgpu::DepthStencilState>,
     pub cull: Option<wgpu::Face>,
     pub samples: u32,
-    pub fragment_entry: &'static str,
+    /// The entry points for vertices and for fragments.
+    pub entries: [&'static str; 2],
 }
 
 impl State {
@@ -37,12 +38,28 @@ impl State {
                 _ => None,
             },
             samples: target.samples,
-            fragment_entry: if pass.alpha_test.0 == Compare::Always {
-                "shade"
-            } else {
-                "shade_tested"
-            },
+            entries: [
+                "vertex",
+                if pass.alpha_test.0 == Compare::Always { "shade" } else { "shade_tested" },
+            ],
         }
+    }
+
+    /// That which adds the sums of splats.
+    pub fn composite(target: &Target) -> Self {
+        let add = Blend {
+            source: BlendFactor::One,
+            target: BlendFactor::One,
+            operation: BlendOperation::Add,
+        };
+        let pass = Pass {
+            blend: add,
+            alpha_blend: add,
+            depth_write: false,
+            depth_test: Compare::Always,
+            ..Pass::default()
+        };
+        Self { cull: None, entries: ["cover", "composite"], ..Self::new(&pass, false, target) }
     }
 }
 

@@ -4,6 +4,7 @@ use wgpu::{
     Device, Features, TextureFormat, TextureFormatFeatureFlags, TextureSampleType, TextureUsages,
 };
 
+use super::Splats;
 use crate::Error;
 
 /// The attachments of the render pass that a [`View`](crate::View) is drawn in, and what the view must be able to do.
@@ -20,6 +21,7 @@ pub struct Target {
     pub(super) fog: bool,
     pub(super) culls: bool,
     pub(super) apart: bool,
+    pub(super) splats: Splats,
 }
 
 impl Target {
@@ -34,6 +36,7 @@ impl Target {
             fog: false,
             culls: false,
             apart: false,
+            splats: Splats::Never,
         }
     }
 
@@ -80,6 +83,13 @@ impl Target {
     #[must_use]
     pub fn with_separate_instances(self) -> Self {
         Self { apart: true, ..self }
+    }
+
+    /// With small additive billboards added up in a compute pass. A target with a depth attachment needs
+    /// [`Target::with_scene_depth`] for that, and the scene's depth must be drawn before `prepare`.
+    #[must_use]
+    pub fn with_splats(self, splats: Splats) -> Self {
+        Self { splats, ..self }
     }
 
     /// Whether it blends in linear light.

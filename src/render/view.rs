@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use bytemuck::Zeroable;
 
-use super::{Painter, Target, batch::Batch, bounds::Culler};
+use super::{Painter, Target, batch::Batch, bounds::Culler, splat::Sums};
 use crate::gpu::{Pipelines, reliefs::depth_view, uniform};
 use crate::host::{Ambience, Viewpoint};
 use crate::{Error, Fog, Lighting, Usage};
@@ -21,6 +21,8 @@ pub struct View {
     pub(super) culler: Option<Culler>,
     /// For the painter's drawables, one for each segment.
     pub(super) batches: HashMap<u64, Vec<Batch>>,
+    /// For those that the last `prepare` splatted.
+    pub(super) sums: HashMap<u64, Sums>,
     /// Those that the last `prepare` expanded, in draw order.
     pub(super) prepared: Vec<u64>,
     /// Those of them that are lights.
@@ -36,7 +38,7 @@ impl Painter {
         engine: u32,
         target: Target,
     ) -> Result<View, Error> {
-        let (ambience, scene_depth, batches, prepared, lamps) = Default::default();
+        let (ambience, scene_depth, batches, sums, prepared, lamps) = Default::default();
         Ok(View {
             engine,
             target: (target, self.add_target(pipelines, target)?),
@@ -49,6 +51,7 @@ impl Painter {
             ambience,
             scene_depth,
             batches,
+            sums,
             prepared,
             lamps,
             dispatches: 0,
@@ -111,8 +114,9 @@ impl View {
 
     /// What the last `prepare` and a `draw` of it cost, and the buffers that the view holds.
     pub fn usage(&self) -> Usage {
-        let gpu_bytes =
-            self.viewpoint.size() + self.batches.values().flatten().map(Batch::bytes).sum::<u64>();
+        let gpu_bytes = self.viewpoint.size()
+            + self.batches.values().flatten().map(Batch::bytes).sum::<u64>()
+            + self.sums.values().map(|sums| sums.table.buffer.size()).sum::<u64>();
         Usage { dispatches: self.dispatches, draws: self.draws, gpu_bytes, ..Usage::default() }
     }
 }

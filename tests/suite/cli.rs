@@ -217,6 +217,9 @@ fn conform_and_bench_report_as_json() {
     for key in ["dispatches", "gpu_bytes", "host_ms", "simulate_ms", "expand_ms", "frame_ms"] {
         assert!(gpu[key].as_f64() > Some(0.0), "{key}");
     }
+    // Splats are one draw more.
+    let splatted = json(&format!("{bench} --splat on"));
+    assert!(splatted["draws"] == 2 && splatted["passes_ms"].is_object(), "{splatted}");
 }
 
 #[test]

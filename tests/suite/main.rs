@@ -29,6 +29,7 @@ mod resources;
 mod scene;
 mod settings;
 mod shapes;
+mod splats;
 mod support;
 mod time;
 mod trails;

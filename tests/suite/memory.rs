@@ -166,10 +166,10 @@ fn instances_across_segments_are_stepped_moved_and_drawn_as_alone() {
     let mut particles = engine();
     let (id, mut view) =
         (particles.add(&effect).unwrap(), particles.view(film().with_culling()).unwrap());
-    particles
-        .add_field(&ron("emitters: [()], fields: [(force: Brownian(amplitude: 1))]").fields[0])
-        .unwrap();
+    let shaken = ron("emitters: [()], fields: [(force: Brownian(amplitude: 1))]");
     let mut play = |neighbours: usize| {
+        // Its clock starts when it is added.
+        let field = particles.add_field(&shaken.fields[0]).unwrap();
         let others: Vec<_> = (0..neighbours)
             .map(|_| particles.spawn(id, Transform::at(Vec3::X * 99.0)).unwrap())
             .collect();
@@ -184,11 +184,15 @@ fn instances_across_segments_are_stepped_moved_and_drawn_as_alone() {
             photograph_all(&mut particles, &mut view, &flat_camera()),
         );
         others.into_iter().chain([instance]).for_each(|own| particles.kill(own).unwrap());
+        particles.remove_field(field).unwrap();
         (found, view.usage().draws)
     };
     let (alone, draws) = play(0);
     assert!(alone.0.len() == 1212 && alone.1.lit() > 0 && draws == 1);
-    assert!([150, 158].into_iter().all(|neighbours| play(neighbours) == (alone.clone(), 2)));
+    for neighbours in [150, 158] {
+        let ((states, picture), draws) = play(neighbours);
+        assert_eq!((states == alone.0, picture == alone.1, draws), (true, true, 2), "{neighbours}");
+    }
 }
 
 #[test]

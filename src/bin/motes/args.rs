@@ -155,6 +155,17 @@ pub enum Backend {
     Cpu,
 }
 
+/// Whether small additive particles are added up in a compute pass.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Splat {
+    /// Where they are many
+    Auto,
+    /// Even where they are few, and up to a larger size
+    On,
+    /// All are drawn as quads
+    Off,
+}
+
 pub fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
     let parse = |item: &str| {
         let number = item.trim().parse().ok().filter(|n: &f32| n.abs() <= limits::MAGNITUDE);

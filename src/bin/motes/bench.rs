@@ -11,7 +11,7 @@ use motes::{Effect, EffectId, Gpu, Instance, Particles, Reference, Transform, wg
 use serde_json::{Value, json};
 
 use crate::args::{self, Backend, Looking, Playing};
-use crate::canvas::{Canvas, Scene};
+use crate::canvas::{Canvas, Scene, Style};
 use crate::{output, player::open_gpu, survey::Survey};
 
 #[derive(clap::Args)]
@@ -36,6 +36,9 @@ pub struct Args {
     /// Print the results as JSON
     #[arg(long)]
     json: bool,
+    /// The compute rasteriser for small additive particles
+    #[arg(long, default_value = "auto")]
+    splat: args::Splat,
     #[command(flatten)]
     looking: Looking,
     #[command(flatten)]
@@ -43,6 +46,7 @@ pub struct Args {
 }
 
 const DT: f32 = Stepping::STANDARD;
+const TIMED_FRAMES: u32 = 5;
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 
 pub fn run(args: &Args) -> Result<()> {
@@ -55,7 +59,16 @@ pub fn run(args: &Args) -> Result<()> {
         return output::print_json(&results);
     }
     for (key, value) in results.as_object().into_iter().flatten() {
-        writeln!(stdout(), "{key:12} {}", value.as_str().map_or(value.to_string(), str::to_owned))?;
+        match value {
+            Value::Object(parts) => {
+                writeln!(stdout(), "{key}")?;
+                parts
+                    .iter()
+                    .try_for_each(|(name, value)| writeln!(stdout(), "  {name:16} {value}"))?;
+            }
+            Value::String(text) => writeln!(stdout(), "{key:12} {text}")?,
+            number => writeln!(stdout(), "{key:12} {number}")?,
+        }
     }
     Ok(())
 }
@@ -151,8 +164,9 @@ fn on_gpu(args: &Args, effect: &Effect) -> Result<Value> {
     let canvas = Canvas::new(&gpu.device, FORMAT, args.size);
     let mut particles = Particles::new(&gpu.device, &gpu.queue)?;
     // Straight to the target, whatever the effect's colours are.
-    let space = motes::effect::ColourSpace::Encoded;
-    let mut view = particles.view(Canvas::target(FORMAT, space))?;
+    let mut style = Style::new(effect, args.splat);
+    style.space = motes::effect::ColourSpace::Encoded;
+    let mut view = particles.view(style.target(FORMAT))?;
     let effect = particles.add(effect)?;
     let mut bench = Bench { args, gpu, particles, effect, instances: Vec::new() };
     let [mut simulate, mut expand, mut host, mut whole] = [const { Vec::new() }; 4];
@@ -171,10 +185,31 @@ fn on_gpu(args: &Args, effect: &Effect) -> Result<Value> {
                 bench.step(encoder, frame)?;
                 bench.particles.prepare(encoder, &mut view, &camera)?;
                 let (particles, view) = (&bench.particles, &view);
-                canvas.draw(encoder, Scene { particles, view, space, background: Vec3::ZERO })
+                canvas.draw(encoder, Scene { particles, view, style, background: Vec3::ZERO })
             })?);
             Ok(())
         })?);
+    }
+
+    // Apart from the rest, since timing changes what is recorded.
+    let mut passes = Vec::new();
+    for frame in
+        (1..=TIMED_FRAMES).map(|nth| args.warmup.saturating_add(args.frames).saturating_add(nth))
+    {
+        if bench.particles.start_timing().is_err() {
+            break;
+        }
+        let readback = gpu.submit(|encoder| {
+            bench.step(encoder, frame)?;
+            bench.particles.prepare(encoder, &mut view, &camera)?;
+            bench.particles.read_timings(encoder)
+        });
+        passes.extend(readback?.wait()?);
+    }
+    let mut passes_ms = serde_json::Map::new();
+    for name in passes.iter().map(|pass| pass.name) {
+        let times = passes.iter().filter(|pass| pass.name == name).map(|pass| pass.time);
+        passes_ms.entry(name).or_insert_with(|| median(times.collect()).into());
     }
 
     let (engine, view) = (bench.particles.usage(), view.usage());
@@ -189,5 +224,6 @@ fn on_gpu(args: &Args, effect: &Effect) -> Result<Value> {
         "simulate_ms": median(simulate),
         "expand_ms": median(expand),
         "frame_ms": median(whole),
+        "passes_ms": passes_ms,
     }))
 }

@@ -3,10 +3,12 @@
 //! A script's colours are blended as they are encoded, as in Ogre. Linear ones are blended in a
 //! floating-point texture, as in a game with HDR, and then clamped and encoded.
 
-use motes::effect::ColourSpace;
+use motes::effect::{ColourSpace, Compare};
 use motes::glam::Vec3;
 use motes::wgpu::{self, TextureFormat, TextureUsages, TextureView};
-use motes::{Error, Particles, Target, View};
+use motes::{Effect, Error, Particles, Splats, Target, View};
+
+use crate::args::Splat;
 
 const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 const LIGHT: TextureFormat = TextureFormat::Rgba16Float;
@@ -18,20 +20,55 @@ pub struct Canvas {
     encode: (wgpu::RenderPipeline, wgpu::BindGroup),
 }
 
-/// What is drawn: a view that was made for [`Canvas::target`] of `space`, over an sRGB colour.
+/// How an effect is drawn.
+#[derive(Clone, Copy)]
+pub struct Style {
+    pub space: ColourSpace,
+    splats: Splats,
+    has_depth: bool,
+}
+
+impl Style {
+    pub fn new(effect: &Effect, splat: Splat) -> Self {
+        let splats = match splat {
+            Splat::Auto => Splats::Auto,
+            Splat::On => Splats::Always,
+            Splat::Off => Splats::Never,
+        };
+        let renderers = effect.templates.iter().flat_map(|template| &template.renderers);
+        let mut passes = renderers
+            .filter_map(|renderer| renderer.material())
+            .flat_map(|material| &material.passes);
+        // There is no scene here, so splats need no depth unless the effect itself does.
+        let has_depth = splat == Splat::Off
+            || passes.any(|pass| {
+                pass.depth_write
+                    || !matches!(
+                        pass.depth_test,
+                        Compare::Less | Compare::LessEqual | Compare::Always
+                    )
+            });
+        Self { space: effect.colour_space, splats, has_depth }
+    }
+
+    /// For a canvas of this `format`.
+    pub fn target(self, format: TextureFormat) -> Target {
+        let target = Target::new(if self.space == ColourSpace::Linear { LIGHT } else { format })
+            .with_splats(self.splats);
+        if self.has_depth { target.with_depth(DEPTH) } else { target }
+    }
+}
+
+/// What is drawn: a view that was made for the style's target, over an sRGB colour.
 #[derive(Clone, Copy)]
 pub struct Scene<'a> {
     pub particles: &'a Particles,
     pub view: &'a View,
-    pub space: ColourSpace,
+    pub style: Style,
     pub background: Vec3,
 }
 
 impl Canvas {
-    pub fn target(format: TextureFormat, space: ColourSpace) -> Target {
-        Target::new(if space == ColourSpace::Linear { LIGHT } else { format }).with_depth(DEPTH)
-    }
-
     /// Offscreen.
     pub fn new(device: &wgpu::Device, format: TextureFormat, [width, height]: [u32; 2]) -> Self {
         let texture = |format, usage| {
@@ -64,10 +101,11 @@ impl Canvas {
         &self,
         texture: &wgpu::Texture,
         encoder: &mut wgpu::CommandEncoder,
-        Scene { particles, view, space, background }: Scene,
+        Scene { particles, view, style, background }: Scene,
     ) -> Result<(), Error> {
-        let (output, depth) = (texture.create_view(&Default::default()), Some(&self.depth));
-        if space != ColourSpace::Linear {
+        let (output, depth) =
+            (texture.create_view(&Default::default()), style.has_depth.then_some(&self.depth));
+        if style.space != ColourSpace::Linear {
             return particles.draw(&mut begin(encoder, &output, depth, background), view);
         }
         let decode =

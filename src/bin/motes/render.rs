@@ -4,12 +4,12 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use motes::effect::{ColourSpace, Image, Stepping};
+use motes::effect::{Image, Stepping};
 use motes::glam::{Vec3, Vec4};
 use motes::{Camera, Gpu, wgpu::TextureFormat};
 
 use crate::args::{self, Looking, Playing, Usage, number_in};
-use crate::canvas::{Canvas, Scene};
+use crate::canvas::{Canvas, Scene, Style};
 use crate::player::{OnGpu, Player, open_gpu};
 use crate::{output, survey::Survey};
 
@@ -35,6 +35,9 @@ pub struct Args {
     /// sRGB and alpha, each from 0 to 1
     #[arg(long, value_name = "r,g,b,a", default_value = "0,0,0,1", value_parser = colour)]
     background: Vec4,
+    /// The compute rasteriser for small additive particles
+    #[arg(long, default_value = "auto")]
+    splat: args::Splat,
     #[command(flatten)]
     looking: Looking,
     #[command(flatten)]
@@ -73,12 +76,13 @@ pub fn run(args: &Args) -> Result<()> {
 
     let gpu = open_gpu(&Gpu::instance(), None)?;
     let (node, seed) = (args.playing.node(), args.playing.seed);
+    let style = Style::new(&effect, args.splat);
     let mut studio = Studio {
         canvas: Canvas::new(&gpu.device, FORMAT, args.size),
-        player: OnGpu::new(gpu, Canvas::target(FORMAT, effect.colour_space), &effect, node, seed)?,
+        player: OnGpu::new(gpu, style.target(FORMAT), &effect, node, seed)?,
         camera,
         background: args.background,
-        space: effect.colour_space,
+        style,
         time: 0.0,
     };
     // A camera that only frames the effect could be beyond all its levels of detail.
@@ -100,7 +104,7 @@ struct Studio {
     canvas: Canvas,
     camera: Camera,
     background: Vec4,
-    space: ColourSpace,
+    style: Style,
     /// Seconds played.
     time: f64,
 }
@@ -141,7 +145,7 @@ impl Studio {
         let OnGpu { gpu, particles, view, .. } = &mut self.player;
         gpu.submit(|encoder| particles.prepare(encoder, view, &self.camera))?;
         let over = |background| {
-            let scene = Scene { particles, view, space: self.space, background };
+            let scene = Scene { particles, view, style: self.style, background };
             gpu.submit(|encoder| self.canvas.draw(encoder, scene))?;
             gpu.read_image(&self.canvas.colour)
         };

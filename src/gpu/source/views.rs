@@ -1,9 +1,9 @@
-//! The shaders that a view runs: expansion, bounds, culling, sorting and drawing.
+//! The shaders that a view runs: expansion, bounds, culling, sorting, drawing and splats.
 
 use super::{Source, calls, variant};
 use crate::compile::{Contract, Figure, Geometry, Look, Program, Ray, Sprite, Strip, renamed};
 use crate::effect::{
-    Address, BlendFactor, BlendOperation, Combine, Compare, Facing, Pass, Pointing, Sorting,
+    Address, BlendFactor, BlendOperation, Combine, Compare, Cull, Facing, Pass, Pointing, Sorting,
     Spinning,
 };
 use crate::{Error, gpu::analyse};
@@ -29,10 +29,18 @@ pub(crate) fn measure(program: &Program, look: &Look) -> String {
     expand(program, look) + files!("shared/bounds", "measure")
 }
 
-/// `scan_blocks` and `scan_table`, as they count what a view shows, and `size_draws`.
+/// `scan_blocks` and `scan_table`, as they count what a view shows, `size_draws` and `size_sifted`.
 pub(crate) fn cull() -> String {
     Source::new(super::SIMULATION)
-        .add(files!("shared/billboard", "shared/bounds", "shared/draw", "scan", "cull", "size"))
+        .add(files!(
+            "shared/billboard",
+            "shared/bounds",
+            "shared/draw",
+            "scan",
+            "cull",
+            "size",
+            "splat/sift"
+        ))
         .0
 }
 
@@ -58,61 +66,76 @@ pub(crate) fn draw(
     scene_samples: Option<u32>,
     fog: bool,
 ) -> String {
-    use {BlendFactor::*, Compare::*};
-    let (test, blend) = (pass.alpha_test.0, pass.blend);
-    let (lit, fogged) =
-        (pass.lit && !matches!(look.geometry, Geometry::Figure(_)), fog && pass.fogged);
-    let flat =
-        look.sprite().is_some_and(|s| !s.blends_frames) && !lit && !fogged && custom.is_none();
+    let texel = |index| format!("textureSample(texture_{index}, sampler_{index}, uv)");
     Source::corners(look)
         .add(files!("draw/shade"))
-        .add(if flat { files!("draw/flat") } else { files!("draw/smooth") })
-        .add(&textured(pass))
-        .add(&match custom {
+        .add(&textured(pass, texel))
+        .material(look, (pass, custom), scene_samples, fog)
+        .0
+}
+
+/// What splats must know of a view's target.
+#[derive(Clone, Copy)]
+pub(crate) struct Canvas {
+    pub samples: u32,
+    pub scene_samples: Option<u32>,
+    /// Whether there is a depth attachment, and whether 1 is nearest in it.
+    pub depth: Option<bool>,
+    pub fog: bool,
+    /// The units of the sums in a light of 1.
+    pub units: u32,
+    /// Whether the target holds just such units, and whether it holds nothing above 1.
+    pub rounds: bool,
+    pub clamps: bool,
+    /// Pixels across the largest splat.
+    pub widest: u32,
+}
+
+/// `splat`, for a billboard with this one pass.
+pub(crate) fn splat(program: &Program, look: &Look, pass: &Pass, canvas: Canvas) -> String {
+    let texel = |index| {
+        format!(
+            "textureSampleGrad(texture_{index}, sampler_{index}, uv, uv_slopes[0], uv_slopes[1])"
+        )
+    };
+    let points = look.sprite().is_some_and(|sprite| sprite.points);
+    Source(expand(program, look))
+        .add(files!("draw/corner", "draw/billboard", "splat/sums", "splat/cover", "splat/splat"))
+        .add(&textured(pass, texel))
+        .material(look, (pass, None), canvas.scene_samples, canvas.fog)
+        .add(match canvas.scene_samples {
             None => {
-                "fn customised(colour: vec4f, in: Fragment) -> vec4f { return colour; }\n".into()
+                "fn is_occluded(pixel: vec2i, depth: f32, nth: u32) -> bool { return false; }\n"
             }
-            Some(custom) => Contract::FRAGMENT.declarations() + files!("draw/custom") + custom,
+            Some(_) => files!("splat/occlusion"),
         })
-        .add(match scene_samples {
-            None => "fn softened(colour: vec4f, clip: vec4f) -> vec4f { return colour; }\n",
-            Some(_) => files!("draw/soft"),
-        })
-        .when(scene_samples.is_some(), |source| {
-            source.depth_texture("SceneDepth", scene_samples != Some(1))
-        })
-        .flag("PREMULTIPLIED", blend.source == One)
-        .flag("BLENDED", blend.target != Zero)
-        .flag(
-            "ADDS",
-            blend.operation != BlendOperation::Min
-                && matches!(blend.target, One | OneMinusSourceColour),
-        )
-        .flag(
-            "MULTIPLIES",
-            blend.operation == BlendOperation::Min
-                || matches!(
-                    (blend.source, blend.target),
-                    (TargetColour, Zero) | (Zero, SourceColour)
-                ),
-        )
-        .flag("LIT", lit)
-        .flag("FOGGED", fogged)
-        .flag("FIXED_COLOUR", pass.colour.is_some())
-        .flag("POINTS", look.sprite().is_some_and(|sprite| sprite.points))
-        .flag("POINT_SPRITE", pass.point.sprite)
-        .flag("ATTENUATED", pass.point.attenuation.is_some())
-        .flag("KEEPS_LESS", matches!(test, Less | LessEqual | NotEqual))
-        .flag("KEEPS_EQUAL", matches!(test, Equal | LessEqual | GreaterEqual))
-        .flag("KEEPS_GREATER", matches!(test, Greater | GreaterEqual | NotEqual))
+        .number("SAMPLES", canvas.samples)
+        .number("SCENE_SAMPLES", canvas.scene_samples.unwrap_or(1))
+        .number("UNITS", canvas.units)
+        .number("WIDEST", canvas.widest)
+        .flag("KEEPS_ALL", pass.alpha_test.0 == Compare::Always)
+        .flag("ROUNDS", canvas.rounds)
+        .flag("CLAMPS", canvas.clamps)
+        .flag("SOFT", look.material.soft.is_some())
+        .flag("TESTS_DEPTH", canvas.depth.is_some() && pass.depth_test != Compare::Always)
+        .flag("REVERSED_DEPTH", canvas.depth == Some(true))
+        .flag("CULLS_BACK", pass.cull == Cull::Back && !points)
+        .flag("CULLS_FRONT", pass.cull == Cull::Front && !points)
+        .0
+}
+
+/// `cover` and `composite`.
+pub(crate) fn composite(units: u32) -> String {
+    Source::new(files!("shared/billboard", "splat/sums", "splat/composite"))
+        .number("UNITS", units)
         .0
 }
 
 /// A call for each of a pass's texture layers.
-fn textured(pass: &Pass) -> String {
+fn textured(pass: &Pass, texel: impl Fn(usize) -> String) -> String {
     let mut colour = "colour".to_owned();
     for (index, layer) in pass.layers.iter().enumerate() {
-        let mut texel = format!("textureSample(texture_{index}, sampler_{index}, uv)");
+        let mut texel = texel(index);
         let [u, v] = layer.address.map(|address| address == Address::Border);
         if u || v {
             texel = format!("bordered({texel}, uv, vec2({u}, {v}), {index}u)");
@@ -129,6 +152,60 @@ fn textured(pass: &Pass) -> String {
 }
 
 impl Source {
+    /// All of a pass but its textures.
+    fn material(
+        self,
+        look: &Look,
+        (pass, custom): (&Pass, Option<&str>),
+        scene_samples: Option<u32>,
+        fog: bool,
+    ) -> Self {
+        use {BlendFactor::*, Compare::*};
+        let (test, blend) = (pass.alpha_test.0, pass.blend);
+        let (lit, fogged) =
+            (pass.lit && !matches!(look.geometry, Geometry::Figure(_)), fog && pass.fogged);
+        let flat =
+            look.sprite().is_some_and(|s| !s.blends_frames) && !lit && !fogged && custom.is_none();
+        self.add(files!("draw/material"))
+            .add(if flat { files!("draw/flat") } else { files!("draw/smooth") })
+            .add(&match custom {
+                None => "fn customised(colour: vec4f, in: Fragment) -> vec4f { return colour; }\n"
+                    .into(),
+                Some(custom) => Contract::FRAGMENT.declarations() + files!("draw/custom") + custom,
+            })
+            .add(match scene_samples {
+                None => "fn softened(colour: vec4f, clip: vec4f) -> vec4f { return colour; }\n",
+                Some(_) => files!("draw/soft"),
+            })
+            .when(scene_samples.is_some(), |source| {
+                source.depth_texture("SceneDepth", scene_samples != Some(1))
+            })
+            .flag("PREMULTIPLIED", blend.source == One)
+            .flag("BLENDED", blend.target != Zero)
+            .flag(
+                "ADDS",
+                blend.operation != BlendOperation::Min
+                    && matches!(blend.target, One | OneMinusSourceColour),
+            )
+            .flag(
+                "MULTIPLIES",
+                blend.operation == BlendOperation::Min
+                    || matches!(
+                        (blend.source, blend.target),
+                        (TargetColour, Zero) | (Zero, SourceColour)
+                    ),
+            )
+            .flag("LIT", lit)
+            .flag("FOGGED", fogged)
+            .flag("FIXED_COLOUR", pass.colour.is_some())
+            .flag("POINTS", look.sprite().is_some_and(|sprite| sprite.points))
+            .flag("POINT_SPRITE", pass.point.sprite)
+            .flag("ATTENUATED", pass.point.attenuation.is_some())
+            .flag("KEEPS_LESS", matches!(test, Less | LessEqual | NotEqual))
+            .flag("KEEPS_EQUAL", matches!(test, Equal | LessEqual | GreaterEqual))
+            .flag("KEEPS_GREATER", matches!(test, Greater | GreaterEqual | NotEqual))
+    }
+
     fn strip(self, strip: &Strip) -> Self {
         self.trail(strip)
             .add(files!("strip"))
@@ -172,10 +249,11 @@ impl Source {
             "shared/pool",
             "shared/billboard",
             "shared/draw",
-            "draw/corner"
+            "draw/corner",
+            "draw/records"
         ))
         .add(match look.geometry {
-            Geometry::Sprite(_) => files!("draw/quad"),
+            Geometry::Sprite(_) => files!("draw/billboard", "draw/quad"),
             Geometry::Figure(_) => files!("draw/mesh"),
             _ => files!("draw/joints"),
         })

@@ -37,6 +37,9 @@ pub struct Args {
     /// Save the last frame as a .png
     #[arg(long, value_name = "FILE", requires = "frames")]
     screenshot: Option<PathBuf>,
+    /// The compute rasteriser for small additive particles
+    #[arg(long, default_value = "auto")]
+    splat: args::Splat,
     #[command(flatten)]
     looking: Looking,
     #[command(flatten)]

@@ -6,7 +6,7 @@ use motes::glam::Vec3;
 use motes::{Counts, Effect, Library, Readback, wgpu};
 
 use super::{Args, orbit::Orbit, screen::Screen};
-use crate::canvas::{Canvas, Scene};
+use crate::canvas::{Scene, Style};
 use crate::player::{OnGpu, Player};
 use crate::{args, output, render, survey::Survey};
 
@@ -87,8 +87,10 @@ impl<'a> Show<'a> {
     pub fn get_ready(&mut self, screen: &Screen) -> Result<bool> {
         let (absent, playing) = (self.player.is_none(), &self.args.playing);
         if absent {
-            let (gpu, target) =
-                (screen.gpu.clone(), Canvas::target(screen.format(), self.effect.colour_space));
+            let (gpu, target) = (
+                screen.gpu.clone(),
+                Style::new(&self.effect, self.args.splat).target(screen.format()),
+            );
             self.player =
                 Some(OnGpu::new(gpu, target, &self.effect, playing.node(), playing.seed)?);
         }
@@ -112,11 +114,11 @@ impl<'a> Show<'a> {
         gpu.submit(|encoder| {
             self.counts.get_or_insert_with(|| particles.read_counts(encoder));
             particles.prepare(encoder, view, &camera)?;
-            let space = self.effect.colour_space;
+            let style = Style::new(&self.effect, self.args.splat);
             screen.canvas.draw_to(
                 texture,
                 encoder,
-                Scene { particles, view, space, background: BACKGROUND },
+                Scene { particles, view, style, background: BACKGROUND },
             )
         })?;
         self.update_title(screen)
@@ -141,8 +143,12 @@ impl<'a> Show<'a> {
     pub fn picture(&self, screen: &Screen) -> Result<Image> {
         let OnGpu { gpu, particles, view, .. } =
             self.player.as_ref().context("nothing was drawn")?;
-        let scene =
-            Scene { particles, view, space: self.effect.colour_space, background: BACKGROUND };
+        let scene = Scene {
+            particles,
+            view,
+            style: Style::new(&self.effect, self.args.splat),
+            background: BACKGROUND,
+        };
         gpu.submit(|encoder| screen.canvas.draw(encoder, scene))?;
         let [width, height] = screen.size();
         let rgba = render::opaque(&gpu.read_image(&screen.canvas.colour)?);

@@ -1,0 +1,76 @@
+// One pass of a material, for quads and for splats.
+
+// A pass's numbers. Twin: src/render/material.rs.
+struct Shading {
+    colour: vec4f,
+    borders: array<vec4f, 3>,
+    // For custom code.
+    numbers: array<vec4f, 2>,
+    // The distance, the contrast or 0, and whether the distance is relative.
+    soft: vec4f,
+    // For points: the constant, linear and quadratic terms.
+    attenuation: vec3f,
+    alpha_reference: f32,
+    point_size: f32,
+    point_min: f32,
+    point_max: f32,
+    padding: f32,
+}
+
+// A corner of a square whose size is set on the screen.
+fn point_corner(centre: vec3f, place: vec2f) -> vec4f {
+    var size = shading.point_size;
+    var pixel = 1.0;
+    if ATTENUATED {
+        let d = distance(centre, viewpoint.eye);
+        size *= inverseSqrt(max(dot(shading.attenuation, vec3f(1.0, d, d * d)), 1e-12));
+        pixel = viewpoint.height;
+    }
+    let pixels = max(min(max(size, shading.point_min), shading.point_max) * pixel, 1.0);
+    let clip = viewpoint.to_clip * vec4f(centre, 1.0);
+    let offset = (place - 0.5) * 2.0 / vec2f(viewpoint.width, -viewpoint.height);
+    return vec4f(clip.xy + offset * pixels * clip.w, clip.zw);
+}
+
+fn projected(unshaded: Corner, place: vec2f) -> Fragment {
+    var corner = unshaded;
+    var clip = viewpoint.to_clip * vec4f(corner.position, 1.0);
+    if FIXED_COLOUR {
+        corner.colour = for_target(shading.colour) * vec4f(corner.light, 1.0);
+    }
+    if POINTS {
+        clip = point_corner(corner.centre, place);
+        corner.uv = select(vec2f(0.0), place, POINT_SPRITE);
+    }
+    return fragment_of(clip, corner);
+}
+
+// WebGPU's samplers have no border colour.
+fn bordered(texel: vec4f, uv: vec2f, along: vec2<bool>, layer: u32) -> vec4f {
+    let outside = any(along & (uv != saturate(uv)));
+    return select(texel, for_target(shading.borders[layer]), outside);
+}
+
+fn combine_modulate(colour: vec4f, texel: vec4f) -> vec4f {
+    return colour * texel;
+}
+
+fn combine_replace(colour: vec4f, texel: vec4f) -> vec4f {
+    return vec4f(texel.rgb, colour.a * texel.a);
+}
+
+fn combine_add(colour: vec4f, texel: vec4f) -> vec4f {
+    return vec4f(colour.rgb + texel.rgb, colour.a * texel.a);
+}
+
+fn combine_alpha_blend(colour: vec4f, texel: vec4f) -> vec4f {
+    return vec4f(mix(colour.rgb, texel.rgb, texel.a), colour.a * texel.a);
+}
+
+// Alpha is compared in 8 bits, or `equal` would hardly ever hold.
+fn passes_alpha_test(alpha: f32) -> bool {
+    let excess = round(alpha * 255.0) - round(shading.alpha_reference * 255.0);
+    return (KEEPS_LESS && excess < 0.0)
+        || (KEEPS_EQUAL && excess == 0.0)
+        || (KEEPS_GREATER && excess > 0.0);
+}

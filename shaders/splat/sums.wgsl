@@ -1,0 +1,17 @@
+// A pixel's light, as whole numbers of units, in four planes of words.
+//
+// The first plane has the low bits of red, green and blue side by side, so that one atomic addition
+// usually serves all three. The others count how often each of those fields has run over. That carries
+// into the next field, which is taken back when they are read. No sum depends on the order of additions.
+
+const LOW_BITS = vec3u(11u, 11u, 10u);
+const LOW_MASKS = vec3u(2047u, 2047u, 1023u);
+const LOW_SHIFTS = vec3u(0u, 11u, 22u);
+
+fn plane_length() -> u32 {
+    return u32(viewpoint.width) * u32(viewpoint.height);
+}
+
+fn fields_of(word: u32) -> vec3u {
+    return (vec3u(word) >> LOW_SHIFTS) & LOW_MASKS;
+}
