@@ -3,8 +3,8 @@
 use crate::{gpu::Keepsake, host::Host, reference::Units};
 
 /// All that an engine was playing at one moment: its instances with their particles, trails, settings and
-/// waiting spawns, and the host's fields, colliders, camera and quality. It holds as much memory as those
-/// do, and can be restored any number of times, to the engine that it came from.
+/// waiting spawns, and the host's fields, colliders, camera, quality, interpolation and catch-up. It holds as much
+/// memory as those do, and can be restored any number of times, to the engine that it came from.
 pub struct Snapshot {
     pub(crate) host: Host,
     pub(crate) particles: Kept,

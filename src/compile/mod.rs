@@ -76,6 +76,8 @@ pub(crate) struct Compiled {
     /// Each name with its default.
     pub parameters: Vec<(String, f32)>,
     pub emitter_names: Vec<String>,
+    /// For each emitter, whether it only flows, so that starting it again makes no more than leaving it on.
+    pub steady: Vec<bool>,
     pub lineage: Lineage,
     /// Kept if one particle can lead to others, for [`Compiled::offspring`].
     source: Option<Arc<Effect>>,
@@ -177,6 +179,7 @@ pub(crate) fn lower(effect: &Effect) -> Result<Compiled, Fault> {
         sleeps_after: effect.sleeps_after,
         parameters: parameters.finish(),
         emitter_names: effect.emitters.iter().map(|emitter| emitter.name.clone()).collect(),
+        steady: effect.emitters.iter().map(is_steady).collect(),
         lineage,
         source: (lineage.generations > 1 || lineage.endless).then(|| effect.clone().into()),
         programs: programs.into_iter().map(Arc::new).collect(),
@@ -194,4 +197,11 @@ fn check_warm_up(warm_up: Option<WarmUp>) -> Result<(), Fault> {
 fn check_timeline(timeline: Option<Timeline>) -> Result<(), Fault> {
     let check = |timeline: Timeline| bounded("length", timeline.length, limits::TIMELINE);
     timeline.map_or(Ok(()), check).map_err(|fault| fault.at("timeline"))
+}
+
+fn is_steady(emitter: &crate::effect::Emitter) -> bool {
+    use crate::effect::Emission::*;
+    matches!(emitter.emission, Rate(_) | LaggedRate(_) | Distance(_))
+        && emitter.duration.is_none()
+        && emitter.limit.is_none()
 }

@@ -1,7 +1,6 @@
 //! Moves instances into their pages and rows, and out of them.
 
 use std::mem::offset_of;
-use std::ops::Range;
 
 use wgpu::{Buffer, BufferUsages, CommandEncoder};
 
@@ -31,7 +30,11 @@ impl Simulation {
         let changed = std::mem::take(&mut self.ledger.changed);
         let mut vacated = std::mem::take(&mut self.ledger.vacated_pages);
         for run in std::mem::take(&mut self.ledger.vacated_owners) {
-            clear::<rows::Owner>(encoder, &self.tables.owners, 0, run, self.placed.owners);
+            // To the buffer's very end, which can be within a row that has been trimmed.
+            let owners = &self.tables.owners.buffer;
+            let [start, end] =
+                [run.start, run.end].map(|row| bytes::<rows::Owner>(row).min(owners.size()));
+            encoder.clear_buffer(owners, start, Some(end - start));
         }
         let leases = || changed.iter().filter_map(|&seat| self.ledger.leases[seat].as_ref());
         let moving =
@@ -40,13 +43,10 @@ impl Simulation {
         vacated.extend(moving().map(|berth| (berth.pool, berth.placed.clone())));
         for (pool, run) in &vacated {
             let row = &self.ledger.lot(*pool).row;
-            clear::<rows::Page>(
-                encoder,
-                &self.tables.pages,
-                row.first_page,
-                run.clone(),
-                row.page_count,
-            );
+            // The pool may have shrunk.
+            let [start, end] = [run.start, run.end]
+                .map(|page| bytes::<rows::Page>(row.first_page + page.min(row.page_count)));
+            encoder.clear_buffer(&self.tables.pages.buffer, start, Some(end - start));
         }
         for berth in moving() {
             let pages = vec![
@@ -166,17 +166,5 @@ impl Simulation {
                 );
             }
         }
-    }
-}
-
-/// Zeroes a run that is counted from row `first`, as far as it is within `room`, which may have shrunk.
-fn clear<Row>(encoder: &mut CommandEncoder, table: &Table, first: u32, run: Range<u32>, room: u32) {
-    let count = run.end.min(room).saturating_sub(run.start);
-    if count > 0 {
-        encoder.clear_buffer(
-            &table.buffer,
-            bytes::<Row>(first + run.start),
-            Some(bytes::<Row>(count)),
-        );
     }
 }

@@ -87,9 +87,11 @@ impl Clock {
 
     /// Whether it has taken more steps than it takes to reach a time.
     pub fn is_past(&self, stepping: Stepping, seconds: f64, interpolate: bool) -> bool {
-        stepping.length().map_or(seconds < self.played, |length| {
-            Self::steps_in(seconds, length, interpolate) < self.since
-        })
+        stepping
+            .length()
+            .map_or(seconds + Self::SLACK * f64::from(Stepping::STANDARD) < self.played, |length| {
+                Self::steps_in(seconds, length, interpolate) < self.since
+            })
     }
 
     pub fn seek(&mut self, seconds: f64) {

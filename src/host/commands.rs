@@ -200,15 +200,7 @@ impl Host {
         if !known().any(|own| own == name) {
             return Err(unknown("attached affector", name, known()));
         }
-        playing.attachments.resize(playing.effect.programs.len(), Default::default());
-        for (program, rows) in playing.effect.programs.iter().zip(&mut playing.attachments) {
-            program
-                .attached
-                .iter()
-                .position(|own| own == name)
-                .into_iter()
-                .for_each(|index| rows[index] = row);
-        }
+        playing.attach(name, row);
         backend.retune(playing);
         Ok(())
     }

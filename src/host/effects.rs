@@ -93,11 +93,9 @@ fn heir(old: &Playing, seat: &Seat, effect: &Arc<Compiled>, keeps: bool) -> (Pla
         };
         new.tunings = effect.emitter_names.iter().enumerate().map(namesake).collect();
     }
-    let attached = |own: &Compiled| {
-        own.programs.iter().map(|program| program.attached.clone()).collect::<Vec<_>>()
-    };
-    if !new.attachments.is_empty() && attached(&old.effect) != attached(effect) {
-        new.attachments.clear();
+    new.attachments.clear();
+    for (program, rows) in old.effect.programs.iter().zip(&old.attachments) {
+        program.attached.iter().zip(rows).for_each(|(name, row)| new.attach(name, *row));
     }
     // A capacity that the host has not set is the new effect's.
     let quotas =
@@ -115,6 +113,7 @@ fn heir(old: &Playing, seat: &Seat, effect: &Arc<Compiled>, keeps: bool) -> (Pla
         new.demand.add_rate(seat.rate);
     }
     new.demand.add_tunings(effect, &new.tunings);
-    new.stir();
+    // One that has finished stays so, unless the next report finds it busy.
+    new.reported_from = None;
     (new, Seat { parameters, ..*seat })
 }

@@ -255,6 +255,9 @@ impl Host {
                 change(&mut playing.tunings[index]);
                 if playing.tunings[index].switches != switches {
                     playing.stir();
+                    if !playing.effect.steady[index] && playing.clock.time() > 0.0 {
+                        playing.demand.add_replay();
+                    }
                 }
             }
             playing.demand.add_tunings(&playing.effect, &playing.tunings);

@@ -284,6 +284,7 @@ impl Host {
         (self.vacant, self.bursts, self.seeds) =
             (earlier.vacant.clone(), earlier.bursts.clone(), earlier.seeds);
         (self.camera, self.quality) = (earlier.camera, earlier.quality);
+        (self.interpolate, self.catch_up) = (earlier.interpolate, earlier.catch_up);
         self.world.restore(&earlier.world);
         // Reports that are on their way are of another past.
         for playing in self.playing.iter_mut().flatten() {

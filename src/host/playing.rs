@@ -30,7 +30,7 @@ pub(crate) struct Playing {
     /// Whether it is removed once it has finished.
     pub(super) forgotten: bool,
     pub(super) end: End,
-    /// The first update whose report of it still holds. `None` until it has stepped since it was stirred.
+    /// The first update whose report of it still holds. `None` until it has stepped or stopped since it was stirred.
     pub(super) reported_from: Option<u64>,
     /// Seconds for which the host has had it out of sight.
     pub(super) unseen: Option<f32>,
@@ -104,6 +104,15 @@ impl Playing {
         self.attachments.get(program.index).copied().unwrap_or_default()
     }
 
+    pub(super) fn attach(&mut self, name: &str, row: glam::Vec4) {
+        self.attachments.resize(self.effect.programs.len(), Default::default());
+        for (program, rows) in self.effect.programs.iter().zip(&mut self.attachments) {
+            if let Some(index) = program.attached.iter().position(|own| own == name) {
+                rows[index] = row;
+            }
+        }
+    }
+
     /// After a command that may bring it to life again.
     pub(super) fn stir(&mut self) {
         (self.end, self.reported_from) = (End::ToCome, None);
@@ -121,6 +130,9 @@ impl Playing {
         if let Some(timing) = self.clock.catch_up(&self.effect, all.catch_up, all.interpolate) {
             self.path = Path::new(self.path.transform);
             self.complete(seat, timing, 0.0, all);
+            if seat.frame.due > 0 && !self.clock.is_behind(self.effect.warm_up) {
+                self.reported_from.get_or_insert(all.update);
+            }
         }
     }
 
@@ -140,7 +152,7 @@ impl Playing {
             self.clock.advance(self.effect.stepping, dt, scale, all.interpolate)
         });
         self.complete(seat, timing, dt * scale, all);
-        if seat.frame.due > 0 {
+        if seat.frame.due > 0 || (self.stopped && idle.is_none()) {
             self.reported_from.get_or_insert(all.update);
         }
     }

@@ -153,7 +153,7 @@ impl Painter {
             let Some(splatter) = drawable.splatter(index) else { continue };
             let slots =
                 u64::from(simulation.ledger.lot(drawable.pool).row.page_count) * u64::from(PAGE);
-            if target.splats.pay_for(slots, pixels)
+            if target.splats.pay_for(drawable.program.capacity.usual_slots().into(), pixels)
                 && (!occluders || drawable.look().material.passes[0].depth_test == Compare::Always)
             {
                 view.sums.insert(

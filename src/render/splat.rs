@@ -19,14 +19,15 @@ pub enum Splats {
     /// All are quads.
     #[default]
     Never,
-    /// Those up to 6 pixels across, of a template that has room for a particle for every 16 pixels of the view.
+    /// Those up to 6 pixels across, of a template of which one instance can have a particle for every 16 pixels of the view.
     Auto,
     /// Those up to 32 pixels across, however few they are.
     Always,
 }
 
 impl Splats {
-    /// Clearing and compositing the sums takes a pass over all pixels.
+    /// Clearing and compositing the sums takes a pass over all pixels. The `slots` are those of one instance, so that
+    /// dispatches and draws never follow the number of instances.
     pub(super) fn pay_for(self, slots: u64, pixels: u64) -> bool {
         self == Self::Always || slots * 16 >= pixels
     }

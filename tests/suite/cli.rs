@@ -197,8 +197,9 @@ fn check_lists_systems_and_fails_on_errors_or_strictly_on_warnings() {
 #[test]
 fn conform_and_bench_report_as_json() {
     let folder = scripts();
-    let json =
-        |arguments| serde_json::from_str::<Value>(&succeed(folder.path(), arguments)).unwrap();
+    let json = |arguments: &str| {
+        serde_json::from_str::<Value>(&succeed(folder.path(), arguments)).unwrap()
+    };
     assert_eq!(succeed(folder.path(), "conform two.particle --list"), "Fire\nIce\n");
     let report = json("conform two.particle --filter Ic --json");
     let case = &report["cases"][0];

@@ -305,3 +305,23 @@ fn bad_commands_are_errors_that_name_their_cause() {
         assert_eq!(run.at(7).len(), 1);
     });
 }
+
+#[test]
+fn a_paused_instance_finishes_when_it_is_sought_past_its_end_or_retired() {
+    on_both(&ron(ONE_SHOT), H, |run| {
+        let other = call!(run, spawn(run.effect, Transform::IDENTITY)).unwrap();
+        call!(run, set_paused(run.instance, true))
+            .and(call!(run, seek(run.instance, 0.75)))
+            .unwrap();
+        call!(run, set_paused(other, true)).and(call!(run, retire(other))).unwrap();
+        run.play_to(8);
+        assert_eq!(run.finished(), [run.instance]);
+        assert_eq!(call!(run, is_finished(other)), Err(Error::StaleHandle));
+        // Nor does a change of its effect finish it a second time.
+        call!(run, replace(run.effect, &ron(ONE_SHOT)))
+            .and(call!(run, set_paused(run.instance, false)))
+            .unwrap();
+        run.play_to(12);
+        assert_eq!(run.finished(), []);
+    });
+}

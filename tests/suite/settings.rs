@@ -209,3 +209,14 @@ fn no_command_builds_a_pipeline() {
     assert!(photograph_all(&mut particles, &mut view, &flat_camera()).lit() > 0);
     assert_eq!(particles.usage().pipelines, built);
 }
+
+#[test]
+fn a_burst_that_is_switched_on_again_has_room() {
+    on_both(&ron("emitters: [(emission: Burst(1000), life: 2)]"), H, |run| {
+        run.play_to(4);
+        call!(run, switch_emitter(run.instance, 0, false))
+            .and(call!(run, switch_emitter(run.instance, 0, true)))
+            .unwrap();
+        assert_eq!((run.at(8).len(), run.counts().dropped), (2000, 0));
+    });
+}

@@ -189,3 +189,15 @@ fn instances_with_no_seed_given_differ() {
         assert_ne!(first, second);
     });
 }
+
+#[test]
+fn seeking_to_the_time_that_is_reached_does_not_start_again() {
+    on_both(&ron("stepping: Variable, emitters: [(emission: Burst(1), life: 9)]"), H, |run| {
+        call!(run, set_paused(run.instance, true))
+            .and(call!(run, seek(run.instance, 1.0)))
+            .unwrap();
+        run.play_to(4);
+        call!(run, set_catch_up(1)).and(call!(run, seek(run.instance, 1.0))).unwrap();
+        assert!((run.at(5)[0].age - 1.0).abs() < 1e-4);
+    });
+}

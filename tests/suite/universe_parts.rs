@@ -288,10 +288,13 @@ fn a_system_out_of_sight_stands_still_after_its_timeout() {
 #[test]
 fn an_extern_acts_from_where_the_host_attaches_it_and_within_its_threshold() {
     let expect = |part: &str, name: &str, place: Vec3, velocity: Vec3| {
-        on_both(&pu(&format!("emitter Point {{ {ONE} }}|extern {part}")), H, |run| {
+        let mut effect = pu(&format!("emitter Point {{ {ONE} }}|extern {part}"));
+        effect.stepping = motes::effect::Stepping::Fixed(H);
+        on_both(&effect, H, |run| {
             assert_eq!(run.at(9)[0].velocity, Vec3::Y * 8.0);
             assert!(call!(run, attach(run.instance, "nothing", None)).is_err());
             call!(run, attach(run.instance, name, Some(Vec3::Y + place))).unwrap();
+            call!(run, replace(run.effect, &effect)).unwrap();
             assert_near3(run.at(10)[0].velocity, velocity, 1e-4);
         });
     };
