@@ -29,6 +29,7 @@ fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         return;
     }
     let frame = shown_frame(stripe.page, stripe.instance);
+    let livery = own_livery();
     // Records are packed unit by unit: in birth order if that is kept, else in slot order.
     var counted_from = stripe.page;
     if RANKED {
@@ -52,7 +53,7 @@ fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         }
         let rank = columns[address(stripe.base + bit, IDENTITY)].w;
         let index = first_record + select(count_below(wanted, bit), rank, RANKED && batch.sifted == 0u);
-        dress(stripe.base + bit);
+        dress(stripe.base + bit, livery);
         let centre = write_record(index, stripe.base + bit, frame);
         if SORTED {
             order[index] = vec2u(far_first(remoteness(centre)), index);

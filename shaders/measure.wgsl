@@ -4,10 +4,11 @@
 fn measure(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let stripe = stripe_of(group, lane);
     let frame = shown_frame(stripe.page, stripe.instance);
+    let livery = own_livery();
     var extent = NOWHERE;
     for (var bit = stripe.first; bit < PAGE; bit += STRIPES) {
         if is_set(stripe.alive, bit) {
-            dress(stripe.base + bit);
+            dress(stripe.base + bit, livery);
             extent = joined(extent, extent_of(stripe.base + bit, frame));
         }
     }

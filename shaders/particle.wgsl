@@ -8,24 +8,38 @@ struct Particle {
     velocity: vec3f,
     lifetime: f32,
     colour: vec4f,
-    birth_colour: vec4f,
     size: vec3f,
     spin: f32,
+    key: u32,
+    // Older particles alive in its instance. Kept only where the order is needed.
+    rank: u32,
+    // Whether it has yet to be updated in the step of its birth, which for the host's bursts is the next.
+    fresh: u32,
+    // Whether it was born in the last step. Only a timed birth has moved by then.
+    unmoved: u32,
+    // Whether it has died, and `timer` counts what its trail has left.
+    remnant: u32,
+    flags: u32,
+    spin_speed: f32,
+    emitter: u32,
+    // How fast its own fields carried it in the last step.
+    drift: vec3f,
+    next_cell: u32,
+    birth_colour: vec4f,
     // It is shown with its size times the one, and its spin plus the other.
     size_factor: vec3f,
     spin_offset: f32,
     // The unit direction that it was launched in.
     heading: vec3f,
     cell: u32,
-    // How fast its own fields carried it in the last step, and how far they have shaken it.
-    drift: vec3f,
-    next_cell: u32,
+    // How far its own fields have shaken it.
     shake: vec3f,
     // How far its cell has faded into the next.
     blend: f32,
-    // The same two for the host's fields.
+    // Its drift and its shake from the host's fields.
     nudged_drift: vec3f,
-    emitter: u32,
+    // Of its animation so far.
+    ticks: u32,
     nudged_shake: vec3f,
     // Births from its emitter before it.
     number: u32,
@@ -47,15 +61,6 @@ struct Particle {
     normal: vec3f,
     // As this step began.
     last_speed: f32,
-    key: u32,
-    // Older particles alive in its instance. Kept only where the order is needed.
-    rank: u32,
-    // Whether it has yet to be updated in the step of its birth, which for the host's bursts is the next.
-    fresh: u32,
-    // Whether it was born in the last step. Only a timed birth has moved by then.
-    unmoved: u32,
-    // Whether it has died, and `timer` counts what its trail has left.
-    remnant: u32,
     // Set only in readbacks.
     alive: u32,
     mass: f32,
@@ -64,10 +69,6 @@ struct Particle {
     // So are the key of its source's walk, and the share of its emitter's velocity that it takes.
     run: u32,
     inherits: f32,
-    spin_speed: f32,
-    // Of its animation so far.
-    ticks: u32,
-    flags: u32,
     // A bit for each trigger that has fired for it.
     fired: u32,
     dye: vec2u,

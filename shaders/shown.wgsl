@@ -4,10 +4,21 @@
 var<private> own_tint: vec4f;
 var<private> own_size: f32;
 
-fn dress(slot: u32) {
-    own_tint = seats[own_seat].tint;
-    own_size = seats[own_seat].size;
-    if seats[own_seat].dyed != 0u {
+// What the host gives all particles of an instance.
+struct Livery {
+    tint: vec4f,
+    size: f32,
+    dyed: bool,
+}
+
+fn own_livery() -> Livery {
+    return Livery(seats[own_seat].tint, seats[own_seat].size, seats[own_seat].dyed != 0u);
+}
+
+fn dress(slot: u32, livery: Livery) {
+    own_tint = livery.tint;
+    own_size = livery.size;
+    if livery.dyed {
         own_tint *= dye_tint(load_dye(slot));
         own_size *= dye_size(load_dye(slot));
     }

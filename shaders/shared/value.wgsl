@@ -30,6 +30,9 @@ fn random_value(at: u32, key: u32, draw: u32) -> f32 {
     return mad(range.y, random(key, draw), range.x);
 }
 
+// Up to so many, it is faster for all threads to read every segment than for each to fetch its own.
+const FEW_SEGMENTS = 4u;
+
 // The last of `count` segments that starts at or before `x`, or else the first.
 fn find_segment(at: u32, count: u32, stride: u32, x: f32) -> u32 {
     var found = at;
@@ -63,8 +66,18 @@ fn square_value(at: u32, x: f32) -> f32 {
     return mad(wave.w, sign(sine(mad(wave.x, x, wave.y))), wave.z);
 }
 
-fn gradient(at: u32, count: u32, x: f32) -> vec4f {
-    let segment = find_segment(at, count, 3u, x);
+fn segment_colour(segment: u32, x: f32) -> vec4f {
     let span = constant(segment);
     return constant(segment + 1u) + constant(segment + 2u) * (clamp(x, span.x, span.y) - span.x);
+}
+
+fn gradient(at: u32, count: u32, x: f32) -> vec4f {
+    if count > FEW_SEGMENTS {
+        return segment_colour(find_segment(at, count, 3u, x), x);
+    }
+    var colour = segment_colour(at, x);
+    for (var segment = at + 3u; segment < at + count * 3u; segment += 3u) {
+        colour = select(colour, segment_colour(segment, x), constant(segment).x <= x);
+    }
+    return colour;
 }

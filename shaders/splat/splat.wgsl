@@ -101,12 +101,13 @@ fn splat(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         return;
     }
     let frame = shown_frame(stripe.page, stripe.instance);
+    let livery = own_livery();
     var left = vec2u(0u);
     for (var nth = 0u; nth < PAGE; nth += STRIPES) {
         let bit = stripe.first + nth;
         if is_set(stripe.alive, bit) {
             let slot = stripe.base + bit;
-            dress(slot);
+            dress(slot, livery);
             let dither = f32((slot * 0x9e3779b9u) >> 22u) / 1024.0;
             let quad = make_quad(as_shown(rewound(slot, frame), frame), frame);
             left |= select(mask_of(bit), vec2u(0u), splat_quad(quad, dither));

@@ -15,7 +15,8 @@ pub(crate) fn ratio(part: f32, whole: f32) -> f32 {
         return 0.0;
     }
     let scaled = part * STEPS;
-    let guess = (scaled / whole) as u32 as f32;
+    // Adding 2²³ rounds to a whole number, and is faster than a cast.
+    let guess = scaled / whole + 8_388_608.0 - 8_388_608.0;
     let steps =
         guess + f32::from((guess + 1.0) * whole <= scaled) - f32::from(guess * whole > scaled);
     steps / STEPS

@@ -1,5 +1,5 @@
 //! The reference stepper. It mirrors the shaders function by function in plain Rust, but keeps
-//! whole particles in a `Vec`, oldest first, with no pages, masks or derived attributes.
+//! whole particles in a list, oldest first, with no pages, masks or derived attributes.
 
 mod act;
 mod appearance;
@@ -27,6 +27,7 @@ mod noise;
 mod nudge;
 mod particle;
 mod plan;
+mod queue;
 mod random;
 mod scene;
 mod schedule;
@@ -65,7 +66,7 @@ use crate::compile::{Compiled, Gate, Program};
 use crate::host::{Request, Weather};
 use crate::{effect::StepOrder, limits};
 use beacons::Beacons;
-use schedule::Source;
+use {queue::Queue, schedule::Source};
 
 /// Where the host has attached a unit's affectors, with a `w` of 1 if it has.
 pub(crate) type Attachments = [Vec4; limits::STATEFUL_AFFECTORS];
@@ -84,8 +85,7 @@ pub(crate) struct Owner {
     inlets: Vec<(Source, Vec<Event>)>,
     /// What each of its own triggers did in the last step.
     mailboxes: Vec<(Tally, Vec<Event>)>,
-    /// Oldest first.
-    pub particles: Vec<Particle>,
+    pub particles: Queue,
     pub trails: Trails,
     /// Whether it took the last step that its instance did.
     pub stepped: bool,

@@ -12,7 +12,8 @@ use crate::{
 };
 
 twin! {
-    /// A particle as the stages see it. Its twin says what the fields mean.
+    /// A particle as the stages see it. Its twin says what the fields mean. Those that every step
+    /// touches come first, to share cache lines.
     #[derive(Default, Pod, Zeroable)]
     struct Particle {
         position: Vec3,
@@ -20,19 +21,27 @@ twin! {
         velocity: Vec3,
         lifetime: f32,
         colour: Vec4,
-        birth_colour: Vec4,
         size: Vec3,
         spin: f32,
+        key: u32,
+        rank: u32,
+        fresh: u32,
+        unmoved: u32,
+        remnant: u32,
+        flags: u32,
+        spin_speed: f32,
+        emitter: u32,
+        drift: Vec3,
+        next_cell: u32,
+        birth_colour: Vec4,
         size_factor: Vec3,
         spin_offset: f32,
         heading: Vec3,
         cell: u32,
-        drift: Vec3,
-        next_cell: u32,
         shake: Vec3,
         blend: f32,
         nudged_drift: Vec3,
-        emitter: u32,
+        ticks: u32,
         nudged_shake: Vec3,
         number: u32,
         course: Vec3,
@@ -47,19 +56,11 @@ twin! {
         parent_slot: u32,
         normal: Vec3,
         last_speed: f32,
-        key: u32,
-        rank: u32,
-        fresh: u32,
-        unmoved: u32,
-        remnant: u32,
         alive: u32,
         mass: f32,
         serial: u32,
         run: u32,
         inherits: f32,
-        spin_speed: f32,
-        ticks: u32,
-        flags: u32,
         fired: u32,
         dye: Dye,
     }

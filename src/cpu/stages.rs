@@ -1,5 +1,7 @@
 //! Runs stages. Its counterpart, `src/gpu/calls.rs`, writes the same calls in WGSL.
 
+use std::slice::from_mut;
+
 use glam::{Vec3, Vec4};
 
 use super::exact::{magnitude, sine};
@@ -9,7 +11,7 @@ use super::{
     Particle, Scene, Step, act, appearance, colliders::Collider, crowd, custom, launch, motion,
     noise, scene, shapes, steering, turning,
 };
-use crate::compile::{Axis, Base, Call, Post, Stage};
+use crate::compile::{Axis, Base, Call, Gate, Post, Stage};
 use crate::effect::{Space, Spread};
 use crate::host::Frame;
 
@@ -20,174 +22,247 @@ struct Hold {
     nearness: f32,
 }
 
+impl Hold {
+    const NONE: Self = Self { mass: 1.0, nearness: 1.0 };
+}
+
+/// A particle, and the moment that it is at.
+pub(super) type Subject<'a> = (&'a mut Particle, Moment);
+
 pub(super) fn run(calls: &[Call], step: Step, scene: &Scene, p: &mut Particle, m: &Moment) {
-    for Call { stage, gate } in calls {
-        if !scene.admits(gate, p) {
-            continue;
+    run_all(calls, step, scene, &mut [(p, *m)]);
+}
+
+/// Stage by stage, which is faster than particle by particle. Particles see each other only through beacons.
+pub(super) fn run_all(calls: &[Call], step: Step, scene: &Scene, subjects: &mut [Subject]) {
+    for call in calls {
+        if call.gate == Gate::default() {
+            run_stage(call.stage, step, scene, Hold::NONE, subjects);
+        } else {
+            subjects.iter_mut().for_each(|subject| run_gated(call, step, scene, subject));
         }
-        let act_from = |p: &mut Particle, place: Vec3, hold| {
-            let frame = &Frame { start: place, end: place, ..*step.frame };
-            run_stage(*stage, Step { frame, ..step }, scene, hold, p, m);
-        };
-        match gate.post {
-            Post::Instance => {
-                run_stage(*stage, step, scene, Hold { mass: 1.0, nearness: 1.0 }, p, m)
-            }
-            Post::Carriers(emitters) => {
-                for carrier in &scene.own().carriers {
-                    if emitters >> carrier.emitter & 1 != 0 && carrier.key != p.key {
-                        act_from(p, carrier.position, Hold { mass: carrier.mass, nearness: 1.0 });
-                    }
+    }
+}
+
+fn run_gated(Call { stage, gate }: &Call, step: Step, scene: &Scene, subject: &mut Subject) {
+    if !scene.admits(gate, subject.0) {
+        return;
+    }
+    let act_from = |subject: &mut Subject, place: Vec3, hold| {
+        let frame = &Frame { start: place, end: place, ..*step.frame };
+        run_stage(*stage, Step { frame, ..step }, scene, hold, from_mut(subject));
+    };
+    match gate.post {
+        Post::Instance => run_stage(*stage, step, scene, Hold::NONE, from_mut(subject)),
+        Post::Carriers(emitters) => {
+            for carrier in &scene.own().carriers {
+                if emitters >> carrier.emitter & 1 != 0 && carrier.key != subject.0.key {
+                    act_from(subject, carrier.position, Hold { mass: carrier.mass, ..Hold::NONE });
                 }
             }
-            Post::Attached { index, at } => {
-                let (place, range) =
-                    (scene.attachments[index as usize], step.program.constants[at as usize].x);
-                let nearness = (range - magnitude(p.position - place.truncate())) / range;
-                if place.w != 0.0 && nearness >= 0.0 {
-                    act_from(p, place.truncate(), Hold { mass: 1.0, nearness });
-                }
+        }
+        Post::Attached { index, at } => {
+            let (place, range) =
+                (scene.attachments[index as usize], step.program.constants[at as usize].x);
+            let nearness = (range - magnitude(subject.0.position - place.truncate())) / range;
+            if place.w != 0.0 && nearness >= 0.0 {
+                act_from(subject, place.truncate(), Hold { nearness, ..Hold::NONE });
             }
         }
     }
 }
 
-fn run_stage(stage: Stage, step: Step, scene: &Scene, hold: Hold, p: &mut Particle, m: &Moment) {
-    let program = step.program;
-    let constants = step.constants();
+fn each(subjects: &mut [Subject], act: impl Fn(&mut Particle, &Moment)) {
+    subjects.iter_mut().for_each(|(p, m)| act(p, m));
+}
+
+fn run_stage(stage: Stage, step: Step, scene: &Scene, hold: Hold, all: &mut [Subject]) {
+    let (program, constants) = (step.program, step.constants());
     let vec4 = |at| constants.get(at);
     let vec3 = |at| constants.get(at).truncate();
-    let number = |number| constants.number(number, m);
-    let (pair, triple) = (|pair| constants.pair(pair, m), |triple| constants.triple(triple, m));
     match stage {
-        Stage::Place { centre, at, solid, size, volume, draw } => {
-            let site = shapes::site(solid, p, draw, triple(size), volume, vec4(at + 3), step);
-            shapes::place(p, triple(centre), constants, at, site);
-        }
-        Stage::Aim { axis, spread, angle, draw } => {
+        Stage::Place { centre, at, solid, size, volume, draw } => each(all, |p, m| {
+            let site =
+                shapes::site(solid, p, draw, constants.triple(size, m), volume, vec4(at + 3), step);
+            shapes::place(p, constants.triple(centre, m), constants, at, site);
+        }),
+        Stage::Aim { axis, spread, angle, draw } => each(all, |p, m| {
             let tilt = match spread {
-                Spread::Rim => launch::rim_tilt(number(angle)),
-                Spread::Angle => launch::angle_tilt(number(angle), m.key, draw),
-                Spread::Cap => launch::cap_tilt(number(angle), m.key, draw),
+                Spread::Rim => launch::rim_tilt(constants.number(angle, m)),
+                Spread::Angle => launch::angle_tilt(constants.number(angle, m), m.key, draw),
+                Spread::Cap => launch::cap_tilt(constants.number(angle, m), m.key, draw),
             };
             let azimuth = random(m.key, draw + 1);
             let axis = match axis {
                 Axis::Along { at } => return launch::aim(p, vec3(at), vec3(at + 1), tilt, azimuth),
-                Axis::Scatter { angle, draw } => launch::scattered(number(angle), m.key, draw),
+                Axis::Scatter { angle, draw } => {
+                    launch::scattered(constants.number(angle, m), m.key, draw)
+                }
                 Axis::Normal => p.velocity,
                 Axis::AwayFrom { at } => launch::away_from(p, vec3(at)),
             };
             launch::aim_about(p, axis, tilt, azimuth);
-        }
-        Stage::Launch { speed, life } => launch::launch(p, number(speed), number(life)),
-        Stage::Swivel { centre, angles } => launch::swivel(p, triple(centre), triple(angles)),
-        Stage::Inherit { share } => p.inherits = number(share),
-        Stage::Weigh { mass } => p.mass = number(mass),
+        }),
+        Stage::Launch { speed, life } => each(all, |p, m| {
+            launch::launch(p, constants.number(speed, m), constants.number(life, m))
+        }),
+        Stage::Swivel { centre, angles } => each(all, |p, m| {
+            launch::swivel(p, constants.triple(centre, m), constants.triple(angles, m))
+        }),
+        Stage::Inherit { share } => each(all, |p, m| p.inherits = constants.number(share, m)),
+        Stage::Weigh { mass } => each(all, |p, m| p.mass = constants.number(mass, m)),
         Stage::Thrust { acceleration, stop_at_flip } => {
-            motion::thrust(p, m, number(acceleration), stop_at_flip)
+            each(all, |p, m| motion::thrust(p, m, constants.number(acceleration, m), stop_at_flip))
         }
-        Stage::LimitSpeed { at } => motion::limit_speed(p, program.order, vec4(at).x),
-        Stage::Gravitate { at, gravity } => {
-            steering::gravitate(p, m, step.site_of(vec3(at)), number(gravity) * hold.mass)
+        Stage::LimitSpeed { at } => {
+            each(all, |p, _| motion::limit_speed(p, program.order, vec4(at).x))
         }
-        Stage::Vortex { at, speed } => {
-            steering::vortex(p, m, step, at, number(speed) * hold.nearness)
+        Stage::Gravitate { at, gravity } => each(all, |p, m| {
+            steering::gravitate(
+                p,
+                m,
+                step.site_of(vec3(at)),
+                constants.number(gravity, m) * hold.mass,
+            )
+        }),
+        Stage::Vortex { at, speed } => each(all, |p, m| {
+            steering::vortex(p, m, step, at, constants.number(speed, m) * hold.nearness)
+        }),
+        Stage::FollowPath { at, count } => {
+            each(all, |p, m| steering::follow_path(p, m, step, at, count))
         }
-        Stage::FollowPath { at, count } => steering::follow_path(p, m, step, at, count),
-        Stage::Kick { at, moves, draw } => steering::kick(p, m, step, vec4(at), moves, draw),
-        Stage::KeepUp { at, turns } => steering::keep_up(p, m, step, vec3(at), turns),
+        Stage::Kick { at, moves, draw } => {
+            each(all, |p, m| steering::kick(p, m, step, vec4(at), moves, draw))
+        }
+        Stage::KeepUp { at, turns } => {
+            each(all, |p, m| steering::keep_up(p, m, step, vec3(at), turns))
+        }
         Stage::Rebound { at, sized, response, draw } => {
-            Collider::at(step, at).rebound(p, m, step, sized, response, draw)
+            each(all, |p, m| Collider::at(step, at).rebound(p, m, step, sized, response, draw))
         }
         Stage::Accelerate { at, strength } => {
-            motion::accelerate(p, m, vec3(at), number(strength));
+            each(all, |p, m| motion::accelerate(p, m, vec3(at), constants.number(strength, m)))
         }
-        Stage::Average { at } => motion::average(p, vec3(at)),
+        Stage::Average { at } => each(all, |p, _| motion::average(p, vec3(at))),
         Stage::Jet { acceleration, from_rest } => {
-            motion::jet(p, m, number(acceleration), from_rest);
+            each(all, |p, m| motion::jet(p, m, constants.number(acceleration, m), from_rest))
         }
         Stage::Jitter { at, keep_speed, draw } => {
-            motion::jitter(p, m, vec4(at), keep_speed, draw);
+            each(all, |p, m| motion::jitter(p, m, vec4(at), keep_speed, draw))
         }
-        Stage::Steer { at, speed, random_sign, draw } => {
-            motion::steer(p, m, vec3(at), number(speed), random_sign, draw);
-        }
-        Stage::Deflect { at } => motion::deflect(p, m, vec4(at), vec4(at + 1).x),
+        Stage::Steer { at, speed, random_sign, draw } => each(all, |p, m| {
+            motion::steer(p, m, vec3(at), constants.number(speed, m), random_sign, draw)
+        }),
+        Stage::Deflect { at } => each(all, |p, m| motion::deflect(p, m, vec4(at), vec4(at + 1).x)),
         Stage::BirthColour { at, draw } => {
-            appearance::birth_colour(p, m, vec4(at), vec4(at + 1), draw);
+            each(all, |p, m| appearance::birth_colour(p, m, vec4(at), vec4(at + 1), draw))
         }
-        Stage::PlainColour { at } => appearance::plain_colour(p, vec4(at)),
+        Stage::PlainColour { at } => each(all, |p, _| appearance::plain_colour(p, vec4(at))),
         Stage::GradientColour { keys } => {
-            appearance::plain_colour(p, constants.gradient(keys, m));
+            each(all, |p, m| appearance::plain_colour(p, constants.gradient(keys, m)))
         }
-        Stage::Tint { keys, base } => {
+        Stage::Tint { keys, base } => each(all, |p, m| {
             let base = match base {
                 Base::White => Vec4::ONE,
                 Base::BirthColour => p.birth_colour,
                 Base::Colour => p.colour,
             };
             appearance::tint(p, constants.gradient(keys, m), base);
-        }
-        Stage::Fade { at } => {
+        }),
+        Stage::Fade { at } => each(all, |p, m| {
             appearance::fade(p, m, program.order, vec4(at), vec4(at + 1), vec4(at + 2).x)
+        }),
+        Stage::BirthSize { size } => {
+            each(all, |p, m| appearance::birth_size(p, constants.pair(size, m)))
         }
-        Stage::BirthSize { size } => appearance::birth_size(p, pair(size)),
-        Stage::Resize { factor } => appearance::resize(p, number(factor)),
-        Stage::Grow { rate, strength, to_zero } => {
-            appearance::grow(p, m, pair(rate), number(strength), to_zero);
+        Stage::Resize { factor } => {
+            each(all, |p, m| appearance::resize(p, constants.number(factor, m)))
         }
-        Stage::SizeFactor { factor, first } => appearance::size_factor(p, pair(factor), first),
-        Stage::SpinOffset { angle, first } => appearance::spin_offset(p, number(angle), first),
-        Stage::BirthSpin { angle, speed } => {
-            let angle = angle.map_or(p.spin, number);
-            appearance::birth_spin(p, angle, speed.map_or(p.spin_speed, number));
+        Stage::Grow { rate, strength, to_zero } => each(all, |p, m| {
+            appearance::grow(p, m, constants.pair(rate, m), constants.number(strength, m), to_zero)
+        }),
+        Stage::SizeFactor { factor, first } => {
+            each(all, |p, m| appearance::size_factor(p, constants.pair(factor, m), first))
         }
-        Stage::Spin { speed } => appearance::spin(p, m, speed.map_or(p.spin_speed, number)),
-        Stage::BirthCell { at, draw } => appearance::birth_cell(p, m, vec4(at), draw),
-        Stage::Flipbook { at, random_start, draw } => {
-            appearance::flipbook(p, m, program.order, vec4(at), random_start, draw);
+        Stage::SpinOffset { angle, first } => {
+            each(all, |p, m| appearance::spin_offset(p, constants.number(angle, m), first))
         }
-        Stage::ShowFrame { frame } => appearance::show_frame(p, number(frame)),
-        Stage::Footing { centre, at } => shapes::footing(p, triple(centre), vec3(at)),
-        Stage::TurnBy { angles } => turning::turn_by(p, triple(angles)),
+        Stage::BirthSpin { angle, speed } => each(all, |p, m| {
+            let angle = angle.map_or(p.spin, |own| constants.number(own, m));
+            appearance::birth_spin(
+                p,
+                angle,
+                speed.map_or(p.spin_speed, |own| constants.number(own, m)),
+            );
+        }),
+        Stage::Spin { speed } => each(all, |p, m| {
+            appearance::spin(p, m, speed.map_or(p.spin_speed, |own| constants.number(own, m)))
+        }),
+        Stage::BirthCell { at, draw } => {
+            each(all, |p, m| appearance::birth_cell(p, m, vec4(at), draw))
+        }
+        Stage::Flipbook { at, random_start, draw } => each(all, |p, m| {
+            appearance::flipbook(p, m, program.order, vec4(at), random_start, draw)
+        }),
+        Stage::ShowFrame { frame } => {
+            each(all, |p, m| appearance::show_frame(p, constants.number(frame, m)))
+        }
+        Stage::Footing { centre, at } => {
+            each(all, |p, m| shapes::footing(p, constants.triple(centre, m), vec3(at)))
+        }
+        Stage::TurnBy { angles } => {
+            each(all, |p, m| turning::turn_by(p, constants.triple(angles, m)))
+        }
         Stage::TurnBetween { at, draw } => {
-            turning::turn_between(p, m, vec4(at), vec4(at + 1), draw)
+            each(all, |p, m| turning::turn_between(p, m, vec4(at), vec4(at + 1), draw))
         }
-        Stage::TurnAnyWay { draw } => turning::turn_any_way(p, m, draw),
-        Stage::BirthTumble { axis, speed, draw } => {
-            turning::birth_tumble(p, axis.map_or(random3(m.key, draw), vec3), number(speed))
-        }
-        Stage::Tumble { speed } => turning::tumble(p, m, speed.map_or(p.tumble.w, number)),
-        Stage::Sway { at, swing } => {
+        Stage::TurnAnyWay { draw } => each(all, |p, m| turning::turn_any_way(p, m, draw)),
+        Stage::BirthTumble { axis, speed, draw } => each(all, |p, m| {
+            turning::birth_tumble(
+                p,
+                axis.map_or(random3(m.key, draw), vec3),
+                constants.number(speed, m),
+            )
+        }),
+        Stage::Tumble { speed } => each(all, |p, m| {
+            turning::tumble(p, m, speed.map_or(p.tumble.w, |own| constants.number(own, m)))
+        }),
+        Stage::Sway { at, swing } => each(all, |p, m| {
             motion::accelerate(p, m, vec3(at), sine(scene.state.swings[swing as usize]))
-        }
-        Stage::Turbulence { at } => {
+        }),
+        Stage::Turbulence { at } => each(all, |p, m| {
             let origin =
                 if program.space == Space::Local { Vec3::ZERO } else { scene.state.origin };
             noise::turbulence(p, m, origin, constants, at);
-        }
-        Stage::Crackle { at, draw } => steering::crackle(p, m, step, at, draw),
+        }),
+        Stage::Crackle { at, draw } => each(all, |p, m| steering::crackle(p, m, step, at, draw)),
         Stage::KeepUpWithParent { copies } => {
-            crowd::keep_up_with_parent(p, m, program.order, scene.beacons, copies)
+            each(all, |p, m| crowd::keep_up_with_parent(p, m, program.order, scene.beacons, copies))
         }
-        Stage::GatherAll { at } => crowd::gather_all(p, m, scene.state.centre, vec4(at).x),
-        Stage::Flock { at } => crowd::flock(p, m, scene.own(), vec4(at)),
-        Stage::Bump { at, impact, spared } => crowd::bump(p, scene.own(), vec4(at), impact, spared),
+        Stage::GatherAll { at } => {
+            each(all, |p, m| crowd::gather_all(p, m, scene.state.centre, vec4(at).x))
+        }
+        Stage::Flock { at } => each(all, |p, m| crowd::flock(p, m, scene.own(), vec4(at))),
+        Stage::Bump { at, impact, spared } => {
+            each(all, |p, _| crowd::bump(p, scene.own(), vec4(at), impact, spared))
+        }
         Stage::Chain { .. } | Stage::Align { .. } => {}
-        Stage::Wrap { at } => steering::wrap(p, step, at),
-        Stage::Shelter { at } => scene::shelter(p, step, at),
-        Stage::Custom { index, numbers, draw } => {
-            custom::affect(p, m, step, index, numbers.map(number), draw)
+        Stage::Wrap { at } => each(all, |p, _| steering::wrap(p, step, at)),
+        Stage::Shelter { at } => each(all, |p, _| scene::shelter(p, step, at)),
+        Stage::Custom { index, numbers, draw } => each(all, |p, m| {
+            custom::affect(p, m, step, index, numbers.map(|own| constants.number(own, m)), draw)
+        }),
+        Stage::Flag { bits } => each(all, |p, _| p.flags |= bits),
+        Stage::ScaleLife { at } => each(all, |p, _| act::scale_life(p, program.order, vec4(at).x)),
+        Stage::ScaleSpeed { at } => each(all, |p, _| p.velocity *= vec4(at).x),
+        Stage::Recede { at, first } => {
+            each(all, |p, _| appearance::recede(p, step.frame, vec3(at), first))
         }
-        Stage::Flag { bits } => p.flags |= bits,
-        Stage::ScaleLife { at } => act::scale_life(p, program.order, vec4(at).x),
-        Stage::ScaleSpeed { at } => p.velocity *= vec4(at).x,
-        Stage::Recede { at, first } => appearance::recede(p, step.frame, vec3(at), first),
-        Stage::Animate { at, cycle, random_start, draw, ticks } => {
+        Stage::Animate { at, cycle, random_start, draw, ticks } => each(all, |p, m| {
             if ticks {
                 appearance::tick(p, m, step, vec4(at));
             }
             appearance::animate(p, vec4(at), cycle, random_start, draw);
-        }
+        }),
     }
 }

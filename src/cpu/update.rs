@@ -3,11 +3,11 @@
 use glam::Vec3;
 
 use super::fields::{Body, Field};
-use super::value::Moment;
 use super::{
     Owner, Particle, Scene, State, Step, act::Marked, colliders, exact::magnitude, flags, stages,
     watch,
 };
+use super::{stages::Subject, value::Moment};
 use crate::{effect::StepOrder, host::Frame};
 
 /// Whether it vanishes in this step, with no trail left and no trigger told.
@@ -18,53 +18,82 @@ fn is_cleared(p: &Particle, Step { program, frame, round, .. }: Step) -> bool {
         || frame.cleared >= if newborn { State::CLEARS_ALL } else { State::CLEARS_ELDERS }
 }
 
+/// Particles that are stepped together: few enough to stay in the nearest cache.
+const BLOCK: usize = 32;
+
+/// What a step does to a particle, as far as is known before it.
+#[derive(Clone, Copy, PartialEq)]
+enum Fate {
+    Lives,
+    Dies,
+    /// It is a remnant, and its trail has time left.
+    Lingers,
+    Vanishes,
+}
+
 /// Returns the particles that triggers' conditions hold for.
 pub(super) fn update(owner: &mut Owner, step: Step, scene: &Scene) -> Vec<Marked> {
-    let Step { program, frame, .. } = step;
+    let Step { program, .. } = step;
     let linger = program.trail().filter(|strip| strip.lingers);
-    let (mut marked, mut ranks, mut kept) = (Vec::new(), 0.., 0);
-    let mut survives = |p: &mut Particle, place: usize| {
-        p.rank = ranks.next().unwrap_or_default();
-        if is_cleared(p, step) {
-            return false;
-        } else if p.remnant != 0 {
-            let dies = p.timer < frame.length;
-            p.timer -= frame.length;
-            return !dies;
+    // The survivors so far are gathered in `kept`, which starts at the oldest of them.
+    let (particles, mut marked, mut kept) = (&mut *owner.particles, Vec::new(), 0..0);
+    for first in (0..particles.len()).step_by(BLOCK) {
+        let block = first..particles.len().min(first + BLOCK);
+        let mut fates = [Fate::Vanishes; BLOCK];
+        for ((p, fate), rank) in particles[block.clone()].iter_mut().zip(&mut fates).zip(first..) {
+            (p.rank, *fate) = (rank as u32, meet_fate(p, step));
         }
-        let dies = p.expires(step);
-        if dies {
-            reflag(p, true)
-        } else {
-            advance(p, step, scene)
+        // In a loop of its own, so that the one above waits for many particles' memory at once.
+        let mut living = Vec::with_capacity(BLOCK);
+        for (p, _) in
+            particles[block.clone()].iter_mut().zip(fates).filter(|(_, fate)| *fate == Fate::Lives)
+        {
+            let m = p.coming_moment(step);
+            living.push((p, m));
         }
-        if p.has(flags::BURIED) {
-            return false;
+        advance(&mut living, step, scene);
+
+        for (index, fate) in block.zip(fates) {
+            let (p, dies) = (&mut particles[index], fate == Fate::Dies);
+            if fate == Fate::Vanishes || p.has(flags::BURIED) {
+                continue;
+            }
+            if fate != Fate::Lingers && !program.triggers.watches.is_empty() {
+                let (marks, place) =
+                    (watch::marks(p, step, &scene.state), (!dies).then_some(kept.len()));
+                if marks != 0 {
+                    marked.push(Marked { particle: *p, moment: p.moment(step), marks, place });
+                }
+            }
+            if let Some(strip) = linger.filter(|_| dies && p.fresh == 0) {
+                (p.timer, p.unmoved, p.remnant) = (program.constants[strip.at as usize].y, 0, 1);
+            }
+            if !dies || p.remnant != 0 {
+                if kept.is_empty() {
+                    kept = index..index;
+                } else if kept.end != index {
+                    particles[kept.end] = particles[index];
+                }
+                kept.end += 1;
+            }
         }
-        let marks = if program.triggers.watches.is_empty() {
-            0
-        } else {
-            watch::marks(p, step, &scene.state)
-        };
-        if marks != 0 {
-            marked.push(Marked {
-                particle: *p,
-                moment: p.moment(step),
-                marks,
-                place: (!dies).then_some(place),
-            });
-        }
-        if let Some(strip) = linger.filter(|_| dies && p.fresh == 0) {
-            (p.timer, p.unmoved, p.remnant) = (program.constants[strip.at as usize].y, 0, 1);
-        }
-        !dies || p.remnant != 0
-    };
-    owner.particles.retain_mut(|p| {
-        let survives = survives(p, kept);
-        kept += usize::from(survives);
-        survives
-    });
+    }
+    owner.particles.keep(kept);
     marked
+}
+
+fn meet_fate(p: &mut Particle, step: Step) -> Fate {
+    if is_cleared(p, step) || (p.remnant != 0 && p.timer < step.frame.length) {
+        Fate::Vanishes
+    } else if p.remnant != 0 {
+        p.timer -= step.frame.length;
+        Fate::Lingers
+    } else if p.expires(step) {
+        reflag(p, true);
+        Fate::Dies
+    } else {
+        Fate::Lives
+    }
 }
 
 fn reflag(p: &mut Particle, dies: bool) {
@@ -72,37 +101,42 @@ fn reflag(p: &mut Particle, dies: bool) {
     p.flags |= u32::from(p.fresh != 0) * flags::BORN + u32::from(dies) * flags::DIED;
 }
 
-#[inline(always)]
-fn advance(p: &mut Particle, step: Step, scene: &Scene) {
+fn advance(living: &mut [Subject], step: Step, scene: &Scene) {
     let program = step.program;
-    let m = p.coming_moment(step);
-    p.timer = p.coming_timer(step);
-    let (start, before) = (p.position, if program.sweeps() { Some(*p) } else { None });
-    reflag(p, false);
-    if !program.triggers.watches.is_empty() {
-        p.last_speed = magnitude(p.velocity);
-    }
-    p.drift = Vec3::ZERO;
-    if !program.fields.is_empty() {
-        own_fields(p, &m, step);
-    }
-    stages::run(&program.step, step, scene, p, &m);
-
-    if p.has(flags::FROZEN) {
-        p.position = start;
-    } else if !p.stays_put(program.order) {
-        p.position += p.velocity * (m.dt * program.velocity_scale());
-        if let Some(before) = &before {
-            colliders::sweep(p, &m, step, scene, before);
+    let (watched, scale) = (!program.triggers.watches.is_empty(), program.velocity_scale());
+    let (mut starts, mut befores) = ([Vec3::ZERO; BLOCK], Vec::new());
+    for ((p, m), start) in living.iter_mut().zip(&mut starts) {
+        (p.timer, *start) = (p.coming_timer(step), p.position);
+        if program.sweeps() {
+            befores.push(**p);
+        }
+        reflag(p, false);
+        if watched {
+            p.last_speed = magnitude(p.velocity);
+        }
+        p.drift = Vec3::ZERO;
+        if !program.fields.is_empty() {
+            own_fields(p, m, step);
         }
     }
-    if !program.late.is_empty() {
-        stages::run(&program.late, step, scene, p, &m);
+    stages::run_all(&program.step, step, scene, living);
+
+    for (index, (p, m)) in living.iter_mut().enumerate() {
+        if p.has(flags::FROZEN) {
+            p.position = starts[index];
+        } else if !p.stays_put(program.order) {
+            p.position += p.velocity * (m.dt * scale);
+            if program.sweeps() {
+                colliders::sweep(p, m, step, scene, &befores[index]);
+            }
+        }
     }
-    p.unmoved = p.fresh;
-    p.fresh = 0;
-    if program.layout.keeps_course() {
-        p.follow_course(program, &step.pose());
+    stages::run_all(&program.late, step, scene, living);
+
+    let pose = program.layout.keeps_course().then(|| step.pose());
+    for (p, _) in living {
+        p.unmoved = std::mem::take(&mut p.fresh);
+        pose.iter().for_each(|pose| p.follow_course(program, pose));
     }
 }
 

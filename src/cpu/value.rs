@@ -100,6 +100,7 @@ impl Constants<'_> {
     }
 
     /// The last of `count` segments that starts at or before `x`, or else the first.
+    #[inline(always)]
     fn find_segment(self, at: u32, count: u32, stride: u32, x: f32) -> u32 {
         let mut segments = (1..count).map(|index| at + index * stride);
         segments.rfind(|&segment| self.get(segment).x <= x).unwrap_or(at)

@@ -183,7 +183,7 @@ record! {
         lit: bool = false,
         shader: Option<Shader> = None,
         passes: Option<Vec<Pass>> = None,
-soft: Option<Soft> = None,
+        soft: Option<Soft> = None,
     }
 }
 

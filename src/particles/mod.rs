@@ -37,8 +37,10 @@ pub struct Usage {
     pub dispatches: u32,
     /// Draw calls.
     pub draws: u32,
-    /// Bytes in the buffers that it holds.
+    /// Bytes in the buffers that it holds, apart from `screen_bytes`.
     pub gpu_bytes: u64,
+    /// Bytes in a view's buffers that grow with its pixels, which are those of [splats](crate::Splats).
+    pub screen_bytes: u64,
     /// For an engine, the bytes that its [budget](Particles::set_memory_budget) is held against: all that grows
     /// with instances and particles, in it and in one view, as of the next update.
     pub reserved_bytes: u64,
@@ -246,6 +248,7 @@ impl Particles {
             dispatches: self.dispatches,
             draws: 0,
             gpu_bytes: self.simulation.bytes() + self.painter.bytes() + self.uploader.bytes(),
+            screen_bytes: 0,
             reserved_bytes: self.simulation.ledger.reserved(),
             pipelines: self.pipelines.kernel_count() + self.painter.pipeline_count(),
         }

@@ -114,9 +114,13 @@ impl View {
 
     /// What the last `prepare` and a `draw` of it cost, and the buffers that the view holds.
     pub fn usage(&self) -> Usage {
-        let gpu_bytes = self.viewpoint.size()
-            + self.batches.values().flatten().map(Batch::bytes).sum::<u64>()
-            + self.sums.values().map(|sums| sums.table.buffer.size()).sum::<u64>();
-        Usage { dispatches: self.dispatches, draws: self.draws, gpu_bytes, ..Usage::default() }
+        Usage {
+            dispatches: self.dispatches,
+            draws: self.draws,
+            gpu_bytes: self.viewpoint.size()
+                + self.batches.values().flatten().map(Batch::bytes).sum::<u64>(),
+            screen_bytes: self.sums.values().map(|sums| sums.table.buffer.size()).sum(),
+            ..Usage::default()
+        }
     }
 }

@@ -220,6 +220,7 @@ fn on_gpu(args: &Args, effect: &Effect) -> Result<Value> {
         "dispatches": engine.dispatches + view.dispatches,
         "draws": view.draws,
         "gpu_bytes": engine.gpu_bytes + view.gpu_bytes,
+        "screen_bytes": view.screen_bytes,
         "host_ms": median(host),
         "simulate_ms": median(simulate),
         "expand_ms": median(expand),
