@@ -61,3 +61,10 @@ set_up_windows() {
     $found || install "the window tests need a virtual display" \
         xvfb xauth xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
 }
+
+# Builds the program that plays scripts in Ogre, from the folder $1, and names it in OGRE_ORACLE.
+set_up_oracle() {
+    command -v c++ >/dev/null || install "the oracle needs a C++ compiler" g++
+    export OGRE_ORACLE=$PWD/target/ogre/oracle
+    [ -x "$OGRE_ORACLE" ] || sh "$1/build.sh" target/ogre/prefix "$OGRE_ORACLE"
+}

@@ -209,7 +209,7 @@ fn conform_and_bench_report_as_json() {
     assert!(case["max_error"].as_f64().unwrap() <= report["tolerance"].as_f64().unwrap());
     assert_eq!(motes(folder.path(), "conform bad.pu").status, 1);
 
-    let bench = "bench {repo}/benches/fountain.pu --system Fountain100 --instances 3 --frames 6 --size 64x64 --json";
+    let bench = "bench {repo}/benches/workloads/fountain.pu --system Fountain100 --instances 3 --frames 6 --size 64x64 --json";
     let (gpu, cpu) = (json(bench), json(&format!("{bench} --backend cpu")));
     assert!(
         gpu["live"] == 300 && cpu["live"] == 300 && gpu["dropped"] == 0 && gpu["draws"] == 1,

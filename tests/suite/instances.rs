@@ -10,7 +10,9 @@ use crate::support::*;
 const DT: f32 = 1.0 / 60.0;
 
 fn fountain(system: &str) -> Effect {
-    library(&[("a.pu", include_bytes!("../../benches/fountain.pu"))]).effect(system).unwrap()
+    library(&[("a.pu", include_bytes!("../../benches/workloads/fountain.pu"))])
+        .effect(system)
+        .unwrap()
 }
 
 fn sorted(mut effect: Effect) -> Effect {

@@ -140,7 +140,7 @@ fn an_overfilled_instance_counts_what_it_drops_and_leaves_its_neighbours_alone()
 
 #[test]
 fn sixteen_million_particles_live_and_are_drawn_at_default_limits() {
-    let mut effect = library(&[("a.pu", include_bytes!("../../benches/fountain.pu"))])
+    let mut effect = library(&[("a.pu", include_bytes!("../../benches/workloads/fountain.pu"))])
         .effect("Fountain16M")
         .unwrap();
     // Long steps reach the same count far sooner, but their births need room beside the dying.

@@ -1,0 +1,174 @@
+//! The measurements that `motes bench` does not make.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Result;
+use motes::glam::{Vec3, vec3};
+use motes::wgpu::{self, CommandEncoder, TextureFormat};
+use motes::{Camera, Effect, Gpu, Library, LoadOptions, Memory, Particles, Target, Transform};
+use serde_json::{Value, json};
+
+use crate::{ceiling::Ceiling, median};
+
+#[derive(clap::Subcommand)]
+pub enum Probe {
+    /// Times an effect's steps, and draws nothing
+    Step {
+        file: PathBuf,
+        system: Option<String>,
+        /// Also time expansion
+        #[arg(long)]
+        expand: bool,
+        /// Also time the plain kernels, in turn with the steps
+        #[arg(long)]
+        ceiling: bool,
+    },
+    /// Times the steps and expansion of 50 instances of so many effects, each with kernels of its own
+    Variety { effects: usize },
+    /// Times everything from opening a file to the end of its first frame, on an open device
+    FirstFrame { file: PathBuf },
+}
+
+const WARM_UP: u32 = 130;
+const REPEATS: usize = 15;
+const FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+const SIZE: [u32; 2] = [1280, 720];
+
+impl Probe {
+    pub fn run(&self) -> Result<Value> {
+        let gpu = &Gpu::open_with(&Gpu::instance(), None, |most| most)?;
+        match self {
+            Self::Step { file, system, expand, ceiling } => {
+                let effect = Library::open(file)?.load(system.as_deref())?.effect;
+                steps(gpu, &[effect], 1, *expand, *ceiling)
+            }
+            Self::Variety { effects } => {
+                let all = (0..64).rev().take(*effects).map(variant).collect::<Result<Vec<_>>>()?;
+                steps(gpu, &all, 50, true, false)
+            }
+            Self::FirstFrame { file } => {
+                let start = Instant::now();
+                first_frame(gpu, &Library::open(file)?.load(None)?.effect)?;
+                Ok(json!({ "frame_ms": start.elapsed().as_secs_f64() * 1e3 }))
+            }
+        }
+    }
+}
+
+fn camera() -> Camera {
+    Camera::look_at(vec3(0.0, 3.0, 14.0), Vec3::Y * 3.0, SIZE)
+}
+
+/// Milliseconds to record some work, submit it and see it done.
+fn drained(
+    gpu: &Gpu,
+    record: impl FnOnce(&mut CommandEncoder) -> Result<(), motes::Error>,
+) -> Result<f64> {
+    let start = Instant::now();
+    gpu.submit(record)?;
+    gpu.wait()?;
+    Ok(start.elapsed().as_secs_f64() * 1e3)
+}
+
+fn steps(
+    gpu: &Gpu,
+    effects: &[Effect],
+    instances: usize,
+    expand: bool,
+    ceiling: bool,
+) -> Result<Value> {
+    let mut particles = Particles::new(&gpu.device, &gpu.queue)?;
+    let mut view = particles.view(Target::new(FORMAT))?;
+    let ids = effects.iter().map(|effect| particles.add(effect)).collect::<Result<Vec<_>, _>>()?;
+    for id in ids.into_iter().cycle().take(instances) {
+        particles.spawn(id, Transform::IDENTITY)?;
+    }
+    let step = |particles: &mut Particles| drained(gpu, |e| particles.update(e, 1.0 / 60.0));
+    for _ in 0..WARM_UP {
+        step(&mut particles)?;
+    }
+    let live = gpu.submit(|encoder| particles.read_counts(encoder)).wait()?.live;
+
+    let kernels = if ceiling { Ceiling::all(&gpu.device, live) } else { Vec::new() };
+    let (mut steps, mut expansions) = (Vec::new(), Vec::new());
+    let mut ceilings = vec![Vec::new(); kernels.len()];
+    for _ in 0..REPEATS {
+        // Each is timed on its second run in a row, so that all find their data equally warm.
+        steps.push(step(&mut particles).and_then(|_| step(&mut particles))?);
+        for (kernel, times) in kernels.iter().zip(&mut ceilings) {
+            let run = || {
+                drained(gpu, |encoder| {
+                    kernel.record(encoder);
+                    Ok(())
+                })
+            };
+            times.push(run().and_then(|_| run())?);
+        }
+        if expand {
+            expansions.push(drained(gpu, |e| particles.prepare(e, &mut view, &camera()))?);
+        }
+    }
+    Ok(json!({
+        "live": live,
+        "simulate_ms": median(&steps),
+        "expand_ms": expand.then(|| median(&expansions)),
+        "ceiling_ms": ceilings.iter().map(|times| median(times)).reduce(f64::min),
+    }))
+}
+
+/// 2,000 particles, with a field or an affector for each of the six bits of `features`.
+fn variant(features: u32) -> Result<Effect> {
+    let chosen = |shift: u32, parts: [&str; 3]| {
+        let parts = parts.into_iter().zip(shift..).filter(|(_, bit)| features >> bit & 1 != 0);
+        parts.map(|(part, _)| part).collect::<Vec<_>>().join(", ")
+    };
+    let fields = chosen(0, [r#""gravity""#, r#""drag""#, r#""curl""#]);
+    let colour = "Colour(clock: Life, linear: [(0, (1, 1, 1)), (1, (1, 0, 0, 0))])";
+    let affectors = chosen(3, [colour, "Thrust(acceleration: 1)", "LimitSpeed(5)"]);
+    let text = format!(
+        r#"(
+            version: 1,
+            templates: [(life: 2, size: 0.03, affectors: [{affectors}])],
+            emitters: [(emission: Rate(1000), angle: 180, fields: [{fields}])],
+            fields: [
+                (name: "gravity", force: Gravity()),
+                (name: "drag", force: Drag(rate: 1)),
+                (name: "curl", force: Curl(amplitude: 1)),
+            ],
+        )"#
+    );
+    let files = Memory::default().with("variant.ron", text.into_bytes());
+    Ok(Library::from_resources(files, &LoadOptions::default()).load(None)?.effect)
+}
+
+fn first_frame(gpu: &Gpu, effect: &Effect) -> Result<()> {
+    let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: SIZE[0], height: SIZE[1], depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: FORMAT,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
+        view_formats: &[],
+    });
+    let mut particles = Particles::new(&gpu.device, &gpu.queue)?;
+    let mut view = particles.view(Target::new(FORMAT))?;
+    let id = particles.add(effect)?;
+    particles.spawn(id, Transform::IDENTITY)?;
+    let attachment = wgpu::RenderPassColorAttachment {
+        view: &texture.create_view(&Default::default()),
+        depth_slice: None,
+        resolve_target: None,
+        ops: Default::default(),
+    };
+    let pass =
+        wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
+    drained(gpu, |encoder| {
+        particles.update(encoder, 1.0 / 60.0)?;
+        particles.prepare(encoder, &mut view, &camera())?;
+        particles.draw(&mut encoder.begin_render_pass(&pass), &view)
+    })?;
+    Ok(())
+}
