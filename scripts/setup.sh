@@ -48,18 +48,18 @@ set_up_gl() {
         install "there is no OpenGL driver" libegl1 libegl-mesa0 libgl1-mesa-dri
 }
 
-# What it takes to open a window where there is no display.
+# The window tests have a display of their own.
 set_up_windows() {
-    [ "$(uname)" = Linux ] && [ -z "${DISPLAY:-}${WAYLAND_DISPLAY:-}" ] || return 0
+    [ "$(uname)" = Linux ] || return 0
     local found=true name
-    for name in xvfb-run xauth xdotool; do
+    for name in Xvfb xdotool; do
         command -v $name >/dev/null || found=false
     done
     for name in libxkbcommon-x11.so.0 libXcursor.so.1 libXi.so.6 libX11-xcb.so.1; do
         has_library $name || found=false
     done
     $found || install "the window tests need a virtual display" \
-        xvfb xauth xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
+        xvfb xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
 }
 
 # Builds the program that plays scripts in Ogre, from the folder $1, and names it in OGRE_ORACLE.

@@ -28,6 +28,11 @@ fn check_size(width: u32, height: u32) -> Result<(), ImageError> {
     Ok(())
 }
 
+pub(crate) fn is_image(name: &str) -> bool {
+    use ImageFormat::{Bmp, Dds, Jpeg, Png, Tga};
+    matches!(ImageFormat::from_path(name), Ok(Png | Jpeg | Tga | Bmp | Dds))
+}
+
 /// The format is told by the contents, and by the extension only for TGA, which has no signature.
 pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<Image, ImageError> {
     let format = image::guess_format(bytes).or(ImageFormat::from_path(path)).map_err(unreadable)?;

@@ -1,8 +1,9 @@
 //! Finds files by the names that scripts give them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use super::Resources;
 
@@ -16,6 +17,7 @@ pub(crate) struct Index {
     root: Option<PathBuf>,
     /// Whether its paths are those of the file system.
     pub on_disk: bool,
+    asked_for: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl Index {
@@ -27,7 +29,7 @@ impl Index {
             let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
             by_name.entry(name).or_default().push(index);
         }
-        Self { resources, paths, by_name, root, on_disk: false }
+        Self { resources, paths, by_name, root, on_disk: false, asked_for: Mutex::default() }
     }
 
     /// The file that the script at `asker` means by `name`, whatever its letter case. Folders in
@@ -69,8 +71,13 @@ impl Index {
         self.paths.iter().filter_map(|path| path.file_name()?.to_str())
     }
 
+    pub fn files_read(&self) -> Vec<PathBuf> {
+        self.asked_for.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+    }
+
     /// A file's bytes, unless there are more than `most`.
     pub fn read(&self, path: &Path, most: usize) -> io::Result<Vec<u8>> {
+        self.asked_for.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
         let mut bytes = Vec::new();
         self.resources.open(path)?.take(most as u64 + 1).read_to_end(&mut bytes)?;
         if bytes.len() > most {

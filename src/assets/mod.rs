@@ -9,7 +9,7 @@ mod recolour;
 mod resources;
 mod solids;
 
-pub(crate) use decode::{ImageError, decode};
+pub(crate) use decode::{ImageError, decode, is_image};
 pub(crate) use generate::{generated, generated_names, stand_in};
 pub(crate) use index::Index;
 pub(crate) use mesh::{MESH_EXTENSIONS, decode_mesh};

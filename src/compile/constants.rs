@@ -76,6 +76,21 @@ pub(crate) struct Keys {
     pub clock: u32,
 }
 
+impl Value {
+    /// What it reads when its clock is at `input`. A range gives its middle, and a parameter its default.
+    pub fn at(&self, input: f32) -> f32 {
+        match self {
+            Self::Random { min, max } => min.midpoint(*max),
+            Self::Parameter(own) => own.default.max(own.min).min(own.max) * own.times.at(input),
+            _ => {
+                let mut constants = Constants::new();
+                let number = Number { clock: Clock::System as u32, ..constants.number(self) };
+                crate::cpu::number_at(&constants.table, number, input)
+            }
+        }
+    }
+}
+
 pub(super) struct Constants {
     table: Vec<Vec4>,
     next_draw: u32,

@@ -1,20 +1,18 @@
 //! Compares what the two back ends hold after a step.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::fmt::Debug;
 use std::sync::Arc;
 
 use glam::Vec4;
 
-use super::TOLERANCE;
+use super::{Difference, TOLERANCE};
 use crate::compile::{Geometry, Program};
 use crate::cpu::{Expander, Particle, Record, Trails};
 use crate::effect::{Sorting, Space};
 use crate::gpu::rows::Corners;
 use crate::host::{Frame, Seat, Viewpoint};
 use crate::{Event, ParticleLight, Quad};
-
-/// What differed.
-type Difference = String;
 
 /// One unit, as the GPU has it.
 pub(super) struct Population<'a> {
@@ -92,49 +90,60 @@ impl Comparison {
         expected: &[Particle],
     ) -> Result<(), Difference> {
         let technique = population.technique;
-        let (found, wanted) = (population.particles.len(), expected.len());
-        if found != wanted {
-            return Err(format!(
-                "template {technique}: the GPU has {found} particles, not {wanted}"
-            ));
-        }
         let by_identity: HashMap<_, _> =
             population.particles.iter().map(|p| (p.identity(), p)).collect();
+        let blame = |p: &Particle, difference: Difference| {
+            let (emitter, number) = p.identity();
+            let place = format!("template {technique}, emitter {emitter}, particle {number}");
+            Difference { particle: Some(number), ..difference.within(place) }
+        };
+        let (found, wanted) = (population.particles.len(), expected.len());
+        let only_in = |side: &str| {
+            let counts = format!("the GPU has {found} particles, and the reference {wanted}");
+            Difference::new("existence", format!("it is only {side}; {counts}"))
+        };
+        if found > wanted {
+            let mut known: HashSet<_> = expected.iter().map(Particle::identity).collect();
+            let extra = population.particles.iter().filter(|p| !known.remove(&p.identity()));
+            if let Some(first) = extra.min_by_key(|p| p.identity()) {
+                return Err(blame(first, only_in("on the GPU")));
+            }
+        }
         let scales =
             FIELDS.map(|(name, read)| self.scale(technique, name, expected.iter().map(read)));
 
         for (rank, cpu) in expected.iter().enumerate() {
-            let (emitter, number) = cpu.identity();
-            let blame = |what: &str| {
-                format!("template {technique}, emitter {emitter}, particle {number}: {what}")
-            };
-            let gpu = by_identity.get(&cpu.identity()).ok_or_else(|| blame("not on the GPU"))?;
-            // What decides counts and cells has no tolerance.
-            let exact = |p: &Particle| match p.remnant {
-                0 => (p.timer, Some((p.lifetime, p.cell, p.next_cell, p.blend, p.dye))),
-                _ => (p.timer, None),
-            };
-            if exact(gpu) != exact(cpu) {
-                let (found, wanted) = (exact(gpu), exact(cpu));
-                return Err(blame(&format!(
-                    "timer, life, cells and dye are {found:?}, not {wanted:?}"
-                )));
-            }
-            if population.ranked && gpu.rank as usize != rank {
-                return Err(blame(&format!(
-                    "its place in the birth order is {}, not {rank}",
-                    gpu.rank
-                )));
-            }
-            // Nothing is shown of a dead particle but its trail.
-            for ((name, read), scale) in FIELDS.into_iter().zip(scales).filter(|_| cpu.remnant == 0)
-            {
-                self.field(name, read(gpu), read(cpu), scale).map_err(|what| blame(&what))?;
-            }
-
+            let gpu = by_identity.get(&cpu.identity()).ok_or_else(|| only_in("in the reference"));
+            gpu.and_then(|gpu| {
+                if population.ranked {
+                    exactly("birth order", gpu.rank as usize, rank)?;
+                }
+                self.particle(gpu, cpu, scales)
+            })
+            .map_err(|difference| blame(cpu, difference))?;
             self.particles += 1;
         }
         Ok(())
+    }
+
+    fn particle(
+        &mut self,
+        gpu: &Particle,
+        cpu: &Particle,
+        scales: [f32; FIELDS.len()],
+    ) -> Result<(), Difference> {
+        exactly("timer", gpu.timer, cpu.timer)?;
+        exactly("remnant", gpu.remnant != 0, cpu.remnant != 0)?;
+        // Nothing is shown of a dead particle but its trail.
+        if cpu.remnant != 0 {
+            return Ok(());
+        }
+        exactly("life", gpu.lifetime, cpu.lifetime)?;
+        let cells = |p: &Particle| (p.cell, p.next_cell, p.blend);
+        exactly("cell", cells(gpu), cells(cpu))?;
+        exactly("dye", gpu.dye, cpu.dye)?;
+        let mut fields = FIELDS.into_iter().zip(scales);
+        fields.try_for_each(|((name, read), scale)| self.field(name, read(gpu), read(cpu), scale))
     }
 
     /// `drawn` has each renderer's quads, in draw order.
@@ -170,9 +179,7 @@ impl Comparison {
         }
         self.lights(lights, &expected)?;
         looks.retain(|(_, expander)| !expander.look.is_lamp());
-        if looks.len() != drawn.len() {
-            return Err(format!("{} renderers were drawn, not {}", drawn.len(), looks.len()));
-        }
+        exactly("renderer count", drawn.len(), looks.len())?;
         for ((technique, expander), drawn) in looks.into_iter().zip(drawn) {
             let expected: Vec<_> = units(technique)
                 .map(|(own, p)| {
@@ -180,7 +187,7 @@ impl Comparison {
                 })
                 .collect();
             (self.renderer(technique, &expander, &expected, drawn))
-                .map_err(|what| format!("template {technique}, {what}"))?;
+                .map_err(|difference| difference.within(format!("template {technique}")))?;
         }
         Ok(())
     }
@@ -190,25 +197,18 @@ impl Comparison {
         found: &[ParticleLight],
         wanted: &[ParticleLight],
     ) -> Result<(), Difference> {
-        if found.len() != wanted.len() {
-            return Err(format!("the GPU has {} lights, not {}", found.len(), wanted.len()));
-        }
+        exactly("light count", found.len(), wanted.len())?;
         let rows =
             |light: &ParticleLight| bytemuck::cast::<_, [[f32; 4]; 5]>(*light).map(Vec4::from);
         let mut pairs = found.iter().flat_map(rows).zip(wanted.iter().flat_map(rows));
-        pairs.try_for_each(|(a, b)| self.field("a light", a, b, b.abs().max_element()))
+        pairs.try_for_each(|(a, b)| self.field("light", a, b, b.abs().max_element()))
     }
 
     /// The handles of the two back ends differ, so only their order is compared.
     pub fn events(&mut self, found: &[Event], wanted: &[Event]) -> Result<(), Difference> {
         let exact = |e: &Event| (e.template, e.trigger, e.step, e.particle, e.stops);
-        if !found.iter().map(exact).eq(wanted.iter().map(exact)) {
-            return Err(format!(
-                "the GPU's {} events are not the reference's {}",
-                found.len(),
-                wanted.len()
-            ));
-        }
+        exactly("event count", found.len(), wanted.len())?;
+        found.iter().zip(wanted).try_for_each(|(a, b)| exactly("event", exact(a), exact(b)))?;
         let rows = |e: &Event| {
             [e.position, e.velocity, e.normal, e.size]
                 .map(|v| v.extend(0.0))
@@ -217,7 +217,7 @@ impl Comparison {
         };
         let scale = self.scale(0, "event", wanted.iter().flat_map(rows));
         let mut pairs = found.iter().flat_map(rows).zip(wanted.iter().flat_map(rows));
-        pairs.try_for_each(|(a, b)| self.field("an event", a, b, scale))
+        pairs.try_for_each(|(a, b)| self.field("event", a, b, scale))
     }
 
     fn renderer(
@@ -234,11 +234,9 @@ impl Comparison {
             records.sort_unstable();
         }
         if !records.into_iter().eq(0..expected.len()) {
-            return Err(format!(
-                "the {} quads are not {each} for each of {}",
-                drawn.len(),
-                expected.len()
-            ));
+            let (found, wanted) = (drawn.len(), expected.len());
+            let message = format!("the {found} quads are not {each} for each of {wanted}");
+            return Err(Difference::new("quad count", message));
         }
         let quads = || expected.iter().flat_map(|record| &record.quads);
         let extent =
@@ -249,12 +247,14 @@ impl Comparison {
 
         let mut previous = (f32::INFINITY, 0);
         for (nth, found) in drawn.chunks(each).enumerate() {
-            let blame = |what: String| format!("record {nth}: {what}");
             let Corners { record, hidden, .. } = found[0];
+            let blame = |difference: Difference| Difference {
+                particle: Some(record),
+                ..difference.within(format!("record {record}, drawn in place {nth}"))
+            };
             let Record { quads, remoteness } = &expected[record as usize];
-            if quads.is_empty() != (hidden != 0) {
-                return Err(blame("it is hidden on only one back end".into()));
-            } else if quads.is_empty() {
+            exactly("hidden", hidden != 0, quads.is_empty()).map_err(blame)?;
+            if quads.is_empty() {
                 continue;
             }
             for (found, wanted) in found.iter().zip(quads) {
@@ -266,7 +266,10 @@ impl Comparison {
                 _ => (-remoteness, record) > (-previous.0, previous.1),
             };
             if sorted && !in_order {
-                return Err(blame("it should have been drawn earlier".into()));
+                return Err(blame(Difference::new(
+                    "draw order",
+                    "it should be drawn earlier".into(),
+                )));
             }
             previous = (*remoteness, record);
         }
@@ -283,15 +286,15 @@ impl Comparison {
     ) -> Result<(), Difference> {
         for corner in 0..4 {
             let [a, b] = [found, wanted].map(|quad| quad.corners[corner].extend(0.0));
-            self.field("a corner", a, b, extent)?;
+            self.field("corner", a, b, extent)?;
             let [a, b] =
                 [found, wanted].map(|quad| (quad.uvs[corner], quad.next_uvs[corner]).into());
-            self.field("a corner's uv", a, b, uvs)?;
+            self.field("uv", a, b, uvs)?;
             // Records hold colours as halves, which WGSL may round either way.
             let [a, b] = [found, wanted].map(|quad| quad.colours[corner]);
             self.field("colour", a, a.clamp(b - b / 1024.0, b + b / 1024.0), b.max_element())?;
         }
-        self.field("the blend of cells", Vec4::X * found.blend, Vec4::X * wanted.blend, 0.0)
+        self.field("cell blend", Vec4::X * found.blend, Vec4::X * wanted.blend, 0.0)
     }
 
     fn scale(
@@ -307,7 +310,7 @@ impl Comparison {
 
     fn field(
         &mut self,
-        name: &str,
+        name: &'static str,
         found: Vec4,
         wanted: Vec4,
         scale: f32,
@@ -316,6 +319,23 @@ impl Comparison {
         let error =
             if finite { (found - wanted).abs().max_element() / (1.0 + scale) } else { f32::MAX };
         self.max_error = self.max_error.max(error);
-        if error <= TOLERANCE { Ok(()) } else { Err(format!("{name} is {found}, not {wanted}")) }
+        if error <= TOLERANCE {
+            Ok(())
+        } else {
+            Err(unequal(name, found.to_array(), wanted.to_array()))
+        }
     }
+}
+
+/// What decides counts and cells has no tolerance.
+pub(super) fn exactly<T: PartialEq + Debug>(
+    field: &'static str,
+    found: T,
+    wanted: T,
+) -> Result<(), Difference> {
+    if found == wanted { Ok(()) } else { Err(unequal(field, found, wanted)) }
+}
+
+fn unequal<T: Debug>(field: &'static str, found: T, wanted: T) -> Difference {
+    Difference::new(field, format!("{field} is {found:?}, not {wanted:?}"))
 }

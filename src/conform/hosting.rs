@@ -4,7 +4,7 @@ use glam::camera::rh::proj::directx;
 use glam::{Quat, Vec2, Vec3, vec3, vec4};
 use wgpu::util::DeviceExt;
 
-use super::Run;
+use super::run::Run;
 use crate::effect::{Collider, Solid, Vertex};
 use crate::gpu::reliefs::texture_of;
 use crate::{Burst, Camera, EmitterSettings, Error, HeightMap, Points, Transform};

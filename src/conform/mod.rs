@@ -6,23 +6,20 @@
 
 mod compare;
 mod hosting;
+mod pixels;
+mod run;
 mod suite;
 
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
 use glam::{Quat, Vec3, vec3};
 
 pub use suite::suite;
 
-use crate::compile::{Compiled, Program, compile};
-use crate::cpu::{Inputs, Step, Trails};
+use crate::compile::{Program, compile};
 use crate::effect::{Cargo, Field};
-use crate::host::Viewpoint;
-use crate::{
-    Camera, ColliderId, Effect, Error, FieldId, Gpu, Instance, Particles, Reference, Target,
-    Transform, View,
-};
-use compare::{Comparison, Population};
+use crate::{Effect, Error, Gpu, Particles, Transform};
+use compare::Comparison;
 
 /// The largest error allowed, as a fraction of one plus the largest magnitude that the field has
 /// had in its technique. That is the scale that rounding errors have.
@@ -30,9 +27,6 @@ use compare::{Comparison, Population};
 /// WGSL lets a newborn's direction be off by a few units in the last place, 2⁻²³ each. Every step
 /// can then round the two values apart by one more, and the longest run has 640 steps.
 pub const TOLERANCE: f32 = 1e-4;
-
-/// The most events from one step that are compared.
-const EVENTS: u32 = 4096;
 
 /// An effect, and how to play it.
 #[derive(Clone, Debug)]
@@ -59,6 +53,8 @@ pub struct Case {
     pub instances: u32,
     /// Steps to play. If no particle has shown by then, up to twice as many.
     pub steps: u32,
+    /// Whether the last step is drawn too, which takes the effect that `pixels.rs` describes.
+    drawn: bool,
 }
 
 impl Case {
@@ -79,6 +75,7 @@ impl Case {
             meddles: false,
             instances: 1,
             steps: 320,
+            drawn: false,
         }
     }
 }
@@ -94,6 +91,47 @@ pub struct Outcome {
     /// The first step, particle and field that differed, or whatever else went wrong. A case that
     /// compared no particle fails.
     pub failure: Option<String>,
+    /// Set if the failure is that the back ends differ.
+    pub difference: Option<Difference>,
+}
+
+/// The first thing in which the GPU departs from the reference.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// From 1.
+    pub step: u32,
+    /// Its number among its emitter's births or, for a quad, among its renderer's records. `None` if no one
+    /// particle differs.
+    pub particle: Option<u32>,
+    /// Such as `position`, `existence` or `draw order`.
+    pub field: &'static str,
+    /// From the inside out.
+    places: Vec<String>,
+    message: String,
+}
+
+impl Difference {
+    fn new(field: &'static str, message: String) -> Self {
+        Self { step: 0, particle: None, field, places: Vec::new(), message }
+    }
+
+    fn within(mut self, place: String) -> Self {
+        self.places.push(place);
+        self
+    }
+
+    fn at(self, step: u32) -> Failure {
+        Failure::Differs(Self { step, ..self })
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "step {}", self.step)?;
+        self.places.iter().rev().try_for_each(|place| write!(f, ", {place}"))?;
+        write!(f, ": {}", self.message)
+    }
 }
 
 /// Runs cases on one device, and keeps its kernels between them.
@@ -107,10 +145,8 @@ pub struct Runner {
 enum Failure {
     #[error(transparent)]
     Engine(#[from] Error),
-    #[error("step {0}, instance {1}, {2}")]
-    Particles(u32, usize, String),
-    #[error("step {0}, {1}")]
-    Quads(u32, String),
+    #[error("{0}")]
+    Differs(Difference),
     #[error("no particle showed in {0} steps, so nothing was compared")]
     Empty(u32),
 }
@@ -148,200 +184,22 @@ impl Runner {
                 }
             }
         }
-        let failure = self.play(&case, &standard, &mut comparison).err().map(|f| f.to_string());
-        Outcome { particles: comparison.particles, max_error: comparison.max_error, failure }
-    }
-
-    fn play(
-        &mut self,
-        case: &Case,
-        standard: &Effect,
-        comparison: &mut Comparison,
-    ) -> Result<(), Failure> {
-        self.particles = self.particles.successor()?;
-        let mut run = Run {
-            view: self.particles.view(Target::new(wgpu::TextureFormat::Rgba8UnormSrgb))?,
-            gpu: &self.gpu,
-            particles: &mut self.particles,
-            reference: Reference::new(),
-            effect: compile(&case.effect)?,
-            instances: Vec::new(),
-            trails: Vec::new(),
-            fields: Vec::new(),
-            colliders: Vec::new(),
-            chaotic: false,
-        };
-        run.chaotic = !case.fields.is_empty() || run.effect.programs.iter().any(|p| p.is_chaotic());
-        let effects = (run.particles.add(&case.effect)?, run.reference.add(standard)?);
-        run.particles.set_interpolation(false);
-        run.reference.set_interpolation(false);
-        run.particles.subscribe(EVENTS)?;
-        run.reference.subscribe(EVENTS)?;
-        let large = run
-            .effect
-            .programs
-            .iter()
-            .any(|p| p.capacity.slots(p.capacity.quota, Default::default()) > 100_000);
-        // A trail remembers every step, so the reference must see them all to lay the same one.
-        // And a difference that decides an event would never go away.
-        let decides = |p: &Program| run.chaotic && !p.triggers.rules.is_empty();
-        let every_step =
-            run.effect.programs.iter().any(|program| program.remembers() || decides(program));
-        let stride = if large {
-            64
-        } else if run.chaotic {
-            1
-        } else {
-            8
-        };
-
-        let (mut step, mut transform) = (0, case.transform);
-        while step < case.steps || (comparison.particles == 0 && step < 2 * case.steps) {
-            if step % 3 == 0 && step / 3 < case.instances {
-                let seed = case.seed.wrapping_add(step / 3);
-                run.instances.push((
-                    run.particles.spawn_seeded(effects.0, transform, seed)?,
-                    run.reference.spawn_seeded(effects.1, transform, seed)?,
-                ));
-                run.trails.push(vec![Trails::default(); run.effect.units.len()]);
-            }
-            run.set_fields(if (4..case.steps.saturating_sub(8)).contains(&step) {
-                &case.fields
+        let mut failure = self.play(&case, &standard, &mut comparison, None).err();
+        // It may have begun in a step that was not compared.
+        if let Some(Failure::Differs(Difference { step: seen @ 2.., .. })) = failure {
+            let closely = self.play(&case, &standard, &mut Comparison::default(), Some(seen - 1));
+            failure = closely.err().filter(|f| matches!(f, Failure::Differs(_))).or(failure);
+        }
+        Outcome {
+            particles: comparison.particles,
+            max_error: comparison.max_error,
+            failure: failure.as_ref().map(Failure::to_string),
+            difference: if let Some(Failure::Differs(first)) = failure {
+                Some(first)
             } else {
-                &[]
-            })?;
-            step += 1;
-            let uneven = 1.0 / (40 + step % 7 * 10) as f32;
-            let dt = case.effect.stepping.length().unwrap_or(uneven);
-            transform.translation += case.velocity * dt;
-            transform.rotation = Quat::from_rotation_y(case.turning * dt) * transform.rotation;
-            run.furnish(transform, step)?;
-            if case.meddles {
-                run.meddle(transform, step)?;
-            }
-            run.step(transform, dt, step)?;
-            let first_sight = comparison.particles == 0 && run.reference.counts().live > 0;
-            let sampled = |step: u32| step.is_multiple_of(stride) || step == case.steps;
-            if first_sight || sampled(step) {
-                run.read(step, Some(comparison))?;
-            } else if every_step || (run.chaotic && sampled(step + 1)) {
-                run.read(step, None)?;
-            }
+                None
+            },
         }
-        if comparison.particles == 0 { Err(Failure::Empty(step)) } else { Ok(()) }
-    }
-}
-
-/// A case in progress.
-struct Run<'a> {
-    gpu: &'a Gpu,
-    particles: &'a mut Particles,
-    view: View,
-    reference: Reference,
-    effect: Compiled,
-    /// Each on the GPU and in the reference.
-    instances: Vec<(Instance, Instance)>,
-    fields: Vec<(FieldId, FieldId)>,
-    colliders: Vec<(ColliderId, ColliderId)>,
-    /// For each instance and unit.
-    trails: Vec<Vec<Trails>>,
-    /// Where rounding errors can grow, each step that is compared starts from the same state.
-    chaotic: bool,
-}
-
-impl Run<'_> {
-    fn set_fields(&mut self, fields: &[Field]) -> Result<(), Error> {
-        for (on_gpu, on_cpu) in self.fields.split_off(fields.len().min(self.fields.len())) {
-            self.particles.remove_field(on_gpu)?;
-            self.reference.remove_field(on_cpu)?;
-        }
-        for field in &fields[self.fields.len()..] {
-            self.fields.push((self.particles.add_field(field)?, self.reference.add_field(field)?));
-        }
-        Ok(())
-    }
-
-    fn step(&mut self, transform: Transform, dt: f32, step: u32) -> Result<(), Error> {
-        // The camera draws back through any levels of detail, and then comes close again.
-        let camera = Some(transform.translation + Vec3::Z * (step % 120).pow(2) as f32 * 0.125);
-        self.particles.set_camera(camera)?;
-        self.reference.set_camera(camera)?;
-        let attached =
-            (step % 60 < 50).then(|| transform.translation + vec3(step as f32 * 0.01, 1.0, 0.0));
-        for &(on_gpu, on_cpu) in &self.instances {
-            self.particles.set_transform(on_gpu, transform)?;
-            self.reference.set_transform(on_cpu, transform)?;
-            for name in self.effect.unit_programs().flat_map(|program| &program.attached) {
-                self.particles.attach(on_gpu, name, attached)?;
-                self.reference.attach(on_cpu, name, attached)?;
-            }
-        }
-        self.gpu.submit(|encoder| self.particles.update(encoder, dt))?;
-        self.reference.update(dt)
-    }
-
-    /// Reads the GPU's particles, keeps the reference abreast of them, and perhaps compares.
-    fn read(&mut self, step: u32, mut comparison: Option<&mut Comparison>) -> Result<(), Failure> {
-        let mut populations = Vec::new();
-        let instances = self.instances.iter().zip(&mut self.trails);
-        for (index, (&(on_gpu, on_cpu), trails)) in instances.enumerate() {
-            let read = self.gpu.submit(|encoder| self.particles.read_slots(encoder, on_gpu))?;
-            let (seat, first_pages) = self.particles.placement(on_gpu);
-            let (frame, inputs) = (seat.frame, &Inputs::default());
-            let units = self.reference.units(on_cpu)?.iter_mut().zip(self.effect.unit_programs());
-            for (((particles, trails), first_page), (unit, program)) in
-                read.wait()?.into_iter().zip(trails).zip(first_pages).zip(units)
-            {
-                if unit.stepped {
-                    let frame = &unit.state.frame_of(&frame, &program.regime, 0, 0.0);
-                    trails.lay(&particles, Step { program, frame, round: 0, inputs });
-                }
-                let mut population = Population::new(
-                    program,
-                    unit.state.shown_frame(&frame, &program.regime),
-                    trails,
-                    particles,
-                );
-                (population.first_page, population.seat) = (first_page, seat);
-                let expected = &mut unit.particles;
-                if let Some(comparison) = &mut comparison {
-                    (comparison.particles(&population, expected))
-                        .map_err(|what| Failure::Particles(step, index, what))?;
-                }
-                if self.chaotic {
-                    population.lend_motion(expected);
-                }
-                populations.push(population);
-            }
-        }
-        let Some(comparison) = comparison else { return Ok(()) };
-
-        let camera = Camera::look_at(vec3(30.0, 40.0, 120.0), vec3(5.0, 10.0, 0.0), [640, 480]);
-        let (quads, lights) = self.gpu.submit(|encoder| {
-            self.particles.prepare(encoder, &mut self.view, &camera)?;
-            Ok::<_, Error>((
-                self.particles.read_records(encoder, &self.view)?,
-                self.particles.read_lights(encoder, &self.view)?,
-            ))
-        })?;
-        let viewpoint = Viewpoint::new(&camera, true)?;
-        let (quads, lights) = (quads.wait()?, lights.wait()?);
-        self.particles.take_finished();
-        let finished = |&(on_gpu, on_cpu): &(_, _)| {
-            self.particles.is_finished(on_gpu) == self.reference.is_finished(on_cpu)
-        };
-        if !self.instances.iter().all(finished) {
-            return Err(Failure::Quads(
-                step,
-                "an instance has finished on only one back end".into(),
-            ));
-        }
-        (comparison.quads(&self.effect.programs, &populations, &viewpoint, &quads, &lights))
-            .and_then(|()| {
-                comparison
-                    .events(&self.particles.take_events().list, &self.reference.take_events().list)
-            })
-            .map_err(|what| Failure::Quads(step, what))
     }
 }
 
@@ -368,7 +226,25 @@ mod tests {
         let failure =
             against(&|emitter, _| emitter.colour = Some(glam::vec4(0.998, 1.0, 1.0, 1.0).into()));
         assert!(failure.starts_with("step 1,") && failure.contains("colour"), "{failure}");
-        let failure = against(&|emitter, _| emitter.emission = Emission::Rate(201.0.into()));
-        assert!(failure.contains("particles, not") || failure.contains("position"), "{failure}");
+    }
+
+    #[test]
+    fn the_first_step_that_differs_is_named_though_few_are_compared() {
+        let limited = |limit| {
+            let emission = Emission::Rate(60.0.into());
+            Effect::new(
+                "",
+                Vec::new(),
+                vec![Emitter { emission, limit: Some(limit), ..Emitter::default() }],
+            )
+        };
+        let mut runner = Runner::new(&Gpu::open().unwrap()).unwrap();
+        // One is born in each step, so the eleventh is the first that only one side has.
+        for (on_gpu, on_cpu, side) in [(20, 10, "on the GPU"), (10, 20, "in the reference")] {
+            let outcome = runner.run_against(&Case::new(limited(on_gpu)), &limited(on_cpu));
+            let Difference { step, particle, field, .. } = outcome.difference.unwrap();
+            assert_eq!((step, particle, field), (11, Some(10), "existence"));
+            assert!(outcome.failure.unwrap().contains(side));
+        }
     }
 }

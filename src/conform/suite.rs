@@ -7,7 +7,8 @@ use crate::{Library, LoadError, LoadOptions, assets::embedded};
 /// A burst in the gallery is cut down to this, so that the suite stays quick.
 const LARGEST_BURST: f32 = 2000.0;
 
-/// A case for every component, each with two instances, and the built-in effects.
+/// A case for every component, each with two instances; cases that load the scan, the sort, expansion and
+/// indirect draws; and the built-in effects.
 ///
 /// # Errors
 /// A built-in script does not load, which would be a fault in motes.
@@ -16,7 +17,8 @@ pub fn suite() -> Result<Vec<Case>, LoadError> {
         "suite.pu", "suite.particle", "shapes.ron", "emission.ron", "carriers.ron",
         "fields.ron", "local-fields.ron", "world-fields.ron", "appearance.ron", "facings.ron",
         "trails.ron", "renderers.ron", "placed.pu", "colliders.ron", "variable-step.ron",
-        "triggers.ron", "crowds.ron", "paced.ron", "hosted.ron", "scene.ron", "custom.ron", "custom.wgsl", "ripple.wgsl", "wired.pu"
+        "triggers.ron", "crowds.ron", "paced.ron", "hosted.ron", "scene.ron", "custom.ron", "custom.wgsl", "ripple.wgsl", "wired.pu",
+        "scan.ron", "sort.ron", "expansion.ron", "indirect-draw.ron"
     );
     let mut cases = Vec::new();
     let components = Library::from_resources(files, &LoadOptions::default());
@@ -29,6 +31,11 @@ pub fn suite() -> Result<Vec<Case>, LoadError> {
 }
 
 fn case(mut effect: Effect) -> Case {
+    // These are large, and so short. A second instance joins for the last steps.
+    if effect.name.starts_with("kernel/") {
+        let drawn = effect.name.ends_with("draw");
+        return Case { instances: 2, steps: 5, drawn, ..Case::new(effect) };
+    }
     for emitter in &mut effect.emitters {
         if let Emission::Burst(count) = &mut emitter.emission {
             *count = count.clone().scaled((LARGEST_BURST / count.bounds().1).min(1.0));

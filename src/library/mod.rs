@@ -1,6 +1,7 @@
 //! A set of scripts with their materials and textures, from which effects are loaded by name.
 
 mod code;
+mod editing;
 mod error;
 mod file;
 mod gallery;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use motes::effect::Clock;
 use motes::glam::{Quat, Vec3};
-use motes::{Camera, Effect, Library, LoadError, LoadOptions, Transform, limits};
+use motes::{Camera, Effect, Library, LoadError, LoadOptions, Severity, Splats, Transform, limits};
 
 use crate::output;
 
@@ -43,6 +43,34 @@ impl Loading {
             CurveClock::System => Clock::System,
         });
         path.map_or_else(|| Ok(Library::builtin()), |path| Library::open_with(path, &options))
+    }
+
+    /// Loads a system and prints its warnings.
+    pub fn effect(&self, path: Option<&Path>, name: Option<&str>) -> Result<Effect> {
+        let loaded = self.open(path)?.load(name)?;
+        output::diagnostics(&loaded.diagnostics);
+        Ok(loaded.effect)
+    }
+
+    /// Every system by its name, with its effect unless it has errors. A file in which no system can be made out
+    /// stands for itself. Warnings are for `motes check` to give.
+    pub fn all(
+        &self,
+        path: Option<&Path>,
+        say_errors: bool,
+    ) -> Result<Vec<(String, Option<Effect>)>> {
+        let mut all = Vec::new();
+        for mut file in self.open(path)?.check() {
+            file.diagnostics.retain(|diagnostic| diagnostic.severity == Severity::Error);
+            if say_errors {
+                output::diagnostics(&file.diagnostics);
+            }
+            if file.systems.is_empty() && !file.diagnostics.is_empty() {
+                all.push((file.path.display().to_string(), None));
+            }
+            all.extend(file.systems);
+        }
+        Ok(all)
     }
 }
 
@@ -89,7 +117,7 @@ impl Playing {
     /// Loads the system and prints its warnings. With no path, the explosion.
     pub fn effect(&self, path: Option<&Path>) -> Result<Effect> {
         let name = self.system.as_deref().or(path.is_none().then_some("explosion"));
-        load(&self.loading.open(path)?, name)
+        self.loading.effect(path, name)
     }
 
     pub fn node(&self) -> Node {
@@ -105,13 +133,6 @@ impl Playing {
         };
         Node { transform, velocity: self.node_velocity.unwrap_or(default.velocity) }
     }
-}
-
-/// Loads a system and prints its warnings.
-pub fn load(library: &Library, name: Option<&str>) -> Result<Effect> {
-    let loaded = library.load(name)?;
-    output::diagnostics(&loaded.diagnostics);
-    Ok(loaded.effect)
 }
 
 /// A camera, whose field of view is 45° vertically.
@@ -155,9 +176,25 @@ pub enum Backend {
     Cpu,
 }
 
-/// Whether small additive particles are added up in a compute pass.
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Splat {
+#[derive(clap::Args)]
+pub struct Splatting {
+    /// Whether small additive particles are added up in a compute pass
+    #[arg(long, default_value = "auto")]
+    splat: Splat,
+}
+
+impl Splatting {
+    pub fn splats(&self) -> Splats {
+        match self.splat {
+            Splat::Auto => Splats::Auto,
+            Splat::On => Splats::Always,
+            Splat::Off => Splats::Never,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Splat {
     /// Where they are many
     Auto,
     /// Even where they are few, and up to a larger size
@@ -202,5 +239,8 @@ pub fn size(text: &str) -> Result<[u32; 2], String> {
     let side =
         |side: &str| side.parse().ok().filter(|side| (1..=limits::IMAGE_SIDE).contains(side));
     let sides = text.split_once(['x', 'X']).and_then(|(w, h)| Some([side(w)?, side(h)?]));
-    sides.ok_or(format!("expected WIDTHxHEIGHT, each from 1 to {}", limits::IMAGE_SIDE))
+    sides.ok_or(format!(
+        "expected two whole numbers such as 64x48, each from 1 to {}",
+        limits::IMAGE_SIDE
+    ))
 }

@@ -11,10 +11,16 @@ use motes::{Effect, EffectId, Gpu, Instance, Particles, Reference, Transform, wg
 use serde_json::{Value, json};
 
 use crate::args::{self, Backend, Looking, Playing};
-use crate::canvas::{Canvas, Scene, Style};
+use crate::canvas::{Canvas, Style};
 use crate::{output, player::open_gpu, survey::Survey};
 
+const EXAMPLES: &str = "\
+Examples:
+  motes bench fountain.ron
+  motes bench sparks.ron --instances 1000 --splat off --json";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// A .ron, .particle or .pu file, or a folder of them
     file: PathBuf,
@@ -36,9 +42,8 @@ pub struct Args {
     /// Print the results as JSON
     #[arg(long)]
     json: bool,
-    /// The compute rasteriser for small additive particles
-    #[arg(long, default_value = "auto")]
-    splat: args::Splat,
+    #[command(flatten)]
+    splatting: args::Splatting,
     #[command(flatten)]
     looking: Looking,
     #[command(flatten)]
@@ -161,12 +166,11 @@ fn on_gpu(args: &Args, effect: &Effect) -> Result<Value> {
     let framed = || Ok(Survey::new(effect, &args.playing, seconds)?.frame(args.size));
     let camera = args.looking.camera(args.size, framed)?;
     let gpu = &open_gpu(&Gpu::instance(), None)?;
-    let canvas = Canvas::new(&gpu.device, FORMAT, args.size);
     let mut particles = Particles::new(&gpu.device, &gpu.queue)?;
-    // Straight to the target, whatever the effect's colours are.
-    let mut style = Style::new(effect, args.splat);
-    style.space = motes::effect::ColourSpace::Encoded;
-    let mut view = particles.view(style.target(FORMAT))?;
+    let mut style = Style::new(effect, args.splatting.splats());
+    style.format = FORMAT;
+    let canvas = Canvas::new(&gpu.device, style, args.size);
+    let mut view = particles.view(style.target())?;
     let effect = particles.add(effect)?;
     let mut bench = Bench { args, gpu, particles, effect, instances: Vec::new() };
     let [mut simulate, mut expand, mut host, mut whole] = [const { Vec::new() }; 4];
@@ -184,8 +188,7 @@ fn on_gpu(args: &Args, effect: &Effect) -> Result<Value> {
             host.push(timed(|| {
                 bench.step(encoder, frame)?;
                 bench.particles.prepare(encoder, &mut view, &camera)?;
-                let (particles, view) = (&bench.particles, &view);
-                canvas.draw(encoder, Scene { particles, view, style, background: Vec3::ZERO })
+                canvas.draw(encoder, (&bench.particles, &view), Some(Vec3::ZERO), None)
             })?);
             Ok(())
         })?);

@@ -10,7 +10,13 @@ use serde_json::{Value, json};
 
 use crate::{args::Loading, output};
 
+const EXAMPLES: &str = "\
+Examples:
+  motes check effects/
+  motes check fire.pu --resources media/ --strict --json";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Scripts, materials, or folders of scripts
     #[arg(value_name = "PATH", required = true)]

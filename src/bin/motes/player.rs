@@ -40,9 +40,6 @@ pub struct OnGpu {
     node: Node,
     step: Option<f32>,
     frames: u32,
-    /// What it takes to start again.
-    #[cfg(feature = "viewer")]
-    start: (motes::EffectId, Node, u32),
 }
 
 impl OnGpu {
@@ -51,26 +48,7 @@ impl OnGpu {
         let view = particles.view(target)?;
         let id = particles.add(effect)?;
         let instance = particles.spawn_seeded(id, node.transform, seed)?;
-        Ok(Self {
-            gpu,
-            particles,
-            view,
-            instance,
-            node,
-            step: effect.stepping.length(),
-            frames: 0,
-            #[cfg(feature = "viewer")]
-            start: (id, node, seed),
-        })
-    }
-
-    #[cfg(feature = "viewer")]
-    pub fn restart(&mut self) -> Result<()> {
-        let (effect, node, seed) = self.start;
-        self.particles.kill(self.instance)?;
-        self.instance = self.particles.spawn_seeded(effect, node.transform, seed)?;
-        self.node = node;
-        Ok(())
+        Ok(Self { gpu, particles, view, instance, node, step: effect.stepping.length(), frames: 0 })
     }
 }
 

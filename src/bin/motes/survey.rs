@@ -119,6 +119,18 @@ impl Survey {
         (target + back * (distance * 1.05).max(1e-3 + target.length() * 1e-4), target)
     }
 
+    /// How far apart two instances must stand to be clear of each other.
+    #[cfg(feature = "viewer")]
+    pub fn width(&self) -> f32 {
+        if self.points.is_empty() {
+            return 1.0;
+        }
+        let extent = |axis: Vec3| {
+            self.quantile(0.99, |p| p.dot(axis)) - self.quantile(0.01, |p| p.dot(axis))
+        };
+        extent(Vec3::X).max(extent(Vec3::Z)).max(extent(Vec3::Y) / 4.0)
+    }
+
     fn quantile(&self, fraction: f32, measure: impl Fn(Vec3) -> f32) -> f32 {
         let mut values: Vec<_> = self.points.iter().map(|point| measure(*point)).collect();
         let index = ((values.len() - 1) as f32 * fraction).round() as usize;

@@ -1,9 +1,14 @@
 //! The `motes` binary.
 
+mod conform;
+mod pictures;
+#[cfg(target_os = "linux")]
+mod window;
+
 use std::path::Path;
 use std::process::Command;
 
-use image::{AnimationDecoder, RgbaImage, codecs::gif::GifDecoder};
+use image::RgbaImage;
 use serde_json::Value;
 
 const MOTES: &str = env!("CARGO_BIN_EXE_motes");
@@ -68,7 +73,14 @@ fn bad_input_gives_one_message_and_its_status() {
         ("dump two.particle --frames 1 --at 2", 2, "--at 2"),
         ("dump two.particle --frames 1 --dt 0,5", 2, "--dt"),
         ("dump two.particle --system Fire --frames 1 --dt 100 --step 0.001", 2, "10000 steps"),
-        ("render -o x.bmp", 2, ".png or a .gif"),
+        ("render -o x.bmp", 2, "a .png, a .gif, an .apng or a folder"),
+        ("render -o x.png --frames 1-2", 2, "a .png is a still"),
+        ("render -o x --frames 9-3", 2, "--frames"),
+        ("render -o x --duration 1 --frames 26-30", 2, "the last frame, which is 25"),
+        ("render -o gone/x.png", 1, "cannot write gone/x.png"),
+        ("bake two.particle -o x.png --grid 64x1", 2, "16384x256 pixels"),
+        ("bake two.particle -o x.gif --grid 2x2", 2, "must be a .png"),
+        ("conform --expected gone.txt", 1, "cannot read gone.txt"),
         ("render -o x.png --size 0x4", 2, "--size"),
         ("render -o x.png --eye 1,1,1 --target 1,1,1", 2, "same point"),
     ] {
@@ -143,36 +155,6 @@ fn light(image: &RgbaImage) -> (usize, [u64; 3]) {
 }
 
 #[test]
-fn the_explosion_is_a_fireball_that_cools_and_fades() {
-    let folder = tempfile::tempdir().unwrap();
-    succeed(folder.path(), "render -o boom.gif --size 160x120 --fps 10");
-    let file =
-        std::io::BufReader::new(std::fs::File::open(folder.path().join("boom.gif")).unwrap());
-    let frames = GifDecoder::new(file).unwrap().into_frames().collect_frames().unwrap();
-    // The last smoke is born at 0.12 s and lives up to 2.4 s.
-    assert!((22..=26).contains(&frames.len()) && frames[0].delay().numer_denom_ms() == (100, 1));
-    let [full, late, last] = [3, 12, frames.len() - 1].map(|frame| light(frames[frame].buffer()));
-    assert!(full.0 > 1000, "{full:?}");
-    assert!(full.1[0] > full.1[1] && full.1[1] > 2 * full.1[2], "{full:?}");
-    assert!(late.1[0] < full.1[0] / 2 && last.0 == 0, "{late:?} {last:?}");
-}
-
-#[test]
-fn a_still_has_the_background_that_was_asked_for() {
-    let folder = tempfile::tempdir().unwrap();
-    for (background, corner) in [("0,0.2,1,1", [0, 51, 255, 255]), ("0,0,0,0", [0; 4])] {
-        let camera = "--eye -30,0,10 --target 0,0,0";
-        succeed(
-            folder.path(),
-            &format!("render -o x.png --time 0.3 --size 64x48 {camera} --background {background}"),
-        );
-        let image = image::open(folder.path().join("x.png")).unwrap().into_rgba8();
-        assert_eq!((image.dimensions(), image[(0, 0)].0), ((64, 48), corner));
-        assert!(image[(32, 24)][0] > 150 && image[(32, 24)][3] > 245);
-    }
-}
-
-#[test]
 fn check_lists_systems_and_fails_on_errors_or_strictly_on_warnings() {
     let folder = scripts();
     let status = |arguments| motes(folder.path(), arguments).status;
@@ -218,26 +200,10 @@ fn conform_and_bench_report_as_json() {
     for key in ["dispatches", "gpu_bytes", "host_ms", "simulate_ms", "expand_ms", "frame_ms"] {
         assert!(gpu[key].as_f64() > Some(0.0), "{key}");
     }
-    // Splats are one draw more.
+    // Splats are one draw more, and four sums for each pixel.
     let splatted = json(&format!("{bench} --splat on"));
     assert!(splatted["draws"] == 2 && splatted["passes_ms"].is_object(), "{splatted}");
-}
-
-#[test]
-fn the_window_opens_shows_the_explosion_and_quits() {
-    let folder = tempfile::tempdir().unwrap();
-    let has_display =
-        ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());
-    let mut command = Command::new(MOTES);
-    if cfg!(target_os = "linux") && !has_display {
-        command = Command::new("xvfb-run");
-        command.args(["--auto-servernum", MOTES]);
-    }
-    let done =
-        finish(command, folder.path(), "view --size 320x240 --frames 20 --screenshot shot.png");
-    assert_eq!(done.status, 0, "{}{}", done.stdout, done.stderr);
-    let shot = image::open(folder.path().join("shot.png")).unwrap().into_rgba8();
-    assert!(light(&shot).0 > shot.len() / 4 / 50);
+    assert!(splatted["screen_bytes"].as_u64() >= Some(64 * 64 * 16), "{splatted}");
 }
 
 #[test]
@@ -264,4 +230,49 @@ fn a_converted_script_finds_its_textures_and_plays_the_same() {
     assert!(before == after && before.0.lines().count() > 10);
     assert_eq!(motes(at, "convert d/e/out.ron -o d/e/out.ron").status, 2);
     assert_eq!(motes(at, &format!("convert {script} -o a/b/in.particle")).status, 2);
+}
+
+#[test]
+fn every_command_has_an_example_and_is_completed() {
+    let here = Path::new(".");
+    let script = succeed(here, "completions bash");
+    for command in [
+        "view",
+        "render",
+        "bake",
+        "check",
+        "convert",
+        "dump",
+        "quads",
+        "conform",
+        "bench",
+        "completions",
+    ] {
+        assert!(
+            succeed(here, &format!("{command} --help")).contains(&format!("\n  motes {command}")),
+            "{command}"
+        );
+        assert!(script.contains(&format!("motes,{command})")), "{command}");
+    }
+}
+
+/// Looks again and again until there is something to give. The limit is only there to end a test that has failed.
+#[track_caller]
+fn wait_for<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    for _ in 0..3000 {
+        match look() {
+            Some(found) => return found,
+            None => std::thread::sleep(std::time::Duration::from_millis(50)),
+        }
+    }
+    panic!("waited in vain for {what}");
+}
+
+/// A process that ends with the test.
+struct Running(std::process::Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
 }

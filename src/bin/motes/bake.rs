@@ -1,0 +1,141 @@
+//! `motes bake`: an effect as a flipbook.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use image::{RgbaImage, imageops};
+use motes::effect::{
+    Affector, Billboard, Blending, ColourSpace, Emission, Emitter, Material, Playback, Size,
+    Template,
+};
+use motes::glam::{Vec3, Vec4};
+use motes::{Camera, Effect, Gpu, limits};
+
+use crate::args::{self, Usage, number_in};
+use crate::studio::{Shooting, Studio, premultiplied, straight};
+use crate::{output, player::open_gpu, survey::Survey};
+
+const EXAMPLES: &str = "\
+It prints an effect that plays the sheet, to be saved beside it.
+
+Examples:
+  motes bake explosion.ron -o boom.png --grid 8x8 > boom.ron
+  motes bake campfire.ron -o fire.png --grid 8x4 --size 128x256 --loop --duration 1.5";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A .ron, .particle or .pu file, or a folder of them
+    file: PathBuf,
+    /// The .png file to write
+    #[arg(short, long, value_name = "SHEET.png")]
+    output: PathBuf,
+    /// Columns and rows of cells, which count along rows from the top left
+    #[arg(long, value_name = "CxR", value_parser = args::size)]
+    grid: [u32; 2],
+    /// Pixels of one cell
+    #[arg(long, value_name = "WxH", default_value = "256x256", value_parser = args::size)]
+    size: [u32; 2],
+    /// Seconds to play first [default: 0, or for a loop until the effect is at its fullest]
+    #[arg(long, value_name = "T", value_parser = number_in(0.0, 3600.0))]
+    start: Option<f32>,
+    /// Seconds that the cells cover [default: until the effect ends, or else 2]
+    #[arg(long, value_name = "D", value_parser = number_in(0.01, 3600.0))]
+    duration: Option<f32>,
+    /// Fade what follows the last cell into the first ones, so that there is no seam
+    #[arg(long = "loop")]
+    looping: bool,
+    #[command(flatten)]
+    shooting: Shooting,
+}
+
+/// The camera stands this much further back than it would for a still, so that little touches a cell's edge.
+const ROOM: f32 = 1.15;
+
+pub fn run(args: &Args) -> Result<()> {
+    output::expect_extension(&args.output, "png")?;
+    let ([columns, rows], size, playing) = (args.grid, args.size, &args.shooting.playing);
+    let [width, height] = [columns * size[0], rows * size[1]];
+    if width.max(height) > limits::IMAGE_SIDE {
+        let most = limits::IMAGE_SIDE;
+        let why = format!(
+            "the sheet would be {width}x{height} pixels, and a texture's limit is {most} a side"
+        );
+        return Err(Usage(format!("{why}; --size is that of one cell")).into());
+    }
+    let effect = playing.effect(Some(&args.file))?;
+    let survey =
+        Survey::new(&effect, playing, args.start.unwrap_or(0.0) + args.duration.unwrap_or(2.0))?;
+    let steady = if args.looping && survey.end.is_none() { survey.fullest } else { 0.0 };
+    let start = args.start.unwrap_or(steady);
+    let duration = args
+        .duration
+        .or(survey.end.map(|end| end - start).filter(|left| *left >= 0.01))
+        .unwrap_or(2.0);
+    let (eye, target) = args.shooting.looking.place(|| {
+        let (eye, target) = survey.frame(size);
+        Ok((target.lerp(eye, ROOM), target))
+    })?;
+    let camera = Camera::look_at(eye, target, size);
+    let mut studio =
+        Studio::new(&open_gpu(&Gpu::instance(), None)?, &effect, camera, &args.shooting)?;
+
+    output::write_png(&args.output, || {
+        let mut sheet = RgbaImage::new(width, height);
+        let cells = columns * rows;
+        // An effect that has ended joins its own start as it is.
+        let ended = start == 0.0 && survey.end.is_some_and(|end| end <= duration);
+        let overlap = if args.looping && !ended { cells / 2 } else { 0 };
+        let progress = output::progress((cells + overlap) as usize, "frames");
+        for frame in 0..cells + overlap {
+            let time =
+                f64::from(start) + f64::from(duration) * f64::from(frame + 1) / f64::from(cells);
+            let mut picture = studio.play_to(time)?.picture(Vec4::ZERO)?;
+            let cell = frame % cells;
+            let [left, top] = [cell % columns * size[0], cell / columns * size[1]];
+            if frame >= cells {
+                let first_lap = (cell + 1) as f32 / (overlap + 1) as f32;
+                for (x, y, late) in picture.enumerate_pixels_mut() {
+                    let early = sheet[(left + x, top + y)];
+                    *late = straight(premultiplied(*late).lerp(premultiplied(early), first_lap));
+                }
+            }
+            imageops::replace(&mut sheet, &picture, left.into(), top.into());
+            progress.inc(1);
+        }
+        Ok(sheet)
+    })?;
+    output::say(format!("wrote {}", args.output.display()));
+    Ok(write!(std::io::stdout(), "{}", args.player(duration, eye, target).to_ron()?)?)
+}
+
+impl Args {
+    /// One quad that shows the cells in turn, where the effect was and as large.
+    fn player(&self, duration: f32, eye: Vec3, target: Vec3) -> Effect {
+        let mut quad = Billboard::default();
+        let texture = self.output.file_name().unwrap_or_default().to_string_lossy();
+        (quad.material, quad.sheet) = (Material::sprite(texture, Blending::Alpha), self.grid);
+
+        let height = 2.0 * eye.distance(target) * (Camera::FIELD_OF_VIEW / 2.0).tan();
+        let width = height * self.size[0] as f32 / self.size[1] as f32;
+        let (life, playback) = match self.looping {
+            true => (*limits::TIMELINE.end(), Playback::Seconds(duration)),
+            false => (duration, Playback::Life),
+        };
+        let count = self.grid[0] * self.grid[1];
+        let mut template = Template::default();
+        (template.life, template.speed) = (life.into(), 0.0.into());
+        template.size = Size::Each(width.into(), height.into());
+        template.affectors =
+            vec![Affector::Flipbook { first: 0, count, playback, random_start: false }];
+        template.renderers = vec![quad.into()];
+
+        let mut emitter = Emitter::default();
+        (emitter.emission, emitter.position) = (Emission::Burst(1.0.into()), target.into());
+        let mut effect = Effect::new("", vec![template], vec![emitter]);
+        // Coverage was measured on encoded colours, so it is right where those are blended.
+        effect.colour_space = ColourSpace::Encoded;
+        effect
+    }
+}

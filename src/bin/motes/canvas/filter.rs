@@ -1,0 +1,70 @@
+//! A fragment function that is run over a whole texture.
+
+use motes::wgpu::{self, BindingResource, CommandEncoder, Device, TextureFormat, TextureView};
+
+pub struct Filter {
+    device: Device,
+    pipeline: wgpu::RenderPipeline,
+}
+
+impl Filter {
+    /// `wgsl` follows `cover.wgsl`. One that `adds` keeps what its target holds.
+    pub fn new(
+        device: &Device,
+        wgsl: &str,
+        entry: &str,
+        format: TextureFormat,
+        adds: bool,
+    ) -> Self {
+        let label = Some(entry);
+        let source = wgpu::ShaderSource::Wgsl([include_str!("cover.wgsl"), wgsl].concat().into());
+        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+        let sum = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..Default::default() };
+        let blend = adds.then_some(wgpu::BlendState { color: sum, alpha: sum });
+        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label,
+            layout: None,
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: Some(entry),
+                compilation_options: Default::default(),
+                targets: &[Some(wgpu::ColorTargetState { blend, ..format.into() })],
+            }),
+            primitive: Default::default(),
+            depth_stencil: None,
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        });
+        Self { device: device.clone(), pipeline }
+    }
+
+    /// `inputs` are in the order of their bindings.
+    pub fn run(
+        &self,
+        encoder: &mut CommandEncoder,
+        inputs: &[BindingResource],
+        target: &TextureView,
+    ) {
+        let entry = |(resource, binding)| wgpu::BindGroupEntry { binding, resource };
+        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("filter"),
+            layout: &self.pipeline.get_bind_group_layout(0),
+            entries: &inputs.iter().cloned().zip(0..).map(entry).collect::<Vec<_>>(),
+        });
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("filter"),
+            color_attachments: &[super::attach(target, None)],
+            ..Default::default()
+        });
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        pass.draw(0..3, 0..1);
+    }
+}

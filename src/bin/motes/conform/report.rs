@@ -1,0 +1,125 @@
+//! The results as a table, as JSON and as JUnit.
+
+use std::io::{Write, stdout};
+use std::time::Duration;
+
+use anyhow::Result;
+use motes::conform::TOLERANCE;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use serde_json::{Value, json};
+
+use super::worker::{Adapter, Finding};
+
+const STALE: &str = "it passes, so take it off the list of expected failures";
+
+pub struct Row {
+    pub name: String,
+    pub finding: Finding,
+    pub expected_to_fail: bool,
+    pub time: Duration,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verdict {
+    Passed,
+    Failed,
+    FailedAsExpected,
+    PassedUnexpectedly,
+}
+
+impl Row {
+    pub fn verdict(&self) -> Verdict {
+        match (&self.finding.failure, self.expected_to_fail) {
+            (None, false) => Verdict::Passed,
+            (None, true) => Verdict::PassedUnexpectedly,
+            (Some(_), false) => Verdict::Failed,
+            (Some(_), true) => Verdict::FailedAsExpected,
+        }
+    }
+
+    fn remark(&self) -> Option<&str> {
+        self.finding.failure.as_deref().or(self.expected_to_fail.then_some(STALE))
+    }
+
+    /// `width` is that of the longest name.
+    pub fn print(&self, width: usize) -> Result<()> {
+        let verdict = match self.verdict() {
+            Verdict::Passed => "ok",
+            Verdict::Failed => "FAILED",
+            Verdict::FailedAsExpected => "xfail",
+            Verdict::PassedUnexpectedly => "XPASS",
+        };
+        let Finding { particles, max_error, .. } = self.finding;
+        let (name, seconds) = (self.name.replace(char::is_control, " "), self.time.as_secs_f32());
+        writeln!(
+            stdout(),
+            "{verdict:6}  {name:width$}  {particles:>9}  {max_error:>9.1e}  {seconds:>7.1}"
+        )?;
+        Ok(self.remark().iter().try_for_each(|why| writeln!(stdout(), "{:8}{why}", ""))?)
+    }
+}
+
+pub fn print_heading(Adapter { adapter, backend, driver }: &Adapter, width: usize) -> Result<()> {
+    writeln!(stdout(), "{adapter} ({backend}, {driver}), tolerance {TOLERANCE:e}\n")?;
+    Ok(writeln!(stdout(), "{:8}{:width$}  particles  max error  seconds", "", "case")?)
+}
+
+pub fn summary(rows: &[Row]) -> String {
+    let count = |verdict| rows.iter().filter(|row| row.verdict() == verdict).count();
+    let mut text = format!("{} passed, {} failed", count(Verdict::Passed), count(Verdict::Failed));
+    for (verdict, words) in [
+        (Verdict::FailedAsExpected, "failed as expected"),
+        (Verdict::PassedUnexpectedly, "passed unexpectedly"),
+    ] {
+        if count(verdict) > 0 {
+            text += &format!(", {} {words}", count(verdict));
+        }
+    }
+    text
+}
+
+pub fn json(Adapter { adapter, backend, driver }: &Adapter, rows: &[Row]) -> Value {
+    // Widens an `f32` without adding digits to it.
+    let short = |value: f32| value.to_string().parse::<f64>().ok();
+    let case = |row: &Row| {
+        json!({
+            "name": row.name,
+            "passed": row.finding.failure.is_none(),
+            "particles": row.finding.particles,
+            "max_error": short(row.finding.max_error),
+            "failure": row.finding.failure,
+            "difference": row.finding.difference,
+            "expected_to_fail": row.expected_to_fail,
+            "seconds": row.time.as_millis() as f64 / 1e3,
+        })
+    };
+    let cases: Vec<_> = rows.iter().map(case).collect();
+    json!({ "adapter": adapter, "backend": backend, "driver": driver, "tolerance": short(TOLERANCE), "cases": cases })
+}
+
+/// An expected failure is written as skipped, which is all that JUnit has for it.
+pub fn junit(Adapter { adapter, backend, driver }: &Adapter, rows: &[Row]) -> Report {
+    let mut suite = TestSuite::new("motes conform");
+    suite.add_properties(
+        [("adapter", adapter), ("backend", backend), ("driver", driver)].map(|(k, v)| (k, &v[..])),
+    );
+    for row in rows {
+        let mut status = match row.verdict() {
+            Verdict::Passed => TestCaseStatus::success(),
+            Verdict::FailedAsExpected => TestCaseStatus::skipped(),
+            Verdict::Failed | Verdict::PassedUnexpectedly => {
+                TestCaseStatus::non_success(NonSuccessKind::Failure)
+            }
+        };
+        if let Some(why) = row.remark() {
+            status.set_message(why);
+        }
+        let mut case = TestCase::new(&row.name[..], status);
+        case.set_classname("motes.conform").set_time(row.time);
+        suite.add_test_case(case);
+    }
+    suite.set_time(rows.iter().map(|row| row.time).sum());
+    let mut report = Report::new("motes");
+    report.add_test_suite(suite);
+    report
+}

@@ -1,0 +1,120 @@
+//! Cases run in a process of their own, so that a hang, a crash or a lost device costs only one.
+//!
+//! The worker is this program with the same arguments. It reads a case's index from each line of its input, and
+//! answers with a line of JSON.
+
+use std::io::{BufRead, BufReader, Write, stdin, stdout};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use motes::conform::{Case, Runner};
+use motes::{Error, Gpu};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+/// Tells an answer from whatever a driver prints.
+const MARK: &str = "motes-answer:";
+/// Seconds allowed at least for loading the cases and opening the device.
+const START: Duration = Duration::from_secs(120);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Adapter {
+    pub adapter: String,
+    pub backend: String,
+    pub driver: String,
+}
+
+/// A `motes::conform::Outcome` as JSON has it.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Finding {
+    pub particles: u64,
+    pub max_error: f32,
+    pub failure: Option<String>,
+    pub difference: Option<serde_json::Value>,
+}
+
+impl Finding {
+    pub fn failed(why: String) -> Self {
+        Self { failure: Some(why), ..Self::default() }
+    }
+}
+
+/// The worker's side.
+pub fn serve(cases: &[Option<&Case>]) -> Result<()> {
+    let gpu = match Gpu::open() {
+        Err(Error::NoAdapter(why)) => return answer(&Err::<Adapter, _>(why)),
+        gpu => gpu?,
+    };
+    let (info, mut runner) = (gpu.adapter.get_info(), Runner::new(&gpu)?);
+    let driver = format!("{} {}", info.driver, info.driver_info).trim().to_owned();
+    answer(&Ok::<_, String>(Adapter {
+        adapter: info.name,
+        backend: info.backend.to_string(),
+        driver,
+    }))?;
+    for line in stdin().lines() {
+        let case = cases.get(line?.parse::<usize>()?).copied().flatten();
+        let outcome = runner.run(case.context("the scripts changed during the run")?);
+        let difference = outcome.difference.map(|first| {
+            serde_json::json!({ "step": first.step, "particle": first.particle, "field": first.field })
+        });
+        let (particles, max_error, failure) =
+            (outcome.particles, outcome.max_error, outcome.failure);
+        answer(&Finding { particles, max_error, failure, difference })?;
+    }
+    Ok(())
+}
+
+fn answer(value: &impl Serialize) -> Result<()> {
+    Ok(writeln!(stdout(), "{MARK}{}", serde_json::to_string(value)?)?)
+}
+
+pub struct Worker {
+    child: Child,
+    answers: Receiver<String>,
+    timeout: Duration,
+}
+
+impl Worker {
+    pub fn start(timeout: Duration) -> Result<(Self, Adapter)> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args(["conform", "--worker"]).args(std::env::args_os().skip(2));
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let lines =
+            BufReader::new(child.stdout.take().context("the worker has no output")?).split(b'\n');
+        let (sender, answers) = channel();
+        std::thread::spawn(move || {
+            let answer =
+                |line: Vec<u8>| Some(String::from_utf8_lossy(&line).split_once(MARK)?.1.to_owned());
+            lines.map_while(Result::ok).filter_map(answer).try_for_each(|text| sender.send(text))
+        });
+        let mut worker = Self { child, answers, timeout };
+        let adapter: Result<_, String> =
+            worker.receive(timeout.max(START)).context("cannot open the adapter")?;
+        Ok((worker, adapter.map_err(Error::NoAdapter)?))
+    }
+
+    pub fn run(&mut self, index: usize) -> Result<Finding> {
+        // If it has died, the wait for its answer says how.
+        let _ = self.child.stdin.as_mut().map(|input| writeln!(input, "{index}"));
+        self.receive(self.timeout)
+    }
+
+    fn receive<T: DeserializeOwned>(&mut self, timeout: Duration) -> Result<T> {
+        match self.answers.recv_timeout(timeout) {
+            Ok(text) => Ok(serde_json::from_str(&text)?),
+            Err(RecvTimeoutError::Timeout) => {
+                bail!("it hung: there was no result after {timeout:?}")
+            }
+            Err(RecvTimeoutError::Disconnected) => bail!("it crashed, with {}", self.child.wait()?),
+        }
+    }
+}
+
+impl Drop for Worker {
+    /// It is not waited for, since a process that is stuck in a driver may never end.
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+    }
+}

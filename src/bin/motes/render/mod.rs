@@ -1,0 +1,125 @@
+//! `motes render`: a still, an animation or a contact sheet, with no window.
+
+mod film;
+mod sheet;
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use motes::{Gpu, glam::Vec4};
+
+use crate::args::{self, Usage, number_in};
+use crate::studio::{Shooting, Studio};
+use crate::{output, player::open_gpu, survey::Survey};
+use film::{Film, Medium};
+
+const EXAMPLES: &str = "\
+Examples:
+  motes render -o explosion.gif
+  motes render fire.ron -o fire.png --time 2 --background 0,0,0,0
+  motes render fire.ron -o fire.apng --duration 3 --fps 30 --bloom
+  motes render fire.ron -o frames/ --duration 60 --frames 501-1000
+  motes render scripts/ -o contact-sheet.png";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A .ron, .particle or .pu file, or a folder of them [default: the built-in effects, of which the explosion]
+    file: Option<PathBuf>,
+    /// A .png for a still; a .gif, an .apng or a folder for an animation
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// For a still: seconds after the start [default: when the effect is at its fullest]
+    #[arg(long, value_name = "T", conflicts_with_all = ["duration", "fps", "frames"], value_parser = number_in(0.0, 3600.0))]
+    time: Option<f32>,
+    /// For an animation: its seconds [default: until the effect ends, or else 4]
+    #[arg(long, value_name = "D", value_parser = number_in(0.001, 3600.0))]
+    duration: Option<f32>,
+    /// For an animation: frames per second [default: 25]
+    #[arg(long, value_name = "F", value_parser = number_in(0.01, 240.0))]
+    fps: Option<f32>,
+    /// Only these of an animation's frames, which count from 1
+    #[arg(long, value_name = "FIRST-LAST", value_parser = range)]
+    frames: Option<RangeInclusive<u32>>,
+    /// A contact sheet, with a still of every system [default: for a folder with no --system]
+    #[arg(long, conflicts_with_all = ["system", "duration", "fps", "frames"])]
+    sheet: bool,
+    /// In pixels [default: 640x480, or 320x240 for each system on a sheet]
+    #[arg(long, value_name = "WxH", value_parser = args::size)]
+    size: Option<[u32; 2]>,
+    /// sRGB and alpha, each from 0 to 1
+    #[arg(long, value_name = "r,g,b,a", default_value = "0,0,0,1", value_parser = colour)]
+    background: Vec4,
+    #[command(flatten)]
+    shooting: Shooting,
+}
+
+fn colour(text: &str) -> Result<Vec4, String> {
+    let opaque = args::numbers(text).map(|[r, g, b]| [r, g, b, 1.0]);
+    let colour = Vec4::from(opaque.or_else(|_| args::numbers(text))?);
+    if colour == colour.saturate() { Ok(colour) } else { Err("each must be from 0 to 1".into()) }
+}
+
+fn range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match (first.parse(), last.parse()) {
+        (Ok(first @ 1..), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("expected a frame, or the first and the last as in 1-100"),
+    }
+}
+
+impl Args {
+    /// `None` for a still.
+    fn medium(&self) -> Result<Option<Medium>, Usage> {
+        let refuse = |why: &str| Err(Usage(format!("{}: {why}", self.output.display())));
+        let is_folder = self.output.is_dir()
+            || self.output.to_string_lossy().ends_with(std::path::is_separator);
+        let extension = self.output.extension().filter(|_| !is_folder).unwrap_or_default();
+        let medium = match extension.to_ascii_lowercase().to_str() {
+            Some("png") => None,
+            Some("gif") => Some(Medium::Gif),
+            Some("apng") => Some(Medium::Apng),
+            Some("") => Some(Medium::Folder),
+            _ => return refuse("the output must be a .png, a .gif, an .apng or a folder"),
+        };
+        match medium {
+            None if self.duration.is_some() || self.fps.is_some() || self.frames.is_some() => {
+                refuse("a .png is a still; use --time, or write a .gif, an .apng or a folder")
+            }
+            Some(_) if self.time.is_some() || self.sheet => {
+                refuse("this is for an animation; a still is a .png")
+            }
+            Some(Medium::Gif) if self.fps > Some(100.0) => {
+                refuse("a .gif has at most 100 frames a second")
+            }
+            _ => Ok(medium),
+        }
+    }
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let (medium, playing) = (args.medium()?, &args.shooting.playing);
+    let whole_folder = args.file.as_deref().is_some_and(Path::is_dir) && playing.system.is_none();
+    if medium.is_none() && (args.sheet || whole_folder) {
+        return sheet::run(args);
+    }
+    let effect = playing.effect(args.file.as_deref())?;
+    let (asked, size) = (args.time.or(args.duration), args.size.unwrap_or([640, 480]));
+    let survey = Survey::new(&effect, playing, asked.unwrap_or(4.0))?;
+    let camera = args.shooting.looking.camera(size, || Ok(survey.frame(size)))?;
+    let film =
+        medium.map(|medium| Film::new(args, medium, asked.or(survey.end).unwrap_or(4.0), size));
+    let film = film.transpose()?;
+
+    let mut studio =
+        Studio::new(&open_gpu(&Gpu::instance(), None)?, &effect, camera, &args.shooting)?;
+    match film {
+        Some(film) => film.shoot(&mut studio)?,
+        None => output::write_png(&args.output, || {
+            studio.play_to(asked.unwrap_or(survey.fullest).into())?.picture(args.background)
+        })?,
+    }
+    output::say(format!("wrote {}", args.output.display()));
+    Ok(())
+}

@@ -1,0 +1,201 @@
+//! Numbers, text, options, lists and tuples.
+
+use std::sync::Arc;
+
+use egui::{DragValue, TextEdit, Ui};
+use motes::effect::{Code, Grid, Mesh};
+use motes::glam::{Mat3, Quat, Vec2, Vec3, Vec4};
+use motes::limits::MAGNITUDE;
+
+use super::form::{Edit, Form, remembered, sample};
+
+/// A longer list is only counted.
+const LONGEST_LIST: usize = 64;
+
+/// The pace of a drag follows the number's size.
+pub fn number(value: &mut f32) -> DragValue<'_> {
+    let speed = (value.abs() * 0.01).max(0.002);
+    let short = |number: f64, _| {
+        let decimals = (3.0 - number.abs().log10().floor()).clamp(0.0, 6.0) as i32;
+        ((number * 10f64.powi(decimals)).round() / 10f64.powi(decimals)).to_string()
+    };
+    let read = |text: &str| {
+        text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+    };
+    let drag = DragValue::new(value)
+        .speed(speed)
+        .range(-MAGNITUDE..=MAGNITUDE)
+        .clamp_existing_to_range(false);
+    drag.custom_formatter(short).custom_parser(read).update_while_editing(false)
+}
+
+/// Implements [`Edit`] for values that fit on their line.
+macro_rules! lines {
+    ($($type:ty = $fresh:expr, |$value:ident, $ui:ident, $form:pat_param| $line:expr;)*) => {$(
+        impl Edit for $type {
+            fn fresh() -> Self {
+                $fresh
+            }
+
+            fn line(&mut self, $ui: &mut Ui, $form: Form) {
+                let $value = self;
+                $line;
+            }
+        }
+    )*};
+}
+
+lines! {
+    f32 = 1.0, |value, ui, _| ui.add(number(value));
+    u32 = 1, |value, ui, _| ui.add(DragValue::new(value).speed(0.1).update_while_editing(false));
+    i32 = 0, |value, ui, _| ui.add(DragValue::new(value).speed(0.1).update_while_editing(false));
+    bool = true, |value, ui, _| ui.checkbox(value, "");
+    String = String::new(), |value, ui, _| text(ui, value);
+    Vec2 = Vec2::ZERO, |value, ui, form| value.as_mut().line(ui, form);
+    Vec3 = Vec3::Y, |value, ui, form| value.as_mut().line(ui, form);
+    Vec4 = Vec4::ONE, |value, ui, form| value.as_mut().line(ui, form);
+    Quat = Quat::IDENTITY, |value, ui, form| {
+        let mut numbers = value.to_array();
+        numbers.line(ui, form);
+        *value = Quat::from_array(numbers);
+    };
+    Mesh = Mesh::named("motes:box"), |value, ui, _| text(ui, &mut value.name);
+    Code = Code::default(), |value, ui, _| text(ui, &mut value.name);
+    Grid = sample("(points: (1, 1, 1), vectors: [(0, 1, 0)])"), |value, ui, _| ui.weak(format!("{} vectors", value.vectors.len()));
+}
+
+/// It changes when the typing is done, so that what a name passes through on the way means nothing.
+fn text(ui: &mut Ui, value: &mut String) {
+    remembered(ui, &format!("{:?}", ui.next_auto_id()), |ui, typed: &mut Option<String>| {
+        let field = ui.add(
+            TextEdit::singleline(typed.get_or_insert_with(|| value.clone())).desired_width(140.0),
+        );
+        if !field.has_focus() {
+            let done =
+                field.lost_focus() && !ui.input(|input| input.key_pressed(egui::Key::Escape));
+            typed.take().filter(|_| done).into_iter().for_each(|typed| *value = typed);
+        }
+    });
+}
+
+impl Edit for Mat3 {
+    fn fresh() -> Self {
+        Self::IDENTITY
+    }
+
+    fn rows(&mut self, ui: &mut Ui, form: Form) {
+        ["x", "y", "z"]
+            .into_iter()
+            .zip(0..)
+            .for_each(|(name, axis)| form.row(ui, name, self.col_mut(axis)));
+    }
+}
+
+impl<T: Edit, const N: usize> Edit for [T; N] {
+    fn fresh() -> Self {
+        std::array::from_fn(|_| T::fresh())
+    }
+
+    fn line(&mut self, ui: &mut Ui, form: Form) {
+        self.iter_mut().for_each(|item| item.line(ui, form));
+    }
+}
+
+macro_rules! tuples {
+    ($(($($type:ident $nth:tt),*))*) => {$(
+        impl<$($type: Edit),*> Edit for ($($type),*) {
+            fn fresh() -> Self {
+                ($($type::fresh()),*)
+            }
+
+            fn line(&mut self, ui: &mut Ui, form: Form) {
+                $(self.$nth.line(ui, form);)*
+            }
+        }
+    )*};
+}
+
+tuples!((A 0, B 1)(A 0, B 1, C 2));
+
+impl<T: Edit> Edit for Box<T> {
+    fn fresh() -> Self {
+        T::fresh().into()
+    }
+
+    fn line(&mut self, ui: &mut Ui, form: Form) {
+        (**self).line(ui, form);
+    }
+
+    fn rows(&mut self, ui: &mut Ui, form: Form) {
+        (**self).rows(ui, form);
+    }
+}
+
+impl<T: Edit> Edit for Option<T> {
+    fn fresh() -> Self {
+        None
+    }
+
+    fn line(&mut self, ui: &mut Ui, form: Form) {
+        if ui.checkbox(&mut self.is_some(), "").changed() {
+            *self = self.is_none().then(T::fresh);
+        }
+        self.iter_mut().for_each(|value| value.line(ui, form));
+    }
+
+    fn rows(&mut self, ui: &mut Ui, form: Form) {
+        self.iter_mut().for_each(|value| value.rows(ui, form));
+    }
+}
+
+impl<T: Edit> Edit for Vec<T> {
+    fn fresh() -> Self {
+        Self::new()
+    }
+
+    fn line(&mut self, ui: &mut Ui, _: Form) {
+        if self.len() > LONGEST_LIST {
+            ui.weak(format!("{} of them", self.len()));
+        } else if ui.small_button("+").on_hover_text("Add one").clicked() {
+            self.push(T::fresh());
+        }
+    }
+
+    fn rows(&mut self, ui: &mut Ui, form: Form) {
+        if self.len() > LONGEST_LIST {
+            return;
+        }
+        let mut nth = 0;
+        self.retain_mut(|item| {
+            nth += 1;
+            let row = ui.push_id(nth, |ui| {
+                let removed = form.labelled(ui, &nth.to_string(), |ui| {
+                    let removed = ui.small_button("🗙").on_hover_text("Remove it").clicked();
+                    item.line(ui, form);
+                    removed
+                });
+                item.rows(ui, form.deeper());
+                removed
+            });
+            !row.inner
+        });
+    }
+}
+
+impl Edit for Arc<[Vec3]> {
+    fn fresh() -> Self {
+        Arc::new([Vec3::ZERO])
+    }
+
+    fn line(&mut self, ui: &mut Ui, form: Form) {
+        let mut points = self.to_vec();
+        points.line(ui, form);
+        *self = points.into();
+    }
+
+    fn rows(&mut self, ui: &mut Ui, form: Form) {
+        let mut points = self.to_vec();
+        points.rows(ui, form);
+        *self = points.into();
+    }
+}

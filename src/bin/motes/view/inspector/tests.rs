@@ -1,0 +1,206 @@
+use std::collections::BTreeSet;
+
+use egui::{Event, PointerButton, Pos2, Shape};
+use motes::effect::{Affector, Emission, Force, Renderer, Shape as EmitterShape, Size, Value};
+use motes::{Effect, Library};
+use ron::Error::{NoSuchEnumVariant, NoSuchStructField};
+
+use super::form::{Choice, Edit, read, sample};
+use super::links;
+use crate::view::workspace::{List, Mutes};
+
+/// The names that the format knows, which it lists when it is given another.
+fn known<T: serde::de::DeserializeOwned>(text: &str) -> BTreeSet<&'static str> {
+    match read::<T>(text).err().unwrap().code {
+        NoSuchEnumVariant { expected, .. } | NoSuchStructField { expected, .. } => {
+            expected.iter().copied().collect()
+        }
+        other => panic!("{other}"),
+    }
+}
+
+pub fn check_choice<T: Choice>() {
+    assert_eq!(T::SAMPLES.iter().map(|own| own.0).collect::<BTreeSet<_>>(), known::<T>("Unknown"));
+    for (name, text) in T::SAMPLES {
+        assert_eq!(read::<T>(text).map(|own| own.name()), Ok(*name), "{text}");
+    }
+}
+
+pub fn check_record<T: Edit + serde::de::DeserializeOwned>(fields: &[&'static str]) {
+    assert_eq!(fields.iter().copied().collect::<BTreeSet<_>>(), known::<T>("(unknown: 1)"));
+    T::fresh();
+}
+
+#[track_caller]
+fn assert_loads(effect: &Effect) {
+    let text = effect.to_ron().unwrap();
+    Library::builtin().load_ron("test", &text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+}
+
+/// The inspector with no window.
+struct Bench {
+    context: egui::Context,
+    effect: Effect,
+    mutes: Mutes,
+    shapes: Vec<Shape>,
+}
+
+impl Bench {
+    fn new(effect: Effect) -> Self {
+        let mut bench = Self {
+            context: Default::default(),
+            effect,
+            mutes: Mutes::default(),
+            shapes: Vec::new(),
+        };
+        bench.context.all_styles_mut(|style| style.animation_time = 0.0);
+        bench.frame(Vec::new());
+        bench
+    }
+
+    fn frame(&mut self, events: Vec<Event>) {
+        let screen_rect = Some(egui::Rect::from_min_size(Pos2::ZERO, egui::vec2(400.0, 3000.0)));
+        let input = egui::RawInput { events, screen_rect, ..Default::default() };
+        let textures = ["motes:disc", "motes:star"];
+        let mut output = self
+            .context
+            .run_ui(input, |ui| super::edit(ui, &mut self.effect, &mut self.mutes, &textures));
+        output.textures_delta.clear();
+        self.shapes = output.shapes.into_iter().map(|own| own.shape).collect();
+    }
+
+    fn find(&self, text: &str, nth: usize) -> Pos2 {
+        let is_it = |shape: &&Shape| matches!(shape, Shape::Text(own) if own.galley.text() == text);
+        self.shapes
+            .iter()
+            .filter(is_it)
+            .nth(nth)
+            .unwrap_or_else(|| panic!("no `{text}`"))
+            .visual_bounding_rect()
+            .center()
+    }
+
+    fn drag(&mut self, button: PointerButton, from: Pos2, by: egui::Vec2) {
+        let press = |pos, pressed| Event::PointerButton {
+            pos,
+            button,
+            pressed,
+            modifiers: Default::default(),
+        };
+        for event in [
+            Event::PointerMoved(from),
+            press(from, true),
+            Event::PointerMoved(from + by),
+            press(from + by, false),
+        ] {
+            self.frame(vec![event]);
+        }
+        self.frame(Vec::new());
+        self.frame(Vec::new());
+    }
+
+    fn click(&mut self, text: &str, nth: usize) {
+        self.drag(PointerButton::Primary, self.find(text, nth), egui::Vec2::ZERO);
+    }
+
+    /// The handles of plots.
+    fn handles(&self) -> Vec<Pos2> {
+        let centre =
+            |shape: &Shape| if let Shape::Circle(own) = shape { Some(own.center) } else { None };
+        self.shapes.iter().filter_map(centre).collect()
+    }
+}
+
+#[test]
+fn looking_at_an_effect_changes_nothing() {
+    let fixture =
+        sample(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/v1.ron")));
+    for effect in
+        motes::conform::suite().unwrap().into_iter().map(|case| case.effect).chain([fixture])
+    {
+        let mut bench = Bench::new(effect.clone());
+        bench.context.memory_mut(|memory| memory.set_everything_is_visible(true));
+        bench.frame(Vec::new());
+        assert!(bench.effect == effect, "{}", effect.name);
+    }
+}
+
+#[test]
+fn the_mouse_edits_numbers_curves_materials_and_lists() {
+    let text = "(version: 1, templates: [(affectors: [Size(clock: Life, linear: [(0, 1), (0.5, 2), (1, 1)])])], emitters: [(emission: Rate(77))])";
+    let mut bench = Bench::new(sample(text));
+    bench.drag(PointerButton::Primary, bench.find("77", 0), egui::vec2(30.0, 0.0));
+    assert!(matches!(bench.effect.emitters[0].emission, Emission::Rate(Value::Fixed(80.0..200.0))));
+
+    let points = |bench: &Bench| match &bench.effect.templates[0].affectors[0] {
+        Affector::Size(Size::Both(Value::Linear(curve))) => curve.points.clone(),
+        other => panic!("{other:?}"),
+    };
+    bench.drag(PointerButton::Primary, bench.handles()[1], egui::vec2(40.0, 20.0));
+    assert!(
+        matches!(points(&bench)[..], [(0.0, 1.0), (0.55..0.7, 1.0..1.5), (1.0, 1.0)]),
+        "{:?}",
+        points(&bench)
+    );
+    bench.drag(PointerButton::Secondary, bench.handles()[1], egui::Vec2::ZERO);
+    assert_eq!(points(&bench), [(0.0, 1.0), (1.0, 1.0)]);
+
+    for (list, entry) in [("motes:disc", "motes:star"), ("Add", "Alpha")] {
+        bench.click(list, 0);
+        bench.click(entry, 0);
+    }
+    assert_eq!(
+        bench.effect.templates[0].renderers,
+        [sample(r#"Billboard(material: (texture: "motes:star", blend: Alpha))"#)]
+    );
+
+    bench.click("M", 1);
+    assert!(bench.mutes.silences((List::Affectors(0), 0)));
+    bench.click("🗙", 1);
+    bench.click("+ Add", 1);
+    bench.click("Collide", 0);
+    assert!(matches!(bench.effect.templates[0].affectors[..], [Affector::Collide(_)]));
+}
+
+#[test]
+fn whatever_is_added_can_be_played() {
+    let plain: Effect = sample("(version: 1, templates: [()], emitters: [()])");
+    let with = |change: &dyn Fn(&mut Effect)| {
+        let mut effect = plain.clone();
+        change(&mut effect);
+        assert_loads(&effect);
+    };
+    // Custom code has to be in a file first.
+    for (_, text) in Affector::SAMPLES.iter().filter(|own| own.0 != "Custom") {
+        with(&|effect| effect.templates[0].affectors.push(sample(text)));
+    }
+    Renderer::SAMPLES
+        .iter()
+        .for_each(|own| with(&|effect| effect.templates[0].renderers.push(sample(own.1))));
+    EmitterShape::SAMPLES
+        .iter()
+        .for_each(|own| with(&|effect| effect.emitters[0].shape = sample(own.1)));
+    Force::SAMPLES.iter().for_each(|own| with(&|effect| links::add_field(effect, sample(own.1))));
+}
+
+#[test]
+fn names_stay_linked_as_parts_come_and_go() {
+    let mut effect: Effect = sample("(version: 1, emitters: [()])");
+    let steps: [fn(&mut Effect); 9] = [
+        links::add_template,
+        links::add_template,
+        |effect| links::add_field(effect, Force::fresh()),
+        |effect| links::add_field(effect, Force::fresh()),
+        |effect| links::rename_field(effect, 1, "down".into()),
+        |effect| links::rename_template(effect, 1, "template".into()),
+        |effect| links::rename_template(effect, 1, "spark".into()),
+        |effect| links::remove_field(effect, 0),
+        |effect| links::remove_template(effect, 0),
+    ];
+    for step in steps {
+        step(&mut effect);
+        assert_loads(&effect);
+    }
+    let left = r#"(version: 1, templates: [(name: "spark")], emitters: [(template: "spark", angle: 20, fields: ["down"])], fields: [(name: "down")])"#;
+    assert_eq!(effect, sample(left));
+}

@@ -1,0 +1,154 @@
+//! Numbers, vectors and sizes that may vary.
+
+use egui::Ui;
+use motes::effect::{Clock, Curve, Size, Value, Vector, Wave};
+
+use super::curve;
+use super::form::{Edit, Form, pick, remembered};
+
+const FORMS: [&str; 6] = ["Fixed", "Random", "Linear", "Spline", "Wave", "Parameter"];
+
+fn form_of(value: &Value) -> usize {
+    match value {
+        Value::Random { .. } => 1,
+        Value::Linear(_) => 2,
+        Value::Spline(_) => 3,
+        Value::Wave(_) => 4,
+        Value::Parameter(_) => 5,
+        _ => 0,
+    }
+}
+
+/// Another of the [`FORMS`], as near to `value` as it can be.
+fn reshaped(value: &Value, form: usize) -> Value {
+    let level = value.at(0.5);
+    let curve = match value {
+        Value::Linear(curve) | Value::Spline(curve) => curve.clone(),
+        _ => Curve { clock: Clock::Life, points: vec![(0.0, level), (1.0, level)] },
+    };
+    match form {
+        0 => level.into(),
+        1 => Value::Random { min: level * 0.75, max: level * 1.25 },
+        2 => Value::Linear(curve),
+        3 => Value::Spline(curve),
+        4 => Value::Wave(Wave {
+            clock: Clock::System,
+            base: level,
+            amplitude: level / 2.0,
+            ..Wave::default()
+        }),
+        _ => Value::parameter("parameter", level, level.min(0.0)..=(level * 2.0).max(1.0)),
+    }
+}
+
+impl Edit for Value {
+    fn fresh() -> Self {
+        1.0.into()
+    }
+
+    fn line(&mut self, ui: &mut Ui, form: Form) {
+        if let Some(other) = pick(ui, FORMS[form_of(self)], FORMS) {
+            *self = reshaped(self, other);
+        }
+        match self {
+            Self::Fixed(number) => number.line(ui, form),
+            Self::Random { min, max } => [min, max].into_iter().for_each(|end| end.line(ui, form)),
+            Self::Linear(Curve { clock, .. })
+            | Self::Spline(Curve { clock, .. })
+            | Self::Wave(Wave { clock, .. }) => {
+                clock.line(ui, form);
+            }
+            Self::Parameter(own) => own.name.line(ui, form),
+            _ => {}
+        }
+    }
+
+    fn rows(&mut self, ui: &mut Ui, form: Form) {
+        match self {
+            Self::Linear(_) | Self::Spline(_) => curve::edit(ui, form, self),
+            Self::Wave(wave) => {
+                form.row(ui, "form", &mut wave.form);
+                form.row(ui, "base", &mut wave.base);
+                form.row(ui, "amplitude", &mut wave.amplitude);
+                form.row(ui, "frequency", &mut wave.frequency);
+                form.row(ui, "phase", &mut wave.phase);
+            }
+            Self::Parameter(own) => {
+                form.row(ui, "default", &mut own.default);
+                form.row(ui, "min", &mut own.min);
+                form.row(ui, "max", &mut own.max);
+                form.row(ui, "times", &mut own.times);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A vector of plain numbers fits on its line, until it is opened. This says whether it is.
+fn is_open(ui: &mut Ui, vector: &Vector) -> bool {
+    [&vector.0, &vector.1, &vector.2].iter().any(|value| form_of(value) != 0)
+        || remembered(ui, "open", |_, open| *open)
+}
+
+impl Edit for Vector {
+    fn fresh() -> Self {
+        Self::default()
+    }
+
+    fn line(&mut self, ui: &mut Ui, form: Form) {
+        if let Self(Value::Fixed(x), Value::Fixed(y), Value::Fixed(z)) = self {
+            [x, y, z].into_iter().for_each(|number| number.line(ui, form));
+            remembered(ui, "open", |ui, open| {
+                ui.toggle_value(open, "…").on_hover_text("Let each of them vary")
+            });
+        }
+    }
+
+    fn rows(&mut self, ui: &mut Ui, form: Form) {
+        if is_open(ui, self) {
+            form.row(ui, "x", &mut self.0);
+            form.row(ui, "y", &mut self.1);
+            form.row(ui, "z", &mut self.2);
+        }
+    }
+}
+
+impl Edit for Size {
+    fn fresh() -> Self {
+        1.0.into()
+    }
+
+    fn line(&mut self, ui: &mut Ui, form: Form) {
+        let (sides, width, height) = match self {
+            Self::Both(both) => {
+                both.line(ui, form);
+                ("1D", &*both, &*both)
+            }
+            Self::Each(width, height) => ("2D", &*width, &*height),
+            Self::Solid(width, height, _) => ("3D", &*width, &*height),
+            _ => return,
+        };
+        let hint = "One number for all sides; a width and a height; or a depth too";
+        let picked = ui.scope(|ui| pick(ui, sides, ["1D", "2D", "3D"]));
+        picked.response.on_hover_text(hint);
+        *self = match picked.inner {
+            None => return,
+            Some(0) => Self::Both(width.clone()),
+            Some(1) => Self::Each(width.clone(), height.clone()),
+            Some(_) => Self::Solid(width.clone(), height.clone(), width.clone()),
+        };
+    }
+
+    fn rows(&mut self, ui: &mut Ui, form: Form) {
+        let sides = match self {
+            Self::Both(both) => return both.rows(ui, form),
+            Self::Each(width, height) => vec![width, height],
+            Self::Solid(width, height, depth) => vec![width, height, depth],
+            _ => return,
+        };
+        ["width", "height", "depth"]
+            .into_iter()
+            .zip(sides)
+            .for_each(|(name, side)| form.row(ui, name, side));
+    }
+}

@@ -1,0 +1,78 @@
+//! A path that is typed, or clicked together.
+
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use egui::{ScrollArea, TextEdit, Ui};
+
+use crate::{output, view::workspace::Workspace};
+
+pub struct Chooser {
+    text: String,
+    extensions: &'static [&'static str],
+    /// The folder that `text` is in, and its entries, of which folders end in a separator.
+    listed: Option<(PathBuf, Vec<String>)>,
+}
+
+impl Chooser {
+    pub fn beside(workspace: &Workspace, name: &str, extensions: &'static [&'static str]) -> Self {
+        let folder = output::folder_of(workspace.document.file.as_deref().unwrap_or(Path::new("")));
+        let text = folder.canonicalize().unwrap_or(folder).join(name).display().to_string();
+        Self { text, extensions, listed: None }
+    }
+
+    pub fn path(&self) -> PathBuf {
+        let home = self.text.trim().strip_prefix("~/").zip(std::env::home_dir());
+        home.map_or(self.text.trim().into(), |(rest, home)| home.join(rest))
+    }
+
+    pub fn show(&mut self, ui: &mut Ui) {
+        let field = ui.add(TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY));
+        if self.listed.is_none() {
+            field.request_focus();
+        }
+        let path = self.path();
+        let name = path.file_name().filter(|_| !path.is_dir()).unwrap_or_default();
+        let folder = if name.is_empty() { path.clone() } else { output::folder_of(&path) };
+        self.listed.take_if(|listed| listed.0 != folder);
+        let (_, entries) =
+            self.listed.get_or_insert_with(|| (folder.clone(), list(&folder, self.extensions)));
+
+        ScrollArea::vertical()
+            .max_height(260.0)
+            .min_scrolled_height(260.0)
+            .auto_shrink(false)
+            .show(ui, |ui| {
+                for entry in entries.iter() {
+                    if ui.selectable_label(*name == **entry, entry).clicked() {
+                        let chosen = folder.join(entry);
+                        let chosen = chosen.canonicalize().unwrap_or(chosen);
+                        // A name that is being saved to goes along into another folder.
+                        let kept = if path.exists() { Default::default() } else { name };
+                        self.text = if chosen.is_dir() { chosen.join(kept) } else { chosen }
+                            .display()
+                            .to_string();
+                    }
+                }
+            });
+    }
+}
+
+fn list(folder: &Path, extensions: &[&str]) -> Vec<String> {
+    let shown = |entry: std::fs::DirEntry| {
+        let (name, path) = (
+            entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?,
+            entry.path(),
+        );
+        let is_effect = extensions.iter().any(|extension| output::has_extension(&path, extension));
+        if path.is_dir() {
+            Some(format!("{name}{MAIN_SEPARATOR}"))
+        } else {
+            is_effect.then_some(name)
+        }
+    };
+    let mut entries: Vec<_> =
+        folder.read_dir().into_iter().flatten().flatten().filter_map(shown).collect();
+    entries.sort_by_key(|name| (!name.ends_with(MAIN_SEPARATOR), name.to_lowercase()));
+    entries.insert(0, format!("..{MAIN_SEPARATOR}"));
+    entries
+}

@@ -1,0 +1,50 @@
+//! Live counts, and the GPU's time in each pass.
+
+use egui::{Align, Layout, RichText, Ui};
+use indicatif::{DecimalBytes, HumanCount};
+
+use crate::view::stage::{Stage, grid_scale};
+
+fn row(ui: &mut Ui, name: &str, figure: impl ToString) {
+    ui.horizontal(|ui| {
+        ui.label(name);
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.monospace(figure.to_string()));
+    });
+}
+
+pub fn show(ui: &mut Ui, stage: &Stage) {
+    let (meter, (dispatches, draws, bytes)) = (&stage.meter, stage.usage());
+    let milliseconds = |seconds: f32| format!("{:.2} ms", seconds * 1e3);
+    ui.add_space(4.0);
+    (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (0.0, 15.0);
+    row(ui, "Particles", HumanCount(meter.counts.live));
+    if meter.counts.dropped > 0 {
+        row(ui, "Dropped", HumanCount(meter.counts.dropped));
+    }
+    row(ui, "Dispatches, draws", format!("{dispatches}, {draws}"));
+    row(ui, "Buffers", DecimalBytes(bytes));
+    row(ui, "Frame", if stage.is_moving() { milliseconds(meter.frame) } else { "paused".into() });
+    if stage.grid {
+        row(ui, "Grid square", grid_scale(&stage.orbit).0);
+    }
+
+    let total =
+        meter.passes.iter().map(|pass| pass.time).sum::<std::time::Duration>() + meter.drawing;
+    if total.is_zero() {
+        ui.weak("This adapter cannot time its passes.");
+    } else {
+        let title = RichText::new(format!("GPU: {}", milliseconds(total.as_secs_f32())));
+        egui::CollapsingHeader::new(title)
+            .id_salt("passes")
+            .default_open(ui.ctx().content_rect().height() > 700.0)
+            .show_unindented(ui, |ui| {
+                meter
+                    .passes
+                    .iter()
+                    .for_each(|pass| row(ui, pass.name, milliseconds(pass.time.as_secs_f32())));
+                row(ui, "draw", milliseconds(meter.drawing.as_secs_f32()));
+            });
+    }
+    ui.add(egui::Label::new(RichText::new(stage.gpu.adapter.get_info().name).weak()).truncate());
+    ui.add_space(4.0);
+}

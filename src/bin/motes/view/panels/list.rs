@@ -1,0 +1,74 @@
+//! The searchable list of systems.
+
+use egui::{Button, CollapsingHeader, RichText, ScrollArea, TextEdit, Ui};
+
+use crate::view::workspace::{Source, Workspace};
+
+/// Those whose names have every word of `search`, in either case.
+fn matches<'a>(source: &'a Source, search: &str) -> Vec<&'a str> {
+    let (mut names, search) = (source.library.names(), search.to_lowercase());
+    names.retain(|name| search.split_whitespace().all(|word| name.to_lowercase().contains(word)));
+    names
+}
+
+fn is_chosen(workspace: &Workspace, source: usize, name: &str) -> bool {
+    match &workspace.awaited {
+        Some((awaited, Some(own))) => *awaited == source && own == name,
+        _ => workspace.document.source == source && workspace.document.name == name,
+    }
+}
+
+/// Chooses the next or the previous system in the list.
+pub fn skip(workspace: &mut Workspace, search: &str, by: isize) {
+    let each =
+        |(at, source)| matches(source, search).into_iter().map(move |name| (at, name.to_owned()));
+    let all: Vec<_> = workspace.sources.iter().enumerate().flat_map(each).collect();
+    let chosen = all.iter().position(|(source, name)| is_chosen(workspace, *source, name));
+    let next = chosen.map_or(0, |at| (at as isize + by).rem_euclid(all.len() as isize) as usize);
+    if let Some((source, name)) = all.get(next) {
+        workspace.select(*source, Some(name));
+    }
+}
+
+pub fn show(ui: &mut Ui, workspace: &mut Workspace, search: &mut String) {
+    ui.add_space(4.0);
+    let field =
+        ui.add(TextEdit::singleline(search).hint_text("🔍 Search").desired_width(f32::INFINITY));
+    if field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+        skip(workspace, search, 0);
+    }
+    let mut clicked = None;
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        for (at, source) in workspace.sources.iter().enumerate() {
+            let names = matches(source, search);
+            let title = RichText::new(format!("{} ({})", source.title(), names.len())).strong();
+            CollapsingHeader::new(title).id_salt(at).default_open(true).show(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 0.0;
+                for name in names {
+                    clicked = entry(ui, workspace, at, name)
+                        .then(|| (at, name.to_owned()))
+                        .or(clicked.take());
+                }
+            });
+        }
+    });
+    if let Some((source, name)) = clicked {
+        workspace.select(source, Some(&name));
+    }
+}
+
+/// Returns whether it was clicked.
+fn entry(ui: &mut Ui, workspace: &Workspace, source: usize, name: &str) -> bool {
+    let edited = workspace.edited().any(|own| own.source == source && own.name == name);
+    let chosen = is_chosen(workspace, source, name);
+    let label = format!("{}{name}", if edited { "• " } else { "" });
+    let button = Button::selectable(chosen, label).right_text("").truncate();
+    let response = ui.add(button.min_size(egui::vec2(ui.available_width(), 0.0)));
+    // A choice that was made by a key is brought into view, once.
+    let last_chosen = egui::Id::unique("chosen system");
+    if chosen && ui.data(|data| data.get_temp(last_chosen)) != Some(response.id) {
+        ui.data_mut(|data| data.insert_temp(last_chosen, response.id));
+        response.scroll_to_me(None);
+    }
+    response.clicked()
+}

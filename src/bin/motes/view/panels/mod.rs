@@ -1,0 +1,101 @@
+//! Everything in the window but the inspector.
+
+mod bars;
+mod chooser;
+mod command;
+mod dialog;
+mod figures;
+mod list;
+mod outline;
+mod pen;
+mod viewport;
+
+use egui::{CentralPanel, Panel, ScrollArea, Ui};
+
+use super::{inspector, stage::Stage, workspace::Workspace};
+use crate::output;
+use command::Command;
+use dialog::{Answer, Dialog};
+use outline::Outlines;
+
+/// In a window of fewer points than these, there is room only for the picture and its bars, or for the picture.
+const NARROW: f32 = 760.0;
+const TINY: egui::Vec2 = egui::vec2(400.0, 280.0);
+
+#[derive(Default)]
+pub struct Panels {
+    pub quit: bool,
+    /// Whether the side panels are hidden.
+    bare: bool,
+    search: String,
+    outlines: Outlines,
+    dialog: Option<Dialog>,
+    commands: Vec<Command>,
+    /// Whether keys were for a field, a menu or a dialog as the last frame ended.
+    typing: bool,
+}
+
+impl Panels {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        picture: egui::TextureId,
+        workspace: &mut Workspace,
+        stage: &mut Stage,
+    ) {
+        if !self.typing {
+            self.commands.extend(command::pressed(ui));
+        }
+        let room = ui.available_size();
+        if room.x >= TINY.x && room.y >= TINY.y {
+            Panel::top("tools").show(ui, |ui| self.toolbar(ui, workspace, stage));
+            if room.x >= NARROW && !self.bare {
+                Panel::left("systems").default_size(190.0).size_range(140.0..=room.x / 3.0).show(
+                    ui,
+                    |ui| {
+                        Panel::bottom("figures")
+                            .frame(egui::Frame::NONE)
+                            .show(ui, |ui| figures::show(ui, stage));
+                        list::show(ui, workspace, &mut self.search);
+                    },
+                );
+                Panel::right("inspector")
+                    .default_size(370.0)
+                    .size_range(280.0..=room.x / 2.0)
+                    .show(ui, |ui| {
+                        ScrollArea::both()
+                            .auto_shrink(false)
+                            .show(ui, |ui| inspector::show(ui, workspace));
+                    });
+            }
+            Panel::bottom("transport").show(ui, |ui| self.transport(ui, workspace, stage));
+        }
+        CentralPanel::no_frame()
+            .show(ui, |ui| viewport::show(ui, picture, self.outlines, workspace, stage));
+
+        match self.dialog.as_mut().and_then(|dialog| dialog.show(ui, workspace)) {
+            Some(Answer::Quit) => self.quit = true,
+            Some(Answer::Done) => self.dialog = None,
+            None => {}
+        }
+        // A drag is one edit, however long it takes.
+        if !ui.input(|input| input.pointer.any_down()) {
+            workspace.document.settle();
+        }
+        for command in std::mem::take(&mut self.commands) {
+            if let Err(error) = self.obey(command, workspace, stage) {
+                self.dialog = Some(Dialog::Failure(output::describe(&error)));
+            }
+            ui.ctx().request_repaint();
+        }
+        self.typing =
+            self.dialog.is_some() || ui.ctx().any_popup_open() || ui.ctx().text_edit_focused();
+    }
+
+    pub fn ask_to_quit(&mut self, workspace: &Workspace) {
+        match workspace.edited().next() {
+            Some(_) => self.dialog = Some(Dialog::Quit),
+            None => self.quit = true,
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! The event loop, and the order of a frame.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use motes::effect::Stepping;
+use winit::application::ApplicationHandler;
+use winit::event::{StartCause, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow};
+use winit::window::WindowId;
+
+use super::{Args, panels::Panels, screen::Screen, stage::Stage, workspace::Workspace};
+use crate::output;
+
+/// Between frames while nothing moves. Files are watched at this pace.
+const IDLE: Duration = Duration::from_millis(100);
+
+pub struct App<'a> {
+    args: &'a Args,
+    workspace: Workspace<'a>,
+    panels: Panels,
+    /// From when the window opens.
+    open: Option<(Stage<'a>, Screen)>,
+    frames: u32,
+    announced: bool,
+    last_frame: Option<Instant>,
+    pub failure: Option<anyhow::Error>,
+}
+
+impl ApplicationHandler for App<'_> {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        if self.open.is_none() {
+            let opened = Screen::open(events, self.args.size).and_then(|screen| {
+                self.open = Some((Stage::new(&screen.gpu, self.args)?, screen));
+                Ok(())
+            });
+            self.quit_on_failure(events, opened);
+        }
+    }
+
+    fn new_events(&mut self, _: &ActiveEventLoop, cause: StartCause) {
+        if let (Some((_, screen)), StartCause::ResumeTimeReached { .. }) = (&self.open, cause) {
+            screen.window.request_redraw();
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some((_, screen)) = &mut self.open else { return };
+        if event != WindowEvent::RedrawRequested {
+            screen.take_event(&event);
+        }
+        match event {
+            WindowEvent::CloseRequested => self.panels.ask_to_quit(&self.workspace),
+            WindowEvent::Destroyed => events.exit(),
+            WindowEvent::DroppedFile(path) => self.workspace.open(&path),
+            WindowEvent::RedrawRequested if !events.exiting() => {
+                let drawn = self.frame(events);
+                self.quit_on_failure(events, drawn);
+            }
+            _ => {}
+        }
+        if self.panels.quit {
+            events.exit();
+        }
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The surface must go before the connection to the display does.
+        self.open = None;
+    }
+}
+
+impl<'a> App<'a> {
+    pub fn new(args: &'a Args, workspace: Workspace<'a>) -> Self {
+        Self {
+            args,
+            workspace,
+            panels: Panels::default(),
+            open: None,
+            frames: 0,
+            announced: false,
+            last_frame: None,
+            failure: None,
+        }
+    }
+
+    fn quit_on_failure(&mut self, events: &ActiveEventLoop, result: Result<()>) {
+        if let Err(error) = result {
+            self.failure.get_or_insert(error);
+            events.exit();
+        }
+    }
+
+    fn frame(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        let Some((stage, screen)) = &mut self.open else { return Ok(()) };
+        events.set_control_flow(ControlFlow::wait_duration(IDLE));
+        self.workspace.watch();
+        let Some(surface) = screen.acquire()? else { return Ok(()) };
+        let interface =
+            screen.lay_out(|ui, picture| self.panels.show(ui, picture, &mut self.workspace, stage));
+
+        // Building another system takes a while, so one frame first says that it is coming.
+        self.announced = self.workspace.is_switching() && !self.announced;
+        if self.announced {
+            screen.present(surface, interface, stage.picture());
+            screen.window.request_redraw();
+            return Ok(());
+        }
+        if let Some(change) = self.workspace.take_change() {
+            match stage.put_on(&change) {
+                Err(error) if self.frames == 0 => return Err(error),
+                Err(error) => self.workspace.notices.refused = Some(output::describe(&error)),
+                // A new effect should not play through that wait.
+                Ok(()) => self.last_frame = self.last_frame.filter(|_| !change.another),
+            }
+        }
+        let now = Instant::now();
+        let elapsed = self.last_frame.replace(now).map(|last| (now - last).as_secs_f32());
+        stage
+            .frame(elapsed.filter(|_| self.args.frames.is_none()).unwrap_or(Stepping::STANDARD))?;
+        screen.present(surface, interface, stage.picture());
+        screen.set_title(title(&self.workspace, stage));
+        if stage.is_moving() || screen.is_animating() {
+            screen.window.request_redraw();
+        }
+
+        self.frames += 1;
+        if self.args.frames.is_some_and(|last| self.frames >= last) {
+            events.exit();
+            self.args.screenshot.iter().try_for_each(|path| stage.save_picture(path))?;
+        }
+        Ok(())
+    }
+}
+
+fn title(workspace: &Workspace, stage: &Stage) -> String {
+    let (document, notices) = (&workspace.document, &workspace.notices);
+    let states = [
+        (stage.player.paused, ", paused"),
+        (document.is_edited(), ", edited"),
+        (notices.broken.is_some() || notices.refused.is_some(), ", has errors"),
+    ];
+    let states: String =
+        states.into_iter().filter_map(|(holds, words)| holds.then_some(words)).collect();
+    let name = document.name.replace(char::is_control, " ");
+    format!("motes: {name} ({} particles{states})", stage.meter.counts.live)
+}

@@ -1,0 +1,148 @@
+//! One system as it is being edited.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use egui::util::undoer::{Settings, Undoer};
+use motes::{Diagnostic, Effect, Library, Loaded};
+
+use super::{Mutes, Source};
+use crate::{convert::relocate, output};
+
+pub struct Document {
+    /// An index of the workspace's.
+    pub source: usize,
+    pub name: String,
+    /// `None` in the gallery.
+    pub file: Option<PathBuf>,
+    /// As a `.ron` file beside `file` would have it, with names in place of images and meshes.
+    pub effect: Effect,
+    pub mutes: Mutes,
+    /// What loading `file` had to say.
+    pub diagnostics: Vec<Diagnostic>,
+    on_disk: Effect,
+    history: Undoer<Effect>,
+}
+
+impl Document {
+    pub fn load(sources: &[Source], source: usize, name: Option<&str>) -> Result<Self> {
+        let Source { path, library, .. } = &sources[source];
+        let Loaded { mut effect, diagnostics, .. } = library.load(name)?;
+        let file = path.as_ref().and(library.path_of(&effect.name)).map(Path::to_owned);
+        if let Some(script) = file.as_ref().filter(|file| !output::has_extension(file, "ron")) {
+            relocate(&mut effect, script)?;
+        }
+        for layer in effect.passes_mut().flat_map(|pass| &mut pass.layers) {
+            layer
+                .frames
+                .iter_mut()
+                .for_each(|texture| (texture.path, texture.image) = (None, None));
+        }
+        effect.meshes_mut().for_each(|mesh| (mesh.path, mesh.surface) = (None, None));
+        effect.customs_mut().for_each(|custom| custom.code = custom.code.name.clone().into());
+        for shader in effect.passes_mut().flat_map(|pass| &mut pass.shader) {
+            shader.code = shader.code.name.clone().into();
+        }
+
+        let mut history =
+            Undoer::with_settings(Settings { max_undos: 1000, ..Settings::default() });
+        history.add_undo(&effect);
+        let (name, on_disk) = (effect.name.clone(), effect.clone());
+        Ok(Self {
+            source,
+            name,
+            file,
+            effect,
+            mutes: Mutes::default(),
+            diagnostics,
+            on_disk,
+            history,
+        })
+    }
+
+    /// Takes in what the file now says. If that is new, it replaces any edits, which undoing brings back.
+    /// Returns whether there were any.
+    pub fn refresh(&mut self, fresh: Self) -> bool {
+        let replaces = fresh.on_disk != self.on_disk && fresh.on_disk != self.effect;
+        let loses_edits = replaces && self.is_edited();
+        if replaces {
+            self.settle();
+            self.effect = fresh.effect;
+            self.settle();
+        }
+        (self.source, self.name, self.file) = (fresh.source, fresh.name, fresh.file);
+        (self.on_disk, self.diagnostics) = (fresh.on_disk, fresh.diagnostics);
+        loses_edits
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.effect != self.on_disk
+    }
+
+    /// Ends an edit, which is then one step to undo.
+    pub fn settle(&mut self) {
+        // This is what forgets the steps to redo.
+        self.history.feed_state(0.0, &self.effect);
+        self.history.add_undo(&self.effect);
+    }
+
+    pub fn can_undo_and_redo(&self) -> [bool; 2] {
+        [self.history.has_undo(&self.effect), self.history.has_redo(&self.effect)]
+    }
+
+    pub fn undo(&mut self) {
+        self.effect = self.history.undo(&self.effect).unwrap_or(&self.effect).clone();
+    }
+
+    pub fn redo(&mut self) {
+        self.effect = self.history.redo(&self.effect).unwrap_or(&self.effect).clone();
+    }
+
+    /// Loads `effect` from its own text, so that what plays is what would be saved.
+    pub fn realise(&self, effect: &Effect, library: &Library) -> Result<Loaded> {
+        Ok(library
+            .load_ron(self.file.as_deref().unwrap_or(Path::new("effect")), &effect.to_ron()?)?)
+    }
+
+    /// Where a plain save goes. A script and the gallery have no such place.
+    pub fn own_file(&self) -> Option<&Path> {
+        self.file.as_deref().filter(|file| output::expect_extension(file, "ron").is_ok())
+    }
+
+    pub fn is_at(&self, path: &Path) -> bool {
+        self.own_file().is_some_and(|own| output::is_same_file(own, path))
+    }
+
+    /// Muted parts are saved like the rest.
+    pub fn save(&mut self, path: &Path, library: &Library) -> Result<()> {
+        output::expect_extension(path, "ron")?;
+        let Ok(Loaded { mut effect, .. }) = self.realise(&self.effect, library) else {
+            bail!("the effect has an error, so it would not open again; fix that, or undo");
+        };
+        let in_place = self.is_at(path);
+        if !in_place {
+            relocate(&mut effect, path)?;
+        }
+        // A file lends its name, which keeps a copy apart from the original.
+        let named = in_place && path.file_stem().is_some_and(|stem| *stem != *self.name);
+        effect.name = if named { self.name.clone() } else { String::new() };
+        let text = effect.to_ron()?;
+        output::write_file(path, |file| Ok(file.write_all(text.as_bytes())?))?;
+        self.on_disk = self.effect.clone();
+        Ok(())
+    }
+}
+
+/// In RON, a slash outside a string can only begin a comment.
+pub fn has_comments(text: &[u8]) -> bool {
+    let (mut bytes, mut quoted) = (text.iter(), false);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => quoted = !quoted,
+            b'/' if !quoted => return true,
+            _ => {}
+        }
+    }
+    false
+}

@@ -1,0 +1,216 @@
+use std::fs;
+use std::path::Path;
+
+use clap::Parser;
+use motes::effect::{Affector, Size};
+use motes::{Effect, Reference, Transform};
+
+use super::{List, Workspace, document::has_comments};
+use crate::args::Loading;
+
+#[derive(Parser)]
+struct Flags {
+    #[command(flatten)]
+    loading: Loading,
+}
+
+const NATIVE: &str =
+    r#"(version: 1, templates: [(name: "a", size: 2)], emitters: [(emission: Burst(5))])"#;
+const SCRIPT: &str = "particle_system Puff { material Soot\nemitter Point { } }";
+const MATERIAL: &str = "material Soot { technique { pass { texture_unit { texture dot.png } } } }";
+
+/// Opens the first of some files.
+fn with_files(files: &[(&str, &str)], test: impl FnOnce(&mut Workspace, &Path)) {
+    let (folder, flags) = (tempfile::tempdir().unwrap(), Flags::parse_from(["view"]));
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    paint(folder.path(), 1);
+    let mut workspace =
+        Workspace::new(&flags.loading, Some(&folder.path().join(files[0].0)), None).unwrap();
+    assert!(workspace.take_change().unwrap().another);
+    test(&mut workspace, folder.path());
+}
+
+fn paint(folder: &Path, width: u32) {
+    image::RgbaImage::new(width, 1).save(folder.join("dot.png")).unwrap();
+}
+
+/// What plays next, after a look at the files.
+fn reloaded(workspace: &mut Workspace) -> Option<Effect> {
+    std::thread::sleep(super::WATCH);
+    workspace.watch();
+    workspace.take_change().inspect(|change| assert!(!change.another)).map(|change| change.effect)
+}
+
+fn texture_width(mut effect: Effect) -> u32 {
+    effect.passes_mut().next().unwrap().layers[0].frames[0].image.as_ref().unwrap().size()[0]
+}
+
+fn resize(workspace: &mut Workspace, size: f32) {
+    workspace.document.effect.templates[0].size = size.into();
+    workspace.document.settle();
+}
+
+fn size(workspace: &Workspace) -> Size {
+    workspace.document.effect.templates[0].size.clone()
+}
+
+#[test]
+fn a_saved_script_material_or_texture_is_reloaded_and_a_broken_one_is_not() {
+    with_files(&[("puff.particle", SCRIPT), ("soot.material", MATERIAL)], |workspace, folder| {
+        assert_eq!(reloaded(workspace), None);
+        paint(folder, 300);
+        assert_eq!(reloaded(workspace).map(texture_width), Some(300));
+        fs::write(
+            folder.join("soot.material"),
+            MATERIAL.replace("pass {", "pass { depth_write off\n"),
+        )
+        .unwrap();
+        assert!(!reloaded(workspace).unwrap().passes_mut().next().unwrap().depth_write);
+
+        for (file, text, mention) in [
+            (
+                "puff.particle",
+                SCRIPT.replace("Point { }", "Point { angle wide }"),
+                "puff.particle:2",
+            ),
+            ("soot.material", "material {{".into(), "Soot"),
+            ("dot.png", "not a picture".into(), "dot.png"),
+        ] {
+            let good = fs::read(folder.join(file)).unwrap();
+            fs::write(folder.join(file), text).unwrap();
+            assert_eq!(reloaded(workspace), None, "{file}");
+            assert!(
+                workspace.notices.broken.as_ref().unwrap().contains(mention),
+                "{:?}",
+                workspace.notices.broken
+            );
+            fs::write(folder.join(file), good).unwrap();
+            assert_eq!(reloaded(workspace).map(texture_width), Some(300));
+            assert_eq!(workspace.notices.broken, None);
+        }
+    });
+}
+
+#[test]
+fn edits_are_undone_and_outlive_a_reload_and_a_look_at_another_system() {
+    with_files(&[("a.ron", NATIVE)], |workspace, folder| {
+        resize(workspace, 3.0);
+        resize(workspace, 4.0);
+        workspace.document.undo();
+        assert_eq!(size(workspace), 3.0.into());
+        workspace.document.redo();
+        workspace.select(1, Some("campfire"));
+        assert!(workspace.take_change().unwrap().another && workspace.edited().count() == 1);
+        workspace.select(0, None);
+        assert_eq!(workspace.take_change().unwrap().effect.templates[0].size, 4.0.into());
+
+        fs::write(folder.join("a.ron"), format!("// Only a comment is new.\n{NATIVE}")).unwrap();
+        assert_eq!(reloaded(workspace).unwrap().templates[0].size, 4.0.into());
+        fs::write(folder.join("a.ron"), NATIVE.replace("size: 2", "size: 50")).unwrap();
+        assert_eq!(reloaded(workspace).unwrap().templates[0].size, 50.0.into());
+        workspace.document.undo();
+        assert_eq!(size(workspace), 4.0.into());
+    });
+}
+
+#[test]
+fn saving_warns_first_keeps_muted_parts_and_refuses_what_would_not_open() {
+    with_files(
+        &[("a.ron", &format!("{NATIVE} // Mine.")), ("b.ron", NATIVE)],
+        |workspace, folder| {
+            let path = folder.join("a.ron");
+            assert!(workspace.hazard(&path).unwrap().contains("comments"));
+            assert!(workspace.hazard(&folder.join("b.ron")).unwrap().contains("replaces"));
+            assert_eq!(workspace.hazard(&folder.join("c.ron")), None);
+
+            workspace.document.effect.emitters[0].template = "nobody".into();
+            assert!(
+                workspace.take_change().is_none()
+                    && workspace.notices.refused.as_ref().unwrap().contains("nobody")
+            );
+            assert!(
+                workspace.save(&path).is_err()
+                    && fs::read_to_string(&path).unwrap().ends_with("Mine.")
+            );
+            workspace.document.undo();
+
+            resize(workspace, 7.0);
+            workspace.document.mutes.muted.insert((List::Emitters, 0));
+            workspace.save(&path).unwrap();
+            assert_eq!(
+                motes::Library::open(&path).unwrap().effect("a").unwrap(),
+                workspace.document.effect
+            );
+            assert!(!workspace.document.is_edited() && workspace.hazard(&path).is_none());
+        },
+    );
+    assert!(!has_comments(br#"(name: "a/b \" // c")"#) && has_comments(br#"("\\" /* c */)"#));
+}
+
+#[test]
+fn a_script_is_saved_only_as_a_copy_that_finds_its_textures() {
+    with_files(&[("puff.particle", SCRIPT), ("soot.material", MATERIAL)], |workspace, folder| {
+        resize(workspace, 7.0);
+        let script = folder.join("puff.particle");
+        assert!(workspace.document.own_file().is_none() && workspace.save(&script).is_err());
+        #[cfg(unix)]
+        {
+            std::os::unix::fs::symlink(&script, folder.join("link.ron")).unwrap();
+            assert!(workspace.save(&folder.join("link.ron")).is_err());
+        }
+        assert_eq!(fs::read_to_string(script).unwrap(), SCRIPT);
+
+        let elsewhere = tempfile::tempdir().unwrap();
+        let copy = elsewhere.path().join("copy.ron");
+        workspace.save(&copy).unwrap();
+        assert!(workspace.document.is_at(&copy) && workspace.edited().count() == 0);
+        let effect = motes::Library::open(copy).unwrap().effect("copy").unwrap();
+        assert_eq!((effect.templates[0].size.clone(), texture_width(effect)), (7.0.into(), 1));
+    });
+}
+
+#[test]
+fn a_file_that_was_broken_when_opened_plays_once_it_is_mended() {
+    with_files(
+        &[("a.ron", NATIVE), ("b.ron", "(version: 1, emiters: [])")],
+        |workspace, folder| {
+            workspace.open(&folder.join("b.ron"));
+            assert!(
+                workspace.notices.broken.as_ref().unwrap().contains("emiters")
+                    && workspace.document.name == "a"
+            );
+            fs::write(folder.join("b.ron"), NATIVE).unwrap();
+            std::thread::sleep(super::WATCH);
+            workspace.watch();
+            assert!(workspace.document.name == "b" && workspace.notices.broken.is_none());
+        },
+    );
+}
+
+#[test]
+fn muting_and_soloing_leave_out_just_those_parts() {
+    let text = r#"(
+        version: 1,
+        templates: [(speed: 0, affectors: [Size(2), Named(name: "more", affector: Size(3))])],
+        emitters: [(emission: Burst(1), fields: ["g"]), (emission: Burst(10)), (emission: Burst(100))],
+        fields: [(name: "g")],
+    )"#;
+    with_files(&[("a.ron", text)], |workspace, _| {
+        let mut play = |muted: &[(List, usize)], solo| {
+            (workspace.document.mutes.muted, workspace.document.mutes.solo) =
+                (muted.iter().copied().collect(), solo);
+            let mut reference = Reference::new();
+            let effect = reference.add(&workspace.take_change().unwrap().effect).unwrap();
+            let instance = reference.spawn(effect, Transform::IDENTITY).unwrap();
+            reference.update(0.1).unwrap();
+            let particles = reference.particles(instance).unwrap();
+            (particles.len(), particles[0].size.x, particles[0].velocity.y < 0.0)
+        };
+        assert_eq!(play(&[(List::Emitters, 1)], None), (101, 6.0, true));
+        assert_eq!(play(&[(List::Affectors(0), 0)], Some((List::Emitters, 0))), (1, 3.0, true));
+        assert_eq!(play(&[(List::Affectors(0), 1), (List::Fields, 0)], None), (111, 2.0, false));
+        workspace.document.effect.templates[0].affectors.insert(0, Affector::Size(5.0.into()));
+        workspace.take_change();
+        assert!(workspace.document.mutes.muted.is_empty());
+    });
+}

@@ -1,0 +1,98 @@
+//! Holds what the indirect draws put on screen to the reference's quads.
+//!
+//! Every quad must add [`EACH`] to the red of its pixels, so that a picture counts the quads over each.
+
+use glam::{Vec2, Vec3, Vec3Swizzles, uvec2};
+
+use super::Difference;
+use crate::effect::Image;
+use crate::{Camera, Error, Gpu, Particles, Quad, Reference, Splats, Target};
+
+const EACH: u8 = 8;
+const SIDE: u32 = 256;
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+/// A pixel this near an edge may fall either way: a rasteriser may snap corners to sixteenths.
+const MARGIN: f32 = 0.125;
+
+/// Draws as quads, and then as splats.
+pub(super) fn compare(
+    gpu: &Gpu,
+    particles: &mut Particles,
+    reference: &Reference,
+) -> Result<Result<(), Difference>, Error> {
+    let camera = Camera::look_at(Vec3::Z * 120.0, Vec3::ZERO, [SIDE; 2]);
+    let expected = coverage(&reference.quads(&camera)?, &camera);
+    for (splats, way) in [(Splats::Never, "quads"), (Splats::Always, "splats")] {
+        let image = draw(gpu, particles, &camera, splats)?;
+        let counts = image.rgba().iter().step_by(4).map(|red| red.saturating_add(EACH / 2) / EACH);
+        for ((found, [least, most]), pixel) in counts.zip(&expected).zip(0..) {
+            if !(least..=most).contains(&&found) {
+                let message = format!("{found} {way} cover it, not {least} to {most}");
+                let place = format!("pixel {}, {}", pixel % SIDE, pixel / SIDE);
+                return Ok(Err(Difference::new("coverage", message).within(place)));
+            }
+        }
+    }
+    Ok(Ok(()))
+}
+
+/// For each pixel, the fewest and the most quads that can cover it.
+fn coverage(quads: &[Quad], camera: &Camera) -> Vec<[u8; 2]> {
+    let mut counts = vec![[0u8; 2]; (SIDE * SIDE) as usize];
+    let to_clip = camera.projection * camera.view;
+    let on_screen =
+        |corner| (to_clip.project_point3(corner).xy() * Vec2::new(0.5, -0.5) + 0.5) * SIDE as f32;
+    for quad in quads {
+        // Clockwise, with y down.
+        let ring = [0, 1, 3, 2].map(|corner| on_screen(quad.corners[corner]));
+        let [low, high] =
+            [Vec2::min, Vec2::max].map(|pick| ring.into_iter().fold(ring[0], pick).as_uvec2());
+        let span = |axis: usize| low[axis]..=high[axis].min(SIDE - 1);
+        for pixel in span(1).flat_map(|y| span(0).map(move |x| uvec2(x, y))) {
+            let inside = |side: usize| {
+                let along = (ring[(side + 1) % 4] - ring[side]).normalize();
+                along.perp_dot(pixel.as_vec2() + 0.5 - ring[side])
+            };
+            let depth = (0..4).map(inside).fold(f32::MAX, f32::min);
+            let [least, most] = &mut counts[(pixel.y * SIDE + pixel.x) as usize];
+            *least = least.saturating_add((depth > MARGIN).into());
+            *most = most.saturating_add((depth > -MARGIN).into());
+        }
+    }
+    counts
+}
+
+fn draw(
+    gpu: &Gpu,
+    particles: &mut Particles,
+    camera: &Camera,
+    splats: Splats,
+) -> Result<Image, Error> {
+    let mut view = particles.view(Target::new(FORMAT).with_splats(splats))?;
+    let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("motes case"),
+        size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: FORMAT,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+        view_formats: &[],
+    });
+    let cleared = wgpu::RenderPassColorAttachment {
+        view: &texture.create_view(&Default::default()),
+        depth_slice: None,
+        resolve_target: None,
+        ops: Default::default(),
+    };
+    let pass = wgpu::RenderPassDescriptor {
+        label: Some("motes case"),
+        color_attachments: &[Some(cleared)],
+        ..Default::default()
+    };
+    gpu.submit(|encoder| {
+        particles.prepare(encoder, &mut view, camera)?;
+        particles.draw(&mut encoder.begin_render_pass(&pass), &view)
+    })?;
+    gpu.read_image(&texture)
+}

@@ -1,0 +1,218 @@
+//! Plays a case on both back ends, step by step.
+
+use glam::{Quat, Vec3, vec3};
+
+use super::compare::{Comparison, Population, exactly};
+use super::{Case, Failure, Runner, pixels};
+use crate::compile::{Compiled, Program, compile};
+use crate::cpu::{Inputs, Step, Trails};
+use crate::effect::Field;
+use crate::host::Viewpoint;
+use crate::{
+    Camera, ColliderId, Effect, Error, FieldId, Gpu, Instance, Particles, Reference, Target,
+    Transform, View,
+};
+
+/// The most events from one step that are compared.
+const EVENTS: u32 = 4096;
+
+impl Runner {
+    /// Most steps are not compared. With `closely_until`, all are, and the run ends there.
+    pub(super) fn play(
+        &mut self,
+        case: &Case,
+        standard: &Effect,
+        comparison: &mut Comparison,
+        closely_until: Option<u32>,
+    ) -> Result<(), Failure> {
+        self.particles = self.particles.successor()?;
+        let mut run = Run {
+            view: self.particles.view(Target::new(wgpu::TextureFormat::Rgba8UnormSrgb))?,
+            gpu: &self.gpu,
+            particles: &mut self.particles,
+            reference: Reference::new(),
+            effect: compile(&case.effect)?,
+            instances: Vec::new(),
+            trails: Vec::new(),
+            fields: Vec::new(),
+            colliders: Vec::new(),
+            chaotic: false,
+        };
+        run.chaotic = !case.fields.is_empty() || run.effect.programs.iter().any(|p| p.is_chaotic());
+        let effects = (run.particles.add(&case.effect)?, run.reference.add(standard)?);
+        run.particles.set_interpolation(false);
+        run.reference.set_interpolation(false);
+        run.particles.subscribe(EVENTS)?;
+        run.reference.subscribe(EVENTS)?;
+        let large = run
+            .effect
+            .programs
+            .iter()
+            .any(|p| p.capacity.slots(p.capacity.quota, Default::default()) > 100_000);
+        // A trail remembers every step, so the reference must see them all to lay the same one.
+        // And a difference that decides an event would never go away.
+        let decides = |p: &Program| run.chaotic && !p.triggers.rules.is_empty();
+        let every_step =
+            run.effect.programs.iter().any(|program| program.remembers() || decides(program));
+        let stride = match (closely_until, large, run.chaotic) {
+            (None, true, _) => 64,
+            (None, false, false) => 8,
+            _ => 1,
+        };
+
+        let (mut step, mut transform) = (0, case.transform);
+        while step < case.steps || (comparison.particles == 0 && step < 2 * case.steps) {
+            if step % 3 == 0 && step / 3 < case.instances {
+                let seed = case.seed.wrapping_add(step / 3);
+                run.instances.push((
+                    run.particles.spawn_seeded(effects.0, transform, seed)?,
+                    run.reference.spawn_seeded(effects.1, transform, seed)?,
+                ));
+                run.trails.push(vec![Trails::default(); run.effect.units.len()]);
+            }
+            run.set_fields(if (4..case.steps.saturating_sub(8)).contains(&step) {
+                &case.fields
+            } else {
+                &[]
+            })?;
+            step += 1;
+            let uneven = 1.0 / (40 + step % 7 * 10) as f32;
+            let dt = case.effect.stepping.length().unwrap_or(uneven);
+            transform.translation += case.velocity * dt;
+            transform.rotation = Quat::from_rotation_y(case.turning * dt) * transform.rotation;
+            run.furnish(transform, step)?;
+            if case.meddles {
+                run.meddle(transform, step)?;
+            }
+            run.step(transform, dt, step)?;
+            let first_sight = comparison.particles == 0 && run.reference.counts().live > 0;
+            let sampled = |step: u32| step.is_multiple_of(stride) || step == case.steps;
+            if first_sight || sampled(step) {
+                run.read(step, Some(comparison))?;
+            } else if every_step || (run.chaotic && sampled(step + 1)) {
+                run.read(step, None)?;
+            }
+            if closely_until == Some(step) {
+                return Ok(());
+            }
+        }
+        if case.drawn {
+            let wrong = pixels::compare(run.gpu, run.particles, &run.reference)?;
+            wrong.map_err(|difference| difference.at(step))?;
+        }
+        if comparison.particles == 0 { Err(Failure::Empty(step)) } else { Ok(()) }
+    }
+}
+
+/// A case in progress.
+pub(super) struct Run<'a> {
+    pub gpu: &'a Gpu,
+    pub particles: &'a mut Particles,
+    view: View,
+    pub reference: Reference,
+    pub effect: Compiled,
+    /// Each on the GPU and in the reference.
+    pub instances: Vec<(Instance, Instance)>,
+    fields: Vec<(FieldId, FieldId)>,
+    pub colliders: Vec<(ColliderId, ColliderId)>,
+    /// For each instance and unit.
+    trails: Vec<Vec<Trails>>,
+    /// Where rounding errors can grow, each step that is compared starts from the same state.
+    chaotic: bool,
+}
+
+impl Run<'_> {
+    fn set_fields(&mut self, fields: &[Field]) -> Result<(), Error> {
+        for (on_gpu, on_cpu) in self.fields.split_off(fields.len().min(self.fields.len())) {
+            self.particles.remove_field(on_gpu)?;
+            self.reference.remove_field(on_cpu)?;
+        }
+        for field in &fields[self.fields.len()..] {
+            self.fields.push((self.particles.add_field(field)?, self.reference.add_field(field)?));
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, transform: Transform, dt: f32, step: u32) -> Result<(), Error> {
+        // The camera draws back through any levels of detail, and then comes close again.
+        let camera = Some(transform.translation + Vec3::Z * (step % 120).pow(2) as f32 * 0.125);
+        self.particles.set_camera(camera)?;
+        self.reference.set_camera(camera)?;
+        let attached =
+            (step % 60 < 50).then(|| transform.translation + vec3(step as f32 * 0.01, 1.0, 0.0));
+        for &(on_gpu, on_cpu) in &self.instances {
+            self.particles.set_transform(on_gpu, transform)?;
+            self.reference.set_transform(on_cpu, transform)?;
+            for name in self.effect.unit_programs().flat_map(|program| &program.attached) {
+                self.particles.attach(on_gpu, name, attached)?;
+                self.reference.attach(on_cpu, name, attached)?;
+            }
+        }
+        self.gpu.submit(|encoder| self.particles.update(encoder, dt))?;
+        self.reference.update(dt)
+    }
+
+    /// Reads the GPU's particles, keeps the reference abreast of them, and perhaps compares.
+    fn read(&mut self, step: u32, mut comparison: Option<&mut Comparison>) -> Result<(), Failure> {
+        let mut populations = Vec::new();
+        let instances = self.instances.iter().zip(&mut self.trails);
+        for (index, (&(on_gpu, on_cpu), trails)) in instances.enumerate() {
+            let read = self.gpu.submit(|encoder| self.particles.read_slots(encoder, on_gpu))?;
+            let (seat, first_pages) = self.particles.placement(on_gpu);
+            let (frame, inputs) = (seat.frame, &Inputs::default());
+            let units = self.reference.units(on_cpu)?.iter_mut().zip(self.effect.unit_programs());
+            for (((particles, trails), first_page), (unit, program)) in
+                read.wait()?.into_iter().zip(trails).zip(first_pages).zip(units)
+            {
+                if unit.stepped {
+                    let frame = &unit.state.frame_of(&frame, &program.regime, 0, 0.0);
+                    trails.lay(&particles, Step { program, frame, round: 0, inputs });
+                }
+                let mut population = Population::new(
+                    program,
+                    unit.state.shown_frame(&frame, &program.regime),
+                    trails,
+                    particles,
+                );
+                (population.first_page, population.seat) = (first_page, seat);
+                let expected = &mut unit.particles;
+                if let Some(comparison) = &mut comparison {
+                    (comparison.particles(&population, expected)).map_err(|difference| {
+                        difference.within(format!("instance {index}")).at(step)
+                    })?;
+                }
+                if self.chaotic {
+                    population.lend_motion(expected);
+                }
+                populations.push(population);
+            }
+        }
+        let Some(comparison) = comparison else { return Ok(()) };
+
+        let camera = Camera::look_at(vec3(30.0, 40.0, 120.0), vec3(5.0, 10.0, 0.0), [640, 480]);
+        let (quads, lights) = self.gpu.submit(|encoder| {
+            self.particles.prepare(encoder, &mut self.view, &camera)?;
+            Ok::<_, Error>((
+                self.particles.read_records(encoder, &self.view)?,
+                self.particles.read_lights(encoder, &self.view)?,
+            ))
+        })?;
+        let viewpoint = Viewpoint::new(&camera, true)?;
+        let (quads, lights) = (quads.wait()?, lights.wait()?);
+        self.particles.take_finished();
+        for &(on_gpu, on_cpu) in &self.instances {
+            exactly(
+                "finished",
+                self.particles.is_finished(on_gpu)?,
+                self.reference.is_finished(on_cpu)?,
+            )
+            .map_err(|difference| difference.at(step))?;
+        }
+        (comparison.quads(&self.effect.programs, &populations, &viewpoint, &quads, &lights))
+            .and_then(|()| {
+                comparison
+                    .events(&self.particles.take_events().list, &self.reference.take_events().list)
+            })
+            .map_err(|difference| difference.at(step))
+    }
+}

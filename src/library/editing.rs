@@ -1,0 +1,40 @@
+//! What a tool needs to reload effects as their files change, and to edit them.
+
+use std::path::{Path, PathBuf};
+
+use super::{Library, LoadError, Loaded};
+use crate::{assets, native::Native, script::SourceFile};
+
+/// For editors, and for reloading.
+impl Library {
+    /// The file that the system called `name` is loaded from.
+    pub fn path_of(&self, name: &str) -> Option<&Path> {
+        self.systems.get(name).map(|&(file, _)| self.files[file].path.as_path())
+    }
+
+    /// Every file that it has read so far, or tried to. It reads none of them twice, so when one changes, open
+    /// the library again and [replace](crate::Particles::replace) the effect.
+    pub fn files_read(&self) -> Vec<PathBuf> {
+        self.shelf.index.files_read()
+    }
+
+    /// The names of the built-in textures, and then those of the images that it can find.
+    pub fn textures(&self) -> Vec<&str> {
+        let mut images: Vec<_> = self.shelf.index.names().filter(|n| assets::is_image(n)).collect();
+        images.sort_unstable();
+        images.dedup();
+        assets::generated_names().chain(images).collect()
+    }
+
+    /// Loads the `text` of a `.ron` file as if it were saved at `path`, which need not exist.
+    ///
+    /// # Errors
+    /// [`LoadError::Invalid`].
+    pub fn load_ron(&self, path: impl AsRef<Path>, text: &str) -> Result<Loaded, LoadError> {
+        let file = SourceFile::new(&path.as_ref().with_extension("ron"), text.as_bytes());
+        match self.read_native(&Native::read(file)) {
+            (Some(effect), diagnostics) => Ok(Loaded { effect, diagnostics }),
+            (None, diagnostics) => Err(LoadError::invalid(diagnostics)),
+        }
+    }
+}
