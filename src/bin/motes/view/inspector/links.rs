@@ -1,7 +1,9 @@
-//! Adding, removing and renaming the parts that emitters call by name, without leaving a name that leads nowhere.
+//! Adding, removing and renaming the parts that are called by name, without leaving a name that leads nowhere.
 
 use motes::Effect;
-use motes::effect::{Emitter, Field, Force, Template};
+use motes::effect::{
+    Action, Affector, Cargo, Emitter, Field, Force, Part, Spawn, Switch, Template, Trigger,
+};
 
 use super::form::Choice;
 
@@ -35,15 +37,67 @@ pub fn remove_template(effect: &mut Effect, index: usize) {
     effect.emitters.retain(|emitter| emitter.template != gone.name && !effect.templates.is_empty());
 }
 
+/// A name that is empty or taken is refused, here and below, since what calls it would then call another.
 pub fn rename_template(effect: &mut Effect, index: usize, name: String) {
-    if effect.templates.iter().all(|own| own.name != name) {
-        let old = std::mem::replace(&mut effect.templates[index].name, name.clone());
-        effect
-            .emitters
-            .iter_mut()
-            .filter(|own| own.template == old)
-            .for_each(|own| own.template = name.clone());
+    if name.is_empty() || effect.templates.iter().any(|own| own.name == name) {
+        return;
     }
+    let old = std::mem::replace(&mut effect.templates[index].name, name.clone());
+    let mut uses = Vec::new();
+    for emitter in &mut effect.emitters {
+        uses.push(&mut emitter.template);
+        match &mut emitter.carries {
+            Some(Cargo::Template { name, .. }) => uses.push(name),
+            Some(Cargo::System { templates, .. }) => uses.extend(templates),
+            _ => {}
+        }
+    }
+    let triggers = effect.templates.iter_mut().flat_map(|template| &mut template.triggers);
+    for action in triggers.flat_map(|trigger| &mut trigger.actions) {
+        match action {
+            Action::Switch(Switch { part: Part::Template(name), .. }) => uses.push(name),
+            Action::Spawn(Spawn { template, .. }) | Action::Switch(Switch { template, .. }) => {
+                uses.push(template)
+            }
+            _ => {}
+        }
+    }
+    follow(uses, &old, &name);
+}
+
+pub fn rename_emitter(effect: &mut Effect, index: usize, name: String) {
+    let namesakes = |name: &str| effect.emitters.iter().filter(|own| own.name == name).count();
+    if name.is_empty() || namesakes(&name) > 0 {
+        return;
+    }
+    // Scripts may give several one name. Its uses then stay with the others.
+    let is_alone = namesakes(&effect.emitters[index].name) == 1;
+    let old = std::mem::replace(&mut effect.emitters[index].name, name.clone());
+    let mut uses: Vec<_> = effect.emitters.iter_mut().flat_map(|own| &mut own.emits).collect();
+    for Template { affectors, triggers, .. } in &mut effect.templates {
+        for affector in affectors {
+            if let Affector::Named { except, .. } = affector {
+                uses.extend(except);
+            }
+        }
+        for Trigger { except, actions, .. } in triggers {
+            uses.extend(except);
+            uses.extend(actions.iter_mut().filter_map(|action| match action {
+                Action::Spawn(Spawn { emitter, .. })
+                | Action::Switch(Switch { part: Part::Emitter(emitter), .. }) => Some(emitter),
+                _ => None,
+            }));
+        }
+    }
+    if is_alone {
+        follow(uses, &old, &name);
+    }
+}
+
+/// An empty use means the nearest part or the only one, whatever that is called.
+fn follow<'a>(uses: impl IntoIterator<Item = &'a mut String>, old: &str, new: &str) {
+    let uses = uses.into_iter().filter(|own| *own == old && !old.is_empty());
+    uses.for_each(|own| new.clone_into(own));
 }
 
 /// It emits the last template.
@@ -69,9 +123,8 @@ pub fn remove_field(effect: &mut Effect, index: usize) {
 }
 
 pub fn rename_field(effect: &mut Effect, index: usize, name: String) {
-    if effect.fields.iter().all(|own| own.name != name) {
+    if !name.is_empty() && effect.fields.iter().all(|own| own.name != name) {
         let old = std::mem::replace(&mut effect.fields[index].name, name.clone());
-        let uses = effect.emitters.iter_mut().flat_map(|emitter| &mut emitter.fields);
-        uses.filter(|own| **own == old).for_each(|own| own.clone_from(&name));
+        follow(effect.emitters.iter_mut().flat_map(|emitter| &mut emitter.fields), &old, &name);
     }
 }

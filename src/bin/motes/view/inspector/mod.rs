@@ -119,11 +119,11 @@ fn within<T: Edit + serde::de::DeserializeOwned>(
 }
 
 fn emitters(ui: &mut Ui, form: Form, effect: &mut Effect, mutes: &mut Mutes) {
-    let (templates, fields) = (&effect.templates, &effect.fields);
+    let (templates, fields, mut rename) = (&effect.templates, &effect.fields, None);
     let parts = Parts { title: "Emitters", list: List::Emitters, kinds: &[] };
     let name = |emitter: &Emitter| or_else(&emitter.name, &or_else(&emitter.template, "emitter"));
-    let request = parts.show(ui, &mut effect.emitters, mutes, name, |ui, emitter, _, _| {
-        form.row(ui, "name", &mut emitter.name);
+    let request = parts.show(ui, &mut effect.emitters, mutes, name, |ui, emitter, at, _| {
+        rename = renamed(ui, form, &emitter.name).map(|name| (at, name)).or(rename.take());
         if templates.len() > 1 {
             let names = templates.iter().map(|template| &template.name[..]);
             if let Some(index) =
@@ -143,6 +143,7 @@ fn emitters(ui: &mut Ui, form: Form, effect: &mut Effect, mutes: &mut Mutes) {
             }
         }
     });
+    rename.into_iter().for_each(|(at, name)| links::rename_emitter(effect, at, name));
     match request {
         Some(Request::Add(_)) => links::add_emitter(effect),
         Some(Request::Remove(at)) => drop(effect.emitters.remove(at)),

@@ -204,3 +204,27 @@ fn names_stay_linked_as_parts_come_and_go() {
     let left = r#"(version: 1, templates: [(name: "spark")], emitters: [(template: "spark", angle: 20, fields: ["down"])], fields: [(name: "down")])"#;
     assert_eq!(effect, sample(left));
 }
+
+#[test]
+fn triggers_and_carriers_follow_a_new_name() {
+    let text = r#"(
+        version: 1,
+        templates: [
+            (name: "shell", triggers: [(except: ["pop"], actions: [
+                Spawn(emitter: "pop", template: "spark"), Spawn(emitter: "pop"),
+                Switch(part: Emitter("pop")), Switch(part: Template("spark")),
+            ])]),
+            (name: "spark"),
+        ],
+        emitters: [
+            (template: "shell", emits: "pop", carries: Template(name: "spark")),
+            (template: "spark", name: "pop"),
+        ],
+    )"#;
+    let mut effect: Effect = sample(text);
+    for name in ["", "shell", "ember"] {
+        links::rename_template(&mut effect, 1, name.into());
+    }
+    links::rename_emitter(&mut effect, 1, "bang".into());
+    assert_eq!(effect, sample(&text.replace("spark", "ember").replace("pop", "bang")));
+}

@@ -13,7 +13,7 @@ const INTERVAL: Duration = Duration::from_millis(500);
 pub struct Meter {
     pub counts: Counts,
     pub bounds: Vec<Bounds>,
-    /// Empty on an adapter that has no timestamps.
+    /// Of the last timed frame that had a step. Empty on an adapter that has no timestamps.
     pub passes: Vec<PassTime>,
     pub drawing: Duration,
     /// Seconds of a frame on the wall, smoothed.
@@ -49,7 +49,11 @@ impl Meter {
         collect(&mut self.asked_bounds, |all| {
             self.bounds = all.into_iter().map(|own| own.1).collect()
         })?;
-        collect(&mut self.asked_passes, |passes| self.passes = passes)?;
+        collect(&mut self.asked_passes, |passes| {
+            if passes.iter().any(|pass| pass.name == "update") || self.passes.is_empty() {
+                self.passes = passes;
+            }
+        })?;
         self.drawing =
             self.asked_drawing.as_ref().and_then(|own| own.try_recv().ok()).unwrap_or(self.drawing);
         self.frame += (elapsed - self.frame) * 0.1;
