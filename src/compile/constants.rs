@@ -85,7 +85,7 @@ impl Value {
             _ => {
                 let mut constants = Constants::new();
                 let number = Number { clock: Clock::System as u32, ..constants.number(self) };
-                crate::cpu::number_at(&constants.table, number, input)
+                constants.read(number, input)
             }
         }
     }

@@ -36,19 +36,14 @@ impl Painter {
             view,
             [viewpoint.width as u32, viewpoint.height as u32],
         );
-        let mut units =
-            vec![Vec::new(); if target.apart { simulation.ledger.lots.len() } else { 0 }];
-        for lease in simulation
-            .ledger
-            .leases
-            .iter()
-            .take(if target.apart { usize::MAX } else { 0 })
-            .flatten()
-        {
-            lease
-                .berths
-                .iter()
-                .for_each(|berth| units[berth.pool].push((lease.instance, berth.placed.clone())));
+        let mut units = Vec::new();
+        if target.apart {
+            units.resize(simulation.ledger.lots.len(), Vec::new());
+            for lease in simulation.ledger.leases.iter().flatten() {
+                for berth in &lease.berths {
+                    units[berth.pool].push((lease.instance, berth.placed.clone()));
+                }
+            }
         }
         (view.dispatches, view.draws) = (0, view.sums.len() as u32);
         for serial in &view.prepared {
