@@ -78,6 +78,15 @@ pub(crate) struct Keys {
 
 impl Value {
     /// What it reads when its clock is at `input`. A range gives its middle, and a parameter its default.
+    ///
+    /// ```
+    /// use motes::effect::{Curve, Value};
+    ///
+    /// let ramp = Value::Linear(Curve { points: vec![(0.0, 2.0), (1.0, 6.0)], ..Curve::default() });
+    /// assert_eq!([-1.0, 0.25, 3.0].map(|input| ramp.at(input)), [2.0, 3.0, 6.0]);
+    /// assert_eq!(Value::between(1.0, 2.0).at(0.0), 1.5);
+    /// assert_eq!(Value::parameter("heat", 4.0, 0.0..=3.0).scaled(2.0).at(0.0), 6.0);
+    /// ```
     pub fn at(&self, input: f32) -> f32 {
         match self {
             Self::Random { min, max } => min.midpoint(*max),

@@ -170,3 +170,28 @@ fn in_a_folder_the_shallowest_namesake_wins_and_each_script_has_its_own_assets()
         "{message}"
     );
 }
+
+#[test]
+fn an_editor_learns_which_files_matter_and_loads_text_that_is_not_saved() {
+    let root = tempfile::tempdir().unwrap();
+    let (used, spare) = (png(1, &[ORANGE]), png(1, &[[1; 4]]));
+    write(root.path(), &[("a.particle", SYSTEM), ("m.material", &material("t.png"))]);
+    write(root.path(), &[("t.png", &used), ("spare.png", &spare)]);
+    let library = Library::open(root.path()).unwrap();
+    let effect = library.effect("A").unwrap();
+
+    let name = |path: &Path| path.file_name().unwrap().to_str().unwrap().to_owned();
+    let mut read: Vec<_> = library.files_read().iter().map(|path| name(path)).collect();
+    read.sort();
+    assert_eq!(read, ["a.particle", "m.material", "t.png"]);
+    assert_eq!(library.path_of("A").map(name).as_deref(), Some("a.particle"));
+    assert_eq!(library.path_of("B"), None);
+    assert!(library.textures().ends_with(&["spare.png", "t.png"]));
+
+    let unsaved = root.path().join("new.ron");
+    let text = effect.to_ron().unwrap().replace("t.png", "spare.png");
+    assert_eq!(texture(&library.load_ron(&unsaved, &text).unwrap().effect).rgba(), [1; 4]);
+    let error = library.load_ron(&unsaved, "(version: 1,\n  emitters: 3)").unwrap_err();
+    assert!(error.to_string().contains("new.ron:2:"), "{error}");
+    assert!(!unsaved.exists());
+}
