@@ -55,6 +55,7 @@ pub use {glam, wgpu};
 
 /// The manual's Rust is compiled by the documentation tests.
 #[cfg(doctest)]
+#[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/integration.md")]
 #[doc = include_str!("../docs/scene.md")]
 #[doc = include_str!("../docs/custom-code.md")]
