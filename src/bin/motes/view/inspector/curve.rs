@@ -64,7 +64,7 @@ impl Plot {
         for (nth, point) in points.iter().enumerate() {
             let centre = rect.clamp(to_screen * *point);
             let grip = Rect::from_center_size(centre, egui::Vec2::splat(14.0));
-            let handle = ui.interact(grip, plot.id.with(nth), Sense::click_and_drag());
+            let handle = ui.interact(grip, plot.id.with(("point", nth)), Sense::click_and_drag());
             if handle.is_pointer_button_down_on() {
                 self.selected = nth;
             }

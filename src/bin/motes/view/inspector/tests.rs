@@ -1,4 +1,5 @@
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use egui::{Event, PointerButton, Pos2, Shape};
 use motes::effect::{Affector, Emission, Force, Renderer, Shape as EmitterShape, Size, Value};
@@ -33,8 +34,9 @@ pub fn check_record<T: Edit + serde::de::DeserializeOwned>(fields: &[&'static st
 
 #[track_caller]
 fn assert_loads(effect: &Effect) {
+    static LIBRARY: LazyLock<Library> = LazyLock::new(Library::builtin);
     let text = effect.to_ron().unwrap();
-    Library::builtin().load_ron("test", &text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    LIBRARY.load_ron("test", &text).unwrap_or_else(|error| panic!("{error}\n{text}"));
 }
 
 /// The inspector with no window.
