@@ -10,7 +10,7 @@ use super::*;
 const EFFECT: &str = r#"// A comment.
 (
     version: 1,
-    templates: [(life: 1000, speed: 0, colour: (1, 0, 1), renderers: [Billboard(material: (passes: [()]))])],
+    templates: [(life: 1000, speed: 0, colour: (1, 0, 1), renderers: [Billboard(material: (passes: [(blend: (source: One, target: Zero))]))])],
     emitters: [(emission: Burst(3), shape: Dial(step: 120))],
 )"#;
 const MAGENTA: [u8; 3] = [255, 0, 255];

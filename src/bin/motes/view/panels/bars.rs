@@ -8,6 +8,8 @@ use crate::view::stage::{BACKGROUNDS, Stage};
 use crate::view::workspace::Workspace;
 
 const MOST_COPIES: u32 = 1000;
+/// Points that the transport's second row takes, apart from its two sliders.
+const LABELS: f32 = 345.0;
 
 /// One that stays open while its settings are changed.
 fn menu(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui)) {
@@ -76,7 +78,8 @@ impl Panels {
                 }
             });
         });
-        ui.horizontal_wrapped(|ui| {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().slider_width = ((ui.available_width() - LABELS) / 2.0).min(140.0);
             ui.checkbox(&mut player.looping, "Loop");
             ui.separator();
             ui.label("Speed");

@@ -49,6 +49,7 @@ impl Panels {
         let room = ui.available_size();
         if room.x >= TINY.x && room.y >= TINY.y {
             Panel::top("tools").show(ui, |ui| self.toolbar(ui, workspace, stage));
+            Panel::bottom("transport").show(ui, |ui| self.transport(ui, workspace, stage));
             if room.x >= NARROW && !self.bare {
                 Panel::left("systems").default_size(190.0).size_range(140.0..=room.x / 3.0).show(
                     ui,
@@ -68,7 +69,6 @@ impl Panels {
                             .show(ui, |ui| inspector::show(ui, workspace));
                     });
             }
-            Panel::bottom("transport").show(ui, |ui| self.transport(ui, workspace, stage));
         }
         CentralPanel::no_frame()
             .show(ui, |ui| viewport::show(ui, picture, self.outlines, workspace, stage));
