@@ -61,7 +61,7 @@ impl Panels {
                     },
                 );
                 Panel::right("inspector")
-                    .default_size(370.0)
+                    .default_size(390.0)
                     .size_range(280.0..=room.x / 2.0)
                     .show(ui, |ui| {
                         ScrollArea::both()

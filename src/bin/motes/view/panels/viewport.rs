@@ -111,7 +111,7 @@ fn messages(ui: &mut Ui, notices: &Notices, tallest: f32) {
     if !notices.warnings.is_empty() {
         card(ui, Color32::DARK_GRAY, |ui| {
             let title =
-                RichText::new(format!("{} warning(s)", notices.warnings.len())).color(amber);
+                RichText::new(format!("Warnings ({})", notices.warnings.len())).color(amber);
             egui::CollapsingHeader::new(title)
                 .id_salt("warnings")
                 .show_unindented(ui, |ui| text(ui, &notices.warnings.join("\n\n"), false));

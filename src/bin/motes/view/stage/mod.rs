@@ -105,8 +105,8 @@ impl<'a> Stage<'a> {
         let (eye, target) = Survey::new(&self.effect, &self.args.playing, 10.0)?.frame(self.size);
         let moved = self.home_offset();
         self.orbit = Orbit::new(eye + moved, target + moved);
-        self.orbit.distance +=
-            self.player.spacing * 1.5 * ((self.player.copies as f32).sqrt() - 1.0);
+        let corner = self.player.reach() * std::f32::consts::SQRT_2;
+        self.orbit.distance += corner / (motes::Camera::FIELD_OF_VIEW / 2.0).tan();
         Ok(())
     }
 

@@ -114,9 +114,19 @@ impl Player {
         }
     }
 
-    /// Where the `nth` instance is now. They stand in square rings about the first.
+    /// Instances stand in square rings about the first.
+    fn ring(nth: u32) -> u32 {
+        nth.isqrt().div_ceil(2)
+    }
+
+    /// From the first instance to the sides of the outermost ring.
+    pub fn reach(&self) -> f32 {
+        Self::ring(self.copies.saturating_sub(1)) as f32 * self.spacing
+    }
+
+    /// Where the `nth` instance is now.
     pub fn transform(&self, nth: u32) -> Transform {
-        let ring = nth.isqrt().div_ceil(2) as i32;
+        let ring = Self::ring(nth) as i32;
         let along = nth as i32 - (2 * ring - 1).pow(2);
         let (side, offset) = (along / (2 * ring).max(1), along % (2 * ring).max(1) + 1 - ring);
         let (x, z) = match side {
