@@ -21,26 +21,6 @@ struct Shot {
 const PLAIN: Shot = Shot { format: Rgba8Unorm, samples: 1, depth: None, fog: false };
 
 impl Shot {
-    fn texture(&self, format: TextureFormat, sample_count: u32) -> wgpu::Texture {
-        let usage = if sample_count == 1 {
-            wgpu::TextureUsages::COPY_SRC
-        } else {
-            wgpu::TextureUsages::empty()
-        };
-        GPU.device.create_texture(&wgpu::TextureDescriptor {
-            label: None,
-            size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: usage
-                | wgpu::TextureUsages::RENDER_ATTACHMENT
-                | wgpu::TextureUsages::TEXTURE_BINDING,
-            view_formats: &[],
-        })
-    }
-
     /// The picture's RGB, and how many particles were left for quads.
     fn take(&self, particles: &mut Particles, splats: Splats) -> (Vec<u8>, usize) {
         let mut camera = Camera::look_at(Vec3::Z * 10.0, Vec3::ZERO, [SIDE; 2]);
@@ -60,7 +40,7 @@ impl Shot {
         }
         let [colour, resolved, depth] =
             [(self.format, self.samples), (self.format, 1), (Depth32Float, self.samples)].map(
-                |(format, samples)| self.texture(format, samples).create_view(&Default::default()),
+                |(format, samples)| canvas(format, samples, SIDE).create_view(&Default::default()),
             );
         let attached = |depth_ops| {
             self.depth.map(|_| wgpu::RenderPassDepthStencilAttachment {

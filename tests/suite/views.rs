@@ -326,7 +326,7 @@ fn a_multisampled_float_target_keeps_light_beyond_one_and_softens_against_its_de
         .view(Target::new(format).with_samples(4).with_depth(depth.format()).with_scene_depth(4))
         .unwrap();
     view.set_scene_depth(&depth).unwrap();
-    let (samples, resolved) = (multisampled(format, 4), attachment(format));
+    let (samples, resolved) = (canvas(format, 4, 16), attachment(format));
     let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
     let buffer = GPU.device.create_buffer(&wgpu::BufferDescriptor {
         label: None,

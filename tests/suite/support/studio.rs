@@ -112,10 +112,10 @@ fn cleared(view: &wgpu::TextureView, depth: f32) -> wgpu::RenderPassDepthStencil
 }
 
 pub fn attachment(format: TextureFormat) -> wgpu::Texture {
-    multisampled(format, 1)
+    canvas(format, 1, 16)
 }
 
-pub fn multisampled(format: TextureFormat, sample_count: u32) -> wgpu::Texture {
+pub fn canvas(format: TextureFormat, sample_count: u32, side: u32) -> wgpu::Texture {
     let copied = if sample_count == 1 {
         wgpu::TextureUsages::COPY_SRC
     } else {
@@ -123,7 +123,7 @@ pub fn multisampled(format: TextureFormat, sample_count: u32) -> wgpu::Texture {
     };
     GPU.device.create_texture(&wgpu::TextureDescriptor {
         label: None,
-        size: wgpu::Extent3d { width: 16, height: 16, depth_or_array_layers: 1 },
+        size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers: 1 },
         mip_level_count: 1,
         sample_count,
         dimension: wgpu::TextureDimension::D2,
@@ -178,7 +178,7 @@ pub fn photograph_all(particles: &mut Particles, view: &mut View, camera: &Camer
 
 /// A depth texture of 16 by 16 with so many samples, cleared to one value.
 pub fn depth_texture(depth: f32, samples: u32) -> wgpu::Texture {
-    let texture = multisampled(TextureFormat::Depth32Float, samples);
+    let texture = canvas(TextureFormat::Depth32Float, samples, 16);
     GPU.submit(|encoder| {
         let view = texture.create_view(&Default::default());
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
