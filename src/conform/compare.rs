@@ -320,10 +320,11 @@ impl Comparison {
             if finite { (found - wanted).abs().max_element() / (1.0 + scale) } else { f32::MAX };
         self.max_error = self.max_error.max(error);
         if error <= TOLERANCE {
-            Ok(())
-        } else {
-            Err(unequal(name, found.to_array(), wanted.to_array()))
+            return Ok(());
         }
+        // Most fields have three numbers, and a 0 to fill up.
+        let length = if found.w == 0.0 && wanted.w == 0.0 { 3 } else { 4 };
+        Err(unequal(name, &found.to_array()[..length], &wanted.to_array()[..length]))
     }
 }
 
