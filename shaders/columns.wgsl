@@ -1,5 +1,6 @@
-// Where particles are stored. Each page holds COLUMNS runs of 64 vec4s, and a technique has only
-// the columns that src/compile/layout.rs gives it. Loads that no stage uses are optimised away.
+// Where particles are stored: COLUMNS runs of vec4s, each as long as the segment, so that a column that
+// a kernel leaves alone is never fetched. A technique has only those that src/compile/layout.rs gives it.
+// Loads that no stage uses are optimised away.
 
 @group(0) @binding(7) var<uniform> pool: Pool;
 @group(0) @binding(8) var<uniform> constants: array<vec4f, CONSTANTS>;
@@ -27,7 +28,7 @@ fn constant(at: u32) -> vec4f {
 }
 
 fn address(slot: u32, column: u32) -> u32 {
-    return ((slot / PAGE - pool.first_held) * COLUMNS + column) * PAGE + slot % PAGE;
+    return column * (arrayLength(&columns) / COLUMNS) + slot - pool.first_held * PAGE;
 }
 
 fn nudge_row(slot: u32) -> u32 {

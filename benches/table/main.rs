@@ -95,8 +95,7 @@ impl Args {
         let output = Command::new(path.canonicalize().with_context(|| format!("{path:?}"))?)
             .args(run.arguments.split(' '))
             .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/workloads"))
-            // So that a first frame is a user's very first.
-            .env("MESA_SHADER_CACHE_DISABLE", "true")
+            .env("MESA_SHADER_CACHE_DISABLE", run.uncached.to_string())
             .stderr(Stdio::inherit())
             .output()?;
         ensure!(output.status.success(), "{path:?} {}: {}", run.arguments, output.status);

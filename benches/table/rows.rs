@@ -15,6 +15,8 @@ pub enum Program {
 pub struct Run {
     pub program: Program,
     pub arguments: String,
+    /// Whether the driver must compile every shader anew.
+    pub uncached: bool,
 }
 
 /// The sum of some numbers that a run prints, named by JSON pointers.
@@ -77,7 +79,7 @@ impl Row {
 
 impl Program {
     fn with(self, arguments: &str) -> impl Fn(&'static [&'static str]) -> Figure + use<> {
-        let run = Run { program: self, arguments: arguments.into() };
+        let run = Run { program: self, arguments: arguments.into(), uncached: false };
         move |keys| Figure { run: run.clone(), keys }
     }
 }
@@ -103,6 +105,11 @@ pub fn all() -> Vec<Row> {
         let [own, plain] = [file, "plain.ron"].map(|file| probe(&format!("step {file} --expand")));
         Row::new(title, own(STEP_AND_EXPANSION))
             .against("plain billboards", plain(STEP_AND_EXPANSION))
+    };
+    let first_frame = |title, uncached| {
+        let mut figure = probe("first-frame ../../effects/explosion.ron")(FRAME);
+        figure.run.uncached = uncached;
+        Row::new(title, figure)
     };
     vec![
         Row::new("`Fountain1M`, a step", million(STEP))
@@ -159,9 +166,7 @@ pub fn all() -> Vec<Row> {
             probe("variety 50")(STEP_AND_EXPANSION),
         )
         .against("50 instances of the richest", probe("variety 1")(STEP_AND_EXPANSION)),
-        Row::new(
-            "The explosion, from load to first frame",
-            probe("first-frame ../../effects/explosion.ron")(FRAME),
-        ),
+        first_frame("The explosion, from load to first frame", false),
+        first_frame("The same, with no shader cache in the driver", true),
     ]
 }

@@ -55,18 +55,26 @@ impl Table {
 
     /// The same, keeping what there is room for.
     pub fn resize(&mut self, device: &Device, encoder: &mut CommandEncoder, bytes: u64) -> bool {
+        self.resize_columns(device, encoder, bytes, 1)
+    }
+
+    /// The same, for one that is cut into so many equal `columns`, each of which keeps its start.
+    pub fn resize_columns(
+        &mut self,
+        device: &Device,
+        encoder: &mut CommandEncoder,
+        bytes: u64,
+        columns: u64,
+    ) -> bool {
         let old = self.buffer.clone();
-        let resized = self.fit(device, bytes);
-        if resized {
-            encoder.copy_buffer_to_buffer(
-                &old,
-                0,
-                &self.buffer,
-                0,
-                old.size().min(self.buffer.size()),
-            );
+        if !self.fit(device, bytes) {
+            return false;
         }
-        resized
+        let [from, to] = [&old, &self.buffer].map(|buffer| column_bytes(buffer, columns));
+        for nth in 0..columns {
+            encoder.copy_buffer_to_buffer(&old, nth * from, &self.buffer, nth * to, from.min(to));
+        }
+        true
     }
 
     /// Takes the size and the contents of another.
@@ -81,6 +89,11 @@ impl Table {
         copy.copy_from(device, encoder, self);
         copy
     }
+}
+
+/// Of each of a table's equal `columns`. Only a new, empty table has any bytes left over.
+pub(super) fn column_bytes(buffer: &Buffer, columns: u64) -> u64 {
+    buffer.size() / columns / wgpu::COPY_BUFFER_ALIGNMENT * wgpu::COPY_BUFFER_ALIGNMENT
 }
 
 fn create(device: &Device, label: &str, bytes: u64, usage: BufferUsages) -> Buffer {

@@ -80,7 +80,12 @@ impl Lot {
         [self.program.layout.columns(), nudges].map(|vec4s| bytes::<Vec4>(PAGE * vec4s))
     }
 
-    /// Bytes that it has in the largest buffer: the columns, or a view's records.
+    /// How many columns those two tables are cut into.
+    pub(super) fn columns(&self) -> [u64; 2] {
+        [self.program.layout.columns().into(), 1]
+    }
+
+    /// Bytes that a page has in the largest buffer: the columns, or a view's records.
     pub(super) fn widest_page(&self) -> u64 {
         let records = self.program.looks.iter().map(Look::record_length);
         bytes::<Vec4>(PAGE * records.fold(self.program.layout.columns(), u32::max))

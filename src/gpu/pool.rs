@@ -126,8 +126,9 @@ impl Pool {
         for (segment, nth) in self.segments.iter_mut().zip(0..) {
             segment.row = if nth == 0 { index } else { row.second_row + nth - 1 };
             segment.pages = nth * length..row.page_count.min((nth + 1) * length);
-            for (table, each) in segment.tables.iter_mut().zip(lot.page_bytes(nudging)) {
-                table.resize(device, encoder, segment.pages.len() as u64 * each);
+            let shapes = lot.page_bytes(nudging).into_iter().zip(lot.columns());
+            for (table, (each, columns)) in segment.tables.iter_mut().zip(shapes) {
+                table.resize_columns(device, encoder, segment.pages.len() as u64 * each, columns);
             }
         }
     }

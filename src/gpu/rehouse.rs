@@ -4,6 +4,7 @@ use std::mem::offset_of;
 
 use wgpu::{Buffer, BufferUsages, CommandEncoder};
 
+use super::buffer::column_bytes;
 use super::ledger::{Berth, Lease};
 use super::rows::{self, bytes};
 use super::{Simulation, Table, Uploader};
@@ -13,6 +14,8 @@ use crate::host::{Host, Playing};
 /// What a run of pages held in one buffer, on its way to another place.
 struct Parcel {
     contents: Table,
+    columns: u64,
+    /// This and `offset` are within each column.
     bytes: u64,
     target: Buffer,
     offset: u64,
@@ -60,8 +63,11 @@ impl Simulation {
                 &pages,
             );
         }
-        for Parcel { contents, bytes, target, offset } in &parcels {
-            encoder.copy_buffer_to_buffer(&contents.buffer, 0, target, *offset, *bytes);
+        for Parcel { contents, columns, bytes, target, offset } in parcels {
+            for nth in 0..columns {
+                let to = nth * column_bytes(&target, columns) + offset;
+                encoder.copy_buffer_to_buffer(&contents.buffer, nth * bytes, &target, to, bytes);
+            }
         }
         for (lease, playing) in
             leases().filter_map(|lease| Some((lease, host.get(lease.instance).ok()?)))
@@ -81,14 +87,26 @@ impl Simulation {
     fn pack(&self, encoder: &mut CommandEncoder, berth: &Berth) -> Vec<Parcel> {
         let (lot, segments, mut parcels) =
             (self.ledger.lot(berth.pool), &self.pool(berth.pool).segments, Vec::new());
-        let mut pack = |[source, target]: [(&Table, u32); 2], count: u32, page_bytes: u64| {
+        let mut pack = |[source, target]: [(&Table, u32); 2],
+                        count: u32,
+                        (page_bytes, columns): (u64, u64)| {
             let [from, offset, bytes] =
-                [source.1, target.1, count].map(|pages| u64::from(pages) * page_bytes);
+                [source.1, target.1, count].map(|pages| u64::from(pages) * page_bytes / columns);
             if bytes > 0 {
                 let mut contents = Table::new(&self.device, "motes move", BufferUsages::empty());
-                contents.make_room(&self.device, bytes);
-                encoder.copy_buffer_to_buffer(&source.0.buffer, from, &contents.buffer, 0, bytes);
-                parcels.push(Parcel { contents, bytes, target: target.0.buffer.clone(), offset });
+                contents.make_room(&self.device, bytes * columns);
+                let (source, target) = (&source.0.buffer, target.0.buffer.clone());
+                for nth in 0..columns {
+                    let from = nth * column_bytes(source, columns) + from;
+                    encoder.copy_buffer_to_buffer(
+                        source,
+                        from,
+                        &contents.buffer,
+                        nth * bytes,
+                        bytes,
+                    );
+                }
+                parcels.push(Parcel { contents, columns, bytes, target, offset });
             }
         };
         let (starts, length, mut done) =
@@ -96,19 +114,20 @@ impl Simulation {
         pack(
             starts.map(|page| (&self.tables.pages, lot.row.first_page + page)),
             berth.placed.len() as u32,
-            bytes::<rows::Page>(1u32),
+            (bytes::<rows::Page>(1u32), 1),
         );
         while done < berth.placed.len() as u32 {
             // As far as neither end leaves its segment.
             let [from, to] = starts.map(|page| page + done);
             let count = (berth.placed.end - from).min(length - (from % length).max(to % length));
-            for (table, page_bytes) in lot.page_bytes(self.ledger.nudging).into_iter().enumerate() {
+            let shapes = lot.page_bytes(self.ledger.nudging).into_iter().zip(lot.columns());
+            for (table, shape) in shapes.enumerate() {
                 pack(
                     [from, to].map(|page| {
                         (&segments[(page / length) as usize].tables[table], page % length)
                     }),
                     count,
-                    page_bytes,
+                    shape,
                 );
             }
             done += count;
