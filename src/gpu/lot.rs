@@ -74,15 +74,12 @@ impl Lot {
         if self.program.sights.beacons() { PAGE } else { 0 }
     }
 
-    /// Bytes that a page has in the columns, and in the nudges.
-    pub(super) fn page_bytes(&self, nudging: bool) -> [u64; 2] {
+    /// For the columns and for the nudges: a page's bytes in that table, and how many runs the table is cut into.
+    pub(super) fn shapes(&self, nudging: bool) -> [(u64, u64); 2] {
+        let columns = self.program.layout.columns();
         let nudges = if nudging && self.program.channels != 0 { Self::NUDGES } else { 0 };
-        [self.program.layout.columns(), nudges].map(|vec4s| bytes::<Vec4>(PAGE * vec4s))
-    }
-
-    /// How many columns those two tables are cut into.
-    pub(super) fn columns(&self) -> [u64; 2] {
-        [self.program.layout.columns().into(), 1]
+        [(columns, columns.into()), (nudges, 1)]
+            .map(|(vec4s, runs)| (bytes::<Vec4>(PAGE * vec4s), runs))
     }
 
     /// Bytes that a page has in the largest buffer: the columns, or a view's records.
@@ -101,7 +98,7 @@ impl Lot {
         let lists = bytes::<[u32; 2]>(1u32) + bytes::<u32>(PAGE);
         let shared =
             bytes::<rows::Page>(1 + self.marks()) + bytes::<rows::Beacon>(self.beacons()) + lists;
-        self.page_bytes(nudging).iter().sum::<u64>()
+        self.shapes(nudging).iter().map(|(page_bytes, _)| page_bytes).sum::<u64>()
             + bytes::<Vec4>(PAGE * shown.sum::<u32>())
             + shared
     }

@@ -126,8 +126,7 @@ impl Pool {
         for (segment, nth) in self.segments.iter_mut().zip(0..) {
             segment.row = if nth == 0 { index } else { row.second_row + nth - 1 };
             segment.pages = nth * length..row.page_count.min((nth + 1) * length);
-            let shapes = lot.page_bytes(nudging).into_iter().zip(lot.columns());
-            for (table, (each, columns)) in segment.tables.iter_mut().zip(shapes) {
+            for (table, (each, columns)) in segment.tables.iter_mut().zip(lot.shapes(nudging)) {
                 table.resize_columns(device, encoder, segment.pages.len() as u64 * each, columns);
             }
         }

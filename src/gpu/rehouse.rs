@@ -120,8 +120,7 @@ impl Simulation {
             // As far as neither end leaves its segment.
             let [from, to] = starts.map(|page| page + done);
             let count = (berth.placed.end - from).min(length - (from % length).max(to % length));
-            let shapes = lot.page_bytes(self.ledger.nudging).into_iter().zip(lot.columns());
-            for (table, shape) in shapes.enumerate() {
+            for (table, shape) in lot.shapes(self.ledger.nudging).into_iter().enumerate() {
                 pack(
                     [from, to].map(|page| {
                         (&segments[(page / length) as usize].tables[table], page % length)
