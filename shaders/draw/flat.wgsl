@@ -4,10 +4,12 @@ struct Fragment {
     @builtin(position) clip: vec4f,
     @location(0) @interpolate(flat, either) colour: vec4f,
     @location(1) uv: vec2f,
+    // 1 at the edges where trim.wgsl has a triangle cut.
+    @location(2) reach: vec2f,
 }
 
 fn fragment_of(clip: vec4f, corner: Corner) -> Fragment {
-    return Fragment(clip, corner.colour, corner.uv);
+    return Fragment(clip, corner.colour, corner.uv, vec2f(0.0));
 }
 
 fn colour_of(in: Fragment) -> vec4f {

@@ -70,7 +70,8 @@ fn combine_alpha_blend(colour: vec4f, texel: vec4f) -> vec4f {
 // Alpha is compared in 8 bits, or `equal` would hardly ever hold.
 fn passes_alpha_test(alpha: f32) -> bool {
     let excess = round(alpha * 255.0) - round(shading.alpha_reference * 255.0);
-    return (KEEPS_LESS && excess < 0.0)
+    return KEEPS_ALL
+        || (KEEPS_LESS && excess < 0.0)
         || (KEEPS_EQUAL && excess == 0.0)
         || (KEEPS_GREATER && excess > 0.0);
 }

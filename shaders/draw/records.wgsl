@@ -12,10 +12,19 @@ fn drawn(nth: u32) -> u32 {
     return nth;
 }
 
-// The corner for a vertex of a draw, whose instance is a block of billboards, or one strip or mesh.
+// The same within this draw. Past its end, the last one.
+fn drawn_here(nth: u32) -> u32 {
+    return drawn(batch.first + min(nth, batch.count - 1u));
+}
+
+// For a vertex of a draw, whose instance is a block of billboards, or one strip or mesh.
+fn nth_of(index: u32, block: u32) -> u32 {
+    return select(block * QUADS_PER_BLOCK + index / 4u, block, QUADS_EACH > 1u);
+}
+
 fn corner_of(index: u32, block: u32) -> Corner {
-    let nth = select(block * QUADS_PER_BLOCK + index / 4u, block, QUADS_EACH > 1u);
-    var corner = find_corner(drawn(batch.first + min(nth, batch.count - 1u)), index / 4u, index % 4u);
+    let nth = nth_of(index, block);
+    var corner = find_corner(drawn_here(nth), index / 4u, index % 4u);
     // The last block is seldom full.
     corner.hidden |= nth >= batch.count;
     return corner;

@@ -21,11 +21,11 @@ fn shade(in: Fragment) -> @location(0) vec4f {
     return softened(colour_of(in), in.clip);
 }
 
-// Apart from `shade`, because a shader that can discard loses early depth testing.
+// Apart from `shade`, because a shader that can discard and writes depth loses early depth testing.
 @fragment
 fn shade_tested(in: Fragment) -> @location(0) vec4f {
     let colour = colour_of(in);
-    if !passes_alpha_test(colour.a) {
+    if any(in.reach >= vec2f(1.0)) || !passes_alpha_test(colour.a) {
         discard;
     }
     return softened(colour, in.clip);

@@ -8,10 +8,12 @@ struct Fragment {
     @location(2) blend: f32,
     @location(3) position: vec3f,
     @location(4) bulge: vec3f,
+    // 1 at the edges where trim.wgsl has a triangle cut.
+    @location(5) reach: vec2f,
 }
 
 fn fragment_of(clip: vec4f, corner: Corner) -> Fragment {
-    return Fragment(clip, corner.colour, vec4f(corner.uv, corner.next_uv), corner.blend, corner.position, corner.bulge);
+    return Fragment(clip, corner.colour, vec4f(corner.uv, corner.next_uv), corner.blend, corner.position, corner.bulge, vec2f(0.0));
 }
 
 // As on a ball or a tube of smoke, which lets light some way round.

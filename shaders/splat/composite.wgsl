@@ -16,7 +16,7 @@ fn cover(@builtin(vertex_index) index: u32) -> Cover {
 
 @fragment
 fn composite(in: Cover) -> @location(0) vec4f {
-    let at = u32(in.pixel.y) * u32(viewpoint.width) + u32(in.pixel.x);
+    let at = word_of(vec2u(in.pixel), tiled_size().x);
     let plane = plane_length();
     let high = vec3u(sums[at + plane], sums[at + 2u * plane], sums[at + 3u * plane]);
     let units = vec3f(high) * vec3f(LOW_MASKS + 1u) + vec3f(fields_of(sums[at])) - vec3f(0.0, vec2f(high.xy));

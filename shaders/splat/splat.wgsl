@@ -24,12 +24,19 @@ fn add_light(at: u32, plane: u32, light: vec3u) {
     total.g += total.r >> LOW_BITS.r;
     total.b += total.g >> LOW_BITS.g;
     var high = (units >> LOW_BITS) + (total >> LOW_BITS);
-    // Seldom more than once, and most often not at all.
-    while any(high != vec3u(0u)) {
+    // Seldom more than once, and most often not at all. Not `while`, since lavapipe runs the body of that
+    // once more, masked.
+    if all(high == vec3u(0u)) {
+        return;
+    }
+    loop {
         let channel = select(select(3u, 2u, high.g != 0u), 1u, high.r != 0u);
         let chosen = vec3u(1u, 2u, 3u) == vec3u(channel);
         atomicAdd(&sums[at + channel * plane], dot(high, vec3u(chosen)));
         high = select(high, vec3u(0u), chosen);
+        continuing {
+            break if all(high == vec3u(0u));
+        }
     }
 }
 
@@ -68,28 +75,34 @@ fn splat_quad(quad: Record, dither: f32) -> bool {
     }
 
     let outline = outline_of(x, y, low, high);
+    if outline.last.y < outline.first.y {
+        return true;
+    }
     let spans = vec2f(max(outline.start.wx + outline.start.yz, vec2i(1))) / f32(SUBPIXELS);
     let origin = corner_uv(quad, quad.cell, vec2f(0.0));
     let axes = mat2x2f(corner_uv(quad, quad.cell, vec2f(1.0, 0.0)) - origin, corner_uv(quad, quad.cell, vec2f(0.0, 1.0)) - origin);
     uv_slopes = axes * mat2x2f(vec2f(outline.along_x.wx) / spans, vec2f(outline.along_y.wx) / spans) * f32(!POINTS || POINT_SPRITE);
 
     // Not every driver takes these reads out of the loop.
-    let width = u32(viewpoint.width);
+    let width = tiled_size().x;
     let plane = plane_length();
     let brightest = batch.brightest;
     var pixel = outline.first;
-    while pixel.y <= outline.last.y {
+    loop {
         let edges = vec4f(edges_at(outline, pixel, vec2i(SUBPIXELS / 2)));
         let place = edges.wx / max(edges.wx + edges.yz, vec2f(1.0));
         var fragment = projected(corner_at(quad, place), place);
         fragment.clip = vec4f(vec2f(pixel), z.x + dot(place, z.yw - z.x), 1.0);
         let colour = colour_of(fragment);
-        let share = coverage(outline, pixel, fragment.clip.z) * f32(KEEPS_ALL || passes_alpha_test(colour.a));
+        let share = coverage(outline, pixel, fragment.clip.z) * f32(passes_alpha_test(colour.a));
         let units = light_of(select(colour, softened(colour, fragment.clip), SOFT), share, brightest, dither);
         if any(units != vec3u(0u)) {
-            add_light(u32(pixel.y) * width + u32(pixel.x), plane, units);
+            add_light(word_of(vec2u(pixel), width), plane, units);
         }
-        pixel = select(vec2i(pixel.x + 1, pixel.y), vec2i(outline.first.x, pixel.y + 1), pixel.x >= outline.last.x);
+        continuing {
+            pixel = select(vec2i(pixel.x + 1, pixel.y), vec2i(outline.first.x, pixel.y + 1), pixel.x >= outline.last.x);
+            break if pixel.y > outline.last.y;
+        }
     }
     return true;
 }

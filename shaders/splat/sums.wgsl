@@ -8,8 +8,23 @@ const LOW_BITS = vec3u(11u, 11u, 10u);
 const LOW_MASKS = vec3u(2047u, 2047u, 1023u);
 const LOW_SHIFTS = vec3u(0u, 11u, 22u);
 
+// A plane is kept in squares of this side, so that a splat touches few cache lines. Twin: src/gpu/rows.rs.
+const SQUARE = 4u;
+
+// The viewport, in pixels, rounded up to whole squares.
+fn tiled_size() -> vec2u {
+    return (vec2u(vec2f(viewpoint.width, viewpoint.height)) + SQUARE - 1u) / SQUARE * SQUARE;
+}
+
 fn plane_length() -> u32 {
-    return u32(viewpoint.width) * u32(viewpoint.height);
+    return tiled_size().x * tiled_size().y;
+}
+
+// Within a plane of that `width`.
+fn word_of(pixel: vec2u, width: u32) -> u32 {
+    let within = pixel % SQUARE;
+    let square = pixel - within;
+    return square.y * width + (square.x + within.y) * SQUARE + within.x;
 }
 
 fn fields_of(word: u32) -> vec3u {

@@ -13,6 +13,8 @@ pub(crate) const PAGE: u32 = 64;
 pub(crate) const BLOCK: u32 = 32;
 /// Quads in the index buffer.
 pub(crate) const QUADS_PER_BLOCK: u32 = 1024;
+/// Pixels along the side of a square in the sums of splats.
+pub(crate) const SUMS_SQUARE: u32 = 4;
 /// Keys that one workgroup sorts.
 pub(crate) const SORT_TILE: u32 = 1024;
 /// Values of one digit of a sort key.

@@ -257,6 +257,7 @@ fn constants_match_rust() {
         (source::governing(), "NOTIFIES", Rule::NOTIFIES),
         (source::governing(), "STOPS", Rule::STOPS),
         (source::SORT.to_owned(), "SORT_TILE", rows::SORT_TILE),
+        (source::composite(255), "SQUARE", rows::SUMS_SQUARE),
         (source::cull(), "SIEVE_BLOCK", rows::SIEVE_BLOCK),
         (source::SORT.to_owned(), "DIGITS", rows::DIGITS),
     ] {

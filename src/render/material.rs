@@ -127,7 +127,7 @@ impl Materials {
                 "draw",
                 &source::draw(look, (pass, custom.as_deref()), scene_samples, target.fog),
             )?;
-            let state = State::new(pass, look.sprite().is_some_and(|sprite| sprite.points), target);
+            let state = State::new(pass, look, target);
             let groups = [self.layouts.shaded(scene_samples)]
                 .into_iter()
                 .chain(std::iter::repeat_n(&self.layouts.texture, pass.layers.len()));

@@ -136,7 +136,7 @@ impl Painter {
             .scene_depth
             .iter()
             .all(|depth| [depth.texture().width(), depth.texture().height()] == size);
-        if !aligned || pixels * Sums::PIXEL_BYTES > Table::largest(&simulation.device) {
+        if !aligned || Sums::bytes(size) > Table::largest(&simulation.device) {
             return;
         }
         // Opaque particles are drawn after this, and could not hide a splat.
@@ -159,7 +159,7 @@ impl Painter {
                         encoder,
                         splatter,
                         &view.viewpoint,
-                        [slots, pixels],
+                        [slots, Sums::bytes(size)],
                     ),
                 );
             }

@@ -8,7 +8,7 @@ use super::{Target, state::State};
 use crate::Error;
 use crate::compile::{Look, Program};
 use crate::effect::{BlendFactor, BlendOperation, Compare, Pass, Sorting};
-use crate::gpu::{Kernel, Pipelines, Table, source};
+use crate::gpu::{Kernel, Pipelines, Table, rows::SUMS_SQUARE, source};
 
 /// Whether a view adds small additive billboards up in a compute pass, which is several times faster than
 /// drawing them. Each particle goes to splats or to quads by its size on the screen, and the picture is the same.
@@ -116,14 +116,20 @@ impl Splatter {
 /// The light that one renderer's splats add to each pixel of a view.
 pub(super) struct Sums {
     pub table: Table,
-    pixels: u64,
+    bytes: u64,
     group: BindGroup,
     /// The most light that one splat may add to a pixel.
     pub brightest: f32,
 }
 
 impl Sums {
-    pub const PIXEL_BYTES: u64 = 16;
+    /// For a viewport: four words a pixel, in whole squares.
+    pub fn bytes(size: [u32; 2]) -> u64 {
+        size.map(|side| u64::from(side).next_multiple_of(SUMS_SQUARE.into()))
+            .iter()
+            .product::<u64>()
+            * 16
+    }
 
     /// Zeroes the `old` ones for so many `slots`, or makes new ones.
     pub fn cleared(
@@ -132,11 +138,11 @@ impl Sums {
         encoder: &mut CommandEncoder,
         splatter: &Splatter,
         viewpoint: &wgpu::Buffer,
-        [slots, pixels]: [u64; 2],
+        [slots, bytes]: [u64; 2],
     ) -> Self {
-        let sums = old.filter(|old| old.pixels == pixels).unwrap_or_else(|| {
+        let sums = old.filter(|old| old.bytes == bytes).unwrap_or_else(|| {
             let mut table = Table::new(device, "motes sums", BufferUsages::empty());
-            table.fit(device, pixels * Self::PIXEL_BYTES);
+            table.fit(device, bytes);
             let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: Some("motes composite"),
                 layout: &splatter.composite.get_bind_group_layout(0),
@@ -144,7 +150,7 @@ impl Sums {
                     wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }
                 }),
             });
-            Self { table, pixels, group, brightest: 0.0 }
+            Self { table, bytes, group, brightest: 0.0 }
         });
         encoder.clear_buffer(&sums.table.buffer, 0, None);
         // A high word counts 1,024 units or more, and a particle adds to it once, with a carry. With this

@@ -1,6 +1,7 @@
 //! A material's fixed-function state, in wgpu's terms.
 
 use super::Target;
+use crate::compile::Look;
 use crate::effect::{
     Address, Blend, BlendFactor, BlendOperation, Compare, Cull, Filter, Layer, Pass,
 };
@@ -17,7 +18,19 @@ pub(super) struct State {
 }
 
 impl State {
-    pub fn new(pass: &Pass, points: bool, target: &Target) -> Self {
+    pub fn new(pass: &Pass, look: &Look, target: &Target) -> Self {
+        // A trimmed edge is not antialiased, and discarding would cost what writes depth its early test.
+        let trimmed = look.sprite().is_some() && target.samples == 1 && !look.writes_depth();
+        let points = look.sprite().is_some_and(|sprite| sprite.points);
+        let entries = match (trimmed, pass.alpha_test.0) {
+            (true, _) => ["trimmed_vertex", "shade_tested"],
+            (false, Compare::Always) => ["vertex", "shade"],
+            (false, _) => ["vertex", "shade_tested"],
+        };
+        Self::with(pass, if points { Cull::None } else { pass.cull }, entries, target)
+    }
+
+    fn with(pass: &Pass, cull: Cull, entries: [&'static str; 2], target: &Target) -> Self {
         let blend = wgpu::BlendState { color: blend(pass.blend), alpha: blend(pass.alpha_blend) };
         Self {
             colour: wgpu::ColorTargetState {
@@ -32,16 +45,13 @@ impl State {
                 stencil: Default::default(),
                 bias: Default::default(),
             }),
-            cull: match pass.cull {
-                Cull::Back if !points => Some(wgpu::Face::Back),
-                Cull::Front if !points => Some(wgpu::Face::Front),
-                _ => None,
+            cull: match cull {
+                Cull::Back => Some(wgpu::Face::Back),
+                Cull::Front => Some(wgpu::Face::Front),
+                Cull::None => None,
             },
             samples: target.samples,
-            entries: [
-                "vertex",
-                if pass.alpha_test.0 == Compare::Always { "shade" } else { "shade_tested" },
-            ],
+            entries,
         }
     }
 
@@ -59,7 +69,7 @@ impl State {
             depth_test: Compare::Always,
             ..Pass::default()
         };
-        Self { cull: None, entries: ["cover", "composite"], ..Self::new(&pass, false, target) }
+        Self::with(&pass, Cull::None, ["cover", "composite"], target)
     }
 }
 

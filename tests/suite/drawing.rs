@@ -27,6 +27,21 @@ fn a_quad_covers_its_pixels() {
 }
 
 #[test]
+fn a_small_quad_has_the_pixels_on_its_top_and_left_edges_however_it_is_turned() {
+    let mut studio = Studio::new();
+    for spin in [0, 90, 180, 270] {
+        // Its edges pass through the centres of columns 7 and 10, and of rows 6 and 9.
+        let picture = studio.shoot(&ron(&format!(
+            "templates: [(size: 3, spin: {spin}, renderers: [Billboard(material: (passes: [(depth_write: false)]))])],
+             emitters: [(emission: Burst(1), speed: 0, position: (1, 0, 0))]"
+        )));
+        assert_eq!(picture.lit(), 9, "{spin}");
+        picture.expect([7, 6], [1.0; 3]);
+        picture.expect([9, 8], [1.0; 3]);
+    }
+}
+
+#[test]
 fn every_quad_is_drawn_once_across_index_blocks() {
     // Only the last of 1,025 is bright, and the rest of its block must not repeat it.
     let mut effect =

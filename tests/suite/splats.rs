@@ -1,4 +1,4 @@
-//! The compute rasteriser, against the picture that quads give and against sums worked out by hand.
+//! Small billboards, as splats and as trimmed triangles, against the picture that quads give and against formulas.
 
 use motes::glam::{Vec3, camera::rh::proj::directx, vec3};
 use motes::wgpu::{self, TextureFormat, TextureFormat::*};
@@ -16,14 +16,15 @@ struct Shot {
     /// Whether 1 is nearest.
     depth: Option<bool>,
     fog: bool,
+    side: u32,
 }
 
-const PLAIN: Shot = Shot { format: Rgba8Unorm, samples: 1, depth: None, fog: false };
+const PLAIN: Shot = Shot { format: Rgba8Unorm, samples: 1, depth: None, fog: false, side: SIDE };
 
 impl Shot {
     /// The picture's RGB, and how many particles were left for quads.
     fn take(&self, particles: &mut Particles, splats: Splats) -> (Vec<u8>, usize) {
-        let mut camera = Camera::look_at(Vec3::Z * 10.0, Vec3::ZERO, [SIDE; 2]);
+        let mut camera = Camera::look_at(Vec3::Z * 10.0, Vec3::ZERO, [self.side; 2]);
         let [near, far] = if self.depth == Some(true) { [100.0, 1.0] } else { [1.0, 100.0] };
         camera.projection = directx::perspective(1.0, 1.0, near, far);
         let mut target =
@@ -40,7 +41,9 @@ impl Shot {
         }
         let [colour, resolved, depth] =
             [(self.format, self.samples), (self.format, 1), (Depth32Float, self.samples)].map(
-                |(format, samples)| canvas(format, samples, SIDE).create_view(&Default::default()),
+                |(format, samples)| {
+                    canvas(format, samples, self.side).create_view(&Default::default())
+                },
             );
         let attached = |depth_ops| {
             self.depth.map(|_| wgpu::RenderPassDepthStencilAttachment {
@@ -121,6 +124,7 @@ fn splats_look_as_quads_do_with_each_material_and_target() {
         ),
         ("material: (soft: (distance: 2), lit: true)", Shot { fog: true, ..walled }),
         ("", Shot { samples: 4, ..walled }),
+        ("", Shot { side: 253, ..PLAIN }),
     ] {
         let mut particles = playing(&cloud("(min: 0.03, max: 0.15)", billboard));
         let [(drawn, all), (splatted, left)] =
@@ -131,6 +135,27 @@ fn splats_look_as_quads_do_with_each_material_and_target() {
             all == 6000 && left < 60 && close >= 40.0 && close > black + 15.0,
             "{billboard}: {all}, {left}, {close}, {black}"
         );
+    }
+}
+
+#[test]
+fn trimmed_triangles_look_as_quads_do() {
+    for (billboard, pass) in [
+        ("", ""),
+        (
+            "facing: Motion, origin: (0, 1),",
+            r#"layers: [(frames: ["motes:leaves"])], alpha_test: (Greater, 0.1),"#,
+        ),
+        ("facing: AcrossVelocity,", "lit: true, cull: Back,"),
+    ] {
+        // What writes depth keeps both its triangles. Sizes lie on both sides of the limit.
+        let [trimmed, whole] = [false, true].map(|writes| {
+            let material = format!("(passes: [({pass} blend: (source: SourceAlpha, target: OneMinusSourceAlpha), depth_write: {writes})])");
+            let effect = cloud("(min: 0.02, max: 0.35)", &format!("{billboard} material: {material}"));
+            Shot { fog: !billboard.is_empty(), ..PLAIN }.take(&mut playing(&effect), Splats::Never).0
+        });
+        let (close, black) = (psnr(&whole, &trimmed), psnr(&whole, &vec![0; whole.len()]));
+        assert!(close >= 40.0 && close > black + 15.0, "{billboard}: {close}, {black}");
     }
 }
 

@@ -58,8 +58,8 @@ pub(crate) fn for_host(look: &Look) -> Result<String, Error> {
     renamed(module, |name| format!("motes_{name}")).map_err(Error::Shader)
 }
 
-/// `vertex`, `shade` and `shade_tested`, for one of a look's passes. `scene_samples` is that of the depth
-/// that softens it, and `fog` is whether the view can have any.
+/// `vertex`, `shade`, `shade_tested` and a billboard's `trimmed_vertex`, for one of a look's passes.
+/// `scene_samples` is that of the depth that softens it, and `fog` is whether the view can have any.
 pub(crate) fn draw(
     look: &Look,
     (pass, custom): (&Pass, Option<&str>),
@@ -69,6 +69,7 @@ pub(crate) fn draw(
     let texel = |index| format!("textureSample(texture_{index}, sampler_{index}, uv)");
     Source::corners(look)
         .add(files!("draw/shade"))
+        .when(look.sprite().is_some(), |source| source.add(files!("draw/trim")))
         .add(&textured(pass, texel))
         .material(look, (pass, custom), scene_samples, fog)
         .0
@@ -113,7 +114,6 @@ pub(crate) fn splat(program: &Program, look: &Look, pass: &Pass, canvas: Canvas)
         .number("SCENE_SAMPLES", canvas.scene_samples.unwrap_or(1))
         .number("UNITS", canvas.units)
         .number("WIDEST", canvas.widest)
-        .flag("KEEPS_ALL", pass.alpha_test.0 == Compare::Always)
         .flag("ROUNDS", canvas.rounds)
         .flag("CLAMPS", canvas.clamps)
         .flag("SOFT", look.material.soft.is_some())
@@ -201,6 +201,7 @@ impl Source {
             .flag("POINTS", look.sprite().is_some_and(|sprite| sprite.points))
             .flag("POINT_SPRITE", pass.point.sprite)
             .flag("ATTENUATED", pass.point.attenuation.is_some())
+            .flag("KEEPS_ALL", test == Always)
             .flag("KEEPS_LESS", matches!(test, Less | LessEqual | NotEqual))
             .flag("KEEPS_EQUAL", matches!(test, Equal | LessEqual | GreaterEqual))
             .flag("KEEPS_GREATER", matches!(test, Greater | GreaterEqual | NotEqual))
