@@ -4,8 +4,8 @@ struct Fragment {
     @builtin(position) clip: vec4f,
     @location(0) @interpolate(flat, either) colour: vec4f,
     @location(1) uv: vec2f,
-    // 1 at the edges where trim.wgsl has a triangle cut.
-    @location(2) reach: vec2f,
+    // Positive past the two edges along which trim.wgsl has a triangle cut.
+    @location(2) beyond: vec2f,
 }
 
 fn fragment_of(clip: vec4f, corner: Corner) -> Fragment {

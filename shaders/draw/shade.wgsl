@@ -25,7 +25,7 @@ fn shade(in: Fragment) -> @location(0) vec4f {
 @fragment
 fn shade_tested(in: Fragment) -> @location(0) vec4f {
     let colour = colour_of(in);
-    if any(in.reach >= vec2f(1.0)) || !passes_alpha_test(colour.a) {
+    if any(in.beyond > vec2f(0.0)) || !passes_alpha_test(colour.a) {
         discard;
     }
     return softened(colour, in.clip);

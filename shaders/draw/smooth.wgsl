@@ -8,8 +8,8 @@ struct Fragment {
     @location(2) blend: f32,
     @location(3) position: vec3f,
     @location(4) bulge: vec3f,
-    // 1 at the edges where trim.wgsl has a triangle cut.
-    @location(5) reach: vec2f,
+    // Positive past the two edges along which trim.wgsl has a triangle cut.
+    @location(5) beyond: vec2f,
 }
 
 fn fragment_of(clip: vec4f, corner: Corner) -> Fragment {
