@@ -16,14 +16,22 @@ struct Outline {
     owns: vec4i,
 }
 
+// `vec4i(round(v))`, for less than 2²² either way. Lavapipe would convert for one thread at a time.
+fn rounded(v: vec4f) -> vec4i {
+    return bitcast<vec4i>(v + 0x1.8p23f) - 0x4b400000;
+}
+
 // Corners are in pixels, clockwise from the top left if its front is seen.
 fn outline_of(x: vec4f, y: vec4f, low: vec2f, high: vec2f) -> Outline {
     let margin = select(0.375, 0.0, SAMPLES == 1u) + 0.5 / f32(SUBPIXELS);
+    let first = max(ceil(low - 0.5 - margin), vec2f(0.0));
+    let last = min(floor(high - 0.5 + margin), vec2f(viewpoint.width, viewpoint.height) - 1.0);
+    let span = rounded(vec4f(first, last));
     var outline = Outline();
-    outline.first = vec2i(max(ceil(low - 0.5 - margin), vec2f(0.0)));
-    outline.last = vec2i(min(floor(high - 0.5 + margin), vec2f(viewpoint.width, viewpoint.height) - 1.0));
-    let from_x = vec4i(round(x * f32(SUBPIXELS))) - outline.first.x * SUBPIXELS;
-    let from_y = vec4i(round(y * f32(SUBPIXELS))) - outline.first.y * SUBPIXELS;
+    outline.first = span.xy;
+    outline.last = span.zw;
+    let from_x = rounded((x - first.x) * f32(SUBPIXELS));
+    let from_y = rounded((y - first.y) * f32(SUBPIXELS));
     let side = sign((from_x.z - from_x.x) * (from_y.w - from_y.y) - (from_y.z - from_y.x) * (from_x.w - from_x.y));
     outline.along_x = (from_y - from_y.yzwx) * side;
     outline.along_y = (from_x.yzwx - from_x) * side;

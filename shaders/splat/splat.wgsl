@@ -45,7 +45,7 @@ fn add_light(at: u32, plane: u32, light: vec3u) {
 fn light_of(shaded: vec4f, share: f32, brightest: f32, dither: f32) -> vec3u {
     let colour = select(shaded, saturate(shaded), CLAMPS);
     let light = clamp(colour.rgb * select(colour.a, 1.0, PREMULTIPLIED), vec3f(0.0), vec3f(brightest)) * f32(UNITS);
-    return vec3u(select(light, round(light), ROUNDS) * share + dither);
+    return vec3u(rounded(floor(select(light, round(light), ROUNDS) * share + dither).rgbb).rgb);
 }
 
 // Returns false, having done nothing, for one that must be drawn as a quad.

@@ -177,10 +177,12 @@ fn auto_shares_particles_out_by_size_with_no_seam_and_leaves_a_few_to_quads() {
 fn what_splats_cannot_show_is_left_to_quads() {
     let mut covering = playing(&cloud("0.1", "material: (blend: Alpha)"));
     assert_eq!(PLAIN.take(&mut covering, Splats::Always).1, 6000);
-    // With no scene depth to test against, and with a float target whose sums this one could overflow.
+    // With no scene depth to test against, and with a float target, for which a splat's limit is about 1,024.
     for (colour, target, left) in [
         (1.0, Target::new(Rgba16Float), 0),
         (1.0, Target::new(Rgba16Float).with_depth(Depth32Float), 100_000),
+        (1000.0, Target::new(Rgba16Float), 0),
+        (1100.0, Target::new(Rgba16Float), 100_000),
         (60_000.0, Target::new(Rgba16Float), 100_000),
     ] {
         let mut particles = playing(&ron(&format!(
