@@ -154,7 +154,8 @@ impl Sums {
         });
         encoder.clear_buffer(&sums.table.buffer, 0, None);
         // A high word counts 1,024 units or more, and a particle adds to it once, with a carry. With this
-        // margin it stays below 2³² even if they all fall on one pixel. And cover.wgsl's `rounded` takes fewer than 2²² units.
+        // margin it stays below 2³² even if they all fall on one pixel. `rounded`, in cover.wgsl,
+        // takes fewer than 2²² units.
         let counts = ((1 << 31) / slots.max(1)).min(1 << 12).saturating_sub(2);
         Self { brightest: counts as f32 * 1024.0 / splatter.units as f32, ..sums }
     }
