@@ -176,7 +176,11 @@ fn every_converted_system_dumps_the_same_bytes() {
     };
     for file in Library::open(from_env("MOTES_CORPUS")).unwrap().check() {
         for (name, _) in file.systems.iter().filter(|(_, effect)| effect.is_some()) {
-            motes("convert", &file.path, &["--system", name, "-o", ron.to_str().unwrap()]);
+            motes(
+                "convert",
+                &file.path,
+                &["--system", name, "--force", "-o", ron.to_str().unwrap()],
+            );
             let dump = ["--system", name, "--backend", "cpu", "--frames", "128", "--at", "16,128"];
             assert!(motes("dump", &file.path, &dump) == motes("dump", &ron, &dump), "{name}");
             let [script, native] = [&file.path, &ron].map(|path| {

@@ -8,7 +8,7 @@ use motes::effect::Clock;
 use motes::glam::{Quat, Vec3};
 use motes::{Camera, Effect, Library, LoadError, LoadOptions, Severity, Splats, Transform, limits};
 
-use crate::output;
+use crate::{files::Inputs, output};
 
 /// A command line that parses but makes no sense.
 #[derive(Debug, thiserror::Error)]
@@ -33,6 +33,9 @@ enum CurveClock {
     System,
 }
 
+/// A system's name, and its effect unless it has errors.
+type NamedEffect = (String, Option<Effect>);
+
 impl Loading {
     /// With no path, the built-in effects.
     pub fn open(&self, path: Option<&Path>) -> Result<Library, LoadError> {
@@ -45,22 +48,11 @@ impl Loading {
         path.map_or_else(|| Ok(Library::builtin()), |path| Library::open_with(path, &options))
     }
 
-    /// Loads a system and prints its warnings.
-    pub fn effect(&self, path: Option<&Path>, name: Option<&str>) -> Result<Effect> {
-        let loaded = self.open(path)?.load(name)?;
-        output::diagnostics(&loaded.diagnostics);
-        Ok(loaded.effect)
-    }
-
     /// Every system by its name, with its effect unless it has errors. A file in which no system can be made out
     /// stands for itself. Warnings are for `motes check` to give.
-    pub fn all(
-        &self,
-        path: Option<&Path>,
-        say_errors: bool,
-    ) -> Result<Vec<(String, Option<Effect>)>> {
-        let mut all = Vec::new();
-        for mut file in self.open(path)?.check() {
+    pub fn all(&self, path: Option<&Path>, say_errors: bool) -> Result<(Vec<NamedEffect>, Inputs)> {
+        let (library, mut all) = (self.open(path)?, Vec::new());
+        for mut file in library.check() {
             file.diagnostics.retain(|diagnostic| diagnostic.severity == Severity::Error);
             if say_errors {
                 output::diagnostics(&file.diagnostics);
@@ -70,7 +62,7 @@ impl Loading {
             }
             all.extend(file.systems);
         }
-        Ok(all)
+        Ok((all, Inputs::of(&library, path)))
     }
 }
 
@@ -115,9 +107,12 @@ impl Node {
 
 impl Playing {
     /// Loads the system and prints its warnings. With no path, the explosion.
-    pub fn effect(&self, path: Option<&Path>) -> Result<Effect> {
+    pub fn effect(&self, path: Option<&Path>) -> Result<(Effect, Inputs)> {
         let name = self.system.as_deref().or(path.is_none().then_some("explosion"));
-        self.loading.effect(path, name)
+        let library = self.loading.open(path)?;
+        let loaded = library.load(name)?;
+        output::diagnostics(&loaded.diagnostics);
+        Ok((loaded.effect, Inputs::of(&library, path)))
     }
 
     pub fn node(&self) -> Node {

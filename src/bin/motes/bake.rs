@@ -14,14 +14,14 @@ use motes::{Camera, Effect, Gpu, limits};
 
 use crate::args::{self, Usage, number_in};
 use crate::studio::{Shooting, Studio, premultiplied, straight};
-use crate::{output, player::open_gpu, survey::Survey};
+use crate::{files, output, player::open_gpu, survey::Survey};
 
 const EXAMPLES: &str = "\
 It prints an effect that plays the sheet, to be saved beside it.
 
 Examples:
   motes bake explosion.ron -o boom.png --grid 8x8 > boom.ron
-  motes bake campfire.ron -o fire.png --grid 8x4 --size 128x256 --loop --duration 1.5";
+  motes bake campfire.ron -o campfire-sheet.png --grid 8x4 --size 128x256 --loop --duration 1.5";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -54,7 +54,7 @@ pub struct Args {
 const ROOM: f32 = 1.15;
 
 pub fn run(args: &Args) -> Result<()> {
-    output::expect_extension(&args.output, "png")?;
+    files::expect_extension(&args.output, "png")?;
     let ([columns, rows], size, playing) = (args.grid, args.size, &args.shooting.playing);
     let [width, height] = [columns * size[0], rows * size[1]];
     if width.max(height) > limits::IMAGE_SIDE {
@@ -64,7 +64,8 @@ pub fn run(args: &Args) -> Result<()> {
         );
         return Err(Usage(format!("{why}; --size is that of one cell")).into());
     }
-    let effect = playing.effect(Some(&args.file))?;
+    let (effect, inputs) = playing.effect(Some(&args.file))?;
+    files::check_output(&args.output, &inputs)?;
     let survey =
         Survey::new(&effect, playing, args.start.unwrap_or(0.0) + args.duration.unwrap_or(2.0))?;
     let steady = if args.looping && survey.end.is_none() { survey.fullest } else { 0.0 };
@@ -81,7 +82,7 @@ pub fn run(args: &Args) -> Result<()> {
     let mut studio =
         Studio::new(&open_gpu(&Gpu::instance(), None)?, &effect, camera, &args.shooting)?;
 
-    output::write_png(&args.output, || {
+    files::write_png(&args.output, &inputs, || {
         let mut sheet = RgbaImage::new(width, height);
         let cells = columns * rows;
         // An effect that has ended joins its own start as it is.

@@ -55,7 +55,7 @@ const TIMED_FRAMES: u32 = 5;
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 
 pub fn run(args: &Args) -> Result<()> {
-    let effect = args.playing.effect(Some(&args.file))?;
+    let (effect, _) = args.playing.effect(Some(&args.file))?;
     let results = match args.backend {
         Backend::Gpu => on_gpu(args, &effect)?,
         Backend::Cpu => on_cpu(args, &effect)?,

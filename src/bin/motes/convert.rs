@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use motes::Effect;
+use motes::{Effect, Loaded};
 
 use crate::args::{Loading, Usage};
+use crate::files::{self, Inputs};
 use crate::output;
 
 const EXAMPLES: &str = "\
@@ -21,6 +22,9 @@ pub struct Args {
     /// The .ron file to write
     #[arg(short, long, value_name = "OUT.ron")]
     output: PathBuf,
+    /// Replace the output if it exists. An input is never replaced
+    #[arg(long)]
+    force: bool,
     /// Which system; optional when there is only one
     #[arg(long, value_name = "NAME")]
     system: Option<String>,
@@ -30,22 +34,36 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let out = &args.output;
-    output::expect_extension(out, "ron")?;
-    if output::is_same_file(out, &args.file) {
-        let why = "this is the input, and writing it again would drop its comments";
-        return Err(Usage(format!("{}: {why}", out.display())).into());
+    files::expect_extension(out, "ron")?;
+    let library = args.loading.open(Some(&args.file))?;
+    let Loaded { mut effect, diagnostics, .. } = library.load(args.system.as_deref())?;
+    output::diagnostics(&diagnostics);
+
+    // A folder's other effects were opened only to learn their names. One of them may be the last run's output.
+    let mut inputs = Inputs::of(&library, Some(&args.file));
+    let is_effect = |file: &Path| {
+        files::has_extension(file, "ron")
+            && std::fs::read_to_string(file).is_ok_and(|text| library.load_ron(file, &text).is_ok())
+    };
+    let source = library.path_of(&effect.name);
+    inputs.0.retain(|file| {
+        Some(file.as_path()) == source || !(files::is_same_path(file, out) && is_effect(file))
+    });
+    files::check_output(out, &inputs)?;
+    if !args.force && out.symlink_metadata().is_ok() {
+        return Err(Usage(format!("{} exists already; --force replaces it", out.display())).into());
     }
-    let mut effect = args.loading.effect(Some(&args.file), args.system.as_deref())?;
+
     relocate(&mut effect, out).with_context(|| format!("cannot write {}", out.display()))?;
     let text = effect.to_ron()?;
-    output::write_file(out, |file| Ok(file.write_all(text.as_bytes())?))?;
+    files::write(out, &inputs, |file| Ok(file.write_all(text.as_bytes())?))?;
     output::say(format!("wrote {}", out.display()));
     Ok(())
 }
 
 /// Names images, meshes and code by their paths from `file`, so that an effect there needs no --resources.
 pub fn relocate(effect: &mut Effect, file: &Path) -> std::io::Result<()> {
-    let folder = output::folder_of(file).canonicalize()?;
+    let folder = files::folder_of(file).canonicalize()?;
     let rename = |name: &mut String, path: &Option<PathBuf>| {
         let file = path.as_ref().and_then(|path| path.canonicalize().ok());
         if let Some(path) = file.and_then(|file| pathdiff::diff_paths(file, &folder)) {

@@ -91,7 +91,7 @@ impl Args {
                 Usage(format!("--at {frame} is not among frames 1 to {}", self.frames)).into()
             );
         }
-        let mut effect = self.playing.effect(Some(&self.file))?;
+        let (mut effect, _) = self.playing.effect(Some(&self.file))?;
         effect.stepping = match (self.step, effect.stepping) {
             (Some(step), _) => Stepping::Fixed(step),
             (None, Stepping::Standard) => Stepping::Fixed(self.dt),

@@ -8,6 +8,7 @@ mod check;
 mod conform;
 mod convert;
 mod dump;
+mod files;
 mod output;
 mod player;
 mod render;

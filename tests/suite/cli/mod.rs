@@ -1,6 +1,7 @@
 //! The `motes` binary.
 
 mod conform;
+mod inputs;
 mod pictures;
 #[cfg(target_os = "linux")]
 mod window;

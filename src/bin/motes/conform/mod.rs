@@ -13,6 +13,7 @@ use motes::Effect;
 use motes::conform::{Case, suite};
 
 use crate::args::{Node, Playing, number_in};
+use crate::files::{self, Inputs};
 use crate::output;
 use report::{Row, Verdict};
 use worker::{Adapter, Finding, Worker};
@@ -58,7 +59,8 @@ pub struct Args {
 type Entry = (String, Option<Case>);
 
 pub fn run(args: &Args) -> Result<()> {
-    let mut entries = args.entries()?;
+    let (mut entries, mut inputs) = args.entries()?;
+    inputs.0.extend(args.expected.clone());
     let expected =
         args.expected.as_deref().filter(|_| !args.worker).map(|path| read_expected(path, &entries));
     let expected = expected.transpose()?.unwrap_or_default();
@@ -71,12 +73,13 @@ pub fn run(args: &Args) -> Result<()> {
         return worker::serve(&entries.iter().map(|(_, case)| case.as_ref()).collect::<Vec<_>>());
     }
 
+    args.junit.iter().try_for_each(|path| files::check_output(path, &inputs))?;
     let (worker, adapter) = Worker::start(args.timeout())?;
     let mut rows = Vec::new();
     let play = || args.play(worker, &adapter, &entries, &expected);
     match &args.junit {
         // Opened first, so that a path that cannot be written does not waste the run.
-        Some(path) => output::write_file(path, |file| {
+        Some(path) => files::write(path, &inputs, |file| {
             rows = play()?;
             Ok(report::junit(&adapter, &rows).serialize(file)?)
         })?,
@@ -168,8 +171,8 @@ impl Args {
         Ok(finding)
     }
 
-    fn entries(&self) -> Result<Vec<Entry>> {
-        let mut entries = Vec::new();
+    fn entries(&self) -> Result<(Vec<Entry>, Inputs)> {
+        let (mut entries, mut inputs) = (Vec::new(), Inputs::default());
         if self.paths.is_empty() {
             entries.extend(
                 suite()?.into_iter().map(|case| (case.name.clone(), Some(self.placed(case)))),
@@ -179,16 +182,18 @@ impl Args {
         for path in &self.paths {
             let loading = &self.playing.loading;
             if let (Some(name), 1) = (&self.playing.system, self.paths.len()) {
-                let effect = loading.open(Some(path))?.load(Some(name))?.effect;
-                entries.push((name.clone(), Some(case(effect))));
+                let library = loading.open(Some(path))?;
+                entries.push((name.clone(), Some(case(library.load(Some(name))?.effect))));
+                inputs = Inputs::of(&library, Some(path));
             } else {
-                let all = loading.all(Some(path), !self.worker)?;
+                let (all, read) = loading.all(Some(path), !self.worker)?;
+                inputs.0.extend(read.0);
                 entries.extend(all.into_iter().map(|(name, effect)| (name, effect.map(case))));
             }
         }
         entries
             .retain(|(name, _)| self.playing.system.as_ref().is_none_or(|system| system == name));
-        Ok(entries)
+        Ok((entries, inputs))
     }
 
     fn placed(&self, mut case: Case) -> Case {

@@ -2,11 +2,13 @@
 
 use std::io::Write;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use image::RgbaImage;
 
 use super::Args;
+use crate::files::{self, Inputs};
 use crate::{args::Usage, output, studio::Studio};
 
 #[derive(Clone, Copy)]
@@ -18,6 +20,7 @@ pub enum Medium {
 
 pub struct Film<'a> {
     args: &'a Args,
+    inputs: &'a Inputs,
     medium: Medium,
     size: [u32; 2],
     fps: f64,
@@ -30,6 +33,7 @@ pub struct Film<'a> {
 impl<'a> Film<'a> {
     pub fn new(
         args: &'a Args,
+        inputs: &'a Inputs,
         medium: Medium,
         seconds: f32,
         size: [u32; 2],
@@ -42,22 +46,29 @@ impl<'a> Film<'a> {
         }
         // So that a job can be cut into equal shares without knowing where it ends.
         let frames = *frames.start()..=total.min(*frames.end());
-        Ok(Self { args, medium, size, fps: fps.into(), total, frames })
+        let film = Self { args, inputs, medium, size, fps: fps.into(), total, frames };
+        if let Medium::Folder = medium {
+            let mut paths = film.frames.clone().map(|frame| film.frame_path(frame));
+            paths.try_for_each(|path| inputs.refuse_to_replace(&path))?;
+        }
+        Ok(film)
+    }
+
+    fn frame_path(&self, frame: u32) -> PathBuf {
+        let digits = self.total.to_string().len().max(4);
+        self.args.output.join(format!("frame_{frame:0digits$}.png"))
     }
 
     pub fn shoot(&self, studio: &mut Studio) -> Result<()> {
         let path = &self.args.output;
         match self.medium {
-            Medium::Gif => output::write_file(path, |file| self.gif(studio, file)),
-            Medium::Apng => output::write_file(path, |file| self.apng(studio, file)),
+            Medium::Gif => files::write(path, self.inputs, |file| self.gif(studio, file)),
+            Medium::Apng => files::write(path, self.inputs, |file| self.apng(studio, file)),
             Medium::Folder => {
                 std::fs::create_dir_all(path)
                     .with_context(|| format!("cannot make {}", path.display()))?;
-                let digits = self.total.to_string().len().max(4);
                 self.each_frame(studio, |frame, picture| {
-                    output::write_png(&path.join(format!("frame_{frame:0digits$}.png")), || {
-                        Ok(picture)
-                    })
+                    files::write_png(&self.frame_path(frame), self.inputs, || Ok(picture))
                 })
             }
         }

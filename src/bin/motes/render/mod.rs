@@ -11,13 +11,13 @@ use motes::{Gpu, glam::Vec4};
 
 use crate::args::{self, Usage, number_in};
 use crate::studio::{Shooting, Studio};
-use crate::{output, player::open_gpu, survey::Survey};
+use crate::{files, output, player::open_gpu, survey::Survey};
 use film::{Film, Medium};
 
 const EXAMPLES: &str = "\
 Examples:
   motes render -o explosion.gif
-  motes render fire.ron -o fire.png --time 2 --background 0,0,0,0
+  motes render fire.ron -o still.png --time 2 --background 0,0,0,0
   motes render fire.ron -o fire.apng --duration 3 --fps 30 --bloom
   motes render fire.ron -o frames/ --duration 60 --frames 501-1000
   motes render scripts/ -o contact-sheet.png";
@@ -104,19 +104,22 @@ pub fn run(args: &Args) -> Result<()> {
     if medium.is_none() && (args.sheet || whole_folder) {
         return sheet::run(args);
     }
-    let effect = playing.effect(args.file.as_deref())?;
+    let (effect, inputs) = playing.effect(args.file.as_deref())?;
+    if !matches!(medium, Some(Medium::Folder)) {
+        files::check_output(&args.output, &inputs)?;
+    }
     let (asked, size) = (args.time.or(args.duration), args.size.unwrap_or([640, 480]));
     let survey = Survey::new(&effect, playing, asked.unwrap_or(4.0))?;
     let camera = args.shooting.looking.camera(size, || Ok(survey.frame(size)))?;
-    let film =
-        medium.map(|medium| Film::new(args, medium, asked.or(survey.end).unwrap_or(4.0), size));
+    let film = medium
+        .map(|medium| Film::new(args, &inputs, medium, asked.or(survey.end).unwrap_or(4.0), size));
     let film = film.transpose()?;
 
     let mut studio =
         Studio::new(&open_gpu(&Gpu::instance(), None)?, &effect, camera, &args.shooting)?;
     match film {
         Some(film) => film.shoot(&mut studio)?,
-        None => output::write_png(&args.output, || {
+        None => files::write_png(&args.output, &inputs, || {
             studio.play_to(asked.unwrap_or(survey.fullest).into())?.picture(args.background)
         })?,
     }

@@ -7,7 +7,7 @@ use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_wid
 
 use super::Args;
 use crate::args::Usage;
-use crate::{output, player::open_gpu, studio::Studio, survey::Survey};
+use crate::{files, output, player::open_gpu, studio::Studio, survey::Survey};
 
 /// The longest side, in pixels.
 const LARGEST: u32 = 16_384;
@@ -18,7 +18,8 @@ const RED_INK: Rgba<u8> = Rgba([255, 110, 100, 255]);
 const MARGIN: [u32; 2] = [4, 24];
 
 pub fn run(args: &Args) -> Result<()> {
-    let entries = args.shooting.playing.loading.all(args.file.as_deref(), true)?;
+    let (entries, inputs) = args.shooting.playing.loading.all(args.file.as_deref(), true)?;
+    files::check_output(&args.output, &inputs)?;
     if entries.is_empty() {
         bail!("there is no particle system to show");
     }
@@ -35,7 +36,7 @@ pub fn run(args: &Args) -> Result<()> {
     }
 
     let (gpu, mut failed) = (open_gpu(&Gpu::instance(), None)?, 0);
-    output::write_png(&args.output, || {
+    files::write_png(&args.output, &inputs, || {
         let mut sheet = RgbaImage::from_pixel(width, height, PAPER);
         let progress = output::progress(entries.len(), "systems");
         for ((name, effect), nth) in entries.iter().zip(0..) {

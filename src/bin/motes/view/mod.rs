@@ -16,6 +16,7 @@ use anyhow::{Context, Result};
 use winit::event_loop::EventLoop;
 
 use crate::args::{self, Looking, Playing, Splatting};
+use crate::files;
 use workspace::Workspace;
 
 const EXAMPLES: &str = "\
@@ -56,6 +57,7 @@ pub fn run(args: &Args) -> Result<()> {
         args.path.as_deref(),
         args.playing.system.as_deref(),
     )?;
+    args.screenshot.iter().try_for_each(|path| files::check_output(path, &workspace.inputs()))?;
     let events = EventLoop::new().ok().context(
         "cannot open a window: there is no display, or its libraries are missing\n\
          `motes render -o explosion.gif` needs none.",

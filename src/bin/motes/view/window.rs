@@ -127,7 +127,9 @@ impl<'a> App<'a> {
         self.frames += 1;
         if self.args.frames.is_some_and(|last| self.frames >= last) {
             events.exit();
-            self.args.screenshot.iter().try_for_each(|path| stage.save_picture(path))?;
+            if let Some(path) = &self.args.screenshot {
+                stage.save_picture(path, &self.workspace.inputs())?;
+            }
         }
         Ok(())
     }

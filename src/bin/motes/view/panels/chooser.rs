@@ -4,7 +4,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use egui::{ScrollArea, TextEdit, Ui};
 
-use crate::{output, view::workspace::Workspace};
+use crate::{files, view::workspace::Workspace};
 
 pub struct Chooser {
     text: String,
@@ -15,7 +15,7 @@ pub struct Chooser {
 
 impl Chooser {
     pub fn beside(workspace: &Workspace, name: &str, extensions: &'static [&'static str]) -> Self {
-        let folder = output::folder_of(workspace.document.file.as_deref().unwrap_or(Path::new("")));
+        let folder = files::folder_of(workspace.document.file.as_deref().unwrap_or(Path::new("")));
         let text = folder.canonicalize().unwrap_or(folder).join(name).display().to_string();
         Self { text, extensions, listed: None }
     }
@@ -32,7 +32,7 @@ impl Chooser {
         }
         let path = self.path();
         let name = path.file_name().filter(|_| !path.is_dir()).unwrap_or_default();
-        let folder = if name.is_empty() { path.clone() } else { output::folder_of(&path) };
+        let folder = if name.is_empty() { path.clone() } else { files::folder_of(&path) };
         self.listed.take_if(|listed| listed.0 != folder);
         let (_, entries) =
             self.listed.get_or_insert_with(|| (folder.clone(), list(&folder, self.extensions)));
@@ -63,7 +63,7 @@ fn list(folder: &Path, extensions: &[&str]) -> Vec<String> {
             entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?,
             entry.path(),
         );
-        let is_effect = extensions.iter().any(|extension| output::has_extension(&path, extension));
+        let is_effect = extensions.iter().any(|extension| files::has_extension(&path, extension));
         if path.is_dir() {
             Some(format!("{name}{MAIN_SEPARATOR}"))
         } else {

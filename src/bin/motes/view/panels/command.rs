@@ -109,7 +109,7 @@ impl Panels {
             Command::Screenshot => {
                 let name = |nth| PathBuf::from(format!("motes-{nth}.png"));
                 let path = (1..u32::MAX).map(name).find(|path| !path.exists()).unwrap_or_default();
-                stage.save_picture(&path)?;
+                stage.save_picture(&path, &workspace.inputs())?;
                 workspace.notices.tell(format!("Saved {}", path.display()));
             }
             Command::Help => self.dialog = Some(Dialog::Help),

@@ -13,7 +13,8 @@ use motes::{Effect, Gpu, View, wgpu};
 
 use super::{Args, workspace::Change};
 use crate::canvas::{Canvas, Style};
-use crate::{output, survey::Survey};
+use crate::files::{self, Inputs};
+use crate::survey::Survey;
 use backdrop::Backdrop;
 pub use backdrop::grid_scale;
 use meter::Meter;
@@ -163,8 +164,8 @@ impl<'a> Stage<'a> {
         self.set.as_ref().map(|set| &set.canvas.picture)
     }
 
-    pub fn save_picture(&self, path: &Path) -> Result<()> {
-        output::write_png(path, || {
+    pub fn save_picture(&self, path: &Path, inputs: &Inputs) -> Result<()> {
+        files::write_png(path, inputs, || {
             self.set.as_ref().context("nothing was drawn")?.canvas.read(&self.gpu)
         })
     }

@@ -7,7 +7,8 @@ use egui::util::undoer::{Settings, Undoer};
 use motes::{Diagnostic, Effect, Library, Loaded};
 
 use super::{Mutes, Source};
-use crate::{convert::relocate, output};
+use crate::convert::relocate;
+use crate::files::{self, Inputs};
 
 pub struct Document {
     /// An index of the workspace's.
@@ -29,7 +30,7 @@ impl Document {
         let Source { path, library, .. } = &sources[source];
         let Loaded { mut effect, diagnostics, .. } = library.load(name)?;
         let file = path.as_ref().and(library.path_of(&effect.name)).map(Path::to_owned);
-        if let Some(script) = file.as_ref().filter(|file| !output::has_extension(file, "ron")) {
+        if let Some(script) = file.as_ref().filter(|file| !files::has_extension(file, "ron")) {
             relocate(&mut effect, script)?;
         }
         for layer in effect.passes_mut().flat_map(|pass| &mut pass.layers) {
@@ -106,16 +107,16 @@ impl Document {
 
     /// Where a plain save goes. A script and the gallery have no such place.
     pub fn own_file(&self) -> Option<&Path> {
-        self.file.as_deref().filter(|file| output::expect_extension(file, "ron").is_ok())
+        self.file.as_deref().filter(|file| files::expect_extension(file, "ron").is_ok())
     }
 
     pub fn is_at(&self, path: &Path) -> bool {
-        self.own_file().is_some_and(|own| output::is_same_file(own, path))
+        self.own_file().is_some_and(|own| files::is_same_path(own, path))
     }
 
     /// Muted parts are saved like the rest.
-    pub fn save(&mut self, path: &Path, library: &Library) -> Result<()> {
-        output::expect_extension(path, "ron")?;
+    pub fn save(&mut self, path: &Path, inputs: &Inputs, library: &Library) -> Result<()> {
+        files::expect_extension(path, "ron")?;
         let Ok(Loaded { mut effect, .. }) = self.realise(&self.effect, library) else {
             bail!("the effect has an error, so it would not open again; fix that, or undo");
         };
@@ -127,7 +128,7 @@ impl Document {
         let named = in_place && path.file_stem().is_some_and(|stem| *stem != *self.name);
         effect.name = if named { self.name.clone() } else { String::new() };
         let text = effect.to_ron()?;
-        output::write_file(path, |file| Ok(file.write_all(text.as_bytes())?))?;
+        files::write(path, inputs, |file| Ok(file.write_all(text.as_bytes())?))?;
         self.on_disk = self.effect.clone();
         Ok(())
     }

@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use motes::{Diagnostic, Effect, Library, LoadError, Severity};
 
+use crate::files::{self, Inputs};
 use crate::{args::Loading, output};
 pub use document::Document;
 pub use mutes::{List, Mutes};
@@ -91,6 +92,12 @@ impl<'a> Workspace<'a> {
 
     pub fn library(&self) -> &Library {
         &self.sources[self.document.source].library
+    }
+
+    /// The files that all the open sources have read.
+    pub fn inputs(&self) -> Inputs {
+        let read = |source: &Source| Inputs::of(&source.library, source.path.as_deref()).0;
+        Inputs(self.sources.iter().flat_map(read).collect())
     }
 
     pub fn edited(&self) -> impl Iterator<Item = &Document> {
@@ -237,12 +244,14 @@ impl<'a> Workspace<'a> {
 
     /// What saving to `path` would destroy, for the user to agree to first.
     pub fn hazard(&self, path: &Path) -> Option<&'static str> {
-        let text = output::expect_extension(path, "ron").ok().and(std::fs::read(path).ok())?;
-        if !self.document.is_at(path) {
+        if files::expect_extension(path, "ron").is_err() || !path.is_file() {
+            None
+        } else if !self.document.is_at(path) {
             Some("There is such a file already. Saving replaces it.")
         } else if self.notices.broken.is_some() && self.awaited.is_none() {
             Some("The file has changes that do not load. Saving drops them.")
         } else {
+            let text = std::fs::read(path).ok()?;
             document::has_comments(&text).then_some("The file has comments. Saving drops them.")
         }
     }
@@ -250,7 +259,10 @@ impl<'a> Workspace<'a> {
     /// The document is then that file's, and plays on.
     pub fn save(&mut self, path: &Path) -> Result<()> {
         let in_place = self.document.is_at(path);
-        self.document.save(path, &self.sources[self.document.source].library)?;
+        // An effect may be saved over itself, or over another once the user has agreed to the `hazard`.
+        let mut inputs = self.inputs();
+        inputs.0.retain(|file| !files::has_extension(file, "ron"));
+        self.document.save(path, &inputs, &self.sources[self.document.source].library)?;
         if !in_place {
             let source = self.source_at(path)?;
             self.document = Document::load(&self.sources, source, None)?;

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use anyhow::Result;
 use motes::Library;
 
-use crate::{args::Loading, output};
+use crate::{args::Loading, files};
 
 /// `None` for a file that is not there.
 type Stamp = Option<(SystemTime, u64)>;
@@ -36,7 +36,7 @@ impl Source {
     }
 
     pub fn is_at(&self, path: &Path) -> bool {
-        self.path.as_deref().is_some_and(|own| output::is_same_file(own, path))
+        self.path.as_deref().is_some_and(|own| files::is_same_path(own, path))
     }
 
     /// The first system that loads, or else the first.
@@ -48,7 +48,7 @@ impl Source {
     /// Starts to watch the files that the library has read since the last call.
     pub fn watch_more(&mut self) {
         for file in self.path.iter().flat_map(|_| self.library.files_read()) {
-            for path in [output::folder_of(&file), file] {
+            for path in [files::folder_of(&file), file] {
                 self.stamps.entry(path).or_insert_with_key(|path| stamp(path));
             }
         }

@@ -158,6 +158,9 @@ fn a_script_is_saved_only_as_a_copy_that_finds_its_textures() {
             std::os::unix::fs::symlink(&script, folder.join("link.ron")).unwrap();
             assert!(workspace.save(&folder.join("link.ron")).is_err());
         }
+        fs::hard_link(folder.join("dot.png"), folder.join("dot.ron")).unwrap();
+        let refusal = workspace.save(&folder.join("dot.ron")).unwrap_err().to_string();
+        assert!(refusal.contains("would replace the input"), "{refusal}");
         assert_eq!(fs::read_to_string(script).unwrap(), SCRIPT);
 
         let elsewhere = tempfile::tempdir().unwrap();
