@@ -30,23 +30,22 @@
 // A browser cannot block, so it has no conformance check, which is all that uses some of the rest.
 #![cfg_attr(target_arch = "wasm32", allow(dead_code, unused_imports))]
 
-mod assets;
 mod compile;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod conform;
 mod controls;
 mod cpu;
+mod diagnostics;
 pub mod effect;
 mod error;
+mod formats;
 mod gpu;
 mod host;
 mod library;
 pub mod limits;
-mod native;
 mod particles;
 mod reference;
 mod render;
-mod script;
 mod snapshot;
 mod twin;
 
@@ -61,9 +60,10 @@ pub use {glam, wgpu};
 #[doc = include_str!("../docs/custom-code.md")]
 mod manual {}
 
-pub use assets::{Folders, Memory, Resources};
+pub use diagnostics::{Diagnostic, Severity};
 pub use effect::Effect;
 pub use error::Error;
+pub use formats::assets::{Folders, Memory, Resources};
 #[cfg(not(target_arch = "wasm32"))]
 pub use gpu::Gpu;
 pub use gpu::{PassTime, Points, Readback};
@@ -78,5 +78,4 @@ pub use library::{Checked, Library, LoadError, LoadOptions, Loaded};
 pub use particles::{Particles, Usage};
 pub use reference::Reference;
 pub use render::{Expanded, Phase, Selection, Splats, Target, View};
-pub use script::{Diagnostic, Severity};
 pub use snapshot::Snapshot;

@@ -2,8 +2,9 @@
 
 use super::technique::Technique;
 use super::{Fault, at_most};
+use crate::diagnostics::suggestion;
 use crate::effect::{Action, Part, Spawn, Switch};
-use crate::{limits, script::suggestion};
+use crate::limits;
 
 /// An action that reaches a part of a technique, which may be its trigger's own.
 #[derive(Clone, Copy)]

@@ -5,11 +5,13 @@ use super::{
     Contract, Fault, Figure, Ray, Sprite, Strip, at_most, bounded, constants::Constants,
     fault::in_range, model, technique::Technique,
 };
+use crate::diagnostics::suggestion;
 use crate::effect::{
     Address, Blend, BlendFactor, BlendOperation, ColourSpace, Mapping, Material, Pass, Renderer,
     Soft, Sorting,
 };
-use crate::{assets, limits, script::suggestion};
+use crate::formats::assets;
+use crate::limits;
 
 #[derive(Debug)]
 pub(crate) struct Look {

@@ -6,7 +6,8 @@ use glam::{Vec3, vec4};
 
 use super::{Fault, bounded, constants::Constants, surface};
 use crate::effect::{Axes, Fit, Light, Model, Pointing, Surface, Vertex};
-use crate::{assets::box_corners, limits};
+use crate::formats::assets::box_corners;
+use crate::limits;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Figure {

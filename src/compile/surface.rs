@@ -5,8 +5,10 @@ use std::sync::Arc;
 use glam::{Vec3, Vec4};
 
 use super::{Fault, at_most, fault::in_range};
+use crate::diagnostics::suggestion;
 use crate::effect::{Mesh, Sampling, Surface};
-use crate::{assets, limits, script::suggestion};
+use crate::formats::assets;
+use crate::limits;
 
 /// A mesh's own triangles, or the built-in ones that it names.
 pub(super) fn of(mesh: &Mesh) -> Result<Arc<Surface>, Fault> {

@@ -6,11 +6,12 @@ use std::sync::LazyLock;
 
 use super::links::{self, Link, Wire};
 use super::{Fault, Tempo, at_most, tempo};
+use crate::diagnostics::suggestion;
 use crate::effect::{
     Action, Affector, Cargo, Colour, Effect, Emitter, Follow, Inherited, Orientation, Renderer,
     Size, Space, Template, Trail, Value,
 };
-use crate::{limits, script::suggestion};
+use crate::limits;
 
 pub(super) struct Technique<'a> {
     pub effect: &'a Effect,

@@ -2,7 +2,8 @@
 
 use super::Case;
 use crate::effect::{CustomParticle, CustomStep, Effect, Emission};
-use crate::{Library, LoadError, LoadOptions, assets::embedded};
+use crate::formats::assets::embedded;
+use crate::{Library, LoadError, LoadOptions};
 
 /// A burst in the gallery is cut down to this, so that the suite stays quick.
 const LARGEST_BURST: f32 = 2000.0;

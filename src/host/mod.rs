@@ -43,7 +43,9 @@ pub(crate) use relief::Relief;
 pub(crate) use seat::{Dye, Parameters, Seat, Tuning};
 pub(crate) use world::{Weather, World};
 
-use crate::{Error, compile::Compiled, limits, script::suggestion};
+use crate::compile::Compiled;
+use crate::diagnostics::suggestion;
+use crate::{Error, limits};
 use playing::{Conditions, End};
 
 /// Where instances' particles are kept. None of these touches a GPU: that waits for the next update.

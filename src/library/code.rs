@@ -1,19 +1,27 @@
 //! Finds the WGSL that effects name.
 
-use super::shelf::Shelf;
+use super::Library;
 use crate::compile::Contract;
+use crate::diagnostics::suggestion;
 use crate::effect::Code;
-use crate::script::{Report, Word, suggestion};
+use crate::formats::report::Report;
+use crate::formats::source::Word;
 
-impl Shelf {
+impl Library {
     /// Gives code its text, and reports what is wrong in that at its own line. `word` is where a file names it.
-    pub fn fetch_code(&self, code: &mut Code, contract: &Contract, word: &Word, report: &Report) {
-        code.path = self.locate(&code.name, &word.file.path);
+    pub(super) fn fetch_code(
+        &self,
+        code: &mut Code,
+        contract: &Contract,
+        word: &Word,
+        report: &Report,
+    ) {
+        code.path = self.cache.locate(&code.name, &word.file.path);
         let Some(path) = &code.path else {
-            let hint = suggestion(&code.name, self.index.names());
+            let hint = suggestion(&code.name, self.cache.index.names());
             return report.error(word, format!("cannot find the code `{}`{hint}", code.name));
         };
-        let file = match self.source(path) {
+        let file = match self.cache.source(path) {
             Ok(file) => file,
             Err(unreadable) => return report.extend(&[unreadable]),
         };

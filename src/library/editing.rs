@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::{Library, LoadError, Loaded};
-use crate::{assets, native::Native, script::SourceFile};
+use crate::formats::assets;
+use crate::formats::ron::RonFile;
+use crate::formats::source::SourceFile;
 
 /// For editors, and for reloading.
 impl Library {
@@ -15,12 +17,12 @@ impl Library {
     /// Every file that it has read so far, or tried to. It reads none of them twice, so when one changes, open
     /// the library again and [replace](crate::Particles::replace) the effect.
     pub fn files_read(&self) -> Vec<PathBuf> {
-        self.shelf.index.files_read()
+        self.cache.index.files_read()
     }
 
     /// The names of the built-in textures, and then those of the images that it can find.
     pub fn textures(&self) -> Vec<&str> {
-        let mut images: Vec<_> = self.shelf.index.names().filter(|n| assets::is_image(n)).collect();
+        let mut images: Vec<_> = self.cache.index.names().filter(|n| assets::is_image(n)).collect();
         images.sort_unstable();
         images.dedup();
         assets::generated_names().chain(images).collect()
@@ -32,7 +34,7 @@ impl Library {
     /// [`LoadError::Invalid`].
     pub fn load_ron(&self, path: impl AsRef<Path>, text: &str) -> Result<Loaded, LoadError> {
         let file = SourceFile::new(&path.as_ref().with_extension("ron"), text.as_bytes());
-        match self.read_native(&Native::read(file)) {
+        match self.read_ron(&RonFile::read(file)) {
             (Some(effect), diagnostics) => Ok(Loaded { effect, diagnostics }),
             (None, diagnostics) => Err(LoadError::invalid(diagnostics)),
         }

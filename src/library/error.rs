@@ -3,8 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use crate::script::suggestion;
-use crate::{Diagnostic, Severity};
+use crate::diagnostics::{Diagnostic, Severity, suggestion};
 
 /// Why a [`Library`](crate::Library) could not be opened, or an effect not loaded from it.
 #[derive(Debug, thiserror::Error)]

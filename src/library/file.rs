@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::shelf::Shelf;
-use crate::script::{Format, Kind, Script, Word};
-use crate::{Diagnostic, native::Native};
+use crate::diagnostics::Diagnostic;
+use crate::formats::cache::AssetCache;
+use crate::formats::ron::{RonFile, is_ron};
+use crate::formats::script::{Format, Kind, Script};
+use crate::formats::source::Word;
 
 pub(super) struct File {
     pub path: PathBuf,
@@ -14,7 +16,7 @@ pub(super) struct File {
 
 pub(super) enum Contents {
     Script(Arc<Script>),
-    Native(Box<Native>),
+    Ron(Box<RonFile>),
     Unreadable(Diagnostic),
 }
 
@@ -26,19 +28,15 @@ pub(super) struct System<'a> {
     pub place: &'a Word,
 }
 
-pub(super) fn is_native(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
-}
-
 pub(super) fn holds_systems(path: &Path) -> bool {
-    is_native(path) || matches!(Format::of(path), Some(Format::Particle | Format::Universe))
+    is_ron(path) || matches!(Format::of(path), Some(Format::Particle | Format::Universe))
 }
 
 impl File {
-    pub fn read(path: PathBuf, shelf: &Shelf) -> Self {
-        let contents = match is_native(&path) {
-            true => shelf.source(&path).map(|file| Contents::Native(Native::read(file).into())),
-            false => shelf.script(&path).map(Contents::Script),
+    pub fn read(path: PathBuf, cache: &AssetCache) -> Self {
+        let contents = match is_ron(&path) {
+            true => cache.source(&path).map(|file| Contents::Ron(RonFile::read(file).into())),
+            false => cache.script(&path).map(Contents::Script),
         };
         Self { path, contents: contents.unwrap_or_else(Contents::Unreadable) }
     }
@@ -49,8 +47,8 @@ impl File {
                 .filter(|(_, object)| object.kind == Kind::System)
                 .map(|(at, object)| System { at, name: object.name.name(), place: &object.name })
                 .collect(),
-            Contents::Native(native) => {
-                vec![System { at: 0, name: native.name.clone(), place: &native.start }]
+            Contents::Ron(ron) => {
+                vec![System { at: 0, name: ron.name.clone(), place: &ron.start }]
             }
             Contents::Unreadable(_) => Vec::new(),
         }
@@ -60,7 +58,7 @@ impl File {
     pub fn place(&self, at: usize) -> Option<&Word> {
         match &self.contents {
             Contents::Script(script) => Some(&script.objects[at].name),
-            Contents::Native(native) => Some(&native.start),
+            Contents::Ron(ron) => Some(&ron.start),
             Contents::Unreadable(_) => None,
         }
     }
@@ -69,7 +67,7 @@ impl File {
     pub fn faults(&self) -> Vec<Diagnostic> {
         match &self.contents {
             Contents::Script(script) => script.faults(),
-            Contents::Native(_) => Vec::new(),
+            Contents::Ron(_) => Vec::new(),
             Contents::Unreadable(unreadable) => vec![unreadable.clone()],
         }
     }

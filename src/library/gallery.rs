@@ -1,7 +1,7 @@
 //! The effects that come with motes.
 
 use super::{Library, LoadOptions};
-use crate::assets::embedded;
+use crate::formats::assets::embedded;
 
 impl Library {
     /// The gallery: the effects that come with motes.

@@ -5,9 +5,7 @@ mod editing;
 mod error;
 mod file;
 mod gallery;
-mod meshes;
 mod open;
-mod shelf;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -16,16 +14,17 @@ use std::sync::Arc;
 pub use error::LoadError;
 pub use open::LoadOptions;
 
+use crate::compile::{Contract, lower};
+use crate::diagnostics::{Diagnostic, Severity};
 use crate::effect::{Clock, Effect};
-use crate::native::{self, Native};
-use crate::script::{self, Format, Kind, Object, Report, Script, Word};
-use crate::{
-    Diagnostic, Severity, assets,
-    compile::{Contract, lower},
-    limits,
-};
+use crate::formats::assets;
+use crate::formats::cache::AssetCache;
+use crate::formats::report::Report;
+use crate::formats::ron::{self, RonFile};
+use crate::formats::script::{self, Format, Kind, Object, Script};
+use crate::formats::source::Word;
+use crate::limits;
 use file::{Contents, File, System};
-use shelf::Shelf;
 
 /// `.ron` effects and `.particle` and `.pu` scripts, with the materials and textures that they name.
 ///
@@ -37,7 +36,7 @@ pub struct Library {
     files: Vec<File>,
     /// For each system's name, the file and the object that it stands for.
     systems: HashMap<String, (usize, usize)>,
-    shelf: Shelf,
+    cache: AssetCache,
     curve_clock: Option<Clock>,
 }
 
@@ -70,14 +69,14 @@ impl Checked {
 }
 
 impl Library {
-    fn new(origin: String, files: Vec<File>, shelf: Shelf, options: &LoadOptions) -> Self {
+    fn new(origin: String, files: Vec<File>, cache: AssetCache, options: &LoadOptions) -> Self {
         let mut systems = HashMap::new();
         for (index, file) in files.iter().enumerate() {
             for System { name, at, .. } in file.systems() {
                 systems.entry(name).or_insert((index, at));
             }
         }
-        Self { origin, files, systems, shelf, curve_clock: options.curve_clock }
+        Self { origin, files, systems, cache, curve_clock: options.curve_clock }
     }
 
     /// The names of its systems, in the order of their files and lines.
@@ -110,9 +109,9 @@ impl Library {
         let (mut diagnostics, (effect, own)) = match &self.files[file].contents {
             Contents::Script(script) => {
                 let budget = &mut { limits::EXPANDED_FILE };
-                (self.shelf.remarks(script), self.read_system(script, &script.objects[at], budget))
+                (self.cache.remarks(script), self.read_system(script, &script.objects[at], budget))
             }
-            Contents::Native(native) => (Vec::new(), self.read_native(native)),
+            Contents::Ron(ron) => (Vec::new(), self.read_ron(ron)),
             Contents::Unreadable(unreadable) => (Vec::new(), (None, vec![unreadable.clone()])),
         };
         let Some(effect) = effect else { return Err(LoadError::invalid(own)) };
@@ -128,7 +127,7 @@ impl Library {
     /// Materials are checked as they are used, and a folder's other material files for syntax.
     pub fn check(&self) -> impl Iterator<Item = Checked> {
         let unlisted = |path: &Path| self.files.iter().all(|file| file.path != path);
-        let broken = self.shelf.broken_material_files().filter(move |(path, _)| unlisted(path));
+        let broken = self.cache.broken_material_files().filter(move |(path, _)| unlisted(path));
         let materials = broken.map(|(path, diagnostics)| Checked::new(path, diagnostics));
         self.files.iter().map(|file| self.check_file(file)).chain(materials)
     }
@@ -137,12 +136,12 @@ impl Library {
         let mut checked = Checked::new(&file.path, Vec::new());
         match &file.contents {
             Contents::Script(script) => self.check_script(script, &mut checked),
-            Contents::Native(native) => {
-                let (effect, diagnostics) = self.read_native(native);
-                checked.systems.push((native.name.clone(), effect));
-                checked.diagnostics.extend(
-                    self.shadowing(&native.name, &native.start).into_iter().chain(diagnostics),
-                );
+            Contents::Ron(ron) => {
+                let (effect, diagnostics) = self.read_ron(ron);
+                checked.systems.push((ron.name.clone(), effect));
+                checked
+                    .diagnostics
+                    .extend(self.shadowing(&ron.name, &ron.start).into_iter().chain(diagnostics));
             }
             Contents::Unreadable(unreadable) => checked.diagnostics.push(unreadable.clone()),
         }
@@ -153,7 +152,7 @@ impl Library {
 
     fn check_script(&self, script: &Arc<Script>, checked: &mut Checked) {
         let mut budget = limits::EXPANDED_FILE;
-        checked.diagnostics = self.shelf.remarks(script);
+        checked.diagnostics = self.cache.remarks(script);
         for object in &script.objects {
             match object.kind {
                 Kind::System => {
@@ -168,7 +167,7 @@ impl Library {
                 Kind::Material => {
                     checked
                         .diagnostics
-                        .extend(self.shelf.read_material(script, object, &mut budget).1);
+                        .extend(self.cache.read_material(script, object, &mut budget).1);
                 }
                 Kind::Other => checked.diagnostics.extend_from_slice(&object.diagnostics),
             }
@@ -189,8 +188,8 @@ impl Library {
         object: &Object,
         budget: &mut usize,
     ) -> (Option<Effect>, Vec<Diagnostic>) {
-        let (report, assets) = (Report::default(), self.shelf.seen_from(script));
-        let effect = self.shelf.scope(script).resolve(object, budget, &report).map(|node| {
+        let (report, assets) = (Report::default(), self.cache.seen_from(script));
+        let effect = self.cache.scope(script).resolve(object, budget, &report).map(|node| {
             let effect = match script.format {
                 Format::Universe => {
                     script::universe::system(&node, &assets, self.curve_clock, &report)
@@ -202,8 +201,8 @@ impl Library {
         (vet(effect, &report, |_| object.name.clone()), report.finish())
     }
 
-    fn read_native(&self, native: &Native) -> (Option<Effect>, Vec<Diagnostic>) {
-        let (mut effect, report) = match &native.effect {
+    fn read_ron(&self, ron: &RonFile) -> (Option<Effect>, Vec<Diagnostic>) {
+        let (mut effect, report) = match &ron.effect {
             Ok(effect) => (effect.clone(), Report::default()),
             Err(error) => return (None, vec![error.clone()]),
         };
@@ -211,30 +210,30 @@ impl Library {
             for layer in &mut pass.layers {
                 for texture in &mut layer.frames {
                     let name = texture.name.clone();
-                    self.shelf.fetch(
+                    self.cache.fetch(
                         texture,
-                        || native.mention_of(&name),
-                        &native.start.file.path,
+                        || ron.mention_of(&name),
+                        &ron.start.file.path,
                         &report,
                     );
                 }
                 assets::stand_in(layer, pass.blend);
             }
             if let Some(shader) = &mut pass.shader {
-                let word = native.mention_of(&shader.code.name);
-                self.shelf.fetch_code(&mut shader.code, &Contract::FRAGMENT, &word, &report);
+                let word = ron.mention_of(&shader.code.name);
+                self.fetch_code(&mut shader.code, &Contract::FRAGMENT, &word, &report);
             }
         }
         for custom in effect.customs_mut() {
-            let word = native.mention_of(&custom.code.name);
-            self.shelf.fetch_code(&mut custom.code, &Contract::AFFECTOR, &word, &report);
+            let word = ron.mention_of(&custom.code.name);
+            self.fetch_code(&mut custom.code, &Contract::AFFECTOR, &word, &report);
         }
         for mesh in effect.meshes_mut() {
-            self.shelf.fetch_mesh(mesh, &native.mention_of(&mesh.name), &report);
+            self.cache.fetch_mesh(mesh, &ron.mention_of(&mesh.name), &report);
         }
-        let effect = vet(Some(effect), &report, |path| native.place_of(path));
-        for remark in effect.iter().flat_map(native::remarks).take(20) {
-            report.add(remark.severity, &native.place_of(&remark.path), remark.message);
+        let effect = vet(Some(effect), &report, |path| ron.place_of(path));
+        for remark in effect.iter().flat_map(ron::remarks).take(20) {
+            report.add(remark.severity, &ron.place_of(&remark.path), remark.message);
         }
         (effect, report.finish())
     }
@@ -248,7 +247,7 @@ impl Library {
             let (used, hidden) = (shown(winner), shown(place));
             let message =
                 format!("`{name:.80}` is defined twice: {used} is used, and {hidden} is not");
-            Diagnostic::at(Severity::Warning, place, message)
+            place.diagnostic(Severity::Warning, &message)
         })
     }
 

@@ -2,10 +2,14 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::file::{File, holds_systems, is_native};
-use super::{Library, LoadError, shelf::Shelf};
-use crate::assets::Index;
-use crate::{Folders, Resources, effect::Clock, script::Format};
+use super::file::{File, holds_systems};
+use super::{Library, LoadError};
+use crate::effect::Clock;
+use crate::formats::assets::Index;
+use crate::formats::cache::AssetCache;
+use crate::formats::ron::is_ron;
+use crate::formats::script::Format;
+use crate::{Folders, Resources};
 
 /// Choices for [`Library::open_with`] and [`Library::from_resources`].
 #[derive(Clone, Debug, Default)]
@@ -77,14 +81,14 @@ impl Library {
     }
 
     fn read(origin: String, scripts: Vec<PathBuf>, index: Index, options: &LoadOptions) -> Self {
-        let shelf = Shelf::new(index);
-        let files = scripts.into_iter().map(|path| File::read(path, &shelf));
-        Self::new(origin, files.collect(), shelf, options)
+        let cache = AssetCache::new(index);
+        let files = scripts.into_iter().map(|path| File::read(path, &cache));
+        Self::new(origin, files.collect(), cache, options)
     }
 }
 
 fn is_known(path: &Path) -> bool {
-    is_native(path) || Format::of(path).is_some()
+    is_ron(path) || Format::of(path).is_some()
 }
 
 /// The scripts of systems. With none to use them, the materials, so that they can be checked.

@@ -3,8 +3,9 @@
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, Device};
 
+use crate::effect::Surface;
+use crate::formats::assets::box_corners;
 use crate::gpu::storage;
-use crate::{assets::box_corners, effect::Surface};
 
 pub(super) struct MeshBuffers {
     /// As `shaders/draw/mesh.wgsl` reads them.

@@ -1,0 +1,63 @@
+//! Finds the meshes that effects name.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::AssetCache;
+use crate::diagnostics::suggestion;
+use crate::effect::{Mesh, Surface};
+use crate::formats::assets::{self, MESH_EXTENSIONS};
+use crate::formats::report::Report;
+use crate::formats::source::Word;
+use crate::limits;
+
+impl AssetCache {
+    /// Gives a mesh its triangles, unless it is built in. `word` is where a file names it.
+    pub fn fetch_mesh(&self, mesh: &mut Mesh, word: &Word, report: &Report) {
+        if assets::solid(&mesh.name).is_some() {
+            return;
+        }
+        let name = Path::new(&mesh.name);
+        let readable = name
+            .extension()
+            .is_some_and(|own| MESH_EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)));
+        let names = if readable {
+            vec![name.to_owned()]
+        } else {
+            MESH_EXTENSIONS.map(|own| name.with_extension(own)).into()
+        };
+        mesh.path =
+            names.iter().find_map(|name| self.locate(&name.to_string_lossy(), &word.file.path));
+        let surface = match &mesh.path {
+            Some(path) => self
+                .surface(path)
+                .map_err(|why| format!("cannot use the mesh {}: {why}", path.display())),
+            None if mesh.name.starts_with("motes:") => Err(format!(
+                "{word} is not one of {}",
+                assets::solid_names().collect::<Vec<_>>().join(", ")
+            )),
+            None if readable => Err(format!("cannot find the mesh {word}")),
+            None => Err(format!("there is no .glb, .gltf or .obj file with the name of {word}")),
+        };
+        let stand_in = |why: String| {
+            let hint = suggestion(
+                &mesh.name,
+                assets::solid_names().chain(self.index.names()).filter(|_| mesh.path.is_none()),
+            );
+            report.warn(word, format!("{why}, so a sphere stands in{hint}"));
+            assets::stand_in_surface()
+        };
+        mesh.surface = surface.map_or_else(stand_in, Some);
+    }
+
+    fn surface(&self, path: &Path) -> Result<Arc<Surface>, String> {
+        let read = |path: &Path| {
+            self.index.read(path, limits::MESH_BYTES).map_err(|error| error.to_string())
+        };
+        let sibling = |name: &str| {
+            read(&self.index.follow(name, path).ok_or(format!("cannot find `{name}`"))?)
+        };
+        self.surfaces
+            .get(path.to_owned(), || assets::decode_mesh(path, &read(path)?, sibling).map(Arc::new))
+    }
+}

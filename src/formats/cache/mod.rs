@@ -1,0 +1,340 @@
+//! Reads imports, materials and images when they are first asked for, and keeps them.
+
+mod meshes;
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use crate::diagnostics::{Diagnostic, Severity, suggestion};
+use crate::effect::{Image, Material, Mesh, Recolour, Surface, Texture};
+use crate::formats::assets::{self, ImageError, Index};
+use crate::formats::report::Report;
+use crate::formats::ron::is_ron;
+use crate::formats::script::{self, Assets, Format, Kind, Node, Object, Scope, Script};
+use crate::formats::source::{SourceFile, Word};
+use crate::limits;
+
+/// Drawn in place of a material that cannot be found.
+const STAND_IN: &str = "Motes/Glow";
+
+type Read<T> = (T, Vec<Diagnostic>);
+
+pub(crate) struct AssetCache {
+    pub index: Index,
+    builtin: Arc<Script>,
+    scripts: Cache<PathBuf, Result<Arc<Script>, Diagnostic>>,
+    scopes: Cache<PathBuf, Read<Arc<Scope>>>,
+    /// By file, and the place of its name there.
+    materials: Cache<(PathBuf, usize), Read<Option<Material>>>,
+    images: Cache<PathBuf, Result<Arc<Image>, ImageError>>,
+    surfaces: Cache<PathBuf, Result<Arc<Surface>, String>>,
+    material_files: OnceLock<MaterialFiles>,
+}
+
+/// Every `.material` file, since any of them may hold a given name.
+struct MaterialFiles {
+    scripts: Vec<Arc<Script>>,
+    /// Indices of scripts and of their objects, by the lower-case first word of the name.
+    by_name: HashMap<String, Vec<(usize, usize)>>,
+}
+
+struct Cache<K, V>(Mutex<HashMap<K, V>>);
+
+impl<K: Eq + Hash, V: Clone> Cache<K, V> {
+    fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    /// `make` runs unlocked, as it may come back for another key.
+    pub fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = lock().get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let made = make();
+            lock().entry(key).or_insert(made).clone()
+        })
+    }
+}
+
+/// Ogre reads only the first word of a material's name, unless it is quoted.
+fn loose(name: &str) -> String {
+    name.split_whitespace().next().unwrap_or_default().to_lowercase()
+}
+
+impl AssetCache {
+    pub fn new(index: Index) -> Self {
+        let text = include_bytes!("../../../effects/builtin.material");
+        let file = SourceFile::new(Path::new("motes:builtin.material"), text);
+        Self {
+            index,
+            builtin: Arc::new(Script::parse(file, Format::Material)),
+            scripts: Cache::new(),
+            scopes: Cache::new(),
+            materials: Cache::new(),
+            images: Cache::new(),
+            surfaces: Cache::new(),
+            material_files: OnceLock::new(),
+        }
+    }
+
+    pub fn source(&self, path: &Path) -> Result<Arc<SourceFile>, Diagnostic> {
+        let bytes = self.index.read(path, limits::SCRIPT_BYTES).map_err(|error| {
+            Diagnostic::about_file(Severity::Error, path, &format!("cannot read it: {error}"))
+        })?;
+        Ok(SourceFile::new(path, &bytes))
+    }
+
+    pub fn script(&self, path: &Path) -> Result<Arc<Script>, Diagnostic> {
+        // An import may have any extension.
+        let format = Format::of(path).unwrap_or(Format::Particle);
+        self.scripts
+            .get(path.to_owned(), || Ok(Arc::new(Script::parse(self.source(path)?, format))))
+    }
+
+    pub fn scope(&self, script: &Arc<Script>) -> Arc<Scope> {
+        self.read_scope(script).0
+    }
+
+    /// What there is to say of a script, its objects aside.
+    pub fn remarks(&self, script: &Arc<Script>) -> Vec<Diagnostic> {
+        [&script.diagnostics[..], &self.read_scope(script).1].concat()
+    }
+
+    fn read_scope(&self, script: &Arc<Script>) -> Read<Arc<Scope>> {
+        self.scopes.get(script.file.path.clone(), || {
+            let report = Report::default();
+            let open = |name: &Word| {
+                let found = self.script(self.index.find(&name.name(), &name.file.path)?);
+                found.map_err(|unreadable| report.extend(&[unreadable])).ok()
+            };
+            let mut scope = Scope::new(script, open, &report);
+            // Materials could copy from any other before there was `import`.
+            if script.format == Format::Material && !Arc::ptr_eq(script, &self.builtin) {
+                scope.widen(&self.material_files().scripts);
+            }
+            (Arc::new(scope), report.finish())
+        })
+    }
+
+    pub fn seen_from<'a>(&'a self, script: &'a Arc<Script>) -> impl Assets {
+        ScriptAssets { cache: self, script }
+    }
+
+    pub fn read_material(
+        &self,
+        script: &Arc<Script>,
+        object: &Object,
+        budget: &mut usize,
+    ) -> Read<Option<Material>> {
+        self.materials.get((script.file.path.clone(), object.name.range.start), || {
+            let (report, assets) = (Report::default(), self.seen_from(script));
+            let material =
+                self.scope(script).resolve(object, budget, &report).map(|node| Material {
+                    name: object.name.name(),
+                    ..script::material::material(&node, &assets, &report)
+                });
+            (material, report.finish())
+        })
+    }
+
+    /// The syntax errors of each material file in the folder that was opened, if it has any.
+    pub fn broken_material_files(&self) -> impl Iterator<Item = (&Path, Vec<Diagnostic>)> {
+        let paths = self.index.paths.iter().filter(|path| self.index.is_in_root(path));
+        paths.filter(|path| Format::of(path) == Some(Format::Material)).filter_map(|path| {
+            let mut errors = self.script(path).map_or_else(|error| vec![error], |s| s.faults());
+            errors.retain(|fault| fault.severity == Severity::Error);
+            (!errors.is_empty()).then_some((path.as_path(), errors))
+        })
+    }
+
+    fn material_files(&self) -> &MaterialFiles {
+        self.material_files.get_or_init(|| {
+            let paths = self.index.paths.iter().filter(|p| Format::of(p) == Some(Format::Material));
+            let scripts: Vec<_> = paths.filter_map(|path| self.script(path).ok()).collect();
+            let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+            for (index, script) in scripts.iter().enumerate() {
+                let objects = script.objects.iter().enumerate();
+                for (at, object) in objects.filter(|(_, object)| object.kind == Kind::Material) {
+                    by_name.entry(loose(&object.name.name())).or_default().push((index, at));
+                }
+            }
+            MaterialFiles { scripts, by_name }
+        })
+    }
+
+    /// The asker's own material, or else the best match in the files, or else a built-in one.
+    fn find_material<'a>(
+        &'a self,
+        name: &str,
+        asker: &'a Arc<Script>,
+    ) -> Option<(&'a Arc<Script>, &'a Object)> {
+        let within = |script: &'a Arc<Script>| {
+            let mut namesakes = script.by_name.get(name)?.iter().map(|&at| &script.objects[at]);
+            Some((script, namesakes.find(|object| object.kind == Kind::Material)?))
+        };
+        let in_files = || {
+            let files = self.material_files();
+            let matches = files.by_name.get(&loose(name))?.iter();
+            let matches =
+                matches.map(|&(file, at)| (&files.scripts[file], &files.scripts[file].objects[at]));
+            // Two names of several words each are not the same for sharing their first.
+            let plausible = |found: &Word| {
+                let several = |name: &str| name.contains(char::is_whitespace);
+                found.name().eq_ignore_ascii_case(name) || !(several(found.text()) && several(name))
+            };
+            matches.filter(|(_, object)| plausible(&object.name)).min_by_key(|(script, object)| {
+                (
+                    object.name.name() != name,
+                    self.index.distance(&script.file.path, &asker.file.path),
+                )
+            })
+        };
+        within(asker).or_else(in_files).or_else(|| within(&self.builtin))
+    }
+
+    /// Gives a texture its image, unless it is plainly built in. `word` is where the file at `asker` names it.
+    pub fn fetch(
+        &self,
+        texture: &mut Texture,
+        word: impl Fn() -> Word,
+        asker: &Path,
+        report: &Report,
+    ) {
+        let name = &texture.name;
+        let mut image = assets::generated(name);
+        if image.is_some() && texture.recolour.is_none() {
+            return;
+        } else if image.is_none() {
+            texture.path = self.locate(name, asker);
+        }
+        if let Some(path) = &texture.path {
+            image = self
+                .decode(path)
+                .map_err(|error| {
+                    let too_large = matches!(error, ImageError::TooLarge(_));
+                    let severity = if too_large { Severity::Error } else { Severity::Warning };
+                    report.add(
+                        severity,
+                        &word(),
+                        format!("cannot use the image {}: {error}", path.display()),
+                    );
+                })
+                .ok();
+        } else if image.is_none() && report.has_room(Severity::Warning) {
+            let (word, known) = (word(), assets::generated_names().chain(self.index.names()));
+            let hint = suggestion(name, known);
+            let name = if name == word.text() { word.to_string() } else { format!("`{name}`") };
+            report.warn(&word, format!("cannot find the image {name}{hint}"));
+        }
+        texture.image = match (image, texture.recolour) {
+            (Some(image), Some(recolour)) => Some(Arc::new(assets::recolour(&image, recolour))),
+            (image, _) => image,
+        };
+    }
+
+    /// The file that the one at `asker` means by `name`.
+    pub fn locate(&self, name: &str, asker: &Path) -> Option<PathBuf> {
+        match is_ron(asker) {
+            true => self.index.follow(name, asker),
+            false => self.index.find(name, asker).map(Path::to_owned),
+        }
+    }
+
+    fn decode(&self, path: &Path) -> Result<Arc<Image>, ImageError> {
+        self.images.get(path.to_owned(), || {
+            let bytes = self.index.read(path, limits::IMAGE_BYTES).map_err(|e| match e.kind() {
+                ErrorKind::FileTooLarge => ImageError::TooLarge(e.to_string()),
+                _ => ImageError::Unreadable(e.to_string()),
+            })?;
+            assets::decode(path, &bytes).map(Arc::new)
+        })
+    }
+}
+
+struct ScriptAssets<'a> {
+    cache: &'a AssetCache,
+    script: &'a Arc<Script>,
+}
+
+impl Assets for ScriptAssets<'_> {
+    fn material(&self, word: Option<&Word>, report: &Report) -> Material {
+        let cache = self.cache;
+        let name = word.map_or("BaseWhite".into(), Word::name);
+        let found = cache.find_material(&name, self.script).or_else(|| {
+            if let Some(word) = word.filter(|_| report.has_room(Severity::Warning)) {
+                let scripts = cache.material_files().scripts.iter().chain([&cache.builtin]);
+                let objects = scripts.flat_map(|script| &script.objects);
+                let hint = suggestion(&name, objects.map(|object| object.name.text()));
+                report.warn(
+                    word,
+                    format!("cannot find the material {word}, so a soft disc is drawn{hint}"),
+                );
+            }
+            cache.find_material(STAND_IN, &cache.builtin)
+        });
+        let material = found.and_then(|(script, object)| {
+            let (material, diagnostics) =
+                cache.read_material(script, object, &mut { limits::EXPANDED_FILE });
+            report.extend(&diagnostics);
+            material
+        });
+        material.unwrap_or_default()
+    }
+
+    fn mesh(&self, name: &Word, report: &Report) -> Mesh {
+        let mut mesh = Mesh::named(name.name());
+        self.cache.fetch_mesh(&mut mesh, name, report);
+        mesh
+    }
+
+    fn definition(&self, class: &str, name: &Word, report: &Report) -> Option<Node> {
+        let (cache, asker) = (self.cache, &name.file.path);
+        let mut paths: Vec<_> = cache
+            .index
+            .paths
+            .iter()
+            .filter(|path| Format::of(path) == Some(Format::Universe))
+            .collect();
+        paths.sort_by_key(|path| cache.index.distance(path, asker));
+        let scripts = || {
+            [asker]
+                .into_iter()
+                .chain(paths.iter().copied())
+                .filter_map(|path| cache.script(path).ok())
+        };
+        let within = |script: Arc<Script>| {
+            let at = *script
+                .by_name
+                .get(&name.name())?
+                .iter()
+                .find(|&&at| script.objects[at].class == class)?;
+            Some((script, at))
+        };
+        let Some((script, at)) = scripts().find_map(within) else {
+            let scripts: Vec<_> = scripts().collect();
+            let known = scripts
+                .iter()
+                .flat_map(|script| &script.objects)
+                .filter(|object| object.class == class);
+            let hint = suggestion(name.text(), known.map(|object| object.name.text()));
+            report.warn(name, format!("cannot find the {class} {name}, so it is left out{hint}"));
+            return None;
+        };
+        cache.scope(&script).resolve(&script.objects[at], &mut { limits::EXPANDED_FILE }, report)
+    }
+
+    fn texture(
+        &self,
+        name: &str,
+        recolour: Option<Recolour>,
+        word: &Word,
+        report: &Report,
+    ) -> Texture {
+        let mut texture = Texture { recolour, ..Texture::named(name) };
+        self.cache.fetch(&mut texture, || word.clone(), &word.file.path, report);
+        texture
+    }
+}

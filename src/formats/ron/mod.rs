@@ -1,0 +1,23 @@
+//! The `.ron` format: the model, serialised.
+
+mod lint;
+mod outline;
+mod read;
+mod write;
+
+use ron::extensions::Extensions;
+
+pub(crate) use lint::remarks;
+pub(crate) use read::RonFile;
+
+pub(crate) fn is_ron(path: &std::path::Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
+}
+
+/// `Some(..)` and the second pair of brackets in `Billboard((..))` are left out.
+fn options() -> ron::Options {
+    let extensions = Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES;
+    ron::Options::default()
+        .with_default_extension(extensions)
+        .with_recursion_limit(2 * crate::limits::NESTING)
+}

@@ -1,0 +1,180 @@
+//! Hands a block's contents to a vocabulary, and reports whatever it did not ask for.
+
+use std::cell::{Cell, RefCell};
+
+use glam::{Vec3, Vec4};
+
+use super::{Format, Node, line::Line, parser::HEADLESS};
+use crate::diagnostics::{Severity, suggestion};
+use crate::formats::report::Report;
+use crate::formats::source::Word;
+
+pub(super) struct Block<'a> {
+    pub node: &'a Node,
+    pub report: &'a Report,
+    format: Format,
+    entries: Vec<Entry<'a>>,
+    /// Every keyword asked for, to suggest from.
+    known: RefCell<Vec<&'static str>>,
+}
+
+struct Entry<'a> {
+    key: String,
+    node: &'a Node,
+    taken: Cell<bool>,
+}
+
+impl<'a> Block<'a> {
+    /// Lets `read` take what it knows from `node`, and then reports the rest.
+    pub fn read<T>(
+        node: &'a Node,
+        format: Format,
+        report: &'a Report,
+        read: impl FnOnce(&Self) -> T,
+    ) -> T {
+        let entry =
+            |node: &'a Node| Entry { key: node.keyword.key(), node, taken: Cell::new(false) };
+        let entries = node.children.iter().flatten().map(entry).collect();
+        let block = Self { node, report, format, entries, known: RefCell::default() };
+        let result = read(&block);
+        block.entries.iter().filter(|entry| !entry.taken.get()).for_each(|e| block.leftover(e));
+        result
+    }
+
+    /// As [`Block::read`], for a block inside this one.
+    pub fn inner<T>(&self, node: &'a Node, read: impl FnOnce(&Self) -> T) -> T {
+        Self::read(node, self.format, self.report, read)
+    }
+
+    fn leftover(&self, entry: &Entry) {
+        let (keyword, is_block) = (&entry.node.keyword, entry.node.children.is_some());
+        let header = [std::slice::from_ref(&self.node.keyword), &self.node.values].concat();
+        let within = Word::spanning(&header[..header.len().min(2)]).unwrap_or(keyword.clone());
+        if is_block && self.format.is_part(keyword) {
+            let message = format!("{keyword} cannot be directly inside {within}; check the braces");
+            self.report.error(keyword, message);
+        } else if is_block && entry.key == "{" {
+            self.report.warn(keyword, HEADLESS);
+        } else if self.report.has_room(Severity::Warning) {
+            let kind = if is_block { "block" } else { "attribute" };
+            let known = self.known.borrow();
+            let hint =
+                suggestion(&entry.key, known.iter().copied().filter(|key| *key != entry.key));
+            self.report
+                .warn(keyword, format!("unknown {kind} {keyword} in {within} is ignored{hint}"));
+        }
+    }
+
+    /// Takes the nodes that have one of `keys` and that `accept` likes, in order.
+    pub fn take(
+        &self,
+        keys: &[&'static str],
+        accept: impl Fn(&Node) -> bool,
+    ) -> Vec<(&'static str, &'a Node)> {
+        self.known.borrow_mut().extend(keys);
+        let taken = self.entries.iter().filter_map(|entry| {
+            let key = keys.iter().find(|key| **key == entry.key).filter(|_| accept(entry.node))?;
+            entry.taken.set(true);
+            Some((*key, entry.node))
+        });
+        taken.collect()
+    }
+
+    /// The inner blocks headed by `key`.
+    pub fn blocks(&self, key: &'static str) -> impl Iterator<Item = &'a Node> + use<'a> {
+        self.take(&[key], |node| node.children.is_some()).into_iter().map(|(_, node)| node)
+    }
+
+    /// A node's values, unless it has none.
+    pub fn line(&self, key: &'static str, node: &'a Node) -> Option<Line<'a>> {
+        let Node { keyword, values, .. } = node;
+        if values.is_empty() {
+            self.report.warn(keyword, format!("{keyword} has no value, and is ignored"));
+            return None;
+        }
+        // In a material, Ogre reports a bad value and keeps the default.
+        let severity =
+            if self.format == Format::Material { Severity::Warning } else { Severity::Error };
+        Some(Line { key, keyword, values, report: self.report, severity })
+    }
+
+    /// The attributes that have one of `keys`, in order.
+    pub fn lines(&self, keys: &[&'static str]) -> Vec<Line<'a>> {
+        let nodes = self.take(keys, |_| true);
+        // An attribute seems to head a block when the real header below it is commented out.
+        for (_, Node { keyword, .. }) in nodes.iter().filter(|(_, node)| node.children.is_some()) {
+            self.report
+                .warn(keyword, format!("the block after {keyword} has no header, and is ignored"));
+        }
+        nodes.into_iter().filter_map(|(key, node)| self.line(key, node)).collect()
+    }
+
+    /// Reads every attribute that has one of `keys`. The last good one wins.
+    pub fn get<T>(&self, keys: &[&'static str], read: impl Fn(Line<'a>) -> Option<T>) -> Option<T> {
+        self.lines(keys).into_iter().filter_map(read).last()
+    }
+
+    /// As [`Block::get`], with a warning of the `outcome` if there is no such attribute.
+    pub fn required<T>(
+        &self,
+        key: &'static str,
+        read: impl Fn(Line<'a>) -> Option<T>,
+        outcome: &str,
+    ) -> Option<T> {
+        if self.entries.iter().all(|entry| entry.key != key) {
+            self.report.warn(&self.node.keyword, format!("there is no `{key}`, so {outcome}"));
+        }
+        self.get(&[key], read)
+    }
+
+    pub fn number(&self, key: &'static str) -> Option<f32> {
+        self.get(&[key], Line::number)
+    }
+
+    pub fn vector(&self, key: &'static str) -> Option<Vec3> {
+        self.get(&[key], Line::vector)
+    }
+
+    pub fn colour(&self, key: &'static str) -> Option<Vec4> {
+        self.get(&[key], Line::colour)
+    }
+
+    pub fn flag(&self, key: &'static str) -> Option<bool> {
+        self.get(&[key], Line::flag)
+    }
+
+    pub fn count(&self, key: &'static str, most: u32) -> Option<u32> {
+        self.get(&[key], |line| line.count(most))
+    }
+
+    /// Passes over what has no bearing on how particles look.
+    pub fn harmless(&self, keys: &[&'static str]) {
+        self.take(keys, |_| true);
+    }
+
+    /// Passes over what the format has and motes lacks, with a warning.
+    pub fn unsupported(&self, keys: &[&'static str]) {
+        for (_, Node { keyword, .. }) in self.take(keys, |_| true) {
+            self.report.warn(keyword, format!("{keyword} is not supported, and is ignored"));
+        }
+    }
+
+    /// Which of `types` an inner block's header names.
+    pub fn type_of(&self, node: &Node, types: &[&'static str]) -> Option<&'static str> {
+        let (kind, keyword) = (node.keyword.key(), &node.keyword);
+        let Some(word) = node.values.first() else {
+            self.report.warn(keyword, format!("this {kind} has no type, and is ignored"));
+            return None;
+        };
+        if let ([_, name, extra, ..], Format::Universe) = (&node.values[..], self.format) {
+            self.report.warn(extra, format!("the name is {name}; one with spaces needs quotes"));
+        }
+        let key = word.key();
+        let is_it = |name: &&str| name.eq_ignore_ascii_case(&key);
+        if !types.iter().any(is_it) {
+            let hint = suggestion(&key, types.iter().copied());
+            self.report.warn(word, format!("unknown {kind} type {word} is ignored{hint}"));
+        }
+        types.iter().copied().find(is_it)
+    }
+}

@@ -1,0 +1,169 @@
+//! Ogre's `.material` vocabulary, as far as it bears on unlit, fixed-function quads.
+
+mod blend;
+mod texture;
+
+use std::collections::HashMap;
+
+use glam::Vec4;
+
+use super::{Assets, Format, Node, block::Block, line::Line};
+use crate::effect::{Compare, Cull, Material, Pass, PointSize};
+use crate::formats::report::Report;
+use crate::formats::source::Word;
+use crate::limits;
+
+const PROGRAMS: [&str; 3] = ["vertex_program_ref", "fragment_program_ref", "geometry_program_ref"];
+
+const COMPARISONS: [(&str, Compare); 8] = [
+    ("always_fail", Compare::Never),
+    ("always_pass", Compare::Always),
+    ("less", Compare::Less),
+    ("less_equal", Compare::LessEqual),
+    ("equal", Compare::Equal),
+    ("not_equal", Compare::NotEqual),
+    ("greater_equal", Compare::GreaterEqual),
+    ("greater", Compare::Greater),
+];
+
+/// What a texture unit needs from outside its pass.
+struct Textures<'a> {
+    assets: &'a dyn Assets,
+    /// File names, by the name of the unit that they are for.
+    aliases: HashMap<String, &'a Word>,
+}
+
+pub(crate) fn material(node: &Node, assets: &dyn Assets, report: &Report) -> Material {
+    Block::read(node, Format::Material, report, |material| {
+        material.harmless(&[
+            "receive_shadows",
+            "transparency_casts_shadows",
+            "lod_distances",
+            "lod_values",
+            "lod_strategy",
+        ]);
+        let mut textures = Textures { assets, aliases: HashMap::new() };
+        for line in material.lines(&["set_texture_alias"]) {
+            match line.values {
+                // The first wins, so a base beats its child.
+                [alias, file] => drop(textures.aliases.entry(alias.name()).or_insert(file)),
+                _ => drop(line.reject::<()>(line.keyword, "expected an alias and a file")),
+            }
+        }
+        // As Ogre would on hardware without shaders.
+        let techniques: Vec<_> = material.blocks("technique").collect();
+        let chosen = techniques.iter().find(|node| !has_program(node)).or(techniques.first());
+        let mut passes = chosen.map_or(Vec::new(), |node| {
+            material.inner(node, |technique| passes(technique, &textures))
+        });
+        if passes.is_empty() {
+            report.warn(&node.keyword, "this material has no pass, so it is plain white");
+            let empty = Node { children: None, ..node.clone() };
+            passes.push(Block::read(&empty, Format::Material, report, |b| pass(b, &textures)));
+        }
+        Material { passes, ..Material::default() }
+    })
+}
+
+fn has_program(technique: &Node) -> bool {
+    let passes = technique.children.iter().flatten();
+    let mut contents = passes.flat_map(|pass| pass.children.iter().flatten());
+    contents.any(|node| PROGRAMS.iter().any(|key| node.keyword.is(key)))
+}
+
+fn passes(technique: &Block, textures: &Textures) -> Vec<Pass> {
+    technique.harmless(&[
+        "scheme",
+        "lod_index",
+        "shadow_caster_material",
+        "shadow_receiver_material",
+        "gpu_vendor_rule",
+        "gpu_device_rule",
+    ]);
+    // One too many is enough for the limit to be reported.
+    let nodes = technique.blocks("pass").take(limits::PARTS + 1);
+    nodes.map(|node| technique.inner(node, |block| pass(block, textures))).collect()
+}
+
+fn pass(block: &Block, textures: &Textures) -> Pass {
+    block.harmless(&[
+        "specular",
+        "shading",
+        "cull_software",
+        "max_lights",
+        "start_light",
+        "normalise_normals",
+        "light_scissor",
+        "light_clip_planes",
+        "illumination_stage",
+        "transparent_sorting",
+        "polygon_mode_overrideable",
+        "rtshader_system",
+        "shadow_caster_vertex_program_ref",
+        "shadow_receiver_vertex_program_ref",
+        "shadow_receiver_fragment_program_ref",
+    ]);
+    block.unsupported(&PROGRAMS);
+    block.unsupported(&[
+        "polygon_mode",
+        "depth_bias",
+        "colour_write",
+        "alpha_to_coverage",
+        "iteration",
+    ]);
+
+    let [blend, alpha_blend] = blend::read(block);
+    let culls = [("clockwise", Cull::Back), ("anticlockwise", Cull::Front), ("none", Cull::None)];
+    let depth_test = block.get(&["depth_func"], |line| line.choice(&COMPARISONS));
+    let depth_check = block.flag("depth_check").unwrap_or(true);
+    let alpha_test = block.get(&["alpha_rejection"], |line| {
+        let reference = line.only(1..usize::MAX).map_or(Some(0), |number| number.count(255))?;
+        Some((line.only(0..1)?.choice(&COMPARISONS)?, reference as f32 / 255.0))
+    });
+    Pass {
+        colour: fixed_colour(block),
+        layers: texture::layers(block, textures, blend),
+        blend,
+        alpha_blend,
+        depth_test: if depth_check {
+            depth_test.unwrap_or(Compare::LessEqual)
+        } else {
+            Compare::Always
+        },
+        // Without the test, graphics APIs write no depth either.
+        depth_write: block.flag("depth_write").unwrap_or(true) && depth_check,
+        alpha_test: alpha_test.unwrap_or((Compare::Always, 0.0)),
+        cull: block.get(&["cull_hardware"], |line| line.choice(&culls)).unwrap_or(Cull::Back),
+        point: point_size(block),
+        // Only whether there is a fog of its own is read.
+        fogged: !block.get(&["fog_override"], |line| line.only(0..1)?.flag()).unwrap_or(false),
+        ..Pass::default()
+    }
+}
+
+/// There are no lights. A lit pass takes the particle's colour if any of its terms tracks that,
+/// and its diffuse colour otherwise.
+fn fixed_colour(block: &Block) -> Option<Vec4> {
+    let term = |line: Line| match line.values[0].key().as_str() {
+        "vertexcolour" => Some(None),
+        _ => line.colour().map(Some),
+    };
+    let terms = [&["diffuse"][..], &["ambient"], &["emissive", "self_illumination"]];
+    let terms = terms.map(|keys| block.get(keys, term).unwrap_or(Some(Vec4::ONE)));
+    let lit = block.flag("lighting").unwrap_or(true);
+    terms[0].filter(|_| lit && !terms.contains(&None))
+}
+
+fn point_size(block: &Block) -> PointSize {
+    let attenuation = block.get(&["point_size_attenuation"], |line| {
+        let terms = line.only(1..usize::MAX).map_or(Some([0.0, 1.0, 0.0]), Line::numbers)?;
+        Some(line.only(0..1)?.flag()?.then_some(terms))
+    });
+    PointSize {
+        size: block.number("point_size").unwrap_or(1.0),
+        attenuation: attenuation.flatten(),
+        min: block.number("point_size_min").unwrap_or(0.0),
+        max: block.number("point_size_max").filter(|max| *max > 0.0),
+        sprite: block.flag("point_sprites").unwrap_or(false),
+    }
+}

@@ -1,0 +1,115 @@
+//! Script files, and the words that point into them.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::diagnostics::{Diagnostic, Severity};
+
+#[derive(Debug)]
+pub(crate) struct SourceFile {
+    pub path: PathBuf,
+    /// With every line end as `\n`.
+    pub text: String,
+    line_starts: Vec<usize>,
+}
+
+impl SourceFile {
+    pub fn new(path: &Path, bytes: &[u8]) -> Arc<Self> {
+        let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+        let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
+        let line_starts = std::iter::once(0).chain(breaks).collect();
+        Arc::new(Self { path: path.to_owned(), text, line_starts })
+    }
+
+    /// The offset of a line, counted from 1.
+    pub fn line_start(&self, line: usize) -> usize {
+        self.line_starts.get(line.saturating_sub(1)).copied().unwrap_or(self.text.len())
+    }
+
+    /// The number, from 1, and the byte range of the line that holds `offset`.
+    pub fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
+        let number = self.line_starts.partition_point(|&start| start <= offset);
+        let end = self.line_starts.get(number).map_or(self.text.len(), |next| next - 1);
+        (number, self.line_starts[number - 1]..end)
+    }
+}
+
+/// A piece of a script, which knows where it came from. For a quoted word, the inside.
+#[derive(Clone)]
+pub(crate) struct Word {
+    pub file: Arc<SourceFile>,
+    pub range: Range<usize>,
+    pub quoted: bool,
+}
+
+impl Word {
+    pub fn text(&self) -> &str {
+        &self.file.text[self.range.clone()]
+    }
+
+    pub fn line(&self) -> usize {
+        self.file.line_at(self.range.start).0
+    }
+
+    /// A message that points at this word.
+    pub fn diagnostic(&self, severity: Severity, message: &str) -> Diagnostic {
+        let (line, bytes) = self.file.line_at(self.range.start);
+        let marked = self.range.start - bytes.start..self.range.end.min(bytes.end) - bytes.start;
+        let line = (line, &self.file.text[bytes]);
+        Diagnostic::in_line(severity, &self.file.path, line, marked, message)
+    }
+
+    /// Against the limits on expansion, a long word counts as several.
+    pub fn weight(&self) -> usize {
+        1 + self.range.len() / 32
+    }
+
+    /// As a name, in which `\"` stands for a quote.
+    pub fn name(&self) -> String {
+        self.text().replace("\\\"", "\"")
+    }
+
+    /// As a keyword: in lower case, and with `color` spelt `colour`.
+    pub fn key(&self) -> String {
+        self.text().to_lowercase().replace("color", "colour")
+    }
+
+    pub fn is(&self, keyword: &str) -> bool {
+        self.text().eq_ignore_ascii_case(keyword)
+    }
+
+    /// The word for `part`, which must be a slice of this one's text.
+    pub fn part(&self, part: &str) -> Self {
+        let start = self.range.start + (part.as_ptr().addr() - self.text().as_ptr().addr());
+        Self { file: self.file.clone(), range: start..start + part.len(), quoted: false }
+    }
+
+    /// The text from the first word to the last, if they stand plainly on one line. Else the first.
+    pub fn spanning(words: &[Word]) -> Option<Self> {
+        let (first, last) = (words.first()?, words.last()?);
+        let together = Arc::ptr_eq(&first.file, &last.file)
+            && first.range.start <= last.range.start
+            && first.line() == last.line()
+            && !(first.quoted || last.quoted);
+        let end = if together { last.range.end } else { first.range.end };
+        Some(Self { range: first.range.start..end, ..first.clone() })
+    }
+}
+
+/// In backticks, and cut short if it is too long for a message.
+impl fmt::Display for Word {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.text().char_indices().nth(80) {
+            Some((end, _)) => write!(f, "`{}...`", &self.text()[..end]),
+            None => write!(f, "`{}`", self.text()),
+        }
+    }
+}
+
+impl fmt::Debug for Word {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
