@@ -1,4 +1,4 @@
-// Stages that set a particle's colour, size, spin and cell. Twin: src/cpu/appearance.rs.
+// Stages that set a particle's colour, size, spin and cell. Twin: src/reference/appearance.rs.
 
 fn birth_colour(p: ptr<function, Particle>, m: Moment, start: vec4f, end: vec4f, draw: u32) {
     let u = vec4f(random3(m.key, draw), random(m.key, draw + 3u));
@@ -24,11 +24,11 @@ fn birth_size(p: ptr<function, Particle>, size: vec3f) {
 }
 
 fn resize(p: ptr<function, Particle>, factor: f32) {
-    (*p).size = lone3((*p).size * factor);
+    (*p).size = no_fma3((*p).size * factor);
 }
 
 fn grow(p: ptr<function, Particle>, m: Moment, rate: vec3f, strength: f32, to_zero: bool) {
-    let size = mad3(rate, lone(strength * m.dt), (*p).size);
+    let size = mad3(rate, no_fma(strength * m.dt), (*p).size);
     (*p).size = select(select((*p).size, vec3f(0.0), to_zero), size, size > vec3f(0.0));
 }
 
@@ -36,7 +36,7 @@ fn size_factor(p: ptr<function, Particle>, factor: vec3f, first: bool) {
     (*p).size_factor = select((*p).size_factor, vec3f(1.0), first) * factor;
 }
 
-fn recede(p: ptr<function, Particle>, pose: Frame, falloffs: vec3f, first: bool) {
+fn recede(p: ptr<function, Particle>, pose: InstanceFrame, falloffs: vec3f, first: bool) {
     size_factor(p, vec3f(falloff(pose, falloffs.x), falloff(pose, falloffs.y), falloff(pose, falloffs.z)), first);
 }
 
@@ -82,7 +82,7 @@ fn show_frame(p: ptr<function, Particle>, frame: f32) {
 }
 
 // `book` holds the first cell, how many there are, and ticks per second or else per life.
-fn tick(p: ptr<function, Particle>, m: Moment, pose: Frame, book: vec4f) {
+fn tick(p: ptr<function, Particle>, m: Moment, pose: InstanceFrame, book: vec4f) {
     let own = mad(m.life, book.w, 1.0 / 1024.0) >= f32((*p).ticks + 1u);
     (*p).ticks += u32(select(own, ticks(pose, this_round.index + 1u, book.z), book.z != 0.0));
 }

@@ -1,16 +1,16 @@
 // The knots of a particle's beam, which are measured from where its unit is. Each has a column, and
-// its target the next. Twin: src/cpu/beam.rs.
+// its target the next. Twin: src/reference/beam.rs.
 
 // The first random draw for their targets.
 const STRAYING = 0x7fff0000u;
 
-fn beam_start(frame: Frame) -> vec3f {
+fn beam_start(frame: InstanceFrame) -> vec3f {
     return select(frame.translation, vec3f(0.0), SPACE == SPACE_LOCAL);
 }
 
-fn lay(slot: u32, p: Particle, frame: Frame) {
+fn lay(slot: u32, p: Particle, frame: InstanceFrame) {
     let settings = constant(BEAM_AT);
-    let end = lone3(p.position - beam_start(frame));
+    let end = no_fma3(p.position - beam_start(frame));
     let strays = p.unmoved != 0u || ticks(frame, this_round.index, settings.w);
     let key = step_key(p, frame, this_round.index);
     for (var nth = 0u; nth < KNOTS; nth++) {

@@ -1,4 +1,4 @@
-// What a spawned particle takes from its trigger's event. Twin: src/cpu/bequest.rs.
+// What a spawned particle takes from its trigger's event. Twin: src/reference/bequest.rs.
 
 // `inherits` has a bit for each thing that is taken.
 fn takes(inherits: u32, what: u32) -> bool {
@@ -6,7 +6,7 @@ fn takes(inherits: u32, what: u32) -> bool {
 }
 
 // An event in the space that particles move in.
-fn as_received(posted: Event, instance: Frame) -> Event {
+fn as_received(posted: ParticleEvent, instance: InstanceFrame) -> ParticleEvent {
     var event = posted;
     if SPACE == SPACE_LOCAL {
         let pose = pose_within(instance, this_round.index, 0.0);
@@ -18,7 +18,7 @@ fn as_received(posted: Event, instance: Frame) -> Event {
 }
 
 // For a newborn that has been placed and launched. `speed` is its own.
-fn bequeath(p: ptr<function, Particle>, event: Event, inherits: u32, rotation: vec4f, speed: f32) {
+fn bequeath(p: ptr<function, Particle>, event: ParticleEvent, inherits: u32, rotation: vec4f, speed: f32) {
     if takes(inherits, INHERITED_POSITION) {
         (*p).position = event.position;
         (*p).base = event.position;

@@ -1,9 +1,9 @@
 // Affectors that need the next older particle. They run when a step's ranks are closed, and each
-// has a kernel, since it needs all that the one before has done. Twin: src/cpu/chain.rs.
+// has a kernel, since it needs all that the one before has done. Twin: src/reference/chain.rs.
 
 // A unit's particles, by rank.
 struct Line {
-    owner: u32,
+    population: u32,
     first_slot: u32,
     count: u32,
     dt: f32,
@@ -17,26 +17,26 @@ struct Links {
 
 fn is_carried(line: Line, emitters: vec2u) -> bool {
     var found = false;
-    for (var nth = 0u; nth < owners[line.owner].state.listed && !found; nth++) {
-        found = is_set(emitters, nth_carrier(line.owner, nth).emitter);
+    for (var nth = 0u; nth < populations[line.population].state.listed && !found; nth++) {
+        found = is_set(emitters, nth_carrier(line.population, nth).emitter);
     }
     return found;
 }
 
 fn line_of(stripe: Stripe) -> Line {
-    let owner = pages[stripe.page].owner;
-    let first = owner_page(stripe.page);
-    let count = count_before(first + owners[owner].page_count).x - count_before(first).x;
+    let population = pages[stripe.page].population;
+    let first = population_page(stripe.page);
+    let count = count_before(first + populations[population].page_count).x - count_before(first).x;
     let frame = frame_for(stripe);
-    return Line(owner, owners[owner].first_page * PAGE, select(0u, count, this_round.index < frame.due), frame.length);
+    return Line(population, populations[population].first_page * PAGE, select(0u, count, this_round.index < frame.due), frame.length);
 }
 
 // The slot with this rank, or NONE if it has only a trail or a particle that is passed over.
 fn slot_at(line: Line, rank: u32, links: Links) -> u32 {
-    let slot = beacons[pool.first_beacon + line.first_slot + rank].ranked;
-    let remnant = is_set(remnant_mask(pool.first_page + slot / PAGE), slot % PAGE);
+    let slot = neighbour_slots[pool.first_neighbour + line.first_slot + rank].ranked;
+    let lingering = is_set(remnant_mask(pool.first_page + slot / PAGE), slot % PAGE);
     let flagged = (load_words(slot, STATE).x & links.flagged) == links.flagged;
-    return select(slot, NONE, remnant || !flagged || is_set(links.spared, columns[address(slot, IDENTITY)].x % EMITTERS));
+    return select(slot, NONE, lingering || !flagged || is_set(links.spared, columns[address(slot, IDENTITY)].x % EMITTERS));
 }
 
 // `lengths` holds the length of a link, and that at which it breaks.
@@ -48,7 +48,7 @@ fn chain(line: Line, lengths: vec4f, links: Links) {
             continue;
         }
         var p = load_particle(slot);
-        let offset = lone3(p.position - leader.xyz);
+        let offset = no_fma3(p.position - leader.xyz);
         let gap = magnitude(offset);
         if leader.w != 0.0 && gap > lengths.x && gap < lengths.y && !has(p, FROZEN) {
             let pulled = mad3(offset, ratio(lengths.x, gap), leader.xyz);
@@ -78,12 +78,12 @@ fn align(line: Line, slot: u32, resize: bool, links: Links) {
 }
 
 @compute @workgroup_size(64)
-fn line_up(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+fn index_by_age(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let stripe = stripe_of(group, lane);
-    let first = pool.first_beacon + owners[pages[stripe.page].owner].first_page * PAGE;
+    let first = pool.first_neighbour + populations[pages[stripe.page].population].first_page * PAGE;
     for (var bit = stripe.first; bit < PAGE; bit += STRIPES) {
         if is_set(stripe.alive, bit) {
-            beacons[first + columns[address(stripe.base + bit, IDENTITY)].w].ranked = stripe.base + bit;
+            neighbour_slots[first + columns[address(stripe.base + bit, IDENTITY)].w].ranked = stripe.base + bit;
         }
     }
 }
@@ -93,7 +93,7 @@ fn line_up(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
 fn pull_chains(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let stripe = stripe_of(group, lane);
     let line = line_of(stripe);
-    let oldest = beacons[pool.first_beacon + line.first_slot].ranked - stripe.base;
+    let oldest = neighbour_slots[pool.first_neighbour + line.first_slot].ranked - stripe.base;
     if oldest < PAGE && oldest % STRIPES == stripe.first && is_set(stripe.alive, oldest) {
         chains(line);
     }

@@ -1,4 +1,4 @@
-// Planes, spheres and boxes that particles run into. Twin: src/cpu/colliders.rs.
+// Planes, spheres and boxes that particles run into. Twin: src/reference/colliders.rs.
 
 // Four constants, as src/compile/collider.rs lays them out.
 struct Collider {
@@ -19,7 +19,7 @@ struct Collider {
     velocity: vec3f,
 }
 
-fn collider_at(pose: Frame, at: u32) -> Collider {
+fn collider_at(pose: InstanceFrame, at: u32) -> Collider {
     let place = constant(at);
     let shape = constant(at + 1u);
     let surface = constant(at + 3u);
@@ -42,20 +42,20 @@ fn overlaps(c: Collider, q: vec3f, half: vec3f, sized: bool) -> bool {
         let height = dot3(c.size, q);
         return select(height <= 0.0, abs(height) <= dot3(abs(c.size), half), sized);
     }
-    let gap = max(lone3(abs(q) - half), vec3f(0.0));
-    let within = select(all(gap <= c.size), dot3(gap, gap) <= lone(c.size.x * c.size.x), c.body == BODY_SPHERE);
+    let gap = max(no_fma3(abs(q) - half), vec3f(0.0));
+    let within = select(all(gap <= c.size), dot3(gap, gap) <= no_fma(c.size.x * c.size.x), c.body == BODY_SPHERE);
     return within != c.hollow;
 }
 
 // Particle Universe's response, which has no point of contact.
 fn rebound(p: ptr<function, Particle>, m: Moment, c: Collider, sized: bool, response: u32, draw: u32) {
-    let ahead = lone3((*p).velocity * lone(velocity_scale() * m.dt));
+    let ahead = no_fma3((*p).velocity * no_fma(velocity_scale() * m.dt));
     let half = select(vec3f(0.0), abs((*p).size) * 0.5, sized);
-    var q = lone3((*p).position - c.centre);
+    var q = no_fma3((*p).position - c.centre);
     if overlaps(c, q, half, sized) {
         (*p).position -= ahead;
     } else {
-        q = lone3(q + ahead);
+        q = no_fma3(q + ahead);
         if !overlaps(c, q, half, sized) {
             return;
         }
@@ -65,7 +65,7 @@ fn rebound(p: ptr<function, Particle>, m: Moment, c: Collider, sized: bool, resp
     (*p).tumble.w *= kept;
     var normal = select(unit(q), c.size, c.body == BODY_PLANE);
     if c.body == BODY_BOX {
-        normal = least_axis(lone3(c.size - abs(q)));
+        normal = least_axis(no_fma3(c.size - abs(q)));
     }
     let v = (*p).velocity;
     strike(p, (*p).position, select(normal, -normal, dot3(v, normal) > 0.0));
@@ -166,7 +166,7 @@ const BOUNCES = 4u;
 
 // Takes a particle that has just moved from `before` along that way again, against those of
 // `count` colliders that are `felt`. The next bit is for the host's scene.
-fn sweep(p: ptr<function, Particle>, m: Moment, pose: Frame, before: Particle, at: u32, count: u32, felt: vec2u) {
+fn sweep(p: ptr<function, Particle>, m: Moment, pose: InstanceFrame, before: Particle, at: u32, count: u32, felt: vec2u) {
     let seconds = m.dt * velocity_scale();
     let gained = (*p).velocity - before.velocity;
     var start = before.position;

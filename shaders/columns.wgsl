@@ -1,19 +1,19 @@
 // Where particles are stored: COLUMNS runs of vec4s, each as long as the segment, so that a column that
-// a kernel leaves alone is never fetched. A technique has only those that src/compile/layout.rs gives it.
+// a kernel leaves alone is never fetched. A template has only those that src/compile/layout.rs gives it.
 // Loads that no stage uses are optimised away.
 
-@group(0) @binding(7) var<uniform> pool: Pool;
+@group(0) @binding(7) var<uniform> pool: PoolRow;
 @group(0) @binding(8) var<uniform> constants: array<vec4f, CONSTANTS>;
 @group(0) @binding(9) var<storage, read_write> columns: array<vec4u>;
 // Two rows for each slot: the drift and the shake from the host's fields. It has its full size only
 // once there have been any.
-@group(0) @binding(10) var<storage, read_write> nudges: array<vec4f>;
+@group(0) @binding(10) var<storage, read_write> world_motion: array<vec4f>;
 // The vectors of fields' grids, and emitters' points.
 @group(0) @binding(16) var<storage> grids: array<vec4f>;
 
 const POSITION = 0u;
 const VELOCITY = 1u;
-// The emitter with the high bits of the dye above it, the birth number, the rest of the dye, and the rank.
+// The emitter with the high bits of the spawn tint above it, the birth number, the rest of the spawn tint, and the rank.
 const IDENTITY = 2u;
 const EMITTERS = 64u;
 
@@ -28,18 +28,18 @@ fn constant(at: u32) -> vec4f {
 }
 
 fn address(slot: u32, column: u32) -> u32 {
-    return column * (arrayLength(&columns) / COLUMNS) + slot - pool.first_held * PAGE;
+    return column * (arrayLength(&columns) / COLUMNS) + slot - pool.segment_start * PAGE;
 }
 
 fn nudge_row(slot: u32) -> u32 {
-    return (slot - pool.first_held * PAGE) * 2u;
+    return (slot - pool.segment_start * PAGE) * 2u;
 }
 
 fn key_of(emitter: u32, number: u32) -> u32 {
     return child_key(child_key(own_seed, emitter), number);
 }
 
-fn load_dye(slot: u32) -> vec2u {
+fn load_spawn_tint(slot: u32) -> vec2u {
     let identity = columns[address(slot, IDENTITY)];
     return vec2u(identity.z, identity.x / EMITTERS);
 }
@@ -80,7 +80,7 @@ fn load_extras(p: ptr<function, Particle>, slot: u32) {
     (*p).ticks = cell.w;
     (*p).orientation = select(load_column(slot, ORIENTATION), UNTURNED, ORIENTATION == NONE);
     (*p).tumble = load_column(slot, TUMBLE);
-    (*p).parent_owner = link.x;
+    (*p).parent_population = link.x;
     (*p).parent_slot = link.y;
     (*p).parent_key = link.z;
     (*p).anchor = load_column(slot, ANCHOR).xyz;
@@ -120,7 +120,7 @@ fn load_particle(slot: u32) -> Particle {
     p.emitter = identity.x % EMITTERS;
     p.number = identity.y;
     p.key = key_of(p.emitter, p.number);
-    p.dye = load_dye(slot);
+    p.spawn_tint = load_spawn_tint(slot);
     p.rank = identity.w;
     p.colour = load_column(slot, COLOUR);
     p.birth_colour = load_column(slot, BIRTH_COLOUR);
@@ -137,12 +137,12 @@ fn load_particle(slot: u32) -> Particle {
     return p;
 }
 
-fn load_nudge(p: ptr<function, Particle>, slot: u32, frame: Frame) {
+fn load_nudge(p: ptr<function, Particle>, slot: u32, frame: InstanceFrame) {
     // The rows of a newborn that has had no step are another particle's.
     let stepped = (*p).fresh == 0u && ((*p).unmoved == 0u || ORDER != ORDER_EMIT_LAST);
-    if frame.nudged != 0u && pool.channels != 0u && stepped {
-        (*p).nudged_drift = nudges[nudge_row(slot)].xyz;
-        (*p).nudged_shake = nudges[nudge_row(slot) + 1u].xyz;
+    if frame.world_fields != 0u && pool.channels != 0u && stepped {
+        (*p).world_drift = world_motion[nudge_row(slot)].xyz;
+        (*p).world_shake = world_motion[nudge_row(slot) + 1u].xyz;
     }
 }
 
@@ -164,10 +164,10 @@ fn store_state(slot: u32, p: Particle) {
 
 fn store_newborn(slot: u32, p: Particle) {
     store_state(slot, p);
-    columns[address(slot, IDENTITY)] = vec4u(p.emitter + p.dye.y * EMITTERS, p.number, p.dye.x, p.rank);
+    columns[address(slot, IDENTITY)] = vec4u(p.emitter + p.spawn_tint.y * EMITTERS, p.number, p.spawn_tint.x, p.rank);
     store_column(slot, BIRTH_COLOUR, p.birth_colour);
     store_column(slot, HEADING, vec4f(p.heading, p.mass));
-    store_words(slot, LINK, vec4u(p.parent_owner, p.parent_slot, p.parent_key, 0u));
+    store_words(slot, LINK, vec4u(p.parent_population, p.parent_slot, p.parent_key, 0u));
 }
 
 // One thread's share of a page in use.
@@ -184,14 +184,14 @@ struct Stripe {
 }
 
 fn serve(page: u32, instance: u32) {
-    own_seat = instance;
-    own_seed = seed_of(pages[page].owner, pool.regime);
+    current_instance = instance;
+    own_seed = seed_of(pages[page].population, pool.config);
 }
 
 fn stripe_of(group: vec3u, lane: u32) -> Stripe {
     let thread = unfold(group) * 64u + lane;
     let listed = thread / STRIPES;
-    let entry = in_use[pool.first_page + pool.first_held + min(listed, pool.pages_in_use - 1u)];
+    let entry = in_use[pool.first_page + pool.segment_start + min(listed, pool.pages_in_use - 1u)];
     let page = pool.first_page + entry.x;
     serve(page, entry.y);
     let alive = select(vec2u(0u), alive_mask(page), listed < pool.pages_in_use);
@@ -199,23 +199,23 @@ fn stripe_of(group: vec3u, lane: u32) -> Stripe {
 }
 
 // The frame of a stripe's unit in this round.
-fn frame_for(stripe: Stripe) -> Frame {
-    if GOVERNED {
-        return stepping_frame(pages[stripe.page].owner, pool.regime);
+fn frame_for(stripe: Stripe) -> InstanceFrame {
+    if STATEFUL {
+        return stepping_frame(pages[stripe.page].population, pool.config);
     }
-    return seats[stripe.instance].frame;
+    return instances[stripe.instance].frame;
 }
 
 // The frame of a page's unit after the update.
-fn shown_frame(page: u32, instance: u32) -> Frame {
-    var frame = seats[instance].frame;
-    if GOVERNED {
-        frame = frame_of(frame, owners[pages[page].owner].state, pool.regime, max(frame.due, 1u) - 1u, frame.rewind);
+fn shown_frame(page: u32, instance: u32) -> InstanceFrame {
+    var frame = instances[instance].frame;
+    if STATEFUL {
+        frame = frame_of(frame, populations[pages[page].population].state, pool.config, max(frame.due, 1u) - 1u, frame.rewind);
     }
     return frame;
 }
 
 // The first page of the unit that has `page`. Ranks count from there.
-fn owner_page(page: u32) -> u32 {
-    return pool.first_page + owners[pages[page].owner].first_page;
+fn population_page(page: u32) -> u32 {
+    return pool.first_page + populations[pages[page].population].first_page;
 }

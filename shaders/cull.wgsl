@@ -9,7 +9,7 @@ fn is_in_view(instance: u32) -> bool {
     let low = -vec3f(bound_of(instance, 3u), bound_of(instance, 4u), bound_of(instance, 5u));
     var inside = atomicLoad(&bounds[instance][0]) != 0u;
     for (var side = 0u; side < 6u; side++) {
-        let plane = viewpoint.planes[side];
+        let plane = view_uniform.planes[side];
         inside &= dot(plane.xyz, select(low, high, plane.xyz > vec3f(0.0))) + plane.w >= 0.0;
     }
     return inside;
@@ -17,7 +17,7 @@ fn is_in_view(instance: u32) -> bool {
 
 fn second_count(page: u32) -> u32 {
     let live = count_bits(alive_mask(page));
-    let instance = owners[pages[page].owner].instance;
+    let instance = populations[pages[page].population].instance;
     if live != 0u && instance != asked {
         asked = instance;
         seen = is_in_view(instance);

@@ -3,10 +3,10 @@
 // A particle with the attributes that are not stored filled in, as of `rewind` seconds before the
 // end of `steps` of this update: its birth is replayed, and then the affectors take one step as
 // long as its age.
-fn whole_particle(slot: u32, frame: Frame, steps: u32, rewind: f32) -> Particle {
+fn whole_particle(slot: u32, frame: InstanceFrame, steps: u32, rewind: f32) -> Particle {
     var p = load_particle(slot);
     load_nudge(&p, slot, frame);
-    p.remnant = u32(LINGERS && is_set(remnant_mask(pool.first_page + slot / PAGE), slot % PAGE));
+    p.lingering = u32(LINGERS && is_set(remnant_mask(pool.first_page + slot / PAGE), slot % PAGE));
     let post = post_of(frame, 0u, slot);
     derived_birth(&p, Moment(0.0, 0.0, 0.0, 0.0, p.key, p.key), post);
     // One of the host's bursts that has had no step is as it was born.

@@ -1,15 +1,15 @@
 // Turns the particles of each page in use into records for one view. `write_record` is that of
-// sprite.wgsl, strip.wgsl, ray.wgsl, figure.wgsl or lamp.wgsl. Twin: src/cpu/expand.rs.
+// sprite.wgsl, strip.wgsl, ray.wgsl, figure.wgsl or lamp.wgsl. Twin: src/reference/expand.rs.
 
 @group(0) @binding(15) var<storage, read_write> records: array<vec4u>;
 // (key, record) for the sort, or the sieve.
 @group(0) @binding(11) var<storage, read_write> order: array<vec2u>;
-@group(0) @binding(14) var<uniform> batch: Draw;
+@group(0) @binding(14) var<uniform> batch: DrawRow;
 
 // Larger is further away.
 fn remoteness(centre: vec3f) -> f32 {
-    let offset = lone3(centre - viewpoint.eye);
-    return dot3(offset, select(viewpoint.forward, offset, BY_DISTANCE));
+    let offset = no_fma3(centre - view_uniform.eye);
+    return dot3(offset, select(view_uniform.forward, offset, BY_DISTANCE));
 }
 
 // Integers that ascend as the floats descend.
@@ -33,11 +33,11 @@ fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     // Records are packed unit by unit: in birth order if that is kept, else in slot order.
     var counted_from = stripe.page;
     if RANKED {
-        counted_from = owner_page(stripe.page);
+        counted_from = population_page(stripe.page);
     }
     var first_record = count_before(counted_from)[batch.culled] - batch.before;
     var wanted = stripe.alive;
-    if batch.sifted != 0u {
+    if batch.fallback != 0u {
         let rows = sieve_rows(stripe.page - batch.first_page);
         wanted &= order[rows.y];
         first_record = order[rows.x].y;
@@ -52,7 +52,7 @@ fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
             continue;
         }
         let rank = columns[address(stripe.base + bit, IDENTITY)].w;
-        let index = first_record + select(count_below(wanted, bit), rank, RANKED && batch.sifted == 0u);
+        let index = first_record + select(count_below(wanted, bit), rank, RANKED && batch.fallback == 0u);
         dress(stripe.base + bit, livery);
         let centre = write_record(index, stripe.base + bit, frame);
         if SORTED {

@@ -1,4 +1,4 @@
-// Which way a quad faces: its right and up axes. Twin: src/cpu/facing.rs.
+// Which way a quad faces: its right and up axes. Twin: src/reference/facing.rs.
 
 // The random draw for a leaf's yaw.
 const YAW = 0x7ffffffeu;
@@ -14,8 +14,8 @@ struct Outlook {
     vertical: vec3f,
 }
 
-fn outlook_of(frame: Frame) -> Outlook {
-    let v = viewpoint;
+fn outlook_of(frame: InstanceFrame) -> Outlook {
+    let v = view_uniform;
     var o = Outlook(v.eye, v.right, v.up, v.forward, billboard.direction, billboard.up, UP);
     if MADE_LOCALLY {
         o.eye = point_to_local(frame, o.eye);
@@ -42,7 +42,7 @@ fn upright(o: Outlook) -> mat2x3f {
     return mat2x3f(steady(cross(up, eye), o.right), up);
 }
 
-fn facing_axes(p: Particle, frame: Frame) -> mat2x3f {
+fn facing_axes(p: Particle, frame: InstanceFrame) -> mat2x3f {
     let o = outlook_of(frame);
     let gaze = select(o.forward, unit(p.position - o.eye), ACCURATE_FACING);
     let heading = unit(p.velocity);

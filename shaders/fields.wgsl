@@ -1,8 +1,8 @@
-// Force fields. A technique's own are read for each particle by generated calls, in which all but
-// the numbers is constant. The host's are read on the CPU. Twin: src/cpu/fields.rs.
+// Force fields. A template's own are read for each particle by generated calls, in which all but
+// the numbers is constant. The host's are read on the CPU. Twin: src/reference/fields.rs.
 
 // A field at one moment. src/compile/field.rs says what is in `vector` and `numbers`.
-struct Field {
+struct FieldState {
     rotation: vec4f,
     position: vec3f,
     strength: f32,
@@ -45,7 +45,7 @@ struct Body {
     change: Change,
 }
 
-fn body_of(p: Particle, pose: Frame) -> Body {
+fn body_of(p: Particle, pose: InstanceFrame) -> Body {
     let position = p.position - p.shake;
     if SPACE == SPACE_LOCAL {
         let velocity = vector_to_world(pose, p.velocity);
@@ -55,7 +55,7 @@ fn body_of(p: Particle, pose: Frame) -> Body {
 }
 
 // Gives a particle what its fields have done.
-fn settle(p: ptr<function, Particle>, m: Moment, pose: Frame, body: Body) {
+fn settle(p: ptr<function, Particle>, m: Moment, pose: InstanceFrame, body: Body) {
     var change = body.change;
     if SPACE == SPACE_LOCAL {
         change.push = vector_to_local(pose, change.push);
@@ -73,7 +73,7 @@ fn settle(p: ptr<function, Particle>, m: Moment, pose: Frame, body: Body) {
 // `timeline` holds its length, and laps per second if it loops.
 fn on_timeline(m: Moment, timeline: vec4f, seconds: f32) -> Moment {
     var own = m;
-    own.time = clamp(mad(floor(lone(seconds * timeline.y)), -timeline.x, seconds), 0.0, timeline.x);
+    own.time = clamp(mad(floor(no_fma(seconds * timeline.y)), -timeline.x, seconds), 0.0, timeline.x);
     return own;
 }
 
@@ -81,18 +81,18 @@ fn on_timeline(m: Moment, timeline: vec4f, seconds: f32) -> Moment {
 // second if it repeats, the sum over it, and the rate after it. The sums within it follow.
 fn integral(at: u32, seconds: f32) -> f32 {
     let span = constant(at);
-    let laps = floor(lone(seconds * span.y));
+    let laps = floor(no_fma(seconds * span.y));
     let within = mad(laps, -span.x, seconds);
-    let beyond = max(lone(within - span.x), 0.0);
+    let beyond = max(no_fma(within - span.x), 0.0);
     return mad(beyond, span.w, mad(laps, span.z, linear_value(at + 1u, INTEGRAL_PIECES, within)));
 }
 
-fn to_field(field: Field, pose: Frame, v: vec3f) -> vec3f {
+fn to_field(field: FieldState, pose: InstanceFrame, v: vec3f) -> vec3f {
     let anchored = select(v, vector_to_local(pose, v), field.anchor == ANCHOR_INSTANCE);
     return select(anchored, rotate(conjugate(field.rotation), anchored), field.turned != 0u);
 }
 
-fn from_field(field: Field, pose: Frame, v: vec3f) -> vec3f {
+fn from_field(field: FieldState, pose: InstanceFrame, v: vec3f) -> vec3f {
     let anchored = select(v, rotate(field.rotation, v), field.turned != 0u);
     return select(anchored, vector_to_world(pose, anchored), field.anchor == ANCHOR_INSTANCE);
 }
@@ -110,7 +110,7 @@ fn weight(bound: u32, extent: vec3f, falloff: f32, p: vec3f) -> f32 {
     return select(saturate(1.0 - length(max(excess, vec3f(0.0))) / width), 1.0, bound == BOUND_NONE);
 }
 
-fn feel(body: ptr<function, Body>, m: Moment, pose: Frame, field: Field) {
+fn feel(body: ptr<function, Body>, m: Moment, pose: InstanceFrame, field: FieldState) {
     let origin = (*body).origin - select(pose.translation, vec3f(0.0), field.anchor == ANCHOR_WORLD);
     let centre = select(field.position, rotate(conjugate(field.rotation), field.position), field.turned != 0u);
     let p = to_field(field, pose, origin + (*body).position + (*body).change.shift) - centre;

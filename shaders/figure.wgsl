@@ -1,11 +1,11 @@
 // A mesh's record: its centre and its texture's spin, and then its three axes, with its colour as
-// four halves beside the first two. Twin: src/cpu/figure.rs.
+// four halves beside the first two. Twin: src/reference/figure.rs.
 
 fn mesh_scale(p: Particle) -> vec3f {
     return select(p.size, p.size.xxx, BY_WIDTH) * constant(FIGURE_AT).xyz;
 }
 
-fn extent_of(slot: u32, frame: Frame) -> Extent {
+fn extent_of(slot: u32, frame: InstanceFrame) -> Extent {
     let p = rewound(slot, frame);
     if is_absent(p, frame) {
         return NOWHERE;
@@ -14,7 +14,7 @@ fn extent_of(slot: u32, frame: Frame) -> Extent {
 }
 
 // Returns where the particle is, for sorting.
-fn write_record(index: u32, slot: u32, frame: Frame) -> vec3f {
+fn write_record(index: u32, slot: u32, frame: InstanceFrame) -> vec3f {
     let p = rewound(slot, frame);
     var turn = unit_turn(p.orientation);
     if POINTING != POINTING_ORIENTATION {

@@ -1,6 +1,6 @@
-// What each kind of field does, in the field's own space. Twin: src/cpu/forces.rs.
+// What each kind of field does, in the field's own space. Twin: src/reference/forces.rs.
 
-fn exert(field: Field, m: Moment, step_length: f32, p: vec3f, v: vec3f, strength: f32) -> Change {
+fn exert(field: FieldState, m: Moment, step_length: f32, p: vec3f, v: vec3f, strength: f32) -> Change {
     let dt = m.dt * strength;
     let n = field.numbers;
     var change = Change();
@@ -39,7 +39,7 @@ fn cyclone(p: vec3f, travel: vec3f) -> vec3f {
 // newborn starts at the centre.
 fn shake(m: Moment, frequency: f32, passed: f32, draw: u32) -> vec3f {
     let key = child_key(m.own, draw);
-    let along = min(lone(abs(passed) + random(m.own, draw + 1u)), 1e9);
+    let along = min(no_fma(abs(passed) + random(m.own, draw + 1u)), 1e9);
     let knot = u32(along);
     let last = ball_point(child_key(key, knot), 0u);
     let next = ball_point(child_key(key, knot + 1u), 0u);
@@ -86,7 +86,7 @@ fn cube_corner(index: u32) -> vec3u {
     return (vec3u(index) >> vec3u(0u, 1u, 2u)) & vec3u(1u);
 }
 
-fn grid_vector(field: Field, p: vec3f) -> vec3f {
+fn grid_vector(field: FieldState, p: vec3f) -> vec3f {
     let size = max(abs(field.vector), vec3f(1e-6));
     let last = field.points - 1u;
     let at = saturate(p / size + 0.5) * vec3f(last);

@@ -1,17 +1,17 @@
 // A light's record, from the constants that src/compile/model.rs lays out. The records follow one
-// row with their number. Twin: src/cpu/figure.rs.
+// row with their number. Twin: src/reference/figure.rs.
 
 // The random draw for a flash.
 const FLASH = 0x7fffffe0u;
 
 // `flashes` holds periods per second, and the share of each that is lit, or −1 for all or none.
-fn is_lit(p: Particle, frame: Frame, flashes: vec4f) -> bool {
-    let periods = min(lone(max(lone(age_of(p) - frame.rewind), 0.0) * flashes.x), 1e9);
+fn is_lit(p: Particle, frame: InstanceFrame, flashes: vec4f) -> bool {
+    let periods = min(no_fma(max(no_fma(age_of(p) - frame.rewind), 0.0) * flashes.x), 1e9);
     let lucky = random(child_key(p.key, u32(periods)), FLASH) < 0.5;
     return flashes.x == 0.0 || select(fract(periods) < flashes.y, lucky, flashes.y < 0.0);
 }
 
-fn write_record(index: u32, slot: u32, frame: Frame) -> vec3f {
+fn write_record(index: u32, slot: u32, frame: InstanceFrame) -> vec3f {
     let p = rewound(slot, frame);
     let reach = constant(LAMP_AT);
     let centre = in_world(p.position, frame);

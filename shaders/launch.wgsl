@@ -1,4 +1,4 @@
-// A newborn's direction, speed and life, in the instance's space. Twin: src/cpu/launch.rs.
+// A newborn's direction, speed and life, in the instance's space. Twin: src/reference/launch.rs.
 
 // Each spread gives the sine and cosine of half the angle by which a particle leaves the axis.
 
@@ -7,13 +7,13 @@ fn rim_tilt(angle: f32) -> vec2f {
 }
 
 fn angle_tilt(angle: f32, key: u32, draw: u32) -> vec2f {
-    return rim_tilt(lone(angle * random(key, draw)));
+    return rim_tilt(no_fma(angle * random(key, draw)));
 }
 
 // A cap's area grows with the squared sine of half its angle.
 fn cap_tilt(angle: f32, key: u32, draw: u32) -> vec2f {
     let edge = rim_tilt(min(abs(angle), 3.1415927)).x;
-    let square = min(lone(lone(edge * edge) * random(key, draw)), 1.0);
+    let square = min(no_fma(no_fma(edge * edge) * random(key, draw)), 1.0);
     return sqrt(vec2f(square, 1.0 - square));
 }
 

@@ -2,7 +2,7 @@
 // newborns of the host's bursts.
 
 @compute @workgroup_size(64)
-fn lay_trails(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+fn update_trails(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let stripe = stripe_of(group, lane);
     let frame = frame_for(stripe);
     let bursting = this_round.bursts != 0u;

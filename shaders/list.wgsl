@@ -2,12 +2,12 @@
 // slots, so this has no twin.
 
 // A segment's indirect arguments.
-struct Arguments {
+struct DispatchArguments {
     per_page: array<u32, 3>,
     per_birth: array<u32, 3>,
 }
 
-@group(0) @binding(11) var<storage, read_write> arguments: array<Arguments>;
+@group(0) @binding(11) var<storage, read_write> arguments: array<DispatchArguments>;
 
 // For the scan.
 fn second_count(page: u32) -> u32 {
@@ -30,18 +30,18 @@ fn list(@builtin(global_invocation_id) thread: vec3u) {
         }
         return;
     }
-    let owner = owners[pages[page].owner];
-    let pool_page = pools[owner.pool].first_page;
-    let first = pool_page + owner.first_page;
+    let population = populations[pages[page].population];
+    let pool_page = pools[population.pool].first_page;
+    let first = pool_page + population.first_page;
     var birth = (page - first) * PAGE - (count_before(page).x - count_before(first).x);
     var used = 0u;
     for (var word = 0u; word < 2u; word++) {
         var alive = atomicLoad(&pages[page].alive[word]);
-        atomicAnd(&pages[page].remnants[word], alive);
-        while alive != NONE && birth < owner.births {
+        atomicAnd(&pages[page].lingering[word], alive);
+        while alive != NONE && birth < population.births {
             let bit = firstTrailingBit(~alive);
             let slot = (page - pool_page) * PAGE + word * 32u + bit;
-            free_slots[pool_page * PAGE + owner.first_birth + birth] = slot;
+            free_slots[pool_page * PAGE + population.first_birth + birth] = slot;
             alive |= 1u << bit;
             birth++;
         }
@@ -51,10 +51,10 @@ fn list(@builtin(global_invocation_id) thread: vec3u) {
         used |= alive;
     }
     if used != 0u {
-        let length = pools[owner.pool].segment_pages;
+        let length = pools[population.pool].segment_pages;
         let segment = (page - pool_page) / length;
-        let entry = atomicAdd(&counters[segment_row(owner.pool, segment)].pages_in_use, 1u);
-        in_use[pool_page + segment * length + entry] = vec2u(page - pool_page, owner.instance);
+        let entry = atomicAdd(&counters[segment_row(population.pool, segment)].pages_in_use, 1u);
+        in_use[pool_page + segment * length + entry] = vec2u(page - pool_page, population.instance);
     }
 }
 
@@ -70,6 +70,6 @@ fn size_dispatches(@builtin(global_invocation_id) thread: vec3u) {
         let row = segment_row(index, segment);
         pools[row].births = births;
         pools[row].pages_in_use = atomicExchange(&counters[row].pages_in_use, 0u);
-        arguments[row] = Arguments(fold(pools[row].pages_in_use * STRIPES, 64u), fold(births, 64u));
+        arguments[row] = DispatchArguments(fold(pools[row].pages_in_use * STRIPES, 64u), fold(births, 64u));
     }
 }

@@ -1,5 +1,5 @@
 // Particle Universe's force field, from the constants that src/compile/noise.rs lays out.
-// Twin: src/cpu/noise.rs.
+// Twin: src/reference/noise.rs.
 
 fn permuted(at: u32, index: u32) -> u32 {
     return u32(constant(at + 4u + index % 256u / 4u)[index % 4u]);
@@ -29,7 +29,7 @@ fn octaves(at: u32, x: vec3f) -> f32 {
     var scales = vec2f(settings.x, 1.0);
     var sum = 0.0;
     for (var octave = 0u; octave < u32(constant(at + 1u).w); octave++) {
-        sum += abs(perlin(at, lone3(x * scales.x))) * scales.y;
+        sum += abs(perlin(at, no_fma3(x * scales.x))) * scales.y;
         scales *= vec2f(2.0, settings.y);
     }
     return sum;
@@ -37,14 +37,14 @@ fn octaves(at: u32, x: vec3f) -> f32 {
 
 fn turbulence(p: ptr<function, Particle>, m: Moment, post: Post, at: u32) {
     let movement = constant(at + 2u);
-    let origin = select(owners[post.owner].state.origin, vec3f(0.0), SPACE == SPACE_LOCAL);
-    let centre = mad3(movement.xyz, sine(lone(m.time * movement.w)), origin);
-    var x = lone3(lone3(lone3((*p).position - centre) * constant(at + 1u).xyz) + 0.5);
+    let origin = select(populations[post.population].state.origin, vec3f(0.0), SPACE == SPACE_LOCAL);
+    let centre = mad3(movement.xyz, sine(no_fma(m.time * movement.w)), origin);
+    var x = no_fma3(no_fma3(no_fma3((*p).position - centre) * constant(at + 1u).xyz) + 0.5);
     if any(x != saturate(x)) {
         return;
     }
     let cells = constant(at + 3u).zw;
-    x = select(x, lone3(floor(lone3(x * cells.x)) * cells.y), cells.x != 0.0);
+    x = select(x, no_fma3(floor(no_fma3(x * cells.x)) * cells.y), cells.x != 0.0);
     var slope = vec3f(0.0);
     for (var side = 0u; side < 6u; side++) {
         let way = select(vec3f(0.0), vec3f(f32(side % 2u) * 2.0 - 1.0), vec3u(0u, 1u, 2u) == vec3u(side / 2u));

@@ -1,20 +1,20 @@
-// Applies the host's fields before `update`. One kernel serves every technique, so what is a
-// constant in their own kernels is a variable here. Twin: src/cpu/nudge.rs.
+// Applies the host's fields before `update`. One kernel serves every template, so what is a
+// constant in their own kernels is a variable here. Twin: src/reference/nudge.rs.
 
-@group(0) @binding(12) var<uniform> world_fields: array<Field, WORLD_FIELDS>;
+@group(0) @binding(12) var<uniform> world_fields: array<FieldState, WORLD_FIELDS>;
 
 var<private> COLUMNS: u32;
 var<private> SPACE: u32;
 var<private> ORDER: u32;
-var<private> GOVERNED: bool;
+var<private> STATEFUL: bool;
 
-fn nudge_particle(slot: u32, frame: Frame) {
+fn nudge_particle(slot: u32, frame: InstanceFrame) {
     var p = load_particle(slot);
     p.flags = load_words(slot, pool.state_column).x;
     // What is stored for a newborn's slot is another particle's.
     let newborn = p.fresh != 0u || (p.unmoved != 0u && ORDER != ORDER_TIMED);
-    if !newborn && (frame.nudged > 1u || this_round.index > 0u) {
-        p.shake = nudges[nudge_row(slot) + 1u].xyz;
+    if !newborn && (frame.world_fields > 1u || this_round.index > 0u) {
+        p.shake = world_motion[nudge_row(slot) + 1u].xyz;
     }
     let m = coming_moment(p, frame, this_round.index);
     let pose = pose_within(frame, this_round.index, frame.length - m.dt);
@@ -26,8 +26,8 @@ fn nudge_particle(slot: u32, frame: Frame) {
     }
     settle(&p, m, pose, body);
     store_state(slot, p);
-    nudges[nudge_row(slot)] = vec4f(p.drift, 0.0);
-    nudges[nudge_row(slot) + 1u] = vec4f(p.shake, 0.0);
+    world_motion[nudge_row(slot)] = vec4f(p.drift, 0.0);
+    world_motion[nudge_row(slot) + 1u] = vec4f(p.shake, 0.0);
 }
 
 @compute @workgroup_size(64)
@@ -35,10 +35,10 @@ fn nudge(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     COLUMNS = pool.columns;
     SPACE = pool.space;
     ORDER = pool.order;
-    GOVERNED = pool.regime.governed != 0u;
+    STATEFUL = pool.config.stateful != 0u;
     let stripe = stripe_of(group, lane);
     let frame = frame_for(stripe);
-    if this_round.index >= frame.due || frame.nudged == 0u {
+    if this_round.index >= frame.due || frame.world_fields == 0u {
         return;
     }
     let moving = stripe.alive & ~remnant_mask(stripe.page);

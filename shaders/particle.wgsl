@@ -1,4 +1,4 @@
-// A particle as the stages see it. Twin: src/cpu/particle.rs.
+// A particle as the stages see it. Twin: src/reference/particle.rs.
 
 struct Particle {
     position: vec3f,
@@ -18,7 +18,7 @@ struct Particle {
     // Whether it was born in the last step. Only a timed birth has moved by then.
     unmoved: u32,
     // Whether it has died, and `timer` counts what its trail has left.
-    remnant: u32,
+    lingering: u32,
     flags: u32,
     spin_speed: f32,
     emitter: u32,
@@ -37,10 +37,10 @@ struct Particle {
     // How far its cell has faded into the next.
     blend: f32,
     // Its drift and its shake from the host's fields.
-    nudged_drift: vec3f,
+    world_drift: vec3f,
     // Of its animation so far.
     ticks: u32,
-    nudged_shake: vec3f,
+    world_shake: vec3f,
     // Births from its emitter before it.
     number: u32,
     // The unit direction in which it last moved through the world, and its speed there.
@@ -49,12 +49,12 @@ struct Particle {
     orientation: vec4f,
     // A unit axis, and radians per second.
     tumble: vec4f,
-    // Where it last saw its parent. That has this key, owner and slot among the owner's.
+    // Where it last saw its parent. That has this key, population and slot among the population's.
     anchor: vec3f,
     parent_key: u32,
     // Where it was born, or the point of the line that it was born beside.
     base: vec3f,
-    parent_owner: u32,
+    parent_population: u32,
     // Where it struck something in this step, and that surface's normal.
     contact: vec3f,
     parent_slot: u32,
@@ -71,7 +71,7 @@ struct Particle {
     inherits: f32,
     // A bit for each trigger that has fired for it.
     fired: u32,
-    dye: vec2u,
+    spawn_tint: vec2u,
 }
 
 // Flags. The first four say what happened in this step, and the others last.
@@ -87,8 +87,8 @@ const BURIED = 64u;
 // Where a stage acts from.
 struct Post {
     // The unit as the step ends. A carried or attached affector has a translation of its own.
-    pose: Frame,
-    owner: u32,
+    pose: InstanceFrame,
+    population: u32,
     // The particle's, in its pool.
     slot: u32,
     // The carrier's, or 1.
@@ -97,8 +97,8 @@ struct Post {
     nearness: f32,
 }
 
-fn post_of(pose: Frame, owner: u32, slot: u32) -> Post {
-    return Post(pose, owner, slot, 1.0, 1.0);
+fn post_of(pose: InstanceFrame, population: u32, slot: u32) -> Post {
+    return Post(pose, population, slot, 1.0, 1.0);
 }
 
 fn has(p: Particle, flags: u32) -> bool {
@@ -115,21 +115,21 @@ fn strike(p: ptr<function, Particle>, contact: vec3f, normal: vec3f) {
 }
 
 // For its draws in the step that follows `steps` of this update.
-fn step_key(p: Particle, frame: Frame, steps: u32) -> u32 {
+fn step_key(p: Particle, frame: InstanceFrame, steps: u32) -> u32 {
     return child_key(p.key, ~(frame.taken + steps));
 }
 
 fn age_of(p: Particle) -> f32 {
-    return select(lone(p.lifetime - p.timer), p.timer, ORDER == ORDER_TIMED);
+    return select(no_fma(p.lifetime - p.timer), p.timer, ORDER == ORDER_TIMED);
 }
 
 fn life_left(p: Particle) -> f32 {
-    return select(p.timer, lone(p.lifetime - p.timer), ORDER == ORDER_TIMED);
+    return select(p.timer, no_fma(p.lifetime - p.timer), ORDER == ORDER_TIMED);
 }
 
 // The moment `lag` seconds before the particle's present age.
 fn moment_of(p: Particle, dt: f32, time: f32, lag: f32, key: u32) -> Moment {
-    let age = max(lone(age_of(p) - lag), 0.0);
+    let age = max(no_fma(age_of(p) - lag), 0.0);
     return Moment(dt, time, age, ratio(min(age, p.lifetime), p.lifetime), key, p.key);
 }
 
@@ -147,17 +147,17 @@ fn stays_put(p: Particle) -> bool {
     return (ORDER == ORDER_EMIT_FIRST && p.fresh != 0u) || has(p, FROZEN);
 }
 
-fn expires(p: Particle, frame: Frame) -> bool {
+fn expires(p: Particle, frame: InstanceFrame) -> bool {
     return select(life_left(p) < frame.length, life_left(p) <= 0.0, is_midstep(p)) || has(p, DOOMED);
 }
 
-fn coming_timer(p: Particle, frame: Frame) -> f32 {
+fn coming_timer(p: Particle, frame: InstanceFrame) -> f32 {
     let change = select(-frame.length, frame.length, ORDER == ORDER_TIMED);
-    return select(lone(p.timer + change), p.timer, is_midstep(p));
+    return select(no_fma(p.timer + change), p.timer, is_midstep(p));
 }
 
 // The moment that the particle reaches in the step that follows `steps` of this update.
-fn coming_moment(p: Particle, frame: Frame, steps: u32) -> Moment {
+fn coming_moment(p: Particle, frame: InstanceFrame, steps: u32) -> Moment {
     var aged = p;
     aged.timer = coming_timer(p, frame);
     let dt = select(frame.length, p.timer, is_midstep(p));
@@ -171,11 +171,11 @@ fn velocity_scale() -> f32 {
 
 // Its whole velocity in the last step.
 fn travel_of(p: Particle) -> vec3f {
-    return select(lone3(mad3(p.velocity, velocity_scale(), p.drift) + p.nudged_drift), vec3f(0.0), has(p, FROZEN));
+    return select(no_fma3(mad3(p.velocity, velocity_scale(), p.drift) + p.world_drift), vec3f(0.0), has(p, FROZEN));
 }
 
 // At rest it keeps the course that it had, so that its quad does not snap round.
-fn follow_course(p: ptr<function, Particle>, frame: Frame) {
+fn follow_course(p: ptr<function, Particle>, frame: InstanceFrame) {
     var travel = travel_of(*p);
     if SPACE == SPACE_LOCAL {
         travel = vector_to_world(frame, travel) + velocity_of(frame, (*p).position);

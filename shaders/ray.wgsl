@@ -1,5 +1,5 @@
 // A beam's record, which is laid out as that of strip.wgsl, from the unit to the particle.
-// Twin: src/cpu/beam.rs.
+// Twin: src/reference/beam.rs.
 
 // The start, the knots and the end, which repeat beyond themselves.
 fn knot_at(slot: u32, end: vec3f, nth: i32) -> vec3f {
@@ -20,7 +20,7 @@ fn along_beam(slot: u32, end: vec3f, joint: u32) -> mat2x3f {
     return mat2x3f(start + ((cube * t + square) * t + leaving) * t, (3.0 * cube * t + 2.0 * square) * t + leaving);
 }
 
-fn extent_of(slot: u32, frame: Frame) -> Extent {
+fn extent_of(slot: u32, frame: InstanceFrame) -> Extent {
     let p = rewound(slot, frame);
     let start = beam_start(frame);
     var extent = NOWHERE;
@@ -32,7 +32,7 @@ fn extent_of(slot: u32, frame: Frame) -> Extent {
 }
 
 // Returns where the particle is, for sorting.
-fn write_record(index: u32, slot: u32, frame: Frame) -> vec3f {
+fn write_record(index: u32, slot: u32, frame: InstanceFrame) -> vec3f {
     let p = rewound(slot, frame);
     let start = beam_start(frame);
     let width = p.size.x * select(1.0, mean_scale(frame), SPACE == SPACE_LOCAL);

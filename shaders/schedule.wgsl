@@ -1,7 +1,7 @@
 // An emitter's timers: how many particles it asks for in a step. One kernel serves every effect,
-// so the forms of these values are data. Twin: src/cpu/schedule.rs.
+// so the forms of these values are data. Twin: src/reference/schedule.rs.
 
-struct Number {
+struct ScalarDesc {
     form: u32,
     at: u32,
     count: u32,
@@ -10,13 +10,13 @@ struct Number {
     dial: u32,
 }
 
-struct Schedule {
-    amount: Number,
-    duration: Number,
-    pause: Number,
-    start: Number,
+struct EmitterDesc {
+    amount: ScalarDesc,
+    duration: ScalarDesc,
+    pause: ScalarDesc,
+    start: ScalarDesc,
     longest_duration: f32,
-    counting: u32,
+    mode: u32,
     starts_on: u32,
     // Whether it runs only on carriers.
     emitted: u32,
@@ -42,7 +42,7 @@ struct Schedule {
 // Seconds that no countdown gets through.
 const FOR_EVER = 1e30;
 
-fn undialled(number: Number, m: Moment) -> f32 {
+fn undialled(number: ScalarDesc, m: Moment) -> f32 {
     let x = select(select(0.0, lot(m), number.clock == CLOCK_RANDOM), m.time, number.clock == CLOCK_SYSTEM);
     switch number.form {
         case FORM_FIXED: { return fixed_value(number.at); }
@@ -55,17 +55,17 @@ fn undialled(number: Number, m: Moment) -> f32 {
     }
 }
 
-fn evaluate(number: Number, m: Moment) -> f32 {
-    return lone(undialled(number, m) * select(parameter(number.dial), 1.0, number.dial == 0u));
+fn evaluate(number: ScalarDesc, m: Moment) -> f32 {
+    return no_fma(undialled(number, m) * select(parameter(number.dial), 1.0, number.dial == 0u));
 }
 
 // A count of particles at the host's quality. One that is any stays at least one.
 fn thinned(count: f32) -> f32 {
-    return clamp(floor(mad(count, seats[own_seat].quality, 0.5)), min(count, 1.0), count);
+    return clamp(floor(mad(count, instances[current_instance].quality, 0.5)), min(count, 1.0), count);
 }
 
 // What times the present state: the duration while on, the pause while off.
-fn timer_of(schedule: Schedule, on: u32) -> Number {
+fn timer_of(schedule: EmitterDesc, on: u32) -> ScalarDesc {
     if on != 0u {
         return schedule.duration;
     }
@@ -73,7 +73,7 @@ fn timer_of(schedule: Schedule, on: u32) -> Number {
 }
 
 // Births in a walk along a line, with the one that passes the end.
-fn walk_length(schedule: Schedule, run: u32) -> u32 {
+fn walk_length(schedule: EmitterDesc, run: u32) -> u32 {
     var births = 1u;
     for (var along = 0.0; along < 1.0; births++) {
         along = stride_on(along, run, births, schedule.least_stride, schedule.stride_range);
@@ -82,7 +82,7 @@ fn walk_length(schedule: Schedule, run: u32) -> u32 {
 }
 
 // Sets the switch and the timers as they are at the start.
-fn wind_up(source: ptr<function, Source>, schedule: Schedule, m: Moment) {
+fn wind_up(source: ptr<function, SpawnerRow>, schedule: EmitterDesc, m: Moment) {
     (*source).on = schedule.starts_on;
     (*source).spent = 0u;
     (*source).made = 0u;
@@ -96,24 +96,24 @@ fn wind_up(source: ptr<function, Source>, schedule: Schedule, m: Moment) {
 }
 
 // A burst that is switched on goes off again, unless it is a single one.
-fn switch_source(source: ptr<function, Source>, schedule: Schedule, m: Moment, on: u32) {
+fn switch_source(source: ptr<function, SpawnerRow>, schedule: EmitterDesc, m: Moment, on: u32) {
     (*source).on = on;
     (*source).timer = evaluate(timer_of(schedule, on), m);
     (*source).wait = 0.0;
 }
 
-fn redraw(source: ptr<function, Source>, schedule: Schedule, step: Moment) {
+fn redraw(source: ptr<function, SpawnerRow>, schedule: EmitterDesc, step: Moment) {
     let m = Moment(0.0, step.time, 0.0, 0.0, child_key((*source).run, ~step.key), (*source).key);
     wind_up(source, schedule, m);
     switch_source(source, schedule, m, 1u);
 }
 
-fn births_left(source: Source) -> u32 {
+fn births_left(source: SpawnerRow) -> u32 {
     return select(source.limit - min(source.made, source.limit), NONE, source.limit == NONE);
 }
 
-fn start_source(schedule: Schedule, emitter: u32, key: u32, time: f32) -> Source {
-    var source = Source();
+fn start_source(schedule: EmitterDesc, emitter: u32, key: u32, time: f32) -> SpawnerRow {
+    var source = SpawnerRow();
     source.emitter = emitter;
     source.key = key;
     wind_up(&source, schedule, Moment(0.0, time, 0.0, 0.0, key, key));
@@ -121,60 +121,60 @@ fn start_source(schedule: Schedule, emitter: u32, key: u32, time: f32) -> Source
 }
 
 // Takes the whole particles out of the carry, once `slack` is added.
-fn take_whole(source: ptr<function, Source>, slack: f32) -> f32 {
-    let whole = max(floor(lone((*source).carry + slack)), 0.0);
-    (*source).carry = lone((*source).carry - whole);
+fn take_whole(source: ptr<function, SpawnerRow>, slack: f32) -> f32 {
+    let whole = max(floor(no_fma((*source).carry + slack)), 0.0);
+    (*source).carry = no_fma((*source).carry - whole);
     return whole;
 }
 
 // Sets the wait for the burst after the one in this step.
-fn await_burst(source: ptr<function, Source>, schedule: Schedule, m: Moment) {
+fn await_burst(source: ptr<function, SpawnerRow>, schedule: EmitterDesc, m: Moment) {
     let pause = max(evaluate(schedule.pause, m), m.dt);
-    (*source).timer = lone((*source).timer - pause);
+    (*source).timer = no_fma((*source).timer - pause);
     let over = schedule.duration.form != FORM_ABSENT && (*source).timer <= m.dt * SLACK;
-    let wait = max(lone(lone((*source).opens + pause) - m.dt), 0.0);
+    let wait = max(no_fma(no_fma((*source).opens + pause) - m.dt), 0.0);
     (*source).wait = select(wait, FOR_EVER, over || schedule.pause.form == FORM_ABSENT);
 }
 
 // How many particles a source that is on asks for in its `span`.
-fn count(source: ptr<function, Source>, schedule: Schedule, m: Moment, lagged: bool, factor: f32) -> f32 {
-    let amount = max(lone(evaluate(schedule.amount, m) * factor), 0.0);
-    if schedule.counting == COUNTING_BURST || schedule.counting == COUNTING_LAGGED_BURST {
+fn count(source: ptr<function, SpawnerRow>, schedule: EmitterDesc, m: Moment, lagged: bool, factor: f32) -> f32 {
+    let amount = max(no_fma(evaluate(schedule.amount, m) * factor), 0.0);
+    if schedule.mode == COUNTING_BURST || schedule.mode == COUNTING_LAGGED_BURST {
         return thinned(floor(amount));
     }
-    if schedule.counting == COUNTING_SINGLE_BURST {
+    if schedule.mode == COUNTING_SINGLE_BURST {
         let spent = (*source).spent != 0u;
         (*source).spent = 1u;
         return select(thinned(floor(amount)), 0.0, spent);
     }
-    let kept = lone(amount * seats[own_seat].quality);
-    let rate = select(kept, lone(kept * (*source).speed), schedule.counting == COUNTING_DISTANCE);
-    (*source).accrued = min(lone(rate * (*source).span), 1e30);
+    let kept = no_fma(amount * instances[current_instance].quality);
+    let rate = select(kept, no_fma(kept * (*source).speed), schedule.mode == COUNTING_DISTANCE);
+    (*source).accrued = min(no_fma(rate * (*source).span), 1e30);
     if lagged {
         let asked = floor((*source).carry);
         (*source).owed = 0.0;
-        (*source).carry = lone((*source).carry + lone((*source).accrued - asked));
+        (*source).carry = no_fma((*source).carry + no_fma((*source).accrued - asked));
         return asked;
     }
     (*source).owed = (*source).carry;
-    (*source).carry = lone((*source).carry + (*source).accrued);
+    (*source).carry = no_fma((*source).carry + (*source).accrued);
     // Without slack, rounding would often lose a window's last particle.
-    return take_whole(source, select(0.001, 0.0, schedule.counting == COUNTING_LAGGED_RATE));
+    return take_whole(source, select(0.001, 0.0, schedule.mode == COUNTING_LAGGED_RATE));
 }
 
 // Advances a source by one step, of which it may use the first `allowed` seconds, and returns how
 // many particles it asks for. `factor` multiplies its amount.
-fn request(source: ptr<function, Source>, schedule: Schedule, step: Moment, allowed: f32, factor: f32) -> u32 {
+fn request(source: ptr<function, SpawnerRow>, schedule: EmitterDesc, step: Moment, allowed: f32, factor: f32) -> u32 {
     let m = Moment(step.dt, step.time, 0.0, 0.0, child_key((*source).key, step.key), (*source).key);
     let opens = (*source).wait;
-    (*source).wait = max(lone(opens - m.dt), 0.0);
-    if lone(allowed - opens) <= m.dt * SLACK {
+    (*source).wait = max(no_fma(opens - m.dt), 0.0);
+    if no_fma(allowed - opens) <= m.dt * SLACK {
         return 0u;
     }
     let timed = timer_of(schedule, (*source).on).form != FORM_ABSENT;
     let brief = schedule.duration.form != FORM_ABSENT && schedule.longest_duration <= m.dt;
-    let whole_steps = schedule.counting == COUNTING_LAGGED_RATE;
-    let span = lone(allowed - opens);
+    let whole_steps = schedule.mode == COUNTING_LAGGED_RATE;
+    let span = no_fma(allowed - opens);
     (*source).opens = opens;
     (*source).span = select(span, clamp((*source).timer, 0.0, span), timed && !whole_steps);
     (*source).accrued = 0.0;
@@ -184,11 +184,11 @@ fn request(source: ptr<function, Source>, schedule: Schedule, step: Moment, allo
     if on {
         asked = count(source, schedule, m, whole_steps && !brief, factor);
     }
-    if on && schedule.counting == COUNTING_BURST {
+    if on && schedule.mode == COUNTING_BURST {
         await_burst(source, schedule, m);
     } else {
-        (*source).timer = lone((*source).timer - span);
-        if (on && schedule.counting == COUNTING_LAGGED_BURST) || (timed && (*source).timer <= 0.0) {
+        (*source).timer = no_fma((*source).timer - span);
+        if (on && schedule.mode == COUNTING_LAGGED_BURST) || (timed && (*source).timer <= 0.0) {
             (*source).on ^= 1u;
             (*source).timer = evaluate(timer_of(schedule, (*source).on), m);
             (*source).carry = select((*source).carry, 1.0, whole_steps && !brief);

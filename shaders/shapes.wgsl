@@ -1,4 +1,4 @@
-// Where a particle appears. Twin: src/cpu/shapes.rs.
+// Where a particle appears. Twin: src/reference/shapes.rs.
 
 struct Site {
     point: vec3f,
@@ -34,7 +34,7 @@ fn rectangle_site(key: u32, draw: u32, size: vec3f, volume: bool) -> Site {
 
 fn box_site(key: u32, draw: u32, size: vec3f, volume: bool) -> Site {
     let point = cube_point(key, draw);
-    let depth = lone3((1.0 - abs(point)) * abs(size));
+    let depth = no_fma3((1.0 - abs(point)) * abs(size));
     let nearest = depth == vec3f(min(depth.x, min(depth.y, depth.z)));
     return Site(point * size * 0.5, select(vec3f(0.0), sign(point * size), nearest));
 }
@@ -133,7 +133,7 @@ fn mesh_site(key: u32, draw: u32, size: vec3f, serial: u32, details: vec4f) -> S
     let a = grids[row + corner].xyz;
     let b = grids[row + (corner + 1u) % 3u].xyz;
     let c = grids[row + (corner + 2u) % 3u].xyz;
-    var shares = select(u.yz, 1.0 - u.yz, lone(u.y + u.z) > 1.0);
+    var shares = select(u.yz, 1.0 - u.yz, no_fma(u.y + u.z) > 1.0);
     if u32(details.z) >= SAMPLING_EDGES {
         shares = vec2f(select(0.0, u.y, u32(details.z) == SAMPLING_EDGES), 0.0);
     }
@@ -146,7 +146,7 @@ fn supplied_vector(word: u32) -> vec3f {
 }
 
 fn supplied_site(key: u32, draw: u32, size: vec3f, volume: bool) -> Site {
-    let seat = &seats[own_seat];
+    let seat = &instances[current_instance];
     if (*seat).points == 0u {
         return Site(vec3f(0.0), UP);
     }

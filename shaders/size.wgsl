@@ -1,6 +1,6 @@
 // Fills in the rows of one renderer's draws from the last scan, with one thread for each.
 
-@group(0) @binding(14) var<storage, read_write> draws: array<Draw>;
+@group(0) @binding(14) var<storage, read_write> draws: array<DrawRow>;
 
 @compute @workgroup_size(64)
 fn size_draws(@builtin(global_invocation_id) thread: vec3u) {

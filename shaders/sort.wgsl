@@ -1,7 +1,7 @@
 // A stable radix sort of (key, record) pairs, one byte of the key in each of four passes. A pass
 // is `count_digits`, `scan_digits`, `scatter`. The reference stepper uses the standard library's.
 
-@group(0) @binding(0) var<uniform> batch: Draw;
+@group(0) @binding(0) var<uniform> batch: DrawRow;
 // Which bit this pass's digit starts at.
 @group(0) @binding(1) var<uniform> digit_shift: vec4u;
 @group(0) @binding(2) var<storage> unsorted: array<vec2u>;

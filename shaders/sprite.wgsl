@@ -1,16 +1,16 @@
-// A billboard's record. Twin: src/cpu/sprite.rs.
+// A billboard's record. Twin: src/reference/sprite.rs.
 
 fn outside_frustum(centre: vec3f, radius: f32) -> bool {
     var outside = false;
     for (var side = 0u; side < 6u; side++) {
-        let plane = viewpoint.planes[side];
-        outside |= dot3(plane.xyz, centre) < -lone(plane.w + radius);
+        let plane = view_uniform.planes[side];
+        outside |= dot3(plane.xyz, centre) < -no_fma(plane.w + radius);
     }
     return outside;
 }
 
 // A particle in the space that its quad is made in.
-fn as_shown(shown: Particle, frame: Frame) -> Particle {
+fn as_shown(shown: Particle, frame: InstanceFrame) -> Particle {
     var p = shown;
     if SPACE == SPACE_LOCAL && !MADE_LOCALLY {
         p.position = point_to_world(frame, p.position);
@@ -25,7 +25,7 @@ fn as_shown(shown: Particle, frame: Frame) -> Particle {
     return p;
 }
 
-fn make_quad(p: Particle, frame: Frame) -> Record {
+fn make_quad(p: Particle, frame: InstanceFrame) -> Record {
     let axes = facing_axes(p, frame);
     var quad = Record();
     quad.centre = p.position;
@@ -49,12 +49,12 @@ fn make_quad(p: Particle, frame: Frame) -> Record {
         quad.up = vector_to_world(frame, quad.up);
         radius *= greatest_scale(frame);
     }
-    quad.hidden = is_absent(p, frame) || (CULLS && outside_frustum(quad.centre, lone(radius)));
+    quad.hidden = is_absent(p, frame) || (CULLS && outside_frustum(quad.centre, no_fma(radius)));
     return quad;
 }
 
 // Whichever way it faces.
-fn extent_of(slot: u32, frame: Frame) -> Extent {
+fn extent_of(slot: u32, frame: InstanceFrame) -> Extent {
     let p = rewound(slot, frame);
     let sides = abs(p.size.xy) * greatest_scale(frame) + vec2f(0.0, abs(billboard.stretch) * p.pace);
     let direction = max(length(billboard.direction), 1.0);
@@ -66,7 +66,7 @@ fn extent_of(slot: u32, frame: Frame) -> Extent {
 }
 
 // Returns where the particle is, for sorting.
-fn write_record(index: u32, slot: u32, frame: Frame) -> vec3f {
+fn write_record(index: u32, slot: u32, frame: InstanceFrame) -> vec3f {
     let quad = make_quad(as_shown(rewound(slot, frame), frame), frame);
     let at = index * RECORD_LENGTH;
     let colour = vec2u(pack2x16float(quad.colour.rg), pack2x16float(quad.colour.ba));

@@ -1,18 +1,18 @@
 // Affectors that depend on where the instance is, or that move a particle themselves.
-// Twin: src/cpu/steering.rs.
+// Twin: src/reference/steering.rs.
 
 // A point of the instance, in the space that particles move in.
-fn site_of(pose: Frame, point: vec3f) -> vec3f {
+fn site_of(pose: InstanceFrame, point: vec3f) -> vec3f {
     let scaled = select(point, point * pose.scale, SPACE == SPACE_WORLD);
     return select(pose.translation + rotate(pose.rotation, scaled), point, SPACE == SPACE_LOCAL);
 }
 
 // Its `nearness` is negative beyond the range, and where the host has attached nothing.
 fn attached_post(base: Post, p: Particle, index: u32, range: f32) -> Post {
-    let place = owners[base.owner].attachments[index];
+    let place = populations[base.population].attachments[index];
     var post = base;
     post.pose.translation = place.xyz;
-    post.nearness = select(-1.0, lone(range - magnitude(lone3(p.position - place.xyz))) / range, place.w != 0.0);
+    post.nearness = select(-1.0, no_fma(range - magnitude(no_fma3(p.position - place.xyz))) / range, place.w != 0.0);
     return post;
 }
 
@@ -31,24 +31,24 @@ fn gravitate(p: ptr<function, Particle>, m: Moment, centre: vec3f, gravity: f32)
     }
 }
 
-fn vortex(p: ptr<function, Particle>, m: Moment, pose: Frame, at: u32, speed: f32) {
+fn vortex(p: ptr<function, Particle>, m: Moment, pose: InstanceFrame, at: u32, speed: f32) {
     if has(*p, FROZEN) {
         return;
     }
     let own_axis = constant(at + 1u).xyz;
     let axis = select(rotate(pose.rotation, own_axis), own_axis, SPACE == SPACE_LOCAL);
-    let turn = about(axis, turns(lone(speed * m.dt)));
+    let turn = about(axis, turns(no_fma(speed * m.dt)));
     carry(p, m, swing(turn, (*p).position - site_of(pose, constant(at).xyz)));
     (*p).velocity += swing(turn, (*p).velocity);
     (*p).orientation = product(turn, (*p).orientation);
 }
 
 fn sway(p: ptr<function, Particle>, m: Moment, post: Post, acceleration: vec3f, nth: u32) {
-    accelerate(p, m, acceleration, sine(owners[post.owner].state.swings[nth]));
+    accelerate(p, m, acceleration, sine(populations[post.population].state.swings[nth]));
 }
 
 // The constants hold the line and the deviation, and then the drift and ticks per second.
-fn crackle(p: ptr<function, Particle>, m: Moment, pose: Frame, at: u32, draw: u32) {
+fn crackle(p: ptr<function, Particle>, m: Moment, pose: InstanceFrame, at: u32, draw: u32) {
     let line = constant(at);
     let settings = constant(at + 1u);
     if (*p).rank != 0u && ticks(pose, this_round.index, settings.y) && random(m.key, draw + 3u) < 0.5 {
@@ -67,14 +67,14 @@ fn path_point(at: u32, count: u32, x: f32) -> vec3f {
 
 fn follow_path(p: ptr<function, Particle>, m: Moment, at: u32, count: u32) {
     let share = ratio(min(m.dt, (*p).lifetime), (*p).lifetime);
-    let start = select(lone(m.life - share), m.life, ORDER == ORDER_EMIT_FIRST);
-    carry(p, m, path_point(at, count, lone(start + share)) - path_point(at, count, start));
+    let start = select(no_fma(m.life - share), m.life, ORDER == ORDER_EMIT_FIRST);
+    carry(p, m, path_point(at, count, no_fma(start + share)) - path_point(at, count, start));
 }
 
 // `settings` holds the deviation, and ticks per second.
-fn kick(p: ptr<function, Particle>, m: Moment, pose: Frame, settings: vec4f, moves: bool, draw: u32) {
+fn kick(p: ptr<function, Particle>, m: Moment, pose: InstanceFrame, settings: vec4f, moves: bool, draw: u32) {
     if ticks(pose, this_round.index, settings.w) {
-        let change = lone3(cube_point(m.key, draw) * settings.xyz);
+        let change = no_fma3(cube_point(m.key, draw) * settings.xyz);
         (*p).position += select(vec3f(0.0), change, moves);
         (*p).velocity += select(change, vec3f(0.0), moves);
     }
@@ -82,12 +82,12 @@ fn kick(p: ptr<function, Particle>, m: Moment, pose: Frame, settings: vec4f, mov
 
 // Carries a particle as far as a point of the instance has moved in this step: `anchor`, or if it
 // `turns` with the instance, the one where it is.
-fn keep_up(p: ptr<function, Particle>, m: Moment, pose: Frame, anchor: vec3f, turns: bool) {
+fn keep_up(p: ptr<function, Particle>, m: Moment, pose: InstanceFrame, anchor: vec3f, turns: bool) {
     let before = pose_within(pose, this_round.index, pose.length - m.dt);
     let arm = select(rotate(before.rotation, anchor), (*p).position - before.translation, turns);
     let turned = any(pose.start_rotation != pose.end_rotation);
     let around = swing(product(pose.rotation, conjugate(before.rotation)), arm);
-    let along = (pose.end - pose.start) * (m.dt / (pose.way_steps * pose.length));
+    let along = (pose.end - pose.start) * (m.dt / (pose.path_steps * pose.length));
     if !stays_put(*p) && SPACE != SPACE_LOCAL {
         carry(p, m, along + select(vec3f(0.0), around, turned));
     }
@@ -95,8 +95,8 @@ fn keep_up(p: ptr<function, Particle>, m: Moment, pose: Frame, anchor: vec3f, tu
 
 // The constants hold the box's size, its inverse and its offset.
 fn wrap(p: ptr<function, Particle>, at: u32) {
-    let away = lone3((*p).position - lone3(seats[own_seat].camera + constant(at + 2u).xyz));
-    let shift = lone3(round(lone3(away * constant(at + 1u).xyz)) * constant(at).xyz);
+    let away = no_fma3((*p).position - no_fma3(instances[current_instance].camera + constant(at + 2u).xyz));
+    let shift = no_fma3(round(no_fma3(away * constant(at + 1u).xyz)) * constant(at).xyz);
     (*p).position -= shift;
     (*p).base -= shift;
 }

@@ -1,6 +1,6 @@
 // A trail's record: both edges and the colour of each joint, from the head back. Quads share
 // their joints, so bends have no gaps. A place on a trail is counted in spacings from the newest
-// node, and the head's is positive. Twin: src/cpu/strip.rs.
+// node, and the head's is positive. Twin: src/reference/strip.rs.
 
 // The first random draw for a trail's colour.
 const TRAIL_COLOUR = 0x7ffffff0u;
@@ -30,8 +30,8 @@ fn place_at(span: Span, time: f32) -> f32 {
     for (var place = 0; place >= oldest_place(span.trail); place--) {
         let earlier = node_at(span, place).time;
         if earlier <= time {
-            let interval = lone(later - earlier);
-            let t = select(ratio(min(lone(time - earlier), interval), interval), 1.0, time >= later);
+            let interval = no_fma(later - earlier);
+            let t = select(ratio(min(no_fma(time - earlier), interval), interval), 1.0, time >= later);
             return mad(t, select(1.0, span.trail.lead, place == 0), f32(place));
         }
         later = earlier;
@@ -39,14 +39,14 @@ fn place_at(span: Span, time: f32) -> f32 {
     return f32(oldest_place(span.trail));
 }
 
-fn span_of(slot: u32, frame: Frame) -> Span {
+fn span_of(slot: u32, frame: InstanceFrame) -> Span {
     let trail = load_trail(slot);
-    var span = Span(slot, trail, lone(trail.clock - frame.rewind), 0.0, 0.0);
+    var span = Span(slot, trail, no_fma(trail.clock - frame.rewind), 0.0, 0.0);
     span.head = place_at(span, span.now);
-    let faded = place_at(span, lone(span.now - constant(TRAIL_AT).y));
+    let faded = place_at(span, no_fma(span.now - constant(TRAIL_AT).y));
     // A full ring shortens at the tail as the head grows, so that no node vanishes at once.
-    span.tail = min(max(faded, lone(trail.lead - f32(NODES - 1u))), span.head);
-    span.tail = select(span.tail, span.head, GOVERNED && frame.hidden != 0u);
+    span.tail = min(max(faded, no_fma(trail.lead - f32(NODES - 1u))), span.head);
+    span.tail = select(span.tail, span.head, STATEFUL && frame.hidden != 0u);
     return span;
 }
 
@@ -55,7 +55,7 @@ fn tangent_at(span: Span, place: i32) -> vec3f {
     var behind = node_at(span, place - 1).position;
     if place > 0 {
         // The head may be right on the newest node.
-        behind = mad3(lone3(node_at(span, -1).position - behind), 0.05, behind);
+        behind = mad3(no_fma3(node_at(span, -1).position - behind), 0.05, behind);
     }
     return unit(node_at(span, place + 1).position - behind);
 }
@@ -69,7 +69,7 @@ struct Joint {
     extent: Extent,
 }
 
-fn joint_at(span: Span, place: f32, frame: Frame, key: u32) -> Joint {
+fn joint_at(span: Span, place: f32, frame: InstanceFrame, key: u32) -> Joint {
     let segment = i32(floor(place));
     let t = select(place - f32(segment), ratio(place, span.trail.lead), segment == 0);
     let a = node_at(span, segment);
@@ -85,9 +85,9 @@ fn joint_at(span: Span, place: f32, frame: Frame, key: u32) -> Joint {
     }
     var tangent = leaving + (arriving - leaving) * t;
 
-    let age = max(lone(span.now - node.time), 0.0);
+    let age = max(no_fma(span.now - node.time), 0.0);
     let life = constant(TRAIL_AT).y;
-    let behind = lone(span.head - place);
+    let behind = no_fma(span.head - place);
     let used = max(ratio(min(age, life), life), ratio(behind, f32(NODES - 1u)));
     let m = Moment(0.0, time_after(frame, frame.due) - frame.rewind, age, used, key, key);
     var width = trail_width(m) * own_size * select(1.0, node.width, INHERITS_WIDTH);
@@ -99,10 +99,10 @@ fn joint_at(span: Span, place: f32, frame: Frame, key: u32) -> Joint {
     // Seen end on, it narrows instead of whipping round.
     let side = steady(cross(gaze_at(node.position), tangent), vec3f(0.0)) * width * 0.5;
 
-    var u = ratio(behind, lone(span.head - span.tail));
+    var u = ratio(behind, no_fma(span.head - span.tail));
     if TILES {
         let repeats = constant(TRAIL_AT).z;
-        u = -mad(place, repeats, fract(lone(f32(span.trail.laid - 1u) * repeats)));
+        u = -mad(place, repeats, fract(no_fma(f32(span.trail.laid - 1u) * repeats)));
     }
     var colour = trail_colour(m) * select(vec4f(1.0), node.colour, INHERITS_COLOUR);
     if RANDOM_COLOUR {
@@ -117,10 +117,10 @@ fn joint_at(span: Span, place: f32, frame: Frame, key: u32) -> Joint {
 // Spare joints pile up at either end, where their quads have no area.
 fn place_of(span: Span, joint: u32) -> f32 {
     let back = f32(joint / SMOOTHNESS) + ratio(f32(joint % SMOOTHNESS), f32(SMOOTHNESS));
-    return clamp(lone(1.0 - lone(back)), span.tail, span.head);
+    return clamp(no_fma(1.0 - no_fma(back)), span.tail, span.head);
 }
 
-fn extent_of(slot: u32, frame: Frame) -> Extent {
+fn extent_of(slot: u32, frame: InstanceFrame) -> Extent {
     let span = span_of(slot, frame);
     let key = load_particle(slot).key;
     var extent = NOWHERE;
@@ -136,7 +136,7 @@ fn extent_of(slot: u32, frame: Frame) -> Extent {
 }
 
 // Returns where the particle is, for sorting.
-fn write_record(index: u32, slot: u32, frame: Frame) -> vec3f {
+fn write_record(index: u32, slot: u32, frame: InstanceFrame) -> vec3f {
     let span = span_of(slot, frame);
     let p = load_particle(slot);
     var joint = Joint();

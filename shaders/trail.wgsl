@@ -1,5 +1,5 @@
 // The path behind a particle: a ring of NODES nodes, and a head where the particle last was. The
-// arithmetic is exact, since it decides how many nodes there are. Twin: src/cpu/trail.rs.
+// arithmetic is exact, since it decides how many nodes there are. Twin: src/reference/trail.rs.
 
 struct Node {
     position: vec3f,
@@ -41,8 +41,8 @@ fn store_node(slot: u32, index: u32, node: Node) {
 
 fn between(a: Node, b: Node, t: f32) -> Node {
     return Node(
-        mad3(lone3(b.position - a.position), t, a.position),
-        mad(lone(b.time - a.time), t, a.time),
+        mad3(no_fma3(b.position - a.position), t, a.position),
+        mad(no_fma(b.time - a.time), t, a.time),
         a.colour + (b.colour - a.colour) * t,
         a.width + (b.width - a.width) * t,
     );
@@ -50,11 +50,11 @@ fn between(a: Node, b: Node, t: f32) -> Node {
 
 // Moves the head to the particle, and adds a node at each spacing on the way.
 fn extend(slot: u32, trail: ptr<function, Trail>, last: Node, head: Node) {
-    let spacings = min(lone(magnitude(lone3(head.position - last.position)) * constant(TRAIL_AT).x), 1e6);
-    let reach = lone((*trail).lead + spacings);
+    let spacings = min(no_fma(magnitude(no_fma3(head.position - last.position)) * constant(TRAIL_AT).x), 1e6);
+    let reach = no_fma((*trail).lead + spacings);
     let added = u32(reach);
     for (var nth = added - min(added, NODES); nth < added; nth++) {
-        let t = ratio(min(lone(f32(nth + 1u) - (*trail).lead), spacings), spacings);
+        let t = ratio(min(no_fma(f32(nth + 1u) - (*trail).lead), spacings), spacings);
         store_node(slot, ((*trail).laid + nth) % NODES, between(last, head, t));
     }
     store_node(slot, HEAD, head);
@@ -62,11 +62,11 @@ fn extend(slot: u32, trail: ptr<function, Trail>, last: Node, head: Node) {
     (*trail).lead = reach - f32(added);
 }
 
-fn lay(slot: u32, p: Particle, frame: Frame) {
+fn lay(slot: u32, p: Particle, frame: InstanceFrame) {
     var trail = load_trail(slot);
     var last = load_node(slot, HEAD);
     var head = Node(p.position, 0.0, p.colour, p.size.x * p.size_factor.x);
-    trail.clock = lone(trail.clock + frame.length);
+    trail.clock = no_fma(trail.clock + frame.length);
     if p.unmoved != 0u {
         // A timed birth has already moved from where its trail begins.
         trail = Trail(1u, 0.0, select(0.0, p.timer, ORDER == ORDER_TIMED && p.fresh == 0u));
@@ -75,7 +75,7 @@ fn lay(slot: u32, p: Particle, frame: Frame) {
         store_node(slot, 0u, last);
     }
     head.time = trail.clock;
-    if p.remnant == 0u {
+    if p.lingering == 0u {
         extend(slot, &trail, last, head);
     }
     let times = bitcast<vec2u>(vec2f(trail.lead, trail.clock));

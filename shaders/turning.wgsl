@@ -1,4 +1,4 @@
-// Stages that set a particle's orientation. Twin: src/cpu/turning.rs.
+// Stages that set a particle's orientation. Twin: src/reference/turning.rs.
 
 fn turn_by(p: ptr<function, Particle>, angles: vec3f) {
     (*p).orientation = euler(angles);
@@ -17,6 +17,6 @@ fn birth_tumble(p: ptr<function, Particle>, axis: vec3f, speed: f32) {
 }
 
 fn tumble(p: ptr<function, Particle>, m: Moment, speed: f32) {
-    let turn = about((*p).tumble.xyz, turns(lone(speed * m.dt)));
+    let turn = about((*p).tumble.xyz, turns(no_fma(speed * m.dt)));
     (*p).orientation = unit_turn(product(turn, (*p).orientation));
 }

@@ -1,5 +1,5 @@
 // Triggers' conditions, which `update` tests, and the marks that it leaves where they hold.
-// Twin: src/cpu/watch.rs.
+// Twin: src/reference/watch.rs.
 
 fn relates(value: f32, relation: u32, bound: f32) -> bool {
     return (relation == RELATION_BELOW && value < bound)
@@ -14,7 +14,7 @@ fn is_watched(p: Particle) -> bool {
 
 // With RELATION_AT it holds from that age on, and `fired` tells the first step from the rest.
 fn age_holds(p: Particle, post: Post, relation: u32, bound: f32) -> bool {
-    let age = lone(age_of(p) - select(curve_lag(post.pose.length), 0.0, has(p, DIED)));
+    let age = no_fma(age_of(p) - select(curve_lag(post.pose.length), 0.0, has(p, DIED)));
     let reached = mad(post.pose.length, SLACK, age) >= bound;
     return is_watched(p) && select(relates(age, relation, bound), reached, relation == RELATION_AT);
 }
@@ -32,7 +32,7 @@ fn speed_holds(p: Particle, relation: u32, bound: f32) -> bool {
 }
 
 fn is_crowded_out(p: Particle, post: Post) -> bool {
-    return is_watched(p) && is_set(owners[post.owner].state.full, p.emitter);
+    return is_watched(p) && is_set(populations[post.population].state.full, p.emitter);
 }
 
 fn is_lucky(p: Particle, post: Post, chance: f32, draw: u32) -> bool {
@@ -40,13 +40,13 @@ fn is_lucky(p: Particle, post: Post, chance: f32, draw: u32) -> bool {
 }
 
 fn mark(p: Particle, post: Post) {
-    var holding = conditions(p, post) & owners[post.owner].state.awake;
+    var holding = conditions(p, post) & populations[post.population].state.awake;
     if holding != 0u {
         let page = pool.first_page + post.slot / PAGE;
         atomicOr(&pages[page].marked[post.slot % PAGE / 32u], 1u << (post.slot % 32u));
     }
     for (; holding != 0u; holding &= holding - 1u) {
-        let row = marks_of(pool, post.owner, firstTrailingBit(holding)) + p.rank / PAGE;
+        let row = marks_of(pool, post.population, firstTrailingBit(holding)) + p.rank / PAGE;
         atomicOr(&pages[row].alive[p.rank % PAGE / 32u], 1u << (p.rank % 32u));
     }
 }

@@ -246,7 +246,7 @@ macro_rules! controls {
             }
 
             /// Takes an instance to a [time](Self::time), where it stands, over as many updates as
-            /// [`set_catch_up`](Self::set_catch_up) makes that need. Frame time does not count for it meanwhile.
+            /// [`set_catch_up`](Self::set_catch_up) makes that need. InstanceFrame time does not count for it meanwhile.
             /// To go back, it [restarts](Self::restart). After a spawn, this is a pre-warm.
             ///
             /// # Errors

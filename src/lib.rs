@@ -30,24 +30,24 @@
 // A browser cannot block, so it has no conformance check, which is all that uses some of the rest.
 #![cfg_attr(target_arch = "wasm32", allow(dead_code, unused_imports))]
 
+mod abi;
 mod compile;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod conform;
 mod controls;
-mod cpu;
 mod diagnostics;
 pub mod effect;
 mod error;
 mod formats;
-mod gpu;
-mod host;
+mod instances;
 mod library;
 pub mod limits;
+mod math;
 mod particles;
 mod reference;
 mod render;
+mod sim;
 mod snapshot;
-mod twin;
 
 /// The versions that this crate's types come from. A host's `wgpu` must be the same.
 pub use {glam, wgpu};
@@ -64,18 +64,18 @@ pub use diagnostics::{Diagnostic, Severity};
 pub use effect::Effect;
 pub use error::Error;
 pub use formats::assets::{Folders, Memory, Resources};
-#[cfg(not(target_arch = "wasm32"))]
-pub use gpu::Gpu;
-pub use gpu::{PassTime, Points, Readback};
-pub use host::{
+pub use instances::{
     Bounds, Burst, Camera, ColliderId, Counts, EffectId, EmitterRef, EmitterSettings, Event,
     Events, FieldId,
 };
-pub use host::{
+pub use instances::{
     Fog, FogFalloff, HeightMap, Instance, Lighting, ParticleLight, ParticleState, Quad, Transform,
 };
 pub use library::{Checked, Library, LoadError, LoadOptions, Loaded};
 pub use particles::{Particles, Usage};
 pub use reference::Reference;
 pub use render::{Expanded, Phase, Selection, Splats, Target, View};
+#[cfg(not(target_arch = "wasm32"))]
+pub use sim::Gpu;
+pub use sim::{PassTime, Points, Readback};
 pub use snapshot::Snapshot;

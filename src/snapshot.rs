@@ -1,6 +1,6 @@
 //! Copies of an engine's live state.
 
-use crate::{gpu::Keepsake, host::Host, reference::Units};
+use crate::{instances::Host, reference::Units, sim::Keepsake};
 
 /// All that an engine was playing at one moment: its instances with their particles, trails, settings and
 /// waiting spawns, and the host's fields, colliders, camera, quality, interpolation and catch-up. It holds as much

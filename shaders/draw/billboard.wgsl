@@ -1,4 +1,4 @@
-// The points of a billboard. Twin: src/cpu/sprite.rs.
+// The points of a billboard. Twin: src/reference/sprite.rs.
 
 fn corner_uv(quad: Record, cell: u32, place: vec2f) -> vec2f {
     let sheet = select(vec2u(1u), vec2u(billboard.columns, billboard.rows), SHEET);

@@ -18,7 +18,7 @@ struct Corner {
 
 // A share of light, where the target may hold it encoded.
 fn as_factor(light: vec3f) -> vec3f {
-    return select(pow(max(light, vec3f(1e-9)), vec3f(1.0 / 2.2)), light, viewpoint.linear != 0u);
+    return select(pow(max(light, vec3f(1e-9)), vec3f(1.0 / 2.2)), light, view_uniform.linear != 0u);
 }
 
 // Corners 0 to 3 are top left, top right, bottom left and bottom right.

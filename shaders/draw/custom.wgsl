@@ -8,5 +8,5 @@ fn customised(colour: vec4f, in: Fragment) -> vec4f {
     let low = shading.numbers[0];
     let high = shading.numbers[1];
     let numbers = array(low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w);
-    return own_shade(CustomFragment(colour, in.colour, in.uvs.xy, in.clip.xy, in.position, viewpoint.ambience.seconds, numbers));
+    return own_shade(CustomFragment(colour, in.colour, in.uvs.xy, in.clip.xy, in.position, view_uniform.environment.seconds, numbers));
 }

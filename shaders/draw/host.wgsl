@@ -10,6 +10,6 @@ struct Vertex {
 
 fn vertex(vertex_index: u32, instance_index: u32) -> Vertex {
     let corner = corner_of(vertex_index, instance_index);
-    let clip = select(viewpoint.to_clip * vec4f(corner.position, 1.0), COLLAPSED, corner.hidden);
+    let clip = select(view_uniform.to_clip * vec4f(corner.position, 1.0), COLLAPSED, corner.hidden);
     return Vertex(clip, corner.position, corner.centre, corner.colour, corner.uv);
 }

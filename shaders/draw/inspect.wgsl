@@ -1,6 +1,6 @@
 // Copies out the corners that the vertex shader would make, in draw order, for tools and tests.
 
-struct Corners {
+struct InspectedQuad {
     positions: array<vec4f, 4>,
     colours: array<vec4f, 4>,
     // In this cell, and in the next.
@@ -17,7 +17,7 @@ struct Corners {
 
 // The first place in the order, divided by PAGE.
 @group(0) @binding(14) var<uniform> window: vec4u;
-@group(0) @binding(15) var<storage, read_write> inspected: array<Corners>;
+@group(0) @binding(15) var<storage, read_write> inspected: array<InspectedQuad>;
 
 @compute @workgroup_size(64)
 fn inspect_quads(@builtin(global_invocation_id) thread: vec3u) {
@@ -25,7 +25,7 @@ fn inspect_quads(@builtin(global_invocation_id) thread: vec3u) {
     if nth / QUADS_EACH >= batch.count {
         return;
     }
-    var corners = Corners();
+    var corners = InspectedQuad();
     corners.record = drawn(nth / QUADS_EACH);
     corners.present = 1u;
     for (var index = 0u; index < 4u; index++) {

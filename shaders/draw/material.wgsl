@@ -1,7 +1,7 @@
 // One pass of a material, for quads and for splats.
 
 // A pass's numbers. Twin: src/render/material.rs.
-struct Shading {
+struct PassUniform {
     colour: vec4f,
     borders: array<vec4f, 3>,
     // For custom code.
@@ -22,19 +22,19 @@ fn point_corner(centre: vec3f, place: vec2f) -> vec4f {
     var size = shading.point_size;
     var pixel = 1.0;
     if ATTENUATED {
-        let d = distance(centre, viewpoint.eye);
+        let d = distance(centre, view_uniform.eye);
         size *= inverseSqrt(max(dot(shading.attenuation, vec3f(1.0, d, d * d)), 1e-12));
-        pixel = viewpoint.height;
+        pixel = view_uniform.height;
     }
     let pixels = max(min(max(size, shading.point_min), shading.point_max) * pixel, 1.0);
-    let clip = viewpoint.to_clip * vec4f(centre, 1.0);
-    let offset = (place - 0.5) * 2.0 / vec2f(viewpoint.width, -viewpoint.height);
+    let clip = view_uniform.to_clip * vec4f(centre, 1.0);
+    let offset = (place - 0.5) * 2.0 / vec2f(view_uniform.width, -view_uniform.height);
     return vec4f(clip.xy + offset * pixels * clip.w, clip.zw);
 }
 
 fn projected(unshaded: Corner, place: vec2f) -> Fragment {
     var corner = unshaded;
-    var clip = viewpoint.to_clip * vec4f(corner.position, 1.0);
+    var clip = view_uniform.to_clip * vec4f(corner.position, 1.0);
     if FIXED_COLOUR {
         corner.colour = for_target(shading.colour) * vec4f(corner.light, 1.0);
     }

@@ -1,4 +1,4 @@
-// Reads the records of figure.wgsl. Twin: src/cpu/figure.rs.
+// Reads the records of figure.wgsl. Twin: src/reference/figure.rs.
 
 // Two rows for each vertex: its position and `u`, and its normal and `v`. The corners of the
 // mesh's box come first, and are what is reported as its quads.
@@ -16,8 +16,8 @@ fn find_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
     let normal = unit(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * facing.xyz);
     let shade = max(1.0 - length(billboard.direction) + max(dot(billboard.direction, normal), 0.0), 0.0);
     let colour = vec4f(unpack2x16float(records[at + 1u].w), unpack2x16float(records[at + 2u].w));
-    let hosts = viewpoint.ambience.ambient + viewpoint.ambience.sunlight * max(dot(viewpoint.ambience.sun, normal), 0.0);
-    let light = as_factor(select(vec3f(shade), hosts, viewpoint.ambience.lit != 0u && any(billboard.direction != vec3f(0.0))));
+    let hosts = view_uniform.environment.ambient + view_uniform.environment.sunlight * max(dot(view_uniform.environment.sun, normal), 0.0);
+    let light = as_factor(select(vec3f(shade), hosts, view_uniform.environment.lit != 0u && any(billboard.direction != vec3f(0.0))));
 
     let hidden = records[at].w == HIDDEN;
     let spin = circle(select(centre.w, 0.0, hidden));

@@ -1,4 +1,4 @@
-// Reads the records of sprite.wgsl. Twin: src/cpu/sprite.rs.
+// Reads the records of sprite.wgsl. Twin: src/reference/sprite.rs.
 
 fn load_quad(index: u32) -> Record {
     let at = index * RECORD_LENGTH;
@@ -15,8 +15,8 @@ fn load_quad(index: u32) -> Record {
         quad.up = bitcast<vec3f>(third.xyz);
         colour = vec2u(second.w, third.w);
     } else {
-        quad.right = viewpoint.right * bitcast<f32>(second.x);
-        quad.up = viewpoint.up * bitcast<f32>(second.y);
+        quad.right = view_uniform.right * bitcast<f32>(second.x);
+        quad.up = view_uniform.up * bitcast<f32>(second.y);
     }
     quad.colour = vec4f(unpack2x16float(colour.x), unpack2x16float(colour.y));
     if SHEET {

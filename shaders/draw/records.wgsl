@@ -1,6 +1,6 @@
 // What the readers of records share. `find_corner` is that of quad.wgsl, joints.wgsl or mesh.wgsl.
 
-@group(0) @binding(7) var<uniform> batch: Draw;
+@group(0) @binding(7) var<uniform> batch: DrawRow;
 @group(0) @binding(10) var<storage> records: array<vec4u>;
 @group(0) @binding(11) var<storage> order: array<vec2u>;
 

@@ -1,6 +1,6 @@
 // Draws records with one pass of a material.
 
-@group(0) @binding(14) var<uniform> shading: Shading;
+@group(0) @binding(14) var<uniform> shading: PassUniform;
 @group(1) @binding(0) var texture_0: texture_2d<f32>;
 @group(1) @binding(1) var sampler_0: sampler;
 @group(2) @binding(0) var texture_1: texture_2d<f32>;

@@ -18,19 +18,19 @@ fn fragment_of(clip: vec4f, corner: Corner) -> Fragment {
 
 // As on a ball or a tube of smoke, which lets light some way round.
 fn illuminated(colour: vec4f, in: Fragment) -> vec4f {
-    let towards = select(unit(viewpoint.eye - in.position), -viewpoint.forward, viewpoint.orthographic != 0u);
+    let towards = select(unit(view_uniform.eye - in.position), -view_uniform.forward, view_uniform.orthographic != 0u);
     let normal = unit(in.bulge + towards * sqrt(saturate(1.0 - dot(in.bulge, in.bulge))));
-    let light = viewpoint.ambience.ambient + viewpoint.ambience.sunlight * (dot(viewpoint.ambience.sun, normal) * 0.5 + 0.5);
-    return vec4f(colour.rgb * select(vec3f(1.0), as_factor(light), viewpoint.ambience.lit != 0u), colour.a);
+    let light = view_uniform.environment.ambient + view_uniform.environment.sunlight * (dot(view_uniform.environment.sun, normal) * 0.5 + 0.5);
+    return vec4f(colour.rgb * select(vec3f(1.0), as_factor(light), view_uniform.environment.lit != 0u), colour.a);
 }
 
 // What is added fades to nothing, what multiplies to white, and what covers to the fog's colour.
 fn fogged(colour: vec4f, position: vec3f) -> vec4f {
-    let offset = position - viewpoint.eye;
-    let d = select(length(offset), dot(offset, viewpoint.forward), viewpoint.orthographic != 0u);
-    let fog = viewpoint.ambience.fog;
+    let offset = position - view_uniform.eye;
+    let d = select(length(offset), dot(offset, view_uniform.forward), view_uniform.orthographic != 0u);
+    let fog = view_uniform.environment.fog;
     let left = saturate(fog.x + fog.y * d) * exp(-fog.z * d - fog.w * fog.w * d * d);
-    let covering = viewpoint.ambience.fog_colour.rgb * select(1.0, colour.a, PREMULTIPLIED && BLENDED);
+    let covering = view_uniform.environment.fog_colour.rgb * select(1.0, colour.a, PREMULTIPLIED && BLENDED);
     return vec4f(mix(select(covering, vec3f(f32(MULTIPLIES)), ADDS || MULTIPLIES), colour.rgb, left), colour.a);
 }
 

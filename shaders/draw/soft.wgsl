@@ -4,7 +4,7 @@
 
 // How far along the view direction a value of the depth buffer is.
 fn distance_at(depth: f32) -> f32 {
-    let terms = viewpoint.depth_terms;
+    let terms = view_uniform.depth_terms;
     return (terms.x * depth + terms.y) / max(terms.z * depth + terms.w, 1e-20);
 }
 

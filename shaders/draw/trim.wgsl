@@ -5,7 +5,7 @@
 const LONGEST_TRIMMED = 6.0;
 
 fn half_viewport() -> vec2f {
-    return vec2f(viewpoint.width, -viewpoint.height) * 0.5;
+    return vec2f(view_uniform.width, -view_uniform.height) * 0.5;
 }
 
 // A corner's pixel from the middle of the viewport, snapped to 1/256 as a rasteriser does, and its w.

@@ -1,8 +1,8 @@
-// What expansion and drawing both know. Twins: src/host/camera.rs, src/compile/billboard.rs and
-// src/cpu/sprite.rs.
+// What expansion and drawing both know. Twins: src/instances/camera.rs, src/compile/billboard.rs and
+// src/reference/sprite.rs.
 
 // The host's lighting and fog, in linear light.
-struct Ambience {
+struct Environment {
     ambient: vec3f,
     lit: u32,
     // The unit direction to the light, and its colour.
@@ -16,7 +16,7 @@ struct Ambience {
     fog_colour: vec4f,
 }
 
-struct Viewpoint {
+struct ViewUniform {
     to_clip: mat4x4f,
     // The frustum's six sides, with unit normals that point inwards.
     planes: array<vec4f, 6>,
@@ -32,11 +32,11 @@ struct Viewpoint {
     height: f32,
     forward: vec3f,
     orthographic: u32,
-    ambience: Ambience,
+    environment: Environment,
 }
 
 // A renderer's numbers.
-struct Billboard {
+struct RendererUniform {
     // For a mesh, the light.
     direction: vec3f,
     columns: u32,
@@ -73,16 +73,16 @@ struct Record {
 // In place of the spin, for a quad that is not drawn.
 const HIDDEN = 0xffffffffu;
 
-@group(0) @binding(12) var<uniform> viewpoint: Viewpoint;
-@group(0) @binding(13) var<uniform> billboard: Billboard;
+@group(0) @binding(12) var<uniform> view_uniform: ViewUniform;
+@group(0) @binding(13) var<uniform> billboard: RendererUniform;
 
 // An effect's colour as the target wants it.
 fn for_target(colour: vec4f) -> vec4f {
     let c = clamp(colour, vec4f(0.0), vec4f(select(1.0, 65504.0, billboard.linear != 0u)));
     var rgb = c.rgb;
-    if billboard.linear < viewpoint.linear {
+    if billboard.linear < view_uniform.linear {
         rgb = select(pow((rgb + 0.055) / 1.055, vec3f(2.4)), rgb / 12.92, rgb <= vec3f(0.04045));
-    } else if billboard.linear > viewpoint.linear {
+    } else if billboard.linear > view_uniform.linear {
         let curved = 1.055 * pow(max(rgb, vec3f(0.003)), vec3f(1.0 / 2.4)) - 0.055;
         rgb = select(curved, rgb * 12.92, rgb <= vec3f(0.0031308));
     }

@@ -1,8 +1,8 @@
 // One draw of a renderer's records in one segment. The first row has them all, and any others one
-// unit each. Twin: src/gpu/rows.rs.
+// unit each. Twin: src/sim/rows.rs.
 
 // Rows are 256 bytes long, so that each can be bound as a uniform.
-struct Draw {
+struct DrawRow {
     // These five are the arguments of an indexed draw, and the next three those of a dispatch with a
     // workgroup for each tile of the sort, or if it is sifted, those of `expand`.
     index_count: u32,
@@ -29,7 +29,7 @@ struct Draw {
     rows: u32,
     first_group: u32,
     // Whether it has only what `splat` has left, and the most light that one splat may add.
-    sifted: u32,
+    fallback: u32,
     brightest: f32,
     spare: u32,
     padding: array<vec4u, 11>,

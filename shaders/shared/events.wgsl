@@ -1,7 +1,7 @@
-// What triggers leave for the next step, and for the host. Twin: src/cpu/events.rs.
+// What triggers leave for the next step, and for the host. Twin: src/reference/events.rs.
 
 // A particle as a trigger found it, in the world.
-struct Event {
+struct ParticleEvent {
     position: vec3f,
     mass: f32,
     velocity: vec3f,
@@ -17,14 +17,14 @@ struct Event {
     emitter: u32,
     number: u32,
     key: u32,
-    // Among its owner's.
+    // Among its population's.
     slot: u32,
-    dye: vec2u,
+    spawn_tint: vec2u,
     padding: vec2u,
 }
 
 // What one trigger of one unit did in the last step.
-struct Tally {
+struct TriggerCounters {
     // Of the particles that were marked, it fired for `fired` from the `first` on.
     first: u32,
     fired: u32,
@@ -37,5 +37,5 @@ struct Tally {
     seen: u32,
 }
 
-@group(0) @binding(18) var<storage, read_write> events: array<Event>;
-@group(0) @binding(19) var<storage, read_write> tallies: array<Tally>;
+@group(0) @binding(18) var<storage, read_write> events: array<ParticleEvent>;
+@group(0) @binding(19) var<storage, read_write> trigger_counters: array<TriggerCounters>;

@@ -1,7 +1,7 @@
-// The slots that all instances of one technique share. Twin: src/gpu/rows.rs.
+// The slots that all instances of one template share. Twin: src/sim/rows.rs.
 
 // The timing of a carried system. src/compile/tempo.rs says what the fields mean.
-struct Tempo {
+struct ChildTiming {
     paced: u32,
     warm_steps: u32,
     scale: f32,
@@ -13,8 +13,8 @@ struct Tempo {
 }
 
 // How a unit's frame follows from its instance's.
-struct Regime {
-    governed: u32,
+struct TemplateConfig {
+    stateful: u32,
     carried: u32,
     starts_off: u32,
     freezes: u32,
@@ -24,19 +24,19 @@ struct Regime {
     // The constants with the speeds of the affectors that sway.
     first_swing: u32,
     swings: u32,
-    tempo: Tempo,
+    timing: ChildTiming,
 }
 
-// Rows are 256 bytes long, so that a technique's own kernels can bind theirs as a uniform.
-struct Pool {
+// Rows are 256 bytes long, so that a template's own kernels can bind theirs as a uniform.
+struct PoolRow {
     // Its run of the page table, which also places its parts of `in_use` and `free_slots`.
     first_page: u32,
     page_count: u32,
     first_constant: u32,
-    first_schedule: u32,
+    first_emitter: u32,
     emitters: u32,
     // Sources that triggers spawn through.
-    inlets: u32,
+    event_spawners: u32,
     // Most carriers in one unit.
     carriers: u32,
     proportional: u32,
@@ -47,19 +47,19 @@ struct Pool {
     channels: u32,
     state_column: u32,
     triggers: u32,
-    first_rule: u32,
-    first_order: u32,
+    first_trigger: u32,
+    first_action: u32,
     orders: u32,
     // Its marks in the page table, and its beacons. Either may be NONE.
     first_mark: u32,
-    first_beacon: u32,
+    first_neighbour: u32,
     // Whether the mean position of a unit's particles is needed.
     centred: u32,
-    regime: Regime,
+    config: TemplateConfig,
     // A pool beyond one binding has a row for each segment, of so many pages. This is the first page
     // of this row's, and the row of the second.
     segment_pages: u32,
-    first_held: u32,
+    segment_start: u32,
     second_row: u32,
     // In words, where the host's points follow its own grids.
     first_point: u32,

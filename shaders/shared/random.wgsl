@@ -1,4 +1,4 @@
-// Random numbers with no state: a hash of who draws, and what for. Twin: src/cpu/random.rs.
+// Random numbers with no state: a hash of who draws, and what for. Twin: src/reference/random.rs.
 
 // Chris Wellons's lowbias32.
 fn hash(input: u32) -> u32 {
@@ -48,11 +48,11 @@ fn ball_point(key: u32, draw: u32) -> vec3f {
 
 // How far along its line the `nth` birth of a walk is, if the one before is `along`.
 fn stride_on(along: f32, run: u32, nth: u32, least: f32, range: f32) -> f32 {
-    return lone(along + mad(range, random(~run, nth), least));
+    return no_fma(along + mad(range, random(~run, nth), least));
 }
 
 // A unit vector at a right angle to `v`, or zero. Takes three draws.
 fn aside(v: vec3f, key: u32, draw: u32) -> vec3f {
     let other = cube_point(key, draw);
-    return unit(lone3(v.yzx * other.zxy) - lone3(v.zxy * other.yzx));
+    return unit(no_fma3(v.yzx * other.zxy) - no_fma3(v.zxy * other.yzx));
 }

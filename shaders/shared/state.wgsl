@@ -1,8 +1,8 @@
-// What changes about a unit, which is one copy of one technique of an instance. Only a technique
-// that is *governed* has any use for it. Twin: src/cpu/state.rs.
+// What changes about a unit, which is one copy of one template of an instance. Only a template
+// that is *stateful* has any use for it. Twin: src/reference/state.rs.
 
 // A carried system's own time, as of this round.
-struct OwnClock {
+struct ChildClock {
     // 0 if the unit has its instance's.
     runs: u32,
     // Whether it has no step in this round.
@@ -19,7 +19,7 @@ struct OwnClock {
 }
 
 // All zero at a start.
-struct State {
+struct PopulationState {
     // For a copy: where its carrier is as this step starts and ends.
     departure: vec3f,
     // RIDING while it has a carrier, 1 in the step after, and 0 when it is free.
@@ -37,8 +37,8 @@ struct State {
     listed: u32,
     // Where its carrier has got to, which may take a copy several steps.
     goal: vec3f,
-    first_beacon: u32,
-    clock: OwnClock,
+    first_neighbour: u32,
+    clock: ChildClock,
     // For each affector that sways, its phase in turns, and turns per second.
     swings: vec4f,
     swing_speeds: vec4f,
@@ -51,7 +51,7 @@ struct State {
     flipped_affectors: vec2u,
     flipped_triggers: u32,
     flipped: u32,
-    // A bit for each trigger: whether it can fire no more, and whether it looks in this step.
+    // A bit for each trigger: whether it can fire no more, and whether it checks in this step.
     spent: u32,
     awake: u32,
     stopped: u32,
@@ -62,7 +62,7 @@ struct State {
     // Whether a trigger may yet bring something about with no particle alive.
     expectant: u32,
     // Its carrier's.
-    dye: vec2u,
+    spawn_tint: vec2u,
     padding: vec2u,
 }
 
@@ -71,45 +71,45 @@ const CLEARS_ELDERS = 1u;
 const CLEARS_ALL = 2u;
 
 // A copy's way is that of one step, so that it does not depend on how many an update has.
-fn on_carrier(instance: Frame, state: State, tempo: Tempo, index: u32, rewind: f32) -> Frame {
+fn on_carrier(instance: InstanceFrame, state: PopulationState, timing: ChildTiming, index: u32, rewind: f32) -> InstanceFrame {
     var frame = instance;
     let clock = state.clock;
-    frame.rewind = select(rewind * tempo.scale, 0.0, tempo.step != 0.0);
+    frame.rewind = select(rewind * timing.scale, 0.0, timing.step != 0.0);
     if clock.runs != 0u {
         frame.length = clock.length;
         frame.rate = clock.rate;
         frame.epoch = clock.epoch;
         frame.period = 1e30;
         frame.phase_step = 0u;
-        frame.turning *= tempo.inverse_scale;
+        frame.turning *= timing.inverse_scale;
     }
-    let way = lone3(state.arrival - state.departure);
+    let way = no_fma3(state.arrival - state.departure);
     frame.start = state.departure;
     frame.end = state.arrival;
-    frame.way_steps = 1.0;
-    frame.way_after = index;
+    frame.path_steps = 1.0;
+    frame.path_offset = index;
     frame.translation = state.arrival - way * (frame.rewind * frame.rate);
     frame.velocity = way * frame.rate;
-    frame.speed = lone(magnitude(way) * frame.rate);
+    frame.speed = no_fma(magnitude(way) * frame.rate);
     frame.end_rotation = pose_within(instance, index, instance.length).rotation;
-    frame.start_rotation = select(pose_within(instance, index, 0.0).rotation, frame.end_rotation, tempo.paced != 0u);
+    frame.start_rotation = select(pose_within(instance, index, 0.0).rotation, frame.end_rotation, timing.paced != 0u);
     return frame;
 }
 
 // A unit's frame in the `index`-th round. `rewind` is 0, unless it is for showing.
-fn frame_of(instance: Frame, state: State, regime: Regime, index: u32, rewind: f32) -> Frame {
+fn frame_of(instance: InstanceFrame, state: PopulationState, config: TemplateConfig, index: u32, rewind: f32) -> InstanceFrame {
     var frame = instance;
-    if regime.carried != 0u {
-        frame = on_carrier(instance, state, regime.tempo, index, rewind);
+    if config.carried != 0u {
+        frame = on_carrier(instance, state, config.timing, index, rewind);
     }
     let distance = max(frame.distance, 0.0);
-    let elsewhere = regime.far >= 0.0 && (distance < regime.near || distance >= regime.far);
-    let off = regime.starts_off != state.flipped || elsewhere;
-    let over = state.stopped != 0u || (regime.carried != 0u && state.riding != RIDING);
+    let elsewhere = config.far >= 0.0 && (distance < config.near || distance >= config.far);
+    let off = config.starts_off != state.flipped || elsewhere;
+    let over = state.stopped != 0u || (config.carried != 0u && state.riding != RIDING);
     frame.retired |= u32(off || over);
     frame.cleared = select(state.wipes * CLEARS_ELDERS, CLEARS_ALL, over);
-    frame.hidden = u32(off && regime.freezes != 0u);
-    if ((frame.hidden != 0u || state.clock.rests != 0u) && !over) || (regime.carried != 0u && state.riding == 0u) {
+    frame.hidden = u32(off && config.freezes != 0u);
+    if ((frame.hidden != 0u || state.clock.rests != 0u) && !over) || (config.carried != 0u && state.riding == 0u) {
         frame.due = 0u;
     }
     if state.clock.runs != 0u {
@@ -117,7 +117,7 @@ fn frame_of(instance: Frame, state: State, regime: Regime, index: u32, rewind: f
         let counted = min(index + 1u, frame.due);
         frame.taken = state.clock.taken - counted;
         frame.since_epoch = state.clock.since_epoch - counted;
-        frame.hidden |= u32(state.clock.taken < regime.tempo.warm_steps);
+        frame.hidden |= u32(state.clock.taken < config.timing.warm_steps);
     }
     return frame;
 }

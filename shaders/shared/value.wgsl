@@ -1,5 +1,5 @@
 // Values and gradients, read from the constants that src/compile/constants.rs lays out.
-// Twin: src/cpu/value.rs.
+// Twin: src/reference/value.rs.
 
 // What a stage may know of the step that it runs in.
 struct Moment {
@@ -45,13 +45,13 @@ fn find_segment(at: u32, count: u32, stride: u32, x: f32) -> u32 {
 
 fn linear_value(at: u32, count: u32, x: f32) -> f32 {
     let segment = constant(find_segment(at, count, 1u, x));
-    return mad(segment.w, lone(clamp(x, segment.x, segment.y) - segment.x), segment.z);
+    return mad(segment.w, no_fma(clamp(x, segment.x, segment.y) - segment.x), segment.z);
 }
 
 fn spline_value(at: u32, count: u32, x: f32) -> f32 {
-    let along = clamp(lone(x * constant(at).x), 0.0, f32(count));
+    let along = clamp(no_fma(x * constant(at).x), 0.0, f32(count));
     let index = min(u32(along), count - 1u);
-    let t = lone(along - f32(index));
+    let t = no_fma(along - f32(index));
     let cubic = constant(at + 1u + index);
     return mad(mad(mad(cubic.w, t, cubic.z), t, cubic.y), t, cubic.x);
 }

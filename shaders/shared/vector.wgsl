@@ -1,4 +1,4 @@
-// Directions and rotations. Twin: src/cpu/vector.rs.
+// Directions and rotations. Twin: src/reference/vector.rs.
 
 const UP = vec3f(0.0, 1.0, 0.0);
 

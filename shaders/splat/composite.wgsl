@@ -11,7 +11,7 @@ struct Cover {
 @vertex
 fn cover(@builtin(vertex_index) index: u32) -> Cover {
     let place = vec2f(f32(index & 1u), f32(index >> 1u)) * 2.0;
-    return Cover(vec4f(place.x * 2.0 - 1.0, 1.0 - place.y * 2.0, 0.5, 1.0), place * vec2f(viewpoint.width, viewpoint.height));
+    return Cover(vec4f(place.x * 2.0 - 1.0, 1.0 - place.y * 2.0, 0.5, 1.0), place * vec2f(view_uniform.width, view_uniform.height));
 }
 
 @fragment

@@ -25,7 +25,7 @@ fn rounded(v: vec4f) -> vec4i {
 fn outline_of(x: vec4f, y: vec4f, low: vec2f, high: vec2f) -> Outline {
     let margin = select(0.375, 0.0, SAMPLES == 1u) + 0.5 / f32(SUBPIXELS);
     let first = max(ceil(low - 0.5 - margin), vec2f(0.0));
-    let last = min(floor(high - 0.5 + margin), vec2f(viewpoint.width, viewpoint.height) - 1.0);
+    let last = min(floor(high - 0.5 + margin), vec2f(view_uniform.width, view_uniform.height) - 1.0);
     let span = rounded(vec4f(first, last));
     var outline = Outline();
     outline.first = span.xy;

@@ -1,11 +1,11 @@
 // Takes the place of `size_draws` after `splat`: places the particles that are left for quads.
 
 @group(0) @binding(31) var<storage, read_write> sieve: array<vec2u>;
-@group(0) @binding(32) var<uniform> pool: Pool;
+@group(0) @binding(32) var<uniform> pool: PoolRow;
 
 // One workgroup, in which each thread takes a run of the sieve's blocks.
 @compute @workgroup_size(64)
-fn size_sifted(@builtin(local_invocation_index) lane: u32) {
+fn size_fallback(@builtin(local_invocation_index) lane: u32) {
     let pages = draws[0].end_page - draws[0].first_page;
     let run = (pages + 64u * SIEVE_BLOCK - 1u) / (64u * SIEVE_BLOCK) * SIEVE_BLOCK;
     let end = min((lane + 1u) * run, pages);

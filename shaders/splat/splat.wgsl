@@ -3,7 +3,7 @@
 
 @group(0) @binding(30) var<storage, read_write> sums: array<atomic<u32>>;
 @group(0) @binding(31) var<storage, read_write> sieve: array<array<atomic<u32>, 2>>;
-@group(0) @binding(32) var<uniform> shading: Shading;
+@group(0) @binding(32) var<uniform> shading: PassUniform;
 @group(0) @binding(33) var texture_0: texture_2d<f32>;
 @group(0) @binding(34) var sampler_0: sampler;
 @group(0) @binding(35) var texture_1: texture_2d<f32>;
@@ -56,8 +56,8 @@ fn splat_quad(quad: Record, dither: f32) -> bool {
     let bottom_left = projected(corner_at(quad, vec2f(0.0, 1.0)), vec2f(0.0, 1.0)).clip;
     let clip = transpose(mat4x4f(top_left.clip, top_right, bottom_right, bottom_left));
     let w = clip[3];
-    let x = (clip[0] / w + 1.0) * (0.5 * viewpoint.width);
-    let y = (1.0 - clip[1] / w) * (0.5 * viewpoint.height);
+    let x = (clip[0] / w + 1.0) * (0.5 * view_uniform.width);
+    let y = (1.0 - clip[1] / w) * (0.5 * view_uniform.height);
     let z = clip[2] / w;
     let low = min(min(vec2f(x.x, y.x), vec2f(x.y, y.y)), min(vec2f(x.z, y.z), vec2f(x.w, y.w)));
     let high = max(max(vec2f(x.x, y.x), vec2f(x.y, y.y)), max(vec2f(x.z, y.z), vec2f(x.w, y.w)));
@@ -68,7 +68,7 @@ fn splat_quad(quad: Record, dither: f32) -> bool {
     }
     // Nothing here clips, or corrects for perspective within a quad. Light and added layers can brighten it.
     let even = all(z == saturate(z)) & all(abs(w - w.x) < vec4f(0.02 * w.x));
-    let light = select(vec3f(1.0), max(viewpoint.ambience.ambient + viewpoint.ambience.sunlight, vec3f(1.0)), LIT);
+    let light = select(vec3f(1.0), max(view_uniform.environment.ambient + view_uniform.environment.sunlight, vec3f(1.0)), LIT);
     let dim = CLAMPS || all((top_left.colour.rgb + 3.0) * light <= vec3f(batch.brightest));
     if !(even & dim & all(high - low <= vec2f(f32(WIDEST)))) {
         return false;

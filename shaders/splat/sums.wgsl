@@ -8,12 +8,12 @@ const LOW_BITS = vec3u(11u, 11u, 10u);
 const LOW_MASKS = vec3u(2047u, 2047u, 1023u);
 const LOW_SHIFTS = vec3u(0u, 11u, 22u);
 
-// A plane is kept in squares of this side, so that a splat touches few cache lines. Twin: src/gpu/rows.rs.
+// A plane is kept in squares of this side, so that a splat touches few cache lines. Twin: src/sim/rows.rs.
 const SQUARE = 4u;
 
 // The viewport, in pixels, rounded up to whole squares.
 fn tiled_size() -> vec2u {
-    return (vec2u(vec2f(viewpoint.width, viewpoint.height)) + SQUARE - 1u) / SQUARE * SQUARE;
+    return (vec2u(vec2f(view_uniform.width, view_uniform.height)) + SQUARE - 1u) / SQUARE * SQUARE;
 }
 
 fn plane_length() -> u32 {

@@ -2,14 +2,17 @@
 
 use glam::{Vec3, Vec4, vec4};
 
-use super::technique::{Role, Technique};
-use super::{Base, Blow, Call, Fault, Gate, Post, Stage, at_most, collider, constants::Constants};
-use super::{Number, SceneSweep, noise, regime};
+use super::constants::Constants;
+use super::technique::{ResolvedAffector, ResolvedTemplate};
+use super::{
+    Base, Blow, Call, CompileError, Gate, Post, SceneSweep, Stage, at_most, collider, config, noise,
+};
+use crate::abi::{ScalarDesc, flags};
 use crate::effect::{
     Affector, Clock, Crowd, Curve, Cycle, Falloff, Follow, Gradient, Impact, Playback, Shrink,
     Space,
 };
-use crate::{cpu::flags, limits};
+use crate::limits;
 
 #[derive(Default)]
 pub(super) struct Stages {
@@ -27,28 +30,31 @@ pub(super) struct Stages {
 }
 
 impl Stages {
-    pub fn new(technique: &Technique, constants: &mut Constants) -> Result<Self, Fault> {
+    pub fn new(
+        resolved: &ResolvedTemplate,
+        constants: &mut Constants,
+    ) -> Result<Self, CompileError> {
         let mut stages = Self::default();
-        stages.keep_up(technique, Follow::Master, Stage::KeepUpWithParent { copies: true });
-        for role in technique.roles().filter(|role| role.runs) {
+        stages.keep_up(resolved, Follow::Master, Stage::KeepUpWithParent { copies: true });
+        for role in resolved.roles().filter(|role| role.runs) {
             let lower = |constants: &mut Constants| {
-                let gate = gate(&role, technique, constants)?;
+                let gate = gate(&role, resolved, constants)?;
                 if gate != Gate::default() {
-                    stages.start_afresh(&role, technique, constants)?;
+                    stages.start_afresh(&role, resolved, constants)?;
                 }
                 stages.gate = gate;
-                stages.lower(role.plain, role.index, technique, constants)
+                stages.lower(role.plain, role.index, resolved, constants)
             };
             constants.for_part(role.index + 1, lower).map_err(|fault| role.blame(fault))?;
         }
-        for role in technique.roles().filter(|role| role.applied && role.is_chain()) {
-            stages.gate = Gate { flagged: chain_flag(&role, technique)?, ..Gate::default() };
-            let lower = |c: &mut Constants| stages.lower(role.plain, role.index, technique, c);
+        for role in resolved.roles().filter(|role| role.applied && role.is_chain()) {
+            stages.gate = Gate { flagged: chain_flag(&role, resolved)?, ..Gate::default() };
+            let lower = |c: &mut Constants| stages.lower(role.plain, role.index, resolved, c);
             constants.for_part(role.index + 1, lower).map_err(|fault| role.blame(fault))?;
         }
-        stages.keep_up(technique, Follow::Parent, Stage::KeepUpWithParent { copies: false });
+        stages.keep_up(resolved, Follow::Parent, Stage::KeepUpWithParent { copies: false });
         let mut done = Vec::new();
-        for follows in technique.members.iter().filter_map(|member| member.emitter.follows) {
+        for follows in resolved.members.iter().filter_map(|member| member.emitter.follows) {
             let (anchor, turns) = match follows {
                 _ if done.contains(&follows) => continue,
                 Follow::Point(anchor) => (anchor, false),
@@ -57,7 +63,7 @@ impl Stages {
             };
             let at =
                 constants.for_part(0, |constants| Ok(constants.vectors([anchor.extend(0.0)])))?;
-            stages.keep_up(technique, follows, Stage::KeepUp { at, turns });
+            stages.keep_up(resolved, follows, Stage::KeepUp { at, turns });
             done.push(follows);
         }
         Ok(stages)
@@ -66,25 +72,25 @@ impl Stages {
     /// One step of the affector with this name, for any particle.
     pub fn applied(
         name: &str,
-        technique: &Technique,
+        resolved: &ResolvedTemplate,
         constants: &mut Constants,
-    ) -> Result<Vec<Call>, Fault> {
+    ) -> Result<Vec<Call>, CompileError> {
         let mut stages = Self::default();
-        if let Some(role) = technique.roles().find(|role| role.named.name() == name) {
+        if let Some(role) = resolved.roles().find(|role| role.named.name() == name) {
             refuse_collider(&role, "applied")?;
             if role.is_chain() {
-                return Ok(vec![Stage::Flag { bits: chain_flag(&role, technique)? }.into()]);
+                return Ok(vec![Stage::Flag { bits: chain_flag(&role, resolved)? }.into()]);
             }
-            let lower = |c: &mut Constants| stages.lower(role.plain, role.index, technique, c);
+            let lower = |c: &mut Constants| stages.lower(role.plain, role.index, resolved, c);
             constants.for_part(Constants::FIRST_APPLIED + role.index, lower)?;
         }
         Ok(stages.step)
     }
 
     /// Adds `stage` for the emitters that follow in this way, if there are any.
-    fn keep_up(&mut self, technique: &Technique, follows: Follow, stage: Stage) {
-        let spared = technique.mask(|member| member.emitter.follows != Some(follows));
-        if spared != technique.mask(|_| true) {
+    fn keep_up(&mut self, resolved: &ResolvedTemplate, follows: Follow, stage: Stage) {
+        let spared = resolved.mask(|member| member.emitter.follows != Some(follows));
+        if spared != resolved.mask(|_| true) {
             self.step.push(Call { stage, gate: Gate { spared, ..Gate::default() } });
         }
     }
@@ -93,11 +99,11 @@ impl Stages {
     /// a particle by, a neutral one for all must come before it.
     fn start_afresh(
         &mut self,
-        role: &Role,
-        technique: &Technique,
+        role: &ResolvedAffector,
+        resolved: &ResolvedTemplate,
         constants: &mut Constants,
-    ) -> Result<(), Fault> {
-        let compounds = technique.affectors().any(|other| matches!(other, Affector::Colour(_)));
+    ) -> Result<(), CompileError> {
+        let compounds = resolved.affectors().any(|other| matches!(other, Affector::Colour(_)));
         let neutral = match role.plain {
             Affector::Size(_) | Affector::Recede { .. } => Affector::Size(1.0.into()),
             Affector::Spin(_) => Affector::Spin(0.0.into()),
@@ -109,7 +115,7 @@ impl Stages {
             _ => return Ok(()),
         };
         self.gate = Gate::default();
-        self.lower(&neutral, role.index, technique, constants)
+        self.lower(&neutral, role.index, resolved, constants)
     }
 
     /// `index` is the affector's in its template.
@@ -117,14 +123,14 @@ impl Stages {
         &mut self,
         affector: &Affector,
         index: usize,
-        technique: &Technique,
+        resolved: &ResolvedTemplate,
         constants: &mut Constants,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), CompileError> {
         let follows =
             |earlier: fn(&Stage) -> bool| self.step.iter().any(|call| earlier(&call.stage));
         let sized =
             follows(|stage| matches!(stage, Stage::SizeFactor { .. } | Stage::Recede { .. }));
-        let carriers = technique.mask(|member| member.hold.is_some());
+        let carriers = resolved.mask(|member| member.hold.is_some());
         let stage = match affector {
             Affector::Colour(gradient) => {
                 let tinted = follows(|stage| matches!(stage, Stage::Tint { .. }));
@@ -173,7 +179,7 @@ impl Stages {
                 Stage::Tumble { speed: (!own_speed).then_some(speed) }
             }
             Affector::Sway { acceleration, .. } => {
-                let earlier = technique.roles().take_while(|role| role.index < index);
+                let earlier = resolved.roles().take_while(|role| role.index < index);
                 let swing =
                     earlier.filter(|role| matches!(role.plain, Affector::Sway { .. })).count();
                 Stage::Sway {
@@ -191,7 +197,7 @@ impl Stages {
                 if matches!(crowd, Crowd::Bump { .. }) {
                     self.gate.spared |= carriers;
                 }
-                crowding(crowd, self.gate.spared, technique, constants)?
+                crowding(crowd, self.gate.spared, resolved, constants)?
             }
             Affector::Chain { length, breaks_at } => {
                 let lengths =
@@ -246,7 +252,7 @@ impl Stages {
             }
             Affector::Jet { acceleration } => Stage::Jet {
                 acceleration: constants.number(acceleration),
-                from_rest: technique.members.iter().any(|member| {
+                from_rest: resolved.members.iter().any(|member| {
                     let (slowest, fastest) = member.speed.bounds();
                     slowest <= 0.0 && fastest >= 0.0
                 }),
@@ -302,7 +308,7 @@ impl Stages {
                 return Ok(());
             }
             Affector::CollideScene(_) | Affector::Wrap { .. }
-                if technique.template.space == Space::Local =>
+                if resolved.model.space == Space::Local =>
             {
                 return Err("particles that move locally know nothing of the world".into());
             }
@@ -320,7 +326,7 @@ impl Stages {
                 );
                 return Ok(());
             }
-            Affector::Wrap { .. } if technique.trail().is_some() => {
+            Affector::Wrap { .. } if resolved.trail().is_some() => {
                 return Err("a trail cannot follow a `Wrap`".into());
             }
             Affector::Wrap { size, offset } => {
@@ -340,7 +346,7 @@ impl Stages {
                     custom
                         .numbers
                         .get(nth)
-                        .map_or(Number::default(), |own| constants.number(own).steady())
+                        .map_or(ScalarDesc::default(), |own| constants.number(own).steady())
                 };
                 Stage::Custom {
                     index,
@@ -349,7 +355,7 @@ impl Stages {
                 }
             }
             Affector::Named { affector, .. } => {
-                return self.lower(affector, index, technique, constants);
+                return self.lower(affector, index, resolved, constants);
             }
         };
         self.step.push(Call { stage, gate: self.gate });
@@ -365,8 +371,12 @@ impl Stages {
     }
 }
 
-fn gate(role: &Role, technique: &Technique, constants: &mut Constants) -> Result<Gate, Fault> {
-    let attached = technique.attached().position(|(index, _)| index == role.index);
+fn gate(
+    role: &ResolvedAffector,
+    resolved: &ResolvedTemplate,
+    constants: &mut Constants,
+) -> Result<Gate, CompileError> {
+    let attached = resolved.attached().position(|(index, _)| index == role.index);
     let post = match attached.zip(role.named.attachment()) {
         Some(_) if role.carriers != 0 => return Err("it is both carried and attached".into()),
         Some(_) if role.is_chain() => {
@@ -383,7 +393,7 @@ fn gate(role: &Role, technique: &Technique, constants: &mut Constants) -> Result
         refuse_collider(role, "carried or attached")?;
     }
     Ok(Gate {
-        spared: technique.named(role.named.exceptions())
+        spared: resolved.named(role.named.exceptions())
             | if role.is_chain() { role.carriers } else { 0 },
         flagged: 0,
         switch: role.switched.then_some((role.index as u32, role.named.starts_on())),
@@ -392,7 +402,7 @@ fn gate(role: &Role, technique: &Technique, constants: &mut Constants) -> Result
 }
 
 /// One that acts within the move is no stage that can run elsewhere.
-fn refuse_collider(role: &Role, what: &str) -> Result<(), Fault> {
+fn refuse_collider(role: &ResolvedAffector, what: &str) -> Result<(), CompileError> {
     match role.plain {
         Affector::Collide(_) | Affector::CollideScene(_) | Affector::Wrap { .. } => {
             Err(format!("a `Collide`, a `CollideScene` or a `Wrap` cannot be {what}").into())
@@ -402,9 +412,9 @@ fn refuse_collider(role: &Role, what: &str) -> Result<(), Fault> {
 }
 
 /// A trigger applies a chain by flagging its particles, which are then linked to each other.
-fn chain_flag(role: &Role, technique: &Technique) -> Result<u32, Fault> {
+fn chain_flag(role: &ResolvedAffector, resolved: &ResolvedTemplate) -> Result<u32, CompileError> {
     let earlier =
-        technique.roles().filter(|own| own.applied && own.is_chain() && own.index < role.index);
+        resolved.roles().filter(|own| own.applied && own.is_chain() && own.index < role.index);
     let (nth, room) = (earlier.count() as u32, flags::LINKED.leading_zeros() + 1);
     at_most("the number of chains that triggers apply", nth + 1, room)
         .map(|()| flags::LINKED << nth)
@@ -423,10 +433,10 @@ pub(super) fn falloff(falloff: Option<Falloff>) -> f32 {
 fn crowding(
     crowd: &Crowd,
     spared: u64,
-    technique: &Technique,
+    resolved: &ResolvedTemplate,
     constants: &mut Constants,
-) -> Result<Stage, Fault> {
-    let reach = regime::reach(crowd, technique)?.unwrap_or(0.0);
+) -> Result<Stage, CompileError> {
+    let reach = config::reach(crowd, resolved)?.unwrap_or(0.0);
     let mut flock = |x, y, z| Stage::Flock { at: constants.vectors([vec4(x, y, z, reach)]) };
     Ok(match *crowd {
         Crowd::Gather { radius: None, strength } => {
@@ -464,7 +474,7 @@ fn path(points: &[Vec3], constants: &mut Constants) -> Stage {
     Stage::FollowPath { at, count }
 }
 
-fn book(first: u32, count: u32, playback: Playback) -> Result<Vec4, Fault> {
+fn book(first: u32, count: u32, playback: Playback) -> Result<Vec4, CompileError> {
     at_most("the last cell", first.saturating_add(count), u16::MAX.into())?;
     let (per_second, per_life) = match playback {
         _ if count == 0 => return Err("the flipbook has no cells".into()),

@@ -1,32 +1,16 @@
 //! A billboard becomes its numbers and the switches that shape its records.
 
-use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 
-use super::{Fault, at_most, fault::in_range, technique::Technique};
-use crate::effect::{self, Affector, Axes, Facing, Space, Spinning, StepOrder, Value};
-use crate::{limits, twin::twin};
+use super::fault::in_range;
+use super::technique::ResolvedTemplate;
+use super::{CompileError, at_most};
+use crate::abi::RendererUniform;
+use crate::effect::{Affector, Axes, Facing, Space, Spinning, StepOrder, Value};
+use crate::{effect, limits};
 
-twin! {
-    /// A renderer's numbers.
-    #[derive(Pod, Zeroable)]
-    struct Billboard {
-        /// For a mesh, the light.
-direction: Vec3,
-        columns: u32,
-        up: Vec3,
-        rows: u32,
-        origin: Vec2,
-        /// Whether the effect's colours are linear.
-        linear: u32,
-        stretch: f32,
-        /// Cells that are listed, if any are. `columns` is then their number.
-        cells: [Vec4; limits::CELLS],
-    }
-}
-
-impl Billboard {
-    pub(super) fn new(billboard: &effect::Billboard, linear: bool) -> Result<Self, Fault> {
+impl RendererUniform {
+    pub(super) fn new(billboard: &effect::Billboard, linear: bool) -> Result<Self, CompileError> {
         let effect::Billboard { direction, up, origin, stretch, sheet, .. } = *billboard;
         in_range([direction, up, origin.extend(stretch)].iter().flat_map(Vec3::to_array))?;
         let [columns, rows] = sheet.map(|side| side.max(1));
@@ -44,7 +28,7 @@ impl Billboard {
 
 /// What the shaders of a billboard are specialised for.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Sprite {
+pub(crate) struct CompiledBillboard {
     pub facing: Facing,
     pub accurate_facing: bool,
     pub keep_z: bool,
@@ -66,12 +50,12 @@ pub(crate) struct Sprite {
     pub points: bool,
 }
 
-impl Sprite {
-    pub(super) fn new(billboard: &effect::Billboard, technique: &Technique) -> Self {
+impl CompiledBillboard {
+    pub(super) fn new(billboard: &effect::Billboard, resolved: &ResolvedTemplate) -> Self {
         let effect::Billboard { facing, accurate_facing, keep_z, points, .. } = *billboard;
-        let template = technique.template;
-        let spins = technique.members.iter().any(|member| *member.spin != Value::default())
-            || technique.affectors().any(|a| {
+        let template = resolved.model;
+        let spins = resolved.members.iter().any(|member| *member.spin != Value::default())
+            || resolved.affectors().any(|a| {
                 matches!(a, Affector::Rotate { .. } | Affector::Spin(_) | Affector::Custom(_))
             });
         let spinning = spins.then_some(billboard.spinning);
@@ -100,8 +84,8 @@ impl Sprite {
                 || template.order == StepOrder::Timed
                 || !template.shows_carriers
                 || template.freezes
-                || technique.tempo.warm_steps > 0
-                || technique.trail().is_some(),
+                || resolved.timing.warm_steps > 0
+                || resolved.trail().is_some(),
             points,
         }
     }

@@ -1,9 +1,9 @@
-//! How many particles a technique can come to hold. Scripts often declare 10,000 and use 50, and
+//! How many particles a template can come to hold. Scripts often declare 10,000 and use 50, and
 //! native effects need declare nothing.
 
-use super::forecast::{Forecast, UNBOUNDED, most};
-use super::technique::{Member, Technique};
-use super::{Fault, at_most};
+use super::forecast::{BirthEstimate, UNBOUNDED, most};
+use super::technique::{ResolvedEmitter, ResolvedTemplate};
+use super::{CompileError, at_most};
 use crate::effect::{Affector, Effect, Emission};
 use crate::limits;
 
@@ -25,7 +25,7 @@ pub(crate) struct Capacity {
 
 /// What the host has asked of an instance, beyond what its effect does by itself.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Load {
+pub(crate) struct ExtraLoad {
     /// How far it has lately travelled.
     pub distance: f64,
     /// The share by which its emitters make more.
@@ -39,9 +39,12 @@ impl Capacity {
     const HOSTS_CARRIERS: u32 = 64;
     const HOSTS_PARTICLES: u32 = 1024;
 
-    pub(super) fn new(technique: &Technique, forecast: &Forecast) -> Result<Self, Fault> {
-        let (template, members) = (technique.template, &technique.members);
-        let alive = |index: usize| forecast.alive(technique, index);
+    pub(super) fn new(
+        resolved: &ResolvedTemplate,
+        forecast: &BirthEstimate,
+    ) -> Result<Self, CompileError> {
+        let (template, members) = (resolved.model, &resolved.members);
+        let alive = |index: usize| forecast.alive(resolved, index);
         let firsts = || (0..members.len()).filter(|&index| members[index].hold == Some(index));
         let held =
             |hold| (0..members.len()).filter(|&m| members[m].hold == Some(hold)).map(alive).sum();
@@ -73,14 +76,14 @@ impl Capacity {
         let (mut reach, mut per_unit) = (0.0, 0.0);
         for (index, member) in members.iter().enumerate().filter(|(_, m)| m.hold.is_none()) {
             match &member.emitter.emission {
-                Emission::Distance(amount) if !member.emitted && !technique.carried => {
-                    reach += 2.0 + forecast.spawned(technique, index);
+                Emission::Distance(amount) if !member.emitted && !resolved.carried => {
+                    reach += 2.0 + forecast.spawned(resolved, index);
                     per_unit += most(amount);
                 }
                 _ => reach += alive(index),
             }
         }
-        if technique.trail().is_some_and(|trail| trail.lingers)
+        if resolved.trail().is_some_and(|trail| trail.lingers)
             && (template.capacity.is_some() || template.carrier_capacity.is_some())
         {
             // The trails of dead carriers take slots too, whatever their number.
@@ -92,12 +95,12 @@ impl Capacity {
                 .sum::<f64>();
         }
         if (per_unit > 0.0 || reach == 0.0)
-            && technique.affectors().any(|a| matches!(a, Affector::Crowd(_)))
+            && resolved.affectors().any(|a| matches!(a, Affector::Crowd(_)))
         {
             // The neighbour grid has a bucket for each slot that an instance starts with.
             reach = reach.max(16_384.0);
         }
-        let chained = technique.affectors().any(|a| matches!(a, Affector::Chain { .. }));
+        let chained = resolved.affectors().any(|a| matches!(a, Affector::Chain { .. }));
         let quota = match template.capacity {
             Some(capacity) => capacity,
             None if per_unit > 0.0 => {
@@ -108,19 +111,19 @@ impl Capacity {
             })?,
         };
         at_most("the capacity", quota, limits::QUOTA).map_err(|fault| fault.at("capacity"))?;
-        let longest_stay = forecast.longest_stay(technique);
+        let longest_stay = forecast.longest_stay(resolved);
         Ok(Self { quota, holds, carriers, longest_stay, reach, per_unit })
     }
 
     /// Slots for an instance with this quota.
-    pub fn slots(&self, quota: u32, Load { distance, surplus, extra }: Load) -> u32 {
+    pub fn slots(&self, quota: u32, ExtraLoad { distance, surplus, extra }: ExtraLoad) -> u32 {
         let reach = (self.reach + self.per_unit * distance) * (1.0 + surplus) + extra;
         reach.ceil().min(quota.into()) as u32 + self.carriers
     }
 
     /// Those of one that the host leaves alone, or if that has none, a guess at its bursts.
     pub fn usual_slots(&self) -> u32 {
-        Some(self.slots(self.quota, Load::default()))
+        Some(self.slots(self.quota, ExtraLoad::default()))
             .filter(|slots| *slots > 0)
             .unwrap_or(Self::HOSTS_PARTICLES)
     }
@@ -131,24 +134,24 @@ impl Capacity {
     }
 }
 
-/// For each technique, the most particles that one more from the effect's `emitter`-th leads to.
-pub(super) fn offspring(effect: &Effect, all: &[Technique], emitter: usize) -> Vec<f64> {
-    let [without, with] = [None, Some(emitter)].map(|extra| Forecast::new(effect, all, extra));
-    let more = |technique: &Technique| -> f64 {
-        let each = |(index, member): (usize, &Member)| match &member.emitter.emission {
+/// For each template, the most particles that one more from the effect's `emitter`-th leads to.
+pub(super) fn offspring(effect: &Effect, all: &[ResolvedTemplate], emitter: usize) -> Vec<f64> {
+    let [without, with] = [None, Some(emitter)].map(|extra| BirthEstimate::new(effect, all, extra));
+    let more = |resolved: &ResolvedTemplate| -> f64 {
+        let each = |(index, member): (usize, &ResolvedEmitter)| match &member.emitter.emission {
             _ if member.hold.is_some() => 0.0,
-            Emission::Distance(_) if !member.emitted && !technique.carried => {
-                with.spawned(technique, index) - without.spawned(technique, index)
+            Emission::Distance(_) if !member.emitted && !resolved.carried => {
+                with.spawned(resolved, index) - without.spawned(resolved, index)
                     + f64::from(member.index == emitter)
             }
-            _ => with.alive(technique, index) - without.alive(technique, index),
+            _ => with.alive(resolved, index) - without.alive(resolved, index),
         };
-        technique.members.iter().enumerate().map(each).sum()
+        resolved.members.iter().enumerate().map(each).sum()
     };
     all.iter().map(more).collect()
 }
 
-fn derived(key: &str, reach: f64, limit: f64) -> Result<u32, Fault> {
+fn derived(key: &str, reach: f64, limit: f64) -> Result<u32, CompileError> {
     match reach.ceil() {
         reach if reach <= limit => Ok(reach as u32),
         reach if reach < UNBOUNDED => {

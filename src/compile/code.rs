@@ -5,8 +5,9 @@ use std::ops::Range;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Module, Span};
 
-use super::{Fault, at_most};
-use crate::{effect::Code, limits};
+use super::{CompileError, at_most};
+use crate::effect::Code;
+use crate::limits;
 
 /// What a piece of code is given, and must define.
 pub(crate) struct Contract {
@@ -20,7 +21,7 @@ pub(crate) struct Contract {
 }
 
 /// What is wrong with a piece of code, and in which bytes of it.
-pub(crate) struct Flaw {
+pub(crate) struct WgslError {
     pub range: Range<usize>,
     pub message: String,
 }
@@ -51,8 +52,8 @@ impl Contract {
         text.replace("\nstruct ", "\nstruct Custom")
     }
 
-    pub fn check(&self, text: &str) -> Result<Module, Flaw> {
-        let flaw = |span: Option<Span>, message: String| Flaw {
+    pub fn check(&self, text: &str) -> Result<Module, WgslError> {
+        let flaw = |span: Option<Span>, message: String| WgslError {
             range: span
                 .and_then(|span| span.to_range())
                 .filter(|range| range.end <= text.len())
@@ -65,7 +66,7 @@ impl Contract {
             read(&whole).map_err(|(spans, message)| match spans.iter().copied().find(own) {
                 None if !spans.is_empty() => {
                     let end = text.trim_end().len();
-                    Flaw {
+                    WgslError {
                         range: end..end,
                         message: "the code ends before a bracket or a statement does".into(),
                     }
@@ -87,17 +88,19 @@ impl Contract {
         }
         let (function, _) = self.signature.split_once('(').unwrap_or_default();
         let range = text.find(function).map_or(0..0, |at| at..at + function.len());
-        read(&(whole + self.probe))
-            .map_err(|_| Flaw { range, message: format!("it must define `{}`", self.signature) })?;
+        read(&(whole + self.probe)).map_err(|_| WgslError {
+            range,
+            message: format!("it must define `{}`", self.signature),
+        })?;
         Ok(module)
     }
 
     /// The code with `prefix` before each name that it declares.
-    pub(super) fn link(&self, code: &Code, prefix: &str) -> Result<String, Fault> {
+    pub(super) fn link(&self, code: &Code, prefix: &str) -> Result<String, CompileError> {
         let name = &code.name;
         let text = code.text.as_deref().ok_or_else(|| format!("the code `{name}` has no text"))?;
         at_most("the length of its code", text.len(), limits::CODE_BYTES)?;
-        let module = self.check(text).map_err(|Flaw { range, message }| {
+        let module = self.check(text).map_err(|WgslError { range, message }| {
             let place = Span::from(range).location(text);
             format!("{name}:{}:{}: {message}", place.line_number, place.line_position)
         })?;

@@ -2,7 +2,7 @@
 
 use glam::{EulerRot, Quat, Vec3, Vec4, vec4};
 
-use super::{Fault, bounded, constants::Constants, technique::Technique};
+use super::{CompileError, bounded, constants::Constants, technique::ResolvedTemplate};
 use crate::effect::{Affector, Collider, Rebound, SceneCollider, Solid, Space};
 use crate::limits;
 
@@ -21,11 +21,14 @@ pub(crate) struct SceneSweep {
     pub at: u32,
     pub colliders: bool,
     /// The depth texture, and the height map.
-    pub reliefs: [bool; 2],
+    pub collision_maps: [bool; 2],
 }
 
 impl SceneSweep {
-    pub(super) fn new(scene: &SceneCollider, constants: &mut Constants) -> Result<Self, Fault> {
+    pub(super) fn new(
+        scene: &SceneCollider,
+        constants: &mut Constants,
+    ) -> Result<Self, CompileError> {
         bounded("thickness", scene.thickness, 0.0..=limits::MAGNITUDE)?;
         let at = constants.vectors([vec4(
             scene.restitution,
@@ -33,24 +36,27 @@ impl SceneSweep {
             scene.radius,
             scene.thickness,
         )]);
-        Ok(Self { at, colliders: scene.colliders, reliefs: [scene.depth, scene.heights] })
+        Ok(Self { at, colliders: scene.colliders, collision_maps: [scene.depth, scene.heights] })
     }
 }
 
 /// The constants of one of the host's colliders.
-pub(crate) fn world_collider(collider: &Collider) -> Result<[Vec4; 4], Fault> {
+pub(crate) fn world_collider(collider: &Collider) -> Result<[Vec4; 4], CompileError> {
     let mut constants = Constants::new();
     let at = constants.for_part(0, |constants| Ok(lay_out(collider, constants)))? as usize;
     let table = constants.finish();
     Ok(std::array::from_fn(|row| table[at + row]))
 }
 
-/// Lays out all that a technique's particles are swept against, and returns the first constant.
-pub(super) fn swept(technique: &Technique, constants: &mut Constants) -> Result<u32, Fault> {
+/// Lays out all that a template's particles are swept against, and returns the first constant.
+pub(super) fn swept(
+    resolved: &ResolvedTemplate,
+    constants: &mut Constants,
+) -> Result<u32, CompileError> {
     let at = constants.vectors([]);
-    for role in technique.roles().filter(|role| role.runs) {
+    for role in resolved.roles().filter(|role| role.runs) {
         let Affector::Collide(collider) = role.plain else { continue };
-        if collider.in_world && technique.template.space == Space::Local {
+        if collider.in_world && resolved.model.space == Space::Local {
             return Err(role.blame("particles that move locally cannot collide `in_world`".into()));
         }
         let lower = |constants: &mut Constants| Ok(lay_out(collider, constants));

@@ -1,60 +1,33 @@
-//! A technique's table of constants, and the values that point into it. `value.wgsl` reads them.
+//! A template's table of constants, and the values that point into it. `value.wgsl` reads them.
 
-use bytemuck::NoUninit;
 use glam::{Vec3, Vec4, vec4};
 
+use super::CompileError;
 use super::fault::{at_most, in_range, usable};
-use super::{Fault, parameters::Parameters};
+use super::parameters::Parameters;
+use crate::abi::{CurveKind, ScalarDesc};
 use crate::effect::{Clock, Curve, Gradient, Size, Value, Vector, Waveform, in_order};
-use crate::{limits, twin::twin};
+use crate::limits;
 
-/// Which function reads a [`Number`].
-#[repr(u32)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, NoUninit)]
-pub(crate) enum Form {
-    #[default]
-    Absent,
-    Fixed,
-    Random,
-    Linear,
-    Spline,
-    Sine,
-    Square,
-}
-
-twin! {
-    /// A [`Value`] whose numbers have moved to the table.
-    #[derive(Default, NoUninit)]
-    struct Number {
-        form: Form,
-        /// Its first constant.
-        at: u32,
-        /// Segments of a curve.
-        count: u32,
-        /// A [`Clock`]. A random value on [`Clock::Random`] is drawn once for each particle.
-        clock: u32,
-        /// Sets its random numbers apart from all others of the particle.
-        draw: u32,
-        /// The constant with the range and the index of a parameter that multiplies it, or 0.
-        dial: u32,
-    }
-}
-
-impl Number {
+impl ScalarDesc {
     /// The same, but if it is random, not drawn anew in each step.
     pub(super) fn steady(self) -> Self {
-        if self.form == Form::Random { Self { clock: Clock::Random as u32, ..self } } else { self }
+        if self.form == CurveKind::Random {
+            Self { clock: Clock::Random as u32, ..self }
+        } else {
+            self
+        }
     }
 }
 
 /// A [`Vector`] whose numbers have moved to the table.
-pub(crate) type Triple = [Number; 3];
+pub(crate) type Triple = [ScalarDesc; 3];
 
 /// A [`Size`] whose numbers have moved to the table.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Pair {
-    Both(Number),
-    Each(Number, Number),
+    Both(ScalarDesc),
+    Each(ScalarDesc, ScalarDesc),
     Solid(Triple),
 }
 
@@ -63,7 +36,7 @@ impl Pair {
         match self {
             Self::Both(both) => Self::Both(both.steady()),
             Self::Each(width, height) => Self::Each(width.steady(), height.steady()),
-            Self::Solid(sides) => Self::Solid(sides.map(Number::steady)),
+            Self::Solid(sides) => Self::Solid(sides.map(ScalarDesc::steady)),
         }
     }
 }
@@ -93,7 +66,7 @@ impl Value {
             Self::Parameter(own) => own.default.max(own.min).min(own.max) * own.times.at(input),
             _ => {
                 let mut constants = Constants::new();
-                let number = Number { clock: Clock::System as u32, ..constants.number(self) };
+                let number = ScalarDesc { clock: Clock::System as u32, ..constants.number(self) };
                 constants.read(number, input)
             }
         }
@@ -106,7 +79,7 @@ pub(super) struct Constants {
     /// A number of the present part that is out of range.
     unusable: Option<f32>,
     /// Or else what is wrong with a parameter of it.
-    fault: Option<Fault>,
+    fault: Option<CompileError>,
     parameters: Parameters,
 }
 
@@ -137,8 +110,8 @@ impl Constants {
     pub fn for_part<T>(
         &mut self,
         ordinal: usize,
-        lower: impl FnOnce(&mut Self) -> Result<T, Fault>,
-    ) -> Result<T, Fault> {
+        lower: impl FnOnce(&mut Self) -> Result<T, CompileError>,
+    ) -> Result<T, CompileError> {
         self.next_draw = ordinal as u32 * Self::DRAWS_PER_PART;
         let lowered = lower(self)?;
         in_range(self.unusable.take())?;
@@ -162,31 +135,32 @@ impl Constants {
     /// `vector` normalised, or zero.
     pub fn direction(&mut self, vector: Vec3) -> Vec3 {
         self.check(vector.to_array());
-        crate::cpu::unit(vector)
+        crate::math::unit(vector)
     }
 
-    pub fn number(&mut self, value: &Value) -> Number {
+    pub fn number(&mut self, value: &Value) -> ScalarDesc {
         let (form, at, count) = match value {
             Value::Parameter(own) => {
                 let index = self.parameters.admit(own).map_err(|fault| self.fault = Some(fault));
-                let Ok(index) = index else { return Number::default() };
+                let Ok(index) = index else { return ScalarDesc::default() };
                 let dial = self.extend([vec4(own.min, own.max, index as f32, 0.0)]);
-                return Number { dial, ..self.number(&own.times) };
+                return ScalarDesc { dial, ..self.number(&own.times) };
             }
-            Value::Fixed(value) => (Form::Fixed, self.vectors([Vec4::X * *value]), 0),
+            Value::Fixed(value) => (CurveKind::Fixed, self.vectors([Vec4::X * *value]), 0),
             Value::Random { min, max } => {
                 self.check([*min, *max]);
-                (Form::Random, self.extend([vec4(*min, max - min, 0.0, 0.0)]), 0)
+                (CurveKind::Random, self.extend([vec4(*min, max - min, 0.0, 0.0)]), 0)
             }
             Value::Linear(curve) => self.linear(curve),
             Value::Spline(curve) => self.spline(curve, false),
             Value::Wave(wave) => {
-                let form = if wave.form == Waveform::Sine { Form::Sine } else { Form::Square };
+                let form =
+                    if wave.form == Waveform::Sine { CurveKind::Sine } else { CurveKind::Square };
                 let numbers = vec4(wave.frequency, wave.phase / 360.0, wave.base, wave.amplitude);
                 (form, self.vectors([numbers]), 0)
             }
         };
-        Number {
+        ScalarDesc {
             form,
             at,
             count,
@@ -197,12 +171,12 @@ impl Constants {
     }
 
     /// One of its numbers, at a time on the system's clock.
-    pub fn read(&self, number: Number, time: f32) -> f32 {
-        crate::cpu::number_at(&self.table, number, time)
+    pub fn read(&self, number: ScalarDesc, time: f32) -> f32 {
+        crate::reference::number_at(&self.table, number, time)
     }
 
     /// Degrees become radians.
-    pub fn angle(&mut self, degrees: &Value) -> Number {
+    pub fn angle(&mut self, degrees: &Value) -> ScalarDesc {
         self.number(&degrees.clone().scaled(1f32.to_radians()))
     }
 
@@ -210,10 +184,10 @@ impl Constants {
         vector.values().map(|value| self.number(value))
     }
 
-    pub fn optional(&mut self, value: Option<&Value>) -> Number {
+    pub fn optional(&mut self, value: Option<&Value>) -> ScalarDesc {
         match value {
             Some(value) => self.number(value),
-            None => Number { draw: self.draws(1), ..Number::default() },
+            None => ScalarDesc { draw: self.draws(1), ..ScalarDesc::default() },
         }
     }
 
@@ -238,23 +212,23 @@ impl Constants {
     }
 
     /// One constant a segment: its start, end, first value and slope.
-    fn linear(&mut self, curve: &Curve) -> (Form, u32, u32) {
+    fn linear(&mut self, curve: &Curve) -> (CurveKind, u32, u32) {
         self.check(curve.points.iter().flat_map(|&(x, y)| [x, y]));
         let points: Vec<_> = curve.points.iter().map(|&(x, y)| (x, Vec4::splat(y))).collect();
         let segments = segments(&points, Vec4::ZERO);
         let rows = segments.iter().map(|s| vec4(s.start, s.end, s.value.x, s.slope.x));
-        (Form::Linear, self.extend(rows), segments.len() as u32)
+        (CurveKind::Linear, self.extend(rows), segments.len() as u32)
     }
 
     /// Segments per unit of input, and then each segment's cubic, lowest power first. The ends of one
     /// that is `closed` have the same tangent.
-    pub fn spline(&mut self, curve: &Curve, closed: bool) -> (Form, u32, u32) {
+    pub fn spline(&mut self, curve: &Curve, closed: bool) -> (CurveKind, u32, u32) {
         self.check(curve.points.iter().flat_map(|&(x, y)| [x, y]));
         let points = in_order(&curve.points);
         let (first, last) = (points.first().copied(), points.last().copied().unwrap_or_default());
         let span = last.0 - first.unwrap_or_default().0;
         if span < NARROWEST {
-            return (Form::Fixed, self.extend([Vec4::X * last.1]), 0);
+            return (CurveKind::Fixed, self.extend([Vec4::X * last.1]), 0);
         }
         let count = points.len() - 1;
         let y = |index: usize| points[index.min(count)].1;
@@ -267,7 +241,7 @@ impl Constants {
             let (rise, from, to) = (y(index + 1) - y(index), tangent(index), tangent(index + 1));
             vec4(y(index), from, 3.0 * rise - 2.0 * from - to, from + to - 2.0 * rise)
         }));
-        (Form::Spline, at, count as u32)
+        (CurveKind::Spline, at, count as u32)
     }
 
     pub fn check(&mut self, numbers: impl IntoIterator<Item = f32>) {

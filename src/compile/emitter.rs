@@ -1,69 +1,18 @@
 //! An emitter becomes a schedule and the stages that make a particle.
 
-use bytemuck::NoUninit;
 use glam::{Vec3, Vec4, vec4};
 
-use super::{Axis, Fault, NONE, Number, Solid, Stage, affector, at_most, field, surface};
-use super::{constants::Constants, technique::Member};
+use super::constants::Constants;
+use super::technique::ResolvedEmitter;
+use super::{Axis, CompileError, Solid, Stage, affector, at_most, field, surface};
+use crate::abi::{EmissionMode, EmitterDesc, NONE};
 use crate::effect::{
     Aim, Clock, Colour, Emission, Emitter, Orientation, Shape, Template, Value, Vector, in_order,
 };
-use crate::{cpu, limits, twin::twin};
-
-/// An [`Emission`] without its number.
-#[repr(u32)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit)]
-pub(crate) enum Counting {
-    Rate,
-    Burst,
-    Distance,
-    LaggedRate,
-    LaggedBurst,
-    SingleBurst,
-}
-
-twin! {
-    /// When an emitter emits, as the planning pass reads it.
-    #[derive(NoUninit)]
-    struct Schedule {
-        amount: Number,
-        duration: Number,
-        pause: Number,
-        start: Number,
-        longest_duration: f32,
-        counting: Counting,
-        starts_on: u32,
-        /// Whether it runs only on carriers.
-        emitted: u32,
-        /// The emitter that its particles carry, or [`NONE`].
-        emits: u32,
-        /// The most births from one start, or [`NONE`].
-        limit: u32,
-        /// As [`affector::falloff`] gives it.
-        falloff: f32,
-        /// The least share of its line that each birth of a walk goes on, and how much more it may.
-        least_stride: f32,
-        stride_range: f32,
-        redraws: u32,
-        /// If its particles are carriers, the first emitter that carries the same, or else [`NONE`].
-        hold: u32,
-        /// Most carriers of those emitters.
-        hold_quota: u32,
-        /// For that first one, if it carries templates: units from its own to the first copy and
-        /// from copy to copy, how many templates there are, and whether they are a system.
-        first_copy: u32,
-        copy_stride: u32,
-        copy_units: u32,
-        own_clock: u32,
-        /// On the system's clock, from when on it never asks for a particle. Negative if it never does.
-        quiet_after: f32,
-        /// Whether it needs the host's points.
-        supplied: u32,
-    }
-}
+use crate::{limits, math};
 
 /// Checks the values that a template lends to emitters, so that those are not blamed for them.
-pub(super) fn check_template(template: &Template) -> Result<(), Fault> {
+pub(super) fn check_template(template: &Template) -> Result<(), CompileError> {
     Constants::new().for_part(0, |constants| {
         for value in [&template.life, &template.speed, &template.spin, &template.mass] {
             constants.number(value);
@@ -78,11 +27,11 @@ pub(super) fn check_template(template: &Template) -> Result<(), Fault> {
 
 /// `footed` is whether its particles must know where on a line they were born.
 pub(super) fn lower(
-    member: &Member,
+    member: &ResolvedEmitter,
     footed: bool,
     constants: &mut Constants,
     grids: &mut Vec<Vec4>,
-) -> Result<(Schedule, Vec<Stage>), Fault> {
+) -> Result<(EmitterDesc, Vec<Stage>), CompileError> {
     let (emitter, mut schedule) = (member.emitter, schedule(member, constants)?);
     // A copy on a carrier stands where the carrier is.
     let centre = if member.emitted { &Vector::default() } else { &emitter.position };
@@ -148,24 +97,27 @@ fn orientation(orientation: &Orientation, constants: &mut Constants) -> Stage {
     }
 }
 
-fn schedule(member: &Member, constants: &mut Constants) -> Result<Schedule, Fault> {
+fn schedule(
+    member: &ResolvedEmitter,
+    constants: &mut Constants,
+) -> Result<EmitterDesc, CompileError> {
     let emitter = member.emitter;
     let amount = emitter.emission.amount();
     at_most("the emission rate", amount.bounds().1.max(0.0), limits::RATE)
         .map_err(|fault| fault.at("emission"))?;
-    Ok(Schedule {
+    Ok(EmitterDesc {
         amount: constants.number(amount),
         duration: constants.optional(emitter.duration.as_ref()),
         pause: constants.optional(emitter.pause.as_ref()),
         start: constants.number(&emitter.start),
         longest_duration: emitter.duration.as_ref().map_or(0.0, |duration| duration.bounds().1),
-        counting: match emitter.emission {
-            Emission::Rate(_) => Counting::Rate,
-            Emission::Burst(_) => Counting::Burst,
-            Emission::Distance(_) => Counting::Distance,
-            Emission::LaggedRate(_) => Counting::LaggedRate,
-            Emission::LaggedBurst(_) => Counting::LaggedBurst,
-            Emission::SingleBurst(_) => Counting::SingleBurst,
+        mode: match emitter.emission {
+            Emission::Rate(_) => EmissionMode::Rate,
+            Emission::Burst(_) => EmissionMode::Burst,
+            Emission::Distance(_) => EmissionMode::Distance,
+            Emission::LaggedRate(_) => EmissionMode::LaggedRate,
+            Emission::LaggedBurst(_) => EmissionMode::LaggedBurst,
+            Emission::SingleBurst(_) => EmissionMode::SingleBurst,
         },
         starts_on: emitter.starts_on.into(),
         emitted: member.emitted.into(),
@@ -238,7 +190,7 @@ fn solid(shape: &Shape) -> (Solid, Vector, bool) {
 }
 
 /// The fixed numbers of the shapes that count their particles. Points go in `grids`.
-fn details(shape: &Shape, grids: &mut Vec<Vec4>) -> Result<Vec4, Fault> {
+fn details(shape: &Shape, grids: &mut Vec<Vec4>) -> Result<Vec4, CompileError> {
     let turns = |degrees: f32| (degrees / 360.0).rem_euclid(1.0);
     Ok(match shape {
         Shape::Line { deviation, walk: None, .. } => Vec4::X * *deviation,
@@ -280,7 +232,7 @@ fn aim(emitter: &Emitter, constants: &mut Constants) -> Stage {
     let axis = match &emitter.aim {
         Aim::Along { direction, up } => {
             let axis = constants.direction(*direction);
-            let up = up.map_or(cpu::perpendicular(axis), |up| constants.direction(up));
+            let up = up.map_or(math::perpendicular(axis), |up| constants.direction(up));
             Axis::Along { at: constants.vectors([axis.extend(0.0), up.extend(0.0)]) }
         }
         Aim::Scatter(angle) => {
@@ -304,7 +256,7 @@ fn colour(colour: &Colour, constants: &mut Constants) -> Stage {
     }
 }
 
-fn cell([a, b]: [u32; 2], constants: &mut Constants) -> Result<Stage, Fault> {
+fn cell([a, b]: [u32; 2], constants: &mut Constants) -> Result<Stage, CompileError> {
     at_most("the cell", a.max(b), u16::MAX.into()).map_err(|fault| fault.at("cell"))?;
     let at = constants.vectors([vec4(a.min(b) as f32, (a.abs_diff(b) + 1) as f32, 0.0, 0.0)]);
     Ok(Stage::BirthCell { at, draw: constants.draws(1) })

@@ -3,19 +3,19 @@
 use crate::limits;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Fault {
+pub(crate) struct CompileError {
     /// The field names and list indices that lead from the effect to what is wrong.
     pub path: Vec<String>,
     pub reason: String,
 }
 
-impl<T: Into<String>> From<T> for Fault {
+impl<T: Into<String>> From<T> for CompileError {
     fn from(reason: T) -> Self {
         Self { path: Vec::new(), reason: reason.into() }
     }
 }
 
-impl Fault {
+impl CompileError {
     /// The same, seen from the struct that has the field `key`.
     pub(super) fn at(mut self, key: &str) -> Self {
         self.path.insert(0, key.into());
@@ -38,7 +38,7 @@ pub(super) fn at_most<T: PartialOrd + std::fmt::Display>(
     what: &str,
     n: T,
     limit: T,
-) -> Result<(), Fault> {
+) -> Result<(), CompileError> {
     if n <= limit { Ok(()) } else { Err(format!("{what} is {n}, and the limit is {limit}").into()) }
 }
 
@@ -47,12 +47,13 @@ pub(super) fn bounded<T: PartialOrd + std::fmt::Display>(
     key: &str,
     value: T,
     allowed: std::ops::RangeInclusive<T>,
-) -> Result<(), Fault> {
+) -> Result<(), CompileError> {
     if allowed.contains(&value) {
         return Ok(());
     }
     let (least, most) = allowed.into_inner();
-    Err(Fault::from(format!("`{key}` is {value}, and must be from {least} to {most}")).at(key))
+    Err(CompileError::from(format!("`{key}` is {value}, and must be from {least} to {most}"))
+        .at(key))
 }
 
 pub(super) fn usable(number: f32) -> bool {
@@ -60,7 +61,7 @@ pub(super) fn usable(number: f32) -> bool {
 }
 
 /// Refuses NaN, infinity and whatever else is beyond [`limits::MAGNITUDE`].
-pub(super) fn in_range(numbers: impl IntoIterator<Item = f32>) -> Result<(), Fault> {
+pub(super) fn in_range(numbers: impl IntoIterator<Item = f32>) -> Result<(), CompileError> {
     match numbers.into_iter().find(|number| !usable(*number)) {
         Some(n) => Err(format!("{n:e} is not a number within ±{:e}", limits::MAGNITUDE).into()),
         None => Ok(()),

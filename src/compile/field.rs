@@ -2,8 +2,10 @@
 
 use glam::{UVec3, Vec3, Vec4, vec4};
 
-use super::{Fault, Form, Number, Triple, at_most, check_timeline};
-use super::{constants::Constants, fault::in_range};
+use super::constants::Constants;
+use super::fault::in_range;
+use super::{CompileError, Triple, at_most, check_timeline};
+use crate::abi::{CurveKind, ScalarDesc};
 use crate::effect::{
     Anchor, Clock, Curve, Field, Force, Grid, Influence, Region, Timeline, Value, Vector,
 };
@@ -51,7 +53,7 @@ pub(crate) enum Bound {
 
 /// A [`Field`] whose numbers have moved to a table. `Field` in `fields.wgsl` is a reading of it.
 #[derive(Clone, Debug)]
-pub(crate) struct Felt {
+pub(crate) struct CompiledField {
     pub law: Law,
     pub vector: Triple,
     /// If `vector` is a rate that is summed over time: where the sum of each axis is, unless the
@@ -61,21 +63,21 @@ pub(crate) struct Felt {
     pub carries: bool,
     pub points: UVec3,
     pub first_vector: u32,
-    pub strength: Number,
+    pub strength: ScalarDesc,
     pub position: Triple,
     /// Radians, unless it is not turned.
     pub angles: Option<Triple>,
     pub anchor: Anchor,
     pub bound: Bound,
     pub extent: Triple,
-    pub falloff: Number,
+    pub falloff: ScalarDesc,
     /// The constant with its own timeline's length, and laps per second if that loops.
     pub timeline: Option<u32>,
     pub channels: u32,
     pub draw: u32,
 }
 
-impl Felt {
+impl CompiledField {
     /// Straight pieces that the sum of a varying rate is made of.
     pub const INTEGRAL_PIECES: u32 = 64;
 
@@ -86,7 +88,7 @@ impl Felt {
         ordinal: usize,
         constants: &mut Constants,
         grids: &mut Vec<Vec4>,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, CompileError> {
         check_timeline(field.timeline)?;
         let (law, vector, numbers) = law(&field.force);
         let (bound, extent) = bound(field.region.clone());
@@ -131,7 +133,7 @@ impl Felt {
         })
     }
 
-    fn numbers_mut(&mut self) -> impl Iterator<Item = &mut Number> {
+    fn numbers_mut(&mut self) -> impl Iterator<Item = &mut ScalarDesc> {
         let triples = [&mut self.vector, &mut self.numbers, &mut self.position, &mut self.extent];
         let triples = triples.into_iter().chain(&mut self.angles);
         triples.flatten().chain([&mut self.strength, &mut self.falloff])
@@ -186,20 +188,21 @@ fn law(force: &Force) -> (Law, Vector, Vector) {
 /// Lays out the sum of a rate as `integral` in `fields.wgsl` reads it, unless the rate is steady.
 fn sum(
     rate: &Value,
-    number: Number,
+    number: ScalarDesc,
     timeline: Option<Timeline>,
     constants: &mut Constants,
-) -> Result<Option<u32>, Fault> {
+) -> Result<Option<u32>, CompileError> {
     match rate.clock() {
         _ if number.dial != 0 => {
-            return Err(Fault::from("a `flow` or a `frequency` cannot be a parameter").at("force"));
+            return Err(
+                CompileError::from("a `flow` or a `frequency` cannot be a parameter").at("force")
+            );
         }
         None | Some(Clock::Random) => return Ok(None),
         Some(Clock::System) => {}
         Some(_) => {
-            return Err(
-                Fault::from("a `flow` or a `frequency` cannot follow Life or Age").at("force")
-            );
+            return Err(CompileError::from("a `flow` or a `frequency` cannot follow Life or Age")
+                .at("force"));
         }
     }
     let (span, repeats) = match (timeline, rate) {
@@ -213,9 +216,9 @@ fn sum(
         (None, _) => return Ok(None),
     };
     let span = span.clamp(*limits::TIMELINE.start(), *limits::TIMELINE.end());
-    let (piece, mut total) = (span / Felt::INTEGRAL_PIECES as f32, 0.0);
+    let (piece, mut total) = (span / CompiledField::INTEGRAL_PIECES as f32, 0.0);
     let mut points = vec![(0.0, 0.0)];
-    for index in 0..Felt::INTEGRAL_PIECES {
+    for index in 0..CompiledField::INTEGRAL_PIECES {
         let middles = (0..8).map(|nth| (index as f32 + (nth as f32 + 0.5) / 8.0) * piece);
         total += middles.map(|time| constants.read(number, time)).sum::<f32>() * piece / 8.0;
         points.push(((index + 1) as f32 * piece, total));
@@ -245,7 +248,7 @@ fn bound(region: Option<Region>) -> (Bound, Vector) {
     }
 }
 
-fn add_grid(grid: &Grid, grids: &mut Vec<Vec4>) -> Result<UVec3, Fault> {
+fn add_grid(grid: &Grid, grids: &mut Vec<Vec4>) -> Result<UVec3, CompileError> {
     let (wanted, given) = (grid.points.map(u128::from).iter().product(), grid.vectors.len());
     if given == 0 || given as u128 != wanted {
         let wanted: u128 = wanted;
@@ -255,7 +258,7 @@ fn add_grid(grid: &Grid, grids: &mut Vec<Vec4>) -> Result<UVec3, Fault> {
 }
 
 /// Returns where the first one is.
-pub(super) fn add_vectors(vectors: &[Vec3], grids: &mut Vec<Vec4>) -> Result<usize, Fault> {
+pub(super) fn add_vectors(vectors: &[Vec3], grids: &mut Vec<Vec4>) -> Result<usize, CompileError> {
     at_most("the number of points", grids.len() + vectors.len(), limits::GRID_POINTS)?;
     in_range(vectors.iter().flat_map(|vector| vector.to_array()))?;
     grids.extend(vectors.iter().map(|vector| vector.extend(0.0)));
@@ -265,17 +268,18 @@ pub(super) fn add_vectors(vectors: &[Vec3], grids: &mut Vec<Vec4>) -> Result<usi
 /// One of the host's fields. It is read once in each step for all particles.
 #[derive(Debug)]
 pub(crate) struct WorldField {
-    pub felt: Felt,
+    pub felt: CompiledField,
     pub constants: Vec<Vec4>,
     pub grid: Vec<Vec4>,
 }
 
 impl WorldField {
-    pub fn new(field: &Field, index: usize) -> Result<Self, Fault> {
+    pub fn new(field: &Field, index: usize) -> Result<Self, CompileError> {
         let (mut constants, mut grid) = (Constants::new(), Vec::new());
-        let mut felt = Felt::new(field, None, limits::PARTS + index, &mut constants, &mut grid)?;
-        let shared = |n: &mut Number| {
-            n.dial == 0 && (n.form == Form::Fixed || n.clock == Clock::System as u32)
+        let mut felt =
+            CompiledField::new(field, None, limits::PARTS + index, &mut constants, &mut grid)?;
+        let shared = |n: &mut ScalarDesc| {
+            n.dial == 0 && (n.form == CurveKind::Fixed || n.clock == Clock::System as u32)
         };
         if !felt.numbers_mut().all(shared) {
             return Err("its numbers must be fixed, or follow the System clock".into());

@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use super::links::{Link, Wire};
-use super::technique::{Member, Technique};
+use super::links::{ActionEdge, ActionTarget};
+use super::technique::{ResolvedEmitter, ResolvedTemplate};
 use crate::effect::{Action, Effect, Emission, Inherited, Repeat, StepOrder, Test, Value, When};
 use crate::limits;
 
@@ -14,9 +14,9 @@ pub(super) fn most(value: &Value) -> f64 {
     value.bounds().1.max(0.0).into()
 }
 
-/// The most that a technique's triggers can multiply a life by.
-fn stretch(technique: &Technique) -> f32 {
-    let each = technique.template.triggers.iter().flat_map(|trigger| {
+/// The most that a template's triggers can multiply a life by.
+fn stretch(resolved: &ResolvedTemplate) -> f32 {
+    let each = resolved.model.triggers.iter().flat_map(|trigger| {
         let once = trigger.repeat != Repeat::Always
             || matches!(
                 trigger.when,
@@ -31,9 +31,9 @@ fn stretch(technique: &Technique) -> f32 {
     each.product::<f32>().min(f32::MAX)
 }
 
-pub(super) struct Forecast<'a> {
+pub(super) struct BirthEstimate<'a> {
     effect: &'a Effect,
-    all: &'a [Technique<'a>],
+    all: &'a [ResolvedTemplate<'a>],
     shortest_step: f64,
     /// The shortest that is likely to go on for a whole life.
     usual_step: f64,
@@ -44,17 +44,17 @@ pub(super) struct Forecast<'a> {
     visits: Cell<u32>,
 }
 
-impl<'a> Forecast<'a> {
+impl<'a> BirthEstimate<'a> {
     const VISITS: u32 = 256;
 
-    pub fn new(effect: &'a Effect, all: &'a [Technique<'a>], extra: Option<usize>) -> Self {
-        let steps = |technique: &Technique| match technique.steps() {
+    pub fn new(effect: &'a Effect, all: &'a [ResolvedTemplate<'a>], extra: Option<usize>) -> Self {
+        let steps = |resolved: &ResolvedTemplate| match resolved.steps() {
             Some((shortest, longest)) => [shortest, shortest, longest],
             None => {
                 let longest =
                     effect.warm_up.map_or(0.0, |warm_up| warm_up.step).max(limits::CATCH_UP);
-                let scale = effect.time_scale * technique.tempo.scale;
-                [0.0, 1e-3 * scale, (longest * scale).max(technique.tempo.warm_step)]
+                let scale = effect.time_scale * resolved.timing.scale;
+                [0.0, 1e-3 * scale, (longest * scale).max(resolved.timing.warm_step)]
             }
         };
         let widen = |a: [f32; 3], b: [f32; 3]| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2])];
@@ -72,47 +72,47 @@ impl<'a> Forecast<'a> {
     }
 
     /// The longest that a member's particles live.
-    fn life(&self, technique: &Technique, member: &Member) -> f32 {
-        let born_with = match technique.inherits(|value| value == Inherited::Life) {
+    fn life(&self, resolved: &ResolvedTemplate, member: &ResolvedEmitter) -> f32 {
+        let born_with = match resolved.inherits(|value| value == Inherited::Life) {
             true => {
                 self.all.iter().map(|own| own.longest_life() * stretch(own)).fold(0.0, f32::max)
             }
             false => member.life.bounds().1,
         };
-        (born_with * stretch(technique)).min(f32::MAX)
+        (born_with * stretch(resolved)).min(f32::MAX)
     }
 
     /// How long a particle with this life keeps its slot.
-    fn stay(&self, technique: &Technique, life: f32) -> f64 {
-        let trail = technique.trail().filter(|trail| trail.lingers);
+    fn stay(&self, resolved: &ResolvedTemplate, life: f32) -> f64 {
+        let trail = resolved.trail().filter(|trail| trail.lingers);
         self.countdown(life) + trail.map_or(0.0, |trail| self.countdown(trail.life))
     }
 
-    /// The same for any particle of a technique.
-    pub fn longest_stay(&self, technique: &Technique) -> f64 {
-        let lives = technique.members.iter().map(|member| self.life(technique, member));
-        self.stay(technique, lives.fold(0.0, f32::max))
+    /// The same for any particle of a template.
+    pub fn longest_stay(&self, resolved: &ResolvedTemplate) -> f64 {
+        let lives = resolved.members.iter().map(|member| self.life(resolved, member));
+        self.stay(resolved, lives.fold(0.0, f32::max))
     }
 
     /// Starts a question about a member, and returns how long its particles keep their slots.
-    fn ask(&self, technique: &Technique, index: usize) -> f64 {
+    fn ask(&self, resolved: &ResolvedTemplate, index: usize) -> f64 {
         self.visits.set(Self::VISITS);
-        self.stay(technique, self.life(technique, &technique.members[index]))
+        self.stay(resolved, self.life(resolved, &resolved.members[index]))
     }
 
     /// Particles of one emitter and all its copies that are alive at once.
-    pub fn alive(&self, technique: &Technique, index: usize) -> f64 {
-        self.births(technique, index, self.ask(technique, index))
+    pub fn alive(&self, resolved: &ResolvedTemplate, index: usize) -> f64 {
+        self.births(resolved, index, self.ask(resolved, index))
     }
 
     /// Those of them that triggers have spawned.
-    pub fn spawned(&self, technique: &Technique, index: usize) -> f64 {
-        self.spawns(technique, index, self.ask(technique, index))
+    pub fn spawned(&self, resolved: &ResolvedTemplate, index: usize) -> f64 {
+        self.spawns(resolved, index, self.ask(resolved, index))
     }
 
-    fn spawns(&self, technique: &Technique, index: usize, window: f64) -> f64 {
-        let each = technique.incoming().map(|link| match link.wire {
-            Wire::Spawn(member, spawn) if member == index => {
+    fn spawns(&self, resolved: &ResolvedTemplate, index: usize, window: f64) -> f64 {
+        let each = resolved.incoming().map(|link| match link.wire {
+            ActionTarget::Spawn(member, spawn) if member == index => {
                 f64::from(spawn.count) * self.firings(link, window)
             }
             _ => 0.0,
@@ -128,10 +128,10 @@ impl<'a> Forecast<'a> {
     }
 
     /// Events from a link's trigger within any `window`.
-    fn firings(&self, link: &Link, window: f64) -> f64 {
+    fn firings(&self, link: &ActionEdge, window: f64) -> f64 {
         let source = &self.all[link.source];
-        let trigger = &source.template.triggers[link.trigger];
-        let looks = window / self.usual_step.max(trigger.interval.into()) + 2.0;
+        let trigger = &source.model.triggers[link.trigger];
+        let checks = window / self.usual_step.max(trigger.interval.into()) + 2.0;
         let births = |lives: f64| -> f64 {
             let watched = source.members.iter().enumerate();
             let watched =
@@ -146,37 +146,37 @@ impl<'a> Forecast<'a> {
             _ if source.carried && link.source != link.target => UNBOUNDED,
             _ if trigger.repeat == Repeat::Once => self.laps(window),
             When::Time(Test::At(_)) => self.laps(window),
-            When::Time(_) | When::Step | When::Empty => looks,
+            When::Time(_) | When::Step | When::Empty => checks,
             When::Birth | When::Count(_) => births(0.0),
             When::Death | When::Age(Test::At(_)) => births(1.0),
             _ if trigger.repeat == Repeat::OnceEach => births(1.0),
             // Particle Universe's triggers see a particle again as it dies.
             _ if trigger.actions.contains(&Action::Expire) => {
-                let again = source.template.order != StepOrder::Timed
+                let again = source.model.order != StepOrder::Timed
                     || matches!(trigger.when, When::Any { .. });
                 births(1.0) * if again { 2.0 } else { 1.0 }
             }
-            _ => births(1.0) * looks,
+            _ => births(1.0) * checks,
         }
     }
 
     /// Births from one emitter and all its copies within any `window`.
-    fn births(&self, technique: &Technique, index: usize, window: f64) -> f64 {
+    fn births(&self, resolved: &ResolvedTemplate, index: usize, window: f64) -> f64 {
         let Some(visits) = self.visits.get().checked_sub(1) else { return UNBOUNDED };
         self.visits.set(visits);
-        let extra = f64::from(self.extra == Some(technique.members[index].index));
-        (self.own_births(technique, index, window) + self.spawns(technique, index, window) + extra)
+        let extra = f64::from(self.extra == Some(resolved.members[index].index));
+        (self.own_births(resolved, index, window) + self.spawns(resolved, index, window) + extra)
             .min(UNBOUNDED)
     }
 
-    fn own_births(&self, technique: &Technique, index: usize, window: f64) -> f64 {
-        let member = &technique.members[index];
+    fn own_births(&self, resolved: &ResolvedTemplate, index: usize, window: f64) -> f64 {
+        let member = &resolved.members[index];
         if member.emitted {
             let carriers =
-                technique.members.iter().enumerate().filter(|(_, m)| m.emits == Some(index));
+                resolved.members.iter().enumerate().filter(|(_, m)| m.emits == Some(index));
             let on_carriers = carriers.map(|(parent, carrier)| {
-                let life = self.countdown(self.life(technique, carrier));
-                self.births(technique, parent, window + life)
+                let life = self.countdown(self.life(resolved, carrier));
+                self.births(resolved, parent, window + life)
                     * self.in_one_run(member, window.min(life))
             });
             return on_carriers.sum();
@@ -185,12 +185,12 @@ impl<'a> Forecast<'a> {
         let lap = self
             .effect
             .timeline
-            .filter(|_| !technique.carried)
+            .filter(|_| !resolved.carried)
             .map_or(f64::MAX, |timeline| timeline.length.into());
         let in_one_lap = self.in_one_run(member, window.min(lap + 2.0 * self.longest_step));
-        let restarts = technique
+        let restarts = resolved
             .incoming()
-            .filter(|link| matches!(link.wire, Wire::Emitter(at, _) if at == index));
+            .filter(|link| matches!(link.wire, ActionTarget::Emitter(at, _) if at == index));
         let runs = self.laps(window) + restarts.map(|link| self.firings(link, window)).sum::<f64>();
         match &member.emitter.emission {
             Emission::Rate(rate) => (in_one_lap * runs).min(most(rate) * window + 3.0),
@@ -200,7 +200,7 @@ impl<'a> Forecast<'a> {
     }
 
     /// Births within any `window` from one source that is not started again.
-    fn in_one_run(&self, member: &Member, window: f64) -> f64 {
+    fn in_one_run(&self, member: &ResolvedEmitter, window: f64) -> f64 {
         let emitter = member.emitter;
         let amount = most(emitter.emission.amount());
         let duration = emitter.duration.as_ref().map(|d| self.countdown(d.bounds().1));

@@ -1,4 +1,4 @@
-//! Which attributes a technique stores on the GPU.
+//! Which attributes a template stores on the GPU.
 //!
 //! An attribute is *derived* instead when replaying the birth and then taking one step as long as
 //! the particle's age gives what many steps would. It then costs a step nothing. The reference
@@ -6,10 +6,10 @@
 
 use glam::Vec4;
 
-use super::links::Wire;
-use super::{
-    Base, Call, Condition, Felt, Law, Look, Relation, Stage, Triggers, technique::Technique,
-};
+use super::links::ActionTarget;
+use super::technique::ResolvedTemplate;
+use super::{Base, Call, CompiledField, CompiledRenderer, Condition, Law, Stage, Triggers};
+use crate::abi::CompareOp;
 use crate::effect::{
     Action, Affector, Clock, Colour, Crowd, Facing, Inherited, Shrink, Size, Value,
 };
@@ -52,13 +52,13 @@ impl Layout {
     const FIXED_COLUMNS: u32 = 3;
 
     pub(super) fn new(
-        technique: &Technique,
+        resolved: &ResolvedTemplate,
         step: &[Call],
         triggers: &Triggers,
-        fields: &[(u64, Felt)],
-        looks: &[Look],
+        fields: &[(u64, CompiledField)],
+        renderers: &[CompiledRenderer],
     ) -> Self {
-        let rules = Rules::new(technique);
+        let rules = Rules::new(resolved);
         let calls = || step.iter().chain(triggers.calls());
         let any = |wanted: fn(&Stage) -> bool| calls().any(|call| wanted(&call.stage));
         let all = rules.is_meddled_with();
@@ -66,14 +66,14 @@ impl Layout {
         let size = all
             || !rules.derives_size()
             || any(|s| matches!(s, Stage::Rebound { sized: true, .. }));
-        let crosses = |c| matches!(c, Condition::Speed { relation: Relation::At, .. });
+        let crosses = |c| matches!(c, Condition::Speed { relation: CompareOp::At, .. });
         let multiplies = any(|s| matches!(s, Stage::Tint { base: Base::BirthColour, .. }));
         Self {
             colour,
             size,
             depth: size && rules.has_depth(),
             finish: all,
-            orientation: technique.oriented(),
+            orientation: resolved.oriented(),
             tumble: any(|s| matches!(s, Stage::Tumble { .. })),
             link: any(|s| matches!(s, Stage::KeepUpWithParent { .. })),
             base: any(|s| matches!(s, Stage::Crackle { .. })),
@@ -86,18 +86,21 @@ impl Layout {
                     && any(|s| matches!(s, Stage::Spin { speed: None }))),
             birth_colour: colour && multiplies,
             heading: all
-                || technique.members.iter().any(|m| m.emitter.carries.is_some())
+                || resolved.members.iter().any(|m| m.emitter.carries.is_some())
                 || any(|s| {
                     matches!(s, Stage::Jet { from_rest: true, .. } | Stage::Gravitate { .. })
                 }),
             drift: fields.iter().any(|(_, field)| field.displaces())
                 || any(Stage::displaces)
-                || technique
+                || resolved
                     .affectors()
                     .any(|a| matches!(a, Affector::Collide(_) | Affector::CollideScene(_))),
             shake: fields.iter().any(|(_, field)| field.law == Law::Shake),
-            course: looks.iter().filter_map(Look::sprite).any(|s| s.facing == Facing::Motion),
-            trail: looks.iter().map(Look::columns).sum(),
+            course: renderers
+                .iter()
+                .filter_map(CompiledRenderer::sprite)
+                .any(|s| s.facing == Facing::Motion),
+            trail: renderers.iter().map(CompiledRenderer::columns).sum(),
         }
     }
 
@@ -160,7 +163,7 @@ impl Layout {
 }
 
 struct Rules<'a> {
-    technique: &'a Technique<'a>,
+    resolved: &'a ResolvedTemplate<'a>,
     /// The longest life, if ages up to it are accurate enough to stand for a sum of steps.
     life: Option<f32>,
 }
@@ -169,21 +172,21 @@ impl<'a> Rules<'a> {
     /// An age is the difference of two `f32`s. Within this many steps it is off by under 2⁻¹⁴.
     const ACCURATE_STEPS: f32 = 1024.0;
 
-    fn new(technique: &'a Technique<'a>) -> Self {
-        let (life, step) = (technique.longest_life(), technique.steps());
+    fn new(resolved: &'a ResolvedTemplate<'a>) -> Self {
+        let (life, step) = (resolved.longest_life(), resolved.steps());
         let accurate = step.is_some_and(|(step, _)| life <= step * Self::ACCURATE_STEPS);
-        Self { technique, life: accurate.then_some(life) }
+        Self { resolved, life: accurate.then_some(life) }
     }
 
     fn affectors(&self, wanted: impl Fn(&Affector) -> bool) -> Vec<&'a Affector> {
-        self.technique.affectors().filter(|affector| wanted(affector)).collect()
+        self.resolved.affectors().filter(|affector| wanted(affector)).collect()
     }
 
     /// Whether looks depend on what happened to a particle, or others need to see them.
     fn is_meddled_with(&self) -> bool {
         use Affector::*;
-        let technique = self.technique;
-        let of_looks = |value| {
+        let resolved = self.resolved;
+        let of_renderers = |value| {
             !matches!(
                 value,
                 Inherited::Position
@@ -192,10 +195,10 @@ impl<'a> Rules<'a> {
                     | Inherited::ScaledVelocity
             )
         };
-        let bequeaths = technique.links().iter().filter(|link| link.source == technique.index).any(
-            |link| matches!(link.wire, Wire::Spawn(_, spawn) if spawn.inherit.iter().copied().any(of_looks)),
+        let bequeaths = resolved.links().iter().filter(|link| link.source == resolved.index).any(
+            |link| matches!(link.wire, ActionTarget::Spawn(_, spawn) if spawn.inherit.iter().copied().any(of_renderers)),
         );
-        let meddles = technique.roles().any(|role| match role.plain {
+        let meddles = resolved.roles().any(|role| match role.plain {
             Animate { .. }
             | Custom(_)
             | Align { resize: true }
@@ -215,32 +218,32 @@ impl<'a> Rules<'a> {
         });
         bequeaths
             || meddles
-            || technique.template.freezes
-            || technique.inherits(of_looks)
-            || technique
+            || resolved.model.freezes
+            || resolved.inherits(of_renderers)
+            || resolved
                 .actions()
                 .any(|action| matches!(action, Action::ScaleLife(_) | Action::Notify))
     }
 
     /// Whether a particle's depth can differ from its width.
     fn has_depth(&self) -> bool {
-        let technique = self.technique;
-        technique.members.iter().any(|member| matches!(member.size, Size::Solid(..)))
-            || technique.affectors().any(|a| {
+        let resolved = self.resolved;
+        resolved.members.iter().any(|member| matches!(member.size, Size::Solid(..)))
+            || resolved.affectors().any(|a| {
                 matches!(a, Affector::Grow { rate: Size::Solid(..), .. } | Affector::Custom(_))
             })
-            || technique.inherits(|value| matches!(value, Inherited::Width | Inherited::Depth))
+            || resolved.inherits(|value| matches!(value, Inherited::Width | Inherited::Depth))
     }
 
     fn derives_colour(&self) -> bool {
         use Affector::{Fade, SetColour, TintBirthColour};
-        let births = || self.technique.members.iter().map(|member| member.colour);
+        let births = || self.resolved.members.iter().map(|member| member.colour);
         let timed =
             |colour: &Colour| matches!(colour, Colour::Gradient(g) if g.clock == Clock::System);
         let colours = |a: &Affector| {
             matches!(a, Affector::Colour(_) | SetColour(_) | TintBirthColour(_) | Fade { .. })
         };
-        let affectors = &self.technique.template.affectors;
+        let affectors = &self.resolved.model.affectors;
         // With exceptions, the last affector need not have the last word.
         let for_all = affectors.iter().all(|affector| affector.exceptions().next().is_none());
         match &self.affectors(colours)[..] {
@@ -257,7 +260,7 @@ impl<'a> Rules<'a> {
     }
 
     fn derives_size(&self) -> bool {
-        let births = || self.technique.members.iter().flat_map(|member| member.size.values());
+        let births = || self.resolved.members.iter().flat_map(|member| member.size.values());
         if !births().all(replayable) {
             return false;
         }
@@ -288,8 +291,8 @@ impl<'a> Rules<'a> {
             }
             _ => true,
         };
-        self.technique.members.iter().all(|member| replayable(member.spin))
-            && self.technique.affectors().all(steady)
+        self.resolved.members.iter().all(|member| replayable(member.spin))
+            && self.resolved.affectors().all(steady)
     }
 }
 

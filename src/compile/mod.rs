@@ -1,4 +1,4 @@
-//! Turns an [`Effect`] into what both back ends run: for each technique a table of constants,
+//! Turns an [`Effect`] into what both back ends run: for each template a table of constants,
 //! lists of stages that point into it, and what its particles store.
 
 mod affector;
@@ -6,66 +6,58 @@ mod billboard;
 mod capacity;
 mod code;
 mod collider;
+mod config;
 mod constants;
 mod emitter;
 mod fault;
 mod field;
 mod forecast;
 mod layout;
-mod lineage;
 mod links;
-mod look;
 mod model;
 mod noise;
 mod parameters;
-mod program;
-mod regime;
+mod renderer;
+mod spawn_graph;
 mod stage;
 mod surface;
 mod technique;
-mod tempo;
+mod template;
+mod timing;
 mod trail;
 mod trigger;
 mod units;
 
 use std::sync::Arc;
 
-#[cfg(test)]
-pub(crate) use billboard::Billboard;
-pub(crate) use billboard::Sprite;
-pub(crate) use capacity::{Capacity, Load};
-pub(crate) use code::{Contract, renamed, validator};
-pub(crate) use collider::{Body, SceneSweep, world_collider};
-pub(crate) use constants::{Form, Keys, Number, Pair, Triple};
-pub(crate) use emitter::{Counting, Schedule};
-pub(crate) use fault::Fault;
-pub(crate) use field::{Bound, Felt, Law, WorldField};
-pub(crate) use layout::{Attribute, Layout};
-pub(crate) use look::{Geometry, Look};
-pub(crate) use model::Figure;
-pub(crate) use program::Program;
-pub(crate) use regime::{Regime, Sights};
-pub(crate) use stage::{Axis, Base, Blow, Call, Gate, Post, Solid, Stage};
-pub(crate) use tempo::Tempo;
-pub(crate) use trail::{Ray, Strip};
-pub(crate) use trigger::{Condition, Relation, Rule, Subject, Triggers, Watch};
-pub(crate) use units::{Deed, Order};
-
 use crate::effect::{Effect, Stepping, Timeline, WarmUp};
 use crate::{Error, limits};
 use constants::Constants;
 use fault::{at_most, bounded};
-use forecast::Forecast;
-use lineage::Lineage;
+use forecast::BirthEstimate;
 use parameters::Parameters;
-use technique::Technique;
+use spawn_graph::SpawnGraph;
+use technique::ResolvedTemplate;
 
-/// Stands for no index.
-pub(crate) const NONE: u32 = u32::MAX;
+pub(crate) use billboard::CompiledBillboard;
+pub(crate) use capacity::{Capacity, ExtraLoad};
+pub(crate) use code::{Contract, renamed, validator};
+pub(crate) use collider::{Body, SceneSweep, world_collider};
+pub(crate) use config::NeighbourConfig;
+pub(crate) use constants::{Keys, Pair, Triple};
+pub(crate) use fault::CompileError;
+pub(crate) use field::{Bound, CompiledField, Law, WorldField};
+pub(crate) use layout::{Attribute, Layout};
+pub(crate) use model::CompiledModel;
+pub(crate) use renderer::{CompiledRenderer, Geometry};
+pub(crate) use stage::{Axis, Base, Blow, Call, Gate, Post, Solid, Stage};
+pub(crate) use template::CompiledTemplate;
+pub(crate) use trail::{CompiledBeam, CompiledTrail};
+pub(crate) use trigger::{Condition, ParticleTest, Triggers};
 
 /// An effect that has been checked and laid out.
 #[derive(Clone, Debug)]
-pub(crate) struct Compiled {
+pub(crate) struct CompiledEffect {
     pub stepping: Stepping,
     pub timeline: Option<Timeline>,
     pub time_scale: f32,
@@ -78,32 +70,32 @@ pub(crate) struct Compiled {
     pub emitter_names: Vec<String>,
     /// For each emitter, whether it only flows, so that starting it again makes no more than leaving it on.
     pub steady: Vec<bool>,
-    pub lineage: Lineage,
-    /// Kept if one particle can lead to others, for [`Compiled::offspring`].
+    pub spawn_graph: SpawnGraph,
+    /// Kept if one particle can lead to others, for [`CompiledEffect::offspring`].
     source: Option<Arc<Effect>>,
-    pub programs: Vec<Arc<Program>>,
-    /// The technique of each of an instance's [`units`].
+    pub templates: Vec<Arc<CompiledTemplate>>,
+    /// The template of each of an instance's [`units`].
     pub units: Vec<usize>,
 }
 
-impl Compiled {
-    /// The technique of one of the effect's emitters, and the emitter's index there.
-    pub fn place_of(&self, emitter: usize) -> Option<(&Program, u32)> {
-        self.programs.iter().find_map(|program| {
+impl CompiledEffect {
+    /// The template of one of the effect's emitters, and the emitter's index there.
+    pub fn place_of(&self, emitter: usize) -> Option<(&CompiledTemplate, u32)> {
+        self.templates.iter().find_map(|template| {
             Some((
-                &**program,
-                program.emitter_indices.iter().position(|own| *own == emitter)? as u32,
+                &**template,
+                template.emitter_indices.iter().position(|own| *own == emitter)? as u32,
             ))
         })
     }
 
-    /// For each technique, the most particles that one from an emitter leads to, with itself.
+    /// For each template, the most particles that one from an emitter leads to, with itself.
     pub fn offspring(&self, emitter: usize) -> Vec<f64> {
         let forecast = self.source.as_ref().and_then(|effect| {
-            Some(capacity::offspring(effect, &Technique::all(effect).ok()?, emitter))
+            Some(capacity::offspring(effect, &ResolvedTemplate::all(effect).ok()?, emitter))
         });
         forecast.unwrap_or_else(|| {
-            self.programs
+            self.templates
                 .iter()
                 .map(|own| f64::from(own.emitter_indices.contains(&emitter)))
                 .collect()
@@ -115,38 +107,39 @@ impl Compiled {
         let timing = |own: &Self| (own.stepping, own.timeline, own.time_scale, own.warm_up);
         timing(self) == timing(other)
             && self.units == other.units
-            && self.programs.len() == other.programs.len()
-            && self.programs.iter().zip(&other.programs).all(|(a, b)| a.stores_as(b))
+            && self.templates.len() == other.templates.len()
+            && self.templates.iter().zip(&other.templates).all(|(a, b)| a.stores_as(b))
     }
 
     /// The extra rounds that follow a step of this length.
-    pub fn extras(&self, length: f32) -> u32 {
-        let paced = self.programs.iter().map(|p| p.regime.tempo).filter(|tempo| tempo.paced != 0);
-        paced.map(|tempo| tempo.extras(length)).max().unwrap_or(0)
+    pub fn substeps(&self, length: f32) -> u32 {
+        let paced =
+            self.templates.iter().map(|p| p.config.timing).filter(|timing| timing.paced != 0);
+        paced.map(|timing| timing.substeps(length)).max().unwrap_or(0)
     }
 
-    /// The technique of each of an instance's units.
-    pub fn unit_programs(&self) -> impl Iterator<Item = &Program> {
-        self.units.iter().map(|&technique| &*self.programs[technique])
+    /// The template of each of an instance's units.
+    pub fn unit_templates(&self) -> impl Iterator<Item = &CompiledTemplate> {
+        self.units.iter().map(|&resolved| &*self.templates[resolved])
     }
 
-    /// For each unit, its technique, and how many earlier ones have the same.
+    /// For each unit, its template, and how many earlier ones have the same.
     pub fn copies(&self) -> Vec<(usize, usize)> {
-        let mut counts = vec![0..; self.programs.len()];
+        let mut counts = vec![0..; self.templates.len()];
         self.units
             .iter()
-            .map(|&technique| (technique, counts[technique].next().unwrap_or_default()))
+            .map(|&resolved| (resolved, counts[resolved].next().unwrap_or_default()))
             .collect()
     }
 }
 
-pub(crate) fn compile(effect: &Effect) -> Result<Compiled, Error> {
+pub(crate) fn compile(effect: &Effect) -> Result<CompiledEffect, Error> {
     let name = || effect.name.clone();
     lower(effect).map_err(|fault| Error::InvalidEffect { effect: name(), reason: fault.reason })
 }
 
 /// As [`compile`], with the place of what is wrong.
-pub(crate) fn lower(effect: &Effect) -> Result<Compiled, Fault> {
+pub(crate) fn lower(effect: &Effect) -> Result<CompiledEffect, CompileError> {
     if let Some(step) = effect.stepping.length() {
         bounded("stepping", step, limits::SHORTEST_STEP..=limits::LONGEST_STEP)?;
     }
@@ -156,45 +149,44 @@ pub(crate) fn lower(effect: &Effect) -> Result<Compiled, Fault> {
     effect
         .sleeps_after
         .map_or(Ok(()), |seconds| bounded("sleeps_after", seconds, 0.0..=limits::MAGNITUDE))?;
-    let techniques = Technique::all(effect)?;
-    let (groups, forecast) =
-        (units::Groups::new(&techniques)?, Forecast::new(effect, &techniques, None));
+    let all = ResolvedTemplate::all(effect)?;
+    let (groups, forecast) = (units::Groups::new(&all)?, BirthEstimate::new(effect, &all, None));
     for (index, field) in effect.fields.iter().enumerate() {
         // Those that no emitter names are checked too.
-        Felt::new(field, effect.timeline, index, &mut Constants::new(), &mut Vec::new())
+        CompiledField::new(field, effect.timeline, index, &mut Constants::new(), &mut Vec::new())
             .map_err(|fault| fault.within("field", index, &field.name))?;
     }
-    let (parameters, lineage) = (Parameters::default(), Lineage::new(&techniques));
-    let programs = techniques
+    let (parameters, spawn_graph) = (Parameters::default(), SpawnGraph::new(&all));
+    let templates = all
         .iter()
-        .map(|own| program::program(own, &forecast, Constants::sharing(parameters.clone())));
-    let mut programs: Vec<_> = programs.collect::<Result<_, _>>()?;
-    let units = groups.lay_out(&techniques, &mut programs)?;
-    Ok(Compiled {
+        .map(|own| template::template(own, &forecast, Constants::sharing(parameters.clone())));
+    let mut templates: Vec<_> = templates.collect::<Result<_, _>>()?;
+    let units = groups.lay_out(&all, &mut templates)?;
+    Ok(CompiledEffect {
         stepping: effect.stepping,
         timeline: effect.timeline,
         time_scale: effect.time_scale,
         warm_up: effect.warm_up,
-        longest_stay: programs.iter().map(|p| p.capacity.longest_stay).fold(0.0, f64::max),
+        longest_stay: templates.iter().map(|p| p.capacity.longest_stay).fold(0.0, f64::max),
         sleeps_after: effect.sleeps_after,
         parameters: parameters.finish(),
         emitter_names: effect.emitters.iter().map(|emitter| emitter.name.clone()).collect(),
         steady: effect.emitters.iter().map(is_steady).collect(),
-        lineage,
-        source: (lineage.generations > 1 || lineage.endless).then(|| effect.clone().into()),
-        programs: programs.into_iter().map(Arc::new).collect(),
+        spawn_graph,
+        source: (spawn_graph.generations > 1 || spawn_graph.endless).then(|| effect.clone().into()),
+        templates: templates.into_iter().map(Arc::new).collect(),
         units,
     })
 }
 
-fn check_warm_up(warm_up: Option<WarmUp>) -> Result<(), Fault> {
+fn check_warm_up(warm_up: Option<WarmUp>) -> Result<(), CompileError> {
     let Some(WarmUp { seconds, step }) = warm_up else { return Ok(()) };
     bounded("step", step, limits::SHORTEST_STEP..=limits::LONGEST_STEP)
         .and(bounded("seconds", seconds, 0.0..=step * limits::WARM_UP_STEPS as f32))
         .map_err(|fault| fault.at("warm_up"))
 }
 
-fn check_timeline(timeline: Option<Timeline>) -> Result<(), Fault> {
+fn check_timeline(timeline: Option<Timeline>) -> Result<(), CompileError> {
     let check = |timeline: Timeline| bounded("length", timeline.length, limits::TIMELINE);
     timeline.map_or(Ok(()), check).map_err(|fault| fault.at("timeline"))
 }

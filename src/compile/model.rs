@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use glam::{Vec3, vec4};
 
-use super::{Fault, bounded, constants::Constants, surface};
+use super::{CompileError, bounded, constants::Constants, surface};
 use crate::effect::{Axes, Fit, Light, Model, Pointing, Surface, Vertex};
 use crate::formats::assets::box_corners;
 use crate::limits;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Figure {
+pub(crate) struct CompiledModel {
     pub surface: Arc<Surface>,
     /// The corners of the box that holds it.
     pub outline: Vec<Vertex>,
@@ -22,8 +22,8 @@ pub(crate) struct Figure {
     pub coloured: bool,
 }
 
-impl Figure {
-    pub(super) fn new(model: &Model, constants: &mut Constants) -> Result<Self, Fault> {
+impl CompiledModel {
+    pub(super) fn new(model: &Model, constants: &mut Constants) -> Result<Self, CompileError> {
         let surface = surface::of(&model.mesh).map_err(|fault| fault.at("mesh"))?;
         let [low, high] = surface.bounds();
         // A flat mesh cannot be stretched across itself.
@@ -42,7 +42,7 @@ impl Figure {
 }
 
 /// Lays out the four constants that `light.wgsl` reads.
-pub(super) fn lamp(light: &Light, constants: &mut Constants) -> Result<u32, Fault> {
+pub(super) fn lamp(light: &Light, constants: &mut Constants) -> Result<u32, CompileError> {
     bounded("flash_period", light.flash_period, 0.0..=limits::MAGNITUDE)?;
     let (inner, outer, fall) = light.spot.unwrap_or((360.0, 360.0, 1.0));
     let [inner, outer] = [inner, outer].map(|angle| (angle / 2.0).to_radians().cos());

@@ -2,7 +2,7 @@
 
 use glam::{Vec4, vec4};
 
-use super::{Fault, Stage, at_most, constants::Constants};
+use super::{CompileError, Stage, at_most, constants::Constants};
 use crate::{effect::Noise, limits};
 
 /// From Ken Perlin's reference implementation of improved noise (2002).
@@ -24,7 +24,7 @@ const PERMUTATION: [u8; 256] = [
 ];
 
 /// Four constants, and then the permutation.
-pub(super) fn lower(noise: &Noise, constants: &mut Constants) -> Result<Stage, Fault> {
+pub(super) fn lower(noise: &Noise, constants: &mut Constants) -> Result<Stage, CompileError> {
     at_most("the number of octaves", noise.octaves, limits::OCTAVES)?;
     let cells = noise.cells.map_or(0.0, |cells| cells.max(1) as f32);
     let laps = if noise.period == 0.0 { 0.0 } else { noise.period.recip() };

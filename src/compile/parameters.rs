@@ -2,19 +2,21 @@
 
 use std::{cell::RefCell, rc::Rc};
 
-use super::{Fault, at_most, bounded, fault::in_range};
+use super::{CompileError, at_most, bounded, fault::in_range};
 use crate::effect::{Parameter, Value};
 use crate::limits;
 
-/// Each name with its default, in the order of first use. All of an effect's techniques share it.
+/// Each name with its default, in the order of first use. All of an effect's all share it.
 #[derive(Clone, Default)]
 pub(super) struct Parameters(Rc<RefCell<Vec<(String, f32)>>>);
 
 impl Parameters {
     /// Checks one use, and returns its name's index.
-    pub fn admit(&self, parameter: &Parameter) -> Result<usize, Fault> {
+    pub fn admit(&self, parameter: &Parameter) -> Result<usize, CompileError> {
         let Parameter { ref name, default, min, max, ref times } = *parameter;
-        let blame = |fault: Fault| Fault::from(format!("parameter `{name}`: {}", fault.reason));
+        let blame = |fault: CompileError| {
+            CompileError::from(format!("parameter `{name}`: {}", fault.reason))
+        };
         in_range([min, max]).and(bounded("default", default, min..=max)).map_err(blame)?;
         if matches!(times, Value::Parameter(_)) {
             return Err(blame("its `times` cannot be another parameter".into()));

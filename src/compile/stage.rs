@@ -1,6 +1,7 @@
-//! The calls that a technique's kernels are made of.
+//! The calls that a template's kernels are made of.
 
-use super::{Attribute, Keys, Number, Pair, Triple};
+use super::{Attribute, Keys, Pair, Triple};
+use crate::abi::ScalarDesc;
 use crate::effect::{Cycle, Response, Spread};
 use crate::limits;
 
@@ -10,20 +11,20 @@ use crate::limits;
 #[rustfmt::skip]
 pub(crate) enum Stage {
     Place { centre: Triple, at: u32, solid: Solid, size: Triple, volume: bool, draw: u32 },
-    Aim { axis: Axis, spread: Spread, angle: Number, draw: u32 },
-    Launch { speed: Number, life: Number },
+    Aim { axis: Axis, spread: Spread, angle: ScalarDesc, draw: u32 },
+    Launch { speed: ScalarDesc, life: ScalarDesc },
     Swivel { centre: Triple, angles: Triple },
-    Inherit { share: Number },
-    Weigh { mass: Number },
+    Inherit { share: ScalarDesc },
+    Weigh { mass: ScalarDesc },
     /// `at` has the line's direction.
     Footing { centre: Triple, at: u32 },
     TurnBy { angles: Triple },
     TurnBetween { at: u32, draw: u32 },
     TurnAnyWay { draw: u32 },
     /// With no axis, a random one.
-    BirthTumble { axis: Option<u32>, speed: Number, draw: u32 },
+    BirthTumble { axis: Option<u32>, speed: ScalarDesc, draw: u32 },
     /// With no speed, the particle's own.
-    Tumble { speed: Option<Number> },
+    Tumble { speed: Option<ScalarDesc> },
     Sway { at: u32, swing: u32 },
     Turbulence { at: u32 },
     Crackle { at: u32, draw: u32 },
@@ -38,26 +39,26 @@ pub(crate) enum Stage {
     Wrap { at: u32 },
     Shelter { at: u32 },
     /// `index` is the affector's in its template.
-    Custom { index: usize, numbers: [Number; limits::CUSTOM_NUMBERS], draw: u32 },
+    Custom { index: usize, numbers: [ScalarDesc; limits::CUSTOM_NUMBERS], draw: u32 },
     Flag { bits: u32 },
     ScaleLife { at: u32 },
     ScaleSpeed { at: u32 },
     Recede { at: u32, first: bool },
     /// At birth it only shows the first cell.
     Animate { at: u32, cycle: Cycle, random_start: bool, draw: u32, ticks: bool },
-    Thrust { acceleration: Number, stop_at_flip: bool },
+    Thrust { acceleration: ScalarDesc, stop_at_flip: bool },
     LimitSpeed { at: u32 },
-    Gravitate { at: u32, gravity: Number },
-    Vortex { at: u32, speed: Number },
+    Gravitate { at: u32, gravity: ScalarDesc },
+    Vortex { at: u32, speed: ScalarDesc },
     FollowPath { at: u32, count: u32 },
     Kick { at: u32, moves: bool, draw: u32 },
     KeepUp { at: u32, turns: bool },
     Rebound { at: u32, sized: bool, response: Response, draw: u32 },
-    Accelerate { at: u32, strength: Number },
+    Accelerate { at: u32, strength: ScalarDesc },
     Average { at: u32 },
-    Jet { acceleration: Number, from_rest: bool },
+    Jet { acceleration: ScalarDesc, from_rest: bool },
     Jitter { at: u32, keep_speed: bool, draw: u32 },
-    Steer { at: u32, speed: Number, random_sign: bool, draw: u32 },
+    Steer { at: u32, speed: ScalarDesc, random_sign: bool, draw: u32 },
     Deflect { at: u32 },
     BirthColour { at: u32, draw: u32 },
     PlainColour { at: u32 },
@@ -65,18 +66,18 @@ pub(crate) enum Stage {
     Tint { keys: Keys, base: Base },
     Fade { at: u32 },
     BirthSize { size: Pair },
-    Resize { factor: Number },
-    Grow { rate: Pair, strength: Number, to_zero: bool },
+    Resize { factor: ScalarDesc },
+    Grow { rate: Pair, strength: ScalarDesc, to_zero: bool },
     /// `first` starts the product or the sum afresh.
     SizeFactor { factor: Pair, first: bool },
-    SpinOffset { angle: Number, first: bool },
+    SpinOffset { angle: ScalarDesc, first: bool },
     /// What is `None` is left as it is.
-    BirthSpin { angle: Option<Number>, speed: Option<Number> },
+    BirthSpin { angle: Option<ScalarDesc>, speed: Option<ScalarDesc> },
     /// With no speed, the particle's own.
-    Spin { speed: Option<Number> },
+    Spin { speed: Option<ScalarDesc> },
     BirthCell { at: u32, draw: u32 },
     Flipbook { at: u32, random_start: bool, draw: u32 },
-    ShowFrame { frame: Number },
+    ShowFrame { frame: ScalarDesc },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -148,7 +149,7 @@ pub(crate) enum Solid {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Axis {
     Along { at: u32 },
-    Scatter { angle: Number, draw: u32 },
+    Scatter { angle: ScalarDesc, draw: u32 },
     Normal,
     AwayFrom { at: u32 },
 }

@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::{Fault, at_most, fault::in_range};
+use super::fault::in_range;
+use super::{CompileError, at_most};
 use crate::diagnostics::suggestion;
 use crate::effect::{Mesh, Sampling, Surface};
 use crate::formats::assets;
 use crate::limits;
 
 /// A mesh's own triangles, or the built-in ones that it names.
-pub(super) fn of(mesh: &Mesh) -> Result<Arc<Surface>, Fault> {
+pub(super) fn of(mesh: &Mesh) -> Result<Arc<Surface>, CompileError> {
     let name = &mesh.name;
     let surface = mesh.surface.clone().or_else(|| assets::solid(name)).ok_or_else(|| {
         let hint = suggestion(name, assets::solid_names());
@@ -59,7 +60,7 @@ pub(super) fn triangles(surface: &Surface, sampling: Sampling) -> Vec<Vec4> {
 }
 
 /// The points of hops from vertex to vertex.
-pub(super) fn hops(surface: &Surface, step: u32, segments: u32) -> Result<Vec<Vec3>, Fault> {
+pub(super) fn hops(surface: &Surface, step: u32, segments: u32) -> Result<Vec<Vec3>, CompileError> {
     let (stops, segments) =
         (surface.vertices().iter().step_by(step.max(1) as usize), segments.max(1));
     let stops: Vec<_> = stops.map(|vertex| vertex.position).collect();

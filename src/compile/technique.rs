@@ -1,11 +1,12 @@
-//! Follows an effect's names. A template with the emitters that name it is a *technique*: one
+//! Follows an effect's names. A template with the emitters that name it is a *template*: one
 //! population of particles, with one pool and one set of kernels.
 
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use super::links::{self, Link, Wire};
-use super::{Fault, Tempo, at_most, tempo};
+use super::links::{ActionEdge, ActionTarget};
+use super::{CompileError, at_most, links, timing};
+use crate::abi::ChildTiming;
 use crate::diagnostics::suggestion;
 use crate::effect::{
     Action, Affector, Cargo, Colour, Effect, Emitter, Follow, Inherited, Orientation, Renderer,
@@ -13,23 +14,23 @@ use crate::effect::{
 };
 use crate::limits;
 
-pub(super) struct Technique<'a> {
+pub(super) struct ResolvedTemplate<'a> {
     pub effect: &'a Effect,
-    pub template: &'a Template,
-    pub members: Vec<Member<'a>>,
+    pub model: &'a Template,
+    pub members: Vec<ResolvedEmitter<'a>>,
     /// Among the effect's.
     pub index: usize,
     /// Whether it runs only on carriers.
     pub carried: bool,
-    pub tempo: Tempo,
+    pub timing: ChildTiming,
     /// Whether any particle keeps up with one of its own.
     pub followed: bool,
     /// All of the effect's.
-    links: Rc<[Link<'a>]>,
+    links: Rc<[ActionEdge<'a>]>,
 }
 
 /// An affector that can come to act.
-pub(super) struct Role<'a> {
+pub(super) struct ResolvedAffector<'a> {
     pub index: usize,
     pub named: &'a Affector,
     pub plain: &'a Affector,
@@ -41,8 +42,8 @@ pub(super) struct Role<'a> {
     pub carriers: u64,
 }
 
-impl Role<'_> {
-    pub fn blame(&self, fault: Fault) -> Fault {
+impl ResolvedAffector<'_> {
+    pub fn blame(&self, fault: CompileError) -> CompileError {
         fault.within("affector", self.index, self.named.name())
     }
 
@@ -58,7 +59,7 @@ impl Role<'_> {
 }
 
 /// An emitter, with the template's values where it has none of its own.
-pub(super) struct Member<'a> {
+pub(super) struct ResolvedEmitter<'a> {
     /// Among the effect's emitters.
     pub index: usize,
     pub emitter: &'a Emitter,
@@ -78,9 +79,9 @@ pub(super) struct Member<'a> {
     pub emitted: bool,
 }
 
-impl<'a> Technique<'a> {
+impl<'a> ResolvedTemplate<'a> {
     /// One for each template.
-    pub fn all(effect: &'a Effect) -> Result<Vec<Self>, Fault> {
+    pub fn all(effect: &'a Effect) -> Result<Vec<Self>, CompileError> {
         static DEFAULT: LazyLock<[Template; 1]> = LazyLock::new(Default::default);
         let implied = effect.templates.is_empty() && !effect.emitters.is_empty();
         let templates = if implied { &DEFAULT[..] } else { &effect.templates };
@@ -90,17 +91,17 @@ impl<'a> Technique<'a> {
         let cargoes = effect.emitters.iter().filter_map(|emitter| emitter.carries.as_ref());
         let start = |(index, template): (usize, &'a Template)| Self {
             effect,
-            template,
+            model: template,
             members: Vec::new(),
             index,
             carried: cargoes.clone().any(|cargo| cargo.templates().contains(&template.name)),
-            tempo: Tempo::default(),
+            timing: ChildTiming::default(),
             followed: false,
             links: Rc::default(),
         };
         let mut all: Vec<_> = templates.iter().enumerate().map(start).collect();
         for (index, emitter) in effect.emitters.iter().enumerate() {
-            let blame = |fault: Fault| fault.within("emitter", index, &emitter.name);
+            let blame = |fault: CompileError| fault.within("emitter", index, &emitter.name);
             for (nth, name) in emitter.fields.iter().enumerate() {
                 find("field", name, &fields)
                     .map_err(|fault| blame(fault.at(&nth.to_string()).at("fields")))?;
@@ -113,36 +114,36 @@ impl<'a> Technique<'a> {
             all[template.map_err(|fault| blame(fault.at("template")))?].admit(index, emitter);
         }
         all.iter_mut().try_for_each(Self::link_carriers)?;
-        tempo::assign(&mut all)?;
+        timing::assign(&mut all)?;
         let links: Rc<[_]> = links::resolve(&all)?.into();
         for link in links.iter() {
-            let Wire::Spawn(member, _) = link.wire else { continue };
+            let ActionTarget::Spawn(member, _) = link.wire else { continue };
             let member = &all[link.target].members[member];
-            let local = [link.source, link.target].map(|at| all[at].template.space == Space::Local);
+            let local = [link.source, link.target].map(|at| all[at].model.space == Space::Local);
             if member.follows_parent() && local[0] != local[1] {
-                let fault = Fault::from("only one of it and its parents is in local space");
+                let fault = CompileError::from("only one of it and its parents is in local space");
                 return Err(member.blame(fault.at("follows")));
             }
             all[link.source].followed |= member.follows_parent();
         }
-        all.iter_mut().for_each(|technique| technique.links = links.clone());
+        all.iter_mut().for_each(|resolved| resolved.links = links.clone());
         Ok(all)
     }
 
     /// A fault of its template, as the effect sees it.
-    pub fn blame(&self, fault: Fault) -> Fault {
+    pub fn blame(&self, fault: CompileError) -> CompileError {
         match self.effect.templates.is_empty() {
-            true => Fault {
+            true => CompileError {
                 path: vec!["emitters".into()],
                 reason: format!("the default template: {}", fault.reason),
             },
-            false => fault.within("template", self.index, &self.template.name),
+            false => fault.within("template", self.index, &self.model.name),
         }
     }
 
     fn admit(&mut self, index: usize, emitter: &'a Emitter) {
-        let template = self.template;
-        self.members.push(Member {
+        let template = self.model;
+        self.members.push(ResolvedEmitter {
             index,
             emitter,
             life: emitter.life.as_ref().unwrap_or(&template.life),
@@ -159,22 +160,21 @@ impl<'a> Technique<'a> {
         });
     }
 
-    fn link_carriers(&mut self) -> Result<(), Fault> {
+    fn link_carriers(&mut self) -> Result<(), CompileError> {
         if let Some(extra) = self.members.get(limits::PARTS) {
             at_most("the number of emitters of a template", self.members.len(), limits::PARTS)
                 .map_err(|fault| extra.blame(fault))?;
         }
-        at_most("the number of affectors", self.template.affectors.len(), limits::PARTS)
+        at_most("the number of affectors", self.model.affectors.len(), limits::PARTS)
             .map_err(|fault| self.blame(fault))?;
-        let affectors: Vec<_> = self.template.affectors.iter().map(Affector::name).collect();
+        let affectors: Vec<_> = self.model.affectors.iter().map(Affector::name).collect();
         let emitters: Vec<_> = self.members.iter().map(|member| member.emitter).collect();
         let names: Vec<_> = emitters.iter().map(|emitter| &emitter.name[..]).collect();
         for member in &mut self.members {
             let own = member.emitter;
             if own.emits.is_some() && own.carries.is_some() {
-                return Err(
-                    member.blame(Fault::from("it has both `emits` and `carries`").at("carries"))
-                );
+                return Err(member
+                    .blame(CompileError::from("it has both `emits` and `carries`").at("carries")));
             } else if let Some(name) = own.carries.as_ref().and_then(Cargo::affector) {
                 find("affector of its template", name, &affectors)
                     .map_err(|fault| member.blame(fault.at("carries")))?;
@@ -199,22 +199,22 @@ impl<'a> Technique<'a> {
     }
 
     /// A bit for each member that is `wanted`.
-    pub fn mask(&self, wanted: impl Fn(&Member) -> bool) -> u64 {
+    pub fn mask(&self, wanted: impl Fn(&ResolvedEmitter) -> bool) -> u64 {
         self.members.iter().enumerate().map(|(bit, member)| u64::from(wanted(member)) << bit).sum()
     }
 
     /// The shortest and the longest that its steps are, in its own seconds, unless they vary.
     pub fn steps(&self) -> Option<(f32, f32)> {
-        let (Effect { stepping, warm_up, time_scale, .. }, tempo) = (self.effect, self.tempo);
-        let (shortest, longest) = if tempo.step > 0.0 {
-            (tempo.step, tempo.step)
+        let (Effect { stepping, warm_up, time_scale, .. }, timing) = (self.effect, self.timing);
+        let (shortest, longest) = if timing.step > 0.0 {
+            (timing.step, timing.step)
         } else {
             let usual = stepping.length()?;
             let (warm, scale) =
-                (warm_up.map_or(usual, |warm_up| warm_up.step), time_scale * tempo.scale);
+                (warm_up.map_or(usual, |warm_up| warm_up.step), time_scale * timing.scale);
             (usual.min(warm) * scale, usual.max(warm) * scale)
         };
-        let warm = if tempo.warm_steps > 0 { tempo.warm_step } else { shortest };
+        let warm = if timing.warm_steps > 0 { timing.warm_step } else { shortest };
         Some((shortest.min(warm), longest.max(warm)))
     }
 
@@ -224,38 +224,38 @@ impl<'a> Technique<'a> {
         each.fold(0, |all, bits| all | bits)
     }
 
-    pub fn links(&self) -> &[Link<'a>] {
+    pub fn links(&self) -> &[ActionEdge<'a>] {
         &self.links
     }
 
     /// The actions that reach it.
-    pub fn incoming(&self) -> impl Iterator<Item = &Link<'a>> {
+    pub fn incoming(&self) -> impl Iterator<Item = &ActionEdge<'a>> {
         self.links.iter().filter(|link| link.target == self.index)
     }
 
     /// Those of its own triggers.
     pub fn actions(&self) -> impl Iterator<Item = &'a Action> + use<'a> {
-        self.template.triggers.iter().flat_map(|trigger| &trigger.actions)
+        self.model.triggers.iter().flat_map(|trigger| &trigger.actions)
     }
 
     /// Whether any of its particles is born with a value of its parent's that is `wanted`.
     pub fn inherits(&self, wanted: impl Fn(Inherited) -> bool) -> bool {
         self.incoming().any(|link| {
-            matches!(link.wire, Wire::Spawn(_, spawn) if spawn.inherit.iter().any(|v| wanted(*v)))
+            matches!(link.wire, ActionTarget::Spawn(_, spawn) if spawn.inherit.iter().any(|v| wanted(*v)))
         })
     }
 
-    pub fn roles(&self) -> impl Iterator<Item = Role<'a>> {
-        let affectors = &self.template.affectors;
+    pub fn roles(&self) -> impl Iterator<Item = ResolvedAffector<'a>> {
+        let affectors = &self.model.affectors;
         let role = move |(index, named): (usize, &'a Affector)| {
             let is_it = |name: &str| affectors.iter().position(|a| a.name() == name) == Some(index);
             let switched = self
                 .incoming()
-                .any(|link| matches!(link.wire, Wire::Affector(at, _) if at == index));
-            let carried = |m: &Member| {
+                .any(|link| matches!(link.wire, ActionTarget::Affector(at, _) if at == index));
+            let carried = |m: &ResolvedEmitter| {
                 m.emitter.carries.as_ref().and_then(Cargo::affector).is_some_and(is_it)
             };
-            Role {
+            ResolvedAffector {
                 index,
                 named,
                 plain: named.plain(),
@@ -275,7 +275,7 @@ impl<'a> Technique<'a> {
 
     /// The affectors that the host attaches, in the order of their places in a unit's row.
     pub fn attached(&self) -> impl Iterator<Item = (usize, &'a Affector)> + use<'a> {
-        self.template.affectors.iter().enumerate().filter(|(_, a)| a.attachment().is_some())
+        self.model.affectors.iter().enumerate().filter(|(_, a)| a.attachment().is_some())
     }
 
     /// Whether a particle can have another size than one that its emitter gives.
@@ -289,7 +289,7 @@ impl<'a> Technique<'a> {
 
     /// Whether a particle can be turned at all.
     pub fn oriented(&self) -> bool {
-        let shown = self.template.renderers.iter().any(|r| matches!(r, Renderer::Model(_)));
+        let shown = self.model.renderers.iter().any(|r| matches!(r, Renderer::Model(_)));
         self.members.iter().any(|member| member.orientation.is_some())
             || self.inherits(|value| value == Inherited::Orientation)
             || self.affectors().any(|affector| match affector {
@@ -300,7 +300,7 @@ impl<'a> Technique<'a> {
     }
 
     pub fn trail(&self) -> Option<&'a Trail> {
-        self.template.renderers.iter().find_map(|renderer| match renderer {
+        self.model.renderers.iter().find_map(|renderer| match renderer {
             Renderer::Trail(trail) => Some(trail),
             _ => None,
         })
@@ -312,12 +312,12 @@ impl<'a> Technique<'a> {
     }
 }
 
-impl Member<'_> {
+impl ResolvedEmitter<'_> {
     pub fn follows_parent(&self) -> bool {
         matches!(self.emitter.follows, Some(Follow::Parent | Follow::Master))
     }
 
-    pub fn blame(&self, fault: Fault) -> Fault {
+    pub fn blame(&self, fault: CompileError) -> CompileError {
         fault.within("emitter", self.index, &self.emitter.name)
     }
 }
@@ -325,20 +325,20 @@ impl Member<'_> {
 fn distinct<'a>(
     kind: &str,
     names: impl ExactSizeIterator<Item = &'a str>,
-) -> Result<Vec<&'a str>, Fault> {
+) -> Result<Vec<&'a str>, CompileError> {
     at_most(&format!("the number of {kind}s"), names.len(), limits::PARTS)
         .map_err(|fault| fault.at(&format!("{kind}s")))?;
     let names: Vec<_> = names.collect();
     match (0..names.len()).find(|&index| names[..index].contains(&names[index])) {
         Some(index) => {
-            let fault = Fault::from(format!("an earlier {kind} has the same name"));
+            let fault = CompileError::from(format!("an earlier {kind} has the same name"));
             Err(fault.at("name").within(kind, index, names[index]))
         }
         None => Ok(names),
     }
 }
 
-pub(super) fn find(kind: &str, name: &str, names: &[&str]) -> Result<usize, Fault> {
+pub(super) fn find(kind: &str, name: &str, names: &[&str]) -> Result<usize, CompileError> {
     names.iter().position(|known| *known == name).ok_or_else(|| {
         format!("no {kind} is named `{name}`{}", suggestion(name, names.iter().copied())).into()
     })

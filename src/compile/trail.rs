@@ -2,18 +2,20 @@
 
 use glam::{Vec4, vec4};
 
-use super::{Fault, Keys, Number, at_most, bounded, constants::Constants};
+use super::constants::Constants;
+use super::{CompileError, Keys, at_most, bounded};
+use crate::abi::ScalarDesc;
 use crate::effect::{Beam, Mapping, Trail};
 use crate::limits;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Strip {
+pub(crate) struct CompiledTrail {
     /// The constant with nodes per unit, seconds of life, and repeats of the texture per node.
     /// The next has the fade.
     pub at: u32,
     pub nodes: u32,
     pub smoothness: u32,
-    pub width: Number,
+    pub width: ScalarDesc,
     pub colour: Keys,
     pub inherit_width: bool,
     pub inherit_colour: bool,
@@ -24,8 +26,8 @@ pub(crate) struct Strip {
     pub fades: bool,
 }
 
-impl Strip {
-    pub(super) fn new(trail: &Trail, constants: &mut Constants) -> Result<Self, Fault> {
+impl CompiledTrail {
+    pub(super) fn new(trail: &Trail, constants: &mut Constants) -> Result<Self, CompileError> {
         let Trail { nodes, smoothness, inherit_width, inherit_colour, lingers, .. } = *trail;
         let sizes = 1e-4..=1e6;
         bounded("spacing", trail.spacing, sizes.clone())?;
@@ -70,7 +72,7 @@ impl Strip {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Ray {
+pub(crate) struct CompiledBeam {
     /// The constant with the deviation, and ticks per second.
     pub at: u32,
     pub quads: u32,
@@ -79,8 +81,8 @@ pub(crate) struct Ray {
     pub transposed: bool,
 }
 
-impl Ray {
-    pub(super) fn new(beam: &Beam, constants: &mut Constants) -> Result<Self, Fault> {
+impl CompiledBeam {
+    pub(super) fn new(beam: &Beam, constants: &mut Constants) -> Result<Self, CompileError> {
         let Beam { quads, knots, deviation, interval, jumps, transposed, .. } = *beam;
         bounded("quads", quads, 2..=limits::TRAIL_QUADS)?;
         bounded("knots", knots, 0..=limits::TRAIL_QUADS)?;

@@ -1,85 +1,30 @@
-//! A trigger becomes a rule that one kernel reads for every effect, and calls for its own technique's.
+//! A trigger becomes a rule that one kernel reads for every effect, and calls for its own template's.
 
-use bytemuck::NoUninit;
 use glam::Vec4;
 
 use super::affector::Stages;
+use super::constants::Constants;
 use super::fault::in_range;
-use super::{Call, Capacity, Fault, NONE, Stage, bounded};
-use super::{constants::Constants, technique::Technique};
-use crate::cpu::flags;
+use super::technique::ResolvedTemplate;
+use super::{Call, Capacity, CompileError, Stage, bounded};
+use crate::abi::{CompareOp, NONE, TriggerDesc, TriggerScope, flags};
 use crate::effect::{Action, Repeat, StepOrder, Test, Trigger, When};
-use crate::{limits, twin::twin};
-
-/// What a trigger fires for.
-#[repr(u32)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit)]
-pub(crate) enum Subject {
-    Particles,
-    /// The template, whenever it looks.
-    Template,
-    /// Particles, or while there are none the template, which then posts no event.
-    Either,
-    /// The template, as its last particle goes.
-    Emptiness,
-}
-
-/// A [`Test`] without its number.
-#[repr(u32)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit)]
-pub(crate) enum Relation {
-    Absent,
-    Below,
-    Above,
-    At,
-}
-
-twin! {
-    /// When a trigger looks, and where its events go.
-    #[derive(NoUninit)]
-    struct Rule {
-        subject: Subject,
-        enabled: u32,
-        once: u32,
-        /// Looks per second, or 0 for one in every step.
-        rate: f32,
-        /// For the template. Particles draw their own.
-        chance: f32,
-        /// With `time`, what the system's clock must be.
-        relation: Relation,
-        time: f32,
-        /// It fires for those that it has counted from `least` up to `most`, starting at 0.
-        least: u32,
-        most: u32,
-        /// Among its unit's events.
-        mailbox: u32,
-        capacity: u32,
-        /// [`Rule::NOTIFIES`] and [`Rule::STOPS`].
-        notifies: u32,
-        /// Until when it can bring anything about with no particle alive. Negative if it never can.
-        stirs_until: f32,
-    }
-}
-
-impl Rule {
-    pub const NOTIFIES: u32 = 1;
-    pub const STOPS: u32 = 2;
-}
+use crate::limits;
 
 /// What is asked of each particle. `at` is the constant with the numbers.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Condition {
     Flags(u32),
     Alive,
-    Age { relation: Relation, at: u32 },
-    Position { relations: [Relation; 3], at: u32 },
-    Speed { relation: Relation, at: u32 },
+    Age { relation: CompareOp, at: u32 },
+    Position { relations: [CompareOp; 3], at: u32 },
+    Speed { relation: CompareOp, at: u32 },
     Full,
 }
 
 /// The part of a trigger that runs for each particle.
 #[derive(Debug)]
-pub(crate) struct Watch {
+pub(crate) struct ParticleTest {
     /// `None` if it fires only for the template.
     pub condition: Option<Condition>,
     pub spared: u64,
@@ -96,25 +41,27 @@ pub(crate) struct Watch {
 
 #[derive(Debug, Default)]
 pub(crate) struct Triggers {
-    pub rules: Vec<Rule>,
-    pub watches: Vec<Watch>,
+    pub rules: Vec<TriggerDesc>,
+    pub watches: Vec<ParticleTest>,
     /// Rows of the table of events that each unit needs.
     pub events: u32,
 }
 
 impl Triggers {
     pub(super) fn new(
-        technique: &Technique,
+        resolved: &ResolvedTemplate,
         capacity: &Capacity,
         constants: &mut Constants,
-    ) -> Result<Self, Fault> {
-        let (template, mut all) = (technique.template, Self::default());
+    ) -> Result<Self, CompileError> {
+        let (template, mut all) = (resolved.model, Self::default());
         if template.order == StepOrder::EmitLast && !template.triggers.is_empty() {
-            return Err(Fault::from("`triggers` need an `order` of Timed or EmitFirst").at("order"));
+            return Err(
+                CompileError::from("`triggers` need an `order` of Timed or EmitFirst").at("order")
+            );
         }
         for (index, trigger) in template.triggers.iter().enumerate() {
-            let blame = |fault: Fault| fault.within("trigger", index, &trigger.name);
-            let watch = watch(trigger, index, technique, constants).map_err(blame)?;
+            let blame = |fault: CompileError| fault.within("trigger", index, &trigger.name);
+            let watch = watch(trigger, index, resolved, constants).map_err(blame)?;
             let rule = rule(trigger, &watch, capacity, all.events).map_err(blame)?;
             all.events += rule.capacity;
             all.rules.push(rule);
@@ -136,7 +83,7 @@ impl Triggers {
     /// notes that it has, as if they had fired, so that each holds for it in one step alone.
     pub fn crossings(&self) -> impl Iterator<Item = (Condition, u32)> {
         let crosses = |condition: &Condition| {
-            matches!(condition, Condition::Age { relation: Relation::At, .. })
+            matches!(condition, Condition::Age { relation: CompareOp::At, .. })
         };
         self.watches
             .iter()
@@ -149,12 +96,12 @@ impl Triggers {
     }
 }
 
-fn relation(test: Option<Test>) -> (Relation, f32) {
+fn relation(test: Option<Test>) -> (CompareOp, f32) {
     match test {
-        None => (Relation::Absent, 0.0),
-        Some(Test::Below(value)) => (Relation::Below, value),
-        Some(Test::Above(value)) => (Relation::Above, value),
-        Some(Test::At(value)) => (Relation::At, value),
+        None => (CompareOp::Absent, 0.0),
+        Some(Test::Below(value)) => (CompareOp::Below, value),
+        Some(Test::Above(value)) => (CompareOp::Above, value),
+        Some(Test::At(value)) => (CompareOp::At, value),
     }
 }
 
@@ -193,9 +140,9 @@ fn condition(when: When, constants: &mut Constants) -> Option<Condition> {
 fn watch(
     trigger: &Trigger,
     index: usize,
-    technique: &Technique,
+    resolved: &ResolvedTemplate,
     constants: &mut Constants,
-) -> Result<Watch, Fault> {
+) -> Result<ParticleTest, CompileError> {
     bounded("chance", trigger.chance, 0.0..=1.0)?;
     let (condition, chance) =
         constants.for_part(Constants::FIRST_TRIGGER + index, |constants| {
@@ -203,9 +150,9 @@ fn watch(
                 .then(|| (constants.vectors([Vec4::X * trigger.chance]), constants.draws(1)));
             Ok((condition(trigger.when, constants), chance))
         })?;
-    let mut watch = Watch {
+    let mut watch = ParticleTest {
         condition,
-        spared: technique.named(&trigger.except),
+        spared: resolved.named(&trigger.except),
         chance,
         once_each: trigger.repeat == Repeat::OnceEach
             || matches!(trigger.when, When::Age(Test::At(_))),
@@ -217,7 +164,7 @@ fn watch(
     for (nth, action) in trigger.actions.iter().enumerate() {
         let calls = match action.needs_particle() && condition.is_none() {
             true => Err("this needs a particle, and the trigger's condition has none".into()),
-            false => reaction(action, technique, constants),
+            false => reaction(action, resolved, constants),
         };
         let calls = calls.map_err(|fault| fault.within("action", nth, ""))?;
         if watch.posts { &mut watch.after } else { &mut watch.before }.extend(calls);
@@ -228,9 +175,9 @@ fn watch(
 
 fn reaction(
     action: &Action,
-    technique: &Technique,
+    resolved: &ResolvedTemplate,
     constants: &mut Constants,
-) -> Result<Vec<Call>, Fault> {
+) -> Result<Vec<Call>, CompileError> {
     let mut number =
         |n: f32| constants.for_part(0, |constants| Ok(constants.vectors([Vec4::X * n])));
     let stage = match action {
@@ -238,7 +185,7 @@ fn reaction(
         Action::Freeze => Stage::Flag { bits: flags::FROZEN },
         Action::ScaleLife(factor) => Stage::ScaleLife { at: number(*factor)? },
         Action::ScaleSpeed(factor) => Stage::ScaleSpeed { at: number(*factor)? },
-        Action::Apply(name) => return Stages::applied(name, technique, constants),
+        Action::Apply(name) => return Stages::applied(name, resolved, constants),
         Action::Spawn(spawn) => {
             return bounded("count", spawn.count, 0..=limits::BIRTHS_PER_STEP).map(|()| Vec::new());
         }
@@ -249,17 +196,17 @@ fn reaction(
 
 fn rule(
     trigger: &Trigger,
-    watch: &Watch,
+    watch: &ParticleTest,
     capacity: &Capacity,
     mailbox: u32,
-) -> Result<Rule, Fault> {
+) -> Result<TriggerDesc, CompileError> {
     bounded("interval", trigger.interval, 0.0..=limits::MAGNITUDE)?;
     let (subject, timed) = match trigger.when {
-        When::During(test) => (Subject::Either, Some(test)),
-        When::Time(test) => (Subject::Template, Some(test)),
-        When::Step => (Subject::Template, None),
-        When::Empty => (Subject::Emptiness, None),
-        _ => (Subject::Particles, None),
+        When::During(test) => (TriggerScope::Either, Some(test)),
+        When::Time(test) => (TriggerScope::Template, Some(test)),
+        When::Step => (TriggerScope::Template, None),
+        When::Empty => (TriggerScope::Emptiness, None),
+        _ => (TriggerScope::Particles, None),
     };
     let (least, most) = match trigger.when {
         When::Count(test) => window(test)?,
@@ -278,7 +225,7 @@ fn rule(
         _ => 1,
     };
     bounded("capacity", capacity, u32::from(watch.posts)..=limits::EVENTS)?;
-    Ok(Rule {
+    Ok(TriggerDesc {
         subject,
         enabled: trigger.enabled.into(),
         once: once.into(),
@@ -294,10 +241,10 @@ fn rule(
         most,
         mailbox,
         capacity,
-        notifies: u32::from(trigger.actions.contains(&Action::Notify)) * Rule::NOTIFIES
-            + u32::from(trigger.actions.contains(&Action::Stop)) * Rule::STOPS,
-        stirs_until: stirs_until(trigger, timed, watch.posts && subject != Subject::Either)
-            .filter(|_| subject != Subject::Particles)
+        notifies: u32::from(trigger.actions.contains(&Action::Notify)) * TriggerDesc::NOTIFIES
+            + u32::from(trigger.actions.contains(&Action::Stop)) * TriggerDesc::STOPS,
+        stirs_until: stirs_until(trigger, timed, watch.posts && subject != TriggerScope::Either)
+            .filter(|_| subject != TriggerScope::Particles)
             .unwrap_or(-1.0),
     })
 }
@@ -316,7 +263,7 @@ fn stirs_until(trigger: &Trigger, time: Option<Test>, posts: bool) -> Option<f32
 }
 
 /// The births that pass a test of their count, numbered from 0.
-fn window(test: Test) -> Result<(u32, u32), Fault> {
+fn window(test: Test) -> Result<(u32, u32), CompileError> {
     in_range([relation(Some(test)).1])?;
     Ok(match test {
         Test::Below(count) => (0, (count.ceil() as u32).saturating_sub(1)),

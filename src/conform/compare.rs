@@ -7,43 +7,42 @@ use std::sync::Arc;
 use glam::Vec4;
 
 use super::{Difference, TOLERANCE};
-use crate::compile::{Geometry, Program};
-use crate::cpu::{Expander, Particle, Record, Trails};
+use crate::abi::{InspectedQuad, InstanceData, InstanceFrame, Particle, ViewUniform};
+use crate::compile::{CompiledTemplate, Geometry};
 use crate::effect::{Sorting, Space};
-use crate::gpu::rows::Corners;
-use crate::host::{Frame, Seat, Viewpoint};
+use crate::reference::{Expander, Record, Trails};
 use crate::{Event, ParticleLight, Quad};
 
 /// One unit, as the GPU has it.
 pub(super) struct Population<'a> {
-    technique: usize,
+    template_index: usize,
     /// Records are packed in the order of this.
     pub first_page: u32,
-    pub seat: Seat,
+    pub seat: InstanceData,
     /// Laid by the reference's rules, behind the GPU's particles.
     trails: &'a Trails,
     ranked: bool,
-    frame: Frame,
+    frame: InstanceFrame,
     /// In the order of their records.
     particles: Vec<Particle>,
 }
 
 impl<'a> Population<'a> {
     pub fn new(
-        program: &Program,
-        frame: Frame,
+        template: &CompiledTemplate,
+        frame: InstanceFrame,
         trails: &'a Trails,
         mut particles: Vec<Particle>,
     ) -> Self {
-        if program.ranked() {
+        if template.ranked() {
             particles.sort_by_key(|particle| particle.rank);
         }
         Self {
-            technique: program.index,
+            template_index: template.index,
             first_page: 0,
-            seat: Seat::default(),
+            seat: InstanceData::default(),
             trails,
-            ranked: program.ranked(),
+            ranked: template.ranked(),
             frame,
             particles,
         }
@@ -55,7 +54,7 @@ impl<'a> Population<'a> {
         for (gpu, cpu) in to.iter_mut().filter_map(|p| Some((by_identity.get(&p.identity())?, p))) {
             (cpu.position, cpu.velocity, cpu.drift, cpu.shake) =
                 (gpu.position, gpu.velocity, gpu.drift, gpu.shake);
-            (cpu.nudged_drift, cpu.nudged_shake) = (gpu.nudged_drift, gpu.nudged_shake);
+            (cpu.world_drift, cpu.world_shake) = (gpu.world_drift, gpu.world_shake);
             (cpu.orientation, cpu.anchor, cpu.base) = (gpu.orientation, gpu.anchor, gpu.base);
         }
     }
@@ -65,7 +64,7 @@ impl<'a> Population<'a> {
 pub(super) struct Comparison {
     pub particles: u64,
     pub max_error: f32,
-    /// The largest magnitude so far, by technique and field.
+    /// The largest magnitude so far, by template and field.
     scales: HashMap<(usize, &'static str), f32>,
 }
 
@@ -78,8 +77,8 @@ const FIELDS: [Field; 9] = [
     ("size", |p| (p.size * p.size_factor).extend(0.0)),
     ("orientation", |p| p.orientation.into()),
     ("spin", |p| Vec4::X * (p.spin + p.spin_offset)),
-    ("drift", |p| (p.drift + p.nudged_drift).extend(0.0)),
-    ("shake", |p| (p.shake + p.nudged_shake).extend(0.0)),
+    ("drift", |p| (p.drift + p.world_drift).extend(0.0)),
+    ("shake", |p| (p.shake + p.world_shake).extend(0.0)),
     ("velocity through the world", |p| (p.course * p.pace).extend(0.0)),
 ];
 
@@ -89,12 +88,12 @@ impl Comparison {
         population: &Population,
         expected: &[Particle],
     ) -> Result<(), Difference> {
-        let technique = population.technique;
+        let template_index = population.template_index;
         let by_identity: HashMap<_, _> =
             population.particles.iter().map(|p| (p.identity(), p)).collect();
         let blame = |p: &Particle, difference: Difference| {
             let (emitter, number) = p.identity();
-            let place = format!("template {technique}, emitter {emitter}, particle {number}");
+            let place = format!("template {template_index}, emitter {emitter}, particle {number}");
             Difference { particle: Some(number), ..difference.within(place) }
         };
         let (found, wanted) = (population.particles.len(), expected.len());
@@ -110,7 +109,7 @@ impl Comparison {
             }
         }
         let scales =
-            FIELDS.map(|(name, read)| self.scale(technique, name, expected.iter().map(read)));
+            FIELDS.map(|(name, read)| self.scale(template_index, name, expected.iter().map(read)));
 
         for (rank, cpu) in expected.iter().enumerate() {
             let gpu = by_identity.get(&cpu.identity()).ok_or_else(|| only_in("in the reference"));
@@ -133,15 +132,15 @@ impl Comparison {
         scales: [f32; FIELDS.len()],
     ) -> Result<(), Difference> {
         exactly("timer", gpu.timer, cpu.timer)?;
-        exactly("remnant", gpu.remnant != 0, cpu.remnant != 0)?;
+        exactly("lingering", gpu.lingering != 0, cpu.lingering != 0)?;
         // Nothing is shown of a dead particle but its trail.
-        if cpu.remnant != 0 {
+        if cpu.lingering != 0 {
             return Ok(());
         }
         exactly("life", gpu.lifetime, cpu.lifetime)?;
         let cells = |p: &Particle| (p.cell, p.next_cell, p.blend);
         exactly("cell", cells(gpu), cells(cpu))?;
-        exactly("dye", gpu.dye, cpu.dye)?;
+        exactly("spawn_tint", gpu.spawn_tint, cpu.spawn_tint)?;
         let mut fields = FIELDS.into_iter().zip(scales);
         fields.try_for_each(|((name, read), scale)| self.field(name, read(gpu), read(cpu), scale))
     }
@@ -149,45 +148,48 @@ impl Comparison {
     /// `drawn` has each renderer's quads, in draw order.
     pub fn quads(
         &mut self,
-        programs: &[Arc<Program>],
+        templates: &[Arc<CompiledTemplate>],
         populations: &[Population],
-        viewpoint: &Viewpoint,
-        drawn: &[Vec<Corners>],
+        view_uniform: &ViewUniform,
+        drawn: &[Vec<InspectedQuad>],
         lights: &[ParticleLight],
     ) -> Result<(), Difference> {
-        let (mut looks, seat) = (Vec::new(), &Seat::default());
-        for (technique, program) in programs.iter().enumerate() {
-            let expander = |look| (technique, Expander { program, look, viewpoint, seat });
-            looks.extend(program.looks.iter().map(expander));
+        let (mut renderers, seat) = (Vec::new(), &InstanceData::default());
+        for (template_index, template) in templates.iter().enumerate() {
+            let expander =
+                |renderer| (template_index, Expander { template, renderer, view_uniform, seat });
+            renderers.extend(template.renderers.iter().map(expander));
         }
-        looks.sort_by_key(|(_, expander)| expander.look.precedence());
-        looks.retain(|(technique, _)| populations.iter().any(|own| own.technique == *technique));
-        let units = |technique: usize| {
+        renderers.sort_by_key(|(_, expander)| expander.renderer.precedence());
+        renderers.retain(|(template_index, _)| {
+            populations.iter().any(|own| own.template_index == *template_index)
+        });
+        let units = |template_index: usize| {
             let mut own: Vec<_> =
-                populations.iter().filter(|own| own.technique == technique).collect();
+                populations.iter().filter(|own| own.template_index == template_index).collect();
             own.sort_by_key(|own| own.first_page);
             own.into_iter().flat_map(|own| own.particles.iter().map(move |p| (own, p)))
         };
         let mut expected = Vec::new();
-        for (technique, expander) in &looks {
-            let Geometry::Lamp(at) = expander.look.geometry else { continue };
+        for (template_index, expander) in &renderers {
+            let Geometry::Light(at) = expander.renderer.geometry else { continue };
             expected.extend(
-                units(*technique).map(|(own, p)| {
+                units(*template_index).map(|(own, p)| {
                     Expander { seat: &own.seat, ..*expander }.lamp(at, p, &own.frame)
                 }),
             );
         }
         self.lights(lights, &expected)?;
-        looks.retain(|(_, expander)| !expander.look.is_lamp());
-        exactly("renderer count", drawn.len(), looks.len())?;
-        for ((technique, expander), drawn) in looks.into_iter().zip(drawn) {
-            let expected: Vec<_> = units(technique)
+        renderers.retain(|(_, expander)| !expander.renderer.is_light());
+        exactly("renderer count", drawn.len(), renderers.len())?;
+        for ((template_index, expander), drawn) in renderers.into_iter().zip(drawn) {
+            let expected: Vec<_> = units(template_index)
                 .map(|(own, p)| {
                     Expander { seat: &own.seat, ..expander }.expand(p, own.trails, &own.frame)
                 })
                 .collect();
-            (self.renderer(technique, &expander, &expected, drawn))
-                .map_err(|difference| difference.within(format!("template {technique}")))?;
+            (self.renderer(template_index, &expander, &expected, drawn))
+                .map_err(|difference| difference.within(format!("template {template_index}")))?;
         }
         Ok(())
     }
@@ -222,13 +224,13 @@ impl Comparison {
 
     fn renderer(
         &mut self,
-        technique: usize,
+        template_index: usize,
         expander: &Expander,
         expected: &[Record],
-        drawn: &[Corners],
+        drawn: &[InspectedQuad],
     ) -> Result<(), Difference> {
         let (each, sorted) =
-            (expander.look.quads_each() as usize, expander.look.sorting != Sorting::None);
+            (expander.renderer.quads_each() as usize, expander.renderer.sorting != Sorting::None);
         let mut records: Vec<_> = drawn.iter().step_by(each).map(|c| c.record as usize).collect();
         if sorted {
             records.sort_unstable();
@@ -239,15 +241,19 @@ impl Comparison {
             return Err(Difference::new("quad count", message));
         }
         let quads = || expected.iter().flat_map(|record| &record.quads);
-        let extent =
-            self.scale(technique, "corner", quads().flat_map(|q| q.corners).map(|c| c.extend(0.0)));
+        let extent = self.scale(
+            template_index,
+            "corner",
+            quads().flat_map(|q| q.corners).map(|c| c.extend(0.0)),
+        );
         let uvs =
-            self.scale(technique, "uv", quads().flat_map(|q| q.uvs).map(|uv| (uv, uv).into()));
-        let depth = self.scale(technique, "depth", expected.iter().map(|r| Vec4::X * r.remoteness));
+            self.scale(template_index, "uv", quads().flat_map(|q| q.uvs).map(|uv| (uv, uv).into()));
+        let depth =
+            self.scale(template_index, "depth", expected.iter().map(|r| Vec4::X * r.remoteness));
 
         let mut previous = (f32::INFINITY, 0);
         for (nth, found) in drawn.chunks(each).enumerate() {
-            let Corners { record, hidden, .. } = found[0];
+            let InspectedQuad { record, hidden, .. } = found[0];
             let blame = |difference: Difference| Difference {
                 particle: Some(record),
                 ..difference.within(format!("record {record}, drawn in place {nth}"))
@@ -261,7 +267,7 @@ impl Comparison {
                 self.quad(&found.quad(), wanted, extent, uvs).map_err(blame)?;
             }
             // In world space both back ends have the very same keys.
-            let in_order = match expander.program.space {
+            let in_order = match expander.template.space {
                 Space::Local => *remoteness <= previous.0 + TOLERANCE * (1.0 + depth),
                 _ => (-remoteness, record) > (-previous.0, previous.1),
             };
@@ -299,11 +305,11 @@ impl Comparison {
 
     fn scale(
         &mut self,
-        technique: usize,
+        template_index: usize,
         field: &'static str,
         values: impl Iterator<Item = Vec4>,
     ) -> f32 {
-        let scale = self.scales.entry((technique, field)).or_default();
+        let scale = self.scales.entry((template_index, field)).or_default();
         *scale = values.fold(*scale, |scale, value| scale.max(value.abs().max_element()));
         *scale
     }

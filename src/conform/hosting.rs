@@ -6,7 +6,7 @@ use wgpu::util::DeviceExt;
 
 use super::run::Run;
 use crate::effect::{Collider, Solid, Vertex};
-use crate::gpu::reliefs::texture_of;
+use crate::sim::collision_maps::texture_of;
 use crate::{Burst, Camera, EmitterSettings, Error, HeightMap, Points, Transform};
 
 /// Calls a method of both back ends, with `$handles` as its first argument.
@@ -19,11 +19,11 @@ macro_rules! both {
 impl Run<'_> {
     /// Gives an effect whatever it asks of its host, before a step.
     pub(super) fn furnish(&mut self, transform: Transform, step: u32) -> Result<(), Error> {
-        let programs = || self.effect.programs.iter();
-        let supplied = programs()
-            .flat_map(|program| &program.schedules)
+        let templates = || self.effect.templates.iter();
+        let supplied = templates()
+            .flat_map(|template| &template.emitter_descs)
             .any(|schedule| schedule.supplied != 0);
-        if programs().any(|program| program.scene.is_some()) {
+        if templates().any(|template| template.scene.is_some()) {
             self.set_scene(transform.translation, step)?;
         }
         for instance in self.instances.clone() {
@@ -110,7 +110,10 @@ impl Run<'_> {
         let quality = if (40..60).contains(&step) { 0.4 } else { 1.0 };
         self.particles.set_quality(quality).and(self.reference.set_quality(quality))?;
         for instance in self.instances.clone() {
-            if self.effect.place_of(emitter).is_some_and(|(program, _)| program.regime.carried == 0)
+            if self
+                .effect
+                .place_of(emitter)
+                .is_some_and(|(template, _)| template.config.carried == 0)
                 && step % 7 == 1
                 && step < 70
             {

@@ -16,13 +16,13 @@ use glam::{Quat, Vec3, vec3};
 
 pub use suite::suite;
 
-use crate::compile::{Program, compile};
+use crate::compile::{CompiledTemplate, compile};
 use crate::effect::{Cargo, Field};
 use crate::{Effect, Error, Gpu, Particles, Transform};
 use compare::Comparison;
 
 /// The largest error allowed, as a fraction of one plus the largest magnitude that the field has
-/// had in its technique. That is the scale that rounding errors have.
+/// had in its template. That is the scale that rounding errors have.
 ///
 /// WGSL lets a newborn's direction be off by a few units in the last place, 2⁻²³ each. Every step
 /// can then round the two values apart by one more, and the longest run has 640 steps.
@@ -170,14 +170,16 @@ impl Runner {
         let (mut comparison, mut case, mut standard) =
             (Comparison::default(), case.clone(), standard.clone());
         // A warm-up's steps cannot be looked at one by one, as those of these effects must be.
-        let stepwise = |program: &Arc<Program>| program.is_chaotic() || program.remembers();
-        if compile(&case.effect).is_ok_and(|compiled| compiled.programs.iter().any(stepwise)) {
+        let stepwise =
+            |template: &Arc<CompiledTemplate>| template.is_chaotic() || template.remembers();
+        if compile(&case.effect).is_ok_and(|compiled| compiled.templates.iter().any(stepwise)) {
             (case.effect.warm_up, standard.warm_up) = (None, None);
         }
         // Nor can the extra steps in which a carried system lays its trails.
-        let unseen =
-            |program: &Arc<Program>| program.remembers() && program.regime.tempo.paced != 0;
-        if compile(&case.effect).is_ok_and(|compiled| compiled.programs.iter().any(unseen)) {
+        let unseen = |template: &Arc<CompiledTemplate>| {
+            template.remembers() && template.config.timing.paced != 0
+        };
+        if compile(&case.effect).is_ok_and(|compiled| compiled.templates.iter().any(unseen)) {
             for emitter in case.effect.emitters.iter_mut().chain(&mut standard.emitters) {
                 if let Some(Cargo::System { pace, .. }) = &mut emitter.carries {
                     (pace.step, pace.warm_up) = (None, None);

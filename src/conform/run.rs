@@ -4,10 +4,10 @@ use glam::{Quat, Vec3, vec3};
 
 use super::compare::{Comparison, Population, exactly};
 use super::{Case, Failure, Runner, pixels};
-use crate::compile::{Compiled, Program, compile};
-use crate::cpu::{Inputs, Step, Trails};
+use crate::abi::ViewUniform;
+use crate::compile::{CompiledEffect, CompiledTemplate, compile};
 use crate::effect::Field;
-use crate::host::Viewpoint;
+use crate::reference::{Inputs, Step, Trails};
 use crate::{
     Camera, ColliderId, Effect, Error, FieldId, Gpu, Instance, Particles, Reference, Target,
     Transform, View,
@@ -38,7 +38,8 @@ impl Runner {
             colliders: Vec::new(),
             chaotic: false,
         };
-        run.chaotic = !case.fields.is_empty() || run.effect.programs.iter().any(|p| p.is_chaotic());
+        run.chaotic =
+            !case.fields.is_empty() || run.effect.templates.iter().any(|p| p.is_chaotic());
         let effects = (run.particles.add(&case.effect)?, run.reference.add(standard)?);
         run.particles.set_interpolation(false);
         run.reference.set_interpolation(false);
@@ -46,14 +47,14 @@ impl Runner {
         run.reference.subscribe(EVENTS)?;
         let large = run
             .effect
-            .programs
+            .templates
             .iter()
             .any(|p| p.capacity.slots(p.capacity.quota, Default::default()) > 100_000);
         // A trail remembers every step, so the reference must see them all to lay the same one.
         // And a difference that decides an event would never go away.
-        let decides = |p: &Program| run.chaotic && !p.triggers.rules.is_empty();
+        let decides = |p: &CompiledTemplate| run.chaotic && !p.triggers.rules.is_empty();
         let every_step =
-            run.effect.programs.iter().any(|program| program.remembers() || decides(program));
+            run.effect.templates.iter().any(|template| template.remembers() || decides(template));
         let stride = match (closely_until, large, run.chaotic) {
             (None, true, _) => 64,
             (None, false, false) => 8,
@@ -110,7 +111,7 @@ pub(super) struct Run<'a> {
     pub particles: &'a mut Particles,
     view: View,
     pub reference: Reference,
-    pub effect: Compiled,
+    pub effect: CompiledEffect,
     /// Each on the GPU and in the reference.
     pub instances: Vec<(Instance, Instance)>,
     fields: Vec<(FieldId, FieldId)>,
@@ -143,7 +144,7 @@ impl Run<'_> {
         for &(on_gpu, on_cpu) in &self.instances {
             self.particles.set_transform(on_gpu, transform)?;
             self.reference.set_transform(on_cpu, transform)?;
-            for name in self.effect.unit_programs().flat_map(|program| &program.attached) {
+            for name in self.effect.unit_templates().flat_map(|template| &template.attached) {
                 self.particles.attach(on_gpu, name, attached)?;
                 self.reference.attach(on_cpu, name, attached)?;
             }
@@ -160,17 +161,17 @@ impl Run<'_> {
             let read = self.gpu.submit(|encoder| self.particles.read_slots(encoder, on_gpu))?;
             let (seat, first_pages) = self.particles.placement(on_gpu);
             let (frame, inputs) = (seat.frame, &Inputs::default());
-            let units = self.reference.units(on_cpu)?.iter_mut().zip(self.effect.unit_programs());
-            for (((particles, trails), first_page), (unit, program)) in
+            let units = self.reference.units(on_cpu)?.iter_mut().zip(self.effect.unit_templates());
+            for (((particles, trails), first_page), (unit, template)) in
                 read.wait()?.into_iter().zip(trails).zip(first_pages).zip(units)
             {
                 if unit.stepped {
-                    let frame = &unit.state.frame_of(&frame, &program.regime, 0, 0.0);
-                    trails.lay(&particles, Step { program, frame, round: 0, inputs });
+                    let frame = &unit.state.frame_of(&frame, &template.config, 0, 0.0);
+                    trails.lay(&particles, Step { template, frame, round: 0, inputs });
                 }
                 let mut population = Population::new(
-                    program,
-                    unit.state.shown_frame(&frame, &program.regime),
+                    template,
+                    unit.state.shown_frame(&frame, &template.config),
                     trails,
                     particles,
                 );
@@ -197,7 +198,7 @@ impl Run<'_> {
                 self.particles.read_lights(encoder, &self.view)?,
             ))
         })?;
-        let viewpoint = Viewpoint::new(&camera, true)?;
+        let view_uniform = ViewUniform::new(&camera, true)?;
         let (quads, lights) = (quads.wait()?, lights.wait()?);
         self.particles.take_finished();
         for &(on_gpu, on_cpu) in &self.instances {
@@ -208,7 +209,7 @@ impl Run<'_> {
             )
             .map_err(|difference| difference.at(step))?;
         }
-        (comparison.quads(&self.effect.programs, &populations, &viewpoint, &quads, &lights))
+        (comparison.quads(&self.effect.templates, &populations, &view_uniform, &quads, &lights))
             .and_then(|()| {
                 comparison
                     .events(&self.particles.take_events().list, &self.reference.take_events().list)

@@ -3,7 +3,7 @@
 use wgpu::{CommandEncoder, RenderPass};
 
 use super::Particles;
-use crate::{Camera, EffectId, Error, Expanded, Selection, Target, View, gpu::check_device};
+use crate::{Camera, EffectId, Error, Expanded, Selection, Target, View, sim::check_device};
 
 /// Drawing.
 impl Particles {

@@ -6,8 +6,8 @@ mod scene;
 
 use wgpu::{CommandEncoder, Device, Queue};
 
-use crate::gpu::{Pipelines, Simulation, SubmitWatch, Uploader, check_device};
-use crate::host::{Host, Request, check_frame_time};
+use crate::instances::{BurstRequest, Host, check_frame_time};
+use crate::sim::{Pipelines, Simulation, SubmitWatch, Uploader, check_device};
 use crate::{Effect, EffectId, Error, Snapshot, compile::compile, render::Painter, snapshot::Kept};
 
 /// Plays effects on the host's GPU.
@@ -172,7 +172,7 @@ impl Particles {
         Ok(())
     }
 
-    fn step(&mut self, encoder: &mut CommandEncoder, bursts: &[Request], rounds: u32) {
+    fn step(&mut self, encoder: &mut CommandEncoder, bursts: &[BurstRequest], rounds: u32) {
         self.dispatches +=
             self.simulation.update(encoder, &mut self.uploader, &mut self.host, bursts, rounds);
     }

@@ -3,11 +3,12 @@
 use wgpu::CommandEncoder;
 
 use super::Particles;
-use crate::gpu::{check_device, rows::Corners};
-use crate::host::{Seat, check_subscription};
+use crate::abi::{InspectedQuad, InstanceData, Particle};
+use crate::instances::check_subscription;
+use crate::sim::check_device;
 use crate::{
     Bounds, Counts, Error, Events, Instance, ParticleLight, ParticleState, PassTime, Quad,
-    Readback, View, cpu::Particle,
+    Readback, View,
 };
 
 /// Reading back. None of these blocks.
@@ -99,7 +100,7 @@ impl Particles {
                 .iter()
                 .flatten()
                 .filter(|corners| corners.hidden == 0 && corners.spare == 0);
-            shown.map(Corners::quad).collect()
+            shown.map(InspectedQuad::quad).collect()
         }))
     }
 
@@ -131,14 +132,14 @@ impl Particles {
         &mut self,
         encoder: &mut CommandEncoder,
         view: &View,
-    ) -> Result<Readback<Vec<Vec<Corners>>>, Error> {
+    ) -> Result<Readback<Vec<Vec<InspectedQuad>>>, Error> {
         self.check_view(view).and(check_device(&self.pipelines.device))?;
         self.painter.read_quads(encoder, &mut self.pipelines, view)
     }
 
     /// What the last update said of an instance, and where each of its units starts in its pool. Records are
     /// packed in that order.
-    pub(crate) fn placement(&self, instance: Instance) -> (Seat, Vec<u32>) {
+    pub(crate) fn placement(&self, instance: Instance) -> (InstanceData, Vec<u32>) {
         let berths = self.simulation.ledger.berths(instance);
         (self.host.seats[instance.index()], berths.iter().map(|berth| berth.placed.start).collect())
     }

@@ -3,7 +3,9 @@
 use wgpu::Texture;
 
 use super::Particles;
-use crate::{Camera, Error, HeightMap, Instance, Points, gpu::check_device, host::Relief};
+use crate::abi::CollisionMap;
+use crate::sim::check_device;
+use crate::{Camera, Error, HeightMap, Instance, Points};
 
 /// The host's buffers and textures.
 impl Particles {
@@ -16,7 +18,7 @@ impl Particles {
     /// [`Error::InvalidArgument`] unless it is a depth or `R32Float` texture that can be bound, or for a camera
     /// that cannot be inverted.
     pub fn set_scene_depth(&mut self, depth: Option<(&Texture, &Camera)>) -> Result<(), Error> {
-        self.simulation.tables.reliefs.set_texture(Relief::DEPTHS, depth)
+        self.simulation.tables.collision_maps.set_texture(CollisionMap::DEPTHS, depth)
     }
 
     /// Sets the roofs and the ground for a [`CollideScene`](crate::effect::Affector::CollideScene) with `heights`.
@@ -26,10 +28,10 @@ impl Particles {
     /// [`Error::DeviceLost`], or [`Error::DeviceLimit`] if it is larger than a texture can be.
     pub fn set_height_map(&mut self, map: Option<&HeightMap>) -> Result<(), Error> {
         check_device(&self.pipelines.device)?;
-        let reliefs = &mut self.simulation.tables.reliefs;
+        let collision_maps = &mut self.simulation.tables.collision_maps;
         match map {
-            Some(map) => reliefs.set_heights(&self.pipelines.device, &self.queue, map),
-            None => reliefs.set_texture(Relief::HEIGHTS, None),
+            Some(map) => collision_maps.set_heights(&self.pipelines.device, &self.queue, map),
+            None => collision_maps.set_texture(CollisionMap::HEIGHTS, None),
         }
     }
 
@@ -38,7 +40,10 @@ impl Particles {
     /// # Errors
     /// As [`Particles::set_scene_depth`].
     pub fn set_height_texture(&mut self, depth: &Texture, camera: &Camera) -> Result<(), Error> {
-        self.simulation.tables.reliefs.set_texture(Relief::HEIGHTS, Some((depth, camera)))
+        self.simulation
+            .tables
+            .collision_maps
+            .set_texture(CollisionMap::HEIGHTS, Some((depth, camera)))
     }
 
     /// Sets the points that an instance's emitters of [`Shape::Supplied`](crate::effect::Shape::Supplied) use.

@@ -13,8 +13,8 @@ use super::{
     Drawable, Painter, layouts, material::ShadedPass, mesh::MeshBuffers, sort::Sorter, splat::Sums,
 };
 use crate::Instance;
-use crate::gpu::rows::{self, Draw, PAGE, arguments_of, bytes};
-use crate::gpu::{Bound, Recorder, Resource, Segment, Simulation, Table, Uploader, whole};
+use crate::abi::{self, DrawRow, PAGE, arguments_of, bytes};
+use crate::sim::{Bound, Recorder, Resource, Segment, Simulation, Table, Uploader, whole};
 
 pub(super) struct Batch {
     pub records: Table,
@@ -27,7 +27,7 @@ pub(super) struct Batch {
     pub slots: u32,
     sorter: Option<Sorter>,
     bound: Option<BoundBatch>,
-    /// `splat` and `size_sifted`, if it is splatted this time.
+    /// `splat` and `size_fallback`, if it is splatted this time.
     splatting: Option<[Bound; 2]>,
 }
 
@@ -50,7 +50,7 @@ pub(super) struct Setting<'a> {
     pub segment: &'a Segment,
     /// An index into the painter's targets.
     pub target: usize,
-    pub viewpoint: &'a Buffer,
+    pub view_uniform: &'a Buffer,
     pub scene_depth: Option<&'a TextureView>,
     /// If it is to be splatted.
     pub sums: Option<&'a Sums>,
@@ -61,7 +61,7 @@ pub(super) struct Setting<'a> {
 impl Batch {
     pub fn new(device: &Device, drawable: &Drawable) -> Self {
         let table = |what: &str, usage| {
-            Table::new(device, format!("motes {} {what}", drawable.program.label), usage)
+            Table::new(device, format!("motes {} {what}", drawable.template.label), usage)
         };
         let sorter = drawable.sort.as_ref().map(|_| Sorter::new(device));
         let [records, order] = ["records", "order"].map(|what| table(what, BufferUsages::empty()));
@@ -82,16 +82,16 @@ impl Batch {
     pub fn resources<'a>(
         &'a self,
         drawable: &'a Drawable,
-        viewpoint: &'a Buffer,
+        view_uniform: &'a Buffer,
     ) -> Vec<Resource<'a>> {
         let first = wgpu::BufferBinding {
             buffer: &self.draws.buffer,
             offset: 0,
-            size: wgpu::BufferSize::new(rows::UNIFORM_STRIDE),
+            size: wgpu::BufferSize::new(abi::UNIFORM_STRIDE),
         };
         vec![
             ("batch", first),
-            whole("viewpoint", viewpoint),
+            whole("view_uniform", view_uniform),
             whole("billboard", &drawable.billboard),
             whole("records", &self.records.buffer),
             whole("order", &self.order.buffer),
@@ -112,8 +112,8 @@ impl Batch {
         units: &[(Instance, Range<u32>)],
     ) {
         let Setting { painter, simulation, drawable, segment, target, .. } = setting;
-        let (look, first_page) =
-            (drawable.look(), simulation.ledger.lot(drawable.pool).row.first_page);
+        let (renderer, first_page) =
+            (drawable.renderer(), simulation.ledger.lot(drawable.pool).row.first_page);
         let units = units
             .iter()
             .map(|(instance, pages)| (*instance, segment.share_of(pages)))
@@ -121,23 +121,23 @@ impl Batch {
         let (instances, runs): (Vec<_>, Vec<_>) = units.unzip();
         let (rows, strip) = (
             runs.len() as u32 + 1,
-            if look.sprite().is_some() { 0 } else { 6 * look.quads_each() },
+            if renderer.sprite().is_some() { 0 } else { 6 * renderer.quads_each() },
         );
         (self.units, self.slots) = (instances, segment.pages.len() as u32 * PAGE);
-        let draw = |pages: &Range<u32>| Draw {
+        let draw = |pages: &Range<u32>| DrawRow {
             first_page: first_page + pages.start,
             end_page: first_page + pages.end,
             indices: drawable.mesh.as_ref().map_or(strip, MeshBuffers::index_count),
-            culled: (painter.targets[target].culls && look.is_bounded()).into(),
+            culled: (painter.targets[target].culls && renderer.is_bounded()).into(),
             rows,
             first_group: self.slots,
-            sifted: setting.sums.is_some().into(),
+            fallback: setting.sums.is_some().into(),
             brightest: setting.sums.map_or(0.0, |sums| sums.brightest),
-            ..Draw::default()
+            ..DrawRow::default()
         };
         let draws: Vec<_> = [&segment.pages].into_iter().chain(&runs).map(draw).collect();
         let replaced =
-            self.draws.make_room(&simulation.device, bytes::<Draw>(rows.next_power_of_two()));
+            self.draws.make_room(&simulation.device, bytes::<DrawRow>(rows.next_power_of_two()));
         uploader.write(encoder, &self.draws.buffer, 0, &draws);
         if replaced || self.bound.as_ref().is_none_or(|bound| bound.version != simulation.version) {
             self.bind(setting);
@@ -157,7 +157,7 @@ impl Batch {
             drawable,
             segment,
             target,
-            viewpoint,
+            view_uniform,
             scene_depth,
             sums,
             seconds,
@@ -165,7 +165,7 @@ impl Batch {
     ) -> Option<[Bound; 2]> {
         let (sums, pass, device) = (sums?, drawable.passes[target].first()?, &simulation.device);
         let mut buffers = simulation.pool(drawable.pool).resources(&simulation.tables, segment);
-        buffers.extend(self.resources(drawable, viewpoint));
+        buffers.extend(self.resources(drawable, view_uniform));
         buffers.extend([
             whole("draws", &self.draws.buffer),
             whole("sieve", &self.order.buffer),
@@ -185,20 +185,23 @@ impl Batch {
             .collect();
         Some([
             pass.splatter.as_ref()?.kernel.bind_with(device, &buffers, &textures),
-            painter.size_sifted.as_ref()?.bind(device, &buffers),
+            painter.size_fallback.as_ref()?.bind(device, &buffers),
         ])
     }
 
     fn bind(
         &mut self,
-        Setting { painter, simulation, drawable, segment, target, viewpoint, scene_depth, .. }: Setting,
+        Setting {
+            painter, simulation, drawable, segment, target, view_uniform, scene_depth, ..
+        }: Setting,
     ) {
-        let (device, look, layouts) =
-            (&simulation.device, drawable.look(), &painter.materials.layouts);
+        let (device, renderer, layouts) =
+            (&simulation.device, drawable.renderer(), &painter.materials.layouts);
         self.records.fit(
             device,
             bytes::<Vec4>(
-                u64::from(self.slots) * u64::from(look.record_length()) + u64::from(look.is_lamp()),
+                u64::from(self.slots) * u64::from(renderer.record_length())
+                    + u64::from(renderer.is_light()),
             ),
         );
         if let (Some(mut sorter), Some(kernels)) = (self.sorter.take(), &drawable.sort) {
@@ -209,16 +212,16 @@ impl Batch {
             sorter.bind(
                 device,
                 kernels,
-                self.resources(drawable, viewpoint).swap_remove(0),
+                self.resources(drawable, view_uniform).swap_remove(0),
                 &self.order.buffer,
                 self.slots,
             );
             self.sorter = Some(sorter);
         } else if drawable.splatter(target).is_some() {
-            let blocks = (self.slots / PAGE).div_ceil(rows::SIEVE_BLOCK);
-            self.order.fit(device, bytes::<[u32; 2]>(blocks * (rows::SIEVE_BLOCK + 1)));
+            let blocks = (self.slots / PAGE).div_ceil(abi::SIEVE_BLOCK);
+            self.order.fit(device, bytes::<[u32; 2]>(blocks * (abi::SIEVE_BLOCK + 1)));
         }
-        let own = self.resources(drawable, viewpoint);
+        let own = self.resources(drawable, view_uniform);
         let group = |pass: &ShadedPass| {
             let resources = [&own[..], &[whole("shading", &pass.shading)]].concat();
             layouts::group(
@@ -254,15 +257,15 @@ impl Batch {
             return pass.indirect(
                 &bound.expand,
                 &self.draws.buffer,
-                offset_of!(Draw, tiles_x) as u64,
+                offset_of!(DrawRow, tiles_x) as u64,
             );
         }
         pass.threads(&bound.size, self.units.len() as u32 + 1);
         pass.indirect(&bound.expand, arguments, per_page);
         if let Some(sorter) = &self.sorter {
-            sorter.record(pass, &self.draws.buffer, offset_of!(Draw, tiles_x) as u64);
+            sorter.record(pass, &self.draws.buffer, offset_of!(DrawRow, tiles_x) as u64);
             if !self.units.is_empty() {
-                sorter.regroup(pass, &self.draws.buffer, offset_of!(Draw, tiles_x) as u64);
+                sorter.regroup(pass, &self.draws.buffer, offset_of!(DrawRow, tiles_x) as u64);
             }
         }
     }
@@ -271,7 +274,7 @@ impl Batch {
     pub fn write_header(&self, encoder: &mut CommandEncoder) {
         encoder.copy_buffer_to_buffer(
             &self.draws.buffer,
-            offset_of!(Draw, count) as u64,
+            offset_of!(DrawRow, count) as u64,
             &self.records.buffer,
             0,
             4,
@@ -289,7 +292,7 @@ impl Batch {
     /// With the pipeline that is set: that of the material's `nth` pass, or the host's own.
     pub fn draw(&self, pass: &mut RenderPass, nth: Option<usize>, rows: Range<u32>) {
         let Some(bound) = &self.bound else { return };
-        for offset in rows.map(bytes::<Draw>) {
+        for offset in rows.map(bytes::<DrawRow>) {
             pass.set_bind_group(
                 0,
                 nth.map_or(&bound.records, |nth| &bound.groups[nth]),

@@ -5,10 +5,10 @@ use glam::Vec3;
 use wgpu::{Buffer, CommandEncoder};
 
 use super::{Drawable, Painter};
-use crate::gpu::readback::{rows_in, stage};
-use crate::gpu::rows::{BLOCK, arguments_of};
-use crate::gpu::{Bound, Kernel, Pipelines, Recorder, Simulation, source, uniform, whole};
-use crate::{Bounds, Error, Instance, Readback, host::Viewpoint};
+use crate::abi::{BLOCK, ViewUniform, arguments_of};
+use crate::sim::readback::{rows_in, stage};
+use crate::sim::{Bound, Kernel, Pipelines, Recorder, Simulation, source, uniform, whole};
+use crate::{Bounds, Error, Instance, Readback};
 
 /// Kernels, and the same bound for one version of the simulation's buffers.
 struct Binding<K> {
@@ -38,15 +38,15 @@ pub(super) struct Culler(Binding<[Kernel; 2]>);
 
 impl Drawable {
     pub(super) fn build_gauge(&mut self, pipelines: &mut Pipelines) -> Result<(), Error> {
-        if self.gauge.is_none() && !self.look().is_lamp() {
+        if self.gauge.is_none() && !self.renderer().is_light() {
             let kernel =
-                pipelines.kernel(&source::measure(&self.program, self.look()), "measure")?;
-            let viewpoint = uniform(
+                pipelines.kernel(&source::measure(&self.template, self.renderer()), "measure")?;
+            let view_uniform = uniform(
                 &pipelines.device,
-                "motes no viewpoint",
-                bytemuck::bytes_of(&Viewpoint::zeroed()),
+                "motes no view_uniform",
+                bytemuck::bytes_of(&ViewUniform::zeroed()),
             );
-            self.gauge = Some(Gauge(Binding::new((kernel, viewpoint))));
+            self.gauge = Some(Gauge(Binding::new((kernel, view_uniform))));
         }
         Ok(())
     }
@@ -58,10 +58,10 @@ impl Culler {
         Ok(Self(Binding::new([kernel("scan_blocks")?, kernel("scan_table")?])))
     }
 
-    pub fn record(&mut self, pass: &mut Recorder, simulation: &Simulation, viewpoint: &Buffer) {
+    pub fn record(&mut self, pass: &mut Recorder, simulation: &Simulation, view_uniform: &Buffer) {
         let bound = self.0.get(simulation, |kernels| {
             let resources =
-                [&simulation.tables.shared()[..], &[whole("viewpoint", viewpoint)]].concat();
+                [&simulation.tables.shared()[..], &[whole("view_uniform", view_uniform)]].concat();
             kernels.iter().map(|kernel| kernel.bind(&simulation.device, &resources)).collect()
         });
         bound
@@ -95,8 +95,8 @@ impl Painter {
                 continue;
             };
             let pool = simulation.pool(*pool);
-            let bound = binding.get(simulation, |(kernel, viewpoint)| {
-                let own = [whole("viewpoint", viewpoint), whole("billboard", billboard)];
+            let bound = binding.get(simulation, |(kernel, view_uniform)| {
+                let own = [whole("view_uniform", view_uniform), whole("billboard", billboard)];
                 let bind = |segment| {
                     kernel.bind(
                         &simulation.device,

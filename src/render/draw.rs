@@ -5,7 +5,7 @@ use std::ops::{Bound, RangeBounds};
 use wgpu::{BindGroupLayout, IndexFormat, RenderPass};
 
 use super::{Drawable, Painter, View};
-use crate::{EffectId, Error, Instance, gpu::source};
+use crate::{EffectId, Error, Instance, sim::source};
 
 /// A part of what a view draws. A render pass that has the scene's depth both attached and
 /// [set for reading](View::set_scene_depth) must not write it, and so can draw only the second.
@@ -61,9 +61,9 @@ impl Selection {
     }
 
     fn has(&self, drawable: &Drawable) -> bool {
-        let look = drawable.look();
-        self.phase.is_none_or(|phase| (phase == Phase::Opaque) == look.writes_depth())
-            && self.layers.contains(&look.layer)
+        let renderer = drawable.renderer();
+        self.phase.is_none_or(|phase| (phase == Phase::Opaque) == renderer.writes_depth())
+            && self.layers.contains(&renderer.layer)
             && self.effect.is_none_or(|effect| effect == drawable.effect)
     }
 }
@@ -100,8 +100,8 @@ impl Painter {
         renderer: usize,
     ) -> Result<Expanded, Error> {
         let wanted = |(_, own): &(_, &Drawable)| {
-            (own.effect, own.program.index, own.look) == (effect, template, renderer)
-                && !own.look().is_lamp()
+            (own.effect, own.template.index, own.renderer) == (effect, template, renderer)
+                && !own.renderer().is_light()
         };
         let (&serial, drawable) =
             self.drawables.iter().find(wanted).ok_or(Error::InvalidArgument(
@@ -110,7 +110,7 @@ impl Painter {
         Ok(Expanded {
             effect,
             serial,
-            wgsl: source::for_host(drawable.look())?,
+            wgsl: source::for_host(drawable.renderer())?,
             layout: self.materials.layouts.records.clone(),
         })
     }

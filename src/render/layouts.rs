@@ -5,14 +5,14 @@ use wgpu::{
     BufferBindingType, Device, ShaderStages,
 };
 
-use crate::gpu::Resource;
+use crate::sim::Resource;
 
 /// What reads records, by the names that `shaders/draw` gives them: a binding, and whether it is storage.
 const RECORDS: [(&str, u32, bool); 6] = [
     ("batch", 7, false),
     ("records", 10, true),
     ("order", 11, true),
-    ("viewpoint", 12, false),
+    ("view_uniform", 12, false),
     ("billboard", 13, false),
     ("vertices", 16, true),
 ];
@@ -86,7 +86,7 @@ impl Layouts {
             shaded: [None, Some(false), Some(true)].map(shaded),
             texture: layout(&[texture(0, true, false), sampler]),
             composite: layout(&[
-                buffer(("viewpoint", 12, false)),
+                buffer(("view_uniform", 12, false)),
                 BindGroupLayoutEntry {
                     visibility: ShaderStages::FRAGMENT,
                     ..buffer(("sums", 30, true))

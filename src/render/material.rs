@@ -2,35 +2,21 @@
 
 use std::collections::HashMap;
 
-use bytemuck::{Pod, Zeroable};
-use glam::{Vec3, Vec4};
+use glam::Vec4;
 use wgpu::{BindGroup, BindingResource, Device, Queue, RenderPipeline, ShaderModule};
 
+use super::Target;
+use super::layouts::Layouts;
+use super::splat::Splatter;
 use super::state::{State, sampler};
-use super::{Target, layouts::Layouts, splat::Splatter, texture::Textures};
-use crate::compile::{Look, Program};
+use super::texture::Textures;
+use crate::Error;
+use crate::abi::PassUniform;
+use crate::compile::{CompiledRenderer, CompiledTemplate};
 use crate::effect::{Layer, Material, Pass, Soft};
-use crate::gpu::{Pipelines, source, uniform};
-use crate::{Error, limits, twin::twin};
+use crate::sim::{Pipelines, source, uniform};
 
-twin! {
-    /// A pass's numbers.
-    #[derive(Pod, Zeroable)]
-    struct Shading {
-        colour: Vec4,
-        borders: [Vec4; limits::TEXTURE_LAYERS],
-        numbers: [f32; limits::CUSTOM_NUMBERS],
-        soft: Vec4,
-        attenuation: Vec3,
-        alpha_reference: f32,
-        point_size: f32,
-        point_min: f32,
-        point_max: f32,
-        padding: f32,
-    }
-}
-
-impl Shading {
+impl PassUniform {
     fn new(pass: &Pass, soft: Soft) -> Self {
         Self {
             soft: Vec4::new(soft.distance, soft.contrast.unwrap_or(0.0), soft.relative.into(), 0.0),
@@ -113,40 +99,41 @@ impl Materials {
     pub fn build(
         &mut self,
         pipelines: &mut Pipelines,
-        program: &Program,
-        look: &Look,
+        template: &CompiledTemplate,
+        renderer: &CompiledRenderer,
         target: &Target,
     ) -> Result<Vec<ShadedPass>, Error> {
-        let material = &look.material;
+        let material = &renderer.material;
         let label = format!("motes material {}", material.name);
         // A render pass cannot both write a depth texture and read it.
         let scene_samples =
-            target.scene_samples.filter(|_| material.soft.is_some() && !look.writes_depth());
+            target.scene_samples.filter(|_| material.soft.is_some() && !renderer.writes_depth());
         let build = |(pass, custom): (&Pass, &Option<String>)| {
             let shader = pipelines.shader(
                 "draw",
-                &source::draw(look, (pass, custom.as_deref()), scene_samples, target.fog),
+                &source::draw(renderer, (pass, custom.as_deref()), scene_samples, target.fog),
             )?;
-            let state = State::new(pass, look, target);
+            let state = State::new(pass, renderer, target);
             let groups = [self.layouts.shaded(scene_samples)]
                 .into_iter()
                 .chain(std::iter::repeat_n(&self.layouts.texture, pass.layers.len()));
             let pipeline =
                 self.pipeline(&shader.module, state, &groups.cloned().collect::<Vec<_>>());
             let composite = self.layouts.composite.clone();
-            let splatter = Splatter::new(pipelines, program, look, target, |module, state| {
-                self.pipeline(module, state, &[composite])
-            })?;
+            let splatter =
+                Splatter::new(pipelines, template, renderer, target, |module, state| {
+                    self.pipeline(module, state, &[composite])
+                })?;
             let layers =
                 pass.layers.iter().map(|layer| self.animation(layer, target.is_linear())).collect();
             let shading = uniform(
                 &self.device,
                 &label,
-                bytemuck::bytes_of(&Shading::new(pass, material.soft.unwrap_or_default())),
+                bytemuck::bytes_of(&PassUniform::new(pass, material.soft.unwrap_or_default())),
             );
             Ok(ShadedPass { pipeline, scene_samples, shading, layers, splatter })
         };
-        material.passes.iter().zip(&look.shaders).map(build).collect()
+        material.passes.iter().zip(&renderer.shaders).map(build).collect()
     }
 
     /// The `groups` follow from the module.

@@ -3,9 +3,8 @@
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, Device};
 
-use crate::effect::Surface;
-use crate::formats::assets::box_corners;
-use crate::gpu::storage;
+use crate::sim::storage;
+use crate::{effect::Surface, formats::assets::box_corners};
 
 pub(super) struct MeshBuffers {
     /// As `shaders/draw/mesh.wgsl` reads them.

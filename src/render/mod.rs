@@ -17,20 +17,19 @@ mod view;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use draw::{Expanded, Phase, Selection};
-#[cfg(test)]
-pub(crate) use material::Shading;
-pub use splat::Splats;
-pub use target::Target;
-pub use view::View;
-
-use crate::compile::{Compiled, Geometry, Look, Program};
-use crate::gpu::{Kernel, Pipelines, rows::QUADS_PER_BLOCK, source, uniform};
+use crate::abi::QUADS_PER_BLOCK;
+use crate::compile::{CompiledEffect, CompiledRenderer, CompiledTemplate, Geometry};
+use crate::sim::{Kernel, Pipelines, source, uniform};
 use crate::{EffectId, Error};
 use bounds::Gauge;
 use material::{Materials, ShadedPass};
 use mesh::MeshBuffers;
 use sort::SortKernels;
+
+pub use draw::{Expanded, Phase, Selection};
+pub use splat::Splats;
+pub use target::Target;
+pub use view::View;
 
 /// Everything for drawing that does not depend on a camera.
 pub(crate) struct Painter {
@@ -38,7 +37,7 @@ pub(crate) struct Painter {
     materials: Materials,
     size_draws: Kernel,
     /// Built once a view splats.
-    size_sifted: Option<Kernel>,
+    size_fallback: Option<Kernel>,
     /// Those that views have been made for.
     targets: Vec<Target>,
     /// By a number that no other has had, so that a view knows when one has gone.
@@ -48,12 +47,12 @@ pub(crate) struct Painter {
     pub measured: bool,
 }
 
-/// One renderer of one technique.
+/// One renderer of one template.
 pub(crate) struct Drawable {
     effect: EffectId,
     pool: usize,
-    program: Arc<Program>,
-    look: usize,
+    template: Arc<CompiledTemplate>,
+    renderer: usize,
     billboard: wgpu::Buffer,
     mesh: Option<MeshBuffers>,
     expand: Kernel,
@@ -65,8 +64,8 @@ pub(crate) struct Drawable {
 }
 
 impl Drawable {
-    fn look(&self) -> &Look {
-        &self.program.looks[self.look]
+    fn renderer(&self) -> &CompiledRenderer {
+        &self.template.renderers[self.renderer]
     }
 
     /// For an index into the painter's targets.
@@ -83,7 +82,7 @@ impl Painter {
             indices: mesh::index_buffer(&pipelines.device, &indices),
             materials: Materials::new(&pipelines.device, queue),
             size_draws: pipelines.kernel(&source::cull(), "size_draws")?,
-            size_sifted: None,
+            size_fallback: None,
             targets: Vec::new(),
             drawables: BTreeMap::new(),
             serials: 0,
@@ -96,22 +95,24 @@ impl Painter {
         &mut self,
         pipelines: &mut Pipelines,
         id: EffectId,
-        effect: &Compiled,
+        effect: &CompiledEffect,
     ) -> Result<Vec<Drawable>, Error> {
         let mut drawables = Vec::new();
-        for program in &effect.programs {
-            for (index, look) in program.looks.iter().enumerate() {
-                self.materials.check(&look.material)?;
-                let passes =
-                    self.targets.iter().map(|t| self.materials.build(pipelines, program, look, t));
+        for template in &effect.templates {
+            for (index, renderer) in template.renderers.iter().enumerate() {
+                self.materials.check(&renderer.material)?;
+                let passes = self
+                    .targets
+                    .iter()
+                    .map(|t| self.materials.build(pipelines, template, renderer, t));
                 let passes = passes.collect::<Result<_, _>>()?;
                 let mut drawable = Drawable {
                     effect: id,
                     pool: 0,
-                    program: program.clone(),
-                    look: index,
-                    mesh: match &look.geometry {
-                        Geometry::Figure(figure) => {
+                    template: template.clone(),
+                    renderer: index,
+                    mesh: match &renderer.geometry {
+                        Geometry::Model(figure) => {
                             Some(MeshBuffers::new(&pipelines.device, &figure.surface))
                         }
                         _ => None,
@@ -120,10 +121,10 @@ impl Painter {
                     billboard: uniform(
                         &pipelines.device,
                         "motes billboard",
-                        bytemuck::bytes_of(&look.billboard),
+                        bytemuck::bytes_of(&renderer.billboard),
                     ),
-                    expand: pipelines.kernel(&source::expand(program, look), "expand")?,
-                    sort: SortKernels::for_look(pipelines, look)?,
+                    expand: pipelines.kernel(&source::expand(template, renderer), "expand")?,
+                    sort: SortKernels::for_renderer(pipelines, renderer)?,
                     gauge: None,
                 };
                 if self.targets.iter().any(|target| target.culls) {
@@ -135,15 +136,18 @@ impl Painter {
         Ok(drawables)
     }
 
-    /// These take the place of any that the effect had. `pools` has that of each of its techniques.
+    /// These take the place of any that the effect had. `pools` has that of each of its templates.
     pub fn install(&mut self, id: EffectId, drawables: Vec<Drawable>, pools: &[usize]) {
         self.drawables.retain(|_, drawable| drawable.effect != id);
         for drawable in drawables {
             self.serials += 1;
-            self.drawables
-                .insert(self.serials, Drawable { pool: pools[drawable.program.index], ..drawable });
+            self.drawables.insert(
+                self.serials,
+                Drawable { pool: pools[drawable.template.index], ..drawable },
+            );
         }
-        let passes = self.drawables.values().flat_map(|drawable| &drawable.look().material.passes);
+        let passes =
+            self.drawables.values().flat_map(|drawable| &drawable.renderer().material.passes);
         let textures = passes.flat_map(|pass| &pass.layers).flat_map(|layer| &layer.frames);
         self.materials.textures.keep_only(textures.flat_map(|texture| &texture.image));
         self.measured = false;
@@ -159,10 +163,10 @@ impl Painter {
             self.build_gauges(pipelines)?;
         }
         if target.splats != Splats::Never {
-            self.size_sifted = Some(pipelines.kernel(&source::cull(), "size_sifted")?);
+            self.size_fallback = Some(pipelines.kernel(&source::cull(), "size_fallback")?);
         }
         let build = |drawable: &Drawable| {
-            self.materials.build(pipelines, &drawable.program, drawable.look(), &target)
+            self.materials.build(pipelines, &drawable.template, drawable.renderer(), &target)
         };
         let built: Vec<_> = self.drawables.values().map(build).collect::<Result<_, _>>()?;
         self.drawables

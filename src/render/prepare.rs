@@ -3,10 +3,12 @@
 use wgpu::CommandEncoder;
 
 use super::batch::{Batch, Setting};
-use super::{Painter, View, splat::Sums};
-use crate::gpu::rows::{Corners, PAGE};
-use crate::gpu::{Inspection, Pipelines, Recorder, Simulation, Table, Uploader, source};
-use crate::{Camera, Error, Readback, effect::Compare, host::Viewpoint};
+use super::splat::Sums;
+use super::{Painter, View};
+use crate::abi::{InspectedQuad, PAGE, ViewUniform};
+use crate::effect::Compare;
+use crate::sim::{Inspection, Pipelines, Recorder, Simulation, Table, Uploader, source};
+use crate::{Camera, Error, Readback};
 
 impl Painter {
     /// `seconds` are those of all the engine's updates.
@@ -25,16 +27,18 @@ impl Painter {
                 "the view's target has a scene depth, and none is set",
             ));
         }
-        view.ambience.seconds = seconds as f32;
-        let viewpoint =
-            Viewpoint { ambience: view.ambience, ..Viewpoint::new(camera, target.is_linear())? };
-        uploader.write(encoder, &view.viewpoint, 0, &[viewpoint]);
+        view.environment.seconds = seconds as f32;
+        let view_uniform = ViewUniform {
+            environment: view.environment,
+            ..ViewUniform::new(camera, target.is_linear())?
+        };
+        uploader.write(encoder, &view.view_uniform, 0, &[view_uniform]);
         self.choose(simulation, view);
         self.choose_splats(
             encoder,
             simulation,
             view,
-            [viewpoint.width as u32, viewpoint.height as u32],
+            [view_uniform.width as u32, view_uniform.height as u32],
         );
         let mut units = Vec::new();
         if target.apart {
@@ -52,14 +56,14 @@ impl Painter {
             let segments = &simulation.pool(drawable.pool).segments;
             batches.resize_with(segments.len(), || Batch::new(&simulation.device, drawable));
             for (batch, segment) in batches.iter_mut().zip(segments) {
-                let (viewpoint, scene_depth) = (&view.viewpoint, view.scene_depth.as_ref());
+                let (view_uniform, scene_depth) = (&view.view_uniform, view.scene_depth.as_ref());
                 let setting = Setting {
                     painter: self,
                     simulation,
                     drawable,
                     segment,
                     target: index,
-                    viewpoint,
+                    view_uniform,
                     scene_depth,
                     sums: view.sums.get(serial),
                     seconds,
@@ -81,7 +85,7 @@ impl Painter {
         let mut pass = Recorder::begin(encoder, "motes expansion", &mut view.dispatches);
         view.culler
             .iter_mut()
-            .for_each(|culler| culler.record(&mut pass, simulation, &view.viewpoint));
+            .for_each(|culler| culler.record(&mut pass, simulation, &view.view_uniform));
         for serial in &view.prepared {
             let segments = &simulation.pool(self.drawables[serial].pool).segments;
             view.batches[serial]
@@ -90,7 +94,7 @@ impl Painter {
                 .for_each(|(batch, segment)| batch.expand(&mut pass, simulation, segment));
         }
         drop(pass);
-        view.lamps
+        view.lights
             .iter()
             .flat_map(|serial| &view.batches[serial])
             .for_each(|batch| batch.write_header(encoder));
@@ -114,11 +118,12 @@ impl Painter {
             self.drawables.keys().filter(|serial| lot(serial).is_some_and(|lot| lot.is_playing())),
         );
         view.prepared.sort_by_key(|serial| {
-            (self.drawables[serial].look().precedence(), self.drawables[serial].effect)
+            (self.drawables[serial].renderer().precedence(), self.drawables[serial].effect)
         });
-        view.lamps.clear();
-        view.lamps
-            .extend(view.prepared.iter().filter(|serial| self.drawables[serial].look().is_lamp()));
+        view.lights.clear();
+        view.lights.extend(
+            view.prepared.iter().filter(|serial| self.drawables[serial].renderer().is_light()),
+        );
     }
 
     /// Gives empty sums to the renderers that are splatted this time, and frees the others'.
@@ -141,15 +146,16 @@ impl Painter {
         }
         // Opaque particles are drawn after this, and could not hide a splat.
         let occluders = target.depth.is_some()
-            && view.prepared.iter().any(|serial| self.drawables[serial].look().writes_depth());
+            && view.prepared.iter().any(|serial| self.drawables[serial].renderer().writes_depth());
         for (serial, drawable) in
             view.prepared.iter().map(|serial| (serial, &self.drawables[serial]))
         {
             let Some(splatter) = drawable.splatter(index) else { continue };
             let slots =
                 u64::from(simulation.ledger.lot(drawable.pool).row.page_count) * u64::from(PAGE);
-            if target.splats.pay_for(drawable.program.capacity.usual_slots().into(), pixels)
-                && (!occluders || drawable.look().material.passes[0].depth_test == Compare::Always)
+            if target.splats.pay_for(drawable.template.capacity.usual_slots().into(), pixels)
+                && (!occluders
+                    || drawable.renderer().material.passes[0].depth_test == Compare::Always)
             {
                 view.sums.insert(
                     *serial,
@@ -158,7 +164,7 @@ impl Painter {
                         &simulation.device,
                         encoder,
                         splatter,
-                        &view.viewpoint,
+                        &view.view_uniform,
                         [slots, Sums::bytes(size)],
                     ),
                 );
@@ -172,24 +178,24 @@ impl Painter {
         encoder: &mut CommandEncoder,
         pipelines: &mut Pipelines,
         view: &View,
-    ) -> Result<Readback<Vec<Vec<Corners>>>, Error> {
+    ) -> Result<Readback<Vec<Vec<InspectedQuad>>>, Error> {
         let device = pipelines.device.clone();
         let mut inspection = Inspection::new(&device, encoder);
-        for serial in view.prepared.iter().filter(|serial| !view.lamps.contains(serial)) {
+        for serial in view.prepared.iter().filter(|serial| !view.lights.contains(serial)) {
             let Some(drawable) = self.drawables.get(serial) else { continue };
             let kernel =
-                pipelines.kernel(&source::inspect_quads(drawable.look()), "inspect_quads")?;
+                pipelines.kernel(&source::inspect_quads(drawable.renderer()), "inspect_quads")?;
             inspection.open();
             for batch in &view.batches[serial] {
-                let pages = batch.slots / PAGE * drawable.look().quads_each();
-                inspection.add::<Corners>(
+                let pages = batch.slots / PAGE * drawable.renderer().quads_each();
+                inspection.add::<InspectedQuad>(
                     &kernel,
-                    &batch.resources(drawable, &view.viewpoint),
+                    &batch.resources(drawable, &view.view_uniform),
                     0..pages,
                     0,
                 );
             }
         }
-        Ok(inspection.finish(|corners: &Corners| corners.present != 0))
+        Ok(inspection.finish(|corners: &InspectedQuad| corners.present != 0))
     }
 }

@@ -2,9 +2,9 @@
 
 use wgpu::{Buffer, BufferBinding, BufferUsages, Device};
 
-use crate::gpu::rows::{DIGITS, SORT_TILE, UNIFORM_STRIDE, bytes};
-use crate::gpu::{Bound, Kernel, Pipelines, Recorder, Resource, Table, source, uniform, whole};
-use crate::{Error, compile::Look, effect::Sorting};
+use crate::abi::{DIGITS, SORT_TILE, UNIFORM_STRIDE, bytes};
+use crate::sim::{Bound, Kernel, Pipelines, Recorder, Resource, Table, source, uniform, whole};
+use crate::{Error, compile::CompiledRenderer, effect::Sorting};
 
 /// An even number, so that the pairs end up where they began.
 const PASSES: u64 = 4;
@@ -18,8 +18,11 @@ pub(super) struct SortKernels {
 }
 
 impl SortKernels {
-    pub fn for_look(pipelines: &mut Pipelines, look: &Look) -> Result<Option<Self>, Error> {
-        (look.sorting != Sorting::None).then(|| Self::new(pipelines)).transpose()
+    pub fn for_renderer(
+        pipelines: &mut Pipelines,
+        renderer: &CompiledRenderer,
+    ) -> Result<Option<Self>, Error> {
+        (renderer.sorting != Sorting::None).then(|| Self::new(pipelines)).transpose()
     }
 
     fn new(pipelines: &mut Pipelines) -> Result<Self, Error> {

@@ -4,11 +4,13 @@ use wgpu::{
     BindGroup, BufferUsages, CommandEncoder, Device, RenderPass, RenderPipeline, TextureFormat,
 };
 
-use super::{Target, state::State};
+use super::Target;
+use super::state::State;
 use crate::Error;
-use crate::compile::{Look, Program};
+use crate::abi::SUMS_SQUARE;
+use crate::compile::{CompiledRenderer, CompiledTemplate};
 use crate::effect::{BlendFactor, BlendOperation, Compare, Pass, Sorting};
-use crate::gpu::{Kernel, Pipelines, Table, rows::SUMS_SQUARE, source};
+use crate::sim::{Kernel, Pipelines, Table, source};
 
 /// Whether a view adds small additive billboards up in a compute pass, which is several times faster than
 /// drawing them. Each particle goes to splats or to quads by its size on the screen, and the picture is the same.
@@ -66,9 +68,9 @@ impl Target {
     }
 
     /// A look's only pass, if this target splats it.
-    fn splatted<'a>(&self, look: &'a Look) -> Option<&'a Pass> {
+    fn splatted<'a>(&self, renderer: &'a CompiledRenderer) -> Option<&'a Pass> {
         let ([pass], Some(_), Sorting::None) =
-            (&look.material.passes[..], look.sprite(), look.sorting)
+            (&renderer.material.passes[..], renderer.sprite(), renderer.sorting)
         else {
             return None;
         };
@@ -95,15 +97,15 @@ impl Splatter {
     /// `composite` finds or builds the pipeline for a shader and a state.
     pub fn new(
         pipelines: &mut Pipelines,
-        program: &Program,
-        look: &Look,
+        template: &CompiledTemplate,
+        renderer: &CompiledRenderer,
         target: &Target,
         composite: impl FnOnce(&wgpu::ShaderModule, State) -> RenderPipeline,
     ) -> Result<Option<Self>, Error> {
-        let Some(pass) = target.splatted(look) else { return Ok(None) };
+        let Some(pass) = target.splatted(renderer) else { return Ok(None) };
         let canvas = target.canvas();
         Ok(Some(Self {
-            kernel: pipelines.kernel(&source::splat(program, look, pass, canvas), "splat")?,
+            kernel: pipelines.kernel(&source::splat(template, renderer, pass, canvas), "splat")?,
             composite: composite(
                 &pipelines.shader("composite", &source::composite(canvas.units))?.module,
                 State::composite(target),
@@ -137,7 +139,7 @@ impl Sums {
         device: &Device,
         encoder: &mut CommandEncoder,
         splatter: &Splatter,
-        viewpoint: &wgpu::Buffer,
+        view_uniform: &wgpu::Buffer,
         [slots, bytes]: [u64; 2],
     ) -> Self {
         let sums = old.filter(|old| old.bytes == bytes).unwrap_or_else(|| {
@@ -146,7 +148,7 @@ impl Sums {
             let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: Some("motes composite"),
                 layout: &splatter.composite.get_bind_group_layout(0),
-                entries: &[(12, viewpoint), (30, &table.buffer)].map(|(binding, buffer)| {
+                entries: &[(12, view_uniform), (30, &table.buffer)].map(|(binding, buffer)| {
                     wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }
                 }),
             });

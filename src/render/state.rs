@@ -1,7 +1,7 @@
 //! A material's fixed-function state, in wgpu's terms.
 
 use super::Target;
-use crate::compile::Look;
+use crate::compile::CompiledRenderer;
 use crate::effect::{
     Address, Blend, BlendFactor, BlendOperation, Compare, Cull, Filter, Layer, Pass,
 };
@@ -18,10 +18,11 @@ pub(super) struct State {
 }
 
 impl State {
-    pub fn new(pass: &Pass, look: &Look, target: &Target) -> Self {
+    pub fn new(pass: &Pass, renderer: &CompiledRenderer, target: &Target) -> Self {
         // A trimmed edge is not antialiased, and discarding would cost what writes depth its early test.
-        let trimmed = look.sprite().is_some() && target.samples == 1 && !look.writes_depth();
-        let points = look.sprite().is_some_and(|sprite| sprite.points);
+        let trimmed =
+            renderer.sprite().is_some() && target.samples == 1 && !renderer.writes_depth();
+        let points = renderer.sprite().is_some_and(|sprite| sprite.points);
         let entries = match (trimmed, pass.alpha_test.0) {
             (true, _) => ["trimmed_vertex", "shade_tested"],
             (false, Compare::Always) => ["vertex", "shade"],

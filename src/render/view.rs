@@ -4,9 +4,13 @@ use std::collections::HashMap;
 
 use bytemuck::Zeroable;
 
-use super::{Painter, Target, batch::Batch, bounds::Culler, splat::Sums};
-use crate::gpu::{Pipelines, reliefs::depth_view, uniform};
-use crate::host::{Ambience, Viewpoint};
+use super::batch::Batch;
+use super::bounds::Culler;
+use super::splat::Sums;
+use super::{Painter, Target};
+use crate::abi::{Environment, ViewUniform};
+use crate::sim::collision_maps::depth_view;
+use crate::sim::{Pipelines, uniform};
 use crate::{Error, Fog, Lighting, Usage};
 
 /// The quads that one camera sees, made by [`Particles::view`](crate::Particles::view).
@@ -15,8 +19,8 @@ pub struct View {
     pub(crate) engine: u32,
     /// With its index among the painter's.
     pub(super) target: (Target, usize),
-    pub(super) viewpoint: wgpu::Buffer,
-    pub(super) ambience: Ambience,
+    pub(super) view_uniform: wgpu::Buffer,
+    pub(super) environment: Environment,
     pub(super) scene_depth: Option<wgpu::TextureView>,
     pub(super) culler: Option<Culler>,
     /// For the painter's drawables, one for each segment.
@@ -26,7 +30,7 @@ pub struct View {
     /// Those that the last `prepare` expanded, in draw order.
     pub(super) prepared: Vec<u64>,
     /// Those of them that are lights.
-    pub(super) lamps: Vec<u64>,
+    pub(super) lights: Vec<u64>,
     pub(super) dispatches: u32,
     pub(super) draws: u32,
 }
@@ -38,22 +42,22 @@ impl Painter {
         engine: u32,
         target: Target,
     ) -> Result<View, Error> {
-        let (ambience, scene_depth, batches, sums, prepared, lamps) = Default::default();
+        let (environment, scene_depth, batches, sums, prepared, lights) = Default::default();
         Ok(View {
             engine,
             target: (target, self.add_target(pipelines, target)?),
-            viewpoint: uniform(
+            view_uniform: uniform(
                 &pipelines.device,
-                "motes viewpoint",
-                bytemuck::bytes_of(&Viewpoint::zeroed()),
+                "motes view_uniform",
+                bytemuck::bytes_of(&ViewUniform::zeroed()),
             ),
             culler: target.culls.then(|| Culler::new(pipelines)).transpose()?,
-            ambience,
+            environment,
             scene_depth,
             batches,
             sums,
             prepared,
-            lamps,
+            lights,
             dispatches: 0,
             draws: 0,
         })
@@ -86,7 +90,7 @@ impl View {
     /// # Errors
     /// [`Error::InvalidArgument`] for a negative colour, or a number that is not finite.
     pub fn set_lighting(&mut self, lighting: Option<Lighting>) -> Result<(), Error> {
-        self.ambience.set_lighting(lighting)
+        self.environment.set_lighting(lighting)
     }
 
     /// Sets the fog, from the next `prepare` on.
@@ -99,14 +103,14 @@ impl View {
                 "the view's target was made without `Target::with_fog`",
             ));
         }
-        self.ambience.set_fog(fog, self.target.0.is_linear())
+        self.environment.set_fog(fog, self.target.0.is_linear())
     }
 
     /// A storage buffer for each [`Light`](crate::effect::Light) that was playing at the last
     /// `prepare`, which may replace it. Each has the number of its lights as a `u32`, and from byte
     /// 16 on, that many [`ParticleLight`](crate::ParticleLight)s.
     pub fn lights(&self) -> impl Iterator<Item = &wgpu::Buffer> {
-        self.lamps
+        self.lights
             .iter()
             .flat_map(|serial| &self.batches[serial])
             .map(|batch| &batch.records.buffer)
@@ -117,7 +121,7 @@ impl View {
         Usage {
             dispatches: self.dispatches,
             draws: self.draws,
-            gpu_bytes: self.viewpoint.size()
+            gpu_bytes: self.view_uniform.size()
                 + self.batches.values().flatten().map(Batch::bytes).sum::<u64>(),
             screen_bytes: self.sums.values().map(|sums| sums.table.buffer.size()).sum(),
             ..Usage::default()

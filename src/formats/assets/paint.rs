@@ -4,7 +4,7 @@
 
 use glam::{FloatExt, Vec2, Vec3, Vec4, vec2, vec3};
 
-use crate::cpu::child_key;
+use crate::math::child_key;
 
 fn white(alpha: f32) -> Vec4 {
     Vec3::ONE.extend(alpha)

@@ -11,7 +11,7 @@ pub(crate) fn recolour(image: &Image, recolour: Recolour) -> Image {
 
 fn decode_srgb(image: &Image) -> Image {
     let decoded: [u8; 256] = std::array::from_fn(|c| {
-        (crate::cpu::srgb_to_linear(c as f32 / 255.0) * 255.0).round() as u8
+        (crate::math::srgb_to_linear(c as f32 / 255.0) * 255.0).round() as u8
     });
     image.map(|[r, g, b, a]| {
         let [r, g, b] = [r, g, b].map(|channel| decoded[usize::from(channel)]);

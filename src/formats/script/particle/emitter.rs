@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use glam::{Mat3, Vec3, Vec4};
 
-use crate::cpu::{perpendicular, unit};
+use super::{Block, Line};
 use crate::diagnostics::suggestion;
 use crate::effect::{Aim, Colour, Emission, Emitter, Shape, Spread, Value};
-use crate::formats::script::{block::Block, line::Line};
 use crate::formats::source::Word;
 use crate::limits;
+use crate::math::{perpendicular, unit};
 
 const TYPES: [&str; 6] = ["Point", "Box", "Cylinder", "Ellipsoid", "HollowEllipsoid", "Ring"];
 

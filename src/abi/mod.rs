@@ -1,0 +1,30 @@
+//! The structs and constants that Rust and WGSL share.
+
+mod declare;
+mod emitter;
+mod events;
+mod frame;
+mod instance;
+mod neighbours;
+mod particle;
+mod population;
+mod scene;
+mod tables;
+mod triggers;
+mod view;
+
+pub(crate) use declare::*;
+pub(crate) use emitter::*;
+pub(crate) use events::*;
+pub(crate) use frame::*;
+pub(crate) use instance::*;
+pub(crate) use neighbours::*;
+pub(crate) use particle::*;
+pub(crate) use population::*;
+pub(crate) use scene::*;
+pub(crate) use tables::*;
+pub(crate) use triggers::*;
+pub(crate) use view::*;
+
+/// Stands for no index.
+pub(crate) const NONE: u32 = u32::MAX;

@@ -1,0 +1,222 @@
+//! A renderer becomes a checked material, and the geometry that it is drawn on.
+
+use super::constants::Constants;
+use super::fault::in_range;
+use super::technique::ResolvedTemplate;
+use super::{
+    CompileError, CompiledBeam, CompiledBillboard, CompiledModel, CompiledTrail, Contract, at_most,
+    bounded, model,
+};
+use crate::abi::RendererUniform;
+use crate::diagnostics::suggestion;
+use crate::effect::{
+    Address, Blend, BlendFactor, BlendOperation, ColourSpace, Mapping, Material, Pass, Renderer,
+    Soft, Sorting,
+};
+use crate::{formats::assets, limits};
+
+#[derive(Debug)]
+pub(crate) struct CompiledRenderer {
+    /// Every texture of it has its image.
+    pub material: Material,
+    /// For each pass, its custom fragment function as it joins a shader.
+    pub shaders: Vec<Option<String>>,
+    pub layer: i32,
+    pub sorting: Sorting,
+    pub billboard: RendererUniform,
+    pub geometry: Geometry,
+    pub needs_birth_order: bool,
+}
+
+#[derive(Debug)]
+pub(crate) enum Geometry {
+    Billboard(CompiledBillboard),
+    Trail(CompiledTrail),
+    Beam(CompiledBeam),
+    Model(CompiledModel),
+    /// With its first constant.
+    Light(u32),
+}
+
+impl CompiledRenderer {
+    pub(super) fn all(
+        resolved: &ResolvedTemplate,
+        constants: &mut Constants,
+    ) -> Result<Vec<Self>, CompileError> {
+        let renderers = &resolved.model.renderers;
+        at_most("the number of renderers", renderers.len(), limits::PARTS)?;
+        let trails = renderers
+            .iter()
+            .filter(|renderer| matches!(renderer, Renderer::Trail(_) | Renderer::Beam(_)));
+        at_most("the number of trails and beams", trails.count(), 1)
+            .map_err(|fault| fault.at("renderers"))?;
+        let renderer = |(index, renderer)| {
+            Self::new(renderer, resolved, constants).map_err(|f| f.within("renderer", index, ""))
+        };
+        renderers.iter().enumerate().map(renderer).collect()
+    }
+
+    fn new(
+        renderer: &Renderer,
+        resolved: &ResolvedTemplate,
+        constants: &mut Constants,
+    ) -> Result<Self, CompileError> {
+        let mut material = renderer
+            .material()
+            .cloned()
+            .unwrap_or(Material { passes: Vec::new(), ..Material::default() });
+        at_most("the number of passes", material.passes.len(), limits::PARTS)?;
+        material.passes.iter_mut().try_for_each(complete).map_err(|fault| fault.at("material"))?;
+        let link = |pass: &Pass| {
+            pass.shader.as_ref().map(|own| Contract::FRAGMENT.link(&own.code, "own_")).transpose()
+        };
+        let shaders = material
+            .passes
+            .iter()
+            .map(link)
+            .collect::<Result<_, _>>()
+            .map_err(|fault| fault.at("material"))?;
+        if let Some(Soft { distance, contrast, .. }) = material.soft {
+            bounded("distance", distance, 1e-9..=limits::MAGNITUDE)
+                .and(bounded("contrast", contrast.unwrap_or(1.0), 1e-3..=100.0))
+                .map_err(|fault| fault.at("soft").at("material"))?;
+        }
+
+        let linear = resolved.effect.colour_space == ColourSpace::Linear;
+        let unused = RendererUniform::new(&Default::default(), linear)?;
+        let (layer, sorting, billboard, geometry) = match renderer {
+            Renderer::Billboard(own) => {
+                let sprite = CompiledBillboard::new(own, resolved);
+                (
+                    own.layer,
+                    own.sorting,
+                    RendererUniform::new(own, linear)?,
+                    Geometry::Billboard(sprite),
+                )
+            }
+            Renderer::Trail(own) => {
+                let strip = CompiledTrail::new(own, constants)?;
+                if matches!(own.mapping, Mapping::Tile(_)) {
+                    let layers = material.passes.iter_mut().flat_map(|pass| &mut pass.layers);
+                    layers.for_each(|layer| layer.address[0] = Address::Wrap);
+                }
+                (own.layer, own.sorting, unused, Geometry::Trail(strip))
+            }
+            Renderer::Beam(own) => {
+                (own.layer, own.sorting, unused, Geometry::Beam(CompiledBeam::new(own, constants)?))
+            }
+            Renderer::Model(own) => {
+                in_range(own.light.to_array())?;
+                let lit = RendererUniform { direction: own.light, ..unused };
+                (own.layer, own.sorting, lit, Geometry::Model(CompiledModel::new(own, constants)?))
+            }
+            Renderer::Light(own) => {
+                (0, Sorting::None, unused, Geometry::Light(model::lamp(own, constants)?))
+            }
+        };
+        let needs_birth_order = matches!(geometry, Geometry::Light(_))
+            || sorting != Sorting::None
+            || material.passes.iter().any(order_shows);
+        Ok(Self { material, shaders, layer, sorting, billboard, geometry, needs_birth_order })
+    }
+
+    pub fn sprite(&self) -> Option<&CompiledBillboard> {
+        match &self.geometry {
+            Geometry::Billboard(sprite) => Some(sprite),
+            _ => None,
+        }
+    }
+
+    /// vec4s in a particle's record.
+    pub fn record_length(&self) -> u32 {
+        match &self.geometry {
+            Geometry::Billboard(sprite) => 2 + u32::from(sprite.own_axes) + u32::from(sprite.sheet),
+            Geometry::Trail(_) | Geometry::Beam(_) => 3 * (self.quads_each() + 1),
+            Geometry::Model(_) => 4,
+            Geometry::Light(_) => 5,
+        }
+    }
+
+    /// vec4s that each particle keeps for it.
+    pub fn columns(&self) -> u32 {
+        match &self.geometry {
+            Geometry::Trail(strip) => strip.columns(),
+            Geometry::Beam(ray) => 1 + 2 * ray.knots,
+            _ => 0,
+        }
+    }
+
+    /// Whether it belongs to [`Phase::Opaque`](crate::Phase::Opaque).
+    pub fn writes_depth(&self) -> bool {
+        self.material.passes.iter().any(|pass| pass.depth_write)
+    }
+
+    pub fn is_light(&self) -> bool {
+        matches!(self.geometry, Geometry::Light(_))
+    }
+
+    /// Whether nothing of it shows while its instance's bounds are out of view. A point's size is in pixels.
+    pub fn is_bounded(&self) -> bool {
+        !self.is_light() && !self.sprite().is_some_and(|sprite| sprite.points)
+    }
+
+    /// Quads that are drawn for each particle. A mesh is reported as the faces of its box.
+    pub fn quads_each(&self) -> u32 {
+        match &self.geometry {
+            Geometry::Billboard(_) => 1,
+            Geometry::Trail(strip) => strip.quads(),
+            Geometry::Beam(ray) => ray.quads,
+            Geometry::Model(_) => 6,
+            Geometry::Light(_) => 0,
+        }
+    }
+
+    /// Renderers are drawn in the order of this.
+    pub fn precedence(&self) -> (i32, bool) {
+        (self.layer, self.material.passes.first().is_some_and(|pass| pass.blend != Blend::REPLACE))
+    }
+}
+
+/// Checks a pass, and gives its built-in textures their images.
+fn complete(pass: &mut Pass) -> Result<(), CompileError> {
+    at_most("the number of textures in a pass", pass.layers.len(), limits::TEXTURE_LAYERS)?;
+    if let Some(shader) = &pass.shader {
+        at_most("the count of a shader's `numbers`", shader.numbers.len(), limits::CUSTOM_NUMBERS)?;
+        in_range(shader.numbers.iter().copied())?;
+    }
+    let point = pass.point;
+    in_range([pass.alpha_test.1, point.size, point.min, point.max.unwrap_or(0.0)])?;
+    in_range(point.attenuation.unwrap_or_default())?;
+    in_range(pass.colour.unwrap_or_default().to_array())?;
+    for layer in &mut pass.layers {
+        in_range(layer.border.to_array().into_iter().chain([layer.period]))?;
+        at_most("the number of frames", layer.frames.len(), limits::TEXTURE_FRAMES)?;
+        if layer.frames.is_empty() {
+            return Err("a texture layer has no frames".into());
+        }
+        for texture in layer.frames.iter_mut().filter(|texture| texture.image.is_none()) {
+            let name = &texture.name;
+            texture.image = Some(assets::generated(name).ok_or_else(|| {
+                let hint = suggestion(name, assets::generated_names());
+                format!("the texture `{name}` has no image, and is not built in{hint}")
+            })?);
+        }
+    }
+    Ok(())
+}
+
+/// Whether the picture depends on which of two overlapping quads is drawn first.
+fn order_shows(pass: &Pass) -> bool {
+    use BlendFactor::*;
+    use BlendOperation::*;
+    let commutes = |blend: Blend| {
+        matches!(
+            (blend.operation, blend.source, blend.target),
+            (Min | Max, ..)
+                | (Add | ReverseSubtract, Zero | One | SourceAlpha | SourceColour, One)
+                | (Add, TargetColour, Zero)
+                | (Add, Zero, SourceColour)
+        )
+    };
+    pass.depth_write || !commutes(pass.blend) || !commutes(pass.alpha_blend)
+}

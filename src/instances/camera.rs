@@ -1,0 +1,79 @@
+//! Where particles are seen from.
+
+use glam::camera::rh::proj::directx;
+use glam::camera::rh::view;
+use glam::{Mat4, Vec3, Vec4};
+
+use crate::Error;
+use crate::abi::{Environment, ViewUniform};
+
+/// A perspective or orthographic camera that looks down its own −Z axis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Camera {
+    /// From the world to the camera's space.
+    pub view: Mat4,
+    /// From the camera's space to wgpu's clip space, where depth runs from 0 to 1.
+    pub projection: Mat4,
+    /// Width and height in pixels.
+    pub viewport: [u32; 2],
+}
+
+impl Camera {
+    /// The vertical field of view of [`Camera::look_at`], in radians.
+    pub const FIELD_OF_VIEW: f32 = std::f32::consts::FRAC_PI_4;
+
+    /// The host's own camera.
+    pub fn new(view: Mat4, projection: Mat4, viewport: [u32; 2]) -> Self {
+        Self { view, projection, viewport }
+    }
+
+    /// A perspective camera with no roll and no far plane, whose near plane is a thousandth of
+    /// the way to `target`. Looking straight up or down, +X is to the right.
+    pub fn look_at(eye: Vec3, target: Vec3, viewport: [u32; 2]) -> Self {
+        let forward = (target - eye).normalize_or(Vec3::NEG_Z);
+        let right = forward.cross(Vec3::Y).normalize_or(Vec3::X);
+        let aspect = viewport[0].max(1) as f32 / viewport[1].max(1) as f32;
+        let near = (eye.distance(target) * 1e-3).max(1e-6);
+        Self {
+            view: view::look_to_mat4(eye, forward, right.cross(forward)),
+            projection: directx::perspective_infinite(Self::FIELD_OF_VIEW, aspect, near),
+            viewport,
+        }
+    }
+}
+
+impl ViewUniform {
+    pub fn new(camera: &Camera, linear: bool) -> Result<Self, Error> {
+        let to_clip = camera.projection * camera.view;
+        let to_world = camera.view.inverse();
+        if !(to_clip.is_finite() && to_world.is_finite()) {
+            return Err(Error::InvalidArgument("the camera is not finite, or cannot be inverted"));
+        }
+        let to_view = camera.projection.inverse();
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| to_clip.row(row));
+        // A plane at infinity has no normal, and becomes one that everything is inside.
+        let normalised = |plane: Vec4| Some(plane / plane.truncate().length());
+        let planes = [w + x, w - x, w + y, w - y, z, w - z]
+            .map(|plane| normalised(plane).filter(|plane| plane.is_finite()).unwrap_or(Vec4::W));
+        Ok(Self {
+            to_clip,
+            planes,
+            depth_terms: Vec4::new(
+                -to_view.z_axis.z,
+                -to_view.w_axis.z,
+                to_view.z_axis.w,
+                to_view.w_axis.w,
+            ),
+            eye: to_world.w_axis.truncate(),
+            linear: linear.into(),
+            right: to_world.x_axis.truncate().normalize(),
+            width: camera.viewport[0].max(1) as f32,
+            up: to_world.y_axis.truncate().normalize(),
+            height: camera.viewport[1].max(1) as f32,
+            forward: -to_world.z_axis.truncate().normalize(),
+            orthographic: (camera.projection.row(3).truncate() == Vec3::ZERO).into(),
+            environment: Environment::default(),
+        })
+    }
+}

@@ -1,0 +1,93 @@
+//! The host's lighting and fog.
+
+use glam::{Vec3, Vec4, vec4};
+
+use crate::abi::Environment;
+use crate::{Error, limits, math};
+
+/// Light for meshes, and for [`lit`](crate::effect::Pass::lit) materials. Colours are linear.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Lighting {
+    /// What falls on every side.
+    pub ambient: Vec3,
+    /// Points to a distant light. Normalised before use.
+    pub direction: Vec3,
+    /// That light's.
+    pub colour: Vec3,
+}
+
+impl Lighting {
+    /// Lighting with these fields.
+    pub fn new(ambient: Vec3, direction: Vec3, colour: Vec3) -> Self {
+        Self { ambient, direction, colour }
+    }
+}
+
+/// Fog by the distance from the camera, or for an orthographic one, by depth.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Fog {
+    /// Linear. What covers the scene takes this colour, and what adds to it or multiplies it fades away.
+    pub colour: Vec3,
+    /// How much of a particle is left at each distance.
+    pub falloff: FogFalloff,
+}
+
+impl Fog {
+    /// Fog with these fields.
+    pub fn new(colour: Vec3, falloff: FogFalloff) -> Self {
+        Self { colour, falloff }
+    }
+}
+
+/// How much of a particle is left at a distance `d`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum FogFalloff {
+    /// All of it at the first distance, falling evenly to nothing at the second, which is greater.
+    Linear(f32, f32),
+    /// `exp(−density · d)`.
+    Exponential(f32),
+    /// `exp(−(density · d)²)`.
+    ExponentialSquared(f32),
+}
+
+fn is_light(colour: Vec3) -> bool {
+    colour.to_array().iter().all(|channel| (0.0..=limits::MAGNITUDE).contains(channel))
+}
+
+impl Environment {
+    pub fn set_lighting(&mut self, lighting: Option<Lighting>) -> Result<(), Error> {
+        if let Some(Lighting { ambient, direction, colour }) = lighting {
+            if !(is_light(ambient) && is_light(colour) && direction.is_finite()) {
+                return Err(Error::InvalidArgument("the lighting is negative or not finite"));
+            }
+            (self.ambient, self.sun, self.sunlight) = (ambient, math::unit(direction), colour);
+        }
+        self.lit = lighting.is_some().into();
+        Ok(())
+    }
+
+    /// `linear` is whether the target blends in linear light.
+    pub fn set_fog(&mut self, fog: Option<Fog>, linear: bool) -> Result<(), Error> {
+        let Fog { colour, falloff } =
+            fog.unwrap_or(Fog::new(Vec3::ZERO, FogFalloff::Exponential(0.0)));
+        let terms = match falloff {
+            FogFalloff::Linear(start, end) if start < end => {
+                vec4(end, -1.0, 0.0, 0.0) / (end - start)
+            }
+            FogFalloff::Exponential(density @ 0.0..) => vec4(1.0, 0.0, density, 0.0),
+            FogFalloff::ExponentialSquared(density @ 0.0..) => vec4(1.0, 0.0, 0.0, density),
+            _ => Vec4::NAN,
+        };
+        if !(terms.is_finite() && is_light(colour)) {
+            return Err(Error::InvalidArgument(
+                "the fog is negative or not finite, or ends before it starts",
+            ));
+        }
+        (self.fog, self.fog_colour) =
+            (terms, if linear { colour } else { colour.map(math::linear_to_srgb) }.extend(1.0));
+        Ok(())
+    }
+}

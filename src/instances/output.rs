@@ -1,0 +1,163 @@
+//! What either back end reports.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Quat, Vec2, Vec3, Vec4, Vec4Swizzles};
+
+use crate::abi::{InspectedQuad, Particle};
+use crate::compile::CompiledEffect;
+
+/// One particle after its last step. Its colour and size have the tint and the size that it was born with,
+/// and not its instance's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ParticleState {
+    /// The index of its template in the effect.
+    pub template: usize,
+    /// Which copy of that it is in, if the template is [carried](crate::effect::Cargo), or else 0.
+    pub copy: usize,
+    /// The index of its emitter in the effect.
+    pub emitter: usize,
+    /// Births from that emitter before it.
+    pub number: u32,
+    /// Whether it carries an emitter, or anything else.
+    pub carrier: bool,
+    /// In the template's [`Space`](crate::effect::Space).
+    pub position: Vec3,
+    /// Units per second, in the same space.
+    pub velocity: Vec3,
+    /// RGBA, in the effect's [`ColourSpace`](crate::effect::ColourSpace).
+    pub colour: Vec4,
+    /// Full width and height.
+    pub size: Vec2,
+    /// For meshes and collisions.
+    pub depth: f32,
+    /// How its mesh is turned.
+    pub orientation: Quat,
+    /// In radians.
+    pub spin: f32,
+    /// Its cell of the renderer's sheet.
+    pub cell: u32,
+    /// Seconds of its life used.
+    pub age: f32,
+    /// Seconds of its life in all.
+    pub lifetime: f32,
+}
+
+impl ParticleState {
+    /// The living particles of an effect's units, in order of template, copy, emitter and birth.
+    pub(crate) fn list<'a>(
+        effect: &CompiledEffect,
+        units: impl Iterator<Item = &'a [Particle]>,
+    ) -> Vec<Self> {
+        let mut states = Vec::new();
+        for ((index, copy), particles) in effect.copies().into_iter().zip(units) {
+            let template = &effect.templates[index];
+            states.extend(particles.iter().filter(|p| p.lingering == 0).map(|p| Self {
+                template: index,
+                copy,
+                emitter: template.emitter_indices[p.emitter as usize],
+                number: p.number,
+                carrier: template.carries(p.emitter),
+                position: p.position,
+                velocity: p.velocity,
+                colour: p.colour * p.spawn_tint.tint(),
+                size: (p.size * p.size_factor * p.spawn_tint.size()).truncate(),
+                depth: p.size.z * p.size_factor.z * p.spawn_tint.size(),
+                orientation: p.orientation,
+                spin: p.spin + p.spin_offset,
+                cell: p.cell,
+                age: if p.fresh != 0 { 0.0 } else { p.age(template.order) },
+                lifetime: p.lifetime,
+            }));
+        }
+        states.sort_unstable_by_key(|state| {
+            (state.template, state.copy, state.emitter, state.number)
+        });
+        states
+    }
+}
+
+/// A particle of a template with a [`Light`](crate::effect::Light), in the world. This is also its
+/// layout in [`View::lights`](crate::View::lights).
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[non_exhaustive]
+pub struct ParticleLight {
+    /// Where it is.
+    pub position: Vec3,
+    /// How far it reaches.
+    pub range: f32,
+    /// Its unit velocity, or zero.
+    pub direction: Vec3,
+    /// Of half a spot light's inner angle. For a point light, −1.
+    pub inner_cosine: f32,
+    /// The particle's as the view's target wants it, times the light's power.
+    pub colour: Vec3,
+    /// Of half the outer angle.
+    pub outer_cosine: f32,
+    /// The colour of highlights.
+    pub specular: Vec3,
+    /// Of its fall between the two angles.
+    pub spot_exponent: f32,
+    /// It is divided by `x + y · d + z · d²` at a distance `d`.
+    pub attenuation: Vec3,
+    /// 1, or 0 while it is hidden or between flashes. Both colours are then black.
+    pub lit: f32,
+}
+
+/// A billboard, a part of a strip, or a face of the box that holds a mesh. Its corners
+/// are top left, top right, bottom left and bottom right. A trail's top is towards its head.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Quad {
+    /// In world space.
+    pub corners: [Vec3; 4],
+    /// Texture coordinates, with v running down.
+    pub uvs: [Vec2; 4],
+    /// Those of the cell that the picture is fading into.
+    pub next_uvs: [Vec2; 4],
+    /// How far it has, from 0 to 1.
+    pub blend: f32,
+    /// RGBA, as it is blended.
+    pub colours: [Vec4; 4],
+}
+
+impl Quad {
+    /// Whether it is one of those that a trail has no use for at present.
+    pub(crate) fn is_spare(&self) -> bool {
+        self.corners[..2] == self.corners[2..]
+    }
+}
+
+/// A box along the world's axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// Its least corner.
+    pub min: Vec3,
+    /// Its greatest corner.
+    pub max: Vec3,
+}
+
+/// Totals over all of an engine's instances.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Particles alive, with carriers and with the trails that have outlived theirs.
+    pub live: u64,
+    /// Births that quotas have refused so far.
+    pub dropped: u64,
+    /// Events that triggers' [capacities](crate::effect::Trigger::capacity) have refused so far.
+    pub lost_events: u64,
+}
+
+impl InspectedQuad {
+    pub fn quad(&self) -> Quad {
+        Quad {
+            corners: self.positions.map(Vec4::truncate),
+            uvs: self.uvs.map(|uv| uv.xy()),
+            next_uvs: self.uvs.map(|uv| uv.zw()),
+            blend: self.blend,
+            colours: self.colours,
+        }
+    }
+}

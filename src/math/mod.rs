@@ -1,0 +1,11 @@
+//! Arithmetic, hashing and vectors. Each file has a twin in `shaders/math`.
+
+mod colour;
+mod exact;
+mod random;
+mod vector;
+
+pub(crate) use colour::*;
+pub(crate) use exact::*;
+pub(crate) use random::*;
+pub(crate) use vector::*;

@@ -1,0 +1,56 @@
+//! Twin of `shaders/shared/random.wgsl`.
+
+use glam::{Vec3, vec3};
+
+use super::{circle, unit};
+
+pub(crate) fn hash(mut x: u32) -> u32 {
+    x = (x ^ (x >> 16)).wrapping_mul(0x7feb_352d);
+    x = (x ^ (x >> 15)).wrapping_mul(0x846c_a68b);
+    x ^ (x >> 16)
+}
+
+/// A key for one of the things that `key` has: a template, an emitter, a birth, a step.
+pub(crate) fn child_key(key: u32, index: u32) -> u32 {
+    hash(key ^ hash(index.wrapping_add(0x9e37_79b9)))
+}
+
+/// Uniform in [0, 1).
+pub(crate) fn random(key: u32, draw: u32) -> f32 {
+    (child_key(key, draw) >> 8) as f32 / 16_777_216.0
+}
+
+pub(crate) fn random3(key: u32, draw: u32) -> Vec3 {
+    vec3(random(key, draw), random(key, draw + 1), random(key, draw + 2))
+}
+
+/// In the cube from −1 to 1.
+pub(crate) fn cube_point(key: u32, draw: u32) -> Vec3 {
+    random3(key, draw) * 2.0 - 1.0
+}
+
+/// On the unit sphere.
+pub(crate) fn sphere_point(key: u32, draw: u32) -> Vec3 {
+    let height = random(key, draw);
+    let across = 2.0 * (height * (1.0 - height)).sqrt();
+    (circle(random(key, draw + 1)) * across).extend(height * 2.0 - 1.0)
+}
+
+pub(crate) fn cube_root_draw(key: u32, draw: u32) -> f32 {
+    random3(key, draw).max_element()
+}
+
+/// In the unit ball.
+pub(crate) fn ball_point(key: u32, draw: u32) -> Vec3 {
+    sphere_point(key, draw) * cube_root_draw(key, draw + 2)
+}
+
+/// How far along its line the `nth` birth of a walk is, if the one before is `along`.
+pub(crate) fn stride_on(along: f32, run: u32, nth: u32, least: f32, range: f32) -> f32 {
+    along + (range * random(!run, nth) + least)
+}
+
+/// A unit vector at a right angle to `v`, or zero.
+pub(crate) fn aside(v: Vec3, key: u32, draw: u32) -> Vec3 {
+    unit(v.cross(cube_point(key, draw)))
+}

@@ -1,0 +1,93 @@
+//! Twin of `shaders/beam.wgsl` and `shaders/ray.wgsl`.
+
+use glam::Vec3;
+
+use super::strip::Joint;
+use super::{Expander, Step};
+use crate::Quad;
+use crate::abi::{InstanceFrame, Particle};
+use crate::compile::{CompiledBeam, CompiledTemplate};
+use crate::effect::Space;
+use crate::math::{aside, steady, unit};
+
+/// The first random draw for the knots' targets.
+const STRAYING: u32 = 0x7fff_0000;
+
+/// Each knot and its target, measured from where the unit is.
+#[derive(Clone, Default)]
+pub(super) struct Knots(Vec<(Vec3, Vec3)>);
+
+fn beam_start(template: &CompiledTemplate, frame: &InstanceFrame) -> Vec3 {
+    if template.space == Space::Local { Vec3::ZERO } else { frame.translation }
+}
+
+impl Knots {
+    pub fn lay(&mut self, ray: &CompiledBeam, p: &Particle, step: Step) {
+        let Step { template, frame, round, .. } = step;
+        let (settings, end) =
+            (template.constants[ray.at as usize], p.position - beam_start(template, frame));
+        if p.unmoved != 0 {
+            self.0 = vec![Default::default(); ray.knots as usize];
+        }
+        for ((knot, aim), nth) in self.0.iter_mut().zip(0..) {
+            if p.unmoved != 0 || frame.ticks(round, settings.w) {
+                let side = aside(end, p.step_key(step), STRAYING + 3 * nth);
+                *aim =
+                    end * ((nth + 1) as f32 / (ray.knots + 1) as f32) + settings.truncate() * side;
+            }
+            *knot += (*aim - *knot) * if ray.jumps { 1.0 } else { frame.length.min(1.0) };
+        }
+    }
+
+    /// The point of the spline at a joint, and its tangent.
+    fn along_beam(&self, ray: &CompiledBeam, end: Vec3, joint: u32) -> (Vec3, Vec3) {
+        let knot_at = |nth: u32| match nth.checked_sub(1) {
+            Some(index) => self.0.get(index as usize).map_or(end, |knot| knot.0),
+            None => Vec3::ZERO,
+        };
+        let nth = (joint * (ray.knots + 1) / ray.quads).min(ray.knots);
+        let t = (joint * (ray.knots + 1) - nth * ray.quads) as f32 / ray.quads as f32;
+        let [before, start, next, after] =
+            [nth.saturating_sub(1), nth, nth + 1, nth + 2].map(knot_at);
+        let (rise, leaving, arriving) =
+            (next - start, (next - before) * 0.5, (after - start) * 0.5);
+        let (square, cube) =
+            (3.0 * rise - 2.0 * leaving - arriving, leaving + arriving - 2.0 * rise);
+        (
+            start + ((cube * t + square) * t + leaving) * t,
+            (3.0 * cube * t + 2.0 * square) * t + leaving,
+        )
+    }
+
+    /// From the unit to a particle that has been rewound.
+    pub fn quads(
+        &self,
+        expander: &Expander,
+        ray: &CompiledBeam,
+        p: &Particle,
+        frame: &InstanceFrame,
+    ) -> Vec<Quad> {
+        let (start, absent) = (beam_start(expander.template, frame), expander.is_absent(p, frame));
+        let joint = |joint: u32| {
+            let (along, tangent) =
+                self.along_beam(ray, p.position - start, if absent { 0 } else { joint });
+            let (point, tangent, width) = match expander.template.space {
+                Space::Local => (
+                    frame.point_to_world(along),
+                    frame.vector_to_world(tangent),
+                    p.size.x * frame.mean_scale(),
+                ),
+                _ => (start + along, tangent, p.size.x),
+            };
+            let side =
+                steady(expander.gaze_at(point).cross(unit(tangent)), Vec3::ZERO) * width * 0.5;
+            Joint {
+                left: point + side,
+                right: point - side,
+                u: 0.0,
+                colour: expander.tinted(p, p.colour),
+            }
+        };
+        Joint::quads((0..=ray.quads).map(joint), ray.transposed)
+    }
+}

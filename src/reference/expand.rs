@@ -1,0 +1,123 @@
+//! Twin of `shaders/expand.wgsl` and `shaders/shown.wgsl`.
+
+use glam::{Vec3, Vec4};
+
+use super::Trails;
+use super::strip::Span;
+use crate::Quad;
+use crate::abi::{InstanceData, InstanceFrame, Particle, ViewUniform};
+use crate::compile::{CompiledRenderer, CompiledTemplate, Geometry};
+use crate::effect::{Sorting, Space, StepOrder};
+use crate::math::{dot3, linear_to_srgb, srgb_to_linear, unit};
+
+/// One renderer, seen from one place.
+#[derive(Clone, Copy)]
+pub(crate) struct Expander<'a> {
+    pub template: &'a CompiledTemplate,
+    pub renderer: &'a CompiledRenderer,
+    pub view_uniform: &'a ViewUniform,
+    /// That of the present particles' instance.
+    pub seat: &'a InstanceData,
+}
+
+/// What one particle is drawn as.
+pub(crate) struct Record {
+    /// None at all if it is hidden.
+    pub quads: Vec<Quad>,
+    /// Larger is further away.
+    pub remoteness: f32,
+}
+
+impl Record {
+    /// The quads of several instances' records, in draw order.
+    pub fn in_order(mut records: Vec<Self>, renderer: &CompiledRenderer) -> Vec<Quad> {
+        if renderer.sorting != Sorting::None {
+            records.sort_by(|a, b| b.remoteness.total_cmp(&a.remoteness));
+        }
+        let quads = records.into_iter().flat_map(|record| record.quads);
+        quads.filter(|quad| renderer.sprite().is_some() || !quad.is_spare()).collect()
+    }
+}
+
+impl Expander<'_> {
+    pub fn expand(&self, p: &Particle, trails: &Trails, frame: &InstanceFrame) -> Record {
+        let shown = self.rewound(*p, frame);
+        let centre = self.in_world(shown.position, frame);
+        let (centre, quads) = match &self.renderer.geometry {
+            Geometry::Billboard(sprite) => {
+                let (centre, quad) = self.make_quad(sprite, shown, frame);
+                (centre, quad.into_iter().collect())
+            }
+            Geometry::Trail(strip) => {
+                let span = Span::new(self, strip, &trails.paths[&p.identity()], frame);
+                (self.in_world(p.position, frame), span.quads(p))
+            }
+            Geometry::Beam(ray) => {
+                (centre, trails.beams[&p.identity()].quads(self, ray, &shown, frame))
+            }
+            Geometry::Model(figure) => (centre, self.figure(figure, &shown, frame)),
+            Geometry::Light(_) => (centre, Vec::new()),
+        };
+        Record { quads, remoteness: self.remoteness(centre) }
+    }
+
+    /// The particle at the frame's time.
+    pub(super) fn rewound(&self, mut p: Particle, frame: &InstanceFrame) -> Particle {
+        if p.fresh == 0 && (p.unmoved == 0 || self.template.order == StepOrder::Timed) {
+            p.position -= p.travel(self.template) * frame.rewind;
+        }
+        p.size *= p.size_factor * self.own_size(&p);
+        p.spin += p.spin_offset;
+        p
+    }
+
+    /// Whether it is an unseen carrier, has died, or is born only after the frame's time.
+    pub(super) fn is_absent(&self, p: &Particle, frame: &InstanceFrame) -> bool {
+        let midstep = self.template.order == StepOrder::Timed && p.unmoved != 0 && p.fresh == 0;
+        (midstep && p.timer < frame.rewind)
+            || p.lingering != 0
+            || self.template.unseen >> p.emitter & 1 != 0
+            || frame.hidden != 0
+    }
+
+    pub(super) fn in_world(&self, position: Vec3, frame: &InstanceFrame) -> Vec3 {
+        if self.template.space == Space::Local { frame.point_to_world(position) } else { position }
+    }
+
+    /// The unit direction in which the camera sees a point.
+    pub(super) fn gaze_at(&self, point: Vec3) -> Vec3 {
+        let view_uniform = self.view_uniform;
+        if view_uniform.orthographic != 0 {
+            view_uniform.forward
+        } else {
+            unit(point - view_uniform.eye)
+        }
+    }
+
+    pub(super) fn own_size(&self, p: &Particle) -> f32 {
+        self.seat.size * p.spawn_tint.size()
+    }
+
+    pub(super) fn tinted(&self, p: &Particle, colour: Vec4) -> Vec4 {
+        self.for_target(colour * (self.seat.tint * p.spawn_tint.tint()))
+    }
+
+    /// An effect's colour as the target wants it.
+    fn for_target(&self, colour: Vec4) -> Vec4 {
+        let (linear, wanted) = (self.renderer.billboard.linear != 0, self.view_uniform.linear != 0);
+        let c = colour.clamp(Vec4::ZERO, Vec4::splat(if linear { 65504.0 } else { 1.0 }));
+        let convert = |c: f32| match (linear, wanted) {
+            (false, true) => srgb_to_linear(c),
+            (true, false) => linear_to_srgb(c),
+            _ => c,
+        };
+        c.truncate().map(convert).extend(c.w.min(1.0))
+    }
+
+    fn remoteness(&self, centre: Vec3) -> f32 {
+        let offset = centre - self.view_uniform.eye;
+        let by_distance = self.renderer.sorting == Sorting::Distance;
+        // Adding zero turns −0 into 0.
+        dot3(offset, if by_distance { offset } else { self.view_uniform.forward }) + 0.0
+    }
+}

@@ -1,0 +1,119 @@
+//! Twin of `shaders/trail.wgsl`.
+
+use std::collections::{HashMap, VecDeque};
+
+use glam::{Vec3, Vec4};
+
+use super::beam::Knots;
+use super::{Identity, Step};
+use crate::abi::Particle;
+use crate::compile::{CompiledTemplate, CompiledTrail};
+use crate::effect::StepOrder;
+use crate::math::{magnitude, ratio};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Node {
+    pub position: Vec3,
+    /// On the trail's clock.
+    pub time: f32,
+    pub colour: Vec4,
+    pub width: f32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Trail {
+    /// Those that are kept, newest first.
+    pub nodes: VecDeque<Node>,
+    pub head: Node,
+    /// Nodes so far.
+    pub laid: u32,
+    /// How far the head is beyond the last of them, in spacings.
+    pub lead: f32,
+    /// Seconds since it began.
+    pub clock: f32,
+}
+
+/// The trails or the beams of one unit.
+#[derive(Clone, Default)]
+pub(crate) struct Trails {
+    pub(super) paths: HashMap<Identity, Trail>,
+    pub(super) beams: HashMap<Identity, Knots>,
+}
+
+impl Trails {
+    /// After a step that left `particles`.
+    pub fn lay(&mut self, particles: &[Particle], step: Step) {
+        fn renew<T: Default>(
+            all: &mut HashMap<Identity, T>,
+            particles: &[Particle],
+            lay: impl Fn(&mut T, &Particle),
+        ) {
+            let mut earlier = std::mem::take(all);
+            for p in particles {
+                lay(
+                    all.entry(p.identity())
+                        .or_insert(earlier.remove(&p.identity()).unwrap_or_default()),
+                    p,
+                );
+            }
+        }
+        let due = |p: &Particle| !step.inputs.bursting || p.fresh != 0;
+        if let Some(strip) = step.template.trail() {
+            renew(&mut self.paths, particles, |trail, p| {
+                if due(p) {
+                    trail.lay(step.template, strip, p, step.frame.length)
+                }
+            });
+        } else if let Some(ray) = step.template.beam() {
+            renew(&mut self.beams, particles, |knots, p| {
+                if due(p) {
+                    knots.lay(ray, p, step)
+                }
+            });
+        }
+    }
+}
+
+impl Node {
+    pub fn between(self, b: Self, t: f32) -> Self {
+        Self {
+            position: (b.position - self.position) * t + self.position,
+            time: (b.time - self.time) * t + self.time,
+            colour: self.colour + (b.colour - self.colour) * t,
+            width: self.width + (b.width - self.width) * t,
+        }
+    }
+}
+
+impl Trail {
+    fn lay(&mut self, template: &CompiledTemplate, strip: &CompiledTrail, p: &Particle, dt: f32) {
+        let width = p.size.x * p.size_factor.x;
+        let head = Node { position: p.position, time: 0.0, colour: p.colour, width };
+        self.clock += dt;
+        if p.unmoved != 0 {
+            let clock =
+                if template.order == StepOrder::Timed && p.fresh == 0 { p.timer } else { 0.0 };
+            let first = Node { position: p.travel(template) * -clock + p.position, ..head };
+            *self = Self { nodes: [first].into(), head: first, laid: 1, lead: 0.0, clock };
+        }
+        if p.lingering == 0 {
+            let per_unit = template.constants[strip.at as usize].x;
+            self.extend(Node { time: self.clock, ..head }, per_unit, strip.nodes);
+        }
+    }
+
+    /// Moves the head to the particle, and adds a node at each spacing on the way.
+    fn extend(&mut self, head: Node, per_unit: f32, kept: u32) {
+        let spacings = (magnitude(head.position - self.head.position) * per_unit).min(1e6);
+        let reach = self.lead + spacings;
+        let added = reach as u32;
+        for nth in added.saturating_sub(kept)..added {
+            let t = ratio(((nth + 1) as f32 - self.lead).min(spacings), spacings);
+            self.nodes.push_front(self.head.between(head, t));
+        }
+        self.nodes.truncate(kept as usize);
+        self.head = head;
+        self.laid = self.laid.wrapping_add(added);
+        self.lead = reach - added as f32;
+    }
+}
