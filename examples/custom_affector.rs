@@ -1,4 +1,5 @@
-//! An affector of your own in WGSL, with a Rust twin that lets motes check it. Saves `custom_affector.png`.
+//! A custom affector in WGSL, checked against a Rust version of the same function (its twin).
+//! Saves `custom_affector.png`.
 
 mod common;
 
@@ -10,7 +11,7 @@ use motes::effect::{
 use motes::glam::{Vec3, Vec3Swizzles, vec3};
 use motes::{Camera, Gpu, Particles, Target, Transform};
 
-/// Twin of `lorenz.wgsl`. Only the reference stepper needs it.
+/// The Rust twin of `affect` in `lorenz.wgsl`. Only the CPU reference stepper needs it.
 fn affect(p: &mut CustomParticle, step: &CustomStep) {
     let (at, [sigma, rho, beta, ..]) = (p.position.xzy(), step.numbers);
     let flow = vec3(sigma * (at.y - at.x), at.x * (rho - at.z) - at.y, at.x * at.y - beta * at.z);

@@ -1,5 +1,5 @@
 //! The smallest complete host: plays a third of a second of the explosion, and saves the last
-//! frame as `headless.png`. A game has its own device and target, and does the same with those.
+//! frame as `headless.png`. A game makes the same calls with its own device and render target.
 
 use motes::glam::{Vec3, vec3};
 use motes::{Camera, Gpu, Library, Particles, Target, Transform, wgpu};
@@ -18,7 +18,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         view_formats: &[],
     });
 
-    // Once. Pipelines are built here, and never in a frame.
+    // Do this once, while loading. Pipelines are built here, and never in a frame.
     let mut particles = Particles::new(&gpu.device, &gpu.queue)?;
     let mut view = particles.view(Target::new(format))?;
     let explosion = particles.add(&Library::builtin().effect("explosion")?)?;
@@ -47,7 +47,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         gpu.queue.submit([encoder.finish()]);
     }
 
-    // Scripts blend alpha as they do colour, so it is left out of the picture.
+    // Save only RGB. A script's material blends alpha like colour, so alpha need not be coverage.
     let rgba = gpu.read_image(&texture)?;
     let rgb: Vec<u8> = rgba.rgba().chunks(4).flat_map(|pixel| &pixel[..3]).copied().collect();
     image::save_buffer("headless.png", &rgb, width, height, image::ColorType::Rgb8)?;

@@ -1,4 +1,5 @@
-// Lorenz's equations, with Z up turned into Y up. The numbers are σ, ρ and β.
+// Moves particles along the Lorenz attractor. The equations have Z up and motes has Y up, so those
+// two axes are swapped. `step.numbers` holds σ, ρ and β.
 fn affect(p: ptr<function, Particle>, step: Step) {
     let at = (*p).position.xzy;
     let flow = vec3f(

@@ -6,7 +6,7 @@ use motes::effect::{Collider, Solid};
 use motes::glam::{Mat4, Vec3, camera::rh::proj::directx, vec3, vec4};
 use motes::{Burst, Camera, Gpu, Library, LoadOptions, Memory, Particles, Target, Transform};
 
-/// Tilting about Z alone keeps a cone of directions in the plane.
+/// The emitter has a random rotation about Z instead of a cone angle, so sparks stay in the XY plane.
 const SPARKS: &str = r#"(
     version: 1,
     templates: [(
@@ -24,7 +24,7 @@ const SPARKS: &str = r#"(
 
 fn main() -> common::Result<()> {
     let gpu = Gpu::open()?;
-    // The origin is at the bottom left. Y must run up: for a game whose Y runs down, negate it.
+    // The origin is at the bottom left. Y must point up, so negate Y if your game's points down.
     let projection = directx::orthographic(0.0, 640.0, 0.0, 480.0, -100.0, 100.0);
     let camera = Camera::new(Mat4::IDENTITY, projection, [640, 480]);
 

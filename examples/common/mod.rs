@@ -1,4 +1,4 @@
-//! What the examples with no window share. `headless.rs` spells the same out.
+//! Code shared by the examples that have no window. `headless.rs` shows the same steps in full.
 
 use motes::{Camera, Gpu, Particles, View, wgpu};
 

@@ -1,4 +1,4 @@
-//! The game, with all that it says to motes.
+//! The game, which makes all the calls to motes.
 
 use motes::effect::{Collider, Solid};
 use motes::glam::{Quat, Vec2, Vec3, camera::rh::proj::directx, vec2, vec3};
@@ -87,7 +87,7 @@ impl Game {
             directx::perspective_infinite_reverse(0.8, size[0] as f32 / size[1] as f32, 0.1);
         self.camera = Camera::new(self.camera.view, projection, size);
         self.renderer.resize(&gpu.device, size);
-        // Smoke fades against the depth, and sparks bounce off it.
+        // The view fades smoke near the depth buffer, and the simulation bounces sparks off it.
         self.view.set_scene_depth(&self.renderer.depth)?;
         Ok(self.particles.set_scene_depth(Some((&self.renderer.depth, &self.camera)))?)
     }

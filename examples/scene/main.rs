@@ -1,5 +1,5 @@
 //! A small lit scene in a window, with its own renderer, reversed depth and multisampling. A click sets off
-//! an explosion. This file is only the window: `game.rs` has all the calls to motes.
+//! an explosion. This file handles only the window: `game.rs` has all the calls to motes.
 
 mod game;
 mod renderer;
@@ -92,7 +92,7 @@ impl Running {
     }
 }
 
-/// Nothing until the window opens, and the error if one ends it.
+/// Holds `None` until the window opens, and then the running game or the error that ended it.
 struct App(Option<Result<Running>>);
 
 impl ApplicationHandler for App {

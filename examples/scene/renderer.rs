@@ -1,4 +1,5 @@
-//! The game's own renderer, which knows nothing of particles: boxes, with depth and multisampling.
+//! The game's own renderer, which knows nothing of particles. It draws boxes, with depth and
+//! multisampling.
 
 use motes::Camera;
 use motes::glam::{Vec3, Vec4, vec3};
@@ -60,7 +61,7 @@ impl Renderer {
                 targets: &[Some(format.into())],
             }),
             primitive: Default::default(),
-            // Reversed: 1 is nearest.
+            // Depth is reversed, so 1 is nearest.
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: DEPTH,
                 depth_write_enabled: Some(true),
@@ -93,7 +94,7 @@ impl Renderer {
             [self.colour.format(), DEPTH].map(|format| attachment(device, format, size));
     }
 
-    /// Draws the boxes, and leaves the pass open for whatever else is opaque.
+    /// Draws the boxes, and leaves the pass open for other opaque draws.
     pub fn opaque_pass<'a>(
         &self,
         queue: &wgpu::Queue,
@@ -132,7 +133,7 @@ impl Renderer {
         pass
     }
 
-    /// A pass that only reads the depth, and ends with the picture in `output`.
+    /// Begins a pass that tests depth without writing it, and resolves the picture into `output`.
     pub fn blended_pass<'a>(
         &self,
         encoder: &'a mut wgpu::CommandEncoder,

@@ -6,7 +6,7 @@ struct Frame {
     sun: vec4f,
     sunlight: vec4f,
     ambient: vec4f,
-    // With its density.
+    // The fog's colour in rgb, and its density in w.
     fog: vec4f,
     // Each box's centre, size and colour.
     boxes: array<mat3x4f, 16>,
@@ -20,7 +20,7 @@ struct Fragment {
     @location(1) colour: vec3f,
 }
 
-// 36 vertices for each box.
+// Each box is one instance of 36 vertices.
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) -> Fragment {
     let face = index / 6u;
