@@ -1,4 +1,4 @@
-//! What changes a particle as it lives.
+//! Affectors, which change particles as they live.
 
 use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
@@ -6,355 +6,431 @@ use serde::{Deserialize, Serialize};
 use super::record::{one, record, yes};
 use super::{Collider, Crowd, Custom, Falloff, Gradient, Rebound, SceneCollider, Size, Value};
 
-/// What is done to every particle of a template in a step of length `dt`. `v` is its velocity, and
-/// vectors are in the template's [`Space`](super::Space).
+/// An affector changes every particle of its template in each step. In the formulas, `dt` is the
+/// step's length in seconds and `v` is the particle's velocity. Vectors are in the template's
+/// [`Space`](super::Space).
 ///
-/// The first eight say what a particle looks like at each moment, from its birth on, and a random
-/// value in them is drawn once for each particle. The rest add up over the steps, and draw anew
-/// in each.
+/// `Colour`, `Size`, `Spin`, `Frame` and `Flipbook` set how a particle looks at each moment from
+/// its birth on, and a random value in them is drawn once for each particle. The other affectors
+/// add up over the steps, and draw a random value again in each step unless they say otherwise.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Affector {
-    /// Multiplies the colour at birth, or the one that an earlier gradient gave.
+    /// Multiplies the particle's birth colour, or the colour from an earlier gradient, by a
+    /// gradient.
+    /// Example: `Colour(clock: Life, linear: [(0, (1, 1, 1)), (1, (1, 1, 1, 0))])`
     Colour(Gradient),
-    /// This colour, whatever came before.
+    /// Replaces the particle's colour with a gradient's, at each moment from its birth on.
+    /// Script option. Prefer [`Colour`](Self::Colour).
+    /// Example: `SetColour(clock: Life, linear: [(0, (1, 1, 1)), (1, (1, 1, 1, 0))])`
     SetColour(Gradient),
-    /// The colour at birth times this, whatever came between.
+    /// Sets the particle's colour to its birth colour times a gradient, at each moment from its
+    /// birth on. Earlier affectors' changes to the colour are discarded.
+    /// Script option. Prefer [`Colour`](Self::Colour).
+    /// Example: `TintBirthColour(clock: Life, linear: [(0, (1, 1, 1)), (1, (1, 1, 1, 0))])`
     TintBirthColour(Gradient),
-    /// Multiplies the size.
+    /// Multiplies the particle's size.
+    /// Example: `Size(clock: Life, linear: [(0, 1), (1, 2)])`
     Size(Size),
-    /// Adds degrees to the spin.
+    /// Adds this many degrees to the particle's spin.
+    /// Example: `Spin(clock: Life, linear: [(0, 0), (1, 360)])`
     Spin(Value),
-    /// The cell of the renderer's sheet. Its fraction is how far it has faded into the next.
+    /// Shows this cell of the renderer's sheet. The fractional part is how far the cell has faded
+    /// into the next.
+    /// Example: `Frame(0)`
     Frame(Value),
     /// Cycles through cells of the renderer's sheet.
+    /// Example: `Flipbook(count: 1)`
     Flipbook {
-        /// The first cell.
+        /// The first cell of the cycle.
         #[serde(default)]
         first: u32,
-        /// How many cells. At least 1.
+        /// The number of cells in the cycle, which is at least 1.
         count: u32,
-        /// How long a cycle takes.
+        /// How long one cycle takes.
         #[serde(default)]
         playback: Playback,
         /// Whether each particle starts at a random cell of the cycle.
         #[serde(default)]
         random_start: bool,
     },
-    /// Multiplies the size by the camera's distance.
+    /// Multiplies the particle's size by factors that depend on the camera's distance, at each
+    /// moment from its birth on.
+    /// Script option.
     Recede {
-        /// For the width.
+        /// The factor for the width.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         width: Option<Falloff>,
-        /// For the height.
+        /// The factor for the height.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         height: Option<Falloff>,
-        /// For the depth.
+        /// The factor for the depth.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         depth: Option<Falloff>,
     },
-    /// Goes to another cell of the renderer's sheet at each tick, and at most once in a step.
+    /// Moves to another cell of the renderer's sheet at each tick, and at most once in a step.
+    /// Script option. Prefer [`Flipbook`](Self::Flipbook).
+    /// Example: `Animate(count: 1)`
     Animate {
-        /// The first cell.
+        /// The first cell of the cycle.
         #[serde(default)]
         first: u32,
-        /// How many cells. At least 1.
+        /// The number of cells in the cycle, which is at least 1.
         count: u32,
-        /// Which comes next.
+        /// The order of the cells.
         #[serde(default)]
         cycle: Cycle,
-        /// Seconds between ticks, for all particles together. With `None`, a cycle takes a life.
+        /// The seconds between ticks, which all particles share. With `None`, one cycle takes a
+        /// particle's life.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         interval: Option<f32>,
         /// Whether each particle starts at a random cell.
         #[serde(default)]
         random_start: bool,
     },
-    /// Turns the orientation about an axis by `speed · dt`.
+    /// Turns the particle's orientation about an axis by `speed · dt`.
+    /// Example: `Tumble(speed: 90)`
     Tumble {
-        /// Normalised before use. With `None`, each particle is born with a random axis and a
-        /// random orientation.
+        /// The axis, which is normalised before use. With `None`, each particle is born with a
+        /// random axis and a random orientation.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         axis: Option<Vec3>,
-        /// Degrees per second.
+        /// The turning speed, in degrees per second.
         speed: Value,
-        /// Whether a particle reads `speed` once at birth. Collisions slow only such a speed.
+        /// Whether a particle reads `speed` once at birth instead of in every step. Collisions slow
+        /// the tumble only if it does.
         #[serde(default = "yes")]
         own_speed: bool,
     },
-    /// `spin += speed · dt`.
+    /// Spins the particle: `spin += speed · dt`.
+    /// Example: `Rotate(speed: (min: -90, max: 90))`
     Rotate {
-        /// Degrees per second.
+        /// The spin speed, in degrees per second.
         speed: Value,
         /// Whether a particle reads `speed` once at birth instead of in every step.
         #[serde(default = "yes")]
         own_speed: bool,
-        /// Replaces the spin at birth.
+        /// Replaces the spin at birth, in degrees.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         angle: Option<Value>,
     },
-    /// `size += rate · strength · dt`.
+    /// Grows the particle: `size += rate · strength · dt`.
+    /// Script option. Prefer [`Size`](Self::Size).
+    /// Example: `Grow(rate: 1)`
     Grow {
-        /// Units per second.
+        /// The growth, in units per second.
         rate: Size,
-        /// A factor.
+        /// Multiplies the rate.
         #[serde(default = "one")]
         strength: Value,
-        /// Multiplies width and height once, at birth.
+        /// Multiplies the width and the height once, at birth.
         #[serde(default = "one")]
         birth_factor: Value,
-        /// What happens at zero.
+        /// What happens when the size would reach zero.
         #[serde(default)]
         shrink: Shrink,
     },
-    /// `colour += rate · dt`, clamped from 0 to 1.
+    /// Changes the colour steadily: `colour += rate · dt`, clamped from 0 to 1.
+    /// Script option. Prefer [`Colour`](Self::Colour).
+    /// Example: `Fade(rate: (0, 0, 0, -1))`
     Fade {
-        /// Change per second.
+        /// The change in red, green, blue and alpha per second.
         rate: Vec4,
-        /// `(seconds, rate)`: another rate for when at most that much life remains.
+        /// With `(seconds, rate)`, this rate takes over once at most that much life remains.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         late: Option<(f32, Vec4)>,
     },
-    /// `v += acceleration · strength · dt`.
+    /// Accelerates the particle: `v += acceleration · strength · dt`.
+    /// Example: `Accelerate(acceleration: (0, -9.81, 0))`
     Accelerate {
-        /// Units per second squared.
+        /// The acceleration, in units per second squared.
         acceleration: Vec3,
-        /// A factor.
+        /// Multiplies the acceleration.
         #[serde(default = "one")]
         strength: Value,
     },
-    /// `v += acceleration · sin φ · dt`, where one `φ` runs from 0 to 360° for all particles.
+    /// Rocks particles to and fro: `v += acceleration · sin φ · dt`. All particles share the phase
+    /// `φ`, which runs from 0 to 360°.
+    /// Script option. Prefer a field whose `strength` is a wave.
+    /// Example: `Sway(acceleration: (1, 0, 0), speed: (90, 180))`
     Sway {
-        /// Units per second squared.
+        /// The greatest acceleration, in units per second squared.
         acceleration: Vec3,
-        /// The least and the most degrees per second, between which each cycle's speed is drawn.
+        /// The least and the greatest speed of the phase, in degrees per second. Each cycle draws a
+        /// new speed between them.
         speed: (f32, f32),
     },
-    /// Particle Universe's force field.
+    /// Applies Particle Universe's force field.
+    /// Script option. Prefer a [`Curl`](super::Force::Curl) field.
     Noise(Noise),
-    /// `v = (v + velocity) / 2`, whatever `dt` is.
+    /// Averages the velocity with another in every step, whatever `dt` is:
+    /// `v = (v + velocity) / 2`.
+    /// Script option.
+    /// Example: `Average(velocity: (0, 1, 0))`
     Average {
-        /// The velocity that particles approach.
+        /// The velocity that particles approach, in units per second.
         velocity: Vec3,
     },
-    /// `v += acceleration · v · dt`. A particle born at rest starts along its birth direction.
+    /// Speeds the particle up in proportion to its speed: `v += acceleration · v · dt`. A particle
+    /// that is born at rest starts along its birth direction.
+    /// Script option. Prefer [`Thrust`](Self::Thrust) or a [`Drag`](super::Force::Drag) field.
+    /// Example: `Jet(acceleration: 1)`
     Jet {
-        /// Per second. Negative is drag.
+        /// The share of the velocity that is gained per second. A negative value is drag.
         acceleration: Value,
     },
-    /// Adds a random vector to the velocity of moving particles.
+    /// Adds a random vector to the velocity of each moving particle.
+    /// Script option. Prefer the `gust` of a [`Wind`](super::Force::Wind) field.
+    /// Example: `Jitter(randomness: 5)`
     Jitter {
-        /// Each axis gets up to `±randomness · dt`.
+        /// Each axis of the velocity changes by up to `±randomness · dt`.
         randomness: f32,
-        /// The chance that a particle is affected in a step.
+        /// The chance, from 0 to 1, that a particle is affected in a step.
         #[serde(default = "one")]
         chance: f32,
-        /// Whether the speed is restored afterwards.
+        /// Whether the speed is restored afterwards, so that only the direction changes.
         #[serde(default)]
         keep_speed: bool,
     },
     /// Turns `v` about an axis by `speed · dt`, anticlockwise as seen from the axis's tip.
+    /// Example: `Steer(axis: (0, 1, 0), speed: 90)`
     Steer {
-        /// Normalised before use.
+        /// The axis, which is normalised before use.
         axis: Vec3,
-        /// Degrees per second.
+        /// The turning speed, in degrees per second.
         speed: Value,
         /// Whether half of the particles, chosen at random, always turn the other way.
         #[serde(default)]
         random_sign: bool,
     },
-    /// Turns back particles that would cross a plane from its front in this step.
+    /// Reflects the velocity of a particle that would cross a plane from its front in this step.
+    /// Script option. Prefer [`Collide`](Self::Collide).
+    /// Example: `Deflect(normal: (0, 1, 0))`
     Deflect {
         /// A point on the plane.
         #[serde(default)]
         point: Vec3,
-        /// Points to the front. Normalised before use.
+        /// The direction of the plane's front, which is normalised before use.
         normal: Vec3,
         /// Multiplies the whole velocity at a bounce.
         #[serde(default = "one")]
         bounce: f32,
     },
-    /// `v += unit(v) · acceleration · dt`.
+    /// Accelerates the particle along its motion: `v += unit(v) · acceleration · dt`.
+    /// Example: `Thrust(acceleration: 1)`
     Thrust {
-        /// Units per second squared. Negative brakes.
+        /// The acceleration, in units per second squared. A negative value brakes.
         acceleration: Value,
-        /// Whether a step that would reverse `v` is not taken.
+        /// Whether `v` is left unchanged in a step that would reverse it.
         #[serde(default)]
         stop_at_flip: bool,
     },
-    /// Keeps the speed within this many units per second.
+    /// Limits the particle's speed to this many units per second.
+    /// Example: `LimitSpeed(5)`
     LimitSpeed(f32),
-    /// `v += gravity · mass · d / |d|² · dt`, where `d` leads to a point of the instance.
+    /// Pulls the particle towards a point: `v += gravity · mass · d / |d|² · dt`, where `d` leads
+    /// from the particle to the point.
+    /// Script option. Prefer an [`Attractor`](super::Force::Attractor) field.
+    /// Example: `Gravitate(gravity: 1)`
     Gravitate {
-        /// That point.
+        /// The point, relative to the instance.
         #[serde(default)]
         position: Vec3,
-        /// Units squared per second squared.
+        /// The strength of the pull, in units squared per second squared.
         gravity: Value,
     },
-    /// Turns the position, `v` and the orientation about an axis of the instance.
+    /// Turns the particle's position, velocity and orientation about an axis of the instance.
+    /// Script option. Prefer a [`Rotation`](super::Force::Rotation) field.
+    /// Example: `Vortex(axis: (0, 1, 0), speed: 90)`
     Vortex {
-        /// A point on the axis.
+        /// A point on the axis, relative to the instance.
         #[serde(default)]
         position: Vec3,
-        /// Normalised before use.
+        /// The axis's direction, which is normalised before use.
         axis: Vec3,
-        /// Degrees per second.
+        /// The turning speed, in degrees per second.
         speed: Value,
     },
-    /// Carries a particle along a Catmull-Rom spline in its life, beside its other motion.
+    /// Moves the particle along a Catmull-Rom spline over its life, on top of its other motion.
+    /// Example: `FollowPath(points: [(0, 0, 0), (1, 1, 0)])`
     FollowPath {
-        /// Evenly spaced in time. If the first and the last are the same, the loop is smooth.
+        /// The spline's points, which are evenly spaced in time. If the first and the last are the
+        /// same, the loop is smooth.
         points: Vec<Vec3>,
     },
     /// Adds a random vector to `v` in the first step, and then at intervals.
+    /// Script option. Prefer a [`Brownian`](super::Force::Brownian) field.
+    /// Example: `Kick(deviation: (1, 1, 1), interval: 0.2)`
     Kick {
-        /// The most along each axis.
+        /// The largest kick along each axis.
         deviation: Vec3,
-        /// Seconds between kicks, of which there is at most one in a step.
+        /// The seconds between kicks. A step has at most one kick.
         interval: f32,
-        /// Whether it is added to the position instead.
+        /// Whether the kick is added to the position instead of the velocity.
         #[serde(default)]
         moves: bool,
     },
-    /// At intervals, each particle but the oldest has an even chance to be drawn towards a random
-    /// place beside where it was born, or beside the [line](super::Shape::Line) that it was born on.
+    /// Makes a line of particles jump about like lightning. At each tick, every particle but the
+    /// oldest has an even chance of moving towards a random target. The target lies beside the
+    /// particle's birthplace, or beside the [`Line`](super::Shape::Line) that it was born on.
+    /// Script option. Prefer a [`Beam`](super::Beam).
+    /// Example: `Crackle(along: (0, 1, 0), deviation: 0.2, interval: 0.1)`
     Crackle {
-        /// That place is at a right angle to this vector of the instance.
+        /// The target is offset at a right angle to this vector, which is in the instance's space.
         along: Vec3,
-        /// The furthest that it is.
+        /// The target's greatest offset.
         deviation: f32,
-        /// The share of the way there that a particle goes.
+        /// The share of the way to the target that a particle moves.
         #[serde(default = "one")]
         drift: f32,
-        /// Seconds between ticks, of which there is at most one in a step.
+        /// The seconds between ticks. A step has at most one tick.
         interval: f32,
     },
-    /// What the other particles do to it.
+    /// Lets the particle's neighbours steer it or collide with it.
+    /// Example: `Crowd(Gather())`
     Crowd(Crowd),
-    /// After the move, pulls each particle to within a distance of the next older one.
+    /// Pulls each particle to within `length` of the next older one, after particles have moved.
+    /// Example: `Chain(length: 0.5)`
     Chain {
-        /// That distance.
+        /// The greatest distance between two linked particles.
         length: f32,
-        /// From this far off, it is not pulled.
+        /// A particle that is at least this far from the next older one is not pulled.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         breaks_at: Option<f32>,
     },
-    /// After that, points the x, y and z of its orientation at the next older one, for
-    /// [`Facing::AlongOrientation`](super::Facing::AlongOrientation). Carriers are passed over.
+    /// Points the x, y and z of each particle's orientation at the next older particle, for
+    /// [`AlongOrientation`](super::Facing::AlongOrientation) billboards. It acts after particles
+    /// have moved and chains have pulled, and it skips carriers.
+    /// Script option.
     Align {
-        /// Whether its height becomes their distance.
+        /// Whether the particle's height becomes the distance between the two.
         #[serde(default)]
         resize: bool,
     },
-    /// Bounces particles at the very point where their paths meet a solid. All of a template's are
-    /// met together, as it moves, wherever they stand among its affectors.
+    /// Bounces the particle at the exact point where its path meets a solid. All of a template's
+    /// colliders are tested together as the particle moves, wherever they are among its affectors.
     Collide(Collider),
-    /// The same, against what the host has told the engine of its scene. A template has at most one.
+    /// Bounces the particle off the scene that the host has described to the engine, as `Collide`
+    /// does off a solid. A template has at most one.
     CollideScene(SceneCollider),
-    /// After the move, keeps particles in a box about the [camera](crate::Particles::set_camera), or with
-    /// none about the instance. One that leaves by a face comes back by the opposite one.
+    /// Keeps particles in a box about the [camera](crate::Particles::set_camera), or about the
+    /// instance if there is no camera. It acts after particles have moved: one that has left
+    /// through a face comes back through the opposite face.
+    /// Example: `Wrap(size: (10, 10, 10))`
     Wrap {
-        /// The box's full extents, along the world's axes. An axis of 0 is left alone.
+        /// The box's full extents along the world's axes. An axis whose extent is 0 does not wrap.
         size: Vec3,
-        /// From the camera to its centre.
+        /// The vector from the camera to the box's centre.
         #[serde(default)]
         offset: Vec3,
     },
-    /// The user's own function.
+    /// Calls the user's own WGSL function.
+    /// Example: `Custom(code: "affector.wgsl")`
     Custom(Custom),
-    /// Particle Universe's collider.
+    /// Applies Particle Universe's collider.
+    /// Script option. Prefer [`Collide`](Self::Collide).
     Rebound(Rebound),
-    /// Another affector, with a name, a switch and exceptions.
+    /// Wraps another affector, to give it a name, a switch and exceptions.
+    /// Example: `Named(affector: Thrust(acceleration: 1))`
     Named {
-        /// What triggers, carriers and the host call it.
+        /// The name that triggers, carriers and the host use for the affector.
         #[serde(default)]
         name: String,
-        /// Whether it starts switched on.
+        /// Whether the affector starts switched on.
         #[serde(default = "yes")]
         enabled: bool,
-        /// The names of emitters whose particles it leaves alone.
+        /// The names of emitters whose particles the affector leaves alone.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         except: Vec<String>,
-        /// With this, it acts only while the host has [attached](crate::Particles::attach) it, and
-        /// from that place instead of the instance's.
+        /// If this is given, the affector acts only while the host has attached it with
+        /// [`Particles::attach`](crate::Particles::attach), and from that place instead of the
+        /// instance's.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         attached: Option<Attachment>,
-        /// What it does.
+        /// The wrapped affector.
         affector: Box<Affector>,
     },
 }
 
 record! {
-    /// How far an affector reaches from where the host has attached it.
+    /// An attachment says how far an affector reaches from the place where the host has attached
+    /// it.
     #[derive(Copy)]
     pub struct Attachment {
-        /// `None` is everywhere. A vortex slows evenly to nothing at this distance.
+        /// The distance within which the affector acts. With `None`, it acts everywhere. A vortex
+        /// slows evenly to nothing at this distance.
         range: Option<f32> = None,
     }
 }
 
 record! {
-    /// `v += force · F · dt` in a box about where the instance started. With `x` from 0 to 1 across
-    /// that, `F` is `N(x + delta) − N(x − delta)` along each axis, and `N(x)` is the sum over the
-    /// octaves `i` of `persistence^i · |perlin(x · frequency · 2^i)|`.
+    /// Particle Universe's force field acts in a box about the place where the instance started:
+    /// `v += force · F · dt`. With `x` running from 0 to 1 across the box, `F` is
+    /// `N(x + delta) − N(x − delta)` along each axis. `N(x)` is the sum over the octaves `i` of
+    /// `persistence^i · |perlin(x · frequency · 2^i)|`.
     #[derive(Copy)]
     pub struct Noise {
-        /// Along each axis.
+        /// The force's strength along each axis.
         force: Vec3 = Vec3::ONE,
         /// The box's full extents.
         size: Vec3 = Vec3::splat(10.0),
-        /// A fraction of the box.
+        /// The offset of the two samples along each axis, as a fraction of the box.
+        #[advanced]
         delta: f32 = 0.01,
-        /// At most [`OCTAVES`](crate::limits::OCTAVES).
+        /// The number of octaves, which is at most [16](crate::limits::OCTAVES).
+        #[advanced]
         octaves: u32 = 2,
-        /// Of the first octave, across the box.
+        /// The first octave's frequency across the box.
         frequency: f32 = 4.0,
-        /// Each octave's amplitude, over the last one's.
+        /// The ratio of each octave's amplitude to that of the octave before.
+        #[advanced]
         persistence: f32 = 0.5,
-        /// If given, `x` is rounded down to so many cells along each axis.
+        /// If this is given, `x` is rounded down to a grid with this many cells along each axis.
+        #[advanced]
         cells: Option<u32> = None,
-        /// The box is moved by `movement · sin(360° · time / period)`.
+        /// The box swings by `movement · sin(360° · time / period)`.
+        #[advanced]
         movement: Vec3 = Vec3::ZERO,
-        /// Seconds.
+        /// The period of the box's swing, in seconds.
+        #[advanced]
         period: f32 = 1.0,
     }
 }
 
-/// The order of an animation's cells.
+/// A cycle is the order in which `Animate` shows cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Cycle {
-    /// Upwards, and round again.
+    /// The cells run upwards, and then start again.
     #[default]
     Loop,
-    /// Up and down, with neither end twice.
+    /// The cells run up and then down, and neither end is shown twice.
     Bounce,
-    /// Any. A cycle is then one tick.
+    /// Each tick shows a random cell, and counts as a whole cycle.
     Random,
 }
 
 impl Affector {
-    /// A constant acceleration.
+    /// Makes a constant acceleration, in units per second squared.
     pub fn accelerate(acceleration: Vec3) -> Self {
         Self::Accelerate { acceleration, strength: one() }
     }
 
-    /// Growth in units per second, which stops at size zero.
+    /// Makes a growth of `rate` units per second. A negative rate stops at size zero.
     pub fn grow(rate: Value) -> Self {
         let rate = Size::Both(rate);
         Self::Grow { rate, strength: one(), birth_factor: one(), shrink: Shrink::ToZero }
     }
 
-    /// The same, with a name for triggers and carriers to call it by.
+    /// Wraps the affector with a name, by which triggers and carriers can refer to it.
     #[must_use]
     pub fn named(self, name: impl Into<String>, enabled: bool) -> Self {
         let (name, affector) = (name.into(), Box::new(self));
         Self::Named { name, enabled, except: Vec::new(), attached: None, affector }
     }
 
-    /// Itself, and then each that it wraps.
+    /// Returns the affector, and then each affector that it wraps.
     fn layers(&self) -> impl Iterator<Item = &Self> {
         std::iter::successors(Some(self), |outer| match outer {
             Self::Named { affector, .. } => Some(affector),
@@ -362,7 +438,7 @@ impl Affector {
         })
     }
 
-    /// What it does, with any name taken off.
+    /// Returns the affector inside any `Named` wrappers.
     pub(crate) fn plain(&self) -> &Self {
         self.layers().last().unwrap_or(self)
     }
@@ -385,7 +461,7 @@ impl Affector {
         })
     }
 
-    /// The names of the emitters whose particles it leaves alone.
+    /// Returns the names of the emitters whose particles the affector leaves alone.
     pub(crate) fn exceptions(&self) -> impl Iterator<Item = &String> {
         self.layers().flat_map(|layer| {
             if let Self::Named { except, .. } = layer { &except[..] } else { &[] }
@@ -397,26 +473,27 @@ impl Affector {
     }
 }
 
-/// What becomes of a size that a step would take to zero or below.
+/// `Shrink` says what `Grow` does when a step would take a size to zero or below.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Shrink {
-    /// It becomes zero.
+    /// The size becomes zero.
     #[default]
     ToZero,
-    /// It stays as it was.
+    /// The size stays as it was.
     Stop,
 }
 
-/// How long one cycle of a flipbook takes.
+/// Playback sets how long one cycle of a flipbook takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Playback {
-    /// The particle's life.
+    /// One cycle takes the particle's life.
     #[default]
     Life,
-    /// This many seconds, above 0.
+    /// One cycle takes this many seconds, which must be above 0.
+    /// Example: `Seconds(1)`
     Seconds(f32),
-    /// For ever: the cell never changes.
+    /// The cell never changes.
     Still,
 }

@@ -1,4 +1,4 @@
-//! A quad for each particle.
+//! The billboard renderer, which draws a quad for each particle.
 
 use glam::{Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
@@ -6,90 +6,120 @@ use serde::{Deserialize, Serialize};
 use super::{Material, Sorting, record};
 
 record! {
-    /// Draws each particle as a quad.
+    /// A billboard draws each particle as a quad.
     pub struct Billboard {
-        /// Textures, blending and depth state.
+        /// The quads' textures, blending and depth state. The default adds a soft disc.
         material: Material = Material::default(),
-        /// Higher layers are drawn later. Within a layer, opaque materials come first.
+        /// Renderers in higher layers are drawn later. Within a layer, opaque materials come first.
+        #[advanced]
         layer: i32 = 0,
-        /// The order of drawing.
+        /// The order in which the quads are drawn.
+        #[advanced]
         sorting: Sorting = Sorting::None,
-        /// The quad's orientation.
+        /// How each quad is oriented.
         facing: Facing = Facing::Camera,
-        /// The space that it is oriented in. `None` is the one that it moves in.
+        /// The space that the quad is oriented in. With `None`, it is the space that the particle
+        /// moves in.
+        #[advanced]
         axes: Option<Axes> = None,
-        /// For [`Facing::Motion`]: seconds of travel that are added to the height.
+        /// With [`Motion`](Facing::Motion) facing, the distance that the particle travels in this
+        /// many seconds is added to the quad's height.
+        #[advanced]
         stretch: f32 = 0.0,
-        /// For [`Facing::Upright`]: whether the quad may lean along Z.
+        /// With [`Upright`](Facing::Upright) facing, whether the quad may lean along Z.
+        #[advanced]
         keep_z: bool = false,
-        /// Whether each quad faces the camera's position, and not its view plane.
+        /// Whether each quad faces the camera's position instead of its view plane. `C` in the
+        /// [`Facing`] formulas then leads from the camera to the quad.
+        #[advanced]
         accurate_facing: bool = false,
-        /// `D` in [`Facing`]. Its length scales the quad.
+        /// The vector `D` in the [`Facing`] formulas. Its length scales the quad.
+        #[advanced]
         direction: Vec3 = Vec3::Z,
-        /// `W` in [`Facing`]. Its length scales the quad.
+        /// The vector `W` in the [`Facing`] formulas. Its length scales the quad.
+        #[advanced]
         up: Vec3 = Vec3::Y,
-        /// Where the particle sits in its quad, from (0, 0) at the top left to (1, 1).
+        /// Where the particle sits in its quad, from (0, 0) at the top left to (1, 1) at the bottom
+        /// right.
+        #[advanced]
         origin: Vec2 = Vec2::splat(0.5),
         /// What the particle's spin turns.
+        #[advanced]
         spinning: Spinning = Spinning::Quad,
-        /// Columns and rows of the texture sheet. Cells count along rows from the top left.
+        /// The columns and rows of cells in the texture sheet. Cells are counted along rows from
+        /// the top left.
         sheet: [u32; 2] = [1, 1],
-        /// Cells anywhere in the texture, as `(u, v, width, height)`. They replace the `sheet`.
+        /// Up to [256](crate::limits::CELLS) cells anywhere in the texture, each as
+        /// `(u, v, width, height)`. They replace the `sheet`.
+        #[advanced]
         cells: Vec<Vec4> = Vec::new(),
         /// Whether each cell of an animation fades into the next.
+        #[advanced]
         blend_frames: bool = false,
-        /// Whether to hide quads that are further outside the frustum than their longer side.
+        /// Whether a quad is hidden early if it is further outside the frustum than its longer
+        /// side.
+        /// Script option.
         cull_each: bool = false,
-        /// Whether to draw squares of the material's [`PointSize`](super::PointSize) instead.
-        /// Size, spin, facing, origin and sheet are then ignored.
+        /// Whether particles are drawn as squares of the material's [`PointSize`](super::PointSize)
+        /// instead. Size, spin, facing, origin and sheet are then ignored.
+        /// Script option.
         points: bool = false,
     }
 }
 
-/// A quad's right axis `X` and up axis `Y`, where `C` is the view direction and `v` the unit
-/// velocity. The first four are never degenerate; with the rest, a zero axis hides the quad.
+/// The facing sets a quad's right axis `X` and up axis `Y`. In the formulas, `C` is the view
+/// direction, `v` is the particle's unit velocity, and `D` and `W` are the billboard's `direction`
+/// and `up`. `Camera`, `Motion`, `Upright` and `Leaf` always give a quad. With the other facings,
+/// an axis of zero length hides it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Facing {
-    /// Towards the camera.
+    /// The quad faces the camera, and has the camera's axes.
     #[default]
     Camera,
-    /// `Y` is the way that the particle last moved through the world, and
-    /// `X = unit((position − camera) × Y)`. Seen end on, it eases round to face the camera.
+    /// The quad lies along the particle's motion. `Y` is its last displacement in the world,
+    /// whatever moved it, and `X = unit((position − camera) × Y)`. A particle at rest keeps its
+    /// last `Y`. Within 3° of the line of sight, the quad eases round to face the camera.
     Motion,
-    /// `Y` is the up axis with its z set to 0, and `X` is the camera's right, made perpendicular.
+    /// The quad stands upright. `Y` is the up axis with its z set to 0, and `X = unit(Y × eye)`,
+    /// where `eye = unit(camera right × Y)`. Where those vanish, the quad eases into the camera's
+    /// axes.
     Upright,
-    /// `Y` is the world's up axis, and `X` is level, at an angle drawn for each particle.
+    /// The quad stands upright at a yaw that is drawn once for each particle. `Y` is the world's up
+    /// axis, and `X` is level.
     Leaf,
-    /// `Y = D`, `X = unit(C × Y)`.
+    /// The quad turns about `D` to face the camera: `Y = D` and `X = unit(C × Y)`.
     AlongDirection,
-    /// `Y = v`, `X = unit(C × Y)`.
+    /// The quad turns about the velocity to face the camera: `Y = v` and `X = unit(C × Y)`.
+    /// Script option. Prefer [`Motion`](Self::Motion).
     AlongVelocity,
-    /// `Y` is the unit vector of the orientation's x, y and z, and `X = unit(C × Y)`.
+    /// `Y` is the unit vector of the x, y and z of the particle's orientation, and
+    /// `X = unit(C × Y)`.
+    /// Script option.
     AlongOrientation,
-    /// `X = W × D`, `Y = D × X`.
+    /// The quad is perpendicular to `D`: `X = W × D` and `Y = D × X`.
     AcrossDirection,
-    /// `X = unit(W × v)`, `Y = v × X`.
+    /// The quad is perpendicular to the velocity: `X = unit(W × v)` and `Y = v × X`.
     AcrossVelocity,
 }
 
-/// The space of a quad's up axis, and of `D` and `W` in [`Facing`].
+/// `Axes` names the space of a quad's up axis, and of its `direction` and `up`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Axes {
-    /// The world's.
+    /// The vectors are in the world's space.
     World,
-    /// The instance's.
+    /// The vectors are in the instance's space.
     Local,
 }
 
-/// What a particle's spin turns.
+/// `Spinning` says what a particle's spin turns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Spinning {
     /// The quad turns clockwise about the particle.
     #[default]
     Quad,
-    /// The picture turns anticlockwise within a quad that stays put.
+    /// The texture turns anticlockwise within a quad that stays still.
     Texture,
 }

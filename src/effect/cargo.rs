@@ -1,57 +1,68 @@
-//! What particles carry about.
+//! The parts of an effect that particles can carry.
 
 use serde::{Deserialize, Serialize};
 
 use super::{WarmUp, record};
 
-/// What each particle of an emitter carries a copy of. The original no longer acts by itself.
-/// Emitters of one template that carry the same share the first one's `capacity`, which is the most
-/// carriers at once.
+/// Cargo is a part of the effect that each particle of an emitter carries a copy of. Such a
+/// particle is a *carrier*. Its copy starts in the next step, and the original no longer acts by
+/// itself. Emitters of one template that carry the same cargo share the first one's `capacity`.
+/// Example: `Template(name: "")`
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Cargo {
-    /// An affector of the same template, which acts on its other particles from where the carrier is.
+    /// Each carrier has a copy of a `Named` affector of the same template, which acts on the other
+    /// particles from the carrier's position. `Gravitate` is multiplied by the carrier's mass. A
+    /// `Chain` or an `Align` acts once while any carrier lives. `Collide`, `CollideScene` and
+    /// `Wrap` cannot be carried.
+    /// Example: `Affector(name: "")`
     Affector {
-        /// Its name.
+        /// The affector's name.
         name: String,
-        /// Most carriers at once.
+        /// The most carriers at once. Further births are dropped and counted.
         #[serde(default = "ten")]
         capacity: u32,
     },
-    /// Another template with its emitters, to which the carrier is what an instance is to the rest.
-    /// Each copy has its own capacity, and its particles vanish when the carrier dies.
+    /// Each carrier runs its own copy of another template and that template's emitters, as if the
+    /// carrier were their instance. Each copy has its own capacity, and its particles vanish one
+    /// step after the carrier dies.
+    /// Example: `Template(name: "")`
     Template {
-        /// Its name.
+        /// The template's name.
         name: String,
-        /// Most carriers at once.
+        /// The most carriers at once. Further births are dropped and counted.
         #[serde(default = "ten")]
         capacity: u32,
     },
-    /// Several such templates, with a system clock of their own that starts with the carrier.
+    /// Each carrier runs its own copy of several templates, with a `System` clock that starts with
+    /// the carrier. A `Stop` action in a copy stops only that copy.
+    /// Example: `System(templates: [])`
     System {
-        /// Their names.
+        /// The templates' names.
         templates: Vec<String>,
-        /// Most carriers at once.
+        /// The most carriers at once. Further births are dropped and counted.
         #[serde(default = "ten")]
         capacity: u32,
-        /// How that clock runs.
+        /// How each copy's clock runs.
         #[serde(default, skip_serializing_if = "Pace::is_plain")]
         pace: Pace,
     },
 }
 
 record! {
-    /// The timing of a carried system. With a `step` or a `warm_up`, its triggers can reach only its
-    /// own parts.
+    /// The pace is the timing of a carried system. If it has a `step` or a `warm_up`, the system's
+    /// triggers can reach only the system's own parts.
     #[derive(Copy)]
     pub struct Pace {
-        /// Multiplies the length of each of its steps.
+        /// Multiplies the length of each of the system's steps.
         time_scale: f32 = 1.0,
-        /// Its carrier's seconds in each. With `None`, it steps when its carrier does.
+        /// The length of each step, in the carrier's seconds. With `None`, the system steps when
+        /// its carrier does. It takes at most [64](crate::limits::CARRIED_STEPS) steps in one of
+        /// the instance's.
         step: Option<f32> = None,
-        /// Steps that a copy takes before it is shown, about
-        /// [`CARRIED_WARM_UP`](crate::limits::CARRIED_WARM_UP) in each of its instance's.
+        /// The steps that a copy takes while it is still hidden. It takes about
+        /// [16](crate::limits::CARRIED_WARM_UP) of them in each of the instance's steps.
         warm_up: Option<WarmUp> = None,
     }
 }
@@ -67,7 +78,7 @@ fn ten() -> u32 {
 }
 
 impl Cargo {
-    /// The names of the templates in it.
+    /// Returns the names of the carried templates.
     pub(crate) fn templates(&self) -> &[String] {
         match self {
             Self::Affector { .. } => &[],
@@ -76,7 +87,7 @@ impl Cargo {
         }
     }
 
-    /// The name of the affector that it is.
+    /// Returns the name of the carried affector.
     pub(crate) fn affector(&self) -> Option<&str> {
         if let Self::Affector { name, .. } = self { Some(name) } else { None }
     }

@@ -1,4 +1,4 @@
-//! What particles run into.
+//! Colliders, which particles bounce off.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -6,99 +6,124 @@ use serde::{Deserialize, Serialize};
 use super::record;
 
 record! {
-    /// A solid that stays still within a step. Its axes are those of the template's space.
+    /// A collider is a solid that stays still within a step. Its axes are those of the template's
+    /// space, and its size ignores the instance's scale unless that space is `Local`.
     pub struct Collider {
-        /// Its shape.
+        /// The solid's shape. The default is the plane y = 0.
         shape: Solid = Solid::Plane { normal: Vec3::Y },
-        /// Its centre, in the instance.
+        /// The solid's centre, relative to the instance.
         position: Vec3 = Vec3::ZERO,
-        /// Whether `position` is in the world instead. Not for particles that move locally.
+        /// Whether `position` is in the world instead. A template in `Local` space cannot use this.
+        #[advanced]
         in_world: bool = false,
-        /// Turns it about X, then Y, then Z.
+        /// Turns the solid about X, then Y, then Z, in degrees.
+        #[advanced]
         rotation: Vec3 = Vec3::ZERO,
-        /// Whether the outside of a sphere or a box is what is solid.
+        /// Whether a sphere or a box is solid outside instead of inside.
+        #[advanced]
         hollow: bool = false,
-        /// The share of its speed into the surface that a particle leaves it with.
+        /// The share of its speed into the surface that a particle bounces back with.
         restitution: f32 = 0.5,
-        /// Coulomb's coefficient: a particle rests on slopes whose tangent is below it.
+        /// Coulomb's coefficient of friction: a particle rests on a slope whose tangent is below
+        /// it. Each touch also takes this share off the speed of a `Tumble` that has `own_speed`.
         friction: f32 = 0.2,
         /// How far from the surface a particle's centre stays.
+        #[advanced]
         radius: f32 = 0.0,
     }
 }
 
 record! {
-    /// Which parts of the host's scene particles run into. Not for those that move locally.
+    /// A scene collider says which parts of the host's scene particles run into. A template in
+    /// `Local` space cannot have one.
     #[derive(Copy)]
     pub struct SceneCollider {
-        /// Its [colliders](crate::Particles::add_collider), which have their own restitution and friction.
+        /// Whether particles hit the up to [128](crate::limits::WORLD_COLLIDERS) colliders from
+        /// [`Particles::add_collider`](crate::Particles::add_collider), which have their own
+        /// restitution and friction.
         colliders: bool = true,
-        /// What its [depth texture](crate::Particles::set_scene_depth) shows.
+        /// Whether particles hit the surfaces in the depth texture from
+        /// [`Particles::set_scene_depth`](crate::Particles::set_scene_depth). They miss surfaces
+        /// that are off the screen or hidden.
         depth: bool = false,
-        /// Its [height map](crate::Particles::set_height_map). A particle that is under that by more
-        /// than `thickness` vanishes, and no trigger is told.
+        /// Whether particles hit the height map from
+        /// [`Particles::set_height_map`](crate::Particles::set_height_map). A particle that is more
+        /// than `thickness` under the map vanishes, and no trigger fires.
         heights: bool = false,
-        /// How far behind a surface of those two a particle is still in it, and is pushed out.
+        /// How far behind a surface of the depth texture or the height map a particle still counts
+        /// as inside, and is pushed out.
+        #[advanced]
         thickness: f32 = 0.25,
-        /// As [`Collider::restitution`], for those two.
+        /// The [restitution](Collider::restitution) of the depth texture and the height map.
+        #[advanced]
         restitution: f32 = 0.5,
-        /// As [`Collider::friction`], for those two.
+        /// The [friction](Collider::friction) of the depth texture and the height map.
+        #[advanced]
         friction: f32 = 0.2,
         /// How far from any surface a particle's centre stays.
+        #[advanced]
         radius: f32 = 0.0,
     }
 }
 
-/// The shape of a collider.
+/// A solid is the shape of a collider.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Solid {
-    /// All that is behind a plane.
+    /// Everything behind a plane is solid.
+    /// Example: `Plane(normal: (0, 1, 0))`
     Plane {
-        /// Points away from the solid. Normalised before use.
+        /// The direction away from the solid, which is normalised before use.
         normal: Vec3,
     },
-    /// A ball.
+    /// The solid is a ball.
+    /// Example: `Sphere(radius: 1)`
     Sphere {
-        /// Its radius.
+        /// The ball's radius.
         radius: f32,
     },
-    /// A box.
+    /// The solid is a box.
+    /// Example: `Box(size: (1, 1, 1))`
     Box {
-        /// Its full extents.
+        /// The box's full extents.
         size: Vec3,
     },
 }
 
 record! {
-    /// Particle Universe's collider. It tests where a particle is and where its velocity would take
-    /// it, so a fast one can jump a thin box.
+    /// Particle Universe's collider tests only where a particle is and where its velocity would
+    /// take it, so a fast particle can jump a thin box.
     pub struct Rebound {
-        /// Its shape, which is never turned.
+        /// The solid's shape, which is never turned.
         shape: Solid = Solid::Plane { normal: Vec3::Y },
-        /// Its centre, in the instance.
+        /// The solid's centre, relative to the instance.
         position: Vec3 = Vec3::ZERO,
-        /// Whether the outside of a sphere or a box is what is solid.
+        /// Whether a sphere or a box is solid outside instead of inside.
+        #[advanced]
         hollow: bool = false,
-        /// Whether a particle is a box of its own size, and not a point. Carriers then pass.
+        /// Whether a particle is a box of its own size instead of a point. Carriers then pass
+        /// through.
+        #[advanced]
         sized: bool = false,
-        /// What a collision does.
+        /// What a collision does to the particle.
         response: Response = Response::Bounce,
         /// Multiplies the whole velocity at a bounce.
         bounce: f32 = 1.0,
-        /// A collision multiplies the particle's own spin speed by `±(1 − friction)`.
+        /// A collision multiplies the particle's own spin and tumble speeds by `±(1 − friction)`.
+        #[advanced]
         friction: f32 = 0.0,
     }
 }
 
-/// What a collision with a [`Rebound`] does.
+/// The response is what a collision with a [`Rebound`] does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Response {
     /// The velocity is reflected.
     Bounce,
-    /// The particle is pushed off a plane, put on a sphere, or slides along a box with friction.
+    /// The particle is pushed off a plane, is put on a sphere's surface, or slides along a box with
+    /// friction.
     Flow,
     /// The velocity is left as it is.
     Pass,

@@ -1,64 +1,79 @@
-//! What particles do to each other.
+//! Affectors through which particles act on their neighbours.
 
 use serde::{Deserialize, Serialize};
 
 use super::record::one;
 
-/// What the other particles of its template and instance do to a particle at `p` with velocity `v`.
-/// They are seen as the last step left them.
+/// A crowd affector lets a particle react to its neighbours, which are other particles of the same
+/// template and instance. It sees them as the last step left them. In the formulas, `p` is the
+/// particle's position and `v` is its velocity.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Crowd {
-    /// `v += strength · (c − p) · dt`, where `c` is the mean position of its neighbours.
+    /// Draws the particle towards its neighbours: `v += strength · (c − p) · dt`, where `c` is
+    /// their mean position.
     Gather {
-        /// How far off they may be. With `None`, `c` is the mean of all, itself included.
+        /// The greatest distance to a neighbour. With `None`, `c` is the mean position of all
+        /// particles, including this one.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         radius: Option<f32>,
-        /// Per second squared.
+        /// The strength of the pull, per second squared.
         #[serde(default = "one")]
         strength: f32,
     },
-    /// `v += strength · Σ(p − q) · dt`, over its neighbours' positions `q`.
+    /// Pushes the particle away from its neighbours: `v += strength · Σ(p − q) · dt`, summed over
+    /// their positions `q`.
+    /// Example: `Avoid(radius: 0.5)`
     Avoid {
-        /// How far off they may be.
+        /// The greatest distance to a neighbour.
         radius: f32,
-        /// Per second squared.
+        /// The strength of the push, per second squared.
         #[serde(default = "one")]
         strength: f32,
     },
-    /// `v += strength · (u − v) · dt`, where `u` is their mean velocity.
+    /// Brings the particle's velocity towards its neighbours': `v += strength · (u − v) · dt`,
+    /// where `u` is their mean velocity.
+    /// Example: `Match(radius: 1)`
     Match {
-        /// How far off they may be.
+        /// The greatest distance to a neighbour.
         radius: f32,
-        /// Per second.
+        /// The rate of matching, per second.
         #[serde(default = "one")]
         strength: f32,
     },
-    /// It collides with the oldest that it overlaps. A particle is a ball as wide as its largest
-    /// side, and carriers pass.
+    /// Collides the particle with the oldest particle that it overlaps. Each is a ball as wide as
+    /// its largest side. Carriers pass through.
+    /// Example: `Bump(range: 1)`
     Bump {
         /// Multiplies the balls' sizes.
         #[serde(default = "one")]
         scale: f32,
-        /// The furthest that two centres can be and still collide. It must be given if sizes change.
+        /// The greatest distance between two centres at which particles can collide. It is required
+        /// if sizes change.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         range: Option<f32>,
-        /// What a collision does.
+        /// What a collision does to the particle.
         #[serde(default)]
         impact: Impact,
     },
 }
 
-/// What a collision does to a particle, where `n` is the unit vector from the other to it.
+/// The impact is what a collision between two particles does to each. In the formulas, `n` is the
+/// unit vector from the other particle to this one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Impact {
-    /// Those that are closing part at this share of that speed, and momentum is kept.
+    /// Two particles that are closing part at this share of their closing speed, and their momentum
+    /// is kept.
+    /// Example: `Elastic(1)`
     Elastic(f32),
-    /// Particle Universe's: `v = n` times the other's mass and the mean of their speeds.
+    /// The velocity becomes `n` times the other particle's mass and the mean of the two speeds, as
+    /// in Particle Universe.
+    /// Script option. Prefer [`Elastic`](Self::Elastic).
     MeanSpeed,
-    /// Particle Universe's: `v = n · |v · n|` times the other's mass.
+    /// The velocity becomes `n · |v · n|` times the other particle's mass, as in Particle Universe.
+    /// Script option. Prefer [`Elastic`](Self::Elastic).
     Angled,
 }
 

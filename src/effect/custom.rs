@@ -9,24 +9,24 @@ use serde::{Deserialize, Serialize};
 use super::{Value, record};
 use crate::limits;
 
-/// WGSL, and the name that it is asked for by. A file holds only the name.
+/// Code is the user's own WGSL. A `.ron` file holds only the name of its `.wgsl` file.
 ///
-/// It may declare functions, constants and structs, under any names. It may not declare bindings,
-/// module variables, overrides or entry points.
+/// The WGSL may declare functions, constants and structs under any names. It may not declare
+/// bindings, module variables, overrides or entry points.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
 #[non_exhaustive]
 pub struct Code {
-    /// A `.wgsl` file. Errors give this name with their line.
+    /// The name of the `.wgsl` file. Errors give this name with their line.
     pub name: String,
     /// Where a [`Library`](crate::Library) found the file.
     pub path: Option<PathBuf>,
-    /// A library fills this in.
+    /// The WGSL itself, which a library fills in.
     pub text: Option<Arc<str>>,
 }
 
 impl Code {
-    /// The host's own text.
+    /// Makes code from the host's own WGSL.
     pub fn new(name: impl Into<String>, text: impl Into<Arc<str>>) -> Self {
         Self { name: name.into(), path: None, text: Some(text.into()) }
     }
@@ -44,29 +44,32 @@ impl From<Code> for String {
     }
 }
 
-/// An affector that calls the user's `fn affect(p: ptr<function, Particle>, step: Step)`. Those two
-/// structs have the fields of [`CustomParticle`] and [`CustomStep`].
+/// A custom affector calls the user's `fn affect(p: ptr<function, Particle>, step: Step)`. Those
+/// two structs have the fields of [`CustomParticle`] and [`CustomStep`].
+/// Example: `(code: "affector.wgsl")`
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Custom {
-    /// What has the function.
+    /// The WGSL that has the function.
     pub code: Code,
-    /// Up to [`CUSTOM_NUMBERS`](limits::CUSTOM_NUMBERS). A random one is drawn once for each particle.
+    /// Up to [8](limits::CUSTOM_NUMBERS) values for the function. A random value is drawn once for
+    /// each particle.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub numbers: Vec<Value>,
-    /// Without this, a [`Reference`](crate::Reference) refuses the effect. A file cannot hold it.
+    /// The same function in Rust. Without it, a [`Reference`](crate::Reference) refuses the effect.
+    /// A file cannot hold it.
     #[serde(skip)]
     pub twin: Option<Twin>,
 }
 
 impl Custom {
-    /// One with no twin.
+    /// Makes a custom affector that has no twin.
     pub fn new(code: Code, numbers: Vec<Value>) -> Self {
         Self { code, numbers, twin: None }
     }
 
-    /// With a function that does on the CPU what `affect` does.
+    /// Adds a function that does on the CPU what `affect` does on the GPU.
     #[must_use]
     pub fn with_twin(
         self,
@@ -78,7 +81,7 @@ impl Custom {
 
 type TwinFunction = dyn Fn(&mut CustomParticle, &CustomStep) + Send + Sync;
 
-/// What [`Custom::with_twin`] makes. It equals only its clones.
+/// The Rust function that [`Custom::with_twin`] stores. A twin equals only its own clones.
 #[derive(Clone)]
 pub struct Twin(pub(crate) Arc<TwinFunction>);
 
@@ -94,57 +97,59 @@ impl fmt::Debug for Twin {
     }
 }
 
-/// What a custom affector can change. Vectors are in the template's [`Space`](super::Space).
+/// The parts of a particle that a custom affector can change. Vectors are in the template's
+/// [`Space`](super::Space).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CustomParticle {
-    /// Before this step's move.
+    /// The position before this step's move.
     pub position: Vec3,
-    /// Units per second.
+    /// The velocity, in units per second.
     pub velocity: Vec3,
-    /// RGBA.
+    /// The colour, as RGBA.
     pub colour: Vec4,
-    /// Width, height and depth.
+    /// The width, height and depth.
     pub size: Vec3,
-    /// In radians.
+    /// The spin, in radians.
     pub spin: f32,
 }
 
-/// What a custom affector can read.
+/// The inputs that a custom affector can read.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CustomStep {
-    /// Seconds to advance by.
+    /// The seconds to advance by.
     pub dt: f32,
-    /// The [system's clock](super::Clock::System).
+    /// The time on the [`System`](super::Clock::System) clock, in seconds.
     pub time: f32,
-    /// The particle's age in seconds.
+    /// The particle's age, in seconds.
     pub age: f32,
-    /// The fraction of its life that it has used.
+    /// The fraction of its life that the particle has used.
     pub life: f32,
-    /// Where the instance is, or whatever carries the affector.
+    /// The position of the instance, or of the particle that carries the affector.
     pub origin: Vec3,
-    /// From 0 to 1, drawn anew in each step.
+    /// Four random numbers from 0 to 1, which are drawn again in each step.
     pub random: Vec4,
-    /// From 0 to 1, drawn once for each particle.
+    /// Four random numbers from 0 to 1, which are drawn once for each particle.
     pub traits: Vec4,
-    /// [`Custom::numbers`], and then zeros.
+    /// The values of [`Custom::numbers`], padded with zeros.
     pub numbers: [f32; limits::CUSTOM_NUMBERS],
 }
 
 record! {
-    /// Gives a pass's fragments the colour from the user's `fn shade(in: Fragment) -> vec4f`, before
-    /// lighting, fog and the alpha test. `docs/custom-code.md` has the fields of `Fragment`.
+    /// A shader takes the colour of a pass's fragments from the user's
+    /// `fn shade(in: Fragment) -> vec4f`, before lighting, fog and the alpha test.
+    /// `docs/custom-code.md` has the fields of `Fragment`.
     pub struct Shader {
-        /// What has the function.
+        /// The WGSL that has the function.
         code: Code = Code::default(),
-        /// Up to [`CUSTOM_NUMBERS`](limits::CUSTOM_NUMBERS).
+        /// Up to [8](limits::CUSTOM_NUMBERS) numbers for the function.
         numbers: Vec<f32> = Vec::new(),
     }
 }
 
 impl Shader {
-    /// One with these fields.
+    /// Makes a shader that calls `code` with `numbers`.
     pub fn new(code: Code, numbers: Vec<f32>) -> Self {
         Self { code, numbers }
     }

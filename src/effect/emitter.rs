@@ -1,4 +1,4 @@
-//! When, where and how particles are born.
+//! Emitters, which say when, where and how particles are born.
 
 use std::sync::Arc;
 
@@ -9,110 +9,155 @@ use super::record::{one, record};
 use super::{Cargo, Colour, Falloff, Mesh, Orientation, Sampling, Size, Value, Vector};
 
 record! {
-    /// A source of particles. Its vectors are in the instance's space.
+    /// An emitter is a source of particles. Its vectors are in the instance's space.
     pub struct Emitter {
-        /// May be empty.
+        /// The name that `emits`, `except` and triggers use for the emitter. It may be empty.
         name: String = String::new(),
-        /// The name of its [`Template`](super::Template). May be empty if there is only one.
+        /// The name of the particles' [`Template`](super::Template). It may be empty if the effect
+        /// has only one.
         template: String = String::new(),
-        /// How many particles it asks for while it is on.
+        /// How many particles the emitter asks for while it is on.
         emission: Emission = Emission::Rate(10.0.into()),
-        /// Multiplies that by the camera's distance.
+        /// Multiplies the emission by a factor that depends on the camera's distance.
+        #[advanced]
         falloff: Option<Falloff> = None,
-        /// Seconds before it starts.
+        /// The seconds before the emitter starts.
+        #[advanced]
         start: Value = 0.0.into(),
-        /// Whether it starts switched on. If not, it begins with a `pause`.
+        /// Whether the emitter starts switched on. Otherwise it begins with a `pause`.
+        #[advanced]
         starts_on: bool = true,
-        /// Seconds that it stays on, read at each switch. `None` is for ever.
+        /// The seconds that the emitter stays on, read each time that it switches on. With `None`,
+        /// it stays on for ever. For a rate, the duration ends on a whole step.
+        #[advanced]
         duration: Option<Value> = None,
-        /// Seconds that it stays off, read at each switch. `None` is for ever.
+        /// The seconds that the emitter then stays off, read each time that it switches off. With
+        /// `None`, it stays off for ever. For a rate, the pause ends on a whole step.
+        #[advanced]
         pause: Option<Value> = None,
-        /// Whether, instead of being off, it starts again and removes the template's particles.
+        /// Whether the emitter removes the template's particles and starts again whenever it would
+        /// switch off.
+        /// Script option.
         redraws: bool = false,
-        /// The most particles that it, or each copy of it, makes from one start.
+        /// The most particles that the emitter, or each carried copy of it, makes from one start.
+        #[advanced]
         limit: Option<u32> = None,
-        /// The centre of its shape.
+        /// The centre of the shape. For a carried copy, the centre is the carrier.
         position: Vector = Vector::default(),
-        /// Turns its shape and directions about X, then Y, then Z.
+        /// Turns the shape and the directions about X, then Y, then Z, in degrees.
+        #[advanced]
         rotation: Vector = Vector::default(),
         /// Where particles appear.
         shape: Shape = Shape::Point,
-        /// Stretches or shears the shape alone.
+        /// A matrix, written column by column, that stretches or shears the shape but not the
+        /// directions.
+        #[advanced]
         axes: Mat3 = Mat3::IDENTITY,
         /// The axis of the cone that particles leave in.
         aim: Aim = Aim::along(Vec3::Y),
-        /// The cone's half-angle. 180 is every way.
+        /// The cone's half-angle, in degrees. With 180, particles leave in every direction.
         angle: Value = 0.0.into(),
         /// How directions fill the cone.
+        #[advanced]
         spread: Spread = Spread::Cap,
-        /// The share of the instance's velocity, or its carrier's, that a newborn takes on.
+        /// The share of the instance's velocity at the birthplace, or of the carrier's velocity,
+        /// that a new particle takes on. A particle in `Local` space moves with the instance
+        /// already.
+        #[advanced]
         inherit_velocity: Value = 0.0.into(),
-        /// Replaces the template's.
+        /// Replaces the template's `life`.
+        #[advanced]
         life: Option<Value> = None,
-        /// Replaces the template's.
+        /// Replaces the template's `speed`.
+        #[advanced]
         speed: Option<Value> = None,
-        /// Replaces the template's.
+        /// Replaces the template's `size`.
+        #[advanced]
         size: Option<Size> = None,
-        /// Replaces the template's.
+        /// Replaces the template's `colour`.
+        #[advanced]
         colour: Option<Colour> = None,
-        /// Replaces the template's.
+        /// Replaces the template's `spin`.
+        #[advanced]
         spin: Option<Value> = None,
-        /// Replaces the template's.
+        /// Replaces the template's `orientation`.
+        #[advanced]
         orientation: Option<Orientation> = None,
-        /// Replaces the template's.
+        /// Replaces the template's `mass`.
+        #[advanced]
         mass: Option<Value> = None,
-        /// Replaces the template's.
+        /// Replaces the template's `cell`.
+        #[advanced]
         cell: Option<[u32; 2]> = None,
-        /// What its particles keep up with, beside their own motion.
+        /// What the emitter's particles keep up with, on top of their own motion.
+        #[advanced]
         follows: Option<Follow> = None,
-        /// The names of the effect's [`Field`](super::Field)s that its particles feel.
+        /// The names of the effect's [fields](super::Field) that act on the emitter's particles.
         fields: Vec<String> = Vec::new(),
-        /// The name of an emitter of the same template. Each particle born here is then a
-        /// *carrier* of a fresh copy of that emitter, which no longer emits by itself.
+        /// The name of another emitter of the same template. Each particle born here is then a
+        /// *carrier* of a fresh copy of that emitter. The copy starts in the next step, and the
+        /// original no longer emits by itself.
+        #[advanced]
         emits: Option<String> = None,
-        /// Something else that its particles are carriers of.
+        /// An affector or templates that each particle born here carries a copy of.
+        #[advanced]
         carries: Option<Cargo> = None,
     }
 }
 
-/// What particles keep up with. Their velocities are not turned.
+/// `Follow` names what particles in the world keep up with. Their velocities are not turned.
+/// Example: `Instance`
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Follow {
-    /// They move as far as this point of the instance does.
+    /// Particles move as far as this point of the instance does.
+    /// Example: `Point(0, 0, 0)`
     Point(Vec3),
-    /// They move and turn with it.
+    /// Particles move and turn with the instance.
     Instance,
-    /// They move as far as their parent does while it lives: the carrier of their emitter, or the
-    /// particle that they were [spawned](super::Spawn) for.
+    /// Particles move as far as their parent does while it lives. The parent is the carrier of
+    /// their emitter, or the particle that they were [spawned](super::Spawn) for.
     Parent,
-    /// Each step starts from their parent's position and velocity, while it lives.
+    /// Each step starts from the parent's position and velocity, while the parent lives.
+    /// Script option. Prefer [`Parent`](Self::Parent).
     Master,
 }
 
-/// How many particles an emitter asks for.
+/// The emission is how many particles an emitter asks for. Its value is read in every step.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Emission {
-    /// So many a second. Totals do not depend on the step's length.
+    /// Emits this many particles per second. The total does not depend on the step's length.
+    /// Example: `Rate(50)`
     Rate(Value),
-    /// So many at once, and again after each [`pause`](Emitter::pause) until its
-    /// [`duration`](Emitter::duration) is over.
+    /// Emits this many particles at once, and again after each [`pause`](Emitter::pause) until the
+    /// [`duration`](Emitter::duration) is over. The count is rounded down, and a step has at most
+    /// one burst.
+    /// Example: `Burst(50)`
     Burst(Value),
-    /// So many for each unit that the instance, or the emitter's carrier, travels.
+    /// Emits this many particles for each unit that the instance's origin, or the emitter's
+    /// carrier, travels.
+    /// Example: `Distance(10)`
     Distance(Value),
-    /// A rate by Ogre 14's rule: what accrues in one step is born in the next, so the last step of
-    /// a duration is lost, and each restart opens with one particle. A duration that always fits
-    /// in one step emits a whole step's worth instead.
+    /// Emits at a rate by Ogre 14's rule. Particles that accrue in one step are born in the next,
+    /// so the last step of a duration is lost, and each restart opens with one particle. A duration
+    /// that always fits in one step emits a whole step's worth instead.
+    /// Script option. Prefer [`Rate`](Self::Rate).
+    /// Example: `LaggedRate(50)`
     LaggedRate(Value),
-    /// A burst by Ogre's rule: it takes a step, and switches the emitter off.
+    /// Emits a burst by Ogre's rule: the burst takes one step, and switches the emitter off.
+    /// Script option. Prefer [`Burst`](Self::Burst).
+    /// Example: `LaggedBurst(50)`
     LaggedBurst(Value),
-    /// Particle Universe's forced burst: in its first step on, and not again until a timeline loops.
+    /// Emits Particle Universe's forced burst in the first step that the emitter is on, and not
+    /// again until a timeline loops.
+    /// Script option. Prefer [`Burst`](Self::Burst).
+    /// Example: `SingleBurst(50)`
     SingleBurst(Value),
 }
 
 impl Emission {
-    /// The rate or the count.
+    /// Returns the rate or the count.
     pub fn amount(&self) -> &Value {
         let (Self::Rate(amount)
         | Self::Burst(amount)
@@ -123,7 +168,7 @@ impl Emission {
         amount
     }
 
-    /// The rate or the count, to be changed.
+    /// Returns the rate or the count, so that it can be changed.
     pub fn amount_mut(&mut self) -> &mut Value {
         let (Self::Rate(amount)
         | Self::Burst(amount)
@@ -135,144 +180,170 @@ impl Emission {
     }
 }
 
-/// Where particles appear, uniformly by area or volume unless it says otherwise.
+/// The shape is where an emitter's particles appear. They are spread uniformly by area or by volume
+/// unless the shape says otherwise. Each shape also gives a normal, which `aim: Normal` uses.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Shape {
-    /// At the centre. Its normal is +Y.
+    /// Particles appear at the centre. The normal is +Y.
     #[default]
     Point,
-    /// In the XZ plane. Its normal is +Y.
+    /// Particles appear on a rectangle in the XZ plane. The normal is +Y.
     Rectangle {
-        /// Along X.
+        /// The extent along X.
         #[serde(default = "one")]
         width: Value,
-        /// Along Z.
+        /// The extent along Z.
         #[serde(default = "one")]
         depth: Value,
-        /// Along Y, which makes it a volume.
+        /// The extent along Y. Above 0, it makes the shape a volume.
         #[serde(default)]
         thickness: Value,
     },
-    /// Between two circles in the XZ plane. Its normal points away from the Y axis.
+    /// Particles appear between two circles in the XZ plane. The normal points away from the Y
+    /// axis.
     Ring {
-        /// The outer circle's.
+        /// The outer circle's radius.
         #[serde(default = "one")]
         radius: Value,
-        /// The hole's. With 0 it is a disc.
+        /// The hole's radius. With 0, the shape is a disc.
         #[serde(default)]
         inner_radius: Value,
-        /// Along Y, which makes it a volume.
+        /// The extent along Y. Above 0, it makes the shape a volume.
         #[serde(default)]
         thickness: Value,
     },
-    /// The side of a cone that opens along +Y from its tip at the centre.
+    /// Particles appear on the side of a cone that opens along +Y from its tip at the centre. The
+    /// normal is the side's.
     Cone {
-        /// At its open end.
+        /// The radius at the open end.
         #[serde(default = "one")]
         radius: Value,
-        /// From its tip to its open end. A negative one opens downwards.
+        /// The distance from the tip to the open end. With a negative height, the cone opens
+        /// downwards.
         #[serde(default = "one")]
         height: Value,
-        /// Whether to fill it instead.
+        /// Whether particles fill the cone instead.
         #[serde(default)]
         volume: bool,
     },
-    /// The surface of a sphere.
+    /// Particles appear on the surface of a sphere. The normal points outwards.
     Sphere {
-        /// Its radius.
+        /// The sphere's radius.
         #[serde(default = "one")]
         radius: Value,
-        /// Whether to fill it instead.
+        /// Whether particles fill the sphere instead.
         #[serde(default)]
         volume: bool,
     },
-    /// The half of a sphere above the XZ plane.
+    /// Particles appear on the half of a sphere that is above the XZ plane. The normal points
+    /// outwards.
     Hemisphere {
-        /// Its radius.
+        /// The sphere's radius.
         #[serde(default = "one")]
         radius: Value,
-        /// Whether to fill it instead.
+        /// Whether particles fill the hemisphere instead.
         #[serde(default)]
         volume: bool,
     },
-    /// The inside of a box. Its normal is that of the nearest face.
+    /// Particles appear inside a box. The normal is that of the nearest face.
+    /// Example: `Box(size: (1, 1, 1))`
     Box {
-        /// Its full extents.
+        /// The box's full extents.
         size: Vector,
     },
-    /// Along a line from the centre, and to its side. Its normal points that way.
+    /// Particles appear along a line from the centre, or beside it. The normal points from the line
+    /// towards the particle's side.
+    /// Example: `Line(end: (1, 0, 0))`
     Line {
-        /// Its other end.
+        /// The line's other end.
         end: Vec3,
-        /// The furthest to the side. With any, the first particle is at the centre.
+        /// The greatest distance to the side of the line. Unless this is 0, the first particle is
+        /// at the centre.
         #[serde(default)]
         deviation: f32,
-        /// The least and the most from each particle to the next. They then start at the centre,
-        /// and the one that passes the end is the last.
+        /// The least and the greatest distance from each particle to the next. Particles then start
+        /// at the centre, and the one that passes the end is the last.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         walk: Option<(f32, f32)>,
     },
-    /// On a mesh. Its normal is the triangle's.
+    /// Particles appear on a mesh. The normal is the triangle's.
+    /// Example: `Mesh(mesh: "motes:box")`
     Mesh {
-        /// The triangles.
+        /// The mesh that particles appear on.
         mesh: Mesh,
-        /// Where on them.
+        /// How places on the mesh are chosen.
         #[serde(default)]
         sampling: Sampling,
     },
-    /// In turn at a mesh's vertices, and on the straight ways between them, until the last.
+    /// Particles appear in turn along straight hops between a mesh's vertices, until the last
+    /// vertex. The normal is +Y.
+    /// Example: `Vertices(mesh: "motes:box")`
     Vertices {
-        /// The vertices.
+        /// The mesh whose vertices are visited.
         mesh: Mesh,
-        /// Each hop goes this many vertices on.
+        /// The number of vertices that each hop advances by.
         #[serde(default = "once")]
         step: u32,
-        /// A hop has a particle at either end of so many even pieces.
+        /// Each hop is cut into this many equal pieces, with a particle at both ends of each piece.
         #[serde(default = "once")]
         segments: u32,
     },
-    /// At even steps round a circle in the XZ plane, from +X towards +Z. Its normal points outwards.
+    /// Particles appear at even steps round a circle in the XZ plane, from +X towards +Z. The
+    /// normal points away from the Y axis.
+    /// Example: `Dial(step: 30)`
     Dial {
-        /// Its radius.
+        /// The circle's radius.
         #[serde(default = "one")]
         radius: Value,
-        /// The first particle's angle.
+        /// The first particle's angle, in degrees.
         #[serde(default)]
         start: f32,
-        /// From each particle to the next.
+        /// The angle from each particle to the next, in degrees.
         step: f32,
     },
-    /// At given points. Its normal is +Y.
+    /// Particles appear at the given points. The normal is +Y.
+    /// Example: `Points(points: [(0, 0, 0)])`
     Points {
-        /// At least one.
+        /// The points, of which there must be at least one.
         points: Arc<[Vec3]>,
-        /// Whether they are taken in turn, and not at random.
+        /// Whether the points are taken in turn instead of at random.
         #[serde(default)]
         in_order: bool,
     },
-    /// At one of the points that the host [supplies](crate::Particles::set_points), chosen at random,
-    /// with its normal or else +Y. While there are none, the emitter asks for nothing.
+    /// Particles appear at random among the points that the host gives to
+    /// [`Particles::set_points`](crate::Particles::set_points). The normal is the point's, or else
+    /// +Y. While there are no points, the emitter asks for no particles.
     Supplied,
-    /// Particle Universe's sphere: a point of a cube, normalised, and so denser at the corners.
+    /// Particles appear on Particle Universe's sphere. Each is a point of a cube, normalised, so
+    /// they are denser towards the cube's corners. The normal points outwards.
+    /// Script option. Prefer [`Sphere`](Self::Sphere).
     RoundedCube {
-        /// Its radius.
+        /// The sphere's radius.
         #[serde(default = "one")]
         radius: Value,
     },
-    /// The inside of a cylinder about Z that spans −1 to 1, for [`Emitter::axes`] to size.
+    /// Particles appear inside Ogre's cylinder, which lies about Z and spans −1 to 1. The emitter's
+    /// [`axes`](Emitter::axes) size it. The normal points outwards.
+    /// Script option. Prefer a [`Ring`](Self::Ring) with a thickness.
     Cylinder,
-    /// Ogre's ring: a tube about Z that spans −1 to 1, at a uniform angle. Each axis draws its own
-    /// radius from `inner` to 1.
+    /// Particles appear in Ogre's ring, a tube about Z that spans −1 to 1. The angle is uniform,
+    /// and each axis draws its own radius from `inner` to 1, so the density is not uniform. The
+    /// normal points outwards.
+    /// Script option. Prefer [`Ring`](Self::Ring).
+    /// Example: `Tube(inner: (0.5, 0.5))`
     Tube {
         /// The hole's size along X and Y.
         inner: Vec2,
     },
-    /// Ogre's hollow ellipsoid, which spans −1 to 1: at uniform longitude and latitude, and so
-    /// denser at ±Z. Each axis draws its own radius from `inner` to 1.
+    /// Particles appear in Ogre's hollow ellipsoid, which spans −1 to 1. Longitude and latitude are
+    /// uniform, so particles are denser at ±Z. Each axis draws its own radius from `inner` to 1.
+    /// The normal points outwards.
+    /// Script option. Prefer [`Sphere`](Self::Sphere).
+    /// Example: `Shell(inner: (0.5, 0.5, 0.5))`
     Shell {
-        /// The hollow's size.
+        /// The hollow's size along each axis.
         inner: Vec3,
     },
 }
@@ -281,45 +352,51 @@ fn once() -> u32 {
     1
 }
 
-/// The axis of an emitter's cone.
+/// The aim is the axis of the cone that an emitter's particles leave in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Aim {
-    /// The same for every particle.
+    /// The axis is the same for every particle.
+    /// Example: `Along(direction: (0, 1, 0))`
     Along {
-        /// Normalised before use. Zero means no motion.
+        /// The axis, which is normalised before use. With a zero vector, particles are born at
+        /// rest.
         direction: Vec3,
-        /// Particles tilt about this vector, turned at random about `direction`. One that is not
-        /// perpendicular narrows the cone. `None` picks a perpendicular.
+        /// Particles tilt about this vector, after it is turned at random about `direction`. A
+        /// vector that is not perpendicular to `direction` narrows the cone. With `None`, a
+        /// perpendicular is chosen.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         up: Option<Vec3>,
     },
-    /// +Y, turned about X by this angle, and then about Y by a random one within ±90°. A range
-    /// from `−a` to `a` gives a whole cone, and one from 0 to `a` the half towards +Z.
+    /// The axis is +Y, turned about X by this many degrees, and then about Y by a random angle
+    /// within ±90°. A range from `−a` to `a` gives a whole cone, and a range from 0 to `a` gives
+    /// the half towards +Z.
+    /// Example: `Scatter(min: -30, max: 30)`
     Scatter(Value),
-    /// The shape's normal where the particle appears.
+    /// The axis is the shape's normal where the particle appears.
     Normal,
-    /// From this point to where the particle appears.
+    /// The axis leads from this point to where the particle appears.
+    /// Example: `AwayFrom(0, -1, 0)`
     AwayFrom(Vec3),
 }
 
 impl Aim {
-    /// A cone about `direction`.
+    /// Makes an aim whose axis is `direction`.
     pub fn along(direction: Vec3) -> Self {
         Self::Along { direction, up: None }
     }
 }
 
-/// How directions fill a cone. The azimuth is always uniform.
+/// The spread is how directions fill an emitter's cone. The azimuth is always uniform.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Spread {
-    /// Uniform by solid angle.
+    /// Directions are uniform by solid angle.
     #[default]
     Cap,
-    /// Uniform in the angle from the axis, and so denser along it.
+    /// The angle from the axis is uniform, so directions are denser near the axis.
     Angle,
-    /// Exactly at the angle: a hollow cone.
+    /// Directions are exactly at the emitter's `angle`, which makes a hollow cone.
     Rim,
 }

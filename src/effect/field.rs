@@ -9,137 +9,164 @@ use super::record::{one, record};
 use super::{Timeline, Value, Vector};
 
 record! {
-    /// A [`Force`] with a place, and perhaps a bound. It belongs to an effect, whose emitters name
-    /// it, or to the host, which [adds](crate::Particles::add_field) it for all effects.
+    /// A field is a [`Force`] with a place, and perhaps a region. It changes only where particles
+    /// go. A field belongs either to an effect, whose emitters name it, or to the host, which adds
+    /// it for all effects with [`Particles::add_field`](crate::Particles::add_field).
     pub struct Field {
-        /// What emitters call it. No two in an effect may be the same.
+        /// The name that emitters list in their `fields`. No two fields of an effect may have the
+        /// same name.
         name: String = String::new(),
-        /// What it does, in the space that `position` and `rotation` give it.
+        /// What the field does, in the space that `position` and `rotation` define.
         force: Force = Force::gravity(Vec3::NEG_Y * 9.81),
-        /// Multiplies what it does.
+        /// Multiplies the force.
         strength: Value = 1.0.into(),
-        /// Its centre.
+        /// The field's centre.
+        #[advanced]
         position: Vector = Vector::default(),
-        /// Turns it about X, then Y, then Z.
+        /// Turns the field about X, then Y, then Z, in degrees.
+        #[advanced]
         rotation: Vector = Vector::default(),
-        /// What those two are measured from.
+        /// What `position` and `rotation` are measured from.
+        #[advanced]
         anchor: Anchor = Anchor::World,
-        /// Where it has its full strength. `None` is everywhere.
+        /// Where the field has its full strength. With `None`, that is everywhere.
+        #[advanced]
         region: Option<Region> = None,
-        /// The distance outside the region over which its strength falls evenly to nothing.
+        /// The distance outside the region over which the strength falls evenly to 0. It counts as
+        /// at least a thousandth of the region's half-size.
+        #[advanced]
         falloff: Value = 0.0.into(),
-        /// What its curves on [`Clock::System`](super::Clock::System) run on. With `None` that is
-        /// the effect's clock, or for the host's field the seconds since it was added.
+        /// The field's own timeline for the [`System`](super::Clock::System) clock. With `None`, an
+        /// effect's field uses the effect's clock, and a host's field uses the seconds since it was
+        /// added.
+        #[advanced]
         timeline: Option<Timeline> = None,
-        /// The host's field acts on the templates that share a bit with this.
+        /// A bit mask. A host's field acts on the templates whose `channels` share a bit with it.
+        #[advanced]
         channels: u32 = 1,
     }
 }
 
 impl Field {
-    /// An unbounded field at the world's origin.
+    /// Makes a field at the world's origin that acts everywhere.
     pub fn new(name: impl Into<String>, force: Force) -> Self {
         Self { name: name.into(), force, ..Self::default() }
     }
 }
 
-/// What a field does in a step of length `dt`, to a particle at `p` from its centre with velocity
-/// `v`. A force that *carries* a particle moves it and leaves `v` as it is.
+/// The force is what a field does to a particle in each step. In the formulas, `dt` is the step's
+/// length in seconds, `p` is the particle's position from the field's centre, and `v` is its
+/// velocity. A force that *carries* a particle moves it and leaves `v` unchanged.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Force {
-    /// `v += acceleration · dt`.
+    /// Accelerates every particle alike: `v += acceleration · dt`.
     Gravity {
-        /// Units per second squared.
+        /// The acceleration, in units per second squared.
         #[serde(default = "earth")]
         acceleration: Vector,
     },
-    /// `v += (acceleration + gust · U(−1, 1)³) · dt`, drawn for each particle in each step.
+    /// Accelerates particles with random gusts: `v += (acceleration + gust · U(−1, 1)³) · dt`. The
+    /// three uniform numbers are drawn for each particle in each step.
+    /// Example: `Wind(acceleration: (1, 0, 0))`
     Wind {
-        /// Units per second squared.
+        /// The steady acceleration, in units per second squared.
         #[serde(default)]
         acceleration: Vector,
-        /// Units per second squared.
+        /// The largest random acceleration along each axis, in units per second squared.
         #[serde(default)]
         gust: Value,
     },
-    /// Carries particles towards its Y axis, around it and along it, in units per second.
+    /// Carries particles towards the field's Y axis, around it and along it.
+    /// Example: `Cyclone(swirl: 1)`
     Cyclone {
-        /// Towards the axis, where they stop. Negative is away from it.
+        /// The speed towards the axis, in units per second. Particles stop at the axis, and a
+        /// negative speed carries them away from it.
         #[serde(default)]
         speed: Value,
-        /// Anticlockwise as seen from above.
+        /// The speed around the axis, anticlockwise as seen from above, in units per second.
         #[serde(default)]
         swirl: Value,
-        /// Upwards.
+        /// The speed up the axis, in units per second.
         #[serde(default)]
         lift: Value,
     },
-    /// Carries particles about an axis through its centre, anticlockwise as seen from its tip.
+    /// Carries particles about an axis through the field's centre, anticlockwise as seen from the
+    /// axis's tip.
+    /// Example: `Rotation(speed: 90)`
     Rotation {
-        /// Normalised before use.
+        /// The axis, which is normalised before use.
         #[serde(default = "upwards")]
         axis: Vector,
-        /// Degrees per second.
+        /// The turning speed, in degrees per second.
         speed: Value,
     },
-    /// Shakes each particle about where it would otherwise be.
+    /// Shakes each particle about the place where it would otherwise be.
+    /// Example: `Brownian(amplitude: 0.1)`
     Brownian {
-        /// The furthest that it strays. For a walk, the standard deviation along each axis after
-        /// a second.
+        /// The furthest that a particle strays. For a walk, the standard deviation along each axis
+        /// is `amplitude · √seconds`.
         amplitude: Value,
-        /// Random places that it passes through in a second.
+        /// The number of random places that a particle passes through in a second.
         #[serde(default = "ten")]
         frequency: Value,
-        /// Whether it takes a random walk instead, and so strays without bound.
+        /// Whether the particle takes a random walk instead, and so strays without bound.
         #[serde(default)]
         walk: bool,
     },
-    /// `v *= exp(−rate · dt)`.
+    /// Slows particles: `v *= exp(−rate · dt)`.
+    /// Example: `Drag(rate: 1)`
     Drag {
-        /// Per second.
+        /// The rate of slowing, per second.
         rate: Value,
     },
+    /// Pulls particles towards the field's centre:
     /// `v −= acceleration · p / (|p|² + radius²)^((1 + exponent) / 2) · dt`.
+    /// Example: `Attractor(acceleration: 5)`
     Attractor {
-        /// Units per second squared, at a distance of 1. Negative repels.
+        /// The pull at a distance of 1, in units per second squared. A negative value repels.
         acceleration: Value,
-        /// 0 pulls alike at any distance, 2 as a planet does, and −1 as a spring.
+        /// How the pull weakens with distance. With 0 it is the same everywhere, with 2 it is a
+        /// planet's, and with −1 it is a spring's.
         #[serde(default)]
         exponent: Value,
         /// The distance within which the pull eases off.
         #[serde(default = "tenth")]
         radius: Value,
     },
-    /// Eddies that neither gather nor scatter particles: the curl of a noise.
+    /// Stirs particles with the curl of a noise. Its eddies have no divergence, so they neither
+    /// gather nor scatter particles.
+    /// Example: `Curl(amplitude: 2)`
     Curl {
-        /// About the length of its vectors.
+        /// The root mean square length of the field's vectors.
         amplitude: Value,
-        /// About the width of an eddy.
+        /// The rough width of an eddy.
         #[serde(default = "one")]
         size: Value,
-        /// Units per second at which the eddies drift.
+        /// The velocity at which the eddies drift, in units per second.
         #[serde(default)]
         flow: Vector,
-        /// What its vectors are.
+        /// How the field's vectors act on a particle.
         #[serde(default)]
         influence: Influence,
     },
-    /// Vectors blended from a grid that fills a box. Outside that it does nothing.
+    /// Applies vectors that are interpolated from a grid. The grid fills a box, and the field does
+    /// nothing outside it.
+    /// Example: `Vectors(size: (4, 4, 4), grid: (points: (1, 1, 1), vectors: [(0, 1, 0)]))`
     Vectors {
         /// The box's full extents.
         size: Vector,
-        /// The vectors.
+        /// The grid of vectors.
         grid: Grid,
-        /// What they are.
+        /// How the vectors act on a particle.
         #[serde(default)]
         influence: Influence,
     },
 }
 
 impl Force {
-    /// A constant acceleration.
+    /// Makes a constant acceleration, in units per second squared.
     pub fn gravity(acceleration: Vec3) -> Self {
         Self::Gravity { acceleration: acceleration.into() }
     }
@@ -161,60 +188,66 @@ fn tenth() -> Value {
     0.1.into()
 }
 
-/// What the vectors of a field are.
+/// The influence is how a field's vectors act on a particle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Influence {
-    /// Units per second squared, added to the particle's velocity.
+    /// The vectors accelerate the particle, in units per second squared.
     #[default]
     Acceleration,
-    /// Units per second, at which it is carried.
+    /// The vectors carry the particle, in units per second.
     Velocity,
 }
 
-/// Vectors at evenly spaced points, of which the outermost lie on the faces of a box.
+/// A grid has vectors at evenly spaced points. The outermost points lie on the faces of the field's
+/// box.
+/// Example: `(points: (1, 1, 1), vectors: [(0, 1, 0)])`
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Grid {
-    /// Points along X, Y and Z. At least 1 each.
+    /// The number of points along X, Y and Z, each at least 1.
     pub points: [u32; 3],
-    /// One for each point, with X running fastest and Z slowest.
+    /// One vector for each point, with X running fastest and Z slowest.
     pub vectors: Arc<[Vec3]>,
 }
 
-/// What a field's position and rotation are measured from.
+/// The anchor is what a field's position and rotation are measured from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Anchor {
-    /// The world's origin and axes.
+    /// The field uses the world's origin and axes.
     #[default]
     World,
-    /// The instance's position, with the world's axes.
+    /// The field uses the instance's position and the world's axes.
     Position,
-    /// The instance, so that the field moves, turns and grows with it.
+    /// The field uses the instance's whole transform, so it moves, turns and grows with the
+    /// instance. The instance's scale also scales the force.
     Instance,
 }
 
-/// A bound on a field, about its centre.
+/// A region bounds a field. It lies about the field's centre.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Region {
-    /// A ball.
+    /// The region is a ball.
+    /// Example: `Sphere(radius: 1)`
     Sphere {
-        /// Its radius.
+        /// The ball's radius.
         radius: Value,
     },
-    /// A box.
+    /// The region is a box.
+    /// Example: `Box(size: (2, 2, 2))`
     Box {
-        /// Its full extents.
+        /// The box's full extents.
         size: Vector,
     },
-    /// A cylinder about Y.
+    /// The region is a cylinder about Y.
+    /// Example: `Cylinder(radius: 1, height: 2)`
     Cylinder {
-        /// Its radius.
+        /// The cylinder's radius.
         radius: Value,
-        /// Its full height.
+        /// The cylinder's full height.
         height: Value,
     },
 }

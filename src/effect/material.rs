@@ -1,33 +1,39 @@
-//! Blending and depth state.
+//! Materials, with their blending and depth state.
 
 use glam::Vec4;
 use serde::{Deserialize, Serialize};
 
 use super::{Layer, Shader, Texture, record};
 
-/// How quads are shaded. The default adds a soft disc of the particle's colour.
+/// A material says how a renderer's particles are shaded. The default adds a soft disc of the
+/// particle's colour.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Material {
-    /// Used in GPU labels.
+    /// The material's name, for GPU labels. It is empty by default.
     pub name: String,
-    /// The quads are drawn once for each.
+    /// The passes. The particles are drawn once for each.
     pub passes: Vec<Pass>,
-    /// How it fades as it nears the host's [scene](crate::View::set_scene_depth), unless it writes depth.
+    /// How the material fades as it nears the host's [scene](crate::View::set_scene_depth). By
+    /// default it does not fade, and a material that writes depth never does.
     pub soft: Option<Soft>,
 }
 
 record! {
-    /// Multiplies alpha by `g`, the gap between a fragment and the scene behind it as a share of
-    /// `distance`, up to 1. A colour that is blended as it is gets multiplied too.
+    /// A soft material multiplies alpha by `g`. That is the gap between a fragment and the scene
+    /// behind it, as a share of `distance`, up to 1. A colour whose blend factor is `One` is
+    /// multiplied too.
     #[derive(Copy)]
     pub struct Soft {
-        /// Above 0.
+        /// The gap at which the fade begins. It must be above 0.
         distance: f32 = 1.0,
-        /// Whether that is a share of the camera's depth range, or with no far plane, of the
-        /// scene's distance.
+        /// Whether `distance` is a share of the camera's depth range. If the camera has no far
+        /// plane, it is then a share of the distance to the scene.
+        #[advanced]
         relative: bool = false,
-        /// With `c`, the factor is Particle Universe's `1 − 2^(−2 · (2g)^c)` instead.
+        /// With a contrast `c`, the factor is Particle Universe's `1 − 2^(−2 · (2g)^c)` instead of
+        /// `g`.
+        /// Script option.
         contrast: Option<f32> = None,
     }
 }
@@ -41,7 +47,8 @@ impl Default for Material {
 impl Material {
     pub(super) const DISC: &str = "motes:disc";
 
-    /// One pass that draws the texture called `texture`, times the particle's colour.
+    /// Makes a material with one pass, which draws the texture named `texture` times the particle's
+    /// colour.
     pub fn sprite(texture: impl Into<String>, blending: Blending) -> Self {
         use BlendFactor::*;
         let layers = vec![Layer::new(vec![Texture::named(texture)])];
@@ -59,7 +66,8 @@ impl Material {
         Self { name: String::new(), passes: vec![pass], soft: None }
     }
 
-    /// The arguments with which [`Material::sprite`] gives these passes, if any do, `lit` and `shader` aside.
+    /// Returns the arguments for which [`Material::sprite`] gives this material's passes, if there
+    /// are any. `lit` and `shader` are not compared.
     pub(super) fn as_sprite(&self) -> Option<(&str, Blending)> {
         let texture = self.passes.first()?.layers.first()?.frames.first()?;
         let gives_these = |blending: &Blending| {
@@ -74,79 +82,94 @@ impl Material {
     }
 }
 
-/// The usual ways of drawing a [sprite](Material::sprite).
+/// `Blending` lists the usual ways to blend a [sprite](Material::sprite) with what is behind it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Blending {
-    /// Adds its colour times its alpha, as light does. Order does not show.
+    /// The sprite adds its colour times its alpha, as light does. The order of drawing does not
+    /// show.
     #[default]
     Add,
-    /// Covers what is behind by its alpha, as smoke does.
+    /// The sprite covers what is behind it by its alpha, as smoke does.
     Alpha,
-    /// Adds its colour as it is, and dims what is behind by its alpha.
+    /// The sprite adds its colour unchanged, and dims what is behind it by its alpha.
     Premultiplied,
-    /// Opaque where its alpha is at least a half, and absent elsewhere. It writes depth.
+    /// The sprite is opaque where its alpha is at least a half, and absent elsewhere. It writes
+    /// depth.
     Cutout,
 }
 
 record! {
-    /// One drawing of the quads. The default adds the particle's colour.
+    /// A pass draws the particles once. The default pass adds the particle's colour.
     pub struct Pass {
-        /// Replaces the particle's colour.
+        /// An RGBA colour to use instead of the particle's. No tint changes it.
+        #[advanced]
         colour: Option<Vec4> = None,
-        /// Textures, each combined with the colour so far.
+        /// Up to [3](crate::limits::TEXTURE_LAYERS) textures, each of which is combined with the
+        /// colour so far.
         layers: Vec<Layer> = Vec::new(),
-        /// The user's own function, which takes the colour that those give.
+        /// The user's own fragment function, which is given the colour from the layers.
+        #[advanced]
         shader: Option<Shader> = None,
-        /// Whether the host's [lighting](crate::View::set_lighting) falls on it, as on a ball or a
-        /// tube. For meshes, see [`Model::light`](super::Model::light).
+        /// Whether the host's [lighting](crate::View::set_lighting) falls on the particles, as on
+        /// balls or tubes. A mesh is lit through its model's [`light`](super::Model::light)
+        /// instead.
+        #[advanced]
         lit: bool = false,
-        /// Whether the host's [fog](crate::View::set_fog) hides it.
+        /// Whether the host's [fog](crate::View::set_fog) hides the particles.
+        #[advanced]
         fogged: bool = true,
-        /// Blending of red, green and blue.
+        /// How red, green and blue are blended.
         blend: Blend = Blend::new(BlendFactor::SourceAlpha, BlendFactor::One),
-        /// Blending of alpha.
+        /// How alpha is blended.
+        #[advanced]
         alpha_blend: Blend = Blend::new(BlendFactor::Zero, BlendFactor::One),
-        /// A fragment is kept if its depth compares so with the target's. Less is nearer,
-        /// whichever way the target's depth runs.
+        /// A fragment is kept if this comparison of its depth with the target's holds. Less is
+        /// nearer, whichever way the target's depth runs.
+        #[advanced]
         depth_test: Compare = Compare::LessEqual,
         /// Whether fragments write their depth.
+        #[advanced]
         depth_write: bool = false,
-        /// A fragment is kept if its alpha compares so with the number.
+        /// A fragment is kept if this comparison of its alpha with the number holds.
+        #[advanced]
         alpha_test: (Compare, f32) = (Compare::Always, 0.0),
-        /// Which side of a quad is not drawn.
+        /// Which side of a quad or a triangle is not drawn.
+        #[advanced]
         cull: Cull = Cull::None,
-        /// For billboards that are drawn as [points](super::Billboard::points).
+        /// The size of particles whose billboard draws [`points`](super::Billboard::points).
+        /// Script option.
         point: PointSize = PointSize::default(),
     }
 }
 
-/// `operation(source · fragment, target · what is there)`.
+/// A blend writes `operation(source · fragment, target · colour in the target)`.
+/// Example: `(source: One, target: One)`
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Blend {
-    /// Multiplies the fragment.
+    /// The factor that multiplies the fragment.
     pub source: BlendFactor,
-    /// Multiplies what the target holds.
+    /// The factor that multiplies the colour in the target.
     pub target: BlendFactor,
-    /// Joins the two.
+    /// How the two products are combined.
     #[serde(default, skip_serializing_if = "BlendOperation::adds")]
     pub operation: BlendOperation,
 }
 
 impl Blend {
-    /// No blending.
+    /// Replaces the colour in the target.
     pub const REPLACE: Self = Self::new(BlendFactor::One, BlendFactor::Zero);
-    /// Ordinary transparency.
+    /// Blends by the fragment's alpha, for ordinary transparency.
     pub const ALPHA: Self = Self::new(BlendFactor::SourceAlpha, BlendFactor::OneMinusSourceAlpha);
 
-    /// The sum of the two products.
+    /// Makes a blend that adds the two products.
     pub const fn new(source: BlendFactor, target: BlendFactor) -> Self {
         Self { source, target, operation: BlendOperation::Add }
     }
 }
 
-/// A factor of a [`Blend`].
+/// A blend factor multiplies one side of a [`Blend`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the usual blend factors")]
@@ -163,20 +186,20 @@ pub enum BlendFactor {
     OneMinusTargetAlpha,
 }
 
-/// How a [`Blend`] joins its two products.
+/// The operation combines the two products of a [`Blend`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum BlendOperation {
-    /// Source plus target.
+    /// The result is source plus target.
     #[default]
     Add,
-    /// Source minus target.
+    /// The result is source minus target.
     Subtract,
-    /// Target minus source.
+    /// The result is target minus source.
     ReverseSubtract,
-    /// The lesser. Factors are ignored.
+    /// The result is the lesser colour. The factors are ignored.
     Min,
-    /// The greater. Factors are ignored.
+    /// The result is the greater colour. The factors are ignored.
     Max,
 }
 
@@ -186,7 +209,7 @@ impl BlendOperation {
     }
 }
 
-/// A test of a fragment's value against another.
+/// A comparison tests a fragment's depth or alpha against another number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the usual comparisons")]
 pub enum Compare {
@@ -200,7 +223,7 @@ pub enum Compare {
     Always,
 }
 
-/// Which side of a quad is not drawn. The front is the side that `X × Y` points to.
+/// `Cull` names the side of a quad that is not drawn. The front is the side that `X × Y` points to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Cull {
     /// Both sides are drawn.
@@ -212,18 +235,24 @@ pub enum Cull {
 }
 
 record! {
-    /// The size of a particle drawn as a point.
+    /// The point size applies to particles that are drawn as points.
     #[derive(Copy)]
     pub struct PointSize {
-        /// Pixels; with `attenuation`, a fraction of the viewport's height.
+        /// The size in pixels. With `attenuation`, it is a fraction of the viewport's height
+        /// instead.
         size: f32 = 1.0,
-        /// `[a, b, c]`: at distance `d` the size is divided by `√(a + b·d + c·d²)`.
+        /// With `(a, b, c)`, the size at a distance `d` is divided by `√(a + b·d + c·d²)`.
+        #[advanced]
         attenuation: Option<[f32; 3]> = None,
         /// The least size, in the unit of `size`.
+        #[advanced]
         min: f32 = 0.0,
         /// The greatest size, in the unit of `size`.
+        #[advanced]
         max: Option<f32> = None,
-        /// Whether the texture is stretched over the point. If not, its first texel is used.
+        /// Whether the texture is stretched over the point. Otherwise the texture's first texel is
+        /// used.
+        #[advanced]
         sprite: bool = false,
     }
 }

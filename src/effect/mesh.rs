@@ -1,4 +1,4 @@
-//! Triangles, for drawing and for emission.
+//! Meshes, which are drawn or emitted from.
 
 use std::path::PathBuf;
 use std::{fmt, sync::Arc};
@@ -6,26 +6,26 @@ use std::{fmt, sync::Arc};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-/// Triangles, and the name that they are asked for by. A file holds only the name.
+/// A mesh is a set of triangles to draw or to emit from. A `.ron` file holds only its name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
 #[non_exhaustive]
 pub struct Mesh {
-    /// A glTF or OBJ file, or a built-in mesh such as `motes:box`.
+    /// The name of a glTF or OBJ file, or of a built-in mesh such as `motes:box`.
     pub name: String,
     /// Where a [`Library`](crate::Library) found the file.
     pub path: Option<PathBuf>,
-    /// A library fills this in, and a built-in mesh needs none.
+    /// The triangles, which a library fills in. A built-in mesh needs none.
     pub surface: Option<Arc<Surface>>,
 }
 
 impl Mesh {
-    /// A built-in mesh, or one for a library to find.
+    /// Refers to a built-in mesh, or to a file for a library to find.
     pub fn named(name: impl Into<String>) -> Self {
         Self { name: name.into(), path: None, surface: None }
     }
 
-    /// The host's own triangles.
+    /// Makes a mesh from the host's own triangles.
     pub fn new(name: impl Into<String>, surface: Arc<Surface>) -> Self {
         Self { surface: Some(surface), ..Self::named(name) }
     }
@@ -43,26 +43,27 @@ impl From<Mesh> for String {
     }
 }
 
-/// A corner of triangles.
+/// A vertex is a corner of one or more triangles.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Vertex {
-    /// In the mesh's own space.
+    /// The position, in the mesh's own space.
     pub position: Vec3,
-    /// Of any length. With zero, that of the triangles around it.
+    /// The normal, which may have any length. If it is zero, it is computed from the triangles
+    /// around the vertex.
     pub normal: Vec3,
-    /// With v running down.
+    /// The texture coordinates, with v running down.
     pub uv: Vec2,
 }
 
 impl Vertex {
-    /// A vertex with these fields.
+    /// Makes a vertex.
     pub fn new(position: Vec3, normal: Vec3, uv: Vec2) -> Self {
         Self { position, normal, uv }
     }
 }
 
-/// Triangles whose fronts run anticlockwise.
+/// A surface is a mesh's triangles. A triangle's corners run anticlockwise as seen from its front.
 #[derive(Clone, PartialEq)]
 pub struct Surface {
     vertices: Vec<Vertex>,
@@ -70,8 +71,8 @@ pub struct Surface {
 }
 
 impl Surface {
-    /// `None` if there are no triangles, one names a vertex that there is not, or a number is not
-    /// finite.
+    /// Makes a surface. Returns `None` if there are no triangles, an index is out of range, or a
+    /// number is not finite.
     pub fn new(mut vertices: Vec<Vertex>, triangles: Vec<[u32; 3]>) -> Option<Self> {
         let finite =
             |v: &Vertex| v.position.is_finite() && v.normal.is_finite() && v.uv.is_finite();
@@ -90,17 +91,17 @@ impl Surface {
         Some(Self { vertices, triangles })
     }
 
-    /// With unit normals.
+    /// Returns the vertices, whose normals have unit length.
     pub fn vertices(&self) -> &[Vertex] {
         &self.vertices
     }
 
-    /// Indices into the vertices.
+    /// Returns each triangle's indices into the vertices.
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.triangles
     }
 
-    /// The least and the greatest corner of the box that holds it.
+    /// Returns the least and the greatest corner of the bounding box.
     pub(crate) fn bounds(&self) -> [Vec3; 2] {
         let widen =
             |[low, high]: [Vec3; 2], v: &Vertex| [low.min(v.position), high.max(v.position)];
@@ -114,19 +115,20 @@ impl fmt::Debug for Surface {
     }
 }
 
-/// Where on a mesh particles appear.
+/// The sampling chooses where on a mesh particles appear.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Sampling {
-    /// Uniformly by area.
+    /// Particles are spread uniformly by area.
     #[default]
     Area,
-    /// Every triangle is as likely.
+    /// Every triangle is equally likely.
     Triangles,
-    /// Particle Universe's: the smaller a triangle, the likelier.
+    /// Smaller triangles are likelier, as in Particle Universe.
+    /// Script option.
     SmallTriangles,
-    /// On an edge of any triangle.
+    /// Particles appear on an edge of any triangle.
     Edges,
-    /// At a corner of any triangle, with that corner's normal.
+    /// Particles appear at a corner of any triangle, and take that corner's normal.
     Corners,
 }

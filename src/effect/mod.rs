@@ -1,5 +1,5 @@
-//! The model: plain data that says what an effect does, whichever format it came from. A `.ron`
-//! file is this, serialised.
+//! The model is plain data that says what an effect does, whichever format it came from. A `.ron`
+//! file is the model, serialised.
 //!
 //! A [`Template`] says what particles start as, and how they change and are drawn. An [`Emitter`]
 //! names a template and says when and where they are born. A [`Field`] bends their paths. Space is
@@ -23,6 +23,15 @@
 //! assert!(motes::Reference::new().add(&fountain).is_ok());
 //! ```
 
+// The doc comments in this module are also the inspector's tooltips and the manual's tables, and
+// `build/describe.rs` reads two kinds of line from them:
+//
+// - "Example: `Thrust(acceleration: 1)`" gives the RON text that the inspector starts a new value
+//   with. A variant or a struct needs one if it has a field without a default.
+// - "Script option." lists a variant or a field apart, as something that only scripts need.
+//
+// After a change, `UPDATE_DOCS=1 cargo test --bin motes reference` rewrites the tables.
+
 mod affector;
 mod billboard;
 mod cargo;
@@ -35,12 +44,12 @@ mod material;
 mod mesh;
 mod record;
 mod renderer;
+mod serde_forms;
 mod strip;
 mod template;
 mod texture;
 mod trigger;
 mod value;
-mod written;
 
 use serde::{Deserialize, Serialize};
 
@@ -69,28 +78,38 @@ pub use value::{
 use record::record;
 
 record! {
-    /// A particle system: everything that one instance plays.
-    pub struct Effect [version: written::Version] {
-        /// Used in messages and GPU labels. A file that gives none lends its own.
+    /// An effect is a whole particle system: everything that one instance plays.
+    pub struct Effect [version: serde_forms::Version] {
+        /// The name that `--system` and [`Library::effect`](crate::Library::effect) find the effect
+        /// by. Messages and GPU labels use it too. If a file gives no name, the file's own name is
+        /// used.
         name: String = String::new(),
-        /// What [`Clock::System`] runs on. With `None`, it counts up for ever.
+        /// The span of time that the [`System`](Clock::System) clock runs over. With `None`, that
+        /// clock counts up for ever.
         timeline: Option<Timeline> = None,
-        /// How frame time becomes steps.
+        /// How frame time is divided into simulation steps.
+        #[advanced]
         stepping: Stepping = Stepping::Standard,
-        /// Multiplies the length of every step, so that it plays faster or slower.
+        /// Multiplies the length of every step, so that the effect plays faster or slower.
+        #[advanced]
         time_scale: f32 = 1.0,
-        /// Steps that an instance takes before it is first shown.
+        /// The steps that an instance takes before it is first shown.
+        #[advanced]
         warm_up: Option<WarmUp> = None,
-        /// Seconds after which an instance that is [out of sight](crate::Particles::set_in_sight)
-        /// stands still, until it is seen again.
+        /// An instance pauses after this many seconds out of sight, until it is seen again. The
+        /// host says what is in sight with
+        /// [`Particles::set_in_sight`](crate::Particles::set_in_sight).
+        #[advanced]
         sleeps_after: Option<f32> = None,
-        /// What the numbers in its colours mean.
+        /// What the numbers in the effect's colours mean.
+        #[advanced]
         colour_space: ColourSpace = ColourSpace::Linear,
-        /// Kinds of particle. With none, emitters use the default one.
+        /// The kinds of particle. With none, emitters use one default template.
         templates: Vec<Template> = Vec::new(),
-        /// Those of one template emit in this order.
+        /// The sources of particles. The emitters of one template emit in this order.
         emitters: Vec<Emitter> = Vec::new(),
-        /// Each acts, in this order, on the particles of the emitters that name it.
+        /// The force fields. They act in this order, each on the particles of the emitters that
+        /// name it.
         fields: Vec<Field> = Vec::new(),
     }
 }
@@ -99,18 +118,19 @@ impl Effect {
     /// The version of the `.ron` format that this release writes, and the latest that it reads.
     pub const FORMAT_VERSION: u32 = 1;
 
-    /// An effect with linear colours that steps 60 times a second.
+    /// Makes an effect with linear colours that steps 60 times a second.
     pub fn new(name: impl Into<String>, templates: Vec<Template>, emitters: Vec<Emitter>) -> Self {
         Self { name: name.into(), templates, emitters, ..Self::default() }
     }
 
-    /// Every pass of every renderer's material.
+    /// Returns every pass of every renderer's material.
     pub fn passes_mut(&mut self) -> impl Iterator<Item = &mut Pass> {
         let renderers = self.templates.iter_mut().flat_map(|template| &mut template.renderers);
         renderers.filter_map(Renderer::material_mut).flat_map(|material| &mut material.passes)
     }
 
-    /// Every custom affector, in the order of templates, to be given its code or its twin.
+    /// Returns every custom affector, in the order of templates, so that the host can give each its
+    /// code or its twin.
     pub fn customs_mut(&mut self) -> impl Iterator<Item = &mut Custom> {
         self.templates
             .iter_mut()
@@ -118,7 +138,7 @@ impl Effect {
             .filter_map(Affector::custom_mut)
     }
 
-    /// Every mesh that is drawn or emitted from.
+    /// Returns every mesh that is drawn or emitted from.
     pub fn meshes_mut(&mut self) -> impl Iterator<Item = &mut Mesh> {
         let renderers = self.templates.iter_mut().flat_map(|template| &mut template.renderers);
         let drawn = renderers.filter_map(|renderer| match renderer {
@@ -133,27 +153,28 @@ impl Effect {
 }
 
 record! {
-    /// A span of time for curves to run over.
+    /// A timeline is a span of time for curves on the `System` clock to run over.
     #[derive(Copy)]
     pub struct Timeline {
-        /// Seconds.
+        /// The timeline's length, in seconds.
         length: f32 = 1.0,
-        /// Whether it starts again at its end, and an effect's emitters with it. If not, the clock
-        /// stops there, and so do the emitters.
+        /// Whether the clock starts again at the end, and the effect's emitters with it from the
+        /// next step. Otherwise the clock and the emitters stop, and living particles carry on.
         looping: bool = false,
-        /// Whether an effect's particles vanish at the end of one that does not loop.
+        /// Whether the effect's particles are removed at the end of a timeline that does not loop.
         clears: bool = false,
     }
 }
 
 record! {
-    /// A head start. An update takes at most [`STEPS_PER_UPDATE`](crate::limits::STEPS_PER_UPDATE)
-    /// of its steps, and the instance's ordinary ones follow the last.
+    /// A warm-up gives an instance a head start. One update takes at most
+    /// [256](crate::limits::STEPS_PER_UPDATE) warm-up steps, and the instance's ordinary steps
+    /// follow the last of them.
     #[derive(Copy)]
     pub struct WarmUp {
-        /// Seconds in all, rounded up to whole steps.
+        /// The warm-up's length in seconds, which is rounded up to whole steps.
         seconds: f32 = 1.0,
-        /// Seconds in each step.
+        /// The length of each warm-up step, in seconds. The default is a standard step.
         step: f32 = Stepping::STANDARD,
     }
 }
@@ -165,30 +186,32 @@ impl WarmUp {
 }
 
 impl Timeline {
-    /// A timeline of `length` seconds.
+    /// Makes a timeline of `length` seconds.
     pub fn new(length: f32, looping: bool) -> Self {
         Self { length, looping, clears: false }
     }
 }
 
-/// How frame time becomes steps. Many script formulas depend on the step's length.
+/// Stepping divides frame time into simulation steps. Many of the scripts' formulas depend on the
+/// step's length.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Stepping {
-    /// Steps of [`Stepping::STANDARD`] seconds.
+    /// Each step lasts [1/60](Stepping::STANDARD) of a second.
     #[default]
     Standard,
-    /// Steps of this many seconds.
+    /// Each step lasts this many seconds.
+    /// Example: `Fixed(0.02)`
     Fixed(f32),
-    /// One step per update, as long as the frame. Results then depend on the frame rate.
+    /// Each update takes one step as long as the frame, so results depend on the frame rate.
     Variable,
 }
 
 impl Stepping {
-    /// Seconds in a step of an effect that asks for no other length.
+    /// The length of a standard step, in seconds.
     pub const STANDARD: f32 = 1.0 / 60.0;
 
-    /// Seconds in each step, unless that varies.
+    /// Returns the length of each step in seconds, or `None` if it varies.
     pub fn length(self) -> Option<f32> {
         match self {
             Self::Standard => Some(Self::STANDARD),
@@ -198,13 +221,14 @@ impl Stepping {
     }
 }
 
-/// What the numbers in an effect's colours mean. They are converted to suit the target.
+/// The colour space says what the numbers in an effect's colours mean. Colours are converted to
+/// suit the render target.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ColourSpace {
-    /// Linear light, which may exceed 1.
+    /// Colours are linear light, and may exceed 1.
     #[default]
     Linear,
-    /// sRGB-encoded and clamped to 1 when drawn, as in Ogre and Particle Universe.
+    /// Colours are sRGB-encoded, and are clamped to 1 when drawn, as in Ogre and Particle Universe.
     Encoded,
 }

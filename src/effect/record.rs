@@ -1,12 +1,14 @@
 //! Declares the model's structs.
 
-/// Declares a public struct with a default beside each field. A file may leave any field out and
-/// may add none, and fields that have their defaults are not written.
+/// Declares a public struct with a default beside each field. A file may leave any field out, an
+/// unknown field is an error, and fields that have their defaults are not written.
+///
+/// `#[advanced]` after a field's doc comment puts the field behind "more…" in the inspector.
 macro_rules! record {
     (
         $(#[$attribute:meta])*
         $visibility:vis struct $name:ident $([$tag:ident: $tag_type:ty])? {
-            $($(#[$doc:meta])* $field:ident: $type:ty = $default:expr,)*
+            $($(#[doc = $doc:literal])* $(#[advanced])? $field:ident: $type:ty = $default:expr,)*
         }
     ) => {
         #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
@@ -15,7 +17,7 @@ macro_rules! record {
         $(#[$attribute])*
         $visibility struct $name {
             $(pub(crate) $tag: $tag_type,)?
-            $($(#[$doc])* pub $field: $type,)*
+            $($(#[doc = $doc])* pub $field: $type,)*
         }
 
         impl Default for $name {
@@ -42,7 +44,7 @@ macro_rules! record {
 }
 pub(super) use record;
 
-/// For the fields of an enum's variants, whose defaults serde takes from functions.
+/// A default for a field of an enum's variant, which serde can take only from a function.
 pub(super) fn one<T: From<f32>>() -> T {
     1.0.into()
 }

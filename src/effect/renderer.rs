@@ -1,28 +1,29 @@
-//! How particles are shown.
+//! Renderers, which show particles.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Axes, Beam, Billboard, Blend, Cull, Material, Mesh, Pass, Trail, record};
 
-/// One way of showing every particle of a template.
+/// A renderer shows every particle of its template. A template may have several renderers, but at
+/// most one trail or beam.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Renderer {
-    /// A quad where the particle is.
+    /// Draws a quad at each particle.
     Billboard(Billboard),
-    /// A strip where it has been. A template has at most one trail or beam.
+    /// Draws a strip along each particle's path.
     Trail(Trail),
-    /// A strip from the instance to it.
+    /// Draws a strip from the instance to each particle.
     Beam(Beam),
-    /// A mesh where it is.
+    /// Draws a mesh at each particle.
     Model(Model),
-    /// A light where it is, for the host to shine.
+    /// Gives the host a light at each particle.
     Light(Light),
 }
 
 impl Renderer {
-    /// Its textures, blending and depth state. A light has none.
+    /// Returns the renderer's material. A light has none.
     pub fn material(&self) -> Option<&Material> {
         match self {
             Self::Billboard(Billboard { material, .. })
@@ -33,7 +34,7 @@ impl Renderer {
         }
     }
 
-    /// The same, to be changed.
+    /// Returns the renderer's material, so that it can be changed.
     pub fn material_mut(&mut self) -> Option<&mut Material> {
         match self {
             Self::Billboard(Billboard { material, .. })
@@ -58,26 +59,36 @@ macro_rules! into_renderer {
 into_renderer!(Billboard, Trail, Beam, Model, Light);
 
 record! {
-    /// Draws each particle as a mesh. Its spin turns the texture.
+    /// A model draws each particle as a mesh. The particle's spin turns the texture.
     pub struct Model {
-        /// The triangles.
+        /// The mesh that is drawn.
         mesh: Mesh = Mesh::named("motes:box"),
-        /// Textures, blending and depth state. The default is opaque, with no texture.
+        /// The mesh's textures, blending and depth state. The default is opaque, with no texture.
+        /// If a pass has no `cull`, the backs of triangles are drawn too.
         material: Material = opaque(),
-        /// Higher layers are drawn later. Within a layer, opaque materials come first.
+        /// Renderers in higher layers are drawn later. Within a layer, opaque materials come first.
+        #[advanced]
         layer: i32 = 0,
-        /// The order of drawing.
+        /// The order in which the meshes are drawn.
+        #[advanced]
         sorting: Sorting = Sorting::None,
-        /// What the particle's size does to the mesh.
+        /// How the particle's size scales the mesh.
+        #[advanced]
         fit: Fit = Fit::Scale,
-        /// What turns it.
+        /// What turns the mesh.
+        #[advanced]
         pointing: Pointing = Pointing::Orientation,
-        /// With [`Axes::Local`] it turns with the instance besides, as it does in local space.
+        /// With [`Local`](Axes::Local), the mesh also turns with the instance, as it does when the
+        /// template is in `Local` space.
+        #[advanced]
         axes: Axes = Axes::World,
-        /// Whether it takes the particle's colour.
+        /// Whether the mesh takes the particle's colour.
+        #[advanced]
         coloured: bool = true,
-        /// Points to a distant light, in the world. Its length is its share, and the rest is ambient.
-        /// Unless it is zero, the host's [lighting](crate::View::set_lighting) takes its place.
+        /// The direction towards a distant light, in the world. The vector's length is that light's
+        /// share, and the rest is ambient. The host's [lighting](crate::View::set_lighting), if
+        /// any, replaces this light unless the vector is zero.
+        #[advanced]
         light: Vec3 = Vec3::new(0.3, 0.7, 0.4),
     }
 }
@@ -88,61 +99,71 @@ fn opaque() -> Material {
     Material { name: String::new(), passes: vec![pass], soft: None }
 }
 
-/// What a particle's width, height and depth do to its mesh.
+/// The fit is how a particle's width, height and depth scale its mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Fit {
-    /// They multiply it along X, Y and Z.
+    /// The three sizes multiply the mesh along X, Y and Z.
     Scale,
-    /// It is stretched until its bounding box has that size.
+    /// The mesh is stretched until its bounding box has the particle's size.
     Bounds,
-    /// The width multiplies it along all three.
+    /// The width multiplies the mesh along all three axes.
     Width,
 }
 
-/// What turns a particle's mesh.
+/// `Pointing` says what turns a particle's mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Pointing {
-    /// The particle's orientation.
+    /// The mesh takes the particle's orientation.
     Orientation,
-    /// The shortest turn of +X onto its velocity.
+    /// The mesh's +X takes the shortest turn onto the particle's velocity.
     Forwards,
-    /// The same, onto the opposite.
+    /// The mesh's +X takes the shortest turn onto the opposite of the particle's velocity.
     Backwards,
 }
 
 record! {
-    /// Hands each particle to the host as a [`ParticleLight`](crate::ParticleLight), in its colour
-    /// and pointing along its velocity. Nothing is drawn.
+    /// A light renderer draws nothing. It gives the host a [`ParticleLight`](crate::ParticleLight)
+    /// for each particle, which has the particle's colour and points along its velocity.
     #[derive(Copy)]
     pub struct Light {
-        /// Multiplies the colour.
+        /// Multiplies the light's colour.
         power: f32 = 1.0,
         /// The colour of highlights.
+        #[advanced]
         specular: Vec3 = Vec3::ZERO,
-        /// How far it reaches.
+        /// The distance that the light reaches.
         range: f32 = 10.0,
-        /// It is divided by `x + y · d + z · d²` at a distance `d`.
+        /// With `(x, y, z)`, the light at a distance `d` is divided by `x + y · d + z · d²`.
+        #[advanced]
         attenuation: Vec3 = Vec3::X,
-        /// A spot light's inner and outer full angles, and the exponent of its fall between them.
+        /// Makes a spot light from `(inner, outer, exponent)`: two full angles in degrees, and the
+        /// exponent of the light's fall between them.
+        #[advanced]
         spot: Option<(f32, f32, f32)> = None,
-        /// Seconds from one flash to the next. With 0 it is steady.
+        /// The seconds from one flash to the next. With 0, the light is steady.
+        #[advanced]
         flash_period: f32 = 0.0,
-        /// Seconds that each lasts. With `None`, each whole period is lit or dark at random.
+        /// The seconds that each flash lasts. With `None`, each whole period is lit or dark at
+        /// random.
+        #[advanced]
         flash_length: Option<f32> = None,
     }
 }
 
-/// The order in which a renderer draws its particles.
+/// The sorting is the order in which a renderer draws its particles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Sorting {
-    /// Instance by instance, and oldest first wherever the material lets order show.
+    /// Particles are drawn instance by instance, and oldest first if the material lets the order
+    /// show.
     #[default]
     None,
-    /// Far to near along the view direction, across instances. Ties go oldest first.
+    /// Particles are drawn from far to near along the view direction, across instances. Ties are
+    /// drawn oldest first.
     Depth,
-    /// Far to near by distance from the camera, across instances. Ties go oldest first.
+    /// Particles are drawn from far to near by distance from the camera, across instances. Ties are
+    /// drawn oldest first.
     Distance,
 }

@@ -1,4 +1,4 @@
-//! Strips that face the camera.
+//! The trail and beam renderers, which draw strips that face the camera.
 
 use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
@@ -6,81 +6,111 @@ use serde::{Deserialize, Serialize};
 use super::{Clock, Gradient, Material, Sorting, Value, record};
 
 record! {
-    /// Draws a strip that faces the camera along each particle's path, in the space that it moves
-    /// in. In its curves, [`Clock::Life`] and [`Clock::Age`] are those of each place on the strip.
+    /// A trail is a strip that faces the camera along each particle's path, in the space that the
+    /// particle moves in. In a trail's curves, the [`Life`](Clock::Life) and [`Age`](Clock::Age)
+    /// clocks are those of each place on the strip.
     pub struct Trail {
-        /// Textures, blending and depth state. `u` runs along the strip and `v` across it.
+        /// The strip's textures, blending and depth state. `u` runs along the strip and `v` across
+        /// it. The default adds `motes:ribbon`.
         material: Material = Material::sprite("motes:ribbon", super::Blending::Add),
-        /// Higher layers are drawn later. Within a layer, opaque materials come first.
+        /// Renderers in higher layers are drawn later. Within a layer, opaque materials come first.
+        #[advanced]
         layer: i32 = 0,
-        /// The order of drawing, by where the particles are.
+        /// The order in which trails are drawn. Whole trails are sorted, by their particles'
+        /// positions.
+        #[advanced]
         sorting: Sorting = Sorting::None,
-        /// The distance after which a node is added.
+        /// The distance that the particle travels between two nodes of the strip.
+        #[advanced]
         spacing: f32 = 0.25,
-        /// The most nodes that it keeps. A strip that would be longer ages faster, so that its
+        /// The most nodes that a strip keeps. A strip that would be longer ages faster, so that its
         /// life still ends at its tail.
+        #[advanced]
         nodes: u32 = 16,
-        /// Quads from one node to the next. More than 1 rounds the bends.
+        /// The number of quads from one node to the next. More than 1 rounds the bends.
+        #[advanced]
         smoothness: u32 = 1,
-        /// Seconds that each place on the strip lasts.
+        /// The seconds that each place on the strip lasts.
         life: f32 = 0.5,
-        /// Whether it outlives its particle, which meanwhile still counts against the capacity.
+        /// Whether the strip outlives its particle. Until the strip is gone, the particle counts as
+        /// live and against the capacity.
+        #[advanced]
         lingers: bool = true,
-        /// Its full width.
+        /// The strip's full width.
         width: Value = 1.0.into(),
-        /// Whether that is multiplied by the particle's width as it passed.
+        /// Whether `width` is multiplied by the width that the particle had as it passed each
+        /// place.
+        #[advanced]
         inherit_width: bool = true,
-        /// Its colour.
+        /// The strip's colour. The default is white, fading out.
         colour: Gradient = Gradient {
             clock: Clock::Life,
             keys: vec![(0.0, Vec4::ONE), (1.0, Vec4::new(1.0, 1.0, 1.0, 0.0))],
         },
-        /// Whether that is multiplied by the particle's colour as it passed.
+        /// Whether `colour` is multiplied by the colour that the particle had as it passed each
+        /// place.
+        #[advanced]
         inherit_colour: bool = true,
-        /// Whether it is multiplied by a random colour too, drawn once for each trail.
+        /// Whether `colour` is also multiplied by a random colour, which is drawn once for each
+        /// trail.
+        /// Script option.
         random_colour: bool = false,
-        /// What each place then loses per second. With any, colours are clamped from 0 to 1.
+        /// The RGBA that each place on the strip then loses per second. Unless this is zero,
+        /// colours are clamped from 0 to 1.
+        /// Script option. Prefer `colour`.
         fade: Vec4 = Vec4::ZERO,
-        /// How the texture is laid along it.
+        /// How the texture is laid along the strip.
+        #[advanced]
         mapping: Mapping = Mapping::Stretch,
     }
 }
 
-/// How a texture is laid along a trail.
+/// The mapping lays a texture along a trail.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Mapping {
-    /// Once, from `u` = 0 at the head to 1 at the tail.
+    /// The texture runs once along the strip, from `u` = 0 at the head to 1 at the tail.
     #[default]
     Stretch,
-    /// Once in each stretch of this length, fixed to the path. The texture wraps along `u`.
+    /// The texture repeats after this distance, and is fixed to the path. It wraps along `u`.
+    /// Example: `Tile(1)`
     Tile(f32),
-    /// Not at all: `u` runs across the strip, and `v` is 0.
+    /// The texture does not vary along the strip: `u` runs across the strip, and `v` is 0.
+    /// Script option.
     Across,
 }
 
 record! {
-    /// Draws a strip from the instance to each particle, in the particle's width and colour. It
-    /// winds through knots that stray at random from the straight line.
+    /// A beam is a strip that faces the camera, from the instance to each particle, in the
+    /// particle's width and colour. It follows a spline through knots that stray at random from the
+    /// straight line.
     pub struct Beam {
-        /// Textures, blending and depth state. The texture varies only across the strip, along `v`.
+        /// The strip's textures, blending and depth state. The texture varies only across the
+        /// strip, along `v`. The default adds `motes:ribbon`.
         material: Material = Material::sprite("motes:ribbon", super::Blending::Add),
-        /// Higher layers are drawn later. Within a layer, opaque materials come first.
+        /// Renderers in higher layers are drawn later. Within a layer, opaque materials come first.
+        #[advanced]
         layer: i32 = 0,
-        /// The order of drawing, by where the particles are.
+        /// The order in which beams are drawn. Whole beams are sorted, by their particles'
+        /// positions.
+        #[advanced]
         sorting: Sorting = Sorting::None,
-        /// Quads from end to end.
+        /// The number of quads from end to end, which is at most [256](crate::limits::TRAIL_QUADS).
+        #[advanced]
         quads: u32 = 16,
-        /// Knots between the ends.
+        /// The number of knots between the ends, which is at most
+        /// [256](crate::limits::TRAIL_QUADS).
         knots: u32 = 4,
-        /// How far a knot's target is from the line, along each axis.
+        /// How far a knot's target may be from the straight line, along each axis.
         deviation: Vec3 = Vec3::splat(0.25),
-        /// Seconds between new targets.
+        /// The seconds until the knots get new targets.
         interval: f32 = 0.1,
-        /// Whether knots jump to their targets. If not, they start at the instance and close in at
-        /// their distance from the target per second.
+        /// Whether knots jump to their targets. Otherwise they start at the instance, and close in
+        /// at their distance from the target per second.
+        #[advanced]
         jumps: bool = true,
-        /// Whether the texture varies along `u` instead.
+        /// Whether the texture varies along `u` instead of `v`.
+        /// Script option.
         transposed: bool = false,
     }
 }

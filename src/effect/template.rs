@@ -1,4 +1,4 @@
-//! A kind of particle.
+//! Templates, which define the kinds of particle.
 
 use glam::Quat;
 use serde::{Deserialize, Serialize};
@@ -6,108 +6,144 @@ use serde::{Deserialize, Serialize};
 use super::{Affector, Billboard, Colour, Renderer, Size, Trigger, Value, Vector, record};
 
 record! {
-    /// What particles start as, and how they change and are drawn. The emitters that name one
-    /// template share its capacity, and their particles are sorted and drawn together.
+    /// A template is a kind of particle: what particles start as, how they change and how they are
+    /// drawn. The emitters that name one template share its capacity, and their particles are
+    /// sorted and drawn together.
     pub struct Template {
-        /// What emitters call it. No two may be the same.
+        /// The name that emitters use for the template. No two templates may have the same name.
         name: String = String::new(),
-        /// Seconds that a particle lives.
+        /// How long a particle lives, in seconds.
         life: Value = 1.0.into(),
-        /// Units per second at birth. May be negative.
+        /// The speed at birth, in units per second. It may be negative.
         speed: Value = 1.0.into(),
-        /// Full width, height and depth at birth.
+        /// The full width, height and depth at birth.
         size: Size = 1.0.into(),
-        /// RGBA at birth.
+        /// The colour at birth.
         colour: Colour = Colour::default(),
-        /// Degrees at birth.
+        /// The spin at birth, in degrees.
+        #[advanced]
         spin: Value = 0.0.into(),
-        /// How a mesh is turned at birth. `None` is not at all.
+        /// How a particle's mesh is turned at birth, in the template's space. With `None`, it is
+        /// not turned.
+        #[advanced]
         orientation: Option<Orientation> = None,
-        /// For [`Affector::Gravitate`], and for collisions between particles.
+        /// The particle's mass, which [`Gravitate`](Affector::Gravitate) and
+        /// [`Bump`](super::Crowd::Bump) use.
+        #[advanced]
         mass: Value = 1.0.into(),
-        /// The cell of the renderer's sheet is drawn from this range, ends included.
+        /// Each particle's cell of the renderer's sheet is drawn at random from this range, ends
+        /// included.
+        #[advanced]
         cell: [u32; 2] = [0; 2],
-        /// Most particles at once in one instance, carriers aside. Further births are dropped.
-        /// With `None`, there is room for all that its emitters can make.
+        /// The most particles at once in one instance, not counting carriers. Further births are
+        /// dropped and counted. With `None`, the capacity is derived from all that the emitters can
+        /// make.
+        #[advanced]
         capacity: Option<u32> = None,
-        /// The same for carriers, divided evenly among the emitters that are
-        /// [emitted](super::Emitter::emits).
+        /// The most carriers at once in one instance, divided evenly among the emitters that others
+        /// name in [`emits`](super::Emitter::emits). With `None`, it is derived.
+        #[advanced]
         carrier_capacity: Option<u32> = None,
-        /// Who gets the last free slots.
+        /// Which emitters get the last free slots.
+        /// Script option.
         sharing: Sharing = Sharing::InOrder,
         /// When in a step particles are born.
+        /// Script option.
         order: StepOrder = StepOrder::Timed,
         /// The space that particles move in.
+        #[advanced]
         space: Space = Space::World,
-        /// Multiplies how far its velocity takes a particle.
+        /// Multiplies the distance that a particle's velocity moves it.
+        #[advanced]
         velocity_scale: f32 = 1.0,
-        /// Whether carriers are shown by every renderer, and not only by a trail.
+        /// Whether every renderer shows carriers. Otherwise only a trail does.
+        #[advanced]
         shows_carriers: bool = true,
-        /// It feels those of the host's fields that share a bit with this.
+        /// A bit mask. The host's fields act on the template if their `channels` share a bit with
+        /// it.
+        #[advanced]
         channels: u32 = 1,
-        /// Whether it starts switched on. While it is off, nothing of it is born.
+        /// Whether the template starts switched on. While it is off, none of its particles are
+        /// born.
+        #[advanced]
         enabled: bool = true,
-        /// A level of detail: it is on only while the [camera](crate::Particles::set_camera) is at
-        /// least the first distance from the instance, and nearer than the second.
+        /// A level of detail, as `(near, far)`. The template is on only while the
+        /// [camera](crate::Particles::set_camera) is at least `near` and less than `far` from the
+        /// instance.
+        #[advanced]
         distances: Option<(f32, f32)> = None,
-        /// Whether its particles stand still and are hidden while it is off, instead of living on.
+        /// Whether particles stand still and are hidden while the template is off. Otherwise they
+        /// live on.
+        #[advanced]
         freezes: bool = false,
-        /// They act in this order, after the fields.
+        /// What changes the particles as they live. Affectors act in this order, after the fields.
         affectors: Vec<Affector> = Vec::new(),
-        /// They are tested after each step. Not with [`StepOrder::EmitLast`].
+        /// The conditions that are tested after each step, with their actions.
         triggers: Vec<Trigger> = Vec::new(),
-        /// Each draws every particle. With none, they are only simulated.
+        /// How the particles are shown. Each renderer shows every particle. With none, particles
+        /// are only simulated.
         renderers: Vec<Renderer> = vec![Billboard::default().into()],
     }
 }
 
-/// How a particle is turned at birth, whichever way its instance is.
+/// The orientation is how a particle is turned at birth, however its instance is turned.
+/// Example: `Random`
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Orientation {
-    /// About X, then Y, then Z.
+    /// The particle is turned about X, then Y, then Z, in degrees.
+    /// Example: `Angles(0, 0, 0)`
     Angles(Vector),
-    /// Anywhere on the shortest way between two quaternions, which are `(x, y, z, w)`.
+    /// The orientation is drawn from the shortest arc between two quaternions, each written
+    /// `(x, y, z, w)`.
+    /// Example: `Between((0, 0, 0, 1), (0, 1, 0, 0))`
     Between(Quat, Quat),
-    /// Any way: four numbers from −1 to 1, normalised.
+    /// The orientation is a quaternion of four random numbers from −1 to 1, normalised.
     Random,
 }
 
-/// How free slots are shared when the emitters ask for more than the capacity leaves.
+/// The sharing divides the free slots when a template's emitters ask for more particles than its
+/// capacity leaves room for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Sharing {
     /// Earlier emitters are served first.
     #[default]
     InOrder,
-    /// Every request is cut by the same factor and rounded down.
+    /// Every emitter's request is cut by the same factor and rounded down.
     Proportional,
 }
 
-/// The order of a step.
+/// The step order says when in a step particles are born. With `EmitFirst` and `EmitLast`, all of a
+/// step's births have one age and one place.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum StepOrder {
-    /// Emit, apply fields and affectors, move, and then read curves. Each particle is born at its
-    /// own moment, where the emitter then is, and takes what is left of the step.
+    /// A step emits, applies fields and then affectors, moves particles, and reads curves. Each
+    /// particle is born at its own moment, where the emitter then is, and takes the rest of the
+    /// step.
     #[default]
     Timed,
-    /// Particle Universe's. Emit, then expire, affect and move. A newborn ages and is affected,
-    /// but does not move. Curves read the age from before the step.
+    /// A step emits, and then expires, affects and moves particles, as in Particle Universe. A new
+    /// particle ages and is affected, but does not move. Curves read the age from before the step.
     EmitFirst,
-    /// Ogre's. Expire, affect and move, then emit into the slots just freed.
+    /// A step expires, affects and moves particles, and then emits into the slots just freed, as in
+    /// Ogre. The template can have no triggers.
     EmitLast,
 }
 
-/// The space that particles move in.
+/// `Space` names the space that a template's particles move in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Space {
-    /// The world. A birth's position takes the instance's transform, its velocity the rotation.
+    /// Particles move in the world. At birth, a particle's position takes the instance's transform,
+    /// and its velocity takes the instance's rotation.
     #[default]
     World,
-    /// As [`Space::World`], but the instance's scale is ignored.
+    /// Particles move in the world as with [`World`](Space::World), but the instance's scale is
+    /// ignored.
     WorldUnscaled,
-    /// The instance's own space, affectors included. Particles move, turn and grow with it.
+    /// Particles and their affectors are in the instance's own space, so particles move, turn and
+    /// grow with the instance.
     Local,
 }

@@ -9,110 +9,122 @@ use serde::{Deserialize, Serialize};
 use super::record;
 
 record! {
-    /// A texture, and how it is sampled and applied.
+    /// A layer is a texture, with the way that it is sampled and applied.
+    /// Example: `(frames: ["motes:disc"])`
     pub struct Layer {
-        /// One texture, or the frames of an animation that all particles play together.
+        /// One texture, or the frames of an animation that all particles play together. There must
+        /// be at least one.
         frames: Vec<Texture> = Vec::new(),
-        /// Seconds in one cycle of the frames. With 0 the first one stays.
+        /// The seconds in one cycle of the frames. With 0, the first frame stays.
+        #[advanced]
         period: f32 = 0.0,
         /// What lies outside the texture, along u and along v.
+        #[advanced]
         address: [Address; 2] = [Address::Clamp; 2],
-        /// The colour for [`Address::Border`].
+        /// The RGBA colour outside the texture when the address is [`Border`](Address::Border).
+        #[advanced]
         border: Vec4 = Vec4::W,
-        /// Filtering when the texture is shrunk.
+        /// The filter that is used when the texture is shrunk.
+        #[advanced]
         minify: Filter = Filter::Linear,
-        /// Filtering when the texture is enlarged.
+        /// The filter that is used when the texture is enlarged.
+        #[advanced]
         magnify: Filter = Filter::Linear,
-        /// Filtering between mipmaps. `None` uses none.
+        /// The filter between mipmaps. With `None`, mipmaps are not used.
+        #[advanced]
         mipmaps: Option<Filter> = Some(Filter::Linear),
-        /// How the texel meets the colour so far. Alphas are always multiplied.
+        /// How the texel is combined with the colour so far. Alphas are always multiplied.
+        #[advanced]
         combine: Combine = Combine::Modulate,
     }
 }
 
 impl Layer {
-    /// A clamped and smoothly filtered layer that multiplies the colour.
+    /// Makes a clamped and smoothly filtered layer that multiplies the colour.
     pub fn new(frames: Vec<Texture>) -> Self {
         Self { frames, ..Self::default() }
     }
 }
 
-/// What lies outside a texture.
+/// The address mode says what lies outside a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Address {
-    /// The texture again.
+    /// The texture repeats.
     Wrap,
-    /// Its edge.
+    /// The texture's edge extends outwards.
     Clamp,
-    /// Its mirror image.
+    /// The texture repeats, and every other copy is mirrored.
     Mirror,
-    /// The layer's border colour.
+    /// The layer's `border` colour lies outside.
     Border,
 }
 
-/// How texels are read between their centres.
+/// The filter says how a texture is read between the centres of its texels.
+/// Example: `Linear`
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Filter {
-    /// The nearest one.
+    /// The nearest texel is used.
     Nearest,
-    /// A blend of the nearest ones.
+    /// The nearest texels are blended.
     Linear,
 }
 
-/// How a texel meets the colour so far.
+/// `Combine` says how a layer's texel changes the colour so far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Combine {
-    /// The product.
+    /// The colour is multiplied by the texel.
     Modulate,
-    /// The texel.
+    /// The texel replaces the colour.
     Replace,
-    /// The sum.
+    /// The texel is added to the colour.
     Add,
-    /// A mix, by the texel's alpha.
+    /// The texel is mixed into the colour by the texel's alpha.
     AlphaBlend,
 }
 
-/// An image, and the name that it is asked for by. A file holds only the name and `recolour`.
+/// A texture is an image with a name. A `.ron` file has only the name, or
+/// `(name: "x.png", recolour: GreyAsAlpha)`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Texture {
-    /// A file such as `smoke.png`, or a built-in texture such as `motes:smoke`.
+    /// The name of a file such as `smoke.png`, or of a built-in texture such as `motes:smoke`.
     pub name: String,
-    /// What a [`Library`](crate::Library) does to the file's pixels as it loads them.
+    /// What a [`Library`](crate::Library) does to the file's pixels as it loads them. By default it
+    /// does nothing.
     pub recolour: Option<Recolour>,
-    /// Where a library found the file.
+    /// Where a library found the file. Only Rust has this field.
     pub path: Option<PathBuf>,
-    /// A library fills this in, and a built-in texture needs none. Textures that share an image
-    /// share its memory on the GPU too.
+    /// The pixels, which a library or the host fills in. A built-in texture needs none. Textures
+    /// that share an image share its memory on the GPU too. Only Rust has this field.
     pub image: Option<Arc<Image>>,
 }
 
 impl Texture {
-    /// A built-in texture, or one for a library to find.
+    /// Refers to a built-in texture, or to a file for a library to find.
     pub fn named(name: impl Into<String>) -> Self {
         Self { name: name.into(), recolour: None, path: None, image: None }
     }
 
-    /// The host's own image.
+    /// Makes a texture from the host's own image.
     pub fn new(name: impl Into<String>, image: Arc<Image>) -> Self {
         Self { image: Some(image), ..Self::named(name) }
     }
 }
 
-/// A change to an image's pixels.
+/// `Recolour` changes an image's pixels as they are loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Recolour {
-    /// White, with the image's grey as its alpha.
+    /// The image becomes white, and its grey level becomes its alpha.
     GreyAsAlpha,
-    /// Decoded from sRGB.
+    /// The image is decoded from sRGB.
     Gamma,
 }
 
-/// sRGB-encoded pixels with straight alpha.
+/// An image has sRGB-encoded pixels with straight alpha.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Image {
     size: [u32; 2],
@@ -120,31 +132,31 @@ pub struct Image {
 }
 
 impl Image {
-    /// Takes four bytes a pixel, in rows from the top. `None` if there are no pixels, or not as
-    /// many as the size says.
+    /// Makes an image from four bytes per pixel, in rows from the top. Returns `None` if there are
+    /// no pixels, or if the bytes do not match the size.
     pub fn new(width: u32, height: u32, rgba: Vec<u8>) -> Option<Self> {
         let bytes = u128::from(width) * u128::from(height) * 4;
         (bytes > 0 && bytes == rgba.len() as u128).then_some(Self { size: [width, height], rgba })
     }
 
-    /// `pixel` is given x and y. Neither side may be 0.
+    /// Makes an image by calling `pixel` with each x and y. Neither side may be 0.
     pub(crate) fn from_fn(width: u32, height: u32, pixel: impl Fn(u32, u32) -> [u8; 4]) -> Self {
         let places = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
         Self { size: [width, height], rgba: places.flat_map(|(x, y)| pixel(x, y)).collect() }
     }
 
-    /// The image with each pixel changed.
+    /// Returns a copy with `change` applied to each pixel.
     pub(crate) fn map(&self, change: impl Fn([u8; 4]) -> [u8; 4]) -> Self {
         let pixels = self.rgba.as_chunks().0.iter();
         Self { size: self.size, rgba: pixels.flat_map(|pixel| change(*pixel)).collect() }
     }
 
-    /// Width and height in pixels.
+    /// Returns the width and the height, in pixels.
     pub fn size(&self) -> [u32; 2] {
         self.size
     }
 
-    /// Four bytes a pixel, in rows from the top.
+    /// Returns four bytes per pixel, in rows from the top.
     pub fn rgba(&self) -> &[u8] {
         &self.rgba
     }

@@ -1,96 +1,117 @@
-//! What happens when something happens.
+//! Triggers, with their conditions and actions.
 
 use serde::{Deserialize, Serialize};
 
 use super::record::{record, yes};
 
 record! {
-    /// Tests a condition after each step, and acts where it holds. Particles are taken oldest first.
-    /// What is done to a particle is done at once, and the rest in the next step.
+    /// A trigger tests a condition after each step, and acts where the condition holds. It takes
+    /// particles oldest first.
     pub struct Trigger {
-        /// What a [`Switch`] calls it. May be empty.
+        /// The name that a [`Switch`] uses for the trigger. It may be empty.
+        #[advanced]
         name: String = String::new(),
-        /// The condition.
+        /// The condition that fires the trigger.
         when: When = When::Death,
-        /// The names of emitters whose particles it overlooks.
+        /// The names of emitters whose particles the trigger ignores.
+        #[advanced]
         except: Vec<String> = Vec::new(),
-        /// Whether it starts switched on.
+        /// Whether the trigger starts switched on.
+        #[advanced]
         enabled: bool = true,
-        /// The chance that it fires where the condition holds.
+        /// The chance, from 0 to 1, that the trigger fires where its condition holds.
+        #[advanced]
         chance: f32 = 1.0,
-        /// It looks in the first step, and then once in so many seconds. With 0, in every step.
+        /// The trigger tests its condition in the first step, and then once in this many seconds,
+        /// so it misses a condition that holds only in between. With 0, it tests in every step.
+        #[advanced]
         interval: f32 = 0.0,
-        /// How often it may fire.
+        /// How often the trigger may fire.
+        #[advanced]
         repeat: Repeat = Repeat::Always,
-        /// The most events that it hands to [`Action::Spawn`] and [`Action::Notify`] in one step.
-        /// The rest are counted as lost. With `None`, one for each particle that there is room for,
-        /// up to [`USUAL_EVENTS`](crate::limits::USUAL_EVENTS).
+        /// The most events that the trigger hands to [`Spawn`](Action::Spawn) and
+        /// [`Notify`](Action::Notify) in one step. The rest are counted in
+        /// [`Counts::lost_events`](crate::Counts::lost_events). Room for each event takes 128 bytes
+        /// in each instance. With `None`, this is the template's capacity, up to
+        /// [65,536](crate::limits::USUAL_EVENTS).
+        #[advanced]
         capacity: Option<u32> = None,
-        /// In order.
+        /// What the trigger does when it fires, in order.
         actions: Vec<Action> = Vec::new(),
     }
 }
 
 impl Trigger {
-    /// One that is always on.
+    /// Makes a trigger that starts switched on and fires whenever `when` holds.
     pub fn new(when: When, actions: Vec<Action>) -> Self {
         Self { when, actions, ..Self::default() }
     }
 }
 
-/// A trigger's condition. The last three hold for the template as a whole, and have no particle.
+/// `When` is a trigger's condition. `Time`, `Step` and `Empty` hold for the template as a whole and
+/// have no particle. The other conditions hold for each particle by itself.
+/// Example: `Death`
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum When {
-    /// In a particle's first step.
+    /// Holds in the particle's first step.
     Birth,
-    /// In the step that removes it.
+    /// Holds in the step that removes the particle.
     Death,
-    /// When it strikes a collider or another particle. Resting on a
-    /// [`Collide`](super::Affector::Collide) is not striking it.
+    /// Holds when the particle strikes a collider or another particle. Resting on a
+    /// [`Collide`](super::Affector::Collide) does not count as striking it.
     Collision,
-    /// At any of those three.
+    /// Holds at any of the chosen events.
+    /// Example: `Any(death: true)`
     Any {
-        /// As [`When::Birth`].
+        /// Whether the condition holds at a [`Birth`](When::Birth).
         #[serde(default)]
         birth: bool,
-        /// As [`When::Death`].
+        /// Whether the condition holds at a [`Death`](When::Death).
         #[serde(default)]
         death: bool,
-        /// As [`When::Collision`].
+        /// Whether the condition holds at a [`Collision`](When::Collision).
         #[serde(default)]
         collision: bool,
     },
-    /// At a birth, by how many the trigger has seen, with this one.
+    /// At a particle's birth, tests how many births the trigger has seen, including this one.
+    /// Example: `Count(Above(10))`
     Count(Test),
-    /// In every step of a particle's life.
+    /// Holds in every step of the particle's life.
     Alive,
-    /// By its age in seconds.
+    /// Tests the particle's age, in seconds.
+    /// Example: `Age(Above(1))`
     Age(Test),
-    /// By its position in the template's space, on any of the axes that are given.
+    /// Tests the particle's position in the template's space, and holds if any of the given tests
+    /// passes.
+    /// Example: `Position(y: Below(0))`
     Position {
-        /// Along X.
+        /// The test along X.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         x: Option<Test>,
-        /// Along Y.
+        /// The test along Y.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         y: Option<Test>,
-        /// Along Z.
+        /// The test along Z.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         z: Option<Test>,
     },
-    /// By its speed.
+    /// Tests the particle's speed, in units per second.
+    /// Example: `Speed(Above(1))`
     Speed(Test),
-    /// For each particle, if the last step left no room for more of its kind.
+    /// Holds for every particle if the last step left no room for more particles of its kind.
     Full,
-    /// For each particle, by the system's clock. With no particles, it only switches and stops.
+    /// Tests the `System` clock for every particle. While there are no particles, only `Switch` and
+    /// `Stop` actions run.
+    /// Example: `During(Above(1))`
     During(Test),
-    /// By the system's clock.
+    /// Tests the `System` clock, once for the template.
+    /// Example: `Time(Above(1))`
     Time(Test),
-    /// In every step.
+    /// Holds once in every step.
     Step,
-    /// In the first step that has no particle, after one that had.
+    /// Holds in the first step that has no particles, after a step that had some.
     Empty,
 }
 
@@ -100,150 +121,182 @@ impl When {
     }
 }
 
-/// A comparison with a number.
+/// A test compares a quantity with a number.
+/// Example: `Above(1)`
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Test {
-    /// Less than it.
+    /// The quantity is less than the number.
+    /// Example: `Below(1)`
     Below(f32),
-    /// More than it.
+    /// The quantity is more than the number.
+    /// Example: `Above(1)`
     Above(f32),
-    /// Equal to it. For an age, a time or a speed, in the step that crosses it.
+    /// A position or a count equals the number. An age, a time or a speed crosses the number in
+    /// this step.
+    /// Example: `At(1)`
     At(f32),
 }
 
-/// How often a trigger may fire from one start of its instance, or in one lap of its timeline.
+/// `Repeat` says how often a trigger may fire from one start of its instance, or in one lap of the
+/// timeline.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Repeat {
-    /// In every step in which its condition holds.
+    /// The trigger fires in every step in which its condition holds.
     #[default]
     Always,
-    /// Once for each particle.
+    /// The trigger fires once for each particle.
     OnceEach,
-    /// Once in all.
+    /// The trigger fires once in all.
     Once,
 }
 
-/// What a trigger does.
+/// An action is what a trigger does. An action on the particle that fired takes effect at once, and
+/// the other actions take effect in the next step.
+/// Example: `Notify`
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Action {
     /// Makes an emitter emit.
     Spawn(Spawn),
-    /// Switches a part on or off.
+    /// Switches a part of the effect on or off.
+    /// Example: `Switch(part: Emitter(""))`
     Switch(Switch),
-    /// The particle dies in the next step.
+    /// Makes the particle die in the next step.
     Expire,
-    /// The particle never moves again. It still ages, and is still affected.
+    /// Stops the particle from ever moving again. It still ages, and affectors still change it.
     Freeze,
     /// Multiplies the life that the particle has left.
+    /// Example: `ScaleLife(0.5)`
     ScaleLife(f32),
-    /// Multiplies its velocity.
+    /// Multiplies the particle's velocity.
+    /// Example: `ScaleSpeed(0.5)`
     ScaleSpeed(f32),
-    /// Gives it one step of the template's affector with this name, even if that is off.
+    /// Gives the particle one step of the template's `Named` affector with this name, even if that
+    /// affector is off. A `Chain` or an `Align` links only the particles that it is applied to in
+    /// that step. `Collide`, `CollideScene` and `Wrap` cannot be applied.
+    /// Example: `Apply("")`
     Apply(String),
     /// Removes every particle of the instance, or of the [carried](super::Cargo::System) system,
-    /// and ends its emission for good. A host that has subscribed is told.
+    /// and ends its emission until the host plays it again. A host that has subscribed gets an
+    /// event.
     Stop,
-    /// Tells a host that has [subscribed](crate::Particles::subscribe).
+    /// Sends an event to a host that has called
+    /// [`Particles::subscribe`](crate::Particles::subscribe).
     Notify,
 }
 
 impl Action {
-    /// Whether it changes the particle that fired.
+    /// Returns whether the action changes the particle that fired.
     pub(crate) fn needs_particle(&self) -> bool {
         !matches!(self, Self::Spawn(_) | Self::Switch(_) | Self::Stop | Self::Notify)
     }
 }
 
 record! {
-    /// Births from an emitter, beside those that it makes by itself. It must be on.
+    /// A spawn makes an emitter emit, on top of the particles that it emits by itself. The emitter
+    /// must be on.
     pub struct Spawn {
-        /// The emitter's name.
+        /// The emitter's name, which must be given.
         emitter: String = String::new(),
-        /// Its template's name. If empty, the trigger's own is searched, and then all in order.
+        /// The name of the emitter's template. If it is empty, the trigger's own template is
+        /// searched first, and then all templates in order.
+        #[advanced]
         template: String = String::new(),
-        /// Births for each event.
+        /// The number of births for each event.
         count: u32 = 1,
-        /// Whether the emitter stands where the event is, and takes its
-        /// [`inherit_velocity`](super::Emitter::inherit_velocity) from that.
+        /// Whether the emitter's `position` is measured from the event, and its
+        /// [`inherit_velocity`](super::Emitter::inherit_velocity) is a share of the event's
+        /// velocity. A collision's event is on the surface that was struck.
+        #[advanced]
         at_event: bool = true,
-        /// What newborns take from the particle that fired, which is their *parent*.
+        /// What new particles take from their *parent*, which is the particle that fired.
+        #[advanced]
         inherit: Vec<Inherited> = Vec::new(),
     }
 }
 
 impl Spawn {
-    /// `count` births where the event is.
+    /// Makes a spawn of `count` births at each event.
     pub fn new(emitter: impl Into<String>, count: u32) -> Self {
         Self { emitter: emitter.into(), count, ..Self::default() }
     }
 }
 
-/// What a spawned particle takes from its parent, in place of its own.
+/// `Inherited` names something that a spawned particle takes from its parent instead of from its
+/// emitter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Inherited {
-    /// The event's very position, whatever the emitter's shape.
+    /// The particle is born exactly at the event, whatever the emitter's shape.
     Position,
-    /// The emitter's +Y is turned onto the normal of what was struck.
+    /// The emitter's +Y is turned onto the normal of the surface that was struck.
     Normal,
-    /// Its whole velocity.
+    /// The particle takes the parent's whole velocity.
     Velocity,
-    /// Its velocity, turned with the instance and multiplied by the newborn's own speed.
+    /// The particle takes the parent's velocity, turned with the instance and multiplied by the
+    /// particle's own speed.
+    /// Script option.
     ScaledVelocity,
-    /// The life that it has left, and unless steps are timed, its life in all.
+    /// The particle takes the life that the parent has left. Unless the step order is `Timed`, it
+    /// also takes the parent's total life.
     Life,
-    /// Its mass.
+    /// The particle takes the parent's mass.
     Mass,
-    /// Its orientation.
+    /// The particle takes the parent's orientation.
     Orientation,
-    /// Its cell of the sheet.
+    /// The particle takes the parent's cell of the sheet.
     Cell,
-    /// Its colour, as the colour at birth.
+    /// The particle takes the parent's colour as its birth colour.
     Colour,
-    /// Its width.
+    /// The particle takes the parent's width.
     Width,
-    /// Its height.
+    /// The particle takes the parent's height.
     Height,
-    /// Its depth.
+    /// The particle takes the parent's depth.
     Depth,
 }
 
-/// Switches a part. Switching an emitter, even to the state that it is in, starts its duration or
-/// its pause again.
+/// A switch turns a part of the effect on or off. Switching an emitter starts its duration or its
+/// pause again, even if it was already in that state, and a `Burst` goes off again.
+/// Example: `(part: Emitter(""))`
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Switch {
-    /// What is switched.
+    /// The part that is switched.
     pub part: Part,
-    /// The name of the template that has it. If empty, as for [`Spawn::template`].
+    /// The name of the template that has the part. If it is empty, the trigger's own template is
+    /// searched first, and then all templates in order.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub template: String,
-    /// Whether it is switched on, or else off.
+    /// Whether the part is switched on. Otherwise it is switched off.
     #[serde(default = "yes")]
     pub on: bool,
 }
 
 impl Switch {
-    /// For the nearest part with that name.
+    /// Makes a switch that looks for the part in the trigger's own template first.
     pub fn new(part: Part, on: bool) -> Self {
         Self { part, template: String::new(), on }
     }
 }
 
-/// A part of an effect, by its name.
+/// A part is something that a switch can turn on or off.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Part {
-    /// An emitter.
+    /// The part is the emitter with this name.
+    /// Example: `Emitter("")`
     Emitter(String),
-    /// A [named](super::Affector::Named) affector.
+    /// The part is the [`Named`](super::Affector::Named) affector with this name.
+    /// Example: `Affector("")`
     Affector(String),
-    /// A trigger.
+    /// The part is the trigger with this name.
+    /// Example: `Trigger("")`
     Trigger(String),
-    /// A template.
+    /// The part is the template with this name.
+    /// Example: `Template("")`
     Template(String),
 }

@@ -3,85 +3,99 @@
 use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-/// A number that may be random or follow a curve.
+/// A value is a number that may be random or follow a curve. A file tells the variants apart by
+/// their shapes, and does not write their names.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Value {
-    /// Always this.
+    /// The value is always this number.
+    /// Example: `2`
     Fixed(f32),
-    /// Uniform between the ends.
+    /// The value is drawn uniformly between two ends.
+    /// Example: `(min: 1, max: 3)`
     Random {
-        /// One end.
+        /// One end of the range.
         min: f32,
-        /// The other end.
+        /// The other end of the range.
         max: f32,
     },
-    /// Straight lines between the points. The first and the last value hold beyond them.
+    /// The value follows straight lines between the points. Beyond them, the first and the last
+    /// value hold.
+    /// Example: `(clock: Life, linear: [(0, 1), (1, 3)])`
     Linear(Curve),
-    /// A Catmull-Rom spline through the points' values. They are spread evenly from input 0 over
-    /// the span of the points' inputs, and the last value holds after that.
+    /// The value follows a Catmull-Rom spline through the points' values. Those values are spread
+    /// evenly from input 0 over the span of the points' inputs, and the last value holds after
+    /// that.
+    /// Example: `(clock: Life, spline: [(0, 1), (0.5, 4), (1, 3)])`
     Spline(Curve),
-    /// An oscillation.
+    /// The value oscillates.
+    /// Example: `(clock: Age, wave: Sine)`
     Wave(Wave),
-    /// A number that the host [sets](crate::Particles::set_parameter) for each instance.
+    /// The host sets the value for each instance, with
+    /// [`Particles::set_parameter`](crate::Particles::set_parameter).
+    /// Example: `(parameter: "heat", default: 1, min: 0, max: 3, times: 1)`
     Parameter(Box<Parameter>),
 }
 
-/// One use of a named number. All uses of a name must have the same `default`.
+/// A parameter is one use of a named number that the host sets. An effect has up to
+/// [16](crate::limits::PARAMETERS) names. A field's `flow` and `frequency` cannot be parameters.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Parameter {
-    /// What the host calls it.
+    /// The name that the host uses. A file calls this field `parameter`.
     pub name: String,
-    /// What it is until that sets it.
+    /// The number until the host sets it. All uses of one name must have the same default.
     pub default: f32,
-    /// This use keeps it from here to `max`. Instances have room for the whole range.
+    /// The least number that this use allows, which is 0 by default.
     pub min: f32,
-    /// The other end.
+    /// The greatest number that this use allows. Instances have capacity for the whole range.
     pub max: f32,
-    /// Multiplies it. This cannot be a parameter itself.
+    /// Multiplies the number, and is 1 by default. It cannot be a parameter itself.
     pub times: Value,
 }
 
-/// The input of a curve.
+/// A clock is the input of a curve, a wave or a gradient.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Clock {
-    /// The fraction of its life that the particle has used, which is 0 at birth.
+    /// The input is the fraction of its life that the particle has used, from 0 at birth to 1.
     #[default]
     Life,
-    /// The particle's age in seconds.
+    /// The input is the particle's age, in seconds.
     Age,
-    /// Seconds since the instance started, or along its [`Timeline`](super::Timeline).
+    /// The input is the seconds since the instance started, or along its
+    /// [timeline](super::Timeline).
     System,
-    /// A number from 0 to 1 that is drawn once for each particle, and is the same for all its
-    /// curves.
+    /// The input is a number from 0 to 1 that is drawn once for each particle. All of the
+    /// particle's curves share the number, which ties them together.
     Random,
 }
 
-/// Points for [`Value::Linear`] and [`Value::Spline`]. With none, the value is 0.
+/// A curve has the points of a [`Linear`](Value::Linear) or a [`Spline`](Value::Spline) value. With
+/// no points, the value is 0.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Curve {
-    /// What the inputs measure.
+    /// What the points' inputs measure.
     pub clock: Clock,
-    /// `(input, value)`, in any order. Two with one input make a jump.
+    /// The `(input, value)` pairs, in any order. Two points with the same input make a jump. A file
+    /// calls this field `linear` or `spline`.
     pub points: Vec<(f32, f32)>,
 }
 
-/// `base + amplitude · form(phase + 360° · frequency · input)`.
+/// A wave has the value `base + amplitude · form(phase + 360° · frequency · input)`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Wave {
     /// What the input measures.
     pub clock: Clock,
-    /// The shape of a cycle.
+    /// The shape of one cycle. A file calls this field `wave`.
     pub form: Waveform,
-    /// Cycles per unit of input.
+    /// The cycles per unit of input, which is 1 by default.
     pub frequency: f32,
-    /// Degrees at input 0.
+    /// The phase at input 0, in degrees. It is 0 by default.
     pub phase: f32,
-    /// The middle value.
+    /// The middle value, which is 0 by default.
     pub base: f32,
-    /// The largest departure from `base`.
+    /// The largest departure from `base`, which is 1 by default.
     pub amplitude: f32,
 }
 
@@ -92,68 +106,79 @@ impl Default for Wave {
     }
 }
 
-/// The shape of one cycle of a [`Wave`].
+/// A waveform is the shape of one cycle of a [`Wave`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Waveform {
-    /// The sine.
+    /// The wave is a sine.
     #[default]
     Sine,
-    /// The sign of the sine: −1, 0 or 1.
+    /// The wave is the sign of the sine: −1, 0 or 1.
     Square,
 }
 
-/// X, Y and Z, each of which may vary by itself.
+/// A vector has three values for X, Y and Z, each of which may vary by itself.
+/// Example: `(0, (min: 1, max: 2), 0)`
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Vector(pub Value, pub Value, pub Value);
 
-/// A width, a height and a depth, or what changes them. Only meshes and collisions have a depth.
+/// A size has a width, a height and a depth, or amounts that change them. Only meshes and
+/// collisions use the depth. A file does not write the variants' names.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Size {
-    /// One reading serves all.
+    /// One value, which is read once, serves for all three sides.
+    /// Example: `(min: 1, max: 2)`
     Both(Value),
-    /// Width, then height. The depth is the width.
+    /// The values are the width and the height. The depth equals the width.
+    /// Example: `(width: 1, height: 2)`
     Each(Value, Value),
-    /// Width, height and depth.
+    /// The values are the width, the height and the depth.
+    /// Example: `(width: 1, height: 2, depth: 3)`
     Solid(Value, Value, Value),
 }
 
 super::record! {
-    /// A factor that depends on the distance `d` from the [camera](crate::Particles::set_camera) to
-    /// the instance: `min(1, distance² / d²)`. With no camera it is 1.
+    /// A falloff is the factor `min(1, distance² / d²)`, where `d` is the distance from the
+    /// [camera](crate::Particles::set_camera) to the instance. With no camera, the factor is 1.
     #[derive(Copy)]
     pub struct Falloff {
-        /// Where it starts to fall.
+        /// The distance beyond which the factor falls below 1.
         distance: f32 = 100.0,
-        /// Whether it is `min(1, d² / distance²)` instead.
+        /// Whether the factor is `min(1, d² / distance²)` instead, which rises to 1 at `distance`.
         rises: bool = false,
     }
 }
 
-/// Colour keys, joined as the points of [`Value::Linear`] are. With none, the colour is white.
+/// A gradient has colour keys, joined by straight lines as the points of a
+/// [`Linear`](Value::Linear) value are. With no keys, the colour is white.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Gradient {
-    /// What the inputs measure.
+    /// What the keys' inputs measure.
     pub clock: Clock,
-    /// `(input, RGBA)`, in any order. Two with one input make a jump.
+    /// The `(input, colour)` pairs, in any order. Two keys with the same input make a jump. A file
+    /// calls this field `linear`.
     pub keys: Vec<(f32, Vec4)>,
 }
 
-/// An RGBA colour that may be random or follow a gradient.
+/// A colour is RGBA, and may be random or follow a gradient. A file does not write the variants'
+/// names, and may leave out an alpha of 1.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Colour {
-    /// Always this.
+    /// The colour never varies.
+    /// Example: `(1, 0.5, 0)`
     Fixed(Vec4),
-    /// Each channel is drawn by itself between the ends.
+    /// Each channel is drawn by itself between two ends.
+    /// Example: `(min: (1, 0, 0), max: (1, 1, 0, 0.5))`
     Random {
-        /// One end.
+        /// One end of the range.
         min: Vec4,
-        /// The other end.
+        /// The other end of the range.
         max: Vec4,
     },
-    /// Read from a gradient.
+    /// The colour is read from a gradient.
+    /// Example: `(clock: Life, linear: [(0, (1, 1, 1)), (1, (1, 0, 0, 0))])`
     Gradient(Gradient),
 }
 
@@ -194,12 +219,12 @@ impl From<Vec4> for Colour {
 }
 
 impl Value {
-    /// Uniform between two ends, or fixed if they are equal.
+    /// Makes a value that is uniform between two ends, or fixed if they are equal.
     pub fn between(min: f32, max: f32) -> Self {
         if min == max { Self::Fixed(min) } else { Self::Random { min, max } }
     }
 
-    /// A [`Parameter`] with nothing to multiply it.
+    /// Makes a [`Parameter`] whose `times` is 1.
     pub fn parameter(
         name: impl Into<String>,
         default: f32,
@@ -211,7 +236,7 @@ impl Value {
         )
     }
 
-    /// The same value, multiplied by `factor`.
+    /// Returns the value multiplied by `factor`.
     #[must_use]
     pub fn scaled(mut self, factor: f32) -> Self {
         match &mut self {
@@ -223,22 +248,24 @@ impl Value {
             Self::Linear(curve) | Self::Spline(curve) => {
                 curve.points.iter_mut().for_each(|point| point.1 *= factor);
             }
-            Self::Parameter(own) => own.times = std::mem::take(&mut own.times).scaled(factor),
+            Self::Parameter(parameter) => {
+                parameter.times = std::mem::take(&mut parameter.times).scaled(factor)
+            }
         }
         self
     }
 
-    /// The clock that it follows, if any.
+    /// Returns the clock that the value follows, if any.
     pub(crate) fn clock(&self) -> Option<Clock> {
         match self {
             Self::Fixed(_) | Self::Random { .. } => None,
             Self::Linear(curve) | Self::Spline(curve) => Some(curve.clock),
             Self::Wave(wave) => Some(wave.clock),
-            Self::Parameter(own) => own.times.clock(),
+            Self::Parameter(parameter) => parameter.times.clock(),
         }
     }
 
-    /// A lower and an upper bound.
+    /// Returns a lower and an upper bound on the value.
     pub(crate) fn bounds(&self) -> (f32, f32) {
         match self {
             Self::Fixed(value) => (*value, *value),
@@ -246,10 +273,14 @@ impl Value {
             Self::Wave(wave) => {
                 (wave.base - wave.amplitude.abs(), wave.base + wave.amplitude.abs())
             }
-            Self::Parameter(own) => {
-                let (low, high) = own.times.bounds();
-                let corners =
-                    Vec4::new(own.min * low, own.min * high, own.max * low, own.max * high);
+            Self::Parameter(parameter) => {
+                let (low, high) = parameter.times.bounds();
+                let corners = Vec4::new(
+                    parameter.min * low,
+                    parameter.min * high,
+                    parameter.max * low,
+                    parameter.max * high,
+                );
                 (corners.min_element(), corners.max_element())
             }
             Self::Linear(curve) => curve.extremes(),
@@ -270,7 +301,7 @@ impl Vector {
 }
 
 impl Size {
-    /// The values of the width, the height and the depth.
+    /// Returns the values of the width, the height and the depth.
     pub(crate) fn values(&self) -> [&Value; 3] {
         match self {
             Self::Both(value) => [value; 3],
@@ -281,12 +312,12 @@ impl Size {
 }
 
 impl Colour {
-    /// Random between two ends, or fixed if they are equal.
+    /// Makes a colour that is random between two ends, or fixed if they are equal.
     pub fn between(min: Vec4, max: Vec4) -> Self {
         if min == max { Self::Fixed(min) } else { Self::Random { min, max } }
     }
 
-    /// Colours that every reading lies between.
+    /// Returns colours between which every reading of this colour lies.
     pub(crate) fn extremes(&self) -> Vec<Vec4> {
         match self {
             Self::Fixed(colour) => vec![*colour],
@@ -303,7 +334,7 @@ impl Curve {
     }
 }
 
-/// Points sorted by input. Equal inputs keep their order.
+/// Returns the points sorted by input. Points with equal inputs keep their order.
 pub(crate) fn in_order<T: Copy>(points: &[(f32, T)]) -> Vec<(f32, T)> {
     let mut points = points.to_vec();
     points.sort_by(|a, b| (a.0 + 0.0).total_cmp(&(b.0 + 0.0)));

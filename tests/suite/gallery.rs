@@ -61,7 +61,7 @@ fn the_reference_names_every_field_and_choice_of_the_format() {
         words.map(str::to_owned).collect()
     };
     let documented = words(
-        ["effects", "triggers", "renderers", "materials", "scene"]
+        ["effects", "triggers", "renderers", "materials", "script-options"]
             .map(|page| read(&format!("docs/{page}.md")))
             .concat(),
         '`',

@@ -14,19 +14,19 @@ impl Form<'_> {
         if self.encoded { rgb.map(linear_from_gamma) } else { rgb }
     }
 
-    /// A picker for the hue, and numbers for how far beyond 1 it is and for its alpha.
+    /// Shows a picker for the hue, a number for the intensity beyond 1, and a number for alpha.
     fn colour(self, ui: &mut Ui, colour: &mut Vec4) {
         let mut strength = colour.truncate().max_element().max(1.0);
         let hue = colour.truncate() / strength;
         let mut picked = self.to_linear(hue.max(Vec3::ZERO)).to_array();
         if egui::color_picker::color_edit_button_rgb(ui, &mut picked).changed() {
             let hue = Vec3::from(picked)
-                .map(|own| if self.encoded { gamma_from_linear(own) } else { own });
+                .map(|channel| if self.encoded { gamma_from_linear(channel) } else { channel });
             *colour = ((hue * strength * 1e3).round() / 1e3).extend(colour.w);
         }
         if !self.encoded {
             let drag = ui.add(number(&mut strength).range(1.0..=1000.0).prefix("×"));
-            if drag.on_hover_text("Its strength. Beyond 1, it blooms").changed()
+            if drag.on_hover_text("The intensity. Beyond 1, the colour blooms").changed()
                 && hue.max_element() > 0.0
             {
                 *colour = (hue / hue.max_element() * strength).extend(colour.w);
@@ -52,7 +52,7 @@ impl Edit for Colour {
         match pick(ui, name, ["Fixed", "Random", "Gradient"]) {
             Some(0) => *self = first.into(),
             Some(1) => *self = Self::Random { min: first, max: last },
-            // It is read at birth, when a particle's own clocks are 0.
+            // This colour is read at birth, when the Life and Age clocks are 0.
             Some(_) => {
                 *self = Self::Gradient(Gradient {
                     clock: Clock::Random,

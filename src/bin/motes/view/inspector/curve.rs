@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, FontId, Pos2, Rect, Sense, Stroke, Ui, emath::RectTransform, pos2};
 use motes::effect::{Clock, Value};
 
-use super::form::{Edit, Form, remembered, room};
+use super::form::{Edit, Form, remembered, width_left};
 
 const HINT: &str = "Drag a point to move it, double-click to add one, right-click to remove one";
 
@@ -11,7 +11,7 @@ const HINT: &str = "Drag a point to move it, double-click to add one, right-clic
 #[derive(Clone, Default)]
 pub struct Plot {
     pub selected: usize,
-    /// The values that it spans, which hold still through a drag.
+    /// The range of values that the plot spans, which is held still during a drag.
     held: Option<Rect>,
 }
 
@@ -21,7 +21,8 @@ pub enum Gesture {
     Removed(usize),
 }
 
-/// From 0, to 1 or the last of `inputs`. A clock in seconds leaves room to go further.
+/// The range of a plot's inputs: 0 to 1, widened to hold `inputs`. A clock in seconds gets a margin,
+/// so that the last point can be dragged further.
 pub fn span(clock: Clock, inputs: impl Iterator<Item = f32>) -> egui::Rangef {
     let (least, most) =
         inputs.fold((0f32, 1f32), |(least, most), input| (least.min(input), most.max(input)));
@@ -29,7 +30,7 @@ pub fn span(clock: Clock, inputs: impl Iterator<Item = f32>) -> egui::Rangef {
 }
 
 impl Plot {
-    /// `paint` draws what lies under the `points`, given the way from values to the screen.
+    /// Shows the plot. `paint` draws the background, given the transform from values to the screen.
     pub fn show(
         &mut self,
         ui: &mut Ui,
@@ -38,7 +39,8 @@ impl Plot {
         points: &[Pos2],
         paint: impl FnOnce(&Ui, RectTransform),
     ) -> Option<Gesture> {
-        let (rect, plot) = ui.allocate_exact_size(egui::vec2(room(ui), height), Sense::click());
+        let (rect, plot) =
+            ui.allocate_exact_size(egui::vec2(width_left(ui), height), Sense::click());
         ui.painter().rect_filled(rect, 2.0, ui.visuals().extreme_bg_color);
         let values = self.held.take().unwrap_or(values);
         let inside = rect.shrink2(egui::vec2(6.0, 2.0));
@@ -48,7 +50,7 @@ impl Plot {
         );
         paint(ui, to_screen);
 
-        // To three digits of the span, so that a file is left with tidy numbers.
+        // Values are rounded to three digits of the span, so that the saved file has short numbers.
         let tidy = |value: f32, span: f32| {
             let steps = 10f32.powf(2.0 - span.log10().floor());
             (value * steps).round() / steps
@@ -70,10 +72,10 @@ impl Plot {
             }
             if let Some(pointer) = handle.interact_pointer_pos().filter(|_| handle.dragged()) {
                 let mut to = value_at(pointer);
-                let before = points[..nth].last().map_or(to.x, |own| own.x.min(point.x));
+                let before = points[..nth].last().map_or(to.x, |previous| previous.x.min(point.x));
                 to.x =
                     to.x.max(before)
-                        .min(points.get(nth + 1).map_or(f32::MAX, |own| own.x.max(point.x)));
+                        .min(points.get(nth + 1).map_or(f32::MAX, |next| next.x.max(point.x)));
                 (self.held, gesture) = (Some(values), Some(Gesture::Moved(nth, to)));
             } else if handle.secondary_clicked() && points.len() > 1 {
                 gesture = Some(Gesture::Removed(nth));
@@ -90,7 +92,8 @@ impl Plot {
         gesture
     }
 
-    /// Does to `keys` what a gesture says. `value` gives a key's value for a place, from its last if it has one.
+    /// Applies a gesture to `keys`. `value` gives a key's new value from its place on the plot and
+    /// its old value, if it had one.
     pub fn apply<T>(
         &mut self,
         gesture: Option<Gesture>,

@@ -1,11 +1,11 @@
-//! Adding, removing and renaming the parts that are called by name, without leaving a name that leads nowhere.
+//! Adds, removes and renames templates, emitters and fields, and keeps references to them valid.
 
 use motes::Effect;
 use motes::effect::{
     Action, Affector, Cargo, Emitter, Field, Force, Part, Spawn, Switch, Template, Trigger,
 };
 
-use super::form::Choice;
+use super::model::Described;
 
 /// `stem`, or else the first of `stem 2`, `stem 3` and so on that is not `taken`.
 fn unique(stem: &str, taken: impl Fn(&str) -> bool) -> String {
@@ -13,7 +13,7 @@ fn unique(stem: &str, taken: impl Fn(&str) -> bool) -> String {
     std::iter::once(stem.to_owned()).chain(numbered).find(|name| !taken(name)).unwrap_or_default()
 }
 
-/// It comes with an emitter, so that it shows.
+/// Adds a template with an emitter, so that its particles show at once.
 pub fn add_template(effect: &mut Effect) {
     // Emitters may use the default template, or leave the only one unnamed. Among several, they must name theirs.
     if effect.templates.is_empty() {
@@ -26,20 +26,21 @@ pub fn add_template(effect: &mut Effect) {
         effect.emitters.iter_mut().for_each(|emitter| emitter.template = only.name.clone());
     }
     let mut template = Template::default();
-    template.name = unique("template", |name| effect.templates.iter().any(|own| own.name == name));
+    template.name =
+        unique("template", |name| effect.templates.iter().any(|other| other.name == name));
     effect.templates.push(template);
     add_emitter(effect);
 }
 
-/// Its emitters go with it.
+/// Removes a template and its emitters.
 pub fn remove_template(effect: &mut Effect, index: usize) {
     let gone = effect.templates.remove(index);
     effect.emitters.retain(|emitter| emitter.template != gone.name && !effect.templates.is_empty());
 }
 
-/// A name that is empty or taken is refused, here and below, since what calls it would then call another.
+/// Every rename ignores a name that is empty or taken, since references would then find another part.
 pub fn rename_template(effect: &mut Effect, index: usize, name: String) {
-    if name.is_empty() || effect.templates.iter().any(|own| own.name == name) {
+    if name.is_empty() || effect.templates.iter().any(|other| other.name == name) {
         return;
     }
     let old = std::mem::replace(&mut effect.templates[index].name, name.clone());
@@ -66,14 +67,16 @@ pub fn rename_template(effect: &mut Effect, index: usize, name: String) {
 }
 
 pub fn rename_emitter(effect: &mut Effect, index: usize, name: String) {
-    let namesakes = |name: &str| effect.emitters.iter().filter(|own| own.name == name).count();
+    let namesakes =
+        |name: &str| effect.emitters.iter().filter(|emitter| emitter.name == name).count();
     if name.is_empty() || namesakes(&name) > 0 {
         return;
     }
-    // Scripts may give several one name. Its uses then stay with the others.
+    // A script may give several emitters one name. References then stay with the other emitters.
     let is_alone = namesakes(&effect.emitters[index].name) == 1;
     let old = std::mem::replace(&mut effect.emitters[index].name, name.clone());
-    let mut uses: Vec<_> = effect.emitters.iter_mut().flat_map(|own| &mut own.emits).collect();
+    let mut uses: Vec<_> =
+        effect.emitters.iter_mut().flat_map(|emitter| &mut emitter.emits).collect();
     for Template { affectors, triggers, .. } in &mut effect.templates {
         for affector in affectors {
             if let Affector::Named { except, .. } = affector {
@@ -94,24 +97,24 @@ pub fn rename_emitter(effect: &mut Effect, index: usize, name: String) {
     }
 }
 
-/// An empty use means the nearest part or the only one, whatever that is called.
+/// Renames the `uses` of `old`. An empty use stays empty, since it means the nearest or only part.
 fn follow<'a>(uses: impl IntoIterator<Item = &'a mut String>, old: &str, new: &str) {
-    let uses = uses.into_iter().filter(|own| *own == old && !old.is_empty());
-    uses.for_each(|own| new.clone_into(own));
+    let uses = uses.into_iter().filter(|name| *name == old && !old.is_empty());
+    uses.for_each(|name| new.clone_into(name));
 }
 
-/// It emits the last template.
+/// Adds an emitter of the last template.
 pub fn add_emitter(effect: &mut Effect) {
     let mut emitter = Emitter::default();
-    emitter.template = effect.templates.last().map(|own| own.name.clone()).unwrap_or_default();
+    emitter.template = effect.templates.last().map(|last| last.name.clone()).unwrap_or_default();
     emitter.angle = 20.0.into();
     effect.emitters.push(emitter);
 }
 
-/// Every emitter feels it.
+/// Adds a field that acts on every emitter.
 pub fn add_field(effect: &mut Effect, force: Force) {
-    let name = unique(&force.name().to_lowercase(), |name| {
-        effect.fields.iter().any(|own| own.name == name)
+    let name = unique(&force.info().name.to_lowercase(), |name| {
+        effect.fields.iter().any(|field| field.name == name)
     });
     effect.emitters.iter_mut().for_each(|emitter| emitter.fields.push(name.clone()));
     effect.fields.push(Field::new(name, force));
@@ -123,7 +126,7 @@ pub fn remove_field(effect: &mut Effect, index: usize) {
 }
 
 pub fn rename_field(effect: &mut Effect, index: usize, name: String) {
-    if !name.is_empty() && effect.fields.iter().all(|own| own.name != name) {
+    if !name.is_empty() && effect.fields.iter().all(|field| field.name != name) {
         let old = std::mem::replace(&mut effect.fields[index].name, name.clone());
         follow(effect.emitters.iter_mut().flat_map(|emitter| &mut emitter.fields), &old, &name);
     }

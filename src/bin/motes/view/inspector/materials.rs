@@ -3,7 +3,8 @@
 use egui::Ui;
 use motes::effect::{Blending, Layer, Material, Pass, Texture};
 
-use super::form::{Choice, Edit, Form, pick, remembered, sample};
+use super::form::{Edit, Form, pick, remembered};
+use super::model::{self, Described, Info};
 
 impl Edit for Texture {
     fn fresh() -> Self {
@@ -18,7 +19,7 @@ impl Edit for Texture {
     }
 }
 
-/// `pass`, with all that a way of blending decides.
+/// A copy of `pass` with the blend, depth and alpha-test state that `blending` sets.
 fn blended(pass: &Pass, blending: Blending) -> Pass {
     let (usual, mut pass) = (Material::sprite("", blending).passes.remove(0), pass.clone());
     (pass.blend, pass.alpha_blend) = (usual.blend, usual.alpha_blend);
@@ -26,7 +27,7 @@ fn blended(pass: &Pass, blending: Blending) -> Pass {
     pass
 }
 
-/// The first pass's texture and blending stand for the material, until the rest is asked for.
+/// A material shows only its first pass's texture and blending, until the user asks for the rest.
 impl Edit for Material {
     fn fresh() -> Self {
         Self::default()
@@ -42,22 +43,23 @@ impl Edit for Material {
     }
 
     fn rows(&mut self, ui: &mut Ui, form: Form) {
-        let form = Form { record: "Material", ..form };
         remembered(ui, "all", |ui, all| {
-            form.labelled(ui, "blend", |ui| {
+            form.within(&model::MATERIALFORM).labelled(ui, "blend", |ui| {
                 if let Some(pass) = self.passes.first_mut() {
-                    let names = || Blending::SAMPLES.iter().map(|own| own.0);
-                    let is_it = |name: &&str| {
-                        let usual = blended(pass, sample(name));
+                    let modes = Blending::INFO.children;
+                    let is_current = |mode: &&Info| {
+                        let usual = blended(pass, mode.starting_value());
                         (usual.blend, usual.depth_write) == (pass.blend, pass.depth_write)
                     };
-                    if let Some(index) = pick(ui, names().find(is_it).unwrap_or("Other"), names()) {
-                        *pass = blended(pass, sample(Blending::SAMPLES[index].1));
+                    let current = modes.iter().find(is_current).map_or("Other", |mode| mode.name);
+                    if let Some(index) = pick(ui, current, modes.iter().map(|mode| mode.name)) {
+                        *pass = blended(pass, modes[index].starting_value());
                     }
                 }
                 ui.toggle_value(all, "…").on_hover_text("Show every pass and layer");
             });
             if *all {
+                let form = form.within(&model::MATERIAL);
                 form.row(ui, "soft", &mut self.soft);
                 form.row(ui, "passes", &mut self.passes);
             }

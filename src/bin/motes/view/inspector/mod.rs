@@ -2,13 +2,15 @@
 
 mod colours;
 mod curve;
+mod derived;
 mod form;
-mod hints;
 mod links;
 mod materials;
 mod model;
 mod parts;
 mod plain;
+#[cfg(test)]
+mod reference;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -18,7 +20,9 @@ use motes::Effect;
 use motes::effect::{Affector, ColourSpace, Emitter, Field, Force, Renderer, Template, Trigger};
 
 use super::workspace::{List, Mutes, Workspace};
-use form::{Choice, Edit, Form, pick, sample};
+use derived::field_rows;
+use form::{Edit, Form, pick};
+use model::{Described, Info};
 use parts::{Parts, Request};
 
 pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
@@ -44,16 +48,16 @@ fn edit(ui: &mut Ui, effect: &mut Effect, mutes: &mut Mutes, textures: &[&str]) 
     let form = Form {
         textures,
         encoded: effect.colour_space == ColourSpace::Encoded,
-        record: "",
+        fields: &[],
         depth: 0,
     };
-    effect.rows(ui, form);
+    field_rows(ui, form, effect, &["name", "templates", "emitters", "fields"]);
     templates(ui, form, effect, mutes);
     emitters(ui, form, effect, mutes);
     fields(ui, form, effect, mutes);
 }
 
-/// The row of a name. Returns the new one, if it was changed.
+/// Shows the row of a part's name, and returns the new name if the user changed it.
 fn renamed(ui: &mut Ui, form: Form, old: &str) -> Option<String> {
     let mut name = old.to_owned();
     form.row(ui, "name", &mut name);
@@ -65,25 +69,27 @@ fn or_else(name: &str, otherwise: &str) -> String {
 }
 
 fn templates(ui: &mut Ui, form: Form, effect: &mut Effect, mutes: &mut Mutes) {
-    let mut rename = None;
+    let (form, mut rename) = (form.within(Template::INFO), None);
     let parts = Parts { title: "Templates", list: List::Templates, kinds: &[] };
     let name = |template: &Template| or_else(&template.name, "template");
     let request = parts.show(ui, &mut effect.templates, mutes, name, |ui, template, at, mutes| {
         rename = renamed(ui, form, &template.name).map(|name| (at, name)).or(rename.take());
-        template.rows(ui, form);
-        let affector = |own: &Affector| match own {
-            Affector::Named { name, affector, .. } => format!("{} {name}", affector.name()),
-            _ => own.name().into(),
+        field_rows(ui, form, template, &["name", "affectors", "triggers", "renderers"]);
+        let affector = |affector: &Affector| match affector {
+            Affector::Named { name, affector, .. } => format!("{} {name}", affector.info().name),
+            _ => affector.info().name.into(),
         };
         let parts =
-            Parts { title: "Affectors", list: List::Affectors(at), kinds: Affector::SAMPLES };
-        within(ui, form, parts, &mut template.affectors, mutes, affector);
+            Parts { title: "Affectors", list: List::Affectors(at), kinds: Affector::INFO.children };
+        template_list(ui, form, parts, &mut template.affectors, mutes, affector);
         let parts =
-            Parts { title: "Renderers", list: List::Renderers(at), kinds: Renderer::SAMPLES };
-        within(ui, form, parts, &mut template.renderers, mutes, |own| own.name().into());
+            Parts { title: "Renderers", list: List::Renderers(at), kinds: Renderer::INFO.children };
+        template_list(ui, form, parts, &mut template.renderers, mutes, |renderer| {
+            renderer.info().name.into()
+        });
         let parts = Parts { title: "Triggers", list: List::Triggers(at), kinds: &[] };
-        within(ui, form, parts, &mut template.triggers, mutes, |own: &Trigger| {
-            or_else(&own.name, own.when.name())
+        template_list(ui, form, parts, &mut template.triggers, mutes, |trigger: &Trigger| {
+            or_else(&trigger.name, trigger.when.info().name)
         });
     });
     rename.into_iter().for_each(|(at, name)| links::rename_template(effect, at, name));
@@ -94,8 +100,8 @@ fn templates(ui: &mut Ui, form: Form, effect: &mut Effect, mutes: &mut Mutes) {
     }
 }
 
-/// One of a template's lists.
-fn within<T: Edit + serde::de::DeserializeOwned>(
+/// Shows a template's affectors, renderers or triggers.
+fn template_list<T: Described>(
     ui: &mut Ui,
     form: Form,
     parts: Parts,
@@ -110,15 +116,14 @@ fn within<T: Edit + serde::de::DeserializeOwned>(
         part.rows(ui, form);
     };
     match parts.show(ui, list, mutes, name, body) {
-        Some(Request::Add(kind)) => {
-            list.push(parts.kinds.get(kind).map_or_else(T::fresh, |own| sample(own.1)))
-        }
+        Some(Request::Add(kind)) => list.push(kind.map_or_else(T::fresh, Info::starting_value)),
         Some(Request::Remove(at)) => drop(list.remove(at)),
         None => {}
     }
 }
 
 fn emitters(ui: &mut Ui, form: Form, effect: &mut Effect, mutes: &mut Mutes) {
+    let form = form.within(Emitter::INFO);
     let (templates, fields, mut rename) = (&effect.templates, &effect.fields, None);
     let parts = Parts { title: "Emitters", list: List::Emitters, kinds: &[] };
     let name = |emitter: &Emitter| or_else(&emitter.name, &or_else(&emitter.template, "emitter"));
@@ -132,13 +137,13 @@ fn emitters(ui: &mut Ui, form: Form, effect: &mut Effect, mutes: &mut Mutes) {
                 emitter.template = templates[index].name.clone();
             }
         }
-        emitter.rows(ui, form);
+        field_rows(ui, form, emitter, &["name", "template", "fields"]);
         for (Field { name, .. }, nth) in fields.iter().zip(0..) {
             let mut felt = emitter.fields.contains(name);
             if form.labelled(ui, if nth == 0 { "fields" } else { "" }, |ui| {
                 ui.checkbox(&mut felt, name).changed()
             }) {
-                emitter.fields.retain(|own| own != name);
+                emitter.fields.retain(|other| other != name);
                 emitter.fields.extend(felt.then(|| name.clone()));
             }
         }
@@ -152,16 +157,18 @@ fn emitters(ui: &mut Ui, form: Form, effect: &mut Effect, mutes: &mut Mutes) {
 }
 
 fn fields(ui: &mut Ui, form: Form, effect: &mut Effect, mutes: &mut Mutes) {
-    let mut rename = None;
-    let parts = Parts { title: "Fields", list: List::Fields, kinds: Force::SAMPLES };
-    let name = |field: &Field| or_else(&field.name, field.force.name());
+    let (form, mut rename) = (form.within(Field::INFO), None);
+    let parts = Parts { title: "Fields", list: List::Fields, kinds: Force::INFO.children };
+    let name = |field: &Field| or_else(&field.name, field.force.info().name);
     let request = parts.show(ui, &mut effect.fields, mutes, name, |ui, field, at, _| {
         rename = renamed(ui, form, &field.name).map(|name| (at, name)).or(rename.take());
-        field.rows(ui, form);
+        field_rows(ui, form, field, &["name"]);
     });
     rename.into_iter().for_each(|(at, name)| links::rename_field(effect, at, name));
     match request {
-        Some(Request::Add(kind)) => links::add_field(effect, sample(Force::SAMPLES[kind].1)),
+        Some(Request::Add(kind)) => {
+            links::add_field(effect, kind.map_or_else(Force::fresh, Info::starting_value))
+        }
         Some(Request::Remove(at)) => links::remove_field(effect, at),
         None => {}
     }

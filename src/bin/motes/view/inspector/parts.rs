@@ -3,20 +3,22 @@
 use egui::collapsing_header::CollapsingState;
 use egui::{Align, Label, Layout, RichText, ScrollArea, Sense, Ui};
 
-use super::form::room;
+use super::derived::variant_menu;
+use super::form::width_left;
+use super::model::Info;
 use crate::view::workspace::{List, Mutes};
 
 pub enum Request {
-    /// With the index of one of the kinds on offer.
-    Add(usize),
+    /// Holds the variant that was picked, if the list offers several.
+    Add(Option<&'static Info>),
     Remove(usize),
 }
 
 pub struct Parts<'a> {
     pub title: &'a str,
     pub list: List,
-    /// What can be added, as in [`Choice::SAMPLES`](super::form::Choice::SAMPLES). With none, there is one kind.
-    pub kinds: &'a [(&'a str, &'a str)],
+    /// The variants that can be added. Empty if there is only one kind of part.
+    pub kinds: &'static [Info],
 }
 
 impl Parts<'_> {
@@ -40,7 +42,7 @@ impl Parts<'_> {
                     open,
                 );
                 let mut header = state.show_header(ui, |ui| {
-                    let size = egui::vec2(room(ui), ui.available_height());
+                    let size = egui::vec2(width_left(ui), ui.available_height());
                     ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
                         ui.spacing_mut().item_spacing.x = 2.0;
                         if ui.small_button("🗙").on_hover_text("Remove it").clicked() {
@@ -89,11 +91,10 @@ impl Parts<'_> {
         let row = ui.horizontal(|ui| {
             ui.label(RichText::new(self.title).strong().size(if outermost { 15.0 } else { 12.5 }));
             if self.kinds.is_empty() {
-                return ui.button("+ Add").clicked().then_some(0);
+                return ui.button("+ Add").clicked().then_some(None);
             }
-            let offer = |ui: &mut Ui| {
-                (0..self.kinds.len()).filter(|&nth| ui.button(self.kinds[nth].0).clicked()).last()
-            };
+            let offer =
+                |ui: &mut Ui| variant_menu(ui, self.kinds, |ui, name| ui.button(name)).map(Some);
             ui.menu_button("+ Add", |ui| {
                 ScrollArea::vertical().max_height(420.0).show(ui, offer).inner
             })

@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use egui::{DragValue, TextEdit, Ui};
-use motes::effect::{Code, Grid, Mesh};
+use motes::effect::{Affector, Code, Mesh};
 use motes::glam::{Mat3, Quat, Vec2, Vec3, Vec4};
 use motes::limits::MAGNITUDE;
 
-use super::form::{Edit, Form, remembered, sample};
+use super::form::{Edit, Form, remembered};
 
-/// A longer list is only counted.
+/// A longer list shows only its length.
 const LONGEST_LIST: usize = 64;
 
-/// The pace of a drag follows the number's size.
+/// A widget for a number. A larger number changes faster as it is dragged.
 pub fn number(value: &mut f32) -> DragValue<'_> {
     let speed = (value.abs() * 0.01).max(0.002);
     let short = |number: f64, _| {
@@ -61,10 +61,9 @@ lines! {
     };
     Mesh = Mesh::named("motes:box"), |value, ui, _| text(ui, &mut value.name);
     Code = Code::default(), |value, ui, _| text(ui, &mut value.name);
-    Grid = sample("(points: (1, 1, 1), vectors: [(0, 1, 0)])"), |value, ui, _| ui.weak(format!("{} vectors", value.vectors.len()));
 }
 
-/// It changes when the typing is done, so that what a name passes through on the way means nothing.
+/// A text box that changes `value` only when typing ends, so that a half-typed name is never used.
 fn text(ui: &mut Ui, value: &mut String) {
     remembered(ui, &format!("{:?}", ui.next_auto_id()), |ui, typed: &mut Option<String>| {
         let field = ui.add(
@@ -117,9 +116,9 @@ macro_rules! tuples {
 
 tuples!((A 0, B 1)(A 0, B 1, C 2));
 
-impl<T: Edit> Edit for Box<T> {
+impl Edit for Box<Affector> {
     fn fresh() -> Self {
-        T::fresh().into()
+        Affector::fresh().into()
     }
 
     fn line(&mut self, ui: &mut Ui, form: Form) {
@@ -155,7 +154,7 @@ impl<T: Edit> Edit for Vec<T> {
 
     fn line(&mut self, ui: &mut Ui, _: Form) {
         if self.len() > LONGEST_LIST {
-            ui.weak(format!("{} of them", self.len()));
+            ui.weak(format!("{} items", self.len()));
         } else if ui.small_button("+").on_hover_text("Add one").clicked() {
             self.push(T::fresh());
         }
@@ -188,12 +187,19 @@ impl Edit for Arc<[Vec3]> {
     }
 
     fn line(&mut self, ui: &mut Ui, form: Form) {
+        if self.len() > LONGEST_LIST {
+            ui.weak(format!("{} items", self.len()));
+            return;
+        }
         let mut points = self.to_vec();
         points.line(ui, form);
         *self = points.into();
     }
 
     fn rows(&mut self, ui: &mut Ui, form: Form) {
+        if self.len() > LONGEST_LIST {
+            return;
+        }
         let mut points = self.to_vec();
         points.rows(ui, form);
         *self = points.into();

@@ -1,35 +1,16 @@
-use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use egui::{Event, PointerButton, Pos2, Shape};
 use motes::effect::{Affector, Emission, Force, Renderer, Shape as EmitterShape, Size, Value};
 use motes::{Effect, Library};
-use ron::Error::{NoSuchEnumVariant, NoSuchStructField};
 
-use super::form::{Choice, Edit, read, sample};
+use super::form::Edit;
 use super::links;
+use super::model::{Described, ron_options};
 use crate::view::workspace::{List, Mutes};
 
-/// The names that the format knows, which it lists when it is given another.
-fn known<T: serde::de::DeserializeOwned>(text: &str) -> BTreeSet<&'static str> {
-    match read::<T>(text).err().unwrap().code {
-        NoSuchEnumVariant { expected, .. } | NoSuchStructField { expected, .. } => {
-            expected.iter().copied().collect()
-        }
-        other => panic!("{other}"),
-    }
-}
-
-pub fn check_choice<T: Choice>() {
-    assert_eq!(T::SAMPLES.iter().map(|own| own.0).collect::<BTreeSet<_>>(), known::<T>("Unknown"));
-    for (name, text) in T::SAMPLES {
-        assert_eq!(read::<T>(text).map(|own| own.name()), Ok(*name), "{text}");
-    }
-}
-
-pub fn check_record<T: Edit + serde::de::DeserializeOwned>(fields: &[&'static str]) {
-    assert_eq!(fields.iter().copied().collect::<BTreeSet<_>>(), known::<T>("(unknown: 1)"));
-    T::fresh();
+fn sample<T: serde::de::DeserializeOwned>(text: &str) -> T {
+    ron_options().from_str(text).unwrap()
 }
 
 #[track_caller]
@@ -68,11 +49,18 @@ impl Bench {
             .context
             .run_ui(input, |ui| super::edit(ui, &mut self.effect, &mut self.mutes, &textures));
         output.textures_delta.clear();
-        self.shapes = output.shapes.into_iter().map(|own| own.shape).collect();
+        self.shapes = output.shapes.into_iter().map(|clipped| clipped.shape).collect();
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.shapes
+            .iter()
+            .any(|shape| matches!(shape, Shape::Text(label) if label.galley.text() == text))
     }
 
     fn find(&self, text: &str, nth: usize) -> Pos2 {
-        let is_it = |shape: &&Shape| matches!(shape, Shape::Text(own) if own.galley.text() == text);
+        let is_it =
+            |shape: &&Shape| matches!(shape, Shape::Text(label) if label.galley.text() == text);
         self.shapes
             .iter()
             .filter(is_it)
@@ -107,8 +95,9 @@ impl Bench {
 
     /// The handles of plots.
     fn handles(&self) -> Vec<Pos2> {
-        let centre =
-            |shape: &Shape| if let Shape::Circle(own) = shape { Some(own.center) } else { None };
+        let centre = |shape: &Shape| {
+            if let Shape::Circle(circle) = shape { Some(circle.center) } else { None }
+        };
         self.shapes.iter().filter_map(centre).collect()
     }
 }
@@ -173,16 +162,44 @@ fn whatever_is_added_can_be_played() {
         assert_loads(&effect);
     };
     // Custom code has to be in a file first.
-    for (_, text) in Affector::SAMPLES.iter().filter(|own| own.0 != "Custom") {
-        with(&|effect| effect.templates[0].affectors.push(sample(text)));
+    for kind in Affector::INFO.children.iter().filter(|kind| kind.name != "Custom") {
+        with(&|effect| effect.templates[0].affectors.push(kind.starting_value()));
     }
-    Renderer::SAMPLES
-        .iter()
-        .for_each(|own| with(&|effect| effect.templates[0].renderers.push(sample(own.1))));
-    EmitterShape::SAMPLES
-        .iter()
-        .for_each(|own| with(&|effect| effect.emitters[0].shape = sample(own.1)));
-    Force::SAMPLES.iter().for_each(|own| with(&|effect| links::add_field(effect, sample(own.1))));
+    for kind in Renderer::INFO.children {
+        with(&|effect| effect.templates[0].renderers.push(kind.starting_value()));
+    }
+    for kind in EmitterShape::INFO.children {
+        with(&|effect| effect.emitters[0].shape = kind.starting_value());
+    }
+    for kind in Force::INFO.children {
+        with(&|effect| links::add_field(effect, kind.starting_value()));
+    }
+}
+
+#[test]
+fn advanced_fields_and_script_options_are_listed_apart() {
+    let mut bench = Bench::new(sample("(version: 1, templates: [(mass: 3)])"));
+    assert!(bench.shows("mass") && !bench.shows("spin") && !bench.shows("order"));
+    bench.click("more…", 1);
+    let heights = ["life", "spin", "For scripts", "order"].map(|text| bench.find(text, 0).y);
+    assert!(heights.is_sorted(), "{heights:?}");
+
+    bench.click("fewer", 0);
+    bench.click("+ Add", 1);
+    let heights = ["Colour", "Size", "Flipbook"].map(|text| bench.find(text, 0).y);
+    assert!(heights.is_sorted() && !bench.shows("SetColour"), "{heights:?}");
+}
+
+#[test]
+fn a_label_has_its_doc_comment_as_its_tooltip() {
+    let mut bench = Bench::new(sample("(version: 1, templates: [()])"));
+    bench.context.all_styles_mut(|style| {
+        style.interaction.tooltip_delay = 0.0;
+        style.interaction.show_tooltips_only_when_still = false;
+    });
+    bench.frame(vec![Event::PointerMoved(bench.find("life", 0))]);
+    (0..3).for_each(|_| bench.frame(Vec::new()));
+    assert!(bench.shows("How long a particle lives, in seconds."));
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use egui::Ui;
 use motes::effect::{Clock, Curve, Size, Value, Vector, Wave};
 
-use super::curve;
 use super::form::{Edit, Form, pick, remembered};
+use super::{curve, model};
 
 const FORMS: [&str; 6] = ["Fixed", "Random", "Linear", "Spline", "Wave", "Parameter"];
 
@@ -19,7 +19,7 @@ fn form_of(value: &Value) -> usize {
     }
 }
 
-/// Another of the [`FORMS`], as near to `value` as it can be.
+/// Converts `value` to another of the [`FORMS`], changing it as little as possible.
 fn reshaped(value: &Value, form: usize) -> Value {
     let level = value.at(0.5);
     let curve = match value {
@@ -58,7 +58,7 @@ impl Edit for Value {
             | Self::Wave(Wave { clock, .. }) => {
                 clock.line(ui, form);
             }
-            Self::Parameter(own) => own.name.line(ui, form),
+            Self::Parameter(parameter) => parameter.name.line(ui, form),
             _ => {}
         }
     }
@@ -67,24 +67,26 @@ impl Edit for Value {
         match self {
             Self::Linear(_) | Self::Spline(_) => curve::edit(ui, form, self),
             Self::Wave(wave) => {
+                let form = form.within(&model::WAVE);
                 form.row(ui, "form", &mut wave.form);
                 form.row(ui, "base", &mut wave.base);
                 form.row(ui, "amplitude", &mut wave.amplitude);
                 form.row(ui, "frequency", &mut wave.frequency);
                 form.row(ui, "phase", &mut wave.phase);
             }
-            Self::Parameter(own) => {
-                form.row(ui, "default", &mut own.default);
-                form.row(ui, "min", &mut own.min);
-                form.row(ui, "max", &mut own.max);
-                form.row(ui, "times", &mut own.times);
+            Self::Parameter(parameter) => {
+                let form = form.within(&model::PARAMETER);
+                form.row(ui, "default", &mut parameter.default);
+                form.row(ui, "min", &mut parameter.min);
+                form.row(ui, "max", &mut parameter.max);
+                form.row(ui, "times", &mut parameter.times);
             }
             _ => {}
         }
     }
 }
 
-/// A vector of plain numbers fits on its line, until it is opened. This says whether it is.
+/// Whether the vector takes a row for each axis, because an axis varies or the user asked for it.
 fn is_open(ui: &mut Ui, vector: &Vector) -> bool {
     [&vector.0, &vector.1, &vector.2].iter().any(|value| form_of(value) != 0)
         || remembered(ui, "open", |_, open| *open)

@@ -1,5 +1,5 @@
-//! The short forms that values, colours and materials have in a file. Each is told by its shape:
-//! `2`, `(min: 1, max: 3)`, `(clock: Life, linear: [(0, 1), (1, 3)])`.
+//! The short forms that values, colours and materials have in a file. The reader tells them
+//! apart by shape: `2`, `(min: 1, max: 3)`, `(clock: Life, linear: [(0, 1), (1, 3)])`.
 
 use std::fmt;
 
@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::{Blending, Clock, Colour, Curve, Effect, Gradient, Material, Pass, Recolour, Size};
 use super::{Parameter, Shader, Soft, Texture, Value, Wave, Waveform, record};
 
-/// Always written as the present version.
+/// The `version` field of a file, which is always written as the current format version.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "u32", into = "u32")]
 pub(crate) struct Version;
@@ -38,7 +38,8 @@ impl From<Version> for u32 {
 }
 
 record! {
-    struct Number {
+    /// Every field that a value or a size can have in a file.
+    struct ValueForm {
         parameter: Option<String> = None,
         default: Option<f32> = None,
         min: Option<f32> = None,
@@ -62,14 +63,14 @@ const NUMBER_FORMS: &str = "a number, `(min: 1, max: 2)`, or a curve such as \
                             `(clock: System, linear: [(0, 1), (1, 2)])`";
 const NO_CLOCK: &str = "a curve must name its `clock`: Life, Age, System or Random";
 
-impl Number {
-    /// `None` for a plain number.
+impl ValueForm {
+    /// Returns the fields that `value` is written with, or `None` if it is a plain number.
     fn of(value: &Value) -> Option<Self> {
         let mut number = Self { clock: value.clock(), ..Self::default() };
         match value {
             Value::Fixed(_) => return None,
-            Value::Parameter(own) => {
-                let Parameter { name, default, min, max, times } = (**own).clone();
+            Value::Parameter(parameter) => {
+                let Parameter { name, default, min, max, times } = (**parameter).clone();
                 number = Self {
                     parameter: Some(name),
                     default: Some(default),
@@ -120,10 +121,11 @@ impl Number {
             }
             _ => None,
         };
-        // Comparing as text lets a NaN through, to be refused with the other numbers.
-        let whole = |value: &Value| format!("{:?}", Self::of(value)) == format!("{:?}", Some(self));
+        // Comparing as text lets a NaN through, so that the later check of all numbers reports it.
+        let uses_every_field =
+            |value: &Value| format!("{:?}", Self::of(value)) == format!("{:?}", Some(self));
         value
-            .filter(whole)
+            .filter(uses_every_field)
             .ok_or(format!("these fields do not make one value: write {NUMBER_FORMS}"))
     }
 
@@ -140,13 +142,14 @@ impl Number {
     }
 }
 
-/// RGBA, whose alpha may be left out.
+/// An RGBA colour whose alpha may be left out of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(transparent)]
 struct Rgba(Vec4);
 
 record! {
-    struct Colours {
+    /// Every field that a random colour or a gradient can have in a file.
+    struct ColourForm {
         min: Option<Rgba> = None,
         max: Option<Rgba> = None,
         clock: Option<Clock> = None,
@@ -156,7 +159,7 @@ record! {
 
 const GRADIENT_FORM: &str = "a gradient such as `(clock: Life, linear: [(0, (1, 1, 1)), ...])`";
 
-impl Colours {
+impl ColourForm {
     fn colour(self) -> Result<Colour, String> {
         match self {
             Self { min: Some(min), max: Some(max), clock: None, linear: None } => {
@@ -176,18 +179,25 @@ impl Colours {
 }
 
 record! {
-    struct Shading {
+    /// In a file, these fields can stand in for `passes`. They make one pass, which draws a texture
+    /// times the particle's colour.
+    struct MaterialForm {
         name: String = String::new(),
+        /// The name of a built-in texture, or of a PNG, JPEG, TGA, BMP or DDS file. The default is
+        /// `"motes:disc"`.
         texture: Option<String> = None,
+        /// How the particles are blended with what is behind them. The default is `Add`.
         blend: Option<Blending> = None,
+        /// Sets the pass's `lit`, which is `false` by default.
         lit: bool = false,
+        /// Sets the pass's `shader`, which is `None` by default.
         shader: Option<Shader> = None,
         passes: Option<Vec<Pass>> = None,
         soft: Option<Soft> = None,
     }
 }
 
-impl Shading {
+impl MaterialForm {
     fn material(self) -> Result<Material, String> {
         let Self { name, texture, blend, lit, shader, passes, soft } = self;
         match passes {
@@ -207,14 +217,16 @@ impl Shading {
 }
 
 record! {
-    struct Picture {
+    /// The fields of a texture that is not written as a bare name.
+    struct TextureForm {
         name: String = String::new(),
         recolour: Option<Recolour> = None,
     }
 }
 
-/// The shapes that a `T` may be written in. `F` holds the named fields of the last.
-struct Forms<T, F> {
+/// Reads a `T` from whichever form the file has: a number, a string, a colour, or the fields of
+/// `F`.
+struct FormVisitor<T, F> {
     expected: &'static str,
     number: Option<fn(f32) -> T>,
     text: Option<fn(&str) -> T>,
@@ -222,17 +234,17 @@ struct Forms<T, F> {
     fields: fn(F) -> Result<T, String>,
 }
 
-impl<T, F> Forms<T, F> {
+impl<T, F> FormVisitor<T, F> {
     fn new(expected: &'static str, fields: fn(F) -> Result<T, String>) -> Self {
         Self { expected, number: None, text: None, colour: None, fields }
     }
 
-    fn refusal<E: Error>(&self) -> E {
+    fn unexpected<E: Error>(&self) -> E {
         E::custom(format_args!("expected {}", self.expected))
     }
 }
 
-impl<'de, T, F: Deserialize<'de>> Visitor<'de> for Forms<T, F> {
+impl<'de, T, F: Deserialize<'de>> Visitor<'de> for FormVisitor<T, F> {
     type Value = T;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -240,7 +252,7 @@ impl<'de, T, F: Deserialize<'de>> Visitor<'de> for Forms<T, F> {
     }
 
     fn visit_f64<E: Error>(self, number: f64) -> Result<T, E> {
-        self.number.map(|read| read(number as f32)).ok_or_else(|| self.refusal())
+        self.number.map(|read| read(number as f32)).ok_or_else(|| self.unexpected())
     }
 
     fn visit_i64<E: Error>(self, number: i64) -> Result<T, E> {
@@ -252,15 +264,15 @@ impl<'de, T, F: Deserialize<'de>> Visitor<'de> for Forms<T, F> {
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<T, E> {
-        self.text.map(|read| read(text)).ok_or_else(|| self.refusal())
+        self.text.map(|read| read(text)).ok_or_else(|| self.unexpected())
     }
 
     fn visit_unit<E: Error>(self) -> Result<T, E> {
-        Err(self.refusal())
+        Err(self.unexpected())
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, seq: A) -> Result<T, A::Error> {
-        let read = self.colour.ok_or_else(|| self.refusal())?;
+        let read = self.colour.ok_or_else(|| self.unexpected())?;
         match Vec::<f32>::deserialize(SeqAccessDeserializer::new(seq))?[..] {
             [r, g, b] => Ok(read(Vec3::new(r, g, b).extend(1.0))),
             [r, g, b, a] => Ok(read(Vec4::new(r, g, b, a))),
@@ -273,7 +285,7 @@ impl<'de, T, F: Deserialize<'de>> Visitor<'de> for Forms<T, F> {
     }
 }
 
-macro_rules! read_as {
+macro_rules! deserialize_with {
     ($($type:ty: $forms:expr;)*) => {$(
         impl<'de> Deserialize<'de> for $type {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -283,25 +295,25 @@ macro_rules! read_as {
     )*};
 }
 
-read_as! {
-    Value: Forms { number: Some(Value::Fixed), ..Forms::new(NUMBER_FORMS, |n: Number| n.value()) };
-    Size: Forms {
+deserialize_with! {
+    Value: FormVisitor { number: Some(Value::Fixed), ..FormVisitor::new(NUMBER_FORMS, |n: ValueForm| n.value()) };
+    Size: FormVisitor {
         number: Some(Size::from),
-        ..Forms::new("a number, `(min: 1, max: 2)`, `(width: 1, height: 2)` or a curve", Number::size)
+        ..FormVisitor::new("a number, `(min: 1, max: 2)`, `(width: 1, height: 2)` or a curve", ValueForm::size)
     };
-    Rgba: Forms {
+    Rgba: FormVisitor {
         colour: Some(Rgba),
-        ..Forms::new("`(red, green, blue, alpha)`", |_: Colours| Err("expected numbers".into()))
+        ..FormVisitor::new("`(red, green, blue, alpha)`", |_: ColourForm| Err("expected numbers".into()))
     };
-    Colour: Forms {
+    Colour: FormVisitor {
         colour: Some(Colour::Fixed),
-        ..Forms::new("`(red, green, blue, alpha)`, `(min: .., max: ..)` or a gradient", Colours::colour)
+        ..FormVisitor::new("`(red, green, blue, alpha)`, `(min: .., max: ..)` or a gradient", ColourForm::colour)
     };
-    Gradient: Forms::new(GRADIENT_FORM, Colours::gradient);
-    Material: Forms::new("a material such as `(texture: \"smoke.png\", blend: Alpha)`", Shading::material);
-    Texture: Forms {
+    Gradient: FormVisitor::new(GRADIENT_FORM, ColourForm::gradient);
+    Material: FormVisitor::new("a material such as `(texture: \"smoke.png\", blend: Alpha)`", MaterialForm::material);
+    Texture: FormVisitor {
         text: Some(|name| Texture::named(name)),
-        ..Forms::new("an image's name in quotes", |Picture { name, recolour }| {
+        ..FormVisitor::new("an image's name in quotes", |TextureForm { name, recolour }| {
             Ok(Texture { recolour, ..Texture::named(name) })
         })
     };
@@ -309,7 +321,7 @@ read_as! {
 
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match Number::of(self) {
+        match ValueForm::of(self) {
             Some(number) => number.serialize(serializer),
             None => serializer.serialize_f32(self.bounds().0),
         }
@@ -322,11 +334,11 @@ impl Serialize for Size {
             Self::Both(value) => value.serialize(serializer),
             Self::Each(width, height) => {
                 let (width, height) = (Some(width), Some(height));
-                Number { width, height, ..Number::default() }.serialize(serializer)
+                ValueForm { width, height, ..ValueForm::default() }.serialize(serializer)
             }
             Self::Solid(width, height, depth) => {
                 let [width, height, depth] = [width, height, depth].map(Some);
-                Number { width, height, depth, ..Number::default() }.serialize(serializer)
+                ValueForm { width, height, depth, ..ValueForm::default() }.serialize(serializer)
             }
         }
     }
@@ -339,7 +351,7 @@ impl Serialize for Colour {
             Self::Gradient(gradient) => gradient.serialize(serializer),
             Self::Random { min, max } => {
                 let (min, max) = (Some(Rgba(*min)), Some(Rgba(*max)));
-                Colours { min, max, ..Colours::default() }.serialize(serializer)
+                ColourForm { min, max, ..ColourForm::default() }.serialize(serializer)
             }
         }
     }
@@ -348,21 +360,29 @@ impl Serialize for Colour {
 impl Serialize for Gradient {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let linear = Some(self.keys.iter().map(|&(input, colour)| (input, Rgba(colour))).collect());
-        Colours { clock: Some(self.clock), linear, ..Colours::default() }.serialize(serializer)
+        ColourForm { clock: Some(self.clock), linear, ..ColourForm::default() }
+            .serialize(serializer)
     }
 }
 
 impl Serialize for Material {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let named = Shading { name: self.name.clone(), soft: self.soft, ..Shading::default() };
-        let shading = match self.as_sprite() {
+        let named =
+            MaterialForm { name: self.name.clone(), soft: self.soft, ..MaterialForm::default() };
+        let form = match self.as_sprite() {
             Some((texture, blend)) => {
                 let (lit, shader) = (self.passes[0].lit, self.passes[0].shader.clone());
-                Shading { texture: Some(texture.into()), blend: Some(blend), lit, shader, ..named }
+                MaterialForm {
+                    texture: Some(texture.into()),
+                    blend: Some(blend),
+                    lit,
+                    shader,
+                    ..named
+                }
             }
-            None => Shading { passes: Some(self.passes.clone()), ..named },
+            None => MaterialForm { passes: Some(self.passes.clone()), ..named },
         };
-        shading.serialize(serializer)
+        form.serialize(serializer)
     }
 }
 
@@ -370,7 +390,7 @@ impl Serialize for Texture {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.recolour {
             None => serializer.serialize_str(&self.name),
-            recolour => Picture { name: self.name.clone(), recolour }.serialize(serializer),
+            recolour => TextureForm { name: self.name.clone(), recolour }.serialize(serializer),
         }
     }
 }
