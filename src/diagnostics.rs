@@ -9,7 +9,7 @@ use codespan_reporting::{diagnostic as codespan, files, term};
 /// How much a [`Diagnostic`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
-    /// Nothing is wrong, but the script is read in a way worth knowing of.
+    /// Nothing is wrong, but the file is read in a way that its author should know about.
     Note,
     /// Something was ignored or replaced. The system still plays.
     Warning,
@@ -27,21 +27,21 @@ impl fmt::Display for Severity {
     }
 }
 
-/// A message about a place in a script. It displays with the source line.
+/// A message about a place in a file. `Display` shows it with the source line.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Diagnostic {
-    /// How much it matters.
+    /// Whether this is a note, a warning or an error.
     pub severity: Severity,
-    /// The file.
+    /// The file that the message is about.
     pub path: PathBuf,
-    /// From 1. A message about the file as a whole has line 1.
+    /// The line, counted from 1. A message about the file as a whole has line 1.
     pub line: usize,
-    /// From 1, in characters.
+    /// The column, counted from 1 in characters.
     pub column: usize,
     /// The cause, and a suggestion if there is one.
     pub message: String,
-    /// The source line, and the bytes of it that are meant.
+    /// The source line, and the byte range to underline in it.
     excerpt: Option<(String, Range<usize>)>,
 }
 
@@ -77,7 +77,7 @@ impl Diagnostic {
     }
 }
 
-/// Blanks control characters, so that a script cannot drive the terminal. Bytes keep their places.
+/// Replaces control characters with spaces, so that a script cannot drive the terminal. Byte offsets stay the same.
 fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
@@ -108,7 +108,7 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-/// One line, posing as the file that it came from.
+/// Presents one source line to `codespan_reporting` as if it were the whole file.
 struct Excerpt<'a>(&'a Diagnostic, &'a str);
 
 impl<'a> files::Files<'a> for Excerpt<'a> {
@@ -137,7 +137,7 @@ impl<'a> files::Files<'a> for Excerpt<'a> {
     }
 }
 
-/// The candidate that `word` is most likely a slip for.
+/// The candidate that `word` is most likely a misspelling of.
 pub(crate) fn closest<'a>(
     word: &str,
     candidates: impl IntoIterator<Item = &'a str>,
@@ -148,19 +148,19 @@ pub(crate) fn closest<'a>(
     let (lower, tolerated) = (word.to_lowercase(), (word.len() / 4).clamp(1, 3));
     // An edit changes the set of letters by at most two, which is far quicker to test for.
     let letters = |text: &str| text.bytes().fold(0u64, |set, byte| set | 1 << ((byte | 32) % 64));
-    let own = letters(word);
+    let word_letters = letters(word);
     let plausible = |candidate: &&str| {
         candidate.len().abs_diff(word.len()) <= tolerated
-            && (letters(candidate) ^ own).count_ones() as usize <= 2 * tolerated
+            && (letters(candidate) ^ word_letters).count_ones() as usize <= 2 * tolerated
             && *candidate != word
     };
-    // The bounds keep a file with many slips from loading slowly.
+    // The bounds keep a file with many misspellings from loading slowly.
     let similar = candidates.into_iter().take(1000).filter(plausible).take(32);
     let distances = similar.map(|c| (strsim::osa_distance(&lower, &c.to_lowercase()), c));
     distances.filter(|(distance, _)| *distance <= tolerated).min().map(|(_, candidate)| candidate)
 }
 
-/// A clause to end a message with, or nothing.
+/// "; did you mean ...?" to end a message with, or an empty string if no candidate is close.
 pub(crate) fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     closest(word, candidates).map_or(String::new(), |best| format!("; did you mean `{best}`?"))
 }

@@ -10,7 +10,7 @@ use crate::diagnostics::{Diagnostic, Severity};
 pub(crate) struct Report(RefCell<Vec<Diagnostic>>);
 
 impl Report {
-    /// Beyond this many, only a first error still counts.
+    /// The most diagnostics that are kept. The first error is kept even beyond this.
     const MOST: usize = 100;
 
     pub fn add(&self, severity: Severity, word: &Word, message: impl Into<String>) {
@@ -55,7 +55,7 @@ impl Report {
         self.0.borrow().iter().any(|diagnostic| diagnostic.severity == Severity::Error)
     }
 
-    /// In the order of the text.
+    /// The diagnostics, sorted by file, line and column.
     pub fn finish(self) -> Vec<Diagnostic> {
         let mut all = self.0.into_inner();
         all.sort_by(|a, b| (&a.path, a.line, a.column).cmp(&(&b.path, b.line, b.column)));

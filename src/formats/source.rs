@@ -1,4 +1,4 @@
-//! Script files, and the words that point into them.
+//! The text of a file, and spans of it that diagnostics can point at.
 
 use std::fmt;
 use std::ops::Range;
@@ -10,7 +10,7 @@ use crate::diagnostics::{Diagnostic, Severity};
 #[derive(Debug)]
 pub(crate) struct SourceFile {
     pub path: PathBuf,
-    /// With every line end as `\n`.
+    /// The text, with every line ending changed to `\n`.
     pub text: String,
     line_starts: Vec<usize>,
 }
@@ -23,7 +23,7 @@ impl SourceFile {
         Arc::new(Self { path: path.to_owned(), text, line_starts })
     }
 
-    /// The offset of a line, counted from 1.
+    /// The byte offset at which a line starts. Lines count from 1.
     pub fn line_start(&self, line: usize) -> usize {
         self.line_starts.get(line.saturating_sub(1)).copied().unwrap_or(self.text.len())
     }
@@ -36,7 +36,7 @@ impl SourceFile {
     }
 }
 
-/// A piece of a script, which knows where it came from. For a quoted word, the inside.
+/// A span of a source file. For a quoted word, the span excludes the quotes.
 #[derive(Clone)]
 pub(crate) struct Word {
     pub file: Arc<SourceFile>,
@@ -61,17 +61,17 @@ impl Word {
         Diagnostic::in_line(severity, &self.file.path, line, marked, message)
     }
 
-    /// Against the limits on expansion, a long word counts as several.
+    /// How many words this counts as against the limits on expansion. A long word counts as several.
     pub fn weight(&self) -> usize {
         1 + self.range.len() / 32
     }
 
-    /// As a name, in which `\"` stands for a quote.
+    /// The text as a name, in which `\"` stands for a quote.
     pub fn name(&self) -> String {
         self.text().replace("\\\"", "\"")
     }
 
-    /// As a keyword: in lower case, and with `color` spelt `colour`.
+    /// The text as a keyword: in lower case, and with `color` spelt `colour`.
     pub fn key(&self) -> String {
         self.text().to_lowercase().replace("color", "colour")
     }
@@ -86,7 +86,7 @@ impl Word {
         Self { file: self.file.clone(), range: start..start + part.len(), quoted: false }
     }
 
-    /// The text from the first word to the last, if they stand plainly on one line. Else the first.
+    /// The span from the first word to the last, if they are unquoted and on one line. Otherwise the first word.
     pub fn spanning(words: &[Word]) -> Option<Self> {
         let (first, last) = (words.first()?, words.last()?);
         let together = Arc::ptr_eq(&first.file, &last.file)
@@ -98,7 +98,7 @@ impl Word {
     }
 }
 
-/// In backticks, and cut short if it is too long for a message.
+/// Shows the word in backticks, cut short if it is too long for a message.
 impl fmt::Display for Word {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.text().char_indices().nth(80) {

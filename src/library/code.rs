@@ -8,8 +8,9 @@ use crate::formats::report::Report;
 use crate::formats::source::Word;
 
 impl Library {
-    /// Gives code its text, and reports what is wrong in that at its own line. `word` is where a file names it.
-    pub(super) fn fetch_code(
+    /// Reads the code's file, and reports any error at its line in that file. `word` is where the effect names the
+    /// file.
+    pub(super) fn load_code(
         &self,
         code: &mut Code,
         contract: &Contract,

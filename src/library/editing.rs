@@ -7,20 +7,20 @@ use crate::formats::assets;
 use crate::formats::ron::RonFile;
 use crate::formats::source::SourceFile;
 
-/// For editors, and for reloading.
+/// Methods for editors, and for reloading.
 impl Library {
     /// The file that the system called `name` is loaded from.
     pub fn path_of(&self, name: &str) -> Option<&Path> {
         self.systems.get(name).map(|&(file, _)| self.files[file].path.as_path())
     }
 
-    /// Every file that it has read so far, or tried to. It reads none of them twice, so when one changes, open
+    /// Every file that the library has read so far, or tried to read. Files are cached, so when one changes, open
     /// the library again and [replace](crate::Particles::replace) the effect.
     pub fn files_read(&self) -> Vec<PathBuf> {
         self.cache.index.files_read()
     }
 
-    /// The names of the built-in textures, and then those of the images that it can find.
+    /// The names of the built-in textures, followed by those of the image files that the library can find.
     pub fn textures(&self) -> Vec<&str> {
         let mut images: Vec<_> = self.cache.index.names().filter(|n| assets::is_image(n)).collect();
         images.sort_unstable();

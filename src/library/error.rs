@@ -14,20 +14,20 @@ pub enum LoadError {
     Unreadable {
         /// The file or folder.
         path: PathBuf,
-        /// What the system said.
+        /// The operating system's error.
         cause: std::io::Error,
     },
     /// The file's extension is not that of a script.
     #[error("{} is not a script: expected .ron, .particle, .pu or .material", .0.display())]
     UnknownFormat(PathBuf),
-    /// No system has the name, or none was named and there is not exactly one.
-    #[error("{origin} {}", Choices(wanted.as_deref(), names))]
+    /// No system has the name, or no name was given and there is not exactly one system.
+    #[error("{origin} {}", SystemList(wanted.as_deref(), names))]
     NoSuchSystem {
         /// The file or folder.
         origin: String,
         /// The name that was asked for.
         wanted: Option<String>,
-        /// The names that there are.
+        /// The names of the library's systems.
         names: Vec<String>,
     },
     /// The system's script has errors.
@@ -36,16 +36,16 @@ pub enum LoadError {
 }
 
 impl LoadError {
-    /// Keeps only the errors: warnings beside one mostly follow from it.
+    /// Keeps only the errors, since the warnings that come with an error mostly follow from it.
     pub(super) fn invalid(mut diagnostics: Vec<Diagnostic>) -> Self {
         diagnostics.retain(|diagnostic| diagnostic.severity == Severity::Error);
         Self::Invalid(diagnostics)
     }
 }
 
-struct Choices<'a>(Option<&'a str>, &'a [String]);
+struct SystemList<'a>(Option<&'a str>, &'a [String]);
 
-impl fmt::Display for Choices<'_> {
+impl fmt::Display for SystemList<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const MOST: usize = 500;
         let Self(wanted, names) = *self;

@@ -6,25 +6,25 @@ use std::sync::Arc;
 use crate::diagnostics::Diagnostic;
 use crate::formats::cache::AssetCache;
 use crate::formats::ron::{RonFile, is_ron};
-use crate::formats::script::{Format, Kind, Script};
+use crate::formats::script::{Format, ObjectKind, Script};
 use crate::formats::source::Word;
 
-pub(super) struct File {
+pub(super) struct LibraryFile {
     pub path: PathBuf,
-    pub contents: Contents,
+    pub contents: FileContents,
 }
 
-pub(super) enum Contents {
+pub(super) enum FileContents {
     Script(Arc<Script>),
     Ron(Box<RonFile>),
     Unreadable(Diagnostic),
 }
 
-pub(super) struct System<'a> {
-    /// Among a script's objects.
+pub(super) struct SystemEntry<'a> {
+    /// The index among the script's objects.
     pub at: usize,
     pub name: String,
-    /// What messages about it as a whole point at.
+    /// Where messages about the whole system point.
     pub place: &'a Word,
 }
 
@@ -32,43 +32,47 @@ pub(super) fn holds_systems(path: &Path) -> bool {
     is_ron(path) || matches!(Format::of(path), Some(Format::Particle | Format::Universe))
 }
 
-impl File {
+impl LibraryFile {
     pub fn read(path: PathBuf, cache: &AssetCache) -> Self {
         let contents = match is_ron(&path) {
-            true => cache.source(&path).map(|file| Contents::Ron(RonFile::read(file).into())),
-            false => cache.script(&path).map(Contents::Script),
+            true => cache.source(&path).map(|file| FileContents::Ron(RonFile::read(file).into())),
+            false => cache.script(&path).map(FileContents::Script),
         };
-        Self { path, contents: contents.unwrap_or_else(Contents::Unreadable) }
+        Self { path, contents: contents.unwrap_or_else(FileContents::Unreadable) }
     }
 
-    pub fn systems(&self) -> Vec<System<'_>> {
+    pub fn systems(&self) -> Vec<SystemEntry<'_>> {
         match &self.contents {
-            Contents::Script(script) => (script.objects.iter().enumerate())
-                .filter(|(_, object)| object.kind == Kind::System)
-                .map(|(at, object)| System { at, name: object.name.name(), place: &object.name })
+            FileContents::Script(script) => (script.objects.iter().enumerate())
+                .filter(|(_, object)| object.kind == ObjectKind::System)
+                .map(|(at, object)| SystemEntry {
+                    at,
+                    name: object.name.name(),
+                    place: &object.name,
+                })
                 .collect(),
-            Contents::Ron(ron) => {
-                vec![System { at: 0, name: ron.name.clone(), place: &ron.start }]
+            FileContents::Ron(ron) => {
+                vec![SystemEntry { at: 0, name: ron.name.clone(), place: &ron.start }]
             }
-            Contents::Unreadable(_) => Vec::new(),
+            FileContents::Unreadable(_) => Vec::new(),
         }
     }
 
-    /// What a message about its `at`-th object points at.
+    /// Where a message about the object with index `at` points.
     pub fn place(&self, at: usize) -> Option<&Word> {
         match &self.contents {
-            Contents::Script(script) => Some(&script.objects[at].name),
-            Contents::Ron(ron) => Some(&ron.start),
-            Contents::Unreadable(_) => None,
+            FileContents::Script(script) => Some(&script.objects[at].name),
+            FileContents::Ron(ron) => Some(&ron.start),
+            FileContents::Unreadable(_) => None,
         }
     }
 
-    /// What may be hiding a system in it.
-    pub fn faults(&self) -> Vec<Diagnostic> {
+    /// Syntax and read errors, which may be why a system was not found.
+    pub fn syntax_diagnostics(&self) -> Vec<Diagnostic> {
         match &self.contents {
-            Contents::Script(script) => script.faults(),
-            Contents::Ron(_) => Vec::new(),
-            Contents::Unreadable(unreadable) => vec![unreadable.clone()],
+            FileContents::Script(script) => script.syntax_diagnostics(),
+            FileContents::Ron(_) => Vec::new(),
+            FileContents::Unreadable(unreadable) => vec![unreadable.clone()],
         }
     }
 }

@@ -21,32 +21,32 @@ use crate::formats::assets;
 use crate::formats::cache::AssetCache;
 use crate::formats::report::Report;
 use crate::formats::ron::{self, RonFile};
-use crate::formats::script::{self, Format, Kind, Object, Script};
+use crate::formats::script::{self, Format, Object, ObjectKind, Script};
 use crate::formats::source::Word;
 use crate::limits;
-use file::{Contents, File, System};
+use file::{FileContents, LibraryFile, SystemEntry};
 
 /// `.ron` effects and `.particle` and `.pu` scripts, with the materials and textures that they name.
 ///
-/// Opening reads the scripts. Materials and textures are read when an effect needs them, and a
-/// broken system fails only when it is asked for.
+/// Opening a library reads its scripts. Materials and textures are read when an effect needs them, and a broken
+/// system fails only when it is loaded.
 pub struct Library {
-    /// What was opened, for messages.
+    /// The path or description of what was opened, for messages.
     origin: String,
-    files: Vec<File>,
-    /// For each system's name, the file and the object that it stands for.
+    files: Vec<LibraryFile>,
+    /// For each system's name, the index of its file and of its object in that file.
     systems: HashMap<String, (usize, usize)>,
     cache: AssetCache,
     curve_clock: Option<Clock>,
 }
 
-/// An effect, and what there was to say about its script.
+/// A loaded effect, with its warnings and notes.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Loaded {
-    /// Ready to add to an engine.
+    /// The effect, ready to add to an engine.
     pub effect: Effect,
-    /// About the system, its materials, and what lies between the systems of its file.
+    /// Warnings and notes about the system, its materials, and the text between the systems in its file.
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -54,11 +54,11 @@ pub struct Loaded {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Checked {
-    /// The file.
+    /// The file that was checked.
     pub path: PathBuf,
     /// Each system's name, and its effect if it can be played.
     pub systems: Vec<(String, Option<Effect>)>,
-    /// About the file, and about the materials that it uses.
+    /// The diagnostics of the file, and of the materials that it uses.
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -69,10 +69,15 @@ impl Checked {
 }
 
 impl Library {
-    fn new(origin: String, files: Vec<File>, cache: AssetCache, options: &LoadOptions) -> Self {
+    fn new(
+        origin: String,
+        files: Vec<LibraryFile>,
+        cache: AssetCache,
+        options: &LoadOptions,
+    ) -> Self {
         let mut systems = HashMap::new();
         for (index, file) in files.iter().enumerate() {
-            for System { name, at, .. } in file.systems() {
+            for SystemEntry { name, at, .. } in file.systems() {
                 systems.entry(name).or_insert((index, at));
             }
         }
@@ -96,8 +101,8 @@ impl Library {
         Ok(effect)
     }
 
-    /// Loads the system called `name`, or with `None` the only one. Where a name repeats, the
-    /// shallowest file wins, and within a file the first.
+    /// Loads the system called `name`, or with `None` the only system. If a name is defined twice, the definition
+    /// in the shallowest file is used, and within a file the first.
     ///
     /// # Errors
     /// [`LoadError::NoSuchSystem`], or [`LoadError::Invalid`] with the errors in its script.
@@ -106,25 +111,28 @@ impl Library {
         let found = name.map_or(only, |name| self.systems.get_key_value(name));
         let Some((name, &(file, at))) = found else { return Err(self.no_such_system(name)) };
 
-        let (mut diagnostics, (effect, own)) = match &self.files[file].contents {
-            Contents::Script(script) => {
+        let (mut diagnostics, (effect, system_diagnostics)) = match &self.files[file].contents {
+            FileContents::Script(script) => {
                 let budget = &mut { limits::EXPANDED_FILE };
-                (self.cache.remarks(script), self.read_system(script, &script.objects[at], budget))
+                (
+                    self.cache.file_diagnostics(script),
+                    self.read_system(script, &script.objects[at], budget),
+                )
             }
-            Contents::Ron(ron) => (Vec::new(), self.read_ron(ron)),
-            Contents::Unreadable(unreadable) => (Vec::new(), (None, vec![unreadable.clone()])),
+            FileContents::Ron(ron) => (Vec::new(), self.read_ron(ron)),
+            FileContents::Unreadable(unreadable) => (Vec::new(), (None, vec![unreadable.clone()])),
         };
-        let Some(effect) = effect else { return Err(LoadError::invalid(own)) };
-        diagnostics.extend(own);
-        let namesakes =
-            self.files.iter().flat_map(File::systems).filter(|other| other.name == *name);
+        let Some(effect) = effect else { return Err(LoadError::invalid(system_diagnostics)) };
+        diagnostics.extend(system_diagnostics);
+        let duplicates =
+            self.files.iter().flat_map(LibraryFile::systems).filter(|other| other.name == *name);
         diagnostics
-            .extend(namesakes.filter_map(|other| self.shadowing(name, other.place)).take(10));
+            .extend(duplicates.filter_map(|other| self.shadowing(name, other.place)).take(10));
         Ok(Loaded { effect, diagnostics })
     }
 
-    /// Loads every system, file by file, those that a namesake hides included.
-    /// Materials are checked as they are used, and a folder's other material files for syntax.
+    /// Loads every system, file by file, including those that another of the same name hides. Materials are checked
+    /// when a system uses them. A folder's other material files are checked only for syntax.
     pub fn check(&self) -> impl Iterator<Item = Checked> {
         let unlisted = |path: &Path| self.files.iter().all(|file| file.path != path);
         let broken = self.cache.broken_material_files().filter(move |(path, _)| unlisted(path));
@@ -132,18 +140,18 @@ impl Library {
         self.files.iter().map(|file| self.check_file(file)).chain(materials)
     }
 
-    fn check_file(&self, file: &File) -> Checked {
+    fn check_file(&self, file: &LibraryFile) -> Checked {
         let mut checked = Checked::new(&file.path, Vec::new());
         match &file.contents {
-            Contents::Script(script) => self.check_script(script, &mut checked),
-            Contents::Ron(ron) => {
+            FileContents::Script(script) => self.check_script(script, &mut checked),
+            FileContents::Ron(ron) => {
                 let (effect, diagnostics) = self.read_ron(ron);
                 checked.systems.push((ron.name.clone(), effect));
                 checked
                     .diagnostics
                     .extend(self.shadowing(&ron.name, &ron.start).into_iter().chain(diagnostics));
             }
-            Contents::Unreadable(unreadable) => checked.diagnostics.push(unreadable.clone()),
+            FileContents::Unreadable(unreadable) => checked.diagnostics.push(unreadable.clone()),
         }
         let mut seen = std::collections::HashSet::new();
         checked.diagnostics.retain(|diagnostic| seen.insert(diagnostic.clone()));
@@ -152,10 +160,10 @@ impl Library {
 
     fn check_script(&self, script: &Arc<Script>, checked: &mut Checked) {
         let mut budget = limits::EXPANDED_FILE;
-        checked.diagnostics = self.cache.remarks(script);
+        checked.diagnostics = self.cache.file_diagnostics(script);
         for object in &script.objects {
             match object.kind {
-                Kind::System => {
+                ObjectKind::System => {
                     let (effect, diagnostics) = self.read_system(script, object, &mut budget);
                     checked.systems.push((object.name.name(), effect));
                     checked.diagnostics.extend(
@@ -164,12 +172,12 @@ impl Library {
                             .chain(diagnostics),
                     );
                 }
-                Kind::Material => {
+                ObjectKind::Material => {
                     checked
                         .diagnostics
                         .extend(self.cache.read_material(script, object, &mut budget).1);
                 }
-                Kind::Other => checked.diagnostics.extend_from_slice(&object.diagnostics),
+                ObjectKind::Other => checked.diagnostics.extend_from_slice(&object.diagnostics),
             }
         }
         if script.objects.is_empty() && script.variables.is_empty() && script.imports.is_empty() {
@@ -188,7 +196,7 @@ impl Library {
         object: &Object,
         budget: &mut usize,
     ) -> (Option<Effect>, Vec<Diagnostic>) {
-        let (report, assets) = (Report::default(), self.cache.seen_from(script));
+        let (report, assets) = (Report::default(), self.cache.assets_for(script));
         let effect = self.cache.scope(script).resolve(object, budget, &report).map(|node| {
             let effect = match script.format {
                 Format::Universe => {
@@ -198,7 +206,7 @@ impl Library {
             };
             Effect { name: object.name.name(), ..effect }
         });
-        (vet(effect, &report, |_| object.name.clone()), report.finish())
+        (validate(effect, &report, |_| object.name.clone()), report.finish())
     }
 
     fn read_ron(&self, ron: &RonFile) -> (Option<Effect>, Vec<Diagnostic>) {
@@ -210,35 +218,35 @@ impl Library {
             for layer in &mut pass.layers {
                 for texture in &mut layer.frames {
                     let name = texture.name.clone();
-                    self.cache.fetch(
+                    self.cache.load_texture(
                         texture,
-                        || ron.mention_of(&name),
+                        || ron.span_of_string(&name),
                         &ron.start.file.path,
                         &report,
                     );
                 }
-                assets::stand_in(layer, pass.blend);
+                assets::fill_missing_images(layer, pass.blend);
             }
             if let Some(shader) = &mut pass.shader {
-                let word = ron.mention_of(&shader.code.name);
-                self.fetch_code(&mut shader.code, &Contract::FRAGMENT, &word, &report);
+                let word = ron.span_of_string(&shader.code.name);
+                self.load_code(&mut shader.code, &Contract::FRAGMENT, &word, &report);
             }
         }
         for custom in effect.customs_mut() {
-            let word = ron.mention_of(&custom.code.name);
-            self.fetch_code(&mut custom.code, &Contract::AFFECTOR, &word, &report);
+            let word = ron.span_of_string(&custom.code.name);
+            self.load_code(&mut custom.code, &Contract::AFFECTOR, &word, &report);
         }
         for mesh in effect.meshes_mut() {
-            self.cache.fetch_mesh(mesh, &ron.mention_of(&mesh.name), &report);
+            self.cache.load_mesh(mesh, &ron.span_of_string(&mesh.name), &report);
         }
-        let effect = vet(Some(effect), &report, |path| ron.place_of(path));
-        for remark in effect.iter().flat_map(ron::remarks).take(20) {
-            report.add(remark.severity, &ron.place_of(&remark.path), remark.message);
+        let effect = validate(Some(effect), &report, |path| ron.span_of(path));
+        for lint in effect.iter().flat_map(ron::lints).take(20) {
+            report.add(lint.severity, &ron.span_of(&lint.path), lint.message);
         }
         (effect, report.finish())
     }
 
-    /// A warning, if another system than the one at `place` has this name and is used instead.
+    /// Warns if the system at `place` is hidden by another with the same name.
     fn shadowing(&self, name: &str, place: &Word) -> Option<Diagnostic> {
         let &(file, at) = self.systems.get(name)?;
         let winner = self.files[file].place(at)?;
@@ -251,15 +259,16 @@ impl Library {
         })
     }
 
-    /// The reason that nothing was found, which may be an error that hides it.
+    /// The error for a system that was not found. If there are no systems at all, a syntax error may be the cause.
     fn no_such_system(&self, wanted: Option<&str>) -> LoadError {
-        let faults = self.files.iter().flat_map(File::faults);
+        let diagnostics = self.files.iter().flat_map(LibraryFile::syntax_diagnostics);
         if self.systems.is_empty() {
-            let faults: Vec<_> = faults.collect();
-            let errors = faults.iter().any(|fault| fault.severity == Severity::Error);
+            let diagnostics: Vec<_> = diagnostics.collect();
+            let errors =
+                diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
             if errors {
-                return LoadError::invalid(faults);
-            } else if let Some(first) = faults.into_iter().next() {
+                return LoadError::invalid(diagnostics);
+            } else if let Some(first) = diagnostics.into_iter().next() {
                 let message = format!("there is no system: {}", first.message);
                 return LoadError::Invalid(vec![first.reworded(Severity::Error, message)]);
             }
@@ -272,8 +281,8 @@ impl Library {
     }
 }
 
-/// Keeps an effect only if it can be played. `place` says where a part of it is written.
-fn vet(
+/// Returns the effect only if it compiles. `place` finds where a field of the effect is written.
+fn validate(
     effect: Option<Effect>,
     report: &Report,
     place: impl Fn(&[String]) -> Word,

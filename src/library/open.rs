@@ -2,10 +2,10 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::file::{File, holds_systems};
+use super::file::{LibraryFile, holds_systems};
 use super::{Library, LoadError};
 use crate::effect::Clock;
-use crate::formats::assets::Index;
+use crate::formats::assets::FileIndex;
 use crate::formats::cache::AssetCache;
 use crate::formats::ron::is_ron;
 use crate::formats::script::Format;
@@ -18,8 +18,8 @@ pub struct LoadOptions {
     /// More folders to search for materials, textures, meshes, aliases and imports. Not used with
     /// [`Resources`] of your own.
     pub resources: Vec<PathBuf>,
-    /// The clock of a `.pu` script's Colour and Scale curves. With `None` it is each particle's
-    /// life, except in a technique with a colour key beyond 1, where it is the system's time.
+    /// The clock of a `.pu` script's Colour and Scale curves. With `None` it is each particle's life, except in a
+    /// technique that has a colour key beyond 1, where it is the system's time.
     pub curve_clock: Option<Clock>,
 }
 
@@ -32,8 +32,8 @@ impl Library {
         Self::open_with(path, &LoadOptions::default())
     }
 
-    /// Opens a script, or every script under a folder. What they name is sought in their folder,
-    /// then in `materials`, `textures` and `models` within and beside that, then in
+    /// Opens a script, or every script under a folder. The files that scripts name are looked for in the scripts'
+    /// folder, then in `materials`, `textures` and `models` inside and beside that folder, and then in
     /// `options.resources`.
     ///
     /// # Errors
@@ -62,27 +62,32 @@ impl Library {
         let usual = [folder.to_owned(), parent_of(folder)].map(|at| asset_folders(&at)).concat();
         usual.iter().chain(&options.resources).for_each(|more| folders.add(more, usize::MAX));
         if !is_folder {
-            // Not all the way down: the script may lie in a home folder.
+            // The depth is limited, since the script may be in a folder as large as the user's home.
             folders.add(folder, 3);
         }
 
-        let mut index = Index::new(Box::new(folders), is_folder.then(|| path.to_owned()));
+        let mut index = FileIndex::new(Box::new(folders), is_folder.then(|| path.to_owned()));
         index.on_disk = true;
         Ok(Self::read(path.display().to_string(), scripts, index, options))
     }
 
-    /// Opens every script among `resources`, where what they name is sought too.
+    /// Opens every script in `resources`. The files that scripts name are looked for there too.
     pub fn from_resources(resources: impl Resources + 'static, options: &LoadOptions) -> Self {
-        let index = Index::new(Box::new(resources), None);
+        let index = FileIndex::new(Box::new(resources), None);
         let mut scripts: Vec<_> =
             index.paths.iter().filter(|p| holds_systems(p)).cloned().collect();
         scripts.sort_by_key(|path| path.components().count());
         Self::read("the library".into(), scripts, index, options)
     }
 
-    fn read(origin: String, scripts: Vec<PathBuf>, index: Index, options: &LoadOptions) -> Self {
+    fn read(
+        origin: String,
+        scripts: Vec<PathBuf>,
+        index: FileIndex,
+        options: &LoadOptions,
+    ) -> Self {
         let cache = AssetCache::new(index);
-        let files = scripts.into_iter().map(|path| File::read(path, &cache));
+        let files = scripts.into_iter().map(|path| LibraryFile::read(path, &cache));
         Self::new(origin, files.collect(), cache, options)
     }
 }
@@ -91,7 +96,7 @@ fn is_known(path: &Path) -> bool {
     is_ron(path) || Format::of(path).is_some()
 }
 
-/// The scripts of systems. With none to use them, the materials, so that they can be checked.
+/// The files that can hold systems. If there are none, the material files, so that they can be checked.
 fn folder_scripts(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
     paths.retain(|path| is_known(path));
     if paths.iter().any(|path| holds_systems(path)) {
@@ -100,7 +105,7 @@ fn folder_scripts(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
     paths
 }
 
-/// The folder above, written so that messages show it plainly.
+/// The parent folder, written without `..` where possible so that messages are readable.
 fn parent_of(folder: &Path) -> PathBuf {
     match (folder.components().next_back(), folder.parent()) {
         (Some(Component::Normal(_)), Some(parent)) => parent.to_owned(),

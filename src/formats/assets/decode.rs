@@ -1,4 +1,4 @@
-//! PNG, JPEG, TGA, BMP and DDS.
+//! Decodes PNG, JPEG, TGA, BMP and DDS images.
 
 use std::io::Cursor;
 use std::path::Path;
@@ -33,7 +33,7 @@ pub(crate) fn is_image(name: &str) -> bool {
     matches!(ImageFormat::from_path(name), Ok(Png | Jpeg | Tga | Bmp | Dds))
 }
 
-/// The format is told by the contents, and by the extension only for TGA, which has no signature.
+/// The contents decide the format. Only TGA, which has no signature, is recognised by its extension.
 pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<Image, ImageError> {
     let format = image::guess_format(bytes).or(ImageFormat::from_path(path)).map_err(unreadable)?;
     let (width, height, rgba) = match format {
@@ -50,7 +50,7 @@ pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<Image, ImageError> {
     Image::new(width, height, rgba).ok_or(unreadable("it has no pixels"))
 }
 
-/// The first surface. Its mipmaps are made afresh, like those of any other image.
+/// Decodes the first surface. The file's mipmaps are ignored, and generated later as for any other image.
 fn decode_dds(bytes: &[u8]) -> Result<(u32, u32, Vec<u8>), ImageError> {
     let options = dds::header::ParseOptions::new_permissive(Some(bytes.len() as u64));
     let mut decoder =

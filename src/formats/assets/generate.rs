@@ -4,58 +4,59 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use glam::{Vec2, Vec4, uvec2};
 
-use super::paint;
+use super::patterns;
 use crate::effect::{Address, Blend, BlendFactor, Image, Layer, Texture};
 
-type Painter = fn() -> Arc<Image>;
+type TextureGenerator = fn() -> Arc<Image>;
 
-const TEXTURES: [(&str, Painter); 12] = [
-    ("motes:disc", || square(64, paint::disc)),
-    ("motes:glow", || square(128, paint::glow)),
-    ("motes:star", || square(128, paint::star)),
-    ("motes:ring", || square(256, paint::ring)),
-    ("motes:streak", || square(64, paint::streak)),
-    ("motes:ribbon", || square(32, paint::ribbon)),
-    ("motes:fireball", || square(256, paint::fireball)),
-    ("motes:snowflake", || square(64, paint::snowflake)),
-    ("motes:bubble", || square(128, paint::bubble)),
-    ("motes:smoke", || sheet(128, 2, paint::smoke)),
-    ("motes:leaves", || sheet(128, 2, paint::leaf)),
-    ("motes:flame", || sheet(96, 4, paint::flame)),
+const TEXTURES: [(&str, TextureGenerator); 12] = [
+    ("motes:disc", || square(64, patterns::disc)),
+    ("motes:glow", || square(128, patterns::glow)),
+    ("motes:star", || square(128, patterns::star)),
+    ("motes:ring", || square(256, patterns::ring)),
+    ("motes:streak", || square(64, patterns::streak)),
+    ("motes:ribbon", || square(32, patterns::ribbon)),
+    ("motes:fireball", || square(256, patterns::fireball)),
+    ("motes:snowflake", || square(64, patterns::snowflake)),
+    ("motes:bubble", || square(128, patterns::bubble)),
+    ("motes:smoke", || sheet(128, 2, patterns::smoke)),
+    ("motes:leaves", || sheet(128, 2, patterns::leaf)),
+    ("motes:flame", || sheet(96, 4, patterns::flame)),
 ];
 
-/// The built-in texture called `name`. Each is painted when it is first asked for.
+/// The built-in texture called `name`, which is generated on first use.
 pub(crate) fn generated(name: &str) -> Option<Arc<Image>> {
-    static PAINTED: [OnceLock<Arc<Image>>; TEXTURES.len()] =
+    static GENERATED: [OnceLock<Arc<Image>>; TEXTURES.len()] =
         [const { OnceLock::new() }; TEXTURES.len()];
     let index = generated_names().position(|known| known == name)?;
-    Some(PAINTED[index].get_or_init(TEXTURES[index].1).clone())
+    Some(GENERATED[index].get_or_init(TEXTURES[index].1).clone())
 }
 
 pub(crate) fn generated_names<'a>() -> impl Iterator<Item = &'a str> {
     TEXTURES.iter().map(|(name, _)| *name)
 }
 
-/// Puts a soft disc wherever a layer lacks an image. It fades out in colour too, unless the pass's
-/// `blend` heeds its alpha.
-pub(crate) fn stand_in(layer: &mut Layer, blend: Blend) {
-    static IN_ALL: LazyLock<Arc<Image>> =
-        LazyLock::new(|| square(64, |p| Vec4::splat(paint::disc(p).w)));
+/// Gives a soft disc to each of the layer's frames that has no image. Unless `blend` multiplies by the source's
+/// alpha, the disc's colour fades out too, or its corners would show.
+pub(crate) fn fill_missing_images(layer: &mut Layer, blend: Blend) {
+    static FADING_DISC: LazyLock<Arc<Image>> =
+        LazyLock::new(|| square(64, |p| Vec4::splat(patterns::disc(p).w)));
     let missing =
         |texture: &&mut Texture| texture.image.is_none() && generated(&texture.name).is_none();
     for texture in layer.frames.iter_mut().filter(missing) {
         let uses_alpha = blend.source == BlendFactor::SourceAlpha;
-        texture.image = if uses_alpha { generated("motes:disc") } else { Some(IN_ALL.clone()) };
+        texture.image =
+            if uses_alpha { generated("motes:disc") } else { Some(FADING_DISC.clone()) };
         layer.address = [Address::Clamp; 2];
     }
 }
 
-/// A square image of one of the pictures in `paint`.
+/// A square image from one of the functions in `patterns`.
 fn square(side: u32, shade: impl Fn(Vec2) -> Vec4) -> Arc<Image> {
     sheet(side, 1, |point, _| shade(point))
 }
 
-/// `cells` by `cells` squares of `side` pixels. `shade` is given each one's number too.
+/// A sheet of `cells` by `cells` squares, each `side` pixels wide. `shade` is also given the cell's index.
 fn sheet(side: u32, cells: u32, shade: impl Fn(Vec2, u32) -> Vec4) -> Arc<Image> {
     Arc::new(Image::from_fn(side * cells, side * cells, |x, y| {
         let point = (uvec2(x % side, y % side).as_vec2() + 0.5) * 2.0 / side as f32 - 1.0;

@@ -7,20 +7,20 @@ use std::sync::{Mutex, PoisonError};
 
 use super::Resources;
 
-pub(crate) struct Index {
+pub(crate) struct FileIndex {
     resources: Box<dyn Resources>,
-    /// In order of preference.
+    /// Every file, in order of preference.
     pub paths: Vec<PathBuf>,
     /// Indices into `paths`, by lower-case file name.
     by_name: HashMap<String, Vec<usize>>,
     /// The folder that was opened as a whole, if one was. It may hold unrelated projects.
     root: Option<PathBuf>,
-    /// Whether its paths are those of the file system.
+    /// Whether `paths` are paths in the file system.
     pub on_disk: bool,
-    asked_for: Mutex<BTreeSet<PathBuf>>,
+    files_read: Mutex<BTreeSet<PathBuf>>,
 }
 
-impl Index {
+impl FileIndex {
     pub fn new(resources: Box<dyn Resources>, root: Option<PathBuf>) -> Self {
         let (mut paths, mut seen) = (resources.list(), HashSet::new());
         paths.retain(|path| seen.insert(path.clone()));
@@ -29,55 +29,55 @@ impl Index {
             let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
             by_name.entry(name).or_default().push(index);
         }
-        Self { resources, paths, by_name, root, on_disk: false, asked_for: Mutex::default() }
+        Self { resources, paths, by_name, root, on_disk: false, files_read: Mutex::default() }
     }
 
-    /// The file that the script at `asker` means by `name`, whatever its letter case. Folders in
-    /// the name only help to choose among namesakes.
-    pub fn find(&self, name: &str, asker: &Path) -> Option<&Path> {
+    /// The file that the script at `referrer` means by `name`, in any letter case. Folders in `name` only help to
+    /// choose among files with the same name.
+    pub fn find(&self, name: &str, referrer: &Path) -> Option<&Path> {
         let name = name.replace('\\', "/");
         let lower = name.to_lowercase();
-        let namesakes = self.by_name.get(lower.rsplit('/').next()?)?;
-        namesakes.iter().map(|&index| self.paths[index].as_path()).min_by_key(|path| {
+        let same_name = self.by_name.get(lower.rsplit('/').next()?)?;
+        same_name.iter().map(|&index| self.paths[index].as_path()).min_by_key(|path| {
             let in_folders = Path::new(&path.to_string_lossy().to_lowercase()).ends_with(&lower);
-            (!in_folders, self.distance(path, asker), !path.ends_with(&name))
+            (!in_folders, self.distance(path, referrer), !path.ends_with(&name))
         })
     }
 
-    /// As [`Index::find`], but first the file that `name` leads to from the asker's folder.
-    pub fn follow(&self, name: &str, asker: &Path) -> Option<PathBuf> {
-        let beside = asker.with_file_name(name);
+    /// As [`FileIndex::find`], but tries `name` as a path relative to the referrer's folder first.
+    pub fn find_relative(&self, name: &str, referrer: &Path) -> Option<PathBuf> {
+        let beside = referrer.with_file_name(name);
         if self.on_disk && beside.is_file() {
             Some(beside)
         } else {
-            self.find(name, asker).map(Path::to_owned)
+            self.find(name, referrer).map(Path::to_owned)
         }
     }
 
-    /// Less is better. Within the opened folder, files nearer to the asker are preferred.
-    pub fn distance(&self, path: &Path, asker: &Path) -> isize {
+    /// Ranks a file, lowest first. Within the opened folder, files nearer to the referrer are preferred.
+    pub fn distance(&self, path: &Path, referrer: &Path) -> isize {
         if !self.is_in_root(path) {
             return 0;
         }
-        -(path.components().zip(asker.components()).take_while(|(a, b)| a == b).count() as isize)
+        -(path.components().zip(referrer.components()).take_while(|(a, b)| a == b).count() as isize)
     }
 
     pub fn is_in_root(&self, path: &Path) -> bool {
         self.root.as_ref().is_some_and(|root| path.starts_with(root))
     }
 
-    /// File names, for suggestions.
+    /// The name of every file, for spelling suggestions.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.paths.iter().filter_map(|path| path.file_name()?.to_str())
     }
 
     pub fn files_read(&self) -> Vec<PathBuf> {
-        self.asked_for.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+        self.files_read.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
     }
 
-    /// A file's bytes, unless there are more than `most`.
+    /// Reads a file, and records that it was read. Fails if it is longer than `most` bytes.
     pub fn read(&self, path: &Path, most: usize) -> io::Result<Vec<u8>> {
-        self.asked_for.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
+        self.files_read.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
         let mut bytes = Vec::new();
         self.resources.open(path)?.take(most as u64 + 1).read_to_end(&mut bytes)?;
         if bytes.len() > most {

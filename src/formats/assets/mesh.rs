@@ -12,17 +12,17 @@ use crate::limits;
 pub(crate) const MESH_EXTENSIONS: [&str; 3] = ["glb", "gltf", "obj"];
 
 #[derive(Default)]
-struct Triangles {
+struct MeshBuilder {
     vertices: Vec<Vertex>,
     indices: Vec<u32>,
 }
 
-impl Triangles {
+impl MeshBuilder {
     fn add(&mut self, vertices: Vec<Vertex>, indices: Vec<u32>) -> Result<(), String> {
         if self.indices.len() + indices.len() > 3 * limits::TRIANGLES {
             return Err(format!("it has more than the limit of {} triangles", limits::TRIANGLES));
         }
-        // Only those that are used, so that a stray one does not stretch the bounds.
+        // Unused vertices are dropped, so that a stray one does not stretch the bounds.
         let mut used = indices.clone();
         used.sort_unstable();
         used.dedup();
@@ -37,19 +37,20 @@ impl Triangles {
     }
 }
 
-/// `sibling` reads a file that this one names.
+/// `sibling` reads a file that the mesh refers to, such as a glTF buffer.
 pub(crate) fn decode_mesh(
     path: &Path,
     bytes: &[u8],
     sibling: impl Fn(&str) -> Result<Vec<u8>, String>,
 ) -> Result<Surface, String> {
     let is_obj = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("obj"));
-    let Triangles { vertices, indices } = if is_obj { obj(bytes)? } else { gltf(bytes, sibling)? };
+    let MeshBuilder { vertices, indices } =
+        if is_obj { obj(bytes)? } else { gltf(bytes, sibling)? };
     Surface::new(vertices, indices.as_chunks().0.to_vec())
         .ok_or("it has no triangles, or a number that is not finite".into())
 }
 
-/// What a line of an OBJ file says of geometry, with nothing else for the parser to trip over.
+/// Keeps only the geometry in a line of an OBJ file, since `tobj` rejects much of the rest.
 fn geometry_of(line: &str) -> String {
     let words: Vec<_> = line.split('#').next().unwrap_or_default().split_whitespace().collect();
     match words[..] {
@@ -60,7 +61,7 @@ fn geometry_of(line: &str) -> String {
     }
 }
 
-/// The triangles of a polygon, which may be concave, facing as it does.
+/// Triangulates a polygon, which may be concave, and keeps its winding.
 fn triangulated(polygon: &[u32], positions: &[[f32; 3]]) -> Vec<u32> {
     if polygon.len() == 3 {
         return polygon.to_vec();
@@ -73,7 +74,7 @@ fn triangulated(polygon: &[u32], positions: &[[f32; 3]]) -> Vec<u32> {
     triangles.into_iter().map(|corner| polygon[corner]).collect()
 }
 
-fn obj(bytes: &[u8]) -> Result<Triangles, String> {
+fn obj(bytes: &[u8]) -> Result<MeshBuilder, String> {
     let text = encoding_rs::UTF_8
         .decode(bytes)
         .0
@@ -89,7 +90,7 @@ fn obj(bytes: &[u8]) -> Result<Triangles, String> {
             _ if unread.is_empty() => error.to_string(),
             line => format!("{error} in line {line}"),
         })?;
-    let mut all = Triangles::default();
+    let mut all = MeshBuilder::default();
     for tobj::Model { mesh, .. } in models {
         let vertex = |(index, position): (usize, &[f32; 3])| {
             let normal = mesh.normals.as_chunks().0.get(index).map_or(Vec3::ZERO, |n| (*n).into());
@@ -101,14 +102,16 @@ fn obj(bytes: &[u8]) -> Result<Triangles, String> {
             )
         };
         let vertices = mesh.positions.as_chunks().0.iter().enumerate().map(vertex).collect();
-        // With no arities, all are triangles.
+        // `face_arities` is empty when every face is a triangle.
         let mut rest = &mesh.indices[..];
         let arities =
             mesh.face_arities.iter().map(|arity| *arity as usize).chain(std::iter::repeat(3));
         let polygons = arities.map_while(|arity| rest.split_off(..arity));
         all.add(
             vertices,
-            polygons.flat_map(|own| triangulated(own, mesh.positions.as_chunks().0)).collect(),
+            polygons
+                .flat_map(|polygon| triangulated(polygon, mesh.positions.as_chunks().0))
+                .collect(),
         )?;
     }
     Ok(all)
@@ -117,7 +120,7 @@ fn obj(bytes: &[u8]) -> Result<Triangles, String> {
 fn gltf(
     bytes: &[u8],
     sibling: impl Fn(&str) -> Result<Vec<u8>, String>,
-) -> Result<Triangles, String> {
+) -> Result<MeshBuilder, String> {
     let gltf::Gltf { document, mut blob } = gltf::Gltf::from_slice_without_validation(
         bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes),
     )
@@ -125,10 +128,10 @@ fn gltf(
     let mut json = document.into_json();
     json.extensions_required
         .retain(|name| !name.contains("_material") && !name.contains("_texture"));
-    // The crate's own validation looks these up before it has checked them.
+    // `gltf`'s validation indexes these accessors before it checks their range, and would panic.
     let primitives = json.meshes.iter().flat_map(|mesh| &mesh.primitives);
     if primitives
-        .flat_map(|own| own.attributes.values())
+        .flat_map(|primitive| primitive.attributes.values())
         .any(|at| at.value() >= json.accessors.len())
     {
         return Err("a part names an accessor that there is not".into());
@@ -146,7 +149,7 @@ fn gltf(
 
     let scene = document.default_scene().or(document.scenes().next()).ok_or("it has no scene")?;
     let mut nodes: Vec<_> = scene.nodes().map(|node| (node, Mat4::IDENTITY)).collect();
-    let (mut all, mut next) = (Triangles::default(), 0);
+    let (mut all, mut next) = (MeshBuilder::default(), 0);
     while let Some((node, parent)) = nodes.get(next).cloned() {
         if next >= document.nodes().len() {
             return Err("its nodes do not form a tree".into());
@@ -165,7 +168,7 @@ fn gltf(
 }
 
 fn add_primitive(
-    all: &mut Triangles,
+    all: &mut MeshBuilder,
     primitive: &gltf::Primitive,
     buffers: &[Vec<u8>],
     to_scene: Mat4,
@@ -181,13 +184,13 @@ fn add_primitive(
         (primitive.indices(), Dimensions::Scalar, &[U32, U16, U8]),
     ];
     for (accessor, dimensions, types) in formats {
-        // The crate's readers panic at anything else.
-        let readable = |own: gltf::Accessor| {
-            let stride = own.view().and_then(|view| view.stride()).unwrap_or(own.size());
-            own.dimensions() == dimensions
-                && types.contains(&own.data_type())
-                && stride >= own.size()
-                && own.sparse().is_none_or(|sparse| sparse.count() > 0)
+        // `gltf`'s readers panic on any other layout.
+        let readable = |accessor: gltf::Accessor| {
+            let stride = accessor.view().and_then(|view| view.stride()).unwrap_or(accessor.size());
+            accessor.dimensions() == dimensions
+                && types.contains(&accessor.data_type())
+                && stride >= accessor.size()
+                && accessor.sparse().is_none_or(|sparse| sparse.count() > 0)
         };
         if !accessor.is_none_or(readable) {
             return Err(
@@ -215,9 +218,11 @@ fn add_primitive(
     indices = match primitive.mode() {
         Mode::TriangleStrip => windows
             .enumerate()
-            .flat_map(|(nth, own)| [own[nth % 2], own[1 - nth % 2], own[2]])
+            .flat_map(|(nth, corners)| [corners[nth % 2], corners[1 - nth % 2], corners[2]])
             .collect(),
-        Mode::TriangleFan => windows.flat_map(|own| [indices[0], own[1], own[2]]).collect(),
+        Mode::TriangleFan => {
+            windows.flat_map(|corners| [indices[0], corners[1], corners[2]]).collect()
+        }
         _ => indices,
     };
     if to_scene.determinant() < 0.0 {

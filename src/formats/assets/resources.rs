@@ -11,13 +11,13 @@ use walkdir::WalkDir;
 /// Scripts name files without their folders, and often in the wrong letter case, so a
 /// [`Library`](crate::Library) matches names against the whole list.
 pub trait Resources: Send + Sync {
-    /// Every file on offer. Of several with one name, the first is used.
+    /// Lists every file. If several have the same name, the first is used.
     fn list(&self) -> Vec<PathBuf>;
 
     /// Opens one of the listed files.
     ///
     /// # Errors
-    /// Whatever keeps it from being read. That is reported against the line that named it.
+    /// Any error that prevents reading. It is reported at the line that names the file.
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>>;
 }
 
@@ -28,15 +28,16 @@ pub struct Folders {
 }
 
 impl Folders {
-    /// Everything under these folders: each folder in turn, and its shallowest files first.
-    /// Hidden entries, and those that cannot be listed, are passed over.
+    /// Lists every file under these folders, one folder after another and shallowest first. Hidden entries, and
+    /// those that cannot be listed, are skipped.
     pub fn new(folders: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         let mut all = Self::default();
         folders.into_iter().for_each(|folder| all.add(folder.as_ref(), usize::MAX));
         all
     }
 
-    /// Adds the files down to `depth`, where 1 is the folder's own. An empty path is this folder.
+    /// Adds the files down to `depth`, where 1 means those directly in `folder`. An empty path is the working
+    /// folder.
     pub(crate) fn add(&mut self, folder: &Path, depth: usize) {
         let here = folder.as_os_str().is_empty();
         let visible = |entry: &walkdir::DirEntry| {
@@ -72,7 +73,7 @@ pub struct Memory {
 }
 
 impl Memory {
-    /// Adds a file. Its extension says what it is.
+    /// Adds a file. Its extension decides its format.
     #[must_use]
     pub fn with(mut self, path: impl Into<PathBuf>, bytes: impl Into<Cow<'static, [u8]>>) -> Self {
         self.files.push((path.into(), bytes.into()));
@@ -80,7 +81,7 @@ impl Memory {
     }
 }
 
-/// Files of a folder, named from the file that uses this, built into the library.
+/// Embeds files in the library as a [`Memory`]. `$folder` is relative to the source file that uses the macro.
 macro_rules! embedded {
     ($folder:literal: $($name:literal),*) => {
         $crate::Memory::default()$(.with($name, include_bytes!(concat!($folder, $name))))*

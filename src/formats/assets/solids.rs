@@ -7,10 +7,10 @@ use glam::{Vec2, Vec3, vec2, vec3};
 
 use crate::effect::{Surface, Vertex};
 
-type Triangles = (Vec<Vertex>, Vec<[u32; 3]>);
-type Builder = fn() -> Triangles;
+type IndexedMesh = (Vec<Vertex>, Vec<[u32; 3]>);
+type MeshGenerator = fn() -> IndexedMesh;
 
-const SOLIDS: [(&str, Builder); 4] =
+const SOLIDS: [(&str, MeshGenerator); 4] =
     [("motes:box", cube), ("motes:sphere", sphere), ("motes:rock", rock), ("motes:dart", dart)];
 
 /// The built-in mesh called `name`.
@@ -29,9 +29,9 @@ pub(crate) fn solid_names<'a>() -> impl Iterator<Item = &'a str> {
     SOLIDS.iter().map(|(name, _)| *name)
 }
 
-/// For a mesh that cannot be found. What is emitted from it takes no account of its size, so it is
-/// as large as Particle Universe's default sphere.
-pub(crate) fn stand_in_surface() -> Option<Arc<Surface>> {
+/// The sphere that replaces a missing mesh. Emitters use a mesh unscaled, so this has the radius of Particle
+/// Universe's default sphere.
+pub(crate) fn placeholder_surface() -> Option<Arc<Surface>> {
     let (mut vertices, triangles) = sphere();
     vertices.iter_mut().for_each(|vertex| vertex.position *= 20.0);
     Surface::new(vertices, triangles).map(Arc::new)
@@ -50,12 +50,12 @@ pub(crate) fn box_corners([low, high]: [Vec3; 2]) -> Vec<Vertex> {
     faces.into_iter().flat_map(face).collect()
 }
 
-fn cube() -> Triangles {
+fn cube() -> IndexedMesh {
     let halves = |face: u32| [[0, 2, 1], [1, 2, 3]].map(|half| half.map(|at| face * 4 + at));
     (box_corners([-0.5, 0.5].map(Vec3::splat)), (0..6).flat_map(halves).collect())
 }
 
-fn globe(rings: u32, segments: u32) -> Triangles {
+fn globe(rings: u32, segments: u32) -> IndexedMesh {
     let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
     for (ring, segment) in (0..=rings).flat_map(|ring| (0..=segments).map(move |s| (ring, s))) {
         let uv = vec2(segment as f32 / segments as f32, ring as f32 / rings as f32);
@@ -71,12 +71,12 @@ fn globe(rings: u32, segments: u32) -> Triangles {
     (vertices, triangles)
 }
 
-fn sphere() -> Triangles {
+fn sphere() -> IndexedMesh {
     globe(16, 16)
 }
 
-/// Gives each triangle vertices of its own, so that it is shaded flat.
-fn faceted(corners: impl Iterator<Item = Vec3>) -> Triangles {
+/// Gives each triangle separate vertices, so that it is shaded flat.
+fn faceted(corners: impl Iterator<Item = Vec3>) -> IndexedMesh {
     let vertex = |at: Vec3| Vertex::new(at, Vec3::ZERO, vec2(at.x, at.z) + 0.5);
     let vertices: Vec<_> = corners.map(vertex).collect();
     let triangles = (0..vertices.len() as u32 / 3).map(|nth| [0, 1, 2].map(|at| nth * 3 + at));
@@ -84,7 +84,7 @@ fn faceted(corners: impl Iterator<Item = Vec3>) -> Triangles {
     (vertices, triangles)
 }
 
-fn rock() -> Triangles {
+fn rock() -> IndexedMesh {
     let (vertices, triangles) = globe(3, 5);
     let dented = |&index: &u32| {
         let at = vertices[index as usize].position;
@@ -95,7 +95,7 @@ fn rock() -> Triangles {
 }
 
 /// A pair of swept wings that points along +X.
-fn dart() -> Triangles {
+fn dart() -> IndexedMesh {
     let (nose, back, belly) = (Vec3::X * 0.5, vec3(-0.2, 0.1, 0.0), vec3(-0.2, -0.12, 0.0));
     let [left, right] = [-0.45, 0.45].map(|z| vec3(-0.5, 0.04, z));
     let above = [nose, left, back, nose, back, right, back, left, belly];

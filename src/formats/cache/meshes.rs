@@ -12,19 +12,19 @@ use crate::formats::source::Word;
 use crate::limits;
 
 impl AssetCache {
-    /// Gives a mesh its triangles, unless it is built in. `word` is where a file names it.
-    pub fn fetch_mesh(&self, mesh: &mut Mesh, word: &Word, report: &Report) {
+    /// Loads a mesh's triangles, unless it is built in. `word` is where a file names the mesh.
+    pub fn load_mesh(&self, mesh: &mut Mesh, word: &Word, report: &Report) {
         if assets::solid(&mesh.name).is_some() {
             return;
         }
         let name = Path::new(&mesh.name);
-        let readable = name
-            .extension()
-            .is_some_and(|own| MESH_EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)));
+        let readable = name.extension().is_some_and(|extension| {
+            MESH_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+        });
         let names = if readable {
             vec![name.to_owned()]
         } else {
-            MESH_EXTENSIONS.map(|own| name.with_extension(own)).into()
+            MESH_EXTENSIONS.map(|extension| name.with_extension(extension)).into()
         };
         mesh.path =
             names.iter().find_map(|name| self.locate(&name.to_string_lossy(), &word.file.path));
@@ -39,15 +39,15 @@ impl AssetCache {
             None if readable => Err(format!("cannot find the mesh {word}")),
             None => Err(format!("there is no .glb, .gltf or .obj file with the name of {word}")),
         };
-        let stand_in = |why: String| {
+        let placeholder = |why: String| {
             let hint = suggestion(
                 &mesh.name,
                 assets::solid_names().chain(self.index.names()).filter(|_| mesh.path.is_none()),
             );
             report.warn(word, format!("{why}, so a sphere stands in{hint}"));
-            assets::stand_in_surface()
+            assets::placeholder_surface()
         };
-        mesh.surface = surface.map_or_else(stand_in, Some);
+        mesh.surface = surface.map_or_else(placeholder, Some);
     }
 
     fn surface(&self, path: &Path) -> Result<Arc<Surface>, String> {
@@ -55,7 +55,7 @@ impl AssetCache {
             self.index.read(path, limits::MESH_BYTES).map_err(|error| error.to_string())
         };
         let sibling = |name: &str| {
-            read(&self.index.follow(name, path).ok_or(format!("cannot find `{name}`"))?)
+            read(&self.index.find_relative(name, path).ok_or(format!("cannot find `{name}`"))?)
         };
         self.surfaces
             .get(path.to_owned(), || assets::decode_mesh(path, &read(path)?, sibling).map(Arc::new))

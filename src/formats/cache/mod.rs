@@ -1,4 +1,4 @@
-//! Reads imports, materials and images when they are first asked for, and keeps them.
+//! Loads imports, materials, images and meshes on first use, and caches them.
 
 mod meshes;
 
@@ -10,25 +10,25 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::diagnostics::{Diagnostic, Severity, suggestion};
 use crate::effect::{Image, Material, Mesh, Recolour, Surface, Texture};
-use crate::formats::assets::{self, ImageError, Index};
+use crate::formats::assets::{self, FileIndex, ImageError};
 use crate::formats::report::Report;
 use crate::formats::ron::is_ron;
-use crate::formats::script::{self, Assets, Format, Kind, Node, Object, Scope, Script};
+use crate::formats::script::{self, Assets, Format, ImportScope, Node, Object, ObjectKind, Script};
 use crate::formats::source::{SourceFile, Word};
 use crate::limits;
 
 /// Drawn in place of a material that cannot be found.
-const STAND_IN: &str = "Motes/Glow";
+const PLACEHOLDER_MATERIAL: &str = "Motes/Glow";
 
-type Read<T> = (T, Vec<Diagnostic>);
+type WithDiagnostics<T> = (T, Vec<Diagnostic>);
 
 pub(crate) struct AssetCache {
-    pub index: Index,
+    pub index: FileIndex,
     builtin: Arc<Script>,
     scripts: Cache<PathBuf, Result<Arc<Script>, Diagnostic>>,
-    scopes: Cache<PathBuf, Read<Arc<Scope>>>,
-    /// By file, and the place of its name there.
-    materials: Cache<(PathBuf, usize), Read<Option<Material>>>,
+    scopes: Cache<PathBuf, WithDiagnostics<Arc<ImportScope>>>,
+    /// Keyed by the file, and by the byte offset of the material's name in it.
+    materials: Cache<(PathBuf, usize), WithDiagnostics<Option<Material>>>,
     images: Cache<PathBuf, Result<Arc<Image>, ImageError>>,
     surfaces: Cache<PathBuf, Result<Arc<Surface>, String>>,
     material_files: OnceLock<MaterialFiles>,
@@ -37,7 +37,7 @@ pub(crate) struct AssetCache {
 /// Every `.material` file, since any of them may hold a given name.
 struct MaterialFiles {
     scripts: Vec<Arc<Script>>,
-    /// Indices of scripts and of their objects, by the lower-case first word of the name.
+    /// (script index, object index) pairs, keyed by `material_key`.
     by_name: HashMap<String, Vec<(usize, usize)>>,
 }
 
@@ -48,7 +48,7 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
         Self(Mutex::default())
     }
 
-    /// `make` runs unlocked, as it may come back for another key.
+    /// `make` runs without the lock, since it may look up another key.
     pub fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = lock().get(&key).cloned();
@@ -60,12 +60,12 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
 }
 
 /// Ogre reads only the first word of a material's name, unless it is quoted.
-fn loose(name: &str) -> String {
+fn material_key(name: &str) -> String {
     name.split_whitespace().next().unwrap_or_default().to_lowercase()
 }
 
 impl AssetCache {
-    pub fn new(index: Index) -> Self {
+    pub fn new(index: FileIndex) -> Self {
         let text = include_bytes!("../../../effects/builtin.material");
         let file = SourceFile::new(Path::new("motes:builtin.material"), text);
         Self {
@@ -94,32 +94,32 @@ impl AssetCache {
             .get(path.to_owned(), || Ok(Arc::new(Script::parse(self.source(path)?, format))))
     }
 
-    pub fn scope(&self, script: &Arc<Script>) -> Arc<Scope> {
+    pub fn scope(&self, script: &Arc<Script>) -> Arc<ImportScope> {
         self.read_scope(script).0
     }
 
-    /// What there is to say of a script, its objects aside.
-    pub fn remarks(&self, script: &Arc<Script>) -> Vec<Diagnostic> {
+    /// The diagnostics of a script and its imports, apart from those inside its objects.
+    pub fn file_diagnostics(&self, script: &Arc<Script>) -> Vec<Diagnostic> {
         [&script.diagnostics[..], &self.read_scope(script).1].concat()
     }
 
-    fn read_scope(&self, script: &Arc<Script>) -> Read<Arc<Scope>> {
+    fn read_scope(&self, script: &Arc<Script>) -> WithDiagnostics<Arc<ImportScope>> {
         self.scopes.get(script.file.path.clone(), || {
             let report = Report::default();
             let open = |name: &Word| {
                 let found = self.script(self.index.find(&name.name(), &name.file.path)?);
                 found.map_err(|unreadable| report.extend(&[unreadable])).ok()
             };
-            let mut scope = Scope::new(script, open, &report);
-            // Materials could copy from any other before there was `import`.
+            let mut scope = ImportScope::new(script, open, &report);
+            // Before Ogre had `import`, a material could inherit from one in any file.
             if script.format == Format::Material && !Arc::ptr_eq(script, &self.builtin) {
-                scope.widen(&self.material_files().scripts);
+                scope.add_fallbacks(&self.material_files().scripts);
             }
             (Arc::new(scope), report.finish())
         })
     }
 
-    pub fn seen_from<'a>(&'a self, script: &'a Arc<Script>) -> impl Assets {
+    pub fn assets_for<'a>(&'a self, script: &'a Arc<Script>) -> impl Assets {
         ScriptAssets { cache: self, script }
     }
 
@@ -128,9 +128,9 @@ impl AssetCache {
         script: &Arc<Script>,
         object: &Object,
         budget: &mut usize,
-    ) -> Read<Option<Material>> {
+    ) -> WithDiagnostics<Option<Material>> {
         self.materials.get((script.file.path.clone(), object.name.range.start), || {
-            let (report, assets) = (Report::default(), self.seen_from(script));
+            let (report, assets) = (Report::default(), self.assets_for(script));
             let material =
                 self.scope(script).resolve(object, budget, &report).map(|node| Material {
                     name: object.name.name(),
@@ -144,8 +144,9 @@ impl AssetCache {
     pub fn broken_material_files(&self) -> impl Iterator<Item = (&Path, Vec<Diagnostic>)> {
         let paths = self.index.paths.iter().filter(|path| self.index.is_in_root(path));
         paths.filter(|path| Format::of(path) == Some(Format::Material)).filter_map(|path| {
-            let mut errors = self.script(path).map_or_else(|error| vec![error], |s| s.faults());
-            errors.retain(|fault| fault.severity == Severity::Error);
+            let mut errors =
+                self.script(path).map_or_else(|error| vec![error], |s| s.syntax_diagnostics());
+            errors.retain(|diagnostic| diagnostic.severity == Severity::Error);
             (!errors.is_empty()).then_some((path.as_path(), errors))
         })
     }
@@ -157,30 +158,32 @@ impl AssetCache {
             let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
             for (index, script) in scripts.iter().enumerate() {
                 let objects = script.objects.iter().enumerate();
-                for (at, object) in objects.filter(|(_, object)| object.kind == Kind::Material) {
-                    by_name.entry(loose(&object.name.name())).or_default().push((index, at));
+                for (at, object) in
+                    objects.filter(|(_, object)| object.kind == ObjectKind::Material)
+                {
+                    by_name.entry(material_key(&object.name.name())).or_default().push((index, at));
                 }
             }
             MaterialFiles { scripts, by_name }
         })
     }
 
-    /// The asker's own material, or else the best match in the files, or else a built-in one.
+    /// Looks for a material in the referring script, then in all material files, and then among the built-in ones.
     fn find_material<'a>(
         &'a self,
         name: &str,
-        asker: &'a Arc<Script>,
+        referrer: &'a Arc<Script>,
     ) -> Option<(&'a Arc<Script>, &'a Object)> {
         let within = |script: &'a Arc<Script>| {
-            let mut namesakes = script.by_name.get(name)?.iter().map(|&at| &script.objects[at]);
-            Some((script, namesakes.find(|object| object.kind == Kind::Material)?))
+            let mut same_name = script.by_name.get(name)?.iter().map(|&at| &script.objects[at]);
+            Some((script, same_name.find(|object| object.kind == ObjectKind::Material)?))
         };
         let in_files = || {
             let files = self.material_files();
-            let matches = files.by_name.get(&loose(name))?.iter();
+            let matches = files.by_name.get(&material_key(name))?.iter();
             let matches =
                 matches.map(|&(file, at)| (&files.scripts[file], &files.scripts[file].objects[at]));
-            // Two names of several words each are not the same for sharing their first.
+            // If both names have several words, the whole names must match.
             let plausible = |found: &Word| {
                 let several = |name: &str| name.contains(char::is_whitespace);
                 found.name().eq_ignore_ascii_case(name) || !(several(found.text()) && several(name))
@@ -188,19 +191,20 @@ impl AssetCache {
             matches.filter(|(_, object)| plausible(&object.name)).min_by_key(|(script, object)| {
                 (
                     object.name.name() != name,
-                    self.index.distance(&script.file.path, &asker.file.path),
+                    self.index.distance(&script.file.path, &referrer.file.path),
                 )
             })
         };
-        within(asker).or_else(in_files).or_else(|| within(&self.builtin))
+        within(referrer).or_else(in_files).or_else(|| within(&self.builtin))
     }
 
-    /// Gives a texture its image, unless it is plainly built in. `word` is where the file at `asker` names it.
-    pub fn fetch(
+    /// Loads a texture's image, unless it is built in and not recoloured. `word` is where the file at `referrer`
+    /// names it.
+    pub fn load_texture(
         &self,
         texture: &mut Texture,
         word: impl Fn() -> Word,
-        asker: &Path,
+        referrer: &Path,
         report: &Report,
     ) {
         let name = &texture.name;
@@ -208,7 +212,7 @@ impl AssetCache {
         if image.is_some() && texture.recolour.is_none() {
             return;
         } else if image.is_none() {
-            texture.path = self.locate(name, asker);
+            texture.path = self.locate(name, referrer);
         }
         if let Some(path) = &texture.path {
             image = self
@@ -235,11 +239,11 @@ impl AssetCache {
         };
     }
 
-    /// The file that the one at `asker` means by `name`.
-    pub fn locate(&self, name: &str, asker: &Path) -> Option<PathBuf> {
-        match is_ron(asker) {
-            true => self.index.follow(name, asker),
-            false => self.index.find(name, asker).map(Path::to_owned),
+    /// The file that `name` means when it is written in the file at `referrer`.
+    pub fn locate(&self, name: &str, referrer: &Path) -> Option<PathBuf> {
+        match is_ron(referrer) {
+            true => self.index.find_relative(name, referrer),
+            false => self.index.find(name, referrer).map(Path::to_owned),
         }
     }
 
@@ -273,7 +277,7 @@ impl Assets for ScriptAssets<'_> {
                     format!("cannot find the material {word}, so a soft disc is drawn{hint}"),
                 );
             }
-            cache.find_material(STAND_IN, &cache.builtin)
+            cache.find_material(PLACEHOLDER_MATERIAL, &cache.builtin)
         });
         let material = found.and_then(|(script, object)| {
             let (material, diagnostics) =
@@ -286,21 +290,21 @@ impl Assets for ScriptAssets<'_> {
 
     fn mesh(&self, name: &Word, report: &Report) -> Mesh {
         let mut mesh = Mesh::named(name.name());
-        self.cache.fetch_mesh(&mut mesh, name, report);
+        self.cache.load_mesh(&mut mesh, name, report);
         mesh
     }
 
     fn definition(&self, class: &str, name: &Word, report: &Report) -> Option<Node> {
-        let (cache, asker) = (self.cache, &name.file.path);
+        let (cache, referrer) = (self.cache, &name.file.path);
         let mut paths: Vec<_> = cache
             .index
             .paths
             .iter()
             .filter(|path| Format::of(path) == Some(Format::Universe))
             .collect();
-        paths.sort_by_key(|path| cache.index.distance(path, asker));
+        paths.sort_by_key(|path| cache.index.distance(path, referrer));
         let scripts = || {
-            [asker]
+            [referrer]
                 .into_iter()
                 .chain(paths.iter().copied())
                 .filter_map(|path| cache.script(path).ok())
@@ -334,7 +338,7 @@ impl Assets for ScriptAssets<'_> {
         report: &Report,
     ) -> Texture {
         let mut texture = Texture { recolour, ..Texture::named(name) };
-        self.cache.fetch(&mut texture, || word.clone(), &word.file.path, report);
+        self.cache.load_texture(&mut texture, || word.clone(), &word.file.path, report);
         texture
     }
 }

@@ -1,53 +1,57 @@
-//! What a `.ron` file may say, but its author can hardly have meant.
+//! Lints: things that are valid in a `.ron` file, but are probably mistakes.
 
 use crate::diagnostics::{Severity, suggestion};
 use crate::effect::{Action, Cargo, Part, Spawn, Switch, Template, Value};
 use crate::effect::{Affector, Clock, Colour, Effect, Emission, Emitter, Facing, Renderer, Size};
 
-pub(crate) struct Remark {
+pub(crate) struct Lint {
     pub severity: Severity,
-    /// The field names and list indices that lead to it.
+    /// The field names and list indices that lead from the effect to the value.
     pub path: Vec<String>,
     pub message: String,
 }
 
-/// Warnings are for what no script converts to. The rest are notes.
-pub(crate) fn remarks(effect: &Effect) -> Vec<Remark> {
-    let mut remarks = Vec::new();
-    let mut add = |list: &str, index: usize, found: Vec<Finding>| {
-        remarks.extend(found.into_iter().map(|(severity, key, message)| Remark {
+/// A lint is a warning only if no converted script can cause it. The rest are notes.
+pub(crate) fn lints(effect: &Effect) -> Vec<Lint> {
+    let mut lints = Vec::new();
+    let mut add = |list: &str, index: usize, found: Vec<FieldLint>| {
+        lints.extend(found.into_iter().map(|(severity, key, message)| Lint {
             severity,
             path: vec![list.into(), index.to_string(), key.into()],
             message,
         }));
     };
-    for (index, own) in effect.templates.iter().enumerate() {
-        add("templates", index, [template(own), names(own, effect)].concat());
+    for (index, template) in effect.templates.iter().enumerate() {
+        add(
+            "templates",
+            index,
+            [template_lints(template), reference_lints(template, effect)].concat(),
+        );
     }
-    for (index, own) in effect.emitters.iter().enumerate() {
-        add("emitters", index, emitter(own, effect));
+    for (index, emitter) in effect.emitters.iter().enumerate() {
+        add("emitters", index, emitter_lints(emitter, effect));
     }
     for (index, field) in effect.fields.iter().enumerate() {
         if !effect.emitters.iter().any(|emitter| emitter.fields.contains(&field.name)) {
             add("fields", index, vec![note("name", "no emitter lists this among its `fields`")]);
         }
     }
-    remarks
+    lints
 }
 
-/// With the field that it is about.
-type Finding = (Severity, &'static str, String);
+/// A severity, the name of the field that the lint is about, and a message.
+type FieldLint = (Severity, &'static str, String);
 
-fn note(key: &'static str, message: &str) -> Finding {
+fn note(key: &'static str, message: &str) -> FieldLint {
     (Severity::Note, key, message.into())
 }
 
-/// Of values that are read at birth, the curves that can then only be at their start.
+/// Warns of Life and Age curves in values that are read only at birth, when those clocks are 0.
 fn at_birth(
     values: [(&'static str, Option<&Value>); 3],
     size: Option<&Size>,
     colour: Option<&Colour>,
-) -> Vec<Finding> {
+) -> Vec<FieldLint> {
     let sizes = size.into_iter().flat_map(Size::values).map(|value| ("size", value.clock()));
     let gradient = match colour {
         Some(Colour::Gradient(gradient)) => Some(gradient.clock),
@@ -69,7 +73,7 @@ fn at_birth(
     stuck.map(warn).collect()
 }
 
-fn template(template: &Template) -> Vec<Finding> {
+fn template_lints(template: &Template) -> Vec<FieldLint> {
     let Template { life, speed, spin, size, colour, .. } = template;
     let values = [("life", Some(life)), ("speed", Some(speed)), ("spin", Some(spin))];
     let mut found = at_birth(values, Some(size), Some(colour));
@@ -96,14 +100,14 @@ fn template(template: &Template) -> Vec<Finding> {
     found
 }
 
-/// Names that are no error, but can have no effect.
-fn names(template: &Template, effect: &Effect) -> Vec<Finding> {
-    let members = |own: &Template| {
-        let (only, name) = (effect.templates.len() == 1, own.name.clone());
+/// Warns of references that are valid, but can have no effect.
+fn reference_lints(template: &Template, effect: &Effect) -> Vec<FieldLint> {
+    let members = |template: &Template| {
+        let (only, name) = (effect.templates.len() == 1, template.name.clone());
         effect.emitters.iter().filter(move |e| only || e.template == name).map(|e| &e.name[..])
     };
     let of_triggers =
-        template.triggers.iter().flat_map(|own| &own.except).map(|name| ("triggers", name));
+        template.triggers.iter().flat_map(|trigger| &trigger.except).map(|name| ("triggers", name));
     let of_affectors =
         template.affectors.iter().flat_map(Affector::exceptions).map(|name| ("affectors", name));
     let unknown = of_triggers
@@ -120,9 +124,9 @@ fn names(template: &Template, effect: &Effect) -> Vec<Finding> {
     let mut found: Vec<_> = unknown.map(warn).collect();
 
     let cargoes = || effect.emitters.iter().flat_map(|e| &e.carries).flat_map(Cargo::templates);
-    let carried = |own: &Template| cargoes().any(|name| *name == own.name);
+    let carried = |template: &Template| cargoes().any(|name| *name == template.name);
     for action in
-        template.triggers.iter().flat_map(|own| &own.actions).filter(|_| !carried(template))
+        template.triggers.iter().flat_map(|trigger| &trigger.actions).filter(|_| !carried(template))
     {
         let (Action::Spawn(Spawn { emitter: name, .. })
         | Action::Switch(Switch { part: Part::Emitter(name), .. })) = action
@@ -132,7 +136,7 @@ fn names(template: &Template, effect: &Effect) -> Vec<Finding> {
         if effect
             .templates
             .iter()
-            .filter(|own| members(own).any(|known| known == name))
+            .filter(|template| members(template).any(|known| known == name))
             .all(carried)
         {
             found.push((
@@ -145,7 +149,7 @@ fn names(template: &Template, effect: &Effect) -> Vec<Finding> {
     found
 }
 
-fn emitter(emitter: &Emitter, effect: &Effect) -> Vec<Finding> {
+fn emitter_lints(emitter: &Emitter, effect: &Effect) -> Vec<FieldLint> {
     let Emitter { life, speed, spin, size, colour, emission, duration, pause, .. } = emitter;
     let values = [("life", life.as_ref()), ("speed", speed.as_ref()), ("spin", spin.as_ref())];
     let mut found = at_birth(values, size.as_ref(), colour.as_ref());
@@ -159,12 +163,17 @@ fn emitter(emitter: &Emitter, effect: &Effect) -> Vec<Finding> {
     let end =
         effect.timeline.filter(|_| !carried).map_or(f32::INFINITY, |timeline| timeline.length);
     let least = if matches!(emission, Emission::Burst(_)) { 1.0 } else { f32::MIN_POSITIVE };
-    let actions =
-        || effect.templates.iter().flat_map(|own| &own.triggers).flat_map(|own| &own.actions);
+    let actions = || {
+        effect
+            .templates
+            .iter()
+            .flat_map(|template| &template.triggers)
+            .flat_map(|trigger| &trigger.actions)
+    };
     let spawned = actions()
         .any(|action| matches!(action, Action::Spawn(spawn) if spawn.emitter == emitter.name));
     let switched = actions().any(|action| matches!(action, Action::Switch(Switch { part: Part::Emitter(name), .. }) if *name == emitter.name));
-    let silences = [
+    let reasons = [
         ("emission", most(emission.amount()) < least && !spawned, "it asks for no whole particle"),
         ("life", life.as_ref().is_some_and(|life| most(life) <= 0.0), "they have no life"),
         ("duration", duration.as_ref().is_some_and(|d| most(d) <= 0.0), "it is on for no time"),
@@ -175,9 +184,9 @@ fn emitter(emitter: &Emitter, effect: &Effect) -> Vec<Finding> {
         ),
         ("start", emitter.start.bounds().0 >= end, "it starts after the timeline's end"),
     ];
-    let silences = silences.into_iter().filter(|(_, holds, _)| *holds);
+    let reasons = reasons.into_iter().filter(|(_, holds, _)| *holds);
     found.extend(
-        silences.map(|(key, _, why)| {
+        reasons.map(|(key, _, why)| {
             note(key, &format!("this emitter shows nothing by itself: {why}"))
         }),
     );

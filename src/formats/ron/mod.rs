@@ -1,13 +1,13 @@
 //! The `.ron` format: the model, serialised.
 
 mod lint;
-mod outline;
 mod read;
+mod spans;
 mod write;
 
 use ron::extensions::Extensions;
 
-pub(crate) use lint::remarks;
+pub(crate) use lint::lints;
 pub(crate) use read::RonFile;
 
 pub(crate) fn is_ron(path: &std::path::Path) -> bool {

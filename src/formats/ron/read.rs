@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use ron::error::{Error, Position, SpannedError};
 
-use super::outline;
+use super::spans;
 use crate::Effect;
 use crate::diagnostics::{Diagnostic, Severity, suggestion};
 use crate::formats::source::{SourceFile, Word};
 
-/// A `.ron` file. Its textures have names, and no images yet.
+/// A parsed `.ron` file. Its textures have names, but no images yet.
 pub(crate) struct RonFile {
-    /// The effect's, or else the file's.
+    /// The effect's name, or else the file's stem.
     pub name: String,
-    /// The start of the file.
+    /// An empty span at the start of the file, for messages about the whole effect.
     pub start: Word,
     pub effect: Result<Effect, Diagnostic>,
 }
@@ -28,23 +28,21 @@ impl RonFile {
         let effect = effect.and_then(|effect| check_names(&whole).map(|()| effect));
         let name = match &effect {
             Ok(effect) => Some(effect.name.clone()),
-            Err(_) => {
-                outline::entry(whole.text(), "name").and_then(|name| ron::from_str(name).ok())
-            }
+            Err(_) => spans::entry(whole.text(), "name").and_then(|name| ron::from_str(name).ok()),
         };
         let name = name.filter(|name| !name.is_empty()).unwrap_or(stem);
         let effect = effect.map(|effect| Effect { name: name.clone(), ..effect });
         Self { name, start: whole.part(&whole.text()[..0]), effect }
     }
 
-    /// Where the value at the end of `path` is written, or else the nearest that holds it.
-    pub fn place_of(&self, path: &[String]) -> Word {
+    /// Where the value at the end of `path` is written, or else its nearest parent that is written.
+    pub fn span_of(&self, path: &[String]) -> Word {
         let whole = self.whole();
-        whole.part(outline::nearest(whole.text(), path))
+        whole.part(spans::nearest(whole.text(), path))
     }
 
     /// Where `text` is first written as a string.
-    pub fn mention_of(&self, text: &str) -> Word {
+    pub fn span_of_string(&self, text: &str) -> Word {
         let whole = self.whole();
         let quoted = whole.text().find(&format!("\"{text}\""));
         quoted.map_or(self.start.clone(), |at| whole.part(&whole.text()[at + 1..][..text.len()]))
@@ -55,10 +53,10 @@ impl RonFile {
     }
 }
 
-/// A later format's new fields are not the reason why it cannot be read, so this comes first.
+/// The version is checked before parse errors are reported, since a later format's new fields would cause those.
 fn check_version(whole: &Word, parsed: bool) -> Result<(), Diagnostic> {
     let latest = Effect::FORMAT_VERSION;
-    let (place, message) = match outline::entry(whole.text(), "version") {
+    let (place, message) = match spans::entry(whole.text(), "version") {
         Some(version) if version.parse().is_ok_and(|version: u64| version > latest.into()) => (
             version,
             format!("format version {version} needs a later motes: this one reads {latest}"),
@@ -73,7 +71,7 @@ fn check_version(whole: &Word, parsed: bool) -> Result<(), Diagnostic> {
 }
 
 fn check_names(whole: &Word) -> Result<(), Diagnostic> {
-    let Some(name) = outline::stray_name(whole.text(), "").map(|name| whole.part(name)) else {
+    let Some(name) = spans::stray_name(whole.text(), "").map(|name| whole.part(name)) else {
         return Ok(());
     };
     let message =

@@ -4,7 +4,7 @@ use ron::ser::PrettyConfig;
 
 use crate::{Effect, Error};
 
-/// Whatever is in brackets goes on one line if that is no longer than this.
+/// A bracketed value is written on one line if that line is no longer than this.
 const WIDTH: usize = 100;
 
 impl Effect {
@@ -22,12 +22,13 @@ impl Effect {
     }
 }
 
-/// Takes text with a line for every value. Strings have their line ends escaped.
+/// Joins short bracketed values into single lines. `text` has one value on each line, with newlines in strings
+/// escaped.
 fn fold(text: &str) -> String {
     let (mut lines, mut openers) = (Vec::<String>::new(), Vec::new());
     for line in text.lines() {
         let opener = line.trim_start().starts_with([')', ']']).then(|| openers.pop()).flatten();
-        // Each of the effect's own fields keeps its line.
+        // The effect's top-level fields stay on separate lines.
         if let Some(opener) = opener.filter(|&opener| opener > 0)
             && let Some(joined) = join(&lines[opener..], line)
         {

@@ -1,4 +1,4 @@
-//! Hands a block's contents to a vocabulary, and reports whatever it did not ask for.
+//! Reads a block's attributes and inner blocks by keyword, and reports those that were never asked for.
 
 use std::cell::{Cell, RefCell};
 
@@ -13,19 +13,19 @@ pub(super) struct Block<'a> {
     pub node: &'a Node,
     pub report: &'a Report,
     format: Format,
-    entries: Vec<Entry<'a>>,
-    /// Every keyword asked for, to suggest from.
+    entries: Vec<BlockEntry<'a>>,
+    /// Every keyword that was asked for, for spelling suggestions.
     known: RefCell<Vec<&'static str>>,
 }
 
-struct Entry<'a> {
+struct BlockEntry<'a> {
     key: String,
     node: &'a Node,
     taken: Cell<bool>,
 }
 
 impl<'a> Block<'a> {
-    /// Lets `read` take what it knows from `node`, and then reports the rest.
+    /// Calls `read` with `node`'s contents, and then reports the entries that it did not take.
     pub fn read<T>(
         node: &'a Node,
         format: Format,
@@ -33,11 +33,15 @@ impl<'a> Block<'a> {
         read: impl FnOnce(&Self) -> T,
     ) -> T {
         let entry =
-            |node: &'a Node| Entry { key: node.keyword.key(), node, taken: Cell::new(false) };
+            |node: &'a Node| BlockEntry { key: node.keyword.key(), node, taken: Cell::new(false) };
         let entries = node.children.iter().flatten().map(entry).collect();
         let block = Self { node, report, format, entries, known: RefCell::default() };
         let result = read(&block);
-        block.entries.iter().filter(|entry| !entry.taken.get()).for_each(|e| block.leftover(e));
+        block
+            .entries
+            .iter()
+            .filter(|entry| !entry.taken.get())
+            .for_each(|e| block.report_unread(e));
         result
     }
 
@@ -46,7 +50,7 @@ impl<'a> Block<'a> {
         Self::read(node, self.format, self.report, read)
     }
 
-    fn leftover(&self, entry: &Entry) {
+    fn report_unread(&self, entry: &BlockEntry) {
         let (keyword, is_block) = (&entry.node.keyword, entry.node.children.is_some());
         let header = [std::slice::from_ref(&self.node.keyword), &self.node.values].concat();
         let within = Word::spanning(&header[..header.len().min(2)]).unwrap_or(keyword.clone());
@@ -65,7 +69,7 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// Takes the nodes that have one of `keys` and that `accept` likes, in order.
+    /// Takes the nodes that have one of `keys` and pass `accept`, in the order written.
     pub fn take(
         &self,
         keys: &[&'static str],
@@ -85,7 +89,7 @@ impl<'a> Block<'a> {
         self.take(&[key], |node| node.children.is_some()).into_iter().map(|(_, node)| node)
     }
 
-    /// A node's values, unless it has none.
+    /// The node as a [`Line`]. Warns and returns `None` if it has no values.
     pub fn line(&self, key: &'static str, node: &'a Node) -> Option<Line<'a>> {
         let Node { keyword, values, .. } = node;
         if values.is_empty() {
@@ -109,12 +113,12 @@ impl<'a> Block<'a> {
         nodes.into_iter().filter_map(|(key, node)| self.line(key, node)).collect()
     }
 
-    /// Reads every attribute that has one of `keys`. The last good one wins.
+    /// Reads every attribute that has one of `keys`, and returns the last valid value.
     pub fn get<T>(&self, keys: &[&'static str], read: impl Fn(Line<'a>) -> Option<T>) -> Option<T> {
         self.lines(keys).into_iter().filter_map(read).last()
     }
 
-    /// As [`Block::get`], with a warning of the `outcome` if there is no such attribute.
+    /// As [`Block::get`], but warns if the attribute is missing. `outcome` says what happens then.
     pub fn required<T>(
         &self,
         key: &'static str,
@@ -147,12 +151,12 @@ impl<'a> Block<'a> {
         self.get(&[key], |line| line.count(most))
     }
 
-    /// Passes over what has no bearing on how particles look.
-    pub fn harmless(&self, keys: &[&'static str]) {
+    /// Silently skips attributes that do not affect how particles look.
+    pub fn ignore(&self, keys: &[&'static str]) {
         self.take(keys, |_| true);
     }
 
-    /// Passes over what the format has and motes lacks, with a warning.
+    /// Skips attributes that motes does not support, with a warning.
     pub fn unsupported(&self, keys: &[&'static str]) {
         for (_, Node { keyword, .. }) in self.take(keys, |_| true) {
             self.report.warn(keyword, format!("{keyword} is not supported, and is ignored"));

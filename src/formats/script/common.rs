@@ -1,4 +1,4 @@
-//! What `.particle` and `.pu` scripts say alike.
+//! Attributes that `.particle` and `.pu` scripts share.
 
 use glam::{Vec2, vec2};
 
@@ -12,7 +12,7 @@ const FACINGS: [(&str, Facing); 6] = [
     ("oriented_self", Facing::AlongVelocity),
     ("perpendicular_common", Facing::AcrossDirection),
     ("perpendicular_self", Facing::AcrossVelocity),
-    // Only in Particle Universe.
+    // Only Particle Universe has this one.
     ("oriented_shape", Facing::AlongOrientation),
 ];
 

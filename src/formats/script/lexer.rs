@@ -1,4 +1,4 @@
-//! Cuts a script into words, braces and line ends. Braces and comments may be glued to words.
+//! Cuts a script into words, braces and line ends. Braces and comments need no space around them.
 
 use std::sync::Arc;
 
@@ -18,11 +18,11 @@ pub(super) enum Token {
 pub(super) struct Lexer<'a> {
     file: &'a Arc<SourceFile>,
     at: usize,
-    /// Where the file's last `*/` is, which spares searching for one that is not there.
+    /// The offset of the file's last `*/`. It saves searching the rest of the file for each unclosed comment.
     last_comment_end: usize,
 }
 
-/// Byte order marks turn up inside files that were joined, and control codes at their ends.
+/// Byte order marks and control codes count as blanks: concatenated files have them inside and at their ends.
 fn is_blank(c: char) -> bool {
     c != '\n' && (c.is_whitespace() || c.is_control() || c == '\u{feff}')
 }
@@ -36,7 +36,7 @@ impl<'a> Lexer<'a> {
         &self.file.text[self.at..]
     }
 
-    /// The next `length` bytes as a token. Reading goes on after `skipped` bytes.
+    /// Returns the next `length` bytes as a token, and advances by `skipped` bytes.
     fn take(&mut self, token: Token, length: usize, skipped: usize) -> Option<(Token, Word)> {
         let word =
             Word { file: self.file.clone(), range: self.at..self.at + length, quoted: false };
@@ -71,7 +71,7 @@ impl<'a> Lexer<'a> {
     fn plain(&mut self) -> Option<(Token, Word)> {
         let rest = self.rest();
         let ends = |&(at, c): &(usize, char)| {
-            // A name may end in `/*`, so a glued one opens a comment only if more follows on its line.
+            // A name may end in `/*`, so `/*` within a word opens a comment only if more follows on its line.
             let says_more =
                 |after: &str| after.trim_start_matches(is_blank).starts_with(|c| c != '\n');
             let comment = rest[at..].starts_with("//")
@@ -79,7 +79,7 @@ impl<'a> Lexer<'a> {
             is_blank(c) || matches!(c, '\n' | '{' | '}') || comment
         };
         let length = rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at);
-        // A semicolon after a value is a programmer's habit. One by itself stays a word.
+        // A semicolon after a value is dropped, since programmers add them by habit. One by itself stays a word.
         let word = rest[..length].trim_end_matches(';').len();
         self.take(Token::Word, if word == 0 { length } else { word }, length)
     }

@@ -12,12 +12,12 @@ use crate::formats::source::Word;
 /// An attribute that has at least one value.
 #[derive(Clone, Copy)]
 pub(super) struct Line<'a> {
-    /// The spelling that it was asked for by.
+    /// The key that matched, out of those that the caller asked for.
     pub key: &'static str,
     pub keyword: &'a Word,
     pub values: &'a [Word],
     pub report: &'a Report,
-    /// How bad an unreadable value is.
+    /// The severity with which an unreadable value is reported.
     pub severity: Severity,
 }
 
@@ -34,18 +34,18 @@ impl<'a> Line<'a> {
         Self { severity: Severity::Warning, ..self }
     }
 
-    /// The line with only some of its values, if it has any of those.
+    /// The same line with only the values in `range`, or `None` if that leaves none.
     pub fn only(self, range: std::ops::Range<usize>) -> Option<Self> {
         let values = self.values.get(range.start..range.end.min(self.values.len()))?;
         (!values.is_empty()).then_some(Self { values, ..self })
     }
 
-    /// All its values as one name, spaces included.
+    /// All the values as one name, spaces included.
     pub fn text(self) -> Option<Word> {
         Word::spanning(self.values)
     }
 
-    /// Its one value.
+    /// The first value. Warns if there are more.
     pub fn word(self) -> &'a Word {
         if let Some(extra) = self.values.get(1) {
             let message = format!("{extra} and anything after it is too much, and is ignored");
@@ -86,12 +86,12 @@ impl<'a> Line<'a> {
         self.numbers().map(Vec3::from)
     }
 
-    /// `r g b`, and alpha or else 1.
+    /// Reads `r g b` or `r g b a`. Alpha defaults to 1.
     pub fn colour(self) -> Option<Vec4> {
         self.read(3..=4).map(|values| colour(&values))
     }
 
-    /// A number, and then a colour.
+    /// Reads a gradient's key: a time, and then a colour.
     pub fn colour_key(self) -> Option<(f32, Vec4)> {
         self.read(4..=5).map(|values| (values[0] as f32, colour(&values[1..])))
     }

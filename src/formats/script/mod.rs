@@ -1,7 +1,7 @@
-//! Scripts: one brace grammar, and a vocabulary for each of `.particle`, `.pu` and `.material`.
+//! Reads `.particle`, `.pu` and `.material` scripts, which share one grammar of braces.
 //!
-//! Text is cut into tokens (`lexer`) and built into a tree (`parser`). Each system's bases and
-//! variables are expanded (`resolve`), and a vocabulary reads the result through a `Block`.
+//! `lexer` cuts the text into tokens, `parser` builds a tree, and `resolve` expands inheritance and variables.
+//! `particle`, `universe` and `material` then read their keywords from the result through a `Block`.
 
 mod block;
 mod common;
@@ -14,26 +14,26 @@ pub(crate) mod particle;
 mod resolve;
 pub(crate) mod universe;
 
-pub(crate) use parser::{Format, Kind, Node, Object, Script};
-pub(crate) use resolve::Scope;
+pub(crate) use parser::{Format, Node, Object, ObjectKind, Script};
+pub(crate) use resolve::ImportScope;
 
 use crate::effect::{Material, Mesh, Recolour, Texture};
 use crate::formats::{report::Report, source::Word};
 
-/// Finds what a script names. Whatever goes wrong is reported against the name.
+/// Loads what a script refers to. Problems are reported at the word that names it.
 pub(crate) trait Assets {
-    /// The material, or a stand-in. `None` asks for the default one.
+    /// The material, or a placeholder if it is missing. `None` asks for the default material.
     fn material(&self, name: Option<&Word>, report: &Report) -> Material;
 
-    /// The mesh, or a stand-in.
+    /// The mesh, or a placeholder if it is missing.
     fn mesh(&self, name: &Word, report: &Report) -> Mesh;
 
     /// The `system` or the `alias` with this name in any `.pu` or `.pua` file, with its bases and
     /// variables expanded.
     fn definition(&self, class: &str, name: &Word, report: &Report) -> Option<Node>;
 
-    /// It has no image if it is built in, or none was found. `name` differs from the word's text for the frames of an
-    /// animation.
+    /// The texture, which has no image if it is built in or missing. `name` differs from `word`'s text for the
+    /// numbered frames of an animation.
     fn texture(
         &self,
         name: &str,

@@ -5,20 +5,20 @@ use std::ops::RangeInclusive;
 use crate::formats::source::Word;
 use crate::limits;
 
-/// What was wrong, and where.
-pub(super) type Complaint = (Word, String);
+/// The word that is at fault, and a message.
+pub(super) type NumberProblem = (Word, String);
 
 #[derive(Debug, Default)]
 pub(super) struct Numbers {
     pub values: Vec<f64>,
-    /// What was ignored.
-    pub warnings: Vec<Complaint>,
+    /// A warning for each piece of text that was ignored.
+    pub warnings: Vec<NumberProblem>,
 }
 
 /// Reads between `count.start()` and `count.end()` numbers. There must be at least one word.
-pub(super) fn read(words: &[Word], count: RangeInclusive<usize>) -> Result<Numbers, Complaint> {
+pub(super) fn read(words: &[Word], count: RangeInclusive<usize>) -> Result<Numbers, NumberProblem> {
     let (least, most) = count.into_inner();
-    // One more than is wanted shows that there are too many.
+    // Taking one more than `most` shows whether there are too many.
     let pieces = words.iter().flat_map(|word| {
         let pieces = word.text().split(|c: char| c == ',' || c.is_whitespace());
         pieces.filter(|piece| !piece.is_empty()).map(|piece| word.part(piece))
@@ -58,7 +58,7 @@ fn has_comma_between_digits(text: &str) -> bool {
     text.as_bytes().windows(3).any(around)
 }
 
-/// The number that `text` is, and any letters after it.
+/// Splits `text` into a number and any letters after it.
 fn split_number(text: &str) -> Option<(f64, &str)> {
     if let Some(hex) = text.strip_prefix("0x") {
         return Some((u32::from_str_radix(hex, 16).ok()?.into(), ""));
@@ -68,7 +68,7 @@ fn split_number(text: &str) -> Option<(f64, &str)> {
     whole.or_else(|_| digits.parse().map(|value| (value, &text[digits.len()..]))).ok()
 }
 
-fn parse(word: &Word, warnings: &mut Vec<Complaint>) -> Result<f64, String> {
+fn parse(word: &Word, warnings: &mut Vec<NumberProblem>) -> Result<f64, String> {
     let (value, suffix) = split_number(word.text()).ok_or(format!("{word} is not a number"))?;
     if !value.is_finite() {
         return Err(format!("{word} is not a finite number"));

@@ -1,4 +1,4 @@
-//! Builds a script's tree. A fault spoils only the top-level block that it is in.
+//! Builds a script's syntax tree. An error invalidates only the top-level block that it is in.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -27,7 +27,7 @@ impl Format {
         }
     }
 
-    /// What its own top-level blocks start with.
+    /// The keyword that starts this format's top-level blocks.
     fn keyword(self) -> &'static str {
         match self {
             Self::Particle => "particle_system",
@@ -36,7 +36,7 @@ impl Format {
         }
     }
 
-    /// Keywords that always head a block, and only ever inside another.
+    /// Whether `word` is a keyword that always heads a block, and only inside another block.
     pub fn is_part(self, word: &Word) -> bool {
         let parts: &[&str] = match self {
             Self::Particle => &["emitter", "affector"],
@@ -56,7 +56,7 @@ impl Format {
     }
 }
 
-/// A line, and the block that it heads if it does.
+/// A line, and its block if it is a header.
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub keyword: Word,
@@ -67,14 +67,14 @@ pub(crate) struct Node {
 }
 
 impl Node {
-    /// What its own line counts for against the limits on expansion.
+    /// How many words this line, without its children, counts as against the limits on expansion.
     pub fn weight(&self) -> usize {
         self.values.iter().chain(&self.bases).chain([&self.keyword]).map(Word::weight).sum()
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum ObjectKind {
     System,
     Material,
     /// An abstract block, or one that motes has no use for. It can still be a base.
@@ -84,14 +84,14 @@ pub(crate) enum Kind {
 /// A top-level block.
 #[derive(Debug)]
 pub(crate) struct Object {
-    pub kind: Kind,
+    pub kind: ObjectKind,
     pub name: Word,
     pub node: Node,
-    /// What it is a block of, in lower case: `material`, `pass` and so on.
+    /// The type of block, in lower case: `material`, `pass` and so on.
     pub class: String,
-    /// Its weight as written.
+    /// The total [`Node::weight`] of its lines, before expansion.
     pub words: usize,
-    /// What the parser had to say of it.
+    /// The parser's diagnostics for this block.
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -106,13 +106,13 @@ pub(crate) struct Script {
     /// What to import, and from which file.
     pub imports: Vec<(Word, Word)>,
     pub variables: HashMap<String, Vec<Word>>,
-    /// About what lies between the objects.
+    /// The parser's diagnostics for the text between objects.
     pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Script {
-    /// All that the parser had to say.
-    pub fn faults(&self) -> Vec<Diagnostic> {
+    /// The parser's diagnostics for the whole file.
+    pub fn syntax_diagnostics(&self) -> Vec<Diagnostic> {
         let objects = self.objects.iter().flat_map(|object| &object.diagnostics);
         self.diagnostics.iter().chain(objects).cloned().collect()
     }
@@ -144,12 +144,12 @@ impl Script {
     }
 }
 
-/// What is left when a header is commented out.
+/// The warning for a block whose header has been commented out.
 pub(super) const HEADLESS: &str = "this block has no header, and is ignored";
 
-/// The object being read. It stays open to blame until the next one starts.
-struct Current {
-    kind: Kind,
+/// The object that is being parsed. Errors are charged to it until the next object starts.
+struct OpenObject {
+    kind: ObjectKind,
     name: Word,
     format: Format,
     /// Whether its header is a bare name, as before Ogre 1.6.
@@ -169,9 +169,9 @@ struct Parser {
     open: Vec<Node>,
     /// Open blocks beyond the limit on nesting, which are only counted.
     too_deep: usize,
-    /// Lines at the top level since the last object.
+    /// The first word of each top-level line since the last object.
     strays: Vec<Word>,
-    object: Option<Current>,
+    object: Option<OpenObject>,
     between: Report,
 }
 
@@ -191,9 +191,9 @@ impl Parser {
             Token::Broken(why) if self.open.is_empty() => {
                 self.end_attribute();
                 let header = self.object.as_ref().is_some_and(|o| o.name.line() == word.line());
-                if header { self.fault(&word, why) } else { self.between.error(&word, why) }
+                if header { self.error(&word, why) } else { self.between.error(&word, why) }
             }
-            Token::Broken(why) => self.fault(&word, why),
+            Token::Broken(why) => self.error(&word, why),
         }
     }
 
@@ -211,8 +211,8 @@ impl Parser {
         self.script
     }
 
-    /// Spoils the present object. Later faults mostly follow from the first, and are not told.
-    fn fault(&self, word: &Word, message: impl Into<String>) {
+    /// Reports an error in the current object. Later errors mostly follow from the first, so they are dropped.
+    fn error(&self, word: &Word, message: impl Into<String>) {
         match &self.object {
             Some(object) if object.report.failed() => {}
             Some(object) => object.report.error(word, message),
@@ -241,7 +241,7 @@ impl Parser {
         let (keyword, top) = (node.keyword.clone(), self.open.is_empty());
         if !top {
             if self.object.as_ref().is_some_and(|object| object.format.is_part(&keyword)) {
-                self.fault(&keyword, format!("{keyword} needs a block, but no `{{` follows"));
+                self.error(&keyword, format!("{keyword} needs a block, but no `{{` follows"));
             }
             return self.attach(node);
         }
@@ -255,7 +255,7 @@ impl Parser {
             }
             (key, [_, ..]) if key == self.script.format.keyword() => {
                 self.begin_object(&node);
-                self.fault(&keyword, format!("{keyword} needs a block, but no `{{` follows"));
+                self.error(&keyword, format!("{keyword} needs a block, but no `{{` follows"));
                 self.attach(node);
             }
             _ => self.strays.push(keyword),
@@ -271,7 +271,7 @@ impl Parser {
             self.begin_object(&node);
         } else if self.open.is_empty() {
             let keyword = &node.keyword;
-            self.fault(
+            self.error(
                 keyword,
                 format!("{keyword} is outside any block; is a `}}` above too many?"),
             );
@@ -279,7 +279,7 @@ impl Parser {
         }
         if self.too_deep > 0 || self.open.len() == limits::NESTING {
             self.too_deep += 1;
-            return self.fault(&brace, format!("blocks nest more than {} deep", limits::NESTING));
+            return self.error(&brace, format!("blocks nest more than {} deep", limits::NESTING));
         }
         if !(self.open.is_empty() && self.object.as_ref().is_some_and(|object| object.bare)) {
             (node.values, node.bases) = split_bases(&node.values);
@@ -306,7 +306,7 @@ impl Parser {
             self.attach(node);
         } else if let Some(stray) = std::mem::take(&mut self.strays).first() {
             let line = brace.line();
-            self.fault(stray, format!("{stray} is outside any block, yet line {line} closes one"));
+            self.error(stray, format!("{stray} is outside any block, yet line {line} closes one"));
         } else if !self.object.as_ref().is_some_and(|object| object.report.failed()) {
             self.between.warn(brace, "this `}` closes nothing, and is ignored");
         }
@@ -320,12 +320,14 @@ impl Parser {
         let foreign = key.ends_with("_program")
             || ["compositor", "sampler", "shared_params"].contains(&keyword.text());
         let (kind, name, bare) = match key.as_str() {
-            "material" => (Kind::Material, Word::spanning(&names), false),
-            "abstract" if names.len() > 1 => (Kind::Other, names.get(1).cloned(), false),
-            "alias" if format == Format::Universe => (Kind::Other, Word::spanning(&names), false),
+            "material" => (ObjectKind::Material, Word::spanning(&names), false),
+            "abstract" if names.len() > 1 => (ObjectKind::Other, names.get(1).cloned(), false),
+            "alias" if format == Format::Universe => {
+                (ObjectKind::Other, Word::spanning(&names), false)
+            }
             "{" => {
                 report.warn(keyword, HEADLESS);
-                (Kind::Other, None, false)
+                (ObjectKind::Other, None, false)
             }
             key if key == format.keyword() => {
                 if let [name, extra, ..] = &names[..] {
@@ -333,29 +335,29 @@ impl Parser {
                 } else if names.is_empty() {
                     report.error(keyword, "this system has no name");
                 }
-                (Kind::System, names.first().cloned(), false)
+                (ObjectKind::System, names.first().cloned(), false)
             }
             _ if format == Format::Particle && !foreign => {
                 let line =
                     Word::spanning(&[std::slice::from_ref(keyword), &header.values].concat());
-                let slip = key == "particle" || closest(&key, [format.keyword()]).is_some();
-                if slip && !names.is_empty() {
+                let misspelt = key == "particle" || closest(&key, [format.keyword()]).is_some();
+                if misspelt && !names.is_empty() {
                     let read = "this whole line is read as a name; did you mean `particle_system`?";
                     report.warn(keyword, read);
                 }
-                (Kind::System, line, true)
+                (ObjectKind::System, line, true)
             }
             _ => {
                 if !foreign {
                     let hint = suggestion(&key, [format.keyword()]);
                     report.warn(keyword, format!("unknown block {keyword} is ignored{hint}"));
                 }
-                (Kind::Other, names.first().cloned(), false)
+                (ObjectKind::Other, names.first().cloned(), false)
             }
         };
         let name = name.unwrap_or(keyword.clone());
-        let format = if kind == Kind::Material { Format::Material } else { format };
-        self.object = Some(Current { kind, name, format, bare, node: None, words: 0, report });
+        let format = if kind == ObjectKind::Material { Format::Material } else { format };
+        self.object = Some(OpenObject { kind, name, format, bare, node: None, words: 0, report });
     }
 
     fn end_object(&mut self) {
@@ -365,23 +367,23 @@ impl Parser {
                 object.report.warn(&object.name, format!("{} lacks its last `}}`", object.name));
             }
             ([.., last], _) => {
-                self.fault(&last.keyword, format!("this {} block is never closed", last.keyword));
+                self.error(&last.keyword, format!("this {} block is never closed", last.keyword));
             }
         }
         self.too_deep = 0;
         while let Some(node) = self.open.pop() {
             self.attach(node);
         }
-        let spoilt = self.object.as_ref().is_some_and(|object| object.report.failed());
-        for stray in self.strays.drain(..).filter(|_| !spoilt) {
+        let failed = self.object.as_ref().is_some_and(|object| object.report.failed());
+        for stray in self.strays.drain(..).filter(|_| !failed) {
             self.between.warn(&stray, format!("{stray} is outside any block, and is ignored"));
         }
-        if let Some(Current { kind, name, node: Some(node), words, report, .. }) =
+        if let Some(OpenObject { kind, name, node: Some(node), words, report, .. }) =
             self.object.take()
         {
             self.script.by_name.entry(name.name()).or_default().push(self.script.objects.len());
             let class = match (kind, &node.values[..]) {
-                (Kind::System, _) => self.script.format.keyword().to_owned(),
+                (ObjectKind::System, _) => self.script.format.keyword().to_owned(),
                 (_, [class, ..]) if node.keyword.is("abstract") => class.key(),
                 _ => node.keyword.key(),
             };
@@ -397,7 +399,7 @@ impl Parser {
     }
 }
 
-/// A header's words before and after its colon, which may be glued to either side.
+/// Splits a header's words at its colon, which needs no space on either side.
 fn split_bases(words: &[Word]) -> (Vec<Word>, Vec<Word>) {
     let Some(at) = words.iter().position(|word| !word.quoted && word.text().contains(':')) else {
         return (words.to_vec(), Vec::new());

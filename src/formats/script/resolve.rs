@@ -10,18 +10,18 @@ use crate::formats::source::Word;
 use crate::limits;
 
 /// The scripts that one script can take bases and variables from: itself, and then its imports.
-pub(crate) struct Scope {
-    scripts: Vec<Import>,
+pub(crate) struct ImportScope {
+    scripts: Vec<ImportedScript>,
 }
 
-struct Import {
+struct ImportedScript {
     script: Arc<Script>,
     /// Whether everything was imported from it, and not just `names`.
     all: bool,
     names: HashSet<String>,
 }
 
-impl Import {
+impl ImportedScript {
     fn whole(script: &Arc<Script>) -> Self {
         Self { script: script.clone(), all: true, names: HashSet::new() }
     }
@@ -32,14 +32,14 @@ impl Import {
     }
 }
 
-impl Scope {
+impl ImportScope {
     /// Follows imports through `open`, each file once, so that cycles do no harm.
     pub fn new(
         script: &Arc<Script>,
         open: impl Fn(&Word) -> Option<Arc<Script>>,
         report: &Report,
     ) -> Self {
-        let mut scripts = vec![Import::whole(script)];
+        let mut scripts = vec![ImportedScript::whole(script)];
         let mut next = 0;
         while let Some(importer) = scripts.get(next).map(|import| import.script.clone()) {
             for (what, file) in &importer.imports {
@@ -50,7 +50,7 @@ impl Scope {
                 if let Some(known) = scripts.iter_mut().find(|i| Arc::ptr_eq(&i.script, &script)) {
                     known.add(what);
                 } else if scripts.len() <= limits::IMPORTS {
-                    let mut import = Import { script, all: false, names: HashSet::new() };
+                    let mut import = ImportedScript { script, all: false, names: HashSet::new() };
                     import.add(what);
                     scripts.push(import);
                 } else {
@@ -63,43 +63,43 @@ impl Scope {
         Self { scripts }
     }
 
-    /// Lets bases come from these too, as a last resort.
-    pub fn widen(&mut self, scripts: &[Arc<Script>]) {
-        self.scripts.extend(scripts.iter().map(Import::whole));
+    /// Adds scripts that are searched for bases after all imports.
+    pub fn add_fallbacks(&mut self, scripts: &[Arc<Script>]) {
+        self.scripts.extend(scripts.iter().map(ImportedScript::whole));
     }
 
-    /// The object with nothing left to expand, or `None` after reporting why not. `budget` is how
-    /// many words the file's objects may still gain by expansion.
+    /// Expands the object, or reports why it cannot and returns `None`. `budget` is how many more words expansion
+    /// may add to this file's objects.
     pub fn resolve(&self, object: &Object, budget: &mut usize, report: &Report) -> Option<Node> {
         report.extend(&object.diagnostics);
         if report.failed() {
             return None;
         }
         // Each word is counted once as it is inherited, and once more as variables are filled in.
-        let own = 2 * object.words;
-        let allowance = own + limits::EXPANDED_WORDS.min(*budget);
-        let mut expansion = Expansion { scope: self, report, allowance, chain: vec![object] };
-        let resolved = expansion.inherit(&object.node, 0).and_then(|mut node| {
-            expansion.substitute(&mut node, &mut Vec::new())?;
+        let written = 2 * object.words;
+        let allowance = written + limits::EXPANDED_WORDS.min(*budget);
+        let mut resolver = Resolver { scope: self, report, allowance, chain: vec![object] };
+        let resolved = resolver.inherit(&object.node, 0).and_then(|mut node| {
+            resolver.substitute(&mut node, &mut Vec::new())?;
             Some(node)
         });
-        *budget -= (allowance - expansion.allowance).saturating_sub(own);
+        *budget -= (allowance - resolver.allowance).saturating_sub(written);
         resolved.filter(|_| !report.failed())
     }
 }
 
 type Variables = HashMap<String, Vec<Word>>;
 
-struct Expansion<'a> {
-    scope: &'a Scope,
+struct Resolver<'a> {
+    scope: &'a ImportScope,
     report: &'a Report,
     /// Words that may still be produced.
     allowance: usize,
-    /// The object, its base, that one's base and so on, down to the one being expanded.
+    /// The chain of inheritance, from the object to the base that is being expanded.
     chain: Vec<&'a Object>,
 }
 
-impl<'a> Expansion<'a> {
+impl<'a> Resolver<'a> {
     fn fail<T>(&self, word: &Word, message: String) -> Option<T> {
         self.report.error(word, message);
         None
@@ -120,14 +120,14 @@ impl<'a> Expansion<'a> {
     fn inherit(&mut self, node: &Node, depth: usize) -> Option<Node> {
         self.spend(node.weight())?;
         let (keyword, values) = (node.keyword.clone(), node.values.clone());
-        let Some(own) = &node.children else {
+        let Some(written) = &node.children else {
             return Some(Node { keyword, values, bases: Vec::new(), children: None });
         };
         if depth > limits::NESTING {
             return self.fail(&keyword, format!("blocks nest more than {} deep", limits::NESTING));
         }
-        let own = own.iter().map(|child| self.inherit(child, depth + 1));
-        let mut children = own.collect::<Option<Vec<_>>>()?;
+        let written = written.iter().map(|child| self.inherit(child, depth + 1));
+        let mut children = written.collect::<Option<Vec<_>>>()?;
         // Later bases win, so they go nearest to the child.
         for name in node.bases.iter().rev() {
             let inherited = self.base(node, name, depth)?;
@@ -141,13 +141,13 @@ impl<'a> Expansion<'a> {
         let (wanted, scope) = (name.name(), self.scope);
         // A block that was imported by name brings its own bases along.
         let is_local = |script: &Script| Arc::ptr_eq(&script.file, &name.file);
-        let visible = scope.scripts.iter().filter(|Import { script, all, names }| {
+        let visible = scope.scripts.iter().filter(|ImportedScript { script, all, names }| {
             is_local(script) || *all || names.contains(&wanted)
         });
-        // Within a file the last namesake wins. More than a few are never needed.
-        let candidates = visible.flat_map(|Import { script, .. }| {
-            let namesakes = script.by_name.get(&wanted).into_iter().flatten().rev().take(8);
-            namesakes.map(|&at| (&script.objects[at], is_local(script)))
+        // If a file defines a name twice, the last wins. The bound keeps a file of duplicates from being slow.
+        let candidates = visible.flat_map(|ImportedScript { script, .. }| {
+            let same_name = script.by_name.get(&wanted).into_iter().flatten().rev().take(8);
+            same_name.map(|&at| (&script.objects[at], is_local(script)))
         });
         if candidates.clone().next().is_none() {
             let objects = scope.scripts.iter().flat_map(|import| &import.script.objects);
@@ -158,7 +158,7 @@ impl<'a> Expansion<'a> {
             self.report.warn(name, format!("cannot find the base {name}, so it is left out{hint}"));
             return Some(Vec::new());
         }
-        // A system is often named after its material.
+        // A system is often named after its material, so a base of the same class is preferred.
         let is_object = self.chain.last().filter(|object| std::ptr::eq(&object.node, child));
         let class = is_object.map_or_else(|| child.keyword.key(), |object| object.class.clone());
         let fresh = candidates.filter(|(c, _)| !self.chain.iter().any(|o| std::ptr::eq(*o, *c)));
@@ -178,19 +178,19 @@ impl<'a> Expansion<'a> {
         expanded.children
     }
 
-    /// A block's contents, given its base's. The base's attributes come first, so that the block's
-    /// own win. Inner blocks are merged in pairs, and the base's unpaired ones are kept.
-    fn overlay(&mut self, base: Vec<Node>, mut own: Vec<Node>) -> Option<Vec<Node>> {
-        self.spend((base.len() + own.len()) / 16)?;
+    /// Merges a base's contents with a derived block's. The base's attributes come first, so that the derived
+    /// block's win. Inner blocks are merged in pairs, and the base's unpaired ones are kept.
+    fn overlay(&mut self, base: Vec<Node>, mut derived: Vec<Node>) -> Option<Vec<Node>> {
+        self.spend((base.len() + derived.len()) / 16)?;
         let (blocks, mut merged): (Vec<_>, Vec<_>) = base.into_iter().partition(is_part);
-        let partners = pair_up(&blocks, &own);
-        let patterns: Vec<_> = (own.iter().enumerate())
+        let partners = pair_up(&blocks, &derived);
+        let patterns: Vec<_> = (derived.iter().enumerate())
             .filter(|(_, node)| name_of(node).is_some_and(|name| name.contains('*')))
             .map(|(index, node)| (index, node.clone()))
             .collect();
 
-        // Unpaired blocks go after the latest paired one: `kept[i]` is what precedes `own[i]`.
-        let mut kept = vec![Vec::new(); own.len() + 1];
+        // Unpaired blocks go after the latest paired one: `kept[i]` is what precedes `derived[i]`.
+        let mut kept = vec![Vec::new(); derived.len() + 1];
         let mut place = 0;
         for (mut block, partner) in blocks.into_iter().zip(partners) {
             for (_, pattern) in &patterns {
@@ -204,17 +204,17 @@ impl<'a> Expansion<'a> {
                 kept[place].push(block);
                 continue;
             };
-            let changes = own[index].children.take();
-            own[index].children = Some(self.overlay(block.children?, changes?)?);
-            if own[index].values.is_empty() {
-                own[index].values = block.values;
+            let changes = derived[index].children.take();
+            derived[index].children = Some(self.overlay(block.children?, changes?)?);
+            if derived[index].values.is_empty() {
+                derived[index].values = block.values;
             }
             place = index + 1;
         }
 
-        let mut own: Vec<_> = own.into_iter().map(Some).collect();
-        patterns.iter().for_each(|(index, _)| own[*index] = None);
-        for (before, node) in kept.into_iter().zip(own.into_iter().chain([None])) {
+        let mut derived: Vec<_> = derived.into_iter().map(Some).collect();
+        patterns.iter().for_each(|(index, _)| derived[*index] = None);
+        for (before, node) in kept.into_iter().zip(derived.into_iter().chain([None])) {
             merged.extend(before.into_iter().chain(node));
         }
         Some(merged)
@@ -278,17 +278,17 @@ fn is_part(node: &Node) -> bool {
     node.children.is_some() && !node.values.first().is_some_and(|v| v.key().starts_with("dyn_"))
 }
 
-/// The name that an inner block is paired by. Emitters and their like have a type in its place.
+/// The name by which an inner block is paired. Emitters, affectors and the like have a type there, and so no name.
 fn name_of(node: &Node) -> Option<&str> {
     let named = ["technique", "pass", "texture_unit"].iter().any(|kind| node.keyword.is(kind));
     node.values.first().filter(|_| named && is_part(node)).map(Word::text)
 }
 
-/// For each of a base's blocks, the index in `own` of its namesake, or else of the next nameless
-/// block of its kind.
-fn pair_up(base: &[Node], own: &[Node]) -> Vec<Option<usize>> {
+/// For each of a base's blocks, the index in `derived` of the block with the same name, or else of the next unnamed
+/// block with the same keyword.
+fn pair_up(base: &[Node], derived: &[Node]) -> Vec<Option<usize>> {
     let mut waiting: HashMap<_, VecDeque<_>> = HashMap::new();
-    for (index, node) in own.iter().enumerate().filter(|(_, node)| is_part(node)) {
+    for (index, node) in derived.iter().enumerate().filter(|(_, node)| is_part(node)) {
         waiting.entry((node.keyword.key(), name_of(node))).or_default().push_back(index);
     }
     let mut take = |block: &Node, name| waiting.get_mut(&(block.keyword.key(), name))?.pop_front();
@@ -296,7 +296,7 @@ fn pair_up(base: &[Node], own: &[Node]) -> Vec<Option<usize>> {
     base.iter().zip(by_name).map(|(block, named)| named.or_else(|| take(block, None))).collect()
 }
 
-/// Whether `block` is of the pattern's kind, and has a name that fits with `*` as any text.
+/// Whether `block` has the pattern's keyword and a name that matches it, where `*` matches any text.
 fn matches(pattern: &Node, block: &Node) -> bool {
     let (glob, name) = (name_of(pattern).unwrap_or_default(), name_of(block).unwrap_or_default());
     let (start, rest) = glob.split_once('*').unwrap_or_default();

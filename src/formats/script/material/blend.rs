@@ -33,7 +33,7 @@ const OPERATIONS: [(&str, BlendOperation); 5] = [
     ("max", BlendOperation::Max),
 ];
 
-/// A pass's blending of colour, and of alpha.
+/// Reads a pass's blend modes for colour and for alpha.
 pub(super) fn read(pass: &Block) -> [Blend; 2] {
     let blends = pass.get(&["scene_blend", "separate_scene_blend"], |line| both(line, factors));
     let keys = ["scene_blend_op", "separate_scene_blend_op"];

@@ -1,4 +1,4 @@
-//! Ogre's `.material` vocabulary, as far as it bears on unlit, fixed-function quads.
+//! Reads Ogre's `.material` scripts, as far as they affect unlit, fixed-function quads.
 
 mod blend;
 mod texture;
@@ -27,30 +27,30 @@ const COMPARISONS: [(&str, Compare); 8] = [
 ];
 
 /// What a texture unit needs from outside its pass.
-struct Textures<'a> {
+struct TextureLookup<'a> {
     assets: &'a dyn Assets,
-    /// File names, by the name of the unit that they are for.
+    /// The file names from `set_texture_alias`, by alias.
     aliases: HashMap<String, &'a Word>,
 }
 
 pub(crate) fn material(node: &Node, assets: &dyn Assets, report: &Report) -> Material {
     Block::read(node, Format::Material, report, |material| {
-        material.harmless(&[
+        material.ignore(&[
             "receive_shadows",
             "transparency_casts_shadows",
             "lod_distances",
             "lod_values",
             "lod_strategy",
         ]);
-        let mut textures = Textures { assets, aliases: HashMap::new() };
+        let mut textures = TextureLookup { assets, aliases: HashMap::new() };
         for line in material.lines(&["set_texture_alias"]) {
             match line.values {
-                // The first wins, so a base beats its child.
+                // The first alias wins, so a base's overrides its child's.
                 [alias, file] => drop(textures.aliases.entry(alias.name()).or_insert(file)),
                 _ => drop(line.reject::<()>(line.keyword, "expected an alias and a file")),
             }
         }
-        // As Ogre would on hardware without shaders.
+        // The first technique with no shaders is used, as Ogre would choose on hardware without them.
         let techniques: Vec<_> = material.blocks("technique").collect();
         let chosen = techniques.iter().find(|node| !has_program(node)).or(techniques.first());
         let mut passes = chosen.map_or(Vec::new(), |node| {
@@ -71,8 +71,8 @@ fn has_program(technique: &Node) -> bool {
     contents.any(|node| PROGRAMS.iter().any(|key| node.keyword.is(key)))
 }
 
-fn passes(technique: &Block, textures: &Textures) -> Vec<Pass> {
-    technique.harmless(&[
+fn passes(technique: &Block, textures: &TextureLookup) -> Vec<Pass> {
+    technique.ignore(&[
         "scheme",
         "lod_index",
         "shadow_caster_material",
@@ -85,8 +85,8 @@ fn passes(technique: &Block, textures: &Textures) -> Vec<Pass> {
     nodes.map(|node| technique.inner(node, |block| pass(block, textures))).collect()
 }
 
-fn pass(block: &Block, textures: &Textures) -> Pass {
-    block.harmless(&[
+fn pass(block: &Block, textures: &TextureLookup) -> Pass {
+    block.ignore(&[
         "specular",
         "shading",
         "cull_software",
@@ -135,14 +135,14 @@ fn pass(block: &Block, textures: &Textures) -> Pass {
         alpha_test: alpha_test.unwrap_or((Compare::Always, 0.0)),
         cull: block.get(&["cull_hardware"], |line| line.choice(&culls)).unwrap_or(Cull::Back),
         point: point_size(block),
-        // Only whether there is a fog of its own is read.
+        // Only the flag is read: a pass that overrides the fog gets none.
         fogged: !block.get(&["fog_override"], |line| line.only(0..1)?.flag()).unwrap_or(false),
         ..Pass::default()
     }
 }
 
-/// There are no lights. A lit pass takes the particle's colour if any of its terms tracks that,
-/// and its diffuse colour otherwise.
+/// The colour that replaces the particle's, if any. There are no lights, so a lit pass uses its diffuse colour,
+/// unless one of its terms is `vertexcolour`.
 fn fixed_colour(block: &Block) -> Option<Vec4> {
     let term = |line: Line| match line.values[0].key().as_str() {
         "vertexcolour" => Some(None),

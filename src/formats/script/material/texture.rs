@@ -2,7 +2,7 @@
 
 use glam::Vec4;
 
-use super::Textures;
+use super::TextureLookup;
 use crate::effect::{Address, Blend, Combine, Filter, Layer, Recolour};
 use crate::formats::assets;
 use crate::formats::script::{block::Block, line::Line};
@@ -25,17 +25,17 @@ const COMBINES: [(&str, Combine); 4] = [
 
 /// A `texture` or `anim_texture` attribute.
 #[derive(Default)]
-struct Files {
+struct TextureFiles {
     names: Vec<Word>,
-    /// With this, the one name stands for so many, numbered from 0.
+    /// If set, the only name stands for this many frames: `name_0`, `name_1` and so on.
     numbered: Option<u32>,
     period: f32,
     recolour: Option<Recolour>,
     no_mipmaps: bool,
 }
 
-/// `blend` decides what a stand-in for a missing image has to look like.
-pub(super) fn layers(pass: &Block, textures: &Textures, blend: Blend) -> Vec<Layer> {
+/// `blend` decides which placeholder replaces a missing image.
+pub(super) fn layers(pass: &Block, textures: &TextureLookup, blend: Blend) -> Vec<Layer> {
     let mut units = pass.blocks("texture_unit");
     let read = |node| pass.inner(node, |unit| layer(unit, textures, blend));
     let layers = units.by_ref().filter_map(read).take(limits::TEXTURE_LAYERS).collect();
@@ -47,8 +47,8 @@ pub(super) fn layers(pass: &Block, textures: &Textures, blend: Blend) -> Vec<Lay
     layers
 }
 
-fn layer(unit: &Block, textures: &Textures, blend: Blend) -> Option<Layer> {
-    unit.harmless(&[
+fn layer(unit: &Block, textures: &TextureLookup, blend: Blend) -> Option<Layer> {
+    unit.ignore(&[
         "max_anisotropy",
         "mipmap_bias",
         "tex_coord_set",
@@ -97,12 +97,12 @@ fn layer(unit: &Block, textures: &Textures, blend: Blend) -> Option<Layer> {
     for (name, word) in files.each() {
         layer.frames.push(textures.assets.texture(&name, files.recolour, word, unit.report));
     }
-    assets::stand_in(&mut layer, blend);
+    assets::fill_missing_images(&mut layer, blend);
     (!layer.frames.is_empty()).then_some(layer)
 }
 
-impl Files {
-    /// Each frame's file, and the word that asks for it.
+impl TextureFiles {
+    /// Each frame's file name, and the word that names it.
     fn each(&self) -> Vec<(String, &Word)> {
         let (Some(count), [word]) = (self.numbered, &self.names[..]) else {
             return self.names.iter().map(|word| (word.name(), word)).collect();
@@ -113,7 +113,7 @@ impl Files {
     }
 }
 
-fn files(line: Line) -> Option<Files> {
+fn files(line: Line) -> Option<TextureFiles> {
     let (words, most) = (line.values, limits::TEXTURE_FRAMES);
     if line.key == "texture" {
         // An unquoted name may have spaces: it runs to the word with the extension.
@@ -122,7 +122,12 @@ fn files(line: Line) -> Option<Files> {
         let names = Word::spanning(&words[..length]).into_iter().collect();
         let recolours = [("alpha", Recolour::GreyAsAlpha), ("gamma", Recolour::Gamma)];
         let recolour = recolours.into_iter().find(|(option, _)| has(option)).map(|found| found.1);
-        return Some(Files { names, recolour, no_mipmaps: has("0"), ..Files::default() });
+        return Some(TextureFiles {
+            names,
+            recolour,
+            no_mipmaps: has("0"),
+            ..TextureFiles::default()
+        });
     }
     let last = words.len() - 1;
     if last == 0 || last > most {
@@ -132,10 +137,10 @@ fn files(line: Line) -> Option<Files> {
     let is_numbered = last == 2 && words[1].text().parse::<f32>().is_ok();
     let numbered = if is_numbered { Some(line.only(1..2)?.count(most as u32)?) } else { None };
     let names = words[..if is_numbered { 1 } else { last }].to_vec();
-    Some(Files { names, numbered, period, ..Files::default() })
+    Some(TextureFiles { names, numbered, period, ..TextureFiles::default() })
 }
 
-/// For shrinking, enlarging and mipmaps.
+/// The minification, magnification and mipmap filters.
 type Filters = [Option<Filter>; 3];
 
 const BILINEAR: Filters = [Some(Filter::Linear), Some(Filter::Linear), Some(Filter::Nearest)];

@@ -19,20 +19,20 @@ const TYPES: [&str; 10] = [
     "TextureAnimator",
 ];
 
-/// `cells` is the size of the system's texture sheet.
+/// `cells` is the number of cells in the system's texture sheet.
 pub(super) fn read(
     system: &Block,
     node: &Node,
     cells: u32,
     assets: &dyn Assets,
 ) -> Option<Affector> {
-    // The one type whose American spelling is more than `color`.
+    // `Word::key` handles `color`. This is the only other American spelling of a type.
     let american = node.values.first().is_some_and(|word| word.is("DirectionRandomizer"));
     let kind = if american { "DirectionRandomiser" } else { system.type_of(node, &TYPES)? };
-    system.inner(node, |block| action(block, kind, cells, assets))
+    system.inner(node, |block| affector(block, kind, cells, assets))
 }
 
-fn action(block: &Block, kind: &str, cells: u32, assets: &dyn Assets) -> Option<Affector> {
+fn affector(block: &Block, kind: &str, cells: u32, assets: &dyn Assets) -> Option<Affector> {
     let number = |key, default| block.number(key).unwrap_or(default);
     let rates = |keys: [_; 4]| Vec4::from(keys.map(|key| number(key, 0.0)));
     let degrees = |start, end| Value::between(number(start, 0.0), number(end, 0.0));
@@ -88,7 +88,7 @@ fn over_life(keys: Vec<(f32, Vec4)>) -> Affector {
     Affector::SetColour(Gradient { clock: Clock::Life, keys })
 }
 
-/// All six stages. Those that the script leaves out still count.
+/// The time and colour of all six stages. Those that the script leaves out have Ogre's defaults.
 fn stages(block: &Block) -> [(f32, Vec4); 6] {
     let times = ["time0", "time1", "time2", "time3", "time4", "time5"];
     let colours = ["colour0", "colour1", "colour2", "colour3", "colour4", "colour5"];
@@ -131,7 +131,8 @@ fn colour_image(block: &Block, assets: &dyn Assets) -> Option<Affector> {
     Some(over_life(top_row(&*texture.image.or_else(|| generated(&texture.name))?)))
 }
 
-/// A key for each pixel. Wider images are sampled, to leave room among the technique's constants.
+/// A gradient with a key for each pixel of the top row. Wide images are sampled, to limit the size of the
+/// constants.
 fn top_row(image: &Image) -> Vec<(f32, Vec4)> {
     const MOST: usize = 512;
     let last = image.size()[0] as usize - 1;

@@ -13,11 +13,11 @@ use crate::math::{perpendicular, unit};
 
 const TYPES: [&str; 6] = ["Point", "Box", "Cylinder", "Ellipsoid", "HollowEllipsoid", "Ring"];
 
-/// An emitter, and what cannot be settled until its neighbours are known.
-struct Draft {
+/// An emitter, with the settings that depend on the system's other emitters.
+struct EmitterDraft {
     emitter: Emitter,
     emits: Option<Word>,
-    /// Whether it would start switched off on a carrier.
+    /// Whether it starts switched off if another emitter emits it.
     waits: bool,
 }
 
@@ -26,12 +26,12 @@ pub(super) fn read_all(system: &Block) -> Vec<Emitter> {
         let kind = system.type_of(node, &TYPES)?;
         Some(system.inner(node, |block| draft(block, kind)))
     };
-    let drafts: Vec<Draft> = system.blocks("emitter").filter_map(read).collect();
+    let drafts: Vec<EmitterDraft> = system.blocks("emitter").filter_map(read).collect();
     let names: HashSet<_> = drafts.iter().map(|draft| draft.emitter.name.clone()).collect();
     let emitted: HashSet<_> =
         drafts.iter().filter_map(|d| Some(d.emits.as_ref()?.name())).collect();
 
-    let finish = |Draft { mut emitter, emits, waits }| {
+    let finish = |EmitterDraft { mut emitter, emits, waits }| {
         if emitted.contains(&emitter.name) && waits {
             emitter.starts_on = false;
         }
@@ -51,7 +51,7 @@ pub(super) fn read_all(system: &Block) -> Vec<Emitter> {
     drafts.into_iter().map(finish).collect()
 }
 
-fn draft(block: &Block, kind: &str) -> Draft {
+fn draft(block: &Block, kind: &str) -> EmitterDraft {
     let between = |[min, max]: [f32; 2]| Value::between(min, max);
     let number = |keys, default| range(block, keys, default, Line::number);
     let duration = number(["duration", "duration_min", "duration_max"], 0.0);
@@ -91,17 +91,22 @@ fn draft(block: &Block, kind: &str) -> Draft {
             _ => Aim::Along { direction, up: Some(up).filter(|up| *up != Vec3::ZERO) },
         },
         angle: angle.into(),
-        // Ogre 14's cap narrows again above 180°, where scripts mean the sphere that 1.x gave.
+        // In Ogre 14 the cap narrows again above 180°. Scripts with such angles mean the whole sphere that Ogre 1.x
+        // gave.
         spread: if angle > 180.0 { Spread::Angle } else { Spread::Cap },
         speed: Some(between(number(["velocity", "velocity_min", "velocity_max"], 1.0))),
         life: Some(between(number(["time_to_live", "time_to_live_min", "time_to_live_max"], 5.0))),
         colour: Some(Colour::between(dimmest, brightest)),
         ..Emitter::default()
     };
-    Draft { emitter, emits: name("emit_emitter"), waits: duration[0] != 0.0 && delay[0] > 0.0 }
+    EmitterDraft {
+        emitter,
+        emits: name("emit_emitter"),
+        waits: duration[0] != 0.0 && delay[0] > 0.0,
+    }
 }
 
-/// The first key sets both ends, and the others one each. They apply in the order written.
+/// Reads a range. `keys` set both ends, the minimum and the maximum, and apply in the order written.
 fn range<'a, T: Copy>(
     block: &Block<'a>,
     keys: [&'static str; 3],
@@ -114,7 +119,7 @@ fn range<'a, T: Copy>(
     })
 }
 
-/// The unit direction and up vector. Setting the first resets the second.
+/// The unit direction and up vector. As in Ogre, setting the direction resets the up vector.
 fn orientation(block: &Block, kind: &str) -> (Vec3, Vec3) {
     let (mut direction, mut up) = (if kind == "Point" { Vec3::X } else { Vec3::Z }, Vec3::Y);
     let mut last_up = None;
@@ -132,7 +137,7 @@ fn orientation(block: &Block, kind: &str) -> (Vec3, Vec3) {
     (direction, up)
 }
 
-/// The shape from −1 to 1, and unless it is a point, its full width, height and depth.
+/// The shape, spanning −1 to 1, and its full width, height and depth unless it is a point.
 fn shape(block: &Block, kind: &str) -> (Shape, Option<Vec3>) {
     let inner = |key| block.number(key).unwrap_or(0.5);
     let shape = match kind {

@@ -1,4 +1,4 @@
-//! Ogre's `.particle` vocabulary, as of Ogre 14.5.2. A system is one template that emits last.
+//! Reads Ogre's `.particle` scripts, as of Ogre 14.5.2. A system becomes one template, with `StepOrder::EmitLast`.
 
 mod affector;
 mod emitter;
@@ -10,7 +10,7 @@ use crate::limits;
 
 pub(crate) fn system(node: &Node, assets: &dyn Assets, report: &Report) -> Effect {
     Block::read(node, Format::Particle, report, |system| {
-        // Ogre passes over a quota of 0.
+        // Ogre ignores a quota of 0.
         let quota = |key, most| system.get(&[key], |line| line.count(most).filter(|n| *n > 0));
         let [width, height] =
             ["particle_width", "particle_height"].map(|key| system.number(key).unwrap_or(100.0));

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use glam::{Vec3, Vec4};
 
-use super::emitter::{self, Kind};
-use super::{crowd, dynamic, motion, part_name, technique::Defaults};
+use super::emitter::{self, ParticleKind};
+use super::{crowd, dynamic, motion, part_name, technique::TechniqueDefaults};
 use crate::diagnostics::{Severity, suggestion};
 use crate::effect::{Affector, Attachment, Clock, Curve, Cycle, Gradient, Shrink, Size, Value};
 use crate::formats::report::Report;
@@ -24,18 +24,18 @@ const EXTERNS: [&str; 7] = [
     "PhysXFluid",
 ];
 
-/// In degrees.
+/// One radian, in degrees.
 const RADIAN: f32 = 1f32.to_degrees();
 
 const COLOUR_KEY: [&str; 2] = ["time_colour", "colour_aff_time_colour"];
 
-/// Those that act by themselves, then those that are emitted, and then the externs.
-pub(super) fn read_all(technique: &Block, defaults: &Defaults) -> Vec<Affector> {
+/// Reads a technique's affectors in the order that they run: ordinary ones, emitted ones, and then externs.
+pub(super) fn read_all(technique: &Block, defaults: &TechniqueDefaults) -> Vec<Affector> {
     let types = [&TYPES[..], &motion::TYPES, &crowd::TYPES].concat();
     let typed = |node| Some((technique.type_of(node, &types)?, node));
     let mut affectors: Vec<_> = technique.blocks("affector").filter_map(typed).collect();
     let clock = defaults.system.curve_clock.unwrap_or_else(|| infer_clock(technique, &affectors));
-    let prototypes = emitter::prototypes(technique.node, Kind::Affector);
+    let prototypes = emitter::prototypes(technique.node, ParticleKind::Affector);
     let emitted = |node| prototypes.contains(&part_name(node));
     affectors.sort_by_key(|(_, node)| emitted(node));
     let read = |(kind, node)| {
@@ -45,8 +45,12 @@ pub(super) fn read_all(technique: &Block, defaults: &Defaults) -> Vec<Affector> 
     affectors.into_iter().map(read).chain(externs).collect()
 }
 
-/// One with no name goes by its type's.
-fn attached<'a>(technique: &Block<'a>, node: &'a Node, defaults: &Defaults) -> Option<Affector> {
+/// Reads an `extern` as an affector that the host attaches. An unnamed one is named after its type.
+fn attached<'a>(
+    technique: &Block<'a>,
+    node: &'a Node,
+    defaults: &TechniqueDefaults,
+) -> Option<Affector> {
     let kind = technique.type_of(node, &EXTERNS)?;
     if !motion::TYPES.contains(&kind) {
         let what = if kind == "SceneDecorator" { "the host's scene" } else { "a physics engine" };
@@ -71,9 +75,9 @@ fn attached<'a>(technique: &Block<'a>, node: &'a Node, defaults: &Defaults) -> O
 /// A colour key beyond 1 cannot be a fraction of life, so the author must have meant seconds.
 fn infer_clock(technique: &Block, affectors: &[(&str, &Node)]) -> Clock {
     for (_, node) in affectors.iter().filter(|(kind, _)| *kind == "Colour") {
-        // Anything wrong with the keys is reported when they are read in earnest.
-        let unheard = Report::default();
-        let late = Block::read(node, Format::Universe, &unheard, |block| {
+        // Problems with the keys are reported later, when the affector is read.
+        let discarded = Report::default();
+        let late = Block::read(node, Format::Universe, &discarded, |block| {
             let mut lines = block.lines(&COLOUR_KEY).into_iter();
             let late = lines.find(|line| line.colour_key().is_some_and(|(time, _)| time > 1.0));
             late.map(|line| line.values[0].clone())
@@ -93,7 +97,7 @@ fn affector(
     block: &Block,
     kind: &str,
     clock: Clock,
-    defaults: &Defaults,
+    defaults: &TechniqueDefaults,
     emitted: bool,
 ) -> Affector {
     let strength = specialisation(block);
@@ -106,7 +110,7 @@ fn affector(
         _ if crowd::TYPES.contains(&kind) => crowd::read(block, kind, defaults),
         _ => motion::read(block, kind, strength, defaults, emitted),
     };
-    block.harmless(&["position", "mass_affector"]);
+    block.ignore(&["position", "mass_affector"]);
     let except = block.lines(&["exclude_emitter"]).into_iter().flat_map(|line| line.values);
     let exists = |name: &&Word| {
         let exists = defaults.emitters.contains(&name.name());
@@ -147,7 +151,7 @@ fn colour(block: &Block, clock: Clock) -> Affector {
     let operations = [("set", false), ("multiply", true)];
     let multiplies = block.get(&["colour_operation"], |line| line.lenient().choice(&operations));
     let gradient = Gradient { clock, keys: dynamic::from_zero(keys.into_values().collect()) };
-    // With no keys, white times the birth colour leaves that alone.
+    // An empty gradient is white, so multiplying by it keeps the birth colour.
     match multiplies == Some(true) || gradient.keys.is_empty() {
         true => Affector::TintBirthColour(gradient),
         false => Affector::SetColour(gradient),

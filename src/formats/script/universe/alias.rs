@@ -1,4 +1,4 @@
-//! Puts what aliases hold in the place of each `use_alias`.
+//! Replaces each `use_alias` with the contents of its alias.
 
 use crate::formats::report::Report;
 use crate::formats::script::{Assets, Node};
@@ -7,17 +7,17 @@ use crate::limits;
 
 pub(super) fn expand(system: &Node, assets: &dyn Assets, report: &Report) -> Node {
     let mut system = system.clone();
-    Expansion { assets, report, chain: Vec::new(), allowance: limits::EXPANDED_WORDS }
+    AliasExpander { assets, report, chain: Vec::new(), allowance: limits::EXPANDED_WORDS }
         .within(&mut system);
     system
 }
 
-struct Expansion<'a> {
+struct AliasExpander<'a> {
     assets: &'a dyn Assets,
     report: &'a Report,
     /// The aliases that are being expanded.
     chain: Vec<String>,
-    /// Words that they may still add.
+    /// How many more words aliases may add.
     allowance: usize,
 }
 
@@ -25,7 +25,7 @@ fn weight(node: &Node) -> usize {
     node.weight() + node.children.iter().flatten().map(weight).sum::<usize>()
 }
 
-impl Expansion<'_> {
+impl AliasExpander<'_> {
     fn within(&mut self, node: &mut Node) {
         let Some(children) = &mut node.children else { return };
         for mut child in std::mem::take(children) {

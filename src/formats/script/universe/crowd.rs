@@ -1,6 +1,6 @@
 //! The `.pu` affectors that read other particles.
 
-use super::technique::Defaults;
+use super::technique::TechniqueDefaults;
 use crate::effect::{Affector, Crowd, Impact};
 use crate::formats::script::{block::Block, line::Line};
 
@@ -13,17 +13,17 @@ pub(super) const TYPES: [&str; 6] = [
     "InterParticleCollider",
 ];
 
-/// What a technique's spatial hash comes to.
-pub(super) struct Hash {
-    /// How far off neighbours can be found.
+/// The effect of a technique's spatial hash settings.
+pub(super) struct SpatialHashing {
+    /// The distance within which neighbours are found.
     range: f32,
-    /// The share of steps in which it is filled.
+    /// The fraction of steps in which Particle Universe fills the hash.
     duty: f32,
 }
 
-impl Hash {
+impl SpatialHashing {
     pub fn read(technique: &Block) -> Self {
-        technique.harmless(&["spatial_hashtable_size"]);
+        technique.ignore(&["spatial_hashtable_size"]);
         let number = |key, default| technique.number(key).unwrap_or(default);
         Self {
             range: number("spatial_hashing_cell_dimension", 15.0)
@@ -33,9 +33,9 @@ impl Hash {
     }
 }
 
-pub(super) fn read(block: &Block, kind: &str, defaults: &Defaults) -> Affector {
+pub(super) fn read(block: &Block, kind: &str, defaults: &TechniqueDefaults) -> Affector {
     let number = |keys: &[&'static str]| block.get(keys, Line::number);
-    let Hash { range, duty: strength } = defaults.hash;
+    let SpatialHashing { range, duty: strength } = defaults.hash;
     let radius = |keys: &[&'static str]| number(keys).unwrap_or(100.0).min(range);
     Affector::Crowd(match kind {
         "Align" => {

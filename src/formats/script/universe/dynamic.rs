@@ -1,4 +1,4 @@
-//! Dynamic attributes: a plain number, or a block that makes one.
+//! Dynamic attributes: a plain number, or a `dyn_` block with a random range, a curve or a wave.
 
 use std::ops::{Mul, Sub};
 
@@ -79,8 +79,8 @@ fn points(block: &Block) -> Vec<(f32, f32)> {
     points
 }
 
-/// Particle Universe extends a curve's first line back before its first point. A point at 0 does
-/// the same, as inputs are never negative.
+/// Particle Universe extrapolates a curve's first segment backwards. Adding a point at 0 does the same, since
+/// inputs are never negative.
 pub(super) fn from_zero<T>(points: Vec<(f32, T)>) -> Vec<(f32, T)>
 where
     T: Copy + Sub<Output = T> + Mul<f32, Output = T>,

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3, Vec4};
 
-use super::technique::{self, Defaults, Draft};
+use super::technique::{self, TechniqueDefaults, TechniqueDraft};
 use super::{dynamic, part_name, shape};
 use crate::effect::{
     Aim, Clock, Colour, Emission, Emitter, Follow, Orientation, Size, Spread, Value,
@@ -11,9 +11,9 @@ use crate::formats::script::{Node, block::Block, line::Line};
 use crate::formats::source::Word;
 use crate::limits;
 
-/// What a particle is, or carries.
+/// Whether a particle is drawn, or which kind of component it carries.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum ParticleKind {
     Visual,
     Emitter,
     Affector,
@@ -21,7 +21,7 @@ pub(super) enum Kind {
     System,
 }
 
-impl Kind {
+impl ParticleKind {
     pub const NAMES: [(&str, Self); 5] = [
         ("visual_particle", Self::Visual),
         ("emitter_particle", Self::Emitter),
@@ -31,39 +31,44 @@ impl Kind {
     ];
 }
 
-/// Whose births a Slave emitter follows.
+/// The technique, and perhaps the emitter, whose births a Slave emitter follows.
 pub(super) struct Master {
     pub technique: Word,
     pub emitter: Option<Word>,
 }
 
-/// The names of the parts of this kind that a technique's emitters emit. They are needed before
-/// those parts are read.
-pub(super) fn prototypes(technique: &Node, kind: Kind) -> Vec<String> {
+/// The names of the components of this kind that a technique's emitters emit. They are needed before those
+/// components are read.
+pub(super) fn prototypes(technique: &Node, kind: ParticleKind) -> Vec<String> {
     let emitters = technique.children.iter().flatten().filter(|node| node.keyword.is("emitter"));
     let lines = emitters
         .filter_map(|node| node.children.iter().flatten().rfind(|line| line.keyword.is("emits")));
     let lines = lines.filter_map(|line| line.values.split_first());
-    let own = lines.filter(|(word, _)| word.key() == Kind::NAMES[kind as usize].0);
-    own.filter_map(|(_, name)| Some(Word::spanning(name)?.name())).collect()
+    let of_kind = lines.filter(|(word, _)| word.key() == ParticleKind::NAMES[kind as usize].0);
+    of_kind.filter_map(|(_, name)| Some(Word::spanning(name)?.name())).collect()
 }
 
-pub(super) fn silence(emitter: &mut Emitter) {
+/// Makes an emitter emit nothing, whatever enables it.
+pub(super) fn disable(emitter: &mut Emitter) {
     (emitter.emission, emitter.limit) = (Emission::Rate(0.0.into()), Some(0));
 }
 
 /// Adds a technique's emitters to its draft.
-pub(super) fn read_all(technique: &Block, defaults: &Defaults, draft: &mut Draft) {
-    let enslaves =
+pub(super) fn read_all(
+    technique: &Block,
+    defaults: &TechniqueDefaults,
+    draft: &mut TechniqueDraft,
+) {
+    let read_behaviour =
         |node| technique.type_of(node, &["Slave"]).map(|_| technique.inner(node, |_| ()));
-    let slavish = technique.blocks("behaviour").filter_map(enslaves).count() > 0;
-    let emitted = prototypes(technique.node, Kind::Emitter);
+    let has_slave_behaviour = technique.blocks("behaviour").filter_map(read_behaviour).count() > 0;
+    let emitted = prototypes(technique.node, ParticleKind::Emitter);
     for node in technique.blocks("emitter") {
         let Some(kind) = technique.type_of(node, &shape::TYPES) else { continue };
         technique.inner(node, |block| {
             let mut emitter = read(block, kind, defaults, emitted.contains(&part_name(node)));
-            let load = block.get(&["emits"], emits).unwrap_or((Kind::Visual, None));
-            if load.0 != Kind::Visual {
+            let emitted_item = block.get(&["emits"], emits).unwrap_or((ParticleKind::Visual, None));
+            if emitted_item.0 != ParticleKind::Visual {
                 emitter.size = None;
             }
             if kind == "Slave" {
@@ -78,23 +83,24 @@ pub(super) fn read_all(technique: &Block, defaults: &Defaults, draft: &mut Draft
                 }));
                 (emitter.emission, emitter.duration, emitter.pause) =
                     (Emission::Rate(0.0.into()), None, None);
-                emitter.follows = if slavish { Some(Follow::Master) } else { emitter.follows };
+                emitter.follows =
+                    if has_slave_behaviour { Some(Follow::Master) } else { emitter.follows };
             }
             draft.emitters.push(emitter);
-            draft.loads.push(load);
+            draft.emitted.push(emitted_item);
         });
     }
 }
 
-fn emits(line: Line) -> Option<(Kind, Option<Word>)> {
-    match (line.only(0..1)?.lenient().choice(&Kind::NAMES)?, line.only(1..usize::MAX)) {
-        (Kind::Visual, _) => Some((Kind::Visual, None)),
+fn emits(line: Line) -> Option<(ParticleKind, Option<Word>)> {
+    match (line.only(0..1)?.lenient().choice(&ParticleKind::NAMES)?, line.only(1..usize::MAX)) {
+        (ParticleKind::Visual, _) => Some((ParticleKind::Visual, None)),
         (kind, Some(name)) => Some((kind, name.text())),
         (_, None) => line.reject(line.keyword, "the name of what it emits is missing"),
     }
 }
 
-/// A width, a height and a depth, in the shortest form that draws each by itself.
+/// The simplest [`Size`] that evaluates the width, height and depth independently.
 pub(super) fn sized([width, height, depth]: [Value; 3]) -> Size {
     match (&width, &depth) {
         (Value::Fixed(a), Value::Fixed(b)) if a == b => Size::Each(width, height),
@@ -102,7 +108,7 @@ pub(super) fn sized([width, height, depth]: [Value; 3]) -> Size {
     }
 }
 
-/// A size or its rate, in a system with this scale.
+/// Applies a system's scale to a size, or to a rate of growth.
 pub(super) fn scaled(size: Size, scale: Vec3) -> Size {
     match size {
         Size::Both(both) if scale == Vec3::splat(scale.x) => Size::Both(both.scaled(scale.x)),
@@ -110,7 +116,7 @@ pub(super) fn scaled(size: Size, scale: Vec3) -> Size {
     }
 }
 
-fn read(block: &Block, kind: &str, defaults: &Defaults, emitted: bool) -> Emitter {
+fn read(block: &Block, kind: &str, defaults: &TechniqueDefaults, emitted: bool) -> Emitter {
     let scale = defaults.system.scale;
     let (shaped, has_normals) = shape::read(block, kind, scale, defaults.assets);
     let position = defaults.position + block.vector("position").unwrap_or_default() * scale;
@@ -134,7 +140,7 @@ fn read(block: &Block, kind: &str, defaults: &Defaults, emitted: bool) -> Emitte
             defaults.follows
         },
         aim: if outwards { Aim::Normal } else { Aim::along(direction) },
-        // A plain angle fills its cone, and any dynamic one is taken exactly.
+        // With a plain angle, directions fill the cone. With a dynamic one they lie on its rim.
         spread: if angle.as_ref().is_none_or(|a| a.plain) { Spread::Angle } else { Spread::Rim },
         angle: angle.map_or(20.0.into(), |angle| angle.value),
         speed: value(block, "velocity"),
@@ -175,7 +181,7 @@ fn timing(block: &Block) -> Emitter {
     }
 }
 
-fn size(block: &Block, defaults: &Defaults) -> Option<Size> {
+fn size(block: &Block, defaults: &TechniqueDefaults) -> Option<Size> {
     let given = |key| value(block, key).filter(|value| *value != Value::Fixed(0.0));
     let sides = ["particle_width", "particle_height", "particle_depth"].map(given);
     let side = |axis: usize| sides[axis].clone().unwrap_or(defaults.size[axis].into());

@@ -1,17 +1,17 @@
-//! Particle Universe's `.pu` vocabulary.
+//! Reads Particle Universe's `.pu` scripts.
 
 mod affector;
 mod alias;
 mod crowd;
 mod dynamic;
 mod emitter;
+mod lint;
 mod motion;
 mod observer;
+mod references;
 mod renderer;
 mod shape;
-mod silence;
 mod technique;
-mod wiring;
 
 use std::collections::HashMap;
 
@@ -25,7 +25,7 @@ use crate::effect::{
 use crate::formats::report::Report;
 use crate::formats::source::Word;
 use crate::limits;
-use technique::Draft;
+use technique::TechniqueDraft;
 
 /// `curve_clock` overrides the choice of clock for Colour and Scale curves.
 pub(crate) fn system(
@@ -38,45 +38,46 @@ pub(crate) fn system(
         let effect = Effect { colour_space: ColourSpace::Encoded, ..timing(system) };
         let step = effect.stepping.length().unwrap_or(Stepping::STANDARD) * effect.time_scale;
         let (chain, emitted) = (vec![(header_name(node), Pace::default())], HashMap::new());
-        let mut import = Import { assets, curve_clock, report, effect, chain, emitted };
-        import.techniques(system, "", step);
-        silence::explain(&import.effect, node, report);
-        import.effect
+        let mut builder = EffectBuilder { assets, curve_clock, report, effect, chain, emitted };
+        builder.techniques(system, "", step);
+        lint::warn_if_invisible(&builder.effect, node, report);
+        builder.effect
     })
 }
 
-/// An effect as it is put together from a system, and those that it emits.
-struct Import<'a> {
+/// Builds an effect from a system and from the systems that it emits.
+struct EffectBuilder<'a> {
     assets: &'a dyn Assets,
     curve_clock: Option<Clock>,
     report: &'a Report,
     effect: Effect,
     /// The system that is being read, and those that emit it.
     chain: Vec<(String, Pace)>,
-    /// Each emitted system so far, by its name and those of the emitting ones that set its pace.
+    /// The templates and pace of each emitted system so far. The key is its name, after the names of the emitting
+    /// systems that change its pace.
     emitted: HashMap<Vec<String>, (Vec<String>, Pace)>,
 }
 
-/// What a system passes on to its techniques.
-struct System {
+/// The settings of a system that its techniques use.
+struct SystemSettings {
     scale: Vec3,
     velocity_scale: f32,
     keep_local: bool,
     curve_clock: Option<Clock>,
     lod_distances: Vec<f32>,
-    /// Its own seconds in a step.
+    /// The length of a step, in the system's scaled seconds.
     step: f32,
     /// The names of the techniques that others emit.
     prototypes: Vec<String>,
 }
 
-impl Import<'_> {
-    /// Adds a system's techniques, and returns the templates of those that no other emits.
+impl EffectBuilder<'_> {
+    /// Adds a system's techniques, and returns the template names of those that are not emitted by another.
     fn techniques(&mut self, block: &Block, prefix: &str, step: f32) -> Vec<String> {
-        block.harmless(&["category", "tight_bounding_box", "main_camera_name"]);
+        block.ignore(&["category", "tight_bounding_box", "main_camera_name"]);
         // One too many is enough for the limit to be reported.
         let nodes: Vec<_> = block.blocks("technique").take(limits::PARTS + 1).collect();
-        let system = System {
+        let system = SystemSettings {
             scale: block.vector("scale").unwrap_or(Vec3::ONE),
             velocity_scale: block.number("scale_velocity").unwrap_or(1.0),
             keep_local: block.flag("keep_local").unwrap_or(false),
@@ -85,12 +86,12 @@ impl Import<'_> {
             step,
             prototypes: nodes
                 .iter()
-                .flat_map(|node| emitter::prototypes(node, emitter::Kind::Technique))
+                .flat_map(|node| emitter::prototypes(node, emitter::ParticleKind::Technique))
                 .collect(),
         };
-        let mut drafts: Vec<Draft> = Vec::new();
+        let mut drafts: Vec<TechniqueDraft> = Vec::new();
         for node in nodes {
-            // A technique need not have a name of its own, but a template must.
+            // Technique names may be empty or repeated, but template names must be unique.
             let mut name = format!("{prefix}{}", header_name(node));
             let earlier =
                 self.effect.templates.iter().chain(drafts.iter().map(|draft| &draft.template));
@@ -102,11 +103,11 @@ impl Import<'_> {
             );
         }
         let smooth_lod = block.flag("smooth_lod").unwrap_or(false);
-        wiring::connect(&mut drafts, smooth_lod, self.report);
+        references::connect(&mut drafts, smooth_lod, self.report);
 
-        let (mut own, mut wanted) = (Vec::new(), Vec::new());
-        for Draft { template, emitters, carried, systems, .. } in drafts {
-            own.extend((!carried).then(|| template.name.clone()));
+        let (mut roots, mut wanted) = (Vec::new(), Vec::new());
+        for TechniqueDraft { template, emitters, carried, systems, .. } in drafts {
+            roots.extend((!carried).then(|| template.name.clone()));
             wanted.extend(systems.into_iter().map(|(index, name, capacity)| {
                 (self.effect.emitters.len() + index, name, capacity)
             }));
@@ -119,19 +120,20 @@ impl Import<'_> {
                     self.effect.emitters[index].carries =
                         Some(Cargo::System { templates, capacity, pace })
                 }
-                None => emitter::silence(&mut self.effect.emitters[index]),
+                None => emitter::disable(&mut self.effect.emitters[index]),
             }
         }
-        own
+        roots
     }
 
-    /// The templates to carry for the system with this name, which is read if it is new.
-    /// `step` is the emitting system's.
+    /// The templates and pace of the emitted system that `word` names, which is read on first use. `step` is the
+    /// emitting system's step.
     fn emitted_system(&mut self, word: &Word, step: f32) -> Option<(Vec<String>, Pace)> {
         let (name, report) = (word.name(), self.report);
-        let paced = self.chain.iter().filter(|(_, pace)| !pace.is_plain()).map(|own| own.0.clone());
+        let paced =
+            self.chain.iter().filter(|(_, pace)| !pace.is_plain()).map(|system| system.0.clone());
         let key: Vec<_> = paced.chain([name.clone()]).collect();
-        if self.chain.iter().any(|own| own.0 == name) {
+        if self.chain.iter().any(|system| system.0 == name) {
             report.warn(word, format!("{word} would emit itself, so this emitter emits nothing"));
             return None;
         } else if self.emitted.contains_key(&key) || self.effect.templates.len() > limits::PARTS {
@@ -141,14 +143,20 @@ impl Import<'_> {
             alias::expand(&self.assets.definition("system", word, report)?, self.assets, report);
         let read = Block::read(&node, Format::Universe, report, |system| {
             let Effect { timeline, time_scale, warm_up, stepping, .. } = timing(system);
-            let own = stepping.length().filter(|_| stepping != Stepping::Standard);
-            let pace = Pace { time_scale, step: own, warm_up };
+            let fixed_step = stepping.length().filter(|_| stepping != Stepping::Standard);
+            let pace = Pace { time_scale, step: fixed_step, warm_up };
             self.chain.push((name.clone(), pace));
-            let templates =
-                self.techniques(system, &format!("{name}/"), own.unwrap_or(step) * time_scale);
+            let templates = self.techniques(
+                system,
+                &format!("{name}/"),
+                fixed_step.unwrap_or(step) * time_scale,
+            );
             self.chain.pop();
-            let first =
-                self.effect.templates.iter_mut().find(|own| templates.first() == Some(&own.name));
+            let first = self
+                .effect
+                .templates
+                .iter_mut()
+                .find(|template| templates.first() == Some(&template.name));
             if let Some((first, timeline)) = first.zip(timeline) {
                 first
                     .triggers
@@ -172,7 +180,7 @@ fn timing(system: &Block) -> Effect {
         [seconds, step] => Some(Some(WarmUp { seconds, step })),
     });
     Effect {
-        // The interval is in the system's own seconds.
+        // The interval is in the system's scaled seconds.
         stepping: match common::stepping(system) {
             Stepping::Fixed(interval) => Stepping::Fixed(interval / time_scale),
             other => other,
@@ -206,7 +214,7 @@ fn header_name(node: &Node) -> String {
     node.values.first().map(Word::name).unwrap_or_default()
 }
 
-/// The name after a part's type.
+/// The name of an emitter, affector or observer, which follows its type.
 fn part_name(node: &Node) -> String {
     node.values.get(1).map(Word::name).unwrap_or_default()
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{dynamic, technique::Defaults};
+use super::{dynamic, technique::TechniqueDefaults};
 use crate::effect::{Affector, Clock, Noise, Rebound, Response, Solid, Value};
 use crate::formats::script::{block::Block, line::Line};
 use crate::limits;
@@ -23,19 +23,19 @@ pub(super) const TYPES: [&str; 13] = [
     "BoxCollider",
 ];
 
-/// `strength` is the affector's specialisation. One that is `held`, by a carrier or by the host,
-/// takes its place and its mass from that.
+/// `strength` comes from `affect_specialisation`. An `attached` affector takes its position and mass from its
+/// carrier or from the host.
 pub(super) fn read(
     block: &Block,
     kind: &str,
     strength: Value,
-    defaults: &Defaults,
-    held: bool,
+    defaults: &TechniqueDefaults,
+    attached: bool,
 ) -> Affector {
     let scale = defaults.system.scale;
     let position = defaults.position + block.vector("position").unwrap_or_default() * scale;
     let mass = block.number("mass_affector").unwrap_or(1.0);
-    let (position, mass) = if held { (Vec3::ZERO, 1.0) } else { (position, mass) };
+    let (position, mass) = if attached { (Vec3::ZERO, 1.0) } else { (position, mass) };
     let value =
         |keys: &[&'static str], clock| dynamic::value(block, keys, clock).unwrap_or(1.0.into());
     match kind {

@@ -1,6 +1,6 @@
 //! `.pu` observers and their handlers.
 
-use super::{System, emitter::Kind, part_name};
+use super::{SystemSettings, emitter::ParticleKind, part_name};
 use crate::effect::{Action, Inherited, Part, Repeat, Spawn, Test, Trigger, When};
 use crate::formats::script::{block::Block, line::Line};
 use crate::formats::source::Word;
@@ -30,26 +30,26 @@ const HANDLERS: [&str; 7] = [
     "DoPlacementParticle",
 ];
 
-/// A trigger that has no exceptions or actions yet.
+/// An observer whose names are not yet resolved. Its trigger has no exceptions or actions so far.
 #[derive(Clone)]
 pub(super) struct Observer {
     pub trigger: Trigger,
     /// The only kind of particle that it observes.
-    pub kind: Option<Kind>,
+    pub kind: Option<ParticleKind>,
     pub handlers: Vec<Handler>,
 }
 
-/// An action, with the name that it has yet to be connected by.
+/// An action, with the name of its target still to be resolved.
 #[derive(Clone)]
 pub(super) enum Handler {
     Plain(Action),
     Place(Word, Spawn),
     Enable(Part, Word, bool),
-    /// With its `pre_post`.
+    /// The affector's name, and the handler's `pre_post` flag.
     Affect(Word, bool),
 }
 
-pub(super) fn read_all(technique: &Block, system: &System) -> Vec<Observer> {
+pub(super) fn read_all(technique: &Block, system: &SystemSettings) -> Vec<Observer> {
     let read = |node| {
         let kind = technique.type_of(node, &OBSERVERS)?;
         Some(technique.inner(node, |block| observer(block, kind, system)))
@@ -57,7 +57,7 @@ pub(super) fn read_all(technique: &Block, system: &System) -> Vec<Observer> {
     technique.blocks("observer").filter_map(read).collect()
 }
 
-fn observer(block: &Block, kind: &str, system: &System) -> Observer {
+fn observer(block: &Block, kind: &str, system: &SystemSettings) -> Observer {
     let mut trigger = Trigger {
         name: part_name(block.node),
         when: condition(block, kind, system),
@@ -68,7 +68,8 @@ fn observer(block: &Block, kind: &str, system: &System) -> Observer {
         trigger.chance = (1.0 - block.number("random_threshold").unwrap_or(0.5)).clamp(0.0, 1.0);
     }
     let (interval, once) = (block.number("observe_interval"), block.flag("observe_until_event"));
-    let only = block.get(&["observe_particle_type"], |line| line.lenient().choice(&Kind::NAMES));
+    let only =
+        block.get(&["observe_particle_type"], |line| line.lenient().choice(&ParticleKind::NAMES));
     if kind != "OnClear" {
         trigger.interval = interval.unwrap_or(0.0).max(0.0);
         trigger.repeat = if once == Some(true) { Repeat::Once } else { Repeat::Always };
@@ -93,7 +94,7 @@ fn observer(block: &Block, kind: &str, system: &System) -> Observer {
     }
 }
 
-fn condition(block: &Block, kind: &str, system: &System) -> When {
+fn condition(block: &Block, kind: &str, system: &SystemSettings) -> When {
     let test = |key, factor| block.get(&[key], |line| comparison(line, factor));
     match kind {
         "OnEmission" => When::Birth,
@@ -142,7 +143,7 @@ fn comparison(line: Line, factor: f32) -> Option<Test> {
     Some(line.only(0..1)?.lenient().choice(&tests)?(number.number()? * factor))
 }
 
-fn handler(block: &Block, kind: &str, system: &System) -> Option<Handler> {
+fn handler(block: &Block, kind: &str, system: &SystemSettings) -> Option<Handler> {
     let name = |key| block.required(key, Line::text, "this handler does nothing");
     Some(match kind {
         "DoStopSystem" => Handler::Plain(Action::Stop),

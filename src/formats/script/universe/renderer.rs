@@ -11,13 +11,13 @@ use crate::limits;
 
 const TYPES: [&str; 7] = ["Billboard", "Box", "Sphere", "Entity", "Beam", "RibbonTrail", "Light"];
 
-/// Whether a technique draws meshes of the script's choosing.
+/// Whether a technique's renderer is `Entity`, which draws a mesh that the script names.
 pub(super) fn is_entity(technique: &Node) -> bool {
     let last = technique.children.iter().flatten().rfind(|node| node.keyword.is("renderer"));
     last.and_then(|node| node.values.first()).is_some_and(|kind| kind.key() == "entity")
 }
 
-/// A technique's last renderer, and if that is a ribbon, the width of particles that have none.
+/// A technique's last renderer. For a ribbon trail, also the default width of its particles.
 pub(super) fn read(
     technique: &Block,
     assets: &dyn Assets,
@@ -76,8 +76,8 @@ fn renderer(
 }
 
 fn soft(renderer: &Block) -> Option<Soft> {
-    // It only hides fragments behind the scene, which have faded to nothing anyway.
-    renderer.harmless(&["soft_particles_delta"]);
+    // This only hides fragments behind the scene, which have faded to nothing anyway.
+    renderer.ignore(&["soft_particles_delta"]);
     let number =
         |key, least, most| renderer.get(&[key], |line| line.lenient().number_in(least..=most));
     let scale = number("soft_particles_scale", 1e-9, 1e9).unwrap_or(1.0);
@@ -98,7 +98,7 @@ fn cells(renderer: &Block) -> Vec<Vec4> {
 }
 
 fn model(block: &Block, kind: &str, material: Material, assets: &dyn Assets) -> Model {
-    // Only a material with lighting on has a colour of its own.
+    // Only a material with lighting on sets a pass's `colour`.
     let lit = material.passes.iter().any(|pass| pass.colour.is_some());
     let model = Model {
         material,
@@ -157,7 +157,7 @@ fn ribbon(block: &Block, scale: Vec3) -> Trail {
     let nodes = block
         .get(&["max_elements", "ribbontrail_max_elements"], |line| line.count(u32::MAX))
         .unwrap_or(10);
-    // More would not show at the same length.
+    // More nodes would make no visible difference to a trail of the same length.
     let nodes = nodes.clamp(2, limits::TRAIL_QUADS);
     let coloured = flag(&["use_vertex_colours", "ribbontrail_vertex_colours"]);
     let random = flag(&["random_initial_colour", "ribbontrail_random_initial_colour"]);
@@ -182,7 +182,7 @@ fn ribbon(block: &Block, scale: Vec3) -> Trail {
 }
 
 fn light(block: &Block) -> Light {
-    block.harmless(&["light_renderer_queue_group"]);
+    block.ignore(&["light_renderer_queue_group"]);
     let number = |key, default| block.number(key).unwrap_or(default);
     let kinds = [("point", false), ("spot", true)];
     let is_spot = block.get(&["light_renderer_light_type"], |line| line.lenient().choice(&kinds));

@@ -17,7 +17,7 @@ pub(super) const TYPES: [&str; 9] = [
     "Slave",
 ];
 
-/// An emitter with only what its type decides, and whether the shape has directions of its own.
+/// An emitter with only the fields that its type decides, and whether its shape has normals for `auto_direction`.
 pub(super) fn read(block: &Block, kind: &str, scale: Vec3, assets: &dyn Assets) -> (Emitter, bool) {
     let number = |keys: &[&'static str], default| block.get(keys, Line::number).unwrap_or(default);
     let mut emitter = Emitter { axes: Mat3::from_diagonal(scale), ..Emitter::default() };
@@ -73,7 +73,7 @@ pub(super) fn read(block: &Block, kind: &str, scale: Vec3, assets: &dyn Assets) 
             }
         }
         "Vertex" => {
-            block.harmless(&["number_of_iterations", "vertex_em_iterations"]);
+            block.ignore(&["number_of_iterations", "vertex_em_iterations"]);
             let count = |keys: &[&'static str]| {
                 block.get(keys, |line| line.count(u16::MAX.into())).unwrap_or(1)
             };
@@ -96,7 +96,7 @@ pub(super) fn mesh(block: &Block, keys: &[&'static str], assets: &dyn Assets) ->
     assets.mesh(&name, block.report)
 }
 
-/// The shortest turn from +Y to `normal`, which is about +X when that is −Y.
+/// The shortest rotation from +Y to `normal`. For −Y it is half a turn about +X.
 fn tilt(normal: Vec3) -> Quat {
     match normal.normalize_or(Vec3::Y) {
         normal if normal.y < -0.999_999 => Quat::from_xyzw(1.0, 0.0, 0.0, 0.0),

@@ -2,48 +2,49 @@
 
 use glam::Vec3;
 
-use super::emitter::{self, Kind, Master};
-use super::{System, affector, crowd, header_name, observer, part_name, renderer};
+use super::emitter::{self, Master, ParticleKind};
+use super::{SystemSettings, affector, crowd, header_name, observer, part_name, renderer};
 use crate::effect::{Affector, Emitter, Falloff, Follow, Renderer, Space, StepOrder, Template};
 use crate::formats::script::{Assets, block::Block, line::Line};
 use crate::formats::source::Word;
 use crate::limits;
 
-/// What a technique passes on to its parts. The position is scaled, and the size is not.
-pub(super) struct Defaults<'a> {
-    pub system: &'a System,
+/// The settings of a technique that its components use. `position` includes the system's scale, and `size` does
+/// not.
+pub(super) struct TechniqueDefaults<'a> {
+    pub system: &'a SystemSettings,
     pub assets: &'a dyn Assets,
     pub template: String,
     pub position: Vec3,
     pub size: Vec3,
     pub follows: Option<Follow>,
-    pub hash: crowd::Hash,
+    pub hash: crowd::SpatialHashing,
     /// The names of its emitters.
     pub emitters: Vec<String>,
 }
 
-/// A technique, before the names in it have been followed.
-pub(super) struct Draft {
-    /// As the script has it.
+/// A technique whose references by name are not yet resolved.
+pub(super) struct TechniqueDraft {
+    /// The technique's name in the script, which may differ from the template's.
     pub name: String,
     pub template: Template,
     pub emitters: Vec<Emitter>,
     /// Whether another technique emits it.
     pub carried: bool,
     /// For each emitter, the kind of its particles and the name of what they carry.
-    pub loads: Vec<(Kind, Option<Word>)>,
-    /// The most carriers of each [`Kind`].
+    pub emitted: Vec<(ParticleKind, Option<Word>)>,
+    /// The quota of each [`ParticleKind`].
     pub quotas: [u32; 5],
     /// The Slave emitters, by their indices.
     pub masters: Vec<(usize, Master)>,
     pub observers: Vec<observer::Observer>,
-    /// The emitters that emit systems, with their names and the most copies of each.
+    /// For each emitter that emits a system: its index, the system's name and the most copies.
     pub systems: Vec<(usize, Word, u32)>,
 }
 
-impl Draft {
+impl TechniqueDraft {
     /// The name of an emitter, which is given one if it has none.
-    pub fn christen(&mut self, index: usize) -> String {
+    pub fn ensure_name(&mut self, index: usize) -> String {
         let name = &mut self.emitters[index].name;
         if name.is_empty() {
             *name = format!("#{}", index + 1);
@@ -52,28 +53,33 @@ impl Draft {
     }
 
     /// The names of the emitters that are `wanted`.
-    pub fn names(&mut self, wanted: impl Fn(&Emitter, Kind) -> bool) -> Vec<String> {
+    pub fn names(&mut self, wanted: impl Fn(&Emitter, ParticleKind) -> bool) -> Vec<String> {
         let indices: Vec<_> = (0..self.emitters.len())
-            .filter(|&at| wanted(&self.emitters[at], self.loads[at].0))
+            .filter(|&at| wanted(&self.emitters[at], self.emitted[at].0))
             .collect();
-        indices.into_iter().map(|index| self.christen(index)).collect()
+        indices.into_iter().map(|index| self.ensure_name(index)).collect()
     }
 }
 
 const SIDES: [&str; 3] =
     ["default_particle_width", "default_particle_height", "default_particle_depth"];
 
-pub(super) fn read(block: &Block, name: String, assets: &dyn Assets, system: &System) -> Draft {
+pub(super) fn read(
+    block: &Block,
+    name: String,
+    assets: &dyn Assets,
+    system: &SystemSettings,
+) -> TechniqueDraft {
     let carried = system.prototypes.contains(&header_name(block.node));
-    // A copy stands where its carrier is.
+    // An emitted technique is at its carrier's position, and ignores `position`.
     let position = block.vector("position").filter(|_| !carried).unwrap_or_default() * system.scale;
     let (renderer, ribbon_width) = renderer::read(block, assets, system.scale).unzip();
     let turns = !matches!(renderer, Some(Renderer::Beam(_))) && !renderer::is_entity(block.node);
-    let own = block.flag("keep_local").unwrap_or(false).then_some(Follow::Point(position));
-    let defaults = Defaults {
+    let local = block.flag("keep_local").unwrap_or(false).then_some(Follow::Point(position));
+    let defaults = TechniqueDefaults {
         system,
         assets,
-        follows: own.or(system.keep_local.then_some(if turns {
+        follows: local.or(system.keep_local.then_some(if turns {
             Follow::Instance
         } else {
             Follow::Point(Vec3::ZERO)
@@ -81,12 +87,12 @@ pub(super) fn read(block: &Block, name: String, assets: &dyn Assets, system: &Sy
         template: name.clone(),
         position,
         size: SIDES.map(|key| block.number(key).unwrap_or(50.0)).into(),
-        hash: crowd::Hash::read(block),
+        hash: crowd::SpatialHashing::read(block),
         emitters: block.blocks("emitter").map(part_name).collect(),
     };
     let mut affectors = affector::read_all(block, &defaults);
     affectors.extend(block.number("max_velocity").map(Affector::LimitSpeed));
-    // A particle that grows has a size of its own.
+    // A particle that grows uses its size, and not the ribbon's default width.
     let grows = affectors.iter().any(|affector| matches!(affector.plain(), Affector::Grow { .. }));
     let size =
         emitter::scaled(emitter::sized(defaults.size.to_array().map(Into::into)), system.scale);
@@ -106,7 +112,7 @@ pub(super) fn read(block: &Block, name: String, assets: &dyn Assets, system: &Sy
         speed: 100.0.into(),
         size: ribbon_width.flatten().filter(|_| !grows).map_or(size, Into::into),
         velocity_scale: system.velocity_scale,
-        capacity: Some(quotas[Kind::Visual as usize]),
+        capacity: Some(quotas[ParticleKind::Visual as usize]),
         order: StepOrder::EmitFirst,
         space: Space::WorldUnscaled,
         enabled: block.flag("enabled").unwrap_or(true) || distances.is_some(),
@@ -115,23 +121,23 @@ pub(super) fn read(block: &Block, name: String, assets: &dyn Assets, system: &Sy
         renderers: renderer.into_iter().collect(),
         ..Template::default()
     };
-    let mut draft = Draft {
+    let mut draft = TechniqueDraft {
         name: header_name(block.node),
         template,
         emitters: Vec::new(),
         carried,
-        loads: Vec::new(),
+        emitted: Vec::new(),
         quotas,
         masters: Vec::new(),
         observers: observer::read_all(block, system),
         systems: Vec::new(),
     };
     emitter::read_all(block, &defaults, &mut draft);
-    recede(block, &mut draft);
+    add_camera_dependency(block, &mut draft);
     draft
 }
 
-/// The distances between which the camera picks a level of detail, if there are levels.
+/// The range of camera distances for level of detail `index`, if the system has levels.
 fn level(distances: &[f32], index: usize) -> Option<(f32, f32)> {
     let bounds = [&[0.0], distances, &[f32::MAX]].concat();
     let bounds = bounds.get(index..=index + 1).map_or((0.0, 0.0), |pair| (pair[0], pair[1]));
@@ -153,14 +159,14 @@ pub(super) fn falloffs<const N: usize>(
         attributes
             .iter()
             .zip(&mut falloffs)
-            .filter(|(own, _)| **own == attribute)
-            .for_each(|(_, own)| *own = Some(falloff));
+            .filter(|(name, _)| **name == attribute)
+            .for_each(|(_, slot)| *slot = Some(falloff));
     }
     falloffs
 }
 
-/// Only particles with no size of their own respond to the camera.
-fn recede(block: &Block, draft: &mut Draft) {
+/// Adds the affector for `camera_dependency`. It applies only to particles of the default size.
+fn add_camera_dependency(block: &Block, draft: &mut TechniqueDraft) {
     let [width, height, depth] = falloffs(block, SIDES);
     if width.or(height).or(depth).is_some() {
         let (except, affector) = (

@@ -1,6 +1,6 @@
-//! The pictures of the built-in textures. Each gives sRGB and alpha at a point from −1 to 1, with
-//! y running down. Most are white, for particles to colour, and clear beyond the inscribed circle,
-//! so that they can spin.
+//! The patterns of the built-in textures. Each function gives sRGB and alpha at a point from −1 to 1, with y
+//! running down. Most are white, so that particles can tint them, and transparent outside the inscribed circle, so
+//! that they can spin.
 
 use glam::{FloatExt, Vec2, Vec3, Vec4, vec2, vec3};
 
@@ -43,7 +43,7 @@ pub(super) fn streak(point: Vec2) -> Vec4 {
     white(across * smoothstep(0.0, 0.15, behind) * (1.0 - behind).powf(1.2))
 }
 
-/// For trails: soft at both edges, and the same all along.
+/// A band for trails: soft at both edges, and constant along its length.
 pub(super) fn ribbon(point: Vec2) -> Vec4 {
     white(smoothstep(1.0, 0.0, point.y.abs()).powi(2))
 }

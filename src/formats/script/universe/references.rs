@@ -1,62 +1,67 @@
-//! Follows the names by which a system's parts refer to each other. One that leads nowhere gets a
-//! warning, and whatever has it does nothing.
+//! Resolves the names by which a system's components refer to each other. An unknown name gets a warning, and the
+//! component that uses it does nothing.
 
-use super::emitter::{self, Kind, Master};
+use super::emitter::{self, Master, ParticleKind};
 use super::observer::{Handler, Observer};
-use super::technique::Draft;
+use super::technique::TechniqueDraft;
 use crate::diagnostics::suggestion;
 use crate::effect::{Action, Affector, Cargo, Inherited, Part, Spawn, Switch, Trigger, When};
 use crate::formats::report::Report;
 use crate::formats::source::Word;
 
-type Names = fn(&Draft) -> Vec<&str>;
+type ComponentNames = fn(&TechniqueDraft) -> Vec<&str>;
 
-const EMITTERS: Names = |draft| draft.emitters.iter().map(|emitter| &emitter.name[..]).collect();
-const AFFECTORS: Names = |draft| draft.template.affectors.iter().map(Affector::name).collect();
-const OBSERVERS: Names = |draft| draft.observers.iter().map(|own| &own.trigger.name[..]).collect();
-const TECHNIQUES: Names = |draft| vec![&draft.name];
+const EMITTERS: ComponentNames =
+    |draft| draft.emitters.iter().map(|emitter| &emitter.name[..]).collect();
+const AFFECTORS: ComponentNames =
+    |draft| draft.template.affectors.iter().map(Affector::name).collect();
+const OBSERVERS: ComponentNames =
+    |draft| draft.observers.iter().map(|observer| &observer.trigger.name[..]).collect();
+const TECHNIQUES: ComponentNames = |draft| vec![&draft.name];
 
-struct Wiring<'a> {
-    drafts: &'a mut [Draft],
+struct ReferenceResolver<'a> {
+    drafts: &'a mut [TechniqueDraft],
     report: &'a Report,
 }
 
-pub(super) fn connect(drafts: &mut [Draft], smooth_lod: bool, report: &Report) {
-    let mut wiring = Wiring { drafts, report };
-    for own in 0..wiring.drafts.len() {
-        wiring.load_carriers(own);
-        for observer in wiring.drafts[own].observers.clone() {
-            let trigger = wiring.trigger(own, observer);
-            wiring.drafts[own].template.triggers.push(trigger);
+pub(super) fn connect(drafts: &mut [TechniqueDraft], smooth_lod: bool, report: &Report) {
+    let mut resolver = ReferenceResolver { drafts, report };
+    for technique in 0..resolver.drafts.len() {
+        resolver.connect_emitted(technique);
+        for observer in resolver.drafts[technique].observers.clone() {
+            let trigger = resolver.trigger(technique, observer);
+            resolver.drafts[technique].template.triggers.push(trigger);
         }
     }
-    for own in 0..wiring.drafts.len() {
-        for (index, master) in std::mem::take(&mut wiring.drafts[own].masters) {
-            wiring.enslave(own, index, &master);
+    for technique in 0..resolver.drafts.len() {
+        for (index, master) in std::mem::take(&mut resolver.drafts[technique].masters) {
+            resolver.connect_slave(technique, index, &master);
         }
     }
-    let actions =
-        drafts.iter().flat_map(|draft| &draft.template.triggers).flat_map(|own| &own.actions);
+    let actions = drafts
+        .iter()
+        .flat_map(|draft| &draft.template.triggers)
+        .flat_map(|trigger| &trigger.actions);
     let switched: Vec<_> = actions
         .filter_map(|action| match action {
             Action::Switch(Switch { part: Part::Template(name), .. }) => Some(name.clone()),
             _ => None,
         })
         .collect();
-    for Draft { template, .. } in drafts {
+    for TechniqueDraft { template, .. } in drafts {
         let can_be_off =
             !template.enabled || template.distances.is_some() || switched.contains(&template.name);
         template.freezes = can_be_off && !smooth_lod;
     }
 }
 
-impl Wiring<'_> {
-    /// The first of the `searched` techniques with a part of this name, and that part's index.
+impl ReferenceResolver<'_> {
+    /// The index of the first `searched` technique that has a component with this name, and that component's index.
     fn find(
         &self,
         searched: impl Iterator<Item = usize> + Clone,
         kind: &str,
-        names: Names,
+        names: ComponentNames,
         name: &Word,
         outcome: &str,
     ) -> Option<(usize, usize)> {
@@ -72,7 +77,7 @@ impl Wiring<'_> {
         found
     }
 
-    /// Whether one technique is another, or emits it however indirectly.
+    /// Whether technique `start` is technique `end`, or emits it directly or indirectly.
     fn leads_to(&self, start: usize, end: usize) -> bool {
         let (mut found, mut next) = (vec![&self.drafts[start].template.name], 0);
         while let Some(&name) = found.get(next) {
@@ -90,64 +95,77 @@ impl Wiring<'_> {
         found.contains(&&self.drafts[end].template.name)
     }
 
-    fn load_carriers(&mut self, own: usize) {
-        let (loads, all) = (self.drafts[own].loads.clone(), 0..self.drafts.len());
-        for (index, (kind, name)) in loads.iter().enumerate() {
+    fn connect_emitted(&mut self, technique: usize) {
+        let (emitted, all) = (self.drafts[technique].emitted.clone(), 0..self.drafts.len());
+        for (index, (kind, name)) in emitted.iter().enumerate() {
             let Some(name) = name else { continue };
-            let mut prototypes: Vec<_> = loads
+            let mut prototypes: Vec<_> = emitted
                 .iter()
-                .filter(|load| load.0 == *kind)
-                .flat_map(|load| &load.1)
+                .filter(|emitted_item| emitted_item.0 == *kind)
+                .flat_map(|emitted_item| &emitted_item.1)
                 .map(Word::name)
                 .collect();
             prototypes.sort_unstable();
             prototypes.dedup();
-            let quota = self.drafts[own].quotas[*kind as usize];
+            let quota = self.drafts[technique].quotas[*kind as usize];
             let (capacity, outcome) =
                 (quota / prototypes.len() as u32, "this emitter emits nothing");
             let found = match kind {
-                Kind::Emitter => self.find(own..own + 1, "emitter", EMITTERS, name, outcome),
-                Kind::Affector => self.find(own..own + 1, "affector", AFFECTORS, name, outcome),
-                Kind::Technique => self.find(all.clone(), "technique", TECHNIQUES, name, outcome),
-                Kind::System | Kind::Visual => Some((own, 0)),
+                ParticleKind::Emitter => {
+                    self.find(technique..technique + 1, "emitter", EMITTERS, name, outcome)
+                }
+                ParticleKind::Affector => {
+                    self.find(technique..technique + 1, "affector", AFFECTORS, name, outcome)
+                }
+                ParticleKind::Technique => {
+                    self.find(all.clone(), "technique", TECHNIQUES, name, outcome)
+                }
+                ParticleKind::System | ParticleKind::Visual => Some((technique, 0)),
             };
-            let obstacle = found.and_then(|(at, _)| match kind {
+            let problem = found.and_then(|(at, _)| match kind {
                 _ if capacity == 0 => Some(format!("a quota of {quota} leaves no room for {name}")),
-                Kind::Technique if self.leads_to(at, own) => {
+                ParticleKind::Technique if self.leads_to(at, technique) => {
                     Some(format!("{name} would emit itself"))
                 }
                 _ => None,
             });
-            obstacle.iter().for_each(|why| self.report.warn(name, format!("{why}, so {outcome}")));
-            let found = found.filter(|_| obstacle.is_none());
+            problem.iter().for_each(|why| self.report.warn(name, format!("{why}, so {outcome}")));
+            let found = found.filter(|_| problem.is_none());
             let Some((holder, _)) = found else {
-                emitter::silence(&mut self.drafts[own].emitters[index]);
+                emitter::disable(&mut self.drafts[technique].emitters[index]);
                 continue;
             };
             let template = self.drafts[holder].template.name.clone();
-            let draft = &mut self.drafts[own];
+            let draft = &mut self.drafts[technique];
             draft.template.shows_carriers = false;
             let emitter = &mut draft.emitters[index];
             match kind {
-                Kind::Emitter => {
+                ParticleKind::Emitter => {
                     (emitter.emits, draft.template.carrier_capacity) =
                         (Some(name.name()), Some(quota))
                 }
-                Kind::Affector => {
+                ParticleKind::Affector => {
                     emitter.carries = Some(Cargo::Affector { name: name.name(), capacity })
                 }
-                Kind::Technique => {
+                ParticleKind::Technique => {
                     emitter.carries = Some(Cargo::Template { name: template, capacity })
                 }
-                Kind::System | Kind::Visual => draft.systems.push((index, name.clone(), capacity)),
+                ParticleKind::System | ParticleKind::Visual => {
+                    draft.systems.push((index, name.clone(), capacity))
+                }
             }
         }
     }
 
-    fn trigger(&mut self, own: usize, Observer { trigger, kind, handlers }: Observer) -> Trigger {
-        let except = self.drafts[own].names(|_, own| kind.is_some_and(|kind| kind != own));
+    fn trigger(
+        &mut self,
+        technique: usize,
+        Observer { trigger, kind, handlers }: Observer,
+    ) -> Trigger {
+        let except =
+            self.drafts[technique].names(|_, emitted| kind.is_some_and(|kind| kind != emitted));
         let actions: Vec<_> =
-            handlers.into_iter().filter_map(|handler| self.action(own, handler)).collect();
+            handlers.into_iter().filter_map(|handler| self.action(technique, handler)).collect();
         let needs_particles = actions
             .iter()
             .any(|action| action.needs_particle() || matches!(action, Action::Spawn(_)));
@@ -159,26 +177,29 @@ impl Wiring<'_> {
         Trigger { when, except, actions, ..trigger }
     }
 
-    /// Handlers look in their own technique, and then in all.
-    fn action(&mut self, own: usize, handler: Handler) -> Option<Action> {
-        const IDLE: &str = "this handler does nothing";
-        let idle = |name: &Word, why: &str| {
-            self.report.warn(name, format!("{name} {why}, so {IDLE}"));
+    /// A handler looks for its target in its own technique first, and then in all techniques.
+    fn action(&mut self, technique: usize, handler: Handler) -> Option<Action> {
+        const OUTCOME: &str = "this handler does nothing";
+        let warn_unusable = |name: &Word, why: &str| {
+            self.report.warn(name, format!("{name} {why}, so {OUTCOME}"));
             None
         };
         let find = |kind, names, name| {
-            let searched = [own].into_iter().chain(0..self.drafts.len());
-            let (at, index) = self.find(searched, kind, names, name, IDLE)?;
-            let copies_only = self.drafts[at].carried
-                && !self.drafts[own].carried
+            let searched = [technique].into_iter().chain(0..self.drafts.len());
+            let (at, index) = self.find(searched, kind, names, name, OUTCOME)?;
+            let unreachable = self.drafts[at].carried
+                && !self.drafts[technique].carried
                 && !matches!(handler, Handler::Affect(..));
-            if copies_only {
-                return idle(name, "is emitted, and no handler reaches the copies from outside");
+            if unreachable {
+                return warn_unusable(
+                    name,
+                    "is emitted, and no handler reaches the copies from outside",
+                );
             }
             Some((at, index))
         };
         let elsewhere = |at: usize| {
-            if at == own { String::new() } else { self.drafts[at].template.name.clone() }
+            if at == technique { String::new() } else { self.drafts[at].template.name.clone() }
         };
         Some(match &handler {
             Handler::Plain(action) => action.clone(),
@@ -188,11 +209,11 @@ impl Wiring<'_> {
                     .drafts
                     .iter()
                     .flat_map(|draft| &draft.observers)
-                    .flat_map(|own| &own.handlers);
-                let enabled = handlers.any(|own| matches!(own, Handler::Enable(Part::Emitter(own), _, true) if *own == name.name()));
+                    .flat_map(|observer| &observer.handlers);
+                let enabled = handlers.any(|handler| matches!(handler, Handler::Enable(Part::Emitter(target), _, true) if *target == name.name()));
                 let (emitter, template) = (&self.drafts[at].emitters[index], elsewhere(at));
                 if !(emitter.starts_on || emitter.pause.is_some() || emitter.redraws || enabled) {
-                    idle(name, "is never enabled")?;
+                    warn_unusable(name, "is never enabled")?;
                 }
                 Action::Spawn(Spawn { emitter: name.name(), template, ..spawn.clone() })
             }
@@ -215,7 +236,7 @@ impl Wiring<'_> {
                             Part::Template(
                                 template.distances.is_none().then(|| template.name.clone())?,
                             ),
-                            own,
+                            technique,
                         )
                     }
                 };
@@ -229,12 +250,12 @@ impl Wiring<'_> {
                     Affector::Accelerate { .. } | Affector::Sway { .. } | Affector::Vortex { .. }
                 );
                 if prepared && !prepares && !affector.starts_on() {
-                    idle(name, "is disabled and there is no `pre_post true`")?;
-                } else if at != own {
-                    // A template applies only its own, so it gets a copy under a name that hides no other.
+                    warn_unusable(name, "is disabled and there is no `pre_post true`")?;
+                } else if at != technique {
+                    // `Action::Apply` finds only the template's own affectors, so add a copy under a unique name.
                     let alias = format!("{}#{}", self.drafts[at].template.name, name.name());
                     let copy = affector.plain().clone().named(&alias, false);
-                    let affectors = &mut self.drafts[own].template.affectors;
+                    let affectors = &mut self.drafts[technique].template.affectors;
                     affectors.extend((!affectors.contains(&copy)).then_some(copy));
                     return Some(Action::Apply(alias));
                 }
@@ -243,8 +264,8 @@ impl Wiring<'_> {
         })
     }
 
-    /// A Slave emitter is spawned through at each of its master's births.
-    fn enslave(&mut self, own: usize, index: usize, master: &Master) -> Option<()> {
+    /// Adds a trigger to the master's template, which spawns from the Slave emitter at each birth.
+    fn connect_slave(&mut self, technique: usize, index: usize, master: &Master) -> Option<()> {
         let outcome = "this emitter emits nothing";
         let (at, _) =
             self.find(0..self.drafts.len(), "technique", TECHNIQUES, &master.technique, outcome)?;
@@ -255,9 +276,9 @@ impl Wiring<'_> {
             None => None,
         };
         let spawn = Spawn {
-            template: self.drafts[own].template.name.clone(),
+            template: self.drafts[technique].template.name.clone(),
             inherit: vec![Inherited::Position, Inherited::ScaledVelocity],
-            ..Spawn::new(self.drafts[own].christen(index), 1)
+            ..Spawn::new(self.drafts[technique].ensure_name(index), 1)
         };
         let except = self.drafts[at]
             .names(|emitter, _| only.as_ref().is_some_and(|only| *only != emitter.name));

@@ -1,11 +1,11 @@
-//! Finds the text of a part of a file. serde keeps no places.
+//! Finds where a value is written in a file, since serde keeps no spans.
 
 use std::fmt;
 
 use ron::value::RawValue;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
-/// A struct's fields, or a list's items under their indices, each as it is written.
+/// The source text of a struct's fields by name, or of a list's items by index.
 struct Entries<'a>(Vec<(String, &'a RawValue)>);
 
 impl<'a> Deserialize<'a> for Entries<'a> {
@@ -43,19 +43,19 @@ pub(super) fn entry<'a>(text: &'a str, key: &str) -> Option<&'a str> {
     Some(value.trim().get_ron())
 }
 
-/// The slice that `path` leads to, or as near to it as the text goes.
+/// The slice of `text` that `path` leads to, or else the deepest one along `path` that exists.
 pub(super) fn nearest<'a>(text: &'a str, path: &[String]) -> &'a str {
     let deeper = |text: &'a str, key: &String| entry(text, key).ok_or(text);
     path.iter().try_fold(text, deeper).unwrap_or_else(|reached| reached)
 }
 
-/// The names that stand within another choice, or under a field that elsewhere holds numbers.
+/// Variants that are written inside another variant, or in a field whose name elsewhere holds numbers.
 const NESTED: [&str; 8] = ["Below", "Above", "At", "Falloff", "Gather", "Avoid", "Match", "Bump"];
 
-/// A name such as that in `colour: Hsv(0.5, 1, 1)`. RON passes over it where a value is told by its
-/// shape, which would silently give another colour than was meant.
+/// Finds a stray name, such as `Hsv` in `colour: Hsv(0.5, 1, 1)`. RON ignores the name where a value is untagged,
+/// which would silently give the wrong colour.
 pub(super) fn stray_name<'a>(text: &'a str, key: &str) -> Option<&'a str> {
-    // The fields that hold choices or structs, or lists of them. RON checks their names itself.
+    // The fields that hold enums or structs, or lists of them. RON checks those names itself.
     const CHECKED: [&str; 29] = [
         "templates",
         "emitters",
