@@ -8,16 +8,16 @@ use motes::effect::Clock;
 use motes::glam::{Quat, Vec3};
 use motes::{Camera, Effect, Library, LoadError, LoadOptions, Severity, Splats, Transform, limits};
 
-use crate::{files::Inputs, output};
+use crate::{files::InputFiles, output};
 
-/// A command line that parses but makes no sense.
+/// A command line that parses, but cannot be carried out. It gives exit status 2.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct Usage(pub String);
+pub struct UsageError(pub String);
 
-/// How scripts are read.
+/// The flags that decide how scripts are loaded.
 #[derive(clap::Args)]
-pub struct Loading {
+pub struct LoadArgs {
     /// A folder to search for materials, textures and imports; may be repeated
     #[arg(long, value_name = "DIR")]
     resources: Vec<PathBuf>,
@@ -36,8 +36,8 @@ enum CurveClock {
 /// A system's name, and its effect unless it has errors.
 type NamedEffect = (String, Option<Effect>);
 
-impl Loading {
-    /// With no path, the built-in effects.
+impl LoadArgs {
+    /// Opens a file or a folder, or with no path the built-in effects.
     pub fn open(&self, path: Option<&Path>) -> Result<Library, LoadError> {
         let mut options = LoadOptions::default();
         options.resources.clone_from(&self.resources);
@@ -48,13 +48,17 @@ impl Loading {
         path.map_or_else(|| Ok(Library::builtin()), |path| Library::open_with(path, &options))
     }
 
-    /// Every system by its name, with its effect unless it has errors. A file in which no system can be made out
-    /// stands for itself. Warnings are for `motes check` to give.
-    pub fn all(&self, path: Option<&Path>, say_errors: bool) -> Result<(Vec<NamedEffect>, Inputs)> {
+    /// Loads every system. A broken file with no recognisable system is listed under its path. Warnings are not
+    /// printed: `motes check` does that.
+    pub fn all(
+        &self,
+        path: Option<&Path>,
+        print_errors: bool,
+    ) -> Result<(Vec<NamedEffect>, InputFiles)> {
         let (library, mut all) = (self.open(path)?, Vec::new());
         for mut file in library.check() {
             file.diagnostics.retain(|diagnostic| diagnostic.severity == Severity::Error);
-            if say_errors {
+            if print_errors {
                 output::diagnostics(&file.diagnostics);
             }
             if file.systems.is_empty() && !file.diagnostics.is_empty() {
@@ -62,18 +66,18 @@ impl Loading {
             }
             all.extend(file.systems);
         }
-        Ok((all, Inputs::of(&library, path)))
+        Ok((all, InputFiles::of(&library, path)))
     }
 }
 
-/// Which system is played, and how.
+/// The flags that decide which system is played, and how.
 #[derive(clap::Args)]
-pub struct Playing {
+pub struct PlaybackArgs {
     /// Which system; optional when there is only one
     #[arg(long, value_name = "NAME")]
     pub system: Option<String>,
     #[command(flatten)]
-    pub loading: Loading,
+    pub loading: LoadArgs,
     /// Decides every random number
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u32,
@@ -91,48 +95,48 @@ pub struct Playing {
     node_velocity: Option<Vec3>,
 }
 
-/// An instance's place and motion.
+/// An instance's transform and velocity.
 #[derive(Clone, Copy, Default)]
-pub struct Node {
+pub struct Placement {
     pub transform: Transform,
     pub velocity: Vec3,
 }
 
-impl Node {
+impl Placement {
     pub fn advance(&mut self, dt: f32) -> Transform {
         self.transform.translation += self.velocity * dt;
         self.transform
     }
 }
 
-impl Playing {
-    /// Loads the system and prints its warnings. With no path, the explosion.
-    pub fn effect(&self, path: Option<&Path>) -> Result<(Effect, Inputs)> {
+impl PlaybackArgs {
+    /// Loads the system and prints its warnings. With no path, it loads the built-in explosion.
+    pub fn effect(&self, path: Option<&Path>) -> Result<(Effect, InputFiles)> {
         let name = self.system.as_deref().or(path.is_none().then_some("explosion"));
         let library = self.loading.open(path)?;
         let loaded = library.load(name)?;
         output::diagnostics(&loaded.diagnostics);
-        Ok((loaded.effect, Inputs::of(&library, path)))
+        Ok((loaded.effect, InputFiles::of(&library, path)))
     }
 
-    pub fn node(&self) -> Node {
-        self.node_or(Node::default())
+    pub fn placement(&self) -> Placement {
+        self.placement_or(Placement::default())
     }
 
-    /// `default`, with whatever the flags say instead.
-    pub fn node_or(&self, default: Node) -> Node {
+    /// `default`, overridden by any `--node-*` flags.
+    pub fn placement_or(&self, default: Placement) -> Placement {
         let transform = Transform {
             translation: self.node_position.unwrap_or(default.transform.translation),
             rotation: self.node_rotation.unwrap_or(default.transform.rotation),
             scale: self.node_scale.unwrap_or(default.transform.scale),
         };
-        Node { transform, velocity: self.node_velocity.unwrap_or(default.velocity) }
+        Placement { transform, velocity: self.node_velocity.unwrap_or(default.velocity) }
     }
 }
 
-/// A camera, whose field of view is 45° vertically.
+/// The flags that place the camera, whose vertical field of view is 45°.
 #[derive(clap::Args)]
-pub struct Looking {
+pub struct CameraArgs {
     /// Where the camera is [default: where it frames the effect]
     #[arg(long, value_name = "x,y,z", value_parser = vector, allow_hyphen_values = true)]
     pub eye: Option<Vec3>,
@@ -141,8 +145,8 @@ pub struct Looking {
     pub target: Option<Vec3>,
 }
 
-impl Looking {
-    /// The eye and the target. `frame` is asked only for what the flags leave open.
+impl CameraArgs {
+    /// The eye and the target. `frame` is called only if a flag is missing, since it is slow.
     pub fn place(&self, frame: impl FnOnce() -> Result<(Vec3, Vec3)>) -> Result<(Vec3, Vec3)> {
         let (eye, target) = match (self.eye, self.target) {
             (Some(eye), Some(target)) => (eye, target),
@@ -151,7 +155,7 @@ impl Looking {
             }
         };
         if eye == target {
-            return Err(Usage("--eye and --target are the same point".into()).into());
+            return Err(UsageError("--eye and --target are the same point".into()).into());
         }
         Ok((eye, target))
     }
@@ -166,30 +170,30 @@ impl Looking {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Backend {
+pub enum BackendChoice {
     Gpu,
     Cpu,
 }
 
 #[derive(clap::Args)]
-pub struct Splatting {
+pub struct SplatArgs {
     /// Whether small additive particles are added up in a compute pass
     #[arg(long, default_value = "auto")]
-    splat: Splat,
+    splat: SplatChoice,
 }
 
-impl Splatting {
+impl SplatArgs {
     pub fn splats(&self) -> Splats {
         match self.splat {
-            Splat::Auto => Splats::Auto,
-            Splat::On => Splats::Always,
-            Splat::Off => Splats::Never,
+            SplatChoice::Auto => Splats::Auto,
+            SplatChoice::On => Splats::Always,
+            SplatChoice::Off => Splats::Never,
         }
     }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Splat {
+enum SplatChoice {
     /// Where they are many
     Auto,
     /// Even where they are few, and up to a larger size

@@ -12,9 +12,9 @@ use motes::effect::{
 use motes::glam::{Vec3, Vec4};
 use motes::{Camera, Effect, Gpu, limits};
 
-use crate::args::{self, Usage, number_in};
-use crate::studio::{Shooting, Studio, premultiplied, straight};
-use crate::{files, output, player::open_gpu, survey::Survey};
+use crate::args::{self, UsageError, number_in};
+use crate::offscreen::{CaptureArgs, Offscreen, premultiplied, straight};
+use crate::{auto_frame::AutoFrame, files, output, player::open_gpu};
 
 const EXAMPLES: &str = "\
 It prints an effect that plays the sheet, to be saved beside it.
@@ -25,7 +25,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct BakeArgs {
     /// A .ron, .particle or .pu file, or a folder of them
     file: PathBuf,
     /// The .png file to write
@@ -47,59 +47,62 @@ pub struct Args {
     #[arg(long = "loop")]
     looping: bool,
     #[command(flatten)]
-    shooting: Shooting,
+    capture: CaptureArgs,
 }
 
-/// The camera stands this much further back than it would for a still, so that little touches a cell's edge.
-const ROOM: f32 = 1.15;
+/// The camera's distance as a multiple of that for a still, so that few particles touch a cell's edge.
+const CAMERA_MARGIN: f32 = 1.15;
 
-pub fn run(args: &Args) -> Result<()> {
+pub fn run(args: &BakeArgs) -> Result<()> {
     files::expect_extension(&args.output, "png")?;
-    let ([columns, rows], size, playing) = (args.grid, args.size, &args.shooting.playing);
+    let ([columns, rows], size, playback) = (args.grid, args.size, &args.capture.playback);
     let [width, height] = [columns * size[0], rows * size[1]];
     if width.max(height) > limits::IMAGE_SIDE {
         let most = limits::IMAGE_SIDE;
         let why = format!(
             "the sheet would be {width}x{height} pixels, and a texture's limit is {most} a side"
         );
-        return Err(Usage(format!("{why}; --size is that of one cell")).into());
+        return Err(UsageError(format!("{why}; --size is that of one cell")).into());
     }
-    let (effect, inputs) = playing.effect(Some(&args.file))?;
+    let (effect, inputs) = playback.effect(Some(&args.file))?;
     files::check_output(&args.output, &inputs)?;
-    let survey =
-        Survey::new(&effect, playing, args.start.unwrap_or(0.0) + args.duration.unwrap_or(2.0))?;
-    let steady = if args.looping && survey.end.is_none() { survey.fullest } else { 0.0 };
+    let auto_frame = AutoFrame::new(
+        &effect,
+        playback,
+        args.start.unwrap_or(0.0) + args.duration.unwrap_or(2.0),
+    )?;
+    let steady = if args.looping && auto_frame.end.is_none() { auto_frame.fullest } else { 0.0 };
     let start = args.start.unwrap_or(steady);
     let duration = args
         .duration
-        .or(survey.end.map(|end| end - start).filter(|left| *left >= 0.01))
+        .or(auto_frame.end.map(|end| end - start).filter(|left| *left >= 0.01))
         .unwrap_or(2.0);
-    let (eye, target) = args.shooting.looking.place(|| {
-        let (eye, target) = survey.frame(size);
-        Ok((target.lerp(eye, ROOM), target))
+    let (eye, target) = args.capture.camera_args.place(|| {
+        let (eye, target) = auto_frame.frame(size);
+        Ok((target.lerp(eye, CAMERA_MARGIN), target))
     })?;
     let camera = Camera::look_at(eye, target, size);
-    let mut studio =
-        Studio::new(&open_gpu(&Gpu::instance(), None)?, &effect, camera, &args.shooting)?;
+    let mut offscreen =
+        Offscreen::new(&open_gpu(&Gpu::instance(), None)?, &effect, camera, &args.capture)?;
 
     files::write_png(&args.output, &inputs, || {
         let mut sheet = RgbaImage::new(width, height);
         let cells = columns * rows;
-        // An effect that has ended joins its own start as it is.
-        let ended = start == 0.0 && survey.end.is_some_and(|end| end <= duration);
+        // An effect that ends within the sheet loops without a cross-fade.
+        let ended = start == 0.0 && auto_frame.end.is_some_and(|end| end <= duration);
         let overlap = if args.looping && !ended { cells / 2 } else { 0 };
         let progress = output::progress((cells + overlap) as usize, "frames");
         for frame in 0..cells + overlap {
             let time =
                 f64::from(start) + f64::from(duration) * f64::from(frame + 1) / f64::from(cells);
-            let mut picture = studio.play_to(time)?.picture(Vec4::ZERO)?;
+            let mut picture = offscreen.play_to(time)?.picture(Vec4::ZERO)?;
             let cell = frame % cells;
             let [left, top] = [cell % columns * size[0], cell / columns * size[1]];
             if frame >= cells {
-                let first_lap = (cell + 1) as f32 / (overlap + 1) as f32;
+                let early_weight = (cell + 1) as f32 / (overlap + 1) as f32;
                 for (x, y, late) in picture.enumerate_pixels_mut() {
                     let early = sheet[(left + x, top + y)];
-                    *late = straight(premultiplied(*late).lerp(premultiplied(early), first_lap));
+                    *late = straight(premultiplied(*late).lerp(premultiplied(early), early_weight));
                 }
             }
             imageops::replace(&mut sheet, &picture, left.into(), top.into());
@@ -107,13 +110,13 @@ pub fn run(args: &Args) -> Result<()> {
         }
         Ok(sheet)
     })?;
-    output::say(format!("wrote {}", args.output.display()));
-    Ok(write!(std::io::stdout(), "{}", args.player(duration, eye, target).to_ron()?)?)
+    output::print_message(format!("wrote {}", args.output.display()));
+    Ok(write!(std::io::stdout(), "{}", args.flipbook_effect(duration, eye, target).to_ron()?)?)
 }
 
-impl Args {
-    /// One quad that shows the cells in turn, where the effect was and as large.
-    fn player(&self, duration: f32, eye: Vec3, target: Vec3) -> Effect {
+impl BakeArgs {
+    /// An effect that plays the sheet on one quad, at the position and size of the original.
+    fn flipbook_effect(&self, duration: f32, eye: Vec3, target: Vec3) -> Effect {
         let mut quad = Billboard::default();
         let texture = self.output.file_name().unwrap_or_default().to_string_lossy();
         (quad.material, quad.sheet) = (Material::sprite(texture, Blending::Alpha), self.grid);
@@ -135,7 +138,7 @@ impl Args {
         let mut emitter = Emitter::default();
         (emitter.emission, emitter.position) = (Emission::Burst(1.0.into()), target.into());
         let mut effect = Effect::new("", vec![template], vec![emitter]);
-        // Coverage was measured on encoded colours, so it is right where those are blended.
+        // Alpha was measured by blending encoded colours, so the sheet must be blended that way too.
         effect.colour_space = ColourSpace::Encoded;
         effect
     }

@@ -10,9 +10,9 @@ use motes::glam::{Vec3, vec3};
 use motes::{Effect, EffectId, Gpu, Instance, Particles, Reference, Transform, wgpu};
 use serde_json::{Value, json};
 
-use crate::args::{self, Backend, Looking, Playing};
-use crate::canvas::{Canvas, Style};
-use crate::{output, player::open_gpu, survey::Survey};
+use crate::args::{self, BackendChoice, CameraArgs, PlaybackArgs};
+use crate::framebuffer::{Framebuffer, TargetConfig};
+use crate::{auto_frame::AutoFrame, output, player::open_gpu};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,7 +21,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct BenchArgs {
     /// A .ron, .particle or .pu file, or a folder of them
     file: PathBuf,
     /// Frames of 1/60 s to play, undrawn, before measuring
@@ -38,27 +38,27 @@ pub struct Args {
     size: [u32; 2],
     /// The GPU, or the reference stepper on one thread
     #[arg(long, default_value = "gpu")]
-    backend: Backend,
+    backend: BackendChoice,
     /// Print the results as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    splatting: args::Splatting,
+    splatting: args::SplatArgs,
     #[command(flatten)]
-    looking: Looking,
+    camera_args: CameraArgs,
     #[command(flatten)]
-    playing: Playing,
+    playback: PlaybackArgs,
 }
 
 const DT: f32 = Stepping::STANDARD;
 const TIMED_FRAMES: u32 = 5;
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 
-pub fn run(args: &Args) -> Result<()> {
-    let (effect, _) = args.playing.effect(Some(&args.file))?;
+pub fn run(args: &BenchArgs) -> Result<()> {
+    let (effect, _) = args.playback.effect(Some(&args.file))?;
     let results = match args.backend {
-        Backend::Gpu => on_gpu(args, &effect)?,
-        Backend::Cpu => on_cpu(args, &effect)?,
+        BackendChoice::Gpu => on_gpu(args, &effect)?,
+        BackendChoice::Cpu => on_cpu(args, &effect)?,
     };
     if args.json {
         return output::print_json(&results);
@@ -78,19 +78,19 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-impl Args {
-    /// Where an instance stands in a frame.
+impl BenchArgs {
+    /// An instance's transform in a frame. Several instances stand on a grid.
     fn transform(&self, instance: u32, frame: u32) -> Transform {
-        let mut node = self.playing.node();
+        let mut placement = self.playback.placement();
         if self.instances > 1 {
             let (column, row) = ((instance % 40) as f32, (instance / 40) as f32);
-            node.transform.translation += vec3(column * 0.2 - 4.0, 0.0, row * 0.1 - 1.25);
+            placement.transform.translation += vec3(column * 0.2 - 4.0, 0.0, row * 0.1 - 1.25);
         }
-        node.advance(frame as f32 * DT)
+        placement.advance(frame as f32 * DT)
     }
 
     fn seed(&self, instance: u32) -> u32 {
-        self.playing.seed.wrapping_add(instance)
+        self.playback.seed.wrapping_add(instance)
     }
 
     fn measured(&self) -> impl Iterator<Item = u32> {
@@ -103,13 +103,13 @@ fn timed<T, E>(work: impl FnOnce() -> Result<T, E>) -> Result<Duration, E> {
     work().map(|_| start.elapsed())
 }
 
-/// Milliseconds, to the tenth of a microsecond.
+/// The median in milliseconds, rounded to a tenth of a microsecond.
 fn median(mut times: Vec<Duration>) -> f64 {
     times.sort();
     (times[times.len() / 2].as_secs_f64() * 1e7).round() / 1e4
 }
 
-fn on_cpu(args: &Args, effect: &Effect) -> Result<Value> {
+fn on_cpu(args: &BenchArgs, effect: &Effect) -> Result<Value> {
     let mut reference = Reference::new();
     let id = reference.add(effect)?;
     let spawn = |index| reference.spawn_seeded(id, args.transform(index, 0), args.seed(index));
@@ -125,16 +125,16 @@ fn on_cpu(args: &Args, effect: &Effect) -> Result<Value> {
     Ok(json!({ "live": reference.counts().live, "simulate_ms": median(times) }))
 }
 
-struct Bench<'a> {
-    args: &'a Args,
+struct GpuBench<'a> {
+    args: &'a BenchArgs,
     gpu: &'a Gpu,
     particles: Particles,
     effect: EffectId,
     instances: Vec<Instance>,
 }
 
-impl Bench<'_> {
-    /// Starts from nothing, so that every measurement covers the same frames.
+impl GpuBench<'_> {
+    /// Respawns every instance and plays the warm-up, so that every measurement covers the same frames.
     fn warm_up(&mut self) -> Result<()> {
         self.instances.drain(..).rev().try_for_each(|instance| self.particles.kill(instance))?;
         for index in 0..self.args.instances {
@@ -142,7 +142,7 @@ impl Bench<'_> {
             self.instances.push(self.particles.spawn_seeded(self.effect, transform, seed)?);
         }
         (1..=self.args.warmup)
-            .try_for_each(|frame| drained(self.gpu, |e| self.step(e, frame)).map(drop))
+            .try_for_each(|frame| time_until_idle(self.gpu, |e| self.step(e, frame)).map(drop))
     }
 
     fn step(&mut self, encoder: &mut wgpu::CommandEncoder, frame: u32) -> Result<(), motes::Error> {
@@ -153,48 +153,50 @@ impl Bench<'_> {
     }
 }
 
-/// Wall time to record some work, submit it and see it done.
-fn drained(
+/// The wall time to record some work, submit it and wait for it to finish.
+fn time_until_idle(
     gpu: &Gpu,
     record: impl FnOnce(&mut wgpu::CommandEncoder) -> Result<(), motes::Error>,
 ) -> Result<Duration> {
     Ok(timed(|| gpu.submit(record).and_then(|()| gpu.wait()))?)
 }
 
-fn on_gpu(args: &Args, effect: &Effect) -> Result<Value> {
+fn on_gpu(args: &BenchArgs, effect: &Effect) -> Result<Value> {
     let seconds = args.warmup.saturating_add(args.frames) as f32 * DT;
-    let framed = || Ok(Survey::new(effect, &args.playing, seconds)?.frame(args.size));
-    let camera = args.looking.camera(args.size, framed)?;
+    let framed = || Ok(AutoFrame::new(effect, &args.playback, seconds)?.frame(args.size));
+    let camera = args.camera_args.camera(args.size, framed)?;
     let gpu = &open_gpu(&Gpu::instance(), None)?;
     let mut particles = Particles::new(&gpu.device, &gpu.queue)?;
-    let mut style = Style::new(effect, args.splatting.splats());
-    style.format = FORMAT;
-    let canvas = Canvas::new(&gpu.device, style, args.size);
-    let mut view = particles.view(style.target())?;
+    let mut config = TargetConfig::new(effect, args.splatting.splats());
+    config.format = FORMAT;
+    let framebuffer = Framebuffer::new(&gpu.device, config, args.size);
+    let mut view = particles.view(config.target())?;
     let effect = particles.add(effect)?;
-    let mut bench = Bench { args, gpu, particles, effect, instances: Vec::new() };
+    let mut bench = GpuBench { args, gpu, particles, effect, instances: Vec::new() };
     let [mut simulate, mut expand, mut host, mut whole] = [const { Vec::new() }; 4];
 
     bench.warm_up()?;
     for frame in args.measured() {
-        simulate.push(drained(gpu, |encoder| bench.step(encoder, frame))?);
-        expand.push(drained(gpu, |encoder| bench.particles.prepare(encoder, &mut view, &camera))?);
+        simulate.push(time_until_idle(gpu, |encoder| bench.step(encoder, frame))?);
+        expand.push(time_until_idle(gpu, |encoder| {
+            bench.particles.prepare(encoder, &mut view, &camera)
+        })?);
     }
     let counts = gpu.submit(|encoder| bench.particles.read_counts(encoder)).wait()?;
 
     bench.warm_up()?;
     for frame in args.measured() {
-        whole.push(drained(gpu, |encoder| {
+        whole.push(time_until_idle(gpu, |encoder| {
             host.push(timed(|| {
                 bench.step(encoder, frame)?;
                 bench.particles.prepare(encoder, &mut view, &camera)?;
-                canvas.draw(encoder, (&bench.particles, &view), Some(Vec3::ZERO), None)
+                framebuffer.draw(encoder, (&bench.particles, &view), Some(Vec3::ZERO), None)
             })?);
             Ok(())
         })?);
     }
 
-    // Apart from the rest, since timing changes what is recorded.
+    // Passes are timed in separate frames, since timestamp queries change what is recorded.
     let mut passes = Vec::new();
     for frame in
         (1..=TIMED_FRAMES).map(|nth| args.warmup.saturating_add(args.frames).saturating_add(nth))

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use motes::{Checked, Diagnostic, Severity};
 use serde_json::{Value, json};
 
-use crate::{args::Loading, output};
+use crate::{args::LoadArgs, output};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -17,7 +17,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct CheckArgs {
     /// Scripts, materials, or folders of scripts
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
@@ -28,11 +28,11 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    loading: Loading,
+    loading: LoadArgs,
 }
 
 #[derive(Default)]
-struct Tally {
+struct CheckSummary {
     files: Vec<Value>,
     systems: usize,
     playable: usize,
@@ -42,20 +42,20 @@ struct Tally {
     seen: HashSet<Diagnostic>,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let mut tally = Tally::default();
+pub fn run(args: &CheckArgs) -> Result<()> {
+    let mut totals = CheckSummary::default();
     for path in &args.paths {
-        let before = tally.files.len();
+        let before = totals.files.len();
         match args.loading.open(Some(path)) {
-            Ok(library) => library.check().for_each(|checked| tally.add(&checked, args.json)),
-            Err(error) => tally.refuse(path, &error.to_string()),
+            Ok(library) => library.check().for_each(|checked| totals.add(&checked, args.json)),
+            Err(error) => totals.add_unreadable(path, &error.to_string()),
         }
-        if tally.files.len() == before {
-            tally.refuse(path, &format!("{} holds no script", path.display()));
+        if totals.files.len() == before {
+            totals.add_unreadable(path, &format!("{} holds no script", path.display()));
         }
     }
 
-    let Tally { files, systems, playable, errors, warnings, .. } = tally;
+    let CheckSummary { files, systems, playable, errors, warnings, .. } = totals;
     if args.json {
         output::print_json(&json!({ "files": files }))?;
     } else {
@@ -72,7 +72,7 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-impl Tally {
+impl CheckSummary {
     fn add(&mut self, checked: &Checked, quiet: bool) {
         for diagnostic in checked.diagnostics.iter().filter(|d| self.seen.insert((*d).clone())) {
             self.errors += usize::from(diagnostic.severity == Severity::Error);
@@ -92,8 +92,8 @@ impl Tally {
         self.files.push(file(&checked.path, systems.collect(), diagnostics.collect()));
     }
 
-    fn refuse(&mut self, path: &Path, message: &str) {
-        output::say(format!("error: {message}\n"));
+    fn add_unreadable(&mut self, path: &Path, message: &str) {
+        output::print_message(format!("error: {message}\n"));
         self.errors += 1;
         self.files.push(file(
             path,

@@ -1,12 +1,12 @@
-//! `motes convert`: any script to the native format.
+//! `motes convert`: writes any script as a `.ron` effect.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use motes::{Effect, Loaded};
 
-use crate::args::{Loading, Usage};
-use crate::files::{self, Inputs};
+use crate::args::{LoadArgs, UsageError};
+use crate::files::{self, InputFiles};
 use crate::output;
 
 const EXAMPLES: &str = "\
@@ -16,7 +16,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct ConvertArgs {
     /// A .particle, .pu or .ron file, or a folder of them
     file: PathBuf,
     /// The .ron file to write
@@ -29,10 +29,10 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     system: Option<String>,
     #[command(flatten)]
-    loading: Loading,
+    loading: LoadArgs,
 }
 
-pub fn run(args: &Args) -> Result<()> {
+pub fn run(args: &ConvertArgs) -> Result<()> {
     let out = &args.output;
     files::expect_extension(out, "ron")?;
     let library = args.loading.open(Some(&args.file))?;
@@ -40,7 +40,7 @@ pub fn run(args: &Args) -> Result<()> {
     output::diagnostics(&diagnostics);
 
     // A folder's other effects were opened only to learn their names. One of them may be the last run's output.
-    let mut inputs = Inputs::of(&library, Some(&args.file));
+    let mut inputs = InputFiles::of(&library, Some(&args.file));
     let is_effect = |file: &Path| {
         files::has_extension(file, "ron")
             && std::fs::read_to_string(file).is_ok_and(|text| library.load_ron(file, &text).is_ok())
@@ -51,17 +51,20 @@ pub fn run(args: &Args) -> Result<()> {
     });
     files::check_output(out, &inputs)?;
     if !args.force && out.symlink_metadata().is_ok() {
-        return Err(Usage(format!("{} exists already; --force replaces it", out.display())).into());
+        return Err(
+            UsageError(format!("{} exists already; --force replaces it", out.display())).into()
+        );
     }
 
     relocate(&mut effect, out).with_context(|| format!("cannot write {}", out.display()))?;
     let text = effect.to_ron()?;
     files::write(out, &inputs, |file| Ok(file.write_all(text.as_bytes())?))?;
-    output::say(format!("wrote {}", out.display()));
+    output::print_message(format!("wrote {}", out.display()));
     Ok(())
 }
 
-/// Names images, meshes and code by their paths from `file`, so that an effect there needs no --resources.
+/// Renames images, meshes and code to their paths relative to `file`, so that the effect needs no --resources
+/// there.
 pub fn relocate(effect: &mut Effect, file: &Path) -> std::io::Result<()> {
     let folder = files::folder_of(file).canonicalize()?;
     let rename = |name: &mut String, path: &Option<PathBuf>| {

@@ -1,4 +1,4 @@
-//! `motes dump` and `motes quads`: stepped state as CSV.
+//! `motes dump` and `motes quads`: print particles or quads as CSV, frame by frame.
 
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
@@ -9,14 +9,14 @@ use motes::glam::camera::rh::proj::directx;
 use motes::limits::{LONGEST_STEP, SHORTEST_STEP};
 use motes::{Camera, Effect, Gpu, Target, wgpu};
 
-use crate::args::{Backend, Looking, Playing, Usage, number_in};
-use crate::player::{OnCpu, OnGpu, Player, open_gpu};
-use crate::survey::Survey;
+use crate::args::{BackendChoice, CameraArgs, PlaybackArgs, UsageError, number_in};
+use crate::auto_frame::AutoFrame;
+use crate::player::{CpuPlayer, GpuPlayer, Player, open_gpu};
 
 const MOST_STEPS_IN_A_FRAME: f32 = 10_000.0;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct DumpArgs {
     /// A .ron, .particle or .pu file, or a folder of them
     file: PathBuf,
     /// How many frames to play; frame k is the state after k of them
@@ -33,21 +33,20 @@ pub struct Args {
     step: Option<f32>,
     /// The GPU, or the reference stepper
     #[arg(long, default_value = "gpu")]
-    backend: Backend,
+    backend: BackendChoice,
     #[command(flatten)]
-    playing: Playing,
+    playback: PlaybackArgs,
 }
 
 #[derive(clap::Args)]
-#[group(id = "quads")]
 pub struct QuadsArgs {
     #[command(flatten)]
-    dump: Args,
+    dump: DumpArgs,
     #[command(flatten)]
-    looking: Looking,
+    camera_args: CameraArgs,
 }
 
-pub fn particles(args: &Args) -> Result<()> {
+pub fn particles(args: &DumpArgs) -> Result<()> {
     let header = "frame,px,py,pz,vx,vy,vz,r,g,b,a,width,height,rotation,age,lifetime";
     args.play(&args.effect()?, header, |player, frame, out| {
         for p in player.particles()?.iter().filter(|p| !p.carrier) {
@@ -59,12 +58,12 @@ pub fn particles(args: &Args) -> Result<()> {
     })
 }
 
-pub fn quads(QuadsArgs { dump: args, looking }: &QuadsArgs) -> Result<()> {
+pub fn quads(QuadsArgs { dump: args, camera_args }: &QuadsArgs) -> Result<()> {
     let (effect, size) = (args.effect()?, [640, 480]);
     let framed =
-        || Ok(Survey::new(&effect, &args.playing, args.frames as f32 * args.dt)?.frame(size));
-    let mut camera = looking.camera(size, framed)?;
-    // The projection shows only in what `cull_each` hides. This one is Ogre's default.
+        || Ok(AutoFrame::new(&effect, &args.playback, args.frames as f32 * args.dt)?.frame(size));
+    let mut camera = camera_args.camera(size, framed)?;
+    // The projection affects only which quads `cull_each` hides. This one is Ogre's default.
     camera.projection = directx::perspective(Camera::FIELD_OF_VIEW, 4.0 / 3.0, 0.1, 100_000.0);
     args.play(&effect, "frame,quad,corner,x,y,z,u,v,r,g,b,a", |player, frame, out| {
         for (index, quad) in player.quads(&camera)?.iter().enumerate() {
@@ -84,14 +83,16 @@ fn end_row(out: &mut dyn Write, fields: &[&[f32]]) -> std::io::Result<()> {
     writeln!(out)
 }
 
-impl Args {
+impl DumpArgs {
     fn effect(&self) -> Result<Effect> {
         if let Some(frame) = self.at.iter().find(|frame| !(1..=self.frames).contains(*frame)) {
-            return Err(
-                Usage(format!("--at {frame} is not among frames 1 to {}", self.frames)).into()
-            );
+            return Err(UsageError(format!(
+                "--at {frame} is not among frames 1 to {}",
+                self.frames
+            ))
+            .into());
         }
-        let (mut effect, _) = self.playing.effect(Some(&self.file))?;
+        let (mut effect, _) = self.playback.effect(Some(&self.file))?;
         effect.stepping = match (self.step, effect.stepping) {
             (Some(step), _) => Stepping::Fixed(step),
             (None, Stepping::Standard) => Stepping::Fixed(self.dt),
@@ -99,7 +100,7 @@ impl Args {
         };
         if effect.stepping.length().is_some_and(|step| self.dt > step * MOST_STEPS_IN_A_FRAME) {
             let message = format!("--dt {} is more than {MOST_STEPS_IN_A_FRAME} steps", self.dt);
-            return Err(Usage(message).into());
+            return Err(UsageError(message).into());
         }
         Ok(effect)
     }
@@ -110,13 +111,18 @@ impl Args {
         header: &str,
         print: impl Fn(&mut dyn Player, u32, &mut dyn Write) -> Result<()>,
     ) -> Result<()> {
-        let (node, seed) = (self.playing.node(), self.playing.seed);
+        let (placement, seed) = (self.playback.placement(), self.playback.seed);
         let mut player: Box<dyn Player> = match self.backend {
-            Backend::Cpu => Box::new(OnCpu::new(effect, node, seed)?),
-            Backend::Gpu => {
+            BackendChoice::Cpu => Box::new(CpuPlayer::new(effect, placement, seed)?),
+            BackendChoice::Gpu => {
                 let target = Target::new(wgpu::TextureFormat::Rgba8Unorm);
-                let mut player =
-                    OnGpu::new(open_gpu(&Gpu::instance(), None)?, target, effect, node, seed)?;
+                let mut player = GpuPlayer::new(
+                    open_gpu(&Gpu::instance(), None)?,
+                    target,
+                    effect,
+                    placement,
+                    seed,
+                )?;
                 player.particles.set_interpolation(false);
                 Box::new(player)
             }

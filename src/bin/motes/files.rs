@@ -8,13 +8,13 @@ use anyhow::{Context, Result, anyhow};
 use image::{RgbaImage, codecs::png::PngEncoder};
 use motes::Library;
 
-use crate::args::Usage;
+use crate::args::UsageError;
 
 /// The files that a command has read, and so must not replace.
 #[derive(Default)]
-pub struct Inputs(pub Vec<PathBuf>);
+pub struct InputFiles(pub Vec<PathBuf>);
 
-impl Inputs {
+impl InputFiles {
     /// What `library` has read so far. `path` is what it was opened on: the built-in effects have none, and
     /// their file names mean nothing on disk.
     pub fn of(library: &Library, path: Option<&Path>) -> Self {
@@ -22,7 +22,7 @@ impl Inputs {
     }
 
     /// Fails if `output` is one of the inputs, however its path is spelt.
-    pub fn refuse_to_replace(&self, output: &Path) -> Result<(), Usage> {
+    pub fn refuse_to_replace(&self, output: &Path) -> Result<(), UsageError> {
         if !output.is_file() {
             return Ok(());
         }
@@ -34,7 +34,7 @@ impl Inputs {
         };
         self.0.iter().find(is_output).map_or(Ok(()), |input| {
             let (output, input) = (output.display(), input.display());
-            Err(Usage(format!(
+            Err(UsageError(format!(
                 "cannot write {output}: that would replace the input {input}; choose another name"
             )))
         })
@@ -46,11 +46,11 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 /// Refuses a path with another extension, and a symbolic link to one.
-pub fn expect_extension(path: &Path, extension: &str) -> Result<(), Usage> {
+pub fn expect_extension(path: &Path, extension: &str) -> Result<(), UsageError> {
     if has_extension(path, extension) && has_extension(&resolve(path), extension) {
         return Ok(());
     }
-    Err(Usage(format!("{}: the output must be a .{extension}", path.display())))
+    Err(UsageError(format!("{}: the output must be a .{extension}", path.display())))
 }
 
 /// Whether writing to either path changes the other. Hard links differ, since [`write`] replaces only one of them.
@@ -73,7 +73,7 @@ fn cannot_write(path: &Path) -> String {
 
 /// Fails if `path` is an input, is read-only, or has no folder. [`write`] checks this too: call it first to fail
 /// before any slow work.
-pub fn check_output(path: &Path, inputs: &Inputs) -> Result<()> {
+pub fn check_output(path: &Path, inputs: &InputFiles) -> Result<()> {
     inputs.refuse_to_replace(path)?;
     match path.metadata() {
         Ok(old) if old.is_file() && old.permissions().readonly() => Err(anyhow!("it is read-only")),
@@ -87,7 +87,7 @@ pub fn check_output(path: &Path, inputs: &Inputs) -> Result<()> {
 /// A path that cannot be written is refused before `contents` is called.
 pub fn write(
     path: &Path,
-    inputs: &Inputs,
+    inputs: &InputFiles,
     contents: impl FnOnce(&mut dyn Write) -> Result<()>,
 ) -> Result<()> {
     check_output(path, inputs)?;
@@ -121,7 +121,7 @@ pub fn write(
 
 pub fn write_png(
     path: &Path,
-    inputs: &Inputs,
+    inputs: &InputFiles,
     picture: impl FnOnce() -> Result<RgbaImage>,
 ) -> Result<()> {
     write(path, inputs, |file| Ok(picture()?.write_with_encoder(PngEncoder::new(file))?))

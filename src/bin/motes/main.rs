@@ -1,19 +1,19 @@
 //! The `motes` command. Results go to stdout, and diagnostics and progress to stderr.
 
 mod args;
+mod auto_frame;
 mod bake;
 mod bench;
-mod canvas;
 mod check;
 mod conform;
 mod convert;
 mod dump;
 mod files;
+mod framebuffer;
+mod offscreen;
 mod output;
 mod player;
 mod render;
-mod studio;
-mod survey;
 #[cfg(feature = "viewer")]
 mod view;
 
@@ -27,7 +27,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 #[command(version, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<CliCommand>,
 }
 
 const AFTER_HELP: &str = "\
@@ -48,30 +48,30 @@ Examples:
   motes completions fish > ~/.config/fish/completions/motes.fish";
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Play and edit effects in a window
     #[cfg(feature = "viewer")]
-    View(view::Args),
+    View(view::ViewArgs),
     /// Render a still, an animation or a contact sheet
-    Render(render::Args),
+    Render(render::RenderArgs),
     /// Render an effect as a flipbook
-    Bake(bake::Args),
+    Bake(bake::BakeArgs),
     /// Load scripts and report what is wrong with them; needs no GPU
-    Check(check::Args),
+    Check(check::CheckArgs),
     /// Write a script as a .ron effect, losing nothing
-    Convert(convert::Args),
+    Convert(convert::ConvertArgs),
     /// Print every particle's state as CSV
     #[command(after_help = "Example:\n  motes dump fire.ron --frames 64 --at 32,64 --backend cpu")]
-    Dump(dump::Args),
+    Dump(dump::DumpArgs),
     /// Print every billboard's corners as CSV, in draw order
     #[command(
         after_help = "Example:\n  motes quads fire.ron --frames 8 --eye 0,1,5 --target 0,1,0"
     )]
     Quads(dump::QuadsArgs),
     /// Compare the GPU with the reference stepper, particle by particle
-    Conform(conform::Args),
+    Conform(conform::ConformArgs),
     /// Time an effect's steps and frames
-    Bench(bench::Args),
+    Bench(bench::BenchArgs),
     /// Print a script that completes these commands in a shell
     #[command(after_help = COMPLETIONS)]
     Completions { shell: clap_complete::Shell },
@@ -81,40 +81,40 @@ fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off")).init();
     let result = match Cli::parse().command {
         #[cfg(feature = "viewer")]
-        Some(Command::View(args)) => view::run(&args),
+        Some(CliCommand::View(args)) => view::run(&args),
         #[cfg(feature = "viewer")]
-        None => view::run(&view::Args::parse_from(["view"])),
+        None => view::run(&view::ViewArgs::parse_from(["view"])),
         #[cfg(not(feature = "viewer"))]
-        None => Err(args::Usage("give a command; `motes --help` lists them".into()).into()),
-        Some(Command::Render(args)) => render::run(&args),
-        Some(Command::Bake(args)) => bake::run(&args),
-        Some(Command::Check(args)) => check::run(&args),
-        Some(Command::Convert(args)) => convert::run(&args),
-        Some(Command::Dump(args)) => dump::particles(&args),
-        Some(Command::Quads(args)) => dump::quads(&args),
-        Some(Command::Conform(args)) => conform::run(&args),
-        Some(Command::Bench(args)) => bench::run(&args),
-        Some(Command::Completions { shell }) => completions(shell),
+        None => Err(args::UsageError("give a command; `motes --help` lists them".into()).into()),
+        Some(CliCommand::Render(args)) => render::run(&args),
+        Some(CliCommand::Bake(args)) => bake::run(&args),
+        Some(CliCommand::Check(args)) => check::run(&args),
+        Some(CliCommand::Convert(args)) => convert::run(&args),
+        Some(CliCommand::Dump(args)) => dump::particles(&args),
+        Some(CliCommand::Quads(args)) => dump::quads(&args),
+        Some(CliCommand::Conform(args)) => conform::run(&args),
+        Some(CliCommand::Bench(args)) => bench::run(&args),
+        Some(CliCommand::Completions { shell }) => completions(shell),
     };
-    result.map_or_else(|error| report(&error), |()| ExitCode::SUCCESS)
+    result.map_or_else(|error| report_error(&error), |()| ExitCode::SUCCESS)
 }
 
 fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
-    // Through a buffer, because the generator panics on a closed pipe.
+    // The script goes through a buffer, because the generator panics on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "motes", &mut script);
     Ok(std::io::stdout().write_all(&script)?)
 }
 
-fn report(error: &anyhow::Error) -> ExitCode {
-    // A reader such as `head` has seen enough.
+fn report_error(error: &anyhow::Error) -> ExitCode {
+    // A closed pipe is no failure: a reader such as `head` has all that it wants.
     if error.downcast_ref::<std::io::Error>().is_some_and(|e| e.kind() == ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    output::complain(error);
+    output::print_error(error);
     match error.downcast_ref() {
         Some(motes::Error::NoAdapter(_)) => ExitCode::from(3),
-        _ if error.is::<args::Usage>() => ExitCode::from(2),
+        _ if error.is::<args::UsageError>() => ExitCode::from(2),
         _ => ExitCode::FAILURE,
     }
 }

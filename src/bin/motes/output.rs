@@ -7,18 +7,18 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use motes::{Diagnostic, LoadError};
 
-/// Like `eprintln!`, but a closed stderr is no reason to panic.
-pub fn say(message: impl Display) {
+/// Like `eprintln!`, but does not panic if stderr is closed.
+pub fn print_message(message: impl Display) {
     let _ = writeln!(io::stderr().lock(), "{message}");
 }
 
 pub fn diagnostics(all: &[Diagnostic]) {
-    all.iter().for_each(|diagnostic| say(format!("{diagnostic}\n")));
+    all.iter().for_each(|diagnostic| print_message(format!("{diagnostic}\n")));
 }
 
 pub fn describe(error: &anyhow::Error) -> String {
     match error.downcast_ref() {
-        // These begin with `error:` already.
+        // Diagnostics begin with `error:` already.
         Some(LoadError::Invalid(_)) => error.to_string(),
         Some(LoadError::NoSuchSystem { wanted: None, names, .. }) if !names.is_empty() => {
             format!("error: {error}\nChoose one with --system NAME.")
@@ -27,11 +27,11 @@ pub fn describe(error: &anyhow::Error) -> String {
     }
 }
 
-pub fn complain(error: &anyhow::Error) {
-    say(describe(error));
+pub fn print_error(error: &anyhow::Error) {
+    print_message(describe(error));
 }
 
-/// A bar that shows only on a terminal, and goes when it is dropped.
+/// A progress bar that shows only on a terminal, and disappears when it is dropped.
 pub fn progress(count: usize, unit: &'static str) -> ProgressBar {
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {msg}, {eta} left");
     let bar = ProgressBar::new(count as u64).with_message(unit);

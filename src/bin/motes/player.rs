@@ -1,13 +1,13 @@
-//! One instance of an effect, on either back end.
+//! Plays one instance of an effect, on the GPU or on the CPU.
 
 use anyhow::Result;
 use motes::{
     Camera, Effect, Gpu, Instance, ParticleState, Particles, Quad, Reference, Target, View, wgpu,
 };
 
-use crate::args::Node;
+use crate::args::Placement;
 
-/// Default limits, but with buffers as large as the adapter allows, for the largest effects.
+/// Opens a device with default limits, except that buffers may be as large as the adapter allows.
 pub fn open_gpu(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Gpu> {
     Ok(Gpu::open_with(instance, surface, |most| wgpu::Limits {
         max_buffer_size: most.max_buffer_size,
@@ -23,8 +23,8 @@ pub trait Player {
     fn quads(&mut self, camera: &Camera) -> Result<Vec<Quad>>;
 }
 
-/// A frame in pieces short enough that the engine's cap on catching up drops none of it.
-fn pieces(dt: f32, step: Option<f32>) -> impl Iterator<Item = f32> {
+/// Splits a frame into updates that are short enough for the engine to drop none of their steps.
+fn split_frame(dt: f32, step: Option<f32>) -> impl Iterator<Item = f32> {
     let most = |step: f32| {
         (step * (motes::limits::STEPS_PER_UPDATE / 2) as f32).min(motes::limits::CATCH_UP).max(step)
     };
@@ -32,30 +32,44 @@ fn pieces(dt: f32, step: Option<f32>) -> impl Iterator<Item = f32> {
     std::iter::repeat_n(dt / count, count as usize)
 }
 
-pub struct OnGpu {
+pub struct GpuPlayer {
     pub gpu: Gpu,
     pub particles: Particles,
     pub view: View,
     instance: Instance,
-    node: Node,
+    placement: Placement,
     step: Option<f32>,
     frames: u32,
 }
 
-impl OnGpu {
-    pub fn new(gpu: Gpu, target: Target, effect: &Effect, node: Node, seed: u32) -> Result<Self> {
+impl GpuPlayer {
+    pub fn new(
+        gpu: Gpu,
+        target: Target,
+        effect: &Effect,
+        placement: Placement,
+        seed: u32,
+    ) -> Result<Self> {
         let mut particles = Particles::new(&gpu.device, &gpu.queue)?;
         let view = particles.view(target)?;
         let id = particles.add(effect)?;
-        let instance = particles.spawn_seeded(id, node.transform, seed)?;
-        Ok(Self { gpu, particles, view, instance, node, step: effect.stepping.length(), frames: 0 })
+        let instance = particles.spawn_seeded(id, placement.transform, seed)?;
+        Ok(Self {
+            gpu,
+            particles,
+            view,
+            instance,
+            placement,
+            step: effect.stepping.length(),
+            frames: 0,
+        })
     }
 }
 
-impl Player for OnGpu {
+impl Player for GpuPlayer {
     fn frame(&mut self, dt: f32) -> Result<()> {
-        self.particles.set_transform(self.instance, self.node.advance(dt))?;
-        for piece in pieces(dt, self.step) {
+        self.particles.set_transform(self.instance, self.placement.advance(dt))?;
+        for piece in split_frame(dt, self.step) {
             self.gpu.submit(|encoder| self.particles.update(encoder, piece))?;
             // Without a wait now and then, queued work would pile up in memory.
             self.frames += 1;
@@ -82,27 +96,27 @@ impl Player for OnGpu {
     }
 }
 
-pub struct OnCpu {
+pub struct CpuPlayer {
     pub reference: Reference,
     instance: Instance,
-    node: Node,
+    placement: Placement,
     step: Option<f32>,
 }
 
-impl OnCpu {
-    pub fn new(effect: &Effect, node: Node, seed: u32) -> Result<Self> {
+impl CpuPlayer {
+    pub fn new(effect: &Effect, placement: Placement, seed: u32) -> Result<Self> {
         let mut reference = Reference::new();
         reference.set_interpolation(false);
         let id = reference.add(effect)?;
-        let instance = reference.spawn_seeded(id, node.transform, seed)?;
-        Ok(Self { reference, instance, node, step: effect.stepping.length() })
+        let instance = reference.spawn_seeded(id, placement.transform, seed)?;
+        Ok(Self { reference, instance, placement, step: effect.stepping.length() })
     }
 }
 
-impl Player for OnCpu {
+impl Player for CpuPlayer {
     fn frame(&mut self, dt: f32) -> Result<()> {
-        self.reference.set_transform(self.instance, self.node.advance(dt))?;
-        Ok(pieces(dt, self.step).try_for_each(|piece| self.reference.update(piece))?)
+        self.reference.set_transform(self.instance, self.placement.advance(dt))?;
+        Ok(split_frame(dt, self.step).try_for_each(|piece| self.reference.update(piece))?)
     }
 
     fn particles(&mut self) -> Result<Vec<ParticleState>> {

@@ -12,11 +12,11 @@ use anyhow::{Context, Result, bail};
 use motes::Effect;
 use motes::conform::{Case, suite};
 
-use crate::args::{Node, Playing, number_in};
-use crate::files::{self, Inputs};
+use crate::args::{Placement, PlaybackArgs, number_in};
+use crate::files::{self, InputFiles};
 use crate::output;
-use report::{Row, Verdict};
-use worker::{Adapter, Finding, Worker};
+use report::{ReportRow, Verdict};
+use worker::{AdapterDescription, CaseResult, Worker};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,7 +27,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct ConformArgs {
     /// Scripts, or folders of them [default: a built-in suite of every component]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -52,13 +52,13 @@ pub struct Args {
     #[arg(long, hide = true)]
     worker: bool,
     #[command(flatten)]
-    playing: Playing,
+    playback: PlaybackArgs,
 }
 
-/// A name, and its case unless its script has errors.
-type Entry = (String, Option<Case>);
+/// A case's name, and the case unless its script has errors.
+type NamedCase = (String, Option<Case>);
 
-pub fn run(args: &Args) -> Result<()> {
+pub fn run(args: &ConformArgs) -> Result<()> {
     let (mut entries, mut inputs) = args.entries()?;
     inputs.0.extend(args.expected.clone());
     let expected =
@@ -78,7 +78,7 @@ pub fn run(args: &Args) -> Result<()> {
     let mut rows = Vec::new();
     let play = || args.play(worker, &adapter, &entries, &expected);
     match &args.junit {
-        // Opened first, so that a path that cannot be written does not waste the run.
+        // The file is opened first, so that a path that cannot be written does not waste the run.
         Some(path) => files::write(path, &inputs, |file| {
             rows = play()?;
             Ok(report::junit(&adapter, &rows).serialize(file)?)
@@ -99,8 +99,8 @@ pub fn run(args: &Args) -> Result<()> {
     }
 }
 
-/// A `#` that begins a line or follows a space begins a comment.
-fn read_expected(path: &Path, entries: &[Entry]) -> Result<HashSet<String>> {
+/// Reads the list of expected failures. A `#` at the start of a line or after a space begins a comment.
+fn read_expected(path: &Path, entries: &[NamedCase]) -> Result<HashSet<String>> {
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     let mut names = HashSet::new();
     for (line, number) in encoding_rs::UTF_8.decode(&bytes).0.lines().zip(1..) {
@@ -117,13 +117,16 @@ fn read_expected(path: &Path, entries: &[Entry]) -> Result<HashSet<String>> {
         if known(name) {
             names.insert(name.to_owned());
         } else if !name.is_empty() {
-            output::say(format!("warning: {}:{number}: no case is named `{name}`", path.display()));
+            output::print_message(format!(
+                "warning: {}:{number}: no case is named `{name}`",
+                path.display()
+            ));
         }
     }
     Ok(names)
 }
 
-impl Args {
+impl ConformArgs {
     fn timeout(&self) -> Duration {
         Duration::from_millis((self.timeout * 1e3).round() as u64)
     }
@@ -131,10 +134,10 @@ impl Args {
     fn play(
         &self,
         first: Worker,
-        adapter: &Adapter,
-        entries: &[Entry],
+        adapter: &AdapterDescription,
+        entries: &[NamedCase],
         expected: &HashSet<String>,
-    ) -> Result<Vec<Row>> {
+    ) -> Result<Vec<ReportRow>> {
         let width =
             entries.iter().map(|(name, _)| name.chars().count()).fold(4, usize::max).min(60);
         if !self.json {
@@ -143,14 +146,14 @@ impl Args {
         let (mut worker, mut rows) = (Some(first), Vec::new());
         for (index, (name, case)) in entries.iter().enumerate() {
             let start = Instant::now();
-            let finding = match case {
-                Some(_) => self.ask(&mut worker, index),
-                None => Ok(Finding::failed("its script has errors".into())),
+            let result = match case {
+                Some(_) => self.run_case(&mut worker, index),
+                None => Ok(CaseResult::failed("its script has errors".into())),
             };
-            let finding = finding.unwrap_or_else(|error| Finding::failed(format!("{error:#}")));
-            let row = Row {
+            let result = result.unwrap_or_else(|error| CaseResult::failed(format!("{error:#}")));
+            let row = ReportRow {
                 name: name.clone(),
-                finding,
+                result,
                 expected_to_fail: expected.contains(name),
                 time: start.elapsed(),
             };
@@ -162,29 +165,32 @@ impl Args {
         Ok(rows)
     }
 
-    /// After anything worse than a wrong number, the next case gets a new process and a new device.
-    fn ask(&self, idle: &mut Option<Worker>, index: usize) -> Result<Finding> {
+    /// Runs one case in the worker. After any failure but a numerical difference, the next case gets a new process
+    /// and a new device.
+    fn run_case(&self, idle: &mut Option<Worker>, index: usize) -> Result<CaseResult> {
         let mut worker =
             idle.take().map_or_else(|| Worker::start(self.timeout()).map(|new| new.0), Ok)?;
-        let finding = worker.run(index)?;
-        *idle = (finding.failure.is_none() || finding.difference.is_some()).then_some(worker);
-        Ok(finding)
+        let result = worker.run(index)?;
+        *idle = (result.failure.is_none() || result.difference.is_some()).then_some(worker);
+        Ok(result)
     }
 
-    fn entries(&self) -> Result<(Vec<Entry>, Inputs)> {
-        let (mut entries, mut inputs) = (Vec::new(), Inputs::default());
+    fn entries(&self) -> Result<(Vec<NamedCase>, InputFiles)> {
+        let (mut entries, mut inputs) = (Vec::new(), InputFiles::default());
         if self.paths.is_empty() {
             entries.extend(
-                suite()?.into_iter().map(|case| (case.name.clone(), Some(self.placed(case)))),
+                suite()?
+                    .into_iter()
+                    .map(|case| (case.name.clone(), Some(self.with_placement(case)))),
             );
         }
-        let case = |effect: Effect| self.placed(Case::new(effect));
+        let case = |effect: Effect| self.with_placement(Case::new(effect));
         for path in &self.paths {
-            let loading = &self.playing.loading;
-            if let (Some(name), 1) = (&self.playing.system, self.paths.len()) {
+            let loading = &self.playback.loading;
+            if let (Some(name), 1) = (&self.playback.system, self.paths.len()) {
                 let library = loading.open(Some(path))?;
                 entries.push((name.clone(), Some(case(library.load(Some(name))?.effect))));
-                inputs = Inputs::of(&library, Some(path));
+                inputs = InputFiles::of(&library, Some(path));
             } else {
                 let (all, read) = loading.all(Some(path), !self.worker)?;
                 inputs.0.extend(read.0);
@@ -192,15 +198,16 @@ impl Args {
             }
         }
         entries
-            .retain(|(name, _)| self.playing.system.as_ref().is_none_or(|system| system == name));
+            .retain(|(name, _)| self.playback.system.as_ref().is_none_or(|system| system == name));
         Ok((entries, inputs))
     }
 
-    fn placed(&self, mut case: Case) -> Case {
-        let node =
-            self.playing.node_or(Node { transform: case.transform, velocity: case.velocity });
+    fn with_placement(&self, mut case: Case) -> Case {
+        let placement = self
+            .playback
+            .placement_or(Placement { transform: case.transform, velocity: case.velocity });
         (case.transform, case.velocity, case.seed) =
-            (node.transform, node.velocity, self.playing.seed);
+            (placement.transform, placement.velocity, self.playback.seed);
         case
     }
 }

@@ -8,13 +8,13 @@ use motes::conform::TOLERANCE;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use serde_json::{Value, json};
 
-use super::worker::{Adapter, Finding};
+use super::worker::{AdapterDescription, CaseResult};
 
-const STALE: &str = "it passes, so take it off the list of expected failures";
+const UNEXPECTED_PASS: &str = "it passes, so take it off the list of expected failures";
 
-pub struct Row {
+pub struct ReportRow {
     pub name: String,
-    pub finding: Finding,
+    pub result: CaseResult,
     pub expected_to_fail: bool,
     pub time: Duration,
 }
@@ -27,9 +27,9 @@ pub enum Verdict {
     PassedUnexpectedly,
 }
 
-impl Row {
+impl ReportRow {
     pub fn verdict(&self) -> Verdict {
-        match (&self.finding.failure, self.expected_to_fail) {
+        match (&self.result.failure, self.expected_to_fail) {
             (None, false) => Verdict::Passed,
             (None, true) => Verdict::PassedUnexpectedly,
             (Some(_), false) => Verdict::Failed,
@@ -37,11 +37,11 @@ impl Row {
         }
     }
 
-    fn remark(&self) -> Option<&str> {
-        self.finding.failure.as_deref().or(self.expected_to_fail.then_some(STALE))
+    fn explanation(&self) -> Option<&str> {
+        self.result.failure.as_deref().or(self.expected_to_fail.then_some(UNEXPECTED_PASS))
     }
 
-    /// `width` is that of the longest name.
+    /// Prints the row. `width` is the length of the longest name.
     pub fn print(&self, width: usize) -> Result<()> {
         let verdict = match self.verdict() {
             Verdict::Passed => "ok",
@@ -49,22 +49,25 @@ impl Row {
             Verdict::FailedAsExpected => "xfail",
             Verdict::PassedUnexpectedly => "XPASS",
         };
-        let Finding { particles, max_error, .. } = self.finding;
+        let CaseResult { particles, max_error, .. } = self.result;
         let (name, seconds) = (self.name.replace(char::is_control, " "), self.time.as_secs_f32());
         writeln!(
             stdout(),
             "{verdict:6}  {name:width$}  {particles:>9}  {max_error:>9.1e}  {seconds:>7.1}"
         )?;
-        Ok(self.remark().iter().try_for_each(|why| writeln!(stdout(), "{:8}{why}", ""))?)
+        Ok(self.explanation().iter().try_for_each(|why| writeln!(stdout(), "{:8}{why}", ""))?)
     }
 }
 
-pub fn print_heading(Adapter { adapter, backend, driver }: &Adapter, width: usize) -> Result<()> {
+pub fn print_heading(
+    AdapterDescription { adapter, backend, driver }: &AdapterDescription,
+    width: usize,
+) -> Result<()> {
     writeln!(stdout(), "{adapter} ({backend}, {driver}), tolerance {TOLERANCE:e}\n")?;
     Ok(writeln!(stdout(), "{:8}{:width$}  particles  max error  seconds", "", "case")?)
 }
 
-pub fn summary(rows: &[Row]) -> String {
+pub fn summary(rows: &[ReportRow]) -> String {
     let count = |verdict| rows.iter().filter(|row| row.verdict() == verdict).count();
     let mut text = format!("{} passed, {} failed", count(Verdict::Passed), count(Verdict::Failed));
     for (verdict, words) in [
@@ -78,17 +81,20 @@ pub fn summary(rows: &[Row]) -> String {
     text
 }
 
-pub fn json(Adapter { adapter, backend, driver }: &Adapter, rows: &[Row]) -> Value {
+pub fn json(
+    AdapterDescription { adapter, backend, driver }: &AdapterDescription,
+    rows: &[ReportRow],
+) -> Value {
     // Widens an `f32` without adding digits to it.
     let short = |value: f32| value.to_string().parse::<f64>().ok();
-    let case = |row: &Row| {
+    let case = |row: &ReportRow| {
         json!({
             "name": row.name,
-            "passed": row.finding.failure.is_none(),
-            "particles": row.finding.particles,
-            "max_error": short(row.finding.max_error),
-            "failure": row.finding.failure,
-            "difference": row.finding.difference,
+            "passed": row.result.failure.is_none(),
+            "particles": row.result.particles,
+            "max_error": short(row.result.max_error),
+            "failure": row.result.failure,
+            "difference": row.result.difference,
             "expected_to_fail": row.expected_to_fail,
             "seconds": row.time.as_millis() as f64 / 1e3,
         })
@@ -97,8 +103,11 @@ pub fn json(Adapter { adapter, backend, driver }: &Adapter, rows: &[Row]) -> Val
     json!({ "adapter": adapter, "backend": backend, "driver": driver, "tolerance": short(TOLERANCE), "cases": cases })
 }
 
-/// An expected failure is written as skipped, which is all that JUnit has for it.
-pub fn junit(Adapter { adapter, backend, driver }: &Adapter, rows: &[Row]) -> Report {
+/// An expected failure is written as skipped, since JUnit has no status for it.
+pub fn junit(
+    AdapterDescription { adapter, backend, driver }: &AdapterDescription,
+    rows: &[ReportRow],
+) -> Report {
     let mut suite = TestSuite::new("motes conform");
     suite.add_properties(
         [("adapter", adapter), ("backend", backend), ("driver", driver)].map(|(k, v)| (k, &v[..])),
@@ -111,7 +120,7 @@ pub fn junit(Adapter { adapter, backend, driver }: &Adapter, rows: &[Row]) -> Re
                 TestCaseStatus::non_success(NonSuccessKind::Failure)
             }
         };
-        if let Some(why) = row.remark() {
+        if let Some(why) = row.explanation() {
             status.set_message(why);
         }
         let mut case = TestCase::new(&row.name[..], status);

@@ -1,4 +1,4 @@
-//! Cases run in a process of their own, so that a hang, a crash or a lost device costs only one.
+//! Runs cases in a worker process, so that a hang, a crash or a lost device fails only one case.
 //!
 //! The worker is this program with the same arguments. It reads a case's index from each line of its input, and
 //! answers with a line of JSON.
@@ -13,42 +13,42 @@ use motes::conform::{Case, Runner};
 use motes::{Error, Gpu};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-/// Tells an answer from whatever a driver prints.
-const MARK: &str = "motes-answer:";
-/// Seconds allowed at least for loading the cases and opening the device.
-const START: Duration = Duration::from_secs(120);
+/// The prefix that tells the worker's answers from whatever a driver prints.
+const ANSWER_PREFIX: &str = "motes-answer:";
+/// The least time that a worker is allowed for loading the cases and opening the device.
+const START_TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Adapter {
+pub struct AdapterDescription {
     pub adapter: String,
     pub backend: String,
     pub driver: String,
 }
 
-/// A `motes::conform::Outcome` as JSON has it.
+/// A `motes::conform::Outcome` in the form that is sent as JSON.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Finding {
+pub struct CaseResult {
     pub particles: u64,
     pub max_error: f32,
     pub failure: Option<String>,
     pub difference: Option<serde_json::Value>,
 }
 
-impl Finding {
+impl CaseResult {
     pub fn failed(why: String) -> Self {
         Self { failure: Some(why), ..Self::default() }
     }
 }
 
-/// The worker's side.
+/// The worker process's main loop.
 pub fn serve(cases: &[Option<&Case>]) -> Result<()> {
     let gpu = match Gpu::open() {
-        Err(Error::NoAdapter(why)) => return answer(&Err::<Adapter, _>(why)),
+        Err(Error::NoAdapter(why)) => return answer(&Err::<AdapterDescription, _>(why)),
         gpu => gpu?,
     };
     let (info, mut runner) = (gpu.adapter.get_info(), Runner::new(&gpu)?);
     let driver = format!("{} {}", info.driver, info.driver_info).trim().to_owned();
-    answer(&Ok::<_, String>(Adapter {
+    answer(&Ok::<_, String>(AdapterDescription {
         adapter: info.name,
         backend: info.backend.to_string(),
         driver,
@@ -61,13 +61,13 @@ pub fn serve(cases: &[Option<&Case>]) -> Result<()> {
         });
         let (particles, max_error, failure) =
             (outcome.particles, outcome.max_error, outcome.failure);
-        answer(&Finding { particles, max_error, failure, difference })?;
+        answer(&CaseResult { particles, max_error, failure, difference })?;
     }
     Ok(())
 }
 
 fn answer(value: &impl Serialize) -> Result<()> {
-    Ok(writeln!(stdout(), "{MARK}{}", serde_json::to_string(value)?)?)
+    Ok(writeln!(stdout(), "{ANSWER_PREFIX}{}", serde_json::to_string(value)?)?)
 }
 
 pub struct Worker {
@@ -77,7 +77,7 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn start(timeout: Duration) -> Result<(Self, Adapter)> {
+    pub fn start(timeout: Duration) -> Result<(Self, AdapterDescription)> {
         let mut command = Command::new(std::env::current_exe()?);
         command.args(["conform", "--worker"]).args(std::env::args_os().skip(2));
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
@@ -85,18 +85,19 @@ impl Worker {
             BufReader::new(child.stdout.take().context("the worker has no output")?).split(b'\n');
         let (sender, answers) = channel();
         std::thread::spawn(move || {
-            let answer =
-                |line: Vec<u8>| Some(String::from_utf8_lossy(&line).split_once(MARK)?.1.to_owned());
+            let answer = |line: Vec<u8>| {
+                Some(String::from_utf8_lossy(&line).split_once(ANSWER_PREFIX)?.1.to_owned())
+            };
             lines.map_while(Result::ok).filter_map(answer).try_for_each(|text| sender.send(text))
         });
         let mut worker = Self { child, answers, timeout };
         let adapter: Result<_, String> =
-            worker.receive(timeout.max(START)).context("cannot open the adapter")?;
+            worker.receive(timeout.max(START_TIMEOUT)).context("cannot open the adapter")?;
         Ok((worker, adapter.map_err(Error::NoAdapter)?))
     }
 
-    pub fn run(&mut self, index: usize) -> Result<Finding> {
-        // If it has died, the wait for its answer says how.
+    pub fn run(&mut self, index: usize) -> Result<CaseResult> {
+        // If the worker has died, `receive` reports how.
         let _ = self.child.stdin.as_mut().map(|input| writeln!(input, "{index}"));
         self.receive(self.timeout)
     }
@@ -113,7 +114,7 @@ impl Worker {
 }
 
 impl Drop for Worker {
-    /// It is not waited for, since a process that is stuck in a driver may never end.
+    /// The worker is killed but not waited for, since a process that is stuck in a driver may never end.
     fn drop(&mut self) {
         let _ = self.child.kill();
     }

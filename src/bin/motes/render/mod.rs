@@ -1,6 +1,6 @@
 //! `motes render`: a still, an animation or a contact sheet, with no window.
 
-mod film;
+mod animation;
 mod sheet;
 
 use std::ops::RangeInclusive;
@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use motes::{Gpu, glam::Vec4};
 
-use crate::args::{self, Usage, number_in};
-use crate::studio::{Shooting, Studio};
-use crate::{files, output, player::open_gpu, survey::Survey};
-use film::{Film, Medium};
+use crate::args::{self, UsageError, number_in};
+use crate::offscreen::{CaptureArgs, Offscreen};
+use crate::{auto_frame::AutoFrame, files, output, player::open_gpu};
+use animation::{AnimationFormat, AnimationWriter};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,7 +24,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct RenderArgs {
     /// A .ron, .particle or .pu file, or a folder of them [default: the built-in effects, of which the explosion]
     file: Option<PathBuf>,
     /// A .png for a still; a .gif, an .apng or a folder for an animation
@@ -52,7 +52,7 @@ pub struct Args {
     #[arg(long, value_name = "r,g,b,a", default_value = "0,0,0,1", value_parser = colour)]
     background: Vec4,
     #[command(flatten)]
-    shooting: Shooting,
+    capture: CaptureArgs,
 }
 
 fn colour(text: &str) -> Result<Vec4, String> {
@@ -69,60 +69,61 @@ fn range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
     }
 }
 
-impl Args {
-    /// `None` for a still.
-    fn medium(&self) -> Result<Option<Medium>, Usage> {
-        let refuse = |why: &str| Err(Usage(format!("{}: {why}", self.output.display())));
+impl RenderArgs {
+    /// The animation format that the output's name asks for, or `None` for a still.
+    fn animation_format(&self) -> Result<Option<AnimationFormat>, UsageError> {
+        let refuse = |why: &str| Err(UsageError(format!("{}: {why}", self.output.display())));
         let is_folder = self.output.is_dir()
             || self.output.to_string_lossy().ends_with(std::path::is_separator);
         let extension = self.output.extension().filter(|_| !is_folder).unwrap_or_default();
-        let medium = match extension.to_ascii_lowercase().to_str() {
+        let format = match extension.to_ascii_lowercase().to_str() {
             Some("png") => None,
-            Some("gif") => Some(Medium::Gif),
-            Some("apng") => Some(Medium::Apng),
-            Some("") => Some(Medium::Folder),
+            Some("gif") => Some(AnimationFormat::Gif),
+            Some("apng") => Some(AnimationFormat::Apng),
+            Some("") => Some(AnimationFormat::Folder),
             _ => return refuse("the output must be a .png, a .gif, an .apng or a folder"),
         };
-        match medium {
+        match format {
             None if self.duration.is_some() || self.fps.is_some() || self.frames.is_some() => {
                 refuse("a .png is a still; use --time, or write a .gif, an .apng or a folder")
             }
             Some(_) if self.time.is_some() || self.sheet => {
                 refuse("this is for an animation; a still is a .png")
             }
-            Some(Medium::Gif) if self.fps > Some(100.0) => {
+            Some(AnimationFormat::Gif) if self.fps > Some(100.0) => {
                 refuse("a .gif has at most 100 frames a second")
             }
-            _ => Ok(medium),
+            _ => Ok(format),
         }
     }
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let (medium, playing) = (args.medium()?, &args.shooting.playing);
-    let whole_folder = args.file.as_deref().is_some_and(Path::is_dir) && playing.system.is_none();
-    if medium.is_none() && (args.sheet || whole_folder) {
+pub fn run(args: &RenderArgs) -> Result<()> {
+    let (format, playback) = (args.animation_format()?, &args.capture.playback);
+    let whole_folder = args.file.as_deref().is_some_and(Path::is_dir) && playback.system.is_none();
+    if format.is_none() && (args.sheet || whole_folder) {
         return sheet::run(args);
     }
-    let (effect, inputs) = playing.effect(args.file.as_deref())?;
-    if !matches!(medium, Some(Medium::Folder)) {
+    let (effect, inputs) = playback.effect(args.file.as_deref())?;
+    if !matches!(format, Some(AnimationFormat::Folder)) {
         files::check_output(&args.output, &inputs)?;
     }
     let (asked, size) = (args.time.or(args.duration), args.size.unwrap_or([640, 480]));
-    let survey = Survey::new(&effect, playing, asked.unwrap_or(4.0))?;
-    let camera = args.shooting.looking.camera(size, || Ok(survey.frame(size)))?;
-    let film = medium
-        .map(|medium| Film::new(args, &inputs, medium, asked.or(survey.end).unwrap_or(4.0), size));
-    let film = film.transpose()?;
+    let auto_frame = AutoFrame::new(&effect, playback, asked.unwrap_or(4.0))?;
+    let camera = args.capture.camera_args.camera(size, || Ok(auto_frame.frame(size)))?;
+    let animation = format.map(|format| {
+        AnimationWriter::new(args, &inputs, format, asked.or(auto_frame.end).unwrap_or(4.0), size)
+    });
+    let animation = animation.transpose()?;
 
-    let mut studio =
-        Studio::new(&open_gpu(&Gpu::instance(), None)?, &effect, camera, &args.shooting)?;
-    match film {
-        Some(film) => film.shoot(&mut studio)?,
+    let mut offscreen =
+        Offscreen::new(&open_gpu(&Gpu::instance(), None)?, &effect, camera, &args.capture)?;
+    match animation {
+        Some(animation) => animation.write(&mut offscreen)?,
         None => files::write_png(&args.output, &inputs, || {
-            studio.play_to(asked.unwrap_or(survey.fullest).into())?.picture(args.background)
+            offscreen.play_to(asked.unwrap_or(auto_frame.fullest).into())?.picture(args.background)
         })?,
     }
-    output::say(format!("wrote {}", args.output.display()));
+    output::print_message(format!("wrote {}", args.output.display()));
     Ok(())
 }

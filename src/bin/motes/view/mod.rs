@@ -1,12 +1,12 @@
 //! `motes view`: effects in a window, edited as they play.
 //!
-//! The `workspace` has the files and the effect as it is written, and needs no GPU. The `stage` plays it. The
-//! `panels` and the `inspector` change both, and `window` gives each its turn in a frame.
+//! `workspace` holds the open files and the edited effect, and needs no GPU. `preview` plays the effect. `panels`
+//! and `inspector` are the interface to both, and `window` runs them in order in each frame.
 
 mod inspector;
 mod panels;
+mod preview;
 mod screen;
-mod stage;
 mod window;
 mod workspace;
 
@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use winit::event_loop::EventLoop;
 
-use crate::args::{self, Looking, Playing, Splatting};
+use crate::args::{self, CameraArgs, PlaybackArgs, SplatArgs};
 use crate::files;
 use workspace::Workspace;
 
@@ -29,7 +29,7 @@ Examples:
 
 #[derive(clap::Parser)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct ViewArgs {
     /// A .ron, .particle or .pu file, or a folder of them [default: the built-in effects]
     #[arg(value_name = "FILE|DIR")]
     path: Option<PathBuf>,
@@ -43,19 +43,19 @@ pub struct Args {
     #[arg(long, value_name = "FILE", requires = "frames")]
     screenshot: Option<PathBuf>,
     #[command(flatten)]
-    splatting: Splatting,
+    splatting: SplatArgs,
     #[command(flatten)]
-    looking: Looking,
+    camera_args: CameraArgs,
     #[command(flatten)]
-    playing: Playing,
+    playback: PlaybackArgs,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    // Loaded first, so that bad input is reported even where there is no display.
+pub fn run(args: &ViewArgs) -> Result<()> {
+    // The effect is loaded first, so that bad input is reported even where there is no display.
     let workspace = Workspace::new(
-        &args.playing.loading,
+        &args.playback.loading,
         args.path.as_deref(),
-        args.playing.system.as_deref(),
+        args.playback.system.as_deref(),
     )?;
     args.screenshot.iter().try_for_each(|path| files::check_output(path, &workspace.inputs()))?;
     let events = EventLoop::new().ok().context(

@@ -11,7 +11,7 @@ use motes::wgpu::{
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::{event::WindowEvent, event_loop::ActiveEventLoop, window::Window};
 
-use crate::canvas::{self, ENCODED};
+use crate::framebuffer::{self, ENCODED};
 use crate::player::open_gpu;
 
 pub struct Screen {
@@ -24,12 +24,12 @@ pub struct Screen {
     title: String,
     input: egui_winit::State,
     renderer: egui_wgpu::Renderer,
-    /// What egui calls the stage's picture.
+    /// egui's id for the preview's picture.
     picture: egui::TextureId,
 }
 
 /// A frame of the panels, ready to be painted.
-pub struct Interface {
+pub struct UiFrame {
     shapes: Vec<egui::ClippedPrimitive>,
     pixels_per_point: f32,
     unused: Vec<egui::TextureId>,
@@ -37,8 +37,8 @@ pub struct Interface {
 
 impl Screen {
     pub fn open(events: &ActiveEventLoop, size: Option<[u32; 2]>) -> Result<Self> {
-        let size = size.map_or(Size::from(LogicalSize::new(1280, 760)), |own| {
-            PhysicalSize::<u32>::from(own).into()
+        let size = size.map_or(Size::from(LogicalSize::new(1280, 760)), |pixels| {
+            PhysicalSize::<u32>::from(pixels).into()
         });
         let window = Arc::new(events.create_window(
             Window::default_attributes().with_title("motes").with_inner_size(size),
@@ -70,7 +70,7 @@ impl Screen {
         let input =
             egui_winit::State::new(context, egui::ViewportId::ROOT, &window, scale, None, None);
         let mut renderer = egui_wgpu::Renderer::new(&gpu.device, config.format, Default::default());
-        let blank = canvas::texture(&gpu.device, ENCODED, [1, 1]);
+        let blank = framebuffer::texture(&gpu.device, ENCODED, [1, 1]);
         let picture = renderer.register_native_texture(&gpu.device, &blank, FilterMode::Nearest);
         window.request_redraw();
         Ok(Self {
@@ -127,7 +127,7 @@ impl Screen {
         }
     }
 
-    pub fn lay_out(&mut self, mut show: impl FnMut(&mut egui::Ui, egui::TextureId)) -> Interface {
+    pub fn lay_out(&mut self, mut show: impl FnMut(&mut egui::Ui, egui::TextureId)) -> UiFrame {
         let context = self.input.egui_ctx().clone();
         let mut output =
             context.run_ui(self.input.take_egui_input(&self.window), |ui| show(ui, self.picture));
@@ -137,7 +137,7 @@ impl Screen {
                 self.renderer.update_texture(&self.gpu.device, &self.gpu.queue, id, &change);
             }
         }
-        Interface {
+        UiFrame {
             shapes: context.tessellate(output.shapes, output.pixels_per_point),
             pixels_per_point: output.pixels_per_point,
             unused: std::mem::take(&mut output.textures_delta.free).into_iter().collect(),
@@ -147,7 +147,7 @@ impl Screen {
     pub fn present(
         &mut self,
         surface: SurfaceTexture,
-        interface: Interface,
+        ui_frame: UiFrame,
         picture: Option<&TextureView>,
     ) {
         let Gpu { device, queue, .. } = &self.gpu;
@@ -159,7 +159,7 @@ impl Screen {
                 self.picture,
             );
         }
-        let Interface { shapes, pixels_per_point, unused } = interface;
+        let UiFrame { shapes, pixels_per_point, unused } = ui_frame;
         let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: self.size(), pixels_per_point };
         self.gpu.submit(|encoder| {
             self.renderer.update_buffers(device, queue, encoder, &shapes, &screen);
@@ -167,7 +167,7 @@ impl Screen {
             let view = surface.texture.create_view(&Default::default());
             let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 label: Some("panels"),
-                color_attachments: &[canvas::attach(&view, Some(Vec3::ZERO))],
+                color_attachments: &[framebuffer::attach(&view, Some(Vec3::ZERO))],
                 ..Default::default()
             });
             self.renderer.render(&mut pass.forget_lifetime(), &shapes, &screen);

@@ -9,18 +9,18 @@ use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::WindowId;
 
-use super::{Args, panels::Panels, screen::Screen, stage::Stage, workspace::Workspace};
+use super::{ViewArgs, panels::Panels, preview::Preview, screen::Screen, workspace::Workspace};
 use crate::output;
 
-/// Between frames while nothing moves. Files are watched at this pace.
+/// The time between frames while nothing moves, and so between checks for changed files.
 const IDLE: Duration = Duration::from_millis(100);
 
 pub struct App<'a> {
-    args: &'a Args,
+    args: &'a ViewArgs,
     workspace: Workspace<'a>,
     panels: Panels,
-    /// From when the window opens.
-    open: Option<(Stage<'a>, Screen)>,
+    /// `None` until the window opens.
+    open: Option<(Preview<'a>, Screen)>,
     frames: u32,
     announced: bool,
     last_frame: Option<Instant>,
@@ -31,7 +31,7 @@ impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if self.open.is_none() {
             let opened = Screen::open(events, self.args.size).and_then(|screen| {
-                self.open = Some((Stage::new(&screen.gpu, self.args)?, screen));
+                self.open = Some((Preview::new(&screen.gpu, self.args)?, screen));
                 Ok(())
             });
             self.quit_on_failure(events, opened);
@@ -71,7 +71,7 @@ impl ApplicationHandler for App<'_> {
 }
 
 impl<'a> App<'a> {
-    pub fn new(args: &'a Args, workspace: Workspace<'a>) -> Self {
+    pub fn new(args: &'a ViewArgs, workspace: Workspace<'a>) -> Self {
         Self {
             args,
             workspace,
@@ -92,35 +92,35 @@ impl<'a> App<'a> {
     }
 
     fn frame(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        let Some((stage, screen)) = &mut self.open else { return Ok(()) };
+        let Some((preview, screen)) = &mut self.open else { return Ok(()) };
         events.set_control_flow(ControlFlow::wait_duration(IDLE));
         self.workspace.watch();
         let Some(surface) = screen.acquire()? else { return Ok(()) };
-        let interface =
-            screen.lay_out(|ui, picture| self.panels.show(ui, picture, &mut self.workspace, stage));
+        let ui_frame = screen
+            .lay_out(|ui, picture| self.panels.show(ui, picture, &mut self.workspace, preview));
 
-        // Building another system takes a while, so one frame first says that it is coming.
+        // Compiling a new system's shaders takes a while, so one frame is shown first to say so.
         self.announced = self.workspace.is_switching() && !self.announced;
         if self.announced {
-            screen.present(surface, interface, stage.picture());
+            screen.present(surface, ui_frame, preview.picture());
             screen.window.request_redraw();
             return Ok(());
         }
-        if let Some(change) = self.workspace.take_change() {
-            match stage.put_on(&change) {
+        if let Some(update) = self.workspace.take_update() {
+            match preview.load(&update) {
                 Err(error) if self.frames == 0 => return Err(error),
-                Err(error) => self.workspace.notices.refused = Some(output::describe(&error)),
-                // A new effect should not play through that wait.
-                Ok(()) => self.last_frame = self.last_frame.filter(|_| !change.another),
+                Err(error) => self.workspace.notices.edit_error = Some(output::describe(&error)),
+                // A new effect must not skip ahead by the time that it took to compile.
+                Ok(()) => self.last_frame = self.last_frame.filter(|_| !update.is_new_system),
             }
         }
         let now = Instant::now();
         let elapsed = self.last_frame.replace(now).map(|last| (now - last).as_secs_f32());
-        stage
+        preview
             .frame(elapsed.filter(|_| self.args.frames.is_none()).unwrap_or(Stepping::STANDARD))?;
-        screen.present(surface, interface, stage.picture());
-        screen.set_title(title(&self.workspace, stage));
-        if stage.is_moving() || screen.is_animating() {
+        screen.present(surface, ui_frame, preview.picture());
+        screen.set_title(title(&self.workspace, preview));
+        if preview.is_moving() || screen.is_animating() {
             screen.window.request_redraw();
         }
 
@@ -128,22 +128,22 @@ impl<'a> App<'a> {
         if self.args.frames.is_some_and(|last| self.frames >= last) {
             events.exit();
             if let Some(path) = &self.args.screenshot {
-                stage.save_picture(path, &self.workspace.inputs())?;
+                preview.save_picture(path, &self.workspace.inputs())?;
             }
         }
         Ok(())
     }
 }
 
-fn title(workspace: &Workspace, stage: &Stage) -> String {
+fn title(workspace: &Workspace, preview: &Preview) -> String {
     let (document, notices) = (&workspace.document, &workspace.notices);
     let states = [
-        (stage.player.paused, ", paused"),
+        (preview.player.paused, ", paused"),
         (document.is_edited(), ", edited"),
-        (notices.broken.is_some() || notices.refused.is_some(), ", has errors"),
+        (notices.load_error.is_some() || notices.edit_error.is_some(), ", has errors"),
     ];
     let states: String =
         states.into_iter().filter_map(|(holds, words)| holds.then_some(words)).collect();
     let name = document.name.replace(char::is_control, " ");
-    format!("motes: {name} ({} particles{states})", stage.meter.counts.live)
+    format!("motes: {name} ({} particles{states})", preview.stats.counts.live)
 }

@@ -1,4 +1,4 @@
-//! A path that is typed, or clicked together.
+//! A file chooser: a text field for the path, and a list of its folder's entries.
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
@@ -6,14 +6,14 @@ use egui::{ScrollArea, TextEdit, Ui};
 
 use crate::{files, view::workspace::Workspace};
 
-pub struct Chooser {
+pub struct FileChooser {
     text: String,
     extensions: &'static [&'static str],
-    /// The folder that `text` is in, and its entries, of which folders end in a separator.
+    /// The folder that `text` is in, and its entries. The names of folders end in a separator.
     listed: Option<(PathBuf, Vec<String>)>,
 }
 
-impl Chooser {
+impl FileChooser {
     pub fn beside(workspace: &Workspace, name: &str, extensions: &'static [&'static str]) -> Self {
         let folder = files::folder_of(workspace.document.file.as_deref().unwrap_or(Path::new("")));
         let text = folder.canonicalize().unwrap_or(folder).join(name).display().to_string();
@@ -46,7 +46,7 @@ impl Chooser {
                     if ui.selectable_label(*name == **entry, entry).clicked() {
                         let chosen = folder.join(entry);
                         let chosen = chosen.canonicalize().unwrap_or(chosen);
-                        // A name that is being saved to goes along into another folder.
+                        // Keep the name of a new file when another folder is chosen.
                         let kept = if path.exists() { Default::default() } else { name };
                         self.text = if chosen.is_dir() { chosen.join(kept) } else { chosen }
                             .display()

@@ -6,10 +6,10 @@ use anyhow::Result;
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::{Panels, dialog::Dialog, list};
-use crate::view::{stage::Stage, workspace::Workspace};
+use crate::view::{preview::Preview, workspace::Workspace};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Command {
+pub enum UiCommand {
     Open,
     SaveAs,
     Save,
@@ -41,79 +41,79 @@ const fn control_shift(key: Key) -> KeyboardShortcut {
     KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), key)
 }
 
-/// One with Shift comes before its twin without, which would take its key too.
-pub const COMMANDS: [(Command, &[KeyboardShortcut], &str); 17] = [
-    (Command::Open, &[control(Key::O)], "Open a file or a folder"),
-    (Command::SaveAs, &[control_shift(Key::S)], "Save as another .ron file"),
-    (Command::Save, &[control(Key::S)], "Save"),
-    (Command::Redo, &[control_shift(Key::Z), control(Key::Y)], "Redo"),
-    (Command::Undo, &[control(Key::Z)], "Undo"),
-    (Command::Reload, &[plain(Key::F5)], "Reload, even with something missing"),
-    (Command::Pause, &[plain(Key::Space)], "Play or pause"),
-    (Command::Restart, &[plain(Key::R)], "Restart"),
-    (Command::StepBack, &[plain(Key::Comma)], "One step back"),
-    (Command::StepOn, &[plain(Key::Period)], "One step on"),
-    (Command::Previous, &[plain(Key::ArrowUp), plain(Key::ArrowLeft)], "Previous system"),
-    (Command::Next, &[plain(Key::ArrowDown), plain(Key::ArrowRight)], "Next system"),
-    (Command::Frame, &[plain(Key::F)], "Frame the effect"),
-    (Command::Panels, &[plain(Key::H)], "Hide or show the side panels"),
-    (Command::Screenshot, &[plain(Key::F12)], "Save the picture as a .png"),
-    (Command::Help, &[plain(Key::F1)], "List the keys"),
-    (Command::Quit, &[control(Key::Q), plain(Key::Q), plain(Key::Escape)], "Quit"),
+/// A shortcut with Shift must come before the same one without, which would match it too.
+pub const COMMANDS: [(UiCommand, &[KeyboardShortcut], &str); 17] = [
+    (UiCommand::Open, &[control(Key::O)], "Open a file or a folder"),
+    (UiCommand::SaveAs, &[control_shift(Key::S)], "Save as another .ron file"),
+    (UiCommand::Save, &[control(Key::S)], "Save"),
+    (UiCommand::Redo, &[control_shift(Key::Z), control(Key::Y)], "Redo"),
+    (UiCommand::Undo, &[control(Key::Z)], "Undo"),
+    (UiCommand::Reload, &[plain(Key::F5)], "Reload, even with something missing"),
+    (UiCommand::Pause, &[plain(Key::Space)], "Play or pause"),
+    (UiCommand::Restart, &[plain(Key::R)], "Restart"),
+    (UiCommand::StepBack, &[plain(Key::Comma)], "One step back"),
+    (UiCommand::StepOn, &[plain(Key::Period)], "One step on"),
+    (UiCommand::Previous, &[plain(Key::ArrowUp), plain(Key::ArrowLeft)], "Previous system"),
+    (UiCommand::Next, &[plain(Key::ArrowDown), plain(Key::ArrowRight)], "Next system"),
+    (UiCommand::Frame, &[plain(Key::F)], "Frame the effect"),
+    (UiCommand::Panels, &[plain(Key::H)], "Hide or show the side panels"),
+    (UiCommand::Screenshot, &[plain(Key::F12)], "Save the picture as a .png"),
+    (UiCommand::Help, &[plain(Key::F1)], "List the keys"),
+    (UiCommand::Quit, &[control(Key::Q), plain(Key::Q), plain(Key::Escape)], "Quit"),
 ];
 
-pub fn pressed(ui: &Ui) -> Vec<Command> {
+pub fn pressed(ui: &Ui) -> Vec<UiCommand> {
     let is_pressed = |keys: &[KeyboardShortcut]| {
         ui.input_mut(|input| keys.iter().any(|key| input.consume_shortcut(key)))
     };
-    COMMANDS.iter().filter(|(_, keys, _)| is_pressed(keys)).map(|own| own.0).collect()
+    COMMANDS.iter().filter(|(_, keys, _)| is_pressed(keys)).map(|entry| entry.0).collect()
 }
 
 impl Panels {
     /// A button whose tooltip names its key.
-    pub(super) fn button(&mut self, ui: &mut Ui, label: &str, command: Command, enabled: bool) {
+    pub(super) fn button(&mut self, ui: &mut Ui, label: &str, command: UiCommand, enabled: bool) {
         let mut response = ui.add_enabled(enabled, egui::Button::new(label));
-        for (_, keys, meaning) in COMMANDS.iter().filter(|own| own.0 == command) {
+        for (_, keys, meaning) in COMMANDS.iter().filter(|entry| entry.0 == command) {
             response = response
                 .on_hover_text(format!("{meaning} ({})", ui.ctx().format_shortcut(&keys[0])));
         }
         self.commands.extend(response.clicked().then_some(command));
     }
 
-    pub(super) fn obey(
+    pub(super) fn run_command(
         &mut self,
-        command: Command,
+        command: UiCommand,
         workspace: &mut Workspace,
-        stage: &mut Stage,
+        preview: &mut Preview,
     ) -> Result<()> {
         match command {
-            Command::Open => self.dialog = Some(Dialog::open(workspace)),
-            Command::Save if workspace.document.own_file().is_some() => {
+            UiCommand::Open => self.dialog = Some(Dialog::open(workspace)),
+            UiCommand::Save if workspace.document.own_file().is_some() => {
                 self.dialog = Dialog::save(workspace)?
             }
-            Command::Save | Command::SaveAs => self.dialog = Some(Dialog::save_as(workspace)),
-            Command::Undo => workspace.document.undo(),
-            Command::Redo => workspace.document.redo(),
-            Command::Reload => {
+            UiCommand::Save | UiCommand::SaveAs => self.dialog = Some(Dialog::save_as(workspace)),
+            UiCommand::Undo => workspace.document.undo(),
+            UiCommand::Redo => workspace.document.redo(),
+            UiCommand::Reload => {
                 (0..workspace.sources.len()).for_each(|source| workspace.reload(source, true))
             }
-            Command::Pause => stage.player.paused ^= true,
-            Command::Restart => stage.player.seek(0.0),
-            Command::StepBack | Command::StepOn => {
-                stage.player.take_step(command == Command::StepOn)
+            UiCommand::Pause => preview.player.paused ^= true,
+            UiCommand::Restart => preview.player.seek(0.0),
+            UiCommand::StepBack | UiCommand::StepOn => {
+                preview.player.take_step(command == UiCommand::StepOn)
             }
-            Command::Previous => list::skip(workspace, &self.search, -1),
-            Command::Next => list::skip(workspace, &self.search, 1),
-            Command::Frame => stage.frame_all()?,
-            Command::Panels => self.bare ^= true,
-            Command::Screenshot => {
+            UiCommand::Previous => list::skip(workspace, &self.search, -1),
+            UiCommand::Next => list::skip(workspace, &self.search, 1),
+            UiCommand::Frame => preview.frame_all()?,
+            UiCommand::Panels => self.hide_side_panels ^= true,
+            UiCommand::Screenshot => {
                 let name = |nth| PathBuf::from(format!("motes-{nth}.png"));
                 let path = (1..u32::MAX).map(name).find(|path| !path.exists()).unwrap_or_default();
-                stage.save_picture(&path, &workspace.inputs())?;
-                workspace.notices.tell(format!("Saved {}", path.display()));
+                preview.save_picture(&path, &workspace.inputs())?;
+                workspace.notices.set_status(format!("Saved {}", path.display()));
             }
-            Command::Help => self.dialog = Some(Dialog::Help),
-            Command::Quit => self.ask_to_quit(workspace),
+            UiCommand::Help => self.dialog = Some(Dialog::Help),
+            UiCommand::Quit => self.ask_to_quit(workspace),
         }
         Ok(())
     }

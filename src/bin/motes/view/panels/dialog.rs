@@ -1,11 +1,11 @@
-//! Questions that hold up the rest of the window.
+//! Modal dialogs.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use egui::{Key, Modal, ScrollArea, Ui};
 
-use super::{chooser::Chooser, command::COMMANDS};
+use super::{chooser::FileChooser, command::COMMANDS};
 use crate::{output, view::workspace::Workspace};
 
 const MOUSE: [(&str, &str); 5] = [
@@ -17,8 +17,8 @@ const MOUSE: [(&str, &str); 5] = [
 ];
 
 pub enum Dialog {
-    Open(Chooser),
-    SaveAs(Chooser),
+    Open(FileChooser),
+    SaveAs(FileChooser),
     /// A file, and what saving to it would destroy.
     Overwrite(PathBuf, &'static str),
     Failure(String),
@@ -26,19 +26,19 @@ pub enum Dialog {
     Quit,
 }
 
-pub enum Answer {
+pub enum DialogOutcome {
     Done,
     Quit,
 }
 
 impl Dialog {
     pub fn open(workspace: &Workspace) -> Self {
-        Self::Open(Chooser::beside(workspace, "", &["ron", "particle", "pu"]))
+        Self::Open(FileChooser::beside(workspace, "", &["ron", "particle", "pu"]))
     }
 
     pub fn save_as(workspace: &Workspace) -> Self {
         let name = workspace.document.name.replace(|c: char| !c.is_alphanumeric() && c != '_', "-");
-        Self::SaveAs(Chooser::beside(workspace, &format!("{name}.ron"), &["ron"]))
+        Self::SaveAs(FileChooser::beside(workspace, &format!("{name}.ron"), &["ron"]))
     }
 
     /// Saves the document to its own file, unless there is something to ask first.
@@ -51,18 +51,18 @@ impl Dialog {
     }
 
     fn save_to(path: PathBuf, workspace: &mut Workspace) -> Result<Option<Self>> {
-        match workspace.hazard(&path) {
-            Some(hazard) => Ok(Some(Self::Overwrite(path, hazard))),
+        match workspace.overwrite_warning(&path) {
+            Some(overwrite_warning) => Ok(Some(Self::Overwrite(path, overwrite_warning))),
             None => workspace.save(&path).map(|()| None),
         }
     }
 
-    pub fn show(&mut self, ui: &Ui, workspace: &mut Workspace) -> Option<Answer> {
+    pub fn show(&mut self, ui: &Ui, workspace: &mut Workspace) -> Option<DialogOutcome> {
         let modal = Modal::new(egui::Id::unique("dialog")).show(ui.ctx(), |ui| {
             ui.set_width((ui.ctx().content_rect().width() - 40.0).clamp(100.0, 480.0));
             let choices = self.contents(ui, workspace);
             ui.separator();
-            // What destroys work takes a click, or Tab and then Enter.
+            // A choice that destroys work takes a click, or Tab and then Enter. Enter alone does not make it.
             let entered = ui.input(|input| input.key_pressed(Key::Enter))
                 && !matches!(self, Self::Quit | Self::Overwrite(..));
             ui.horizontal(|ui| {
@@ -72,10 +72,10 @@ impl Dialog {
             .inner
         });
         if modal.inner.is_none() {
-            return modal.should_close().then_some(Answer::Done);
+            return modal.should_close().then_some(DialogOutcome::Done);
         }
         let next = match (modal.inner, &*self) {
-            (Some(0), Self::Quit) => return Some(Answer::Quit),
+            (Some(0), Self::Quit) => return Some(DialogOutcome::Quit),
             (Some(0), Self::Open(chooser)) => {
                 workspace.open(&chooser.path());
                 Ok(None)
@@ -90,13 +90,13 @@ impl Dialog {
             _ => Ok(None),
         };
         let next = next.unwrap_or_else(|error| Some(Self::Failure(output::describe(&error))));
-        next.map_or(Some(Answer::Done), |next| {
+        next.map_or(Some(DialogOutcome::Done), |next| {
             *self = next;
             None
         })
     }
 
-    /// Returns the labels of its buttons.
+    /// Shows the dialog's body, and returns the labels of its buttons.
     fn contents(&mut self, ui: &mut Ui, workspace: &Workspace) -> &'static [&'static str] {
         match self {
             Self::Open(chooser) => {
@@ -109,8 +109,8 @@ impl Dialog {
                 chooser.show(ui);
                 &["Save", "Cancel"]
             }
-            Self::Overwrite(path, hazard) => {
-                ui.heading(*hazard);
+            Self::Overwrite(path, overwrite_warning) => {
+                ui.heading(*overwrite_warning);
                 ui.label(path.display().to_string());
                 &["Save anyway", "Save as…", "Cancel"]
             }

@@ -2,18 +2,18 @@
 
 use egui::{Button, CollapsingHeader, RichText, ScrollArea, TextEdit, Ui};
 
-use crate::view::workspace::{Source, Workspace};
+use crate::view::workspace::{OpenLibrary, Workspace};
 
-/// Those whose names have every word of `search`, in either case.
-fn matches<'a>(source: &'a Source, search: &str) -> Vec<&'a str> {
+/// The systems whose names contain every word of `search`, ignoring case.
+fn matches<'a>(source: &'a OpenLibrary, search: &str) -> Vec<&'a str> {
     let (mut names, search) = (source.library.names(), search.to_lowercase());
     names.retain(|name| search.split_whitespace().all(|word| name.to_lowercase().contains(word)));
     names
 }
 
 fn is_chosen(workspace: &Workspace, source: usize, name: &str) -> bool {
-    match &workspace.awaited {
-        Some((awaited, Some(own))) => *awaited == source && own == name,
+    match &workspace.pending {
+        Some((pending, Some(pending_name))) => *pending == source && pending_name == name,
         _ => workspace.document.source == source && workspace.document.name == name,
     }
 }
@@ -57,14 +57,15 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, search: &mut String) {
     }
 }
 
-/// Returns whether it was clicked.
+/// Shows one system's row, and returns whether it was clicked.
 fn entry(ui: &mut Ui, workspace: &Workspace, source: usize, name: &str) -> bool {
-    let edited = workspace.edited().any(|own| own.source == source && own.name == name);
+    let edited =
+        workspace.edited().any(|document| document.source == source && document.name == name);
     let chosen = is_chosen(workspace, source, name);
     let label = format!("{}{name}", if edited { "• " } else { "" });
     let button = Button::selectable(chosen, label).right_text("").truncate();
     let response = ui.add(button.min_size(egui::vec2(ui.available_width(), 0.0)));
-    // A choice that was made by a key is brought into view, once.
+    // Scroll to a newly chosen system once, since a key may have chosen one that is out of view.
     let last_chosen = egui::Id::unique("chosen system");
     if chosen && ui.data(|data| data.get_temp(last_chosen)) != Some(response.id) {
         ui.data_mut(|data| data.insert_temp(last_chosen, response.id));

@@ -4,21 +4,21 @@ mod bars;
 mod chooser;
 mod command;
 mod dialog;
-mod figures;
+mod gizmos;
 mod list;
 mod outline;
-mod pen;
+mod stats;
 mod viewport;
 
 use egui::{CentralPanel, Panel, ScrollArea, Ui};
 
-use super::{inspector, stage::Stage, workspace::Workspace};
+use super::{inspector, preview::Preview, workspace::Workspace};
 use crate::output;
-use command::Command;
-use dialog::{Answer, Dialog};
+use command::UiCommand;
+use dialog::{Dialog, DialogOutcome};
 use outline::Outlines;
 
-/// In a window of fewer points than these, there is room only for the picture and its bars, or for the picture.
+/// A window narrower than `NARROW` points has no side panels. One smaller than `TINY` has only the picture.
 const NARROW: f32 = 760.0;
 const TINY: egui::Vec2 = egui::vec2(400.0, 280.0);
 
@@ -26,12 +26,12 @@ const TINY: egui::Vec2 = egui::vec2(400.0, 280.0);
 pub struct Panels {
     pub quit: bool,
     /// Whether the side panels are hidden.
-    bare: bool,
+    hide_side_panels: bool,
     search: String,
     outlines: Outlines,
     dialog: Option<Dialog>,
-    commands: Vec<Command>,
-    /// Whether keys were for a field, a menu or a dialog as the last frame ended.
+    commands: Vec<UiCommand>,
+    /// Whether a text field, a menu or a dialog had the keyboard when the last frame ended.
     typing: bool,
 }
 
@@ -41,22 +41,22 @@ impl Panels {
         ui: &mut Ui,
         picture: egui::TextureId,
         workspace: &mut Workspace,
-        stage: &mut Stage,
+        preview: &mut Preview,
     ) {
         if !self.typing {
             self.commands.extend(command::pressed(ui));
         }
         let room = ui.available_size();
         if room.x >= TINY.x && room.y >= TINY.y {
-            Panel::top("tools").show(ui, |ui| self.toolbar(ui, workspace, stage));
-            Panel::bottom("transport").show(ui, |ui| self.transport(ui, workspace, stage));
-            if room.x >= NARROW && !self.bare {
+            Panel::top("tools").show(ui, |ui| self.toolbar(ui, workspace, preview));
+            Panel::bottom("transport").show(ui, |ui| self.transport(ui, workspace, preview));
+            if room.x >= NARROW && !self.hide_side_panels {
                 Panel::left("systems").default_size(190.0).size_range(140.0..=room.x / 3.0).show(
                     ui,
                     |ui| {
-                        Panel::bottom("figures")
+                        Panel::bottom("stats")
                             .frame(egui::Frame::NONE)
-                            .show(ui, |ui| figures::show(ui, stage));
+                            .show(ui, |ui| stats::show(ui, preview));
                         list::show(ui, workspace, &mut self.search);
                     },
                 );
@@ -71,19 +71,19 @@ impl Panels {
             }
         }
         CentralPanel::no_frame()
-            .show(ui, |ui| viewport::show(ui, picture, self.outlines, workspace, stage));
+            .show(ui, |ui| viewport::show(ui, picture, self.outlines, workspace, preview));
 
         match self.dialog.as_mut().and_then(|dialog| dialog.show(ui, workspace)) {
-            Some(Answer::Quit) => self.quit = true,
-            Some(Answer::Done) => self.dialog = None,
+            Some(DialogOutcome::Quit) => self.quit = true,
+            Some(DialogOutcome::Done) => self.dialog = None,
             None => {}
         }
         // A drag is one edit, however long it takes.
         if !ui.input(|input| input.pointer.any_down()) {
-            workspace.document.settle();
+            workspace.document.end_edit();
         }
         for command in std::mem::take(&mut self.commands) {
-            if let Err(error) = self.obey(command, workspace, stage) {
+            if let Err(error) = self.run_command(command, workspace, preview) {
                 self.dialog = Some(Dialog::Failure(output::describe(&error)));
             }
             ui.ctx().request_repaint();

@@ -7,8 +7,8 @@ use motes::effect::{
 };
 use motes::glam::{EulerRot, Mat4, Quat, Vec3, vec3};
 
-use super::pen::Pen;
-use crate::view::stage::Stage;
+use super::gizmos::Gizmos;
+use crate::view::preview::Preview;
 
 const SHAPES: Color32 = Color32::from_rgb(255, 210, 80);
 const FIELDS: Color32 = Color32::from_rgb(90, 200, 255);
@@ -35,17 +35,17 @@ impl Outlines {
         }
     }
 
-    pub fn draw(self, pen: &Pen, stage: &Stage) {
-        let effect = &stage.effect;
-        let clock = Clock(stage.player.time * effect.time_scale).along(effect.timeline);
-        let Transform { translation, rotation, scale } = stage.player.transform(0);
+    pub fn draw(self, gizmos: &Gizmos, preview: &Preview) {
+        let effect = &preview.effect;
+        let clock = CurveTime(preview.player.time * effect.time_scale).along(effect.timeline);
+        let Transform { translation, rotation, scale } = preview.player.transform(0);
         let instance =
             Mat4::from_scale_rotation_translation(scale, rotation.normalize(), translation);
-        // The length of what has none of its own.
-        let reach = stage.orbit.distance * 0.12;
+        // The length at which directions and infinite planes are drawn.
+        let reach = preview.orbit.distance * 0.12;
 
         for emitter in effect.emitters.iter().filter(|_| self.shapes) {
-            shape(&pen.inked(SHAPES).within(instance), emitter, clock, reach);
+            shape(&gizmos.with_colour(SHAPES).within(instance), emitter, clock, reach);
         }
         for field in effect.fields.iter().filter(|_| self.fields) {
             let anchor = match field.anchor {
@@ -54,30 +54,38 @@ impl Outlines {
                 _ => Mat4::IDENTITY,
             };
             let clock = if field.timeline.is_some() {
-                Clock(stage.player.time).along(field.timeline)
+                CurveTime(preview.player.time).along(field.timeline)
             } else {
                 clock
             };
-            force(&pen.inked(FIELDS).within(anchor), field, clock, reach);
+            force(&gizmos.with_colour(FIELDS).within(anchor), field, clock, reach);
         }
-        let pen_for_solids = pen.inked(COLLIDERS);
+        let collider_gizmos = gizmos.with_colour(COLLIDERS);
         for template in effect.templates.iter().filter(|_| self.colliders) {
             // A collider's centre is in the instance, but its axes are those of the template's space.
             let is_local = template.space == Space::Local;
-            let space = pen_for_solids.within(if is_local { instance } else { Mat4::IDENTITY });
-            let centre = |own: Vec3| if is_local { own } else { instance.transform_point3(own) };
+            let space = collider_gizmos.within(if is_local { instance } else { Mat4::IDENTITY });
+            let centre =
+                |point: Vec3| if is_local { point } else { instance.transform_point3(point) };
             for mut affector in &template.affectors {
                 while let Affector::Named { affector: inner, .. } = affector {
                     affector = inner;
                 }
                 match *affector {
-                    Affector::Collide(ref own) => {
-                        let position =
-                            if own.in_world { own.position } else { centre(own.position) };
-                        solid(&space.within(pose(position, own.rotation)), own.shape, reach);
+                    Affector::Collide(ref collider) => {
+                        let position = if collider.in_world {
+                            collider.position
+                        } else {
+                            centre(collider.position)
+                        };
+                        solid(
+                            &space.within(pose(position, collider.rotation)),
+                            collider.shape,
+                            reach,
+                        );
                     }
-                    Affector::Rebound(ref own) => {
-                        solid(&space.moved(centre(own.position)), own.shape, reach)
+                    Affector::Rebound(ref collider) => {
+                        solid(&space.moved(centre(collider.position)), collider.shape, reach)
                     }
                     Affector::Deflect { point, normal, .. } => {
                         solid(&space.moved(point), Solid::Plane { normal }, reach)
@@ -86,22 +94,23 @@ impl Outlines {
                 }
             }
         }
-        for bounds in stage.meter.bounds.iter().filter(|_| self.bounds) {
-            pen.inked(BOUNDS)
+        for bounds in preview.stats.bounds.iter().filter(|_| self.bounds) {
+            gizmos
+                .with_colour(BOUNDS)
                 .moved(bounds.min.midpoint(bounds.max))
                 .cuboid(bounds.max - bounds.min);
         }
     }
 }
 
-/// The system's clock.
+/// The time on the system's clock, at which curves are evaluated.
 #[derive(Clone, Copy)]
-struct Clock(f32);
+struct CurveTime(f32);
 
-impl Clock {
+impl CurveTime {
     fn along(self, timeline: Option<motes::effect::Timeline>) -> Self {
-        Self(timeline.map_or(self.0, |own| {
-            if own.looping { self.0 % own.length } else { self.0.min(own.length) }
+        Self(timeline.map_or(self.0, |timeline| {
+            if timeline.looping { self.0 % timeline.length } else { self.0.min(timeline.length) }
         }))
     }
 
@@ -120,93 +129,96 @@ fn pose(position: Vec3, degrees: Vec3) -> Mat4 {
     Mat4::from_rotation_translation(Quat::from_euler(EulerRot::ZYX, z, y, x), position)
 }
 
-fn shape(pen: &Pen, emitter: &Emitter, clock: Clock, reach: f32) {
-    let pen = pen.within(pose(clock.vector(&emitter.position), clock.vector(&emitter.rotation)));
-    pen.dot(Vec3::ZERO);
+fn shape(gizmos: &Gizmos, emitter: &Emitter, clock: CurveTime, reach: f32) {
+    let gizmos =
+        gizmos.within(pose(clock.vector(&emitter.position), clock.vector(&emitter.rotation)));
+    gizmos.dot(Vec3::ZERO);
     if let Aim::Along { direction, .. } = emitter.aim {
         let (across, along) = clock.number(&emitter.angle).to_radians().sin_cos();
-        pen.arrow(direction.normalize_or_zero() * reach);
-        pen.towards(direction).cone(across * reach * 0.7, along * reach * 0.7);
+        gizmos.arrow(direction.normalize_or_zero() * reach);
+        gizmos.towards(direction).cone(across * reach * 0.7, along * reach * 0.7);
     }
 
-    let (pen, number) = (pen.within(Mat4::from_mat3(emitter.axes)), |value| clock.number(value));
-    let about_z = pen.towards(Vec3::Z);
+    let (gizmos, number) =
+        (gizmos.within(Mat4::from_mat3(emitter.axes)), |value| clock.number(value));
+    let about_z = gizmos.towards(Vec3::Z);
     match &emitter.shape {
         Shape::Rectangle { width, depth, thickness } => {
-            pen.cuboid([width, thickness, depth].map(number).into())
+            gizmos.cuboid([width, thickness, depth].map(number).into())
         }
         Shape::Ring { radius, inner_radius, thickness } => {
             [radius, inner_radius]
                 .into_iter()
-                .for_each(|radius| pen.cylinder(number(radius), number(thickness)));
+                .for_each(|radius| gizmos.cylinder(number(radius), number(thickness)));
         }
-        Shape::Cone { radius, height, .. } => pen.cone(number(radius), number(height)),
+        Shape::Cone { radius, height, .. } => gizmos.cone(number(radius), number(height)),
         Shape::Sphere { radius, .. } | Shape::RoundedCube { radius } => {
-            pen.sphere(number(radius), 1.0)
+            gizmos.sphere(number(radius), 1.0)
         }
-        Shape::Hemisphere { radius, .. } => pen.sphere(number(radius), 0.5),
-        Shape::Box { size } => pen.cuboid(clock.vector(size)),
-        Shape::Line { end, .. } => pen.line(Vec3::ZERO, *end),
-        Shape::Dial { radius, .. } => pen.cylinder(number(radius), 0.0),
-        Shape::Points { points, .. } => pen.dots(points.iter().copied()),
+        Shape::Hemisphere { radius, .. } => gizmos.sphere(number(radius), 0.5),
+        Shape::Box { size } => gizmos.cuboid(clock.vector(size)),
+        Shape::Line { end, .. } => gizmos.line(Vec3::ZERO, *end),
+        Shape::Dial { radius, .. } => gizmos.cylinder(number(radius), 0.0),
+        Shape::Points { points, .. } => gizmos.dots(points.iter().copied()),
         Shape::Mesh { mesh, .. } | Shape::Vertices { mesh, .. } => match &mesh.surface {
-            Some(surface) => pen.dots(surface.vertices().iter().map(|vertex| vertex.position)),
-            None => pen.cuboid(Vec3::ONE),
+            Some(surface) => gizmos.dots(surface.vertices().iter().map(|vertex| vertex.position)),
+            None => gizmos.cuboid(Vec3::ONE),
         },
         Shape::Cylinder => about_z.cylinder(1.0, 2.0),
         Shape::Tube { inner } => {
             about_z.cylinder(1.0, 2.0);
-            pen.within(Mat4::from_scale(inner.extend(1.0))).towards(Vec3::Z).cylinder(1.0, 2.0);
+            gizmos.within(Mat4::from_scale(inner.extend(1.0))).towards(Vec3::Z).cylinder(1.0, 2.0);
         }
         Shape::Shell { inner } => {
             [Vec3::ONE, *inner]
                 .into_iter()
-                .for_each(|size| pen.within(Mat4::from_scale(size)).sphere(1.0, 1.0));
+                .for_each(|size| gizmos.within(Mat4::from_scale(size)).sphere(1.0, 1.0));
         }
         _ => {}
     }
 }
 
-fn force(pen: &Pen, field: &Field, clock: Clock, reach: f32) {
-    let pen = pen.within(pose(clock.vector(&field.position), clock.vector(&field.rotation)));
-    pen.dot(Vec3::ZERO);
+fn force(gizmos: &Gizmos, field: &Field, clock: CurveTime, reach: f32) {
+    let gizmos = gizmos.within(pose(clock.vector(&field.position), clock.vector(&field.rotation)));
+    gizmos.dot(Vec3::ZERO);
     let axle = |axis: Vec3| {
-        pen.arrow(axis.normalize_or_zero() * reach);
-        pen.towards(axis).cylinder(reach / 2.0, 0.0);
+        gizmos.arrow(axis.normalize_or_zero() * reach);
+        gizmos.towards(axis).cylinder(reach / 2.0, 0.0);
     };
     match &field.force {
         Force::Gravity { acceleration } | Force::Wind { acceleration, .. } => {
-            pen.arrow(clock.vector(acceleration).normalize_or_zero() * reach);
+            gizmos.arrow(clock.vector(acceleration).normalize_or_zero() * reach);
         }
         Force::Cyclone { .. } => axle(Vec3::Y),
         Force::Rotation { axis, .. } => axle(clock.vector(axis)),
-        Force::Attractor { radius, .. } => pen.sphere(clock.number(radius), 1.0),
-        Force::Vectors { size, .. } => pen.cuboid(clock.vector(size)),
+        Force::Attractor { radius, .. } => gizmos.sphere(clock.number(radius), 1.0),
+        Force::Vectors { size, .. } => gizmos.cuboid(clock.vector(size)),
         _ => {}
     }
-    // The fainter outline is where it has fallen to nothing.
-    for (pen, more) in
-        [(pen.inked(FIELDS.gamma_multiply(0.35)), clock.number(&field.falloff)), (pen, 0.0)]
-    {
+    // The fainter outline is where the field has fallen to zero.
+    for (gizmos, more) in [
+        (gizmos.with_colour(FIELDS.gamma_multiply(0.35)), clock.number(&field.falloff)),
+        (gizmos, 0.0),
+    ] {
         match &field.region {
-            Some(Region::Sphere { radius }) => pen.sphere(clock.number(radius) + more, 1.0),
-            Some(Region::Box { size }) => pen.cuboid(clock.vector(size) + 2.0 * more),
+            Some(Region::Sphere { radius }) => gizmos.sphere(clock.number(radius) + more, 1.0),
+            Some(Region::Box { size }) => gizmos.cuboid(clock.vector(size) + 2.0 * more),
             Some(Region::Cylinder { radius, height }) => {
-                pen.cylinder(clock.number(radius) + more, clock.number(height) + 2.0 * more);
+                gizmos.cylinder(clock.number(radius) + more, clock.number(height) + 2.0 * more);
             }
             _ => {}
         }
     }
 }
 
-fn solid(pen: &Pen, solid: Solid, reach: f32) {
+fn solid(gizmos: &Gizmos, solid: Solid, reach: f32) {
     match solid {
         Solid::Plane { normal } => {
-            pen.arrow(normal.normalize_or_zero() * reach / 2.0);
-            pen.towards(normal).cuboid(vec3(4.0, 0.0, 4.0) * reach);
+            gizmos.arrow(normal.normalize_or_zero() * reach / 2.0);
+            gizmos.towards(normal).cuboid(vec3(4.0, 0.0, 4.0) * reach);
         }
-        Solid::Sphere { radius } => pen.sphere(radius, 1.0),
-        Solid::Box { size } => pen.cuboid(size),
+        Solid::Sphere { radius } => gizmos.sphere(radius, 1.0),
+        Solid::Box { size } => gizmos.cuboid(size),
         _ => {}
     }
 }

@@ -1,4 +1,4 @@
-//! The picture, with the mouse's hold on the camera and the effect, and the messages over it.
+//! Shows the picture and the messages over it, and lets the mouse move the camera and the effect.
 
 use egui::{
     Color32, CursorIcon, PointerButton, Rect, RichText, ScrollArea, Sense, Stroke, Ui, UiBuilder,
@@ -6,11 +6,11 @@ use egui::{
 };
 use motes::glam::Vec2;
 
-use super::{outline::Outlines, pen::Pen};
-use crate::view::stage::Stage;
+use super::{gizmos::Gizmos, outline::Outlines};
+use crate::view::preview::Preview;
 use crate::view::workspace::{Notices, Workspace};
 
-/// How long a status stays.
+/// How long a status message is shown.
 const STATUS_SECONDS: f32 = 5.0;
 /// Zoom for each point of scrolling, as a power of e.
 const ZOOM: f32 = 0.003;
@@ -20,11 +20,11 @@ pub fn show(
     picture: egui::TextureId,
     outlines: Outlines,
     workspace: &Workspace,
-    stage: &mut Stage,
+    preview: &mut Preview,
 ) {
     let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
     let pixels = rect.size() * ui.pixels_per_point();
-    stage.size = [pixels.x, pixels.y].map(|side| (side.round() as u32).max(1));
+    preview.size = [pixels.x, pixels.y].map(|side| (side.round() as u32).max(1));
     let painter = ui.painter_at(rect);
     painter.image(
         picture,
@@ -34,7 +34,7 @@ pub fn show(
     );
 
     let in_heights = |drag: egui::Vec2| Vec2::new(drag.x, drag.y) / rect.height().max(1.0);
-    let (drag, orbit) = (response.drag_delta(), &mut stage.orbit);
+    let (drag, orbit) = (response.drag_delta(), &mut preview.orbit);
     if response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
         orbit.turn(Vec2::new(drag.x, drag.y));
     } else {
@@ -46,17 +46,17 @@ pub fn show(
         );
     }
 
-    let pen = Pen::new(&painter, &stage.orbit.camera(stage.size));
-    outlines.draw(&pen, stage);
-    let origin = stage.player.transform(0).translation;
-    if let Some(centre) = pen.project(origin).filter(|centre| rect.contains(*centre)) {
+    let gizmos = Gizmos::new(&painter, &preview.orbit.camera(preview.size));
+    outlines.draw(&gizmos, preview);
+    let origin = preview.player.transform(0).translation;
+    if let Some(centre) = gizmos.project(origin).filter(|centre| rect.contains(*centre)) {
         let grip = Rect::from_center_size(centre, egui::Vec2::splat(20.0));
         let handle = ui.interact(grip, ui.scope_id().with("origin"), Sense::click_and_drag());
         let pull = match handle.double_clicked() {
-            true => -stage.home_offset(),
-            false => stage.orbit.follow(origin, in_heights(handle.drag_delta())),
+            true => -preview.home_offset(),
+            false => preview.orbit.follow(origin, in_heights(handle.drag_delta())),
         };
-        stage.player.node.transform.translation += pull;
+        preview.player.placement.transform.translation += pull;
         if response.contains_pointer() || handle.dragged() {
             let alpha = if handle.hovered() || handle.dragged() { 255 } else { 150 };
             painter.circle_stroke(centre, 7.0, Stroke::new(3.5, Color32::from_black_alpha(alpha)));
@@ -72,7 +72,7 @@ pub fn show(
         messages(ui, &workspace.notices, rect.height() / 3.0);
         if workspace.is_switching() {
             card(ui, Color32::DARK_GRAY, |ui| drop(ui.strong("Building its shaders…")));
-        } else if stage.player.seeking {
+        } else if preview.player.seeking {
             ui.spinner();
         }
         if ui.input(|input| !input.raw.hovered_files.is_empty()) {
@@ -97,10 +97,10 @@ fn messages(ui: &mut Ui, notices: &Notices, tallest: f32) {
             ui.add(if wraps { label.wrap() } else { label.extend() });
         });
     };
-    for error in [&notices.broken, &notices.refused].into_iter().flatten() {
+    for error in [&notices.load_error, &notices.edit_error].into_iter().flatten() {
         card(ui, red, |ui| {
             ui.colored_label(red, "This does not load. The last good version plays on.");
-            // Wrapping would part a quoted line from the marks under it.
+            // The excerpt is not wrapped, since that would separate its line from the marks under it.
             let (message, excerpt) = error.split_once('\n').unwrap_or((error, ""));
             text(ui, message, true);
             if !excerpt.is_empty() {
@@ -118,7 +118,7 @@ fn messages(ui: &mut Ui, notices: &Notices, tallest: f32) {
         });
     }
     if let Some((status, _)) =
-        notices.status.as_ref().filter(|own| own.1.elapsed().as_secs_f32() < STATUS_SECONDS)
+        notices.status.as_ref().filter(|status| status.1.elapsed().as_secs_f32() < STATUS_SECONDS)
     {
         card(ui, Color32::DARK_GRAY, |ui| drop(ui.strong(status)));
     }

@@ -6,28 +6,29 @@ use anyhow::{Result, bail};
 use egui::util::undoer::{Settings, Undoer};
 use motes::{Diagnostic, Effect, Library, Loaded};
 
-use super::{Mutes, Source};
+use super::{Mutes, OpenLibrary};
 use crate::convert::relocate;
-use crate::files::{self, Inputs};
+use crate::files::{self, InputFiles};
 
 pub struct Document {
-    /// An index of the workspace's.
+    /// The index of its library in `Workspace::sources`.
     pub source: usize,
     pub name: String,
-    /// `None` in the gallery.
+    /// The file that it was loaded from, or `None` for a built-in effect.
     pub file: Option<PathBuf>,
-    /// As a `.ron` file beside `file` would have it, with names in place of images and meshes.
+    /// The effect as a `.ron` file beside `file` would hold it: images, meshes and code are only named, and not
+    /// loaded.
     pub effect: Effect,
     pub mutes: Mutes,
-    /// What loading `file` had to say.
+    /// The diagnostics from loading `file`.
     pub diagnostics: Vec<Diagnostic>,
     on_disk: Effect,
     history: Undoer<Effect>,
 }
 
 impl Document {
-    pub fn load(sources: &[Source], source: usize, name: Option<&str>) -> Result<Self> {
-        let Source { path, library, .. } = &sources[source];
+    pub fn load(sources: &[OpenLibrary], source: usize, name: Option<&str>) -> Result<Self> {
+        let OpenLibrary { path, library, .. } = &sources[source];
         let Loaded { mut effect, diagnostics, .. } = library.load(name)?;
         let file = path.as_ref().and(library.path_of(&effect.name)).map(Path::to_owned);
         if let Some(script) = file.as_ref().filter(|file| !files::has_extension(file, "ron")) {
@@ -61,15 +62,15 @@ impl Document {
         })
     }
 
-    /// Takes in what the file now says. If that is new, it replaces any edits, which undoing brings back.
-    /// Returns whether there were any.
+    /// Adopts a fresh load of the file. If the file has changed, that replaces any edits, which undo can bring
+    /// back. Returns whether edits were replaced.
     pub fn refresh(&mut self, fresh: Self) -> bool {
         let replaces = fresh.on_disk != self.on_disk && fresh.on_disk != self.effect;
         let loses_edits = replaces && self.is_edited();
         if replaces {
-            self.settle();
+            self.end_edit();
             self.effect = fresh.effect;
-            self.settle();
+            self.end_edit();
         }
         (self.source, self.name, self.file) = (fresh.source, fresh.name, fresh.file);
         (self.on_disk, self.diagnostics) = (fresh.on_disk, fresh.diagnostics);
@@ -81,8 +82,8 @@ impl Document {
     }
 
     /// Ends an edit, which is then one step to undo.
-    pub fn settle(&mut self) {
-        // This is what forgets the steps to redo.
+    pub fn end_edit(&mut self) {
+        // Feeding the state clears the redo history.
         self.history.feed_state(0.0, &self.effect);
         self.history.add_undo(&self.effect);
     }
@@ -99,32 +100,32 @@ impl Document {
         self.effect = self.history.redo(&self.effect).unwrap_or(&self.effect).clone();
     }
 
-    /// Loads `effect` from its own text, so that what plays is what would be saved.
-    pub fn realise(&self, effect: &Effect, library: &Library) -> Result<Loaded> {
+    /// Writes `effect` as text and loads that, so that what plays is exactly what would be saved.
+    pub fn load_as_saved(&self, effect: &Effect, library: &Library) -> Result<Loaded> {
         Ok(library
             .load_ron(self.file.as_deref().unwrap_or(Path::new("effect")), &effect.to_ron()?)?)
     }
 
-    /// Where a plain save goes. A script and the gallery have no such place.
+    /// The file that Save writes to. A script or a built-in effect has none.
     pub fn own_file(&self) -> Option<&Path> {
         self.file.as_deref().filter(|file| files::expect_extension(file, "ron").is_ok())
     }
 
     pub fn is_at(&self, path: &Path) -> bool {
-        self.own_file().is_some_and(|own| files::is_same_path(own, path))
+        self.own_file().is_some_and(|file| files::is_same_path(file, path))
     }
 
-    /// Muted parts are saved like the rest.
-    pub fn save(&mut self, path: &Path, inputs: &Inputs, library: &Library) -> Result<()> {
+    /// Writes the effect to `path`, muted parts included.
+    pub fn save(&mut self, path: &Path, inputs: &InputFiles, library: &Library) -> Result<()> {
         files::expect_extension(path, "ron")?;
-        let Ok(Loaded { mut effect, .. }) = self.realise(&self.effect, library) else {
+        let Ok(Loaded { mut effect, .. }) = self.load_as_saved(&self.effect, library) else {
             bail!("the effect has an error, so it would not open again; fix that, or undo");
         };
         let in_place = self.is_at(path);
         if !in_place {
             relocate(&mut effect, path)?;
         }
-        // A file lends its name, which keeps a copy apart from the original.
+        // An unnamed effect takes its file's name, which keeps a copy distinct from the original.
         let named = in_place && path.file_stem().is_some_and(|stem| *stem != *self.name);
         effect.name = if named { self.name.clone() } else { String::new() };
         let text = effect.to_ron()?;

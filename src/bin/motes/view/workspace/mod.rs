@@ -1,4 +1,4 @@
-//! What is open, which system is being edited, and what there is to say about it.
+//! The open files, the system that is being edited, and its errors and warnings.
 
 mod document;
 mod mutes;
@@ -12,80 +12,81 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use motes::{Diagnostic, Effect, Library, LoadError, Severity};
 
-use crate::files::{self, Inputs};
-use crate::{args::Loading, output};
+use crate::files::{self, InputFiles};
+use crate::{args::LoadArgs, output};
 pub use document::Document;
 pub use mutes::{List, Mutes};
-pub use source::Source;
+pub use source::OpenLibrary;
 
-/// Between looks at the files.
-const WATCH: Duration = Duration::from_millis(90);
+/// The interval between checks for changed files.
+const WATCH_INTERVAL: Duration = Duration::from_millis(90);
 
 pub struct Workspace<'a> {
-    loading: &'a Loading,
-    pub sources: Vec<Source>,
+    loading: &'a LoadArgs,
+    pub sources: Vec<OpenLibrary>,
     pub document: Document,
     /// Other systems with edits that are not saved.
-    pub parked: Vec<Document>,
-    /// A source, and perhaps a name, that was chosen but does not load. It is tried again when its files change.
-    pub awaited: Option<(usize, Option<String>)>,
+    pub unsaved: Vec<Document>,
+    /// The library's index, and perhaps the name, of a system that was chosen but does not load. It is tried again
+    /// when its files change.
+    pub pending: Option<(usize, Option<String>)>,
     pub notices: Notices,
-    /// What the last change was made from. `None` asks for another.
-    realised: Option<(Effect, Mutes)>,
-    /// Whether the stage has yet to be given this system.
-    another: bool,
+    /// The effect and mutes that the last update was made from. `None` forces a new update.
+    last_update: Option<(Effect, Mutes)>,
+    /// Whether the preview has yet to be given the current system.
+    is_new_system: bool,
     watched: Instant,
 }
 
 #[derive(Default)]
 pub struct Notices {
     /// Why a file does not load.
-    pub broken: Option<String>,
+    pub load_error: Option<String>,
     /// Why the edited effect cannot be played.
-    pub refused: Option<String>,
+    pub edit_error: Option<String>,
     pub warnings: Vec<String>,
-    /// What has just happened.
+    /// The latest status message, and when it was set.
     pub status: Option<(String, Instant)>,
 }
 
 impl Notices {
-    pub fn tell(&mut self, status: impl Into<String>) {
+    pub fn set_status(&mut self, status: impl Into<String>) {
         self.status = Some((status.into(), Instant::now()));
     }
 
-    fn complain(&mut self, message: String) {
-        if self.broken.as_ref() != Some(&message) {
-            output::say(&message);
+    fn set_load_error(&mut self, message: String) {
+        if self.load_error.as_ref() != Some(&message) {
+            output::print_message(&message);
         }
-        self.broken = Some(message);
+        self.load_error = Some(message);
     }
 }
 
-/// What the stage is to play next.
-pub struct Change {
+/// The effect that the preview is to play next.
+pub struct EffectUpdate {
     pub effect: Effect,
-    /// If not, it is a new version of what is playing.
-    pub another: bool,
+    /// Whether this is a different system, and not a new version of the one that is playing.
+    pub is_new_system: bool,
 }
 
 impl<'a> Workspace<'a> {
-    pub fn new(loading: &'a Loading, path: Option<&Path>, system: Option<&str>) -> Result<Self> {
-        let mut sources = vec![Source::open(loading, path)?];
+    pub fn new(loading: &'a LoadArgs, path: Option<&Path>, system: Option<&str>) -> Result<Self> {
+        let mut sources = vec![OpenLibrary::open(loading, path)?];
         let document = Document::load(&sources, 0, system.or_else(|| sources[0].first()))?;
         output::diagnostics(&document.diagnostics);
-        sources[0].watch_more();
+        sources[0].watch_new_files();
         if path.is_some() {
-            sources.push(Source::open(loading, None)?);
+            sources.push(OpenLibrary::open(loading, None)?);
         }
         Ok(Self {
             loading,
             sources,
             document,
-            parked: Vec::new(),
-            awaited: None,
+            unsaved: Vec::new(),
+            pending: None,
             notices: Notices::default(),
-            realised: None,
-            another: true,
+            last_update: None,
+            is_new_system: true,
             watched: Instant::now(),
         })
     }
@@ -94,21 +95,21 @@ impl<'a> Workspace<'a> {
         &self.sources[self.document.source].library
     }
 
-    /// The files that all the open sources have read.
-    pub fn inputs(&self) -> Inputs {
-        let read = |source: &Source| Inputs::of(&source.library, source.path.as_deref()).0;
-        Inputs(self.sources.iter().flat_map(read).collect())
+    /// The files that all the open libraries have read.
+    pub fn inputs(&self) -> InputFiles {
+        let read = |source: &OpenLibrary| InputFiles::of(&source.library, source.path.as_deref()).0;
+        InputFiles(self.sources.iter().flat_map(read).collect())
     }
 
     pub fn edited(&self) -> impl Iterator<Item = &Document> {
-        self.parked.iter().chain([&self.document]).filter(|document| document.is_edited())
+        self.unsaved.iter().chain([&self.document]).filter(|document| document.is_edited())
     }
 
     /// Adds a file or a folder to the list, and plays its first system.
     pub fn open(&mut self, path: &Path) {
         match self.source_at(path) {
             Ok(source) => self.select(source, None),
-            Err(error) => self.notices.complain(output::describe(&error)),
+            Err(error) => self.notices.set_load_error(output::describe(&error)),
         }
     }
 
@@ -116,11 +117,11 @@ impl<'a> Workspace<'a> {
         if let Some(known) = self.sources.iter().position(|source| source.is_at(path)) {
             return self.sources[known].reopen(self.loading).map(|()| known);
         }
-        self.sources.push(Source::open(self.loading, Some(path))?);
+        self.sources.push(OpenLibrary::open(self.loading, Some(path))?);
         Ok(self.sources.len() - 1)
     }
 
-    /// With no name, the first that loads.
+    /// Switches to a system of a library, or with no name to its first system that loads.
     pub fn select(&mut self, source: usize, name: Option<&str>) {
         let mut fresh = match Document::load(
             &self.sources,
@@ -129,27 +130,27 @@ impl<'a> Workspace<'a> {
         ) {
             Ok(fresh) => fresh,
             Err(error) => {
-                self.awaited = Some((source, name.map(str::to_owned)));
-                return self.notices.complain(output::describe(&error));
+                self.pending = Some((source, name.map(str::to_owned)));
+                return self.notices.set_load_error(output::describe(&error));
             }
         };
-        (self.awaited, self.notices.broken) = (None, None);
-        let is_it = |own: &Document| own.source == source && own.name == fresh.name;
+        (self.pending, self.notices.load_error) = (None, None);
+        let is_it = |document: &Document| document.source == source && document.name == fresh.name;
         if is_it(&self.document) {
             return self.refresh(fresh);
-        } else if let Some(at) = self.parked.iter().position(is_it) {
-            let mut parked = self.parked.remove(at);
-            parked.refresh(fresh);
-            fresh = parked;
+        } else if let Some(at) = self.unsaved.iter().position(is_it) {
+            let mut unsaved = self.unsaved.remove(at);
+            unsaved.refresh(fresh);
+            fresh = unsaved;
         }
         let left = std::mem::replace(&mut self.document, fresh);
-        self.parked.extend(left.is_edited().then_some(left));
-        (self.realised, self.another) = (None, true);
+        self.unsaved.extend(left.is_edited().then_some(left));
+        (self.last_update, self.is_new_system) = (None, true);
     }
 
-    /// Reloads whatever has been saved.
+    /// Reloads each library whose files have changed.
     pub fn watch(&mut self) {
-        if self.watched.elapsed() < WATCH {
+        if self.watched.elapsed() < WATCH_INTERVAL {
             return;
         }
         for source in 0..self.sources.len() {
@@ -163,34 +164,36 @@ impl<'a> Workspace<'a> {
     /// Unless it is `forced`, a version that has lost a material or a texture counts as broken.
     pub fn reload(&mut self, source: usize, forced: bool) {
         let reopened = self.sources[source].reopen(self.loading);
-        if let Some((_, name)) = self.awaited.clone().filter(|awaited| awaited.0 == source) {
+        if let Some((_, name)) = self.pending.clone().filter(|pending| pending.0 == source) {
             self.select(source, name.as_deref());
         } else if source == self.document.source {
             match reopened.and_then(|()| self.load_again(forced)) {
                 Ok(fresh) => {
-                    self.notices.broken.take_if(|_| self.awaited.is_none());
+                    self.notices.load_error.take_if(|_| self.pending.is_none());
                     self.refresh(fresh);
                 }
-                Err(error) => self.notices.complain(output::describe(&error)),
+                Err(error) => self.notices.set_load_error(output::describe(&error)),
             }
         }
-        self.sources[source].watch_more();
+        self.sources[source].watch_new_files();
     }
 
     fn load_again(&self, forced: bool) -> Result<Document> {
         let (Document { source, name, file, diagnostics, .. }, library) =
             (&self.document, self.library());
-        // The only system of a file is followed through a change of its name.
+        // If the file has only one system, use it even if it has been renamed.
         let mut names = library.names();
-        names.retain(|own| library.path_of(own) == file.as_deref());
+        names.retain(|name| library.path_of(name) == file.as_deref());
         let name = if let [only] = names[..] { only } else { name };
         let fresh = Document::load(&self.sources, *source, Some(name))?;
 
-        let is_new = |own: &&Diagnostic| diagnostics.iter().all(|old| old.message != own.message);
+        let is_new = |diagnostic: &&Diagnostic| {
+            diagnostics.iter().all(|old| old.message != diagnostic.message)
+        };
         let lost = fresh
             .diagnostics
             .iter()
-            .filter(|own| own.message.starts_with("cannot "))
+            .filter(|diagnostic| diagnostic.message.starts_with("cannot "))
             .filter(is_new);
         let lost: Vec<_> = lost.cloned().collect();
         if forced || lost.is_empty() { Ok(fresh) } else { Err(LoadError::Invalid(lost).into()) }
@@ -198,36 +201,37 @@ impl<'a> Workspace<'a> {
 
     fn refresh(&mut self, fresh: Document) {
         if self.document.refresh(fresh) {
-            self.notices.tell("The file has changed. Undo brings your edits back.");
+            self.notices.set_status("The file has changed. Undo brings your edits back.");
         }
-        self.realised = None;
+        self.last_update = None;
     }
 
-    /// Whether the next change is to another system.
+    /// Whether the next update is for a different system.
     pub fn is_switching(&self) -> bool {
-        self.another && self.realised.is_none()
+        self.is_new_system && self.last_update.is_none()
     }
 
     /// The effect to play, if it has changed since the last call and can be played.
-    pub fn take_change(&mut self) -> Option<Change> {
+    pub fn take_update(&mut self) -> Option<EffectUpdate> {
         let Document { effect, mutes, .. } = &mut self.document;
-        mutes.keep_up_with(effect);
-        if self.realised.as_ref().is_some_and(|last| last.0 == *effect && last.1 == *mutes) {
+        mutes.clear_if_resized(effect);
+        if self.last_update.as_ref().is_some_and(|last| last.0 == *effect && last.1 == *mutes) {
             return None;
         }
-        self.realised = Some((effect.clone(), mutes.clone()));
-        let heard = mutes.apply(effect.clone());
-        let loaded = self.document.realise(&heard, self.library());
-        self.sources[self.document.source].watch_more();
+        self.last_update = Some((effect.clone(), mutes.clone()));
+        let unmuted = mutes.apply(effect.clone());
+        let loaded = self.document.load_as_saved(&unmuted, self.library());
+        self.sources[self.document.source].watch_new_files();
 
         // An edited effect is in no file, so its messages have no lines to point at.
-        let brief = |own: &Diagnostic| format!("{}: {}", own.severity, own.message);
-        self.notices.refused = loaded.as_ref().err().map(|error| match error.downcast_ref() {
+        let brief =
+            |diagnostic: &Diagnostic| format!("{}: {}", diagnostic.severity, diagnostic.message);
+        self.notices.edit_error = loaded.as_ref().err().map(|error| match error.downcast_ref() {
             Some(LoadError::Invalid(all)) => all.iter().map(brief).collect::<Vec<_>>().join("\n"),
             _ => output::describe(error),
         });
         let loaded = loaded.ok()?;
-        let matters = |own: &&Diagnostic| own.severity > Severity::Note;
+        let matters = |diagnostic: &&Diagnostic| diagnostic.severity > Severity::Note;
         if !self.document.is_edited() {
             self.notices.warnings = self
                 .document
@@ -236,19 +240,22 @@ impl<'a> Workspace<'a> {
                 .filter(matters)
                 .map(Diagnostic::to_string)
                 .collect();
-        } else if heard == self.document.effect {
+        } else if unmuted == self.document.effect {
             self.notices.warnings = loaded.diagnostics.iter().filter(matters).map(brief).collect();
         }
-        Some(Change { effect: loaded.effect, another: std::mem::take(&mut self.another) })
+        Some(EffectUpdate {
+            effect: loaded.effect,
+            is_new_system: std::mem::take(&mut self.is_new_system),
+        })
     }
 
     /// What saving to `path` would destroy, for the user to agree to first.
-    pub fn hazard(&self, path: &Path) -> Option<&'static str> {
+    pub fn overwrite_warning(&self, path: &Path) -> Option<&'static str> {
         if files::expect_extension(path, "ron").is_err() || !path.is_file() {
             None
         } else if !self.document.is_at(path) {
             Some("There is such a file already. Saving replaces it.")
-        } else if self.notices.broken.is_some() && self.awaited.is_none() {
+        } else if self.notices.load_error.is_some() && self.pending.is_none() {
             Some("The file has changes that do not load. Saving drops them.")
         } else {
             let text = std::fs::read(path).ok()?;
@@ -256,20 +263,20 @@ impl<'a> Workspace<'a> {
         }
     }
 
-    /// The document is then that file's, and plays on.
+    /// Saves the document to `path`, which then becomes its file. The effect keeps playing.
     pub fn save(&mut self, path: &Path) -> Result<()> {
         let in_place = self.document.is_at(path);
-        // An effect may be saved over itself, or over another once the user has agreed to the `hazard`.
+        // An effect may be saved over itself, or over another once the user has accepted the `overwrite_warning`.
         let mut inputs = self.inputs();
         inputs.0.retain(|file| !files::has_extension(file, "ron"));
         self.document.save(path, &inputs, &self.sources[self.document.source].library)?;
         if !in_place {
             let source = self.source_at(path)?;
             self.document = Document::load(&self.sources, source, None)?;
-            self.parked.retain(|replaced| !replaced.is_at(path));
-            (self.awaited, self.notices.broken) = (None, None);
+            self.unsaved.retain(|replaced| !replaced.is_at(path));
+            (self.pending, self.notices.load_error) = (None, None);
         }
-        self.notices.tell(format!("Saved {}", path.display()));
+        self.notices.set_status(format!("Saved {}", path.display()));
         Ok(())
     }
 }

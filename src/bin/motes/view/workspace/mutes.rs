@@ -1,11 +1,11 @@
-//! Parts that are left out of the picture for a while. None of this is saved.
+//! Temporarily mutes or solos parts of an effect. None of this is saved.
 
 use std::collections::HashSet;
 
 use motes::Effect;
 use motes::effect::{Action, Affector};
 
-/// A list of an effect, or of the template with this index.
+/// One of an effect's lists, or a list in the template with this index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum List {
     Templates,
@@ -16,27 +16,27 @@ pub enum List {
     Triggers(usize),
 }
 
-pub type Part = (List, usize);
+pub type PartIndex = (List, usize);
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Mutes {
-    pub muted: HashSet<Part>,
-    /// Mutes the rest of its list.
-    pub solo: Option<Part>,
-    /// The length of every list, when those two were last right.
+    pub muted: HashSet<PartIndex>,
+    /// The soloed part, which mutes the rest of its list.
+    pub solo: Option<PartIndex>,
+    /// The length of every list when `muted` and `solo` were last valid.
     lengths: Vec<usize>,
 }
 
 impl Mutes {
-    pub fn silences(&self, part: Part) -> bool {
+    pub fn silences(&self, part: PartIndex) -> bool {
         match self.solo {
             Some(solo) if solo.0 == part.0 => solo != part,
             _ => self.muted.contains(&part),
         }
     }
 
-    /// Parts are known by their places, so adding or removing one ends all muting.
-    pub fn keep_up_with(&mut self, effect: &Effect) {
+    /// Parts are identified by index, so adding or removing one clears all muting.
+    pub fn clear_if_resized(&mut self, effect: &Effect) {
         let within = effect
             .templates
             .iter()
@@ -47,7 +47,8 @@ impl Mutes {
         }
     }
 
-    /// Whatever others may call by name stays, but does nothing. A muted template is still simulated.
+    /// Returns the effect without its muted parts. A part that others may refer to by name stays, but does nothing.
+    /// A muted template is still simulated.
     pub fn apply(&self, mut effect: Effect) -> Effect {
         let mut idle = Vec::new();
         for emitter in self.silenced(List::Emitters, &mut effect.emitters) {
@@ -61,7 +62,7 @@ impl Mutes {
                 .for_each(|trigger| trigger.chance = 0.0);
             for trigger in &mut template.triggers {
                 trigger.actions.retain(
-                    |action| !matches!(action, Action::Spawn(own) if idle.contains(&own.emitter)),
+                    |action| !matches!(action, Action::Spawn(spawn) if idle.contains(&spawn.emitter)),
                 );
             }
             let mut places = 0..;

@@ -7,16 +7,16 @@ use std::time::SystemTime;
 use anyhow::Result;
 use motes::Library;
 
-use crate::{args::Loading, files};
+use crate::{args::LoadArgs, files};
 
-/// `None` for a file that is not there.
+/// A file's modification time and length, or `None` if it does not exist.
 type Stamp = Option<(SystemTime, u64)>;
 
-pub struct Source {
-    /// `None` for the gallery.
+pub struct OpenLibrary {
+    /// The file or folder, or `None` for the built-in effects.
     pub path: Option<PathBuf>,
     pub library: Library,
-    /// Of each file that the library has read, and of its folder, where a missing one may turn up.
+    /// A stamp for each file that the library has read, and for its folder, where a missing file may appear.
     stamps: HashMap<PathBuf, Stamp>,
 }
 
@@ -24,8 +24,8 @@ fn stamp(path: &Path) -> Stamp {
     path.metadata().and_then(|about| Ok((about.modified()?, about.len()))).ok()
 }
 
-impl Source {
-    pub fn open(loading: &Loading, path: Option<&Path>) -> Result<Self> {
+impl OpenLibrary {
+    pub fn open(loading: &LoadArgs, path: Option<&Path>) -> Result<Self> {
         let stamps = path.iter().map(|path| (path.to_path_buf(), stamp(path))).collect();
         Ok(Self { path: path.map(Path::to_owned), library: loading.open(path)?, stamps })
     }
@@ -36,7 +36,7 @@ impl Source {
     }
 
     pub fn is_at(&self, path: &Path) -> bool {
-        self.path.as_deref().is_some_and(|own| files::is_same_path(own, path))
+        self.path.as_deref().is_some_and(|opened| files::is_same_path(opened, path))
     }
 
     /// The first system that loads, or else the first.
@@ -46,7 +46,7 @@ impl Source {
     }
 
     /// Starts to watch the files that the library has read since the last call.
-    pub fn watch_more(&mut self) {
+    pub fn watch_new_files(&mut self) {
         for file in self.path.iter().flat_map(|_| self.library.files_read()) {
             for path in [files::folder_of(&file), file] {
                 self.stamps.entry(path).or_insert_with_key(|path| stamp(path));
@@ -54,14 +54,15 @@ impl Source {
         }
     }
 
-    /// Files are stamped before they are read again, so a save that is under way is seen twice, and never missed.
+    /// Whether any watched file has changed. Stamps are taken before the files are read again, so a save that is
+    /// under way is seen twice, and never missed.
     pub fn has_changed(&mut self) -> bool {
         let differs =
             |(path, old): (&PathBuf, &mut Stamp)| std::mem::replace(old, stamp(path)) != *old;
         self.stamps.iter_mut().map(differs).filter(|differs| *differs).count() > 0
     }
 
-    pub fn reopen(&mut self, loading: &Loading) -> Result<()> {
+    pub fn reopen(&mut self, loading: &LoadArgs) -> Result<()> {
         self.library = loading.open(self.path.as_deref())?;
         Ok(())
     }

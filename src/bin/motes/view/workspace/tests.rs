@@ -6,27 +6,27 @@ use motes::effect::{Affector, Size};
 use motes::{Effect, Reference, Transform};
 
 use super::{List, Workspace, document::has_comments};
-use crate::args::Loading;
+use crate::args::LoadArgs;
 
 #[derive(Parser)]
 struct Flags {
     #[command(flatten)]
-    loading: Loading,
+    loading: LoadArgs,
 }
 
-const NATIVE: &str =
+const RON: &str =
     r#"(version: 1, templates: [(name: "a", size: 2)], emitters: [(emission: Burst(5))])"#;
 const SCRIPT: &str = "particle_system Puff { material Soot\nemitter Point { } }";
 const MATERIAL: &str = "material Soot { technique { pass { texture_unit { texture dot.png } } } }";
 
-/// Opens the first of some files.
+/// Writes `files` to a temporary folder, and runs `test` on a workspace that has the first one open.
 fn with_files(files: &[(&str, &str)], test: impl FnOnce(&mut Workspace, &Path)) {
     let (folder, flags) = (tempfile::tempdir().unwrap(), Flags::parse_from(["view"]));
     files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
     paint(folder.path(), 1);
     let mut workspace =
         Workspace::new(&flags.loading, Some(&folder.path().join(files[0].0)), None).unwrap();
-    assert!(workspace.take_change().unwrap().another);
+    assert!(workspace.take_update().unwrap().is_new_system);
     test(&mut workspace, folder.path());
 }
 
@@ -34,11 +34,14 @@ fn paint(folder: &Path, width: u32) {
     image::RgbaImage::new(width, 1).save(folder.join("dot.png")).unwrap();
 }
 
-/// What plays next, after a look at the files.
+/// Checks for changed files, and returns the effect that would play next.
 fn reloaded(workspace: &mut Workspace) -> Option<Effect> {
-    std::thread::sleep(super::WATCH);
+    std::thread::sleep(super::WATCH_INTERVAL);
     workspace.watch();
-    workspace.take_change().inspect(|change| assert!(!change.another)).map(|change| change.effect)
+    workspace
+        .take_update()
+        .inspect(|update| assert!(!update.is_new_system))
+        .map(|update| update.effect)
 }
 
 fn texture_width(mut effect: Effect) -> u32 {
@@ -47,7 +50,7 @@ fn texture_width(mut effect: Effect) -> u32 {
 
 fn resize(workspace: &mut Workspace, size: f32) {
     workspace.document.effect.templates[0].size = size.into();
-    workspace.document.settle();
+    workspace.document.end_edit();
 }
 
 fn size(workspace: &Workspace) -> Size {
@@ -80,33 +83,33 @@ fn a_saved_script_material_or_texture_is_reloaded_and_a_broken_one_is_not() {
             fs::write(folder.join(file), text).unwrap();
             assert_eq!(reloaded(workspace), None, "{file}");
             assert!(
-                workspace.notices.broken.as_ref().unwrap().contains(mention),
+                workspace.notices.load_error.as_ref().unwrap().contains(mention),
                 "{:?}",
-                workspace.notices.broken
+                workspace.notices.load_error
             );
             fs::write(folder.join(file), good).unwrap();
             assert_eq!(reloaded(workspace).map(texture_width), Some(300));
-            assert_eq!(workspace.notices.broken, None);
+            assert_eq!(workspace.notices.load_error, None);
         }
     });
 }
 
 #[test]
 fn edits_are_undone_and_outlive_a_reload_and_a_look_at_another_system() {
-    with_files(&[("a.ron", NATIVE)], |workspace, folder| {
+    with_files(&[("a.ron", RON)], |workspace, folder| {
         resize(workspace, 3.0);
         resize(workspace, 4.0);
         workspace.document.undo();
         assert_eq!(size(workspace), 3.0.into());
         workspace.document.redo();
         workspace.select(1, Some("campfire"));
-        assert!(workspace.take_change().unwrap().another && workspace.edited().count() == 1);
+        assert!(workspace.take_update().unwrap().is_new_system && workspace.edited().count() == 1);
         workspace.select(0, None);
-        assert_eq!(workspace.take_change().unwrap().effect.templates[0].size, 4.0.into());
+        assert_eq!(workspace.take_update().unwrap().effect.templates[0].size, 4.0.into());
 
-        fs::write(folder.join("a.ron"), format!("// Only a comment is new.\n{NATIVE}")).unwrap();
+        fs::write(folder.join("a.ron"), format!("// Only a comment is new.\n{RON}")).unwrap();
         assert_eq!(reloaded(workspace).unwrap().templates[0].size, 4.0.into());
-        fs::write(folder.join("a.ron"), NATIVE.replace("size: 2", "size: 50")).unwrap();
+        fs::write(folder.join("a.ron"), RON.replace("size: 2", "size: 50")).unwrap();
         assert_eq!(reloaded(workspace).unwrap().templates[0].size, 50.0.into());
         workspace.document.undo();
         assert_eq!(size(workspace), 4.0.into());
@@ -115,35 +118,31 @@ fn edits_are_undone_and_outlive_a_reload_and_a_look_at_another_system() {
 
 #[test]
 fn saving_warns_first_keeps_muted_parts_and_refuses_what_would_not_open() {
-    with_files(
-        &[("a.ron", &format!("{NATIVE} // Mine.")), ("b.ron", NATIVE)],
-        |workspace, folder| {
-            let path = folder.join("a.ron");
-            assert!(workspace.hazard(&path).unwrap().contains("comments"));
-            assert!(workspace.hazard(&folder.join("b.ron")).unwrap().contains("replaces"));
-            assert_eq!(workspace.hazard(&folder.join("c.ron")), None);
+    with_files(&[("a.ron", &format!("{RON} // Mine.")), ("b.ron", RON)], |workspace, folder| {
+        let path = folder.join("a.ron");
+        assert!(workspace.overwrite_warning(&path).unwrap().contains("comments"));
+        assert!(workspace.overwrite_warning(&folder.join("b.ron")).unwrap().contains("replaces"));
+        assert_eq!(workspace.overwrite_warning(&folder.join("c.ron")), None);
 
-            workspace.document.effect.emitters[0].template = "nobody".into();
-            assert!(
-                workspace.take_change().is_none()
-                    && workspace.notices.refused.as_ref().unwrap().contains("nobody")
-            );
-            assert!(
-                workspace.save(&path).is_err()
-                    && fs::read_to_string(&path).unwrap().ends_with("Mine.")
-            );
-            workspace.document.undo();
+        workspace.document.effect.emitters[0].template = "nobody".into();
+        assert!(
+            workspace.take_update().is_none()
+                && workspace.notices.edit_error.as_ref().unwrap().contains("nobody")
+        );
+        assert!(
+            workspace.save(&path).is_err() && fs::read_to_string(&path).unwrap().ends_with("Mine.")
+        );
+        workspace.document.undo();
 
-            resize(workspace, 7.0);
-            workspace.document.mutes.muted.insert((List::Emitters, 0));
-            workspace.save(&path).unwrap();
-            assert_eq!(
-                motes::Library::open(&path).unwrap().effect("a").unwrap(),
-                workspace.document.effect
-            );
-            assert!(!workspace.document.is_edited() && workspace.hazard(&path).is_none());
-        },
-    );
+        resize(workspace, 7.0);
+        workspace.document.mutes.muted.insert((List::Emitters, 0));
+        workspace.save(&path).unwrap();
+        assert_eq!(
+            motes::Library::open(&path).unwrap().effect("a").unwrap(),
+            workspace.document.effect
+        );
+        assert!(!workspace.document.is_edited() && workspace.overwrite_warning(&path).is_none());
+    });
     assert!(!has_comments(br#"(name: "a/b \" // c")"#) && has_comments(br#"("\\" /* c */)"#));
 }
 
@@ -174,20 +173,17 @@ fn a_script_is_saved_only_as_a_copy_that_finds_its_textures() {
 
 #[test]
 fn a_file_that_was_broken_when_opened_plays_once_it_is_mended() {
-    with_files(
-        &[("a.ron", NATIVE), ("b.ron", "(version: 1, emiters: [])")],
-        |workspace, folder| {
-            workspace.open(&folder.join("b.ron"));
-            assert!(
-                workspace.notices.broken.as_ref().unwrap().contains("emiters")
-                    && workspace.document.name == "a"
-            );
-            fs::write(folder.join("b.ron"), NATIVE).unwrap();
-            std::thread::sleep(super::WATCH);
-            workspace.watch();
-            assert!(workspace.document.name == "b" && workspace.notices.broken.is_none());
-        },
-    );
+    with_files(&[("a.ron", RON), ("b.ron", "(version: 1, emiters: [])")], |workspace, folder| {
+        workspace.open(&folder.join("b.ron"));
+        assert!(
+            workspace.notices.load_error.as_ref().unwrap().contains("emiters")
+                && workspace.document.name == "a"
+        );
+        fs::write(folder.join("b.ron"), RON).unwrap();
+        std::thread::sleep(super::WATCH_INTERVAL);
+        workspace.watch();
+        assert!(workspace.document.name == "b" && workspace.notices.load_error.is_none());
+    });
 }
 
 #[test]
@@ -203,7 +199,7 @@ fn muting_and_soloing_leave_out_just_those_parts() {
             (workspace.document.mutes.muted, workspace.document.mutes.solo) =
                 (muted.iter().copied().collect(), solo);
             let mut reference = Reference::new();
-            let effect = reference.add(&workspace.take_change().unwrap().effect).unwrap();
+            let effect = reference.add(&workspace.take_update().unwrap().effect).unwrap();
             let instance = reference.spawn(effect, Transform::IDENTITY).unwrap();
             reference.update(0.1).unwrap();
             let particles = reference.particles(instance).unwrap();
@@ -213,7 +209,7 @@ fn muting_and_soloing_leave_out_just_those_parts() {
         assert_eq!(play(&[(List::Affectors(0), 0)], Some((List::Emitters, 0))), (1, 3.0, true));
         assert_eq!(play(&[(List::Affectors(0), 1), (List::Fields, 0)], None), (111, 2.0, false));
         workspace.document.effect.templates[0].affectors.insert(0, Affector::Size(5.0.into()));
-        workspace.take_change();
+        workspace.take_update();
         assert!(workspace.document.mutes.muted.is_empty());
     });
 }

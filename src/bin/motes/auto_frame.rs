@@ -5,36 +5,36 @@ use motes::effect::Stepping;
 use motes::glam::{Vec3, vec3};
 use motes::{Camera, Effect, limits::MAGNITUDE};
 
-use crate::args::Playing;
-use crate::player::{OnCpu, Player};
+use crate::args::PlaybackArgs;
+use crate::player::{CpuPlayer, Player};
 
-pub struct Survey {
-    /// Seconds until it is over, if it ends.
+pub struct AutoFrame {
+    /// Seconds until the effect ends, if it does.
     pub end: Option<f32>,
-    /// The first time at which it is about as full as it gets.
+    /// The first time, in seconds, at which it has nearly its most particles.
     pub fullest: f32,
-    /// Corners of its quads, from all times.
+    /// A sample of the corners of its quads, from all times.
     points: Vec<Vec3>,
 }
 
-/// From the target to the eye: a little from above and aside, so that flat effects show.
-const BEARING: Vec3 = vec3(0.3, 0.35, 1.0);
+/// The direction from the target to the eye: a little from above and from the side, so that flat effects show.
+const VIEW_DIRECTION: Vec3 = vec3(0.3, 0.35, 1.0);
 /// Seconds between samples.
 const INTERVAL: f32 = 0.1;
-/// Seconds played at least, and at most.
+/// The least and the most seconds that are played.
 const SPAN: (f32, f32) = (6.0, 30.0);
 /// Larger effects are thinned to fewer particles than this.
 const MOST_PARTICLES: u32 = 20_000;
 
-impl Survey {
-    /// `shown` is how many seconds of the effect will be looked at.
-    pub fn new(effect: &Effect, playing: &Playing, shown: f32) -> Result<Self> {
+impl AutoFrame {
+    /// `shown` is how many seconds of the effect will be shown.
+    pub fn new(effect: &Effect, playback: &PlaybackArgs, shown: f32) -> Result<Self> {
         let mut effect = effect.clone();
-        // The outline hardly depends on the step, and short ones are slow.
+        // The effect's extent hardly depends on the step's length, and short steps are slow.
         if effect.stepping.length().is_some_and(|step| step < Stepping::STANDARD) {
             effect.stepping = Stepping::Standard;
         }
-        // The CPU cannot run the user's WGSL, so the outline is that of the effect without it.
+        // The CPU cannot run custom WGSL affectors, so the effect is framed without them.
         for custom in effect.customs_mut() {
             *custom = custom.clone().with_twin(|_, _| {});
         }
@@ -47,22 +47,22 @@ impl Survey {
             for amount in thinned.emitters.iter_mut().map(|e| e.emission.amount_mut()) {
                 *amount = amount.clone().scaled(share);
             }
-            if let Some(survey) = Self::play(&thinned, playing, shown)? {
-                return Ok(survey);
+            if let Some(auto_frame) = Self::play(&thinned, playback, shown)? {
+                return Ok(auto_frame);
             }
             share /= 16.0;
         }
     }
 
-    /// `None` if there are too many particles.
-    fn play(effect: &Effect, playing: &Playing, shown: f32) -> Result<Option<Self>> {
-        let node = playing.node();
-        let mut player = OnCpu::new(effect, node, playing.seed)?;
-        let camera = Camera::look_at(BEARING * 1e4, Vec3::ZERO, [1, 1]);
+    /// Plays the effect and samples it. Returns `None` if it has too many particles.
+    fn play(effect: &Effect, playback: &PlaybackArgs, shown: f32) -> Result<Option<Self>> {
+        let placement = playback.placement();
+        let mut player = CpuPlayer::new(effect, placement, playback.seed)?;
+        let camera = Camera::look_at(VIEW_DIRECTION * 1e4, Vec3::ZERO, [1, 1]);
         let (mut counts, mut points) = (Vec::new(), Vec::new());
         let samples = |seconds: f32| (seconds / INTERVAL).ceil() as usize;
         let wanted = samples(shown.clamp(SPAN.0, SPAN.1));
-        // One that starts late is waited for.
+        // Play on for an effect that has shown nothing yet.
         while counts.len() < wanted || (points.is_empty() && counts.len() < samples(SPAN.1)) {
             let mut most = 0;
             for _ in 0..6 {
@@ -72,7 +72,7 @@ impl Survey {
                     return Ok(None);
                 }
                 // A moving effect is framed only over the part of its path that is shown.
-                let matters = node.velocity == Vec3::ZERO || counts.len() < samples(shown);
+                let matters = placement.velocity == Vec3::ZERO || counts.len() < samples(shown);
                 if most == 0 && live > 0 && (matters || points.is_empty()) {
                     let quads = player.quads(&camera)?;
                     let some = quads.iter().step_by(quads.len() / 500 + 1);
@@ -97,7 +97,7 @@ impl Survey {
 
     /// An eye and a target from which nearly all of the effect fits a picture of this size.
     pub fn frame(&self, [width, height]: [u32; 2]) -> (Vec3, Vec3) {
-        let back = BEARING.normalize();
+        let back = VIEW_DIRECTION.normalize();
         if self.points.is_empty() {
             return (back * 10.0, Vec3::ZERO);
         }
@@ -115,7 +115,7 @@ impl Survey {
             offset.dot(back)
                 + (offset.dot(right).abs() / tan_right).max(offset.dot(up).abs() / tan_up)
         });
-        // Far enough from the target for an `f32` to tell them apart.
+        // The eye must be far enough from the target for an `f32` to tell them apart.
         (target + back * (distance * 1.05).max(1e-3 + target.length() * 1e-4), target)
     }
 

@@ -7,51 +7,53 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use image::RgbaImage;
 
-use super::Args;
-use crate::files::{self, Inputs};
-use crate::{args::Usage, output, studio::Studio};
+use super::RenderArgs;
+use crate::files::{self, InputFiles};
+use crate::{args::UsageError, offscreen::Offscreen, output};
 
 #[derive(Clone, Copy)]
-pub enum Medium {
+pub enum AnimationFormat {
     Gif,
     Apng,
     Folder,
 }
 
-pub struct Film<'a> {
-    args: &'a Args,
-    inputs: &'a Inputs,
-    medium: Medium,
+pub struct AnimationWriter<'a> {
+    args: &'a RenderArgs,
+    inputs: &'a InputFiles,
+    format: AnimationFormat,
     size: [u32; 2],
     fps: f64,
     /// Frames in the whole animation.
     total: u32,
-    /// Those that are written.
+    /// The frames that are written, counted from 1.
     frames: RangeInclusive<u32>,
 }
 
-impl<'a> Film<'a> {
+impl<'a> AnimationWriter<'a> {
     pub fn new(
-        args: &'a Args,
-        inputs: &'a Inputs,
-        medium: Medium,
+        args: &'a RenderArgs,
+        inputs: &'a InputFiles,
+        format: AnimationFormat,
         seconds: f32,
         size: [u32; 2],
-    ) -> Result<Self, Usage> {
+    ) -> Result<Self, UsageError> {
         let fps = args.fps.unwrap_or(25.0);
         let total = (seconds * fps).round().max(1.0) as u32;
         let frames = args.frames.clone().unwrap_or(1..=total);
         if *frames.start() > total {
-            return Err(Usage(format!("--frames begins after the last frame, which is {total}")));
+            return Err(UsageError(format!(
+                "--frames begins after the last frame, which is {total}"
+            )));
         }
-        // So that a job can be cut into equal shares without knowing where it ends.
+        // The range may run past the end, so that a job can be split evenly without knowing its length.
         let frames = *frames.start()..=total.min(*frames.end());
-        let film = Self { args, inputs, medium, size, fps: fps.into(), total, frames };
-        if let Medium::Folder = medium {
-            let mut paths = film.frames.clone().map(|frame| film.frame_path(frame));
+        let animation = Self { args, inputs, format, size, fps: fps.into(), total, frames };
+        if let AnimationFormat::Folder = format {
+            let mut paths = animation.frames.clone().map(|frame| animation.frame_path(frame));
             paths.try_for_each(|path| inputs.refuse_to_replace(&path))?;
         }
-        Ok(film)
+        Ok(animation)
     }
 
     fn frame_path(&self, frame: u32) -> PathBuf {
@@ -59,45 +61,51 @@ impl<'a> Film<'a> {
         self.args.output.join(format!("frame_{frame:0digits$}.png"))
     }
 
-    pub fn shoot(&self, studio: &mut Studio) -> Result<()> {
+    pub fn write(&self, offscreen: &mut Offscreen) -> Result<()> {
         let path = &self.args.output;
-        match self.medium {
-            Medium::Gif => files::write(path, self.inputs, |file| self.gif(studio, file)),
-            Medium::Apng => files::write(path, self.inputs, |file| self.apng(studio, file)),
-            Medium::Folder => {
+        match self.format {
+            AnimationFormat::Gif => {
+                files::write(path, self.inputs, |file| self.gif(offscreen, file))
+            }
+            AnimationFormat::Apng => {
+                files::write(path, self.inputs, |file| self.apng(offscreen, file))
+            }
+            AnimationFormat::Folder => {
                 std::fs::create_dir_all(path)
                     .with_context(|| format!("cannot make {}", path.display()))?;
-                self.each_frame(studio, |frame, picture| {
+                self.each_frame(offscreen, |frame, picture| {
                     files::write_png(&self.frame_path(frame), self.inputs, || Ok(picture))
                 })
             }
         }
     }
 
-    /// Earlier frames are played just as if they were written, so a range has the very pictures of the whole.
+    /// Calls `write` for each frame in the range. Earlier frames are simulated too, so the pictures match a full
+    /// run's.
     fn each_frame(
         &self,
-        studio: &mut Studio,
+        offscreen: &mut Offscreen,
         mut write: impl FnMut(u32, RgbaImage) -> Result<()>,
     ) -> Result<()> {
         let progress = output::progress(self.frames.clone().count(), "frames");
         for frame in 1..=*self.frames.end() {
-            studio.play_to(f64::from(frame) / self.fps)?;
+            offscreen.play_to(f64::from(frame) / self.fps)?;
             if self.frames.contains(&frame) {
-                write(frame, studio.picture(self.args.background)?)?;
+                write(frame, offscreen.picture(self.args.background)?)?;
                 progress.inc(1);
             }
         }
         Ok(())
     }
 
-    fn gif(&self, studio: &mut Studio, file: &mut dyn Write) -> Result<()> {
+    fn gif(&self, offscreen: &mut Offscreen, file: &mut dyn Write) -> Result<()> {
         let [width, height] = self.size.map(|side| side as u16);
         let mut encoder = gif::Encoder::new(file, width, height, &[])?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
-        // A GIF counts hundredths. Rounding the times, and not the delays, keeps the total right.
+        // A GIF's delays are in hundredths of a second. Rounding the times, and not the delays, keeps the total
+        // right.
         let hundredths = |frame: u32| (f64::from(frame) / self.fps * 100.0).round() as u64;
-        self.each_frame(studio, |index, mut picture| {
+        self.each_frame(offscreen, |index, mut picture| {
             // A GIF's pixel is either clear or opaque.
             picture.pixels_mut().for_each(|pixel| pixel[3] = if pixel[3] < 128 { 0 } else { 255 });
             let mut frame = gif::Frame::from_rgba_speed(width, height, &mut picture, 10);
@@ -109,13 +117,13 @@ impl<'a> Film<'a> {
         Ok(())
     }
 
-    fn apng(&self, studio: &mut Studio, file: &mut dyn Write) -> Result<()> {
+    fn apng(&self, offscreen: &mut Offscreen, file: &mut dyn Write) -> Result<()> {
         let mut encoder = png::Encoder::new(file, self.size[0], self.size[1]);
         encoder.set_color(png::ColorType::Rgba);
         encoder.set_animated(self.frames.clone().count() as u32, 0)?;
         encoder.set_frame_delay(100, (self.fps * 100.0).round() as u16)?;
         let mut writer = encoder.write_header()?;
-        self.each_frame(studio, |_, picture| Ok(writer.write_image_data(&picture)?))?;
+        self.each_frame(offscreen, |_, picture| Ok(writer.write_image_data(&picture)?))?;
         Ok(writer.finish()?)
     }
 }

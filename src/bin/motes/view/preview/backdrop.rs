@@ -5,14 +5,14 @@ use motes::wgpu::{self, BufferUsages, TextureView};
 use motes::{Camera, Gpu};
 
 use super::Orbit;
-use crate::canvas::{Filter, LIGHT};
+use crate::framebuffer::{FullscreenPass, HDR};
 
 pub struct Backdrop {
-    filter: Filter,
+    pass: FullscreenPass,
     uniform: wgpu::Buffer,
 }
 
-/// The side of the grid's smallest squares, and how strongly they show. They fade as the next size takes over.
+/// The side of the grid's smallest squares, and their opacity. They fade as the next size takes over.
 pub fn grid_scale(orbit: &Orbit) -> (f32, f32) {
     let decades = (orbit.distance / 4.0).log10();
     (10f32.powf(decades.floor()), 1.0 - (decades - decades.floor()).powi(2))
@@ -21,7 +21,13 @@ pub fn grid_scale(orbit: &Orbit) -> (f32, f32) {
 impl Backdrop {
     pub fn new(device: &wgpu::Device, format: wgpu::TextureFormat) -> Self {
         Self {
-            filter: Filter::new(device, include_str!("backdrop.wgsl"), "paint", format, false),
+            pass: FullscreenPass::new(
+                device,
+                include_str!("backdrop.wgsl"),
+                "draw_backdrop",
+                format,
+                false,
+            ),
             uniform: device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some("backdrop"),
                 size: size_of::<[Vec4; 5]>() as u64,
@@ -32,7 +38,7 @@ impl Backdrop {
     }
 
     /// `colour` is sRGB.
-    pub fn paint(
+    pub fn draw(
         &self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
@@ -49,9 +55,9 @@ impl Backdrop {
             (-back).extend(orbit.distance * 3.0 + orbit.eye().y.abs()),
             (right * tan_right).extend(strength),
             (up * tan_up).extend(0.0),
-            colour.extend((texture.format() == LIGHT).into()),
+            colour.extend((texture.format() == HDR).into()),
         ];
         gpu.queue.write_buffer(&self.uniform, 0, bytemuck::cast_slice(&rows));
-        self.filter.run(encoder, &[self.uniform.as_entire_binding()], target);
+        self.pass.run(encoder, &[self.uniform.as_entire_binding()], target);
     }
 }

@@ -1,15 +1,15 @@
-// One triangle that covers the target. It comes before the text of every filter.
+// One triangle that covers the target. `FullscreenPass` puts this file before each fragment shader.
 
-struct Place {
+struct FullscreenVertex {
     @builtin(position) pixel: vec4f,
     // From 0 to 1, with v running down.
     @location(0) uv: vec2f,
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32) -> Place {
+fn vertex(@builtin(vertex_index) index: u32) -> FullscreenVertex {
     let uv = vec2f(vec2u(index % 2u, index / 2u)) * 2.0;
-    return Place(vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0), uv);
+    return FullscreenVertex(vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0), uv);
 }
 
 fn to_srgb(c: vec3f) -> vec3f {

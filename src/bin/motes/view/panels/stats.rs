@@ -3,7 +3,7 @@
 use egui::{Align, Layout, RichText, Ui};
 use indicatif::{DecimalBytes, HumanCount};
 
-use crate::view::stage::{Stage, grid_scale};
+use crate::view::preview::{Preview, grid_scale};
 
 fn row(ui: &mut Ui, name: &str, figure: impl ToString) {
     ui.horizontal(|ui| {
@@ -12,24 +12,24 @@ fn row(ui: &mut Ui, name: &str, figure: impl ToString) {
     });
 }
 
-pub fn show(ui: &mut Ui, stage: &Stage) {
-    let (meter, (dispatches, draws, bytes)) = (&stage.meter, stage.usage());
+pub fn show(ui: &mut Ui, preview: &Preview) {
+    let (stats, (dispatches, draws, bytes)) = (&preview.stats, preview.usage());
     let milliseconds = |seconds: f32| format!("{:.2} ms", seconds * 1e3);
     ui.add_space(4.0);
     (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (0.0, 15.0);
-    row(ui, "Particles", HumanCount(meter.counts.live));
-    if meter.counts.dropped > 0 {
-        row(ui, "Dropped", HumanCount(meter.counts.dropped));
+    row(ui, "Particles", HumanCount(stats.counts.live));
+    if stats.counts.dropped > 0 {
+        row(ui, "Dropped", HumanCount(stats.counts.dropped));
     }
     row(ui, "Dispatches, draws", format!("{dispatches}, {draws}"));
     row(ui, "Buffers", DecimalBytes(bytes));
-    row(ui, "Frame", if stage.is_moving() { milliseconds(meter.frame) } else { "paused".into() });
-    if stage.grid {
-        row(ui, "Grid square", grid_scale(&stage.orbit).0);
+    row(ui, "Frame", if preview.is_moving() { milliseconds(stats.frame) } else { "paused".into() });
+    if preview.grid {
+        row(ui, "Grid square", grid_scale(&preview.orbit).0);
     }
 
     let total =
-        meter.passes.iter().map(|pass| pass.time).sum::<std::time::Duration>() + meter.drawing;
+        stats.passes.iter().map(|pass| pass.time).sum::<std::time::Duration>() + stats.drawing;
     if total.is_zero() {
         ui.weak("This adapter cannot time its passes.");
     } else {
@@ -38,13 +38,13 @@ pub fn show(ui: &mut Ui, stage: &Stage) {
             .id_salt("passes")
             .default_open(ui.ctx().content_rect().height() > 700.0)
             .show_unindented(ui, |ui| {
-                meter
+                stats
                     .passes
                     .iter()
                     .for_each(|pass| row(ui, pass.name, milliseconds(pass.time.as_secs_f32())));
-                row(ui, "draw", milliseconds(meter.drawing.as_secs_f32()));
+                row(ui, "draw", milliseconds(stats.drawing.as_secs_f32()));
             });
     }
-    ui.add(egui::Label::new(RichText::new(stage.gpu.adapter.get_info().name).weak()).truncate());
+    ui.add(egui::Label::new(RichText::new(preview.gpu.adapter.get_info().name).weak()).truncate());
     ui.add_space(4.0);
 }

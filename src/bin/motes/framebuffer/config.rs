@@ -1,31 +1,33 @@
-//! What an effect is drawn to.
+//! Chooses the formats of the textures that an effect is drawn to.
 
 use motes::effect::{ColourSpace, Compare, Pass};
 use motes::wgpu::TextureFormat;
 use motes::{Effect, Splats, Target};
 
-use super::{DEPTH, ENCODED, LIGHT};
+use super::{DEPTH, ENCODED, HDR};
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Style {
+pub struct TargetConfig {
     pub format: TextureFormat,
     splats: Splats,
     pub(super) has_depth: bool,
 }
 
-impl Style {
+impl TargetConfig {
     /// A script's colours are blended as they are encoded, as in Ogre. Linear ones are blended in floating
     /// point, as in a game with HDR.
     pub fn new(effect: &Effect, splats: Splats) -> Self {
         let renderers = effect.templates.iter().flat_map(|template| &template.renderers);
-        let mut passes = renderers.filter_map(|own| own.material()).flat_map(|own| &own.passes);
+        let mut passes = renderers
+            .filter_map(|renderer| renderer.material())
+            .flat_map(|material| &material.passes);
         // There is no scene here, so splats need no depth unless the effect itself does.
         let needs_depth = |pass: &Pass| {
             pass.depth_write
                 || !matches!(pass.depth_test, Compare::Less | Compare::LessEqual | Compare::Always)
         };
         Self {
-            format: if effect.colour_space == ColourSpace::Linear { LIGHT } else { ENCODED },
+            format: if effect.colour_space == ColourSpace::Linear { HDR } else { ENCODED },
             splats,
             has_depth: splats == Splats::Never || passes.any(needs_depth),
         }

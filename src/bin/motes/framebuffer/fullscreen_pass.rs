@@ -1,26 +1,27 @@
-//! A fragment function that is run over a whole texture.
+//! A render pass that runs a fragment shader over a whole texture.
 
 use motes::wgpu::{self, BindingResource, CommandEncoder, Device, TextureFormat, TextureView};
 
-pub struct Filter {
+pub struct FullscreenPass {
     device: Device,
     pipeline: wgpu::RenderPipeline,
 }
 
-impl Filter {
-    /// `wgsl` follows `cover.wgsl`. One that `adds` keeps what its target holds.
+impl FullscreenPass {
+    /// `wgsl` is appended to `fullscreen.wgsl`. An `additive` pass adds to its target, and others replace it.
     pub fn new(
         device: &Device,
         wgsl: &str,
         entry: &str,
         format: TextureFormat,
-        adds: bool,
+        additive: bool,
     ) -> Self {
         let label = Some(entry);
-        let source = wgpu::ShaderSource::Wgsl([include_str!("cover.wgsl"), wgsl].concat().into());
+        let source =
+            wgpu::ShaderSource::Wgsl([include_str!("fullscreen.wgsl"), wgsl].concat().into());
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         let sum = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..Default::default() };
-        let blend = adds.then_some(wgpu::BlendState { color: sum, alpha: sum });
+        let blend = additive.then_some(wgpu::BlendState { color: sum, alpha: sum });
         let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label,
             layout: None,
@@ -54,12 +55,12 @@ impl Filter {
     ) {
         let entry = |(resource, binding)| wgpu::BindGroupEntry { binding, resource };
         let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some("filter"),
+            label: Some("fullscreen pass"),
             layout: &self.pipeline.get_bind_group_layout(0),
             entries: &inputs.iter().cloned().zip(0..).map(entry).collect::<Vec<_>>(),
         });
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("filter"),
+            label: Some("fullscreen pass"),
             color_attachments: &[super::attach(target, None)],
             ..Default::default()
         });

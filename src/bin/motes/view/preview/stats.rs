@@ -6,60 +6,63 @@ use std::time::{Duration, Instant};
 use motes::wgpu::{self, BufferUsages, CommandEncoder};
 use motes::{Bounds, Counts, Error, Gpu, Instance, Particles, PassTime, Readback};
 
-/// Between timed frames, which are slower than the rest.
+/// The interval between frames that are timed, since those are slower than the rest.
 const INTERVAL: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
-pub struct Meter {
+pub struct Stats {
     pub counts: Counts,
     pub bounds: Vec<Bounds>,
-    /// Of the last timed frame that had a step. Empty on an adapter that has no timestamps.
+    /// The pass times of the last timed frame that had a step. Empty on an adapter that has no timestamps.
     pub passes: Vec<PassTime>,
     pub drawing: Duration,
-    /// Seconds of a frame on the wall, smoothed.
+    /// A frame's wall time in seconds, smoothed.
     pub frame: f32,
-    asked_counts: Option<Readback<Counts>>,
-    asked_bounds: Option<Readback<Vec<(Instance, Bounds)>>>,
-    asked_passes: Option<Readback<Vec<PassTime>>>,
-    asked_drawing: Option<Receiver<Duration>>,
+    pending_counts: Option<Readback<Counts>>,
+    pending_bounds: Option<Readback<Vec<(Instance, Bounds)>>>,
+    pending_passes: Option<Readback<Vec<PassTime>>>,
+    pending_draw_time: Option<Receiver<Duration>>,
     timed: Option<Instant>,
 }
 
-/// Moves a result to `place` if it has come.
+/// Passes a readback's result to `store`, if it has arrived.
 fn collect<T: 'static>(
-    asked: &mut Option<Readback<T>>,
-    place: impl FnOnce(T),
+    pending: &mut Option<Readback<T>>,
+    store: impl FnOnce(T),
 ) -> Result<(), Error> {
-    if let Some(result) = asked.as_mut().map_or(Ok(None), Readback::try_take)? {
-        *asked = None;
-        place(result);
+    if let Some(result) = pending.as_mut().map_or(Ok(None), Readback::try_take)? {
+        *pending = None;
+        store(result);
     }
     Ok(())
 }
 
-impl Meter {
-    /// Before a frame. If it is to be timed, gives the queries for its render pass.
+impl Stats {
+    /// Call this before a frame. If the frame is to be timed, it returns the queries for its render pass.
     pub fn begin(
         &mut self,
         gpu: &Gpu,
         particles: &mut Particles,
         elapsed: f32,
     ) -> Result<Option<wgpu::QuerySet>, Error> {
-        collect(&mut self.asked_counts, |counts| self.counts = counts)?;
-        collect(&mut self.asked_bounds, |all| {
-            self.bounds = all.into_iter().map(|own| own.1).collect()
+        collect(&mut self.pending_counts, |counts| self.counts = counts)?;
+        collect(&mut self.pending_bounds, |all| {
+            self.bounds = all.into_iter().map(|entry| entry.1).collect()
         })?;
-        collect(&mut self.asked_passes, |passes| {
+        collect(&mut self.pending_passes, |passes| {
             if passes.iter().any(|pass| pass.name == "update") || self.passes.is_empty() {
                 self.passes = passes;
             }
         })?;
-        self.drawing =
-            self.asked_drawing.as_ref().and_then(|own| own.try_recv().ok()).unwrap_or(self.drawing);
+        self.drawing = self
+            .pending_draw_time
+            .as_ref()
+            .and_then(|receiver| receiver.try_recv().ok())
+            .unwrap_or(self.drawing);
         self.frame += (elapsed - self.frame) * 0.1;
 
-        let due =
-            self.asked_passes.is_none() && self.timed.is_none_or(|last| last.elapsed() > INTERVAL);
+        let due = self.pending_passes.is_none()
+            && self.timed.is_none_or(|last| last.elapsed() > INTERVAL);
         Ok((due && particles.start_timing().is_ok()).then(|| {
             self.timed = Some(Instant::now());
             let queries = wgpu::QuerySetDescriptor {
@@ -71,7 +74,7 @@ impl Meter {
         }))
     }
 
-    pub fn ask(
+    pub fn request(
         &mut self,
         encoder: &mut CommandEncoder,
         particles: &mut Particles,
@@ -79,17 +82,17 @@ impl Meter {
         timed: bool,
     ) -> Result<(), Error> {
         if timed {
-            self.asked_passes = Some(particles.read_timings(encoder)?);
+            self.pending_passes = Some(particles.read_timings(encoder)?);
         }
-        self.asked_counts.get_or_insert_with(|| particles.read_counts(encoder));
-        if bounds && self.asked_bounds.is_none() {
-            self.asked_bounds = Some(particles.read_bounds(encoder)?);
+        self.pending_counts.get_or_insert_with(|| particles.read_counts(encoder));
+        if bounds && self.pending_bounds.is_none() {
+            self.pending_bounds = Some(particles.read_bounds(encoder)?);
         }
         Ok(())
     }
 
-    /// After the render pass that wrote `queries`.
-    pub fn ask_drawing(
+    /// Reads back the time of the render pass that wrote `queries`. Call this after that pass.
+    pub fn request_draw_time(
         &mut self,
         gpu: &Gpu,
         encoder: &mut CommandEncoder,
@@ -117,6 +120,6 @@ impl Meter {
                     .send(Duration::from_nanos((end.saturating_sub(start) as f64 * tick) as u64));
             }
         });
-        self.asked_drawing = Some(receiver);
+        self.pending_draw_time = Some(receiver);
     }
 }

@@ -1,8 +1,8 @@
-//! Textures to draw particles to, and what turns them into a picture.
+//! The textures that particles are drawn to, and the passes that turn them into an 8-bit sRGB picture.
 
 mod bloom;
-mod filter;
-mod style;
+mod config;
+mod fullscreen_pass;
 
 use anyhow::{Context, Result};
 use image::RgbaImage;
@@ -11,33 +11,39 @@ use motes::wgpu::{self, CommandEncoder, Device, TextureFormat, TextureUsages, Te
 use motes::{Error, Gpu, Particles, View};
 
 use bloom::Bloom;
-pub use filter::Filter;
-pub use style::Style;
+pub use config::TargetConfig;
+pub use fullscreen_pass::FullscreenPass;
 
-/// Not an sRGB format, though it holds sRGB, so that blending works on encoded values.
+/// This holds sRGB values, but is not an sRGB format, so that blending works on the encoded values.
 pub const ENCODED: TextureFormat = TextureFormat::Rgba8Unorm;
-pub const LIGHT: TextureFormat = TextureFormat::Rgba16Float;
+pub const HDR: TextureFormat = TextureFormat::Rgba16Float;
 const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 
-pub struct Canvas {
+pub struct Framebuffer {
     device: Device,
     /// The finished picture.
     pub picture: TextureView,
-    /// What particles are drawn to, unless that is the picture itself.
-    film: Option<TextureView>,
+    /// The linear target that particles are drawn to. `None` if they are drawn straight to `picture`.
+    hdr_target: Option<TextureView>,
     depth: Option<TextureView>,
-    develop: Filter,
+    encode: FullscreenPass,
     bloom: Option<Bloom>,
 }
 
-impl Canvas {
-    pub fn new(device: &Device, style: Style, size: [u32; 2]) -> Self {
+impl Framebuffer {
+    pub fn new(device: &Device, config: TargetConfig, size: [u32; 2]) -> Self {
         Self {
             device: device.clone(),
             picture: texture(device, ENCODED, size),
-            film: (style.format != ENCODED).then(|| texture(device, style.format, size)),
-            depth: style.has_depth.then(|| texture(device, DEPTH, size)),
-            develop: Filter::new(device, include_str!("develop.wgsl"), "encode", ENCODED, false),
+            hdr_target: (config.format != ENCODED).then(|| texture(device, config.format, size)),
+            depth: config.has_depth.then(|| texture(device, DEPTH, size)),
+            encode: FullscreenPass::new(
+                device,
+                include_str!("encode_srgb.wgsl"),
+                "encode",
+                ENCODED,
+                false,
+            ),
             bloom: None,
         }
     }
@@ -48,18 +54,21 @@ impl Canvas {
 
     #[cfg(feature = "viewer")]
     pub fn resize(&mut self, size: [u32; 2]) {
-        for view in [&mut self.picture].into_iter().chain(&mut self.film).chain(&mut self.depth) {
+        for view in
+            [&mut self.picture].into_iter().chain(&mut self.hdr_target).chain(&mut self.depth)
+        {
             *view = texture(&self.device, view.texture().format(), size);
         }
         self.bloom.iter_mut().for_each(|bloom| bloom.resize(&self.device, size));
     }
 
-    /// What particles are drawn to.
-    pub fn ground(&self) -> &TextureView {
-        self.film.as_ref().unwrap_or(&self.picture)
+    /// The texture that particles are drawn to.
+    pub fn colour_target(&self) -> &TextureView {
+        self.hdr_target.as_ref().unwrap_or(&self.picture)
     }
 
-    /// Draws a view that was made for the style's target, over an sRGB colour or else what the ground holds.
+    /// Draws a view that was made for `TargetConfig::target`. `background` is an sRGB colour to clear to, or `None`
+    /// to draw over the colour target's contents.
     pub fn draw(
         &self,
         encoder: &mut CommandEncoder,
@@ -70,7 +79,7 @@ impl Canvas {
         let decode =
             |c: f32| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
         let clear =
-            background.map(|srgb| if self.film.is_some() { srgb.map(decode) } else { srgb });
+            background.map(|srgb| if self.hdr_target.is_some() { srgb.map(decode) } else { srgb });
         let depth = |view| wgpu::RenderPassDepthStencilAttachment {
             view,
             depth_ops: Some(wgpu::Operations {
@@ -81,7 +90,7 @@ impl Canvas {
         };
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("particles"),
-            color_attachments: &[attach(self.ground(), clear)],
+            color_attachments: &[attach(self.colour_target(), clear)],
             depth_stencil_attachment: self.depth.as_ref().map(depth),
             timestamp_writes,
             ..Default::default()
@@ -89,22 +98,23 @@ impl Canvas {
         particles.draw(&mut pass, view)
     }
 
-    /// Makes the picture of what was drawn. Only linear light can bloom.
-    pub fn develop(&mut self, encoder: &mut CommandEncoder, bloom: bool) {
+    /// Adds bloom to the linear target and encodes it into `picture`. Does nothing if there is no linear target.
+    pub fn resolve(&mut self, encoder: &mut CommandEncoder, bloom: bool) {
         let size = self.size();
-        let Some(film) = &self.film else { return };
+        let Some(hdr_target) = &self.hdr_target else { return };
         if bloom {
             let make = || {
                 let mut bloom = Bloom::new(&self.device);
                 bloom.resize(&self.device, size);
                 bloom
             };
-            self.bloom.get_or_insert_with(make).run(encoder, film);
+            self.bloom.get_or_insert_with(make).run(encoder, hdr_target);
         }
-        self.develop.run(encoder, &[wgpu::BindingResource::TextureView(film)], &self.picture);
+        self.encode.run(encoder, &[wgpu::BindingResource::TextureView(hdr_target)], &self.picture);
     }
 
-    /// The picture, opaque: materials blend alpha as they do colours, which says nothing of coverage.
+    /// Reads the picture back with alpha 1. Materials blend alpha as they do colour, so the stored alpha is not
+    /// coverage.
     pub fn read(&self, gpu: &Gpu) -> Result<RgbaImage> {
         let (image, [width, height]) = (gpu.read_image(self.picture.texture())?, self.size());
         let rgba = image.rgba().chunks(4).flat_map(|pixel| [pixel[0], pixel[1], pixel[2], 255]);
@@ -115,7 +125,7 @@ impl Canvas {
 pub fn texture(device: &Device, format: TextureFormat, [width, height]: [u32; 2]) -> TextureView {
     let readable = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC;
     let descriptor = wgpu::TextureDescriptor {
-        label: Some("canvas"),
+        label: Some("framebuffer"),
         size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
         mip_level_count: 1,
         sample_count: 1,
@@ -128,7 +138,7 @@ pub fn texture(device: &Device, format: TextureFormat, [width, height]: [u32; 2]
     device.create_texture(&descriptor).create_view(&Default::default())
 }
 
-/// A colour attachment that is cleared, or else kept.
+/// A colour attachment that is cleared to `clear`, or keeps its contents.
 pub fn attach(
     view: &TextureView,
     clear: Option<Vec3>,

@@ -1,4 +1,4 @@
-//! Takes pictures of an effect as it plays, with no window.
+//! Renders an effect to images as it plays, with no window.
 
 use anyhow::Result;
 use image::RgbaImage;
@@ -6,45 +6,51 @@ use motes::effect::Stepping;
 use motes::glam::{Vec3, Vec4};
 use motes::{Camera, Effect, Gpu};
 
-use crate::args::{Looking, Playing};
-use crate::canvas::{Canvas, Style};
-use crate::player::{OnGpu, Player};
+use crate::args::{CameraArgs, PlaybackArgs};
+use crate::framebuffer::{Framebuffer, TargetConfig};
+use crate::player::{GpuPlayer, Player};
 
-/// The flags of the commands that take pictures.
+/// The flags that `render` and `bake` share.
 #[derive(clap::Args)]
-pub struct Shooting {
+pub struct CaptureArgs {
     /// Let linear colours beyond 1 glow, as they do in the window
     #[arg(long)]
     bloom: bool,
     #[command(flatten)]
-    splatting: crate::args::Splatting,
+    splatting: crate::args::SplatArgs,
     #[command(flatten)]
-    pub looking: Looking,
+    pub camera_args: CameraArgs,
     #[command(flatten)]
-    pub playing: Playing,
+    pub playback: PlaybackArgs,
 }
 
-pub struct Studio {
-    player: OnGpu,
-    canvas: Canvas,
+pub struct Offscreen {
+    player: GpuPlayer,
+    framebuffer: Framebuffer,
     camera: Camera,
     bloom: bool,
     /// Seconds played.
     time: f64,
 }
 
-impl Studio {
-    pub fn new(gpu: &Gpu, effect: &Effect, camera: Camera, flags: &Shooting) -> Result<Self> {
-        let (style, playing) = (Style::new(effect, flags.splatting.splats()), &flags.playing);
-        let mut player =
-            OnGpu::new(gpu.clone(), style.target(), effect, playing.node(), playing.seed)?;
-        // A camera that only frames the effect could be beyond all its levels of detail.
-        player.particles.set_camera(flags.looking.eye)?;
-        let canvas = Canvas::new(&gpu.device, style, camera.viewport);
-        Ok(Self { player, canvas, camera, bloom: flags.bloom, time: 0.0 })
+impl Offscreen {
+    pub fn new(gpu: &Gpu, effect: &Effect, camera: Camera, flags: &CaptureArgs) -> Result<Self> {
+        let (config, playback) =
+            (TargetConfig::new(effect, flags.splatting.splats()), &flags.playback);
+        let mut player = GpuPlayer::new(
+            gpu.clone(),
+            config.target(),
+            effect,
+            playback.placement(),
+            playback.seed,
+        )?;
+        // Levels of detail use only an explicit --eye, since an automatic camera could be beyond all of them.
+        player.particles.set_camera(flags.camera_args.eye)?;
+        let framebuffer = Framebuffer::new(&gpu.device, config, camera.viewport);
+        Ok(Self { player, framebuffer, camera, bloom: flags.bloom, time: 0.0 })
     }
 
-    /// In short frames, so that a moving instance leaves an even trail.
+    /// Plays up to `time` seconds, in short frames so that a moving instance leaves an even trail.
     pub fn play_to(&mut self, time: f64) -> Result<&mut Self> {
         let frames = ((time - self.time) / f64::from(Stepping::STANDARD) - 1e-3).ceil().max(1.0);
         for _ in 0..frames as u64 {
@@ -54,25 +60,26 @@ impl Studio {
         Ok(self)
     }
 
-    /// `background` is sRGB with straight alpha, as the picture is.
+    /// Renders the current frame. Both `background` and the result are sRGB with straight alpha.
     pub fn picture(&mut self, background: Vec4) -> Result<RgbaImage> {
-        let OnGpu { gpu, particles, view, .. } = &mut self.player;
+        let GpuPlayer { gpu, particles, view, .. } = &mut self.player;
         gpu.submit(|encoder| particles.prepare(encoder, view, &self.camera))?;
         let mut over = |colour| {
             gpu.submit(|encoder| {
-                (self.canvas.draw(encoder, (particles, view), Some(colour), None))
-                    .map(|()| self.canvas.develop(encoder, self.bloom))
+                (self.framebuffer.draw(encoder, (particles, view), Some(colour), None))
+                    .map(|()| self.framebuffer.resolve(encoder, self.bloom))
             })?;
-            self.canvas.read(gpu)
+            self.framebuffer.read(gpu)
         };
         if background.w == 1.0 {
             return over(background.truncate());
         }
-        // Coverage is how little the backdrop shows through, which suits every kind of blending.
+        // Alpha comes from the difference between drawing over black and over white, which works for every blend
+        // mode.
         let (mut picture, on_white) = (over(Vec3::ZERO)?, over(Vec3::ONE)?);
         let behind = (background.truncate() * background.w).extend(background.w);
         for (pixel, white) in picture.pixels_mut().zip(on_white.pixels()) {
-            let [black, white] = [&*pixel, white].map(|own| premultiplied(*own).truncate());
+            let [black, white] = [&*pixel, white].map(|pixel| premultiplied(*pixel).truncate());
             let through = (white - black).min_element().clamp(0.0, 1.0);
             *pixel = straight(black.extend(1.0 - through) + behind * through);
         }

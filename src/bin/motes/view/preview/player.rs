@@ -1,37 +1,37 @@
-//! Copies of one effect, and their time.
+//! Plays copies of one effect, with pausing, looping and seeking.
 
 use anyhow::Result;
 use motes::effect::Stepping;
 use motes::glam::{Vec3, vec3};
 use motes::{Effect, EffectId, Error, Gpu, Instance, Particles, Transform, limits, wgpu};
 
-use crate::args::Node;
+use crate::args::Placement;
 
 /// Seconds between the end of an effect and its next start.
-const INTERMISSION: f32 = 0.5;
+const LOOP_PAUSE: f32 = 0.5;
 /// The most seconds that are played again to keep the time through an edit.
 const LONGEST_REPLAY: f32 = 120.0;
-/// Seconds on the timeline of an effect that does not end, until it has played for longer.
-const USUAL_LENGTH: f32 = 10.0;
-/// Bytes, which keep the slider of instances from taking all of a GPU's memory.
+/// The timeline's initial length in seconds, for an effect that does not end.
+const DEFAULT_LENGTH: f32 = 10.0;
+/// The memory budget in bytes, which keeps the Instances slider from taking all of a GPU's memory.
 const BUDGET: u64 = 4 << 30;
 
-pub struct Player {
+pub struct PreviewPlayer {
     pub particles: Particles,
     pub paused: bool,
     pub looping: bool,
     pub speed: f32,
-    /// How many instances there are to be.
+    /// How many instances are wanted. `add_copies` applies a change.
     pub copies: u32,
-    /// The first instance's place at time 0.
-    pub node: Node,
-    /// Between neighbouring instances.
+    /// The first instance's placement at time 0.
+    pub placement: Placement,
+    /// The distance between neighbouring instances.
     pub spacing: f32,
-    /// Seconds played, or being sought.
+    /// The current time in seconds, or during a seek its target.
     pub time: f32,
-    /// Seconds on the timeline.
+    /// The timeline's length in seconds.
     pub length: f32,
-    /// Whether a seek is under way, whose steps are not worth showing.
+    /// Whether a seek is under way. Its intermediate steps are not drawn.
     pub seeking: bool,
     seed: u32,
     effect: Option<EffectId>,
@@ -39,15 +39,15 @@ pub struct Player {
     /// Seconds in one of the effect's steps.
     step: f32,
     /// A time to seek once the present seek is over.
-    goal: Option<f32>,
-    /// Seconds to play in the next frame, although it is paused.
-    nudge: f32,
-    /// Seconds since it finished.
-    rested: f32,
+    pending_seek: Option<f32>,
+    /// Seconds to play in the next frame even if paused.
+    pending_step: f32,
+    /// Seconds since every instance finished.
+    since_finished: f32,
 }
 
-impl Player {
-    pub fn new(gpu: &Gpu, node: Node, seed: u32) -> Result<Self> {
+impl PreviewPlayer {
+    pub fn new(gpu: &Gpu, placement: Placement, seed: u32) -> Result<Self> {
         let mut particles = Particles::new(&gpu.device, &gpu.queue)?;
         particles.set_memory_budget(Some(BUDGET));
         Ok(Self {
@@ -56,30 +56,31 @@ impl Player {
             looping: true,
             speed: 1.0,
             copies: 1,
-            node,
+            placement,
             spacing: 1.0,
             time: 0.0,
-            length: USUAL_LENGTH,
+            length: DEFAULT_LENGTH,
             seeking: false,
             seed,
             effect: None,
             instances: Vec::new(),
             step: Stepping::STANDARD,
-            goal: None,
-            nudge: 0.0,
-            rested: 0.0,
+            pending_seek: None,
+            pending_step: 0.0,
+            since_finished: 0.0,
         })
     }
 
-    /// Plays another effect from its start. `end` is when that is over, if it ever is.
+    /// Plays a new effect from its start. `end` is the time at which the effect ends, if it does.
     pub fn start(&mut self, effect: &Effect, end: Option<f32>) -> Result<(), Error> {
         let id = self.particles.add(effect)?;
         self.effect.replace(id).into_iter().try_for_each(|old| self.particles.remove(old))?;
         self.particles.trim_memory();
         self.instances.clear();
         self.step = effect.stepping.length().unwrap_or(Stepping::STANDARD);
-        (self.copies, self.time, self.length) = (1, 0.0, end.unwrap_or(USUAL_LENGTH));
-        (self.paused, self.seeking, self.goal, self.rested) = (false, false, None, 0.0);
+        (self.copies, self.time, self.length) = (1, 0.0, end.unwrap_or(DEFAULT_LENGTH));
+        (self.paused, self.seeking, self.pending_seek, self.since_finished) =
+            (false, false, None, 0.0);
         self.add_copies()
     }
 
@@ -91,7 +92,8 @@ impl Player {
         let before = self.particles.time(first)?;
         self.particles.replace(id, effect)?;
         self.step = effect.stepping.length().unwrap_or(Stepping::STANDARD);
-        // While it plays, its particles carry on if they can. A still picture must show the whole edit.
+        // While playing, particles carry on if they can. When paused, the effect is replayed so that the whole edit
+        // shows.
         if self.paused || self.seeking || self.particles.time(first)? < before {
             self.instances.iter().try_for_each(|instance| self.particles.restart(*instance))?;
             self.seeking = false;
@@ -101,14 +103,14 @@ impl Player {
     }
 
     pub fn seek(&mut self, time: f32) {
-        (self.time, self.goal, self.rested) = (time, Some(time), 0.0);
+        (self.time, self.pending_seek, self.since_finished) = (time, Some(time), 0.0);
     }
 
-    /// Pauses, a step later or earlier.
+    /// Pauses, and moves one step forwards or backwards.
     pub fn take_step(&mut self, forwards: bool) {
         self.paused = true;
         match forwards {
-            true if self.step <= limits::CATCH_UP => self.nudge = self.step,
+            true if self.step <= limits::CATCH_UP => self.pending_step = self.step,
             true => self.seek(self.time + self.step),
             false => self.seek((self.time - self.step).max(0.0)),
         }
@@ -119,7 +121,7 @@ impl Player {
         nth.isqrt().div_ceil(2)
     }
 
-    /// From the first instance to the sides of the outermost ring.
+    /// The distance from the first instance to the sides of the outermost ring.
     pub fn reach(&self) -> f32 {
         Self::ring(self.copies.saturating_sub(1)) as f32 * self.spacing
     }
@@ -137,11 +139,11 @@ impl Player {
             _ => (offset, -ring),
         };
         let place: Vec3 = vec3(x as f32, 0.0, z as f32) * self.spacing;
-        let transform = { self.node }.advance(self.time);
+        let transform = { self.placement }.advance(self.time);
         Transform { translation: transform.translation + place, ..transform }
     }
 
-    /// Brings the instances into line with `copies`, or else that with them.
+    /// Spawns or kills instances until there are `copies`. If a spawn fails, `copies` is lowered to match.
     pub fn add_copies(&mut self) -> Result<(), Error> {
         let Some(effect) = self.effect else { return Ok(()) };
         let spare = self.instances.split_off(self.instances.len().min(self.copies as usize));
@@ -155,48 +157,49 @@ impl Player {
             let instance = spawned.inspect_err(|_| self.copies = nth)?;
             self.instances.push(instance);
             if self.time > 0.0 {
-                self.particles.seek(instance, self.time.min(USUAL_LENGTH))?;
+                self.particles.seek(instance, self.time.min(DEFAULT_LENGTH))?;
             }
         }
-        // So that the window stays lively through a long seek.
+        // Limit the steps in an update, so that the window stays responsive during a long seek.
         self.particles.set_catch_up((limits::STEPS_PER_UPDATE / self.copies.max(1)).clamp(8, 128))
     }
 
-    /// Records a frame of `elapsed` seconds on the wall.
+    /// Records the update for a frame that took `elapsed` seconds of wall time.
     pub fn update(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         elapsed: f32,
     ) -> Result<(), Error> {
         let Some(&first) = self.instances.first() else { return Ok(()) };
-        // A slow frame is not made up, or it would make the next one slower.
+        // Time lost to a slow frame is dropped, since catching up would make the next frame slower still.
         let running = if self.paused { 0.0 } else { elapsed.min(0.1) * self.speed };
-        let mut dt = (running + std::mem::take(&mut self.nudge)).min(limits::CATCH_UP);
+        let mut dt = (running + std::mem::take(&mut self.pending_step)).min(limits::CATCH_UP);
 
         self.particles.take_finished();
         let finished = |instance: &Instance| self.particles.is_finished(*instance) == Ok(true);
-        if self.goal.is_none() && self.instances.iter().all(finished) {
-            (self.rested, dt) = (self.rested + dt, 0.0);
-            if self.looping && self.rested > INTERMISSION {
+        if self.pending_seek.is_none() && self.instances.iter().all(finished) {
+            (self.since_finished, dt) = (self.since_finished + dt, 0.0);
+            if self.looping && self.since_finished > LOOP_PAUSE {
                 self.length = self.time.max(self.step);
                 self.seek(0.0);
             }
         }
-        let goal = self.goal.take_if(|_| !self.seeking);
+        let pending_seek = self.pending_seek.take_if(|_| !self.seeking);
         for (&instance, nth) in self.instances.iter().zip(0..) {
-            if let Some(goal) = goal {
+            if let Some(pending_seek) = pending_seek {
                 self.particles.teleport(instance, self.transform(nth))?;
-                self.particles.seek(instance, goal.min(*limits::TIMELINE.end()))?;
+                self.particles.seek(instance, pending_seek.min(*limits::TIMELINE.end()))?;
             }
             self.particles.set_transform(instance, self.transform(nth))?;
         }
-        self.particles.update(encoder, if goal.is_some() || self.seeking { 0.0 } else { dt })?;
+        self.particles
+            .update(encoder, if pending_seek.is_some() || self.seeking { 0.0 } else { dt })?;
 
         self.seeking = self.particles.is_catching_up(first)?;
-        if !self.seeking && self.goal.is_none() {
+        if !self.seeking && self.pending_seek.is_none() {
             self.time = self.particles.time(first)? as f32;
         }
-        // One that ends about when it was expected to keeps its timeline.
+        // The timeline grows only once the effect is clearly past its expected end.
         if self.time > self.length + 1.0 {
             self.length = (self.time * 2.0).round();
         }
@@ -207,7 +210,7 @@ impl Player {
         let catching_up = |last: &Instance| self.particles.is_catching_up(*last) == Ok(true);
         !self.paused
             || self.seeking
-            || self.goal.is_some()
+            || self.pending_seek.is_some()
             || self.instances.last().is_some_and(catching_up)
     }
 }
@@ -227,9 +230,9 @@ mod tests {
         (emitter.emission, emitter.angle, template.life) =
             (Emission::Rate(60.0.into()), 90.0.into(), 100.0.into());
         let mut effect = Effect::new("", vec![template], vec![emitter]);
-        let mut player = Player::new(&gpu, Node::default(), 7).unwrap();
+        let mut player = PreviewPlayer::new(&gpu, Placement::default(), 7).unwrap();
         player.start(&effect, None).unwrap();
-        let settle = |player: &mut Player| {
+        let settle = |player: &mut PreviewPlayer| {
             while {
                 gpu.submit(|encoder| player.update(encoder, 0.1)).unwrap();
                 player.is_moving()

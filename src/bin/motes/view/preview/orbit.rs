@@ -6,7 +6,7 @@ use motes::glam::{Vec2, Vec3, vec3};
 pub struct Orbit {
     pub target: Vec3,
     pub distance: f32,
-    /// Radians about Y from +Z, and above the horizon.
+    /// In radians: `yaw` is about Y from +Z, and `pitch` is above the horizon.
     yaw: f32,
     pitch: f32,
 }
@@ -30,7 +30,7 @@ impl Orbit {
         self.distance = (self.distance / factor).clamp(1e-3 + self.target.length() * 1e-4, 1e9);
     }
 
-    /// Right, up and back.
+    /// The camera's right, up and back vectors.
     pub fn axes(&self) -> [Vec3; 3] {
         let (rise, reach) = self.pitch.sin_cos();
         let back = vec3(self.yaw.sin() * reach, rise, self.yaw.cos() * reach);

@@ -1,4 +1,4 @@
-//! Draws lines that are given in three dimensions.
+//! Projects 3D lines and wireframe shapes onto the picture.
 
 use std::f32::consts::TAU;
 
@@ -6,23 +6,23 @@ use egui::{Color32, Painter, Pos2, Stroke};
 use motes::Camera;
 use motes::glam::{BVec3, Mat4, Quat, Vec3, Vec4};
 
-/// Of many points, about this many are marked.
+/// `dots` draws about this many points at most.
 const MOST_DOTS: usize = 500;
 
 #[derive(Clone, Copy)]
-pub struct Pen<'a> {
+pub struct Gizmos<'a> {
     painter: &'a Painter,
     to_clip: Mat4,
     colour: Color32,
 }
 
-impl<'a> Pen<'a> {
+impl<'a> Gizmos<'a> {
     /// The picture fills the painter's rectangle.
     pub fn new(painter: &'a Painter, camera: &Camera) -> Self {
         Self { painter, to_clip: camera.projection * camera.view, colour: Color32::WHITE }
     }
 
-    pub fn inked(self, colour: Color32) -> Self {
+    pub fn with_colour(self, colour: Color32) -> Self {
         Self { colour, ..self }
     }
 
@@ -34,7 +34,7 @@ impl<'a> Pen<'a> {
         self.within(Mat4::from_translation(to))
     }
 
-    /// With +Y turned onto `axis`.
+    /// Rotated so that +Y points along `axis`.
     pub fn towards(self, axis: Vec3) -> Self {
         self.within(Mat4::from_quat(Quat::from_rotation_arc(Vec3::Y, axis.normalize_or(Vec3::Y))))
     }
@@ -44,7 +44,7 @@ impl<'a> Pen<'a> {
         rect.center() + egui::vec2(clip.x, -clip.y) / clip.w * rect.size() / 2.0
     }
 
-    /// `None` behind the camera.
+    /// A point's position on the screen, or `None` if it is behind the camera.
     pub fn project(&self, point: Vec3) -> Option<Pos2> {
         let clip = self.to_clip * point.extend(1.0);
         (clip.z > 0.0).then(|| self.on_screen(clip))
@@ -84,7 +84,7 @@ impl<'a> Pen<'a> {
         self.moved(tip).towards(-tip).cone(tip.length() * 0.04, tip.length() * 0.15);
     }
 
-    /// From `x` towards `y`, for a `share` of the whole turn.
+    /// An arc from `x` towards `y`, which covers the fraction `share` of a whole turn.
     fn arc(&self, x: Vec3, y: Vec3, share: f32) {
         const PIECES: u8 = 48;
         let at = |nth: u8| (f32::from(nth) / f32::from(PIECES) * share * TAU).sin_cos();
@@ -96,14 +96,14 @@ impl<'a> Pen<'a> {
         [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].map(|way| way * radius)
     }
 
-    /// With a `share` of a half, only what is above the XZ plane.
+    /// A whole sphere if `share` is 1, and the half above the XZ plane if it is 0.5.
     pub fn sphere(&self, radius: f32, share: f32) {
         self.arc(Vec3::X * radius, Vec3::Z * radius, 1.0);
         self.arc(Vec3::X * radius, Vec3::Y * radius, share);
         self.arc(Vec3::Z * radius, Vec3::Y * radius, share);
     }
 
-    /// About Y, with its middle at the origin.
+    /// A cylinder about Y, centred on the origin.
     pub fn cylinder(&self, radius: f32, height: f32) {
         let up = Vec3::Y * height / 2.0;
         [up, -up]
@@ -112,7 +112,7 @@ impl<'a> Pen<'a> {
         Self::spokes(radius).into_iter().for_each(|spoke| self.line(spoke - up, spoke + up));
     }
 
-    /// Opening along Y from the origin.
+    /// A cone with its tip at the origin, which opens along +Y.
     pub fn cone(&self, radius: f32, height: f32) {
         self.moved(Vec3::Y * height).arc(Vec3::X * radius, Vec3::Z * radius, 1.0);
         Self::spokes(radius)

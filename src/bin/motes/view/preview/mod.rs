@@ -1,0 +1,198 @@
+//! Plays the effect on the GPU, and renders the picture that the window shows.
+
+mod backdrop;
+mod orbit;
+mod player;
+mod stats;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use motes::glam::Vec3;
+use motes::{Effect, Gpu, View, wgpu};
+
+use super::{ViewArgs, workspace::EffectUpdate};
+use crate::auto_frame::AutoFrame;
+use crate::files::{self, InputFiles};
+use crate::framebuffer::{Framebuffer, TargetConfig};
+use backdrop::Backdrop;
+pub use backdrop::grid_scale;
+pub use orbit::Orbit;
+use player::PreviewPlayer;
+use stats::Stats;
+
+pub const BACKGROUNDS: [(&str, [u8; 3]); 5] = [
+    ("Night", [14, 14, 18]),
+    ("Black", [0; 3]),
+    ("Grey", [110; 3]),
+    ("Sky", [135, 175, 220]),
+    ("White", [255; 3]),
+];
+
+pub struct Preview<'a> {
+    pub gpu: Gpu,
+    args: &'a ViewArgs,
+    /// The effect that is playing, with its muted parts left out.
+    pub effect: Effect,
+    pub player: PreviewPlayer,
+    pub stats: Stats,
+    pub orbit: Orbit,
+    /// The picture's size in pixels.
+    pub size: [u32; 2],
+    /// The background colour, in sRGB.
+    pub background: [u8; 3],
+    pub grid: bool,
+    pub bloom: bool,
+    pub measures_bounds: bool,
+    /// `None` until an effect is loaded.
+    targets: Option<PreviewTargets>,
+}
+
+/// Everything that must be rebuilt when the `TargetConfig` changes.
+struct PreviewTargets {
+    config: TargetConfig,
+    view: View,
+    framebuffer: Framebuffer,
+    backdrop: Backdrop,
+}
+
+impl<'a> Preview<'a> {
+    pub fn new(gpu: &Gpu, args: &'a ViewArgs) -> Result<Self> {
+        Ok(Self {
+            gpu: gpu.clone(),
+            args,
+            effect: Effect::default(),
+            player: PreviewPlayer::new(gpu, args.playback.placement(), args.playback.seed)?,
+            stats: Stats::default(),
+            orbit: Orbit::new(Vec3::ONE, Vec3::ZERO),
+            size: [1, 1],
+            background: BACKGROUNDS[0].1,
+            grid: true,
+            bloom: true,
+            measures_bounds: false,
+            targets: None,
+        })
+    }
+
+    /// Plays a new or edited effect. If this fails, the previous effect plays on.
+    pub fn load(&mut self, EffectUpdate { effect, is_new_system }: &EffectUpdate) -> Result<()> {
+        if *is_new_system {
+            let auto_frame = AutoFrame::new(effect, &self.args.playback, 10.0)?;
+            let (eye, target) = self.args.camera_args.place(|| Ok(auto_frame.frame(self.size)))?;
+            self.player.start(effect, auto_frame.end)?;
+            self.orbit = Orbit::new(eye, target);
+            self.player.spacing = auto_frame.width();
+            self.player.placement = self.args.playback.placement();
+            self.player.seek(0.0);
+        } else {
+            self.player.replace(effect)?;
+        }
+        self.effect = effect.clone();
+
+        let config = TargetConfig::new(effect, self.args.splatting.splats());
+        if self.targets.as_ref().is_none_or(|targets| targets.config != config) {
+            self.targets = Some(PreviewTargets {
+                config,
+                view: self.player.particles.view(config.target())?,
+                framebuffer: Framebuffer::new(&self.gpu.device, config, self.size),
+                backdrop: Backdrop::new(&self.gpu.device, config.format),
+            });
+        }
+        Ok(())
+    }
+
+    /// Moves the camera so that it sees every instance.
+    pub fn frame_all(&mut self) -> Result<()> {
+        let (eye, target) =
+            AutoFrame::new(&self.effect, &self.args.playback, 10.0)?.frame(self.size);
+        let moved = self.home_offset();
+        self.orbit = Orbit::new(eye + moved, target + moved);
+        let corner = self.player.reach() * std::f32::consts::SQRT_2;
+        self.orbit.distance += corner / (motes::Camera::FIELD_OF_VIEW / 2.0).tan();
+        Ok(())
+    }
+
+    /// How far the first instance has been dragged.
+    pub fn home_offset(&self) -> Vec3 {
+        self.player.placement.transform.translation
+            - self.args.playback.placement().transform.translation
+    }
+
+    pub fn is_moving(&self) -> bool {
+        self.player.is_moving()
+    }
+
+    /// Plays `elapsed` seconds, and draws the picture.
+    pub fn frame(&mut self, elapsed: f32) -> Result<()> {
+        let Self { gpu, player, stats, orbit, targets: Some(targets), .. } = self else {
+            return Ok(());
+        };
+        let size =
+            self.size.map(|side| side.clamp(1, gpu.device.limits().max_texture_dimension_2d));
+        let resized = size != targets.framebuffer.size();
+        if resized {
+            targets.framebuffer.resize(size);
+        }
+        player.particles.set_camera(Some(orbit.eye()))?;
+        let queries = stats.begin(gpu, &mut player.particles, elapsed)?;
+        let background = Vec3::from(self.background.map(f32::from)) / 255.0;
+
+        gpu.submit(|encoder| {
+            player.update(encoder, elapsed)?;
+            if !player.seeking || resized {
+                player.particles.prepare(encoder, &mut targets.view, &orbit.camera(size))?;
+                if self.grid {
+                    targets.backdrop.draw(
+                        gpu,
+                        encoder,
+                        targets.framebuffer.colour_target(),
+                        orbit,
+                        background,
+                    );
+                }
+                let timestamps =
+                    queries.as_ref().map(|query_set| wgpu::RenderPassTimestampWrites {
+                        query_set,
+                        beginning_of_pass_write_index: Some(0),
+                        end_of_pass_write_index: Some(1),
+                    });
+                let clear = (!self.grid).then_some(background);
+                targets.framebuffer.draw(
+                    encoder,
+                    (&player.particles, &targets.view),
+                    clear,
+                    timestamps,
+                )?;
+                queries.iter().for_each(|queries| stats.request_draw_time(gpu, encoder, queries));
+                targets.framebuffer.resolve(encoder, self.bloom);
+            }
+            Ok(stats.request(
+                encoder,
+                &mut player.particles,
+                self.measures_bounds,
+                queries.is_some(),
+            )?)
+        })
+    }
+
+    pub fn picture(&self) -> Option<&wgpu::TextureView> {
+        self.targets.as_ref().map(|targets| &targets.framebuffer.picture)
+    }
+
+    pub fn save_picture(&self, path: &Path, inputs: &InputFiles) -> Result<()> {
+        files::write_png(path, inputs, || {
+            self.targets.as_ref().context("nothing was drawn")?.framebuffer.read(&self.gpu)
+        })
+    }
+
+    /// The dispatches and draws in a frame, and the bytes of GPU memory in use.
+    pub fn usage(&self) -> (u32, u32, u64) {
+        let engine = self.player.particles.usage();
+        let view = self.targets.as_ref().map(|targets| targets.view.usage()).unwrap_or_default();
+        (
+            engine.dispatches + view.dispatches,
+            view.draws,
+            engine.gpu_bytes + view.gpu_bytes + view.screen_bytes,
+        )
+    }
+}
