@@ -1,7 +1,5 @@
 //! `motes conform` as drivers' maintainers use it.
 
-use std::fs;
-
 use super::*;
 
 const CURL: &str = r#"(
@@ -10,11 +8,10 @@ const CURL: &str = r#"(
     emitters: [(emission: Burst(20), shape: Sphere(), fields: ["curl"])],
     fields: [(name: "curl", force: Curl(amplitude: 20))],
 )"#;
-const PLAIN: &str = "(version: 1, emitters: [(emission: Burst(20))])";
 
 fn effects() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
-    for (name, text) in [("a.ron", CURL), ("b.ron", PLAIN)] {
+    for (name, text) in [("a.ron", CURL), ("b.ron", SQUARE)] {
         fs::write(folder.path().join(name), text).unwrap();
     }
     folder

@@ -1,7 +1,6 @@
 //! No command replaces a file that it read.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::PathBuf;
 
 use super::*;

@@ -6,8 +6,10 @@ mod pictures;
 #[cfg(target_os = "linux")]
 mod window;
 
+use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use image::RgbaImage;
 use serde_json::Value;
@@ -43,6 +45,29 @@ fn succeed(folder: &Path, arguments: &str) -> String {
     done.stdout
 }
 
+/// A red square that lives 3 s. Seen from `FRONT`, it is 8 pixels wide, moves right by 16 pixels a second, and is
+/// in the middle at 1.5 s. Tests use it wherever the effect is not the point, so that they share compiled shaders.
+const SQUARE: &str = r#"(
+    version: 1,
+    colour_space: Encoded,
+    templates: [(life: 3, speed: 2, colour: (1, 0, 0), renderers: [Billboard(material: (passes: [()]))])],
+    emitters: [(emission: Burst(1), position: (-3, 0, 0), aim: Along(direction: (1, 0, 0)))],
+)"#;
+/// At this distance a picture is 8 units high: 4 / tan 22.5°.
+const FRONT: &str = "--size 64x64 --eye 0,0,9.657 --target 0,0,0";
+
+fn with_effect(text: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.ron"), text).unwrap();
+    folder
+}
+
+/// Makes the tests that play the explosion take turns, so that the second finds its shaders in the driver's cache.
+fn explosion_turn() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 fn scripts() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in [
@@ -53,7 +78,7 @@ fn scripts() -> tempfile::TempDir {
         ("bad.pu", "system A\n{\n  technique\n  {\n    emitter Point { velocity fast }\n  }\n}"),
         ("notes.txt", ""),
     ] {
-        std::fs::write(folder.path().join(name), text).unwrap();
+        fs::write(folder.path().join(name), text).unwrap();
     }
     folder
 }
@@ -77,13 +102,17 @@ fn bad_input_gives_one_message_and_its_status() {
         ("render -o x.bmp", 2, "a .png, a .gif, an .apng or a folder"),
         ("render -o x.png --frames 1-2", 2, "a .png is a still"),
         ("render -o x --frames 9-3", 2, "--frames"),
-        ("render -o x --duration 1 --frames 26-30", 2, "the last frame, which is 25"),
+        (
+            "render two.particle --system Fire -o x --duration 1 --frames 26-30",
+            2,
+            "the last frame, which is 25",
+        ),
         ("render -o gone/x.png", 1, "cannot write gone/x.png"),
         ("bake two.particle -o x.png --grid 64x1", 2, "16384x256 pixels"),
         ("bake two.particle -o x.gif --grid 2x2", 2, "must be a .png"),
         ("conform --expected gone.txt", 1, "cannot read gone.txt"),
         ("render -o x.png --size 0x4", 2, "--size"),
-        ("render -o x.png --eye 1,1,1 --target 1,1,1", 2, "same point"),
+        ("render two.particle --system Fire -o x.png --eye 1,1,1 --target 1,1,1", 2, "same point"),
     ] {
         let done = motes(folder.path(), arguments);
         assert_eq!((done.status, done.stdout.as_str()), (status, ""), "{arguments}");
@@ -107,7 +136,7 @@ fn with_no_adapter_it_says_what_to_install() {
 #[test]
 fn dump_and_quads_print_what_ogre_does() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/ogre");
-    let index = std::fs::read_to_string(folder.join("cases.tsv")).unwrap();
+    let index = fs::read_to_string(folder.join("cases.tsv")).unwrap();
     let chosen = |line: &&str| line.starts_with("node-") || line.starts_with("iteration-");
     let cases: Vec<Vec<_>> =
         index.lines().filter(chosen).map(|line| line.split('\t').collect()).collect();
@@ -128,7 +157,7 @@ fn dump_and_quads_print_what_ogre_does() {
         let arguments =
             format!("{} --backend {backend}", case[3].trim_start_matches("ogre_oracle "));
         let found = columns(&succeed(&folder, &arguments));
-        let expected = columns(&std::fs::read_to_string(folder.join(case[2])).unwrap());
+        let expected = columns(&fs::read_to_string(folder.join(case[2])).unwrap());
         assert_eq!((&found.0, found.1.len()), (&expected.0, expected.1.len()), "{arguments}");
         assert!(found.1.iter().zip(expected.1).all(|(a, b)| (a - b).abs() < 0.001), "{arguments}");
     }
@@ -184,15 +213,19 @@ fn conform_and_bench_report_as_json() {
         serde_json::from_str::<Value>(&succeed(folder.path(), arguments)).unwrap()
     };
     assert_eq!(succeed(folder.path(), "conform two.particle --list"), "Fire\nIce\n");
-    let report = json("conform two.particle --filter Ic --json");
+    fs::write(folder.path().join("square.ron"), SQUARE).unwrap();
+    let report = json("conform . --filter squ --json");
     let case = &report["cases"][0];
     assert!(
-        case["name"] == "Ice" && case["passed"] == true && case["particles"].as_u64() > Some(0)
+        case["name"] == "square" && case["passed"] == true && case["particles"].as_u64() > Some(0)
     );
     assert!(case["max_error"].as_f64().unwrap() <= report["tolerance"].as_f64().unwrap());
     assert_eq!(motes(folder.path(), "conform bad.pu").status, 1);
 
-    let bench = "bench {repo}/benches/workloads/fountain.pu --system Fountain100 --instances 3 --frames 6 --size 64x64 --json";
+    // Only additive particles can be splatted.
+    let additive = SQUARE.replace("(passes: [()])", "(blend: Add)");
+    fs::write(folder.path().join("many.ron"), additive.replace("Burst(1)", "Burst(100)")).unwrap();
+    let bench = "bench many.ron --instances 3 --frames 6 --size 64x64 --json";
     let (gpu, cpu) = (json(bench), json(&format!("{bench} --backend cpu")));
     assert!(
         gpu["live"] == 300 && cpu["live"] == 300 && gpu["dropped"] == 0 && gpu["draws"] == 1,
@@ -218,15 +251,15 @@ fn a_converted_script_finds_its_textures_and_plays_the_same() {
     for (path, bytes) in
         [("a/b/in.particle", script.as_bytes()), ("c/dot.png", &dot), ("d/e/x", b"")]
     {
-        std::fs::create_dir_all(folder.path().join(path).parent().unwrap()).unwrap();
-        std::fs::write(folder.path().join(path), bytes).unwrap();
+        fs::create_dir_all(folder.path().join(path).parent().unwrap()).unwrap();
+        fs::write(folder.path().join(path), bytes).unwrap();
     }
     let (at, script) = (folder.path(), "a/b/in.particle --resources c");
     succeed(at, &format!("convert {script} -o d/e/out.ron"));
     succeed(at, "check --strict d/e/out.ron");
     let [before, after] = [script, "d/e/out.ron"].map(|file| {
         succeed(at, &format!("render {file} --time 1 --size 32x32 -o x.png"));
-        (succeed(at, &format!("dump {file} --frames 40")), std::fs::read(at.join("x.png")).unwrap())
+        (succeed(at, &format!("dump {file} --frames 40")), fs::read(at.join("x.png")).unwrap())
     });
     assert!(before == after && before.0.lines().count() > 10);
     assert_eq!(motes(at, "convert d/e/out.ron -o d/e/out.ron").status, 2);
@@ -257,7 +290,7 @@ fn every_command_has_an_example_and_is_completed() {
     }
 }
 
-/// Looks again and again until there is something to give. The limit is only there to end a test that has failed.
+/// Polls `look` until it returns something. The time limit is there only to end a test that has failed.
 #[track_caller]
 fn wait_for<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
     for _ in 0..3000 {

@@ -1,6 +1,6 @@
 //! `motes render` and `motes bake`.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::BufReader;
 
 use image::codecs::{gif::GifDecoder, png::PngDecoder};
@@ -10,7 +10,7 @@ use super::*;
 
 #[test]
 fn the_explosion_is_a_fireball_that_cools_and_fades() {
-    let folder = tempfile::tempdir().unwrap();
+    let (_turn, folder) = (explosion_turn(), tempfile::tempdir().unwrap());
     succeed(folder.path(), "render -o boom.gif --size 160x120 --fps 10");
     let file =
         std::io::BufReader::new(std::fs::File::open(folder.path().join("boom.gif")).unwrap());
@@ -25,33 +25,19 @@ fn the_explosion_is_a_fireball_that_cools_and_fades() {
 
 #[test]
 fn a_still_has_the_background_that_was_asked_for() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = with_effect(&SQUARE.replace("Encoded", "Linear"));
     for (background, corner) in [("0,0.2,1,1", [0, 51, 255, 255]), ("0,0,0,0", [0; 4])] {
-        let camera = "--eye -30,0,10 --target 0,0,0";
+        let camera = "--eye -6,0,6 --target 0,0,0";
         succeed(
             folder.path(),
-            &format!("render -o x.png --time 0.3 --size 64x48 {camera} --background {background}"),
+            &format!(
+                "render a.ron -o x.png --time 1.5 --size 64x48 {camera} --background {background}"
+            ),
         );
         let image = image::open(folder.path().join("x.png")).unwrap().into_rgba8();
         assert_eq!((image.dimensions(), image[(0, 0)].0), ((64, 48), corner));
         assert!(image[(32, 24)][0] > 150 && image[(32, 24)][3] > 245);
     }
-}
-
-/// A red square, 8 pixels wide, that moves right by 16 a second and says so nowhere else. It lives 3 s.
-const SQUARE: &str = r#"(
-    version: 1,
-    colour_space: Encoded,
-    templates: [(life: 3, speed: 2, colour: (1, 0, 0), renderers: [Billboard(material: (passes: [()]))])],
-    emitters: [(emission: Burst(1), position: (-3, 0, 0), aim: Along(direction: (1, 0, 0)))],
-)"#;
-/// At this distance a picture is 8 units high: 4 / tan 22.5°.
-const FRONT: &str = "--size 64x64 --eye 0,0,9.657 --target 0,0,0";
-
-fn with_effect(text: &str) -> tempfile::TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("a.ron"), text).unwrap();
-    folder
 }
 
 fn open(folder: &Path, name: &str) -> RgbaImage {
@@ -82,7 +68,7 @@ fn cell(sheet: &RgbaImage, columns: u32, nth: u32) -> RgbaImage {
 }
 
 #[test]
-fn a_range_of_frames_and_an_apng_have_the_very_pictures_of_the_whole() {
+fn a_range_of_frames_and_an_apng_have_the_same_pictures_as_the_whole_animation() {
     let folder = with_effect(SQUARE);
     let (at, render) =
         (folder.path(), format!("render a.ron {FRONT} --duration 2 --fps 2 --background 0,0,0,0"));
@@ -164,7 +150,7 @@ fn a_baked_sheet_plays_back_as_the_effect_did() {
 
 #[test]
 fn a_looping_sheet_has_no_seam() {
-    // It fills the picture and dims evenly, so that its end is as unlike its start as can be.
+    // It fills the picture and dims evenly, so that its end is as different from its start as possible.
     let dimming = "speed: 0, size: 40, affectors: [Colour(clock: Life, linear: [(0, (1, 1, 1)), (1, (0, 0, 0))])]";
     let folder = with_effect(&SQUARE.replace("speed: 2", dimming));
     let [plain, looped] = ["", " --loop"].map(|flag| {

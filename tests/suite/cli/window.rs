@@ -1,6 +1,5 @@
 //! The real window, on a display of its own, with xdotool for a user.
 
-use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
@@ -68,7 +67,7 @@ impl Desktop {
         file.rchunks(4).take(1000 * 600).filter(|pixel| pixel[..3] == [b, g, r]).count()
     }
 
-    /// Waits until there are some, and two looks agree.
+    /// Waits until the count of a colour is above 0, is the same twice running, and passes `is_right`.
     #[track_caller]
     fn await_colour(&self, colour: [u8; 3], is_right: impl Fn(usize) -> bool) -> usize {
         let mut last = 0;
@@ -136,6 +135,7 @@ fn the_window_plays_resizes_reloads_and_quits() {
 
 #[test]
 fn with_no_file_it_shows_the_explosion() {
+    let _turn = explosion_turn();
     let (desktop, folder) = (Desktop::new(), tempfile::tempdir().unwrap());
     let done = finish(
         desktop.command(MOTES),
