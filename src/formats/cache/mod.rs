@@ -13,7 +13,9 @@ use crate::effect::{Image, Material, Mesh, Recolour, Surface, Texture};
 use crate::formats::assets::{self, FileIndex, ImageError};
 use crate::formats::report::Report;
 use crate::formats::ron::is_ron;
-use crate::formats::script::{self, Assets, Format, ImportScope, Node, Object, ObjectKind, Script};
+use crate::formats::script::{
+    self, Assets, Format, ImportScope, Object, ObjectKind, Script, SyntaxNode,
+};
 use crate::formats::source::{SourceFile, Word};
 use crate::limits;
 
@@ -294,7 +296,7 @@ impl Assets for ScriptAssets<'_> {
         mesh
     }
 
-    fn definition(&self, class: &str, name: &Word, report: &Report) -> Option<Node> {
+    fn definition(&self, class: &str, name: &Word, report: &Report) -> Option<SyntaxNode> {
         let (cache, referrer) = (self.cache, &name.file.path);
         let mut paths: Vec<_> = cache
             .index

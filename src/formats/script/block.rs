@@ -4,13 +4,13 @@ use std::cell::{Cell, RefCell};
 
 use glam::{Vec3, Vec4};
 
-use super::{Format, Node, line::Line, parser::HEADLESS};
+use super::{Format, SyntaxNode, line::Line, parser::HEADLESS};
 use crate::diagnostics::{Severity, suggestion};
 use crate::formats::report::Report;
 use crate::formats::source::Word;
 
 pub(super) struct Block<'a> {
-    pub node: &'a Node,
+    pub node: &'a SyntaxNode,
     pub report: &'a Report,
     format: Format,
     entries: Vec<BlockEntry<'a>>,
@@ -20,20 +20,23 @@ pub(super) struct Block<'a> {
 
 struct BlockEntry<'a> {
     key: String,
-    node: &'a Node,
+    node: &'a SyntaxNode,
     taken: Cell<bool>,
 }
 
 impl<'a> Block<'a> {
     /// Calls `read` with `node`'s contents, and then reports the entries that it did not take.
     pub fn read<T>(
-        node: &'a Node,
+        node: &'a SyntaxNode,
         format: Format,
         report: &'a Report,
         read: impl FnOnce(&Self) -> T,
     ) -> T {
-        let entry =
-            |node: &'a Node| BlockEntry { key: node.keyword.key(), node, taken: Cell::new(false) };
+        let entry = |node: &'a SyntaxNode| BlockEntry {
+            key: node.keyword.key(),
+            node,
+            taken: Cell::new(false),
+        };
         let entries = node.children.iter().flatten().map(entry).collect();
         let block = Self { node, report, format, entries, known: RefCell::default() };
         let result = read(&block);
@@ -46,7 +49,7 @@ impl<'a> Block<'a> {
     }
 
     /// As [`Block::read`], for a block inside this one.
-    pub fn inner<T>(&self, node: &'a Node, read: impl FnOnce(&Self) -> T) -> T {
+    pub fn inner<T>(&self, node: &'a SyntaxNode, read: impl FnOnce(&Self) -> T) -> T {
         Self::read(node, self.format, self.report, read)
     }
 
@@ -73,8 +76,8 @@ impl<'a> Block<'a> {
     pub fn take(
         &self,
         keys: &[&'static str],
-        accept: impl Fn(&Node) -> bool,
-    ) -> Vec<(&'static str, &'a Node)> {
+        accept: impl Fn(&SyntaxNode) -> bool,
+    ) -> Vec<(&'static str, &'a SyntaxNode)> {
         self.known.borrow_mut().extend(keys);
         let taken = self.entries.iter().filter_map(|entry| {
             let key = keys.iter().find(|key| **key == entry.key).filter(|_| accept(entry.node))?;
@@ -85,13 +88,13 @@ impl<'a> Block<'a> {
     }
 
     /// The inner blocks headed by `key`.
-    pub fn blocks(&self, key: &'static str) -> impl Iterator<Item = &'a Node> + use<'a> {
+    pub fn blocks(&self, key: &'static str) -> impl Iterator<Item = &'a SyntaxNode> + use<'a> {
         self.take(&[key], |node| node.children.is_some()).into_iter().map(|(_, node)| node)
     }
 
     /// The node as a [`Line`]. Warns and returns `None` if it has no values.
-    pub fn line(&self, key: &'static str, node: &'a Node) -> Option<Line<'a>> {
-        let Node { keyword, values, .. } = node;
+    pub fn line(&self, key: &'static str, node: &'a SyntaxNode) -> Option<Line<'a>> {
+        let SyntaxNode { keyword, values, .. } = node;
         if values.is_empty() {
             self.report.warn(keyword, format!("{keyword} has no value, and is ignored"));
             return None;
@@ -106,7 +109,9 @@ impl<'a> Block<'a> {
     pub fn lines(&self, keys: &[&'static str]) -> Vec<Line<'a>> {
         let nodes = self.take(keys, |_| true);
         // An attribute seems to head a block when the real header below it is commented out.
-        for (_, Node { keyword, .. }) in nodes.iter().filter(|(_, node)| node.children.is_some()) {
+        for (_, SyntaxNode { keyword, .. }) in
+            nodes.iter().filter(|(_, node)| node.children.is_some())
+        {
             self.report
                 .warn(keyword, format!("the block after {keyword} has no header, and is ignored"));
         }
@@ -158,13 +163,13 @@ impl<'a> Block<'a> {
 
     /// Skips attributes that motes does not support, with a warning.
     pub fn unsupported(&self, keys: &[&'static str]) {
-        for (_, Node { keyword, .. }) in self.take(keys, |_| true) {
+        for (_, SyntaxNode { keyword, .. }) in self.take(keys, |_| true) {
             self.report.warn(keyword, format!("{keyword} is not supported, and is ignored"));
         }
     }
 
     /// Which of `types` an inner block's header names.
-    pub fn type_of(&self, node: &Node, types: &[&'static str]) -> Option<&'static str> {
+    pub fn type_of(&self, node: &SyntaxNode, types: &[&'static str]) -> Option<&'static str> {
         let (kind, keyword) = (node.keyword.key(), &node.keyword);
         let Some(word) = node.values.first() else {
             self.report.warn(keyword, format!("this {kind} has no type, and is ignored"));

@@ -14,7 +14,7 @@ pub(crate) mod particle;
 mod resolve;
 pub(crate) mod universe;
 
-pub(crate) use parser::{Format, Node, Object, ObjectKind, Script};
+pub(crate) use parser::{Format, Object, ObjectKind, Script, SyntaxNode};
 pub(crate) use resolve::ImportScope;
 
 use crate::effect::{Material, Mesh, Recolour, Texture};
@@ -30,7 +30,7 @@ pub(crate) trait Assets {
 
     /// The `system` or the `alias` with this name in any `.pu` or `.pua` file, with its bases and
     /// variables expanded.
-    fn definition(&self, class: &str, name: &Word, report: &Report) -> Option<Node>;
+    fn definition(&self, class: &str, name: &Word, report: &Report) -> Option<SyntaxNode>;
 
     /// The texture, which has no image if it is built in or missing. `name` differs from `word`'s text for the
     /// numbered frames of an animation.

@@ -58,15 +58,15 @@ impl Format {
 
 /// A line, and its block if it is a header.
 #[derive(Clone, Debug)]
-pub(crate) struct Node {
+pub(crate) struct SyntaxNode {
     pub keyword: Word,
     pub values: Vec<Word>,
     /// The names after a header's colon.
     pub bases: Vec<Word>,
-    pub children: Option<Vec<Node>>,
+    pub children: Option<Vec<SyntaxNode>>,
 }
 
-impl Node {
+impl SyntaxNode {
     /// How many words this line, without its children, counts as against the limits on expansion.
     pub fn weight(&self) -> usize {
         self.values.iter().chain(&self.bases).chain([&self.keyword]).map(Word::weight).sum()
@@ -86,10 +86,10 @@ pub(crate) enum ObjectKind {
 pub(crate) struct Object {
     pub kind: ObjectKind,
     pub name: Word,
-    pub node: Node,
+    pub node: SyntaxNode,
     /// The type of block, in lower case: `material`, `pass` and so on.
     pub class: String,
-    /// The total [`Node::weight`] of its lines, before expansion.
+    /// The total [`SyntaxNode::weight`] of its lines, before expansion.
     pub words: usize,
     /// The parser's diagnostics for this block.
     pub diagnostics: Vec<Diagnostic>,
@@ -154,7 +154,7 @@ struct OpenObject {
     format: Format,
     /// Whether its header is a bare name, as before Ogre 1.6.
     bare: bool,
-    node: Option<Node>,
+    node: Option<SyntaxNode>,
     words: usize,
     report: Report,
 }
@@ -166,7 +166,7 @@ struct Parser {
     line: Vec<Word>,
     line_ended: bool,
     /// Blocks not yet closed, outermost first.
-    open: Vec<Node>,
+    open: Vec<SyntaxNode>,
     /// Open blocks beyond the limit on nesting, which are only counted.
     too_deep: usize,
     /// The first word of each top-level line since the last object.
@@ -220,14 +220,14 @@ impl Parser {
         }
     }
 
-    fn take_line(&mut self) -> Option<Node> {
+    fn take_line(&mut self) -> Option<SyntaxNode> {
         self.line_ended = false;
         let mut words = std::mem::take(&mut self.line).into_iter();
         let keyword = words.next()?;
-        Some(Node { keyword, values: words.collect(), bases: Vec::new(), children: None })
+        Some(SyntaxNode { keyword, values: words.collect(), bases: Vec::new(), children: None })
     }
 
-    fn attach(&mut self, node: Node) {
+    fn attach(&mut self, node: SyntaxNode) {
         let Some(object) = &mut self.object else { return };
         object.words += node.weight();
         match self.open.last_mut() {
@@ -264,7 +264,7 @@ impl Parser {
 
     fn open_block(&mut self, brace: Word) {
         let headless =
-            Node { keyword: brace.clone(), values: vec![], bases: vec![], children: None };
+            SyntaxNode { keyword: brace.clone(), values: vec![], bases: vec![], children: None };
         let mut node = self.take_line().unwrap_or(headless);
         let is_part = self.script.format.is_part(&node.keyword);
         if !is_part && (self.open.is_empty() || self.must_be_top_level(&node)) {
@@ -284,11 +284,11 @@ impl Parser {
         if !(self.open.is_empty() && self.object.as_ref().is_some_and(|object| object.bare)) {
             (node.values, node.bases) = split_bases(&node.values);
         }
-        self.open.push(Node { children: Some(Vec::new()), ..node });
+        self.open.push(SyntaxNode { children: Some(Vec::new()), ..node });
     }
 
     /// Whether a header inside a block shows that the block was left open.
-    fn must_be_top_level(&self, header: &Node) -> bool {
+    fn must_be_top_level(&self, header: &SyntaxNode) -> bool {
         let keyword = &header.keyword;
         let unindented = keyword.file.line_at(keyword.range.start).1.start == keyword.range.start;
         let bare = self.object.as_ref().is_some_and(|object| object.bare);
@@ -312,7 +312,7 @@ impl Parser {
         }
     }
 
-    fn begin_object(&mut self, header: &Node) {
+    fn begin_object(&mut self, header: &SyntaxNode) {
         self.end_object();
         let (format, keyword, report) = (self.script.format, &header.keyword, Report::default());
         let (names, _) = split_bases(&header.values);

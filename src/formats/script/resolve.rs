@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
-use super::{Node, Object, Script};
+use super::{Object, Script, SyntaxNode};
 use crate::diagnostics::{Severity, suggestion};
 use crate::formats::report::Report;
 use crate::formats::source::Word;
@@ -70,7 +70,12 @@ impl ImportScope {
 
     /// Expands the object, or reports why it cannot and returns `None`. `budget` is how many more words expansion
     /// may add to this file's objects.
-    pub fn resolve(&self, object: &Object, budget: &mut usize, report: &Report) -> Option<Node> {
+    pub fn resolve(
+        &self,
+        object: &Object,
+        budget: &mut usize,
+        report: &Report,
+    ) -> Option<SyntaxNode> {
         report.extend(&object.diagnostics);
         if report.failed() {
             return None;
@@ -117,11 +122,11 @@ impl<'a> Resolver<'a> {
         Some(())
     }
 
-    fn inherit(&mut self, node: &Node, depth: usize) -> Option<Node> {
+    fn inherit(&mut self, node: &SyntaxNode, depth: usize) -> Option<SyntaxNode> {
         self.spend(node.weight())?;
         let (keyword, values) = (node.keyword.clone(), node.values.clone());
         let Some(written) = &node.children else {
-            return Some(Node { keyword, values, bases: Vec::new(), children: None });
+            return Some(SyntaxNode { keyword, values, bases: Vec::new(), children: None });
         };
         if depth > limits::NESTING {
             return self.fail(&keyword, format!("blocks nest more than {} deep", limits::NESTING));
@@ -133,11 +138,11 @@ impl<'a> Resolver<'a> {
             let inherited = self.base(node, name, depth)?;
             children = self.overlay(inherited, children)?;
         }
-        Some(Node { keyword, values, bases: Vec::new(), children: Some(children) })
+        Some(SyntaxNode { keyword, values, bases: Vec::new(), children: Some(children) })
     }
 
     /// The expanded contents of the base that `child` calls `name`.
-    fn base(&mut self, child: &Node, name: &Word, depth: usize) -> Option<Vec<Node>> {
+    fn base(&mut self, child: &SyntaxNode, name: &Word, depth: usize) -> Option<Vec<SyntaxNode>> {
         let (wanted, scope) = (name.name(), self.scope);
         // A block that was imported by name brings its own bases along.
         let is_local = |script: &Script| Arc::ptr_eq(&script.file, &name.file);
@@ -180,7 +185,11 @@ impl<'a> Resolver<'a> {
 
     /// Merges a base's contents with a derived block's. The base's attributes come first, so that the derived
     /// block's win. Inner blocks are merged in pairs, and the base's unpaired ones are kept.
-    fn overlay(&mut self, base: Vec<Node>, mut derived: Vec<Node>) -> Option<Vec<Node>> {
+    fn overlay(
+        &mut self,
+        base: Vec<SyntaxNode>,
+        mut derived: Vec<SyntaxNode>,
+    ) -> Option<Vec<SyntaxNode>> {
         self.spend((base.len() + derived.len()) / 16)?;
         let (blocks, mut merged): (Vec<_>, Vec<_>) = base.into_iter().partition(is_part);
         let partners = pair_up(&blocks, &derived);
@@ -221,7 +230,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// Fills in variables, and removes the lines that set them. `scopes` is innermost last.
-    fn substitute(&mut self, node: &mut Node, scopes: &mut Vec<Variables>) -> Option<()> {
+    fn substitute(&mut self, node: &mut SyntaxNode, scopes: &mut Vec<Variables>) -> Option<()> {
         let mut values = Vec::new();
         for word in &node.values {
             self.expand(word, scopes, 0, &mut values)?;
@@ -274,30 +283,31 @@ impl<'a> Resolver<'a> {
 }
 
 /// Whether a node is an inner block, and not an attribute that is written as one.
-fn is_part(node: &Node) -> bool {
+fn is_part(node: &SyntaxNode) -> bool {
     node.children.is_some() && !node.values.first().is_some_and(|v| v.key().starts_with("dyn_"))
 }
 
 /// The name by which an inner block is paired. Emitters, affectors and the like have a type there, and so no name.
-fn name_of(node: &Node) -> Option<&str> {
+fn name_of(node: &SyntaxNode) -> Option<&str> {
     let named = ["technique", "pass", "texture_unit"].iter().any(|kind| node.keyword.is(kind));
     node.values.first().filter(|_| named && is_part(node)).map(Word::text)
 }
 
 /// For each of a base's blocks, the index in `derived` of the block with the same name, or else of the next unnamed
 /// block with the same keyword.
-fn pair_up(base: &[Node], derived: &[Node]) -> Vec<Option<usize>> {
+fn pair_up(base: &[SyntaxNode], derived: &[SyntaxNode]) -> Vec<Option<usize>> {
     let mut waiting: HashMap<_, VecDeque<_>> = HashMap::new();
     for (index, node) in derived.iter().enumerate().filter(|(_, node)| is_part(node)) {
         waiting.entry((node.keyword.key(), name_of(node))).or_default().push_back(index);
     }
-    let mut take = |block: &Node, name| waiting.get_mut(&(block.keyword.key(), name))?.pop_front();
+    let mut take =
+        |block: &SyntaxNode, name| waiting.get_mut(&(block.keyword.key(), name))?.pop_front();
     let by_name: Vec<_> = base.iter().map(|block| take(block, Some(name_of(block)?))).collect();
     base.iter().zip(by_name).map(|(block, named)| named.or_else(|| take(block, None))).collect()
 }
 
 /// Whether `block` has the pattern's keyword and a name that matches it, where `*` matches any text.
-fn matches(pattern: &Node, block: &Node) -> bool {
+fn matches(pattern: &SyntaxNode, block: &SyntaxNode) -> bool {
     let (glob, name) = (name_of(pattern).unwrap_or_default(), name_of(block).unwrap_or_default());
     let (start, rest) = glob.split_once('*').unwrap_or_default();
     let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));

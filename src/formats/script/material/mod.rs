@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use glam::Vec4;
 
-use super::{Assets, Format, Node, block::Block, line::Line};
+use super::{Assets, Format, SyntaxNode, block::Block, line::Line};
 use crate::effect::{Compare, Cull, Material, Pass, PointSize};
 use crate::formats::report::Report;
 use crate::formats::source::Word;
@@ -33,7 +33,7 @@ struct TextureLookup<'a> {
     aliases: HashMap<String, &'a Word>,
 }
 
-pub(crate) fn material(node: &Node, assets: &dyn Assets, report: &Report) -> Material {
+pub(crate) fn material(node: &SyntaxNode, assets: &dyn Assets, report: &Report) -> Material {
     Block::read(node, Format::Material, report, |material| {
         material.ignore(&[
             "receive_shadows",
@@ -58,14 +58,14 @@ pub(crate) fn material(node: &Node, assets: &dyn Assets, report: &Report) -> Mat
         });
         if passes.is_empty() {
             report.warn(&node.keyword, "this material has no pass, so it is plain white");
-            let empty = Node { children: None, ..node.clone() };
+            let empty = SyntaxNode { children: None, ..node.clone() };
             passes.push(Block::read(&empty, Format::Material, report, |b| pass(b, &textures)));
         }
         Material { passes, ..Material::default() }
     })
 }
 
-fn has_program(technique: &Node) -> bool {
+fn has_program(technique: &SyntaxNode) -> bool {
     let passes = technique.children.iter().flatten();
     let mut contents = passes.flat_map(|pass| pass.children.iter().flatten());
     contents.any(|node| PROGRAMS.iter().any(|key| node.keyword.is(key)))

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4, vec3, vec4};
 
 use crate::effect::{Affector, Clock, Gradient, Image, Playback, Shrink, Size, Value};
 use crate::formats::assets::generated;
-use crate::formats::script::{Assets, Node, block::Block, line::Line};
+use crate::formats::script::{Assets, SyntaxNode, block::Block, line::Line};
 
 const TYPES: [&str; 10] = [
     "LinearForce",
@@ -22,7 +22,7 @@ const TYPES: [&str; 10] = [
 /// `cells` is the number of cells in the system's texture sheet.
 pub(super) fn read(
     system: &Block,
-    node: &Node,
+    node: &SyntaxNode,
     cells: u32,
     assets: &dyn Assets,
 ) -> Option<Affector> {

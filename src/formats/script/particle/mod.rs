@@ -3,12 +3,12 @@
 mod affector;
 mod emitter;
 
-use super::{Assets, Format, Node, block::Block, common, line::Line};
+use super::{Assets, Format, SyntaxNode, block::Block, common, line::Line};
 use crate::effect::{Billboard, ColourSpace, Effect, Sharing, Size, Space, StepOrder, Template};
 use crate::formats::report::Report;
 use crate::limits;
 
-pub(crate) fn system(node: &Node, assets: &dyn Assets, report: &Report) -> Effect {
+pub(crate) fn system(node: &SyntaxNode, assets: &dyn Assets, report: &Report) -> Effect {
     Block::read(node, Format::Particle, report, |system| {
         // Ogre ignores a quota of 0.
         let quota = |key, most| system.get(&[key], |line| line.count(most).filter(|n| *n > 0));

@@ -9,7 +9,7 @@ use super::{crowd, dynamic, motion, part_name, technique::TechniqueDefaults};
 use crate::diagnostics::{Severity, suggestion};
 use crate::effect::{Affector, Attachment, Clock, Curve, Cycle, Gradient, Shrink, Size, Value};
 use crate::formats::report::Report;
-use crate::formats::script::{Format, Node, block::Block, line::Line};
+use crate::formats::script::{Format, SyntaxNode, block::Block, line::Line};
 use crate::formats::source::Word;
 
 const TYPES: [&str; 5] =
@@ -48,7 +48,7 @@ pub(super) fn read_all(technique: &Block, defaults: &TechniqueDefaults) -> Vec<A
 /// Reads an `extern` as an affector that the host attaches. An unnamed one is named after its type.
 fn attached<'a>(
     technique: &Block<'a>,
-    node: &'a Node,
+    node: &'a SyntaxNode,
     defaults: &TechniqueDefaults,
 ) -> Option<Affector> {
     let kind = technique.type_of(node, &EXTERNS)?;
@@ -73,7 +73,7 @@ fn attached<'a>(
 }
 
 /// A colour key beyond 1 cannot be a fraction of life, so the author must have meant seconds.
-fn infer_clock(technique: &Block, affectors: &[(&str, &Node)]) -> Clock {
+fn infer_clock(technique: &Block, affectors: &[(&str, &SyntaxNode)]) -> Clock {
     for (_, node) in affectors.iter().filter(|(kind, _)| *kind == "Colour") {
         // Problems with the keys are reported later, when the affector is read.
         let discarded = Report::default();

@@ -1,11 +1,11 @@
 //! Replaces each `use_alias` with the contents of its alias.
 
 use crate::formats::report::Report;
-use crate::formats::script::{Assets, Node};
+use crate::formats::script::{Assets, SyntaxNode};
 use crate::formats::source::Word;
 use crate::limits;
 
-pub(super) fn expand(system: &Node, assets: &dyn Assets, report: &Report) -> Node {
+pub(super) fn expand(system: &SyntaxNode, assets: &dyn Assets, report: &Report) -> SyntaxNode {
     let mut system = system.clone();
     AliasExpander { assets, report, chain: Vec::new(), allowance: limits::EXPANDED_WORDS }
         .within(&mut system);
@@ -21,12 +21,12 @@ struct AliasExpander<'a> {
     allowance: usize,
 }
 
-fn weight(node: &Node) -> usize {
+fn weight(node: &SyntaxNode) -> usize {
     node.weight() + node.children.iter().flatten().map(weight).sum::<usize>()
 }
 
 impl AliasExpander<'_> {
-    fn within(&mut self, node: &mut Node) {
+    fn within(&mut self, node: &mut SyntaxNode) {
         let Some(children) = &mut node.children else { return };
         for mut child in std::mem::take(children) {
             match Word::spanning(&child.values).filter(|_| child.keyword.is("use_alias")) {
@@ -45,7 +45,7 @@ impl AliasExpander<'_> {
         }
     }
 
-    fn contents(&mut self, name: &Word) -> Option<Vec<Node>> {
+    fn contents(&mut self, name: &Word) -> Option<Vec<SyntaxNode>> {
         let refuse = |message: String| {
             self.report.error(name, message);
             None

@@ -4,7 +4,7 @@ use std::ops::{Mul, Sub};
 
 use crate::diagnostics::suggestion;
 use crate::effect::{Clock, Curve, Value, Wave, Waveform, in_order};
-use crate::formats::script::{Node, block::Block, line::Line};
+use crate::formats::script::{SyntaxNode, block::Block, line::Line};
 use crate::formats::source::Word;
 
 const FORMS: [&str; 5] =
@@ -41,7 +41,12 @@ pub(super) fn value(block: &Block, keys: &[&'static str], clock: Clock) -> Optio
     read(block, keys, clock).map(|dynamic| dynamic.value)
 }
 
-fn from_block<'a>(outer: &Block<'a>, line: Line, node: &'a Node, clock: Clock) -> Option<Value> {
+fn from_block<'a>(
+    outer: &Block<'a>,
+    line: Line,
+    node: &'a SyntaxNode,
+    clock: Clock,
+) -> Option<Value> {
     let (word, form) = (line.word(), line.values[0].key());
     if !FORMS.contains(&form.as_str()) {
         let hint = suggestion(&form, FORMS);

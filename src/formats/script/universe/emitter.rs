@@ -7,7 +7,7 @@ use super::{dynamic, part_name, shape};
 use crate::effect::{
     Aim, Clock, Colour, Emission, Emitter, Follow, Orientation, Size, Spread, Value,
 };
-use crate::formats::script::{Node, block::Block, line::Line};
+use crate::formats::script::{SyntaxNode, block::Block, line::Line};
 use crate::formats::source::Word;
 use crate::limits;
 
@@ -39,7 +39,7 @@ pub(super) struct Master {
 
 /// The names of the components of this kind that a technique's emitters emit. They are needed before those
 /// components are read.
-pub(super) fn prototypes(technique: &Node, kind: ParticleKind) -> Vec<String> {
+pub(super) fn prototypes(technique: &SyntaxNode, kind: ParticleKind) -> Vec<String> {
     let emitters = technique.children.iter().flatten().filter(|node| node.keyword.is("emitter"));
     let lines = emitters
         .filter_map(|node| node.children.iter().flatten().rfind(|line| line.keyword.is("emits")));

@@ -2,9 +2,9 @@
 
 use crate::effect::{Action, Effect, Emitter, Part, Stepping, Switch};
 use crate::formats::report::Report;
-use crate::formats::script::Node;
+use crate::formats::script::SyntaxNode;
 
-pub(super) fn warn_if_invisible(effect: &Effect, system: &Node, report: &Report) {
+pub(super) fn warn_if_invisible(effect: &Effect, system: &SyntaxNode, report: &Report) {
     let actions = || {
         effect
             .templates

@@ -17,7 +17,7 @@ use std::collections::HashMap;
 
 use glam::Vec3;
 
-use super::{Assets, Format, Node, block::Block, common};
+use super::{Assets, Format, SyntaxNode, block::Block, common};
 use crate::effect::{
     Action, Cargo, Clock, ColourSpace, Effect, Pace, Stepping, Test, Timeline, Trigger, WarmUp,
     When,
@@ -29,7 +29,7 @@ use technique::TechniqueDraft;
 
 /// `curve_clock` overrides the choice of clock for Colour and Scale curves.
 pub(crate) fn system(
-    node: &Node,
+    node: &SyntaxNode,
     assets: &dyn Assets,
     curve_clock: Option<Clock>,
     report: &Report,
@@ -210,11 +210,11 @@ fn lod_distances(system: &Block) -> Vec<f32> {
 }
 
 /// The name of a system or a technique.
-fn header_name(node: &Node) -> String {
+fn header_name(node: &SyntaxNode) -> String {
     node.values.first().map(Word::name).unwrap_or_default()
 }
 
 /// The name of an emitter, affector or observer, which follows its type.
-fn part_name(node: &Node) -> String {
+fn part_name(node: &SyntaxNode) -> String {
     node.values.get(1).map(Word::name).unwrap_or_default()
 }

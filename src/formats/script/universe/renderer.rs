@@ -6,13 +6,13 @@ use crate::effect::{
     Axes, Beam, Billboard, Clock, Fit, Gradient, Light, Mapping, Material, Mesh, Model, Pointing,
     Renderer, Soft, Sorting, Trail,
 };
-use crate::formats::script::{Assets, Node, block::Block, common, line::Line};
+use crate::formats::script::{Assets, SyntaxNode, block::Block, common, line::Line};
 use crate::limits;
 
 const TYPES: [&str; 7] = ["Billboard", "Box", "Sphere", "Entity", "Beam", "RibbonTrail", "Light"];
 
 /// Whether a technique's renderer is `Entity`, which draws a mesh that the script names.
-pub(super) fn is_entity(technique: &Node) -> bool {
+pub(super) fn is_entity(technique: &SyntaxNode) -> bool {
     let last = technique.children.iter().flatten().rfind(|node| node.keyword.is("renderer"));
     last.and_then(|node| node.values.first()).is_some_and(|kind| kind.key() == "entity")
 }
