@@ -6,20 +6,21 @@ use std::sync::Arc;
 
 use glam::Vec4;
 
+use super::magnitudes::{FIELDS, Magnitudes, PopulationMagnitudes, of_vectors};
 use super::{Difference, TOLERANCE};
 use crate::abi::{InspectedQuad, InstanceData, InstanceFrame, Particle, ViewUniform};
 use crate::compile::{CompiledTemplate, Geometry};
 use crate::effect::{Sorting, Space};
 use crate::reference::{Expander, Record, Trails};
-use crate::{Event, ParticleLight, Quad};
+use crate::{Event, Instance, ParticleLight, Quad};
 
-/// One unit, as the GPU has it.
-pub(super) struct Population<'a> {
+/// One population, as it was read from the GPU.
+pub(super) struct GpuPopulation<'a> {
     template_index: usize,
-    /// Records are packed in the order of this.
+    /// A renderer's records are packed in the order of their populations' first pages.
     pub first_page: u32,
-    pub seat: InstanceData,
-    /// Laid by the reference's rules, behind the GPU's particles.
+    pub instance: InstanceData,
+    /// The trails that the reference's rules give for the GPU's particles.
     trails: &'a Trails,
     ranked: bool,
     frame: InstanceFrame,
@@ -27,7 +28,7 @@ pub(super) struct Population<'a> {
     particles: Vec<Particle>,
 }
 
-impl<'a> Population<'a> {
+impl<'a> GpuPopulation<'a> {
     pub fn new(
         template: &CompiledTemplate,
         frame: InstanceFrame,
@@ -40,7 +41,7 @@ impl<'a> Population<'a> {
         Self {
             template_index: template.index,
             first_page: 0,
-            seat: InstanceData::default(),
+            instance: InstanceData::default(),
             trails,
             ranked: template.ranked(),
             frame,
@@ -49,7 +50,7 @@ impl<'a> Population<'a> {
     }
 
     /// Gives the reference's particles the motion that they have on the GPU.
-    pub fn lend_motion(&self, to: &mut [Particle]) {
+    pub fn copy_motion_to(&self, to: &mut [Particle]) {
         let by_identity: HashMap<_, _> = self.particles.iter().map(|p| (p.identity(), p)).collect();
         for (gpu, cpu) in to.iter_mut().filter_map(|p| Some((by_identity.get(&p.identity())?, p))) {
             (cpu.position, cpu.velocity, cpu.drift, cpu.shake) =
@@ -60,33 +61,42 @@ impl<'a> Population<'a> {
     }
 }
 
+/// An instance of the reference, a template, an emitter's index in the effect, and a birth number.
+type EventParticle = (Instance, usize, (usize, u32));
+
+/// The running totals of a case, and the checks that add to them.
 #[derive(Default)]
 pub(super) struct Comparison {
     pub particles: u64,
     pub max_error: f32,
-    /// The largest magnitude so far, by template and field.
-    scales: HashMap<(usize, &'static str), f32>,
+    /// The largest value that has been compared, by template and field. No magnitude counts for more.
+    ceilings: HashMap<(usize, &'static str), f32>,
+    /// The magnitudes of the particles that events may name, which are kept after those have died.
+    event_magnitudes: HashMap<EventParticle, Magnitudes>,
 }
 
-type Field = (&'static str, fn(&Particle) -> Vec4);
-
-const FIELDS: [Field; 9] = [
-    ("position", |p| p.position.extend(0.0)),
-    ("velocity", |p| p.velocity.extend(0.0)),
-    ("colour", |p| p.colour),
-    ("size", |p| (p.size * p.size_factor).extend(0.0)),
-    ("orientation", |p| p.orientation.into()),
-    ("spin", |p| Vec4::X * (p.spin + p.spin_offset)),
-    ("drift", |p| (p.drift + p.world_drift).extend(0.0)),
-    ("shake", |p| (p.shake + p.world_shake).extend(0.0)),
-    ("velocity through the world", |p| (p.course * p.pace).extend(0.0)),
-];
-
 impl Comparison {
+    /// Keeps the magnitudes of a population's particles, for the events that they may raise.
+    pub fn keep_for_events(
+        &mut self,
+        instance: Instance,
+        template: &CompiledTemplate,
+        population: &PopulationMagnitudes,
+    ) {
+        for &((emitter, number), magnitudes) in &population.0 {
+            let particle = (template.emitter_indices[emitter as usize], number);
+            // An event does not say which of a template's populations it is from.
+            let kept = self.event_magnitudes.entry((instance, template.index, particle));
+            let kept = kept.or_insert(magnitudes);
+            *kept = std::array::from_fn(|field| kept[field].max(magnitudes[field]));
+        }
+    }
+
     pub fn particles(
         &mut self,
-        population: &Population,
+        population: &GpuPopulation,
         expected: &[Particle],
+        magnitudes: &PopulationMagnitudes,
     ) -> Result<(), Difference> {
         let template_index = population.template_index;
         let by_identity: HashMap<_, _> =
@@ -108,8 +118,9 @@ impl Comparison {
                 return Err(blame(first, only_in("on the GPU")));
             }
         }
-        let scales =
-            FIELDS.map(|(name, read)| self.scale(template_index, name, expected.iter().map(read)));
+        let ceilings = FIELDS.map(|field| {
+            self.ceiling(template_index, field.name, expected.iter().map(field.value))
+        });
 
         for (rank, cpu) in expected.iter().enumerate() {
             let gpu = by_identity.get(&cpu.identity()).ok_or_else(|| only_in("in the reference"));
@@ -117,7 +128,7 @@ impl Comparison {
                 if population.ranked {
                     exactly("birth order", gpu.rank as usize, rank)?;
                 }
-                self.particle(gpu, cpu, scales)
+                self.particle(gpu, cpu, &magnitudes.0[rank].1, &ceilings)
             })
             .map_err(|difference| blame(cpu, difference))?;
             self.particles += 1;
@@ -129,7 +140,8 @@ impl Comparison {
         &mut self,
         gpu: &Particle,
         cpu: &Particle,
-        scales: [f32; FIELDS.len()],
+        magnitudes: &Magnitudes,
+        ceilings: &Magnitudes,
     ) -> Result<(), Difference> {
         exactly("timer", gpu.timer, cpu.timer)?;
         exactly("lingering", gpu.lingering != 0, cpu.lingering != 0)?;
@@ -141,15 +153,19 @@ impl Comparison {
         let cells = |p: &Particle| (p.cell, p.next_cell, p.blend);
         exactly("cell", cells(gpu), cells(cpu))?;
         exactly("spawn_tint", gpu.spawn_tint, cpu.spawn_tint)?;
-        let mut fields = FIELDS.into_iter().zip(scales);
-        fields.try_for_each(|((name, read), scale)| self.field(name, read(gpu), read(cpu), scale))
+        for ((field, magnitude), ceiling) in FIELDS.iter().zip(magnitudes).zip(ceilings) {
+            let [found, wanted] = [gpu, cpu].map(field.value);
+            self.field(field.name, found, wanted, magnitude.min(*ceiling))?;
+        }
+        Ok(())
     }
 
-    /// `drawn` has each renderer's quads, in draw order.
+    /// Compares quads and lights with those that the reference makes from the GPU's particles. `drawn` has each
+    /// renderer's quads, in draw order.
     pub fn quads(
         &mut self,
         templates: &[Arc<CompiledTemplate>],
-        populations: &[Population],
+        populations: &[GpuPopulation],
         view_uniform: &ViewUniform,
         drawn: &[Vec<InspectedQuad>],
         lights: &[ParticleLight],
@@ -162,30 +178,34 @@ impl Comparison {
         }
         renderers.sort_by_key(|(_, expander)| expander.renderer.precedence());
         renderers.retain(|(template_index, _)| {
-            populations.iter().any(|own| own.template_index == *template_index)
+            populations.iter().any(|population| population.template_index == *template_index)
         });
-        let units = |template_index: usize| {
-            let mut own: Vec<_> =
-                populations.iter().filter(|own| own.template_index == template_index).collect();
-            own.sort_by_key(|own| own.first_page);
-            own.into_iter().flat_map(|own| own.particles.iter().map(move |p| (own, p)))
+        let mut packed: Vec<_> = populations.iter().collect();
+        packed.sort_by_key(|population| population.first_page);
+        let particles_of = |template_index: usize| {
+            let matching =
+                packed.iter().filter(move |population| population.template_index == template_index);
+            matching
+                .flat_map(|population| population.particles.iter().map(move |p| (population, p)))
         };
         let mut expected = Vec::new();
         for (template_index, expander) in &renderers {
             let Geometry::Light(at) = expander.renderer.geometry else { continue };
-            expected.extend(
-                units(*template_index).map(|(own, p)| {
-                    Expander { seat: &own.seat, ..*expander }.lamp(at, p, &own.frame)
-                }),
-            );
+            expected.extend(particles_of(*template_index).map(|(population, p)| {
+                Expander { seat: &population.instance, ..*expander }.lamp(at, p, &population.frame)
+            }));
         }
         self.lights(lights, &expected)?;
         renderers.retain(|(_, expander)| !expander.renderer.is_light());
         exactly("renderer count", drawn.len(), renderers.len())?;
         for ((template_index, expander), drawn) in renderers.into_iter().zip(drawn) {
-            let expected: Vec<_> = units(template_index)
-                .map(|(own, p)| {
-                    Expander { seat: &own.seat, ..expander }.expand(p, own.trails, &own.frame)
+            let expected: Vec<_> = particles_of(template_index)
+                .map(|(population, p)| {
+                    Expander { seat: &population.instance, ..expander }.expand(
+                        p,
+                        population.trails,
+                        &population.frame,
+                    )
                 })
                 .collect();
             (self.renderer(template_index, &expander, &expected, drawn))
@@ -202,24 +222,41 @@ impl Comparison {
         exactly("light count", found.len(), wanted.len())?;
         let rows =
             |light: &ParticleLight| bytemuck::cast::<_, [[f32; 4]; 5]>(*light).map(Vec4::from);
-        let mut pairs = found.iter().flat_map(rows).zip(wanted.iter().flat_map(rows));
-        pairs.try_for_each(|(a, b)| self.field("light", a, b, b.abs().max_element()))
+        for (found, wanted) in found.iter().zip(wanted) {
+            let mut magnitudes = rows(wanted).map(Vec4::abs);
+            magnitudes[0] = of_vectors([wanted.position]).with_w(wanted.range.abs());
+            for ((a, b), magnitude) in rows(found).into_iter().zip(rows(wanted)).zip(magnitudes) {
+                self.field("light", a, b, magnitude)?;
+            }
+        }
+        Ok(())
     }
 
-    /// The handles of the two back ends differ, so only their order is compared.
+    /// The two back ends have different instance handles, so those are not compared.
     pub fn events(&mut self, found: &[Event], wanted: &[Event]) -> Result<(), Difference> {
         let exact = |e: &Event| (e.template, e.trigger, e.step, e.particle, e.stops);
         exactly("event count", found.len(), wanted.len())?;
         found.iter().zip(wanted).try_for_each(|(a, b)| exactly("event", exact(a), exact(b)))?;
         let rows = |e: &Event| {
-            [e.position, e.velocity, e.normal, e.size]
-                .map(|v| v.extend(0.0))
-                .into_iter()
-                .chain([e.colour])
+            let [position, velocity, size, normal] =
+                [e.position, e.velocity, e.size, e.normal].map(|v| v.extend(0.0));
+            [position, velocity, e.colour, size, normal]
         };
-        let scale = self.scale(0, "event", wanted.iter().flat_map(rows));
-        let mut pairs = found.iter().flat_map(rows).zip(wanted.iter().flat_map(rows));
-        pairs.try_for_each(|(a, b)| self.field("event", a, b, scale))
+        let ceiling = self.ceiling(0, "event", wanted.iter().flat_map(rows));
+        for (found, wanted) in found.iter().zip(wanted) {
+            let mut magnitudes = rows(wanted).map(Vec4::abs);
+            [magnitudes[0], magnitudes[1]] =
+                [wanted.position, wanted.velocity].map(|vector| of_vectors([vector]));
+            // An event's values carry the errors that its particle has gathered.
+            let key = wanted.particle.map(|particle| (wanted.instance, wanted.template, particle));
+            if let Some(past) = key.and_then(|key| self.event_magnitudes.get(&key)) {
+                (0..4).for_each(|field| magnitudes[field] = magnitudes[field].max(past[field]));
+            }
+            for ((a, b), magnitude) in rows(found).into_iter().zip(rows(wanted)).zip(magnitudes) {
+                self.field("event", a, b, magnitude.min(ceiling))?;
+            }
+        }
+        Ok(())
     }
 
     fn renderer(
@@ -241,15 +278,12 @@ impl Comparison {
             return Err(Difference::new("quad count", message));
         }
         let quads = || expected.iter().flat_map(|record| &record.quads);
-        let extent = self.scale(
-            template_index,
-            "corner",
-            quads().flat_map(|q| q.corners).map(|c| c.extend(0.0)),
-        );
-        let uvs =
-            self.scale(template_index, "uv", quads().flat_map(|q| q.uvs).map(|uv| (uv, uv).into()));
-        let depth =
-            self.scale(template_index, "depth", expected.iter().map(|r| Vec4::X * r.remoteness));
+        let corners = quads().flat_map(|quad| quad.corners).map(|corner| corner.extend(0.0));
+        let uvs = quads().flat_map(|quad| quad.uvs).map(|uv| (uv, uv).into());
+        let depths = expected.iter().map(|record| Vec4::X * record.remoteness);
+        let corner_ceiling = self.ceiling(template_index, "corner", corners);
+        let uv_ceiling = self.ceiling(template_index, "uv", uvs);
+        let depth_ceiling = self.ceiling(template_index, "depth", depths).x;
 
         let mut previous = (f32::INFINITY, 0);
         for (nth, found) in drawn.chunks(each).enumerate() {
@@ -263,12 +297,15 @@ impl Comparison {
             if quads.is_empty() {
                 continue;
             }
-            for (found, wanted) in found.iter().zip(quads) {
-                self.quad(&found.quad(), wanted, extent, uvs).map_err(blame)?;
-            }
-            // In world space both back ends have the very same keys.
+            let found = found.iter().map(InspectedQuad::quad);
+            self.record(found, quads, corner_ceiling, uv_ceiling).map_err(blame)?;
+            // In world space both back ends compute identical sort keys.
             let in_order = match expander.template.space {
-                Space::Local => *remoteness <= previous.0 + TOLERANCE * (1.0 + depth),
+                Space::Local => {
+                    // A depth is a sum over the particle's coordinates, which may cancel.
+                    let magnitude = of_vectors(quads[0].corners).x.max(remoteness.abs());
+                    *remoteness <= previous.0 + TOLERANCE * (1.0 + magnitude.min(depth_ceiling))
+                }
                 _ => (-remoteness, record) > (-previous.0, previous.1),
             };
             if sorted && !in_order {
@@ -282,59 +319,74 @@ impl Comparison {
         Ok(())
     }
 
-    /// `extent` and `uvs` are the scales of corners and of texture coordinates.
-    fn quad(
+    /// Compares the quads of one particle. Both back ends make them from the same state, so the particle's past
+    /// plays no part. But the joints of a trail or a beam are blended from points all along it, so magnitudes are
+    /// taken over all of its quads.
+    fn record(
         &mut self,
-        found: &Quad,
-        wanted: &Quad,
-        extent: f32,
-        uvs: f32,
+        found: impl Iterator<Item = Quad>,
+        wanted: &[Quad],
+        corner_ceiling: Vec4,
+        uv_ceiling: Vec4,
     ) -> Result<(), Difference> {
-        for corner in 0..4 {
-            let [a, b] = [found, wanted].map(|quad| quad.corners[corner].extend(0.0));
-            self.field("corner", a, b, extent)?;
-            let [a, b] =
-                [found, wanted].map(|quad| (quad.uvs[corner], quad.next_uvs[corner]).into());
-            self.field("uv", a, b, uvs)?;
-            // Records hold colours as halves, which WGSL may round either way.
-            let [a, b] = [found, wanted].map(|quad| quad.colours[corner]);
-            self.field("colour", a, a.clamp(b - b / 1024.0, b + b / 1024.0), b.max_element())?;
+        let extent = of_vectors(wanted.iter().flat_map(|quad| quad.corners)).min(corner_ceiling);
+        let uvs = wanted.iter().flat_map(|quad| quad.uvs).map(|uv| uv.extend(0.0));
+        let uvs = of_vectors(uvs).min(uv_ceiling);
+        let brightest = wanted.iter().flat_map(|quad| quad.colours).fold(Vec4::ZERO, Vec4::max);
+        for (found, wanted) in found.zip(wanted) {
+            for corner in 0..4 {
+                let [a, b] = [&found, wanted].map(|quad| quad.corners[corner].extend(0.0));
+                self.field("corner", a, b, extent)?;
+                let [a, b] =
+                    [&found, wanted].map(|quad| (quad.uvs[corner], quad.next_uvs[corner]).into());
+                self.field("uv", a, b, uvs)?;
+                // Records hold colours as half floats, which WGSL may round either way.
+                let [a, b] = [&found, wanted].map(|quad| quad.colours[corner]);
+                let rounded = a.clamp(b - b / 1024.0, b + b / 1024.0);
+                self.field("colour", a, rounded, brightest.min(Vec4::splat(b.max_element())))?;
+            }
+            self.field("cell blend", Vec4::X * found.blend, Vec4::X * wanted.blend, Vec4::ZERO)?;
         }
-        self.field("cell blend", Vec4::X * found.blend, Vec4::X * wanted.blend, 0.0)
+        Ok(())
     }
 
-    fn scale(
+    /// Raises the ceiling of a template's field to the largest component of `values`, and returns it.
+    fn ceiling(
         &mut self,
         template_index: usize,
         field: &'static str,
         values: impl Iterator<Item = Vec4>,
-    ) -> f32 {
-        let scale = self.scales.entry((template_index, field)).or_default();
-        *scale = values.fold(*scale, |scale, value| scale.max(value.abs().max_element()));
-        *scale
+    ) -> Vec4 {
+        let ceiling = self.ceilings.entry((template_index, field)).or_default();
+        *ceiling = values.fold(*ceiling, |largest, value| largest.max(value.abs().max_element()));
+        Vec4::splat(*ceiling)
     }
 
+    /// Holds each component to [`TOLERANCE`] times one plus its magnitude.
     fn field(
         &mut self,
         name: &'static str,
         found: Vec4,
         wanted: Vec4,
-        scale: f32,
+        magnitude: Vec4,
     ) -> Result<(), Difference> {
         let finite = found.is_finite() && wanted.is_finite();
-        let error =
-            if finite { (found - wanted).abs().max_element() / (1.0 + scale) } else { f32::MAX };
+        let error = if finite {
+            ((found - wanted).abs() / (1.0 + magnitude)).max_element()
+        } else {
+            f32::MAX
+        };
         self.max_error = self.max_error.max(error);
         if error <= TOLERANCE {
             return Ok(());
         }
-        // Most fields have three numbers, and a 0 to fill up.
+        // Most fields have three components, padded with a 0 that the message leaves out.
         let length = if found.w == 0.0 && wanted.w == 0.0 { 3 } else { 4 };
         Err(unequal(name, &found.to_array()[..length], &wanted.to_array()[..length]))
     }
 }
 
-/// What decides counts and cells has no tolerance.
+/// Compares with no tolerance, as is right for whatever decides counts and cells.
 pub(super) fn exactly<T: PartialEq + Debug>(
     field: &'static str,
     found: T,
@@ -345,4 +397,81 @@ pub(super) fn exactly<T: PartialEq + Debug>(
 
 fn unequal<T: Debug>(field: &'static str, found: T, wanted: T) -> Difference {
     Difference::new(field, format!("{field} is {found:?}, not {wanted:?}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use bytemuck::Zeroable;
+    use glam::{Vec2, Vec3, vec4};
+
+    use super::*;
+    use crate::effect::Emitter;
+    use crate::{Effect, Reference, Transform};
+
+    /// Ten times the tolerance of a value near 0, and a hundredth of that of a value near 1,000.
+    const ERROR: f32 = 1e-3;
+
+    #[test]
+    fn a_small_quad_and_a_dim_channel_are_held_to_their_own_magnitudes() {
+        let quad = |x: f32, green: f32| Quad {
+            corners: [Vec3::X * x; 4],
+            colours: [vec4(1000.0, green, 0.0, 1.0); 4],
+            uvs: [Vec2::ZERO; 4],
+            next_uvs: [Vec2::ZERO; 4],
+            blend: 0.0,
+        };
+        let differing = |found: Quad, wanted: Quad| {
+            let ceiling = Vec4::splat(1000.0);
+            let result =
+                Comparison::default().record([found].into_iter(), &[wanted], ceiling, ceiling);
+            result.err().map(|difference| difference.field)
+        };
+        assert_eq!(differing(quad(1000.0 + ERROR, 0.0), quad(1000.0, 0.0)), None);
+        assert_eq!(differing(quad(ERROR, 0.0), quad(0.0, 0.0)), Some("corner"));
+        assert_eq!(differing(quad(0.0, ERROR), quad(0.0, 0.0)), Some("colour"));
+    }
+
+    #[test]
+    fn a_lights_range_does_not_loosen_its_position() {
+        let light = |x, range| ParticleLight { position: Vec3::X * x, range, ..Zeroable::zeroed() };
+        let agrees = |found| Comparison::default().lights(&[found], &[light(0.0, 1000.0)]).is_ok();
+        assert!(agrees(light(0.0, 1000.0 + ERROR)));
+        assert!(!agrees(light(ERROR, 1000.0)));
+    }
+
+    #[test]
+    fn an_event_is_held_to_the_magnitudes_of_its_own_particle() {
+        let effect = Effect::new("", Vec::new(), vec![Emitter::default()]);
+        let mut reference = Reference::new();
+        let id = reference.add(&effect).unwrap();
+        let instance = reference.spawn(id, Transform::IDENTITY).unwrap();
+        let event = |number, x| Event {
+            instance,
+            template: 0,
+            trigger: 0,
+            step: 0,
+            particle: Some((0, number)),
+            position: Vec3::X * x,
+            velocity: Vec3::ZERO,
+            normal: Vec3::ZERO,
+            colour: Vec4::ONE,
+            size: Vec3::ONE,
+            stops: false,
+        };
+        // Particle 0 stays far out, 1 comes back from there, and 2 never leaves the origin.
+        let (mut comparison, mut magnitudes) =
+            (Comparison::default(), PopulationMagnitudes::default());
+        for places in [[1000.0, 1000.0, 0.0], [1000.0, 0.0, 0.0]] {
+            let particle =
+                |(number, x)| Particle { number, position: Vec3::X * x, ..Particle::default() };
+            magnitudes.observe(&(0..).zip(places).map(particle).collect::<Vec<_>>());
+        }
+        let compiled = crate::compile::compile(&effect).unwrap();
+        comparison.keep_for_events(instance, &compiled.templates[0], &magnitudes);
+        let agreements = [1, 2].map(|number| {
+            let [found, wanted] = [ERROR, 0.0].map(|x| [event(0, 1000.0), event(number, x)]);
+            comparison.events(&found, &wanted).is_ok()
+        });
+        assert_eq!(agreements, [true, false]);
+    }
 }

@@ -5,7 +5,8 @@
 //! those that the reference makes from the same particles, and so are lights and events.
 
 mod compare;
-mod hosting;
+mod host_calls;
+mod magnitudes;
 mod pixels;
 mod run;
 mod suite;
@@ -21,8 +22,9 @@ use crate::effect::{Cargo, Field};
 use crate::{Effect, Error, Gpu, Particles, Transform};
 use compare::Comparison;
 
-/// The largest error allowed, as a fraction of one plus the largest magnitude that the field has
-/// had in its template. That is the scale that rounding errors have.
+/// The largest error allowed in a value, as a fraction of one plus its magnitude. The magnitude is
+/// the largest that the value, or a term that it is summed from, has had in that particle's life.
+/// Other particles never loosen it.
 ///
 /// WGSL lets a newborn's direction be off by a few units in the last place, 2⁻²³ each. Every step
 /// can then round the two values apart by one more, and the longest run has 640 steps.
@@ -32,7 +34,7 @@ pub const TOLERANCE: f32 = 1e-4;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Case {
-    /// For reports.
+    /// The name that reports show.
     pub name: String,
     /// What is played.
     pub effect: Effect,
@@ -46,14 +48,14 @@ pub struct Case {
     pub turning: f32,
     /// Added to the engine after the fourth step, and removed for the last eight.
     pub fields: Vec<Field>,
-    /// Whether the host also bursts, tunes, tints, thins, stops and replays them, in a fixed pattern. It sets
-    /// parameters and supplies a scene and points in any case.
+    /// Whether the case also uses the controls, in a fixed pattern: bursts, emitter settings, tints, quality,
+    /// stopping and replaying. Every case sets parameters, and supplies a scene and points.
     pub meddles: bool,
     /// How many instances. Each starts three steps after the one before.
     pub instances: u32,
     /// Steps to play. If no particle has shown by then, up to twice as many.
     pub steps: u32,
-    /// Whether the last step is drawn too, which takes the effect that `pixels.rs` describes.
+    /// Whether the last step's pixels are compared too. The effect must be as `pixels.rs` describes.
     drawn: bool,
 }
 
@@ -99,14 +101,14 @@ pub struct Outcome {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Difference {
-    /// From 1.
+    /// The step, counted from 1.
     pub step: u32,
     /// Its number among its emitter's births or, for a quad, among its renderer's records. `None` if no one
     /// particle differs.
     pub particle: Option<u32>,
     /// Such as `position`, `existence` or `draw order`.
     pub field: &'static str,
-    /// From the inside out.
+    /// Where it is, innermost first: a particle, say, and then its instance.
     places: Vec<String>,
     message: String,
 }
@@ -165,31 +167,34 @@ impl Runner {
         self.run_against(case, &case.effect)
     }
 
-    /// The reference plays `standard`. Tests make that differ, to see the comparison fail.
-    pub(crate) fn run_against(&mut self, case: &Case, standard: &Effect) -> Outcome {
-        let (mut comparison, mut case, mut standard) =
-            (Comparison::default(), case.clone(), standard.clone());
-        // A warm-up's steps cannot be looked at one by one, as those of these effects must be.
+    /// As `run`, with the reference playing `reference_effect`. Tests plant an error in that, to see the comparison fail.
+    pub(crate) fn run_against(&mut self, case: &Case, reference_effect: &Effect) -> Outcome {
+        let (mut comparison, mut case, mut reference_effect) =
+            (Comparison::default(), case.clone(), reference_effect.clone());
+        // Chaotic effects and trails must be read back step by step, which a warm-up does not allow.
         let stepwise =
             |template: &Arc<CompiledTemplate>| template.is_chaotic() || template.remembers();
         if compile(&case.effect).is_ok_and(|compiled| compiled.templates.iter().any(stepwise)) {
-            (case.effect.warm_up, standard.warm_up) = (None, None);
+            (case.effect.warm_up, reference_effect.warm_up) = (None, None);
         }
-        // Nor can the extra steps in which a carried system lays its trails.
-        let unseen = |template: &Arc<CompiledTemplate>| {
+        // The same goes for the extra steps of a carried system with trails and a clock of its own.
+        let has_extra_steps = |template: &Arc<CompiledTemplate>| {
             template.remembers() && template.config.timing.paced != 0
         };
-        if compile(&case.effect).is_ok_and(|compiled| compiled.templates.iter().any(unseen)) {
-            for emitter in case.effect.emitters.iter_mut().chain(&mut standard.emitters) {
+        if compile(&case.effect)
+            .is_ok_and(|compiled| compiled.templates.iter().any(has_extra_steps))
+        {
+            for emitter in case.effect.emitters.iter_mut().chain(&mut reference_effect.emitters) {
                 if let Some(Cargo::System { pace, .. }) = &mut emitter.carries {
                     (pace.step, pace.warm_up) = (None, None);
                 }
             }
         }
-        let mut failure = self.play(&case, &standard, &mut comparison, None).err();
-        // It may have begun in a step that was not compared.
+        let mut failure = self.play(&case, &reference_effect, &mut comparison, None).err();
+        // The difference may have begun in a step that was not compared.
         if let Some(Failure::Differs(Difference { step: seen @ 2.., .. })) = failure {
-            let closely = self.play(&case, &standard, &mut Comparison::default(), Some(seen - 1));
+            let closely =
+                self.play(&case, &reference_effect, &mut Comparison::default(), Some(seen - 1));
             failure = closely.err().filter(|f| matches!(f, Failure::Differs(_))).or(failure);
         }
         Outcome {
@@ -207,17 +212,54 @@ impl Runner {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
     use super::*;
     use crate::effect::{Affector, Emission, Emitter};
 
+    /// One runner for these tests, so that its kernels are compiled once.
+    fn runner() -> MutexGuard<'static, Runner> {
+        static RUNNER: LazyLock<Mutex<Runner>> =
+            LazyLock::new(|| Mutex::new(Runner::new(&Gpu::open().unwrap()).unwrap()));
+        RUNNER.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[test]
+    fn an_error_in_a_small_value_fails_beside_a_large_one() {
+        // Emitter 1 has a thousandth of emitter 0's speed and size, and its green is a thousandth of its red.
+        let effect = |[speed, size, green]: [f32; 3]| {
+            let emitter = |speed: f32, size: f32| Emitter {
+                emission: Emission::Burst(1.0.into()),
+                speed: Some(speed.into()),
+                size: Some(size.into()),
+                colour: Some(glam::vec4(1000.0, green, 0.0, 1.0).into()),
+                ..Emitter::default()
+            };
+            Effect::new("", Vec::new(), vec![emitter(1000.0, 1000.0), emitter(speed, size)])
+        };
+        let case = Case { steps: 8, ..Case::new(effect([1.0; 3])) };
+        assert_eq!(runner().run(&case).failure, None);
+        for (planted, fields) in [
+            ([1.01, 1.0, 1.0], &["position", "velocity"][..]),
+            ([1.0, 1.01, 1.0], &["size"]),
+            ([1.0, 1.0, 1.01], &["colour"]),
+        ] {
+            let difference = runner().run_against(&case, &effect(planted)).difference.unwrap();
+            assert!(difference.step == 1 && fields.contains(&difference.field), "{difference}");
+        }
+    }
+
     #[test]
     fn a_small_difference_fails_and_is_named() {
-        let mut runner = Runner::new(&Gpu::open().unwrap()).unwrap();
+        let mut runner = runner();
         let case = suite().unwrap().into_iter().find(|case| case.name == "pu/forces").unwrap();
         let mut against = |change: &dyn Fn(&mut Emitter, &mut Affector)| {
-            let mut standard = case.effect.clone();
-            change(&mut standard.emitters[0], &mut standard.templates[0].affectors[0]);
-            runner.run_against(&case, &standard).failure.unwrap_or_default()
+            let mut reference_effect = case.effect.clone();
+            change(
+                &mut reference_effect.emitters[0],
+                &mut reference_effect.templates[0].affectors[0],
+            );
+            runner.run_against(&case, &reference_effect).failure.unwrap_or_default()
         };
         assert_eq!(against(&|_, _| {}), "");
         let failure = against(&|_, force| *force = Affector::accelerate(vec3(1.0, -9.8, 2.0)));
@@ -240,7 +282,7 @@ mod tests {
                 vec![Emitter { emission, limit: Some(limit), ..Emitter::default() }],
             )
         };
-        let mut runner = Runner::new(&Gpu::open().unwrap()).unwrap();
+        let mut runner = runner();
         // One is born in each step, so the eleventh is the first that only one side has.
         for (on_gpu, on_cpu, side) in [(20, 10, "on the GPU"), (10, 20, "in the reference")] {
             let outcome = runner.run_against(&Case::new(limited(on_gpu)), &limited(on_cpu));

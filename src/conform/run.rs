@@ -2,7 +2,8 @@
 
 use glam::{Quat, Vec3, vec3};
 
-use super::compare::{Comparison, Population, exactly};
+use super::compare::{Comparison, GpuPopulation, exactly};
+use super::magnitudes::PopulationMagnitudes;
 use super::{Case, Failure, Runner, pixels};
 use crate::abi::ViewUniform;
 use crate::compile::{CompiledEffect, CompiledTemplate, compile};
@@ -17,16 +18,17 @@ use crate::{
 const EVENTS: u32 = 4096;
 
 impl Runner {
-    /// Most steps are not compared. With `closely_until`, all are, and the run ends there.
+    /// Plays a case, and compares a sample of its steps. With `closely_until`, it compares every step up to that one,
+    /// and then ends.
     pub(super) fn play(
         &mut self,
         case: &Case,
-        standard: &Effect,
+        reference_effect: &Effect,
         comparison: &mut Comparison,
         closely_until: Option<u32>,
     ) -> Result<(), Failure> {
         self.particles = self.particles.successor()?;
-        let mut run = Run {
+        let mut run = CaseRun {
             view: self.particles.view(Target::new(wgpu::TextureFormat::Rgba8UnormSrgb))?,
             gpu: &self.gpu,
             particles: &mut self.particles,
@@ -34,25 +36,25 @@ impl Runner {
             effect: compile(&case.effect)?,
             instances: Vec::new(),
             trails: Vec::new(),
+            magnitudes: Vec::new(),
             fields: Vec::new(),
             colliders: Vec::new(),
             chaotic: false,
         };
-        run.chaotic =
-            !case.fields.is_empty() || run.effect.templates.iter().any(|p| p.is_chaotic());
-        let effects = (run.particles.add(&case.effect)?, run.reference.add(standard)?);
+        run.chaotic = !case.fields.is_empty()
+            || run.effect.templates.iter().any(|template| template.is_chaotic());
+        let effects = (run.particles.add(&case.effect)?, run.reference.add(reference_effect)?);
         run.particles.set_interpolation(false);
         run.reference.set_interpolation(false);
         run.particles.subscribe(EVENTS)?;
         run.reference.subscribe(EVENTS)?;
-        let large = run
-            .effect
-            .templates
-            .iter()
-            .any(|p| p.capacity.slots(p.capacity.quota, Default::default()) > 100_000);
-        // A trail remembers every step, so the reference must see them all to lay the same one.
-        // And a difference that decides an event would never go away.
-        let decides = |p: &CompiledTemplate| run.chaotic && !p.triggers.rules.is_empty();
+        let large = run.effect.templates.iter().any(|template| {
+            template.capacity.slots(template.capacity.quota, Default::default()) > 100_000
+        });
+        // A trail records every step, so the reference must read them all to make the same trail. It must also
+        // where a rounding error could decide a trigger, since the two runs would then part for good.
+        let decides =
+            |template: &CompiledTemplate| run.chaotic && !template.triggers.rules.is_empty();
         let every_step =
             run.effect.templates.iter().any(|template| template.remembers() || decides(template));
         let stride = match (closely_until, large, run.chaotic) {
@@ -70,6 +72,7 @@ impl Runner {
                     run.reference.spawn_seeded(effects.1, transform, seed)?,
                 ));
                 run.trails.push(vec![Trails::default(); run.effect.units.len()]);
+                run.magnitudes.push(vec![Default::default(); run.effect.units.len()]);
             }
             run.set_fields(if (4..case.steps.saturating_sub(8)).contains(&step) {
                 &case.fields
@@ -81,14 +84,15 @@ impl Runner {
             let dt = case.effect.stepping.length().unwrap_or(uneven);
             transform.translation += case.velocity * dt;
             transform.rotation = Quat::from_rotation_y(case.turning * dt) * transform.rotation;
-            run.furnish(transform, step)?;
+            run.supply_inputs(transform, step)?;
             if case.meddles {
-                run.meddle(transform, step)?;
+                run.use_controls(transform, step)?;
             }
             run.step(transform, dt, step)?;
-            let first_sight = comparison.particles == 0 && run.reference.counts().live > 0;
+            run.observe_magnitudes(comparison)?;
+            let first_particles = comparison.particles == 0 && run.reference.counts().live > 0;
             let sampled = |step: u32| step.is_multiple_of(stride) || step == case.steps;
-            if first_sight || sampled(step) {
+            if first_particles || sampled(step) {
                 run.read(step, Some(comparison))?;
             } else if every_step || (run.chaotic && sampled(step + 1)) {
                 run.read(step, None)?;
@@ -106,23 +110,25 @@ impl Runner {
 }
 
 /// A case in progress.
-pub(super) struct Run<'a> {
+pub(super) struct CaseRun<'a> {
     pub gpu: &'a Gpu,
     pub particles: &'a mut Particles,
     view: View,
     pub reference: Reference,
     pub effect: CompiledEffect,
-    /// Each on the GPU and in the reference.
+    /// Each instance's handles, on the GPU and in the reference.
     pub instances: Vec<(Instance, Instance)>,
     fields: Vec<(FieldId, FieldId)>,
     pub colliders: Vec<(ColliderId, ColliderId)>,
-    /// For each instance and unit.
+    /// By instance and population.
     trails: Vec<Vec<Trails>>,
-    /// Where rounding errors can grow, each step that is compared starts from the same state.
+    /// By instance and population.
+    magnitudes: Vec<Vec<PopulationMagnitudes>>,
+    /// Whether rounding errors can grow from step to step. If so, each compared step starts from the GPU's state.
     chaotic: bool,
 }
 
-impl Run<'_> {
+impl CaseRun<'_> {
     fn set_fields(&mut self, fields: &[Field]) -> Result<(), Error> {
         for (on_gpu, on_cpu) in self.fields.split_off(fields.len().min(self.fields.len())) {
             self.particles.remove_field(on_gpu)?;
@@ -153,37 +159,55 @@ impl Run<'_> {
         self.reference.update(dt)
     }
 
-    /// Reads the GPU's particles, keeps the reference abreast of them, and perhaps compares.
+    /// Follows the reference's particles in every step, since a value may peak between two comparisons.
+    fn observe_magnitudes(&mut self, comparison: &mut Comparison) -> Result<(), Error> {
+        for (&(_, on_cpu), magnitudes) in self.instances.iter().zip(&mut self.magnitudes) {
+            let populations =
+                self.reference.units(on_cpu)?.iter().zip(self.effect.unit_templates());
+            for ((population, template), magnitudes) in populations.zip(magnitudes) {
+                magnitudes.observe(&population.particles);
+                if !template.triggers.rules.is_empty() {
+                    comparison.keep_for_events(on_cpu, template, magnitudes);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the GPU's particles, brings trails and chaotic motion up to date with them, and compares if asked to.
     fn read(&mut self, step: u32, mut comparison: Option<&mut Comparison>) -> Result<(), Failure> {
         let mut populations = Vec::new();
         let instances = self.instances.iter().zip(&mut self.trails);
         for (index, (&(on_gpu, on_cpu), trails)) in instances.enumerate() {
             let read = self.gpu.submit(|encoder| self.particles.read_slots(encoder, on_gpu))?;
-            let (seat, first_pages) = self.particles.placement(on_gpu);
-            let (frame, inputs) = (seat.frame, &Inputs::default());
-            let units = self.reference.units(on_cpu)?.iter_mut().zip(self.effect.unit_templates());
-            for (((particles, trails), first_page), (unit, template)) in
-                read.wait()?.into_iter().zip(trails).zip(first_pages).zip(units)
+            let (instance, first_pages) = self.particles.placement(on_gpu);
+            let (frame, inputs) = (instance.frame, &Inputs::default());
+            let from_gpu = read.wait()?.into_iter().zip(first_pages);
+            let from_cpu =
+                self.reference.units(on_cpu)?.iter_mut().zip(self.effect.unit_templates());
+            let histories = trails.iter_mut().zip(&self.magnitudes[index]);
+            for (((particles, first_page), (reference, template)), (trails, magnitudes)) in
+                from_gpu.zip(from_cpu).zip(histories)
             {
-                if unit.stepped {
-                    let frame = &unit.state.frame_of(&frame, &template.config, 0, 0.0);
+                if reference.stepped {
+                    let frame = &reference.state.frame_of(&frame, &template.config, 0, 0.0);
                     trails.lay(&particles, Step { template, frame, round: 0, inputs });
                 }
-                let mut population = Population::new(
+                let mut population = GpuPopulation::new(
                     template,
-                    unit.state.shown_frame(&frame, &template.config),
+                    reference.state.shown_frame(&frame, &template.config),
                     trails,
                     particles,
                 );
-                (population.first_page, population.seat) = (first_page, seat);
-                let expected = &mut unit.particles;
+                (population.first_page, population.instance) = (first_page, instance);
+                let expected = &mut reference.particles;
                 if let Some(comparison) = &mut comparison {
-                    (comparison.particles(&population, expected)).map_err(|difference| {
-                        difference.within(format!("instance {index}")).at(step)
-                    })?;
+                    (comparison.particles(&population, expected, magnitudes)).map_err(
+                        |difference| difference.within(format!("instance {index}")).at(step),
+                    )?;
                 }
                 if self.chaotic {
-                    population.lend_motion(expected);
+                    population.copy_motion_to(expected);
                 }
                 populations.push(population);
             }

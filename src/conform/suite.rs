@@ -1,4 +1,4 @@
-//! The built-in cases, which between them run every stage, schedule, field and kind of quad.
+//! The built-in cases, which between them run every affector, emission mode, field and kind of quad.
 
 use super::Case;
 use crate::effect::{CustomParticle, CustomStep, Effect, Emission};
@@ -43,7 +43,7 @@ fn case(mut effect: Effect) -> Case {
         }
     }
     effect.customs_mut().for_each(|custom| *custom = custom.clone().with_twin(affect));
-    // The fields that no emitter names are the host's.
+    // The fields that no emitter names are added as world fields.
     let named = |name: &String| effect.emitters.iter().any(|emitter| emitter.fields.contains(name));
     let fields = effect.fields.iter().filter(|field| !named(&field.name)).cloned().collect();
     let turning = if effect.name.starts_with("native/") || effect.name == "pu/emitter-types" {

@@ -1,10 +1,10 @@
-//! What the host does to both back ends while a case plays.
+//! The calls that a host makes while a case plays. Each goes to both back ends.
 
 use glam::camera::rh::proj::directx;
 use glam::{Quat, Vec2, Vec3, vec3, vec4};
 use wgpu::util::DeviceExt;
 
-use super::run::Run;
+use super::run::CaseRun;
 use crate::effect::{Collider, Solid, Vertex};
 use crate::sim::collision_maps::texture_of;
 use crate::{Burst, Camera, EmitterSettings, Error, HeightMap, Points, Transform};
@@ -16,13 +16,13 @@ macro_rules! both {
     };
 }
 
-impl Run<'_> {
-    /// Gives an effect whatever it asks of its host, before a step.
-    pub(super) fn furnish(&mut self, transform: Transform, step: u32) -> Result<(), Error> {
+impl CaseRun<'_> {
+    /// Supplies the scene, parameters and points that the effect reads, before a step.
+    pub(super) fn supply_inputs(&mut self, transform: Transform, step: u32) -> Result<(), Error> {
         let templates = || self.effect.templates.iter();
         let supplied = templates()
             .flat_map(|template| &template.emitter_descs)
-            .any(|schedule| schedule.supplied != 0);
+            .any(|emitter| emitter.supplied != 0);
         if templates().any(|template| template.scene.is_some()) {
             self.set_scene(transform.translation, step)?;
         }
@@ -39,8 +39,10 @@ impl Run<'_> {
                     )
                 };
                 let vertices: Vec<_> = (0..step % 11 + 1).map(vertex).collect();
-                let rows: Vec<_> =
-                    vertices.iter().map(|own| [own.position, Vec3::ZERO, own.normal]).collect();
+                let rows: Vec<_> = vertices
+                    .iter()
+                    .map(|vertex| [vertex.position, Vec3::ZERO, vertex.normal])
+                    .collect();
                 let (contents, usage) = (bytemuck::cast_slice(&rows), wgpu::BufferUsages::COPY_SRC);
                 let buffer =
                     self.gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
@@ -58,7 +60,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// A sloping wall to +X of where the instance starts, sloping ground below, and two colliders that move.
+    /// Sets a sloping wall on the +X side of where the instance starts, sloping ground below it, and two moving colliders.
     fn set_scene(&mut self, origin: Vec3, step: u32) -> Result<(), Error> {
         if self.colliders.is_empty() {
             let mut camera = Camera::look_at(origin - Vec3::X * 4.0, origin, [8, 8]);
@@ -88,15 +90,15 @@ impl Run<'_> {
                 ));
             }
         }
-        for (collider, pace) in self.colliders.clone().into_iter().zip([0.05, -0.08]) {
-            let turn = Quat::from_rotation_z(step as f32 * pace);
+        for (collider, turn_per_step) in self.colliders.clone().into_iter().zip([0.05, -0.08]) {
+            let turn = Quat::from_rotation_z(step as f32 * turn_per_step);
             both!(self, move_collider(collider, origin + turn * Vec3::Y * 1.5, turn))?;
         }
         Ok(())
     }
 
     /// Uses each control in turn, before a step.
-    pub(super) fn meddle(&mut self, transform: Transform, step: u32) -> Result<(), Error> {
+    pub(super) fn use_controls(&mut self, transform: Transform, step: u32) -> Result<(), Error> {
         let emitter = step as usize / 2 % self.effect.emitter_names.len().max(1);
         let settings = EmitterSettings {
             rate: 1.5,
