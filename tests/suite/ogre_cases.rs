@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use motes::glam::{Quat, Vec3};
+use motes::glam::{Quat, Vec3, Vec4};
 use motes::{Camera, Library, ParticleState, Quad, Transform};
 
 use crate::support::*;
@@ -22,10 +22,29 @@ fn particle_row(p: &ParticleState) -> Row {
 
 fn quad_row(quad: &Quad) -> Row {
     let corner = |i: usize| {
-        [&quad.corners[i].to_array()[..], &quad.uvs[i].to_array(), &quad.colours[0].to_array()]
+        [&quad.corners[i].to_array()[..], &quad.uvs[i].to_array(), &quad.colours[i].to_array()]
             .concat()
     };
     (0..4).flat_map(corner).collect()
+}
+
+/// The `ColourFader` of `Quantised` in `colour-fader.particle`: its particle's first colour, and the change per second.
+const QUANTISED_FADE: [[f32; 4]; 2] = [[0.2, 1.0, 1.0, 1.0], [0.2, -0.025, -0.3, 0.0]];
+
+/// Ogre's fader computes `clamp(colour + rate · dt, 0, 1)` in each step, and truncates that to a byte. motes keeps the
+/// float. This checks that the formula with truncation gives what Ogre printed, and then replaces the printed colours
+/// with what the formula gives without it.
+fn fade_in_floats(table: &mut [Row], dt: f32) {
+    let [first, rates] = QUANTISED_FADE.map(Vec4::from);
+    for row in table {
+        let (colour, age) = (Vec4::from_slice(&row[7..]), row[14]);
+        let truncated = first + (255.0 * rates * dt).floor() / 255.0 * (age / dt);
+        assert!(
+            colour.abs_diff_eq(truncated.saturate(), 1e-5),
+            "Ogre printed {colour}, not {truncated}"
+        );
+        (first + rates * age).saturate().write_to_slice(&mut row[7..]);
+    }
 }
 
 fn play_case(folder: &Path, kind: &str, expected: &str, command: &str) {
@@ -39,22 +58,26 @@ fn play_case(folder: &Path, kind: &str, expected: &str, command: &str) {
         Some(at) => numbers(at).iter().map(|frame| *frame as u32).collect(),
         None => (1..=flags["--frames"].parse().unwrap()).collect(),
     };
-    let is_quads = words[1] == "quads";
+    let (is_quads, dt) = (words[1] == "quads", flags["--dt"].parse().unwrap());
     let table = std::fs::read_to_string(folder.join(expected)).unwrap();
-    let table: Vec<_> = table.lines().skip(1).map(numbers).collect();
+    let mut table: Vec<_> = table.lines().skip(1).map(numbers).collect();
     assert!(!table.is_empty());
+    if kind == "quirk" {
+        fade_in_floats(&mut table, dt);
+    }
 
     let is_colour =
         |column: usize| if is_quads { column % 9 >= 5 } else { (6..10).contains(&column) };
     let tolerance = |column| match (is_colour(column), kind) {
-        (true, "quirk") => f32::INFINITY,
+        // The formula is exact, up to a rounding error of 2⁻²⁴ in each of 64 steps.
+        (true, "quirk") => 1e-5,
         (true, _) => 2.0 / 255.0,
         _ => 0.001,
     };
     let same = |a: &Row, b: &Row| (0..a.len()).all(|c| (a[c] - b[c]).abs() <= tolerance(c));
 
     let effect = Library::open(folder.join(words[2])).unwrap().effect(flags["--system"]).unwrap();
-    on_both(&effect, flags["--dt"].parse().unwrap(), |run| {
+    on_both(&effect, dt, |run| {
         run.velocity = vector("--node-velocity", Vec3::ZERO);
         run.transform = Transform {
             translation: vector("--node-position", Vec3::ZERO),
