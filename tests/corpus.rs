@@ -2,7 +2,10 @@
 //!
 //! `MOTES_CORPUS` is a folder with a subfolder for each project, and `OGRE_ORACLE` is the program
 //! that plays a script in Ogre.
+//!
+//! Every system must load. Each check then plays a fixed sample, and has an ignored twin that plays the rest.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -39,6 +42,39 @@ fn systems(kind: &str) -> Vec<(PathBuf, Effect)> {
     }
     assert!(!systems.is_empty());
     systems
+}
+
+/// Which of the corpus's systems a test plays.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Sample,
+    Rest,
+}
+
+/// The enum variants that an effect uses, such as its shapes, affectors, renderers, conditions and actions. They are
+/// the capitalised words of its `.ron` text, outside quotes.
+fn features(effect: &Effect) -> BTreeSet<String> {
+    let text = effect.to_ron().unwrap();
+    let words =
+        text.split('"').step_by(2).flat_map(|part| part.split(|c: char| !c.is_alphanumeric()));
+    words.filter(|word| word.starts_with(char::is_uppercase)).map(str::to_owned).collect()
+}
+
+/// One part of `systems(kind)`. The sample has every feature that any of those has: it takes the system with the most
+/// features that it lacks, until it lacks none.
+fn systems_in(part: Part, kind: &str) -> Vec<(PathBuf, Effect)> {
+    let (mut rest, mut sample) = (systems(kind), Vec::new());
+    let mut lacking: Vec<_> = rest.iter().map(|(_, effect)| features(effect)).collect();
+    while let Some(best) =
+        (0..rest.len()).filter(|&i| !lacking[i].is_empty()).max_by_key(|&i| lacking[i].len())
+    {
+        sample.push(rest.remove(best));
+        let gained = lacking.remove(best);
+        lacking
+            .iter_mut()
+            .for_each(|features| features.retain(|feature| !gained.contains(feature)));
+    }
+    if part == Part::Sample { sample } else { rest }
 }
 
 fn in_ogre(path: &PathBuf, name: &str, seed: u32) -> Run {
@@ -138,10 +174,9 @@ fn exemption(name: &str) -> Option<&'static str> {
     EXEMPT.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('\t'))
 }
 
-#[test]
-fn every_system_agrees_with_ogre() {
-    let (mut failures, mut tally) = (Vec::new(), [0; 3]);
-    for (path, effect) in systems("particle") {
+fn agree_with_ogre(part: Part) {
+    let (mut failures, mut counts) = (Vec::new(), [0; 3]);
+    for (path, effect) in systems_in(part, "particle") {
         let wide = effect.emitters.iter().any(|e| e.spread == Spread::Angle);
         // A cone above 180° changes only directions, so the rest is still compared.
         let (kind, found) = match exemption(&effect.name) {
@@ -149,19 +184,18 @@ fn every_system_agrees_with_ogre() {
             Some("wide cone") | None => (0, differences(&path, &effect, true)),
             Some(_) => (2, Vec::new()),
         };
-        tally[kind] += 1;
+        counts[kind] += 1;
         failures.extend(
             found.first().map(|what| format!("{} in {}: {what}", effect.name, path.display())),
         );
     }
-    let [whole, partly, exempt] = tally;
+    let [whole, partly, exempt] = counts;
     println!("{whole} compared in full, {partly} without directions, {exempt} exempt");
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
-/// The `.ron` files are written far from their textures.
-#[test]
-fn every_converted_system_dumps_the_same_bytes() {
+/// Each system must dump the same bytes once it is converted. The `.ron` file is written far from its textures.
+fn convert(part: Part) {
     let folder = tempfile::tempdir().unwrap();
     let (ron, mut converted) = (folder.path().join("converted.ron"), 0);
     let motes = |command: &str, file: &Path, more: &[&str]| {
@@ -174,16 +208,12 @@ fn every_converted_system_dumps_the_same_bytes() {
         assert!(output.status.success(), "{more:?}: {}", String::from_utf8_lossy(&output.stderr));
         output.stdout
     };
-    for file in Library::open(from_env("MOTES_CORPUS")).unwrap().check() {
-        for (name, _) in file.systems.iter().filter(|(_, effect)| effect.is_some()) {
-            motes(
-                "convert",
-                &file.path,
-                &["--system", name, "--force", "-o", ron.to_str().unwrap()],
-            );
+    for kind in ["particle", "pu"] {
+        for (path, Effect { name, .. }) in &systems_in(part, kind) {
+            motes("convert", path, &["--system", name, "--force", "-o", ron.to_str().unwrap()]);
             let dump = ["--system", name, "--backend", "cpu", "--frames", "128", "--at", "16,128"];
-            assert!(motes("dump", &file.path, &dump) == motes("dump", &ron, &dump), "{name}");
-            let [script, native] = [&file.path, &ron].map(|path| {
+            assert!(motes("dump", path, &dump) == motes("dump", &ron, &dump), "{name}");
+            let [script, native] = [path, &ron].map(|path| {
                 let mut effect = Library::open(path).unwrap().effect(name).unwrap();
                 let layers = effect.passes_mut().flat_map(|pass| &mut pass.layers);
                 for texture in layers.flat_map(|layer| &mut layer.frames) {
@@ -200,34 +230,70 @@ fn every_converted_system_dumps_the_same_bytes() {
     assert!(converted > 0);
 }
 
-/// Those that can never show a particle must be the ones that say so. A case fails if it shows none
-/// in 640 steps, or has a number that is not finite.
-fn conform(kind: &str) {
+/// Plays systems on the GPU against the reference. A system fails if it has a number that is not finite, or shows no
+/// particle in 640 steps. One whose diagnostics say that it shows nothing must indeed show nothing.
+fn conform(part: Part, kind: &str) {
     let mut runner = Runner::new(&Gpu::open().unwrap()).unwrap();
-    let (mut failures, mut tally) = (Vec::new(), [0; 2]);
-    for (path, effect) in systems(kind) {
+    let (mut failures, mut counts) = (Vec::new(), [0; 2]);
+    for (path, effect) in systems_in(part, kind) {
         let warnings = Library::open(&path).unwrap().load(Some(&effect.name)).unwrap().diagnostics;
         let silent = warnings
             .iter()
             .any(|d| d.message.contains("never show") || d.message.contains("shows nothing"));
         let case = Case::new(effect);
-        tally[usize::from(silent)] += 1;
-        match runner.run(&case).failure {
+        counts[usize::from(silent)] += 1;
+        let outcome = runner.run(&case);
+        println!("{}: {outcome:?}", case.name);
+        match outcome.failure {
             None if !silent => {}
             Some(what) if silent && what.contains("no particle") => {}
             other => failures.push(format!("{} in {}: {other:?}", case.name, path.display())),
         }
     }
-    println!("{} conform, and {} say that they show nothing", tally[0], tally[1]);
+    println!("{} conform, and {} say that they show nothing", counts[0], counts[1]);
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 #[test]
-fn every_ogre_system_conforms_on_the_gpu() {
-    conform("particle");
+fn a_sample_agrees_with_ogre() {
+    agree_with_ogre(Part::Sample);
 }
 
 #[test]
-fn every_universe_system_conforms_on_the_gpu() {
-    conform("pu");
+#[ignore = "scripts/test --full runs it"]
+fn the_rest_agrees_with_ogre() {
+    agree_with_ogre(Part::Rest);
+}
+
+#[test]
+fn a_sample_dumps_the_same_bytes_once_converted() {
+    convert(Part::Sample);
+}
+
+#[test]
+#[ignore = "scripts/test --full runs it"]
+fn the_rest_dumps_the_same_bytes_once_converted() {
+    convert(Part::Rest);
+}
+
+#[test]
+fn a_sample_of_the_ogre_systems_conforms_on_the_gpu() {
+    conform(Part::Sample, "particle");
+}
+
+#[test]
+#[ignore = "scripts/test --full runs it"]
+fn the_rest_of_the_ogre_systems_conforms_on_the_gpu() {
+    conform(Part::Rest, "particle");
+}
+
+#[test]
+fn a_sample_of_the_universe_systems_conforms_on_the_gpu() {
+    conform(Part::Sample, "pu");
+}
+
+#[test]
+#[ignore = "scripts/test --full runs it"]
+fn the_rest_of_the_universe_systems_conforms_on_the_gpu() {
+    conform(Part::Rest, "pu");
 }

@@ -17,7 +17,7 @@ fn single(template: &str) -> Effect {
     ron(&format!("templates: [({template})], emitters: [(emission: Burst(1))]"))
 }
 
-/// Its centre, and its full width and height as vectors.
+/// A quad's centre, and its full width and height as vectors.
 fn axes(quad: &Quad) -> [Vec3; 3] {
     let [top_left, top_right, bottom_left, bottom_right] = quad.corners;
     [(top_left + bottom_right) / 2.0, top_right - top_left, top_left - bottom_left]
@@ -97,10 +97,10 @@ fn a_blend_of_frames_is_drawn() {
     let layer = &mut billboard(&mut effect).material.passes[0].layers[0];
     (layer.frames[0], layer.magnify) =
         (Texture::new("two", image.into()), motes::effect::Filter::Nearest);
-    let mut studio = Studio::new();
-    studio.shoot(&effect).expect([8, 8], [1.0, 0.0, 0.0]);
+    let mut offscreen = Offscreen::new();
+    offscreen.render(&effect).expect([8, 8], [1.0, 0.0, 0.0]);
     billboard(&mut effect).blend_frames = true;
-    studio.shoot(&effect).expect([8, 8], [0.75, 0.0, 0.25]);
+    offscreen.render(&effect).expect([8, 8], [0.75, 0.0, 0.25]);
 }
 
 #[test]
@@ -128,7 +128,7 @@ fn a_quad_lies_along_its_whole_motion_through_the_world_and_stretches() {
 fn a_quad_does_not_snap_as_it_stops_or_crosses_the_view_axis() {
     let stopping = r#"emitters: [(emission: Burst(1), aim: Along(direction: (1, -1, 0)), fields: ["f"])],
                       fields: [(name: "f", force: Drag(rate: 100))]"#;
-    // It stays near the origin, and its motion swings through the direction of the eye.
+    // The particle stays near the origin, and its motion swings through the direction of the eye.
     let crossing = r#"emitters: [(emission: Burst(1), aim: Along(direction: (2, 4, 12)), speed: 0.0128062, fields: ["f"])],
                       fields: [(name: "f", force: Gravity(acceleration: (0.001, 0, 0)))]"#;
     let head_on = "emitters: [(emission: Burst(1), aim: Along(direction: (3, 4, 12)))]";
@@ -152,7 +152,7 @@ fn a_quad_does_not_snap_as_it_stops_or_crosses_the_view_axis() {
 
 #[test]
 fn an_upright_quad_stands_on_the_up_axis_of_the_space_that_it_is_oriented_in() {
-    let node = Transform { scale: Vec3::ONE, ..askew() };
+    let node = Transform { scale: Vec3::ONE, ..uneven_transform() };
     let (local_up, camera_right) = (node.rotation * Vec3::Y, (-EYE).cross(Vec3::Y).normalize());
     for (space, options, up) in [
         ("World", "", Vec3::Y),
@@ -199,7 +199,7 @@ fn a_leaf_stands_upright_in_the_world_with_a_yaw_of_its_own() {
     );
     on_both(&effect, DT, |run| {
         let first = run.play_to(1).quads(&camera());
-        run.teleport(Transform { scale: Vec3::ONE, ..askew() });
+        run.teleport(Transform { scale: Vec3::ONE, ..uneven_transform() });
         let later = run.play_to(5).quads(&Camera::look_at(Vec3::X, Vec3::ZERO, [1, 1]));
         for (a, b) in first.iter().map(axes).zip(later.iter().map(axes)) {
             assert_near3(b[2], Vec3::Y, 1e-5);
@@ -212,7 +212,11 @@ fn a_leaf_stands_upright_in_the_world_with_a_yaw_of_its_own() {
 
 #[test]
 fn moving_and_turning_the_instance_and_the_camera_together_changes_nothing() {
-    let node = Transform { translation: vec3(300.0, -200.0, 100.0), scale: Vec3::ONE, ..askew() };
+    let node = Transform {
+        translation: vec3(300.0, -200.0, 100.0),
+        scale: Vec3::ONE,
+        ..uneven_transform()
+    };
     let motion = motes::glam::Mat4::from_rotation_translation(node.rotation, node.translation);
     let moved = Camera::new(camera().view * motion.inverse(), camera().projection, [64, 64]);
     let shapes = [

@@ -17,7 +17,7 @@ fn a_bounce_keeps_its_share_of_the_speed_and_friction_takes_from_the_rest() {
     let effect = ron("templates: [(speed: 5, affectors: [Collide(restitution: 0.5, friction: 0.25, radius: 0.2)])],
                       emitters: [(emission: Burst(1), position: (0, 1, 0), aim: Along(direction: (3, -4, 0)))]");
     on_both(&effect, 0.125, |run| {
-        // It lands after 0.2 s, and the surface changes its speed by 1.5 · 4.
+        // The particle lands after 0.2 s, and the surface changes its speed by 1.5 · 4.
         let (p, leaving) = (run.at(4)[0], vec3(3.0 - 0.25 * 6.0, 2.0, 0.0));
         assert_near3(p.velocity, leaving, 1e-5);
         assert_near3(p.position, vec3(0.6, 0.2, 0.0) + leaving * 0.3, 1e-5);

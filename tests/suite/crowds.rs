@@ -26,7 +26,7 @@ const THREE: [(Vec3, Vec3, &str); 3] = [
     (vec3(30.0, 2.0, 0.0), Vec3::X, ""),
 ];
 
-/// Calls `expected` with the particles after one step, for the first one's change of velocity in the next.
+/// Checks the first particle's change of velocity in the second step. `expected` gives it, from the particles after one step.
 fn expect_change(rest: &str, expected: impl Fn(&[ParticleState]) -> Vec3) {
     on_both(&placed(&THREE, rest), H, |run| {
         let before = run.at(1);
@@ -151,7 +151,7 @@ fn the_grid_is_as_fine_where_emission_is_by_distance() {
     );
     on_both(&effect, H, |run| {
         run.velocity = Vec3::X * 640.0;
-        // Each is drawn back by the one before it and on by the one after, but for the first.
+        // Each particle but the first is pulled back by the one before it, and forward by the one after.
         let particles = run.at(60);
         assert!(
             particles[0].velocity.x > 9e-4

@@ -23,7 +23,7 @@ fn spring(p: &mut CustomParticle, step: &CustomStep) {
 #[test]
 fn a_custom_affector_and_its_twin_follow_their_formula() {
     let mut effect =
-        clean(&[("a.ron", WITH_SPRING.as_bytes()), ("code/spring.wgsl", SPRING.as_bytes())]);
+        load_clean(&[("a.ron", WITH_SPRING.as_bytes()), ("code/spring.wgsl", SPRING.as_bytes())]);
     assert!(
         Reference::new()
             .add(&effect)
@@ -32,7 +32,7 @@ fn a_custom_affector_and_its_twin_follow_their_formula() {
             .contains("affector 1 is custom code, and has no Rust twin")
     );
     assert!(
-        clean(&[
+        load_clean(&[
             ("a.ron", effect.to_ron().unwrap().as_bytes()),
             ("code/spring.wgsl", SPRING.as_bytes())
         ]) == effect
@@ -90,7 +90,7 @@ fn a_custom_fragment_function_colours_the_pixels() {
     let effect = br#"(version: 1, colour_space: Encoded, emitters: [(emission: Burst(1), size: 16, speed: 0, colour: (0.5, 1, 1))],
         templates: [(renderers: [Billboard(material: (texture: "two.png", shader: (code: "s.wgsl", numbers: [0, 0.25])))])])"#;
     let code = b"\xef\xbb\xbffn shade(in: Fragment) -> vec4f {\r\n return vec4f(in.tint.r * texel(vec2f(1.0 - in.uv.x, 0.5)).r, in.position.y / 8.0, in.numbers[1], 1.0);\r\n}";
-    let picture = Studio::new().shoot(&clean(&[
+    let picture = Offscreen::new().render(&load_clean(&[
         ("a.ron", effect),
         ("s.wgsl", code),
         ("two.png", &png(2, &[[0, 0, 0, 255], [255; 4]])),

@@ -1,4 +1,4 @@
-//! Bad scripts get a message with a line and a cause, and hide none of their neighbours.
+//! Bad scripts get a message with a line and a cause, and the other systems in the file still load.
 
 use motes::{LoadError, Reference, Severity, Transform};
 use proptest::prelude::*;
@@ -132,7 +132,7 @@ const SAMPLES: [(&str, &[u8]); 4] = [
     ("a.material", include_bytes!("../../effects/builtin.material")),
 ];
 
-const SPLINTERS: [&[u8]; 20] = [
+const FRAGMENTS: [&[u8]; 20] = [
     b"{",
     b"}",
     b"\"",
@@ -161,13 +161,13 @@ proptest! {
     #[test]
     fn no_mutation_or_truncation_panics(
         sample in 0..SAMPLES.len(),
-        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..12usize, 0..=SPLINTERS.len()), 1..12),
+        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..12usize, 0..=FRAGMENTS.len()), 1..12),
         kept in 0.0..2.0f64,
     ) {
         let (path, mut script) = (SAMPLES[sample].0, SAMPLES[sample].1.to_vec());
         for (place, removed, splinter) in edits {
             let at = place.index(script.len());
-            let inserted = SPLINTERS.get(splinter).copied().unwrap_or_default();
+            let inserted = FRAGMENTS.get(splinter).copied().unwrap_or_default();
             script.splice(at..(at + removed).min(script.len()), inserted.iter().copied());
         }
         script.truncate((script.len() as f64 * kept) as usize);
@@ -177,7 +177,7 @@ proptest! {
             let has_error = checked.diagnostics.iter().any(|d| d.severity == Severity::Error);
             prop_assert!(checked.diagnostics.iter().all(|d| d.line > 0 && d.to_string().contains(&d.message)));
             for (_, effect) in checked.systems {
-                // Whatever loads plays, and whatever does not has said why.
+                // A system that loads must play, and one that does not must have a diagnostic.
                 let Some(mut effect) = effect else { prop_assert!(has_error); continue };
                 effect.templates.iter_mut().for_each(|template| template.capacity = Some(200));
                 let mut reference = Reference::new();

@@ -20,7 +20,7 @@ fn squares(system: &str) -> Effect {
 
 #[test]
 fn a_quad_covers_its_pixels() {
-    let picture = Studio::new().shoot(&squares(&burst("position 4 6 0|colour 1 0.5 0")));
+    let picture = Offscreen::new().render(&squares(&burst("position 4 6 0|colour 1 0.5 0")));
     assert_eq!(picture.lit(), 32);
     picture.expect([8, 0], [1.0, 0.5, 0.0]);
     picture.expect([15, 3], [1.0, 0.5, 0.0]);
@@ -28,10 +28,10 @@ fn a_quad_covers_its_pixels() {
 
 #[test]
 fn a_small_quad_has_the_pixels_on_its_top_and_left_edges_however_it_is_turned() {
-    let mut studio = Studio::new();
+    let mut offscreen = Offscreen::new();
     for spin in [0, 90, 180, 270] {
         // Its edges pass through the centres of columns 7 and 10, and of rows 6 and 9.
-        let picture = studio.shoot(&ron(&format!(
+        let picture = offscreen.render(&ron(&format!(
             "templates: [(size: 3, spin: {spin}, renderers: [Billboard(material: (passes: [(depth_write: false)]))])],
              emitters: [(emission: Burst(1), speed: 0, position: (1, 0, 0))]"
         )));
@@ -47,12 +47,12 @@ fn every_quad_is_drawn_once_across_index_blocks() {
     let mut effect =
         squares(&(burst("emission_rate 1024|colour 0 0 0") + &burst("colour 0.2 0.2 0.2")));
     billboard(&mut effect).material.passes = vec![Default::default()];
-    Studio::new().shoot(&effect).expect(MIDDLE, [0.2; 3]);
+    Offscreen::new().render(&effect).expect(MIDDLE, [0.2; 3]);
 }
 
 #[test]
 fn colours_are_converted_to_suit_the_target() {
-    let mut studio = Studio::new();
+    let mut offscreen = Offscreen::new();
     let mut effect = squares(&burst("colour 0.5 0.5 0.5"));
     // A linear 0.5 is 0.7354 when encoded.
     for (space, stored) in [(ColourSpace::Encoded, 0.5), (ColourSpace::Linear, 0.7354)] {
@@ -60,8 +60,8 @@ fn colours_are_converted_to_suit_the_target() {
         for format in
             [TextureFormat::Rgba8Unorm, TextureFormat::Rgba8UnormSrgb, TextureFormat::Bgra8Unorm]
         {
-            studio.format = format;
-            studio.shoot(&effect).expect(MIDDLE, [stored; 3]);
+            offscreen.format = format;
+            offscreen.render(&effect).expect(MIDDLE, [stored; 3]);
         }
     }
 }
@@ -69,14 +69,14 @@ fn colours_are_converted_to_suit_the_target() {
 #[test]
 fn sorting_decides_which_blended_quad_is_on_top() {
     let mut effect = squares(&(burst("position 0 0 2|colour 1 0 0") + &burst("colour 0 1 0 0.75")));
-    let mut studio = Studio::new();
+    let mut offscreen = Offscreen::new();
     for (sorting, expected) in
         [(Sorting::None, [0.25, 0.75, 0.0]), (Sorting::Depth, [1.0, 0.0, 0.0])]
     {
         let renderer = billboard(&mut effect);
         let pass = &mut renderer.material.passes[0];
         (pass.blend, pass.depth_write, renderer.sorting) = (Blend::ALPHA, false, sorting);
-        studio.shoot(&effect).expect(MIDDLE, expected);
+        offscreen.render(&effect).expect(MIDDLE, expected);
     }
 }
 
@@ -94,14 +94,14 @@ fn renderers_draw_by_layer_and_then_opaque_first() {
         renderer(vec4(0.0, 1.0, 0.0, 0.5), Blend::ALPHA, 0),
         renderer(vec4(1.0, 0.0, 0.0, 1.0), Blend::REPLACE, 0),
     ];
-    Studio::new().shoot(&effect).expect(MIDDLE, [0.25, 0.25, 0.5]);
+    Offscreen::new().render(&effect).expect(MIDDLE, [0.25, 0.25, 0.5]);
 }
 
 #[test]
 fn the_nearer_opaque_quad_wins_whichever_way_depth_runs() {
     let effect = squares(&(burst("position 0 0 2|colour 1 0 0") + &burst("colour 0 1 0")));
-    let mut studio = Studio::new();
-    studio.shoot(&effect).expect(MIDDLE, [1.0, 0.0, 0.0]);
-    (studio.reversed_depth, studio.cleared_depth) = (true, 0.0);
-    studio.shoot(&effect).expect(MIDDLE, [1.0, 0.0, 0.0]);
+    let mut offscreen = Offscreen::new();
+    offscreen.render(&effect).expect(MIDDLE, [1.0, 0.0, 0.0]);
+    (offscreen.reversed_depth, offscreen.cleared_depth) = (true, 0.0);
+    offscreen.render(&effect).expect(MIDDLE, [1.0, 0.0, 0.0]);
 }

@@ -5,7 +5,7 @@ use motes::{Camera, Error, ParticleState, Transform};
 
 use crate::support::*;
 
-/// With this, a run's frames are not its steps.
+/// A fixed step of 1/60 s, so that a run's frames and steps can differ.
 const SIXTY: &str = "stepping: Fixed(0.016666668)";
 
 fn birth_times(particles: &[ParticleState], now: f32) -> Vec<f32> {
@@ -64,7 +64,7 @@ fn a_timeline_colours_births_and_restarts_or_ends_the_emitters() {
                 let bursts = (0..bursts).map(|lap| lap as f32 + 0.25);
                 let expected: Vec<_> = bursts.chain((1..=steady).map(|n| n as f32 / 4.5)).collect();
                 assert_all_near(&birth_times(&particles, 3.0), expected.clone(), 2e-4);
-                // The ninth of the steady ones falls on the seam.
+                // The steady emitter's ninth birth falls exactly where the timeline repeats.
                 let pairs = particles.iter().zip(expected).filter(|(_, time)| *time != 2.0);
                 pairs.for_each(|(p, time)| assert_near(p.colour.x, 8.0 * time.fract(), 1e-3));
             });
@@ -140,7 +140,7 @@ fn an_emitter_on_a_carrier_counts_the_carriers_distance_and_inherits_its_velocit
         (name: "exhaust", emission: Distance(2), speed: 0, inherit_velocity: -0.1)]"#);
     on_both(&effect, 0.125, |run| {
         let exhaust = &run.at(5)[1..];
-        // It starts in the step after the carrier's birth, which leaves that at 1.25.
+        // The carried emitter starts in the step after its carrier's birth, when the carrier is at 1.25.
         let places: Vec<_> = exhaust.iter().map(|p| p.position.y + p.age).collect();
         assert_all_near(&places, (1..=10).map(|n| 1.25 + n as f32 * 0.5), 1e-4);
     });
@@ -270,7 +270,7 @@ fn a_retired_instance_lets_its_particles_live_out_their_time_and_then_goes() {
     on_both(&effect, 0.02, |run| {
         run.play_to(101);
         call!(run, retire(run.instance)).unwrap();
-        // Those born from 1.6 s to 2 s.
+        // The particles born from 1.6 s to 2 s.
         assert_eq!(run.at(127).len(), 5);
         assert!(run.at(160).is_empty() && !run.quads(&camera).is_empty());
         assert!(run.play_to(176).quads(&camera).is_empty());

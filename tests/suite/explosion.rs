@@ -88,7 +88,7 @@ fn the_classic_explosion_is_the_system_clock_reading_with_jitter_and_turning() {
     effect.emitters[0].emission = Emission::Burst(4000.0.into());
     on_both(&effect, 1.0 / 60.0, |run| {
         let [born, next, later] = [1, 2, 61].map(|frame| run.at(frame));
-        // Without the head start that strings a batch out along its paths, which is under 0.03.
+        // The bounds allow 0.031 for the offsets that spread one step's births along their paths.
         assert!(
             born.iter()
                 .all(|p| p.position.z.abs() < 0.031 && p.position.abs().max_element() < 0.831)

@@ -17,8 +17,8 @@ fn effect(emitter: &str, field: &str) -> Effect {
     ))
 }
 
-/// Runs `test` with the field as the effect's own and as the host's, on both back ends.
-fn feel(emitter: &str, field: &str, test: impl Fn(&mut Run)) {
+/// Runs `test` with the field in the effect and as a world field, on both back ends.
+fn with_field(emitter: &str, field: &str, test: impl Fn(&mut Run)) {
     let mut effect = effect(emitter, field);
     on_both(&effect, DT, &test);
     effect.emitters[0].fields.clear();
@@ -36,16 +36,20 @@ const CROWD: &str = "emission: Burst(4000)";
 
 #[test]
 fn gravity_changes_the_velocity_before_the_move() {
-    feel("emission: Burst(1), speed: 3", "force: Gravity(acceleration: (1, -10, 2))", |run| {
-        let (p, g) = (run.at(64)[0], vec3(1.0, -10.0, 2.0));
-        assert_near3(p.velocity, Vec3::Y * 3.0 + g, 1e-4);
-        assert_near3(p.position, Vec3::Y * 3.0 + g * DT * DT * (64.0 * 65.0 / 2.0), 1e-4);
-    });
+    with_field(
+        "emission: Burst(1), speed: 3",
+        "force: Gravity(acceleration: (1, -10, 2))",
+        |run| {
+            let (p, g) = (run.at(64)[0], vec3(1.0, -10.0, 2.0));
+            assert_near3(p.velocity, Vec3::Y * 3.0 + g, 1e-4);
+            assert_near3(p.position, Vec3::Y * 3.0 + g * DT * DT * (64.0 * 65.0 / 2.0), 1e-4);
+        },
+    );
 }
 
 #[test]
 fn gusts_are_drawn_for_each_particle_axis_and_step() {
-    feel(CROWD, "force: Wind(acceleration: (2, 0, -1), gust: 6)", |run| {
+    with_field(CROWD, "force: Wind(acceleration: (2, 0, -1), gust: 6)", |run| {
         let particles = run.at(16);
         for (axis, mean) in [0.5, 0.0, -0.25].into_iter().enumerate() {
             let variance = 16.0 * (6.0 * DT).powi(2) / 3.0;
@@ -56,14 +60,18 @@ fn gusts_are_drawn_for_each_particle_axis_and_step() {
 
 #[test]
 fn a_cyclone_is_a_velocity_that_ends_on_its_axis() {
-    feel(&one_at("4, 0, 5"), "force: Cyclone(speed: 2, lift: 3), position: (1, 9, 1)", |run| {
-        let p = run.at(64)[0];
-        assert_near3(p.position, vec3(1.0 + 0.6 * 3.0, 3.0, 1.0 + 0.8 * 3.0), 1e-4);
-        assert_eq!(p.velocity, Vec3::ZERO);
-        assert_near3(run.at(192)[0].position, vec3(1.0, 9.0, 1.0), 1e-3);
-    });
+    with_field(
+        &one_at("4, 0, 5"),
+        "force: Cyclone(speed: 2, lift: 3), position: (1, 9, 1)",
+        |run| {
+            let p = run.at(64)[0];
+            assert_near3(p.position, vec3(1.0 + 0.6 * 3.0, 3.0, 1.0 + 0.8 * 3.0), 1e-4);
+            assert_eq!(p.velocity, Vec3::ZERO);
+            assert_near3(run.at(192)[0].position, vec3(1.0, 9.0, 1.0), 1e-3);
+        },
+    );
     // The angle is the integral of swirl / (r − speed · t).
-    feel(&one_at("4, 0, 0"), "force: Cyclone(speed: 2, swirl: 3)", |run| {
+    with_field(&one_at("4, 0, 0"), "force: Cyclone(speed: 2, swirl: 3)", |run| {
         assert_near3(
             run.at(64)[0].position,
             Quat::from_rotation_y(1.5 * 2f32.ln()) * Vec3::X * 2.0,
@@ -74,7 +82,7 @@ fn a_cyclone_is_a_velocity_that_ends_on_its_axis() {
 
 #[test]
 fn a_rotation_turns_the_position_and_keeps_the_radius() {
-    feel(
+    with_field(
         &one_at("3, 1, 0"),
         "force: Rotation(axis: (0, 3, 4), speed: 150), position: (1, 0, 0)",
         |run| {
@@ -86,25 +94,33 @@ fn a_rotation_turns_the_position_and_keeps_the_radius() {
 
 #[test]
 fn brownian_motion_stays_within_its_amplitude_of_the_undisturbed_path() {
-    feel(&format!("{CROWD}, speed: 2"), "force: Brownian(amplitude: 0.5, frequency: 4)", |run| {
-        for frame in [1, 7, 16, 100, 256] {
-            let strays: Vec<_> = run
-                .at(frame)
-                .iter()
-                .map(|p| p.position - Vec3::Y * 2.0 * frame as f32 * DT)
-                .collect();
-            assert!(strays.iter().all(|stray| stray.length() < 0.5001));
-            if frame >= 16 {
-                // A point of the ball has a variance of r² / 5, and an eased blend of two 26 / 35 of that.
-                assert_moments(strays.iter().map(|stray| stray.x), 0.0, 0.25 / 5.0 * 26.0 / 35.0);
+    with_field(
+        &format!("{CROWD}, speed: 2"),
+        "force: Brownian(amplitude: 0.5, frequency: 4)",
+        |run| {
+            for frame in [1, 7, 16, 100, 256] {
+                let strays: Vec<_> = run
+                    .at(frame)
+                    .iter()
+                    .map(|p| p.position - Vec3::Y * 2.0 * frame as f32 * DT)
+                    .collect();
+                assert!(strays.iter().all(|stray| stray.length() < 0.5001));
+                if frame >= 16 {
+                    // A point of the ball has a variance of r² / 5, and an eased blend of two points has 26 / 35 of that.
+                    assert_moments(
+                        strays.iter().map(|stray| stray.x),
+                        0.0,
+                        0.25 / 5.0 * 26.0 / 35.0,
+                    );
+                }
             }
-        }
-    });
+        },
+    );
 }
 
 #[test]
 fn a_random_walk_spreads_with_the_root_of_time() {
-    feel(CROWD, "force: Brownian(amplitude: 3, walk: true)", |run| {
+    with_field(CROWD, "force: Brownian(amplitude: 3, walk: true)", |run| {
         for frame in [16, 128] {
             assert_moments(
                 run.at(frame).iter().map(|p| p.position.z),
@@ -117,7 +133,7 @@ fn a_random_walk_spreads_with_the_root_of_time() {
 
 #[test]
 fn drag_is_exponential() {
-    feel("emission: Burst(1), speed: 8", "force: Drag(rate: 3)", |run| {
+    with_field("emission: Burst(1), speed: 8", "force: Drag(rate: 3)", |run| {
         assert_near(run.at(64)[0].velocity.y, 8.0 * (-3f32).exp(), 1e-5);
     });
 }
@@ -128,22 +144,26 @@ fn an_attractor_follows_its_power_law() {
         let field = format!(
             "force: Attractor(acceleration: 7, exponent: {exponent}, radius: 4), position: (0, 0, 1)"
         );
-        feel(&one_at("3, 0, 1"), &field, |run| {
+        with_field(&one_at("3, 0, 1"), &field, |run| {
             let pull = 7.0 * 3.0 / 5f32.powf(1.0 + exponent);
             assert_near3(run.at(1)[0].velocity, Vec3::NEG_X * pull * DT, 1e-6);
         });
     }
     // A spring of stiffness π² comes back in two seconds.
-    feel(&one_at("1, 0, 0"), "force: Attractor(acceleration: 9.8696044, exponent: -1)", |run| {
-        assert_near(run.at(64)[0].position.x, -1.0, 1e-3);
-        assert_near(run.at(128)[0].position.x, 1.0, 1e-3);
-    });
+    with_field(
+        &one_at("1, 0, 0"),
+        "force: Attractor(acceleration: 9.8696044, exponent: -1)",
+        |run| {
+            assert_near(run.at(64)[0].position.x, -1.0, 1e-3);
+            assert_near(run.at(128)[0].position.x, 1.0, 1e-3);
+        },
+    );
 }
 
 #[test]
 fn curl_noise_has_its_amplitude_and_no_divergence() {
     let field = "force: Curl(amplitude: 64, size: 2)";
-    feel(&format!("{CROWD}, shape: Box(size: (200, 200, 200))"), field, |run| {
+    with_field(&format!("{CROWD}, shape: Box(size: (200, 200, 200))"), field, |run| {
         let particles = run.at(1);
         let square = particles.iter().map(|p| p.velocity.length_squared()).sum::<f32>() / 4000.0;
         assert_near(square.sqrt(), 1.0, 0.05);
@@ -201,15 +221,19 @@ fn a_flow_that_varies_adds_up() {
 fn a_grid_is_blended_within_its_box_and_does_nothing_outside() {
     // The corners of (x + 1, x·y, 3), which blending reproduces everywhere.
     let grid = "size: (2, 4, 6), grid: (points: (2, 2, 1), vectors: [(0, 2, 3), (2, -2, 3), (0, -2, 3), (2, 2, 3)])";
-    feel(&one_at("0.5, -1, 2"), &format!("force: Vectors({grid}), strength: 2"), |run| {
+    with_field(&one_at("0.5, -1, 2"), &format!("force: Vectors({grid}), strength: 2"), |run| {
         assert_near3(run.at(1)[0].velocity, vec3(1.5, -0.5, 3.0) * 2.0 * DT, 1e-6);
     });
-    feel(&one_at("0.5, -1, 2"), &format!("force: Vectors({grid}, influence: Velocity)"), |run| {
-        let p = run.at(1)[0];
-        assert_near3(p.position, vec3(0.5, -1.0, 2.0) + vec3(1.5, -0.5, 3.0) * DT, 1e-6);
-        assert_eq!(p.velocity, Vec3::ZERO);
-    });
-    feel(&one_at("1.1, 0, 0"), &format!("force: Vectors({grid})"), |run| {
+    with_field(
+        &one_at("0.5, -1, 2"),
+        &format!("force: Vectors({grid}, influence: Velocity)"),
+        |run| {
+            let p = run.at(1)[0];
+            assert_near3(p.position, vec3(0.5, -1.0, 2.0) + vec3(1.5, -0.5, 3.0) * DT, 1e-6);
+            assert_eq!(p.velocity, Vec3::ZERO);
+        },
+    );
+    with_field(&one_at("1.1, 0, 0"), &format!("force: Vectors({grid})"), |run| {
         assert_eq!(run.at(1)[0].velocity, Vec3::ZERO);
     });
 }
@@ -230,7 +254,7 @@ fn strength_falls_evenly_outside_a_region() {
         let field = format!(
             "force: Gravity(acceleration: (0, 64, 0)), region: {region}, falloff: 1.5, position: (1, 0, 0), rotation: (0, 0, 90)"
         );
-        feel("emission: Burst(500), shape: Box(size: (9, 9, 9))", &field, |run| {
+        with_field("emission: Burst(500), shape: Box(size: (9, 9, 9))", &field, |run| {
             for p in run.at(1) {
                 let local =
                     Quat::from_rotation_z(-FRAC_PI_2) * (p.position - p.velocity * DT - Vec3::X);
@@ -253,7 +277,7 @@ fn parameters_follow_a_timeline() {
         let field = format!(
             "force: Gravity(acceleration: ({ramp}, 0, 0)), timeline: (length: 0.5, looping: {looping})"
         );
-        feel("emission: Burst(1)", &field, |run| {
+        with_field("emission: Burst(1)", &field, |run| {
             assert_near(run.at(64)[0].velocity.x, 8.0 * DT * DT * sum, 1e-4)
         });
     }
@@ -291,7 +315,7 @@ fn particles_at_the_centre_of_any_field_stay_finite() {
 }
 
 #[test]
-fn emitters_feel_the_fields_that_they_name() {
+fn an_emitters_particles_get_the_fields_that_it_names() {
     let effect = ron(r#"
         templates: [(speed: 0)],
         fields: [(name: "x", force: Gravity(acceleration: (1, 0, 0))), (name: "z", force: Gravity(acceleration: (0, 0, 1)))],
@@ -305,7 +329,7 @@ fn emitters_feel_the_fields_that_they_name() {
 }
 
 #[test]
-fn a_local_particle_feels_world_fields_as_a_world_particle_does() {
+fn world_fields_move_local_and_world_particles_alike() {
     let fields = [
         "force: Gravity()",
         "force: Attractor(acceleration: 5), position: (1, 2, 3)",
@@ -315,11 +339,11 @@ fn a_local_particle_feels_world_fields_as_a_world_particle_does() {
     ];
     for field in fields {
         let mut effect = effect("emission: Burst(20), shape: Sphere()", field);
-        let in_world = Run::new(&effect, DT, false).teleport(askew()).at(40);
+        let in_world = Run::new(&effect, DT, false).teleport(uneven_transform()).at(40);
         effect.templates[0].space = motes::effect::Space::Local;
         on_both(&effect, DT, |run| {
-            for (local, world) in run.teleport(askew()).at(40).iter().zip(&in_world) {
-                assert_near3(to_world(askew(), local.position), world.position, 1e-3);
+            for (local, world) in run.teleport(uneven_transform()).at(40).iter().zip(&in_world) {
+                assert_near3(to_world(uneven_transform(), local.position), world.position, 1e-3);
             }
         });
     }
@@ -331,18 +355,18 @@ fn a_moving_instance_carries_its_local_particles_through_a_field() {
     let mut effect = effect("emission: Burst(1)", field);
     effect.templates[0].space = motes::effect::Space::Local;
     on_both(&effect, DT, |run| {
-        run.teleport(askew()).velocity = vec3(0.0, 640.0, 0.0);
+        run.teleport(uneven_transform()).velocity = vec3(0.0, 640.0, 0.0);
         let [first, second] = [1, 2].map(|frame| run.at(frame)[0]);
-        let turned = |v: Vec3| askew().rotation * (askew().scale * v);
-        let start = to_world(askew(), first.position) + Vec3::Y * 10.0;
-        assert_near3(turned(first.velocity), -askew().translation, 1e-4);
+        let turned = |v: Vec3| uneven_transform().rotation * (uneven_transform().scale * v);
+        let start = to_world(uneven_transform(), first.position) + Vec3::Y * 10.0;
+        assert_near3(turned(first.velocity), -uneven_transform().translation, 1e-4);
         assert_near3(turned(second.velocity - first.velocity), -start, 1e-4);
     });
 }
 
 #[test]
 fn anchors_place_a_field_in_the_world_at_the_instance_or_within_it() {
-    let node = Transform { scale: Vec3::splat(2.0), ..askew() };
+    let node = Transform { scale: Vec3::splat(2.0), ..uneven_transform() };
     for (anchor, centre) in [
         ("World", Vec3::X),
         ("Position", node.translation + Vec3::X),
@@ -364,7 +388,7 @@ fn the_host_adds_moves_changes_and_removes_a_field_across_effects() {
         ogre("emitter Point { duration -1|emission_rate 1|velocity 0 }"),
         ron("templates: [(channels: 2)], emitters: [(emission: Burst(1), speed: 0, life: 9)]"),
     ];
-    let mut particles = engine();
+    let mut particles = cold_engine();
     let spawn = |effect| {
         particles.add(effect).and_then(|id| particles.spawn(id, Transform::IDENTITY)).unwrap()
     };

@@ -12,7 +12,7 @@ fn repository() -> &'static Path {
 }
 
 #[test]
-fn every_file_of_the_gallery_is_built_in_and_loads_without_a_word() {
+fn every_file_of_the_gallery_is_built_in_and_loads_without_a_diagnostic() {
     let (on_disk, built_in) =
         (Library::open(repository().join("effects")).unwrap(), Library::builtin());
     let [mut files, mut names] = [on_disk.names(), built_in.names()];
@@ -41,7 +41,7 @@ fn every_example_in_the_manual_loads_and_shows_particles() {
             let example = block.split("```").next().unwrap();
             println!("{}:\n{example}", page.display());
             let mut reference = Reference::new();
-            let id = reference.add(&clean(&[("example.ron", example.as_bytes())])).unwrap();
+            let id = reference.add(&load_clean(&[("example.ron", example.as_bytes())])).unwrap();
             reference.spawn(id, Transform::IDENTITY).unwrap();
             (0..2).for_each(|_| reference.update(0.25).unwrap());
             assert_ne!(reference.quads(&Camera::look_at(Vec3::Z, Vec3::ZERO, [1, 1])).unwrap(), []);
@@ -54,7 +54,7 @@ fn every_example_in_the_manual_loads_and_shows_particles() {
 #[test]
 fn the_reference_names_every_field_and_choice_of_the_format() {
     let read = |path: &str| std::fs::read_to_string(repository().join(path)).unwrap();
-    // The words within a kind of quote, or else outside it.
+    // The words inside the given quotes if `within`, and otherwise those outside them.
     let words = |text: String, quote: char, within: bool| -> BTreeSet<String> {
         let parts = text.split(quote).skip(within.into()).step_by(2);
         let words = parts.flat_map(|part| part.split(|c: char| !c.is_alphabetic() && c != '_'));

@@ -1,4 +1,4 @@
-//! Scripts as people save and type them give what a clean one gives.
+//! Irregularly typed or saved scripts give the same effect as a clean one.
 
 use motes::Effect;
 
@@ -22,7 +22,7 @@ const CLEAN: &str = "particle_system Fire
 ";
 
 fn standard() -> Effect {
-    clean(&[("a.particle", CLEAN.as_bytes())])
+    load_clean(&[("a.particle", CLEAN.as_bytes())])
 }
 
 fn changed(from: &str, to: &str) -> Vec<u8> {
@@ -31,7 +31,7 @@ fn changed(from: &str, to: &str) -> Vec<u8> {
 }
 
 #[test]
-fn irregular_forms_give_the_same_effect_in_silence() {
+fn irregular_forms_give_the_same_effect_without_a_diagnostic() {
     let utf16 = "\u{feff}".encode_utf16().chain(CLEAN.encode_utf16()).flat_map(u16::to_le_bytes);
     for script in [
         [b"\xef\xbb\xbf", CLEAN.as_bytes()].concat(),
@@ -66,7 +66,7 @@ fn irregular_forms_give_the_same_effect_in_silence() {
         changed("accurate_facing true", "accurate_facing true\nrenderer billboard"),
     ] {
         let text = String::from_utf8_lossy(&script);
-        assert_eq!(clean(&[("a.particle", &script)]), standard(), "{text}");
+        assert_eq!(load_clean(&[("a.particle", &script)]), standard(), "{text}");
     }
 }
 
@@ -130,12 +130,12 @@ fn later_bases_win_and_bases_may_come_later() {
 
 #[test]
 fn a_base_is_the_last_of_its_kind_in_the_file_that_names_it() {
-    let own = "import Middle from b.inc|particle_system Root { quota 1 }
+    let importer = "import Middle from b.inc|particle_system Root { quota 1 }
         particle_system B { particle_width 7 }|particle_system B { particle_width 8 }|material B { }
         particle_system A :|Middle B { emitter Point { position $v, $v, 0 }|set $v 2 }";
     let imported = "particle_system Root { quota 2 }|particle_system Middle : Root { }";
     let flat = "quota 2|particle_width 8|emitter Point { position 2 2 0 }";
-    expect_flattened(&[("a.particle", own), ("b.inc", imported)], flat);
+    expect_flattened(&[("a.particle", importer), ("b.inc", imported)], flat);
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn a_million_particles_repeat_bit_for_bit() {
 
 #[test]
 fn dispatches_draws_and_pipelines_do_not_grow_with_instances() {
-    let mut particles = engine();
+    let mut particles = cold_engine();
     let (mut view, mut effect) = (view(&mut particles), fountain("Fountain100"));
     let id = particles.add(&effect).unwrap();
     let pipelines = particles.usage().pipelines;
@@ -181,7 +181,7 @@ fn motion_is_smooth_between_steps() {
         let time = frame as f32 / 144.0;
         let [on_gpu, on_cpu] =
             [quads(&mut particles, &mut view, &camera()), reference.quads(&camera()).unwrap()];
-        // It shows in the very first frame, and stands still for its first step.
+        // The particle shows in the very first frame, and stands still for its first step.
         for [top_left, .., bottom_right] in [on_gpu[0].corners, on_cpu[0].corners] {
             assert_near((top_left.y + bottom_right.y) / 2.0, 60.0 * (time - DT).max(0.0), 1e-3);
         }
@@ -261,7 +261,7 @@ fn stale_and_foreign_handles_are_errors() {
     assert_eq!(other.spawn(id, Transform::IDENTITY).map(drop), stale);
     let mut foreign = view(&mut other);
     assert_eq!(GPU.submit(|encoder| particles.prepare(encoder, &mut foreign, &camera())), stale);
-    // It has not been updated yet.
+    // The instance has not been updated yet.
     assert_eq!(read(&mut particles, heir), []);
 }
 

@@ -7,15 +7,15 @@ use motes::*;
 use crate::support::*;
 
 const H: f32 = 1.0 / 64.0;
-/// Ten at once, which are seen in 32 steps.
+/// A burst of ten particles, which are visible for 32 steps.
 const ONE_SHOT: &str = "emitters: [(emission: Burst(10), life: 0.51)]";
 const ON_DEMAND: &str = "emitters: [(name: \"hit\", emission: Rate(0), life: 0.51, speed: 2)]";
 
 #[test]
 fn a_burst_shows_on_a_cold_engine_in_the_frame_that_asks_for_it() {
     for order in ["Timed", "EmitFirst", "EmitLast"] {
-        let mut particles = engine();
-        let mut view = particles.view(film()).unwrap();
+        let mut particles = cold_engine();
+        let mut view = particles.view(plain_target()).unwrap();
         let id =
             particles.add(&ron(&format!("templates: [(order: {order})], {ON_DEMAND}"))).unwrap();
         let instance = particles.spawn(id, Transform::IDENTITY).unwrap();
@@ -41,7 +41,7 @@ fn bursts_in_one_frame_each_have_their_place_direction_count_and_tint() {
             burst(run.instance, 0, Burst::new(3).at(Vec3::X).towards(Vec3::Z * 5.0).tinted(red))
         )
         .unwrap();
-        run.teleport(askew());
+        run.teleport(uneven_transform());
         call!(run, burst(run.instance, "hit", Burst::new(5000))).unwrap();
         let particles = run.at(16);
         assert_eq!((particles.len(), run.counts().dropped), (5003, 0));
@@ -49,7 +49,7 @@ fn bursts_in_one_frame_each_have_their_place_direction_count_and_tint() {
             let (start, way, colour) = if nth < 3 {
                 (Vec3::X, Vec3::Z, red)
             } else {
-                (askew().translation, askew().rotation * Vec3::Y, Vec4::ONE)
+                (uneven_transform().translation, uneven_transform().rotation * Vec3::Y, Vec4::ONE)
             };
             assert_near3(p.position, start + way * 0.5, 1e-4);
             assert!(p.colour.abs_diff_eq(colour, 3.0 / 510.0), "{}", p.colour);
@@ -82,7 +82,7 @@ fn a_one_shot_fires_again_and_keeps_its_particles() {
         call!(run, replay(run.instance)).unwrap();
         let both = run.at(17);
         assert_eq!((first.len(), both.len(), both[0].age, both[10].age), (10, 20, 17.0 * H, H));
-        // And in the very frame that it finishes, before the host has heard of that.
+        // The same holds in the very frame that the instance finishes, before the host has read that back.
         assert_eq!((run.at(48).len(), run.play_to(49).counts().live), (10, 0));
         call!(run, replay(run.instance)).unwrap();
         assert_eq!((run.finished(), run.at(50).len(), run.finished()), (vec![], 10, vec![]));
@@ -122,7 +122,7 @@ fn an_effect_finishes_only_when_nothing_is_to_come() {
     let on = |when: &str, action: &str| {
         format!("templates: [(triggers: [(when: {when}, repeat: Once, actions: [{action}])])]")
     };
-    // With the first step after which it has finished.
+    // Each effect comes with the first step after which it has finished.
     for (body, end) in [
         ("emitters: [(emission: Burst(1), start: 0.5, life: 0.1)]".to_owned(), Some(39)),
         (
@@ -178,7 +178,7 @@ fn stopping_ends_an_effect_that_would_feed_itself() {
 }
 
 #[test]
-fn what_is_fired_emits_for_its_time_at_any_frame_rate_and_is_then_forgotten() {
+fn a_fired_instance_emits_for_its_time_at_any_frame_rate_and_is_then_removed() {
     let mut particles = engine();
     let id = particles.add(&ron("emitters: [(emission: Rate(120), life: 1)]")).unwrap();
     for rate in [5, 60, 144] {
@@ -246,14 +246,17 @@ fn an_effect_goes_with_its_events_in_flight_and_its_place_is_taken() {
         assert_eq!(counts(&particles).live, 0);
         let told: Vec<_> =
             particles.take_events().list.iter().map(|event| event.instance).collect();
-        assert_eq!(instances.map(|own| told.iter().filter(|other| **other == own).count()), [2, 3]);
+        assert_eq!(
+            instances.map(|instance| told.iter().filter(|other| **other == instance).count()),
+            [2, 3]
+        );
     }
 }
 
 #[test]
-fn what_goes_between_prepare_and_draw_does_no_harm() {
+fn removals_between_prepare_and_draw_do_no_harm() {
     let mut particles = engine();
-    let mut view = particles.view(film().with_separate_instances()).unwrap();
+    let mut view = particles.view(plain_target().with_separate_instances()).unwrap();
     for blending in [Blending::Add, Blending::Alpha, Blending::Premultiplied, Blending::Cutout] {
         let mut effect = ron("emitters: [(emission: Burst(1), size: 9)], templates: [()]");
         billboard(&mut effect).material = Material::sprite("motes:disc", blending);
@@ -262,7 +265,7 @@ fn what_goes_between_prepare_and_draw_does_no_harm() {
             let instance = particles.spawn(id, Transform::at(vec3(0.0, 0.0, 1.0))).unwrap();
             advance(&mut particles, 0.02);
             let picture =
-                photograph(&mut particles, &mut view, &flat_camera(), |particles, pass, view| {
+                draw_picture(&mut particles, &mut view, &flat_camera(), |particles, pass, view| {
                     if removes { particles.remove(id) } else { particles.kill(instance) }.unwrap();
                     assert_eq!(
                         particles.draw_only(pass, view, Selection::ALL.instance(instance)),
@@ -317,7 +320,7 @@ fn a_paused_instance_finishes_when_it_is_sought_past_its_end_or_retired() {
         run.play_to(8);
         assert_eq!(run.finished(), [run.instance]);
         assert_eq!(call!(run, is_finished(other)), Err(Error::StaleHandle));
-        // Nor does a change of its effect finish it a second time.
+        // Replacing the effect does not finish the instance a second time.
         call!(run, replace(run.effect, &ron(ONE_SHOT)))
             .and(call!(run, set_paused(run.instance, false)))
             .unwrap();

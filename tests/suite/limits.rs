@@ -1,4 +1,4 @@
-//! Past a stated limit comes a refusal that names it. Below, large input loads.
+//! Input past a stated limit is refused with an error that names the limit. Large input within it loads.
 
 use motes::limits;
 
@@ -62,7 +62,7 @@ fn an_oversized_image_is_refused_by_its_header() {
 }
 
 #[test]
-fn large_honest_files_load() {
+fn large_valid_files_load() {
     let system = |i| format!("particle_system S{i} : Base {{ quota {} }}\n", i + 1);
     let many = "abstract particle_system Base { emitter Point { } }\n".to_owned()
         + &(0..20_000).map(system).collect::<String>();

@@ -1,4 +1,4 @@
-//! Every test that needs only this repository. They are one binary, so that they share a device.
+//! Every test that needs only this repository. They are one binary, so that they share devices and pipelines.
 
 mod appearance;
 mod cli;

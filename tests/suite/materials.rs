@@ -21,7 +21,7 @@ fn effect_with(materials: &str, system: &str) -> Effect {
     );
     let checks: Vec<_> =
         (0..64 * 64).map(|i| if (i + i / 64) % 2 == 0 { WHITE } else { [0, 0, 0, 255] }).collect();
-    clean(&[
+    load_clean(&[
         ("a.particle", &lines(&script)),
         ("a.material", &lines(materials)),
         ("four.png", &png(2, &[RED, GREEN, BLUE, WHITE])),
@@ -51,10 +51,10 @@ fn expect_rgba(picture: &Picture, expected: Vec4, what: &str) {
 #[test]
 fn every_blend_factor_form_and_operation() {
     let (s, d) = (PARTICLE, BACKGROUND);
-    let mut studio = Studio::new();
-    studio.background = d;
+    let mut offscreen = Offscreen::new();
+    offscreen.background = d;
     let mut expect =
-        |state: &str, expected| expect_rgba(&studio.shoot(&pass(state, "")), expected, state);
+        |state: &str, expected| expect_rgba(&offscreen.render(&pass(state, "")), expected, state);
 
     let (source_alpha, target_alpha) = (Vec4::splat(s.w), Vec4::splat(d.w));
     for (name, f) in [
@@ -81,10 +81,10 @@ fn every_blend_factor_form_and_operation() {
 
 #[test]
 fn depth_cull_and_alpha_tests_keep_or_drop_the_quad() {
-    let mut studio = Studio::new();
+    let mut offscreen = Offscreen::new();
     // Something nearer than the quad is there already.
-    studio.cleared_depth = 0.25;
-    let mut shows = |state: &str, system| studio.shoot(&pass(state, system)).lit() == 256;
+    offscreen.cleared_depth = 0.25;
+    let mut shows = |state: &str, system| offscreen.render(&pass(state, system)).lit() == 256;
     assert!(!shows("", "") && shows("depth_func greater", "") && !shows("depth_func equal", ""));
 
     let away = "billboard_type perpendicular_common|common_direction 0 0 -1";
@@ -111,28 +111,32 @@ fn depth_cull_and_alpha_tests_keep_or_drop_the_quad() {
 
 #[test]
 fn passes_draw_in_turn_and_write_depth_unless_told_not_to() {
-    let mut studio = Studio::new();
+    let mut offscreen = Offscreen::new();
     for (write, second) in [("on", 0.0), ("off", 0.4)] {
         let materials = format!(
             "material M {{ technique {{ pass {{ diffuse 0.6 0 0|depth_write {write} }}
                                         pass {{ diffuse 0 0.4 0|depth_func less|scene_blend add }} }} }}"
         );
-        studio.shoot(&effect_with(&materials, "")).expect(MIDDLE, [0.6, second, 0.0]);
+        offscreen.render(&effect_with(&materials, "")).expect(MIDDLE, [0.6, second, 0.0]);
     }
 }
 
 #[test]
 fn a_lit_pass_takes_the_particles_colour_only_if_it_tracks_it() {
-    let mut studio = Studio::new();
-    expect_rgba(&studio.shoot(&pass("lighting on", "")), Vec4::ONE, "default");
-    expect_rgba(&studio.shoot(&pass("lighting on|emissive vertexcolour", "")), PARTICLE, "tracked");
-    expect_rgba(&studio.shoot(&pass("diffuse 0 0 1", "")), PARTICLE, "unlit");
+    let mut offscreen = Offscreen::new();
+    expect_rgba(&offscreen.render(&pass("lighting on", "")), Vec4::ONE, "default");
+    expect_rgba(
+        &offscreen.render(&pass("lighting on|emissive vertexcolour", "")),
+        PARTICLE,
+        "tracked",
+    );
+    expect_rgba(&offscreen.render(&pass("diffuse 0 0 1", "")), PARTICLE, "unlit");
 }
 
 #[test]
 fn textures_are_upright_and_combine_in_order() {
-    let mut studio = Studio::new();
-    let picture = studio.shoot(&unit("texture four.png|filtering none", ""));
+    let mut offscreen = Offscreen::new();
+    let picture = offscreen.render(&unit("texture four.png|filtering none", ""));
     picture.expect([7, 7], [1.0, 0.0, 0.0]);
     picture.expect([8, 7], [0.0, 1.0, 0.0]);
     picture.expect([7, 8], [0.0, 0.0, 1.0]);
@@ -142,39 +146,41 @@ fn textures_are_upright_and_combine_in_order() {
     for (op, expected) in
         [("modulate", c * t), ("replace", t), ("add", c + t), ("alpha_blend", c.lerp(t, t.w))]
     {
-        expect_rgba(&studio.shoot(&pass(&layer(op), "")), expected.with_w(c.w * t.w), op);
+        expect_rgba(&offscreen.render(&pass(&layer(op), "")), expected.with_w(c.w * t.w), op);
     }
-    let three = studio.shoot(&pass(&["replace", "add", "modulate"].map(layer).concat(), ""));
+    let three = offscreen.render(&pass(&["replace", "add", "modulate"].map(layer).concat(), ""));
     expect_rgba(&three, ((t + t) * t).with_w(c.w * t.w.powi(3)), "three layers");
-    let as_alpha = studio.shoot(&pass("texture_unit { texture half.png alpha }", ""));
+    let as_alpha = offscreen.render(&pass("texture_unit { texture half.png alpha }", ""));
     expect_rgba(&as_alpha, c.with_w(c.w * 0.2), "grey as alpha");
-    studio.shoot(&unit("texture half.png 2d gamma", "")).expect(MIDDLE, [0.0331, 0.1329, 0.3185]);
+    offscreen
+        .render(&unit("texture half.png 2d gamma", ""))
+        .expect(MIDDLE, [0.0331, 0.1329, 0.3185]);
 }
 
 #[test]
 fn address_modes_decide_what_lies_outside_the_texture() {
     // Turned by 30°, the top left pixel reads at u = 0.33 and v = −0.14, which is row −2 of 10.
     let spun = "affector Rotator { rotation_range_start 30|rotation_range_end 30 }";
-    let mut studio = Studio::new();
+    let mut offscreen = Offscreen::new();
     for (mode, grey) in
         [("wrap", 0.8), ("clamp", 0.0), ("mirror", 0.1), ("border", 0.55), ("border wrap", 0.8)]
     {
         let state = format!(
             "texture rows.png|filtering none|tex_border_colour .55 .55 .55|tex_address_mode {mode}"
         );
-        studio.shoot(&unit(&state, spun)).expect([0, 0], [grey; 3]);
+        offscreen.render(&unit(&state, spun)).expect([0, 0], [grey; 3]);
     }
 }
 
 #[test]
 fn mipmaps_average_a_texture_that_is_drawn_small() {
-    let mut studio = Studio::new();
+    let mut offscreen = Offscreen::new();
     for filtering in ["point point point", "trilinear"] {
-        studio
-            .shoot(&unit(&format!("texture checks.png|filtering {filtering}"), ""))
+        offscreen
+            .render(&unit(&format!("texture checks.png|filtering {filtering}"), ""))
             .expect(MIDDLE, [0.5; 3]);
     }
-    let unfiltered = studio.shoot(&unit("texture checks.png|filtering none", "")).at(8, 8).x;
+    let unfiltered = offscreen.render(&unit("texture checks.png|filtering none", "")).at(8, 8).x;
     assert!(unfiltered == 0.0 || unfiltered == 1.0);
 }
 
@@ -182,16 +188,18 @@ fn mipmaps_average_a_texture_that_is_drawn_small() {
 fn animated_textures_run_on_the_engines_clock() {
     // Each picture is a step later, and each frame lasts 0.03 s.
     for frames in ["f.png 3 0.09", "f_0.png f_1.png f_2.png 0.09"] {
-        let (mut studio, effect) = (Studio::new(), unit(&format!("anim_texture {frames}"), ""));
-        let channels = [(); 6].map(|()| studio.shoot(&effect).at(8, 8).truncate().max_position());
+        let (mut offscreen, effect) =
+            (Offscreen::new(), unit(&format!("anim_texture {frames}"), ""));
+        let channels =
+            [(); 6].map(|()| offscreen.render(&effect).at(8, 8).truncate().max_position());
         assert_eq!(channels, [0, 1, 1, 2, 2, 0]);
     }
 }
 
 #[test]
 fn points_take_their_size_from_the_material() {
-    let mut studio = Studio::new();
-    let mut pixels = |state: &str| studio.shoot(&pass(state, "point_rendering true")).lit();
+    let mut offscreen = Offscreen::new();
+    let mut pixels = |state: &str| offscreen.render(&pass(state, "point_rendering true")).lit();
     assert_eq!(
         [pixels(""), pixels("point_size 4"), pixels("point_size 9|point_size_max 6")],
         [1, 16, 36]
@@ -204,7 +212,7 @@ fn points_take_their_size_from_the_material() {
         "point_size 16|texture_unit { texture four.png|filtering none|colour_op replace }";
     for (sprites, corner) in [("on", [1.0; 3]), ("off", [1.0, 0.0, 0.0])] {
         let effect = pass(&format!("point_sprites {sprites}|{textured}"), "point_rendering on");
-        studio.shoot(&effect).expect([15, 15], corner);
+        offscreen.render(&effect).expect([15, 15], corner);
     }
 }
 

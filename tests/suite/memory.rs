@@ -11,7 +11,7 @@ const DT: f32 = 1.0 / 60.0;
 #[test]
 fn ten_thousand_fired_instances_reach_a_plateau_and_the_last_is_as_the_first() {
     let mut particles = engine();
-    let mut view = particles.view(film()).unwrap();
+    let mut view = particles.view(plain_target()).unwrap();
     let id = particles
         .add(&ron("emitters: [(emission: Burst(9), life: 0.06, size: (min: 1, max: 1.01))]"))
         .unwrap();
@@ -39,7 +39,7 @@ fn ten_thousand_fired_instances_reach_a_plateau_and_the_last_is_as_the_first() {
 #[test]
 fn dozens_of_effects_cost_the_same_dispatches_and_draws_for_one_instance_each_or_a_hundred() {
     let mut particles = engine();
-    let mut view = particles.view(film().with_culling()).unwrap();
+    let mut view = particles.view(plain_target().with_culling()).unwrap();
     let effect = |rate| {
         ron(&format!(
             "templates: [(renderers: [Billboard(sorting: Depth)])], emitters: [(emission: Burst({rate}))]"
@@ -62,7 +62,7 @@ fn dozens_of_effects_cost_the_same_dispatches_and_draws_for_one_instance_each_or
 #[test]
 fn removing_an_effect_frees_its_memory_and_trimming_frees_what_is_idle() {
     let mut particles = engine();
-    let mut view = particles.view(film()).unwrap();
+    let mut view = particles.view(plain_target()).unwrap();
     let mut held = |particles: &mut Particles| {
         advance(particles, DT);
         GPU.submit(|encoder| particles.prepare(encoder, &mut view, &flat_camera())).unwrap();
@@ -88,7 +88,7 @@ fn removing_an_effect_frees_its_memory_and_trimming_frees_what_is_idle() {
 #[test]
 fn a_budget_refuses_what_would_pass_it_and_changes_nothing() {
     let mut particles = engine();
-    let mut view = particles.view(film()).unwrap();
+    let mut view = particles.view(plain_target()).unwrap();
     let effect = |count: u32| ron(&format!("emitters: [(emission: Burst({count}))]"));
     let [id, other] = [10_000, 20_000].map(|count| particles.add(&effect(count)).unwrap());
     particles.set_memory_budget(Some(3_000_000));
@@ -118,7 +118,7 @@ fn a_budget_refuses_what_would_pass_it_and_changes_nothing() {
         usage.reserved_bytes <= 3_000_000
             && (usage.gpu_bytes + shown).abs_diff(usage.reserved_bytes) < 300_000
     );
-    // What an idle pool has kept is given to another.
+    // Memory that an idle pool holds is given to another pool.
     instances.into_iter().for_each(|instance| particles.kill(instance).unwrap());
     particles.spawn(other, Transform::IDENTITY).unwrap();
     advance(&mut particles, DT);
@@ -139,6 +139,7 @@ fn an_overfilled_instance_counts_what_it_drops_and_leaves_its_neighbours_alone()
 }
 
 #[test]
+#[ignore = "scripts/test --full runs it"]
 fn sixteen_million_particles_live_and_are_drawn_at_default_limits() {
     let mut effect = library(&[("a.pu", include_bytes!("../../benches/workloads/fountain.pu"))])
         .effect("Fountain16M")
@@ -150,11 +151,9 @@ fn sixteen_million_particles_live_and_are_drawn_at_default_limits() {
     particles.spawn(id, Transform::IDENTITY).unwrap();
     (0..9).for_each(|_| advance(&mut particles, 0.25));
     assert_eq!((counts(&particles).live, counts(&particles).dropped), (16_000_000, 0));
-    let mut view = particles.view(film()).unwrap();
+    let mut view = particles.view(plain_target()).unwrap();
     let camera = Camera::look_at(vec3(0.0, 3.0, 14.0), vec3(0.0, 3.0, 0.0), [16, 16]);
-    assert!(
-        photograph_all(&mut particles, &mut view, &camera).lit() > 30 && view.usage().draws > 1
-    );
+    assert!(draw_all(&mut particles, &mut view, &camera).lit() > 30 && view.usage().draws > 1);
 }
 
 #[test]
@@ -165,10 +164,10 @@ fn instances_across_segments_are_stepped_moved_and_drawn_as_alone() {
     );
     let mut particles = engine();
     let (id, mut view) =
-        (particles.add(&effect).unwrap(), particles.view(film().with_culling()).unwrap());
+        (particles.add(&effect).unwrap(), particles.view(plain_target().with_culling()).unwrap());
     let shaken = ron("emitters: [()], fields: [(force: Brownian(amplitude: 1))]");
     let mut play = |neighbours: usize| {
-        // Its clock starts when it is added.
+        // A field's clock starts when the field is added.
         let field = particles.add_field(&shaken.fields[0]).unwrap();
         let others: Vec<_> = (0..neighbours)
             .map(|_| particles.spawn(id, Transform::at(Vec3::X * 99.0)).unwrap())
@@ -179,11 +178,9 @@ fn instances_across_segments_are_stepped_moved_and_drawn_as_alone() {
             particles.spawn(id, Transform::at(Vec3::X * 99.0)).unwrap();
             advance(&mut particles, 2.0 * DT);
         }
-        let found = (
-            read(&mut particles, instance),
-            photograph_all(&mut particles, &mut view, &flat_camera()),
-        );
-        others.into_iter().chain([instance]).for_each(|own| particles.kill(own).unwrap());
+        let found =
+            (read(&mut particles, instance), draw_all(&mut particles, &mut view, &flat_camera()));
+        others.into_iter().chain([instance]).for_each(|instance| particles.kill(instance).unwrap());
         particles.remove_field(field).unwrap();
         (found, view.usage().draws)
     };
@@ -197,10 +194,10 @@ fn instances_across_segments_are_stepped_moved_and_drawn_as_alone() {
 
 #[test]
 fn a_lost_device_is_an_error_and_no_panic() {
-    let gpu = Gpu::open().unwrap();
+    let gpu = open_gpu();
     let (mut particles, effect) =
         (Particles::new(&gpu.device, &gpu.queue).unwrap(), ron("emitters: [()]"));
-    let (id, mut view) = (particles.add(&effect).unwrap(), particles.view(film()).unwrap());
+    let (id, mut view) = (particles.add(&effect).unwrap(), particles.view(plain_target()).unwrap());
     particles.spawn(id, Transform::IDENTITY).unwrap();
     gpu.submit(|encoder| particles.update(encoder, DT)).unwrap();
     gpu.device.destroy();
@@ -209,7 +206,7 @@ fn a_lost_device_is_an_error_and_no_panic() {
         particles.update(encoder, DT),
         particles.prepare(encoder, &mut view, &flat_camera()),
         particles.add(&effect).map(drop),
-        particles.view(film()).map(drop),
+        particles.view(plain_target()).map(drop),
         particles.snapshot(encoder).map(drop),
         Particles::new(&gpu.device, &gpu.queue).map(drop),
     ] {

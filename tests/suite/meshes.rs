@@ -27,7 +27,7 @@ fn surface(settings: &str) -> Effect {
     let emitter = format!(
         "MeshSurface {{ force_emission true|emission_rate 9000|angle 0|velocity 1e-5|auto_direction true|{settings}"
     );
-    clean(&[("a.pu", &script(&emitter)), ("models/Thing.OBJ", OBJ)])
+    load_clean(&[("a.pu", &script(&emitter)), ("models/Thing.OBJ", OBJ)])
 }
 
 fn mesh_of(library: &Library) -> (Mesh, Vec<String>) {
@@ -82,7 +82,7 @@ fn a_surface_is_sampled_on_its_edges_or_at_its_corners() {
 #[test]
 fn vertices_are_walked_once_in_hops() {
     let emitter = "Vertex { emission_rate 100|velocity 0|step 2|number_of_segments 2";
-    on_both(&clean(&[("a.pu", &script(emitter)), ("thing.obj", OBJ)]), 0.01, |run| {
+    on_both(&load_clean(&[("a.pu", &script(emitter)), ("thing.obj", OBJ)]), 0.01, |run| {
         let (second, third) = (Vec3::Y, vec3(3.0, 0.0, 1.0));
         let found: Vec<_> = run.at(20).iter().map(|p| p.position).collect();
         assert_eq!(
@@ -184,7 +184,7 @@ fn an_obj_file_may_have_concave_faces_and_whatever_exporters_add() {
         let corners = surface
             .triangles()
             .iter()
-            .map(|own| own.map(|at| surface.vertices()[at as usize].position));
+            .map(|triangle| triangle.map(|at| surface.vertices()[at as usize].position));
         let areas: Vec<_> = corners.map(|[a, b, c]| (b - a).cross(c - a).z / 2.0).collect();
         assert!(
             messages.is_empty()

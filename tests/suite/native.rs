@@ -9,7 +9,7 @@ use crate::support::*;
 
 const V1: &str = include_str!("../formats/v1.ron");
 
-/// A file, beside the code that the fixture names.
+/// A library of one file, with the custom code that the fixture names.
 fn with_code<'a>(name: &'a str, bytes: &'a [u8]) -> [(&'a str, &'a [u8]); 3] {
     [
         (name, bytes),
@@ -19,7 +19,7 @@ fn with_code<'a>(name: &'a str, bytes: &'a [u8]) -> [(&'a str, &'a [u8]); 3] {
 }
 
 fn load(text: &str) -> Effect {
-    clean(&with_code("a.ron", text.as_bytes()))
+    load_clean(&with_code("a.ron", text.as_bytes()))
 }
 
 fn error(text: &str) -> Diagnostic {
@@ -29,7 +29,7 @@ fn error(text: &str) -> Diagnostic {
     }
 }
 
-/// The text less its comments, spaces and last commas.
+/// The text without its comments, spaces and trailing commas.
 fn bare(text: &str) -> String {
     let code = text.lines().filter(|line| !line.starts_with("//"));
     code.flat_map(str::split_whitespace).collect::<String>().replace(",)", ")").replace(",]", "]")
@@ -59,7 +59,7 @@ fn the_defaults_of_format_version_1_hold() {
 
 #[test]
 fn every_built_in_effect_and_case_survives_being_written() {
-    // Code is in files of its own, and `custom::` has those.
+    // Custom code is in separate files, which `custom.rs` tests.
     for case in
         motes::conform::suite().unwrap().into_iter().filter(|case| case.name != "native/custom")
     {
@@ -82,9 +82,12 @@ fn a_file_as_editors_save_it_gives_the_same_effect() {
         utf16,
         spelt_out.into_bytes(),
     ] {
-        assert!(clean(&with_code("A.RON", &bytes)) == expected);
+        assert!(load_clean(&with_code("A.RON", &bytes)) == expected);
     }
-    assert_eq!(clean(&[("fx/puff.ron", b"(version: 1, emitters: [()]) // the end")]).name, "puff");
+    assert_eq!(
+        load_clean(&[("fx/puff.ron", b"(version: 1, emitters: [()]) // the end")]).name,
+        "puff"
+    );
 }
 
 #[test]
@@ -183,7 +186,7 @@ fn a_missing_texture_is_a_warning_with_its_line() {
 }
 
 #[test]
-fn what_can_hardly_be_meant_is_remarked_on() {
+fn a_likely_mistake_gets_a_diagnostic() {
     use Severity::{Note, Warning};
     for (body, severity, message) in [
         (

@@ -6,11 +6,11 @@ use motes::glam::{Quat, Vec3, vec3, vec4};
 use crate::support::*;
 
 const H: f32 = 1.0 / 64.0;
-/// One particle that goes up at 8 units a second, and is seen in 32 steps.
+/// One particle that goes up at 8 units a second, and is visible for 32 steps.
 const ONE: &str =
     "emitter Point E { force_emission true|emission_rate 1|angle 0|velocity 8|time_to_live 0.5 }";
 /// Each firing leaves one particle in the second technique, a step later.
-const TALLY: &str = "technique { visual_particle_quota 9999|emitter Point T { emission_rate 0|velocity 0|time_to_live 99 } }";
+const COUNTER: &str = "technique { visual_particle_quota 9999|emitter Point T { emission_rate 0|velocity 0|time_to_live 99 } }";
 
 /// The steps, from 1, in which an observer fires for a particle, once for each.
 fn expect_firings(
@@ -21,7 +21,7 @@ fn expect_firings(
 ) {
     let handler = "handler DoPlacementParticle { force_emitter T }";
     let effect = pu_system(&format!(
-        "{system}|technique {{ {technique}|observer {observer}|{handler} }} }}|{TALLY}"
+        "{system}|technique {{ {technique}|observer {observer}|{handler} }} }}|{COUNTER}"
     ));
     let expected: Vec<_> = steps.into_iter().collect();
     on_both(&effect, H, |run| {
@@ -41,7 +41,7 @@ fn births_deaths_and_collisions_are_seen_in_their_steps() {
 
 #[test]
 fn a_lasting_condition_fires_in_every_step_and_for_the_dying() {
-    // In step n it is (n − 1)/64 s old, and (n − 1)/8 high.
+    // In step n the particle is (n − 1)/64 s old, and (n − 1)/8 high.
     expect_firings("", ONE, "OnTime { on_time greater_than 0.44", 30..=33);
     expect_firings("", ONE, "OnTime { on_time less_than 0.05|since_start_system true", 1..=3);
     expect_firings(

@@ -5,7 +5,8 @@ use motes::*;
 
 use crate::support::*;
 
-/// Each with a parameter `p` and two emitters. Those of a pair differ in numbers, and all else in structure.
+/// Pairs of effects, each with a parameter `p` and two emitters. The two of a pair differ only in numbers, and the pairs
+/// differ in structure.
 fn variants() -> Vec<Effect> {
     let bodies = [
         "templates: [(life: 0.3)], emitters: [(emission: Rate(#0), speed: $), (emission: Burst(3), angle: 90)]",
@@ -62,7 +63,7 @@ fn command(particles: &mut Particles, instance: Instance, which: u32, x: f32) ->
 }
 
 #[derive(Clone)]
-struct Life {
+struct History {
     instance: Instance,
     effect: EffectId,
     variant: usize,
@@ -73,12 +74,12 @@ struct Life {
 #[test]
 fn ten_thousand_random_calls_leave_each_survivor_as_it_is_alone() {
     let (variants, mut particles, mut solo) = (variants(), engine(), engine());
-    let mut views = [film(), film().with_culling().with_separate_instances()]
+    let mut views = [plain_target(), plain_target().with_culling().with_separate_instances()]
         .map(|target| particles.view(target).unwrap());
     let mut effects: Vec<_> =
         [0, 2, 4, 6].map(|variant| (particles.add(&variants[variant]).unwrap(), variant)).into();
-    let (mut lives, mut dead, mut saved) =
-        (Vec::<Life>::new(), Vec::new(), None::<(Snapshot, Vec<Life>, f32)>);
+    let (mut histories, mut dead, mut saved) =
+        (Vec::<History>::new(), Vec::new(), None::<(Snapshot, Vec<History>, f32)>);
     let (mut state, mut quality, mut compared, mut restored) = (1u64, 1.0, 0, 0);
     let mut draw = |bound: usize| {
         state =
@@ -87,8 +88,10 @@ fn ten_thousand_random_calls_leave_each_survivor_as_it_is_alone() {
     };
     particles.subscribe(32).unwrap();
     for call in 1..=10_000 {
-        let (x, nth, own) = (draw(1000) as f32 / 1000.0, draw(effects.len()), draw(lives.len()));
-        let mut tell_all = |input| lives.iter_mut().for_each(|life| life.inputs.push(input));
+        let (x, nth, pick) =
+            (draw(1000) as f32 / 1000.0, draw(effects.len()), draw(histories.len()));
+        let mut tell_all =
+            |input| histories.iter_mut().for_each(|history| history.inputs.push(input));
         match draw(1000) {
             0..50 => {
                 advance(&mut particles, x * 0.03);
@@ -99,7 +102,7 @@ fn ten_thousand_random_calls_leave_each_survivor_as_it_is_alone() {
                 particles.set_quality(quality).unwrap();
                 tell_all(Input::Quality(quality));
             }
-            55..70 => _ = photograph_all(&mut particles, &mut views[own % 2], &flat_camera()),
+            55..70 => _ = draw_all(&mut particles, &mut views[pick % 2], &flat_camera()),
             70..75 => _ = (particles.take_finished(), particles.take_events()),
             75..80 => particles.trim_memory(),
             80..85 => {
@@ -108,7 +111,7 @@ fn ten_thousand_random_calls_leave_each_survivor_as_it_is_alone() {
             85..89 => {
                 saved = Some((
                     GPU.submit(|encoder| particles.snapshot(encoder)).unwrap(),
-                    lives.clone(),
+                    histories.clone(),
                     quality,
                 ))
             }
@@ -116,32 +119,34 @@ fn ten_thousand_random_calls_leave_each_survivor_as_it_is_alone() {
                 if let Some((_, earlier, then)) = saved.as_ref().filter(|saved| {
                     GPU.submit(|encoder| particles.restore(encoder, &saved.0)).is_ok()
                 }) {
-                    (lives, quality, restored) = (earlier.clone(), *then, restored + 1);
+                    (histories, quality, restored) = (earlier.clone(), *then, restored + 1);
                     dead.clear();
                 }
             }
             97..101 => {
                 let (id, variant) = (
                     effects[nth].0,
-                    if x < 0.6 { effects[nth].1 ^ 1 } else { own % variants.len() },
+                    if x < 0.6 { effects[nth].1 ^ 1 } else { pick % variants.len() },
                 );
                 if particles.replace(id, &variants[variant]).is_ok() {
                     effects[nth].1 = variant;
-                    lives
+                    histories
                         .iter_mut()
-                        .filter(|life| life.effect == id)
-                        .for_each(|life| life.inputs.push(Input::Replace(variant)));
+                        .filter(|history| history.effect == id)
+                        .for_each(|history| history.inputs.push(Input::Replace(variant)));
                 }
             }
             101..103 => {
                 particles.remove(effects[nth].0).unwrap();
-                effects[nth] =
-                    (particles.add(&variants[own % variants.len()]).unwrap(), own % variants.len());
+                effects[nth] = (
+                    particles.add(&variants[pick % variants.len()]).unwrap(),
+                    pick % variants.len(),
+                );
             }
             103..150 => {
                 let (effect, variant) = effects[nth];
                 let spawned = particles.spawn_seeded(effect, Transform::IDENTITY, call);
-                lives.extend(spawned.map(|instance| Life {
+                histories.extend(spawned.map(|instance| History {
                     instance,
                     effect,
                     variant,
@@ -150,36 +155,36 @@ fn ten_thousand_random_calls_leave_each_survivor_as_it_is_alone() {
                 }));
             }
             150..170 if !dead.is_empty() => assert_eq!(
-                command(&mut particles, dead[own % dead.len()], call % 17, x),
+                command(&mut particles, dead[pick % dead.len()], call % 17, x),
                 Err(Error::StaleHandle)
             ),
-            _ if lives.is_empty() => {}
-            170..215 if lives.len() > 12 => particles.kill(lives[own].instance).unwrap(),
-            215..220 if particles.retire(lives[own].instance).is_ok() => {
-                lives[own].inputs.push(Input::Command(15, 0.0))
+            _ if histories.is_empty() => {}
+            170..215 if histories.len() > 12 => particles.kill(histories[pick].instance).unwrap(),
+            215..220 if particles.retire(histories[pick].instance).is_ok() => {
+                histories[pick].inputs.push(Input::Command(15, 0.0))
             }
             _ => {
                 let which = draw(17) as u32;
-                let done = command(&mut particles, lives[own].instance, which, x);
-                lives[own].inputs.extend(done.map(|()| Input::Command(which, x)));
+                let done = command(&mut particles, histories[pick].instance, which, x);
+                histories[pick].inputs.extend(done.map(|()| Input::Command(which, x)));
             }
         }
         dead.extend(
-            lives
-                .extract_if(.., |life| !particles.is_playing(life.instance))
-                .map(|life| life.instance),
+            histories
+                .extract_if(.., |history| !particles.is_playing(history.instance))
+                .map(|history| history.instance),
         );
         if call % 2500 == 0 {
             advance(&mut particles, 0.0);
-            lives.retain(|life| particles.is_playing(life.instance));
-            for life in &mut lives {
-                life.inputs.push(Input::Update(0.0));
-                let found = read(&mut particles, life.instance);
+            histories.retain(|history| particles.is_playing(history.instance));
+            for history in &mut histories {
+                history.inputs.push(Input::Update(0.0));
+                let found = read(&mut particles, history.instance);
                 assert!(
-                    found == alone(&mut solo, life, &variants),
+                    found == alone(&mut solo, history, &variants),
                     "call {call}, variant {}: {:?}",
-                    life.variant,
-                    life.inputs
+                    history.variant,
+                    history.inputs
                 );
                 compared += found.len();
             }
@@ -188,10 +193,10 @@ fn ten_thousand_random_calls_leave_each_survivor_as_it_is_alone() {
     assert!(compared > 1000 && restored > 9, "{compared}, {restored}");
 }
 
-fn alone(particles: &mut Particles, life: &Life, variants: &[Effect]) -> Vec<ParticleState> {
-    let id = particles.add(&variants[life.variant]).unwrap();
-    let instance = particles.spawn_seeded(id, Transform::IDENTITY, life.seed).unwrap();
-    for input in &life.inputs {
+fn alone(particles: &mut Particles, history: &History, variants: &[Effect]) -> Vec<ParticleState> {
+    let id = particles.add(&variants[history.variant]).unwrap();
+    let instance = particles.spawn_seeded(id, Transform::IDENTITY, history.seed).unwrap();
+    for input in &history.inputs {
         match *input {
             Input::Update(dt) => advance(particles, dt),
             Input::Quality(quality) => particles.set_quality(quality).unwrap(),

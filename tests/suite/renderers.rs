@@ -38,7 +38,7 @@ const SOLID: &str = "particle_width 2|particle_height 4|particle_depth 6|orienta
 fn boxes_and_spheres_take_the_particles_size_and_orientation() {
     on_both(&shown("Box { }", SOLID), H, |run| {
         expect_axes(
-            run.teleport(askew()).play_to(1),
+            run.teleport(uneven_transform()).play_to(1),
             [Vec3::Y * 2.0, Vec3::X * -4.0, Vec3::Z * 6.0],
         )
     });
@@ -53,12 +53,12 @@ fn an_entity_is_stretched_to_the_particles_size_and_turned_with_the_node() {
         let technique = format!("renderer Entity {{ mesh_name a.mesh|entity_orientation_type {kind} }}
                                  emitter Point {{ force_emission true|emission_rate 1|angle 0|{SOLID}|{emitter} }}");
         let script = lines(&format!("system A {{ technique {{ {technique} }} }}"));
-        clean(&[("a.pu", &script), ("a.obj", b"v 0 0 0\nv 2 0 2\nv 0 2 0\nf 1 2 3")])
+        load_clean(&[("a.pu", &script), ("a.obj", b"v 0 0 0\nv 2 0 2\nv 0 2 0\nf 1 2 3")])
     };
     on_both(&entity("ent_oriented_shape", ""), H, |run| {
-        let expected =
-            [Vec3::Y * 2.0, Vec3::X * -4.0, Vec3::Z * 6.0].map(|axis| askew().rotation * axis);
-        expect_axes(run.teleport(askew()).play_to(1), expected);
+        let expected = [Vec3::Y * 2.0, Vec3::X * -4.0, Vec3::Z * 6.0]
+            .map(|axis| uneven_transform().rotation * axis);
+        expect_axes(run.teleport(uneven_transform()).play_to(1), expected);
     });
     on_both(&entity("ent_oriented_self", "direction 0 0 1"), H, |run| {
         expect_axes(run.play_to(1), [Vec3::Z * 2.0, Vec3::Y * 4.0, Vec3::X * -6.0])
@@ -70,28 +70,28 @@ fn an_entity_is_stretched_to_the_particles_size_and_turned_with_the_node() {
 
 #[test]
 fn the_fronts_of_meshes_and_beams_are_drawn() {
-    let mut studio = Studio::new();
+    let mut offscreen = Offscreen::new();
     let solid = |model: &str| {
         ron(&format!(
             "colour_space: Encoded, templates: [(speed: 0, size: 8, colour: (1, 0.5, 0), renderers: [Model({model})])], emitters: [(emission: Burst(1))]"
         ))
     };
-    let picture = studio.shoot(&solid("light: (0, 0, 0.5)"));
+    let picture = offscreen.render(&solid("light: (0, 0, 0.5)"));
     assert_eq!(picture.lit(), 64);
     picture.expect([8, 8], [1.0, 0.5, 0.0]);
     let ambient = 0.5f32.powf(1.0 / 2.2);
-    studio
-        .shoot(&solid(r#"mesh: "motes:sphere", light: (0, 0, -0.5)"#))
+    offscreen
+        .render(&solid(r#"mesh: "motes:sphere", light: (0, 0, -0.5)"#))
         .expect([8, 8], [ambient, ambient / 2.0, 0.0]);
     for mesh in ["rock", "dart"] {
         let mut effect = solid(&format!(r#"mesh: "motes:{mesh}", light: (0, 0, 1)"#));
         effect.templates[0].orientation =
             Some(motes::effect::Orientation::Angles(vec3(90.0, 0.0, 0.0).into()));
-        assert!(studio.shoot(&effect).at(8, 7).x > 0.7, "{mesh}");
+        assert!(offscreen.render(&effect).at(8, 7).x > 0.7, "{mesh}");
     }
     assert_eq!(
-        studio
-            .shoot(&shown(
+        offscreen
+            .render(&shown(
                 "Beam { beam_deviation 0|beam_jump_segments true }",
                 "position 6 0 0|particle_width 2"
             ))
@@ -100,7 +100,9 @@ fn the_fronts_of_meshes_and_beams_are_drawn() {
     );
     let ribbon = "renderer RibbonTrail { ribbontrail_width 2|random_initial_colour false|colour_change 0 0 0 0 }|emitter Point { force_emission true|emission_rate 1|angle 0|velocity 360 }";
     assert_eq!(
-        studio.shoot(&pu_system(&format!("fast_forward 0.01 0.01|technique {{ {ribbon} }}"))).lit(),
+        offscreen
+            .render(&pu_system(&format!("fast_forward 0.01 0.01|technique {{ {ribbon} }}")))
+            .lit(),
         12
     );
 }
@@ -152,7 +154,7 @@ fn a_ribbon_has_its_own_length_width_and_fading_colour() {
             let quads = run.play_to(43).quads(&front());
             let (joints, tail) = (spine(&quads), quads.last().unwrap());
             assert_near(joints[0].y, 5.25, 1e-4);
-            // The head is one of its five points, and the tail has shortened as far as that has grown.
+            // The head is one of the ribbon's five points, and the tail has shortened by as much as the head has grown.
             assert_near(joints.last().unwrap().y, 3.25, 1e-4);
             assert_near(tail.corners[2].distance(tail.corners[3]), 3.0, 1e-4);
             assert!(tail.colours[3].abs_diff_eq([0.5, 0.0, 0.0, 0.75].into(), 1e-4));
@@ -210,13 +212,13 @@ fn soft_particles_fade_as_they_near_the_scene() {
     let script = lines("material M { technique { pass { lighting off|scene_blend add|depth_write off } } }
         system A { technique { material M|emitter Point { force_emission true|emission_rate 1|velocity 0 }
         renderer Billboard { use_soft_particles true|soft_particles_scale 2 } } }");
-    let (script, mut studio) = (clean(&[("a.pu", &script)]), Studio::new());
-    studio.shoot(&native).expect([8, 8], [1.0; 3]);
-    // The scene is a twentieth of the depth range behind them, which is one unit.
+    let (script, mut offscreen) = (load_clean(&[("a.pu", &script)]), Offscreen::new());
+    offscreen.render(&native).expect([8, 8], [1.0; 3]);
+    // The scene is a twentieth of the depth range behind the particles, which is one unit.
     for (reversed, depth) in [(false, 0.55), (true, 0.45)] {
-        (studio.reversed_depth, studio.cleared_depth, studio.scene_depth) =
+        (offscreen.reversed_depth, offscreen.cleared_depth, offscreen.scene_depth) =
             (reversed, depth, Some(depth));
-        studio.shoot(&native).expect([8, 8], [0.25; 3]);
-        studio.shoot(&script).expect([8, 8], [1.0 - (-2.0 * 0.2f32.powf(0.8)).exp2(); 3]);
+        offscreen.render(&native).expect([8, 8], [0.25; 3]);
+        offscreen.render(&script).expect([8, 8], [1.0 - (-2.0 * 0.2f32.powf(0.8)).exp2(); 3]);
     }
 }

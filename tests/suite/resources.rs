@@ -59,7 +59,7 @@ fn every_image_format_decodes() {
         ("bgr.dds", dds([0x40, 0, 24, 0xff_0000, 0xff00, 0xff, 0], &[0, 132, 255].repeat(16)), 255),
     ] {
         let effect =
-            clean(&[("a.particle", SYSTEM), ("a.material", &material(name)), (name, &bytes)]);
+            load_clean(&[("a.particle", SYSTEM), ("a.material", &material(name)), (name, &bytes)]);
         let image = texture(&effect);
         assert_eq!(image.size(), [4, 4], "{name}");
         let near =
@@ -76,7 +76,7 @@ fn names_are_found_whatever_their_case_folders_and_spaces() {
         let material = String::from_utf8(material(name)).unwrap().replace("Fire", "FIRE");
         let mut all = vec![("a.particle", SYSTEM), ("A.MATERIAL", material.as_bytes())];
         all.extend(files.map(|(path, bytes)| (path, &bytes[..])));
-        assert_eq!(texture(&clean(&all)).rgba(), ORANGE, "{name}");
+        assert_eq!(texture(&load_clean(&all)).rgba(), ORANGE, "{name}");
     }
 }
 

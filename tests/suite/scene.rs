@@ -208,14 +208,14 @@ fn supply(run: &mut Run, instance: Instance, points: [Vec3; 2]) {
     match &mut run.backend {
         Backend::Cpu(reference) => reference.set_points(instance, &vertices).unwrap(),
         Backend::Gpu(particles) => {
-            let words = vertices.map(|own| {
+            let words = vertices.map(|vertex| {
                 [
                     9.0,
-                    own.position.x,
-                    own.position.y,
-                    own.position.z,
+                    vertex.position.x,
+                    vertex.position.y,
+                    vertex.position.z,
                     9.0,
-                    own.normal.x,
+                    vertex.normal.x,
                     0.0,
                     0.0f32,
                 ]
@@ -253,7 +253,7 @@ fn each_instance_emits_from_its_own_points() {
         "templates: [(order: EmitFirst)], emitters: [(emission: Rate(6400), shape: Supplied, aim: Normal, speed: 1e-6), (emission: Burst(1), shape: Points(points: [(7, 7, 7)]), speed: 0)]",
     );
     on_both(&effect, H, |run| {
-        assert_eq!(run.teleport(askew()).at(2).len(), 1);
+        assert_eq!(run.teleport(uneven_transform()).at(2).len(), 1);
         let other = call!(run, spawn(run.effect, Transform::IDENTITY)).unwrap();
         supply(run, other, [Vec3::splat(50.0); 2]);
         let points = [vec3(1.0, 2.0, 3.0), vec3(-4.0, 0.0, 1.0)];
@@ -262,11 +262,15 @@ fn each_instance_emits_from_its_own_points() {
         let on = points.map(|point| {
             particles
                 .iter()
-                .filter(|p| p.position.abs_diff_eq(to_world(askew(), point), 1e-4))
+                .filter(|p| p.position.abs_diff_eq(to_world(uneven_transform(), point), 1e-4))
                 .count()
         });
         assert!(on[0] > 30 && on[1] > 30 && on[0] + on[1] == 100, "{on:?}");
-        assert_near3(particles[0].velocity.normalize(), askew().rotation * Vec3::X, 1e-4);
+        assert_near3(
+            particles[0].velocity.normalize(),
+            uneven_transform().rotation * Vec3::X,
+            1e-4,
+        );
     });
 }
 

@@ -183,9 +183,9 @@ fn quality_thins_rates_bursts_and_spawns_but_leaves_one_of_a_burst() {
 
 #[test]
 fn no_command_builds_a_pipeline() {
-    let mut particles = engine();
+    let mut particles = cold_engine();
     let mut view =
-        particles.view(film().with_culling().with_fog().with_separate_instances()).unwrap();
+        particles.view(plain_target().with_culling().with_fog().with_separate_instances()).unwrap();
     let effect = |speed: f32| {
         ron(&format!(
             r#"templates: [(affectors: [CollideScene(depth: true)])], emitters: [(speed: (parameter: "v", default: {speed}, max: 9))]"#
@@ -206,7 +206,7 @@ fn no_command_builds_a_pipeline() {
         .unwrap();
     view.set_fog(Some(Fog::new(Vec3::ONE, FogFalloff::Exponential(0.01)))).unwrap();
     advance(&mut particles, 0.1);
-    assert!(photograph_all(&mut particles, &mut view, &flat_camera()).lit() > 0);
+    assert!(draw_all(&mut particles, &mut view, &flat_camera()).lit() > 0);
     assert_eq!(particles.usage().pipelines, built);
 }
 

@@ -165,7 +165,7 @@ fn an_emitter_turns_about_its_centre_and_then_with_its_instance() {
         * Quat::from_rotation_y(FRAC_PI_2)
         * Quat::from_rotation_x(PI / 6.0);
     on_both(&effect("position: (1, 2, 3), rotation: (30, 90, 28.64789)"), 0.01, |run| {
-        let node: Transform = askew();
+        let node: Transform = uneven_transform();
         for (p, plain) in run.teleport(node).at(1).iter().zip(&plain) {
             let born = vec3(1.0, 2.0, 3.0) + turn * (plain.position - plain.velocity * 0.01);
             assert_near3(p.velocity, node.rotation * turn * plain.velocity, 1e-5);

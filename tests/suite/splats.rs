@@ -8,22 +8,23 @@ use crate::support::*;
 
 const SIDE: u32 = 256;
 
-/// A picture of one step of an effect, with a wall through the origin if it has `depth`.
+/// How to draw one step of an effect. With `depth`, there is a wall through the origin.
 #[derive(Clone, Copy)]
-struct Shot {
+struct DrawSetup {
     format: TextureFormat,
     samples: u32,
-    /// Whether 1 is nearest.
+    /// Whether depth is reversed, if there is a depth buffer.
     depth: Option<bool>,
     fog: bool,
     side: u32,
 }
 
-const PLAIN: Shot = Shot { format: Rgba8Unorm, samples: 1, depth: None, fog: false, side: SIDE };
+const PLAIN: DrawSetup =
+    DrawSetup { format: Rgba8Unorm, samples: 1, depth: None, fog: false, side: SIDE };
 
-impl Shot {
+impl DrawSetup {
     /// The picture's RGB, and how many particles were left for quads.
-    fn take(&self, particles: &mut Particles, splats: Splats) -> (Vec<u8>, usize) {
+    fn draw(&self, particles: &mut Particles, splats: Splats) -> (Vec<u8>, usize) {
         let mut camera = Camera::look_at(Vec3::Z * 10.0, Vec3::ZERO, [self.side; 2]);
         let [near, far] = if self.depth == Some(true) { [100.0, 1.0] } else { [1.0, 100.0] };
         camera.projection = directx::perspective(1.0, 1.0, near, far);
@@ -42,7 +43,7 @@ impl Shot {
         let [colour, resolved, depth] =
             [(self.format, self.samples), (self.format, 1), (Depth32Float, self.samples)].map(
                 |(format, samples)| {
-                    canvas(format, samples, self.side).create_view(&Default::default())
+                    square_texture(format, samples, self.side).create_view(&Default::default())
                 },
             );
         let attached = |depth_ops| {
@@ -89,7 +90,10 @@ impl Shot {
 }
 
 fn playing(effect: &Effect) -> Particles {
-    let mut particles = engine();
+    playing_on(engine(), effect)
+}
+
+fn playing_on(mut particles: Particles, effect: &Effect) -> Particles {
     let id = particles.add(effect).unwrap();
     particles.spawn_seeded(id, Transform::IDENTITY, 1).unwrap();
     advance(&mut particles, 2.0 / 60.0);
@@ -111,25 +115,25 @@ fn psnr(a: &[u8], b: &[u8]) -> f64 {
 
 #[test]
 fn splats_look_as_quads_do_with_each_material_and_target() {
-    let walled = Shot { depth: Some(false), ..PLAIN };
-    for (billboard, shot) in [
+    let walled = DrawSetup { depth: Some(false), ..PLAIN };
+    for (billboard, setup) in [
         (
             "material: (passes: [(blend: (source: SourceAlpha, target: One), depth_write: false)])",
             PLAIN,
         ),
-        ("", Shot { format: Rgba8UnormSrgb, ..walled }),
+        ("", DrawSetup { format: Rgba8UnormSrgb, ..walled }),
         (
             r#"material: (texture: "motes:leaves"), sheet: (2, 2), facing: Motion"#,
-            Shot { depth: Some(true), ..PLAIN },
+            DrawSetup { depth: Some(true), ..PLAIN },
         ),
-        ("material: (soft: (distance: 2), lit: true)", Shot { fog: true, ..walled }),
-        ("", Shot { samples: 4, ..walled }),
-        ("", Shot { side: 253, ..PLAIN }),
+        ("material: (soft: (distance: 2), lit: true)", DrawSetup { fog: true, ..walled }),
+        ("", DrawSetup { samples: 4, ..walled }),
+        ("", DrawSetup { side: 253, ..PLAIN }),
     ] {
         let mut particles = playing(&cloud("(min: 0.03, max: 0.15)", billboard));
         let [(drawn, all), (splatted, left)] =
-            [Splats::Never, Splats::Always].map(|splats| shot.take(&mut particles, splats));
-        // The second figure shows that there is a picture to differ from. A few that lean away are left.
+            [Splats::Never, Splats::Always].map(|splats| setup.draw(&mut particles, splats));
+        // The PSNR against black shows that the picture is not empty. A few billboards that lean away stay quads.
         let (close, black) = (psnr(&drawn, &splatted), psnr(&drawn, &vec![0; drawn.len()]));
         assert!(
             all == 6000 && left < 60 && close >= 40.0 && close > black + 15.0,
@@ -148,11 +152,11 @@ fn trimmed_triangles_look_as_quads_do() {
         ),
         ("facing: AcrossVelocity,", "lit: true, cull: Back,"),
     ] {
-        // What writes depth keeps both its triangles. Sizes lie on both sides of the limit.
+        // A material that writes depth is not trimmed. Sizes lie on both sides of the limit.
         let [trimmed, whole] = [false, true].map(|writes| {
             let material = format!("(passes: [({pass} blend: (source: SourceAlpha, target: OneMinusSourceAlpha), depth_write: {writes})])");
             let effect = cloud("(min: 0.02, max: 0.35)", &format!("{billboard} material: {material}"));
-            Shot { fog: !billboard.is_empty(), ..PLAIN }.take(&mut playing(&effect), Splats::Never).0
+            DrawSetup { fog: !billboard.is_empty(), ..PLAIN }.draw(&mut playing(&effect), Splats::Never).0
         });
         let (close, black) = (psnr(&whole, &trimmed), psnr(&whole, &vec![0; whole.len()]));
         assert!(close >= 40.0 && close > black + 15.0, "{billboard}: {close}, {black}");
@@ -163,20 +167,20 @@ fn trimmed_triangles_look_as_quads_do() {
 fn auto_shares_particles_out_by_size_with_no_seam_and_leaves_a_few_to_quads() {
     let mut particles = playing(&cloud("(min: 0.02, max: 0.4)", ""));
     let [(drawn, _), (mixed, left), (again, _)] = [Splats::Never, Splats::Auto, Splats::Auto]
-        .map(|splats| PLAIN.take(&mut particles, splats));
+        .map(|splats| PLAIN.draw(&mut particles, splats));
     assert!(
         (1000..4000).contains(&left) && psnr(&drawn, &mixed) >= 40.0 && mixed == again,
         "{left}, {}",
         psnr(&drawn, &mixed)
     );
     let few = ron("templates: [(size: 0.1)], emitters: [(emission: Burst(100))]");
-    assert_eq!(PLAIN.take(&mut playing(&few), Splats::Auto).1, 100);
+    assert_eq!(PLAIN.draw(&mut playing(&few), Splats::Auto).1, 100);
 }
 
 #[test]
 fn what_splats_cannot_show_is_left_to_quads() {
     let mut covering = playing(&cloud("0.1", "material: (blend: Alpha)"));
-    assert_eq!(PLAIN.take(&mut covering, Splats::Always).1, 6000);
+    assert_eq!(PLAIN.draw(&mut covering, Splats::Always).1, 6000);
     // With no scene depth to test against, and with a float target, for which a splat's limit is about 1,024.
     for (colour, target, left) in [
         (1.0, Target::new(Rgba16Float), 0),
@@ -195,13 +199,13 @@ fn what_splats_cannot_show_is_left_to_quads() {
 
 #[test]
 fn two_million_on_one_pixel_neither_wrap_nor_spill_into_other_channels() {
-    // Each adds 2,048 units of red, which is 2³² in all.
+    // Each particle adds 2,048 units of red, which is 2³² in all.
     let mut particles = playing(&ron(
         "templates: [(size: 0.06, colour: (1, 0, 0), renderers: [Billboard(material: (passes: [(blend: (source: One, target: One), depth_write: false)]))])],
          emitters: [(emission: Burst(2097152), speed: 0)]",
     ));
     let (picture, left) =
-        Shot { format: Rgba8UnormSrgb, ..PLAIN }.take(&mut particles, Splats::Auto);
+        DrawSetup { format: Rgba8UnormSrgb, ..PLAIN }.draw(&mut particles, Splats::Auto);
     let middle = &picture[(SIDE * SIDE / 2 + SIDE / 2) as usize * 3..][..3];
     assert_eq!((left, middle), (0, &[255, 0, 0][..]));
 }
@@ -212,7 +216,8 @@ fn light_that_is_fainter_than_a_unit_still_adds_up() {
         "templates: [(size: 0.06, colour: (0.00005, 0.00002, 0.0001), renderers: [Billboard(material: (passes: [(blend: (source: One, target: One), depth_write: false)]))])],
          emitters: [(emission: Burst(8000), speed: 0)]",
     ));
-    let (picture, _) = Shot { format: Rgba8UnormSrgb, ..PLAIN }.take(&mut particles, Splats::Auto);
+    let (picture, _) =
+        DrawSetup { format: Rgba8UnormSrgb, ..PLAIN }.draw(&mut particles, Splats::Auto);
     let middle = &picture[(SIDE * SIDE / 2 + SIDE / 2) as usize * 3..][..3];
     for (found, light) in middle.iter().zip([0.4f32, 0.16, 0.8]) {
         assert!(
@@ -224,8 +229,8 @@ fn light_that_is_fainter_than_a_unit_still_adds_up() {
 
 #[test]
 fn timings_name_each_kernel_and_count_its_dispatches() {
-    let mut particles = playing(&cloud("0.1", ""));
-    let mut view = particles.view(film().with_splats(Splats::Auto)).unwrap();
+    let mut particles = playing_on(cold_engine(), &cloud("0.1", ""));
+    let mut view = particles.view(plain_target().with_splats(Splats::Auto)).unwrap();
     assert!(GPU.submit(|encoder| particles.read_timings(encoder)).is_err());
     if let Err(error) = particles.start_timing() {
         return assert!(

@@ -7,7 +7,7 @@ use crate::support::*;
 
 const H: f32 = 1.0 / 64.0;
 
-/// Trails, carriers, a carried template, and spawns that are always waiting.
+/// An effect with trails, carriers, a carried template, and spawn events pending in every step.
 fn busy() -> Effect {
     ron(r#"templates: [
                (name: "shell", life: (min: 0.1, max: 0.3), affectors: [Jitter(randomness: 9)], renderers: [Trail(spacing: 0.05)], triggers: [(actions: [Spawn(emitter: "star", count: 3)])]),
@@ -66,13 +66,16 @@ fn the_same_inputs_between_steps_give_the_same_bytes_at_any_frame_rate() {
     for effect in [busy(), paced] {
         let id = particles.add(&effect).unwrap();
         let mut play = |rate: u32| {
-            let instance = particles.spawn_seeded(id, askew(), 7).unwrap();
+            let instance = particles.spawn_seeded(id, uneven_transform(), 7).unwrap();
             for sixth in 0..3 {
                 particles.burst(instance, 0, Burst::new(4).at(Vec3::X * sixth as f32)).unwrap();
                 particles
                     .teleport(
                         instance,
-                        Transform { rotation: Quat::from_rotation_x(sixth as f32), ..askew() },
+                        Transform {
+                            rotation: Quat::from_rotation_x(sixth as f32),
+                            ..uneven_transform()
+                        },
                     )
                     .unwrap();
                 GPU.submit(|encoder| {
@@ -109,7 +112,7 @@ fn seeking_playing_and_restoring_reach_the_same_state() {
 }
 
 #[test]
-fn a_long_seek_is_worked_off_within_the_budget() {
+fn a_long_seek_is_spread_over_updates_within_the_budget() {
     let mut particles = engine();
     let id = particles.add(&ron("emitters: [(life: 999)]")).unwrap();
     let instance = particles.spawn(id, Transform::IDENTITY).unwrap();
@@ -144,7 +147,7 @@ fn a_snapshot_brings_back_its_instances_and_its_world_and_takes_later_ones_away(
         call!(run, burst(run.instance, 0, Burst::new(2))).unwrap();
         let snapshot = run.snapshot();
         let go_on = |run: &mut Run| {
-            let later = call!(run, spawn(run.effect, askew())).unwrap();
+            let later = call!(run, spawn(run.effect, uneven_transform())).unwrap();
             (0..9).for_each(|_| _ = run.update(H));
             (later, state(run))
         };
@@ -153,7 +156,8 @@ fn a_snapshot_brings_back_its_instances_and_its_world_and_takes_later_ones_away(
         // These make the pools grow and move.
         let other = call!(run, add(&ron("emitters: [()]"))).unwrap();
         (0..40).for_each(|nth| {
-            _ = call!(run, spawn(if nth % 2 == 0 { other } else { run.effect }, askew())).unwrap()
+            _ = call!(run, spawn(if nth % 2 == 0 { other } else { run.effect }, uneven_transform()))
+                .unwrap()
         });
         run.update(H).restore(&snapshot).unwrap();
         let (again, found) = go_on(run);

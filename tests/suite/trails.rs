@@ -19,7 +19,7 @@ fn camera() -> Camera {
     Camera::look_at(Vec3::Z * 1000.0, Vec3::ZERO, [1, 1])
 }
 
-/// The middles of its top and bottom edges.
+/// The middles of a quad's top and bottom edges.
 fn ends(quad: &Quad) -> [Vec3; 2] {
     [(quad.corners[0] + quad.corners[1]) / 2.0, (quad.corners[2] + quad.corners[3]) / 2.0]
 }
@@ -147,7 +147,7 @@ fn a_thousand_trails_that_reuse_slots_never_join_or_touch_the_origin() {
         run.teleport(Transform::at(Vec3::X * 100.0));
         let living = run.at(192).len();
         let quads = run.quads(&camera());
-        // Each goes straight up, so a quad that joined two would lean.
+        // Each particle goes straight up, so a quad that joined two trails would lean.
         let strips = &quads[..quads.len() - living];
         assert!(living > 500 && strips.len() > 3000);
         for [top, bottom] in strips.iter().map(ends) {
@@ -181,7 +181,7 @@ fn a_trail_is_drawn_with_its_colours_blended_along_it() {
     let effect = ron("colour_space: Encoded,
         templates: [(speed: 960, size: 4, renderers: [Trail(spacing: 8, life: 0.016666668, material: (passes: [()]))])],
         emitters: [(emission: Burst(1), position: (-8, 0, 0), aim: Along(direction: (1, 0, 0)))]");
-    let picture = Studio::new().shoot(&effect);
+    let picture = Offscreen::new().render(&effect);
     assert_eq!(picture.lit(), 16 * 4);
     (0..16).for_each(|x| picture.expect([x, 8], [(x as f32 + 0.5) / 16.0; 3]));
 }

@@ -1,4 +1,4 @@
-//! Triggers of native effects, and what the host hears of them.
+//! Triggers of native effects, and the events that they send to the host.
 
 use motes::effect::Stepping;
 use motes::glam::{Quat, Vec3, Vec4, vec3};
@@ -51,7 +51,7 @@ fn a_thousand_drops_give_a_thousand_splashes_on_the_surface_at_any_rate() {
 }
 
 #[test]
-fn overflow_is_counted_and_the_oldest_are_served() {
+fn overflow_is_counted_and_the_oldest_events_are_kept() {
     let effect = ron(
         r#"templates: [(life: 0.1, triggers: [(capacity: 30, actions: [Notify])])], emitters: [(emission: Burst(100))]"#,
     );
@@ -75,12 +75,12 @@ fn an_event_has_its_instance_and_is_in_the_world() {
     let effect = ron("templates: [(space: Local, speed: 2, size: (width: 1, height: 2, depth: 3), colour: (1, 0, 0),
                       triggers: [(when: Birth), (when: Age(At(0.5)), actions: [Notify])])], emitters: [(emission: Burst(1))]");
     on_both(&effect, H, |run| {
-        let [event] = run.teleport(askew()).events_to(60)[..] else { panic!() };
+        let [event] = run.teleport(uneven_transform()).events_to(60)[..] else { panic!() };
         assert_eq!(
             (event.instance, event.template, event.trigger, event.step),
             (run.instance, 0, 1, 31)
         );
-        assert_near3(event.position, to_world(askew(), Vec3::Y), 1e-5);
+        assert_near3(event.position, to_world(uneven_transform(), Vec3::Y), 1e-5);
         assert_eq!(
             (event.size, event.colour, event.stops),
             (vec3(1.0, 2.0, 3.0), Vec4::X + Vec4::W, false)
@@ -98,7 +98,7 @@ fn a_resting_particle_strikes_once_and_a_bouncing_one_at_each_bounce() {
     };
     on_both(&dropped(0.0), H, |run| assert_eq!(run.events_to(200).len(), 1));
     on_both(&dropped(1.0), H, |run| {
-        // It falls for a second.
+        // The particle falls for a second.
         let times: Vec<_> =
             run.events_to(350).iter().map(|event| (event.step as f32 * H).round()).collect();
         assert_eq!(times, [1.0, 3.0, 5.0]);
@@ -143,7 +143,7 @@ fn an_emitter_that_spawns_itself_is_bounded_or_refused() {
             r#"(version: 1, templates: [({capacity} life: 0.05, triggers: [(actions: [Spawn(emitter: "a", count: 3)])])],|emitters: [(name: "a", emission: Burst(1))])"#
         )
     };
-    on_both(&clean(&[("a.ron", &lines(&chain("capacity: 100,")))]), H, |run| {
+    on_both(&load_clean(&[("a.ron", &lines(&chain("capacity: 100,")))]), H, |run| {
         assert_eq!(
             [3, 5, 9, 13, 17, 21, 61].map(|frame| run.at(frame).len()),
             [1, 3, 9, 27, 81, 100, 100]
@@ -180,7 +180,7 @@ fn events_in_flight_do_not_reach_an_instances_successor_or_its_neighbours() {
     let heir = particles.spawn_seeded(id, Transform::IDENTITY, 1).unwrap();
     for frame in 0..30 {
         if frame % 7 == 3 {
-            particles.spawn(id, askew()).unwrap();
+            particles.spawn(id, uneven_transform()).unwrap();
         }
         advance(&mut particles, Stepping::STANDARD);
     }

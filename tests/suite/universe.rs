@@ -73,7 +73,7 @@ fn random_values_are_uniform_and_a_plain_angle_is_uniform_in_angle() {
         let tilt = all.iter().map(|p| p.velocity.angle_between(Vec3::Z));
         assert_moments(tilt, PI / 6.0, (PI / 3.0).powi(2) / 12.0);
         assert_moments(all.iter().map(|p| p.velocity.y.atan2(p.velocity.x)), 0.0, PI * PI / 3.0);
-        // Channels that were drawn together would make this difference vary less.
+        // If the channels shared one random number, this difference would vary less.
         assert_moments(all.iter().map(|p| p.colour.x - p.colour.y), 0.2, (0.36 + 1.0) / 12.0);
     });
 }
@@ -150,9 +150,11 @@ fn a_particle_too_long_lived_to_age_still_moves_grows_and_spins() {
 
 #[test]
 fn a_rotator_reads_its_speed_in_each_step_unless_it_is_the_particles_own() {
-    let rotator = |own| {
+    let rotator = |per_particle| {
         let speed = "dyn_curved_linear { control_point 0 2|control_point 1 66 }";
-        format!("affector TextureRotator {{ use_own_rotation {own}|rotation_speed {speed} }}")
+        format!(
+            "affector TextureRotator {{ use_own_rotation {per_particle}|rotation_speed {speed} }}"
+        )
     };
     on_both(&single("", &rotator(true)), H, |run| assert_near(run.at(10)[0].spin, 20.0 * H, 1e-5));
     on_both(&single("", &rotator(false)), H, |run| assert_near(run.at(10)[0].spin, 65.0 * H, 1e-5));

@@ -15,7 +15,7 @@ const STILL: &str = "force_emission true|emission_rate 4000|angle 0|velocity 1e-
 fn system(keywords: &str, technique: &str) -> Effect {
     let text =
         format!("system A {{ {keywords}|technique {{ visual_particle_quota 4000|{technique} }} }}");
-    clean(&[("a.pu", &lines(&text))])
+    load_clean(&[("a.pu", &lines(&text))])
 }
 
 fn affected(affector: &str) -> Effect {
@@ -128,7 +128,7 @@ fn gravity_falls_off_with_distance_and_grows_with_both_masses() {
         "emitter Point {{ {ONE}|mass 3 }}|affector Gravity {{ gravity 5|mass_affector 2|position 4 0 0 }}"
     ));
     on_both(&effect, H, |run| {
-        let node = askew();
+        let node = uneven_transform();
         let expected = node.rotation * vec3(30.0 / 4.0 * H, 8.0, 0.0);
         assert_near3(run.teleport(node).at(1)[0].velocity, expected, 1e-5);
     });
@@ -320,7 +320,7 @@ fn a_line_affector_draws_half_of_the_particles_beside_their_bases_at_each_tick()
     let line = "affector Line { end 0 9 0|max_deviation 2|drift 0.5|time_step 0.125 }";
     on_both(&system("", &format!("emitter Line {{ {STILL}|end 0 9 0 }}|{line}")), H, |run| {
         let particles = run.at(1);
-        // With an even chance, it is uniform from 0 to √3 away.
+        // With an even chance, the distance is uniform from 0 to √3 away.
         let away = particles.iter().map(|p| p.position.with_y(0.0).length());
         assert_moments(away, 3f32.sqrt() / 4.0, 0.5 - 3.0 / 16.0);
         assert_eq!(
@@ -392,7 +392,7 @@ fn an_orientation_is_drawn_on_the_shortest_way_between_its_ends() {
         &system("", &format!("emitter Point {{ {STILL}|range_end_orientation -1 0 0 -1 }}")),
         H,
         |run| {
-            // Before it is normalised it is (w, z) = (1, u).
+            // Before it is normalised, the quaternion is (w, z) = (1, u).
             assert_moments(
                 run.at(1).iter().map(|p| p.orientation.z / p.orientation.w),
                 0.5,

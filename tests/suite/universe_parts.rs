@@ -1,4 +1,4 @@
-//! `.pu` parts that are emitted, enslaved, aliased or attached, and those that heed the camera.
+//! `.pu` parts that are emitted, slaves, aliased or attached, and those that depend on the camera.
 
 use motes::glam::{Vec3, vec3};
 use motes::{Camera, LoadError, Transform};
@@ -6,7 +6,7 @@ use motes::{Camera, LoadError, Transform};
 use crate::support::*;
 
 const H: f32 = 1.0 / 64.0;
-/// One particle that goes up at 8 units a second, and is seen in 32 steps.
+/// One particle that goes up at 8 units a second, and is visible for 32 steps.
 const ONE: &str = "force_emission true|emission_rate 1|angle 0|velocity 8|time_to_live 0.5";
 
 fn messages(script: &str) -> Vec<(usize, String)> {
@@ -220,7 +220,7 @@ fn a_slave_is_born_with_its_master_and_may_follow_it_until_that_dies() {
     on_both(&with("behaviour Slave { }"), H, |run| {
         let master = run.of(0, 19)[0];
         assert_near3(run.of(1, 20)[0].position, master.position + master.velocity * H, 1e-5);
-        // Others have taken the master's slot by now.
+        // Other particles have taken the master's slot by now.
         assert_eq!(run.of(1, 60)[0].velocity, vec3(0.0, 8.0, 32.0));
     });
 }
@@ -326,8 +326,10 @@ fn an_alias_is_its_contents_wherever_it_is_kept() {
     let aliases = format!(
         "alias Parts {{ {parts} }}|alias End {{ {handler} }}|alias Whole {{ technique T {{ use_alias Parts|observer OnEmission {{ use_alias End }} }} }}"
     );
-    let aliased =
-        clean(&[("a.pu", b"system A { use_alias Whole }"), ("shared/parts.pua", &lines(&aliases))]);
+    let aliased = load_clean(&[
+        ("a.pu", b"system A { use_alias Whole }"),
+        ("shared/parts.pua", &lines(&aliases)),
+    ]);
     assert_eq!(
         aliased,
         pu_system(&format!("technique T {{ {parts}|observer OnEmission {{ {handler} }} }}"))

@@ -7,7 +7,7 @@ use motes::*;
 use crate::support::*;
 
 const MIDDLE: [usize; 2] = [8, 8];
-/// Flat, and blended by its alpha.
+/// An untextured material that is blended by its alpha.
 const PLAIN: &str =
     "material: (passes: [(blend: (source: SourceAlpha, target: OneMinusSourceAlpha))])";
 
@@ -35,7 +35,7 @@ fn bounds_hold_every_vertex_from_every_side() {
     let wanted =
         ["native/facings", "native/trails", "native/renderers", "native/hosted", "pu/placed"];
     let mut particles = engine();
-    let mut view = particles.view(film()).unwrap();
+    let mut view = particles.view(plain_target()).unwrap();
     let cases: Vec<_> = conform::suite()
         .unwrap()
         .into_iter()
@@ -44,7 +44,7 @@ fn bounds_hold_every_vertex_from_every_side() {
     assert!(cases.len() >= 4);
     for case in cases {
         let id = particles.add(&case.effect).unwrap();
-        let instance = particles.spawn(id, askew()).unwrap();
+        let instance = particles.spawn(id, uneven_transform()).unwrap();
         particles.set_size(instance, 2.0).unwrap();
         (0..3).for_each(|_| advance(&mut particles, 0.21));
         let [(_, Bounds { min, max })] = bounds(&mut particles)[..] else {
@@ -74,9 +74,9 @@ fn bounds_are_close_and_each_instances_own() {
     let (id, instances) = show(&mut particles, &square("Billboard()", ""), &places);
     particles.spawn(id, Transform::IDENTITY).unwrap();
     let found = bounds(&mut particles);
-    assert_eq!(found.iter().map(|own| own.0).collect::<Vec<_>>(), instances);
+    assert_eq!(found.iter().map(|entry| entry.0).collect::<Vec<_>>(), instances);
     for ((_, Bounds { min, max }), place) in found.into_iter().zip(places) {
-        // Half its width and half its height.
+        // Half the quad's width and half its height.
         assert_near3(min, place - 8.0, 0.02);
         assert_near3(max, place + 8.0, 0.02);
     }
@@ -89,8 +89,8 @@ fn an_orbit_looks_the_same_with_culling_and_culling_changes_no_state() {
          emitters: [(emission: Rate(40), angle: 180, speed: 4, colour: (min: (0, 0, 0), max: (1, 1, 1)))]",
     );
     let mut particles = engine();
-    let [mut whole, mut culled] =
-        [film(), film().with_culling()].map(|target| particles.view(target).unwrap());
+    let [mut whole, mut culled] = [plain_target(), plain_target().with_culling()]
+        .map(|target| particles.view(target).unwrap());
     let id = particles.add(&effect).unwrap();
     let ring = |nth: u32| Quat::from_rotation_y(nth as f32 * 0.5) * Vec3::Z * 15.0;
     let instances: Vec<_> = (0..12)
@@ -100,7 +100,7 @@ fn an_orbit_looks_the_same_with_culling_and_culling_changes_no_state() {
         advance(&mut particles, 0.07);
         let camera = Camera::look_at(Vec3::ZERO, ring(turn) + Vec3::X, [16, 16]);
         let pictures =
-            [&mut culled, &mut whole].map(|view| photograph_all(&mut particles, view, &camera));
+            [&mut culled, &mut whole].map(|view| draw_all(&mut particles, view, &camera));
         assert!(pictures[0] == pictures[1] && pictures[0].lit() > 0, "turn {turn}");
         let [some, all] =
             [&mut culled, &mut whole].map(|view| quads(&mut particles, view, &camera).len());
@@ -109,9 +109,9 @@ fn an_orbit_looks_the_same_with_culling_and_culling_changes_no_state() {
             GPU.submit(|encoder| particles.read_lights(encoder, &culled)).unwrap().wait().unwrap();
         assert_eq!(lights.len() as u64, counts(&particles).live);
     }
-    let velocities = instances
-        .iter()
-        .map(|own| read(&mut particles, *own).iter().map(|p| p.velocity.y).collect::<Vec<_>>());
+    let velocities = instances.iter().map(|instance| {
+        read(&mut particles, *instance).iter().map(|p| p.velocity.y).collect::<Vec<_>>()
+    });
     assert!(velocities.collect::<Vec<_>>().windows(2).all(|pair| pair[0] == pair[1]));
 }
 
@@ -129,16 +129,16 @@ fn the_host_draws_single_instances_in_its_own_order_each_sorted_within_itself() 
     instances
         .iter()
         .zip([vec4(1.0, 0.0, 0.0, 1.0), vec4(0.0, 1.0, 0.0, 1.0)])
-        .for_each(|(own, tint)| particles.set_tint(*own, tint).unwrap());
+        .for_each(|(instance, tint)| particles.set_tint(*instance, tint).unwrap());
     advance(&mut particles, 0.0);
-    let [mut together, mut apart] =
-        [film(), film().with_separate_instances()].map(|target| particles.view(target).unwrap());
-    photograph_all(&mut particles, &mut together, &flat_camera()).expect(MIDDLE, [0.5, 0.25, 0.0]);
+    let [mut together, mut apart] = [plain_target(), plain_target().with_separate_instances()]
+        .map(|target| particles.view(target).unwrap());
+    draw_all(&mut particles, &mut together, &flat_camera()).expect(MIDDLE, [0.5, 0.25, 0.0]);
     for (order, expected) in
         [(&[0][..], [0.5, 0.0, 0.0]), (&[0, 1], [0.125, 0.5, 0.0]), (&[1, 0], [0.5, 0.125, 0.0])]
     {
         let picture =
-            photograph(&mut particles, &mut apart, &flat_camera(), |particles, pass, view| {
+            draw_picture(&mut particles, &mut apart, &flat_camera(), |particles, pass, view| {
                 order.iter().for_each(|&nth| {
                     particles
                         .draw_only(pass, view, Selection::ALL.instance(instances[nth]))
@@ -147,7 +147,7 @@ fn the_host_draws_single_instances_in_its_own_order_each_sorted_within_itself() 
             });
         picture.expect(MIDDLE, expected);
     }
-    photograph(&mut particles, &mut together, &flat_camera(), |particles, pass, view| {
+    draw_picture(&mut particles, &mut together, &flat_camera(), |particles, pass, view| {
         assert!(matches!(
             particles.draw_only(pass, view, Selection::ALL.instance(instances[0])),
             Err(Error::InvalidArgument(_))
@@ -164,7 +164,7 @@ fn the_host_draws_layers_phases_and_effects_apart() {
         )
     };
     let mut particles = engine();
-    let mut view = particles.view(film()).unwrap();
+    let mut view = particles.view(plain_target()).unwrap();
     let ids = [adding(-1, "(1, 0, 0)"), adding(0, "(0, 1, 0)"), adding(3, "(0, 0, 1)")]
         .map(|effect| show(&mut particles, &effect, &[Vec3::ZERO]).0);
     for (selection, expected) in [
@@ -173,7 +173,7 @@ fn the_host_draws_layers_phases_and_effects_apart() {
         (Selection::ALL.effect(ids[2]), [0.0, 0.0, 1.0]),
         (Selection::ALL.phase(Phase::Opaque), [0.0; 3]),
     ] {
-        photograph(&mut particles, &mut view, &flat_camera(), |particles, pass, view| {
+        draw_picture(&mut particles, &mut view, &flat_camera(), |particles, pass, view| {
             particles.draw_only(pass, view, selection).unwrap()
         })
         .expect(MIDDLE, expected);
@@ -183,14 +183,14 @@ fn the_host_draws_layers_phases_and_effects_apart() {
 #[test]
 fn the_host_draws_the_expanded_buffers_with_its_own_pipeline() {
     let mut particles = engine();
-    let mut view = particles.view(film()).unwrap();
+    let mut view = particles.view(plain_target()).unwrap();
     for renderer in
         ["Billboard(material: (passes: []))", "Model(material: (passes: []), light: (0, 0, 0))"]
     {
         let effect = square(renderer, "colour: (0, 0, 0.5)");
         let (id, _) = show(&mut particles, &effect, &[Vec3::X * 4.0]);
         let expanded = particles.expanded(id, 0, 0).unwrap();
-        // These names are motes's too.
+        // motes's own shaders use these names too.
         let source = format!(
             "{} struct Vertex {{ @builtin(position) clip: vec4f, @location(0) colour: vec4f }}
              @vertex fn vertex(@builtin(vertex_index) v: u32, @builtin(instance_index) i: u32) -> Vertex {{
@@ -229,9 +229,9 @@ fn the_host_draws_the_expanded_buffers_with_its_own_pipeline() {
             multiview_mask: None,
             cache: None,
         });
-        assert_eq!(photograph_all(&mut particles, &mut view, &flat_camera()).lit(), 0);
+        assert_eq!(draw_all(&mut particles, &mut view, &flat_camera()).lit(), 0);
         let picture =
-            photograph(&mut particles, &mut view, &flat_camera(), |particles, pass, view| {
+            draw_picture(&mut particles, &mut view, &flat_camera(), |particles, pass, view| {
                 pass.set_pipeline(&pipeline);
                 particles.draw_expanded(pass, view, &expanded, Selection::ALL).unwrap();
                 particles.replace(id, &effect).unwrap();
@@ -249,13 +249,13 @@ fn the_host_draws_the_expanded_buffers_with_its_own_pipeline() {
 #[test]
 fn light_falls_on_meshes_by_their_normals_and_on_lit_quads_as_on_a_ball() {
     let mut particles = engine();
-    let mut view = particles.view(film()).unwrap();
+    let mut view = particles.view(plain_target()).unwrap();
     let encoded = |light: Vec3| light.powf(1.0 / 2.2).to_array();
     let (ambient, sun) = (vec3(0.1, 0.0, 0.2), vec3(0.5, 0.8, 0.0));
     let direction = vec3(3.0, 0.0, 4.0) / 5.0;
     let (mesh, _) = show(&mut particles, &square("Model()", ""), &[Vec3::ZERO]);
     view.set_lighting(Some(Lighting::new(ambient, direction * 7.0, sun))).unwrap();
-    photograph_all(&mut particles, &mut view, &flat_camera())
+    draw_all(&mut particles, &mut view, &flat_camera())
         .expect(MIDDLE, encoded(ambient + sun * 0.8));
     particles.remove(mesh).unwrap();
     show(
@@ -263,21 +263,21 @@ fn light_falls_on_meshes_by_their_normals_and_on_lit_quads_as_on_a_ball() {
         &square("Billboard(material: (passes: [(lit: true)]))", ""),
         &[Vec3::ZERO],
     );
-    let picture = photograph_all(&mut particles, &mut view, &flat_camera());
+    let picture = draw_all(&mut particles, &mut view, &flat_camera());
     for x in [5, 8, 11] {
         let side = (x as f32 + 0.5 - 8.0) / 4.0;
         let normal = vec3(side, -0.125, (1.0 - side * side - 0.125f32.powi(2)).sqrt());
         picture.expect([x, 8], encoded(ambient + sun * (normal.dot(direction) * 0.5 + 0.5)));
     }
     view.set_lighting(None).unwrap();
-    photograph_all(&mut particles, &mut view, &flat_camera()).expect(MIDDLE, [1.0; 3]);
+    draw_all(&mut particles, &mut view, &flat_camera()).expect(MIDDLE, [1.0; 3]);
     assert!(view.set_lighting(Some(Lighting::new(-ambient, direction, sun))).is_err());
 }
 
 #[test]
 fn fog_tints_what_covers_and_fades_what_adds() {
     let mut particles = engine();
-    let mut view = particles.view(film().with_fog()).unwrap();
+    let mut view = particles.view(plain_target().with_fog()).unwrap();
     // The particle is red and 10 away, and the fog is blue.
     let falloffs = [
         (FogFalloff::Linear(4.0, 28.0), 0.75),
@@ -296,20 +296,24 @@ fn fog_tints_what_covers_and_fades_what_adds() {
         );
         for (falloff, left) in falloffs {
             view.set_fog(Some(Fog::new(Vec3::Z, falloff))).unwrap();
-            photograph_all(&mut particles, &mut view, &flat_camera())
+            draw_all(&mut particles, &mut view, &flat_camera())
                 .expect(MIDDLE, [1.0 - (1.0 - left) * fades, 0.0, (1.0 - left) * covers]);
         }
         particles.remove(id).unwrap();
     }
     assert!(view.set_fog(Some(Fog::new(Vec3::Z, FogFalloff::Linear(2.0, 1.0)))).is_err());
     assert!(
-        particles.view(film()).unwrap().set_fog(Some(Fog::new(Vec3::Z, falloffs[0].0))).is_err()
+        particles
+            .view(plain_target())
+            .unwrap()
+            .set_fog(Some(Fog::new(Vec3::Z, falloffs[0].0)))
+            .is_err()
     );
     let script = [
         ("a.particle", &b"particle_system A { material M\n emitter Point { } }"[..]),
         ("a.material", b"material M { technique { pass { fog_override true none } } }"),
     ];
-    assert!(!billboard(&mut clean(&script)).material.passes[0].fogged);
+    assert!(!billboard(&mut load_clean(&script)).material.passes[0].fogged);
 }
 
 #[test]
@@ -326,7 +330,7 @@ fn a_multisampled_float_target_keeps_light_beyond_one_and_softens_against_its_de
         .view(Target::new(format).with_samples(4).with_depth(depth.format()).with_scene_depth(4))
         .unwrap();
     view.set_scene_depth(&depth).unwrap();
-    let (samples, resolved) = (canvas(format, 4, 16), attachment(format));
+    let (samples, resolved) = (square_texture(format, 4, 16), attachment(format));
     let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
     let buffer = GPU.device.create_buffer(&wgpu::BufferDescriptor {
         label: None,
@@ -375,7 +379,7 @@ fn a_multisampled_float_target_keeps_light_beyond_one_and_softens_against_its_de
     let pixel = |x: usize| {
         Vec4::from([0, 2, 4, 6].map(|channel| half(8 * 256 + x * 8 + channel))).truncate()
     };
-    // The scene is 2 behind it, and its edge covers half of a pixel.
+    // The scene is 2 behind the quad, whose edge covers half of a pixel.
     assert_near3(pixel(8), vec3(4.0, 1.0, 0.0), 0.02);
     assert_near3(pixel(12), vec3(2.0, 0.5, 0.0), 0.02);
 }

@@ -1,21 +1,16 @@
-//! One device, and ways to play effects on it.
+//! Helpers that load effects from text, play them on either back end, and check the results.
 
-mod studio;
+mod device;
+mod pictures;
 
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::MutexGuard;
 
+pub use device::*;
 use motes::effect::{Billboard, Renderer, Stepping};
 use motes::glam::{Quat, Vec3, vec3};
 use motes::wgpu::TextureFormat;
 use motes::*;
-pub use studio::*;
-
-/// With no adapter, every test that needs one fails with what to install.
-pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open().unwrap_or_else(|e| panic!("{e}")));
-
-pub fn engine() -> Particles {
-    Particles::new(&GPU.device, &GPU.queue).unwrap()
-}
+pub use pictures::*;
 
 pub fn library(files: &[(&str, &[u8])]) -> Library {
     let add = |memory: Memory, (path, bytes): &(&str, &[u8])| memory.with(path, bytes.to_vec());
@@ -23,10 +18,10 @@ pub fn library(files: &[(&str, &[u8])]) -> Library {
 }
 
 /// The only system among `files`, which must load without a warning.
-pub fn clean(files: &[(&str, &[u8])]) -> Effect {
+pub fn load_clean(files: &[(&str, &[u8])]) -> Effect {
     let loaded = library(files).load(None).unwrap_or_else(|error| panic!("{error}"));
-    let complaint = loaded.diagnostics.iter().find(|d| d.severity != Severity::Note);
-    assert!(complaint.is_none(), "{}", complaint.unwrap());
+    let warning = loaded.diagnostics.iter().find(|d| d.severity != Severity::Note);
+    assert!(warning.is_none(), "{}", warning.unwrap());
     loaded.effect
 }
 
@@ -36,21 +31,21 @@ pub fn lines(text: &str) -> Vec<u8> {
 }
 
 pub fn ogre(body: &str) -> Effect {
-    clean(&[("a.particle", &lines(&format!("particle_system A {{ {body} }}")))])
+    load_clean(&[("a.particle", &lines(&format!("particle_system A {{ {body} }}")))])
 }
 
 pub fn pu(technique: &str) -> Effect {
     pu_system(&format!("technique {{ {technique} }}"))
 }
 
-/// The contents of a `.pu` system.
+/// Loads a `.pu` system with this body.
 pub fn pu_system(body: &str) -> Effect {
-    clean(&[("a.pu", &lines(&format!("system A {{ {body} }}")))])
+    load_clean(&[("a.pu", &lines(&format!("system A {{ {body} }}")))])
 }
 
-/// The fields of a `.ron` effect.
+/// Loads a `.ron` effect with these fields.
 pub fn ron(body: &str) -> Effect {
-    clean(&[("a.ron", format!("(version: 1, {body})").as_bytes())])
+    load_clean(&[("a.ron", format!("(version: 1, {body})").as_bytes())])
 }
 
 pub fn billboard(effect: &mut Effect) -> &mut Billboard {
@@ -58,8 +53,8 @@ pub fn billboard(effect: &mut Effect) -> &mut Billboard {
     billboard
 }
 
-/// Moved, turned and unevenly scaled.
-pub fn askew() -> Transform {
+/// A transform that moves, turns and scales unevenly.
+pub fn uneven_transform() -> Transform {
     let rotation = Quat::from_axis_angle(vec3(2.0, -1.0, 2.0) / 3.0, 1.1);
     Transform { translation: vec3(5.0, -3.0, 2.0), rotation, scale: vec3(2.0, 0.5, 1.5) }
 }
@@ -78,18 +73,6 @@ pub fn assert_near3(found: Vec3, expected: Vec3, tolerance: f32) {
     assert!(found.abs_diff_eq(expected, tolerance), "{found} is not {expected} ± {tolerance}");
 }
 
-/// An engine that tests take turns with, so that its pipelines are built once.
-fn shared_engine() -> MutexGuard<'static, Particles> {
-    static SHARED: LazyLock<Mutex<Particles>> = LazyLock::new(|| Mutex::new(engine()));
-    let mut particles = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
-    particles.set_interpolation(false);
-    particles.set_camera(None).unwrap();
-    particles.subscribe(0).unwrap();
-    particles.set_quality(1.0).and(particles.set_catch_up(limits::STEPS_PER_UPDATE)).unwrap();
-    particles.set_height_map(None).and(particles.set_scene_depth(None)).unwrap();
-    particles
-}
-
 pub enum Backend {
     Cpu(Box<Reference>),
     Gpu(MutexGuard<'static, Particles>),
@@ -104,7 +87,7 @@ pub struct Run {
     colliders: Vec<ColliderId>,
     dt: f32,
     frame: u32,
-    /// By earlier tests on the shared engine.
+    /// Births that earlier tests dropped on the shared engine.
     dropped_before: u64,
     pub transform: Transform,
     pub velocity: Vec3,
@@ -166,7 +149,7 @@ impl Run {
         self
     }
 
-    /// Adds the only field of `ron(body)`, as a host would.
+    /// Adds a world field, given as `.ron` text.
     pub fn add_field(&mut self, field: &str) -> FieldId {
         let id =
             call!(self, add_field(&ron(&format!("emitters: [()], fields: [{field}]")).fields[0]))
@@ -175,7 +158,7 @@ impl Run {
         id
     }
 
-    /// Adds a collider with these fields, as a host would.
+    /// Adds a host collider, given as the `.ron` fields of `Collide`.
     pub fn add_collider(&mut self, fields: &str) -> ColliderId {
         let effect = ron(&format!("emitters: [()], templates: [(affectors: [Collide({fields})])]"));
         let motes::effect::Affector::Collide(collider) = &effect.templates[0].affectors[0] else {
@@ -186,7 +169,7 @@ impl Run {
         id
     }
 
-    /// An update outside the count of frames.
+    /// Updates by `dt` seconds, without counting a frame.
     pub fn update(&mut self, dt: f32) -> &mut Self {
         match &mut self.backend {
             Backend::Cpu(reference) => reference.update(dt).unwrap(),
@@ -240,7 +223,7 @@ impl Run {
         self.at(frame).into_iter().filter(|p| p.template == template && !p.carrier).collect()
     }
 
-    /// Plays on to `frame`, and returns what the host is told on the way.
+    /// Plays on to `frame`, and returns the events that were raised on the way.
     pub fn events_to(&mut self, frame: u32) -> Vec<Event> {
         call!(self, subscribe(4096)).unwrap();
         self.play_to(frame).take_events().list
@@ -349,7 +332,7 @@ pub fn assert_moments(values: impl Iterator<Item = f32>, mean: f32, variance: f3
     assert_near(moment(2) as f32, variance, 5.0 * error + 1e-5);
 }
 
-/// Property tests try the same cases in every run.
+/// A configuration with which a property test tries the same cases in every run.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
     proptest::test_runner::Config {

@@ -6,8 +6,8 @@ use motes::*;
 
 use super::{GPU, advance, assert_near3, engine};
 
-/// A 16-pixel square picture of x and y from −8 to 8, seen from z = 10. Depth is 0.5 at z = 0.
-pub struct Studio {
+/// Draws effects to a 16-pixel square picture of x and y from −8 to 8, seen from z = 10. Depth is 0.5 at z = 0.
+pub struct Offscreen {
     particles: Particles,
     pub format: TextureFormat,
     pub background: Vec4,
@@ -21,12 +21,12 @@ pub struct Studio {
 pub struct Picture(motes::effect::Image);
 
 impl Picture {
-    /// From the top left, with channels from 0 to 1.
+    /// A pixel, counted from the top left, with channels from 0 to 1.
     pub fn at(&self, x: usize, y: usize) -> Vec4 {
         Vec4::from([0, 1, 2, 3].map(|c| f32::from(self.0.rgba()[(y * 16 + x) * 4 + c]) / 255.0))
     }
 
-    /// Pixels that are not black.
+    /// How many pixels are not black.
     pub fn lit(&self) -> usize {
         self.0.rgba().chunks(4).filter(|pixel| pixel[..3] != [0; 3]).count()
     }
@@ -37,7 +37,7 @@ impl Picture {
     }
 }
 
-impl Studio {
+impl Offscreen {
     pub fn new() -> Self {
         Self {
             particles: engine(),
@@ -50,10 +50,10 @@ impl Studio {
     }
 
     /// Plays `effect` for a step, and draws it.
-    pub fn shoot(&mut self, effect: &Effect) -> Picture {
+    pub fn render(&mut self, effect: &Effect) -> Picture {
         let (particles, depth) = (&mut self.particles, TextureFormat::Depth32Float);
         let id = particles.add(effect).unwrap();
-        let instance = particles.spawn(id, Transform::IDENTITY).unwrap();
+        particles.spawn(id, Transform::IDENTITY).unwrap();
         advance(particles, 1.0 / 60.0);
 
         let (target, [near, far]) = match self.reversed_depth {
@@ -100,7 +100,8 @@ impl Studio {
             });
             particles.draw(&mut pass, &view).unwrap();
         });
-        particles.kill(instance).unwrap();
+        // An effect that stayed would have its pipelines built for every later target.
+        particles.remove(id).unwrap();
         Picture(GPU.read_image(&colour).unwrap())
     }
 }
@@ -112,10 +113,10 @@ fn cleared(view: &wgpu::TextureView, depth: f32) -> wgpu::RenderPassDepthStencil
 }
 
 pub fn attachment(format: TextureFormat) -> wgpu::Texture {
-    canvas(format, 1, 16)
+    square_texture(format, 1, 16)
 }
 
-pub fn canvas(format: TextureFormat, sample_count: u32, side: u32) -> wgpu::Texture {
+pub fn square_texture(format: TextureFormat, sample_count: u32, side: u32) -> wgpu::Texture {
     let copied = if sample_count == 1 {
         wgpu::TextureUsages::COPY_SRC
     } else {
@@ -135,20 +136,20 @@ pub fn canvas(format: TextureFormat, sample_count: u32, side: u32) -> wgpu::Text
     })
 }
 
-/// The studio's camera, with ordinary depth.
+/// The camera of [`Offscreen`], with depth that is not reversed.
 pub fn flat_camera() -> Camera {
     let mut camera = Camera::look_at(Vec3::Z * 10.0, Vec3::ZERO, [16, 16]);
     camera.projection = directx::orthographic(-8.0, 8.0, -8.0, 8.0, 0.0, 20.0);
     camera
 }
 
-/// What `photograph` draws to.
-pub fn film() -> Target {
+/// The target that `draw_picture` draws to.
+pub fn plain_target() -> Target {
     Target::new(TextureFormat::Rgba8Unorm)
 }
 
-/// Prepares a view of `film`, and lets `draw` fill a black picture.
-pub fn photograph(
+/// Prepares a view that was made for `plain_target`, and lets `draw` draw into a black picture.
+pub fn draw_picture(
     particles: &mut Particles,
     view: &mut View,
     camera: &Camera,
@@ -172,13 +173,15 @@ pub fn photograph(
     Picture(GPU.read_image(&colour).unwrap())
 }
 
-pub fn photograph_all(particles: &mut Particles, view: &mut View, camera: &Camera) -> Picture {
-    photograph(particles, view, camera, |particles, pass, view| particles.draw(pass, view).unwrap())
+pub fn draw_all(particles: &mut Particles, view: &mut View, camera: &Camera) -> Picture {
+    draw_picture(particles, view, camera, |particles, pass, view| {
+        particles.draw(pass, view).unwrap()
+    })
 }
 
-/// A depth texture of 16 by 16 with so many samples, cleared to one value.
+/// A depth texture of 16 by 16 pixels with `samples` samples each, cleared to `depth`.
 pub fn depth_texture(depth: f32, samples: u32) -> wgpu::Texture {
-    let texture = canvas(TextureFormat::Depth32Float, samples, 16);
+    let texture = square_texture(TextureFormat::Depth32Float, samples, 16);
     GPU.submit(|encoder| {
         let view = texture.create_view(&Default::default());
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
