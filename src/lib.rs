@@ -34,20 +34,19 @@ mod abi;
 mod compile;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod conform;
-mod controls;
 mod diagnostics;
 pub mod effect;
+mod engine;
 mod error;
 mod formats;
+mod gpu;
 mod instances;
 mod library;
 pub mod limits;
 mod math;
-mod particles;
 mod reference;
 mod render;
 mod sim;
-mod snapshot;
 
 /// The versions that this crate's types come from. A host's `wgpu` must be the same.
 pub use {glam, wgpu};
@@ -62,20 +61,19 @@ mod manual {}
 
 pub use diagnostics::{Diagnostic, Severity};
 pub use effect::Effect;
+pub use engine::{BuiltEffect, EffectBuilder, Particles, Reference, Snapshot, Usage};
 pub use error::Error;
 pub use formats::assets::{Folders, Memory, Resources};
+#[cfg(not(target_arch = "wasm32"))]
+pub use gpu::Gpu;
+pub use gpu::{PassTime, Pipelines, Readback};
 pub use instances::{
-    Bounds, Burst, Camera, ColliderId, Counts, EffectId, EmitterRef, EmitterSettings, Event,
-    Events, FieldId,
+    Bounds, Burst, Camera, ColliderId, Controls, Counts, EffectId, EmitterRef, EmitterSettings,
+    Event, Events, FieldId,
 };
 pub use instances::{
     Fog, FogFalloff, HeightMap, Instance, Lighting, ParticleLight, ParticleState, Quad, Transform,
 };
 pub use library::{Checked, Library, LoadError, LoadOptions, Loaded};
-pub use particles::{Particles, Usage};
-pub use reference::Reference;
 pub use render::{Expanded, Phase, Selection, Splats, Target, View};
-#[cfg(not(target_arch = "wasm32"))]
-pub use sim::Gpu;
-pub use sim::{PassTime, Points, Readback};
-pub use snapshot::Snapshot;
+pub use sim::Points;

@@ -6,7 +6,7 @@ use wgpu::util::DeviceExt;
 
 use super::run::CaseRun;
 use crate::effect::{Collider, Solid, Vertex};
-use crate::sim::collision_maps::texture_of;
+use crate::gpu::float_texture;
 use crate::{Burst, Camera, EmitterSettings, Error, HeightMap, Points, Transform};
 
 /// Calls a method of both back ends, with `$handles` as its first argument.
@@ -72,7 +72,7 @@ impl CaseRun<'_> {
             };
             let (depths, centre) = (slope(0.25, 1.0 / 64.0), Vec2::new(origin.x, origin.z));
             self.particles.set_scene_depth(Some((
-                &texture_of(&self.gpu.device, &self.gpu.queue, [8, 8], &depths),
+                &float_texture(&self.gpu.device, &self.gpu.queue, [8, 8], &depths),
                 &camera,
             )))?;
             self.reference.set_scene_depth(Some((&depths, &camera)))?;

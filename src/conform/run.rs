@@ -27,7 +27,7 @@ impl Runner {
         comparison: &mut Comparison,
         closely_until: Option<u32>,
     ) -> Result<(), Failure> {
-        self.particles = self.particles.successor()?;
+        self.particles = Particles::with_pipelines(self.particles.pipelines(), &self.gpu.queue)?;
         let mut run = CaseRun {
             view: self.particles.view(Target::new(wgpu::TextureFormat::Rgba8UnormSrgb))?,
             gpu: &self.gpu,
@@ -163,7 +163,7 @@ impl CaseRun<'_> {
     fn observe_magnitudes(&mut self, comparison: &mut Comparison) -> Result<(), Error> {
         for (&(_, on_cpu), magnitudes) in self.instances.iter().zip(&mut self.magnitudes) {
             let populations =
-                self.reference.units(on_cpu)?.iter().zip(self.effect.unit_templates());
+                self.reference.populations(on_cpu)?.iter().zip(self.effect.unit_templates());
             for ((population, template), magnitudes) in populations.zip(magnitudes) {
                 magnitudes.observe(&population.particles);
                 if !template.triggers.rules.is_empty() {
@@ -184,7 +184,7 @@ impl CaseRun<'_> {
             let (frame, inputs) = (instance.frame, &Inputs::default());
             let from_gpu = read.wait()?.into_iter().zip(first_pages);
             let from_cpu =
-                self.reference.units(on_cpu)?.iter_mut().zip(self.effect.unit_templates());
+                self.reference.populations(on_cpu)?.iter_mut().zip(self.effect.unit_templates());
             let histories = trails.iter_mut().zip(&self.magnitudes[index]);
             for (((particles, first_page), (reference, template)), (trails, magnitudes)) in
                 from_gpu.zip(from_cpu).zip(histories)

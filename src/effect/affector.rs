@@ -314,7 +314,7 @@ pub enum Affector {
     /// Bounces the particle off the scene that the host has described to the engine, as `Collide`
     /// does off a solid. A template has at most one.
     CollideScene(SceneCollider),
-    /// Keeps particles in a box about the [camera](crate::Particles::set_camera), or about the
+    /// Keeps particles in a box about the [camera](crate::Controls::set_camera), or about the
     /// instance if there is no camera. It acts after particles have moved: one that has left
     /// through a face comes back through the opposite face.
     /// Example: `Wrap(size: (10, 10, 10))`
@@ -344,7 +344,7 @@ pub enum Affector {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         except: Vec<String>,
         /// If this is given, the affector acts only while the host has attached it with
-        /// [`Particles::attach`](crate::Particles::attach), and from that place instead of the
+        /// [`Controls::attach`](crate::Controls::attach), and from that place instead of the
         /// instance's.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         attached: Option<Attachment>,

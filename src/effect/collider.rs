@@ -39,7 +39,7 @@ record! {
     #[derive(Copy)]
     pub struct SceneCollider {
         /// Whether particles hit the up to [128](crate::limits::WORLD_COLLIDERS) colliders from
-        /// [`Particles::add_collider`](crate::Particles::add_collider), which have their own
+        /// [`Controls::add_collider`](crate::Controls::add_collider), which have their own
         /// restitution and friction.
         colliders: bool = true,
         /// Whether particles hit the surfaces in the depth texture from

@@ -11,7 +11,7 @@ use super::{Timeline, Value, Vector};
 record! {
     /// A field is a [`Force`] with a place, and perhaps a region. It changes only where particles
     /// go. A field belongs either to an effect, whose emitters name it, or to the host, which adds
-    /// it for all effects with [`Particles::add_field`](crate::Particles::add_field).
+    /// it for all effects with [`Controls::add_field`](crate::Controls::add_field).
     pub struct Field {
         /// The name that emitters list in their `fields`. No two fields of an effect may have the
         /// same name.

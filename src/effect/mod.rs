@@ -98,7 +98,7 @@ record! {
         warm_up: Option<WarmUp> = None,
         /// An instance pauses after this many seconds out of sight, until it is seen again. The
         /// host says what is in sight with
-        /// [`Particles::set_in_sight`](crate::Particles::set_in_sight).
+        /// [`Controls::set_in_sight`](crate::Controls::set_in_sight).
         #[advanced]
         sleeps_after: Option<f32> = None,
         /// What the numbers in the effect's colours mean.

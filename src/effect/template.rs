@@ -68,7 +68,7 @@ record! {
         #[advanced]
         enabled: bool = true,
         /// A level of detail, as `(near, far)`. The template is on only while the
-        /// [camera](crate::Particles::set_camera) is at least `near` and less than `far` from the
+        /// [camera](crate::Controls::set_camera) is at least `near` and less than `far` from the
         /// instance.
         #[advanced]
         distances: Option<(f32, f32)> = None,

@@ -32,7 +32,7 @@ pub enum Value {
     /// Example: `(clock: Age, wave: Sine)`
     Wave(Wave),
     /// The host sets the value for each instance, with
-    /// [`Particles::set_parameter`](crate::Particles::set_parameter).
+    /// [`Controls::set_parameter`](crate::Controls::set_parameter).
     /// Example: `(parameter: "heat", default: 1, min: 0, max: 3, times: 1)`
     Parameter(Box<Parameter>),
 }
@@ -140,7 +140,7 @@ pub enum Size {
 
 super::record! {
     /// A falloff is the factor `min(1, distance² / d²)`, where `d` is the distance from the
-    /// [camera](crate::Particles::set_camera) to the instance. With no camera, the factor is 1.
+    /// [camera](crate::Controls::set_camera) to the instance. With no camera, the factor is 1.
     #[derive(Copy)]
     pub struct Falloff {
         /// The distance beyond which the factor falls below 1.

@@ -4,8 +4,8 @@ use glam::camera::rh::proj::directx;
 use glam::camera::rh::view;
 use glam::{Mat4, Vec3, Vec4};
 
-use crate::Error;
 use crate::abi::{Environment, ViewUniform};
+use crate::error::Error;
 
 /// A perspective or orthographic camera that looks down its own −Z axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,7 +23,7 @@ impl Camera {
     /// The vertical field of view of [`Camera::look_at`], in radians.
     pub const FIELD_OF_VIEW: f32 = std::f32::consts::FRAC_PI_4;
 
-    /// The host's own camera.
+    /// A camera with the host's own matrices.
     pub fn new(view: Mat4, projection: Mat4, viewport: [u32; 2]) -> Self {
         Self { view, projection, viewport }
     }

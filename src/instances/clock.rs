@@ -6,34 +6,39 @@ use crate::effect::{Stepping, Timeline, WarmUp};
 use crate::limits;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Clock {
+pub(super) struct StepClock {
+    /// All steps taken so far.
     taken: u32,
-    /// Steps of the warm-up among those, and ordinary ones since the start or the last replay.
+    /// How many of them belong to the warm-up.
     warmed: u32,
+    /// Steps since the start or the last replay, without the warm-up.
     since: u32,
-    /// Seconds in the latter.
+    /// Seconds in those steps.
     played: f64,
     /// Seconds of frame time that no step has covered. Negative when the steps are ahead.
     owed: f64,
-    /// Seconds of the warm-up and of variable steps so far, and the last such step's length.
+    /// Seconds of the warm-up and of variable steps so far.
     time: f64,
+    /// The length of the last warm-up step or variable step.
     length: f32,
-    /// How far round a looping timeline it is, and was at the start of the last step.
+    /// The position on a looping timeline, where 2³² is a whole loop.
     phase: u32,
+    /// The position at the start of the last step.
     last_phase: u32,
-    /// Whether `owed` is a seek's, and whether the next step starts a replay.
+    /// Whether `owed` comes from a seek.
     seeking: bool,
+    /// Whether the next step starts a replay.
     replays: bool,
 }
 
-impl Clock {
-    /// InstanceFrame times come rounded, so one within this fraction of a step counts as reaching it.
+impl StepClock {
+    /// Frame times are rounded, so a time within this fraction of a step counts as reaching the step.
     const SLACK: f64 = 1e-3;
     /// Running ahead by a longer step than this would show births and deaths visibly early.
     const LONGEST_INTERPOLATED: f32 = 0.05;
 
-    /// The timing of an update of `dt` seconds, which count `scale` times. With `interpolate`, steps run
-    /// ahead of the frame time and the picture is wound back; without, they wait until they are wholly due.
+    /// The timing of an update of `dt` × `scale` seconds. With `interpolate`, steps run ahead of the
+    /// frame time and the picture is wound back. Without it, a step waits until it is wholly due.
     pub fn advance(
         &mut self,
         stepping: Stepping,
@@ -51,7 +56,7 @@ impl Clock {
         self.fixed(due.min(limits::STEPS_PER_UPDATE), length, interpolate)
     }
 
-    /// The timing of the next steps of a warm-up or a seek, until those are over. There are at most `most`.
+    /// The timing of up to `most` steps of a warm-up or a seek, or `None` if there is neither.
     pub fn catch_up(
         &mut self,
         effect: &CompiledEffect,
@@ -92,12 +97,12 @@ impl Clock {
         self.seeking || warm_up.is_some_and(|warm_up| self.warmed < warm_up.steps())
     }
 
-    /// Seconds since the start or the last replay, the warm-up aside. While it seeks, as far as it has got.
+    /// Seconds since the start or the last replay, without the warm-up. During a seek, the time reached.
     pub fn time(&self) -> f64 {
         (self.played + if self.seeking { 0.0 } else { self.owed }).max(0.0)
     }
 
-    /// Whether it has taken more steps than it takes to reach a time.
+    /// Whether more steps have been taken than are needed to reach `seconds`.
     pub fn is_past(&self, stepping: Stepping, seconds: f64, interpolate: bool) -> bool {
         stepping
             .length()
@@ -110,7 +115,7 @@ impl Clock {
         (self.owed, self.seeking) = (seconds - self.played, true);
     }
 
-    /// Sets the system's clock back to 0 for the next step. Returns whether it had left that.
+    /// Sets the effect's time back to 0 for the next step. Returns false if it was still 0.
     pub fn replay(&mut self) -> bool {
         let Self { taken, warmed, length, owed, seeking, since, .. } = *self;
         if since > 0 {
@@ -126,27 +131,27 @@ impl Clock {
         since > 0
     }
 
-    /// Steps from the start of the last `timing` that it gave until it has played for so many seconds.
+    /// Steps from the start of the latest `timing` until the clock has played for `seconds`.
     pub fn steps_until(&self, seconds: f64, timing: &InstanceFrame) -> u32 {
-        // Those of a warm-up do not count.
+        // Warm-up steps do not count.
         let counted = timing.due.min(self.since);
         let left =
             (seconds - self.played) / f64::from(timing.length).max(1e-9) + f64::from(counted);
         ((left - Self::SLACK).ceil() as u32).saturating_add(timing.due - counted)
     }
 
-    /// Places a frame that it gave on the effect's timeline.
+    /// Places the latest frame on the effect's timeline.
     pub fn on_timeline(
         &mut self,
         frame: InstanceFrame,
         timeline: Option<Timeline>,
     ) -> InstanceFrame {
-        let frame = self.on_lap(frame, timeline);
+        let frame = self.on_loop(frame, timeline);
         let replays = frame.due > 0 && std::mem::take(&mut self.replays);
         if replays { InstanceFrame { starts_loop: InstanceFrame::REPLAY, ..frame } } else { frame }
     }
 
-    fn on_lap(&mut self, frame: InstanceFrame, timeline: Option<Timeline>) -> InstanceFrame {
+    fn on_loop(&mut self, frame: InstanceFrame, timeline: Option<Timeline>) -> InstanceFrame {
         let period = timeline.map_or(f32::MAX, |timeline| timeline.length);
         if !timeline.is_some_and(|timeline| timeline.looping) {
             return InstanceFrame { period, ..frame };
@@ -157,7 +162,7 @@ impl Clock {
         let frame = InstanceFrame { period, phase, phase_step, ..frame };
         let Some(last) = frame.due.checked_sub(1) else { return frame };
         let before = std::mem::replace(&mut self.last_phase, frame.phase_after(last));
-        // A step as long as the lap goes all the way round.
+        // A step as long as the loop goes all the way round.
         let starts_loop = frame.phase_after(0) < before || phase_step == u32::MAX;
         InstanceFrame { starts_loop: starts_loop.into(), ..frame }
     }
@@ -210,7 +215,7 @@ mod tests {
     fn a_second_is_sixty_steps_at_any_frame_rate() {
         for rate in 4..=360 {
             for interpolate in [false, true] {
-                let mut clock = Clock::default();
+                let mut clock = StepClock::default();
                 let mut advance =
                     || clock.advance(Stepping::Standard, 1.0 / rate as f32, 1.0, interpolate).due;
                 assert_eq!((0..rate).map(|_| advance()).sum::<u32>(), 60, "at {rate} Hz");
@@ -220,7 +225,7 @@ mod tests {
 
     #[test]
     fn the_picture_shows_the_frame_time() {
-        let mut clock = Clock::default();
+        let mut clock = StepClock::default();
         for frames in 1..500 {
             let frame = clock.advance(Stepping::Standard, 1.0 / 144.0, 1.0, true);
             let shown = (frame.taken + frame.due) as f32 / 60.0 - frame.rewind;
@@ -231,7 +236,7 @@ mod tests {
 
     #[test]
     fn uneven_steps_open_each_lap_once() {
-        let (mut clock, timeline) = (Clock::default(), Some(Timeline::new(1.0, true)));
+        let (mut clock, timeline) = (StepClock::default(), Some(Timeline::new(1.0, true)));
         let (mut seconds, mut laps) = (0.0, 0);
         for step in 0..20_000 {
             let dt = 0.008 + (step * 7 % 18) as f32 * 0.001;
@@ -244,7 +249,7 @@ mod tests {
 
     #[test]
     fn a_long_step_waits_until_it_is_due() {
-        let mut clock = Clock::default();
+        let mut clock = StepClock::default();
         let frames = [(); 4].map(|()| clock.advance(Stepping::Fixed(1.0), 0.25, 1.0, true));
         assert_eq!(
             frames.map(|frame| (frame.due, frame.rewind)),
@@ -254,10 +259,10 @@ mod tests {
 
     #[test]
     fn a_long_frame_is_not_made_up_later() {
-        let mut clock = Clock::default();
+        let mut clock = StepClock::default();
         assert_eq!(clock.advance(Stepping::Standard, 60.0, 1.0, false).due, 15);
         assert_eq!(clock.advance(Stepping::Standard, 0.0, 1.0, false).due, 0);
-        let mut clock = Clock::default();
+        let mut clock = StepClock::default();
         assert_eq!(
             clock.advance(Stepping::Fixed(1e-4), 0.2, 1.0, false).due,
             limits::STEPS_PER_UPDATE

@@ -6,13 +6,14 @@ use glam::{Mat4, Vec2, Vec4, vec4};
 
 use super::Camera;
 use crate::abi::{CollisionMap, ViewUniform};
-use crate::{Error, limits};
+use crate::error::Error;
+use crate::limits;
 
 impl CollisionMap {
     pub const DEPTHS: usize = 0;
     pub const HEIGHTS: usize = 1;
 
-    /// A depth texture of this size. Either end of its range is what it may have been cleared to.
+    /// Describes a depth texture of this size. Depths of 0 and 1 are taken as cleared, with no surface.
     pub fn seen_by(camera: &Camera, [width, height]: [u32; 2]) -> Result<Self, Error> {
         let ViewUniform { to_clip, eye, forward, orthographic, .. } =
             ViewUniform::new(camera, true)?;

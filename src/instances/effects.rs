@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::demand::Demand;
-use super::{Backend, EffectId, Host, Instance, Playing};
-use crate::Error;
+use super::capacity::CapacityRequest;
+use super::{EffectId, Instance, InstanceState, Instances, Storage};
 use crate::abi::InstanceData;
 use crate::compile::CompiledEffect;
+use crate::error::Error;
 
-impl Host {
-    /// A handle for an effect that is yet to be [set](Host::set_effect).
-    pub fn new_effect(&mut self) -> EffectId {
+impl Instances {
+    /// A new handle, to be given its effect with [`Instances::set_effect`].
+    pub fn new_effect_id(&mut self) -> EffectId {
         EffectId { engine: self.engine, serial: self.next_serial() }
     }
 
@@ -18,110 +18,107 @@ impl Host {
         self.effects.get(&id).ok_or(Error::StaleHandle)
     }
 
-    /// In the order of adding.
+    /// Every effect, in the order of adding.
     pub fn effects(&self) -> impl Iterator<Item = (EffectId, &CompiledEffect)> {
         self.effects.iter().map(|(id, effect)| (*id, &**effect))
     }
 
-    pub fn instances_of(&self, id: EffectId) -> Vec<Instance> {
-        self.playing()
-            .filter(|(playing, _)| playing.id == id)
-            .map(|(playing, _)| playing.handle)
-            .collect()
+    pub fn of_effect(&self, id: EffectId) -> impl Iterator<Item = (&InstanceState, &InstanceData)> {
+        self.iter().filter(move |(state, _)| state.effect_id == id)
     }
 
-    /// Whether the instances of `id` can keep their particles as those of `effect`.
-    pub fn carries_over(&self, id: EffectId, effect: &CompiledEffect) -> bool {
+    pub fn handles_of(&self, id: EffectId) -> Vec<Instance> {
+        self.of_effect(id).map(|(state, _)| state.handle).collect()
+    }
+
+    /// Whether the instances of `id` would keep their particles if `effect` replaced it.
+    pub fn keeps_particles(&self, id: EffectId, effect: &CompiledEffect) -> bool {
         self.effect(id).is_ok_and(|old| old.stores_as(effect))
     }
 
-    /// Any instances of `id` become this effect's. Unless it [carries over](Host::carries_over), the back
-    /// end must have let them go. If this fails, the host is as it was, and the back end is not.
+    /// Makes `effect` the effect of `id` and of its instances. Unless they
+    /// [keep their particles](Instances::keeps_particles), `storage` must have freed them first.
+    /// A failure leaves the registry unchanged, but the caller must roll `storage` back.
     pub fn set_effect(
         &mut self,
-        backend: &mut impl Backend,
+        storage: &mut dyn Storage,
         id: EffectId,
         effect: CompiledEffect,
     ) -> Result<(), Error> {
-        let (keeps, effect) = (self.carries_over(id, &effect), Arc::new(effect));
-        let own = self.playing().filter(|(playing, _)| playing.id == id);
-        let heirs: Vec<_> =
-            own.map(|(playing, seat)| heir(playing, seat, &effect, keeps)).collect();
-        heirs.iter().try_for_each(|(playing, _)| backend.house(playing))?;
+        let (keeps, effect) = (self.keeps_particles(id, &effect), Arc::new(effect));
+        let migrated: Vec<_> =
+            self.of_effect(id).map(|(state, data)| migrate(state, data, &effect, keeps)).collect();
+        migrated.iter().try_for_each(|(state, _)| storage.reserve(state))?;
         if !keeps {
-            let bursts = std::mem::take(&mut self.bursts).into_iter();
-            self.bursts = bursts
-                .filter(|request| self.get(request.instance).is_ok_and(|own| own.id != id))
-                .collect();
+            let mut bursts = std::mem::take(&mut self.bursts);
+            bursts
+                .retain(|burst| self.get(burst.instance).is_ok_and(|state| state.effect_id != id));
+            self.bursts = bursts;
         }
-        for (playing, seat) in heirs {
-            backend.retune(&playing);
-            let index = playing.handle.index();
-            (self.playing[index], self.seats[index]) = (Some(playing), seat);
+        for (state, data) in migrated {
+            storage.apply_settings(&state);
+            let index = state.handle.index();
+            (self.states[index], self.data[index]) = (Some(state), data);
         }
-        self.offspring.retain(|(own, _), _| *own != id);
+        self.offspring.retain(|(effect_id, _), _| *effect_id != id);
         self.effects.insert(id, effect);
         Ok(())
     }
 
-    pub fn remove_effect(&mut self, backend: &mut impl Backend, id: EffectId) -> Result<(), Error> {
+    pub fn remove_effect(&mut self, storage: &mut dyn Storage, id: EffectId) -> Result<(), Error> {
         self.effects.remove(&id).ok_or(Error::StaleHandle)?;
-        self.offspring.retain(|(own, _), _| *own != id);
-        self.instances_of(id).into_iter().try_for_each(|instance| self.kill(backend, instance))
+        self.offspring.retain(|(effect_id, _), _| *effect_id != id);
+        self.handles_of(id).into_iter().try_for_each(|instance| self.remove(storage, instance))
     }
 }
 
-/// An instance as one of another effect. What the host has set goes by name.
-fn heir(
-    old: &Playing,
-    seat: &InstanceData,
+/// Converts an instance to another effect. The host's settings are matched by name.
+fn migrate(
+    old: &InstanceState,
+    data: &InstanceData,
     effect: &Arc<CompiledEffect>,
-    keeps: bool,
-) -> (Playing, InstanceData) {
-    let (mut new, mut parameters) = (Playing::clone(old), seat.parameters);
+    keeps_particles: bool,
+) -> (InstanceState, InstanceData) {
+    let mut new = old.clone();
     new.effect = effect.clone();
+    let mut parameters = data.parameters;
     for ((name, default), value) in effect.parameters.iter().zip(&mut parameters) {
-        let set = old
-            .effect
-            .parameters
-            .iter()
-            .zip(seat.parameters)
-            .find(|(own, value)| own.0 == *name && own.1 != *value);
-        *value = set.map_or(*default, |(_, value)| value);
+        let set_by_host = (old.effect.parameters.iter().zip(data.parameters))
+            .find(|((old_name, old_default), value)| old_name == name && old_default != value);
+        *value = set_by_host.map_or(*default, |(_, value)| value);
     }
     if !old.overrides.is_empty() {
-        let names = &old.effect.emitter_names;
-        let namesake = |(index, name): (usize, &String)| {
-            let index = if names.get(index) == Some(name) {
+        let old_names = &old.effect.emitter_names;
+        let old_overrides = |(index, name): (usize, &String)| {
+            let index = if old_names.get(index) == Some(name) {
                 Some(index)
             } else {
-                names.iter().position(|own| own == name && !name.is_empty())
+                old_names.iter().position(|old_name| old_name == name && !name.is_empty())
             };
             index.map(|index| old.overrides[index]).unwrap_or_default()
         };
-        new.overrides = effect.emitter_names.iter().enumerate().map(namesake).collect();
+        new.overrides = effect.emitter_names.iter().enumerate().map(old_overrides).collect();
     }
     new.attachments.clear();
-    for (template, rows) in old.effect.templates.iter().zip(&old.attachments) {
-        template.attached.iter().zip(rows).for_each(|(name, row)| new.attach(name, *row));
+    for (template, places) in old.effect.templates.iter().zip(&old.attachments) {
+        template.attached.iter().zip(places).for_each(|(name, place)| new.attach(name, *place));
     }
-    // A capacity that the host has not set is the new effect's.
-    let quotas =
-        old.quotas.iter().zip(&old.effect.templates).zip(&effect.templates).filter(|_| keeps);
-    new.quotas = quotas
-        .map(
-            |((&quota, old), new)| {
-                if quota == old.capacity.quota { new.capacity.quota } else { quota }
-            },
-        )
-        .collect();
-    if !keeps {
+    if keeps_particles {
+        // A quota that the host has not changed follows the new effect.
+        let templates = old.effect.templates.iter().zip(&effect.templates);
+        for (quota, (before, after)) in new.quotas.iter_mut().zip(templates) {
+            if *quota == before.capacity.quota {
+                *quota = after.capacity.quota;
+            }
+        }
+    } else {
+        new.quotas.clear();
         new.rewind();
-        (new.stopped, new.demand) = (old.stopped, Demand::default());
-        new.demand.add_rate(seat.rate);
+        (new.stopped, new.request) = (old.stopped, CapacityRequest::default());
+        new.request.add_rate(data.rate);
     }
-    new.demand.add_overrides(effect, &new.overrides);
-    // One that has finished stays so, unless the next report finds it busy.
-    new.reported_from = None;
-    (new, InstanceData { parameters, ..*seat })
+    new.request.add_overrides(effect, &new.overrides);
+    // A finished instance stays finished, unless the next report finds it busy.
+    new.first_valid_report = None;
+    (new, InstanceData { parameters, ..*data })
 }

@@ -3,17 +3,18 @@
 use glam::{Vec3, Vec4, vec4};
 
 use crate::abi::Environment;
-use crate::{Error, limits, math};
+use crate::error::Error;
+use crate::{limits, math};
 
 /// Light for meshes, and for [`lit`](crate::effect::Pass::lit) materials. Colours are linear.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Lighting {
-    /// What falls on every side.
+    /// The light that falls on every side.
     pub ambient: Vec3,
     /// Points to a distant light. Normalised before use.
     pub direction: Vec3,
-    /// That light's.
+    /// The distant light's colour.
     pub colour: Vec3,
 }
 
@@ -28,7 +29,7 @@ impl Lighting {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Fog {
-    /// Linear. What covers the scene takes this colour, and what adds to it or multiplies it fades away.
+    /// In linear light. Particles that cover the scene take this colour. Those that add or multiply fade out.
     pub colour: Vec3,
     /// How much of a particle is left at each distance.
     pub falloff: FogFalloff,

@@ -1,5 +1,4 @@
-//! What the host holds. Serial numbers are never used twice, so a stale handle never comes back to life
-//! as another's.
+//! The handles that the host holds. Serial numbers are never reused, so a stale handle stays stale.
 
 /// An effect that has been added to an engine. Once that is removed, using the handle is an
 /// [`Error::StaleHandle`](crate::Error::StaleHandle).
@@ -23,7 +22,7 @@ impl Instance {
         self.generation
     }
 
-    /// Of its seat.
+    /// Its row in the table of instances. A later instance may reuse the row.
     pub(crate) fn index(self) -> usize {
         self.index as usize
     }

@@ -1,4 +1,4 @@
-//! What either back end reports.
+//! What both engines report.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec2, Vec3, Vec4, Vec4Swizzles};
@@ -6,18 +6,18 @@ use glam::{Quat, Vec2, Vec3, Vec4, Vec4Swizzles};
 use crate::abi::{InspectedQuad, Particle};
 use crate::compile::CompiledEffect;
 
-/// One particle after its last step. Its colour and size have the tint and the size that it was born with,
-/// and not its instance's.
+/// One particle after its last step. Its colour and size include the factors of its burst or emitter
+/// settings, but not its instance's tint and size.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ParticleState {
     /// The index of its template in the effect.
     pub template: usize,
-    /// Which copy of that it is in, if the template is [carried](crate::effect::Cargo), or else 0.
+    /// Which copy of the template it is in, if the template is [carried](crate::effect::Cargo), or else 0.
     pub copy: usize,
     /// The index of its emitter in the effect.
     pub emitter: usize,
-    /// Births from that emitter before it.
+    /// How many particles that emitter had emitted before it.
     pub number: u32,
     /// Whether it carries an emitter, or anything else.
     pub carrier: bool,
@@ -29,11 +29,11 @@ pub struct ParticleState {
     pub colour: Vec4,
     /// Full width and height.
     pub size: Vec2,
-    /// For meshes and collisions.
+    /// Its size along Z, for meshes and collisions.
     pub depth: f32,
     /// How its mesh is turned.
     pub orientation: Quat,
-    /// In radians.
+    /// Its rotation as a billboard, in radians.
     pub spin: f32,
     /// Its cell of the renderer's sheet.
     pub cell: u32,
@@ -44,13 +44,13 @@ pub struct ParticleState {
 }
 
 impl ParticleState {
-    /// The living particles of an effect's units, in order of template, copy, emitter and birth.
+    /// The living particles of an effect's populations, in order of template, copy, emitter and birth.
     pub(crate) fn list<'a>(
         effect: &CompiledEffect,
-        units: impl Iterator<Item = &'a [Particle]>,
+        populations: impl Iterator<Item = &'a [Particle]>,
     ) -> Vec<Self> {
         let mut states = Vec::new();
-        for ((index, copy), particles) in effect.copies().into_iter().zip(units) {
+        for ((index, copy), particles) in effect.copies().into_iter().zip(populations) {
             let template = &effect.templates[index];
             states.extend(particles.iter().filter(|p| p.lingering == 0).map(|p| Self {
                 template: index,
@@ -89,17 +89,17 @@ pub struct ParticleLight {
     pub range: f32,
     /// Its unit velocity, or zero.
     pub direction: Vec3,
-    /// Of half a spot light's inner angle. For a point light, −1.
+    /// The cosine of half a spot light's inner angle. For a point light, −1.
     pub inner_cosine: f32,
-    /// The particle's as the view's target wants it, times the light's power.
+    /// The particle's colour, encoded for the view's target, times the light's power.
     pub colour: Vec3,
-    /// Of half the outer angle.
+    /// The cosine of half the outer angle.
     pub outer_cosine: f32,
     /// The colour of highlights.
     pub specular: Vec3,
-    /// Of its fall between the two angles.
+    /// The exponent of its falloff between the two angles.
     pub spot_exponent: f32,
-    /// It is divided by `x + y · d + z · d²` at a distance `d`.
+    /// The light is divided by `x + y · d + z · d²` at a distance `d`.
     pub attenuation: Vec3,
     /// 1, or 0 while it is hidden or between flashes. Both colours are then black.
     pub lit: f32,
@@ -114,16 +114,16 @@ pub struct Quad {
     pub corners: [Vec3; 4],
     /// Texture coordinates, with v running down.
     pub uvs: [Vec2; 4],
-    /// Those of the cell that the picture is fading into.
+    /// The texture coordinates of the cell that the picture is fading into.
     pub next_uvs: [Vec2; 4],
-    /// How far it has, from 0 to 1.
+    /// How far the fade has gone, from 0 to 1.
     pub blend: f32,
     /// RGBA, as it is blended.
     pub colours: [Vec4; 4],
 }
 
 impl Quad {
-    /// Whether it is one of those that a trail has no use for at present.
+    /// Whether it is a collapsed segment that its trail does not use at present.
     pub(crate) fn is_spare(&self) -> bool {
         self.corners[..2] == self.corners[2..]
     }
@@ -142,7 +142,7 @@ pub struct Bounds {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Counts {
-    /// Particles alive, with carriers and with the trails that have outlived theirs.
+    /// Particles alive, including carriers, and trails that have outlived their particles.
     pub live: u64,
     /// Births that quotas have refused so far.
     pub dropped: u64,

@@ -10,7 +10,6 @@ mod colliders;
 mod crowd;
 mod custom;
 mod emit;
-mod engine;
 mod escort;
 mod expand;
 mod facing;
@@ -30,6 +29,7 @@ mod queue;
 mod scene;
 mod schedule;
 mod shapes;
+mod simulation;
 mod sprite;
 mod stages;
 mod steering;
@@ -53,11 +53,10 @@ use neighbour_slots::Neighbours;
 use queue::Queue;
 use schedule::Spawner;
 
-pub use engine::Reference;
-pub(crate) use engine::Units;
 pub(crate) use expand::{Expander, Record};
 pub(crate) use particle::Identity;
 pub(crate) use scene::CollisionMapData;
+pub(crate) use simulation::CpuSimulation;
 pub(crate) use step::{Inputs, Step};
 pub(crate) use trail::Trails;
 pub(crate) use value::number_at;
@@ -171,8 +170,8 @@ pub(crate) fn burst(
     outcome: &mut Outcome,
 ) {
     let inputs = &Inputs { bursting: true, ..*inputs };
-    for requests in requests.chunk_by(|a, b| a.unit == b.unit) {
-        let (unit, population) = (requests[0].unit, &mut units[requests[0].unit]);
+    for requests in requests.chunk_by(|a, b| a.population == b.population) {
+        let (unit, population) = (requests[0].population, &mut units[requests[0].population]);
         let template = &*effect.templates[effect.units[unit]];
         let frame = population.state.frame_of(&inputs.seat.frame, &template.config, 0, 0.0);
         let frame = &crate::abi::InstanceFrame {

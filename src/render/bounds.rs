@@ -1,148 +1,151 @@
-//! Finds a box about all that each instance draws, and counts what a view can see by those.
+//! Measures each instance's bounding box, and culls the instances that a view cannot see.
 
-use bytemuck::Zeroable;
 use glam::Vec3;
-use wgpu::{Buffer, CommandEncoder};
+use wgpu::{Buffer, Device};
 
-use super::{Drawable, Painter};
+use super::{Drawable, ParticleRenderer, SimulationRef};
 use crate::abi::{BLOCK, ViewUniform, arguments_of};
-use crate::sim::readback::{rows_in, stage};
-use crate::sim::{Bound, Kernel, Pipelines, Recorder, Simulation, source, uniform, whole};
-use crate::{Bounds, Error, Instance, Readback};
+use crate::compile::{CompiledRenderer, CompiledTemplate};
+use crate::error::Error;
+use crate::gpu::{
+    BoundKernel, Kernel, KernelPass, Pipelines, Readback, Recorder, rows_in, stage, uniform, whole,
+};
+use crate::instances::{Bounds, Instance};
+use crate::sim::{Simulation, source};
 
-/// Kernels, and the same bound for one version of the simulation's buffers.
-struct Binding<K> {
-    kernels: K,
+/// Bound kernels that last until the simulation replaces a buffer.
+#[derive(Default)]
+struct CachedBindings {
     version: Option<u64>,
-    bound: Vec<Bound>,
+    bound: Vec<BoundKernel>,
 }
 
-impl<K> Binding<K> {
-    fn new(kernels: K) -> Self {
-        Self { kernels, version: None, bound: Vec::new() }
-    }
-
-    fn get(&mut self, simulation: &Simulation, bind: impl FnOnce(&K) -> Vec<Bound>) -> &[Bound] {
+impl CachedBindings {
+    fn get(
+        &mut self,
+        simulation: &Simulation,
+        bind: impl FnOnce() -> Vec<BoundKernel>,
+    ) -> &[BoundKernel] {
         if self.version.replace(simulation.version) != Some(simulation.version) {
-            self.bound = bind(&self.kernels);
+            self.bound = bind();
         }
         &self.bound
     }
 }
 
-/// One renderer's `measure`, with a viewpoint that nothing depends on, since it shares code with expansion.
-pub(super) struct Gauge(Binding<(Kernel, Buffer)>);
+/// Grows each instance's box to hold what one renderer draws.
+pub(super) struct BoundsPass {
+    kernel: Kernel,
+    /// All zeros. The kernel binds a view only because it shares code with expansion.
+    view_uniform: Buffer,
+    /// One for each segment.
+    bindings: CachedBindings,
+}
 
-/// One view's scan.
-pub(super) struct Culler(Binding<[Kernel; 2]>);
-
-impl Drawable {
-    pub(super) fn build_gauge(&mut self, pipelines: &mut Pipelines) -> Result<(), Error> {
-        if self.gauge.is_none() && !self.renderer().is_light() {
-            let kernel =
-                pipelines.kernel(&source::measure(&self.template, self.renderer()), "measure")?;
-            let view_uniform = uniform(
-                &pipelines.device,
-                "motes no view_uniform",
-                bytemuck::bytes_of(&ViewUniform::zeroed()),
-            );
-            self.gauge = Some(Gauge(Binding::new((kernel, view_uniform))));
-        }
-        Ok(())
+impl BoundsPass {
+    pub fn new(
+        pipelines: &Pipelines,
+        template: &CompiledTemplate,
+        renderer: &CompiledRenderer,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            kernel: pipelines.kernel(&source::measure(template, renderer), "measure")?,
+            view_uniform: uniform(
+                pipelines.device(),
+                "motes unused view",
+                &[0; size_of::<ViewUniform>()],
+            ),
+            bindings: CachedBindings::default(),
+        })
     }
 }
 
-impl Culler {
-    pub fn new(pipelines: &mut Pipelines) -> Result<Self, Error> {
-        let mut kernel = |entry_point| pipelines.kernel(&source::cull(), entry_point);
-        Ok(Self(Binding::new([kernel("scan_blocks")?, kernel("scan_table")?])))
-    }
-
-    pub fn record(&mut self, pass: &mut Recorder, simulation: &Simulation, view_uniform: &Buffer) {
-        let bound = self.0.get(simulation, |kernels| {
-            let resources =
-                [&simulation.tables.shared()[..], &[whole("view_uniform", view_uniform)]].concat();
-            kernels.iter().map(|kernel| kernel.bind(&simulation.device, &resources)).collect()
-        });
-        bound
-            .iter()
-            .zip([simulation.placed.scanned / BLOCK, 1])
-            .for_each(|(kernel, threads)| pass.threads(kernel, threads));
-    }
+/// A scan that counts only the particles of the instances that one view can see.
+pub(super) struct CullPass {
+    kernels: [Kernel; 2],
+    bindings: CachedBindings,
 }
 
-impl Painter {
-    pub(super) fn build_gauges(&mut self, pipelines: &mut Pipelines) -> Result<(), Error> {
-        self.drawables.values_mut().try_for_each(|drawable| drawable.build_gauge(pipelines))
+impl CullPass {
+    pub fn new(pipelines: &Pipelines) -> Result<Self, Error> {
+        let kernel = |entry_point| pipelines.kernel(&source::cull(), entry_point);
+        let kernels = [kernel("scan_blocks")?, kernel("scan_table")?];
+        Ok(Self { kernels, bindings: CachedBindings::default() })
     }
 
-    /// Brings the bounds up to the last update.
-    pub(super) fn measure(
+    pub fn record(
         &mut self,
-        encoder: &mut CommandEncoder,
+        device: &Device,
+        pass: &mut KernelPass,
         simulation: &Simulation,
-        dispatches: &mut u32,
+        view_uniform: &Buffer,
     ) {
-        if std::mem::replace(&mut self.measured, true) {
+        let bound = self.bindings.get(simulation, || {
+            let mut buffers = simulation.tables.shared();
+            buffers.push(whole("view_uniform", view_uniform));
+            self.kernels.iter().map(|kernel| kernel.bind(device, &buffers)).collect()
+        });
+        for (kernel, threads) in bound.iter().zip([simulation.tables.sizes.scanned / BLOCK, 1]) {
+            pass.threads(kernel, threads);
+        }
+    }
+}
+
+impl ParticleRenderer {
+    /// Measures the instances' bounds, unless that has been done since the last update.
+    pub(super) fn measure_bounds(&mut self, gpu: &mut Recorder, sim: SimulationRef) {
+        if std::mem::replace(&mut self.bounds_are_current, true) {
             return;
         }
-        encoder.clear_buffer(&simulation.tables.bounds.buffer, 0, None);
-        let mut pass = Recorder::begin(encoder, "motes bounds", dispatches);
-        for Drawable { pool, billboard, gauge, .. } in self.drawables.values_mut() {
-            let Some(Gauge(binding)) =
-                gauge.as_mut().filter(|_| simulation.ledger.lot(*pool).is_playing())
-            else {
-                continue;
+        let (device, tables) = (gpu.device, &sim.simulation.tables);
+        gpu.encoder.clear_buffer(&tables.bounds, 0, None);
+        let mut pass = gpu.pass("motes bounds");
+        for drawable in
+            self.drawables.values_mut().filter(|drawable| sim.pool_info(drawable).is_active())
+        {
+            let Drawable { pool, uniform, bounds: Some(bounds), .. } = drawable else { continue };
+            let pool = sim.simulation.pool(*pool);
+            let bind = |segment| {
+                let mut buffers = pool.buffers(tables, segment);
+                buffers.extend([
+                    whole("view_uniform", &bounds.view_uniform),
+                    whole("billboard", uniform),
+                ]);
+                bounds.kernel.bind(device, &buffers)
             };
-            let pool = simulation.pool(*pool);
-            let bound = binding.get(simulation, |(kernel, view_uniform)| {
-                let own = [whole("view_uniform", view_uniform), whole("billboard", billboard)];
-                let bind = |segment| {
-                    kernel.bind(
-                        &simulation.device,
-                        &[&pool.resources(&simulation.tables, segment)[..], &own].concat(),
-                    )
-                };
-                pool.segments.iter().map(bind).collect()
-            });
+            let bound =
+                bounds.bindings.get(sim.simulation, || pool.segments.iter().map(bind).collect());
             for (kernel, segment) in bound.iter().zip(&pool.segments) {
-                pass.indirect(
-                    kernel,
-                    &simulation.tables.arguments.buffer,
-                    arguments_of!(segment.row, per_page),
-                );
+                pass.indirect(kernel, &tables.arguments, arguments_of!(segment.row, per_page));
             }
         }
     }
 
     pub fn read_bounds(
         &mut self,
-        encoder: &mut CommandEncoder,
-        pipelines: &mut Pipelines,
-        simulation: &Simulation,
+        gpu: &mut Recorder,
+        sim: SimulationRef,
     ) -> Result<Readback<Vec<(Instance, Bounds)>>, Error> {
-        self.build_gauges(pipelines)?;
-        self.measure(encoder, simulation, &mut 0);
-        let instances: Vec<_> = simulation
-            .ledger
-            .leases
-            .iter()
-            .map(|lease| Some(lease.as_ref().filter(|own| own.settled)?.instance))
+        for drawable in self.drawables.values_mut() {
+            drawable.build_bounds_pass(&self.builder.pipelines)?;
+        }
+        self.measure_bounds(gpu, sim);
+        let instances: Vec<_> = (sim.allocator.instances.iter())
+            .map(|alloc| Some(alloc.as_ref().filter(|alloc| alloc.uploaded)?.instance))
             .collect();
-        let staged = stage(&simulation.device, encoder, &simulation.tables.bounds.buffer);
-        Ok(Readback::new(&simulation.device, encoder, vec![staged], |buffers| {
-            // As `shaders/shared/bounds.wgsl` keeps them.
-            let number =
+        let staged = stage(gpu.device, gpu.encoder, &sim.simulation.tables.bounds);
+        Ok(Readback::new(gpu.device, gpu.encoder, vec![staged], |buffers| {
+            // The shader stores floats as integers that sort in the same order, and negates the least
+            // corner, so that `atomicMax` grows the box. Zero means that nothing was drawn.
+            let float =
                 |bits: u32| f32::from_bits(if bits >> 31 != 0 { bits ^ 1 << 31 } else { !bits });
-            let corner = |bits: [u32; 3]| Vec3::from(bits.map(number));
-            let each = instances
-                .into_iter()
-                .zip(rows_in::<[[u32; 3]; 2]>(buffers[0]))
-                .filter(|(_, [max, _])| max[0] != 0);
-            each.filter_map(|(instance, [max, min])| {
-                Some((instance?, Bounds { min: -corner(min), max: corner(max) }))
-            })
-            .collect()
+            let corner = |bits: [u32; 3]| Vec3::from(bits.map(float));
+            let rows = instances.into_iter().zip(rows_in::<[[u32; 3]; 2]>(buffers[0]));
+            rows.filter(|(_, [max, _])| max[0] != 0)
+                .filter_map(|(instance, [max, min])| {
+                    Some((instance?, Bounds { min: -corner(min), max: corner(max) }))
+                })
+                .collect()
         }))
     }
 }

@@ -4,17 +4,19 @@ use std::ops::{Bound, RangeBounds};
 
 use wgpu::{BindGroupLayout, IndexFormat, RenderPass};
 
-use super::{Drawable, Painter, View};
-use crate::{EffectId, Error, Instance, sim::source};
+use super::{Drawable, ParticleRenderer, View};
+use crate::error::Error;
+use crate::instances::{EffectId, Instance};
+use crate::sim::source;
 
 /// A part of what a view draws. A render pass that has the scene's depth both attached and
-/// [set for reading](View::set_scene_depth) must not write it, and so can draw only the second.
+/// [set for reading](View::set_scene_depth) must not write it, and so can draw only [`Phase::Blended`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Phase {
     /// The materials that write depth.
     Opaque,
-    /// The rest.
+    /// The materials that do not write depth.
     Blended,
 }
 
@@ -64,7 +66,7 @@ impl Selection {
         let renderer = drawable.renderer();
         self.phase.is_none_or(|phase| (phase == Phase::Opaque) == renderer.writes_depth())
             && self.layers.contains(&renderer.layer)
-            && self.effect.is_none_or(|effect| effect == drawable.effect)
+            && self.effect.is_none_or(|effect| Some(effect) == drawable.effect)
     }
 }
 
@@ -79,7 +81,7 @@ pub struct Expanded {
 }
 
 impl Expanded {
-    /// To be put in the host's shader. Every name in it begins with `motes_`. It has bind group 0, and
+    /// WGSL to include in the host's shader. Every name in it begins with `motes_`. It has bind group 0, and
     /// `fn motes_vertex(vertex_index: u32, instance_index: u32) -> motes_Vertex`, whose fields are
     /// `clip: vec4f`, `position: vec3f` and `centre: vec3f` in the world, `colour: vec4f` and `uv: vec2f`.
     pub fn wgsl(&self) -> &str {
@@ -92,16 +94,17 @@ impl Expanded {
     }
 }
 
-impl Painter {
+impl ParticleRenderer {
     pub fn expanded(
         &self,
         effect: EffectId,
         template: usize,
         renderer: usize,
     ) -> Result<Expanded, Error> {
-        let wanted = |(_, own): &(_, &Drawable)| {
-            (own.effect, own.template.index, own.renderer) == (effect, template, renderer)
-                && !own.renderer().is_light()
+        let wanted = |(_, drawable): &(_, &Drawable)| {
+            (drawable.effect, drawable.template.index, drawable.renderer_index)
+                == (Some(effect), template, renderer)
+                && !drawable.renderer().is_light()
         };
         let (&serial, drawable) =
             self.drawables.iter().find(wanted).ok_or(Error::InvalidArgument(
@@ -111,12 +114,12 @@ impl Painter {
             effect,
             serial,
             wgsl: source::for_host(drawable.renderer())?,
-            layout: self.materials.layouts.records.clone(),
+            layout: self.builder.layouts.host.clone(),
         })
     }
 
-    /// With `only`, it draws just that, with the pipeline that is set. `seconds` picks the frames of
-    /// animated textures. What has been removed since `prepare` is left out.
+    /// With `only`, this draws one renderer with the host's pipeline. `seconds` is the time that animated
+    /// textures show. Effects that have been removed since `prepare` are left out.
     pub fn draw(
         &self,
         pass: &mut RenderPass,
@@ -125,7 +128,7 @@ impl Painter {
         only: Option<&Expanded>,
         seconds: f64,
     ) -> Result<(), Error> {
-        if selection.instance.is_some() && !view.target.0.apart {
+        if selection.instance.is_some() && !view.target.separate_instances {
             return Err(Error::InvalidArgument(
                 "the view's target was made without `Target::with_separate_instances`",
             ));
@@ -148,23 +151,22 @@ impl Painter {
             }
             match &drawable.mesh {
                 Some(mesh) => pass.set_index_buffer(mesh.indices.slice(..), IndexFormat::Uint32),
-                None => pass.set_index_buffer(self.indices.slice(..), IndexFormat::Uint16),
+                None => pass.set_index_buffer(self.quad_indices.slice(..), IndexFormat::Uint16),
             }
             if only.is_some() {
                 batches().for_each(|(batch, rows)| batch.draw(pass, None, rows));
                 continue;
             }
-            for (nth, shaded) in drawable.passes[view.target.1].iter().enumerate() {
-                pass.set_pipeline(&shaded.pipeline);
-                shaded.layers.iter().zip(1..).for_each(|(layer, group)| {
-                    pass.set_bind_group(group, &layer.frame_at(seconds).0, &[])
-                });
+            let pipelines = &drawable.targets[view.target_index];
+            for (nth, material_pass) in pipelines.passes.iter().enumerate() {
+                pass.set_pipeline(&material_pass.pipeline);
+                for (layer, group) in material_pass.layers.iter().zip(1..) {
+                    pass.set_bind_group(group, &layer.frame_at(seconds).group, &[]);
+                }
                 batches().for_each(|(batch, rows)| batch.draw(pass, Some(nth), rows));
             }
-            if let (Some(sums), Some(splatter)) =
-                (view.sums.get(serial), drawable.splatter(view.target.1))
-            {
-                sums.composite(pass, splatter);
+            if let (Some(accum), Some(splat)) = (view.accums.get(serial), &pipelines.splat) {
+                accum.composite(pass, splat);
             }
         }
         Ok(())

@@ -1,13 +1,13 @@
-//! The bind group layouts of draws. They are written out, since a derived one has no dynamic offsets.
+//! The bind group layouts of draws. They are explicit, because a derived layout has no dynamic offsets.
 
 use wgpu::{
     BindGroup, BindGroupLayout, BindGroupLayoutEntry, BindingResource, BindingType,
     BufferBindingType, Device, ShaderStages,
 };
 
-use crate::sim::Resource;
+use crate::gpu::NamedBuffer;
 
-/// What reads records, by the names that `shaders/draw` gives them: a binding, and whether it is storage.
+/// The buffers that a draw reads records from: the WGSL name, the binding, and whether it is storage.
 const RECORDS: [(&str, u32, bool); 6] = [
     ("batch", 7, false),
     ("records", 10, true),
@@ -20,14 +20,14 @@ const SHADING: (&str, u32, bool) = ("shading", 14, false);
 const SCENE_DEPTH: u32 = 17;
 
 #[derive(Clone)]
-pub(super) struct Layouts {
+pub(super) struct DrawLayouts {
     /// Group 0 of a host's own pipeline.
-    pub records: BindGroupLayout,
-    /// That of a material's pass: with no scene depth, with one of one sample, and with one of several.
-    shaded: [BindGroupLayout; 3],
-    /// Each further group.
+    pub host: BindGroupLayout,
+    /// Group 0 of a material's pass: with no scene depth, a single-sampled one, and a multisampled one.
+    material: [BindGroupLayout; 3],
+    /// The group of each texture layer.
     pub texture: BindGroupLayout,
-    /// That which adds the sums of splats to the target.
+    /// Group 0 of the draw that adds accumulated splats to the target.
     pub composite: BindGroupLayout,
 }
 
@@ -60,7 +60,7 @@ fn texture(binding: u32, filterable: bool, multisampled: bool) -> BindGroupLayou
     )
 }
 
-impl Layouts {
+impl DrawLayouts {
     pub fn new(device: &Device) -> Self {
         let layout = |entries: &[_]| {
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
@@ -68,7 +68,7 @@ impl Layouts {
                 entries,
             })
         };
-        let shaded = |multisampled: Option<bool>| {
+        let material = |multisampled: Option<bool>| {
             let buffers = RECORDS.into_iter().chain([SHADING]).map(buffer);
             layout(
                 &buffers
@@ -82,8 +82,8 @@ impl Layouts {
             BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
         );
         Self {
-            records: layout(&RECORDS.map(buffer)),
-            shaded: [None, Some(false), Some(true)].map(shaded),
+            host: layout(&RECORDS.map(buffer)),
+            material: [None, Some(false), Some(true)].map(material),
             texture: layout(&[texture(0, true, false), sampler]),
             composite: layout(&[
                 buffer(("view_uniform", 12, false)),
@@ -95,19 +95,19 @@ impl Layouts {
         }
     }
 
-    pub fn shaded(&self, scene_samples: Option<u32>) -> &BindGroupLayout {
-        &self.shaded[scene_samples.map_or(0, |samples| samples.min(2) as usize)]
+    pub fn material(&self, scene_samples: Option<u32>) -> &BindGroupLayout {
+        &self.material[scene_samples.map_or(0, |samples| samples.min(2) as usize)]
     }
 }
 
-/// Group 0, from those of `resources` that a draw reads.
-pub(super) fn group(
+/// Makes group 0 of a draw. Buffers that draws do not read are ignored.
+pub(super) fn draw_group(
     device: &Device,
     layout: &BindGroupLayout,
-    resources: &[Resource],
+    named: &[NamedBuffer],
     scene_depth: Option<&wgpu::TextureView>,
 ) -> BindGroup {
-    let buffers = resources.iter().filter_map(|(name, buffer)| {
+    let buffers = named.iter().filter_map(|(name, buffer)| {
         let (_, binding, _) =
             RECORDS.into_iter().chain([SHADING]).find(|known| known.0 == *name)?;
         Some(wgpu::BindGroupEntry { binding, resource: BindingResource::Buffer(buffer.clone()) })

@@ -3,13 +3,14 @@
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, Device};
 
-use crate::sim::storage;
-use crate::{effect::Surface, formats::assets::box_corners};
+use crate::effect::Surface;
+use crate::formats::assets::box_corners;
+use crate::gpu::storage;
 
 pub(super) struct MeshBuffers {
-    /// As `shaders/draw/mesh.wgsl` reads them.
+    /// The corners of the bounding box, and then the mesh. Each is a position and u, then a normal and v.
     pub vertices: Buffer,
-    /// Of 32 bits each.
+    /// 32-bit indices.
     pub indices: Buffer,
 }
 

@@ -1,121 +1,113 @@
 //! Records what a view needs before it is drawn: culling, expansion and sorting.
 
-use wgpu::CommandEncoder;
-
-use super::batch::{Batch, Setting};
-use super::splat::Sums;
-use super::{Painter, View};
+use super::batch::{BatchContext, DrawBatch};
+use super::splat::AccumBuffer;
+use super::{ParticleRenderer, SimulationRef, View};
 use crate::abi::{InspectedQuad, PAGE, ViewUniform};
 use crate::effect::Compare;
-use crate::sim::{Inspection, Pipelines, Recorder, Simulation, Table, Uploader, source};
-use crate::{Camera, Error, Readback};
+use crate::error::Error;
+use crate::gpu::{GrowableBuffer, Inspection, Readback, Recorder, texture_size};
+use crate::instances::Camera;
+use crate::sim::source;
 
-impl Painter {
-    /// `seconds` are those of all the engine's updates.
+impl ParticleRenderer {
+    /// `seconds` is the time that animated textures show.
     pub fn prepare(
         &mut self,
-        encoder: &mut CommandEncoder,
-        uploader: &mut Uploader,
-        simulation: &Simulation,
+        gpu: &mut Recorder,
+        sim: SimulationRef,
         view: &mut View,
         camera: &Camera,
         seconds: f64,
     ) -> Result<(), Error> {
-        let (target, index) = view.target;
+        let (device, target) = (gpu.device, view.target);
         if target.scene_samples.is_some() && view.scene_depth.is_none() {
             return Err(Error::InvalidArgument(
                 "the view's target has a scene depth, and none is set",
             ));
         }
         view.environment.seconds = seconds as f32;
-        let view_uniform = ViewUniform {
+        let uniform = ViewUniform {
             environment: view.environment,
             ..ViewUniform::new(camera, target.is_linear())?
         };
-        uploader.write(encoder, &view.view_uniform, 0, &[view_uniform]);
-        self.choose(simulation, view);
-        self.choose_splats(
-            encoder,
-            simulation,
-            view,
-            [view_uniform.width as u32, view_uniform.height as u32],
-        );
-        let mut units = Vec::new();
-        if target.apart {
-            units.resize(simulation.ledger.lots.len(), Vec::new());
-            for lease in simulation.ledger.leases.iter().flatten() {
-                for berth in &lease.berths {
-                    units[berth.pool].push((lease.instance, berth.placed.clone()));
+        gpu.write(&view.uniform, 0, &[uniform]);
+        self.choose_drawables(sim, view);
+        self.choose_splats(gpu, sim, view, [uniform.width as u32, uniform.height as u32]);
+
+        // With separate instances, each population of each pool gets a draw of its own.
+        let mut populations = vec![Vec::new(); sim.allocator.pools.len()];
+        if target.separate_instances {
+            for alloc in sim.allocator.instances.iter().flatten() {
+                for population in &alloc.populations {
+                    populations[population.pool]
+                        .push((alloc.instance, population.gpu_pages.clone()));
                 }
             }
         }
-        (view.dispatches, view.draws) = (0, view.sums.len() as u32);
+        view.draws = view.accums.len() as u32;
         for serial in &view.prepared {
             let (drawable, batches) =
                 (&self.drawables[serial], view.batches.entry(*serial).or_default());
-            let segments = &simulation.pool(drawable.pool).segments;
-            batches.resize_with(segments.len(), || Batch::new(&simulation.device, drawable));
+            let segments = &sim.simulation.pool(drawable.pool).segments;
+            batches.resize_with(segments.len(), || DrawBatch::new(device, drawable));
             for (batch, segment) in batches.iter_mut().zip(segments) {
-                let (view_uniform, scene_depth) = (&view.view_uniform, view.scene_depth.as_ref());
-                let setting = Setting {
-                    painter: self,
-                    simulation,
+                let context = BatchContext {
+                    renderer: self,
+                    sim,
                     drawable,
                     segment,
-                    target: index,
-                    view_uniform,
-                    scene_depth,
-                    sums: view.sums.get(serial),
+                    target: &target,
+                    target_index: view.target_index,
+                    view_uniform: &view.uniform,
+                    scene_depth: view.scene_depth.as_ref(),
+                    accum: view.accums.get(serial),
                     seconds,
                 };
-                batch.plan(
-                    encoder,
-                    uploader,
-                    setting,
-                    units.get(drawable.pool).map_or(&[], Vec::as_slice),
-                );
-                view.draws += drawable.passes[index].len() as u32;
+                batch.prepare(gpu, &context, &populations[drawable.pool]);
+                view.draws += drawable.targets[view.target_index].passes.len() as u32;
             }
         }
-        if view.prepared.is_empty() {
-            return Ok(());
-        } else if target.culls {
-            self.measure(encoder, simulation, &mut view.dispatches);
+        if !view.prepared.is_empty() {
+            self.expand(gpu, sim, view);
         }
-        let mut pass = Recorder::begin(encoder, "motes expansion", &mut view.dispatches);
-        view.culler
-            .iter_mut()
-            .for_each(|culler| culler.record(&mut pass, simulation, &view.view_uniform));
-        for serial in &view.prepared {
-            let segments = &simulation.pool(self.drawables[serial].pool).segments;
-            view.batches[serial]
-                .iter()
-                .zip(segments)
-                .for_each(|(batch, segment)| batch.expand(&mut pass, simulation, segment));
-        }
-        drop(pass);
-        view.lights
-            .iter()
-            .flat_map(|serial| &view.batches[serial])
-            .for_each(|batch| batch.write_header(encoder));
+        view.dispatches = gpu.dispatches;
         Ok(())
     }
 
-    /// Lists what is playing in draw order, and frees the batches of pools that have gone or shrunk.
-    fn choose(&self, simulation: &Simulation, view: &mut View) {
-        let lot = |serial: &u64| {
-            self.drawables.get(serial).map(|drawable| simulation.ledger.lot(drawable.pool))
-        };
+    fn expand(&mut self, gpu: &mut Recorder, sim: SimulationRef, view: &mut View) {
+        if view.target.culls {
+            self.measure_bounds(gpu, sim);
+        }
+        let (device, mut pass) = (gpu.device, gpu.pass("motes expansion"));
+        if let Some(cull) = &mut view.cull {
+            cull.record(device, &mut pass, sim.simulation, &view.uniform);
+        }
+        for serial in &view.prepared {
+            let segments = &sim.simulation.pool(self.drawables[serial].pool).segments;
+            for (batch, segment) in view.batches[serial].iter().zip(segments) {
+                batch.expand(&mut pass, sim.simulation, segment);
+            }
+        }
+        drop(pass);
+        for batch in view.lights.iter().flat_map(|serial| &view.batches[serial]) {
+            batch.write_light_count(gpu.encoder);
+        }
+    }
+
+    /// Lists the active drawables in draw order, and frees the batches of pools that have gone or shrunk.
+    fn choose_drawables(&self, sim: SimulationRef, view: &mut View) {
+        let pool =
+            |serial: &u64| self.drawables.get(serial).map(|drawable| sim.pool_info(drawable));
         view.batches.retain(|serial, batches| {
-            lot(serial).is_some_and(|lot| {
-                lot.is_playing()
-                    || batches.iter().map(|batch| batch.slots).sum::<u32>()
-                        <= lot.row.page_count * PAGE
-            })
+            let slots: u32 = batches.iter().map(|batch| batch.slots).sum();
+            pool(serial).is_some_and(|pool| pool.is_active() || slots <= pool.row.page_count * PAGE)
         });
         view.prepared.clear();
         view.prepared.extend(
-            self.drawables.keys().filter(|serial| lot(serial).is_some_and(|lot| lot.is_playing())),
+            self.drawables
+                .keys()
+                .filter(|serial| pool(serial).is_some_and(|pool| pool.is_active())),
         );
         view.prepared.sort_by_key(|serial| {
             (self.drawables[serial].renderer().precedence(), self.drawables[serial].effect)
@@ -126,76 +118,64 @@ impl Painter {
         );
     }
 
-    /// Gives empty sums to the renderers that are splatted this time, and frees the others'.
+    /// Gives a cleared accumulation buffer to each drawable that is splatted in this frame, and frees the rest.
     fn choose_splats(
         &self,
-        encoder: &mut CommandEncoder,
-        simulation: &Simulation,
+        gpu: &mut Recorder,
+        sim: SimulationRef,
         view: &mut View,
         size: [u32; 2],
     ) {
-        let ((target, index), pixels) = (view.target, u64::from(size[0]) * u64::from(size[1]));
-        let mut old = std::mem::take(&mut view.sums);
-        // Where a smaller viewport lies in the scene's depth is not known.
-        let aligned = view
-            .scene_depth
-            .iter()
-            .all(|depth| [depth.texture().width(), depth.texture().height()] == size);
-        if !aligned || Sums::bytes(size) > Table::largest(&simulation.device) {
+        let (mut old, bytes) = (std::mem::take(&mut view.accums), AccumBuffer::bytes(size));
+        // If the viewport is smaller than the scene's depth, its place within that is unknown.
+        let matches_depth =
+            view.scene_depth.iter().all(|depth| texture_size(depth.texture()) == size);
+        if !matches_depth || bytes > GrowableBuffer::max_bytes(gpu.device) {
             return;
         }
-        // Opaque particles are drawn after this, and could not hide a splat.
-        let occluders = target.depth.is_some()
-            && view.prepared.iter().any(|serial| self.drawables[serial].renderer().writes_depth());
-        for (serial, drawable) in
-            view.prepared.iter().map(|serial| (serial, &self.drawables[serial]))
-        {
-            let Some(splatter) = drawable.splatter(index) else { continue };
-            let slots =
-                u64::from(simulation.ledger.lot(drawable.pool).row.page_count) * u64::from(PAGE);
-            if target.splats.pay_for(drawable.template.capacity.usual_slots().into(), pixels)
-                && (!occluders
-                    || drawable.renderer().material.passes[0].depth_test == Compare::Always)
+        let drawables = || view.prepared.iter().map(|serial| (*serial, &self.drawables[serial]));
+        // Opaque particles are drawn after the splats have been summed, so they could not hide any.
+        let has_occluders = view.target.depth.is_some()
+            && drawables().any(|(_, drawable)| drawable.renderer().writes_depth());
+        let pixels = u64::from(size[0]) * u64::from(size[1]);
+        for (serial, drawable) in drawables() {
+            let Some(pipelines) = &drawable.targets[view.target_index].splat else { continue };
+            let tests_depth = drawable.renderer().material.passes[0].depth_test != Compare::Always;
+            if view.target.splats.pay_off(&drawable.template, pixels)
+                && !(has_occluders && tests_depth)
             {
-                view.sums.insert(
-                    *serial,
-                    Sums::cleared(
-                        old.remove(serial),
-                        &simulation.device,
-                        encoder,
-                        splatter,
-                        &view.view_uniform,
-                        [slots, Sums::bytes(size)],
-                    ),
+                let reused = old.remove(&serial).filter(|accum| accum.bytes == bytes);
+                let mut accum = reused.unwrap_or_else(|| {
+                    AccumBuffer::new(gpu.device, pipelines, &view.uniform, bytes)
+                });
+                accum.clear(
+                    gpu.encoder,
+                    pipelines,
+                    u64::from(sim.pool_info(drawable).row.page_count) * u64::from(PAGE),
                 );
+                view.accums.insert(serial, accum);
             }
         }
     }
 
-    /// For each prepared renderer in draw order, its quads in theirs, hidden ones included.
+    /// Reads the quads of each prepared renderer, all in draw order. Hidden quads are included.
     pub fn read_quads(
         &self,
-        encoder: &mut CommandEncoder,
-        pipelines: &mut Pipelines,
+        gpu: &mut Recorder,
         view: &View,
     ) -> Result<Readback<Vec<Vec<InspectedQuad>>>, Error> {
-        let device = pipelines.device.clone();
-        let mut inspection = Inspection::new(&device, encoder);
+        let mut inspection = Inspection::default();
         for serial in view.prepared.iter().filter(|serial| !view.lights.contains(serial)) {
             let Some(drawable) = self.drawables.get(serial) else { continue };
-            let kernel =
-                pipelines.kernel(&source::inspect_quads(drawable.renderer()), "inspect_quads")?;
-            inspection.open();
+            let source = source::inspect_quads(drawable.renderer());
+            let kernel = self.builder.pipelines.kernel(&source, "inspect_quads")?;
+            inspection.start_list();
             for batch in &view.batches[serial] {
                 let pages = batch.slots / PAGE * drawable.renderer().quads_each();
-                inspection.add::<InspectedQuad>(
-                    &kernel,
-                    &batch.resources(drawable, &view.view_uniform),
-                    0..pages,
-                    0,
-                );
+                let buffers = batch.record_buffers(drawable, &view.uniform);
+                inspection.add::<InspectedQuad>(gpu, &kernel, &buffers, 0..pages, 0);
             }
         }
-        Ok(inspection.finish(|corners: &InspectedQuad| corners.present != 0))
+        Ok(inspection.finish(gpu, |quad: &InspectedQuad| quad.present != 0))
     }
 }

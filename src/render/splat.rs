@@ -1,16 +1,15 @@
-//! The compute rasteriser: which renderers it takes, and the sums that it adds their small quads to.
+//! Splats: a compute rasteriser that sums small additive quads in an accumulation buffer.
 
-use wgpu::{
-    BindGroup, BufferUsages, CommandEncoder, Device, RenderPass, RenderPipeline, TextureFormat,
-};
+use wgpu::{BindGroup, Buffer, CommandEncoder, Device, RenderPass, RenderPipeline, TextureFormat};
 
-use super::Target;
-use super::state::State;
-use crate::Error;
+use super::state::composite_state;
+use super::{DrawableBuilder, Target};
 use crate::abi::SUMS_SQUARE;
 use crate::compile::{CompiledRenderer, CompiledTemplate};
 use crate::effect::{BlendFactor, BlendOperation, Compare, Pass, Sorting};
-use crate::sim::{Kernel, Pipelines, Table, source};
+use crate::error::Error;
+use crate::gpu::{GrowableBuffer, Kernel};
+use crate::sim::source;
 
 /// Whether a view adds small additive billboards up in a compute pass, which is several times faster than
 /// drawing them. Each particle goes to splats or to quads by its size on the screen, and the picture is the same.
@@ -18,25 +17,36 @@ use crate::sim::{Kernel, Pipelines, Table, source};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Splats {
-    /// All are quads.
+    /// Every particle is drawn as a quad.
     #[default]
     Never,
-    /// Those up to 6 pixels across, of a template of which one instance can have a particle for every 16 pixels of the view.
+    /// Splats particles up to 6 pixels across, where there are many: one instance of their template must
+    /// have room for at least 4,096, and for one to every 16 pixels of the view.
     Auto,
-    /// Those up to 32 pixels across, however few they are.
+    /// Splats particles up to 32 pixels across, however few there are.
     Always,
 }
 
 impl Splats {
-    /// Clearing and compositing the sums takes a pass over all pixels. The `slots` are those of one instance, so that
-    /// dispatches and draws never follow the number of instances.
-    pub(super) fn pay_for(self, slots: u64, pixels: u64) -> bool {
-        self == Self::Always || slots * 16 >= pixels
+    /// [`Splats::Auto`] treats a smaller view as having this many pixels. So it never splats a small
+    /// template, and no splat kernel is built for one.
+    const LEAST_PIXELS: u64 = 256 * 256;
+
+    /// Whether splatting a template saves more than it costs to clear and composite every pixel. Only one
+    /// instance's slots count, so that the number of instances never changes the dispatches and draws.
+    pub(super) fn pay_off(self, template: &CompiledTemplate, pixels: u64) -> bool {
+        match self {
+            Self::Never => false,
+            Self::Auto => {
+                u64::from(template.capacity.usual_slots()) * 16 >= pixels.max(Self::LEAST_PIXELS)
+            }
+            Self::Always => true,
+        }
     }
 }
 
 impl Target {
-    fn canvas(&self) -> source::Canvas {
+    fn splat_config(&self) -> source::Canvas {
         use TextureFormat::*;
         let rounds = matches!(self.format, Rgba8Unorm | Bgra8Unorm);
         source::Canvas {
@@ -44,7 +54,7 @@ impl Target {
             scene_samples: self.scene_samples,
             depth: self.depth.map(|_| self.reversed_depth),
             fog: self.fog,
-            // Finer units carry more often. The darkest step of sRGB is 1/3,295.
+            // Finer units overflow into the high word more often. The darkest step of sRGB is 1/3,295.
             units: if rounds {
                 255
             } else if self.format.is_srgb() {
@@ -67,8 +77,8 @@ impl Target {
         }
     }
 
-    /// A look's only pass, if this target splats it.
-    fn splatted<'a>(&self, renderer: &'a CompiledRenderer) -> Option<&'a Pass> {
+    /// A renderer's only pass, if this target can splat it.
+    fn splat_pass<'a>(&self, renderer: &'a CompiledRenderer) -> Option<&'a Pass> {
         let ([pass], Some(_), Sorting::None) =
             (&renderer.material.passes[..], renderer.sprite(), renderer.sorting)
         else {
@@ -81,89 +91,94 @@ impl Target {
             || pass.depth_test == Compare::Always
             || (self.scene_samples.is_some()
                 && matches!(pass.depth_test, Compare::Less | Compare::LessEqual));
-        let willing = self.splats != Splats::Never && !self.apart && [1, 4].contains(&self.samples);
-        (willing && adds && testable && !pass.depth_write && pass.shader.is_none()).then_some(pass)
+        let allowed = !self.separate_instances && [1, 4].contains(&self.samples);
+        (allowed && adds && testable && !pass.depth_write && pass.shader.is_none()).then_some(pass)
     }
 }
 
-/// What splats one renderer for one target.
-pub(super) struct Splatter {
-    pub kernel: Kernel,
+/// The pipelines that splat one renderer to one target.
+pub(super) struct SplatPipelines {
+    pub splat: Kernel,
+    /// Sizes the draw of the particles that are too large to splat.
+    pub size_fallback: Kernel,
     composite: RenderPipeline,
+    /// The accumulated value that stands for a light of 1.
     units: u32,
 }
 
-impl Splatter {
-    /// `composite` finds or builds the pipeline for a shader and a state.
+impl SplatPipelines {
+    /// Returns `None` if the renderer would never be splatted, whatever the viewport.
     pub fn new(
-        pipelines: &mut Pipelines,
+        builder: &DrawableBuilder,
         template: &CompiledTemplate,
         renderer: &CompiledRenderer,
         target: &Target,
-        composite: impl FnOnce(&wgpu::ShaderModule, State) -> RenderPipeline,
     ) -> Result<Option<Self>, Error> {
-        let Some(pass) = target.splatted(renderer) else { return Ok(None) };
-        let canvas = target.canvas();
+        let Some(pass) = target.splat_pass(renderer).filter(|_| target.splats.pay_off(template, 0))
+        else {
+            return Ok(None);
+        };
+        let (pipelines, config) = (&builder.pipelines, target.splat_config());
+        let groups = [Some(&builder.layouts.composite)];
         Ok(Some(Self {
-            kernel: pipelines.kernel(&source::splat(template, renderer, pass, canvas), "splat")?,
-            composite: composite(
-                &pipelines.shader("composite", &source::composite(canvas.units))?.module,
-                State::composite(target),
-            ),
-            units: canvas.units,
+            splat: pipelines.kernel(&source::splat(template, renderer, pass, config), "splat")?,
+            size_fallback: pipelines.kernel(&source::cull(), "size_fallback")?,
+            composite: pipelines.render_pipeline(
+                &source::composite(config.units),
+                &composite_state(target),
+                &groups,
+            )?,
+            units: config.units,
         }))
     }
 }
 
 /// The light that one renderer's splats add to each pixel of a view.
-pub(super) struct Sums {
-    pub table: Table,
-    bytes: u64,
+pub(super) struct AccumBuffer {
+    pub buffer: GrowableBuffer,
+    /// The size that it was made for.
+    pub bytes: u64,
     group: BindGroup,
     /// The most light that one splat may add to a pixel.
     pub brightest: f32,
 }
 
-impl Sums {
-    /// For a viewport: four words a pixel, in whole squares.
+impl AccumBuffer {
+    /// The size for a viewport: four words for each pixel, in whole square tiles.
     pub fn bytes(size: [u32; 2]) -> u64 {
-        size.map(|side| u64::from(side).next_multiple_of(SUMS_SQUARE.into()))
-            .iter()
-            .product::<u64>()
-            * 16
+        let [width, height] = size.map(|side| u64::from(side).next_multiple_of(SUMS_SQUARE.into()));
+        width * height * 16
     }
 
-    /// Zeroes the `old` ones for so many `slots`, or makes new ones.
-    pub fn cleared(
-        old: Option<Self>,
+    pub fn new(
         device: &Device,
-        encoder: &mut CommandEncoder,
-        splatter: &Splatter,
-        view_uniform: &wgpu::Buffer,
-        [slots, bytes]: [u64; 2],
+        pipelines: &SplatPipelines,
+        view_uniform: &Buffer,
+        bytes: u64,
     ) -> Self {
-        let sums = old.filter(|old| old.bytes == bytes).unwrap_or_else(|| {
-            let mut table = Table::new(device, "motes sums", BufferUsages::empty());
-            table.fit(device, bytes);
-            let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: Some("motes composite"),
-                layout: &splatter.composite.get_bind_group_layout(0),
-                entries: &[(12, view_uniform), (30, &table.buffer)].map(|(binding, buffer)| {
-                    wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }
-                }),
-            });
-            Self { table, bytes, group, brightest: 0.0 }
+        let buffer = GrowableBuffer::with_size(device, "accumulated splats", bytes);
+        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("motes composite"),
+            layout: &pipelines.composite.get_bind_group_layout(0),
+            entries: &[(12, view_uniform), (30, &*buffer)].map(|(binding, buffer)| {
+                wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }
+            }),
         });
-        encoder.clear_buffer(&sums.table.buffer, 0, None);
-        // A high word counts 1,024 units or more, and a particle adds to it once, with a carry. With this
-        // margin it stays below 2³² even if they all fall on one pixel. `rounded`, in cover.wgsl,
-        // takes fewer than 2²² units.
-        let counts = ((1 << 31) / slots.max(1)).min(1 << 12).saturating_sub(2);
-        Self { brightest: counts as f32 * 1024.0 / splatter.units as f32, ..sums }
+        Self { buffer, bytes, group, brightest: 0.0 }
     }
 
-    pub fn composite(&self, pass: &mut RenderPass, splatter: &Splatter) {
-        pass.set_pipeline(&splatter.composite);
+    /// Clears it for a frame with up to `slots` particles.
+    pub fn clear(&mut self, encoder: &mut CommandEncoder, pipelines: &SplatPipelines, slots: u64) {
+        encoder.clear_buffer(&self.buffer, 0, None);
+        // Each count in a pixel's high word is at least 1,024 units, and a particle adds to that word once,
+        // plus a carry. This cap keeps the word below 2³² even if all particles fall on one pixel. It also
+        // keeps a splat below 2²² units, which the shader's rounding needs.
+        let counts = ((1 << 31) / slots.max(1)).min(1 << 12).saturating_sub(2);
+        self.brightest = counts as f32 * 1024.0 / pipelines.units as f32;
+    }
+
+    pub fn composite(&self, pass: &mut RenderPass, pipelines: &SplatPipelines) {
+        pass.set_pipeline(&pipelines.composite);
         pass.set_bind_group(0, &self.group, &[]);
         pass.draw(0..3, 0..1);
     }

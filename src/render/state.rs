@@ -5,73 +5,67 @@ use crate::compile::CompiledRenderer;
 use crate::effect::{
     Address, Blend, BlendFactor, BlendOperation, Compare, Cull, Filter, Layer, Pass,
 };
+use crate::gpu::RenderState;
 
-/// All that a render pipeline depends on, its shader aside.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct State {
-    pub colour: wgpu::ColorTargetState,
-    pub depth: Option<wgpu::DepthStencilState>,
-    pub cull: Option<wgpu::Face>,
-    pub samples: u32,
-    /// The entry points for vertices and for fragments.
-    pub entries: [&'static str; 2],
+pub(super) fn pass_state(pass: &Pass, renderer: &CompiledRenderer, target: &Target) -> RenderState {
+    // A billboard can be one triangle whose excess is discarded. That is not done with multisampling, which
+    // would not smooth the edges, or with depth writes, which would lose the early depth test.
+    let trimmed = renderer.sprite().is_some() && target.samples == 1 && !renderer.writes_depth();
+    let points = renderer.sprite().is_some_and(|sprite| sprite.points);
+    let entries = match (trimmed, pass.alpha_test.0) {
+        (true, _) => ["trimmed_vertex", "shade_tested"],
+        (false, Compare::Always) => ["vertex", "shade"],
+        (false, _) => ["vertex", "shade_tested"],
+    };
+    render_state(pass, if points { Cull::None } else { pass.cull }, entries, target)
 }
 
-impl State {
-    pub fn new(pass: &Pass, renderer: &CompiledRenderer, target: &Target) -> Self {
-        // A trimmed edge is not antialiased, and discarding would cost what writes depth its early test.
-        let trimmed =
-            renderer.sprite().is_some() && target.samples == 1 && !renderer.writes_depth();
-        let points = renderer.sprite().is_some_and(|sprite| sprite.points);
-        let entries = match (trimmed, pass.alpha_test.0) {
-            (true, _) => ["trimmed_vertex", "shade_tested"],
-            (false, Compare::Always) => ["vertex", "shade"],
-            (false, _) => ["vertex", "shade_tested"],
-        };
-        Self::with(pass, if points { Cull::None } else { pass.cull }, entries, target)
+fn render_state(
+    pass: &Pass,
+    cull: Cull,
+    [vertex_entry, fragment_entry]: [&'static str; 2],
+    target: &Target,
+) -> RenderState {
+    let blend = wgpu::BlendState { color: blend(pass.blend), alpha: blend(pass.alpha_blend) };
+    RenderState {
+        colour: wgpu::ColorTargetState {
+            format: target.format,
+            blend: Some(blend).filter(|blend| *blend != wgpu::BlendState::REPLACE),
+            write_mask: wgpu::ColorWrites::ALL,
+        },
+        depth: target.depth.map(|format| wgpu::DepthStencilState {
+            format,
+            depth_write_enabled: Some(pass.depth_write),
+            depth_compare: Some(compare(pass.depth_test, target.reversed_depth)),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }),
+        cull: match cull {
+            Cull::Back => Some(wgpu::Face::Back),
+            Cull::Front => Some(wgpu::Face::Front),
+            Cull::None => None,
+        },
+        samples: target.samples,
+        vertex_entry,
+        fragment_entry,
     }
+}
 
-    fn with(pass: &Pass, cull: Cull, entries: [&'static str; 2], target: &Target) -> Self {
-        let blend = wgpu::BlendState { color: blend(pass.blend), alpha: blend(pass.alpha_blend) };
-        Self {
-            colour: wgpu::ColorTargetState {
-                format: target.format,
-                blend: Some(blend).filter(|blend| *blend != wgpu::BlendState::REPLACE),
-                write_mask: wgpu::ColorWrites::ALL,
-            },
-            depth: target.depth.map(|format| wgpu::DepthStencilState {
-                format,
-                depth_write_enabled: Some(pass.depth_write),
-                depth_compare: Some(compare(pass.depth_test, target.reversed_depth)),
-                stencil: Default::default(),
-                bias: Default::default(),
-            }),
-            cull: match cull {
-                Cull::Back => Some(wgpu::Face::Back),
-                Cull::Front => Some(wgpu::Face::Front),
-                Cull::None => None,
-            },
-            samples: target.samples,
-            entries,
-        }
-    }
-
-    /// That which adds the sums of splats.
-    pub fn composite(target: &Target) -> Self {
-        let add = Blend {
-            source: BlendFactor::One,
-            target: BlendFactor::One,
-            operation: BlendOperation::Add,
-        };
-        let pass = Pass {
-            blend: add,
-            alpha_blend: add,
-            depth_write: false,
-            depth_test: Compare::Always,
-            ..Pass::default()
-        };
-        Self::with(&pass, Cull::None, ["cover", "composite"], target)
-    }
+/// The state of the draw that adds accumulated splats to the target.
+pub(super) fn composite_state(target: &Target) -> RenderState {
+    let add = Blend {
+        source: BlendFactor::One,
+        target: BlendFactor::One,
+        operation: BlendOperation::Add,
+    };
+    let pass = Pass {
+        blend: add,
+        alpha_blend: add,
+        depth_write: false,
+        depth_test: Compare::Always,
+        ..Pass::default()
+    };
+    render_state(&pass, Cull::None, ["cover", "composite"], target)
 }
 
 fn blend(blend: Blend) -> wgpu::BlendComponent {

@@ -5,7 +5,7 @@ use wgpu::{
 };
 
 use super::Splats;
-use crate::Error;
+use crate::error::Error;
 
 /// The attachments of the render pass that a [`View`](crate::View) is drawn in, and what the view must be able to do.
 ///
@@ -20,7 +20,7 @@ pub struct Target {
     pub(super) scene_samples: Option<u32>,
     pub(super) fog: bool,
     pub(super) culls: bool,
-    pub(super) apart: bool,
+    pub(super) separate_instances: bool,
     pub(super) splats: Splats,
 }
 
@@ -35,7 +35,7 @@ impl Target {
             scene_samples: None,
             fog: false,
             culls: false,
-            apart: false,
+            separate_instances: false,
             splats: Splats::Never,
         }
     }
@@ -82,7 +82,7 @@ impl Target {
     /// each instance, which takes twice as long.
     #[must_use]
     pub fn with_separate_instances(self) -> Self {
-        Self { apart: true, ..self }
+        Self { separate_instances: true, ..self }
     }
 
     /// With small additive billboards added up in a compute pass. A target with a depth attachment needs
@@ -104,7 +104,7 @@ impl Target {
         let guaranteed = colour.allowed_usages.contains(TextureUsages::RENDER_ATTACHMENT)
             && colour.flags.contains(TextureFormatFeatureFlags::BLENDABLE)
             && colour.flags.sample_count_supported(self.samples);
-        // With this feature the adapter may allow more, and a device does not tell what.
+        // With this feature the adapter may allow more, and a device cannot be asked which.
         let possible = features.contains(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
             && matches!(self.format.sample_type(None, None), Some(TextureSampleType::Float { .. }))
             && !self.format.is_compressed()

@@ -1,56 +1,60 @@
 //! Images on the GPU, with their mipmaps.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, Weak};
 
 use image::{RgbaImage, imageops};
 use wgpu::{Device, Queue, TextureFormat, TextureView, util::DeviceExt};
 
 use crate::effect::Image;
+use crate::gpu::lock;
 
-pub(super) struct Textures {
-    device: Device,
-    queue: Queue,
-    /// By the image's address and whether it is decoded to linear. Holding the image keeps its
-    /// address from being used again.
-    uploaded: HashMap<(usize, bool), (Arc<Image>, TextureView)>,
+pub(super) struct GpuImage {
+    pub view: TextureView,
+    /// Holding the image keeps its address, which is the cache's key, from being reused.
+    _image: Arc<Image>,
 }
 
-impl Textures {
+/// Uploads each image once. A texture is freed with the last material that uses it.
+pub(super) struct TextureCache {
+    device: Device,
+    queue: Queue,
+    /// Keyed by the image's address, and whether it is decoded to linear light.
+    uploaded: Mutex<HashMap<(usize, bool), Weak<GpuImage>>>,
+}
+
+impl TextureCache {
     pub fn new(device: &Device, queue: &Queue) -> Self {
-        Self { device: device.clone(), queue: queue.clone(), uploaded: HashMap::new() }
+        Self { device: device.clone(), queue: queue.clone(), uploaded: Mutex::default() }
     }
 
-    /// Frees all but these.
-    pub fn keep_only<'a>(&mut self, images: impl Iterator<Item = &'a Arc<Image>>) {
-        let kept: HashSet<_> = images.map(|image| Arc::as_ptr(image).addr()).collect();
-        self.uploaded.retain(|(address, _), _| kept.contains(address));
-    }
-
-    pub fn view(&mut self, name: &str, image: &Arc<Image>, linear: bool) -> &TextureView {
+    pub fn get(&self, name: &str, image: &Arc<Image>, linear: bool) -> Arc<GpuImage> {
         let key = (Arc::as_ptr(image).addr(), linear);
-        let upload = || {
-            let [width, height] = image.size();
-            let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
-            let descriptor = wgpu::TextureDescriptor {
-                label: Some(name),
-                size,
-                mip_level_count: size.max_mips(wgpu::TextureDimension::D2),
-                sample_count: 1,
-                dimension: wgpu::TextureDimension::D2,
-                format: if linear {
-                    TextureFormat::Rgba8UnormSrgb
-                } else {
-                    TextureFormat::Rgba8Unorm
-                },
-                usage: wgpu::TextureUsages::TEXTURE_BINDING,
-                view_formats: &[],
-            };
-            let (order, data) = (Default::default(), mipmaps(image));
-            let made = self.device.create_texture_with_data(&self.queue, &descriptor, order, &data);
-            (image.clone(), made.create_view(&Default::default()))
+        if let Some(known) = lock(&self.uploaded).get(&key).and_then(Weak::upgrade) {
+            return known;
+        }
+        let [width, height] = image.size();
+        let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
+        let descriptor = wgpu::TextureDescriptor {
+            label: Some(name),
+            size,
+            mip_level_count: size.max_mips(wgpu::TextureDimension::D2),
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: if linear { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm },
+            usage: wgpu::TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
         };
-        &self.uploaded.entry(key).or_insert_with(upload).1
+        let (order, data) = (Default::default(), mipmaps(image));
+        let texture = self.device.create_texture_with_data(&self.queue, &descriptor, order, &data);
+        let new = Arc::new(GpuImage {
+            view: texture.create_view(&Default::default()),
+            _image: image.clone(),
+        });
+        let mut uploaded = lock(&self.uploaded);
+        uploaded.retain(|_, texture| texture.strong_count() > 0);
+        uploaded.insert(key, Arc::downgrade(&new));
+        new
     }
 }
 

@@ -2,69 +2,62 @@
 
 use std::collections::HashMap;
 
-use bytemuck::Zeroable;
-
-use super::batch::Batch;
-use super::bounds::Culler;
-use super::splat::Sums;
-use super::{Painter, Target};
+use super::Target;
+use super::batch::DrawBatch;
+use super::bounds::CullPass;
+use super::splat::AccumBuffer;
 use crate::abi::{Environment, ViewUniform};
-use crate::sim::collision_maps::depth_view;
-use crate::sim::{Pipelines, uniform};
-use crate::{Error, Fog, Lighting, Usage};
+use crate::error::Error;
+use crate::gpu::{Pipelines, depth_view, uniform};
+use crate::instances::{Fog, Lighting};
 
 /// The quads that one camera sees, made by [`Particles::view`](crate::Particles::view).
 /// Several views can show the same step.
 pub struct View {
     pub(crate) engine: u32,
-    /// With its index among the painter's.
-    pub(super) target: (Target, usize),
-    pub(super) view_uniform: wgpu::Buffer,
+    pub(super) target: Target,
+    /// The target's index in each drawable's list of pipelines.
+    pub(super) target_index: usize,
+    pub(super) uniform: wgpu::Buffer,
     pub(super) environment: Environment,
     pub(super) scene_depth: Option<wgpu::TextureView>,
-    pub(super) culler: Option<Culler>,
-    /// For the painter's drawables, one for each segment.
-    pub(super) batches: HashMap<u64, Vec<Batch>>,
-    /// For those that the last `prepare` splatted.
-    pub(super) sums: HashMap<u64, Sums>,
-    /// Those that the last `prepare` expanded, in draw order.
+    pub(super) cull: Option<CullPass>,
+    /// By each drawable's serial number, a batch for each segment of its pool.
+    pub(super) batches: HashMap<u64, Vec<DrawBatch>>,
+    /// One for each drawable that the last `prepare` splatted.
+    pub(super) accums: HashMap<u64, AccumBuffer>,
+    /// The drawables that the last `prepare` expanded, in draw order.
     pub(super) prepared: Vec<u64>,
-    /// Those of them that are lights.
+    /// The prepared drawables that are lights.
     pub(super) lights: Vec<u64>,
-    pub(super) dispatches: u32,
-    pub(super) draws: u32,
+    pub(crate) dispatches: u32,
+    pub(crate) draws: u32,
 }
 
-impl Painter {
-    pub fn view(
-        &mut self,
-        pipelines: &mut Pipelines,
+impl View {
+    pub(super) fn new(
+        pipelines: &Pipelines,
         engine: u32,
         target: Target,
-    ) -> Result<View, Error> {
-        let (environment, scene_depth, batches, sums, prepared, lights) = Default::default();
-        Ok(View {
+        target_index: usize,
+    ) -> Result<Self, Error> {
+        Ok(Self {
             engine,
-            target: (target, self.add_target(pipelines, target)?),
-            view_uniform: uniform(
-                &pipelines.device,
-                "motes view_uniform",
-                bytemuck::bytes_of(&ViewUniform::zeroed()),
-            ),
-            culler: target.culls.then(|| Culler::new(pipelines)).transpose()?,
-            environment,
-            scene_depth,
-            batches,
-            sums,
-            prepared,
-            lights,
+            target,
+            target_index,
+            uniform: uniform(pipelines.device(), "motes view", &[0; size_of::<ViewUniform>()]),
+            environment: Environment::default(),
+            scene_depth: None,
+            cull: target.culls.then(|| CullPass::new(pipelines)).transpose()?,
+            batches: HashMap::new(),
+            accums: HashMap::new(),
+            prepared: Vec::new(),
+            lights: Vec::new(),
             dispatches: 0,
             draws: 0,
         })
     }
-}
 
-impl View {
     /// Sets the depth that [soft](crate::effect::Soft) particles fade against, from the next
     /// `prepare` on. It must be as large as the target. On wgpu's GL back end, give a copy of the
     /// depth attachment.
@@ -73,19 +66,19 @@ impl View {
     /// [`Error::InvalidArgument`] unless it is a depth or `R32Float` texture that can be bound, with
     /// the samples of [`Target::with_scene_depth`].
     pub fn set_scene_depth(&mut self, texture: &wgpu::Texture) -> Result<(), Error> {
-        if self.target.0.scene_samples != Some(texture.sample_count()) {
+        if self.target.scene_samples != Some(texture.sample_count()) {
             return Err(Error::InvalidArgument(
                 "the texture's samples are not those of `Target::with_scene_depth`",
             ));
         } else if self.scene_depth.as_ref().is_none_or(|view| view.texture() != texture) {
             self.scene_depth = Some(depth_view(texture)?);
-            self.batches.values_mut().flatten().for_each(Batch::invalidate);
+            self.batches.values_mut().flatten().for_each(DrawBatch::invalidate);
         }
         Ok(())
     }
 
     /// Sets the light on meshes and [`lit`](crate::effect::Pass::lit) materials, from the next `prepare` on.
-    /// With `None`, as at first, a mesh has its own and the rest are unlit.
+    /// With `None`, the default, a mesh has its own lighting and everything else is unlit.
     ///
     /// # Errors
     /// [`Error::InvalidArgument`] for a negative colour, or a number that is not finite.
@@ -98,33 +91,27 @@ impl View {
     /// # Errors
     /// [`Error::InvalidArgument`] for a number that is out of range, or a target made without [`Target::with_fog`].
     pub fn set_fog(&mut self, fog: Option<Fog>) -> Result<(), Error> {
-        if fog.is_some() && !self.target.0.fog {
+        if fog.is_some() && !self.target.fog {
             return Err(Error::InvalidArgument(
                 "the view's target was made without `Target::with_fog`",
             ));
         }
-        self.environment.set_fog(fog, self.target.0.is_linear())
+        self.environment.set_fog(fog, self.target.is_linear())
     }
 
     /// A storage buffer for each [`Light`](crate::effect::Light) that was playing at the last
-    /// `prepare`, which may replace it. Each has the number of its lights as a `u32`, and from byte
+    /// `prepare`. Any `prepare` may replace the buffers. Each has the number of its lights as a `u32`, and from byte
     /// 16 on, that many [`ParticleLight`](crate::ParticleLight)s.
     pub fn lights(&self) -> impl Iterator<Item = &wgpu::Buffer> {
-        self.lights
-            .iter()
-            .flat_map(|serial| &self.batches[serial])
-            .map(|batch| &batch.records.buffer)
+        self.lights.iter().flat_map(|serial| &self.batches[serial]).map(|batch| &*batch.records)
     }
 
-    /// What the last `prepare` and a `draw` of it cost, and the buffers that the view holds.
-    pub fn usage(&self) -> Usage {
-        Usage {
-            dispatches: self.dispatches,
-            draws: self.draws,
-            gpu_bytes: self.view_uniform.size()
-                + self.batches.values().flatten().map(Batch::bytes).sum::<u64>(),
-            screen_bytes: self.sums.values().map(|sums| sums.table.buffer.size()).sum(),
-            ..Usage::default()
-        }
+    /// Bytes in its buffers, apart from the accumulation buffers.
+    pub(crate) fn buffer_bytes(&self) -> u64 {
+        self.uniform.size() + self.batches.values().flatten().map(DrawBatch::bytes).sum::<u64>()
+    }
+
+    pub(crate) fn accum_bytes(&self) -> u64 {
+        self.accums.values().map(|accum| accum.buffer.size()).sum()
     }
 }

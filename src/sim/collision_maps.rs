@@ -1,134 +1,69 @@
 //! The engine's copies of the host's depth texture and height map.
 
 use bytemuck::Zeroable;
-use wgpu::util::DeviceExt;
-use wgpu::{
-    Buffer, CommandEncoder, Device, Queue, Texture, TextureFormat, TextureUsages, TextureView,
-};
+use wgpu::{BindingResource, Buffer, Device, Queue, Texture, TextureView};
 
-use super::{Bound, Kernel, Pipelines, Recorder, Uploader, source, uniform};
+use super::source;
 use crate::abi::CollisionMap;
-use crate::{Camera, Error, HeightMap};
+use crate::error::Error;
+use crate::gpu::{
+    BoundKernel, Kernel, Pipelines, Recorder, blank_float_texture, depth_view, float_texture,
+    texture_size, uniform,
+};
+use crate::instances::{Camera, HeightMap};
 
 pub(crate) struct CollisionMaps {
     pub(super) uniform: Buffer,
-    /// As [`CollisionMap::DEPTHS`] and [`CollisionMap::HEIGHTS`].
-    slots: [Slot; 2],
-    /// For one sample and for several. Until an effect needs them, nothing is copied.
-    kernels: Option<[Kernel; 2]>,
-    /// Whether the GPU has the slots' reliefs.
-    uploaded: bool,
+    pub depths: MapTexture,
+    pub heights: MapTexture,
+    /// Nothing is copied until an effect that needs these kernels is installed.
+    pub(super) kernels: Option<CopyKernels>,
 }
 
-struct Slot {
-    collision_map: CollisionMap,
-    original: Option<TextureView>,
-    /// Whether the host may draw to that between updates.
-    changes: bool,
-    copy: TextureView,
-    /// `None` until it has been copied.
-    bound: Option<Bound>,
+/// The kernels that copy the first sample of a depth texture.
+pub(super) struct CopyKernels {
+    single_sampled: Kernel,
+    multisampled: Kernel,
 }
 
-/// A view of one layer's depth, if a shader can read that.
-pub(crate) fn depth_view(texture: &Texture) -> Result<TextureView, Error> {
-    let format = texture.format();
-    let readable = texture.usage().contains(TextureUsages::TEXTURE_BINDING)
-        && texture.dimension() == wgpu::TextureDimension::D2;
-    if !readable || !(format.has_depth_aspect() || format == TextureFormat::R32Float) {
-        return Err(Error::InvalidArgument(
-            "the texture is not a 2D depth or `R32Float` texture that can be bound",
-        ));
-    }
-    Ok(texture.create_view(&wgpu::TextureViewDescriptor {
-        label: Some("motes scene depth"),
-        dimension: Some(wgpu::TextureViewDimension::D2),
-        array_layer_count: Some(1),
-        aspect: if format.has_depth_aspect() {
-            wgpu::TextureAspect::DepthOnly
-        } else {
-            wgpu::TextureAspect::All
-        },
-        ..Default::default()
-    }))
-}
-
-fn descriptor([width, height]: [u32; 2]) -> wgpu::TextureDescriptor<'static> {
-    wgpu::TextureDescriptor {
-        label: Some("motes collision_map"),
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: TextureFormat::R32Float,
-        usage: TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING,
-        view_formats: &[],
-    }
-}
-
-fn blank(device: &Device, size: [u32; 2]) -> TextureView {
-    device.create_texture(&descriptor(size)).create_view(&Default::default())
-}
-
-/// A texture with these values, in rows from the top.
-pub(crate) fn texture_of(
-    device: &Device,
-    queue: &Queue,
-    size: [u32; 2],
-    values: &[f32],
-) -> Texture {
-    device.create_texture_with_data(
-        queue,
-        &descriptor(size),
-        Default::default(),
-        bytemuck::cast_slice(values),
-    )
-}
-
-fn size_of(texture: &Texture) -> [u32; 2] {
-    [texture.width(), texture.height()]
-}
-
-impl CollisionMaps {
-    pub(super) fn new(device: &Device) -> Self {
-        let slot = |()| Slot {
-            collision_map: CollisionMap::zeroed(),
-            original: None,
-            changes: false,
-            copy: blank(device, [1, 1]),
-            bound: None,
-        };
-        let uniform = uniform(
-            device,
-            "motes collision_maps",
-            bytemuck::bytes_of(&[CollisionMap::zeroed(); 2]),
-        );
-        Self { uniform, slots: [(); 2].map(slot), kernels: None, uploaded: true }
-    }
-
-    pub(super) fn build(&mut self, pipelines: &mut Pipelines) -> Result<(), Error> {
-        let mut kernel = |multisampled| {
+impl CopyKernels {
+    pub fn new(pipelines: &Pipelines) -> Result<Self, Error> {
+        let kernel = |multisampled| {
             pipelines.kernel(&source::copy_collision_map(multisampled), "copy_collision_map")
         };
-        self.kernels = Some([kernel(false)?, kernel(true)?]);
-        Ok(())
+        Ok(Self { single_sampled: kernel(false)?, multisampled: kernel(true)? })
+    }
+}
+
+/// One collision map.
+pub(crate) struct MapTexture {
+    map: CollisionMap,
+    /// Whether the GPU has `map`.
+    uploaded: bool,
+    original: Option<TextureView>,
+    /// Whether the host may draw to the original between updates.
+    changes: bool,
+    copy: TextureView,
+    /// `None` until the original has been copied.
+    bound: Option<BoundKernel>,
+}
+
+impl MapTexture {
+    fn new(device: &Device) -> Self {
+        let (map, copy) = (CollisionMap::zeroed(), blank_float_texture(device, [1, 1]));
+        Self { map, uploaded: true, original: None, changes: false, copy, bound: None }
     }
 
-    pub fn set_texture(
-        &mut self,
-        which: usize,
-        depths: Option<(&Texture, &Camera)>,
-    ) -> Result<(), Error> {
-        let slot = &mut self.slots[which];
-        let collision_map = depths
-            .map(|(texture, camera)| CollisionMap::seen_by(camera, size_of(texture)))
-            .transpose()?;
+    pub fn set_texture(&mut self, depths: Option<(&Texture, &Camera)>) -> Result<(), Error> {
+        let map = match depths {
+            Some((texture, camera)) => CollisionMap::seen_by(camera, texture_size(texture))?,
+            None => CollisionMap::zeroed(),
+        };
         let texture = depths.map(|(texture, _)| texture);
-        if slot.original.as_ref().map(TextureView::texture) != texture {
-            (slot.original, slot.bound) = (texture.map(depth_view).transpose()?, None);
+        if self.original.as_ref().map(TextureView::texture) != texture {
+            (self.original, self.bound) = (texture.map(depth_view).transpose()?, None);
         }
-        (slot.collision_map, slot.changes, self.uploaded) =
-            (collision_map.unwrap_or(CollisionMap::zeroed()), true, false);
+        (self.map, self.uploaded, self.changes) = (map, false, true);
         Ok(())
     }
 
@@ -138,72 +73,81 @@ impl CollisionMaps {
         queue: &Queue,
         map: &HeightMap,
     ) -> Result<(), Error> {
-        let (needed, allowed) =
-            (map.size[0].max(map.size[1]).into(), device.limits().max_texture_dimension_2d.into());
+        let needed = map.size[0].max(map.size[1]).into();
+        let allowed = device.limits().max_texture_dimension_2d.into();
         if needed > allowed {
-            return Err(Error::DeviceLimit {
-                what: "the height map, in cells along a side,".into(),
-                needed,
-                allowed,
-            });
+            let what = "the height map, in cells along a side,".into();
+            return Err(Error::DeviceLimit { what, needed, allowed });
         }
-        let (slot, texture) = (
-            &mut self.slots[CollisionMap::HEIGHTS],
-            texture_of(device, queue, map.size, &map.heights),
-        );
-        (slot.collision_map, slot.original, slot.changes, slot.bound) =
-            (map.collision_map(), Some(depth_view(&texture)?), false, None);
-        self.uploaded = false;
+        self.original = Some(depth_view(&float_texture(device, queue, map.size, &map.heights))?);
+        (self.map, self.uploaded, self.changes, self.bound) =
+            (map.collision_map(), false, false, None);
         Ok(())
     }
 
-    pub(super) fn forget(&mut self) {
-        self.slots.iter_mut().for_each(|slot| slot.bound = None);
-        self.uploaded = false;
-    }
-
-    /// Copies what may have changed. Returns whether a copy had to be replaced.
-    pub(super) fn refresh(
+    /// `index` is the map's place in `uniform`. Returns whether the copy was replaced.
+    fn refresh(
         &mut self,
-        device: &Device,
-        encoder: &mut CommandEncoder,
-        uploader: &mut Uploader,
+        gpu: &mut Recorder,
+        kernels: &CopyKernels,
+        uniform: &Buffer,
+        index: usize,
     ) -> bool {
-        let (Some(kernels), mut replaced) = (&self.kernels, false) else { return false };
         if !std::mem::replace(&mut self.uploaded, true) {
-            uploader.write(
-                encoder,
-                &self.uniform,
-                0,
-                &self.slots.each_ref().map(|slot| slot.collision_map),
-            );
+            gpu.write(uniform, index as u32, &[self.map]);
         }
-        for slot in self.slots.iter_mut().filter(|slot| slot.changes || slot.bound.is_none()) {
-            let Some(original) = &slot.original else { continue };
-            let (size, multisampled) =
-                (size_of(original.texture()), original.texture().sample_count() > 1);
-            if size != size_of(slot.copy.texture()) {
-                (slot.copy, replaced) = (blank(device, size), true);
-            }
-            let bind = || {
-                kernels[usize::from(multisampled)].bind_with(
-                    device,
-                    &[],
-                    &[("original", original), ("copy", &slot.copy)]
-                        .map(|(name, view)| (name, wgpu::BindingResource::TextureView(view))),
-                )
+        let is_stale = self.changes || self.bound.is_none();
+        let Some(original) = self.original.as_ref().filter(|_| is_stale) else { return false };
+        let size = texture_size(original.texture());
+        let resized = size != texture_size(self.copy.texture());
+        if resized {
+            self.copy = blank_float_texture(gpu.device, size);
+        }
+        let bound = self.bound.get_or_insert_with(|| {
+            let kernel = match original.texture().sample_count() {
+                1 => &kernels.single_sampled,
+                _ => &kernels.multisampled,
             };
-            Recorder::begin(encoder, "motes collision_maps", &mut 0)
-                .groups(slot.bound.get_or_insert_with(bind), size.map(|side| side.div_ceil(8)));
+            let textures = [("original", original), ("copy", &self.copy)];
+            kernel.bind_with(gpu.device, &[], &textures.map(named_texture))
+        });
+        gpu.pass("motes collision maps").groups(bound, size.map(|side| side.div_ceil(8)));
+        resized
+    }
+}
+
+fn named_texture<'a>(
+    (name, view): (&'static str, &'a TextureView),
+) -> (&'static str, BindingResource<'a>) {
+    (name, BindingResource::TextureView(view))
+}
+
+impl CollisionMaps {
+    pub(super) fn new(device: &Device) -> Self {
+        Self {
+            uniform: uniform(device, "motes collision maps", &[0; 2 * size_of::<CollisionMap>()]),
+            depths: MapTexture::new(device),
+            heights: MapTexture::new(device),
+            kernels: None,
         }
-        replaced
     }
 
-    pub(super) fn textures(&self) -> [(&'static str, wgpu::BindingResource<'_>); 2] {
-        [
-            ("scene_depths", &self.slots[CollisionMap::DEPTHS].copy),
-            ("scene_heights", &self.slots[CollisionMap::HEIGHTS].copy),
-        ]
-        .map(|(name, view)| (name, wgpu::BindingResource::TextureView(view)))
+    /// Has the next update upload and copy both maps again.
+    pub(super) fn invalidate(&mut self) {
+        for map in [&mut self.depths, &mut self.heights] {
+            (map.bound, map.uploaded) = (None, false);
+        }
+    }
+
+    /// Copies the maps that may have changed. Returns whether a texture was replaced.
+    pub(super) fn refresh(&mut self, gpu: &mut Recorder) -> bool {
+        let Some(kernels) = &self.kernels else { return false };
+        self.depths.refresh(gpu, kernels, &self.uniform, CollisionMap::DEPTHS)
+            | self.heights.refresh(gpu, kernels, &self.uniform, CollisionMap::HEIGHTS)
+    }
+
+    pub(super) fn textures(&self) -> [(&'static str, BindingResource<'_>); 2] {
+        [("scene_depths", &self.depths.copy), ("scene_heights", &self.heights.copy)]
+            .map(named_texture)
     }
 }

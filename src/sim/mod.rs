@@ -1,44 +1,32 @@
 //! Simulation on the GPU: tables, pools, kernels and the order of their dispatches.
 
-mod buffer;
+mod allocator;
+mod arena;
+mod budget;
 mod calls;
-pub(crate) mod collision_maps;
-#[cfg(not(target_arch = "wasm32"))]
-mod device;
+mod collision_maps;
+mod events;
 mod gates;
 mod inspect;
-mod keepsake;
-mod kernel;
-mod ledger;
-mod lot;
-mod outbox;
+mod kernels;
+mod layout;
 mod points;
 mod pool;
-pub(crate) mod readback;
-mod rehouse;
-mod room;
-mod runs;
+mod pool_info;
+mod relocate;
+mod rows;
 mod simulation;
+mod snapshot;
 pub(crate) mod source;
 mod step;
-mod stopwatch;
-mod synchronise;
 mod tables;
 #[cfg(test)]
 mod tests;
-mod upload;
 
-pub(crate) use buffer::{Table, check_device, storage, uniform};
-#[cfg(not(target_arch = "wasm32"))]
-pub use device::Gpu;
-pub(crate) use inspect::Inspection;
-pub(crate) use keepsake::Keepsake;
-pub(crate) use kernel::{Bound, Kernel, Pipelines, Recorder, Resource, analyse, whole};
-pub(crate) use ledger::Ledger;
-pub(crate) use lot::Lot;
+pub(crate) use allocator::Allocator;
+pub(crate) use inspect::{read_counts, read_particles};
 pub use points::Points;
-pub(crate) use pool::{Pool, Segment};
-pub use readback::Readback;
-pub(crate) use simulation::Simulation;
-pub use stopwatch::PassTime;
-pub(crate) use upload::{SubmitWatch, Uploader};
+pub(crate) use pool::PoolSegment;
+pub(crate) use pool_info::PoolInfo;
+pub(crate) use simulation::{BuiltPools, Simulation};
+pub(crate) use snapshot::GpuSnapshot;

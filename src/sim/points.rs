@@ -2,16 +2,18 @@
 
 use std::collections::HashMap;
 
-use wgpu::{Buffer, BufferUsages, CommandEncoder};
+use wgpu::{Buffer, BufferUsages, Device};
 
-use super::{Simulation, Table, storage};
+use super::Allocator;
+use super::pool::Pool;
 use crate::abi::NONE;
 use crate::compile::CompiledTemplate;
-use crate::instances::Host;
-use crate::{Error, Instance};
+use crate::error::Error;
+use crate::gpu::{GrowableBuffer, Recorder, storage};
+use crate::instances::{Instance, Instances};
 
 /// Vertices in the host's buffer, for [`Shape::Supplied`](crate::effect::Shape::Supplied). They are in the
-/// instance's space. Each update copies them, so whatever skins them must come before it.
+/// instance's space. Each update copies them, so record any skinning before the update.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Points {
     buffer: Buffer,
@@ -33,13 +35,13 @@ impl Points {
         Self { offset, ..self }
     }
 
-    /// With a normal of three `f32`s so many bytes after each position.
+    /// With a normal of three `f32`s `offset` bytes after each position.
     #[must_use]
     pub fn with_normals(self, offset: u32) -> Self {
         Self { normal: Some(offset), ..self }
     }
 
-    /// From the first position to the end of what is read.
+    /// Bytes from the first position to the end of what is read.
     fn bytes(&self) -> u64 {
         self.count.checked_sub(1).map_or(0, |last| {
             u64::from(last) * u64::from(self.stride) + u64::from(self.normal.unwrap_or(0)) + 12
@@ -62,96 +64,91 @@ impl Points {
     }
 }
 
-fn is_supplied(template: &CompiledTemplate) -> bool {
-    template.emitter_descs.iter().any(|schedule| schedule.supplied != 0)
+fn uses_points(template: &CompiledTemplate) -> bool {
+    template.emitter_descs.iter().any(|desc| desc.supplied != 0)
 }
 
-impl Simulation {
-    pub fn set_points(
+/// The points that the host has set for each instance.
+#[derive(Clone, Default)]
+pub(crate) struct SuppliedPoints(HashMap<Instance, Points>);
+
+impl SuppliedPoints {
+    pub fn set(
         &mut self,
-        host: &mut Host,
+        device: &Device,
+        instances: &mut Instances,
         instance: Instance,
         points: Option<&Points>,
     ) -> Result<(), Error> {
-        let playing = host.get(instance)?;
+        let state = instances.get(instance)?;
         let Some(points) = points else {
-            self.points.remove(&instance);
-            host.seats[instance.index()].points = 0;
-            return Ok(());
+            self.0.remove(&instance);
+            return instances.data_mut(instance).map(|data| data.points = 0);
         };
         points.check()?;
-        // Setting the same buffer in every frame must not mean looking at all the others.
-        if self.points.get(&instance).is_none_or(|old| old.bytes() < points.bytes()) {
-            let others = self.points.iter().filter(|(own, _)| {
-                **own != instance && host.get(**own).is_ok_and(|own| own.id == playing.id)
-            });
-            let grids = playing
-                .effect
-                .templates
-                .iter()
-                .map(|template| size_of_val(&template.grids[..]) as u64)
-                .max()
-                .unwrap_or(0);
-            let (needed, allowed) = (
-                others.map(|(_, own)| own.bytes()).sum::<u64>() + grids + points.bytes(),
-                Table::largest(&self.device),
-            );
+        // The total is checked only when it grows, so that setting points in every frame is cheap.
+        if self.0.get(&instance).is_none_or(|old| old.bytes() < points.bytes()) {
+            let others =
+                instances.of_effect(state.effect_id).filter(|(other, _)| other.handle != instance);
+            let others: u64 =
+                others.filter_map(|(other, _)| self.0.get(&other.handle)).map(Points::bytes).sum();
+            let grids =
+                state.effect.templates.iter().map(|template| size_of_val(&template.grids[..]));
+            let needed = others + grids.max().unwrap_or(0) as u64 + points.bytes();
+            let allowed = GrowableBuffer::max_bytes(device);
             if needed > allowed {
-                return Err(Error::DeviceLimit {
-                    what: "the buffer of points for all of an effect's instances, in bytes,".into(),
-                    needed,
-                    allowed,
-                });
+                let what =
+                    "the buffer of points for all of an effect's instances, in bytes,".into();
+                return Err(Error::DeviceLimit { what, needed, allowed });
             }
         }
-        self.points.insert(instance, points.clone());
+        self.0.insert(instance, points.clone());
         Ok(())
     }
 
-    /// Copies each instance's points to the grids of its pools. Returns whether any of those was replaced.
-    pub(super) fn supply_points(&mut self, encoder: &mut CommandEncoder, host: &mut Host) -> bool {
-        self.points.retain(|instance, _| host.get(*instance).is_ok());
+    /// Copies each instance's points into its pools' grid buffers, after the templates' own grids.
+    /// Returns whether any of those buffers was replaced.
+    pub(super) fn upload(
+        &mut self,
+        gpu: &mut Recorder,
+        instances: &mut Instances,
+        allocator: &Allocator,
+        pools: &mut [Option<Pool>],
+    ) -> bool {
         let (mut totals, mut copies, mut replaced) = (HashMap::new(), Vec::new(), false);
-        for (instance, points) in &self.points {
-            let Ok(id) = host.get(*instance).map(|playing| playing.id) else { continue };
-            let (total, seat) = (totals.entry(id).or_insert(0), &mut host.seats[instance.index()]);
-            (seat.first_point, seat.points) = ((*total / 4) as u32, points.count);
-            (seat.point_stride, seat.point_normal) =
-                (points.stride / 4, points.normal.map_or(NONE, |bytes| bytes / 4));
+        self.0.retain(|instance, _| instances.get(*instance).is_ok());
+        for (instance, points) in &self.0 {
+            let Ok(id) = instances.get(*instance).map(|state| state.effect_id) else { continue };
+            let (total, data) =
+                (totals.entry(id).or_insert(0), &mut instances.data[instance.index()]);
+            (data.first_point, data.points) = ((*total / 4) as u32, points.count);
+            data.point_stride = points.stride / 4;
+            data.point_normal = points.normal.map_or(NONE, |bytes| bytes / 4);
             copies.push((id, *total, points));
             *total += points.bytes();
         }
-        for (id, offset, points) in copies {
-            for &index in &self.ledger.lodgings[&id] {
-                let template = &self.ledger.lot(index).template;
-                let Some(pool) = self.pools[index]
-                    .as_mut()
-                    .filter(|_| is_supplied(template) && points.count > 0)
-                else {
+        for (id, offset, points) in copies.into_iter().filter(|(.., points)| points.count > 0) {
+            for &index in &allocator.effect_pools[&id] {
+                let template = &allocator.pool(index).template;
+                let Some(pool) = pools[index].as_mut().filter(|_| uses_points(template)) else {
                     continue;
                 };
-                let (own, largest): (&[u8], _) =
-                    (bytemuck::cast_slice(&template.grids), Table::largest(&self.device));
-                if pool.grids.size()
-                    < (own.len() as u64 + totals[&id]).next_multiple_of(16).min(largest)
-                {
-                    let mut contents = own.to_vec();
-                    contents.resize(
-                        (own.len() as u64 + totals[&id]).next_power_of_two().clamp(16, largest)
-                            as usize,
-                        0,
-                    );
-                    (pool.grids, replaced) =
-                        (storage(&self.device, "motes points", &contents), true);
+                let grids: &[u8] = bytemuck::cast_slice(&template.grids);
+                let (needed, most) = (grids.len() as u64 + totals[&id], allocator.max_binding);
+                if pool.grids.size() < needed.next_multiple_of(16).min(most) {
+                    let mut contents = grids.to_vec();
+                    contents.resize(needed.next_power_of_two().clamp(16, most) as usize, 0);
+                    (pool.grids, replaced) = (storage(gpu.device, "motes points", &contents), true);
                 }
-                // An effect that has replaced another may have less room left.
-                let target = own.len() as u64 + offset;
-                encoder.copy_buffer_to_buffer(
+                // The copy is clipped, because a replacement effect may have larger grids than `set` saw.
+                let start = (grids.len() as u64 + offset).min(most);
+                let size = points.bytes().min(most - start);
+                gpu.encoder.copy_buffer_to_buffer(
                     &points.buffer,
                     points.offset,
                     &pool.grids,
-                    target.min(largest),
-                    points.bytes().min(largest.saturating_sub(target)),
+                    start,
+                    size,
                 );
             }
         }

@@ -1,177 +1,132 @@
-//! The slots that all instances of one template share, and the kernels that work on them.
+//! A pool: the particle slots that all instances of one template share.
 
 use std::ops::Range;
 
 use glam::Vec4;
-use wgpu::{Buffer, BufferUsages, CommandEncoder, Device};
+use wgpu::{Buffer, Device};
 
-use super::{
-    Bound, Kernel, Lot, Pipelines, Resource, Table, source, storage, tables::Tables, uniform, whole,
+use super::kernels::TemplateKernels;
+use super::tables::Tables;
+use super::{PoolInfo, source};
+use crate::compile::CompiledTemplate;
+use crate::error::Error;
+use crate::gpu::{
+    BoundKernel, GrowableBuffer, Kernel, NamedBuffer, Pipelines, Recorder, storage, uniform, whole,
 };
-use crate::Error;
-use crate::compile::{CompiledTemplate, Stage};
 
 pub(crate) struct Pool {
     /// As many as it takes to keep each within a binding.
-    pub segments: Vec<Segment>,
+    pub segments: Vec<PoolSegment>,
     constants: Buffer,
-    /// Its own, and then the host's points.
+    /// The template's vector grids, followed by the host's points.
     pub(super) grids: Buffer,
-    kernels: Stepping<Kernel>,
+    kernels: TemplateKernels<Kernel>,
 }
 
-/// A run of a pool's pages, with buffers of its own.
-pub(crate) struct Segment {
-    /// In the table of pools, and in that of arguments.
+/// A range of a pool's pages, with buffers of its own.
+pub(crate) struct PoolSegment {
+    /// Its row in the table of pools, and in the table of dispatch arguments.
     pub row: u32,
     pub pages: Range<u32>,
-    /// Its columns, and its nudges.
-    pub(super) tables: [Table; 2],
-    pub(super) bound: Option<Stepping<Bound>>,
+    /// The particles' stored attributes.
+    columns: GrowableBuffer,
+    /// The motion that world fields have given each particle.
+    world_motion: GrowableBuffer,
+    pub(super) bound: Option<TemplateKernels<BoundKernel>>,
 }
 
-/// The kernels that step a template, as [`Kernel`]s or [`Bound`].
-pub(super) struct Stepping<K> {
-    pub emit: K,
-    pub nudge: K,
-    pub update: K,
-    pub publish: Option<K>,
-    pub act: Option<K>,
-    pub compact_order: Option<K>,
-    /// In order.
-    pub chains: Vec<K>,
-    pub update_trails: Option<K>,
-    pub measure_carriers: Option<K>,
-}
-
-impl Stepping<Kernel> {
-    fn new(pipelines: &mut Pipelines, template: &CompiledTemplate) -> Result<Self, Error> {
-        let (emit, nudge, update) =
-            (source::emit(template), source::nudge(), source::update(template));
-        let (emit, nudge) = (pipelines.kernel(&emit, "emit")?, pipelines.kernel(&nudge, "nudge")?);
-        let update_trails = template
-            .remembers()
-            .then(|| pipelines.kernel(&source::update_trails(template), "update_trails"))
-            .transpose()?;
-        let mut optional = |needed: bool, entry_point| {
-            needed.then(|| pipelines.kernel(&update, entry_point)).transpose()
-        };
-        let chains = [
-            optional(template.neighbours.chained, "index_by_age")?,
-            optional(template.pulls_chains(), "pull_chains")?,
-            optional(
-                template.chain.iter().any(|call| matches!(call.stage, Stage::Align { .. })),
-                "align_all",
-            )?,
-        ];
-        Ok(Self {
-            emit,
-            nudge,
-            publish: optional(template.neighbours.shows, "publish")?,
-            act: optional(template.triggers.watch_particles(), "act")?,
-            compact_order: optional(template.ranked(), "compact_order")?,
-            chains: chains.into_iter().flatten().collect(),
-            update_trails,
-            measure_carriers: optional(template.measures_carriers(), "measure_carriers")?,
-            update: pipelines.kernel(&update, "update")?,
-        })
+impl PoolSegment {
+    /// The part of a range of the pool's pages that is in this segment. It may be empty.
+    pub fn clip(&self, pages: &Range<u32>) -> Range<u32> {
+        let clamp = |page: u32| page.clamp(self.pages.start, self.pages.end);
+        clamp(pages.start)..clamp(pages.end)
     }
-}
 
-impl Segment {
-    /// The part of a run of the pool's pages that is in it, which may be empty.
-    pub fn share_of(&self, run: &Range<u32>) -> Range<u32> {
-        let within = |page: u32| page.clamp(self.pages.start, self.pages.end);
-        within(run.start)..within(run.end)
+    /// The buffers that hold its particles.
+    pub(super) fn buffers(&self) -> [&GrowableBuffer; 2] {
+        [&self.columns, &self.world_motion]
+    }
+
+    pub(super) fn buffers_mut(&mut self) -> [&mut GrowableBuffer; 2] {
+        [&mut self.columns, &mut self.world_motion]
     }
 }
 
 impl Pool {
-    pub fn new(pipelines: &mut Pipelines, template: &CompiledTemplate) -> Result<Self, Error> {
-        let (device, label) = (&pipelines.device.clone(), format!("motes {}", template.label));
+    /// A pool with no pages.
+    pub(super) fn new(pipelines: &Pipelines, template: &CompiledTemplate) -> Result<Self, Error> {
+        let (device, label) = (pipelines.device(), format!("motes {}", template.label));
         let mut constants = template.constants.clone();
         constants.resize(source::constant_count(template), Vec4::ZERO);
         Ok(Self {
             segments: Vec::new(),
             constants: uniform(device, &label, bytemuck::cast_slice(&constants)),
             grids: storage(device, &label, bytemuck::cast_slice(&template.grids)),
-            kernels: Stepping::new(pipelines, template)?,
+            kernels: TemplateKernels::new(pipelines, template)?,
         })
     }
 
-    /// Makes it `count` segments, of which any new ones are empty.
-    pub(super) fn divide(&mut self, device: &Device, template: &CompiledTemplate, count: usize) {
-        let table = |what| {
-            Table::new(device, format!("motes {} {what}", template.label), BufferUsages::empty())
-        };
-        self.segments.resize_with(count, || Segment {
+    /// Any new segments are empty.
+    pub(super) fn set_segment_count(&mut self, device: &Device, info: &PoolInfo, count: usize) {
+        let buffer = |what| GrowableBuffer::new(device, &format!("{} {what}", info.template.label));
+        self.segments.resize_with(count, || PoolSegment {
             row: 0,
             pages: 0..0,
-            tables: ["columns", "world_motion"].map(table),
+            columns: buffer("columns"),
+            world_motion: buffer("world motion"),
             bound: None,
         });
     }
 
-    /// Gives it the pages that its lot's row says, and keeps what is in those. `index` is that row's.
+    /// Resizes the buffers to the page count in `info`, and keeps the particles. `index` is the pool's.
     pub(super) fn resize(
         &mut self,
-        device: &Device,
-        encoder: &mut CommandEncoder,
-        lot: &Lot,
+        gpu: &mut Recorder,
+        info: &PoolInfo,
         index: u32,
         has_world_fields: bool,
     ) {
-        let (row, length) = (&lot.row, lot.segment_pages);
-        self.divide(device, &lot.template, row.page_count.div_ceil(length) as usize);
+        let (row, length) = (&info.row, info.segment_pages);
+        self.set_segment_count(gpu.device, info, row.page_count.div_ceil(length) as usize);
         for (segment, nth) in self.segments.iter_mut().zip(0..) {
             segment.row = if nth == 0 { index } else { row.second_row + nth - 1 };
             segment.pages = nth * length..row.page_count.min((nth + 1) * length);
-            for (table, (each, columns)) in
-                segment.tables.iter_mut().zip(lot.shapes(has_world_fields))
+            let pages = segment.pages.len() as u64;
+            for (buffer, page) in
+                segment.buffers_mut().into_iter().zip(info.page_layouts(has_world_fields))
             {
-                table.resize_columns(device, encoder, segment.pages.len() as u64 * each, columns);
+                buffer.resize_columns(gpu.device, gpu.encoder, pages * page.bytes, page.columns);
             }
         }
     }
 
-    /// All that a kernel of this template may bind for one segment, grids aside.
-    pub fn resources<'a>(&'a self, tables: &'a Tables, segment: &'a Segment) -> Vec<Resource<'a>> {
-        let [columns, world_motion] = &segment.tables;
-        let own = [
-            tables.pool(segment.row),
+    /// All the buffers that the template's kernels may bind for one segment, apart from grids.
+    pub fn buffers<'a>(
+        &'a self,
+        tables: &'a Tables,
+        segment: &'a PoolSegment,
+    ) -> Vec<NamedBuffer<'a>> {
+        let mut buffers = tables.shared();
+        buffers.extend([
+            tables.pool_uniform(segment.row),
             whole("constants", &self.constants),
-            whole("columns", &columns.buffer),
-            whole("world_motion", &world_motion.buffer),
-        ];
-        tables.shared().into_iter().chain(own).collect()
+            whole("columns", &segment.columns),
+            whole("world_motion", &segment.world_motion),
+        ]);
+        buffers
     }
 
     pub(super) fn bind(&mut self, device: &Device, tables: &Tables) {
         for nth in 0..self.segments.len() {
-            let resources = self.resources(tables, &self.segments[nth]);
-            let own = [&resources[..], &[whole("grids", &self.grids)]].concat();
-            let (bind, kernels) = (
-                |kernel: &Kernel| kernel.bind_with(device, &own, &tables.collision_maps.textures()),
-                &self.kernels,
-            );
-            let bound = Stepping {
-                emit: bind(&kernels.emit),
-                nudge: kernels.nudge.bind(device, &[&resources[..], &tables.world()].concat()),
-                update: bind(&kernels.update),
-                compact_order: kernels.compact_order.as_ref().map(bind),
-                publish: kernels.publish.as_ref().map(bind),
-                act: kernels.act.as_ref().map(bind),
-                chains: kernels.chains.iter().map(bind).collect(),
-                update_trails: kernels.update_trails.as_ref().map(bind),
-                measure_carriers: kernels.measure_carriers.as_ref().map(bind),
-            };
-            self.segments[nth].bound = Some(bound);
+            let buffers = self.buffers(tables, &self.segments[nth]);
+            self.segments[nth].bound =
+                Some(self.kernels.bind(device, tables, &buffers, &self.grids));
         }
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        let tables =
-            self.segments.iter().flat_map(|segment| &segment.tables).map(|table| &table.buffer);
-        tables.chain([&self.constants, &self.grids]).map(Buffer::size).sum()
+        let particles =
+            self.segments.iter().flat_map(PoolSegment::buffers).map(|buffer| buffer.size());
+        particles.sum::<u64>() + self.constants.size() + self.grids.size()
     }
 }

@@ -1,124 +1,167 @@
-//! All that is simulated on the GPU, and its effects' coming and going.
+//! Owns the simulation's buffers and kernels, and keeps them in step with the allocator.
 
-use std::collections::HashMap;
-
-use bytemuck::Zeroable;
-use wgpu::Device;
-
-use super::outbox::Outbox;
-use super::tables::{Governing, Planning, Tables};
-use super::{Bound, Kernel, Ledger, Lot, Pipelines, Points, Pool, Table};
+use super::Allocator;
+use super::collision_maps::CopyKernels;
+use super::events::EventQueue;
+use super::kernels::{PlanningKernels, StatefulKernels};
+use super::layout::lay_out;
+use super::points::SuppliedPoints;
+use super::pool::Pool;
+use super::relocate::relocate;
+use super::step::StepRecorder;
+use super::tables::Tables;
 use crate::compile::CompiledEffect;
-use crate::{EffectId, Error, Instance, abi};
+use crate::error::Error;
+use crate::gpu::{BoundKernel, Kernel, Pipelines, Recorder};
+use crate::instances::{BurstRequest, EffectId, Instances};
 
 pub(crate) struct Simulation {
-    pub device: Device,
     pub tables: Tables,
-    pub ledger: Ledger,
-    /// One beside each of the ledger's lots.
+    /// By the allocator's pool indices.
     pub(super) pools: Vec<Option<Pool>>,
-    pub outbox: Outbox,
-    /// What the host has supplied. Those of instances that have gone are dropped in the next update.
-    pub points: HashMap<Instance, Points>,
+    pub events: EventQueue,
+    pub points: SuppliedPoints,
     /// Changes whenever a buffer is replaced, so that views know to bind again.
     pub version: u64,
-    pub(super) kernels: Planning<Kernel>,
-    pub(super) planning: Planning<Bound>,
-    /// Built when the first effect that needs them is added.
-    pub(super) governors: Option<Governing<Kernel>>,
-    pub(super) governing: Option<Governing<Bound>>,
-    /// The sizes of the tables, as last laid out.
-    pub placed: abi::Round,
-    /// Rows for the host's bursts, which follow the other sources and events.
-    pub(super) burst_rows: u32,
-    /// The version of the host's grids that the GPU has.
-    pub(super) grids_version: Option<u64>,
+    planning_kernels: PlanningKernels<Kernel>,
+    pub(super) planning: PlanningKernels<BoundKernel>,
+    /// These come with the first effect that has a stateful template.
+    stateful_kernels: Option<StatefulKernels<Kernel>>,
+    pub(super) stateful: Option<StatefulKernels<BoundKernel>>,
+}
+
+/// An effect's pools, and the shared kernels that they need, ready for [`Simulation::install`].
+pub(crate) struct BuiltPools {
+    pools: Vec<Pool>,
+    stateful_kernels: Option<StatefulKernels<Kernel>>,
+    copy_kernels: Option<CopyKernels>,
+}
+
+impl BuiltPools {
+    pub fn new(pipelines: &Pipelines, effect: &CompiledEffect) -> Result<Self, Error> {
+        let templates = || effect.templates.iter();
+        let is_stateful = templates().any(|template| template.is_stateful());
+        let mut sweeps = templates().flat_map(|template| &template.scene);
+        let reads_maps = sweeps.any(|(sweep, _)| sweep.collision_maps.contains(&true));
+        Ok(Self {
+            pools: templates()
+                .map(|template| Pool::new(pipelines, template))
+                .collect::<Result<_, _>>()?,
+            stateful_kernels: is_stateful.then(|| StatefulKernels::new(pipelines)).transpose()?,
+            copy_kernels: reads_maps.then(|| CopyKernels::new(pipelines)).transpose()?,
+        })
+    }
 }
 
 impl Simulation {
-    pub fn new(pipelines: &mut Pipelines) -> Result<Self, Error> {
-        let device = pipelines.device.clone();
-        let (tables, kernels) = (Tables::new(&device), Planning::new(pipelines)?);
+    pub fn new(pipelines: &Pipelines) -> Result<Self, Error> {
+        let (tables, planning_kernels) =
+            (Tables::new(pipelines.device()), PlanningKernels::new(pipelines)?);
         Ok(Self {
-            planning: kernels.bind(&device, &tables),
-            ledger: Ledger::new(Table::largest(&device)),
-            device,
+            planning: planning_kernels.bind(pipelines.device(), &tables),
+            planning_kernels,
             tables,
-            kernels,
             pools: Vec::new(),
-            outbox: Outbox::default(),
-            points: HashMap::new(),
+            events: EventQueue::default(),
+            points: SuppliedPoints::default(),
             version: 0,
-            governors: None,
-            governing: None,
-            placed: abi::Round::zeroed(),
-            burst_rows: 0,
-            grids_version: None,
+            stateful_kernels: None,
+            stateful: None,
         })
     }
 
-    /// Builds an effect's pools. Nothing plays differently until they are [installed](Self::install).
-    pub fn build(
+    /// Puts an effect's pools at the indices that the allocator gave them. With `keeps_particles`, they
+    /// take over the buffers of the pools that they replace.
+    pub fn install(
         &mut self,
-        pipelines: &mut Pipelines,
-        effect: &CompiledEffect,
-    ) -> Result<Vec<Pool>, Error> {
-        if self.governors.is_none()
-            && effect.templates.iter().any(|template| template.is_stateful())
-        {
-            self.governors = Some(Governing::new(pipelines)?);
-        }
-        if effect
-            .templates
-            .iter()
-            .flat_map(|template| &template.scene)
-            .any(|(sweep, _)| sweep.collision_maps.contains(&true))
-        {
-            self.tables.collision_maps.build(pipelines)?;
-        }
-        effect.templates.iter().map(|template| Pool::new(pipelines, template)).collect()
-    }
-
-    /// Puts them where the ledger has the effect. With `inherits`, they take the particles that are there.
-    pub fn install(&mut self, id: EffectId, pools: Vec<Pool>, inherits: bool) {
-        self.drop_closed();
-        for (&index, mut pool) in self.ledger.lodgings[&id].iter().zip(pools) {
-            pool.segments = self.pools[index]
-                .take()
-                .filter(|_| inherits)
-                .map_or(Vec::new(), |old| old.segments);
+        allocator: &Allocator,
+        id: EffectId,
+        built: BuiltPools,
+        keeps_particles: bool,
+    ) {
+        self.drop_removed_pools(allocator);
+        for (&index, mut pool) in allocator.effect_pools[&id].iter().zip(built.pools) {
+            if let Some(old) = self.pools[index].take().filter(|_| keeps_particles) {
+                pool.segments = old.segments;
+            }
             self.pools[index] = Some(pool);
         }
+        self.stateful_kernels = self.stateful_kernels.take().or(built.stateful_kernels);
+        let maps = &mut self.tables.collision_maps;
+        maps.kernels = maps.kernels.take().or(built.copy_kernels);
     }
 
-    /// Frees the pools that the ledger no longer has.
-    pub fn drop_closed(&mut self) {
-        self.pools.resize_with(self.ledger.lots.len(), || None);
-        self.pools
-            .iter_mut()
-            .zip(&self.ledger.lots)
-            .filter(|(_, lot)| lot.is_none())
-            .for_each(|(pool, _)| *pool = None);
+    /// Frees the pools that the allocator no longer has.
+    pub fn drop_removed_pools(&mut self, allocator: &Allocator) {
+        self.pools.resize_with(allocator.pools.len(), || None);
+        for (pool, info) in self.pools.iter_mut().zip(&allocator.pools) {
+            pool.take_if(|_| info.is_none());
+        }
     }
 
-    /// One that some effect has.
+    /// Panics if the pool's effect was removed.
     pub fn pool(&self, index: usize) -> &Pool {
-        self.pools[index].as_ref().expect("the ledger's lots all have their pools")
+        self.pools[index].as_ref().expect("every pool that the allocator has is installed")
     }
 
-    /// Those that have instances on the GPU, with their indices.
-    pub(super) fn playing(&self) -> impl Iterator<Item = (usize, &Lot, &Pool)> {
-        let both = self.ledger.lots.iter().zip(&self.pools).enumerate();
-        both.filter_map(|(index, (lot, pool))| {
-            Some((index, lot.as_ref().filter(|lot| lot.is_playing())?, pool.as_ref()?))
-        })
+    /// Records the host's `bursts`, and then `rounds` rounds of steps.
+    pub fn step(
+        &mut self,
+        gpu: &mut Recorder,
+        instances: &mut Instances,
+        allocator: &mut Allocator,
+        bursts: &[BurstRequest],
+        rounds: u32,
+    ) {
+        let counts_are_stale = self.synchronise(gpu, instances, allocator, bursts.len() as u32);
+        let collects = rounds > 0 && self.events.start_collecting(gpu, &self.tables, allocator);
+        let steps = StepRecorder { simulation: self, allocator };
+        if counts_are_stale {
+            steps.recount(gpu);
+        }
+        if !bursts.is_empty() {
+            steps.bursts(gpu, bursts);
+        }
+        steps.rounds(gpu, instances, rounds, collects);
     }
 
-    /// Trusts nothing that is on the GPU: the next update sets it all up again, empty.
-    pub fn forget(&mut self) {
-        self.ledger.forget();
-        self.tables.collision_maps.forget();
-        self.grids_version = None;
+    /// Brings the buffers up to date with the allocator and the instances. Returns whether the counts
+    /// and lists on the GPU are now stale.
+    fn synchronise(
+        &mut self,
+        gpu: &mut Recorder,
+        instances: &mut Instances,
+        allocator: &mut Allocator,
+        bursts: u32,
+    ) -> bool {
+        let (device, tables) = (gpu.device, &mut self.tables);
+        let needs_layout = std::mem::take(&mut allocator.needs_layout);
+        if needs_layout {
+            lay_out(gpu, tables, allocator, &mut self.pools);
+        }
+        // The points come before the instances' data, since they set fields of it.
+        let replaced = needs_layout
+            | self.points.upload(gpu, instances, allocator, &mut self.pools)
+            | tables.collision_maps.refresh(gpu)
+            | tables.resize_rows(gpu, allocator, bursts)
+            | tables.upload(gpu, instances)
+            | tables.host_events.grow(device, self.events.buffer_bytes());
+        if replaced {
+            self.version += 1;
+            self.planning = self.planning_kernels.bind(device, tables);
+            self.stateful =
+                self.stateful_kernels.as_ref().map(|kernels| kernels.bind(device, tables));
+            self.pools.iter_mut().flatten().for_each(|pool| pool.bind(device, tables));
+        }
+        needs_layout | relocate(gpu, self, instances, allocator)
+    }
+
+    /// Ends an update: counts each pool's particles, and flags the instances that have not finished.
+    pub fn detect_finished(&self, gpu: &mut Recorder) {
+        let Tables { busy, sizes, .. } = &self.tables;
+        gpu.encoder.clear_buffer(busy, 0, None);
+        gpu.pass("motes detect finished")
+            .threads(&self.planning.survey, sizes.populations.max(sizes.pools));
     }
 
     pub fn bytes(&self) -> u64 {

@@ -1,282 +1,238 @@
-//! The order of dispatches in an update.
+//! The order of dispatches in an update. In each round, every instance that has a step due takes one.
 //!
 //! ```text
-//! [publish → enlist → relink → escort → govern]
-//!     → update (emit-last) → scan → plan → list → emit → update (the rest) → scan
-//!     → [judge → act] → close ranks → chains → trails → [collect → obey]
+//! [write neighbours → build the grid → update children → update populations]
+//!     → update (emit-last templates) → scan → count births → build lists → emit → update (the rest) → scan
+//!     → [count triggers → apply triggers] → compact order → chains → trails → [collect events → apply commands]
 //! ```
 //!
-//! What is in brackets runs only while a stateful template plays. `publish`, `emit`, `update`, `act`,
-//! ranks, chains and trails run once for each segment of each template, however many instances it has,
-//! and the rest once for all effects. While the host has fields, `nudge` comes before each `update`.
+//! The parts in brackets run only while a stateful template plays. A template's own kernels run once for
+//! each of its segments, however many instances it has. The others run once for all effects. While the
+//! host has world fields, they are applied before each update.
 //!
-//! The host's bursts have a round of their own before those: plan → list → emit → scan → trails.
+//! The host's bursts have a round of their own first: count births → build lists → emit → scan → trails.
 
 use bytemuck::Zeroable;
-use wgpu::CommandEncoder;
 
-use super::pool::Stepping;
-use super::tables::Governing;
-use super::{Bound, Recorder, Simulation, Uploader};
-use crate::abi;
-use crate::abi::{BLOCK, arguments_of, bytes};
+use super::kernels::{StatefulKernels, TemplateKernels};
+use super::{Allocator, Simulation};
+use crate::abi::{BLOCK, NeighbourSlot, Round, SpawnerRow, arguments_of, bytes};
 use crate::compile::CompiledTemplate;
 use crate::effect::StepOrder;
-use crate::instances::{BurstRequest, Host};
+use crate::gpu::{BoundKernel, KernelPass, Recorder};
+use crate::instances::{BurstRequest, Instances};
 
-/// The templates that take part in one round.
-struct Cast<'a> {
-    simulation: &'a Simulation,
-    /// One for each segment, with its row.
-    members: Vec<(&'a CompiledTemplate, u32, &'a Stepping<Bound>)>,
+/// Records rounds, once the buffers are up to date.
+pub(super) struct StepRecorder<'a> {
+    pub simulation: &'a Simulation,
+    pub allocator: &'a Allocator,
 }
 
-impl Simulation {
-    /// Records the host's `bursts` and then `rounds` rounds, and returns the number of dispatches.
-    pub fn update(
-        &mut self,
-        encoder: &mut CommandEncoder,
-        uploader: &mut Uploader,
-        host: &mut Host,
-        bursts: &[BurstRequest],
-        rounds: u32,
-    ) -> u32 {
-        let mut dispatches = 0;
-        if self.synchronise(encoder, uploader, host, bursts.len()) {
-            // A round in which nobody is due makes the counts and lists right again.
-            uploader.write(
-                encoder,
-                &self.tables.round,
-                0,
-                &[abi::Round { index: u32::MAX, ..self.placed }],
-            );
-            let pass = &mut Recorder::begin(encoder, "motes recount", &mut dispatches);
-            self.scan(pass);
-            self.plan(pass, &self.planning.plan);
-        }
-        if !bursts.is_empty() {
-            let pools = self.write_bursts(encoder, uploader, bursts);
-            self.cast(|pool, _| pools[pool]).burst(&mut Recorder::begin(
-                encoder,
-                "motes bursts",
-                &mut dispatches,
-            ));
-        }
-        let due = host.seats.iter().map(|seat| &seat.frame).filter(|frame| frame.due > 0);
-        let (world_fields, substeps) = due.fold((false, 0), |(world_fields, substeps), frame| {
-            (world_fields || frame.world_fields != 0, frame.substeps.max(substeps))
-        });
-        let collects = rounds > 0 && self.open_outbox(encoder, uploader);
-        let casts = [false, true]
-            .map(|extra| self.cast(|_, template| !extra || template.config.timing.paced != 0));
-        for index in 0..rounds {
-            let weather = host.world.weather(index);
-            uploader.write(encoder, &self.tables.world_fields, 0, &weather.fields);
-            uploader.write(encoder, &self.tables.colliders, 0, &weather.colliders);
-            let (fields, colliders) = (weather.fields.len() as u32, weather.colliders.len() as u32);
-            for extra in 0..=substeps {
-                let cast = &casts[usize::from(extra > 0)];
-                uploader.write(
-                    encoder,
-                    &self.tables.round,
-                    0,
-                    &[abi::Round { index, extra, fields, colliders, ..self.placed }],
-                );
-                if cast.any(|template| template.neighbours.neighbour_slots()) {
-                    encoder.clear_buffer(
-                        &self.tables.neighbour_slots.buffer,
-                        0,
-                        Some(bytes::<abi::NeighbourSlot>(self.placed.neighbour_slots)),
-                    );
-                }
-                cast.round(
-                    &mut Recorder::begin(encoder, "motes step", &mut dispatches),
-                    world_fields,
-                    collects,
-                );
-            }
-        }
-        dispatches
+impl StepRecorder<'_> {
+    /// Rebuilds the counts and lists, with a round in which no instance has a step due.
+    pub fn recount(&self, gpu: &mut Recorder) {
+        let Simulation { tables, planning, .. } = self.simulation;
+        gpu.write(&tables.round, 0, &[Round { index: u32::MAX, ..tables.sizes }]);
+        let (none, pass) = (self.active_pools(|_, _| false), &mut gpu.pass("motes recount"));
+        none.scan(pass);
+        none.emit(pass, &planning.plan);
     }
 
-    /// Ends an update, and returns the number of dispatches.
-    pub fn survey(&self, encoder: &mut CommandEncoder) -> u32 {
-        let mut dispatches = 0;
-        encoder.clear_buffer(&self.tables.busy.buffer, 0, None);
-        Recorder::begin(encoder, "motes survey", &mut dispatches)
-            .threads(&self.planning.survey, self.placed.populations.max(self.placed.pools));
-        dispatches
-    }
-
-    /// Each becomes an event spawner with one event. Returns whether each pool has any.
-    fn write_bursts(
-        &self,
-        encoder: &mut CommandEncoder,
-        uploader: &mut Uploader,
-        bursts: &[BurstRequest],
-    ) -> Vec<bool> {
-        let [_, first_burst, _, first_event] = self.ledger.rows.each_ref().map(|runs| runs.room());
-        let mut pools = vec![false; self.pools.len()];
-        let inlet = |(request, mailbox): (&BurstRequest, u32)| {
-            let (BurstRequest { emitter, count, .. }, berth) =
-                (*request, &self.ledger.berths(request.instance)[request.unit]);
-            pools[berth.pool] = true;
-            abi::SpawnerRow {
-                emitter,
-                population: berth.rows[0],
-                births: count,
-                per_event: count,
-                mailbox,
+    /// Each burst becomes an event spawner with one event.
+    pub fn bursts(&self, gpu: &mut Recorder, bursts: &[BurstRequest]) {
+        let Simulation { tables, planning, .. } = self.simulation;
+        let first_burst = self.allocator.rows.spawners.capacity();
+        let first_event = self.allocator.rows.events.capacity();
+        let mut has_bursts = vec![false; self.allocator.pools.len()];
+        let spawner = |(request, event): (&BurstRequest, u32)| {
+            let population = &self.allocator.populations(request.instance)[request.population];
+            has_bursts[population.pool] = true;
+            SpawnerRow {
+                emitter: request.emitter,
+                population: population.first_row.populations,
+                births: request.count,
+                per_event: request.count,
+                mailbox: event,
                 inherits: BurstRequest::INHERITS,
                 ..Zeroable::zeroed()
             }
         };
-        let mut event_spawners: Vec<_> = bursts.iter().zip(first_event..).map(inlet).collect();
-        event_spawners.sort_by_key(|inlet| inlet.population);
-        uploader.write(encoder, &self.tables.sources.buffer, first_burst, &event_spawners);
-        uploader.write(
-            encoder,
-            &self.tables.events.buffer,
-            first_event,
-            &bursts.iter().map(|request| request.event).collect::<Vec<_>>(),
-        );
-        uploader.write(
-            encoder,
-            &self.tables.round,
+        let mut spawners: Vec<_> = bursts.iter().zip(first_event..).map(spawner).collect();
+        spawners.sort_by_key(|spawner| spawner.population);
+        let events: Vec<_> = bursts.iter().map(|request| request.event).collect();
+        gpu.write(&tables.rows.spawners, first_burst, &spawners);
+        gpu.write(&tables.rows.events, first_event, &events);
+        gpu.write(
+            &tables.round,
             0,
-            &[abi::Round { first_burst, bursts: bursts.len() as u32, ..self.placed }],
+            &[Round { first_burst, bursts: bursts.len() as u32, ..tables.sizes }],
         );
-        pools
+
+        let (pools, pass) =
+            (self.active_pools(|pool, _| has_bursts[pool]), &mut gpu.pass("motes bursts"));
+        pools.emit(pass, &planning.plan_bursts);
+        pools.scan(pass);
+        pools.per_page(pass, |_, kernels| kernels.update_trails.as_slice());
     }
 
-    fn cast(&self, wanted: impl Fn(usize, &CompiledTemplate) -> bool) -> Cast<'_> {
-        let mut members = Vec::new();
-        for (_, lot, pool) in self.playing().filter(|(index, lot, _)| wanted(*index, &lot.template))
-        {
-            members.extend(pool.segments.iter().filter_map(|segment| {
-                Some((&*lot.template, segment.row, segment.bound.as_ref()?))
-            }));
+    /// With `collects`, each round also gathers its events for the host.
+    pub fn rounds(&self, gpu: &mut Recorder, instances: &Instances, rounds: u32, collects: bool) {
+        let tables = &self.simulation.tables;
+        let due = || instances.data.iter().map(|data| &data.frame).filter(|frame| frame.due > 0);
+        let world_fields = due().any(|frame| frame.world_fields != 0);
+        let substeps = due().map(|frame| frame.substeps).max().unwrap_or(0);
+        let all = self.active_pools(|_, _| true);
+        let substepped = self.active_pools(|_, template| template.config.timing.paced != 0);
+        for index in 0..rounds {
+            let world = instances.world.forces(index);
+            gpu.write(&tables.world_fields, 0, &world.fields);
+            gpu.write(&tables.colliders, 0, &world.colliders);
+            let (fields, colliders) = (world.fields.len() as u32, world.colliders.len() as u32);
+            for substep in 0..=substeps {
+                let pools = if substep == 0 { &all } else { &substepped };
+                gpu.write(
+                    &tables.round,
+                    0,
+                    &[Round { index, extra: substep, fields, colliders, ..tables.sizes }],
+                );
+                if pools.any(|template| template.neighbours.neighbour_slots()) {
+                    let size = bytes::<NeighbourSlot>(tables.sizes.neighbour_slots);
+                    gpu.encoder.clear_buffer(&tables.neighbour_slots, 0, Some(size));
+                }
+                pools.round(&mut gpu.pass("motes step"), world_fields, collects);
+            }
         }
-        Cast { simulation: self, members }
     }
 
-    fn scan(&self, pass: &mut Recorder) {
-        pass.threads(&self.planning.scan_blocks, self.placed.scanned / BLOCK);
-        pass.threads(&self.planning.scan_table, 1);
-    }
-
-    fn plan(&self, pass: &mut Recorder, planner: &Bound) {
-        pass.threads(planner, self.placed.populations);
-        pass.threads(&self.planning.list, self.placed.scanned);
-        pass.threads(&self.planning.size_dispatches, self.placed.pools);
+    /// `wanted` is given each active pool's index and template.
+    fn active_pools(&self, wanted: impl Fn(usize, &CompiledTemplate) -> bool) -> ActivePools<'_> {
+        let mut segments = Vec::new();
+        for (index, info) in self.allocator.pools.iter().enumerate() {
+            let Some(info) =
+                info.as_ref().filter(|info| info.is_active() && wanted(index, &info.template))
+            else {
+                continue;
+            };
+            for segment in &self.simulation.pool(index).segments {
+                segments.extend(
+                    segment.bound.as_ref().map(|kernels| (&*info.template, segment.row, kernels)),
+                );
+            }
+        }
+        ActivePools { simulation: self.simulation, segments }
     }
 }
 
-impl Cast<'_> {
-    fn burst(&self, pass: &mut Recorder) {
-        self.emit(pass, &self.simulation.planning.plan_bursts);
-        self.simulation.scan(pass);
-        self.per_page(pass, |_, kernels| kernels.update_trails.as_slice());
-    }
+/// The pools that take part in one round.
+struct ActivePools<'a> {
+    simulation: &'a Simulation,
+    /// The template, row and kernels of each of their segments.
+    segments: Vec<(&'a CompiledTemplate, u32, &'a TemplateKernels<BoundKernel>)>,
+}
 
-    /// Starts and ends with the counts of the last scan up to date.
-    fn round(&self, pass: &mut Recorder, world_fields: bool, collects: bool) {
-        let Simulation { planning, governing, placed, .. } = self.simulation;
-        let governing = governing.as_ref().filter(|_| self.any(CompiledTemplate::is_stateful));
-        governing.into_iter().for_each(|kernels| self.govern(pass, kernels));
+impl ActivePools<'_> {
+    /// The scan's counts must be up to date before a round, and are so again after it.
+    fn round(&self, pass: &mut KernelPass, world_fields: bool, collects: bool) {
+        let Simulation { planning, stateful, tables, .. } = self.simulation;
+        let populations = tables.sizes.populations;
+        let stateful = stateful.as_ref().filter(|_| self.any(CompiledTemplate::is_stateful));
+        stateful.into_iter().for_each(|kernels| self.update_state(pass, kernels));
         if self.any(emits_last) {
             self.update(pass, true, world_fields);
             self.compact_order(pass, true);
         }
         self.emit(pass, &planning.plan);
         self.update(pass, false, world_fields);
-        let judging =
-            governing.filter(|_| self.any(|template| !template.triggers.rules.is_empty()));
-        if let Some(kernels) = judging {
-            pass.threads(&kernels.judge, placed.populations);
-            self.per_page(pass, |_, kernels| kernels.act.as_slice());
+        let triggers =
+            stateful.filter(|_| self.any(|template| !template.triggers.rules.is_empty()));
+        if let Some(kernels) = triggers {
+            pass.threads(&kernels.judge, populations);
+            self.per_page(pass, |_, kernels| kernels.apply_triggers.as_slice());
         }
         self.compact_order(pass, false);
         self.per_page(pass, |_, kernels| &kernels.chains);
         self.per_page(pass, |_, kernels| kernels.update_trails.as_slice());
-        if let Some(kernels) = judging {
+        if let Some(kernels) = triggers {
             if collects {
-                pass.threads(&kernels.collect, placed.populations.min(1024) * 64);
+                pass.threads(&kernels.collect, populations.min(1024) * 64);
             }
-            // Last, since a switch changes what the other kernels take this step's frame to be.
-            pass.threads(&kernels.obey, placed.populations);
+            // Commands come last, because a switch changes the frame that the other kernels compute.
+            pass.threads(&kernels.obey, populations);
         }
-        for measure_carriers in
-            self.members.iter().flat_map(|(.., kernels)| &kernels.measure_carriers)
-        {
-            pass.threads(measure_carriers, placed.sources);
+        for kernel in self.segments.iter().flat_map(|(.., kernels)| &kernels.measure_carriers) {
+            pass.threads(kernel, tables.sizes.sources);
         }
     }
 
-    fn govern(&self, pass: &mut Recorder, kernels: &Governing<Bound>) {
-        let placed = &self.simulation.placed;
-        self.per_page(pass, |_, kernels| kernels.publish.as_slice());
+    /// Updates the neighbour grid, and the state of each population.
+    fn update_state(&self, pass: &mut KernelPass, kernels: &StatefulKernels<BoundKernel>) {
+        let sizes = &self.simulation.tables.sizes;
+        self.per_page(pass, |_, kernels| kernels.write_neighbours.as_slice());
         if self.any(|template| template.neighbours.grid.is_some() || template.neighbours.centre) {
-            pass.threads(&kernels.enlist, placed.neighbour_slots);
-            pass.threads(&kernels.relink, placed.neighbour_slots);
+            pass.threads(&kernels.enlist, sizes.neighbour_slots);
+            pass.threads(&kernels.relink, sizes.neighbour_slots);
         }
         if self.any(|template| template.neighbours.shows && template.capacity.carriers > 0) {
-            pass.threads(&kernels.escort, placed.populations);
+            pass.threads(&kernels.escort, sizes.populations);
         }
-        pass.threads(&kernels.govern, placed.populations);
+        pass.threads(&kernels.govern, sizes.populations);
     }
 
-    fn emit(&self, pass: &mut Recorder, planner: &Bound) {
-        self.simulation.plan(pass, planner);
-        for (_, row, kernels) in &self.members {
-            pass.indirect(
-                &kernels.emit,
-                &self.simulation.tables.arguments.buffer,
-                arguments_of!(*row, per_birth),
-            );
+    /// Counts the living particles in every pool.
+    fn scan(&self, pass: &mut KernelPass) {
+        let Simulation { planning, tables, .. } = self.simulation;
+        pass.threads(&planning.scan_blocks, tables.sizes.scanned / BLOCK);
+        pass.threads(&planning.scan_table, 1);
+    }
+
+    /// Counts births with `count_births`, lists the pages in use and the free slots, and emits.
+    fn emit(&self, pass: &mut KernelPass, count_births: &BoundKernel) {
+        let Simulation { planning, tables, .. } = self.simulation;
+        pass.threads(count_births, tables.sizes.populations);
+        pass.threads(&planning.list, tables.sizes.scanned);
+        pass.threads(&planning.size_dispatches, tables.sizes.pools);
+        for (_, row, kernels) in &self.segments {
+            pass.indirect(&kernels.emit, &tables.arguments, arguments_of!(*row, per_birth));
         }
     }
 
-    /// For those that emit `last`, or for the rest.
-    fn update(&self, pass: &mut Recorder, last: bool, world_fields: bool) {
-        let only = |wanted: bool, kernel| if wanted { std::slice::from_ref(kernel) } else { &[] };
+    /// Updates the templates that emit last, or with `last` false, the others.
+    fn update(&self, pass: &mut KernelPass, last: bool, world_fields: bool) {
         self.per_page(pass, |template, kernels| {
-            only(
-                emits_last(template) == last && world_fields && template.channels != 0,
-                &kernels.nudge,
-            )
+            let applies = emits_last(template) == last && world_fields;
+            if applies { kernels.apply_world_fields.as_slice() } else { &[] }
         });
         self.per_page(pass, |template, kernels| {
-            only(emits_last(template) == last, &kernels.update)
+            if emits_last(template) == last { std::slice::from_ref(&kernels.update) } else { &[] }
         });
-        self.simulation.scan(pass);
+        self.scan(pass);
     }
 
-    fn compact_order(&self, pass: &mut Recorder, last: bool) {
+    fn compact_order(&self, pass: &mut KernelPass, last: bool) {
         self.per_page(pass, |template, kernels| {
             if emits_last(template) == last { kernels.compact_order.as_slice() } else { &[] }
         });
     }
 
-    /// Runs some of each member's kernels over its pages in use.
+    /// Runs the kernels that `choose` picks over each segment's pages in use.
     fn per_page<'a>(
         &'a self,
-        pass: &mut Recorder,
-        some: impl Fn(&CompiledTemplate, &'a Stepping<Bound>) -> &'a [Bound],
+        pass: &mut KernelPass,
+        choose: impl Fn(&CompiledTemplate, &'a TemplateKernels<BoundKernel>) -> &'a [BoundKernel],
     ) {
-        for (template, row, kernels) in &self.members {
-            for kernel in some(template, kernels) {
+        for (template, row, kernels) in &self.segments {
+            for kernel in choose(template, kernels) {
                 pass.indirect(
                     kernel,
-                    &self.simulation.tables.arguments.buffer,
+                    &self.simulation.tables.arguments,
                     arguments_of!(*row, per_page),
                 );
             }
         }
     }
 
-    fn any(&self, wanted: impl Fn(&CompiledTemplate) -> bool) -> bool {
-        self.members.iter().any(|(template, ..)| wanted(template))
+    fn any(&self, test: impl Fn(&CompiledTemplate) -> bool) -> bool {
+        self.segments.iter().any(|(template, ..)| test(template))
     }
 }
 

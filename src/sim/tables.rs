@@ -1,164 +1,193 @@
-//! The buffers that all effects share, and the kernels that work on all of them at once.
+//! The buffers that all effects share.
 
 use bytemuck::Zeroable;
 use wgpu::{Buffer, BufferUsages, Device};
 
+use super::Allocator;
 use super::collision_maps::CollisionMaps;
-use super::{Bound, Kernel, Pipelines, Resource, Table, source, uniform, whole};
-use crate::abi::{FieldState, GpuCollider};
-use crate::{Error, abi, limits};
+use super::rows::{PerTable, RowTable};
+use crate::abi::{self, FieldState, GpuCollider, InstanceData, Round, bytes};
+use crate::gpu::{GrowableBuffer, NamedBuffer, Recorder, uniform, whole};
+use crate::instances::Instances;
+use crate::limits;
 
 pub(crate) struct Tables {
-    pub round: Buffer,
-    pub seats: Table,
-    pub populations: Table,
-    pub sources: Table,
-    pub pages: Table,
-    pub in_use: Table,
-    pub free_slots: Table,
-    pub pools: Table,
-    pub counters: Table,
-    pub emitter_descs: Table,
-    pub constants: Table,
-    pub arguments: Table,
-    pub rules: Table,
-    pub orders: Table,
-    pub trigger_counters: Table,
-    pub events: Table,
-    pub neighbour_slots: Table,
-    pub outbox: Table,
-    /// These two have a row for each seat.
-    pub busy: Table,
-    pub bounds: Table,
-    /// The host's fields in this round, and their grids.
-    pub world_fields: Buffer,
-    pub world_grids: Table,
-    /// Its colliders in this round, and its textures.
-    pub colliders: Buffer,
+    /// The tables' sizes, as last laid out. Each round's uniform starts from this.
+    pub sizes: Round,
+    pub(super) round: Buffer,
+    /// The tables in which the allocator gives out rows.
+    pub(super) rows: PerTable<GrowableBuffer>,
+    /// Rows for the host's bursts, which follow the instances' spawners and events.
+    burst_rows: u32,
+
+    // These have a row for each instance.
+    instances: GrowableBuffer,
+    pub(super) busy: GrowableBuffer,
+    pub bounds: GrowableBuffer,
+
+    // These have rows for each page.
+    pub(super) pages: GrowableBuffer,
+    pub(super) pages_in_use: GrowableBuffer,
+    pub(super) free_slots: GrowableBuffer,
+    pub(super) neighbour_slots: GrowableBuffer,
+
+    // These have a row for each segment of each pool.
+    pub(super) pools: GrowableBuffer,
+    pub(super) counters: GrowableBuffer,
+    pub arguments: GrowableBuffer,
+
+    // These hold every template's lists, one after another.
+    pub(super) emitter_descs: GrowableBuffer,
+    pub(super) constants: GrowableBuffer,
+    pub(super) triggers: GrowableBuffer,
+    pub(super) actions: GrowableBuffer,
+
+    /// The events that this update reports to the host.
+    pub(super) host_events: GrowableBuffer,
+    /// The world's fields in the current round.
+    pub(super) world_fields: Buffer,
+    world_grids: GrowableBuffer,
+    /// The version of the world's grids that the GPU has.
+    grids_version: Option<u64>,
+    /// The world's colliders in the current round.
+    pub(super) colliders: Buffer,
     pub collision_maps: CollisionMaps,
 }
 
 impl Tables {
-    pub fn new(device: &Device) -> Self {
-        let table = |name: &str| Table::new(device, format!("motes {name}"), BufferUsages::empty());
+    pub(super) fn new(device: &Device) -> Self {
+        let table = |name| GrowableBuffer::new(device, name);
+        let zeros = |label, bytes| uniform(device, label, &vec![0; bytes]);
         Self {
-            round: uniform(device, "motes round", bytemuck::bytes_of(&abi::Round::zeroed())),
-            seats: table("instances"),
-            populations: table("populations"),
-            sources: table("sources"),
-            pages: table("pages"),
-            in_use: table("pages in use"),
-            free_slots: table("free slots"),
-            pools: Table::new(device, "motes pools", BufferUsages::UNIFORM),
-            counters: table("counters"),
-            emitter_descs: table("emitter_descs"),
-            constants: table("constants"),
-            arguments: Table::new(device, "motes arguments", BufferUsages::INDIRECT),
-            rules: table("rules"),
-            orders: table("orders"),
-            trigger_counters: table("trigger_counters"),
-            events: table("events"),
-            neighbour_slots: table("neighbour_slots"),
-            outbox: table("outbox"),
-            world_fields: uniform(
-                device,
-                "motes fields",
-                &[0; limits::WORLD_FIELDS * size_of::<FieldState>()],
-            ),
-            world_grids: table("grids"),
-            busy: table("busy"),
+            sizes: Round::zeroed(),
+            round: zeros("motes round", size_of::<Round>()),
+            rows: PerTable {
+                populations: table("populations"),
+                spawners: table("spawners"),
+                trigger_counters: table("trigger counters"),
+                events: table("events"),
+            },
+            burst_rows: 0,
+            instances: table("instances"),
+            busy: table("busy instances"),
             bounds: table("bounds"),
-            colliders: uniform(
-                device,
-                "motes colliders",
-                &[0; limits::WORLD_COLLIDERS * size_of::<GpuCollider>()],
+            pages: table("pages"),
+            pages_in_use: table("pages in use"),
+            free_slots: table("free slots"),
+            neighbour_slots: table("neighbour slots"),
+            pools: GrowableBuffer::with_usage(device, "pools", 0, BufferUsages::UNIFORM),
+            counters: table("counters"),
+            arguments: GrowableBuffer::with_usage(device, "arguments", 0, BufferUsages::INDIRECT),
+            emitter_descs: table("emitters"),
+            constants: table("constants"),
+            triggers: table("triggers"),
+            actions: table("actions"),
+            host_events: table("host events"),
+            world_fields: zeros(
+                "motes world fields",
+                limits::WORLD_FIELDS * size_of::<FieldState>(),
             ),
+            world_grids: table("world grids"),
+            grids_version: None,
+            colliders: zeros("motes colliders", limits::WORLD_COLLIDERS * size_of::<GpuCollider>()),
             collision_maps: CollisionMaps::new(device),
         }
     }
 
-    /// Those that any kernel may use.
-    pub fn shared(&self) -> Vec<Resource<'_>> {
+    /// The buffers that any kernel may bind.
+    pub fn shared(&self) -> Vec<NamedBuffer<'_>> {
         vec![
             whole("this_round", &self.round),
-            whole("instances", &self.seats.buffer),
-            whole("populations", &self.populations.buffer),
-            whole("sources", &self.sources.buffer),
-            whole("pages", &self.pages.buffer),
-            whole("in_use", &self.in_use.buffer),
-            whole("free_slots", &self.free_slots.buffer),
-            whole("trigger_counters", &self.trigger_counters.buffer),
-            whole("events", &self.events.buffer),
-            whole("neighbour_slots", &self.neighbour_slots.buffer),
-            whole("bounds", &self.bounds.buffer),
+            whole("instances", &self.instances),
+            whole("populations", &self.rows.populations),
+            whole("sources", &self.rows.spawners),
+            whole("trigger_counters", &self.rows.trigger_counters),
+            whole("events", &self.rows.events),
+            whole("pages", &self.pages),
+            whole("in_use", &self.pages_in_use),
+            whole("free_slots", &self.free_slots),
+            whole("neighbour_slots", &self.neighbour_slots),
+            whole("bounds", &self.bounds),
             whole("colliders", &self.colliders),
             whole("collision_maps", &self.collision_maps.uniform),
         ]
     }
 
-    pub fn all(&self) -> Vec<Resource<'_>> {
+    /// Every buffer, for the kernels that serve all effects at once.
+    pub(super) fn all(&self) -> Vec<NamedBuffer<'_>> {
         let planning = [
-            whole("pools", &self.pools.buffer),
-            whole("counters", &self.counters.buffer),
-            whole("emitter_descs", &self.emitter_descs.buffer),
-            whole("constants", &self.constants.buffer),
-            whole("arguments", &self.arguments.buffer),
-            whole("rules", &self.rules.buffer),
-            whole("orders", &self.orders.buffer),
-            whole("outbox", &self.outbox.buffer),
-            whole("busy", &self.busy.buffer),
+            whole("pools", &self.pools),
+            whole("counters", &self.counters),
+            whole("emitter_descs", &self.emitter_descs),
+            whole("constants", &self.constants),
+            whole("arguments", &self.arguments),
+            whole("rules", &self.triggers),
+            whole("orders", &self.actions),
+            whole("outbox", &self.host_events),
+            whole("busy", &self.busy),
         ];
         self.shared().into_iter().chain(planning).chain(self.world()).collect()
     }
 
-    /// What the kernel of the host's fields binds beside a template's buffers.
-    pub fn world(&self) -> [Resource<'_>; 2] {
-        [whole("world_fields", &self.world_fields), whole("grids", &self.world_grids.buffer)]
+    /// The buffers that the world-field kernel binds in addition to a template's.
+    pub(super) fn world(&self) -> [NamedBuffer<'_>; 2] {
+        [whole("world_fields", &self.world_fields), whole("grids", &self.world_grids)]
     }
 
-    /// Those whose contents the next step depends on. The rest are written anew for it.
-    pub(super) fn lasting(&mut self) -> [&mut Table; 6] {
-        [
-            &mut self.populations,
-            &mut self.sources,
-            &mut self.trigger_counters,
-            &mut self.events,
-            &mut self.pages,
-            &mut self.counters,
-        ]
+    /// One segment's row of the table of pools, as a uniform.
+    pub(super) fn pool_uniform(&self, row: u32) -> NamedBuffer<'_> {
+        let (offset, size) =
+            (bytes::<abi::PoolRow>(row), wgpu::BufferSize::new(abi::UNIFORM_STRIDE));
+        ("pool", wgpu::BufferBinding { buffer: &self.pools, offset, size })
     }
 
-    /// One segment's row, as a uniform.
-    pub fn pool(&self, index: u32) -> Resource<'_> {
-        let binding = wgpu::BufferBinding {
-            buffer: &self.pools.buffer,
-            offset: abi::bytes::<abi::PoolRow>(index),
-            size: wgpu::BufferSize::new(abi::UNIFORM_STRIDE),
-        };
-        ("pool", binding)
+    /// The tables whose contents last from one step to the next. The others are rewritten for each step.
+    pub(super) fn persistent(&mut self) -> [&mut GrowableBuffer; 6] {
+        let PerTable { populations, spawners, trigger_counters, events } = &mut self.rows;
+        [populations, spawners, trigger_counters, events, &mut self.pages, &mut self.counters]
+    }
+
+    /// Resizes the allocated tables, with room for `bursts`. Returns whether a buffer was replaced.
+    pub(super) fn resize_rows(
+        &mut self,
+        gpu: &mut Recorder,
+        allocator: &Allocator,
+        bursts: u32,
+    ) -> bool {
+        if bursts > self.burst_rows {
+            self.burst_rows = bursts.next_power_of_two();
+        }
+        self.sizes.populations = allocator.rows.populations.capacity();
+        self.sizes.sources = allocator.rows.spawners.capacity();
+        let mut replaced = false;
+        for table in RowTable::ALL {
+            let bursts = if table.holds_bursts() { self.burst_rows } else { 0 };
+            let bytes = u64::from(allocator.rows[table].capacity() + bursts) * table.row_bytes();
+            replaced |= self.rows[table].resize(gpu.device, gpu.encoder, bytes);
+        }
+        replaced
+    }
+
+    /// Uploads every instance's data, and the world's grids if they have changed. Returns whether a
+    /// buffer was replaced.
+    pub(super) fn upload(&mut self, gpu: &mut Recorder, instances: &Instances) -> bool {
+        let (device, fields) = (gpu.device, &instances.world.fields);
+        let rows = instances.data.len().next_power_of_two() as u64;
+        let data_bytes = bytes::<InstanceData>(rows).min(GrowableBuffer::max_bytes(device));
+        let replaced = self.instances.grow(device, data_bytes)
+            | self.busy.grow(device, bytes::<u32>(rows))
+            | self.bounds.grow(device, bytes::<[u32; 6]>(rows))
+            | self.world_grids.grow(device, size_of_val(&*fields.grids) as u64);
+        gpu.write(&self.instances, 0, &instances.data);
+        if self.grids_version.replace(fields.grids_version) != Some(fields.grids_version) {
+            gpu.write(&self.world_grids, 0, &fields.grids);
+        }
+        replaced
+    }
+
+    /// Has the next update upload again what is otherwise uploaded only when it changes.
+    pub fn invalidate(&mut self) {
+        self.collision_maps.invalidate();
+        self.grids_version = None;
     }
 }
-
-/// Declares a set of kernels from one source, as [`Kernel`]s or [`Bound`].
-macro_rules! kernels {
-    ($name:ident from $source:path: $($kernel:ident),*) => {
-        pub(super) struct $name<K> {
-            $(pub $kernel: K,)*
-        }
-
-        impl $name<Kernel> {
-            pub fn new(pipelines: &mut Pipelines) -> Result<Self, Error> {
-                let source = $source();
-                Ok(Self { $($kernel: pipelines.kernel(&source, stringify!($kernel))?,)* })
-            }
-
-            pub fn bind(&self, device: &Device, tables: &Tables) -> $name<Bound> {
-                let resources = tables.all();
-                $name { $($kernel: self.$kernel.bind(device, &resources),)* }
-            }
-        }
-    };
-}
-
-kernels!(Planning from source::planning: scan_blocks, scan_table, plan, plan_bursts, list, size_dispatches, survey);
-kernels!(Governing from source::governing: enlist, relink, escort, govern, judge, obey, collect);

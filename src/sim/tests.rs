@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use naga::{Expression, Literal, TypeInner};
 
-use super::kernel::analyse;
 use super::source;
 use crate::abi;
 use crate::abi::{
@@ -16,6 +15,7 @@ use crate::abi::{
 use crate::compile::compile;
 use crate::conform::suite;
 use crate::effect::{Address, Combine, Compare, Layer, Pass, Texture};
+use crate::gpu::analyse;
 
 const TWINS: [StructLayout; 33] = [
     abi::Round::LAYOUT,

@@ -9,7 +9,8 @@ use crate::effect::{
     Address, BlendFactor, BlendOperation, Combine, Compare, Cull, Facing, Pass, Pointing, Sorting,
     Spinning,
 };
-use crate::{Error, sim::analyse};
+use crate::error::Error;
+use crate::gpu::analyse;
 
 /// `expand`.
 pub(crate) fn expand(template: &CompiledTemplate, renderer: &CompiledRenderer) -> String {

@@ -2,10 +2,10 @@
 //! all of these are shared as far as they can be.
 
 use std::ops::Deref;
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use motes::conform::Runner;
-use motes::{Gpu, Particles, limits};
+use motes::{Gpu, Particles, Pipelines, limits};
 
 /// Lavapipe compiles a device's shaders on one thread, while every test that uses the device waits. Two devices keep
 /// two cores busy, and each finds in Mesa's shader cache what the other has compiled.
@@ -62,9 +62,12 @@ pub fn open_gpu() -> Gpu {
     Gpu::open().unwrap_or_else(|error| panic!("{error}"))
 }
 
-/// A new engine with no effects, which may share pipelines with other tests' engines.
+/// A new engine with no effects, which shares pipelines with other tests' engines.
 pub fn engine() -> Particles {
-    cold_engine()
+    static PIPELINES: [OnceLock<Pipelines>; DEVICE_COUNT] =
+        [const { OnceLock::new() }; DEVICE_COUNT];
+    let pipelines = PIPELINES[DeviceIndex::current()].get_or_init(|| Pipelines::new(&GPU.device));
+    Particles::with_pipelines(pipelines, &GPU.queue).unwrap()
 }
 
 /// A new engine that shares nothing, for a test that counts or times pipelines.

@@ -38,7 +38,7 @@ pub(crate) fn system(
         let effect = Effect { colour_space: ColourSpace::Encoded, ..timing(system) };
         let step = effect.stepping.length().unwrap_or(Stepping::STANDARD) * effect.time_scale;
         let (chain, emitted) = (vec![(header_name(node), Pace::default())], HashMap::new());
-        let mut builder = EffectBuilder { assets, curve_clock, report, effect, chain, emitted };
+        let mut builder = EffectAssembler { assets, curve_clock, report, effect, chain, emitted };
         builder.techniques(system, "", step);
         lint::warn_if_invisible(&builder.effect, node, report);
         builder.effect
@@ -46,7 +46,7 @@ pub(crate) fn system(
 }
 
 /// Builds an effect from a system and from the systems that it emits.
-struct EffectBuilder<'a> {
+struct EffectAssembler<'a> {
     assets: &'a dyn Assets,
     curve_clock: Option<Clock>,
     report: &'a Report,
@@ -71,7 +71,7 @@ struct SystemSettings {
     prototypes: Vec<String>,
 }
 
-impl EffectBuilder<'_> {
+impl EffectAssembler<'_> {
     /// Adds a system's techniques, and returns the template names of those that are not emitted by another.
     fn techniques(&mut self, block: &Block, prefix: &str, step: f32) -> Vec<String> {
         block.ignore(&["category", "tight_bounding_box", "main_camera_name"]);

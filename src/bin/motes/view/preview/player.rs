@@ -149,11 +149,9 @@ impl PreviewPlayer {
         let spare = self.instances.split_off(self.instances.len().min(self.copies as usize));
         spare.into_iter().try_for_each(|instance| self.particles.kill(instance))?;
         for nth in self.instances.len() as u32..self.copies {
-            let spawned = self.particles.spawn_seeded(
-                effect,
-                self.transform(nth),
-                self.seed.wrapping_add(nth),
-            );
+            let transform = self.transform(nth);
+            let spawned =
+                self.particles.spawn_seeded(effect, transform, self.seed.wrapping_add(nth));
             let instance = spawned.inspect_err(|_| self.copies = nth)?;
             self.instances.push(instance);
             if self.time > 0.0 {
@@ -186,11 +184,12 @@ impl PreviewPlayer {
         }
         let pending_seek = self.pending_seek.take_if(|_| !self.seeking);
         for (&instance, nth) in self.instances.iter().zip(0..) {
+            let transform = self.transform(nth);
             if let Some(pending_seek) = pending_seek {
-                self.particles.teleport(instance, self.transform(nth))?;
+                self.particles.teleport(instance, transform)?;
                 self.particles.seek(instance, pending_seek.min(*limits::TIMELINE.end()))?;
             }
-            self.particles.set_transform(instance, self.transform(nth))?;
+            self.particles.set_transform(instance, transform)?;
         }
         self.particles
             .update(encoder, if pending_seek.is_some() || self.seeking { 0.0 } else { dt })?;

@@ -1,0 +1,107 @@
+//! The engine's views.
+
+use wgpu::{CommandEncoder, RenderPass};
+
+use super::Particles;
+use crate::error::Error;
+use crate::gpu::check_device;
+use crate::instances::{Camera, EffectId};
+use crate::render::{Expanded, Selection, SimulationRef, Target, View};
+
+/// Drawing.
+impl Particles {
+    /// Makes a view for render passes with these attachments. This builds pipelines.
+    ///
+    /// # Errors
+    /// [`Error::DeviceLost`], or [`Error::InvalidArgument`] for a target that the device cannot blend to.
+    pub fn view(&mut self, target: Target) -> Result<View, Error> {
+        check_device(&self.gpu.device)?;
+        self.renderer.view(self.controls.instances.engine, target)
+    }
+
+    /// Records the culling, expansion and sorting of the last update's particles, as `camera` sees them.
+    ///
+    /// # Errors
+    /// [`Error::DeviceLost`], [`Error::StaleHandle`] for another engine's view, or [`Error::InvalidArgument`]
+    /// for a camera that is not finite, or a scene depth that is not set.
+    pub fn prepare(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &mut View,
+        camera: &Camera,
+    ) -> Result<(), Error> {
+        self.check_view(view).and(check_device(&self.gpu.device))?;
+        let sim = SimulationRef { simulation: &self.simulation, allocator: &self.controls.storage };
+        self.renderer.prepare(&mut self.gpu.record(encoder), sim, view, camera, self.seconds)
+    }
+
+    /// Draws what was last prepared for `view`, in a pass that matches its [`Target`]. This changes the pass's
+    /// pipeline, bind groups and index buffer.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`] for another engine's view.
+    pub fn draw(&self, pass: &mut RenderPass, view: &View) -> Result<(), Error> {
+        self.draw_only(pass, view, Selection::ALL)
+    }
+
+    /// As [`Particles::draw`], for a part of the view, so that the host can put its own draws between.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`] for another engine's view or an instance that has gone, or
+    /// [`Error::InvalidArgument`] for an instance in a view that does not keep them separate.
+    pub fn draw_only(
+        &self,
+        pass: &mut RenderPass,
+        view: &View,
+        selection: Selection,
+    ) -> Result<(), Error> {
+        self.check_selection(view, selection)?;
+        self.renderer.draw(pass, view, selection, None, self.seconds)
+    }
+
+    /// What a host needs to build its own pipeline for the `renderer`-th renderer of an effect's `template`-th
+    /// template. To stop motes from drawing it as well, give the renderer a material with no passes.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`], or [`Error::InvalidArgument`] for a light or an index that is too large.
+    pub fn expanded(
+        &self,
+        effect: EffectId,
+        template: usize,
+        renderer: usize,
+    ) -> Result<Expanded, Error> {
+        self.controls
+            .instances
+            .effect(effect)
+            .and(self.renderer.expanded(effect, template, renderer))
+    }
+
+    /// Draws one renderer with the pipeline that the host has set. This changes bind group 0 and the index buffer.
+    ///
+    /// # Errors
+    /// As [`Particles::draw_only`], and [`Error::StaleHandle`] if its effect has been replaced or removed.
+    pub fn draw_expanded(
+        &self,
+        pass: &mut RenderPass,
+        view: &View,
+        expanded: &Expanded,
+        selection: Selection,
+    ) -> Result<(), Error> {
+        self.controls
+            .instances
+            .effect(expanded.effect)
+            .and(self.check_selection(view, selection))?;
+        self.renderer.draw(pass, view, selection, Some(expanded), self.seconds)
+    }
+
+    fn check_selection(&self, view: &View, selection: Selection) -> Result<(), Error> {
+        selection
+            .instance
+            .map_or(Ok(()), |instance| self.controls.instances.get(instance).map(drop))
+            .and(self.check_view(view))
+    }
+
+    pub(super) fn check_view(&self, view: &View) -> Result<(), Error> {
+        if view.engine == self.controls.instances.engine { Ok(()) } else { Err(Error::StaleHandle) }
+    }
+}

@@ -1,0 +1,138 @@
+//! Building effects, which is slow and can be done on any thread, and installing them, which is fast.
+
+use super::Particles;
+use crate::compile::{CompiledEffect, compile};
+use crate::effect::Effect;
+use crate::error::Error;
+use crate::gpu::check_device;
+use crate::instances::{Controls, EffectId};
+use crate::render::{Drawable, DrawableBuilder};
+use crate::sim::BuiltPools;
+
+/// Builds effects for one engine, on any thread, while that engine plays.
+/// [`Particles::effect_builder`] makes it.
+#[derive(Clone)]
+pub struct EffectBuilder {
+    engine: u32,
+    drawables: DrawableBuilder,
+}
+
+/// An effect with its pipelines, textures and meshes, ready for [`Particles::install`].
+#[must_use]
+pub struct BuiltEffect {
+    engine: u32,
+    compiled: CompiledEffect,
+    pools: BuiltPools,
+    drawables: Vec<Drawable>,
+}
+
+impl EffectBuilder {
+    /// Does all the slow work of adding an effect. It compiles the effect, builds its pipelines for the
+    /// targets of the engine's views so far, and uploads its textures and meshes. The engine is not changed.
+    ///
+    /// # Errors
+    /// [`Error::InvalidEffect`], [`Error::DeviceLost`], or [`Error::DeviceLimit`] for a texture that is too large.
+    pub fn build(&self, effect: &Effect) -> Result<BuiltEffect, Error> {
+        let pipelines = &self.drawables.pipelines;
+        check_device(pipelines.device())?;
+        let compiled = compile(effect)?;
+        let pools = BuiltPools::new(pipelines, &compiled)?;
+        let drawables = self.drawables.build(&compiled)?;
+        Ok(BuiltEffect { engine: self.engine, compiled, pools, drawables })
+    }
+}
+
+/// Effects.
+impl Particles {
+    /// Makes an effect ready to spawn. This is [`EffectBuilder::build`] followed by [`Particles::install`],
+    /// so it builds pipelines and uploads textures.
+    ///
+    /// # Errors
+    /// [`Error::InvalidEffect`], [`Error::DeviceLost`], or [`Error::DeviceLimit`] if even one instance would not fit.
+    pub fn add(&mut self, effect: &Effect) -> Result<EffectId, Error> {
+        self.install(self.effect_builder().build(effect)?)
+    }
+
+    /// Replaces an effect, in its running instances too. They keep their handles, seeds and transforms, and
+    /// the settings whose names both effects have. They also keep their particles and their time if the two
+    /// effects store the same attributes and step alike. Otherwise they restart.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`], [`Error::MemoryBudget`], or as [`Particles::add`]. The old effect then plays on.
+    pub fn replace(&mut self, id: EffectId, effect: &Effect) -> Result<(), Error> {
+        self.controls.instances.effect(id)?;
+        self.install_replacing(id, self.effect_builder().build(effect)?)
+    }
+
+    /// A handle that builds effects for this engine, and can be sent to another thread.
+    pub fn effect_builder(&self) -> EffectBuilder {
+        EffectBuilder {
+            engine: self.controls.instances.engine,
+            drawables: self.renderer.builder.clone(),
+        }
+    }
+
+    /// Makes a built effect ready to spawn. This is fast enough for any frame. The exception is when a
+    /// [view](Particles::view) with a new target has been made since the build: this then builds the
+    /// pipelines for that target.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] if it was built for another engine, [`Error::DeviceLost`], or
+    /// [`Error::DeviceLimit`] if even one instance would not fit.
+    pub fn install(&mut self, effect: BuiltEffect) -> Result<EffectId, Error> {
+        let id = self.controls.instances.new_effect_id();
+        self.set_effect(id, effect).map(|()| id)
+    }
+
+    /// As [`Particles::replace`], with an effect that is already built.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`], [`Error::MemoryBudget`], or as [`Particles::install`]. The old effect then plays on.
+    pub fn install_replacing(&mut self, id: EffectId, effect: BuiltEffect) -> Result<(), Error> {
+        self.controls.instances.effect(id)?;
+        self.set_effect(id, effect)
+    }
+
+    fn set_effect(&mut self, id: EffectId, effect: BuiltEffect) -> Result<(), Error> {
+        let BuiltEffect { engine, compiled, pools, mut drawables } = effect;
+        let Controls { instances, storage: allocator } = &mut self.controls;
+        if engine != instances.engine {
+            return Err(Error::InvalidArgument(
+                "the effect was built by another engine's `EffectBuilder`",
+            ));
+        }
+        check_device(&self.gpu.device)?;
+        self.renderer.builder.build_missing_targets(&mut drawables)?;
+        let keeps_particles = instances.keeps_particles(id, &compiled);
+        // Only a replacement can fail after the allocator has changed.
+        let rollback = instances.effect(id).is_ok().then(|| allocator.clone());
+        let allocated = if keeps_particles {
+            allocator.swap_effect(id, &compiled);
+            Ok(())
+        } else {
+            allocator.remove_effect(id, &instances.handles_of(id));
+            allocator.add_effect(id, &compiled)
+        };
+        if let Err(error) = allocated.and_then(|()| instances.set_effect(allocator, id, compiled)) {
+            rollback.into_iter().for_each(|before| *allocator = before);
+            return Err(error);
+        }
+        self.simulation.install(allocator, id, pools, keeps_particles);
+        self.renderer.install(id, drawables, &allocator.effect_pools[&id]);
+        Ok(())
+    }
+
+    /// Removes an effect with all its instances, and frees its buffers and textures. Each view frees its
+    /// share in its next `prepare`. Pipelines are kept, for effects of the same structure.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`].
+    pub fn remove(&mut self, id: EffectId) -> Result<(), Error> {
+        let Controls { instances, storage: allocator } = &mut self.controls;
+        instances.remove_effect(allocator, id)?;
+        allocator.remove_effect(id, &[]);
+        self.simulation.drop_removed_pools(allocator);
+        self.renderer.install(id, Vec::new(), &[]);
+        Ok(())
+    }
+}

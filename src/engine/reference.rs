@@ -1,0 +1,293 @@
+//! The reference stepper as a host sees it.
+
+use std::ops::{Deref, DerefMut};
+
+use super::snapshot::{Snapshot, SnapshotData};
+use crate::abi::{CollisionMap, HostEvent, InstanceData, InstanceFrame, ViewUniform};
+use crate::compile::{CompiledEffect, CompiledRenderer, CompiledTemplate, Geometry, compile};
+use crate::effect::{Effect, Vertex};
+use crate::error::Error;
+use crate::instances::{
+    Camera, Controls, Counts, EffectId, Events, HeightMap, Instance, ParticleLight, ParticleState,
+    Quad, check_frame_time, check_subscription,
+};
+use crate::reference::{CollisionMapData, CpuSimulation, Expander, Population, Record};
+
+/// Plays effects on the CPU, with the same results as [`Particles`](crate::Particles).
+///
+/// The GPU engine is tested against it, and it serves wherever there is no GPU. It has no memory budget
+/// and no device, so it never gives their errors, and it knows at once when an instance has finished.
+///
+/// The engine dereferences to [`Controls`], which has [`spawn`](Controls::spawn) and the other methods
+/// that control instances.
+pub struct Reference {
+    controls: Controls<CpuSimulation>,
+    collision_maps: [Option<CollisionMapData>; 2],
+    /// The most events from one update.
+    event_capacity: u32,
+    events: Events,
+}
+
+/// A population, with the frame that it is drawn in and its instance's data.
+type DrawnPopulation<'a> = (&'a Population, InstanceFrame, &'a InstanceData);
+
+impl Deref for Reference {
+    type Target = Controls;
+
+    fn deref(&self) -> &Controls {
+        &self.controls
+    }
+}
+
+impl DerefMut for Reference {
+    fn deref_mut(&mut self) -> &mut Controls {
+        &mut self.controls
+    }
+}
+
+impl Default for Reference {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Reference {
+    /// An engine with no effects.
+    pub fn new() -> Self {
+        let (collision_maps, event_capacity, events) = Default::default();
+        Self {
+            controls: Controls::new(CpuSimulation::default()),
+            collision_maps,
+            event_capacity,
+            events,
+        }
+    }
+
+    /// Makes an effect ready to spawn.
+    ///
+    /// # Errors
+    /// [`Error::InvalidEffect`], which it also is if a custom affector has no twin.
+    pub fn add(&mut self, effect: &Effect) -> Result<EffectId, Error> {
+        let Controls { instances, storage } = &mut self.controls;
+        let (compiled, id) = (compile_with_twins(effect)?, instances.new_effect_id());
+        instances.set_effect(storage, id, compiled).map(|()| id)
+    }
+
+    /// As [`Particles::replace`](crate::Particles::replace).
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`], or as [`Reference::add`].
+    pub fn replace(&mut self, id: EffectId, effect: &Effect) -> Result<(), Error> {
+        let Controls { instances, storage } = &mut self.controls;
+        let compiled = instances.effect(id).and(compile_with_twins(effect))?;
+        if !instances.keeps_particles(id, &compiled) {
+            for instance in instances.handles_of(id) {
+                storage.populations[instance.index()].clear();
+            }
+        }
+        instances.set_effect(storage, id, compiled)
+    }
+
+    /// Removes an effect with all its instances.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`].
+    pub fn remove(&mut self, id: EffectId) -> Result<(), Error> {
+        self.controls.instances.remove_effect(&mut self.controls.storage, id)
+    }
+
+    /// As [`Particles::set_points`](crate::Particles::set_points), from vertices' positions and normals.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`].
+    pub fn set_points(&mut self, instance: Instance, points: &[Vertex]) -> Result<(), Error> {
+        self.controls.instances.data_mut(instance)?.points = points.len() as u32;
+        self.controls.storage.points[instance.index()] = points.to_vec();
+        Ok(())
+    }
+
+    /// As [`Particles::set_scene_depth`](crate::Particles::set_scene_depth), from a depth for each pixel of
+    /// the camera's viewport, in rows from the top.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] for another number of depths, or a camera that cannot be inverted.
+    pub fn set_scene_depth(&mut self, depths: Option<(&[f32], &Camera)>) -> Result<(), Error> {
+        self.collision_maps[CollisionMap::DEPTHS] = match depths {
+            Some((depths, camera)) => {
+                let [width, height] = camera.viewport.map(u64::from);
+                if width * height != depths.len() as u64 {
+                    return Err(Error::InvalidArgument(
+                        "there is not one depth for each pixel of the viewport",
+                    ));
+                }
+                Some(CollisionMapData(
+                    CollisionMap::seen_by(camera, camera.viewport)?,
+                    depths.into(),
+                ))
+            }
+            None => None,
+        };
+        Ok(())
+    }
+
+    /// As [`Particles::set_height_map`](crate::Particles::set_height_map).
+    pub fn set_height_map(&mut self, map: Option<&HeightMap>) {
+        self.collision_maps[CollisionMap::HEIGHTS] =
+            map.map(|map| CollisionMapData(map.collision_map(), map.heights.clone()));
+    }
+
+    /// As [`Particles::subscribe`](crate::Particles::subscribe), with the same errors.
+    pub fn subscribe(&mut self, capacity: u32) -> Result<(), Error> {
+        check_subscription(capacity).map(|()| self.event_capacity = capacity)
+    }
+
+    /// As [`Particles::take_events`](crate::Particles::take_events), but an update's events are there at once.
+    pub fn take_events(&mut self) -> Events {
+        std::mem::take(&mut self.events)
+    }
+
+    /// As [`Particles::snapshot`](crate::Particles::snapshot).
+    pub fn snapshot(&self) -> Snapshot {
+        let Controls { instances, storage } = &self.controls;
+        Snapshot { instances: instances.clone(), data: SnapshotData::Cpu(storage.clone().into()) }
+    }
+
+    /// As [`Particles::restore`](crate::Particles::restore).
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`] if it is another engine's, or an effect that was playing has been replaced or removed.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        let SnapshotData::Cpu(saved) = &snapshot.data else { return Err(Error::StaleHandle) };
+        self.controls
+            .instances
+            .restore(&snapshot.instances)
+            .map(|()| self.controls.storage.clone_from(saved))
+    }
+
+    /// Advances every instance by `dt` seconds.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] if `dt` is negative or not finite.
+    pub fn update(&mut self, dt: f32) -> Result<(), Error> {
+        check_frame_time(dt)?;
+        let Controls { instances, storage: simulation } = &mut self.controls;
+        let rounds = instances.catch_up();
+        simulation.step(instances, &self.collision_maps, &[], rounds);
+        let (rounds, bursts) = (instances.advance(simulation, dt), instances.take_bursts());
+        simulation.step(instances, &self.collision_maps, &bursts, rounds);
+
+        let mut events = std::mem::take(&mut simulation.outcome.notices);
+        let excess = events.drain(events.len().min(self.event_capacity as usize)..).count();
+        let origin = |event: &HostEvent| {
+            let state = instances.get(instances.handle(event.instance, event.generation)).ok()?;
+            Some((state.handle, state.effect.unit_templates().nth(event.population as usize)?))
+        };
+        // With no subscription, no event counts as lost.
+        self.events.add(events, if self.event_capacity == 0 { 0 } else { excess as u64 }, origin);
+
+        let busy = simulation.busy_flags(instances);
+        instances.mark_finished(simulation, instances.update_number(), &busy);
+        Ok(())
+    }
+
+    /// Totals over all instances.
+    pub fn counts(&self) -> Counts {
+        let CpuSimulation { populations, outcome, .. } = &self.controls.storage;
+        let live = populations.iter().flatten().map(|population| population.particles.len() as u64);
+        Counts { live: live.sum(), dropped: outcome.dropped, lost_events: outcome.lost_events }
+    }
+
+    /// An instance's particles, in order of template, copy, emitter and birth.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`].
+    pub fn particles(&self, instance: Instance) -> Result<Vec<ParticleState>, Error> {
+        let effect = &self.controls.instances.get(instance)?.effect;
+        Ok(ParticleState::list(
+            effect,
+            self.controls.storage.populations[instance.index()]
+                .iter()
+                .map(|population| &population.particles[..]),
+        ))
+    }
+
+    /// Every instance's quads in draw order, with the colours for a target that is not sRGB.
+    /// Positions are interpolated as on the GPU; the rest is as of the last step.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] for a camera that is not finite.
+    pub fn quads(&self, camera: &Camera) -> Result<Vec<Quad>, Error> {
+        let view_uniform = &ViewUniform::new(camera, false)?;
+        let expand =
+            |(template, renderer, populations): (_, &CompiledRenderer, Vec<DrawnPopulation>)| {
+                let mut records = Vec::new();
+                for (Population { particles, trails, .. }, frame, data) in populations {
+                    let expander = Expander { template, renderer, view_uniform, seat: data };
+                    records.extend(particles.iter().map(|p| expander.expand(p, trails, &frame)));
+                }
+                Record::in_order(records, renderer)
+            };
+        Ok(self.renderers().into_iter().flat_map(expand).collect())
+    }
+
+    /// Every instance's lights, as [`Particles::read_lights`](crate::Particles::read_lights) gives
+    /// them for a target that is not sRGB.
+    pub fn lights(&self) -> Vec<ParticleLight> {
+        let (view_uniform, mut lights) = (&bytemuck::Zeroable::zeroed(), Vec::new());
+        for (template, renderer, populations) in self.renderers() {
+            let Geometry::Light(at) = renderer.geometry else { continue };
+            for (population, frame, data) in populations {
+                let expander = Expander { template, renderer, view_uniform, seat: data };
+                lights.extend(population.particles.iter().map(|p| expander.lamp(at, p, &frame)));
+            }
+        }
+        lights
+    }
+
+    /// Every renderer in draw order, with the populations that it draws.
+    fn renderers(&self) -> Vec<(&CompiledTemplate, &CompiledRenderer, Vec<DrawnPopulation<'_>>)> {
+        let mut renderers = Vec::new();
+        for (id, effect) in self.controls.instances.effects() {
+            for template in &effect.templates {
+                let mut drawn = Vec::new();
+                for (state, data) in self.controls.instances.of_effect(id) {
+                    let populations = &self.controls.storage.populations[state.handle.index()];
+                    for (population, _) in populations
+                        .iter()
+                        .zip(&effect.units)
+                        .filter(|(_, index)| **index == template.index)
+                    {
+                        let frame = population.state.shown_frame(&data.frame, &template.config);
+                        drawn.push((population, frame, data));
+                    }
+                }
+                for renderer in &template.renderers {
+                    renderers.push((&**template, renderer, drawn.clone()));
+                }
+            }
+        }
+        renderers.sort_by_key(|(_, renderer, _)| renderer.precedence());
+        renderers
+    }
+
+    /// An instance's populations, for the conformance check to read and overwrite.
+    pub(crate) fn populations(&mut self, instance: Instance) -> Result<&mut [Population], Error> {
+        self.controls.instances.get(instance)?;
+        Ok(&mut self.controls.storage.populations[instance.index()])
+    }
+}
+
+/// Compiles an effect, and checks that each custom affector has a Rust twin.
+fn compile_with_twins(effect: &Effect) -> Result<CompiledEffect, Error> {
+    let compiled = compile(effect)?;
+    for template in &compiled.templates {
+        if let Some(custom) = template.customs.iter().find(|custom| custom.twin.is_none()) {
+            let (template, affector) = (template.index + 1, custom.index + 1);
+            let reason = format!(
+                "template {template}: affector {affector} is custom code, and has no Rust twin for the reference stepper"
+            );
+            return Err(Error::InvalidEffect { effect: effect.name.clone(), reason });
+        }
+    }
+    Ok(compiled)
+}

@@ -1,0 +1,152 @@
+//! Buffers that change their size.
+
+use std::ops::Deref;
+
+use wgpu::util::DeviceExt;
+use wgpu::{Buffer, BufferUsages, CommandEncoder, Device};
+
+use crate::error::Error;
+
+/// The least size of a buffer. A binding must hold at least one row, and no row is longer than this.
+const MIN_BYTES: u64 = 512;
+
+/// A storage buffer that is replaced when it needs another size. Bind groups must then be remade, so
+/// the methods that may replace it return whether they did.
+pub(crate) struct GrowableBuffer {
+    buffer: Buffer,
+    label: String,
+}
+
+impl Deref for GrowableBuffer {
+    type Target = Buffer;
+
+    fn deref(&self) -> &Buffer {
+        &self.buffer
+    }
+}
+
+impl GrowableBuffer {
+    /// A buffer of zeros, of the least size.
+    pub fn new(device: &Device, name: &str) -> Self {
+        Self::with_size(device, name, 0)
+    }
+
+    pub fn with_size(device: &Device, name: &str, bytes: u64) -> Self {
+        Self::with_usage(device, name, bytes, BufferUsages::empty())
+    }
+
+    /// `usage` is in addition to storage and copies.
+    pub fn with_usage(device: &Device, name: &str, bytes: u64, usage: BufferUsages) -> Self {
+        let label = format!("motes {name}");
+        let usage = usage | BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        Self { buffer: create(device, &label, bytes, usage), label }
+    }
+
+    /// The most bytes that one can have on this device.
+    pub fn max_bytes(device: &Device) -> u64 {
+        let limits = device.limits();
+        // Shaders count bytes in 32 bits.
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31)
+    }
+
+    /// Replaces the buffer with `bytes` of zeros, and returns the old one.
+    pub fn replace(&mut self, device: &Device, bytes: u64) -> Buffer {
+        let new = create(device, &self.label, bytes, self.usage());
+        std::mem::replace(&mut self.buffer, new)
+    }
+
+    /// Makes it at least `bytes` long. Growing loses the contents.
+    pub fn grow(&mut self, device: &Device, bytes: u64) -> bool {
+        bytes > self.size() && self.set_size(device, bytes)
+    }
+
+    /// Makes it exactly `bytes` long. A change of size loses the contents.
+    pub fn set_size(&mut self, device: &Device, bytes: u64) -> bool {
+        let differs = bytes.max(MIN_BYTES) != self.size();
+        if differs {
+            self.replace(device, bytes);
+        }
+        differs
+    }
+
+    /// Makes it exactly `bytes` long, and keeps the contents that fit.
+    pub fn resize(&mut self, device: &Device, encoder: &mut CommandEncoder, bytes: u64) -> bool {
+        self.resize_columns(device, encoder, bytes, 1)
+    }
+
+    /// Resizes a buffer that is divided into equal `columns`. Each column keeps the contents that fit.
+    pub fn resize_columns(
+        &mut self,
+        device: &Device,
+        encoder: &mut CommandEncoder,
+        bytes: u64,
+        columns: u64,
+    ) -> bool {
+        let old = self.buffer.clone();
+        if !self.set_size(device, bytes) {
+            return false;
+        }
+        let [from, to] = [&old, &self.buffer].map(|buffer| column_bytes(buffer, columns));
+        for nth in 0..columns {
+            encoder.copy_buffer_to_buffer(&old, nth * from, self, nth * to, from.min(to));
+        }
+        true
+    }
+
+    /// Takes the size and the contents of `other`.
+    pub fn copy_from(&mut self, device: &Device, encoder: &mut CommandEncoder, other: &Buffer) {
+        self.set_size(device, other.size());
+        encoder.copy_buffer_to_buffer(other, 0, self, 0, other.size());
+    }
+
+    /// A new buffer with the contents that this one has at this point in the encoder.
+    pub fn duplicate(&self, device: &Device, encoder: &mut CommandEncoder) -> Buffer {
+        let copy = create(device, &format!("{} copy", self.label), self.size(), self.usage());
+        encoder.copy_buffer_to_buffer(self, 0, &copy, 0, self.size());
+        copy
+    }
+}
+
+/// Bytes in each of a buffer's equal `columns`. Only an empty buffer of the least size has any left over.
+pub(crate) fn column_bytes(buffer: &Buffer, columns: u64) -> u64 {
+    buffer.size() / columns / wgpu::COPY_BUFFER_ALIGNMENT * wgpu::COPY_BUFFER_ALIGNMENT
+}
+
+fn create(device: &Device, label: &str, bytes: u64, usage: BufferUsages) -> Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(label),
+        size: bytes.max(MIN_BYTES),
+        usage,
+        mapped_at_creation: false,
+    })
+}
+
+/// A storage buffer that starts with `contents`.
+pub(crate) fn storage(device: &Device, label: &str, contents: &[u8]) -> Buffer {
+    device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: Some(label),
+        // A binding cannot be empty.
+        contents: if contents.is_empty() { &[0; 16] } else { contents },
+        usage: BufferUsages::STORAGE | BufferUsages::COPY_DST,
+    })
+}
+
+/// A uniform buffer that starts with `contents`.
+pub(crate) fn uniform(device: &Device, label: &str, contents: &[u8]) -> Buffer {
+    device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: Some(label),
+        contents,
+        usage: BufferUsages::UNIFORM | BufferUsages::COPY_DST,
+    })
+}
+
+/// Detects a lost device by mapping a small buffer. Setting a device-lost callback would replace the host's.
+pub(crate) fn check_device(device: &Device) -> Result<(), Error> {
+    let descriptor = wgpu::BufferDescriptor {
+        label: Some("motes probe"),
+        size: 4,
+        usage: BufferUsages::MAP_WRITE,
+        mapped_at_creation: true,
+    };
+    device.create_buffer(&descriptor).get_mapped_range(..).map(drop).map_err(|_| Error::DeviceLost)
+}

@@ -1,0 +1,115 @@
+//! Shaders and compute pipelines. Bind groups are matched to the shader's variables by name.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use wgpu::{BindGroup, BindingResource, Buffer, BufferBinding, ComputePipeline, Device};
+
+use crate::compile::validator;
+use crate::error::Error;
+
+/// A buffer, with the name of the WGSL variable that it is bound to.
+pub(crate) type NamedBuffer<'a> = (&'static str, BufferBinding<'a>);
+
+pub(crate) fn whole<'a>(name: &'static str, buffer: &'a Buffer) -> NamedBuffer<'a> {
+    (name, buffer.as_entire_buffer_binding())
+}
+
+/// Parses and validates WGSL, allowing no more than core WebGPU does.
+pub(crate) fn analyse(source: &str) -> Result<(naga::Module, naga::valid::ModuleInfo), Error> {
+    let module = naga::front::wgsl::parse_str(source)
+        .map_err(|error| Error::Shader(error.emit_to_string(source)))?;
+    let info = validator()
+        .validate(&module)
+        .map_err(|error| Error::Shader(error.emit_to_string(source)))?;
+    Ok((module, info))
+}
+
+/// The binding number of each variable in group 0 that an entry point uses.
+type UsedBindings = Arc<HashMap<String, u32>>;
+
+/// A validated shader module.
+pub(super) struct LoadedShader {
+    pub module: wgpu::ShaderModule,
+    entry_points: HashMap<String, UsedBindings>,
+}
+
+impl LoadedShader {
+    pub fn new(device: &Device, label: &str, source: &str) -> Result<Self, Error> {
+        let (module, info) = analyse(source)?;
+        let entry_points = module.entry_points.iter().enumerate().map(|(index, entry)| {
+            let used = module.global_variables.iter().filter_map(|(handle, variable)| {
+                let binding = variable.binding.as_ref().filter(|binding| binding.group == 0)?;
+                let is_used = !info.get_entry_point(index)[handle].is_empty();
+                Some((variable.name.clone().filter(|_| is_used)?, binding.binding))
+            });
+            (entry.name.clone(), Arc::new(used.collect()))
+        });
+        Ok(Self {
+            entry_points: entry_points.collect(),
+            module: device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: Some(label),
+                source: wgpu::ShaderSource::Wgsl(source.into()),
+            }),
+        })
+    }
+}
+
+/// A compute pipeline.
+#[derive(Clone)]
+pub(crate) struct Kernel {
+    entry_point: &'static str,
+    pipeline: ComputePipeline,
+    bindings: UsedBindings,
+}
+
+/// A kernel with its bind group, ready to dispatch.
+pub(crate) struct BoundKernel {
+    pub(super) entry_point: &'static str,
+    pub(super) pipeline: ComputePipeline,
+    pub(super) group: BindGroup,
+}
+
+impl Kernel {
+    pub(super) fn new(
+        device: &Device,
+        cache: Option<&wgpu::PipelineCache>,
+        shader: &LoadedShader,
+        entry_point: &'static str,
+    ) -> Self {
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(&format!("motes {entry_point}")),
+            layout: None,
+            module: &shader.module,
+            entry_point: Some(entry_point),
+            compilation_options: Default::default(),
+            cache,
+        });
+        let bindings = shader.entry_points.get(entry_point).cloned().unwrap_or_default();
+        Self { entry_point, pipeline, bindings }
+    }
+
+    pub fn bind(&self, device: &Device, buffers: &[NamedBuffer]) -> BoundKernel {
+        self.bind_with(device, buffers, &[])
+    }
+
+    /// Binds the `buffers` and `textures` that the kernel uses, and ignores the others.
+    pub fn bind_with(
+        &self,
+        device: &Device,
+        buffers: &[NamedBuffer],
+        textures: &[(&str, BindingResource)],
+    ) -> BoundKernel {
+        let buffers =
+            buffers.iter().map(|(name, buffer)| (*name, BindingResource::Buffer(buffer.clone())));
+        let entries = buffers.chain(textures.iter().cloned()).filter_map(|(name, resource)| {
+            Some(wgpu::BindGroupEntry { binding: *self.bindings.get(name)?, resource })
+        });
+        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some(self.entry_point),
+            layout: &self.pipeline.get_bind_group_layout(0),
+            entries: &entries.collect::<Vec<_>>(),
+        });
+        BoundKernel { entry_point: self.entry_point, pipeline: self.pipeline.clone(), group }
+    }
+}

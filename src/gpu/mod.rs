@@ -1,0 +1,28 @@
+//! General wgpu plumbing: buffers, uploads, readback, pipelines and timing. It knows nothing of particles.
+
+mod buffer;
+#[cfg(not(target_arch = "wasm32"))]
+mod device;
+mod inspect;
+mod kernel;
+mod pipelines;
+mod profiler;
+mod readback;
+mod recorder;
+mod texture;
+mod upload;
+
+pub(crate) use buffer::{GrowableBuffer, check_device, column_bytes, storage, uniform};
+#[cfg(not(target_arch = "wasm32"))]
+pub use device::Gpu;
+pub(crate) use inspect::Inspection;
+pub(crate) use kernel::{BoundKernel, Kernel, NamedBuffer, analyse, whole};
+pub use pipelines::Pipelines;
+pub(crate) use pipelines::{RenderState, lock};
+pub(crate) use profiler::GpuProfiler;
+pub use profiler::PassTime;
+pub use readback::Readback;
+pub(crate) use readback::{rows_in, stage, staging};
+pub(crate) use recorder::{GpuContext, KernelPass, Recorder};
+pub(crate) use texture::{blank_float_texture, depth_view, float_texture, texture_size};
+pub(crate) use upload::SubmitWatch;

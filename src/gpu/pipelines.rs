@@ -1,0 +1,140 @@
+//! The cache of shaders and pipelines, which threads and engines share.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use wgpu::{BindGroupLayout, Device, PipelineCache, RenderPipeline, ShaderModule};
+
+use super::kernel::{Kernel, LoadedShader};
+use crate::error::Error;
+
+/// The shaders and pipelines that have been built for one device.
+///
+/// Clones are handles to the same set. Give one to [`Particles::with_pipelines`](crate::Particles::with_pipelines)
+/// for each engine on the device, and no pipeline is built twice. Effects with the same structure share
+/// their pipelines. A pipeline is kept until the last handle and the last engine are dropped.
+#[derive(Clone)]
+pub struct Pipelines(Arc<BuiltPipelines>);
+
+struct BuiltPipelines {
+    device: Device,
+    cache: Option<PipelineCache>,
+    /// Keyed by source text.
+    shaders: OnceMap<String, Result<Arc<LoadedShader>, Error>>,
+    kernels: OnceMap<(ShaderModule, &'static str), Kernel>,
+    render: OnceMap<(ShaderModule, RenderState), RenderPipeline>,
+}
+
+/// All that a render pipeline depends on, apart from its shader.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct RenderState {
+    pub colour: wgpu::ColorTargetState,
+    pub depth: Option<wgpu::DepthStencilState>,
+    pub cull: Option<wgpu::Face>,
+    pub samples: u32,
+    pub vertex_entry: &'static str,
+    pub fragment_entry: &'static str,
+}
+
+impl Pipelines {
+    /// An empty set.
+    pub fn new(device: &Device) -> Self {
+        Self::with_cache(device, None)
+    }
+
+    /// An empty set that builds every pipeline through the host's `cache`, which must belong to `device`.
+    /// The host can store [`PipelineCache::get_data`] to make its next start faster.
+    pub fn with_cache(device: &Device, cache: Option<&PipelineCache>) -> Self {
+        Self(Arc::new(BuiltPipelines {
+            device: device.clone(),
+            cache: cache.cloned(),
+            shaders: OnceMap::new(),
+            kernels: OnceMap::new(),
+            render: OnceMap::new(),
+        }))
+    }
+
+    pub(crate) fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.0.kernels.len() + self.0.render.len()
+    }
+
+    fn shader(&self, label: &str, source: &str) -> Result<Arc<LoadedShader>, Error> {
+        self.0.shaders.get_or_build(source.to_owned(), || {
+            LoadedShader::new(self.device(), &format!("motes {label}"), source).map(Arc::new)
+        })
+    }
+
+    pub(crate) fn kernel(&self, source: &str, entry_point: &'static str) -> Result<Kernel, Error> {
+        let shader = self.shader(entry_point, source)?;
+        let build = || Kernel::new(self.device(), self.0.cache.as_ref(), &shader, entry_point);
+        Ok(self.0.kernels.get_or_build((shader.module.clone(), entry_point), build))
+    }
+
+    /// The layouts of `groups` must follow from `source`, since they are not part of the cache's key.
+    pub(crate) fn render_pipeline(
+        &self,
+        source: &str,
+        state: &RenderState,
+        groups: &[Option<&BindGroupLayout>],
+    ) -> Result<RenderPipeline, Error> {
+        let module = &self.shader("draw", source)?.module;
+        let build = || {
+            let layout = self.device().create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label: Some("motes draw"),
+                bind_group_layouts: groups,
+                immediate_size: 0,
+            });
+            self.device().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some("motes draw"),
+                layout: Some(&layout),
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: Some(state.vertex_entry),
+                    compilation_options: Default::default(),
+                    buffers: &[],
+                },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point: Some(state.fragment_entry),
+                    compilation_options: Default::default(),
+                    targets: &[Some(state.colour.clone())],
+                }),
+                primitive: wgpu::PrimitiveState { cull_mode: state.cull, ..Default::default() },
+                depth_stencil: state.depth.clone(),
+                multisample: wgpu::MultisampleState { count: state.samples, ..Default::default() },
+                multiview_mask: None,
+                cache: self.0.cache.as_ref(),
+            })
+        };
+        Ok(self.0.render.get_or_build((module.clone(), state.clone()), build))
+    }
+}
+
+/// A map that builds each value once. The map is unlocked during a build, so a thread waits only if it
+/// asks for the very value that another thread is building.
+struct OnceMap<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
+
+impl<K: Eq + Hash, V: Clone> OnceMap<K, V> {
+    fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    fn get_or_build(&self, key: K, build: impl FnOnce() -> V) -> V {
+        let cell = lock(&self.0).entry(key).or_default().clone();
+        cell.get_or_init(build).clone()
+    }
+
+    fn len(&self) -> usize {
+        lock(&self.0).len()
+    }
+}
+
+/// Locks a mutex whose contents stay valid even if another thread panicked while holding it.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,124 @@
+//! Results that come back from the GPU some time after they were asked for.
+
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
+
+use bytemuck::Pod;
+use wgpu::{Buffer, BufferAsyncError, BufferUsages, CommandEncoder, Device};
+
+use crate::error::Error;
+
+/// A result that is ready once its encoder has been submitted and the GPU has run it.
+#[must_use]
+pub struct Readback<T> {
+    device: Device,
+    buffers: Vec<Buffer>,
+    mapped: MapResults,
+    unmapped: usize,
+    decode: Option<DecodeMapped<T>>,
+}
+
+type MapResults = Receiver<Result<(), BufferAsyncError>>;
+type DecodeMapped<T> = Box<dyn FnOnce(&[&[u8]]) -> T + Send>;
+
+/// A buffer that can be copied to, and that a [`Readback`] can map.
+pub(crate) fn staging(device: &Device, size: u64) -> Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some("motes readback"),
+        size,
+        usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST,
+        mapped_at_creation: false,
+    })
+}
+
+/// Copies `source` to a [`staging`] buffer.
+pub(crate) fn stage(device: &Device, encoder: &mut CommandEncoder, source: &Buffer) -> Buffer {
+    let staging = staging(device, source.size());
+    encoder.copy_buffer_to_buffer(source, 0, &staging, 0, source.size());
+    staging
+}
+
+/// The rows in mapped bytes, which may not be aligned for them.
+pub(crate) fn rows_in<R: Pod>(bytes: &[u8]) -> impl Iterator<Item = R> {
+    bytes.chunks_exact(size_of::<R>()).map(bytemuck::pod_read_unaligned)
+}
+
+impl<T: 'static> Readback<T> {
+    /// Maps staged `buffers` when `encoder` is submitted, to be decoded when all are ready.
+    pub(crate) fn new(
+        device: &Device,
+        encoder: &CommandEncoder,
+        buffers: Vec<Buffer>,
+        decode: impl FnOnce(&[&[u8]]) -> T + Send + 'static,
+    ) -> Self {
+        let (sender, mapped) = channel();
+        for buffer in &buffers {
+            let sender = sender.clone();
+            // Nobody listens if the readback was dropped.
+            let report = move |result| drop(sender.send(result));
+            encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., report);
+        }
+        let unmapped = buffers.len();
+        Self { device: device.clone(), buffers, mapped, unmapped, decode: Some(Box::new(decode)) }
+    }
+
+    pub(crate) fn map<U>(self, f: impl FnOnce(T) -> U + Send + 'static) -> Readback<U> {
+        let Self { device, buffers, mapped, unmapped, decode } = self;
+        let decode =
+            decode.map(|decode| Box::new(|bytes: &[&[u8]]| f(decode(bytes))) as DecodeMapped<U>);
+        Readback { device, buffers, mapped, unmapped, decode }
+    }
+
+    /// The result, if it has arrived. This never blocks. Results arrive when the host submits
+    /// more work or polls the device.
+    ///
+    /// # Errors
+    /// [`Error::Readback`] if the encoder was dropped, the device was lost, or the result has
+    /// been taken already.
+    pub fn try_take(&mut self) -> Result<Option<T>, Error> {
+        self.take_with(|mapped| mapped.try_recv())
+    }
+
+    /// Blocks until the GPU has done all submitted work. For tools and tests, not for frames.
+    ///
+    /// # Errors
+    /// As [`Readback::try_take`], and also if the encoder has not been submitted.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn wait(mut self) -> Result<T, Error> {
+        use std::{sync::mpsc::RecvTimeoutError, time::Duration};
+
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(failed)?;
+        // Another thread that polls this device may still be running our callbacks.
+        let with_timeout = |mapped: &MapResults| {
+            mapped.recv_timeout(Duration::from_secs(10)).map_err(|error| match error {
+                RecvTimeoutError::Timeout => TryRecvError::Empty,
+                RecvTimeoutError::Disconnected => TryRecvError::Disconnected,
+            })
+        };
+        self.take_with(with_timeout)?.ok_or(failed("the encoder was not submitted"))
+    }
+
+    fn take_with(
+        &mut self,
+        receive: impl Fn(&MapResults) -> Result<Result<(), BufferAsyncError>, TryRecvError>,
+    ) -> Result<Option<T>, Error> {
+        while self.unmapped > 0 {
+            match receive(&self.mapped) {
+                Ok(result) => result.map_err(failed)?,
+                Err(TryRecvError::Empty) => return Ok(None),
+                Err(TryRecvError::Disconnected) => {
+                    return Err(failed("the encoder was dropped"));
+                }
+            }
+            self.unmapped -= 1;
+        }
+        let decode = self.decode.take().ok_or(failed("the result was taken already"))?;
+        let buffers = std::mem::take(&mut self.buffers);
+        let views: Result<Vec<_>, _> = buffers.iter().map(|b| b.get_mapped_range(..)).collect();
+        let views = views.map_err(failed)?;
+        Ok(Some(decode(&views.iter().map(|view| &view[..]).collect::<Vec<_>>())))
+    }
+}
+
+pub(super) fn failed(cause: impl ToString) -> Error {
+    Error::Readback(cause.to_string())
+}

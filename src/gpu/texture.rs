@@ -1,0 +1,65 @@
+//! Textures of one float per pixel: depths and heights.
+
+use wgpu::util::DeviceExt;
+use wgpu::{Device, Queue, Texture, TextureFormat, TextureUsages, TextureView};
+
+use crate::error::Error;
+
+/// A view of the depth in a texture's first layer. Fails if a shader cannot read that.
+pub(crate) fn depth_view(texture: &Texture) -> Result<TextureView, Error> {
+    let format = texture.format();
+    let readable = texture.usage().contains(TextureUsages::TEXTURE_BINDING)
+        && texture.dimension() == wgpu::TextureDimension::D2;
+    if !readable || !(format.has_depth_aspect() || format == TextureFormat::R32Float) {
+        return Err(Error::InvalidArgument(
+            "the texture is not a 2D depth or `R32Float` texture that can be bound",
+        ));
+    }
+    Ok(texture.create_view(&wgpu::TextureViewDescriptor {
+        label: Some("motes scene depth"),
+        dimension: Some(wgpu::TextureViewDimension::D2),
+        array_layer_count: Some(1),
+        aspect: if format.has_depth_aspect() {
+            wgpu::TextureAspect::DepthOnly
+        } else {
+            wgpu::TextureAspect::All
+        },
+        ..Default::default()
+    }))
+}
+
+fn descriptor([width, height]: [u32; 2]) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
+        label: Some("motes collision map"),
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: TextureFormat::R32Float,
+        usage: TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING,
+        view_formats: &[],
+    }
+}
+
+pub(crate) fn blank_float_texture(device: &Device, size: [u32; 2]) -> TextureView {
+    device.create_texture(&descriptor(size)).create_view(&Default::default())
+}
+
+/// A texture with these values, in rows from the top.
+pub(crate) fn float_texture(
+    device: &Device,
+    queue: &Queue,
+    size: [u32; 2],
+    values: &[f32],
+) -> Texture {
+    device.create_texture_with_data(
+        queue,
+        &descriptor(size),
+        Default::default(),
+        bytemuck::cast_slice(values),
+    )
+}
+
+pub(crate) fn texture_size(texture: &Texture) -> [u32; 2] {
+    [texture.width(), texture.height()]
+}

@@ -1,0 +1,110 @@
+//! Uploads through the host's encoder. `Queue::write_buffer` lands before the encoder runs, so
+//! several rounds or views would all see only the last write.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use wgpu::{Buffer, BufferSize, CommandEncoder, Device, util::StagingBelt};
+
+pub(crate) struct Uploader {
+    device: Device,
+    belt: StagingBelt,
+    /// The belt's buffers, kept here because the belt does not report its size.
+    chunks: HashSet<Buffer>,
+    watch: SubmitWatch,
+}
+
+impl Uploader {
+    /// Longer uploads are split, so that every chunk can be used again.
+    const CHUNK: usize = 64 << 10;
+
+    pub fn new(device: &Device) -> Self {
+        Self {
+            device: device.clone(),
+            belt: StagingBelt::new(device.clone(), Self::CHUNK as u64),
+            chunks: HashSet::new(),
+            watch: SubmitWatch::default(),
+        }
+    }
+
+    pub fn write(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        target: &Buffer,
+        mut offset: u64,
+        bytes: &[u8],
+    ) {
+        for piece in bytes.chunks(Self::CHUNK) {
+            let Some(size) = BufferSize::new(piece.len() as u64) else { continue };
+            let staged = self.belt.allocate(size, BufferSize::MIN);
+            // Mapping fails only on a lost device, which the next update reports.
+            if let Ok(mut mapped) = staged.get_mapped_range_mut() {
+                mapped.copy_from_slice(piece);
+            }
+            encoder.copy_buffer_to_buffer(
+                staged.buffer(),
+                staged.offset(),
+                target,
+                offset,
+                size.get(),
+            );
+            self.chunks.insert(staged.buffer().clone());
+            offset += size.get();
+        }
+    }
+
+    /// Must follow the last write, before the encoder is finished.
+    pub fn finish(&mut self, encoder: &CommandEncoder) {
+        self.belt.finish_and_recall_on_submit(encoder);
+        // A dropped encoder never returns its chunks, so a new belt replaces the old one.
+        if self.watch.take() {
+            *self = Self::new(&self.device);
+        }
+        self.watch.watch(encoder);
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.chunks.iter().map(Buffer::size).sum()
+    }
+}
+
+/// Notices an encoder that is dropped instead of submitted.
+#[derive(Default)]
+pub(crate) struct SubmitWatch {
+    dropped: Arc<AtomicBool>,
+}
+
+/// Sets its flag if it is dropped before it is disarmed. An encoder's submission callback owns it.
+struct SubmitGuard(Option<Arc<AtomicBool>>);
+
+impl SubmitGuard {
+    fn disarm(mut self) {
+        self.0 = None;
+    }
+}
+
+impl Drop for SubmitGuard {
+    fn drop(&mut self) {
+        if let Some(flag) = &self.0 {
+            flag.store(true, Ordering::Relaxed);
+        }
+    }
+}
+
+impl SubmitWatch {
+    pub fn watch(&self, encoder: &CommandEncoder) {
+        let guard = SubmitGuard(Some(self.dropped.clone()));
+        encoder.on_submitted_work_done(move || guard.disarm());
+    }
+
+    /// Whether a watched encoder has been dropped.
+    pub fn has_dropped(&self) -> bool {
+        self.dropped.load(Ordering::Relaxed)
+    }
+
+    /// Whether a watched encoder has been dropped since the last call.
+    pub fn take(&self) -> bool {
+        self.dropped.swap(false, Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,150 @@
+//! Where instances are, and how they look.
+
+use glam::{Vec3, Vec4};
+
+use super::Controls;
+use crate::error::Error;
+use crate::instances::check::{check_factor, check_tint, check_vector, require, unknown_name};
+use crate::instances::path::MotionPath;
+use crate::instances::{EffectId, Instance, Transform};
+use crate::limits;
+
+/// Places and settings. None of these restarts anything.
+impl Controls {
+    /// Moves an instance during the next update. Its emitters leave particles all along the way.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`], or [`Error::InvalidArgument`] for a transform that is not finite.
+    pub fn set_transform(&mut self, instance: Instance, transform: Transform) -> Result<(), Error> {
+        self.instances.get_mut(instance)?.path.transform = transform.checked()?;
+        Ok(())
+    }
+
+    /// Moves an instance at once, so that its emitters leave nothing on the way.
+    ///
+    /// # Errors
+    /// As [`set_transform`](Self::set_transform).
+    pub fn teleport(&mut self, instance: Instance, transform: Transform) -> Result<(), Error> {
+        self.instances.get_mut(instance)?.path = MotionPath::new(transform.checked()?);
+        Ok(())
+    }
+
+    /// Multiplies the colours that all of an instance's particles are drawn with, from the next update on.
+    /// A pass with a [`colour`](crate::effect::Pass::colour) of its own is not tinted.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`], or [`Error::InvalidArgument`] unless alpha is from 0 to 1, and the rest
+    /// from 0 to [`FACTOR`](crate::limits::FACTOR).
+    pub fn set_tint(&mut self, instance: Instance, tint: Vec4) -> Result<(), Error> {
+        check_tint(tint)?;
+        self.instances.data_mut(instance).map(|data| data.tint = tint)
+    }
+
+    /// Multiplies the sizes that all of an instance's particles are drawn at, from the next update on.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`], or [`Error::InvalidArgument`] unless it is from 0 to [`FACTOR`](crate::limits::FACTOR).
+    pub fn set_size(&mut self, instance: Instance, size: f32) -> Result<(), Error> {
+        check_factor(size)?;
+        self.instances.data_mut(instance).map(|data| data.size = size)
+    }
+
+    /// Multiplies the rates and bursts of an instance's own emitters. A
+    /// [capacity](Self::set_capacity) still holds.
+    ///
+    /// # Errors
+    /// As [`set_size`](Self::set_size), and [`Error::MemoryBudget`] or [`Error::DeviceLimit`].
+    pub fn set_rate(&mut self, instance: Instance, rate: f32) -> Result<(), Error> {
+        check_factor(rate)?;
+        if rate > self.instances.data_mut(instance)?.rate.max(1.0) {
+            self.try_change(instance, |state| state.request.add_rate(rate))?;
+        }
+        self.instances.data_mut(instance).map(|data| data.rate = rate)
+    }
+
+    /// Sets a [`Parameter`](crate::effect::Parameter) of one instance. Each use of it clamps the value to its own range.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`], [`Error::UnknownName`], or [`Error::InvalidArgument`] unless it is finite.
+    pub fn set_parameter(
+        &mut self,
+        instance: Instance,
+        name: &str,
+        value: f32,
+    ) -> Result<(), Error> {
+        let parameters = &self.instances.get(instance)?.effect.parameters;
+        let names = || parameters.iter().map(|(name, _)| name);
+        let index = names().position(|known| known == name);
+        let index = index.ok_or_else(|| unknown_name("parameter", name, names()))?;
+        require(value.is_finite(), "the value is not finite")?;
+        self.instances.data_mut(instance).map(|data| data.parameters[index] = value)
+    }
+
+    /// The names and defaults of an effect's parameters.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`].
+    pub fn parameters(&self, effect: EffectId) -> Result<impl Iterator<Item = (&str, f32)>, Error> {
+        let parameters = &self.instances.effect(effect)?.parameters;
+        Ok(parameters.iter().map(|(name, default)| (&name[..], *default)))
+    }
+
+    /// Sets how many particles of the effect's `template`-th template an instance may have at once. Its
+    /// pool grows if need be. Living particles are kept, even beyond the new capacity.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`], [`Error::MemoryBudget`], [`Error::DeviceLimit`], or
+    /// [`Error::InvalidArgument`] for an index or a capacity that is too large.
+    pub fn set_capacity(
+        &mut self,
+        instance: Instance,
+        template: usize,
+        capacity: u32,
+    ) -> Result<(), Error> {
+        let Some(compiled) = self.instances.get(instance)?.effect.templates.get(template) else {
+            return Err(Error::InvalidArgument("the effect has no template with that index"));
+        };
+        require(capacity <= limits::QUOTA, "the capacity is beyond `limits::QUOTA`")?;
+        let chain_fits = capacity <= limits::CHAIN_QUOTA || !compiled.pulls_chains();
+        require(chain_fits, "the capacity is beyond `limits::CHAIN_QUOTA`")?;
+        self.try_change(instance, |state| {
+            state.quotas =
+                state.effect.templates.iter().map(|template| state.quota(template)).collect();
+            state.quotas[template] = capacity;
+        })?;
+        self.instances.get(instance).map(|state| self.storage.apply_settings(state))
+    }
+
+    /// Puts an instance's [attached](crate::effect::Attachment) affectors with this name at a place in
+    /// the world, or with `None` switches them off.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`], [`Error::UnknownName`], or [`Error::InvalidArgument`] for a position that is not finite.
+    pub fn attach(
+        &mut self,
+        instance: Instance,
+        affector: &str,
+        position: Option<Vec3>,
+    ) -> Result<(), Error> {
+        check_vector(position)?;
+        let state = self.instances.get_mut(instance)?;
+        let names = || state.effect.templates.iter().flat_map(|template| &template.attached);
+        if !names().any(|name| name == affector) {
+            return Err(unknown_name("attached affector", affector, names()));
+        }
+        state.attach(affector, position.map_or(Vec4::ZERO, |position| position.extend(1.0)));
+        self.storage.apply_settings(state);
+        Ok(())
+    }
+
+    /// Thins all emission: every rate, burst and spawn is multiplied by `quality`, which is 1 at first. A
+    /// burst or a spawn keeps at least one particle.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] unless it is from 0 to 1.
+    pub fn set_quality(&mut self, quality: f32) -> Result<(), Error> {
+        require((0.0..=1.0).contains(&quality), "the quality is not from 0 to 1")?;
+        self.instances.globals.quality = quality;
+        Ok(())
+    }
+}

@@ -1,0 +1,134 @@
+//! World fields: the force fields that the host adds and moves.
+
+use std::sync::Arc;
+
+use glam::{Quat, Vec3, Vec4};
+
+use super::{FieldId, Transform};
+use crate::abi::FieldState;
+use crate::compile::WorldField;
+use crate::effect::Field;
+use crate::error::Error;
+use crate::limits;
+
+#[derive(Clone)]
+struct PlacedField {
+    id: FieldId,
+    /// The lowest number that no other field had when this one was added. It seeds its random numbers.
+    ordinal: usize,
+    compiled: Arc<WorldField>,
+    transform: Transform,
+    /// Seconds from when it was added to the end of the last update.
+    seconds: f64,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct WorldFields {
+    /// In the order of adding.
+    fields: Vec<PlacedField>,
+    /// Every field's grid, one after another.
+    pub grids: Arc<[Vec4]>,
+    /// Changes whenever `grids` does.
+    pub grids_version: u64,
+}
+
+impl WorldFields {
+    pub(super) fn is_empty(&self) -> bool {
+        self.fields.is_empty()
+    }
+
+    pub(super) fn add(&mut self, id: FieldId, field: &Field) -> Result<(), Error> {
+        let is_free = |ordinal: &usize| self.fields.iter().all(|placed| placed.ordinal != *ordinal);
+        let Some(ordinal) = (0..limits::WORLD_FIELDS).find(is_free) else {
+            return Err(invalid(field, format!("an engine takes {} fields", limits::WORLD_FIELDS)));
+        };
+        let compiled = self.compile(field, ordinal, 0)?;
+        let (has_grid, transform) = (!compiled.grid.is_empty(), Transform::IDENTITY);
+        self.fields.push(PlacedField { id, ordinal, compiled, transform, seconds: 0.0 });
+        self.join_grids(has_grid);
+        Ok(())
+    }
+
+    pub(super) fn replace(&mut self, id: FieldId, field: &Field) -> Result<(), Error> {
+        let index = self.find(id)?;
+        let old = &self.fields[index];
+        let compiled = self.compile(field, old.ordinal, old.compiled.grid.len())?;
+        let grid_changed = compiled.grid != old.compiled.grid;
+        self.fields[index].compiled = compiled;
+        self.join_grids(grid_changed);
+        Ok(())
+    }
+
+    pub(super) fn place(
+        &mut self,
+        id: FieldId,
+        translation: Vec3,
+        rotation: Quat,
+    ) -> Result<(), Error> {
+        let index = self.find(id)?;
+        self.fields[index].transform = Transform::rigid(translation, rotation)?;
+        Ok(())
+    }
+
+    pub(super) fn remove(&mut self, id: FieldId) -> Result<(), Error> {
+        let removed = self.fields.remove(self.find(id)?);
+        self.join_grids(!removed.compiled.grid.is_empty());
+        Ok(())
+    }
+
+    pub(super) fn advance(&mut self, dt: f64) {
+        self.fields.iter_mut().for_each(|placed| placed.seconds += dt);
+    }
+
+    /// The fields as they are `remaining` seconds before the end of the last update.
+    pub(super) fn at(&self, remaining: f64) -> Vec<FieldState> {
+        let mut first_vector = 0;
+        let state = |placed: &PlacedField| {
+            let WorldField { felt, constants, grid } = &*placed.compiled;
+            let Transform { translation, rotation, .. } = placed.transform;
+            let local = FieldState::of_world(felt, constants, (placed.seconds - remaining) as f32);
+            let state = FieldState {
+                position: translation + rotation * local.position,
+                rotation: rotation * local.rotation,
+                turned: local.turned | u32::from(rotation != Quat::IDENTITY),
+                first_vector,
+                ..local
+            };
+            first_vector += grid.len() as u32;
+            state
+        };
+        self.fields.iter().map(state).collect()
+    }
+
+    fn find(&self, id: FieldId) -> Result<usize, Error> {
+        self.fields.iter().position(|placed| placed.id == id).ok_or(Error::StaleHandle)
+    }
+
+    /// `freed` is the number of grid points in the field that this one replaces.
+    fn compile(
+        &self,
+        field: &Field,
+        ordinal: usize,
+        freed: usize,
+    ) -> Result<Arc<WorldField>, Error> {
+        let compiled =
+            WorldField::new(field, ordinal).map_err(|error| invalid(field, error.reason))?;
+        if self.grids.len() - freed + compiled.grid.len() > limits::GRID_POINTS {
+            let reason = format!("an engine takes {} grid points", limits::GRID_POINTS);
+            return Err(invalid(field, reason));
+        }
+        Ok(compiled.into())
+    }
+
+    fn join_grids(&mut self, changed: bool) {
+        if changed {
+            self.grids =
+                self.fields.iter().flat_map(|placed| placed.compiled.grid.clone()).collect();
+            self.grids_version += 1;
+        }
+    }
+}
+
+fn invalid(field: &Field, reason: String) -> Error {
+    Error::InvalidField { field: field.name.clone(), reason }
+}

@@ -1,0 +1,218 @@
+//! The registry of an engine's effects and instances, and its part in each update.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use super::state::{FrameGlobals, Progress};
+use super::world::World;
+use super::{BurstRequest, EffectId, Instance, InstanceState};
+use crate::abi::InstanceData;
+use crate::compile::CompiledEffect;
+use crate::error::Error;
+use crate::limits;
+
+/// Keeps room for instances' particles. These calls never touch a GPU: buffers change in the next update.
+///
+/// This is `pub` only because [`Controls`](super::Controls) names it. The crate does not export it.
+pub trait Storage: Send + Sync {
+    /// Gives an instance the room that it now needs, or fails and changes nothing.
+    fn reserve(&mut self, state: &InstanceState) -> Result<(), Error>;
+    /// Takes an instance's new quotas, attachments and emitter overrides.
+    fn apply_settings(&mut self, state: &InstanceState);
+    /// Returns an instance to how it was before its first step.
+    fn clear(&mut self, state: &InstanceState);
+    /// Frees all that an instance has.
+    fn free(&mut self, state: &InstanceState);
+    /// Makes room for the motion that world fields store with each particle.
+    fn reserve_world_fields(&mut self) -> Result<(), Error>;
+}
+
+/// An engine's effects and instances.
+#[derive(Clone)]
+pub(crate) struct Instances {
+    /// Tells this engine's handles and views from those of other engines.
+    pub engine: u32,
+    /// The serial number of the last handle given out.
+    last_serial: u32,
+    pub(super) effects: BTreeMap<EffectId, Arc<CompiledEffect>>,
+    /// Caches [`CompiledEffect::offspring`] for each emitter that has burst.
+    pub(super) offspring: HashMap<(EffectId, usize), Arc<[f64]>>,
+    /// Each instance's state, by [`Instance::index`].
+    pub(super) states: Vec<Option<InstanceState>>,
+    /// What each instance uploads in an update, by the same index.
+    pub data: Vec<InstanceData>,
+    pub(super) free_indices: Vec<u32>,
+    /// The bursts that wait for the next update.
+    pub(super) bursts: Vec<BurstRequest>,
+    /// The last seed given to an instance that was spawned without one.
+    pub(super) last_seed: u32,
+    pub(super) globals: FrameGlobals,
+    pub world: World,
+}
+
+impl Instances {
+    pub fn new() -> Self {
+        static ENGINES: AtomicU32 = AtomicU32::new(0);
+        let engine = ENGINES.fetch_add(1, Ordering::Relaxed);
+        Self {
+            engine,
+            last_serial: 0,
+            effects: BTreeMap::new(),
+            offspring: HashMap::new(),
+            states: Vec::new(),
+            data: Vec::new(),
+            free_indices: Vec::new(),
+            bursts: Vec::new(),
+            last_seed: 0,
+            globals: FrameGlobals {
+                update: 0,
+                interpolate: true,
+                has_fields: false,
+                camera: None,
+                quality: 1.0,
+                catch_up_steps: limits::STEPS_PER_UPDATE,
+            },
+            world: World::new(engine),
+        }
+    }
+
+    pub(super) fn next_serial(&mut self) -> u32 {
+        self.last_serial = self.last_serial.wrapping_add(1);
+        self.last_serial
+    }
+
+    /// The number of the latest update, counting from 1.
+    pub fn update_number(&self) -> u64 {
+        self.globals.update
+    }
+
+    pub fn handle(&self, index: u32, generation: u32) -> Instance {
+        Instance { engine: self.engine, index, generation }
+    }
+
+    pub fn get(&self, instance: Instance) -> Result<&InstanceState, Error> {
+        let state = self.states.get(instance.index()).and_then(Option::as_ref);
+        state.filter(|state| state.handle == instance).ok_or(Error::StaleHandle)
+    }
+
+    pub(super) fn get_mut(&mut self, instance: Instance) -> Result<&mut InstanceState, Error> {
+        let state = self.states.get_mut(instance.index()).and_then(Option::as_mut);
+        state.filter(|state| state.handle == instance).ok_or(Error::StaleHandle)
+    }
+
+    pub fn data_mut(&mut self, instance: Instance) -> Result<&mut InstanceData, Error> {
+        self.get(instance)?;
+        Ok(&mut self.data[instance.index()])
+    }
+
+    /// Every instance, in the order of their indices.
+    pub fn iter(&self) -> impl Iterator<Item = (&InstanceState, &InstanceData)> {
+        self.states.iter().zip(&self.data).filter_map(|(state, data)| Some((state.as_ref()?, data)))
+    }
+
+    pub(super) fn remove(
+        &mut self,
+        storage: &mut dyn Storage,
+        instance: Instance,
+    ) -> Result<(), Error> {
+        storage.free(self.get(instance)?);
+        self.free_indices.push(instance.index);
+        (self.states[instance.index()], self.data[instance.index()]) = Default::default();
+        Ok(())
+    }
+
+    /// Runs `schedule` for every instance, and returns the most steps that any then has due.
+    fn schedule(
+        &mut self,
+        mut schedule: impl FnMut(&mut InstanceState, &mut InstanceData, FrameGlobals),
+    ) -> u32 {
+        self.globals.has_fields = !self.world.fields.is_empty();
+        let mut rounds = 0;
+        for (state, data) in self.states.iter_mut().zip(&mut self.data) {
+            state.iter_mut().for_each(|state| schedule(state, data, self.globals));
+            rounds = rounds.max(data.frame.due);
+        }
+        rounds
+    }
+
+    /// Starts an update by scheduling steps for the instances that are warming up or seeking. Returns
+    /// the most steps that any has due. The engine must take those steps before [`Instances::advance`].
+    pub fn catch_up(&mut self) -> u32 {
+        self.globals.update += 1;
+        self.schedule(InstanceState::catch_up)
+    }
+
+    /// Advances every clock by `dt` seconds, and returns the most steps that any instance has due.
+    pub fn advance(&mut self, storage: &mut dyn Storage, dt: f32) -> u32 {
+        self.world.advance(dt);
+        self.schedule(|state, data, globals| {
+            state.advance(data, dt, globals);
+            if data.frame.speed > 0.0
+                && state.effect.templates.iter().any(|template| template.capacity.travels())
+            {
+                // Emission by distance needs more room. If there is none, births are dropped and counted.
+                let _ = storage.reserve(state);
+            }
+        })
+    }
+
+    /// Takes the waiting bursts, sorted by instance and population, and otherwise in the order asked for.
+    pub fn take_bursts(&mut self) -> Vec<BurstRequest> {
+        let mut bursts = std::mem::take(&mut self.bursts);
+        bursts.retain(|request| self.get(request.instance).is_ok());
+        bursts.sort_by_key(|request| (request.instance, request.population));
+        bursts
+    }
+
+    /// Marks the instances that were not `busy` after an update as finished, or removes them if they
+    /// were fired or retired. `busy` has a flag for each instance index.
+    pub fn mark_finished(&mut self, storage: &mut dyn Storage, update: u64, busy: &[u32]) {
+        let mut finished = Vec::new();
+        for (state, &busy) in self.states.iter_mut().zip(busy) {
+            let is_current = |state: &&mut InstanceState| {
+                state.first_valid_report.is_some_and(|first| first <= update)
+            };
+            let Some(state) = state.as_mut().filter(is_current) else { continue };
+            match (busy, state.progress) {
+                (1.., _) => state.progress = Progress::Running,
+                _ if state.auto_remove => finished.push(state.handle),
+                (_, Progress::Running) => state.progress = Progress::Finished,
+                _ => {}
+            }
+        }
+        finished.into_iter().for_each(|instance| drop(self.remove(storage, instance)));
+    }
+
+    /// Restarts every instance's clock. A stopped instance stays stopped.
+    pub fn rewind_all(&mut self) {
+        for state in self.states.iter_mut().flatten() {
+            let stopped = state.stopped;
+            state.rewind();
+            state.stopped = stopped;
+        }
+    }
+
+    /// Takes the instances, settings and world of an `earlier` clone. Fails if an effect that was
+    /// playing then has since been replaced or removed.
+    pub fn restore(&mut self, earlier: &Self) -> Result<(), Error> {
+        let has_effect = |(state, _): (&InstanceState, _)| {
+            self.effect(state.effect_id).is_ok_and(|effect| Arc::ptr_eq(effect, &state.effect))
+        };
+        if earlier.engine != self.engine || !earlier.iter().all(has_effect) {
+            return Err(Error::StaleHandle);
+        }
+        self.states.clone_from(&earlier.states);
+        self.data.clone_from(&earlier.data);
+        self.free_indices.clone_from(&earlier.free_indices);
+        self.bursts.clone_from(&earlier.bursts);
+        self.last_seed = earlier.last_seed;
+        self.globals = FrameGlobals { update: self.globals.update, ..earlier.globals };
+        self.world.restore(&earlier.world);
+        // Reports that are still on their way from the GPU describe the state that was just discarded.
+        for state in self.states.iter_mut().flatten() {
+            state.first_valid_report = state.first_valid_report.map(|_| self.globals.update + 1);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,202 @@
+//! One instance's state on the CPU.
+
+use std::sync::Arc;
+
+use glam::{Vec3, Vec4};
+
+use super::capacity::CapacityRequest;
+use super::clock::StepClock;
+use super::path::MotionPath;
+use super::{EffectId, Instance, Transform};
+use crate::abi::{Attachments, EmitterOverrides, InstanceData, InstanceFrame};
+use crate::compile::{CompiledEffect, CompiledTemplate};
+use crate::limits;
+
+/// This is `pub` only because [`Storage`](super::Storage) names it. The crate does not export it.
+#[derive(Clone)]
+pub struct InstanceState {
+    pub(crate) handle: Instance,
+    pub(crate) effect_id: EffectId,
+    pub(crate) effect: Arc<CompiledEffect>,
+    pub(crate) seed: u32,
+    /// One for each of the effect's emitters. Empty until the host sets any.
+    pub(crate) overrides: Vec<EmitterOverrides>,
+    /// One for each template. Empty until the host sets any.
+    pub(super) quotas: Vec<u32>,
+    /// One for each template. Empty until the host sets any.
+    pub(super) attachments: Vec<Attachments>,
+    pub(super) request: CapacityRequest,
+    pub(super) path: MotionPath,
+    pub(super) clock: StepClock,
+    pub(super) paused: bool,
+    pub(super) time_scale: f32,
+    /// Seconds from its start for which it emits, unless it is stopped sooner.
+    pub(super) emit_seconds: f64,
+    pub(super) stopped: bool,
+    /// Whether it is removed once it has finished.
+    pub(super) auto_remove: bool,
+    pub(super) progress: Progress,
+    /// The first update whose report can show that it has finished. This is `None` from
+    /// [`InstanceState::revive`] until it next steps or is stopped.
+    pub(super) first_valid_report: Option<u64>,
+    /// Seconds for which it has been out of sight, if it is.
+    pub(super) unseen_seconds: Option<f32>,
+    /// Whether there were world fields at its last step.
+    had_fields: bool,
+    /// The last value of [`InstanceFrame::world_fields`].
+    world_fields: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Progress {
+    Running,
+    Finished,
+    /// Finished, and `take_finished` has returned it.
+    Reported,
+}
+
+/// The inputs of an update that all instances share.
+#[derive(Clone, Copy)]
+pub(super) struct FrameGlobals {
+    /// The update's number, counting from 1.
+    pub update: u64,
+    pub interpolate: bool,
+    pub has_fields: bool,
+    pub camera: Option<Vec3>,
+    pub quality: f32,
+    /// The most steps of a warm-up or a seek in one update.
+    pub catch_up_steps: u32,
+}
+
+impl InstanceState {
+    pub(super) fn new(
+        handle: Instance,
+        effect_id: EffectId,
+        effect: Arc<CompiledEffect>,
+        transform: Transform,
+        seed: u32,
+    ) -> Self {
+        Self {
+            handle,
+            effect_id,
+            effect,
+            seed,
+            overrides: Vec::new(),
+            quotas: Vec::new(),
+            attachments: Vec::new(),
+            request: CapacityRequest::default(),
+            clock: StepClock::default(),
+            path: MotionPath::new(transform),
+            paused: false,
+            time_scale: 1.0,
+            emit_seconds: f64::INFINITY,
+            stopped: false,
+            auto_remove: false,
+            progress: Progress::Running,
+            first_valid_report: None,
+            unseen_seconds: None,
+            had_fields: false,
+            world_fields: 0,
+        }
+    }
+
+    pub(crate) fn quota(&self, template: &CompiledTemplate) -> u32 {
+        self.quotas.get(template.index).copied().unwrap_or(template.capacity.quota)
+    }
+
+    /// The slots that each population of a template needs.
+    pub(crate) fn slots(&self, template: &CompiledTemplate) -> u32 {
+        template.capacity.slots(self.quota(template), self.request.load(template.index))
+    }
+
+    pub(crate) fn attachments(&self, template: &CompiledTemplate) -> Attachments {
+        self.attachments.get(template.index).copied().unwrap_or_default()
+    }
+
+    /// Places the attached affectors called `name`. `place` is a position with a w of 1, or zero for none.
+    pub(super) fn attach(&mut self, name: &str, place: Vec4) {
+        self.attachments.resize(self.effect.templates.len(), Default::default());
+        for (template, places) in self.effect.templates.iter().zip(&mut self.attachments) {
+            if let Some(index) = template.attached.iter().position(|attached| attached == name) {
+                places[index] = place;
+            }
+        }
+    }
+
+    /// Marks it as unfinished, after a call that may make it emit again.
+    pub(super) fn revive(&mut self) {
+        (self.progress, self.first_valid_report) = (Progress::Running, None);
+    }
+
+    pub(super) fn rewind(&mut self) {
+        (self.clock, self.stopped, self.had_fields) = (StepClock::default(), false, false);
+        self.path = MotionPath::new(self.path.transform);
+        self.revive();
+    }
+
+    /// Schedules the next steps of a warm-up or a seek, or no steps if there is neither.
+    pub(super) fn catch_up(&mut self, data: &mut InstanceData, globals: FrameGlobals) {
+        data.frame.due = 0;
+        let timing = self.clock.catch_up(&self.effect, globals.catch_up_steps, globals.interpolate);
+        if let Some(timing) = timing {
+            self.path = MotionPath::new(self.path.transform);
+            self.write_frame(data, timing, 0.0, globals);
+            if data.frame.due > 0 && !self.clock.is_behind(self.effect.warm_up) {
+                self.first_valid_report.get_or_insert(globals.update);
+            }
+        }
+    }
+
+    /// Schedules the steps for `dt` seconds of frame time.
+    pub(super) fn advance(&mut self, data: &mut InstanceData, dt: f32, globals: FrameGlobals) {
+        self.unseen_seconds = self.unseen_seconds.map(|seconds| seconds + dt);
+        let unseen = self.unseen_seconds.zip(self.effect.sleeps_after);
+        // An instance that is to be removed must not sleep, or it would never finish.
+        let asleep = unseen.is_some_and(|(seconds, most)| seconds > most) && !self.auto_remove;
+        let still = self.paused || self.time_scale == 0.0 || asleep;
+        // Frame time does not count during a warm-up or a seek.
+        let catching_up = self.clock.catch_up(&self.effect, 0, globals.interpolate);
+        if still || catching_up.is_some() {
+            self.path = MotionPath::new(self.path.transform);
+        }
+        let scale = if still { 0.0 } else { self.time_scale };
+        let timing = catching_up.unwrap_or_else(|| {
+            self.clock.advance(self.effect.stepping, dt, scale, globals.interpolate)
+        });
+        self.write_frame(data, timing, dt * scale, globals);
+        if data.frame.due > 0 || (self.stopped && catching_up.is_none()) {
+            self.first_valid_report.get_or_insert(globals.update);
+        }
+    }
+
+    /// Fills in `data` from the clock's `timing`, which is in the host's seconds and not yet the effect's.
+    fn write_frame(
+        &mut self,
+        data: &mut InstanceData,
+        timing: InstanceFrame,
+        dt: f32,
+        globals: FrameGlobals,
+    ) {
+        let (effect, position) = (&*self.effect, self.path.transform.translation);
+        let frame = self.path.follow(timing, dt, self.clock.lead()).scaled(effect.time_scale);
+        let frame = self.clock.on_timeline(frame, effect.timeline);
+        self.request.add_steps(&frame, effect);
+        if frame.due > 0 {
+            // After the last world field has gone, one more pass removes the offsets that it left.
+            self.world_fields = if self.had_fields { 2 } else { globals.has_fields.into() };
+            self.had_fields = globals.has_fields;
+        }
+        let distance =
+            globals.camera.map_or(-1.0, |camera| camera.distance(position).min(limits::MAGNITUDE));
+        data.frame = InstanceFrame {
+            world_fields: self.world_fields,
+            distance,
+            substeps: effect.substeps(frame.length),
+            ..frame
+        };
+        data.emits_for =
+            if self.stopped { 0 } else { self.clock.steps_until(self.emit_seconds, &timing) };
+        (data.camera, data.quality) = (globals.camera.unwrap_or(position), globals.quality);
+        data.stops_children = effect.spawn_graph.endless.into();
+    }
+}

@@ -1,0 +1,101 @@
+//! Holds every instance's populations, and steps them.
+
+use super::{CollisionMapData, Inputs, Outcome, Population};
+use crate::effect::Vertex;
+use crate::error::Error;
+use crate::instances::{BurstRequest, InstanceState, Instances, Storage};
+use crate::math::child_key;
+
+#[derive(Clone, Default)]
+pub(crate) struct CpuSimulation {
+    /// By instance index.
+    pub populations: Vec<Vec<Population>>,
+    /// The host's points, by instance index.
+    pub points: Vec<Vec<Vertex>>,
+    pub outcome: Outcome,
+}
+
+impl Storage for CpuSimulation {
+    fn reserve(&mut self, state: &InstanceState) -> Result<(), Error> {
+        let count = self.populations.len().max(state.handle.index() + 1);
+        self.populations.resize(count, Vec::new());
+        self.points.resize(count, Vec::new());
+        if self.populations[state.handle.index()].is_empty() {
+            self.clear(state);
+        }
+        Ok(())
+    }
+
+    fn apply_settings(&mut self, state: &InstanceState) {
+        let populations = &mut self.populations[state.handle.index()];
+        for (population, template) in populations.iter_mut().zip(state.effect.unit_templates()) {
+            population.quota = state.quota(template);
+            population.attachments = state.attachments(template);
+        }
+    }
+
+    fn clear(&mut self, state: &InstanceState) {
+        self.populations[state.handle.index()] = (state.effect.unit_templates().zip(0..))
+            .map(|(template, nth)| Population::new(template, child_key(state.seed, nth)))
+            .collect();
+        self.apply_settings(state);
+    }
+
+    fn free(&mut self, state: &InstanceState) {
+        let index = state.handle.index();
+        (self.populations[index], self.points[index]) = Default::default();
+    }
+
+    fn reserve_world_fields(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+impl CpuSimulation {
+    /// Emits the host's `bursts`, and then takes each instance's due steps, of which there are at most `rounds`.
+    pub fn step(
+        &mut self,
+        instances: &Instances,
+        collision_maps: &[Option<CollisionMapData>; 2],
+        mut bursts: &[BurstRequest],
+        rounds: u32,
+    ) {
+        let outcome = &mut self.outcome;
+        let worlds: Vec<_> = (0..rounds).map(|round| instances.world.forces(round)).collect();
+        for (state, &data) in instances.iter() {
+            let (instance, effect, first_event) =
+                (state.handle, &*state.effect, outcome.notices.len());
+            let populations = &mut self.populations[instance.index()];
+            let inputs = Inputs {
+                seat: data,
+                overrides: &state.overrides,
+                points: &self.points[instance.index()],
+                surfaces: collision_maps.each_ref().map(Option::as_ref),
+                ..Inputs::default()
+            };
+            let requests;
+            (requests, bursts) =
+                bursts.split_at(bursts.partition_point(|request| request.instance == instance));
+            super::burst(populations, effect, &inputs, requests, outcome);
+            for (round, world) in (0..data.frame.due).zip(&worlds) {
+                let inputs = Inputs { colliders: &world.colliders, ..inputs };
+                super::step(populations, effect, &inputs, round, world, outcome);
+            }
+            for event in &mut outcome.notices[first_event..] {
+                (event.instance, event.generation) =
+                    (instance.index() as u32, instance.generation());
+            }
+        }
+    }
+
+    /// For each instance index, 1 if the instance has particles or can still emit, and otherwise 0.
+    pub fn busy_flags(&self, instances: &Instances) -> Vec<u32> {
+        let mut busy = vec![0; instances.data.len()];
+        for (state, &data) in instances.iter() {
+            let index = state.handle.index();
+            let inputs = Inputs { seat: data, overrides: &state.overrides, ..Inputs::default() };
+            busy[index] = super::is_busy(&self.populations[index], &state.effect, &inputs).into();
+        }
+        busy
+    }
+}

@@ -1,0 +1,171 @@
+//! Builds the pipelines, buffers and textures that draw each renderer of an effect.
+
+use std::sync::{Arc, Mutex};
+
+use wgpu::{Buffer, Queue};
+
+use super::Target;
+use super::bounds::BoundsPass;
+use super::layouts::DrawLayouts;
+use super::material::{MaterialPass, check_textures};
+use super::mesh::MeshBuffers;
+use super::sort::SortKernels;
+use super::splat::SplatPipelines;
+use super::texture::TextureCache;
+use crate::compile::{CompiledEffect, CompiledRenderer, CompiledTemplate, Geometry};
+use crate::effect::Sorting;
+use crate::error::Error;
+use crate::gpu::{Kernel, Pipelines, lock, uniform};
+use crate::instances::EffectId;
+use crate::sim::source;
+
+/// One renderer of one template.
+pub(crate) struct Drawable {
+    /// The effect and the pool index are set when it is installed.
+    pub(super) effect: Option<EffectId>,
+    pub(super) pool: usize,
+    pub(super) template: Arc<CompiledTemplate>,
+    pub(super) renderer_index: usize,
+    pub(super) uniform: Buffer,
+    pub(super) mesh: Option<MeshBuffers>,
+    pub(super) expand: Kernel,
+    pub(super) sort: Option<SortKernels>,
+    /// Built once a view culls, or the host asks for bounds.
+    pub(super) bounds: Option<BoundsPass>,
+    /// By the index that [`DrawableBuilder::add_target`] returns.
+    pub(super) targets: Vec<TargetPipelines>,
+}
+
+/// What draws one renderer to one target.
+pub(super) struct TargetPipelines {
+    pub passes: Vec<MaterialPass>,
+    pub splat: Option<SplatPipelines>,
+    /// Groups sorted particles by population, for a target with separate instances.
+    pub regroup: Option<Kernel>,
+}
+
+impl Drawable {
+    pub(super) fn renderer(&self) -> &CompiledRenderer {
+        &self.template.renderers[self.renderer_index]
+    }
+
+    pub(super) fn build_bounds_pass(&mut self, pipelines: &Pipelines) -> Result<(), Error> {
+        if self.bounds.is_none() && !self.renderer().is_light() {
+            self.bounds = Some(BoundsPass::new(pipelines, &self.template, self.renderer())?);
+        }
+        Ok(())
+    }
+
+    pub(super) fn bytes(&self) -> u64 {
+        let passes = self.targets.iter().flat_map(|target| &target.passes);
+        let sort = self.sort.as_ref().map_or(0, SortKernels::bytes);
+        let mesh = self.mesh.as_ref().map_or(0, |mesh| mesh.vertices.size() + mesh.indices.size());
+        self.uniform.size() + mesh + sort + passes.map(|pass| pass.uniform.size()).sum::<u64>()
+    }
+}
+
+/// Builds drawables on any thread. Clones share their textures and their list of targets.
+#[derive(Clone)]
+pub(crate) struct DrawableBuilder {
+    pub pipelines: Pipelines,
+    pub(super) layouts: DrawLayouts,
+    pub(super) textures: Arc<TextureCache>,
+    /// The targets of all the engine's views so far. The list only grows.
+    targets: Arc<Mutex<Vec<Target>>>,
+}
+
+impl DrawableBuilder {
+    pub(super) fn new(pipelines: &Pipelines, queue: &Queue) -> Self {
+        Self {
+            pipelines: pipelines.clone(),
+            layouts: DrawLayouts::new(pipelines.device()),
+            textures: Arc::new(TextureCache::new(pipelines.device(), queue)),
+            targets: Arc::default(),
+        }
+    }
+
+    /// Builds a drawable for each of an effect's renderers, for every target so far.
+    pub fn build(&self, effect: &CompiledEffect) -> Result<Vec<Drawable>, Error> {
+        let (pipelines, device) = (&self.pipelines, self.pipelines.device());
+        let mut drawables = Vec::new();
+        for template in &effect.templates {
+            for (renderer_index, renderer) in template.renderers.iter().enumerate() {
+                check_textures(device, &renderer.material)?;
+                let is_sorted = renderer.sorting != Sorting::None;
+                drawables.push(Drawable {
+                    effect: None,
+                    pool: 0,
+                    template: template.clone(),
+                    renderer_index,
+                    uniform: uniform(
+                        device,
+                        "motes renderer",
+                        bytemuck::bytes_of(&renderer.billboard),
+                    ),
+                    mesh: match &renderer.geometry {
+                        Geometry::Model(model) => Some(MeshBuffers::new(device, &model.surface)),
+                        _ => None,
+                    },
+                    expand: pipelines.kernel(&source::expand(template, renderer), "expand")?,
+                    sort: is_sorted.then(|| SortKernels::new(pipelines)).transpose()?,
+                    bounds: None,
+                    targets: Vec::new(),
+                });
+            }
+        }
+        self.build_missing_targets(&mut drawables).map(|()| drawables)
+    }
+
+    /// Builds the pipelines for the targets that have been added since `drawables` were built.
+    pub fn build_missing_targets(&self, drawables: &mut [Drawable]) -> Result<(), Error> {
+        let targets = lock(&self.targets).clone();
+        for drawable in drawables {
+            for target in &targets[drawable.targets.len()..] {
+                let built = self.build_for(drawable, target)?;
+                drawable.targets.push(built);
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns a target's index. If the target is new, this builds its pipelines for the `installed` drawables.
+    pub(super) fn add_target<'a>(
+        &self,
+        target: Target,
+        installed: impl Iterator<Item = &'a mut Drawable>,
+    ) -> Result<usize, Error> {
+        if let Some(index) = lock(&self.targets).iter().position(|known| *known == target) {
+            return Ok(index);
+        }
+        target.check(self.pipelines.device())?;
+        // Nothing is stored until all have been built, so that a failure leaves the indices in step.
+        let built = installed.map(|drawable| Ok((self.build_for(drawable, &target)?, drawable)));
+        for (pipelines, drawable) in built.collect::<Result<Vec<_>, Error>>()? {
+            drawable.targets.push(pipelines);
+        }
+        let mut targets = lock(&self.targets);
+        targets.push(target);
+        Ok(targets.len() - 1)
+    }
+
+    fn build_for(
+        &self,
+        drawable: &mut Drawable,
+        target: &Target,
+    ) -> Result<TargetPipelines, Error> {
+        if target.culls {
+            drawable.build_bounds_pass(&self.pipelines)?;
+        }
+        let renderer = drawable.renderer();
+        let passes = (0..renderer.material.passes.len())
+            .map(|nth| MaterialPass::new(self, renderer, nth, target));
+        let regroups = target.separate_instances && drawable.sort.is_some();
+        Ok(TargetPipelines {
+            passes: passes.collect::<Result<_, _>>()?,
+            splat: SplatPipelines::new(self, &drawable.template, renderer, target)?,
+            regroup: regroups
+                .then(|| self.pipelines.kernel(source::SORT, "regroup"))
+                .transpose()?,
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! Reads back what each update reports: the events of triggers, and which instances have finished.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+
+use wgpu::Buffer;
+
+use super::Allocator;
+use super::tables::Tables;
+use crate::abi::{HostEvent, bytes};
+use crate::compile::CompiledTemplate;
+use crate::gpu::{Readback, Recorder, lock, rows_in, staging};
+use crate::instances::{Events, Instances};
+
+enum UpdateReport {
+    Events {
+        events: Vec<HostEvent>,
+        /// How many more did not fit.
+        lost: u64,
+        /// The template that each pool had during the update.
+        templates: Vec<Option<Arc<CompiledTemplate>>>,
+    },
+    /// Whether each instance, by index, had particles or could still emit after an update.
+    Busy { update: u64, flags: Vec<u32> },
+}
+
+#[derive(Default)]
+pub(crate) struct EventQueue {
+    /// The most events from one update. It is 0 unless the host has subscribed.
+    pub capacity: u32,
+    /// Whether this update has started to collect events.
+    collecting: bool,
+    /// Oldest first. The mutex is only here to make the engine `Sync`.
+    in_flight: Mutex<VecDeque<Readback<UpdateReport>>>,
+    pub arrived: Events,
+}
+
+impl EventQueue {
+    /// Bytes before the first event in the buffer: the count and the capacity, padded.
+    const HEADER: u64 = 16;
+
+    pub(super) fn buffer_bytes(&self) -> u64 {
+        Self::HEADER + bytes::<HostEvent>(self.capacity)
+    }
+
+    /// Returns whether this update's steps must collect events, and empties the buffer before the first.
+    pub(super) fn start_collecting(
+        &mut self,
+        gpu: &mut Recorder,
+        tables: &Tables,
+        allocator: &Allocator,
+    ) -> bool {
+        let active = allocator.pools.iter().flatten().filter(|info| info.is_active());
+        let mut triggers = active.flat_map(|info| &info.template.triggers.rules);
+        let wanted = self.capacity > 0 && triggers.any(|trigger| trigger.notifies != 0);
+        if wanted && !std::mem::replace(&mut self.collecting, true) {
+            gpu.write(&tables.host_events, 0, &[0, self.capacity]);
+        }
+        wanted
+    }
+
+    /// Asks for the reports of the update that has just been recorded.
+    pub fn request(
+        &mut self,
+        gpu: &mut Recorder,
+        tables: &Tables,
+        instances: &Instances,
+        allocator: &Allocator,
+    ) {
+        if std::mem::take(&mut self.collecting) {
+            let templates =
+                allocator.pools.iter().map(|info| Some(info.as_ref()?.template.clone())).collect();
+            self.read(gpu, &tables.host_events, self.buffer_bytes(), |bytes| {
+                let (header, rest) = bytes.split_at(Self::HEADER as usize);
+                let count = rows_in::<u32>(header).next().unwrap_or_default() as usize;
+                let events: Vec<_> = rows_in(rest).take(count).collect();
+                UpdateReport::Events { lost: (count - events.len()) as u64, events, templates }
+            });
+        }
+        if instances.iter().next().is_some() {
+            let (update, size) =
+                (instances.update_number(), bytes::<u32>(instances.data.len() as u64));
+            let decode =
+                move |bytes: &[u8]| UpdateReport::Busy { update, flags: rows_in(bytes).collect() };
+            self.read(gpu, &tables.busy, size, decode);
+        }
+    }
+
+    fn read(
+        &self,
+        gpu: &mut Recorder,
+        buffer: &Buffer,
+        size: u64,
+        decode: impl FnOnce(&[u8]) -> UpdateReport + Send + 'static,
+    ) {
+        let staged = staging(gpu.device, size);
+        gpu.encoder.copy_buffer_to_buffer(buffer, 0, &staged, 0, size);
+        let readback =
+            Readback::new(gpu.device, gpu.encoder, vec![staged], |buffers| decode(buffers[0]));
+        lock(&self.in_flight).push_back(readback);
+    }
+
+    /// Applies the reports that have arrived, in order.
+    pub fn receive(&mut self, instances: &mut Instances, allocator: &mut Allocator) {
+        let mut in_flight = lock(&self.in_flight);
+        while let Some(oldest) = in_flight.front_mut() {
+            match oldest.try_take() {
+                Ok(None) => return,
+                Ok(Some(UpdateReport::Events { events, lost, templates })) => {
+                    self.arrived.add(events, lost, |event| {
+                        let template = templates.get(event.pool as usize)?.as_deref()?;
+                        Some((instances.handle(event.instance, event.generation), template))
+                    })
+                }
+                Ok(Some(UpdateReport::Busy { update, flags })) => {
+                    instances.mark_finished(allocator, update, &flags)
+                }
+                // The encoder was dropped or the device lost, which `update` reports.
+                Err(_) => {}
+            }
+            in_flight.pop_front();
+        }
+    }
+}
