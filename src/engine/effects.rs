@@ -122,6 +122,25 @@ impl Particles {
         Ok(())
     }
 
+    /// Records empty dispatches and draws that make the driver finish compiling the pipelines built so far.
+    /// Software and GL drivers otherwise compile each at its first use, which can stall a first frame or a
+    /// first burst for seconds. With other drivers this records nothing.
+    ///
+    /// The driver compiles when it runs the encoder, and later work waits for that, so call this while
+    /// loading. It leaves out splats, and the pipelines that read the scene's depth or a height map.
+    ///
+    /// # Errors
+    /// [`Error::DeviceLost`].
+    pub fn precompile(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<(), Error> {
+        check_device(&self.gpu.device)?;
+        let (pipelines, gpu) = (&self.renderer.builder.pipelines, &mut self.gpu.record(encoder));
+        if pipelines.compile_lazily() {
+            pipelines.precompile_kernels(gpu);
+            self.renderer.precompile(gpu);
+        }
+        Ok(())
+    }
+
     /// Removes an effect with all its instances, and frees its buffers and textures. Each view frees its
     /// share in its next `prepare`. Pipelines are kept, for effects of the same structure.
     ///

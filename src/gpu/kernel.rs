@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use wgpu::{BindGroup, BindingResource, Buffer, BufferBinding, ComputePipeline, Device};
 
+use super::GrowableBuffer;
 use crate::compile::validator;
 use crate::error::Error;
 
@@ -25,8 +26,15 @@ pub(crate) fn analyse(source: &str) -> Result<(naga::Module, naga::valid::Module
     Ok((module, info))
 }
 
-/// The binding number of each variable in group 0 that an entry point uses.
-type UsedBindings = Arc<HashMap<String, u32>>;
+/// A variable in bind group 0.
+struct ShaderBinding {
+    number: u32,
+    /// The least size of its buffer, or `None` for a texture or a sampler.
+    min_bytes: Option<u32>,
+}
+
+/// The variables that an entry point uses, by name.
+type UsedBindings = Arc<HashMap<String, ShaderBinding>>;
 
 /// A validated shader module.
 pub(super) struct LoadedShader {
@@ -41,7 +49,11 @@ impl LoadedShader {
             let used = module.global_variables.iter().filter_map(|(handle, variable)| {
                 let binding = variable.binding.as_ref().filter(|binding| binding.group == 0)?;
                 let is_used = !info.get_entry_point(index)[handle].is_empty();
-                Some((variable.name.clone().filter(|_| is_used)?, binding.binding))
+                let is_buffer = variable.space != naga::AddressSpace::Handle;
+                let min_bytes =
+                    is_buffer.then(|| module.types[variable.ty].inner.size(module.to_ctx()));
+                let binding = ShaderBinding { number: binding.binding, min_bytes };
+                Some((variable.name.clone().filter(|_| is_used)?, binding))
             });
             (entry.name.clone(), Arc::new(used.collect()))
         });
@@ -89,6 +101,17 @@ impl Kernel {
         Self { entry_point, pipeline, bindings }
     }
 
+    /// Binds new buffers of zeros. Returns `None` for a kernel that uses a texture.
+    pub(super) fn bind_placeholders(&self, device: &Device) -> Option<BoundKernel> {
+        let buffers = self.bindings.iter().map(|(name, binding)| {
+            let (bytes, usage) = (binding.min_bytes?.into(), wgpu::BufferUsages::UNIFORM);
+            Some((name.as_str(), GrowableBuffer::with_usage(device, "placeholder", bytes, usage)))
+        });
+        let buffers: Vec<_> = buffers.collect::<Option<_>>()?;
+        let resources = buffers.iter().map(|(name, buffer)| (*name, buffer.as_entire_binding()));
+        Some(self.bind_with(device, &[], &resources.collect::<Vec<_>>()))
+    }
+
     pub fn bind(&self, device: &Device, buffers: &[NamedBuffer]) -> BoundKernel {
         self.bind_with(device, buffers, &[])
     }
@@ -103,7 +126,7 @@ impl Kernel {
         let buffers =
             buffers.iter().map(|(name, buffer)| (*name, BindingResource::Buffer(buffer.clone())));
         let entries = buffers.chain(textures.iter().cloned()).filter_map(|(name, resource)| {
-            Some(wgpu::BindGroupEntry { binding: *self.bindings.get(name)?, resource })
+            Some(wgpu::BindGroupEntry { binding: self.bindings.get(name)?.number, resource })
         });
         let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some(self.entry_point),

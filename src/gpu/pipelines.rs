@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use wgpu::{BindGroupLayout, Device, PipelineCache, RenderPipeline, ShaderModule};
 
 use super::kernel::{Kernel, LoadedShader};
+use super::{GrowableBuffer, Recorder};
 use crate::error::Error;
 
 /// The shaders and pipelines that have been built for one device.
@@ -61,6 +62,34 @@ impl Pipelines {
 
     pub(crate) fn count(&self) -> usize {
         self.0.kernels.len() + self.0.render.len()
+    }
+
+    /// Whether the driver leaves most of a pipeline's compilation until its first dispatch or draw.
+    pub(crate) fn compile_lazily(&self) -> bool {
+        let info = self.device().adapter_info();
+        info.device_type == wgpu::DeviceType::Cpu || info.backend == wgpu::Backend::Gl
+    }
+
+    /// Dispatches each kernel with no workgroups, which makes a lazy driver compile it. Kernels that use
+    /// textures are left out, because the driver would compile them again for the real textures.
+    pub(crate) fn precompile_kernels(&self, gpu: &mut Recorder) {
+        // The dispatch is indirect, because wgpu drops an empty direct one on GL.
+        let zeros = GrowableBuffer::with_usage(
+            self.device(),
+            "placeholder",
+            0,
+            wgpu::BufferUsages::INDIRECT,
+        );
+        let mut pass = gpu.pass("motes precompile");
+        for bound in self
+            .0
+            .kernels
+            .values()
+            .iter()
+            .filter_map(|kernel| kernel.bind_placeholders(self.device()))
+        {
+            pass.indirect(&bound, &zeros, 0);
+        }
     }
 
     fn shader(&self, label: &str, source: &str) -> Result<Arc<LoadedShader>, Error> {
@@ -127,6 +156,11 @@ impl<K: Eq + Hash, V: Clone> OnceMap<K, V> {
     fn get_or_build(&self, key: K, build: impl FnOnce() -> V) -> V {
         let cell = lock(&self.0).entry(key).or_default().clone();
         cell.get_or_init(build).clone()
+    }
+
+    /// The values that have been built so far.
+    fn values(&self) -> Vec<V> {
+        lock(&self.0).values().filter_map(|cell| cell.get().cloned()).collect()
     }
 
     fn len(&self) -> usize {

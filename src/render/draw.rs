@@ -159,10 +159,7 @@ impl ParticleRenderer {
             }
             let pipelines = &drawable.targets[view.target_index];
             for (nth, material_pass) in pipelines.passes.iter().enumerate() {
-                pass.set_pipeline(&material_pass.pipeline);
-                for (layer, group) in material_pass.layers.iter().zip(1..) {
-                    pass.set_bind_group(group, &layer.frame_at(seconds).group, &[]);
-                }
+                material_pass.select(pass, seconds);
                 batches().for_each(|(batch, rows)| batch.draw(pass, Some(nth), rows));
             }
             if let (Some(accum), Some(splat)) = (view.accums.get(serial), &pipelines.splat) {

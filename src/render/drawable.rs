@@ -84,6 +84,10 @@ impl DrawableBuilder {
         }
     }
 
+    pub(super) fn targets(&self) -> Vec<Target> {
+        lock(&self.targets).clone()
+    }
+
     /// Builds a drawable for each of an effect's renderers, for every target so far.
     pub fn build(&self, effect: &CompiledEffect) -> Result<Vec<Drawable>, Error> {
         let (pipelines, device) = (&self.pipelines, self.pipelines.device());
@@ -118,7 +122,7 @@ impl DrawableBuilder {
 
     /// Builds the pipelines for the targets that have been added since `drawables` were built.
     pub fn build_missing_targets(&self, drawables: &mut [Drawable]) -> Result<(), Error> {
-        let targets = lock(&self.targets).clone();
+        let targets = self.targets();
         for drawable in drawables {
             for target in &targets[drawable.targets.len()..] {
                 let built = self.build_for(drawable, target)?;

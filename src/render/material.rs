@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec4;
-use wgpu::{BindGroup, BindingResource, Device, RenderPipeline};
+use wgpu::{BindGroup, BindingResource, Device, RenderPass, RenderPipeline};
 
 use super::state::{pass_state, sampler};
 use super::texture::GpuImage;
@@ -40,7 +40,7 @@ impl PassUniform {
 
 /// One pass of a material, ready for one target.
 pub(super) struct MaterialPass {
-    pub pipeline: RenderPipeline,
+    pipeline: RenderPipeline,
     /// The sample count of the scene's depth, if the pass reads that.
     pub scene_samples: Option<u32>,
     pub uniform: wgpu::Buffer,
@@ -80,6 +80,14 @@ impl MaterialPass {
                 .collect(),
         })
     }
+
+    /// Sets the pipeline, and the textures as they are at a time of `seconds`.
+    pub fn select(&self, pass: &mut RenderPass, seconds: f64) {
+        pass.set_pipeline(&self.pipeline);
+        for (layer, group) in self.layers.iter().zip(1..) {
+            pass.set_bind_group(group, &layer.frame_at(seconds).group, &[]);
+        }
+    }
 }
 
 /// A texture layer, with each frame of its animation.
@@ -91,7 +99,7 @@ pub(super) struct GpuLayer {
 }
 
 pub(super) struct LayerFrame {
-    pub group: BindGroup,
+    group: BindGroup,
     pub texture: Arc<GpuImage>,
 }
 

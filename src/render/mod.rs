@@ -7,6 +7,7 @@ mod drawable;
 mod layouts;
 mod material;
 mod mesh;
+mod precompile;
 mod prepare;
 mod sort;
 mod splat;

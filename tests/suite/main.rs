@@ -1,6 +1,7 @@
 //! Every test that needs only this repository. They are one binary, so that they share devices and pipelines.
 
 mod appearance;
+mod building;
 mod cli;
 mod colliders;
 mod conformance;

@@ -1,0 +1,83 @@
+//! Makes a driver that compiles lazily compile the material passes now, with draws that show nothing.
+
+use wgpu::util::{DeviceExt, DrawIndirectArgs};
+use wgpu::{BufferUsages, Device, TextureFormat, TextureView};
+
+use super::ParticleRenderer;
+use super::layouts::draw_group;
+use crate::abi::{UNIFORM_STRIDE, ViewUniform};
+use crate::gpu::{GrowableBuffer, Recorder, uniform, whole};
+
+impl ParticleRenderer {
+    /// Draws one degenerate triangle with each installed material pass, to one pixel of each target.
+    /// A driver specialises shaders for their textures, so the real ones are bound, and passes that
+    /// read the scene's depth are left out.
+    pub fn precompile(&self, gpu: &mut Recorder) {
+        let device = gpu.device;
+        let storage = GrowableBuffer::new(device, "placeholder");
+        let [batch, view] = [UNIFORM_STRIDE as usize, size_of::<ViewUniform>()]
+            .map(|bytes| uniform(device, "motes placeholder", &vec![0; bytes]));
+        // The draw is indirect, as real ones are, so that wgpu's own validation shader is compiled too.
+        let triangle =
+            DrawIndirectArgs { vertex_count: 3, instance_count: 1, ..Default::default() };
+        let arguments = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: Some("motes placeholder"),
+            contents: triangle.as_bytes(),
+            usage: BufferUsages::INDIRECT,
+        });
+        for (index, target) in self.builder.targets().into_iter().enumerate() {
+            let colour = one_pixel(device, target.format, target.samples);
+            let depth = target.depth.map(|format| one_pixel(device, format, target.samples));
+            let mut pass = gpu.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                label: Some("motes precompile"),
+                color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                    view: &colour,
+                    depth_slice: None,
+                    resolve_target: None,
+                    ops: Default::default(),
+                })],
+                depth_stencil_attachment: depth.as_ref().map(|view| {
+                    wgpu::RenderPassDepthStencilAttachment {
+                        view,
+                        depth_ops: Some(Default::default()),
+                        stencil_ops: None,
+                    }
+                }),
+                ..Default::default()
+            });
+            for drawable in self.drawables.values() {
+                let passes = drawable.targets[index].passes.iter();
+                for material_pass in passes.filter(|pass| pass.scene_samples.is_none()) {
+                    let mut buffers = Vec::from(
+                        ["records", "order", "vertices"].map(|name| whole(name, &storage)),
+                    );
+                    buffers.extend([
+                        whole("batch", &batch),
+                        whole("view_uniform", &view),
+                        whole("billboard", &drawable.uniform),
+                        whole("shading", &material_pass.uniform),
+                    ]);
+                    let group =
+                        draw_group(device, self.builder.layouts.material(None), &buffers, None);
+                    material_pass.select(&mut pass, 0.0);
+                    pass.set_bind_group(0, &group, &[0]);
+                    pass.draw_indirect(&arguments, 0);
+                }
+            }
+        }
+    }
+}
+
+fn one_pixel(device: &Device, format: TextureFormat, sample_count: u32) -> TextureView {
+    let texture = device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("motes placeholder"),
+        size: wgpu::Extent3d::default(),
+        mip_level_count: 1,
+        sample_count,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
+        view_formats: &[],
+    });
+    texture.create_view(&Default::default())
+}
