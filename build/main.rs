@@ -1,19 +1,22 @@
-//! Describes the effect model to the viewer, by reading the declarations in `src/effect`.
+//! Lists the shaders for the library, and describes the effect model for the viewer.
 //!
-//! The inspector and the manual's reference tables are both made from this description, so a field
-//! is declared and documented in one place. The library does not use it, and without the `viewer`
-//! feature this script does nothing.
+//! The inspector and the manual's reference tables are both made from that description, which is read from the
+//! declarations in `src/effect`. A field is therefore declared and documented in one place.
+
+use std::path::PathBuf;
+use std::{env, fs};
 
 #[cfg(feature = "viewer")]
 mod describe;
+mod shaders;
 
-fn main() {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=shaders");
     println!("cargo::rerun-if-changed=src/effect");
+    let (root, out) =
+        (PathBuf::from(env::var("CARGO_MANIFEST_DIR")?), PathBuf::from(env::var("OUT_DIR")?));
+    fs::write(out.join("shaders.rs"), shaders::list(&root.join("shaders"))?)?;
     #[cfg(feature = "viewer")]
-    {
-        let folder = std::env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
-        let code = describe::model("src/effect").to_string();
-        std::fs::write(std::path::Path::new(&folder).join("model.rs"), code)
-            .expect("OUT_DIR is writable");
-    }
+    fs::write(out.join("model.rs"), describe::model("src/effect").to_string())?;
+    Ok(())
 }

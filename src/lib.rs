@@ -44,9 +44,11 @@ mod instances;
 mod library;
 pub mod limits;
 mod math;
+mod ops;
 mod reference;
 mod render;
 mod sim;
+mod wgsl;
 
 /// The versions that this crate's types come from. A host's `wgpu` must be the same.
 pub use {glam, wgpu};

@@ -78,7 +78,7 @@ pub const EVENTS: u32 = 1 << 19;
 /// Events that the host hears of in one update.
 pub const NOTICES: u32 = 65_536;
 /// Actions that reach one template, with those of every carried copy counted.
-pub const ORDERS: usize = 4096;
+pub const ACTIONS: usize = 4096;
 /// Templates in one instance, with every carried copy counted.
 pub const COPIES: usize = 2048;
 /// Affectors of a template that sway, and those that the host attaches.

@@ -1,6 +1,7 @@
 //! An emitter's settings, as the kernel that counts births reads them.
 
 use bytemuck::NoUninit;
+use glam::{UVec2, Vec4};
 
 use super::gpu_struct;
 
@@ -19,20 +20,21 @@ pub(crate) enum CurveKind {
 }
 
 gpu_struct! {
-    /// A [`Value`] whose numbers have moved to the table.
+    /// A compiled [`Value`](crate::effect::Value), without the segments of its curve.
     #[derive(Default, NoUninit)]
     struct ScalarDesc {
-        form: CurveKind,
-        /// Its first constant.
-        at: u32,
-        /// Segments of a curve.
-        count: u32,
-        /// A [`Clock`]. A random value on [`Clock::Random`] is drawn once for each particle.
+        /// For a fixed or a random value, the least and the span. For a curve, the row of its first segment, their
+        /// number, and a spline's segments per unit of input. For a wave, its frequency, phase, base and amplitude.
+        numbers: Vec4,
+        /// The least and the greatest value of a parameter that multiplies it, that parameter's index, and 1.
+        /// All are 0 if there is none.
+        parameter: Vec4,
+        kind: CurveKind,
+        /// A [`Clock`](crate::effect::Clock). A random value on the `Random` clock is drawn once for each particle.
         clock: u32,
         /// Sets its random numbers apart from all others of the particle.
         draw: u32,
-        /// The constant with the range and the index of a parameter that multiplies it, or 0.
-        dial: u32,
+        padding: u32,
     }
 }
 
@@ -53,8 +55,10 @@ gpu_struct! {
     #[derive(NoUninit)]
     struct EmitterDesc {
         amount: ScalarDesc,
-        duration: ScalarDesc,
+                /// Seconds for which the emitter stays off.
         pause: ScalarDesc,
+        /// Seconds for which the emitter stays on.
+        duration: ScalarDesc,
         start: ScalarDesc,
         longest_duration: f32,
         mode: EmissionMode,
@@ -72,18 +76,30 @@ gpu_struct! {
         stride_range: f32,
         redraws: u32,
         /// If its particles are carriers, the first emitter that carries the same, or else [`NONE`].
-        hold: u32,
+        carrier_group: u32,
         /// Most carriers of those emitters.
-        hold_quota: u32,
+        carrier_quota: u32,
         /// For that first one, if it carries templates: units from its own to the first copy and
         /// from copy to copy, how many templates there are, and whether they are a system.
         first_copy: u32,
         copy_stride: u32,
-        copy_units: u32,
+        copy_populations: u32,
         own_clock: u32,
         /// On the system's clock, from when on it never asks for a particle. Negative if it never does.
         quiet_after: f32,
         /// Whether it needs the host's points.
         supplied: u32,
+        padding: UVec2,
+    }
+}
+
+impl EmitterDesc {
+    /// The emitter's `duration` if it is `on`, and otherwise its `pause`.
+    pub fn timer(&self, on: bool) -> &ScalarDesc {
+        if on { &self.duration } else { &self.pause }
+    }
+
+    pub fn has_timer(&self, on: bool) -> bool {
+        self.timer(on).kind != CurveKind::Absent
     }
 }

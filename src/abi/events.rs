@@ -27,7 +27,7 @@ gpu_struct! {
         /// Among its population's.
         slot: u32,
         spawn_tint: SpawnTint,
-        padding: [u32; 2],
+        padding: glam::UVec2,
     }
 }
 
@@ -38,11 +38,11 @@ gpu_struct! {
         /// Of the particles that were marked, it fired for `fired` from the `first` on.
         first: u32,
         fired: u32,
-        /// The first `posted` of those have events, from `mailbox` on.
-        posted: u32,
-        mailbox: u32,
+        /// The first `queued` of those have events, from `first_event` on.
+        queued: u32,
+        first_event: u32,
         /// Whether it fired for the unit as a whole.
-        bare: u32,
+        without_particle: u32,
         /// Particles marked since the start.
         seen: u32,
     }

@@ -59,7 +59,7 @@ gpu_struct! {
         /// The way from `start` to `end` takes so many of this update's steps, after so many.
         path_steps: f32,
         path_offset: u32,
-        padding: [u32; 2],
+        padding: glam::UVec2,
     }
 }
 
@@ -148,7 +148,7 @@ impl InstanceFrame {
 
     /// Keeps the length, whatever the scale.
     pub fn direction_to_world(&self, v: Vec3) -> Vec3 {
-        math::unit(self.vector_to_world(v)) * v.length()
+        math::normalise(self.vector_to_world(v)) * v.length()
     }
 
     pub fn direction_to_local(&self, v: Vec3) -> Vec3 {

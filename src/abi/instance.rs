@@ -1,4 +1,4 @@
-//! Twin of `shaders/shared/seat.wgsl`, which says what the fields mean.
+//! Twin of `shaders/shared/instance_data.wgsl`, which says what the fields mean.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3, Vec4};
@@ -50,7 +50,7 @@ impl InstanceData {
     }
 
     /// Whether nothing at all is born in that step of a unit with this frame.
-    pub fn is_barren(&self, frame: &InstanceFrame, steps: u32) -> bool {
+    pub fn forbids_births(&self, frame: &InstanceFrame, steps: u32) -> bool {
         frame.retired != 0 || (self.is_stopped(steps) && self.stops_children != 0)
     }
 
@@ -73,7 +73,7 @@ gpu_struct! {
         muted: u32,
         /// How often it has been switched on.
         switches: u32,
-        padding: [u32; 2],
+        padding: glam::UVec2,
     }
 }
 

@@ -1,25 +1,27 @@
 //! The structs and constants that Rust and WGSL share.
 
+mod attributes;
 mod declare;
 mod emitter;
 mod events;
 mod frame;
 mod instance;
+mod module;
 mod neighbours;
-mod particle;
 mod population;
 mod scene;
 mod tables;
 mod triggers;
 mod view;
 
+pub(crate) use attributes::*;
 pub(crate) use declare::*;
 pub(crate) use emitter::*;
 pub(crate) use events::*;
 pub(crate) use frame::*;
 pub(crate) use instance::*;
+pub(crate) use module::*;
 pub(crate) use neighbours::*;
-pub(crate) use particle::*;
 pub(crate) use population::*;
 pub(crate) use scene::*;
 pub(crate) use tables::*;

@@ -19,7 +19,7 @@ gpu_struct! {
         emitter: u32,
         rank: u32,
         /// From 0 to 1. In a crowd, the low ones are the sample.
-        lot: f32,
+        priority: f32,
         present: u32,
     }
 }
@@ -32,8 +32,8 @@ gpu_struct! {
         sum: Vec4,
         /// As a bucket of the neighbour grid: its particles, and the list of those in the sample, as it
         /// happened to be made and then in the order of slots.
-        crowd: u32,
-        latest: u32,
+        crowd: super::Atomic,
+        latest: super::Atomic,
         first: u32,
         /// As a particle: its bucket, and its links in those two lists.
         bucket: u32,

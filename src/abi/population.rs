@@ -33,7 +33,7 @@ gpu_struct! {
         /// For a copy: where its carrier is as this step starts and ends.
         departure: Vec3,
         /// RIDING while it has a carrier, 1 in the step after, and 0 when it is free.
-        riding: u32,
+        carrier_state: u32,
         arrival: Vec3,
         /// Its carrier's.
         key: u32,
@@ -50,8 +50,8 @@ gpu_struct! {
         first_neighbour: u32,
         clock: ChildClock,
         /// For each affector that sways, its phase in turns, and turns per second.
-        swings: Vec4,
-        swing_speeds: Vec4,
+        oscillators: Vec4,
+        oscillator_speeds: Vec4,
         /// A bit for each emitter: whether `plan` is to switch it, whether on, and whether its kind of
         /// particle has no room.
         switched: u64,
@@ -66,11 +66,11 @@ gpu_struct! {
         awake: u32,
         stopped: u32,
         /// Whether an emitter has begun to redraw in this step.
-        wipes: u32,
+        clears_on_restart: u32,
         /// Whether there were particles in the last step.
         held: u32,
         /// Whether a trigger may yet bring something about with no particle alive.
-        expectant: u32,
+        may_trigger: u32,
         /// Its carrier's.
         spawn_tint: SpawnTint,
         padding: u64,
@@ -78,8 +78,8 @@ gpu_struct! {
 }
 
 impl PopulationState {
-    pub const RIDING: u32 = 2;
-    pub const CLEARS_ELDERS: u32 = 1;
+    pub const ON_CARRIER: u32 = 2;
+    pub const CLEARS_OLDER: u32 = 1;
     pub const CLEARS_ALL: u32 = 2;
 
     fn on_carrier(
@@ -124,11 +124,13 @@ impl PopulationState {
         let elsewhere =
             config.far >= 0.0 && !(config.near..config.far).contains(&frame.distance.max(0.0));
         let off = config.starts_off != self.flipped || elsewhere;
-        let over = self.stopped != 0 || (carried && self.riding != Self::RIDING);
+        let over = self.stopped != 0 || (carried && self.carrier_state != Self::ON_CARRIER);
         frame.retired |= u32::from(off || over);
-        frame.cleared = if over { Self::CLEARS_ALL } else { self.wipes * Self::CLEARS_ELDERS };
+        frame.cleared =
+            if over { Self::CLEARS_ALL } else { self.clears_on_restart * Self::CLEARS_OLDER };
         frame.hidden = (off && config.freezes != 0).into();
-        if ((frame.hidden != 0 || self.clock.rests != 0) && !over) || (carried && self.riding == 0)
+        if ((frame.hidden != 0 || self.clock.rests != 0) && !over)
+            || (carried && self.carrier_state == 0)
         {
             frame.due = 0;
         }
@@ -160,8 +162,15 @@ gpu_struct! {
         near: f32,
         far: f32,
         /// The constants with the speeds of the affectors that sway.
-        first_swing: u32,
-        swings: u32,
+        first_oscillator: u32,
+        oscillators: u32,
+        /// Multiplies how far a velocity takes a particle.
+        velocity_scale: f32,
+        /// Seconds for which a dead particle's trail stays.
+        linger_seconds: f32,
+        /// The neighbour grid's cells per unit, and its number of buckets, which is 0 if there is no grid.
+        cells_per_unit: f32,
+        buckets: u32,
         timing: ChildTiming,
     }
 }

@@ -13,13 +13,15 @@ gpu_struct! {
         position: Vec3,
         strength: f32,
         vector: Vec3,
-        law: u32,
+        /// Its place among the files of `shaders/ops/forces`.
+        force: u32,
         numbers: Vec3,
         /// Whether its vectors are velocities.
         carries: u32,
         /// Half the size of its region.
         extent: Vec3,
-        bound: u32,
+        /// A [`RegionKind`].
+        region: u32,
         /// Of its grid.
         points: UVec3,
         first_vector: u32,
@@ -29,7 +31,7 @@ gpu_struct! {
         channels: u32,
         draw: u32,
         spare: u32,
-        padding: [u32; 2],
+        padding: glam::UVec2,
     }
 }
 
@@ -58,4 +60,27 @@ gpu_struct! {
         /// The two values that stand for no surface.
         blank: Vec2,
     }
+}
+
+/// A [`Region`](crate::effect::Region) without its numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RegionKind {
+    None,
+    Sphere,
+    Box,
+    Cylinder,
+}
+
+/// A [`Solid`](crate::effect::Solid) without its numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ColliderKind {
+    Plane,
+    Sphere,
+    Box,
+}
+
+impl CollisionMap {
+    /// The places of the depth texture and the height map in the array of maps.
+    pub const DEPTHS: usize = 0;
+    pub const HEIGHTS: usize = 1;
 }

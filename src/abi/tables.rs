@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec4;
 
-use super::{EmitterOverrides, PopulationState, SpawnTint, TemplateConfig, gpu_struct};
+use super::{Atomic, EmitterOverrides, PopulationState, SpawnTint, TemplateConfig, gpu_struct};
 
 /// Slots in a page.
 pub(crate) const PAGE: u32 = 64;
@@ -12,7 +12,7 @@ pub(crate) const BLOCK: u32 = 32;
 /// Quads in the index buffer.
 pub(crate) const QUADS_PER_BLOCK: u32 = 1024;
 /// Pixels along the side of a square in the sums of splats.
-pub(crate) const SUMS_SQUARE: u32 = 4;
+pub(crate) const ACCUM_TILE: u32 = 4;
 /// Keys that one workgroup sorts.
 pub(crate) const SORT_TILE: u32 = 1024;
 /// Values of one digit of a sort key.
@@ -33,7 +33,7 @@ gpu_struct! {
         pools: u32,
         populations: u32,
         pages: u32,
-        sources: u32,
+        spawners: u32,
         /// How many the host has added.
         fields: u32,
         /// Rows of the page table, with the marks that follow its pages.
@@ -73,7 +73,7 @@ gpu_struct! {
         triggers: u32,
         first_trigger: u32,
         first_action: u32,
-        orders: u32,
+        actions: u32,
         /// Its marks in the page table, and its beacons. Either may be NONE.
         first_mark: u32,
         first_neighbour: u32,
@@ -92,7 +92,7 @@ gpu_struct! {
         pages_in_use: u32,
         live: u32,
         spare: u32,
-        padding: [Vec4; 5],
+        padding: [Vec4; 4],
     }
 }
 
@@ -109,7 +109,7 @@ gpu_struct! {
         first_page: u32,
         page_count: u32,
         /// Its sources: its emitters, its event spawners, and then one for each carrier, oldest first.
-        first_source: u32,
+        first_spawner: u32,
         first_counter: u32,
         first_event: u32,
         /// Of its instance's handle.
@@ -179,14 +179,14 @@ gpu_struct! {
         limit: u32,
         run: u32,
         /// For a carrier: the first emitter that carries the same, and which copy of that it has.
-        hold: u32,
+        carrier_group: u32,
         copy: u32,
         /// For an event spawner: its first event, births for each, and what they inherit.
-        mailbox: u32,
+        first_event: u32,
         per_event: u32,
         inherits: u32,
         /// Of the host's switches.
-        obeyed: u32,
+        switches_seen: u32,
         /// A carrier's.
         spawn_tint: SpawnTint,
         /// The host's, in an emitter's own row.
@@ -200,16 +200,16 @@ gpu_struct! {
     #[derive(Default, Pod, Zeroable)]
     struct Page {
         /// A bit for each slot. The clear bits are the free list.
-        alive: [u32; 2],
+        alive: [Atomic; 2],
         /// A bit for each rank in the population's birth order that a death has left empty.
-        gaps: [u32; 2],
+        gaps: [Atomic; 2],
         /// A bit for each slot whose particle has died and left its trail.
-        lingering: [u32; 2],
+        lingering: [Atomic; 2],
         /// A bit for each slot whose particle has been marked in this step.
-        marked: [u32; 2],
+        marked: [Atomic; 2],
         /// Set bits of the first two masks in earlier pages. Read it with `count_before`. After a view has
         /// culled, the second counts the particles that it shows instead.
-        before: [u32; 2],
+        before: glam::UVec2,
         population: u32,
         padding: u32,
     }
@@ -219,12 +219,10 @@ gpu_struct! {
     /// Sums that many threads add to. No result depends on the order in which they do.
     #[derive(Pod, Zeroable)]
     struct Counters {
-        births: u32,
-        pages_in_use: u32,
-        /// Births refused so far: the low word, then the high.
-        dropped: [u32; 2],
-        /// Events that found no room.
-        lost: [u32; 2],
+        births: Atomic,
+        pages_in_use: Atomic,
+        /// Births and then events that have found no room so far, each as a low word and a high one.
+        lost: [[Atomic; 2]; 2],
     }
 }
 
@@ -247,7 +245,7 @@ macro_rules! arguments_of {
 pub(crate) use arguments_of;
 
 /// Pages in a block of the sieve.
-pub(crate) const SIEVE_BLOCK: u32 = 16;
+pub(crate) const FALLBACK_BLOCK: u32 = 16;
 
 /// Where the host has attached a population's affectors. `w` is 1 for those that are attached.
 pub(crate) type Attachments = [Vec4; crate::limits::STATEFUL_AFFECTORS];

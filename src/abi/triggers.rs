@@ -45,12 +45,12 @@ gpu_struct! {
         least: u32,
         most: u32,
         /// Among its unit's events.
-        mailbox: u32,
+        first_event: u32,
         capacity: u32,
         /// [`TriggerDesc::NOTIFIES`] and [`TriggerDesc::STOPS`].
         notifies: u32,
         /// Until when it can bring anything about with no particle alive. Negative if it never can.
-        stirs_until: f32,
+        active_until: f32,
     }
 }
 

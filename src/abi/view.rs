@@ -78,7 +78,7 @@ gpu_struct! {
         colour: Vec4,
         borders: [Vec4; limits::TEXTURE_LAYERS],
         /// For custom code.
-        numbers: [f32; limits::CUSTOM_NUMBERS],
+        numbers: [Vec4; limits::CUSTOM_NUMBERS / 4],
         /// The distance, the contrast or 0, and whether the distance is relative.
         soft: Vec4,
         /// For points: the constant, linear and quadratic terms.

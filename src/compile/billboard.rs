@@ -2,11 +2,11 @@
 
 use glam::{Vec3, Vec4};
 
-use super::fault::in_range;
-use super::technique::ResolvedTemplate;
-use super::{CompileError, at_most};
+use super::CompileError;
+use super::resolve::ResolvedTemplate;
 use crate::abi::RendererUniform;
-use crate::effect::{Affector, Axes, Facing, Space, Spinning, StepOrder, Value};
+use crate::effect::{Axes, Facing, Space, Spinning, StepOrder};
+use crate::ops::{at_most, in_range};
 use crate::{effect, limits};
 
 impl RendererUniform {
@@ -18,7 +18,7 @@ impl RendererUniform {
         let listed = &billboard.cells;
         at_most("the number of cells", listed.len(), limits::CELLS)
             .and(in_range(listed.iter().flat_map(Vec4::to_array)))
-            .map_err(|fault| fault.at("cells"))?;
+            .map_err(|error| error.at("cells"))?;
         let (columns, rows) =
             if listed.is_empty() { (columns, rows) } else { (listed.len() as u32, 1) };
         let cells = std::array::from_fn(|index| listed.get(index).copied().unwrap_or_default());
@@ -51,13 +51,13 @@ pub(crate) struct CompiledBillboard {
 }
 
 impl CompiledBillboard {
-    pub(super) fn new(billboard: &effect::Billboard, resolved: &ResolvedTemplate) -> Self {
+    pub(super) fn new(
+        billboard: &effect::Billboard,
+        resolved: &ResolvedTemplate,
+        spins: bool,
+    ) -> Self {
         let effect::Billboard { facing, accurate_facing, keep_z, points, .. } = *billboard;
         let template = resolved.model;
-        let spins = resolved.members.iter().any(|member| *member.spin != Value::default())
-            || resolved.affectors().any(|a| {
-                matches!(a, Affector::Rotate { .. } | Affector::Spin(_) | Affector::Custom(_))
-            });
         let spinning = spins.then_some(billboard.spinning);
         let moves_locally = template.space == Space::Local;
         let local_axes = billboard.axes.map_or(moves_locally, |axes| axes == Axes::Local);

@@ -1,11 +1,12 @@
 //! How many particles a template can come to hold. Scripts often declare 10,000 and use 50, and
 //! native effects need declare nothing.
 
-use super::forecast::{BirthEstimate, UNBOUNDED, most};
-use super::technique::{ResolvedEmitter, ResolvedTemplate};
-use super::{CompileError, at_most};
-use crate::effect::{Affector, Effect, Emission};
+use super::CompileError;
+use super::estimate::{BirthEstimate, UNBOUNDED, most};
+use super::resolve::{ResolvedEmitter, ResolvedTemplate};
+use crate::effect::{Effect, Emission};
 use crate::limits;
+use crate::ops::at_most;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Capacity {
@@ -39,15 +40,23 @@ impl Capacity {
     const HOSTS_CARRIERS: u32 = 64;
     const HOSTS_PARTICLES: u32 = 1024;
 
+    /// `crowded` is whether its particles look for neighbours, and `chained` whether a `Chain` pulls them.
     pub(super) fn new(
         resolved: &ResolvedTemplate,
-        forecast: &BirthEstimate,
+        estimate: &BirthEstimate,
+        crowded: bool,
+        chained: bool,
     ) -> Result<Self, CompileError> {
         let (template, members) = (resolved.model, &resolved.members);
-        let alive = |index: usize| forecast.alive(resolved, index);
-        let firsts = || (0..members.len()).filter(|&index| members[index].hold == Some(index));
-        let held =
-            |hold| (0..members.len()).filter(|&m| members[m].hold == Some(hold)).map(alive).sum();
+        let alive = |index: usize| estimate.alive(resolved, index);
+        let firsts =
+            || (0..members.len()).filter(|&index| members[index].carrier_group == Some(index));
+        let held = |carrier_group| {
+            (0..members.len())
+                .filter(|&m| members[m].carrier_group == Some(carrier_group))
+                .map(alive)
+                .sum()
+        };
         let emitted: Vec<_> = firsts().filter(|&index| members[index].emits.is_some()).collect();
 
         let or_hosts =
@@ -71,13 +80,14 @@ impl Capacity {
         }
         let carriers = holds.iter().fold(0, |sum: u32, quota| sum.saturating_add(*quota));
         at_most("the capacity for carriers", carriers, limits::CARRIER_QUOTA)
-            .map_err(|fault| fault.at("carrier_capacity"))?;
+            .map_err(|error| error.at("carrier_capacity"))?;
 
         let (mut reach, mut per_unit) = (0.0, 0.0);
-        for (index, member) in members.iter().enumerate().filter(|(_, m)| m.hold.is_none()) {
+        for (index, member) in members.iter().enumerate().filter(|(_, m)| m.carrier_group.is_none())
+        {
             match &member.emitter.emission {
                 Emission::Distance(amount) if !member.emitted && !resolved.carried => {
-                    reach += 2.0 + forecast.spawned(resolved, index);
+                    reach += 2.0 + estimate.spawned(resolved, index);
                     per_unit += most(amount);
                 }
                 _ => reach += alive(index),
@@ -90,17 +100,15 @@ impl Capacity {
             reach += members
                 .iter()
                 .enumerate()
-                .filter(|(_, m)| m.hold.is_some())
+                .filter(|(_, m)| m.carrier_group.is_some())
                 .map(|(index, _)| alive(index))
                 .sum::<f64>();
         }
-        if (per_unit > 0.0 || reach == 0.0)
-            && resolved.affectors().any(|a| matches!(a, Affector::Crowd(_)))
-        {
+        if (per_unit > 0.0 || reach == 0.0) && crowded {
             // The neighbour grid has a bucket for each slot that an instance starts with.
             reach = reach.max(16_384.0);
         }
-        let chained = resolved.affectors().any(|a| matches!(a, Affector::Chain { .. }));
+
         let quota = match template.capacity {
             Some(capacity) => capacity,
             None if per_unit > 0.0 => {
@@ -110,9 +118,18 @@ impl Capacity {
                 if chained { reach.max(limits::CHAIN_QUOTA) } else { limits::QUOTA }
             })?,
         };
-        at_most("the capacity", quota, limits::QUOTA).map_err(|fault| fault.at("capacity"))?;
-        let longest_stay = forecast.longest_stay(resolved);
-        Ok(Self { quota, holds, carriers, longest_stay, reach, per_unit })
+        at_most("the capacity", quota, limits::QUOTA).map_err(|error| error.at("capacity"))?;
+        let longest_stay = estimate.longest_stay(resolved);
+        let capacity = Self { quota, holds, carriers, longest_stay, reach, per_unit };
+        if chained {
+            let most = if capacity.travels() {
+                quota
+            } else {
+                capacity.slots(quota, ExtraLoad::default())
+            };
+            at_most("the capacity of a template with a `Chain`", most, limits::CHAIN_QUOTA)?;
+        }
+        Ok(capacity)
     }
 
     /// Slots for an instance with this quota.
@@ -139,7 +156,7 @@ pub(super) fn offspring(effect: &Effect, all: &[ResolvedTemplate], emitter: usiz
     let [without, with] = [None, Some(emitter)].map(|extra| BirthEstimate::new(effect, all, extra));
     let more = |resolved: &ResolvedTemplate| -> f64 {
         let each = |(index, member): (usize, &ResolvedEmitter)| match &member.emitter.emission {
-            _ if member.hold.is_some() => 0.0,
+            _ if member.carrier_group.is_some() => 0.0,
             Emission::Distance(_) if !member.emitted && !resolved.carried => {
                 with.spawned(resolved, index) - without.spawned(resolved, index)
                     + f64::from(member.index == emitter)

@@ -1,59 +1,43 @@
-//! Turns an [`Effect`] into what both back ends run: for each template a table of constants,
-//! lists of stages that point into it, and what its particles store.
+//! Turns an [`Effect`] into what both back ends run: for each template its ops, what its particles store, and how
+//! many of them there can be.
 
-mod affector;
+mod action_edges;
+mod affectors;
 mod billboard;
 mod capacity;
-mod code;
-mod collider;
 mod config;
-mod constants;
 mod emitter;
-mod fault;
-mod field;
-mod forecast;
+mod estimate;
 mod layout;
-mod links;
+mod lowered;
 mod model;
-mod noise;
-mod parameters;
+mod populations;
 mod renderer;
+mod resolve;
 mod spawn_graph;
-mod stage;
-mod surface;
-mod technique;
 mod template;
 mod timing;
 mod trail;
 mod trigger;
-mod units;
 
 use std::sync::Arc;
 
-use crate::effect::{Effect, Stepping, Timeline, WarmUp};
-use crate::{Error, limits};
-use constants::Constants;
-use fault::{at_most, bounded};
-use forecast::BirthEstimate;
-use parameters::Parameters;
-use spawn_graph::SpawnGraph;
-use technique::ResolvedTemplate;
-
 pub(crate) use billboard::CompiledBillboard;
 pub(crate) use capacity::{Capacity, ExtraLoad};
-pub(crate) use code::{Contract, renamed, validator};
-pub(crate) use collider::{Body, SceneSweep, world_collider};
 pub(crate) use config::NeighbourConfig;
-pub(crate) use constants::{Keys, Pair, Triple};
-pub(crate) use fault::CompileError;
-pub(crate) use field::{Bound, CompiledField, Law, WorldField};
-pub(crate) use layout::{Attribute, Layout};
+pub(crate) use layout::Layout;
 pub(crate) use model::CompiledModel;
 pub(crate) use renderer::{CompiledRenderer, Geometry};
-pub(crate) use stage::{Axis, Base, Blow, Call, Gate, Post, Solid, Stage};
-pub(crate) use template::CompiledTemplate;
+pub(crate) use template::{CompiledTemplate, SpawnFeatures};
 pub(crate) use trail::{CompiledBeam, CompiledTrail};
 pub(crate) use trigger::{Condition, ParticleTest, Triggers};
+
+use crate::effect::{Effect, Stepping, Timeline, WarmUp};
+use crate::ops::{CompileError, CompiledField, ParameterNames, Values, bounded, check_timeline};
+use crate::{Error, limits};
+use estimate::BirthEstimate;
+use resolve::ResolvedTemplate;
+use spawn_graph::SpawnGraph;
 
 /// An effect that has been checked and laid out.
 #[derive(Clone, Debug)]
@@ -74,8 +58,8 @@ pub(crate) struct CompiledEffect {
     /// Kept if one particle can lead to others, for [`CompiledEffect::offspring`].
     source: Option<Arc<Effect>>,
     pub templates: Vec<Arc<CompiledTemplate>>,
-    /// The template of each of an instance's [`units`].
-    pub units: Vec<usize>,
+    /// The template of each of an instance's populations.
+    pub populations: Vec<usize>,
 }
 
 impl CompiledEffect {
@@ -91,10 +75,10 @@ impl CompiledEffect {
 
     /// For each template, the most particles that one from an emitter leads to, with itself.
     pub fn offspring(&self, emitter: usize) -> Vec<f64> {
-        let forecast = self.source.as_ref().and_then(|effect| {
+        let estimate = self.source.as_ref().and_then(|effect| {
             Some(capacity::offspring(effect, &ResolvedTemplate::all(effect).ok()?, emitter))
         });
-        forecast.unwrap_or_else(|| {
+        estimate.unwrap_or_else(|| {
             self.templates
                 .iter()
                 .map(|own| f64::from(own.emitter_indices.contains(&emitter)))
@@ -106,7 +90,7 @@ impl CompiledEffect {
     pub fn stores_as(&self, other: &Self) -> bool {
         let timing = |own: &Self| (own.stepping, own.timeline, own.time_scale, own.warm_up);
         timing(self) == timing(other)
-            && self.units == other.units
+            && self.populations == other.populations
             && self.templates.len() == other.templates.len()
             && self.templates.iter().zip(&other.templates).all(|(a, b)| a.stores_as(b))
     }
@@ -119,14 +103,14 @@ impl CompiledEffect {
     }
 
     /// The template of each of an instance's units.
-    pub fn unit_templates(&self) -> impl Iterator<Item = &CompiledTemplate> {
-        self.units.iter().map(|&resolved| &*self.templates[resolved])
+    pub fn population_templates(&self) -> impl Iterator<Item = &CompiledTemplate> {
+        self.populations.iter().map(|&resolved| &*self.templates[resolved])
     }
 
     /// For each unit, its template, and how many earlier ones have the same.
     pub fn copies(&self) -> Vec<(usize, usize)> {
         let mut counts = vec![0..; self.templates.len()];
-        self.units
+        self.populations
             .iter()
             .map(|&resolved| (resolved, counts[resolved].next().unwrap_or_default()))
             .collect()
@@ -135,7 +119,7 @@ impl CompiledEffect {
 
 pub(crate) fn compile(effect: &Effect) -> Result<CompiledEffect, Error> {
     let name = || effect.name.clone();
-    lower(effect).map_err(|fault| Error::InvalidEffect { effect: name(), reason: fault.reason })
+    lower(effect).map_err(|error| Error::InvalidEffect { effect: name(), reason: error.reason })
 }
 
 /// As [`compile`], with the place of what is wrong.
@@ -150,18 +134,17 @@ pub(crate) fn lower(effect: &Effect) -> Result<CompiledEffect, CompileError> {
         .sleeps_after
         .map_or(Ok(()), |seconds| bounded("sleeps_after", seconds, 0.0..=limits::MAGNITUDE))?;
     let all = ResolvedTemplate::all(effect)?;
-    let (groups, forecast) = (units::Groups::new(&all)?, BirthEstimate::new(effect, &all, None));
+    let (groups, estimate) =
+        (populations::Groups::new(&all)?, BirthEstimate::new(effect, &all, None));
     for (index, field) in effect.fields.iter().enumerate() {
         // Those that no emitter names are checked too.
-        CompiledField::new(field, effect.timeline, index, &mut Constants::new(), &mut Vec::new())
-            .map_err(|fault| fault.within("field", index, &field.name))?;
+        CompiledField::new(field, effect.timeline, index, &mut Values::default(), &mut Vec::new())
+            .map_err(|error| error.within("field", index, &field.name))?;
     }
-    let (parameters, spawn_graph) = (Parameters::default(), SpawnGraph::new(&all));
-    let templates = all
-        .iter()
-        .map(|own| template::template(own, &forecast, Constants::sharing(parameters.clone())));
+    let (parameters, spawn_graph) = (ParameterNames::default(), SpawnGraph::new(&all));
+    let templates = all.iter().map(|own| CompiledTemplate::new(own, &estimate, &parameters));
     let mut templates: Vec<_> = templates.collect::<Result<_, _>>()?;
-    let units = groups.lay_out(&all, &mut templates)?;
+    let populations = groups.lay_out(&all, &mut templates)?;
     Ok(CompiledEffect {
         stepping: effect.stepping,
         timeline: effect.timeline,
@@ -175,7 +158,7 @@ pub(crate) fn lower(effect: &Effect) -> Result<CompiledEffect, CompileError> {
         spawn_graph,
         source: (spawn_graph.generations > 1 || spawn_graph.endless).then(|| effect.clone().into()),
         templates: templates.into_iter().map(Arc::new).collect(),
-        units,
+        populations,
     })
 }
 
@@ -183,12 +166,7 @@ fn check_warm_up(warm_up: Option<WarmUp>) -> Result<(), CompileError> {
     let Some(WarmUp { seconds, step }) = warm_up else { return Ok(()) };
     bounded("step", step, limits::SHORTEST_STEP..=limits::LONGEST_STEP)
         .and(bounded("seconds", seconds, 0.0..=step * limits::WARM_UP_STEPS as f32))
-        .map_err(|fault| fault.at("warm_up"))
-}
-
-fn check_timeline(timeline: Option<Timeline>) -> Result<(), CompileError> {
-    let check = |timeline: Timeline| bounded("length", timeline.length, limits::TIMELINE);
-    timeline.map_or(Ok(()), check).map_err(|fault| fault.at("timeline"))
+        .map_err(|error| error.at("warm_up"))
 }
 
 fn is_steady(emitter: &crate::effect::Emitter) -> bool {

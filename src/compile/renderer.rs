@@ -1,19 +1,21 @@
 //! A renderer becomes a checked material, and the geometry that it is drawn on.
 
-use super::constants::Constants;
-use super::fault::in_range;
-use super::technique::ResolvedTemplate;
+use glam::Vec4;
+
+use super::resolve::ResolvedTemplate;
 use super::{
-    CompileError, CompiledBeam, CompiledBillboard, CompiledModel, CompiledTrail, Contract, at_most,
-    bounded, model,
+    CompileError, CompiledBeam, CompiledBillboard, CompiledModel, CompiledTrail, bounded, model,
 };
-use crate::abi::RendererUniform;
+use crate::abi::attribute::{TRAVEL_DIRECTION, TRAVEL_SPEED};
+use crate::abi::{Attributes, RendererUniform};
 use crate::diagnostics::suggestion;
 use crate::effect::{
-    Address, Blend, BlendFactor, BlendOperation, ColourSpace, Mapping, Material, Pass, Renderer,
-    Soft, Sorting,
+    Address, Blend, BlendFactor, BlendOperation, ColourSpace, Facing, Mapping, Material, Pass,
+    Renderer, Soft, Sorting,
 };
-use crate::{formats::assets, limits};
+use crate::formats::assets;
+use crate::limits;
+use crate::ops::{Contract, Values, at_most, in_range};
 
 #[derive(Debug)]
 pub(crate) struct CompiledRenderer {
@@ -34,14 +36,15 @@ pub(crate) enum Geometry {
     Trail(CompiledTrail),
     Beam(CompiledBeam),
     Model(CompiledModel),
-    /// With its first constant.
-    Light(u32),
+    /// The rows that `shaders/render/records/light.wgsl` reads.
+    Light([Vec4; 4]),
 }
 
 impl CompiledRenderer {
     pub(super) fn all(
         resolved: &ResolvedTemplate,
-        constants: &mut Constants,
+        spins: bool,
+        values: &mut Values,
     ) -> Result<Vec<Self>, CompileError> {
         let renderers = &resolved.model.renderers;
         at_most("the number of renderers", renderers.len(), limits::PARTS)?;
@@ -49,9 +52,10 @@ impl CompiledRenderer {
             .iter()
             .filter(|renderer| matches!(renderer, Renderer::Trail(_) | Renderer::Beam(_)));
         at_most("the number of trails and beams", trails.count(), 1)
-            .map_err(|fault| fault.at("renderers"))?;
+            .map_err(|error| error.at("renderers"))?;
         let renderer = |(index, renderer)| {
-            Self::new(renderer, resolved, constants).map_err(|f| f.within("renderer", index, ""))
+            Self::new(renderer, resolved, spins, values)
+                .map_err(|f| f.within("renderer", index, ""))
         };
         renderers.iter().enumerate().map(renderer).collect()
     }
@@ -59,59 +63,60 @@ impl CompiledRenderer {
     fn new(
         renderer: &Renderer,
         resolved: &ResolvedTemplate,
-        constants: &mut Constants,
+        spins: bool,
+        values: &mut Values,
     ) -> Result<Self, CompileError> {
         let mut material = renderer
             .material()
             .cloned()
             .unwrap_or(Material { passes: Vec::new(), ..Material::default() });
         at_most("the number of passes", material.passes.len(), limits::PARTS)?;
-        material.passes.iter_mut().try_for_each(complete).map_err(|fault| fault.at("material"))?;
+        material.passes.iter_mut().try_for_each(complete).map_err(|error| error.at("material"))?;
         let link = |pass: &Pass| {
-            pass.shader.as_ref().map(|own| Contract::FRAGMENT.link(&own.code, "own_")).transpose()
+            pass.shader.as_ref().map(|own| Contract::FRAGMENT.link(&own.code, "user_")).transpose()
         };
         let shaders = material
             .passes
             .iter()
             .map(link)
             .collect::<Result<_, _>>()
-            .map_err(|fault| fault.at("material"))?;
+            .map_err(|error| error.at("material"))?;
         if let Some(Soft { distance, contrast, .. }) = material.soft {
             bounded("distance", distance, 1e-9..=limits::MAGNITUDE)
                 .and(bounded("contrast", contrast.unwrap_or(1.0), 1e-3..=100.0))
-                .map_err(|fault| fault.at("soft").at("material"))?;
+                .map_err(|error| error.at("soft").at("material"))?;
         }
 
         let linear = resolved.effect.colour_space == ColourSpace::Linear;
         let unused = RendererUniform::new(&Default::default(), linear)?;
         let (layer, sorting, billboard, geometry) = match renderer {
             Renderer::Billboard(own) => {
-                let sprite = CompiledBillboard::new(own, resolved);
+                let billboard = CompiledBillboard::new(own, resolved, spins);
                 (
                     own.layer,
                     own.sorting,
                     RendererUniform::new(own, linear)?,
-                    Geometry::Billboard(sprite),
+                    Geometry::Billboard(billboard),
                 )
             }
             Renderer::Trail(own) => {
-                let strip = CompiledTrail::new(own, constants)?;
+                let trail = CompiledTrail::new(own, values)?;
                 if matches!(own.mapping, Mapping::Tile(_)) {
                     let layers = material.passes.iter_mut().flat_map(|pass| &mut pass.layers);
                     layers.for_each(|layer| layer.address[0] = Address::Wrap);
                 }
-                (own.layer, own.sorting, unused, Geometry::Trail(strip))
+                (own.layer, own.sorting, unused, Geometry::Trail(trail))
             }
             Renderer::Beam(own) => {
-                (own.layer, own.sorting, unused, Geometry::Beam(CompiledBeam::new(own, constants)?))
+                (own.layer, own.sorting, unused, Geometry::Beam(CompiledBeam::new(own, values)?))
             }
             Renderer::Model(own) => {
                 in_range(own.light.to_array())?;
                 let lit = RendererUniform { direction: own.light, ..unused };
-                (own.layer, own.sorting, lit, Geometry::Model(CompiledModel::new(own, constants)?))
+                (own.layer, own.sorting, lit, Geometry::Model(CompiledModel::new(own, values)?))
             }
             Renderer::Light(own) => {
-                (0, Sorting::None, unused, Geometry::Light(model::lamp(own, constants)?))
+                (0, Sorting::None, unused, Geometry::Light(model::light_rows(own, values)?))
             }
         };
         let needs_birth_order = matches!(geometry, Geometry::Light(_))
@@ -120,9 +125,9 @@ impl CompiledRenderer {
         Ok(Self { material, shaders, layer, sorting, billboard, geometry, needs_birth_order })
     }
 
-    pub fn sprite(&self) -> Option<&CompiledBillboard> {
+    pub fn billboard(&self) -> Option<&CompiledBillboard> {
         match &self.geometry {
-            Geometry::Billboard(sprite) => Some(sprite),
+            Geometry::Billboard(billboard) => Some(billboard),
             _ => None,
         }
     }
@@ -130,18 +135,26 @@ impl CompiledRenderer {
     /// vec4s in a particle's record.
     pub fn record_length(&self) -> u32 {
         match &self.geometry {
-            Geometry::Billboard(sprite) => 2 + u32::from(sprite.own_axes) + u32::from(sprite.sheet),
+            Geometry::Billboard(billboard) => {
+                2 + u32::from(billboard.own_axes) + u32::from(billboard.sheet)
+            }
             Geometry::Trail(_) | Geometry::Beam(_) => 3 * (self.quads_each() + 1),
             Geometry::Model(_) => 4,
             Geometry::Light(_) => 5,
         }
     }
 
+    /// The attributes that it needs, beyond those that are always drawn.
+    pub(super) fn reads(&self) -> Attributes {
+        (TRAVEL_DIRECTION | TRAVEL_SPEED)
+            .only_if(self.billboard().is_some_and(|billboard| billboard.facing == Facing::Motion))
+    }
+
     /// vec4s that each particle keeps for it.
     pub fn columns(&self) -> u32 {
         match &self.geometry {
-            Geometry::Trail(strip) => strip.columns(),
-            Geometry::Beam(ray) => 1 + 2 * ray.knots,
+            Geometry::Trail(trail) => trail.columns(),
+            Geometry::Beam(beam) => 1 + 2 * beam.knots,
             _ => 0,
         }
     }
@@ -157,15 +170,15 @@ impl CompiledRenderer {
 
     /// Whether nothing of it shows while its instance's bounds are out of view. A point's size is in pixels.
     pub fn is_bounded(&self) -> bool {
-        !self.is_light() && !self.sprite().is_some_and(|sprite| sprite.points)
+        !self.is_light() && !self.billboard().is_some_and(|billboard| billboard.points)
     }
 
     /// Quads that are drawn for each particle. A mesh is reported as the faces of its box.
     pub fn quads_each(&self) -> u32 {
         match &self.geometry {
             Geometry::Billboard(_) => 1,
-            Geometry::Trail(strip) => strip.quads(),
-            Geometry::Beam(ray) => ray.quads,
+            Geometry::Trail(trail) => trail.quads(),
+            Geometry::Beam(beam) => beam.quads,
             Geometry::Model(_) => 6,
             Geometry::Light(_) => 0,
         }

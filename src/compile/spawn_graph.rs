@@ -1,6 +1,6 @@
 //! Which emitters' particles can lead to which others, through carriers and triggers.
 
-use super::{links::ActionTarget, technique::ResolvedTemplate};
+use super::{action_edges::ActionTarget, resolve::ResolvedTemplate};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SpawnGraph {
@@ -24,10 +24,10 @@ impl SpawnGraph {
                     carried.flat_map(|own| &own.members).chain(emitted).map(|own| own.index),
                 );
             }
-            for link in resolved.incoming() {
-                let ActionTarget::Spawn(member, _) = link.wire else { continue };
-                let source = &all[link.source];
-                let trigger = &source.model.triggers[link.trigger];
+            for edge in resolved.incoming() {
+                let ActionTarget::Spawn(member, _) = edge.part else { continue };
+                let source = &all[edge.source];
+                let trigger = &source.model.triggers[edge.trigger];
                 unprompted |= !trigger.when.has_particle() && !source.carried;
                 for parent in
                     source.members.iter().filter(|own| !trigger.except.contains(&own.emitter.name))

@@ -2,56 +2,48 @@
 
 use glam::Vec4;
 
-use super::constants::Constants;
-use super::forecast::BirthEstimate;
-use super::technique::ResolvedTemplate;
+use super::estimate::BirthEstimate;
+use super::lowered::LoweredTemplate;
+use super::resolve::ResolvedTemplate;
 use super::{
-    Call, Capacity, CompileError, CompiledBeam, CompiledField, CompiledRenderer, CompiledTrail,
-    Condition, Contract, Gate, Geometry, Layout, NeighbourConfig, SceneSweep, Stage, Triggers,
-    affector, collider, emitter, fault,
+    Capacity, CompiledBeam, CompiledRenderer, CompiledTrail, Condition, Geometry, Layout,
+    NeighbourConfig, Triggers,
 };
-use crate::abi::{ActionKind, EmissionMode, EmitterDesc, GpuAction, NONE, TemplateConfig};
-use crate::effect::{Affector, Sharing, Space, StepOrder, Twin};
+use crate::abi::attribute::RANK;
+use crate::abi::{
+    ActionKind, CurveKind, EmissionMode, EmitterDesc, GpuAction, NONE, ScalarDesc, TemplateConfig,
+};
+use crate::effect::{Sharing, Space, StepOrder};
+use crate::ops::affectors::chain::ChainOp;
+use crate::ops::affectors::custom::LinkedAffector;
+use crate::ops::{CompileError, CompiledField, Op, OpLists, ParameterNames, part};
 
-/// One template. Only `constants`, `grids` and `emitter_descs` hold its numbers, so all that
-/// differ in nothing else share their pipelines.
+/// A template with the emitters that name it. It has one pool and one set of kernels.
 #[derive(Debug)]
 pub(crate) struct CompiledTemplate {
     pub label: String,
-    /// Among its effect's.
+    /// Its index in its effect.
     pub index: usize,
+    /// Its part of the table that the kernels which serve every template read.
     pub constants: Vec<Vec4>,
     /// The vectors of its fields' grids, and its emitters' points.
     pub grids: Vec<Vec4>,
-    /// One for each emitter.
+    /// For each emitter: its timers, the ops that make a particle, and its index in the effect.
     pub emitter_descs: Vec<EmitterDesc>,
-    /// For each emitter, what makes a particle.
-    pub emitters: Vec<Vec<Call>>,
-    /// For each emitter, its index in the effect.
+    pub emitters: Vec<Vec<Op>>,
     pub emitter_indices: Vec<usize>,
-    /// What the affectors do to a newborn.
-    pub birth: Vec<Call>,
     /// The fields that its particles feel, each with a bit for every emitter that names it.
     pub fields: Vec<(u64, CompiledField)>,
-    /// What the affectors do in a step.
-    pub step: Vec<Call>,
-    /// The first constant of the colliders that particles are swept against, and each one's gate.
-    pub colliders: (u32, Vec<Gate>),
-    pub scene: Option<(SceneSweep, Gate)>,
-    /// What the affectors do after the move.
-    pub late: Vec<Call>,
-    /// What they do once all have moved.
-    pub chain: Vec<Call>,
+    /// What its affectors do.
+    pub ops: OpLists,
     pub customs: Vec<LinkedAffector>,
     pub triggers: Triggers,
-    /// What triggers can do to each of its units, in order.
-    pub orders: Vec<GpuAction>,
+    /// What triggers can do to each of its populations, in order.
+    pub actions: Vec<GpuAction>,
     pub config: TemplateConfig,
     pub neighbours: NeighbourConfig,
     /// The names of the affectors that the host attaches.
     pub attached: Vec<String>,
-    /// The constant that multiplies how far a velocity takes a particle, unless that is 1.
-    pub velocity_scale: Option<u32>,
     /// Whether particles vanish at the timeline's end.
     pub clears: bool,
     /// A bit for each emitter whose particles are shown by nothing but a trail.
@@ -65,47 +57,133 @@ pub(crate) struct CompiledTemplate {
     pub renderers: Vec<CompiledRenderer>,
 }
 
-/// A custom affector, whose names all begin with `custom{index}_`.
-#[derive(Debug)]
-pub(crate) struct LinkedAffector {
-    /// In its template.
-    pub index: usize,
-    pub wgsl: String,
-    pub twin: Option<Twin>,
+/// What the kernel that counts births must be able to do. Each level includes those before it, so the highest of
+/// the templates that are playing serves them all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum SpawnFeatures {
+    /// Emitters whose timers have fixed or random values.
+    Basic,
+    /// Curves, waves and parameters in those values, and walks along a line.
+    Curves,
+    /// Carriers, triggers, and all else that makes a template stateful.
+    All,
 }
 
 impl CompiledTemplate {
-    pub fn pulls_chains(&self) -> bool {
-        self.chain.iter().any(|call| matches!(call.stage, Stage::Chain { .. }))
+    pub(super) fn new(
+        resolved: &ResolvedTemplate,
+        estimate: &BirthEstimate,
+        parameters: &ParameterNames,
+    ) -> Result<Self, CompileError> {
+        let &ResolvedTemplate { effect, model, ref members, index, .. } = resolved;
+        let locate = |error| resolved.locate(error);
+        let mut lowered = LoweredTemplate::new(resolved, parameters)?;
+        let renderers = CompiledRenderer::all(resolved, lowered.spins(), &mut lowered.values)
+            .map_err(locate)?;
+        let drawn = renderers.iter().map(CompiledRenderer::reads).collect();
+        let ribbon_columns = renderers.iter().map(CompiledRenderer::columns).sum();
+        let layout = Layout::new(&lowered.attribute_use(resolved, drawn), ribbon_columns);
+
+        let LoweredTemplate {
+            mut emitter_descs,
+            mut constants,
+            emitters,
+            fields,
+            lists,
+            tests,
+            needs,
+            grids,
+            ..
+        } = lowered;
+        let neighbours = NeighbourConfig::new(resolved, &needs, &lists).map_err(locate)?;
+        let chained = lists.chains.iter().any(ChainOp::pulls);
+        let capacity =
+            Capacity::new(resolved, estimate, neighbours.grid || neighbours.centre, chained)
+                .map_err(locate)?;
+        for desc in emitter_descs.iter_mut().filter(|desc| desc.carrier_group != NONE) {
+            desc.carrier_quota = capacity.holds[desc.carrier_group as usize];
+        }
+        Ok(Self {
+            label: format!("{} {}", effect.name, part("template", index, &model.name)),
+            index,
+            triggers: Triggers::new(resolved, tests, &capacity).map_err(locate)?,
+            config: TemplateConfig::new(resolved, &needs, &neighbours, &capacity, &mut constants)
+                .map_err(locate)?,
+            constants,
+            grids,
+            emitter_descs,
+            emitters,
+            emitter_indices: members.iter().map(|member| member.index).collect(),
+            fields,
+            ops: lists,
+            customs: needs.customs,
+            actions: Vec::new(),
+            neighbours,
+            attached: resolved.attached().map(|(_, affector)| affector.name().into()).collect(),
+            clears: effect.timeline.is_some_and(|timeline| timeline.clears && !timeline.looping),
+            unseen: resolved.mask(|member| member.carrier_group.is_some() && !model.shows_carriers),
+            layout,
+            capacity,
+            sharing: model.sharing,
+            order: model.order,
+            space: model.space,
+            channels: model.channels,
+            renderers,
+        })
     }
 
-    /// Whether particles are swept against anything.
-    pub fn sweeps(&self) -> bool {
-        !self.colliders.1.is_empty() || self.scene.is_some()
+    pub fn spawn_features(&self) -> SpawnFeatures {
+        let is_basic = |desc: &EmitterDesc| {
+            let mut values = [&desc.amount, &desc.start, &desc.pause, &desc.duration].into_iter();
+            let is_plain = |value: &ScalarDesc| {
+                value.kind as u32 <= CurveKind::Random as u32 && value.parameter.w == 0.0
+            };
+            values.all(is_plain) && desc.least_stride + desc.stride_range == 0.0
+        };
+        if self.is_stateful() || self.emitter_descs.iter().any(|desc| desc.carrier_group != NONE) {
+            SpawnFeatures::All
+        } else if self.emitter_descs.iter().all(is_basic) {
+            SpawnFeatures::Basic
+        } else {
+            SpawnFeatures::Curves
+        }
+    }
+
+    pub fn pulls_chains(&self) -> bool {
+        self.ops.chains.iter().any(ChainOp::pulls)
+    }
+
+    pub fn aligns(&self) -> bool {
+        !self.ops.chains.iter().all(ChainOp::pulls)
     }
 
     /// Whether its particles and its state can be taken over by `other`.
     pub fn stores_as(&self, other: &Self) -> bool {
-        let shape = |own: &Self| {
-            let holds: Vec<_> = own
-                .emitter_descs
+        let shape = |template: &Self| {
+            let Self { layout, emitter_descs, triggers, config, .. } = template;
+            let holds: Vec<_> = emitter_descs
                 .iter()
-                .map(|s| (s.hold, s.hold_quota, s.emits, s.emitted))
+                .map(|desc| (desc.carrier_group, desc.carrier_quota, desc.emits, desc.emitted))
                 .collect();
-            let events: Vec<_> = own.triggers.rules.iter().map(|rule| rule.capacity).collect();
-            let records = own.renderers.iter().map(CompiledRenderer::record_length).max();
-            let trail = own.trail().map(|strip| (strip.nodes, strip.lingers));
-            let TemplateConfig { stateful, carried, timing, .. } = own.config;
-            let kept = (
-                own.ranked(),
-                own.neighbours.neighbour_slots(),
-                own.triggers.watch_particles(),
-                own.channels != 0,
-            );
+            let events: Vec<_> =
+                triggers.trigger_descs.iter().map(|trigger_desc| trigger_desc.capacity).collect();
+            let records = template.renderers.iter().map(CompiledRenderer::record_length).max();
+            let trail = template.trail().map(|trail| (trail.nodes, trail.lingers));
             (
-                (own.layout, own.order, own.space, own.event_spawners(), kept),
-                (holds, events, records, trail),
-                (stateful, carried, timing),
+                (
+                    layout.packed.clone(),
+                    layout.columns(),
+                    template.order,
+                    template.space,
+                    template.event_spawners(),
+                ),
+                (
+                    template.ranked(),
+                    template.neighbours.neighbour_slots(),
+                    triggers.tests_particles(),
+                    template.channels != 0,
+                ),
+                (holds, events, records, trail, config.stateful, config.carried, config.timing),
             )
         };
         shape(self) == shape(other) && self.emitter_indices == other.emitter_indices
@@ -119,162 +197,70 @@ impl CompiledTemplate {
     /// Whether the GPU keeps each particle's place in the birth order.
     pub fn ranked(&self) -> bool {
         self.renderers.iter().any(|renderer| renderer.needs_birth_order)
-            || self.triggers.watch_particles()
+            || self.triggers.tests_particles()
             || self.neighbours.chained
-            || self
-                .calls()
-                .any(|call| matches!(call.stage, Stage::Bump { .. } | Stage::Crackle { .. }))
+            || self.later_ops().any(|op| op.reads.contains(RANK))
     }
 
-    /// All that can be done to a particle after its birth.
-    pub fn calls(&self) -> impl Iterator<Item = &Call> {
-        self.step.iter().chain(&self.late).chain(&self.chain).chain(self.triggers.calls())
+    /// All the ops that can run for a particle after its birth.
+    pub fn later_ops(&self) -> impl Iterator<Item = &Op> {
+        self.ops
+            .step
+            .iter()
+            .chain(&self.ops.after_move)
+            .chain(self.triggers.particle_tests.iter().flat_map(|test| test.ops()))
     }
 
     /// Whether the particles of one of its emitters are carriers.
     pub fn carries(&self, emitter: u32) -> bool {
-        self.emitter_descs[emitter as usize].hold != NONE
+        self.emitter_descs[emitter as usize].carrier_group != NONE
     }
 
     pub fn is_stateful(&self) -> bool {
         self.config.stateful != 0
     }
 
-    /// Sources of each unit that triggers spawn through.
+    /// How many spawners each population has for triggers to spawn through.
     pub fn event_spawners(&self) -> u32 {
-        self.orders.iter().filter(|order| order.kind == ActionKind::Spawn).count() as u32
+        self.actions.iter().filter(|action| action.kind == ActionKind::Spawn).count() as u32
     }
 
     pub fn beam(&self) -> Option<&CompiledBeam> {
         self.renderers.iter().find_map(|renderer| match &renderer.geometry {
-            Geometry::Beam(ray) => Some(ray),
+            Geometry::Beam(beam) => Some(beam),
+            _ => None,
+        })
+    }
+
+    pub fn trail(&self) -> Option<&CompiledTrail> {
+        self.renderers.iter().find_map(|renderer| match &renderer.geometry {
+            Geometry::Trail(trail) => Some(trail),
             _ => None,
         })
     }
 
     /// Whether its particles keep a trail's nodes or a beam's knots.
-    pub fn remembers(&self) -> bool {
+    pub fn has_history(&self) -> bool {
         self.renderers.iter().any(|renderer| renderer.columns() > 0)
-    }
-
-    pub fn trail(&self) -> Option<&CompiledTrail> {
-        self.renderers.iter().find_map(|renderer| match &renderer.geometry {
-            Geometry::Trail(strip) => Some(strip),
-            _ => None,
-        })
-    }
-
-    pub fn velocity_scale(&self) -> f32 {
-        self.velocity_scale.map_or(1.0, |at| self.constants[at as usize].x)
     }
 
     /// Whether an emitter counts the distance that its carrier travels.
     pub fn measures_carriers(&self) -> bool {
-        self.emitter_descs.iter().any(|s| s.emitted != 0 && s.mode == EmissionMode::Distance)
+        self.emitter_descs
+            .iter()
+            .any(|desc| desc.emitted != 0 && desc.mode == EmissionMode::Distance)
     }
 
     /// Whether a rounding error can grow into a large one, so that long runs drift apart.
     pub fn is_chaotic(&self) -> bool {
-        self.calls().any(|call| call.stage.is_chaotic())
-            || self
-                .triggers
-                .conditions()
-                .any(|c| matches!(c, Condition::Position { .. } | Condition::Speed { .. }))
-            || self.neighbours.shows
+        self.later_ops().any(|op| op.chaotic)
+            || self.triggers.conditions().any(|condition| {
+                matches!(condition, Condition::Position { .. } | Condition::Speed { .. })
+            })
+            || self.neighbours.neighbour_slots()
             || !self.attached.is_empty()
-            || self.sweeps()
+            || !self.ops.sweep.is_empty()
             || self.fields.iter().any(|(_, field)| field.is_chaotic())
             || self.measures_carriers()
     }
-}
-
-pub(super) fn template(
-    resolved: &ResolvedTemplate,
-    forecast: &BirthEstimate,
-    mut constants: Constants,
-) -> Result<CompiledTemplate, CompileError> {
-    let &ResolvedTemplate { effect, model: template, ref members, index, .. } = resolved;
-    let blame = |fault: CompileError| resolved.blame(fault);
-    let footed = resolved.affectors().any(|affector| matches!(affector, Affector::Crackle { .. }));
-    emitter::check_template(template).map_err(blame)?;
-
-    let (mut emitter_descs, mut emitters, mut grids) = (Vec::new(), Vec::new(), Vec::new());
-    for member in members {
-        let (schedule, stages) = constants
-            .for_part(0, |constants| emitter::lower(member, footed, constants, &mut grids))
-            .map_err(|fault| member.blame(fault))?;
-        emitter_descs.push(schedule);
-        emitters.push(stages.into_iter().map(Call::from).collect());
-    }
-
-    let mut fields = Vec::new();
-    for (index, field) in effect.fields.iter().enumerate() {
-        let mask = resolved.mask(|member| member.emitter.fields.contains(&field.name));
-        if mask != 0 {
-            let felt =
-                CompiledField::new(field, effect.timeline, index, &mut constants, &mut grids);
-            fields.push((mask, felt.map_err(|fault| fault.within("field", index, &field.name))?));
-        }
-    }
-
-    let stages = affector::Stages::new(resolved, &mut constants).map_err(blame)?;
-    let mut customs = Vec::new();
-    for role in resolved.roles() {
-        let Affector::Custom(custom) = role.plain else { continue };
-        let wgsl = Contract::AFFECTOR.link(&custom.code, &format!("custom{}_", role.index));
-        customs.push(LinkedAffector {
-            index: role.index,
-            wgsl: wgsl.map_err(|fault| blame(role.blame(fault)))?,
-            twin: custom.twin.clone(),
-        });
-    }
-    let colliders = collider::swept(resolved, &mut constants).map_err(blame)?;
-    let velocity_scale = (template.velocity_scale != 1.0)
-        .then(|| constants.vectors([Vec4::X * template.velocity_scale]));
-    let renderers = CompiledRenderer::all(resolved, &mut constants).map_err(blame)?;
-    let capacity = Capacity::new(resolved, forecast).map_err(blame)?;
-    for schedule in emitter_descs.iter_mut().filter(|schedule| schedule.hold != NONE) {
-        schedule.hold_quota = capacity.holds[schedule.hold as usize];
-    }
-    let triggers = Triggers::new(resolved, &capacity, &mut constants).map_err(blame)?;
-    let neighbours = NeighbourConfig::new(resolved, &capacity, &mut constants).map_err(blame)?;
-    let config = TemplateConfig::new(resolved, &neighbours, &mut constants).map_err(blame)?;
-    Ok(CompiledTemplate {
-        label: format!("{} {}", effect.name, fault::part("template", index, &template.name)),
-        index,
-        constants: constants.finish(),
-        grids,
-        emitter_descs,
-        emitters,
-        emitter_indices: members.iter().map(|member| member.index).collect(),
-        layout: Layout::new(
-            resolved,
-            &[&stages.step[..], &stages.chain].concat(),
-            &triggers,
-            &fields,
-            &renderers,
-        ),
-        birth: stages.birth,
-        fields,
-        step: stages.step,
-        colliders: (colliders, stages.swept),
-        scene: stages.scene,
-        late: stages.late,
-        chain: stages.chain,
-        customs,
-        triggers,
-        orders: Vec::new(),
-        config,
-        neighbours,
-        attached: resolved.attached().map(|(_, affector)| affector.name().into()).collect(),
-        velocity_scale,
-        clears: effect.timeline.is_some_and(|timeline| timeline.clears && !timeline.looping),
-        unseen: resolved.mask(|member| member.hold.is_some() && !template.shows_carriers),
-        capacity,
-        sharing: template.sharing,
-        order: template.order,
-        space: template.space,
-        channels: template.channels,
-        renderers,
-    })
 }

@@ -1,11 +1,12 @@
 //! The timing of carried systems. One that has steps of its own takes them in *extra* rounds, which
 //! follow each of its instance's.
 
-use super::technique::ResolvedTemplate;
-use super::{CompileError, at_most, bounded, check_warm_up};
+use super::resolve::ResolvedTemplate;
+use super::{CompileError, bounded, check_warm_up};
 use crate::abi::{ChildTiming, InstanceFrame};
 use crate::effect::{Cargo, Effect, Pace};
 use crate::limits;
+use crate::ops::at_most;
 
 impl ChildTiming {
     /// That of a system which one with this tempo carries.
@@ -57,12 +58,12 @@ pub(super) fn assign(all: &mut [ResolvedTemplate]) -> Result<(), CompileError> {
         for member in 0..all[holder].members.len() {
             let ResolvedTemplate { effect, timing, ref members, .. } = all[holder];
             let (index, emitter) = (members[member].index, members[member].emitter);
-            let blame =
-                |fault: CompileError| fault.at("carries").within("emitter", index, &emitter.name);
+            let locate =
+                |error: CompileError| error.at("carries").within("emitter", index, &emitter.name);
             let Some(cargo) = &emitter.carries else { continue };
             let timing = match *cargo {
                 Cargo::System { pace, .. } => {
-                    timing.within(pace, effect).map_err(|f| blame(f.at("pace")))?
+                    timing.within(pace, effect).map_err(|f| locate(f.at("pace")))?
                 }
                 _ => timing,
             };
@@ -71,7 +72,7 @@ pub(super) fn assign(all: &mut [ResolvedTemplate]) -> Result<(), CompileError> {
                     own.timing = timing;
                     reached.push(own.index);
                 } else if own.timing != timing {
-                    return Err(blame(
+                    return Err(locate(
                         "a template of it is carried elsewhere, at another pace".into(),
                     ));
                 }

@@ -2,21 +2,20 @@
 
 use glam::{Vec4, vec4};
 
-use super::constants::Constants;
-use super::{CompileError, Keys, at_most, bounded};
-use crate::abi::ScalarDesc;
+use super::{CompileError, bounded};
 use crate::effect::{Beam, Mapping, Trail};
 use crate::limits;
+use crate::ops::affectors::tick_rate;
+use crate::ops::{Argument, CompiledGradient, Rows, Scalar, Values, at_most, parts};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct CompiledTrail {
-    /// The constant with nodes per unit, seconds of life, and repeats of the texture per node.
-    /// The next has the fade.
-    pub at: u32,
+    /// Nodes per unit, seconds of life, and repeats of the texture per node; and then the fade.
+    pub rows: [Vec4; 2],
     pub nodes: u32,
     pub smoothness: u32,
-    pub width: ScalarDesc,
-    pub colour: Keys,
+    pub width: Scalar,
+    pub colour: CompiledGradient,
     pub inherit_width: bool,
     pub inherit_colour: bool,
     pub tiles: bool,
@@ -27,7 +26,7 @@ pub(crate) struct CompiledTrail {
 }
 
 impl CompiledTrail {
-    pub(super) fn new(trail: &Trail, constants: &mut Constants) -> Result<Self, CompileError> {
+    pub(super) fn new(trail: &Trail, values: &mut Values) -> Result<Self, CompileError> {
         let Trail { nodes, smoothness, inherit_width, inherit_colour, lingers, .. } = *trail;
         let sizes = 1e-4..=1e6;
         bounded("spacing", trail.spacing, sizes.clone())?;
@@ -41,22 +40,26 @@ impl CompiledTrail {
                 bounded("mapping", length, sizes).map(|()| trail.spacing / length)?
             }
         };
-        constants.for_part(Constants::TRAIL, |constants| {
-            Ok(Self {
-                at: constants
-                    .vectors([vec4(trail.spacing.recip(), trail.life, repeats, 0.0), trail.fade]),
-                nodes,
-                smoothness,
-                width: constants.number(&trail.width),
-                colour: constants.keys(&trail.colour),
-                inherit_width,
-                inherit_colour,
-                random_colour: trail.random_colour,
-                fades: trail.fade != Vec4::ZERO,
-                tiles: trail.mapping != Mapping::Stretch,
-                transposed: trail.mapping == Mapping::Across,
-                lingers,
-            })
+        values.begin_part(parts::TRAIL);
+        let rows = [vec4(trail.spacing.recip(), trail.life, repeats, 0.0), trail.fade];
+        let (width, colour) = (values.scalar(&trail.width), values.gradient(&trail.colour));
+        [&Rows(rows.into()) as &dyn Argument, &width, &colour]
+            .into_iter()
+            .for_each(|argument| values.admit(argument));
+        values.end_part()?;
+        Ok(Self {
+            rows,
+            nodes,
+            smoothness,
+            width,
+            colour,
+            inherit_width,
+            inherit_colour,
+            random_colour: trail.random_colour,
+            fades: trail.fade != Vec4::ZERO,
+            tiles: trail.mapping != Mapping::Stretch,
+            transposed: trail.mapping == Mapping::Across,
+            lingers,
         })
     }
 
@@ -71,10 +74,10 @@ impl CompiledTrail {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct CompiledBeam {
-    /// The constant with the deviation, and ticks per second.
-    pub at: u32,
+    /// The deviation along each axis, and ticks per second.
+    pub settings: Vec4,
     pub quads: u32,
     pub knots: u32,
     pub jumps: bool,
@@ -82,13 +85,13 @@ pub(crate) struct CompiledBeam {
 }
 
 impl CompiledBeam {
-    pub(super) fn new(beam: &Beam, constants: &mut Constants) -> Result<Self, CompileError> {
+    pub(super) fn new(beam: &Beam, values: &mut Values) -> Result<Self, CompileError> {
         let Beam { quads, knots, deviation, interval, jumps, transposed, .. } = *beam;
         bounded("quads", quads, 2..=limits::TRAIL_QUADS)?;
         bounded("knots", knots, 0..=limits::TRAIL_QUADS)?;
-        let numbers = deviation.extend(interval.max(limits::SHORTEST_STEP).recip());
-        let at =
-            constants.for_part(Constants::TRAIL, |constants| Ok(constants.vectors([numbers])))?;
-        Ok(Self { at, quads, knots, jumps, transposed })
+        let settings = deviation.extend(tick_rate(interval));
+        values.admit(&settings);
+        values.end_part()?;
+        Ok(Self { settings, quads, knots, jumps, transposed })
     }
 }

@@ -1,24 +1,24 @@
 //! A trigger becomes a rule that one kernel reads for every effect, and calls for its own template's.
 
-use glam::Vec4;
+use glam::Vec3;
 
-use super::affector::Stages;
-use super::constants::Constants;
-use super::fault::in_range;
-use super::technique::ResolvedTemplate;
-use super::{Call, Capacity, CompileError, Stage, bounded};
-use crate::abi::{CompareOp, NONE, TriggerDesc, TriggerScope, flags};
-use crate::effect::{Action, Repeat, StepOrder, Test, Trigger, When};
+use super::lowered::inherited_attributes;
+use super::resolve::ResolvedTemplate;
+use super::{Capacity, CompileError, affectors, bounded};
+use crate::abi::attribute::*;
+use crate::abi::{Attributes, CompareOp, NONE, TriggerDesc, TriggerScope, flags};
+use crate::effect::{Action, Repeat, Test, Trigger, When};
 use crate::limits;
+use crate::ops::{Builder, Op, actions, in_range, parts};
 
-/// What is asked of each particle. `at` is the constant with the numbers.
+/// What is asked of each particle.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Condition {
     Flags(u32),
     Alive,
-    Age { relation: CompareOp, at: u32 },
-    Position { relations: [CompareOp; 3], at: u32 },
-    Speed { relation: CompareOp, at: u32 },
+    Age { relation: CompareOp, bound: f32 },
+    Position { relations: [CompareOp; 3], bounds: Vec3 },
+    Speed { relation: CompareOp, bound: f32 },
     Full,
 }
 
@@ -27,22 +27,31 @@ pub(crate) enum Condition {
 pub(crate) struct ParticleTest {
     /// `None` if it fires only for the template.
     pub condition: Option<Condition>,
-    pub spared: u64,
-    /// The constant with the chance, and the draw, unless it is certain.
-    pub chance: Option<(u32, u32)>,
+    /// A bit for each emitter whose particles it ignores.
+    pub excluded: u64,
+    /// The chance and its random draw, unless it is certain.
+    pub chance: Option<(f32, u32)>,
     pub once_each: bool,
     /// What is done to the particle before its event is posted, and after.
-    pub before: Vec<Call>,
-    pub after: Vec<Call>,
+    pub before: Vec<Op>,
+    pub after: Vec<Op>,
     pub posts: bool,
     /// Whether its event is at the point of contact.
     pub at_contact: bool,
+    /// The attributes that its condition and its event need.
+    pub reads: Attributes,
+}
+
+impl ParticleTest {
+    pub fn ops(&self) -> impl Iterator<Item = &Op> {
+        self.before.iter().chain(&self.after)
+    }
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Triggers {
-    pub rules: Vec<TriggerDesc>,
-    pub watches: Vec<ParticleTest>,
+    pub trigger_descs: Vec<TriggerDesc>,
+    pub particle_tests: Vec<ParticleTest>,
     /// Rows of the table of events that each unit needs.
     pub events: u32,
 }
@@ -50,33 +59,23 @@ pub(crate) struct Triggers {
 impl Triggers {
     pub(super) fn new(
         resolved: &ResolvedTemplate,
+        tests: Vec<ParticleTest>,
         capacity: &Capacity,
-        constants: &mut Constants,
     ) -> Result<Self, CompileError> {
-        let (template, mut all) = (resolved.model, Self::default());
-        if template.order == StepOrder::EmitLast && !template.triggers.is_empty() {
-            return Err(
-                CompileError::from("`triggers` need an `order` of Timed or EmitFirst").at("order")
-            );
-        }
-        for (index, trigger) in template.triggers.iter().enumerate() {
-            let blame = |fault: CompileError| fault.within("trigger", index, &trigger.name);
-            let watch = watch(trigger, index, resolved, constants).map_err(blame)?;
-            let rule = rule(trigger, &watch, capacity, all.events).map_err(blame)?;
-            all.events += rule.capacity;
-            all.rules.push(rule);
-            all.watches.push(watch);
+        let mut all = Self { particle_tests: tests, ..Self::default() };
+        for (index, (trigger, test)) in
+            resolved.model.triggers.iter().zip(&all.particle_tests).enumerate()
+        {
+            let trigger_desc = trigger_desc(trigger, test, capacity, all.events)
+                .map_err(|error| error.within("trigger", index, &trigger.name))?;
+            all.events += trigger_desc.capacity;
+            all.trigger_descs.push(trigger_desc);
         }
         Ok(all)
     }
 
-    /// All that they can do to a particle.
-    pub fn calls(&self) -> impl Iterator<Item = &Call> {
-        self.watches.iter().flat_map(|watch| watch.before.iter().chain(&watch.after))
-    }
-
     pub fn conditions(&self) -> impl Iterator<Item = Condition> {
-        self.watches.iter().filter_map(|watch| watch.condition)
+        self.particle_tests.iter().filter_map(|particle_test| particle_test.condition)
     }
 
     /// The triggers whose condition is that an age has been crossed, with those conditions. A particle
@@ -85,13 +84,12 @@ impl Triggers {
         let crosses = |condition: &Condition| {
             matches!(condition, Condition::Age { relation: CompareOp::At, .. })
         };
-        self.watches
-            .iter()
-            .zip(0..)
-            .filter_map(move |(watch, trigger)| Some((watch.condition.filter(crosses)?, trigger)))
+        self.particle_tests.iter().zip(0..).filter_map(move |(particle_test, trigger)| {
+            Some((particle_test.condition.filter(crosses)?, trigger))
+        })
     }
 
-    pub fn watch_particles(&self) -> bool {
+    pub fn tests_particles(&self) -> bool {
         self.conditions().next().is_some()
     }
 }
@@ -105,10 +103,11 @@ fn relation(test: Option<Test>) -> (CompareOp, f32) {
     }
 }
 
-fn condition(when: When, constants: &mut Constants) -> Option<Condition> {
-    let mut single = |test| {
-        let (relation, value) = relation(Some(test));
-        (relation, constants.vectors([Vec4::X * value]))
+fn condition(when: When, ops: &mut Builder) -> Option<Condition> {
+    let mut checked = |test| {
+        let (relation, bound) = relation(test);
+        ops.admit(&bound);
+        (relation, bound)
     };
     Some(match when {
         When::Birth | When::Count(_) => Condition::Flags(flags::BORN),
@@ -120,39 +119,58 @@ fn condition(when: When, constants: &mut Constants) -> Option<Condition> {
         }
         When::Alive | When::During(_) => Condition::Alive,
         When::Age(test) => {
-            let (relation, at) = single(test);
-            Condition::Age { relation, at }
+            let (relation, bound) = checked(Some(test));
+            Condition::Age { relation, bound }
         }
         When::Speed(test) => {
-            let (relation, at) = single(test);
-            Condition::Speed { relation, at }
+            let (relation, bound) = checked(Some(test));
+            Condition::Speed { relation, bound }
         }
         When::Position { x, y, z } => {
-            let tests = [x, y, z].map(relation);
-            let at = constants.vectors([glam::Vec3::from(tests.map(|test| test.1)).extend(0.0)]);
-            Condition::Position { relations: tests.map(|test| test.0), at }
+            let tests = [x, y, z].map(checked);
+            Condition::Position {
+                relations: tests.map(|test| test.0),
+                bounds: tests.map(|test| test.1).into(),
+            }
         }
         When::Full => Condition::Full,
         When::Time(_) | When::Step | When::Empty => return None,
     })
 }
 
-fn watch(
+/// One test for each of a template's triggers.
+pub(super) fn lower_tests(
+    ops: &mut Builder,
+    resolved: &ResolvedTemplate,
+) -> Result<Vec<ParticleTest>, CompileError> {
+    let triggers = &resolved.model.triggers;
+    if !resolved.model.order.updates_newborns() && !triggers.is_empty() {
+        return Err(
+            CompileError::from("`triggers` need an `order` of Timed or EmitFirst").at("order")
+        );
+    }
+    let lower = |(index, trigger): (usize, &Trigger)| {
+        lower_test(ops, resolved, trigger, index)
+            .map_err(|error| error.within("trigger", index, &trigger.name))
+    };
+    triggers.iter().enumerate().map(lower).collect()
+}
+
+fn lower_test(
+    ops: &mut Builder,
+    resolved: &ResolvedTemplate,
     trigger: &Trigger,
     index: usize,
-    resolved: &ResolvedTemplate,
-    constants: &mut Constants,
 ) -> Result<ParticleTest, CompileError> {
     bounded("chance", trigger.chance, 0.0..=1.0)?;
-    let (condition, chance) =
-        constants.for_part(Constants::FIRST_TRIGGER + index, |constants| {
-            let chance = (trigger.chance < 1.0)
-                .then(|| (constants.vectors([Vec4::X * trigger.chance]), constants.draws(1)));
-            Ok((condition(trigger.when, constants), chance))
-        })?;
-    let mut watch = ParticleTest {
+    ops.begin_part(parts::FIRST_TRIGGER + index);
+    let chance = (trigger.chance < 1.0).then(|| (trigger.chance, ops.draws(1)));
+    let condition = condition(trigger.when, ops);
+    ops.end_part()?;
+    let crosses_speed = matches!(trigger.when, When::Speed(Test::At(_)));
+    let mut test = ParticleTest {
         condition,
-        spared: resolved.named(&trigger.except),
+        excluded: resolved.named(&trigger.except),
         chance,
         once_each: trigger.repeat == Repeat::OnceEach
             || matches!(trigger.when, When::Age(Test::At(_))),
@@ -160,45 +178,44 @@ fn watch(
         after: Vec::new(),
         posts: false,
         at_contact: trigger.when == When::Collision,
+        reads: (FLAGS | FIRED).only_if(condition.is_some()) | LAST_SPEED.only_if(crosses_speed),
     };
     for (nth, action) in trigger.actions.iter().enumerate() {
-        let calls = match action.needs_particle() && condition.is_none() {
-            true => Err("this needs a particle, and the trigger's condition has none".into()),
-            false => reaction(action, resolved, constants),
-        };
-        let calls = calls.map_err(|fault| fault.within("action", nth, ""))?;
-        if watch.posts { &mut watch.after } else { &mut watch.before }.extend(calls);
-        watch.posts |= matches!(action, Action::Spawn(_) | Action::Notify);
+        let lowered = affectors::apart(ops, |ops| match action {
+            _ if action.needs_particle() && condition.is_none() => {
+                Err("this needs a particle, and the trigger's condition has none".into())
+            }
+            Action::Apply(name) => affectors::lower_applied(ops, resolved, name),
+            Action::Spawn(spawn) => bounded("count", spawn.count, 0..=limits::BIRTHS_PER_STEP),
+            _ => actions::lower(ops, action),
+        });
+        let lowered = lowered.map_err(|error| error.within("action", nth, ""))?;
+        if test.posts { &mut test.after } else { &mut test.before }.extend(lowered);
+        test.posts |= matches!(action, Action::Spawn(_) | Action::Notify);
+        test.reads |= event_reads(action).only_if(condition.is_some());
     }
-    Ok(watch)
+    test.reads |= (CONTACT | CONTACT_NORMAL).only_if(test.at_contact && test.posts);
+    Ok(test)
 }
 
-fn reaction(
-    action: &Action,
-    resolved: &ResolvedTemplate,
-    constants: &mut Constants,
-) -> Result<Vec<Call>, CompileError> {
-    let mut number =
-        |n: f32| constants.for_part(0, |constants| Ok(constants.vectors([Vec4::X * n])));
-    let stage = match action {
-        Action::Expire => Stage::Flag { bits: flags::DOOMED },
-        Action::Freeze => Stage::Flag { bits: flags::FROZEN },
-        Action::ScaleLife(factor) => Stage::ScaleLife { at: number(*factor)? },
-        Action::ScaleSpeed(factor) => Stage::ScaleSpeed { at: number(*factor)? },
-        Action::Apply(name) => return Stages::applied(name, resolved, constants),
+/// The attributes that an action takes from its event.
+fn event_reads(action: &Action) -> Attributes {
+    match action {
+        Action::Notify => COLOUR | SIZE | SIZE_FACTOR,
         Action::Spawn(spawn) => {
-            return bounded("count", spawn.count, 0..=limits::BIRTHS_PER_STEP).map(|()| Vec::new());
+            let inherited: Attributes =
+                spawn.inherit.iter().copied().map(inherited_attributes).collect();
+            (inherited - BIRTH_COLOUR) | SIZE_FACTOR.only_if(inherited.contains(SIZE))
         }
-        _ => return Ok(Vec::new()),
-    };
-    Ok(vec![stage.into()])
+        _ => Attributes::NONE,
+    }
 }
 
-fn rule(
+fn trigger_desc(
     trigger: &Trigger,
-    watch: &ParticleTest,
+    particle_test: &ParticleTest,
     capacity: &Capacity,
-    mailbox: u32,
+    first_event: u32,
 ) -> Result<TriggerDesc, CompileError> {
     bounded("interval", trigger.interval, 0.0..=limits::MAGNITUDE)?;
     let (subject, timed) = match trigger.when {
@@ -219,12 +236,12 @@ fn rule(
         true => limits::USUAL_EVENTS,
         false => capacity.usual_slots().min(limits::USUAL_EVENTS),
     };
-    let capacity = match watch.condition {
-        _ if !watch.posts => 0,
+    let capacity = match particle_test.condition {
+        _ if !particle_test.posts => 0,
         Some(_) if !once => trigger.capacity.unwrap_or(usual),
         _ => 1,
     };
-    bounded("capacity", capacity, u32::from(watch.posts)..=limits::EVENTS)?;
+    bounded("capacity", capacity, u32::from(particle_test.posts)..=limits::EVENTS)?;
     Ok(TriggerDesc {
         subject,
         enabled: trigger.enabled.into(),
@@ -239,18 +256,22 @@ fn rule(
         time,
         least,
         most,
-        mailbox,
+        first_event,
         capacity,
         notifies: u32::from(trigger.actions.contains(&Action::Notify)) * TriggerDesc::NOTIFIES
             + u32::from(trigger.actions.contains(&Action::Stop)) * TriggerDesc::STOPS,
-        stirs_until: stirs_until(trigger, timed, watch.posts && subject != TriggerScope::Either)
-            .filter(|_| subject != TriggerScope::Particles)
-            .unwrap_or(-1.0),
+        active_until: active_until(
+            trigger,
+            timed,
+            particle_test.posts && subject != TriggerScope::Either,
+        )
+        .filter(|_| subject != TriggerScope::Particles)
+        .unwrap_or(-1.0),
     })
 }
 
 /// `posts` is whether it spawns or tells the host when it has no particle.
-fn stirs_until(trigger: &Trigger, time: Option<Test>, posts: bool) -> Option<f32> {
+fn active_until(trigger: &Trigger, time: Option<Test>, posts: bool) -> Option<f32> {
     let switches_on =
         trigger.actions.iter().any(|action| matches!(action, Action::Switch(own) if own.on));
     // A switch that is thrown in every step shows in what it switches.

@@ -11,7 +11,7 @@ use super::{Difference, TOLERANCE};
 use crate::abi::{InspectedQuad, InstanceData, InstanceFrame, Particle, ViewUniform};
 use crate::compile::{CompiledTemplate, Geometry};
 use crate::effect::{Sorting, Space};
-use crate::reference::{Expander, Record, Trails};
+use crate::reference::{Expander, Expansion, Trails};
 use crate::{Event, Instance, ParticleLight, Quad};
 
 /// One population, as it was read from the GPU.
@@ -56,7 +56,8 @@ impl<'a> GpuPopulation<'a> {
             (cpu.position, cpu.velocity, cpu.drift, cpu.shake) =
                 (gpu.position, gpu.velocity, gpu.drift, gpu.shake);
             (cpu.world_drift, cpu.world_shake) = (gpu.world_drift, gpu.world_shake);
-            (cpu.orientation, cpu.anchor, cpu.base) = (gpu.orientation, gpu.anchor, gpu.base);
+            (cpu.orientation, cpu.parent_position, cpu.birth_position) =
+                (gpu.orientation, gpu.parent_position, gpu.birth_position);
         }
     }
 }
@@ -170,10 +171,11 @@ impl Comparison {
         drawn: &[Vec<InspectedQuad>],
         lights: &[ParticleLight],
     ) -> Result<(), Difference> {
-        let (mut renderers, seat) = (Vec::new(), &InstanceData::default());
+        let (mut renderers, instance_data) = (Vec::new(), &InstanceData::default());
         for (template_index, template) in templates.iter().enumerate() {
-            let expander =
-                |renderer| (template_index, Expander { template, renderer, view_uniform, seat });
+            let expander = |renderer| {
+                (template_index, Expander { template, renderer, view_uniform, instance_data })
+            };
             renderers.extend(template.renderers.iter().map(expander));
         }
         renderers.sort_by_key(|(_, expander)| expander.renderer.precedence());
@@ -192,7 +194,11 @@ impl Comparison {
         for (template_index, expander) in &renderers {
             let Geometry::Light(at) = expander.renderer.geometry else { continue };
             expected.extend(particles_of(*template_index).map(|(population, p)| {
-                Expander { seat: &population.instance, ..*expander }.lamp(at, p, &population.frame)
+                Expander { instance_data: &population.instance, ..*expander }.light(
+                    at,
+                    p,
+                    &population.frame,
+                )
             }));
         }
         self.lights(lights, &expected)?;
@@ -201,7 +207,7 @@ impl Comparison {
         for ((template_index, expander), drawn) in renderers.into_iter().zip(drawn) {
             let expected: Vec<_> = particles_of(template_index)
                 .map(|(population, p)| {
-                    Expander { seat: &population.instance, ..expander }.expand(
+                    Expander { instance_data: &population.instance, ..expander }.expand(
                         p,
                         population.trails,
                         &population.frame,
@@ -263,7 +269,7 @@ impl Comparison {
         &mut self,
         template_index: usize,
         expander: &Expander,
-        expected: &[Record],
+        expected: &[Expansion],
         drawn: &[InspectedQuad],
     ) -> Result<(), Difference> {
         let (each, sorted) =
@@ -280,7 +286,7 @@ impl Comparison {
         let quads = || expected.iter().flat_map(|record| &record.quads);
         let corners = quads().flat_map(|quad| quad.corners).map(|corner| corner.extend(0.0));
         let uvs = quads().flat_map(|quad| quad.uvs).map(|uv| (uv, uv).into());
-        let depths = expected.iter().map(|record| Vec4::X * record.remoteness);
+        let depths = expected.iter().map(|record| Vec4::X * record.sort_distance);
         let corner_ceiling = self.ceiling(template_index, "corner", corners);
         let uv_ceiling = self.ceiling(template_index, "uv", uvs);
         let depth_ceiling = self.ceiling(template_index, "depth", depths).x;
@@ -292,7 +298,7 @@ impl Comparison {
                 particle: Some(record),
                 ..difference.within(format!("record {record}, drawn in place {nth}"))
             };
-            let Record { quads, remoteness } = &expected[record as usize];
+            let Expansion { quads, sort_distance } = &expected[record as usize];
             exactly("hidden", hidden != 0, quads.is_empty()).map_err(blame)?;
             if quads.is_empty() {
                 continue;
@@ -303,10 +309,10 @@ impl Comparison {
             let in_order = match expander.template.space {
                 Space::Local => {
                     // A depth is a sum over the particle's coordinates, which may cancel.
-                    let magnitude = of_vectors(quads[0].corners).x.max(remoteness.abs());
-                    *remoteness <= previous.0 + TOLERANCE * (1.0 + magnitude.min(depth_ceiling))
+                    let magnitude = of_vectors(quads[0].corners).x.max(sort_distance.abs());
+                    *sort_distance <= previous.0 + TOLERANCE * (1.0 + magnitude.min(depth_ceiling))
                 }
-                _ => (-remoteness, record) > (-previous.0, previous.1),
+                _ => (-sort_distance, record) > (-previous.0, previous.1),
             };
             if sorted && !in_order {
                 return Err(blame(Difference::new(
@@ -314,7 +320,7 @@ impl Comparison {
                     "it should be drawn earlier".into(),
                 )));
             }
-            previous = (*remoteness, record);
+            previous = (*sort_distance, record);
         }
         Ok(())
     }

@@ -23,7 +23,7 @@ impl CaseRun<'_> {
         let supplied = templates()
             .flat_map(|template| &template.emitter_descs)
             .any(|emitter| emitter.supplied != 0);
-        if templates().any(|template| template.scene.is_some()) {
+        if templates().any(|template| template.ops.sweep.scene.is_some()) {
             self.set_scene(transform.translation, step)?;
         }
         for instance in self.instances.clone() {

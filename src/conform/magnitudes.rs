@@ -26,7 +26,7 @@ pub(super) const FIELDS: [ComparedField; 9] = [
     ComparedField {
         name: "position",
         value: |p| p.position.extend(0.0),
-        magnitude: |p| of_vectors([p.position, p.anchor, p.shake, p.world_shake]),
+        magnitude: |p| of_vectors([p.position, p.parent_position, p.shake, p.world_shake]),
     },
     ComparedField {
         name: "velocity",
@@ -61,8 +61,10 @@ pub(super) const FIELDS: [ComparedField; 9] = [
     },
     ComparedField {
         name: "velocity through the world",
-        value: |p| (p.course * p.pace).extend(0.0),
-        magnitude: |p| of_vectors([p.course * p.pace, p.velocity, p.drift, p.world_drift]),
+        value: |p| (p.travel_direction * p.travel_speed).extend(0.0),
+        magnitude: |p| {
+            of_vectors([p.travel_direction * p.travel_speed, p.velocity, p.drift, p.world_drift])
+        },
     },
 ];
 

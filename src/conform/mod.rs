@@ -173,13 +173,13 @@ impl Runner {
             (Comparison::default(), case.clone(), reference_effect.clone());
         // Chaotic effects and trails must be read back step by step, which a warm-up does not allow.
         let stepwise =
-            |template: &Arc<CompiledTemplate>| template.is_chaotic() || template.remembers();
+            |template: &Arc<CompiledTemplate>| template.is_chaotic() || template.has_history();
         if compile(&case.effect).is_ok_and(|compiled| compiled.templates.iter().any(stepwise)) {
             (case.effect.warm_up, reference_effect.warm_up) = (None, None);
         }
         // The same goes for the extra steps of a carried system with trails and a clock of its own.
         let has_extra_steps = |template: &Arc<CompiledTemplate>| {
-            template.remembers() && template.config.timing.paced != 0
+            template.has_history() && template.config.timing.paced != 0
         };
         if compile(&case.effect)
             .is_ok_and(|compiled| compiled.templates.iter().any(has_extra_steps))

@@ -8,7 +8,8 @@ use super::{Case, Failure, Runner, pixels};
 use crate::abi::ViewUniform;
 use crate::compile::{CompiledEffect, CompiledTemplate, compile};
 use crate::effect::Field;
-use crate::reference::{Inputs, Step, Trails};
+use crate::ops::Inputs;
+use crate::reference::{Step, Trails};
 use crate::{
     Camera, ColliderId, Effect, Error, FieldId, Gpu, Instance, Particles, Reference, Target,
     Transform, View,
@@ -27,7 +28,7 @@ impl Runner {
         comparison: &mut Comparison,
         closely_until: Option<u32>,
     ) -> Result<(), Failure> {
-        self.particles = Particles::with_pipelines(self.particles.pipelines(), &self.gpu.queue)?;
+        self.particles = Particles::with_pipelines(self.particles.pipelines())?;
         let mut run = CaseRun {
             view: self.particles.view(Target::new(wgpu::TextureFormat::Rgba8UnormSrgb))?,
             gpu: &self.gpu,
@@ -53,10 +54,11 @@ impl Runner {
         });
         // A trail records every step, so the reference must read them all to make the same trail. It must also
         // where a rounding error could decide a trigger, since the two runs would then part for good.
-        let decides =
-            |template: &CompiledTemplate| run.chaotic && !template.triggers.rules.is_empty();
+        let decides = |template: &CompiledTemplate| {
+            run.chaotic && !template.triggers.trigger_descs.is_empty()
+        };
         let every_step =
-            run.effect.templates.iter().any(|template| template.remembers() || decides(template));
+            run.effect.templates.iter().any(|template| template.has_history() || decides(template));
         let stride = match (closely_until, large, run.chaotic) {
             (None, true, _) => 64,
             (None, false, false) => 8,
@@ -71,8 +73,8 @@ impl Runner {
                     run.particles.spawn_seeded(effects.0, transform, seed)?,
                     run.reference.spawn_seeded(effects.1, transform, seed)?,
                 ));
-                run.trails.push(vec![Trails::default(); run.effect.units.len()]);
-                run.magnitudes.push(vec![Default::default(); run.effect.units.len()]);
+                run.trails.push(vec![Trails::default(); run.effect.populations.len()]);
+                run.magnitudes.push(vec![Default::default(); run.effect.populations.len()]);
             }
             run.set_fields(if (4..case.steps.saturating_sub(8)).contains(&step) {
                 &case.fields
@@ -150,7 +152,7 @@ impl CaseRun<'_> {
         for &(on_gpu, on_cpu) in &self.instances {
             self.particles.set_transform(on_gpu, transform)?;
             self.reference.set_transform(on_cpu, transform)?;
-            for name in self.effect.unit_templates().flat_map(|template| &template.attached) {
+            for name in self.effect.population_templates().flat_map(|template| &template.attached) {
                 self.particles.attach(on_gpu, name, attached)?;
                 self.reference.attach(on_cpu, name, attached)?;
             }
@@ -163,10 +165,10 @@ impl CaseRun<'_> {
     fn observe_magnitudes(&mut self, comparison: &mut Comparison) -> Result<(), Error> {
         for (&(_, on_cpu), magnitudes) in self.instances.iter().zip(&mut self.magnitudes) {
             let populations =
-                self.reference.populations(on_cpu)?.iter().zip(self.effect.unit_templates());
+                self.reference.populations(on_cpu)?.iter().zip(self.effect.population_templates());
             for ((population, template), magnitudes) in populations.zip(magnitudes) {
                 magnitudes.observe(&population.particles);
-                if !template.triggers.rules.is_empty() {
+                if !template.triggers.trigger_descs.is_empty() {
                     comparison.keep_for_events(on_cpu, template, magnitudes);
                 }
             }
@@ -183,8 +185,11 @@ impl CaseRun<'_> {
             let (instance, first_pages) = self.particles.placement(on_gpu);
             let (frame, inputs) = (instance.frame, &Inputs::default());
             let from_gpu = read.wait()?.into_iter().zip(first_pages);
-            let from_cpu =
-                self.reference.populations(on_cpu)?.iter_mut().zip(self.effect.unit_templates());
+            let from_cpu = self
+                .reference
+                .populations(on_cpu)?
+                .iter_mut()
+                .zip(self.effect.population_templates());
             let histories = trails.iter_mut().zip(&self.magnitudes[index]);
             for (((particles, first_page), (reference, template)), (trails, magnitudes)) in
                 from_gpu.zip(from_cpu).zip(histories)

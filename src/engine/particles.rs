@@ -54,7 +54,7 @@ impl Particles {
     /// # Errors
     /// [`Error::DeviceLost`], or [`Error::DeviceLimit`] for a device with lower limits.
     pub fn new(device: &Device, queue: &Queue) -> Result<Self, Error> {
-        Self::with_pipelines(&Pipelines::new(device), queue)
+        Self::with_pipelines(&Pipelines::new(device, queue))
     }
 
     /// An engine on the device of `pipelines`. It reuses the pipelines that are there, and adds those
@@ -62,8 +62,8 @@ impl Particles {
     ///
     /// # Errors
     /// As [`Particles::new`].
-    pub fn with_pipelines(pipelines: &Pipelines, queue: &Queue) -> Result<Self, Error> {
-        let device = pipelines.device();
+    pub fn with_pipelines(pipelines: &Pipelines) -> Result<Self, Error> {
+        let (device, queue) = (pipelines.device(), pipelines.queue());
         let [needed, allowed] = [wgpu::Limits::default(), device.limits()]
             .map(|limits| limits.max_storage_buffers_per_shader_stage.into());
         if needed > allowed {

@@ -11,7 +11,8 @@ use crate::instances::{
     Camera, Controls, Counts, EffectId, Events, HeightMap, Instance, ParticleLight, ParticleState,
     Quad, check_frame_time, check_subscription,
 };
-use crate::reference::{CollisionMapData, CpuSimulation, Expander, Population, Record};
+use crate::ops::affectors::collide_scene::CollisionMapData;
+use crate::reference::{CpuSimulation, Expander, Expansion, Population};
 
 /// Plays effects on the CPU, with the same results as [`Particles`](crate::Particles).
 ///
@@ -180,7 +181,10 @@ impl Reference {
         let excess = events.drain(events.len().min(self.event_capacity as usize)..).count();
         let origin = |event: &HostEvent| {
             let state = instances.get(instances.handle(event.instance, event.generation)).ok()?;
-            Some((state.handle, state.effect.unit_templates().nth(event.population as usize)?))
+            Some((
+                state.handle,
+                state.effect.population_templates().nth(event.population as usize)?,
+            ))
         };
         // With no subscription, no event counts as lost.
         self.events.add(events, if self.event_capacity == 0 { 0 } else { excess as u64 }, origin);
@@ -222,10 +226,11 @@ impl Reference {
             |(template, renderer, populations): (_, &CompiledRenderer, Vec<DrawnPopulation>)| {
                 let mut records = Vec::new();
                 for (Population { particles, trails, .. }, frame, data) in populations {
-                    let expander = Expander { template, renderer, view_uniform, seat: data };
+                    let expander =
+                        Expander { template, renderer, view_uniform, instance_data: data };
                     records.extend(particles.iter().map(|p| expander.expand(p, trails, &frame)));
                 }
-                Record::in_order(records, renderer)
+                Expansion::in_order(records, renderer)
             };
         Ok(self.renderers().into_iter().flat_map(expand).collect())
     }
@@ -237,8 +242,8 @@ impl Reference {
         for (template, renderer, populations) in self.renderers() {
             let Geometry::Light(at) = renderer.geometry else { continue };
             for (population, frame, data) in populations {
-                let expander = Expander { template, renderer, view_uniform, seat: data };
-                lights.extend(population.particles.iter().map(|p| expander.lamp(at, p, &frame)));
+                let expander = Expander { template, renderer, view_uniform, instance_data: data };
+                lights.extend(population.particles.iter().map(|p| expander.light(at, p, &frame)));
             }
         }
         lights
@@ -254,7 +259,7 @@ impl Reference {
                     let populations = &self.controls.storage.populations[state.handle.index()];
                     for (population, _) in populations
                         .iter()
-                        .zip(&effect.units)
+                        .zip(&effect.populations)
                         .filter(|(_, index)| **index == template.index)
                     {
                         let frame = population.state.shown_frame(&data.frame, &template.config);

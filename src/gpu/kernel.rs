@@ -6,8 +6,9 @@ use std::sync::Arc;
 use wgpu::{BindGroup, BindingResource, Buffer, BufferBinding, ComputePipeline, Device};
 
 use super::GrowableBuffer;
-use crate::compile::validator;
+use super::constants::ConstantTable;
 use crate::error::Error;
+use crate::ops::validator;
 
 /// A buffer, with the name of the WGSL variable that it is bound to.
 pub(crate) type NamedBuffer<'a> = (&'static str, BufferBinding<'a>);
@@ -67,12 +68,14 @@ impl LoadedShader {
     }
 }
 
-/// A compute pipeline.
+/// A compute pipeline, which other templates may share, with one template's constants.
 #[derive(Clone)]
 pub(crate) struct Kernel {
     entry_point: &'static str,
     pipeline: ComputePipeline,
     bindings: UsedBindings,
+    zero: Buffer,
+    constants: Option<ConstantTable>,
 }
 
 /// A kernel with its bind group, ready to dispatch.
@@ -88,6 +91,7 @@ impl Kernel {
         cache: Option<&wgpu::PipelineCache>,
         shader: &LoadedShader,
         entry_point: &'static str,
+        zero: &Buffer,
     ) -> Self {
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(&format!("motes {entry_point}")),
@@ -98,12 +102,24 @@ impl Kernel {
             cache,
         });
         let bindings = shader.entry_points.get(entry_point).cloned().unwrap_or_default();
-        Self { entry_point, pipeline, bindings }
+        Self { entry_point, pipeline, bindings, zero: zero.clone(), constants: None }
+    }
+
+    /// Calls `upload` only if the kernel reads any constants.
+    pub(super) fn with_constants(
+        self,
+        upload: impl FnOnce() -> Result<ConstantTable, Error>,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            constants: self.bindings.contains_key("constants").then(upload).transpose()?,
+            ..self
+        })
     }
 
     /// Binds new buffers of zeros. Returns `None` for a kernel that uses a texture.
     pub(super) fn bind_placeholders(&self, device: &Device) -> Option<BoundKernel> {
-        let buffers = self.bindings.iter().map(|(name, binding)| {
+        let unbound = self.bindings.iter().filter(|(name, _)| *name != "opaque_zero");
+        let buffers = unbound.map(|(name, binding)| {
             let (bytes, usage) = (binding.min_bytes?.into(), wgpu::BufferUsages::UNIFORM);
             Some((name.as_str(), GrowableBuffer::with_usage(device, "placeholder", bytes, usage)))
         });
@@ -123,8 +139,10 @@ impl Kernel {
         buffers: &[NamedBuffer],
         textures: &[(&str, BindingResource)],
     ) -> BoundKernel {
+        let constants = self.constants.as_ref().map(|table| ("constants", table.binding()));
         let buffers =
-            buffers.iter().map(|(name, buffer)| (*name, BindingResource::Buffer(buffer.clone())));
+            buffers.iter().cloned().chain(constants).chain([whole("opaque_zero", &self.zero)]);
+        let buffers = buffers.map(|(name, buffer)| (name, BindingResource::Buffer(buffer)));
         let entries = buffers.chain(textures.iter().cloned()).filter_map(|(name, resource)| {
             Some(wgpu::BindGroupEntry { binding: self.bindings.get(name)?.number, resource })
         });

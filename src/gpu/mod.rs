@@ -1,6 +1,7 @@
 //! General wgpu plumbing: buffers, uploads, readback, pipelines and timing. It knows nothing of particles.
 
 mod buffer;
+mod constants;
 #[cfg(not(target_arch = "wasm32"))]
 mod device;
 mod inspect;

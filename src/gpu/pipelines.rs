@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use wgpu::{BindGroupLayout, Device, PipelineCache, RenderPipeline, ShaderModule};
+use wgpu::{BindGroupLayout, Buffer, Device, PipelineCache, Queue, RenderPipeline, ShaderModule};
 
+use super::constants::ConstantAllocator;
 use super::kernel::{Kernel, LoadedShader};
-use super::{GrowableBuffer, Recorder};
+use super::{GrowableBuffer, Recorder, uniform};
 use crate::error::Error;
+use crate::wgsl::ShaderVariant;
 
 /// The shaders and pipelines that have been built for one device.
 ///
@@ -20,7 +22,11 @@ pub struct Pipelines(Arc<BuiltPipelines>);
 
 struct BuiltPipelines {
     device: Device,
+    queue: Queue,
     cache: Option<PipelineCache>,
+    constants: ConstantAllocator,
+    /// What `shaders/math/exact.wgsl` binds as `opaque_zero`.
+    zero: Buffer,
     /// Keyed by source text.
     shaders: OnceMap<String, Result<Arc<LoadedShader>, Error>>,
     kernels: OnceMap<(ShaderModule, &'static str), Kernel>,
@@ -40,16 +46,19 @@ pub(crate) struct RenderState {
 
 impl Pipelines {
     /// An empty set.
-    pub fn new(device: &Device) -> Self {
-        Self::with_cache(device, None)
+    pub fn new(device: &Device, queue: &Queue) -> Self {
+        Self::with_cache(device, queue, None)
     }
 
     /// An empty set that builds every pipeline through the host's `cache`, which must belong to `device`.
     /// The host can store [`PipelineCache::get_data`] to make its next start faster.
-    pub fn with_cache(device: &Device, cache: Option<&PipelineCache>) -> Self {
+    pub fn with_cache(device: &Device, queue: &Queue, cache: Option<&PipelineCache>) -> Self {
         Self(Arc::new(BuiltPipelines {
             device: device.clone(),
+            queue: queue.clone(),
             cache: cache.cloned(),
+            constants: ConstantAllocator::default(),
+            zero: uniform(device, "motes zero", &[0; 16]),
             shaders: OnceMap::new(),
             kernels: OnceMap::new(),
             render: OnceMap::new(),
@@ -58,6 +67,10 @@ impl Pipelines {
 
     pub(crate) fn device(&self) -> &Device {
         &self.0.device
+    }
+
+    pub(crate) fn queue(&self) -> &Queue {
+        &self.0.queue
     }
 
     pub(crate) fn count(&self) -> usize {
@@ -92,26 +105,33 @@ impl Pipelines {
         }
     }
 
-    fn shader(&self, label: &str, source: &str) -> Result<Arc<LoadedShader>, Error> {
+    fn load(&self, label: &str, source: &str) -> Result<Arc<LoadedShader>, Error> {
         self.0.shaders.get_or_build(source.to_owned(), || {
             LoadedShader::new(self.device(), &format!("motes {label}"), source).map(Arc::new)
         })
     }
 
-    pub(crate) fn kernel(&self, source: &str, entry_point: &'static str) -> Result<Kernel, Error> {
-        let shader = self.shader(entry_point, source)?;
-        let build = || Kernel::new(self.device(), self.0.cache.as_ref(), &shader, entry_point);
-        Ok(self.0.kernels.get_or_build((shader.module.clone(), entry_point), build))
+    pub(crate) fn kernel(
+        &self,
+        shader: &ShaderVariant,
+        entry_point: &'static str,
+    ) -> Result<Kernel, Error> {
+        let BuiltPipelines { device, queue, cache, constants, zero, kernels, .. } = &*self.0;
+        let loaded = self.load(entry_point, &shader.link(&[entry_point])?)?;
+        let build = || Kernel::new(device, cache.as_ref(), &loaded, entry_point, zero);
+        let kernel = kernels.get_or_build((loaded.module.clone(), entry_point), build);
+        kernel.with_constants(|| constants.upload(device, queue, &shader.constants.rows()))
     }
 
-    /// The layouts of `groups` must follow from `source`, since they are not part of the cache's key.
+    /// The layouts of `groups` must follow from `shader`, since they are not part of the cache's key.
     pub(crate) fn render_pipeline(
         &self,
-        source: &str,
+        shader: &ShaderVariant,
         state: &RenderState,
         groups: &[Option<&BindGroupLayout>],
     ) -> Result<RenderPipeline, Error> {
-        let module = &self.shader("draw", source)?.module;
+        let module =
+            &self.load("draw", &shader.link(&[state.vertex_entry, state.fragment_entry])?)?.module;
         let build = || {
             let layout = self.device().create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label: Some("motes draw"),

@@ -4,9 +4,9 @@ use glam::{Quat, Vec3, Vec4};
 
 use super::Transform;
 use crate::abi::GpuCollider;
-use crate::compile::world_collider;
 use crate::effect::Collider;
 use crate::error::Error;
+use crate::ops::world_collider;
 
 #[derive(Clone)]
 pub(super) struct MovingCollider {

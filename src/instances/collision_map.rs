@@ -10,9 +10,6 @@ use crate::error::Error;
 use crate::limits;
 
 impl CollisionMap {
-    pub const DEPTHS: usize = 0;
-    pub const HEIGHTS: usize = 1;
-
     /// Describes a depth texture of this size. Depths of 0 and 1 are taken as cleared, with no surface.
     pub fn seen_by(camera: &Camera, [width, height]: [u32; 2]) -> Result<Self, Error> {
         let ViewUniform { to_clip, eye, forward, orthographic, .. } =

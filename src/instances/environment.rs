@@ -64,7 +64,7 @@ impl Environment {
             if !(is_light(ambient) && is_light(colour) && direction.is_finite()) {
                 return Err(Error::InvalidArgument("the lighting is negative or not finite"));
             }
-            (self.ambient, self.sun, self.sunlight) = (ambient, math::unit(direction), colour);
+            (self.ambient, self.sun, self.sunlight) = (ambient, math::normalise(direction), colour);
         }
         self.lit = lighting.is_some().into();
         Ok(())

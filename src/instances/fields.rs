@@ -6,10 +6,10 @@ use glam::{Quat, Vec3, Vec4};
 
 use super::{FieldId, Transform};
 use crate::abi::FieldState;
-use crate::compile::WorldField;
 use crate::effect::Field;
 use crate::error::Error;
 use crate::limits;
+use crate::ops::{CompiledField, WorldField};
 
 #[derive(Clone)]
 struct PlacedField {
@@ -84,9 +84,8 @@ impl WorldFields {
     pub(super) fn at(&self, remaining: f64) -> Vec<FieldState> {
         let mut first_vector = 0;
         let state = |placed: &PlacedField| {
-            let WorldField { felt, constants, grid } = &*placed.compiled;
             let Transform { translation, rotation, .. } = placed.transform;
-            let local = FieldState::of_world(felt, constants, (placed.seconds - remaining) as f32);
+            let local = placed.compiled.state((placed.seconds - remaining) as f32);
             let state = FieldState {
                 position: translation + rotation * local.position,
                 rotation: rotation * local.rotation,
@@ -94,10 +93,15 @@ impl WorldFields {
                 first_vector,
                 ..local
             };
-            first_vector += grid.len() as u32;
+            first_vector += placed.compiled.grid.len() as u32;
             state
         };
         self.fields.iter().map(state).collect()
+    }
+
+    /// The compiled fields, in the same order.
+    pub(super) fn compiled(&self) -> Vec<&CompiledField> {
+        self.fields.iter().map(|placed| &placed.compiled.field).collect()
     }
 
     fn find(&self, id: FieldId) -> Result<usize, Error> {

@@ -66,7 +66,7 @@ impl ParticleState {
                 orientation: p.orientation,
                 spin: p.spin + p.spin_offset,
                 cell: p.cell,
-                age: if p.fresh != 0 { 0.0 } else { p.age(template.order) },
+                age: if p.awaits_step != 0 { 0.0 } else { p.age(template.order) },
                 lifetime: p.lifetime,
             }));
         }

@@ -122,15 +122,15 @@ impl Instances {
         Ok(())
     }
 
-    /// Runs `schedule` for every instance, and returns the most steps that any then has due.
-    fn schedule(
+    /// Runs `desc` for every instance, and returns the most steps that any then has due.
+    fn desc(
         &mut self,
-        mut schedule: impl FnMut(&mut InstanceState, &mut InstanceData, FrameGlobals),
+        mut desc: impl FnMut(&mut InstanceState, &mut InstanceData, FrameGlobals),
     ) -> u32 {
         self.globals.has_fields = !self.world.fields.is_empty();
         let mut rounds = 0;
         for (state, data) in self.states.iter_mut().zip(&mut self.data) {
-            state.iter_mut().for_each(|state| schedule(state, data, self.globals));
+            state.iter_mut().for_each(|state| desc(state, data, self.globals));
             rounds = rounds.max(data.frame.due);
         }
         rounds
@@ -140,13 +140,13 @@ impl Instances {
     /// the most steps that any has due. The engine must take those steps before [`Instances::advance`].
     pub fn catch_up(&mut self) -> u32 {
         self.globals.update += 1;
-        self.schedule(InstanceState::catch_up)
+        self.desc(InstanceState::catch_up)
     }
 
     /// Advances every clock by `dt` seconds, and returns the most steps that any instance has due.
     pub fn advance(&mut self, storage: &mut dyn Storage, dt: f32) -> u32 {
         self.world.advance(dt);
-        self.schedule(|state, data, globals| {
+        self.desc(|state, data, globals| {
             state.advance(data, dt, globals);
             if data.frame.speed > 0.0
                 && state.effect.templates.iter().any(|template| template.capacity.travels())

@@ -11,6 +11,7 @@ use crate::abi::{FieldState, GpuCollider};
 use crate::effect::Stepping;
 use crate::error::Error;
 use crate::limits;
+use crate::ops::CompiledField;
 
 #[derive(Clone)]
 pub(crate) struct World {
@@ -25,6 +26,8 @@ pub(crate) struct World {
 /// The world's fields and colliders in one round.
 pub(crate) struct WorldForces<'a> {
     pub fields: Vec<FieldState>,
+    /// What each of those is a reading of.
+    pub sources: Vec<&'a CompiledField>,
     pub grids: &'a [Vec4],
     pub colliders: Vec<GpuCollider>,
 }
@@ -78,6 +81,7 @@ impl World {
             .map(|(_, collider)| collider.at(remaining as f32, self.dt as f32));
         WorldForces {
             fields: self.fields.at(remaining),
+            sources: self.fields.compiled(),
             grids: &self.fields.grids,
             colliders: colliders.collect(),
         }

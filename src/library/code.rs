@@ -1,11 +1,11 @@
 //! Finds the WGSL that effects name.
 
 use super::Library;
-use crate::compile::Contract;
 use crate::diagnostics::suggestion;
 use crate::effect::Code;
 use crate::formats::report::Report;
 use crate::formats::source::Word;
+use crate::ops::Contract;
 
 impl Library {
     /// Reads the code's file, and reports any error at its line in that file. `word` is where the effect names the

@@ -11,10 +11,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use error::LoadError;
-pub use open::LoadOptions;
-
-use crate::compile::{Contract, lower};
+use crate::compile::lower;
 use crate::diagnostics::{Diagnostic, Severity};
 use crate::effect::{Clock, Effect};
 use crate::formats::assets;
@@ -24,7 +21,11 @@ use crate::formats::ron::{self, RonFile};
 use crate::formats::script::{self, Format, Object, ObjectKind, Script};
 use crate::formats::source::Word;
 use crate::limits;
+use crate::ops::Contract;
 use file::{FileContents, LibraryFile, SystemEntry};
+
+pub use error::LoadError;
+pub use open::LoadOptions;
 
 /// `.ron` effects and `.particle` and `.pu` scripts, with the materials and textures that they name.
 ///

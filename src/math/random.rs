@@ -2,7 +2,7 @@
 
 use glam::{Vec3, vec3};
 
-use super::{circle, unit};
+use super::{circle_point, normalise};
 
 pub(crate) fn hash(mut x: u32) -> u32 {
     x = (x ^ (x >> 16)).wrapping_mul(0x7feb_352d);
@@ -24,6 +24,10 @@ pub(crate) fn random3(key: u32, draw: u32) -> Vec3 {
     vec3(random(key, draw), random(key, draw + 1), random(key, draw + 2))
 }
 
+pub(crate) fn random4(key: u32, draw: u32) -> glam::Vec4 {
+    random3(key, draw).extend(random(key, draw + 3))
+}
+
 /// In the cube from −1 to 1.
 pub(crate) fn cube_point(key: u32, draw: u32) -> Vec3 {
     random3(key, draw) * 2.0 - 1.0
@@ -33,7 +37,7 @@ pub(crate) fn cube_point(key: u32, draw: u32) -> Vec3 {
 pub(crate) fn sphere_point(key: u32, draw: u32) -> Vec3 {
     let height = random(key, draw);
     let across = 2.0 * (height * (1.0 - height)).sqrt();
-    (circle(random(key, draw + 1)) * across).extend(height * 2.0 - 1.0)
+    (circle_point(random(key, draw + 1)) * across).extend(height * 2.0 - 1.0)
 }
 
 pub(crate) fn cube_root_draw(key: u32, draw: u32) -> f32 {
@@ -46,11 +50,11 @@ pub(crate) fn ball_point(key: u32, draw: u32) -> Vec3 {
 }
 
 /// How far along its line the `nth` birth of a walk is, if the one before is `along`.
-pub(crate) fn stride_on(along: f32, run: u32, nth: u32, least: f32, range: f32) -> f32 {
+pub(crate) fn advance_walk(along: f32, run: u32, nth: u32, least: f32, range: f32) -> f32 {
     along + (range * random(!run, nth) + least)
 }
 
 /// A unit vector at a right angle to `v`, or zero.
-pub(crate) fn aside(v: Vec3, key: u32, draw: u32) -> Vec3 {
-    unit(v.cross(cube_point(key, draw)))
+pub(crate) fn random_perpendicular(v: Vec3, key: u32, draw: u32) -> Vec3 {
+    normalise(v.cross(cube_point(key, draw)))
 }

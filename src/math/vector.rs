@@ -5,7 +5,7 @@ use glam::{Quat, Vec2, Vec3, Vec4, vec2, vec3};
 use super::{cosine, sine, turns};
 
 /// `v` normalised, or zero.
-pub(crate) fn unit(v: Vec3) -> Vec3 {
+pub(crate) fn normalise(v: Vec3) -> Vec3 {
     let largest = v.abs().max_element();
     if largest < 1e-30 { Vec3::ZERO } else { (v / largest).normalize_or_zero() }
 }
@@ -15,25 +15,25 @@ pub(crate) fn sign(x: f32) -> f32 {
     f32::from(x > 0.0) - f32::from(x < 0.0)
 }
 
-pub(crate) fn steadiness(v: Vec3) -> f32 {
+pub(crate) fn direction_weight(v: Vec3) -> f32 {
     (v.length() * 20.0).min(1.0)
 }
 
 /// `v` normalised, but easing into `otherwise` as it vanishes.
-pub(crate) fn steady(v: Vec3, otherwise: Vec3) -> Vec3 {
-    v / v.length().max(0.05) + otherwise * (1.0 - steadiness(v))
+pub(crate) fn normalise_or(v: Vec3, otherwise: Vec3) -> Vec3 {
+    v / v.length().max(0.05) + otherwise * (1.0 - direction_weight(v))
 }
 
-pub(crate) fn circle(angle: f32) -> Vec2 {
+pub(crate) fn circle_point(angle: f32) -> Vec2 {
     vec2(cosine(angle), sine(angle))
 }
 
-pub(crate) fn level(v: Vec2) -> Vec3 {
+pub(crate) fn in_xz_plane(v: Vec2) -> Vec3 {
     vec3(v.x, 0.0, v.y)
 }
 
 pub(crate) fn perpendicular(v: Vec3) -> Vec3 {
-    unit(if v.x.abs() > v.z.abs() { vec3(-v.y, v.x, 0.0) } else { vec3(0.0, -v.z, v.y) })
+    normalise(if v.x.abs() > v.z.abs() { vec3(-v.y, v.x, 0.0) } else { vec3(0.0, -v.z, v.y) })
 }
 
 /// Unlike glam's product, this is defined for a `q` that is not of unit length.
@@ -43,32 +43,37 @@ pub(crate) fn rotate(q: Quat, v: Vec3) -> Vec3 {
 }
 
 /// How far that moves `v`.
-pub(crate) fn swing(q: Quat, v: Vec3) -> Vec3 {
+pub(crate) fn rotation_delta(q: Quat, v: Vec3) -> Vec3 {
     let t = 2.0 * q.xyz().cross(v);
     q.w * t + q.xyz().cross(t)
 }
 
 /// The quaternion for an angle in whole turns about a unit axis.
-pub(crate) fn about(axis: Vec3, angle: f32) -> Quat {
+pub(crate) fn axis_angle(axis: Vec3, angle: f32) -> Quat {
     Quat::from_vec4((axis * sine(angle * 0.5)).extend(cosine(angle * 0.5)))
 }
 
 /// The quaternion for radians about X, then Y, then Z.
-pub(crate) fn euler(angles: Vec3) -> Quat {
-    let [x, y, z] = [0, 1, 2].map(|axis| about(Vec3::AXES[axis], turns(angles[axis])));
+pub(crate) fn from_euler(angles: Vec3) -> Quat {
+    let [x, y, z] = [0, 1, 2].map(|axis| axis_angle(Vec3::AXES[axis], turns(angles[axis])));
     z * (y * x)
 }
 
 /// `q` normalised, or no turn at all.
-pub(crate) fn unit_turn(q: Vec4) -> Quat {
+pub(crate) fn normalise_quat(q: Vec4) -> Quat {
     if q.length_squared() < 1e-20 { Quat::IDENTITY } else { Quat::from_vec4(q / q.length()) }
 }
 
 /// The shortest turn of the unit vector `start` onto `end`, or if they are opposite, half a turn
 /// about `pivot`.
-pub(crate) fn arc(start: Vec3, end: Vec3, pivot: Vec3) -> Quat {
-    match start + unit(end) {
+pub(crate) fn rotation_arc(start: Vec3, end: Vec3, pivot: Vec3) -> Quat {
+    match start + normalise(end) {
         halfway if halfway.length_squared() < 1e-6 => Quat::from_vec4(pivot.extend(0.0)),
-        halfway => unit_turn(start.cross(halfway).extend(start.dot(halfway))),
+        halfway => normalise_quat(start.cross(halfway).extend(start.dot(halfway))),
     }
+}
+
+/// The eight corners of the unit cube.
+pub(crate) fn cube_corners() -> impl Iterator<Item = glam::UVec3> {
+    (0..8).map(|index| glam::uvec3(index, index >> 1, index >> 2) & 1)
 }

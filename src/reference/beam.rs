@@ -1,14 +1,14 @@
-//! Twin of `shaders/beam.wgsl` and `shaders/ray.wgsl`.
+//! Twin of `shaders/beam.wgsl` and `shaders/beam.wgsl`.
 
 use glam::Vec3;
 
-use super::strip::Joint;
+use super::trail_record::Joint;
 use super::{Expander, Step};
 use crate::Quad;
 use crate::abi::{InstanceFrame, Particle};
 use crate::compile::{CompiledBeam, CompiledTemplate};
 use crate::effect::Space;
-use crate::math::{aside, steady, unit};
+use crate::math::{normalise, normalise_or, random_perpendicular};
 
 /// The first random draw for the knots' targets.
 const STRAYING: u32 = 0x7fff_0000;
@@ -22,31 +22,30 @@ fn beam_start(template: &CompiledTemplate, frame: &InstanceFrame) -> Vec3 {
 }
 
 impl Knots {
-    pub fn lay(&mut self, ray: &CompiledBeam, p: &Particle, step: Step) {
+    pub fn lay(&mut self, beam: &CompiledBeam, p: &Particle, step: Step) {
         let Step { template, frame, round, .. } = step;
-        let (settings, end) =
-            (template.constants[ray.at as usize], p.position - beam_start(template, frame));
-        if p.unmoved != 0 {
-            self.0 = vec![Default::default(); ray.knots as usize];
+        let (settings, end) = (beam.settings, p.position - beam_start(template, frame));
+        if p.just_born != 0 {
+            self.0 = vec![Default::default(); beam.knots as usize];
         }
         for ((knot, aim), nth) in self.0.iter_mut().zip(0..) {
-            if p.unmoved != 0 || frame.ticks(round, settings.w) {
-                let side = aside(end, p.step_key(step), STRAYING + 3 * nth);
+            if p.just_born != 0 || frame.ticks(round, settings.w) {
+                let side = random_perpendicular(end, p.step_key(frame, round), STRAYING + 3 * nth);
                 *aim =
-                    end * ((nth + 1) as f32 / (ray.knots + 1) as f32) + settings.truncate() * side;
+                    end * ((nth + 1) as f32 / (beam.knots + 1) as f32) + settings.truncate() * side;
             }
-            *knot += (*aim - *knot) * if ray.jumps { 1.0 } else { frame.length.min(1.0) };
+            *knot += (*aim - *knot) * if beam.jumps { 1.0 } else { frame.length.min(1.0) };
         }
     }
 
     /// The point of the spline at a joint, and its tangent.
-    fn along_beam(&self, ray: &CompiledBeam, end: Vec3, joint: u32) -> (Vec3, Vec3) {
+    fn along_beam(&self, beam: &CompiledBeam, end: Vec3, joint: u32) -> (Vec3, Vec3) {
         let knot_at = |nth: u32| match nth.checked_sub(1) {
             Some(index) => self.0.get(index as usize).map_or(end, |knot| knot.0),
             None => Vec3::ZERO,
         };
-        let nth = (joint * (ray.knots + 1) / ray.quads).min(ray.knots);
-        let t = (joint * (ray.knots + 1) - nth * ray.quads) as f32 / ray.quads as f32;
+        let nth = (joint * (beam.knots + 1) / beam.quads).min(beam.knots);
+        let t = (joint * (beam.knots + 1) - nth * beam.quads) as f32 / beam.quads as f32;
         let [before, start, next, after] =
             [nth.saturating_sub(1), nth, nth + 1, nth + 2].map(knot_at);
         let (rise, leaving, arriving) =
@@ -63,14 +62,14 @@ impl Knots {
     pub fn quads(
         &self,
         expander: &Expander,
-        ray: &CompiledBeam,
+        beam: &CompiledBeam,
         p: &Particle,
         frame: &InstanceFrame,
     ) -> Vec<Quad> {
         let (start, absent) = (beam_start(expander.template, frame), expander.is_absent(p, frame));
         let joint = |joint: u32| {
             let (along, tangent) =
-                self.along_beam(ray, p.position - start, if absent { 0 } else { joint });
+                self.along_beam(beam, p.position - start, if absent { 0 } else { joint });
             let (point, tangent, width) = match expander.template.space {
                 Space::Local => (
                     frame.point_to_world(along),
@@ -79,8 +78,11 @@ impl Knots {
                 ),
                 _ => (start + along, tangent, p.size.x),
             };
-            let side =
-                steady(expander.gaze_at(point).cross(unit(tangent)), Vec3::ZERO) * width * 0.5;
+            let side = normalise_or(
+                expander.view_direction_at(point).cross(normalise(tangent)),
+                Vec3::ZERO,
+            ) * width
+                * 0.5;
             Joint {
                 left: point + side,
                 right: point - side,
@@ -88,6 +90,6 @@ impl Knots {
                 colour: expander.tinted(p, p.colour),
             }
         };
-        Joint::quads((0..=ray.quads).map(joint), ray.transposed)
+        Joint::quads((0..=beam.quads).map(joint), beam.transposed)
     }
 }

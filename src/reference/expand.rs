@@ -3,12 +3,12 @@
 use glam::{Vec3, Vec4};
 
 use super::Trails;
-use super::strip::Span;
+use super::trail_record::Span;
 use crate::Quad;
 use crate::abi::{InstanceData, InstanceFrame, Particle, ViewUniform};
 use crate::compile::{CompiledRenderer, CompiledTemplate, Geometry};
-use crate::effect::{Sorting, Space, StepOrder};
-use crate::math::{dot3, linear_to_srgb, srgb_to_linear, unit};
+use crate::effect::{Sorting, Space};
+use crate::math::{dot3, linear_to_srgb, normalise, srgb_to_linear};
 
 /// One renderer, seen from one place.
 #[derive(Clone, Copy)]
@@ -17,54 +17,54 @@ pub(crate) struct Expander<'a> {
     pub renderer: &'a CompiledRenderer,
     pub view_uniform: &'a ViewUniform,
     /// That of the present particles' instance.
-    pub seat: &'a InstanceData,
+    pub instance_data: &'a InstanceData,
 }
 
 /// What one particle is drawn as.
-pub(crate) struct Record {
+pub(crate) struct Expansion {
     /// None at all if it is hidden.
     pub quads: Vec<Quad>,
     /// Larger is further away.
-    pub remoteness: f32,
+    pub sort_distance: f32,
 }
 
-impl Record {
+impl Expansion {
     /// The quads of several instances' records, in draw order.
     pub fn in_order(mut records: Vec<Self>, renderer: &CompiledRenderer) -> Vec<Quad> {
         if renderer.sorting != Sorting::None {
-            records.sort_by(|a, b| b.remoteness.total_cmp(&a.remoteness));
+            records.sort_by(|a, b| b.sort_distance.total_cmp(&a.sort_distance));
         }
         let quads = records.into_iter().flat_map(|record| record.quads);
-        quads.filter(|quad| renderer.sprite().is_some() || !quad.is_spare()).collect()
+        quads.filter(|quad| renderer.billboard().is_some() || !quad.is_spare()).collect()
     }
 }
 
 impl Expander<'_> {
-    pub fn expand(&self, p: &Particle, trails: &Trails, frame: &InstanceFrame) -> Record {
+    pub fn expand(&self, p: &Particle, trails: &Trails, frame: &InstanceFrame) -> Expansion {
         let shown = self.rewound(*p, frame);
         let centre = self.in_world(shown.position, frame);
         let (centre, quads) = match &self.renderer.geometry {
-            Geometry::Billboard(sprite) => {
-                let (centre, quad) = self.make_quad(sprite, shown, frame);
+            Geometry::Billboard(billboard) => {
+                let (centre, quad) = self.make_quad(billboard, shown, frame);
                 (centre, quad.into_iter().collect())
             }
-            Geometry::Trail(strip) => {
-                let span = Span::new(self, strip, &trails.paths[&p.identity()], frame);
+            Geometry::Trail(trail) => {
+                let span = Span::new(self, trail, &trails.paths[&p.identity()], frame);
                 (self.in_world(p.position, frame), span.quads(p))
             }
-            Geometry::Beam(ray) => {
-                (centre, trails.beams[&p.identity()].quads(self, ray, &shown, frame))
+            Geometry::Beam(beam) => {
+                (centre, trails.beams[&p.identity()].quads(self, beam, &shown, frame))
             }
-            Geometry::Model(figure) => (centre, self.figure(figure, &shown, frame)),
+            Geometry::Model(model) => (centre, self.model(model, &shown, frame)),
             Geometry::Light(_) => (centre, Vec::new()),
         };
-        Record { quads, remoteness: self.remoteness(centre) }
+        Expansion { quads, sort_distance: self.sort_distance(centre) }
     }
 
     /// The particle at the frame's time.
     pub(super) fn rewound(&self, mut p: Particle, frame: &InstanceFrame) -> Particle {
-        if p.fresh == 0 && (p.unmoved == 0 || self.template.order == StepOrder::Timed) {
-            p.position -= p.travel(self.template) * frame.rewind;
+        if !p.is_unmoved(self.template.order) {
+            p.position -= p.total_velocity(self.template.config.velocity_scale) * frame.rewind;
         }
         p.size *= p.size_factor * self.own_size(&p);
         p.spin += p.spin_offset;
@@ -73,7 +73,7 @@ impl Expander<'_> {
 
     /// Whether it is an unseen carrier, has died, or is born only after the frame's time.
     pub(super) fn is_absent(&self, p: &Particle, frame: &InstanceFrame) -> bool {
-        let midstep = self.template.order == StepOrder::Timed && p.unmoved != 0 && p.fresh == 0;
+        let midstep = p.was_born_midstep(self.template.order);
         (midstep && p.timer < frame.rewind)
             || p.lingering != 0
             || self.template.unseen >> p.emitter & 1 != 0
@@ -85,21 +85,21 @@ impl Expander<'_> {
     }
 
     /// The unit direction in which the camera sees a point.
-    pub(super) fn gaze_at(&self, point: Vec3) -> Vec3 {
+    pub(super) fn view_direction_at(&self, point: Vec3) -> Vec3 {
         let view_uniform = self.view_uniform;
         if view_uniform.orthographic != 0 {
             view_uniform.forward
         } else {
-            unit(point - view_uniform.eye)
+            normalise(point - view_uniform.eye)
         }
     }
 
     pub(super) fn own_size(&self, p: &Particle) -> f32 {
-        self.seat.size * p.spawn_tint.size()
+        self.instance_data.size * p.spawn_tint.size()
     }
 
     pub(super) fn tinted(&self, p: &Particle, colour: Vec4) -> Vec4 {
-        self.for_target(colour * (self.seat.tint * p.spawn_tint.tint()))
+        self.for_target(colour * (self.instance_data.tint * p.spawn_tint.tint()))
     }
 
     /// An effect's colour as the target wants it.
@@ -114,7 +114,7 @@ impl Expander<'_> {
         c.truncate().map(convert).extend(c.w.min(1.0))
     }
 
-    fn remoteness(&self, centre: Vec3) -> f32 {
+    fn sort_distance(&self, centre: Vec3) -> f32 {
         let offset = centre - self.view_uniform.eye;
         let by_distance = self.renderer.sorting == Sorting::Distance;
         // Adding zero turns −0 into 0.

@@ -6,13 +6,15 @@ use super::Expander;
 use crate::abi::{InstanceFrame, Particle};
 use crate::compile::CompiledBillboard;
 use crate::effect::Facing;
-use crate::math::{circle, level, random, rotate, steadiness, steady, unit};
+use crate::math::{
+    circle_point, direction_weight, in_xz_plane, normalise, normalise_or, random, rotate,
+};
 
 /// The random draw for a leaf's yaw.
 const YAW: u32 = 0x7fff_fffe;
 
 /// The camera and the billboard's vectors, in the space that the quad is made in.
-struct Outlook {
+struct CameraBasis {
     eye: Vec3,
     right: Vec3,
     up: Vec3,
@@ -23,58 +25,62 @@ struct Outlook {
 }
 
 impl Expander<'_> {
-    fn outlook_of(&self, sprite: &CompiledBillboard, frame: &InstanceFrame) -> Outlook {
+    fn camera_basis(&self, compiled: &CompiledBillboard, frame: &InstanceFrame) -> CameraBasis {
         let (v, billboard) = (self.view_uniform, self.renderer.billboard);
         let (mut eye, mut camera) = (v.eye, [v.right, v.up, v.forward]);
         let mut own = [billboard.direction, billboard.up, Vec3::Y];
-        if sprite.made_locally {
+        if compiled.made_locally {
             eye = frame.point_to_local(eye);
             camera = camera.map(|axis| frame.direction_to_local(axis));
-        } else if sprite.local_axes {
+        } else if compiled.local_axes {
             own = own.map(|axis| rotate(frame.rotation, axis));
         }
         let ([right, up, forward], [direction, common_up, vertical]) = (camera, own);
-        Outlook { eye, right, up, forward, direction, common_up, vertical }
+        CameraBasis { eye, right, up, forward, direction, common_up, vertical }
     }
 
     /// The quad's right and up axes.
     pub(super) fn facing_axes(
         &self,
-        sprite: &CompiledBillboard,
+        compiled: &CompiledBillboard,
         p: &Particle,
         frame: &InstanceFrame,
     ) -> (Vec3, Vec3) {
-        let o = self.outlook_of(sprite, frame);
-        let gaze = if sprite.accurate_facing { unit(p.position - o.eye) } else { o.forward };
-        let heading = unit(p.velocity);
-        match sprite.facing {
+        let o = self.camera_basis(compiled, frame);
+        let view_direction =
+            if compiled.accurate_facing { normalise(p.position - o.eye) } else { o.forward };
+        let heading = normalise(p.velocity);
+        match compiled.facing {
             Facing::Motion => {
-                let across = self.gaze_at(p.position).cross(p.course);
-                (steady(across, o.right), o.up + (p.course - o.up) * steadiness(across))
+                let across = self.view_direction_at(p.position).cross(p.travel_direction);
+                (
+                    normalise_or(across, o.right),
+                    o.up + (p.travel_direction - o.up) * direction_weight(across),
+                )
             }
             Facing::Upright => {
-                let up = steady(o.vertical * vec3(1.0, 1.0, sprite.keep_z.into()), Vec3::Y);
-                let eye = steady(o.right.cross(up), -o.forward);
-                (steady(up.cross(eye), o.right), up)
+                let up = normalise_or(o.vertical * vec3(1.0, 1.0, compiled.keep_z.into()), Vec3::Y);
+                let eye = normalise_or(o.right.cross(up), -o.forward);
+                (normalise_or(up.cross(eye), o.right), up)
             }
-            Facing::Leaf => (level(circle(random(p.key, YAW))), Vec3::Y),
-            Facing::AlongDirection => (unit(gaze.cross(o.direction)), o.direction),
-            Facing::AlongVelocity => (unit(gaze.cross(heading)), heading),
+            Facing::Leaf => (in_xz_plane(circle_point(random(p.key, YAW))), Vec3::Y),
+            Facing::AlongDirection => (normalise(view_direction.cross(o.direction)), o.direction),
+            Facing::AlongVelocity => (normalise(view_direction.cross(heading)), heading),
             Facing::AlongOrientation => {
-                let up = unit(p.orientation.xyz());
-                (unit(gaze.cross(up)), up)
+                let up = normalise(p.orientation.xyz());
+                (normalise(view_direction.cross(up)), up)
             }
             Facing::AcrossDirection => {
                 let right = o.common_up.cross(o.direction);
                 (right, o.direction.cross(right))
             }
             Facing::AcrossVelocity => {
-                let right = unit(o.common_up.cross(heading));
+                let right = normalise(o.common_up.cross(heading));
                 (right, heading.cross(right))
             }
-            Facing::Camera if sprite.accurate_facing => {
-                let right = unit(gaze.cross(o.up));
-                (right, right.cross(gaze))
+            Facing::Camera if compiled.accurate_facing => {
+                let right = normalise(view_direction.cross(o.up));
+                (right, right.cross(view_direction))
             }
             Facing::Camera => (o.right, o.up),
         }

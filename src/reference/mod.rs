@@ -1,65 +1,43 @@
 //! The reference stepper. It mirrors the shaders function by function in plain Rust, but keeps
 //! whole particles in a list, oldest first, with no pages, masks or derived attributes.
 
-mod act;
-mod appearance;
+mod apply_triggers;
+mod apply_world_fields;
 mod beam;
-mod bequest;
-mod chain;
-mod colliders;
-mod crowd;
-mod custom;
+mod billboard;
+mod count_spawns;
+mod count_triggers;
+mod detect_finished;
 mod emit;
-mod escort;
 mod expand;
 mod facing;
-mod fields;
-mod figure;
-mod forces;
-mod govern;
-mod judge;
-mod launch;
-mod motion;
-mod neighbour_slots;
-mod noise;
-mod nudge;
-mod particle;
-mod plan;
+mod inherit;
+mod model;
 mod queue;
-mod scene;
-mod schedule;
-mod shapes;
 mod simulation;
-mod sprite;
-mod stages;
-mod steering;
+mod spawner;
 mod step;
-mod strip;
-mod survey;
+mod test_triggers;
 mod trail;
-mod turning;
+mod trail_record;
 mod update;
-mod value;
-mod watch;
+mod update_children;
+mod update_populations;
+mod write_neighbours;
 
-use crate::abi::{
-    Attachments, HostEvent, Particle, ParticleEvent, PopulationState, TriggerCounters,
-};
-use crate::compile::{CompiledEffect, CompiledTemplate, Gate};
-use crate::effect::StepOrder;
+pub(crate) use expand::{Expander, Expansion};
+pub(crate) use simulation::CpuSimulation;
+pub(crate) use step::Step;
+pub(crate) use trail::Trails;
+
+use crate::abi::{Attachments, HostEvent, ParticleEvent, PopulationState, TriggerCounters};
+use crate::compile::{CompiledEffect, CompiledTemplate};
 use crate::instances::{BurstRequest, WorldForces};
 use crate::math::child_key;
-use neighbour_slots::Neighbours;
+use crate::ops::affectors::chain::run_chains;
+use crate::ops::{Inputs, Neighbours};
 use queue::Queue;
-use schedule::Spawner;
-
-pub(crate) use expand::{Expander, Record};
-pub(crate) use particle::Identity;
-pub(crate) use scene::CollisionMapData;
-pub(crate) use simulation::CpuSimulation;
-pub(crate) use step::{Inputs, Step};
-pub(crate) use trail::Trails;
-pub(crate) use value::number_at;
+use spawner::Spawner;
 
 /// One unit: one copy of one template of an instance.
 #[derive(Clone, Default)]
@@ -70,7 +48,7 @@ pub(crate) struct Population {
     pub attachments: Attachments,
     pub state: PopulationState,
     /// One for each emitter, and then one for each carrier, oldest first.
-    sources: Vec<Spawner>,
+    spawners: Vec<Spawner>,
     /// The births that triggers have asked for, with their events.
     event_spawners: Vec<(Spawner, Vec<ParticleEvent>)>,
     /// What each of its own triggers did in the last step.
@@ -87,30 +65,6 @@ pub(crate) struct Population {
     world_fields: bool,
 }
 
-/// What a unit's stages can see beside their particle.
-struct Scene<'a> {
-    unit: usize,
-    state: PopulationState,
-    attachments: Attachments,
-    /// Those of each of its instance's units.
-    neighbour_slots: &'a [Neighbours],
-}
-
-impl Scene<'_> {
-    fn own(&self) -> &Neighbours {
-        &self.neighbour_slots[self.unit]
-    }
-
-    fn admits(&self, gate: &Gate, p: &Particle) -> bool {
-        let is_on = |(index, starts_on): (u32, bool)| {
-            (self.state.flipped_affectors >> index & 1 != 0) != starts_on
-        };
-        gate.spared >> p.emitter & 1 == 0
-            && p.flags & gate.flagged == gate.flagged
-            && gate.switch.is_none_or(is_on)
-    }
-}
-
 /// What steps leave for the host.
 #[derive(Clone, Default)]
 pub(crate) struct Outcome {
@@ -122,40 +76,53 @@ pub(crate) struct Outcome {
 
 /// Takes the `round`-th step of an update for all the units of an instance.
 pub(crate) fn step(
-    units: &mut [Population],
+    populations: &mut [Population],
     effect: &CompiledEffect,
     inputs: &Inputs,
     round: u32,
-    weather: &WorldForces,
+    world_fields: &WorldForces,
     outcome: &mut Outcome,
 ) {
-    let frame = &inputs.seat.frame;
+    let frame = &inputs.instance_data.frame;
     for extra in 0..=frame.substeps {
         let steps = || {
             effect
-                .unit_templates()
+                .population_templates()
                 .map(|template| Step { template, frame, round, inputs })
                 .enumerate()
         };
         let due =
             || steps().filter(|(_, step)| extra == 0 || step.template.config.timing.paced != 0);
         let mut neighbour_slots: Vec<_> = steps().map(|_| Neighbours::default()).collect();
-        for (unit, step) in due() {
-            let frame = &units[unit].state.frame_of(frame, &step.template.config, round, 0.0);
-            neighbour_slots[unit] =
-                Neighbours::publish(&units[unit].particles, Step { frame, ..step });
+        for (population, step) in due() {
+            let frame =
+                &populations[population].state.frame_of(frame, &step.template.config, round, 0.0);
+            neighbour_slots[population] = write_neighbours::write_neighbours(
+                &populations[population].particles,
+                Step { frame, ..step },
+            );
         }
-        for (unit, step) in due() {
-            let (earlier, later) = units.split_at_mut(unit + 1);
-            escort::escort(&mut earlier[unit], later, &neighbour_slots[unit], step.template);
+        for (population, step) in due() {
+            let (earlier, later) = populations.split_at_mut(population + 1);
+            update_children::update_children(
+                &mut earlier[population],
+                later,
+                &neighbour_slots[population],
+                step.template,
+            );
         }
-        for (unit, step) in due() {
-            govern::govern(&mut units[unit], &neighbour_slots[unit], step, extra);
-            units[unit].step(unit, step, &neighbour_slots, weather, outcome);
+        for (population, step) in due() {
+            update_populations::update_populations(
+                &mut populations[population],
+                &neighbour_slots[population],
+                step,
+                extra,
+            );
+            populations[population].step(population, step, &neighbour_slots, world_fields, outcome);
         }
-        for (unit, step) in due() {
-            if units[unit].state.clock.rests == 0 {
-                judge::obey(units, unit, step.template);
+        for (population, step) in due() {
+            if populations[population].state.clock.rests == 0 {
+                count_triggers::apply_commands(populations, population, step.template);
             }
         }
     }
@@ -163,7 +130,7 @@ pub(crate) fn step(
 
 /// Makes the host's bursts for the units of an instance, before an update's steps.
 pub(crate) fn burst(
-    units: &mut [Population],
+    populations: &mut [Population],
     effect: &CompiledEffect,
     inputs: &Inputs,
     requests: &[BurstRequest],
@@ -171,9 +138,11 @@ pub(crate) fn burst(
 ) {
     let inputs = &Inputs { bursting: true, ..*inputs };
     for requests in requests.chunk_by(|a, b| a.population == b.population) {
-        let (unit, population) = (requests[0].population, &mut units[requests[0].population]);
-        let template = &*effect.templates[effect.units[unit]];
-        let frame = population.state.frame_of(&inputs.seat.frame, &template.config, 0, 0.0);
+        let (index, population) =
+            (requests[0].population, &mut populations[requests[0].population]);
+        let template = &*effect.templates[effect.populations[index]];
+        let frame =
+            population.state.frame_of(&inputs.instance_data.frame, &template.config, 0, 0.0);
         let frame = &crate::abi::InstanceFrame {
             start: frame.translation,
             start_rotation: frame.rotation,
@@ -183,36 +152,34 @@ pub(crate) fn burst(
         let event_spawners =
             requests.iter().map(|request| (Spawner::burst(request), vec![request.event]));
         let waiting = std::mem::replace(&mut population.event_spawners, event_spawners.collect());
-        outcome.dropped += u64::from(plan::plan_bursts(population, step));
-        emit::emit(
-            population,
-            step,
-            &Scene {
-                unit,
-                state: population.state,
-                attachments: population.attachments,
-                neighbour_slots: &[],
-            },
-        );
+        outcome.dropped += u64::from(count_spawns::count_bursts(population, step));
+        emit::emit(population, step, &step.globals(population, index, &[]));
         population.trails.lay(&population.particles, step);
         population.event_spawners = waiting;
     }
 }
 
 /// Whether an instance has yet to finish, after an update.
-pub(crate) fn is_busy(units: &[Population], effect: &CompiledEffect, inputs: &Inputs) -> bool {
-    let steps = effect.unit_templates().map(|template| Step {
+pub(crate) fn is_busy(
+    populations: &[Population],
+    effect: &CompiledEffect,
+    inputs: &Inputs,
+) -> bool {
+    let steps = effect.population_templates().map(|template| Step {
         template,
-        frame: &inputs.seat.frame,
+        frame: &inputs.instance_data.frame,
         round: 0,
         inputs,
     });
-    units.iter().zip(steps).any(|(population, step)| survey::is_busy(population, step))
+    populations
+        .iter()
+        .zip(steps)
+        .any(|(population, step)| detect_finished::is_busy(population, step))
 }
 
 impl Population {
     pub fn new(template: &CompiledTemplate, seed: u32) -> Self {
-        let mailboxes = vec![Default::default(); template.triggers.rules.len()];
+        let mailboxes = vec![Default::default(); template.triggers.trigger_descs.len()];
         Self { seed, quota: template.capacity.quota, mailboxes, empty: true, ..Self::default() }
     }
 
@@ -224,51 +191,50 @@ impl Population {
     /// `instance` has the instance's frame.
     fn step(
         &mut self,
-        unit: usize,
+        population: usize,
         instance: Step,
         neighbour_slots: &[Neighbours],
-        weather: &WorldForces,
+        world_fields: &WorldForces,
         outcome: &mut Outcome,
     ) {
         let Step { template, round, .. } = instance;
-        // Planning changes the state, and the frame with it.
-        let current_state = |own: &Self| {
-            let scene =
-                Scene { unit, state: own.state, attachments: own.attachments, neighbour_slots };
-            (own.state.frame_of(instance.frame, &template.config, round, 0.0), scene)
+        let frame_of = |population: &Self| {
+            population.state.frame_of(instance.frame, &template.config, round, 0.0)
         };
-        let (frame, scene) = &current_state(self);
+        let frame = &frame_of(self);
         let step = Step { frame, ..instance };
         self.stepped = round < frame.due;
         if !self.stepped {
             if self.state.clock.rests == 0 {
-                judge::judge(self, &[], step);
+                count_triggers::count_triggers(self, &[], step);
             }
             return;
         }
         if template.measures_carriers() {
-            plan::measure_carriers(self, template);
+            count_spawns::measure_carriers(self, template);
         }
-        if template.order == StepOrder::EmitLast {
-            nudge::nudge(self, step, weather);
-            update::update(self, step, scene);
+        if !template.order.updates_newborns() {
+            let globals = &step.globals(self, population, neighbour_slots);
+            apply_world_fields::apply_world_fields(self, step, globals, world_fields);
+            update::update(self, step, globals);
         }
-        outcome.dropped += u64::from(plan::plan(self, step));
-
-        let (frame, scene) = &current_state(self);
+        outcome.dropped += u64::from(count_spawns::count_spawns(self, step));
+        // Counting changes the state, and the frame with it.
+        let frame = &frame_of(self);
         let step = Step { frame, ..instance };
-        emit::emit(self, step, scene);
-        if template.order != StepOrder::EmitLast {
-            nudge::nudge(self, step, weather);
-            let marked = update::update(self, step, scene);
-            outcome.lost_events += u64::from(judge::judge(self, &marked, step));
-            act::act(self, marked, step, scene);
+        let globals = &step.globals(self, population, neighbour_slots);
+        emit::emit(self, step, globals);
+        if template.order.updates_newborns() {
+            apply_world_fields::apply_world_fields(self, step, globals, world_fields);
+            let marked = update::update(self, step, globals);
+            outcome.lost_events += u64::from(count_triggers::count_triggers(self, &marked, step));
+            apply_triggers::apply_triggers(self, marked, step, globals);
             outcome.notices.extend(
-                judge::collect(self, step, instance.frame)
-                    .map(|notice| HostEvent { population: unit as u32, ..notice }),
+                count_triggers::collect_events(self, step, instance.frame)
+                    .map(|notice| HostEvent { population: population as u32, ..notice }),
             );
         }
-        chain::run(&mut self.particles, step, scene);
+        run_chains(&template.ops.chains, &mut self.particles, globals);
         self.trails.lay(&self.particles, step);
     }
 }

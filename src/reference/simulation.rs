@@ -1,10 +1,11 @@
 //! Holds every instance's populations, and steps them.
 
-use super::{CollisionMapData, Inputs, Outcome, Population};
+use super::{Inputs, Outcome, Population};
 use crate::effect::Vertex;
 use crate::error::Error;
 use crate::instances::{BurstRequest, InstanceState, Instances, Storage};
 use crate::math::child_key;
+use crate::ops::affectors::collide_scene::CollisionMapData;
 
 #[derive(Clone, Default)]
 pub(crate) struct CpuSimulation {
@@ -28,14 +29,16 @@ impl Storage for CpuSimulation {
 
     fn apply_settings(&mut self, state: &InstanceState) {
         let populations = &mut self.populations[state.handle.index()];
-        for (population, template) in populations.iter_mut().zip(state.effect.unit_templates()) {
+        for (population, template) in
+            populations.iter_mut().zip(state.effect.population_templates())
+        {
             population.quota = state.quota(template);
             population.attachments = state.attachments(template);
         }
     }
 
     fn clear(&mut self, state: &InstanceState) {
-        self.populations[state.handle.index()] = (state.effect.unit_templates().zip(0..))
+        self.populations[state.handle.index()] = (state.effect.population_templates().zip(0..))
             .map(|(template, nth)| Population::new(template, child_key(state.seed, nth)))
             .collect();
         self.apply_settings(state);
@@ -67,7 +70,7 @@ impl CpuSimulation {
                 (state.handle, &*state.effect, outcome.notices.len());
             let populations = &mut self.populations[instance.index()];
             let inputs = Inputs {
-                seat: data,
+                instance_data: data,
                 overrides: &state.overrides,
                 points: &self.points[instance.index()],
                 surfaces: collision_maps.each_ref().map(Option::as_ref),
@@ -93,7 +96,8 @@ impl CpuSimulation {
         let mut busy = vec![0; instances.data.len()];
         for (state, &data) in instances.iter() {
             let index = state.handle.index();
-            let inputs = Inputs { seat: data, overrides: &state.overrides, ..Inputs::default() };
+            let inputs =
+                Inputs { instance_data: data, overrides: &state.overrides, ..Inputs::default() };
             busy[index] = super::is_busy(&self.populations[index], &state.effect, &inputs).into();
         }
         busy

@@ -1,27 +1,11 @@
-//! What the stages know of the step that they run in.
+//! One template's part in one step.
 
-use glam::Vec3;
-
-use super::CollisionMapData;
-use super::value::Constants;
-use crate::abi::{EmitterOverrides, GpuCollider, InstanceData, InstanceFrame};
+use crate::abi::{EmitterOverrides, InstanceFrame, ScalarDesc};
 use crate::compile::CompiledTemplate;
-use crate::effect::{Space, Vertex};
-use crate::math::{child_key, rotate};
+use crate::math::child_key;
+use crate::ops::{EvalContext, Globals, Inputs, Neighbours, Origin};
 
-/// What the host gives one instance in one round.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Inputs<'a> {
-    pub seat: InstanceData,
-    /// One for each of the effect's emitters, or none.
-    pub overrides: &'a [EmitterOverrides],
-    pub points: &'a [Vertex],
-    pub colliders: &'a [GpuCollider],
-    /// The depth texture, and the height map.
-    pub surfaces: [Option<&'a CollisionMapData>; 2],
-    /// Whether the round takes no step, and only makes the host's bursts.
-    pub bursting: bool,
-}
+use super::Population;
 
 /// One template's part in the `round`-th step of an update.
 #[derive(Clone, Copy)]
@@ -33,11 +17,37 @@ pub(crate) struct Step<'a> {
 }
 
 impl<'a> Step<'a> {
-    pub(super) fn constants(&self) -> Constants<'a> {
-        Constants(&self.template.constants, &self.inputs.seat.parameters)
+    /// What ops see in this step. `population` is the `index`-th of its instance.
+    pub(super) fn globals(
+        &self,
+        population: &Population,
+        index: usize,
+        all_neighbours: &'a [Neighbours],
+    ) -> Globals<'a> {
+        let Self { template, frame, round, inputs } = *self;
+        Globals {
+            frame,
+            round,
+            inputs,
+            space: template.space,
+            order: template.order,
+            velocity_scale: template.config.velocity_scale,
+            stored: template.layout.stored(),
+            grids: &template.grids,
+            state: population.state,
+            attachments: population.attachments,
+            all_neighbours,
+            population: index,
+            origin: Origin::of(&self.pose()),
+        }
     }
 
-    /// That of one of the template's emitters.
+    /// Reads one of the values that time an emitter.
+    pub(super) fn evaluate(&self, scalar: &ScalarDesc, cx: &EvalContext) -> f32 {
+        scalar.evaluate(&self.template.constants, cx, &self.inputs.instance_data.parameters)
+    }
+
+    /// What the host has set for one of the template's emitters.
     pub fn overrides(&self, emitter: u32) -> EmitterOverrides {
         self.inputs
             .overrides
@@ -51,23 +61,13 @@ impl<'a> Step<'a> {
         self.frame.pose_within(self.round, self.frame.length)
     }
 
-    /// For the draws that a unit with this seed makes in it.
-    pub fn unit_key(&self, seed: u32) -> u32 {
+    /// The key for the random numbers that a population with this seed draws in this step.
+    pub fn population_key(&self, seed: u32) -> u32 {
         child_key(!seed, self.frame.taken.wrapping_add(self.round))
     }
 
-    /// A copy is not started again with its instance's timeline.
-    pub fn starts_lap(&self) -> bool {
+    /// Whether the emitters start again in this step. A carried copy does not loop with its instance's timeline.
+    pub fn restarts(&self) -> bool {
         self.template.config.carried == 0 && self.frame.starts_loop(self.round)
-    }
-
-    /// A point of the instance, in the space that particles move in.
-    pub fn site_of(&self, point: Vec3) -> Vec3 {
-        let pose = self.pose();
-        match self.template.space {
-            Space::Local => point,
-            Space::World => pose.point_to_world(point),
-            Space::WorldUnscaled => pose.translation + rotate(pose.rotation, point),
-        }
     }
 }

@@ -4,11 +4,10 @@ use std::collections::{HashMap, VecDeque};
 
 use glam::{Vec3, Vec4};
 
+use super::Step;
 use super::beam::Knots;
-use super::{Identity, Step};
-use crate::abi::Particle;
+use crate::abi::{Identity, Particle};
 use crate::compile::{CompiledTemplate, CompiledTrail};
-use crate::effect::StepOrder;
 use crate::math::{magnitude, ratio};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -57,17 +56,17 @@ impl Trails {
                 );
             }
         }
-        let due = |p: &Particle| !step.inputs.bursting || p.fresh != 0;
-        if let Some(strip) = step.template.trail() {
+        let due = |p: &Particle| !step.inputs.bursting || p.awaits_step != 0;
+        if let Some(compiled) = step.template.trail() {
             renew(&mut self.paths, particles, |trail, p| {
                 if due(p) {
-                    trail.lay(step.template, strip, p, step.frame.length)
+                    trail.lay(step.template, compiled, p, step.frame.length)
                 }
             });
-        } else if let Some(ray) = step.template.beam() {
+        } else if let Some(beam) = step.template.beam() {
             renew(&mut self.beams, particles, |knots, p| {
                 if due(p) {
-                    knots.lay(ray, p, step)
+                    knots.lay(beam, p, step)
                 }
             });
         }
@@ -86,19 +85,27 @@ impl Node {
 }
 
 impl Trail {
-    fn lay(&mut self, template: &CompiledTemplate, strip: &CompiledTrail, p: &Particle, dt: f32) {
+    fn lay(
+        &mut self,
+        template: &CompiledTemplate,
+        compiled: &CompiledTrail,
+        p: &Particle,
+        dt: f32,
+    ) {
         let width = p.size.x * p.size_factor.x;
         let head = Node { position: p.position, time: 0.0, colour: p.colour, width };
         self.clock += dt;
-        if p.unmoved != 0 {
-            let clock =
-                if template.order == StepOrder::Timed && p.fresh == 0 { p.timer } else { 0.0 };
-            let first = Node { position: p.travel(template) * -clock + p.position, ..head };
+        if p.just_born != 0 {
+            let clock = if p.was_born_midstep(template.order) { p.timer } else { 0.0 };
+            let first = Node {
+                position: p.total_velocity(template.config.velocity_scale) * -clock + p.position,
+                ..head
+            };
             *self = Self { nodes: [first].into(), head: first, laid: 1, lead: 0.0, clock };
         }
         if p.lingering == 0 {
-            let per_unit = template.constants[strip.at as usize].x;
-            self.extend(Node { time: self.clock, ..head }, per_unit, strip.nodes);
+            let per_unit = compiled.rows[0].x;
+            self.extend(Node { time: self.clock, ..head }, per_unit, compiled.nodes);
         }
     }
 

@@ -2,23 +2,21 @@
 
 use glam::Vec3;
 
-use super::act::Marked;
-use super::fields::Body;
-use super::stages::Subject;
-use super::value::Moment;
-use super::{Population, Scene, Step, colliders, stages, watch};
-use crate::abi::{FieldState, InstanceFrame, Particle, PopulationState, flags};
-use crate::effect::StepOrder;
+use super::apply_triggers::Marked;
+use super::{CompiledTemplate, Population, Step, test_triggers};
+use crate::abi::attribute::TRAVEL_DIRECTION;
+use crate::abi::{InstanceFrame, Particle, PopulationState, flags};
 use crate::math::magnitude;
+use crate::ops::{Context, EvalContext, FieldSum, Globals, run_ops};
 
 /// Whether it vanishes in this step, with no trail left and no trigger told.
 fn is_cleared(p: &Particle, Step { template, frame, round, .. }: Step) -> bool {
-    let newborn = p.fresh != 0 || (p.unmoved != 0 && template.order == StepOrder::EmitLast);
+    let newborn = p.is_unstepped(template.order);
     let ended =
         frame.length * InstanceFrame::SLACK + frame.seconds_after(round + 1) >= frame.period;
     (template.clears && ended)
         || frame.cleared
-            >= if newborn { PopulationState::CLEARS_ALL } else { PopulationState::CLEARS_ELDERS }
+            >= if newborn { PopulationState::CLEARS_ALL } else { PopulationState::CLEARS_OLDER }
 }
 
 /// Particles that are stepped together: few enough to stay in the nearest cache.
@@ -26,7 +24,7 @@ const BLOCK: usize = 32;
 
 /// What a step does to a particle, as far as is known before it.
 #[derive(Clone, Copy, PartialEq)]
-enum Fate {
+enum StepOutcome {
     Lives,
     Dies,
     /// It is a remnant, and its trail has time left.
@@ -35,41 +33,50 @@ enum Fate {
 }
 
 /// Returns the particles that triggers' conditions hold for.
-pub(super) fn update(population: &mut Population, step: Step, scene: &Scene) -> Vec<Marked> {
+pub(super) fn update(population: &mut Population, step: Step, globals: &Globals) -> Vec<Marked> {
     let Step { template, .. } = step;
-    let linger = template.trail().filter(|strip| strip.lingers);
+    let lingers = template.trail().is_some_and(|trail| trail.lingers);
     // The survivors so far are gathered in `kept`, which starts at the oldest of them.
     let (particles, mut marked, mut kept) = (&mut *population.particles, Vec::new(), 0..0);
     for first in (0..particles.len()).step_by(BLOCK) {
         let block = first..particles.len().min(first + BLOCK);
-        let mut fates = [Fate::Vanishes; BLOCK];
-        for ((p, fate), rank) in particles[block.clone()].iter_mut().zip(&mut fates).zip(first..) {
-            (p.rank, *fate) = (rank as u32, meet_fate(p, step));
+        let mut outcomes = [StepOutcome::Vanishes; BLOCK];
+        for ((p, outcome), rank) in
+            particles[block.clone()].iter_mut().zip(&mut outcomes).zip(first..)
+        {
+            (p.rank, *outcome) = (rank as u32, outcome_of(p, step, globals));
         }
         // In a loop of its own, so that the one above waits for many particles' memory at once.
         let mut living = Vec::with_capacity(BLOCK);
-        for (p, _) in
-            particles[block.clone()].iter_mut().zip(fates).filter(|(_, fate)| *fate == Fate::Lives)
+        for (p, _) in particles[block.clone()]
+            .iter_mut()
+            .zip(outcomes)
+            .filter(|(_, outcome)| *outcome == StepOutcome::Lives)
         {
-            let m = p.coming_moment(step);
-            living.push((p, m));
+            let eval = p.advance_timer(globals);
+            living.push((p, eval));
         }
-        advance(&mut living, step, scene);
+        advance(&mut living, step, globals);
 
-        for (index, fate) in block.zip(fates) {
-            let (p, dies) = (&mut particles[index], fate == Fate::Dies);
-            if fate == Fate::Vanishes || p.has(flags::BURIED) {
+        for (index, outcome) in block.zip(outcomes) {
+            let (p, dies) = (&mut particles[index], outcome == StepOutcome::Dies);
+            if outcome == StepOutcome::Vanishes || p.has(flags::BURIED) {
                 continue;
             }
-            if fate != Fate::Lingers && !template.triggers.watches.is_empty() {
+            if outcome != StepOutcome::Lingers && !template.triggers.particle_tests.is_empty() {
                 let (marks, place) =
-                    (watch::marks(p, step, &scene.state), (!dies).then_some(kept.len()));
+                    (test_triggers::marks(p, step, &globals.state), (!dies).then_some(kept.len()));
                 if marks != 0 {
-                    marked.push(Marked { particle: *p, moment: p.moment(step), marks, place });
+                    marked.push(Marked {
+                        particle: *p,
+                        context: p.context(globals, step.frame.length),
+                        marks,
+                        place,
+                    });
                 }
             }
-            if let Some(strip) = linger.filter(|_| dies && p.fresh == 0) {
-                (p.timer, p.unmoved, p.lingering) = (template.constants[strip.at as usize].y, 0, 1);
+            if lingers && dies && p.awaits_step == 0 {
+                (p.timer, p.just_born, p.lingering) = (template.config.linger_seconds, 0, 1);
             }
             if !dies || p.lingering != 0 {
                 if kept.is_empty() {
@@ -85,72 +92,71 @@ pub(super) fn update(population: &mut Population, step: Step, scene: &Scene) -> 
     marked
 }
 
-fn meet_fate(p: &mut Particle, step: Step) -> Fate {
+fn outcome_of(p: &mut Particle, step: Step, globals: &Globals) -> StepOutcome {
     if is_cleared(p, step) || (p.lingering != 0 && p.timer < step.frame.length) {
-        Fate::Vanishes
+        StepOutcome::Vanishes
     } else if p.lingering != 0 {
         p.timer -= step.frame.length;
-        Fate::Lingers
-    } else if p.expires(step) {
-        reflag(p, true);
-        Fate::Dies
+        StepOutcome::Lingers
+    } else if p.expires(globals) {
+        reset_flags(p, true);
+        StepOutcome::Dies
     } else {
-        Fate::Lives
+        StepOutcome::Lives
     }
 }
 
-fn reflag(p: &mut Particle, dies: bool) {
-    p.flags &= flags::FROZEN | flags::DOOMED;
-    p.flags |= u32::from(p.fresh != 0) * flags::BORN + u32::from(dies) * flags::DIED;
+fn reset_flags(p: &mut Particle, dies: bool) {
+    p.flags &= flags::FROZEN | flags::EXPIRING;
+    p.flags |= u32::from(p.awaits_step != 0) * flags::BORN + u32::from(dies) * flags::DIED;
 }
 
-fn advance(living: &mut [Subject], step: Step, scene: &Scene) {
-    let template = step.template;
-    let (watched, scale) = (!template.triggers.watches.is_empty(), template.velocity_scale());
+fn advance(living: &mut [(&mut Particle, EvalContext)], step: Step, globals: &Globals) {
+    let (template, sweep) = (step.template, &step.template.ops.sweep);
     let (mut starts, mut befores) = ([Vec3::ZERO; BLOCK], Vec::new());
-    for ((p, m), start) in living.iter_mut().zip(&mut starts) {
-        (p.timer, *start) = (p.coming_timer(step), p.position);
-        if template.sweeps() {
+    for ((p, eval), start) in living.iter_mut().zip(&mut starts) {
+        *start = p.position;
+        if !sweep.is_empty() {
             befores.push(**p);
         }
-        reflag(p, false);
-        if watched {
+        reset_flags(p, false);
+        if !template.triggers.particle_tests.is_empty() {
             p.last_speed = magnitude(p.velocity);
         }
         p.drift = Vec3::ZERO;
         if !template.fields.is_empty() {
-            own_fields(p, m, step);
+            apply_fields(p, &Context { eval: *eval, globals }, template);
         }
     }
-    stages::run_all(&template.step, step, scene, living);
-
-    for (index, (p, m)) in living.iter_mut().enumerate() {
+    run_ops(&template.ops.step, living, globals);
+    for (index, (p, eval)) in living.iter_mut().enumerate() {
         if p.has(flags::FROZEN) {
             p.position = starts[index];
         } else if !p.stays_put(template.order) {
-            p.position += p.velocity * (m.dt * scale);
-            if template.sweeps() {
-                colliders::sweep(p, m, step, scene, &befores[index]);
+            p.position += p.velocity * (eval.dt * globals.velocity_scale);
+            if !sweep.is_empty() {
+                sweep.sweep(p, &Context { eval: *eval, globals }, &befores[index]);
             }
         }
     }
-    stages::run_all(&template.late, step, scene, living);
-
-    let pose = template.layout.keeps_course().then(|| step.pose());
+    run_ops(&template.ops.after_move, living, globals);
+    let pose = globals.stored.contains(TRAVEL_DIRECTION).then(|| step.pose());
     for (p, _) in living {
-        p.unmoved = std::mem::take(&mut p.fresh);
-        pose.iter().for_each(|pose| p.follow_course(template, pose));
+        p.just_born = std::mem::take(&mut p.awaits_step);
+        pose.iter().for_each(|pose| p.track_travel(globals, pose));
     }
 }
 
-/// What `src/sim/calls.rs` writes.
-fn own_fields(p: &mut Particle, m: &Moment, step: Step) {
-    let Step { template, frame, round, .. } = step;
-    let pose = frame.pose_within(round, frame.length - m.dt);
-    let mut body = Body::of(p, p.shake, template.space, &pose);
-    for (_, felt) in template.fields.iter().filter(|(mask, _)| mask >> p.emitter & 1 != 0) {
-        let field = FieldState::read(felt, step.constants(), m, frame.seconds_after(round + 1));
-        body.feel(m, &pose, &field, &template.grids);
+fn apply_fields(p: &mut Particle, cx: &Context, template: &CompiledTemplate) {
+    let Globals { frame, round, inputs, grids, .. } = *cx.globals;
+    let mut sum = FieldSum::begin(p, cx, p.shake);
+    for (_, field) in template.fields.iter().filter(|(mask, _)| mask >> p.emitter & 1 != 0) {
+        sum.add(
+            cx,
+            field,
+            &field.state(cx, &inputs.instance_data.parameters, frame.seconds_after(round + 1)),
+            grids,
+        );
     }
-    (p.drift, p.shake) = body.settle(p, p.shake, template, m, &pose);
+    (p.drift, p.shake) = sum.end(p, cx);
 }

@@ -125,7 +125,8 @@ impl DrawBatch {
         let (instances, ranges): (Vec<_>, Vec<_>) =
             clipped.filter(|(_, pages)| !pages.is_empty()).unzip();
         let rows = ranges.len() as u32 + 1;
-        let strip_indices = if renderer.sprite().is_some() { 0 } else { 6 * renderer.quads_each() };
+        let strip_indices =
+            if renderer.billboard().is_some() { 0 } else { 6 * renderer.quads_each() };
         (self.instances, self.slots) = (instances, segment.pages.len() as u32 * PAGE);
         let draw = |pages: &Range<u32>| DrawRow {
             first_page: first_page + pages.start,
@@ -159,8 +160,8 @@ impl DrawBatch {
             (context.accum?, pipelines.splat.as_ref()?, pipelines.passes.first()?);
         let mut buffers = self.kernel_buffers(context);
         buffers.extend([
-            whole("sieve", &self.order),
-            whole("sums", &accum.buffer),
+            whole("fallback_mask", &self.order),
+            whole("accum", &accum.buffer),
             whole("shading", &pass.uniform),
         ]);
         let names =
@@ -199,8 +200,8 @@ impl DrawBatch {
             let regroup = pipelines.regroup.as_ref();
             sorter.bind(device, kernels, regroup, first_draw(&self.draws), &self.order, self.slots);
         } else if pipelines.splat.is_some() {
-            let blocks = (self.slots / PAGE).div_ceil(abi::SIEVE_BLOCK);
-            self.order.set_size(device, bytes::<[u32; 2]>(blocks * (abi::SIEVE_BLOCK + 1)));
+            let blocks = (self.slots / PAGE).div_ceil(abi::FALLBACK_BLOCK);
+            self.order.set_size(device, bytes::<[u32; 2]>(blocks * (abi::FALLBACK_BLOCK + 1)));
         }
         let (records, all) =
             (self.record_buffers(drawable, view_uniform), self.kernel_buffers(context));

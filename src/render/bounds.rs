@@ -1,5 +1,6 @@
 //! Measures each instance's bounding box, and culls the instances that a view cannot see.
 
+use super::shaders;
 use glam::Vec3;
 use wgpu::{Buffer, Device};
 
@@ -11,7 +12,7 @@ use crate::gpu::{
     BoundKernel, Kernel, KernelPass, Pipelines, Readback, Recorder, rows_in, stage, uniform, whole,
 };
 use crate::instances::{Bounds, Instance};
-use crate::sim::{Simulation, source};
+use crate::sim::Simulation;
 
 /// Bound kernels that last until the simulation replaces a buffer.
 #[derive(Default)]
@@ -49,7 +50,7 @@ impl BoundsPass {
         renderer: &CompiledRenderer,
     ) -> Result<Self, Error> {
         Ok(Self {
-            kernel: pipelines.kernel(&source::measure(template, renderer), "measure")?,
+            kernel: pipelines.kernel(&shaders::expand(template, renderer), "measure_bounds")?,
             view_uniform: uniform(
                 pipelines.device(),
                 "motes unused view",
@@ -68,7 +69,7 @@ pub(super) struct CullPass {
 
 impl CullPass {
     pub fn new(pipelines: &Pipelines) -> Result<Self, Error> {
-        let kernel = |entry_point| pipelines.kernel(&source::cull(), entry_point);
+        let kernel = |entry_point| pipelines.kernel(&shaders::cull(), entry_point);
         let kernels = [kernel("scan_blocks")?, kernel("scan_table")?];
         Ok(Self { kernels, bindings: CachedBindings::default() })
     }

@@ -1,5 +1,6 @@
 //! Draws what a view has prepared, or a part of it.
 
+use super::shaders;
 use std::ops::{Bound, RangeBounds};
 
 use wgpu::{BindGroupLayout, IndexFormat, RenderPass};
@@ -7,7 +8,6 @@ use wgpu::{BindGroupLayout, IndexFormat, RenderPass};
 use super::{Drawable, ParticleRenderer, View};
 use crate::error::Error;
 use crate::instances::{EffectId, Instance};
-use crate::sim::source;
 
 /// A part of what a view draws. A render pass that has the scene's depth both attached and
 /// [set for reading](View::set_scene_depth) must not write it, and so can draw only [`Phase::Blended`].
@@ -113,7 +113,7 @@ impl ParticleRenderer {
         Ok(Expanded {
             effect,
             serial,
-            wgsl: source::for_host(drawable.renderer())?,
+            wgsl: shaders::for_host(drawable.renderer())?,
             layout: self.builder.layouts.host.clone(),
         })
     }

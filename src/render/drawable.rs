@@ -4,7 +4,6 @@ use std::sync::{Arc, Mutex};
 
 use wgpu::{Buffer, Queue};
 
-use super::Target;
 use super::bounds::BoundsPass;
 use super::layouts::DrawLayouts;
 use super::material::{MaterialPass, check_textures};
@@ -12,12 +11,13 @@ use super::mesh::MeshBuffers;
 use super::sort::SortKernels;
 use super::splat::SplatPipelines;
 use super::texture::TextureCache;
+use super::{Target, shaders};
 use crate::compile::{CompiledEffect, CompiledRenderer, CompiledTemplate, Geometry};
 use crate::effect::Sorting;
 use crate::error::Error;
 use crate::gpu::{Kernel, Pipelines, lock, uniform};
 use crate::instances::EffectId;
-use crate::sim::source;
+use crate::wgsl::ShaderVariant;
 
 /// One renderer of one template.
 pub(crate) struct Drawable {
@@ -110,7 +110,7 @@ impl DrawableBuilder {
                         Geometry::Model(model) => Some(MeshBuffers::new(device, &model.surface)),
                         _ => None,
                     },
-                    expand: pipelines.kernel(&source::expand(template, renderer), "expand")?,
+                    expand: pipelines.kernel(&shaders::expand(template, renderer), "expand")?,
                     sort: is_sorted.then(|| SortKernels::new(pipelines)).transpose()?,
                     bounds: None,
                     targets: Vec::new(),
@@ -168,7 +168,7 @@ impl DrawableBuilder {
             passes: passes.collect::<Result<_, _>>()?,
             splat: SplatPipelines::new(self, &drawable.template, renderer, target)?,
             regroup: regroups
-                .then(|| self.pipelines.kernel(source::SORT, "regroup"))
+                .then(|| self.pipelines.kernel(&ShaderVariant::default(), "regroup"))
                 .transpose()?,
         })
     }

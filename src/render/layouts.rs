@@ -89,7 +89,7 @@ impl DrawLayouts {
                 buffer(("view_uniform", 12, false)),
                 BindGroupLayoutEntry {
                     visibility: ShaderStages::FRAGMENT,
-                    ..buffer(("sums", 30, true))
+                    ..buffer(("accum", 30, true))
                 },
             ]),
         }

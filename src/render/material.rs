@@ -1,5 +1,6 @@
 //! A material's passes become render pipelines and bind groups.
 
+use super::shaders;
 use std::sync::Arc;
 
 use glam::Vec4;
@@ -13,18 +14,16 @@ use crate::compile::CompiledRenderer;
 use crate::effect::{Layer, Material, Pass, Soft};
 use crate::error::Error;
 use crate::gpu::uniform;
-use crate::sim::source;
 
 impl PassUniform {
     fn new(pass: &Pass, soft: Soft) -> Self {
+        let number = |nth: usize| {
+            pass.shader.as_ref().and_then(|shader| shader.numbers.get(nth)).copied().unwrap_or(0.0)
+        };
         Self {
             soft: Vec4::new(soft.distance, soft.contrast.unwrap_or(0.0), soft.relative.into(), 0.0),
-            numbers: std::array::from_fn(|nth| {
-                pass.shader
-                    .as_ref()
-                    .and_then(|shader| shader.numbers.get(nth))
-                    .copied()
-                    .unwrap_or(0.0)
+            numbers: std::array::from_fn(|row| {
+                Vec4::from([0, 1, 2, 3].map(|lane| number(4 * row + lane)))
             }),
             colour: pass.colour.unwrap_or(Vec4::ONE),
             borders: std::array::from_fn(|i| pass.layers.get(i).map_or(Vec4::ZERO, |l| l.border)),
@@ -62,7 +61,7 @@ impl MaterialPass {
             target.scene_samples.filter(|_| material.soft.is_some() && !renderer.writes_depth());
         let mut groups = vec![Some(layouts.material(scene_samples))];
         groups.extend(pass.layers.iter().map(|_| Some(&layouts.texture)));
-        let source = source::draw(renderer, (pass, custom), scene_samples, target.fog);
+        let source = shaders::draw(renderer, (pass, custom), scene_samples, target.fog);
         let contents = PassUniform::new(pass, material.soft.unwrap_or_default());
         let label = format!("motes material {}", material.name);
         Ok(Self {

@@ -9,6 +9,7 @@ mod material;
 mod mesh;
 mod precompile;
 mod prepare;
+pub(crate) mod shaders;
 mod sort;
 mod splat;
 mod state;
@@ -22,7 +23,7 @@ use crate::abi::QUADS_PER_BLOCK;
 use crate::error::Error;
 use crate::gpu::{Kernel, Pipelines};
 use crate::instances::EffectId;
-use crate::sim::{Allocator, PoolInfo, Simulation, source};
+use crate::sim::{Allocator, PoolInfo, Simulation};
 
 pub use draw::{Expanded, Phase, Selection};
 pub(crate) use drawable::{Drawable, DrawableBuilder};
@@ -62,7 +63,7 @@ impl ParticleRenderer {
         Ok(Self {
             builder: DrawableBuilder::new(pipelines, queue),
             quad_indices: mesh::index_buffer(pipelines.device(), &indices),
-            size_draws: pipelines.kernel(&source::cull(), "size_draws")?,
+            size_draws: pipelines.kernel(&shaders::cull(), "size_draws")?,
             drawables: BTreeMap::new(),
             last_serial: 0,
             bounds_are_current: false,

@@ -1,6 +1,7 @@
 //! Records what a view needs before it is drawn: culling, expansion and sorting.
 
 use super::batch::{BatchContext, DrawBatch};
+use super::shaders;
 use super::splat::AccumBuffer;
 use super::{ParticleRenderer, SimulationRef, View};
 use crate::abi::{InspectedQuad, PAGE, ViewUniform};
@@ -8,7 +9,6 @@ use crate::effect::Compare;
 use crate::error::Error;
 use crate::gpu::{GrowableBuffer, Inspection, Readback, Recorder, texture_size};
 use crate::instances::Camera;
-use crate::sim::source;
 
 impl ParticleRenderer {
     /// `seconds` is the time that animated textures show.
@@ -167,7 +167,7 @@ impl ParticleRenderer {
         let mut inspection = Inspection::default();
         for serial in view.prepared.iter().filter(|serial| !view.lights.contains(serial)) {
             let Some(drawable) = self.drawables.get(serial) else { continue };
-            let source = source::inspect_quads(drawable.renderer());
+            let source = shaders::corners(drawable.renderer());
             let kernel = self.builder.pipelines.kernel(&source, "inspect_quads")?;
             inspection.start_list();
             for batch in &view.batches[serial] {

@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::gpu::{
     BoundKernel, GrowableBuffer, Kernel, KernelPass, NamedBuffer, Pipelines, uniform, whole,
 };
-use crate::sim::source;
+use crate::wgsl::ShaderVariant;
 
 /// An even number, so that the pairs end up in the buffer where they began.
 const PASSES: u64 = 4;
@@ -21,7 +21,7 @@ pub(super) struct SortKernels {
 
 impl SortKernels {
     pub fn new(pipelines: &Pipelines) -> Result<Self, Error> {
-        let kernel = |entry_point| pipelines.kernel(source::SORT, entry_point);
+        let kernel = |entry_point| pipelines.kernel(&ShaderVariant::default(), entry_point);
         let kernels = [kernel("count_digits")?, kernel("scan_digits")?, kernel("scatter")?];
         let row = |pass: u64| [pass as u32 * DIGITS.ilog2(); UNIFORM_STRIDE as usize / 4];
         let shifts: Vec<u32> = (0..PASSES).flat_map(row).collect();

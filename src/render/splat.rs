@@ -1,15 +1,15 @@
 //! Splats: a compute rasteriser that sums small additive quads in an accumulation buffer.
 
+use super::shaders;
 use wgpu::{BindGroup, Buffer, CommandEncoder, Device, RenderPass, RenderPipeline, TextureFormat};
 
 use super::state::composite_state;
 use super::{DrawableBuilder, Target};
-use crate::abi::SUMS_SQUARE;
+use crate::abi::ACCUM_TILE;
 use crate::compile::{CompiledRenderer, CompiledTemplate};
 use crate::effect::{BlendFactor, BlendOperation, Compare, Pass, Sorting};
 use crate::error::Error;
 use crate::gpu::{GrowableBuffer, Kernel};
-use crate::sim::source;
 
 /// Whether a view adds small additive billboards up in a compute pass, which is several times faster than
 /// drawing them. Each particle goes to splats or to quads by its size on the screen, and the picture is the same.
@@ -46,10 +46,10 @@ impl Splats {
 }
 
 impl Target {
-    fn splat_config(&self) -> source::Canvas {
+    fn splat_config(&self) -> shaders::SplatConfig {
         use TextureFormat::*;
         let rounds = matches!(self.format, Rgba8Unorm | Bgra8Unorm);
-        source::Canvas {
+        shaders::SplatConfig {
             samples: self.samples,
             scene_samples: self.scene_samples,
             depth: self.depth.map(|_| self.reversed_depth),
@@ -80,7 +80,7 @@ impl Target {
     /// A renderer's only pass, if this target can splat it.
     fn splat_pass<'a>(&self, renderer: &'a CompiledRenderer) -> Option<&'a Pass> {
         let ([pass], Some(_), Sorting::None) =
-            (&renderer.material.passes[..], renderer.sprite(), renderer.sorting)
+            (&renderer.material.passes[..], renderer.billboard(), renderer.sorting)
         else {
             return None;
         };
@@ -121,10 +121,10 @@ impl SplatPipelines {
         let (pipelines, config) = (&builder.pipelines, target.splat_config());
         let groups = [Some(&builder.layouts.composite)];
         Ok(Some(Self {
-            splat: pipelines.kernel(&source::splat(template, renderer, pass, config), "splat")?,
-            size_fallback: pipelines.kernel(&source::cull(), "size_fallback")?,
+            splat: pipelines.kernel(&shaders::splat(template, renderer, pass, config), "splat")?,
+            size_fallback: pipelines.kernel(&shaders::cull(), "size_fallback")?,
             composite: pipelines.render_pipeline(
-                &source::composite(config.units),
+                &shaders::composite(config.units),
                 &composite_state(target),
                 &groups,
             )?,
@@ -146,7 +146,7 @@ pub(super) struct AccumBuffer {
 impl AccumBuffer {
     /// The size for a viewport: four words for each pixel, in whole square tiles.
     pub fn bytes(size: [u32; 2]) -> u64 {
-        let [width, height] = size.map(|side| u64::from(side).next_multiple_of(SUMS_SQUARE.into()));
+        let [width, height] = size.map(|side| u64::from(side).next_multiple_of(ACCUM_TILE.into()));
         width * height * 16
     }
 

@@ -10,12 +10,12 @@ use crate::gpu::RenderState;
 pub(super) fn pass_state(pass: &Pass, renderer: &CompiledRenderer, target: &Target) -> RenderState {
     // A billboard can be one triangle whose excess is discarded. That is not done with multisampling, which
     // would not smooth the edges, or with depth writes, which would lose the early depth test.
-    let trimmed = renderer.sprite().is_some() && target.samples == 1 && !renderer.writes_depth();
-    let points = renderer.sprite().is_some_and(|sprite| sprite.points);
+    let trimmed = renderer.billboard().is_some() && target.samples == 1 && !renderer.writes_depth();
+    let points = renderer.billboard().is_some_and(|billboard| billboard.points);
     let entries = match (trimmed, pass.alpha_test.0) {
         (true, _) => ["trimmed_vertex", "shade_tested"],
-        (false, Compare::Always) => ["vertex", "shade"],
-        (false, _) => ["vertex", "shade_tested"],
+        (false, Compare::Always) => ["quad_vertex", "shade"],
+        (false, _) => ["quad_vertex", "shade_tested"],
     };
     render_state(pass, if points { Cull::None } else { pass.cull }, entries, target)
 }

@@ -92,7 +92,8 @@ impl Allocator {
         let mut pools = Vec::new();
         for template in &effect.templates {
             let info = PoolInfo::new(template.clone(), self.max_binding);
-            let copies = effect.units.iter().filter(|index| **index == template.index).count();
+            let copies =
+                effect.populations.iter().filter(|index| **index == template.index).count();
             let slots = template.capacity.slots(template.capacity.quota, Default::default());
             self.check_binding(&info, u64::from(pages_for(slots)) * copies as u64)?;
             pools.push(info);
@@ -164,7 +165,7 @@ impl Allocator {
         let (index, pools) = (state.handle.index(), &self.effect_pools[&state.effect_id]);
         self.check_instances(index as u64 + 1)?;
         let (mut total, mut populations) = (PerTable::<u32>::default(), Vec::new());
-        for pool in state.effect.units.iter().map(|template| pools[*template]) {
+        for pool in state.effect.populations.iter().map(|template| pools[*template]) {
             populations.push(PopulationAlloc {
                 pool,
                 first_row: total,
@@ -225,7 +226,7 @@ impl Allocator {
     /// Gives each of an instance's populations the pages that it needs. On failure, none of them grows.
     fn allocate_pages(&mut self, state: &InstanceState) -> Result<(), Error> {
         let (mut grown, mut result) = (Vec::new(), Ok(()));
-        for (population, template) in state.effect.unit_templates().enumerate() {
+        for (population, template) in state.effect.population_templates().enumerate() {
             let PopulationAlloc { pool, pages, .. } =
                 self.populations(state.handle)[population].clone();
             let (old_count, needed) = (pages.len() as u32, pages_for(state.slots(template)));

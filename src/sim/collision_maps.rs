@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use wgpu::{BindingResource, Buffer, Device, Queue, Texture, TextureView};
 
-use super::source;
+use super::shaders;
 use crate::abi::CollisionMap;
 use crate::error::Error;
 use crate::gpu::{
@@ -29,7 +29,7 @@ pub(super) struct CopyKernels {
 impl CopyKernels {
     pub fn new(pipelines: &Pipelines) -> Result<Self, Error> {
         let kernel = |multisampled| {
-            pipelines.kernel(&source::copy_collision_map(multisampled), "copy_collision_map")
+            pipelines.kernel(&shaders::copy_collision_map(multisampled), "copy_collision_map")
         };
         Ok(Self { single_sampled: kernel(false)?, multisampled: kernel(true)? })
     }

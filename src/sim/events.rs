@@ -51,7 +51,7 @@ impl EventQueue {
         allocator: &Allocator,
     ) -> bool {
         let active = allocator.pools.iter().flatten().filter(|info| info.is_active());
-        let mut triggers = active.flat_map(|info| &info.template.triggers.rules);
+        let mut triggers = active.flat_map(|info| &info.template.triggers.trigger_descs);
         let wanted = self.capacity > 0 && triggers.any(|trigger| trigger.notifies != 0);
         if wanted && !std::mem::replace(&mut self.collecting, true) {
             gpu.write(&tables.host_events, 0, &[0, self.capacity]);

@@ -6,8 +6,8 @@ use std::collections::hash_map::Entry;
 use wgpu::{CommandEncoder, Device};
 
 use super::tables::Tables;
-use super::{Allocator, Simulation, source};
-use crate::abi::{Counters, Particle, PoolRow};
+use super::{Allocator, Simulation, shaders};
+use crate::abi::{Atomic, Counters, Particle, PoolRow};
 use crate::error::Error;
 use crate::gpu::{Inspection, Pipelines, Readback, Recorder, rows_in, stage};
 use crate::instances::{Counts, Instance};
@@ -27,7 +27,7 @@ pub(crate) fn read_particles(
         let kernel = match kernels.entry(population.pool) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                entry.insert(pipelines.kernel(&source::inspect(template), "inspect")?)
+                entry.insert(pipelines.kernel(&shaders::deriving(template), "inspect")?)
             }
         };
         inspection.start_list();
@@ -48,11 +48,12 @@ pub(crate) fn read_counts(
     let staged = [&tables.pools, &tables.counters].map(|table| stage(device, encoder, table));
     Readback::new(device, encoder, staged.into(), |buffers| {
         let (pools, counters) = (buffers[0], buffers[1]);
-        let wide = |[low, high]: [u32; 2]| u64::from(low) + (u64::from(high) << 32);
+        let wide =
+            |[Atomic(low), Atomic(high)]: [Atomic; 2]| u64::from(low) + (u64::from(high) << 32);
         Counts {
             live: rows_in(pools).map(|pool: PoolRow| u64::from(pool.live)).sum(),
-            dropped: rows_in(counters).map(|row: Counters| wide(row.dropped)).sum(),
-            lost_events: rows_in(counters).map(|row: Counters| wide(row.lost)).sum(),
+            dropped: rows_in(counters).map(|row: Counters| wide(row.lost[0])).sum(),
+            lost_events: rows_in(counters).map(|row: Counters| wide(row.lost[1])).sum(),
         }
     })
 }

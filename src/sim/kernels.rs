@@ -2,25 +2,25 @@
 
 use wgpu::Device;
 
-use super::source;
+use super::shaders;
 use super::tables::Tables;
-use crate::compile::{CompiledTemplate, Stage};
+use crate::compile::{CompiledTemplate, SpawnFeatures};
 use crate::error::Error;
 use crate::gpu::{BoundKernel, Kernel, NamedBuffer, Pipelines, whole};
 
 /// Declares a set of kernels that come from one shader and bind only the shared tables.
 /// Each field is named after its entry point.
 macro_rules! shared_kernels {
-    ($(#[$doc:meta])* $name:ident from $source:path: $($kernel:ident),*) => {
+    ($(#[$doc:meta])* $name:ident: $($kernel:ident),*) => {
         $(#[$doc])*
         pub(super) struct $name<K> {
             $(pub $kernel: K,)*
         }
 
         impl $name<Kernel> {
-            pub fn new(pipelines: &Pipelines) -> Result<Self, Error> {
-                let source = $source();
-                Ok(Self { $($kernel: pipelines.kernel(&source, stringify!($kernel))?,)* })
+            pub fn new(pipelines: &Pipelines, features: SpawnFeatures) -> Result<Self, Error> {
+                let shader = shaders::shared(features);
+                Ok(Self { $($kernel: pipelines.kernel(&shader, stringify!($kernel))?,)* })
             }
 
             pub fn bind(&self, device: &Device, tables: &Tables) -> $name<BoundKernel> {
@@ -32,14 +32,14 @@ macro_rules! shared_kernels {
 }
 
 shared_kernels! {
-    /// The kernels that count particles and plan births, for all effects at once.
-    PlanningKernels from source::planning:
-    scan_blocks, scan_table, plan, plan_bursts, list, size_dispatches, survey
+    /// The kernels that count particles and births, for all effects at once.
+    CountingKernels: scan_blocks, scan_table, count_spawns, build_lists, size_dispatches, detect_finished
 }
 
 shared_kernels! {
     /// The kernels that serve all stateful templates at once.
-    StatefulKernels from source::governing: enlist, relink, escort, govern, judge, obey, collect
+    StatefulKernels:
+    grid_insert, grid_sort, update_children, update_populations, count_triggers, apply_commands, collect_events
 }
 
 /// The kernels that step one template. Those that it does not need are `None`.
@@ -56,30 +56,44 @@ pub(super) struct TemplateKernels<K> {
     pub measure_carriers: Option<K>,
 }
 
+/// The kernels of [`shaders::update`] that a template needs.
+pub(crate) fn update_entry_points(
+    template: &CompiledTemplate,
+) -> impl Iterator<Item = &'static str> {
+    let kernels = [
+        ("update", true),
+        ("index_by_age", template.neighbours.chained),
+        ("pull_chains", template.pulls_chains()),
+        ("align_particles", template.aligns()),
+        ("write_neighbours", template.neighbours.shows),
+        ("apply_triggers", template.triggers.tests_particles()),
+        ("compact_order", template.ranked()),
+        ("measure_carriers", template.measures_carriers()),
+    ];
+    kernels.into_iter().filter_map(|(entry_point, needed)| needed.then_some(entry_point))
+}
+
 impl TemplateKernels<Kernel> {
     pub fn new(pipelines: &Pipelines, template: &CompiledTemplate) -> Result<Self, Error> {
-        let update = source::update(template);
-        let optional = |needed: bool, entry_point| {
+        let update = shaders::update(template);
+        let optional = |entry_point| {
+            let needed = update_entry_points(template).any(|needed| needed == entry_point);
             needed.then(|| pipelines.kernel(&update, entry_point)).transpose()
         };
-        let aligns = template.chain.iter().any(|call| matches!(call.stage, Stage::Align { .. }));
-        let chains = [
-            optional(template.neighbours.chained, "index_by_age")?,
-            optional(template.pulls_chains(), "pull_chains")?,
-            optional(aligns, "align_all")?,
-        ];
-        let world_fields = || pipelines.kernel(&source::nudge(), "nudge");
-        let trails = || pipelines.kernel(&source::update_trails(template), "update_trails");
+        let chains =
+            [optional("index_by_age")?, optional("pull_chains")?, optional("align_particles")?];
+        let world_fields = || pipelines.kernel(&shaders::world_fields(), "apply_world_fields");
+        let trails = || pipelines.kernel(&shaders::ribbons(template), "update_trails");
         Ok(Self {
-            emit: pipelines.kernel(&source::emit(template), "emit")?,
+            emit: pipelines.kernel(&shaders::emit(template), "emit")?,
             update: pipelines.kernel(&update, "update")?,
             apply_world_fields: (template.channels != 0).then(world_fields).transpose()?,
-            write_neighbours: optional(template.neighbours.shows, "publish")?,
-            apply_triggers: optional(template.triggers.watch_particles(), "act")?,
-            compact_order: optional(template.ranked(), "compact_order")?,
+            write_neighbours: optional("write_neighbours")?,
+            apply_triggers: optional("apply_triggers")?,
+            compact_order: optional("compact_order")?,
             chains: chains.into_iter().flatten().collect(),
-            update_trails: template.remembers().then(trails).transpose()?,
-            measure_carriers: optional(template.measures_carriers(), "measure_carriers")?,
+            update_trails: template.has_history().then(trails).transpose()?,
+            measure_carriers: optional("measure_carriers")?,
         })
     }
 

@@ -48,8 +48,8 @@ pub(super) fn lay_out(
             first_neighbour: take(&mut next_neighbour, info.neighbour_slots()),
             first_constant: append(&mut constants, &info.template.constants),
             first_emitter: append(&mut emitters, &info.template.emitter_descs),
-            first_trigger: append(&mut triggers, &info.template.triggers.rules),
-            first_action: append(&mut actions, &info.template.orders),
+            first_trigger: append(&mut triggers, &info.template.triggers.trigger_descs),
+            first_action: append(&mut actions, &info.template.actions),
             second_row: rows.len() as u32,
             ..info.row_without_offsets()
         };

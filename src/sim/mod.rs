@@ -3,10 +3,8 @@
 mod allocator;
 mod arena;
 mod budget;
-mod calls;
 mod collision_maps;
 mod events;
-mod gates;
 mod inspect;
 mod kernels;
 mod layout;
@@ -15,16 +13,16 @@ mod pool;
 mod pool_info;
 mod relocate;
 mod rows;
+pub(crate) mod shaders;
 mod simulation;
 mod snapshot;
-pub(crate) mod source;
 mod step;
 mod tables;
-#[cfg(test)]
-mod tests;
 
 pub(crate) use allocator::Allocator;
 pub(crate) use inspect::{read_counts, read_particles};
+#[cfg(test)]
+pub(crate) use kernels::update_entry_points;
 pub use points::Points;
 pub(crate) use pool::PoolSegment;
 pub(crate) use pool_info::PoolInfo;

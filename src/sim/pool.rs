@@ -2,22 +2,20 @@
 
 use std::ops::Range;
 
-use glam::Vec4;
 use wgpu::{Buffer, Device};
 
+use super::PoolInfo;
 use super::kernels::TemplateKernels;
 use super::tables::Tables;
-use super::{PoolInfo, source};
 use crate::compile::CompiledTemplate;
 use crate::error::Error;
 use crate::gpu::{
-    BoundKernel, GrowableBuffer, Kernel, NamedBuffer, Pipelines, Recorder, storage, uniform, whole,
+    BoundKernel, GrowableBuffer, Kernel, NamedBuffer, Pipelines, Recorder, storage, whole,
 };
 
 pub(crate) struct Pool {
     /// As many as it takes to keep each within a binding.
     pub segments: Vec<PoolSegment>,
-    constants: Buffer,
     /// The template's vector grids, followed by the host's points.
     pub(super) grids: Buffer,
     kernels: TemplateKernels<Kernel>,
@@ -56,11 +54,8 @@ impl Pool {
     /// A pool with no pages.
     pub(super) fn new(pipelines: &Pipelines, template: &CompiledTemplate) -> Result<Self, Error> {
         let (device, label) = (pipelines.device(), format!("motes {}", template.label));
-        let mut constants = template.constants.clone();
-        constants.resize(source::constant_count(template), Vec4::ZERO);
         Ok(Self {
             segments: Vec::new(),
-            constants: uniform(device, &label, bytemuck::cast_slice(&constants)),
             grids: storage(device, &label, bytemuck::cast_slice(&template.grids)),
             kernels: TemplateKernels::new(pipelines, template)?,
         })
@@ -109,7 +104,6 @@ impl Pool {
         let mut buffers = tables.shared();
         buffers.extend([
             tables.pool_uniform(segment.row),
-            whole("constants", &self.constants),
             whole("columns", &segment.columns),
             whole("world_motion", &segment.world_motion),
         ]);
@@ -127,6 +121,6 @@ impl Pool {
     pub(super) fn bytes(&self) -> u64 {
         let particles =
             self.segments.iter().flat_map(PoolSegment::buffers).map(|buffer| buffer.size());
-        particles.sum::<u64>() + self.constants.size() + self.grids.size()
+        particles.sum::<u64>() + self.grids.size()
     }
 }

@@ -53,7 +53,7 @@ impl PoolInfo {
             spawners: emitter_descs.len() as u32
                 + self.template.event_spawners()
                 + capacity.carriers,
-            trigger_counters: triggers.rules.len() as u32,
+            trigger_counters: triggers.trigger_descs.len() as u32,
             events: triggers.events,
         }
     }
@@ -61,7 +61,7 @@ impl PoolInfo {
     /// Extra rows of the page table for each page, in which each trigger marks the particles that fire it.
     pub(super) fn mark_rows(&self) -> u32 {
         let triggers = &self.template.triggers;
-        if triggers.watch_particles() { triggers.rules.len() as u32 } else { 0 }
+        if triggers.tests_particles() { triggers.trigger_descs.len() as u32 } else { 0 }
     }
 
     /// Neighbour slots for each page.
@@ -72,10 +72,10 @@ impl PoolInfo {
     /// The layout of each of [`PoolSegment::buffers`](super::PoolSegment::buffers).
     pub(super) fn page_layouts(&self, has_world_fields: bool) -> [PageLayout; 2] {
         let columns = self.template.layout.columns();
-        let feels_fields = has_world_fields && self.template.channels != 0;
+        let uses_fields = has_world_fields && self.template.channels != 0;
         let attributes =
             PageLayout { bytes: bytes::<Vec4>(PAGE * columns), columns: columns.into() };
-        let bytes = if feels_fields { bytes::<[Vec4; 2]>(PAGE) } else { 0 };
+        let bytes = if uses_fields { bytes::<[Vec4; 2]>(PAGE) } else { 0 };
         [attributes, PageLayout { bytes, columns: 1 }]
     }
 
@@ -112,8 +112,8 @@ impl PoolInfo {
             order: template.order as u32,
             channels: template.channels,
             state_column: template.layout.state_column().unwrap_or(NONE),
-            triggers: template.triggers.rules.len() as u32,
-            orders: template.orders.len() as u32,
+            triggers: template.triggers.trigger_descs.len() as u32,
+            actions: template.actions.len() as u32,
             centred: template.neighbours.centre.into(),
             config: template.config,
             segment_pages: self.segment_pages,

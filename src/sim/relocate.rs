@@ -29,7 +29,7 @@ impl PendingCopy {
     /// Copies `count` pages out of the source. Each end is a buffer and a page in that buffer.
     fn start(
         gpu: &mut Recorder,
-        [(source, from), (target, to)]: [(&Buffer, u32); 2],
+        [(spawner, from), (target, to)]: [(&Buffer, u32); 2],
         count: u32,
         PageLayout { bytes, columns }: PageLayout,
     ) -> Option<Self> {
@@ -38,8 +38,8 @@ impl PendingCopy {
         (size > 0).then(|| {
             let contents = GrowableBuffer::with_size(gpu.device, "moved pages", size * columns);
             for nth in 0..columns {
-                let from = nth * column_bytes(source, columns) + from;
-                gpu.encoder.copy_buffer_to_buffer(source, from, &contents, nth * size, size);
+                let from = nth * column_bytes(spawner, columns) + from;
+                gpu.encoder.copy_buffer_to_buffer(spawner, from, &contents, nth * size, size);
             }
             Self { contents, target: target.clone(), columns, size, offset }
         })
@@ -122,11 +122,11 @@ fn copy_out(
         // Each copy stops where either the source or the target reaches the end of a segment.
         let [from, to] = starts.map(|page| page + done);
         let count = (total - done).min(length - (from % length).max(to % length));
-        let [sources, targets] = [from, to].map(|page| {
+        let [spawners, targets] = [from, to].map(|page| {
             segments[(page / length) as usize].buffers().map(|buffer| (&**buffer, page % length))
         });
         let layouts = info.page_layouts(allocator.has_world_fields);
-        for (ends, layout) in sources.into_iter().zip(targets).zip(layouts) {
+        for (ends, layout) in spawners.into_iter().zip(targets).zip(layouts) {
             copies.extend(PendingCopy::start(gpu, ends.into(), count, layout));
         }
         done += count;
@@ -136,7 +136,7 @@ fn copy_out(
 
 /// Writes an instance's population rows and emitter overrides. The GPU initialises its spawners.
 fn write_rows(gpu: &mut Recorder, tables: &Tables, alloc: &InstanceAlloc, state: &InstanceState) {
-    let populations = || alloc.populations.iter().zip(state.effect.unit_templates());
+    let populations = || alloc.populations.iter().zip(state.effect.population_templates());
     let rows = populations().zip(0..).map(|((population, template), nth)| PopulationRow {
         instance: alloc.instance.index() as u32,
         generation: alloc.instance.generation(),
@@ -146,7 +146,7 @@ fn write_rows(gpu: &mut Recorder, tables: &Tables, alloc: &InstanceAlloc, state:
         quota: state.quota(template),
         first_page: population.pages.start,
         page_count: population.pages.len() as u32,
-        first_source: population.first_row.spawners,
+        first_spawner: population.first_row.spawners,
         first_counter: population.first_row.trigger_counters,
         first_event: population.first_row.events,
         overridden: (!state.overrides.is_empty()).into(),

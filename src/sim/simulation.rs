@@ -3,14 +3,14 @@
 use super::Allocator;
 use super::collision_maps::CopyKernels;
 use super::events::EventQueue;
-use super::kernels::{PlanningKernels, StatefulKernels};
+use super::kernels::{CountingKernels, StatefulKernels};
 use super::layout::lay_out;
 use super::points::SuppliedPoints;
 use super::pool::Pool;
 use super::relocate::relocate;
 use super::step::StepRecorder;
 use super::tables::Tables;
-use crate::compile::CompiledEffect;
+use crate::compile::{CompiledEffect, SpawnFeatures};
 use crate::error::Error;
 use crate::gpu::{BoundKernel, Kernel, Pipelines, Recorder};
 use crate::instances::{BurstRequest, EffectId, Instances};
@@ -23,8 +23,9 @@ pub(crate) struct Simulation {
     pub points: SuppliedPoints,
     /// Changes whenever a buffer is replaced, so that views know to bind again.
     pub version: u64,
-    planning_kernels: PlanningKernels<Kernel>,
-    pub(super) planning: PlanningKernels<BoundKernel>,
+    /// These have the highest features that any effect has needed so far.
+    counting_kernels: (SpawnFeatures, CountingKernels<Kernel>),
+    pub(super) counting: CountingKernels<BoundKernel>,
     /// These come with the first effect that has a stateful template.
     stateful_kernels: Option<StatefulKernels<Kernel>>,
     pub(super) stateful: Option<StatefulKernels<BoundKernel>>,
@@ -33,6 +34,7 @@ pub(crate) struct Simulation {
 /// An effect's pools, and the shared kernels that they need, ready for [`Simulation::install`].
 pub(crate) struct BuiltPools {
     pools: Vec<Pool>,
+    counting_kernels: (SpawnFeatures, CountingKernels<Kernel>),
     stateful_kernels: Option<StatefulKernels<Kernel>>,
     copy_kernels: Option<CopyKernels>,
 }
@@ -40,14 +42,21 @@ pub(crate) struct BuiltPools {
 impl BuiltPools {
     pub fn new(pipelines: &Pipelines, effect: &CompiledEffect) -> Result<Self, Error> {
         let templates = || effect.templates.iter();
+        let features = templates()
+            .map(|template| template.spawn_features())
+            .max()
+            .unwrap_or(SpawnFeatures::Basic);
         let is_stateful = templates().any(|template| template.is_stateful());
-        let mut sweeps = templates().flat_map(|template| &template.scene);
+        let mut sweeps = templates().flat_map(|template| &template.ops.sweep.scene);
         let reads_maps = sweeps.any(|(sweep, _)| sweep.collision_maps.contains(&true));
         Ok(Self {
             pools: templates()
                 .map(|template| Pool::new(pipelines, template))
                 .collect::<Result<_, _>>()?,
-            stateful_kernels: is_stateful.then(|| StatefulKernels::new(pipelines)).transpose()?,
+            counting_kernels: (features, CountingKernels::new(pipelines, features)?),
+            stateful_kernels: is_stateful
+                .then(|| StatefulKernels::new(pipelines, features))
+                .transpose()?,
             copy_kernels: reads_maps.then(|| CopyKernels::new(pipelines)).transpose()?,
         })
     }
@@ -55,11 +64,13 @@ impl BuiltPools {
 
 impl Simulation {
     pub fn new(pipelines: &Pipelines) -> Result<Self, Error> {
-        let (tables, planning_kernels) =
-            (Tables::new(pipelines.device()), PlanningKernels::new(pipelines)?);
+        let (tables, counting_kernels) = (
+            Tables::new(pipelines.device()),
+            CountingKernels::new(pipelines, SpawnFeatures::Basic)?,
+        );
         Ok(Self {
-            planning: planning_kernels.bind(pipelines.device(), &tables),
-            planning_kernels,
+            counting: counting_kernels.bind(pipelines.device(), &tables),
+            counting_kernels: (SpawnFeatures::Basic, counting_kernels),
             tables,
             pools: Vec::new(),
             events: EventQueue::default(),
@@ -85,6 +96,9 @@ impl Simulation {
                 pool.segments = old.segments;
             }
             self.pools[index] = Some(pool);
+        }
+        if built.counting_kernels.0 > self.counting_kernels.0 {
+            self.counting_kernels = built.counting_kernels;
         }
         self.stateful_kernels = self.stateful_kernels.take().or(built.stateful_kernels);
         let maps = &mut self.tables.collision_maps;
@@ -148,7 +162,7 @@ impl Simulation {
             | tables.host_events.grow(device, self.events.buffer_bytes());
         if replaced {
             self.version += 1;
-            self.planning = self.planning_kernels.bind(device, tables);
+            self.counting = self.counting_kernels.1.bind(device, tables);
             self.stateful =
                 self.stateful_kernels.as_ref().map(|kernels| kernels.bind(device, tables));
             self.pools.iter_mut().flatten().for_each(|pool| pool.bind(device, tables));
@@ -161,7 +175,7 @@ impl Simulation {
         let Tables { busy, sizes, .. } = &self.tables;
         gpu.encoder.clear_buffer(busy, 0, None);
         gpu.pass("motes detect finished")
-            .threads(&self.planning.survey, sizes.populations.max(sizes.pools));
+            .threads(&self.counting.detect_finished, sizes.populations.max(sizes.pools));
     }
 
     pub fn bytes(&self) -> u64 {

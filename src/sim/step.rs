@@ -18,7 +18,6 @@ use super::kernels::{StatefulKernels, TemplateKernels};
 use super::{Allocator, Simulation};
 use crate::abi::{BLOCK, NeighbourSlot, Round, SpawnerRow, arguments_of, bytes};
 use crate::compile::CompiledTemplate;
-use crate::effect::StepOrder;
 use crate::gpu::{BoundKernel, KernelPass, Recorder};
 use crate::instances::{BurstRequest, Instances};
 
@@ -31,16 +30,16 @@ pub(super) struct StepRecorder<'a> {
 impl StepRecorder<'_> {
     /// Rebuilds the counts and lists, with a round in which no instance has a step due.
     pub fn recount(&self, gpu: &mut Recorder) {
-        let Simulation { tables, planning, .. } = self.simulation;
+        let tables = &self.simulation.tables;
         gpu.write(&tables.round, 0, &[Round { index: u32::MAX, ..tables.sizes }]);
         let (none, pass) = (self.active_pools(|_, _| false), &mut gpu.pass("motes recount"));
         none.scan(pass);
-        none.emit(pass, &planning.plan);
+        none.emit(pass);
     }
 
     /// Each burst becomes an event spawner with one event.
     pub fn bursts(&self, gpu: &mut Recorder, bursts: &[BurstRequest]) {
-        let Simulation { tables, planning, .. } = self.simulation;
+        let tables = &self.simulation.tables;
         let first_burst = self.allocator.rows.spawners.capacity();
         let first_event = self.allocator.rows.events.capacity();
         let mut has_bursts = vec![false; self.allocator.pools.len()];
@@ -52,7 +51,7 @@ impl StepRecorder<'_> {
                 population: population.first_row.populations,
                 births: request.count,
                 per_event: request.count,
-                mailbox: event,
+                first_event: event,
                 inherits: BurstRequest::INHERITS,
                 ..Zeroable::zeroed()
             }
@@ -70,7 +69,7 @@ impl StepRecorder<'_> {
 
         let (pools, pass) =
             (self.active_pools(|pool, _| has_bursts[pool]), &mut gpu.pass("motes bursts"));
-        pools.emit(pass, &planning.plan_bursts);
+        pools.emit(pass);
         pools.scan(pass);
         pools.per_page(pass, |_, kernels| kernels.update_trails.as_slice());
     }
@@ -133,7 +132,7 @@ struct ActivePools<'a> {
 impl ActivePools<'_> {
     /// The scan's counts must be up to date before a round, and are so again after it.
     fn round(&self, pass: &mut KernelPass, world_fields: bool, collects: bool) {
-        let Simulation { planning, stateful, tables, .. } = self.simulation;
+        let Simulation { stateful, tables, .. } = self.simulation;
         let populations = tables.sizes.populations;
         let stateful = stateful.as_ref().filter(|_| self.any(CompiledTemplate::is_stateful));
         stateful.into_iter().for_each(|kernels| self.update_state(pass, kernels));
@@ -141,12 +140,12 @@ impl ActivePools<'_> {
             self.update(pass, true, world_fields);
             self.compact_order(pass, true);
         }
-        self.emit(pass, &planning.plan);
+        self.emit(pass);
         self.update(pass, false, world_fields);
         let triggers =
-            stateful.filter(|_| self.any(|template| !template.triggers.rules.is_empty()));
+            stateful.filter(|_| self.any(|template| !template.triggers.trigger_descs.is_empty()));
         if let Some(kernels) = triggers {
-            pass.threads(&kernels.judge, populations);
+            pass.threads(&kernels.count_triggers, populations);
             self.per_page(pass, |_, kernels| kernels.apply_triggers.as_slice());
         }
         self.compact_order(pass, false);
@@ -154,13 +153,13 @@ impl ActivePools<'_> {
         self.per_page(pass, |_, kernels| kernels.update_trails.as_slice());
         if let Some(kernels) = triggers {
             if collects {
-                pass.threads(&kernels.collect, populations.min(1024) * 64);
+                pass.threads(&kernels.collect_events, populations.min(1024) * 64);
             }
             // Commands come last, because a switch changes the frame that the other kernels compute.
-            pass.threads(&kernels.obey, populations);
+            pass.threads(&kernels.apply_commands, populations);
         }
         for kernel in self.segments.iter().flat_map(|(.., kernels)| &kernels.measure_carriers) {
-            pass.threads(kernel, tables.sizes.sources);
+            pass.threads(kernel, tables.sizes.spawners);
         }
     }
 
@@ -168,29 +167,29 @@ impl ActivePools<'_> {
     fn update_state(&self, pass: &mut KernelPass, kernels: &StatefulKernels<BoundKernel>) {
         let sizes = &self.simulation.tables.sizes;
         self.per_page(pass, |_, kernels| kernels.write_neighbours.as_slice());
-        if self.any(|template| template.neighbours.grid.is_some() || template.neighbours.centre) {
-            pass.threads(&kernels.enlist, sizes.neighbour_slots);
-            pass.threads(&kernels.relink, sizes.neighbour_slots);
+        if self.any(|template| template.neighbours.grid || template.neighbours.centre) {
+            pass.threads(&kernels.grid_insert, sizes.neighbour_slots);
+            pass.threads(&kernels.grid_sort, sizes.neighbour_slots);
         }
         if self.any(|template| template.neighbours.shows && template.capacity.carriers > 0) {
-            pass.threads(&kernels.escort, sizes.populations);
+            pass.threads(&kernels.update_children, sizes.populations);
         }
-        pass.threads(&kernels.govern, sizes.populations);
+        pass.threads(&kernels.update_populations, sizes.populations);
     }
 
     /// Counts the living particles in every pool.
     fn scan(&self, pass: &mut KernelPass) {
-        let Simulation { planning, tables, .. } = self.simulation;
-        pass.threads(&planning.scan_blocks, tables.sizes.scanned / BLOCK);
-        pass.threads(&planning.scan_table, 1);
+        let Simulation { counting, tables, .. } = self.simulation;
+        pass.threads(&counting.scan_blocks, tables.sizes.scanned / BLOCK);
+        pass.threads(&counting.scan_table, 1);
     }
 
-    /// Counts births with `count_births`, lists the pages in use and the free slots, and emits.
-    fn emit(&self, pass: &mut KernelPass, count_births: &BoundKernel) {
-        let Simulation { planning, tables, .. } = self.simulation;
-        pass.threads(count_births, tables.sizes.populations);
-        pass.threads(&planning.list, tables.sizes.scanned);
-        pass.threads(&planning.size_dispatches, tables.sizes.pools);
+    /// Counts births, lists the pages in use and the free slots, and emits.
+    fn emit(&self, pass: &mut KernelPass) {
+        let Simulation { counting, tables, .. } = self.simulation;
+        pass.threads(&counting.count_spawns, tables.sizes.populations);
+        pass.threads(&counting.build_lists, tables.sizes.scanned);
+        pass.threads(&counting.size_dispatches, tables.sizes.pools);
         for (_, row, kernels) in &self.segments {
             pass.indirect(&kernels.emit, &tables.arguments, arguments_of!(*row, per_birth));
         }
@@ -237,5 +236,5 @@ impl ActivePools<'_> {
 }
 
 fn emits_last(template: &CompiledTemplate) -> bool {
-    template.order == StepOrder::EmitLast
+    !template.order.updates_newborns()
 }

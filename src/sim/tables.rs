@@ -100,7 +100,7 @@ impl Tables {
             whole("this_round", &self.round),
             whole("instances", &self.instances),
             whole("populations", &self.rows.populations),
-            whole("sources", &self.rows.spawners),
+            whole("spawners", &self.rows.spawners),
             whole("trigger_counters", &self.rows.trigger_counters),
             whole("events", &self.rows.events),
             whole("pages", &self.pages),
@@ -115,18 +115,18 @@ impl Tables {
 
     /// Every buffer, for the kernels that serve all effects at once.
     pub(super) fn all(&self) -> Vec<NamedBuffer<'_>> {
-        let planning = [
+        let others = [
             whole("pools", &self.pools),
             whole("counters", &self.counters),
             whole("emitter_descs", &self.emitter_descs),
-            whole("constants", &self.constants),
+            whole("shared_constants", &self.constants),
             whole("arguments", &self.arguments),
-            whole("rules", &self.triggers),
-            whole("orders", &self.actions),
-            whole("outbox", &self.host_events),
+            whole("trigger_descs", &self.triggers),
+            whole("actions", &self.actions),
+            whole("host_events", &self.host_events),
             whole("busy", &self.busy),
         ];
-        self.shared().into_iter().chain(planning).chain(self.world()).collect()
+        self.shared().into_iter().chain(others).chain(self.world()).collect()
     }
 
     /// The buffers that the world-field kernel binds in addition to a template's.
@@ -158,7 +158,7 @@ impl Tables {
             self.burst_rows = bursts.next_power_of_two();
         }
         self.sizes.populations = allocator.rows.populations.capacity();
-        self.sizes.sources = allocator.rows.spawners.capacity();
+        self.sizes.spawners = allocator.rows.spawners.capacity();
         let mut replaced = false;
         for table in RowTable::ALL {
             let bursts = if table.holds_bursts() { self.burst_rows } else { 0 };

@@ -129,7 +129,7 @@ fn engines_that_share_pipelines_build_each_once_and_keep_their_own_particles() {
     };
     play(&mut first, 2);
     let count = first.usage().pipelines;
-    let mut second = Particles::with_pipelines(first.pipelines(), &GPU.queue).unwrap();
+    let mut second = Particles::with_pipelines(first.pipelines()).unwrap();
     assert_eq!(second.usage().pipelines, count);
     play(&mut second, 5);
     assert_eq!((live(&first), live(&second), second.usage().pipelines), (2, 5, count));

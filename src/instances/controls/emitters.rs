@@ -31,7 +31,7 @@ impl Controls {
         let index = emitter.into().indices(&effect)?[0];
         let place = effect.place_of(index).filter(|(template, _)| template.config.carried == 0);
         let place = place.and_then(|(template, emitter)| {
-            Some((effect.units.iter().position(|index| *index == template.index)?, emitter))
+            Some((effect.populations.iter().position(|index| *index == template.index)?, emitter))
         });
         let Some((population, emitter)) = place else {
             return Err(Error::InvalidArgument(
@@ -59,7 +59,7 @@ impl Controls {
         let event = ParticleEvent {
             position: position.unwrap_or(origin),
             velocity,
-            normal: direction.map_or(Vec3::ZERO, crate::math::unit),
+            normal: direction.map_or(Vec3::ZERO, crate::math::normalise),
             spawn_tint,
             emitter: NONE,
             ..ParticleEvent::default()

@@ -66,8 +66,9 @@ pub fn open_gpu() -> Gpu {
 pub fn engine() -> Particles {
     static PIPELINES: [OnceLock<Pipelines>; DEVICE_COUNT] =
         [const { OnceLock::new() }; DEVICE_COUNT];
-    let pipelines = PIPELINES[DeviceIndex::current()].get_or_init(|| Pipelines::new(&GPU.device));
-    Particles::with_pipelines(pipelines, &GPU.queue).unwrap()
+    let pipelines =
+        PIPELINES[DeviceIndex::current()].get_or_init(|| Pipelines::new(&GPU.device, &GPU.queue));
+    Particles::with_pipelines(pipelines).unwrap()
 }
 
 /// A new engine that shares nothing, for a test that counts or times pipelines.

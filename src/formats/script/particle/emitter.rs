@@ -9,7 +9,7 @@ use crate::diagnostics::suggestion;
 use crate::effect::{Aim, Colour, Emission, Emitter, Shape, Spread, Value};
 use crate::formats::source::Word;
 use crate::limits;
-use crate::math::{perpendicular, unit};
+use crate::math::{normalise, perpendicular};
 
 const TYPES: [&str; 6] = ["Point", "Box", "Cylinder", "Ellipsoid", "HollowEllipsoid", "Ring"];
 
@@ -124,7 +124,7 @@ fn orientation(block: &Block, kind: &str) -> (Vec3, Vec3) {
     let (mut direction, mut up) = (if kind == "Point" { Vec3::X } else { Vec3::Z }, Vec3::Y);
     let mut last_up = None;
     for line in block.lines(&["direction", "up"]) {
-        let Some(vector) = line.vector().map(unit) else { continue };
+        let Some(vector) = line.vector().map(normalise) else { continue };
         if line.key == "up" {
             (up, last_up) = (vector, Some(line.keyword));
             continue;

@@ -1,0 +1,113 @@
+// Every resource that a shader can bind. The host binds those that an entry point uses, by these names.
+// The numbers that draws use are also in src/render/layouts.rs.
+
+import package::abi::{
+    CollisionMap, Counters, DispatchArguments, DrawRow, EmitterDesc, FieldState, GpuAction, GpuCollider, HostEvent,
+    InspectedQuad, InstanceData, NeighbourSlot, Page, Particle, ParticleEvent, PassUniform, PoolRow, PopulationRow,
+    RendererUniform, Round, SpawnerRow, TriggerCounters, TriggerDesc, ViewUniform, MAX_CONSTANTS, WORLD_COLLIDERS,
+    WORLD_FIELDS,
+};
+
+// The tables that all effects share.
+@group(0) @binding(0) var<uniform> this_round: Round;
+@group(0) @binding(1) var<storage> instances: array<InstanceData>;
+@group(0) @binding(2) var<storage, read_write> populations: array<PopulationRow>;
+@group(0) @binding(3) var<storage, read_write> spawners: array<SpawnerRow>;
+@group(0) @binding(4) var<storage, read_write> pages: array<Page>;
+// For each pool, the pages that hold any particle, as (page within the pool, instance).
+@group(0) @binding(5) var<storage, read_write> in_use: array<vec2u>;
+// For each pool, the slots that this step's births take.
+@group(0) @binding(6) var<storage, read_write> free_slots: array<u32>;
+@group(0) @binding(18) var<storage, read_write> events: array<ParticleEvent>;
+@group(0) @binding(19) var<storage, read_write> trigger_counters: array<TriggerCounters>;
+@group(0) @binding(20) var<storage> trigger_descs: array<TriggerDesc>;
+@group(0) @binding(21) var<storage> actions: array<GpuAction>;
+@group(0) @binding(22) var<storage, read_write> host_events: HostEventQueue;
+@group(0) @binding(32) var<storage, read_write> neighbour_slots: array<NeighbourSlot>;
+@group(0) @binding(39) var<storage, read_write> pools: array<PoolRow>;
+@group(0) @binding(40) var<storage, read_write> counters: array<Counters>;
+@group(0) @binding(41) var<storage> emitter_descs: array<EmitterDesc>;
+// The segments of the curves in `emitter_descs`, and the speeds of oscillators.
+@group(0) @binding(42) var<storage> shared_constants: array<vec4f>;
+@group(0) @binding(43) var<storage, read_write> arguments: array<DispatchArguments>;
+// For each instance, whether it has yet to finish.
+@group(0) @binding(44) var<storage, read_write> busy: array<atomic<u32>>;
+
+// The events on their way to the host. It ends in an array of any length, so it has no Rust struct.
+struct HostEventQueue {
+    // Events that found no room are counted too.
+    count: atomic<u32>,
+    capacity: u32,
+    entries: array<HostEvent>,
+}
+
+// The pool that this thread works on. A kernel that serves every template loads it for each population.
+@if(!ALL_TEMPLATES) @group(0) @binding(15) var<uniform> pool: PoolRow;
+@if(ALL_TEMPLATES) var<private> pool: PoolRow;
+// The numbers that this kernel's generated code reads.
+@group(0) @binding(8) var<uniform> constants: array<vec4f, MAX_CONSTANTS>;
+@group(0) @binding(9) var<storage, read_write> columns: array<vec4u>;
+// The drift and the shake from the world fields, for each slot. It is empty until the host adds a field.
+@group(0) @binding(28) var<storage, read_write> world_motion: array<vec4f>;
+// The vectors of fields' grids, and the points and triangles of emitters.
+@group(0) @binding(29) var<storage> grids: array<vec4f>;
+
+// The host's scene.
+@group(0) @binding(45) var<uniform> world_fields: array<FieldState, WORLD_FIELDS>;
+@group(0) @binding(23) var<uniform> colliders: array<GpuCollider, WORLD_COLLIDERS>;
+@group(0) @binding(24) var<uniform> collision_maps: array<CollisionMap, 2>;
+@group(0) @binding(25) var scene_depths: texture_2d<f32>;
+@group(0) @binding(26) var scene_heights: texture_2d<f32>;
+
+// One renderer in one view.
+@group(0) @binding(7) var<uniform> batch: DrawRow;
+@group(0) @binding(48) var<storage, read_write> draws: array<DrawRow>;
+@if(!DRAWING) @group(0) @binding(10) var<storage, read_write> records: array<vec4u>;
+@if(DRAWING) @group(0) @binding(10) var<storage> records: array<vec4u>;
+// (key, record) pairs for the sort, or else the fallback mask.
+@if(!DRAWING) @group(0) @binding(11) var<storage, read_write> order: array<vec2u>;
+@if(DRAWING) @group(0) @binding(11) var<storage> order: array<vec2u>;
+@group(0) @binding(12) var<uniform> view_uniform: ViewUniform;
+@group(0) @binding(13) var<uniform> billboard: RendererUniform;
+@group(0) @binding(14) var<uniform> shading: PassUniform;
+// Two rows for each vertex of a mesh: its position and `u`, and its normal and `v`. The corners of the
+// mesh's box come first, and are what is reported as its quads.
+@group(0) @binding(16) var<storage> vertices: array<vec4f>;
+@if(!MULTISAMPLED_DEPTH) @group(0) @binding(17) var scene_depth: texture_2d<f32>;
+@if(MULTISAMPLED_DEPTH) @group(0) @binding(17) var scene_depth: texture_multisampled_2d<f32>;
+// For each instance, a box about all that it draws.
+@group(0) @binding(27) var<storage, read_write> bounds: array<array<atomic<u32>, 6>>;
+
+// The light that splats add to each pixel, and the mask of the particles that are left for quads.
+@if(!DRAWING) @group(0) @binding(30) var<storage, read_write> accum: array<atomic<u32>>;
+@if(DRAWING) @group(0) @binding(30) var<storage> accum: array<u32>;
+@if(SPLATTING) @group(0) @binding(31) var<storage, read_write> fallback_mask: array<array<atomic<u32>, 2>>;
+@if(!SPLATTING) @group(0) @binding(31) var<storage, read_write> fallback_mask: array<vec2u>;
+
+// A pass's texture layers. A draw has a bind group for each, and the splat kernel has one for all.
+@if(DRAWING) @group(1) @binding(0) var texture_0: texture_2d<f32>;
+@if(DRAWING) @group(1) @binding(1) var sampler_0: sampler;
+@if(DRAWING) @group(2) @binding(0) var texture_1: texture_2d<f32>;
+@if(DRAWING) @group(2) @binding(1) var sampler_1: sampler;
+@if(DRAWING) @group(3) @binding(0) var texture_2: texture_2d<f32>;
+@if(DRAWING) @group(3) @binding(1) var sampler_2: sampler;
+@if(!DRAWING) @group(0) @binding(33) var texture_0: texture_2d<f32>;
+@if(!DRAWING) @group(0) @binding(34) var sampler_0: sampler;
+@if(!DRAWING) @group(0) @binding(35) var texture_1: texture_2d<f32>;
+@if(!DRAWING) @group(0) @binding(36) var sampler_1: sampler;
+@if(!DRAWING) @group(0) @binding(37) var texture_2: texture_2d<f32>;
+@if(!DRAWING) @group(0) @binding(38) var sampler_2: sampler;
+
+// A readback: its first page and its instance, and the particles or the quads that it copies out.
+@group(0) @binding(46) var<uniform> window: vec4u;
+@if(!DRAWING) @group(0) @binding(47) var<storage, read_write> inspected: array<Particle>;
+@if(DRAWING) @group(0) @binding(47) var<storage, read_write> inspected: array<InspectedQuad>;
+
+// A row of the numbers that belong to the current template.
+@if(!ALL_TEMPLATES) fn constant(at: u32) -> vec4f {
+    return constants[at];
+}
+
+@if(ALL_TEMPLATES) fn constant(at: u32) -> vec4f {
+    return shared_constants[pool.first_constant + at];
+}

@@ -1,0 +1,74 @@
+// Arithmetic that gives the same bits on every driver, for whatever decides a count or a branch.
+// WGSL rounds each +, - and * correctly, but lets a driver fuse and reorder them, and its
+// division and sine are only approximate. Twin: src/reference/exact.rs.
+
+// Always zero, which the driver's compiler cannot know.
+@group(0) @binding(49) var<uniform> opaque_zero: vec4u;
+
+// Rounds `x` here and now, so that the driver cannot fuse or reorder across it.
+@if(!DRAWING) fn no_fma(x: f32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(x) ^ opaque_zero.x);
+}
+
+@if(!DRAWING) fn no_fma3(x: vec3f) -> vec3f {
+    return bitcast<vec3f>(bitcast<vec3u>(x) ^ opaque_zero.xxx);
+}
+
+// Nothing in a draw decides a count.
+@if(DRAWING) fn no_fma(x: f32) -> f32 {
+    return x;
+}
+
+// a * b + c, rounded twice.
+fn mad(a: f32, b: f32, c: f32) -> f32 {
+    return no_fma(no_fma(a * b) + c);
+}
+
+fn mad3(a: vec3f, b: f32, c: vec3f) -> vec3f {
+    return no_fma3(no_fma3(a * b) + c);
+}
+
+fn dot3(a: vec3f, b: vec3f) -> f32 {
+    return mad(a.z, b.z, mad(a.y, b.y, no_fma(a.x * b.x)));
+}
+
+// part / whole for a part no larger than the whole, rounded down to 2^-20. The division only
+// guesses; two products decide.
+fn ratio(part: f32, whole: f32) -> f32 {
+    let scaled = no_fma(part * 1048576.0);
+    let guess = floor(scaled / max(whole, 1e-20));
+    let above = no_fma(guess + 1.0);
+    let steps = guess + f32(above * whole <= scaled) - f32(guess * whole > scaled);
+    return select(0.0, steps * (1.0 / 1048576.0), whole > 1e-20);
+}
+
+// The length of `v`, within 3e-7 of itself: Newton's method for the inverse square root.
+fn magnitude(v: vec3f) -> f32 {
+    let square = clamp(dot3(v, v), 1e-24, 1e36);
+    var inverse = bitcast<f32>(0x5f375a86u - (bitcast<u32>(square) >> 1u));
+    for (var step = 0u; step < 3u; step++) {
+        inverse = no_fma(inverse * mad(no_fma(square * inverse), no_fma(inverse * -0.5), 1.5));
+    }
+    return select(0.0, no_fma(square * inverse), square > 1e-24);
+}
+
+// The sine of an angle in whole turns, within 3e-7: a Taylor series on a quarter turn.
+fn sine(turns: f32) -> f32 {
+    let near = no_fma(turns - round(turns));
+    let x = select(near, no_fma(sign(near) * 0.5 - near), abs(near) > 0.25);
+    let square = no_fma(x * x);
+    var sum = mad(square, -15.094643, 42.058693);
+    sum = mad(square, sum, -76.70586);
+    sum = mad(square, sum, 81.60525);
+    sum = mad(square, sum, -41.3417);
+    return no_fma(x * mad(square, sum, 6.2831855));
+}
+
+fn cosine(turns: f32) -> f32 {
+    return sine(no_fma(0.25 - abs(no_fma(turns - round(turns)))));
+}
+
+// Radians as whole turns.
+fn turns(radians: f32) -> f32 {
+    return no_fma(radians * 0.15915494);
+}

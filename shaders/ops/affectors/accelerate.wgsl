@@ -1,0 +1,10 @@
+// A constant acceleration.
+// Twin: src/ops/affectors/accelerate.rs.
+
+import package::abi::Particle;
+import package::math::exact::{mad3, no_fma};
+import package::ops::value::EvalContext;
+
+fn accelerate(p: ptr<function, Particle>, cx: EvalContext, acceleration: vec3f, strength: f32) {
+    p.velocity = mad3(acceleration, no_fma(strength * cx.dt), p.velocity);
+}

@@ -1,0 +1,76 @@
+// Bounces particles where their paths meet a template's colliders or the host's scene.
+// Twin: src/ops/affectors/collide.rs.
+
+import package::abi::{Particle, TOUCHING};
+import package::abi::bindings::pool;
+import package::abi::pages::is_set;
+import package::ops::affectors::collide_scene::consider_scene;
+import package::ops::colliders::{Collider, SweepHit, MISS, collider_at, consider};
+import package::ops::particle::note_collision;
+import package::ops::value::EvalContext;
+
+// A particle as its step began.
+struct StepStart {
+    position: vec3f,
+    velocity: vec3f,
+    touching: bool,
+}
+
+// Turns back what goes into a surface. Friction takes from the rest in proportion, as Coulomb's does.
+fn respond(v: vec3f, normal: vec3f, bounce: f32, friction: f32) -> vec3f {
+    let push = max(-dot(v, normal), 0.0) * (1.0 + bounce);
+    let sliding = v - normal * dot(v, normal);
+    return v + normal * push - sliding * min(friction * push / max(length(sliding), 1e-20), 1.0);
+}
+
+const BOUNCES = 4u;
+
+// Takes a particle that has just moved from `before` along that way again, against those of
+// `count` colliders that are `enabled`. The next bit is for the host's scene.
+fn sweep(p: ptr<function, Particle>, cx: EvalContext, before: StepStart, at: u32, count: u32, enabled: vec2u) {
+    let seconds = cx.dt * pool.config.velocity_scale;
+    let gained = p.velocity - before.velocity;
+    var start = before.position;
+    var carried = p.drift * cx.dt;
+    var travel = p.velocity * seconds + carried;
+    var used = 0.0;
+    var bounces = 0u;
+    for (; bounces < BOUNCES && (bounces == 0u || any(travel != vec3f(0.0))); bounces++) {
+        var first = SweepHit(MISS, Collider());
+        for (var nth = 0u; nth < count; nth++) {
+            if is_set(enabled, nth) {
+                consider(&first, collider_at(at + nth * 4u), start, travel, 0.0);
+            }
+        }
+        if is_set(enabled, count) {
+            consider_scene(&first, start, travel, (1.0 - used) * cx.dt, cx.dt);
+        }
+        let hit = first.hit;
+        let c = first.collider;
+        if hit.t > 1.0 {
+            break;
+        }
+        start += travel * hit.t + hit.normal * hit.depth;
+        used += (1.0 - used) * hit.t;
+        carried = respond(carried * (1.0 - hit.t), hit.normal, 0.0, 0.0);
+        // What has only a step or two of falling behind it comes to rest, and does not jitter.
+        let surface = c.velocity / max(pool.config.velocity_scale, 1e-9);
+        let rests = dot(p.velocity - surface, hit.normal) >= 2.5 * min(dot(gained, hit.normal), 0.0);
+        if !rests || !before.touching {
+            note_collision(p, start - hit.normal * c.radius, hit.normal);
+        }
+        p.flags |= TOUCHING;
+        p.tumble.w *= saturate(1.0 - c.friction);
+        // The velocity is that of the step's middle. Bouncing that of the very moment makes the
+        // height of a bounce independent of the step's length.
+        let lag = select(gained, vec3f(0.0), rests);
+        let leaving = surface + respond(p.velocity - surface + lag * (used - 0.5), hit.normal, select(c.bounce, 0.0, rests), c.friction);
+        p.velocity = leaving - lag * (used - 0.5);
+        travel = (leaving + lag * (1.0 - used) * 0.5) * (1.0 - used) * seconds + carried;
+    }
+    if bounces > 0u {
+        p.position = start + select(travel, vec3f(0.0), bounces == BOUNCES);
+        // So that a frame between steps shows it on the straight way, and not in the solid.
+        p.drift = (p.position - before.position) / max(cx.dt, 1e-9) - p.velocity * pool.config.velocity_scale;
+    }
+}

@@ -1,0 +1,89 @@
+// Collides with the host's colliders, depth texture and height map. Twin: src/ops/affectors/collide_scene.rs.
+
+import package::abi::{Particle, BURIED, COLLIDER_PLANE, DEPTHS, HEIGHTS};
+import package::abi::bindings::{colliders, collision_maps, constant, scene_depths, scene_heights, this_round};
+import package::generated::{MEETS_COLLIDERS, MEETS_DEPTHS, MEETS_HEIGHTS, SCENE_AT};
+import package::math::vector::{NO_ROTATION, normalise};
+import package::ops::colliders::{Collider, SweepHit, consider, first_hit, unpack_collider};
+import package::ops::value::EvalContext;
+
+// A texel's point in the world, with a `w` of 0 if it has none.
+fn surface_of(which: u32, texel: vec2f) -> vec4f {
+    let collision_map = collision_maps[which];
+    if any(texel < vec2f(0.0)) || any(texel >= collision_map.size) {
+        return vec4f(0.0);
+    }
+    var depth = 0.0;
+    if which == DEPTHS {
+        depth = textureLoad(scene_depths, vec2u(texel), 0).x;
+    } else {
+        depth = textureLoad(scene_heights, vec2u(texel), 0).x;
+    }
+    let point = collision_map.from_clip * vec4f(((texel + 0.5) / collision_map.size - 0.5) * vec2f(2.0, -2.0), depth, 1.0);
+    return select(vec4f(point.xyz / point.w, 1.0), vec4f(0.0), any(collision_map.blank == vec2f(depth)));
+}
+
+fn texel_at(which: u32, point: vec3f) -> vec2f {
+    let clip = collision_maps[which].to_clip * vec4f(point, 1.0);
+    return select(floor((clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * collision_maps[which].size), vec2f(-1.0), clip.w <= 0.0);
+}
+
+// Towards the nearer of two neighbours, since the other may be across an edge. Zero if it has neither.
+fn slope(which: u32, texel: vec2f, centre: vec3f, way: vec2f) -> vec3f {
+    let next = surface_of(which, texel + way);
+    let last = surface_of(which, texel - way);
+    let backwards = next.w == 0.0 || (last.w != 0.0 && distance(last.xyz, centre) < distance(next.xyz, centre));
+    return select(next.xyz - centre, (centre - last.xyz) * last.w, backwards);
+}
+
+// The plane of the surface in line with a point. Its normal is zero if there is none.
+// `surface` holds the restitution, the friction, the radius and the thickness.
+fn plane_at(which: u32, point: vec3f, surface: vec4f) -> Collider {
+    let texel = texel_at(which, point);
+    let centre = surface_of(which, texel);
+    if centre.w == 0.0 {
+        return Collider();
+    }
+    let eye = collision_maps[which].eye.xyz - centre.xyz * collision_maps[which].eye.w;
+    let across = cross(slope(which, texel, centre.xyz, vec2f(1.0, 0.0)), slope(which, texel, centre.xyz, vec2f(0.0, 1.0)));
+    let normal = normalise(select(across * sign(dot(across, eye)), eye, all(across == vec3f(0.0))));
+    return Collider(centre.xyz, COLLIDER_PLANE, normal, false, NO_ROTATION, surface.x, surface.y, surface.z, surface.w, vec3f(0.0));
+}
+
+fn consider_collision_map(first: ptr<function, SweepHit>, which: u32, start: vec3f, travel: vec3f) {
+    let plane = plane_at(which, start + travel, constant(SCENE_AT));
+    let hit = first_hit(plane, start, travel);
+    if hit.t <= min(first.hit.t, 1.0) {
+        // The travel may cross the plane where the surface is not.
+        let there = surface_of(which, texel_at(which, start + travel * hit.t));
+        if there.w != 0.0 && abs(dot(there.xyz - plane.centre, plane.size)) <= plane.leeway {
+            *first = SweepHit(hit, plane);
+        }
+    }
+}
+
+// The travel takes the last `seconds` of a step of length `dt`.
+@if(MEETS_SCENE) fn consider_scene(first: ptr<function, SweepHit>, start: vec3f, travel: vec3f, seconds: f32, dt: f32) {
+    for (var nth = 0u; nth < this_round.colliders && MEETS_COLLIDERS; nth++) {
+        var c = unpack_collider(colliders[nth].rows);
+        c.velocity = colliders[nth].velocity.xyz + cross(colliders[nth].turning.xyz, start - c.centre);
+        // Frames and steps are out of phase, so it may have come up to two steps' way further.
+        c.leeway = length(c.velocity) * 2.0 * dt;
+        c.radius += constant(SCENE_AT).z;
+        consider(first, c, start, travel, seconds);
+    }
+    if MEETS_DEPTHS {
+        consider_collision_map(first, DEPTHS, start, travel);
+    }
+    if MEETS_HEIGHTS {
+        consider_collision_map(first, HEIGHTS, start, travel);
+    }
+}
+
+@if(!MEETS_SCENE) fn consider_scene(first: ptr<function, SweepHit>, start: vec3f, travel: vec3f, seconds: f32, dt: f32) {}
+
+// Removes a particle that is well under the height map.
+fn bury(p: ptr<function, Particle>, cx: EvalContext, surface: vec4f) {
+    let plane = plane_at(HEIGHTS, p.position, surface);
+    p.flags |= select(0u, BURIED, dot(plane.centre - p.position, plane.size) > plane.leeway);
+}

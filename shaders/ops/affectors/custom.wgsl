@@ -1,0 +1,29 @@
+// Calls the user's own function.
+// Twin: src/ops/affectors/custom.rs.
+
+import package::abi::Particle;
+import package::abi::current::current_frame;
+import package::math::random::random4;
+import package::ops::origin::instance_point;
+import package::ops::value::EvalContext;
+
+// CustomParticle and CustomStep are the structs of contracts/affector.wgsl, which come with the user's code.
+
+fn custom_particle(p: ptr<function, Particle>) -> CustomParticle {
+    return CustomParticle(p.position, p.velocity, p.colour, p.size, p.spin);
+}
+
+fn custom_step(cx: EvalContext, numbers: array<f32, 8>, draw: u32) -> CustomStep {
+    let traits = random4(cx.particle_key, draw);
+    return CustomStep(cx.dt, cx.time, cx.age, cx.life, instance_point(vec3f(0.0)), random4(cx.step_key, draw), traits, numbers);
+}
+
+// A move is spread over the whole step. Over a newborn's sliver of it, rounding would look like speed.
+fn take_custom_particle(p: ptr<function, Particle>, changed: CustomParticle) {
+    p.drift += (changed.position - p.position) * current_frame.rate;
+    p.position = changed.position;
+    p.velocity = changed.velocity;
+    p.colour = changed.colour;
+    p.size = changed.size;
+    p.spin = changed.spin;
+}

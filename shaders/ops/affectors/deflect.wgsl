@@ -1,0 +1,18 @@
+// For scripts: Ogre's deflector plane.
+// Twin: src/ops/affectors/deflect.rs.
+
+import package::abi::Particle;
+import package::math::exact::{dot3, no_fma, no_fma3};
+import package::ops::value::EvalContext;
+
+// `offset` is the plane's distance from the origin along its unit `normal`.
+fn deflect(p: ptr<function, Particle>, cx: EvalContext, normal: vec3f, offset: f32, bounce: f32) {
+    let height = no_fma(dot3(normal, p.position) - offset);
+    let travel = no_fma3(p.velocity * cx.dt);
+    let approach = dot3(normal, travel);
+    if height > 0.0 && height <= -approach {
+        let reached = height / -approach;
+        p.position += travel * (reached - bounce * (1.0 - reached));
+        p.velocity = bounce * reflect(p.velocity, normal);
+    }
+}

@@ -1,0 +1,24 @@
+// Takes a shape's sample from the emitter's space to the instance's.
+// Twin: src/ops/birth/place.rs.
+
+import package::abi::Particle;
+import package::math::vector::normalise;
+import package::ops::value::EvalContext;
+
+// What a shape calls. Until the launch, the velocity holds the normal, which may have any length.
+fn set_sample(p: ptr<function, Particle>, point: vec3f, normal: vec3f) {
+    p.position = point;
+    p.velocity = normal;
+}
+
+// `x`, `y` and `z` are the emitter's axes.
+fn place_sample(p: ptr<function, Particle>, cx: EvalContext, centre: vec3f, x: vec3f, y: vec3f, z: vec3f) {
+    p.position = centre + mat3x3f(x, y, z) * p.position;
+    p.birth_position = p.position;
+    p.velocity = normalise(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * p.velocity);
+}
+
+// `along` is the unit direction of the emitter's line.
+fn project_birth_position(p: ptr<function, Particle>, cx: EvalContext, centre: vec3f, along: vec3f) {
+    p.birth_position = centre + along * dot(p.position - centre, along);
+}

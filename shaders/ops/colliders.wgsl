@@ -1,0 +1,120 @@
+// Where a path meets a plane, a sphere or a box. Twin: src/ops/colliders.rs.
+
+import package::abi::{COLLIDER_PLANE, COLLIDER_SPHERE};
+import package::abi::bindings::constant;
+import package::math::vector::{UP, conjugate, normalise, rotate};
+import package::ops::origin::instance_point;
+
+struct Collider {
+    centre: vec3f,
+    kind: u32,
+    // A plane's unit normal, a sphere's radius three times, or half a box's extents.
+    size: vec3f,
+    // Whether the outside is what is solid.
+    hollow: bool,
+    rotation: vec4f,
+    bounce: f32,
+    friction: f32,
+    // The particles'.
+    radius: f32,
+    // How far in it a particle may start, and still be pushed out.
+    leeway: f32,
+    // Of its surface, where the particle is.
+    velocity: vec3f,
+}
+
+// `rows` are as the twin's `collider_rows` lays them out.
+fn unpack_collider(rows: array<vec4f, 4>) -> Collider {
+    let surface = rows[3];
+    return Collider(rows[0].xyz, u32(rows[0].w), rows[1].xyz, rows[1].w != 0.0, rows[2], surface.x, surface.y, surface.z, 0.0, vec3f(0.0));
+}
+
+// One of an effect's own colliders, whose rows start at `at`. It stands in the instance or in the world.
+fn collider_at(at: u32) -> Collider {
+    var c = unpack_collider(array(constant(at), constant(at + 1u), constant(at + 2u), constant(at + 3u)));
+    c.centre = select(instance_point(c.centre), c.centre, constant(at + 3u).w != 0.0);
+    return c;
+}
+
+// The axis on which `v` is least. Ties go to X, and then to Y.
+fn least_axis(v: vec3f) -> vec3f {
+    if v.x <= v.y && v.x <= v.z {
+        return vec3f(1.0, 0.0, 0.0);
+    }
+    return select(vec3f(0.0, 0.0, 1.0), UP, v.y <= v.z);
+}
+
+struct Hit {
+    // The share of the travel that comes before it. Above 1 there is none.
+    t: f32,
+    // How far in the solid the travel starts, through rounding.
+    depth: f32,
+    normal: vec3f,
+}
+
+const MISS = Hit(2.0, 0.0, vec3f(0.0));
+
+fn hit_plane(c: Collider, q: vec3f, travel: vec3f) -> Hit {
+    let height = dot(c.size, q) - c.radius;
+    return Hit(max(height, 0.0) / max(-dot(c.size, travel), 1e-30), -height, c.size);
+}
+
+fn hit_sphere(c: Collider, q: vec3f, travel: vec3f) -> Hit {
+    let side = select(1.0, -1.0, c.hollow);
+    let radius = c.size.x + c.radius * side;
+    let height = (length(q) - radius) * side;
+    let excess = max(height, 0.0) * side * (length(q) + radius);
+    let outwards = dot(q, travel);
+    let square = outwards * outwards - dot(travel, travel) * excess;
+    let root = sqrt(max(square, 0.0));
+    let t = select(excess / max(root - outwards, 1e-30), (root - outwards) / dot(travel, travel), c.hollow);
+    return Hit(select(t, 2.0, square < 0.0), -height, normalise(q + travel * min(t, 1.0)) * side);
+}
+
+fn hit_box(c: Collider, q: vec3f, travel: vec3f) -> Hit {
+    let way = select(vec3f(1.0), vec3f(-1.0), travel < vec3f(0.0));
+    let speed = max(abs(travel), vec3f(1e-20));
+    let half = c.size + select(c.radius, -c.radius, c.hollow);
+    let leaves = (half - q * way) / speed;
+    if c.hollow {
+        let axis = least_axis(leaves);
+        return Hit(max(dot(leaves, axis), 0.0), dot(q * way - half, axis), -way * axis);
+    }
+    let enters = (-half - q * way) / speed;
+    let axis = least_axis(-enters);
+    let t = max(dot(enters, axis), 0.0);
+    // What is past the middle is on its way out, as after a bounce off a thin box.
+    let crosses = t < dot(leaves, least_axis(leaves)) && dot(q * way, axis) < 0.0;
+    return Hit(select(2.0, t, crosses), dot(half + q * way, axis), -way * axis);
+}
+
+// A particle that is well within a solid, having been born there, is let out.
+fn first_hit(c: Collider, start: vec3f, whole_travel: vec3f) -> Hit {
+    let q = rotate(conjugate(c.rotation), start - c.centre);
+    let travel = rotate(conjugate(c.rotation), whole_travel);
+    var hit = MISS;
+    switch c.kind {
+        case COLLIDER_PLANE: { hit = hit_plane(c, q, travel); }
+        case COLLIDER_SPHERE: { hit = hit_sphere(c, q, travel); }
+        default: { hit = hit_box(c, q, travel); }
+    }
+    let buried = !c.hollow && hit.depth > c.leeway + 1e-3 + length(start) * 1e-5;
+    if buried || dot(travel, hit.normal) >= -1e-5 * length(travel) {
+        return MISS;
+    }
+    return Hit(hit.t, max(hit.depth, 0.0), rotate(c.rotation, hit.normal));
+}
+
+// The first thing that a travel meets, so far.
+struct SweepHit {
+    hit: Hit,
+    collider: Collider,
+}
+
+// The travel takes `seconds`, at the end of which the collider is where it says.
+fn consider(first: ptr<function, SweepHit>, c: Collider, start: vec3f, travel: vec3f, seconds: f32) {
+    let hit = first_hit(c, start + c.velocity * seconds, travel - c.velocity * seconds);
+    if hit.t < first.hit.t {
+        *first = SweepHit(hit, c);
+    }
+}

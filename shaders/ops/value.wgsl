@@ -1,0 +1,78 @@
+// Reads values and gradients from the rows that their twin lays out. Twin: src/ops/value.rs.
+
+import package::abi::bindings::{constant, instances};
+import package::abi::current::current_instance;
+import package::math::exact::{mad, no_fma, sine};
+import package::math::random::random;
+
+// The clocks and the random keys that a value is read with.
+struct EvalContext {
+    // Seconds to advance by.
+    dt: f32,
+    // Seconds on the system's clock.
+    time: f32,
+    // The particle's age as curves see it, in seconds and as a fraction of its life.
+    age: f32,
+    life: f32,
+    // The key for random numbers that are drawn anew in each step.
+    step_key: u32,
+    // The key for random numbers that are drawn once for each particle.
+    particle_key: u32,
+}
+
+// The context of a birth or of a spawner's start, in which no time passes.
+fn context_at(time: f32, step_key: u32, particle_key: u32) -> EvalContext {
+    return EvalContext(0.0, time, 0.0, 0.0, step_key, particle_key);
+}
+
+// The input of curves on the Random clock.
+fn particle_random(cx: EvalContext) -> f32 {
+    return random(cx.particle_key, 0x7fffffffu);
+}
+
+// `parameter` holds the least and the greatest value, and the index among the instance's parameters.
+fn parameter_value(parameter: vec4f) -> f32 {
+    return clamp(instances[current_instance].parameters[u32(parameter.z)], parameter.x, parameter.y);
+}
+
+// `range` holds the least value and the span.
+fn random_value(range: vec4f, key: u32, draw: u32) -> f32 {
+    return mad(range.y, random(key, draw), range.x);
+}
+
+// The row of the last segment that starts at or before `x`, or else of the first. A curve's `header`
+// holds the row of its first segment and their number, and each segment takes `stride` rows.
+fn find_segment(header: vec4f, stride: u32, x: f32) -> u32 {
+    var found = u32(header.x);
+    for (var span = u32(header.y); span > 1u; span -= span / 2u) {
+        let middle = found + span / 2u * stride;
+        found = select(found, middle, constant(middle).x <= x);
+    }
+    return found;
+}
+
+fn linear_value(header: vec4f, x: f32) -> f32 {
+    let segment = constant(find_segment(header, 1u, x));
+    return mad(segment.w, no_fma(clamp(x, segment.x, segment.y) - segment.x), segment.z);
+}
+
+// The header's `z` is segments per unit of input.
+fn spline_value(header: vec4f, x: f32) -> f32 {
+    let along = clamp(no_fma(x * header.z), 0.0, header.y);
+    let index = min(u32(along), u32(header.y) - 1u);
+    let t = no_fma(along - f32(index));
+    let cubic = constant(u32(header.x) + index);
+    return mad(mad(mad(cubic.w, t, cubic.z), t, cubic.y), t, cubic.x);
+}
+
+// `wave` holds the frequency, the phase in turns, the base and the amplitude.
+fn wave_value(wave: vec4f, x: f32, square: bool) -> f32 {
+    let level = sine(mad(wave.x, x, wave.y));
+    return mad(wave.w, select(level, sign(level), square), wave.z);
+}
+
+fn gradient_value(header: vec4f, x: f32) -> vec4f {
+    let segment = find_segment(header, 3u, x);
+    let span = constant(segment);
+    return constant(segment + 1u) + constant(segment + 2u) * (clamp(x, span.x, span.y) - span.x);
+}

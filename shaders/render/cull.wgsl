@@ -1,0 +1,31 @@
+// Makes the scan count the particles of the instances whose bounds one view sees.
+
+import package::abi::NONE;
+import package::abi::bindings::{bounds, pages, populations, view_uniform};
+import package::abi::pages::{alive_mask, count_bits};
+import package::render::bounds::bound_of;
+
+// The instance that was last last_instance about, and the answer.
+var<private> last_instance: u32 = NONE;
+var<private> last_in_view: bool;
+
+fn is_in_view(instance: u32) -> bool {
+    let high = vec3f(bound_of(instance, 0u), bound_of(instance, 1u), bound_of(instance, 2u));
+    let low = -vec3f(bound_of(instance, 3u), bound_of(instance, 4u), bound_of(instance, 5u));
+    var inside = atomicLoad(&bounds[instance][0]) != 0u;
+    for (var side = 0u; side < 6u; side++) {
+        let plane = view_uniform.planes[side];
+        inside &= dot(plane.xyz, select(low, high, plane.xyz > vec3f(0.0))) + plane.w >= 0.0;
+    }
+    return inside;
+}
+
+fn visible_count(page: u32) -> u32 {
+    let live = count_bits(alive_mask(page));
+    let instance = populations[pages[page].population].instance;
+    if live != 0u && instance != last_instance {
+        last_instance = instance;
+        last_in_view = is_in_view(instance);
+    }
+    return select(0u, live, last_in_view);
+}

@@ -1,0 +1,40 @@
+// The points of a billboard. Twin: src/reference/sprite.rs.
+
+import package::abi::bindings::billboard;
+import package::generated::{LISTS_CELLS, SHEET, SPINS_TEXTURE};
+import package::math::exact::{cosine, sine};
+import package::math::vector::normalise;
+import package::render::draw::corner::Corner;
+import package::render::quad::Quad;
+
+fn corner_uv(quad: Quad, cell: u32, place: vec2f) -> vec2f {
+    let sheet = select(vec2u(1u), vec2u(billboard.columns, billboard.rows), SHEET);
+    let index = min(cell, sheet.x * sheet.y - 1u);
+    var area = vec4f(vec2f(vec2u(index % sheet.x, index / sheet.x)), 1.0, 1.0) / vec2f(sheet).xyxy;
+    if LISTS_CELLS {
+        area = billboard.cells[index];
+    }
+    var offset = (place - 0.5) * area.zw;
+    if SPINS_TEXTURE {
+        let c = cosine(quad.spin);
+        let s = sine(quad.spin);
+        offset = vec2f(offset.x * c - offset.y * s, offset.x * s + offset.y * c);
+    }
+    return area.xy + area.zw * 0.5 + offset;
+}
+
+// `place` runs from (0, 0) at the top left to (1, 1).
+fn corner_at(quad: Quad, place: vec2f) -> Corner {
+    let offset = place - billboard.origin;
+    return Corner(
+        quad.centre + quad.right * offset.x - quad.up * offset.y,
+        quad.centre,
+        quad.colour,
+        corner_uv(quad, quad.cell, place),
+        corner_uv(quad, quad.next_cell, place),
+        quad.blend,
+        quad.hidden,
+        vec3f(1.0),
+        normalise(quad.right) * (place.x * 2.0 - 1.0) - normalise(quad.up) * (place.y * 2.0 - 1.0),
+    );
+}

@@ -1,0 +1,18 @@
+// What a host's own vertex shader calls. It gets this with `motes_` before every name.
+
+import package::abi::bindings::view_uniform;
+import package::render::draw::records::{COLLAPSED, corner_of};
+
+struct Vertex {
+    clip: vec4f,
+    position: vec3f,
+    centre: vec3f,
+    colour: vec4f,
+    uv: vec2f,
+}
+
+fn vertex(vertex_index: u32, instance_index: u32) -> Vertex {
+    let corner = corner_of(vertex_index, instance_index);
+    let clip = select(view_uniform.to_clip * vec4f(corner.position, 1.0), COLLAPSED, corner.hidden);
+    return Vertex(clip, corner.position, corner.centre, corner.colour, corner.uv);
+}

@@ -1,0 +1,84 @@
+// Which way a quad faces: its right and up axes. Twin: src/reference/facing.rs.
+
+import package::abi::{
+    Particle, FACING_ACROSS_DIRECTION, FACING_ACROSS_VELOCITY, FACING_ALONG_DIRECTION, FACING_ALONG_ORIENTATION,
+    FACING_ALONG_VELOCITY, FACING_LEAF, FACING_MOTION, FACING_UPRIGHT,
+};
+import package::abi::bindings::{billboard, view_uniform};
+import package::abi::current::current_frame;
+import package::abi::frame::{direction_to_local, point_to_local};
+import package::generated::{ACCURATE_FACING, FACING, KEEPS_Z, LOCAL_AXES, MADE_LOCALLY};
+import package::math::random::random;
+import package::math::vector::{UP, circle_point, direction_weight, in_xz_plane, normalise, normalise_or, rotate};
+import package::render::shown::view_direction_at;
+
+// The random draw for a leaf's yaw.
+const YAW = 0x7ffffffeu;
+
+// The camera and the billboard's vectors, in the space that the quad is made in.
+struct CameraBasis {
+    eye: vec3f,
+    right: vec3f,
+    up: vec3f,
+    forward: vec3f,
+    direction: vec3f,
+    common_up: vec3f,
+    vertical: vec3f,
+}
+
+fn camera_basis() -> CameraBasis {
+    let v = view_uniform;
+    var o = CameraBasis(v.eye, v.right, v.up, v.forward, billboard.direction, billboard.up, UP);
+    if MADE_LOCALLY {
+        o.eye = point_to_local(current_frame, o.eye);
+        o.right = direction_to_local(current_frame, o.right);
+        o.up = direction_to_local(current_frame, o.up);
+        o.forward = direction_to_local(current_frame, o.forward);
+    } else if LOCAL_AXES {
+        o.direction = rotate(current_frame.rotation, o.direction);
+        o.common_up = rotate(current_frame.rotation, o.common_up);
+        o.vertical = rotate(current_frame.rotation, o.vertical);
+    }
+    return o;
+}
+
+fn along_motion(p: ptr<function, Particle>, o: CameraBasis) -> mat2x3f {
+    let across = cross(view_direction_at(p.position), p.travel_direction);
+    let side_on = direction_weight(across);
+    return mat2x3f(normalise_or(across, o.right), o.up + (p.travel_direction - o.up) * side_on);
+}
+
+fn upright(o: CameraBasis) -> mat2x3f {
+    let up = normalise_or(o.vertical * vec3f(1.0, 1.0, f32(KEEPS_Z)), UP);
+    let eye = normalise_or(cross(o.right, up), -o.forward);
+    return mat2x3f(normalise_or(cross(up, eye), o.right), up);
+}
+
+fn facing_axes(p: ptr<function, Particle>) -> mat2x3f {
+    let o = camera_basis();
+    let view_direction = select(o.forward, normalise(p.position - o.eye), ACCURATE_FACING);
+    let heading = normalise(p.velocity);
+    switch FACING {
+        case FACING_MOTION: { return along_motion(p, o); }
+        case FACING_UPRIGHT: { return upright(o); }
+        case FACING_LEAF: { return mat2x3f(in_xz_plane(circle_point(random(p.key, YAW))), UP); }
+        case FACING_ALONG_DIRECTION: { return mat2x3f(normalise(cross(view_direction, o.direction)), o.direction); }
+        case FACING_ALONG_VELOCITY: { return mat2x3f(normalise(cross(view_direction, heading)), heading); }
+        case FACING_ALONG_ORIENTATION: {
+            let up = normalise(p.orientation.xyz);
+            return mat2x3f(normalise(cross(view_direction, up)), up);
+        }
+        case FACING_ACROSS_DIRECTION: {
+            let right = cross(o.common_up, o.direction);
+            return mat2x3f(right, cross(o.direction, right));
+        }
+        case FACING_ACROSS_VELOCITY: {
+            let right = normalise(cross(o.common_up, heading));
+            return mat2x3f(right, cross(heading, right));
+        }
+        default: {
+            let right = select(o.right, normalise(cross(view_direction, o.up)), ACCURATE_FACING);
+            return mat2x3f(right, select(o.up, cross(right, view_direction), ACCURATE_FACING));
+        }
+    }
+}

@@ -1,0 +1,99 @@
+// A billboard's record. Twin: src/reference/sprite.rs.
+
+import package::abi::{Particle, FACING_MOTION, SPACE_LOCAL};
+import package::abi::bindings::{billboard, records, view_uniform};
+import package::abi::current::current_frame;
+import package::abi::frame::{mean_scale, point_to_world, vector_to_world};
+import package::generated::{CULLS, FACING, MADE_LOCALLY, OWN_AXES, RECORD_LENGTH, SHEET, SPACE, SPINS_QUAD};
+import package::math::exact::{dot3, no_fma, turns};
+import package::math::vector::{axis_angle, direction_weight, normalise, rotate};
+import package::render::facing::facing_axes;
+import package::render::quad::{Quad, HIDDEN};
+import package::render::shown::{
+    Extent, NOWHERE, around, greatest_scale, in_world, is_absent, rewound, tinted, view_direction_at,
+};
+
+fn outside_frustum(centre: vec3f, radius: f32) -> bool {
+    var outside = false;
+    for (var side = 0u; side < 6u; side++) {
+        let plane = view_uniform.planes[side];
+        outside |= dot3(plane.xyz, centre) < -no_fma(plane.w + radius);
+    }
+    return outside;
+}
+
+// A particle in the space that its quad is made in.
+fn as_shown(slot: u32) -> Particle {
+    var p = rewound(slot);
+    if SPACE == SPACE_LOCAL && !MADE_LOCALLY {
+        p.position = point_to_world(current_frame, p.position);
+        p.velocity = vector_to_world(current_frame, p.velocity);
+        p.size *= mean_scale(current_frame);
+    }
+    if FACING == FACING_MOTION {
+        // Seen end on, a stretched quad would stand out as a long streak.
+        let side_on = direction_weight(cross(view_direction_at(p.position), p.travel_direction));
+        p.size.y += billboard.stretch * p.travel_speed * side_on;
+    }
+    return p;
+}
+
+fn make_quad(slot: u32) -> Quad {
+    var p = as_shown(slot);
+    let axes = facing_axes(&p);
+    var quad = Quad();
+    quad.centre = p.position;
+    quad.right = axes[0] * p.size.x;
+    quad.up = axes[1] * p.size.y;
+    quad.size = p.size.xy;
+    quad.colour = tinted(p.colour);
+    quad.cell = p.cell;
+    quad.next_cell = p.next_cell;
+    quad.blend = p.blend;
+    quad.spin = turns(p.spin) - round(turns(p.spin));
+    if SPINS_QUAD {
+        let turn = axis_angle(normalise(cross(axes[0], axes[1])), -quad.spin);
+        quad.right = rotate(turn, quad.right);
+        quad.up = rotate(turn, quad.up);
+    }
+    var radius = max(p.size.x, p.size.y);
+    if MADE_LOCALLY {
+        quad.centre = point_to_world(current_frame, quad.centre);
+        quad.right = vector_to_world(current_frame, quad.right);
+        quad.up = vector_to_world(current_frame, quad.up);
+        radius *= greatest_scale();
+    }
+    quad.hidden = is_absent(&p) || (CULLS && outside_frustum(quad.centre, no_fma(radius)));
+    return quad;
+}
+
+// Whichever way it faces.
+fn billboard_extent(slot: u32) -> Extent {
+    var p = rewound(slot);
+    let sides = abs(p.size.xy) * greatest_scale() + vec2f(0.0, abs(billboard.stretch) * p.travel_speed);
+    let direction = max(length(billboard.direction), 1.0);
+    let axes = direction * direction * max(length(billboard.up), 1.0);
+    if is_absent(&p) {
+        return NOWHERE;
+    }
+    return around(in_world(p.position), dot(sides, abs(billboard.origin - 0.5) + 0.5) * axes);
+}
+
+// Returns where the particle is, for sorting.
+fn write_billboard(index: u32, slot: u32) -> vec3f {
+    let quad = make_quad(slot);
+    let at = index * RECORD_LENGTH;
+    let colour = vec2u(pack2x16float(quad.colour.rg), pack2x16float(quad.colour.ba));
+    let spin = select(bitcast<u32>(quad.spin), HIDDEN, quad.hidden);
+    records[at] = vec4u(bitcast<vec3u>(quad.centre), spin);
+    if OWN_AXES {
+        records[at + 1u] = vec4u(bitcast<vec3u>(quad.right), colour.x);
+        records[at + 2u] = vec4u(bitcast<vec3u>(quad.up), colour.y);
+    } else {
+        records[at + 1u] = vec4u(bitcast<vec2u>(quad.size), colour);
+    }
+    if SHEET {
+        records[at + RECORD_LENGTH - 1u] = vec4u(quad.cell, quad.next_cell, bitcast<u32>(quad.blend), 0u);
+    }
+    return quad.centre;
+}

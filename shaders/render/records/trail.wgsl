@@ -1,0 +1,172 @@
+// A trail's record: both edges and the colour of each joint, from the head back. Quads share
+// their joints, so bends have no gaps. A place on a trail is counted in spacings from the newest
+// node, and the head's is positive. Twin: src/reference/strip.rs.
+
+import package::abi::SPACE_LOCAL;
+import package::abi::bindings::{constant, records};
+import package::abi::current::current_frame;
+import package::abi::frame::{direction_to_world, mean_scale, point_to_world, time_after};
+import package::generated::{
+    FADES, INHERITS_COLOUR, INHERITS_WIDTH, NODES, QUADS_EACH, RANDOM_COLOUR, RECORD_LENGTH, SMOOTHNESS, SPACE,
+    STATEFUL, TILES, TRAIL_AT, trail_colour, trail_width,
+};
+import package::math::exact::{mad, mad3, no_fma, no_fma3, ratio};
+import package::math::random::random3;
+import package::math::vector::{normalise, normalise_or};
+import package::ops::value::EvalContext;
+import package::render::shown::{Extent, NOWHERE, around, current_size, in_world, joined, tinted, view_direction_at};
+import package::sim::columns::load_particle;
+import package::sim::trail::{Node, Trail, HEAD, between, load_node, load_trail};
+
+// The first random draw for a trail's colour.
+const TRAIL_COLOUR = 0x7ffffff0u;
+
+// The part of a trail that is shown.
+struct Span {
+    slot: u32,
+    trail: Trail,
+    // The trail's clock at the frame's time.
+    now: f32,
+    tail: f32,
+    head: f32,
+}
+
+fn oldest_place(trail: Trail) -> i32 {
+    return 1 - i32(min(trail.laid, NODES));
+}
+
+fn node_at(span: Span, place: i32) -> Node {
+    let back = u32(-clamp(place, oldest_place(span.trail), 0));
+    return load_node(span.slot, select((span.trail.laid - 1u - back) % NODES, HEAD, place > 0));
+}
+
+// The place that the particle passed at `time`.
+fn place_at(span: Span, time: f32) -> f32 {
+    var later = node_at(span, 1).time;
+    for (var place = 0; place >= oldest_place(span.trail); place--) {
+        let earlier = node_at(span, place).time;
+        if earlier <= time {
+            let interval = no_fma(later - earlier);
+            let t = select(ratio(min(no_fma(time - earlier), interval), interval), 1.0, time >= later);
+            return mad(t, select(1.0, span.trail.lead, place == 0), f32(place));
+        }
+        later = earlier;
+    }
+    return f32(oldest_place(span.trail));
+}
+
+fn span_of(slot: u32) -> Span {
+    let trail = load_trail(slot);
+    var span = Span(slot, trail, no_fma(trail.clock - current_frame.rewind), 0.0, 0.0);
+    span.head = place_at(span, span.now);
+    let faded = place_at(span, no_fma(span.now - constant(TRAIL_AT).y));
+    // A full ring shortens at the tail as the head grows, so that no node vanishes at once.
+    span.tail = min(max(faded, no_fma(trail.lead - f32(NODES - 1u))), span.head);
+    span.tail = select(span.tail, span.head, STATEFUL && current_frame.hidden != 0u);
+    return span;
+}
+
+// The unit direction of travel at a node or the head.
+fn tangent_at(span: Span, place: i32) -> vec3f {
+    var behind = node_at(span, place - 1).position;
+    if place > 0 {
+        // The head may be right on the newest node.
+        behind = mad3(no_fma3(node_at(span, -1).position - behind), 0.05, behind);
+    }
+    return normalise(node_at(span, place + 1).position - behind);
+}
+
+struct Joint {
+    left: vec3f,
+    right: vec3f,
+    u: f32,
+    colour: vec4f,
+    // From whichever side it is seen.
+    extent: Extent,
+}
+
+fn joint_at(span: Span, place: f32, key: u32) -> Joint {
+    let segment = i32(floor(place));
+    let t = select(place - f32(segment), ratio(place, span.trail.lead), segment == 0);
+    let a = node_at(span, segment);
+    let b = node_at(span, segment + 1);
+    var node = between(a, b, t);
+    let leaving = tangent_at(span, segment);
+    let arriving = tangent_at(span, segment + 1);
+    if SMOOTHNESS > 1u {
+        // Hermite's cubic, less the straight line.
+        let chord = b.position - a.position;
+        let bend = (leaving * length(chord) - chord) * (1.0 - t) - (arriving * length(chord) - chord) * t;
+        node.position += bend * t * (1.0 - t);
+    }
+    var tangent = leaving + (arriving - leaving) * t;
+
+    let age = max(no_fma(span.now - node.time), 0.0);
+    let life = constant(TRAIL_AT).y;
+    let behind = no_fma(span.head - place);
+    let used = max(ratio(min(age, life), life), ratio(behind, f32(NODES - 1u)));
+    let cx = EvalContext(0.0, time_after(current_frame, current_frame.due) - current_frame.rewind, age, used, key, key);
+    var width = trail_width(cx) * current_size * select(1.0, node.width, INHERITS_WIDTH);
+    if SPACE == SPACE_LOCAL {
+        node.position = point_to_world(current_frame, node.position);
+        tangent = direction_to_world(current_frame, tangent);
+        width *= mean_scale(current_frame);
+    }
+    // Seen end on, it narrows instead of whipping round.
+    let side = normalise_or(cross(view_direction_at(node.position), tangent), vec3f(0.0)) * width * 0.5;
+
+    var u = ratio(behind, no_fma(span.head - span.tail));
+    if TILES {
+        let repeats = constant(TRAIL_AT).z;
+        u = -mad(place, repeats, fract(no_fma(f32(span.trail.laid - 1u) * repeats)));
+    }
+    var colour = trail_colour(cx) * select(vec4f(1.0), node.colour, INHERITS_COLOUR);
+    if RANDOM_COLOUR {
+        colour *= vec4f(random3(key, TRAIL_COLOUR), 1.0);
+    }
+    if FADES {
+        colour = saturate(colour - constant(TRAIL_AT + 1u) * age);
+    }
+    return Joint(node.position - side, node.position + side, u, tinted(colour), around(node.position, abs(width) * 0.5));
+}
+
+// Spare joints pile up at either end, where their quads have no area.
+fn place_of(span: Span, joint: u32) -> f32 {
+    let back = f32(joint / SMOOTHNESS) + ratio(f32(joint % SMOOTHNESS), f32(SMOOTHNESS));
+    return clamp(no_fma(1.0 - no_fma(back)), span.tail, span.head);
+}
+
+fn trail_extent(slot: u32) -> Extent {
+    let span = span_of(slot);
+    let key = load_particle(slot).key;
+    var extent = NOWHERE;
+    var last_place = 2.0;
+    for (var nth = 0u; nth <= QUADS_EACH && span.tail < span.head; nth++) {
+        let place = place_of(span, nth);
+        if place != last_place {
+            extent = joined(extent, joint_at(span, place, key).extent);
+        }
+        last_place = place;
+    }
+    return extent;
+}
+
+// Returns where the particle is, for sorting.
+fn write_trail(index: u32, slot: u32) -> vec3f {
+    let span = span_of(slot);
+    let p = load_particle(slot);
+    var joint = Joint();
+    var last_place = 2.0;
+    for (var nth = 0u; nth <= QUADS_EACH; nth++) {
+        let place = place_of(span, nth);
+        if place != last_place {
+            joint = joint_at(span, place, p.key);
+        }
+        last_place = place;
+        let at = index * RECORD_LENGTH + nth * 3u;
+        records[at] = bitcast<vec4u>(vec4f(joint.left, joint.u));
+        records[at + 1u] = bitcast<vec4u>(vec4f(joint.right, joint.u));
+        records[at + 2u] = bitcast<vec4u>(joint.colour);
+    }
+    return in_world(p.position);
+}

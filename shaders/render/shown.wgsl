@@ -1,0 +1,87 @@
+// A particle as it is shown, for expansion and for bounds. Twin: src/reference/expand.rs.
+
+import package::abi::{Particle, SPACE_LOCAL};
+import package::abi::bindings::{instances, view_uniform};
+import package::abi::current::{current_frame, current_instance};
+import package::abi::frame::point_to_world;
+import package::abi::pages::is_set;
+import package::abi::spawn_tint::{spawn_tint_colour, spawn_tint_size};
+import package::generated::{SPACE, STATEFUL, UNSEEN};
+import package::math::vector::normalise;
+import package::ops::particle::total_velocity;
+import package::ops::step_order::{is_unmoved, was_born_midstep};
+import package::render::quad::for_target;
+import package::sim::columns::load_spawn_tint;
+import package::sim::derive::derive_particle;
+
+// What the present particle's colour and size are multiplied by.
+var<private> current_tint: vec4f;
+var<private> current_size: f32;
+
+// What the host gives all particles of an instance.
+struct InstanceTint {
+    tint: vec4f,
+    size: f32,
+    tinted: bool,
+}
+
+fn instance_tint() -> InstanceTint {
+    return InstanceTint(instances[current_instance].tint, instances[current_instance].size, instances[current_instance].tinted != 0u);
+}
+
+fn apply_tint(slot: u32, tint: InstanceTint) {
+    current_tint = tint.tint;
+    current_size = tint.size;
+    if tint.tinted {
+        current_tint *= spawn_tint_colour(load_spawn_tint(slot));
+        current_size *= spawn_tint_size(load_spawn_tint(slot));
+    }
+}
+
+fn tinted(colour: vec4f) -> vec4f {
+    return for_target(colour * current_tint);
+}
+
+fn in_world(position: vec3f) -> vec3f {
+    return select(position, point_to_world(current_frame, position), SPACE == SPACE_LOCAL);
+}
+
+// The unit direction in which the camera sees a point.
+fn view_direction_at(point: vec3f) -> vec3f {
+    return select(normalise(point - view_uniform.eye), view_uniform.forward, view_uniform.orthographic != 0u);
+}
+
+// The particle at the frame's time: back along the last step's path, which a collider has approved.
+fn rewound(slot: u32) -> Particle {
+    var p = derive_particle(slot, current_frame.due, current_frame.rewind);
+    p.position -= total_velocity(&p) * select(current_frame.rewind, 0.0, is_unmoved(&p));
+    p.size *= p.size_factor * current_size;
+    p.spin += p.spin_offset;
+    return p;
+}
+
+// Whether it is an unseen carrier, has died, or is born only after the frame's time.
+fn is_absent(p: ptr<function, Particle>) -> bool {
+    let unborn = was_born_midstep(p) && p.timer < current_frame.rewind;
+    return unborn || p.lingering != 0u || is_set(UNSEEN, p.emitter) || (STATEFUL && current_frame.hidden != 0u);
+}
+
+// The least and the greatest corner of a box.
+alias Extent = mat2x3f;
+
+const NOWHERE = Extent(vec3f(3e38), vec3f(-3e38));
+
+// With a margin for rounding.
+fn around(centre: vec3f, radius: f32) -> Extent {
+    let reach = abs(centre) * 1e-5 + radius * 1.001;
+    return Extent(centre - reach, centre + reach);
+}
+
+fn joined(a: Extent, b: Extent) -> Extent {
+    return Extent(min(a[0], b[0]), max(a[1], b[1]));
+}
+
+// The most that the instance lengthens anything of its own.
+fn greatest_scale() -> f32 {
+    return select(1.0, max(abs(current_frame.scale.x), max(abs(current_frame.scale.y), abs(current_frame.scale.z))), SPACE == SPACE_LOCAL);
+}

@@ -1,0 +1,34 @@
+// Takes the place of `size_draws` after `splat`: places the particles that are left for quads.
+
+import package::abi::FALLBACK_BLOCK;
+import package::abi::bindings::{draws, fallback_mask, pool};
+import package::abi::dispatch::{THREADS_PER_PAGE, fold};
+import package::render::fallback_mask::fallback_rows;
+import package::render::size_draws::set_count;
+import package::sim::scan::totals;
+
+// One workgroup, in which each thread takes a run of the sieve's blocks.
+@compute @workgroup_size(64)
+fn size_fallback(@builtin(local_invocation_index) lane: u32) {
+    let pages = draws[0].end_page - draws[0].first_page;
+    let run = (pages + 64u * FALLBACK_BLOCK - 1u) / (64u * FALLBACK_BLOCK) * FALLBACK_BLOCK;
+    let end = min((lane + 1u) * run, pages);
+    var total = 0u;
+    for (var page = lane * run; page < end; page += FALLBACK_BLOCK) {
+        total += fallback_mask[fallback_rows(page).x].x;
+    }
+    totals[lane].x = total;
+    workgroupBarrier();
+
+    var count = 0u;
+    for (var earlier = 0u; earlier < lane; earlier++) {
+        count += totals[earlier].x;
+    }
+    for (var page = lane * run; page < end; page += FALLBACK_BLOCK) {
+        fallback_mask[fallback_rows(page).x].y = count;
+        count += fallback_mask[fallback_rows(page).x].x;
+    }
+    if lane == 63u {
+        set_count(0u, count, fold(select(pool.pages_in_use * THREADS_PER_PAGE, 0u, count == 0u), 64u));
+    }
+}

@@ -1,0 +1,144 @@
+// Adds small quads to the sums of their pixels, and marks the rest in the sieve for `expand`. Tests hold
+// its picture to that of the quads, so it has no twin.
+
+import package::abi::PAGE;
+import package::abi::bindings::{accum, batch, fallback_mask, view_uniform};
+import package::abi::current::{current_frame, shown_frame};
+import package::abi::dispatch::THREADS_PER_PAGE;
+import package::abi::pages::{count_bits, is_set, mask_of};
+import package::generated::{CLAMPS, LIT, POINTS, POINT_SPRITE, PREMULTIPLIED, ROUNDS, SOFT, UNITS, WIDEST};
+import package::render::draw::billboard::{corner_at, corner_uv};
+import package::render::draw::fragment::colour_of;
+import package::render::draw::material::{passes_alpha_test, projected};
+import package::render::draw::soft::softened;
+import package::render::expand::is_culled;
+import package::render::fallback_mask::fallback_rows;
+import package::render::quad::Quad;
+import package::render::records::billboard::make_quad;
+import package::render::shown::{apply_tint, instance_tint};
+import package::render::splat::cover::{SUBPIXELS, coverage, edges_at, outline_of, rounded};
+import package::render::splat::sums::{LOW_BITS, LOW_MASKS, LOW_SHIFTS, fields_of, plane_length, tiled_size, word_of};
+import package::sim::slices::enter_slice;
+
+// How the present quad's texture coordinates change from one pixel to the next, in x and in y.
+var<private> uv_slopes: mat2x2f;
+
+fn add_light(at: u32, plane: u32, light: vec3u) {
+    // What goes straight to a high word must carry as well.
+    var units = light;
+    units.g += units.r >> LOW_BITS.r;
+    units.b += units.g >> LOW_BITS.g;
+    let low = (units & LOW_MASKS) << LOW_SHIFTS;
+    var total = fields_of(atomicAdd(&accum[at], low.r | low.g | low.b)) + (units & LOW_MASKS);
+    total.g += total.r >> LOW_BITS.r;
+    total.b += total.g >> LOW_BITS.g;
+    var high = (units >> LOW_BITS) + (total >> LOW_BITS);
+    // Seldom more than once, and most often not at all. Not `while`, since lavapipe runs the body of that
+    // once more, masked.
+    if all(high == vec3u(0u)) {
+        return;
+    }
+    loop {
+        let channel = select(select(3u, 2u, high.g != 0u), 1u, high.r != 0u);
+        let chosen = vec3u(1u, 2u, 3u) == vec3u(channel);
+        atomicAdd(&accum[at + channel * plane], dot(high, vec3u(chosen)));
+        high = select(high, vec3u(0u), chosen);
+        continuing {
+            break if all(high == vec3u(0u));
+        }
+    }
+}
+
+// What blending would add. A target that holds whole units rounds each addition. For others `dither`
+// keeps what is fainter than a unit from being lost.
+fn light_of(shaded: vec4f, share: f32, brightest: f32, dither: f32) -> vec3u {
+    let colour = select(shaded, saturate(shaded), CLAMPS);
+    let light = clamp(colour.rgb * select(colour.a, 1.0, PREMULTIPLIED), vec3f(0.0), vec3f(brightest)) * f32(UNITS);
+    return vec3u(rounded(floor(select(light, round(light), ROUNDS) * share + dither).rgbb).rgb);
+}
+
+// Returns false, having done nothing, for one that must be drawn as a quad.
+fn splat_quad(quad: Quad, dither: f32) -> bool {
+    let top_left = projected(corner_at(quad, vec2f(0.0)), vec2f(0.0));
+    let top_right = projected(corner_at(quad, vec2f(1.0, 0.0)), vec2f(1.0, 0.0)).clip;
+    let bottom_right = projected(corner_at(quad, vec2f(1.0)), vec2f(1.0)).clip;
+    let bottom_left = projected(corner_at(quad, vec2f(0.0, 1.0)), vec2f(0.0, 1.0)).clip;
+    let clip = transpose(mat4x4f(top_left.clip, top_right, bottom_right, bottom_left));
+    let w = clip[3];
+    let x = (clip[0] / w + 1.0) * (0.5 * view_uniform.width);
+    let y = (1.0 - clip[1] / w) * (0.5 * view_uniform.height);
+    let z = clip[2] / w;
+    let low = min(min(vec2f(x.x, y.x), vec2f(x.y, y.y)), min(vec2f(x.z, y.z), vec2f(x.w, y.w)));
+    let high = max(max(vec2f(x.x, y.x), vec2f(x.y, y.y)), max(vec2f(x.z, y.z), vec2f(x.w, y.w)));
+
+    let beyond = all(clip[0] < -w) | all(clip[0] > w) | all(clip[1] < -w) | all(clip[1] > w) | all(clip[2] < vec4f(0.0)) | all(clip[2] > w);
+    if quad.hidden || beyond {
+        return true;
+    }
+    // Nothing here clips, or corrects for perspective within a quad. Light and added layers can brighten it.
+    let even = all(z == saturate(z)) & all(abs(w - w.x) < vec4f(0.02 * w.x));
+    let light = select(vec3f(1.0), max(view_uniform.environment.ambient + view_uniform.environment.sunlight, vec3f(1.0)), LIT);
+    let dim = CLAMPS || all((top_left.colour.rgb + 3.0) * light <= vec3f(batch.brightest));
+    if !(even & dim & all(high - low <= vec2f(f32(WIDEST)))) {
+        return false;
+    }
+
+    let outline = outline_of(x, y, low, high);
+    if outline.last.y < outline.first.y {
+        return true;
+    }
+    let spans = vec2f(max(outline.start.wx + outline.start.yz, vec2i(1))) / f32(SUBPIXELS);
+    let origin = corner_uv(quad, quad.cell, vec2f(0.0));
+    let axes = mat2x2f(corner_uv(quad, quad.cell, vec2f(1.0, 0.0)) - origin, corner_uv(quad, quad.cell, vec2f(0.0, 1.0)) - origin);
+    uv_slopes = axes * mat2x2f(vec2f(outline.along_x.wx) / spans, vec2f(outline.along_y.wx) / spans) * f32(!POINTS || POINT_SPRITE);
+
+    // Not every driver takes these reads out of the loop.
+    let width = tiled_size().x;
+    let plane = plane_length();
+    let brightest = batch.brightest;
+    var pixel = outline.first;
+    loop {
+        let edges = vec4f(edges_at(outline, pixel, vec2i(SUBPIXELS / 2)));
+        let place = edges.wx / max(edges.wx + edges.yz, vec2f(1.0));
+        var fragment = projected(corner_at(quad, place), place);
+        fragment.clip = vec4f(vec2f(pixel), z.x + dot(place, z.yw - z.x), 1.0);
+        let colour = colour_of(fragment);
+        let share = coverage(outline, pixel, fragment.clip.z) * f32(passes_alpha_test(colour.a));
+        let units = light_of(select(colour, softened(colour, fragment.clip), SOFT), share, brightest, dither);
+        if any(units != vec3u(0u)) {
+            add_light(word_of(vec2u(pixel), width), plane, units);
+        }
+        continuing {
+            pixel = select(vec2i(pixel.x + 1, pixel.y), vec2i(outline.first.x, pixel.y + 1), pixel.x >= outline.last.x);
+            break if pixel.y > outline.last.y;
+        }
+    }
+    return true;
+}
+
+@compute @workgroup_size(64)
+fn splat(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let slice = enter_slice(group, lane);
+    if is_culled(slice.page) {
+        return;
+    }
+    current_frame = shown_frame();
+    let tint = instance_tint();
+    var left = vec2u(0u);
+    for (var nth = 0u; nth < PAGE; nth += THREADS_PER_PAGE) {
+        let bit = slice.first + nth;
+        if is_set(slice.alive, bit) {
+            let slot = slice.base + bit;
+            apply_tint(slot, tint);
+            let dither = f32((slot * 0x9e3779b9u) >> 22u) / 1024.0;
+            let quad = make_quad(slot);
+            left |= select(mask_of(bit), vec2u(0u), splat_quad(quad, dither));
+        }
+    }
+    if any(left != vec2u(0u)) {
+        let rows = fallback_rows(slice.page - batch.first_page);
+        atomicAdd(&fallback_mask[rows.x][0], count_bits(left));
+        atomicOr(&fallback_mask[rows.y][0], left.x);
+        atomicOr(&fallback_mask[rows.y][1], left.y);
+    }
+}

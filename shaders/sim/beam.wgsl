@@ -1,0 +1,37 @@
+// The knots of a particle's beam, which are measured from where its unit is. Each has a column, and
+// its target the next. Twin: src/reference/beam.rs.
+
+import package::abi::{InstanceFrame, Particle, SPACE_LOCAL};
+import package::abi::bindings::{constant, this_round};
+import package::abi::current::current_frame;
+import package::abi::frame::ticks;
+import package::generated::{BEAM_AT, JUMPS, KNOTS, RIBBON_COLUMN, SPACE};
+import package::math::exact::no_fma3;
+import package::math::random::random_perpendicular;
+import package::ops::particle::step_key_of;
+import package::sim::columns::{load_column, store_column};
+
+// The first random draw for their targets.
+const STRAYING = 0x7fff0000u;
+
+fn beam_start(frame: InstanceFrame) -> vec3f {
+    return select(frame.translation, vec3f(0.0), SPACE == SPACE_LOCAL);
+}
+
+fn update_beam(slot: u32, p: ptr<function, Particle>) {
+    let frame = current_frame;
+    let settings = constant(BEAM_AT);
+    let end = no_fma3(p.position - beam_start(frame));
+    let strays = p.just_born != 0u || ticks(frame, this_round.index, settings.w);
+    let key = step_key_of(p);
+    for (var nth = 0u; nth < KNOTS; nth++) {
+        var knot = select(load_column(slot, RIBBON_COLUMN + 1u + 2u * nth).xyz, vec3f(0.0), p.just_born != 0u);
+        var aim = load_column(slot, RIBBON_COLUMN + 2u + 2u * nth).xyz;
+        if strays {
+            aim = end * (f32(nth + 1u) / f32(KNOTS + 1u)) + settings.xyz * random_perpendicular(end, key, STRAYING + 3u * nth);
+        }
+        knot += (aim - knot) * select(min(frame.length, 1.0), 1.0, JUMPS);
+        store_column(slot, RIBBON_COLUMN + 1u + 2u * nth, vec4f(knot, 0.0));
+        store_column(slot, RIBBON_COLUMN + 2u + 2u * nth, vec4f(aim, 0.0));
+    }
+}

@@ -1,0 +1,115 @@
+// The kernels of the affectors that need the next older particle. They run once a step's birth order is
+// compacted, and each needs all that the one before has done. Twin: src/ops/affectors/chain.rs.
+
+import package::abi::{MAX_EMITTERS, NONE, PAGE};
+import package::abi::bindings::{columns, neighbour_slots, pool, populations, this_round};
+import package::abi::current::{current_frame, current_population, stepping_frame};
+import package::abi::dispatch::THREADS_PER_PAGE;
+import package::abi::pages::{count_before, is_set, lingering_mask};
+import package::generated::{all_alignments, all_chains, store_alignment};
+import package::ops::affectors::chain::{align_to_leader, follow_leader};
+import package::ops::neighbours::{carrier_count, nth_carrier};
+import package::sim::columns::{
+    IDENTITY_COLUMN, POSITION_COLUMN, address, load_column, load_flags, load_particle, store_particle,
+};
+import package::sim::slices::{enter_slice, population_page, population_slot};
+
+// The current population's particles, by age.
+struct AgeOrder {
+    first_slot: u32,
+    // 0 if the population takes no step in this round.
+    count: u32,
+}
+
+// Which particles a chain has: none of the `excluded` emitters', and only those with all of `flags`.
+struct ChainMembers {
+    excluded: vec2u,
+    flags: u32,
+}
+
+// Whether any particle of these emitters is alive to carry the affector.
+fn has_carrier(emitters: vec2u) -> bool {
+    var found = false;
+    for (var nth = 0u; nth < carrier_count() && !found; nth++) {
+        found = is_set(emitters, nth_carrier(nth).emitter);
+    }
+    return found;
+}
+
+fn age_order() -> AgeOrder {
+    current_frame = stepping_frame();
+    let first = population_page();
+    let count = count_before(first + populations[current_population].page_count).x - count_before(first).x;
+    return AgeOrder(population_slot(), select(0u, count, this_round.index < current_frame.due));
+}
+
+// The slot with this rank, or NONE if it holds only a trail or a particle that is not a member.
+fn member_at(ages: AgeOrder, rank: u32, members: ChainMembers) -> u32 {
+    let slot = neighbour_slots[pool.first_neighbour + ages.first_slot + rank].ranked;
+    let lingering = is_set(lingering_mask(pool.first_page + slot / PAGE), slot % PAGE);
+    let flagged = (load_flags(slot) & members.flags) == members.flags;
+    let excluded = is_set(members.excluded, columns[address(slot, IDENTITY_COLUMN)].x % MAX_EMITTERS);
+    return select(slot, NONE, lingering || !flagged || excluded);
+}
+
+fn pull_chain(ages: AgeOrder, members: ChainMembers, lengths: vec4f) {
+    var leader = vec4f(0.0);
+    for (var rank = 0u; rank < ages.count; rank++) {
+        let slot = member_at(ages, rank, members);
+        if slot == NONE {
+            continue;
+        }
+        var p = load_particle(slot);
+        if leader.w != 0.0 && follow_leader(&p, leader.xyz, lengths) {
+            store_particle(slot, &p);
+        }
+        leader = vec4f(p.position, 1.0);
+    }
+}
+
+// Other threads are reading its position and its flags, so those columns are not stored.
+fn align_slot(ages: AgeOrder, members: ChainMembers, slot: u32, resize: bool) {
+    var p = load_particle(slot);
+    if member_at(ages, p.rank, members) == NONE {
+        return;
+    }
+    var leader = NONE;
+    for (var rank = p.rank; rank > 0u && leader == NONE; rank--) {
+        leader = member_at(ages, rank - 1u, members);
+    }
+    align_to_leader(&p, load_column(select(leader, slot, leader == NONE), POSITION_COLUMN).xyz, resize);
+    store_alignment(slot, &p);
+}
+
+@compute @workgroup_size(64)
+fn index_by_age(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let slice = enter_slice(group, lane);
+    let first = pool.first_neighbour + population_slot();
+    for (var bit = slice.first; bit < PAGE; bit += THREADS_PER_PAGE) {
+        if is_set(slice.alive, bit) {
+            neighbour_slots[first + columns[address(slice.base + bit, IDENTITY_COLUMN)].w].ranked = slice.base + bit;
+        }
+    }
+}
+
+// Each link depends on the one before, so the thread with the oldest particle pulls them all.
+@compute @workgroup_size(64)
+fn pull_chains(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let slice = enter_slice(group, lane);
+    let ages = age_order();
+    let oldest = neighbour_slots[pool.first_neighbour + ages.first_slot].ranked - slice.base;
+    if oldest < PAGE && oldest % THREADS_PER_PAGE == slice.first && is_set(slice.alive, oldest) {
+        all_chains(ages);
+    }
+}
+
+@compute @workgroup_size(64)
+fn align_particles(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let slice = enter_slice(group, lane);
+    let ages = age_order();
+    for (var bit = slice.first; bit < PAGE && ages.count != 0u; bit += THREADS_PER_PAGE) {
+        if is_set(slice.alive, bit) {
+            all_alignments(ages, slice.base + bit);
+        }
+    }
+}

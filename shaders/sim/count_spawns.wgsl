@@ -1,0 +1,326 @@
+// Decides this step's births, with one thread for each population. Twin: src/reference/count_spawns.rs.
+//
+// CURVES, HAS_CARRIERS and STATEFUL leave out what no effect that is playing needs.
+
+import package::abi::{MAX_EMITTERS, NONE, PAGE};
+import package::abi::bindings::{counters, emitter_descs, instances, pool, populations, spawners, this_round};
+import package::abi::current::{
+    current_frame, current_instance, current_population, overrides_of, seed_of, stepping_frame,
+};
+import package::abi::frame::{falloff, seconds_after, time_after};
+import package::abi::pages::{alive_mask, is_set, lingering_mask, mask_of};
+import package::generated::{HAS_CARRIERS, STATEFUL};
+import package::math::exact::no_fma;
+import package::math::random::child_key;
+import package::ops::value::{EvalContext, context_at};
+import package::sim::populations::{
+    count_lost, enter_population, first_carrier_row, forbids_births, is_due, is_stopped, live_count, restarts,
+};
+import package::sim::spawner::{
+    births_left, delay_start, request, reset_spawner, rewind_counts, switch_spawner, thinned,
+};
+
+// Live carriers of each group of emitters that carry the same thing.
+var<private> carried: array<u32, MAX_EMITTERS>;
+
+// Requests add up to this at most, so that their sum cannot overflow.
+const MOST_ASKED = 1u << 30u;
+
+// part / whole for a smaller part, by long division, so that it is rounded as a CPU rounds it.
+fn quotient(part: u32, whole: u32) -> f32 {
+    if part == 0u {
+        return 0.0;
+    }
+    var rest = part;
+    var bits = 0u;
+    var exponent = 1;
+    // 24 bits, and one more to round by.
+    while bits < (1u << 24u) {
+        rest *= 2u;
+        bits = bits * 2u + u32(rest >= whole);
+        rest -= select(0u, whole, rest >= whole);
+        exponent--;
+    }
+    let round_up = (bits & 1u) != 0u && (rest != 0u || (bits & 2u) != 0u);
+    return ldexp(f32(bits / 2u + u32(round_up)), exponent);
+}
+
+// Starts the emitters' own spawners, rewinds them as the timeline loops, and switches them as triggers and
+// the host have asked. A loop keeps the carry, so that a steady rate has no seam.
+fn switch_emitters(step: EvalContext, starts: bool, bursting: bool) {
+    let population = &populations[current_population];
+    let loops = !starts && !bursting && restarts(current_frame);
+    let switched = select(vec2u(0u), population.state.switched, STATEFUL && !bursting && !loops);
+    for (var emitter = 0u; emitter < pool.emitters; emitter++) {
+        let row = population.first_spawner + emitter;
+        let desc = pool.first_emitter + emitter;
+        let key = child_key(seed_of(current_population), emitter);
+        if starts {
+            reset_spawner(row, emitter, key);
+            // The host's bursts may have come first.
+            if population.begun == 0u || pool.config.carried != 0u {
+                spawners[row].born = 0u;
+            }
+        }
+        let switches = select(overrides_of(emitter).switches, 0u, bursting);
+        let by_host = !bursting && switches != select(spawners[row].switches_seen, 0u, loops);
+        let by_trigger = is_set(switched, emitter);
+        let step_key = child_key(key, ~step.step_key);
+        if starts || loops || by_host {
+            rewind_counts(row, desc, select(step_key, key, starts && !by_host));
+        }
+        if starts || loops || by_host || by_trigger {
+            var cx = context_at(select(step.time, 0.0, loops), step_key, key);
+            var on = u32(by_host || is_set(population.state.switched_on, emitter));
+            let as_at_start = !by_host && !by_trigger;
+            if as_at_start {
+                on = emitter_descs[desc].starts_on;
+                if starts {
+                    cx = context_at(select(step.time, 0.0, bursting || step.step_key == 0u), key, key);
+                }
+            }
+            switch_spawner(row, desc, cx, on);
+            if as_at_start {
+                delay_start(row, desc, cx);
+            }
+            spawners[row].switches_seen = switches;
+        }
+    }
+    population.begun = 1u;
+    if STATEFUL && !bursting {
+        population.state.switched = vec2u(0u);
+    }
+}
+
+// Drops the spawners whose carriers have died.
+fn retire_carriers() {
+    let population = &populations[current_population];
+    let first = first_carrier_row();
+    var kept = 0u;
+    for (var row = first; row < first + population.carriers; row++) {
+        let from_row = &spawners[row];
+        let slot = from_row.slot;
+        let page = pool.first_page + population.first_page + slot / PAGE;
+        if is_set(alive_mask(page) & ~lingering_mask(page), slot % PAGE) {
+            spawners[first + kept] = *from_row;
+            carried[from_row.carrier_group]++;
+            kept++;
+        }
+    }
+    population.carriers = kept;
+}
+
+// What triggers have asked for counts only if its emitter is on. Returns the sum.
+fn admit_event_spawns(step_number: u32) -> u32 {
+    let first = populations[current_population].first_spawner;
+    var total = 0u;
+    for (var row = first + pool.emitters; row < first_carrier_row(); row++) {
+        let spawner = &spawners[row];
+        // In the first step, the rows are another instance's.
+        let emitter = select(spawner.emitter, 0u, step_number == 0u);
+        let refused = step_number == 0u || forbids_births(this_round.index) || spawners[first + emitter].on == 0u || overrides_of(emitter).muted != 0u;
+        let each = select(u32(thinned(f32(spawner.per_event))), 0u, refused);
+        let births = spawner.births / max(spawner.per_event, 1u) * each;
+        spawner.emitter = emitter;
+        spawner.births = births;
+        spawner.per_event = each;
+        total = min(total + births, MOST_ASKED);
+    }
+    return total;
+}
+
+// Leaves each spawner's request in its `births`, and returns their sum.
+fn gather_requests(step: EvalContext) -> u32 {
+    let population = &populations[current_population];
+    let instance = &instances[current_instance];
+    let on_carriers = select(step.dt, 0.0, forbids_births(this_round.index));
+    // The host, or a timeline that does not loop, ends the instance's own emitters.
+    let left = no_fma(current_frame.period - seconds_after(current_frame, this_round.index));
+    let until_end = select(min(on_carriers, left), on_carriers, current_frame.phase_step != 0u);
+    let on_instance = select(select(until_end, 0.0, is_stopped(this_round.index)), on_carriers, pool.config.carried != 0u);
+    var total = 0u;
+    var redrawn = 0u;
+    for (var index = 0u; index < pool.emitters + select(0u, population.carriers, HAS_CARRIERS); index++) {
+        let on_carrier = HAS_CARRIERS && index >= pool.emitters;
+        let row = population.first_spawner + index + select(0u, pool.event_spawners, on_carrier);
+        let spawner = &spawners[row];
+        let emitter = select(index, spawner.emitter, on_carrier);
+        let desc = pool.first_emitter + emitter;
+        if on_carrier {
+            if emitter_descs[pool.first_emitter + spawner.carrier_group].emits == NONE {
+                continue;
+            }
+        } else if HAS_CARRIERS && emitter_descs[desc].emitted != 0u {
+            spawner.births = 0u;
+            continue;
+        }
+        let overrides = overrides_of(emitter);
+        let allowed = select(select(on_instance, on_carriers, on_carrier), 0.0, overrides.muted != 0u);
+        let rate = select(instance.rate, 1.0, on_carrier || pool.config.carried != 0u);
+        let factor = no_fma(no_fma(falloff(current_frame, emitter_descs[desc].falloff) * rate) * overrides.rate);
+        if STATEFUL && emitter_descs[desc].redraws != 0u && spawner.on == 0u && allowed > 0.0 {
+            let cx = context_at(step.time, child_key(spawner.run, ~step.step_key), spawner.key);
+            rewind_counts(row, desc, cx.step_key);
+            switch_spawner(row, desc, cx, 1u);
+            redrawn = 1u;
+        }
+        let lacks_points = emitter_descs[desc].supplied > instance.points;
+        let speed = select(current_frame.speed, spawner.speed, on_carrier);
+        let births = request(row, desc, step, allowed, select(factor, 0.0, lacks_points), speed);
+        spawner.births = births;
+        total = min(total + births, MOST_ASKED);
+    }
+    if STATEFUL {
+        population.state.clears_on_restart = redrawn;
+    }
+    return total;
+}
+
+// A bit for each emitter whose kind of particle has no room.
+fn full_emitters(room: u32) -> vec2u {
+    var full = vec2u(0u);
+    for (var emitter = 0u; emitter < pool.emitters; emitter++) {
+        let carrier_group = emitter_descs[pool.first_emitter + emitter].carrier_group;
+        let at_quota = carried[min(carrier_group, MAX_EMITTERS - 1u)] >= emitter_descs[pool.first_emitter + emitter].carrier_quota;
+        full |= mask_of(emitter) * u32(select(at_quota, room == 0u, carrier_group == NONE));
+    }
+    return full;
+}
+
+// Gives each of an emitter's `births` carriers a spawner, from row `first` on.
+fn start_carriers(emitter: u32, first: u32, births: u32, time: f32) {
+    let parent = &spawners[populations[current_population].first_spawner + emitter];
+    let emits = emitter_descs[pool.first_emitter + emitter].emits;
+    let runs = select(emits, emitter, emits == NONE);
+    let desc = pool.first_emitter + runs;
+    for (var nth = 0u; nth < births; nth++) {
+        let row = first + nth;
+        let key = child_key(parent.key, parent.born + nth);
+        let cx = context_at(time, key, key);
+        reset_spawner(row, runs, key);
+        rewind_counts(row, desc, key);
+        switch_spawner(row, desc, cx, emitter_descs[desc].starts_on);
+        delay_start(row, desc, cx);
+        let spawner = &spawners[row];
+        spawner.population = current_population;
+        spawner.speed = 0.0;
+        spawner.first_birth = NONE;
+        spawner.carrier_group = emitter_descs[pool.first_emitter + emitter].carrier_group;
+        spawner.copy = NONE;
+    }
+}
+
+// Cuts the requests of `count` spawners from row `first` on to what the quotas allow, numbers the births,
+// and returns how many there are. `live` particles were there before.
+fn grant(first: u32, count: u32, live: u32, asked: u32, time: f32) -> u32 {
+    let population = &populations[current_population];
+    let quota = population.quota;
+    var room = quota - min(live - select(0u, population.carriers, HAS_CARRIERS), quota);
+    if STATEFUL && pool.triggers != 0u {
+        population.state.full = full_emitters(room);
+    }
+    var share = 1.0;
+    if pool.proportional != 0u && asked > room {
+        share = quotient(room, asked);
+    }
+    // The host reserves enough pages, unless the device has no more.
+    let slots = min(population.page_count * PAGE, quota + pool.carriers);
+    let vacant = slots - min(live, slots);
+    var granted = 0u;
+    for (var row = first; row < first + count; row++) {
+        let spawner = &spawners[row];
+        let emitter = spawner.emitter;
+        let emitter_row = population.first_spawner + emitter;
+        let intended = u32(f32(spawner.births) * share);
+        // An event spawner's births count as its emitter's.
+        let counter = select(row, emitter_row, spawner.per_event != 0u);
+        var births = min(min(intended, vacant - granted), births_left(counter));
+        let carrier_group = emitter_descs[pool.first_emitter + emitter].carrier_group;
+        if HAS_CARRIERS && carrier_group != NONE {
+            births = min(births, emitter_descs[pool.first_emitter + emitter].carrier_quota - carried[carrier_group]);
+            spawner.first_carrier = first_carrier_row() + population.carriers;
+            start_carriers(emitter, spawner.first_carrier, births, time);
+            carried[carrier_group] += births;
+            population.carriers += births;
+        } else {
+            births = min(births, room);
+            room -= births;
+        }
+        let made = spawners[counter].made;
+        let born = spawners[emitter_row].born;
+        spawner.first_birth = granted;
+        spawner.births = births;
+        spawner.intended = intended;
+        spawner.first_serial = made;
+        spawner.first_number = born;
+        spawner.run = spawners[counter].run;
+        spawners[counter].made = made + births;
+        spawners[emitter_row].born = born + births;
+        granted += births;
+    }
+    return granted;
+}
+
+// The spawners of the host's bursts for the current population, as the first row and their number. They are
+// sorted by population.
+fn find_bursts() -> vec2u {
+    let end = this_round.first_burst + this_round.bursts;
+    var low = this_round.first_burst;
+    var high = end;
+    while low < high {
+        let middle = (low + high) / 2u;
+        let earlier = spawners[middle].population < current_population;
+        low = select(low, middle + 1u, earlier);
+        high = select(middle, high, earlier);
+    }
+    while high < end && spawners[high].population == current_population {
+        high++;
+    }
+    return vec2u(low, high - low);
+}
+
+// A round either takes a step or only makes the host's bursts. One kernel serves both, so that the first
+// burst has nothing to compile.
+@compute @workgroup_size(64)
+fn count_spawns(@builtin(global_invocation_id) thread: vec3u) {
+    if !enter_population(thread.x) {
+        return;
+    }
+    let population = &populations[thread.x];
+    population.births = 0u;
+    current_frame = stepping_frame();
+    let bursting = this_round.bursts != 0u;
+    var asking = find_bursts();
+    if select(!is_due() || this_round.index >= current_frame.due, asking.y == 0u, bursting) {
+        return;
+    }
+    let step_number = current_frame.taken + this_round.index;
+    let step = EvalContext(current_frame.length, time_after(current_frame, this_round.index + 1u), 0.0, 0.0, step_number, 0u);
+    let first_step = select(step_number == 0u, population.state.started == 1u, STATEFUL && pool.config.stateful != 0u);
+    switch_emitters(step, select(first_step, population.begun == 0u, bursting), bursting);
+    let live = live_count();
+    if HAS_CARRIERS {
+        retire_carriers();
+    }
+
+    var asked = 0u;
+    if bursting {
+        for (var row = asking.x; row < asking.x + asking.y; row++) {
+            asked = min(asked + spawners[row].births, MOST_ASKED);
+        }
+        asking.y *= u32(current_frame.retired == 0u);
+    } else {
+        if STATEFUL {
+            asked = admit_event_spawns(step_number);
+        }
+        asked = min(asked + gather_requests(step), MOST_ASKED);
+        asking = vec2u(population.first_spawner, pool.emitters + pool.event_spawners + population.carriers);
+    }
+    let births = grant(asking.x, asking.y, live, asked, step.time);
+    population.live = live;
+    population.first_asking = asking.x;
+    population.asking = asking.y;
+    population.births = births;
+    population.first_birth = atomicAdd(&counters[population.pool].births, births);
+    count_lost(0u, asked - births);
+}

@@ -1,0 +1,160 @@
+// Decides what each trigger has fired for, and takes that to the parts that its actions reach, and
+// to the host. Twin: src/reference/judge.rs.
+
+import package::abi::{
+    GpuAction, HostEvent, ParticleEvent, SpawnerRow, TriggerCounters, TriggerDesc, ACTION_AFFECTOR, ACTION_EMITTER,
+    ACTION_SPAWN, ACTION_TEMPLATE, ACTION_TRIGGER, BIRTHS_PER_STEP, NONE, NOTIFIES, SCOPE_EITHER, SCOPE_EMPTINESS,
+    SCOPE_TEMPLATE, STOPS,
+};
+import package::abi::bindings::{
+    actions, events, host_events, instances, pool, populations, spawners, this_round, trigger_counters, trigger_descs,
+};
+import package::abi::current::stepping_frame;
+import package::abi::frame::pose_within;
+import package::abi::pages::{count_before, marks_of, mask_of};
+import package::math::random::random;
+import package::sim::populations::{count_lost, enter_population, is_stepping};
+import package::sim::update_populations::population_key;
+
+fn less(a: u32, b: u32) -> u32 {
+    return a - min(a, b);
+}
+
+// `marked` particles meet the rule's condition, and `whole` is whether the unit does.
+fn counts_of(trigger_desc: TriggerDesc, seen: u32, marked: u32, whole: bool) -> TriggerCounters {
+    let first = min(less(trigger_desc.least, seen), marked);
+    let fired = min(min(less(trigger_desc.most, seen), marked) - first, select(NONE, 1u, trigger_desc.once != 0u)) + u32(whole);
+    let queued = select(min(fired, trigger_desc.capacity), 0u, whole && trigger_desc.subject == SCOPE_EITHER);
+    return TriggerCounters(first, fired, queued, trigger_desc.first_event, u32(whole), min(seen + marked, 1u << 31u));
+}
+
+// After the scan that follows `update`.
+@compute @workgroup_size(64)
+fn count_triggers(@builtin(global_invocation_id) thread: vec3u) {
+    let population = thread.x;
+    if !enter_population(population) || !is_stepping() || pool.triggers == 0u {
+        return;
+    }
+    let key = population_key(stepping_frame());
+    // A step later than the last death, so that what that has spawned counts.
+    let empty = populations[population].live + populations[population].births == 0u;
+    for (var trigger = 0u; trigger < pool.triggers; trigger++) {
+        let trigger_desc = trigger_descs[pool.first_trigger + trigger];
+        var marked = 0u;
+        if pool.first_mark != NONE {
+            let first = marks_of(population, trigger);
+            marked = count_before(first + populations[population].page_count).x - count_before(first).x;
+        }
+        let holds = trigger_desc.subject == SCOPE_TEMPLATE
+            || (trigger_desc.subject == SCOPE_EITHER && empty)
+            || (trigger_desc.subject == SCOPE_EMPTINESS && empty && populations[population].state.held != 0u);
+        let awake = ((populations[population].state.awake >> trigger) & 1u) != 0u;
+        let row = populations[population].first_counter + trigger;
+        var counts = counts_of(trigger_desc, trigger_counters[row].seen, marked, awake && holds && random(key, trigger) < trigger_desc.chance);
+        counts.first_event += populations[population].first_event;
+        trigger_counters[row] = counts;
+        populations[population].state.spent |= u32(trigger_desc.once != 0u && counts.fired != 0u) << trigger;
+
+        count_lost(1u, select(0u, counts.fired - counts.queued, trigger_desc.capacity != 0u && counts.without_particle == 0u));
+    }
+    populations[population].state.held = u32(!empty);
+}
+
+// The event of a trigger that has no particle.
+fn event_without_particle() -> ParticleEvent {
+    let frame = stepping_frame();
+    var event = ParticleEvent();
+    event.position = pose_within(frame, this_round.index, frame.length).translation;
+    event.velocity = frame.velocity;
+    event.emitter = NONE;
+    return event;
+}
+
+fn with_bit(mask: vec2u, bit: u32, value: u32) -> vec2u {
+    return (mask & ~mask_of(bit)) | (mask_of(bit) * value);
+}
+
+fn carry_out(population: u32, order: GpuAction) {
+    let state = &populations[population].state;
+    switch order.kind {
+        case ACTION_EMITTER: {
+            state.switched |= mask_of(order.index);
+            state.switched_on = with_bit(state.switched_on, order.index, order.value);
+        }
+        case ACTION_AFFECTOR: { state.flipped_affectors = with_bit(state.flipped_affectors, order.index, order.value); }
+        case ACTION_TRIGGER: {
+            state.may_trigger |= ((state.flipped_triggers >> order.index) & 1u) ^ order.value;
+            state.flipped_triggers = with_bit(vec2u(state.flipped_triggers), order.index, order.value).x;
+        }
+        case ACTION_TEMPLATE: {
+            state.may_trigger |= state.flipped ^ order.value;
+            state.flipped = order.value;
+        }
+        default: { state.stopped = 1u; }
+    }
+}
+
+// Each unit fetches what is meant for it, so that the order of actions decides, and not of threads.
+@compute @workgroup_size(64)
+fn apply_commands(@builtin(global_invocation_id) thread: vec3u) {
+    let population = thread.x;
+    if !enter_population(population) || !is_stepping() {
+        return;
+    }
+    for (var trigger = 0u; trigger < pool.triggers; trigger++) {
+        let counts = trigger_counters[populations[population].first_counter + trigger];
+        if counts.without_particle != 0u && counts.queued != 0u {
+            events[counts.first_event] = event_without_particle();
+        }
+    }
+    var row = populations[population].first_spawner + pool.emitters;
+    for (var nth = 0u; nth < pool.actions; nth++) {
+        let order = actions[pool.first_action + nth];
+        let counts = trigger_counters[populations[population + order.sender].first_counter + order.trigger];
+        if order.kind == ACTION_SPAWN {
+            var inlet = SpawnerRow();
+            inlet.emitter = order.index;
+            inlet.population = population + order.sender;
+            inlet.births = min(counts.queued, BIRTHS_PER_STEP / max(order.value, 1u)) * order.value;
+            inlet.first_event = counts.first_event;
+            inlet.per_event = order.value;
+            inlet.inherits = order.inherits;
+            spawners[row] = inlet;
+            row++;
+        } else if counts.fired != 0u {
+            carry_out(population, order);
+        }
+    }
+}
+
+// Workgroups take turns with the populations. The host puts the notices in order.
+@compute @workgroup_size(64)
+fn collect_events(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    for (var population = group.x; population < this_round.populations; population += groups.x) {
+        if !enter_population(population) || !is_stepping() {
+            continue;
+        }
+        let instance = populations[population].instance;
+        let step = instances[instance].frame.taken + this_round.index;
+        for (var trigger = 0u; trigger < pool.triggers; trigger++) {
+            let notifies = trigger_descs[pool.first_trigger + trigger].notifies;
+            let counts = trigger_counters[populations[population].first_counter + trigger];
+            let queued = counts.queued * (notifies & NOTIFIES);
+            let stops = u32((notifies & STOPS) != 0u && counts.fired != 0u);
+            for (var turn = lane; turn < max(queued, stops); turn += 64u) {
+                var event = events[counts.first_event + turn];
+                if queued == 0u || counts.without_particle != 0u {
+                    event = event_without_particle();
+                }
+                let at = atomicAdd(&host_events.count, 1u);
+                if at < host_events.capacity {
+                    host_events.entries[at] = HostEvent(event, instance, populations[population].generation, populations[population].pool, population, trigger, step, turn, stops);
+                }
+            }
+        }
+    }
+}

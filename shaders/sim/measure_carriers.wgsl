@@ -1,0 +1,27 @@
+// Tells the spawners on a pool's carriers how fast they are going, for emission by distance. It runs after a
+// step, with one thread for each spawner. Twin: src/reference/count_spawns.rs.
+
+import package::abi::PAGE;
+import package::abi::bindings::{instances, pages, pool, populations, spawners, this_round};
+import package::abi::current::current_frame;
+import package::math::exact::magnitude;
+import package::ops::particle::total_velocity;
+import package::sim::columns::{load_particle, load_world_motion};
+
+// Writing to a row that is no longer in use does no harm.
+@compute @workgroup_size(64)
+fn measure_carriers(@builtin(global_invocation_id) thread: vec3u) {
+    if thread.x >= this_round.spawners {
+        return;
+    }
+    let population = populations[spawners[thread.x].population];
+    let is_in_pool = population.first_page < pool.page_count
+        && pages[pool.first_page + population.first_page].population == spawners[thread.x].population;
+    if is_in_pool && population.page_count != 0u {
+        let slot = population.first_page * PAGE + min(spawners[thread.x].slot, population.page_count * PAGE - 1u);
+        var p = load_particle(slot);
+        current_frame = instances[population.instance].frame;
+        load_world_motion(&p, slot);
+        spawners[thread.x].speed = magnitude(total_velocity(&p));
+    }
+}

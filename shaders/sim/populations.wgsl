@@ -1,0 +1,63 @@
+// What the kernels with one thread for each population share.
+
+import package::abi::{InstanceFrame, NONE};
+import package::abi::bindings::{counters, instances, pool, pools, populations, this_round};
+import package::abi::current::{current_frame, current_instance, current_population};
+import package::abi::frame::starts_loop;
+import package::abi::pages::count_before;
+
+// Whether a row of the table is in use. If so, its population and its pool become the current ones.
+fn enter_population(population: u32) -> bool {
+    if population >= this_round.populations || populations[population].page_count == 0u {
+        return false;
+    }
+    pool = pools[populations[population].pool];
+    current_instance = populations[population].instance;
+    current_population = population;
+    return true;
+}
+
+// Whether the current population's instance takes a step in this round.
+fn is_due() -> bool {
+    let frame = &instances[current_instance].frame;
+    return this_round.index < frame.due && this_round.extra <= frame.substeps * pool.config.timing.paced;
+}
+
+// The same, unless the population is waiting for a step of its own.
+fn is_stepping() -> bool {
+    return is_due() && populations[current_population].state.clock.rests == 0u;
+}
+
+// Whether the host has stopped the instance by the step that follows `steps` of this update.
+fn is_stopped(steps: u32) -> bool {
+    return steps >= instances[current_instance].emits_for;
+}
+
+// Whether nothing at all is born in that step, not even from carriers or events.
+fn forbids_births(steps: u32) -> bool {
+    return current_frame.retired != 0u || (is_stopped(steps) && instances[current_instance].stops_children != 0u);
+}
+
+// The current population's particles, as of the last scan.
+fn live_count() -> u32 {
+    let first = pool.first_page + populations[current_population].first_page;
+    return count_before(first + populations[current_population].page_count).x - count_before(first).x;
+}
+
+// The row of the spawner on the current population's oldest carrier.
+fn first_carrier_row() -> u32 {
+    return populations[current_population].first_spawner + pool.emitters + pool.event_spawners;
+}
+
+// Whether the emitters start again in this step. A carried copy does not loop with its instance's timeline.
+fn restarts(frame: InstanceFrame) -> bool {
+    return pool.config.carried == 0u && starts_loop(frame, this_round.index);
+}
+
+// Adds to a 64-bit count of what found no room: births with `which` 0, and events with 1.
+fn count_lost(which: u32, count: u32) {
+    let words = &counters[populations[current_population].pool].lost[which];
+    if count != 0u && atomicAdd(&words[0], count) > NONE - count {
+        atomicAdd(&words[1], 1u);
+    }
+}

@@ -1,0 +1,46 @@
+// Shares the pages in use among threads.
+
+import package::abi::PAGE;
+import package::abi::bindings::{in_use, pages, pool, populations};
+import package::abi::current::{current_instance, current_population, current_seed, seed_of};
+import package::abi::dispatch::{THREADS_PER_PAGE, unfold};
+import package::abi::pages::alive_mask;
+
+// One thread's share of a page: every THREADS_PER_PAGE-th slot.
+struct ThreadSlice {
+    // The page's row in the page table.
+    page: u32,
+    // The page's first slot in the pool, and the thread's first slot in the page.
+    base: u32,
+    first: u32,
+    // A bit for each slot in use. All are clear for a thread that is left over.
+    alive: vec2u,
+}
+
+// Makes the population that has `page` the current one.
+fn enter_page(page: u32, instance: u32) {
+    current_instance = instance;
+    current_population = pages[page].population;
+    current_seed = seed_of(current_population);
+}
+
+// Finds this thread's slice, and makes its population the current one.
+fn enter_slice(group: vec3u, lane: u32) -> ThreadSlice {
+    let thread = unfold(group) * 64u + lane;
+    let listed = thread / THREADS_PER_PAGE;
+    let entry = in_use[pool.first_page + pool.segment_start + min(listed, pool.pages_in_use - 1u)];
+    let page = pool.first_page + entry.x;
+    enter_page(page, entry.y);
+    let alive = select(vec2u(0u), alive_mask(page), listed < pool.pages_in_use);
+    return ThreadSlice(page, entry.x * PAGE, thread % THREADS_PER_PAGE, alive);
+}
+
+// The current population's first row in the page table. Ranks count from there.
+fn population_page() -> u32 {
+    return pool.first_page + populations[current_population].first_page;
+}
+
+// The current population's first slot in its pool.
+fn population_slot() -> u32 {
+    return populations[current_population].first_page * PAGE;
+}

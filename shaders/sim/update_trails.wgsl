@@ -1,0 +1,30 @@
+// Moves each trail's head or each beam's knots. It runs after a step's births and its update, and for the
+// newborns of the host's bursts.
+
+import package::abi::PAGE;
+import package::abi::bindings::this_round;
+import package::abi::current::{current_frame, stepping_frame};
+import package::abi::dispatch::THREADS_PER_PAGE;
+import package::abi::pages::is_set;
+import package::sim::derive::derive_particle;
+import package::sim::slices::enter_slice;
+@if(TRAIL) import package::sim::trail::update_trail as update_ribbon;
+@if(!TRAIL) import package::sim::beam::update_beam as update_ribbon;
+
+@compute @workgroup_size(64)
+fn update_trails(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let slice = enter_slice(group, lane);
+    current_frame = stepping_frame();
+    let bursting = this_round.bursts != 0u;
+    if this_round.index >= current_frame.due && !bursting {
+        return;
+    }
+    for (var bit = slice.first; bit < PAGE; bit += THREADS_PER_PAGE) {
+        if is_set(slice.alive, bit) {
+            var p = derive_particle(slice.base + bit, this_round.index + 1u, 0.0);
+            if !bursting || p.awaits_step != 0u {
+                update_ribbon(slice.base + bit, &p);
+            }
+        }
+    }
+}

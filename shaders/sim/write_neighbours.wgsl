@@ -1,0 +1,46 @@
+// Copies a template's particles into their neighbour slots as a round starts, so that ops read the last
+// step's state and never race. Twin: src/reference/write_neighbours.rs.
+
+import package::abi::{NeighbourEntry, Particle, PAGE};
+import package::abi::bindings::{instances, neighbour_slots, pool, this_round};
+import package::abi::current::{current_frame, current_instance, stepping_frame};
+import package::abi::dispatch::THREADS_PER_PAGE;
+import package::abi::pages::{is_set, lingering_mask};
+import package::math::exact::{mad3, no_fma3};
+import package::math::random::random;
+import package::ops::neighbours::{bucket_of, grid_cell};
+import package::ops::particle::total_velocity;
+import package::ops::step_order::is_timed;
+import package::sim::columns::{load_particle, load_world_motion};
+import package::sim::slices::{enter_slice, population_slot};
+
+fn radius_of(p: ptr<function, Particle>) -> f32 {
+    let size = abs(no_fma3(p.size * p.size_factor));
+    return max(size.x, max(size.y, size.z)) * 0.5;
+}
+
+@compute @workgroup_size(64)
+fn write_neighbours(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let slice = enter_slice(group, lane);
+    current_frame = stepping_frame();
+    if this_round.index >= instances[current_instance].frame.due {
+        return;
+    }
+    let living = slice.alive & ~lingering_mask(slice.page);
+    for (var bit = slice.first; bit < PAGE; bit += THREADS_PER_PAGE) {
+        if !is_set(living, bit) {
+            continue;
+        }
+        var p = load_particle(slice.base + bit);
+        load_world_motion(&p, slice.base + bit);
+        let ahead = mad3(total_velocity(&p), select(0.0, current_frame.length, is_timed()), p.position);
+        let priority = random(p.key, ~(current_frame.taken + this_round.index));
+        let row = pool.first_neighbour + slice.base + bit;
+        neighbour_slots[row].entry = NeighbourEntry(p.position, p.mass, p.velocity, radius_of(&p), ahead, p.key, p.emitter, p.rank, priority, 1u);
+        if pool.config.buckets != 0u {
+            let bucket = pool.first_neighbour + population_slot() + bucket_of(grid_cell(p.position));
+            neighbour_slots[row].bucket = bucket + 1u;
+            atomicAdd(&neighbour_slots[bucket].crowd, 1u);
+        }
+    }
+}

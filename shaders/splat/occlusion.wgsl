@@ -1,6 +1,0 @@
-// The depth test of splats, against the host's scene.
-
-fn is_occluded(pixel: vec2i, depth: f32, nth: u32) -> bool {
-    let scene = textureLoad(scene_depth, pixel, i32(min(nth, SCENE_SAMPLES - 1u))).x;
-    return TESTS_DEPTH && select((depth > scene), (depth < scene), REVERSED_DEPTH);
-}

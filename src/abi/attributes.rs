@@ -1,0 +1,274 @@
+//! The table of a particle's attributes.
+//!
+//! Each row gives a field of [`Particle`] in Rust and in WGSL, and a constant for ops to declare what
+//! they read and write. `compile/layout.rs` works out from those what the GPU stores.
+
+use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Quat, Vec3, Vec4};
+
+use super::{SpawnTint, WgslType, gpu_struct};
+
+/// When the GPU keeps an attribute from one step to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Storage {
+    /// Every particle has it, and any op may read it without saying so.
+    Core,
+    /// Never: it has a value only within one kernel.
+    Transient,
+    /// If something writes it and something reads it after birth.
+    IfRead,
+    /// If something writes it, since it is drawn or reported.
+    IfWritten,
+}
+
+/// Attributes that are stored or derived together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Derivable {
+    Colour,
+    Size,
+    SizeFactor,
+    Spin,
+    SpinOffset,
+    Cell,
+}
+
+/// One row of the table.
+pub(crate) struct Attribute {
+    /// The set with this attribute alone.
+    pub set: Attributes,
+    /// Its field of [`Particle`].
+    pub name: &'static str,
+    pub wgsl_type: fn() -> String,
+    /// Its first 32-bit word in a [`Particle`], and how many it has.
+    pub offset: usize,
+    pub words: usize,
+    pub storage: Storage,
+    /// Its group, if it can be derived from the birth and the age instead of being stored.
+    pub derivable: Option<Derivable>,
+}
+
+/// A set of attributes, with a bit for each row of the table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Attributes(u64);
+
+macro_rules! attributes {
+    ($($(#[$doc:meta])* $constant:ident, $field:ident: $type:ty, $storage:ident $(, $group:ident)?;)*) => {
+        gpu_struct! {
+            /// A particle as ops see it. Vectors are in its template's space.
+            #[derive(Default, Pod, Zeroable)]
+            struct Particle { $($(#[$doc])* $field: $type,)* }
+        }
+
+        /// A set for each attribute.
+        pub(crate) mod attribute {
+            #[expect(non_camel_case_types)]
+            enum Row { $($field),* }
+            $(pub(crate) const $constant: super::Attributes = super::Attributes(1 << Row::$field as u32);)*
+        }
+
+        pub(crate) const ATTRIBUTES: &[Attribute] = &[$(Attribute {
+            set: attribute::$constant,
+            name: stringify!($field),
+            wgsl_type: <$type>::wgsl_name,
+            offset: std::mem::offset_of!(Particle, $field) / 4,
+            words: size_of::<$type>() / 4,
+            storage: Storage::$storage,
+            derivable: [$(Some(Derivable::$group),)? None][0],
+        }),*];
+    };
+}
+
+// What every step touches comes first, to share cache lines in the reference stepper. A vector must
+// start at a multiple of four words.
+attributes! {
+    POSITION, position: Vec3, Core;
+    /// Seconds of age in the timed order, which stays precise in a long life. In the scripts' orders,
+    /// seconds left to live.
+    TIMER, timer: f32, Core;
+    /// Units per second.
+    VELOCITY, velocity: Vec3, Core;
+    /// Seconds of life in all.
+    LIFETIME, lifetime: f32, Core;
+    COLOUR, colour: Vec4, IfWritten, Colour;
+    /// Width, height and depth, before `size_factor`.
+    SIZE, size: Vec3, IfWritten, Size;
+    /// Radians, before `spin_offset`.
+    SPIN, spin: f32, IfWritten, Spin;
+    /// The hash of the seed, the emitter and the birth number, from which its random numbers come.
+    KEY, key: u32, Core;
+    /// How many older particles its population has. The GPU keeps it true only where it is read.
+    RANK, rank: u32, Core;
+    /// Whether it has been born and not yet updated. After a host's burst this lasts until the next step.
+    AWAITS_STEP, awaits_step: u32, Core;
+    /// Whether it was born in the last step.
+    JUST_BORN, just_born: u32, Core;
+    /// Whether it has died and only its trail is left. `timer` then counts the trail's last seconds.
+    LINGERING, lingering: u32, Core;
+    /// The bits of [`flags`].
+    FLAGS, flags: u32, IfRead;
+    /// Radians per second.
+    SPIN_SPEED, spin_speed: f32, IfRead, Spin;
+    /// The index of its emitter in its template.
+    EMITTER, emitter: u32, Core;
+    /// Units per second at which the last step moved it, beyond its velocity.
+    DRIFT, drift: Vec3, IfWritten;
+    /// The cell that its picture is fading into.
+    NEXT_CELL, next_cell: u32, IfWritten, Cell;
+    BIRTH_COLOUR, birth_colour: Vec4, IfRead, Colour;
+    /// Multiplies the size that is drawn.
+    SIZE_FACTOR, size_factor: Vec3, IfWritten, SizeFactor;
+    /// Radians that are added to the spin that is drawn.
+    SPIN_OFFSET, spin_offset: f32, IfWritten, SpinOffset;
+    /// The unit direction in which it was launched.
+    HEADING, heading: Vec3, IfRead;
+    /// Its cell of the renderer's sheet.
+    CELL, cell: u32, IfWritten, Cell;
+    /// How far its effect's fields have shaken it from its path.
+    SHAKE, shake: Vec3, IfRead;
+    /// How far its cell has faded into the next, from 0 to 1.
+    CELL_BLEND, blend: f32, IfWritten, Cell;
+    /// The drift from the world fields, which have a buffer of their own.
+    WORLD_DRIFT, world_drift: Vec3, Core;
+    /// How often its `Animate` has moved on.
+    TICKS, ticks: u32, IfRead, Cell;
+    /// The shake from the world fields.
+    WORLD_SHAKE, world_shake: Vec3, Core;
+    /// How many births its emitter had before it.
+    NUMBER, number: u32, Core;
+    /// The unit direction in which it last moved, in world space.
+    TRAVEL_DIRECTION, travel_direction: Vec3, IfRead;
+    /// Its speed in that direction, in units per second.
+    TRAVEL_SPEED, travel_speed: f32, IfRead;
+    ORIENTATION, orientation: Quat, IfWritten;
+    /// The unit axis that it tumbles about, and radians per second.
+    TUMBLE, tumble: Vec4, IfRead;
+    /// Where it last saw its parent.
+    PARENT_POSITION, parent_position: Vec3, IfRead;
+    PARENT_KEY, parent_key: u32, IfRead;
+    /// Where it was born, or the nearest point of the line that it was born beside.
+    BIRTH_POSITION, birth_position: Vec3, IfRead;
+    /// Its parent's population, or 0 if it has no parent.
+    PARENT_POPULATION, parent_population: u32, IfRead;
+    /// Where it first hit something in this step.
+    CONTACT, contact: Vec3, IfRead;
+    /// Its parent's slot in that population.
+    PARENT_SLOT, parent_slot: u32, IfRead;
+    /// The normal of the surface at `contact`.
+    CONTACT_NORMAL, normal: Vec3, IfRead;
+    /// Its speed as this step began.
+    LAST_SPEED, last_speed: f32, IfRead;
+    /// Marks the slots in use, in a readback.
+    ALIVE, alive: u32, Transient;
+    MASS, mass: f32, IfRead;
+    /// At birth, how many births its spawner has had since it last started.
+    SERIAL, serial: u32, Transient;
+    /// At birth, the key of its spawner's walk along a line.
+    WALK_KEY, walk_key: u32, Transient;
+    /// At birth, the share of its emitter's velocity that it takes.
+    INHERITED_SHARE, inherited_share: f32, Transient;
+    /// A bit for each trigger that has fired for it.
+    FIRED, fired: u32, IfRead;
+    SPAWN_TINT, spawn_tint: SpawnTint, Core;
+}
+
+/// The bits of a particle's `flags`. The first four last for one step.
+pub(crate) mod flags {
+    pub const BORN: u32 = 1;
+    pub const DIED: u32 = 2;
+    pub const COLLIDED: u32 = 4;
+    /// It rests on a collider, or has just bounced off one.
+    pub const TOUCHING: u32 = 8;
+    pub const FROZEN: u32 = 16;
+    /// It dies in its next step.
+    pub const EXPIRING: u32 = 32;
+    /// It is under the height map, and vanishes at once.
+    pub const BURIED: u32 = 64;
+    /// This bit and each higher one put it in a chain that a trigger applies, for one step.
+    pub const LINKED: u32 = 256;
+}
+
+/// A particle's emitter and birth number, which no other of its population has.
+pub(crate) type Identity = (u32, u32);
+
+impl Particle {
+    pub fn identity(&self) -> Identity {
+        (self.emitter, self.number)
+    }
+
+    pub fn has(&self, flags: u32) -> bool {
+        self.flags & flags != 0
+    }
+}
+
+impl Attributes {
+    pub const NONE: Self = Self(0);
+
+    pub const fn union(sets: &[Self]) -> Self {
+        match sets {
+            [] => Self::NONE,
+            [first, rest @ ..] => Self(first.0 | Self::union(rest).0),
+        }
+    }
+
+    /// Those whose rows are `wanted`.
+    pub fn matching(wanted: impl Fn(&Attribute) -> bool) -> Self {
+        ATTRIBUTES.iter().filter(|row| wanted(row)).map(|row| row.set).collect()
+    }
+
+    /// Colour, size, spin and cell, with all that goes into them.
+    pub fn appearance() -> Self {
+        Self::matching(|row| row.derivable.is_some())
+    }
+
+    pub fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+
+    pub fn rows(self) -> impl Iterator<Item = &'static Attribute> {
+        ATTRIBUTES.iter().filter(move |row| self.contains(row.set))
+    }
+
+    /// This set if `condition` holds, and otherwise the empty one.
+    pub fn only_if(self, condition: bool) -> Self {
+        if condition { self } else { Self::NONE }
+    }
+}
+
+impl BitOr for Attributes {
+    type Output = Self;
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Attributes {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+impl BitAnd for Attributes {
+    type Output = Self;
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl Sub for Attributes {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
+
+impl FromIterator<Self> for Attributes {
+    fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
+        sets.into_iter().fold(Self::NONE, BitOr::bitor)
+    }
+}

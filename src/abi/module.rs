@@ -1,0 +1,92 @@
+//! The WGSL module `package::abi`, which has the shared structs and constants.
+
+use super::*;
+use crate::effect::{Anchor, Clock, Facing, Inherited, Pointing, Space, StepOrder};
+use crate::limits;
+
+/// Every struct that a shader can import.
+pub(crate) const STRUCTS: &[StructLayout] = &[
+    ChildClock::LAYOUT,
+    ChildTiming::LAYOUT,
+    CollisionMap::LAYOUT,
+    Counters::LAYOUT,
+    DispatchArguments::LAYOUT,
+    DrawRow::LAYOUT,
+    EmitterDesc::LAYOUT,
+    EmitterOverrides::LAYOUT,
+    Environment::LAYOUT,
+    FieldState::LAYOUT,
+    GpuAction::LAYOUT,
+    GpuCollider::LAYOUT,
+    HostEvent::LAYOUT,
+    InspectedQuad::LAYOUT,
+    InstanceData::LAYOUT,
+    InstanceFrame::LAYOUT,
+    NeighbourEntry::LAYOUT,
+    NeighbourSlot::LAYOUT,
+    Page::LAYOUT,
+    Particle::LAYOUT,
+    ParticleEvent::LAYOUT,
+    PassUniform::LAYOUT,
+    PoolRow::LAYOUT,
+    PopulationRow::LAYOUT,
+    PopulationState::LAYOUT,
+    RendererUniform::LAYOUT,
+    Round::LAYOUT,
+    ScalarDesc::LAYOUT,
+    SpawnerRow::LAYOUT,
+    TemplateConfig::LAYOUT,
+    TriggerCounters::LAYOUT,
+    TriggerDesc::LAYOUT,
+    ViewUniform::LAYOUT,
+];
+
+/// Names for variants of an enum: `SPACE, Space: Local` gives `SPACE_LOCAL`.
+macro_rules! variants {
+    ($prefix:ident, $enum:ident: $($variant:ident),*) => {
+        vec![$((variant_name(stringify!($prefix), stringify!($variant)), $enum::$variant as u32)),*]
+    };
+}
+
+/// Constants under the last word of their paths.
+macro_rules! constants {
+    ($($($parent:ident)? :: $name:ident),* $(,)?) => {
+        vec![$((stringify!($name).to_owned(), $($parent::)? $name as u32)),*]
+    };
+}
+
+/// `ORDER` and `EmitFirst` give `ORDER_EMIT_FIRST`.
+fn variant_name(prefix: &str, variant: &str) -> String {
+    let spell = |c: char| c.is_uppercase().then_some('_').into_iter().chain(c.to_uppercase());
+    prefix.chars().chain(variant.chars().flat_map(spell)).collect()
+}
+
+#[rustfmt::skip]
+#[expect(clippy::unnecessary_cast, reason = "some of the constants are `usize`")]
+pub(crate) fn wgsl() -> String {
+    let constants = [
+        constants![::NONE, ::PAGE, ::BLOCK, ::QUADS_PER_BLOCK, ::SORT_TILE, ::DIGITS, ::FALLBACK_BLOCK, ::ACCUM_TILE],
+        constants![flags::BORN, flags::DIED, flags::COLLIDED, flags::TOUCHING, flags::FROZEN, flags::EXPIRING, flags::BURIED],
+        constants![limits::BIRTHS_PER_STEP, limits::CARRIED_STEPS, limits::CROWD, limits::WORLD_FIELDS, limits::WORLD_COLLIDERS],
+        constants![PopulationState::ON_CARRIER, PopulationState::CLEARS_OLDER, PopulationState::CLEARS_ALL, InstanceFrame::REPLAY],
+        constants![TriggerDesc::NOTIFIES, TriggerDesc::STOPS, GpuAction::AT_EVENT, CollisionMap::DEPTHS, CollisionMap::HEIGHTS],
+        vec![("MAX_EMITTERS".into(), limits::PARTS as u32), ("MAX_CONSTANTS".into(), limits::CONSTANTS as u32)],
+        variants!(SPACE, Space: World, Local),
+        variants!(ORDER, StepOrder: Timed, EmitFirst, EmitLast),
+        variants!(CLOCK, Clock: System, Random),
+        variants!(CURVE, CurveKind: Absent, Linear, Spline, Sine, Square),
+        variants!(EMISSION, EmissionMode: Burst, Distance, LaggedRate, LaggedBurst, SingleBurst),
+        variants!(INHERITED, Inherited: Position, Normal, Velocity, ScaledVelocity, Life, Mass, Orientation, Cell, Colour, Width, Height, Depth),
+        variants!(COMPARE, CompareOp: Absent, Below, Above, At),
+        variants!(SCOPE, TriggerScope: Template, Either, Emptiness),
+        variants!(ACTION, ActionKind: Spawn, Emitter, Affector, Trigger, Template),
+        variants!(REGION, RegionKind: None, Sphere, Box, Cylinder),
+        variants!(ANCHOR, Anchor: World, Instance),
+        variants!(COLLIDER, ColliderKind: Plane, Sphere, Box),
+        variants!(POINTING, Pointing: Orientation, Backwards),
+        variants!(FACING, Facing: Motion, Upright, Leaf, AlongDirection, AlongVelocity, AlongOrientation, AcrossDirection, AcrossVelocity),
+    ];
+    let constants = constants.concat().into_iter().map(|(name, value)| format!("const {name} = {value}u;\n"));
+    let slack = format!("const SLACK = {:?};\n", InstanceFrame::SLACK);
+    STRUCTS.iter().map(StructLayout::declaration).chain(constants).chain([slack]).collect()
+}

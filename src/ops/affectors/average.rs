@@ -1,0 +1,12 @@
+//! For scripts: averages the velocity with another in each step, however long that is.
+//! Twin: `shaders/ops/affectors/average.wgsl`.
+
+use crate::ops::prelude::*;
+
+pub(super) fn lower(ops: &mut Builder, velocity: Vec3) -> Lowered {
+    ops.each_step(op!(average(velocity)).writes(VELOCITY))
+}
+
+fn average(p: &mut Particle, _: &Context, velocity: Vec3) {
+    p.velocity = (p.velocity + velocity) * 0.5;
+}

@@ -1,0 +1,106 @@
+//! Bounces particles where their paths meet a template's colliders or the host's scene.
+//! Twin: `shaders/ops/affectors/collide.wgsl`.
+
+use super::collide_scene::SceneSweep;
+use crate::abi::Attributes;
+use crate::effect::{Collider, Space};
+use crate::ops::colliders::{PlacedCollider, collider_rows};
+use crate::ops::particle::COLLISION;
+use crate::ops::prelude::*;
+use crate::ops::{ActsFrom, Predicate};
+
+/// All that a template's particles are swept against. They are met together, as a particle moves.
+#[derive(Debug, Default)]
+pub(crate) struct Sweep {
+    pub colliders: Vec<([Vec4; 4], Predicate)>,
+    pub scene: Option<(SceneSweep, Predicate)>,
+}
+
+pub(super) fn lower(ops: &mut Builder, collider: &Collider) -> Lowered {
+    refuse_carrying(ops)?;
+    if collider.in_world && ops.template.model.space == Space::Local {
+        return Err("particles that move locally cannot collide `in_world`".into());
+    }
+    let rows = collider_rows(collider, ops);
+    ops.admit(&Rows(rows.into()));
+    ops.lists.sweep.colliders.push((rows, ops.predicate));
+    Ok(())
+}
+
+/// What acts within the move cannot run from elsewhere.
+pub(super) fn refuse_carrying(ops: &Builder) -> Lowered {
+    match ops.predicate.acts_from {
+        ActsFrom::Instance => Ok(()),
+        _ => Err("a `Collide`, a `CollideScene` or a `Wrap` cannot be carried or attached".into()),
+    }
+}
+
+pub(super) fn refuse_local_space(ops: &Builder) -> Lowered {
+    match ops.template.model.space {
+        Space::Local => Err("particles that move locally know nothing of the world".into()),
+        _ => Ok(()),
+    }
+}
+
+fn respond(v: Vec3, normal: Vec3, bounce: f32, friction: f32) -> Vec3 {
+    let push = (-v.dot(normal)).max(0.0) * (1.0 + bounce);
+    let sliding = v - normal * v.dot(normal);
+    v + normal * push - sliding * (friction * push / sliding.length().max(1e-20)).min(1.0)
+}
+
+impl Sweep {
+    pub fn is_empty(&self) -> bool {
+        self.colliders.is_empty() && self.scene.is_none()
+    }
+
+    pub fn writes(&self) -> Attributes {
+        (POSITION | VELOCITY | DRIFT | TUMBLE | COLLISION).only_if(!self.is_empty())
+    }
+
+    /// Takes a particle that has just moved from `before` along that way again, against the colliders.
+    pub fn sweep(&self, p: &mut Particle, cx: &Context, before: &Particle) {
+        const BOUNCES: u32 = 4;
+        let scale = cx.globals.velocity_scale;
+        let admits = |predicate: &Predicate| predicate.admits(before, &cx.globals.state);
+        let (seconds, gained) = (cx.dt * scale, p.velocity - before.velocity);
+        let (mut start, mut carried) = (before.position, p.drift * cx.dt);
+        let (mut travel, mut used, mut bounces) = (p.velocity * seconds + carried, 0.0, 0);
+        while bounces < BOUNCES && (bounces == 0 || travel != Vec3::ZERO) {
+            let enabled = self.colliders.iter().filter(|(_, predicate)| admits(predicate));
+            let colliders = enabled.map(|(rows, _)| PlacedCollider::of(rows, cx.globals));
+            let hits = colliders.filter_map(|c| Some((c.first_hit(start, travel)?, c)));
+            let mut first = hits.min_by(|a, b| a.0.t.total_cmp(&b.0.t));
+            if let Some((scene, _)) = self.scene.as_ref().filter(|(_, predicate)| admits(predicate))
+            {
+                first = scene.consider(first, cx, [start, travel], (1.0 - used) * cx.dt);
+            }
+            let Some((hit, c)) = first else { break };
+            start += travel * hit.t + hit.normal * hit.depth;
+            used += (1.0 - used) * hit.t;
+            carried = respond(carried * (1.0 - hit.t), hit.normal, 0.0, 0.0);
+            let surface = c.velocity / scale.max(1e-9);
+            let rests =
+                (p.velocity - surface).dot(hit.normal) >= 2.5 * gained.dot(hit.normal).min(0.0);
+            if !rests || !before.has(flags::TOUCHING) {
+                p.note_collision(start - hit.normal * c.radius, hit.normal);
+            }
+            p.flags |= flags::TOUCHING;
+            p.tumble.w *= (1.0 - c.friction).clamp(0.0, 1.0);
+            let (lag, bounce) = if rests { (Vec3::ZERO, 0.0) } else { (gained, c.bounce) };
+            let leaving = surface
+                + respond(
+                    p.velocity - surface + lag * (used - 0.5),
+                    hit.normal,
+                    bounce,
+                    c.friction,
+                );
+            p.velocity = leaving - lag * (used - 0.5);
+            travel = (leaving + lag * (1.0 - used) * 0.5) * (1.0 - used) * seconds + carried;
+            bounces += 1;
+        }
+        if bounces > 0 {
+            p.position = start + if bounces == BOUNCES { Vec3::ZERO } else { travel };
+            p.drift = (p.position - before.position) / cx.dt.max(1e-9) - p.velocity * scale;
+        }
+    }
+}

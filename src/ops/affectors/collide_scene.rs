@@ -1,0 +1,136 @@
+//! Collides with the host's colliders, depth texture and height map.
+//! Twin: `shaders/ops/affectors/collide_scene.wgsl`.
+
+use crate::ops::prelude::*;
+use std::sync::Arc;
+
+use glam::{Quat, Vec2, Vec4Swizzles, vec2};
+
+use super::collide::{refuse_carrying, refuse_local_space};
+use crate::abi::{ColliderKind, CollisionMap};
+use crate::effect::SceneCollider;
+use crate::ops::bounded;
+use crate::ops::colliders::{Hit, PlacedCollider};
+
+/// A compiled [`SceneCollider`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SceneSweep {
+    /// The restitution, the friction, the radius and the thickness.
+    pub surface: Vec4,
+    pub colliders: bool,
+    /// Whether it meets the depth texture, and the height map.
+    pub collision_maps: [bool; 2],
+}
+
+pub(super) fn lower(ops: &mut Builder, scene: &SceneCollider) -> Lowered {
+    refuse_carrying(ops)?;
+    refuse_local_space(ops)?;
+    if ops.lists.sweep.scene.is_some() {
+        return Err("a template has at most one `CollideScene`".into());
+    }
+    bounded("thickness", scene.thickness, 0.0..=limits::MAGNITUDE)?;
+    let surface = vec4(scene.restitution, scene.friction, scene.radius, scene.thickness);
+    let sweep = SceneSweep {
+        surface,
+        colliders: scene.colliders,
+        collision_maps: [scene.depth, scene.heights],
+    };
+    ops.lists.sweep.scene = Some((sweep, ops.predicate));
+    let bury = ops.admit_op(op!(bury(surface)).writes(FLAGS));
+    ops.lists.after_move.extend(scene.heights.then_some(bury));
+    Ok(())
+}
+
+/// A grid of depths, in rows, with what it stands for.
+#[derive(Clone)]
+pub(crate) struct CollisionMapData(pub CollisionMap, pub Arc<[f32]>);
+
+impl CollisionMapData {
+    fn surface_of(&self, texel: Vec2) -> Option<Vec3> {
+        let Self(collision_map, depths) = self;
+        let within = texel.cmpge(Vec2::ZERO).all() && texel.cmplt(collision_map.size).all();
+        let depth = within
+            .then(|| depths[texel.y as usize * collision_map.size.x as usize + texel.x as usize])?;
+        let point = collision_map.from_clip
+            * (((texel + 0.5) / collision_map.size - 0.5) * vec2(2.0, -2.0))
+                .extend(depth)
+                .extend(1.0);
+        (depth != collision_map.blank.x && depth != collision_map.blank.y)
+            .then(|| point.truncate() / point.w)
+    }
+
+    fn texel_at(&self, point: Vec3) -> Vec2 {
+        let clip = self.0.to_clip * point.extend(1.0);
+        if clip.w <= 0.0 {
+            Vec2::NEG_ONE
+        } else {
+            ((clip.xy() / clip.w * vec2(0.5, -0.5) + 0.5) * self.0.size).floor()
+        }
+    }
+
+    fn slope(&self, texel: Vec2, centre: Vec3, way: Vec2) -> Vec3 {
+        let next = self.surface_of(texel + way).map(|next| next - centre);
+        let last = self.surface_of(texel - way).map(|last| centre - last);
+        next.into_iter()
+            .chain(last)
+            .min_by(|a, b| a.length().total_cmp(&b.length()))
+            .unwrap_or_default()
+    }
+
+    /// `surface` has the restitution, the friction, the radius and the thickness.
+    fn plane_at(&self, point: Vec3, surface: Vec4) -> Option<PlacedCollider> {
+        let texel = self.texel_at(point);
+        let centre = self.surface_of(texel)?;
+        let eye = self.0.eye.truncate() - centre * self.0.eye.w;
+        let across = self.slope(texel, centre, Vec2::X).cross(self.slope(texel, centre, Vec2::Y));
+        let normal =
+            normalise(if across == Vec3::ZERO { eye } else { across * sign(across.dot(eye)) });
+        let rows = [
+            centre.extend(ColliderKind::Plane as u32 as f32),
+            normal.extend(0.0),
+            Quat::IDENTITY.into(),
+            surface,
+        ];
+        Some(PlacedCollider { leeway: surface.w, ..PlacedCollider::unpack(&rows) })
+    }
+
+    fn consider(&self, start: Vec3, travel: Vec3, surface: Vec4) -> Option<(Hit, PlacedCollider)> {
+        let plane = self.plane_at(start + travel, surface)?;
+        let hit = plane.first_hit(start, travel)?;
+        let there = self.surface_of(self.texel_at(start + travel * hit.t))?;
+        ((there - plane.centre).dot(plane.size).abs() <= plane.leeway).then_some((hit, plane))
+    }
+}
+
+impl SceneSweep {
+    /// Takes the `first` thing that a travel meets on through the host's scene. The travel takes the last `seconds`
+    /// of the step.
+    pub(super) fn consider(
+        &self,
+        first: Option<(Hit, PlacedCollider)>,
+        cx: &Context,
+        [start, travel]: [Vec3; 2],
+        seconds: f32,
+    ) -> Option<(Hit, PlacedCollider)> {
+        let inputs = cx.globals.inputs;
+        let colliders = inputs.colliders.iter().filter(|_| self.colliders).filter_map(|collider| {
+            let mut c = PlacedCollider::unpack(&collider.rows);
+            c.velocity =
+                collider.velocity.truncate() + collider.turning.truncate().cross(start - c.centre);
+            (c.leeway, c.radius) = (c.velocity.length() * 2.0 * cx.dt, c.radius + self.surface.z);
+            Some((c.first_hit(start + c.velocity * seconds, travel - c.velocity * seconds)?, c))
+        });
+        let first = first.into_iter().chain(colliders).min_by(|a, b| a.0.t.total_cmp(&b.0.t));
+        let maps = inputs.surfaces.into_iter().zip(self.collision_maps).filter(|(_, met)| *met);
+        let hits = maps.filter_map(|(map, _)| map?.consider(start, travel, self.surface));
+        first.into_iter().chain(hits).reduce(|a, b| if b.0.t <= a.0.t { b } else { a })
+    }
+}
+
+fn bury(p: &mut Particle, cx: &Context, surface: Vec4) {
+    let heights = cx.globals.inputs.surfaces[CollisionMap::HEIGHTS];
+    let plane = heights.and_then(|heights| heights.plane_at(p.position, surface));
+    if plane.is_some_and(|plane| (plane.centre - p.position).dot(plane.size) > plane.leeway) {
+        p.flags |= flags::BURIED;
+    }
+}

@@ -1,0 +1,39 @@
+//! For scripts: Particle Universe's line affector, which jerks particles about a line.
+//! Twin: `shaders/ops/affectors/crackle.wgsl`.
+
+use crate::ops::prelude::*;
+
+pub(super) fn lower(
+    ops: &mut Builder,
+    along: Vec3,
+    deviation: f32,
+    drift: f32,
+    interval: f32,
+) -> Lowered {
+    let (rate, draw) = (super::tick_rate(interval), ops.draws(5));
+    ops.each_step(
+        op!(crackle(along, deviation, drift, rate, draw))
+            .reads(RANK | BIRTH_POSITION)
+            .writes(POSITION),
+    )
+}
+
+fn crackle(
+    p: &mut Particle,
+    cx: &Context,
+    along: Vec3,
+    deviation: f32,
+    share: f32,
+    rate: f32,
+    draw: u32,
+) {
+    if p.rank != 0
+        && cx.globals.frame.ticks(cx.globals.round, rate)
+        && random(cx.step_key, draw + 3) < 0.5
+    {
+        let side = random_perpendicular(along, cx.step_key, draw)
+            * deviation
+            * random(cx.step_key, draw + 4);
+        p.position += (p.birth_position + cx.globals.instance_direction(side) - p.position) * share;
+    }
+}

@@ -1,0 +1,48 @@
+//! What an emitter's `follows` does: its particles keep up with the instance or with their parent.
+//! Twin: `shaders/ops/affectors/follow.wgsl`.
+
+use crate::effect::{Follow, Space};
+use crate::ops::particle::DISPLACEMENT;
+use crate::ops::prelude::*;
+
+pub(crate) fn lower(ops: &mut Builder, follows: Follow) -> Lowered {
+    let link = PARENT_POPULATION | PARENT_SLOT | PARENT_KEY;
+    let with_instance =
+        |point: Vec3, turning: bool| op!(follow_instance(point, turning)).writes(DISPLACEMENT);
+    let with_parent = |copies: bool| op!(follow_parent(copies));
+    ops.each_step(match follows {
+        Follow::Point(point) => with_instance(point, false),
+        Follow::Instance => with_instance(Vec3::ZERO, true),
+        Follow::Parent => {
+            with_parent(false).reads(link | PARENT_POSITION).writes(DISPLACEMENT | PARENT_POSITION)
+        }
+        Follow::Master => with_parent(true).reads(link).writes(POSITION | VELOCITY),
+    })
+}
+
+fn follow_instance(p: &mut Particle, cx: &Context, point: Vec3, turning: bool) {
+    let (frame, origin) = (cx.globals.frame, cx.globals.origin);
+    if p.stays_put(cx.globals.order) || cx.globals.space == Space::Local {
+        return;
+    }
+    let before = frame.pose_within(cx.globals.round, frame.length - cx.dt);
+    let mut shift = (frame.end - frame.start) * (cx.dt / (frame.path_steps * frame.length));
+    if frame.start_rotation != frame.end_rotation {
+        let arm =
+            if turning { p.position - before.translation } else { rotate(before.rotation, point) };
+        shift += rotation_delta(origin.rotation * before.rotation.conjugate(), arm);
+    }
+    p.displace(cx, shift);
+}
+
+fn follow_parent(p: &mut Particle, cx: &Context, copies: bool) {
+    let family =
+        p.parent_population.checked_sub(1).map(|index| &cx.globals.all_neighbours[index as usize]);
+    let Some(parent) = family.and_then(|family| family.entries.get(&p.parent_key)) else { return };
+    if copies {
+        (p.position, p.velocity) = (parent.position, parent.velocity);
+    } else if !p.stays_put(cx.globals.order) {
+        p.displace(cx, parent.ahead - p.parent_position);
+        p.parent_position = parent.ahead;
+    }
+}

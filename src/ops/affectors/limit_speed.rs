@@ -1,0 +1,14 @@
+//! Keeps a particle's speed within a limit.
+//! Twin: `shaders/ops/affectors/limit_speed.wgsl`.
+
+use crate::ops::prelude::*;
+
+pub(super) fn lower(ops: &mut Builder, most: f32) -> Lowered {
+    ops.each_step(op!(limit_speed(most)).writes(VELOCITY))
+}
+
+fn limit_speed(p: &mut Particle, cx: &Context, most: f32) {
+    if p.velocity.length() > most && !p.stays_put(cx.globals.order) {
+        p.velocity = normalise(p.velocity) * most;
+    }
+}

@@ -1,0 +1,87 @@
+//! The affectors. Those that only scripts need say so in their first line.
+
+mod accelerate;
+mod animate;
+mod average;
+pub(crate) mod chain;
+pub(crate) mod collide;
+pub(crate) mod collide_scene;
+mod colour;
+mod crackle;
+mod crowd;
+pub(crate) mod custom;
+mod deflect;
+mod fade;
+mod flipbook;
+pub(crate) mod follow;
+mod follow_path;
+mod gravitate;
+mod grow;
+mod jet;
+mod jitter;
+mod kick;
+mod limit_speed;
+mod noise;
+mod rebound;
+mod rotate;
+pub(crate) mod size;
+mod spin;
+mod steer;
+mod sway;
+mod thrust;
+mod tumble;
+mod vortex;
+mod wrap;
+
+use super::builder::{Builder, Lowered};
+use crate::effect::Affector;
+use crate::limits;
+
+#[rustfmt::skip]
+pub(crate) fn lower(ops: &mut Builder, affector: &Affector) -> Lowered {
+    use Affector::*;
+    match affector {
+        Accelerate { acceleration, strength } => accelerate::lower(ops, *acceleration, strength),
+        Align { resize } => chain::lower_align(ops, *resize),
+        &Animate { first, count, cycle, interval, random_start } => animate::lower(ops, first, count, cycle, interval, random_start),
+        Average { velocity } => average::lower(ops, *velocity),
+        Chain { length, breaks_at } => chain::lower(ops, *length, *breaks_at),
+        Collide(collider) => collide::lower(ops, collider),
+        CollideScene(collider) => collide_scene::lower(ops, collider),
+        Colour(gradient) => colour::lower(ops, gradient),
+        &Crackle { along, deviation, drift, interval } => crackle::lower(ops, along, deviation, drift, interval),
+        Crowd(settings) => crowd::lower(ops, settings),
+        Custom(settings) => custom::lower(ops, settings),
+        &Deflect { point, normal, bounce } => deflect::lower(ops, point, normal, bounce),
+        Fade { rate, late } => fade::lower(ops, *rate, *late),
+        &Flipbook { first, count, playback, random_start } => flipbook::lower(ops, first, count, playback, random_start),
+        FollowPath { points } => follow_path::lower(ops, points),
+        Frame(frame) => flipbook::lower_frame(ops, frame),
+        Gravitate { position, gravity } => gravitate::lower(ops, *position, gravity),
+        Grow { rate, strength, birth_factor, shrink } => grow::lower(ops, rate, strength, birth_factor, *shrink),
+        Jet { acceleration } => jet::lower(ops, acceleration),
+        &Jitter { randomness, chance, keep_speed } => jitter::lower(ops, randomness, chance, keep_speed),
+        &Kick { deviation, interval, moves } => kick::lower(ops, deviation, interval, moves),
+        LimitSpeed(most) => limit_speed::lower(ops, *most),
+        Named { affector, .. } => lower(ops, affector),
+        Noise(settings) => noise::lower(ops, settings),
+        Rebound(settings) => rebound::lower(ops, settings),
+        &Recede { width, height, depth } => size::lower_recede(ops, [width, height, depth]),
+        Rotate { speed, own_speed, angle } => rotate::lower(ops, speed, *own_speed, angle.as_ref()),
+        SetColour(gradient) => colour::lower_set(ops, gradient),
+        Size(factor) => size::lower(ops, factor),
+        Spin(angle) => spin::lower(ops, angle),
+        Steer { axis, speed, random_sign } => steer::lower(ops, *axis, speed, *random_sign),
+        Sway { acceleration, speed } => sway::lower(ops, *acceleration, *speed),
+        Thrust { acceleration, stop_at_flip } => thrust::lower(ops, acceleration, *stop_at_flip),
+        TintBirthColour(gradient) => colour::lower_tint_birth(ops, gradient),
+        Tumble { axis, speed, own_speed } => tumble::lower(ops, *axis, speed, *own_speed),
+        Vortex { position, axis, speed } => vortex::lower(ops, *position, *axis, speed),
+        Wrap { size, offset } => wrap::lower(ops, *size, *offset),
+    }
+}
+
+/// Ticks per second of a timer with this many seconds between ticks.
+pub(crate) fn tick_rate(interval: f32) -> f32 {
+    interval.max(limits::SHORTEST_STEP).recip()
+}

@@ -1,0 +1,27 @@
+//! Keeps particles in a box about the camera, for weather.
+//! Twin: `shaders/ops/affectors/wrap.wgsl`.
+
+use super::collide::{refuse_carrying, refuse_local_space};
+use crate::effect::Renderer;
+use crate::ops::prelude::*;
+
+pub(super) fn lower(ops: &mut Builder, size: Vec3, offset: Vec3) -> Lowered {
+    refuse_carrying(ops)?;
+    refuse_local_space(ops)?;
+    if ops.template.model.renderers.iter().any(|renderer| matches!(renderer, Renderer::Trail(_))) {
+        return Err("a trail cannot follow a `Wrap`".into());
+    }
+    let inverse = size.map(|side| if side.abs() > 1e-9 { side.recip() } else { 0.0 });
+    let op = ops
+        .admit_op(op!(wrap(size, inverse, offset)).writes(POSITION | BIRTH_POSITION).chaotic(true));
+    // It comes first, so that a particle is tested against the height map where it ends up.
+    ops.lists.after_move.insert(0, op);
+    Ok(())
+}
+
+fn wrap(p: &mut Particle, cx: &Context, size: Vec3, inverse: Vec3, offset: Vec3) {
+    let away = p.position - (cx.globals.inputs.instance_data.camera + offset);
+    let shift = (away * inverse).map(f32::round_ties_even) * size;
+    p.position -= shift;
+    p.birth_position -= shift;
+}

@@ -1,0 +1,167 @@
+//! Checks the user's WGSL by itself, and renames what it declares, so that it can join any shader.
+
+use std::ops::Range;
+
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{Module, Span};
+
+use super::{CompileError, at_most};
+use crate::effect::Code;
+use crate::limits;
+
+/// What a piece of code is given, and must define.
+pub(crate) struct Contract {
+    given: &'static str,
+    /// The names in that, which motes's own shaders have with `Custom` or `custom_` before them.
+    structs: &'static [&'static str],
+    functions: &'static [&'static str],
+    signature: &'static str,
+    /// A function that is valid only if the code has that one.
+    probe: &'static str,
+}
+
+/// What is wrong with a piece of code, and in which bytes of it.
+pub(crate) struct WgslError {
+    pub range: Range<usize>,
+    pub message: String,
+}
+
+impl Contract {
+    pub const AFFECTOR: Self = Self {
+        given: include_str!("../../shaders/contracts/affector.wgsl"),
+        structs: &["Particle", "Step"],
+        functions: &[],
+        signature: "fn affect(p: ptr<function, Particle>, step: Step)",
+        probe: "fn motes_probe(p: ptr<function, Particle>, step: Step) { affect(p, step); }",
+    };
+
+    pub const FRAGMENT: Self = Self {
+        given: include_str!("../../shaders/contracts/fragment.wgsl"),
+        structs: &["Fragment"],
+        functions: &["texel"],
+        signature: "fn shade(in: Fragment) -> vec4f",
+        probe: "fn motes_probe(in: Fragment) -> vec4f { return shade(in); }",
+    };
+
+    /// Its structs, as motes's own shaders name them.
+    pub fn declarations(&self) -> String {
+        let text = self
+            .functions
+            .iter()
+            .fold(self.given.to_owned(), |text, name| cut(text, &format!("fn {name}(")));
+        text.replace("\nstruct ", "\nstruct Custom")
+    }
+
+    pub fn check(&self, text: &str) -> Result<Module, WgslError> {
+        let error = |span: Option<Span>, message: String| WgslError {
+            range: span
+                .and_then(|span| span.to_range())
+                .filter(|range| range.end <= text.len())
+                .unwrap_or(0..0),
+            message,
+        };
+        let own = |span: &Span| span.to_range().is_some_and(|range| range.end <= text.len());
+        let whole = format!("{text}\n{}", self.given);
+        let (module, _) =
+            read(&whole).map_err(|(spans, message)| match spans.iter().copied().find(own) {
+                None if !spans.is_empty() => {
+                    let end = text.trim_end().len();
+                    WgslError {
+                        range: end..end,
+                        message: "the code ends before a bracket or a statement does".into(),
+                    }
+                }
+                span => error(span, message),
+            })?;
+        let variables =
+            module.global_variables.iter().map(|(own, _)| module.global_variables.get_span(own));
+        let refused = variables
+            .chain(module.overrides.iter().map(|(own, _)| module.overrides.get_span(own)))
+            .next();
+        if let Some(span) = refused {
+            return Err(error(
+                Some(span),
+                "custom code cannot have bindings, module variables or overrides".into(),
+            ));
+        } else if !module.entry_points.is_empty() {
+            return Err(error(None, "custom code cannot have entry points".into()));
+        }
+        let (function, _) = self.signature.split_once('(').unwrap_or_default();
+        let range = text.find(function).map_or(0..0, |at| at..at + function.len());
+        read(&(whole + self.probe)).map_err(|_| WgslError {
+            range,
+            message: format!("it must define `{}`", self.signature),
+        })?;
+        Ok(module)
+    }
+
+    /// The code with `prefix` before each name that it declares.
+    pub(crate) fn link(&self, code: &Code, prefix: &str) -> Result<String, CompileError> {
+        let name = &code.name;
+        let text = code.text.as_deref().ok_or_else(|| format!("the code `{name}` has no text"))?;
+        at_most("the length of its code", text.len(), limits::CODE_BYTES)?;
+        let module = self.check(text).map_err(|WgslError { range, message }| {
+            let place = Span::from(range).location(text);
+            format!("{name}:{}:{}: {message}", place.line_number, place.line_position)
+        })?;
+        let linked = renamed(module, |name| match name {
+            _ if self.structs.contains(&name) => format!("Custom{name}"),
+            _ if self.functions.contains(&name) => format!("custom_{name}"),
+            _ => format!("{prefix}{name}"),
+        })?;
+        let structs = self.structs.iter().map(|name| format!("struct Custom{name} "));
+        let given = structs.chain(self.functions.iter().map(|name| format!("fn custom_{name}(")));
+        Ok(given.fold(linked, |text, opening| cut(text, &opening)))
+    }
+}
+
+/// Allows no more than core WebGPU does.
+pub(crate) fn validator() -> Validator {
+    Validator::new(ValidationFlags::all(), Capabilities::SHADER_FLOAT16_IN_FLOAT32)
+}
+
+/// An error has its places, the most exact first.
+fn read(text: &str) -> Result<(Module, ModuleInfo), (Vec<Span>, String)> {
+    let module = naga::front::wgsl::parse_str(text).map_err(|error| {
+        (error.labels().map(|label| label.0).collect(), error.message().to_owned())
+    })?;
+    let info = validator().validate(&module).map_err(|error| {
+        let first: &dyn std::error::Error = error.as_inner();
+        let cause =
+            std::iter::successors(Some(first), |error| error.source()).last().unwrap_or(first);
+        let mut spans: Vec<_> = error.spans().map(|label| label.0).collect();
+        spans.reverse();
+        (spans, cause.to_string())
+    })?;
+    Ok((module, info))
+}
+
+/// A module as WGSL, with another name for each of its declarations.
+pub(crate) fn renamed(
+    mut module: Module,
+    rename: impl Fn(&str) -> String,
+) -> Result<String, String> {
+    let functions = module.functions.iter_mut().map(|(_, own)| &mut own.name);
+    let constants = module.constants.iter_mut().map(|(_, own)| &mut own.name);
+    let variables = module.global_variables.iter_mut().map(|(_, own)| &mut own.name);
+    functions.chain(constants).chain(variables).flatten().for_each(|name| *name = rename(name));
+    let named = module
+        .types
+        .iter()
+        .filter_map(|(handle, own)| Some((handle, rename(own.name.as_ref()?), own.inner.clone())));
+    for (handle, name, inner) in named.collect::<Vec<_>>() {
+        module.types.replace(handle, naga::Type { name: Some(name), inner });
+    }
+    let info = validator().validate(&module).map_err(|error| error.to_string())?;
+    naga::back::wgsl::write_string(&module, &info, naga::back::wgsl::WriterFlags::empty())
+        .map_err(|error| error.to_string())
+}
+
+/// Takes out the declaration that starts with `opening`.
+fn cut(mut text: String, opening: &str) -> String {
+    if let Some(start) = text.find(opening) {
+        let end = text[start..].find("\n}").map_or(text.len(), |length| start + length + 2);
+        text.replace_range(start..end, "");
+    }
+    text
+}

@@ -1,0 +1,138 @@
+//! Where a path meets a plane, a sphere or a box. Twin: `shaders/ops/colliders.wgsl`.
+
+use glam::{EulerRot, Quat, Vec3, Vec4, vec4};
+
+use super::arguments::Rows;
+use super::{CompileError, Globals, Values};
+use crate::abi::ColliderKind;
+use crate::effect::{Collider, Solid};
+use crate::math::{normalise, rotate};
+
+/// A collider as shaders get it: its centre and kind; its size and whether it is hollow; its rotation; and its
+/// restitution, friction, the particles' radius and whether it stands in the world.
+pub(super) fn collider_rows(collider: &Collider, values: &mut Values) -> [Vec4; 4] {
+    let (kind, size) = match collider.shape {
+        Solid::Plane { normal } => (ColliderKind::Plane, values.direction(normal)),
+        Solid::Sphere { radius } => (ColliderKind::Sphere, Vec3::splat(radius.abs())),
+        Solid::Box { size } => (ColliderKind::Box, size.abs() / 2.0),
+    };
+    let [x, y, z] = collider.rotation.to_array().map(f32::to_radians);
+    [
+        collider.position.extend(kind as u32 as f32),
+        size.extend((collider.hollow && kind != ColliderKind::Plane).into()),
+        Quat::from_euler(EulerRot::ZYX, z, y, x).into(),
+        vec4(collider.restitution, collider.friction, collider.radius, collider.in_world.into()),
+    ]
+}
+
+/// The checked rows of one of the host's colliders.
+pub(crate) fn world_collider(collider: &Collider) -> Result<[Vec4; 4], CompileError> {
+    let mut values = Values::default();
+    let rows = collider_rows(collider, &mut values);
+    values.admit(&Rows(rows.into()));
+    values.end_part().map(|()| rows)
+}
+
+pub(super) struct PlacedCollider {
+    pub centre: Vec3,
+    pub kind: ColliderKind,
+    pub size: Vec3,
+    pub hollow: bool,
+    pub rotation: Quat,
+    pub bounce: f32,
+    pub friction: f32,
+    pub radius: f32,
+    pub leeway: f32,
+    pub velocity: Vec3,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Hit {
+    pub t: f32,
+    pub depth: f32,
+    pub normal: Vec3,
+}
+
+/// The axis on which `v` is least. Ties go to X, and then to Y.
+pub(super) fn least_axis(v: Vec3) -> Vec3 {
+    Vec3::AXES[v.min_position()]
+}
+
+impl PlacedCollider {
+    pub fn unpack(rows: &[Vec4]) -> Self {
+        let [place, shape, rotation, surface] = [0, 1, 2, 3].map(|row| rows[row]);
+        Self {
+            centre: place.truncate(),
+            kind: [ColliderKind::Plane, ColliderKind::Sphere, ColliderKind::Box][place.w as usize],
+            size: shape.truncate(),
+            hollow: shape.w != 0.0,
+            rotation: Quat::from_vec4(rotation),
+            bounce: surface.x,
+            friction: surface.y,
+            radius: surface.z,
+            leeway: 0.0,
+            velocity: Vec3::ZERO,
+        }
+    }
+
+    /// One of an effect's own colliders, which stands in the instance or in the world.
+    pub fn of(rows: &[Vec4], globals: &Globals) -> Self {
+        let c = Self::unpack(rows);
+        if rows[3].w != 0.0 { c } else { Self { centre: globals.instance_point(c.centre), ..c } }
+    }
+
+    fn hit_plane(&self, q: Vec3, travel: Vec3) -> Hit {
+        let height = self.size.dot(q) - self.radius;
+        Hit {
+            t: height.max(0.0) / (-self.size.dot(travel)).max(1e-30),
+            depth: -height,
+            normal: self.size,
+        }
+    }
+
+    fn hit_sphere(&self, q: Vec3, travel: Vec3) -> Hit {
+        let side = if self.hollow { -1.0 } else { 1.0 };
+        let radius = self.size.x + self.radius * side;
+        let height = (q.length() - radius) * side;
+        let excess = height.max(0.0) * side * (q.length() + radius);
+        let outwards = q.dot(travel);
+        let square = outwards * outwards - travel.length_squared() * excess;
+        let rest = square.max(0.0).sqrt() - outwards;
+        let t = if self.hollow { rest / travel.length_squared() } else { excess / rest.max(1e-30) };
+        let normal = normalise(q + travel * t.min(1.0)) * side;
+        Hit { t: if square < 0.0 { 2.0 } else { t }, depth: -height, normal }
+    }
+
+    fn hit_box(&self, q: Vec3, travel: Vec3) -> Hit {
+        let way = Vec3::select(travel.cmplt(Vec3::ZERO), Vec3::NEG_ONE, Vec3::ONE);
+        let speed = travel.abs().max(Vec3::splat(1e-20));
+        let half = self.size + if self.hollow { -self.radius } else { self.radius };
+        let leaves = (half - q * way) / speed;
+        if self.hollow {
+            let axis = least_axis(leaves);
+            let depth = (q * way - half).dot(axis);
+            return Hit { t: leaves.min_element().max(0.0), depth, normal: -way * axis };
+        }
+        let enters = (-half - q * way) / speed;
+        let (axis, t) = (least_axis(-enters), enters.max_element().max(0.0));
+        let t = if t < leaves.min_element() && (q * way).dot(axis) < 0.0 { t } else { 2.0 };
+        Hit { t, depth: (half + q * way).dot(axis), normal: -way * axis }
+    }
+
+    pub fn first_hit(&self, start: Vec3, travel: Vec3) -> Option<Hit> {
+        let [q, travel] =
+            [start - self.centre, travel].map(|v| rotate(self.rotation.conjugate(), v));
+        let hit = match self.kind {
+            ColliderKind::Plane => self.hit_plane(q, travel),
+            ColliderKind::Sphere => self.hit_sphere(q, travel),
+            ColliderKind::Box => self.hit_box(q, travel),
+        };
+        let buried = !self.hollow && hit.depth > self.leeway + 1e-3 + start.length() * 1e-5;
+        let counts = hit.t <= 1.0 && !buried && travel.dot(hit.normal) < -1e-5 * travel.length();
+        counts.then(|| Hit {
+            t: hit.t,
+            depth: hit.depth.max(0.0),
+            normal: rotate(self.rotation, hit.normal),
+        })
+    }
+}

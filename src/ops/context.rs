@@ -1,0 +1,102 @@
+//! What an op's CPU function can see beside its particle. Twin: `shaders/ops/origin.wgsl`.
+
+use std::ops::Deref;
+
+use glam::{Quat, Vec3, Vec4};
+
+use super::affectors::collide_scene::CollisionMapData;
+use super::{EvalContext, Neighbours};
+use crate::abi::{
+    Attachments, Attributes, EmitterOverrides, GpuCollider, InstanceData, InstanceFrame,
+    PopulationState,
+};
+use crate::effect::{Space, StepOrder, Vertex};
+use crate::math::rotate;
+
+/// An op's `cx`: the fields of its [`EvalContext`], as in WGSL, and the globals.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub eval: EvalContext,
+    pub globals: &'a Globals<'a>,
+}
+
+impl Deref for Context<'_> {
+    type Target = EvalContext;
+
+    fn deref(&self) -> &EvalContext {
+        &self.eval
+    }
+}
+
+/// What the host gives one instance in one round.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Inputs<'a> {
+    pub instance_data: InstanceData,
+    /// One for each of the effect's emitters, or none.
+    pub overrides: &'a [EmitterOverrides],
+    pub points: &'a [Vertex],
+    pub colliders: &'a [GpuCollider],
+    /// The depth texture, and the height map.
+    pub surfaces: [Option<&'a CollisionMapData>; 2],
+    /// Whether the round takes no step, and only makes the host's bursts.
+    pub bursting: bool,
+}
+
+/// What a shader has in its bindings and its module-scope variables, for one population in one round.
+#[derive(Clone, Copy)]
+pub(crate) struct Globals<'a> {
+    pub frame: &'a InstanceFrame,
+    /// Steps of this update before this one.
+    pub round: u32,
+    pub inputs: &'a Inputs<'a>,
+    pub space: Space,
+    pub order: StepOrder,
+    pub velocity_scale: f32,
+    /// The attributes that the GPU stores.
+    pub stored: Attributes,
+    pub grids: &'a [Vec4],
+    pub state: PopulationState,
+    pub attachments: Attachments,
+    /// Those of each of the instance's populations, and which of those this is.
+    pub all_neighbours: &'a [Neighbours],
+    pub population: usize,
+    pub origin: Origin,
+}
+
+/// The place that an op acts from: the population's transform as the step ends, unless the op is carried or attached.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin {
+    pub translation: Vec3,
+    pub rotation: Quat,
+    /// The carrier's mass, or 1.
+    pub mass: f32,
+    /// Falls from 1 to 0 over the range of an attached affector.
+    pub nearness: f32,
+}
+
+impl Origin {
+    pub fn of(pose: &InstanceFrame) -> Self {
+        Self { translation: pose.translation, rotation: pose.rotation, mass: 1.0, nearness: 1.0 }
+    }
+}
+
+impl Globals<'_> {
+    pub fn neighbours(&self) -> &Neighbours {
+        &self.all_neighbours[self.population]
+    }
+
+    /// A point of the instance, in the space that particles move in.
+    pub fn instance_point(&self, point: Vec3) -> Vec3 {
+        let scaled = match self.space {
+            Space::Local => return point,
+            Space::World => point * self.frame.scale,
+            Space::WorldUnscaled => point,
+        };
+        self.origin.translation + rotate(self.origin.rotation, scaled)
+    }
+
+    /// A direction of the instance, in the space that particles move in.
+    pub fn instance_direction(&self, direction: Vec3) -> Vec3 {
+        if self.space == Space::Local { direction } else { rotate(self.origin.rotation, direction) }
+    }
+}

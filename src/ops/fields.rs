@@ -1,0 +1,426 @@
+//! What all force fields share: their transforms, their regions, and how their results add up.
+//! Twin: `shaders/ops/fields.wgsl`.
+
+use glam::{Quat, UVec2, Vec3, Vec3Swizzles, Vec4, vec3, vec4};
+
+use super::arguments::Count;
+use super::forces::{self, CompiledForce};
+use super::value::{Scalars, linear_value};
+use super::{
+    Argument, CompileError, Context, EvalContext, Scalar, Values, builder::add_vectors,
+    check_timeline, parts,
+};
+use crate::abi::attribute::{DRIFT, POSITION, VELOCITY};
+use crate::abi::{Attributes, FieldState, InstanceFrame, Parameters, Particle, RegionKind};
+use crate::effect::{Anchor, Clock, Curve, Field, Region, Space, Timeline, Value, Vector};
+use crate::limits;
+use crate::math::{from_euler, rotate};
+use crate::wgsl::Constants;
+
+/// A particle as one force sees it, in the field's own space.
+pub(super) struct FieldSample<'a> {
+    pub position: Vec3,
+    pub velocity: Vec3,
+    /// The field's strength there.
+    pub strength: f32,
+    /// The step's seconds times that strength.
+    pub dt: f32,
+    /// What the field's `first_vector` counts in.
+    pub grids: &'a [Vec4],
+}
+
+/// What fields do to a particle in a step.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Change {
+    /// Added to its velocity.
+    pub push: Vec3,
+    /// Added to its position.
+    pub shift: Vec3,
+    /// How far it is drawn from that position.
+    pub shake: Vec3,
+}
+
+impl Change {
+    pub fn push_by(push: Vec3) -> Self {
+        Self { push, ..Self::default() }
+    }
+
+    pub fn shift_by(shift: Vec3) -> Self {
+        Self { shift, ..Self::default() }
+    }
+
+    fn map(self, f: impl Fn(Vec3) -> Vec3) -> Self {
+        Self { push: f(self.push), shift: f(self.shift), shake: f(self.shake) }
+    }
+}
+
+/// The integral of a rate that varies over time.
+#[derive(Clone, Debug)]
+struct Integral {
+    /// A span of seconds, its repeats per second or 0, the integral over it, and the rate after it.
+    span: Vec4,
+    /// The integral up to each time within the span.
+    within: Scalar,
+}
+
+impl Integral {
+    /// Straight pieces that `within` is made of.
+    const PIECES: u32 = 64;
+
+    /// `None` if the rate is steady.
+    fn of(
+        rate: &Value,
+        compiled: &Scalar,
+        timeline: Option<Timeline>,
+        values: &mut Values,
+    ) -> Result<Option<Self>, CompileError> {
+        let refuse = |what| {
+            Err(CompileError::from(format!("a `flow` or a `frequency` cannot {what}")).at("force"))
+        };
+        match rate.clock() {
+            _ if compiled.has_parameter() => return refuse("be a parameter"),
+            None | Some(Clock::Random) => return Ok(None),
+            Some(Clock::System) => {}
+            Some(_) => return refuse("follow Life or Age"),
+        }
+        let (span, repeats) = match (timeline, rate) {
+            (Some(timeline), _) => (timeline.length, timeline.looping),
+            (None, Value::Wave(wave)) => (wave.frequency.abs().recip(), true),
+            (None, Value::Linear(curve) | Value::Spline(curve)) => {
+                let (first, last) =
+                    curve.points.iter().fold((0f32, 0f32), |(a, b), p| (a.min(p.0), b.max(p.0)));
+                (last - first, false)
+            }
+            (None, _) => return Ok(None),
+        };
+        let span = span.clamp(*limits::TIMELINE.start(), *limits::TIMELINE.end());
+        let (piece, mut total) = (span / Self::PIECES as f32, 0.0);
+        let mut points = vec![(0.0, 0.0)];
+        for index in 0..Self::PIECES {
+            let middles = (0..8).map(|nth| (index as f32 + (nth as f32 + 0.5) / 8.0) * piece);
+            total += middles.map(|time| compiled.at(time)).sum::<f32>() * piece / 8.0;
+            points.push(((index + 1) as f32 * piece, total));
+        }
+        let within = values.scalar(&Value::Linear(Curve { clock: Clock::System, points }));
+        Ok(Some(Self {
+            span: vec4(span, f32::from(repeats) / span, total, compiled.at(span)),
+            within,
+        }))
+    }
+
+    fn until(&self, seconds: f32) -> f32 {
+        let repeats = (seconds * self.span.y).floor();
+        let within = repeats * -self.span.x + seconds;
+        let sum = repeats * self.span.z + linear_value(&self.within.segments, within);
+        (within - self.span.x).max(0.0) * self.span.w + sum
+    }
+}
+
+/// A compiled [`Field`]. A [`FieldState`] is a reading of it.
+#[derive(Clone, Debug)]
+pub(crate) struct CompiledField {
+    force: CompiledForce,
+    vector: Scalars,
+    /// If the force integrates its vector: the integral of each axis that is not steady.
+    integrals: Option<[Option<Integral>; 3]>,
+    numbers: Scalars,
+    strength: Scalar,
+    position: Scalars,
+    /// Radians, unless it is not turned.
+    angles: Option<Scalars>,
+    extent: Scalars,
+    falloff: Scalar,
+    /// The length of its own timeline, and loops per second or 0.
+    timeline: Option<Vec4>,
+    /// The part of its state that never changes.
+    fixed: FieldState,
+}
+
+impl CompiledField {
+    /// `ordinal` sets its random numbers apart from those of other fields. `timeline` is the effect's.
+    pub fn new(
+        field: &Field,
+        timeline: Option<Timeline>,
+        ordinal: usize,
+        values: &mut Values,
+        grids: &mut Vec<Vec4>,
+    ) -> Result<Self, CompileError> {
+        check_timeline(field.timeline)?;
+        let in_grid = |error: CompileError| error.at("grid").at("force");
+        let (force, (region, extent)) =
+            (forces::lower(&field.force).map_err(in_grid)?, region_of(field.region.clone()));
+        let first_vector = force
+            .grid
+            .as_ref()
+            .map_or(Ok(0), |grid| add_vectors(&grid.vectors, grids))
+            .map_err(in_grid)?;
+        values.begin_part(parts::FIRST_FIELD + ordinal);
+        let (draw, vector) = (values.draws(3), values.vector(&force.vector).per_particle());
+        let mut integral = |axis: usize| {
+            Integral::of(
+                force.vector.values()[axis],
+                &vector.components()[axis],
+                field.timeline.or(timeline),
+                values,
+            )
+        };
+        let turned = field.rotation != Vector::default();
+        let compiled = Self {
+            integrals: if force.integrates_vector {
+                Some([integral(0)?, integral(1)?, integral(2)?])
+            } else {
+                None
+            },
+            vector,
+            numbers: values.vector(&force.numbers).per_particle(),
+            strength: values.scalar(&field.strength).per_particle(),
+            position: values.vector(&field.position).per_particle(),
+            angles: turned.then(|| values.angles(&field.rotation).per_particle()),
+            extent: values.vector(&extent).per_particle(),
+            falloff: values.scalar(&field.falloff).per_particle(),
+            timeline: field
+                .timeline
+                .map(|own| vec4(own.length, f32::from(own.looping) / own.length, 0.0, 0.0)),
+            fixed: FieldState {
+                rotation: Quat::IDENTITY,
+                force: force.number(),
+                carries: force.carries.into(),
+                region: region as u32,
+                points: force.grid.as_ref().map_or([1; 3], |grid| grid.points).into(),
+                first_vector,
+                anchor: field.anchor as u32,
+                turned: turned.into(),
+                channels: field.channels,
+                draw,
+                padding: UVec2::ZERO,
+                ..bytemuck::Zeroable::zeroed()
+            },
+            force,
+        };
+        values.admit(&compiled);
+        values.end_part().map(|()| compiled)
+    }
+
+    /// What it changes about a particle. Whatever of that is stored, it also reads.
+    pub fn writes(&self) -> Attributes {
+        VELOCITY | self.force.writes | (POSITION | DRIFT).only_if(self.force.carries)
+    }
+
+    /// Whether what it does depends on where the particle is, so that a rounding error can grow.
+    pub fn is_chaotic(&self) -> bool {
+        self.fixed.region != RegionKind::None as u32 || !self.force.is_uniform
+    }
+
+    /// Its state `seconds` after its instance started.
+    pub fn state(&self, cx: &EvalContext, parameters: &Parameters, seconds: f32) -> FieldState {
+        let time = self.timeline.map_or(cx.time, |timeline| {
+            ((seconds * timeline.y).floor() * -timeline.x + seconds).clamp(0.0, timeline.x)
+        });
+        let cx = &EvalContext { time, ..*cx };
+        let read = |scalars: &Scalars| scalars.evaluate(cx, parameters);
+        let mut vector = read(&self.vector);
+        for (axis, integral) in self.integrals.iter().flatten().enumerate() {
+            vector[axis] = integral
+                .as_ref()
+                .map_or(vector[axis] * seconds, |integral| integral.until(seconds));
+        }
+        FieldState {
+            rotation: self
+                .angles
+                .as_ref()
+                .map_or(Quat::IDENTITY, |angles| from_euler(read(angles))),
+            position: read(&self.position),
+            strength: self.strength.evaluate(cx, parameters),
+            vector,
+            numbers: read(&self.numbers),
+            extent: read(&self.extent),
+            falloff: self.falloff.evaluate(cx, parameters),
+            ..self.fixed
+        }
+    }
+}
+
+/// The statements that add its change to `sum`, where `step` is the particle's context.
+impl Argument for CompiledField {
+    fn wgsl(&self, constants: &mut Constants) -> String {
+        let FieldState { carries, region, anchor, turned, .. } = self.fixed;
+        let cx = self.timeline.map_or("step".into(), |timeline| {
+            format!("on_timeline(step, {})", timeline.wgsl(constants))
+        });
+        let mut axis = |(integral, rate): (&Option<Integral>, &Scalar)| match integral {
+            Some(Integral { span, within }) => {
+                format!("integral({}, {})", span.wgsl(constants), within.wgsl_header(constants))
+            }
+            None => format!("no_fma({} * field_seconds())", rate.wgsl(constants)),
+        };
+        let integrals = self.integrals.as_ref().map(|integrals| {
+            let axes: Vec<_> =
+                integrals.iter().zip(self.vector.components()).map(&mut axis).collect();
+            format!("vec3f({})", axes.join(", "))
+        });
+        let members = [
+            (
+                "rotation",
+                self.angles.as_ref().map_or("vec4f()".into(), |angles| {
+                    format!("from_euler({})", angles.wgsl(constants))
+                }),
+            ),
+            ("position", self.position.wgsl(constants)),
+            ("strength", self.strength.wgsl(constants)),
+            ("vector", integrals.unwrap_or_else(|| self.vector.wgsl(constants))),
+            ("numbers", self.numbers.wgsl(constants)),
+            ("extent", self.extent.wgsl(constants)),
+            ("falloff", self.falloff.wgsl(constants)),
+            ("points", format!("vec3u({})", self.fixed.points.as_vec3().wgsl(constants))),
+            ("first_vector", Count(self.fixed.first_vector).wgsl(constants)),
+            ("draw", Count(self.fixed.draw).wgsl(constants)),
+            ("carries", carries.wgsl(constants)),
+            ("region", region.wgsl(constants)),
+            ("anchor", anchor.wgsl(constants)),
+            ("turned", turned.wgsl(constants)),
+        ];
+        let members = members.map(|(name, value)| format!("field.{name} = {value};\n")).concat();
+        let change =
+            format!("{}(field, sample_field(&sum, field, step), step)", self.force.function);
+        format!(
+            "let cx = {cx};\nvar field = FieldState();\n{members}add_change(&sum, field, {change});\n"
+        )
+    }
+}
+
+/// The kind of a region, and its half extents.
+fn region_of(region: Option<Region>) -> (RegionKind, Vector) {
+    let half = |value: Value| value.scaled(0.5);
+    match region {
+        None => (RegionKind::None, Vector::default()),
+        Some(Region::Sphere { radius }) => {
+            (RegionKind::Sphere, Vector(radius, 0.0.into(), 0.0.into()))
+        }
+        Some(Region::Box { size }) => {
+            (RegionKind::Box, Vector(half(size.0), half(size.1), half(size.2)))
+        }
+        Some(Region::Cylinder { radius, height }) => {
+            (RegionKind::Cylinder, Vector(radius, half(height), 0.0.into()))
+        }
+    }
+}
+
+/// 1 inside a region, and 0 from `falloff` outside it.
+pub(super) fn region_weight(region: u32, extent: Vec3, falloff: f32, point: Vec3) -> f32 {
+    let boxed = point.abs() - extent.abs();
+    let excess = match region {
+        _ if region == RegionKind::None as u32 => return 1.0,
+        _ if region == RegionKind::Sphere as u32 => Vec3::X * (point.length() - extent.x.abs()),
+        _ if region == RegionKind::Cylinder as u32 => {
+            vec3(point.xz().length() - extent.x.abs(), boxed.y, 0.0)
+        }
+        _ => boxed,
+    };
+    let width = falloff.max(extent.length() * 1e-3).max(1e-9);
+    (1.0 - excess.max(Vec3::ZERO).length() / width).clamp(0.0, 1.0)
+}
+
+/// One of the host's fields. It is read on the CPU, once in each round for all particles.
+#[derive(Debug)]
+pub(crate) struct WorldField {
+    pub field: CompiledField,
+    pub grid: Vec<Vec4>,
+}
+
+impl WorldField {
+    pub fn new(field: &Field, index: usize) -> Result<Self, CompileError> {
+        let mut grid = Vec::new();
+        let field = CompiledField::new(
+            field,
+            None,
+            limits::PARTS + index,
+            &mut Values::default(),
+            &mut grid,
+        )?;
+        let vectors = [&field.vector, &field.numbers, &field.position, &field.extent]
+            .into_iter()
+            .chain(&field.angles);
+        if !vectors
+            .flat_map(Scalars::components)
+            .chain([&field.strength, &field.falloff])
+            .all(Scalar::is_shared)
+        {
+            return Err("its numbers must be fixed, or follow the System clock".into());
+        }
+        Ok(Self { field, grid })
+    }
+
+    /// Its state `seconds` after it was added.
+    pub fn state(&self, seconds: f32) -> FieldState {
+        self.field.state(&EvalContext::at(seconds, 0, 0), &Parameters::default(), seconds)
+    }
+}
+
+/// A particle along the world's axes before the step, and what the fields so far do to it.
+pub(crate) struct FieldSum {
+    pose: InstanceFrame,
+    origin: Vec3,
+    position: Vec3,
+    velocity: Vec3,
+    /// What the same fields shook it by in the last step.
+    shake: Vec3,
+    change: Change,
+}
+
+impl FieldSum {
+    pub fn begin(p: &Particle, cx: &Context, shake: Vec3) -> Self {
+        let globals = cx.globals;
+        let pose = globals.frame.pose_within(globals.round, globals.frame.length - cx.dt);
+        let (position, change) = (p.position - shake, Change::default());
+        if globals.space != Space::Local {
+            return Self {
+                pose,
+                origin: Vec3::ZERO,
+                position,
+                velocity: p.velocity,
+                shake,
+                change,
+            };
+        }
+        let [position, velocity] = [position, p.velocity].map(|v| pose.vector_to_world(v));
+        Self { pose, origin: pose.translation, position, velocity, shake, change }
+    }
+
+    /// `state` is a reading of `field`, whose grid is in `grids`.
+    pub fn add(&mut self, cx: &Context, field: &CompiledField, state: &FieldState, grids: &[Vec4]) {
+        let (pose, follows_instance) = (&self.pose, state.anchor == Anchor::Instance as u32);
+        let unturned =
+            |v| if state.turned != 0 { rotate(state.rotation.conjugate(), v) } else { v };
+        let to_field = |v| unturned(if follows_instance { pose.vector_to_local(v) } else { v });
+        let from_field = |v| {
+            let turned = if state.turned != 0 { rotate(state.rotation, v) } else { v };
+            if follows_instance { pose.vector_to_world(turned) } else { turned }
+        };
+        let offset = self.origin
+            - if state.anchor == Anchor::World as u32 { Vec3::ZERO } else { pose.translation };
+        let position =
+            to_field(offset + self.position + self.change.shift) - unturned(state.position);
+        let strength =
+            state.strength * region_weight(state.region, state.extent, state.falloff, position);
+        let velocity = to_field(self.velocity + self.change.push);
+        let sample = FieldSample { position, velocity, strength, dt: cx.dt * strength, grids };
+        let change = (field.force.apply)(state, &sample, cx);
+        let change =
+            if state.carries != 0 { Change::shift_by(change.push) } else { change }.map(from_field);
+        self.change.push += change.push;
+        self.change.shift += change.shift;
+        self.change.shake += change.shake;
+    }
+
+    /// Gives a particle what its fields have done, and returns its drift and its new shake.
+    pub fn end(self, p: &mut Particle, cx: &Context) -> (Vec3, Vec3) {
+        let local = cx.globals.space == Space::Local;
+        let change =
+            if local { self.change.map(|v| self.pose.vector_to_local(v)) } else { self.change };
+        let moves = f32::from(!p.stays_put(cx.globals.order));
+        let moved = (change.shift + change.shake - self.shake) * moves;
+        p.velocity += change.push;
+        p.position += moved;
+        (moved / cx.dt.max(1e-9), change.shake * moves)
+    }
+}

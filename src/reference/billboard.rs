@@ -1,0 +1,96 @@
+//! Twin of `shaders/sim/billboard.wgsl` and `shaders/draw/quad.wgsl`.
+
+use glam::{Vec2, Vec3, Vec4Swizzles, uvec2, vec2};
+
+use super::Expander;
+use crate::Quad;
+use crate::abi::{InstanceFrame, Particle};
+use crate::compile::CompiledBillboard;
+use crate::effect::{Facing, Space, Spinning};
+use crate::math::{axis_angle, circle_point, direction_weight, dot3, normalise, rotate, turns};
+
+const CORNER_PLACES: [Vec2; 4] = [vec2(0.0, 0.0), vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(1.0, 1.0)];
+
+impl Expander<'_> {
+    fn outside_frustum(&self, centre: Vec3, radius: f32) -> bool {
+        let mut planes = self.view_uniform.planes.iter();
+        planes.any(|plane| dot3(plane.truncate(), centre) < -(plane.w + radius))
+    }
+
+    /// A particle in the space that its quad is made in.
+    fn as_shown(
+        &self,
+        billboard: &CompiledBillboard,
+        mut p: Particle,
+        frame: &InstanceFrame,
+    ) -> Particle {
+        if self.template.space == Space::Local && !billboard.made_locally {
+            p.position = frame.point_to_world(p.position);
+            p.velocity = frame.vector_to_world(p.velocity);
+            p.size *= frame.mean_scale();
+        }
+        if billboard.facing == Facing::Motion {
+            let side_on =
+                direction_weight(self.view_direction_at(p.position).cross(p.travel_direction));
+            p.size.y += self.renderer.billboard.stretch * p.travel_speed * side_on;
+        }
+        p
+    }
+
+    /// Its centre, and its quad unless that is hidden.
+    pub(super) fn make_quad(
+        &self,
+        billboard: &CompiledBillboard,
+        p: Particle,
+        frame: &InstanceFrame,
+    ) -> (Vec3, Option<Quad>) {
+        let p = self.as_shown(billboard, p, frame);
+        let axes = self.facing_axes(billboard, &p, frame);
+        let (mut centre, mut sides) = (p.position, [axes.0 * p.size.x, axes.1 * p.size.y]);
+        let spin = turns(p.spin) - turns(p.spin).round_ties_even();
+        if billboard.spinning == Some(Spinning::Quad) {
+            sides =
+                sides.map(|side| rotate(axis_angle(normalise(axes.0.cross(axes.1)), -spin), side));
+        }
+        let mut radius = p.size.x.max(p.size.y);
+        if billboard.made_locally {
+            centre = frame.point_to_world(centre);
+            sides = sides.map(|side| frame.vector_to_world(side));
+            radius *= frame.scale.abs().max_element();
+        }
+        if self.is_absent(&p, frame) || (billboard.culls && self.outside_frustum(centre, radius)) {
+            return (centre, None);
+        }
+
+        let (next, blend) =
+            if billboard.blends_frames { (p.next_cell, p.blend) } else { (p.cell, 0.0) };
+        let offsets = CORNER_PLACES.map(|place| place - self.renderer.billboard.origin);
+        let uvs = |cell| CORNER_PLACES.map(|place| self.corner_uv(billboard, spin, cell, place));
+        let quad = Quad {
+            corners: offsets.map(|offset| centre + sides[0] * offset.x - sides[1] * offset.y),
+            colours: [self.tinted(&p, p.colour); 4],
+            uvs: uvs(p.cell),
+            next_uvs: uvs(next),
+            blend,
+        };
+        (centre, Some(quad))
+    }
+
+    fn corner_uv(&self, billboard: &CompiledBillboard, spin: f32, cell: u32, place: Vec2) -> Vec2 {
+        let sheet = uvec2(self.renderer.billboard.columns, self.renderer.billboard.rows);
+        let index = cell.min(sheet.x * sheet.y - 1);
+        let (corner, size) =
+            match billboard.lists_cells.then(|| self.renderer.billboard.cells[index as usize]) {
+                Some(cell) => (cell.xy(), cell.zw()),
+                None => (
+                    uvec2(index % sheet.x, index / sheet.x).as_vec2() / sheet.as_vec2(),
+                    sheet.as_vec2().recip(),
+                ),
+            };
+        let mut offset = (place - 0.5) * size;
+        if billboard.spinning == Some(Spinning::Texture) {
+            offset = circle_point(spin).rotate(offset);
+        }
+        corner + size * 0.5 + offset
+    }
+}

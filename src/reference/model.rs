@@ -1,0 +1,91 @@
+//! Twin of `shaders/sim/model.wgsl`, `shaders/draw/mesh.wgsl` and `shaders/light.wgsl`.
+
+use glam::{Mat3, Vec3, Vec4};
+
+use super::Expander;
+use crate::abi::{InstanceFrame, Particle};
+use crate::compile::CompiledModel;
+use crate::effect::{Pointing, Space, Vertex};
+use crate::math::{
+    child_key, circle_point, normalise, normalise_quat, random, rotate, rotation_arc, turns,
+};
+use crate::{ParticleLight, Quad};
+
+/// The random draw for a flash.
+const FLASH: u32 = 0x7fff_ffe0;
+
+impl Expander<'_> {
+    /// The faces of the box about the mesh of a particle that has been rewound.
+    pub(super) fn model(
+        &self,
+        model: &CompiledModel,
+        p: &Particle,
+        frame: &InstanceFrame,
+    ) -> Vec<Quad> {
+        if self.is_absent(p, frame) {
+            return Vec::new();
+        }
+        let turn = match model.pointing {
+            Pointing::Orientation => normalise_quat(p.orientation.into()),
+            Pointing::Forwards => rotation_arc(Vec3::X, p.velocity, Vec3::Y),
+            Pointing::Backwards => rotation_arc(Vec3::X, -p.velocity, Vec3::Y),
+        };
+        let size = if model.by_width { Vec3::splat(p.size.x) } else { p.size };
+        let size = size * model.rows[0].truncate();
+        let [x, y, z] = Vec3::AXES.map(|axis| match rotate(turn, axis * size) {
+            axis if self.template.space == Space::Local => frame.vector_to_world(axis),
+            axis if model.local_axes => rotate(frame.rotation, axis),
+            axis => axis,
+        });
+        let colour = self.tinted(p, if model.coloured { p.colour } else { Vec4::ONE });
+        let (centre, spin) = (self.in_world(p.position, frame), circle_point(turns(p.spin)));
+        let face = |corners: &[Vertex; 4]| {
+            let normal =
+                normalise(Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * corners[0].normal);
+            let light = self.renderer.billboard.direction;
+            let shade = (1.0 - light.length() + light.dot(normal).max(0.0)).max(0.0);
+            let shade = if self.view_uniform.linear != 0 { shade } else { shade.powf(1.0 / 2.2) };
+            let uvs = corners.map(|corner| spin.rotate(corner.uv - 0.5) + 0.5);
+            Quad {
+                corners: corners.map(|corner| centre + Mat3::from_cols(x, y, z) * corner.position),
+                colours: [(colour.truncate() * shade).extend(colour.w); 4],
+                uvs,
+                next_uvs: uvs,
+                blend: 0.0,
+            }
+        };
+        model.outline.as_chunks().0.iter().map(face).collect()
+    }
+
+    fn is_lit(&self, p: &Particle, frame: &InstanceFrame, flashes: Vec4) -> bool {
+        let periods = ((p.age(self.template.order) - frame.rewind).max(0.0) * flashes.x).min(1e9);
+        match flashes.y {
+            _ if flashes.x == 0.0 => true,
+            ..0.0 => random(child_key(p.key, periods as u32), FLASH) < 0.5,
+            share => periods.fract() < share,
+        }
+    }
+
+    pub fn light(&self, rows: [Vec4; 4], p: &Particle, frame: &InstanceFrame) -> ParticleLight {
+        let p = self.rewound(*p, frame);
+        let [reach, specular, attenuation, flashes] = rows;
+        let local = self.template.space == Space::Local;
+        let lit = f32::from(!self.is_absent(&p, frame) && self.is_lit(&p, frame, flashes));
+        ParticleLight {
+            position: self.in_world(p.position, frame),
+            range: reach.x,
+            direction: normalise(if local {
+                frame.vector_to_world(p.velocity)
+            } else {
+                p.velocity
+            }),
+            inner_cosine: reach.y,
+            colour: self.tinted(&p, p.colour).truncate() * reach.w * lit,
+            outer_cosine: reach.z,
+            specular: specular.truncate() * lit,
+            spot_exponent: specular.w,
+            attenuation: attenuation.truncate(),
+            lit,
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Specialises the simulation's shaders for a template.
+//!
+//! Only lists of calls and a few flags are generated. The effect's numbers go in each shader's table of constants.
+
+mod columns;
+mod triggers;
+
+use crate::abi::attribute::TRAVEL_DIRECTION;
+use crate::compile::{CompiledTemplate, Layout, SpawnFeatures};
+use crate::ops::affectors::chain::{ChainKind, ChainOp};
+use crate::ops::{ActsFrom, Argument, Contract, Op, Rows, forces, wgsl_mask};
+use crate::wgsl::{Constants, ShaderVariant};
+
+/// For the kernels that serve every template at once. Only `count_spawns` and `detect_finished` use `features`.
+pub(crate) fn shared(features: SpawnFeatures) -> ShaderVariant {
+    ShaderVariant::default()
+        .flag("ALL_TEMPLATES", true)
+        .flag("CURVES", features >= SpawnFeatures::Curves)
+        .flag("HAS_CARRIERS", features == SpawnFeatures::All)
+        .flag("STATEFUL", features == SpawnFeatures::All)
+}
+
+/// For `copy_collision_map`.
+pub(crate) fn copy_collision_map(multisampled: bool) -> ShaderVariant {
+    ShaderVariant::default().flag("MULTISAMPLED_DEPTH", multisampled)
+}
+
+/// For `apply_world_fields`, which can call any force.
+pub(crate) fn world_fields() -> ShaderVariant {
+    let case = |(number, force)| format!("case {number}u: {{ return {force}(field, at, cx); }}\n");
+    let cases: String = forces::functions().enumerate().map(case).collect();
+    ShaderVariant::default()
+        .code("var<private> COLUMNS: u32;\nvar<private> SPACE: u32;\nvar<private> ORDER: u32;\nvar<private> STATEFUL: bool;\n")
+        .code(&columns::functions(&Layout::default()))
+        .code(&format!(
+            "fn any_force(field: FieldState, at: FieldSample, cx: EvalContext) -> Change {{\n\
+             switch field.force {{\n{cases}default: {{ return Change(); }}\n}}\n}}\n"
+        ))
+}
+
+/// For `emit`. A birth is rare beside a step, so more is data here, and more templates share the kernel.
+pub(crate) fn emit(template: &CompiledTemplate) -> ShaderVariant {
+    let mut shader = base(template)
+        .flag("HAS_CARRIERS", template.capacity.carriers > 0)
+        .flag("INHERITS", template.event_spawners() > 0);
+    shader.constants.generic = true;
+    shader.code_with(|constants| function("stored_birth", &birth(template, false, constants)))
+}
+
+/// For `update`, and for the other kernels that work on a template's stored particles.
+pub(crate) fn update(template: &CompiledTemplate) -> ShaderVariant {
+    let stored = template.ops.step.iter().filter(|op| !template.layout.derives(op));
+    let mut shader = base(template)
+        .flag("REPLAYS", false)
+        .flag("CLEARS", template.clears)
+        .flag("TESTS_PARTICLES", template.triggers.tests_particles())
+        .code_with(|constants| fields(template, constants))
+        .code_with(|constants| function("stored_step", &calls(stored, constants)))
+        .code_with(|constants| function("after_move", &calls(&template.ops.after_move, constants)))
+        .code_with(|constants| triggers::functions(&template.triggers, constants))
+        .code_with(|constants| chains(&template.ops.chains, constants));
+    if !template.customs.is_empty() {
+        shader = shader.verbatim(&Contract::AFFECTOR.declarations());
+    }
+    for custom in &template.customs {
+        shader = shader.code(&custom.wrapper()).verbatim(&custom.wgsl);
+    }
+    collide(shader, template)
+}
+
+/// For `inspect`, and as the start of any other kernel that needs whole particles.
+pub(crate) fn deriving(template: &CompiledTemplate) -> ShaderVariant {
+    let derived = template.ops.step.iter().filter(|op| template.layout.derives(op));
+    base(template)
+        .flag("REPLAYS", true)
+        .code_with(|constants| function("derived_birth", &birth(template, true, constants)))
+        .code_with(|constants| function("derived_step", &calls(derived, constants)))
+}
+
+/// For `update_trails`, and as the start of the kernels that draw the template's trail or beam.
+pub(crate) fn ribbons(template: &CompiledTemplate) -> ShaderVariant {
+    let shader = deriving(template).number("RIBBON_COLUMN", template.layout.ribbon_column());
+    match (template.trail(), template.beam()) {
+        (Some(trail), _) => {
+            shader.flag("TRAIL", true).rows("TRAIL_AT", trail.rows).number("NODES", trail.nodes)
+        }
+        (_, Some(beam)) => shader
+            .flag("BEAM", true)
+            .rows("BEAM_AT", [beam.settings])
+            .number("KNOTS", beam.knots)
+            .flag("JUMPS", beam.jumps),
+        (None, None) => shader,
+    }
+}
+
+/// What every kernel of one template starts from.
+fn base(template: &CompiledTemplate) -> ShaderVariant {
+    ShaderVariant::default()
+        .code(&columns::functions(&template.layout))
+        .number("COLUMNS", template.layout.columns())
+        .number("SPACE", template.space as u32)
+        .number("ORDER", template.order as u32)
+        .flag("STATEFUL", template.is_stateful())
+        .flag("RANKED", template.ranked())
+        .flag("LINGERS", template.trail().is_some_and(|trail| trail.lingers))
+        .flag("TRACKS_TRAVEL", template.layout.stored().contains(TRAVEL_DIRECTION))
+}
+
+fn function(name: &str, body: &str) -> String {
+    format!("fn {name}(p: ptr<function, Particle>, cx: EvalContext) {{\n{body}}}\n")
+}
+
+fn calls<'a>(ops: impl IntoIterator<Item = &'a Op>, constants: &mut Constants) -> String {
+    ops.into_iter().map(|op| op.wgsl(constants)).collect()
+}
+
+/// The emitters' ops and then the affectors' ops at birth: those that are `derived`, or else the rest.
+fn birth(template: &CompiledTemplate, derived: bool, constants: &mut Constants) -> String {
+    // A replay always goes on to the step, so it needs no preview of that.
+    let wanted =
+        |op: &&Op| template.layout.derives(op) == derived && !(derived && op.previews_step);
+    let mut each = template.emitters.iter().map(|ops| calls(ops.iter().filter(wanted), constants));
+    let emitters = match template.emitters.len() {
+        1 => each.next().unwrap_or_default(),
+        _ => {
+            let cases: String = each
+                .enumerate()
+                .map(|(index, body)| format!("case {index}u: {{\n{body}}}\n"))
+                .collect();
+            format!("switch p.emitter {{\n{cases}default: {{}}\n}}\n")
+        }
+    };
+    emitters + &calls(template.ops.birth.iter().filter(wanted), constants)
+}
+
+/// `apply_fields`.
+fn fields(template: &CompiledTemplate, constants: &mut Constants) -> String {
+    let mut body = String::new();
+    for (emitters, field) in &template.fields {
+        if emitters.count_ones() as usize != template.emitters.len() {
+            body += &format!("if is_set({}, p.emitter) ", wgsl_mask(*emitters));
+        }
+        body += &format!("{{\n{}}}\n", field.wgsl(constants));
+    }
+    if !body.is_empty() {
+        body = format!("var sum = begin_fields(p, step);\n{body}end_fields(p, step, &sum);\n");
+    }
+    format!("fn apply_fields(p: ptr<function, Particle>, step: EvalContext) {{\n{body}}}\n")
+}
+
+/// Adds `collide`, and what the sweep must know of the host's scene.
+fn collide(mut shader: ShaderVariant, template: &CompiledTemplate) -> ShaderVariant {
+    let sweep = &template.ops.sweep;
+    if let Some((scene, _)) = sweep.scene {
+        shader = shader
+            .flag("MEETS_SCENE", true)
+            .rows("SCENE_AT", [scene.surface])
+            .flag("MEETS_COLLIDERS", scene.colliders)
+            .flag("MEETS_DEPTHS", scene.collision_maps[0])
+            .flag("MEETS_HEIGHTS", scene.collision_maps[1]);
+    }
+    let predicates = sweep
+        .colliders
+        .iter()
+        .map(|collider| &collider.1)
+        .chain(sweep.scene.iter().map(|scene| &scene.1));
+    let bits = predicates
+        .enumerate()
+        .map(|(bit, predicate)| format!("({} * u32({}))", wgsl_mask(1 << bit), predicate.wgsl()));
+    let body = bits.reduce(|a, b| format!("{a} | {b}")).map_or(String::new(), |enabled| {
+        let at = Rows(sweep.colliders.iter().flat_map(|collider| collider.0).collect())
+            .wgsl(&mut shader.constants);
+        format!("sweep(p, cx, start, {at}, {}u, {enabled});", sweep.colliders.len())
+    });
+    shader.code(&format!(
+        "fn collide(p: ptr<function, Particle>, cx: EvalContext, start: StepStart) {{ {body} }}\n"
+    ))
+}
+
+/// `all_chains` and `all_alignments`.
+fn chains(ops: &[ChainOp], constants: &mut Constants) -> String {
+    let (mut chains, mut alignments) = (String::new(), String::new());
+    for ChainOp { kind, predicate } in ops {
+        let mut is_on = predicate.wgsl_switch();
+        if let ActsFrom::Carriers(emitters) = predicate.acts_from {
+            is_on += &format!(" && has_carrier({})", wgsl_mask(emitters));
+        }
+        let members =
+            format!("ChainMembers({}, {}u)", wgsl_mask(predicate.excluded), predicate.flags);
+        match kind {
+            ChainKind::Pull(lengths) => {
+                chains += &format!(
+                    "if {is_on} {{ pull_chain(ages, {members}, {}); }}\n",
+                    lengths.wgsl(constants)
+                );
+            }
+            ChainKind::Align { resize } => {
+                alignments +=
+                    &format!("if {is_on} {{ align_slot(ages, {members}, slot, {resize}); }}\n");
+            }
+        }
+    }
+    format!(
+        "fn all_chains(ages: AgeOrder) {{\n{chains}}}\nfn all_alignments(ages: AgeOrder, slot: u32) {{\n{alignments}}}\n"
+    )
+}

@@ -1,0 +1,166 @@
+//! Links the files of `shaders/` into WGSL.
+//!
+//! The files use a subset of [WESL](https://wesl-lang.dev): `import package::…` with `as`, and
+//! `@if(FLAG)` or `@if(!FLAG)` before an import or a top-level declaration. Two modules have no file:
+//! `package::abi` is written from the Rust structs, and `package::generated` holds what a [`ShaderVariant`] adds.
+//!
+//! The linked text has only the declarations that its entry points reach. Templates that differ in
+//! nothing else therefore get the same text, and share a pipeline.
+
+mod constants;
+mod module;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fmt::{Display, Write};
+use std::sync::LazyLock;
+
+pub(crate) use constants::Constants;
+use module::{Condition, Declaration, Module};
+
+use crate::{Error, abi};
+
+/// Each file's module path and text, as `build.rs` lists them.
+pub(crate) const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
+
+const GENERATED: &str = "generated";
+
+/// The contracts are left out: they are what users' code sees, under names of its own.
+static MODULES: LazyLock<BTreeMap<&str, Module>> = LazyLock::new(|| {
+    let files = FILES.iter().filter(|(path, _)| !path.starts_with("contracts::"));
+    let modules = files.map(|(path, text)| (*path, Module::parse(text)));
+    modules.chain([("abi", Module::parse(&abi::wgsl()))]).collect()
+});
+
+/// The module that declares each name. A test checks that no two declare the same one.
+static HOMES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+    let names = |(path, module): (&&'static str, &'static Module)| {
+        let path = *path;
+        module.declarations.iter().map(move |declaration| (&declaration.name[..], path))
+    };
+    MODULES.iter().flat_map(names).collect()
+});
+
+/// One specialisation of the shaders, from which any of their entry points can be linked.
+#[derive(Clone, Default)]
+pub(crate) struct ShaderVariant {
+    /// The flags that are set. `@if` takes any other as unset.
+    flags: BTreeSet<&'static str>,
+    generated: String,
+    verbatim: String,
+    /// The numbers that the generated code reads.
+    pub constants: Constants,
+}
+
+impl ShaderVariant {
+    /// Sets a flag for `@if`, and declares it as a constant.
+    pub fn flag(mut self, name: &'static str, value: bool) -> Self {
+        self.flags.extend(value.then_some(name));
+        self.constant(name, value)
+    }
+
+    /// Declares a `u32` constant.
+    pub fn number(self, name: &str, value: u32) -> Self {
+        self.constant(name, format_args!("{value}u"))
+    }
+
+    pub fn constant(self, name: &str, value: impl Display) -> Self {
+        self.code(&format!("const {name} = {value};\n"))
+    }
+
+    /// Adds rows to the constants, and declares the place of the first.
+    pub fn rows(mut self, name: &str, rows: impl IntoIterator<Item = glam::Vec4>) -> Self {
+        let at = self.constants.push(rows);
+        self.number(name, at)
+    }
+
+    /// Adds declarations to `package::generated`. They may use any file's names without an import.
+    pub fn code(mut self, text: &str) -> Self {
+        self.generated += text;
+        self
+    }
+
+    /// Adds declarations that need constants. `write` adds those and returns the text.
+    pub fn code_with(mut self, write: impl FnOnce(&mut Constants) -> String) -> Self {
+        let text = write(&mut self.constants);
+        self.code(&text)
+    }
+
+    /// Adds users' code, which is copied unread so that its names pull in nothing.
+    pub fn verbatim(mut self, text: &str) -> Self {
+        self.verbatim += text;
+        self
+    }
+
+    /// The WGSL of these declarations and all that they use.
+    ///
+    /// # Errors
+    /// [`Error::Shader`] if an imported name is not declared, which is a fault in motes.
+    pub fn link(&self, roots: &[&str]) -> Result<String, Error> {
+        let generated = Module::parse(&self.generated);
+        let home = |name: &str| match self.find(&generated, name) {
+            Some(_) => Some(GENERATED),
+            None => HOMES.get(name).copied(),
+        };
+        let mut pending: Vec<_> =
+            roots.iter().map(|&name| (home(name).unwrap_or(""), name)).collect();
+        let (mut linked, mut text) = (BTreeSet::new(), String::new());
+        while let Some((path, name)) = pending.pop() {
+            if !linked.insert((path, name)) {
+                continue;
+            }
+            let module = if path == GENERATED { Some(&generated) } else { MODULES.get(path) };
+            let found = module.and_then(|module| Some((module, self.find(module, name)?)));
+            let missing = || Error::Shader(format!("`package::{path}` does not declare `{name}`"));
+            let (module, declaration) = found.ok_or_else(missing)?;
+            let mut copied = 0;
+            for range in &declaration.references {
+                let word = &declaration.text[range.clone()];
+                let mut imports = module.imports.iter();
+                match imports.find(|import| import.alias == word && self.holds(&import.condition)) {
+                    Some(import) => {
+                        _ = write!(
+                            text,
+                            "{}{}",
+                            &declaration.text[copied..range.start],
+                            import.name
+                        );
+                        copied = range.end;
+                        pending.push((&import.module, &import.name));
+                    }
+                    None if path == GENERATED => {
+                        pending.extend(home(word).map(|path| (path, word)))
+                    }
+                    None => pending.extend(self.find(module, word).map(|_| (path, word))),
+                }
+            }
+            _ = writeln!(text, "{}", &declaration.text[copied..]);
+        }
+        // Only the generated code calls users' code.
+        let calls_users_code = linked.iter().any(|(_, name)| name.starts_with("custom"));
+        Ok(if calls_users_code { text + &self.verbatim } else { text })
+    }
+
+    fn holds(&self, condition: &Condition) -> bool {
+        condition.iter().all(|(flag, wanted)| self.flags.contains(&flag[..]) == *wanted)
+    }
+
+    fn find<'a>(&self, module: &'a Module, name: &str) -> Option<&'a Declaration> {
+        let mut declarations = module.declarations.iter();
+        declarations
+            .find(|declaration| declaration.name == name && self.holds(&declaration.condition))
+    }
+}
+
+/// The name and the module of every function in the files.
+#[cfg(test)]
+pub(crate) fn functions() -> impl Iterator<Item = (&'static str, &'static str)> {
+    MODULES.iter().flat_map(|(path, module)| {
+        let functions = module
+            .declarations
+            .iter()
+            .filter(|item| item.text.contains(&format!("fn {}(", item.name)));
+        functions.map(|function| (&function.name[..], *path))
+    })
+}

@@ -1,0 +1,301 @@
+//! Checks of the shaders that need no GPU.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use naga::{Expression, Literal, Statement, TypeInner};
+
+use super::{GENERATED, HOMES, MODULES, ShaderVariant};
+use crate::abi::{self, STRUCTS};
+use crate::compile::{CompiledRenderer, CompiledTemplate, SpawnFeatures, compile};
+use crate::conform::suite;
+use crate::effect::{Address, Combine, Compare, Layer, Pass, Texture};
+use crate::gpu::analyse;
+use crate::render::shaders::{self as render, SplatConfig};
+use crate::sim::shaders as sim;
+
+/// Linked shaders, without repeats.
+#[derive(Default)]
+struct Sources(BTreeSet<String>);
+
+impl Sources {
+    /// Links each of the entry points, which spaces separate, on its own.
+    fn add(&mut self, variant: &ShaderVariant, entry_points: &str) {
+        self.0.extend(entry_points.split(' ').map(|entry| variant.link(&[entry]).unwrap()));
+    }
+
+    fn add_shared(&mut self) {
+        for features in [SpawnFeatures::Basic, SpawnFeatures::Curves, SpawnFeatures::All] {
+            let shared = sim::shared(features);
+            self.add(&shared, "scan_blocks scan_table count_spawns build_lists size_dispatches");
+            self.add(&shared, "detect_finished");
+        }
+        let shared = sim::shared(SpawnFeatures::All);
+        self.add(&shared, "grid_insert grid_sort update_children update_populations");
+        self.add(&shared, "count_triggers apply_commands collect_events");
+        self.add(&sim::world_fields(), "apply_world_fields");
+        self.add(&sim::copy_collision_map(false), "copy_collision_map");
+        self.add(&sim::copy_collision_map(true), "copy_collision_map");
+        self.add(&ShaderVariant::default(), "count_digits scan_digits scatter regroup");
+        self.add(&render::cull(), "scan_blocks scan_table size_draws size_fallback");
+        self.add(&render::composite(255), "cover composite");
+    }
+
+    fn add_template(&mut self, template: &CompiledTemplate) {
+        self.add(&sim::emit(template), "emit");
+        self.add(&sim::deriving(template), "inspect");
+        let update = sim::update(template);
+        for entry_point in crate::sim::update_entry_points(template) {
+            self.add(&update, entry_point);
+        }
+        if template.has_history() {
+            self.add(&sim::ribbons(template), "update_trails");
+        }
+    }
+
+    /// With `every_option`, adds a pass and a target that use every feature too.
+    fn add_renderer(
+        &mut self,
+        template: &CompiledTemplate,
+        renderer: &CompiledRenderer,
+        every_option: bool,
+    ) {
+        self.add(&render::expand(template, renderer), "expand");
+        if renderer.is_light() {
+            return;
+        }
+        self.add(&render::expand(template, renderer), "measure_bounds");
+        self.add(&render::corners(renderer), "inspect_quads");
+        self.0.insert(render::corners(renderer).link(&["vertex"]).unwrap());
+        let mut draw = |pass, scene_samples, fog| {
+            let variant = render::draw(renderer, pass, scene_samples, fog);
+            self.add(&variant, "quad_vertex shade shade_tested");
+            if renderer.billboard().is_some() {
+                self.add(&variant, "trimmed_vertex");
+            }
+        };
+        for (pass, code) in renderer.material.passes.iter().zip(&renderer.shaders) {
+            draw((pass, code.as_deref()), None, false);
+        }
+        if !every_option {
+            return;
+        }
+        let layer = |combine| Layer {
+            combine,
+            address: [Address::Border, Address::Wrap],
+            ..Layer::new(vec![Texture::named("")])
+        };
+        let pass = Pass {
+            layers: [Combine::Replace, Combine::Add, Combine::AlphaBlend].map(layer).into(),
+            alpha_test: (Compare::Greater, 0.5),
+            lit: true,
+            fogged: true,
+            ..Pass::default()
+        };
+        draw((&pass, None), Some(1), true);
+        draw((&pass, None), Some(4), true);
+        let plain = SplatConfig {
+            samples: 1,
+            scene_samples: None,
+            depth: None,
+            fog: false,
+            units: 255,
+            rounds: true,
+            clamps: true,
+            widest: 6,
+        };
+        let full = SplatConfig {
+            samples: 4,
+            scene_samples: Some(4),
+            depth: Some(true),
+            fog: true,
+            ..plain
+        };
+        for config in [plain, full].into_iter().filter(|_| renderer.billboard().is_some()) {
+            self.add(&render::splat(template, renderer, &pass, config), "splat");
+        }
+    }
+}
+
+/// Every shader that the conformance suite needs, parsed and validated.
+static SHADERS: LazyLock<Vec<(naga::Module, naga::valid::ModuleInfo)>> = LazyLock::new(|| {
+    let mut sources = Sources::default();
+    sources.add_shared();
+    for case in suite().unwrap() {
+        for template in compile(&case.effect).unwrap().templates {
+            sources.add_template(&template);
+            for renderer in &template.renderers {
+                sources.add_renderer(&template, renderer, case.name == "native/renderers");
+            }
+        }
+    }
+    let (valid, invalid): (Vec<_>, Vec<_>) =
+        sources.0.iter().map(|source| analyse(source)).partition(Result::is_ok);
+    let errors: BTreeSet<_> =
+        invalid.into_iter().flat_map(Result::err).map(|error| error.to_string()).collect();
+    assert!(errors.is_empty(), "{}", Vec::from_iter(errors).join("\n"));
+    valid.into_iter().flatten().collect()
+});
+
+#[test]
+fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
+    let module = naga::front::wgsl::parse_str(&abi::wgsl()).unwrap();
+    for layout in STRUCTS {
+        let found = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(layout.name));
+        let TypeInner::Struct { members, span } = &found.unwrap().1.inner else { unreachable!() };
+        let in_wgsl: Vec<_> = members.iter().map(|member| member.offset as usize).collect();
+        let in_rust: Vec<_> = layout.fields.iter().map(|&(_, offset, _)| offset).collect();
+        assert_eq!((in_wgsl, *span as usize), (in_rust, layout.size), "{}", layout.name);
+    }
+    assert_eq!(size_of::<abi::PoolRow>() as u64, abi::UNIFORM_STRIDE);
+    assert_eq!(size_of::<abi::DrawRow>() as u64, abi::UNIFORM_STRIDE);
+}
+
+#[test]
+fn no_two_files_declare_the_same_name() {
+    for (path, module) in MODULES.iter() {
+        for declaration in &module.declarations {
+            assert_eq!(HOMES[&declaration.name[..]], *path, "`{}`", declaration.name);
+        }
+    }
+}
+
+#[test]
+fn files_import_exactly_what_they_use() {
+    let mut faults = Vec::new();
+    for (path, module) in MODULES.iter() {
+        let declarations = module.declarations.iter();
+        let used: BTreeSet<_> = declarations
+            .flat_map(|item| item.references.iter().map(|range| &item.text[range.clone()]))
+            .collect();
+        let is_imported = |name: &str| module.imports.iter().any(|import| import.alias == name);
+        for import in &module.imports {
+            if !used.contains(&import.alias[..]) {
+                faults.push(format!("{path} does not use `{}`", import.alias));
+            }
+            if import.module != GENERATED
+                && HOMES.get(&import.name[..]) != Some(&&import.module[..])
+            {
+                faults
+                    .push(format!("{path}: {} does not declare `{}`", import.module, import.name));
+            }
+        }
+        for name in used.iter().filter(|name| !is_imported(name)) {
+            let home = HOMES.get(name).filter(|home| *home != path);
+            faults.extend(home.map(|home| format!("{path} must import package::{home}::{name}")));
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn no_import_runs_upwards() {
+    const LAYERS: [&str; 6] = [GENERATED, "math", "abi", "ops", "sim", "render"];
+    // The module `abi` itself holds only structs and constants, which any file may use.
+    let layer =
+        |path: &str| LAYERS.iter().position(|name| path.split("::").next() == Some(name)).unwrap();
+    for (path, module) in MODULES.iter() {
+        for import in module.imports.iter().filter(|import| import.module != "abi") {
+            assert!(layer(&import.module) <= layer(path), "{path} imports {}", import.module);
+        }
+    }
+}
+
+/// Adds the functions that `block` calls, except in a branch that a constant rules out.
+fn add_callees<'a>(
+    module: &'a naga::Module,
+    function: &naga::Function,
+    block: &naga::Block,
+    names: &mut BTreeSet<&'a str>,
+) {
+    let value = |handle| match &function.expressions[handle] {
+        Expression::Constant(constant) => {
+            &module.global_expressions[module.constants[*constant].init]
+        }
+        expression => expression,
+    };
+    for statement in block.iter() {
+        let blocks = match statement {
+            Statement::Call { function: callee, .. } => {
+                let callee = &module.functions[*callee];
+                names.extend(callee.name.as_deref());
+                add_callees(module, callee, &callee.body, names);
+                continue;
+            }
+            Statement::If { condition, accept, reject } => match value(*condition) {
+                Expression::Literal(Literal::Bool(holds)) => {
+                    vec![if *holds { accept } else { reject }]
+                }
+                _ => vec![accept, reject],
+            },
+            Statement::Block(inner) => vec![inner],
+            Statement::Loop { body, continuing, .. } => vec![body, continuing],
+            Statement::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
+            _ => continue,
+        };
+        blocks.into_iter().for_each(|block| add_callees(module, function, block, names));
+    }
+}
+
+/// This finds an op that has no conformance case at once. `conform/coverage.rs` checks on the GPU
+/// that the calls are really made.
+#[test]
+fn a_shader_of_the_conformance_suite_calls_every_function() {
+    // Hosts call `vertex` from their own pipelines.
+    let mut called = BTreeSet::from(["vertex"]);
+    for (module, _) in SHADERS.iter() {
+        let roots = module.entry_points.iter().map(|entry| &entry.function);
+        let hosts = module.functions.iter().map(|(_, function)| function);
+        for root in roots.chain(hosts.filter(|function| function.name.as_deref() == Some("vertex")))
+        {
+            called.extend(root.name.as_deref());
+            add_callees(module, root, &root.body, &mut called);
+        }
+    }
+    let uncalled: BTreeMap<_, _> =
+        super::functions().filter(|(name, _)| !called.contains(name)).collect();
+    assert!(uncalled.is_empty(), "no case in src/conform/cases needs {uncalled:#?}");
+}
+
+#[test]
+fn every_shader_translates_to_msl_hlsl_and_spirv() {
+    use naga::back::{hlsl, msl, spv};
+    for (module, info) in SHADERS.iter().filter(|(module, _)| !module.entry_points.is_empty()) {
+        let options = msl::Options {
+            lang_version: (2, 4),
+            fake_missing_bindings: true,
+            ..Default::default()
+        };
+        let (_, metal) = msl::write_string(module, info, &options, &Default::default()).unwrap();
+        let (options, pipeline, mut text) =
+            (hlsl::Options::default(), Default::default(), String::new());
+        let direct =
+            hlsl::Writer::new(&mut text, &options, &pipeline).write(module, info, None).unwrap();
+        assert!(metal.entry_point_names.iter().all(Result::is_ok));
+        assert!(direct.entry_point_names.iter().all(Result::is_ok));
+        assert_eq!(
+            spv::write_vec(module, info, &Default::default(), None).unwrap()[0],
+            0x0723_0203
+        );
+    }
+    assert!(SHADERS.len() > 300);
+}
+
+#[test]
+fn no_entry_point_binds_more_than_webgpu_guarantees() {
+    let most = wgpu::Limits::default().max_storage_buffers_per_shader_stage as usize;
+    for (module, info) in SHADERS.iter() {
+        for (index, entry) in module.entry_points.iter().enumerate() {
+            let storage: Vec<_> = module
+                .global_variables
+                .iter()
+                .filter(|(handle, _)| !info.get_entry_point(index)[*handle].is_empty())
+                .filter(|(_, variable)| {
+                    matches!(variable.space, naga::AddressSpace::Storage { .. })
+                })
+                .map(|(_, variable)| &variable.name)
+                .collect();
+            assert!(storage.len() <= most, "{}: {storage:?}", entry.name);
+        }
+    }
+}
