@@ -10,26 +10,29 @@ struct Collider {
     kind: u32,
     // A plane's unit normal, a sphere's radius three times, or half a box's extents.
     size: vec3f,
-    // Whether the outside is what is solid.
+    // Whether the solid is the outside of the shape, so that it contains particles.
     hollow: bool,
     rotation: vec4f,
     bounce: f32,
     friction: f32,
-    // The particles'.
+    // The radius of the particles.
     radius: f32,
-    // How far in it a particle may start, and still be pushed out.
+    // How deep in the solid a particle may start and still be pushed out.
     leeway: f32,
-    // Of its surface, where the particle is.
+    // The velocity of the collider's surface at the particle's position.
     velocity: vec3f,
 }
 
 // `rows` are as the twin's `collider_rows` lays them out.
 fn unpack_collider(rows: array<vec4f, 4>) -> Collider {
     let surface = rows[3];
-    return Collider(rows[0].xyz, u32(rows[0].w), rows[1].xyz, rows[1].w != 0.0, rows[2], surface.x, surface.y, surface.z, 0.0, vec3f(0.0));
+    return Collider(
+        rows[0].xyz, u32(rows[0].w), rows[1].xyz, rows[1].w != 0.0, rows[2],
+        surface.x, surface.y, surface.z, 0.0, vec3f(0.0),
+    );
 }
 
-// One of an effect's own colliders, whose rows start at `at`. It stands in the instance or in the world.
+// Loads one of an effect's own colliders, whose rows start at `at`. It is placed in the instance or in the world.
 fn collider_at(at: u32) -> Collider {
     var c = unpack_collider(array(constant(at), constant(at + 1u), constant(at + 2u), constant(at + 3u)));
     c.centre = select(instance_point(c.centre), c.centre, constant(at + 3u).w != 0.0);
@@ -45,9 +48,9 @@ fn least_axis(v: vec3f) -> vec3f {
 }
 
 struct Hit {
-    // The share of the travel that comes before it. Above 1 there is none.
+    // The fraction of the path that comes before the hit. A value above 1 means a miss.
     t: f32,
-    // How far in the solid the travel starts, through rounding.
+    // How deep in the solid the path starts, because of rounding errors.
     depth: f32,
     normal: vec3f,
 }
@@ -83,7 +86,7 @@ fn hit_box(c: Collider, q: vec3f, travel: vec3f) -> Hit {
     let enters = (-half - q * way) / speed;
     let axis = least_axis(-enters);
     let t = max(dot(enters, axis), 0.0);
-    // What is past the middle is on its way out, as after a bounce off a thin box.
+    // A particle that is past the middle is on its way out, as after a bounce off a thin box.
     let crosses = t < dot(leaves, least_axis(leaves)) && dot(q * way, axis) < 0.0;
     return Hit(select(2.0, t, crosses), dot(half + q * way, axis), -way * axis);
 }
@@ -105,13 +108,13 @@ fn first_hit(c: Collider, start: vec3f, whole_travel: vec3f) -> Hit {
     return Hit(hit.t, max(hit.depth, 0.0), rotate(c.rotation, hit.normal));
 }
 
-// The first thing that a travel meets, so far.
+// The earliest hit that has been found on a path so far.
 struct SweepHit {
     hit: Hit,
     collider: Collider,
 }
 
-// The travel takes `seconds`, at the end of which the collider is where it says.
+// Replaces `first` if the path hits `c` earlier. The path takes `seconds`, and `c` is the collider at their end.
 fn consider(first: ptr<function, SweepHit>, c: Collider, start: vec3f, travel: vec3f, seconds: f32) {
     let hit = first_hit(c, start + c.velocity * seconds, travel - c.velocity * seconds);
     if hit.t < first.hit.t {

@@ -18,7 +18,7 @@ import package::ops::value::{EvalContext, linear_value};
 struct FieldSample {
     position: vec3f,
     velocity: vec3f,
-    // The field's strength there.
+    // The field's strength at the particle.
     strength: f32,
     // The step's seconds times that strength.
     dt: f32,
@@ -26,15 +26,15 @@ struct FieldSample {
 
 // What fields do to a particle in a step.
 struct Change {
-    // Added to its velocity.
+    // This is added to the particle's velocity.
     push: vec3f,
-    // Added to its position.
+    // This is added to the particle's position.
     shift: vec3f,
-    // How far it is drawn from that position.
+    // The offset from that position at which the particle is drawn.
     shake: vec3f,
 }
 
-// A particle along the world's axes before the step, and what the fields so far do to it.
+// A particle's state before the step, along the world's axes, and the sum of the changes of the fields so far.
 struct FieldSum {
     pose: InstanceFrame,
     // The position is measured from here, so that it stays precise in a far-off instance.
@@ -56,12 +56,13 @@ fn begin_fields(p: ptr<function, Particle>, cx: EvalContext) -> FieldSum {
     let pose = pose_within(current_frame, this_round.index, current_frame.length - cx.dt);
     let position = p.position - p.shake;
     if SPACE == SPACE_LOCAL {
-        return FieldSum(pose, pose.translation, vector_to_world(pose, position), vector_to_world(pose, p.velocity), Change());
+        let velocity = vector_to_world(pose, p.velocity);
+        return FieldSum(pose, pose.translation, vector_to_world(pose, position), velocity, Change());
     }
     return FieldSum(pose, vec3f(0.0), position, p.velocity, Change());
 }
 
-// Gives a particle what its fields have done.
+// Applies the sum of the fields' changes to a particle.
 fn end_fields(p: ptr<function, Particle>, cx: EvalContext, sum: ptr<function, FieldSum>) {
     var change = sum.change;
     if SPACE == SPACE_LOCAL {
@@ -82,7 +83,7 @@ fn field_seconds() -> f32 {
     return seconds_after(current_frame, this_round.index + 1u);
 }
 
-// The context on a field's own timeline, which holds its length, and its loops per second or 0.
+// Returns the context on a field's own timeline. `timeline` holds its length, and its loops per second or 0.
 fn on_timeline(cx: EvalContext, timeline: vec4f) -> EvalContext {
     var changed = cx;
     let seconds = field_seconds();

@@ -23,7 +23,7 @@ fn carrier_count() -> u32 {
     return populations[current_population].state.listed;
 }
 
-// The `nth` oldest of those.
+// Returns the `nth` oldest carrier of the current population.
 fn nth_carrier(nth: u32) -> NeighbourEntry {
     let first = populations[current_population].state.first_neighbour;
     return neighbour_slots[first + neighbour_slots[first + nth].carrier].entry;
@@ -33,7 +33,7 @@ fn nth_carrier(nth: u32) -> NeighbourEntry {
 struct Search {
     first_neighbour: u32,
     middle: vec3i,
-    // How many cells have been begun, and the last of them.
+    // How many cells the search has entered, and the latest of them.
     begun: u32,
     cell: vec3i,
     link: u32,

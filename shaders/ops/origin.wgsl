@@ -27,7 +27,7 @@ fn reset_origin() {
     origin = Origin(pose.translation, pose.rotation, 1.0, 1.0);
 }
 
-// Moves the origin to where the host has attached an affector. Returns whether that reaches the particle.
+// Moves the origin to where the host has attached an affector. Returns whether the particle is within `range`.
 fn attach_origin(p: ptr<function, Particle>, index: u32, range: f32) -> bool {
     let place = populations[current_population].attachments[index];
     origin.translation = place.xyz;
@@ -35,7 +35,7 @@ fn attach_origin(p: ptr<function, Particle>, index: u32, range: f32) -> bool {
     return place.w != 0.0 && origin.nearness >= 0.0;
 }
 
-// Moves the origin to a carrier. Returns whether that is from one of the `emitters`, and is not the particle itself.
+// Moves the origin to a carrier. Returns whether the carrier comes from one of the `emitters` and is not `p` itself.
 fn carry_origin(p: ptr<function, Particle>, carrier: NeighbourEntry, emitters: vec2u) -> bool {
     origin.translation = carrier.position;
     origin.mass = carrier.mass;

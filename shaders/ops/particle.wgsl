@@ -14,7 +14,7 @@ fn has(p: ptr<function, Particle>, flags: u32) -> bool {
     return (p.flags & flags) != 0u;
 }
 
-// The key for its random numbers in this step.
+// Returns the key for the particle's random numbers in this step.
 fn step_key_of(p: ptr<function, Particle>) -> u32 {
     return child_key(p.key, ~(current_frame.taken + this_round.index));
 }
@@ -28,20 +28,20 @@ fn note_collision(p: ptr<function, Particle>, contact: vec3f, normal: vec3f) {
     }
 }
 
-// Moves it other than through its velocity. The drift lets drawing and carriers follow that motion.
+// Moves the particle without changing its velocity. The drift lets drawing and carriers follow that motion.
 fn displace(p: ptr<function, Particle>, cx: EvalContext, shift: vec3f) {
     p.position += shift;
     p.birth_position += shift;
     p.drift += shift / max(cx.dt, 1e-9);
 }
 
-// Its whole velocity in the last step.
+// Returns the particle's velocity in the last step, including its drift.
 fn total_velocity(p: ptr<function, Particle>) -> vec3f {
     let velocity = no_fma3(mad3(p.velocity, pool.config.velocity_scale, p.drift) + p.world_drift);
     return select(velocity, vec3f(0.0), has(p, FROZEN));
 }
 
-// At rest it keeps the direction that it had, so that its quad does not snap round.
+// A particle at rest keeps its last direction, so that its quad does not snap round.
 fn track_travel(p: ptr<function, Particle>, pose: InstanceFrame) {
     var travel = total_velocity(p);
     if SPACE == SPACE_LOCAL {

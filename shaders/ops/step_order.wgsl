@@ -45,7 +45,7 @@ fn set_life_left(p: ptr<function, Particle>, seconds: f32) {
     p.timer = select(seconds, p.timer, is_timed());
 }
 
-// Gives a newborn what its parent had left. In the scripts' orders it takes the parent's age too.
+// Gives a newborn its parent's remaining life. In the scripts' orders it takes the parent's age too.
 fn inherit_life(p: ptr<function, Particle>, lifetime: f32, left: f32) {
     p.lifetime = select(lifetime, left, is_timed());
     p.timer = select(left, p.timer, is_timed());
@@ -56,27 +56,27 @@ fn curve_lag() -> f32 {
     return select(0.0, current_frame.length, affects_before_ageing());
 }
 
-// Whether it is a timed birth, whose timer already has the part of this step that it lives in.
+// Whether the particle is a timed birth, whose timer already includes the part of this step that it lives in.
 fn is_midstep(p: ptr<function, Particle>) -> bool {
     return is_timed() && p.awaits_step != 0u;
 }
 
-// Whether it does not move in this step.
+// Whether the particle does not move in this step.
 fn stays_put(p: ptr<function, Particle>) -> bool {
     return (affects_before_ageing() && p.awaits_step != 0u) || has(p, FROZEN);
 }
 
-// Whether no update has run on it yet.
+// Whether no update has run on the particle yet.
 fn is_unstepped(p: ptr<function, Particle>) -> bool {
     return p.awaits_step != 0u || (p.just_born != 0u && !updates_newborns());
 }
 
-// Whether it is still exactly where it was born, as far as steps go.
+// Whether no step has moved the particle since its birth.
 fn is_unmoved(p: ptr<function, Particle>) -> bool {
     return p.awaits_step != 0u || (p.just_born != 0u && !is_timed());
 }
 
-// Whether it was born within the last step, at its own moment.
+// Whether the particle was born part of the way through the last step.
 fn was_born_midstep(p: ptr<function, Particle>) -> bool {
     return is_timed() && p.just_born != 0u && p.awaits_step == 0u;
 }
@@ -86,7 +86,7 @@ fn expires(p: ptr<function, Particle>) -> bool {
     return select(left < current_frame.length, left <= 0.0, is_midstep(p)) || has(p, EXPIRING);
 }
 
-// Its timer after this step.
+// Returns the particle's timer after this step.
 fn coming_timer(p: ptr<function, Particle>) -> f32 {
     let change = select(-current_frame.length, current_frame.length, is_timed());
     return select(no_fma(p.timer + change), p.timer, is_midstep(p));

@@ -1,15 +1,15 @@
-// A box about all that each instance draws. It is kept as six integers that only rise from 0, which
-// is empty: its greatest corner, and its least one negated. src/render/bounds.rs reads them too.
+// Each instance's bounding box in world space. It is stored as six integers for `atomicMax`: the maximum corner, and
+// then the negated minimum corner. All zeros mean an empty box. src/render/bounds.rs also reads this format.
 
 import package::abi::bindings::bounds;
 
-// Integers that ascend as the floats do.
-fn ascending(x: f32) -> u32 {
+// Maps floats to integers that sort in the same order. `load_bound` reverses the mapping.
+fn ordered_bits(x: f32) -> u32 {
     let bits = bitcast<u32>(x);
     return select(bits | 0x80000000u, ~bits, bits >= 0x80000000u);
 }
 
-fn bound_of(instance: u32, side: u32) -> f32 {
+fn load_bound(instance: u32, side: u32) -> f32 {
     let bits = atomicLoad(&bounds[instance][side]);
     return bitcast<f32>(select(~bits, bits & 0x7fffffffu, bits >= 0x80000000u));
 }

@@ -1,17 +1,17 @@
-// Makes the scan count the particles of the instances whose bounds one view sees.
+// Frustum culling: makes the scan count only the particles of instances whose bounds are in the view.
 
 import package::abi::NONE;
 import package::abi::bindings::{bounds, pages, populations, view_uniform};
 import package::abi::pages::{alive_mask, count_bits};
-import package::render::bounds::bound_of;
+import package::render::bounds::load_bound;
 
-// The instance that was last last_instance about, and the answer.
+// A cache of the last instance that this thread tested, and of the result.
 var<private> last_instance: u32 = NONE;
 var<private> last_in_view: bool;
 
 fn is_in_view(instance: u32) -> bool {
-    let high = vec3f(bound_of(instance, 0u), bound_of(instance, 1u), bound_of(instance, 2u));
-    let low = -vec3f(bound_of(instance, 3u), bound_of(instance, 4u), bound_of(instance, 5u));
+    let high = vec3f(load_bound(instance, 0u), load_bound(instance, 1u), load_bound(instance, 2u));
+    let low = -vec3f(load_bound(instance, 3u), load_bound(instance, 4u), load_bound(instance, 5u));
     var inside = atomicLoad(&bounds[instance][0]) != 0u;
     for (var side = 0u; side < 6u; side++) {
         let plane = view_uniform.planes[side];

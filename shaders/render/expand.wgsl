@@ -23,8 +23,8 @@ fn sort_distance(centre: vec3f) -> f32 {
     return dot3(offset, select(view_uniform.forward, offset, BY_DISTANCE));
 }
 
-// Integers that ascend as the floats descend.
-fn far_first(depth: f32) -> u32 {
+// Maps a depth to an integer key, so that an ascending sort puts the furthest particle first.
+fn far_to_near_key(depth: f32) -> u32 {
     let bits = select(bitcast<u32>(depth), 0u, depth == 0.0);
     return select(bits ^ ~SIGN, bits, bits >= SIGN);
 }
@@ -41,7 +41,7 @@ fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     }
     current_frame = shown_frame();
     let tint = instance_tint();
-    // Records are packed unit by unit: in birth order if that is kept, else in slot order.
+    // Records are packed population by population: in birth order if the template keeps ranks, or else in slot order.
     var counted_from = slice.page;
     if RANKED {
         counted_from = population_page();
@@ -67,7 +67,7 @@ fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         apply_tint(slice.base + bit, tint);
         let centre = write_record(index, slice.base + bit);
         if SORTED {
-            order[index] = vec2u(far_first(sort_distance(centre)), index);
+            order[index] = vec2u(far_to_near_key(sort_distance(centre)), index);
             if batch.rows > 1u {
                 order[batch.first_group + index].x = first_record;
             }

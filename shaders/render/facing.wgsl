@@ -1,4 +1,4 @@
-// Which way a quad faces: its right and up axes. Twin: src/reference/facing.rs.
+// Computes the right and up axes of a billboard's quad. Twin: src/reference/facing.rs.
 
 import package::abi::{
     Particle, FACING_ACROSS_DIRECTION, FACING_ACROSS_VELOCITY, FACING_ALONG_DIRECTION, FACING_ALONG_ORIENTATION,
@@ -27,58 +27,60 @@ struct CameraBasis {
 }
 
 fn camera_basis() -> CameraBasis {
-    let v = view_uniform;
-    var o = CameraBasis(v.eye, v.right, v.up, v.forward, billboard.direction, billboard.up, UP);
+    let view = view_uniform;
+    var basis = CameraBasis(view.eye, view.right, view.up, view.forward, billboard.direction, billboard.up, UP);
     if MADE_LOCALLY {
-        o.eye = point_to_local(current_frame, o.eye);
-        o.right = direction_to_local(current_frame, o.right);
-        o.up = direction_to_local(current_frame, o.up);
-        o.forward = direction_to_local(current_frame, o.forward);
+        basis.eye = point_to_local(current_frame, basis.eye);
+        basis.right = direction_to_local(current_frame, basis.right);
+        basis.up = direction_to_local(current_frame, basis.up);
+        basis.forward = direction_to_local(current_frame, basis.forward);
     } else if LOCAL_AXES {
-        o.direction = rotate(current_frame.rotation, o.direction);
-        o.common_up = rotate(current_frame.rotation, o.common_up);
-        o.vertical = rotate(current_frame.rotation, o.vertical);
+        basis.direction = rotate(current_frame.rotation, basis.direction);
+        basis.common_up = rotate(current_frame.rotation, basis.common_up);
+        basis.vertical = rotate(current_frame.rotation, basis.vertical);
     }
-    return o;
+    return basis;
 }
 
-fn along_motion(p: ptr<function, Particle>, o: CameraBasis) -> mat2x3f {
+fn along_motion(p: ptr<function, Particle>, basis: CameraBasis) -> mat2x3f {
     let across = cross(view_direction_at(p.position), p.travel_direction);
     let side_on = direction_weight(across);
-    return mat2x3f(normalise_or(across, o.right), o.up + (p.travel_direction - o.up) * side_on);
+    return mat2x3f(normalise_or(across, basis.right), basis.up + (p.travel_direction - basis.up) * side_on);
 }
 
-fn upright(o: CameraBasis) -> mat2x3f {
-    let up = normalise_or(o.vertical * vec3f(1.0, 1.0, f32(KEEPS_Z)), UP);
-    let eye = normalise_or(cross(o.right, up), -o.forward);
-    return mat2x3f(normalise_or(cross(up, eye), o.right), up);
+fn upright(basis: CameraBasis) -> mat2x3f {
+    let up = normalise_or(basis.vertical * vec3f(1.0, 1.0, f32(KEEPS_Z)), UP);
+    let eye = normalise_or(cross(basis.right, up), -basis.forward);
+    return mat2x3f(normalise_or(cross(up, eye), basis.right), up);
 }
 
 fn facing_axes(p: ptr<function, Particle>) -> mat2x3f {
-    let o = camera_basis();
-    let view_direction = select(o.forward, normalise(p.position - o.eye), ACCURATE_FACING);
+    let basis = camera_basis();
+    let view_direction = select(basis.forward, normalise(p.position - basis.eye), ACCURATE_FACING);
     let heading = normalise(p.velocity);
     switch FACING {
-        case FACING_MOTION: { return along_motion(p, o); }
-        case FACING_UPRIGHT: { return upright(o); }
+        case FACING_MOTION: { return along_motion(p, basis); }
+        case FACING_UPRIGHT: { return upright(basis); }
         case FACING_LEAF: { return mat2x3f(in_xz_plane(circle_point(random(p.key, YAW))), UP); }
-        case FACING_ALONG_DIRECTION: { return mat2x3f(normalise(cross(view_direction, o.direction)), o.direction); }
+        case FACING_ALONG_DIRECTION: {
+            return mat2x3f(normalise(cross(view_direction, basis.direction)), basis.direction);
+        }
         case FACING_ALONG_VELOCITY: { return mat2x3f(normalise(cross(view_direction, heading)), heading); }
         case FACING_ALONG_ORIENTATION: {
             let up = normalise(p.orientation.xyz);
             return mat2x3f(normalise(cross(view_direction, up)), up);
         }
         case FACING_ACROSS_DIRECTION: {
-            let right = cross(o.common_up, o.direction);
-            return mat2x3f(right, cross(o.direction, right));
+            let right = cross(basis.common_up, basis.direction);
+            return mat2x3f(right, cross(basis.direction, right));
         }
         case FACING_ACROSS_VELOCITY: {
-            let right = normalise(cross(o.common_up, heading));
+            let right = normalise(cross(basis.common_up, heading));
             return mat2x3f(right, cross(heading, right));
         }
         default: {
-            let right = select(o.right, normalise(cross(view_direction, o.up)), ACCURATE_FACING);
-            return mat2x3f(right, select(o.up, cross(right, view_direction), ACCURATE_FACING));
+            let right = select(basis.right, normalise(cross(view_direction, basis.up)), ACCURATE_FACING);
+            return mat2x3f(right, select(basis.up, cross(right, view_direction), ACCURATE_FACING));
         }
     }
 }

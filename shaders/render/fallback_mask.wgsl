@@ -1,9 +1,10 @@
-// The fallback mask says which particles `splat` has left for quads. Each block of SIEVE_BLOCK pages has a row
-// with the number of those in it and before it, and then a mask for each page.
+// The fallback mask marks the particles that `splat` has left to be drawn as quads. Each block of FALLBACK_BLOCK pages
+// has a header row, and then a row with a bit mask for each page. The header counts the marked particles in the block
+// (x) and in all earlier blocks (y).
 
 import package::abi::FALLBACK_BLOCK;
 
-// The row of a page's block, and its own. Pages count from the segment's first.
+// Returns the header row of a page's block (x) and the page's own row (y). `page` counts from the batch's first page.
 fn fallback_rows(page: u32) -> vec2u {
     return page / FALLBACK_BLOCK * (FALLBACK_BLOCK + 1u) + vec2u(0u, 1u + page % FALLBACK_BLOCK);
 }

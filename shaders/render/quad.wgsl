@@ -1,12 +1,12 @@
-// What expansion and drawing both know of a quad. Twin: src/reference/billboard.rs.
+// The quad that expansion writes and drawing reads. Twin: src/reference/billboard.rs.
 
 import package::abi::bindings::{billboard, view_uniform};
 
 // An expanded particle, in world space. It is stored as RECORD_LENGTH vec4s:
 //   0           the centre and the texture's spin
-//   1           with the camera's axes: width, height and the colour as four halves
-//   1, 2        with OWN_AXES: each axis, and two of those halves
-//   last        with a SHEET: the cell, the next one, and how far it has faded into that
+//   1           without OWN_AXES: the width and height along the camera's axes, and the colour as four f16s
+//   1, 2        with OWN_AXES: the right and up axes, each with two f16s of the colour
+//   last        with a SHEET: the cell, the next cell, and the next cell's weight in the cross-fade
 struct Quad {
     centre: vec3f,
     // The full width and height, as vectors.
@@ -17,15 +17,15 @@ struct Quad {
     cell: u32,
     next_cell: u32,
     blend: f32,
-    // In whole turns.
+    // The spin, in turns.
     spin: f32,
     hidden: bool,
 }
 
-// In place of the spin, for a quad that is not drawn.
+// A record holds this in place of its spin if its quad is not drawn.
 const HIDDEN = 0xffffffffu;
 
-// An effect's colour as the target wants it.
+// Clamps an effect's colour, and converts it to the target's colour space, which is linear or sRGB.
 fn for_target(colour: vec4f) -> vec4f {
     let c = clamp(colour, vec4f(0.0), vec4f(select(1.0, 65504.0, billboard.linear != 0u)));
     var rgb = c.rgb;

@@ -14,11 +14,11 @@ import package::render::quad::for_target;
 import package::sim::columns::load_spawn_tint;
 import package::sim::derive::derive_particle;
 
-// What the present particle's colour and size are multiplied by.
+// The multipliers of the current particle's colour and size, which `apply_tint` sets.
 var<private> current_tint: vec4f;
 var<private> current_size: f32;
 
-// What the host gives all particles of an instance.
+// The host's colour and size multipliers for all particles of an instance.
 struct InstanceTint {
     tint: vec4f,
     size: f32,
@@ -26,7 +26,8 @@ struct InstanceTint {
 }
 
 fn instance_tint() -> InstanceTint {
-    return InstanceTint(instances[current_instance].tint, instances[current_instance].size, instances[current_instance].tinted != 0u);
+    let instance = &instances[current_instance];
+    return InstanceTint(instance.tint, instance.size, instance.tinted != 0u);
 }
 
 fn apply_tint(slot: u32, tint: InstanceTint) {
@@ -46,13 +47,14 @@ fn in_world(position: vec3f) -> vec3f {
     return select(position, point_to_world(current_frame, position), SPACE == SPACE_LOCAL);
 }
 
-// The unit direction in which the camera sees a point.
+// Returns the unit direction from the camera to a point in world space.
 fn view_direction_at(point: vec3f) -> vec3f {
     return select(normalise(point - view_uniform.eye), view_uniform.forward, view_uniform.orthographic != 0u);
 }
 
-// The particle at the frame's time: back along the last step's path, which a collider has approved.
-fn rewound(slot: u32) -> Particle {
+// Returns the particle at the frame's time. It is moved back along its path in the last step, which has already been
+// tested against colliders.
+fn rewind_particle(slot: u32) -> Particle {
     var p = derive_particle(slot, current_frame.due, current_frame.rewind);
     p.position -= total_velocity(&p) * select(current_frame.rewind, 0.0, is_unmoved(&p));
     p.size *= p.size_factor * current_size;
@@ -60,28 +62,30 @@ fn rewound(slot: u32) -> Particle {
     return p;
 }
 
-// Whether it is an unseen carrier, has died, or is born only after the frame's time.
+// A particle is not drawn if it is an invisible carrier, has died, is born after the frame's time, or belongs to a
+// hidden population.
 fn is_absent(p: ptr<function, Particle>) -> bool {
     let unborn = was_born_midstep(p) && p.timer < current_frame.rewind;
     return unborn || p.lingering != 0u || is_set(UNSEEN, p.emitter) || (STATEFUL && current_frame.hidden != 0u);
 }
 
-// The least and the greatest corner of a box.
+// The minimum and maximum corners of an axis-aligned box.
 alias Extent = mat2x3f;
 
-const NOWHERE = Extent(vec3f(3e38), vec3f(-3e38));
+const EMPTY_EXTENT = Extent(vec3f(3e38), vec3f(-3e38));
 
-// With a margin for rounding.
-fn around(centre: vec3f, radius: f32) -> Extent {
+// Returns the box around a sphere, with a margin for rounding errors.
+fn sphere_extent(centre: vec3f, radius: f32) -> Extent {
     let reach = abs(centre) * 1e-5 + radius * 1.001;
     return Extent(centre - reach, centre + reach);
 }
 
-fn joined(a: Extent, b: Extent) -> Extent {
+fn extent_union(a: Extent, b: Extent) -> Extent {
     return Extent(min(a[0], b[0]), max(a[1], b[1]));
 }
 
-// The most that the instance lengthens anything of its own.
+// Returns the largest factor by which the instance's scale stretches a particle. It is 1 unless the space is local.
 fn greatest_scale() -> f32 {
-    return select(1.0, max(abs(current_frame.scale.x), max(abs(current_frame.scale.y), abs(current_frame.scale.z))), SPACE == SPACE_LOCAL);
+    let scale = abs(current_frame.scale);
+    return select(1.0, max(scale.x, max(scale.y, scale.z)), SPACE == SPACE_LOCAL);
 }

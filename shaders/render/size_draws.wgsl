@@ -1,4 +1,4 @@
-// Fills in the rows of one renderer's draws from the last scan, with one thread for each.
+// Fills in the indirect arguments of one renderer's draws from the last scan, with one thread for each draw.
 
 import package::abi::{QUADS_PER_BLOCK, SORT_TILE};
 import package::abi::bindings::draws;
@@ -21,7 +21,7 @@ fn size_draws(@builtin(global_invocation_id) thread: vec3u) {
 fn set_count(row: u32, count: u32, tiles: array<u32, 3>) {
     let draw = &draws[row];
     draw.count = count;
-    // Each block of billboards, or each strip or mesh, is an instance of the draw.
+    // One instance of the draw is a block of billboards, or a single trail, beam or model.
     let blocks = draw.indices == 0u;
     draw.index_count = select(draw.indices, 6u * min(count, QUADS_PER_BLOCK), blocks);
     draw.instance_count = select(count, (count + QUADS_PER_BLOCK - 1u) / QUADS_PER_BLOCK, blocks);

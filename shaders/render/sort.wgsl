@@ -1,5 +1,5 @@
-// A stable radix sort of (key, record) pairs, one byte of the key in each of four passes. A pass
-// is `count_digits`, `scan_digits`, `scatter`. The reference stepper uses the standard library's.
+// A stable radix sort of (key, record) pairs. Each of four passes sorts by one byte of the key, and runs
+// `count_digits`, `scan_digits` and `scatter`. The reference stepper uses the standard library's sort instead.
 
 import package::abi::{DIGITS, SORT_TILE};
 import package::abi::bindings::batch;
@@ -15,8 +15,8 @@ import package::abi::dispatch::unfold;
 const LANES = 64u;
 
 var<workgroup> counts: array<atomic<u32>, DIGITS>;
-// For each digit, the lanes that hold it in the present row of a tile.
-var<workgroup> holders: array<array<atomic<u32>, 2>, DIGITS>;
+// For each digit, a 64-bit mask of the lanes that hold it in the current row of the tile.
+var<workgroup> digit_lanes: array<array<atomic<u32>, 2>, DIGITS>;
 var<workgroup> lane_totals: array<u32, LANES>;
 
 fn digit_of(pair: vec2u) -> u32 {
@@ -40,7 +40,7 @@ fn sum_before(lane: u32) -> u32 {
     return sum;
 }
 
-// One workgroup for each tile.
+// Counts how often each digit occurs in each tile, with one workgroup for each tile.
 @compute @workgroup_size(LANES)
 fn count_digits(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let tile = unfold(group);
@@ -57,7 +57,7 @@ fn count_digits(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     }
 }
 
-// One workgroup for each digit: turns its counts into sums over the earlier tiles.
+// Replaces each tile's count with the sum over the earlier tiles, with one workgroup for each digit.
 @compute @workgroup_size(LANES)
 fn scan_digits(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let digit = group.x;
@@ -84,8 +84,8 @@ fn scan_digits(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
     }
 }
 
-// Sets `counts` to where the tile's first pair with each digit goes.
-fn find_places(tile: u32, lane: u32) {
+// Sets `counts` to the output index of the tile's first pair with each digit.
+fn find_digit_offsets(tile: u32, lane: u32) {
     let first = lane * (DIGITS / LANES);
     var total = 0u;
     for (var digit = first; digit < first + DIGITS / LANES; digit++) {
@@ -100,14 +100,14 @@ fn find_places(tile: u32, lane: u32) {
     }
 }
 
-// One workgroup for each tile, which it moves a row of 64 pairs at a time.
+// Moves the pairs to their sorted positions. Each workgroup moves one tile, in rows of 64 pairs.
 @compute @workgroup_size(LANES)
 fn scatter(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let tile = unfold(group);
     if tile >= tile_count() {
         return;
     }
-    find_places(tile, lane);
+    find_digit_offsets(tile, lane);
     let bit = 1u << (lane % 32u);
     let earlier_lanes = select(vec2u(bit - 1u, 0u), vec2u(~0u, bit - 1u), lane >= 32u);
     let end = min((tile + 1u) * SORT_TILE, batch.count);
@@ -116,23 +116,24 @@ fn scatter(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
         let pair = unsorted[min(row + lane, end - 1u)];
         let digit = digit_of(pair);
         if present {
-            atomicOr(&holders[digit][lane / 32u], bit);
+            atomicOr(&digit_lanes[digit][lane / 32u], bit);
         }
         workgroupBarrier();
-        let peers = vec2u(atomicLoad(&holders[digit][0]), atomicLoad(&holders[digit][1]));
+        let peers = vec2u(atomicLoad(&digit_lanes[digit][0]), atomicLoad(&digit_lanes[digit][1]));
         let ahead = countOneBits(peers & earlier_lanes);
-        let place = atomicLoad(&counts[digit]) + ahead.x + ahead.y;
+        let destination = atomicLoad(&counts[digit]) + ahead.x + ahead.y;
         workgroupBarrier();
         if present {
-            sorted[place] = pair;
+            sorted[destination] = pair;
             atomicAdd(&counts[digit], 1u);
-            atomicStore(&holders[digit][lane / 32u], 0u);
+            atomicStore(&digit_lanes[digit][lane / 32u], 0u);
         }
         workgroupBarrier();
     }
 }
 
-// With one workgroup for each tile: makes each pair's key its unit, so that a second sort gathers those.
+// Replaces each pair's key with its population's first record, so that a second sort groups the pairs by population. It
+// takes one workgroup for each tile.
 @compute @workgroup_size(LANES)
 fn regroup(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let end = min((unfold(group) + 1u) * SORT_TILE, batch.count);

@@ -6,7 +6,7 @@
 //! | `bool`, `u32`, `u64` | A literal, so the shader is specialised for it | The same |
 //! | [`Count`] | `u32`, read from the constants | `u32` |
 //! | [`Rows`] | The `u32` place of the first row | `&[Vec4]` |
-//! | What [`Values`](super::Values) makes of a value, a vector, a size or a gradient | `f32`, `vec3f` or `vec4f` | The same |
+//! | A value, vector, size or gradient from [`Values`](super::Values) | `f32`, `vec3f` or `vec4f` | The same |
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ use crate::wgsl::Constants;
 
 /// An argument as a shader gets it.
 pub(crate) trait Argument: Send + Sync {
-    /// Adds its numbers to the table, and returns the expression that reads them.
+    /// Adds the argument's numbers to `constants`, and returns the expression that reads them.
     fn wgsl(&self, constants: &mut Constants) -> String;
 
     /// The numbers that have yet to be checked against [`MAGNITUDE`](crate::limits::MAGNITUDE).
@@ -25,7 +25,7 @@ pub(crate) trait Argument: Send + Sync {
         Vec::new()
     }
 
-    /// Whether reading it later gives what it gave at the particle's birth.
+    /// Whether reading the argument later gives the same value as at the particle's birth.
     fn is_repeatable(&self) -> bool {
         true
     }
@@ -40,7 +40,7 @@ pub(crate) trait Read {
     fn read(&self, cx: &Context) -> Self::Value<'_>;
 }
 
-/// A whole number of up to 2²⁴ that is data, so that editing it compiles nothing.
+/// A whole number of up to 2²⁴. It is passed as data, so that editing it does not recompile a shader.
 #[derive(Clone, Copy)]
 pub(crate) struct Count(pub u32);
 

@@ -18,7 +18,7 @@ pub(crate) type Lowered = Result<(), CompileError>;
 /// What an op may ask about the template that it is lowered for.
 pub(crate) struct TemplateInfo<'a> {
     pub model: &'a Template,
-    /// The affectors that can come to act, with their indices.
+    /// The affectors that are on or can be switched on, with their indices.
     pub affectors: Vec<(usize, &'a Affector)>,
     /// What each emitter gives its particles.
     pub speeds: Vec<&'a Value>,
@@ -26,9 +26,9 @@ pub(crate) struct TemplateInfo<'a> {
     pub colours: Vec<&'a Colour>,
     /// A bit for each emitter whose particles are carriers.
     pub carriers: u64,
-    /// Seconds that its longest-lived particle lives.
+    /// The longest life of any of the template's particles, in seconds.
     pub longest_life: f32,
-    /// Whether a particle can have another size than one that its emitter gives.
+    /// Whether a particle's size can differ from the size that its emitter gives.
     pub changes_size: bool,
 }
 
@@ -36,25 +36,25 @@ pub(crate) struct TemplateInfo<'a> {
 #[derive(Debug, Default)]
 pub(crate) struct OpLists {
     pub birth: Vec<Op>,
-    /// After the fields and before the move.
+    /// These run after the fields and before the move.
     pub step: Vec<Op>,
     /// What particles are swept against as they move.
     pub sweep: Sweep,
     pub after_move: Vec<Op>,
-    /// Once all particles have moved, in kernels of their own.
+    /// These run in kernels of their own, once all particles have moved.
     pub chains: Vec<ChainOp>,
 }
 
 /// What ops need of their population, and of their emitter's timers.
 #[derive(Debug, Default)]
 pub(crate) struct Needs {
-    /// Whether any reads the [`PopulationState`](crate::abi::PopulationState).
+    /// Whether any op reads the [`PopulationState`](crate::abi::PopulationState).
     pub state: bool,
-    /// The furthest that any looks for neighbours.
+    /// The largest radius in which any op searches for neighbours.
     pub neighbour_radius: Option<f32>,
-    /// Whether any reads the mean position of all particles.
+    /// Whether any op reads the mean position of all particles.
     pub centre: bool,
-    /// Whether any has relied on [`TemplateInfo::changes_size`].
+    /// Whether any op has relied on [`TemplateInfo::changes_size`].
     pub knows_size_changes: bool,
     /// For each oscillator, its least turns per second and the span of its speeds.
     pub oscillators: BTreeMap<u32, Vec4>,
@@ -85,7 +85,7 @@ impl<'a> Builder<'a> {
         Self { template, affector, predicate, lists, needs, grids, values }
     }
 
-    /// Checks an op's arguments, and gives it the present predicate.
+    /// Checks an op's arguments, and gives the op the current predicate.
     pub(super) fn admit_op(&mut self, op: Op) -> Op {
         op.arguments().for_each(|argument| self.values.admit(argument));
         let mut op = op;
@@ -105,7 +105,8 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    /// For an op that says what a particle looks like, so that it is right before the first step too.
+    /// Adds an op that sets a particle's appearance. It runs at birth too, so the particle looks right before its first
+    /// step.
     pub(super) fn at_birth_and_each_step(&mut self, op: Op) -> Lowered {
         let mut op = self.admit_op(op);
         self.lists.step.push(op.clone());
@@ -119,8 +120,8 @@ impl<'a> Builder<'a> {
         self.lists.step.iter().any(|op| op.writes.intersects(attributes))
     }
 
-    /// The first of several affectors that multiply or add starts afresh in each step. If the present one may pass
-    /// a particle by, this lowers a `neutral` one for all particles before it.
+    /// Of several affectors that multiply or add, the first resets the result in each step. If the current affector may
+    /// skip a particle, this first lowers a `neutral` one that runs for all particles.
     pub(super) fn start_afresh(&mut self, neutral: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
         let predicate = std::mem::take(&mut self.predicate);
         let lowered = if predicate == Predicate::default() { Ok(()) } else { neutral(self) };

@@ -9,14 +9,14 @@ use super::{CompileError, at_most};
 use crate::effect::Code;
 use crate::limits;
 
-/// What a piece of code is given, and must define.
+/// The declarations that the user's code is given, and the function that it must define.
 pub(crate) struct Contract {
     given: &'static str,
-    /// The names in that, which motes's own shaders have with `Custom` or `custom_` before them.
+    /// The names in `given`. In motes's own shaders they have `Custom` or `custom_` before them.
     structs: &'static [&'static str],
     functions: &'static [&'static str],
     signature: &'static str,
-    /// A function that is valid only if the code has that one.
+    /// A function that is valid only if the user's code defines `signature`.
     probe: &'static str,
 }
 
@@ -43,7 +43,7 @@ impl Contract {
         probe: "fn motes_probe(in: Fragment) -> vec4f { return shade(in); }",
     };
 
-    /// Its structs, as motes's own shaders name them.
+    /// Returns the contract's structs, under the names that motes's own shaders use.
     pub fn declarations(&self) -> String {
         let text = self
             .functions
@@ -60,10 +60,10 @@ impl Contract {
                 .unwrap_or(0..0),
             message,
         };
-        let own = |span: &Span| span.to_range().is_some_and(|range| range.end <= text.len());
+        let in_user_code = |span: &Span| span.to_range().is_some_and(|range| range.end <= text.len());
         let whole = format!("{text}\n{}", self.given);
         let (module, _) =
-            read(&whole).map_err(|(spans, message)| match spans.iter().copied().find(own) {
+            read(&whole).map_err(|(spans, message)| match spans.iter().copied().find(in_user_code) {
                 None if !spans.is_empty() => {
                     let end = text.trim_end().len();
                     WgslError {
@@ -74,9 +74,9 @@ impl Contract {
                 span => error(span, message),
             })?;
         let variables =
-            module.global_variables.iter().map(|(own, _)| module.global_variables.get_span(own));
+            module.global_variables.iter().map(|(handle, _)| module.global_variables.get_span(handle));
         let refused = variables
-            .chain(module.overrides.iter().map(|(own, _)| module.overrides.get_span(own)))
+            .chain(module.overrides.iter().map(|(handle, _)| module.overrides.get_span(handle)))
             .next();
         if let Some(span) = refused {
             return Err(error(
@@ -95,7 +95,7 @@ impl Contract {
         Ok(module)
     }
 
-    /// The code with `prefix` before each name that it declares.
+    /// Returns the code with `prefix` before each name that it declares.
     pub(crate) fn link(&self, code: &Code, prefix: &str) -> Result<String, CompileError> {
         let name = &code.name;
         let text = code.text.as_deref().ok_or_else(|| format!("the code `{name}` has no text"))?;
@@ -120,7 +120,7 @@ pub(crate) fn validator() -> Validator {
     Validator::new(ValidationFlags::all(), Capabilities::SHADER_FLOAT16_IN_FLOAT32)
 }
 
-/// An error has its places, the most exact first.
+/// Parses and validates WGSL. An error lists its source spans, the most exact first.
 fn read(text: &str) -> Result<(Module, ModuleInfo), (Vec<Span>, String)> {
     let module = naga::front::wgsl::parse_str(text).map_err(|error| {
         (error.labels().map(|label| label.0).collect(), error.message().to_owned())
@@ -141,14 +141,14 @@ pub(crate) fn renamed(
     mut module: Module,
     rename: impl Fn(&str) -> String,
 ) -> Result<String, String> {
-    let functions = module.functions.iter_mut().map(|(_, own)| &mut own.name);
-    let constants = module.constants.iter_mut().map(|(_, own)| &mut own.name);
-    let variables = module.global_variables.iter_mut().map(|(_, own)| &mut own.name);
+    let functions = module.functions.iter_mut().map(|(_, function)| &mut function.name);
+    let constants = module.constants.iter_mut().map(|(_, constant)| &mut constant.name);
+    let variables = module.global_variables.iter_mut().map(|(_, variable)| &mut variable.name);
     functions.chain(constants).chain(variables).flatten().for_each(|name| *name = rename(name));
     let named = module
         .types
         .iter()
-        .filter_map(|(handle, own)| Some((handle, rename(own.name.as_ref()?), own.inner.clone())));
+        .filter_map(|(handle, ty)| Some((handle, rename(ty.name.as_ref()?), ty.inner.clone())));
     for (handle, name, inner) in named.collect::<Vec<_>>() {
         module.types.replace(handle, naga::Type { name: Some(name), inner });
     }

@@ -57,7 +57,7 @@ pub(crate) struct Globals<'a> {
     pub grids: &'a [Vec4],
     pub state: PopulationState,
     pub attachments: Attachments,
-    /// Those of each of the instance's populations, and which of those this is.
+    /// The neighbours of each of the instance's populations, and the index of this population among them.
     pub all_neighbours: &'a [Neighbours],
     pub population: usize,
     pub origin: Origin,

@@ -17,14 +17,14 @@ impl<T: Into<String>> From<T> for CompileError {
 }
 
 impl CompileError {
-    /// The same, seen from the struct that has the field `key`.
+    /// Prefixes the error's path with the field `key`.
     pub(crate) fn at(mut self, key: &str) -> Self {
         self.path.insert(0, key.into());
         self
     }
 
-    /// The same, seen from the struct that has a list of parts of this `kind`. The message calls
-    /// the part by its name if it has one, or else by counting from 1.
+    /// Prefixes the error's path with an item of a list of parts of this `kind`. The message calls the part by its name
+    /// if it has one, or else by its number from 1.
     pub(crate) fn within(mut self, kind: &str, index: usize, name: &str) -> Self {
         self.reason = format!("{}: {}", part(kind, index, name), self.reason);
         self.at(&index.to_string()).at(&format!("{kind}s"))

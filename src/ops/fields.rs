@@ -21,22 +21,22 @@ use crate::wgsl::Constants;
 pub(super) struct FieldSample<'a> {
     pub position: Vec3,
     pub velocity: Vec3,
-    /// The field's strength there.
+    /// The field's strength at the particle.
     pub strength: f32,
     /// The step's seconds times that strength.
     pub dt: f32,
-    /// What the field's `first_vector` counts in.
+    /// The table that the field's `first_vector` indexes.
     pub grids: &'a [Vec4],
 }
 
 /// What fields do to a particle in a step.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Change {
-    /// Added to its velocity.
+    /// This is added to the particle's velocity.
     pub push: Vec3,
-    /// Added to its position.
+    /// This is added to the particle's position.
     pub shift: Vec3,
-    /// How far it is drawn from that position.
+    /// The offset from that position at which the particle is drawn.
     pub shake: Vec3,
 }
 
@@ -64,7 +64,7 @@ struct Integral {
 }
 
 impl Integral {
-    /// Straight pieces that `within` is made of.
+    /// The number of straight segments in `within`.
     const PIECES: u32 = 64;
 
     /// `None` if the rate is steady.
@@ -116,7 +116,7 @@ impl Integral {
     }
 }
 
-/// A compiled [`Field`]. A [`FieldState`] is a reading of it.
+/// A compiled [`Field`]. A [`FieldState`] holds its values at one moment.
 #[derive(Clone, Debug)]
 pub(crate) struct CompiledField {
     force: CompiledForce,
@@ -126,18 +126,18 @@ pub(crate) struct CompiledField {
     numbers: Scalars,
     strength: Scalar,
     position: Scalars,
-    /// Radians, unless it is not turned.
+    /// The field's rotation in radians, or `None` if it has none.
     angles: Option<Scalars>,
     extent: Scalars,
     falloff: Scalar,
-    /// The length of its own timeline, and loops per second or 0.
+    /// The length of the field's own timeline, and its loops per second or 0.
     timeline: Option<Vec4>,
-    /// The part of its state that never changes.
+    /// The part of the field's state that never changes.
     fixed: FieldState,
 }
 
 impl CompiledField {
-    /// `ordinal` sets its random numbers apart from those of other fields. `timeline` is the effect's.
+    /// `ordinal` sets the field's random numbers apart from those of other fields. `timeline` is the effect's.
     pub fn new(
         field: &Field,
         timeline: Option<Timeline>,
@@ -180,7 +180,7 @@ impl CompiledField {
             falloff: values.scalar(&field.falloff).per_particle(),
             timeline: field
                 .timeline
-                .map(|own| vec4(own.length, f32::from(own.looping) / own.length, 0.0, 0.0)),
+                .map(|timeline| vec4(timeline.length, f32::from(timeline.looping) / timeline.length, 0.0, 0.0)),
             fixed: FieldState {
                 rotation: Quat::IDENTITY,
                 force: force.number(),
@@ -201,17 +201,17 @@ impl CompiledField {
         values.end_part().map(|()| compiled)
     }
 
-    /// What it changes about a particle. Whatever of that is stored, it also reads.
+    /// The attributes that the field changes. It also reads those of them that are stored.
     pub fn writes(&self) -> Attributes {
         VELOCITY | self.force.writes | (POSITION | DRIFT).only_if(self.force.carries)
     }
 
-    /// Whether what it does depends on where the particle is, so that a rounding error can grow.
+    /// Whether the force depends on the particle's position, so that a rounding error can grow.
     pub fn is_chaotic(&self) -> bool {
         self.fixed.region != RegionKind::None as u32 || !self.force.is_uniform
     }
 
-    /// Its state `seconds` after its instance started.
+    /// Returns the field's state `seconds` after its instance started.
     pub fn state(&self, cx: &EvalContext, parameters: &Parameters, seconds: f32) -> FieldState {
         let time = self.timeline.map_or(cx.time, |timeline| {
             ((seconds * timeline.y).floor() * -timeline.x + seconds).clamp(0.0, timeline.x)
@@ -240,7 +240,7 @@ impl CompiledField {
     }
 }
 
-/// The statements that add its change to `sum`, where `step` is the particle's context.
+/// Gives the statements that add the field's change to `sum`, where `step` is the particle's context.
 impl Argument for CompiledField {
     fn wgsl(&self, constants: &mut Constants) -> String {
         let FieldState { carries, region, anchor, turned, .. } = self.fixed;
@@ -350,19 +350,19 @@ impl WorldField {
         Ok(Self { field, grid })
     }
 
-    /// Its state `seconds` after it was added.
+    /// Returns the field's state `seconds` after it was added.
     pub fn state(&self, seconds: f32) -> FieldState {
         self.field.state(&EvalContext::at(seconds, 0, 0), &Parameters::default(), seconds)
     }
 }
 
-/// A particle along the world's axes before the step, and what the fields so far do to it.
+/// A particle's state before the step, along the world's axes, and the sum of the changes of the fields so far.
 pub(crate) struct FieldSum {
     pose: InstanceFrame,
     origin: Vec3,
     position: Vec3,
     velocity: Vec3,
-    /// What the same fields shook it by in the last step.
+    /// The particle's shake offset from the same fields in the last step.
     shake: Vec3,
     change: Change,
 }
@@ -386,7 +386,7 @@ impl FieldSum {
         Self { pose, origin: pose.translation, position, velocity, shake, change }
     }
 
-    /// `state` is a reading of `field`, whose grid is in `grids`.
+    /// Adds one field's change. `state` holds the current values of `field`, whose grid is in `grids`.
     pub fn add(&mut self, cx: &Context, field: &CompiledField, state: &FieldState, grids: &[Vec4]) {
         let (pose, follows_instance) = (&self.pose, state.anchor == Anchor::Instance as u32);
         let unturned =
@@ -412,7 +412,7 @@ impl FieldSum {
         self.change.shake += change.shake;
     }
 
-    /// Gives a particle what its fields have done, and returns its drift and its new shake.
+    /// Applies the sum of the fields' changes to a particle, and returns its drift and its new shake.
     pub fn end(self, p: &mut Particle, cx: &Context) -> (Vec3, Vec3) {
         let local = cx.globals.space == Space::Local;
         let change =

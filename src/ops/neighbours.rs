@@ -11,14 +11,14 @@ use crate::math::hash;
 /// One population's particles as a round starts, if any others need to see them.
 #[derive(Default)]
 pub(crate) struct Neighbours {
-    /// By the particles' keys.
+    /// Each particle's entry, by the particle's key.
     pub entries: HashMap<u32, NeighbourEntry>,
     /// The particles that carry something, oldest first.
     pub carriers: Vec<NeighbourEntry>,
-    /// The mean position of all.
+    /// The mean position of all the particles.
     pub centre: Option<Vec3>,
     config: TemplateConfig,
-    /// Each bucket's sample, and how many particles each of those stands for.
+    /// Each bucket's sample of particles, and how many particles each sampled one stands for.
     buckets: HashMap<u32, (Vec<NeighbourEntry>, f32)>,
 }
 

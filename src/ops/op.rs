@@ -24,7 +24,7 @@ macro_rules! op {
 }
 pub(super) use op;
 
-/// Particles, each with the context that it is at.
+/// Particles, each with its own evaluation context.
 pub(crate) type Batch<'a> = [(&'a mut Particle, EvalContext)];
 
 type CpuFunction = dyn Fn(&mut Batch, &Globals) + Send + Sync;
@@ -35,14 +35,15 @@ pub(crate) struct Op {
     pub function: Arc<str>,
     arguments: Vec<Arc<dyn Argument>>,
     run: Arc<CpuFunction>,
-    /// The attributes whose earlier values go into its result. Core attributes other than the rank go without saying.
+    /// The attributes whose earlier values affect the op's result. Core attributes other than the rank need not be
+    /// listed.
     pub reads: Attributes,
     pub writes: Attributes,
     pub replay: Replay,
-    /// Whether it can turn a rounding error into a large one. Conformance then starts each step that it
-    /// compares from the same state on both sides.
+    /// Whether the op can turn a rounding error into a large one. If so, conformance starts each compared step from the
+    /// same state on the CPU and the GPU.
     pub chaotic: bool,
-    /// Whether it is the copy at birth of an op that runs in every step.
+    /// Whether this is the copy, run at birth, of an op that runs in every step.
     pub previews_step: bool,
     pub predicate: Predicate,
 }
@@ -50,20 +51,20 @@ pub(crate) struct Op {
 /// Whether an op's result can be worked out from the particle's birth and age, so that it need not be stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Replay {
-    /// It depends on what happened in earlier steps.
+    /// The result depends on what happened in earlier steps.
     Never,
-    /// It depends only on the clocks, the particle's own random numbers and what the op reads.
+    /// The result depends only on the clocks, the particle's own random numbers and what the op reads.
     Exact,
-    /// It adds a steady rate, so one step as long as the age gives what many steps would.
+    /// The op adds a steady rate, so one step as long as the particle's age gives what many steps would.
     Linear,
 }
 
 /// For which particles an op runs, and from where.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Predicate {
-    /// A bit for each emitter whose particles it leaves alone.
+    /// A bit for each emitter whose particles the op skips.
     pub excluded: u64,
-    /// If triggers can switch it: its affector's index, and whether that starts on.
+    /// If triggers can switch the op: its affector's index, and whether that affector starts on.
     pub switch: Option<(u32, bool)>,
     pub acts_from: ActsFrom,
     /// Flags that a particle must have, for a chain that a trigger applies.
@@ -75,7 +76,7 @@ pub(crate) struct Predicate {
 pub(crate) enum ActsFrom {
     #[default]
     Instance,
-    /// At each carrier from these emitters, in turn. A chain acts once, if there is any.
+    /// At each carrier from these emitters, in turn. A chain acts only once, provided that there is a carrier.
     Carriers(u64),
     /// At the `index`-th place that the host gives.
     Attached { index: u32, range: f32 },
@@ -123,12 +124,12 @@ impl Op {
         self.arguments.iter().map(Arc::as_ref)
     }
 
-    /// Whether running it later gives what it gave at birth, when the time of birth is no longer known.
+    /// Whether running the op later, when the time of birth is no longer known, gives what it gave at birth.
     pub fn is_repeatable(&self) -> bool {
         self.replay != Replay::Never && self.arguments().all(Argument::is_repeatable)
     }
 
-    /// The WGSL statement that runs it, where `p` and `cx` are in scope.
+    /// Returns the WGSL statement that runs the op, where `p` and `cx` are in scope.
     pub fn wgsl(&self, constants: &mut Constants) -> String {
         let arguments: String =
             self.arguments().map(|argument| format!(", {}", argument.wgsl(constants))).collect();
@@ -188,7 +189,7 @@ impl fmt::Debug for Op {
 }
 
 impl Predicate {
-    /// Whether it admits a particle either in every step or in none.
+    /// Whether the predicate admits a particle either in every step or in none.
     pub fn is_steady(&self) -> bool {
         self.switch.is_none() && self.acts_from == ActsFrom::Instance
     }
@@ -202,14 +203,14 @@ impl Predicate {
             && self.switch.is_none_or(is_on)
     }
 
-    /// The WGSL condition that its switch is on.
+    /// Returns the WGSL condition that the affector is switched on.
     pub fn wgsl_switch(&self) -> String {
         self.switch.map_or("true".into(), |(index, starts_on)| {
             format!("(is_set(populations[current_population].state.flipped_affectors, {index}u) != {starts_on})")
         })
     }
 
-    /// The WGSL condition that it admits `p`, flags aside.
+    /// Returns the WGSL condition that the predicate admits `p`, ignoring `flags`.
     pub fn wgsl(&self) -> String {
         match self.excluded {
             0 => self.wgsl_switch(),

@@ -14,7 +14,7 @@ pub(super) const COLLISION: Attributes = Attributes::union(&[CONTACT, CONTACT_NO
 pub(super) const DISPLACEMENT: Attributes = Attributes::union(&[POSITION, BIRTH_POSITION, DRIFT]);
 
 impl Particle {
-    /// The key for its random numbers in the step that follows `steps` of this update.
+    /// Returns the key for the particle's random numbers in the step that follows `steps` steps of this update.
     pub fn step_key(&self, frame: &InstanceFrame, steps: u32) -> u32 {
         child_key(self.key, !frame.taken.wrapping_add(steps))
     }
@@ -27,14 +27,14 @@ impl Particle {
         }
     }
 
-    /// Moves it other than through its velocity. The drift lets drawing and carriers follow that motion.
+    /// Moves the particle without changing its velocity. The drift lets drawing and carriers follow that motion.
     pub(super) fn displace(&mut self, cx: &EvalContext, shift: Vec3) {
         self.position += shift;
         self.birth_position += shift;
         self.drift += shift / cx.dt.max(1e-9);
     }
 
-    /// Its whole velocity in the last step.
+    /// Returns the particle's velocity in the last step, including its drift.
     pub fn total_velocity(&self, velocity_scale: f32) -> Vec3 {
         if self.has(flags::FROZEN) {
             Vec3::ZERO
@@ -43,7 +43,7 @@ impl Particle {
         }
     }
 
-    /// At rest it keeps the direction that it had, so that its quad does not snap round.
+    /// A particle at rest keeps its last direction, so that its quad does not snap round.
     pub fn track_travel(&mut self, globals: &Globals, pose: &InstanceFrame) {
         let mut travel = self.total_velocity(globals.velocity_scale);
         if globals.space == Space::Local {

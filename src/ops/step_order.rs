@@ -46,7 +46,7 @@ impl Particle {
         if order.is_timed() { self.lifetime = self.timer + seconds } else { self.timer = seconds }
     }
 
-    /// Gives a newborn what its parent had left. In the scripts' orders it takes the parent's age too.
+    /// Gives a newborn its parent's remaining life. In the scripts' orders it takes the parent's age too.
     pub fn inherit_life(&mut self, order: StepOrder, lifetime: f32, left: f32) {
         if order.is_timed() {
             self.lifetime = left
@@ -55,27 +55,27 @@ impl Particle {
         }
     }
 
-    /// Whether it is a timed birth, whose timer already has the part of this step that it lives in.
+    /// Whether the particle is a timed birth, whose timer already includes the part of this step that it lives in.
     fn is_midstep(&self, order: StepOrder) -> bool {
         order.is_timed() && self.awaits_step != 0
     }
 
-    /// Whether it does not move in this step.
+    /// Whether the particle does not move in this step.
     pub fn stays_put(&self, order: StepOrder) -> bool {
         (order.affects_before_ageing() && self.awaits_step != 0) || self.has(flags::FROZEN)
     }
 
-    /// Whether no update has run on it yet.
+    /// Whether no update has run on the particle yet.
     pub fn is_unstepped(&self, order: StepOrder) -> bool {
         self.awaits_step != 0 || (self.just_born != 0 && !order.updates_newborns())
     }
 
-    /// Whether it is still exactly where it was born, as far as steps go.
+    /// Whether no step has moved the particle since its birth.
     pub fn is_unmoved(&self, order: StepOrder) -> bool {
         self.awaits_step != 0 || (self.just_born != 0 && !order.is_timed())
     }
 
-    /// Whether it was born within the last step, at its own moment.
+    /// Whether the particle was born part of the way through the last step.
     pub fn was_born_midstep(&self, order: StepOrder) -> bool {
         order.is_timed() && self.just_born != 0 && self.awaits_step == 0
     }
@@ -86,7 +86,7 @@ impl Particle {
             || if self.is_midstep(*order) { left <= 0.0 } else { left < frame.length }
     }
 
-    /// Its context at its present age.
+    /// Returns the particle's context at its current age.
     #[inline(always)]
     pub fn context(&self, globals: &Globals, dt: f32) -> EvalContext {
         let age = (self.age(globals.order) - globals.curve_lag()).max(0.0);
@@ -100,7 +100,7 @@ impl Particle {
         }
     }
 
-    /// Ages it by this step, and returns the context that the step's ops see.
+    /// Ages the particle by this step, and returns the context that the step's ops see.
     #[inline(always)]
     pub fn advance_timer(&mut self, globals: &Globals) -> EvalContext {
         let length = globals.frame.length;

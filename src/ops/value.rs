@@ -67,7 +67,7 @@ pub(super) fn linear_value(segments: &[Vec4], x: f32) -> f32 {
 }
 
 impl ScalarDesc {
-    /// `table` holds its segments, if it has any.
+    /// `table` holds the curve's segments, if the value is a curve.
     pub fn evaluate(&self, table: &[Vec4], cx: &EvalContext, parameters: &Parameters) -> f32 {
         let (n, x) = (self.numbers, cx.input(self.clock));
         let segments = || &table[n.x as usize..][..n.y as usize];
@@ -111,13 +111,13 @@ impl Scalar {
         }
     }
 
-    /// What it reads when its clock is at `input`, if it is neither random nor a parameter.
+    /// Returns the value when its clock is at `input`. The value must be neither random nor a parameter.
     pub(super) fn at(&self, input: f32) -> f32 {
         let desc = ScalarDesc { clock: Clock::System as u32, ..self.desc };
         desc.evaluate(&self.segments, &EvalContext::at(input, 0, 0), &Parameters::default())
     }
 
-    /// The same, but if it is random, drawn once for each particle and not anew in each step.
+    /// Makes a random value draw once for each particle, instead of anew in each step.
     pub(super) fn per_particle(mut self) -> Self {
         if self.desc.kind == CurveKind::Random {
             self.desc.clock = Clock::Random as u32;
@@ -133,14 +133,14 @@ impl Scalar {
         self.desc.parameter.w != 0.0
     }
 
-    /// Whether it is the same for all particles of all instances.
+    /// Whether the value is the same for all particles of all instances.
     pub(super) fn is_shared(&self) -> bool {
         let is_flat = self.desc.kind == CurveKind::Spline && self.desc.numbers.z == 0.0;
         !self.has_parameter()
             && (self.is_fixed() || is_flat || self.desc.clock == Clock::System as u32)
     }
 
-    /// Appends its segments to a table, for the kernel that takes values as data.
+    /// Appends the value's segments to a table, for the kernel that takes values as data.
     pub fn describe(&self, table: &mut Vec<Vec4>) -> ScalarDesc {
         let mut desc = self.desc;
         if !self.segments.is_empty() {
@@ -150,7 +150,7 @@ impl Scalar {
         desc
     }
 
-    /// The expression for its curve's header.
+    /// Returns the WGSL expression for the header of the value's curve.
     pub(super) fn wgsl_header(&self, constants: &mut Constants) -> String {
         format!("constant({}u)", constants.push_curve(self.desc.numbers, &self.segments))
     }
@@ -264,7 +264,7 @@ impl Read for Scalars {
 #[derive(Clone, Debug)]
 pub(crate) struct CompiledGradient {
     pub(super) clock: Clock,
-    /// Three for each segment: its start and end, its first colour, and its slope.
+    /// Three rows for each segment: its start and end, its first colour, and its slope.
     pub(super) rows: Arc<[Vec4]>,
 }
 

@@ -20,12 +20,12 @@ pub(crate) mod parts {
     pub const TRAIL: usize = FIRST_AFFECTOR + limits::PARTS;
     pub const FIRST_FIELD: usize = TRAIL + 1;
     pub const FIRST_TRIGGER: usize = FIRST_FIELD + limits::PARTS + limits::WORLD_FIELDS;
-    /// An affector has other draws when a trigger applies it.
+    /// An affector uses a different block of draws when a trigger applies it.
     pub const FIRST_APPLIED: usize = FIRST_TRIGGER + limits::TRIGGERS;
 }
 
-/// Each value that it compiles takes the next draw, whether it is random or not. What is wrong with one is
-/// reported when its part [ends](Self::end_part).
+/// Compiles values. Each one takes the next random draw, whether it is random or not. An error in a value is reported
+/// when its part [ends](Self::end_part).
 #[derive(Default)]
 pub(crate) struct Values {
     next_draw: u32,
@@ -176,8 +176,8 @@ impl Values {
         )
     }
 
-    /// One row for each segment: its cubic, lowest power first. The ends of a `closed` one have the same tangent.
-    /// It takes no draw.
+    /// Each segment has one row with its cubic's coefficients, lowest power first. The ends of a `closed` spline have
+    /// the same tangent. A spline takes no random draw.
     pub fn spline(&mut self, curve: &Curve, closed: bool) -> Scalar {
         self.check(curve.points.iter().flat_map(|&(x, y)| [x, y]));
         let points = in_order(&curve.points);
@@ -216,7 +216,7 @@ struct Segment {
     slope: Vec4,
 }
 
-/// At least one segment. Each holds its values beyond its ends.
+/// Returns at least one segment. Each segment's value is clamped beyond its ends.
 fn segments(points: &[(f32, Vec4)], otherwise: Vec4) -> Vec<Segment> {
     let flat = |(x, value)| Segment { start: x, end: x, value, slope: Vec4::ZERO };
     let points = in_order(points);

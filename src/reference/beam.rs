@@ -1,4 +1,4 @@
-//! Twin of `shaders/beam.wgsl` and `shaders/beam.wgsl`.
+//! Beams. Twin of `shaders/sim/beam.wgsl` and `shaders/render/records/beam.wgsl`.
 
 use glam::Vec3;
 
@@ -13,7 +13,7 @@ use crate::math::{normalise, normalise_or, random_perpendicular};
 /// The first random draw for the knots' targets.
 const STRAYING: u32 = 0x7fff_0000;
 
-/// Each knot and its target, measured from where the unit is.
+/// The position and the target of each of a beam's knots, relative to the beam's start.
 #[derive(Clone, Default)]
 pub(super) struct Knots(Vec<(Vec3, Vec3)>);
 
@@ -22,24 +22,24 @@ fn beam_start(template: &CompiledTemplate, frame: &InstanceFrame) -> Vec3 {
 }
 
 impl Knots {
-    pub fn lay(&mut self, beam: &CompiledBeam, p: &Particle, step: Step) {
+    pub fn update(&mut self, beam: &CompiledBeam, p: &Particle, step: Step) {
         let Step { template, frame, round, .. } = step;
         let (settings, end) = (beam.settings, p.position - beam_start(template, frame));
         if p.just_born != 0 {
             self.0 = vec![Default::default(); beam.knots as usize];
         }
-        for ((knot, aim), nth) in self.0.iter_mut().zip(0..) {
+        for ((knot, target), nth) in self.0.iter_mut().zip(0..) {
             if p.just_born != 0 || frame.ticks(round, settings.w) {
                 let side = random_perpendicular(end, p.step_key(frame, round), STRAYING + 3 * nth);
-                *aim =
+                *target =
                     end * ((nth + 1) as f32 / (beam.knots + 1) as f32) + settings.truncate() * side;
             }
-            *knot += (*aim - *knot) * if beam.jumps { 1.0 } else { frame.length.min(1.0) };
+            *knot += (*target - *knot) * if beam.jumps { 1.0 } else { frame.length.min(1.0) };
         }
     }
 
-    /// The point of the spline at a joint, and its tangent.
-    fn along_beam(&self, beam: &CompiledBeam, end: Vec3, joint: u32) -> (Vec3, Vec3) {
+    /// Returns the position and the tangent, at a joint, of the Catmull-Rom spline through the knots.
+    fn beam_spline(&self, beam: &CompiledBeam, end: Vec3, joint: u32) -> (Vec3, Vec3) {
         let knot_at = |nth: u32| match nth.checked_sub(1) {
             Some(index) => self.0.get(index as usize).map_or(end, |knot| knot.0),
             None => Vec3::ZERO,
@@ -58,7 +58,7 @@ impl Knots {
         )
     }
 
-    /// From the unit to a particle that has been rewound.
+    /// Returns the quads from the population's origin to `p`, which must already be at the frame's time.
     pub fn quads(
         &self,
         expander: &Expander,
@@ -69,7 +69,7 @@ impl Knots {
         let (start, absent) = (beam_start(expander.template, frame), expander.is_absent(p, frame));
         let joint = |joint: u32| {
             let (along, tangent) =
-                self.along_beam(beam, p.position - start, if absent { 0 } else { joint });
+                self.beam_spline(beam, p.position - start, if absent { 0 } else { joint });
             let (point, tangent, width) = match expander.template.space {
                 Space::Local => (
                     frame.point_to_world(along),

@@ -1,4 +1,5 @@
-//! Twin of `shaders/sim/billboard.wgsl` and `shaders/draw/quad.wgsl`.
+//! Billboards. Twin of `shaders/render/records/billboard.wgsl`, and of `quad.wgsl` and `billboard.wgsl` in
+//! `shaders/render/draw`.
 
 use glam::{Vec2, Vec3, Vec4Swizzles, uvec2, vec2};
 
@@ -9,7 +10,7 @@ use crate::compile::CompiledBillboard;
 use crate::effect::{Facing, Space, Spinning};
 use crate::math::{axis_angle, circle_point, direction_weight, dot3, normalise, rotate, turns};
 
-const CORNER_PLACES: [Vec2; 4] = [vec2(0.0, 0.0), vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(1.0, 1.0)];
+const CORNER_COORDS: [Vec2; 4] = [vec2(0.0, 0.0), vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(1.0, 1.0)];
 
 impl Expander<'_> {
     fn outside_frustum(&self, centre: Vec3, radius: f32) -> bool {
@@ -17,8 +18,9 @@ impl Expander<'_> {
         planes.any(|plane| dot3(plane.truncate(), centre) < -(plane.w + radius))
     }
 
-    /// A particle in the space that its quad is made in.
-    fn as_shown(
+    /// Returns the particle in the space that its quad is built in: the instance's if `made_locally`, or else the
+    /// world's.
+    fn in_quad_space(
         &self,
         billboard: &CompiledBillboard,
         mut p: Particle,
@@ -37,14 +39,14 @@ impl Expander<'_> {
         p
     }
 
-    /// Its centre, and its quad unless that is hidden.
+    /// Returns the particle's centre in world space, and its quad unless that is hidden.
     pub(super) fn make_quad(
         &self,
         billboard: &CompiledBillboard,
         p: Particle,
         frame: &InstanceFrame,
     ) -> (Vec3, Option<Quad>) {
-        let p = self.as_shown(billboard, p, frame);
+        let p = self.in_quad_space(billboard, p, frame);
         let axes = self.facing_axes(billboard, &p, frame);
         let (mut centre, mut sides) = (p.position, [axes.0 * p.size.x, axes.1 * p.size.y]);
         let spin = turns(p.spin) - turns(p.spin).round_ties_even();
@@ -64,8 +66,8 @@ impl Expander<'_> {
 
         let (next, blend) =
             if billboard.blends_frames { (p.next_cell, p.blend) } else { (p.cell, 0.0) };
-        let offsets = CORNER_PLACES.map(|place| place - self.renderer.billboard.origin);
-        let uvs = |cell| CORNER_PLACES.map(|place| self.corner_uv(billboard, spin, cell, place));
+        let offsets = CORNER_COORDS.map(|coords| coords - self.renderer.billboard.origin);
+        let uvs = |cell| CORNER_COORDS.map(|coords| self.corner_uv(billboard, spin, cell, coords));
         let quad = Quad {
             corners: offsets.map(|offset| centre + sides[0] * offset.x - sides[1] * offset.y),
             colours: [self.tinted(&p, p.colour); 4],
@@ -76,7 +78,7 @@ impl Expander<'_> {
         (centre, Some(quad))
     }
 
-    fn corner_uv(&self, billboard: &CompiledBillboard, spin: f32, cell: u32, place: Vec2) -> Vec2 {
+    fn corner_uv(&self, billboard: &CompiledBillboard, spin: f32, cell: u32, coords: Vec2) -> Vec2 {
         let sheet = uvec2(self.renderer.billboard.columns, self.renderer.billboard.rows);
         let index = cell.min(sheet.x * sheet.y - 1);
         let (corner, size) =
@@ -87,7 +89,7 @@ impl Expander<'_> {
                     sheet.as_vec2().recip(),
                 ),
             };
-        let mut offset = (place - 0.5) * size;
+        let mut offset = (coords - 0.5) * size;
         if billboard.spinning == Some(Spinning::Texture) {
             offset = circle_point(spin).rotate(offset);
         }

@@ -1,4 +1,4 @@
-//! Twin of `shaders/expand.wgsl` and `shaders/shown.wgsl`.
+//! Turns particles into quads for one view. Twin of `shaders/render/expand.wgsl` and `shaders/render/shown.wgsl`.
 
 use glam::{Vec3, Vec4};
 
@@ -10,26 +10,26 @@ use crate::compile::{CompiledRenderer, CompiledTemplate, Geometry};
 use crate::effect::{Sorting, Space};
 use crate::math::{dot3, linear_to_srgb, normalise, srgb_to_linear};
 
-/// One renderer, seen from one place.
+/// Expands one instance's particles for one renderer and one view.
 #[derive(Clone, Copy)]
 pub(crate) struct Expander<'a> {
     pub template: &'a CompiledTemplate,
     pub renderer: &'a CompiledRenderer,
     pub view_uniform: &'a ViewUniform,
-    /// That of the present particles' instance.
+    /// The data of the instance that the particles belong to.
     pub instance_data: &'a InstanceData,
 }
 
 /// What one particle is drawn as.
 pub(crate) struct Expansion {
-    /// None at all if it is hidden.
+    /// This is empty if the particle is hidden.
     pub quads: Vec<Quad>,
     /// Larger is further away.
     pub sort_distance: f32,
 }
 
 impl Expansion {
-    /// The quads of several instances' records, in draw order.
+    /// Returns the quads of `records`, which may come from several instances, in draw order.
     pub fn in_order(mut records: Vec<Self>, renderer: &CompiledRenderer) -> Vec<Quad> {
         if renderer.sorting != Sorting::None {
             records.sort_by(|a, b| b.sort_distance.total_cmp(&a.sort_distance));
@@ -41,7 +41,7 @@ impl Expansion {
 
 impl Expander<'_> {
     pub fn expand(&self, p: &Particle, trails: &Trails, frame: &InstanceFrame) -> Expansion {
-        let shown = self.rewound(*p, frame);
+        let shown = self.rewind_particle(*p, frame);
         let centre = self.in_world(shown.position, frame);
         let (centre, quads) = match &self.renderer.geometry {
             Geometry::Billboard(billboard) => {
@@ -61,17 +61,18 @@ impl Expander<'_> {
         Expansion { quads, sort_distance: self.sort_distance(centre) }
     }
 
-    /// The particle at the frame's time.
-    pub(super) fn rewound(&self, mut p: Particle, frame: &InstanceFrame) -> Particle {
+    /// Returns the particle at the frame's time, moved back along its path in the last step.
+    pub(super) fn rewind_particle(&self, mut p: Particle, frame: &InstanceFrame) -> Particle {
         if !p.is_unmoved(self.template.order) {
             p.position -= p.total_velocity(self.template.config.velocity_scale) * frame.rewind;
         }
-        p.size *= p.size_factor * self.own_size(&p);
+        p.size *= p.size_factor * self.size_multiplier(&p);
         p.spin += p.spin_offset;
         p
     }
 
-    /// Whether it is an unseen carrier, has died, or is born only after the frame's time.
+    /// A particle is not drawn if it is an invisible carrier, has died, is born after the frame's time, or belongs to a
+    /// hidden population.
     pub(super) fn is_absent(&self, p: &Particle, frame: &InstanceFrame) -> bool {
         let midstep = p.was_born_midstep(self.template.order);
         (midstep && p.timer < frame.rewind)
@@ -84,7 +85,7 @@ impl Expander<'_> {
         if self.template.space == Space::Local { frame.point_to_world(position) } else { position }
     }
 
-    /// The unit direction in which the camera sees a point.
+    /// Returns the unit direction from the camera to a point in world space.
     pub(super) fn view_direction_at(&self, point: Vec3) -> Vec3 {
         let view_uniform = self.view_uniform;
         if view_uniform.orthographic != 0 {
@@ -94,7 +95,7 @@ impl Expander<'_> {
         }
     }
 
-    pub(super) fn own_size(&self, p: &Particle) -> f32 {
+    pub(super) fn size_multiplier(&self, p: &Particle) -> f32 {
         self.instance_data.size * p.spawn_tint.size()
     }
 
@@ -102,7 +103,7 @@ impl Expander<'_> {
         self.for_target(colour * (self.instance_data.tint * p.spawn_tint.tint()))
     }
 
-    /// An effect's colour as the target wants it.
+    /// Clamps an effect's colour, and converts it to the target's colour space, which is linear or sRGB.
     fn for_target(&self, colour: Vec4) -> Vec4 {
         let (linear, wanted) = (self.renderer.billboard.linear != 0, self.view_uniform.linear != 0);
         let c = colour.clamp(Vec4::ZERO, Vec4::splat(if linear { 65504.0 } else { 1.0 }));

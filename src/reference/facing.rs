@@ -1,4 +1,4 @@
-//! Twin of `shaders/facing.wgsl`.
+//! Computes the right and up axes of a billboard's quad. Twin of `shaders/render/facing.wgsl`.
 
 use glam::{Vec3, vec3};
 
@@ -26,16 +26,16 @@ struct CameraBasis {
 
 impl Expander<'_> {
     fn camera_basis(&self, compiled: &CompiledBillboard, frame: &InstanceFrame) -> CameraBasis {
-        let (v, billboard) = (self.view_uniform, self.renderer.billboard);
-        let (mut eye, mut camera) = (v.eye, [v.right, v.up, v.forward]);
-        let mut own = [billboard.direction, billboard.up, Vec3::Y];
+        let (view, billboard) = (self.view_uniform, self.renderer.billboard);
+        let (mut eye, mut camera) = (view.eye, [view.right, view.up, view.forward]);
+        let mut fixed_axes = [billboard.direction, billboard.up, Vec3::Y];
         if compiled.made_locally {
             eye = frame.point_to_local(eye);
             camera = camera.map(|axis| frame.direction_to_local(axis));
         } else if compiled.local_axes {
-            own = own.map(|axis| rotate(frame.rotation, axis));
+            fixed_axes = fixed_axes.map(|axis| rotate(frame.rotation, axis));
         }
-        let ([right, up, forward], [direction, common_up, vertical]) = (camera, own);
+        let ([right, up, forward], [direction, common_up, vertical]) = (camera, fixed_axes);
         CameraBasis { eye, right, up, forward, direction, common_up, vertical }
     }
 
@@ -46,43 +46,43 @@ impl Expander<'_> {
         p: &Particle,
         frame: &InstanceFrame,
     ) -> (Vec3, Vec3) {
-        let o = self.camera_basis(compiled, frame);
+        let basis = self.camera_basis(compiled, frame);
         let view_direction =
-            if compiled.accurate_facing { normalise(p.position - o.eye) } else { o.forward };
+            if compiled.accurate_facing { normalise(p.position - basis.eye) } else { basis.forward };
         let heading = normalise(p.velocity);
         match compiled.facing {
             Facing::Motion => {
                 let across = self.view_direction_at(p.position).cross(p.travel_direction);
                 (
-                    normalise_or(across, o.right),
-                    o.up + (p.travel_direction - o.up) * direction_weight(across),
+                    normalise_or(across, basis.right),
+                    basis.up + (p.travel_direction - basis.up) * direction_weight(across),
                 )
             }
             Facing::Upright => {
-                let up = normalise_or(o.vertical * vec3(1.0, 1.0, compiled.keep_z.into()), Vec3::Y);
-                let eye = normalise_or(o.right.cross(up), -o.forward);
-                (normalise_or(up.cross(eye), o.right), up)
+                let up = normalise_or(basis.vertical * vec3(1.0, 1.0, compiled.keep_z.into()), Vec3::Y);
+                let eye = normalise_or(basis.right.cross(up), -basis.forward);
+                (normalise_or(up.cross(eye), basis.right), up)
             }
             Facing::Leaf => (in_xz_plane(circle_point(random(p.key, YAW))), Vec3::Y),
-            Facing::AlongDirection => (normalise(view_direction.cross(o.direction)), o.direction),
+            Facing::AlongDirection => (normalise(view_direction.cross(basis.direction)), basis.direction),
             Facing::AlongVelocity => (normalise(view_direction.cross(heading)), heading),
             Facing::AlongOrientation => {
                 let up = normalise(p.orientation.xyz());
                 (normalise(view_direction.cross(up)), up)
             }
             Facing::AcrossDirection => {
-                let right = o.common_up.cross(o.direction);
-                (right, o.direction.cross(right))
+                let right = basis.common_up.cross(basis.direction);
+                (right, basis.direction.cross(right))
             }
             Facing::AcrossVelocity => {
-                let right = normalise(o.common_up.cross(heading));
+                let right = normalise(basis.common_up.cross(heading));
                 (right, heading.cross(right))
             }
             Facing::Camera if compiled.accurate_facing => {
-                let right = normalise(view_direction.cross(o.up));
+                let right = normalise(view_direction.cross(basis.up));
                 (right, right.cross(view_direction))
             }
-            Facing::Camera => (o.right, o.up),
+            Facing::Camera => (basis.right, basis.up),
         }
     }
 }

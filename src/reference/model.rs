@@ -1,4 +1,5 @@
-//! Twin of `shaders/sim/model.wgsl`, `shaders/draw/mesh.wgsl` and `shaders/light.wgsl`.
+//! Models and lights. Twin of `model.wgsl` and `light.wgsl` in `shaders/render/records`, and of
+//! `shaders/render/draw/mesh.wgsl`.
 
 use glam::{Mat3, Vec3, Vec4};
 
@@ -15,7 +16,7 @@ use crate::{ParticleLight, Quad};
 const FLASH: u32 = 0x7fff_ffe0;
 
 impl Expander<'_> {
-    /// The faces of the box about the mesh of a particle that has been rewound.
+    /// Returns the faces of the mesh's bounding box. `p` must already be at the frame's time.
     pub(super) fn model(
         &self,
         model: &CompiledModel,
@@ -25,14 +26,14 @@ impl Expander<'_> {
         if self.is_absent(p, frame) {
             return Vec::new();
         }
-        let turn = match model.pointing {
+        let orientation = match model.pointing {
             Pointing::Orientation => normalise_quat(p.orientation.into()),
             Pointing::Forwards => rotation_arc(Vec3::X, p.velocity, Vec3::Y),
             Pointing::Backwards => rotation_arc(Vec3::X, -p.velocity, Vec3::Y),
         };
         let size = if model.by_width { Vec3::splat(p.size.x) } else { p.size };
         let size = size * model.rows[0].truncate();
-        let [x, y, z] = Vec3::AXES.map(|axis| match rotate(turn, axis * size) {
+        let [x, y, z] = Vec3::AXES.map(|axis| match rotate(orientation, axis * size) {
             axis if self.template.space == Space::Local => frame.vector_to_world(axis),
             axis if model.local_axes => rotate(frame.rotation, axis),
             axis => axis,
@@ -67,21 +68,21 @@ impl Expander<'_> {
     }
 
     pub fn light(&self, rows: [Vec4; 4], p: &Particle, frame: &InstanceFrame) -> ParticleLight {
-        let p = self.rewound(*p, frame);
-        let [reach, specular, attenuation, flashes] = rows;
+        let p = self.rewind_particle(*p, frame);
+        let [range_cone_power, specular, attenuation, flashes] = rows;
         let local = self.template.space == Space::Local;
         let lit = f32::from(!self.is_absent(&p, frame) && self.is_lit(&p, frame, flashes));
         ParticleLight {
             position: self.in_world(p.position, frame),
-            range: reach.x,
+            range: range_cone_power.x,
             direction: normalise(if local {
                 frame.vector_to_world(p.velocity)
             } else {
                 p.velocity
             }),
-            inner_cosine: reach.y,
-            colour: self.tinted(&p, p.colour).truncate() * reach.w * lit,
-            outer_cosine: reach.z,
+            inner_cosine: range_cone_power.y,
+            colour: self.tinted(&p, p.colour).truncate() * range_cone_power.w * lit,
+            outer_cosine: range_cone_power.z,
             specular: specular.truncate() * lit,
             spot_exponent: specular.w,
             attenuation: attenuation.truncate(),

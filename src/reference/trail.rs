@@ -1,4 +1,4 @@
-//! Twin of `shaders/trail.wgsl`.
+//! Records the path behind each particle. Twin of `shaders/sim/trail.wgsl`.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -13,7 +13,7 @@ use crate::math::{magnitude, ratio};
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Node {
     pub position: Vec3,
-    /// On the trail's clock.
+    /// When the particle passed the node, in seconds on the trail's clock.
     pub time: f32,
     pub colour: Vec4,
     pub width: f32,
@@ -21,18 +21,18 @@ pub(super) struct Node {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Trail {
-    /// Those that are kept, newest first.
+    /// The nodes that are still kept, newest first.
     pub nodes: VecDeque<Node>,
     pub head: Node,
-    /// Nodes so far.
+    /// How many nodes have ever been added.
     pub laid: u32,
-    /// How far the head is beyond the last of them, in spacings.
+    /// How far the head is beyond the newest node, in node spacings.
     pub lead: f32,
-    /// Seconds since it began.
+    /// Seconds since the trail began.
     pub clock: f32,
 }
 
-/// The trails or the beams of one unit.
+/// The trails or the beams of one population.
 #[derive(Clone, Default)]
 pub(crate) struct Trails {
     pub(super) paths: HashMap<Identity, Trail>,
@@ -40,33 +40,30 @@ pub(crate) struct Trails {
 }
 
 impl Trails {
-    /// After a step that left `particles`.
+    /// Updates the trail or beam of each particle that is alive after a step, and drops the others.
     pub fn lay(&mut self, particles: &[Particle], step: Step) {
-        fn renew<T: Default>(
+        fn retain_and_update<T: Default>(
             all: &mut HashMap<Identity, T>,
             particles: &[Particle],
-            lay: impl Fn(&mut T, &Particle),
+            update: impl Fn(&mut T, &Particle),
         ) {
             let mut earlier = std::mem::take(all);
             for p in particles {
-                lay(
-                    all.entry(p.identity())
-                        .or_insert(earlier.remove(&p.identity()).unwrap_or_default()),
-                    p,
-                );
+                let kept = earlier.remove(&p.identity()).unwrap_or_default();
+                update(all.entry(p.identity()).or_insert(kept), p);
             }
         }
         let due = |p: &Particle| !step.inputs.bursting || p.awaits_step != 0;
         if let Some(compiled) = step.template.trail() {
-            renew(&mut self.paths, particles, |trail, p| {
+            retain_and_update(&mut self.paths, particles, |trail, p| {
                 if due(p) {
-                    trail.lay(step.template, compiled, p, step.frame.length)
+                    trail.update(step.template, compiled, p, step.frame.length)
                 }
             });
         } else if let Some(beam) = step.template.beam() {
-            renew(&mut self.beams, particles, |knots, p| {
+            retain_and_update(&mut self.beams, particles, |knots, p| {
                 if due(p) {
-                    knots.lay(beam, p, step)
+                    knots.update(beam, p, step)
                 }
             });
         }
@@ -85,7 +82,7 @@ impl Node {
 }
 
 impl Trail {
-    fn lay(
+    fn update(
         &mut self,
         template: &CompiledTemplate,
         compiled: &CompiledTrail,

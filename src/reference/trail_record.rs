@@ -1,4 +1,6 @@
-//! Twin of `shaders/sim/trail_record.wgsl` and `shaders/draw/joints.wgsl`.
+//! Turns a trail into quads. Twin of `shaders/render/records/trail.wgsl` and `shaders/render/draw/joints.wgsl`.
+//!
+//! A "place" is a distance along the trail, in node spacings. The newest node is at 0, and older ones are below it.
 
 use glam::{Vec3, Vec4, vec2};
 
@@ -20,7 +22,7 @@ pub(super) struct Span<'a> {
     compiled: &'a CompiledTrail,
     trail: &'a Trail,
     frame: &'a InstanceFrame,
-    /// Nodes per unit, seconds of life, and repeats of the texture per node.
+    /// Nodes per unit of length (x), a node's life in seconds (y), and repeats of the texture per node (z).
     numbers: Vec4,
     now: f32,
     tail: f32,
@@ -36,7 +38,7 @@ pub(super) struct Joint {
 }
 
 impl Joint {
-    /// A quad from each joint to the next. `transposed` swaps `u` and `v`.
+    /// Returns a quad from each joint to the next. `transposed` swaps `u` and `v`.
     pub fn quads(joints: impl Iterator<Item = Self>, transposed: bool) -> Vec<Quad> {
         let quad = |pair: &[Self]| {
             let (top, bottom) = (pair[0], pair[1]);
@@ -74,7 +76,7 @@ impl<'a> Span<'a> {
         span
     }
 
-    /// From the head back, those with no area included.
+    /// Returns the quads from the head back, including the spare ones that have no area.
     pub fn quads(&self, p: &Particle) -> Vec<Quad> {
         let smoothness = self.compiled.smoothness;
         let joint = |nth: u32| {
@@ -132,12 +134,12 @@ impl<'a> Span<'a> {
 
         let (age, life, behind) =
             ((self.now - node.time).max(0.0), self.numbers.y, self.head - place);
-        let used = ratio(age.min(life), life).max(ratio(behind, (compiled.nodes - 1) as f32));
+        let life_fraction = ratio(age.min(life), life).max(ratio(behind, (compiled.nodes - 1) as f32));
         let time = frame.time_after(frame.due) - frame.rewind;
-        let cx = &EvalContext { age, life: used, ..EvalContext::at(time, p.key, p.key) };
+        let cx = &EvalContext { age, life: life_fraction, ..EvalContext::at(time, p.key, p.key) };
 
         let mut width =
-            compiled.width.evaluate(cx, &expander.instance_data.parameters) * expander.own_size(p);
+            compiled.width.evaluate(cx, &expander.instance_data.parameters) * expander.size_multiplier(p);
         width *= if compiled.inherit_width { node.width } else { 1.0 };
         if expander.template.space == Space::Local {
             node.position = frame.point_to_world(node.position);

@@ -9,14 +9,15 @@ import package::ops::colliders::{Collider, SweepHit, MISS, collider_at, consider
 import package::ops::particle::note_collision;
 import package::ops::value::EvalContext;
 
-// A particle as its step began.
+// A particle's state at the start of the step.
 struct StepStart {
     position: vec3f,
     velocity: vec3f,
     touching: bool,
 }
 
-// Turns back what goes into a surface. Friction takes from the rest in proportion, as Coulomb's does.
+// Reflects the part of `v` that goes into a surface. Coulomb friction slows the sliding part, in proportion to that
+// impulse.
 fn respond(v: vec3f, normal: vec3f, bounce: f32, friction: f32) -> vec3f {
     let push = max(-dot(v, normal), 0.0) * (1.0 + bounce);
     let sliding = v - normal * dot(v, normal);
@@ -25,8 +26,8 @@ fn respond(v: vec3f, normal: vec3f, bounce: f32, friction: f32) -> vec3f {
 
 const BOUNCES = 4u;
 
-// Takes a particle that has just moved from `before` along that way again, against those of
-// `count` colliders that are `enabled`. The next bit is for the host's scene.
+// Sweeps a particle's move from `before` against those of `count` colliders whose bits are set in `enabled`. Bit
+// `count` enables the host's scene.
 fn sweep(p: ptr<function, Particle>, cx: EvalContext, before: StepStart, at: u32, count: u32, enabled: vec2u) {
     let seconds = cx.dt * pool.config.velocity_scale;
     let gained = p.velocity - before.velocity;
@@ -53,7 +54,7 @@ fn sweep(p: ptr<function, Particle>, cx: EvalContext, before: StepStart, at: u32
         start += travel * hit.t + hit.normal * hit.depth;
         used += (1.0 - used) * hit.t;
         carried = respond(carried * (1.0 - hit.t), hit.normal, 0.0, 0.0);
-        // What has only a step or two of falling behind it comes to rest, and does not jitter.
+        // A particle that has fallen for only a step or two comes to rest, so that it does not jitter.
         let surface = c.velocity / max(pool.config.velocity_scale, 1e-9);
         let rests = dot(p.velocity - surface, hit.normal) >= 2.5 * min(dot(gained, hit.normal), 0.0);
         if !rests || !before.touching {
@@ -61,16 +62,18 @@ fn sweep(p: ptr<function, Particle>, cx: EvalContext, before: StepStart, at: u32
         }
         p.flags |= TOUCHING;
         p.tumble.w *= saturate(1.0 - c.friction);
-        // The velocity is that of the step's middle. Bouncing that of the very moment makes the
-        // height of a bounce independent of the step's length.
+        // The stored velocity is that of the middle of the step. Reflecting the velocity at the moment of impact
+        // instead makes the height of a bounce independent of the step's length.
         let lag = select(gained, vec3f(0.0), rests);
-        let leaving = surface + respond(p.velocity - surface + lag * (used - 0.5), hit.normal, select(c.bounce, 0.0, rests), c.friction);
+        let arriving = p.velocity - surface + lag * (used - 0.5);
+        let leaving = surface + respond(arriving, hit.normal, select(c.bounce, 0.0, rests), c.friction);
         p.velocity = leaving - lag * (used - 0.5);
         travel = (leaving + lag * (1.0 - used) * 0.5) * (1.0 - used) * seconds + carried;
     }
     if bounces > 0u {
         p.position = start + select(travel, vec3f(0.0), bounces == BOUNCES);
-        // So that a frame between steps shows it on the straight way, and not in the solid.
+        // This drift makes a frame between steps show the particle on the straight line from its start, and not inside
+        // the solid.
         p.drift = (p.position - before.position) / max(cx.dt, 1e-9) - p.velocity * pool.config.velocity_scale;
     }
 }

@@ -7,10 +7,10 @@ import package::math::vector::{NO_ROTATION, normalise};
 import package::ops::colliders::{Collider, SweepHit, consider, first_hit, unpack_collider};
 import package::ops::value::EvalContext;
 
-// A texel's point in the world, with a `w` of 0 if it has none.
+// Returns a texel's position in world space. `w` is 0 if the texel is blank or outside the map.
 fn surface_of(which: u32, texel: vec2f) -> vec4f {
-    let collision_map = collision_maps[which];
-    if any(texel < vec2f(0.0)) || any(texel >= collision_map.size) {
+    let map = collision_maps[which];
+    if any(texel < vec2f(0.0)) || any(texel >= map.size) {
         return vec4f(0.0);
     }
     var depth = 0.0;
@@ -19,16 +19,18 @@ fn surface_of(which: u32, texel: vec2f) -> vec4f {
     } else {
         depth = textureLoad(scene_heights, vec2u(texel), 0).x;
     }
-    let point = collision_map.from_clip * vec4f(((texel + 0.5) / collision_map.size - 0.5) * vec2f(2.0, -2.0), depth, 1.0);
-    return select(vec4f(point.xyz / point.w, 1.0), vec4f(0.0), any(collision_map.blank == vec2f(depth)));
+    let point = map.from_clip * vec4f(((texel + 0.5) / map.size - 0.5) * vec2f(2.0, -2.0), depth, 1.0);
+    return select(vec4f(point.xyz / point.w, 1.0), vec4f(0.0), any(map.blank == vec2f(depth)));
 }
 
 fn texel_at(which: u32, point: vec3f) -> vec2f {
     let clip = collision_maps[which].to_clip * vec4f(point, 1.0);
-    return select(floor((clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * collision_maps[which].size), vec2f(-1.0), clip.w <= 0.0);
+    let uv = clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5;
+    return select(floor(uv * collision_maps[which].size), vec2f(-1.0), clip.w <= 0.0);
 }
 
-// Towards the nearer of two neighbours, since the other may be across an edge. Zero if it has neither.
+// Returns the surface's tangent along `way`, from the nearer of two neighbouring texels, since the other may be across
+// an edge. It is zero if both are blank.
 fn slope(which: u32, texel: vec2f, centre: vec3f, way: vec2f) -> vec3f {
     let next = surface_of(which, texel + way);
     let last = surface_of(which, texel - way);
@@ -36,7 +38,7 @@ fn slope(which: u32, texel: vec2f, centre: vec3f, way: vec2f) -> vec3f {
     return select(next.xyz - centre, (centre - last.xyz) * last.w, backwards);
 }
 
-// The plane of the surface in line with a point. Its normal is zero if there is none.
+// Returns the surface's tangent plane at the texel that a point projects to. Its normal is zero if the texel is blank.
 // `surface` holds the restitution, the friction, the radius and the thickness.
 fn plane_at(which: u32, point: vec3f, surface: vec4f) -> Collider {
     let texel = texel_at(which, point);
@@ -45,16 +47,19 @@ fn plane_at(which: u32, point: vec3f, surface: vec4f) -> Collider {
         return Collider();
     }
     let eye = collision_maps[which].eye.xyz - centre.xyz * collision_maps[which].eye.w;
-    let across = cross(slope(which, texel, centre.xyz, vec2f(1.0, 0.0)), slope(which, texel, centre.xyz, vec2f(0.0, 1.0)));
+    let along_x = slope(which, texel, centre.xyz, vec2f(1.0, 0.0));
+    let across = cross(along_x, slope(which, texel, centre.xyz, vec2f(0.0, 1.0)));
     let normal = normalise(select(across * sign(dot(across, eye)), eye, all(across == vec3f(0.0))));
-    return Collider(centre.xyz, COLLIDER_PLANE, normal, false, NO_ROTATION, surface.x, surface.y, surface.z, surface.w, vec3f(0.0));
+    return Collider(
+        centre.xyz, COLLIDER_PLANE, normal, false, NO_ROTATION, surface.x, surface.y, surface.z, surface.w, vec3f(0.0),
+    );
 }
 
 fn consider_collision_map(first: ptr<function, SweepHit>, which: u32, start: vec3f, travel: vec3f) {
     let plane = plane_at(which, start + travel, constant(SCENE_AT));
     let hit = first_hit(plane, start, travel);
     if hit.t <= min(first.hit.t, 1.0) {
-        // The travel may cross the plane where the surface is not.
+        // The path may cross the plane at a point that is not on the real surface.
         let there = surface_of(which, texel_at(which, start + travel * hit.t));
         if there.w != 0.0 && abs(dot(there.xyz - plane.centre, plane.size)) <= plane.leeway {
             *first = SweepHit(hit, plane);
@@ -62,12 +67,12 @@ fn consider_collision_map(first: ptr<function, SweepHit>, which: u32, start: vec
     }
 }
 
-// The travel takes the last `seconds` of a step of length `dt`.
+// Replaces `first` with any earlier hit on the host's scene. The path takes the last `seconds` of a step of `dt`.
 @if(MEETS_SCENE) fn consider_scene(first: ptr<function, SweepHit>, start: vec3f, travel: vec3f, seconds: f32, dt: f32) {
     for (var nth = 0u; nth < this_round.colliders && MEETS_COLLIDERS; nth++) {
         var c = unpack_collider(colliders[nth].rows);
         c.velocity = colliders[nth].velocity.xyz + cross(colliders[nth].turning.xyz, start - c.centre);
-        // Frames and steps are out of phase, so it may have come up to two steps' way further.
+        // Frames and steps are out of phase, so the collider may have moved up to two steps' distance further.
         c.leeway = length(c.velocity) * 2.0 * dt;
         c.radius += constant(SCENE_AT).z;
         consider(first, c, start, travel, seconds);
@@ -80,7 +85,9 @@ fn consider_collision_map(first: ptr<function, SweepHit>, which: u32, start: vec
     }
 }
 
-@if(!MEETS_SCENE) fn consider_scene(first: ptr<function, SweepHit>, start: vec3f, travel: vec3f, seconds: f32, dt: f32) {}
+@if(!MEETS_SCENE) fn consider_scene(
+    first: ptr<function, SweepHit>, start: vec3f, travel: vec3f, seconds: f32, dt: f32,
+) {}
 
 // Removes a particle that is well under the height map.
 fn bury(p: ptr<function, Particle>, cx: EvalContext, surface: vec4f) {

@@ -9,8 +9,11 @@ import package::math::random::{random, random_perpendicular};
 import package::ops::origin::instance_direction;
 import package::ops::value::EvalContext;
 
-// The oldest particle stays where it is, and the others go a `share` of the way.
-fn crackle(p: ptr<function, Particle>, cx: EvalContext, along: vec3f, deviation: f32, share: f32, rate: f32, draw: u32) {
+// The oldest particle stays where it is. The others move a `share` of the way to a random point beside their birth
+// positions.
+fn crackle(
+    p: ptr<function, Particle>, cx: EvalContext, along: vec3f, deviation: f32, share: f32, rate: f32, draw: u32,
+) {
     if p.rank != 0u && ticks(current_frame, this_round.index, rate) && random(cx.step_key, draw + 3u) < 0.5 {
         let side = random_perpendicular(along, cx.step_key, draw) * deviation * random(cx.step_key, draw + 4u);
         p.position += (p.birth_position + instance_direction(side) - p.position) * share;

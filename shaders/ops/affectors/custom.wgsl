@@ -15,10 +15,12 @@ fn custom_particle(p: ptr<function, Particle>) -> CustomParticle {
 
 fn custom_step(cx: EvalContext, numbers: array<f32, 8>, draw: u32) -> CustomStep {
     let traits = random4(cx.particle_key, draw);
-    return CustomStep(cx.dt, cx.time, cx.age, cx.life, instance_point(vec3f(0.0)), random4(cx.step_key, draw), traits, numbers);
+    let centre = instance_point(vec3f(0.0));
+    return CustomStep(cx.dt, cx.time, cx.age, cx.life, centre, random4(cx.step_key, draw), traits, numbers);
 }
 
-// A move is spread over the whole step. Over a newborn's sliver of it, rounding would look like speed.
+// A change of position counts as drift over the whole step. Divided by a newborn's tiny part of the step, a rounding
+// error would look like speed.
 fn take_custom_particle(p: ptr<function, Particle>, changed: CustomParticle) {
     p.drift += (changed.position - p.position) * current_frame.rate;
     p.position = changed.position;

@@ -25,7 +25,7 @@ fn follow_instance(p: ptr<function, Particle>, cx: EvalContext, point: vec3f, tu
     }
 }
 
-// With `copies` the particle takes its parent's position and velocity, and without it moves as far.
+// With `copies`, the particle takes its parent's position and velocity. Otherwise it moves as far as its parent did.
 fn follow_parent(p: ptr<function, Particle>, cx: EvalContext, copies: bool) {
     let parent = neighbour_slots[populations[p.parent_population].state.first_neighbour + p.parent_slot].entry;
     if p.parent_population == 0u || parent.present == 0u || parent.key != p.parent_key {

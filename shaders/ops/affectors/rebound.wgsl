@@ -21,7 +21,9 @@ fn overlaps(c: Collider, q: vec3f, half: vec3f, sized: bool) -> bool {
 }
 
 // Particle Universe's response, which has no point of contact.
-fn rebound_off(p: ptr<function, Particle>, cx: EvalContext, at: u32, sized: bool, bounces: bool, flows: bool, draw: u32) {
+fn rebound_off(
+    p: ptr<function, Particle>, cx: EvalContext, at: u32, sized: bool, bounces: bool, flows: bool, draw: u32,
+) {
     let c = collider_at(at);
     let ahead = no_fma3(p.velocity * no_fma(pool.config.velocity_scale * cx.dt));
     let half = select(vec3f(0.0), abs(p.size) * 0.5, sized);

@@ -4,7 +4,7 @@
 import package::abi::Particle;
 import package::ops::value::EvalContext;
 
-// The `first` of a step starts the sum afresh.
+// The `first` such op of a step resets the sum.
 fn offset_spin(p: ptr<function, Particle>, cx: EvalContext, angle: f32, first: bool) {
     p.spin_offset = select(p.spin_offset, 0.0, first) + angle;
 }

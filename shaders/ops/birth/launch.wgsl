@@ -15,7 +15,7 @@ fn aim_along_normal(p: ptr<function, Particle>, cx: EvalContext) {
     p.heading = p.velocity;
 }
 
-// Until the aim, `heading` holds where the emitter's carrier is, or zero.
+// Until an aim op has run, `heading` holds the position of the emitter's carrier, or zero.
 fn aim_away_from(p: ptr<function, Particle>, cx: EvalContext, point: vec3f) {
     p.heading = normalise(p.heading + p.position - point);
 }
@@ -29,14 +29,17 @@ fn aim_scattered(p: ptr<function, Particle>, cx: EvalContext, angle: f32, draw: 
 
 // Tilts the heading by up to `angle`: evenly over the `cap` of a sphere, to the very `rim` of the cone, or else
 // evenly by angle. The tilt is about `up` turned by a random azimuth.
-fn spread_heading(p: ptr<function, Particle>, cx: EvalContext, angle: f32, cap: bool, rim: bool, up: vec3f, has_up: bool, draw: u32) {
+fn spread_heading(
+    p: ptr<function, Particle>, cx: EvalContext, angle: f32, cap: bool, rim: bool, up: vec3f, has_up: bool, draw: u32,
+) {
     let share = random(cx.step_key, draw);
     let widest = select(select(no_fma(angle * share), angle, rim), min(abs(angle), 3.1415927), cap);
     // The sine and the cosine of half the tilt. A cap's area grows with the square of that sine.
     var tilt = circle_point(turns(widest) * 0.5).yx;
     let square = min(no_fma(no_fma(tilt.x * tilt.x) * share), 1.0);
     tilt = select(tilt, sqrt(vec2f(square, 1.0 - square)), cap);
-    let pivot = rotate(axis_angle(p.heading, random(cx.step_key, draw + 1u)), select(perpendicular(p.heading), up, has_up));
+    let azimuth = axis_angle(p.heading, random(cx.step_key, draw + 1u));
+    let pivot = rotate(azimuth, select(perpendicular(p.heading), up, has_up));
     p.heading = rotate(vec4f(pivot * tilt.x, tilt.y), p.heading);
 }
 

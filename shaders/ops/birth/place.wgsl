@@ -5,7 +5,7 @@ import package::abi::Particle;
 import package::math::vector::normalise;
 import package::ops::value::EvalContext;
 
-// What a shape calls. Until the launch, the velocity holds the normal, which may have any length.
+// Stores a shape's sample. Until the launch, the velocity holds the normal, which may have any length.
 fn set_sample(p: ptr<function, Particle>, point: vec3f, normal: vec3f) {
     p.position = point;
     p.velocity = normal;

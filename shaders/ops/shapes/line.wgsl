@@ -14,7 +14,9 @@ fn sample_line(p: ptr<function, Particle>, cx: EvalContext, draw: u32, end: vec3
 }
 
 // The first birth has no deviation, and nor has the one that passes the end.
-fn sample_walk(p: ptr<function, Particle>, cx: EvalContext, draw: u32, end: vec3f, deviation: f32, least: f32, range: f32) {
+fn sample_walk(
+    p: ptr<function, Particle>, cx: EvalContext, draw: u32, end: vec3f, deviation: f32, least: f32, range: f32,
+) {
     var along = 0.0;
     for (var nth = 1u; nth <= p.serial; nth++) {
         along = advance_walk(along, p.walk_key, nth, least, range);

@@ -9,7 +9,9 @@ import package::ops::birth::place::set_sample;
 import package::ops::value::EvalContext;
 
 // The twin's `triangles` lays out the rows.
-fn sample_mesh(p: ptr<function, Particle>, cx: EvalContext, draw: u32, first: u32, count: u32, edges: bool, corners: bool) {
+fn sample_mesh(
+    p: ptr<function, Particle>, cx: EvalContext, draw: u32, first: u32, count: u32, edges: bool, corners: bool,
+) {
     let u = random3(cx.step_key, draw);
     var row = first;
     for (var span = count; span > 1u; span -= span / 2u) {

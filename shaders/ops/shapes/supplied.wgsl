@@ -12,7 +12,8 @@ import package::ops::value::EvalContext;
 // The host's points follow the template's own grids, with any stride, so they are read word by word.
 fn supplied_vector(word: u32) -> vec3f {
     let words = vec3u(0u, 1u, 2u) + pool.first_point + word;
-    return vec3f(grids[words.x / 4u][words.x % 4u], grids[words.y / 4u][words.y % 4u], grids[words.z / 4u][words.z % 4u]);
+    let row = words / 4u;
+    return vec3f(grids[row.x][words.x % 4u], grids[row.y][words.y % 4u], grids[row.z][words.z % 4u]);
 }
 
 fn sample_supplied(p: ptr<function, Particle>, cx: EvalContext, draw: u32) {
@@ -22,5 +23,6 @@ fn sample_supplied(p: ptr<function, Particle>, cx: EvalContext, draw: u32) {
         return;
     }
     let word = instance.first_point + child_key(cx.step_key, draw) % instance.points * instance.point_stride;
-    set_sample(p, supplied_vector(word), select(supplied_vector(word + instance.point_normal), UP, instance.point_normal == NONE));
+    let normal = select(supplied_vector(word + instance.point_normal), UP, instance.point_normal == NONE);
+    set_sample(p, supplied_vector(word), normal);
 }

@@ -1,4 +1,4 @@
-// The points of a billboard. Twin: src/reference/sprite.rs.
+// Computes the position and texture coordinates of any point of a billboard. Twin: src/reference/billboard.rs.
 
 import package::abi::bindings::billboard;
 import package::generated::{LISTS_CELLS, SHEET, SPINS_TEXTURE};
@@ -7,14 +7,14 @@ import package::math::vector::normalise;
 import package::render::draw::corner::Corner;
 import package::render::quad::Quad;
 
-fn corner_uv(quad: Quad, cell: u32, place: vec2f) -> vec2f {
+fn corner_uv(quad: Quad, cell: u32, coords: vec2f) -> vec2f {
     let sheet = select(vec2u(1u), vec2u(billboard.columns, billboard.rows), SHEET);
     let index = min(cell, sheet.x * sheet.y - 1u);
     var area = vec4f(vec2f(vec2u(index % sheet.x, index / sheet.x)), 1.0, 1.0) / vec2f(sheet).xyxy;
     if LISTS_CELLS {
         area = billboard.cells[index];
     }
-    var offset = (place - 0.5) * area.zw;
+    var offset = (coords - 0.5) * area.zw;
     if SPINS_TEXTURE {
         let c = cosine(quad.spin);
         let s = sine(quad.spin);
@@ -23,18 +23,18 @@ fn corner_uv(quad: Quad, cell: u32, place: vec2f) -> vec2f {
     return area.xy + area.zw * 0.5 + offset;
 }
 
-// `place` runs from (0, 0) at the top left to (1, 1).
-fn corner_at(quad: Quad, place: vec2f) -> Corner {
-    let offset = place - billboard.origin;
+// `coords` runs from (0, 0) at the quad's top left to (1, 1) at its bottom right.
+fn corner_at(quad: Quad, coords: vec2f) -> Corner {
+    let offset = coords - billboard.origin;
     return Corner(
         quad.centre + quad.right * offset.x - quad.up * offset.y,
         quad.centre,
         quad.colour,
-        corner_uv(quad, quad.cell, place),
-        corner_uv(quad, quad.next_cell, place),
+        corner_uv(quad, quad.cell, coords),
+        corner_uv(quad, quad.next_cell, coords),
         quad.blend,
         quad.hidden,
         vec3f(1.0),
-        normalise(quad.right) * (place.x * 2.0 - 1.0) - normalise(quad.up) * (place.y * 2.0 - 1.0),
+        normalise(quad.right) * (coords.x * 2.0 - 1.0) - normalise(quad.up) * (coords.y * 2.0 - 1.0),
     );
 }

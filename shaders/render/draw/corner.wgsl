@@ -8,22 +8,23 @@ struct Corner {
     centre: vec3f,
     colour: vec4f,
     uv: vec2f,
-    // In the cell that the picture is fading into, and how far it has.
+    // The texture coordinates in the next flipbook cell, and that cell's weight in the cross-fade.
     next_uv: vec2f,
     blend: f32,
     hidden: bool,
-    // How much light falls on it. `colour` has been multiplied by this already.
+    // The light that falls on the point. `colour` has already been multiplied by it.
     light: vec3f,
-    // From the middle towards it, of length 1 at an edge. Zero on a mesh.
+    // The direction from the quad's middle to the point, for a rounded normal. Its length is 1 at an edge of the quad,
+    // and it is zero on a mesh.
     bulge: vec3f,
 }
 
-// A share of light, where the target may hold it encoded.
-fn as_factor(light: vec3f) -> vec3f {
+// Converts linear light to a colour multiplier. A target that is not linear needs it gamma-encoded.
+fn encode_light(light: vec3f) -> vec3f {
     return select(pow(max(light, vec3f(1e-9)), vec3f(1.0 / 2.2)), light, view_uniform.linear != 0u);
 }
 
 // Corners 0 to 3 are top left, top right, bottom left and bottom right.
-fn corner_place(corner: u32) -> vec2f {
+fn corner_coords(corner: u32) -> vec2f {
     return vec2f(f32(corner & 1u), f32(corner >> 1u));
 }

@@ -1,4 +1,4 @@
-// Calls the user's fragment function, which src/compile/code.rs has renamed.
+// Calls the user's fragment function, which src/ops/code.rs has renamed to `user_shade`.
 
 import package::abi::bindings::{shading, view_uniform};
 import package::generated::textured;
@@ -8,15 +8,16 @@ fn custom_texel(uv: vec2f) -> vec4f {
     return textured(vec4f(1.0), uv);
 }
 
-@if(CUSTOM) fn customised(colour: vec4f, in: Fragment) -> vec4f {
+@if(CUSTOM) fn apply_custom_shader(colour: vec4f, in: Fragment) -> vec4f {
     // Naming the function here links it, for the user's code to call.
     _ = custom_texel(in.uvs.xy);
     let low = shading.numbers[0];
     let high = shading.numbers[1];
     let numbers = array(low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w);
-    return user_shade(CustomFragment(colour, in.colour, in.uvs.xy, in.clip.xy, in.position, view_uniform.environment.seconds, numbers));
+    let seconds = view_uniform.environment.seconds;
+    return user_shade(CustomFragment(colour, in.colour, in.uvs.xy, in.clip.xy, in.position, seconds, numbers));
 }
 
-@if(!CUSTOM) fn customised(colour: vec4f, in: Fragment) -> vec4f {
+@if(!CUSTOM) fn apply_custom_shader(colour: vec4f, in: Fragment) -> vec4f {
     return colour;
 }

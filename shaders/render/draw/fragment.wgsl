@@ -1,29 +1,29 @@
-// What passes from vertices to fragments, and the colour that a fragment makes of it.
+// The vertex shader's outputs, and the colour that the fragment shader computes from them.
 
 import package::abi::bindings::view_uniform;
 import package::generated::{ADDS, BLENDED, BLENDS_FRAMES, FOGGED, LIT, MULTIPLIES, PREMULTIPLIED, textured};
 import package::math::vector::normalise;
-import package::render::draw::corner::{Corner, as_factor};
-import package::render::draw::custom::customised;
+import package::render::draw::corner::{Corner, encode_light};
+import package::render::draw::custom::apply_custom_shader;
 
-// FLAT is for a quad with one colour and one cell.
+// The FLAT variant is for a quad with one colour and one flipbook cell.
 @if(FLAT) struct Fragment {
     @builtin(position) clip: vec4f,
     @location(0) @interpolate(flat, either) colour: vec4f,
     @location(1) uv: vec2f,
-    // Positive past the two edges along which trim.wgsl has a triangle cut.
+    // A component is positive outside one of the two quad edges along which trim.wgsl cuts its triangle.
     @location(2) beyond: vec2f,
 }
 
-@if(FLAT) fn fragment_of(clip: vec4f, corner: Corner) -> Fragment {
+@if(FLAT) fn make_fragment(clip: vec4f, corner: Corner) -> Fragment {
     return Fragment(clip, corner.colour, corner.uv, vec2f(0.0));
 }
 
-@if(FLAT) fn colour_of(in: Fragment) -> vec4f {
+@if(FLAT) fn fragment_colour(in: Fragment) -> vec4f {
     return textured(in.colour, in.uv);
 }
 
-// The rest is for trails, for cells that fade into each other, and for lighting, fog and custom code.
+// The full variant is for trails, for cross-fades between cells, and for lighting, fog and custom code.
 @if(!FLAT) struct Fragment {
     @builtin(position) clip: vec4f,
     @location(0) colour: vec4f,
@@ -31,43 +31,46 @@ import package::render::draw::custom::customised;
     @location(2) blend: f32,
     @location(3) position: vec3f,
     @location(4) bulge: vec3f,
-    // Positive past the two edges along which trim.wgsl has a triangle cut.
+    // A component is positive outside one of the two quad edges along which trim.wgsl cuts its triangle.
     @location(5) beyond: vec2f,
 }
 
-@if(!FLAT) fn fragment_of(clip: vec4f, corner: Corner) -> Fragment {
-    return Fragment(clip, corner.colour, vec4f(corner.uv, corner.next_uv), corner.blend, corner.position, corner.bulge, vec2f(0.0));
+@if(!FLAT) fn make_fragment(clip: vec4f, corner: Corner) -> Fragment {
+    let uvs = vec4f(corner.uv, corner.next_uv);
+    return Fragment(clip, corner.colour, uvs, corner.blend, corner.position, corner.bulge, vec2f(0.0));
 }
 
-// As on a ball or a tube of smoke, which lets light some way round.
-fn illuminated(colour: vec4f, in: Fragment) -> vec4f {
-    let towards = select(normalise(view_uniform.eye - in.position), -view_uniform.forward, view_uniform.orthographic != 0u);
-    let normal = normalise(in.bulge + towards * sqrt(saturate(1.0 - dot(in.bulge, in.bulge))));
-    let light = view_uniform.environment.ambient + view_uniform.environment.sunlight * (dot(view_uniform.environment.sun, normal) * 0.5 + 0.5);
-    return vec4f(colour.rgb * select(vec3f(1.0), as_factor(light), view_uniform.environment.lit != 0u), colour.a);
+// Lights the fragment as a ball or a tube of smoke. The half-Lambert term lets light wrap round to the far side.
+fn apply_lighting(colour: vec4f, in: Fragment) -> vec4f {
+    let orthographic = view_uniform.orthographic != 0u;
+    let to_eye = select(normalise(view_uniform.eye - in.position), -view_uniform.forward, orthographic);
+    let normal = normalise(in.bulge + to_eye * sqrt(saturate(1.0 - dot(in.bulge, in.bulge))));
+    let half_lambert = dot(view_uniform.environment.sun, normal) * 0.5 + 0.5;
+    let light = view_uniform.environment.ambient + view_uniform.environment.sunlight * half_lambert;
+    return vec4f(colour.rgb * select(vec3f(1.0), encode_light(light), view_uniform.environment.lit != 0u), colour.a);
 }
 
-// What is added fades to nothing, what multiplies to white, and what covers to the fog's colour.
-fn fogged(colour: vec4f, position: vec3f) -> vec4f {
+// In fog, an additive colour fades to black, a multiplying one to white, and any other to the fog's colour.
+fn apply_fog(colour: vec4f, position: vec3f) -> vec4f {
     let offset = position - view_uniform.eye;
     let d = select(length(offset), dot(offset, view_uniform.forward), view_uniform.orthographic != 0u);
     let fog = view_uniform.environment.fog;
-    let left = saturate(fog.x + fog.y * d) * exp(-fog.z * d - fog.w * fog.w * d * d);
+    let visibility = saturate(fog.x + fog.y * d) * exp(-fog.z * d - fog.w * fog.w * d * d);
     let covering = view_uniform.environment.fog_colour.rgb * select(1.0, colour.a, PREMULTIPLIED && BLENDED);
-    return vec4f(mix(select(covering, vec3f(f32(MULTIPLIES)), ADDS || MULTIPLIES), colour.rgb, left), colour.a);
+    return vec4f(mix(select(covering, vec3f(f32(MULTIPLIES)), ADDS || MULTIPLIES), colour.rgb, visibility), colour.a);
 }
 
-@if(!FLAT) fn colour_of(in: Fragment) -> vec4f {
+@if(!FLAT) fn fragment_colour(in: Fragment) -> vec4f {
     var colour = textured(in.colour, in.uvs.xy);
     if BLENDS_FRAMES {
         colour = mix(colour, textured(in.colour, in.uvs.zw), in.blend);
     }
-    colour = customised(colour, in);
+    colour = apply_custom_shader(colour, in);
     if LIT {
-        colour = illuminated(colour, in);
+        colour = apply_lighting(colour, in);
     }
     if FOGGED {
-        colour = fogged(colour, in.position);
+        colour = apply_fog(colour, in.position);
     }
     return colour;
 }

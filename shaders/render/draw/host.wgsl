@@ -1,7 +1,7 @@
-// What a host's own vertex shader calls. It gets this with `motes_` before every name.
+// The function that a host's own vertex shader calls. The host gets this code with `motes_` before every name.
 
 import package::abi::bindings::view_uniform;
-import package::render::draw::records::{COLLAPSED, corner_of};
+import package::render::draw::records::{COLLAPSED, vertex_corner};
 
 struct Vertex {
     clip: vec4f,
@@ -12,7 +12,7 @@ struct Vertex {
 }
 
 fn vertex(vertex_index: u32, instance_index: u32) -> Vertex {
-    let corner = corner_of(vertex_index, instance_index);
+    let corner = vertex_corner(vertex_index, instance_index);
     let clip = select(view_uniform.to_clip * vec4f(corner.position, 1.0), COLLAPSED, corner.hidden);
     return Vertex(clip, corner.position, corner.centre, corner.colour, corner.uv);
 }

@@ -3,7 +3,7 @@
 import package::abi::{InspectedQuad, PAGE};
 import package::abi::bindings::{batch, inspected, window};
 import package::generated::QUADS_EACH;
-import package::render::draw::records::{drawn, record_corner};
+import package::render::draw::records::{record_corner, sorted_record};
 
 @compute @workgroup_size(64)
 fn inspect_quads(@builtin(global_invocation_id) thread: vec3u) {
@@ -12,7 +12,7 @@ fn inspect_quads(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     var corners = InspectedQuad();
-    corners.record = drawn(nth / QUADS_EACH);
+    corners.record = sorted_record(nth / QUADS_EACH);
     corners.present = 1u;
     for (var index = 0u; index < 4u; index++) {
         let corner = record_corner(corners.record, nth % QUADS_EACH, index);

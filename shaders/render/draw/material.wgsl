@@ -5,11 +5,11 @@ import package::generated::{
     ATTENUATED, FIXED_COLOUR, KEEPS_ALL, KEEPS_EQUAL, KEEPS_GREATER, KEEPS_LESS, POINTS, POINT_SPRITE,
 };
 import package::render::draw::corner::Corner;
-import package::render::draw::fragment::{Fragment, fragment_of};
+import package::render::draw::fragment::{Fragment, make_fragment};
 import package::render::quad::for_target;
 
-// A corner of a square whose size is set on the screen.
-fn point_corner(centre: vec3f, place: vec2f) -> vec4f {
+// Returns the clip position of a corner of a point sprite, which is a square whose size is set in screen space.
+fn point_corner(centre: vec3f, coords: vec2f) -> vec4f {
     var size = shading.point_size;
     var pixel = 1.0;
     if ATTENUATED {
@@ -19,21 +19,21 @@ fn point_corner(centre: vec3f, place: vec2f) -> vec4f {
     }
     let pixels = max(min(max(size, shading.point_min), shading.point_max) * pixel, 1.0);
     let clip = view_uniform.to_clip * vec4f(centre, 1.0);
-    let offset = (place - 0.5) * 2.0 / vec2f(view_uniform.width, -view_uniform.height);
+    let offset = (coords - 0.5) * 2.0 / vec2f(view_uniform.width, -view_uniform.height);
     return vec4f(clip.xy + offset * pixels * clip.w, clip.zw);
 }
 
-fn projected(unshaded: Corner, place: vec2f) -> Fragment {
+fn project_corner(unshaded: Corner, coords: vec2f) -> Fragment {
     var corner = unshaded;
     var clip = view_uniform.to_clip * vec4f(corner.position, 1.0);
     if FIXED_COLOUR {
         corner.colour = for_target(shading.colour) * vec4f(corner.light, 1.0);
     }
     if POINTS {
-        clip = point_corner(corner.centre, place);
-        corner.uv = select(vec2f(0.0), place, POINT_SPRITE);
+        clip = point_corner(corner.centre, coords);
+        corner.uv = select(vec2f(0.0), coords, POINT_SPRITE);
     }
-    return fragment_of(clip, corner);
+    return make_fragment(clip, corner);
 }
 
 // WebGPU's samplers have no border colour.

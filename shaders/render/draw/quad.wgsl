@@ -1,9 +1,9 @@
-// Reads the records of sprite.wgsl. Twin: src/reference/sprite.rs.
+// Reads the records that records/billboard.wgsl writes. Twin: src/reference/billboard.rs.
 
 import package::abi::bindings::{records, view_uniform};
 import package::generated::{BLENDS_FRAMES, HIDES, OWN_AXES, RECORD_LENGTH, SHEET};
 import package::render::draw::billboard::corner_at;
-import package::render::draw::corner::{Corner, corner_place};
+import package::render::draw::corner::{Corner, corner_coords};
 import package::render::quad::{Quad, HIDDEN};
 
 fn load_quad(index: u32) -> Quad {
@@ -35,5 +35,5 @@ fn load_quad(index: u32) -> Quad {
 }
 
 fn quad_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
-    return corner_at(load_quad(record), corner_place(corner));
+    return corner_at(load_quad(record), corner_coords(corner));
 }

@@ -1,4 +1,4 @@
-// What the readers of records share.
+// Maps a draw's vertex and instance indices to a corner of a record, for every kind of renderer.
 
 import package::abi::QUADS_PER_BLOCK;
 import package::abi::bindings::{batch, order};
@@ -8,36 +8,37 @@ import package::render::draw::corner::Corner;
 @if(MODEL) import package::render::draw::mesh::mesh_corner as find_corner;
 @if(RIBBON) import package::render::draw::joints::joint_corner as find_corner;
 
-// The record that is drawn `nth`.
-fn drawn(nth: u32) -> u32 {
+// Returns the index of the record that is `nth` in draw order.
+fn sorted_record(nth: u32) -> u32 {
     if SORTED {
         return order[nth].y;
     }
     return nth;
 }
 
-// The same within this draw. Past its end, the last one.
-fn drawn_here(nth: u32) -> u32 {
-    return drawn(batch.first + min(nth, batch.count - 1u));
+// As `sorted_record`, but `nth` counts from the start of this draw and is clamped to its last record.
+fn batch_record(nth: u32) -> u32 {
+    return sorted_record(batch.first + min(nth, batch.count - 1u));
 }
 
-// For a vertex of a draw, whose instance is a block of billboards, or one strip or mesh.
-fn nth_of(index: u32, block: u32) -> u32 {
+// Returns how many records of this draw come before a vertex's record. One instance of the draw is a block of
+// billboards, or a single trail, beam or model.
+fn index_in_batch(index: u32, block: u32) -> u32 {
     return select(block * QUADS_PER_BLOCK + index / 4u, block, QUADS_EACH > 1u);
 }
 
-// A corner of the `nth_quad` of a record.
+// Returns a corner of one of a record's quads.
 fn record_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
     return find_corner(record, nth_quad, corner);
 }
 
-fn corner_of(index: u32, block: u32) -> Corner {
-    let nth = nth_of(index, block);
-    var corner = find_corner(drawn_here(nth), index / 4u, index % 4u);
+fn vertex_corner(index: u32, block: u32) -> Corner {
+    let nth = index_in_batch(index, block);
+    var corner = find_corner(batch_record(nth), index / 4u, index % 4u);
     // The last block is seldom full.
     corner.hidden |= nth >= batch.count;
     return corner;
 }
 
-// A quad whose corners are all here is outside the view.
+// A clip position outside the view. A quad is hidden by moving all its corners here.
 const COLLAPSED = vec4f(2.0, 2.0, 2.0, 1.0);

@@ -1,25 +1,26 @@
-// Draws a small billboard as one triangle, twice as long each way, which `shade_tested` trims to the quad.
-// At that size a rasteriser's time goes by triangles rather than by pixels.
+// Draws a small billboard as one triangle with sides twice the quad's, which `shade_tested` trims to the quad. At that
+// size a rasteriser's cost depends on the number of triangles rather than of pixels.
 
 import package::abi::bindings::{batch, view_uniform};
 import package::render::draw::billboard::corner_at;
-import package::render::draw::corner::corner_place;
+import package::render::draw::corner::corner_coords;
 import package::render::draw::fragment::Fragment;
-import package::render::draw::material::projected;
+import package::render::draw::material::project_corner;
 import package::render::draw::quad::load_quad;
-import package::render::draw::records::{COLLAPSED, drawn_here, nth_of};
+import package::render::draw::records::{COLLAPSED, batch_record, index_in_batch};
 import package::render::quad::Quad;
 
-// Along each side, in pixels.
+// The longest side, in pixels, of a quad that is drawn as one triangle.
 const LONGEST_TRIMMED = 6.0;
 
 fn half_viewport() -> vec2f {
     return vec2f(view_uniform.width, -view_uniform.height) * 0.5;
 }
 
-// A corner's pixel from the middle of the viewport, snapped to 1/256 as a rasteriser does, and its w.
-fn snapped(quad: Quad, place: vec2f) -> vec3f {
-    let clip = projected(corner_at(quad, place), place).clip;
+// Returns a corner's offset in pixels from the viewport's centre, and its clip w. The offset is snapped to 1/256 of a
+// pixel, as in a rasteriser.
+fn snap_corner(quad: Quad, coords: vec2f) -> vec3f {
+    let clip = project_corner(corner_at(quad, coords), coords).clip;
     return vec3f(round(clip.xy / clip.w * half_viewport() * 256.0) / 256.0, clip.w);
 }
 
@@ -28,31 +29,32 @@ fn winding(a: vec2f, b: vec2f) -> f32 {
     return a.x * b.y - a.y * b.x;
 }
 
-// Of a level or upright edge, a rasteriser gives the samples on it only to a top or a left one.
-// Moving them by half of its step does the same.
-fn past(edge: vec2f, sample: vec2f) -> f32 {
+// The result is positive if `sample` is outside `edge`. A rasteriser keeps a sample that lies on a horizontal or
+// vertical edge only if that is a top or a left edge. Shifting the sample by half a subpixel has the same effect.
+fn beyond_edge(edge: vec2f, sample: vec2f) -> f32 {
     return winding(sample + select(0.0, 1.0 / 512.0, edge.x * edge.y == 0.0), edge);
 }
 
 @vertex
 fn trimmed_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) block: u32) -> Fragment {
-    let nth = nth_of(index, block);
-    let quad = load_quad(drawn_here(nth));
-    let origin = snapped(quad, vec2f(0.0));
-    let across = snapped(quad, vec2f(1.0, 0.0)) - origin;
-    let down = snapped(quad, vec2f(0.0, 1.0)) - origin;
-    let opposite = snapped(quad, vec2f(1.0)).xy - origin.xy;
+    let nth = index_in_batch(index, block);
+    let quad = load_quad(batch_record(nth));
+    let origin = snap_corner(quad, vec2f(0.0));
+    let across = snap_corner(quad, vec2f(1.0, 0.0)) - origin;
+    let down = snap_corner(quad, vec2f(0.0, 1.0)) - origin;
+    let opposite = snap_corner(quad, vec2f(1.0)).xy - origin.xy;
     // Perspective within a quad would take its far corner out of the triangle.
-    let even = abs(across.z) + abs(down.z) < 0.02 * origin.z;
-    let small = even && max(length(across.xy), length(down.xy)) <= LONGEST_TRIMMED;
+    let nearly_affine = abs(across.z) + abs(down.z) < 0.02 * origin.z;
+    let small = nearly_affine && max(length(across.xy), length(down.xy)) <= LONGEST_TRIMMED;
 
-    // The last corner falls on the second, which leaves the other triangle no area.
+    // A small quad's last corner is moved onto its second, so that the second triangle has no area.
     let corner = index % 4u;
-    let place = select(corner_place(corner), 2.0 * corner_place(select(corner, 1u, corner == 3u)), small);
-    var out = projected(corner_at(quad, place), place);
-    let at = across.xy * place.x + down.xy * place.y;
-    let beyond = vec2f(past(opposite - across.xy, at - opposite), past(down.xy - opposite, at - opposite));
-    // Times w, so that it interpolates evenly over the screen.
+    let coords = select(corner_coords(corner), 2.0 * corner_coords(select(corner, 1u, corner == 3u)), small);
+    var out = project_corner(corner_at(quad, coords), coords);
+    let at = across.xy * coords.x + down.xy * coords.y;
+    let offset = at - opposite;
+    let beyond = vec2f(beyond_edge(opposite - across.xy, offset), beyond_edge(down.xy - opposite, offset));
+    // Multiplying by w cancels perspective correction, so the value interpolates linearly in screen space.
     out.beyond = select(vec2f(0.0), beyond * sign(winding(across.xy, down.xy)) * out.clip.w, small);
     out.clip = select(out.clip, vec4f((origin.xy + at) / half_viewport() * out.clip.w, out.clip.zw), small);
     out.clip = select(out.clip, COLLAPSED, quad.hidden || nth >= batch.count);

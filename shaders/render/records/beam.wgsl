@@ -1,5 +1,5 @@
-// A beam's record, which is laid out as that of strip.wgsl, from the unit to the particle.
-// Twin: src/reference/beam.rs.
+// Writes a beam's record, which has the same layout as a trail's. Its joints run from the population's origin to the
+// particle. Twin: src/reference/beam.rs.
 
 import package::abi::SPACE_LOCAL;
 import package::abi::bindings::records;
@@ -8,19 +8,21 @@ import package::abi::frame::{mean_scale, vector_to_world};
 import package::generated::{KNOTS, QUADS_EACH, RECORD_LENGTH, RIBBON_COLUMN, SPACE};
 import package::math::vector::{normalise, normalise_or};
 import package::render::shown::{
-    Extent, NOWHERE, around, greatest_scale, in_world, is_absent, joined, rewound, tinted, view_direction_at,
+    Extent, EMPTY_EXTENT, extent_union, greatest_scale, in_world, is_absent, rewind_particle, sphere_extent, tinted,
+    view_direction_at,
 };
 import package::sim::beam::beam_start;
 import package::sim::columns::load_column;
 
-// The start, the knots and the end, which repeat beyond themselves.
+// Returns a control point, relative to the beam's start. The points are the start, the knots and the end, and `nth` is
+// clamped to them.
 fn knot_at(slot: u32, end: vec3f, nth: i32) -> vec3f {
     let knot = load_column(slot, RIBBON_COLUMN + u32(max(2 * min(nth, i32(KNOTS)) - 1, 0))).xyz;
     return select(select(knot, end, nth > i32(KNOTS)), vec3f(0.0), nth <= 0);
 }
 
-// The point of a Catmull-Rom spline through them at a joint, and its tangent.
-fn along_beam(slot: u32, end: vec3f, joint: u32) -> mat2x3f {
+// Returns the position and the tangent, at a joint, of the Catmull-Rom spline through the control points.
+fn beam_spline(slot: u32, end: vec3f, joint: u32) -> mat2x3f {
     let nth = min(joint * (KNOTS + 1u) / QUADS_EACH, KNOTS);
     let t = f32(joint * (KNOTS + 1u) - nth * QUADS_EACH) / f32(QUADS_EACH);
     let start = knot_at(slot, end, i32(nth));
@@ -33,23 +35,23 @@ fn along_beam(slot: u32, end: vec3f, joint: u32) -> mat2x3f {
 }
 
 fn beam_extent(slot: u32) -> Extent {
-    var p = rewound(slot);
+    var p = rewind_particle(slot);
     let start = beam_start(current_frame);
-    var extent = NOWHERE;
+    var extent = EMPTY_EXTENT;
     for (var joint = 0u; joint <= QUADS_EACH && !is_absent(&p); joint++) {
-        let point = in_world(start + along_beam(slot, p.position - start, joint)[0]);
-        extent = joined(extent, around(point, abs(p.size.x) * greatest_scale() * 0.5));
+        let point = in_world(start + beam_spline(slot, p.position - start, joint)[0]);
+        extent = extent_union(extent, sphere_extent(point, abs(p.size.x) * greatest_scale() * 0.5));
     }
     return extent;
 }
 
-// Returns where the particle is, for sorting.
+// Returns the particle's position in world space, for sorting.
 fn write_beam(index: u32, slot: u32) -> vec3f {
-    var p = rewound(slot);
+    var p = rewind_particle(slot);
     let start = beam_start(current_frame);
     let width = p.size.x * select(1.0, mean_scale(current_frame), SPACE == SPACE_LOCAL);
     for (var joint = 0u; joint <= QUADS_EACH; joint++) {
-        let along = along_beam(slot, p.position - start, select(joint, 0u, is_absent(&p)));
+        let along = beam_spline(slot, p.position - start, select(joint, 0u, is_absent(&p)));
         let point = in_world(start + along[0]);
         let tangent = normalise(select(along[1], vector_to_world(current_frame, along[1]), SPACE == SPACE_LOCAL));
         let side = normalise_or(cross(view_direction_at(point), tangent), vec3f(0.0)) * width * 0.5;

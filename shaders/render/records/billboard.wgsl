@@ -1,4 +1,4 @@
-// A billboard's record. Twin: src/reference/sprite.rs.
+// Writes a billboard's record, whose layout render/quad.wgsl gives. Twin: src/reference/billboard.rs.
 
 import package::abi::{Particle, FACING_MOTION, SPACE_LOCAL};
 import package::abi::bindings::{billboard, records, view_uniform};
@@ -10,7 +10,8 @@ import package::math::vector::{axis_angle, direction_weight, normalise, rotate};
 import package::render::facing::facing_axes;
 import package::render::quad::{Quad, HIDDEN};
 import package::render::shown::{
-    Extent, NOWHERE, around, greatest_scale, in_world, is_absent, rewound, tinted, view_direction_at,
+    Extent, EMPTY_EXTENT, greatest_scale, in_world, is_absent, rewind_particle, sphere_extent, tinted,
+    view_direction_at,
 };
 
 fn outside_frustum(centre: vec3f, radius: f32) -> bool {
@@ -22,9 +23,9 @@ fn outside_frustum(centre: vec3f, radius: f32) -> bool {
     return outside;
 }
 
-// A particle in the space that its quad is made in.
-fn as_shown(slot: u32) -> Particle {
-    var p = rewound(slot);
+// Returns the particle in the space that its quad is built in: the instance's if MADE_LOCALLY, or else the world's.
+fn in_quad_space(slot: u32) -> Particle {
+    var p = rewind_particle(slot);
     if SPACE == SPACE_LOCAL && !MADE_LOCALLY {
         p.position = point_to_world(current_frame, p.position);
         p.velocity = vector_to_world(current_frame, p.velocity);
@@ -39,7 +40,7 @@ fn as_shown(slot: u32) -> Particle {
 }
 
 fn make_quad(slot: u32) -> Quad {
-    var p = as_shown(slot);
+    var p = in_quad_space(slot);
     let axes = facing_axes(&p);
     var quad = Quad();
     quad.centre = p.position;
@@ -52,9 +53,9 @@ fn make_quad(slot: u32) -> Quad {
     quad.blend = p.blend;
     quad.spin = turns(p.spin) - round(turns(p.spin));
     if SPINS_QUAD {
-        let turn = axis_angle(normalise(cross(axes[0], axes[1])), -quad.spin);
-        quad.right = rotate(turn, quad.right);
-        quad.up = rotate(turn, quad.up);
+        let roll = axis_angle(normalise(cross(axes[0], axes[1])), -quad.spin);
+        quad.right = rotate(roll, quad.right);
+        quad.up = rotate(roll, quad.up);
     }
     var radius = max(p.size.x, p.size.y);
     if MADE_LOCALLY {
@@ -67,19 +68,19 @@ fn make_quad(slot: u32) -> Quad {
     return quad;
 }
 
-// Whichever way it faces.
+// Returns a box that contains the quad whichever way it faces.
 fn billboard_extent(slot: u32) -> Extent {
-    var p = rewound(slot);
+    var p = rewind_particle(slot);
     let sides = abs(p.size.xy) * greatest_scale() + vec2f(0.0, abs(billboard.stretch) * p.travel_speed);
     let direction = max(length(billboard.direction), 1.0);
     let axes = direction * direction * max(length(billboard.up), 1.0);
     if is_absent(&p) {
-        return NOWHERE;
+        return EMPTY_EXTENT;
     }
-    return around(in_world(p.position), dot(sides, abs(billboard.origin - 0.5) + 0.5) * axes);
+    return sphere_extent(in_world(p.position), dot(sides, abs(billboard.origin - 0.5) + 0.5) * axes);
 }
 
-// Returns where the particle is, for sorting.
+// Returns the particle's position in world space, for sorting.
 fn write_billboard(index: u32, slot: u32) -> vec3f {
     let quad = make_quad(slot);
     let at = index * RECORD_LENGTH;

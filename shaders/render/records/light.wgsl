@@ -1,5 +1,5 @@
-// A light's record, from the constants that src/compile/model.rs lays out. The records follow one
-// row with their number. Twin: src/reference/figure.rs.
+// Writes a light's record from the constants that src/compile/model.rs lays out. The buffer's first row holds the
+// number of lights, and the records follow it. Twin: src/reference/model.rs.
 
 import package::abi::{Particle, SPACE_LOCAL};
 import package::abi::bindings::{constant, records};
@@ -10,28 +10,29 @@ import package::math::exact::no_fma;
 import package::math::random::{child_key, random};
 import package::math::vector::normalise;
 import package::ops::step_order::age_of;
-import package::render::shown::{in_world, is_absent, rewound, tinted};
+import package::render::shown::{in_world, is_absent, rewind_particle, tinted};
 
 // The random draw for a flash.
 const FLASH = 0x7fffffe0u;
 
-// `flashes` holds periods per second, and the share of each that is lit, or −1 for all or none.
+// `flashes.x` is periods per second, and `flashes.y` is the lit fraction of each. If that is −1, each whole period is
+// lit or dark at random.
 fn is_lit(p: ptr<function, Particle>, flashes: vec4f) -> bool {
     let periods = min(no_fma(max(no_fma(age_of(p) - current_frame.rewind), 0.0) * flashes.x), 1e9);
-    let lucky = random(child_key(p.key, u32(periods)), FLASH) < 0.5;
-    return flashes.x == 0.0 || select(fract(periods) < flashes.y, lucky, flashes.y < 0.0);
+    let randomly_lit = random(child_key(p.key, u32(periods)), FLASH) < 0.5;
+    return flashes.x == 0.0 || select(fract(periods) < flashes.y, randomly_lit, flashes.y < 0.0);
 }
 
 fn write_light(index: u32, slot: u32) -> vec3f {
-    var p = rewound(slot);
-    let reach = constant(LIGHT_AT);
+    var p = rewind_particle(slot);
+    let range_cone_power = constant(LIGHT_AT);
     let centre = in_world(p.position);
     let direction = normalise(select(p.velocity, vector_to_world(current_frame, p.velocity), SPACE == SPACE_LOCAL));
     let lit = f32(!is_absent(&p) && is_lit(&p, constant(LIGHT_AT + 3u)));
     let at = 1u + index * RECORD_LENGTH;
-    records[at] = bitcast<vec4u>(vec4f(centre, reach.x));
-    records[at + 1u] = bitcast<vec4u>(vec4f(direction, reach.y));
-    records[at + 2u] = bitcast<vec4u>(vec4f(tinted(p.colour).rgb * reach.w * lit, reach.z));
+    records[at] = bitcast<vec4u>(vec4f(centre, range_cone_power.x));
+    records[at + 1u] = bitcast<vec4u>(vec4f(direction, range_cone_power.y));
+    records[at + 2u] = bitcast<vec4u>(vec4f(tinted(p.colour).rgb * range_cone_power.w * lit, range_cone_power.z));
     records[at + 3u] = bitcast<vec4u>(constant(LIGHT_AT + 1u) * vec4f(vec3f(lit), 1.0));
     records[at + 4u] = bitcast<vec4u>(vec4f(constant(LIGHT_AT + 2u).xyz, lit));
     return centre;

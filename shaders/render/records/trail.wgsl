@@ -1,6 +1,8 @@
-// A trail's record: both edges and the colour of each joint, from the head back. Quads share
-// their joints, so bends have no gaps. A place on a trail is counted in spacings from the newest
-// node, and the head's is positive. Twin: src/reference/strip.rs.
+// Writes a trail's record: both edge points and the colour of each joint, from the head back. Neighbouring quads share
+// a joint, so bends have no gaps. Twin: src/reference/trail_record.rs.
+//
+// A "place" is a distance along the trail, in node spacings. The newest node is at 0, older nodes are at negative
+// places, and the head is at a positive one.
 
 import package::abi::SPACE_LOCAL;
 import package::abi::bindings::{constant, records};
@@ -14,7 +16,9 @@ import package::math::exact::{mad, mad3, no_fma, no_fma3, ratio};
 import package::math::random::random3;
 import package::math::vector::{normalise, normalise_or};
 import package::ops::value::EvalContext;
-import package::render::shown::{Extent, NOWHERE, around, current_size, in_world, joined, tinted, view_direction_at};
+import package::render::shown::{
+    Extent, EMPTY_EXTENT, current_size, extent_union, in_world, sphere_extent, tinted, view_direction_at,
+};
 import package::sim::columns::load_particle;
 import package::sim::trail::{Node, Trail, HEAD, between, load_node, load_trail};
 
@@ -55,7 +59,7 @@ fn place_at(span: Span, time: f32) -> f32 {
     return f32(oldest_place(span.trail));
 }
 
-fn span_of(slot: u32) -> Span {
+fn visible_span(slot: u32) -> Span {
     let trail = load_trail(slot);
     var span = Span(slot, trail, no_fma(trail.clock - current_frame.rewind), 0.0, 0.0);
     span.head = place_at(span, span.now);
@@ -81,7 +85,7 @@ struct Joint {
     right: vec3f,
     u: f32,
     colour: vec4f,
-    // From whichever side it is seen.
+    // A box that contains the joint from any view direction.
     extent: Extent,
 }
 
@@ -94,7 +98,7 @@ fn joint_at(span: Span, place: f32, key: u32) -> Joint {
     let leaving = tangent_at(span, segment);
     let arriving = tangent_at(span, segment + 1);
     if SMOOTHNESS > 1u {
-        // Hermite's cubic, less the straight line.
+        // This is the cubic Hermite curve's offset from the straight line.
         let chord = b.position - a.position;
         let bend = (leaving * length(chord) - chord) * (1.0 - t) - (arriving * length(chord) - chord) * t;
         node.position += bend * t * (1.0 - t);
@@ -104,15 +108,16 @@ fn joint_at(span: Span, place: f32, key: u32) -> Joint {
     let age = max(no_fma(span.now - node.time), 0.0);
     let life = constant(TRAIL_AT).y;
     let behind = no_fma(span.head - place);
-    let used = max(ratio(min(age, life), life), ratio(behind, f32(NODES - 1u)));
-    let cx = EvalContext(0.0, time_after(current_frame, current_frame.due) - current_frame.rewind, age, used, key, key);
+    let life_fraction = max(ratio(min(age, life), life), ratio(behind, f32(NODES - 1u)));
+    let time = time_after(current_frame, current_frame.due) - current_frame.rewind;
+    let cx = EvalContext(0.0, time, age, life_fraction, key, key);
     var width = trail_width(cx) * current_size * select(1.0, node.width, INHERITS_WIDTH);
     if SPACE == SPACE_LOCAL {
         node.position = point_to_world(current_frame, node.position);
         tangent = direction_to_world(current_frame, tangent);
         width *= mean_scale(current_frame);
     }
-    // Seen end on, it narrows instead of whipping round.
+    // A trail that is seen end on narrows, so that it does not flip round suddenly.
     let side = normalise_or(cross(view_direction_at(node.position), tangent), vec3f(0.0)) * width * 0.5;
 
     var u = ratio(behind, no_fma(span.head - span.tail));
@@ -127,38 +132,39 @@ fn joint_at(span: Span, place: f32, key: u32) -> Joint {
     if FADES {
         colour = saturate(colour - constant(TRAIL_AT + 1u) * age);
     }
-    return Joint(node.position - side, node.position + side, u, tinted(colour), around(node.position, abs(width) * 0.5));
+    let extent = sphere_extent(node.position, abs(width) * 0.5);
+    return Joint(node.position - side, node.position + side, u, tinted(colour), extent);
 }
 
-// Spare joints pile up at either end, where their quads have no area.
-fn place_of(span: Span, joint: u32) -> f32 {
+// Returns a joint's place. Joints that the span does not need are clamped to its ends, where their quads have no area.
+fn joint_place(span: Span, joint: u32) -> f32 {
     let back = f32(joint / SMOOTHNESS) + ratio(f32(joint % SMOOTHNESS), f32(SMOOTHNESS));
     return clamp(no_fma(1.0 - no_fma(back)), span.tail, span.head);
 }
 
 fn trail_extent(slot: u32) -> Extent {
-    let span = span_of(slot);
+    let span = visible_span(slot);
     let key = load_particle(slot).key;
-    var extent = NOWHERE;
+    var extent = EMPTY_EXTENT;
     var last_place = 2.0;
     for (var nth = 0u; nth <= QUADS_EACH && span.tail < span.head; nth++) {
-        let place = place_of(span, nth);
+        let place = joint_place(span, nth);
         if place != last_place {
-            extent = joined(extent, joint_at(span, place, key).extent);
+            extent = extent_union(extent, joint_at(span, place, key).extent);
         }
         last_place = place;
     }
     return extent;
 }
 
-// Returns where the particle is, for sorting.
+// Returns the particle's position in world space, for sorting.
 fn write_trail(index: u32, slot: u32) -> vec3f {
-    let span = span_of(slot);
+    let span = visible_span(slot);
     let p = load_particle(slot);
     var joint = Joint();
     var last_place = 2.0;
     for (var nth = 0u; nth <= QUADS_EACH; nth++) {
-        let place = place_of(span, nth);
+        let place = joint_place(span, nth);
         if place != last_place {
             joint = joint_at(span, place, p.key);
         }

@@ -1,27 +1,28 @@
-// Adds the sums of one renderer's splats to the target.
+// Adds the accumulation buffer of one renderer's splats to the target, with a full-screen triangle.
 
 import package::abi::bindings::{accum, view_uniform};
 import package::generated::UNITS;
-import package::render::splat::sums::{LOW_MASKS, fields_of, plane_length, tiled_size, word_of};
+import package::render::splat::accumulation::{LOW_MASKS, pixel_index, plane_length, tiled_size, unpack_low_bits};
 
-struct Cover {
+struct FullscreenVertex {
     @builtin(position) clip: vec4f,
-    // Within the viewport, wherever that is in the target.
+    // The pixel's position relative to the viewport, which may be anywhere in the target.
     @location(0) pixel: vec2f,
 }
 
 @vertex
-fn cover(@builtin(vertex_index) index: u32) -> Cover {
-    let place = vec2f(f32(index & 1u), f32(index >> 1u)) * 2.0;
-    return Cover(vec4f(place.x * 2.0 - 1.0, 1.0 - place.y * 2.0, 0.5, 1.0), place * vec2f(view_uniform.width, view_uniform.height));
+fn cover(@builtin(vertex_index) index: u32) -> FullscreenVertex {
+    let coords = vec2f(f32(index & 1u), f32(index >> 1u)) * 2.0;
+    let clip = vec4f(coords.x * 2.0 - 1.0, 1.0 - coords.y * 2.0, 0.5, 1.0);
+    return FullscreenVertex(clip, coords * vec2f(view_uniform.width, view_uniform.height));
 }
 
 @fragment
-fn composite(in: Cover) -> @location(0) vec4f {
-    let at = word_of(vec2u(in.pixel), tiled_size().x);
+fn composite(in: FullscreenVertex) -> @location(0) vec4f {
+    let at = pixel_index(vec2u(in.pixel), tiled_size().x);
     let plane = plane_length();
     let high = vec3u(accum[at + plane], accum[at + 2u * plane], accum[at + 3u * plane]);
-    let units = vec3f(high) * vec3f(LOW_MASKS + 1u) + vec3f(fields_of(accum[at])) - vec3f(0.0, vec2f(high.xy));
+    let units = vec3f(high) * vec3f(LOW_MASKS + 1u) + vec3f(unpack_low_bits(accum[at])) - vec3f(0.0, vec2f(high.xy));
     if all(units == vec3f(0.0)) {
         discard;
     }

@@ -1,4 +1,5 @@
-// Takes the place of `size_draws` after `splat`: places the particles that are left for quads.
+// Replaces `size_draws` after `splat`. It sums the fallback mask's counts, which gives each particle that is left to be
+// drawn as a quad the index of its record.
 
 import package::abi::FALLBACK_BLOCK;
 import package::abi::bindings::{draws, fallback_mask, pool};
@@ -7,7 +8,7 @@ import package::render::fallback_mask::fallback_rows;
 import package::render::size_draws::set_count;
 import package::sim::scan::totals;
 
-// One workgroup, in which each thread takes a run of the sieve's blocks.
+// This runs as one workgroup, in which each thread takes a run of the fallback mask's blocks.
 @compute @workgroup_size(64)
 fn size_fallback(@builtin(local_invocation_index) lane: u32) {
     let pages = draws[0].end_page - draws[0].first_page;

@@ -1,5 +1,5 @@
-// Adds small quads to the sums of their pixels, and marks the rest in the sieve for `expand`. Tests hold
-// its picture to that of the quads, so it has no twin.
+// Rasterises small quads into the accumulation buffer, and marks the others in the fallback mask for `expand`. Tests
+// compare its picture with that of ordinary quads, so it has no twin.
 
 import package::abi::PAGE;
 import package::abi::bindings::{accum, batch, fallback_mask, view_uniform};
@@ -8,33 +8,35 @@ import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::pages::{count_bits, is_set, mask_of};
 import package::generated::{CLAMPS, LIT, POINTS, POINT_SPRITE, PREMULTIPLIED, ROUNDS, SOFT, UNITS, WIDEST};
 import package::render::draw::billboard::{corner_at, corner_uv};
-import package::render::draw::fragment::colour_of;
-import package::render::draw::material::{passes_alpha_test, projected};
-import package::render::draw::soft::softened;
+import package::render::draw::fragment::fragment_colour;
+import package::render::draw::material::{passes_alpha_test, project_corner};
+import package::render::draw::soft::soft_fade;
 import package::render::expand::is_culled;
 import package::render::fallback_mask::fallback_rows;
 import package::render::quad::Quad;
 import package::render::records::billboard::make_quad;
 import package::render::shown::{apply_tint, instance_tint};
-import package::render::splat::cover::{SUBPIXELS, coverage, edges_at, outline_of, rounded};
-import package::render::splat::sums::{LOW_BITS, LOW_MASKS, LOW_SHIFTS, fields_of, plane_length, tiled_size, word_of};
+import package::render::splat::coverage::{SUBPIXELS, coverage, edges_at, outline_of, round_to_int};
+import package::render::splat::accumulation::{
+    LOW_BITS, LOW_MASKS, LOW_SHIFTS, pixel_index, plane_length, tiled_size, unpack_low_bits,
+};
 import package::sim::slices::enter_slice;
 
-// How the present quad's texture coordinates change from one pixel to the next, in x and in y.
+// The derivatives of the current quad's texture coordinates, per pixel in x and in y.
 var<private> uv_slopes: mat2x2f;
 
 fn add_light(at: u32, plane: u32, light: vec3u) {
-    // What goes straight to a high word must carry as well.
+    // Overflow that goes straight to a high word must still carry into the next channel, since readers subtract it.
     var units = light;
     units.g += units.r >> LOW_BITS.r;
     units.b += units.g >> LOW_BITS.g;
     let low = (units & LOW_MASKS) << LOW_SHIFTS;
-    var total = fields_of(atomicAdd(&accum[at], low.r | low.g | low.b)) + (units & LOW_MASKS);
+    var total = unpack_low_bits(atomicAdd(&accum[at], low.r | low.g | low.b)) + (units & LOW_MASKS);
     total.g += total.r >> LOW_BITS.r;
     total.b += total.g >> LOW_BITS.g;
     var high = (units >> LOW_BITS) + (total >> LOW_BITS);
-    // Seldom more than once, and most often not at all. Not `while`, since lavapipe runs the body of that
-    // once more, masked.
+    // The loop seldom runs more than once, and is usually skipped. It is not a `while` loop, because lavapipe would run
+    // that loop's body once more with all lanes masked.
     if all(high == vec3u(0u)) {
         return;
     }
@@ -49,20 +51,20 @@ fn add_light(at: u32, plane: u32, light: vec3u) {
     }
 }
 
-// What blending would add. A target that holds whole units rounds each addition. For others `dither`
-// keeps what is fainter than a unit from being lost.
-fn light_of(shaded: vec4f, share: f32, brightest: f32, dither: f32) -> vec3u {
+// Returns what blending would add, in the accumulation buffer's units. A target that stores whole units rounds each
+// addition. For other targets, `dither` keeps light that is fainter than one unit from being lost.
+fn quantise_light(shaded: vec4f, share: f32, brightest: f32, dither: f32) -> vec3u {
     let colour = select(shaded, saturate(shaded), CLAMPS);
     let light = clamp(colour.rgb * select(colour.a, 1.0, PREMULTIPLIED), vec3f(0.0), vec3f(brightest)) * f32(UNITS);
-    return vec3u(rounded(floor(select(light, round(light), ROUNDS) * share + dither).rgbb).rgb);
+    return vec3u(round_to_int(floor(select(light, round(light), ROUNDS) * share + dither).rgbb).rgb);
 }
 
-// Returns false, having done nothing, for one that must be drawn as a quad.
+// Returns false, and adds nothing, if the particle must be drawn as an ordinary quad.
 fn splat_quad(quad: Quad, dither: f32) -> bool {
-    let top_left = projected(corner_at(quad, vec2f(0.0)), vec2f(0.0));
-    let top_right = projected(corner_at(quad, vec2f(1.0, 0.0)), vec2f(1.0, 0.0)).clip;
-    let bottom_right = projected(corner_at(quad, vec2f(1.0)), vec2f(1.0)).clip;
-    let bottom_left = projected(corner_at(quad, vec2f(0.0, 1.0)), vec2f(0.0, 1.0)).clip;
+    let top_left = project_corner(corner_at(quad, vec2f(0.0)), vec2f(0.0));
+    let top_right = project_corner(corner_at(quad, vec2f(1.0, 0.0)), vec2f(1.0, 0.0)).clip;
+    let bottom_right = project_corner(corner_at(quad, vec2f(1.0)), vec2f(1.0)).clip;
+    let bottom_left = project_corner(corner_at(quad, vec2f(0.0, 1.0)), vec2f(0.0, 1.0)).clip;
     let clip = transpose(mat4x4f(top_left.clip, top_right, bottom_right, bottom_left));
     let w = clip[3];
     let x = (clip[0] / w + 1.0) * (0.5 * view_uniform.width);
@@ -71,15 +73,18 @@ fn splat_quad(quad: Quad, dither: f32) -> bool {
     let low = min(min(vec2f(x.x, y.x), vec2f(x.y, y.y)), min(vec2f(x.z, y.z), vec2f(x.w, y.w)));
     let high = max(max(vec2f(x.x, y.x), vec2f(x.y, y.y)), max(vec2f(x.z, y.z), vec2f(x.w, y.w)));
 
-    let beyond = all(clip[0] < -w) | all(clip[0] > w) | all(clip[1] < -w) | all(clip[1] > w) | all(clip[2] < vec4f(0.0)) | all(clip[2] > w);
-    if quad.hidden || beyond {
+    let off_screen = all(clip[0] < -w) | all(clip[0] > w) | all(clip[1] < -w) | all(clip[1] > w)
+        | all(clip[2] < vec4f(0.0)) | all(clip[2] > w);
+    if quad.hidden || off_screen {
         return true;
     }
-    // Nothing here clips, or corrects for perspective within a quad. Light and added layers can brighten it.
-    let even = all(z == saturate(z)) & all(abs(w - w.x) < vec4f(0.02 * w.x));
-    let light = select(vec3f(1.0), max(view_uniform.environment.ambient + view_uniform.environment.sunlight, vec3f(1.0)), LIT);
+    // Splats are neither clipped nor corrected for perspective, and their brightness is limited. The limit is tested
+    // with room for lighting and for additive texture layers.
+    let nearly_affine = all(z == saturate(z)) & all(abs(w - w.x) < vec4f(0.02 * w.x));
+    let full_light = view_uniform.environment.ambient + view_uniform.environment.sunlight;
+    let light = select(vec3f(1.0), max(full_light, vec3f(1.0)), LIT);
     let dim = CLAMPS || all((top_left.colour.rgb + 3.0) * light <= vec3f(batch.brightest));
-    if !(even & dim & all(high - low <= vec2f(f32(WIDEST)))) {
+    if !(nearly_affine & dim & all(high - low <= vec2f(f32(WIDEST)))) {
         return false;
     }
 
@@ -89,24 +94,27 @@ fn splat_quad(quad: Quad, dither: f32) -> bool {
     }
     let spans = vec2f(max(outline.start.wx + outline.start.yz, vec2i(1))) / f32(SUBPIXELS);
     let origin = corner_uv(quad, quad.cell, vec2f(0.0));
-    let axes = mat2x2f(corner_uv(quad, quad.cell, vec2f(1.0, 0.0)) - origin, corner_uv(quad, quad.cell, vec2f(0.0, 1.0)) - origin);
-    uv_slopes = axes * mat2x2f(vec2f(outline.along_x.wx) / spans, vec2f(outline.along_y.wx) / spans) * f32(!POINTS || POINT_SPRITE);
+    let axes = mat2x2f(
+        corner_uv(quad, quad.cell, vec2f(1.0, 0.0)) - origin, corner_uv(quad, quad.cell, vec2f(0.0, 1.0)) - origin,
+    );
+    uv_slopes = axes * mat2x2f(vec2f(outline.along_x.wx) / spans, vec2f(outline.along_y.wx) / spans)
+        * f32(!POINTS || POINT_SPRITE);
 
-    // Not every driver takes these reads out of the loop.
+    // These reads are hoisted by hand, because not every driver moves them out of the loop.
     let width = tiled_size().x;
     let plane = plane_length();
     let brightest = batch.brightest;
     var pixel = outline.first;
     loop {
         let edges = vec4f(edges_at(outline, pixel, vec2i(SUBPIXELS / 2)));
-        let place = edges.wx / max(edges.wx + edges.yz, vec2f(1.0));
-        var fragment = projected(corner_at(quad, place), place);
-        fragment.clip = vec4f(vec2f(pixel), z.x + dot(place, z.yw - z.x), 1.0);
-        let colour = colour_of(fragment);
+        let coords = edges.wx / max(edges.wx + edges.yz, vec2f(1.0));
+        var fragment = project_corner(corner_at(quad, coords), coords);
+        fragment.clip = vec4f(vec2f(pixel), z.x + dot(coords, z.yw - z.x), 1.0);
+        let colour = fragment_colour(fragment);
         let share = coverage(outline, pixel, fragment.clip.z) * f32(passes_alpha_test(colour.a));
-        let units = light_of(select(colour, softened(colour, fragment.clip), SOFT), share, brightest, dither);
+        let units = quantise_light(select(colour, soft_fade(colour, fragment.clip), SOFT), share, brightest, dither);
         if any(units != vec3u(0u)) {
-            add_light(word_of(vec2u(pixel), width), plane, units);
+            add_light(pixel_index(vec2u(pixel), width), plane, units);
         }
         continuing {
             pixel = select(vec2i(pixel.x + 1, pixel.y), vec2i(outline.first.x, pixel.y + 1), pixel.x >= outline.last.x);
@@ -124,7 +132,7 @@ fn splat(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     }
     current_frame = shown_frame();
     let tint = instance_tint();
-    var left = vec2u(0u);
+    var needs_quads = vec2u(0u);
     for (var nth = 0u; nth < PAGE; nth += THREADS_PER_PAGE) {
         let bit = slice.first + nth;
         if is_set(slice.alive, bit) {
@@ -132,13 +140,13 @@ fn splat(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
             apply_tint(slot, tint);
             let dither = f32((slot * 0x9e3779b9u) >> 22u) / 1024.0;
             let quad = make_quad(slot);
-            left |= select(mask_of(bit), vec2u(0u), splat_quad(quad, dither));
+            needs_quads |= select(mask_of(bit), vec2u(0u), splat_quad(quad, dither));
         }
     }
-    if any(left != vec2u(0u)) {
+    if any(needs_quads != vec2u(0u)) {
         let rows = fallback_rows(slice.page - batch.first_page);
-        atomicAdd(&fallback_mask[rows.x][0], count_bits(left));
-        atomicOr(&fallback_mask[rows.y][0], left.x);
-        atomicOr(&fallback_mask[rows.y][1], left.y);
+        atomicAdd(&fallback_mask[rows.x][0], count_bits(needs_quads));
+        atomicOr(&fallback_mask[rows.y][0], needs_quads.x);
+        atomicOr(&fallback_mask[rows.y][1], needs_quads.y);
     }
 }

@@ -15,7 +15,7 @@ pub(crate) struct ChainOp {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum ChainKind {
-    /// With the length of a link, and that at which it breaks.
+    /// Holds the length of a link, and the length at which the link breaks.
     Pull(Vec4),
     Align {
         resize: bool,
@@ -45,7 +45,7 @@ pub(super) fn lower_align(ops: &mut Builder, resize: bool) -> Lowered {
     add(ops, ChainKind::Align { resize }, ops.template.carriers)
 }
 
-/// The chain passes over the `excluded` emitters' particles, and over those that carry it.
+/// The chain skips the `excluded` emitters' particles, and the particles that carry it.
 fn add(ops: &mut Builder, kind: ChainKind, excluded: u64) -> Lowered {
     let carriers = match ops.predicate.acts_from {
         ActsFrom::Instance => 0,

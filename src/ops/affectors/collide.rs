@@ -9,7 +9,7 @@ use crate::ops::particle::COLLISION;
 use crate::ops::prelude::*;
 use crate::ops::{ActsFrom, Predicate};
 
-/// All that a template's particles are swept against. They are met together, as a particle moves.
+/// The colliders that a template's particles are swept against. All are tested together, as a particle moves.
 #[derive(Debug, Default)]
 pub(crate) struct Sweep {
     pub colliders: Vec<([Vec4; 4], Predicate)>,
@@ -27,7 +27,7 @@ pub(super) fn lower(ops: &mut Builder, collider: &Collider) -> Lowered {
     Ok(())
 }
 
-/// What acts within the move cannot run from elsewhere.
+/// An affector that is part of the particle's move cannot be carried or attached.
 pub(super) fn refuse_carrying(ops: &Builder) -> Lowered {
     match ops.predicate.acts_from {
         ActsFrom::Instance => Ok(()),
@@ -57,7 +57,7 @@ impl Sweep {
         (POSITION | VELOCITY | DRIFT | TUMBLE | COLLISION).only_if(!self.is_empty())
     }
 
-    /// Takes a particle that has just moved from `before` along that way again, against the colliders.
+    /// Sweeps a particle's move from `before` against the colliders.
     pub fn sweep(&self, p: &mut Particle, cx: &Context, before: &Particle) {
         const BOUNCES: u32 = 4;
         let scale = cx.globals.velocity_scale;

@@ -18,7 +18,7 @@ pub(crate) struct SceneSweep {
     /// The restitution, the friction, the radius and the thickness.
     pub surface: Vec4,
     pub colliders: bool,
-    /// Whether it meets the depth texture, and the height map.
+    /// Whether particles collide with the depth texture, and with the height map.
     pub collision_maps: [bool; 2],
 }
 
@@ -41,7 +41,7 @@ pub(super) fn lower(ops: &mut Builder, scene: &SceneCollider) -> Lowered {
     Ok(())
 }
 
-/// A grid of depths, in rows, with what it stands for.
+/// A collision map's depths, row by row, with the description that places them in the world.
 #[derive(Clone)]
 pub(crate) struct CollisionMapData(pub CollisionMap, pub Arc<[f32]>);
 
@@ -103,8 +103,7 @@ impl CollisionMapData {
 }
 
 impl SceneSweep {
-    /// Takes the `first` thing that a travel meets on through the host's scene. The travel takes the last `seconds`
-    /// of the step.
+    /// Returns the earlier of `first` and any hit on the host's scene. The path takes the last `seconds` of the step.
     pub(super) fn consider(
         &self,
         first: Option<(Hit, PlacedCollider)>,

@@ -11,7 +11,7 @@ use crate::ops::{Argument, Contract, Op, Scalar};
 /// A custom affector as it joins a shader.
 #[derive(Debug)]
 pub(crate) struct LinkedAffector {
-    /// Its index in its template.
+    /// The affector's index in its template.
     pub index: usize,
     /// The user's code, with `custom{index}_` before each of its names.
     pub wgsl: String,
@@ -19,7 +19,7 @@ pub(crate) struct LinkedAffector {
 }
 
 impl LinkedAffector {
-    /// The function that its op calls.
+    /// Returns the WGSL function that the affector's op calls.
     pub fn wrapper(&self) -> String {
         let (index, numbers) =
             (self.index, (0..limits::CUSTOM_NUMBERS).map(|nth| format!("n{nth}")));

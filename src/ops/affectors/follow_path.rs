@@ -7,7 +7,7 @@ use crate::ops::prelude::*;
 use crate::ops::{Scalar, particle::DISPLACEMENT};
 use crate::wgsl::Constants;
 
-/// A spline for each axis. WGSL gets the place of the first of their three headers.
+/// A spline for each axis. WGSL gets the row of the first of their three headers.
 #[derive(Clone)]
 struct Path([Scalar; 3]);
 

@@ -38,7 +38,7 @@ fn is_linear(
     let births = ops.template.sizes.iter().flat_map(|size| size.values());
     let (least, factor) =
         (births.map(|size| size.bounds().0).fold(f32::MAX, f32::min), birth_factor.bounds().0);
-    // Where a size stops short of zero depends on the steps that took it there.
+    // The value at which a shrinking size stops short of zero depends on the lengths of the steps.
     let loss = -(a * k).min(b * k).min(c * k).min(0.0) * ops.template.longest_life;
     least >= 0.0 && factor >= 0.0 && (shrink == Shrink::ToZero || loss <= 0.999 * least * factor)
 }

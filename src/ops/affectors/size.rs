@@ -17,8 +17,8 @@ pub(super) fn lower_recede(ops: &mut Builder, sides: [Option<Falloff>; 3]) -> Lo
     add(ops, |_, first| op!(recede(falloffs, first)))
 }
 
-/// What [`InstanceFrame::falloff`](crate::abi::InstanceFrame::falloff) takes: the distance, which is negative if the
-/// factor rises, and 0 if there is no falloff.
+/// Returns the argument of [`InstanceFrame::falloff`](crate::abi::InstanceFrame::falloff). It is the distance, negated
+/// if the factor rises, or 0 if there is no falloff.
 pub(crate) fn falloff_setting(falloff: Option<Falloff>) -> f32 {
     falloff.map_or(0.0, |falloff| {
         falloff.distance.abs().max(1e-9) * if falloff.rises { -1.0 } else { 1.0 }

@@ -14,7 +14,7 @@ pub(super) fn lower(ops: &mut Builder, size: Vec3, offset: Vec3) -> Lowered {
     let inverse = size.map(|side| if side.abs() > 1e-9 { side.recip() } else { 0.0 });
     let op = ops
         .admit_op(op!(wrap(size, inverse, offset)).writes(POSITION | BIRTH_POSITION).chaotic(true));
-    // It comes first, so that a particle is tested against the height map where it ends up.
+    // Wrapping comes first, so that a particle is tested against the height map where it ends up.
     ops.lists.after_move.insert(0, op);
     Ok(())
 }

@@ -51,17 +51,17 @@ pub(crate) fn functions() -> impl Iterator<Item = &'static str> {
 pub(super) struct CompiledForce {
     pub function: &'static str,
     pub apply: fn(&FieldState, &FieldSample, &Context) -> Change,
-    /// What becomes the state's `vector` and `numbers`.
+    /// The values that become the state's `vector` and `numbers`.
     pub vector: Vector,
     pub numbers: Vector,
     /// Whether `vector` is a rate, of which the state has the integral over time.
     pub integrates_vector: bool,
-    /// Whether what it pushes by is a velocity, and so moves the particle instead.
+    /// Whether the force's push is a velocity, which moves the particle instead of accelerating it.
     pub carries: bool,
     pub grid: Option<Grid>,
-    /// What it changes beside the velocity.
+    /// The attributes that the force changes, other than the velocity.
     pub writes: Attributes,
-    /// Whether it does the same wherever the particle is.
+    /// Whether the force is the same at every position.
     pub is_uniform: bool,
 }
 
@@ -92,7 +92,7 @@ impl CompiledForce {
         }
     }
 
-    /// Its place among the [`functions`].
+    /// Returns the force's index among the [`functions`].
     pub fn number(&self) -> u32 {
         functions().take_while(|function| *function != self.function).count() as u32
     }
