@@ -1,5 +1,5 @@
-// Every resource that a shader can bind. The host binds those that an entry point uses, by these names.
-// The numbers that draws use are also in src/render/layouts.rs.
+// Every resource that a shader can bind. The Rust side binds those that an entry point uses, by these names. The
+// binding numbers that draws use are also in src/render/layouts.rs.
 
 import package::abi::{
     CollisionMap, Counters, DispatchArguments, DrawRow, EmitterDesc, FieldState, GpuAction, GpuCollider, HostEvent,
@@ -33,7 +33,7 @@ import package::abi::{
 // For each instance, whether it has yet to finish.
 @group(0) @binding(44) var<storage, read_write> busy: array<atomic<u32>>;
 
-// The events on their way to the host. It ends in an array of any length, so it has no Rust struct.
+// The events on their way to the host. This struct ends in a runtime-sized array, so it has no Rust declaration.
 struct HostEventQueue {
     // Events that found no room are counted too.
     count: atomic<u32>,
@@ -47,7 +47,7 @@ struct HostEventQueue {
 // The numbers that this kernel's generated code reads.
 @group(0) @binding(8) var<uniform> constants: array<vec4f, MAX_CONSTANTS>;
 @group(0) @binding(9) var<storage, read_write> columns: array<vec4u>;
-// The drift and the shake from the world fields, for each slot. It is empty until the host adds a field.
+// The drift and the shake from the world fields, for each slot. The buffer is empty until the host adds a field.
 @group(0) @binding(28) var<storage, read_write> world_motion: array<vec4f>;
 // The vectors of fields' grids, and the points and triangles of emitters.
 @group(0) @binding(29) var<storage> grids: array<vec4f>;
@@ -70,12 +70,12 @@ struct HostEventQueue {
 @group(0) @binding(12) var<uniform> view_uniform: ViewUniform;
 @group(0) @binding(13) var<uniform> billboard: RendererUniform;
 @group(0) @binding(14) var<uniform> shading: PassUniform;
-// Two rows for each vertex of a mesh: its position and `u`, and its normal and `v`. The corners of the
-// mesh's box come first, and are what is reported as its quads.
+// Two rows for each vertex of a mesh: its position and `u`, and its normal and `v`. The corners of the mesh's bounding
+// box come first, and a readback reports them as the mesh's quads.
 @group(0) @binding(16) var<storage> vertices: array<vec4f>;
 @if(!MULTISAMPLED_DEPTH) @group(0) @binding(17) var scene_depth: texture_2d<f32>;
 @if(MULTISAMPLED_DEPTH) @group(0) @binding(17) var scene_depth: texture_multisampled_2d<f32>;
-// For each instance, a box about all that it draws.
+// For each instance, the bounding box of all that it draws.
 @group(0) @binding(27) var<storage, read_write> bounds: array<array<atomic<u32>, 6>>;
 
 // The light that splats add to each pixel, and the mask of the particles that are left for quads.
@@ -98,12 +98,12 @@ struct HostEventQueue {
 @if(!DRAWING) @group(0) @binding(37) var texture_2: texture_2d<f32>;
 @if(!DRAWING) @group(0) @binding(38) var sampler_2: sampler;
 
-// A readback: its first page and its instance, and the particles or the quads that it copies out.
+// For a readback: `window` has the first page and the instance, and `inspected` receives the particles or the quads.
 @group(0) @binding(46) var<uniform> window: vec4u;
 @if(!DRAWING) @group(0) @binding(47) var<storage, read_write> inspected: array<Particle>;
 @if(DRAWING) @group(0) @binding(47) var<storage, read_write> inspected: array<InspectedQuad>;
 
-// A row of the numbers that belong to the current template.
+// A row of the current template's constants.
 @if(!ALL_TEMPLATES) fn constant(at: u32) -> vec4f {
     return constants[at];
 }

@@ -1,4 +1,4 @@
-// What the host says of one instance in one update. Twin: src/instances/frame.rs.
+// An instance's transform and clock in one update. Twin: src/abi/frame.rs.
 
 import package::abi::{InstanceFrame, SLACK};
 import package::math::exact::{mad, no_fma, ratio};
@@ -9,38 +9,41 @@ fn seconds_after(frame: InstanceFrame, steps: u32) -> f32 {
     return mad(f32(frame.since_epoch + steps), frame.length, frame.epoch);
 }
 
-// The phase at the start of the step that follows `steps` of this update, with its slack.
+// The phase at the start of the step that follows `steps` of this update, plus SLACK of a step.
 fn phase_after(frame: InstanceFrame, steps: u32) -> u32 {
     return frame.phase + steps * frame.phase_step + frame.phase_step / 1024u;
 }
 
-// Steps are of one length within an update, but may not be from one to the next.
+// Whether the step that follows `steps` of this update is the first of a loop. The step length may change between
+// updates, so the phase cannot decide this for an update's first step.
 fn starts_loop(frame: InstanceFrame, steps: u32) -> bool {
     return select(phase_after(frame, steps) < frame.phase_step, frame.starts_loop != 0u, steps == 0u);
 }
 
-// The system's clock. A lap's last step ends at or beyond the lap's end, and not at 0.
+// The system's clock, in seconds, after `steps` of this update. A loop's last step ends at or beyond the end of the
+// loop, and not at 0.
 fn time_after(frame: InstanceFrame, steps: u32) -> f32 {
     let phase = phase_after(frame, steps - 1u);
-    let lap = f32((phase - min(phase, frame.phase_step / 1024u)) >> 8u) * (1.0 / 16777216.0);
-    let straight = min(seconds_after(frame, steps), frame.period);
-    return select(straight, mad(lap, frame.period, frame.length), frame.phase_step != 0u);
+    let loop_share = f32((phase - min(phase, frame.phase_step / 1024u)) >> 8u) * (1.0 / 16777216.0);
+    let unlooped = min(seconds_after(frame, steps), frame.period);
+    return select(unlooped, mad(loop_share, frame.period, frame.length), frame.phase_step != 0u);
 }
 
-// Whether a timer that ticks `rate` times a second, from 0 on, has done so in the last of `steps`.
+// Whether a timer that ticks `rate` times a second, from time 0, ticked during the last of `steps`.
 fn ticks(frame: InstanceFrame, steps: u32, rate: f32) -> bool {
     let now = mad(frame.length, SLACK, seconds_after(frame, steps));
     return floor(no_fma(now * rate)) != floor(no_fma(no_fma(now - frame.length) * rate));
 }
 
-// `setting` is the distance at which the factor leaves 1, negative if it rises, or 0.
+// A factor from 0 to 1 that depends on the camera's distance. With a positive `setting`, the factor falls from 1 beyond
+// that distance. With a negative one, it rises to 1 at `-setting`. With 0, it is always 1.
 fn falloff(frame: InstanceFrame, setting: f32) -> f32 {
     let near = min(frame.distance, abs(setting));
     let root = select(ratio(setting, max(frame.distance, setting)), ratio(near, -setting), setting < 0.0);
     return select(no_fma(root * root), 1.0, setting == 0.0 || frame.distance < 0.0);
 }
 
-// The instance as it stands `seconds` into the step that follows `steps` of this update.
+// The instance's pose `seconds` into the step that follows `steps` of this update.
 fn pose_within(frame: InstanceFrame, steps: u32, seconds: f32) -> InstanceFrame {
     let t = (f32(steps - frame.path_offset) + seconds / frame.length) / frame.path_steps;
     var pose = frame;
@@ -49,7 +52,7 @@ fn pose_within(frame: InstanceFrame, steps: u32, seconds: f32) -> InstanceFrame 
     return pose;
 }
 
-// How fast a point of the instance moves through the world.
+// The world-space velocity of a point in the instance's space.
 fn velocity_of(frame: InstanceFrame, point: vec3f) -> vec3f {
     return frame.velocity + cross(frame.turning, vector_to_world(frame, point));
 }
@@ -62,7 +65,7 @@ fn point_to_world(frame: InstanceFrame, point: vec3f) -> vec3f {
     return frame.translation + vector_to_world(frame, point);
 }
 
-// Keeps the length, whatever the scale.
+// Transforms `v` to world space but keeps its length, whatever the scale.
 fn direction_to_world(frame: InstanceFrame, v: vec3f) -> vec3f {
     return normalise(vector_to_world(frame, v)) * length(v);
 }
@@ -71,7 +74,7 @@ fn direction_to_local(frame: InstanceFrame, v: vec3f) -> vec3f {
     return rotate(conjugate(frame.rotation), v);
 }
 
-// An axis that is scaled to nothing gives 0.
+// Transforms `v` to the instance's space. An axis whose scale is 0 gives 0.
 fn vector_to_local(frame: InstanceFrame, v: vec3f) -> vec3f {
     return select(direction_to_local(frame, v) / frame.scale, vec3f(0.0), frame.scale == vec3f(0.0));
 }
@@ -80,7 +83,7 @@ fn point_to_local(frame: InstanceFrame, point: vec3f) -> vec3f {
     return vector_to_local(frame, point - frame.translation);
 }
 
-// For sizes that do not lie along the instance's axes.
+// The scale for sizes that do not lie along the instance's axes.
 fn mean_scale(frame: InstanceFrame) -> f32 {
     return dot(abs(frame.scale), vec3f(1.0 / 3.0));
 }

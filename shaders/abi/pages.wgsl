@@ -3,8 +3,8 @@
 import package::abi::{BLOCK, NONE};
 import package::abi::bindings::{pages, pool, populations};
 
-// Live particles and gaps in all earlier pages, as of the last scan. A block's first page counts
-// from the start of the table, and its other pages from the start of the block.
+// The numbers of live particles and of gaps in all earlier pages, as of the last scan. A block's first page counts from
+// the start of the table, and its other pages count from the start of the block.
 fn count_before(page: u32) -> vec2u {
     let first = page / BLOCK * BLOCK;
     return pages[first].before + select(pages[page].before, vec2u(0u), page == first);
@@ -39,7 +39,7 @@ fn count_below(mask: vec2u, bit: u32) -> u32 {
     return count_bits(mask & select(vec2u(below, 0u), vec2u(NONE, below), bit >= 32u));
 }
 
-// The first of a unit's marks for a trigger.
+// The first of a population's mark rows for a trigger.
 fn marks_of(population: u32, trigger: u32) -> u32 {
     return pool.first_mark + trigger * pool.page_count + populations[population].first_page;
 }

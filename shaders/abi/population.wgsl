@@ -1,5 +1,5 @@
-// What changes about a unit, which is one copy of one template of an instance. Only a template
-// that is *stateful* has any use for it. Twin: src/reference/state.rs.
+// Derives a population's frame from its instance's frame and its own state. A population is one running copy of one
+// template of an instance. Only a *stateful* template needs this. Twin: src/abi/population.rs.
 
 import package::abi::{
     ChildTiming, InstanceFrame, PopulationState, TemplateConfig, CLEARS_ALL, CLEARS_OLDER, ON_CARRIER,
@@ -7,7 +7,7 @@ import package::abi::{
 import package::abi::frame::pose_within;
 import package::math::exact::{magnitude, no_fma, no_fma3};
 
-// A copy's way is that of one step, so that it does not depend on how many an update has.
+// The frame of a carried copy. Its path spans one step, so that it does not depend on an update's step count.
 fn on_carrier(instance: InstanceFrame, state: PopulationState, timing: ChildTiming, index: u32, rewind: f32) -> InstanceFrame {
     var frame = instance;
     let clock = state.clock;
@@ -20,37 +20,37 @@ fn on_carrier(instance: InstanceFrame, state: PopulationState, timing: ChildTimi
         frame.phase_step = 0u;
         frame.turning *= timing.inverse_scale;
     }
-    let way = no_fma3(state.arrival - state.departure);
+    let path = no_fma3(state.arrival - state.departure);
     frame.start = state.departure;
     frame.end = state.arrival;
     frame.path_steps = 1.0;
     frame.path_offset = index;
-    frame.translation = state.arrival - way * (frame.rewind * frame.rate);
-    frame.velocity = way * frame.rate;
-    frame.speed = no_fma(magnitude(way) * frame.rate);
+    frame.translation = state.arrival - path * (frame.rewind * frame.rate);
+    frame.velocity = path * frame.rate;
+    frame.speed = no_fma(magnitude(path) * frame.rate);
     frame.end_rotation = pose_within(instance, index, instance.length).rotation;
     frame.start_rotation = select(pose_within(instance, index, 0.0).rotation, frame.end_rotation, timing.paced != 0u);
     return frame;
 }
 
-// A unit's frame in the `index`-th round. `rewind` is 0, unless it is for showing.
+// A population's frame in the `index`-th round. `rewind` is in seconds, and is 0 unless the frame is for drawing.
 fn frame_of(instance: InstanceFrame, state: PopulationState, config: TemplateConfig, index: u32, rewind: f32) -> InstanceFrame {
     var frame = instance;
     if config.carried != 0u {
         frame = on_carrier(instance, state, config.timing, index, rewind);
     }
     let distance = max(frame.distance, 0.0);
-    let elsewhere = config.far >= 0.0 && (distance < config.near || distance >= config.far);
-    let off = config.starts_off != state.flipped || elsewhere;
-    let over = state.stopped != 0u || (config.carried != 0u && state.carrier_state != ON_CARRIER);
-    frame.retired |= u32(off || over);
-    frame.cleared = select(state.clears_on_restart * CLEARS_OLDER, CLEARS_ALL, over);
+    let out_of_range = config.far >= 0.0 && (distance < config.near || distance >= config.far);
+    let off = config.starts_off != state.flipped || out_of_range;
+    let ended = state.stopped != 0u || (config.carried != 0u && state.carrier_state != ON_CARRIER);
+    frame.retired |= u32(off || ended);
+    frame.cleared = select(state.clears_on_restart * CLEARS_OLDER, CLEARS_ALL, ended);
     frame.hidden = u32(off && config.freezes != 0u);
-    if ((frame.hidden != 0u || state.clock.rests != 0u) && !over) || (config.carried != 0u && state.carrier_state == 0u) {
+    if ((frame.hidden != 0u || state.clock.skips_round != 0u) && !ended) || (config.carried != 0u && state.carrier_state == 0u) {
         frame.due = 0u;
     }
     if state.clock.runs != 0u {
-        // Its steps are counted as if it had taken all of this update's.
+        // The counts are set as if the population had taken a step in each of this update's rounds so far.
         let counted = min(index + 1u, frame.due);
         frame.taken = state.clock.taken - counted;
         frame.since_epoch = state.clock.since_epoch - counted;

@@ -1,7 +1,7 @@
 // The tint and the size that the host gave a particle at birth. Twin: src/abi/instance.rs.
 
-// A spawn tint is the tint and the size that a particle was born with, in 58 bits that are all 0 for none:
-// RGBA inverted, then ten for sixteenths of extra brightness, and sixteen for 1,024ths of size.
+// A spawn tint has 58 bits, which are all 0 if it changes nothing. The first word is RGBA, inverted. The second has 10
+// bits of extra brightness in sixteenths, and then 16 bits of size in 1,024ths, XORed with 1,024.
 const BRIGHTNESS = 1023u;
 
 fn spawn_tint_colour(spawn_tint: vec2u) -> vec4f {
@@ -12,8 +12,9 @@ fn spawn_tint_size(spawn_tint: vec2u) -> f32 {
     return f32((spawn_tint.y >> 10u) ^ 1024u) / 1024.0;
 }
 
-// A newborn's, from its emitter's and from that of its parent or its burst, whose tint comes first.
-fn blend_spawn_tints(own: vec2u, handed: vec2u) -> vec2u {
-    let tint = handed & vec2u(0xffffffffu, BRIGHTNESS);
-    return select(own, tint | vec2u(0u, own.y & ~BRIGHTNESS), any(tint != vec2u(0u)));
+// A newborn's spawn tint. `parent` is its parent's or its burst's. The size is always the emitter's, and the colour is
+// the parent's if the parent has one.
+fn blend_spawn_tints(emitter: vec2u, parent: vec2u) -> vec2u {
+    let tint = parent & vec2u(0xffffffffu, BRIGHTNESS);
+    return select(emitter, tint | vec2u(0u, emitter.y & ~BRIGHTNESS), any(tint != vec2u(0u)));
 }

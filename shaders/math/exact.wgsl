@@ -1,11 +1,11 @@
-// Arithmetic that gives the same bits on every driver, for whatever decides a count or a branch.
-// WGSL rounds each +, - and * correctly, but lets a driver fuse and reorder them, and its
-// division and sine are only approximate. Twin: src/reference/exact.rs.
+// Arithmetic that gives the same bits on every driver, for values that decide a count or a branch. WGSL rounds each +,
+// - and * correctly, but lets a driver fuse and reorder them, and its division and sine are only approximate.
+// Twin: src/math/exact.rs.
 
-// Always zero, which the driver's compiler cannot know.
+// This uniform is always zero, but the driver's compiler cannot know that.
 @group(0) @binding(49) var<uniform> opaque_zero: vec4u;
 
-// Rounds `x` here and now, so that the driver cannot fuse or reorder across it.
+// Forces `x` to be rounded here, so that the driver cannot fuse or reorder operations across the call.
 @if(!DRAWING) fn no_fma(x: f32) -> f32 {
     return bitcast<f32>(bitcast<u32>(x) ^ opaque_zero.x);
 }
@@ -14,7 +14,7 @@
     return bitcast<vec3f>(bitcast<vec3u>(x) ^ opaque_zero.xxx);
 }
 
-// Nothing in a draw decides a count.
+// Nothing in a draw decides a count, so draws need no forced rounding.
 @if(DRAWING) fn no_fma(x: f32) -> f32 {
     return x;
 }
@@ -32,8 +32,8 @@ fn dot3(a: vec3f, b: vec3f) -> f32 {
     return mad(a.z, b.z, mad(a.y, b.y, no_fma(a.x * b.x)));
 }
 
-// part / whole for a part no larger than the whole, rounded down to 2^-20. The division only
-// guesses; two products decide.
+// part / whole for a part no larger than the whole, rounded down to a multiple of 2^-20. The division gives only an
+// estimate, which two exact products correct.
 fn ratio(part: f32, whole: f32) -> f32 {
     let scaled = no_fma(part * 1048576.0);
     let guess = floor(scaled / max(whole, 1e-20));
@@ -42,7 +42,7 @@ fn ratio(part: f32, whole: f32) -> f32 {
     return select(0.0, steps * (1.0 / 1048576.0), whole > 1e-20);
 }
 
-// The length of `v`, within 3e-7 of itself: Newton's method for the inverse square root.
+// The length of `v`, with a relative error below 3e-7. It uses Newton's method for the inverse square root.
 fn magnitude(v: vec3f) -> f32 {
     let square = clamp(dot3(v, v), 1e-24, 1e36);
     var inverse = bitcast<f32>(0x5f375a86u - (bitcast<u32>(square) >> 1u));
@@ -52,10 +52,10 @@ fn magnitude(v: vec3f) -> f32 {
     return select(0.0, no_fma(square * inverse), square > 1e-24);
 }
 
-// The sine of an angle in whole turns, within 3e-7: a Taylor series on a quarter turn.
+// The sine of an angle in turns, within 3e-7. It uses a Taylor series on a quarter turn.
 fn sine(turns: f32) -> f32 {
-    let near = no_fma(turns - round(turns));
-    let x = select(near, no_fma(sign(near) * 0.5 - near), abs(near) > 0.25);
+    let wrapped = no_fma(turns - round(turns));
+    let x = select(wrapped, no_fma(sign(wrapped) * 0.5 - wrapped), abs(wrapped) > 0.25);
     let square = no_fma(x * x);
     var sum = mad(square, -15.094643, 42.058693);
     sum = mad(square, sum, -76.70586);
@@ -68,7 +68,7 @@ fn cosine(turns: f32) -> f32 {
     return sine(no_fma(0.25 - abs(no_fma(turns - round(turns)))));
 }
 
-// Radians as whole turns.
+// Converts radians to turns.
 fn turns(radians: f32) -> f32 {
     return no_fma(radians * 0.15915494);
 }

@@ -1,4 +1,4 @@
-// Random numbers with no state: a hash of who draws, and what for. Twin: src/reference/random.rs.
+// Stateless random numbers, each a hash of a key and the index of a draw. Twin: src/math/random.rs.
 
 import package::math::exact::{mad, no_fma, no_fma3};
 import package::math::vector::{circle_point, normalise};
@@ -11,12 +11,12 @@ fn hash(input: u32) -> u32 {
     return x ^ (x >> 16u);
 }
 
-// A key for one of the things that `key` has: an emitter, a birth, a step.
+// Derives the key of the `index`-th child of `key`, such as an emitter, a birth or a step.
 fn child_key(key: u32, index: u32) -> u32 {
     return hash(key ^ hash(index + 0x9e3779b9u));
 }
 
-// Uniform in [0, 1). Each use of a key has its own `draw`.
+// A uniform random number in [0, 1). Each use of a key has its own `draw`.
 fn random(key: u32, draw: u32) -> f32 {
     return f32(child_key(key, draw) >> 8u) * (1.0 / 16777216.0);
 }
@@ -30,16 +30,16 @@ fn random4(key: u32, draw: u32) -> vec4f {
     return vec4f(random3(key, draw), random(key, draw + 3u));
 }
 
-// In the cube from -1 to 1. Takes three draws.
+// A random point in the cube from -1 to 1. It takes three draws.
 fn cube_point(key: u32, draw: u32) -> vec3f {
     return random3(key, draw) * 2.0 - 1.0;
 }
 
-// On the unit sphere. Takes two draws.
+// A random point on the unit sphere. It takes two draws.
 fn sphere_point(key: u32, draw: u32) -> vec3f {
     let height = random(key, draw);
-    let across = 2.0 * sqrt(height * (1.0 - height));
-    return vec3f(circle_point(random(key, draw + 1u)) * across, height * 2.0 - 1.0);
+    let radius = 2.0 * sqrt(height * (1.0 - height));
+    return vec3f(circle_point(random(key, draw + 1u)) * radius, height * 2.0 - 1.0);
 }
 
 // The largest of three draws is distributed as the cube root of one.
@@ -48,17 +48,17 @@ fn cube_root_draw(key: u32, draw: u32) -> f32 {
     return max(u.x, max(u.y, u.z));
 }
 
-// In the unit ball. Takes five draws.
+// A random point in the unit ball. It takes five draws.
 fn ball_point(key: u32, draw: u32) -> vec3f {
     return sphere_point(key, draw) * cube_root_draw(key, draw + 2u);
 }
 
-// How far along its line the `nth` birth of a walk is, if the one before is `along`.
+// How far along its line the `nth` birth of a walk is, given that the birth before it is at `along`.
 fn advance_walk(along: f32, run: u32, nth: u32, least: f32, range: f32) -> f32 {
     return no_fma(along + mad(range, random(~run, nth), least));
 }
 
-// A unit vector at a right angle to `v`, or zero. Takes three draws.
+// A random unit vector at a right angle to `v`, or zero. It takes three draws.
 fn random_perpendicular(v: vec3f, key: u32, draw: u32) -> vec3f {
     let other = cube_point(key, draw);
     return normalise(no_fma3(v.yzx * other.zxy) - no_fma3(v.zxy * other.yzx));

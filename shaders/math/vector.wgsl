@@ -1,31 +1,30 @@
-// Directions and rotations. Twin: src/reference/vector.rs.
+// Directions and rotations. Twin: src/math/vector.rs.
 
 import package::math::exact::{cosine, sine, turns};
 
 const UP = vec3f(0.0, 1.0, 0.0);
 
-// `v` normalised, or zero. Scripts aim quads with tiny velocities, whose squares could vanish.
+// `v` normalised, or zero. `v` is scaled first, because scripts aim quads with velocities whose squares underflow.
 fn normalise(v: vec3f) -> vec3f {
     let largest = max(abs(v.x), max(abs(v.y), abs(v.z)));
     return select(normalize(v / max(largest, 1e-30)), vec3f(0.0), largest < 1e-30);
 }
 
-// 1 for a vector that has a clear direction, and less below a length of 1/20, about sin 3°.
+// 1 for a vector that has a clear direction, falling to 0 below a length of 1/20, which is about sin 3°.
 fn direction_weight(v: vec3f) -> f32 {
     return min(length(v) * 20.0, 1.0);
 }
 
-// `v` normalised, but easing into `otherwise` as it vanishes, so that it never snaps round.
+// `v` normalised, but easing into `otherwise` as the length of `v` nears 0, so that the result never flips suddenly.
 fn normalise_or(v: vec3f, otherwise: vec3f) -> vec3f {
     return v / max(length(v), 0.05) + otherwise * (1.0 - direction_weight(v));
 }
 
-// The point of the unit circle at an angle in whole turns.
+// The point of the unit circle at an angle in turns.
 fn circle_point(angle: f32) -> vec2f {
     return vec2f(cosine(angle), sine(angle));
 }
 
-// In the XZ plane.
 fn in_xz_plane(v: vec2f) -> vec3f {
     return vec3f(v.x, 0.0, v.y);
 }
@@ -34,13 +33,13 @@ fn perpendicular(v: vec3f) -> vec3f {
     return normalise(select(vec3f(0.0, -v.z, v.y), vec3f(-v.y, v.x, 0.0), abs(v.x) > abs(v.z)));
 }
 
-// Turns `v` by the quaternion `q`.
+// Rotates `v` by the quaternion `q`.
 fn rotate(q: vec4f, v: vec3f) -> vec3f {
     let t = 2.0 * cross(q.xyz, v);
     return v + q.w * t + cross(q.xyz, t);
 }
 
-// How far that moves `v`, without the rounding of a difference.
+// `rotate(q, v) - v`, without the rounding error of the subtraction.
 fn rotation_delta(q: vec4f, v: vec3f) -> vec3f {
     let t = 2.0 * cross(q.xyz, v);
     return q.w * t + cross(q.xyz, t);
@@ -50,17 +49,17 @@ fn conjugate(q: vec4f) -> vec4f {
     return vec4f(-q.xyz, q.w);
 }
 
-// `b`, and then `a`.
+// The rotation `b` followed by the rotation `a`.
 fn quat_product(a: vec4f, b: vec4f) -> vec4f {
     return vec4f(a.w * b.xyz + b.w * a.xyz + cross(a.xyz, b.xyz), a.w * b.w - dot(a.xyz, b.xyz));
 }
 
-// The quaternion for an angle in whole turns about a unit axis.
+// The quaternion for an angle in turns about a unit axis.
 fn axis_angle(axis: vec3f, angle: f32) -> vec4f {
     return vec4f(axis * sine(angle * 0.5), cosine(angle * 0.5));
 }
 
-// The quaternion for radians about X, then Y, then Z.
+// The quaternion that rotates about X, then Y, then Z, by angles in radians.
 fn from_euler(angles: vec3f) -> vec4f {
     let x = axis_angle(vec3f(1.0, 0.0, 0.0), turns(angles.x));
     let z = axis_angle(vec3f(0.0, 0.0, 1.0), turns(angles.z));
@@ -69,13 +68,13 @@ fn from_euler(angles: vec3f) -> vec4f {
 
 const NO_ROTATION = vec4f(0.0, 0.0, 0.0, 1.0);
 
-// `q` normalised, or no turn at all.
+// `q` normalised, or the identity if `q` is nearly zero.
 fn normalise_quat(q: vec4f) -> vec4f {
     return select(q * inverseSqrt(max(dot(q, q), 1e-30)), NO_ROTATION, dot(q, q) < 1e-20);
 }
 
-// The shortest turn of the unit vector `start` onto `end`, or if they are opposite, half a turn
-// about `pivot`.
+// The shortest rotation from the unit vector `start` to the direction of `end`. If they are opposite, the result is
+// half a turn about `pivot`.
 fn rotation_arc(start: vec3f, end: vec3f, pivot: vec3f) -> vec4f {
     let halfway = start + normalise(end);
     let opposite = dot(halfway, halfway) < 1e-6;

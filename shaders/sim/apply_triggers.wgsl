@@ -1,4 +1,4 @@
-// Carries out triggers' actions on the particles that `count_triggers` has let fire, and posts their events.
+// Runs triggers' actions on the particles that `count_triggers` has chosen, and queues their events.
 // Twin: src/reference/apply_triggers.rs.
 
 import package::abi::{Particle, ParticleEvent, DIED, NONE, PAGE, SPACE_LOCAL};
@@ -15,18 +15,18 @@ import package::ops::step_order::{context_of, curve_lag, life_left};
 import package::sim::columns::{load_particle, store_particle};
 import package::sim::slices::{enter_slice, population_slot};
 
-// How many older particles a trigger has fired for in this step, or NONE if it has not for this one.
+// The number of older particles that a trigger has fired for in this step, or NONE if it has not fired for `p`.
 fn firing_index(p: ptr<function, Particle>, trigger: u32) -> u32 {
     let first = marks_of(current_population, trigger);
     let row = first + p.rank / PAGE;
-    let counted = trigger_counters[populations[current_population].first_counter + trigger];
+    let counts = trigger_counters[populations[current_population].first_counter + trigger];
     let older = count_before(row).x - count_before(first).x + count_below(alive_mask(row), p.rank % PAGE);
-    return select(NONE, older - counted.first, is_set(alive_mask(row), p.rank % PAGE) && older - counted.first < counted.fired);
+    return select(NONE, older - counts.first, is_set(alive_mask(row), p.rank % PAGE) && older - counts.first < counts.fired);
 }
 
 fn queue_event(p: ptr<function, Particle>, trigger: u32, index: u32, at_contact: bool) {
-    let counted = trigger_counters[populations[current_population].first_counter + trigger];
-    if index >= counted.queued {
+    let counts = trigger_counters[populations[current_population].first_counter + trigger];
+    if index >= counts.queued {
         return;
     }
     var event = ParticleEvent();
@@ -51,14 +51,14 @@ fn queue_event(p: ptr<function, Particle>, trigger: u32, index: u32, at_contact:
         event.velocity = vector_to_world(pose, event.velocity);
         event.normal = rotate(pose.rotation, event.normal);
     }
-    events[counted.first_event + index] = event;
+    events[counts.first_event + index] = event;
 }
 
 @compute @workgroup_size(64)
 fn apply_triggers(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slice = enter_slice(group, lane);
     let marked = vec2u(atomicLoad(&pages[slice.page].marked[0]), atomicLoad(&pages[slice.page].marked[1]));
-    // A marked particle may have died, so the slice's mask cannot tell a thread that is left over.
+    // A marked particle may have died, so an empty `slice.alive` does not show that this thread is surplus.
     if (unfold(group) * 64u + lane) / THREADS_PER_PAGE >= pool.pages_in_use || all(marked == vec2u(0u)) {
         return;
     }
@@ -70,7 +70,7 @@ fn apply_triggers(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
             current_slot = slice.base + bit;
             var p = load_particle(current_slot);
             trigger_actions(&p, context_of(&p, current_frame.length, time, curve_lag(), step_key_of(&p)));
-            // A particle that has died may have left a trail, which has a timer of its own.
+            // A dead particle is not stored, because it may have left a trail whose timer must be kept.
             if !has(&p, DIED) {
                 store_particle(current_slot, &p);
             }

@@ -16,11 +16,11 @@ import package::sim::slices::enter_slice;
 fn apply_world_fields_to(slot: u32) {
     var p = load_particle(slot);
     p.flags = load_flags(slot);
-    // What is stored for a newborn's slot is another particle's.
+    // A newborn's slot still holds the shake of an earlier particle.
     if !is_unmoved(&p) && (current_frame.world_fields > 1u || this_round.index > 0u) {
         p.shake = world_motion[world_motion_row(slot) + 1u].xyz;
     }
-    // `update` is what ages the particle.
+    // Only `update` ages the particle, so the timer is put back.
     let timer = p.timer;
     let cx = advance_timer(&p);
     p.timer = timer;

@@ -1,5 +1,5 @@
-// The knots of a particle's beam, which are measured from where its unit is. Each has a column, and
-// its target the next. Twin: src/reference/beam.rs.
+// The knots of a particle's beam, relative to its population's position. Each knot has a column, and the next column
+// holds the target that the knot moves towards. Twin: src/reference/beam.rs.
 
 import package::abi::{InstanceFrame, Particle, SPACE_LOCAL};
 import package::abi::bindings::{constant, this_round};
@@ -11,7 +11,7 @@ import package::math::random::random_perpendicular;
 import package::ops::particle::step_key_of;
 import package::sim::columns::{load_column, store_column};
 
-// The first random draw for their targets.
+// The index of the first random draw for the knots' targets.
 const STRAYING = 0x7fff0000u;
 
 fn beam_start(frame: InstanceFrame) -> vec3f {
@@ -22,12 +22,12 @@ fn update_beam(slot: u32, p: ptr<function, Particle>) {
     let frame = current_frame;
     let settings = constant(BEAM_AT);
     let end = no_fma3(p.position - beam_start(frame));
-    let strays = p.just_born != 0u || ticks(frame, this_round.index, settings.w);
+    let retargets = p.just_born != 0u || ticks(frame, this_round.index, settings.w);
     let key = step_key_of(p);
     for (var nth = 0u; nth < KNOTS; nth++) {
         var knot = select(load_column(slot, RIBBON_COLUMN + 1u + 2u * nth).xyz, vec3f(0.0), p.just_born != 0u);
         var aim = load_column(slot, RIBBON_COLUMN + 2u + 2u * nth).xyz;
-        if strays {
+        if retargets {
             aim = end * (f32(nth + 1u) / f32(KNOTS + 1u)) + settings.xyz * random_perpendicular(end, key, STRAYING + 3u * nth);
         }
         knot += (aim - knot) * select(min(frame.length, 1.0), 1.0, JUMPS);

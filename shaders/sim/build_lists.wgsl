@@ -6,12 +6,13 @@ import package::abi::bindings::{arguments, counters, free_slots, in_use, pages, 
 import package::abi::dispatch::{THREADS_PER_PAGE, fold};
 import package::abi::pages::count_before;
 
+// The row in `pools` of one segment of the pool whose first row is `first`.
 fn segment_row(first: u32, segment: u32) -> u32 {
     return select(pools[first].second_row + segment - 1u, first, segment == 0u);
 }
 
-// With one thread for each page: hands its free slots to the planned births, lowest slot first,
-// and lists the page if it then holds any particle. Marks are wiped.
+// Each thread takes one page. It gives the page's free slots to this step's births, lowest slot first, and lists the
+// page if it then holds any particle. Threads beyond the pages clear the mark rows.
 @compute @workgroup_size(64)
 fn build_lists(@builtin(global_invocation_id) thread: vec3u) {
     let page = thread.x;
@@ -43,14 +44,14 @@ fn build_lists(@builtin(global_invocation_id) thread: vec3u) {
         used |= alive;
     }
     if used != 0u {
-        let length = pools[population.pool].segment_pages;
-        let segment = (page - pool_page) / length;
+        let segment_pages = pools[population.pool].segment_pages;
+        let segment = (page - pool_page) / segment_pages;
         let entry = atomicAdd(&counters[segment_row(population.pool, segment)].pages_in_use, 1u);
-        in_use[pool_page + segment * length + entry] = vec2u(page - pool_page, population.instance);
+        in_use[pool_page + segment * segment_pages + entry] = vec2u(page - pool_page, population.instance);
     }
 }
 
-// With one thread for each pool, after `list`.
+// Writes the indirect arguments, with one thread for each pool. It runs after `build_lists`.
 @compute @workgroup_size(64)
 fn size_dispatches(@builtin(global_invocation_id) thread: vec3u) {
     let index = thread.x;

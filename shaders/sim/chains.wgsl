@@ -1,5 +1,5 @@
-// The kernels of the affectors that need the next older particle. They run once a step's birth order is
-// compacted, and each needs all that the one before has done. Twin: src/ops/affectors/chain.rs.
+// The kernels of the affectors that need the next older particle. They run after a step's birth order is compacted, and
+// each needs the one before it to have finished. Twin: src/ops/affectors/chain.rs.
 
 import package::abi::{MAX_EMITTERS, NONE, PAGE};
 import package::abi::bindings::{columns, neighbour_slots, pool, populations, this_round};
@@ -17,11 +17,11 @@ import package::sim::slices::{enter_slice, population_page, population_slot};
 // The current population's particles, by age.
 struct AgeOrder {
     first_slot: u32,
-    // 0 if the population takes no step in this round.
+    // The number of particles, or 0 if the population takes no step in this round.
     count: u32,
 }
 
-// Which particles a chain has: none of the `excluded` emitters', and only those with all of `flags`.
+// A chain's members are the particles that have all of `flags` and do not come from an `excluded` emitter.
 struct ChainMembers {
     excluded: vec2u,
     flags: u32,
@@ -67,7 +67,7 @@ fn pull_chain(ages: AgeOrder, members: ChainMembers, lengths: vec4f) {
     }
 }
 
-// Other threads are reading its position and its flags, so those columns are not stored.
+// Other threads are reading this particle's position and flags, so those columns are not stored.
 fn align_slot(ages: AgeOrder, members: ChainMembers, slot: u32, resize: bool) {
     var p = load_particle(slot);
     if member_at(ages, p.rank, members) == NONE {

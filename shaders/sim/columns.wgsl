@@ -1,6 +1,6 @@
-// Loads and stores particles. A pool is COLUMNS runs of vec4s, each as long as its segment, so a column
-// that a kernel leaves alone is never fetched. The first three are here, and the code for the rest is
-// generated from src/compile/layout.rs. The driver removes loads that nothing uses.
+// Loads and stores particles. A pool is COLUMNS arrays of vec4s, each as long as its segment, so a column that a kernel
+// does not use is never fetched. The first three columns are handled here, and the code for the rest is generated from
+// the layout in src/compile/layout.rs. The driver removes loads that nothing uses.
 
 import package::abi::{Particle, MAX_EMITTERS, NONE, PAGE};
 import package::abi::bindings::{columns, pool, world_motion};
@@ -12,7 +12,8 @@ import package::ops::step_order::is_unstepped;
 
 const POSITION_COLUMN = 0u;
 const VELOCITY_COLUMN = 1u;
-// The emitter with the high bits of the spawn tint above it, the birth number, the rest of the tint, and the rank.
+// `x` has the emitter, with the spawn tint's second word in the bits above it. `y` is the birth number, `z` is the
+// spawn tint's first word, and `w` is the rank.
 const IDENTITY_COLUMN = 2u;
 
 // Times are never negative, which leaves their signs free to hold flags.
@@ -36,7 +37,7 @@ fn load_spawn_tint(slot: u32) -> vec2u {
     return vec2u(identity.z, identity.x / MAX_EMITTERS);
 }
 
-// A particle's flags, in any template. It has none unless triggers test it.
+// A particle's flags, in any template. They are 0 unless triggers test the particle.
 fn load_flags(slot: u32) -> u32 {
     if pool.state_column == NONE {
         return 0u;
@@ -81,7 +82,7 @@ fn load_particle(slot: u32) -> Particle {
 }
 
 fn load_world_motion(p: ptr<function, Particle>, slot: u32) {
-    // The rows of a newborn that has had no step are another particle's.
+    // Until a newborn has had a step, its rows still hold the values of an earlier particle.
     if current_frame.world_fields != 0u && pool.channels != 0u && !is_unstepped(p) {
         p.world_drift = world_motion[world_motion_row(slot)].xyz;
         p.world_shake = world_motion[world_motion_row(slot) + 1u].xyz;

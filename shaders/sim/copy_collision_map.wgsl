@@ -1,4 +1,4 @@
-// Copies the first sample of each texel of one of the host's textures, so that kernels read one kind.
+// Copies the first sample of each texel of one of the host's textures, so that other kernels read only one format.
 
 @if(!MULTISAMPLED_DEPTH) @group(0) @binding(0) var original: texture_2d<f32>;
 @if(MULTISAMPLED_DEPTH) @group(0) @binding(0) var original: texture_multisampled_2d<f32>;

@@ -1,6 +1,6 @@
 // Decides this step's births, with one thread for each population. Twin: src/reference/count_spawns.rs.
 //
-// CURVES, HAS_CARRIERS and STATEFUL leave out what no effect that is playing needs.
+// The constants CURVES, HAS_CARRIERS and STATEFUL compile out the features that no playing effect needs.
 
 import package::abi::{MAX_EMITTERS, NONE, PAGE};
 import package::abi::bindings::{counters, emitter_descs, instances, pool, populations, spawners, this_round};
@@ -20,13 +20,13 @@ import package::sim::spawner::{
     births_left, delay_start, request, reset_spawner, rewind_counts, switch_spawner, thinned,
 };
 
-// Live carriers of each group of emitters that carry the same thing.
-var<private> carried: array<u32, MAX_EMITTERS>;
+// The number of live carriers in each carrier group, which is a set of emitters with the same cargo.
+var<private> live_carriers: array<u32, MAX_EMITTERS>;
 
-// Requests add up to this at most, so that their sum cannot overflow.
-const MOST_ASKED = 1u << 30u;
+// Sums of requests are clamped to this, so that they cannot overflow.
+const MAX_REQUESTED = 1u << 30u;
 
-// part / whole for a smaller part, by long division, so that it is rounded as a CPU rounds it.
+// part / whole for a part smaller than the whole. Long division rounds the result exactly as a CPU does.
 fn quotient(part: u32, whole: u32) -> f32 {
     if part == 0u {
         return 0.0;
@@ -34,7 +34,7 @@ fn quotient(part: u32, whole: u32) -> f32 {
     var rest = part;
     var bits = 0u;
     var exponent = 1;
-    // 24 bits, and one more to round by.
+    // The loop finds 24 bits, and one more to round by.
     while bits < (1u << 24u) {
         rest *= 2u;
         bits = bits * 2u + u32(rest >= whole);
@@ -45,8 +45,8 @@ fn quotient(part: u32, whole: u32) -> f32 {
     return ldexp(f32(bits / 2u + u32(round_up)), exponent);
 }
 
-// Starts the emitters' own spawners, rewinds them as the timeline loops, and switches them as triggers and
-// the host have asked. A loop keeps the carry, so that a steady rate has no seam.
+// Starts the emitters' own spawners, rewinds them when the timeline loops, and switches them as triggers and the host
+// have asked. A loop keeps `carry`, so that a steady rate has no gap.
 fn switch_emitters(step: EvalContext, starts: bool, bursting: bool) {
     let population = &populations[current_population];
     let loops = !starts && !bursting && restarts(current_frame);
@@ -57,7 +57,7 @@ fn switch_emitters(step: EvalContext, starts: bool, bursting: bool) {
         let key = child_key(seed_of(current_population), emitter);
         if starts {
             reset_spawner(row, emitter, key);
-            // The host's bursts may have come first.
+            // The host's bursts may have come before the first step, and their births stay counted.
             if population.begun == 0u || pool.config.carried != 0u {
                 spawners[row].born = 0u;
             }
@@ -98,33 +98,34 @@ fn retire_carriers() {
     let first = first_carrier_row();
     var kept = 0u;
     for (var row = first; row < first + population.carriers; row++) {
-        let from_row = &spawners[row];
-        let slot = from_row.slot;
+        let spawner = &spawners[row];
+        let slot = spawner.slot;
         let page = pool.first_page + population.first_page + slot / PAGE;
         if is_set(alive_mask(page) & ~lingering_mask(page), slot % PAGE) {
-            spawners[first + kept] = *from_row;
-            carried[from_row.carrier_group]++;
+            spawners[first + kept] = *spawner;
+            live_carriers[spawner.carrier_group]++;
             kept++;
         }
     }
     population.carriers = kept;
 }
 
-// What triggers have asked for counts only if its emitter is on. Returns the sum.
+// Drops the births that triggers have asked for if their emitter is off, and scales the rest by the quality. Returns
+// their sum.
 fn admit_event_spawns(step_number: u32) -> u32 {
     let first = populations[current_population].first_spawner;
     var total = 0u;
     for (var row = first + pool.emitters; row < first_carrier_row(); row++) {
         let spawner = &spawners[row];
-        // In the first step, the rows are another instance's.
+        // In the first step, the rows still hold another instance's data.
         let emitter = select(spawner.emitter, 0u, step_number == 0u);
         let refused = step_number == 0u || forbids_births(this_round.index) || spawners[first + emitter].on == 0u || overrides_of(emitter).muted != 0u;
-        let each = select(u32(thinned(f32(spawner.per_event))), 0u, refused);
-        let births = spawner.births / max(spawner.per_event, 1u) * each;
+        let per_event = select(u32(thinned(f32(spawner.per_event))), 0u, refused);
+        let births = spawner.births / max(spawner.per_event, 1u) * per_event;
         spawner.emitter = emitter;
         spawner.births = births;
-        spawner.per_event = each;
-        total = min(total + births, MOST_ASKED);
+        spawner.per_event = per_event;
+        total = min(total + births, MAX_REQUESTED);
     }
     return total;
 }
@@ -134,12 +135,12 @@ fn gather_requests(step: EvalContext) -> u32 {
     let population = &populations[current_population];
     let instance = &instances[current_instance];
     let on_carriers = select(step.dt, 0.0, forbids_births(this_round.index));
-    // The host, or a timeline that does not loop, ends the instance's own emitters.
+    // The instance's own emitters end when the host stops it, or when a timeline that does not loop runs out.
     let left = no_fma(current_frame.period - seconds_after(current_frame, this_round.index));
     let until_end = select(min(on_carriers, left), on_carriers, current_frame.phase_step != 0u);
     let on_instance = select(select(until_end, 0.0, is_stopped(this_round.index)), on_carriers, pool.config.carried != 0u);
     var total = 0u;
-    var redrawn = 0u;
+    var restarted = 0u;
     for (var index = 0u; index < pool.emitters + select(0u, population.carriers, HAS_CARRIERS); index++) {
         let on_carrier = HAS_CARRIERS && index >= pool.emitters;
         let row = population.first_spawner + index + select(0u, pool.event_spawners, on_carrier);
@@ -162,42 +163,42 @@ fn gather_requests(step: EvalContext) -> u32 {
             let cx = context_at(step.time, child_key(spawner.run, ~step.step_key), spawner.key);
             rewind_counts(row, desc, cx.step_key);
             switch_spawner(row, desc, cx, 1u);
-            redrawn = 1u;
+            restarted = 1u;
         }
         let lacks_points = emitter_descs[desc].supplied > instance.points;
         let speed = select(current_frame.speed, spawner.speed, on_carrier);
         let births = request(row, desc, step, allowed, select(factor, 0.0, lacks_points), speed);
         spawner.births = births;
-        total = min(total + births, MOST_ASKED);
+        total = min(total + births, MAX_REQUESTED);
     }
     if STATEFUL {
-        population.state.clears_on_restart = redrawn;
+        population.state.clears_on_restart = restarted;
     }
     return total;
 }
 
-// A bit for each emitter whose kind of particle has no room.
+// A bit for each emitter whose kind of particle has no room left.
 fn full_emitters(room: u32) -> vec2u {
     var full = vec2u(0u);
     for (var emitter = 0u; emitter < pool.emitters; emitter++) {
         let carrier_group = emitter_descs[pool.first_emitter + emitter].carrier_group;
-        let at_quota = carried[min(carrier_group, MAX_EMITTERS - 1u)] >= emitter_descs[pool.first_emitter + emitter].carrier_quota;
+        let at_quota = live_carriers[min(carrier_group, MAX_EMITTERS - 1u)] >= emitter_descs[pool.first_emitter + emitter].carrier_quota;
         full |= mask_of(emitter) * u32(select(at_quota, room == 0u, carrier_group == NONE));
     }
     return full;
 }
 
-// Gives each of an emitter's `births` carriers a spawner, from row `first` on.
+// Gives a spawner to each of the `births` carriers that an emitter makes, from row `first` on.
 fn start_carriers(emitter: u32, first: u32, births: u32, time: f32) {
     let parent = &spawners[populations[current_population].first_spawner + emitter];
     let emits = emitter_descs[pool.first_emitter + emitter].emits;
-    let runs = select(emits, emitter, emits == NONE);
-    let desc = pool.first_emitter + runs;
+    let cargo_emitter = select(emits, emitter, emits == NONE);
+    let desc = pool.first_emitter + cargo_emitter;
     for (var nth = 0u; nth < births; nth++) {
         let row = first + nth;
         let key = child_key(parent.key, parent.born + nth);
         let cx = context_at(time, key, key);
-        reset_spawner(row, runs, key);
+        reset_spawner(row, cargo_emitter, key);
         rewind_counts(row, desc, key);
         switch_spawner(row, desc, cx, emitter_descs[desc].starts_on);
         delay_start(row, desc, cx);
@@ -210,8 +211,8 @@ fn start_carriers(emitter: u32, first: u32, births: u32, time: f32) {
     }
 }
 
-// Cuts the requests of `count` spawners from row `first` on to what the quotas allow, numbers the births,
-// and returns how many there are. `live` particles were there before.
+// Cuts the requests of `count` spawners, from row `first` on, to what the quotas allow. Numbers the births and returns
+// how many there are. `live` is the number of particles before these births.
 fn grant(first: u32, count: u32, live: u32, asked: u32, time: f32) -> u32 {
     let population = &populations[current_population];
     let quota = population.quota;
@@ -237,10 +238,10 @@ fn grant(first: u32, count: u32, live: u32, asked: u32, time: f32) -> u32 {
         var births = min(min(intended, vacant - granted), births_left(counter));
         let carrier_group = emitter_descs[pool.first_emitter + emitter].carrier_group;
         if HAS_CARRIERS && carrier_group != NONE {
-            births = min(births, emitter_descs[pool.first_emitter + emitter].carrier_quota - carried[carrier_group]);
+            births = min(births, emitter_descs[pool.first_emitter + emitter].carrier_quota - live_carriers[carrier_group]);
             spawner.first_carrier = first_carrier_row() + population.carriers;
             start_carriers(emitter, spawner.first_carrier, births, time);
-            carried[carrier_group] += births;
+            live_carriers[carrier_group] += births;
             population.carriers += births;
         } else {
             births = min(births, room);
@@ -261,8 +262,8 @@ fn grant(first: u32, count: u32, live: u32, asked: u32, time: f32) -> u32 {
     return granted;
 }
 
-// The spawners of the host's bursts for the current population, as the first row and their number. They are
-// sorted by population.
+// The first row and the number of the spawners that make the host's bursts for the current population. The burst
+// spawners are sorted by population.
 fn find_bursts() -> vec2u {
     let end = this_round.first_burst + this_round.bursts;
     var low = this_round.first_burst;
@@ -290,8 +291,8 @@ fn count_spawns(@builtin(global_invocation_id) thread: vec3u) {
     population.births = 0u;
     current_frame = stepping_frame();
     let bursting = this_round.bursts != 0u;
-    var asking = find_bursts();
-    if select(!is_due() || this_round.index >= current_frame.due, asking.y == 0u, bursting) {
+    var rows = find_bursts();
+    if select(!is_due() || this_round.index >= current_frame.due, rows.y == 0u, bursting) {
         return;
     }
     let step_number = current_frame.taken + this_round.index;
@@ -305,21 +306,21 @@ fn count_spawns(@builtin(global_invocation_id) thread: vec3u) {
 
     var asked = 0u;
     if bursting {
-        for (var row = asking.x; row < asking.x + asking.y; row++) {
-            asked = min(asked + spawners[row].births, MOST_ASKED);
+        for (var row = rows.x; row < rows.x + rows.y; row++) {
+            asked = min(asked + spawners[row].births, MAX_REQUESTED);
         }
-        asking.y *= u32(current_frame.retired == 0u);
+        rows.y *= u32(current_frame.retired == 0u);
     } else {
         if STATEFUL {
             asked = admit_event_spawns(step_number);
         }
-        asked = min(asked + gather_requests(step), MOST_ASKED);
-        asking = vec2u(population.first_spawner, pool.emitters + pool.event_spawners + population.carriers);
+        asked = min(asked + gather_requests(step), MAX_REQUESTED);
+        rows = vec2u(population.first_spawner, pool.emitters + pool.event_spawners + population.carriers);
     }
-    let births = grant(asking.x, asking.y, live, asked, step.time);
+    let births = grant(rows.x, rows.y, live, asked, step.time);
     population.live = live;
-    population.first_asking = asking.x;
-    population.asking = asking.y;
+    population.first_birth_spawner = rows.x;
+    population.birth_spawners = rows.y;
     population.births = births;
     population.first_birth = atomicAdd(&counters[population.pool].births, births);
     count_lost(0u, asked - births);

@@ -1,5 +1,5 @@
-// Decides what each trigger has fired for, and takes that to the parts that its actions reach, and
-// to the host. Twin: src/reference/judge.rs.
+// Decides what each trigger fires for, applies its actions to the parts that they target, and copies its events out for
+// the host. Twin: src/reference/count_triggers.rs.
 
 import package::abi::{
     GpuAction, HostEvent, ParticleEvent, SpawnerRow, TriggerCounters, TriggerDesc, ACTION_AFFECTOR, ACTION_EMITTER,
@@ -16,19 +16,20 @@ import package::math::random::random;
 import package::sim::populations::{count_lost, enter_population, is_stepping};
 import package::sim::update_populations::population_key;
 
-fn less(a: u32, b: u32) -> u32 {
+fn saturating_sub(a: u32, b: u32) -> u32 {
     return a - min(a, b);
 }
 
-// `marked` particles meet the rule's condition, and `whole` is whether the unit does.
-fn counts_of(trigger_desc: TriggerDesc, seen: u32, marked: u32, whole: bool) -> TriggerCounters {
-    let first = min(less(trigger_desc.least, seen), marked);
-    let fired = min(min(less(trigger_desc.most, seen), marked) - first, select(NONE, 1u, trigger_desc.once != 0u)) + u32(whole);
-    let queued = select(min(fired, trigger_desc.capacity), 0u, whole && trigger_desc.subject == SCOPE_EITHER);
-    return TriggerCounters(first, fired, queued, trigger_desc.first_event, u32(whole), min(seen + marked, 1u << 31u));
+// A trigger's counters for this step. `marked` particles meet its condition, `seen` met it in earlier steps, and
+// `whole` is whether the population as a whole meets it.
+fn counts_of(desc: TriggerDesc, seen: u32, marked: u32, whole: bool) -> TriggerCounters {
+    let first = min(saturating_sub(desc.least, seen), marked);
+    let fired = min(min(saturating_sub(desc.most, seen), marked) - first, select(NONE, 1u, desc.once != 0u)) + u32(whole);
+    let queued = select(min(fired, desc.capacity), 0u, whole && desc.subject == SCOPE_EITHER);
+    return TriggerCounters(first, fired, queued, desc.first_event, u32(whole), min(seen + marked, 1u << 31u));
 }
 
-// After the scan that follows `update`.
+// This kernel runs after the scan that follows `update`.
 @compute @workgroup_size(64)
 fn count_triggers(@builtin(global_invocation_id) thread: vec3u) {
     let population = thread.x;
@@ -36,28 +37,28 @@ fn count_triggers(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     let key = population_key(stepping_frame());
-    // A step later than the last death, so that what that has spawned counts.
+    // `empty` becomes true one step after the last death, so that particles spawned by that death are counted.
     let empty = populations[population].live + populations[population].births == 0u;
     for (var trigger = 0u; trigger < pool.triggers; trigger++) {
-        let trigger_desc = trigger_descs[pool.first_trigger + trigger];
+        let desc = trigger_descs[pool.first_trigger + trigger];
         var marked = 0u;
         if pool.first_mark != NONE {
             let first = marks_of(population, trigger);
             marked = count_before(first + populations[population].page_count).x - count_before(first).x;
         }
-        let holds = trigger_desc.subject == SCOPE_TEMPLATE
-            || (trigger_desc.subject == SCOPE_EITHER && empty)
-            || (trigger_desc.subject == SCOPE_EMPTINESS && empty && populations[population].state.held != 0u);
+        let holds = desc.subject == SCOPE_TEMPLATE
+            || (desc.subject == SCOPE_EITHER && empty)
+            || (desc.subject == SCOPE_EMPTINESS && empty && populations[population].state.had_particles != 0u);
         let awake = ((populations[population].state.awake >> trigger) & 1u) != 0u;
         let row = populations[population].first_counter + trigger;
-        var counts = counts_of(trigger_desc, trigger_counters[row].seen, marked, awake && holds && random(key, trigger) < trigger_desc.chance);
+        var counts = counts_of(desc, trigger_counters[row].seen, marked, awake && holds && random(key, trigger) < desc.chance);
         counts.first_event += populations[population].first_event;
         trigger_counters[row] = counts;
-        populations[population].state.spent |= u32(trigger_desc.once != 0u && counts.fired != 0u) << trigger;
+        populations[population].state.spent |= u32(desc.once != 0u && counts.fired != 0u) << trigger;
 
-        count_lost(1u, select(0u, counts.fired - counts.queued, trigger_desc.capacity != 0u && counts.without_particle == 0u));
+        count_lost(1u, select(0u, counts.fired - counts.queued, desc.capacity != 0u && counts.without_particle == 0u));
     }
-    populations[population].state.held = u32(!empty);
+    populations[population].state.had_particles = u32(!empty);
 }
 
 // The event of a trigger that has no particle.
@@ -74,27 +75,28 @@ fn with_bit(mask: vec2u, bit: u32, value: u32) -> vec2u {
     return (mask & ~mask_of(bit)) | (mask_of(bit) * value);
 }
 
-fn carry_out(population: u32, order: GpuAction) {
+fn apply_command(population: u32, action: GpuAction) {
     let state = &populations[population].state;
-    switch order.kind {
+    switch action.kind {
         case ACTION_EMITTER: {
-            state.switched |= mask_of(order.index);
-            state.switched_on = with_bit(state.switched_on, order.index, order.value);
+            state.switched |= mask_of(action.index);
+            state.switched_on = with_bit(state.switched_on, action.index, action.value);
         }
-        case ACTION_AFFECTOR: { state.flipped_affectors = with_bit(state.flipped_affectors, order.index, order.value); }
+        case ACTION_AFFECTOR: { state.flipped_affectors = with_bit(state.flipped_affectors, action.index, action.value); }
         case ACTION_TRIGGER: {
-            state.may_trigger |= ((state.flipped_triggers >> order.index) & 1u) ^ order.value;
-            state.flipped_triggers = with_bit(vec2u(state.flipped_triggers), order.index, order.value).x;
+            state.may_trigger |= ((state.flipped_triggers >> action.index) & 1u) ^ action.value;
+            state.flipped_triggers = with_bit(vec2u(state.flipped_triggers), action.index, action.value).x;
         }
         case ACTION_TEMPLATE: {
-            state.may_trigger |= state.flipped ^ order.value;
-            state.flipped = order.value;
+            state.may_trigger |= state.flipped ^ action.value;
+            state.flipped = action.value;
         }
         default: { state.stopped = 1u; }
     }
 }
 
-// Each unit fetches what is meant for it, so that the order of actions decides, and not of threads.
+// Each population fetches the actions that target it, so that the order of actions decides the result, and not the
+// order of threads.
 @compute @workgroup_size(64)
 fn apply_commands(@builtin(global_invocation_id) thread: vec3u) {
     let population = thread.x;
@@ -109,25 +111,25 @@ fn apply_commands(@builtin(global_invocation_id) thread: vec3u) {
     }
     var row = populations[population].first_spawner + pool.emitters;
     for (var nth = 0u; nth < pool.actions; nth++) {
-        let order = actions[pool.first_action + nth];
-        let counts = trigger_counters[populations[population + order.sender].first_counter + order.trigger];
-        if order.kind == ACTION_SPAWN {
-            var inlet = SpawnerRow();
-            inlet.emitter = order.index;
-            inlet.population = population + order.sender;
-            inlet.births = min(counts.queued, BIRTHS_PER_STEP / max(order.value, 1u)) * order.value;
-            inlet.first_event = counts.first_event;
-            inlet.per_event = order.value;
-            inlet.inherits = order.inherits;
-            spawners[row] = inlet;
+        let action = actions[pool.first_action + nth];
+        let counts = trigger_counters[populations[population + action.sender].first_counter + action.trigger];
+        if action.kind == ACTION_SPAWN {
+            var spawner = SpawnerRow();
+            spawner.emitter = action.index;
+            spawner.population = population + action.sender;
+            spawner.births = min(counts.queued, BIRTHS_PER_STEP / max(action.value, 1u)) * action.value;
+            spawner.first_event = counts.first_event;
+            spawner.per_event = action.value;
+            spawner.inherits = action.inherits;
+            spawners[row] = spawner;
             row++;
         } else if counts.fired != 0u {
-            carry_out(population, order);
+            apply_command(population, action);
         }
     }
 }
 
-// Workgroups take turns with the populations. The host puts the notices in order.
+// Copies events out for the host, which sorts them. Each workgroup takes every `groups.x`-th population.
 @compute @workgroup_size(64)
 fn collect_events(
     @builtin(workgroup_id) group: vec3u,

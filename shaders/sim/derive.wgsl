@@ -10,14 +10,14 @@ import package::ops::step_order::{age_of, context_of, curve_lag};
 import package::ops::value::context_at;
 import package::sim::columns::{load_particle, load_world_motion};
 
-// A whole particle as of `rewind` seconds before the end of `steps` of this update. Its birth is replayed,
-// and then the ops take one step as long as its age.
+// A whole particle as it was `rewind` seconds before the end of `steps` of this update. Its birth is replayed, and then
+// the ops take one step as long as its age.
 fn derive_particle(slot: u32, steps: u32, rewind: f32) -> Particle {
     var p = load_particle(slot);
     load_world_motion(&p, slot);
     p.lingering = u32(LINGERS && is_set(lingering_mask(pool.first_page + slot / PAGE), slot % PAGE));
     derived_birth(&p, context_at(0.0, p.key, p.key));
-    // One of the host's bursts that has had no step is as it was born.
+    // A particle from one of the host's bursts is shown as it was born until it has had a step.
     let back = select(rewind, age_of(&p), p.awaits_step != 0u);
     let age = max(age_of(&p) - back, 0.0);
     let time = time_after(current_frame, steps) - rewind;

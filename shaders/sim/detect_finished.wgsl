@@ -1,5 +1,5 @@
-// After an update: counts each pool's particles, and tells the host which instances have not finished.
-// Twin: src/reference/survey.rs.
+// After an update, counts each pool's particles and tells the host which instances have not finished.
+// Twin: src/reference/detect_finished.rs.
 
 import package::abi::bindings::{busy, emitter_descs, instances, pool, pools, populations, spawners, this_round};
 import package::abi::current::{current_frame, current_instance, overrides_of, shown_frame};
@@ -8,17 +8,19 @@ import package::abi::pages::{count_before, is_set};
 import package::sim::populations::{enter_population, first_carrier_row, forbids_births, is_stopped, live_count};
 import package::sim::spawner::{FOR_EVER, births_left, has_timer};
 
+// Whether an emitter can still ask for a particle after `now`, in seconds.
 fn may_emit(population: u32, emitter: u32, now: f32) -> bool {
     let row = populations[population].first_spawner + emitter;
     let spawner = spawners[row];
-    let schedule = emitter_descs[pool.first_emitter + emitter];
-    let ordered = is_set(populations[population].state.switched & populations[population].state.switched_on, emitter);
-    let will_be_on = ordered || (spawner.wait < FOR_EVER && (spawner.on != 0u || has_timer(pool.first_emitter + emitter, 0u)));
+    let desc = emitter_descs[pool.first_emitter + emitter];
+    let switched_on = is_set(populations[population].state.switched & populations[population].state.switched_on, emitter);
+    let will_be_on = switched_on || (spawner.wait < FOR_EVER && (spawner.on != 0u || has_timer(pool.first_emitter + emitter, 0u)));
     let has_more = births_left(row) != 0u && spawner.spent == 0u;
-    let silent = schedule.emitted != 0u || now >= schedule.quiet_after || overrides_of(emitter).muted != 0u;
-    return !silent && (schedule.redraws != 0u || (will_be_on && has_more));
+    let silent = desc.emitted != 0u || now >= desc.quiet_after || overrides_of(emitter).muted != 0u;
+    return !silent && (desc.redraws != 0u || (will_be_on && has_more));
 }
 
+// Whether a population keeps its instance from finishing.
 fn is_busy(population: u32) -> bool {
     let steps = instances[current_instance].frame.due;
     let instance = instances[current_instance].frame;
@@ -32,21 +34,21 @@ fn is_busy(population: u32) -> bool {
     if forbids_births(steps) {
         return false;
     }
-    var coming = populations[population].births != 0u;
+    var pending = populations[population].births != 0u;
     for (var row = populations[population].first_spawner + pool.emitters; row < first_carrier_row(); row++) {
-        coming |= spawners[row].births != 0u;
+        pending |= spawners[row].births != 0u;
     }
     if is_stopped(steps) {
-        return coming;
+        return pending;
     }
     let now = seconds_after(instance, steps);
     for (var emitter = 0u; emitter < pool.emitters && now < instance.period; emitter++) {
-        coming |= may_emit(population, emitter, now);
+        pending |= may_emit(population, emitter, now);
     }
-    return coming || populations[population].begun == 0u || populations[population].state.may_trigger != 0u;
+    return pending || populations[population].begun == 0u || populations[population].state.may_trigger != 0u;
 }
 
-// With a thread for each population and for each pool.
+// Thread n serves both the n-th pool and the n-th population.
 @compute @workgroup_size(64)
 fn detect_finished(@builtin(global_invocation_id) thread: vec3u) {
     if thread.x < this_round.pools {

@@ -20,10 +20,11 @@ import package::sim::columns::{blank_particle, key_of, load_particle, store_newb
 import package::sim::inherit::{event_in_template_space, inherit, takes};
 import package::sim::slices::{enter_page, population_slot};
 
-// The spawner of the population's `birth`-th birth in this step: the last that starts at or before it.
+// The spawner row of the population's `birth`-th birth in this step. It is the last row whose `first_birth` is not
+// above `birth`.
 fn find_spawner(birth: u32) -> u32 {
-    var found = populations[current_population].first_asking;
-    for (var span = populations[current_population].asking; span > 1u; span -= span / 2u) {
+    var found = populations[current_population].first_birth_spawner;
+    for (var span = populations[current_population].birth_spawners; span > 1u; span -= span / 2u) {
         let middle = found + span / 2u;
         found = select(found, middle, spawners[middle].first_birth <= birth);
     }
@@ -38,10 +39,10 @@ fn birth_moment(row: u32, nth: u32) -> f32 {
     let spawner = &spawners[row];
     let accrued = spawner.accrued;
     let due = clamp(no_fma(f32(nth + 1u) - spawner.owed), 0.0, accrued);
-    return mad(ratio(due, accrued), spawner.span, spawner.opens);
+    return mad(ratio(due, accrued), spawner.span, spawner.span_start);
 }
 
-// The transform that a birth takes.
+// The transform for a birth `moment` seconds into the step.
 fn birth_pose(moment: f32) -> InstanceFrame {
     var pose = current_frame;
     if is_timed() {
@@ -106,7 +107,7 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     p.awaits_step = u32(updates_newborns() || bursting);
     p.just_born = 1u;
 
-    // An emitter that is anchored stands at its parent, and not where its population is.
+    // An anchored emitter is placed at its parent, and not at its population's position.
     let from_event = spawner.per_event != 0u;
     var parent_tint = select(vec2u(0u), population.state.spawn_tint, STATEFUL);
     var anchored = HAS_CARRIERS && !from_event && row >= population.first_spawner + pool.emitters + pool.event_spawners;
@@ -134,7 +135,7 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     p.heading = select(vec3f(0.0), point_to_local(pose, anchor), anchored);
     let overrides = overrides_of(p.emitter);
     p.spawn_tint = blend_spawn_tints(overrides.spawn_tint, parent_tint);
-    // No carrier has row 0, so that marks a spawner of ordinary particles.
+    // No carrier has row 0, so a `first_carrier` of 0 means that the spawner makes ordinary particles.
     if HAS_CARRIERS && spawner.first_carrier != 0u {
         spawners[spawner.first_carrier + nth].slot = slot - population_slot();
         spawners[spawner.first_carrier + nth].spawn_tint = p.spawn_tint;
@@ -146,7 +147,7 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         apply_overrides(&p, overrides);
     }
 
-    // The ops have worked in the instance's space.
+    // The birth ops work in the instance's space. What follows converts their results to the template's space.
     if !anchored {
         anchor_velocity = select(velocity_of(pose, p.position), vec3f(0.0), SPACE == SPACE_LOCAL);
     }

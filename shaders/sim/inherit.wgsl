@@ -12,12 +12,12 @@ import package::generated::SPACE;
 import package::math::vector::{normalise, rotate};
 import package::ops::step_order::inherit_life;
 
-// `inherits` has a bit for each thing that is taken.
+// Whether `inherits` has the bit for `what`, which is one of the INHERITED_ constants or AT_EVENT.
 fn takes(inherits: u32, what: u32) -> bool {
     return ((inherits >> what) & 1u) != 0u;
 }
 
-// Events are in world space, and a template may move in its instance's.
+// Converts an event from world space to the space in which the template's particles move.
 fn event_in_template_space(queued: ParticleEvent) -> ParticleEvent {
     var event = queued;
     if SPACE == SPACE_LOCAL {
@@ -29,7 +29,8 @@ fn event_in_template_space(queued: ParticleEvent) -> ParticleEvent {
     return event;
 }
 
-// The newborn has been placed and launched, and `speed` is what its emitter gave it.
+// Overwrites a newborn's attributes after it has been placed and launched. `speed` is the launch speed from its
+// emitter.
 fn inherit(p: ptr<function, Particle>, event: ParticleEvent, inherits: u32, rotation: vec4f, speed: f32) {
     if takes(inherits, INHERITED_POSITION) {
         p.position = event.position;

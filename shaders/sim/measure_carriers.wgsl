@@ -1,5 +1,5 @@
-// Tells the spawners on a pool's carriers how fast they are going, for emission by distance. It runs after a
-// step, with one thread for each spawner. Twin: src/reference/count_spawns.rs.
+// Writes each carrier's speed to its spawner, for emission by distance. The kernel runs after a step, with one thread
+// for each spawner. Twin: src/reference/count_spawns.rs.
 
 import package::abi::PAGE;
 import package::abi::bindings::{instances, pages, pool, populations, spawners, this_round};

@@ -1,4 +1,4 @@
-// What the kernels with one thread for each population share.
+// Helpers for the kernels that have one thread for each population.
 
 import package::abi::{InstanceFrame, NONE};
 import package::abi::bindings::{counters, instances, pool, pools, populations, this_round};
@@ -6,7 +6,7 @@ import package::abi::current::{current_frame, current_instance, current_populati
 import package::abi::frame::starts_loop;
 import package::abi::pages::count_before;
 
-// Whether a row of the table is in use. If so, its population and its pool become the current ones.
+// Whether a row of `populations` is in use. If it is, that population and its pool become the current ones.
 fn enter_population(population: u32) -> bool {
     if population >= this_round.populations || populations[population].page_count == 0u {
         return false;
@@ -23,9 +23,9 @@ fn is_due() -> bool {
     return this_round.index < frame.due && this_round.extra <= frame.substeps * pool.config.timing.paced;
 }
 
-// The same, unless the population is waiting for a step of its own.
+// Whether the current population steps in this round. One with a clock of its own may sit the round out.
 fn is_stepping() -> bool {
-    return is_due() && populations[current_population].state.clock.rests == 0u;
+    return is_due() && populations[current_population].state.clock.skips_round == 0u;
 }
 
 // Whether the host has stopped the instance by the step that follows `steps` of this update.
@@ -33,12 +33,12 @@ fn is_stopped(steps: u32) -> bool {
     return steps >= instances[current_instance].emits_for;
 }
 
-// Whether nothing at all is born in that step, not even from carriers or events.
+// Whether the step that follows `steps` of this update has no births at all, not even from carriers or events.
 fn forbids_births(steps: u32) -> bool {
     return current_frame.retired != 0u || (is_stopped(steps) && instances[current_instance].stops_children != 0u);
 }
 
-// The current population's particles, as of the last scan.
+// The number of particles in the current population, as of the last scan.
 fn live_count() -> u32 {
     let first = pool.first_page + populations[current_population].first_page;
     return count_before(first + populations[current_population].page_count).x - count_before(first).x;
@@ -54,7 +54,7 @@ fn restarts(frame: InstanceFrame) -> bool {
     return pool.config.carried == 0u && starts_loop(frame, this_round.index);
 }
 
-// Adds to a 64-bit count of what found no room: births with `which` 0, and events with 1.
+// Adds to the pool's 64-bit count of lost births, if `which` is 0, or of lost events, if it is 1.
 fn count_lost(which: u32, count: u32) {
     let words = &counters[populations[current_population].pool].lost[which];
     if count != 0u && atomicAdd(&words[0], count) > NONE - count {

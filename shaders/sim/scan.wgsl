@@ -1,13 +1,13 @@
-// Counts the particles before each page. Scanning masks, and not particles, is 64 times less
-// work. Triggers' marks are counted with them. The reference stepper has no pages,
-// so this has no twin.
+// Counts the particles before each page. Scanning masks is 64 times less work than scanning particles. Triggers' mark
+// rows are counted in the same scan. The reference stepper has no pages, so this has no twin.
 
 import package::abi::BLOCK;
 import package::abi::bindings::{pages, this_round};
 import package::abi::pages::{alive_mask, count_bits, gap_mask};
 @if(CULLING) import package::generated::culled_count as second_count;
 
-// A page's second count is its gaps in the birth order. A view that culls counts what it sees instead.
+// A page's second count is the number of its gaps in the birth order. A view that culls counts visible particles
+// instead.
 @if(!CULLING) fn second_count(page: u32) -> u32 {
     return count_bits(gap_mask(page));
 }
@@ -29,7 +29,7 @@ fn scan_blocks(@builtin(global_invocation_id) thread: vec3u) {
 
 var<workgroup> totals: array<vec2u, 64>;
 
-// One workgroup, in which each thread takes a run of blocks.
+// This kernel runs as one workgroup, in which each thread takes a run of blocks.
 @compute @workgroup_size(64)
 fn scan_table(@builtin(local_invocation_index) lane: u32) {
     let run = (this_round.scanned / BLOCK + 63u) / 64u * BLOCK;

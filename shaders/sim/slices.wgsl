@@ -10,14 +10,15 @@ import package::abi::pages::alive_mask;
 struct ThreadSlice {
     // The page's row in the page table.
     page: u32,
-    // The page's first slot in the pool, and the thread's first slot in the page.
+    // The page's first slot in the pool.
     base: u32,
+    // The thread's first slot in the page.
     first: u32,
-    // A bit for each slot in use. All are clear for a thread that is left over.
+    // A bit for each slot in use. All are clear for a surplus thread at the end of the dispatch.
     alive: vec2u,
 }
 
-// Makes the population that has `page` the current one.
+// Makes the population that owns `page` the current one.
 fn enter_page(page: u32, instance: u32) {
     current_instance = instance;
     current_population = pages[page].population;

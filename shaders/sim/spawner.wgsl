@@ -1,7 +1,7 @@
 // A spawner's timers, which say how many particles it asks for in a step. Twin: src/reference/spawner.rs.
 //
-// Functions take a row of `spawners` and one of `emitter_descs`, and touch only the fields that they need:
-// a software driver spends most of its compile time on accesses to buffers.
+// The functions take a row of `spawners` and a row of `emitter_descs`, and touch only the fields that they need,
+// because a software driver spends most of its compile time on buffer accesses.
 
 import package::abi::{
     ScalarDesc, BIRTHS_PER_STEP, CLOCK_RANDOM, CLOCK_SYSTEM, CURVE_ABSENT, CURVE_LINEAR, CURVE_SINE, CURVE_SPLINE,
@@ -17,7 +17,7 @@ import package::ops::value::{
     EvalContext, context_at, linear_value, parameter_value, particle_random, random_value, spline_value, wave_value,
 };
 
-// Seconds that no countdown gets through.
+// A wait, in seconds, that never runs out.
 const FOR_EVER = 1e30;
 
 // One kernel serves many effects, so the kind of a value is data. Without CURVES, all are fixed or random.
@@ -51,12 +51,12 @@ fn timer_length(desc: u32, on: u32, cx: EvalContext) -> f32 {
     return evaluate(timer, cx);
 }
 
-// A count of particles at the host's quality. A count above 0 stays at least 1.
+// A count of particles at the host's quality. A count of 1 or more stays at least 1.
 fn thinned(count: f32) -> f32 {
     return clamp(floor(mad(count, instances[current_instance].quality, 0.5)), min(count, 1.0), count);
 }
 
-// Births in a walk along a line, with the one that passes the end. NONE for any other shape.
+// The number of births in a walk along a line, including the one that passes the end. NONE for any other shape.
 fn walk_length(desc: u32, key: u32) -> u32 {
     let least = emitter_descs[desc].least_stride;
     let range = emitter_descs[desc].stride_range;
@@ -70,7 +70,7 @@ fn walk_length(desc: u32, key: u32) -> u32 {
     return births;
 }
 
-// Makes a row the spawner of an emitter. `rewind_spawner` must follow.
+// Makes a row the spawner of an emitter. `rewind_counts` and `switch_spawner` must follow.
 fn reset_spawner(row: u32, emitter: u32, key: u32) {
     let spawner = &spawners[row];
     spawner.emitter = emitter;
@@ -89,7 +89,7 @@ fn switch_spawner(row: u32, desc: u32, cx: EvalContext, on: u32) {
     spawners[row].wait = 0.0;
 }
 
-// Sets the counts as they are at the start.
+// Resets a spawner's counts for a new start, whose random key is `key`.
 fn rewind_counts(row: u32, desc: u32, key: u32) {
     let spawner = &spawners[row];
     spawner.spent = 0u;
@@ -108,15 +108,15 @@ fn births_left(row: u32) -> u32 {
     return select(limit - min(spawners[row].made, limit), NONE, limit == NONE);
 }
 
-// How many particles a rate adds up to in `span` seconds. The fraction that is left is carried over.
+// The number of whole particles that a rate adds up to in `span` seconds. The remaining fraction is carried over.
 fn accrue(row: u32, rate: f32, span: f32, mode: u32, lagged: bool) -> f32 {
     let spawner = &spawners[row];
     let accrued = min(no_fma(rate * span), 1e30);
     let owed = spawner.carry;
     let total = no_fma(owed + accrued);
-    // Without slack, rounding would often lose a window's last particle.
+    // Without the 0.001, rounding would often lose the last particle before the emitter switches off.
     let whole = max(floor(no_fma(total + select(0.001, 0.0, mode == EMISSION_LAGGED_RATE))), 0.0);
-    // Particle Universe emits in this step what had accrued before it.
+    // Particle Universe emits in each step what had accrued before that step.
     let asked = select(whole, floor(owed), lagged);
     spawner.accrued = accrued;
     spawner.owed = select(owed, 0.0, lagged);
@@ -124,14 +124,14 @@ fn accrue(row: u32, rate: f32, span: f32, mode: u32, lagged: bool) -> f32 {
     return asked;
 }
 
-// Advances a spawner by one step, of which it may use the first `allowed` seconds, and returns how many
-// particles it asks for. `factor` multiplies its amount, and `speed` is how fast it is moving.
+// Advances a spawner by one step, and returns how many particles it asks for. The spawner may use only the first
+// `allowed` seconds of the step. `factor` multiplies its amount, and `speed` is its own speed in units per second.
 fn request(row: u32, desc: u32, step: EvalContext, allowed: f32, factor: f32, speed: f32) -> u32 {
     let spawner = &spawners[row];
     let cx = context_at(step.time, child_key(spawner.key, step.step_key), spawner.key);
-    let opens = spawner.wait;
-    spawner.wait = max(no_fma(opens - step.dt), 0.0);
-    let available = no_fma(allowed - opens);
+    let span_start = spawner.wait;
+    spawner.wait = max(no_fma(span_start - step.dt), 0.0);
+    let available = no_fma(allowed - span_start);
     if available <= step.dt * SLACK {
         return 0u;
     }
@@ -144,7 +144,7 @@ fn request(row: u32, desc: u32, step: EvalContext, allowed: f32, factor: f32, sp
     let whole_steps = mode == EMISSION_LAGGED_RATE;
     let lagged = whole_steps && !(has_duration && emitter_descs[desc].longest_duration <= step.dt);
     let span = select(available, clamp(timer, 0.0, available), timed && !whole_steps);
-    spawner.opens = opens;
+    spawner.span_start = span_start;
     spawner.span = span;
     spawner.accrued = 0.0;
 
@@ -156,20 +156,20 @@ fn request(row: u32, desc: u32, step: EvalContext, allowed: f32, factor: f32, sp
             asked = select(thinned(floor(amount)), 0.0, spent != 0u && mode == EMISSION_SINGLE_BURST);
             spawner.spent = spent | u32(mode == EMISSION_SINGLE_BURST);
         } else {
-            let kept = no_fma(amount * instances[current_instance].quality);
-            asked = accrue(row, select(kept, no_fma(kept * speed), mode == EMISSION_DISTANCE), span, mode, lagged);
+            let scaled = no_fma(amount * instances[current_instance].quality);
+            asked = accrue(row, select(scaled, no_fma(scaled * speed), mode == EMISSION_DISTANCE), span, mode, lagged);
         }
     }
 
-    // The pause if it is on, and otherwise the next duration.
+    // The next timer is the pause if the spawner is on, and otherwise the duration.
     let next = timer_length(desc, on ^ 1u, cx);
     var left = no_fma(timer - available);
     if on != 0u && mode == EMISSION_BURST {
         // A burst stays on, and waits out its pause.
         let pause = max(next, step.dt);
         left = no_fma(timer - pause);
-        let over = !has_pause || (has_duration && left <= step.dt * SLACK);
-        spawner.wait = select(max(no_fma(no_fma(opens + pause) - step.dt), 0.0), FOR_EVER, over);
+        let finished = !has_pause || (has_duration && left <= step.dt * SLACK);
+        spawner.wait = select(max(no_fma(no_fma(span_start + pause) - step.dt), 0.0), FOR_EVER, finished);
     } else if (on != 0u && mode == EMISSION_LAGGED_BURST) || (timed && left <= 0.0) {
         left = next;
         spawner.on = on ^ 1u;

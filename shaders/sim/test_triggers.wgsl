@@ -21,7 +21,7 @@ fn is_testable(p: ptr<function, Particle>) -> bool {
     return !is_timed() || !has(p, DIED);
 }
 
-// With COMPARE_AT it holds from that age on, and `fired` tells the first such step from the rest.
+// With COMPARE_AT, the condition holds from that age on. The particle's `fired` bit tells the first step from the rest.
 fn age_holds(p: ptr<function, Particle>, comparison: u32, bound: f32) -> bool {
     let age = no_fma(age_of(p) - select(curve_lag(), 0.0, has(p, DIED)));
     let reached = mad(current_frame.length, SLACK, age) >= bound;
@@ -40,7 +40,7 @@ fn speed_holds(p: ptr<function, Particle>, comparison: u32, bound: f32) -> bool 
     return is_testable(p) && select(compares(speed, comparison, bound), crossed && !has(p, DIED), comparison == COMPARE_AT);
 }
 
-// Whether there is no room for another particle from its emitter.
+// Whether there is no room for another particle from this particle's emitter.
 fn is_full(p: ptr<function, Particle>) -> bool {
     return is_testable(p) && is_set(populations[current_population].state.full, p.emitter);
 }
@@ -49,7 +49,7 @@ fn passes_chance(p: ptr<function, Particle>, chance: f32, draw: u32) -> bool {
     return random(step_key_of(p), draw) < chance;
 }
 
-// `holding` has a bit for each trigger whose condition holds for the current particle.
+// Marks the current particle and its rank. `holding` has a bit for each trigger whose condition holds for the particle.
 fn mark(rank: u32, holding: u32) {
     var left = holding & populations[current_population].state.awake;
     if left != 0u {

@@ -1,5 +1,5 @@
-// The path behind a particle: a ring of NODES nodes, and a head where the particle last was. The
-// arithmetic is exact, since it decides how many nodes there are. Twin: src/reference/trail.rs.
+// The path behind a particle: a ring of NODES nodes, and a head at the particle's last position. The arithmetic is
+// exact, because it decides how many nodes there are. Twin: src/reference/trail.rs.
 
 import package::abi::Particle;
 import package::abi::bindings::{columns, constant};
@@ -12,22 +12,22 @@ import package::sim::columns::{address, load_column, store_column};
 
 struct Node {
     position: vec3f,
-    // On the trail's clock.
+    // Seconds on the trail's clock.
     time: f32,
     colour: vec4f,
     width: f32,
 }
 
 struct Trail {
-    // Nodes so far.
+    // The number of nodes added so far.
     laid: u32,
-    // How far the head is beyond the last of them, in spacings.
+    // How far the head is beyond the last node, in node spacings.
     lead: f32,
-    // Seconds since it began. This runs on when the particle has died.
+    // Seconds since the trail began. The clock keeps running after the particle has died.
     clock: f32,
 }
 
-// The head's place in the ring's columns.
+// The head is stored like a node, after the ring.
 const HEAD = NODES;
 const WIDTHS = RIBBON_COLUMN + 1u + 2u * (NODES + 1u);
 
@@ -77,7 +77,7 @@ fn update_trail(slot: u32, p: ptr<function, Particle>) {
     var head = Node(p.position, 0.0, p.colour, p.size.x * p.size_factor.x);
     trail.clock = no_fma(trail.clock + current_frame.length);
     if p.just_born != 0u {
-        // A timed birth has already moved from where its trail begins.
+        // A particle born within the step has already moved from where its trail begins.
         trail = Trail(1u, 0.0, select(0.0, p.timer, was_born_midstep(p)));
         last = head;
         last.position = mad3(total_velocity(p), -trail.clock, p.position);

@@ -18,7 +18,7 @@ import package::ops::step_order::{advance_timer, expires, is_unstepped, stays_pu
 import package::sim::columns::{load_particle, store_particle, world_motion_row};
 import package::sim::slices::{enter_slice, population_page};
 
-// Leaves only the flags that last, and sets those that a step starts with.
+// Clears the flags that last for one step, and sets those that this step starts with.
 fn reset_flags(p: ptr<function, Particle>, dies: bool) {
     p.flags = (p.flags & (FROZEN | EXPIRING)) | select(0u, BORN, p.awaits_step != 0u) | select(0u, DIED, dies);
     p.last_speed = magnitude(p.velocity);
@@ -45,7 +45,7 @@ fn advance(p: ptr<function, Particle>) {
     }
 }
 
-// Whether it vanishes in this step, leaving no trail and firing no trigger.
+// Whether the particle vanishes in this step, leaving no trail and firing no trigger.
 fn is_cleared(p: ptr<function, Particle>) -> bool {
     let frame = current_frame;
     let ended = CLEARS && mad(frame.length, SLACK, seconds_after(frame, this_round.index + 1u)) >= frame.period;
@@ -64,7 +64,7 @@ fn update(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     var deaths = vec2u(0u);
     var starts_lingering = vec2u(0u);
     for (var nth = 0u; nth < PAGE; nth += THREADS_PER_PAGE) {
-        // Most templates step vacant slots too. Nothing reads them, and it is cheaper than a branch.
+        // Most templates step vacant slots too. Nothing reads the results, and it is cheaper than a branch.
         let bit = slice.first + nth;
         let occupied = slice.alive & mask_of(bit);
         if STATEFUL && all(occupied == vec2u(0u)) {

@@ -1,4 +1,4 @@
-// Brings each stateful unit's state up to this step. Twin: src/reference/govern.rs.
+// Advances the state of each stateful population to this step. Twin: src/reference/update_populations.rs.
 
 import package::abi::{
     ChildClock, InstanceFrame, PopulationState, CARRIED_STEPS, CLEARS_ALL, COMPARE_ABOVE, COMPARE_ABSENT, COMPARE_AT,
@@ -15,14 +15,14 @@ import package::math::random::child_key;
 import package::ops::value::random_value;
 import package::sim::populations::{enter_population, is_due, restarts};
 
-// For the draws that a unit makes in this step.
+// The key for the random numbers that the current population draws in this step.
 fn population_key(frame: InstanceFrame) -> u32 {
     return child_key(~seed_of(current_population), frame.taken + this_round.index);
 }
 
-// Decides whether a carried system steps in this round. Returns the share of the way to its carrier
-// that the step covers.
-fn wind_clock(clock: ptr<function, ChildClock>, instance: InstanceFrame) -> f32 {
+// Decides whether a carried system steps in this round. Returns the share of the distance to its carrier that the step
+// covers.
+fn advance_clock(clock: ptr<function, ChildClock>, instance: InstanceFrame) -> f32 {
     let timing = pool.config.timing;
     let passed = no_fma(instance.length * timing.scale);
     var step = select(vec2f(timing.step, timing.rate), vec2f(passed, instance.rate * timing.inverse_scale), timing.step == 0.0);
@@ -33,8 +33,8 @@ fn wind_clock(clock: ptr<function, ChildClock>, instance: InstanceFrame) -> f32 
         clock.owed = min(no_fma(clock.owed + passed), step.x * f32(CARRIED_STEPS));
     }
     let owed = clock.owed;
-    clock.rests = u32(mad(step.x, SLACK, owed) < step.x);
-    if clock.rests == 0u {
+    clock.skips_round = u32(mad(step.x, SLACK, owed) < step.x);
+    if clock.skips_round == 0u {
         if step.x != clock.length {
             clock.epoch = mad(f32(clock.since_epoch), clock.length, clock.epoch);
             clock.since_epoch = 0u;
@@ -48,10 +48,10 @@ fn follow_carrier(state: ptr<function, PopulationState>, instance: InstanceFrame
     var share = 1.0;
     var clock = state.clock;
     if clock.runs != 0u {
-        share = wind_clock(&clock, instance);
+        share = advance_clock(&clock, instance);
         state.clock = clock;
     }
-    if clock.rests == 0u {
+    if clock.skips_round == 0u {
         state.departure = state.arrival;
         state.arrival = mad3(no_fma3(state.arrival - state.goal), 1.0 - share, state.goal);
     }
@@ -67,22 +67,23 @@ fn advance_oscillators(state: ptr<function, PopulationState>, frame: InstanceFra
     }
 }
 
-fn wake(state: ptr<function, PopulationState>, frame: InstanceFrame) {
+// Decides which triggers check their conditions in this step, and whether any can still fire with no particle alive.
+fn arm_triggers(state: ptr<function, PopulationState>, frame: InstanceFrame) {
     let now = time_after(frame, this_round.index + 1u);
     for (var trigger = 0u; trigger < pool.triggers; trigger++) {
-        let trigger_desc = trigger_descs[pool.first_trigger + trigger];
+        let desc = trigger_descs[pool.first_trigger + trigger];
         let bit = 1u << trigger;
-        let reached = trigger_desc.relation == COMPARE_AT && mad(frame.length, SLACK, now) >= trigger_desc.time;
-        let timely = trigger_desc.relation == COMPARE_ABSENT
+        let reached = desc.relation == COMPARE_AT && mad(frame.length, SLACK, now) >= desc.time;
+        let in_time = desc.relation == COMPARE_ABSENT
             || reached
-            || (trigger_desc.relation == COMPARE_BELOW && now < trigger_desc.time)
-            || (trigger_desc.relation == COMPARE_ABOVE && now > trigger_desc.time);
-        let checks = trigger_desc.rate == 0.0 || state.started == 1u || ticks(frame, this_round.index, trigger_desc.rate);
-        let on = (trigger_desc.enabled != 0u) != ((state.flipped_triggers & bit) != 0u);
-        state.awake |= select(0u, bit & ~state.spent, on && checks && timely);
+            || (desc.relation == COMPARE_BELOW && now < desc.time)
+            || (desc.relation == COMPARE_ABOVE && now > desc.time);
+        let checks = desc.rate == 0.0 || state.started == 1u || ticks(frame, this_round.index, desc.rate);
+        let on = (desc.enabled != 0u) != ((state.flipped_triggers & bit) != 0u);
+        state.awake |= select(0u, bit & ~state.spent, on && checks && in_time);
         state.spent |= select(0u, bit, reached);
-        let ahead = now <= trigger_desc.active_until && now < frame.period && (trigger_desc.subject != SCOPE_EMPTINESS || state.held != 0u);
-        state.may_trigger |= u32(on && ahead && (state.spent & bit) == 0u);
+        let can_fire = now <= desc.active_until && now < frame.period && (desc.subject != SCOPE_EMPTINESS || state.had_particles != 0u);
+        state.may_trigger |= u32(on && can_fire && (state.spent & bit) == 0u);
     }
 }
 
@@ -126,11 +127,11 @@ fn update_populations(@builtin(global_invocation_id) thread: vec3u) {
         state.origin = select(state.origin, frame.translation, state.started == 1u);
         advance_oscillators(&state, frame, population_key(frame));
         if frame.cleared != CLEARS_ALL {
-            wake(&state, frame);
+            arm_triggers(&state, frame);
         }
         if pool.centred != 0u {
-            let own = select(frame.translation, vec3f(0.0), pool.space == SPACE_LOCAL);
-            state.centre = mean_position(population, state.first_neighbour, own);
+            let position = select(frame.translation, vec3f(0.0), pool.space == SPACE_LOCAL);
+            state.centre = mean_position(population, state.first_neighbour, position);
         }
     }
     populations[population].state = state;

@@ -1,4 +1,4 @@
-// Moves each trail's head or each beam's knots. It runs after a step's births and its update, and for the
+// Moves each trail's head or each beam's knots. The kernel runs after a step's births and update, and also for the
 // newborns of the host's bursts.
 
 import package::abi::PAGE;

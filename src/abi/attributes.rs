@@ -1,7 +1,7 @@
 //! The table of a particle's attributes.
 //!
-//! Each row gives a field of [`Particle`] in Rust and in WGSL, and a constant for ops to declare what
-//! they read and write. `compile/layout.rs` works out from those what the GPU stores.
+//! Each row gives a field of [`Particle`] in Rust and in WGSL, and a constant with which ops declare what they read and
+//! write. `src/compile/layout.rs` works out from those declarations what the GPU stores.
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
@@ -13,13 +13,13 @@ use super::{SpawnTint, WgslType, gpu_struct};
 /// When the GPU keeps an attribute from one step to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Storage {
-    /// Every particle has it, and any op may read it without saying so.
+    /// Always. Any op may read the attribute without declaring it.
     Core,
-    /// Never: it has a value only within one kernel.
+    /// Never. The attribute has a value only within one kernel.
     Transient,
-    /// If something writes it and something reads it after birth.
+    /// If something writes the attribute and something reads it after birth.
     IfRead,
-    /// If something writes it, since it is drawn or reported.
+    /// If something writes the attribute, because it is drawn or reported.
     IfWritten,
 }
 
@@ -38,14 +38,13 @@ pub(crate) enum Derivable {
 pub(crate) struct Attribute {
     /// The set with this attribute alone.
     pub set: Attributes,
-    /// Its field of [`Particle`].
+    /// The name of the attribute's field in [`Particle`].
     pub name: &'static str,
     pub wgsl_type: fn() -> String,
-    /// Its first 32-bit word in a [`Particle`], and how many it has.
-    pub offset: usize,
+    /// The attribute's size, in 32-bit words.
     pub words: usize,
     pub storage: Storage,
-    /// Its group, if it can be derived from the birth and the age instead of being stored.
+    /// The attribute's group, if it can be derived from the birth and the age instead of being stored.
     pub derivable: Option<Derivable>,
 }
 
@@ -72,7 +71,6 @@ macro_rules! attributes {
             set: attribute::$constant,
             name: stringify!($field),
             wgsl_type: <$type>::wgsl_name,
-            offset: std::mem::offset_of!(Particle, $field) / 4,
             words: size_of::<$type>() / 4,
             storage: Storage::$storage,
             derivable: [$(Some(Derivable::$group),)? None][0],
@@ -80,8 +78,8 @@ macro_rules! attributes {
     };
 }
 
-// What every step touches comes first, to share cache lines in the reference stepper. A vector must
-// start at a multiple of four words.
+// The attributes that every step touches come first, to share cache lines in the reference stepper. A vector must start
+// at a multiple of four words.
 attributes! {
     POSITION, position: Vec3, Core;
     /// Seconds of age in the timed order, which stays precise in a long life. In the scripts' orders,
@@ -89,86 +87,86 @@ attributes! {
     TIMER, timer: f32, Core;
     /// Units per second.
     VELOCITY, velocity: Vec3, Core;
-    /// Seconds of life in all.
+    /// The whole lifetime, in seconds.
     LIFETIME, lifetime: f32, Core;
     COLOUR, colour: Vec4, IfWritten, Colour;
     /// Width, height and depth, before `size_factor`.
     SIZE, size: Vec3, IfWritten, Size;
     /// Radians, before `spin_offset`.
     SPIN, spin: f32, IfWritten, Spin;
-    /// The hash of the seed, the emitter and the birth number, from which its random numbers come.
+    /// The hash of the seed, the emitter and the birth number. All the particle's random numbers come from it.
     KEY, key: u32, Core;
-    /// How many older particles its population has. The GPU keeps it true only where it is read.
+    /// The number of older particles in the population. The GPU keeps the rank up to date only if something reads it.
     RANK, rank: u32, Core;
-    /// Whether it has been born and not yet updated. After a host's burst this lasts until the next step.
+    /// Whether the particle is newborn and not yet updated. After a host's burst this lasts until the next step.
     AWAITS_STEP, awaits_step: u32, Core;
-    /// Whether it was born in the last step.
+    /// Whether the particle was born in the last step.
     JUST_BORN, just_born: u32, Core;
-    /// Whether it has died and only its trail is left. `timer` then counts the trail's last seconds.
+    /// Whether the particle has died and only its trail is left. `timer` then counts the trail's last seconds.
     LINGERING, lingering: u32, Core;
     /// The bits of [`flags`].
     FLAGS, flags: u32, IfRead;
     /// Radians per second.
     SPIN_SPEED, spin_speed: f32, IfRead, Spin;
-    /// The index of its emitter in its template.
+    /// The index of the particle's emitter in its template.
     EMITTER, emitter: u32, Core;
-    /// Units per second at which the last step moved it, beyond its velocity.
+    /// The last step's motion beyond `velocity`, in units per second.
     DRIFT, drift: Vec3, IfWritten;
-    /// The cell that its picture is fading into.
+    /// The sheet cell that `cell` is fading into.
     NEXT_CELL, next_cell: u32, IfWritten, Cell;
     BIRTH_COLOUR, birth_colour: Vec4, IfRead, Colour;
     /// Multiplies the size that is drawn.
     SIZE_FACTOR, size_factor: Vec3, IfWritten, SizeFactor;
     /// Radians that are added to the spin that is drawn.
     SPIN_OFFSET, spin_offset: f32, IfWritten, SpinOffset;
-    /// The unit direction in which it was launched.
+    /// The unit direction in which the particle was launched.
     HEADING, heading: Vec3, IfRead;
-    /// Its cell of the renderer's sheet.
+    /// The cell of the renderer's sheet that is drawn.
     CELL, cell: u32, IfWritten, Cell;
-    /// How far its effect's fields have shaken it from its path.
+    /// The offset by which the effect's fields have shaken the particle from its path.
     SHAKE, shake: Vec3, IfRead;
-    /// How far its cell has faded into the next, from 0 to 1.
+    /// How far `cell` has faded into `next_cell`, from 0 to 1.
     CELL_BLEND, blend: f32, IfWritten, Cell;
     /// The drift from the world fields, which have a buffer of their own.
     WORLD_DRIFT, world_drift: Vec3, Core;
-    /// How often its `Animate` has moved on.
+    /// How many times the `Animate` affector has advanced the cell.
     TICKS, ticks: u32, IfRead, Cell;
     /// The shake from the world fields.
     WORLD_SHAKE, world_shake: Vec3, Core;
-    /// How many births its emitter had before it.
+    /// The birth number: how many births the emitter had before this one.
     NUMBER, number: u32, Core;
-    /// The unit direction in which it last moved, in world space.
+    /// The unit direction in which the particle last moved, in world space.
     TRAVEL_DIRECTION, travel_direction: Vec3, IfRead;
-    /// Its speed in that direction, in units per second.
+    /// The speed along `travel_direction`, in units per second.
     TRAVEL_SPEED, travel_speed: f32, IfRead;
     ORIENTATION, orientation: Quat, IfWritten;
-    /// The unit axis that it tumbles about, and radians per second.
+    /// The unit axis of tumbling in `xyz`, and radians per second in `w`.
     TUMBLE, tumble: Vec4, IfRead;
-    /// Where it last saw its parent.
+    /// The last known position of the particle's parent.
     PARENT_POSITION, parent_position: Vec3, IfRead;
     PARENT_KEY, parent_key: u32, IfRead;
-    /// Where it was born, or the nearest point of the line that it was born beside.
+    /// Where the particle was born, or the nearest point of the line that it was born beside.
     BIRTH_POSITION, birth_position: Vec3, IfRead;
-    /// Its parent's population, or 0 if it has no parent.
+    /// The parent's population, or 0 if there is no parent.
     PARENT_POPULATION, parent_population: u32, IfRead;
-    /// Where it first hit something in this step.
+    /// Where the particle first hit something in this step.
     CONTACT, contact: Vec3, IfRead;
-    /// Its parent's slot in that population.
+    /// The parent's slot in `parent_population`.
     PARENT_SLOT, parent_slot: u32, IfRead;
     /// The normal of the surface at `contact`.
     CONTACT_NORMAL, normal: Vec3, IfRead;
-    /// Its speed as this step began.
+    /// The speed at the start of this step, in units per second.
     LAST_SPEED, last_speed: f32, IfRead;
     /// Marks the slots in use, in a readback.
     ALIVE, alive: u32, Transient;
     MASS, mass: f32, IfRead;
-    /// At birth, how many births its spawner has had since it last started.
+    /// At birth, how many births the spawner has had since it last started.
     SERIAL, serial: u32, Transient;
-    /// At birth, the key of its spawner's walk along a line.
+    /// At birth, the random key of the spawner's walk along a line.
     WALK_KEY, walk_key: u32, Transient;
-    /// At birth, the share of its emitter's velocity that it takes.
+    /// At birth, the share of the emitter's velocity that the particle inherits.
     INHERITED_SHARE, inherited_share: f32, Transient;
-    /// A bit for each trigger that has fired for it.
+    /// A bit for each trigger that has fired for the particle.
     FIRED, fired: u32, IfRead;
     SPAWN_TINT, spawn_tint: SpawnTint, Core;
 }
@@ -178,18 +176,18 @@ pub(crate) mod flags {
     pub const BORN: u32 = 1;
     pub const DIED: u32 = 2;
     pub const COLLIDED: u32 = 4;
-    /// It rests on a collider, or has just bounced off one.
+    /// The particle rests on a collider, or has just bounced off one.
     pub const TOUCHING: u32 = 8;
     pub const FROZEN: u32 = 16;
-    /// It dies in its next step.
+    /// The particle dies in its next step.
     pub const EXPIRING: u32 = 32;
-    /// It is under the height map, and vanishes at once.
+    /// The particle is under the height map, and vanishes at once.
     pub const BURIED: u32 = 64;
-    /// This bit and each higher one put it in a chain that a trigger applies, for one step.
+    /// This bit and each higher one put the particle, for one step, in a chain that a trigger applies.
     pub const LINKED: u32 = 256;
 }
 
-/// A particle's emitter and birth number, which no other of its population has.
+/// A particle's emitter and birth number, which are unique within its population.
 pub(crate) type Identity = (u32, u32);
 
 impl Particle {
@@ -212,12 +210,12 @@ impl Attributes {
         }
     }
 
-    /// Those whose rows are `wanted`.
+    /// The attributes for whose rows `wanted` is true.
     pub fn matching(wanted: impl Fn(&Attribute) -> bool) -> Self {
         ATTRIBUTES.iter().filter(|row| wanted(row)).map(|row| row.set).collect()
     }
 
-    /// Colour, size, spin and cell, with all that goes into them.
+    /// Colour, size, spin and cell, with every attribute that goes into them.
     pub fn appearance() -> Self {
         Self::matching(|row| row.derivable.is_some())
     }

@@ -5,8 +5,8 @@ use std::fmt::Write;
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Quat, UVec2, UVec3, Vec2, Vec3, Vec4};
 
-/// Declares a `repr(C)` struct, and the WGSL struct of the same name. The fields must be in an order that
-/// gives both the same offsets, which a test checks.
+/// Declares a `repr(C)` struct, and the WGSL struct of the same name. The fields must be in an order that gives them
+/// the same offsets in both languages, which a test checks.
 macro_rules! gpu_struct {
     (
         $(#[$attribute:meta])*
@@ -38,7 +38,7 @@ macro_rules! gpu_struct {
 }
 pub(crate) use gpu_struct;
 
-/// A field's name, its offset in bytes, and what gives its WGSL type.
+/// A field's name, its offset in bytes, and a function that returns its WGSL type.
 type FieldLayout = (&'static str, usize, fn() -> String);
 
 pub(crate) struct StructLayout {

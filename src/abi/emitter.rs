@@ -1,11 +1,11 @@
-//! An emitter's settings, as the kernel that counts births reads them.
+//! An emitter's settings, as the `count_spawns` kernel reads them.
 
 use bytemuck::NoUninit;
 use glam::{UVec2, Vec4};
 
 use super::gpu_struct;
 
-/// Which function reads a [`ScalarDesc`].
+/// The kind of a [`ScalarDesc`], which selects the function that evaluates it.
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, NoUninit)]
 pub(crate) enum CurveKind {
@@ -23,22 +23,23 @@ gpu_struct! {
     /// A compiled [`Value`](crate::effect::Value), without the segments of its curve.
     #[derive(Default, NoUninit)]
     struct ScalarDesc {
-        /// For a fixed or a random value, the least and the span. For a curve, the row of its first segment, their
-        /// number, and a spline's segments per unit of input. For a wave, its frequency, phase, base and amplitude.
+        /// For a fixed or a random value: the minimum and the span. For a curve: the row of its first segment, the
+        /// number of segments, and a spline's segments per unit of input. For a wave: its frequency, phase, base and
+        /// amplitude.
         numbers: Vec4,
-        /// The least and the greatest value of a parameter that multiplies it, that parameter's index, and 1.
-        /// All are 0 if there is none.
+        /// If a parameter multiplies the value: the parameter's minimum, its maximum, its index, and 1. Otherwise all
+        /// four are 0.
         parameter: Vec4,
         kind: CurveKind,
         /// A [`Clock`](crate::effect::Clock). A random value on the `Random` clock is drawn once for each particle.
         clock: u32,
-        /// Sets its random numbers apart from all others of the particle.
+        /// The index of the value's random draw, which keeps it independent of the particle's other draws.
         draw: u32,
         padding: u32,
     }
 }
 
-/// An [`Emission`] without its number.
+/// An [`Emission`](crate::effect::Emission) without its amount.
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit)]
 pub(crate) enum EmissionMode {
@@ -51,43 +52,54 @@ pub(crate) enum EmissionMode {
 }
 
 gpu_struct! {
-    /// When an emitter emits, as the planning pass reads it.
+    /// The settings that decide when an emitter emits, and how many particles.
     #[derive(NoUninit)]
     struct EmitterDesc {
+        /// Particles per second, per burst or per unit of distance, depending on `mode`.
         amount: ScalarDesc,
                 /// Seconds for which the emitter stays off.
         pause: ScalarDesc,
         /// Seconds for which the emitter stays on.
         duration: ScalarDesc,
+        /// Seconds before the emitter starts.
         start: ScalarDesc,
+        /// The upper bound of `duration`, in seconds.
         longest_duration: f32,
         mode: EmissionMode,
         starts_on: u32,
-        /// Whether it runs only on carriers.
+        /// Whether the emitter runs only on carriers.
         emitted: u32,
-        /// The emitter that its particles carry, or [`NONE`].
+        /// The emitter that this emitter's particles carry, or [`NONE`](super::NONE).
         emits: u32,
-        /// The most births from one start, or [`NONE`].
+        /// The most births from one start, or [`NONE`](super::NONE).
         limit: u32,
-        /// As [`affector::falloff`] gives it.
+        /// How the amount changes with the camera's distance. See
+        /// [`InstanceFrame::falloff`](super::InstanceFrame::falloff).
         falloff: f32,
-        /// The least share of its line that each birth of a walk goes on, and how much more it may.
+        /// In a walk along a line, the smallest share of the line by which each birth advances.
         least_stride: f32,
+        /// The largest random amount that is added to `least_stride`.
         stride_range: f32,
+        /// Whether the emitter clears the template's particles and restarts when it would switch off.
         redraws: u32,
-        /// If its particles are carriers, the first emitter that carries the same, or else [`NONE`].
+        /// If the emitter's particles are carriers, the first emitter with the same cargo. Otherwise
+        /// [`NONE`](super::NONE). Emitters with the same cargo form a *carrier group*.
         carrier_group: u32,
-        /// Most carriers of those emitters.
+        /// The most carriers that the carrier group may have at once.
         carrier_quota: u32,
-        /// For that first one, if it carries templates: units from its own to the first copy and
-        /// from copy to copy, how many templates there are, and whether they are a system.
+        /// The offset from the emitter's population to the first carried copy, in populations. This field and the next
+        /// three are set only for the first emitter of a group that carries templates.
         first_copy: u32,
+        /// The number of populations from the start of one copy to the start of the next.
         copy_stride: u32,
+        /// The number of templates in a copy.
         copy_populations: u32,
+        /// Whether each copy is a system with a clock of its own.
         own_clock: u32,
-        /// On the system's clock, from when on it never asks for a particle. Negative if it never does.
+        /// The time on the system's clock, in seconds, from which `amount` is never above 0. Negative if `amount` is
+        /// never above 0 at all.
         quiet_after: f32,
-        /// Whether it needs the host's points.
+        /// Whether the emitter needs points that the host supplies.
         supplied: u32,
         padding: UVec2,
     }

@@ -1,4 +1,4 @@
-//! Twin of `shaders/shared/events.wgsl`, which says what the fields mean.
+//! The events that triggers produce, and the counters that locate them.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3, Vec4};
@@ -6,25 +6,25 @@ use glam::{Quat, Vec3, Vec4};
 use super::{SpawnTint, gpu_struct};
 
 gpu_struct! {
-    /// A particle as a trigger found it, in the world.
+    /// A particle as it was when a trigger fired for it, in world space.
     #[derive(Default, Pod, Zeroable)]
     struct ParticleEvent {
         position: Vec3,
         mass: f32,
         velocity: Vec3,
         life_left: f32,
-        /// Of what it struck, or zero.
+        /// The normal of the surface that the particle hit, or zero.
         normal: Vec3,
         lifetime: f32,
         colour: Vec4,
         orientation: Quat,
         size: Vec3,
         cell: u32,
-        /// NONE if there is no particle.
+        /// The particle's emitter, or [`NONE`](super::NONE) if the event has no particle.
         emitter: u32,
         number: u32,
         key: u32,
-        /// Among its population's.
+        /// The particle's slot within its population.
         slot: u32,
         spawn_tint: SpawnTint,
         padding: glam::UVec2,
@@ -32,18 +32,20 @@ gpu_struct! {
 }
 
 gpu_struct! {
-    /// What one trigger of one unit did in the last step.
+    /// What one trigger of one population did in the last step.
     #[derive(Default, Pod, Zeroable)]
     struct TriggerCounters {
-        /// Of the particles that were marked, it fired for `fired` from the `first` on.
+        /// Among the marked particles, oldest first, the index of the first that the trigger fired for.
         first: u32,
+        /// How many times the trigger fired.
         fired: u32,
-        /// The first `queued` of those have events, from `first_event` on.
+        /// How many of those firings, from the first on, found room for an event.
         queued: u32,
+        /// The row of the first of those events in the event table.
         first_event: u32,
-        /// Whether it fired for the unit as a whole.
+        /// Whether the trigger fired for the population as a whole.
         without_particle: u32,
-        /// Particles marked since the start.
+        /// How many particles the trigger has marked since the start.
         seen: u32,
     }
 }
@@ -54,14 +56,16 @@ gpu_struct! {
     struct HostEvent {
         event: ParticleEvent,
         instance: u32,
+        /// The generation of the instance's handle.
         generation: u32,
         pool: u32,
         population: u32,
         trigger: u32,
-        /// Of its instance, from 0.
+        /// The instance's step in which the trigger fired, counted from 0.
         step: u32,
-        /// Among its trigger's in that step.
+        /// The event's index among its trigger's events in that step.
         turn: u32,
+        /// Whether the trigger has stopped its system.
         stops: u32,
     }
 }

@@ -1,4 +1,4 @@
-//! An instance's transform and clock in one update.
+//! An instance's transform and clock in one update. Twin: `shaders/abi/frame.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3};
@@ -9,68 +9,76 @@ use crate::math;
 gpu_struct! {
     #[derive(Default, Pod, Zeroable)]
     struct InstanceFrame {
-        /// Where the instance is shown.
+        /// With `translation` and `scale`, the transform at which the instance is drawn.
         rotation: Quat,
         translation: Vec3,
-        /// Steps to take in this update.
+        /// The number of steps to take in this update.
         due: u32,
         scale: Vec3,
-        /// Seconds in each of them.
+        /// The length of each of those steps, in seconds.
         length: f32,
-        /// Steps taken before this update.
+        /// The number of steps taken before this update.
         taken: u32,
-        /// Time is counted in steps from an epoch, so that it does not depend on the frame rate.
+        /// Steps taken between `epoch` and this update. Counting steps keeps time independent of the frame rate.
         since_epoch: u32,
+        /// The instance's time, in seconds, from which `since_epoch` counts.
         epoch: f32,
-        /// Seconds by which the last step is ahead of the picture.
+        /// Seconds by which the last step is ahead of the moment that is drawn.
         rewind: f32,
-        /// Where it is as this update's first step starts, and as its last one ends.
+        /// The rotation at the start of this update's first step.
         start_rotation: Quat,
+        /// The rotation at the end of this update's last step.
         end_rotation: Quat,
+        /// The position at the start of this update's first step.
         start: Vec3,
-        /// How far round a looping timeline it is, in 2⁻³² of a lap.
+        /// The place in a looping timeline, in 2⁻³² of a loop.
         phase: u32,
+        /// The position at the end of this update's last step.
         end: Vec3,
-        /// A step's share of a lap, or 0 if there is no loop.
+        /// How far one step advances `phase`, or 0 if the timeline does not loop.
         phase_step: u32,
-        /// Seconds in the timeline.
+        /// The length of the timeline, in seconds.
         period: f32,
-        /// Units per second from `start` to `end`.
+        /// The speed from `start` to `end`, in units per second.
         speed: f32,
-        /// For [`PopulationState::frame_of`](PopulationState::frame_of) to set, while a unit is off or over.
+        /// Whether births are forbidden. [`frame_of`](super::PopulationState::frame_of) sets this while a population is
+        /// switched off or has ended.
         retired: u32,
-        /// 0 if the host's fields have nothing to do, 1 if they start in this update, or else 2.
+        /// 0 if the host's fields have nothing to do, 1 if they start in this update, and otherwise 2.
         world_fields: u32,
-        /// As the host has lately moved and turned it, in units and radians per second.
+        /// The velocity at which the host has lately moved the instance, in units per second.
         velocity: Vec3,
-        /// Whether this update's first step is the first of a lap.
+        /// Nonzero if this update's first step is the first of a loop.
         starts_loop: u32,
+        /// The angular velocity at which the host has lately turned the instance, in radians per second.
         turning: Vec3,
-        /// From the camera, or negative if there is none.
+        /// The distance from the camera, or negative if there is no camera.
         distance: f32,
         /// Steps per second.
         rate: f32,
-        /// These two are for [`PopulationState::frame_of`](PopulationState::frame_of) to set.
+        /// Whether the population is not drawn. [`frame_of`](super::PopulationState::frame_of) sets this field and the
+        /// next.
         hidden: u32,
-        /// Which particles vanish in this step: none, those that are not newborn, or all.
+        /// Which particles vanish in this step: 0 for none, `CLEARS_OLDER` for all but newborns, or `CLEARS_ALL`.
         cleared: u32,
-        /// Rounds that follow each step, for carried systems with steps of their own.
+        /// The number of extra rounds after each step, for carried systems with steps of their own.
         substeps: u32,
-        /// The way from `start` to `end` takes so many of this update's steps, after so many.
+        /// The number of this update's steps that the path from `start` to `end` takes.
         path_steps: f32,
+        /// The number of this update's steps before that path begins.
         path_offset: u32,
         padding: glam::UVec2,
     }
 }
 
 impl InstanceFrame {
-    /// `starts_loop` for one that the host has asked for.
+    /// The value of `starts_loop` when the host has asked for the restart.
     pub const REPLAY: u32 = 2;
 
     /// A moment within this fraction of a step of the step's end belongs to the next one.
     pub const SLACK: f32 = 1.0 / 1024.0;
 
-    /// The same, in the seconds of an effect that plays `scale` times as fast.
+    /// This frame, converted to the seconds of an effect that plays `scale` times as fast.
     pub fn scaled(self, scale: f32) -> Self {
         Self {
             length: self.length * scale,
@@ -89,18 +97,18 @@ impl InstanceFrame {
         self.since_epoch.wrapping_add(steps) as f32 * self.length + self.epoch
     }
 
-    /// The phase at the start of the step that follows `steps` of this update, with its slack.
+    /// The phase at the start of the step that follows `steps` of this update, plus [`Self::SLACK`] of a step.
     pub fn phase_after(&self, steps: u32) -> u32 {
         let advance = steps.wrapping_mul(self.phase_step).wrapping_add(self.phase_step / 1024);
         self.phase.wrapping_add(advance)
     }
 
-    /// Whether the step that follows `steps` of this update is the first of a lap.
+    /// Whether the step that follows `steps` of this update is the first of a loop.
     pub fn starts_loop(&self, steps: u32) -> bool {
         if steps == 0 { self.starts_loop != 0 } else { self.phase_after(steps) < self.phase_step }
     }
 
-    /// The system's clock.
+    /// The system's clock, in seconds, after `steps` of this update.
     pub fn time_after(&self, steps: u32) -> f32 {
         if self.phase_step == 0 {
             return self.seconds_after(steps).min(self.period);
@@ -109,13 +117,14 @@ impl InstanceFrame {
         (phase >> 8) as f32 / 16_777_216.0 * self.period + self.length
     }
 
-    /// Whether a timer that ticks `rate` times a second, from 0 on, has done so in the last of `steps`.
+    /// Whether a timer that ticks `rate` times a second, from time 0, ticked during the last of `steps`.
     pub fn ticks(&self, steps: u32, rate: f32) -> bool {
         let now = self.length * Self::SLACK + self.seconds_after(steps);
         (now * rate).floor() != ((now - self.length) * rate).floor()
     }
 
-    /// `setting` is the distance at which the factor leaves 1, negative if it rises, or 0.
+    /// A factor from 0 to 1 that depends on the camera's distance. With a positive `setting`, the factor falls from 1
+    /// beyond that distance. With a negative one, it rises to 1 at `-setting`. With 0, it is always 1.
     pub fn falloff(&self, setting: f32) -> f32 {
         let root = match setting {
             _ if setting == 0.0 || self.distance < 0.0 => 1.0,
@@ -125,7 +134,7 @@ impl InstanceFrame {
         root * root
     }
 
-    /// The instance as it stands `seconds` into the step that follows `steps` of this update.
+    /// The instance's pose `seconds` into the step that follows `steps` of this update.
     pub fn pose_within(&self, steps: u32, seconds: f32) -> Self {
         let t = ((steps - self.path_offset) as f32 + seconds / self.length) / self.path_steps;
         let rotation = self.start_rotation + (self.end_rotation - self.start_rotation) * t;
@@ -133,7 +142,7 @@ impl InstanceFrame {
         Self { translation, rotation: rotation.normalize(), ..*self }
     }
 
-    /// How fast a point of the instance moves through the world.
+    /// The world-space velocity of a point in the instance's space.
     pub fn velocity_of(&self, point: Vec3) -> Vec3 {
         self.velocity + self.turning.cross(self.vector_to_world(point))
     }
@@ -146,7 +155,7 @@ impl InstanceFrame {
         self.translation + self.vector_to_world(point)
     }
 
-    /// Keeps the length, whatever the scale.
+    /// Transforms `v` to world space but keeps its length, whatever the scale.
     pub fn direction_to_world(&self, v: Vec3) -> Vec3 {
         math::normalise(self.vector_to_world(v)) * v.length()
     }
@@ -155,7 +164,7 @@ impl InstanceFrame {
         math::rotate(self.rotation.conjugate(), v)
     }
 
-    /// An axis that is scaled to nothing gives 0.
+    /// Transforms `v` to the instance's space. An axis whose scale is 0 gives 0.
     pub fn vector_to_local(&self, v: Vec3) -> Vec3 {
         Vec3::select(
             self.scale.cmpeq(Vec3::ZERO),
@@ -168,7 +177,7 @@ impl InstanceFrame {
         self.vector_to_local(point - self.translation)
     }
 
-    /// For sizes that do not lie along the instance's axes.
+    /// The scale for sizes that do not lie along the instance's axes.
     pub fn mean_scale(&self) -> f32 {
         self.scale.abs().element_sum() / 3.0
     }

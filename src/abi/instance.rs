@@ -1,4 +1,4 @@
-//! Twin of `shaders/shared/instance_data.wgsl`, which says what the fields mean.
+//! What the host sets for an instance and for its emitters.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3, Vec4};
@@ -9,29 +9,34 @@ use crate::limits;
 pub(crate) type Parameters = [f32; limits::PARAMETERS];
 
 gpu_struct! {
-    /// What the host says of one instance in one update.
+    /// The data that is uploaded for one instance in each update.
     #[derive(Pod, Zeroable)]
     struct InstanceData {
         frame: InstanceFrame,
         parameters: Parameters,
-        /// These two multiply what is drawn.
+        /// Multiplies the colour that is drawn.
         tint: Vec4,
-        /// Where the instance is, if there is no camera.
+        /// The camera's position, or the instance's if there is no camera.
         camera: Vec3,
+        /// Multiplies the size that is drawn.
         size: f32,
-        /// The one multiplies what its own emitters ask for, and the other all births.
+        /// Multiplies the emission of the instance's own emitters, but not of carried ones.
         rate: f32,
+        /// Multiplies all births.
         quality: f32,
-        /// Whether any of its particles has had a spawn tint.
+        /// Whether any of the instance's particles has had a spawn tint.
         tinted: u32,
-        /// Steps of this update before it is stopped, and whether that ends carriers and spawns too.
+        /// The number of this update's steps before the instance is stopped.
         emits_for: u32,
+        /// Whether stopping also ends births from carriers and triggers.
         stops_children: u32,
-        /// The host's points, in words of the pool's grids: the first, and from one to the next and to
-        /// its normal, which may be NONE.
+        /// The offset of the host's first point in the pool's `grids`, in words.
         first_point: u32,
+        /// Words from one point to the next.
         point_stride: u32,
+        /// Words from a point to its normal, or [`NONE`](super::NONE) if there are no normals.
         point_normal: u32,
+        /// The number of points that the host supplies.
         points: u32,
         padding: [u32; 3],
     }
@@ -44,17 +49,17 @@ impl Default for InstanceData {
 }
 
 impl InstanceData {
-    /// Whether the host has stopped it by the step that follows `steps` of this update.
+    /// Whether the host has stopped the instance by the step that follows `steps` of this update.
     pub fn is_stopped(&self, steps: u32) -> bool {
         steps >= self.emits_for
     }
 
-    /// Whether nothing at all is born in that step of a unit with this frame.
+    /// Whether a population with this frame has no births at all in the step that follows `steps` of this update.
     pub fn forbids_births(&self, frame: &InstanceFrame, steps: u32) -> bool {
         frame.retired != 0 || (self.is_stopped(steps) && self.stops_children != 0)
     }
 
-    /// A count of particles at the host's quality. One that is any stays at least one.
+    /// A count of particles at the host's quality. A count of 1 or more stays at least 1.
     pub fn thinned(&self, count: f32) -> f32 {
         (count * self.quality + 0.5).floor().max(count.min(1.0)).min(count)
     }
@@ -64,14 +69,18 @@ gpu_struct! {
     /// What the host has set for one emitter of an instance.
     #[derive(Pod, Zeroable)]
     struct EmitterOverrides {
+        /// Turns each birth about the instance's origin, before `offset` moves it.
         rotation: Quat,
         offset: Vec3,
+        /// Multiplies the emitter's amount.
         rate: f32,
         spawn_tint: SpawnTint,
+        /// Multiplies the launch speed.
         speed: f32,
+        /// Multiplies the lifetime.
         life: f32,
         muted: u32,
-        /// How often it has been switched on.
+        /// How many times the host has switched the emitter on.
         switches: u32,
         padding: glam::UVec2,
     }
@@ -83,7 +92,8 @@ impl Default for EmitterOverrides {
     }
 }
 
-/// The tint and the size that a particle was born with. Zero is none.
+/// The tint and the size factor that a particle was born with. All bits are 0 if it has neither.
+/// `shaders/abi/spawn_tint.wgsl` describes the packing.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 pub(crate) struct SpawnTint([u32; 2]);
@@ -91,7 +101,7 @@ pub(crate) struct SpawnTint([u32; 2]);
 impl SpawnTint {
     const BRIGHTNESS: u32 = 1023;
 
-    /// Neither is beyond [`limits::FACTOR`].
+    /// Packs a tint and a size factor. Neither may exceed [`limits::FACTOR`].
     pub fn new(tint: Vec4, size: f32) -> Self {
         let sixteenths = ((tint.truncate().max_element() - 1.0).max(0.0) * 16.0).ceil();
         let channels = (tint.truncate() / (1.0 + sixteenths / 16.0)).extend(tint.w);
@@ -112,9 +122,10 @@ impl SpawnTint {
         ((self.0[1] >> 10) ^ 1024) as f32 / 1024.0
     }
 
-    /// A newborn's, from its emitter's and from that of its parent or its burst, whose tint comes first.
-    pub fn blend(self, handed: Self) -> Self {
-        match [handed.0[0], handed.0[1] & Self::BRIGHTNESS] {
+    /// A newborn's spawn tint. `self` is its emitter's, and `parent` is its parent's or its burst's. The size is always
+    /// the emitter's, and the colour is the parent's if the parent has one.
+    pub fn blend(self, parent: Self) -> Self {
+        match [parent.0[0], parent.0[1] & Self::BRIGHTNESS] {
             [0, 0] => self,
             [colour, brightness] => Self([colour, brightness | self.0[1] & !Self::BRIGHTNESS]),
         }

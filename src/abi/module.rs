@@ -48,7 +48,7 @@ macro_rules! variants {
     };
 }
 
-/// Constants under the last word of their paths.
+/// Names each constant after the last segment of its path.
 macro_rules! constants {
     ($($($parent:ident)? :: $name:ident),* $(,)?) => {
         vec![$((stringify!($name).to_owned(), $($parent::)? $name as u32)),*]

@@ -1,4 +1,4 @@
-//! What particles can see of each other.
+//! The copies through which particles read each other, and the neighbour grid's lists.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
@@ -13,34 +13,41 @@ gpu_struct! {
         mass: f32,
         velocity: Vec3,
         radius: f32,
-        /// Where what it carries is at the end of this step.
+        /// The position of the particle's cargo at the end of this step.
         ahead: Vec3,
         key: u32,
         emitter: u32,
         rank: u32,
-        /// From 0 to 1. In a crowd, the low ones are the sample.
+        /// A random number from 0 to 1. A crowded bucket lists only the particles with low priorities.
         priority: f32,
+        /// Whether the slot holds a live particle.
         present: u32,
     }
 }
 
 gpu_struct! {
+    /// One row of the neighbour table. The same index serves as a particle's slot, as a bucket of the grid and as a
+    /// place in two lists of the population. A *link* is a row's index plus 1, or 0 for none.
     #[derive(Pod, Zeroable)]
     struct NeighbourSlot {
         entry: NeighbourEntry,
-        /// In a page's first: the sum of its positions, and their number.
+        /// In a page's first row: the sum of the page's positions in `xyz`, and their number in `w`.
         sum: Vec4,
-        /// As a bucket of the neighbour grid: its particles, and the list of those in the sample, as it
-        /// happened to be made and then in the order of slots.
+        /// For a bucket: the number of particles in it.
         crowd: super::Atomic,
+        /// For a bucket: the head of its list of sampled particles, in the order that threads inserted them.
         latest: super::Atomic,
+        /// For a bucket: the head of the same list in slot order.
         first: u32,
-        /// As a particle: its bucket, and its links in those two lists.
+        /// For a particle: a link to its bucket.
         bucket: u32,
+        /// For a particle: the next link in the list that starts at `latest`.
         earlier: u32,
+        /// For a particle: the next link in the list that starts at `first`.
         next: u32,
-        /// As the n-th of its unit: the slots of the n-th oldest particle, and of the n-th carrier.
+        /// In a population's n-th row: the slot of its n-th oldest particle.
         ranked: u32,
+        /// In a population's n-th row: the slot of its n-th carrier.
         carrier: u32,
     }
 }

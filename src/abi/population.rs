@@ -1,4 +1,5 @@
-//! Twin of `shaders/shared/state.wgsl`.
+//! The state of a population, which is one running copy of one template of an instance, and how its frame follows from
+//! the instance's. Twin: `shaders/abi/population.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
@@ -10,68 +11,79 @@ gpu_struct! {
     /// A carried system's own time, as of this round.
     #[derive(Default, Pod, Zeroable)]
     struct ChildClock {
-        /// 0 if the unit has its instance's.
+        /// Whether this clock is in use. If it is not, the population uses its instance's clock.
         runs: u32,
-        /// Whether it has no step in this round.
-        rests: u32,
-        /// Seconds that no step has covered.
+        /// Whether the system takes no step in this round.
+        skips_round: u32,
+        /// Seconds that have passed but that no step has covered yet.
         owed: f32,
-        /// Steps in all, and since `epoch`, with this one.
+        /// The number of steps taken, including this round's.
         taken: u32,
+        /// The number of steps since `epoch`, including this round's.
         since_epoch: u32,
+        /// The system's time, in seconds, when the step length last changed.
         epoch: f32,
-        /// Of the last step.
+        /// The length of the last step, in seconds.
         length: f32,
+        /// The inverse of `length`.
         rate: f32,
     }
 }
 
 gpu_struct! {
-    /// All zero at a start.
+    /// What changes about a population as it runs. Every field is zero at the start.
     #[derive(Default, Pod, Zeroable)]
     struct PopulationState {
-        /// For a copy: where its carrier is as this step starts and ends.
+        /// For a carried copy: its position at the start of this step.
         departure: Vec3,
-        /// RIDING while it has a carrier, 1 in the step after, and 0 when it is free.
+        /// For a carried copy: `ON_CARRIER` while it has a carrier, 1 in the step after that, and 0 when it is free.
         carrier_state: u32,
+        /// For a carried copy: its position at the end of this step.
         arrival: Vec3,
-        /// Its carrier's.
+        /// For a carried copy: its carrier's random key.
         key: u32,
-        /// Where it was at its first step.
+        /// The population's position in its first step.
         origin: Vec3,
-        /// Steps that it has begun, up to 2.
+        /// The number of steps that the population has begun, counted up to 2.
         started: u32,
-        /// Of its particles, as the last step left them.
+        /// The mean position of the particles, as the last step left them.
         centre: Vec3,
-        /// Carriers in its beacons' list.
+        /// The number of carriers that the population's neighbour slots list.
         listed: u32,
-        /// Where its carrier has got to, which may take a copy several steps.
+        /// For a carried copy: its carrier's latest position, which the copy may take several steps to reach.
         goal: Vec3,
+        /// The population's first row in the neighbour table.
         first_neighbour: u32,
         clock: ChildClock,
-        /// For each affector that sways, its phase in turns, and turns per second.
+        /// The phase of each affector that sways, in turns.
         oscillators: Vec4,
+        /// The speed of each affector that sways, in turns per second.
         oscillator_speeds: Vec4,
-        /// A bit for each emitter: whether `plan` is to switch it, whether on, and whether its kind of
-        /// particle has no room.
+        /// A bit for each emitter that a trigger has asked `count_spawns` to switch.
         switched: u64,
+        /// A bit for each emitter that is to be switched on, and not off.
         switched_on: u64,
+        /// A bit for each emitter whose kind of particle has no room left.
         full: u64,
-        /// Set bits are parts that are not as they start.
+        /// A bit for each affector that is switched the other way from how it starts.
         flipped_affectors: u64,
+        /// A bit for each trigger that is switched the other way from how it starts.
         flipped_triggers: u32,
+        /// Whether the template is switched the other way from how it starts.
         flipped: u32,
-        /// A bit for each trigger: whether it can fire no more, and whether it checks in this step.
+        /// A bit for each trigger that can fire no more.
         spent: u32,
+        /// A bit for each trigger that checks its condition in this step.
         awake: u32,
+        /// Whether a trigger has stopped the population.
         stopped: u32,
-        /// Whether an emitter has begun to redraw in this step.
+        /// Whether an emitter with `redraws` has restarted in this step, which clears the older particles.
         clears_on_restart: u32,
-        /// Whether there were particles in the last step.
-        held: u32,
-        /// Whether a trigger may yet bring something about with no particle alive.
+        /// Whether the population had particles in the last step.
+        had_particles: u32,
+        /// Whether a trigger may still have an effect while no particle is alive.
         may_trigger: u32,
-        /// Its carrier's.
+        /// For a carried copy: its carrier's spawn tint.
         spawn_tint: SpawnTint,
         padding: u64,
     }
@@ -82,6 +94,7 @@ impl PopulationState {
     pub const CLEARS_OLDER: u32 = 1;
     pub const CLEARS_ALL: u32 = 2;
 
+    /// The frame of a carried copy. Its path spans one step, so that it does not depend on an update's step count.
     fn on_carrier(
         &self,
         instance: &InstanceFrame,
@@ -96,18 +109,18 @@ impl PopulationState {
             (frame.period, frame.phase_step) = (1e30, 0);
             frame.turning *= timing.inverse_scale;
         }
-        let way = self.arrival - self.departure;
+        let path = self.arrival - self.departure;
         (frame.start, frame.end, frame.path_steps, frame.path_offset) =
             (self.departure, self.arrival, 1.0, round);
-        frame.translation = self.arrival - way * (frame.rewind * frame.rate);
-        (frame.velocity, frame.speed) = (way * frame.rate, magnitude(way) * frame.rate);
-        let opening = if timing.paced != 0 { instance.length } else { 0.0 };
+        frame.translation = self.arrival - path * (frame.rewind * frame.rate);
+        (frame.velocity, frame.speed) = (path * frame.rate, magnitude(path) * frame.rate);
+        let start = if timing.paced != 0 { instance.length } else { 0.0 };
         [frame.start_rotation, frame.end_rotation] =
-            [opening, instance.length].map(|seconds| instance.pose_within(round, seconds).rotation);
+            [start, instance.length].map(|seconds| instance.pose_within(round, seconds).rotation);
         frame
     }
 
-    /// The unit's frame in a round. `rewind` is 0, unless it is for showing.
+    /// The population's frame in a round. `rewind` is in seconds, and is 0 unless the frame is for drawing.
     pub fn frame_of(
         &self,
         instance: &InstanceFrame,
@@ -121,15 +134,15 @@ impl PopulationState {
         } else {
             *instance
         };
-        let elsewhere =
+        let out_of_range =
             config.far >= 0.0 && !(config.near..config.far).contains(&frame.distance.max(0.0));
-        let off = config.starts_off != self.flipped || elsewhere;
-        let over = self.stopped != 0 || (carried && self.carrier_state != Self::ON_CARRIER);
-        frame.retired |= u32::from(off || over);
+        let off = config.starts_off != self.flipped || out_of_range;
+        let ended = self.stopped != 0 || (carried && self.carrier_state != Self::ON_CARRIER);
+        frame.retired |= u32::from(off || ended);
         frame.cleared =
-            if over { Self::CLEARS_ALL } else { self.clears_on_restart * Self::CLEARS_OLDER };
+            if ended { Self::CLEARS_ALL } else { self.clears_on_restart * Self::CLEARS_OLDER };
         frame.hidden = (off && config.freezes != 0).into();
-        if ((frame.hidden != 0 || self.clock.rests != 0) && !over)
+        if ((frame.hidden != 0 || self.clock.skips_round != 0) && !ended)
             || (carried && self.carrier_state == 0)
         {
             frame.due = 0;
@@ -143,53 +156,62 @@ impl PopulationState {
         frame
     }
 
-    /// The unit's frame after the update.
+    /// The population's frame after the update, as it is drawn.
     pub fn shown_frame(&self, instance: &InstanceFrame, config: &TemplateConfig) -> InstanceFrame {
         self.frame_of(instance, config, instance.due.saturating_sub(1), instance.rewind)
     }
 }
 
 gpu_struct! {
-    /// How a unit's frame follows from its instance's.
+    /// A template's settings for the shared kernels, such as how a population's frame follows from its instance's.
     #[derive(Default, Pod, Zeroable)]
     struct TemplateConfig {
-        /// Whether it has any use for its [`PopulationState`](crate::PopulationState).
+        /// Whether the template uses its [`PopulationState`].
         stateful: u32,
+        /// Whether the template's populations are copies on carriers.
         carried: u32,
         starts_off: u32,
+        /// Whether the particles are hidden and take no steps while the template is off.
         freezes: u32,
-        /// A level of detail's distances. `far` is negative if it is none.
+        /// For a level of detail: the camera distance from which the template is on.
         near: f32,
+        /// The camera distance from which the template is off again. Negative if it is not a level of detail.
         far: f32,
-        /// The constants with the speeds of the affectors that sway.
+        /// The first of the constants that hold the speeds of the affectors that sway.
         first_oscillator: u32,
+        /// The number of affectors that sway.
         oscillators: u32,
         /// Multiplies how far a velocity takes a particle.
         velocity_scale: f32,
         /// Seconds for which a dead particle's trail stays.
         linger_seconds: f32,
-        /// The neighbour grid's cells per unit, and its number of buckets, which is 0 if there is no grid.
+        /// The neighbour grid's cells per unit of distance.
         cells_per_unit: f32,
+        /// The number of buckets in the neighbour grid, or 0 if there is no grid.
         buckets: u32,
         timing: ChildTiming,
     }
 }
 
 gpu_struct! {
-    /// A [`Pace`] together with those of all that carries it. Each length is in the system's own
-    /// seconds, and has its inverse beside it.
+    /// A carried system's [`Pace`](crate::effect::Pace), combined with the paces of all the systems that carry it. Step
+    /// lengths are in the system's own seconds.
     #[derive(PartialEq, Pod, Zeroable)]
     struct ChildTiming {
-        /// Whether it takes part in extra rounds.
+        /// Whether the system takes part in extra rounds.
         paced: u32,
+        /// The number of warm-up steps, during which the system is hidden.
         warm_steps: u32,
-        /// Its seconds in one of the instance's.
+        /// The system's seconds in one second of the instance.
         scale: f32,
         inverse_scale: f32,
-        /// 0 if it steps when the instance does.
+        /// The length of a step, or 0 if the system steps when the instance does.
         step: f32,
+        /// The inverse of `step`.
         rate: f32,
+        /// The length of a warm-up step.
         warm_step: f32,
+        /// The inverse of `warm_step`.
         warm_rate: f32,
     }
 }

@@ -1,4 +1,4 @@
-//! The rows of the GPU's tables. `shaders/shared/tables.wgsl` says what their fields mean.
+//! The rows of the GPU's tables.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec4;
@@ -11,7 +11,7 @@ pub(crate) const PAGE: u32 = 64;
 pub(crate) const BLOCK: u32 = 32;
 /// Quads in the index buffer.
 pub(crate) const QUADS_PER_BLOCK: u32 = 1024;
-/// Pixels along the side of a square in the sums of splats.
+/// Pixels along the side of a square tile in the accumulation buffer of splats.
 pub(crate) const ACCUM_TILE: u32 = 4;
 /// Keys that one workgroup sorts.
 pub(crate) const SORT_TILE: u32 = 1024;
@@ -26,70 +26,85 @@ pub(crate) fn bytes<T>(count: impl Into<u64>) -> u64 {
 }
 
 gpu_struct! {
-    /// An update runs rounds. In each, every instance with a step still due takes one.
+    /// The uniform for one round. An update runs rounds, and in each, every instance with a step still due takes one.
     #[derive(Pod, Zeroable)]
     struct Round {
+        /// The number of this update's steps before this round.
         index: u32,
+        /// This field and the next three are the numbers of rows in the tables of the same names.
         pools: u32,
         populations: u32,
         pages: u32,
         spawners: u32,
-        /// How many the host has added.
+        /// The number of force fields that the host has added.
         fields: u32,
-        /// Rows of the page table, with the marks that follow its pages.
+        /// The number of rows that the scan counts: the pages, and the mark rows that follow them.
         scanned: u32,
         neighbour_slots: u32,
         /// Above 0 in the rounds that follow a step, for carried systems with steps of their own.
         extra: u32,
-        /// In a round that takes no step and only makes the host's bursts: their sources, by population.
+        /// In a round that only makes the host's bursts: the row of their first spawner. The spawners are sorted by
+        /// population.
         first_burst: u32,
+        /// The number of those spawners, or 0 in a round that takes a step.
         bursts: u32,
-        /// The host's colliders.
+        /// The number of colliders that the host has added.
         colliders: u32,
     }
 }
 
 gpu_struct! {
-    /// Padded so that each row can be bound as a uniform.
+    /// One pool, which stores a template's particles for all instances. Padding lets each row be bound as a uniform.
     #[derive(Default, Pod, Zeroable)]
     struct PoolRow {
-        /// Its run of the page table, which also places its parts of `in_use` and `free_slots`.
+        /// The pool's first row in the page table, which also locates its parts of `in_use` and `free_slots`.
         first_page: u32,
         page_count: u32,
+        /// The template's first row in `shared_constants`.
         first_constant: u32,
+        /// The template's first row in `emitter_descs`.
         first_emitter: u32,
         emitters: u32,
-        /// Sources that triggers spawn through.
+        /// The number of spawners in each population that serve triggers' `Spawn` actions.
         event_spawners: u32,
-        /// Most carriers in one unit.
+        /// The most carriers in one population.
         carriers: u32,
+        /// Whether spawners share a lack of room in proportion to their requests.
         proportional: u32,
-        /// For the kernel of the host's fields.
+        /// The number of columns. The kernel of the host's fields serves every template, so it reads this field and the
+        /// next two as data.
         columns: u32,
+        /// A [`Space`](crate::effect::Space).
         space: u32,
+        /// A [`StepOrder`](crate::effect::StepOrder).
         order: u32,
+        /// A bit for each channel of the host's fields that acts on the template.
         channels: u32,
+        /// The column that holds the particles' flags, or [`NONE`](super::NONE).
         state_column: u32,
         triggers: u32,
         first_trigger: u32,
         first_action: u32,
         actions: u32,
-        /// Its marks in the page table, and its beacons. Either may be NONE.
+        /// The pool's first mark row in the page table, or [`NONE`](super::NONE).
         first_mark: u32,
+        /// The pool's first row in the neighbour table, or [`NONE`](super::NONE).
         first_neighbour: u32,
-        /// Whether the mean position of a unit's particles is needed.
+        /// Whether the mean position of each population's particles is needed.
         centred: u32,
         config: TemplateConfig,
-        /// A pool beyond one binding has a row for each segment, of so many pages. This is the first page
-        /// of this row's, and the row of the second.
+        /// The number of pages in a segment. A pool too large for one binding has a row for each segment.
         segment_pages: u32,
+        /// The first page of this row's segment, within the pool.
         segment_start: u32,
+        /// The row of the second segment. Later segments follow it.
         second_row: u32,
-        /// In words, where the host's points follow its own grids.
+        /// The offset in `grids`, in words, at which the host's points follow the template's own data.
         first_point: u32,
-        /// From here on, written by the GPU.
+        /// The number of births in this round. The GPU writes this field and those after it.
         births: u32,
         pages_in_use: u32,
+        /// The number of live particles after the update.
         live: u32,
         spare: u32,
         padding: [Vec4; 4],
@@ -97,39 +112,42 @@ gpu_struct! {
 }
 
 gpu_struct! {
-    /// One unit. Those of an instance follow each other. Row 0 and other vacant rows are all zero.
+    /// One population. An instance's populations have consecutive rows. Row 0 and other vacant rows are all zero.
     #[derive(Default, Pod, Zeroable)]
     struct PopulationRow {
         instance: u32,
         pool: u32,
         seed: u32,
-        /// Most particles at once, carriers aside.
+        /// The most particles alive at once, not counting carriers.
         quota: u32,
-        /// Its run of pages, within the pool's.
+        /// The population's first page, within the pool.
         first_page: u32,
         page_count: u32,
-        /// Its sources: its emitters, its event spawners, and then one for each carrier, oldest first.
+        /// The population's first spawner row. Its emitters come first, then its event spawners, and then one row for
+        /// each carrier, oldest first.
         first_spawner: u32,
+        /// The population's first row in `trigger_counters`.
         first_counter: u32,
+        /// The population's first row in `events`.
         first_event: u32,
-        /// Of its instance's handle.
+        /// The generation of the instance's handle.
         generation: u32,
-        /// Whether its emitters' rows have tunings.
+        /// Whether the emitters' spawner rows hold [`EmitterOverrides`].
         overridden: u32,
         padding: u32,
-        /// Where the host has attached affectors, with a `w` of 1 if it has.
         attachments: Attachments,
-        /// From here on, written by the GPU.
+        /// The number of carriers that have a spawner row. The GPU writes this field and those after it.
         carriers: u32,
         /// Particles alive before this step's births.
         live: u32,
-        /// This step's births, within the pool's.
+        /// The index of the population's first birth among the pool's births in this step.
         first_birth: u32,
         births: u32,
-        /// The sources that those come from.
-        first_asking: u32,
-        asking: u32,
-        /// Whether its emitters have ever been started.
+        /// The first of the spawner rows that this step's births come from.
+        first_birth_spawner: u32,
+        /// The number of those rows.
+        birth_spawners: u32,
+        /// Whether the emitters have ever been started.
         begun: u32,
         spare: u32,
         state: PopulationState,
@@ -137,78 +155,89 @@ gpu_struct! {
 }
 
 gpu_struct! {
-    /// A running emitter: a template's own, or the copy on a carrier. An event spawner has an emitter's births
-    /// for a trigger or for the host, and a carrier of anything else has a row that never emits.
+    /// A spawner is a running emitter: a template's own, or the copy on a carrier. An *event spawner* makes an
+    /// emitter's births for a trigger or for the host. A carrier of any other cargo has a row that never emits.
     #[derive(Pod, Zeroable)]
     struct SpawnerRow {
         emitter: u32,
+        /// The key from which the spawner's random numbers come.
         key: u32,
-        /// The trigger's population; or the carrier's, its slot among the population's, and its units per second.
+        /// The population of the trigger, the burst or the carrier.
         population: u32,
+        /// For a carrier: its slot within the population.
         slot: u32,
+        /// For a carrier: its speed, in units per second.
         speed: f32,
         on: u32,
         /// Whether a single burst has gone off.
         spent: u32,
-        /// The fraction of a particle that is owed.
+        /// The fraction of a particle that has accrued but is not yet born.
         carry: f32,
-        /// Seconds to the next switch.
+        /// Seconds until the spawner next switches on or off.
         timer: f32,
-        /// Seconds before it starts, or before its next burst.
+        /// Seconds until the spawner starts, or until its next burst.
         wait: f32,
-        /// Its own births since it last started.
+        /// The number of births from this spawner since it last started.
         made: u32,
-        /// Births so far from the emitter and all its copies. Kept in the emitter's own row.
+        /// The number of births so far from the emitter and all its copies. Only the emitter's own row keeps it.
         born: u32,
-        /// This step's births, within the population's.
+        /// The index of the spawner's first birth among the population's births in this step.
         first_birth: u32,
         births: u32,
-        /// How many there would have been with room for all. They are spaced as for that many.
+        /// How many births there would have been with room for all. The births are spaced as if there were that many.
         intended: u32,
-        /// They fall in `span` seconds from `opens` seconds into the step, in which the carry went up
-        /// from `owed` by `accrued`.
-        opens: f32,
+        /// Seconds into the step at which the interval of this step's births starts.
+        span_start: f32,
+        /// The length of that interval, in seconds.
         span: f32,
+        /// The value of `carry` at the start of the interval.
         owed: f32,
+        /// How much `carry` rose in the interval.
         accrued: f32,
-        /// The first one's birth number, its count among those `made` and, if they are carriers, its row.
+        /// The birth number of this step's first birth.
         first_number: u32,
+        /// The value of `made` before this step's first birth.
         first_serial: u32,
+        /// If the births are carriers, the spawner row of the first. Otherwise 0.
         first_carrier: u32,
-        /// The most births from this start, and the key of its walk.
+        /// The most births from this start, or [`NONE`](super::NONE).
         limit: u32,
+        /// The random key of this start, which decides the walk along a line.
         run: u32,
-        /// For a carrier: the first emitter that carries the same, and which copy of that it has.
+        /// For a carrier: the first emitter with the same cargo.
         carrier_group: u32,
+        /// For a carrier: the index of the copy of the cargo that it runs, or [`NONE`](super::NONE).
         copy: u32,
-        /// For an event spawner: its first event, births for each, and what they inherit.
+        /// For an event spawner: the row of its first event.
         first_event: u32,
+        /// The number of births for each event, or 0 if this is not an event spawner.
         per_event: u32,
+        /// For an event spawner: what the births inherit, as in [`GpuAction::inherits`](super::GpuAction::inherits).
         inherits: u32,
-        /// Of the host's switches.
+        /// The last value of [`EmitterOverrides::switches`] that the spawner has acted on.
         switches_seen: u32,
-        /// A carrier's.
+        /// For a carrier: its spawn tint.
         spawn_tint: SpawnTint,
-        /// The host's, in an emitter's own row.
+        /// The host's overrides. Only an emitter's own row has them.
         overrides: EmitterOverrides,
     }
 }
 
 gpu_struct! {
-    /// 64 slots of one population. A *mark* is a row of the same table, for one trigger and 64 ranks in the
-    /// birth order, whose `alive` has those that the trigger's condition holds for.
+    /// The masks for 64 slots of one population. The same table also holds *mark rows*. Each covers one trigger and 64
+    /// ranks in the birth order, and its `alive` has a bit for each rank for which the trigger's condition holds.
     #[derive(Default, Pod, Zeroable)]
     struct Page {
-        /// A bit for each slot. The clear bits are the free list.
+        /// A bit for each slot in use. The clear bits are the free list.
         alive: [Atomic; 2],
         /// A bit for each rank in the population's birth order that a death has left empty.
         gaps: [Atomic; 2],
         /// A bit for each slot whose particle has died and left its trail.
         lingering: [Atomic; 2],
-        /// A bit for each slot whose particle has been marked in this step.
+        /// A bit for each slot whose particle has met a trigger's condition in this step.
         marked: [Atomic; 2],
-        /// Set bits of the first two masks in earlier pages. Read it with `count_before`. After a view has
-        /// culled, the second counts the particles that it shows instead.
+        /// The number of bits set in `alive` and in `gaps` in earlier pages. Shaders read it through `count_before`.
+        /// After a view has culled, the second number counts the particles that the view shows instead.
         before: glam::UVec2,
         population: u32,
         padding: u32,
@@ -216,18 +245,18 @@ gpu_struct! {
 }
 
 gpu_struct! {
-    /// Sums that many threads add to. No result depends on the order in which they do.
+    /// A pool's atomic counters. No result depends on the order in which threads add to them.
     #[derive(Pod, Zeroable)]
     struct Counters {
         births: Atomic,
         pages_in_use: Atomic,
-        /// Births and then events that have found no room so far, each as a low word and a high one.
+        /// The numbers of births and of events that have found no room so far, each as a low word and a high word.
         lost: [[Atomic; 2]; 2],
     }
 }
 
 gpu_struct! {
-    /// A segment's indirect arguments.
+    /// The indirect dispatch arguments for one segment of a pool.
     #[derive(Pod, Zeroable)]
     struct DispatchArguments {
         per_page: [u32; 3],
@@ -244,7 +273,7 @@ macro_rules! arguments_of {
 }
 pub(crate) use arguments_of;
 
-/// Pages in a block of the sieve.
+/// Pages in a block of the fallback mask, which marks the particles that `splat` leaves to be drawn as quads.
 pub(crate) const FALLBACK_BLOCK: u32 = 16;
 
 /// Where the host has attached a population's affectors. `w` is 1 for those that are attached.

@@ -9,15 +9,15 @@ use super::gpu_struct;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit)]
 pub(crate) enum TriggerScope {
     Particles,
-    /// The template, whenever it looks.
+    /// The template as a whole, whenever the trigger checks.
     Template,
-    /// Particles, or while there are none the template, which then posts no event.
+    /// Particles or, while there are none, the template. Firing for the template queues no event.
     Either,
-    /// The template, as its last particle goes.
+    /// The template, when its last particle has gone.
     Emptiness,
 }
 
-/// A [`Test`] without its number.
+/// A [`Test`](crate::effect::Test) without its threshold.
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit)]
 pub(crate) enum CompareOp {
@@ -28,38 +28,43 @@ pub(crate) enum CompareOp {
 }
 
 gpu_struct! {
-    /// When a trigger looks, and where its events go.
+    /// When a trigger checks its condition, and where its events go.
     #[derive(NoUninit)]
     struct TriggerDesc {
         subject: TriggerScope,
         enabled: u32,
         once: u32,
-        /// Looks per second, or 0 for one in every step.
+        /// Checks per second, or 0 to check in every step.
         rate: f32,
-        /// For the template. Particles draw their own.
+        /// The probability of firing for the template as a whole. Each particle makes its own draw in `update`.
         chance: f32,
-        /// With `time`, what the system's clock must be.
+        /// How the system's clock must compare with `time`, in seconds.
         relation: CompareOp,
         time: f32,
-        /// It fires for those that it has counted from `least` up to `most`, starting at 0.
+        /// The trigger counts the particles that it marks from 0, and fires only for those from `least` on.
         least: u32,
+        /// The count before which the trigger stops firing.
         most: u32,
-        /// Among its unit's events.
+        /// The trigger's first row among its population's events.
         first_event: u32,
+        /// The most events that the trigger can queue in a step.
         capacity: u32,
-        /// [`TriggerDesc::NOTIFIES`] and [`TriggerDesc::STOPS`].
+        /// The bits [`TriggerDesc::NOTIFIES`] and [`TriggerDesc::STOPS`].
         notifies: u32,
-        /// Until when it can bring anything about with no particle alive. Negative if it never can.
+        /// The time on the system's clock until which the trigger can have an effect while no particle is alive.
+        /// Negative if it never can.
         active_until: f32,
     }
 }
 
 impl TriggerDesc {
+    /// The trigger's events are sent to the host.
     pub const NOTIFIES: u32 = 1;
+    /// The trigger has a `Stop` action, so the host is told when it fires.
     pub const STOPS: u32 = 2;
 }
 
-/// A [`ActionTarget`] without its numbers.
+/// What an action does: spawn particles, switch one kind of part, or stop the population.
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit)]
 pub(crate) enum ActionKind {
@@ -72,22 +77,24 @@ pub(crate) enum ActionKind {
 }
 
 gpu_struct! {
-    /// An action, as the unit that it reaches sees it.
+    /// A trigger's action, as seen from the population that it acts on.
     #[derive(NoUninit)]
     struct GpuAction {
-        /// From this unit to the trigger's, wrapping round.
+        /// The offset from this population to the trigger's population. The addition wraps, so it can go backwards.
         sender: u32,
         trigger: u32,
         kind: ActionKind,
-        /// Of the part in its template.
+        /// The index of the emitter, affector or trigger in its template.
         index: u32,
-        /// Births for each event; whether an emitter is on; or whether another part is not as it starts.
+        /// For a spawn, the births for each event. For an emitter, whether it is switched on. For any other part,
+        /// whether it is switched the other way from how it starts.
         value: u32,
-        /// For births: a bit for each [`Inherited`](crate::effect::Inherited), and [`GpuAction::AT_EVENT`].
+        /// For a spawn: a bit for each [`Inherited`](crate::effect::Inherited), and the bit [`GpuAction::AT_EVENT`].
         inherits: u32,
     }
 }
 
 impl GpuAction {
+    /// The index of the bit in `inherits` that places the emitter at the event's position.
     pub const AT_EVENT: u32 = 31;
 }

@@ -12,13 +12,14 @@ gpu_struct! {
     struct Environment {
         ambient: Vec3,
         lit: u32,
-        /// The unit direction to the light, and its colour.
+        /// The unit direction to the light.
         sun: Vec3,
-        /// Of all the engine's updates.
+        /// The total time of all the engine's updates, in seconds.
         seconds: f32,
+        /// The light's colour.
         sunlight: Vec3,
         padding: f32,
-        /// At a distance `d`, what is left of a colour is `saturate(x + y d) · exp(−z d − (w d)²)`.
+        /// At a distance `d`, the share of a colour that remains is `saturate(x + y d) · exp(−z d − (w d)²)`.
         fog: Vec4,
         fog_colour: Vec4,
     }
@@ -31,21 +32,22 @@ impl Default for Environment {
 }
 
 gpu_struct! {
-    /// A [`Camera`] as the shaders want it.
+    /// A [`Camera`](crate::Camera) and its target, as shaders read them.
     #[derive(Pod, Zeroable)]
     struct ViewUniform {
         to_clip: Mat4,
         /// The frustum's six sides, with unit normals that point inwards.
         planes: [Vec4; 6],
-        /// A depth `d` is `(x d + y) / (z d + w)` along the view direction.
+        /// A depth value `d` lies at the distance `(x d + y) / (z d + w)` along the view direction.
         depth_terms: Vec4,
         eye: Vec3,
         /// Whether the target blends in linear light.
         linear: u32,
         right: Vec3,
-        /// The viewport, in pixels.
+        /// The viewport's width, in pixels.
         width: f32,
         up: Vec3,
+        /// The viewport's height, in pixels.
         height: f32,
         forward: Vec3,
         orthographic: u32,
@@ -54,11 +56,12 @@ gpu_struct! {
 }
 
 gpu_struct! {
-    /// A renderer's numbers.
+    /// A renderer's settings.
     #[derive(Pod, Zeroable)]
     struct RendererUniform {
-        /// For a mesh, the light.
+        /// A billboard's common direction or, for a mesh, the direction of the light.
 direction: Vec3,
+        /// The number of columns in the sheet.
         columns: u32,
         up: Vec3,
         rows: u32,
@@ -66,22 +69,23 @@ direction: Vec3,
         /// Whether the effect's colours are linear.
         linear: u32,
         stretch: f32,
-        /// Cells that are listed, if any are. `columns` is then their number.
+        /// The sheet's cells, if they are listed. `columns` is then their number.
         cells: [Vec4; limits::CELLS],
     }
 }
 
 gpu_struct! {
-    /// A pass's numbers.
+    /// The settings of one pass of a material.
     #[derive(Pod, Zeroable)]
     struct PassUniform {
         colour: Vec4,
+        /// The border colour of each texture layer.
         borders: [Vec4; limits::TEXTURE_LAYERS],
-        /// For custom code.
+        /// The numbers that custom code reads.
         numbers: [Vec4; limits::CUSTOM_NUMBERS / 4],
-        /// The distance, the contrast or 0, and whether the distance is relative.
+        /// For soft particles: the fade distance, the contrast or 0, and whether the distance is relative.
         soft: Vec4,
-        /// For points: the constant, linear and quadratic terms.
+        /// For points: the constant, linear and quadratic terms by which the size falls with distance.
         attenuation: Vec3,
         alpha_reference: f32,
         point_size: f32,
@@ -92,27 +96,41 @@ gpu_struct! {
 }
 
 gpu_struct! {
-    /// `shaders/shared/draw.wgsl` has this one.
+    /// One draw of a renderer's records in one segment. The first row draws all the records, and any further rows draw
+    /// one population each. Rows are 256 bytes long, so that each can be bound as a uniform.
     #[derive(Default, Pod, Zeroable)]
     struct DrawRow {
+        /// This field and the next four are the arguments of an indexed draw.
         index_count: u32,
         instance_count: u32,
         first_index: u32,
         base_vertex: u32,
         first_instance: u32,
+        /// This field and the next two are the arguments of a dispatch with a workgroup for each tile of the sort. With
+        /// `fallback`, they are the arguments of `expand` instead.
         tiles_x: u32,
         tiles_y: u32,
         tiles_z: u32,
+        /// The draw's first record.
         first: u32,
+        /// The number of records.
         count: u32,
+        /// The number of particles that the scan counts before the segment's.
         before: u32,
+        /// The draw's first row in the page table. The CPU writes this field and those after it.
         first_page: u32,
         end_page: u32,
+        /// The number of indices in each strip or mesh, or 0 for billboards.
         indices: u32,
+        /// Whether instances that are out of view are left out.
         culled: u32,
+        /// In the first row: the number of rows.
         rows: u32,
+        /// In the first row, if there are others: where in `order` the records' populations follow the sorted pairs.
         first_group: u32,
+        /// Whether the draw has only the particles that `splat` has left.
         fallback: u32,
+ /// The most light that one splat may add.
  brightest: f32,
  spare: u32,
         padding: [Vec4; 11],
@@ -120,18 +138,19 @@ gpu_struct! {
 }
 
 gpu_struct! {
+    /// A quad as the vertex stage would make it, read back for tools and tests.
     #[derive(Pod, Zeroable)]
     struct InspectedQuad {
         positions: [Vec4; 4],
         colours: [Vec4; 4],
-        /// In this cell, and in the next.
+        /// Each corner's texture coordinates in this cell (`xy`) and in the next (`zw`).
         uvs: [Vec4; 4],
         blend: f32,
         record: u32,
-        /// Whether there is a quad at this place in the order.
+        /// Whether there is a quad at this place in the draw order.
         present: u32,
         hidden: u32,
-        /// Whether it is one of those that a trail has no use for at present.
+        /// Whether the quad is a degenerate one that its trail does not need at present.
         spare: u32,
         padding: [u32; 3],
     }

@@ -1,4 +1,5 @@
-//! Twin of `shaders/shared/exact.wgsl`. Rust never fuses or reorders floats, so it needs no `no_fma`.
+//! Arithmetic that gives the same bits as every driver. Rust never fuses or reorders floating-point operations, so it
+//! needs no `no_fma`. Twin: `shaders/math/exact.wgsl`.
 
 use std::f32::consts::TAU;
 
@@ -8,7 +9,7 @@ pub(crate) fn dot3(a: Vec3, b: Vec3) -> f32 {
     a.x * b.x + a.y * b.y + a.z * b.z
 }
 
-/// `part / whole` for a part no larger than the whole, rounded down to 2⁻²⁰.
+/// `part / whole` for a part no larger than the whole, rounded down to a multiple of 2⁻²⁰.
 pub(crate) fn ratio(part: f32, whole: f32) -> f32 {
     const STEPS: f32 = 1_048_576.0;
     if whole <= 1e-20 {
@@ -30,10 +31,10 @@ pub(crate) fn magnitude(v: Vec3) -> f32 {
     if square > 1e-24 { square * (0..3).fold(guess, refine) } else { 0.0 }
 }
 
-/// The sine of an angle in whole turns.
+/// The sine of an angle in turns.
 pub(crate) fn sine(turns: f32) -> f32 {
-    let near = turns - turns.round_ties_even();
-    let x = if near.abs() > 0.25 { near.signum() * 0.5 - near } else { near };
+    let wrapped = turns - turns.round_ties_even();
+    let x = if wrapped.abs() > 0.25 { wrapped.signum() * 0.5 - wrapped } else { wrapped };
     let terms = [42.058_693, -76.705_86, 81.605_25, -41.3417, TAU];
     x * terms.iter().fold(-15.094_643, |sum, term| x * x * sum + term)
 }
@@ -42,7 +43,7 @@ pub(crate) fn cosine(turns: f32) -> f32 {
     sine(0.25 - (turns - turns.round_ties_even()).abs())
 }
 
-/// Radians as whole turns.
+/// Converts radians to turns.
 pub(crate) fn turns(radians: f32) -> f32 {
     radians * 0.159_154_94
 }

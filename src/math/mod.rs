@@ -1,4 +1,4 @@
-//! Arithmetic, hashing and vectors. Each file has a twin in `shaders/math`.
+//! Arithmetic, hashing, vectors and colour. Each file but `colour.rs` has a twin in `shaders/math`.
 
 mod colour;
 mod exact;

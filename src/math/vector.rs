@@ -1,4 +1,4 @@
-//! Twin of `shaders/shared/vector.wgsl`.
+//! Directions and rotations. Twin: `shaders/math/vector.wgsl`.
 
 use glam::{Quat, Vec2, Vec3, Vec4, vec2, vec3};
 
@@ -10,7 +10,7 @@ pub(crate) fn normalise(v: Vec3) -> Vec3 {
     if largest < 1e-30 { Vec3::ZERO } else { (v / largest).normalize_or_zero() }
 }
 
-/// WGSL's: 0 for 0.
+/// The sign as WGSL defines it, which is 0 for 0.
 pub(crate) fn sign(x: f32) -> f32 {
     f32::from(x > 0.0) - f32::from(x < 0.0)
 }
@@ -19,11 +19,12 @@ pub(crate) fn direction_weight(v: Vec3) -> f32 {
     (v.length() * 20.0).min(1.0)
 }
 
-/// `v` normalised, but easing into `otherwise` as it vanishes.
+/// `v` normalised, but easing into `otherwise` as the length of `v` nears 0.
 pub(crate) fn normalise_or(v: Vec3, otherwise: Vec3) -> Vec3 {
     v / v.length().max(0.05) + otherwise * (1.0 - direction_weight(v))
 }
 
+/// The point of the unit circle at an angle in turns.
 pub(crate) fn circle_point(angle: f32) -> Vec2 {
     vec2(cosine(angle), sine(angle))
 }
@@ -36,36 +37,36 @@ pub(crate) fn perpendicular(v: Vec3) -> Vec3 {
     normalise(if v.x.abs() > v.z.abs() { vec3(-v.y, v.x, 0.0) } else { vec3(0.0, -v.z, v.y) })
 }
 
-/// Unlike glam's product, this is defined for a `q` that is not of unit length.
+/// Rotates `v` by `q`. Unlike glam's product, this is defined for a `q` that is not of unit length.
 pub(crate) fn rotate(q: Quat, v: Vec3) -> Vec3 {
     let t = 2.0 * q.xyz().cross(v);
     v + q.w * t + q.xyz().cross(t)
 }
 
-/// How far that moves `v`.
+/// `rotate(q, v) - v`, without the rounding error of the subtraction.
 pub(crate) fn rotation_delta(q: Quat, v: Vec3) -> Vec3 {
     let t = 2.0 * q.xyz().cross(v);
     q.w * t + q.xyz().cross(t)
 }
 
-/// The quaternion for an angle in whole turns about a unit axis.
+/// The quaternion for an angle in turns about a unit axis.
 pub(crate) fn axis_angle(axis: Vec3, angle: f32) -> Quat {
     Quat::from_vec4((axis * sine(angle * 0.5)).extend(cosine(angle * 0.5)))
 }
 
-/// The quaternion for radians about X, then Y, then Z.
+/// The quaternion that rotates about X, then Y, then Z, by angles in radians.
 pub(crate) fn from_euler(angles: Vec3) -> Quat {
     let [x, y, z] = [0, 1, 2].map(|axis| axis_angle(Vec3::AXES[axis], turns(angles[axis])));
     z * (y * x)
 }
 
-/// `q` normalised, or no turn at all.
+/// `q` normalised, or the identity if `q` is nearly zero.
 pub(crate) fn normalise_quat(q: Vec4) -> Quat {
     if q.length_squared() < 1e-20 { Quat::IDENTITY } else { Quat::from_vec4(q / q.length()) }
 }
 
-/// The shortest turn of the unit vector `start` onto `end`, or if they are opposite, half a turn
-/// about `pivot`.
+/// The shortest rotation from the unit vector `start` to the direction of `end`. If they are opposite, the result is
+/// half a turn about `pivot`.
 pub(crate) fn rotation_arc(start: Vec3, end: Vec3, pivot: Vec3) -> Quat {
     match start + normalise(end) {
         halfway if halfway.length_squared() < 1e-6 => Quat::from_vec4(pivot.extend(0.0)),

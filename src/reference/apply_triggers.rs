@@ -1,4 +1,4 @@
-//! Twin of `shaders/sim/apply_triggers.wgsl`.
+//! Runs triggers' actions on particles, and queues their events. Twin: `shaders/sim/apply_triggers.wgsl`.
 
 use glam::Vec3;
 
@@ -12,10 +12,10 @@ use crate::ops::{EvalContext, Globals, run_ops_on};
 pub(super) struct Marked {
     pub particle: Particle,
     pub context: EvalContext,
-    /// A bit for each such trigger.
+    /// A bit for each trigger whose condition holds.
     pub marks: u32,
-    /// Among its unit's, unless it has died.
-    pub place: Option<usize>,
+    /// The particle's index in its population, or `None` if it has died.
+    pub index: Option<usize>,
 }
 
 fn event_of(p: &Particle, step: Step, at_contact: bool) -> ParticleEvent {
@@ -45,30 +45,28 @@ fn event_of(p: &Particle, step: Step, at_contact: bool) -> ParticleEvent {
     event
 }
 
-/// `marked` is oldest first.
+/// Runs each trigger's actions on the particles that it fires for. `marked` is ordered oldest first.
 pub(super) fn apply_triggers(
     population: &mut Population,
     mut marked: Vec<Marked>,
     step: Step,
     globals: &Globals,
 ) {
-    let particle_tests = step.template.triggers.particle_tests.iter().zip(0..);
-    for ((particle_test, trigger), (counts, events)) in
-        particle_tests.zip(&mut population.mailboxes)
-    {
-        let own = marked.iter_mut().filter(|marked| marked.marks >> trigger & 1 != 0);
+    let tests = step.template.triggers.particle_tests.iter().zip(0..);
+    for ((test, trigger), (counts, events)) in tests.zip(&mut population.trigger_events) {
+        let matching = marked.iter_mut().filter(|marked| marked.marks >> trigger & 1 != 0);
         for Marked { particle: p, context: cx, .. } in
-            own.skip(counts.first as usize).take(counts.fired as usize)
+            matching.skip(counts.first as usize).take(counts.fired as usize)
         {
             p.fired |= 1 << trigger;
-            run_ops_on(&particle_test.before, p, *cx, globals);
+            run_ops_on(&test.before, p, *cx, globals);
             if events.len() < counts.queued as usize {
-                events.push(event_of(p, step, particle_test.at_contact));
+                events.push(event_of(p, step, test.at_contact));
             }
-            run_ops_on(&particle_test.after, p, *cx, globals);
+            run_ops_on(&test.after, p, *cx, globals);
         }
     }
-    for Marked { particle, place, .. } in marked {
-        place.into_iter().for_each(|place| population.particles[place] = particle);
+    for Marked { particle, index, .. } in marked {
+        index.into_iter().for_each(|index| population.particles[index] = particle);
     }
 }

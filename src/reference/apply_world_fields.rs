@@ -1,4 +1,4 @@
-//! Twin of `shaders/sim/apply_world_fields.wgsl`.
+//! Applies the host's force fields. Twin: `shaders/sim/apply_world_fields.wgsl`.
 
 use glam::Vec3;
 
@@ -14,27 +14,21 @@ pub(super) fn apply_world_fields(
     forces: &WorldForces,
 ) {
     let channels = step.template.channels;
-    let acted_before = std::mem::replace(
-        &mut population.world_fields,
-        step.frame.world_fields != 0 && channels != 0,
-    );
-    if !population.world_fields {
-        // The GPU just stops reading what it has stored.
+    let acts = step.frame.world_fields != 0 && channels != 0;
+    let acted_before = std::mem::replace(&mut population.world_fields, acts);
+    if !acts {
+        // The GPU stops reading the stored drift, which has the same effect as clearing it.
         if acted_before {
             population.particles.iter_mut().for_each(|p| p.world_drift = Vec3::ZERO);
         }
         return;
     }
     for p in population.particles.iter_mut().filter(|p| p.lingering == 0) {
-        // `update` is what ages the particle.
+        // Only `update` ages the particle, so the timer is advanced on a copy.
         let cx = &Context { eval: Particle::clone(p).advance_timer(globals), globals };
         let mut sum = FieldSum::begin(p, cx, p.world_shake);
-        for (field, state) in forces
-            .sources
-            .iter()
-            .zip(&forces.fields)
-            .filter(|(_, state)| state.channels & channels != 0)
-        {
+        let fields = forces.sources.iter().zip(&forces.fields);
+        for (field, state) in fields.filter(|(_, state)| state.channels & channels != 0) {
             sum.add(cx, field, state, forces.grids);
         }
         (p.world_drift, p.world_shake) = sum.end(p, cx);

@@ -1,4 +1,4 @@
-//! Twin of `shaders/sim/count_spawns.wgsl`.
+//! Decides each step's births. Twin: `shaders/sim/count_spawns.wgsl`.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,81 +10,82 @@ use crate::effect::Sharing;
 use crate::math::{child_key, magnitude};
 use crate::ops::EvalContext;
 
-/// Leaves this step's births in the sources and the event spawners, and returns how many more were refused.
+/// Leaves this step's births in the spawners and the event spawners, and returns how many more were refused.
 pub(super) fn count_spawns(population: &mut Population, step: Step) -> u32 {
     let Step { template, frame, round, .. } = step;
     let (number, time) = (frame.taken.wrapping_add(round), frame.time_after(round + 1));
-    let m = EvalContext { dt: frame.length, time, step_key: number, ..EvalContext::default() };
-    let opens = population.state.started == 1;
-    if opens {
+    let cx = EvalContext { dt: frame.length, time, step_key: number, ..EvalContext::default() };
+    let starts = population.state.started == 1;
+    if starts {
         start_emitters(population, step, if number == 0 { 0.0 } else { time });
     }
-    switch_emitters(population, step, &m, !opens && step.restarts());
+    switch_emitters(population, step, &cx, !starts && step.restarts());
     retire_carriers(population, template);
-    let spawned = admit_spawns(population, step);
-    let asked = gather_requests(population, step, &m, spawned);
+    let spawned = admit_event_spawns(population, step);
+    let asked = gather_requests(population, step, &cx, spawned);
     let births = grant(population, step, asked, time);
     population.births = births;
     population.empty = population.particles.is_empty() && births == 0;
     asked - births
 }
 
-/// Takes the place of `count_spawns` in a round that only makes the host's bursts, which are in the event spawners.
+/// Replaces `count_spawns` in a round that only makes the host's bursts, which are in the event spawners.
 pub(super) fn count_bursts(population: &mut Population, step: Step) -> u32 {
     if population.spawners.is_empty() {
         start_emitters(population, step, 0.0);
     }
-    let asked = population
-        .event_spawners
-        .iter()
-        .fold(0, |total, (event_spawner, _)| (total + event_spawner.births).min(1 << 30));
+    let asked = event_births(population);
     population.event_spawners.retain(|_| step.frame.retired == 0);
     retire_carriers(population, step.template);
     population.spawners.iter_mut().for_each(|spawner| spawner.births = 0);
     asked - grant(population, step, asked, step.frame.time_after(1))
 }
 
+/// Sums of requests are clamped to this, so that they cannot overflow.
+const MAX_REQUESTED: u32 = 1 << 30;
+
+fn event_births(population: &Population) -> u32 {
+    let births = population.event_spawners.iter().map(|(spawner, _)| spawner.births);
+    births.fold(0, |total, births| (total + births).min(MAX_REQUESTED))
+}
+
 fn start_spawner(step: Step, emitter: u32, key: u32, time: f32) -> Spawner {
-    let m = EvalContext::at(time, key, key);
-    Spawner::start(&step.template.emitter_descs[emitter as usize], step, emitter, &m)
+    let cx = EvalContext::at(time, key, key);
+    Spawner::start(&step.template.emitter_descs[emitter as usize], step, emitter, &cx)
 }
 
 fn start_emitters(population: &mut Population, step: Step, time: f32) {
     let (emitters, seed) = (step.template.emitter_descs.len(), population.seed(step.template));
     population.spawners.resize(population.spawners.len().max(emitters), Spawner::default());
     for (spawner, emitter) in population.spawners.iter_mut().zip(0..emitters as u32) {
-        // The host's bursts may have come first.
+        // The host's bursts may have come before the first step, and their births stay counted.
         let born = if step.template.config.carried == 0 { spawner.born } else { 0 };
         *spawner = start_spawner(step, emitter, child_key(seed, emitter), time);
         spawner.born = born;
     }
 }
 
-fn switch_emitters(population: &mut Population, step: Step, now: &EvalContext, lap: bool) {
+fn switch_emitters(population: &mut Population, step: Step, now: &EvalContext, loops: bool) {
     let switched = std::mem::take(&mut population.state.switched);
     for (spawner, desc) in population.spawners.iter_mut().zip(&step.template.emitter_descs) {
-        let time = if lap { 0.0 } else { now.time };
-        let m = EvalContext::at(time, child_key(spawner.key, !now.step_key), spawner.key);
-        if lap {
-            spawner.wind_up(desc, step, &m);
+        let time = if loops { 0.0 } else { now.time };
+        let cx = EvalContext::at(time, child_key(spawner.key, !now.step_key), spawner.key);
+        if loops {
+            spawner.rewind(desc, step, &cx);
         } else if switched >> spawner.emitter & 1 != 0 {
-            spawner.switch(
-                desc,
-                step,
-                &m,
-                population.state.switched_on >> spawner.emitter & 1 != 0,
-            );
+            let on = population.state.switched_on >> spawner.emitter & 1 != 0;
+            spawner.switch(desc, step, &cx, on);
         }
         let switches = step.overrides(spawner.emitter).switches;
-        if switches != if lap { 0 } else { spawner.switches_seen } {
-            spawner.wind_up(desc, step, &m);
-            spawner.switch(desc, step, &m, true);
+        if switches != if loops { 0 } else { spawner.switches_seen } {
+            spawner.rewind(desc, step, &cx);
+            spawner.switch(desc, step, &cx, true);
         }
         spawner.switches_seen = switches;
     }
 }
 
-/// Before a step: tells the sources on carriers how fast they are going.
+/// Before a step, writes each carrier's speed to its spawner, for emission by distance.
 pub(super) fn measure_carriers(population: &mut Population, template: &CompiledTemplate) {
     let speeds = carriers(population, template)
         .map(|p| (p.identity(), magnitude(p.total_velocity(template.config.velocity_scale))));
@@ -101,7 +102,7 @@ fn retire_carriers(population: &mut Population, template: &CompiledTemplate) {
     }
 }
 
-/// The particles that carry anything.
+/// The live particles that carry any cargo.
 pub(super) fn carriers<'a>(
     population: &'a Population,
     template: &'a CompiledTemplate,
@@ -110,31 +111,31 @@ pub(super) fn carriers<'a>(
     particles.iter().filter(|p| p.lingering == 0 && template.carries(p.emitter))
 }
 
-fn admit_spawns(population: &mut Population, step: Step) -> u32 {
-    let instance_data = &step.inputs.instance_data;
-    let open = |emitter: u32| {
+/// Drops the births that triggers have asked for if their emitter is off, and scales the rest by the quality. Returns
+/// their sum.
+fn admit_event_spawns(population: &mut Population, step: Step) -> u32 {
+    let data = &step.inputs.instance_data;
+    let is_on = |emitter: u32| {
         population.spawners[emitter as usize].on && step.overrides(emitter).muted == 0
     };
-    population.event_spawners.retain(|(event_spawner, _)| {
-        !instance_data.forbids_births(step.frame, step.round) && open(event_spawner.emitter)
+    population.event_spawners.retain(|(spawner, _)| {
+        !data.forbids_births(step.frame, step.round) && is_on(spawner.emitter)
     });
-    for (event_spawner, _) in &mut population.event_spawners {
-        let each = instance_data.thinned(event_spawner.per_event as f32) as u32;
-        (event_spawner.births, event_spawner.per_event) =
-            (event_spawner.births / event_spawner.per_event.max(1) * each, each);
+    for (spawner, _) in &mut population.event_spawners {
+        let per_event = data.thinned(spawner.per_event as f32) as u32;
+        (spawner.births, spawner.per_event) =
+            (spawner.births / spawner.per_event.max(1) * per_event, per_event);
     }
-    population
-        .event_spawners
-        .iter()
-        .fold(0, |total, (event_spawner, _)| (total + event_spawner.births).min(1 << 30))
+    event_births(population)
 }
 
-fn gather_requests(population: &mut Population, step: Step, m: &EvalContext, spawned: u32) -> u32 {
-    let (Step { template, frame, round, .. }, instance_data) = (step, &step.inputs.instance_data);
-    let on_carriers = if instance_data.forbids_births(frame, round) { 0.0 } else { m.dt };
-    let own = match template.config.carried != 0 {
+/// Leaves each spawner's request in its `births`, and returns the sum of the requests and `spawned`.
+fn gather_requests(population: &mut Population, step: Step, cx: &EvalContext, spawned: u32) -> u32 {
+    let (Step { template, frame, round, .. }, data) = (step, &step.inputs.instance_data);
+    let on_carriers = if data.forbids_births(frame, round) { 0.0 } else { cx.dt };
+    let on_instance = match template.config.carried != 0 {
         true => on_carriers,
-        false if instance_data.is_stopped(round) => 0.0,
+        false if data.is_stopped(round) => 0.0,
         false if frame.phase_step != 0 => on_carriers,
         false => on_carriers.min(frame.period - frame.seconds_after(round)),
     };
@@ -150,42 +151,41 @@ fn gather_requests(population: &mut Population, step: Step, m: &EvalContext, spa
             None if desc.emitted != 0 => continue,
             None => {
                 spawner.speed = frame.speed;
-                own
+                on_instance
             }
         };
         let overrides = step.overrides(spawner.emitter);
         let allowed = if overrides.muted != 0 { 0.0 } else { allowed };
-        let rate = if spawner.carrier.is_some() || template.config.carried != 0 {
-            1.0
-        } else {
-            instance_data.rate
-        };
-        let factor = if desc.supplied > instance_data.points {
+        let rate =
+            if spawner.carrier.is_some() || template.config.carried != 0 { 1.0 } else { data.rate };
+        let factor = if desc.supplied > data.points {
             0.0
         } else {
             frame.falloff(desc.falloff) * rate * overrides.rate
         };
         if desc.redraws != 0 && !spawner.on && allowed > 0.0 {
-            spawner.redraw(desc, step, m);
+            spawner.redraw(desc, step, cx);
             population.state.clears_on_restart = 1;
         }
-        spawner.births = spawner.request(desc, step, m, allowed, factor);
-        total = (total + spawner.births).min(1 << 30);
+        spawner.births = spawner.request(desc, step, cx, allowed, factor);
+        total = (total + spawner.births).min(MAX_REQUESTED);
     }
     total
 }
 
-/// The room that is left in a step.
+/// How many more particles can be born in this step.
 struct Room {
-    /// For particles that carry nothing, for each hold's carriers, and for all.
+    /// The room for particles that carry nothing.
     plain: u32,
-    holds: Vec<u32>,
+    /// The room for the carriers of each carrier group.
+    carriers: Vec<u32>,
+    /// The room for particles of all kinds together.
     slots: u32,
 }
 
 impl Room {
     fn of(&mut self, carrier_group: u32) -> &mut u32 {
-        self.holds.get_mut(carrier_group as usize).unwrap_or(&mut self.plain)
+        self.carriers.get_mut(carrier_group as usize).unwrap_or(&mut self.plain)
     }
 }
 
@@ -196,21 +196,21 @@ fn grant(population: &mut Population, step: Step, asked: u32, time: f32) -> u32 
     let (emitters, live) = (template.emitter_descs.len(), particles.len() as u32);
     let vacant = (*quota + template.capacity.carriers).saturating_sub(live);
     let plain = quota.saturating_sub(live - (spawners.len() - emitters) as u32);
-    let mut room = Room { plain, holds: template.capacity.holds.clone(), slots: vacant };
+    let mut room = Room { plain, carriers: template.capacity.holds.clone(), slots: vacant };
     spawners[emitters..].iter().for_each(|spawner| *room.of(spawner.carrier_group) -= 1);
-    let kinds = template.emitter_descs.iter().enumerate();
-    state.full = kinds.map(|(bit, desc)| u64::from(*room.of(desc.carrier_group) == 0) << bit).sum();
+    let descs = template.emitter_descs.iter().enumerate();
+    state.full = descs.map(|(bit, desc)| u64::from(*room.of(desc.carrier_group) == 0) << bit).sum();
     let short = template.sharing == Sharing::Proportional && asked > plain;
     let share = if short { (f64::from(plain) / f64::from(asked)) as f32 } else { 1.0 };
 
     // As on the GPU, the event spawners come between the emitters and the carriers.
-    let spawning = emitters..emitters + event_spawners.len();
-    spawners.splice(emitters..emitters, event_spawners.iter().map(|event_spawner| event_spawner.0));
+    let event_rows = emitters..emitters + event_spawners.len();
+    spawners.splice(emitters..emitters, event_spawners.iter().map(|(spawner, _)| *spawner));
     for row in 0..spawners.len() {
         let emitter = spawners[row].emitter;
-        let (own, desc) = (emitter as usize, &template.emitter_descs[emitter as usize]);
-        let counter = if spawning.contains(&row) { own } else { row };
-        let Spawner { born: first_number, key, .. } = spawners[own];
+        let (emitter_row, desc) = (emitter as usize, &template.emitter_descs[emitter as usize]);
+        let counter = if event_rows.contains(&row) { emitter_row } else { row };
+        let Spawner { born: first_number, key, .. } = spawners[emitter_row];
         let Spawner { made: first_serial, run, .. } = spawners[counter];
         let intended = (spawners[row].births as f32 * share) as u32;
         let births = intended
@@ -219,11 +219,10 @@ fn grant(population: &mut Population, step: Step, asked: u32, time: f32) -> u32 
             .min(*room.of(desc.carrier_group));
         *room.of(desc.carrier_group) -= births;
         room.slots -= births;
-        for number in (0..if desc.carrier_group == NONE { 0 } else { births })
-            .map(|nth| first_number.wrapping_add(nth))
-        {
-            let runs = if desc.emits == NONE { emitter } else { desc.emits };
-            let mut spawner = start_spawner(step, runs, child_key(key, number), time);
+        let new_carriers = if desc.carrier_group == NONE { 0 } else { births };
+        for number in (0..new_carriers).map(|nth| first_number.wrapping_add(nth)) {
+            let cargo_emitter = if desc.emits == NONE { emitter } else { desc.emits };
+            let mut spawner = start_spawner(step, cargo_emitter, child_key(key, number), time);
             (spawner.carrier, spawner.carrier_group) =
                 (Some((emitter, number)), desc.carrier_group);
             spawners.push(spawner);
@@ -232,11 +231,10 @@ fn grant(population: &mut Population, step: Step, asked: u32, time: f32) -> u32 
         (spawner.births, spawner.intended, spawner.run) = (births, intended, run);
         (spawner.first_number, spawner.first_serial) = (first_number, first_serial);
         spawners[counter].made = first_serial.wrapping_add(births);
-        spawners[own].born = first_number.wrapping_add(births);
+        spawners[emitter_row].born = first_number.wrapping_add(births);
     }
-    event_spawners
-        .iter_mut()
-        .zip(spawners.drain(spawning))
-        .for_each(|(event_spawner, granted)| event_spawner.0 = granted);
+    for ((spawner, _), granted) in event_spawners.iter_mut().zip(spawners.drain(event_rows)) {
+        *spawner = granted;
+    }
     vacant - room.slots
 }

@@ -1,4 +1,4 @@
-//! Twin of `shaders/sim/count_triggers.wgsl`.
+//! Decides what each trigger fires for, and delivers its actions and events. Twin: `shaders/sim/count_triggers.wgsl`.
 
 use super::apply_triggers::Marked;
 use super::spawner::Spawner;
@@ -11,15 +11,13 @@ use crate::compile::CompiledTemplate;
 use crate::limits;
 use crate::math::random;
 
-fn counts_of(trigger_desc: &TriggerDesc, seen: u32, marked: u32, whole: bool) -> TriggerCounters {
-    let [first, end] =
-        [trigger_desc.least, trigger_desc.most].map(|count| count.saturating_sub(seen).min(marked));
-    let fired = (end - first).min(if trigger_desc.once != 0 { 1 } else { NONE }) + u32::from(whole);
-    let queued = if whole && trigger_desc.subject == TriggerScope::Either {
-        0
-    } else {
-        fired.min(trigger_desc.capacity)
-    };
+/// A trigger's counters for this step. `marked` particles meet its condition, `seen` met it in earlier steps, and
+/// `whole` is whether the population as a whole meets it.
+fn counts_of(desc: &TriggerDesc, seen: u32, marked: u32, whole: bool) -> TriggerCounters {
+    let [first, end] = [desc.least, desc.most].map(|count| count.saturating_sub(seen).min(marked));
+    let fired = (end - first).min(if desc.once != 0 { 1 } else { NONE }) + u32::from(whole);
+    let queued =
+        if whole && desc.subject == TriggerScope::Either { 0 } else { fired.min(desc.capacity) };
     TriggerCounters {
         first,
         fired,
@@ -41,33 +39,32 @@ fn event_without_particle(step: Step) -> ParticleEvent {
     }
 }
 
-/// Empties the mailboxes for this step's events, and returns how many will find no room.
+/// Counts each trigger's firings, and empties its list for this step's events. Returns how many will find no room.
 pub(super) fn count_triggers(population: &mut Population, marked: &[Marked], step: Step) -> u32 {
     let (key, mut lost) = (step.population_key(population.seed(step.template)), 0);
-    let Population { state, mailboxes, empty, .. } = population;
-    for ((trigger_desc, trigger), (counts, events)) in
-        step.template.triggers.trigger_descs.iter().zip(0..).zip(mailboxes)
+    let Population { state, trigger_events, empty, .. } = population;
+    for ((desc, trigger), (counts, events)) in
+        step.template.triggers.trigger_descs.iter().zip(0..).zip(trigger_events)
     {
-        let holds = match trigger_desc.subject {
+        let holds = match desc.subject {
             TriggerScope::Particles => false,
             TriggerScope::Template => true,
             TriggerScope::Either => *empty,
-            TriggerScope::Emptiness => *empty && state.held != 0,
+            TriggerScope::Emptiness => *empty && state.had_particles != 0,
         };
-        let whole =
-            state.awake >> trigger & 1 != 0 && holds && random(key, trigger) < trigger_desc.chance;
+        let whole = state.awake >> trigger & 1 != 0 && holds && random(key, trigger) < desc.chance;
         let count = marked.iter().filter(|marked| marked.marks >> trigger & 1 != 0).count();
-        *counts = counts_of(trigger_desc, counts.seen, count as u32, whole);
-        state.spent |= u32::from(trigger_desc.once != 0 && counts.fired != 0) << trigger;
-        lost += if trigger_desc.capacity != 0 && !whole { counts.fired - counts.queued } else { 0 };
+        *counts = counts_of(desc, counts.seen, count as u32, whole);
+        state.spent |= u32::from(desc.once != 0 && counts.fired != 0) << trigger;
+        lost += if desc.capacity != 0 && !whole { counts.fired - counts.queued } else { 0 };
         events.clear();
         events.extend((whole && counts.queued != 0).then(|| event_without_particle(step)));
     }
-    state.held = (!*empty).into();
+    state.had_particles = (!*empty).into();
     lost
 }
 
-fn carry_out(population: &mut Population, &GpuAction { kind, index, value, .. }: &GpuAction) {
+fn apply_command(population: &mut Population, &GpuAction { kind, index, value, .. }: &GpuAction) {
     let with_bit = |mask: u64| mask & !(1 << index) | u64::from(value) << index;
     let state = &mut population.state;
     match kind {
@@ -87,42 +84,41 @@ fn carry_out(population: &mut Population, &GpuAction { kind, index, value, .. }:
     }
 }
 
-/// Fetches what the triggers of an instance's `populations` mean for one of them.
+/// Applies the actions that target the `index`-th of an instance's `populations`.
 pub(super) fn apply_commands(
     populations: &mut [Population],
-    own: usize,
+    index: usize,
     template: &CompiledTemplate,
 ) {
-    populations[own].event_spawners.clear();
-    for order in &template.actions {
-        let sender = (own as u32).wrapping_add(order.sender);
-        let (counts, events) = &populations[sender as usize].mailboxes[order.trigger as usize];
-        if order.kind == ActionKind::Spawn {
+    populations[index].event_spawners.clear();
+    for action in &template.actions {
+        let sender = (index as u32).wrapping_add(action.sender);
+        let (counts, events) =
+            &populations[sender as usize].trigger_events[action.trigger as usize];
+        if action.kind == ActionKind::Spawn {
             let births =
-                counts.queued.min(limits::BIRTHS_PER_STEP / order.value.max(1)) * order.value;
-            let event_spawner = (Spawner::event_spawner(order, sender, births), events.clone());
-            populations[own].event_spawners.push(event_spawner);
+                counts.queued.min(limits::BIRTHS_PER_STEP / action.value.max(1)) * action.value;
+            let event_spawner = (Spawner::event_spawner(action, sender, births), events.clone());
+            populations[index].event_spawners.push(event_spawner);
         } else if counts.fired != 0 {
-            carry_out(&mut populations[own], order);
+            apply_command(&mut populations[index], action);
         }
     }
 }
 
-/// What the host is told of a unit's step. The notices do not yet say which instance and unit.
+/// The events that the host receives from a population's step. The caller fills in the instance and the population.
 pub(super) fn collect_events<'a>(
     population: &'a Population,
     step: Step<'a>,
     instance: &'a InstanceFrame,
 ) -> impl Iterator<Item = HostEvent> {
-    let triggers = step.template.triggers.trigger_descs.iter().zip(0..).zip(&population.mailboxes);
-    triggers.flat_map(move |((trigger_desc, trigger), (counts, events))| {
-        let queued =
-            if trigger_desc.notifies & TriggerDesc::NOTIFIES != 0 { &events[..] } else { &[] };
-        let stops = trigger_desc.notifies & TriggerDesc::STOPS != 0 && counts.fired != 0;
-        let events = queued
-            .iter()
-            .copied()
-            .chain((stops && queued.is_empty()).then(|| event_without_particle(step)));
+    let triggers =
+        step.template.triggers.trigger_descs.iter().zip(0..).zip(&population.trigger_events);
+    triggers.flat_map(move |((desc, trigger), (counts, events))| {
+        let queued = if desc.notifies & TriggerDesc::NOTIFIES != 0 { &events[..] } else { &[] };
+        let stops = desc.notifies & TriggerDesc::STOPS != 0 && counts.fired != 0;
+        let stop_event = (stops && queued.is_empty()).then(|| event_without_particle(step));
+        let events = queued.iter().copied().chain(stop_event);
         let step = instance.taken.wrapping_add(step.round);
         events.zip(0..).map(move |(event, turn)| HostEvent {
             event,

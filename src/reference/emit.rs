@@ -1,4 +1,4 @@
-//! Twin of `shaders/emit.wgsl`.
+//! Makes the particles that `count_spawns` granted. Twin: `shaders/sim/emit.wgsl`.
 
 use std::collections::HashMap;
 
@@ -15,7 +15,7 @@ use crate::math::{child_key, normalise, normalise_or, ratio, rotate, rotation_ar
 use crate::ops::birth::spread_batch;
 use crate::ops::{EvalContext, Globals, run_ops_on};
 
-/// What a birth comes from, beside its emitter.
+/// The carrier or the event that a birth comes from, if there is one.
 #[derive(Clone, Copy)]
 enum Parent<'a> {
     None,
@@ -29,10 +29,8 @@ pub(super) fn emit(population: &mut Population, step: Step, globals: &Globals) {
     let (emitters, copies) = population.spawners.split_at(step.template.emitter_descs.len());
     let [emitters, copies] =
         [emitters, copies].map(|spawners| spawners.iter().map(|spawner| (spawner, &[][..])));
-    let event_spawners = population
-        .event_spawners
-        .iter()
-        .map(|(event_spawner, events)| (event_spawner, &events[..]));
+    let event_spawners =
+        population.event_spawners.iter().map(|(spawner, events)| (spawner, &events[..]));
     for (spawner, events) in emitters.chain(event_spawners).chain(copies) {
         let carrier = spawner.carrier.and_then(|identity| carriers.get(&identity));
         let parent = |nth: u32| match nth.checked_div(spawner.per_event) {
@@ -45,14 +43,14 @@ pub(super) fn emit(population: &mut Population, step: Step, globals: &Globals) {
     }
 }
 
-/// Seconds into the step at which a source's `nth` birth falls.
+/// Seconds into the step at which a spawner's `nth` birth falls.
 fn birth_moment(spawner: &Spawner, nth: u32) -> f32 {
     let due = ((nth + 1) as f32 - spawner.owed).clamp(0.0, spawner.accrued);
-    ratio(due, spawner.accrued) * spawner.span + spawner.opens
+    ratio(due, spawner.accrued) * spawner.span + spawner.span_start
 }
 
-/// The transform that a birth takes.
-fn birth_frame(Step { template, frame, round, .. }: Step, moment: f32) -> InstanceFrame {
+/// The transform for a birth `moment` seconds into the step.
+fn birth_pose(Step { template, frame, round, .. }: Step, moment: f32) -> InstanceFrame {
     let timed = template.order.is_timed();
     let pose = if timed { frame.pose_within(round, moment) } else { *frame };
     let unscaled = InstanceFrame { scale: Vec3::ONE, ..pose };
@@ -85,7 +83,7 @@ fn birth(
     let (timed, local) = (template.order.is_timed(), template.space == Space::Local);
     let moment = if timed { birth_moment(spawner, nth) } else { instance.length };
     let age = (instance.length - moment).max(0.0);
-    let mut frame = birth_frame(step, moment);
+    let mut pose = birth_pose(step, moment);
 
     let number = spawner.first_number.wrapping_add(nth);
     let key = child_key(child_key(seed, spawner.emitter), number);
@@ -100,37 +98,37 @@ fn birth(
         walk_key: spawner.run,
         ..Particle::default()
     };
-    // With this, the emitter stands at `p.parent_position`.
+    // If `anchor_velocity` is set, the emitter is placed at `p.parent_position`.
     let (mut anchor_velocity, mut inherited) = (None, None);
-    let (overrides, mut handed) = (step.overrides(spawner.emitter), globals.state.spawn_tint);
+    let (overrides, mut parent_tint) = (step.overrides(spawner.emitter), globals.state.spawn_tint);
     match parent {
         Parent::None => {}
         Parent::Carrier(carrier) => {
-            let travel = *anchor_velocity.insert(
-                Particle { world_drift: Vec3::ZERO, ..*carrier }
-                    .total_velocity(template.config.velocity_scale),
-            );
-            p.parent_position = carrier.position + travel * if timed { moment } else { 0.0 };
+            let carrier = Particle { world_drift: Vec3::ZERO, ..*carrier };
+            let velocity = carrier.total_velocity(template.config.velocity_scale);
+            anchor_velocity = Some(velocity);
+            p.parent_position = carrier.position + velocity * if timed { moment } else { 0.0 };
             (p.parent_population, p.parent_key) = (globals.population as u32 + 1, carrier.key);
-            handed = carrier.spawn_tint;
+            parent_tint = carrier.spawn_tint;
         }
         Parent::ParticleEvent(event) => {
             let event = event_in_template_space(*event, step);
             anchor_velocity =
                 (spawner.inherits >> GpuAction::AT_EVENT != 0).then_some(event.velocity);
             inherited = (event.emitter != NONE).then_some(event);
-            (p.parent_position, handed) = (event.position, handed.blend(event.spawn_tint));
+            (p.parent_position, parent_tint) =
+                (event.position, parent_tint.blend(event.spawn_tint));
             (p.parent_population, p.parent_key) =
                 (inherited.map_or(0, |_| spawner.sender + 1), event.key);
             if takes(spawner.inherits, Inherited::Normal) && event.normal != Vec3::ZERO {
-                frame.rotation = rotation_arc(Vec3::Y, event.normal, Vec3::X);
+                pose.rotation = rotation_arc(Vec3::Y, event.normal, Vec3::X);
             }
         }
     }
-    p.spawn_tint = overrides.spawn_tint.blend(handed);
-    let anchor = anchor_velocity.map_or(frame.translation, |_| p.parent_position);
-    p.heading = anchor_velocity.map_or(Vec3::ZERO, |_| frame.point_to_local(anchor));
-    let cx = EvalContext::at(frame.time_after(round + 1) - age, key, key);
+    p.spawn_tint = overrides.spawn_tint.blend(parent_tint);
+    let anchor = anchor_velocity.map_or(pose.translation, |_| p.parent_position);
+    p.heading = anchor_velocity.map_or(Vec3::ZERO, |_| pose.point_to_local(anchor));
+    let cx = EvalContext::at(pose.time_after(round + 1) - age, key, key);
     run_ops_on(&template.emitters[spawner.emitter as usize], &mut p, cx, globals);
     run_ops_on(&template.ops.birth, &mut p, cx, globals);
 
@@ -138,17 +136,17 @@ fn birth(
         apply_overrides(&mut p, &overrides);
     }
     let speed = p.velocity.dot(p.heading);
-    p.heading = rotate(frame.rotation, p.heading);
-    p.velocity = rotate(frame.rotation, p.velocity);
+    p.heading = rotate(pose.rotation, p.heading);
+    p.velocity = rotate(pose.rotation, p.velocity);
     if p.inherited_share != 0.0 {
-        let own = if local { Vec3::ZERO } else { frame.velocity_of(p.position) };
-        p.velocity += anchor_velocity.unwrap_or(own) * p.inherited_share;
+        let instance_velocity = if local { Vec3::ZERO } else { pose.velocity_of(p.position) };
+        p.velocity += anchor_velocity.unwrap_or(instance_velocity) * p.inherited_share;
     }
     [p.position, p.birth_position] =
-        [p.position, p.birth_position].map(|point| anchor + frame.vector_to_world(point));
+        [p.position, p.birth_position].map(|point| anchor + pose.vector_to_world(point));
     p.start_timer(template.order, age);
     if let Some(event) = &inherited {
-        inherit(&mut p, template.order, event, spawner.inherits, frame.rotation, speed);
+        inherit(&mut p, template.order, event, spawner.inherits, pose.rotation, speed);
     }
     if !timed {
         let batch = if spawner.per_event != 0 { spawner.per_event } else { spawner.intended };

@@ -1,4 +1,4 @@
-//! Twin of `shaders/sim/inherit.wgsl`.
+//! What a spawned particle takes from its trigger's event. Twin: `shaders/sim/inherit.wgsl`.
 
 use glam::{BVec3, Quat, Vec3};
 
@@ -11,7 +11,7 @@ pub(super) fn takes(inherits: u32, what: Inherited) -> bool {
     inherits >> what as u32 & 1 != 0
 }
 
-/// An event in the space that particles move in.
+/// Converts an event from world space to the space in which the template's particles move.
 pub(super) fn event_in_template_space(
     mut event: ParticleEvent,
     Step { template, frame, round, .. }: Step,
@@ -25,6 +25,8 @@ pub(super) fn event_in_template_space(
     event
 }
 
+/// Overwrites a newborn's attributes after it has been placed and launched. `speed` is the launch speed from its
+/// emitter.
 pub(super) fn inherit(
     p: &mut Particle,
     order: StepOrder,

@@ -39,42 +39,43 @@ use crate::ops::{Inputs, Neighbours};
 use queue::Queue;
 use spawner::Spawner;
 
-/// One unit: one copy of one template of an instance.
+/// One running copy of one template of an instance.
 #[derive(Clone, Default)]
 pub(crate) struct Population {
     seed: u32,
-    /// Most particles at once, carriers aside.
+    /// The most particles alive at once, not counting carriers.
     pub quota: u32,
     pub attachments: Attachments,
     pub state: PopulationState,
-    /// One for each emitter, and then one for each carrier, oldest first.
+    /// One spawner for each emitter, and then one for each carrier, oldest first.
     spawners: Vec<Spawner>,
     /// The births that triggers have asked for, with their events.
     event_spawners: Vec<(Spawner, Vec<ParticleEvent>)>,
-    /// What each of its own triggers did in the last step.
-    mailboxes: Vec<(TriggerCounters, Vec<ParticleEvent>)>,
+    /// For each of the template's triggers, its counters and its events from the last step.
+    trigger_events: Vec<(TriggerCounters, Vec<ParticleEvent>)>,
     pub particles: Queue,
     pub trails: Trails,
-    /// Whether it took the last step that its instance did.
+    /// Whether the population took part in its instance's last step.
     pub stepped: bool,
-    /// In its last step.
+    /// The number of births in the population's last step.
     births: u32,
-    /// Whether its last step had no particle, not even one that died in it.
+    /// Whether the last step had no particles, not even one that died in it.
     empty: bool,
     /// Whether the host's fields acted in the last step.
     world_fields: bool,
 }
 
-/// What steps leave for the host.
+/// What the steps report to the host.
 #[derive(Clone, Default)]
 pub(crate) struct Outcome {
+    /// The number of births that found no room.
     pub dropped: u64,
     pub lost_events: u64,
-    /// Each has its unit's index for an `population`.
+    /// Each event's `population` is an index within its instance.
     pub notices: Vec<HostEvent>,
 }
 
-/// Takes the `round`-th step of an update for all the units of an instance.
+/// Takes the `round`-th step of an update for all the populations of an instance.
 pub(crate) fn step(
     populations: &mut [Population],
     effect: &CompiledEffect,
@@ -85,50 +86,36 @@ pub(crate) fn step(
 ) {
     let frame = &inputs.instance_data.frame;
     for extra in 0..=frame.substeps {
-        let steps = || {
-            effect
-                .population_templates()
-                .map(|template| Step { template, frame, round, inputs })
-                .enumerate()
-        };
+        let step_of = |template| Step { template, frame, round, inputs };
+        let steps = || effect.population_templates().map(step_of).enumerate();
         let due =
             || steps().filter(|(_, step)| extra == 0 || step.template.config.timing.paced != 0);
-        let mut neighbour_slots: Vec<_> = steps().map(|_| Neighbours::default()).collect();
-        for (population, step) in due() {
-            let frame =
-                &populations[population].state.frame_of(frame, &step.template.config, round, 0.0);
-            neighbour_slots[population] = write_neighbours::write_neighbours(
-                &populations[population].particles,
-                Step { frame, ..step },
-            );
+        let mut neighbours: Vec<_> = steps().map(|_| Neighbours::default()).collect();
+        for (index, step) in due() {
+            let Population { state, particles, .. } = &populations[index];
+            let frame = &state.frame_of(frame, &step.template.config, round, 0.0);
+            neighbours[index] =
+                write_neighbours::write_neighbours(particles, Step { frame, ..step });
         }
-        for (population, step) in due() {
-            let (earlier, later) = populations.split_at_mut(population + 1);
-            update_children::update_children(
-                &mut earlier[population],
-                later,
-                &neighbour_slots[population],
-                step.template,
-            );
+        for (index, step) in due() {
+            let (earlier, later) = populations.split_at_mut(index + 1);
+            let (parent, template) = (&mut earlier[index], step.template);
+            update_children::update_children(parent, later, &neighbours[index], template);
         }
-        for (population, step) in due() {
-            update_populations::update_populations(
-                &mut populations[population],
-                &neighbour_slots[population],
-                step,
-                extra,
-            );
-            populations[population].step(population, step, &neighbour_slots, world_fields, outcome);
+        for (index, step) in due() {
+            let population = &mut populations[index];
+            update_populations::update_populations(population, &neighbours[index], step, extra);
+            population.step(index, step, &neighbours, world_fields, outcome);
         }
-        for (population, step) in due() {
-            if populations[population].state.clock.rests == 0 {
-                count_triggers::apply_commands(populations, population, step.template);
+        for (index, step) in due() {
+            if populations[index].state.clock.skips_round == 0 {
+                count_triggers::apply_commands(populations, index, step.template);
             }
         }
     }
 }
 
-/// Makes the host's bursts for the units of an instance, before an update's steps.
+/// Makes the host's bursts for the populations of an instance, before an update's steps.
 pub(crate) fn burst(
     populations: &mut [Population],
     effect: &CompiledEffect,
@@ -165,35 +152,30 @@ pub(crate) fn is_busy(
     effect: &CompiledEffect,
     inputs: &Inputs,
 ) -> bool {
-    let steps = effect.population_templates().map(|template| Step {
-        template,
-        frame: &inputs.instance_data.frame,
-        round: 0,
-        inputs,
-    });
-    populations
-        .iter()
-        .zip(steps)
-        .any(|(population, step)| detect_finished::is_busy(population, step))
+    let frame = &inputs.instance_data.frame;
+    populations.iter().zip(effect.population_templates()).any(|(population, template)| {
+        detect_finished::is_busy(population, Step { template, frame, round: 0, inputs })
+    })
 }
 
 impl Population {
     pub fn new(template: &CompiledTemplate, seed: u32) -> Self {
-        let mailboxes = vec![Default::default(); template.triggers.trigger_descs.len()];
-        Self { seed, quota: template.capacity.quota, mailboxes, empty: true, ..Self::default() }
+        let trigger_events = vec![Default::default(); template.triggers.trigger_descs.len()];
+        let quota = template.capacity.quota;
+        Self { seed, quota, trigger_events, empty: true, ..Self::default() }
     }
 
-    /// Each copy has random numbers of its own.
+    /// The population's seed. Each carried copy has random numbers of its own.
     fn seed(&self, template: &CompiledTemplate) -> u32 {
         if template.config.carried != 0 { child_key(self.seed, self.state.key) } else { self.seed }
     }
 
-    /// `instance` has the instance's frame.
+    /// Steps this population, which is the `index`-th of its instance. `instance` has the instance's frame.
     fn step(
         &mut self,
-        population: usize,
+        index: usize,
         instance: Step,
-        neighbour_slots: &[Neighbours],
+        neighbours: &[Neighbours],
         world_fields: &WorldForces,
         outcome: &mut Outcome,
     ) {
@@ -205,7 +187,7 @@ impl Population {
         let step = Step { frame, ..instance };
         self.stepped = round < frame.due;
         if !self.stepped {
-            if self.state.clock.rests == 0 {
+            if self.state.clock.skips_round == 0 {
                 count_triggers::count_triggers(self, &[], step);
             }
             return;
@@ -214,25 +196,25 @@ impl Population {
             count_spawns::measure_carriers(self, template);
         }
         if !template.order.updates_newborns() {
-            let globals = &step.globals(self, population, neighbour_slots);
+            let globals = &step.globals(self, index, neighbours);
             apply_world_fields::apply_world_fields(self, step, globals, world_fields);
             update::update(self, step, globals);
         }
         outcome.dropped += u64::from(count_spawns::count_spawns(self, step));
-        // Counting changes the state, and the frame with it.
+        // `count_spawns` changes the state, from which the frame is derived.
         let frame = &frame_of(self);
         let step = Step { frame, ..instance };
-        let globals = &step.globals(self, population, neighbour_slots);
+        let globals = &step.globals(self, index, neighbours);
         emit::emit(self, step, globals);
         if template.order.updates_newborns() {
             apply_world_fields::apply_world_fields(self, step, globals, world_fields);
             let marked = update::update(self, step, globals);
             outcome.lost_events += u64::from(count_triggers::count_triggers(self, &marked, step));
             apply_triggers::apply_triggers(self, marked, step, globals);
-            outcome.notices.extend(
-                count_triggers::collect_events(self, step, instance.frame)
-                    .map(|notice| HostEvent { population: population as u32, ..notice }),
-            );
+            let events = count_triggers::collect_events(self, step, instance.frame);
+            outcome
+                .notices
+                .extend(events.map(|event| HostEvent { population: index as u32, ..event }));
         }
         run_chains(&template.ops.chains, &mut self.particles, globals);
         self.trails.lay(&self.particles, step);

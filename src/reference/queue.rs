@@ -1,15 +1,15 @@
-//! A unit's particles, oldest first.
+//! A population's particles, oldest first.
 
 use std::ops::{Deref, DerefMut, Range};
 
 use crate::abi::Particle;
 
-/// The oldest mostly die first, and leave this without the others being moved.
+/// The oldest particles usually die first, so the queue drops them from its front without moving the rest.
 #[derive(Clone, Default)]
 pub(crate) struct Queue {
     all: Vec<Particle>,
-    /// How many at the front of those have left.
-    gone: usize,
+    /// The number of particles at the front of `all` that have been removed.
+    removed: usize,
 }
 
 impl Queue {
@@ -17,12 +17,12 @@ impl Queue {
         self.all.extend(newborns);
     }
 
-    /// Removes all that are outside `range`.
+    /// Removes the particles outside `range`.
     pub fn keep(&mut self, range: Range<usize>) {
-        self.all.truncate(self.gone + range.end);
-        self.gone += range.start;
-        if self.gone > range.len() / 4 {
-            self.all.drain(..std::mem::take(&mut self.gone));
+        self.all.truncate(self.removed + range.end);
+        self.removed += range.start;
+        if self.removed > range.len() / 4 {
+            self.all.drain(..std::mem::take(&mut self.removed));
         }
     }
 }
@@ -31,12 +31,12 @@ impl Deref for Queue {
     type Target = [Particle];
 
     fn deref(&self) -> &[Particle] {
-        &self.all[self.gone..]
+        &self.all[self.removed..]
     }
 }
 
 impl DerefMut for Queue {
     fn deref_mut(&mut self) -> &mut [Particle] {
-        &mut self.all[self.gone..]
+        &mut self.all[self.removed..]
     }
 }

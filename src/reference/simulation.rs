@@ -9,7 +9,7 @@ use crate::ops::affectors::collide_scene::CollisionMapData;
 
 #[derive(Clone, Default)]
 pub(crate) struct CpuSimulation {
-    /// By instance index.
+    /// Each instance's populations, by instance index.
     pub populations: Vec<Vec<Population>>,
     /// The host's points, by instance index.
     pub points: Vec<Vec<Vertex>>,

@@ -1,4 +1,4 @@
-//! Twin of `shaders/sim/spawner.wgsl`.
+//! A spawner's timers, which say how many particles it asks for in a step. Twin: `shaders/sim/spawner.wgsl`.
 
 use super::Step;
 use crate::abi::{
@@ -9,8 +9,8 @@ use crate::limits;
 use crate::math::{advance_walk, child_key};
 use crate::ops::EvalContext;
 
-/// A running emitter: a template's own, the copy on a carrier, or an event spawner. `shaders/shared/tables.wgsl`
-/// says what the fields mean.
+/// A running emitter: a template's own, the copy on a carrier, or an event spawner. The fields mean the same as in
+/// [`SpawnerRow`](crate::abi::SpawnerRow).
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Spawner {
     pub emitter: u32,
@@ -26,7 +26,7 @@ pub(super) struct Spawner {
     pub born: u32,
     pub births: u32,
     pub intended: u32,
-    pub opens: f32,
+    pub span_start: f32,
     pub span: f32,
     pub owed: f32,
     pub accrued: f32,
@@ -36,17 +36,17 @@ pub(super) struct Spawner {
     pub run: u32,
     pub carrier_group: u32,
     pub copy: Option<u32>,
-    /// For an event spawner: the trigger's unit.
+    /// For an event spawner: the trigger's population.
     pub sender: u32,
     pub per_event: u32,
     pub inherits: u32,
     pub switches_seen: u32,
 }
 
-/// Seconds that no countdown gets through.
+/// A wait, in seconds, that never runs out.
 const FOR_EVER: f32 = 1e30;
 
-/// Births in a walk along a line, with the one that passes the end.
+/// The number of births in a walk along a line, including the one that passes the end.
 fn walk_length(desc: &EmitterDesc, run: u32) -> u32 {
     let (mut births, mut along) = (1, 0.0);
     while along < 1.0 {
@@ -57,13 +57,13 @@ fn walk_length(desc: &EmitterDesc, run: u32) -> u32 {
 }
 
 impl Spawner {
-    pub fn event_spawner(order: &GpuAction, sender: u32, births: u32) -> Self {
+    pub fn event_spawner(action: &GpuAction, sender: u32, births: u32) -> Self {
         Self {
-            emitter: order.index,
+            emitter: action.index,
             sender,
             births,
-            per_event: order.value,
-            inherits: order.inherits,
+            per_event: action.value,
+            inherits: action.inherits,
             ..Self::default()
         }
     }
@@ -79,43 +79,45 @@ impl Spawner {
         }
     }
 
-    /// Whether it can yet ask for a particle. `ordered` is whether a trigger has switched it on.
-    pub fn has_more(&self, desc: &EmitterDesc, ordered: bool) -> bool {
-        let will_be_on = ordered || (self.wait < FOR_EVER && (self.on || desc.has_timer(false)));
+    /// Whether the spawner can still ask for a particle. `switched_on` is whether a trigger has just switched it on.
+    pub fn has_more(&self, desc: &EmitterDesc, switched_on: bool) -> bool {
+        let will_be_on =
+            switched_on || (self.wait < FOR_EVER && (self.on || desc.has_timer(false)));
         desc.redraws != 0 || (will_be_on && self.births_left() != 0 && !self.spent)
     }
 
-    /// Sets the switch and the timers as they are at the start.
-    pub fn wind_up(&mut self, desc: &EmitterDesc, step: Step, m: &EvalContext) {
+    /// Resets the switch, the counts and the timers for a new start.
+    pub fn rewind(&mut self, desc: &EmitterDesc, step: Step, cx: &EvalContext) {
         (self.on, self.spent, self.made) = (desc.starts_on != 0, false, 0);
         let walks = desc.least_stride + desc.stride_range > 0.0;
-        (self.run, self.limit) =
-            (m.step_key, desc.limit.min(if walks { walk_length(desc, m.step_key) } else { NONE }));
-        self.timer = step.evaluate(desc.timer(self.on), m);
-        self.wait = step.evaluate(&desc.start, m).max(0.0);
+        self.run = cx.step_key;
+        self.limit = desc.limit.min(if walks { walk_length(desc, self.run) } else { NONE });
+        self.timer = step.evaluate(desc.timer(self.on), cx);
+        self.wait = step.evaluate(&desc.start, cx).max(0.0);
     }
 
-    pub fn switch(&mut self, desc: &EmitterDesc, step: Step, m: &EvalContext, on: bool) {
-        (self.on, self.timer, self.wait) = (on, step.evaluate(desc.timer(on), m), 0.0);
+    pub fn switch(&mut self, desc: &EmitterDesc, step: Step, cx: &EvalContext, on: bool) {
+        (self.on, self.timer, self.wait) = (on, step.evaluate(desc.timer(on), cx), 0.0);
     }
 
+    /// Starts the spawner again, switched on and with a new random key.
     pub fn redraw(&mut self, desc: &EmitterDesc, step: Step, now: &EvalContext) {
-        let m = EvalContext::at(now.time, child_key(self.run, !now.step_key), self.key);
-        self.wind_up(desc, step, &m);
-        self.switch(desc, step, &m, true);
+        let cx = EvalContext::at(now.time, child_key(self.run, !now.step_key), self.key);
+        self.rewind(desc, step, &cx);
+        self.switch(desc, step, &cx, true);
     }
 
     pub fn births_left(&self) -> u32 {
         if self.limit == NONE { NONE } else { self.limit.saturating_sub(self.made) }
     }
 
-    pub fn start(desc: &EmitterDesc, step: Step, emitter: u32, m: &EvalContext) -> Self {
-        let mut spawner = Self { emitter, key: m.step_key, ..Self::default() };
-        spawner.wind_up(desc, step, m);
+    pub fn start(desc: &EmitterDesc, step: Step, emitter: u32, cx: &EvalContext) -> Self {
+        let mut spawner = Self { emitter, key: cx.step_key, ..Self::default() };
+        spawner.rewind(desc, step, cx);
         spawner
     }
 
-    /// Takes the whole particles out of the carry, once `slack` is added.
+    /// Takes the whole particles out of `carry`. `slack` is added before rounding down.
     fn take_whole(&mut self, slack: f32) -> f32 {
         let whole = (self.carry + slack).floor().max(0.0);
         self.carry -= whole;
@@ -123,30 +125,24 @@ impl Spawner {
     }
 
     /// Sets the wait for the burst after the one in this step.
-    fn await_burst(&mut self, desc: &EmitterDesc, step: Step, m: &EvalContext) {
-        let pause = step.evaluate(&desc.pause, m).max(m.dt);
+    fn await_burst(&mut self, desc: &EmitterDesc, step: Step, cx: &EvalContext) {
+        let pause = step.evaluate(&desc.pause, cx).max(cx.dt);
         self.timer -= pause;
-        let over = desc.has_timer(true) && self.timer <= m.dt * InstanceFrame::SLACK;
-        let last = over || !desc.has_timer(false);
-        self.wait = if last { FOR_EVER } else { (self.opens + pause - m.dt).max(0.0) };
+        let finished = desc.has_timer(true) && self.timer <= cx.dt * InstanceFrame::SLACK;
+        let last = finished || !desc.has_timer(false);
+        self.wait = if last { FOR_EVER } else { (self.span_start + pause - cx.dt).max(0.0) };
     }
 
-    /// How many particles it asks for in its `span`, while it is on.
-    fn count(
-        &mut self,
-        mode: EmissionMode,
-        amount: f32,
-        lagged: bool,
-        instance_data: &InstanceData,
-    ) -> f32 {
+    /// How many particles the spawner asks for in its `span`, while it is on.
+    fn count(&mut self, mode: EmissionMode, amount: f32, lagged: bool, data: &InstanceData) -> f32 {
         let rate = match mode {
             EmissionMode::Burst | EmissionMode::LaggedBurst => {
-                return instance_data.thinned(amount.floor());
+                return data.thinned(amount.floor());
             }
             EmissionMode::SingleBurst if std::mem::replace(&mut self.spent, true) => return 0.0,
-            EmissionMode::SingleBurst => return instance_data.thinned(amount.floor()),
-            EmissionMode::Distance => amount * instance_data.quality * self.speed,
-            EmissionMode::Rate | EmissionMode::LaggedRate => amount * instance_data.quality,
+            EmissionMode::SingleBurst => return data.thinned(amount.floor()),
+            EmissionMode::Distance => amount * data.quality * self.speed,
+            EmissionMode::Rate | EmissionMode::LaggedRate => amount * data.quality,
         };
         self.accrued = (rate * self.span).min(1e30);
         if lagged {
@@ -160,8 +156,8 @@ impl Spawner {
         self.take_whole(if mode == EmissionMode::LaggedRate { 0.0 } else { 0.001 })
     }
 
-    /// Advances by one step, of which it may use the first `allowed` seconds, and returns how many
-    /// particles it asks for. `factor` multiplies its amount.
+    /// Advances the spawner by one step, and returns how many particles it asks for. The spawner may use only the first
+    /// `allowed` seconds of the step. `factor` multiplies its amount.
     pub fn request(
         &mut self,
         desc: &EmitterDesc,
@@ -170,36 +166,30 @@ impl Spawner {
         allowed: f32,
         factor: f32,
     ) -> u32 {
-        let m = EvalContext {
-            step_key: child_key(self.key, now.step_key),
-            particle_key: self.key,
-            ..*now
-        };
-        let (opens, span) = (self.wait, allowed - self.wait);
-        self.wait = (opens - m.dt).max(0.0);
-        if span <= m.dt * InstanceFrame::SLACK {
+        let step_key = child_key(self.key, now.step_key);
+        let cx = EvalContext { step_key, particle_key: self.key, ..*now };
+        let (span_start, span) = (self.wait, allowed - self.wait);
+        self.wait = (span_start - cx.dt).max(0.0);
+        if span <= cx.dt * InstanceFrame::SLACK {
             return 0;
         }
         let (on, mode) = (self.on, desc.mode);
         let timed = desc.has_timer(on);
-        let brief = desc.has_timer(true) && desc.longest_duration <= m.dt;
+        let brief = desc.has_timer(true) && desc.longest_duration <= cx.dt;
         let whole_steps = mode == EmissionMode::LaggedRate;
-        (self.opens, self.accrued) = (opens, 0.0);
+        (self.span_start, self.accrued) = (span_start, 0.0);
         self.span = if timed && !whole_steps { self.timer.clamp(0.0, span) } else { span };
 
-        let amount = (step.evaluate(&desc.amount, &m) * factor).max(0.0);
-        let asked = if on {
-            self.count(mode, amount, whole_steps && !brief, &step.inputs.instance_data)
-        } else {
-            0.0
-        };
+        let amount = (step.evaluate(&desc.amount, &cx) * factor).max(0.0);
+        let data = &step.inputs.instance_data;
+        let asked = if on { self.count(mode, amount, whole_steps && !brief, data) } else { 0.0 };
         if on && mode == EmissionMode::Burst {
-            self.await_burst(desc, step, &m);
+            self.await_burst(desc, step, &cx);
         } else {
             self.timer -= span;
             if (on && mode == EmissionMode::LaggedBurst) || (timed && self.timer <= 0.0) {
                 self.on = !on;
-                self.timer = step.evaluate(desc.timer(self.on), &m);
+                self.timer = step.evaluate(desc.timer(self.on), &cx);
                 if whole_steps && !brief {
                     self.carry = 1.0;
                 }

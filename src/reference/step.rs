@@ -1,4 +1,4 @@
-//! One template's part in one step.
+//! The inputs for stepping one population.
 
 use crate::abi::{EmitterOverrides, InstanceFrame, ScalarDesc};
 use crate::compile::CompiledTemplate;
@@ -7,7 +7,7 @@ use crate::ops::{EvalContext, Globals, Inputs, Neighbours, Origin};
 
 use super::Population;
 
-/// One template's part in the `round`-th step of an update.
+/// The inputs for stepping a population of `template` in the `round`-th step of an update.
 #[derive(Clone, Copy)]
 pub(crate) struct Step<'a> {
     pub template: &'a CompiledTemplate,
@@ -42,21 +42,18 @@ impl<'a> Step<'a> {
         }
     }
 
-    /// Reads one of the values that time an emitter.
+    /// Evaluates one of an emitter's amounts or times.
     pub(super) fn evaluate(&self, scalar: &ScalarDesc, cx: &EvalContext) -> f32 {
         scalar.evaluate(&self.template.constants, cx, &self.inputs.instance_data.parameters)
     }
 
     /// What the host has set for one of the template's emitters.
     pub fn overrides(&self, emitter: u32) -> EmitterOverrides {
-        self.inputs
-            .overrides
-            .get(self.template.emitter_indices[emitter as usize])
-            .copied()
-            .unwrap_or_default()
+        let index = self.template.emitter_indices[emitter as usize];
+        self.inputs.overrides.get(index).copied().unwrap_or_default()
     }
 
-    /// The instance as the step ends.
+    /// The instance's pose at the end of the step.
     pub fn pose(&self) -> InstanceFrame {
         self.frame.pose_within(self.round, self.frame.length)
     }

@@ -1,11 +1,11 @@
-//! Twin of `shaders/sim/test_triggers.wgsl`.
+//! Tests triggers' conditions on a particle. Twin: `shaders/sim/test_triggers.wgsl`.
 
 use super::Step;
 use crate::abi::{CompareOp, InstanceFrame, Particle, PopulationState, flags};
 use crate::compile::{Condition, ParticleTest};
 use crate::math::{magnitude, random};
 
-pub(super) fn relates(value: f32, relation: CompareOp, bound: f32) -> bool {
+pub(super) fn compares(value: f32, relation: CompareOp, bound: f32) -> bool {
     match relation {
         CompareOp::Absent => false,
         CompareOp::Below => value < bound,
@@ -30,31 +30,30 @@ fn holds(
             let age = p.age(template.order) - if lags { frame.length } else { 0.0 };
             match relation {
                 CompareOp::At => frame.length * InstanceFrame::SLACK + age >= bound,
-                _ => relates(age, relation, bound),
+                _ => compares(age, relation, bound),
             }
         }
         Condition::Position { relations, bounds } => {
-            (0..3).any(|axis| relates(p.position[axis], relations[axis], bounds[axis]))
+            (0..3).any(|axis| compares(p.position[axis], relations[axis], bounds[axis]))
         }
         Condition::Speed { relation: CompareOp::At, bound } => {
             let (last, speed) = (p.last_speed, magnitude(p.velocity));
             !died && ((last < bound && speed >= bound) || (last > bound && speed <= bound))
         }
-        Condition::Speed { relation, bound } => relates(magnitude(p.velocity), relation, bound),
+        Condition::Speed { relation, bound } => compares(magnitude(p.velocity), relation, bound),
         Condition::Full => state.full >> p.emitter & 1 != 0,
     }
 }
 
-/// A bit for each trigger that is awake, and whose condition holds.
+/// A bit for each trigger that checks in this step and whose condition holds for the particle.
 pub(super) fn marks(p: &mut Particle, step: Step, state: &PopulationState) -> u32 {
-    let is_lucky =
+    let passes_chance =
         |(chance, draw): (f32, u32)| random(p.step_key(step.frame, step.round), draw) < chance;
-    let mark = |(particle_test, trigger): (&ParticleTest, u32)| {
-        let watched = particle_test.excluded >> p.emitter & 1 == 0
-            && !(particle_test.once_each && p.fired >> trigger & 1 != 0);
-        let holds =
-            particle_test.condition.is_some_and(|condition| holds(condition, p, step, state));
-        u32::from(watched && holds && particle_test.chance.is_none_or(is_lucky)) << trigger
+    let mark = |(test, trigger): (&ParticleTest, u32)| {
+        let eligible =
+            test.excluded >> p.emitter & 1 == 0 && !(test.once_each && p.fired >> trigger & 1 != 0);
+        let holds = test.condition.is_some_and(|condition| holds(condition, p, step, state));
+        u32::from(eligible && holds && test.chance.is_none_or(passes_chance)) << trigger
     };
     let marks = step.template.triggers.particle_tests.iter().zip(0..).map(mark).sum::<u32>();
     for (condition, trigger) in step.template.triggers.crossings() {

@@ -1,4 +1,4 @@
-//! Twin of `shaders/update.wgsl`.
+//! Ages, affects and moves particles. Twin: `shaders/sim/update.wgsl`.
 
 use glam::Vec3;
 
@@ -9,7 +9,7 @@ use crate::abi::{InstanceFrame, Particle, PopulationState, flags};
 use crate::math::magnitude;
 use crate::ops::{Context, EvalContext, FieldSum, Globals, run_ops};
 
-/// Whether it vanishes in this step, with no trail left and no trigger told.
+/// Whether the particle vanishes in this step, leaving no trail and firing no trigger.
 fn is_cleared(p: &Particle, Step { template, frame, round, .. }: Step) -> bool {
     let newborn = p.is_unstepped(template.order);
     let ended =
@@ -19,20 +19,20 @@ fn is_cleared(p: &Particle, Step { template, frame, round, .. }: Step) -> bool {
             >= if newborn { PopulationState::CLEARS_ALL } else { PopulationState::CLEARS_OLDER }
 }
 
-/// Particles that are stepped together: few enough to stay in the nearest cache.
+/// The number of particles that are stepped together, which is small enough to fit the L1 cache.
 const BLOCK: usize = 32;
 
-/// What a step does to a particle, as far as is known before it.
+/// What a step does to a particle, as far as is known before its ops run.
 #[derive(Clone, Copy, PartialEq)]
 enum StepOutcome {
     Lives,
     Dies,
-    /// It is a remnant, and its trail has time left.
+    /// The particle has died, and its trail has time left.
     Lingers,
     Vanishes,
 }
 
-/// Returns the particles that triggers' conditions hold for.
+/// Steps a population's particles, and returns those for which a trigger's condition holds.
 pub(super) fn update(population: &mut Population, step: Step, globals: &Globals) -> Vec<Marked> {
     let Step { template, .. } = step;
     let lingers = template.trail().is_some_and(|trail| trail.lingers);
@@ -46,13 +46,10 @@ pub(super) fn update(population: &mut Population, step: Step, globals: &Globals)
         {
             (p.rank, *outcome) = (rank as u32, outcome_of(p, step, globals));
         }
-        // In a loop of its own, so that the one above waits for many particles' memory at once.
+        // This loop is separate, so that the one above can wait for many particles' memory at once.
         let mut living = Vec::with_capacity(BLOCK);
-        for (p, _) in particles[block.clone()]
-            .iter_mut()
-            .zip(outcomes)
-            .filter(|(_, outcome)| *outcome == StepOutcome::Lives)
-        {
+        let stepped = particles[block.clone()].iter_mut().zip(outcomes);
+        for (p, _) in stepped.filter(|(_, outcome)| *outcome == StepOutcome::Lives) {
             let eval = p.advance_timer(globals);
             living.push((p, eval));
         }
@@ -64,15 +61,11 @@ pub(super) fn update(population: &mut Population, step: Step, globals: &Globals)
                 continue;
             }
             if outcome != StepOutcome::Lingers && !template.triggers.particle_tests.is_empty() {
-                let (marks, place) =
-                    (test_triggers::marks(p, step, &globals.state), (!dies).then_some(kept.len()));
+                let marks = test_triggers::marks(p, step, &globals.state);
                 if marks != 0 {
-                    marked.push(Marked {
-                        particle: *p,
-                        context: p.context(globals, step.frame.length),
-                        marks,
-                        place,
-                    });
+                    let context = p.context(globals, step.frame.length);
+                    let index = (!dies).then_some(kept.len());
+                    marked.push(Marked { particle: *p, context, marks, index });
                 }
             }
             if lingers && dies && p.awaits_step == 0 {
@@ -113,11 +106,11 @@ fn reset_flags(p: &mut Particle, dies: bool) {
 
 fn advance(living: &mut [(&mut Particle, EvalContext)], step: Step, globals: &Globals) {
     let (template, sweep) = (step.template, &step.template.ops.sweep);
-    let (mut starts, mut befores) = ([Vec3::ZERO; BLOCK], Vec::new());
+    let (mut starts, mut before_step) = ([Vec3::ZERO; BLOCK], Vec::new());
     for ((p, eval), start) in living.iter_mut().zip(&mut starts) {
         *start = p.position;
         if !sweep.is_empty() {
-            befores.push(**p);
+            before_step.push(**p);
         }
         reset_flags(p, false);
         if !template.triggers.particle_tests.is_empty() {
@@ -135,7 +128,7 @@ fn advance(living: &mut [(&mut Particle, EvalContext)], step: Step, globals: &Gl
         } else if !p.stays_put(template.order) {
             p.position += p.velocity * (eval.dt * globals.velocity_scale);
             if !sweep.is_empty() {
-                sweep.sweep(p, &Context { eval: *eval, globals }, &befores[index]);
+                sweep.sweep(p, &Context { eval: *eval, globals }, &before_step[index]);
             }
         }
     }
@@ -151,12 +144,9 @@ fn apply_fields(p: &mut Particle, cx: &Context, template: &CompiledTemplate) {
     let Globals { frame, round, inputs, grids, .. } = *cx.globals;
     let mut sum = FieldSum::begin(p, cx, p.shake);
     for (_, field) in template.fields.iter().filter(|(mask, _)| mask >> p.emitter & 1 != 0) {
-        sum.add(
-            cx,
-            field,
-            &field.state(cx, &inputs.instance_data.parameters, frame.seconds_after(round + 1)),
-            grids,
-        );
+        let state =
+            field.state(cx, &inputs.instance_data.parameters, frame.seconds_after(round + 1));
+        sum.add(cx, field, &state, grids);
     }
     (p.drift, p.shake) = sum.end(p, cx);
 }

@@ -1,8 +1,8 @@
-//! Twin of `shaders/sim/update_populations.wgsl`.
+//! Advances a population's state to this step. Twin: `shaders/sim/update_populations.wgsl`.
 
 use glam::Vec3;
 
-use super::test_triggers::relates;
+use super::test_triggers::compares;
 use super::{Neighbours, Population, Step};
 use crate::abi::{
     ChildClock, ChildTiming, CompareOp, InstanceFrame, PopulationState, TriggerScope,
@@ -11,8 +11,9 @@ use crate::effect::Space;
 use crate::limits;
 use crate::math::{random, ratio};
 
-/// Returns the share of the way to its carrier that the step covers.
-fn wind_clock(
+/// Decides whether a carried system steps in this round. Returns the share of the distance to its carrier that the step
+/// covers.
+fn advance_clock(
     clock: &mut ChildClock,
     instance: &InstanceFrame,
     timing: &ChildTiming,
@@ -30,8 +31,8 @@ fn wind_clock(
         clock.owed = (clock.owed + passed).min(length * limits::CARRIED_STEPS as f32);
     }
     let owed = clock.owed;
-    clock.rests = (length * InstanceFrame::SLACK + owed < length).into();
-    if clock.rests == 0 {
+    clock.skips_round = (length * InstanceFrame::SLACK + owed < length).into();
+    if clock.skips_round == 0 {
         if length != clock.length {
             (clock.epoch, clock.since_epoch) =
                 (clock.since_epoch as f32 * clock.length + clock.epoch, 0);
@@ -50,11 +51,11 @@ fn follow_carrier(
     extra: u32,
 ) {
     let share = if state.clock.runs != 0 {
-        wind_clock(&mut state.clock, instance, timing, extra)
+        advance_clock(&mut state.clock, instance, timing, extra)
     } else {
         1.0
     };
-    if state.clock.rests == 0 {
+    if state.clock.skips_round == 0 {
         (state.departure, state.arrival) =
             (state.arrival, (state.arrival - state.goal) * (1.0 - share) + state.goal);
     }
@@ -72,37 +73,37 @@ fn advance_oscillators(state: &mut PopulationState, step: Step, seed: u32) {
     }
 }
 
-fn wake(state: &mut PopulationState, Step { template, frame, round, .. }: Step) {
+/// Decides which triggers check their conditions in this step, and whether any can still fire with no particle alive.
+fn arm_triggers(state: &mut PopulationState, Step { template, frame, round, .. }: Step) {
     let now = frame.time_after(round + 1);
-    for (trigger, trigger_desc) in template.triggers.trigger_descs.iter().enumerate() {
-        let reached = trigger_desc.relation == CompareOp::At
-            && frame.length * InstanceFrame::SLACK + now >= trigger_desc.time;
-        let timely = trigger_desc.relation == CompareOp::Absent
+    for (trigger, desc) in template.triggers.trigger_descs.iter().enumerate() {
+        let reached = desc.relation == CompareOp::At
+            && frame.length * InstanceFrame::SLACK + now >= desc.time;
+        let in_time = desc.relation == CompareOp::Absent
             || reached
-            || relates(now, trigger_desc.relation, trigger_desc.time);
-        let checks =
-            trigger_desc.rate == 0.0 || state.started == 1 || frame.ticks(round, trigger_desc.rate);
-        let on = trigger_desc.enabled != state.flipped_triggers >> trigger & 1;
-        state.awake |= u32::from(on && checks && timely) << trigger & !state.spent;
+            || compares(now, desc.relation, desc.time);
+        let checks = desc.rate == 0.0 || state.started == 1 || frame.ticks(round, desc.rate);
+        let on = desc.enabled != state.flipped_triggers >> trigger & 1;
+        state.awake |= u32::from(on && checks && in_time) << trigger & !state.spent;
         state.spent |= u32::from(reached) << trigger;
-        let ahead = now <= trigger_desc.active_until
+        let can_fire = now <= desc.active_until
             && now < frame.period
-            && (trigger_desc.subject != TriggerScope::Emptiness || state.held != 0);
-        state.may_trigger |= u32::from(on && ahead && state.spent >> trigger & 1 == 0);
+            && (desc.subject != TriggerScope::Emptiness || state.had_particles != 0);
+        state.may_trigger |= u32::from(on && can_fire && state.spent >> trigger & 1 == 0);
     }
 }
 
-/// `step` has the instance's frame.
+/// Advances a population's state to this step. `step` has the instance's frame, not the population's.
 pub(super) fn update_populations(
     population: &mut Population,
-    neighbour_slots: &Neighbours,
+    neighbours: &Neighbours,
     step: Step,
     extra: u32,
 ) {
     let (Step { template, frame, round, .. }, seed) = (step, population.seed(step.template));
     let state = &mut population.state;
     if state.started == 0 || step.restarts() {
-        population.mailboxes.iter_mut().for_each(|(counts, _)| counts.seen = 0);
+        population.trigger_events.iter_mut().for_each(|(counts, _)| counts.seen = 0);
     }
     if step.restarts() {
         state.stopped &= u32::from(frame.starts_loop != InstanceFrame::REPLAY || round != 0);
@@ -123,8 +124,8 @@ pub(super) fn update_populations(
     }
     advance_oscillators(state, Step { frame, ..step }, seed);
     if frame.cleared != PopulationState::CLEARS_ALL {
-        wake(state, Step { frame, ..step });
+        arm_triggers(state, Step { frame, ..step });
     }
-    let own = if template.space == Space::Local { Vec3::ZERO } else { frame.translation };
-    state.centre = neighbour_slots.centre.unwrap_or(own);
+    let position = if template.space == Space::Local { Vec3::ZERO } else { frame.translation };
+    state.centre = neighbours.centre.unwrap_or(position);
 }

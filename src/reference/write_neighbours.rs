@@ -1,4 +1,4 @@
-//! Twin of `shaders/sim/write_neighbours.wgsl`.
+//! Copies particles for their neighbours to read. Twin: `shaders/sim/write_neighbours.wgsl`.
 
 use glam::DVec3;
 
