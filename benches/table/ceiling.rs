@@ -1,4 +1,4 @@
-//! Plain kernels that read and write 32 bytes for each particle: the fastest that a step could be.
+//! Plain kernels that read and write 32 bytes for each particle. No simulation step can be faster than they are.
 
 use motes::wgpu;
 
@@ -10,7 +10,7 @@ pub struct Ceiling {
 }
 
 impl Ceiling {
-    /// Each kernel's name, the buffers that it binds, and its threads for each particle.
+    /// Each kernel's name, how many buffers it binds, and how many threads it runs for each particle.
     const KERNELS: [(&str, usize, u32); 4] =
         [("columns", 2, 1), ("structs", 1, 1), ("copy", 2, 1), ("halves", 1, 2)];
 
@@ -19,14 +19,14 @@ impl Ceiling {
         let buffers = [(); 2].map(|()| {
             device.create_buffer(&wgpu::BufferDescriptor {
                 label: None,
-                // With room for the last workgroups to overshoot.
+                // The extra 4,096 particles are room for the last workgroups to overshoot.
                 size: (particles + 4096) * 32,
                 usage: wgpu::BufferUsages::STORAGE,
                 mapped_at_creation: false,
             })
         });
         let variants = Self::KERNELS.into_iter().flat_map(|kernel| [(kernel, 64), (kernel, 256)]);
-        let build = |((name, bound, threads), width): ((&str, usize, u32), u32)| {
+        let build = |((name, buffer_count, threads), width): ((&str, usize, u32), u32)| {
             let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(name),
                 layout: None,
@@ -38,7 +38,7 @@ impl Ceiling {
                 },
                 cache: None,
             });
-            let entries: Vec<_> = (buffers[..bound].iter().zip(0..))
+            let entries: Vec<_> = (buffers[..buffer_count].iter().zip(0..))
                 .map(|(buffer, binding)| wgpu::BindGroupEntry {
                     binding,
                     resource: buffer.as_entire_binding(),

@@ -24,7 +24,7 @@ pub enum Probe {
         #[arg(long)]
         ceiling: bool,
     },
-    /// Times the steps and expansion of 50 instances of so many effects, each with kernels of its own
+    /// Times the steps and expansion of 50 instances, shared among this many effects that each need their own kernels
     Variety { effects: usize },
     /// Times everything from opening a file to the end of its first frame, on an open device
     FirstFrame { file: PathBuf },
@@ -44,8 +44,8 @@ impl Probe {
                 steps(gpu, &[effect], 1, *expand, *ceiling)
             }
             Self::Variety { effects } => {
-                let all = (0..64).rev().take(*effects).map(variant).collect::<Result<Vec<_>>>()?;
-                steps(gpu, &all, 50, true, false)
+                let variants = (0..64).rev().take(*effects).map(variant).collect::<Result<Vec<_>>>()?;
+                steps(gpu, &variants, 50, true, false)
             }
             Self::FirstFrame { file } => {
                 let start = Instant::now();
@@ -60,8 +60,8 @@ fn camera() -> Camera {
     Camera::look_at(vec3(0.0, 3.0, 14.0), Vec3::Y * 3.0, SIZE)
 }
 
-/// Milliseconds to record some work, submit it and see it done.
-fn drained(
+/// The milliseconds taken to record some work, submit it and wait for the GPU to finish it.
+fn time_ms(
     gpu: &Gpu,
     record: impl FnOnce(&mut CommandEncoder) -> Result<(), motes::Error>,
 ) -> Result<f64> {
@@ -84,7 +84,7 @@ fn steps(
     for id in ids.into_iter().cycle().take(instances) {
         particles.spawn(id, Transform::IDENTITY)?;
     }
-    let step = |particles: &mut Particles| drained(gpu, |e| particles.update(e, 1.0 / 60.0));
+    let step = |particles: &mut Particles| time_ms(gpu, |encoder| particles.update(encoder, 1.0 / 60.0));
     for _ in 0..WARM_UP {
         step(&mut particles)?;
     }
@@ -94,11 +94,11 @@ fn steps(
     let (mut steps, mut expansions) = (Vec::new(), Vec::new());
     let mut ceilings = vec![Vec::new(); kernels.len()];
     for _ in 0..REPEATS {
-        // Each is timed on its second run in a row, so that all find their data equally warm.
+        // Each kernel is timed on its second run in a row, so that all of them find the caches equally warm.
         steps.push(step(&mut particles).and_then(|_| step(&mut particles))?);
         for (kernel, times) in kernels.iter().zip(&mut ceilings) {
             let run = || {
-                drained(gpu, |encoder| {
+                time_ms(gpu, |encoder| {
                     kernel.record(encoder);
                     Ok(())
                 })
@@ -106,7 +106,7 @@ fn steps(
             times.push(run().and_then(|_| run())?);
         }
         if expand {
-            expansions.push(drained(gpu, |e| particles.prepare(e, &mut view, &camera()))?);
+            expansions.push(time_ms(gpu, |encoder| particles.prepare(encoder, &mut view, &camera()))?);
         }
     }
     Ok(json!({
@@ -117,7 +117,7 @@ fn steps(
     }))
 }
 
-/// 2,000 particles, with a field or an affector for each of the six bits of `features`.
+/// An effect of 2,000 particles. Each of the low six bits of `features` adds a field or an affector.
 fn variant(features: u32) -> Result<Effect> {
     let chosen = |shift: u32, parts: [&str; 3]| {
         let parts = parts.into_iter().zip(shift..).filter(|(_, bit)| features >> bit & 1 != 0);
@@ -165,7 +165,7 @@ fn first_frame(gpu: &Gpu, effect: &Effect) -> Result<()> {
     };
     let pass =
         wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
-    drained(gpu, |encoder| {
+    time_ms(gpu, |encoder| {
         particles.update(encoder, 1.0 / 60.0)?;
         particles.prepare(encoder, &mut view, &camera())?;
         particles.draw(&mut encoder.begin_render_pass(&pass), &view)

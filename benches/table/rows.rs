@@ -1,4 +1,4 @@
-//! What is measured, against what, and the aim.
+//! The rows of the performance table: what each measures, what it is compared with, and its aim.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Program {
@@ -10,7 +10,7 @@ pub enum Program {
     Ogre,
 }
 
-/// A command, run in `benches/workloads`.
+/// A command that is run in `benches/workloads`.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Run {
     pub program: Program,
@@ -33,7 +33,7 @@ pub struct Row {
     pub aim: Aim,
     /// Whether figures are divided by the live count. If not, the two counts must be equal.
     pub per_particle: bool,
-    /// Its name, and what figures are multiplied by for it.
+    /// The unit's name, and the factor that converts figures to it.
     pub unit: (&'static str, f64),
 }
 
@@ -102,8 +102,8 @@ pub fn all() -> Vec<Row> {
     let ogre =
         Program::Ogre.with("bench ogre.particle --system OgreFountain --warmup 160 --frames 31");
     let feature = |title, file: &str| {
-        let [own, plain] = [file, "plain.ron"].map(|file| probe(&format!("step {file} --expand")));
-        Row::new(title, own(STEP_AND_EXPANSION))
+        let [featured, plain] = [file, "plain.ron"].map(|file| probe(&format!("step {file} --expand")));
+        Row::new(title, featured(STEP_AND_EXPANSION))
             .against("plain billboards", plain(STEP_AND_EXPANSION))
     };
     let first_frame = |title, uncached| {

@@ -101,10 +101,11 @@ impl ApplicationHandler for App {
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        self.0 = self
-            .0
-            .take()
-            .map(|running| running.and_then(|mut own| own.handle(events, event).map(|()| own)));
+        if let Some(Ok(running)) = &mut self.0
+            && let Err(error) = running.handle(events, event)
+        {
+            self.0 = Some(Err(error));
+        }
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {

@@ -111,12 +111,9 @@ impl Renderer {
             AMBIENT.extend(0.0),
             FOG.extend(FOG_DENSITY),
         ]);
-        rows.extend(
-            blocks
-                .iter()
-                .flat_map(|own| [own.centre, own.size, own.colour])
-                .map(|row| row.extend(0.0)),
-        );
+        for block in blocks {
+            rows.extend([block.centre, block.size, block.colour].map(|row| row.extend(0.0)));
+        }
         queue.write_buffer(&self.frame, 0, bytemuck::cast_slice(&rows));
         let [r, g, b] = FOG.to_array().map(f64::from);
         let clear_depth =
@@ -155,7 +152,7 @@ impl Renderer {
         resolve_target: Option<&wgpu::TextureView>,
     ) -> wgpu::RenderPass<'a> {
         let [colour, depth] =
-            [&self.colour, &self.depth].map(|own| own.create_view(&Default::default()));
+            [&self.colour, &self.depth].map(|texture| texture.create_view(&Default::default()));
         let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {

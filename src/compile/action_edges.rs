@@ -1,13 +1,13 @@
-//! Follows the names in triggers' actions to the parts that they reach.
+//! Resolves the names in triggers' actions to the emitters, affectors, triggers and templates that they act on.
 
 use super::CompileError;
 use super::resolve::ResolvedTemplate;
 use crate::diagnostics::suggestion;
-use crate::effect::{Action, Part, Spawn, Switch};
+use crate::effect::{Action, Affector, Part, Spawn, Switch, Trigger};
 use crate::limits;
 use crate::ops::at_most;
 
-/// An action that reaches a part of a template, which may be its trigger's own.
+/// An action of a trigger in the template `source`, on a part of the template `target`. The two may be the same.
 #[derive(Clone, Copy)]
 pub(super) struct ActionEdge<'a> {
     pub source: usize,
@@ -16,7 +16,8 @@ pub(super) struct ActionEdge<'a> {
     pub part: ActionTarget<'a>,
 }
 
-/// With the part's index in its template, and whether it is switched on.
+/// What an action spawns from or switches. A `usize` is the part's index in its template, and a `bool` is whether the
+/// action switches the part on.
 #[derive(Clone, Copy)]
 pub(super) enum ActionTarget<'a> {
     Spawn(usize, &'a Spawn),
@@ -26,36 +27,32 @@ pub(super) enum ActionTarget<'a> {
     Template(bool),
 }
 
-/// In the order of templates, triggers and actions.
+/// Lists the effect's action edges, ordered by template, then trigger, then action.
 pub(super) fn resolve<'a>(
-    all: &[ResolvedTemplate<'a>],
+    templates: &[ResolvedTemplate<'a>],
 ) -> Result<Vec<ActionEdge<'a>>, CompileError> {
-    let mut action_edges = Vec::new();
-    for (source, resolved) in all.iter().enumerate() {
-        let triggers = &resolved.model.triggers;
+    let mut edges = Vec::new();
+    for (source, resolved) in templates.iter().enumerate() {
+        let triggers = &resolved.authored.triggers;
         at_most("the number of triggers", triggers.len(), limits::TRIGGERS)
             .map_err(|error| resolved.locate(error.at("triggers")))?;
-        for (trigger, own) in triggers.iter().enumerate() {
+        for (trigger, Trigger { name, actions, .. }) in triggers.iter().enumerate() {
             let locate =
-                |error: CompileError| resolved.locate(error.within("trigger", trigger, &own.name));
-            at_most("the number of actions", own.actions.len(), limits::PARTS).map_err(locate)?;
-            for (nth, action) in own.actions.iter().enumerate() {
-                let reached =
-                    reach(all, source, action).map_err(|f| locate(f.within("action", nth, "")))?;
-                action_edges.extend(reached.map(|(target, part)| ActionEdge {
-                    source,
-                    trigger,
-                    target,
-                    part,
-                }));
+                |error: CompileError| resolved.locate(error.within("trigger", trigger, name));
+            at_most("the number of actions", actions.len(), limits::PARTS).map_err(locate)?;
+            for (nth, action) in actions.iter().enumerate() {
+                let found = find_target(templates, source, action).map_err(|error| locate(error.within("action", nth, "")))?;
+                edges.extend(found.map(|(target, part)| ActionEdge { source, trigger, target, part }));
             }
         }
     }
-    Ok(action_edges)
+    Ok(edges)
 }
 
-fn reach<'a>(
-    all: &[ResolvedTemplate<'a>],
+/// Finds the template and the part that an action names. The search starts with `source`, the trigger's template.
+/// Returns `None` for an action that needs no edge, such as one on the trigger's particle.
+fn find_target<'a>(
+    templates: &[ResolvedTemplate<'a>],
     source: usize,
     action: &'a Action,
 ) -> Result<Option<(usize, ActionTarget<'a>)>, CompileError> {
@@ -63,21 +60,19 @@ fn reach<'a>(
                 name: &str,
                 template: &str,
                 names: fn(&ResolvedTemplate<'a>) -> Vec<&'a str>| {
-        let searched = [source].into_iter().chain(0..all.len());
-        let searched = searched.filter(|&at| template.is_empty() || all[at].model.name == template);
-        let among =
-            |at: usize| Some((at, names(&all[at]).iter().position(|known| *known == name)?));
-        searched.clone().find_map(among).filter(|_| !name.is_empty()).ok_or_else(|| {
-            let hint = suggestion(name, searched.flat_map(|at| names(&all[at])));
+        let searched = [source].into_iter().chain(0..templates.len());
+        let searched = searched.filter(|&index| template.is_empty() || templates[index].authored.name == template);
+        let find_in =
+            |index: usize| Some((index, names(&templates[index]).iter().position(|known| *known == name)?));
+        searched.clone().find_map(find_in).filter(|_| !name.is_empty()).ok_or_else(|| {
+            let hint = suggestion(name, searched.flat_map(|index| names(&templates[index])));
             let place = if template.is_empty() { "".into() } else { format!(" of `{template}`") };
             CompileError::from(format!("no {kind}{place} is named `{name}`{hint}"))
         })
     };
-    let emitters =
-        |t: &ResolvedTemplate<'a>| t.members.iter().map(|m| &m.emitter.name[..]).collect();
-    let affectors = |t: &ResolvedTemplate<'a>| t.model.affectors.iter().map(|a| a.name()).collect();
-    let triggers =
-        |t: &ResolvedTemplate<'a>| t.model.triggers.iter().map(|t| &t.name[..]).collect();
+    let emitters = |owner: &ResolvedTemplate<'a>| owner.emitters.iter().map(|emitter| &emitter.authored.name[..]).collect();
+    let affectors = |owner: &ResolvedTemplate<'a>| owner.authored.affectors.iter().map(Affector::name).collect();
+    let triggers = |owner: &ResolvedTemplate<'a>| owner.authored.triggers.iter().map(|trigger| &trigger.name[..]).collect();
     let (target, part) = match action {
         Action::Spawn(spawn) => {
             let (target, index) = find("emitter", &spawn.emitter, &spawn.template, emitters)?;
@@ -91,12 +86,12 @@ fn reach<'a>(
             Part::Trigger(name) => find("trigger", name, template, triggers)
                 .map(|(target, index)| (target, ActionTarget::Trigger(index, *on)))?,
             Part::Template(name) => (
-                find("template", name, "", |t| vec![&t.model.name])?.0,
+                find("template", name, "", |owner| vec![&owner.authored.name])?.0,
                 ActionTarget::Template(*on),
             ),
         },
         Action::Apply(name) => {
-            return find("affector", name, &all[source].model.name, affectors).map(|_| None);
+            return find("affector", name, &templates[source].authored.name, affectors).map(|_| None);
         }
         _ => return Ok(None),
     };

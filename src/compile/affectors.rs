@@ -1,4 +1,4 @@
-//! Lowers a template's affectors in their order, each with the predicate that says where it runs.
+//! Lowers a template's affectors in order, each with a predicate that says when it runs and on which particles.
 
 use super::resolve::{ResolvedAffector, ResolvedTemplate};
 use crate::abi::flags;
@@ -7,7 +7,7 @@ use crate::limits;
 use crate::ops::affectors::{self, follow};
 use crate::ops::{ActsFrom, Builder, CompileError, Op, Predicate, actions, at_most, parts};
 
-/// Adds all that the affectors do at birth and in a step.
+/// Adds the affectors' ops to the birth and step lists.
 pub(super) fn lower(ops: &mut Builder, resolved: &ResolvedTemplate) -> Result<(), CompileError> {
     lower_follow(ops, resolved, Follow::Master)?;
     for affector in resolved.resolved_affectors().filter(|affector| affector.runs) {
@@ -24,32 +24,33 @@ pub(super) fn lower(ops: &mut Builder, resolved: &ResolvedTemplate) -> Result<()
             .map_err(|error| affector.locate(error))?;
     }
     let mut follows = vec![Follow::Parent];
-    for follow in resolved.members.iter().filter_map(|member| member.emitter.follows) {
+    for follow in resolved.emitters.iter().filter_map(|emitter| emitter.authored.follows) {
         follows.extend((follow != Follow::Master && !follows.contains(&follow)).then_some(follow));
     }
     follows.into_iter().try_for_each(|follow| lower_follow(ops, resolved, follow))
 }
 
-/// The ops that `lower` adds to the step, taken out of the builder. They run for any particle, when a trigger says.
-pub(super) fn apart(
+/// Returns the step ops that `lower` adds, and leaves the builder's lists as they were. They have no predicate, because
+/// a trigger chooses the particles that they run on.
+pub(super) fn lower_separately(
     ops: &mut Builder,
     lower: impl FnOnce(&mut Builder) -> Result<(), CompileError>,
 ) -> Result<Vec<Op>, CompileError> {
-    let usual = std::mem::take(&mut ops.lists);
+    let saved = std::mem::take(&mut ops.lists);
     ops.predicate = Predicate::default();
     let lowered = lower(ops).and_then(|()| ops.end_part());
-    let lists = std::mem::replace(&mut ops.lists, usual);
+    let lists = std::mem::replace(&mut ops.lists, saved);
     lowered.map(|()| lists.step)
 }
 
-/// One step of the affector with this name.
+/// Lowers an `Apply` action, which runs one step of the named affector.
 pub(super) fn lower_applied(
     ops: &mut Builder,
     resolved: &ResolvedTemplate,
     name: &str,
 ) -> Result<(), CompileError> {
     let Some(affector) =
-        resolved.resolved_affectors().find(|affector| affector.named.name() == name)
+        resolved.resolved_affectors().find(|affector| affector.authored.name() == name)
     else {
         return Ok(());
     };
@@ -74,13 +75,13 @@ fn lower_one(
     ops.end_part()
 }
 
-/// Adds an op for the emitters that follow in this way, if there are any.
+/// Adds an op for the particles of the emitters that have this `follows` setting, if there are any.
 fn lower_follow(
     ops: &mut Builder,
     resolved: &ResolvedTemplate,
     follow: Follow,
 ) -> Result<(), CompileError> {
-    let excluded = resolved.mask(|member| member.emitter.follows != Some(follow));
+    let excluded = resolved.mask(|emitter| emitter.authored.follows != Some(follow));
     if excluded != resolved.mask(|_| true) {
         ops.predicate = Predicate { excluded, ..Predicate::default() };
         follow::lower(ops, follow)?;
@@ -94,7 +95,7 @@ fn predicate(
     resolved: &ResolvedTemplate,
 ) -> Result<Predicate, CompileError> {
     let attached = resolved.attached().position(|(index, _)| index == affector.index);
-    let acts_from = match attached.zip(affector.named.attachment()) {
+    let acts_from = match attached.zip(affector.authored.attachment()) {
         Some(_) if affector.carriers != 0 => return Err("it is both carried and attached".into()),
         Some((index, attachment)) => {
             let range = attachment.range.unwrap_or(limits::MAGNITUDE).max(1e-9);
@@ -104,16 +105,17 @@ fn predicate(
         None if affector.carriers != 0 => ActsFrom::Carriers(affector.carriers),
         None => ActsFrom::Instance,
     };
-    let switch = affector.switched.then_some((affector.index as u32, affector.named.starts_on()));
+    let switch = affector.switched.then_some((affector.index as u32, affector.authored.starts_on()));
     Ok(Predicate {
-        excluded: resolved.named(affector.named.exceptions()),
+        excluded: resolved.mask_named(affector.authored.exceptions()),
         switch,
         acts_from,
         flags: 0,
     })
 }
 
-/// A trigger applies a chain by flagging its particles, which are then linked to each other.
+/// The particle flag for a chain that a trigger applies. The trigger sets the flag, and the chain links the particles
+/// that have it.
 fn chain_flag(
     affector: &ResolvedAffector,
     resolved: &ResolvedTemplate,
@@ -121,7 +123,7 @@ fn chain_flag(
     let earlier = resolved
         .resolved_affectors()
         .filter(|other| other.applied && other.is_chain() && other.index < affector.index);
-    let (nth, room) = (earlier.count() as u32, flags::LINKED.leading_zeros() + 1);
-    at_most("the number of chains that triggers apply", nth + 1, room)
+    let (nth, spare_flags) = (earlier.count() as u32, flags::LINKED.leading_zeros() + 1);
+    at_most("the number of chains that triggers apply", nth + 1, spare_flags)
         .map(|()| flags::LINKED << nth)
 }

@@ -1,4 +1,4 @@
-//! A billboard becomes its numbers and the switches that shape its records.
+//! Compiles a billboard renderer into its uniform and the flags that specialise its shaders.
 
 use glam::{Vec3, Vec4};
 
@@ -14,7 +14,7 @@ impl RendererUniform {
         let effect::Billboard { direction, up, origin, stretch, sheet, .. } = *billboard;
         in_range([direction, up, origin.extend(stretch)].iter().flat_map(Vec3::to_array))?;
         let [columns, rows] = sheet.map(|side| side.max(1));
-        at_most("the sheet's longer side", columns.max(rows), 255).map_err(|f| f.at("sheet"))?;
+        at_most("the sheet's longer side", columns.max(rows), 255).map_err(|error| error.at("sheet"))?;
         let listed = &billboard.cells;
         at_most("the number of cells", listed.len(), limits::CELLS)
             .and(in_range(listed.iter().flat_map(Vec4::to_array)))
@@ -32,20 +32,20 @@ pub(crate) struct CompiledBillboard {
     pub facing: Facing,
     pub accurate_facing: bool,
     pub keep_z: bool,
-    /// Whether its axes are the instance's.
+    /// Whether the billboard's axes are in the instance's space.
     pub local_axes: bool,
-    /// Whether the quad is made in the instance's space, and then takes its whole transform.
+    /// Whether the quad is built in the instance's space, and then moved by the instance's whole transform.
     pub made_locally: bool,
-    /// What the spin turns, if particles can have any.
+    /// Whether the spin turns the quad or its texture. `None` if no particle can have a spin.
     pub spinning: Option<Spinning>,
-    /// Whether a record holds its axes, or has the camera's.
+    /// Whether a record stores the quad's axes. Otherwise the quad uses the camera's.
     pub own_axes: bool,
-    /// Whether a record holds its cell.
+    /// Whether a record stores a cell of the sheet.
     pub sheet: bool,
     pub lists_cells: bool,
     pub blends_frames: bool,
     pub culls: bool,
-    /// Whether a record may be one that is not drawn.
+    /// Whether some records may be marked as hidden, so that drawing must skip them.
     pub hides: bool,
     pub points: bool,
 }
@@ -57,12 +57,12 @@ impl CompiledBillboard {
         spins: bool,
     ) -> Self {
         let effect::Billboard { facing, accurate_facing, keep_z, points, .. } = *billboard;
-        let template = resolved.model;
+        let template = resolved.authored;
         let spinning = spins.then_some(billboard.spinning);
         let moves_locally = template.space == Space::Local;
         let local_axes = billboard.axes.map_or(moves_locally, |axes| axes == Axes::Local);
-        let worldly = matches!(facing, Facing::Motion | Facing::Upright | Facing::Leaf);
-        let made_locally = moves_locally && local_axes && !worldly;
+        let faces_in_world = matches!(facing, Facing::Motion | Facing::Upright | Facing::Leaf);
+        let made_locally = moves_locally && local_axes && !faces_in_world;
         let lists_cells = !billboard.cells.is_empty();
         let sheet = lists_cells || billboard.sheet.iter().any(|side| *side > 1);
         Self {

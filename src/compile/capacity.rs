@@ -1,8 +1,8 @@
-//! How many particles a template can come to hold. Scripts often declare 10,000 and use 50, and
-//! native effects need declare nothing.
+//! Works out how many particles a template needs room for. A declared capacity is a poor guide: scripts often declare
+//! 10,000 and use 50, and native effects need not declare one.
 
 use super::CompileError;
-use super::estimate::{BirthEstimate, UNBOUNDED, most};
+use super::estimate::{BirthEstimate, UNBOUNDED, upper_bound};
 use super::resolve::{ResolvedEmitter, ResolvedTemplate};
 use crate::effect::{Effect, Emission};
 use crate::limits;
@@ -10,70 +10,67 @@ use crate::ops::at_most;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Capacity {
-    /// Most particles at once in an instance that has been given no other figure, carriers aside.
+    /// The most particles alive at once in an instance, unless the host sets another quota. Carriers are not counted.
     pub quota: u32,
-    /// For each emitter that is the first of a hold, its most carriers. For the rest, 0.
+    /// Indexed by emitter. The first emitter of a carrier group has the group's carrier quota, and the others have 0.
     pub holds: Vec<u32>,
-    /// Most carriers in all.
+    /// The sum of the carrier groups' quotas.
     pub carriers: u32,
-    /// Seconds of steps after its birth by which any particle and its trail have gone.
+    /// The most simulated seconds from any particle's birth until both it and its trail have gone.
     pub longest_stay: f64,
-    /// What rates, lives and bursts can reach.
-    reach: f64,
-    /// More for each unit that the instance has travelled within `longest_stay`.
-    per_unit: f64,
+    /// The most particles that rates, lives and bursts can have alive at once.
+    peak: f64,
+    /// The particles to add for each unit of distance that the instance has travelled within `longest_stay`.
+    per_distance: f64,
 }
 
-/// What the host has asked of an instance, beyond what its effect does by itself.
+/// The host's effect on how many particles an instance has, beyond those that the effect makes by itself.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ExtraLoad {
-    /// How far it has lately travelled.
+    /// How far the instance has recently travelled, in world units.
     pub distance: f64,
-    /// The share by which its emitters make more.
+    /// The fraction by which the host's settings raise emission. 0.5 is half as many particles again.
     pub surplus: f64,
-    /// What bursts add.
+    /// The particles that the host's bursts add.
     pub extra: f64,
 }
 
 impl Capacity {
-    /// Room for what only the host's bursts make, where it must be fixed beforehand.
-    const HOSTS_CARRIERS: u32 = 64;
-    const HOSTS_PARTICLES: u32 = 1024;
+    /// An effect that only the host's bursts drive has an estimate of 0. These two figures stand in for the estimate
+    /// where a size must be fixed in advance.
+    const BURST_ONLY_CARRIERS: u32 = 64;
+    const BURST_ONLY_PARTICLES: u32 = 1024;
 
-    /// `crowded` is whether its particles look for neighbours, and `chained` whether a `Chain` pulls them.
+    /// `finds_neighbours` is whether the template's particles look for neighbours. `chained` is whether a `Chain` pulls
+    /// them.
     pub(super) fn new(
         resolved: &ResolvedTemplate,
         estimate: &BirthEstimate,
-        crowded: bool,
+        finds_neighbours: bool,
         chained: bool,
     ) -> Result<Self, CompileError> {
-        let (template, members) = (resolved.model, &resolved.members);
+        let (template, emitters) = (resolved.authored, &resolved.emitters);
         let alive = |index: usize| estimate.alive(resolved, index);
-        let firsts =
-            || (0..members.len()).filter(|&index| members[index].carrier_group == Some(index));
-        let held = |carrier_group| {
-            (0..members.len())
-                .filter(|&m| members[m].carrier_group == Some(carrier_group))
-                .map(alive)
-                .sum()
-        };
-        let emitted: Vec<_> = firsts().filter(|&index| members[index].emits.is_some()).collect();
+        let in_group = |index: usize, group: usize| emitters[index].carrier_group == Some(group);
+        let groups = || (0..emitters.len()).filter(|&index| in_group(index, index));
+        let alive_in_group = |group| (0..emitters.len()).filter(|&index| in_group(index, group)).map(alive).sum();
+        let emitting: Vec<_> = groups().filter(|&index| emitters[index].emits.is_some()).collect();
 
-        let or_hosts =
-            |most: u32, limit: u32| if most == 0 { Self::HOSTS_CARRIERS.min(limit) } else { most };
+        let or_default =
+            |most: u32, limit: u32| if most == 0 { Self::BURST_ONLY_CARRIERS.min(limit) } else { most };
         let carrier_quota = match template.carrier_capacity {
-            Some(capacity) => capacity.checked_div(emitted.len() as u32).unwrap_or(0),
+            Some(capacity) => capacity.checked_div(emitting.len() as u32).unwrap_or(0),
             None => {
-                let most = emitted.iter().copied().map(held).fold(0.0, f64::max);
-                let limit = f64::from(limits::CARRIER_QUOTA) / emitted.len() as f64;
-                derived("carrier_capacity", most, limit).map(|most| or_hosts(most, limit as u32))?
+                let most = emitting.iter().copied().map(alive_in_group).fold(0.0, f64::max);
+                let limit = f64::from(limits::CARRIER_QUOTA) / emitting.len() as f64;
+                derive_capacity("carrier_capacity", most, limit).map(|most| or_default(most, limit as u32))?
             }
         };
-        let mut holds = vec![0; members.len()];
-        for index in firsts() {
-            holds[index] = match &members[index].emitter.carries {
+        let mut holds = vec![0; emitters.len()];
+        for index in groups() {
+            holds[index] = match &emitters[index].authored.carries {
                 Some(cargo) => {
-                    cargo.capacity().min(or_hosts(f64::ceil(held(index)) as u32, u32::MAX))
+                    cargo.capacity().min(or_default(f64::ceil(alive_in_group(index)) as u32, u32::MAX))
                 }
                 None => carrier_quota,
             };
@@ -82,45 +79,41 @@ impl Capacity {
         at_most("the capacity for carriers", carriers, limits::CARRIER_QUOTA)
             .map_err(|error| error.at("carrier_capacity"))?;
 
-        let (mut reach, mut per_unit) = (0.0, 0.0);
-        for (index, member) in members.iter().enumerate().filter(|(_, m)| m.carrier_group.is_none())
+        let (mut peak, mut per_distance) = (0.0, 0.0);
+        for (index, emitter) in emitters.iter().enumerate().filter(|(_, emitter)| emitter.carrier_group.is_none())
         {
-            match &member.emitter.emission {
-                Emission::Distance(amount) if !member.emitted && !resolved.carried => {
-                    reach += 2.0 + estimate.spawned(resolved, index);
-                    per_unit += most(amount);
+            match &emitter.authored.emission {
+                Emission::Distance(amount) if !emitter.emitted && !resolved.carried => {
+                    peak += 2.0 + estimate.spawned(resolved, index);
+                    per_distance += upper_bound(amount);
                 }
-                _ => reach += alive(index),
+                _ => peak += alive(index),
             }
         }
         if resolved.trail().is_some_and(|trail| trail.lingers)
             && (template.capacity.is_some() || template.carrier_capacity.is_some())
         {
-            // The trails of dead carriers take slots too, whatever their number.
-            reach += members
-                .iter()
-                .enumerate()
-                .filter(|(_, m)| m.carrier_group.is_some())
-                .map(|(index, _)| alive(index))
-                .sum::<f64>();
+            // The lingering trails of dead carriers take slots too, and the carrier quota does not limit them.
+            let carriers = (0..emitters.len()).filter(|&index| emitters[index].carrier_group.is_some());
+            peak += carriers.map(alive).sum::<f64>();
         }
-        if (per_unit > 0.0 || reach == 0.0) && crowded {
+        if (per_distance > 0.0 || peak == 0.0) && finds_neighbours {
             // The neighbour grid has a bucket for each slot that an instance starts with.
-            reach = reach.max(16_384.0);
+            peak = peak.max(16_384.0);
         }
 
         let quota = match template.capacity {
             Some(capacity) => capacity,
-            None if per_unit > 0.0 => {
-                derived("capacity", reach, limits::QUOTA.into())?.max(limits::DISTANCE_QUOTA)
+            None if per_distance > 0.0 => {
+                derive_capacity("capacity", peak, limits::QUOTA.into())?.max(limits::DISTANCE_QUOTA)
             }
-            None => derived("capacity", reach, limits::QUOTA.into()).map(|reach| {
-                if chained { reach.max(limits::CHAIN_QUOTA) } else { limits::QUOTA }
+            None => derive_capacity("capacity", peak, limits::QUOTA.into()).map(|peak| {
+                if chained { peak.max(limits::CHAIN_QUOTA) } else { limits::QUOTA }
             })?,
         };
         at_most("the capacity", quota, limits::QUOTA).map_err(|error| error.at("capacity"))?;
         let longest_stay = estimate.longest_stay(resolved);
-        let capacity = Self { quota, holds, carriers, longest_stay, reach, per_unit };
+        let capacity = Self { quota, holds, carriers, longest_stay, peak, per_distance };
         if chained {
             let most = if capacity.travels() {
                 quota
@@ -132,48 +125,49 @@ impl Capacity {
         Ok(capacity)
     }
 
-    /// Slots for an instance with this quota.
+    /// How many slots an instance with this quota needs, including those for carriers.
     pub fn slots(&self, quota: u32, ExtraLoad { distance, surplus, extra }: ExtraLoad) -> u32 {
-        let reach = (self.reach + self.per_unit * distance) * (1.0 + surplus) + extra;
-        reach.ceil().min(quota.into()) as u32 + self.carriers
+        let peak = (self.peak + self.per_distance * distance) * (1.0 + surplus) + extra;
+        peak.ceil().min(quota.into()) as u32 + self.carriers
     }
 
-    /// Those of one that the host leaves alone, or if that has none, a guess at its bursts.
+    /// The slots of an instance that the host leaves alone. If it needs none, this is a guess at the host's bursts.
     pub fn usual_slots(&self) -> u32 {
         Some(self.slots(self.quota, ExtraLoad::default()))
             .filter(|slots| *slots > 0)
-            .unwrap_or(Self::HOSTS_PARTICLES)
+            .unwrap_or(Self::BURST_ONLY_PARTICLES)
     }
 
     /// Whether [`Capacity::slots`] depends on the distance.
     pub fn travels(&self) -> bool {
-        self.per_unit > 0.0
+        self.per_distance > 0.0
     }
 }
 
-/// For each template, the most particles that one more from the effect's `emitter`-th leads to.
-pub(super) fn offspring(effect: &Effect, all: &[ResolvedTemplate], emitter: usize) -> Vec<f64> {
-    let [without, with] = [None, Some(emitter)].map(|extra| BirthEstimate::new(effect, all, extra));
-    let more = |resolved: &ResolvedTemplate| -> f64 {
-        let each = |(index, member): (usize, &ResolvedEmitter)| match &member.emitter.emission {
-            _ if member.carrier_group.is_some() => 0.0,
-            Emission::Distance(_) if !member.emitted && !resolved.carried => {
+/// For each template, the most particles that one extra birth from the effect's emitter at `emitter_index` leads to.
+pub(super) fn offspring(effect: &Effect, templates: &[ResolvedTemplate], emitter_index: usize) -> Vec<f64> {
+    let [without, with] = [None, Some(emitter_index)].map(|extra| BirthEstimate::new(effect, templates, extra));
+    let added = |resolved: &ResolvedTemplate| -> f64 {
+        let added_by = |(index, emitter): (usize, &ResolvedEmitter)| match &emitter.authored.emission {
+            _ if emitter.carrier_group.is_some() => 0.0,
+            Emission::Distance(_) if !emitter.emitted && !resolved.carried => {
                 with.spawned(resolved, index) - without.spawned(resolved, index)
-                    + f64::from(member.index == emitter)
+                    + f64::from(emitter.index == emitter_index)
             }
             _ => with.alive(resolved, index) - without.alive(resolved, index),
         };
-        resolved.members.iter().enumerate().map(each).sum()
+        resolved.emitters.iter().enumerate().map(added_by).sum()
     };
-    all.iter().map(more).collect()
+    templates.iter().map(added).collect()
 }
 
-fn derived(key: &str, reach: f64, limit: f64) -> Result<u32, CompileError> {
-    match reach.ceil() {
-        reach if reach <= limit => Ok(reach as u32),
-        reach if reach < UNBOUNDED => {
+/// Rounds an estimate up to a capacity. If that is over `limit`, the error asks the author to set `key`.
+fn derive_capacity(key: &str, peak: f64, limit: f64) -> Result<u32, CompileError> {
+    match peak.ceil() {
+        peak if peak <= limit => Ok(peak as u32),
+        peak if peak < UNBOUNDED => {
             let limit = limit.floor();
-            Err(format!("its emitters can reach {reach}, and the limit is {limit}: give a `{key}`")
+            Err(format!("its emitters can reach {peak}, and the limit is {limit}: give a `{key}`")
                 .into())
         }
         _ => Err(format!("no bound can be derived through a cycle, a carrier's distance, a life that is lengthened \

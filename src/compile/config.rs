@@ -1,4 +1,4 @@
-//! What a template needs beyond its own particles: a state that changes, and a view of other particles.
+//! Works out what a template needs besides its particles: population state that changes, and access to other particles.
 
 use glam::Vec4;
 
@@ -10,7 +10,7 @@ use crate::limits;
 use crate::ops::{CompileError, Needs, OpLists, at_most, bounded};
 
 impl TemplateConfig {
-    /// The speeds of its oscillators go in `constants`.
+    /// Appends the speeds of the template's oscillators to `constants`.
     pub(super) fn new(
         resolved: &ResolvedTemplate,
         needs: &Needs,
@@ -18,9 +18,9 @@ impl TemplateConfig {
         capacity: &Capacity,
         constants: &mut Vec<Vec4>,
     ) -> Result<Self, CompileError> {
-        let ResolvedTemplate { effect, model, members, carried, .. } = resolved;
-        let (near, far) = model.distances.unwrap_or((0.0, -1.0));
-        if model.distances.is_some() {
+        let ResolvedTemplate { effect, authored, emitters, carried, .. } = resolved;
+        let (near, far) = authored.distances.unwrap_or((0.0, -1.0));
+        if authored.distances.is_some() {
             bounded("distances", near, 0.0..=limits::MAGNITUDE)?;
             bounded("distances", far, near..=f32::INFINITY)?;
         }
@@ -31,9 +31,9 @@ impl TemplateConfig {
         at_most("the number of attached affectors", attached, limits::STATEFUL_AFFECTORS)?;
         let mut triggers = effect.templates.iter().flat_map(|template| &template.triggers);
         let stateful = *carried
-            || !model.enabled
-            || model.distances.is_some()
-            || !model.triggers.is_empty()
+            || !authored.enabled
+            || authored.distances.is_some()
+            || !authored.triggers.is_empty()
             || needs.state
             || oscillators > 0
             || attached > 0
@@ -41,20 +41,20 @@ impl TemplateConfig {
             || neighbours.chained
             || resolved.incoming().next().is_some()
             || triggers.any(|trigger| trigger.actions.contains(&Action::Stop))
-            || members
+            || emitters
                 .iter()
-                .any(|member| member.emitter.redraws || member.emitter.carries.is_some());
+                .any(|emitter| emitter.authored.redraws || emitter.authored.carries.is_some());
         let buckets = capacity.slots(capacity.quota, ExtraLoad::default()).clamp(1, 1 << 24);
         Ok(Self {
             stateful: stateful.into(),
             carried: (*carried).into(),
-            starts_off: (!model.enabled).into(),
-            freezes: model.freezes.into(),
+            starts_off: (!authored.enabled).into(),
+            freezes: authored.freezes.into(),
             near,
             far: far.min(f32::MAX),
             first_oscillator: first_oscillator as u32,
             oscillators: oscillators as u32,
-            velocity_scale: model.velocity_scale,
+            velocity_scale: authored.velocity_scale,
             linger_seconds: resolved.trail().map_or(0.0, |trail| trail.life),
             cells_per_unit: needs.neighbour_radius.map_or(0.0, f32::recip),
             buckets: if neighbours.grid { buckets } else { 0 },
@@ -63,16 +63,16 @@ impl TemplateConfig {
     }
 }
 
-/// What a template does with neighbour slots, in which particles see each other.
+/// How a template uses neighbour slots, which hold the copies of particles that other particles read.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct NeighbourConfig {
-    /// Whether its particles are written there as each step starts.
+    /// Whether the template's particles are copied to its neighbour slots as each step starts.
     pub shows: bool,
-    /// Whether its particles read any slots, of whichever template.
+    /// Whether the template's particles read the neighbour slots of any template.
     pub reads: bool,
-    /// Whether its particles are sorted into the neighbour grid.
+    /// Whether the template's particles are sorted into the neighbour grid.
     pub grid: bool,
-    /// Whether the mean position of all is needed.
+    /// Whether an op needs the mean position of the population's particles.
     pub centre: bool,
     /// Whether a particle needs the next older one.
     pub chained: bool,
@@ -84,8 +84,8 @@ impl NeighbourConfig {
         needs: &Needs,
         lists: &OpLists,
     ) -> Result<Self, CompileError> {
-        let carries = resolved.members.iter().any(|member| member.emitter.carries.is_some());
-        if resolved.model.space == Space::Local && (carries || resolved.attached().next().is_some())
+        let carries = resolved.emitters.iter().any(|emitter| emitter.authored.carries.is_some());
+        if resolved.authored.space == Space::Local && (carries || resolved.attached().next().is_some())
         {
             return Err(CompileError::from("in local space, nothing can be carried or attached")
                 .at("space"));
@@ -96,14 +96,14 @@ impl NeighbourConfig {
             reads: grid
                 || centre
                 || resolved.resolved_affectors().any(|affector| affector.carriers != 0)
-                || resolved.members.iter().any(|member| member.follows_parent()),
+                || resolved.emitters.iter().any(|emitter| emitter.follows_parent()),
             grid,
             centre,
             chained: !lists.chains.is_empty(),
         })
     }
 
-    /// Whether its pool has neighbour slots.
+    /// Whether the template's pool has neighbour slots.
     pub fn neighbour_slots(&self) -> bool {
         self.shows || self.chained
     }

@@ -1,4 +1,4 @@
-//! An emitter becomes the description of its timers, and the ops that make a particle.
+//! Compiles an emitter into the description of its timers, and the ops that make a particle.
 
 use glam::{UVec2, Vec4};
 
@@ -10,7 +10,8 @@ use crate::ops::affectors::size::falloff_setting;
 use crate::ops::birth::{self, BirthValues};
 use crate::ops::{Builder, CompileError, Op, Values, at_most, parts};
 
-/// Checks the values that a template lends to its emitters, so that those are not blamed for them.
+/// Checks the starting values that emitters take from their template, so that an error names the template and not an
+/// emitter.
 pub(super) fn check_template(ops: &Builder) -> Result<(), CompileError> {
     let (mut ops, emitter) = (Builder::new(ops.template, Values::default()), Emitter::default());
     let template = ops.template.model;
@@ -19,13 +20,13 @@ pub(super) fn check_template(ops: &Builder) -> Result<(), CompileError> {
     ops.end_part()
 }
 
-/// The segments of the timers' curves go in `constants`.
+/// Lowers one emitter, and appends the segments of its timers' curves to `constants`.
 pub(super) fn lower(
     ops: &mut Builder,
-    member: &ResolvedEmitter,
+    resolved: &ResolvedEmitter,
     constants: &mut Vec<Vec4>,
 ) -> Result<(EmitterDesc, Vec<Op>), CompileError> {
-    let (emitter, amount) = (member.emitter, member.emitter.emission.amount());
+    let (emitter, amount) = (resolved.authored, resolved.authored.emission.amount());
     at_most("the emission rate", amount.bounds().1.max(0.0), limits::RATE)
         .map_err(|error| error.at("emission"))?;
     ops.begin_part(parts::EMITTERS);
@@ -36,9 +37,9 @@ pub(super) fn lower(
         ops.admit(&scalar);
         scalar.describe(constants)
     });
-    // A copy on a carrier stands where the carrier is.
-    let centre = if member.emitted { &Vector::default() } else { &emitter.position };
-    birth::lower(ops, emitter, centre, &member.values)?;
+    // An emitter that runs on carriers is centred on each carrier, so its own position is ignored.
+    let centre = if resolved.emitted { &Vector::default() } else { &emitter.position };
+    birth::lower(ops, emitter, centre, &resolved.values)?;
     let falloff = falloff_setting(emitter.falloff);
     ops.check([falloff]);
     ops.end_part()?;
@@ -59,14 +60,14 @@ pub(super) fn lower(
             Emission::SingleBurst(_) => EmissionMode::SingleBurst,
         },
         starts_on: emitter.starts_on.into(),
-        emitted: member.emitted.into(),
-        emits: member.emits.map_or(NONE, |index| index as u32),
+        emitted: resolved.emitted.into(),
+        emits: resolved.emits.map_or(NONE, |index| index as u32),
         limit: emitter.limit.unwrap_or(NONE).min(ops.needs.most_births.take().unwrap_or(NONE)),
         falloff,
         least_stride,
         stride_range,
         redraws: emitter.redraws.into(),
-        carrier_group: member.carrier_group.map_or(NONE, |index| index as u32),
+        carrier_group: resolved.carrier_group.map_or(NONE, |index| index as u32),
         carrier_quota: 0,
         first_copy: 0,
         copy_stride: 0,
@@ -79,19 +80,16 @@ pub(super) fn lower(
     Ok((desc, std::mem::take(&mut ops.lists.birth)))
 }
 
-/// The time on the system's clock from which an amount is never above 0. Negative if it never is.
+/// The time on the system's clock, in seconds, after which `amount` stays at or below 0. It is negative if `amount` is
+/// never above 0, and `f32::MAX` if no such time is known.
 fn quiet_after(amount: &Value) -> f32 {
     match amount {
         _ if amount.bounds().1 <= 0.0 => -1.0,
         Value::Parameter(parameter) if parameter.min >= 0.0 => quiet_after(&parameter.times),
         Value::Linear(curve) if curve.clock == Clock::System => {
             let points = in_order(&curve.points);
-            points
-                .iter()
-                .rev()
-                .take_while(|point| point.1 <= 0.0)
-                .last()
-                .map_or(f32::MAX, |point| point.0)
+            let quiet_tail = points.iter().rev().take_while(|point| point.1 <= 0.0);
+            quiet_tail.last().map_or(f32::MAX, |point| point.0)
         }
         _ => f32::MAX,
     }

@@ -1,22 +1,22 @@
-//! Upper bounds on births, from rates, lives, bursts and triggers. All times are seconds.
+//! Finds upper bounds on births, from rates, lives, bursts and triggers. All times are in seconds.
 
 use std::cell::Cell;
 
 use super::action_edges::{ActionEdge, ActionTarget};
 use super::resolve::{ResolvedEmitter, ResolvedTemplate};
-use crate::effect::{Action, Effect, Emission, Inherited, Repeat, StepOrder, Test, Value, When};
+use crate::effect::{Action, Effect, Emission, Emitter, Inherited, Repeat, StepOrder, Test, Value, When};
 use crate::limits;
 
-/// Not infinity, which would make NaN of a rate of 0.
+/// Stands for a count with no bound. It is finite because infinity times a rate of 0 would be NaN.
 pub(super) const UNBOUNDED: f64 = 1e20;
 
-pub(super) fn most(value: &Value) -> f64 {
+pub(super) fn upper_bound(value: &Value) -> f64 {
     value.bounds().1.max(0.0).into()
 }
 
 /// The most that a template's triggers can multiply a life by.
-fn stretch(resolved: &ResolvedTemplate) -> f32 {
-    let each = resolved.model.triggers.iter().flat_map(|trigger| {
+fn life_factor(resolved: &ResolvedTemplate) -> f32 {
+    let terms = resolved.authored.triggers.iter().flat_map(|trigger| {
         let once = trigger.repeat != Repeat::Always
             || matches!(
                 trigger.when,
@@ -28,26 +28,26 @@ fn stretch(resolved: &ResolvedTemplate) -> f32 {
             _ => 1.0,
         })
     });
-    each.product::<f32>().min(f32::MAX)
+    terms.product::<f32>().min(f32::MAX)
 }
 
 pub(super) struct BirthEstimate<'a> {
     effect: &'a Effect,
-    all: &'a [ResolvedTemplate<'a>],
+    templates: &'a [ResolvedTemplate<'a>],
     shortest_step: f64,
-    /// The shortest that is likely to go on for a whole life.
+    /// The shortest step length that is likely to be kept up for a particle's whole life.
     usual_step: f64,
     longest_step: f64,
-    /// An emitter of the effect that is taken to make one particle more.
-    extra: Option<usize>,
-    /// Emitters that the present question may still look at, so that cycles end.
+    /// The index in the effect of an emitter that is assumed to make one extra particle.
+    extra_birth: Option<usize>,
+    /// How many more emitters the current query may visit. The limit ends the recursion on a cycle of spawns.
     visits: Cell<u32>,
 }
 
 impl<'a> BirthEstimate<'a> {
-    const VISITS: u32 = 256;
+    const MOST_VISITS: u32 = 256;
 
-    pub fn new(effect: &'a Effect, all: &'a [ResolvedTemplate<'a>], extra: Option<usize>) -> Self {
+    pub fn new(effect: &'a Effect, templates: &'a [ResolvedTemplate<'a>], extra_birth: Option<usize>) -> Self {
         let steps = |resolved: &ResolvedTemplate| match resolved.steps() {
             Some((shortest, longest)) => [shortest, shortest, longest],
             None => {
@@ -59,8 +59,9 @@ impl<'a> BirthEstimate<'a> {
         };
         let widen = |a: [f32; 3], b: [f32; 3]| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2])];
         let [shortest_step, usual_step, longest_step] =
-            all.iter().map(steps).reduce(widen).unwrap_or_default().map(f64::from);
-        Self { effect, all, shortest_step, usual_step, longest_step, extra, visits: Cell::new(0) }
+            templates.iter().map(steps).reduce(widen).unwrap_or_default().map(f64::from);
+        let visits = Cell::new(0);
+        Self { effect, templates, shortest_step, usual_step, longest_step, extra_birth, visits }
     }
 
     /// The longest that an `f32` countdown from `seconds` can last, with a step at either end.
@@ -71,15 +72,14 @@ impl<'a> BirthEstimate<'a> {
         if loss < 0.5 { seconds / (1.0 - loss) + 2.0 * self.longest_step } else { 1e30 }
     }
 
-    /// The longest that a member's particles live.
-    fn life(&self, resolved: &ResolvedTemplate, member: &ResolvedEmitter) -> f32 {
+    /// The longest that an emitter's particles live.
+    fn life(&self, resolved: &ResolvedTemplate, emitter: &ResolvedEmitter) -> f32 {
+        let longest = |parent: &ResolvedTemplate| parent.longest_life() * life_factor(parent);
         let born_with = match resolved.inherited().any(|value| value == Inherited::Life) {
-            true => {
-                self.all.iter().map(|own| own.longest_life() * stretch(own)).fold(0.0, f32::max)
-            }
-            false => member.values.life.bounds().1,
+            true => self.templates.iter().map(longest).fold(0.0, f32::max),
+            false => emitter.values.life.bounds().1,
         };
-        (born_with * stretch(resolved)).min(f32::MAX)
+        (born_with * life_factor(resolved)).min(f32::MAX)
     }
 
     /// How long a particle with this life keeps its slot.
@@ -88,59 +88,60 @@ impl<'a> BirthEstimate<'a> {
         self.countdown(life) + trail.map_or(0.0, |trail| self.countdown(trail.life))
     }
 
-    /// The same for any particle of a template.
+    /// The longest that any particle of a template keeps its slot.
     pub fn longest_stay(&self, resolved: &ResolvedTemplate) -> f64 {
-        let lives = resolved.members.iter().map(|member| self.life(resolved, member));
+        let lives = resolved.emitters.iter().map(|emitter| self.life(resolved, emitter));
         self.stay(resolved, lives.fold(0.0, f32::max))
     }
 
-    /// Starts a question about a member, and returns how long its particles keep their slots.
-    fn ask(&self, resolved: &ResolvedTemplate, index: usize) -> f64 {
-        self.visits.set(Self::VISITS);
-        self.stay(resolved, self.life(resolved, &resolved.members[index]))
+    /// Starts a query about an emitter, and returns how long its particles keep their slots.
+    fn start_query(&self, resolved: &ResolvedTemplate, index: usize) -> f64 {
+        self.visits.set(Self::MOST_VISITS);
+        self.stay(resolved, self.life(resolved, &resolved.emitters[index]))
     }
 
-    /// Particles of one emitter and all its copies that are alive at once.
+    /// The most particles alive at once from one emitter and all its copies.
     pub fn alive(&self, resolved: &ResolvedTemplate, index: usize) -> f64 {
-        self.births(resolved, index, self.ask(resolved, index))
+        self.births(resolved, index, self.start_query(resolved, index))
     }
 
-    /// Those of them that triggers have spawned.
+    /// The most particles alive at once that triggers have spawned from one emitter.
     pub fn spawned(&self, resolved: &ResolvedTemplate, index: usize) -> f64 {
-        self.spawns(resolved, index, self.ask(resolved, index))
+        self.spawns(resolved, index, self.start_query(resolved, index))
     }
 
+    /// The most births that triggers spawn from one emitter in `window` seconds.
     fn spawns(&self, resolved: &ResolvedTemplate, index: usize, window: f64) -> f64 {
-        let each = resolved.incoming().map(|edge| match edge.part {
-            ActionTarget::Spawn(member, spawn) if member == index => {
+        let terms = resolved.incoming().map(|edge| match edge.part {
+            ActionTarget::Spawn(target, spawn) if target == index => {
                 f64::from(spawn.count) * self.firings(edge, window)
             }
             _ => 0.0,
         });
-        each.sum()
+        terms.sum()
     }
 
-    /// Laps of a looping timeline that any `window` touches.
+    /// The most laps of a looping timeline that a span of `window` seconds overlaps.
     fn laps(&self, window: f64) -> f64 {
         let timeline = self.effect.timeline.filter(|timeline| timeline.looping);
-        timeline
-            .map_or(1.0, |own| ((window + self.longest_step) / f64::from(own.length)).floor() + 2.0)
+        let span = window + self.longest_step;
+        timeline.map_or(1.0, |timeline| (span / f64::from(timeline.length)).floor() + 2.0)
     }
 
-    /// Events from a link's trigger within any `window`.
+    /// The most times that an edge's trigger fires in `window` seconds.
     fn firings(&self, edge: &ActionEdge, window: f64) -> f64 {
-        let source = &self.all[edge.source];
-        let trigger = &source.model.triggers[edge.trigger];
+        let source = &self.templates[edge.source];
+        let trigger = &source.authored.triggers[edge.trigger];
         let checks = window / self.usual_step.max(trigger.interval.into()) + 2.0;
         let births = |lives: f64| -> f64 {
-            let watched = source.members.iter().enumerate();
-            let watched =
-                watched.filter(|(_, member)| !trigger.except.contains(&member.emitter.name));
-            let each = watched.map(|(index, member)| {
-                let life = self.countdown(self.life(source, member));
+            let tested = source.emitters.iter().enumerate();
+            let tested =
+                tested.filter(|(_, emitter)| !trigger.except.contains(&emitter.authored.name));
+            let terms = tested.map(|(index, emitter)| {
+                let life = self.countdown(self.life(source, emitter));
                 self.births(source, index, window + life * lives)
             });
-            each.sum()
+            terms.sum()
         };
         match trigger.when {
             _ if source.carried && edge.source != edge.target => UNBOUNDED,
@@ -152,7 +153,7 @@ impl<'a> BirthEstimate<'a> {
             _ if trigger.repeat == Repeat::OnceEach => births(1.0),
             // Particle Universe's triggers see a particle again as it dies.
             _ if trigger.actions.contains(&Action::Expire) => {
-                let again = source.model.order != StepOrder::Timed
+                let again = source.authored.order != StepOrder::Timed
                     || matches!(trigger.when, When::Any { .. });
                 births(1.0) * if again { 2.0 } else { 1.0 }
             }
@@ -160,60 +161,57 @@ impl<'a> BirthEstimate<'a> {
         }
     }
 
-    /// Births from one emitter and all its copies within any `window`.
+    /// The most births from one emitter and all its copies in `window` seconds.
     fn births(&self, resolved: &ResolvedTemplate, index: usize, window: f64) -> f64 {
         let Some(visits) = self.visits.get().checked_sub(1) else { return UNBOUNDED };
         self.visits.set(visits);
-        let extra = f64::from(self.extra == Some(resolved.members[index].index));
-        (self.own_births(resolved, index, window) + self.spawns(resolved, index, window) + extra)
+        let extra = f64::from(self.extra_birth == Some(resolved.emitters[index].index));
+        (self.timer_births(resolved, index, window) + self.spawns(resolved, index, window) + extra)
             .min(UNBOUNDED)
     }
 
-    fn own_births(&self, resolved: &ResolvedTemplate, index: usize, window: f64) -> f64 {
-        let member = &resolved.members[index];
-        if member.emitted {
+    /// Like [`Self::births`], but counts only the births that the emitter's timers make.
+    fn timer_births(&self, resolved: &ResolvedTemplate, index: usize, window: f64) -> f64 {
+        let emitter = &resolved.emitters[index];
+        if emitter.emitted {
             let carriers =
-                resolved.members.iter().enumerate().filter(|(_, m)| m.emits == Some(index));
+                resolved.emitters.iter().enumerate().filter(|(_, parent)| parent.emits == Some(index));
             let on_carriers = carriers.map(|(parent, carrier)| {
                 let life = self.countdown(self.life(resolved, carrier));
                 self.births(resolved, parent, window + life)
-                    * self.in_one_run(member, window.min(life))
+                    * self.in_one_run(emitter.authored, window.min(life))
             });
             return on_carriers.sum();
         }
-        // A copy's emitters run on past the timeline's end.
-        let lap = self
-            .effect
-            .timeline
-            .filter(|_| !resolved.carried)
-            .map_or(f64::MAX, |timeline| timeline.length.into());
-        let in_one_lap = self.in_one_run(member, window.min(lap + 2.0 * self.longest_step));
+        // The emitters of a carried template run on past the timeline's end.
+        let timeline = self.effect.timeline.filter(|_| !resolved.carried);
+        let lap = timeline.map_or(f64::MAX, |timeline| timeline.length.into());
+        let in_one_lap = self.in_one_run(emitter.authored, window.min(lap + 2.0 * self.longest_step));
         let restarts = resolved
             .incoming()
-            .filter(|edge| matches!(edge.part, ActionTarget::Emitter(at, _) if at == index));
+            .filter(|edge| matches!(edge.part, ActionTarget::Emitter(target, _) if target == index));
         let runs = self.laps(window) + restarts.map(|edge| self.firings(edge, window)).sum::<f64>();
-        match &member.emitter.emission {
-            Emission::Rate(rate) => (in_one_lap * runs).min(most(rate) * window + 3.0),
+        match &emitter.authored.emission {
+            Emission::Rate(rate) => (in_one_lap * runs).min(upper_bound(rate) * window + 3.0),
             Emission::SingleBurst(_) => in_one_lap * self.laps(window),
             _ => in_one_lap * runs,
         }
     }
 
-    /// Births within any `window` from one source that is not started again.
-    fn in_one_run(&self, member: &ResolvedEmitter, window: f64) -> f64 {
-        let emitter = member.emitter;
-        let amount = most(emitter.emission.amount());
-        let duration = emitter.duration.as_ref().map(|d| self.countdown(d.bounds().1));
+    /// The most births in `window` seconds from one copy of an emitter that is not restarted.
+    fn in_one_run(&self, emitter: &Emitter, window: f64) -> f64 {
+        let amount = upper_bound(emitter.emission.amount());
+        let duration = emitter.duration.as_ref().map(|duration| self.countdown(duration.bounds().1));
         let until_off = window.min(duration.unwrap_or(window));
         let repeats = |window: f64, steps: f64| {
             emitter.pause.as_ref().map_or(1.0, |pause| {
-                // A countdown can run fast too, but at most twice as fast.
+                // Rounding can also shorten an `f32` countdown, but to no less than half its length.
                 let period = (f64::from(pause.bounds().0) / 2.0).max(steps * self.shortest_step);
                 (window / period.max(1e-30)).floor() + 1.0
             })
         };
         if emitter.redraws && !matches!(emitter.emission, Emission::Distance(_)) {
-            // It is never off, and each new start lifts its limit.
+            // An emitter that redraws is never off, and each restart resets its count towards its limit.
             let is_rate = matches!(emitter.emission, Emission::Rate(_) | Emission::LaggedRate(_));
             let steps = window / self.usual_step + 2.0;
             return if is_rate { amount * window + steps } else { amount * steps };
@@ -224,7 +222,8 @@ impl<'a> BirthEstimate<'a> {
             Emission::LaggedBurst(_) => amount * repeats(window, 2.0),
             Emission::Distance(_) => UNBOUNDED,
             _ if amount == 0.0 && matches!(emitter.emission, Emission::Rate(_)) => 0.0,
-            // Beside the rate there is the carry, and the particle that opens each window.
+            // The rate is joined by the fraction carried from earlier steps, and by one particle each time that the
+            // emitter switches on.
             _ if duration.is_some() && emitter.pause.is_some() => {
                 amount * window + 2.0 + repeats(window, 2.0)
             }

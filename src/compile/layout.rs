@@ -1,4 +1,4 @@
-//! Which attributes a template stores on the GPU, and in which columns. All of it follows from what ops declare.
+//! Decides which attributes a template stores on the GPU, and in which columns, from what its ops read and write.
 //!
 //! An attribute is *derived* instead of stored when replaying the birth, and then taking one step as long as the
 //! particle's age, gives what many steps would. It then costs a step nothing. The reference stepper stores
@@ -10,17 +10,17 @@ use crate::abi::attribute::{FIRED, FLAGS};
 use crate::abi::{Attribute, Attributes, Storage};
 use crate::ops::{Op, Replay};
 
-/// All that a template does with its particles' attributes.
+/// Everything that reads or writes a template's attributes.
 pub(super) struct AttributeUse<'a> {
     /// The ops of all emitters, and then the affectors' ops at birth.
     pub birth: Vec<&'a Op>,
-    /// What births take from their parents.
+    /// The attributes that newborns take from their parents.
     pub inherited: Attributes,
     pub step: &'a [Op],
-    /// What is read and written after birth by anything else: fields, colliders, triggers and the kernels themselves.
+    /// The attributes that anything else reads and writes after birth: fields, colliders, triggers and the kernels.
     pub other_reads: Attributes,
     pub other_writes: Attributes,
-    /// Whether a particle's age and life tell all that time has done to it.
+    /// Whether a particle's age is the time that it has been stepped for, and its life never changes.
     pub ages_steadily: bool,
     /// Whether ages are accurate enough to stand for a sum of steps.
     pub ages_accurately: bool,
@@ -33,12 +33,12 @@ pub(crate) struct Layout {
     pub derived: Attributes,
     /// The stored attributes that change after birth.
     pub changing: Attributes,
-    /// Columns of the trail or the beam, which come last.
+    /// How many columns the trail or the beam has. They come last.
     ribbon_columns: u32,
 }
 
 impl Layout {
-    /// Position, velocity and identity.
+    /// The columns that every particle has: position, velocity and identity.
     pub const CORE_COLUMNS: u32 = 3;
 
     pub(super) fn new(uses: &AttributeUse, ribbon_columns: u32) -> Self {
@@ -54,7 +54,7 @@ impl Layout {
         self.packed.iter().copied().collect()
     }
 
-    /// Whether an op runs when particles are read, and not when they are born or stepped.
+    /// Whether an op is replayed when particles are read, instead of running when they are born or stepped.
     pub fn derives(&self, op: &Op) -> bool {
         op.writes.intersects(self.derived)
     }
@@ -72,13 +72,13 @@ impl Layout {
         Self::CORE_COLUMNS + self.packed.len() as u32
     }
 
-    /// vec4s in a particle.
+    /// How many vec4s a particle stores.
     pub fn columns(&self) -> u32 {
         self.ribbon_column() + self.ribbon_columns
     }
 }
 
-/// Fills columns of four words, largest attribute first. The flags have a column apart, since other threads read it.
+/// Fills columns of four words, largest attribute first. The flags get their own column, since other threads read it.
 fn pack(stored: Attributes) -> Vec<Attributes> {
     let words = |column: Attributes| column.rows().map(|row| row.words).sum::<usize>();
     let mut rows: Vec<_> = (stored - FLAGS - FIRED).rows().collect();
@@ -94,7 +94,7 @@ fn pack(stored: Attributes) -> Vec<Attributes> {
     columns
 }
 
-/// These attributes' groups, whole.
+/// Every attribute that is in the same derivable group as one of `attributes`.
 fn groups_of(attributes: Attributes) -> Attributes {
     let is_grouped_with =
         |row: &Attribute| attributes.rows().any(|other| other.derivable == row.derivable);
@@ -115,7 +115,8 @@ impl AttributeUse<'_> {
         })
     }
 
-    /// Storing one group can force another to be stored, so this takes groups away until none has to go.
+    /// The attributes that can be derived. Storing one group can force another to be stored, so this removes groups
+    /// until the set stops changing.
     fn derived(&self) -> Attributes {
         let mut derived = (Attributes::appearance() & self.wanted()).only_if(self.ages_steadily);
         loop {
@@ -128,27 +129,27 @@ impl AttributeUse<'_> {
 
     /// The attributes that a replay would get wrong, or that something needs stored, if `derived` were derived.
     fn not_replayable(&self, derived: Attributes) -> Attributes {
-        let matter = self.wanted() | Attributes::matching(|row| row.storage == Storage::Core);
+        let relevant = self.wanted() | Attributes::matching(|row| row.storage == Storage::Core);
         // An op can run in a replay only if all that it writes is in one derived group.
         let is_confined = |op: &Op| {
-            let writes = op.writes & matter;
+            let writes = op.writes & relevant;
             let one_group = writes.rows().all(|row| groups_of(row.set).contains(writes));
             op.predicate.is_steady() && derived.contains(writes) && one_group
         };
-        let mut needed = self.other_reads | (self.other_writes & matter);
+        let mut needed = self.other_reads | (self.other_writes & relevant);
 
         let mut lost_at_birth = self.inherited;
         for op in self.birth.iter().filter(|op| !op.previews_step) {
-            needed |= (op.writes & matter).only_if(!is_confined(op));
+            needed |= (op.writes & relevant).only_if(!is_confined(op));
             lost_at_birth |=
                 op.writes.only_if(!op.is_repeatable() || op.reads.intersects(lost_at_birth));
         }
 
-        // What a step writes comes from the step before, until an op gives it a known value.
+        // An attribute that a step writes depends on the step before, until an op gives it a known value.
         let mut known = derived - lost_at_birth - self.step_writes();
         for op in self.step {
             if !is_confined(op) {
-                needed |= op.reads | (op.writes & matter);
+                needed |= op.reads | (op.writes & relevant);
                 continue;
             }
             let writers = self.step.iter().filter(|other| other.writes.intersects(op.writes));

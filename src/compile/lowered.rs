@@ -1,4 +1,4 @@
-//! All of a template's ops, and what they do with its attributes.
+//! Lowers all of a template's parts to ops, and collects the attributes that those read and write.
 
 use glam::Vec4;
 
@@ -22,19 +22,20 @@ pub(super) struct LoweredTemplate {
     pub tests: Vec<ParticleTest>,
     pub needs: Needs,
     pub grids: Vec<Vec4>,
-    /// For the renderers to go on with.
+    /// The values so far, to which the renderers add theirs.
     pub values: Values,
 }
 
 impl LoweredTemplate {
-    /// An age is the difference of two `f32`s. Within this many steps it is off by under 2⁻¹⁴.
+    /// An age is the difference of two `f32`s. For a life of up to this many steps, it is off by under 2⁻¹⁴.
     const ACCURATE_STEPS: f32 = 1024.0;
 
     pub fn new(
         resolved: &ResolvedTemplate,
         parameters: &ParameterNames,
     ) -> Result<Self, CompileError> {
-        // Whether sizes change is known only once all is lowered, so an op that asked is lowered again.
+        // Whether sizes change is known only after lowering. If they do, and an op assumed that they do not, the
+        // template is lowered again.
         let lowered = Self::lower(resolved, parameters, false)?;
         let changes = lowered.later_ops().map(|op| op.writes).collect::<Attributes>()
             | lowered.chain_writes()
@@ -54,27 +55,20 @@ impl LoweredTemplate {
         let mut ops = Builder::new(&info, Values::sharing(parameters.clone()));
         emitter::check_template(&ops).map_err(locate)?;
         let mut constants = Vec::new();
-        let lower_emitter = |member| {
-            emitter::lower(&mut ops, member, &mut constants).map_err(|error| member.locate(error))
+        let lower_emitter = |emitter| {
+            emitter::lower(&mut ops, emitter, &mut constants).map_err(|error| emitter.locate(error))
         };
         let (emitter_descs, emitters) =
-            resolved.members.iter().map(lower_emitter).collect::<Result<_, _>>()?;
+            resolved.emitters.iter().map(lower_emitter).collect::<Result<_, _>>()?;
 
         let mut fields = Vec::new();
         for (index, field) in resolved.effect.fields.iter().enumerate() {
-            let mask = resolved.mask(|member| member.emitter.fields.contains(&field.name));
+            let mask = resolved.mask(|emitter| emitter.authored.fields.contains(&field.name));
             if mask != 0 {
-                let compiled = CompiledField::new(
-                    field,
-                    resolved.effect.timeline,
-                    index,
-                    &mut ops.values,
-                    &mut ops.grids,
-                );
-                fields.push((
-                    mask,
-                    compiled.map_err(|error| error.within("field", index, &field.name))?,
-                ));
+                let timeline = resolved.effect.timeline;
+                let compiled = CompiledField::new(field, timeline, index, &mut ops.values, &mut ops.grids)
+                    .map_err(|error| error.within("field", index, &field.name))?;
+                fields.push((mask, compiled));
             }
         }
         affectors::lower(&mut ops, resolved).map_err(locate)?;
@@ -105,7 +99,7 @@ impl LoweredTemplate {
         self.birth_ops().chain(self.later_ops()).any(|op| op.writes.intersects(SPIN | SPIN_OFFSET))
     }
 
-    /// `drawn` is what the renderers read, beyond what is always drawn.
+    /// `drawn` is the attributes that the renderers read, besides those that every renderer reads.
     pub fn attribute_use(
         &self,
         resolved: &ResolvedTemplate,
@@ -119,9 +113,9 @@ impl LoweredTemplate {
         let other_writes =
             by_others | by_fields | by_kernels | self.lists.sweep.writes() | self.chain_writes();
         let changes_life = self.later_ops().any(|op| op.writes.intersects(LIFETIME | TIMER));
-        // An inherited life, and an inherited age, can be any.
-        let life = resolved.longest_life();
+        // An inherited life or age can have any value, so it counts as a change of life.
         let changes_life = changes_life || inherited(resolved).contains(LIFETIME);
+        let life = resolved.longest_life();
         AttributeUse {
             birth: self.birth_ops().collect(),
             inherited: inherited(resolved)
@@ -136,7 +130,7 @@ impl LoweredTemplate {
                 | drawn,
             other_writes,
             // A frozen template's particles stand still while the system's clock runs on.
-            ages_steadily: !changes_life && !resolved.model.freezes,
+            ages_steadily: !changes_life && !resolved.authored.freezes,
             ages_accurately: resolved
                 .steps()
                 .is_some_and(|(step, _)| life <= step * Self::ACCURATE_STEPS),
@@ -144,12 +138,12 @@ impl LoweredTemplate {
     }
 }
 
-/// What a template's births take from their parents.
+/// The attributes that a template's newborns take from their parents.
 fn inherited(resolved: &ResolvedTemplate) -> Attributes {
     resolved.inherited().map(inherited_attributes).collect()
 }
 
-/// What a parent must have for a child to take this from it, and what the child then has.
+/// The attributes that inheriting this value reads from the parent and writes to the child.
 pub(super) fn inherited_attributes(inherited: Inherited) -> Attributes {
     match inherited {
         Inherited::Position

@@ -1,5 +1,5 @@
-//! Turns an [`Effect`] into what both back ends run: for each template its ops, what its particles store, and how
-//! many of them there can be.
+//! Turns an [`Effect`] into what both back ends run. For each template, that is its ops, the attributes that its
+//! particles store, and its capacity.
 
 mod action_edges;
 mod affectors;
@@ -46,74 +46,72 @@ pub(crate) struct CompiledEffect {
     pub timeline: Option<Timeline>,
     pub time_scale: f32,
     pub warm_up: Option<WarmUp>,
-    /// Seconds of steps after its birth by which any particle and its trail have gone.
+    /// The most simulated seconds from any particle's birth until both it and its trail have gone.
     pub longest_stay: f64,
     pub sleeps_after: Option<f32>,
-    /// Each name with its default.
+    /// Each parameter's name and default value.
     pub parameters: Vec<(String, f32)>,
     pub emitter_names: Vec<String>,
-    /// For each emitter, whether it only flows, so that starting it again makes no more than leaving it on.
+    /// Whether each emitter is continuous, with no duration or limit. Restarting such an emitter makes no more
+    /// particles than leaving it on.
     pub steady: Vec<bool>,
     pub spawn_graph: SpawnGraph,
-    /// Kept if one particle can lead to others, for [`CompiledEffect::offspring`].
-    source: Option<Arc<Effect>>,
+    /// The effect as it was written, for [`CompiledEffect::offspring`]. It is kept only if one particle can lead to
+    /// others.
+    authored: Option<Arc<Effect>>,
     pub templates: Vec<Arc<CompiledTemplate>>,
-    /// The template of each of an instance's populations.
+    /// The template index of each of an instance's populations.
     pub populations: Vec<usize>,
 }
 
 impl CompiledEffect {
-    /// The template of one of the effect's emitters, and the emitter's index there.
+    /// Finds the template of one of the effect's emitters, and the emitter's index within that template.
     pub fn place_of(&self, emitter: usize) -> Option<(&CompiledTemplate, u32)> {
         self.templates.iter().find_map(|template| {
-            Some((
-                &**template,
-                template.emitter_indices.iter().position(|own| *own == emitter)? as u32,
-            ))
+            let index = template.emitter_indices.iter().position(|&index| index == emitter)?;
+            Some((&**template, index as u32))
         })
     }
 
-    /// For each template, the most particles that one from an emitter leads to, with itself.
+    /// For each template, the most particles that one particle from `emitter` can lead to, counting that particle.
     pub fn offspring(&self, emitter: usize) -> Vec<f64> {
-        let estimate = self.source.as_ref().and_then(|effect| {
-            Some(capacity::offspring(effect, &ResolvedTemplate::all(effect).ok()?, emitter))
+        let estimate = self.authored.as_ref().and_then(|effect| {
+            Some(capacity::offspring(effect, &ResolvedTemplate::resolve_all(effect).ok()?, emitter))
         });
         estimate.unwrap_or_else(|| {
             self.templates
                 .iter()
-                .map(|own| f64::from(own.emitter_indices.contains(&emitter)))
+                .map(|template| f64::from(template.emitter_indices.contains(&emitter)))
                 .collect()
         })
     }
 
-    /// Whether its instances can go on as `other`'s, with their particles.
+    /// Whether this effect's instances can switch to `other` and keep their particles.
     pub fn stores_as(&self, other: &Self) -> bool {
-        let timing = |own: &Self| (own.stepping, own.timeline, own.time_scale, own.warm_up);
+        let timing = |effect: &Self| (effect.stepping, effect.timeline, effect.time_scale, effect.warm_up);
         timing(self) == timing(other)
             && self.populations == other.populations
             && self.templates.len() == other.templates.len()
             && self.templates.iter().zip(&other.templates).all(|(a, b)| a.stores_as(b))
     }
 
-    /// The extra rounds that follow a step of this length.
+    /// How many extra rounds carried systems need after a step of `length` seconds.
     pub fn substeps(&self, length: f32) -> u32 {
-        let paced =
-            self.templates.iter().map(|p| p.config.timing).filter(|timing| timing.paced != 0);
+        let timings = self.templates.iter().map(|template| template.config.timing);
+        let paced = timings.filter(|timing| timing.paced != 0);
         paced.map(|timing| timing.substeps(length)).max().unwrap_or(0)
     }
 
-    /// The template of each of an instance's units.
+    /// The template of each of an instance's populations.
     pub fn population_templates(&self) -> impl Iterator<Item = &CompiledTemplate> {
-        self.populations.iter().map(|&resolved| &*self.templates[resolved])
+        self.populations.iter().map(|&index| &*self.templates[index])
     }
 
-    /// For each unit, its template, and how many earlier ones have the same.
+    /// For each population, its template's index, and how many earlier populations have the same template.
     pub fn copies(&self) -> Vec<(usize, usize)> {
         let mut counts = vec![0..; self.templates.len()];
-        self.populations
-            .iter()
-            .map(|&resolved| (resolved, counts[resolved].next().unwrap_or_default()))
-            .collect()
+        let number = |&index: &usize| (index, counts[index].next().unwrap_or_default());
+        self.populations.iter().map(number).collect()
     }
 }
 
@@ -122,7 +120,7 @@ pub(crate) fn compile(effect: &Effect) -> Result<CompiledEffect, Error> {
     lower(effect).map_err(|error| Error::InvalidEffect { effect: name(), reason: error.reason })
 }
 
-/// As [`compile`], with the place of what is wrong.
+/// Like [`compile`], but an error has the path to the part of the effect that is wrong.
 pub(crate) fn lower(effect: &Effect) -> Result<CompiledEffect, CompileError> {
     if let Some(step) = effect.stepping.length() {
         bounded("stepping", step, limits::SHORTEST_STEP..=limits::LONGEST_STEP)?;
@@ -130,33 +128,31 @@ pub(crate) fn lower(effect: &Effect) -> Result<CompiledEffect, CompileError> {
     check_timeline(effect.timeline)?;
     bounded("time_scale", effect.time_scale, limits::TIME_SCALE)?;
     check_warm_up(effect.warm_up)?;
-    effect
-        .sleeps_after
-        .map_or(Ok(()), |seconds| bounded("sleeps_after", seconds, 0.0..=limits::MAGNITUDE))?;
-    let all = ResolvedTemplate::all(effect)?;
-    let (groups, estimate) =
-        (populations::Groups::new(&all)?, BirthEstimate::new(effect, &all, None));
+    bounded("sleeps_after", effect.sleeps_after.unwrap_or(0.0), 0.0..=limits::MAGNITUDE)?;
+    let resolved = ResolvedTemplate::resolve_all(effect)?;
+    let sub_effects = populations::SubEffects::new(&resolved)?;
+    let estimate = BirthEstimate::new(effect, &resolved, None);
     for (index, field) in effect.fields.iter().enumerate() {
-        // Those that no emitter names are checked too.
+        // Every field is checked here, because templates compile only the fields that their emitters name.
         CompiledField::new(field, effect.timeline, index, &mut Values::default(), &mut Vec::new())
             .map_err(|error| error.within("field", index, &field.name))?;
     }
-    let (parameters, spawn_graph) = (ParameterNames::default(), SpawnGraph::new(&all));
-    let templates = all.iter().map(|own| CompiledTemplate::new(own, &estimate, &parameters));
+    let (parameters, spawn_graph) = (ParameterNames::default(), SpawnGraph::new(&resolved));
+    let templates = resolved.iter().map(|template| CompiledTemplate::new(template, &estimate, &parameters));
     let mut templates: Vec<_> = templates.collect::<Result<_, _>>()?;
-    let populations = groups.lay_out(&all, &mut templates)?;
+    let populations = sub_effects.lay_out(&resolved, &mut templates)?;
     Ok(CompiledEffect {
         stepping: effect.stepping,
         timeline: effect.timeline,
         time_scale: effect.time_scale,
         warm_up: effect.warm_up,
-        longest_stay: templates.iter().map(|p| p.capacity.longest_stay).fold(0.0, f64::max),
+        longest_stay: templates.iter().map(|template| template.capacity.longest_stay).fold(0.0, f64::max),
         sleeps_after: effect.sleeps_after,
         parameters: parameters.finish(),
         emitter_names: effect.emitters.iter().map(|emitter| emitter.name.clone()).collect(),
         steady: effect.emitters.iter().map(is_steady).collect(),
         spawn_graph,
-        source: (spawn_graph.generations > 1 || spawn_graph.endless).then(|| effect.clone().into()),
+        authored: (spawn_graph.generations > 1 || spawn_graph.endless).then(|| effect.clone().into()),
         templates: templates.into_iter().map(Arc::new).collect(),
         populations,
     })

@@ -1,4 +1,4 @@
-//! Meshes and lights become their constants and switches.
+//! Compiles model and light renderers into their constants and the flags that specialise their shaders.
 
 use std::sync::Arc;
 
@@ -13,9 +13,9 @@ use crate::ops::{Rows, Values, surface};
 #[derive(Clone, Debug)]
 pub(crate) struct CompiledModel {
     pub surface: Arc<Surface>,
-    /// The corners of the box that holds it.
+    /// The corners of the mesh's bounding box.
     pub outline: Vec<Vertex>,
-    /// What multiplies the particle's size, and how far the mesh reaches along each axis.
+    /// The factor on the particle's size, and the mesh's greatest distance from its origin along each axis.
     pub rows: [Vec4; 2],
     pub by_width: bool,
     pub pointing: Pointing,
@@ -27,7 +27,7 @@ impl CompiledModel {
     pub(super) fn new(model: &Model, values: &mut Values) -> Result<Self, CompileError> {
         let surface = surface::of(&model.mesh).map_err(|error| error.at("mesh"))?;
         let [low, high] = surface.bounds();
-        // A flat mesh cannot be stretched across itself.
+        // A flat mesh has no thickness to stretch, so that axis keeps a factor of 1.
         let stretch = (high - low).map(|side| if side > 1e-9 { side.recip() } else { 1.0 });
         let factor = if model.fit == Fit::Bounds { stretch } else { Vec3::ONE };
         let rows = [factor.extend(0.0), low.abs().max(high.abs()).extend(0.0)];
@@ -44,17 +44,21 @@ impl CompiledModel {
     }
 }
 
-/// The range, the cone and the power; the specular colour and the cone's exponent; the attenuation; and the flashes.
+/// A light's four rows of constants:
+/// 1. The range, the cosines of half the cone's inner and outer angles, and the power.
+/// 2. The specular colour and the cone's exponent.
+/// 3. The attenuation.
+/// 4. Flash periods per second, and the fraction of a period that is lit, or −1 to light whole periods at random.
 pub(super) fn light_rows(light: &Light, values: &mut Values) -> Result<[Vec4; 4], CompileError> {
     bounded("flash_period", light.flash_period, 0.0..=limits::MAGNITUDE)?;
-    let (inner, outer, fall) = light.spot.unwrap_or((360.0, 360.0, 1.0));
+    let (inner, outer, exponent) = light.spot.unwrap_or((360.0, 360.0, 1.0));
     let [inner, outer] = [inner, outer].map(|angle| (angle / 2.0).to_radians().cos());
     let period = light.flash_period;
     let rate = if period > 0.0 { period.max(limits::SHORTEST_STEP).recip() } else { 0.0 };
     let lit = light.flash_length.map_or(-1.0, |length| (length * rate).max(0.0));
     let rows = [
         vec4(light.range, inner, outer, light.power),
-        light.specular.extend(fall),
+        light.specular.extend(exponent),
         light.attenuation.extend(0.0),
         vec4(rate, lit, 0.0, 0.0),
     ];

@@ -1,7 +1,9 @@
-//! Lays an instance out as *units*: one for each template, and more for each copy that carriers
-//! can have. Templates that are carried together are a *group*, as are those that nothing carries.
-//! A group's units are followed by the copies that they carry, so every copy of a template finds
-//! its neighbours at the same distances.
+//! Lays an instance out as populations: one for each template that nothing carries, and one for each copy of a template
+//! that carriers can have.
+//!
+//! Templates that are carried together form a *sub-effect*, and those that nothing carries form the root sub-effect. A
+//! *block* is one copy of a sub-effect: its populations, followed by the blocks that they carry. All blocks of a
+//! sub-effect have the same layout, so every copy of a template finds related populations at the same offsets.
 
 use super::action_edges::{ActionEdge, ActionTarget};
 use super::resolve::{ResolvedTemplate, find};
@@ -12,114 +14,116 @@ use crate::limits;
 use crate::ops::at_most;
 
 #[derive(PartialEq)]
-struct Group {
-    members: Vec<usize>,
-    /// Whether it has its own clock, and is all that its `Stop` stops.
+struct SubEffect {
+    templates: Vec<usize>,
+    /// Whether the sub-effect has its own clock, and a `Stop` action within it stops only this sub-effect.
     is_system: bool,
 }
 
-pub(super) struct Groups {
-    /// The first is that of the all that nothing carries.
-    groups: Vec<Group>,
-    /// For each template, the members that are first to carry a group, and that group.
-    holds: Vec<Vec<(usize, usize)>>,
+pub(super) struct SubEffects {
+    /// The first is the root, whose templates nothing carries.
+    list: Vec<SubEffect>,
+    /// For each template, the first emitter of each carrier group that carries templates, and the sub-effect that it
+    /// carries. Both are indices.
+    carries: Vec<Vec<(usize, usize)>>,
 }
 
-/// A unit's template, and whether it is in a carried system within the block.
+/// A population's template index, and whether the population is in a carried system nested within the block.
 type PopulationEntry = (usize, bool);
 
-impl Groups {
-    pub fn new(all: &[ResolvedTemplate]) -> Result<Self, CompileError> {
-        let root = Group {
-            members: (0..all.len()).filter(|&t| !all[t].carried).collect(),
-            is_system: true,
-        };
-        let mut this = Self { groups: vec![root], holds: vec![Vec::new(); all.len()] };
-        let names: Vec<_> = all.iter().map(|resolved| &resolved.model.name[..]).collect();
-        for resolved in all {
-            for (index, member) in resolved.members.iter().enumerate() {
+impl SubEffects {
+    pub fn new(templates: &[ResolvedTemplate]) -> Result<Self, CompileError> {
+        let uncarried = (0..templates.len()).filter(|&index| !templates[index].carried);
+        let root = SubEffect { templates: uncarried.collect(), is_system: true };
+        let mut sub_effects = Self { list: vec![root], carries: vec![Vec::new(); templates.len()] };
+        let names: Vec<_> = templates.iter().map(|resolved| &resolved.authored.name[..]).collect();
+        for resolved in templates {
+            for (index, emitter) in resolved.emitters.iter().enumerate() {
                 let cargo =
-                    member.emitter.carries.as_ref().filter(|_| member.carrier_group == Some(index));
+                    emitter.authored.carries.as_ref().filter(|_| emitter.carrier_group == Some(index));
                 let Some(cargo) = cargo.filter(|cargo| cargo.affector().is_none()) else {
                     continue;
                 };
-                let group =
-                    this.admit(cargo, &names).map_err(|f| member.locate(f.at("carries")))?;
-                this.holds[resolved.index].push((index, group));
+                let sub_effect =
+                    sub_effects.find_or_add(cargo, &names).map_err(|error| emitter.locate(error.at("carries")))?;
+                sub_effects.carries[resolved.index].push((index, sub_effect));
             }
         }
-        for (resolved, holds) in all.iter().zip(&this.holds) {
+        for (resolved, carries) in templates.iter().zip(&sub_effects.carries) {
             if let Some((index, _)) =
-                holds.iter().find(|carrier_group| this.reaches(carrier_group.1, resolved.index))
+                carries.iter().find(|(_, sub_effect)| sub_effects.reaches(*sub_effect, resolved.index))
             {
                 let error = CompileError::from("what it carries leads back to its own template");
-                return Err(resolved.members[*index].locate(error.at("carries")));
+                return Err(resolved.emitters[*index].locate(error.at("carries")));
             }
         }
-        Ok(this)
+        Ok(sub_effects)
     }
 
-    fn admit(&mut self, cargo: &Cargo, names: &[&str]) -> Result<usize, CompileError> {
-        let members = cargo.templates().iter().map(|name| find("template", name, names));
-        let mut members = members.collect::<Result<Vec<_>, _>>()?;
-        members.sort_unstable();
-        members.dedup();
-        let group = Group { members, is_system: matches!(cargo, Cargo::System { .. }) };
-        let overlaps = |known: &Group| known.members.iter().any(|t| group.members.contains(t));
-        match self.groups.iter().position(overlaps) {
-            _ if group.members.is_empty() => Err("it names no template".into()),
-            Some(index) if self.groups[index] == group => Ok(index),
-            Some(_) => Err("a template of it is carried elsewhere, in another way".into()),
+    /// Returns the index of the sub-effect that `cargo` names, and adds that sub-effect if it is new.
+    fn find_or_add(&mut self, cargo: &Cargo, names: &[&str]) -> Result<usize, CompileError> {
+        let found = cargo.templates().iter().map(|name| find("template", name, names));
+        let mut templates: Vec<_> = found.collect::<Result<_, _>>()?;
+        templates.sort_unstable();
+        templates.dedup();
+        let new = SubEffect { templates, is_system: matches!(cargo, Cargo::System { .. }) };
+        let overlaps = |known: &SubEffect| known.templates.iter().any(|index| new.templates.contains(index));
+        match self.list.iter().position(overlaps) {
+            _ if new.templates.is_empty() => Err("it names no template".into()),
+            Some(index) if self.list[index] == new => Ok(index),
+            Some(_) => Err("one of its templates is also carried elsewhere, in another way".into()),
             None => {
-                self.groups.push(group);
-                Ok(self.groups.len() - 1)
+                self.list.push(new);
+                Ok(self.list.len() - 1)
             }
         }
     }
 
-    fn reaches(&self, group: usize, resolved: usize) -> bool {
-        let (mut found, mut next) = (vec![group], 0);
-        while let Some(&group) = found.get(next) {
-            for &(_, inner) in self.groups[group].members.iter().flat_map(|&t| &self.holds[t]) {
+    /// Whether a template is in a sub-effect, or in anything that the sub-effect carries at any depth.
+    fn reaches(&self, sub_effect: usize, template: usize) -> bool {
+        let (mut found, mut next) = (vec![sub_effect], 0);
+        while let Some(&sub_effect) = found.get(next) {
+            for &(_, inner) in self.list[sub_effect].templates.iter().flat_map(|&index| &self.carries[index]) {
                 found.extend((!found.contains(&inner)).then_some(inner));
             }
             next += 1;
         }
-        found.iter().any(|&group| self.groups[group].members.contains(&resolved))
+        found.iter().any(|&sub_effect| self.list[sub_effect].templates.contains(&template))
     }
 
-    /// Gives `templates` their orders and the places of their copies, and returns each unit's template.
+    /// Fills in each compiled template's actions and the offsets of the copies that it carries. Returns the template
+    /// index of each population.
     pub fn lay_out(
         &self,
-        all: &[ResolvedTemplate],
-        templates: &mut [CompiledTemplate],
+        templates: &[ResolvedTemplate],
+        compiled: &mut [CompiledTemplate],
     ) -> Result<Vec<usize>, CompileError> {
-        let mut blocks = vec![None; self.groups.len()];
-        let root = self.block(0, all, templates, &mut blocks)?;
-        Ok(root.into_iter().map(|(resolved, _)| resolved).collect())
+        let mut blocks = vec![None; self.list.len()];
+        let root = self.block(0, templates, compiled, &mut blocks)?;
+        Ok(root.into_iter().map(|(template, _)| template).collect())
     }
 
-    /// The units of one copy of a group, and of all that it carries.
+    /// The populations of one copy of a sub-effect and of everything that it carries. `blocks` caches the results.
     fn block(
         &self,
         index: usize,
-        all: &[ResolvedTemplate],
-        templates: &mut [CompiledTemplate],
+        templates: &[ResolvedTemplate],
+        compiled: &mut [CompiledTemplate],
         blocks: &mut [Option<Vec<PopulationEntry>>],
     ) -> Result<Vec<PopulationEntry>, CompileError> {
         if let Some(block) = &blocks[index] {
             return Ok(block.clone());
         }
-        let group = &self.groups[index];
-        let mut block: Vec<PopulationEntry> = group.members.iter().map(|&t| (t, false)).collect();
-        for (own, &resolved) in group.members.iter().enumerate() {
-            for &(member, inner) in &self.holds[resolved] {
-                let copy = self.block(inner, all, templates, blocks)?;
-                let Group { members, is_system } = &self.groups[inner];
-                let desc = &mut templates[resolved].emitter_descs[member];
-                desc.first_copy = (block.len() - own) as u32;
+        let sub_effect = &self.list[index];
+        let mut block: Vec<_> = sub_effect.templates.iter().map(|&template| (template, false)).collect();
+        for (offset, &template) in sub_effect.templates.iter().enumerate() {
+            for &(emitter, inner) in &self.carries[template] {
+                let copy = self.block(inner, templates, compiled, blocks)?;
+                let SubEffect { templates: carried, is_system } = &self.list[inner];
+                let desc = &mut compiled[template].emitter_descs[emitter];
+                desc.first_copy = (block.len() - offset) as u32;
                 (desc.copy_stride, desc.copy_populations) =
-                    (copy.len() as u32, members.len() as u32);
+                    (copy.len() as u32, carried.len() as u32);
                 desc.own_clock = (*is_system).into();
                 let added = copy.len() * desc.carrier_quota as usize;
                 at_most(
@@ -127,60 +131,51 @@ impl Groups {
                     block.len() + added,
                     limits::COPIES,
                 )
-                .map_err(|error| all[resolved].members[member].locate(error.at("carries")))?;
-                block.extend(
-                    copy.iter()
-                        .map(|population| (population.0, population.1 || *is_system))
-                        .cycle()
-                        .take(added),
-                );
+                .map_err(|error| templates[template].emitters[emitter].locate(error.at("carries")))?;
+                let entries = copy.iter().map(|&(template, nested)| (template, nested || *is_system));
+                block.extend(entries.cycle().take(added));
             }
         }
-        for (own, &resolved) in group.members.iter().enumerate() {
-            templates[resolved].actions = actions(all, &block, own, group.is_system)
-                .map_err(|error| all[resolved].locate(error))?;
+        for (offset, &template) in sub_effect.templates.iter().enumerate() {
+            compiled[template].actions = actions(templates, &block, offset, sub_effect.is_system)
+                .map_err(|error| templates[template].locate(error))?;
         }
         Ok(blocks[index].insert(block).clone())
     }
 }
 
-/// What the units of a block can do to the one at `own`.
+/// The actions that a block's populations can perform on the population at `receiver`. `stops` is whether `Stop`
+/// actions in this block apply to it.
 fn actions(
-    all: &[ResolvedTemplate],
+    templates: &[ResolvedTemplate],
     block: &[PopulationEntry],
-    own: usize,
+    receiver: usize,
     stops: bool,
 ) -> Result<Vec<GpuAction>, CompileError> {
-    let (target, mut actions) = (&all[block[own].0], Vec::new());
+    let (target, mut actions) = (&templates[block[receiver].0], Vec::new());
     let incoming: Vec<_> = target.incoming().collect();
-    for (population, &(source, elsewhere)) in block.iter().enumerate() {
-        let sender = (population as u32).wrapping_sub(own as u32);
-        let action_edges = incoming.iter().filter(|edge| edge.source == source);
-        if elsewhere && all[source].timing.paced != 0 && action_edges.clone().next().is_some() {
-            let name = &all[source].model.name;
+    for (population, &(source, nested)) in block.iter().enumerate() {
+        let sender = (population as u32).wrapping_sub(receiver as u32);
+        let edges = incoming.iter().filter(|edge| edge.source == source);
+        if nested && templates[source].timing.paced != 0 && edges.clone().next().is_some() {
+            let name = &templates[source].authored.name;
             return Err(format!("`{name}` is in a system with steps of its own, so its triggers cannot reach this template").into());
         }
-        actions.extend(action_edges.map(|edge| order(target, sender, edge)));
-        for (own, trigger) in all[source].model.triggers.iter().zip(0..) {
-            let stop = GpuAction {
-                sender,
-                trigger,
-                kind: ActionKind::Stop,
-                index: 0,
-                value: 1,
-                inherits: 0,
-            };
-            actions.extend(
-                (stops && !elsewhere && own.actions.contains(&Action::Stop)).then_some(stop),
-            );
+        actions.extend(edges.map(|edge| gpu_action(target, sender, edge)));
+        let triggers = &templates[source].authored.triggers;
+        for (authored, trigger) in triggers.iter().zip(0..) {
+            if stops && !nested && authored.actions.contains(&Action::Stop) {
+                let kind = ActionKind::Stop;
+                actions.push(GpuAction { sender, trigger, kind, index: 0, value: 1, inherits: 0 });
+            }
         }
         at_most("the number of actions that reach it", actions.len(), limits::ACTIONS)?;
     }
     Ok(actions)
 }
 
-fn order(target: &ResolvedTemplate, sender: u32, edge: &ActionEdge) -> GpuAction {
-    let (template, mut inherits) = (target.model, 0);
+fn gpu_action(target: &ResolvedTemplate, sender: u32, edge: &ActionEdge) -> GpuAction {
+    let (template, mut inherits) = (target.authored, 0);
     let (kind, index, value) = match edge.part {
         ActionTarget::Spawn(index, spawn) => {
             inherits = spawn.inherit.iter().fold(0, |bits, value| bits | 1 << *value as u32);

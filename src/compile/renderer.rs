@@ -1,4 +1,4 @@
-//! A renderer becomes a checked material, and the geometry that it is drawn on.
+//! Compiles a renderer into a checked material and the geometry that the material is drawn on.
 
 use glam::Vec4;
 
@@ -19,9 +19,9 @@ use crate::ops::{Contract, Values, at_most, in_range};
 
 #[derive(Debug)]
 pub(crate) struct CompiledRenderer {
-    /// Every texture of it has its image.
+    /// Every texture in this material has its image.
     pub material: Material,
-    /// For each pass, its custom fragment function as it joins a shader.
+    /// For each pass, its custom fragment function, prepared for linking into a shader.
     pub shaders: Vec<Option<String>>,
     pub layer: i32,
     pub sorting: Sorting,
@@ -41,12 +41,12 @@ pub(crate) enum Geometry {
 }
 
 impl CompiledRenderer {
-    pub(super) fn all(
+    pub(super) fn for_template(
         resolved: &ResolvedTemplate,
         spins: bool,
         values: &mut Values,
     ) -> Result<Vec<Self>, CompileError> {
-        let renderers = &resolved.model.renderers;
+        let renderers = &resolved.authored.renderers;
         at_most("the number of renderers", renderers.len(), limits::PARTS)?;
         let trails = renderers
             .iter()
@@ -55,7 +55,7 @@ impl CompiledRenderer {
             .map_err(|error| error.at("renderers"))?;
         let renderer = |(index, renderer)| {
             Self::new(renderer, resolved, spins, values)
-                .map_err(|f| f.within("renderer", index, ""))
+                .map_err(|error| error.within("renderer", index, ""))
         };
         renderers.iter().enumerate().map(renderer).collect()
     }
@@ -71,16 +71,12 @@ impl CompiledRenderer {
             .cloned()
             .unwrap_or(Material { passes: Vec::new(), ..Material::default() });
         at_most("the number of passes", material.passes.len(), limits::PARTS)?;
-        material.passes.iter_mut().try_for_each(complete).map_err(|error| error.at("material"))?;
+        material.passes.iter_mut().try_for_each(prepare_pass).map_err(|error| error.at("material"))?;
         let link = |pass: &Pass| {
-            pass.shader.as_ref().map(|own| Contract::FRAGMENT.link(&own.code, "user_")).transpose()
+            pass.shader.as_ref().map(|shader| Contract::FRAGMENT.link(&shader.code, "user_")).transpose()
         };
-        let shaders = material
-            .passes
-            .iter()
-            .map(link)
-            .collect::<Result<_, _>>()
-            .map_err(|error| error.at("material"))?;
+        let shaders: Result<_, _> = material.passes.iter().map(link).collect();
+        let shaders = shaders.map_err(|error| error.at("material"))?;
         if let Some(Soft { distance, contrast, .. }) = material.soft {
             bounded("distance", distance, 1e-9..=limits::MAGNITUDE)
                 .and(bounded("contrast", contrast.unwrap_or(1.0), 1e-3..=100.0))
@@ -90,38 +86,33 @@ impl CompiledRenderer {
         let linear = resolved.effect.colour_space == ColourSpace::Linear;
         let unused = RendererUniform::new(&Default::default(), linear)?;
         let (layer, sorting, billboard, geometry) = match renderer {
-            Renderer::Billboard(own) => {
-                let billboard = CompiledBillboard::new(own, resolved, spins);
-                (
-                    own.layer,
-                    own.sorting,
-                    RendererUniform::new(own, linear)?,
-                    Geometry::Billboard(billboard),
-                )
+            Renderer::Billboard(billboard) => {
+                let geometry = Geometry::Billboard(CompiledBillboard::new(billboard, resolved, spins));
+                let uniform = RendererUniform::new(billboard, linear)?;
+                (billboard.layer, billboard.sorting, uniform, geometry)
             }
-            Renderer::Trail(own) => {
-                let trail = CompiledTrail::new(own, values)?;
-                if matches!(own.mapping, Mapping::Tile(_)) {
+            Renderer::Trail(trail) => {
+                if matches!(trail.mapping, Mapping::Tile(_)) {
                     let layers = material.passes.iter_mut().flat_map(|pass| &mut pass.layers);
                     layers.for_each(|layer| layer.address[0] = Address::Wrap);
                 }
-                (own.layer, own.sorting, unused, Geometry::Trail(trail))
+                (trail.layer, trail.sorting, unused, Geometry::Trail(CompiledTrail::new(trail, values)?))
             }
-            Renderer::Beam(own) => {
-                (own.layer, own.sorting, unused, Geometry::Beam(CompiledBeam::new(own, values)?))
+            Renderer::Beam(beam) => {
+                (beam.layer, beam.sorting, unused, Geometry::Beam(CompiledBeam::new(beam, values)?))
             }
-            Renderer::Model(own) => {
-                in_range(own.light.to_array())?;
-                let lit = RendererUniform { direction: own.light, ..unused };
-                (own.layer, own.sorting, lit, Geometry::Model(CompiledModel::new(own, values)?))
+            Renderer::Model(model) => {
+                in_range(model.light.to_array())?;
+                let lit = RendererUniform { direction: model.light, ..unused };
+                (model.layer, model.sorting, lit, Geometry::Model(CompiledModel::new(model, values)?))
             }
-            Renderer::Light(own) => {
-                (0, Sorting::None, unused, Geometry::Light(model::light_rows(own, values)?))
+            Renderer::Light(light) => {
+                (0, Sorting::None, unused, Geometry::Light(model::light_rows(light, values)?))
             }
         };
         let needs_birth_order = matches!(geometry, Geometry::Light(_))
             || sorting != Sorting::None
-            || material.passes.iter().any(order_shows);
+            || material.passes.iter().any(depends_on_draw_order);
         Ok(Self { material, shaders, layer, sorting, billboard, geometry, needs_birth_order })
     }
 
@@ -132,7 +123,7 @@ impl CompiledRenderer {
         }
     }
 
-    /// vec4s in a particle's record.
+    /// How many vec4s a particle's record has.
     pub fn record_length(&self) -> u32 {
         match &self.geometry {
             Geometry::Billboard(billboard) => {
@@ -144,13 +135,13 @@ impl CompiledRenderer {
         }
     }
 
-    /// The attributes that it needs, beyond those that are always drawn.
+    /// The attributes that this renderer reads, besides those that every renderer reads.
     pub(super) fn reads(&self) -> Attributes {
         (TRAVEL_DIRECTION | TRAVEL_SPEED)
             .only_if(self.billboard().is_some_and(|billboard| billboard.facing == Facing::Motion))
     }
 
-    /// vec4s that each particle keeps for it.
+    /// How many vec4s each particle stores for this renderer.
     pub fn columns(&self) -> u32 {
         match &self.geometry {
             Geometry::Trail(trail) => trail.columns(),
@@ -159,7 +150,7 @@ impl CompiledRenderer {
         }
     }
 
-    /// Whether it belongs to [`Phase::Opaque`](crate::Phase::Opaque).
+    /// Whether this renderer is drawn in [`Phase::Opaque`](crate::Phase::Opaque).
     pub fn writes_depth(&self) -> bool {
         self.material.passes.iter().any(|pass| pass.depth_write)
     }
@@ -168,12 +159,13 @@ impl CompiledRenderer {
         matches!(self.geometry, Geometry::Light(_))
     }
 
-    /// Whether nothing of it shows while its instance's bounds are out of view. A point's size is in pixels.
+    /// Whether this renderer can be culled by its instance's bounds. Lights cannot, and nor can points, whose size is
+    /// in pixels.
     pub fn is_bounded(&self) -> bool {
         !self.is_light() && !self.billboard().is_some_and(|billboard| billboard.points)
     }
 
-    /// Quads that are drawn for each particle. A mesh is reported as the faces of its box.
+    /// How many quads are drawn for each particle. A mesh is reported as the six faces of its bounding box.
     pub fn quads_each(&self) -> u32 {
         match &self.geometry {
             Geometry::Billboard(_) => 1,
@@ -184,14 +176,14 @@ impl CompiledRenderer {
         }
     }
 
-    /// Renderers are drawn in the order of this.
+    /// The sort key for drawing: by layer, and opaque renderers first within a layer.
     pub fn precedence(&self) -> (i32, bool) {
         (self.layer, self.material.passes.first().is_some_and(|pass| pass.blend != Blend::REPLACE))
     }
 }
 
 /// Checks a pass, and gives its built-in textures their images.
-fn complete(pass: &mut Pass) -> Result<(), CompileError> {
+fn prepare_pass(pass: &mut Pass) -> Result<(), CompileError> {
     at_most("the number of textures in a pass", pass.layers.len(), limits::TEXTURE_LAYERS)?;
     if let Some(shader) = &pass.shader {
         at_most("the count of a shader's `numbers`", shader.numbers.len(), limits::CUSTOM_NUMBERS)?;
@@ -219,7 +211,7 @@ fn complete(pass: &mut Pass) -> Result<(), CompileError> {
 }
 
 /// Whether the picture depends on which of two overlapping quads is drawn first.
-fn order_shows(pass: &Pass) -> bool {
+fn depends_on_draw_order(pass: &Pass) -> bool {
     use BlendFactor::*;
     use BlendOperation::*;
     let commutes = |blend: Blend| {

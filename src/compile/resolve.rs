@@ -1,5 +1,4 @@
-//! Follows an effect's names. A template with the emitters that name it is a *template*: one
-//! population of particles, with one pool and one set of kernels.
+//! Resolves the names in an effect, and gathers each template with the emitters that name it.
 
 use std::rc::Rc;
 use std::sync::LazyLock;
@@ -17,38 +16,39 @@ use crate::ops::{TemplateInfo, at_most};
 
 pub(super) struct ResolvedTemplate<'a> {
     pub effect: &'a Effect,
-    pub model: &'a Template,
-    pub members: Vec<ResolvedEmitter<'a>>,
-    /// Among the effect's.
+    pub authored: &'a Template,
+    pub emitters: Vec<ResolvedEmitter<'a>>,
+    /// The template's index in the effect.
     pub index: usize,
-    /// Whether it runs only on carriers.
+    /// Whether the template runs only on carriers.
     pub carried: bool,
     pub timing: ChildTiming,
-    /// Whether any particle keeps up with one of its own.
+    /// Whether any particle follows a particle of this template.
     pub followed: bool,
-    /// All of the effect's.
+    /// The action edges of the whole effect.
     action_edges: Rc<[ActionEdge<'a>]>,
 }
 
-/// An affector that can come to act.
+/// An affector that starts on, or that a trigger can switch or apply.
 pub(super) struct ResolvedAffector<'a> {
     pub index: usize,
-    pub named: &'a Affector,
+    pub authored: &'a Affector,
+    /// The affector without the wrapper that gives it a name and other settings.
     pub plain: &'a Affector,
-    /// Whether it may act in a step, and not only when a trigger applies it.
+    /// Whether the affector may run in a step, and not only when a trigger applies it.
     pub runs: bool,
     pub switched: bool,
     pub applied: bool,
-    /// A bit for each member whose particles carry it.
+    /// A bit for each emitter whose particles carry the affector.
     pub carriers: u64,
 }
 
 impl ResolvedAffector<'_> {
     pub fn locate(&self, error: CompileError) -> CompileError {
-        error.within("affector", self.index, self.named.name())
+        error.within("affector", self.index, self.authored.name())
     }
 
-    /// Whether it needs each particle's next older one.
+    /// Whether the affector needs each particle's next older particle.
     pub fn is_chain(&self) -> bool {
         matches!(self.plain, Affector::Chain { .. } | Affector::Align { .. })
     }
@@ -56,39 +56,40 @@ impl ResolvedAffector<'_> {
 
 /// An emitter, with the template's values where it has none of its own.
 pub(super) struct ResolvedEmitter<'a> {
-    /// Among the effect's emitters.
+    /// The emitter's index in the effect.
     pub index: usize,
-    pub emitter: &'a Emitter,
+    pub authored: &'a Emitter,
     pub values: BirthValues<'a>,
-    /// The member that its particles carry.
+    /// The index in the template of the emitter that this emitter's particles carry.
     pub emits: Option<usize>,
-    /// If its particles are carriers, the first member that carries the same. They share a quota.
+    /// If the emitter's particles are carriers, the index of the template's first emitter whose particles carry the
+    /// same thing. Such emitters form a *carrier group*, and share a carrier quota.
     pub carrier_group: Option<usize>,
-    /// Whether it runs only on carriers.
+    /// Whether the emitter runs only on carriers.
     pub emitted: bool,
 }
 
 impl<'a> ResolvedTemplate<'a> {
-    /// One for each template.
-    pub fn all(effect: &'a Effect) -> Result<Vec<Self>, CompileError> {
+    /// Resolves every template. An effect that has emitters but no templates gets a default template.
+    pub fn resolve_all(effect: &'a Effect) -> Result<Vec<Self>, CompileError> {
         static DEFAULT: LazyLock<[Template; 1]> = LazyLock::new(Default::default);
         let implied = effect.templates.is_empty() && !effect.emitters.is_empty();
-        let templates = if implied { &DEFAULT[..] } else { &effect.templates };
-        let names = distinct("template", templates.iter().map(|template| &template.name[..]))?;
+        let authored = if implied { &DEFAULT[..] } else { &effect.templates };
+        let names = distinct("template", authored.iter().map(|template| &template.name[..]))?;
         let fields = distinct("field", effect.fields.iter().map(|field| &field.name[..]))?;
 
         let cargoes = effect.emitters.iter().filter_map(|emitter| emitter.carries.as_ref());
         let start = |(index, template): (usize, &'a Template)| Self {
             effect,
-            model: template,
-            members: Vec::new(),
+            authored: template,
+            emitters: Vec::new(),
             index,
             carried: cargoes.clone().any(|cargo| cargo.templates().contains(&template.name)),
             timing: ChildTiming::default(),
             followed: false,
             action_edges: Rc::default(),
         };
-        let mut all: Vec<_> = templates.iter().enumerate().map(start).collect();
+        let mut templates: Vec<_> = authored.iter().enumerate().map(start).collect();
         for (index, emitter) in effect.emitters.iter().enumerate() {
             let locate = |error: CompileError| error.within("emitter", index, &emitter.name);
             for (nth, name) in emitter.fields.iter().enumerate() {
@@ -100,41 +101,42 @@ impl<'a> ResolvedTemplate<'a> {
                 ("", _) if !names.contains(&"") => Err("it must name its `template`".into()),
                 (name, _) => find("template", name, &names),
             };
-            all[template.map_err(|error| locate(error.at("template")))?].admit(index, emitter);
+            templates[template.map_err(|error| locate(error.at("template")))?].add_emitter(index, emitter);
         }
-        all.iter_mut().try_for_each(Self::link_carriers)?;
-        timing::assign(&mut all)?;
-        let action_edges: Rc<[_]> = action_edges::resolve(&all)?.into();
+        templates.iter_mut().try_for_each(Self::link_carriers)?;
+        timing::assign(&mut templates)?;
+        let action_edges: Rc<[_]> = action_edges::resolve(&templates)?.into();
         for edge in action_edges.iter() {
-            let ActionTarget::Spawn(member, _) = edge.part else { continue };
-            let member = &all[edge.target].members[member];
-            let local = [edge.source, edge.target].map(|at| all[at].model.space == Space::Local);
-            if member.follows_parent() && local[0] != local[1] {
-                let error = CompileError::from("only one of it and its parents is in local space");
-                return Err(member.locate(error.at("follows")));
+            let ActionTarget::Spawn(index, _) = edge.part else { continue };
+            let emitter = &templates[edge.target].emitters[index];
+            let local = [edge.source, edge.target].map(|index| templates[index].authored.space == Space::Local);
+            if emitter.follows_parent() && local[0] != local[1] {
+                let error = CompileError::from("its particles and their parents must both be in local space, or neither");
+                return Err(emitter.locate(error.at("follows")));
             }
-            all[edge.source].followed |= member.follows_parent();
+            templates[edge.source].followed |= emitter.follows_parent();
         }
-        all.iter_mut().for_each(|resolved| resolved.action_edges = action_edges.clone());
-        Ok(all)
+        templates.iter_mut().for_each(|resolved| resolved.action_edges = action_edges.clone());
+        Ok(templates)
     }
 
-    /// A error of its template, as the effect sees it.
+    /// Prefixes an error's path with this template. The default template is not in the file, so its errors point at the
+    /// emitters.
     pub fn locate(&self, error: CompileError) -> CompileError {
         match self.effect.templates.is_empty() {
             true => CompileError {
                 path: vec!["emitters".into()],
                 reason: format!("the default template: {}", error.reason),
             },
-            false => error.within("template", self.index, &self.model.name),
+            false => error.within("template", self.index, &self.authored.name),
         }
     }
 
-    fn admit(&mut self, index: usize, emitter: &'a Emitter) {
-        self.members.push(ResolvedEmitter {
+    fn add_emitter(&mut self, index: usize, emitter: &'a Emitter) {
+        self.emitters.push(ResolvedEmitter {
             index,
-            emitter,
-            values: BirthValues::new(emitter, self.model),
+            authored: emitter,
+            values: BirthValues::new(emitter, self.authored),
             emits: None,
             carrier_group: None,
             emitted: false,
@@ -142,50 +144,47 @@ impl<'a> ResolvedTemplate<'a> {
     }
 
     fn link_carriers(&mut self) -> Result<(), CompileError> {
-        if let Some(extra) = self.members.get(limits::PARTS) {
-            at_most("the number of emitters of a template", self.members.len(), limits::PARTS)
+        if let Some(extra) = self.emitters.get(limits::PARTS) {
+            at_most("the number of emitters of a template", self.emitters.len(), limits::PARTS)
                 .map_err(|error| extra.locate(error))?;
         }
-        at_most("the number of affectors", self.model.affectors.len(), limits::PARTS)
+        at_most("the number of affectors", self.authored.affectors.len(), limits::PARTS)
             .map_err(|error| self.locate(error))?;
-        let affectors: Vec<_> = self.model.affectors.iter().map(Affector::name).collect();
-        let emitters: Vec<_> = self.members.iter().map(|member| member.emitter).collect();
-        let names: Vec<_> = emitters.iter().map(|emitter| &emitter.name[..]).collect();
-        for member in &mut self.members {
-            let own = member.emitter;
-            if own.emits.is_some() && own.carries.is_some() {
-                return Err(member.locate(
-                    CompileError::from("it has both `emits` and `carries`").at("carries"),
-                ));
-            } else if let Some(name) = own.carries.as_ref().and_then(Cargo::affector) {
+        let affectors: Vec<_> = self.authored.affectors.iter().map(Affector::name).collect();
+        let siblings: Vec<_> = self.emitters.iter().map(|emitter| emitter.authored).collect();
+        let names: Vec<_> = siblings.iter().map(|sibling| &sibling.name[..]).collect();
+        let carried_by = |emitter: &'a Emitter| {
+            let cargo = emitter.carries.as_ref();
+            (emitter.emits.as_ref(), cargo.map(|cargo| (cargo.affector(), cargo.templates())))
+        };
+        for emitter in &mut self.emitters {
+            let Emitter { name, emits, carries, .. } = emitter.authored;
+            if emits.is_some() && carries.is_some() {
+                let error = CompileError::from("it has both `emits` and `carries`");
+                return Err(emitter.locate(error.at("carries")));
+            } else if let Some(name) = carries.as_ref().and_then(Cargo::affector) {
                 find("affector of its template", name, &affectors)
-                    .map_err(|error| member.locate(error.at("carries")))?;
+                    .map_err(|error| emitter.locate(error.at("carries")))?;
             }
-            let load = |e: &'a Emitter| {
-                (
-                    e.emits.as_ref(),
-                    e.carries.as_ref().map(|cargo| (cargo.affector(), cargo.templates())),
-                )
-            };
-            let alike = emitters.iter().position(|other| load(other) == load(own));
-            member.carrier_group = alike.filter(|_| load(own) != (None, None));
+            let carried = carried_by(emitter.authored);
+            let first_alike = siblings.iter().position(|sibling| carried_by(sibling) == carried);
+            emitter.carrier_group = first_alike.filter(|_| carried != (None, None));
             let find = |name: &String| find("emitter of its template", name, &names);
-            let emits = member.emitter.emits.as_ref().map(find).transpose();
-            member.emits = emits.map_err(|error| member.locate(error.at("emits")))?;
-            // Its namesakes are silenced too, though only the first is ever copied.
-            member.emitted =
-                emitters.iter().any(|e| e.emits.as_ref() == Some(&member.emitter.name));
-            self.followed |= member.emitted && member.follows_parent();
+            let emits = emits.as_ref().map(find).transpose();
+            emitter.emits = emits.map_err(|error| emitter.locate(error.at("emits")))?;
+            // Every emitter with an emitted name stops running by itself, though carriers copy only the first.
+            emitter.emitted = siblings.iter().any(|sibling| sibling.emits.as_ref() == Some(name));
+            self.followed |= emitter.emitted && emitter.follows_parent();
         }
         Ok(())
     }
 
-    /// A bit for each member that is `wanted`.
+    /// A bit for each emitter that is `wanted`.
     pub fn mask(&self, wanted: impl Fn(&ResolvedEmitter) -> bool) -> u64 {
-        self.members.iter().enumerate().map(|(bit, member)| u64::from(wanted(member)) << bit).sum()
+        self.emitters.iter().enumerate().map(|(bit, emitter)| u64::from(wanted(emitter)) << bit).sum()
     }
 
-    /// The shortest and the longest that its steps are, in its own seconds, unless they vary.
+    /// The template's shortest and longest step, in seconds of its own clock. `None` if steps vary with the frame time.
     pub fn steps(&self) -> Option<(f32, f32)> {
         let (Effect { stepping, warm_up, time_scale, .. }, timing) = (self.effect, self.timing);
         let (shortest, longest) = if timing.step > 0.0 {
@@ -200,23 +199,23 @@ impl<'a> ResolvedTemplate<'a> {
         Some((shortest.min(warm), longest.max(warm)))
     }
 
-    /// A bit for each member with one of these names.
-    pub fn named<'b>(&self, names: impl IntoIterator<Item = &'b String>) -> u64 {
-        let each = names.into_iter().map(|name| self.mask(|member| member.emitter.name == *name));
-        each.fold(0, |all, bits| all | bits)
+    /// A bit for each emitter with one of these names.
+    pub fn mask_named<'b>(&self, names: impl IntoIterator<Item = &'b String>) -> u64 {
+        let masks = names.into_iter().map(|name| self.mask(|emitter| emitter.authored.name == *name));
+        masks.fold(0, |union, mask| union | mask)
     }
 
-    /// The actions that reach it.
+    /// The action edges whose target is this template.
     pub fn incoming(&self) -> impl Iterator<Item = &ActionEdge<'a>> {
         self.action_edges.iter().filter(|edge| edge.target == self.index)
     }
 
-    /// Those of its own triggers.
+    /// The actions of this template's triggers.
     pub fn actions(&self) -> impl Iterator<Item = &'a Action> + use<'a> {
-        self.model.triggers.iter().flat_map(|trigger| &trigger.actions)
+        self.authored.triggers.iter().flat_map(|trigger| &trigger.actions)
     }
 
-    /// What its particles take from their parents.
+    /// The values that this template's particles inherit from their parents.
     pub fn inherited(&self) -> impl Iterator<Item = Inherited> {
         self.incoming().flat_map(|edge| match edge.part {
             ActionTarget::Spawn(_, spawn) => spawn.inherit.iter().copied(),
@@ -224,11 +223,11 @@ impl<'a> ResolvedTemplate<'a> {
         })
     }
 
-    /// What its ops may ask about it.
+    /// The facts about this template that lowering its ops needs.
     pub fn info(&self, changes_size: bool) -> TemplateInfo<'a> {
-        let values = || self.members.iter().map(|member| &member.values);
+        let values = || self.emitters.iter().map(|emitter| &emitter.values);
         TemplateInfo {
-            model: self.model,
+            model: self.authored,
             affectors: self
                 .resolved_affectors()
                 .map(|affector| (affector.index, affector.plain))
@@ -236,65 +235,62 @@ impl<'a> ResolvedTemplate<'a> {
             speeds: values().map(|values| values.speed).collect(),
             sizes: values().map(|values| values.size).collect(),
             colours: values().map(|values| values.colour).collect(),
-            carriers: self.mask(|member| member.carrier_group.is_some()),
+            carriers: self.mask(|emitter| emitter.carrier_group.is_some()),
             longest_life: self.longest_life(),
             changes_size,
         }
     }
 
-    /// The affectors that can come to act.
+    /// The affectors that start on, or that a trigger can switch or apply.
     pub fn resolved_affectors(&self) -> impl Iterator<Item = ResolvedAffector<'a>> {
-        let affectors = &self.model.affectors;
-        let resolved_affector = move |(index, named): (usize, &'a Affector)| {
-            let is_it = |name: &str| affectors.iter().position(|a| a.name() == name) == Some(index);
+        let affectors = &self.authored.affectors;
+        let resolve = move |(index, authored): (usize, &'a Affector)| {
+            let is_its_name = |name: &str| affectors.iter().position(|other| other.name() == name) == Some(index);
             let switched = self
                 .incoming()
-                .any(|edge| matches!(edge.part, ActionTarget::Affector(at, _) if at == index));
-            let carried = |m: &ResolvedEmitter| {
-                m.emitter.carries.as_ref().and_then(Cargo::affector).is_some_and(is_it)
+                .any(|edge| matches!(edge.part, ActionTarget::Affector(target, _) if target == index));
+            let carried = |emitter: &ResolvedEmitter| {
+                emitter.authored.carries.as_ref().and_then(Cargo::affector).is_some_and(is_its_name)
             };
             ResolvedAffector {
                 index,
-                named,
-                plain: named.plain(),
-                runs: switched || named.starts_on(),
+                authored,
+                plain: authored.plain(),
+                runs: switched || authored.starts_on(),
                 switched,
-                applied: self.actions().any(|a| matches!(a, Action::Apply(name) if is_it(name))),
+                applied: self.actions().any(|action| matches!(action, Action::Apply(name) if is_its_name(name))),
                 carriers: self.mask(carried),
             }
         };
-        affectors
-            .iter()
-            .enumerate()
-            .map(resolved_affector)
-            .filter(|resolved_affector| resolved_affector.runs || resolved_affector.applied)
+        let resolved = affectors.iter().enumerate().map(resolve);
+        resolved.filter(|affector| affector.runs || affector.applied)
     }
 
-    /// The affectors that the host attaches, in the order of their places in a unit's row.
+    /// The affectors that the host attaches, with their indices, in the order that a population stores their positions.
     pub fn attached(&self) -> impl Iterator<Item = (usize, &'a Affector)> + use<'a> {
-        self.model.affectors.iter().enumerate().filter(|(_, a)| a.attachment().is_some())
+        self.authored.affectors.iter().enumerate().filter(|(_, affector)| affector.attachment().is_some())
     }
 
     pub fn trail(&self) -> Option<&'a Trail> {
-        self.model.renderers.iter().find_map(|renderer| match renderer {
+        self.authored.renderers.iter().find_map(|renderer| match renderer {
             Renderer::Trail(trail) => Some(trail),
             _ => None,
         })
     }
 
-    /// Seconds that the longest-lived particle lives.
+    /// The longest life that a particle can be born with, in seconds.
     pub fn longest_life(&self) -> f32 {
-        self.members.iter().map(|member| member.values.life.bounds().1).fold(0.0, f32::max)
+        self.emitters.iter().map(|emitter| emitter.values.life.bounds().1).fold(0.0, f32::max)
     }
 }
 
 impl ResolvedEmitter<'_> {
     pub fn follows_parent(&self) -> bool {
-        matches!(self.emitter.follows, Some(Follow::Parent | Follow::Master))
+        matches!(self.authored.follows, Some(Follow::Parent | Follow::Master))
     }
 
     pub fn locate(&self, error: CompileError) -> CompileError {
-        error.within("emitter", self.index, &self.emitter.name)
+        error.within("emitter", self.index, &self.authored.name)
     }
 }
 

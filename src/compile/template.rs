@@ -22,23 +22,23 @@ use crate::ops::{CompileError, CompiledField, Op, OpLists, ParameterNames, part}
 #[derive(Debug)]
 pub(crate) struct CompiledTemplate {
     pub label: String,
-    /// Its index in its effect.
+    /// The template's index in the effect.
     pub index: usize,
-    /// Its part of the table that the kernels which serve every template read.
+    /// The template's part of the constants table, which the kernels that all templates share read.
     pub constants: Vec<Vec4>,
-    /// The vectors of its fields' grids, and its emitters' points.
+    /// The vectors of the fields' grids, and the emitters' points.
     pub grids: Vec<Vec4>,
-    /// For each emitter: its timers, the ops that make a particle, and its index in the effect.
+    /// This field and the next two are indexed by emitter: its timers, its birth ops, and its index in the effect.
     pub emitter_descs: Vec<EmitterDesc>,
     pub emitters: Vec<Vec<Op>>,
     pub emitter_indices: Vec<usize>,
-    /// The fields that its particles feel, each with a bit for every emitter that names it.
+    /// The fields that act on the particles, each with a bit for every emitter that names it.
     pub fields: Vec<(u64, CompiledField)>,
-    /// What its affectors do.
+    /// The affectors' ops.
     pub ops: OpLists,
     pub customs: Vec<LinkedAffector>,
     pub triggers: Triggers,
-    /// What triggers can do to each of its populations, in order.
+    /// The actions that triggers can perform on each of the template's populations, in order.
     pub actions: Vec<GpuAction>,
     pub config: TemplateConfig,
     pub neighbours: NeighbourConfig,
@@ -46,7 +46,7 @@ pub(crate) struct CompiledTemplate {
     pub attached: Vec<String>,
     /// Whether particles vanish at the timeline's end.
     pub clears: bool,
-    /// A bit for each emitter whose particles are shown by nothing but a trail.
+    /// A bit for each emitter whose particles are hidden. Their trails are still drawn.
     pub unseen: u64,
     pub layout: Layout,
     pub capacity: Capacity,
@@ -65,7 +65,7 @@ pub(crate) enum SpawnFeatures {
     Basic,
     /// Curves, waves and parameters in those values, and walks along a line.
     Curves,
-    /// Carriers, triggers, and all else that makes a template stateful.
+    /// Carriers, triggers, and anything else that makes a template stateful.
     All,
 }
 
@@ -75,10 +75,10 @@ impl CompiledTemplate {
         estimate: &BirthEstimate,
         parameters: &ParameterNames,
     ) -> Result<Self, CompileError> {
-        let &ResolvedTemplate { effect, model, ref members, index, .. } = resolved;
+        let &ResolvedTemplate { effect, authored, index, .. } = resolved;
         let locate = |error| resolved.locate(error);
         let mut lowered = LoweredTemplate::new(resolved, parameters)?;
-        let renderers = CompiledRenderer::all(resolved, lowered.spins(), &mut lowered.values)
+        let renderers = CompiledRenderer::for_template(resolved, lowered.spins(), &mut lowered.values)
             .map_err(locate)?;
         let drawn = renderers.iter().map(CompiledRenderer::reads).collect();
         let ribbon_columns = renderers.iter().map(CompiledRenderer::columns).sum();
@@ -104,7 +104,7 @@ impl CompiledTemplate {
             desc.carrier_quota = capacity.holds[desc.carrier_group as usize];
         }
         Ok(Self {
-            label: format!("{} {}", effect.name, part("template", index, &model.name)),
+            label: format!("{} {}", effect.name, part("template", index, &authored.name)),
             index,
             triggers: Triggers::new(resolved, tests, &capacity).map_err(locate)?,
             config: TemplateConfig::new(resolved, &needs, &neighbours, &capacity, &mut constants)
@@ -113,7 +113,7 @@ impl CompiledTemplate {
             grids,
             emitter_descs,
             emitters,
-            emitter_indices: members.iter().map(|member| member.index).collect(),
+            emitter_indices: resolved.emitters.iter().map(|emitter| emitter.index).collect(),
             fields,
             ops: lists,
             customs: needs.customs,
@@ -121,13 +121,13 @@ impl CompiledTemplate {
             neighbours,
             attached: resolved.attached().map(|(_, affector)| affector.name().into()).collect(),
             clears: effect.timeline.is_some_and(|timeline| timeline.clears && !timeline.looping),
-            unseen: resolved.mask(|member| member.carrier_group.is_some() && !model.shows_carriers),
+            unseen: resolved.mask(|emitter| emitter.carrier_group.is_some() && !authored.shows_carriers),
             layout,
             capacity,
-            sharing: model.sharing,
-            order: model.order,
-            space: model.space,
-            channels: model.channels,
+            sharing: authored.sharing,
+            order: authored.order,
+            space: authored.space,
+            channels: authored.channels,
             renderers,
         })
     }
@@ -157,16 +157,16 @@ impl CompiledTemplate {
         !self.ops.chains.iter().all(ChainOp::pulls)
     }
 
-    /// Whether its particles and its state can be taken over by `other`.
+    /// Whether `other` stores particles and state in the same way, so that it can take over this template's.
     pub fn stores_as(&self, other: &Self) -> bool {
-        let shape = |template: &Self| {
+        let storage = |template: &Self| {
             let Self { layout, emitter_descs, triggers, config, .. } = template;
-            let holds: Vec<_> = emitter_descs
+            let carriers: Vec<_> = emitter_descs
                 .iter()
                 .map(|desc| (desc.carrier_group, desc.carrier_quota, desc.emits, desc.emitted))
                 .collect();
             let events: Vec<_> =
-                triggers.trigger_descs.iter().map(|trigger_desc| trigger_desc.capacity).collect();
+                triggers.trigger_descs.iter().map(|desc| desc.capacity).collect();
             let records = template.renderers.iter().map(CompiledRenderer::record_length).max();
             let trail = template.trail().map(|trail| (trail.nodes, trail.lingers));
             (
@@ -183,13 +183,13 @@ impl CompiledTemplate {
                     triggers.tests_particles(),
                     template.channels != 0,
                 ),
-                (holds, events, records, trail, config.stateful, config.carried, config.timing),
+                (carriers, events, records, trail, config.stateful, config.carried, config.timing),
             )
         };
-        shape(self) == shape(other) && self.emitter_indices == other.emitter_indices
+        storage(self) == storage(other) && self.emitter_indices == other.emitter_indices
     }
 
-    /// Whether its pool can be split over several buffers, since no particle needs another's slot or rank.
+    /// Whether the pool can be split over several buffers. It can if no particle needs another's slot or rank.
     pub fn is_divisible(&self) -> bool {
         !self.ranked() && !self.neighbours.neighbour_slots() && self.capacity.carriers == 0
     }
@@ -204,14 +204,11 @@ impl CompiledTemplate {
 
     /// All the ops that can run for a particle after its birth.
     pub fn later_ops(&self) -> impl Iterator<Item = &Op> {
-        self.ops
-            .step
-            .iter()
-            .chain(&self.ops.after_move)
-            .chain(self.triggers.particle_tests.iter().flat_map(|test| test.ops()))
+        let by_triggers = self.triggers.particle_tests.iter().flat_map(|test| test.ops());
+        self.ops.step.iter().chain(&self.ops.after_move).chain(by_triggers)
     }
 
-    /// Whether the particles of one of its emitters are carriers.
+    /// Whether the particles of the emitter at this index in the template are carriers.
     pub fn carries(&self, emitter: u32) -> bool {
         self.emitter_descs[emitter as usize].carrier_group != NONE
     }
@@ -220,7 +217,7 @@ impl CompiledTemplate {
         self.config.stateful != 0
     }
 
-    /// How many spawners each population has for triggers to spawn through.
+    /// How many event spawners each population has: one for each spawn action that targets it.
     pub fn event_spawners(&self) -> u32 {
         self.actions.iter().filter(|action| action.kind == ActionKind::Spawn).count() as u32
     }
@@ -239,7 +236,7 @@ impl CompiledTemplate {
         })
     }
 
-    /// Whether its particles keep a trail's nodes or a beam's knots.
+    /// Whether the particles store a trail's nodes or a beam's knots.
     pub fn has_history(&self) -> bool {
         self.renderers.iter().any(|renderer| renderer.columns() > 0)
     }

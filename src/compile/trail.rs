@@ -1,4 +1,4 @@
-//! Trails and beams become their constants and the switches that shape their strips.
+//! Compiles trail and beam renderers into their constants and the flags that specialise their shaders.
 
 use glam::{Vec4, vec4};
 
@@ -6,11 +6,12 @@ use super::{CompileError, bounded};
 use crate::effect::{Beam, Mapping, Trail};
 use crate::limits;
 use crate::ops::affectors::tick_rate;
-use crate::ops::{Argument, CompiledGradient, Rows, Scalar, Values, at_most, parts};
+use crate::ops::{ CompiledGradient, Rows, Scalar, Values, at_most, parts};
 
 #[derive(Clone, Debug)]
 pub(crate) struct CompiledTrail {
-    /// Nodes per unit, seconds of life, and repeats of the texture per node; and then the fade.
+    /// The first row has nodes per unit of distance, life in seconds, and texture repeats per node. The second is the
+    /// fade.
     pub rows: [Vec4; 2],
     pub nodes: u32,
     pub smoothness: u32,
@@ -43,9 +44,9 @@ impl CompiledTrail {
         values.begin_part(parts::TRAIL);
         let rows = [vec4(trail.spacing.recip(), trail.life, repeats, 0.0), trail.fade];
         let (width, colour) = (values.scalar(&trail.width), values.gradient(&trail.colour));
-        [&Rows(rows.into()) as &dyn Argument, &width, &colour]
-            .into_iter()
-            .for_each(|argument| values.admit(argument));
+        values.admit(&Rows(rows.into()));
+        values.admit(&width);
+        values.admit(&colour);
         values.end_part()?;
         Ok(Self {
             rows,
@@ -67,8 +68,8 @@ impl CompiledTrail {
         self.nodes * self.smoothness
     }
 
-    /// vec4s that a particle needs for it: its counters, then two for each node and the head, and
-    /// their widths in fours.
+    /// How many vec4s a particle stores for its trail: one of counters, two for each node and for the head, and then
+    /// their widths, four to a vec4.
     pub fn columns(&self) -> u32 {
         1 + 2 * (self.nodes + 1) + (self.nodes + 1).div_ceil(4)
     }

@@ -1,4 +1,5 @@
-//! A trigger becomes a rule that one kernel reads for every effect, and calls for its own template's.
+//! Compiles each trigger into a [`TriggerDesc`], which kernels shared by all effects read as data, and a
+//! [`ParticleTest`], which becomes code in the kernels of the trigger's template.
 
 use glam::Vec3;
 
@@ -11,7 +12,7 @@ use crate::effect::{Action, Repeat, Test, Trigger, When};
 use crate::limits;
 use crate::ops::{Builder, Op, actions, in_range, parts};
 
-/// What is asked of each particle.
+/// The condition that a trigger tests each particle for.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Condition {
     Flags(u32),
@@ -25,20 +26,20 @@ pub(crate) enum Condition {
 /// The part of a trigger that runs for each particle.
 #[derive(Debug)]
 pub(crate) struct ParticleTest {
-    /// `None` if it fires only for the template.
+    /// `None` if the trigger fires for the template as a whole, and not for particles.
     pub condition: Option<Condition>,
-    /// A bit for each emitter whose particles it ignores.
+    /// A bit for each emitter whose particles the trigger ignores.
     pub excluded: u64,
-    /// The chance and its random draw, unless it is certain.
+    /// The chance of firing, and the number of the random draw that decides it. `None` if the chance is 1.
     pub chance: Option<(f32, u32)>,
     pub once_each: bool,
-    /// What is done to the particle before its event is posted, and after.
+    /// The ops that run on the particle before its event is written, and those that run after.
     pub before: Vec<Op>,
     pub after: Vec<Op>,
     pub posts: bool,
-    /// Whether its event is at the point of contact.
+    /// Whether the event's position is the point of contact.
     pub at_contact: bool,
-    /// The attributes that its condition and its event need.
+    /// The attributes that the condition and the event read.
     pub reads: Attributes,
 }
 
@@ -52,7 +53,7 @@ impl ParticleTest {
 pub(crate) struct Triggers {
     pub trigger_descs: Vec<TriggerDesc>,
     pub particle_tests: Vec<ParticleTest>,
-    /// Rows of the table of events that each unit needs.
+    /// How many rows of the event table each population needs.
     pub events: u32,
 }
 
@@ -62,24 +63,24 @@ impl Triggers {
         tests: Vec<ParticleTest>,
         capacity: &Capacity,
     ) -> Result<Self, CompileError> {
-        let mut all = Self { particle_tests: tests, ..Self::default() };
+        let mut triggers = Self { particle_tests: tests, ..Self::default() };
         for (index, (trigger, test)) in
-            resolved.model.triggers.iter().zip(&all.particle_tests).enumerate()
+            resolved.authored.triggers.iter().zip(&triggers.particle_tests).enumerate()
         {
-            let trigger_desc = trigger_desc(trigger, test, capacity, all.events)
+            let desc =  trigger_desc(trigger, test, capacity, triggers.events)
                 .map_err(|error| error.within("trigger", index, &trigger.name))?;
-            all.events += trigger_desc.capacity;
-            all.trigger_descs.push(trigger_desc);
+            triggers.events += desc.capacity;
+            triggers.trigger_descs.push(desc);
         }
-        Ok(all)
+        Ok(triggers)
     }
 
     pub fn conditions(&self) -> impl Iterator<Item = Condition> {
         self.particle_tests.iter().filter_map(|particle_test| particle_test.condition)
     }
 
-    /// The triggers whose condition is that an age has been crossed, with those conditions. A particle
-    /// notes that it has, as if they had fired, so that each holds for it in one step alone.
+    /// The condition and index of each trigger that tests for crossing an age. A particle records a crossing as if the
+    /// trigger had fired, so that the condition is true for it in only one step.
     pub fn crossings(&self) -> impl Iterator<Item = (Condition, u32)> {
         let crosses = |condition: &Condition| {
             matches!(condition, Condition::Age { relation: CompareOp::At, .. })
@@ -114,8 +115,8 @@ fn condition(when: When, ops: &mut Builder) -> Option<Condition> {
         When::Death => Condition::Flags(flags::DIED),
         When::Collision => Condition::Flags(flags::COLLIDED),
         When::Any { birth, death, collision } => {
-            let each = [(birth, flags::BORN), (death, flags::DIED), (collision, flags::COLLIDED)];
-            Condition::Flags(each.iter().map(|(wanted, flag)| u32::from(*wanted) * flag).sum())
+            let events = [(birth, flags::BORN), (death, flags::DIED), (collision, flags::COLLIDED)];
+            Condition::Flags(events.iter().map(|(wanted, flag)| u32::from(*wanted) * flag).sum())
         }
         When::Alive | When::During(_) => Condition::Alive,
         When::Age(test) => {
@@ -138,13 +139,13 @@ fn condition(when: When, ops: &mut Builder) -> Option<Condition> {
     })
 }
 
-/// One test for each of a template's triggers.
+/// Lowers one test for each of a template's triggers.
 pub(super) fn lower_tests(
     ops: &mut Builder,
     resolved: &ResolvedTemplate,
 ) -> Result<Vec<ParticleTest>, CompileError> {
-    let triggers = &resolved.model.triggers;
-    if !resolved.model.order.updates_newborns() && !triggers.is_empty() {
+    let triggers = &resolved.authored.triggers;
+    if !resolved.authored.order.updates_newborns() && !triggers.is_empty() {
         return Err(
             CompileError::from("`triggers` need an `order` of Timed or EmitFirst").at("order")
         );
@@ -170,7 +171,7 @@ fn lower_test(
     let crosses_speed = matches!(trigger.when, When::Speed(Test::At(_)));
     let mut test = ParticleTest {
         condition,
-        excluded: resolved.named(&trigger.except),
+        excluded: resolved.mask_named(&trigger.except),
         chance,
         once_each: trigger.repeat == Repeat::OnceEach
             || matches!(trigger.when, When::Age(Test::At(_))),
@@ -181,7 +182,7 @@ fn lower_test(
         reads: (FLAGS | FIRED).only_if(condition.is_some()) | LAST_SPEED.only_if(crosses_speed),
     };
     for (nth, action) in trigger.actions.iter().enumerate() {
-        let lowered = affectors::apart(ops, |ops| match action {
+        let lowered = affectors::lower_separately(ops, |ops| match action {
             _ if action.needs_particle() && condition.is_none() => {
                 Err("this needs a particle, and the trigger's condition has none".into())
             }
@@ -198,7 +199,7 @@ fn lower_test(
     Ok(test)
 }
 
-/// The attributes that an action takes from its event.
+/// The attributes that an action reads from its event.
 fn event_reads(action: &Action) -> Attributes {
     match action {
         Action::Notify => COLOUR | SIZE | SIZE_FACTOR,
@@ -226,7 +227,7 @@ fn trigger_desc(
         _ => (TriggerScope::Particles, None),
     };
     let (least, most) = match trigger.when {
-        When::Count(test) => window(test)?,
+        When::Count(test) => birth_range(test)?,
         _ => (0, NONE),
     };
     let (relation, time) = relation(timed);
@@ -270,11 +271,13 @@ fn trigger_desc(
     })
 }
 
-/// `posts` is whether it spawns or tells the host when it has no particle.
+/// The time on the system's clock until which a trigger can have an effect with no particle alive, or `None` if it
+/// never can. `posts` is whether the trigger spawns or notifies the host when there is no particle.
 fn active_until(trigger: &Trigger, time: Option<Test>, posts: bool) -> Option<f32> {
     let switches_on =
-        trigger.actions.iter().any(|action| matches!(action, Action::Switch(own) if own.on));
-    // A switch that is thrown in every step shows in what it switches.
+        trigger.actions.iter().any(|action| matches!(action, Action::Switch(switch) if switch.on));
+    // A trigger that only switches, and does so in every step, has done its work after the first of them. From then on,
+    // the part that it switched on keeps the instance alive.
     let steady = !posts && trigger.interval == 0.0 && trigger.chance == 1.0;
     (posts || switches_on).then_some(match time {
         Some(Test::Below(time)) => time,
@@ -283,8 +286,8 @@ fn active_until(trigger: &Trigger, time: Option<Test>, posts: bool) -> Option<f3
     })
 }
 
-/// The births that pass a test of their count, numbered from 0.
-fn window(test: Test) -> Result<(u32, u32), CompileError> {
+/// The range of birth numbers that pass a `Count` test. Births are numbered from 0, and the end is exclusive.
+fn birth_range(test: Test) -> Result<(u32, u32), CompileError> {
     in_range([relation(Some(test)).1])?;
     Ok(match test {
         Test::Below(count) => (0, (count.ceil() as u32).saturating_sub(1)),

@@ -9,7 +9,7 @@ use crate::effect::{Collider, Solid, Vertex};
 use crate::gpu::float_texture;
 use crate::{Burst, Camera, EmitterSettings, Error, HeightMap, Points, Transform};
 
-/// Calls a method of both back ends, with `$handles` as its first argument.
+/// Calls a method on both back ends. `$handles` is a pair of first arguments: the GPU's, then the reference's.
 macro_rules! both {
     ($run:expr, $method:ident($handles:expr $(, $argument:expr)*)) => {
         $run.particles.$method($handles.0 $(, $argument)*).and($run.reference.$method($handles.1 $(, $argument)*))
@@ -60,7 +60,7 @@ impl CaseRun<'_> {
         Ok(())
     }
 
-    /// Sets a sloping wall on the +X side of where the instance starts, sloping ground below it, and two moving colliders.
+    /// Sets a sloping wall on the +X side of where the instance starts, sloping ground below, and two moving colliders.
     fn set_scene(&mut self, origin: Vec3, step: u32) -> Result<(), Error> {
         if self.colliders.is_empty() {
             let mut camera = Camera::look_at(origin - Vec3::X * 4.0, origin, [8, 8]);
@@ -109,16 +109,12 @@ impl CaseRun<'_> {
             rotation: Quat::from_rotation_x(1.0),
             offset: Vec3::ONE,
         };
+        let found = self.effect.place_of(emitter);
+        let can_burst = found.is_some_and(|(template, _)| template.config.carried == 0);
         let quality = if (40..60).contains(&step) { 0.4 } else { 1.0 };
         self.particles.set_quality(quality).and(self.reference.set_quality(quality))?;
         for instance in self.instances.clone() {
-            if self
-                .effect
-                .place_of(emitter)
-                .is_some_and(|(template, _)| template.config.carried == 0)
-                && step % 7 == 1
-                && step < 70
-            {
+            if can_burst && step % 7 == 1 && step < 70 {
                 let aimed =
                     Burst::new(2).at(transform.translation + Vec3::X).towards(vec3(1.0, 2.0, 0.0));
                 both!(self, burst(instance, emitter, Burst::new(1)))?;

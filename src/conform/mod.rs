@@ -1,8 +1,8 @@
-//! Holds the GPU to the reference stepper, particle by particle.
+//! Checks the GPU against the reference stepper, particle by particle.
 //!
-//! Both play a [`Case`]. They must have the same particles, in the same birth order, with every
-//! field within [`TOLERANCE`]. The quads that the GPU expands and sorts are then compared with
-//! those that the reference makes from the same particles, and so are lights and events.
+//! Both back ends play a [`Case`]. They must have the same particles, in the same birth order, with every field within
+//! [`TOLERANCE`]. The quads that the GPU expands and sorts are then compared with those that the reference makes from
+//! the same particles, and so are lights and events.
 
 mod compare;
 mod host_calls;
@@ -36,31 +36,31 @@ pub const TOLERANCE: f32 = 1e-4;
 pub struct Case {
     /// The name that reports show.
     pub name: String,
-    /// What is played.
+    /// The effect to play.
     pub effect: Effect,
     /// The first instance's seed. Further instances count up from it.
     pub seed: u32,
     /// Where instances start.
     pub transform: Transform,
-    /// How they move, in units per second.
+    /// The instances' velocity, in units per second.
     pub velocity: Vec3,
-    /// How they turn about +Y, in radians per second.
+    /// How fast the instances turn about +Y, in radians per second.
     pub turning: f32,
-    /// Added to the engine after the fourth step, and removed for the last eight.
+    /// World fields, which are added after the fourth step and removed for the last eight steps.
     pub fields: Vec<Field>,
     /// Whether the case also uses the controls, in a fixed pattern: bursts, emitter settings, tints, quality,
     /// stopping and replaying. Every case sets parameters, and supplies a scene and points.
     pub meddles: bool,
-    /// How many instances. Each starts three steps after the one before.
+    /// The number of instances. Each starts three steps after the one before.
     pub instances: u32,
-    /// Steps to play. If no particle has shown by then, up to twice as many.
+    /// The number of steps to play. If no particle has appeared by then, up to twice as many are played.
     pub steps: u32,
     /// Whether the last step's pixels are compared too. The effect must be as `pixels.rs` describes.
     drawn: bool,
 }
 
 impl Case {
-    /// One instance for 320 steps, moved, turned, unevenly scaled and drifting.
+    /// A case that plays one instance for 320 steps. The instance is moved, turned, unevenly scaled and drifting.
     pub fn new(effect: Effect) -> Self {
         Self {
             name: effect.name.clone(),
@@ -82,11 +82,11 @@ impl Case {
     }
 }
 
-/// How a case went.
+/// The result of playing a case.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Outcome {
-    /// Comparisons of a particle, over all the steps that were sampled.
+    /// How many particles were compared, summed over the steps that were sampled.
     pub particles: u64,
     /// The largest error, on the scale of [`TOLERANCE`].
     pub max_error: f32,
@@ -97,18 +97,18 @@ pub struct Outcome {
     pub difference: Option<Difference>,
 }
 
-/// The first thing in which the GPU departs from the reference.
+/// The first difference between the GPU and the reference.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Difference {
     /// The step, counted from 1.
     pub step: u32,
-    /// Its number among its emitter's births or, for a quad, among its renderer's records. `None` if no one
-    /// particle differs.
+    /// The particle's number among its emitter's births, or a quad's number among its renderer's records. `None` if the
+    /// difference is not in any one particle.
     pub particle: Option<u32>,
-    /// Such as `position`, `existence` or `draw order`.
+    /// What differs, such as `position`, `existence` or `draw order`.
     pub field: &'static str,
-    /// Where it is, innermost first: a particle, say, and then its instance.
+    /// Where the difference is, innermost first: for example a particle, and then its instance.
     places: Vec<String>,
     message: String,
 }
@@ -136,7 +136,7 @@ impl fmt::Display for Difference {
     }
 }
 
-/// Runs cases on one device, and keeps its kernels between them.
+/// Runs cases on one device, and reuses compiled kernels from case to case.
 pub struct Runner {
     gpu: Gpu,
     particles: Particles,
@@ -154,7 +154,7 @@ enum Failure {
 }
 
 impl Runner {
-    /// A runner for this device.
+    /// Makes a runner for this device.
     ///
     /// # Errors
     /// As [`Particles::new`].
@@ -167,7 +167,8 @@ impl Runner {
         self.run_against(case, &case.effect)
     }
 
-    /// As `run`, with the reference playing `reference_effect`. Tests plant an error in that, to see the comparison fail.
+    /// Like `run`, but the reference plays `reference_effect`. Tests plant an error in that effect, to check that the
+    /// comparison fails.
     pub(crate) fn run_against(&mut self, case: &Case, reference_effect: &Effect) -> Outcome {
         let (mut comparison, mut case, mut reference_effect) =
             (Comparison::default(), case.clone(), reference_effect.clone());
@@ -177,7 +178,8 @@ impl Runner {
         if compile(&case.effect).is_ok_and(|compiled| compiled.templates.iter().any(stepwise)) {
             (case.effect.warm_up, reference_effect.warm_up) = (None, None);
         }
-        // The same goes for the extra steps of a carried system with trails and a clock of its own.
+        // Nor can the extra steps of a carried system with its own clock be read back, so they are dropped if such a
+        // system has trails.
         let has_extra_steps = |template: &Arc<CompiledTemplate>| {
             template.has_history() && template.config.timing.paced != 0
         };
@@ -191,11 +193,11 @@ impl Runner {
             }
         }
         let mut failure = self.play(&case, &reference_effect, &mut comparison, None).err();
-        // The difference may have begun in a step that was not compared.
+        // The difference may have begun in a step that was not sampled, so replay and compare every earlier step.
         if let Some(Failure::Differs(Difference { step: seen @ 2.., .. })) = failure {
-            let closely =
+            let replayed =
                 self.play(&case, &reference_effect, &mut Comparison::default(), Some(seen - 1));
-            failure = closely.err().filter(|f| matches!(f, Failure::Differs(_))).or(failure);
+            failure = replayed.err().filter(|failure| matches!(failure, Failure::Differs(_))).or(failure);
         }
         Outcome {
             particles: comparison.particles,
@@ -283,7 +285,7 @@ mod tests {
             )
         };
         let mut runner = runner();
-        // One is born in each step, so the eleventh is the first that only one side has.
+        // One particle is born in each step, so the eleventh is the first that only one back end has.
         for (on_gpu, on_cpu, side) in [(20, 10, "on the GPU"), (10, 20, "in the reference")] {
             let outcome = runner.run_against(&Case::new(limited(on_gpu)), &limited(on_cpu));
             let Difference { step, particle, field, .. } = outcome.difference.unwrap();

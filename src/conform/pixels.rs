@@ -1,6 +1,6 @@
-//! Holds what the indirect draws put on screen to the reference's quads.
+//! Checks the pixels that the indirect draws produce against the reference's quads.
 //!
-//! Every quad must add [`EACH`] to the red of its pixels, so that a picture counts the quads over each.
+//! Every quad must add [`RED_PER_QUAD`] to the red of its pixels, so that red counts the quads that cover a pixel.
 
 use glam::{Vec2, Vec3, Vec3Swizzles, uvec2};
 
@@ -8,13 +8,14 @@ use super::Difference;
 use crate::effect::Image;
 use crate::{Camera, Error, Gpu, Particles, Quad, Reference, Splats, Target};
 
-const EACH: u8 = 8;
+const RED_PER_QUAD: u8 = 8;
 const SIDE: u32 = 256;
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
-/// A pixel this near an edge may fall either way: a rasteriser may snap corners to sixteenths.
+/// A pixel centre within this many pixels of an edge may fall on either side, because a rasteriser may snap corners to
+/// sixteenths of a pixel.
 const MARGIN: f32 = 0.125;
 
-/// Draws as quads, and then as splats.
+/// Draws the particles as quads and then as splats, and checks both pictures.
 pub(super) fn compare(
     gpu: &Gpu,
     particles: &mut Particles,
@@ -22,12 +23,12 @@ pub(super) fn compare(
 ) -> Result<Result<(), Difference>, Error> {
     let camera = Camera::look_at(Vec3::Z * 120.0, Vec3::ZERO, [SIDE; 2]);
     let expected = coverage(&reference.quads(&camera)?, &camera);
-    for (splats, way) in [(Splats::Never, "quads"), (Splats::Always, "splats")] {
+    for (splats, drawn_as) in [(Splats::Never, "quads"), (Splats::Always, "splats")] {
         let image = draw(gpu, particles, &camera, splats)?;
-        let counts = image.rgba().iter().step_by(4).map(|red| red.saturating_add(EACH / 2) / EACH);
+        let counts = image.rgba().iter().step_by(4).map(|red| red.saturating_add(RED_PER_QUAD / 2) / RED_PER_QUAD);
         for ((found, [least, most]), pixel) in counts.zip(&expected).zip(0..) {
             if !(least..=most).contains(&&found) {
-                let message = format!("{found} {way} cover it, not {least} to {most}");
+                let message = format!("{found} {drawn_as} cover it, not {least} to {most}");
                 let place = format!("pixel {}, {}", pixel % SIDE, pixel / SIDE);
                 return Ok(Err(Difference::new("coverage", message).within(place)));
             }
@@ -43,15 +44,15 @@ fn coverage(quads: &[Quad], camera: &Camera) -> Vec<[u8; 2]> {
     let on_screen =
         |corner| (to_clip.project_point3(corner).xy() * Vec2::new(0.5, -0.5) + 0.5) * SIDE as f32;
     for quad in quads {
-        // Clockwise, with y down.
-        let ring = [0, 1, 3, 2].map(|corner| on_screen(quad.corners[corner]));
+        // The corners in clockwise order, with y pointing down.
+        let corners = [0, 1, 3, 2].map(|corner| on_screen(quad.corners[corner]));
         let [low, high] =
-            [Vec2::min, Vec2::max].map(|pick| ring.into_iter().fold(ring[0], pick).as_uvec2());
+            [Vec2::min, Vec2::max].map(|pick| corners.into_iter().fold(corners[0], pick).as_uvec2());
         let span = |axis: usize| low[axis]..=high[axis].min(SIDE - 1);
         for pixel in span(1).flat_map(|y| span(0).map(move |x| uvec2(x, y))) {
             let inside = |side: usize| {
-                let along = (ring[(side + 1) % 4] - ring[side]).normalize();
-                along.perp_dot(pixel.as_vec2() + 0.5 - ring[side])
+                let along = (corners[(side + 1) % 4] - corners[side]).normalize();
+                along.perp_dot(pixel.as_vec2() + 0.5 - corners[side])
             };
             let depth = (0..4).map(inside).fold(f32::MAX, f32::min);
             let [least, most] = &mut counts[(pixel.y * SIDE + pixel.x) as usize];

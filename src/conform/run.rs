@@ -16,17 +16,17 @@ use crate::{
 };
 
 /// The most events from one step that are compared.
-const EVENTS: u32 = 4096;
+const MOST_EVENTS: u32 = 4096;
 
 impl Runner {
-    /// Plays a case, and compares a sample of its steps. With `closely_until`, it compares every step up to that one,
-    /// and then ends.
+    /// Plays a case, and compares a sample of its steps. With `every_step_until`, it compares every step up to that
+    /// one, and then returns.
     pub(super) fn play(
         &mut self,
         case: &Case,
         reference_effect: &Effect,
         comparison: &mut Comparison,
-        closely_until: Option<u32>,
+        every_step_until: Option<u32>,
     ) -> Result<(), Failure> {
         self.particles = Particles::with_pipelines(self.particles.pipelines())?;
         let mut run = CaseRun {
@@ -47,19 +47,19 @@ impl Runner {
         let effects = (run.particles.add(&case.effect)?, run.reference.add(reference_effect)?);
         run.particles.set_interpolation(false);
         run.reference.set_interpolation(false);
-        run.particles.subscribe(EVENTS)?;
-        run.reference.subscribe(EVENTS)?;
+        run.particles.subscribe(MOST_EVENTS)?;
+        run.reference.subscribe(MOST_EVENTS)?;
         let large = run.effect.templates.iter().any(|template| {
             template.capacity.slots(template.capacity.quota, Default::default()) > 100_000
         });
-        // A trail records every step, so the reference must read them all to make the same trail. It must also
-        // where a rounding error could decide a trigger, since the two runs would then part for good.
-        let decides = |template: &CompiledTemplate| {
+        // A trail records every step, so the reference must read back every step to make the same trail. It must do so
+        // too if a rounding error could decide a trigger, because the two runs would then diverge for good.
+        let has_chaotic_trigger = |template: &CompiledTemplate| {
             run.chaotic && !template.triggers.trigger_descs.is_empty()
         };
         let every_step =
-            run.effect.templates.iter().any(|template| template.has_history() || decides(template));
-        let stride = match (closely_until, large, run.chaotic) {
+            run.effect.templates.iter().any(|template| template.has_history() || has_chaotic_trigger(template));
+        let stride = match (every_step_until, large, run.chaotic) {
             (None, true, _) => 64,
             (None, false, false) => 8,
             _ => 1,
@@ -76,11 +76,8 @@ impl Runner {
                 run.trails.push(vec![Trails::default(); run.effect.populations.len()]);
                 run.magnitudes.push(vec![Default::default(); run.effect.populations.len()]);
             }
-            run.set_fields(if (4..case.steps.saturating_sub(8)).contains(&step) {
-                &case.fields
-            } else {
-                &[]
-            })?;
+            let has_fields = (4..case.steps.saturating_sub(8)).contains(&step);
+            run.set_fields(if has_fields { &case.fields } else { &[] })?;
             step += 1;
             let uneven = 1.0 / (40 + step % 7 * 10) as f32;
             let dt = case.effect.stepping.length().unwrap_or(uneven);
@@ -99,13 +96,13 @@ impl Runner {
             } else if every_step || (run.chaotic && sampled(step + 1)) {
                 run.read(step, None)?;
             }
-            if closely_until == Some(step) {
+            if every_step_until == Some(step) {
                 return Ok(());
             }
         }
         if case.drawn {
-            let wrong = pixels::compare(run.gpu, run.particles, &run.reference)?;
-            wrong.map_err(|difference| difference.at(step))?;
+            let compared = pixels::compare(run.gpu, run.particles, &run.reference)?;
+            compared.map_err(|difference| difference.at(step))?;
         }
         if comparison.particles == 0 { Err(Failure::Empty(step)) } else { Ok(()) }
     }
@@ -122,9 +119,9 @@ pub(super) struct CaseRun<'a> {
     pub instances: Vec<(Instance, Instance)>,
     fields: Vec<(FieldId, FieldId)>,
     pub colliders: Vec<(ColliderId, ColliderId)>,
-    /// By instance and population.
+    /// The trails that the GPU's particles should have left, by instance and then by population.
     trails: Vec<Vec<Trails>>,
-    /// By instance and population.
+    /// The peak magnitudes that scale the tolerance, by instance and then by population.
     magnitudes: Vec<Vec<PopulationMagnitudes>>,
     /// Whether rounding errors can grow from step to step. If so, each compared step starts from the GPU's state.
     chaotic: bool,
@@ -143,7 +140,7 @@ impl CaseRun<'_> {
     }
 
     fn step(&mut self, transform: Transform, dt: f32, step: u32) -> Result<(), Error> {
-        // The camera draws back through any levels of detail, and then comes close again.
+        // The camera moves away through any levels of detail, and then jumps back.
         let camera = Some(transform.translation + Vec3::Z * (step % 120).pow(2) as f32 * 0.125);
         self.particles.set_camera(camera)?;
         self.reference.set_camera(camera)?;
@@ -161,7 +158,8 @@ impl CaseRun<'_> {
         self.reference.update(dt)
     }
 
-    /// Follows the reference's particles in every step, since a value may peak between two comparisons.
+    /// Records the magnitudes of the reference's particles. It runs in every step, because a value may peak between two
+    /// comparisons.
     fn observe_magnitudes(&mut self, comparison: &mut Comparison) -> Result<(), Error> {
         for (&(_, on_cpu), magnitudes) in self.instances.iter().zip(&mut self.magnitudes) {
             let populations =
@@ -176,7 +174,8 @@ impl CaseRun<'_> {
         Ok(())
     }
 
-    /// Reads the GPU's particles, brings trails and chaotic motion up to date with them, and compares if asked to.
+    /// Reads the GPU's particles back, and updates the reference's trails and chaotic motion from them. With a
+    /// `comparison`, it also compares the two back ends.
     fn read(&mut self, step: u32, mut comparison: Option<&mut Comparison>) -> Result<(), Failure> {
         let mut populations = Vec::new();
         let instances = self.instances.iter().zip(&mut self.trails);
@@ -231,12 +230,9 @@ impl CaseRun<'_> {
         let (quads, lights) = (quads.wait()?, lights.wait()?);
         self.particles.take_finished();
         for &(on_gpu, on_cpu) in &self.instances {
-            exactly(
-                "finished",
-                self.particles.is_finished(on_gpu)?,
-                self.reference.is_finished(on_cpu)?,
-            )
-            .map_err(|difference| difference.at(step))?;
+            let found = self.particles.is_finished(on_gpu)?;
+            let expected = self.reference.is_finished(on_cpu)?;
+            exactly("finished", found, expected).map_err(|difference| difference.at(step))?;
         }
         (comparison.quads(&self.effect.templates, &populations, &view_uniform, &quads, &lights))
             .and_then(|()| {

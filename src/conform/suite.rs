@@ -5,14 +5,14 @@ use crate::effect::{CustomParticle, CustomStep, Effect, Emission};
 use crate::formats::assets::embedded;
 use crate::{Library, LoadError, LoadOptions};
 
-/// A burst in the gallery is cut down to this, so that the suite stays quick.
+/// Larger bursts, such as the gallery's, are cut down to this many particles so that the suite stays quick.
 const LARGEST_BURST: f32 = 2000.0;
 
-/// A case for every component, each with two instances; cases that load the scan, the sort, expansion and
-/// indirect draws; and the built-in effects.
+/// The built-in cases. There is one for every component, each with two instances. Others put a heavy load on the scan,
+/// the sort, expansion and indirect draws. The rest play the built-in effects.
 ///
 /// # Errors
-/// A built-in script does not load, which would be a fault in motes.
+/// A built-in script does not load, which would be a bug in motes.
 pub fn suite() -> Result<Vec<Case>, LoadError> {
     let files = embedded!("cases/":
         "suite.pu", "suite.particle", "shapes.ron", "emission.ron", "carriers.ron",
@@ -32,7 +32,7 @@ pub fn suite() -> Result<Vec<Case>, LoadError> {
 }
 
 fn case(mut effect: Effect) -> Case {
-    // These are large, and so short. A second instance joins for the last steps.
+    // The kernel cases have many particles, so they run for few steps. A second instance joins for the last steps.
     if effect.name.starts_with("kernel/") {
         let drawn = effect.name.ends_with("draw");
         return Case { instances: 2, steps: 5, drawn, ..Case::new(effect) };
@@ -46,27 +46,23 @@ fn case(mut effect: Effect) -> Case {
     // The fields that no emitter names are added as world fields.
     let named = |name: &String| effect.emitters.iter().any(|emitter| emitter.fields.contains(name));
     let fields = effect.fields.iter().filter(|field| !named(&field.name)).cloned().collect();
-    let turning = if effect.name.starts_with("native/") || effect.name == "pu/emitter-types" {
-        0.8
-    } else {
-        0.0
-    };
+    let turns = effect.name.starts_with("native/") || effect.name == "pu/emitter-types";
     Case {
         instances: 2,
         steps: 120,
         fields,
-        turning,
+        turning: if turns { 0.8 } else { 0.0 },
         meddles: effect.name.ends_with("/hosted"),
         ..Case::new(effect)
     }
 }
 
-/// Twin of `cases/custom.wgsl`.
-fn affect(p: &mut CustomParticle, step: &CustomStep) {
-    p.velocity += (step.origin - p.position + step.random.truncate())
+/// The Rust twin of `cases/custom.wgsl`.
+fn affect(particle: &mut CustomParticle, step: &CustomStep) {
+    particle.velocity += (step.origin - particle.position + step.random.truncate())
         * (step.dt * (step.numbers[0] + step.numbers[1]));
-    p.position.y += step.time * step.dt;
-    p.colour = step.traits * step.life;
-    p.size += glam::vec3(0.5, 0.25, 1.0) * step.dt;
-    p.spin = step.age;
+    particle.position.y += step.time * step.dt;
+    particle.colour = step.traits * step.life;
+    particle.size += glam::vec3(0.5, 0.25, 1.0) * step.dt;
+    particle.spin = step.age;
 }
