@@ -12,9 +12,9 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use rows::{Aim, Figure, Program, Row, Run};
+use rows::{Figure, Program, Row, Run};
 
 #[derive(Parser)]
 struct Args {
@@ -23,6 +23,9 @@ struct Args {
     /// How often each run is repeated
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
+    /// The `motes` of the first release
+    #[arg(long)]
+    first_release: Option<PathBuf>,
     /// The program in benches/peers/hanabi
     #[arg(long)]
     hanabi: Option<PathBuf>,
@@ -41,6 +44,10 @@ struct Args {
 
 /// The most that two live counts may differ by, as a share. Ogre's fountain is one step's births ahead.
 const EQUAL_COUNTS: f64 = 0.02;
+
+/// Runs a command silently, and prints its user and system seconds as JSON.
+const PRINT_CPU_SECONDS: &str =
+    r#"LC_ALL=C TIMEFORMAT=[%U,%S]; { time "$0" "$@" &>/dev/null; } 2>&1"#;
 
 fn main() -> Result<()> {
     let args = Args::parse();
@@ -68,8 +75,8 @@ fn main() -> Result<()> {
 
     let info = motes::Gpu::open()?.adapter.get_info();
     println!("{} ({}, {} {})\n", info.name, info.backend, info.driver, info.driver_info);
-    println!("| Workload | motes | Against | Its figure | Ratio | Range | Aim |");
-    println!("|---|--:|---|--:|--:|--:|---|");
+    println!("| Workload | motes | Against | Its figure | Ratio | Range |");
+    println!("|---|--:|---|--:|--:|--:|");
     for row in &rows {
         println!("| {} | {} |", row.title, cells(row, &rounds)?.join(" | "));
     }
@@ -84,6 +91,7 @@ impl Args {
         match program {
             Program::Motes => Some(env!("CARGO_BIN_EXE_motes").into()),
             Program::Probe => std::env::current_exe().ok(),
+            Program::FirstRelease => self.first_release.clone(),
             Program::Hanabi => self.hanabi.clone(),
             Program::Lampshade => self.lampshade.clone(),
             Program::Ogre => self.ogre.clone(),
@@ -92,19 +100,26 @@ impl Args {
 
     fn execute(&self, run: &Run) -> Result<Value> {
         let path = self.path_of(run.program).context("the program was not given")?;
-        let output = Command::new(path.canonicalize().with_context(|| format!("{path:?}"))?)
+        let script = if run.timed { PRINT_CPU_SECONDS } else { r#"exec "$0" "$@""# };
+        let output = Command::new("bash")
+            .args(["-c", script])
+            .arg(path.canonicalize().with_context(|| format!("{path:?}"))?)
             .args(run.arguments.split(' '))
             .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/workloads"))
             .env("MESA_SHADER_CACHE_DISABLE", run.uncached.to_string())
             .stderr(Stdio::inherit())
             .output()?;
         ensure!(output.status.success(), "{path:?} {}: {}", run.arguments, output.status);
+        if run.timed {
+            let [user, system]: [f64; 2] = serde_json::from_slice(&output.stdout)?;
+            return Ok(json!({ "cpu_ms": (user + system) * 1e3 }));
+        }
         Ok(serde_json::from_slice(&output.stdout)?)
     }
 }
 
 /// A row's cells after its title. Its ratio is the median of the rounds' own ratios.
-fn cells(row: &Row, rounds: &[HashMap<&Run, Value>]) -> Result<[String; 6]> {
+fn cells(row: &Row, rounds: &[HashMap<&Run, Value>]) -> Result<[String; 5]> {
     let read = |figure: &Figure, key: &str| {
         let number = |round: &HashMap<&Run, Value>| round[&figure.run].pointer(key)?.as_f64();
         let numbers = rounds.iter().map(number).collect::<Option<Vec<_>>>();
@@ -122,27 +137,27 @@ fn cells(row: &Row, rounds: &[HashMap<&Run, Value>]) -> Result<[String; 6]> {
     };
     let shown = |values: &[f64]| format!("{} {}", rounded(median(values) * row.unit.1), row.unit.0);
 
-    let own = values(&row.own)?;
+    let motes = values(&row.motes)?;
     let Some((name, other)) = &row.against else {
-        let aim = row.aim.verdict(median(&own));
-        return Ok([shown(&own), "".into(), "".into(), "".into(), "".into(), aim]);
+        return Ok([shown(&motes), "".into(), "".into(), "".into(), "".into()]);
     };
-    let counts = [median(&read(&row.own, "/live")?), median(&read(other, "/live")?)];
-    let equal = (counts[0] / counts[1] - 1.0).abs() <= EQUAL_COUNTS;
-    ensure!(equal || row.per_particle, "{}: the live counts are {counts:?}", row.title);
+    if !row.per_particle && !row.motes.run.timed {
+        let counts = [median(&read(&row.motes, "/live")?), median(&read(other, "/live")?)];
+        let equal = (counts[0] / counts[1] - 1.0).abs() <= EQUAL_COUNTS;
+        ensure!(equal, "{}: the live counts are {counts:?}", row.title);
+    }
 
     let others = values(other)?;
-    let faster = matches!(row.aim, Aim::Faster(_));
-    let ratio = |(own, other): (&f64, &f64)| if faster { other / own } else { own / other };
-    let mut ratios: Vec<_> = own.iter().zip(&others).map(ratio).collect();
+    let faster = row.as_speed_up;
+    let ratio = |(motes, other): (&f64, &f64)| if faster { other / motes } else { motes / other };
+    let mut ratios: Vec<_> = motes.iter().zip(&others).map(ratio).collect();
     ratios.sort_by(f64::total_cmp);
     Ok([
-        shown(&own),
+        shown(&motes),
         name.to_string(),
         shown(&others),
         format!("{}× as {}", rounded(median(&ratios)), if faster { "fast" } else { "long" }),
         format!("{}–{}", rounded(ratios[0]), rounded(ratios[ratios.len() - 1])),
-        row.aim.verdict(median(&ratios)),
     ])
 }
 

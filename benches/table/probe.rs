@@ -44,7 +44,8 @@ impl Probe {
                 steps(gpu, &[effect], 1, *expand, *ceiling)
             }
             Self::Variety { effects } => {
-                let variants = (0..64).rev().take(*effects).map(variant).collect::<Result<Vec<_>>>()?;
+                let variants =
+                    (0..64).rev().take(*effects).map(variant).collect::<Result<Vec<_>>>()?;
                 steps(gpu, &variants, 50, true, false)
             }
             Self::FirstFrame { file } => {
@@ -84,7 +85,8 @@ fn steps(
     for id in ids.into_iter().cycle().take(instances) {
         particles.spawn(id, Transform::IDENTITY)?;
     }
-    let step = |particles: &mut Particles| time_ms(gpu, |encoder| particles.update(encoder, 1.0 / 60.0));
+    let step =
+        |particles: &mut Particles| time_ms(gpu, |encoder| particles.update(encoder, 1.0 / 60.0));
     for _ in 0..WARM_UP {
         step(&mut particles)?;
     }
@@ -106,7 +108,8 @@ fn steps(
             times.push(run().and_then(|_| run())?);
         }
         if expand {
-            expansions.push(time_ms(gpu, |encoder| particles.prepare(encoder, &mut view, &camera()))?);
+            expansions
+                .push(time_ms(gpu, |encoder| particles.prepare(encoder, &mut view, &camera()))?);
         }
     }
     Ok(json!({
