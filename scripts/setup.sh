@@ -68,3 +68,13 @@ set_up_oracle() {
     export OGRE_ORACLE=$PWD/target/ogre/oracle
     [ -x "$OGRE_ORACLE" ] || sh "$1/build.sh" target/ogre/prefix "$OGRE_ORACLE"
 }
+
+# Runs a cargo command on the release build of the dependencies, which scripts/motes uses too. motes itself is
+# built with its assertions, and with less optimisation so that it builds quickly.
+checked_cargo() {
+    local setting options=()
+    for setting in opt-level=1 debug-assertions=true overflow-checks=true; do
+        options+=(--config "profile.release.package.motes.$setting")
+    done
+    cargo "$1" --release --locked --manifest-path "$(dirname "${BASH_SOURCE[0]}")/../Cargo.toml" "${options[@]}" "${@:2}"
+}
