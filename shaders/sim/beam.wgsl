@@ -12,7 +12,7 @@ import package::ops::particle::step_key_of;
 import package::sim::columns::{load_column, store_column};
 
 // The index of the first random draw for the knots' targets.
-const STRAYING = 0x7fff0000u;
+const KNOT_TARGETS = 0x7fff0000u;
 
 fn beam_start(frame: InstanceFrame) -> vec3f {
     return select(frame.translation, vec3f(0.0), SPACE == SPACE_LOCAL);
@@ -28,7 +28,7 @@ fn update_beam(slot: u32, p: ptr<function, Particle>) {
         var knot = select(load_column(slot, RIBBON_COLUMN + 1u + 2u * nth).xyz, vec3f(0.0), p.just_born != 0u);
         var aim = load_column(slot, RIBBON_COLUMN + 2u + 2u * nth).xyz;
         if retargets {
-            aim = end * (f32(nth + 1u) / f32(KNOTS + 1u)) + settings.xyz * random_perpendicular(end, key, STRAYING + 3u * nth);
+            aim = end * (f32(nth + 1u) / f32(KNOTS + 1u)) + settings.xyz * random_perpendicular(end, key, KNOT_TARGETS + 3u * nth);
         }
         knot += (aim - knot) * select(min(frame.length, 1.0), 1.0, JUMPS);
         store_column(slot, RIBBON_COLUMN + 1u + 2u * nth, vec4f(knot, 0.0));

@@ -25,7 +25,7 @@ fn saturating_sub(a: u32, b: u32) -> u32 {
 fn counts_of(desc: TriggerDesc, seen: u32, marked: u32, whole: bool) -> TriggerCounters {
     let first = min(saturating_sub(desc.least, seen), marked);
     let fired = min(min(saturating_sub(desc.most, seen), marked) - first, select(NONE, 1u, desc.once != 0u)) + u32(whole);
-    let queued = select(min(fired, desc.capacity), 0u, whole && desc.subject == SCOPE_EITHER);
+    let queued = select(min(fired, desc.capacity), 0u, whole && desc.scope == SCOPE_EITHER);
     return TriggerCounters(first, fired, queued, desc.first_event, u32(whole), min(seen + marked, 1u << 31u));
 }
 
@@ -46,9 +46,9 @@ fn count_triggers(@builtin(global_invocation_id) thread: vec3u) {
             let first = marks_of(population, trigger);
             marked = count_before(first + populations[population].page_count).x - count_before(first).x;
         }
-        let holds = desc.subject == SCOPE_TEMPLATE
-            || (desc.subject == SCOPE_EITHER && empty)
-            || (desc.subject == SCOPE_EMPTINESS && empty && populations[population].state.had_particles != 0u);
+        let holds = desc.scope == SCOPE_TEMPLATE
+            || (desc.scope == SCOPE_EITHER && empty)
+            || (desc.scope == SCOPE_EMPTINESS && empty && populations[population].state.had_particles != 0u);
         let awake = ((populations[population].state.awake >> trigger) & 1u) != 0u;
         let row = populations[population].first_counter + trigger;
         var counts = counts_of(desc, trigger_counters[row].seen, marked, awake && holds && random(key, trigger) < desc.chance);
@@ -147,14 +147,14 @@ fn collect_events(
             let counts = trigger_counters[populations[population].first_counter + trigger];
             let queued = counts.queued * (notifies & NOTIFIES);
             let stops = u32((notifies & STOPS) != 0u && counts.fired != 0u);
-            for (var turn = lane; turn < max(queued, stops); turn += 64u) {
-                var event = events[counts.first_event + turn];
+            for (var event_index = lane; event_index < max(queued, stops); event_index += 64u) {
+                var event = events[counts.first_event + event_index];
                 if queued == 0u || counts.without_particle != 0u {
                     event = event_without_particle();
                 }
                 let at = atomicAdd(&host_events.count, 1u);
                 if at < host_events.capacity {
-                    host_events.entries[at] = HostEvent(event, instance, populations[population].generation, populations[population].pool, population, trigger, step, turn, stops);
+                    host_events.entries[at] = HostEvent(event, instance, populations[population].generation, populations[population].pool, population, trigger, step, event_index, stops);
                 }
             }
         }

@@ -73,16 +73,16 @@ fn arm_triggers(state: ptr<function, PopulationState>, frame: InstanceFrame) {
     for (var trigger = 0u; trigger < pool.triggers; trigger++) {
         let desc = trigger_descs[pool.first_trigger + trigger];
         let bit = 1u << trigger;
-        let reached = desc.relation == COMPARE_AT && mad(frame.length, SLACK, now) >= desc.time;
-        let in_time = desc.relation == COMPARE_ABSENT
+        let reached = desc.comparison == COMPARE_AT && mad(frame.length, SLACK, now) >= desc.time;
+        let in_time = desc.comparison == COMPARE_ABSENT
             || reached
-            || (desc.relation == COMPARE_BELOW && now < desc.time)
-            || (desc.relation == COMPARE_ABOVE && now > desc.time);
+            || (desc.comparison == COMPARE_BELOW && now < desc.time)
+            || (desc.comparison == COMPARE_ABOVE && now > desc.time);
         let checks = desc.rate == 0.0 || state.started == 1u || ticks(frame, this_round.index, desc.rate);
         let on = (desc.enabled != 0u) != ((state.flipped_triggers & bit) != 0u);
         state.awake |= select(0u, bit & ~state.spent, on && checks && in_time);
         state.spent |= select(0u, bit, reached);
-        let can_fire = now <= desc.active_until && now < frame.period && (desc.subject != SCOPE_EMPTINESS || state.had_particles != 0u);
+        let can_fire = now <= desc.active_until && now < frame.period && (desc.scope != SCOPE_EMPTINESS || state.had_particles != 0u);
         state.may_trigger |= u32(on && can_fire && (state.spent & bit) == 0u);
     }
 }
@@ -129,7 +129,7 @@ fn update_populations(@builtin(global_invocation_id) thread: vec3u) {
         if frame.cleared != CLEARS_ALL {
             arm_triggers(&state, frame);
         }
-        if pool.centred != 0u {
+        if pool.needs_centre != 0u {
             let position = select(frame.translation, vec3f(0.0), pool.space == SPACE_LOCAL);
             state.centre = mean_position(population, state.first_neighbour, position);
         }

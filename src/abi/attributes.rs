@@ -41,11 +41,24 @@ pub(crate) struct Attribute {
     /// The name of the attribute's field in [`Particle`].
     pub name: &'static str,
     pub wgsl_type: fn() -> String,
-    /// The attribute's size, in 32-bit words.
+    /// The attribute's offset in a [`Particle`] and its size, both in 32-bit words.
+    pub offset: usize,
     pub words: usize,
     pub storage: Storage,
     /// The attribute's group, if it can be derived from the birth and the age instead of being stored.
     pub derivable: Option<Derivable>,
+}
+
+impl Attribute {
+    /// The attribute's words in a particle, padded with zeros.
+    pub fn read(&self, p: &Particle) -> [u32; 4] {
+        let words: &[u32] = bytemuck::cast_slice(std::slice::from_ref(p));
+        std::array::from_fn(|at| if at < self.words { words[self.offset + at] } else { 0 })
+    }
+
+    pub fn is_float(&self) -> bool {
+        (self.wgsl_type)().contains('f')
+    }
 }
 
 /// A set of attributes, with a bit for each row of the table.
@@ -71,6 +84,7 @@ macro_rules! attributes {
             set: attribute::$constant,
             name: stringify!($field),
             wgsl_type: <$type>::wgsl_name,
+            offset: std::mem::offset_of!(Particle, $field) / 4,
             words: size_of::<$type>() / 4,
             storage: Storage::$storage,
             derivable: [$(Some(Derivable::$group),)? None][0],

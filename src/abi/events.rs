@@ -64,7 +64,7 @@ gpu_struct! {
         /// The instance's step in which the trigger fired, counted from 0.
         step: u32,
         /// The event's index among its trigger's events in that step.
-        turn: u32,
+        event_index: u32,
         /// Whether the trigger has stopped its system.
         stops: u32,
     }

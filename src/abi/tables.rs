@@ -91,7 +91,7 @@ gpu_struct! {
         /// The pool's first row in the neighbour table, or [`NONE`](super::NONE).
         first_neighbour: u32,
         /// Whether the mean position of each population's particles is needed.
-        centred: u32,
+        needs_centre: u32,
         config: TemplateConfig,
         /// The number of pages in a segment. A pool too large for one binding has a row for each segment.
         segment_pages: u32,

@@ -31,7 +31,7 @@ gpu_struct! {
     /// When a trigger checks its condition, and where its events go.
     #[derive(NoUninit)]
     struct TriggerDesc {
-        subject: TriggerScope,
+        scope: TriggerScope,
         enabled: u32,
         once: u32,
         /// Checks per second, or 0 to check in every step.
@@ -39,7 +39,7 @@ gpu_struct! {
         /// The probability of firing for the template as a whole. Each particle makes its own draw in `update`.
         chance: f32,
         /// How the system's clock must compare with `time`, in seconds.
-        relation: CompareOp,
+        comparison: CompareOp,
         time: f32,
         /// The trigger counts the particles that it marks from 0, and fires only for those from `least` on.
         least: u32,

@@ -41,8 +41,14 @@ pub(super) fn resolve<'a>(
                 |error: CompileError| resolved.locate(error.within("trigger", trigger, name));
             at_most("the number of actions", actions.len(), limits::PARTS).map_err(locate)?;
             for (nth, action) in actions.iter().enumerate() {
-                let found = find_target(templates, source, action).map_err(|error| locate(error.within("action", nth, "")))?;
-                edges.extend(found.map(|(target, part)| ActionEdge { source, trigger, target, part }));
+                let found = find_target(templates, source, action)
+                    .map_err(|error| locate(error.within("action", nth, "")))?;
+                edges.extend(found.map(|(target, part)| ActionEdge {
+                    source,
+                    trigger,
+                    target,
+                    part,
+                }));
             }
         }
     }
@@ -61,18 +67,26 @@ fn find_target<'a>(
                 template: &str,
                 names: fn(&ResolvedTemplate<'a>) -> Vec<&'a str>| {
         let searched = [source].into_iter().chain(0..templates.len());
-        let searched = searched.filter(|&index| template.is_empty() || templates[index].authored.name == template);
-        let find_in =
-            |index: usize| Some((index, names(&templates[index]).iter().position(|known| *known == name)?));
+        let searched = searched
+            .filter(|&index| template.is_empty() || templates[index].authored.name == template);
+        let find_in = |index: usize| {
+            Some((index, names(&templates[index]).iter().position(|known| *known == name)?))
+        };
         searched.clone().find_map(find_in).filter(|_| !name.is_empty()).ok_or_else(|| {
             let hint = suggestion(name, searched.flat_map(|index| names(&templates[index])));
             let place = if template.is_empty() { "".into() } else { format!(" of `{template}`") };
             CompileError::from(format!("no {kind}{place} is named `{name}`{hint}"))
         })
     };
-    let emitters = |owner: &ResolvedTemplate<'a>| owner.emitters.iter().map(|emitter| &emitter.authored.name[..]).collect();
-    let affectors = |owner: &ResolvedTemplate<'a>| owner.authored.affectors.iter().map(Affector::name).collect();
-    let triggers = |owner: &ResolvedTemplate<'a>| owner.authored.triggers.iter().map(|trigger| &trigger.name[..]).collect();
+    let emitters = |owner: &ResolvedTemplate<'a>| {
+        owner.emitters.iter().map(|emitter| &emitter.authored.name[..]).collect()
+    };
+    let affectors = |owner: &ResolvedTemplate<'a>| {
+        owner.authored.affectors.iter().map(Affector::name).collect()
+    };
+    let triggers = |owner: &ResolvedTemplate<'a>| {
+        owner.authored.triggers.iter().map(|trigger| &trigger.name[..]).collect()
+    };
     let (target, part) = match action {
         Action::Spawn(spawn) => {
             let (target, index) = find("emitter", &spawn.emitter, &spawn.template, emitters)?;
@@ -91,7 +105,8 @@ fn find_target<'a>(
             ),
         },
         Action::Apply(name) => {
-            return find("affector", name, &templates[source].authored.name, affectors).map(|_| None);
+            return find("affector", name, &templates[source].authored.name, affectors)
+                .map(|_| None);
         }
         _ => return Ok(None),
     };

@@ -105,7 +105,8 @@ fn predicate(
         None if affector.carriers != 0 => ActsFrom::Carriers(affector.carriers),
         None => ActsFrom::Instance,
     };
-    let switch = affector.switched.then_some((affector.index as u32, affector.authored.starts_on()));
+    let switch =
+        affector.switched.then_some((affector.index as u32, affector.authored.starts_on()));
     Ok(Predicate {
         excluded: resolved.mask_named(affector.authored.exceptions()),
         switch,

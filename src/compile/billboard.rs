@@ -14,7 +14,8 @@ impl RendererUniform {
         let effect::Billboard { direction, up, origin, stretch, sheet, .. } = *billboard;
         in_range([direction, up, origin.extend(stretch)].iter().flat_map(Vec3::to_array))?;
         let [columns, rows] = sheet.map(|side| side.max(1));
-        at_most("the sheet's longer side", columns.max(rows), 255).map_err(|error| error.at("sheet"))?;
+        at_most("the sheet's longer side", columns.max(rows), 255)
+            .map_err(|error| error.at("sheet"))?;
         let listed = &billboard.cells;
         at_most("the number of cells", listed.len(), limits::CELLS)
             .and(in_range(listed.iter().flat_map(Vec4::to_array)))

@@ -13,7 +13,7 @@ pub(crate) struct Capacity {
     /// The most particles alive at once in an instance, unless the host sets another quota. Carriers are not counted.
     pub quota: u32,
     /// Indexed by emitter. The first emitter of a carrier group has the group's carrier quota, and the others have 0.
-    pub holds: Vec<u32>,
+    pub carrier_quotas: Vec<u32>,
     /// The sum of the carrier groups' quotas.
     pub carriers: u32,
     /// The most simulated seconds from any particle's birth until both it and its trail have gone.
@@ -26,11 +26,11 @@ pub(crate) struct Capacity {
 
 /// The host's effect on how many particles an instance has, beyond those that the effect makes by itself.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct ExtraLoad {
+pub(crate) struct HostActivity {
     /// How far the instance has recently travelled, in world units.
     pub distance: f64,
     /// The fraction by which the host's settings raise emission. 0.5 is half as many particles again.
-    pub surplus: f64,
+    pub extra_rate: f64,
     /// The particles that the host's bursts add.
     pub extra: f64,
 }
@@ -53,34 +53,38 @@ impl Capacity {
         let alive = |index: usize| estimate.alive(resolved, index);
         let in_group = |index: usize, group: usize| emitters[index].carrier_group == Some(group);
         let groups = || (0..emitters.len()).filter(|&index| in_group(index, index));
-        let alive_in_group = |group| (0..emitters.len()).filter(|&index| in_group(index, group)).map(alive).sum();
+        let alive_in_group =
+            |group| (0..emitters.len()).filter(|&index| in_group(index, group)).map(alive).sum();
         let emitting: Vec<_> = groups().filter(|&index| emitters[index].emits.is_some()).collect();
 
-        let or_default =
-            |most: u32, limit: u32| if most == 0 { Self::BURST_ONLY_CARRIERS.min(limit) } else { most };
+        let or_default = |most: u32, limit: u32| {
+            if most == 0 { Self::BURST_ONLY_CARRIERS.min(limit) } else { most }
+        };
         let carrier_quota = match template.carrier_capacity {
             Some(capacity) => capacity.checked_div(emitting.len() as u32).unwrap_or(0),
             None => {
                 let most = emitting.iter().copied().map(alive_in_group).fold(0.0, f64::max);
                 let limit = f64::from(limits::CARRIER_QUOTA) / emitting.len() as f64;
-                derive_capacity("carrier_capacity", most, limit).map(|most| or_default(most, limit as u32))?
+                derive_capacity("carrier_capacity", most, limit)
+                    .map(|most| or_default(most, limit as u32))?
             }
         };
-        let mut holds = vec![0; emitters.len()];
+        let mut carrier_quotas = vec![0; emitters.len()];
         for index in groups() {
-            holds[index] = match &emitters[index].authored.carries {
-                Some(cargo) => {
-                    cargo.capacity().min(or_default(f64::ceil(alive_in_group(index)) as u32, u32::MAX))
-                }
+            carrier_quotas[index] = match &emitters[index].authored.carries {
+                Some(cargo) => cargo
+                    .capacity()
+                    .min(or_default(f64::ceil(alive_in_group(index)) as u32, u32::MAX)),
                 None => carrier_quota,
             };
         }
-        let carriers = holds.iter().fold(0, |sum: u32, quota| sum.saturating_add(*quota));
+        let carriers = carrier_quotas.iter().fold(0, |sum: u32, quota| sum.saturating_add(*quota));
         at_most("the capacity for carriers", carriers, limits::CARRIER_QUOTA)
             .map_err(|error| error.at("carrier_capacity"))?;
 
         let (mut peak, mut per_distance) = (0.0, 0.0);
-        for (index, emitter) in emitters.iter().enumerate().filter(|(_, emitter)| emitter.carrier_group.is_none())
+        for (index, emitter) in
+            emitters.iter().enumerate().filter(|(_, emitter)| emitter.carrier_group.is_none())
         {
             match &emitter.authored.emission {
                 Emission::Distance(amount) if !emitter.emitted && !resolved.carried => {
@@ -94,7 +98,8 @@ impl Capacity {
             && (template.capacity.is_some() || template.carrier_capacity.is_some())
         {
             // The lingering trails of dead carriers take slots too, and the carrier quota does not limit them.
-            let carriers = (0..emitters.len()).filter(|&index| emitters[index].carrier_group.is_some());
+            let carriers =
+                (0..emitters.len()).filter(|&index| emitters[index].carrier_group.is_some());
             peak += carriers.map(alive).sum::<f64>();
         }
         if (per_distance > 0.0 || peak == 0.0) && finds_neighbours {
@@ -107,18 +112,17 @@ impl Capacity {
             None if per_distance > 0.0 => {
                 derive_capacity("capacity", peak, limits::QUOTA.into())?.max(limits::DISTANCE_QUOTA)
             }
-            None => derive_capacity("capacity", peak, limits::QUOTA.into()).map(|peak| {
-                if chained { peak.max(limits::CHAIN_QUOTA) } else { limits::QUOTA }
-            })?,
+            None => derive_capacity("capacity", peak, limits::QUOTA.into())
+                .map(|peak| if chained { peak.max(limits::CHAIN_QUOTA) } else { limits::QUOTA })?,
         };
         at_most("the capacity", quota, limits::QUOTA).map_err(|error| error.at("capacity"))?;
         let longest_stay = estimate.longest_stay(resolved);
-        let capacity = Self { quota, holds, carriers, longest_stay, peak, per_distance };
+        let capacity = Self { quota, carrier_quotas, carriers, longest_stay, peak, per_distance };
         if chained {
             let most = if capacity.travels() {
                 quota
             } else {
-                capacity.slots(quota, ExtraLoad::default())
+                capacity.slots(quota, HostActivity::default())
             };
             at_most("the capacity of a template with a `Chain`", most, limits::CHAIN_QUOTA)?;
         }
@@ -126,14 +130,18 @@ impl Capacity {
     }
 
     /// How many slots an instance with this quota needs, including those for carriers.
-    pub fn slots(&self, quota: u32, ExtraLoad { distance, surplus, extra }: ExtraLoad) -> u32 {
-        let peak = (self.peak + self.per_distance * distance) * (1.0 + surplus) + extra;
+    pub fn slots(
+        &self,
+        quota: u32,
+        HostActivity { distance, extra_rate, extra }: HostActivity,
+    ) -> u32 {
+        let peak = (self.peak + self.per_distance * distance) * (1.0 + extra_rate) + extra;
         peak.ceil().min(quota.into()) as u32 + self.carriers
     }
 
     /// The slots of an instance that the host leaves alone. If it needs none, this is a guess at the host's bursts.
     pub fn usual_slots(&self) -> u32 {
-        Some(self.slots(self.quota, ExtraLoad::default()))
+        Some(self.slots(self.quota, HostActivity::default()))
             .filter(|slots| *slots > 0)
             .unwrap_or(Self::BURST_ONLY_PARTICLES)
     }
@@ -145,17 +153,23 @@ impl Capacity {
 }
 
 /// For each template, the most particles that one extra birth from the effect's emitter at `emitter_index` leads to.
-pub(super) fn offspring(effect: &Effect, templates: &[ResolvedTemplate], emitter_index: usize) -> Vec<f64> {
-    let [without, with] = [None, Some(emitter_index)].map(|extra| BirthEstimate::new(effect, templates, extra));
+pub(super) fn descendants(
+    effect: &Effect,
+    templates: &[ResolvedTemplate],
+    emitter_index: usize,
+) -> Vec<f64> {
+    let [without, with] =
+        [None, Some(emitter_index)].map(|extra| BirthEstimate::new(effect, templates, extra));
     let added = |resolved: &ResolvedTemplate| -> f64 {
-        let added_by = |(index, emitter): (usize, &ResolvedEmitter)| match &emitter.authored.emission {
-            _ if emitter.carrier_group.is_some() => 0.0,
-            Emission::Distance(_) if !emitter.emitted && !resolved.carried => {
-                with.spawned(resolved, index) - without.spawned(resolved, index)
-                    + f64::from(emitter.index == emitter_index)
-            }
-            _ => with.alive(resolved, index) - without.alive(resolved, index),
-        };
+        let added_by =
+            |(index, emitter): (usize, &ResolvedEmitter)| match &emitter.authored.emission {
+                _ if emitter.carrier_group.is_some() => 0.0,
+                Emission::Distance(_) if !emitter.emitted && !resolved.carried => {
+                    with.spawned(resolved, index) - without.spawned(resolved, index)
+                        + f64::from(emitter.index == emitter_index)
+                }
+                _ => with.alive(resolved, index) - without.alive(resolved, index),
+            };
         resolved.emitters.iter().enumerate().map(added_by).sum()
     };
     templates.iter().map(added).collect()

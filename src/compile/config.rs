@@ -3,7 +3,7 @@
 use glam::Vec4;
 
 use super::resolve::ResolvedTemplate;
-use super::{Capacity, ExtraLoad};
+use super::{Capacity, HostActivity};
 use crate::abi::TemplateConfig;
 use crate::effect::{Action, Space};
 use crate::limits;
@@ -44,7 +44,7 @@ impl TemplateConfig {
             || emitters
                 .iter()
                 .any(|emitter| emitter.authored.redraws || emitter.authored.carries.is_some());
-        let buckets = capacity.slots(capacity.quota, ExtraLoad::default()).clamp(1, 1 << 24);
+        let buckets = capacity.slots(capacity.quota, HostActivity::default()).clamp(1, 1 << 24);
         Ok(Self {
             stateful: stateful.into(),
             carried: (*carried).into(),
@@ -85,7 +85,8 @@ impl NeighbourConfig {
         lists: &OpLists,
     ) -> Result<Self, CompileError> {
         let carries = resolved.emitters.iter().any(|emitter| emitter.authored.carries.is_some());
-        if resolved.authored.space == Space::Local && (carries || resolved.attached().next().is_some())
+        if resolved.authored.space == Space::Local
+            && (carries || resolved.attached().next().is_some())
         {
             return Err(CompileError::from("in local space, nothing can be carried or attached")
                 .at("space"));

@@ -4,7 +4,9 @@ use std::cell::Cell;
 
 use super::action_edges::{ActionEdge, ActionTarget};
 use super::resolve::{ResolvedEmitter, ResolvedTemplate};
-use crate::effect::{Action, Effect, Emission, Emitter, Inherited, Repeat, StepOrder, Test, Value, When};
+use crate::effect::{
+    Action, Effect, Emission, Emitter, Inherited, Repeat, StepOrder, Test, Value, When,
+};
 use crate::limits;
 
 /// Stands for a count with no bound. It is finite because infinity times a rate of 0 would be NaN.
@@ -47,7 +49,11 @@ pub(super) struct BirthEstimate<'a> {
 impl<'a> BirthEstimate<'a> {
     const MOST_VISITS: u32 = 256;
 
-    pub fn new(effect: &'a Effect, templates: &'a [ResolvedTemplate<'a>], extra_birth: Option<usize>) -> Self {
+    pub fn new(
+        effect: &'a Effect,
+        templates: &'a [ResolvedTemplate<'a>],
+        extra_birth: Option<usize>,
+    ) -> Self {
         let steps = |resolved: &ResolvedTemplate| match resolved.steps() {
             Some((shortest, longest)) => [shortest, shortest, longest],
             None => {
@@ -174,8 +180,11 @@ impl<'a> BirthEstimate<'a> {
     fn timer_births(&self, resolved: &ResolvedTemplate, index: usize, window: f64) -> f64 {
         let emitter = &resolved.emitters[index];
         if emitter.emitted {
-            let carriers =
-                resolved.emitters.iter().enumerate().filter(|(_, parent)| parent.emits == Some(index));
+            let carriers = resolved
+                .emitters
+                .iter()
+                .enumerate()
+                .filter(|(_, parent)| parent.emits == Some(index));
             let on_carriers = carriers.map(|(parent, carrier)| {
                 let life = self.countdown(self.life(resolved, carrier));
                 self.births(resolved, parent, window + life)
@@ -186,10 +195,11 @@ impl<'a> BirthEstimate<'a> {
         // The emitters of a carried template run on past the timeline's end.
         let timeline = self.effect.timeline.filter(|_| !resolved.carried);
         let lap = timeline.map_or(f64::MAX, |timeline| timeline.length.into());
-        let in_one_lap = self.in_one_run(emitter.authored, window.min(lap + 2.0 * self.longest_step));
-        let restarts = resolved
-            .incoming()
-            .filter(|edge| matches!(edge.part, ActionTarget::Emitter(target, _) if target == index));
+        let in_one_lap =
+            self.in_one_run(emitter.authored, window.min(lap + 2.0 * self.longest_step));
+        let restarts = resolved.incoming().filter(
+            |edge| matches!(edge.part, ActionTarget::Emitter(target, _) if target == index),
+        );
         let runs = self.laps(window) + restarts.map(|edge| self.firings(edge, window)).sum::<f64>();
         match &emitter.authored.emission {
             Emission::Rate(rate) => (in_one_lap * runs).min(upper_bound(rate) * window + 3.0),
@@ -201,7 +211,8 @@ impl<'a> BirthEstimate<'a> {
     /// The most births in `window` seconds from one copy of an emitter that is not restarted.
     fn in_one_run(&self, emitter: &Emitter, window: f64) -> f64 {
         let amount = upper_bound(emitter.emission.amount());
-        let duration = emitter.duration.as_ref().map(|duration| self.countdown(duration.bounds().1));
+        let duration =
+            emitter.duration.as_ref().map(|duration| self.countdown(duration.bounds().1));
         let until_off = window.min(duration.unwrap_or(window));
         let repeats = |window: f64, steps: f64| {
             emitter.pause.as_ref().map_or(1.0, |pause| {

@@ -66,8 +66,9 @@ impl LoweredTemplate {
             let mask = resolved.mask(|emitter| emitter.authored.fields.contains(&field.name));
             if mask != 0 {
                 let timeline = resolved.effect.timeline;
-                let compiled = CompiledField::new(field, timeline, index, &mut ops.values, &mut ops.grids)
-                    .map_err(|error| error.within("field", index, &field.name))?;
+                let compiled =
+                    CompiledField::new(field, timeline, index, &mut ops.values, &mut ops.grids)
+                        .map_err(|error| error.within("field", index, &field.name))?;
                 fields.push((mask, compiled));
             }
         }

@@ -23,7 +23,7 @@ mod trigger;
 use std::sync::Arc;
 
 pub(crate) use billboard::CompiledBillboard;
-pub(crate) use capacity::{Capacity, ExtraLoad};
+pub(crate) use capacity::{Capacity, HostActivity};
 pub(crate) use config::NeighbourConfig;
 pub(crate) use layout::Layout;
 pub(crate) use model::CompiledModel;
@@ -56,7 +56,7 @@ pub(crate) struct CompiledEffect {
     /// particles than leaving it on.
     pub steady: Vec<bool>,
     pub spawn_graph: SpawnGraph,
-    /// The effect as it was written, for [`CompiledEffect::offspring`]. It is kept only if one particle can lead to
+    /// The effect as it was written, for [`CompiledEffect::descendants`]. It is kept only if one particle can lead to
     /// others.
     authored: Option<Arc<Effect>>,
     pub templates: Vec<Arc<CompiledTemplate>>,
@@ -66,7 +66,7 @@ pub(crate) struct CompiledEffect {
 
 impl CompiledEffect {
     /// Finds the template of one of the effect's emitters, and the emitter's index within that template.
-    pub fn place_of(&self, emitter: usize) -> Option<(&CompiledTemplate, u32)> {
+    pub fn find_emitter(&self, emitter: usize) -> Option<(&CompiledTemplate, u32)> {
         self.templates.iter().find_map(|template| {
             let index = template.emitter_indices.iter().position(|&index| index == emitter)?;
             Some((&**template, index as u32))
@@ -74,9 +74,13 @@ impl CompiledEffect {
     }
 
     /// For each template, the most particles that one particle from `emitter` can lead to, counting that particle.
-    pub fn offspring(&self, emitter: usize) -> Vec<f64> {
+    pub fn descendants(&self, emitter: usize) -> Vec<f64> {
         let estimate = self.authored.as_ref().and_then(|effect| {
-            Some(capacity::offspring(effect, &ResolvedTemplate::resolve_all(effect).ok()?, emitter))
+            Some(capacity::descendants(
+                effect,
+                &ResolvedTemplate::resolve_all(effect).ok()?,
+                emitter,
+            ))
         });
         estimate.unwrap_or_else(|| {
             self.templates
@@ -87,12 +91,13 @@ impl CompiledEffect {
     }
 
     /// Whether this effect's instances can switch to `other` and keep their particles.
-    pub fn stores_as(&self, other: &Self) -> bool {
-        let timing = |effect: &Self| (effect.stepping, effect.timeline, effect.time_scale, effect.warm_up);
+    pub fn has_same_storage(&self, other: &Self) -> bool {
+        let timing =
+            |effect: &Self| (effect.stepping, effect.timeline, effect.time_scale, effect.warm_up);
         timing(self) == timing(other)
             && self.populations == other.populations
             && self.templates.len() == other.templates.len()
-            && self.templates.iter().zip(&other.templates).all(|(a, b)| a.stores_as(b))
+            && self.templates.iter().zip(&other.templates).all(|(a, b)| a.has_same_storage(b))
     }
 
     /// How many extra rounds carried systems need after a step of `length` seconds.
@@ -138,7 +143,8 @@ pub(crate) fn lower(effect: &Effect) -> Result<CompiledEffect, CompileError> {
             .map_err(|error| error.within("field", index, &field.name))?;
     }
     let (parameters, spawn_graph) = (ParameterNames::default(), SpawnGraph::new(&resolved));
-    let templates = resolved.iter().map(|template| CompiledTemplate::new(template, &estimate, &parameters));
+    let templates =
+        resolved.iter().map(|template| CompiledTemplate::new(template, &estimate, &parameters));
     let mut templates: Vec<_> = templates.collect::<Result<_, _>>()?;
     let populations = sub_effects.lay_out(&resolved, &mut templates)?;
     Ok(CompiledEffect {
@@ -146,13 +152,17 @@ pub(crate) fn lower(effect: &Effect) -> Result<CompiledEffect, CompileError> {
         timeline: effect.timeline,
         time_scale: effect.time_scale,
         warm_up: effect.warm_up,
-        longest_stay: templates.iter().map(|template| template.capacity.longest_stay).fold(0.0, f64::max),
+        longest_stay: templates
+            .iter()
+            .map(|template| template.capacity.longest_stay)
+            .fold(0.0, f64::max),
         sleeps_after: effect.sleeps_after,
         parameters: parameters.finish(),
         emitter_names: effect.emitters.iter().map(|emitter| emitter.name.clone()).collect(),
         steady: effect.emitters.iter().map(is_steady).collect(),
         spawn_graph,
-        authored: (spawn_graph.generations > 1 || spawn_graph.endless).then(|| effect.clone().into()),
+        authored: (spawn_graph.generations > 1 || spawn_graph.endless)
+            .then(|| effect.clone().into()),
         templates: templates.into_iter().map(Arc::new).collect(),
         populations,
     })

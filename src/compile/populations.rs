@@ -39,19 +39,24 @@ impl SubEffects {
         let names: Vec<_> = templates.iter().map(|resolved| &resolved.authored.name[..]).collect();
         for resolved in templates {
             for (index, emitter) in resolved.emitters.iter().enumerate() {
-                let cargo =
-                    emitter.authored.carries.as_ref().filter(|_| emitter.carrier_group == Some(index));
+                let cargo = emitter
+                    .authored
+                    .carries
+                    .as_ref()
+                    .filter(|_| emitter.carrier_group == Some(index));
                 let Some(cargo) = cargo.filter(|cargo| cargo.affector().is_none()) else {
                     continue;
                 };
-                let sub_effect =
-                    sub_effects.find_or_add(cargo, &names).map_err(|error| emitter.locate(error.at("carries")))?;
+                let sub_effect = sub_effects
+                    .find_or_add(cargo, &names)
+                    .map_err(|error| emitter.locate(error.at("carries")))?;
                 sub_effects.carries[resolved.index].push((index, sub_effect));
             }
         }
         for (resolved, carries) in templates.iter().zip(&sub_effects.carries) {
-            if let Some((index, _)) =
-                carries.iter().find(|(_, sub_effect)| sub_effects.reaches(*sub_effect, resolved.index))
+            if let Some((index, _)) = carries
+                .iter()
+                .find(|(_, sub_effect)| sub_effects.reaches(*sub_effect, resolved.index))
             {
                 let error = CompileError::from("what it carries leads back to its own template");
                 return Err(resolved.emitters[*index].locate(error.at("carries")));
@@ -67,7 +72,8 @@ impl SubEffects {
         templates.sort_unstable();
         templates.dedup();
         let new = SubEffect { templates, is_system: matches!(cargo, Cargo::System { .. }) };
-        let overlaps = |known: &SubEffect| known.templates.iter().any(|index| new.templates.contains(index));
+        let overlaps =
+            |known: &SubEffect| known.templates.iter().any(|index| new.templates.contains(index));
         match self.list.iter().position(overlaps) {
             _ if new.templates.is_empty() => Err("it names no template".into()),
             Some(index) if self.list[index] == new => Ok(index),
@@ -83,7 +89,9 @@ impl SubEffects {
     fn reaches(&self, sub_effect: usize, template: usize) -> bool {
         let (mut found, mut next) = (vec![sub_effect], 0);
         while let Some(&sub_effect) = found.get(next) {
-            for &(_, inner) in self.list[sub_effect].templates.iter().flat_map(|&index| &self.carries[index]) {
+            for &(_, inner) in
+                self.list[sub_effect].templates.iter().flat_map(|&index| &self.carries[index])
+            {
                 found.extend((!found.contains(&inner)).then_some(inner));
             }
             next += 1;
@@ -115,7 +123,8 @@ impl SubEffects {
             return Ok(block.clone());
         }
         let sub_effect = &self.list[index];
-        let mut block: Vec<_> = sub_effect.templates.iter().map(|&template| (template, false)).collect();
+        let mut block: Vec<_> =
+            sub_effect.templates.iter().map(|&template| (template, false)).collect();
         for (offset, &template) in sub_effect.templates.iter().enumerate() {
             for &(emitter, inner) in &self.carries[template] {
                 let copy = self.block(inner, templates, compiled, blocks)?;
@@ -131,8 +140,11 @@ impl SubEffects {
                     block.len() + added,
                     limits::COPIES,
                 )
-                .map_err(|error| templates[template].emitters[emitter].locate(error.at("carries")))?;
-                let entries = copy.iter().map(|&(template, nested)| (template, nested || *is_system));
+                .map_err(|error| {
+                    templates[template].emitters[emitter].locate(error.at("carries"))
+                })?;
+                let entries =
+                    copy.iter().map(|&(template, nested)| (template, nested || *is_system));
                 block.extend(entries.cycle().take(added));
             }
         }

@@ -71,9 +71,16 @@ impl CompiledRenderer {
             .cloned()
             .unwrap_or(Material { passes: Vec::new(), ..Material::default() });
         at_most("the number of passes", material.passes.len(), limits::PARTS)?;
-        material.passes.iter_mut().try_for_each(prepare_pass).map_err(|error| error.at("material"))?;
+        material
+            .passes
+            .iter_mut()
+            .try_for_each(prepare_pass)
+            .map_err(|error| error.at("material"))?;
         let link = |pass: &Pass| {
-            pass.shader.as_ref().map(|shader| Contract::FRAGMENT.link(&shader.code, "user_")).transpose()
+            pass.shader
+                .as_ref()
+                .map(|shader| Contract::FRAGMENT.link(&shader.code, "user_"))
+                .transpose()
         };
         let shaders: Result<_, _> = material.passes.iter().map(link).collect();
         let shaders = shaders.map_err(|error| error.at("material"))?;
@@ -87,7 +94,8 @@ impl CompiledRenderer {
         let unused = RendererUniform::new(&Default::default(), linear)?;
         let (layer, sorting, billboard, geometry) = match renderer {
             Renderer::Billboard(billboard) => {
-                let geometry = Geometry::Billboard(CompiledBillboard::new(billboard, resolved, spins));
+                let geometry =
+                    Geometry::Billboard(CompiledBillboard::new(billboard, resolved, spins));
                 let uniform = RendererUniform::new(billboard, linear)?;
                 (billboard.layer, billboard.sorting, uniform, geometry)
             }
@@ -96,7 +104,12 @@ impl CompiledRenderer {
                     let layers = material.passes.iter_mut().flat_map(|pass| &mut pass.layers);
                     layers.for_each(|layer| layer.address[0] = Address::Wrap);
                 }
-                (trail.layer, trail.sorting, unused, Geometry::Trail(CompiledTrail::new(trail, values)?))
+                (
+                    trail.layer,
+                    trail.sorting,
+                    unused,
+                    Geometry::Trail(CompiledTrail::new(trail, values)?),
+                )
             }
             Renderer::Beam(beam) => {
                 (beam.layer, beam.sorting, unused, Geometry::Beam(CompiledBeam::new(beam, values)?))
@@ -104,7 +117,12 @@ impl CompiledRenderer {
             Renderer::Model(model) => {
                 in_range(model.light.to_array())?;
                 let lit = RendererUniform { direction: model.light, ..unused };
-                (model.layer, model.sorting, lit, Geometry::Model(CompiledModel::new(model, values)?))
+                (
+                    model.layer,
+                    model.sorting,
+                    lit,
+                    Geometry::Model(CompiledModel::new(model, values)?),
+                )
             }
             Renderer::Light(light) => {
                 (0, Sorting::None, unused, Geometry::Light(model::light_rows(light, values)?))

@@ -101,7 +101,8 @@ impl<'a> ResolvedTemplate<'a> {
                 ("", _) if !names.contains(&"") => Err("it must name its `template`".into()),
                 (name, _) => find("template", name, &names),
             };
-            templates[template.map_err(|error| locate(error.at("template")))?].add_emitter(index, emitter);
+            templates[template.map_err(|error| locate(error.at("template")))?]
+                .add_emitter(index, emitter);
         }
         templates.iter_mut().try_for_each(Self::link_carriers)?;
         timing::assign(&mut templates)?;
@@ -109,9 +110,12 @@ impl<'a> ResolvedTemplate<'a> {
         for edge in action_edges.iter() {
             let ActionTarget::Spawn(index, _) = edge.part else { continue };
             let emitter = &templates[edge.target].emitters[index];
-            let local = [edge.source, edge.target].map(|index| templates[index].authored.space == Space::Local);
+            let local = [edge.source, edge.target]
+                .map(|index| templates[index].authored.space == Space::Local);
             if emitter.follows_parent() && local[0] != local[1] {
-                let error = CompileError::from("its particles and their parents must both be in local space, or neither");
+                let error = CompileError::from(
+                    "its particles and their parents must both be in local space, or neither",
+                );
                 return Err(emitter.locate(error.at("follows")));
             }
             templates[edge.source].followed |= emitter.follows_parent();
@@ -181,7 +185,11 @@ impl<'a> ResolvedTemplate<'a> {
 
     /// A bit for each emitter that is `wanted`.
     pub fn mask(&self, wanted: impl Fn(&ResolvedEmitter) -> bool) -> u64 {
-        self.emitters.iter().enumerate().map(|(bit, emitter)| u64::from(wanted(emitter)) << bit).sum()
+        self.emitters
+            .iter()
+            .enumerate()
+            .map(|(bit, emitter)| u64::from(wanted(emitter)) << bit)
+            .sum()
     }
 
     /// The template's shortest and longest step, in seconds of its own clock. `None` if steps vary with the frame time.
@@ -201,7 +209,8 @@ impl<'a> ResolvedTemplate<'a> {
 
     /// A bit for each emitter with one of these names.
     pub fn mask_named<'b>(&self, names: impl IntoIterator<Item = &'b String>) -> u64 {
-        let masks = names.into_iter().map(|name| self.mask(|emitter| emitter.authored.name == *name));
+        let masks =
+            names.into_iter().map(|name| self.mask(|emitter| emitter.authored.name == *name));
         masks.fold(0, |union, mask| union | mask)
     }
 
@@ -245,10 +254,11 @@ impl<'a> ResolvedTemplate<'a> {
     pub fn resolved_affectors(&self) -> impl Iterator<Item = ResolvedAffector<'a>> {
         let affectors = &self.authored.affectors;
         let resolve = move |(index, authored): (usize, &'a Affector)| {
-            let is_its_name = |name: &str| affectors.iter().position(|other| other.name() == name) == Some(index);
-            let switched = self
-                .incoming()
-                .any(|edge| matches!(edge.part, ActionTarget::Affector(target, _) if target == index));
+            let is_its_name =
+                |name: &str| affectors.iter().position(|other| other.name() == name) == Some(index);
+            let switched = self.incoming().any(
+                |edge| matches!(edge.part, ActionTarget::Affector(target, _) if target == index),
+            );
             let carried = |emitter: &ResolvedEmitter| {
                 emitter.authored.carries.as_ref().and_then(Cargo::affector).is_some_and(is_its_name)
             };
@@ -258,7 +268,9 @@ impl<'a> ResolvedTemplate<'a> {
                 plain: authored.plain(),
                 runs: switched || authored.starts_on(),
                 switched,
-                applied: self.actions().any(|action| matches!(action, Action::Apply(name) if is_its_name(name))),
+                applied: self
+                    .actions()
+                    .any(|action| matches!(action, Action::Apply(name) if is_its_name(name))),
                 carriers: self.mask(carried),
             }
         };
@@ -268,7 +280,11 @@ impl<'a> ResolvedTemplate<'a> {
 
     /// The affectors that the host attaches, with their indices, in the order that a population stores their positions.
     pub fn attached(&self) -> impl Iterator<Item = (usize, &'a Affector)> + use<'a> {
-        self.authored.affectors.iter().enumerate().filter(|(_, affector)| affector.attachment().is_some())
+        self.authored
+            .affectors
+            .iter()
+            .enumerate()
+            .filter(|(_, affector)| affector.attachment().is_some())
     }
 
     pub fn trail(&self) -> Option<&'a Trail> {

@@ -12,13 +12,15 @@ pub(crate) struct SpawnGraph {
 
 impl SpawnGraph {
     pub(super) fn new(templates: &[ResolvedTemplate]) -> Self {
-        let mut children = vec![Vec::new(); templates.iter().map(|template| template.emitters.len()).sum()];
+        let mut children =
+            vec![Vec::new(); templates.iter().map(|template| template.emitters.len()).sum()];
         let mut spawns_without_parent = false;
         for resolved in templates {
             for emitter in &resolved.emitters {
                 let cargo = emitter.authored.carries.iter().flat_map(|cargo| cargo.templates());
-                let carried =
-                    cargo.flat_map(|name| templates.iter().filter(move |template| template.authored.name == *name));
+                let carried = cargo.flat_map(|name| {
+                    templates.iter().filter(move |template| template.authored.name == *name)
+                });
                 let emitted = emitter.emits.map(|index| &resolved.emitters[index]);
                 let descendants = carried.flat_map(|template| &template.emitters).chain(emitted);
                 children[emitter.index].extend(descendants.map(|child| child.index));
@@ -28,8 +30,10 @@ impl SpawnGraph {
                 let source = &templates[edge.source];
                 let trigger = &source.authored.triggers[edge.trigger];
                 spawns_without_parent |= !trigger.when.has_particle() && !source.carried;
-                for parent in
-                    source.emitters.iter().filter(|parent| !trigger.except.contains(&parent.authored.name))
+                for parent in source
+                    .emitters
+                    .iter()
+                    .filter(|parent| !trigger.except.contains(&parent.authored.name))
                 {
                     children[parent.index].push(resolved.emitters[emitter].index);
                 }
@@ -42,8 +46,7 @@ impl SpawnGraph {
         let mut roots: Vec<_> = (0..left).filter(|&emitter| parent_counts[emitter] == 0).collect();
         while !roots.is_empty() {
             (generations, left) = (generations + 1, left - roots.len());
-            for &child in
-                std::mem::take(&mut roots).iter().flat_map(|&emitter| &children[emitter])
+            for &child in std::mem::take(&mut roots).iter().flat_map(|&emitter| &children[emitter])
             {
                 parent_counts[child] -= 1;
                 roots.extend((parent_counts[child] == 0).then_some(child));

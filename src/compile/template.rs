@@ -78,8 +78,9 @@ impl CompiledTemplate {
         let &ResolvedTemplate { effect, authored, index, .. } = resolved;
         let locate = |error| resolved.locate(error);
         let mut lowered = LoweredTemplate::new(resolved, parameters)?;
-        let renderers = CompiledRenderer::for_template(resolved, lowered.spins(), &mut lowered.values)
-            .map_err(locate)?;
+        let renderers =
+            CompiledRenderer::for_template(resolved, lowered.spins(), &mut lowered.values)
+                .map_err(locate)?;
         let drawn = renderers.iter().map(CompiledRenderer::reads).collect();
         let ribbon_columns = renderers.iter().map(CompiledRenderer::columns).sum();
         let layout = Layout::new(&lowered.attribute_use(resolved, drawn), ribbon_columns);
@@ -101,7 +102,7 @@ impl CompiledTemplate {
             Capacity::new(resolved, estimate, neighbours.grid || neighbours.centre, chained)
                 .map_err(locate)?;
         for desc in emitter_descs.iter_mut().filter(|desc| desc.carrier_group != NONE) {
-            desc.carrier_quota = capacity.holds[desc.carrier_group as usize];
+            desc.carrier_quota = capacity.carrier_quotas[desc.carrier_group as usize];
         }
         Ok(Self {
             label: format!("{} {}", effect.name, part("template", index, &authored.name)),
@@ -121,7 +122,8 @@ impl CompiledTemplate {
             neighbours,
             attached: resolved.attached().map(|(_, affector)| affector.name().into()).collect(),
             clears: effect.timeline.is_some_and(|timeline| timeline.clears && !timeline.looping),
-            unseen: resolved.mask(|emitter| emitter.carrier_group.is_some() && !authored.shows_carriers),
+            unseen: resolved
+                .mask(|emitter| emitter.carrier_group.is_some() && !authored.shows_carriers),
             layout,
             capacity,
             sharing: authored.sharing,
@@ -158,15 +160,14 @@ impl CompiledTemplate {
     }
 
     /// Whether `other` stores particles and state in the same way, so that it can take over this template's.
-    pub fn stores_as(&self, other: &Self) -> bool {
+    pub fn has_same_storage(&self, other: &Self) -> bool {
         let storage = |template: &Self| {
             let Self { layout, emitter_descs, triggers, config, .. } = template;
             let carriers: Vec<_> = emitter_descs
                 .iter()
                 .map(|desc| (desc.carrier_group, desc.carrier_quota, desc.emits, desc.emitted))
                 .collect();
-            let events: Vec<_> =
-                triggers.trigger_descs.iter().map(|desc| desc.capacity).collect();
+            let events: Vec<_> = triggers.trigger_descs.iter().map(|desc| desc.capacity).collect();
             let records = template.renderers.iter().map(CompiledRenderer::record_length).max();
             let trail = template.trail().map(|trail| (trail.nodes, trail.lingers));
             (
@@ -190,7 +191,7 @@ impl CompiledTemplate {
     }
 
     /// Whether the pool can be split over several buffers. It can if no particle needs another's slot or rank.
-    pub fn is_divisible(&self) -> bool {
+    pub fn can_be_segmented(&self) -> bool {
         !self.ranked() && !self.neighbours.neighbour_slots() && self.capacity.carriers == 0
     }
 

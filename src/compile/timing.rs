@@ -68,7 +68,10 @@ pub(super) fn assign(templates: &mut [ResolvedTemplate]) -> Result<(), CompileEr
                 }
                 _ => timing,
             };
-            for carried in templates.iter_mut().filter(|carried| cargo.templates().contains(&carried.authored.name)) {
+            for carried in templates
+                .iter_mut()
+                .filter(|carried| cargo.templates().contains(&carried.authored.name))
+            {
                 if !reached.contains(&carried.index) {
                     carried.timing = timing;
                     reached.push(carried.index);

@@ -6,7 +6,7 @@ use super::{CompileError, bounded};
 use crate::effect::{Beam, Mapping, Trail};
 use crate::limits;
 use crate::ops::affectors::tick_rate;
-use crate::ops::{ CompiledGradient, Rows, Scalar, Values, at_most, parts};
+use crate::ops::{CompiledGradient, Rows, Scalar, Values, at_most, parts};
 
 #[derive(Clone, Debug)]
 pub(crate) struct CompiledTrail {

@@ -17,9 +17,9 @@ use crate::ops::{Builder, Op, actions, in_range, parts};
 pub(crate) enum Condition {
     Flags(u32),
     Alive,
-    Age { relation: CompareOp, bound: f32 },
-    Position { relations: [CompareOp; 3], bounds: Vec3 },
-    Speed { relation: CompareOp, bound: f32 },
+    Age { comparison: CompareOp, bound: f32 },
+    Position { comparisons: [CompareOp; 3], bounds: Vec3 },
+    Speed { comparison: CompareOp, bound: f32 },
     Full,
 }
 
@@ -67,7 +67,7 @@ impl Triggers {
         for (index, (trigger, test)) in
             resolved.authored.triggers.iter().zip(&triggers.particle_tests).enumerate()
         {
-            let desc =  trigger_desc(trigger, test, capacity, triggers.events)
+            let desc = trigger_desc(trigger, test, capacity, triggers.events)
                 .map_err(|error| error.within("trigger", index, &trigger.name))?;
             triggers.events += desc.capacity;
             triggers.trigger_descs.push(desc);
@@ -83,7 +83,7 @@ impl Triggers {
     /// trigger had fired, so that the condition is true for it in only one step.
     pub fn crossings(&self) -> impl Iterator<Item = (Condition, u32)> {
         let crosses = |condition: &Condition| {
-            matches!(condition, Condition::Age { relation: CompareOp::At, .. })
+            matches!(condition, Condition::Age { comparison: CompareOp::At, .. })
         };
         self.particle_tests.iter().zip(0..).filter_map(move |(particle_test, trigger)| {
             Some((particle_test.condition.filter(crosses)?, trigger))
@@ -95,7 +95,7 @@ impl Triggers {
     }
 }
 
-fn relation(test: Option<Test>) -> (CompareOp, f32) {
+fn comparison(test: Option<Test>) -> (CompareOp, f32) {
     match test {
         None => (CompareOp::Absent, 0.0),
         Some(Test::Below(value)) => (CompareOp::Below, value),
@@ -106,9 +106,9 @@ fn relation(test: Option<Test>) -> (CompareOp, f32) {
 
 fn condition(when: When, ops: &mut Builder) -> Option<Condition> {
     let mut checked = |test| {
-        let (relation, bound) = relation(test);
+        let (comparison, bound) = comparison(test);
         ops.admit(&bound);
-        (relation, bound)
+        (comparison, bound)
     };
     Some(match when {
         When::Birth | When::Count(_) => Condition::Flags(flags::BORN),
@@ -120,17 +120,17 @@ fn condition(when: When, ops: &mut Builder) -> Option<Condition> {
         }
         When::Alive | When::During(_) => Condition::Alive,
         When::Age(test) => {
-            let (relation, bound) = checked(Some(test));
-            Condition::Age { relation, bound }
+            let (comparison, bound) = checked(Some(test));
+            Condition::Age { comparison, bound }
         }
         When::Speed(test) => {
-            let (relation, bound) = checked(Some(test));
-            Condition::Speed { relation, bound }
+            let (comparison, bound) = checked(Some(test));
+            Condition::Speed { comparison, bound }
         }
         When::Position { x, y, z } => {
             let tests = [x, y, z].map(checked);
             Condition::Position {
-                relations: tests.map(|test| test.0),
+                comparisons: tests.map(|test| test.0),
                 bounds: tests.map(|test| test.1).into(),
             }
         }
@@ -219,7 +219,7 @@ fn trigger_desc(
     first_event: u32,
 ) -> Result<TriggerDesc, CompileError> {
     bounded("interval", trigger.interval, 0.0..=limits::MAGNITUDE)?;
-    let (subject, timed) = match trigger.when {
+    let (scope, timed) = match trigger.when {
         When::During(test) => (TriggerScope::Either, Some(test)),
         When::Time(test) => (TriggerScope::Template, Some(test)),
         When::Step => (TriggerScope::Template, None),
@@ -230,7 +230,7 @@ fn trigger_desc(
         When::Count(test) => birth_range(test)?,
         _ => (0, NONE),
     };
-    let (relation, time) = relation(timed);
+    let (comparison, time) = comparison(timed);
     in_range([time])?;
     let once = trigger.repeat == Repeat::Once;
     let usual = match capacity.travels() {
@@ -244,7 +244,7 @@ fn trigger_desc(
     };
     bounded("capacity", capacity, u32::from(particle_test.posts)..=limits::EVENTS)?;
     Ok(TriggerDesc {
-        subject,
+        scope,
         enabled: trigger.enabled.into(),
         once: once.into(),
         rate: if trigger.interval > 0.0 {
@@ -253,7 +253,7 @@ fn trigger_desc(
             0.0
         },
         chance: trigger.chance,
-        relation,
+        comparison,
         time,
         least,
         most,
@@ -264,9 +264,9 @@ fn trigger_desc(
         active_until: active_until(
             trigger,
             timed,
-            particle_test.posts && subject != TriggerScope::Either,
+            particle_test.posts && scope != TriggerScope::Either,
         )
-        .filter(|_| subject != TriggerScope::Particles)
+        .filter(|_| scope != TriggerScope::Particles)
         .unwrap_or(-1.0),
     })
 }
@@ -288,7 +288,7 @@ fn active_until(trigger: &Trigger, time: Option<Test>, posts: bool) -> Option<f3
 
 /// The range of birth numbers that pass a `Count` test. Births are numbered from 0, and the end is exclusive.
 fn birth_range(test: Test) -> Result<(u32, u32), CompileError> {
-    in_range([relation(Some(test)).1])?;
+    in_range([comparison(Some(test)).1])?;
     Ok(match test {
         Test::Below(count) => (0, (count.ceil() as u32).saturating_sub(1)),
         Test::Above(count) => (count as u32, NONE),

@@ -6,13 +6,17 @@ use std::sync::Arc;
 
 use glam::Vec4;
 
-use super::magnitudes::{FIELDS, Magnitudes, PopulationMagnitudes, of_vectors};
+use super::magnitudes::{COMPARED_AS_FIELDS, FIELDS, Magnitudes, PopulationMagnitudes, of_vectors};
 use super::{Difference, TOLERANCE};
-use crate::abi::{InspectedQuad, InstanceData, InstanceFrame, Particle, ViewUniform};
+use crate::abi::attribute::{PARENT_POPULATION, PARENT_SLOT};
+use crate::abi::{Attributes, InspectedQuad, InstanceData, InstanceFrame, Particle, ViewUniform};
 use crate::compile::{CompiledTemplate, Geometry};
 use crate::effect::{Sorting, Space};
 use crate::reference::{Expander, Expansion, Trails};
 use crate::{Event, Instance, ParticleLight, Quad};
+
+/// These say where the GPU keeps a parent, which the reference does in another way.
+const NOT_COMPARED: Attributes = Attributes::union(&[PARENT_POPULATION, PARENT_SLOT]);
 
 /// One population, as it was read from the GPU.
 pub(super) struct GpuPopulation<'a> {
@@ -23,6 +27,8 @@ pub(super) struct GpuPopulation<'a> {
     /// The trails that the reference's rules give for the GPU's particles.
     trails: &'a Trails,
     ranked: bool,
+    stored: Attributes,
+
     frame: InstanceFrame,
     /// In the order of their records.
     particles: Vec<Particle>,
@@ -44,6 +50,7 @@ impl<'a> GpuPopulation<'a> {
             instance: InstanceData::default(),
             trails,
             ranked: template.ranked(),
+            stored: template.layout.stored(),
             frame,
             particles,
         }
@@ -129,7 +136,7 @@ impl Comparison {
                 if population.ranked {
                     exactly("birth order", gpu.rank as usize, rank)?;
                 }
-                self.particle(gpu, cpu, &magnitudes.0[rank].1, &ceilings)
+                self.particle(gpu, cpu, population.stored, &magnitudes.0[rank].1, &ceilings)
             })
             .map_err(|difference| blame(cpu, difference))?;
             self.particles += 1;
@@ -141,6 +148,7 @@ impl Comparison {
         &mut self,
         gpu: &Particle,
         cpu: &Particle,
+        stored: Attributes,
         magnitudes: &Magnitudes,
         ceilings: &Magnitudes,
     ) -> Result<(), Difference> {
@@ -157,6 +165,23 @@ impl Comparison {
         for ((field, magnitude), ceiling) in FIELDS.iter().zip(magnitudes).zip(ceilings) {
             let [found, wanted] = [gpu, cpu].map(field.value);
             self.field(field.name, found, wanted, magnitude.min(*ceiling))?;
+        }
+        // Any other stored attribute may have been worked out from the position and the velocity.
+        let motion = magnitudes[0].max(magnitudes[1]);
+        for row in (stored - COMPARED_AS_FIELDS - NOT_COMPARED).rows() {
+            let [found, wanted] = [gpu, cpu].map(|p| row.read(p));
+            if row.is_float() {
+                let [found, wanted] =
+                    [found, wanted].map(|words| Vec4::from(words.map(f32::from_bits)));
+                self.field(
+                    row.name,
+                    found,
+                    wanted,
+                    motion.max(of_vectors([wanted.truncate()])).max(wanted.abs()),
+                )?;
+            } else {
+                exactly(row.name, found, wanted)?;
+            }
         }
         Ok(())
     }

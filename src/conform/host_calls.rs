@@ -109,7 +109,7 @@ impl CaseRun<'_> {
             rotation: Quat::from_rotation_x(1.0),
             offset: Vec3::ONE,
         };
-        let found = self.effect.place_of(emitter);
+        let found = self.effect.find_emitter(emitter);
         let can_burst = found.is_some_and(|(template, _)| template.config.carried == 0);
         let quality = if (40..60).contains(&step) { 0.4 } else { 1.0 };
         self.particles.set_quality(quality).and(self.reference.set_quality(quality))?;

@@ -6,7 +6,8 @@
 
 use glam::{Vec3, Vec4};
 
-use crate::abi::Particle;
+use crate::abi::attribute::*;
+use crate::abi::{Attributes, Particle};
 
 /// A value of a particle that may differ by rounding.
 pub(super) struct ComparedField {
@@ -67,6 +68,20 @@ pub(super) const FIELDS: [ComparedField; 9] = [
         },
     },
 ];
+
+/// The attributes beyond the core that [`FIELDS`] covers.
+pub(super) const COMPARED_AS_FIELDS: Attributes = Attributes::union(&[
+    COLOUR,
+    SIZE,
+    SIZE_FACTOR,
+    ORIENTATION,
+    SPIN,
+    SPIN_OFFSET,
+    DRIFT,
+    SHAKE,
+    TRAVEL_DIRECTION,
+    TRAVEL_SPEED,
+]);
 
 /// One particle's magnitudes, in the order of [`FIELDS`].
 pub(super) type Magnitudes = [Vec4; FIELDS.len()];

@@ -197,7 +197,8 @@ impl Runner {
         if let Some(Failure::Differs(Difference { step: seen @ 2.., .. })) = failure {
             let replayed =
                 self.play(&case, &reference_effect, &mut Comparison::default(), Some(seen - 1));
-            failure = replayed.err().filter(|failure| matches!(failure, Failure::Differs(_))).or(failure);
+            failure =
+                replayed.err().filter(|failure| matches!(failure, Failure::Differs(_))).or(failure);
         }
         Outcome {
             particles: comparison.particles,
@@ -224,6 +225,22 @@ mod tests {
         static RUNNER: LazyLock<Mutex<Runner>> =
             LazyLock::new(|| Mutex::new(Runner::new(&Gpu::open().unwrap()).unwrap()));
         RUNNER.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[test]
+    #[ignore = "scripts/test --full runs it"]
+    fn the_suite_runs_every_function_of_the_simulation() {
+        // The record of calls is a ninth storage buffer for some kernels.
+        let gpu = Gpu::open_with(&Gpu::instance(), None, |most| most).unwrap();
+        let mut not_run = crate::gpu::coverage::functions_not_run(&gpu, || {
+            let mut runner = Runner::new(&gpu).unwrap();
+            for case in suite().unwrap().iter().filter(|case| !case.name.starts_with("gallery/")) {
+                assert_eq!(runner.run(case).failure, None, "{}", case.name);
+            }
+        });
+        // Most drawing functions run in vertex and fragment shaders, which tests of pictures cover.
+        not_run.retain(|(_, module)| !module.starts_with("render::"));
+        assert!(not_run.is_empty(), "{not_run:#?}");
     }
 
     #[test]

@@ -25,7 +25,11 @@ pub(super) fn compare(
     let expected = coverage(&reference.quads(&camera)?, &camera);
     for (splats, drawn_as) in [(Splats::Never, "quads"), (Splats::Always, "splats")] {
         let image = draw(gpu, particles, &camera, splats)?;
-        let counts = image.rgba().iter().step_by(4).map(|red| red.saturating_add(RED_PER_QUAD / 2) / RED_PER_QUAD);
+        let counts = image
+            .rgba()
+            .iter()
+            .step_by(4)
+            .map(|red| red.saturating_add(RED_PER_QUAD / 2) / RED_PER_QUAD);
         for ((found, [least, most]), pixel) in counts.zip(&expected).zip(0..) {
             if !(least..=most).contains(&&found) {
                 let message = format!("{found} {drawn_as} cover it, not {least} to {most}");
@@ -46,8 +50,8 @@ fn coverage(quads: &[Quad], camera: &Camera) -> Vec<[u8; 2]> {
     for quad in quads {
         // The corners in clockwise order, with y pointing down.
         let corners = [0, 1, 3, 2].map(|corner| on_screen(quad.corners[corner]));
-        let [low, high] =
-            [Vec2::min, Vec2::max].map(|pick| corners.into_iter().fold(corners[0], pick).as_uvec2());
+        let [low, high] = [Vec2::min, Vec2::max]
+            .map(|pick| corners.into_iter().fold(corners[0], pick).as_uvec2());
         let span = |axis: usize| low[axis]..=high[axis].min(SIDE - 1);
         for pixel in span(1).flat_map(|y| span(0).map(move |x| uvec2(x, y))) {
             let inside = |side: usize| {

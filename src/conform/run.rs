@@ -57,8 +57,11 @@ impl Runner {
         let has_chaotic_trigger = |template: &CompiledTemplate| {
             run.chaotic && !template.triggers.trigger_descs.is_empty()
         };
-        let every_step =
-            run.effect.templates.iter().any(|template| template.has_history() || has_chaotic_trigger(template));
+        let every_step = run
+            .effect
+            .templates
+            .iter()
+            .any(|template| template.has_history() || has_chaotic_trigger(template));
         let stride = match (every_step_until, large, run.chaotic) {
             (None, true, _) => 64,
             (None, false, false) => 8,
@@ -195,7 +198,7 @@ impl CaseRun<'_> {
             {
                 if reference.stepped {
                     let frame = &reference.state.frame_of(&frame, &template.config, 0, 0.0);
-                    trails.lay(&particles, Step { template, frame, round: 0, inputs });
+                    trails.update(&particles, Step { template, frame, round: 0, inputs });
                 }
                 let mut population = GpuPopulation::new(
                     template,

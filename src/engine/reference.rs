@@ -177,7 +177,7 @@ impl Reference {
         let (rounds, bursts) = (instances.advance(simulation, dt), instances.take_bursts());
         simulation.step(instances, &self.collision_maps, &bursts, rounds);
 
-        let mut events = std::mem::take(&mut simulation.outcome.notices);
+        let mut events = std::mem::take(&mut simulation.outcome.events);
         let excess = events.drain(events.len().min(self.event_capacity as usize)..).count();
         let origin = |event: &HostEvent| {
             let state = instances.get(instances.handle(event.instance, event.generation)).ok()?;

@@ -142,7 +142,10 @@ impl Kernel {
         let constants = self.constants.as_ref().map(|table| ("constants", table.binding()));
         let buffers =
             buffers.iter().cloned().chain(constants).chain([whole("opaque_zero", &self.zero)]);
+        #[cfg(test)]
+        let buffers = buffers.chain(super::coverage::binding());
         let buffers = buffers.map(|(name, buffer)| (name, BindingResource::Buffer(buffer)));
+
         let entries = buffers.chain(textures.iter().cloned()).filter_map(|(name, resource)| {
             Some(wgpu::BindGroupEntry { binding: self.bindings.get(name)?.number, resource })
         });

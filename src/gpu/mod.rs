@@ -2,6 +2,9 @@
 
 mod buffer;
 mod constants;
+#[cfg(test)]
+pub(crate) mod coverage;
+
 #[cfg(not(target_arch = "wasm32"))]
 mod device;
 mod inspect;

@@ -8,7 +8,7 @@ use wgpu::{BindGroupLayout, Buffer, Device, PipelineCache, Queue, RenderPipeline
 
 use super::constants::ConstantAllocator;
 use super::kernel::{Kernel, LoadedShader};
-use super::{GrowableBuffer, Recorder, uniform};
+use super::{GrowableBuffer, Recorder};
 use crate::error::Error;
 use crate::wgsl::ShaderVariant;
 
@@ -58,7 +58,12 @@ impl Pipelines {
             queue: queue.clone(),
             cache: cache.cloned(),
             constants: ConstantAllocator::default(),
-            zero: uniform(device, "motes zero", &[0; 16]),
+            zero: device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some("motes zero"),
+                size: 16,
+                usage: wgpu::BufferUsages::UNIFORM,
+                mapped_at_creation: false,
+            }),
             shaders: OnceMap::new(),
             kernels: OnceMap::new(),
             render: OnceMap::new(),
@@ -117,7 +122,10 @@ impl Pipelines {
         entry_point: &'static str,
     ) -> Result<Kernel, Error> {
         let BuiltPipelines { device, queue, cache, constants, zero, kernels, .. } = &*self.0;
-        let loaded = self.load(entry_point, &shader.link(&[entry_point])?)?;
+        let source = shader.link(&[entry_point])?;
+        #[cfg(test)]
+        let source = super::coverage::instrument(source);
+        let loaded = self.load(entry_point, &source)?;
         let build = || Kernel::new(device, cache.as_ref(), &loaded, entry_point, zero);
         let kernel = kernels.get_or_build((loaded.module.clone(), entry_point), build);
         kernel.with_constants(|| constants.upload(device, queue, &shader.constants.rows()))

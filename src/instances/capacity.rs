@@ -1,7 +1,7 @@
 //! Tracks the host's calls that make an instance need more slots than its effect does alone.
 
 use crate::abi::{EmitterOverrides, InstanceFrame};
-use crate::compile::{CompiledEffect, ExtraLoad};
+use crate::compile::{CompiledEffect, HostActivity};
 
 /// A sum over the last whole period and the current one.
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,10 +59,10 @@ impl CapacityRequest {
         self.replays.current += 1.0;
     }
 
-    /// `offspring` is how many particles each of the `count` leads to in each template.
-    pub fn add_burst(&mut self, count: u32, offspring: &[f64]) {
-        self.bursts.resize(offspring.len(), RecentSum::default());
-        for (sum, each) in self.bursts.iter_mut().zip(offspring) {
+    /// `descendants` is how many particles each of the `count` leads to in each template.
+    pub fn add_burst(&mut self, count: u32, descendants: &[f64]) {
+        self.bursts.resize(descendants.len(), RecentSum::default());
+        for (sum, each) in self.bursts.iter_mut().zip(descendants) {
             sum.current += f64::from(count) * each;
         }
     }
@@ -87,11 +87,11 @@ impl CapacityRequest {
         self.peak_overrides = self.peak_overrides.max((direct * carried).into());
     }
 
-    pub fn load(&self, template_index: usize) -> ExtraLoad {
+    pub fn load(&self, template_index: usize) -> HostActivity {
         let bursts = self.bursts.get(template_index).map_or(0.0, |sum| sum.total());
-        ExtraLoad {
+        HostActivity {
             distance: self.distance.total(),
-            surplus: self.peak_rate * self.peak_overrides * (1.0 + self.replays.total()) - 1.0,
+            extra_rate: self.peak_rate * self.peak_overrides * (1.0 + self.replays.total()) - 1.0,
             extra: bursts * self.peak_overrides,
         }
     }

@@ -33,7 +33,7 @@ impl Instances {
 
     /// Whether the instances of `id` would keep their particles if `effect` replaced it.
     pub fn keeps_particles(&self, id: EffectId, effect: &CompiledEffect) -> bool {
-        self.effect(id).is_ok_and(|old| old.stores_as(effect))
+        self.effect(id).is_ok_and(|old| old.has_same_storage(effect))
     }
 
     /// Makes `effect` the effect of `id` and of its instances. Unless they
@@ -60,14 +60,14 @@ impl Instances {
             let index = state.handle.index();
             (self.states[index], self.data[index]) = (Some(state), data);
         }
-        self.offspring.retain(|(effect_id, _), _| *effect_id != id);
+        self.descendants.retain(|(effect_id, _), _| *effect_id != id);
         self.effects.insert(id, effect);
         Ok(())
     }
 
     pub fn remove_effect(&mut self, storage: &mut dyn Storage, id: EffectId) -> Result<(), Error> {
         self.effects.remove(&id).ok_or(Error::StaleHandle)?;
-        self.offspring.retain(|(effect_id, _), _| *effect_id != id);
+        self.descendants.retain(|(effect_id, _), _| *effect_id != id);
         self.handles_of(id).into_iter().try_for_each(|instance| self.remove(storage, instance))
     }
 }

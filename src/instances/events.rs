@@ -58,7 +58,7 @@ impl Events {
         let mut reported: Vec<_> =
             reported.into_iter().filter_map(|report| Some((origin(&report)?, report))).collect();
         reported.sort_unstable_by_key(|((_, template), e)| {
-            (e.instance, e.step, template.index, e.population, e.trigger, e.turn)
+            (e.instance, e.step, template.index, e.population, e.trigger, e.event_index)
         });
         let room = (limits::EVENTS as usize).saturating_sub(self.list.len());
         self.lost += lost + reported.len().saturating_sub(room) as u64;

@@ -36,8 +36,8 @@ pub(crate) struct Instances {
     /// The serial number of the last handle given out.
     last_serial: u32,
     pub(super) effects: BTreeMap<EffectId, Arc<CompiledEffect>>,
-    /// Caches [`CompiledEffect::offspring`] for each emitter that has burst.
-    pub(super) offspring: HashMap<(EffectId, usize), Arc<[f64]>>,
+    /// Caches [`CompiledEffect::descendants`] for each emitter that has burst.
+    pub(super) descendants: HashMap<(EffectId, usize), Arc<[f64]>>,
     /// Each instance's state, by [`Instance::index`].
     pub(super) states: Vec<Option<InstanceState>>,
     /// What each instance uploads in an update, by the same index.
@@ -59,7 +59,7 @@ impl Instances {
             engine,
             last_serial: 0,
             effects: BTreeMap::new(),
-            offspring: HashMap::new(),
+            descendants: HashMap::new(),
             states: Vec::new(),
             data: Vec::new(),
             free_indices: Vec::new(),

@@ -60,10 +60,11 @@ impl Contract {
                 .unwrap_or(0..0),
             message,
         };
-        let in_user_code = |span: &Span| span.to_range().is_some_and(|range| range.end <= text.len());
+        let in_user_code =
+            |span: &Span| span.to_range().is_some_and(|range| range.end <= text.len());
         let whole = format!("{text}\n{}", self.given);
-        let (module, _) =
-            read(&whole).map_err(|(spans, message)| match spans.iter().copied().find(in_user_code) {
+        let (module, _) = read(&whole).map_err(|(spans, message)| {
+            match spans.iter().copied().find(in_user_code) {
                 None if !spans.is_empty() => {
                     let end = text.trim_end().len();
                     WgslError {
@@ -72,9 +73,12 @@ impl Contract {
                     }
                 }
                 span => error(span, message),
-            })?;
-        let variables =
-            module.global_variables.iter().map(|(handle, _)| module.global_variables.get_span(handle));
+            }
+        })?;
+        let variables = module
+            .global_variables
+            .iter()
+            .map(|(handle, _)| module.global_variables.get_span(handle));
         let refused = variables
             .chain(module.overrides.iter().map(|(handle, _)| module.overrides.get_span(handle)))
             .next();

@@ -178,9 +178,9 @@ impl CompiledField {
             angles: turned.then(|| values.angles(&field.rotation).per_particle()),
             extent: values.vector(&extent).per_particle(),
             falloff: values.scalar(&field.falloff).per_particle(),
-            timeline: field
-                .timeline
-                .map(|timeline| vec4(timeline.length, f32::from(timeline.looping) / timeline.length, 0.0, 0.0)),
+            timeline: field.timeline.map(|timeline| {
+                vec4(timeline.length, f32::from(timeline.looping) / timeline.length, 0.0, 0.0)
+            }),
             fixed: FieldState {
                 rotation: Quat::IDENTITY,
                 force: force.number(),

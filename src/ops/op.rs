@@ -36,7 +36,7 @@ pub(crate) struct Op {
     arguments: Vec<Arc<dyn Argument>>,
     run: Arc<CpuFunction>,
     /// The attributes whose earlier values affect the op's result. Core attributes other than the rank need not be
-    /// listed.
+    /// listed, and nor need one that only feeds its own new value, unless the replay is [`Replay::Exact`].
     pub reads: Attributes,
     pub writes: Attributes,
     pub replay: Replay,

@@ -11,7 +11,7 @@ use crate::effect::Space;
 use crate::math::{normalise, normalise_or, random_perpendicular};
 
 /// The first random draw for the knots' targets.
-const STRAYING: u32 = 0x7fff_0000;
+const KNOT_TARGETS: u32 = 0x7fff_0000;
 
 /// The position and the target of each of a beam's knots, relative to the beam's start.
 #[derive(Clone, Default)]
@@ -30,7 +30,8 @@ impl Knots {
         }
         for ((knot, target), nth) in self.0.iter_mut().zip(0..) {
             if p.just_born != 0 || frame.ticks(round, settings.w) {
-                let side = random_perpendicular(end, p.step_key(frame, round), STRAYING + 3 * nth);
+                let side =
+                    random_perpendicular(end, p.step_key(frame, round), KNOT_TARGETS + 3 * nth);
                 *target =
                     end * ((nth + 1) as f32 / (beam.knots + 1) as f32) + settings.truncate() * side;
             }

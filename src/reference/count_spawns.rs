@@ -196,7 +196,8 @@ fn grant(population: &mut Population, step: Step, asked: u32, time: f32) -> u32 
     let (emitters, live) = (template.emitter_descs.len(), particles.len() as u32);
     let vacant = (*quota + template.capacity.carriers).saturating_sub(live);
     let plain = quota.saturating_sub(live - (spawners.len() - emitters) as u32);
-    let mut room = Room { plain, carriers: template.capacity.holds.clone(), slots: vacant };
+    let mut room =
+        Room { plain, carriers: template.capacity.carrier_quotas.clone(), slots: vacant };
     spawners[emitters..].iter().for_each(|spawner| *room.of(spawner.carrier_group) -= 1);
     let descs = template.emitter_descs.iter().enumerate();
     state.full = descs.map(|(bit, desc)| u64::from(*room.of(desc.carrier_group) == 0) << bit).sum();

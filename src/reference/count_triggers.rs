@@ -17,7 +17,7 @@ fn counts_of(desc: &TriggerDesc, seen: u32, marked: u32, whole: bool) -> Trigger
     let [first, end] = [desc.least, desc.most].map(|count| count.saturating_sub(seen).min(marked));
     let fired = (end - first).min(if desc.once != 0 { 1 } else { NONE }) + u32::from(whole);
     let queued =
-        if whole && desc.subject == TriggerScope::Either { 0 } else { fired.min(desc.capacity) };
+        if whole && desc.scope == TriggerScope::Either { 0 } else { fired.min(desc.capacity) };
     TriggerCounters {
         first,
         fired,
@@ -46,7 +46,7 @@ pub(super) fn count_triggers(population: &mut Population, marked: &[Marked], ste
     for ((desc, trigger), (counts, events)) in
         step.template.triggers.trigger_descs.iter().zip(0..).zip(trigger_events)
     {
-        let holds = match desc.subject {
+        let holds = match desc.scope {
             TriggerScope::Particles => false,
             TriggerScope::Template => true,
             TriggerScope::Either => *empty,
@@ -120,11 +120,11 @@ pub(super) fn collect_events<'a>(
         let stop_event = (stops && queued.is_empty()).then(|| event_without_particle(step));
         let events = queued.iter().copied().chain(stop_event);
         let step = instance.taken.wrapping_add(step.round);
-        events.zip(0..).map(move |(event, turn)| HostEvent {
+        events.zip(0..).map(move |(event, event_index)| HostEvent {
             event,
             trigger,
             step,
-            turn,
+            event_index,
             stops: stops.into(),
             ..HostEvent::default()
         })

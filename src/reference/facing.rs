@@ -47,8 +47,11 @@ impl Expander<'_> {
         frame: &InstanceFrame,
     ) -> (Vec3, Vec3) {
         let basis = self.camera_basis(compiled, frame);
-        let view_direction =
-            if compiled.accurate_facing { normalise(p.position - basis.eye) } else { basis.forward };
+        let view_direction = if compiled.accurate_facing {
+            normalise(p.position - basis.eye)
+        } else {
+            basis.forward
+        };
         let heading = normalise(p.velocity);
         match compiled.facing {
             Facing::Motion => {
@@ -59,12 +62,15 @@ impl Expander<'_> {
                 )
             }
             Facing::Upright => {
-                let up = normalise_or(basis.vertical * vec3(1.0, 1.0, compiled.keep_z.into()), Vec3::Y);
+                let up =
+                    normalise_or(basis.vertical * vec3(1.0, 1.0, compiled.keep_z.into()), Vec3::Y);
                 let eye = normalise_or(basis.right.cross(up), -basis.forward);
                 (normalise_or(up.cross(eye), basis.right), up)
             }
             Facing::Leaf => (in_xz_plane(circle_point(random(p.key, YAW))), Vec3::Y),
-            Facing::AlongDirection => (normalise(view_direction.cross(basis.direction)), basis.direction),
+            Facing::AlongDirection => {
+                (normalise(view_direction.cross(basis.direction)), basis.direction)
+            }
             Facing::AlongVelocity => (normalise(view_direction.cross(heading)), heading),
             Facing::AlongOrientation => {
                 let up = normalise(p.orientation.xyz());

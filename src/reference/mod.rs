@@ -72,7 +72,7 @@ pub(crate) struct Outcome {
     pub dropped: u64,
     pub lost_events: u64,
     /// Each event's `population` is an index within its instance.
-    pub notices: Vec<HostEvent>,
+    pub events: Vec<HostEvent>,
 }
 
 /// Takes the `round`-th step of an update for all the populations of an instance.
@@ -141,7 +141,7 @@ pub(crate) fn burst(
         let waiting = std::mem::replace(&mut population.event_spawners, event_spawners.collect());
         outcome.dropped += u64::from(count_spawns::count_bursts(population, step));
         emit::emit(population, step, &step.globals(population, index, &[]));
-        population.trails.lay(&population.particles, step);
+        population.trails.update(&population.particles, step);
         population.event_spawners = waiting;
     }
 }
@@ -213,10 +213,10 @@ impl Population {
             apply_triggers::apply_triggers(self, marked, step, globals);
             let events = count_triggers::collect_events(self, step, instance.frame);
             outcome
-                .notices
+                .events
                 .extend(events.map(|event| HostEvent { population: index as u32, ..event }));
         }
         run_chains(&template.ops.chains, &mut self.particles, globals);
-        self.trails.lay(&self.particles, step);
+        self.trails.update(&self.particles, step);
     }
 }

@@ -67,7 +67,7 @@ impl CpuSimulation {
         let worlds: Vec<_> = (0..rounds).map(|round| instances.world.forces(round)).collect();
         for (state, &data) in instances.iter() {
             let (instance, effect, first_event) =
-                (state.handle, &*state.effect, outcome.notices.len());
+                (state.handle, &*state.effect, outcome.events.len());
             let populations = &mut self.populations[instance.index()];
             let inputs = Inputs {
                 instance_data: data,
@@ -84,7 +84,7 @@ impl CpuSimulation {
                 let inputs = Inputs { colliders: &world.colliders, ..inputs };
                 super::step(populations, effect, &inputs, round, world, outcome);
             }
-            for event in &mut outcome.notices[first_event..] {
+            for event in &mut outcome.events[first_event..] {
                 (event.instance, event.generation) =
                     (instance.index() as u32, instance.generation());
             }

@@ -5,8 +5,8 @@ use crate::abi::{CompareOp, InstanceFrame, Particle, PopulationState, flags};
 use crate::compile::{Condition, ParticleTest};
 use crate::math::{magnitude, random};
 
-pub(super) fn compares(value: f32, relation: CompareOp, bound: f32) -> bool {
-    match relation {
+pub(super) fn compares(value: f32, comparison: CompareOp, bound: f32) -> bool {
+    match comparison {
         CompareOp::Absent => false,
         CompareOp::Below => value < bound,
         CompareOp::Above => value > bound,
@@ -25,22 +25,24 @@ fn holds(
         Condition::Flags(flags) => p.has(flags),
         _ if died && template.order.is_timed() => false,
         Condition::Alive => true,
-        Condition::Age { relation, bound } => {
+        Condition::Age { comparison, bound } => {
             let lags = template.order.affects_before_ageing() && !died;
             let age = p.age(template.order) - if lags { frame.length } else { 0.0 };
-            match relation {
+            match comparison {
                 CompareOp::At => frame.length * InstanceFrame::SLACK + age >= bound,
-                _ => compares(age, relation, bound),
+                _ => compares(age, comparison, bound),
             }
         }
-        Condition::Position { relations, bounds } => {
-            (0..3).any(|axis| compares(p.position[axis], relations[axis], bounds[axis]))
+        Condition::Position { comparisons, bounds } => {
+            (0..3).any(|axis| compares(p.position[axis], comparisons[axis], bounds[axis]))
         }
-        Condition::Speed { relation: CompareOp::At, bound } => {
+        Condition::Speed { comparison: CompareOp::At, bound } => {
             let (last, speed) = (p.last_speed, magnitude(p.velocity));
             !died && ((last < bound && speed >= bound) || (last > bound && speed <= bound))
         }
-        Condition::Speed { relation, bound } => compares(magnitude(p.velocity), relation, bound),
+        Condition::Speed { comparison, bound } => {
+            compares(magnitude(p.velocity), comparison, bound)
+        }
         Condition::Full => state.full >> p.emitter & 1 != 0,
     }
 }

@@ -41,7 +41,7 @@ pub(crate) struct Trails {
 
 impl Trails {
     /// Updates the trail or beam of each particle that is alive after a step, and drops the others.
-    pub fn lay(&mut self, particles: &[Particle], step: Step) {
+    pub fn update(&mut self, particles: &[Particle], step: Step) {
         fn retain_and_update<T: Default>(
             all: &mut HashMap<Identity, T>,
             particles: &[Particle],

@@ -134,12 +134,13 @@ impl<'a> Span<'a> {
 
         let (age, life, behind) =
             ((self.now - node.time).max(0.0), self.numbers.y, self.head - place);
-        let life_fraction = ratio(age.min(life), life).max(ratio(behind, (compiled.nodes - 1) as f32));
+        let life_fraction =
+            ratio(age.min(life), life).max(ratio(behind, (compiled.nodes - 1) as f32));
         let time = frame.time_after(frame.due) - frame.rewind;
         let cx = &EvalContext { age, life: life_fraction, ..EvalContext::at(time, p.key, p.key) };
 
-        let mut width =
-            compiled.width.evaluate(cx, &expander.instance_data.parameters) * expander.size_multiplier(p);
+        let mut width = compiled.width.evaluate(cx, &expander.instance_data.parameters)
+            * expander.size_multiplier(p);
         width *= if compiled.inherit_width { node.width } else { 1.0 };
         if expander.template.space == Space::Local {
             node.position = frame.point_to_world(node.position);

@@ -77,18 +77,18 @@ fn advance_oscillators(state: &mut PopulationState, step: Step, seed: u32) {
 fn arm_triggers(state: &mut PopulationState, Step { template, frame, round, .. }: Step) {
     let now = frame.time_after(round + 1);
     for (trigger, desc) in template.triggers.trigger_descs.iter().enumerate() {
-        let reached = desc.relation == CompareOp::At
+        let reached = desc.comparison == CompareOp::At
             && frame.length * InstanceFrame::SLACK + now >= desc.time;
-        let in_time = desc.relation == CompareOp::Absent
+        let in_time = desc.comparison == CompareOp::Absent
             || reached
-            || compares(now, desc.relation, desc.time);
+            || compares(now, desc.comparison, desc.time);
         let checks = desc.rate == 0.0 || state.started == 1 || frame.ticks(round, desc.rate);
         let on = desc.enabled != state.flipped_triggers >> trigger & 1;
         state.awake |= u32::from(on && checks && in_time) << trigger & !state.spent;
         state.spent |= u32::from(reached) << trigger;
         let can_fire = now <= desc.active_until
             && now < frame.period
-            && (desc.subject != TriggerScope::Emptiness || state.had_particles != 0);
+            && (desc.scope != TriggerScope::Emptiness || state.had_particles != 0);
         state.may_trigger |= u32::from(on && can_fire && state.spent >> trigger & 1 == 0);
     }
 }

@@ -135,7 +135,7 @@ pub(crate) fn splat(
         .flag("CULLS_FRONT", pass.cull == Cull::Front && !points)
 }
 
-/// For `cover` and `composite`.
+/// For `fullscreen_vertex` and `composite`.
 pub(crate) fn composite(units: u32) -> ShaderVariant {
     ShaderVariant::default().flag("DRAWING", true).number("UNITS", units)
 }

@@ -65,7 +65,7 @@ pub(super) fn composite_state(target: &Target) -> RenderState {
         depth_test: Compare::Always,
         ..Pass::default()
     };
-    render_state(&pass, Cull::None, ["cover", "composite"], target)
+    render_state(&pass, Cull::None, ["fullscreen_vertex", "composite"], target)
 }
 
 fn blend(blend: Blend) -> wgpu::BlendComponent {

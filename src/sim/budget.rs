@@ -98,7 +98,8 @@ impl Allocator {
 
     /// Checks that a pool can hold `pages`. A pool that cannot be split must fit them in one binding.
     pub(super) fn check_binding(&self, info: &PoolInfo, pages: u64) -> Result<(), Error> {
-        if u64::from(info.segment_pages) >= if info.template.is_divisible() { 1 } else { pages } {
+        if u64::from(info.segment_pages) >= if info.template.can_be_segmented() { 1 } else { pages }
+        {
             return Ok(());
         }
         let what = format!(

@@ -114,7 +114,7 @@ impl PoolInfo {
             state_column: template.layout.state_column().unwrap_or(NONE),
             triggers: template.triggers.trigger_descs.len() as u32,
             actions: template.actions.len() as u32,
-            centred: template.neighbours.centre.into(),
+            needs_centre: template.neighbours.centre.into(),
             config: template.config,
             segment_pages: self.segment_pages,
             first_point: template.grids.len() as u32 * 4,

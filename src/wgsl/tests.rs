@@ -9,7 +9,7 @@ use super::{GENERATED, HOMES, MODULES, ShaderVariant};
 use crate::abi::{self, STRUCTS};
 use crate::compile::{CompiledRenderer, CompiledTemplate, SpawnFeatures, compile};
 use crate::conform::suite;
-use crate::effect::{Address, Combine, Compare, Layer, Pass, Texture};
+use crate::effect::{Address, Combine, Compare, Effect, Layer, Pass, Texture};
 use crate::gpu::analyse;
 use crate::render::shaders::{self as render, SplatConfig};
 use crate::sim::shaders as sim;
@@ -38,7 +38,7 @@ impl Sources {
         self.add(&sim::copy_collision_map(true), "copy_collision_map");
         self.add(&ShaderVariant::default(), "count_digits scan_digits scatter regroup");
         self.add(&render::cull(), "scan_blocks scan_table size_draws size_fallback");
-        self.add(&render::composite(255), "cover composite");
+        self.add(&render::composite(255), "fullscreen_vertex composite");
     }
 
     fn add_template(&mut self, template: &CompiledTemplate) {
@@ -50,6 +50,16 @@ impl Sources {
         }
         if template.has_history() {
             self.add(&sim::ribbons(template), "update_trails");
+        }
+    }
+
+    /// Adds the shaders that play and draw an effect.
+    fn add_effect(&mut self, effect: &Effect) {
+        for template in compile(effect).unwrap().templates {
+            self.add_template(&template);
+            for renderer in &template.renderers {
+                self.add_renderer(&template, renderer, effect.name == "native/renderers");
+            }
         }
     }
 
@@ -121,14 +131,7 @@ impl Sources {
 static SHADERS: LazyLock<Vec<(naga::Module, naga::valid::ModuleInfo)>> = LazyLock::new(|| {
     let mut sources = Sources::default();
     sources.add_shared();
-    for case in suite().unwrap() {
-        for template in compile(&case.effect).unwrap().templates {
-            sources.add_template(&template);
-            for renderer in &template.renderers {
-                sources.add_renderer(&template, renderer, case.name == "native/renderers");
-            }
-        }
-    }
+    suite().unwrap().iter().for_each(|case| sources.add_effect(&case.effect));
     let (valid, invalid): (Vec<_>, Vec<_>) =
         sources.0.iter().map(|source| analyse(source)).partition(Result::is_ok);
     let errors: BTreeSet<_> =
@@ -237,7 +240,7 @@ fn add_callees<'a>(
     }
 }
 
-/// This finds an op that has no conformance case at once. `conform/coverage.rs` checks on the GPU
+/// This finds an op that has no conformance case at once. A test in `conform` checks on the GPU
 /// that the calls are really made.
 #[test]
 fn a_shader_of_the_conformance_suite_calls_every_function() {
@@ -297,5 +300,51 @@ fn no_entry_point_binds_more_than_webgpu_guarantees() {
                 .collect();
             assert!(storage.len() <= most, "{}: {storage:?}", entry.name);
         }
+    }
+}
+
+/// The shaders of an effect that is given as `.ron` text.
+fn shaders_of(text: &str) -> BTreeSet<String> {
+    let mut sources = Sources::default();
+    sources.add_effect(&crate::Library::builtin().load_ron("edited.ron", text).unwrap().effect);
+    sources.0
+}
+
+#[test]
+fn editing_numbers_changes_no_shader() {
+    let gallery = crate::Library::builtin();
+    let decimals = regex_lite::Regex::new(r"\b\d+\.\d+\b").unwrap();
+    let scaled =
+        |found: &regex_lite::Captures| format!("{:?}", found[0].parse::<f32>().unwrap() * 0.97);
+    for name in gallery.names() {
+        let text = gallery.effect(name).unwrap().to_ron().unwrap();
+        let edited = decimals.replace_all(&text, scaled);
+        assert_ne!(text, edited);
+        let (before, after) = (shaders_of(&text), shaders_of(&edited));
+        assert_eq!(after.difference(&before).next(), None, "{name}");
+    }
+}
+
+#[test]
+fn adding_keys_changes_no_shader() {
+    let with_keys = |count: u32| {
+        let keys = |value: fn(f32) -> String| {
+            let times = (0..count).map(|key| key as f32 / (count - 1) as f32);
+            times.map(|time| format!("({time}, {}),", value(time))).collect::<String>()
+        };
+        let (numbers, colours) =
+            (keys(|time| format!("{}", 1.0 + time * time)), keys(|time| format!("(1, {time}, 0)")));
+        shaders_of(&format!(
+            "(version: 1,
+              templates: [(affectors: [
+                  Colour(clock: Life, linear: [{colours}]),
+                  Size(clock: Life, linear: [{numbers}]),
+                  Thrust(acceleration: (clock: Life, spline: [{numbers}])),
+              ])],
+              emitters: [(emission: Rate((clock: System, linear: [{numbers}])), speed: (clock: System, linear: [{numbers}]))])"
+        ))
+    };
+    for count in [3, 4, 9, 40] {
+        assert!(with_keys(count) == with_keys(2), "{count} keys");
     }
 }

@@ -15,6 +15,7 @@ mod fields;
 mod gallery;
 mod grammar;
 mod instances;
+mod layering;
 mod lifecycle;
 mod limits;
 mod materials;

@@ -11,7 +11,7 @@ struct FullscreenVertex {
 }
 
 @vertex
-fn cover(@builtin(vertex_index) index: u32) -> FullscreenVertex {
+fn fullscreen_vertex(@builtin(vertex_index) index: u32) -> FullscreenVertex {
     let coords = vec2f(f32(index & 1u), f32(index >> 1u)) * 2.0;
     let clip = vec4f(coords.x * 2.0 - 1.0, 1.0 - coords.y * 2.0, 0.5, 1.0);
     return FullscreenVertex(clip, coords * vec2f(view_uniform.width, view_uniform.height));

@@ -16,10 +16,10 @@ import package::render::fallback_mask::fallback_rows;
 import package::render::quad::Quad;
 import package::render::records::billboard::make_quad;
 import package::render::shown::{apply_tint, instance_tint};
-import package::render::splat::coverage::{SUBPIXELS, coverage, edges_at, outline_of, round_to_int};
 import package::render::splat::accumulation::{
     LOW_BITS, LOW_MASKS, LOW_SHIFTS, pixel_index, plane_length, tiled_size, unpack_low_bits,
 };
+import package::render::splat::coverage::{SUBPIXELS, coverage, edges_at, outline_of, round_to_int};
 import package::sim::slices::enter_slice;
 
 // The derivatives of the current quad's texture coordinates, per pixel in x and in y.

@@ -1,13 +1,13 @@
-// Reads and writes every field. `unit` is also the name of one of motes's own functions.
+// Reads and writes every field. `normalise` is also the name of one of motes's own functions.
 
 const GROWTH = vec3f(0.5, 0.25, 1.0);
 
-fn unit(step: Step) -> f32 {
+fn normalise(step: Step) -> f32 {
     return step.dt * (step.numbers[0] + step.numbers[1]);
 }
 
 fn affect(p: ptr<function, Particle>, step: Step) {
-    (*p).velocity += (step.origin - (*p).position + step.random.xyz) * unit(step);
+    (*p).velocity += (step.origin - (*p).position + step.random.xyz) * normalise(step);
     (*p).position.y += step.time * step.dt;
     (*p).colour = step.traits * step.life;
     (*p).size += GROWTH * step.dt;

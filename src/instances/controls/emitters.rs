@@ -29,7 +29,7 @@ impl Controls {
         let (id, effect, origin) =
             (state.effect_id, state.effect.clone(), state.path.transform.translation);
         let index = emitter.into().indices(&effect)?[0];
-        let place = effect.place_of(index).filter(|(template, _)| template.config.carried == 0);
+        let place = effect.find_emitter(index).filter(|(template, _)| template.config.carried == 0);
         let place = place.and_then(|(template, emitter)| {
             Some((effect.populations.iter().position(|index| *index == template.index)?, emitter))
         });
@@ -46,10 +46,10 @@ impl Controls {
         if count == 0 {
             return Ok(());
         }
-        let offspring = self.instances.offspring.entry((id, index));
-        let offspring = offspring.or_insert_with(|| effect.offspring(index).into()).clone();
+        let descendants = self.instances.descendants.entry((id, index));
+        let descendants = descendants.or_insert_with(|| effect.descendants(index).into()).clone();
         self.try_change(instance, |state| {
-            state.request.add_burst(count, &offspring);
+            state.request.add_burst(count, &descendants);
             state.revive();
         })?;
         let (spawn_tint, data) =

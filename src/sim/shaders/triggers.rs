@@ -48,15 +48,15 @@ fn holds(condition: Condition, constants: &mut Constants) -> String {
     match condition {
         Condition::Flags(flags) => format!("has(p, {flags}u)"),
         Condition::Alive => "is_testable(p)".into(),
-        Condition::Age { relation, bound } => {
-            format!("age_holds(p, {}u, {})", relation as u32, bound.wgsl(constants))
+        Condition::Age { comparison, bound } => {
+            format!("age_holds(p, {}u, {})", comparison as u32, bound.wgsl(constants))
         }
-        Condition::Position { relations, bounds } => {
-            let [x, y, z] = relations.map(|relation| relation as u32);
+        Condition::Position { comparisons, bounds } => {
+            let [x, y, z] = comparisons.map(|comparison| comparison as u32);
             format!("position_holds(p, vec3u({x}u, {y}u, {z}u), {})", bounds.wgsl(constants))
         }
-        Condition::Speed { relation, bound } => {
-            format!("speed_holds(p, {}u, {})", relation as u32, bound.wgsl(constants))
+        Condition::Speed { comparison, bound } => {
+            format!("speed_holds(p, {}u, {})", comparison as u32, bound.wgsl(constants))
         }
         Condition::Full => "is_full(p)".into(),
     }
