@@ -5,7 +5,7 @@ import package::abi::bindings::{batch, columns, order, view_uniform};
 import package::abi::current::{current_frame, shown_frame};
 import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::pages::{count_before, count_below, count_bits, is_set};
-import package::generated::{BY_DISTANCE, RANKED, SORTED};
+import package::generated::{BY_DISTANCE, MAY_SPLAT, RANKED, SORTED, VIEW_CULLS};
 import package::math::exact::{dot3, no_fma3};
 import package::render::fallback_mask::fallback_rows;
 import package::render::shown::{apply_tint, instance_tint};
@@ -36,7 +36,7 @@ fn is_culled(page: u32) -> bool {
 @compute @workgroup_size(64)
 fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slice = enter_slice(group, lane);
-    if is_culled(slice.page) {
+    if VIEW_CULLS && is_culled(slice.page) {
         return;
     }
     current_frame = shown_frame();
@@ -46,9 +46,9 @@ fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     if RANKED {
         counted_from = population_page();
     }
-    var first_record = count_before(counted_from)[batch.culled] - batch.before;
+    var first_record = count_before(counted_from)[select(0u, batch.culled, VIEW_CULLS)] - batch.before;
     var wanted = slice.alive;
-    if batch.fallback != 0u {
+    if MAY_SPLAT && batch.fallback != 0u {
         let rows = fallback_rows(slice.page - batch.first_page);
         wanted &= order[rows.y];
         first_record = order[rows.x].y;
@@ -63,7 +63,7 @@ fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
             continue;
         }
         let rank = columns[address(slice.base + bit, IDENTITY_COLUMN)].w;
-        let index = first_record + select(count_below(wanted, bit), rank, RANKED && batch.fallback == 0u);
+        let index = first_record + select(count_below(wanted, bit), rank, RANKED && !(MAY_SPLAT && batch.fallback != 0u));
         apply_tint(slice.base + bit, tint);
         let centre = write_record(index, slice.base + bit);
         if SORTED {

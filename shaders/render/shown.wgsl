@@ -34,8 +34,9 @@ fn apply_tint(slot: u32, tint: InstanceTint) {
     current_tint = tint.tint;
     current_size = tint.size;
     if tint.tinted {
-        current_tint *= spawn_tint_colour(load_spawn_tint(slot));
-        current_size *= spawn_tint_size(load_spawn_tint(slot));
+        let spawn_tint = load_spawn_tint(slot);
+        current_tint *= spawn_tint_colour(spawn_tint);
+        current_size *= spawn_tint_size(spawn_tint);
     }
 }
 

@@ -1,4 +1,4 @@
-// Applies the host's fields before `update`. One kernel serves every template, so COLUMNS, SPACE, ORDER and
+// Applies the host's fields before `update`. One kernel serves every template, so SPACE, ORDER and
 // STATEFUL, which are constants in a template's own kernels, are variables here.
 // Twin: src/reference/apply_world_fields.rs.
 
@@ -7,7 +7,7 @@ import package::abi::bindings::{pool, this_round, world_fields, world_motion};
 import package::abi::current::{current_frame, stepping_frame};
 import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::pages::{is_set, lingering_mask};
-import package::generated::{COLUMNS, ORDER, SPACE, STATEFUL, any_force};
+import package::generated::{ORDER, SPACE, STATEFUL, any_force};
 import package::ops::fields::{add_change, begin_fields, end_fields, sample_field};
 import package::ops::step_order::{advance_timer, is_unmoved};
 import package::sim::columns::{load_flags, load_particle, store_particle, world_motion_row};
@@ -39,7 +39,6 @@ fn apply_world_fields_to(slot: u32) {
 
 @compute @workgroup_size(64)
 fn apply_world_fields(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    COLUMNS = pool.columns;
     SPACE = pool.space;
     ORDER = pool.order;
     STATEFUL = pool.config.stateful != 0u;

@@ -1,11 +1,13 @@
-// Loads and stores particles. A pool is COLUMNS arrays of vec4s, each as long as its segment, so a column that a kernel
+// Loads and stores particles. A pool is several arrays of vec4s, each as long as its segment, so a column that a kernel
 // does not use is never fetched. The first three columns are handled here, and the code for the rest is generated from
 // the layout in src/compile/layout.rs. The driver removes loads that nothing uses.
 
 import package::abi::{Particle, MAX_EMITTERS, NONE, PAGE};
 import package::abi::bindings::{columns, pool, world_motion};
 import package::abi::current::{current_frame, current_seed};
-import package::generated::{COLUMNS, load_attributes, store_birth_attributes, store_changing_attributes};
+import package::generated::{
+    TAKES_WORLD_FIELDS, column_count, load_attributes, store_birth_attributes, store_changing_attributes,
+};
 import package::math::random::child_key;
 import package::math::vector::NO_ROTATION;
 import package::ops::step_order::is_unstepped;
@@ -20,7 +22,7 @@ const IDENTITY_COLUMN = 2u;
 const SIGN = 0x80000000u;
 
 fn address(slot: u32, column: u32) -> u32 {
-    return column * (arrayLength(&columns) / COLUMNS) + slot - pool.segment_start * PAGE;
+    return column * (arrayLength(&columns) / column_count()) + slot - pool.segment_start * PAGE;
 }
 
 // The first of a slot's two rows in `world_motion`.
@@ -83,7 +85,7 @@ fn load_particle(slot: u32) -> Particle {
 
 fn load_world_motion(p: ptr<function, Particle>, slot: u32) {
     // Until a newborn has had a step, its rows still hold the values of an earlier particle.
-    if current_frame.world_fields != 0u && pool.channels != 0u && !is_unstepped(p) {
+    if TAKES_WORLD_FIELDS && current_frame.world_fields != 0u && !is_unstepped(p) {
         p.world_drift = world_motion[world_motion_row(slot)].xyz;
         p.world_shake = world_motion[world_motion_row(slot) + 1u].xyz;
     }

@@ -218,7 +218,7 @@ impl DrawBatch {
         self.bound = Some(BoundBatch {
             version: context.sim.simulation.version,
             size_draws: context.renderer.size_draws.bind(device, &all),
-            expand: drawable.expand.bind(device, &all),
+            expand: pipelines.expand.bind(device, &all),
             host_group: draw_group(device, &layouts.host, &records, None),
             pass_groups: pipelines.passes.iter().map(pass_group).collect(),
         });

@@ -50,7 +50,7 @@ impl BoundsPass {
         renderer: &CompiledRenderer,
     ) -> Result<Self, Error> {
         Ok(Self {
-            kernel: pipelines.kernel(&shaders::expand(template, renderer), "measure_bounds")?,
+            kernel: pipelines.kernel(&shaders::geometry(template, renderer), "measure_bounds")?,
             view_uniform: uniform(
                 pipelines.device(),
                 "motes unused view",

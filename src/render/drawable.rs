@@ -28,7 +28,6 @@ pub(crate) struct Drawable {
     pub(super) renderer_index: usize,
     pub(super) uniform: Buffer,
     pub(super) mesh: Option<MeshBuffers>,
-    pub(super) expand: Kernel,
     pub(super) sort: Option<SortKernels>,
     /// Built once a view culls, or the host asks for bounds.
     pub(super) bounds: Option<BoundsPass>,
@@ -38,6 +37,7 @@ pub(crate) struct Drawable {
 
 /// What draws one renderer to one target.
 pub(super) struct TargetPipelines {
+    pub expand: Kernel,
     pub passes: Vec<MaterialPass>,
     pub splat: Option<SplatPipelines>,
     /// Groups sorted particles by population, for a target with separate instances.
@@ -110,7 +110,7 @@ impl DrawableBuilder {
                         Geometry::Model(model) => Some(MeshBuffers::new(device, &model.surface)),
                         _ => None,
                     },
-                    expand: pipelines.kernel(&shaders::expand(template, renderer), "expand")?,
+
                     sort: is_sorted.then(|| SortKernels::new(pipelines)).transpose()?,
                     bounds: None,
                     targets: Vec::new(),
@@ -164,9 +164,12 @@ impl DrawableBuilder {
         let passes = (0..renderer.material.passes.len())
             .map(|nth| MaterialPass::new(self, renderer, nth, target));
         let regroups = target.separate_instances && drawable.sort.is_some();
+        let splat = SplatPipelines::new(self, &drawable.template, renderer, target)?;
+        let expand = shaders::expand(&drawable.template, renderer, target.culls, splat.is_some());
         Ok(TargetPipelines {
+            expand: self.pipelines.kernel(&expand, "expand")?,
             passes: passes.collect::<Result<_, _>>()?,
-            splat: SplatPipelines::new(self, &drawable.template, renderer, target)?,
+            splat,
             regroup: regroups
                 .then(|| self.pipelines.kernel(&ShaderVariant::default(), "regroup"))
                 .transpose()?,

@@ -9,8 +9,18 @@ use crate::ops::{Argument, Contract, renamed, wgsl_mask};
 use crate::sim;
 use crate::wgsl::ShaderVariant;
 
-/// For `expand`, and for `measure_bounds` unless the renderer is a light.
-pub(crate) fn expand(template: &CompiledTemplate, renderer: &CompiledRenderer) -> ShaderVariant {
+/// For `expand`, to a target that may cull instances, and may splat this renderer.
+pub(crate) fn expand(
+    template: &CompiledTemplate,
+    renderer: &CompiledRenderer,
+    culls: bool,
+    splats: bool,
+) -> ShaderVariant {
+    geometry(template, renderer).flag("VIEW_CULLS", culls).flag("MAY_SPLAT", splats)
+}
+
+/// For `measure_bounds`, and as the start of any kernel that makes a renderer's geometry.
+pub(crate) fn geometry(template: &CompiledTemplate, renderer: &CompiledRenderer) -> ShaderVariant {
     let start = if renderer.columns() > 0 { sim::shaders::ribbons } else { sim::shaders::deriving };
     let shader = records(start(template), renderer)
         .flag("BY_DISTANCE", renderer.sorting == Sorting::Distance)
@@ -120,7 +130,7 @@ pub(crate) fn splat(
         )
     };
     let points = renderer.billboard().is_some_and(|billboard| billboard.points);
-    let shader = expand(template, renderer).flag("SPLATTING", true).code(&textured(pass, texel));
+    let shader = geometry(template, renderer).flag("SPLATTING", true).code(&textured(pass, texel));
     material(shader, renderer, (pass, None), config.scene_samples, config.fog)
         .number("SAMPLES", config.samples)
         .number("SCENE_SAMPLES", config.scene_samples.unwrap_or(1))

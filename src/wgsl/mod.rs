@@ -5,7 +5,8 @@
 //! `package::abi` is written from the Rust structs, and `package::generated` holds what a [`ShaderVariant`] adds.
 //!
 //! The linked text has only the declarations that its entry points reach. Templates that differ in
-//! nothing else therefore get the same text, and share a pipeline.
+//! nothing else therefore get the same text, and share a pipeline. A branch that an unset flag rules out is
+//! emptied, because drivers spend time on it before they find that it is dead.
 
 mod constants;
 mod module;
@@ -47,7 +48,10 @@ static HOMES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
 pub(crate) struct ShaderVariant {
     /// The flags that are set. `@if` takes any other as unset.
     flags: BTreeSet<&'static str>,
+    /// The flags that are declared as `false`.
+    unset: BTreeSet<&'static str>,
     generated: String,
+
     verbatim: String,
     /// The numbers that the generated code reads.
     pub constants: Constants,
@@ -56,7 +60,7 @@ pub(crate) struct ShaderVariant {
 impl ShaderVariant {
     /// Sets a flag for `@if`, and declares it as a constant.
     pub fn flag(mut self, name: &'static str, value: bool) -> Self {
-        self.flags.extend(value.then_some(name));
+        if value { &mut self.flags } else { &mut self.unset }.insert(name);
         self.constant(name, value)
     }
 
@@ -115,7 +119,19 @@ impl ShaderVariant {
             let missing = || Error::Shader(format!("`package::{path}` does not declare `{name}`"));
             let (module, declaration) = found.ok_or_else(missing)?;
             let mut copied = 0;
-            for range in &declaration.references {
+            let dead =
+                declaration.branches.iter().filter(|(flag, _)| self.unset.contains(&flag[..]));
+            let mut dead = dead.map(|(_, inside)| inside).peekable();
+            // A last, empty range lets the branches after the last reference be left out too.
+            let end = declaration.text.len()..declaration.text.len();
+            for range in declaration.references.iter().chain([&end]) {
+                while let Some(inside) = dead.next_if(|inside| inside.start <= range.start) {
+                    text += &declaration.text[copied..inside.start.max(copied)];
+                    copied = copied.max(inside.end);
+                }
+                if range.start < copied || range.is_empty() {
+                    continue;
+                }
                 let word = &declaration.text[range.clone()];
                 let mut imports = module.imports.iter();
                 match imports.find(|import| import.alias == word && self.holds(&import.condition)) {

@@ -32,6 +32,8 @@ pub(super) struct Declaration {
     pub text: String,
     /// Where `text` has names that may be other declarations'.
     pub references: Vec<Range<usize>>,
+    /// For each `if NAME {` and `if NAME && … {`: the name, and where `text` has the inside of the braces.
+    pub branches: Vec<(String, Range<usize>)>,
 }
 
 /// Words and single marks, with their byte ranges. Line comments are skipped.
@@ -108,7 +110,19 @@ impl Module {
         };
         let (start, end) = (tokens[0].1.start, tokens[tokens.len() - 1].1.end);
         let range = |at: usize| tokens[at].1.start - start..tokens[at].1.end - start;
+        let branch = |at: usize| {
+            let open = (at..tokens.len()).find(|&at| word(at) == "{")?;
+            let needs_name =
+                open == at + 2 || (word(at + 2) == "&" && (at..open).all(|at| word(at) != "|"));
+            let mut depth = 0;
+            let close = (open..tokens.len()).find(|&at| {
+                depth += i32::from(word(at) == "{") - i32::from(word(at) == "}");
+                depth == 0
+            })?;
+            needs_name.then(|| (word(at + 1).into(), range(open).end..range(close).start))
+        };
         self.declarations.push(Declaration {
+            branches: (0..tokens.len()).filter(|&at| word(at) == "if").filter_map(branch).collect(),
             condition,
             name: word(name).into(),
             text: text[start..end].into(),

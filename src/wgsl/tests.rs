@@ -70,11 +70,11 @@ impl Sources {
         renderer: &CompiledRenderer,
         every_option: bool,
     ) {
-        self.add(&render::expand(template, renderer), "expand");
+        self.add(&render::expand(template, renderer, every_option, every_option), "expand");
         if renderer.is_light() {
             return;
         }
-        self.add(&render::expand(template, renderer), "measure_bounds");
+        self.add(&render::geometry(template, renderer), "measure_bounds");
         self.add(&render::corners(renderer), "inspect_quads");
         self.0.insert(render::corners(renderer).link(&["vertex"]).unwrap());
         let mut draw = |pass, scene_samples, fog| {

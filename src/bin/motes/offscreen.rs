@@ -37,10 +37,13 @@ impl Offscreen {
     pub fn new(gpu: &Gpu, effect: &Effect, camera: Camera, flags: &CaptureArgs) -> Result<Self> {
         let (config, playback) =
             (TargetConfig::new(effect, flags.splatting.splats()), &flags.playback);
+        // A render adds no world fields, so their kernel need not be built.
+        let mut effect = effect.clone();
+        effect.templates.iter_mut().for_each(|template| template.channels = 0);
         let mut player = GpuPlayer::new(
             gpu.clone(),
             config.target(),
-            effect,
+            &effect,
             playback.placement(),
             playback.seed,
         )?;

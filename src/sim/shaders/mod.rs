@@ -30,8 +30,10 @@ pub(crate) fn world_fields() -> ShaderVariant {
     let case = |(number, force)| format!("case {number}u: {{ return {force}(field, at, cx); }}\n");
     let cases: String = forces::functions().enumerate().map(case).collect();
     ShaderVariant::default()
-        .code("var<private> COLUMNS: u32;\nvar<private> SPACE: u32;\nvar<private> ORDER: u32;\nvar<private> STATEFUL: bool;\n")
+        .code("var<private> SPACE: u32;\nvar<private> ORDER: u32;\nvar<private> STATEFUL: bool;\n")
+        .flag("TAKES_WORLD_FIELDS", true)
         .code(&columns::functions(&Layout::default()))
+        .code(&column_count("pool.columns"))
         .code(&format!(
             "fn any_force(field: FieldState, at: FieldSample, cx: EvalContext) -> Change {{\n\
              switch field.force {{\n{cases}default: {{ return Change(); }}\n}}\n}}\n"
@@ -40,7 +42,8 @@ pub(crate) fn world_fields() -> ShaderVariant {
 
 /// For `emit`. A birth is rare beside a step, so more is data here, and more templates share the kernel.
 pub(crate) fn emit(template: &CompiledTemplate) -> ShaderVariant {
-    let mut shader = base(template)
+    let mut shader = common(template)
+        .code(&column_count("pool.columns"))
         .flag("HAS_CARRIERS", template.capacity.carriers > 0)
         .flag("INHERITS", template.event_spawners() > 0);
     shader.constants.generic = true;
@@ -93,15 +96,23 @@ pub(crate) fn ribbons(template: &CompiledTemplate) -> ShaderVariant {
     }
 }
 
-/// What every kernel of one template starts from.
+/// What the kernels that run for every particle of a template start from.
 fn base(template: &CompiledTemplate) -> ShaderVariant {
+    common(template).code(&column_count(&format!("{}u", template.layout.columns())))
+}
+
+fn column_count(expression: &str) -> String {
+    format!("fn column_count() -> u32 {{ return {expression}; }}\n")
+}
+
+fn common(template: &CompiledTemplate) -> ShaderVariant {
     ShaderVariant::default()
         .code(&columns::functions(&template.layout))
-        .number("COLUMNS", template.layout.columns())
         .number("SPACE", template.space as u32)
         .number("ORDER", template.order as u32)
         .flag("STATEFUL", template.is_stateful())
         .flag("RANKED", template.ranked())
+        .flag("TAKES_WORLD_FIELDS", template.channels != 0)
         .flag("LINGERS", template.trail().is_some_and(|trail| trail.lingers))
         .flag("TRACKS_TRAVEL", template.layout.stored().contains(TRAVEL_DIRECTION))
 }
