@@ -62,7 +62,6 @@ fn variant_name(prefix: &str, variant: &str) -> String {
 }
 
 #[rustfmt::skip]
-#[expect(clippy::unnecessary_cast, reason = "some of the constants are `usize`")]
 pub(crate) fn wgsl() -> String {
     let constants = [
         constants![::NONE, ::PAGE, ::BLOCK, ::QUADS_PER_BLOCK, ::SORT_TILE, ::DIGITS, ::FALLBACK_BLOCK, ::ACCUM_TILE],

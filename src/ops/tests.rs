@@ -18,9 +18,9 @@ use crate::math::random;
 /// Gives an attribute a value that depends on `seed`: a fraction, or a small whole number.
 fn scramble(p: &mut Particle, row: &Attribute, seed: u32) {
     let all: &mut [u32] = cast_slice_mut(std::slice::from_mut(p));
-    for at in row.offset..row.offset + row.words {
+    for (at, word) in all.iter_mut().enumerate().skip(row.offset).take(row.words) {
         let value = 0.1 + 0.8 * random(seed, at as u32);
-        all[at] = if row.is_float() { value.to_bits() } else { (value * 3.0) as u32 };
+        *word = if row.is_float() { value.to_bits() } else { (value * 3.0) as u32 };
     }
 }
 
