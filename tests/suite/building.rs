@@ -146,8 +146,8 @@ fn field_and_splat_kernels_are_built_only_where_they_can_be_used() {
     };
     // Emit, update, expand and the draw.
     assert_eq!(new_pipelines(red_dots(10, "channels: 0")), 4);
-    // The world-field kernel, and an update and an expand that read its results.
-    assert_eq!(new_pipelines(red_dots(10, "")), 3);
+    // The world-field kernel, and an expand that reads its results.
+    assert_eq!(new_pipelines(red_dots(10, "")), 2);
     assert_eq!(new_pipelines(red_dots(4000, "")), 0);
     // The splat kernel, the kernels that size the draw of the larger particles and expand them, and the composite.
     assert_eq!(new_pipelines(red_dots(4096, "")), 4);
