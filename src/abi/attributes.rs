@@ -12,7 +12,7 @@ use super::{SpawnTint, WgslType, gpu_struct};
 
 /// When the GPU keeps an attribute from one step to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Storage {
+pub(crate) enum StorageRule {
     /// Always. Any op may read the attribute without declaring it.
     Core,
     /// Never. The attribute has a value only within one kernel.
@@ -44,7 +44,7 @@ pub(crate) struct Attribute {
     /// The attribute's offset in a [`Particle`] and its size, both in 32-bit words.
     pub offset: usize,
     pub words: usize,
-    pub storage: Storage,
+    pub storage: StorageRule,
     /// The attribute's group, if it can be derived from the birth and the age instead of being stored.
     pub derivable: Option<Derivable>,
 }
@@ -86,7 +86,7 @@ macro_rules! attributes {
             wgsl_type: <$type>::wgsl_name,
             offset: std::mem::offset_of!(Particle, $field) / 4,
             words: size_of::<$type>() / 4,
-            storage: Storage::$storage,
+            storage: StorageRule::$storage,
             derivable: [$(Some(Derivable::$group),)? None][0],
         }),*];
     };

@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 
 use crate::abi::attribute::{FIRED, FLAGS};
-use crate::abi::{Attribute, Attributes, Storage};
+use crate::abi::{Attribute, Attributes, StorageRule};
 use crate::ops::{Op, Replay};
 
 /// Everything that reads or writes a template's attributes.
@@ -110,8 +110,8 @@ impl AttributeUse<'_> {
     fn wanted(&self) -> Attributes {
         let read = self.step.iter().map(|op| op.reads).collect::<Attributes>() | self.other_reads;
         Attributes::matching(|row| {
-            row.storage == Storage::IfWritten
-                || (row.storage == Storage::IfRead && read.contains(row.set))
+            row.storage == StorageRule::IfWritten
+                || (row.storage == StorageRule::IfRead && read.contains(row.set))
         })
     }
 
@@ -129,7 +129,7 @@ impl AttributeUse<'_> {
 
     /// The attributes that a replay would get wrong, or that something needs stored, if `derived` were derived.
     fn not_replayable(&self, derived: Attributes) -> Attributes {
-        let relevant = self.wanted() | Attributes::matching(|row| row.storage == Storage::Core);
+        let relevant = self.wanted() | Attributes::matching(|row| row.storage == StorageRule::Core);
         // An op can run in a replay only if all that it writes is in one derived group.
         let is_confined = |op: &Op| {
             let writes = op.writes & relevant;

@@ -13,8 +13,8 @@ use crate::limits;
 /// A mesh's own triangles, or the built-in ones that it names.
 pub(crate) fn of(mesh: &Mesh) -> Result<Arc<Surface>, CompileError> {
     let name = &mesh.name;
-    let surface = mesh.surface.clone().or_else(|| assets::solid(name)).ok_or_else(|| {
-        let hint = suggestion(name, assets::solid_names());
+    let surface = mesh.surface.clone().or_else(|| assets::builtin_mesh(name)).ok_or_else(|| {
+        let hint = suggestion(name, assets::builtin_mesh_names());
         format!("the mesh `{name}` has no triangles, and is not built in{hint}")
     })?;
     at_most("the number of triangles", surface.triangles().len(), limits::TRIANGLES)?;

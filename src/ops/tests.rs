@@ -8,7 +8,7 @@ use glam::{Quat, Vec3};
 use super::{EvalContext, Globals, Inputs, Neighbours, Op, Origin, Predicate, Replay, run_ops_on};
 use crate::abi::attribute::RANK;
 use crate::abi::{
-    ATTRIBUTES, Attribute, Attributes, InstanceFrame, NeighbourEntry, Particle, Storage,
+    ATTRIBUTES, Attribute, Attributes, InstanceFrame, NeighbourEntry, Particle, StorageRule,
 };
 use crate::compile::compile;
 use crate::conform::suite;
@@ -50,9 +50,9 @@ fn undeclared(op: &Op, globals: &Globals, seed: u32) -> Vec<String> {
     let mut faults: Vec<_> =
         unwritten.filter(is_changed).map(|row| format!("writes {}", row.name)).collect();
 
-    let always_there =
-        Attributes::matching(|row| matches!(row.storage, Storage::Core | Storage::Transient))
-            - RANK;
+    let always_there = Attributes::matching(|row| {
+        matches!(row.storage, StorageRule::Core | StorageRule::Transient)
+    }) - RANK;
     for row in ATTRIBUTES.iter().filter(|row| !(op.reads | always_there).contains(row.set)) {
         let mut other_start = start;
         scramble(&mut other_start, row, seed + 1000);

@@ -67,7 +67,7 @@ pub(crate) struct Population {
 
 /// What the steps report to the host.
 #[derive(Clone, Default)]
-pub(crate) struct Outcome {
+pub(crate) struct RoundOutcome {
     /// The number of births that found no room.
     pub dropped: u64,
     pub lost_events: u64,
@@ -82,7 +82,7 @@ pub(crate) fn step(
     inputs: &Inputs,
     round: u32,
     world_fields: &WorldForces,
-    outcome: &mut Outcome,
+    outcome: &mut RoundOutcome,
 ) {
     let frame = &inputs.instance_data.frame;
     for extra in 0..=frame.substeps {
@@ -121,7 +121,7 @@ pub(crate) fn burst(
     effect: &CompiledEffect,
     inputs: &Inputs,
     requests: &[BurstRequest],
-    outcome: &mut Outcome,
+    outcome: &mut RoundOutcome,
 ) {
     let inputs = &Inputs { bursting: true, ..*inputs };
     for requests in requests.chunk_by(|a, b| a.population == b.population) {
@@ -177,7 +177,7 @@ impl Population {
         instance: Step,
         neighbours: &[Neighbours],
         world_fields: &WorldForces,
-        outcome: &mut Outcome,
+        outcome: &mut RoundOutcome,
     ) {
         let Step { template, round, .. } = instance;
         let frame_of = |population: &Self| {

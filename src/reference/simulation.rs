@@ -1,6 +1,6 @@
 //! Holds every instance's populations, and steps them.
 
-use super::{Inputs, Outcome, Population};
+use super::{Inputs, Population, RoundOutcome};
 use crate::effect::Vertex;
 use crate::error::Error;
 use crate::instances::{BurstRequest, InstanceState, Instances, Storage};
@@ -13,7 +13,7 @@ pub(crate) struct CpuSimulation {
     pub populations: Vec<Vec<Population>>,
     /// The host's points, by instance index.
     pub points: Vec<Vec<Vertex>>,
-    pub outcome: Outcome,
+    pub outcome: RoundOutcome,
 }
 
 impl Storage for CpuSimulation {

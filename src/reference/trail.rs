@@ -20,7 +20,7 @@ pub(super) struct Node {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Trail {
+pub(super) struct TrailHistory {
     /// The nodes that are still kept, newest first.
     pub nodes: VecDeque<Node>,
     pub head: Node,
@@ -35,7 +35,7 @@ pub(super) struct Trail {
 /// The trails or the beams of one population.
 #[derive(Clone, Default)]
 pub(crate) struct Trails {
-    pub(super) paths: HashMap<Identity, Trail>,
+    pub(super) paths: HashMap<Identity, TrailHistory>,
     pub(super) beams: HashMap<Identity, Knots>,
 }
 
@@ -81,7 +81,7 @@ impl Node {
     }
 }
 
-impl Trail {
+impl TrailHistory {
     fn update(
         &mut self,
         template: &CompiledTemplate,

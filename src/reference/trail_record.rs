@@ -5,7 +5,7 @@
 use glam::{Vec3, Vec4, vec2};
 
 use super::Expander;
-use super::trail::{Node, Trail};
+use super::trail::{Node, TrailHistory};
 use crate::Quad;
 use crate::abi::{InstanceFrame, Particle};
 use crate::compile::CompiledTrail;
@@ -20,7 +20,7 @@ const TRAIL_COLOUR: u32 = 0x7fff_fff0;
 pub(super) struct Span<'a> {
     expander: &'a Expander<'a>,
     compiled: &'a CompiledTrail,
-    trail: &'a Trail,
+    trail: &'a TrailHistory,
     frame: &'a InstanceFrame,
     /// Nodes per unit of length (x), a node's life in seconds (y), and repeats of the texture per node (z).
     numbers: Vec4,
@@ -60,7 +60,7 @@ impl<'a> Span<'a> {
     pub fn new(
         expander: &'a Expander,
         compiled: &'a CompiledTrail,
-        trail: &'a Trail,
+        trail: &'a TrailHistory,
         frame: &'a InstanceFrame,
     ) -> Self {
         let numbers = compiled.rows[0];

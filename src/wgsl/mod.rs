@@ -18,7 +18,7 @@ use std::fmt::{Display, Write};
 use std::sync::LazyLock;
 
 pub(crate) use constants::Constants;
-use module::{Condition, Declaration, Module};
+use module::{Declaration, FlagCondition, Module};
 
 use crate::{Error, abi};
 
@@ -158,7 +158,7 @@ impl ShaderVariant {
         Ok(if calls_users_code { text + &self.verbatim } else { text })
     }
 
-    fn holds(&self, condition: &Condition) -> bool {
+    fn holds(&self, condition: &FlagCondition) -> bool {
         condition.iter().all(|(flag, wanted)| self.flags.contains(&flag[..]) == *wanted)
     }
 

@@ -12,11 +12,11 @@ pub(super) struct Module {
 }
 
 /// `@if(NAME)`, or `@if(!NAME)` when the value is `false`.
-pub(super) type Condition = Option<(String, bool)>;
+pub(super) type FlagCondition = Option<(String, bool)>;
 
 /// One name of an `import` statement.
 pub(super) struct Import {
-    pub condition: Condition,
+    pub condition: FlagCondition,
     /// The path after `package::`, such as `math::exact`.
     pub module: String,
     pub name: String,
@@ -26,7 +26,7 @@ pub(super) struct Import {
 
 /// A function, struct, constant, alias or module-scope variable.
 pub(super) struct Declaration {
-    pub condition: Condition,
+    pub condition: FlagCondition,
     pub name: String,
     /// Its text, without the condition.
     pub text: String,
@@ -78,7 +78,7 @@ impl Module {
     }
 
     /// Reads `package::a::b::name` or `package::a::b::{name, other as alias}`.
-    fn import(&mut self, words: &[&str], condition: &Condition) {
+    fn import(&mut self, words: &[&str], condition: &FlagCondition) {
         let names_start = words.iter().rposition(|word| *word == ":").map_or(0, |at| at + 1);
         let (path, names) = words.split_at(names_start);
         let path: Vec<_> = path.iter().copied().filter(|word| *word != ":").skip(1).collect();
@@ -89,7 +89,7 @@ impl Module {
         }
     }
 
-    fn declare(&mut self, text: &str, tokens: &[(&str, Range<usize>)], condition: Condition) {
+    fn declare(&mut self, text: &str, tokens: &[(&str, Range<usize>)], condition: FlagCondition) {
         let word = |at: usize| tokens.get(at).map_or("", |(token, _)| *token);
         let is_keyword =
             |at: &usize| matches!(word(*at), "fn" | "struct" | "const" | "alias" | "var");

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 /// The library's top-level modules. Each may import only from those before it.
-const LAYERS: &str = "math limits error diagnostics effect abi wgsl ops compile formats library instances reference \
+const LAYERS: &str = "math limits error diagnostics effect formats abi wgsl ops compile library instances reference \
                       gpu sim render engine conform";
 
 /// Source text as words, `::` and single marks, without comments, strings or items under `#[cfg(test)]`.

@@ -16,4 +16,4 @@ pub(crate) use mesh::{MESH_EXTENSIONS, decode_mesh};
 pub(crate) use recolour::recolour;
 pub(crate) use resources::embedded;
 pub use resources::{Folders, Memory, Resources};
-pub(crate) use solids::{box_corners, placeholder_surface, solid, solid_names};
+pub(crate) use solids::{box_corners, builtin_mesh, builtin_mesh_names, placeholder_surface};

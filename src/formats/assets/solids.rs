@@ -14,10 +14,10 @@ const SOLIDS: [(&str, MeshGenerator); 4] =
     [("motes:box", cube), ("motes:sphere", sphere), ("motes:rock", rock), ("motes:dart", dart)];
 
 /// The built-in mesh called `name`.
-pub(crate) fn solid(name: &str) -> Option<Arc<Surface>> {
+pub(crate) fn builtin_mesh(name: &str) -> Option<Arc<Surface>> {
     static BUILT: [OnceLock<Option<Arc<Surface>>>; SOLIDS.len()] =
         [const { OnceLock::new() }; SOLIDS.len()];
-    let index = solid_names().position(|known| known == name)?;
+    let index = builtin_mesh_names().position(|known| known == name)?;
     let build = || {
         let (vertices, triangles) = SOLIDS[index].1();
         Surface::new(vertices, triangles).map(Arc::new)
@@ -25,7 +25,7 @@ pub(crate) fn solid(name: &str) -> Option<Arc<Surface>> {
     BUILT[index].get_or_init(build).clone()
 }
 
-pub(crate) fn solid_names<'a>() -> impl Iterator<Item = &'a str> {
+pub(crate) fn builtin_mesh_names<'a>() -> impl Iterator<Item = &'a str> {
     SOLIDS.iter().map(|(name, _)| *name)
 }
 

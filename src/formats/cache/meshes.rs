@@ -14,7 +14,7 @@ use crate::limits;
 impl AssetCache {
     /// Loads a mesh's triangles, unless it is built in. `word` is where a file names the mesh.
     pub fn load_mesh(&self, mesh: &mut Mesh, word: &Word, report: &Report) {
-        if assets::solid(&mesh.name).is_some() {
+        if assets::builtin_mesh(&mesh.name).is_some() {
             return;
         }
         let name = Path::new(&mesh.name);
@@ -34,7 +34,7 @@ impl AssetCache {
                 .map_err(|why| format!("cannot use the mesh {}: {why}", path.display())),
             None if mesh.name.starts_with("motes:") => Err(format!(
                 "{word} is not one of {}",
-                assets::solid_names().collect::<Vec<_>>().join(", ")
+                assets::builtin_mesh_names().collect::<Vec<_>>().join(", ")
             )),
             None if readable => Err(format!("cannot find the mesh {word}")),
             None => Err(format!("there is no .glb, .gltf or .obj file with the name of {word}")),
@@ -42,7 +42,9 @@ impl AssetCache {
         let placeholder = |why: String| {
             let hint = suggestion(
                 &mesh.name,
-                assets::solid_names().chain(self.index.names()).filter(|_| mesh.path.is_none()),
+                assets::builtin_mesh_names()
+                    .chain(self.index.names())
+                    .filter(|_| mesh.path.is_none()),
             );
             report.warn(word, format!("{why}, so a sphere stands in{hint}"));
             assets::placeholder_surface()
