@@ -8,7 +8,7 @@ use motes::{Burst, Camera, Gpu, Library, LoadOptions, Memory, Particles, Target,
 
 /// The emitter has a random rotation about Z instead of a cone angle, so sparks stay in the XY plane.
 const SPARKS: &str = r#"(
-    version: 1,
+    version: 2,
     templates: [(
         life: (min: 0.6, max: 1.6),
         size: 5,

@@ -71,9 +71,7 @@ pub const CARRIED_STEPS: u32 = 64;
 pub const TIMELINE: std::ops::RangeInclusive<f32> = 0.01..=100_000.0;
 /// Triggers of a template.
 pub const TRIGGERS: usize = 32;
-/// Events of one trigger in one step, where its capacity is not given.
-pub const USUAL_EVENTS: u32 = 65_536;
-/// The same where it is, and events that wait for the host to take them.
+/// Events of one template of an instance in one step, and events that wait for the host to take them.
 pub const EVENTS: u32 = 1 << 19;
 /// Events that the host hears of in one update.
 pub const NOTICES: u32 = 65_536;
@@ -113,3 +111,7 @@ pub const LONGEST_STEP: f32 = 3600.0;
 pub const CATCH_UP: f32 = 0.25;
 /// Steps in one update. The rest are dropped.
 pub const STEPS_PER_UPDATE: u32 = 256;
+
+/// Bytes that an engine may [reserve](crate::Usage::reserved_bytes), until the host sets another budget. That is
+/// about twice what 16 million particles take.
+pub const MEMORY_BUDGET: u64 = 4 << 30;

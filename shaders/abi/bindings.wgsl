@@ -47,6 +47,8 @@ struct HostEventQueue {
 // The numbers that this kernel's generated code reads.
 @group(0) @binding(8) var<uniform> constants: array<vec4f, MAX_CONSTANTS>;
 @group(0) @binding(9) var<storage, read_write> columns: array<vec4u>;
+// The columns of the layout that `convert_particles` copies them to.
+@group(0) @binding(49) var<storage, read_write> converted: array<vec4u>;
 // The drift and the shake from the world fields, for each slot. The buffer is empty until the host adds a field.
 @group(0) @binding(28) var<storage, read_write> world_motion: array<vec4f>;
 // The vectors of fields' grids, and the points and triangles of emitters.

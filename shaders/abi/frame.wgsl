@@ -2,7 +2,7 @@
 
 import package::abi::{InstanceFrame, SLACK};
 import package::math::exact::{mad, no_fma, ratio};
-import package::math::vector::{conjugate, normalise, rotate};
+import package::math::vector::{conjugate, normalise, quat_product, rotate};
 
 // Seconds since the instance started, after `steps` of this update.
 fn seconds_after(frame: InstanceFrame, steps: u32) -> f32 {
@@ -43,9 +43,27 @@ fn falloff(frame: InstanceFrame, setting: f32) -> f32 {
     return select(no_fma(root * root), 1.0, setting == 0.0 || frame.distance < 0.0);
 }
 
+fn path_share(frame: InstanceFrame, steps: u32, seconds: f32) -> f32 {
+    return (f32(steps - frame.path_offset) + seconds / frame.length) / frame.path_steps;
+}
+
 // The instance's pose `seconds` into the step that follows `steps` of this update.
 fn pose_within(frame: InstanceFrame, steps: u32, seconds: f32) -> InstanceFrame {
-    let t = (f32(steps - frame.path_offset) + seconds / frame.length) / frame.path_steps;
+    return pose_along(frame, min(path_share(frame, steps, seconds), 1.0));
+}
+
+// The pose that followers take the instance to have. It carries on beyond `end`, so that winding them back to the
+// frame's time leaves them on the instance.
+fn followed_pose(frame: InstanceFrame, steps: u32, seconds: f32) -> InstanceFrame {
+    return pose_along(frame, path_share(frame, steps, seconds));
+}
+
+// Seconds for which the instance is on the move, from the start of the step that follows `steps` of this update.
+fn seconds_on_path(frame: InstanceFrame, steps: u32) -> f32 {
+    return no_fma(no_fma(frame.path_steps - f32(steps - frame.path_offset)) * frame.length);
+}
+
+fn pose_along(frame: InstanceFrame, t: f32) -> InstanceFrame {
     var pose = frame;
     pose.translation = frame.start + (frame.end - frame.start) * t;
     pose.rotation = normalize(frame.start_rotation + (frame.end_rotation - frame.start_rotation) * t);
@@ -83,7 +101,18 @@ fn point_to_local(frame: InstanceFrame, point: vec3f) -> vec3f {
     return vector_to_local(frame, point - frame.translation);
 }
 
-// The scale for sizes that do not lie along the instance's axes.
-fn mean_scale(frame: InstanceFrame) -> f32 {
-    return dot(abs(frame.scale), vec3f(1.0 / 3.0));
+// −1 on each axis that the scale mirrors, and 1 on the others.
+fn mirror_of(frame: InstanceFrame) -> vec3f {
+    return select(vec3f(1.0), vec3f(-1.0), frame.scale < vec3f(0.0));
+}
+
+// An axis of rotation as the scale mirrors it. A mirror reverses the sense of a turn.
+fn mirrored_axis(frame: InstanceFrame, axis: vec3f) -> vec3f {
+    let mirror = mirror_of(frame);
+    return axis * mirror * (mirror.x * mirror.y * mirror.z);
+}
+
+// An orientation in the instance's space, along the world's axes. The mirror itself is left to be applied first.
+fn orientation_to_world(frame: InstanceFrame, orientation: vec4f) -> vec4f {
+    return quat_product(frame.rotation, vec4f(mirrored_axis(frame, orientation.xyz), orientation.w));
 }

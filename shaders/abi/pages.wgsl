@@ -1,13 +1,13 @@
 // Reads the masks and the counts of the page table.
 
-import package::abi::{BLOCK, NONE};
+import package::abi::{TemplateConfig, BLOCK, NONE};
 import package::abi::bindings::{pages, pool, populations};
 
 // The numbers of live particles and of gaps in all earlier pages, as of the last scan. A block's first page counts from
 // the start of the table, and its other pages count from the start of the block.
-fn count_before(page: u32) -> vec2u {
+fn count_before(page: u32) -> vec3u {
     let first = page / BLOCK * BLOCK;
-    return pages[first].before + select(pages[page].before, vec2u(0u), page == first);
+    return pages[first].before + select(pages[page].before, vec3u(0u), page == first);
 }
 
 fn alive_mask(page: u32) -> vec2u {
@@ -42,4 +42,9 @@ fn count_below(mask: vec2u, bit: u32) -> u32 {
 // The first of a population's mark rows for a trigger.
 fn marks_of(population: u32, trigger: u32) -> u32 {
     return pool.first_mark + trigger * pool.page_count + populations[population].first_page;
+}
+
+// Of some rows' `counts`, the slots whose particles have died and do not count as alive. A trail that lingers does.
+fn dead_count(counts: vec3u, config: TemplateConfig) -> u32 {
+    return select(0u, counts.z, config.linger_seconds == 0.0);
 }

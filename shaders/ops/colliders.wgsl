@@ -1,9 +1,12 @@
 // Where a path meets a plane, a sphere or a box. Twin: src/ops/colliders.rs.
 
-import package::abi::{COLLIDER_PLANE, COLLIDER_SPHERE};
+import package::abi::{COLLIDER_PLANE, COLLIDER_SPHERE, SPACE_WORLD};
 import package::abi::bindings::constant;
+import package::abi::current::current_frame;
+import package::abi::frame::{mirror_of, orientation_to_world};
+import package::generated::SPACE;
 import package::math::vector::{UP, conjugate, normalise, rotate};
-import package::ops::origin::instance_point;
+import package::ops::origin::{instance_point, origin};
 
 struct Collider {
     centre: vec3f,
@@ -35,7 +38,38 @@ fn unpack_collider(rows: array<vec4f, 4>) -> Collider {
 // Loads one of an effect's own colliders, whose rows start at `at`. It is placed in the instance or in the world.
 fn collider_at(at: u32) -> Collider {
     var c = unpack_collider(array(constant(at), constant(at + 1u), constant(at + 2u), constant(at + 3u)));
-    c.centre = select(instance_point(c.centre), c.centre, constant(at + 3u).w != 0.0);
+    let in_world = constant(at + 3u).w != 0.0;
+    c.centre = select(instance_point(c.centre), c.centre + current_frame.world_zero, in_world);
+    if SPACE == SPACE_WORLD && !in_world {
+        var pose = current_frame;
+        pose.rotation = origin.rotation;
+        if c.kind == COLLIDER_PLANE {
+            // A normal takes the inverse of the scale.
+            let scale = pose.scale;
+            c.size = normalise(rotate(c.rotation, c.size) * abs(scale.yzx * scale.zxy) * mirror_of(pose));
+            c.rotation = pose.rotation;
+        } else {
+            let sides = rotate(c.rotation, vec3f(1.0, 0.0, 0.0)) * pose.scale;
+            let heights = rotate(c.rotation, UP) * pose.scale;
+            let depths = rotate(c.rotation, vec3f(0.0, 0.0, 1.0)) * pose.scale;
+            c.size *= select(vec3f(length(sides), length(heights), length(depths)), vec3f(pose.mean_scale), c.kind == COLLIDER_SPHERE);
+            c.rotation = orientation_to_world(pose, c.rotation);
+        }
+        c.radius *= pose.mean_scale;
+    }
+    return c;
+}
+
+// Gives one of an effect's colliders the motion of its instance in this step, as a particle at `start` meets it.
+fn moving_collider_at(at: u32, start: vec3f) -> Collider {
+    var c = collider_at(at);
+    if SPACE == SPACE_WORLD && constant(at + 3u).w == 0.0 {
+        let frame = current_frame;
+        let path = (frame.end - frame.start) / (frame.path_steps * frame.length);
+        c.velocity = path + cross(frame.turning, start - origin.translation);
+        // The instance may also have moved during the part of the last step that ran ahead of its frame.
+        c.leeway = (length(c.velocity) + length(frame.velocity)) * 2.0 * frame.length;
+    }
     return c;
 }
 

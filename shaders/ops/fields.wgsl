@@ -2,8 +2,8 @@
 // Twin: src/ops/fields.rs.
 
 import package::abi::{
-    FieldState, InstanceFrame, Particle, ANCHOR_INSTANCE, ANCHOR_WORLD, REGION_CYLINDER, REGION_NONE, REGION_SPHERE,
-    SPACE_LOCAL,
+    FieldState, InstanceFrame, Particle, ANCHOR_INSTANCE, ANCHOR_SIMULATION, ANCHOR_WORLD, REGION_CYLINDER, REGION_NONE,
+    REGION_SPHERE, SPACE_LOCAL,
 };
 import package::abi::bindings::this_round;
 import package::abi::current::current_frame;
@@ -131,7 +131,8 @@ fn region_weight(region: u32, extent: vec3f, falloff: f32, point: vec3f) -> f32 
 }
 
 fn sample_field(sum: ptr<function, FieldSum>, field: FieldState, cx: EvalContext) -> FieldSample {
-    let offset = sum.origin - select(sum.pose.translation, vec3f(0.0), field.anchor == ANCHOR_WORLD);
+    let anchor = select(sum.pose.translation, sum.pose.world_zero, field.anchor == ANCHOR_WORLD);
+    let offset = sum.origin - select(anchor, vec3f(0.0), field.anchor == ANCHOR_SIMULATION);
     let centre = select(field.position, rotate(conjugate(field.rotation), field.position), field.turned != 0u);
     let position = to_field(sum, field, offset + sum.position + sum.change.shift) - centre;
     let strength = field.strength * region_weight(field.region, field.extent, field.falloff, position);

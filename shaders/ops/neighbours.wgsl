@@ -3,14 +3,16 @@
 // Each slot of a template that needs it has a `NeighbourSlot`, and all are zeroed before each round.
 // Links between them count from 1, so that 0 is none.
 
-import package::abi::{NeighbourEntry, CROWD};
+import package::abi::{NeighbourEntry, CROWD, PAGE};
 import package::abi::bindings::{neighbour_slots, pool, populations};
 import package::abi::current::current_population;
-import package::math::exact::no_fma3;
+import package::math::exact::{no_fma, no_fma3};
 import package::math::random::hash;
+import package::ops::origin::inverse_effect_scale;
 
 fn grid_cell(position: vec3f) -> vec3i {
-    return vec3i(floor(clamp(no_fma3(position * pool.config.cells_per_unit), vec3f(-1e9), vec3f(1e9))));
+    let cells_per_unit = no_fma(pool.config.cells_per_unit * inverse_effect_scale());
+    return vec3i(floor(clamp(no_fma3(position * cells_per_unit), vec3f(-1e9), vec3f(1e9))));
 }
 
 fn bucket_of(cell: vec3i) -> u32 {
@@ -44,7 +46,7 @@ struct Search {
 
 fn search_around(position: vec3f) -> Search {
     var search = Search();
-    search.first_neighbour = populations[current_population].state.first_neighbour;
+    search.first_neighbour = pool.first_neighbour + populations[current_population].first_page * PAGE;
     search.middle = grid_cell(position);
     return search;
 }

@@ -104,3 +104,34 @@ fn advance_timer(p: ptr<function, Particle>) -> EvalContext {
     p.timer = coming_timer(p);
     return context_of(p, dt, time_after(current_frame, this_round.index + 1u), curve_lag(), step_key_of(p));
 }
+
+// Makes a particle that dies in this step linger. A timed one notes on top of `seconds` how far into the step it lived.
+fn start_lingering(p: ptr<function, Particle>, seconds: f32) {
+    let left = no_fma(life_left(p) + select(0.0, current_frame.length, is_midstep(p)));
+    p.timer = no_fma(seconds + select(0.0, max(left, 0.0), is_timed() && !has(p, EXPIRING)));
+    p.awaits_step = 0u;
+    p.just_born = 0u;
+}
+
+// Gives a lingering particle the age that it would have had at the end of the last step.
+fn restore_age(p: ptr<function, Particle>, linger_seconds: f32) {
+    let age = p.lifetime - (p.timer - linger_seconds) + current_frame.length;
+    p.timer = select(p.timer, age, is_timed() && p.lingering != 0u);
+}
+
+// Whether a particle is alive `rewind` seconds before the end of the last step. Its age must have been restored.
+fn is_alive_at(p: ptr<function, Particle>, rewind: f32) -> bool {
+    let age = p.timer - rewind;
+    let dies_later = is_timed() && rewind > 0.0 && age >= 0.0 && age < p.lifetime;
+    return select(!was_born_midstep(p) || age >= 0.0, dies_later, p.lingering != 0u);
+}
+
+// Seconds from the moment of a particle's stored position to `rewind` seconds before the end of the last step. The step
+// in which a particle dies does not move it, and the timer of one that awaits a step already includes that step.
+fn seconds_to_frame(p: ptr<function, Particle>, rewind: f32) -> f32 {
+    if is_timed() && p.lingering != 0u {
+        return min(current_frame.length, p.timer) - rewind;
+    }
+    let waiting = select(0.0, max(p.timer - current_frame.length - rewind, 0.0), is_timed());
+    return select(-rewind, waiting, is_unmoved(p));
+}

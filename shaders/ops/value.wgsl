@@ -58,10 +58,10 @@ fn linear_value(header: vec4f, x: f32) -> f32 {
 
 // The header's `z` is segments per unit of input.
 fn spline_value(header: vec4f, x: f32) -> f32 {
-    let along = clamp(no_fma(x * header.z), 0.0, header.y);
-    let index = min(u32(along), u32(header.y) - 1u);
-    let t = no_fma(along - f32(index));
-    let cubic = constant(u32(header.x) + index);
+    let segment = find_segment(header, 2u, x);
+    let span = constant(segment);
+    let t = saturate(no_fma(no_fma(x - span.x) * span.y));
+    let cubic = constant(segment + 1u);
     return mad(mad(mad(cubic.w, t, cubic.z), t, cubic.y), t, cubic.x);
 }
 

@@ -15,7 +15,7 @@ fn is_in_view(instance: u32) -> bool {
     var inside = atomicLoad(&bounds[instance][0]) != 0u;
     for (var side = 0u; side < 6u; side++) {
         let plane = view_uniform.planes[side];
-        inside &= dot(plane.xyz, select(low, high, plane.xyz > vec3f(0.0))) + plane.w >= 0.0;
+        inside &= dot(plane.xyz, select(low, high, plane.xyz > vec3f(0.0)) - view_uniform.origin) + plane.w >= 0.0;
     }
     return inside;
 }

@@ -1,15 +1,16 @@
 // Turns the particles of each page in use into records for one view. Twin: src/reference/expand.rs.
 
 import package::abi::PAGE;
-import package::abi::bindings::{batch, columns, order, view_uniform};
+import package::abi::bindings::{batch, order, records, view_uniform};
 import package::abi::current::{current_frame, shown_frame};
 import package::abi::dispatch::THREADS_PER_PAGE;
+import package::abi::frame::seconds_after;
 import package::abi::pages::{count_before, count_below, count_bits, is_set};
-import package::generated::{BY_DISTANCE, MAY_SPLAT, RANKED, SORTED, VIEW_CULLS};
+import package::generated::{BY_DISTANCE, HAS_TIME, MAY_SPLAT, RANKED, RECORD_LENGTH, SORTED, VIEW_CULLS};
 import package::math::exact::{dot3, no_fma3};
 import package::render::fallback_mask::fallback_rows;
 import package::render::shown::{apply_tint, instance_tint};
-import package::sim::columns::{IDENTITY_COLUMN, SIGN, address};
+import package::sim::columns::{SIGN, load_rank};
 import package::sim::slices::{enter_slice, population_page};
 @if(BILLBOARD) import package::render::records::billboard::write_billboard as write_record;
 @if(TRAIL) import package::render::records::trail::write_trail as write_record;
@@ -62,10 +63,14 @@ fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         if !is_set(wanted, bit) {
             continue;
         }
-        let rank = columns[address(slice.base + bit, IDENTITY_COLUMN)].w;
+        let rank = load_rank(slice.base + bit);
         let index = first_record + select(count_below(wanted, bit), rank, RANKED && !(MAY_SPLAT && batch.fallback != 0u));
         apply_tint(slice.base + bit, tint);
         let centre = write_record(index, slice.base + bit);
+        if HAS_TIME {
+            let seconds = seconds_after(current_frame, current_frame.due) - current_frame.rewind;
+            records[(index + 1u) * RECORD_LENGTH - 1u].x = bitcast<u32>(seconds);
+        }
         if SORTED {
             order[index] = vec2u(far_to_near_key(sort_distance(centre)), index);
             if batch.rows > 1u {

@@ -2,15 +2,15 @@
 
 import package::abi::{
     Particle, FACING_ACROSS_DIRECTION, FACING_ACROSS_VELOCITY, FACING_ALONG_DIRECTION, FACING_ALONG_ORIENTATION,
-    FACING_ALONG_VELOCITY, FACING_LEAF, FACING_MOTION, FACING_UPRIGHT,
+    FACING_ALONG_VELOCITY, FACING_LEAF, FACING_MOTION, FACING_UPRIGHT, SPACE_WORLD,
 };
 import package::abi::bindings::{billboard, view_uniform};
 import package::abi::current::current_frame;
-import package::abi::frame::{direction_to_local, point_to_local};
-import package::generated::{ACCURATE_FACING, FACING, KEEPS_Z, LOCAL_AXES, MADE_LOCALLY};
+import package::abi::frame::{direction_to_local, mirror_of, point_to_local};
+import package::generated::{ACCURATE_FACING, FACING, KEEPS_Z, LOCAL_AXES, MADE_LOCALLY, SPACE};
 import package::math::random::random;
 import package::math::vector::{UP, circle_point, direction_weight, in_xz_plane, normalise, normalise_or, rotate};
-import package::render::shown::view_direction_at;
+import package::render::shown::{simulation_origin, view_direction_at};
 
 // The random draw for a leaf's yaw.
 const YAW = 0x7ffffffeu;
@@ -30,14 +30,15 @@ fn camera_basis() -> CameraBasis {
     let view = view_uniform;
     var basis = CameraBasis(view.eye, view.right, view.up, view.forward, billboard.direction, billboard.up, UP);
     if MADE_LOCALLY {
-        basis.eye = point_to_local(current_frame, basis.eye);
+        basis.eye = point_to_local(current_frame, basis.eye - simulation_origin());
         basis.right = direction_to_local(current_frame, basis.right);
         basis.up = direction_to_local(current_frame, basis.up);
         basis.forward = direction_to_local(current_frame, basis.forward);
     } else if LOCAL_AXES {
-        basis.direction = rotate(current_frame.rotation, basis.direction);
-        basis.common_up = rotate(current_frame.rotation, basis.common_up);
-        basis.vertical = rotate(current_frame.rotation, basis.vertical);
+        let mirror = select(vec3f(1.0), mirror_of(current_frame), SPACE == SPACE_WORLD);
+        basis.direction = rotate(current_frame.rotation, basis.direction * mirror);
+        basis.common_up = rotate(current_frame.rotation, basis.common_up * mirror);
+        basis.vertical = rotate(current_frame.rotation, basis.vertical * mirror);
     }
     return basis;
 }

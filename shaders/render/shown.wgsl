@@ -1,15 +1,16 @@
 // A particle as it is shown, for expansion and for bounds. Twin: src/reference/expand.rs.
 
 import package::abi::{Particle, SPACE_LOCAL};
-import package::abi::bindings::{instances, view_uniform};
+import package::abi::bindings::{instances, pool, view_uniform};
 import package::abi::current::{current_frame, current_instance};
 import package::abi::frame::point_to_world;
 import package::abi::pages::is_set;
 import package::abi::spawn_tint::{spawn_tint_colour, spawn_tint_size};
-import package::generated::{SPACE, STATEFUL, UNSEEN};
+import package::generated::{SPACE, STATEFUL, TRACKS_TRAVEL, UNSEEN, interpolate_attributes};
 import package::math::vector::normalise;
+import package::ops::origin::effect_scale;
 import package::ops::particle::total_velocity;
-import package::ops::step_order::{is_unmoved, was_born_midstep};
+import package::ops::step_order::{is_alive_at, seconds_to_frame, was_born_midstep};
 import package::render::quad::for_target;
 import package::sim::columns::load_spawn_tint;
 import package::sim::derive::derive_particle;
@@ -32,7 +33,7 @@ fn instance_tint() -> InstanceTint {
 
 fn apply_tint(slot: u32, tint: InstanceTint) {
     current_tint = tint.tint;
-    current_size = tint.size;
+    current_size = tint.size * effect_scale();
     if tint.tinted {
         let spawn_tint = load_spawn_tint(slot);
         current_tint *= spawn_tint_colour(spawn_tint);
@@ -44,8 +45,14 @@ fn tinted(colour: vec4f) -> vec4f {
     return for_target(colour * current_tint);
 }
 
+// Converts a particle's position to the world, measured from the view's origin so that it stays precise.
 fn in_world(position: vec3f) -> vec3f {
-    return select(position, point_to_world(current_frame, position), SPACE == SPACE_LOCAL);
+    return select(position, point_to_world(current_frame, position), SPACE == SPACE_LOCAL) + simulation_origin();
+}
+
+// The origin of simulation space, measured from the view's.
+fn simulation_origin() -> vec3f {
+    return current_frame.origin - view_uniform.origin;
 }
 
 // Returns the unit direction from the camera to a point in world space.
@@ -57,17 +64,24 @@ fn view_direction_at(point: vec3f) -> vec3f {
 // tested against colliders.
 fn rewind_particle(slot: u32) -> Particle {
     var p = derive_particle(slot, current_frame.due, current_frame.rewind);
-    p.position -= total_velocity(&p) * select(current_frame.rewind, 0.0, is_unmoved(&p));
+    let seconds = seconds_to_frame(&p, current_frame.rewind);
+    p.position += total_velocity(&p) * seconds;
+    let velocity = p.velocity;
+    interpolate_attributes(&p, seconds / select(current_frame.length, max(p.timer, 1e-9), was_born_midstep(&p)));
+    if TRACKS_TRAVEL && SPACE != SPACE_LOCAL && seconds != 0.0 {
+        let travel = p.travel_direction * p.travel_speed + (p.velocity - velocity) * pool.config.velocity_scale;
+        p.travel_speed = length(travel);
+        p.travel_direction = select(p.travel_direction, normalise(travel), p.travel_speed > 1e-4);
+    }
     p.size *= p.size_factor * current_size;
     p.spin += p.spin_offset;
     return p;
 }
 
-// A particle is not drawn if it is an invisible carrier, has died, is born after the frame's time, or belongs to a
-// hidden population.
+// A particle is not drawn if it is an invisible carrier, is not alive at the frame's time, or belongs to a hidden
+// population.
 fn is_absent(p: ptr<function, Particle>) -> bool {
-    let unborn = was_born_midstep(p) && p.timer < current_frame.rewind;
-    return unborn || p.lingering != 0u || is_set(UNSEEN, p.emitter) || (STATEFUL && current_frame.hidden != 0u);
+    return !is_alive_at(p, current_frame.rewind) || is_set(UNSEEN, p.emitter) || (STATEFUL && current_frame.hidden != 0u);
 }
 
 // The minimum and maximum corners of an axis-aligned box.
@@ -77,7 +91,7 @@ const EMPTY_EXTENT = Extent(vec3f(3e38), vec3f(-3e38));
 
 // Returns the box around a sphere, with a margin for rounding errors.
 fn sphere_extent(centre: vec3f, radius: f32) -> Extent {
-    let reach = abs(centre) * 1e-5 + radius * 1.001;
+    let reach = abs(centre - simulation_origin()) * 1e-5 + abs(centre) * 2.5e-7 + radius * 1.001;
     return Extent(centre - reach, centre + reach);
 }
 

@@ -51,7 +51,7 @@ fn queue_event(p: ptr<function, Particle>, trigger: u32, index: u32, at_contact:
         event.velocity = vector_to_world(pose, event.velocity);
         event.normal = rotate(pose.rotation, event.normal);
     }
-    events[counts.first_event + index] = event;
+    events[populations[current_population].first_event + counts.first_event + index] = event;
 }
 
 @compute @workgroup_size(64)

@@ -2,7 +2,7 @@
 // STATEFUL, which are constants in a template's own kernels, are variables here.
 // Twin: src/reference/apply_world_fields.rs.
 
-import package::abi::PAGE;
+import package::abi::{FieldState, ANCHOR_SIMULATION, ANCHOR_WORLD, PAGE};
 import package::abi::bindings::{pool, this_round, world_fields, world_motion};
 import package::abi::current::{current_frame, stepping_frame};
 import package::abi::dispatch::THREADS_PER_PAGE;
@@ -12,6 +12,20 @@ import package::ops::fields::{add_change, begin_fields, end_fields, sample_field
 import package::ops::step_order::{advance_timer, is_unmoved};
 import package::sim::columns::{load_flags, load_particle, store_particle, world_motion_row};
 import package::sim::slices::enter_slice;
+
+// One of the host's fields as it is at the end of this step. It moves evenly during an update's steps.
+fn placed_field(state: FieldState) -> FieldState {
+    var field = state;
+    let in_world = field.anchor == ANCHOR_WORLD;
+    field.position -= select(vec3f(0.0), current_frame.origin, in_world);
+    field.anchor = select(field.anchor, ANCHOR_SIMULATION, in_world);
+    if field.moved != 0u {
+        let left = 1.0 - f32(this_round.index + 1u) / f32(current_frame.due);
+        field.position += (state.last_position - state.position) * left;
+        field.rotation = normalize(state.rotation + (state.last_rotation - state.rotation) * left);
+    }
+    return field;
+}
 
 fn apply_world_fields_to(slot: u32) {
     var p = load_particle(slot);
@@ -26,7 +40,7 @@ fn apply_world_fields_to(slot: u32) {
     p.timer = timer;
     var sum = begin_fields(&p, cx);
     for (var index = 0u; index < this_round.fields; index++) {
-        let field = world_fields[index];
+        let field = placed_field(world_fields[index]);
         if (field.channels & pool.channels) != 0u {
             add_change(&sum, field, any_force(field, sample_field(&sum, field, cx), cx));
         }

@@ -8,6 +8,7 @@ import package::abi::frame::ticks;
 import package::generated::{BEAM_AT, JUMPS, KNOTS, RIBBON_COLUMN, SPACE};
 import package::math::exact::no_fma3;
 import package::math::random::random_perpendicular;
+import package::ops::origin::effect_scale;
 import package::ops::particle::step_key_of;
 import package::sim::columns::{load_column, store_column};
 
@@ -28,7 +29,8 @@ fn update_beam(slot: u32, p: ptr<function, Particle>) {
         var knot = select(load_column(slot, RIBBON_COLUMN + 1u + 2u * nth).xyz, vec3f(0.0), p.just_born != 0u);
         var aim = load_column(slot, RIBBON_COLUMN + 2u + 2u * nth).xyz;
         if retargets {
-            aim = end * (f32(nth + 1u) / f32(KNOTS + 1u)) + settings.xyz * random_perpendicular(end, key, KNOT_TARGETS + 3u * nth);
+            let side = settings.xyz * effect_scale() * random_perpendicular(end, key, KNOT_TARGETS + 3u * nth);
+            aim = end * (f32(nth + 1u) / f32(KNOTS + 1u)) + side;
         }
         knot += (aim - knot) * select(min(frame.length, 1.0), 1.0, JUMPS);
         store_column(slot, RIBBON_COLUMN + 1u + 2u * nth, vec4f(knot, 0.0));

@@ -10,7 +10,7 @@ import package::generated::{all_alignments, all_chains, store_alignment};
 import package::ops::affectors::chain::{align_to_leader, follow_leader};
 import package::ops::neighbours::{carrier_count, nth_carrier};
 import package::sim::columns::{
-    IDENTITY_COLUMN, POSITION_COLUMN, address, load_column, load_flags, load_particle, store_particle,
+    IDENTITY_COLUMN, POSITION_COLUMN, address, load_column, load_flags, load_particle, load_rank, store_particle,
 };
 import package::sim::slices::{enter_slice, population_page, population_slot};
 
@@ -87,7 +87,7 @@ fn index_by_age(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     let first = pool.first_neighbour + population_slot();
     for (var bit = slice.first; bit < PAGE; bit += THREADS_PER_PAGE) {
         if is_set(slice.alive, bit) {
-            neighbour_slots[first + columns[address(slice.base + bit, IDENTITY_COLUMN)].w].ranked = slice.base + bit;
+            neighbour_slots[first + load_rank(slice.base + bit)].ranked = slice.base + bit;
         }
     }
 }

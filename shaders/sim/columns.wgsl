@@ -34,6 +34,10 @@ fn key_of(emitter: u32, number: u32) -> u32 {
     return child_key(child_key(current_seed, emitter), number);
 }
 
+fn load_rank(slot: u32) -> u32 {
+    return columns[address(slot, IDENTITY_COLUMN)].w & ~SIGN;
+}
+
 fn load_spawn_tint(slot: u32) -> vec2u {
     let identity = columns[address(slot, IDENTITY_COLUMN)];
     return vec2u(identity.z, identity.x / MAX_EMITTERS);
@@ -78,7 +82,8 @@ fn load_particle(slot: u32) -> Particle {
     p.number = identity.y;
     p.key = key_of(p.emitter, p.number);
     p.spawn_tint = vec2u(identity.z, identity.x / MAX_EMITTERS);
-    p.rank = identity.w;
+    p.rank = identity.w & ~SIGN;
+    p.born_on_path = identity.w >> 31u;
     load_attributes(slot, &p);
     return p;
 }
@@ -104,6 +109,7 @@ fn store_particle(slot: u32, p: ptr<function, Particle>) {
 
 fn store_newborn(slot: u32, p: ptr<function, Particle>) {
     store_particle(slot, p);
-    columns[address(slot, IDENTITY_COLUMN)] = vec4u(p.emitter + p.spawn_tint.y * MAX_EMITTERS, p.number, p.spawn_tint.x, p.rank);
+    let emitter = p.emitter + p.spawn_tint.y * MAX_EMITTERS;
+    columns[address(slot, IDENTITY_COLUMN)] = vec4u(emitter, p.number, p.spawn_tint.x, p.rank | (p.born_on_path << 31u));
     store_birth_attributes(slot, p);
 }

@@ -5,7 +5,7 @@ import package::abi::PAGE;
 import package::abi::bindings::columns;
 import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::pages::{count_before, count_below, gap_mask, is_set};
-import package::sim::columns::{IDENTITY_COLUMN, address};
+import package::sim::columns::{IDENTITY_COLUMN, address, load_rank};
 import package::sim::slices::{enter_slice, population_page};
 
 @compute @workgroup_size(64)
@@ -15,10 +15,11 @@ fn compact_order(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
     let earlier_gaps = count_before(first).y;
     for (var nth = 0u; nth < PAGE; nth += THREADS_PER_PAGE) {
         if is_set(slice.alive, slice.first + nth) {
-            let identity = address(slice.base + slice.first + nth, IDENTITY_COLUMN);
-            let rank = columns[identity].w;
+            let slot = slice.base + slice.first + nth;
+            let rank = load_rank(slot);
             let row = first + rank / PAGE;
-            columns[identity].w = rank - (count_before(row).y - earlier_gaps + count_below(gap_mask(row), rank % PAGE));
+            let gaps = count_before(row).y - earlier_gaps + count_below(gap_mask(row), rank % PAGE);
+            columns[address(slot, IDENTITY_COLUMN)].w -= gaps;
         }
     }
 }

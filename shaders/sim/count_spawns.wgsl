@@ -2,22 +2,22 @@
 //
 // The constants CURVES, HAS_CARRIERS and STATEFUL compile out the features that no playing effect needs.
 
-import package::abi::{MAX_EMITTERS, NONE, PAGE};
+import package::abi::{EMISSION_DISTANCE, MAX_EMITTERS, NONE, PAGE, SLACK, SPACE_WORLD};
 import package::abi::bindings::{counters, emitter_descs, instances, pool, populations, spawners, this_round};
 import package::abi::current::{
     current_frame, current_instance, current_population, overrides_of, seed_of, stepping_frame,
 };
-import package::abi::frame::{falloff, seconds_after, time_after};
-import package::abi::pages::{alive_mask, is_set, lingering_mask, mask_of};
-import package::generated::{HAS_CARRIERS, STATEFUL};
+import package::abi::frame::{falloff, seconds_after, seconds_on_path, time_after};
+import package::abi::pages::{alive_mask, dead_count, is_set, lingering_mask, mask_of};
+import package::generated::{CURVES, HAS_CARRIERS, STATEFUL};
 import package::math::exact::no_fma;
 import package::math::random::child_key;
 import package::ops::value::{EvalContext, context_at};
 import package::sim::populations::{
-    count_lost, enter_population, first_carrier_row, forbids_births, is_due, is_stopped, live_count, restarts,
+    count_lost, enter_population, first_carrier_row, forbids_births, is_due, is_stopped, restarts, slot_counts,
 };
 import package::sim::spawner::{
-    births_left, delay_start, request, reset_spawner, rewind_counts, switch_spawner, thinned,
+    births_left, delay_start, request, request_along, reset_spawner, rewind_counts, switch_spawner, thinned,
 };
 
 // The number of live carriers in each carrier group, which is a set of emitters with the same cargo.
@@ -47,10 +47,10 @@ fn quotient(part: u32, whole: u32) -> f32 {
 
 // Starts the emitters' own spawners, rewinds them when the timeline loops, and switches them as triggers and the host
 // have asked. A loop keeps `carry`, so that a steady rate has no gap.
-fn switch_emitters(step: EvalContext, starts: bool, bursting: bool) {
+fn switch_emitters(step: EvalContext, starts: bool, stepless: bool) {
     let population = &populations[current_population];
-    let loops = !starts && !bursting && restarts(current_frame);
-    let switched = select(vec2u(0u), population.state.switched, STATEFUL && !bursting && !loops);
+    let loops = !starts && !stepless && restarts(current_frame);
+    let switched = select(vec2u(0u), population.state.switched, STATEFUL && !stepless && !loops);
     for (var emitter = 0u; emitter < pool.emitters; emitter++) {
         let row = population.first_spawner + emitter;
         let desc = pool.first_emitter + emitter;
@@ -62,8 +62,8 @@ fn switch_emitters(step: EvalContext, starts: bool, bursting: bool) {
                 spawners[row].born = 0u;
             }
         }
-        let switches = select(overrides_of(emitter).switches, 0u, bursting);
-        let by_host = !bursting && switches != select(spawners[row].switches_seen, 0u, loops);
+        let switches = select(overrides_of(emitter).switches, 0u, stepless);
+        let by_host = !stepless && switches != select(spawners[row].switches_seen, 0u, loops);
         let by_trigger = is_set(switched, emitter);
         let step_key = child_key(key, ~step.step_key);
         if starts || loops || by_host {
@@ -76,7 +76,7 @@ fn switch_emitters(step: EvalContext, starts: bool, bursting: bool) {
             if as_at_start {
                 on = emitter_descs[desc].starts_on;
                 if starts {
-                    cx = context_at(select(step.time, 0.0, bursting || step.step_key == 0u), key, key);
+                    cx = context_at(select(step.time, 0.0, stepless || step.step_key == 0u), key, key);
                 }
             }
             switch_spawner(row, desc, cx, on);
@@ -87,7 +87,7 @@ fn switch_emitters(step: EvalContext, starts: bool, bursting: bool) {
         }
     }
     population.begun = 1u;
-    if STATEFUL && !bursting {
+    if STATEFUL && !stepless {
         population.state.switched = vec2u(0u);
     }
 }
@@ -102,6 +102,8 @@ fn retire_carriers() {
         let slot = spawner.slot;
         let page = pool.first_page + population.first_page + slot / PAGE;
         if is_set(alive_mask(page) & ~lingering_mask(page), slot % PAGE) {
+            // The population may have moved to another row.
+            spawner.population = current_population;
             spawners[first + kept] = *spawner;
             live_carriers[spawner.carrier_group]++;
             kept++;
@@ -130,15 +132,51 @@ fn admit_event_spawns(step_number: u32) -> u32 {
     return total;
 }
 
+// The seconds of a step of `dt` in which the population's own emitters may emit. Those of an instance end when the host
+// stops it, or when a timeline that does not loop runs out.
+fn emitting_seconds(dt: f32) -> f32 {
+    let allowed = select(dt, 0.0, forbids_births(this_round.index));
+    let left = no_fma(current_frame.period - seconds_after(current_frame, this_round.index));
+    let until_end = select(min(allowed, left), allowed, current_frame.phase_step != 0u);
+    return select(select(until_end, 0.0, is_stopped(this_round.index)), allowed, pool.config.carried != 0u);
+}
+
+// What the camera's distance and the host's settings multiply an emitter's amount by.
+fn amount_factor(emitter: u32, on_carrier: bool) -> f32 {
+    let instance = &instances[current_instance];
+    let desc = &emitter_descs[pool.first_emitter + emitter];
+    let rate = select(instance.rate, 1.0, on_carrier || pool.config.carried != 0u);
+    let factor = no_fma(no_fma(falloff(current_frame, desc.falloff) * rate) * overrides_of(emitter).rate);
+    return select(factor, 0.0, desc.supplied > instance.points);
+}
+
+// Converts a distance or a speed from the world's units to the effect's.
+fn in_effect_units(length: f32) -> f32 {
+    return no_fma(length * select(1.0, current_frame.inverse_scale, pool.space == SPACE_WORLD));
+}
+
+// Leaves each emitter's request for the instance's `travelled` stretch in its `births`, and returns their sum.
+fn gather_travel(step: EvalContext, travelled: f32) -> u32 {
+    var total = 0u;
+    for (var emitter = 0u; emitter < pool.emitters; emitter++) {
+        let row = populations[current_population].first_spawner + emitter;
+        let desc = pool.first_emitter + emitter;
+        var births = 0u;
+        let travels = emitter_descs[desc].mode == EMISSION_DISTANCE && emitter_descs[desc].emitted == 0u;
+        if travels && overrides_of(emitter).muted == 0u && emitting_seconds(step.dt) > step.dt * SLACK {
+            births = request_along(row, desc, step, amount_factor(emitter, false), in_effect_units(travelled));
+        }
+        spawners[row].births = births;
+        total = min(total + births, MAX_REQUESTED);
+    }
+    return total;
+}
+
 // Leaves each spawner's request in its `births`, and returns their sum.
 fn gather_requests(step: EvalContext) -> u32 {
     let population = &populations[current_population];
-    let instance = &instances[current_instance];
     let on_carriers = select(step.dt, 0.0, forbids_births(this_round.index));
-    // The instance's own emitters end when the host stops it, or when a timeline that does not loop runs out.
-    let left = no_fma(current_frame.period - seconds_after(current_frame, this_round.index));
-    let until_end = select(min(on_carriers, left), on_carriers, current_frame.phase_step != 0u);
-    let on_instance = select(select(until_end, 0.0, is_stopped(this_round.index)), on_carriers, pool.config.carried != 0u);
+    let on_instance = emitting_seconds(step.dt);
     var total = 0u;
     var restarted = 0u;
     for (var index = 0u; index < pool.emitters + select(0u, population.carriers, HAS_CARRIERS); index++) {
@@ -155,19 +193,16 @@ fn gather_requests(step: EvalContext) -> u32 {
             spawner.births = 0u;
             continue;
         }
-        let overrides = overrides_of(emitter);
-        let allowed = select(select(on_instance, on_carriers, on_carrier), 0.0, overrides.muted != 0u);
-        let rate = select(instance.rate, 1.0, on_carrier || pool.config.carried != 0u);
-        let factor = no_fma(no_fma(falloff(current_frame, emitter_descs[desc].falloff) * rate) * overrides.rate);
+        let allowed = select(select(on_instance, on_carriers, on_carrier), 0.0, overrides_of(emitter).muted != 0u);
         if STATEFUL && emitter_descs[desc].redraws != 0u && spawner.on == 0u && allowed > 0.0 {
             let cx = context_at(step.time, child_key(spawner.run, ~step.step_key), spawner.key);
             rewind_counts(row, desc, cx.step_key);
             switch_spawner(row, desc, cx, 1u);
             restarted = 1u;
         }
-        let lacks_points = emitter_descs[desc].supplied > instance.points;
-        let speed = select(current_frame.speed, spawner.speed, on_carrier);
-        let births = request(row, desc, step, allowed, select(factor, 0.0, lacks_points), speed);
+        let speed = in_effect_units(select(current_frame.speed, spawner.speed, on_carrier));
+        let moves_for = select(seconds_on_path(current_frame, this_round.index), step.dt, on_carrier);
+        let births = request(row, desc, step, allowed, amount_factor(emitter, on_carrier), vec2f(speed, moves_for));
         spawner.births = births;
         total = min(total + births, MAX_REQUESTED);
     }
@@ -212,11 +247,11 @@ fn start_carriers(emitter: u32, first: u32, births: u32, time: f32) {
 }
 
 // Cuts the requests of `count` spawners, from row `first` on, to what the quotas allow. Numbers the births and returns
-// how many there are. `live` is the number of particles before these births.
+// how many there are. `live` is the number of slots in use before these births.
 fn grant(first: u32, count: u32, live: u32, asked: u32, time: f32) -> u32 {
     let population = &populations[current_population];
     let quota = population.quota;
-    var room = quota - min(live - select(0u, population.carriers, HAS_CARRIERS), quota);
+    var room = quota - min(live - population.dead - select(0u, population.carriers, HAS_CARRIERS), quota);
     if STATEFUL && pool.triggers != 0u {
         population.state.full = full_emitters(room);
     }
@@ -225,7 +260,7 @@ fn grant(first: u32, count: u32, live: u32, asked: u32, time: f32) -> u32 {
         share = quotient(room, asked);
     }
     // The host reserves enough pages, unless the device has no more.
-    let slots = min(population.page_count * PAGE, quota + pool.carriers);
+    let slots = min(population.page_count * PAGE, quota + pool.carriers + population.dead);
     let vacant = slots - min(live, slots);
     var granted = 0u;
     for (var row = first; row < first + count; row++) {
@@ -238,7 +273,9 @@ fn grant(first: u32, count: u32, live: u32, asked: u32, time: f32) -> u32 {
         var births = min(min(intended, vacant - granted), births_left(counter));
         let carrier_group = emitter_descs[pool.first_emitter + emitter].carrier_group;
         if HAS_CARRIERS && carrier_group != NONE {
-            births = min(births, emitter_descs[pool.first_emitter + emitter].carrier_quota - live_carriers[carrier_group]);
+            let carrier_quota = emitter_descs[pool.first_emitter + emitter].carrier_quota;
+            births = min(births, carrier_quota - min(live_carriers[carrier_group], carrier_quota));
+            births = min(births, population.carrier_rows - population.carriers);
             spawner.first_carrier = first_carrier_row() + population.carriers;
             start_carriers(emitter, spawner.first_carrier, births, time);
             live_carriers[carrier_group] += births;
@@ -280,8 +317,7 @@ fn find_bursts() -> vec2u {
     return vec2u(low, high - low);
 }
 
-// A round either takes a step or only makes the host's bursts. One kernel serves both, so that the first
-// burst has nothing to compile.
+// One kernel serves steps and stepless rounds, so that the first burst has nothing to compile.
 @compute @workgroup_size(64)
 fn count_spawns(@builtin(global_invocation_id) thread: vec3u) {
     if !enter_population(thread.x) {
@@ -290,22 +326,29 @@ fn count_spawns(@builtin(global_invocation_id) thread: vec3u) {
     let population = &populations[thread.x];
     population.births = 0u;
     current_frame = stepping_frame();
-    let bursting = this_round.bursts != 0u;
+    let stepless = this_round.stepless != 0u;
     var rows = find_bursts();
-    if select(!is_due() || this_round.index >= current_frame.due, rows.y == 0u, bursting) {
+    let travelled = instances[current_instance].correction.travelled;
+    let travels = CURVES && stepless && this_round.bursts == 0u && travelled > 0.0 && pool.config.carried == 0u && population.begun != 0u;
+    if select(!is_due() || this_round.index >= current_frame.due, rows.y == 0u && !travels, stepless) {
         return;
     }
     let step_number = current_frame.taken + this_round.index;
     let step = EvalContext(current_frame.length, time_after(current_frame, this_round.index + 1u), 0.0, 0.0, step_number, 0u);
     let first_step = select(step_number == 0u, population.state.started == 1u, STATEFUL && pool.config.stateful != 0u);
-    switch_emitters(step, select(first_step, population.begun == 0u, bursting), bursting);
-    let live = live_count();
+    switch_emitters(step, select(first_step, population.begun == 0u, stepless), stepless);
+    let counts = slot_counts();
+    let live = counts.x;
+    population.dead = dead_count(counts, pool.config);
     if HAS_CARRIERS {
         retire_carriers();
     }
 
     var asked = 0u;
-    if bursting {
+    if travels {
+        asked = gather_travel(step, travelled);
+        rows = vec2u(population.first_spawner, pool.emitters);
+    } else if stepless {
         for (var row = rows.x; row < rows.x + rows.y; row++) {
             asked = min(asked + spawners[row].births, MAX_REQUESTED);
         }

@@ -4,7 +4,7 @@
 import package::abi::{
     GpuAction, HostEvent, ParticleEvent, SpawnerRow, TriggerCounters, TriggerDesc, ACTION_AFFECTOR, ACTION_EMITTER,
     ACTION_SPAWN, ACTION_TEMPLATE, ACTION_TRIGGER, BIRTHS_PER_STEP, NONE, NOTIFIES, SCOPE_EITHER, SCOPE_EMPTINESS,
-    SCOPE_TEMPLATE, STOPS,
+    SCOPE_TEMPLATE, SPACE_WORLD, STOPS,
 };
 import package::abi::bindings::{
     actions, events, host_events, instances, pool, populations, spawners, this_round, trigger_counters, trigger_descs,
@@ -21,12 +21,12 @@ fn saturating_sub(a: u32, b: u32) -> u32 {
 }
 
 // A trigger's counters for this step. `marked` particles meet its condition, `seen` met it in earlier steps, and
-// `whole` is whether the population as a whole meets it.
-fn counts_of(desc: TriggerDesc, seen: u32, marked: u32, whole: bool) -> TriggerCounters {
+// `whole` is whether the population as a whole meets it. There is `room` for that many more events.
+fn counts_of(desc: TriggerDesc, seen: u32, marked: u32, whole: bool, room: u32) -> TriggerCounters {
     let first = min(saturating_sub(desc.least, seen), marked);
     let fired = min(min(saturating_sub(desc.most, seen), marked) - first, select(NONE, 1u, desc.once != 0u)) + u32(whole);
-    let queued = select(min(fired, desc.capacity), 0u, whole && desc.scope == SCOPE_EITHER);
-    return TriggerCounters(first, fired, queued, desc.first_event, u32(whole), min(seen + marked, 1u << 31u));
+    let queued = select(min(min(fired, desc.capacity), room), 0u, whole && desc.scope == SCOPE_EITHER);
+    return TriggerCounters(first, fired, queued, 0u, u32(whole), min(seen + marked, 1u << 31u));
 }
 
 // This kernel runs after the scan that follows `update`.
@@ -38,7 +38,8 @@ fn count_triggers(@builtin(global_invocation_id) thread: vec3u) {
     }
     let key = population_key(stepping_frame());
     // `empty` becomes true one step after the last death, so that particles spawned by that death are counted.
-    let empty = populations[population].live + populations[population].births == 0u;
+    let empty = populations[population].live + populations[population].births == populations[population].dead;
+    var queued = 0u;
     for (var trigger = 0u; trigger < pool.triggers; trigger++) {
         let desc = trigger_descs[pool.first_trigger + trigger];
         var marked = 0u;
@@ -51,8 +52,10 @@ fn count_triggers(@builtin(global_invocation_id) thread: vec3u) {
             || (desc.scope == SCOPE_EMPTINESS && empty && populations[population].state.had_particles != 0u);
         let awake = ((populations[population].state.awake >> trigger) & 1u) != 0u;
         let row = populations[population].first_counter + trigger;
-        var counts = counts_of(desc, trigger_counters[row].seen, marked, awake && holds && random(key, trigger) < desc.chance);
-        counts.first_event += populations[population].first_event;
+        let whole = awake && holds && random(key, trigger) < desc.chance;
+        var counts = counts_of(desc, trigger_counters[row].seen, marked, whole, populations[population].event_rows - queued);
+        counts.first_event = queued;
+        queued += counts.queued;
         trigger_counters[row] = counts;
         populations[population].state.spent |= u32(desc.once != 0u && counts.fired != 0u) << trigger;
 
@@ -106,7 +109,7 @@ fn apply_commands(@builtin(global_invocation_id) thread: vec3u) {
     for (var trigger = 0u; trigger < pool.triggers; trigger++) {
         let counts = trigger_counters[populations[population].first_counter + trigger];
         if counts.without_particle != 0u && counts.queued != 0u {
-            events[counts.first_event] = event_without_particle();
+            events[populations[population].first_event + counts.first_event] = event_without_particle();
         }
     }
     var row = populations[population].first_spawner + pool.emitters;
@@ -116,7 +119,7 @@ fn apply_commands(@builtin(global_invocation_id) thread: vec3u) {
         if action.kind == ACTION_SPAWN {
             var spawner = SpawnerRow();
             spawner.emitter = action.index;
-            spawner.population = population + action.sender;
+            spawner.sender = action.sender;
             spawner.births = min(counts.queued, BIRTHS_PER_STEP / max(action.value, 1u)) * action.value;
             spawner.first_event = counts.first_event;
             spawner.per_event = action.value;
@@ -148,10 +151,12 @@ fn collect_events(
             let queued = counts.queued * (notifies & NOTIFIES);
             let stops = u32((notifies & STOPS) != 0u && counts.fired != 0u);
             for (var event_index = lane; event_index < max(queued, stops); event_index += 64u) {
-                var event = events[counts.first_event + event_index];
+                var event = events[populations[population].first_event + counts.first_event + event_index];
                 if queued == 0u || counts.without_particle != 0u {
                     event = event_without_particle();
                 }
+                event.position += instances[instance].frame.origin;
+                event.size *= select(1.0, instances[instance].frame.mean_scale, pool.space == SPACE_WORLD);
                 let at = atomicAdd(&host_events.count, 1u);
                 if at < host_events.capacity {
                     host_events.entries[at] = HostEvent(event, instance, populations[population].generation, populations[population].pool, population, trigger, step, event_index, stops);

@@ -1,11 +1,12 @@
 // After an update, counts each pool's particles and tells the host which instances have not finished.
 // Twin: src/reference/detect_finished.rs.
 
+import package::abi::EMISSION_DISTANCE;
 import package::abi::bindings::{busy, emitter_descs, instances, pool, pools, populations, spawners, this_round};
 import package::abi::current::{current_frame, current_instance, overrides_of, shown_frame};
 import package::abi::frame::seconds_after;
-import package::abi::pages::{count_before, is_set};
-import package::sim::populations::{enter_population, first_carrier_row, forbids_births, is_stopped, live_count};
+import package::abi::pages::{count_before, dead_count, is_set};
+import package::sim::populations::{enter_population, first_carrier_row, forbids_births, is_stopped, slot_counts};
 import package::sim::spawner::{FOR_EVER, births_left, has_timer};
 
 // Whether an emitter can still ask for a particle after `now`, in seconds.
@@ -16,7 +17,8 @@ fn may_emit(population: u32, emitter: u32, now: f32) -> bool {
     let switched_on = is_set(populations[population].state.switched & populations[population].state.switched_on, emitter);
     let will_be_on = switched_on || (spawner.wait < FOR_EVER && (spawner.on != 0u || has_timer(pool.first_emitter + emitter, 0u)));
     let has_more = births_left(row) != 0u && spawner.spent == 0u;
-    let silent = desc.emitted != 0u || now >= desc.quiet_after || overrides_of(emitter).muted != 0u;
+    let settled = desc.mode == EMISSION_DISTANCE && instances[current_instance].has_settled != 0u;
+    let silent = settled || desc.emitted != 0u || now >= desc.quiet_after || overrides_of(emitter).muted != 0u;
     return !silent && (desc.redraws != 0u || (will_be_on && has_more));
 }
 
@@ -25,7 +27,9 @@ fn is_busy(population: u32) -> bool {
     let steps = instances[current_instance].frame.due;
     let instance = instances[current_instance].frame;
     current_frame = shown_frame();
-    if current_frame.hidden != 0u || live_count() != 0u {
+    let counts = slot_counts();
+    let unseen = select(dead_count(counts, pool.config), 0u, current_frame.rewind > 0.0);
+    if current_frame.hidden != 0u || counts.x != unseen {
         return current_frame.hidden == 0u;
     }
     if !is_stopped(steps) && instance.phase_step != 0u && populations[population].state.stopped == 0u {
@@ -53,7 +57,8 @@ fn is_busy(population: u32) -> bool {
 fn detect_finished(@builtin(global_invocation_id) thread: vec3u) {
     if thread.x < this_round.pools {
         let first = pools[thread.x].first_page;
-        pools[thread.x].live = count_before(first + pools[thread.x].page_count).x - count_before(first).x;
+        let counts = count_before(first + pools[thread.x].page_count) - count_before(first);
+        pools[thread.x].live = counts.x - dead_count(counts, pools[thread.x].config);
     }
     if enter_population(thread.x) && is_busy(thread.x) {
         atomicStore(&busy[current_instance], 1u);

@@ -1,15 +1,23 @@
 // Makes the particles that `count_spawns` granted, with one thread for each. Twin: src/reference/emit.rs.
 
 import package::abi::{
-    EmitterOverrides, InstanceFrame, Particle, ParticleEvent, AT_EVENT, INHERITED_NORMAL, NONE, PAGE, SPACE_LOCAL,
-    SPACE_WORLD,
+    EmitterOverrides, InstanceFrame, Particle, ParticleEvent, AT_EVENT, INHERITED_NORMAL, NONE, OWN_POPULATION, PAGE,
+    SPACE_LOCAL, SPACE_WORLD, SPACE_WORLD_AXES, SPACE_WORLD_UNSCALED,
 };
-import package::abi::bindings::{events, free_slots, pages, pool, populations, spawners, this_round};
-import package::abi::current::{current_frame, current_population, overrides_of, stepping_frame};
+import package::abi::bindings::{events, free_slots, instances, pages, pool, populations, spawners, this_round};
+import package::abi::correction::pose_at;
+import package::abi::current::{current_frame, current_instance, current_population, overrides_of, stepping_frame};
 import package::abi::dispatch::unfold;
-import package::abi::frame::{point_to_local, pose_within, time_after, vector_to_world, velocity_of};
+import package::abi::frame::{
+    mirror_of, mirrored_axis, orientation_to_world, path_share, point_to_local, pose_along, time_after, vector_to_world,
+    velocity_of,
+};
+import package::abi::pages::is_set;
 import package::abi::spawn_tint::blend_spawn_tints;
-import package::generated::{HAS_CARRIERS, INHERITS, SPACE, STATEFUL, TRACKS_TRAVEL, stored_birth};
+import package::generated::{
+    HAS_CARRIERS, HAS_FOLLOWERS, INHERITS, SPACE, STATEFUL, TRACKS_TRAVEL, TRAVELS, TURNS_NEWBORNS, remember_attributes,
+    stored_birth,
+};
 import package::math::exact::{mad, no_fma, ratio};
 import package::math::vector::{NO_ROTATION, UP, normalise, normalise_or, rotate, rotation_arc};
 import package::ops::birth::spread_batch::spread_batch;
@@ -42,13 +50,10 @@ fn birth_moment(row: u32, nth: u32) -> f32 {
     return mad(ratio(due, accrued), spawner.span, spawner.span_start);
 }
 
-// The transform for a birth `moment` seconds into the step.
-fn birth_pose(moment: f32) -> InstanceFrame {
-    var pose = current_frame;
-    if is_timed() {
-        pose = pose_within(pose, this_round.index, moment);
-    }
-    if SPACE != SPACE_WORLD {
+// The part of an instance's pose that births take.
+fn in_birth_space(whole: InstanceFrame) -> InstanceFrame {
+    var pose = whole;
+    if SPACE == SPACE_WORLD_UNSCALED || SPACE == SPACE_LOCAL {
         pose.scale = vec3f(1.0);
     }
     if SPACE == SPACE_LOCAL {
@@ -56,6 +61,12 @@ fn birth_pose(moment: f32) -> InstanceFrame {
         pose.translation = vec3f(0.0);
     }
     return pose;
+}
+
+// Converts a launch velocity from the instance's space to the template's. The scripts' engines only turn it.
+fn launched(pose: InstanceFrame, velocity: vec3f) -> vec3f {
+    let mirror = select(vec3f(1.0), mirror_of(pose), SPACE == SPACE_WORLD_AXES && is_timed());
+    return rotate(pose.rotation, velocity * select(mirror, pose.scale, SPACE == SPACE_WORLD));
 }
 
 fn apply_overrides(p: ptr<function, Particle>, overrides: EmitterOverrides) {
@@ -84,18 +95,28 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let population = &populations[pages[page].population];
     enter_page(page, population.instance);
     current_frame = stepping_frame();
-    let bursting = this_round.bursts != 0u;
-    if bursting {
-        current_frame.start = current_frame.translation;
-        current_frame.start_rotation = current_frame.rotation;
-    }
+    let stepless = this_round.stepless != 0u;
     let birth = index - population.first_birth;
     let row = find_spawner(birth);
     let spawner = spawners[row];
     let nth = birth - spawner.first_birth;
     let moment = birth_moment(row, nth);
-    let age = max(no_fma(current_frame.length - moment), 0.0);
-    var pose = birth_pose(moment);
+    var age = max(no_fma(current_frame.length - moment), 0.0);
+    let follows = HAS_FOLLOWERS && is_set(pool.followers, spawner.emitter);
+    var pose = current_frame;
+    if is_timed() && !stepless {
+        let share = path_share(pose, this_round.index, moment);
+        pose = pose_along(pose, select(min(share, 1.0), share, follows));
+    } else if TRAVELS && is_timed() && stepless && this_round.bursts == 0u {
+        // Here `moment` is a share of the travelled stretch. The particle's first step includes its age so far.
+        let correction = instances[current_instance].correction;
+        let seconds = no_fma(moment * min(correction.held_age, correction.duration));
+        let born_at = pose_at(correction, pose, seconds / correction.duration);
+        pose.translation = born_at.translation;
+        pose.rotation = born_at.rotation;
+        age = no_fma(no_fma(correction.held_age - seconds) + current_frame.length);
+    }
+    pose = in_birth_space(pose);
 
     var p = blank_particle();
     p.emitter = spawner.emitter;
@@ -104,7 +125,7 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     p.serial = spawner.first_serial + nth;
     p.walk_key = spawner.run;
     p.rank = population.live + birth;
-    p.awaits_step = u32(updates_newborns() || bursting);
+    p.awaits_step = u32(updates_newborns() || stepless);
     p.just_born = 1u;
 
     // An anchored emitter is placed at its parent, and not at its population's position.
@@ -116,21 +137,23 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         var carrier = load_particle(population_slot() + spawner.slot);
         anchor_velocity = total_velocity(&carrier);
         p.parent_position = carrier.position + anchor_velocity * select(0.0, moment, is_timed());
-        set_parent(&p, current_population, spawner.slot, carrier.key);
+        set_parent(&p, OWN_POPULATION, spawner.slot, carrier.key);
         parent_tint = carrier.spawn_tint;
     }
     var event = ParticleEvent();
     if from_event {
-        event = event_in_template_space(events[spawner.first_event + nth / spawner.per_event]);
+        let first_event = select(populations[current_population + spawner.sender].first_event, 0u, stepless);
+        event = event_in_template_space(events[first_event + spawner.first_event + nth / spawner.per_event]);
         anchored = takes(spawner.inherits, AT_EVENT);
         anchor_velocity = event.velocity;
         p.parent_position = event.position;
         parent_tint = blend_spawn_tints(parent_tint, event.spawn_tint);
-        set_parent(&p, select(spawner.population, 0u, event.emitter == NONE), event.slot, event.key);
+        set_parent(&p, select(spawner.sender + OWN_POPULATION, 0u, event.emitter == NONE), event.slot, event.key);
         if takes(spawner.inherits, INHERITED_NORMAL) && any(event.normal != vec3f(0.0)) {
             pose.rotation = rotation_arc(UP, event.normal, vec3f(1.0, 0.0, 0.0));
         }
     }
+    p.born_on_path = u32(is_timed() && !stepless && !anchored && !from_event);
     let anchor = select(pose.translation, p.parent_position, anchored);
     p.heading = select(vec3f(0.0), point_to_local(pose, anchor), anchored);
     let overrides = overrides_of(p.emitter);
@@ -152,8 +175,12 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         anchor_velocity = select(velocity_of(pose, p.position), vec3f(0.0), SPACE == SPACE_LOCAL);
     }
     let speed = dot(p.velocity, p.heading);
-    p.heading = rotate(pose.rotation, p.heading);
-    p.velocity = rotate(pose.rotation, p.velocity);
+    p.heading = launched(pose, p.heading) * select(1.0, pose.inverse_scale, SPACE == SPACE_WORLD);
+    p.velocity = launched(pose, p.velocity);
+    if TURNS_NEWBORNS {
+        p.orientation = orientation_to_world(pose, p.orientation);
+        p.tumble = vec4f(rotate(pose.rotation, mirrored_axis(pose, p.tumble.xyz)), p.tumble.w);
+    }
     if p.inherited_share != 0.0 {
         p.velocity += anchor_velocity * p.inherited_share;
     }
@@ -171,5 +198,6 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         p.travel_direction = normalise_or(normalise(heading), UP);
         track_travel(&p, current_frame);
     }
+    remember_attributes(&p);
     store_newborn(slot, &p);
 }

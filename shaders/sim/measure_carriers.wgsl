@@ -17,7 +17,8 @@ fn measure_carriers(@builtin(global_invocation_id) thread: vec3u) {
     let population = populations[spawners[thread.x].population];
     let is_in_pool = population.first_page < pool.page_count
         && pages[pool.first_page + population.first_page].population == spawners[thread.x].population;
-    if is_in_pool && population.page_count != 0u {
+    let is_in_segment = population.first_page - pool.segment_start < pool.segment_pages;
+    if is_in_pool && is_in_segment && population.page_count != 0u {
         let slot = population.first_page * PAGE + min(spawners[thread.x].slot, population.page_count * PAGE - 1u);
         var p = load_particle(slot);
         current_frame = instances[population.instance].frame;

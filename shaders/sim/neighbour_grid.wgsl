@@ -2,14 +2,14 @@
 // none. Twin: src/ops/neighbours.rs.
 
 import package::abi::{CROWD, NONE, PAGE};
-import package::abi::bindings::{neighbour_slots, this_round};
+import package::abi::bindings::neighbour_slots;
 
 // Adds each particle to its bucket's list. A bucket with more than CROWD particles lists a random sample of about
 // CROWD.
 @compute @workgroup_size(64)
 fn grid_insert(@builtin(global_invocation_id) thread: vec3u) {
     let slot = thread.x;
-    if slot >= this_round.neighbour_slots {
+    if slot >= arrayLength(&neighbour_slots) {
         return;
     }
     let bucket = neighbour_slots[slot].bucket;
@@ -30,7 +30,7 @@ fn grid_insert(@builtin(global_invocation_id) thread: vec3u) {
 // Links each bucket's list again in slot order, so that sums over neighbours repeat bit for bit.
 @compute @workgroup_size(64)
 fn grid_sort(@builtin(global_invocation_id) thread: vec3u) {
-    if thread.x >= this_round.neighbour_slots || neighbour_slots[thread.x].bucket == 0u {
+    if thread.x >= arrayLength(&neighbour_slots) || neighbour_slots[thread.x].bucket == 0u {
         return;
     }
     let this_link = thread.x + 1u;

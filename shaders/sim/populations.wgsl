@@ -39,9 +39,9 @@ fn forbids_births(steps: u32) -> bool {
 }
 
 // The number of particles in the current population, as of the last scan.
-fn live_count() -> u32 {
+fn slot_counts() -> vec3u {
     let first = pool.first_page + populations[current_population].first_page;
-    return count_before(first + populations[current_population].page_count).x - count_before(first).x;
+    return count_before(first + populations[current_population].page_count) - count_before(first);
 }
 
 // The row of the spawner on the current population's oldest carrier.

@@ -125,8 +125,9 @@ fn accrue(row: u32, rate: f32, span: f32, mode: u32, lagged: bool) -> f32 {
 }
 
 // Advances a spawner by one step, and returns how many particles it asks for. The spawner may use only the first
-// `allowed` seconds of the step. `factor` multiplies its amount, and `speed` is its own speed in units per second.
-fn request(row: u32, desc: u32, step: EvalContext, allowed: f32, factor: f32, speed: f32) -> u32 {
+// `allowed` seconds of the step. `factor` multiplies its amount. `travel` is its own speed, and the seconds of the
+// step for which it is known to move.
+fn request(row: u32, desc: u32, step: EvalContext, allowed: f32, factor: f32, travel: vec2f) -> u32 {
     let spawner = &spawners[row];
     let cx = context_at(step.time, child_key(spawner.key, step.step_key), spawner.key);
     let span_start = spawner.wait;
@@ -143,7 +144,9 @@ fn request(row: u32, desc: u32, step: EvalContext, allowed: f32, factor: f32, sp
     let timed = select(has_pause, has_duration, on != 0u);
     let whole_steps = mode == EMISSION_LAGGED_RATE;
     let lagged = whole_steps && !(has_duration && emitter_descs[desc].longest_duration <= step.dt);
-    let span = select(available, clamp(timer, 0.0, available), timed && !whole_steps);
+    let by_distance = CURVES && mode == EMISSION_DISTANCE;
+    var span = select(available, clamp(timer, 0.0, available), timed && !whole_steps);
+    span = select(span, clamp(no_fma(travel.y - span_start), 0.0, span), by_distance);
     spawner.span_start = span_start;
     spawner.span = span;
     spawner.accrued = 0.0;
@@ -157,7 +160,7 @@ fn request(row: u32, desc: u32, step: EvalContext, allowed: f32, factor: f32, sp
             spawner.spent = spent | u32(mode == EMISSION_SINGLE_BURST);
         } else {
             let scaled = no_fma(amount * instances[current_instance].quality);
-            asked = accrue(row, select(scaled, no_fma(scaled * speed), mode == EMISSION_DISTANCE), span, mode, lagged);
+            asked = accrue(row, select(scaled, no_fma(scaled * travel.x), by_distance), span, mode, lagged);
         }
     }
 
@@ -178,5 +181,19 @@ fn request(row: u32, desc: u32, step: EvalContext, allowed: f32, factor: f32, sp
         }
     }
     spawner.timer = left;
+    return min(u32(min(asked, f32(BIRTHS_PER_STEP))), births_left(row));
+}
+
+// Returns how many particles a `Distance` emitter asks for along `distance`, outside any step. Its timers stand still.
+fn request_along(row: u32, desc: u32, step: EvalContext, factor: f32, distance: f32) -> u32 {
+    let spawner = &spawners[row];
+    if spawner.on == 0u || spawner.wait > 0.0 {
+        return 0u;
+    }
+    let cx = context_at(step.time, child_key(spawner.key, step.step_key), spawner.key);
+    let amount = max(no_fma(evaluate(emitter_descs[desc].amount, cx) * factor), 0.0);
+    spawner.span_start = 0.0;
+    spawner.span = 1.0;
+    let asked = accrue(row, no_fma(amount * instances[current_instance].quality), distance, EMISSION_DISTANCE, false);
     return min(u32(min(asked, f32(BIRTHS_PER_STEP))), births_left(row));
 }

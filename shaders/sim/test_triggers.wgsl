@@ -7,6 +7,7 @@ import package::abi::current::{current_frame, current_population, current_slot};
 import package::abi::pages::{is_set, marks_of};
 import package::math::exact::{mad, magnitude, no_fma};
 import package::math::random::random;
+import package::ops::origin::{effect_scale, in_effect_space};
 import package::ops::particle::{has, step_key_of};
 import package::ops::step_order::{age_of, curve_lag, is_timed};
 
@@ -29,12 +30,14 @@ fn age_holds(p: ptr<function, Particle>, comparison: u32, bound: f32) -> bool {
 }
 
 fn position_holds(p: ptr<function, Particle>, comparisons: vec3u, limits: vec3f) -> bool {
-    return is_testable(p) && (compares(p.position.x, comparisons.x, limits.x)
-        || compares(p.position.y, comparisons.y, limits.y)
-        || compares(p.position.z, comparisons.z, limits.z));
+    let position = in_effect_space(p.position);
+    return is_testable(p) && (compares(position.x, comparisons.x, limits.x)
+        || compares(position.y, comparisons.y, limits.y)
+        || compares(position.z, comparisons.z, limits.z));
 }
 
-fn speed_holds(p: ptr<function, Particle>, comparison: u32, bound: f32) -> bool {
+fn speed_holds(p: ptr<function, Particle>, comparison: u32, limit: f32) -> bool {
+    let bound = no_fma(limit * effect_scale());
     let speed = magnitude(p.velocity);
     let crossed = (p.last_speed < bound && speed >= bound) || (p.last_speed > bound && speed <= bound);
     return is_testable(p) && select(compares(speed, comparison, bound), crossed && !has(p, DIED), comparison == COMPARE_AT);

@@ -6,6 +6,7 @@ import package::abi::bindings::{columns, constant};
 import package::abi::current::current_frame;
 import package::generated::{NODES, RIBBON_COLUMN, TRAIL_AT};
 import package::math::exact::{mad, mad3, magnitude, no_fma, no_fma3, ratio};
+import package::ops::origin::inverse_effect_scale;
 import package::ops::particle::total_velocity;
 import package::ops::step_order::was_born_midstep;
 import package::sim::columns::{address, load_column, store_column};
@@ -59,7 +60,8 @@ fn between(a: Node, b: Node, t: f32) -> Node {
 
 // Moves the head to the particle, and adds a node at each spacing on the way.
 fn extend(slot: u32, trail: ptr<function, Trail>, last: Node, head: Node) {
-    let spacings = min(no_fma(magnitude(no_fma3(head.position - last.position)) * constant(TRAIL_AT).x), 1e6);
+    let per_unit = no_fma(constant(TRAIL_AT).x * inverse_effect_scale());
+    let spacings = min(no_fma(magnitude(no_fma3(head.position - last.position)) * per_unit), 1e6);
     let reach = no_fma(trail.lead + spacings);
     let added = u32(reach);
     for (var nth = added - min(added, NODES); nth < added; nth++) {

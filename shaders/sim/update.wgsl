@@ -7,14 +7,14 @@ import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::frame::{pose_within, seconds_after};
 import package::abi::pages::{is_set, lingering_mask, mask_of};
 import package::generated::{
-    CLEARS, LINGERS, RANKED, STATEFUL, TESTS_PARTICLES, TRACKS_TRAVEL, after_move, apply_fields, collide, stored_step,
-    test_triggers,
+    CLEARS, LINGERS, RANKED, STATEFUL, TESTS_PARTICLES, TRACKS_TRAVEL, after_move, apply_fields, collide,
+    remember_attributes, stored_step, test_triggers,
 };
 import package::math::exact::{mad, mad3, magnitude, no_fma};
 import package::ops::affectors::collide::StepStart;
 import package::ops::origin::reset_origin;
 import package::ops::particle::{has, track_travel};
-import package::ops::step_order::{advance_timer, expires, is_unstepped, stays_put};
+import package::ops::step_order::{advance_timer, expires, is_unstepped, start_lingering, stays_put};
 import package::sim::columns::{load_particle, store_particle, world_motion_row};
 import package::sim::slices::{enter_slice, population_page};
 
@@ -25,6 +25,7 @@ fn reset_flags(p: ptr<function, Particle>, dies: bool) {
 }
 
 fn advance(p: ptr<function, Particle>) {
+    remember_attributes(p);
     let cx = advance_timer(p);
     let start = StepStart(p.position, p.velocity, has(p, TOUCHING));
     reset_flags(p, false);
@@ -75,7 +76,7 @@ fn update(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         var cleared = is_cleared(&p);
         var dies = expires(&p);
         if LINGERS && is_set(lingering, bit) {
-            dies = p.timer < current_frame.length;
+            dies = p.timer < current_frame.length || pool.config.linger_seconds == 0.0;
             p.timer = no_fma(p.timer - current_frame.length);
         } else {
             if (LINGERS || TESTS_PARTICLES) && dies {
@@ -90,11 +91,11 @@ fn update(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
             if !cleared {
                 test_triggers(&p);
             }
-            if LINGERS && dies && p.awaits_step == 0u {
+            // A particle that dies in the step of its birth has no trail to leave.
+            if LINGERS && dies && (p.awaits_step == 0u || pool.config.linger_seconds == 0.0) {
                 starts_lingering |= occupied;
                 dies = false;
-                p.timer = pool.config.linger_seconds;
-                p.just_born = 0u;
+                start_lingering(&p, pool.config.linger_seconds);
             }
         }
         store_particle(current_slot, &p);

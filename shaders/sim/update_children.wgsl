@@ -12,7 +12,7 @@ fn copy_population(population: u32, group: EmitterDesc, copy: u32, nth: u32) -> 
 
 // Counts down the `carrier_state` of every copy in a group. `update_children` sets it again if the carrier is alive.
 fn detach_children(population: u32, group: EmitterDesc) {
-    for (var nth = 0u; nth < group.carrier_quota * group.copy_populations; nth++) {
+    for (var nth = 0u; nth < group.copies * group.copy_populations; nth++) {
         let child = copy_population(population, group, nth / group.copy_populations, nth % group.copy_populations);
         populations[child].state.carrier_state = max(populations[child].state.carrier_state, 1u) - 1u;
     }
@@ -29,7 +29,7 @@ fn attach_child(population: u32, group: EmitterDesc, carrier: NeighbourEntry, sp
         state.clock = populations[population].state.clock;
     }
     state.clock.runs |= group.own_clock;
-    for (var copy = 0u; copy < group.carrier_quota; copy++) {
+    for (var copy = 0u; copy < group.copies; copy++) {
         if populations[copy_population(population, group, copy, 0u)].state.carrier_state == 0u {
             for (var nth = 0u; nth < group.copy_populations; nth++) {
                 populations[copy_population(population, group, copy, nth)].state = state;

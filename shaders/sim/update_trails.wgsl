@@ -1,5 +1,5 @@
 // Moves each trail's head or each beam's knots. The kernel runs after a step's births and update, and also for the
-// newborns of the host's bursts.
+// newborns of a stepless round.
 
 import package::abi::PAGE;
 import package::abi::bindings::this_round;
@@ -15,14 +15,14 @@ import package::sim::slices::enter_slice;
 fn update_trails(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slice = enter_slice(group, lane);
     current_frame = stepping_frame();
-    let bursting = this_round.bursts != 0u;
-    if this_round.index >= current_frame.due && !bursting {
+    let stepless = this_round.stepless != 0u;
+    if this_round.index >= current_frame.due && !stepless {
         return;
     }
     for (var bit = slice.first; bit < PAGE; bit += THREADS_PER_PAGE) {
         if is_set(slice.alive, bit) {
             var p = derive_particle(slice.base + bit, this_round.index + 1u, 0.0);
-            if !bursting || p.awaits_step != 0u {
+            if !stepless || p.awaits_step != 0u {
                 update_ribbon(slice.base + bit, &p);
             }
         }

@@ -6,9 +6,10 @@ import package::abi::bindings::{instances, neighbour_slots, pool, this_round};
 import package::abi::current::{current_frame, current_instance, stepping_frame};
 import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::pages::{is_set, lingering_mask};
-import package::math::exact::{mad3, no_fma3};
+import package::math::exact::{mad3, no_fma, no_fma3};
 import package::math::random::random;
 import package::ops::neighbours::{bucket_of, grid_cell};
+import package::ops::origin::effect_scale;
 import package::ops::particle::total_velocity;
 import package::ops::step_order::is_timed;
 import package::sim::columns::{load_particle, load_world_motion};
@@ -16,7 +17,7 @@ import package::sim::slices::{enter_slice, population_slot};
 
 fn radius_of(p: ptr<function, Particle>) -> f32 {
     let size = abs(no_fma3(p.size * p.size_factor));
-    return max(size.x, max(size.y, size.z)) * 0.5;
+    return no_fma(max(size.x, max(size.y, size.z)) * 0.5 * effect_scale());
 }
 
 @compute @workgroup_size(64)

@@ -35,6 +35,7 @@ pub(crate) enum Derivable {
 }
 
 /// One row of the table.
+#[derive(Debug)]
 pub(crate) struct Attribute {
     /// The set with this attribute alone.
     pub set: Attributes,
@@ -116,7 +117,7 @@ attributes! {
     AWAITS_STEP, awaits_step: u32, Core;
     /// Whether the particle was born in the last step.
     JUST_BORN, just_born: u32, Core;
-    /// Whether the particle has died and only its trail is left. `timer` then counts the trail's last seconds.
+    /// Whether the particle has died, and keeps its slot only to be drawn. `timer` then counts the seconds left of that.
     LINGERING, lingering: u32, Core;
     /// The bits of [`flags`].
     FLAGS, flags: u32, IfRead;
@@ -161,7 +162,7 @@ attributes! {
     PARENT_KEY, parent_key: u32, IfRead;
     /// Where the particle was born, or the nearest point of the line that it was born beside.
     BIRTH_POSITION, birth_position: Vec3, IfRead;
-    /// The parent's population, or 0 if there is no parent.
+    /// The offset to the parent's population plus [`Particle::OWN_POPULATION`], or 0 if there is no parent.
     PARENT_POPULATION, parent_population: u32, IfRead;
     /// Where the particle first hit something in this step.
     CONTACT, contact: Vec3, IfRead;
@@ -183,7 +184,34 @@ attributes! {
     /// A bit for each trigger that has fired for the particle.
     FIRED, fired: u32, IfRead;
     SPAWN_TINT, spawn_tint: SpawnTint, Core;
+    /// The colour before the last step. This attribute and the next six are those of [`HISTORY`].
+    LAST_COLOUR, last_colour: Vec4, IfRead;
+    LAST_ORIENTATION, last_orientation: Quat, IfRead;
+    LAST_SIZE, last_size: Vec3, IfRead;
+    LAST_SPIN, last_spin: f32, IfRead;
+    LAST_SIZE_FACTOR, last_size_factor: Vec3, IfRead;
+    LAST_SPIN_OFFSET, last_spin_offset: f32, IfRead;
+    LAST_VELOCITY, last_velocity: Vec3, IfRead;
+    /// Whether the particle was born wherever its instance then was, and not at a parent, an event or a burst.
+    BORN_ON_PATH, born_on_path: u32, Core;
 }
+
+/// Each attribute that drawing interpolates, with the one that keeps its value from before the last step.
+pub(crate) const HISTORY: [[Attributes; 2]; 7] = {
+    use attribute::*;
+    [
+        [COLOUR, LAST_COLOUR],
+        [ORIENTATION, LAST_ORIENTATION],
+        [SIZE, LAST_SIZE],
+        [SPIN, LAST_SPIN],
+        [SIZE_FACTOR, LAST_SIZE_FACTOR],
+        [SPIN_OFFSET, LAST_SPIN_OFFSET],
+        [VELOCITY, LAST_VELOCITY],
+    ]
+};
+
+/// The rows of one pair of [`HISTORY`].
+pub(crate) type HistoryRows = [&'static Attribute; 2];
 
 /// The bits of a particle's `flags`. The first four last for one step.
 pub(crate) mod flags {
@@ -205,6 +233,28 @@ pub(crate) mod flags {
 pub(crate) type Identity = (u32, u32);
 
 impl Particle {
+    /// The `parent_population` of a particle whose parent is in its own population.
+    pub const OWN_POPULATION: u32 = 1 << 31;
+
+    /// Copies each attribute to the one that keeps its last value.
+    pub fn remember(&mut self, history: &[HistoryRows]) {
+        let words: &mut [f32] = bytemuck::cast_slice_mut(std::slice::from_mut(self));
+        for [now, last] in history {
+            words.copy_within(now.offset..now.offset + now.words, last.offset);
+        }
+    }
+
+    /// Carries each attribute on by `steps` of its last change. A negative number goes back towards its last value.
+    pub fn interpolate(&mut self, history: &[HistoryRows], steps: f32) {
+        let words: &mut [f32] = bytemuck::cast_slice_mut(std::slice::from_mut(self));
+        for [now, last] in history {
+            for word in 0..now.words {
+                words[now.offset + word] +=
+                    (words[now.offset + word] - words[last.offset + word]) * steps;
+            }
+        }
+    }
+
     pub fn identity(&self) -> Identity {
         (self.emitter, self.number)
     }

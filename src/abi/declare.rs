@@ -82,7 +82,7 @@ wgsl_types! {
     u32 => "u32", f32 => "f32", Atomic => "atomic<u32>", u64 => "vec2u", UVec2 => "vec2u", UVec3 => "vec3u",
     Vec2 => "vec2f", Vec3 => "vec3f", Vec4 => "vec4f", Quat => "vec4f", Mat4 => "mat4x4f",
     super::SpawnTint => "vec2u", super::CurveKind => "u32", super::EmissionMode => "u32",
-    super::TriggerScope => "u32", super::CompareOp => "u32", super::ActionKind => "u32",
+    super::TriggerScope => "u32", super::CompareOp => "u32", super::ActionKind => "u32", super::FollowKind => "u32",
 }
 
 impl<T: WgslType, const N: usize> WgslType for [T; N] {

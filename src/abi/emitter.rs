@@ -1,7 +1,7 @@
 //! An emitter's settings, as the `count_spawns` kernel reads them.
 
 use bytemuck::NoUninit;
-use glam::{UVec2, Vec4};
+use glam::{Vec3, Vec4};
 
 use super::gpu_struct;
 
@@ -23,8 +23,8 @@ gpu_struct! {
     /// A compiled [`Value`](crate::effect::Value), without the segments of its curve.
     #[derive(Default, NoUninit)]
     struct ScalarDesc {
-        /// For a fixed or a random value: the minimum and the span. For a curve: the row of its first segment, the
-        /// number of segments, and a spline's segments per unit of input. For a wave: its frequency, phase, base and
+        /// For a fixed or a random value: the minimum and the span. For a curve: the row of its first segment, and
+        /// the number of segments. For a wave: its frequency, phase, base and
         /// amplitude.
         numbers: Vec4,
         /// If a parameter multiplies the value: the parameter's minimum, its maximum, its index, and 1. Otherwise all
@@ -49,6 +49,15 @@ pub(crate) enum EmissionMode {
     LaggedRate,
     LaggedBurst,
     SingleBurst,
+}
+
+/// What of their instance an emitter's particles [follow](crate::effect::Follow).
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit)]
+pub(crate) enum FollowKind {
+    Nothing,
+    Point,
+    Transform,
 }
 
 gpu_struct! {
@@ -101,7 +110,12 @@ gpu_struct! {
         quiet_after: f32,
         /// Whether the emitter needs points that the host supplies.
         supplied: u32,
-        padding: UVec2,
+        /// The number of copies that the group has.
+        copies: u32,
+        padding: u32,
+        /// The point of the instance that the particles follow, if they follow one.
+        followed_point: Vec3,
+        follows: FollowKind,
     }
 }
 

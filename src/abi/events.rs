@@ -41,7 +41,7 @@ gpu_struct! {
         fired: u32,
         /// How many of those firings, from the first on, found room for an event.
         queued: u32,
-        /// The row of the first of those events in the event table.
+        /// The row of the first of those events, among the population's.
         first_event: u32,
         /// Whether the trigger fired for the population as a whole.
         without_particle: u32,

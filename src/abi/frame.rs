@@ -1,9 +1,13 @@
 //! An instance's transform and clock in one update. Twin: `shaders/abi/frame.wgsl`.
+//!
+//! Positions are in *simulation space*, which has the world's axes and an origin near the instance. That keeps them
+//! precise however far the instance is from the world's origin.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3};
 
 use super::gpu_struct;
+use crate::effect::Space;
 use crate::math;
 
 gpu_struct! {
@@ -27,13 +31,13 @@ gpu_struct! {
         rewind: f32,
         /// The rotation at the start of this update's first step.
         start_rotation: Quat,
-        /// The rotation at the end of this update's last step.
+        /// The rotation at `end`.
         end_rotation: Quat,
         /// The position at the start of this update's first step.
         start: Vec3,
         /// The place in a looping timeline, in 2⁻³² of a loop.
         phase: u32,
-        /// The position at the end of this update's last step.
+        /// The position at the end of this update's last step, or at the frame's time if that is earlier.
         end: Vec3,
         /// How far one step advances `phase`, or 0 if the timeline does not loop.
         phase_step: u32,
@@ -63,11 +67,22 @@ gpu_struct! {
         cleared: u32,
         /// The number of extra rounds after each step, for carried systems with steps of their own.
         substeps: u32,
-        /// The number of this update's steps that the path from `start` to `end` takes.
+        /// The steps that the path from `start` to `end` takes. The instance stays at `end` for the rest of the last step.
         path_steps: f32,
         /// The number of this update's steps before that path begins.
         path_offset: u32,
-        padding: glam::UVec2,
+        /// The scale for sizes that do not lie along the instance's axes.
+        mean_scale: f32,
+        /// The inverse of `mean_scale`, or 0.
+        inverse_scale: f32,
+        /// The point of the host's world that is zero in simulation space.
+        origin: Vec3,
+        /// The host's seconds in one of the effect's, or 0 while the instance's time stands still.
+        pace: f32,
+        /// The point that an effect's world coordinates are measured from. Shifting the world moves it.
+        world_zero: Vec3,
+        /// The host's seconds that each of this update's steps stands for, including any that were too long to catch up.
+        host_step: f32,
     }
 }
 
@@ -85,9 +100,7 @@ impl InstanceFrame {
             rate: (self.length * scale).max(1e-9).recip(),
             epoch: self.epoch * scale,
             rewind: self.rewind * scale,
-            speed: self.speed / scale,
-            velocity: self.velocity / scale,
-            turning: self.turning / scale,
+
             ..self
         }
     }
@@ -136,7 +149,25 @@ impl InstanceFrame {
 
     /// The instance's pose `seconds` into the step that follows `steps` of this update.
     pub fn pose_within(&self, steps: u32, seconds: f32) -> Self {
-        let t = ((steps - self.path_offset) as f32 + seconds / self.length) / self.path_steps;
+        self.pose_along(self.path_share(steps, seconds).min(1.0))
+    }
+
+    /// The pose that followers take the instance to have. It carries on beyond `end`, so that winding them back to
+    /// the frame's time leaves them on the instance.
+    pub fn followed_pose(&self, steps: u32, seconds: f32) -> Self {
+        self.pose_along(self.path_share(steps, seconds))
+    }
+
+    /// Seconds for which the instance is on the move, from the start of the step that follows `steps` of this update.
+    pub fn seconds_on_path(&self, steps: u32) -> f32 {
+        (self.path_steps - (steps - self.path_offset) as f32) * self.length
+    }
+
+    fn path_share(&self, steps: u32, seconds: f32) -> f32 {
+        ((steps - self.path_offset) as f32 + seconds / self.length) / self.path_steps
+    }
+
+    fn pose_along(&self, t: f32) -> Self {
         let rotation = self.start_rotation + (self.end_rotation - self.start_rotation) * t;
         let translation = self.start + (self.end - self.start) * t;
         Self { translation, rotation: rotation.normalize(), ..*self }
@@ -177,8 +208,28 @@ impl InstanceFrame {
         self.vector_to_local(point - self.translation)
     }
 
-    /// The scale for sizes that do not lie along the instance's axes.
-    pub fn mean_scale(&self) -> f32 {
-        self.scale.abs().element_sum() / 3.0
+    /// The length in the world of one of the effect's units, for a template in `space`.
+    pub fn effect_scale(&self, space: Space) -> f32 {
+        if space == Space::World { self.mean_scale } else { 1.0 }
+    }
+
+    /// The inverse of [`Self::effect_scale`].
+    pub fn inverse_effect_scale(&self, space: Space) -> f32 {
+        if space == Space::World { self.inverse_scale } else { 1.0 }
+    }
+
+    /// −1 on each axis that the scale mirrors, and 1 on the others.
+    pub fn mirror(&self) -> Vec3 {
+        Vec3::select(self.scale.cmplt(Vec3::ZERO), Vec3::NEG_ONE, Vec3::ONE)
+    }
+
+    /// An axis of rotation as the scale mirrors it. A mirror reverses the sense of a turn.
+    pub fn mirrored_axis(&self, axis: Vec3) -> Vec3 {
+        axis * self.mirror() * self.mirror().element_product()
+    }
+
+    /// An orientation in the instance's space, along the world's axes. The mirror itself is left to be applied first.
+    pub fn orientation_to_world(&self, orientation: Quat) -> Quat {
+        self.rotation * Quat::from_vec4(self.mirrored_axis(orientation.xyz()).extend(orientation.w))
     }
 }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3, Vec4};
 
-use super::{InstanceFrame, gpu_struct};
+use super::{Correction, InstanceFrame, gpu_struct};
 use crate::limits;
 
 pub(crate) type Parameters = [f32; limits::PARAMETERS];
@@ -13,10 +13,11 @@ gpu_struct! {
     #[derive(Pod, Zeroable)]
     struct InstanceData {
         frame: InstanceFrame,
+        correction: Correction,
         parameters: Parameters,
         /// Multiplies the colour that is drawn.
         tint: Vec4,
-        /// The camera's position, or the instance's if there is no camera.
+        /// The camera's position in simulation space, or the instance's if there is no camera.
         camera: Vec3,
         /// Multiplies the size that is drawn.
         size: f32,
@@ -38,7 +39,9 @@ gpu_struct! {
         point_normal: u32,
         /// The number of points that the host supplies.
         points: u32,
-        padding: [u32; 3],
+        /// Whether the instance is to be removed when it finishes, and is at rest. `Distance` emitters then count as spent.
+        has_settled: u32,
+        padding: [u32; 2],
     }
 }
 

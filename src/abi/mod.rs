@@ -1,6 +1,7 @@
 //! The structs and constants that Rust and WGSL share.
 
 mod attributes;
+mod correction;
 mod declare;
 mod emitter;
 mod events;
@@ -15,6 +16,7 @@ mod triggers;
 mod view;
 
 pub(crate) use attributes::*;
+pub(crate) use correction::*;
 pub(crate) use declare::*;
 pub(crate) use emitter::*;
 pub(crate) use events::*;

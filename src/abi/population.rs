@@ -183,7 +183,7 @@ gpu_struct! {
         oscillators: u32,
         /// Multiplies how far a velocity takes a particle.
         velocity_scale: f32,
-        /// Seconds for which a dead particle's trail stays.
+        /// Seconds for which a dead particle's trail stays. With 0, a lingering particle does not count as alive.
         linger_seconds: f32,
         /// The neighbour grid's cells per unit of distance.
         cells_per_unit: f32,

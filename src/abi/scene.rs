@@ -38,19 +38,27 @@ gpu_struct! {
         draw: u32,
         spare: u32,
         padding: glam::UVec2,
+        /// For one of the host's fields: where it was in the update before, as `position` and `rotation`.
+        last_rotation: Quat,
+        last_position: Vec3,
+        /// Whether that differs from where it is now.
+        moved: u32,
     }
 }
 
 gpu_struct! {
-    /// One of the host's colliders in one round.
+    /// One of the host's colliders, where it is at the frame's time.
     #[derive(Pod, Zeroable)]
     struct GpuCollider {
         /// The shape and the surface, as `src/ops/colliders.rs` packs them.
         rows: [Vec4; 4],
-        /// Units per second.
-        velocity: Vec4,
-        /// The angular velocity, in radians per second.
-        turning: Vec4,
+        /// In units per host's second.
+        velocity: Vec3,
+        /// The length of the host's tick in seconds, if it moves the collider less often than it updates, or else 0.
+        tick: f32,
+        /// The angular velocity, in radians per host's second.
+        turning: Vec3,
+        padding: u32,
     }
 }
 
@@ -66,6 +74,9 @@ gpu_struct! {
         size: Vec2,
         /// The two texel values that mean that there is no surface.
         blank: Vec2,
+        /// The point of the host's world that the matrices and `eye` are measured from.
+        origin: Vec3,
+        padding: u32,
     }
 }
 
@@ -84,6 +95,11 @@ pub(crate) enum ColliderKind {
     Plane,
     Sphere,
     Box,
+}
+
+impl FieldState {
+    /// The `anchor` of a field whose position has been converted to simulation space.
+    pub const ANCHOR_SIMULATION: u32 = u32::MAX;
 }
 
 impl CollisionMap {

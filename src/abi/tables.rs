@@ -43,13 +43,18 @@ gpu_struct! {
         neighbour_slots: u32,
         /// Above 0 in the rounds that follow a step, for carried systems with steps of their own.
         extra: u32,
+        /// Whether the round takes no step. It then makes either the host's bursts or, with none of those, the births of
+        /// `Distance` emitters along a stretch that the steps have already passed.
+        stepless: u32,
         /// In a round that only makes the host's bursts: the row of their first spawner. The spawners are sorted by
         /// population.
         first_burst: u32,
-        /// The number of those spawners, or 0 in a round that takes a step.
+        /// The number of those spawners.
         bursts: u32,
         /// The number of colliders that the host has added.
         colliders: u32,
+        spare: u32,
+        padding: glam::UVec2,
     }
 }
 
@@ -101,13 +106,20 @@ gpu_struct! {
         second_row: u32,
         /// The offset in `grids`, in words, at which the host's points follow the template's own data.
         first_point: u32,
+        /// A bit for each emitter whose particles follow their instance.
+        followers: u64,
+        /// A bit for each column whose first three words are a point.
+        point_columns: u32,
+        /// The column of the first point of the particles' trails. Every second column has another.
+        first_node: u32,
+        /// The number of those points.
+        nodes: u32,
         /// The number of births in this round. The GPU writes this field and those after it.
         births: u32,
         pages_in_use: u32,
         /// The number of live particles after the update.
         live: u32,
-        spare: u32,
-        padding: [Vec4; 4],
+        padding: [Vec4; 3],
     }
 }
 
@@ -134,11 +146,15 @@ gpu_struct! {
         generation: u32,
         /// Whether the emitters' spawner rows hold [`EmitterOverrides`].
         overridden: u32,
-        padding: u32,
+        /// The number of rows that the population has in `events`.
+        event_rows: u32,
+        /// The number of spawner rows that it has for carriers.
+        carrier_rows: u32,
+        padding: [u32; 3],
         attachments: Attachments,
         /// The number of carriers that have a spawner row. The GPU writes this field and those after it.
         carriers: u32,
-        /// Particles alive before this step's births.
+        /// Slots in use before this step's births.
         live: u32,
         /// The index of the population's first birth among the pool's births in this step.
         first_birth: u32,
@@ -149,7 +165,8 @@ gpu_struct! {
         birth_spawners: u32,
         /// Whether the emitters have ever been started.
         begun: u32,
-        spare: u32,
+        /// How many of the `live` slots hold particles that have died and do not count as alive.
+        dead: u32,
         state: PopulationState,
     }
 }
@@ -162,7 +179,7 @@ gpu_struct! {
         emitter: u32,
         /// The key from which the spawner's random numbers come.
         key: u32,
-        /// The population of the trigger, the burst or the carrier.
+        /// The population of the burst or the carrier.
         population: u32,
         /// For a carrier: its slot within the population.
         slot: u32,
@@ -208,7 +225,7 @@ gpu_struct! {
         carrier_group: u32,
         /// For a carrier: the index of the copy of the cargo that it runs, or [`NONE`](super::NONE).
         copy: u32,
-        /// For an event spawner: the row of its first event.
+        /// For an event spawner: the row of its first event, among those of `sender`, or for a burst in the whole table.
         first_event: u32,
         /// The number of births for each event, or 0 if this is not an event spawner.
         per_event: u32,
@@ -218,6 +235,9 @@ gpu_struct! {
         switches_seen: u32,
         /// For a carrier: its spawn tint.
         spawn_tint: SpawnTint,
+        /// For an event spawner: the offset to the trigger's population. The addition wraps.
+        sender: u32,
+        padding: [u32; 3],
         /// The host's overrides. Only an emitter's own row has them.
         overrides: EmitterOverrides,
     }
@@ -232,15 +252,15 @@ gpu_struct! {
         alive: [Atomic; 2],
         /// A bit for each rank in the population's birth order that a death has left empty.
         gaps: [Atomic; 2],
-        /// A bit for each slot whose particle has died and left its trail.
+        /// A bit for each slot whose particle has died, and stays only to be drawn.
         lingering: [Atomic; 2],
         /// A bit for each slot whose particle has met a trigger's condition in this step.
         marked: [Atomic; 2],
-        /// The number of bits set in `alive` and in `gaps` in earlier pages. Shaders read it through `count_before`.
+        /// The number of bits set in `alive`, in `gaps` and in `lingering` in earlier pages. Shaders read it through
+        /// `count_before`.
         /// After a view has culled, the second number counts the particles that the view shows instead.
-        before: glam::UVec2,
+        before: glam::UVec3,
         population: u32,
-        padding: u32,
     }
 }
 

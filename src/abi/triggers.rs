@@ -45,8 +45,7 @@ gpu_struct! {
         least: u32,
         /// The count before which the trigger stops firing.
         most: u32,
-        /// The trigger's first row among its population's events.
-        first_event: u32,
+
         /// The most events that the trigger can queue in a step.
         capacity: u32,
         /// The bits [`TriggerDesc::NOTIFIES`] and [`TriggerDesc::STOPS`].

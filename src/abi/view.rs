@@ -14,8 +14,7 @@ gpu_struct! {
         lit: u32,
         /// The unit direction to the light.
         sun: Vec3,
-        /// The total time of all the engine's updates, in seconds.
-        seconds: f32,
+        spare: f32,
         /// The light's colour.
         sunlight: Vec3,
         padding: f32,
@@ -51,6 +50,9 @@ gpu_struct! {
         height: f32,
         forward: Vec3,
         orthographic: u32,
+        /// The point of the host's world, near the camera, that the rest and all records are measured from.
+        origin: Vec3,
+        padding: u32,
         environment: Environment,
     }
 }
@@ -132,7 +134,8 @@ gpu_struct! {
         fallback: u32,
  /// The most light that one splat may add.
  brightest: f32,
- spare: u32,
+ /// Whether `indices` includes a mesh's reversed triangles, because an instance is mirrored.
+        both_windings: u32,
         padding: [Vec4; 11],
     }
 }

@@ -61,7 +61,10 @@ impl CompiledBillboard {
         let template = resolved.authored;
         let spinning = spins.then_some(billboard.spinning);
         let moves_locally = template.space == Space::Local;
-        let local_axes = billboard.axes.map_or(moves_locally, |axes| axes == Axes::Local);
+        let local_axes =
+            billboard.axes.map_or(matches!(template.space, Space::World | Space::Local), |axes| {
+                axes == Axes::Local
+            });
         let faces_in_world = matches!(facing, Facing::Motion | Facing::Upright | Facing::Leaf);
         let made_locally = moves_locally && local_axes && !faces_in_world;
         let lists_cells = !billboard.cells.is_empty();

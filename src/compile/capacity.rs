@@ -16,12 +16,20 @@ pub(crate) struct Capacity {
     pub carrier_quotas: Vec<u32>,
     /// The sum of the carrier groups' quotas.
     pub carriers: u32,
+    /// Indexed like `carrier_quotas`: how many copies of its cargo's templates each group has.
+    pub copies: Vec<u32>,
+    /// The most carriers that rates, lives and bursts can have alive at once.
+    carrier_peak: f64,
     /// The most simulated seconds from any particle's birth until both it and its trail have gone.
     pub longest_stay: f64,
     /// The most particles that rates, lives and bursts can have alive at once.
     peak: f64,
     /// The particles to add for each unit of distance that the instance has travelled within `longest_stay`.
     per_distance: f64,
+    /// Whether any of the instance's own emitters emits by distance.
+    travels: bool,
+    /// If dead particles keep their slots for a step without counting against a quota: the most births in that step.
+    step_births: Option<f64>,
 }
 
 /// The host's effect on how many particles an instance has, beyond those that the effect makes by itself.
@@ -33,19 +41,21 @@ pub(crate) struct HostActivity {
     pub extra_rate: f64,
     /// The particles that the host's bursts add.
     pub extra: f64,
+    /// The carriers that they add.
+    pub extra_carriers: f64,
 }
 
 impl Capacity {
-    /// An effect that only the host's bursts drive has an estimate of 0. These two figures stand in for the estimate
-    /// where a size must be fixed in advance.
-    const BURST_ONLY_CARRIERS: u32 = 64;
+    /// An effect that only the host's bursts drive has an estimate of 0. This stands in for that where a choice
+    /// must be made in advance.
     const BURST_ONLY_PARTICLES: u32 = 1024;
 
     /// `finds_neighbours` is whether the template's particles look for neighbours. `chained` is whether a `Chain` pulls
-    /// them.
+    /// them. `least_copies` is empty, or a lower bound on [`Capacity::copies`].
     pub(super) fn new(
         resolved: &ResolvedTemplate,
         estimate: &BirthEstimate,
+        least_copies: &[u32],
         finds_neighbours: bool,
         chained: bool,
     ) -> Result<Self, CompileError> {
@@ -53,34 +63,50 @@ impl Capacity {
         let alive = |index: usize| estimate.alive(resolved, index);
         let in_group = |index: usize, group: usize| emitters[index].carrier_group == Some(group);
         let groups = || (0..emitters.len()).filter(|&index| in_group(index, index));
-        let alive_in_group =
-            |group| (0..emitters.len()).filter(|&index| in_group(index, group)).map(alive).sum();
-        let emitting: Vec<_> = groups().filter(|&index| emitters[index].emits.is_some()).collect();
-
-        let or_default = |most: u32, limit: u32| {
-            if most == 0 { Self::BURST_ONLY_CARRIERS.min(limit) } else { most }
+        let living = |group| {
+            (0..emitters.len())
+                .filter(|&index| in_group(index, group))
+                .map(|index| estimate.living(resolved, index))
+                .sum::<f64>()
+                .ceil()
         };
-        let carrier_quota = match template.carrier_capacity {
-            Some(capacity) => capacity.checked_div(emitting.len() as u32).unwrap_or(0),
-            None => {
-                let most = emitting.iter().copied().map(alive_in_group).fold(0.0, f64::max);
-                let limit = f64::from(limits::CARRIER_QUOTA) / emitting.len() as f64;
-                derive_capacity("carrier_capacity", most, limit)
-                    .map(|most| or_default(most, limit as u32))?
-            }
-        };
-        let mut carrier_quotas = vec![0; emitters.len()];
-        for index in groups() {
-            carrier_quotas[index] = match &emitters[index].authored.carries {
-                Some(cargo) => cargo
-                    .capacity()
-                    .min(or_default(f64::ceil(alive_in_group(index)) as u32, u32::MAX)),
-                None => carrier_quota,
+        let emitting = groups().filter(|&index| emitters[index].emits.is_some()).count() as u32;
+        let (mut carrier_quotas, mut reached) = (vec![0; emitters.len()], vec![0; emitters.len()]);
+        for group in groups() {
+            let (key, declared) = match &emitters[group].authored.carries {
+                Some(cargo) => ("capacity", cargo.capacity()),
+                None => (
+                    "carrier_capacity",
+                    template.carrier_capacity.map(|capacity| capacity / emitting),
+                ),
             };
+            reached[group] = match declared {
+                Some(capacity) => capacity.min(living(group) as u32),
+                None => derive_capacity(key, living(group), limits::CARRIER_QUOTA.into())?,
+            };
+            carrier_quotas[group] = declared.unwrap_or(u32::MAX);
         }
-        let carriers = carrier_quotas.iter().fold(0, |sum: u32, quota| sum.saturating_add(*quota));
-        at_most("the capacity for carriers", carriers, limits::CARRIER_QUOTA)
+        // A declared capacity is only a ceiling, so just what can be reached counts against the limit. The groups share the rest.
+        let carrier_peak = reached.iter().fold(0, |sum: u32, count| sum.saturating_add(*count));
+        at_most("the capacity for carriers", carrier_peak, limits::CARRIER_QUOTA)
             .map_err(|error| error.at("carrier_capacity"))?;
+        if carrier_quotas.iter().map(|quota| u64::from(*quota)).sum::<u64>()
+            > limits::CARRIER_QUOTA.into()
+        {
+            let spare = (limits::CARRIER_QUOTA - carrier_peak) / groups().count() as u32;
+            carrier_quotas
+                .iter_mut()
+                .zip(&reached)
+                .for_each(|(quota, reached)| *quota = (*quota).min(reached + spare));
+        }
+        let carriers = carrier_quotas.iter().sum();
+        let copies_of = |group: usize| match &emitters[group].authored.carries {
+            Some(cargo) if cargo.affector().is_none() && in_group(group, group) => {
+                reached[group].max(1).max(least_copies.get(group).copied().unwrap_or(0))
+            }
+            _ => 0,
+        };
+        let copies = (0..emitters.len()).map(copies_of).collect();
 
         let (mut peak, mut per_distance) = (0.0, 0.0);
         for (index, emitter) in
@@ -117,12 +143,30 @@ impl Capacity {
         };
         at_most("the capacity", quota, limits::QUOTA).map_err(|error| error.at("capacity"))?;
         let longest_stay = estimate.longest_stay(resolved);
-        let capacity = Self { quota, carrier_quotas, carriers, longest_stay, peak, per_distance };
+        let step_births = resolved.lingers_for_a_step().then(|| {
+            (0..emitters.len()).map(|index| estimate.births_in_a_step(resolved, index)).sum()
+        });
+        let travels = !resolved.carried
+            && emitters.iter().any(|emitter| {
+                !emitter.emitted && matches!(emitter.authored.emission, Emission::Distance(_))
+            });
+        let capacity = Self {
+            quota,
+            carrier_quotas,
+            carriers,
+            copies,
+            carrier_peak: carrier_peak.into(),
+            longest_stay,
+            peak,
+            per_distance,
+            travels,
+            step_births,
+        };
         if chained {
             let most = if capacity.travels() {
                 quota
             } else {
-                capacity.slots(quota, HostActivity::default())
+                capacity.slots(quota, HostActivity::default()).min(quota + carriers)
             };
             at_most("the capacity of a template with a `Chain`", most, limits::CHAIN_QUOTA)?;
         }
@@ -130,13 +174,25 @@ impl Capacity {
     }
 
     /// How many slots an instance with this quota needs, including those for carriers.
-    pub fn slots(
-        &self,
-        quota: u32,
-        HostActivity { distance, extra_rate, extra }: HostActivity,
-    ) -> u32 {
+    pub fn slots(&self, quota: u32, activity: HostActivity) -> u32 {
+        let HostActivity { distance, extra_rate, extra, extra_carriers } = activity;
+        let carriers = self.carrier_rows(activity);
         let peak = (self.peak + self.per_distance * distance) * (1.0 + extra_rate) + extra;
-        peak.ceil().min(quota.into()) as u32 + self.carriers
+        let for_the_dead = |most: u32| {
+            self.step_births.map_or(0, |births| {
+                (births * (1.0 + extra_rate) + extra + extra_carriers).ceil().min(most.into())
+                    as u32
+            })
+        };
+        peak.ceil().min((quota + for_the_dead(quota)).into()) as u32
+            + carriers
+            + for_the_dead(carriers)
+    }
+
+    /// How many carriers an instance needs room for.
+    pub fn carrier_rows(&self, activity: HostActivity) -> u32 {
+        let peak = self.carrier_peak * (1.0 + activity.extra_rate) + activity.extra_carriers;
+        self.carriers.min(peak.ceil() as u32)
     }
 
     /// The slots of an instance that the host leaves alone. If it needs none, this is a guess at the host's bursts.
@@ -148,29 +204,38 @@ impl Capacity {
 
     /// Whether [`Capacity::slots`] depends on the distance.
     pub fn travels(&self) -> bool {
-        self.per_distance > 0.0
+        self.travels
     }
 }
+
+/// A number of ordinary particles in one template, and a number of carriers.
+pub(crate) type Descendants = [f64; 2];
 
 /// For each template, the most particles that one extra birth from the effect's emitter at `emitter_index` leads to.
 pub(super) fn descendants(
     effect: &Effect,
     templates: &[ResolvedTemplate],
     emitter_index: usize,
-) -> Vec<f64> {
+) -> Vec<Descendants> {
     let [without, with] =
         [None, Some(emitter_index)].map(|extra| BirthEstimate::new(effect, templates, extra));
-    let added = |resolved: &ResolvedTemplate| -> f64 {
+    let added = |resolved: &ResolvedTemplate| {
         let added_by =
             |(index, emitter): (usize, &ResolvedEmitter)| match &emitter.authored.emission {
-                _ if emitter.carrier_group.is_some() => 0.0,
                 Emission::Distance(_) if !emitter.emitted && !resolved.carried => {
                     with.spawned(resolved, index) - without.spawned(resolved, index)
                         + f64::from(emitter.index == emitter_index)
                 }
                 _ => with.alive(resolved, index) - without.alive(resolved, index),
             };
-        resolved.emitters.iter().enumerate().map(added_by).sum()
+        let of_kind = |carriers: bool| {
+            let emitters = resolved.emitters.iter().enumerate();
+            emitters
+                .filter(|(_, emitter)| emitter.carrier_group.is_some() == carriers)
+                .map(added_by)
+                .sum()
+        };
+        [false, true].map(of_kind)
     };
     templates.iter().map(added).collect()
 }

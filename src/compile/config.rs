@@ -55,7 +55,10 @@ impl TemplateConfig {
             first_oscillator: first_oscillator as u32,
             oscillators: oscillators as u32,
             velocity_scale: authored.velocity_scale,
-            linger_seconds: resolved.trail().map_or(0.0, |trail| trail.life),
+            linger_seconds: resolved
+                .trail()
+                .filter(|trail| trail.lingers)
+                .map_or(0.0, |trail| trail.life.max(f32::MIN_POSITIVE)),
             cells_per_unit: needs.neighbour_radius.map_or(0.0, f32::recip),
             buckets: if neighbours.grid { buckets } else { 0 },
             timing: resolved.timing,
@@ -76,6 +79,8 @@ pub(crate) struct NeighbourConfig {
     pub centre: bool,
     /// Whether a particle needs the next older one.
     pub chained: bool,
+    /// Whether the grid is the only use of neighbour slots by the template or of its particles.
+    pub only_grid: bool,
 }
 
 impl NeighbourConfig {
@@ -92,12 +97,13 @@ impl NeighbourConfig {
                 .at("space"));
         }
         let (grid, centre) = (needs.neighbour_radius.is_some(), needs.centre);
+        let reads_others = resolved.resolved_affectors().any(|affector| affector.carriers != 0)
+            || resolved.emitters.iter().any(|emitter| emitter.follows_parent());
+        let is_read = centre || carries || resolved.followed;
         Ok(Self {
-            shows: grid || centre || carries || resolved.followed,
-            reads: grid
-                || centre
-                || resolved.resolved_affectors().any(|affector| affector.carriers != 0)
-                || resolved.emitters.iter().any(|emitter| emitter.follows_parent()),
+            shows: grid || is_read,
+            reads: grid || centre || reads_others,
+            only_grid: grid && !is_read && !reads_others && lists.chains.is_empty(),
             grid,
             centre,
             chained: !lists.chains.is_empty(),

@@ -1,9 +1,11 @@
 //! Compiles an emitter into the description of its timers, and the ops that make a particle.
 
-use glam::{UVec2, Vec4};
+use glam::{Vec3, Vec4};
 
 use super::resolve::ResolvedEmitter;
+use crate::abi::FollowKind;
 use crate::abi::{EmissionMode, EmitterDesc, NONE};
+use crate::effect::Follow;
 use crate::effect::{Clock, Emission, Emitter, Value, Vector, in_order};
 use crate::limits;
 use crate::ops::affectors::size::falloff_setting;
@@ -45,6 +47,11 @@ pub(super) fn lower(
     ops.end_part()?;
 
     let (least_stride, stride_range) = std::mem::take(&mut ops.needs.strides);
+    let (follows, followed_point) = match emitter.follows {
+        Some(Follow::Instance) => (FollowKind::Transform, Vec3::ZERO),
+        Some(Follow::Point(point)) => (FollowKind::Point, point),
+        _ => (FollowKind::Nothing, Vec3::ZERO),
+    };
     let desc = EmitterDesc {
         amount: amount_desc,
         pause,
@@ -75,7 +82,10 @@ pub(super) fn lower(
         own_clock: 0,
         quiet_after: quiet_after(amount),
         supplied: std::mem::take(&mut ops.needs.supplied_points).into(),
-        padding: UVec2::ZERO,
+        copies: 0,
+        padding: 0,
+        followed_point,
+        follows,
     };
     Ok((desc, std::mem::take(&mut ops.lists.birth)))
 }

@@ -33,6 +33,20 @@ fn life_factor(resolved: &ResolvedTemplate) -> f32 {
     terms.product::<f32>().min(f32::MAX)
 }
 
+/// The shortest life of an emitter's particles, or 0 if that depends on more than their own random numbers.
+fn shortest_life(resolved: &ResolvedTemplate, emitter: &ResolvedEmitter) -> f32 {
+    let mut actions = resolved.authored.triggers.iter().flat_map(|trigger| &trigger.actions);
+    let changes = actions.any(|action| matches!(action, Action::Expire | Action::ScaleLife(_)))
+        || resolved.inherited().any(|value| value == Inherited::Life)
+        || resolved.authored.freezes;
+    match emitter.values.life {
+        Value::Fixed(_) | Value::Random { .. } if !changes => {
+            emitter.values.life.bounds().0.max(0.0)
+        }
+        _ => 0.0,
+    }
+}
+
 pub(super) struct BirthEstimate<'a> {
     effect: &'a Effect,
     templates: &'a [ResolvedTemplate<'a>],
@@ -91,7 +105,8 @@ impl<'a> BirthEstimate<'a> {
     /// How long a particle with this life keeps its slot.
     fn stay(&self, resolved: &ResolvedTemplate, life: f32) -> f64 {
         let trail = resolved.trail().filter(|trail| trail.lingers);
-        self.countdown(life) + trail.map_or(0.0, |trail| self.countdown(trail.life))
+        self.countdown(life)
+            + trail.map_or(self.last_step(resolved), |trail| self.countdown(trail.life))
     }
 
     /// The longest that any particle of a template keeps its slot.
@@ -109,6 +124,37 @@ impl<'a> BirthEstimate<'a> {
     /// The most particles alive at once from one emitter and all its copies.
     pub fn alive(&self, resolved: &ResolvedTemplate, index: usize) -> f64 {
         self.births(resolved, index, self.start_query(resolved, index))
+    }
+
+    /// As [`Self::alive`], without the particles that have died and linger for a step.
+    pub fn living(&self, resolved: &ResolvedTemplate, index: usize) -> f64 {
+        self.births(resolved, index, self.start_query(resolved, index) - self.last_step(resolved))
+    }
+
+    fn last_step(&self, resolved: &ResolvedTemplate) -> f64 {
+        if resolved.lingers_for_a_step() { self.longest_step } else { 0.0 }
+    }
+
+    /// The most particles that a trigger fires for in one step.
+    pub fn events_in_a_step(&self, resolved: &ResolvedTemplate, when: When) -> f64 {
+        let births: f64 =
+            (0..resolved.emitters.len()).map(|index| self.births_in_a_step(resolved, index)).sum();
+        let has_own_life = |emitter| shortest_life(resolved, emitter) > 0.0;
+        match when {
+            When::Birth | When::Count(_) => births,
+            // Lives that are drawn independently spread deaths out, so on average no step has more than one has births.
+            // The margin is far beyond six standard deviations.
+            When::Death | When::Age(Test::At(_)) if resolved.emitters.iter().all(has_own_life) => {
+                2.0 * births + 32.0
+            }
+            _ => UNBOUNDED,
+        }
+    }
+
+    /// The most births in one step from one emitter and all its copies.
+    pub fn births_in_a_step(&self, resolved: &ResolvedTemplate, index: usize) -> f64 {
+        self.visits.set(Self::MOST_VISITS);
+        self.births(resolved, index, self.longest_step)
     }
 
     /// The most particles alive at once that triggers have spawned from one emitter.
@@ -139,13 +185,18 @@ impl<'a> BirthEstimate<'a> {
         let source = &self.templates[edge.source];
         let trigger = &source.authored.triggers[edge.trigger];
         let checks = window / self.usual_step.max(trigger.interval.into()) + 2.0;
-        let births = |lives: f64| -> f64 {
+        // The particles that fire it within the window were born up to this much earlier, given their least and most lives.
+        let births = |earlier: fn(f64, f64) -> f64| -> f64 {
             let tested = source.emitters.iter().enumerate();
             let tested =
                 tested.filter(|(_, emitter)| !trigger.except.contains(&emitter.authored.name));
             let terms = tested.map(|(index, emitter)| {
                 let life = self.countdown(self.life(source, emitter));
-                self.births(source, index, window + life * lives)
+                self.births(
+                    source,
+                    index,
+                    window + earlier(shortest_life(source, emitter).into(), life),
+                )
             });
             terms.sum()
         };
@@ -154,16 +205,17 @@ impl<'a> BirthEstimate<'a> {
             _ if trigger.repeat == Repeat::Once => self.laps(window),
             When::Time(Test::At(_)) => self.laps(window),
             When::Time(_) | When::Step | When::Empty => checks,
-            When::Birth | When::Count(_) => births(0.0),
-            When::Death | When::Age(Test::At(_)) => births(1.0),
-            _ if trigger.repeat == Repeat::OnceEach => births(1.0),
+            When::Birth | When::Count(_) => births(|_, _| 0.0),
+            When::Death => births(|least, most| most - least),
+            When::Age(Test::At(_)) => births(|_, most| most),
+            _ if trigger.repeat == Repeat::OnceEach => births(|_, most| most),
             // Particle Universe's triggers see a particle again as it dies.
             _ if trigger.actions.contains(&Action::Expire) => {
                 let again = source.authored.order != StepOrder::Timed
                     || matches!(trigger.when, When::Any { .. });
-                births(1.0) * if again { 2.0 } else { 1.0 }
+                births(|_, most| most) * if again { 2.0 } else { 1.0 }
             }
-            _ => births(1.0) * checks,
+            _ => births(|_, most| most) * checks,
         }
     }
 
@@ -200,7 +252,12 @@ impl<'a> BirthEstimate<'a> {
         let restarts = resolved.incoming().filter(
             |edge| matches!(edge.part, ActionTarget::Emitter(target, _) if target == index),
         );
-        let runs = self.laps(window) + restarts.map(|edge| self.firings(edge, window)).sum::<f64>();
+        // A lone burst at a fixed time goes off exactly a lap apart, so a window cannot catch one at both ends.
+        let Emitter { emission, start, pause, .. } = emitter.authored;
+        let is_regular =
+            matches!((emission, start, pause), (Emission::Burst(_), Value::Fixed(_), None));
+        let runs = (self.laps(window) - f64::from(is_regular)).max(1.0)
+            + restarts.map(|edge| self.firings(edge, window)).sum::<f64>();
         match &emitter.authored.emission {
             Emission::Rate(rate) => (in_one_lap * runs).min(upper_bound(rate) * window + 3.0),
             Emission::SingleBurst(_) => in_one_lap * self.laps(window),

@@ -6,8 +6,8 @@
 
 use std::cmp::Reverse;
 
-use crate::abi::attribute::{FIRED, FLAGS};
-use crate::abi::{Attribute, Attributes, StorageRule};
+use crate::abi::attribute::{BIRTH_POSITION, FIRED, FLAGS, PARENT_POSITION, VELOCITY};
+use crate::abi::{Attribute, Attributes, HISTORY, HistoryRows, StorageRule};
 use crate::ops::{Op, Replay};
 
 /// Everything that reads or writes a template's attributes.
@@ -16,6 +16,8 @@ pub(super) struct AttributeUse<'a> {
     pub birth: Vec<&'a Op>,
     /// The attributes that newborns take from their parents.
     pub inherited: Attributes,
+    /// The attributes that are drawn as of the frame's time.
+    pub shown: Attributes,
     pub step: &'a [Op],
     /// The attributes that anything else reads and writes after birth: fields, colliders, triggers and the kernels.
     pub other_reads: Attributes,
@@ -33,6 +35,10 @@ pub(crate) struct Layout {
     pub derived: Attributes,
     /// The stored attributes that change after birth.
     pub changing: Attributes,
+    /// The attributes that drawing interpolates because a step changes them.
+    pub interpolated: Vec<HistoryRows>,
+    /// Those of them that are not derived, whose last values the GPU therefore stores.
+    pub history: Vec<HistoryRows>,
     /// How many columns the trail or the beam has. They come last.
     ribbon_columns: u32,
 }
@@ -47,7 +53,22 @@ impl Layout {
             | uses.inherited
             | changing;
         let stored = (written & uses.wanted()) - derived;
-        Self { packed: pack(stored), derived, changing: changing & stored, ribbon_columns }
+        let is_moving = |[now, _]: &[Attributes; 2]| {
+            ((uses.step_writes() | VELOCITY) & uses.shown).contains(*now)
+        };
+        let rows = |pair: [Attributes; 2]| Some([pair[0].rows().next()?, pair[1].rows().next()?]);
+        let interpolated: Vec<_> = HISTORY.into_iter().filter(is_moving).filter_map(rows).collect();
+        let history: Vec<_> =
+            interpolated.iter().copied().filter(|[now, _]| !derived.contains(now.set)).collect();
+        let last: Attributes = history.iter().map(|[_, last]| last.set).collect();
+        Self {
+            packed: pack(stored | last),
+            derived,
+            changing: (changing & stored) | last,
+            interpolated,
+            history,
+            ribbon_columns,
+        }
     }
 
     pub fn stored(&self) -> Attributes {
@@ -65,6 +86,14 @@ impl Layout {
             Self::CORE_COLUMNS
                 + self.packed.iter().position(|column| column.contains(FLAGS))? as u32,
         )
+    }
+
+    /// A bit for each column that starts with a point of simulation space.
+    pub fn point_columns(&self) -> u32 {
+        let packed = self.packed.iter().zip(Self::CORE_COLUMNS..);
+        let points =
+            packed.filter(|(column, _)| column.intersects(BIRTH_POSITION | PARENT_POSITION));
+        points.fold(1, |bits, (_, column)| bits | 1 << column)
     }
 
     /// The first column of the trail or the beam.

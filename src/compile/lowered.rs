@@ -124,11 +124,13 @@ impl LoweredTemplate {
                 | PARENT_POPULATION
                 | PARENT_SLOT
                 | PARENT_KEY,
+            shown: (Attributes::appearance() | drawn)
+                .only_if(!resolved.authored.renderers.is_empty()),
             step: &self.lists.step,
             other_reads: self.other_ops().map(|op| op.reads).collect::<Attributes>()
                 | by_fields
                 | by_tests
-                | drawn,
+                | (drawn - ORIENTATION - VELOCITY),
             other_writes,
             // A frozen template's particles stand still while the system's clock runs on.
             ages_steadily: !changes_life && !resolved.authored.freezes,

@@ -23,7 +23,7 @@ mod trigger;
 use std::sync::Arc;
 
 pub(crate) use billboard::CompiledBillboard;
-pub(crate) use capacity::{Capacity, HostActivity};
+pub(crate) use capacity::{Capacity, Descendants, HostActivity};
 pub(crate) use config::NeighbourConfig;
 pub(crate) use layout::Layout;
 pub(crate) use model::CompiledModel;
@@ -56,12 +56,14 @@ pub(crate) struct CompiledEffect {
     /// particles than leaving it on.
     pub steady: Vec<bool>,
     pub spawn_graph: SpawnGraph,
-    /// The effect as it was written, for [`CompiledEffect::descendants`]. It is kept only if one particle can lead to
-    /// others.
+    /// The effect as it was written, for estimates and for adding copies. It is kept only if one particle can lead
+    /// to others.
     authored: Option<Arc<Effect>>,
     pub templates: Vec<Arc<CompiledTemplate>>,
     /// The template index of each of an instance's populations.
     pub populations: Vec<usize>,
+    /// A key for each population, by which it is found again when the effect is replaced.
+    pub population_keys: Vec<u64>,
 }
 
 impl CompiledEffect {
@@ -74,7 +76,7 @@ impl CompiledEffect {
     }
 
     /// For each template, the most particles that one particle from `emitter` can lead to, counting that particle.
-    pub fn descendants(&self, emitter: usize) -> Vec<f64> {
+    pub fn descendants(&self, emitter: usize) -> Vec<Descendants> {
         let estimate = self.authored.as_ref().and_then(|effect| {
             Some(capacity::descendants(
                 effect,
@@ -83,21 +85,42 @@ impl CompiledEffect {
             ))
         });
         estimate.unwrap_or_else(|| {
-            self.templates
-                .iter()
-                .map(|template| f64::from(template.emitter_indices.contains(&emitter)))
-                .collect()
+            let place = self.find_emitter(emitter);
+            let mut counts = vec![[0.0; 2]; self.templates.len()];
+            place.iter().for_each(|(template, index)| {
+                counts[template.index][usize::from(template.carries(*index))] = 1.0
+            });
+            counts
         })
     }
 
     /// Whether this effect's instances can switch to `other` and keep their particles.
+    pub fn is_compatible(&self, other: &Self) -> bool {
+        self.all_pairs(other, CompiledTemplate::is_compatible)
+    }
+
+    /// Whether they can do so with no conversion.
     pub fn has_same_storage(&self, other: &Self) -> bool {
-        let timing =
-            |effect: &Self| (effect.stepping, effect.timeline, effect.time_scale, effect.warm_up);
-        timing(self) == timing(other)
-            && self.populations == other.populations
-            && self.templates.len() == other.templates.len()
-            && self.templates.iter().zip(&other.templates).all(|(a, b)| a.has_same_storage(b))
+        self.all_pairs(other, CompiledTemplate::has_same_storage)
+    }
+
+    fn all_pairs(
+        &self,
+        other: &Self,
+        test: fn(&CompiledTemplate, &CompiledTemplate) -> bool,
+    ) -> bool {
+        self.templates.len() == other.templates.len()
+            && self.templates.iter().zip(&other.templates).all(|(a, b)| test(a, b))
+    }
+
+    /// For each template, its [`Capacity::copies`].
+    pub fn copy_counts(&self) -> Vec<Vec<u32>> {
+        self.templates.iter().map(|template| template.capacity.copies.clone()).collect()
+    }
+
+    /// This effect with at least these [`copy_counts`](Self::copy_counts), or `None` if that is beyond a limit.
+    pub fn with_copies(&self, least: &[Vec<u32>]) -> Option<Self> {
+        lower_with(self.authored.as_ref()?, least).ok()
     }
 
     /// How many extra rounds carried systems need after a step of `length` seconds.
@@ -127,6 +150,10 @@ pub(crate) fn compile(effect: &Effect) -> Result<CompiledEffect, Error> {
 
 /// Like [`compile`], but an error has the path to the part of the effect that is wrong.
 pub(crate) fn lower(effect: &Effect) -> Result<CompiledEffect, CompileError> {
+    lower_with(effect, &[])
+}
+
+fn lower_with(effect: &Effect, least_copies: &[Vec<u32>]) -> Result<CompiledEffect, CompileError> {
     if let Some(step) = effect.stepping.length() {
         bounded("stepping", step, limits::SHORTEST_STEP..=limits::LONGEST_STEP)?;
     }
@@ -143,10 +170,12 @@ pub(crate) fn lower(effect: &Effect) -> Result<CompiledEffect, CompileError> {
             .map_err(|error| error.within("field", index, &field.name))?;
     }
     let (parameters, spawn_graph) = (ParameterNames::default(), SpawnGraph::new(&resolved));
-    let templates =
-        resolved.iter().map(|template| CompiledTemplate::new(template, &estimate, &parameters));
+    let templates = resolved.iter().map(|template| {
+        let least_copies = least_copies.get(template.index).map_or(&[][..], Vec::as_slice);
+        CompiledTemplate::new(template, &estimate, least_copies, &parameters)
+    });
     let mut templates: Vec<_> = templates.collect::<Result<_, _>>()?;
-    let populations = sub_effects.lay_out(&resolved, &mut templates)?;
+    let (populations, population_keys) = sub_effects.lay_out(&resolved, &mut templates)?;
     Ok(CompiledEffect {
         stepping: effect.stepping,
         timeline: effect.timeline,
@@ -161,10 +190,13 @@ pub(crate) fn lower(effect: &Effect) -> Result<CompiledEffect, CompileError> {
         emitter_names: effect.emitters.iter().map(|emitter| emitter.name.clone()).collect(),
         steady: effect.emitters.iter().map(is_steady).collect(),
         spawn_graph,
-        authored: (spawn_graph.generations > 1 || spawn_graph.endless)
-            .then(|| effect.clone().into()),
+        authored: (spawn_graph.generations > 1
+            || spawn_graph.endless
+            || resolved.iter().any(|template| template.carried))
+        .then(|| effect.clone().into()),
         templates: templates.into_iter().map(Arc::new).collect(),
         populations,
+        population_keys,
     })
 }
 

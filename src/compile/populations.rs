@@ -5,6 +5,8 @@
 //! *block* is one copy of a sub-effect: its populations, followed by the blocks that they carry. All blocks of a
 //! sub-effect have the same layout, so every copy of a template finds related populations at the same offsets.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use super::action_edges::{ActionEdge, ActionTarget};
 use super::resolve::{ResolvedTemplate, find};
 use super::{CompileError, CompiledTemplate};
@@ -28,8 +30,14 @@ pub(super) struct SubEffects {
     carries: Vec<Vec<(usize, usize)>>,
 }
 
-/// A population's template index, and whether the population is in a carried system nested within the block.
-type PopulationEntry = (usize, bool);
+#[derive(Clone, Copy)]
+struct PopulationEntry {
+    template: usize,
+    /// Whether the population is in a carried system that is nested within the block.
+    nested: bool,
+    /// A hash of the carriers' groups and copies that lead to it. It stays the same when the numbers of copies change.
+    key: u64,
+}
 
 impl SubEffects {
     pub fn new(templates: &[ResolvedTemplate]) -> Result<Self, CompileError> {
@@ -100,15 +108,15 @@ impl SubEffects {
     }
 
     /// Fills in each compiled template's actions and the offsets of the copies that it carries. Returns the template
-    /// index of each population.
+    /// index and the key of each population.
     pub fn lay_out(
         &self,
         templates: &[ResolvedTemplate],
         compiled: &mut [CompiledTemplate],
-    ) -> Result<Vec<usize>, CompileError> {
+    ) -> Result<(Vec<usize>, Vec<u64>), CompileError> {
         let mut blocks = vec![None; self.list.len()];
         let root = self.block(0, templates, compiled, &mut blocks)?;
-        Ok(root.into_iter().map(|(template, _)| template).collect())
+        Ok(root.into_iter().map(|entry| (entry.template, entry.key)).unzip())
     }
 
     /// The populations of one copy of a sub-effect and of everything that it carries. `blocks` caches the results.
@@ -123,8 +131,11 @@ impl SubEffects {
             return Ok(block.clone());
         }
         let sub_effect = &self.list[index];
-        let mut block: Vec<_> =
-            sub_effect.templates.iter().map(|&template| (template, false)).collect();
+        let mut block: Vec<_> = sub_effect
+            .templates
+            .iter()
+            .map(|&template| PopulationEntry { template, nested: false, key: template as u64 })
+            .collect();
         for (offset, &template) in sub_effect.templates.iter().enumerate() {
             for &(emitter, inner) in &self.carries[template] {
                 let copy = self.block(inner, templates, compiled, blocks)?;
@@ -134,7 +145,7 @@ impl SubEffects {
                 (desc.copy_stride, desc.copy_populations) =
                     (copy.len() as u32, carried.len() as u32);
                 desc.own_clock = (*is_system).into();
-                let added = copy.len() * desc.carrier_quota as usize;
+                let added = copy.len() * desc.copies as usize;
                 at_most(
                     "the number of templates, with all copies,",
                     block.len() + added,
@@ -143,9 +154,12 @@ impl SubEffects {
                 .map_err(|error| {
                     templates[template].emitters[emitter].locate(error.at("carries"))
                 })?;
-                let entries =
-                    copy.iter().map(|&(template, nested)| (template, nested || *is_system));
-                block.extend(entries.cycle().take(added));
+                let in_copy = |(nth, entry): (usize, &PopulationEntry)| {
+                    let place = (entry.key, template, emitter, nth / copy.len());
+                    let key = BuildHasherDefault::<DefaultHasher>::default().hash_one(place);
+                    PopulationEntry { nested: entry.nested || *is_system, key, ..*entry }
+                };
+                block.extend(copy.iter().cycle().take(added).enumerate().map(in_copy));
             }
         }
         for (offset, &template) in sub_effect.templates.iter().enumerate() {
@@ -164,9 +178,10 @@ fn actions(
     receiver: usize,
     stops: bool,
 ) -> Result<Vec<GpuAction>, CompileError> {
-    let (target, mut actions) = (&templates[block[receiver].0], Vec::new());
+    let (target, mut actions) = (&templates[block[receiver].template], Vec::new());
     let incoming: Vec<_> = target.incoming().collect();
-    for (population, &(source, nested)) in block.iter().enumerate() {
+    for (population, &PopulationEntry { template: source, nested, .. }) in block.iter().enumerate()
+    {
         let sender = (population as u32).wrapping_sub(receiver as u32);
         let edges = incoming.iter().filter(|edge| edge.source == source);
         if nested && templates[source].timing.paced != 0 && edges.clone().next().is_some() {

@@ -6,9 +6,11 @@ use super::resolve::ResolvedTemplate;
 use super::{
     CompileError, CompiledBeam, CompiledBillboard, CompiledModel, CompiledTrail, bounded, model,
 };
+use crate::abi::attribute::{ORIENTATION, VELOCITY};
 use crate::abi::attribute::{TRAVEL_DIRECTION, TRAVEL_SPEED};
 use crate::abi::{Attributes, RendererUniform};
 use crate::diagnostics::suggestion;
+use crate::effect::Pointing;
 use crate::effect::{
     Address, Blend, BlendFactor, BlendOperation, ColourSpace, Facing, Mapping, Material, Pass,
     Renderer, Soft, Sorting,
@@ -143,20 +145,34 @@ impl CompiledRenderer {
 
     /// How many vec4s a particle's record has.
     pub fn record_length(&self) -> u32 {
-        match &self.geometry {
-            Geometry::Billboard(billboard) => {
-                2 + u32::from(billboard.own_axes) + u32::from(billboard.sheet)
+        u32::from(self.reads_time())
+            + match &self.geometry {
+                Geometry::Billboard(billboard) => {
+                    2 + u32::from(billboard.own_axes) + u32::from(billboard.sheet)
+                }
+                Geometry::Trail(_) | Geometry::Beam(_) => 3 * (self.quads_each() + 1),
+                Geometry::Model(_) => 4,
+                Geometry::Light(_) => 5,
             }
-            Geometry::Trail(_) | Geometry::Beam(_) => 3 * (self.quads_each() + 1),
-            Geometry::Model(_) => 4,
-            Geometry::Light(_) => 5,
-        }
+    }
+
+    /// Whether a custom fragment function needs the time of each record's instance, which then takes a last row.
+    pub fn reads_time(&self) -> bool {
+        self.material.passes.iter().any(|pass| pass.shader.is_some())
     }
 
     /// The attributes that this renderer reads, besides those that every renderer reads.
     pub(super) fn reads(&self) -> Attributes {
-        (TRAVEL_DIRECTION | TRAVEL_SPEED)
-            .only_if(self.billboard().is_some_and(|billboard| billboard.facing == Facing::Motion))
+        match &self.geometry {
+            Geometry::Billboard(billboard) => match billboard.facing {
+                Facing::Motion => TRAVEL_DIRECTION | TRAVEL_SPEED | VELOCITY,
+                Facing::AlongVelocity | Facing::AcrossVelocity => VELOCITY,
+                _ => Attributes::NONE,
+            },
+            Geometry::Model(model) if model.pointing == Pointing::Orientation => ORIENTATION,
+            Geometry::Model(_) => VELOCITY,
+            _ => Attributes::NONE,
+        }
     }
 
     /// How many vec4s each particle stores for this renderer.

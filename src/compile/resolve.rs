@@ -331,3 +331,12 @@ pub(super) fn find(kind: &str, name: &str, names: &[&str]) -> Result<usize, Comp
         format!("no {kind} is named `{name}`{}", suggestion(name, names.iter().copied())).into()
     })
 }
+
+impl ResolvedTemplate<'_> {
+    /// Whether a dead particle keeps its slot for one more step, so that a frame within its last step still shows it.
+    pub fn lingers_for_a_step(&self) -> bool {
+        let has_ribbon = |renderer| matches!(renderer, &Renderer::Trail(_) | &Renderer::Beam(_));
+        let renderers = &self.authored.renderers;
+        self.authored.order.is_timed() && !renderers.is_empty() && !renderers.iter().any(has_ribbon)
+    }
+}

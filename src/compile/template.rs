@@ -1,5 +1,7 @@
 //! What both back ends run for one template.
 
+use std::mem::{Discriminant, discriminant};
+
 use glam::Vec4;
 
 use super::estimate::BirthEstimate;
@@ -9,11 +11,12 @@ use super::{
     Capacity, CompiledBeam, CompiledRenderer, CompiledTrail, Condition, Geometry, Layout,
     NeighbourConfig, Triggers,
 };
-use crate::abi::attribute::RANK;
+use crate::abi::attribute::{ORIENTATION, RANK};
 use crate::abi::{
-    ActionKind, CurveKind, EmissionMode, EmitterDesc, GpuAction, NONE, ScalarDesc, TemplateConfig,
+    ActionKind, Correction, CurveKind, EmissionMode, EmitterDesc, FollowKind, GpuAction, NONE,
+    NeighbourSlot, ScalarDesc, TemplateConfig,
 };
-use crate::effect::{Sharing, Space, StepOrder};
+use crate::effect::{Affector, Renderer, Sharing, Space, StepOrder};
 use crate::ops::affectors::chain::ChainOp;
 use crate::ops::affectors::custom::LinkedAffector;
 use crate::ops::{CompileError, CompiledField, Op, OpLists, ParameterNames, part};
@@ -48,6 +51,11 @@ pub(crate) struct CompiledTemplate {
     pub clears: bool,
     /// A bit for each emitter whose particles are hidden. Their trails are still drawn.
     pub unseen: u64,
+    /// Whether a newborn's orientation takes its instance's rotation.
+    pub turns_newborns: bool,
+    /// Whether a particle keeps its slot after its death: until its trail has faded, or else for one step, so that a
+    /// frame within its last step still shows it.
+    pub lingers: bool,
     pub layout: Layout,
     pub capacity: Capacity,
     pub sharing: Sharing,
@@ -55,6 +63,8 @@ pub(crate) struct CompiledTemplate {
     pub space: Space,
     pub channels: u32,
     pub renderers: Vec<CompiledRenderer>,
+    /// The kinds of its affectors and its renderers.
+    parts: (Vec<Discriminant<Affector>>, Vec<Discriminant<Renderer>>),
 }
 
 /// What the kernel that counts births must be able to do. Each level includes those before it, so the highest of
@@ -63,7 +73,7 @@ pub(crate) struct CompiledTemplate {
 pub(crate) enum SpawnFeatures {
     /// Emitters whose timers have fixed or random values.
     Basic,
-    /// Curves, waves and parameters in those values, and walks along a line.
+    /// Curves, waves and parameters in those values, walks along a line, and emission by distance.
     Curves,
     /// Carriers, triggers, and anything else that makes a template stateful.
     All,
@@ -73,6 +83,7 @@ impl CompiledTemplate {
     pub(super) fn new(
         resolved: &ResolvedTemplate,
         estimate: &BirthEstimate,
+        least_copies: &[u32],
         parameters: &ParameterNames,
     ) -> Result<Self, CompileError> {
         let &ResolvedTemplate { effect, authored, index, .. } = resolved;
@@ -82,8 +93,19 @@ impl CompiledTemplate {
             CompiledRenderer::for_template(resolved, lowered.spins(), &mut lowered.values)
                 .map_err(locate)?;
         let drawn = renderers.iter().map(CompiledRenderer::reads).collect();
+        let models = || {
+            renderers.iter().filter_map(|renderer| match &renderer.geometry {
+                Geometry::Model(model) => Some(model),
+                _ => None,
+            })
+        };
+        let turns_newborns = authored.space == Space::World
+            && models().next().is_some()
+            && !models().any(|model| model.local_axes);
+        let mut uses = lowered.attribute_use(resolved, drawn);
+        uses.inherited |= ORIENTATION.only_if(turns_newborns);
         let ribbon_columns = renderers.iter().map(CompiledRenderer::columns).sum();
-        let layout = Layout::new(&lowered.attribute_use(resolved, drawn), ribbon_columns);
+        let layout = Layout::new(&uses, ribbon_columns);
 
         let LoweredTemplate {
             mut emitter_descs,
@@ -98,16 +120,26 @@ impl CompiledTemplate {
         } = lowered;
         let neighbours = NeighbourConfig::new(resolved, &needs, &lists).map_err(locate)?;
         let chained = lists.chains.iter().any(ChainOp::pulls);
-        let capacity =
-            Capacity::new(resolved, estimate, neighbours.grid || neighbours.centre, chained)
-                .map_err(locate)?;
+        let capacity = Capacity::new(
+            resolved,
+            estimate,
+            least_copies,
+            neighbours.grid || neighbours.centre,
+            chained,
+        )
+        .map_err(locate)?;
         for desc in emitter_descs.iter_mut().filter(|desc| desc.carrier_group != NONE) {
-            desc.carrier_quota = capacity.carrier_quotas[desc.carrier_group as usize];
+            let group = desc.carrier_group as usize;
+            (desc.carrier_quota, desc.copies) =
+                (capacity.carrier_quotas[group], capacity.copies[group]);
+            if desc.copies > 0 {
+                desc.carrier_quota = desc.carrier_quota.min(desc.copies);
+            }
         }
         Ok(Self {
             label: format!("{} {}", effect.name, part("template", index, &authored.name)),
             index,
-            triggers: Triggers::new(resolved, tests, &capacity).map_err(locate)?,
+            triggers: Triggers::new(resolved, tests, estimate).map_err(locate)?,
             config: TemplateConfig::new(resolved, &needs, &neighbours, &capacity, &mut constants)
                 .map_err(locate)?,
             constants,
@@ -124,12 +156,19 @@ impl CompiledTemplate {
             clears: effect.timeline.is_some_and(|timeline| timeline.clears && !timeline.looping),
             unseen: resolved
                 .mask(|emitter| emitter.carrier_group.is_some() && !authored.shows_carriers),
+            lingers: resolved.lingers_for_a_step()
+                || resolved.trail().is_some_and(|trail| trail.lingers),
+            turns_newborns,
             layout,
             capacity,
             sharing: authored.sharing,
             order: authored.order,
             space: authored.space,
             channels: authored.channels,
+            parts: (
+                authored.affectors.iter().map(|affector| discriminant(affector.plain())).collect(),
+                authored.renderers.iter().map(discriminant).collect(),
+            ),
             renderers,
         })
     }
@@ -140,7 +179,9 @@ impl CompiledTemplate {
             let is_plain = |value: &ScalarDesc| {
                 value.kind as u32 <= CurveKind::Random as u32 && value.parameter.w == 0.0
             };
-            values.all(is_plain) && desc.least_stride + desc.stride_range == 0.0
+            values.all(is_plain)
+                && desc.least_stride + desc.stride_range == 0.0
+                && desc.mode != EmissionMode::Distance
         };
         if self.is_stateful() || self.emitter_descs.iter().any(|desc| desc.carrier_group != NONE) {
             SpawnFeatures::All
@@ -148,6 +189,27 @@ impl CompiledTemplate {
             SpawnFeatures::Basic
         } else {
             SpawnFeatures::Curves
+        }
+    }
+
+    /// A bit for each emitter whose particles follow their instance.
+    pub fn followers(&self) -> u64 {
+        let follows = |(bit, desc): (usize, &EmitterDesc)| {
+            u64::from(desc.follows != FollowKind::Nothing) << bit
+        };
+        self.emitter_descs.iter().enumerate().map(follows).sum()
+    }
+
+    /// The [kinds](Correction::kinds) of correction that can move the template's particles.
+    pub fn corrections(&self) -> u32 {
+        match (self.space, self.config.carried) {
+            (Space::Local, _) => 0,
+            (_, 1..) => Correction::MOVES_ALL,
+            _ => {
+                Correction::MOVES_ALL
+                    + u32::from(self.order.is_timed()) * Correction::MOVES_NEWBORNS
+                    + u32::from(self.followers() != 0) * Correction::MOVES_FOLLOWERS
+            }
         }
     }
 
@@ -159,39 +221,65 @@ impl CompiledTemplate {
         !self.ops.chains.iter().all(ChainOp::pulls)
     }
 
-    /// Whether `other` stores particles and state in the same way, so that it can take over this template's.
+    /// Whether `other` can take over this template's particles and state, as they are or by a conversion of their columns.
+    /// A conversion is for edits of numbers, since new parts would lack what they set up at birth.
+    pub fn is_compatible(&self, other: &Self) -> bool {
+        self.has_same_state(other) && (self.has_same_columns(other) || self.parts == other.parts)
+    }
+
     pub fn has_same_storage(&self, other: &Self) -> bool {
+        self.has_same_state(other) && self.has_same_columns(other)
+    }
+
+    pub fn has_same_columns(&self, other: &Self) -> bool {
+        let columns = |template: &Self| {
+            (
+                template.layout.columns(),
+                template.largest_row(),
+                template.trail().map(|trail| trail.nodes),
+            )
+        };
+        self.layout.packed == other.layout.packed && columns(self) == columns(other)
+    }
+
+    /// Whether `other` keeps all but its particles' columns in the same way.
+    fn has_same_state(&self, other: &Self) -> bool {
         let storage = |template: &Self| {
-            let Self { layout, emitter_descs, triggers, config, .. } = template;
+            let Self { emitter_descs, triggers, config, neighbours, .. } = template;
             let carriers: Vec<_> = emitter_descs
                 .iter()
-                .map(|desc| (desc.carrier_group, desc.carrier_quota, desc.emits, desc.emitted))
+                .map(|desc| (desc.carrier_group, desc.emits, desc.emitted))
                 .collect();
-            let events: Vec<_> = triggers.trigger_descs.iter().map(|desc| desc.capacity).collect();
-            let records = template.renderers.iter().map(CompiledRenderer::record_length).max();
-            let trail = template.trail().map(|trail| (trail.nodes, trail.lingers));
-            (
-                (
-                    layout.packed.clone(),
-                    layout.columns(),
-                    template.order,
-                    template.space,
-                    template.event_spawners(),
-                ),
-                (
-                    template.ranked(),
-                    template.neighbours.neighbour_slots(),
-                    triggers.tests_particles(),
-                    template.channels != 0,
-                ),
-                (carriers, events, records, trail, config.stateful, config.carried, config.timing),
-            )
+
+            let kinds =
+                (template.order, template.space, config.stateful, config.carried, template.lingers);
+            let tables = (
+                template.ranked(),
+                neighbours.neighbour_slots(),
+                template.has_own_grid(),
+                triggers.trigger_descs.len(),
+                triggers.tests_particles(),
+            );
+            (kinds, tables, carriers, template.can_span_segments())
         };
         storage(self) == storage(other) && self.emitter_indices == other.emitter_indices
     }
 
-    /// Whether the pool can be split over several buffers. It can if no particle needs another's slot or rank.
-    pub fn can_be_segmented(&self) -> bool {
+    /// The vec4s that a particle takes in the largest of its pool's buffers and a view's.
+    pub fn largest_row(&self) -> u32 {
+        let grid =
+            if self.has_own_grid() { size_of::<NeighbourSlot>() / size_of::<Vec4>() } else { 0 };
+        let records = self.renderers.iter().map(CompiledRenderer::record_length);
+        records.fold(self.layout.columns().max(grid as u32), u32::max)
+    }
+
+    /// Whether only the template's own kernels use its neighbour slots, so that those need not be in the shared table.
+    pub fn has_own_grid(&self) -> bool {
+        self.neighbours.only_grid && self.capacity.carriers == 0
+    }
+
+    /// Whether a population can be split over several buffers. It can if no particle needs another's slot or rank.
+    pub fn can_span_segments(&self) -> bool {
         !self.ranked() && !self.neighbours.neighbour_slots() && self.capacity.carriers == 0
     }
 

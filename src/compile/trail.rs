@@ -21,14 +21,13 @@ pub(crate) struct CompiledTrail {
     pub inherit_colour: bool,
     pub tiles: bool,
     pub transposed: bool,
-    pub lingers: bool,
     pub random_colour: bool,
     pub fades: bool,
 }
 
 impl CompiledTrail {
     pub(super) fn new(trail: &Trail, values: &mut Values) -> Result<Self, CompileError> {
-        let Trail { nodes, smoothness, inherit_width, inherit_colour, lingers, .. } = *trail;
+        let Trail { nodes, smoothness, inherit_width, inherit_colour, .. } = *trail;
         let sizes = 1e-4..=1e6;
         bounded("spacing", trail.spacing, sizes.clone())?;
         bounded("life", trail.life, sizes.clone())?;
@@ -60,7 +59,6 @@ impl CompiledTrail {
             fades: trail.fade != Vec4::ZERO,
             tiles: trail.mapping != Mapping::Stretch,
             transposed: trail.mapping == Mapping::Across,
-            lingers,
         })
     }
 

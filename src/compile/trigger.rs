@@ -3,9 +3,10 @@
 
 use glam::Vec3;
 
+use super::estimate::BirthEstimate;
 use super::lowered::inherited_attributes;
 use super::resolve::ResolvedTemplate;
-use super::{Capacity, CompileError, affectors, bounded};
+use super::{CompileError, HostActivity, affectors, bounded};
 use crate::abi::attribute::*;
 use crate::abi::{Attributes, CompareOp, NONE, TriggerDesc, TriggerScope, flags};
 use crate::effect::{Action, Repeat, Test, Trigger, When};
@@ -53,26 +54,41 @@ impl ParticleTest {
 pub(crate) struct Triggers {
     pub trigger_descs: Vec<TriggerDesc>,
     pub particle_tests: Vec<ParticleTest>,
-    /// How many rows of the event table each population needs.
-    pub events: u32,
+    /// For each trigger, the most events that it can have in a step if the host leaves the effect alone.
+    peaks: Vec<f64>,
 }
 
 impl Triggers {
     pub(super) fn new(
         resolved: &ResolvedTemplate,
         tests: Vec<ParticleTest>,
-        capacity: &Capacity,
+        estimate: &BirthEstimate,
     ) -> Result<Self, CompileError> {
         let mut triggers = Self { particle_tests: tests, ..Self::default() };
         for (index, (trigger, test)) in
             resolved.authored.triggers.iter().zip(&triggers.particle_tests).enumerate()
         {
-            let desc = trigger_desc(trigger, test, capacity, triggers.events)
+            let desc = trigger_desc(trigger, test)
                 .map_err(|error| error.within("trigger", index, &trigger.name))?;
-            triggers.events += desc.capacity;
+            triggers.peaks.push(estimate.events_in_a_step(resolved, trigger.when));
             triggers.trigger_descs.push(desc);
         }
         Ok(triggers)
+    }
+
+    /// How many rows of the event table a population with this many slots needs.
+    pub fn event_rows(&self, slots: u32, activity: HostActivity) -> u32 {
+        let rows = |(desc, peak): (&TriggerDesc, &f64)| {
+            let peak =
+                peak * (1.0 + activity.extra_rate) + activity.extra + activity.extra_carriers;
+            desc.capacity.min(slots.min(peak.ceil() as u32).max(1))
+        };
+        self.trigger_descs.iter().zip(&self.peaks).map(rows).sum::<u32>().min(limits::EVENTS)
+    }
+
+    /// Whether any trigger has events for the host.
+    pub fn notifies(&self) -> bool {
+        self.trigger_descs.iter().any(|desc| desc.notifies != 0)
     }
 
     pub fn conditions(&self) -> impl Iterator<Item = Condition> {
@@ -215,8 +231,6 @@ fn event_reads(action: &Action) -> Attributes {
 fn trigger_desc(
     trigger: &Trigger,
     particle_test: &ParticleTest,
-    capacity: &Capacity,
-    first_event: u32,
 ) -> Result<TriggerDesc, CompileError> {
     bounded("interval", trigger.interval, 0.0..=limits::MAGNITUDE)?;
     let (scope, timed) = match trigger.when {
@@ -233,13 +247,10 @@ fn trigger_desc(
     let (comparison, time) = comparison(timed);
     in_range([time])?;
     let once = trigger.repeat == Repeat::Once;
-    let usual = match capacity.travels() {
-        true => limits::USUAL_EVENTS,
-        false => capacity.usual_slots().min(limits::USUAL_EVENTS),
-    };
+
     let capacity = match particle_test.condition {
         _ if !particle_test.posts => 0,
-        Some(_) if !once => trigger.capacity.unwrap_or(usual),
+        Some(_) if !once => trigger.capacity.unwrap_or(limits::EVENTS),
         _ => 1,
     };
     bounded("capacity", capacity, u32::from(particle_test.posts)..=limits::EVENTS)?;
@@ -257,7 +268,6 @@ fn trigger_desc(
         time,
         least,
         most,
-        first_event,
         capacity,
         notifies: u32::from(trigger.actions.contains(&Action::Notify)) * TriggerDesc::NOTIFIES
             + u32::from(trigger.actions.contains(&Action::Stop)) * TriggerDesc::STOPS,

@@ -57,6 +57,9 @@ pub struct Case {
     pub steps: u32,
     /// Whether the last step's pixels are compared too. The effect must be as `pixels.rs` describes.
     drawn: bool,
+    /// Whether frames fall between steps, and the transform changes only in every third. The effect must have no
+    /// trail and no derived attribute that changes, since those are compared as of the last step.
+    ticks: bool,
 }
 
 impl Case {
@@ -78,6 +81,7 @@ impl Case {
             instances: 1,
             steps: 320,
             drawn: false,
+            ticks: false,
         }
     }
 }

@@ -45,8 +45,8 @@ impl Runner {
         run.chaotic = !case.fields.is_empty()
             || run.effect.templates.iter().any(|template| template.is_chaotic());
         let effects = (run.particles.add(&case.effect)?, run.reference.add(reference_effect)?);
-        run.particles.set_interpolation(false);
-        run.reference.set_interpolation(false);
+        run.particles.set_interpolation(case.ticks);
+        run.reference.set_interpolation(case.ticks);
         run.particles.subscribe(MOST_EVENTS)?;
         run.reference.subscribe(MOST_EVENTS)?;
         let large = run.effect.templates.iter().any(|template| {
@@ -83,9 +83,11 @@ impl Runner {
             run.set_fields(if has_fields { &case.fields } else { &[] })?;
             step += 1;
             let uneven = 1.0 / (40 + step % 7 * 10) as f32;
-            let dt = case.effect.stepping.length().unwrap_or(uneven);
-            transform.translation += case.velocity * dt;
-            transform.rotation = Quat::from_rotation_y(case.turning * dt) * transform.rotation;
+            let dt = case.effect.stepping.length().unwrap_or(uneven)
+                * if case.ticks { 0.71 } else { 1.0 };
+            let seconds = if case.ticks { 3.0 * dt * f32::from(step % 3 == 0) } else { dt };
+            transform.translation += case.velocity * seconds;
+            transform.rotation = Quat::from_rotation_y(case.turning * seconds) * transform.rotation;
             run.supply_inputs(transform, step)?;
             if case.meddles {
                 run.use_controls(transform, step)?;

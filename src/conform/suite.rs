@@ -18,7 +18,7 @@ pub fn suite() -> Result<Vec<Case>, LoadError> {
         "suite.pu", "suite.particle", "shapes.ron", "emission.ron", "carriers.ron",
         "fields.ron", "local-fields.ron", "world-fields.ron", "appearance.ron", "facings.ron",
         "trails.ron", "renderers.ron", "placed.pu", "colliders.ron", "variable-step.ron",
-        "triggers.ron", "crowds.ron", "paced.ron", "hosted.ron", "scene.ron", "custom.ron", "custom.wgsl", "ripple.wgsl", "wired.pu",
+        "triggers.ron", "crowds.ron", "paced.ron", "moving.ron", "hosted.ron", "scene.ron", "custom.ron", "custom.wgsl", "ripple.wgsl", "wired.pu",
         "scan.ron", "sort.ron", "expansion.ron", "indirect-draw.ron"
     );
     let mut cases = Vec::new();
@@ -43,6 +43,18 @@ fn case(mut effect: Effect) -> Case {
         }
     }
     effect.customs_mut().for_each(|custom| *custom = custom.clone().with_twin(affect));
+    if effect.name.ends_with("/moving") {
+        // The instances go far enough for the origin of simulation space to follow them.
+        let velocity = glam::vec3(70.0, 5.0, -20.0);
+        return Case {
+            instances: 2,
+            steps: 120,
+            velocity,
+            turning: 2.0,
+            ticks: true,
+            ..Case::new(effect)
+        };
+    }
     // The fields that no emitter names are added as world fields.
     let named = |name: &String| effect.emitters.iter().any(|emitter| emitter.fields.contains(name));
     let fields = effect.fields.iter().filter(|field| !named(&field.name)).cloned().collect();

@@ -7,8 +7,8 @@ use super::record::{one, record, yes};
 use super::{Collider, Crowd, Custom, Falloff, Gradient, Rebound, SceneCollider, Size, Value};
 
 /// An affector changes every particle of its template in each step. In the formulas, `dt` is the
-/// step's length in seconds and `v` is the particle's velocity. Vectors are in the template's
-/// [`Space`](super::Space).
+/// step's length in seconds and `v` is the particle's velocity. Vectors and lengths are the
+/// instance's, unless the template's [`Space`](super::Space) says otherwise.
 ///
 /// `Colour`, `Size`, `Spin`, `Frame` and `Flipbook` set how a particle looks at each moment from
 /// its birth on, and a random value in them is drawn once for each particle. The other affectors

@@ -18,8 +18,8 @@ record! {
         sorting: Sorting = Sorting::None,
         /// How each quad is oriented.
         facing: Facing = Facing::Camera,
-        /// The space that the quad is oriented in. With `None`, it is the space that the particle
-        /// moves in.
+        /// The space that the quad is oriented in. With `None`, it is the instance's, unless the
+        /// template's [`Space`](super::Space) keeps the world's axes.
         #[advanced]
         axes: Option<Axes> = None,
         /// With [`Motion`](Facing::Motion) facing, the distance that the particle travels in this

@@ -20,9 +20,10 @@ pub enum Cargo {
     Affector {
         /// The affector's name.
         name: String,
-        /// The most carriers at once. Further births are dropped and counted.
-        #[serde(default = "ten")]
-        capacity: u32,
+        /// The most carriers at once. Further births are dropped and counted. With `None`, there is room
+        /// for all that are born.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        capacity: Option<u32>,
     },
     /// Each carrier runs its own copy of another template and that template's emitters, as if the
     /// carrier were their instance. Each copy has its own capacity, and its particles vanish one
@@ -31,9 +32,10 @@ pub enum Cargo {
     Template {
         /// The template's name.
         name: String,
-        /// The most carriers at once. Further births are dropped and counted.
-        #[serde(default = "ten")]
-        capacity: u32,
+        /// The most carriers at once. Further births are dropped and counted. With `None`, there is room
+        /// for all that are born.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        capacity: Option<u32>,
     },
     /// Each carrier runs its own copy of several templates, with a `System` clock that starts with
     /// the carrier. A `Stop` action in a copy stops only that copy.
@@ -41,9 +43,10 @@ pub enum Cargo {
     System {
         /// The templates' names.
         templates: Vec<String>,
-        /// The most carriers at once. Further births are dropped and counted.
-        #[serde(default = "ten")]
-        capacity: u32,
+        /// The most carriers at once. Further births are dropped and counted. With `None`, there is room
+        /// for all that are born.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        capacity: Option<u32>,
         /// How each copy's clock runs.
         #[serde(default, skip_serializing_if = "Pace::is_plain")]
         pace: Pace,
@@ -73,10 +76,6 @@ impl Pace {
     }
 }
 
-fn ten() -> u32 {
-    10
-}
-
 impl Cargo {
     /// Returns the names of the carried templates.
     pub(crate) fn templates(&self) -> &[String] {
@@ -92,10 +91,17 @@ impl Cargo {
         if let Self::Affector { name, .. } = self { Some(name) } else { None }
     }
 
-    pub(crate) fn capacity(&self) -> u32 {
+    pub(crate) fn capacity(&self) -> Option<u32> {
         let (Self::Affector { capacity, .. }
         | Self::Template { capacity, .. }
         | Self::System { capacity, .. }) = self;
         *capacity
+    }
+
+    pub(super) fn capacity_mut(&mut self) -> &mut Option<u32> {
+        let (Self::Affector { capacity, .. }
+        | Self::Template { capacity, .. }
+        | Self::System { capacity, .. }) = self;
+        capacity
     }
 }

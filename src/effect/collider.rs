@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 use super::record;
 
 record! {
-    /// A collider is a solid that stays still within a step. Its axes are those of the template's
-    /// space, and its size ignores the instance's scale unless that space is `Local`.
+    /// A collider is a solid. An effect's collider moves, turns and grows with its instance, as the
+    /// template's [`Space`](super::Space) says. Under an uneven scale, a sphere stays round.
     pub struct Collider {
         /// The solid's shape. The default is the plane y = 0.
         shape: Solid = Solid::Plane { normal: Vec3::Y },
         /// The solid's centre, relative to the instance.
         position: Vec3 = Vec3::ZERO,
-        /// Whether `position` is in the world instead. A template in `Local` space cannot use this.
+        /// Whether the solid is in the world, and ignores the instance. A template in `Local` space cannot use this.
         #[advanced]
         in_world: bool = false,
         /// Turns the solid about X, then Y, then Z, in degrees.

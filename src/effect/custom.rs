@@ -97,8 +97,8 @@ impl fmt::Debug for Twin {
     }
 }
 
-/// The parts of a particle that a custom affector can change. Vectors are in the template's
-/// [`Space`](super::Space).
+/// The parts of a particle that a custom affector can change. Vectors are in the instance's space,
+/// unless the template's [`Space`](super::Space) keeps the world's axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CustomParticle {

@@ -28,7 +28,7 @@ record! {
         rotation: Vector = Vector::default(),
         /// What `position` and `rotation` are measured from.
         #[advanced]
-        anchor: Anchor = Anchor::World,
+        anchor: Anchor = Anchor::Owner,
         /// Where the field has its full strength. With `None`, that is everywhere.
         #[advanced]
         region: Option<Region> = None,
@@ -215,14 +215,24 @@ pub struct Grid {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Anchor {
-    /// The field uses the world's origin and axes.
+    /// An effect's field goes with its instance, as with `Instance`. A field that the host adds stays in
+    /// the world, as with `World`.
     #[default]
+    Owner,
+    /// The field uses the world's origin and axes. This suits a wind, or gravity in an effect that is turned.
     World,
     /// The field uses the instance's position and the world's axes.
     Position,
     /// The field uses the instance's whole transform, so it moves, turns and grows with the
     /// instance. The instance's scale also scales the force.
     Instance,
+}
+
+impl Anchor {
+    /// This anchor, with `owner` in place of [`Anchor::Owner`].
+    pub(crate) fn or_owner(self, owner: Self) -> Self {
+        if self == Self::Owner { owner } else { self }
+    }
 }
 
 /// A region bounds a field. It lies about the field's centre.

@@ -42,6 +42,7 @@ mod emitter;
 mod field;
 mod material;
 mod mesh;
+mod migration;
 mod record;
 mod renderer;
 mod serde_forms;
@@ -79,6 +80,7 @@ use record::record;
 
 record! {
     /// An effect is a whole particle system: everything that one instance plays.
+    #[serde(remote = "Self")]
     pub struct Effect [version: serde_forms::Version] {
         /// The name that `--system` and [`Library::effect`](crate::Library::effect) find the effect
         /// by. Messages and GPU labels use it too. If a file gives no name, the file's own name is
@@ -116,7 +118,7 @@ record! {
 
 impl Effect {
     /// The version of the `.ron` format that this release writes, and the latest that it reads.
-    pub const FORMAT_VERSION: u32 = 1;
+    pub const FORMAT_VERSION: u32 = 2;
 
     /// Makes an effect with linear colours that steps 60 times a second.
     pub fn new(name: impl Into<String>, templates: Vec<Template>, emitters: Vec<Emitter>) -> Self {

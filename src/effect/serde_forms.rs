@@ -12,9 +12,15 @@ use super::{Blending, Clock, Colour, Curve, Effect, Gradient, Material, Pass, Re
 use super::{Parameter, Shader, Soft, Texture, Value, Wave, Waveform, record};
 
 /// The `version` field of a file, which is always written as the current format version.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "u32", into = "u32")]
-pub(crate) struct Version;
+pub(crate) struct Version(pub u32);
+
+impl Default for Version {
+    fn default() -> Self {
+        Self(Effect::FORMAT_VERSION)
+    }
+}
 
 impl TryFrom<u32> for Version {
     type Error = String;
@@ -26,14 +32,14 @@ impl TryFrom<u32> for Version {
             _ if version > latest => Err(format!(
                 "format version {version} needs a later motes: this one reads {latest}"
             )),
-            _ => Ok(Self),
+            _ => Ok(Self(version)),
         }
     }
 }
 
 impl From<Version> for u32 {
-    fn from(_: Version) -> Self {
-        Effect::FORMAT_VERSION
+    fn from(version: Version) -> Self {
+        version.0
     }
 }
 
@@ -126,6 +132,7 @@ impl ValueForm {
             |value: &Value| format!("{:?}", Self::of(value)) == format!("{:?}", Some(self));
         value
             .filter(uses_every_field)
+            .map(super::migration::value)
             .ok_or(format!("these fields do not make one value: write {NUMBER_FORMS}"))
     }
 

@@ -23,7 +23,7 @@ record! {
         /// The spin at birth, in degrees.
         #[advanced]
         spin: Value = 0.0.into(),
-        /// How a particle's mesh is turned at birth, in the template's space. With `None`, it is
+        /// How a particle's mesh is turned at birth. With `None`, it is
         /// not turned.
         #[advanced]
         orientation: Option<Orientation> = None,
@@ -41,7 +41,7 @@ record! {
         #[advanced]
         capacity: Option<u32> = None,
         /// The most carriers at once in one instance, divided evenly among the emitters that others
-        /// name in [`emits`](super::Emitter::emits). With `None`, it is derived.
+        /// name in [`emits`](super::Emitter::emits). With `None`, there is room for all that are born.
         #[advanced]
         carrier_capacity: Option<u32> = None,
         /// Which emitters get the last free slots.
@@ -86,7 +86,8 @@ record! {
     }
 }
 
-/// The orientation is how a particle is turned at birth, however its instance is turned.
+/// The orientation is how a particle is turned at birth. In [`World`](Space::World) space it is relative
+/// to the instance's rotation at that moment.
 /// Example: `Random`
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -136,12 +137,19 @@ pub enum StepOrder {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Space {
-    /// Particles move in the world. At birth, a particle's position takes the instance's transform,
-    /// and its velocity takes the instance's rotation.
+    /// Particles move in the world, and stay behind when the instance moves on. Everything that the effect
+    /// says is in the instance's space: places, speeds, sizes, affectors and colliders. Moved, turned,
+    /// scaled or mirrored, it is the same effect.
     #[default]
     World,
-    /// Particles move in the world as with [`World`](Space::World), but the instance's scale is
-    /// ignored.
+    /// Particles move in the world. At birth, a particle's position takes the instance's transform,
+    /// and its velocity takes the instance's rotation. Sizes, affectors and colliders keep the world's axes
+    /// and units, as in Ogre.
+    /// Script option.
+    WorldAxes,
+    /// Particles move in the world as with [`WorldAxes`](Space::WorldAxes), but the instance's scale is
+    /// ignored, as in Particle Universe.
+    /// Script option.
     WorldUnscaled,
     /// Particles and their affectors are in the instance's own space, so particles move, turn and
     /// grow with the instance.

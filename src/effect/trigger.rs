@@ -31,9 +31,8 @@ record! {
         repeat: Repeat = Repeat::Always,
         /// The most events that the trigger hands to [`Spawn`](Action::Spawn) and
         /// [`Notify`](Action::Notify) in one step. The rest are counted in
-        /// [`Counts::lost_events`](crate::Counts::lost_events). Room for each event takes 128 bytes
-        /// in each instance. With `None`, this is the template's capacity, up to
-        /// [65,536](crate::limits::USUAL_EVENTS).
+        /// [`Counts::lost_events`](crate::Counts::lost_events). With `None`, there is room for all, up
+        /// to [524,288](crate::limits::EVENTS) in a template. Room for an event takes 128 bytes.
         #[advanced]
         capacity: Option<u32> = None,
         /// What the trigger does when it fires, in order.
@@ -83,8 +82,8 @@ pub enum When {
     /// Tests the particle's age, in seconds.
     /// Example: `Age(Above(1))`
     Age(Test),
-    /// Tests the particle's position in the template's space, and holds if any of the given tests
-    /// passes.
+    /// Tests the particle's position, and holds if any of the given tests passes. The position is in the
+    /// instance's space, unless the template's [`Space`](super::Space) keeps the world's axes.
     /// Example: `Position(y: Below(0))`
     Position {
         /// The test along X.

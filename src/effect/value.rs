@@ -23,9 +23,8 @@ pub enum Value {
     /// value hold.
     /// Example: `(clock: Life, linear: [(0, 1), (1, 3)])`
     Linear(Curve),
-    /// The value follows a Catmull-Rom spline through the points' values. Those values are spread
-    /// evenly from input 0 over the span of the points' inputs, and the last value holds after
-    /// that.
+    /// The value follows a Catmull-Rom spline through the points. Beyond them, the first and the
+    /// last value hold.
     /// Example: `(clock: Life, spline: [(0, 1), (0.5, 4), (1, 3)])`
     Spline(Curve),
     /// The value oscillates.
@@ -285,12 +284,29 @@ impl Value {
             }
             Self::Linear(curve) => curve.extremes(),
             Self::Spline(curve) => {
-                // Each tangent is at most half the range, and weighs at most 4/27.
+                // Over its segment, each of the two tangents rises by at most the range, and weighs at most 4/27.
                 let (low, high) = curve.extremes();
-                let overshoot = (high - low) * 4.0 / 27.0;
+                let overshoot = (high - low) * 8.0 / 27.0;
                 (low - overshoot, high + overshoot)
             }
         }
+    }
+}
+
+impl Curve {
+    /// This curve's values in order, spread evenly from input 0 over the span of its inputs. Splines are read that way
+    /// by Particle Universe, and in format 1.
+    pub(crate) fn spread_evenly(self) -> Self {
+        let mut points = in_order(&self.points);
+        let span = points.last().zip(points.first()).map_or(0.0, |(last, first)| last.0 - first.0);
+        // With no span, only the last value was ever read.
+        points.drain(..if span == 0.0 { points.len().saturating_sub(1) } else { 0 });
+        let spacing = f64::from(span) / (points.len().max(2) - 1) as f64;
+        points
+            .iter_mut()
+            .zip(0..)
+            .for_each(|(point, nth)| point.0 = (f64::from(nth) * spacing) as f32);
+        Self { points, ..self }
     }
 }
 

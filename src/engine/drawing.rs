@@ -31,8 +31,10 @@ impl Particles {
         camera: &Camera,
     ) -> Result<(), Error> {
         self.check_view(view).and(check_device(&self.gpu.device))?;
+        let gpu = &mut self.gpu.record(encoder);
+        self.simulation.convert(gpu);
         let sim = SimulationRef { simulation: &self.simulation, allocator: &self.controls.storage };
-        self.renderer.prepare(&mut self.gpu.record(encoder), sim, view, camera, self.seconds)
+        self.renderer.prepare(gpu, sim, view, camera, self.seconds)
     }
 
     /// Draws what was last prepared for `view`, in a pass that matches its [`Target`]. This changes the pass's

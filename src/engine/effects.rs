@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::gpu::check_device;
 use crate::instances::{Controls, EffectId};
 use crate::render::{Drawable, DrawableBuilder};
-use crate::sim::BuiltPools;
+use crate::sim::{BuiltPools, conversion_kernels};
 
 /// Builds effects for one engine, on any thread, while that engine plays.
 /// [`Particles::effect_builder`] makes it.
@@ -54,8 +54,8 @@ impl Particles {
     }
 
     /// Replaces an effect, in its running instances too. They keep their handles, seeds and transforms, and
-    /// the settings whose names both effects have. They also keep their particles and their time if the two
-    /// effects store the same attributes and step alike. Otherwise they restart.
+    /// the settings whose names both effects have. They also keep their particles and their time if only numbers
+    /// differ, or the two effects store the same attributes. Otherwise those that have not finished restart.
     ///
     /// # Errors
     /// [`Error::StaleHandle`], [`Error::MemoryBudget`], or as [`Particles::add`]. The old effect then plays on.
@@ -84,7 +84,8 @@ impl Particles {
         self.set_effect(id, effect).map(|()| id)
     }
 
-    /// As [`Particles::replace`], with an effect that is already built.
+    /// As [`Particles::replace`], with an effect that is already built. If the edit changes what particles store, as
+    /// more nodes in a trail do, this builds a pipeline that converts them.
     ///
     /// # Errors
     /// [`Error::StaleHandle`], [`Error::MemoryBudget`], or as [`Particles::install`]. The old effect then plays on.
@@ -103,21 +104,32 @@ impl Particles {
         }
         check_device(&self.gpu.device)?;
         self.renderer.builder.build_missing_targets(&mut drawables)?;
-        let keeps_particles = instances.keeps_particles(id, &compiled);
+        let keeps_particles =
+            instances.keeps_particles(id, &compiled) && allocator.can_convert(id, &compiled);
+        let conversions = match keeps_particles {
+            true => conversion_kernels(
+                &self.renderer.builder.pipelines,
+                instances.effect(id)?,
+                &compiled,
+            )?,
+            false => Vec::new(),
+        };
         // Only a replacement can fail after the allocator has changed.
-        let rollback = instances.effect(id).is_ok().then(|| allocator.clone());
+        let rollback =
+            (instances.effect(id).is_ok() && !keeps_particles).then(|| allocator.clone());
         let allocated = if keeps_particles {
-            allocator.swap_effect(id, &compiled);
             Ok(())
         } else {
             allocator.remove_effect(id, &instances.handles_of(id));
             allocator.add_effect(id, &compiled)
         };
-        if let Err(error) = allocated.and_then(|()| instances.set_effect(allocator, id, compiled)) {
+        if let Err(error) =
+            allocated.and_then(|()| instances.set_effect(allocator, id, compiled, keeps_particles))
+        {
             rollback.into_iter().for_each(|before| *allocator = before);
             return Err(error);
         }
-        self.simulation.install(allocator, id, pools, keeps_particles);
+        self.simulation.install(&self.gpu.device, allocator, id, pools, conversions);
         self.renderer.install(id, drawables, &allocator.effect_pools[&id]);
         Ok(())
     }

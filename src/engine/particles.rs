@@ -107,6 +107,7 @@ impl Particles {
         check_frame_time(dt)?;
         simulation.events.receive(instances, allocator);
         let gpu = &mut self.gpu.record(encoder);
+        simulation.convert(gpu);
         let rounds = instances.catch_up();
         if rounds > 0 {
             simulation.step(gpu, instances, allocator, &[], rounds);
@@ -131,8 +132,9 @@ impl Particles {
             return Err(Error::EncoderDropped);
         }
         let Controls { instances, storage: allocator } = &self.controls;
-        let saved =
-            GpuSnapshot::take(&mut self.gpu.record(encoder), &mut self.simulation, allocator);
+        let gpu = &mut self.gpu.record(encoder);
+        self.simulation.convert(gpu);
+        let saved = GpuSnapshot::take(gpu, &mut self.simulation, allocator);
         Ok(Snapshot { instances: instances.clone(), data: SnapshotData::Gpu(saved.into()) })
     }
 
@@ -142,7 +144,8 @@ impl Particles {
     ///
     /// # Errors
     /// [`Error::DeviceLost`]; [`Error::InvalidArgument`] if its encoder was dropped; [`Error::StaleHandle`] if it is
-    /// another engine's, or an effect that was playing has been replaced or removed. Nothing changes then.
+    /// another engine's, or an effect that was playing has been removed, or [replaced](Self::replace) by one that
+    /// stores other attributes. Nothing changes then.
     pub fn restore(
         &mut self,
         encoder: &mut CommandEncoder,
@@ -154,9 +157,17 @@ impl Particles {
             return Err(Error::InvalidArgument("the snapshot's encoder was never submitted"));
         }
         let Controls { instances, storage: allocator } = &mut self.controls;
+        if !saved.fits(&snapshot.instances, allocator) {
+            return Err(Error::StaleHandle);
+        }
         instances.restore(&snapshot.instances)?;
         let gpu = &mut self.gpu.record(encoder);
+        self.simulation.convert(gpu);
         saved.restore(gpu, &mut self.simulation, allocator);
+        // The snapshot was within the budget of its time.
+        let budget = std::mem::replace(&mut allocator.budget, u64::MAX);
+        instances.adopt_effects(allocator);
+        allocator.budget = budget;
         self.simulation.step(gpu, instances, allocator, &[], 0);
         self.simulation.detect_finished(gpu);
         self.watch.watch(gpu.encoder);

@@ -15,13 +15,14 @@ use crate::sim;
 
 /// Reading back. None of these blocks.
 impl Particles {
-    /// Asks for up to `capacity` [`Event`](crate::Event)s from each update, or with 0 for none.
+    /// Asks for up to `capacity` [`Event`](crate::Event)s from each update, or with 0 for none. Without this call,
+    /// there is room for all that the effects can have, up to [`NOTICES`](crate::limits::NOTICES).
     /// While an effect that reports events is playing, each update reads back 160 bytes per unit of capacity.
     ///
     /// # Errors
     /// [`Error::InvalidArgument`] beyond [`NOTICES`](crate::limits::NOTICES).
     pub fn subscribe(&mut self, capacity: u32) -> Result<(), Error> {
-        check_subscription(capacity).map(|()| self.simulation.events.capacity = capacity)
+        check_subscription(capacity).map(|()| self.simulation.events.subscription = Some(capacity))
     }
 
     /// The events that have come back from the GPU, usually a frame or two after their update. Up to
@@ -81,8 +82,10 @@ impl Particles {
         encoder: &mut CommandEncoder,
     ) -> Result<Readback<Vec<(Instance, Bounds)>>, Error> {
         check_device(&self.gpu.device)?;
+        let gpu = &mut self.gpu.record(encoder);
+        self.simulation.convert(gpu);
         let sim = SimulationRef { simulation: &self.simulation, allocator: &self.controls.storage };
-        self.renderer.read_bounds(&mut self.gpu.record(encoder), sim)
+        self.renderer.read_bounds(gpu, sim)
     }
 
     /// Asks for an instance's particles after the last update, in order of template, copy, emitter
@@ -96,8 +99,9 @@ impl Particles {
         instance: Instance,
     ) -> Result<Readback<Vec<ParticleState>>, Error> {
         let effect = self.controls.instances.get(instance)?.effect.clone();
+        let frame = self.controls.instances.data[instance.index()].frame;
         Ok(self.read_slots(encoder, instance)?.map(move |populations| {
-            ParticleState::list(&effect, populations.iter().map(Vec::as_slice))
+            ParticleState::list(&effect, &frame, populations.iter().map(Vec::as_slice))
         }))
     }
 
@@ -146,6 +150,7 @@ impl Particles {
     ) -> Result<Readback<Vec<Vec<Particle>>>, Error> {
         self.controls.instances.get(instance).and(check_device(&self.gpu.device))?;
         let (gpu, pipelines) = (&mut self.gpu.record(encoder), &self.renderer.builder.pipelines);
+        self.simulation.convert(gpu);
         sim::read_particles(gpu, pipelines, &self.simulation, &self.controls.storage, instance)
     }
 

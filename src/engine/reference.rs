@@ -2,6 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
+use glam::DVec3;
+
 use super::snapshot::{Snapshot, SnapshotData};
 use crate::abi::{CollisionMap, HostEvent, InstanceData, InstanceFrame, ViewUniform};
 use crate::compile::{CompiledEffect, CompiledRenderer, CompiledTemplate, Geometry, compile};
@@ -11,6 +13,7 @@ use crate::instances::{
     Camera, Controls, Counts, EffectId, Events, HeightMap, Instance, ParticleLight, ParticleState,
     Quad, check_frame_time, check_subscription,
 };
+use crate::limits;
 use crate::ops::affectors::collide_scene::CollisionMapData;
 use crate::reference::{CpuSimulation, Expander, Expansion, Population};
 
@@ -23,7 +26,8 @@ use crate::reference::{CpuSimulation, Expander, Expansion, Population};
 /// that control instances.
 pub struct Reference {
     controls: Controls<CpuSimulation>,
-    collision_maps: [Option<CollisionMapData>; 2],
+    /// Each map, with the world's shift when the host gave it.
+    collision_maps: [Option<(CollisionMapData, DVec3)>; 2],
     /// The most events from one update.
     event_capacity: u32,
     events: Events,
@@ -55,11 +59,11 @@ impl Default for Reference {
 impl Reference {
     /// An engine with no effects.
     pub fn new() -> Self {
-        let (collision_maps, event_capacity, events) = Default::default();
+        let (collision_maps, events) = Default::default();
         Self {
             controls: Controls::new(CpuSimulation::default()),
             collision_maps,
-            event_capacity,
+            event_capacity: limits::NOTICES,
             events,
         }
     }
@@ -71,7 +75,7 @@ impl Reference {
     pub fn add(&mut self, effect: &Effect) -> Result<EffectId, Error> {
         let Controls { instances, storage } = &mut self.controls;
         let (compiled, id) = (compile_with_twins(effect)?, instances.new_effect_id());
-        instances.set_effect(storage, id, compiled).map(|()| id)
+        instances.set_effect(storage, id, compiled, false).map(|()| id)
     }
 
     /// As [`Particles::replace`](crate::Particles::replace).
@@ -81,12 +85,13 @@ impl Reference {
     pub fn replace(&mut self, id: EffectId, effect: &Effect) -> Result<(), Error> {
         let Controls { instances, storage } = &mut self.controls;
         let compiled = instances.effect(id).and(compile_with_twins(effect))?;
-        if !instances.keeps_particles(id, &compiled) {
+        let keeps_particles = instances.keeps_particles(id, &compiled);
+        if !keeps_particles {
             for instance in instances.handles_of(id) {
                 storage.populations[instance.index()].clear();
             }
         }
-        instances.set_effect(storage, id, compiled)
+        instances.set_effect(storage, id, compiled, keeps_particles)
     }
 
     /// Removes an effect with all its instances.
@@ -121,10 +126,8 @@ impl Reference {
                         "there is not one depth for each pixel of the viewport",
                     ));
                 }
-                Some(CollisionMapData(
-                    CollisionMap::seen_by(camera, camera.viewport)?,
-                    depths.into(),
-                ))
+                let map = CollisionMap::seen_by(camera, camera.viewport)?;
+                Some((CollisionMapData(map, depths.into()), self.instances.world.shift))
             }
             None => None,
         };
@@ -133,8 +136,9 @@ impl Reference {
 
     /// As [`Particles::set_height_map`](crate::Particles::set_height_map).
     pub fn set_height_map(&mut self, map: Option<&HeightMap>) {
-        self.collision_maps[CollisionMap::HEIGHTS] =
-            map.map(|map| CollisionMapData(map.collision_map(), map.heights.clone()));
+        self.collision_maps[CollisionMap::HEIGHTS] = map.map(|map| {
+            (CollisionMapData(map.collision_map(), map.heights.clone()), self.instances.world.shift)
+        });
     }
 
     /// As [`Particles::subscribe`](crate::Particles::subscribe), with the same errors.
@@ -156,13 +160,14 @@ impl Reference {
     /// As [`Particles::restore`](crate::Particles::restore).
     ///
     /// # Errors
-    /// [`Error::StaleHandle`] if it is another engine's, or an effect that was playing has been replaced or removed.
+    /// [`Error::StaleHandle`], as there.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
         let SnapshotData::Cpu(saved) = &snapshot.data else { return Err(Error::StaleHandle) };
-        self.controls
-            .instances
-            .restore(&snapshot.instances)
-            .map(|()| self.controls.storage.clone_from(saved))
+        let Controls { instances, storage } = &mut self.controls;
+        instances.restore(&snapshot.instances)?;
+        storage.clone_from(saved);
+        instances.adopt_effects(storage);
+        Ok(())
     }
 
     /// Advances every instance by `dt` seconds.
@@ -172,10 +177,15 @@ impl Reference {
     pub fn update(&mut self, dt: f32) -> Result<(), Error> {
         check_frame_time(dt)?;
         let Controls { instances, storage: simulation } = &mut self.controls;
+        let maps = self.collision_maps.clone().map(|map| {
+            map.map(|(CollisionMapData(map, depths), shift)| {
+                CollisionMapData(map.shifted(instances.world.shift - shift), depths)
+            })
+        });
         let rounds = instances.catch_up();
-        simulation.step(instances, &self.collision_maps, &[], rounds);
+        simulation.step(instances, &maps, &[], rounds);
         let (rounds, bursts) = (instances.advance(simulation, dt), instances.take_bursts());
-        simulation.step(instances, &self.collision_maps, &bursts, rounds);
+        simulation.step(instances, &maps, &bursts, rounds);
 
         let mut events = std::mem::take(&mut simulation.outcome.events);
         let excess = events.drain(events.len().min(self.event_capacity as usize)..).count();
@@ -186,7 +196,7 @@ impl Reference {
                 state.effect.population_templates().nth(event.population as usize)?,
             ))
         };
-        // With no subscription, no event counts as lost.
+        // If the host has asked for no events, none counts as lost.
         self.events.add(events, if self.event_capacity == 0 { 0 } else { excess as u64 }, origin);
 
         let busy = simulation.busy_flags(instances);
@@ -197,7 +207,13 @@ impl Reference {
     /// Totals over all instances.
     pub fn counts(&self) -> Counts {
         let CpuSimulation { populations, outcome, .. } = &self.controls.storage;
-        let live = populations.iter().flatten().map(|population| population.particles.len() as u64);
+        let live = self.controls.instances.iter().flat_map(|(state, _)| {
+            let populations =
+                populations[state.handle.index()].iter().zip(state.effect.population_templates());
+            populations.map(|(population, template)| {
+                (population.particles.len() - population.dead_count(template)) as u64
+            })
+        });
         Counts { live: live.sum(), dropped: outcome.dropped, lost_events: outcome.lost_events }
     }
 
@@ -209,6 +225,7 @@ impl Reference {
         let effect = &self.controls.instances.get(instance)?.effect;
         Ok(ParticleState::list(
             effect,
+            &self.controls.instances.data[instance.index()].frame,
             self.controls.storage.populations[instance.index()]
                 .iter()
                 .map(|population| &population.particles[..]),
@@ -216,7 +233,6 @@ impl Reference {
     }
 
     /// Every instance's quads in draw order, with the colours for a target that is not sRGB.
-    /// Positions are interpolated as on the GPU; the rest is as of the last step.
     ///
     /// # Errors
     /// [`Error::InvalidArgument`] for a camera that is not finite.

@@ -19,7 +19,11 @@ impl Particles {
     /// [`Error::InvalidArgument`] unless it is a depth or `R32Float` texture that can be bound, or for a camera
     /// that cannot be inverted.
     pub fn set_scene_depth(&mut self, depth: Option<(&Texture, &Camera)>) -> Result<(), Error> {
-        self.simulation.tables.collision_maps.depths.set_texture(depth)
+        self.simulation
+            .tables
+            .collision_maps
+            .depths
+            .set_texture(depth, self.controls.instances.world.shift)
     }
 
     /// Sets the roofs and the ground for a [`CollideScene`](crate::effect::Affector::CollideScene) with `heights`.
@@ -29,10 +33,11 @@ impl Particles {
     /// [`Error::DeviceLost`], or [`Error::DeviceLimit`] if it is larger than a texture can be.
     pub fn set_height_map(&mut self, map: Option<&HeightMap>) -> Result<(), Error> {
         check_device(&self.gpu.device)?;
+        let shift = self.controls.instances.world.shift;
         let heights = &mut self.simulation.tables.collision_maps.heights;
         match map {
-            Some(map) => heights.set_heights(&self.gpu.device, &self.queue, map),
-            None => heights.set_texture(None),
+            Some(map) => heights.set_heights(&self.gpu.device, &self.queue, map, shift),
+            None => heights.set_texture(None, shift),
         }
     }
 
@@ -41,7 +46,8 @@ impl Particles {
     /// # Errors
     /// As [`Particles::set_scene_depth`].
     pub fn set_height_texture(&mut self, depth: &Texture, camera: &Camera) -> Result<(), Error> {
-        self.simulation.tables.collision_maps.heights.set_texture(Some((depth, camera)))
+        let shift = self.controls.instances.world.shift;
+        self.simulation.tables.collision_maps.heights.set_texture(Some((depth, camera)), shift)
     }
 
     /// Sets the points that an instance's emitters of [`Shape::Supplied`](crate::effect::Shape::Supplied) use.

@@ -26,7 +26,8 @@ pub struct Usage {
 impl Particles {
     /// Sets the most that [`Usage::reserved_bytes`] may grow to. A call that would exceed it gives
     /// [`Error::MemoryBudget`](crate::Error::MemoryBudget), and emission by distance drops its births.
-    /// Memory that is already reserved is kept.
+    /// Memory that is already reserved is kept. The budget is [`MEMORY_BUDGET`](crate::limits::MEMORY_BUDGET) at first,
+    /// and `None` removes it.
     pub fn set_memory_budget(&mut self, bytes: Option<u64>) {
         self.controls.storage.budget = bytes.unwrap_or(u64::MAX);
     }

@@ -2,7 +2,7 @@
 
 use glam::camera::rh::proj::directx;
 use glam::camera::rh::view;
-use glam::{Mat4, Vec3, Vec4};
+use glam::{DMat4, Mat4, Vec3, Vec4};
 
 use crate::abi::{Environment, ViewUniform};
 use crate::error::Error;
@@ -41,12 +41,24 @@ impl Camera {
             viewport,
         }
     }
+
+    /// A point near the camera, and the view matrix for positions that are measured from that point.
+    pub(super) fn about_origin(&self) -> (Vec3, Mat4) {
+        let view = self.view.as_dmat4();
+        let origin = origin_near(view.inverse().w_axis.truncate().as_vec3());
+        (origin, (view * DMat4::from_translation(origin.as_dvec3())).as_mat4())
+    }
+}
+
+/// The nearest point of a coarse grid, so that an origin rarely changes and is zero near the world's.
+pub(super) fn origin_near(point: Vec3) -> Vec3 {
+    (point / 256.0).round() * 256.0
 }
 
 impl ViewUniform {
     pub fn new(camera: &Camera, linear: bool) -> Result<Self, Error> {
-        let to_clip = camera.projection * camera.view;
-        let to_world = camera.view.inverse();
+        let (origin, view) = camera.about_origin();
+        let (to_clip, to_world) = (camera.projection * view, view.inverse());
         if !(to_clip.is_finite() && to_world.is_finite()) {
             return Err(Error::InvalidArgument("the camera is not finite, or cannot be inverted"));
         }
@@ -73,6 +85,8 @@ impl ViewUniform {
             height: camera.viewport[1].max(1) as f32,
             forward: -to_world.z_axis.truncate().normalize(),
             orthographic: (camera.projection.row(3).truncate() == Vec3::ZERO).into(),
+            origin,
+            padding: 0,
             environment: Environment::default(),
         })
     }

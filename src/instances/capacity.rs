@@ -1,7 +1,7 @@
 //! Tracks the host's calls that make an instance need more slots than its effect does alone.
 
 use crate::abi::{EmitterOverrides, InstanceFrame};
-use crate::compile::{CompiledEffect, HostActivity};
+use crate::compile::{CompiledEffect, Descendants, HostActivity};
 
 /// A sum over the last whole period and the current one.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,8 +22,8 @@ pub(super) struct CapacityRequest {
     seconds: f64,
     distance: RecentSum,
     replays: RecentSum,
-    /// The particles that bursts lead to in each template. Empty before the first burst.
-    bursts: Vec<RecentSum>,
+    /// The ordinary particles and the carriers that bursts lead to in each template. Empty before the first burst.
+    bursts: Vec<[RecentSum; 2]>,
     /// The highest factor that `set_rate` has been given.
     peak_rate: f64,
     /// The highest factor on any emitter's life.
@@ -41,18 +41,23 @@ impl Default for CapacityRequest {
 }
 
 impl CapacityRequest {
-    pub fn add_steps(&mut self, frame: &InstanceFrame, effect: &CompiledEffect) {
+    /// `travelled` is how far the instance moved before the frame's path.
+    pub fn add_steps(&mut self, frame: &InstanceFrame, travelled: f32, effect: &CompiledEffect) {
         let period =
             effect.longest_stay * self.peak_life * f64::from(effect.spawn_graph.generations);
         if self.seconds >= period {
             self.seconds = 0.0;
-            for sum in [&mut self.distance, &mut self.replays].into_iter().chain(&mut self.bursts) {
+            for sum in [&mut self.distance, &mut self.replays]
+                .into_iter()
+                .chain(self.bursts.as_flattened_mut())
+            {
                 *sum = RecentSum { previous: sum.current, current: 0.0 };
             }
         }
         let seconds = f64::from(frame.due) * f64::from(frame.length);
         self.seconds += seconds;
-        self.distance.current += f64::from(frame.speed) * seconds;
+        let distance = travelled + frame.start.distance(frame.end);
+        self.distance.current += f64::from(distance * frame.inverse_scale.max(1.0));
     }
 
     pub fn add_replay(&mut self) {
@@ -60,9 +65,10 @@ impl CapacityRequest {
     }
 
     /// `descendants` is how many particles each of the `count` leads to in each template.
-    pub fn add_burst(&mut self, count: u32, descendants: &[f64]) {
-        self.bursts.resize(descendants.len(), RecentSum::default());
-        for (sum, each) in self.bursts.iter_mut().zip(descendants) {
+    pub fn add_burst(&mut self, count: u32, descendants: &[Descendants]) {
+        self.bursts.resize(descendants.len(), Default::default());
+        for (sum, each) in self.bursts.as_flattened_mut().iter_mut().zip(descendants.as_flattened())
+        {
             sum.current += f64::from(count) * each;
         }
     }
@@ -88,11 +94,13 @@ impl CapacityRequest {
     }
 
     pub fn load(&self, template_index: usize) -> HostActivity {
-        let bursts = self.bursts.get(template_index).map_or(0.0, |sum| sum.total());
+        let bursts = self.bursts.get(template_index).copied().unwrap_or_default();
+        let [extra, extra_carriers] = bursts.map(|sum| sum.total() * self.peak_overrides);
         HostActivity {
             distance: self.distance.total(),
             extra_rate: self.peak_rate * self.peak_overrides * (1.0 + self.replays.total()) - 1.0,
-            extra: bursts * self.peak_overrides,
+            extra,
+            extra_carriers,
         }
     }
 }

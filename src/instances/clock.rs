@@ -13,6 +13,8 @@ pub(super) struct StepClock {
     warmed: u32,
     /// Steps since the start or the last replay, without the warm-up.
     since: u32,
+    /// How many of those came before the effect was last given another timing, and are therefore counted in `time`.
+    retimed: u32,
     /// Seconds in those steps.
     played: f64,
     /// Seconds of frame time that no step has covered. Negative when the steps are ahead.
@@ -106,9 +108,35 @@ impl StepClock {
     pub fn is_past(&self, stepping: Stepping, seconds: f64, interpolate: bool) -> bool {
         stepping
             .length()
+            .filter(|_| self.retimed == 0)
             .map_or(seconds + Self::SLACK * f64::from(Stepping::STANDARD) < self.played, |length| {
                 Self::steps_in(seconds, length, interpolate) < self.since
             })
+    }
+
+    /// Keeps the effect's time as it is, when `new` takes over from `old` with another timing.
+    pub fn retime(&mut self, old: &CompiledEffect, new: &CompiledEffect) {
+        if !self.is_behind(old.warm_up) && self.taken > 0 {
+            self.warmed = u32::MAX;
+        }
+        let fixed_steps = f64::from(self.since.wrapping_sub(self.retimed));
+        let seconds = self.time + fixed_steps * f64::from(old.stepping.length().unwrap_or(0.0));
+        let seconds = seconds * f64::from(old.time_scale);
+        if (old.stepping, old.time_scale) != (new.stepping, new.time_scale) {
+            (self.time, self.retimed) = (seconds / f64::from(new.time_scale), self.since);
+        }
+        if let Some(lap) =
+            new.timeline.filter(|timeline| timeline.looping && old.timeline != new.timeline)
+        {
+            let in_lap = match old.timeline.filter(|timeline| timeline.looping) {
+                Some(old) => f64::from(self.phase) / 2f64.powi(32) * f64::from(old.length),
+                None => seconds,
+            };
+            // A lap that is already over starts again with the next step.
+            let share = in_lap / f64::from(lap.length);
+            (self.phase, self.last_phase) =
+                if share < 1.0 { ((share * 2f64.powi(32)) as u32, 0) } else { (0, u32::MAX) };
+        }
     }
 
     pub fn seek(&mut self, seconds: f64) {
@@ -169,7 +197,7 @@ impl StepClock {
 
     /// Seconds by which the steps are ahead of the frame time. Negative if they are behind.
     pub fn lead(&self) -> f32 {
-        -self.owed as f32
+        if self.seeking { 0.0 } else { -self.owed as f32 }
     }
 
     /// The fixed steps that are due after `seconds`.
@@ -183,7 +211,11 @@ impl StepClock {
         self.owed -= f64::from(due) * f64::from(length);
         let ahead = -self.owed > Self::SLACK * f64::from(length);
         let rewind = if interpolate && ahead { -self.owed as f32 } else { 0.0 };
-        InstanceFrame { since_epoch: self.since, rewind, ..self.take(due, length) }
+        InstanceFrame {
+            since_epoch: self.since.wrapping_sub(self.retimed),
+            rewind,
+            ..self.take(due, length)
+        }
     }
 
     fn variable(&mut self, due: u32, length: f32) -> InstanceFrame {

@@ -1,8 +1,9 @@
 //! World colliders: the solids that the host adds and moves.
 
-use glam::{Quat, Vec3, Vec4};
+use glam::{Quat, Vec4};
 
 use super::Transform;
+use super::motion::Motion;
 use crate::abi::GpuCollider;
 use crate::effect::Collider;
 use crate::error::Error;
@@ -12,12 +13,7 @@ use crate::ops::world_collider;
 pub(super) struct MovingCollider {
     /// As [`GpuCollider::rows`].
     rows: [Vec4; 4],
-    /// Where it was at the start of the last update.
-    start: Transform,
-    /// Where it was at the end of the last update.
-    end: Transform,
-    /// Where it will be at the end of the next update.
-    pub target: Transform,
+    pub motion: Motion,
 }
 
 impl MovingCollider {
@@ -30,30 +26,22 @@ impl MovingCollider {
         let [place, _, rotation, _] = rows;
         let pose =
             Transform { rotation: Quat::from_vec4(rotation), ..Transform::at(place.truncate()) };
-        Ok(Self { rows, start: pose, end: pose, target: pose })
+        Ok(Self { rows, motion: Motion::new(pose) })
     }
 
-    pub fn advance(&mut self) {
-        (self.start, self.end) = (self.end, self.target);
-    }
-
-    /// The collider `remaining` seconds before the end of the last update, which took `dt` seconds.
-    pub fn at(&self, remaining: f32, dt: f32) -> GpuCollider {
-        let Self { rows: [place, shape, _, surface], start, end, .. } = *self;
-        let per_second = if dt > 0.0 { dt.max(1e-6).recip() } else { 0.0 };
-        let start_rotation = super::path::same_hemisphere(start.rotation, end.rotation);
-        let velocity = (end.translation - start.translation) * per_second;
-        let turning = if start_rotation == end.rotation {
-            Vec3::ZERO
-        } else {
-            (end.rotation * start_rotation.conjugate()).to_scaled_axis() * per_second
-        };
-        let position = end.translation - velocity * remaining;
-        let rotation = Quat::from_scaled_axis(-turning * remaining) * end.rotation;
-        GpuCollider {
-            rows: [position.extend(place.w), shape, rotation.into(), surface],
-            velocity: velocity.extend(0.0),
-            turning: turning.extend(0.0),
+    pub fn advance(&mut self, dt: f32) {
+        if dt > 0.0 {
+            self.motion.advance(dt);
+        } else if self.motion.has_moved() {
+            self.motion = Motion::new(self.motion.target);
         }
+    }
+
+    /// The collider as of the last update.
+    pub fn state(&self) -> GpuCollider {
+        let Self { rows: [place, shape, _, surface], motion } = *self;
+        let Motion { current, velocity, turning, .. } = motion;
+        let rows = [current.translation.extend(place.w), shape, current.rotation.into(), surface];
+        GpuCollider { rows, velocity, tick: motion.slow_tick(), turning, padding: 0 }
     }
 }

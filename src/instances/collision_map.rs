@@ -2,19 +2,27 @@
 
 use std::sync::Arc;
 
-use glam::{Mat4, Vec2, Vec4, vec4};
+use glam::{DVec3, Mat4, Vec2, Vec4};
 
 use super::Camera;
+use super::camera::origin_near;
 use crate::abi::{CollisionMap, ViewUniform};
 use crate::error::Error;
 use crate::limits;
+use crate::math::in_xz_plane;
 
 impl CollisionMap {
+    /// This map, after the world has been shifted by `offset`.
+    pub fn shifted(self, offset: DVec3) -> Self {
+        Self { origin: (self.origin.as_dvec3() + offset).as_vec3(), ..self }
+    }
+
     /// Describes a depth texture of this size. Depths of 0 and 1 are taken as cleared, with no surface.
     pub fn seen_by(camera: &Camera, [width, height]: [u32; 2]) -> Result<Self, Error> {
         let ViewUniform { to_clip, eye, forward, orthographic, .. } =
             ViewUniform::new(camera, true)?;
-        let from_clip = (camera.projection.as_dmat4() * camera.view.as_dmat4()).inverse().as_mat4();
+        let (origin, view) = camera.about_origin();
+        let from_clip = (camera.projection.as_dmat4() * view.as_dmat4()).inverse().as_mat4();
         if !from_clip.is_finite() {
             return Err(Error::InvalidArgument("the camera's projection cannot be inverted"));
         }
@@ -25,6 +33,8 @@ impl CollisionMap {
             eye,
             size: Vec2::new(width as f32, height as f32),
             blank: Vec2::Y,
+            origin,
+            padding: 0,
         })
     }
 }
@@ -73,12 +83,13 @@ impl HeightMap {
 
     pub(crate) fn collision_map(&self) -> CollisionMap {
         let [min, max] = self.corners;
-        let (half, middle) = ((max - min) / 2.0, (max + min) / 2.0);
+        let (half, middle) = ((max - min) / 2.0, in_xz_plane((max + min) / 2.0));
+        let origin = origin_near(middle);
         let from_clip = Mat4::from_cols(
             Vec4::X * half.x,
             Vec4::NEG_Z * half.y,
             Vec4::Y,
-            vec4(middle.x, 0.0, middle.y, 1.0),
+            (middle - origin).extend(1.0),
         );
         let size = Vec2::from(self.size.map(|side| side as f32));
         CollisionMap {
@@ -87,6 +98,8 @@ impl HeightMap {
             eye: Vec4::Y,
             size,
             blank: Vec2::MAX,
+            origin,
+            padding: 0,
         }
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3, Vec4};
 
+use super::pose::same_hemisphere;
 use super::{FieldId, Transform};
 use crate::abi::FieldState;
 use crate::effect::Field;
@@ -17,7 +18,10 @@ struct PlacedField {
     /// The lowest number that no other field had when this one was added. It seeds its random numbers.
     ordinal: usize,
     compiled: Arc<WorldField>,
-    transform: Transform,
+    /// Where the host last put it.
+    target: Transform,
+    /// Where it was in the last two updates, oldest first, or `None` before its first.
+    path: Option<[Transform; 2]>,
     /// Seconds from when it was added to the end of the last update.
     seconds: f64,
 }
@@ -43,8 +47,8 @@ impl WorldFields {
             return Err(invalid(field, format!("an engine takes {} fields", limits::WORLD_FIELDS)));
         };
         let compiled = self.compile(field, ordinal, 0)?;
-        let (has_grid, transform) = (!compiled.grid.is_empty(), Transform::IDENTITY);
-        self.fields.push(PlacedField { id, ordinal, compiled, transform, seconds: 0.0 });
+        let (has_grid, target) = (!compiled.grid.is_empty(), Transform::IDENTITY);
+        self.fields.push(PlacedField { id, ordinal, compiled, target, path: None, seconds: 0.0 });
         self.join_grids(has_grid);
         Ok(())
     }
@@ -66,7 +70,7 @@ impl WorldFields {
         rotation: Quat,
     ) -> Result<(), Error> {
         let index = self.find(id)?;
-        self.fields[index].transform = Transform::rigid(translation, rotation)?;
+        self.fields[index].target = Transform::rigid(translation, rotation)?;
         Ok(())
     }
 
@@ -77,19 +81,34 @@ impl WorldFields {
     }
 
     pub(super) fn advance(&mut self, dt: f64) {
-        self.fields.iter_mut().for_each(|placed| placed.seconds += dt);
+        for placed in &mut self.fields {
+            let last = placed.path.filter(|_| dt > 0.0).map_or(placed.target, |[_, last]| last);
+            (placed.path, placed.seconds) = (Some([last, placed.target]), placed.seconds + dt);
+        }
+    }
+
+    /// Moves the fields that are anchored to the world.
+    pub(super) fn shift(&mut self, offset: Vec3) {
+        let anchored = self.fields.iter_mut().filter(|placed| placed.compiled.is_in_world());
+        for PlacedField { target, path, .. } in anchored {
+            path.iter_mut().flatten().chain([target]).for_each(|place| place.translation += offset);
+        }
     }
 
     /// The fields as they are `remaining` seconds before the end of the last update.
     pub(super) fn at(&self, remaining: f64) -> Vec<FieldState> {
         let mut first_vector = 0;
         let state = |placed: &PlacedField| {
-            let Transform { translation, rotation, .. } = placed.transform;
+            let [last, now] = placed.path.unwrap_or([placed.target; 2]);
             let local = placed.compiled.state((placed.seconds - remaining) as f32);
             let state = FieldState {
-                position: translation + rotation * local.position,
-                rotation: rotation * local.rotation,
-                turned: local.turned | u32::from(rotation != Quat::IDENTITY),
+                position: now.translation + now.rotation * local.position,
+                rotation: now.rotation * local.rotation,
+                last_position: last.translation + last.rotation * local.position,
+                last_rotation: same_hemisphere(last.rotation, now.rotation) * local.rotation,
+                moved: (last != now).into(),
+                turned: local.turned
+                    | u32::from([last.rotation, now.rotation] != [Quat::IDENTITY; 2]),
                 first_vector,
                 ..local
             };

@@ -3,8 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec2, Vec3, Vec4, Vec4Swizzles};
 
-use crate::abi::{InspectedQuad, Particle};
+use crate::abi::{InspectedQuad, InstanceFrame, Particle};
 use crate::compile::CompiledEffect;
+use crate::effect::Space;
 
 /// One particle after its last step. Its colour and size include the factors of its burst or emitter
 /// settings, but not its instance's tint and size.
@@ -21,7 +22,7 @@ pub struct ParticleState {
     pub number: u32,
     /// Whether it carries an emitter, or anything else.
     pub carrier: bool,
-    /// In the template's [`Space`](crate::effect::Space).
+    /// In the world, or for a template in [`Local`](Space::Local) space, in the instance's space.
     pub position: Vec3,
     /// Units per second, in the same space.
     pub velocity: Vec3,
@@ -47,22 +48,27 @@ impl ParticleState {
     /// The living particles of an effect's populations, in order of template, copy, emitter and birth.
     pub(crate) fn list<'a>(
         effect: &CompiledEffect,
+        frame: &InstanceFrame,
         populations: impl Iterator<Item = &'a [Particle]>,
     ) -> Vec<Self> {
         let mut states = Vec::new();
         for ((index, copy), particles) in effect.copies().into_iter().zip(populations) {
             let template = &effect.templates[index];
+            let origin = if template.space == Space::Local { Vec3::ZERO } else { frame.origin };
+            let size_of = |p: &Particle| {
+                p.size * p.size_factor * p.spawn_tint.size() * frame.effect_scale(template.space)
+            };
             states.extend(particles.iter().filter(|p| p.lingering == 0).map(|p| Self {
                 template: index,
                 copy,
                 emitter: template.emitter_indices[p.emitter as usize],
                 number: p.number,
                 carrier: template.carries(p.emitter),
-                position: p.position,
+                position: origin + p.position,
                 velocity: p.velocity,
                 colour: p.colour * p.spawn_tint.tint(),
-                size: (p.size * p.size_factor * p.spawn_tint.size()).truncate(),
-                depth: p.size.z * p.size_factor.z * p.spawn_tint.size(),
+                size: size_of(p).truncate(),
+                depth: size_of(p).z,
                 orientation: p.orientation,
                 spin: p.spin + p.spin_offset,
                 cell: p.cell,

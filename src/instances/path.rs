@@ -1,85 +1,173 @@
 //! Where an instance is during its steps. The host gives only one transform for each frame.
+//!
+//! Steps run ahead of the frame, into time for which the host has given no transform yet. The instance is taken to stay
+//! where it is during that time. When the host then moves it, a [`Correction`] puts the particles right.
 
-use glam::{Quat, Vec3};
+use glam::{DVec3, Vec3};
 
 use super::Transform;
-use crate::abi::InstanceFrame;
+use super::motion::Motion;
+use super::pose::same_hemisphere;
+use crate::abi::{Correction, InstanceFrame, Pose};
 
+/// Poses are in simulation space.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct MotionPath {
-    /// The host's latest transform.
-    pub transform: Transform,
-    /// Where the last step ended.
-    stepped: Transform,
-    /// The host's transform in the last update that took a step.
-    sampled: Transform,
-    /// Seconds since that update.
-    since: f32,
-    /// The linear and angular velocity between the last two samples.
-    velocity: Vec3,
-    turning: Vec3,
+    pub motion: Motion,
+    /// The point of the host's world that is zero in simulation space.
+    pub origin: DVec3,
+    /// The velocity that the host has given, in units per host's second.
+    pub velocity: Option<Vec3>,
+    /// Where the last step took the instance to be at its end.
+    stepped: Pose,
+    /// Where the particles that follow the instance take it to be.
+    followed: Pose,
+    /// The end of the last path, and how far followers went beyond it in `overshoot_seconds`.
+    overshoot: [Pose; 2],
+    overshoot_seconds: f32,
+    /// Whether the instance has jumped since the last update.
+    jumped: bool,
+    /// The host's seconds since the last update that had a step.
+    unstepped_seconds: f32,
+}
+
+/// How one update moves an instance's time on.
+#[derive(Clone, Copy)]
+pub(super) struct Elapsed {
+    /// The frame's length in the host's seconds, or 0 if the instance's time stands still.
+    pub dt: f32,
+    /// The effect's seconds in one of the host's.
+    pub scale: f32,
+    /// The effect's seconds by which the steps are ahead of the frame, before the update and after it.
+    pub leads: [f32; 2],
 }
 
 impl MotionPath {
+    /// The origin moves to the instance when that gets further away than this. An `f32` resolves 8 micrometres there.
+    const ORIGIN_REACH: f32 = 64.0;
+
     pub fn new(transform: Transform) -> Self {
+        let pose = Pose::new(transform.translation, transform.rotation);
         Self {
-            transform,
-            stepped: transform,
-            sampled: transform,
-            since: 0.0,
-            velocity: Vec3::ZERO,
-            turning: Vec3::ZERO,
+            motion: Motion::new(transform),
+            origin: DVec3::ZERO,
+            velocity: None,
+            stepped: pose,
+            followed: pose,
+            overshoot: [pose; 2],
+            overshoot_seconds: 1.0,
+            jumped: false,
+            unstepped_seconds: 0.0,
         }
     }
 
-    /// Adds the instance's motion to `frame`, for an update of `dt` seconds. The steps end `lead` seconds
-    /// after the frame's time, so the motion is extrapolated that far.
-    pub fn follow(&mut self, frame: InstanceFrame, dt: f32, lead: f32) -> InstanceFrame {
-        let Transform { translation, rotation, scale } = self.transform;
-        let start = self.stepped;
-        self.since += dt;
-        if frame.due > 0 {
-            // A frame that is a whole number of steps gives a tiny lead, which is only rounding.
-            let exact = lead.abs() <= frame.length * InstanceFrame::SLACK;
-            let beyond = if exact { 0.0 } else { (lead / self.since).clamp(-1.0, 64.0) };
-            let turn = rotation - same_hemisphere(self.sampled.rotation, rotation);
-            self.stepped = Transform {
-                translation: translation + (translation - self.sampled.translation) * beyond,
-                rotation: if exact || turn.length() == 0.0 {
-                    rotation
-                } else {
-                    (rotation + turn * beyond).normalize()
-                },
-                scale,
-            };
-            // Velocity comes from the samples, since the steps run backwards after overshooting a sudden stop.
-            let per_second = self.since.max(1e-6).recip();
-            let swing = rotation * same_hemisphere(self.sampled.rotation, rotation).conjugate();
-            self.velocity = (translation - self.sampled.translation) * per_second;
-            self.turning =
-                if turn.length() == 0.0 { Vec3::ZERO } else { 2.0 * swing.xyz() * per_second };
-            (self.sampled, self.since) = (self.transform, 0.0);
+    pub fn transform(&self) -> Transform {
+        self.motion.target
+    }
+
+    /// Puts the instance somewhere without passing through the places between.
+    pub fn jump(&mut self, transform: Transform) {
+        (self.motion, self.jumped) = (Motion::new(transform), true);
+    }
+
+    /// Converts a point of the host's world to simulation space.
+    pub fn to_simulation(self, point: Vec3) -> Vec3 {
+        (point.as_dvec3() - self.origin).as_vec3()
+    }
+
+    fn pose_of(&self, transform: Transform) -> Pose {
+        Pose::new(self.to_simulation(transform.translation), transform.rotation)
+    }
+
+    /// Keeps the origin near the instance, and returns what that adds to every point of simulation space.
+    fn move_origin(&mut self) -> Vec3 {
+        let position = self.transform().translation;
+        let shift = -self.to_simulation(position);
+        if shift.abs().max_element() <= Self::ORIGIN_REACH {
+            return Vec3::ZERO;
         }
-        let end = self.stepped;
-        let seconds = (frame.due as f32 * frame.length).max(f32::MIN_POSITIVE);
-        InstanceFrame {
-            translation,
-            rotation,
-            scale,
+        self.origin = position.as_dvec3();
+        self.stepped.translation += shift;
+        self.followed.translation += shift;
+        shift
+    }
+
+    /// Adds the instance's motion to `frame`, and returns it with the correction that must come before its steps.
+    pub fn follow(
+        &mut self,
+        frame: InstanceFrame,
+        elapsed: Elapsed,
+    ) -> (InstanceFrame, Correction) {
+        let Elapsed { dt, scale, leads } = elapsed;
+        // A frame that is a whole number of steps gives a tiny lead, which is only rounding.
+        let [last_lead, lead] = leads
+            .map(|lead| if lead.abs() > frame.length * InstanceFrame::SLACK { lead } else { 0.0 });
+        if dt == 0.0 && self.motion.has_moved() {
+            self.jump(self.transform());
+        }
+        let shift = self.move_origin();
+        let [before, now] =
+            [self.motion.current, self.transform()].map(|place| self.pose_of(place));
+        let held = (dt > 0.0).then(|| self.motion.advance(dt)).flatten();
+        let stepped_seconds = frame.due as f32 * frame.length;
+
+        let mut correction = Correction { shift, held: self.stepped, ..Correction::default() };
+        if std::mem::take(&mut self.jumped) {
+            (correction.held_age, self.stepped) = (last_lead.max(0.0), before);
+        } else if let Some(age) = held.map(|held| last_lead + held * scale).filter(|age| *age > 0.0)
+        {
+            (correction.held_age, correction.duration) = (age, age + stepped_seconds - lead);
+            self.stepped = self.stepped.towards(now, correction.share_at(0.0));
+            correction.travelled = self.stepped.translation.distance(correction.held.translation);
+        }
+
+        let (start, mut path_steps) = (self.stepped, frame.due.max(1) as f32);
+        correction.followed = [self.followed, start];
+        if frame.due == 0 {
+            // Drawing winds followers back by the lead, so they must stay that far ahead.
+            self.followed =
+                start.moved_like(self.overshoot, lead.max(0.0) / self.overshoot_seconds);
+            correction.followed[1] = self.followed;
+        } else if lead > 0.0 {
+            path_steps = (path_steps - lead / frame.length).max(InstanceFrame::SLACK);
+            (self.stepped, self.followed) =
+                (now, start.towards(now, frame.due as f32 / path_steps));
+            (self.overshoot, self.overshoot_seconds) = ([now, self.followed], lead);
+        } else {
+            self.stepped = start.towards(now, stepped_seconds / (stepped_seconds - lead));
+            (self.followed, self.overshoot) = (self.stepped, [now; 2]);
+        }
+        correction.kinds = u32::from(shift != Vec3::ZERO) * Correction::MOVES_ALL
+            + u32::from(correction.held_age > 0.0 && correction.held != now)
+                * Correction::MOVES_NEWBORNS
+            + u32::from(correction.followed[0] != correction.followed[1])
+                * Correction::MOVES_FOLLOWERS;
+
+        self.unstepped_seconds += dt;
+        let host_seconds =
+            if frame.due > 0 { std::mem::take(&mut self.unstepped_seconds) } else { 0.0 };
+        let (end, pace) = (self.stepped, if dt > 0.0 { scale.recip() } else { 0.0 });
+        let path_seconds = (path_steps * frame.length).max(f32::MIN_POSITIVE);
+        let mean_scale = self.transform().scale.abs().element_sum() / 3.0;
+        let frame = InstanceFrame {
+            translation: now.translation,
+            rotation: now.rotation,
+            scale: self.transform().scale,
+            mean_scale,
+            inverse_scale: if mean_scale > 1e-9 { mean_scale.recip() } else { 0.0 },
+            origin: self.origin.as_vec3(),
             start: start.translation,
             start_rotation: same_hemisphere(start.rotation, end.rotation),
             end: end.translation,
-            velocity: self.velocity,
-            turning: self.turning,
             end_rotation: end.rotation,
-            path_steps: frame.due.max(1) as f32,
-            speed: (start.translation.distance(end.translation) / seconds).min(1e18),
+            path_steps,
+            speed: (start.translation.distance(end.translation) / path_seconds).min(1e18),
+            velocity: self.velocity.unwrap_or(self.motion.velocity) * pace,
+            turning: self.motion.turning * pace,
+            pace,
+            host_step: host_seconds / frame.due.max(1) as f32,
             ..frame
-        }
+        };
+        (frame, correction)
     }
-}
-
-/// Of the two quaternions for `rotation`, the one that blends with `other` the short way.
-pub(super) fn same_hemisphere(rotation: Quat, other: Quat) -> Quat {
-    if rotation.dot(other) < 0.0 { -rotation } else { rotation }
 }

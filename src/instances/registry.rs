@@ -1,6 +1,6 @@
 //! The registry of an engine's effects and instances, and its part in each update.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -8,7 +8,7 @@ use super::state::{FrameGlobals, Progress};
 use super::world::World;
 use super::{BurstRequest, EffectId, Instance, InstanceState};
 use crate::abi::InstanceData;
-use crate::compile::CompiledEffect;
+use crate::compile::{CompiledEffect, Descendants};
 use crate::error::Error;
 use crate::limits;
 
@@ -18,6 +18,15 @@ use crate::limits;
 pub trait Storage: Send + Sync {
     /// Gives an instance the room that it now needs, or fails and changes nothing.
     fn reserve(&mut self, state: &InstanceState) -> Result<(), Error>;
+    /// Hands an effect's particles to `effect`, which stores them in the same way, and gives its instances the room
+    /// that they need as `states`. A failure changes nothing.
+    #[expect(private_interfaces, reason = "the crate does not export this trait")]
+    fn swap_effect(
+        &mut self,
+        id: EffectId,
+        effect: &CompiledEffect,
+        states: &[InstanceState],
+    ) -> Result<(), Error>;
     /// Takes an instance's new quotas, attachments and emitter overrides.
     fn apply_settings(&mut self, state: &InstanceState);
     /// Returns an instance to how it was before its first step.
@@ -37,7 +46,9 @@ pub(crate) struct Instances {
     last_serial: u32,
     pub(super) effects: BTreeMap<EffectId, Arc<CompiledEffect>>,
     /// Caches [`CompiledEffect::descendants`] for each emitter that has burst.
-    pub(super) descendants: HashMap<(EffectId, usize), Arc<[f64]>>,
+    pub(super) descendants: HashMap<(EffectId, usize), Arc<[Descendants]>>,
+    /// The effects that have as many copies of their cargo as the limits allow.
+    pub(super) at_copy_limit: HashSet<EffectId>,
     /// Each instance's state, by [`Instance::index`].
     pub(super) states: Vec<Option<InstanceState>>,
     /// What each instance uploads in an update, by the same index.
@@ -60,6 +71,7 @@ impl Instances {
             last_serial: 0,
             effects: BTreeMap::new(),
             descendants: HashMap::new(),
+            at_copy_limit: HashSet::new(),
             states: Vec::new(),
             data: Vec::new(),
             free_indices: Vec::new(),
@@ -70,6 +82,7 @@ impl Instances {
                 interpolate: true,
                 has_fields: false,
                 camera: None,
+                world_shift: glam::DVec3::ZERO,
                 quality: 1.0,
                 catch_up_steps: limits::STEPS_PER_UPDATE,
             },
@@ -122,15 +135,16 @@ impl Instances {
         Ok(())
     }
 
-    /// Runs `desc` for every instance, and returns the most steps that any then has due.
-    fn desc(
+    /// Runs `schedule` for every instance, and returns the most steps that any then has due.
+    fn schedule_all(
         &mut self,
-        mut desc: impl FnMut(&mut InstanceState, &mut InstanceData, FrameGlobals),
+        mut schedule: impl FnMut(&mut InstanceState, &mut InstanceData, FrameGlobals),
     ) -> u32 {
         self.globals.has_fields = !self.world.fields.is_empty();
+        self.globals.world_shift = self.world.shift;
         let mut rounds = 0;
         for (state, data) in self.states.iter_mut().zip(&mut self.data) {
-            state.iter_mut().for_each(|state| desc(state, data, self.globals));
+            state.iter_mut().for_each(|state| schedule(state, data, self.globals));
             rounds = rounds.max(data.frame.due);
         }
         rounds
@@ -140,15 +154,15 @@ impl Instances {
     /// the most steps that any has due. The engine must take those steps before [`Instances::advance`].
     pub fn catch_up(&mut self) -> u32 {
         self.globals.update += 1;
-        self.desc(InstanceState::catch_up)
+        self.schedule_all(InstanceState::catch_up)
     }
 
     /// Advances every clock by `dt` seconds, and returns the most steps that any instance has due.
     pub fn advance(&mut self, storage: &mut dyn Storage, dt: f32) -> u32 {
         self.world.advance(dt);
-        self.desc(|state, data, globals| {
+        self.schedule_all(|state, data, globals| {
             state.advance(data, dt, globals);
-            if data.frame.speed > 0.0
+            if data.frame.speed + data.correction.travelled > 0.0
                 && state.effect.templates.iter().any(|template| template.capacity.travels())
             {
                 // Emission by distance needs more room. If there is none, births are dropped and counted.
@@ -158,9 +172,13 @@ impl Instances {
     }
 
     /// Takes the waiting bursts, sorted by instance and population, and otherwise in the order asked for.
+    /// Their positions are converted to simulation space.
     pub fn take_bursts(&mut self) -> Vec<BurstRequest> {
         let mut bursts = std::mem::take(&mut self.bursts);
-        bursts.retain(|request| self.get(request.instance).is_ok());
+        bursts.retain_mut(|BurstRequest { instance, event, .. }| {
+            let state = self.get(*instance);
+            state.map(|state| event.position = state.path.to_simulation(event.position)).is_ok()
+        });
         bursts.sort_by_key(|request| (request.instance, request.population));
         bursts
     }
@@ -184,26 +202,26 @@ impl Instances {
         finished.into_iter().for_each(|instance| drop(self.remove(storage, instance)));
     }
 
-    /// Restarts every instance's clock. A stopped instance stays stopped.
+    /// Restarts every instance's clock. An instance that has stopped or finished stays so.
     pub fn rewind_all(&mut self) {
-        for state in self.states.iter_mut().flatten() {
-            let stopped = state.stopped;
-            state.rewind();
-            state.stopped = stopped;
-        }
+        self.states.iter_mut().flatten().for_each(InstanceState::lose_particles);
     }
 
     /// Takes the instances, settings and world of an `earlier` clone. Fails if an effect that was
-    /// playing then has since been replaced or removed.
+    /// playing then has since been removed, or replaced by one that stores its particles differently. The caller must
+    /// then restore its storage, and call [`Instances::adopt_effects`].
     pub fn restore(&mut self, earlier: &Self) -> Result<(), Error> {
         let has_effect = |(state, _): (&InstanceState, _)| {
-            self.effect(state.effect_id).is_ok_and(|effect| Arc::ptr_eq(effect, &state.effect))
+            self.effect(state.effect_id).is_ok_and(|effect| {
+                Arc::ptr_eq(effect, &state.effect) || effect.has_same_storage(&state.effect)
+            })
         };
         if earlier.engine != self.engine || !earlier.iter().all(has_effect) {
             return Err(Error::StaleHandle);
         }
         self.states.clone_from(&earlier.states);
         self.data.clone_from(&earlier.data);
+        self.data.iter_mut().for_each(|data| data.correction = Default::default());
         self.free_indices.clone_from(&earlier.free_indices);
         self.bursts.clone_from(&earlier.bursts);
         self.last_seed = earlier.last_seed;

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
+use glam::{DVec3, Vec3, Vec4};
 
 use super::capacity::CapacityRequest;
 use super::clock::StepClock;
-use super::path::MotionPath;
+use super::path::{Elapsed, MotionPath};
 use super::{EffectId, Instance, Transform};
+use crate::abi::Correction;
 use crate::abi::{Attachments, EmitterOverrides, InstanceData, InstanceFrame};
 use crate::compile::{CompiledEffect, CompiledTemplate};
 use crate::limits;
@@ -28,11 +29,15 @@ pub struct InstanceState {
     pub(super) request: CapacityRequest,
     pub(super) path: MotionPath,
     pub(super) clock: StepClock,
+    /// Whether it has had an update since it started.
+    updated: bool,
     pub(super) paused: bool,
     pub(super) time_scale: f32,
     /// Seconds from its start for which it emits, unless it is stopped sooner.
     pub(super) emit_seconds: f64,
     pub(super) stopped: bool,
+    /// Whether it had finished when its particles were lost. Its emitters then stay silent until the host starts them.
+    pub(super) spent: bool,
     /// Whether it is removed once it has finished.
     pub(super) auto_remove: bool,
     pub(super) progress: Progress,
@@ -45,6 +50,14 @@ pub struct InstanceState {
     had_fields: bool,
     /// The last value of [`InstanceFrame::world_fields`].
     world_fields: u32,
+}
+
+/// How many particles, carriers and events a population has room for.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Room {
+    pub slots: u32,
+    pub carriers: u32,
+    pub events: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,6 +76,8 @@ pub(super) struct FrameGlobals {
     pub interpolate: bool,
     pub has_fields: bool,
     pub camera: Option<Vec3>,
+    /// The sum of all the host's shifts of the world.
+    pub world_shift: DVec3,
     pub quality: f32,
     /// The most steps of a warm-up or a seek in one update.
     pub catch_up_steps: u32,
@@ -87,10 +102,12 @@ impl InstanceState {
             request: CapacityRequest::default(),
             clock: StepClock::default(),
             path: MotionPath::new(transform),
+            updated: false,
             paused: false,
             time_scale: 1.0,
             emit_seconds: f64::INFINITY,
             stopped: false,
+            spent: false,
             auto_remove: false,
             progress: Progress::Running,
             first_valid_report: None,
@@ -104,9 +121,15 @@ impl InstanceState {
         self.quotas.get(template.index).copied().unwrap_or(template.capacity.quota)
     }
 
-    /// The slots that each population of a template needs.
-    pub(crate) fn slots(&self, template: &CompiledTemplate) -> u32 {
-        template.capacity.slots(self.quota(template), self.request.load(template.index))
+    /// The room that each population of a template needs.
+    pub(crate) fn room(&self, template: &CompiledTemplate) -> Room {
+        let activity = self.request.load(template.index);
+        let slots = template.capacity.slots(self.quota(template), activity);
+        Room {
+            slots,
+            carriers: template.capacity.carrier_rows(activity),
+            events: template.triggers.event_rows(slots, activity),
+        }
     }
 
     pub(crate) fn attachments(&self, template: &CompiledTemplate) -> Attachments {
@@ -129,19 +152,25 @@ impl InstanceState {
     }
 
     pub(super) fn rewind(&mut self) {
-        (self.clock, self.stopped, self.had_fields) = (StepClock::default(), false, false);
-        self.path = MotionPath::new(self.path.transform);
+        (self.clock, self.stopped, self.spent, self.had_fields, self.updated) = Default::default();
         self.revive();
+    }
+
+    /// Starts again because its particles are lost. If it has stopped or finished, it stays so.
+    pub(super) fn lose_particles(&mut self) {
+        let Self { stopped, spent, progress, .. } = *self;
+        self.rewind();
+        (self.stopped, self.spent, self.progress) =
+            (stopped, spent || progress != Progress::Running, progress);
     }
 
     /// Schedules the next steps of a warm-up or a seek, or no steps if there is neither.
     pub(super) fn catch_up(&mut self, data: &mut InstanceData, globals: FrameGlobals) {
-        data.frame.due = 0;
+        (data.frame.due, data.correction) = (0, Correction::default());
         let timing = self.clock.catch_up(&self.effect, globals.catch_up_steps, globals.interpolate);
-        if let Some(timing) = timing {
-            self.path = MotionPath::new(self.path.transform);
-            self.write_frame(data, timing, 0.0, globals);
-            if data.frame.due > 0 && !self.clock.is_behind(self.effect.warm_up) {
+        if let Some(timing) = timing.filter(|timing| timing.due > 0) {
+            self.write_frame(data, timing, 0.0, 0.0, globals);
+            if !self.clock.is_behind(self.effect.warm_up) {
                 self.first_valid_report.get_or_insert(globals.update);
             }
         }
@@ -156,31 +185,37 @@ impl InstanceState {
         let still = self.paused || self.time_scale == 0.0 || asleep;
         // Frame time does not count during a warm-up or a seek.
         let catching_up = self.clock.catch_up(&self.effect, 0, globals.interpolate);
-        if still || catching_up.is_some() {
-            self.path = MotionPath::new(self.path.transform);
+        if !std::mem::replace(&mut self.updated, true) {
+            self.path.jump(self.path.transform());
         }
+        let last_lead = self.clock.lead();
         let scale = if still { 0.0 } else { self.time_scale };
         let timing = catching_up.unwrap_or_else(|| {
             self.clock.advance(self.effect.stepping, dt, scale, globals.interpolate)
         });
-        self.write_frame(data, timing, dt * scale, globals);
+        let dt = if still || catching_up.is_some() { 0.0 } else { dt };
+        self.write_frame(data, timing, dt, last_lead, globals);
         if data.frame.due > 0 || (self.stopped && catching_up.is_none()) {
             self.first_valid_report.get_or_insert(globals.update);
         }
     }
 
     /// Fills in `data` from the clock's `timing`, which is in the host's seconds and not yet the effect's.
+    /// `dt` is 0 if the instance's time stands still. `last_lead` is the clock's lead before the update.
     fn write_frame(
         &mut self,
         data: &mut InstanceData,
         timing: InstanceFrame,
         dt: f32,
+        last_lead: f32,
         globals: FrameGlobals,
     ) {
-        let (effect, position) = (&*self.effect, self.path.transform.translation);
-        let frame = self.path.follow(timing, dt, self.clock.lead()).scaled(effect.time_scale);
+        let (effect, position) = (&*self.effect, self.path.transform().translation);
+        let leads = [last_lead, self.clock.lead()].map(|lead| lead * effect.time_scale);
+        let elapsed = Elapsed { dt, scale: self.time_scale * effect.time_scale, leads };
+        let (frame, correction) = self.path.follow(timing.scaled(effect.time_scale), elapsed);
         let frame = self.clock.on_timeline(frame, effect.timeline);
-        self.request.add_steps(&frame, effect);
+        self.request.add_steps(&frame, correction.travelled, effect);
         if frame.due > 0 {
             // After the last world field has gone, one more pass removes the offsets that it left.
             self.world_fields = if self.had_fields { 2 } else { globals.has_fields.into() };
@@ -192,11 +227,17 @@ impl InstanceState {
             world_fields: self.world_fields,
             distance,
             substeps: effect.substeps(frame.length),
+            world_zero: (globals.world_shift - self.path.origin).as_vec3(),
             ..frame
         };
-        data.emits_for =
-            if self.stopped { 0 } else { self.clock.steps_until(self.emit_seconds, &timing) };
-        (data.camera, data.quality) = (globals.camera.unwrap_or(position), globals.quality);
+        data.emits_for = if self.stopped || self.spent {
+            0
+        } else {
+            self.clock.steps_until(self.emit_seconds, &timing)
+        };
+        data.camera = self.path.to_simulation(globals.camera.unwrap_or(position));
+        (data.correction, data.quality) = (correction, globals.quality);
+        data.has_settled = (self.auto_remove && self.path.motion.is_at_rest()).into();
         data.stops_children = effect.spawn_graph.endless.into();
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec4;
+use glam::{DVec3, Vec4};
 
 use super::colliders::MovingCollider;
 use super::fields::WorldFields;
@@ -21,6 +21,8 @@ pub(crate) struct World {
     pub(super) colliders: Vec<(ColliderId, MovingCollider)>,
     /// Seconds in the last update.
     dt: f64,
+    /// The sum of all the host's shifts of the world.
+    pub shift: DVec3,
 }
 
 /// The world's fields and colliders in one round.
@@ -40,6 +42,7 @@ impl World {
             fields: WorldFields::default(),
             colliders: Vec::new(),
             dt: 0.0,
+            shift: DVec3::ZERO,
         }
     }
 
@@ -68,17 +71,14 @@ impl World {
     pub(super) fn advance(&mut self, dt: f32) {
         self.dt = dt.min(limits::CATCH_UP).into();
         self.fields.advance(self.dt);
-        self.colliders.iter_mut().for_each(|(_, collider)| collider.advance());
+        self.colliders.iter_mut().for_each(|(_, collider)| collider.advance(dt));
     }
 
-    /// The world in one round of the last update. Each round counts as one standard step, so that
+    /// The world in one round of the last update. For the fields' clocks, each round is one standard step, so that
     /// an instance's result does not depend on how many rounds other instances need.
     pub fn forces(&self, round: u32) -> WorldForces<'_> {
         let remaining = (self.dt - f64::from(round + 1) * f64::from(Stepping::STANDARD)).max(0.0);
-        let colliders = self
-            .colliders
-            .iter()
-            .map(|(_, collider)| collider.at(remaining as f32, self.dt as f32));
+        let colliders = self.colliders.iter().map(|(_, collider)| collider.state());
         WorldForces {
             fields: self.fields.at(remaining),
             sources: self.fields.compiled(),

@@ -5,8 +5,11 @@ use glam::{EulerRot, Quat, Vec3, Vec4, vec4};
 use super::arguments::Rows;
 use super::{CompileError, Globals, Values};
 use crate::abi::ColliderKind;
+use crate::abi::InstanceFrame;
+use crate::effect::Space;
 use crate::effect::{Collider, Solid};
 use crate::math::{normalise, rotate};
+use glam::Vec3Swizzles;
 
 /// A collider as shaders get it: its centre and kind; its size and whether it is hollow; its rotation; and its
 /// restitution, friction, the particles' radius and whether it stands in the world.
@@ -77,8 +80,55 @@ impl PlacedCollider {
 
     /// One of an effect's own colliders, which stands in the instance or in the world.
     pub fn of(rows: &[Vec4], globals: &Globals) -> Self {
-        let c = Self::unpack(rows);
-        if rows[3].w != 0.0 { c } else { Self { centre: globals.instance_point(c.centre), ..c } }
+        let mut c = Self::unpack(rows);
+        let in_world = rows[3].w != 0.0;
+        c.centre = if in_world {
+            c.centre + globals.frame.world_zero
+        } else {
+            globals.instance_point(c.centre)
+        };
+        if globals.space == Space::World && !in_world {
+            let pose = InstanceFrame { rotation: globals.origin.rotation, ..*globals.frame };
+            let (scale, rotation) = (pose.scale, c.rotation);
+            (c.size, c.rotation) = match c.kind {
+                // A normal takes the inverse of the scale.
+                ColliderKind::Plane => (
+                    normalise(
+                        rotate(rotation, c.size)
+                            * (scale.yzx() * scale.zxy()).abs()
+                            * pose.mirror(),
+                    ),
+                    pose.rotation,
+                ),
+                ColliderKind::Sphere => {
+                    (c.size * pose.mean_scale, pose.orientation_to_world(rotation))
+                }
+                ColliderKind::Box => {
+                    let stretch = Vec3::AXES.map(|axis| (rotate(rotation, axis) * scale).length());
+                    (c.size * Vec3::from(stretch), pose.orientation_to_world(rotation))
+                }
+            };
+            c.radius *= pose.mean_scale;
+        }
+        c
+    }
+
+    /// Gives one of an effect's colliders the motion of its instance in this step, as a particle at `start` meets it.
+    pub fn moving(rows: &[Vec4], globals: &Globals, start: Vec3) -> Self {
+        let (mut c, frame) = (Self::of(rows, globals), globals.frame);
+        if globals.space == Space::World && rows[3].w == 0.0 {
+            let path = (frame.end - frame.start) / (frame.path_steps * frame.length);
+            c.velocity = path + frame.turning.cross(start - globals.origin.translation);
+            // The instance may also have moved during the part of the last step that ran ahead of its frame.
+            c.leeway = (c.velocity.length() + frame.velocity.length()) * 2.0 * frame.length;
+        }
+        c
+    }
+
+    /// The hit of a path that takes `seconds`, at whose end the collider is where it says.
+    pub fn consider(self, [start, travel]: [Vec3; 2], seconds: f32) -> Option<(Hit, Self)> {
+        let moved = self.velocity * seconds;
+        Some((self.first_hit(start + moved, travel - moved)?, self))
     }
 
     fn hit_plane(&self, q: Vec3, travel: Vec3) -> Hit {

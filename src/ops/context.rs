@@ -38,8 +38,8 @@ pub(crate) struct Inputs<'a> {
     pub colliders: &'a [GpuCollider],
     /// The depth texture, and the height map.
     pub surfaces: [Option<&'a CollisionMapData>; 2],
-    /// Whether the round takes no step, and only makes the host's bursts.
-    pub bursting: bool,
+    /// Whether the round takes no step, and only makes births.
+    pub stepless: bool,
 }
 
 /// What a shader has in its bindings and its module-scope variables, for one population in one round.
@@ -89,7 +89,7 @@ impl Globals<'_> {
     pub fn instance_point(&self, point: Vec3) -> Vec3 {
         let scaled = match self.space {
             Space::Local => return point,
-            Space::World => point * self.frame.scale,
+            Space::World | Space::WorldAxes => point * self.frame.scale,
             Space::WorldUnscaled => point,
         };
         self.origin.translation + rotate(self.origin.rotation, scaled)
@@ -98,5 +98,47 @@ impl Globals<'_> {
     /// A direction of the instance, in the space that particles move in.
     pub fn instance_direction(&self, direction: Vec3) -> Vec3 {
         if self.space == Space::Local { direction } else { rotate(self.origin.rotation, direction) }
+    }
+}
+
+/// These convert what an effect's author has written to and from the space that particles move in. In `World` space
+/// the author's numbers are the instance's. In the other spaces they need no turning or scaling.
+impl Globals<'_> {
+    /// The length of one of the effect's units.
+    pub fn effect_scale(&self) -> f32 {
+        self.frame.effect_scale(self.space)
+    }
+
+    pub fn effect_vector(&self, v: Vec3) -> Vec3 {
+        if self.space == Space::World {
+            rotate(self.origin.rotation, v * self.frame.scale)
+        } else {
+            v
+        }
+    }
+
+    /// An axis of rotation, mirrored with the instance but not yet turned with it.
+    pub fn mirrored_effect_axis(&self, axis: Vec3) -> Vec3 {
+        if self.space == Space::World { self.frame.mirrored_axis(axis) } else { axis }
+    }
+
+    pub fn in_effect_axes(&self, v: Vec3) -> Vec3 {
+        if self.space != Space::World {
+            return v;
+        }
+        InstanceFrame { rotation: self.origin.rotation, ..*self.frame }.vector_to_local(v)
+    }
+
+    /// The point that the effect's coordinates are measured from.
+    pub fn effect_zero(&self) -> Vec3 {
+        match self.space {
+            Space::World => self.origin.translation,
+            Space::Local => Vec3::ZERO,
+            _ => self.frame.world_zero,
+        }
+    }
+
+    pub fn in_effect_space(&self, position: Vec3) -> Vec3 {
+        self.in_effect_axes(position - self.effect_zero())
     }
 }

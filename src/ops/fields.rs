@@ -188,7 +188,7 @@ impl CompiledField {
                 region: region as u32,
                 points: force.grid.as_ref().map_or([1; 3], |grid| grid.points).into(),
                 first_vector,
-                anchor: field.anchor as u32,
+                anchor: field.anchor.or_owner(Anchor::Instance) as u32,
                 turned: turned.into(),
                 channels: field.channels,
                 draw,
@@ -331,7 +331,7 @@ impl WorldField {
     pub fn new(field: &Field, index: usize) -> Result<Self, CompileError> {
         let mut grid = Vec::new();
         let field = CompiledField::new(
-            field,
+            &Field { anchor: field.anchor.or_owner(Anchor::World), ..field.clone() },
             None,
             limits::PARTS + index,
             &mut Values::default(),
@@ -348,6 +348,10 @@ impl WorldField {
             return Err("its numbers must be fixed, or follow the System clock".into());
         }
         Ok(Self { field, grid })
+    }
+
+    pub fn is_in_world(&self) -> bool {
+        self.field.fixed.anchor == Anchor::World as u32
     }
 
     /// Returns the field's state `seconds` after it was added.
@@ -397,7 +401,11 @@ impl FieldSum {
             if follows_instance { pose.vector_to_world(turned) } else { turned }
         };
         let offset = self.origin
-            - if state.anchor == Anchor::World as u32 { Vec3::ZERO } else { pose.translation };
+            - match state.anchor {
+                FieldState::ANCHOR_SIMULATION => Vec3::ZERO,
+                anchor if anchor == Anchor::World as u32 => pose.world_zero,
+                _ => pose.translation,
+            };
         let position =
             to_field(offset + self.position + self.change.shift) - unturned(state.position);
         let strength =

@@ -172,7 +172,8 @@ impl Op {
                 }
             }
             ActsFrom::Attached { index, range } => {
-                let place = globals.attachments[index as usize];
+                let place = globals.attachments[index as usize] - globals.frame.origin.extend(0.0);
+                let range = range * globals.effect_scale();
                 let nearness = (range - magnitude(position - place.truncate())) / range;
                 if place.w != 0.0 && nearness >= 0.0 {
                     run_from(Origin { translation: place.truncate(), nearness, ..globals.origin });

@@ -1,7 +1,7 @@
 //! All that depends on the order of a step. Its twin, `shaders/ops/step_order.wgsl`, explains the orders.
 
 use super::{EvalContext, Globals};
-use crate::abi::{Particle, flags};
+use crate::abi::{InstanceFrame, Particle, flags};
 use crate::effect::StepOrder;
 use crate::math::ratio;
 
@@ -78,6 +78,43 @@ impl Particle {
     /// Whether the particle was born part of the way through the last step.
     pub fn was_born_midstep(&self, order: StepOrder) -> bool {
         order.is_timed() && self.just_born != 0 && self.awaits_step == 0
+    }
+
+    /// Makes a particle that dies in this step linger. A timed one notes on top of `seconds` how far into the step it
+    /// lived.
+    pub fn start_lingering(&mut self, Globals { order, frame, .. }: &Globals, seconds: f32) {
+        let left =
+            self.life_left(*order) + if self.is_midstep(*order) { frame.length } else { 0.0 };
+        let lived =
+            if order.is_timed() && !self.has(flags::EXPIRING) { left.max(0.0) } else { 0.0 };
+        (self.timer, self.awaits_step, self.just_born, self.lingering) = (seconds + lived, 0, 0, 1);
+    }
+
+    /// Gives a lingering particle the age that it would have had at the end of the last step.
+    pub fn restore_age(&mut self, order: StepOrder, frame: &InstanceFrame, linger_seconds: f32) {
+        if order.is_timed() && self.lingering != 0 {
+            self.timer = self.lifetime - (self.timer - linger_seconds) + frame.length;
+        }
+    }
+
+    /// Whether the particle is alive `rewind` seconds before the end of the last step. Its age must have been restored.
+    pub fn is_alive_at(&self, order: StepOrder, rewind: f32) -> bool {
+        let age = self.timer - rewind;
+        match self.lingering {
+            0 => !self.was_born_midstep(order) || age >= 0.0,
+            _ => order.is_timed() && rewind > 0.0 && (0.0..self.lifetime).contains(&age),
+        }
+    }
+
+    /// Seconds from the moment of the stored position to the frame's time. The step in which a particle dies does not
+    /// move it, and the timer of one that awaits a step already includes that step.
+    pub fn seconds_to_frame(&self, order: StepOrder, frame: &InstanceFrame) -> f32 {
+        match (order.is_timed(), self.is_unmoved(order)) {
+            (true, _) if self.lingering != 0 => frame.length.min(self.timer) - frame.rewind,
+            (true, true) => (self.timer - frame.length - frame.rewind).max(0.0),
+            (false, true) => 0.0,
+            (_, false) => -frame.rewind,
+        }
     }
 
     pub fn expires(&self, Globals { order, frame, .. }: &Globals) -> bool {

@@ -70,16 +70,15 @@ impl ScalarDesc {
     /// `table` holds the curve's segments, if the value is a curve.
     pub fn evaluate(&self, table: &[Vec4], cx: &EvalContext, parameters: &Parameters) -> f32 {
         let (n, x) = (self.numbers, cx.input(self.clock));
-        let segments = || &table[n.x as usize..][..n.y as usize];
+        let segments = |rows: usize| &table[n.x as usize..][..n.y as usize * rows];
         let key = if self.clock == Clock::Random as u32 { cx.particle_key } else { cx.step_key };
         let value = match self.kind {
             CurveKind::Absent | CurveKind::Fixed => n.x,
             CurveKind::Random => n.y * random(key, self.draw) + n.x,
-            CurveKind::Linear => linear_value(segments(), x),
+            CurveKind::Linear => linear_value(segments(1), x),
             CurveKind::Spline => {
-                let along = (x * n.z).clamp(0.0, n.y);
-                let index = along.floor().min(n.y - 1.0);
-                let (cubic, t) = (segments()[index as usize], along - index);
+                let [span, cubic] = find_segment(segments(2), x);
+                let t = ((x - span.x) * span.y).clamp(0.0, 1.0);
                 ((cubic.w * t + cubic.z) * t + cubic.y) * t + cubic.x
             }
             CurveKind::Sine => n.w * sine(n.x * x + n.y) + n.z,
@@ -135,7 +134,9 @@ impl Scalar {
 
     /// Whether the value is the same for all particles of all instances.
     pub(super) fn is_shared(&self) -> bool {
-        let is_flat = self.desc.kind == CurveKind::Spline && self.desc.numbers.z == 0.0;
+        let is_flat = self.desc.kind == CurveKind::Spline
+            && self.desc.numbers.y == 1.0
+            && self.segments[0].y == 0.0;
         !self.has_parameter()
             && (self.is_fixed() || is_flat || self.desc.clock == Clock::System as u32)
     }

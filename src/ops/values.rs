@@ -1,6 +1,6 @@
 //! Compiles the model's values, and numbers their random draws.
 
-use glam::{Vec3, Vec4, vec4};
+use glam::{Vec2, Vec3, Vec4, vec4};
 
 use super::error::usable;
 use super::value::Scalars;
@@ -169,11 +169,8 @@ impl Values {
         self.check(curve.points.iter().flat_map(|&(x, y)| [x, y]));
         let points: Vec<_> = curve.points.iter().map(|&(x, y)| (x, Vec4::splat(y))).collect();
         let row = |s: Segment| vec4(s.start, s.end, s.value.x, s.slope.x);
-        curve_of(
-            CurveKind::Linear,
-            0.0,
-            segments(&points, Vec4::ZERO).into_iter().map(row).collect(),
-        )
+        let rows: Vec<_> = segments(&points, Vec4::ZERO).into_iter().map(row).collect();
+        curve_of(CurveKind::Linear, rows.len(), rows)
     }
 
     /// Each segment has one row with its cubic's coefficients, lowest power first. The ends of a `closed` spline have
@@ -181,28 +178,46 @@ impl Values {
     pub fn spline(&mut self, curve: &Curve, closed: bool) -> Scalar {
         self.check(curve.points.iter().flat_map(|&(x, y)| [x, y]));
         let points = in_order(&curve.points);
-        let (first, last) = (points.first().copied(), points.last().copied().unwrap_or_default());
-        let span = last.0 - first.unwrap_or_default().0;
-        if span < NARROWEST {
-            return curve_of(CurveKind::Spline, 0.0, vec![vec4(last.1, 0.0, 0.0, 0.0)]);
+        let is_wide = |segment: &usize| points[segment + 1].0 - points[*segment].0 >= NARROWEST;
+        let segments = 0..points.len().saturating_sub(1);
+        // A key's slope is that of the line between its neighbours. Beyond an end or a jump, the curve counts as flat.
+        let slope = |before: Option<usize>, after: Option<usize>| {
+            let [before, after] = [before, after].map(|segment| {
+                let segment =
+                    segment.filter(|segment| segments.contains(segment) && is_wide(segment))?;
+                Some(Vec2::from(points[segment + 1]) - Vec2::from(points[segment]))
+            });
+            let flat = before.or(after).unwrap_or(Vec2::X).with_y(0.0);
+            let chord = before.unwrap_or(flat) + after.unwrap_or(flat);
+            chord.y / chord.x
+        };
+        let held = |(x, y): (f32, f32)| [vec4(x, 0.0, 0.0, 0.0), Vec4::X * y];
+        let cubic = |segment: usize| {
+            let ((start, value), (end, next)) = (points[segment], points[segment + 1]);
+            let before = segment.checked_sub(1).or(closed.then_some(segments.end - 1));
+            let after = if closed { (segment + 1) % segments.end } else { segment + 1 };
+            let (width, rise) = (end - start, next - value);
+            let [from, to] = [slope(before, Some(segment)), slope(Some(segment), Some(after))]
+                .map(|slope| slope * width);
+            [
+                vec4(start, width.recip(), 0.0, 0.0),
+                vec4(value, from, 3.0 * rise - 2.0 * from - to, from + to - 2.0 * rise),
+            ]
+        };
+        let mut rows: Vec<_> = segments.clone().filter(is_wide).map(cubic).collect();
+        if !segments.is_empty() && !is_wide(&0) {
+            rows.insert(0, held(points[0]));
         }
-        let count = points.len() - 1;
-        let y = |index: usize| points[index.min(count)].1;
-        let tangent = |index: usize| match closed && index.is_multiple_of(count) {
-            true => (y(1) - y(count - 1)) / 2.0,
-            false => (y(index + 1) - y(index.saturating_sub(1))) / 2.0,
-        };
-        let cubic = |index| {
-            let (rise, from, to) = (y(index + 1) - y(index), tangent(index), tangent(index + 1));
-            vec4(y(index), from, 3.0 * rise - 2.0 * from - to, from + to - 2.0 * rise)
-        };
-        curve_of(CurveKind::Spline, count as f32 / span, (0..count).map(cubic).collect())
+        if segments.clone().next_back().is_none_or(|last| !is_wide(&last)) {
+            rows.push(held(points.last().copied().unwrap_or_default()));
+        }
+        curve_of(CurveKind::Spline, rows.len(), rows.concat())
     }
 }
 
 /// `density` is a spline's segments per unit of input.
-fn curve_of(kind: CurveKind, density: f32, segments: Vec<Vec4>) -> Scalar {
-    let numbers = vec4(0.0, segments.len() as f32, density, 0.0);
+fn curve_of(kind: CurveKind, count: usize, segments: Vec<Vec4>) -> Scalar {
+    let numbers = Vec4::Y * count as f32;
     Scalar { desc: ScalarDesc { kind, numbers, ..Default::default() }, segments: segments.into() }
 }
 

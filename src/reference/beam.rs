@@ -15,7 +15,7 @@ const KNOT_TARGETS: u32 = 0x7fff_0000;
 
 /// The position and the target of each of a beam's knots, relative to the beam's start.
 #[derive(Clone, Default)]
-pub(super) struct Knots(Vec<(Vec3, Vec3)>);
+pub(super) struct Knots(pub Vec<(Vec3, Vec3)>);
 
 fn beam_start(template: &CompiledTemplate, frame: &InstanceFrame) -> Vec3 {
     if template.space == Space::Local { Vec3::ZERO } else { frame.translation }
@@ -32,8 +32,8 @@ impl Knots {
             if p.just_born != 0 || frame.ticks(round, settings.w) {
                 let side =
                     random_perpendicular(end, p.step_key(frame, round), KNOT_TARGETS + 3 * nth);
-                *target =
-                    end * ((nth + 1) as f32 / (beam.knots + 1) as f32) + settings.truncate() * side;
+                *target = end * ((nth + 1) as f32 / (beam.knots + 1) as f32)
+                    + settings.truncate() * frame.effect_scale(template.space) * side;
             }
             *knot += (*target - *knot) * if beam.jumps { 1.0 } else { frame.length.min(1.0) };
         }
@@ -73,11 +73,11 @@ impl Knots {
                 self.beam_spline(beam, p.position - start, if absent { 0 } else { joint });
             let (point, tangent, width) = match expander.template.space {
                 Space::Local => (
-                    frame.point_to_world(along),
+                    expander.in_world(along, frame),
                     frame.vector_to_world(tangent),
-                    p.size.x * frame.mean_scale(),
+                    p.size.x * frame.mean_scale,
                 ),
-                _ => (start + along, tangent, p.size.x),
+                _ => (expander.in_world(start + along, frame), tangent, p.size.x),
             };
             let side = normalise_or(
                 expander.view_direction_at(point).cross(normalise(tangent)),

@@ -26,10 +26,12 @@ impl Expander<'_> {
         mut p: Particle,
         frame: &InstanceFrame,
     ) -> Particle {
+        if !billboard.made_locally {
+            p.position = self.in_world(p.position, frame);
+        }
         if self.template.space == Space::Local && !billboard.made_locally {
-            p.position = frame.point_to_world(p.position);
             p.velocity = frame.vector_to_world(p.velocity);
-            p.size *= frame.mean_scale();
+            p.size *= frame.mean_scale;
         }
         if billboard.facing == Facing::Motion {
             let side_on =
@@ -56,7 +58,7 @@ impl Expander<'_> {
         }
         let mut radius = p.size.x.max(p.size.y);
         if billboard.made_locally {
-            centre = frame.point_to_world(centre);
+            centre = self.in_world(centre, frame);
             sides = sides.map(|side| frame.vector_to_world(side));
             radius *= frame.scale.abs().max_element();
         }

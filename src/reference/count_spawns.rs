@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::spawner::Spawner;
 use super::{Population, Step};
+use crate::abi::{EmissionMode, InstanceFrame};
 use crate::abi::{NONE, Particle};
 use crate::compile::CompiledTemplate;
 use crate::effect::Sharing;
@@ -25,19 +26,23 @@ pub(super) fn count_spawns(population: &mut Population, step: Step) -> u32 {
     let asked = gather_requests(population, step, &cx, spawned);
     let births = grant(population, step, asked, time);
     population.births = births;
-    population.empty = population.particles.is_empty() && births == 0;
+    population.empty = population.particles.len() == population.dead_count(template) && births == 0;
     asked - births
 }
 
 /// Replaces `count_spawns` in a round that only makes the host's bursts, which are in the event spawners.
-pub(super) fn count_bursts(population: &mut Population, step: Step) -> u32 {
+pub(super) fn count_stepless(population: &mut Population, step: Step) -> u32 {
     if population.spawners.is_empty() {
         start_emitters(population, step, 0.0);
     }
-    let asked = event_births(population);
-    population.event_spawners.retain(|_| step.frame.retired == 0);
     retire_carriers(population, step.template);
     population.spawners.iter_mut().for_each(|spawner| spawner.births = 0);
+    let asked = if population.event_spawners.is_empty() {
+        gather_travel(population, step)
+    } else {
+        event_births(population)
+    };
+    population.event_spawners.retain(|_| step.frame.retired == 0);
     asked - grant(population, step, asked, step.frame.time_after(1))
 }
 
@@ -131,15 +136,9 @@ fn admit_event_spawns(population: &mut Population, step: Step) -> u32 {
 
 /// Leaves each spawner's request in its `births`, and returns the sum of the requests and `spawned`.
 fn gather_requests(population: &mut Population, step: Step, cx: &EvalContext, spawned: u32) -> u32 {
-    let (Step { template, frame, round, .. }, data) = (step, &step.inputs.instance_data);
-    let on_carriers = if data.forbids_births(frame, round) { 0.0 } else { cx.dt };
-    let on_instance = match template.config.carried != 0 {
-        true => on_carriers,
-        false if data.is_stopped(round) => 0.0,
-        false if frame.phase_step != 0 => on_carriers,
-        false => on_carriers.min(frame.period - frame.seconds_after(round)),
-    };
-    let mut total = spawned;
+    let Step { template, frame, round, inputs } = step;
+    let on_carriers = if inputs.instance_data.forbids_births(frame, round) { 0.0 } else { cx.dt };
+    let (on_instance, mut total) = (emitting_seconds(step), spawned);
     population.state.clears_on_restart = 0;
     for spawner in &mut population.spawners {
         let desc = &template.emitter_descs[spawner.emitter as usize];
@@ -154,27 +153,19 @@ fn gather_requests(population: &mut Population, step: Step, cx: &EvalContext, sp
                 on_instance
             }
         };
-        let overrides = step.overrides(spawner.emitter);
-        let allowed = if overrides.muted != 0 { 0.0 } else { allowed };
-        let rate =
-            if spawner.carrier.is_some() || template.config.carried != 0 { 1.0 } else { data.rate };
-        let factor = if desc.supplied > data.points {
-            0.0
-        } else {
-            frame.falloff(desc.falloff) * rate * overrides.rate
-        };
+        let allowed = if step.overrides(spawner.emitter).muted != 0 { 0.0 } else { allowed };
         if desc.redraws != 0 && !spawner.on && allowed > 0.0 {
             spawner.redraw(desc, step, cx);
             population.state.clears_on_restart = 1;
         }
-        spawner.births = spawner.request(desc, step, cx, allowed, factor);
+        spawner.births = spawner.request(desc, step, cx, allowed, amount_factor(spawner, step));
         total = (total + spawner.births).min(MAX_REQUESTED);
     }
     total
 }
 
 /// How many more particles can be born in this step.
-struct Room {
+struct Vacancies {
     /// The room for particles that carry nothing.
     plain: u32,
     /// The room for the carriers of each carrier group.
@@ -183,7 +174,7 @@ struct Room {
     slots: u32,
 }
 
-impl Room {
+impl Vacancies {
     fn of(&mut self, carrier_group: u32) -> &mut u32 {
         self.carriers.get_mut(carrier_group as usize).unwrap_or(&mut self.plain)
     }
@@ -192,13 +183,20 @@ impl Room {
 /// Cuts the requests to what the quotas allow, and returns the number of births.
 fn grant(population: &mut Population, step: Step, asked: u32, time: f32) -> u32 {
     let template = step.template;
-    let Population { spawners, event_spawners, state, quota, particles, .. } = population;
-    let (emitters, live) = (template.emitter_descs.len(), particles.len() as u32);
+    let live = (population.particles.len() - population.dead_count(template)) as u32;
+    let Population { spawners, event_spawners, state, quota, .. } = population;
+    let emitters = template.emitter_descs.len();
     let vacant = (*quota + template.capacity.carriers).saturating_sub(live);
     let plain = quota.saturating_sub(live - (spawners.len() - emitters) as u32);
-    let mut room =
-        Room { plain, carriers: template.capacity.carrier_quotas.clone(), slots: vacant };
-    spawners[emitters..].iter().for_each(|spawner| *room.of(spawner.carrier_group) -= 1);
+    let mut room = Vacancies {
+        plain,
+        carriers: template.emitter_descs.iter().map(|desc| desc.carrier_quota).collect(),
+        slots: vacant,
+    };
+    for spawner in &spawners[emitters..] {
+        let left = room.of(spawner.carrier_group);
+        *left = left.saturating_sub(1);
+    }
     let descs = template.emitter_descs.iter().enumerate();
     state.full = descs.map(|(bit, desc)| u64::from(*room.of(desc.carrier_group) == 0) << bit).sum();
     let short = template.sharing == Sharing::Proportional && asked > plain;
@@ -238,4 +236,43 @@ fn grant(population: &mut Population, step: Step, asked: u32, time: f32) -> u32 
         *spawner = granted;
     }
     vacant - room.slots
+}
+
+/// The seconds of a step in which the population's own emitters may emit. Those of an instance end when the host stops
+/// it, or when a timeline that does not loop runs out.
+fn emitting_seconds(Step { template, frame, round, inputs }: Step) -> f32 {
+    let allowed =
+        if inputs.instance_data.forbids_births(frame, round) { 0.0 } else { frame.length };
+    match template.config.carried != 0 {
+        true => allowed,
+        false if inputs.instance_data.is_stopped(round) => 0.0,
+        false if frame.phase_step != 0 => allowed,
+        false => allowed.min(frame.period - frame.seconds_after(round)),
+    }
+}
+
+/// What the camera's distance and the host's settings multiply a spawner's amount by.
+fn amount_factor(spawner: &Spawner, step: Step) -> f32 {
+    let (desc, data) =
+        (&step.template.emitter_descs[spawner.emitter as usize], &step.inputs.instance_data);
+    let rate = if spawner.carrier.is_some() || step.template.config.carried != 0 {
+        1.0
+    } else {
+        data.rate
+    };
+    let factor = step.frame.falloff(desc.falloff) * rate * step.overrides(spawner.emitter).rate;
+    if desc.supplied > data.points { 0.0 } else { factor }
+}
+
+/// Leaves each emitter's request for the instance's travelled stretch in its `births`, and returns their sum.
+fn gather_travel(population: &mut Population, step: Step) -> u32 {
+    let (mut total, emits) = (0, emitting_seconds(step) > step.frame.length * InstanceFrame::SLACK);
+    for (spawner, desc) in population.spawners.iter_mut().zip(&step.template.emitter_descs) {
+        let travels = desc.mode == EmissionMode::Distance && desc.emitted == 0;
+        if travels && emits && step.overrides(spawner.emitter).muted == 0 {
+            spawner.births = spawner.request_along(desc, step, amount_factor(spawner, step));
+            total = (total + spawner.births).min(MAX_REQUESTED);
+        }
+    }
+    total
 }

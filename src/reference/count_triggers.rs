@@ -13,11 +13,20 @@ use crate::math::random;
 
 /// A trigger's counters for this step. `marked` particles meet its condition, `seen` met it in earlier steps, and
 /// `whole` is whether the population as a whole meets it.
-fn counts_of(desc: &TriggerDesc, seen: u32, marked: u32, whole: bool) -> TriggerCounters {
+fn counts_of(
+    desc: &TriggerDesc,
+    seen: u32,
+    marked: u32,
+    whole: bool,
+    room: u32,
+) -> TriggerCounters {
     let [first, end] = [desc.least, desc.most].map(|count| count.saturating_sub(seen).min(marked));
     let fired = (end - first).min(if desc.once != 0 { 1 } else { NONE }) + u32::from(whole);
-    let queued =
-        if whole && desc.scope == TriggerScope::Either { 0 } else { fired.min(desc.capacity) };
+    let queued = if whole && desc.scope == TriggerScope::Either {
+        0
+    } else {
+        fired.min(desc.capacity).min(room)
+    };
     TriggerCounters {
         first,
         fired,
@@ -43,6 +52,7 @@ fn event_without_particle(step: Step) -> ParticleEvent {
 pub(super) fn count_triggers(population: &mut Population, marked: &[Marked], step: Step) -> u32 {
     let (key, mut lost) = (step.population_key(population.seed(step.template)), 0);
     let Population { state, trigger_events, empty, .. } = population;
+    let mut room = limits::EVENTS;
     for ((desc, trigger), (counts, events)) in
         step.template.triggers.trigger_descs.iter().zip(0..).zip(trigger_events)
     {
@@ -54,7 +64,8 @@ pub(super) fn count_triggers(population: &mut Population, marked: &[Marked], ste
         };
         let whole = state.awake >> trigger & 1 != 0 && holds && random(key, trigger) < desc.chance;
         let count = marked.iter().filter(|marked| marked.marks >> trigger & 1 != 0).count();
-        *counts = counts_of(desc, counts.seen, count as u32, whole);
+        *counts = counts_of(desc, counts.seen, count as u32, whole, room);
+        room -= counts.queued;
         state.spent |= u32::from(desc.once != 0 && counts.fired != 0) << trigger;
         lost += if desc.capacity != 0 && !whole { counts.fired - counts.queued } else { 0 };
         events.clear();
@@ -98,7 +109,7 @@ pub(super) fn apply_commands(
         if action.kind == ActionKind::Spawn {
             let births =
                 counts.queued.min(limits::BIRTHS_PER_STEP / action.value.max(1)) * action.value;
-            let event_spawner = (Spawner::event_spawner(action, sender, births), events.clone());
+            let event_spawner = (Spawner::event_spawner(action, births), events.clone());
             populations[index].event_spawners.push(event_spawner);
         } else if counts.fired != 0 {
             apply_command(&mut populations[index], action);
@@ -119,9 +130,15 @@ pub(super) fn collect_events<'a>(
         let stops = desc.notifies & TriggerDesc::STOPS != 0 && counts.fired != 0;
         let stop_event = (stops && queued.is_empty()).then(|| event_without_particle(step));
         let events = queued.iter().copied().chain(stop_event);
+        let scale = instance.effect_scale(step.template.space);
+        let in_world = move |event: ParticleEvent| ParticleEvent {
+            position: event.position + instance.origin,
+            size: event.size * scale,
+            ..event
+        };
         let step = instance.taken.wrapping_add(step.round);
         events.zip(0..).map(move |(event, event_index)| HostEvent {
-            event,
+            event: in_world(event),
             trigger,
             step,
             event_index,

@@ -7,14 +7,17 @@ pub(super) fn is_busy(population: &Population, step: Step) -> bool {
     let (Step { template, frame: instance, .. }, data, state) =
         (step, &step.inputs.instance_data, &population.state);
     let (frame, steps) = (state.shown_frame(instance, &template.config), instance.due);
-    if frame.hidden != 0 || !population.particles.is_empty() {
+    let unseen = if frame.rewind > 0.0 { 0 } else { population.dead_count(template) };
+    if frame.hidden != 0 || population.particles.len() != unseen {
         return frame.hidden == 0;
     } else if !data.is_stopped(steps) && instance.phase_step != 0 && state.stopped == 0 {
         return true;
     }
     let now = instance.seconds_after(steps);
     let may_emit = |(spawner, desc): (&super::Spawner, &crate::abi::EmitterDesc)| {
-        let silent = desc.emitted != 0
+        let settled = desc.mode == crate::abi::EmissionMode::Distance && data.has_settled != 0;
+        let silent = settled
+            || desc.emitted != 0
             || now >= desc.quiet_after
             || step.overrides(spawner.emitter).muted != 0;
         let switched_on = (state.switched & state.switched_on) >> spawner.emitter & 1 != 0;

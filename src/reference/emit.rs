@@ -9,7 +9,10 @@ use super::inherit::{event_in_template_space, inherit, takes};
 use super::spawner::Spawner;
 use super::{Population, Step};
 use crate::abi::attribute::TRAVEL_DIRECTION;
-use crate::abi::{EmitterOverrides, GpuAction, InstanceFrame, NONE, Particle, ParticleEvent};
+use crate::abi::{
+    EmitterOverrides, FollowKind, GpuAction, InstanceFrame, NONE, Particle, ParticleEvent, Pose,
+};
+use crate::compile::CompiledTemplate;
 use crate::effect::{Inherited, Space};
 use crate::math::{child_key, normalise, normalise_or, ratio, rotate, rotation_arc};
 use crate::ops::birth::spread_batch;
@@ -49,13 +52,48 @@ fn birth_moment(spawner: &Spawner, nth: u32) -> f32 {
     ratio(due, spawner.accrued) * spawner.span + spawner.span_start
 }
 
-/// The transform for a birth `moment` seconds into the step.
-fn birth_pose(Step { template, frame, round, .. }: Step, moment: f32) -> InstanceFrame {
-    let timed = template.order.is_timed();
-    let pose = if timed { frame.pose_within(round, moment) } else { *frame };
-    let unscaled = InstanceFrame { scale: Vec3::ONE, ..pose };
+/// The instance's pose at a spawner's birth `moment`, and the particle's age at the end of its first step.
+fn pose_and_age(
+    Step { template, frame, round, inputs }: Step,
+    spawner: &Spawner,
+    moment: f32,
+) -> (InstanceFrame, f32) {
+    let age = (frame.length - moment).max(0.0);
+    if !template.order.is_timed() || (inputs.stepless && spawner.per_event != 0) {
+        (*frame, age)
+    } else if inputs.stepless {
+        // Here `moment` is a share of the travelled stretch. The particle's first step includes its age so far.
+        let correction = &inputs.instance_data.correction;
+        let seconds = moment * correction.held_age.min(correction.duration);
+        let Pose { translation, rotation, .. } =
+            correction.pose_at(frame, seconds / correction.duration);
+        (
+            InstanceFrame { translation, rotation, ..*frame },
+            correction.held_age - seconds + frame.length,
+        )
+    } else if template.emitter_descs[spawner.emitter as usize].follows != FollowKind::Nothing {
+        (frame.followed_pose(round, moment), age)
+    } else {
+        (frame.pose_within(round, moment), age)
+    }
+}
+
+/// Converts a launch velocity from the instance's space to the template's. The scripts' engines only turn it.
+fn launched(template: &CompiledTemplate, pose: &InstanceFrame, velocity: Vec3) -> Vec3 {
     match template.space {
-        Space::World => pose,
+        Space::World => pose.vector_to_world(velocity),
+        Space::WorldAxes if template.order.is_timed() => {
+            rotate(pose.rotation, velocity * pose.mirror())
+        }
+        _ => rotate(pose.rotation, velocity),
+    }
+}
+
+/// The part of an instance's pose that births take.
+fn in_birth_space(pose: InstanceFrame, space: Space) -> InstanceFrame {
+    let unscaled = InstanceFrame { scale: Vec3::ONE, ..pose };
+    match space {
+        Space::World | Space::WorldAxes => pose,
         Space::WorldUnscaled => unscaled,
         Space::Local => {
             InstanceFrame { rotation: Quat::IDENTITY, translation: Vec3::ZERO, ..unscaled }
@@ -82,8 +120,8 @@ fn birth(
     let Step { template, frame: instance, round, .. } = step;
     let (timed, local) = (template.order.is_timed(), template.space == Space::Local);
     let moment = if timed { birth_moment(spawner, nth) } else { instance.length };
-    let age = (instance.length - moment).max(0.0);
-    let mut pose = birth_pose(step, moment);
+    let (pose, age) = pose_and_age(step, spawner, moment);
+    let mut pose = in_birth_space(pose, template.space);
 
     let number = spawner.first_number.wrapping_add(nth);
     let key = child_key(child_key(seed, spawner.emitter), number);
@@ -91,8 +129,9 @@ fn birth(
         emitter: spawner.emitter,
         number,
         key,
-        awaits_step: (template.order.updates_newborns() || step.inputs.bursting).into(),
+        awaits_step: (template.order.updates_newborns() || step.inputs.stepless).into(),
         just_born: 1,
+        born_on_path: (timed && !step.inputs.stepless && matches!(parent, Parent::None)).into(),
         size_factor: Vec3::ONE,
         serial: spawner.first_serial.wrapping_add(nth),
         walk_key: spawner.run,
@@ -108,7 +147,7 @@ fn birth(
             let velocity = carrier.total_velocity(template.config.velocity_scale);
             anchor_velocity = Some(velocity);
             p.parent_position = carrier.position + velocity * if timed { moment } else { 0.0 };
-            (p.parent_population, p.parent_key) = (globals.population as u32 + 1, carrier.key);
+            (p.parent_population, p.parent_key) = (Particle::OWN_POPULATION, carrier.key);
             parent_tint = carrier.spawn_tint;
         }
         Parent::ParticleEvent(event) => {
@@ -118,8 +157,10 @@ fn birth(
             inherited = (event.emitter != NONE).then_some(event);
             (p.parent_position, parent_tint) =
                 (event.position, parent_tint.blend(event.spawn_tint));
-            (p.parent_population, p.parent_key) =
-                (inherited.map_or(0, |_| spawner.sender + 1), event.key);
+            (p.parent_population, p.parent_key) = (
+                inherited.map_or(0, |_| spawner.sender.wrapping_add(Particle::OWN_POPULATION)),
+                event.key,
+            );
             if takes(spawner.inherits, Inherited::Normal) && event.normal != Vec3::ZERO {
                 pose.rotation = rotation_arc(Vec3::Y, event.normal, Vec3::X);
             }
@@ -136,8 +177,13 @@ fn birth(
         apply_overrides(&mut p, &overrides);
     }
     let speed = p.velocity.dot(p.heading);
-    p.heading = rotate(pose.rotation, p.heading);
-    p.velocity = rotate(pose.rotation, p.velocity);
+    p.heading = launched(template, &pose, p.heading) * pose.inverse_effect_scale(template.space);
+    p.velocity = launched(template, &pose, p.velocity);
+    if template.turns_newborns {
+        p.orientation = pose.orientation_to_world(p.orientation);
+        p.tumble =
+            rotate(pose.rotation, pose.mirrored_axis(p.tumble.truncate())).extend(p.tumble.w);
+    }
     if p.inherited_share != 0.0 {
         let instance_velocity = if local { Vec3::ZERO } else { pose.velocity_of(p.position) };
         p.velocity += anchor_velocity.unwrap_or(instance_velocity) * p.inherited_share;
@@ -157,5 +203,6 @@ fn birth(
         p.travel_direction = normalise_or(normalise(heading), Vec3::Y);
         p.track_travel(globals, instance);
     }
+    p.remember(&template.layout.interpolated);
     p
 }

@@ -43,7 +43,7 @@ impl Expander<'_> {
     pub fn expand(&self, p: &Particle, trails: &Trails, frame: &InstanceFrame) -> Expansion {
         let shown = self.rewind_particle(*p, frame);
         let centre = self.in_world(shown.position, frame);
-        let (centre, quads) = match &self.renderer.geometry {
+        let (centre, mut quads): (_, Vec<Quad>) = match &self.renderer.geometry {
             Geometry::Billboard(billboard) => {
                 let (centre, quad) = self.make_quad(billboard, shown, frame);
                 (centre, quad.into_iter().collect())
@@ -58,13 +58,34 @@ impl Expander<'_> {
             Geometry::Model(model) => (centre, self.model(model, &shown, frame)),
             Geometry::Light(_) => (centre, Vec::new()),
         };
+        quads
+            .iter_mut()
+            .flat_map(|quad| &mut quad.corners)
+            .for_each(|corner| *corner += self.view_uniform.origin);
         Expansion { quads, sort_distance: self.sort_distance(centre) }
     }
 
     /// Returns the particle at the frame's time, moved back along its path in the last step.
     pub(super) fn rewind_particle(&self, mut p: Particle, frame: &InstanceFrame) -> Particle {
-        if !p.is_unmoved(self.template.order) {
-            p.position -= p.total_velocity(self.template.config.velocity_scale) * frame.rewind;
+        let CompiledTemplate { order, config, layout, space, .. } = self.template;
+        if frame.rewind > 0.0 {
+            p.restore_age(*order, frame, config.linger_seconds);
+        }
+        let (seconds, velocity) = (p.seconds_to_frame(*order, frame), p.velocity);
+        p.position += p.total_velocity(config.velocity_scale) * seconds;
+        if seconds != 0.0 {
+            p.interpolate(
+                &layout.interpolated,
+                seconds / if p.was_born_midstep(*order) { p.timer.max(1e-9) } else { frame.length },
+            );
+        }
+        if *space != Space::Local && seconds != 0.0 {
+            let travel = p.travel_direction * p.travel_speed
+                + (p.velocity - velocity) * config.velocity_scale;
+            p.travel_speed = travel.length();
+            if p.travel_speed > 1e-4 {
+                p.travel_direction = normalise(travel);
+            }
         }
         p.size *= p.size_factor * self.size_multiplier(&p);
         p.spin += p.spin_offset;
@@ -74,15 +95,21 @@ impl Expander<'_> {
     /// A particle is not drawn if it is an invisible carrier, has died, is born after the frame's time, or belongs to a
     /// hidden population.
     pub(super) fn is_absent(&self, p: &Particle, frame: &InstanceFrame) -> bool {
-        let midstep = p.was_born_midstep(self.template.order);
-        (midstep && p.timer < frame.rewind)
-            || p.lingering != 0
+        !p.is_alive_at(self.template.order, frame.rewind)
             || self.template.unseen >> p.emitter & 1 != 0
             || frame.hidden != 0
     }
 
+    /// Converts a particle's position to the world, measured from the view's origin so that it stays precise.
     pub(super) fn in_world(&self, position: Vec3, frame: &InstanceFrame) -> Vec3 {
-        if self.template.space == Space::Local { frame.point_to_world(position) } else { position }
+        let local = self.template.space == Space::Local;
+        self.simulation_origin(frame)
+            + if local { frame.point_to_world(position) } else { position }
+    }
+
+    /// The origin of simulation space, measured from the view's.
+    pub(super) fn simulation_origin(&self, frame: &InstanceFrame) -> Vec3 {
+        frame.origin - self.view_uniform.origin
     }
 
     /// Returns the unit direction from the camera to a point in world space.
@@ -96,7 +123,9 @@ impl Expander<'_> {
     }
 
     pub(super) fn size_multiplier(&self, p: &Particle) -> f32 {
-        self.instance_data.size * p.spawn_tint.size()
+        self.instance_data.size
+            * self.instance_data.frame.effect_scale(self.template.space)
+            * p.spawn_tint.size()
     }
 
     pub(super) fn tinted(&self, p: &Particle, colour: Vec4) -> Vec4 {

@@ -30,10 +30,15 @@ impl Expander<'_> {
         let (mut eye, mut camera) = (view.eye, [view.right, view.up, view.forward]);
         let mut fixed_axes = [billboard.direction, billboard.up, Vec3::Y];
         if compiled.made_locally {
-            eye = frame.point_to_local(eye);
+            eye = frame.point_to_local(eye - self.simulation_origin(frame));
             camera = camera.map(|axis| frame.direction_to_local(axis));
         } else if compiled.local_axes {
-            fixed_axes = fixed_axes.map(|axis| rotate(frame.rotation, axis));
+            let mirror = if self.template.space == crate::effect::Space::World {
+                frame.mirror()
+            } else {
+                Vec3::ONE
+            };
+            fixed_axes = fixed_axes.map(|axis| rotate(frame.rotation, axis * mirror));
         }
         let ([right, up, forward], [direction, common_up, vertical]) = (camera, fixed_axes);
         CameraBasis { eye, right, up, forward, direction, common_up, vertical }

@@ -5,6 +5,7 @@ mod apply_triggers;
 mod apply_world_fields;
 mod beam;
 mod billboard;
+mod correct;
 mod count_spawns;
 mod count_triggers;
 mod detect_finished;
@@ -42,6 +43,8 @@ use spawner::Spawner;
 /// One running copy of one template of an instance.
 #[derive(Clone, Default)]
 pub(crate) struct Population {
+    /// Its entry in [`CompiledEffect::population_keys`].
+    key: u64,
     seed: u32,
     /// The most particles alive at once, not counting carriers.
     pub quota: u32,
@@ -115,34 +118,39 @@ pub(crate) fn step(
     }
 }
 
-/// Makes the host's bursts for the populations of an instance, before an update's steps.
-pub(crate) fn burst(
+/// Does what comes before an update's steps for the populations of an instance: its correction, the births of its
+/// `Distance` emitters along a stretch that the steps have passed, and the host's bursts.
+pub(crate) fn before_steps(
     populations: &mut [Population],
     effect: &CompiledEffect,
     inputs: &Inputs,
     requests: &[BurstRequest],
     outcome: &mut RoundOutcome,
 ) {
-    let inputs = &Inputs { bursting: true, ..*inputs };
-    for requests in requests.chunk_by(|a, b| a.population == b.population) {
-        let (index, population) =
-            (requests[0].population, &mut populations[requests[0].population]);
-        let template = &*effect.templates[effect.populations[index]];
-        let frame =
-            population.state.frame_of(&inputs.instance_data.frame, &template.config, 0, 0.0);
-        let frame = &crate::abi::InstanceFrame {
-            start: frame.translation,
-            start_rotation: frame.rotation,
-            ..frame
-        };
-        let step = Step { template, frame, round: 0, inputs };
-        let event_spawners =
-            requests.iter().map(|request| (Spawner::burst(request), vec![request.event]));
-        let waiting = std::mem::replace(&mut population.event_spawners, event_spawners.collect());
-        outcome.dropped += u64::from(count_spawns::count_bursts(population, step));
-        emit::emit(population, step, &step.globals(population, index, &[]));
-        population.trails.update(&population.particles, step);
-        population.event_spawners = waiting;
+    let (data, inputs) = (&inputs.instance_data, &Inputs { stepless: true, ..*inputs });
+    let templates = effect.population_templates();
+    for (index, (population, template)) in populations.iter_mut().zip(templates).enumerate() {
+        if data.correction.kinds != 0 {
+            correct::correct(population, template, data);
+        }
+        let travels = data.correction.travelled > 0.0
+            && template.capacity.travels()
+            && !population.spawners.is_empty();
+        let bursts = requests
+            .chunk_by(|a, b| a.population == b.population)
+            .filter(|requests| requests[0].population == index);
+        for requests in travels.then_some(&[][..]).into_iter().chain(bursts) {
+            let frame = &population.state.frame_of(&data.frame, &template.config, 0, 0.0);
+            let step = Step { template, frame, round: 0, inputs };
+            let event_spawners =
+                requests.iter().map(|request| (Spawner::burst(request), vec![request.event]));
+            let waiting =
+                std::mem::replace(&mut population.event_spawners, event_spawners.collect());
+            outcome.dropped += u64::from(count_spawns::count_stepless(population, step));
+            emit::emit(population, step, &step.globals(population, index, &[]));
+            population.trails.update(&population.particles, step);
+            population.event_spawners = waiting;
+        }
     }
 }
 
@@ -159,15 +167,21 @@ pub(crate) fn is_busy(
 }
 
 impl Population {
-    pub fn new(template: &CompiledTemplate, seed: u32) -> Self {
+    pub fn new(template: &CompiledTemplate, key: u64, seed: u32) -> Self {
         let trigger_events = vec![Default::default(); template.triggers.trigger_descs.len()];
         let quota = template.capacity.quota;
-        Self { seed, quota, trigger_events, empty: true, ..Self::default() }
+        Self { key, seed, quota, trigger_events, empty: true, ..Self::default() }
     }
 
     /// The population's seed. Each carried copy has random numbers of its own.
     fn seed(&self, template: &CompiledTemplate) -> u32 {
         if template.config.carried != 0 { child_key(self.seed, self.state.key) } else { self.seed }
+    }
+
+    /// How many of the particles have died and do not count as alive. A trail that lingers does.
+    pub fn dead_count(&self, template: &CompiledTemplate) -> usize {
+        let counts_the_dead = template.lingers && template.config.linger_seconds == 0.0;
+        self.particles.iter().take_while(|_| counts_the_dead).filter(|p| p.lingering != 0).count()
     }
 
     /// Steps this population, which is the `index`-th of its instance. `instance` has the instance's frame.

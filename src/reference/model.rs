@@ -32,17 +32,21 @@ impl Expander<'_> {
             Pointing::Backwards => rotation_arc(Vec3::X, -p.velocity, Vec3::Y),
         };
         let size = if model.by_width { Vec3::splat(p.size.x) } else { p.size };
-        let size = size * model.rows[0].truncate();
+        // With the world's axes, the orientation already has the instance's rotation, but a quaternion cannot mirror.
+        let mirror = if self.template.space == Space::World { frame.mirror() } else { Vec3::ONE };
+        let size =
+            size * model.rows[0].truncate() * if model.local_axes { Vec3::ONE } else { mirror };
         let [x, y, z] = Vec3::AXES.map(|axis| match rotate(orientation, axis * size) {
             axis if self.template.space == Space::Local => frame.vector_to_world(axis),
-            axis if model.local_axes => rotate(frame.rotation, axis),
+            axis if model.local_axes => rotate(frame.rotation, axis * mirror),
             axis => axis,
         });
         let colour = self.tinted(p, if model.coloured { p.colour } else { Vec4::ONE });
         let (centre, spin) = (self.in_world(p.position, frame), circle_point(turns(p.spin)));
         let face = |corners: &[Vertex; 4]| {
             let normal =
-                normalise(Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * corners[0].normal);
+                normalise(Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * corners[0].normal)
+                    * if x.cross(y).dot(z) < 0.0 { -1.0 } else { 1.0 };
             let light = self.renderer.billboard.direction;
             let shade = (1.0 - light.length() + light.dot(normal).max(0.0)).max(0.0);
             let shade = if self.view_uniform.linear != 0 { shade } else { shade.powf(1.0 / 2.2) };
@@ -71,10 +75,14 @@ impl Expander<'_> {
         let p = self.rewind_particle(*p, frame);
         let [range_cone_power, specular, attenuation, flashes] = rows;
         let local = self.template.space == Space::Local;
+        let [scale, inverse] = [
+            frame.effect_scale(self.template.space),
+            frame.inverse_effect_scale(self.template.space),
+        ];
         let lit = f32::from(!self.is_absent(&p, frame) && self.is_lit(&p, frame, flashes));
         ParticleLight {
-            position: self.in_world(p.position, frame),
-            range: range_cone_power.x,
+            position: self.in_world(p.position, frame) + self.view_uniform.origin,
+            range: range_cone_power.x * scale,
             direction: normalise(if local {
                 frame.vector_to_world(p.velocity)
             } else {
@@ -85,7 +93,7 @@ impl Expander<'_> {
             outer_cosine: range_cone_power.z,
             specular: specular.truncate() * lit,
             spot_exponent: specular.w,
-            attenuation: attenuation.truncate(),
+            attenuation: attenuation.truncate() * Vec3::new(1.0, inverse, inverse * inverse),
             lit,
         }
     }

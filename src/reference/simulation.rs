@@ -1,9 +1,12 @@
 //! Holds every instance's populations, and steps them.
 
+use std::collections::HashMap;
+
 use super::{Inputs, Population, RoundOutcome};
+use crate::compile::CompiledEffect;
 use crate::effect::Vertex;
 use crate::error::Error;
-use crate::instances::{BurstRequest, InstanceState, Instances, Storage};
+use crate::instances::{BurstRequest, EffectId, InstanceState, Instances, Storage};
 use crate::math::child_key;
 use crate::ops::affectors::collide_scene::CollisionMapData;
 
@@ -38,10 +41,18 @@ impl Storage for CpuSimulation {
     }
 
     fn clear(&mut self, state: &InstanceState) {
-        self.populations[state.handle.index()] = (state.effect.population_templates().zip(0..))
-            .map(|(template, nth)| Population::new(template, child_key(state.seed, nth)))
-            .collect();
-        self.apply_settings(state);
+        self.populations[state.handle.index()].clear();
+        self.lay_out(state);
+    }
+
+    fn swap_effect(
+        &mut self,
+        _: EffectId,
+        _: &CompiledEffect,
+        states: &[InstanceState],
+    ) -> Result<(), Error> {
+        states.iter().for_each(|state| self.lay_out(state));
+        Ok(())
     }
 
     fn free(&mut self, state: &InstanceState) {
@@ -55,6 +66,23 @@ impl Storage for CpuSimulation {
 }
 
 impl CpuSimulation {
+    /// Gives an instance the populations that its effect has. It keeps those that it already has.
+    fn lay_out(&mut self, state: &InstanceState) {
+        let populations = &mut self.populations[state.handle.index()];
+        let mut old: HashMap<_, _> =
+            populations.drain(..).map(|population| (population.key, population)).collect();
+        let wanted =
+            state.effect.population_templates().zip(&state.effect.population_keys).zip(0..);
+        populations.extend(wanted.map(|((template, key), nth)| {
+            let mut population = old
+                .remove(key)
+                .unwrap_or_else(|| Population::new(template, *key, child_key(state.seed, nth)));
+            population.trails.convert(template);
+            population
+        }));
+        self.apply_settings(state);
+    }
+
     /// Emits the host's `bursts`, and then takes each instance's due steps, of which there are at most `rounds`.
     pub fn step(
         &mut self,
@@ -79,7 +107,7 @@ impl CpuSimulation {
             let requests;
             (requests, bursts) =
                 bursts.split_at(bursts.partition_point(|request| request.instance == instance));
-            super::burst(populations, effect, &inputs, requests, outcome);
+            super::before_steps(populations, effect, &inputs, requests, outcome);
             for (round, world) in (0..data.frame.due).zip(&worlds) {
                 let inputs = Inputs { colliders: &world.colliders, ..inputs };
                 super::step(populations, effect, &inputs, round, world, outcome);

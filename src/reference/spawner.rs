@@ -1,9 +1,7 @@
 //! A spawner's timers, which say how many particles it asks for in a step. Twin: `shaders/sim/spawner.wgsl`.
 
 use super::Step;
-use crate::abi::{
-    EmissionMode, EmitterDesc, GpuAction, Identity, InstanceData, InstanceFrame, NONE,
-};
+use crate::abi::{EmissionMode, EmitterDesc, GpuAction, Identity, InstanceFrame, NONE};
 use crate::instances::BurstRequest;
 use crate::limits;
 use crate::math::{advance_walk, child_key};
@@ -57,10 +55,10 @@ fn walk_length(desc: &EmitterDesc, run: u32) -> u32 {
 }
 
 impl Spawner {
-    pub fn event_spawner(action: &GpuAction, sender: u32, births: u32) -> Self {
+    pub fn event_spawner(action: &GpuAction, births: u32) -> Self {
         Self {
             emitter: action.index,
-            sender,
+            sender: action.sender,
             births,
             per_event: action.value,
             inherits: action.inherits,
@@ -134,14 +132,16 @@ impl Spawner {
     }
 
     /// How many particles the spawner asks for in its `span`, while it is on.
-    fn count(&mut self, mode: EmissionMode, amount: f32, lagged: bool, data: &InstanceData) -> f32 {
+    fn count(&mut self, mode: EmissionMode, amount: f32, lagged: bool, step: Step) -> f32 {
+        let data = &step.inputs.instance_data;
+        let speed = self.speed * step.frame.inverse_effect_scale(step.template.space);
         let rate = match mode {
             EmissionMode::Burst | EmissionMode::LaggedBurst => {
                 return data.thinned(amount.floor());
             }
             EmissionMode::SingleBurst if std::mem::replace(&mut self.spent, true) => return 0.0,
             EmissionMode::SingleBurst => return data.thinned(amount.floor()),
-            EmissionMode::Distance => amount * data.quality * self.speed,
+            EmissionMode::Distance => amount * data.quality * speed,
             EmissionMode::Rate | EmissionMode::LaggedRate => amount * data.quality,
         };
         self.accrued = (rate * self.span).min(1e30);
@@ -180,9 +180,13 @@ impl Spawner {
         (self.span_start, self.accrued) = (span_start, 0.0);
         self.span = if timed && !whole_steps { self.timer.clamp(0.0, span) } else { span };
 
+        if mode == EmissionMode::Distance {
+            let moves_for =
+                if self.carrier.is_some() { cx.dt } else { step.frame.seconds_on_path(step.round) };
+            self.span = (moves_for - span_start).clamp(0.0, self.span);
+        }
         let amount = (step.evaluate(&desc.amount, &cx) * factor).max(0.0);
-        let data = &step.inputs.instance_data;
-        let asked = if on { self.count(mode, amount, whole_steps && !brief, data) } else { 0.0 };
+        let asked = if on { self.count(mode, amount, whole_steps && !brief, step) } else { 0.0 };
         if on && mode == EmissionMode::Burst {
             self.await_burst(desc, step, &cx);
         } else {
@@ -195,6 +199,24 @@ impl Spawner {
                 }
             }
         }
+        (asked as u32).min(limits::BIRTHS_PER_STEP).min(self.births_left())
+    }
+
+    /// Returns how many particles a `Distance` emitter asks for along its instance's travelled stretch, outside any
+    /// step. Its timers stand still.
+    pub fn request_along(&mut self, desc: &EmitterDesc, step: Step, factor: f32) -> u32 {
+        if !self.on || self.wait > 0.0 {
+            return 0;
+        }
+        let cx = EvalContext::at(
+            step.frame.time_after(1),
+            child_key(self.key, step.frame.taken),
+            self.key,
+        );
+        let amount = (step.evaluate(&desc.amount, &cx) * factor).max(0.0);
+        (self.span_start, self.span, self.speed) =
+            (0.0, 1.0, step.inputs.instance_data.correction.travelled);
+        let asked = self.count(EmissionMode::Distance, amount, false, step);
         (asked as u32).min(limits::BIRTHS_PER_STEP).min(self.births_left())
     }
 }

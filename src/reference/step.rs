@@ -1,6 +1,6 @@
 //! The inputs for stepping one population.
 
-use crate::abi::{EmitterOverrides, InstanceFrame, ScalarDesc};
+use crate::abi::{EmitterOverrides, HistoryRows, InstanceFrame, ScalarDesc};
 use crate::compile::CompiledTemplate;
 use crate::math::child_key;
 use crate::ops::{EvalContext, Globals, Inputs, Neighbours, Origin};
@@ -51,6 +51,17 @@ impl<'a> Step<'a> {
     pub fn overrides(&self, emitter: u32) -> EmitterOverrides {
         let index = self.template.emitter_indices[emitter as usize];
         self.inputs.overrides.get(index).copied().unwrap_or_default()
+    }
+
+    /// The attributes whose last values this step keeps. The reference derives nothing, so it keeps them all if the
+    /// frame falls within the step.
+    pub fn history(&self) -> &'a [HistoryRows] {
+        let layout = &self.template.layout;
+        if self.inputs.instance_data.frame.rewind > 0.0 {
+            &layout.interpolated
+        } else {
+            &layout.history
+        }
     }
 
     /// The instance's pose at the end of the step.

@@ -1,9 +1,10 @@
 //! Tests triggers' conditions on a particle. Twin: `shaders/sim/test_triggers.wgsl`.
 
 use super::Step;
-use crate::abi::{CompareOp, InstanceFrame, Particle, PopulationState, flags};
+use crate::abi::{CompareOp, InstanceFrame, Particle, flags};
 use crate::compile::{Condition, ParticleTest};
 use crate::math::{magnitude, random};
+use crate::ops::Globals;
 
 pub(super) fn compares(value: f32, comparison: CompareOp, bound: f32) -> bool {
     match comparison {
@@ -18,7 +19,7 @@ fn holds(
     condition: Condition,
     p: &Particle,
     Step { template, frame, .. }: Step,
-    state: &PopulationState,
+    globals: &Globals,
 ) -> bool {
     let died = p.has(flags::DIED);
     match condition {
@@ -34,32 +35,34 @@ fn holds(
             }
         }
         Condition::Position { comparisons, bounds } => {
-            (0..3).any(|axis| compares(p.position[axis], comparisons[axis], bounds[axis]))
+            let position = globals.in_effect_space(p.position);
+            (0..3).any(|axis| compares(position[axis], comparisons[axis], bounds[axis]))
         }
         Condition::Speed { comparison: CompareOp::At, bound } => {
             let (last, speed) = (p.last_speed, magnitude(p.velocity));
+            let bound = bound * globals.effect_scale();
             !died && ((last < bound && speed >= bound) || (last > bound && speed <= bound))
         }
         Condition::Speed { comparison, bound } => {
-            compares(magnitude(p.velocity), comparison, bound)
+            compares(magnitude(p.velocity), comparison, bound * globals.effect_scale())
         }
-        Condition::Full => state.full >> p.emitter & 1 != 0,
+        Condition::Full => globals.state.full >> p.emitter & 1 != 0,
     }
 }
 
 /// A bit for each trigger that checks in this step and whose condition holds for the particle.
-pub(super) fn marks(p: &mut Particle, step: Step, state: &PopulationState) -> u32 {
+pub(super) fn marks(p: &mut Particle, step: Step, globals: &Globals) -> u32 {
     let passes_chance =
         |(chance, draw): (f32, u32)| random(p.step_key(step.frame, step.round), draw) < chance;
     let mark = |(test, trigger): (&ParticleTest, u32)| {
         let eligible =
             test.excluded >> p.emitter & 1 == 0 && !(test.once_each && p.fired >> trigger & 1 != 0);
-        let holds = test.condition.is_some_and(|condition| holds(condition, p, step, state));
+        let holds = test.condition.is_some_and(|condition| holds(condition, p, step, globals));
         u32::from(eligible && holds && test.chance.is_none_or(passes_chance)) << trigger
     };
     let marks = step.template.triggers.particle_tests.iter().zip(0..).map(mark).sum::<u32>();
     for (condition, trigger) in step.template.triggers.crossings() {
-        p.fired |= u32::from(holds(condition, p, step, state)) << trigger;
+        p.fired |= u32::from(holds(condition, p, step, globals)) << trigger;
     }
-    marks & state.awake
+    marks & globals.state.awake
 }

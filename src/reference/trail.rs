@@ -40,6 +40,19 @@ pub(crate) struct Trails {
 }
 
 impl Trails {
+    /// Fits the trails and beams to a template whose numbers of nodes or knots may have been edited.
+    pub fn convert(&mut self, template: &CompiledTemplate) {
+        let nodes = template.trail().map_or(0, |trail| trail.nodes);
+        for trail in self.paths.values_mut() {
+            trail.nodes.truncate(nodes as usize);
+            if trail.laid.min(nodes) as usize > trail.nodes.len() {
+                trail.laid = trail.nodes.len() as u32;
+            }
+        }
+        let knots = template.beam().map_or(0, |beam| beam.knots as usize);
+        self.beams.values_mut().for_each(|beam| beam.0.resize(knots, Default::default()));
+    }
+
     /// Updates the trail or beam of each particle that is alive after a step, and drops the others.
     pub fn update(&mut self, particles: &[Particle], step: Step) {
         fn retain_and_update<T: Default>(
@@ -53,11 +66,11 @@ impl Trails {
                 update(all.entry(p.identity()).or_insert(kept), p);
             }
         }
-        let due = |p: &Particle| !step.inputs.bursting || p.awaits_step != 0;
+        let due = |p: &Particle| !step.inputs.stepless || p.awaits_step != 0;
         if let Some(compiled) = step.template.trail() {
             retain_and_update(&mut self.paths, particles, |trail, p| {
                 if due(p) {
-                    trail.update(step.template, compiled, p, step.frame.length)
+                    trail.update(step.template, compiled, p, step.frame)
                 }
             });
         } else if let Some(beam) = step.template.beam() {
@@ -87,11 +100,11 @@ impl TrailHistory {
         template: &CompiledTemplate,
         compiled: &CompiledTrail,
         p: &Particle,
-        dt: f32,
+        frame: &crate::abi::InstanceFrame,
     ) {
         let width = p.size.x * p.size_factor.x;
         let head = Node { position: p.position, time: 0.0, colour: p.colour, width };
-        self.clock += dt;
+        self.clock += frame.length;
         if p.just_born != 0 {
             let clock = if p.was_born_midstep(template.order) { p.timer } else { 0.0 };
             let first = Node {
@@ -101,7 +114,7 @@ impl TrailHistory {
             *self = Self { nodes: [first].into(), head: first, laid: 1, lead: 0.0, clock };
         }
         if p.lingering == 0 {
-            let per_unit = compiled.rows[0].x;
+            let per_unit = compiled.rows[0].x * frame.inverse_effect_scale(template.space);
             self.extend(Node { time: self.clock, ..head }, per_unit, compiled.nodes);
         }
     }

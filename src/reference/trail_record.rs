@@ -142,10 +142,10 @@ impl<'a> Span<'a> {
         let mut width = compiled.width.evaluate(cx, &expander.instance_data.parameters)
             * expander.size_multiplier(p);
         width *= if compiled.inherit_width { node.width } else { 1.0 };
+        node.position = expander.in_world(node.position, frame);
         if expander.template.space == Space::Local {
-            node.position = frame.point_to_world(node.position);
             tangent = frame.direction_to_world(tangent);
-            width *= frame.mean_scale();
+            width *= frame.mean_scale;
         }
         let side =
             normalise_or(expander.view_direction_at(node.position).cross(tangent), Vec3::ZERO)

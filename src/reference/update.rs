@@ -27,7 +27,7 @@ const BLOCK: usize = 32;
 enum StepOutcome {
     Lives,
     Dies,
-    /// The particle has died, and its trail has time left.
+    /// The particle died earlier, and its trail has time left.
     Lingers,
     Vanishes,
 }
@@ -35,7 +35,7 @@ enum StepOutcome {
 /// Steps a population's particles, and returns those for which a trigger's condition holds.
 pub(super) fn update(population: &mut Population, step: Step, globals: &Globals) -> Vec<Marked> {
     let Step { template, .. } = step;
-    let lingers = template.trail().is_some_and(|trail| trail.lingers);
+    let linger_seconds = template.config.linger_seconds;
     // The survivors so far are gathered in `kept`, which starts at the oldest of them.
     let (particles, mut marked, mut kept) = (&mut *population.particles, Vec::new(), 0..0);
     for first in (0..particles.len()).step_by(BLOCK) {
@@ -61,15 +61,16 @@ pub(super) fn update(population: &mut Population, step: Step, globals: &Globals)
                 continue;
             }
             if outcome != StepOutcome::Lingers && !template.triggers.particle_tests.is_empty() {
-                let marks = test_triggers::marks(p, step, &globals.state);
+                let marks = test_triggers::marks(p, step, globals);
                 if marks != 0 {
                     let context = p.context(globals, step.frame.length);
                     let index = (!dies).then_some(kept.len());
                     marked.push(Marked { particle: *p, context, marks, index });
                 }
             }
-            if lingers && dies && p.awaits_step == 0 {
-                (p.timer, p.just_born, p.lingering) = (template.config.linger_seconds, 0, 1);
+            // A particle that dies in the step of its birth has no trail to leave.
+            if template.lingers && dies && (p.awaits_step == 0 || linger_seconds == 0.0) {
+                p.start_lingering(globals, linger_seconds);
             }
             if !dies || p.lingering != 0 {
                 if kept.is_empty() {
@@ -86,7 +87,8 @@ pub(super) fn update(population: &mut Population, step: Step, globals: &Globals)
 }
 
 fn outcome_of(p: &mut Particle, step: Step, globals: &Globals) -> StepOutcome {
-    if is_cleared(p, step) || (p.lingering != 0 && p.timer < step.frame.length) {
+    let has_faded = p.timer < step.frame.length || step.template.config.linger_seconds == 0.0;
+    if is_cleared(p, step) || (p.lingering != 0 && has_faded) {
         StepOutcome::Vanishes
     } else if p.lingering != 0 {
         p.timer -= step.frame.length;
@@ -106,9 +108,11 @@ fn reset_flags(p: &mut Particle, dies: bool) {
 
 fn advance(living: &mut [(&mut Particle, EvalContext)], step: Step, globals: &Globals) {
     let (template, sweep) = (step.template, &step.template.ops.sweep);
+    let history = step.history();
     let (mut starts, mut before_step) = ([Vec3::ZERO; BLOCK], Vec::new());
     for ((p, eval), start) in living.iter_mut().zip(&mut starts) {
         *start = p.position;
+        p.remember(history);
         if !sweep.is_empty() {
             before_step.push(**p);
         }

@@ -20,7 +20,9 @@ pub(super) fn write_neighbours(
         position: p.position,
         mass: p.mass,
         velocity: p.velocity,
-        radius: (p.size * p.size_factor).abs().max_element() * 0.5,
+        radius: (p.size * p.size_factor).abs().max_element()
+            * 0.5
+            * frame.effect_scale(template.space),
         ahead: p.total_velocity(template.config.velocity_scale) * seconds + p.position,
         key: p.key,
         emitter: p.emitter,
@@ -35,7 +37,9 @@ pub(super) fn write_neighbours(
     neighbours.entries.extend(all.iter().map(|entry| (entry.key, *entry)));
     neighbours.carriers.extend(all.iter().filter(|entry| template.carries(entry.emitter)));
     if template.neighbours.grid {
-        neighbours.build_grid(template.config, all);
+        let mut config = template.config;
+        config.cells_per_unit *= frame.inverse_effect_scale(template.space);
+        neighbours.build_grid(config, all);
     }
     neighbours
 }

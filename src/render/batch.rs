@@ -11,7 +11,7 @@ use wgpu::{
 
 use super::layouts::draw_group;
 use super::material::MaterialPass;
-use super::mesh::MeshBuffers;
+
 use super::sort::Sorter;
 use super::splat::AccumBuffer;
 use super::{Drawable, ParticleRenderer, SimulationRef, Target};
@@ -128,10 +128,15 @@ impl DrawBatch {
         let strip_indices =
             if renderer.billboard().is_some() { 0 } else { 6 * renderer.quads_each() };
         (self.instances, self.slots) = (instances, segment.pages.len() as u32 * PAGE);
+        let both_windings = sim.pool_info(drawable).work.is_mirrored;
         let draw = |pages: &Range<u32>| DrawRow {
             first_page: first_page + pages.start,
             end_page: first_page + pages.end,
-            indices: drawable.mesh.as_ref().map_or(strip_indices, MeshBuffers::index_count),
+            indices: drawable
+                .mesh
+                .as_ref()
+                .map_or(strip_indices, |mesh| mesh.index_count(both_windings)),
+            both_windings: both_windings.into(),
             culled: (target.culls && renderer.is_bounded()).into(),
             rows,
             first_group: self.slots,

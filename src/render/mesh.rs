@@ -21,8 +21,17 @@ impl MeshBuffers {
             .iter()
             .chain(surface.vertices())
             .map(|v| [v.position.extend(v.uv.x), v.normal.extend(v.uv.y)]);
-        let indices =
-            surface.triangles().as_flattened().iter().map(|index| index + cube.len() as u32);
+        // The triangles are listed again with the other winding, for mirrored particles. An offset tells those apart.
+        let (first, count) = (cube.len() as u32, (cube.len() + surface.vertices().len()) as u32);
+        let reversed =
+            surface.triangles().iter().flat_map(|&[a, b, c]| [a, c, b].map(|index| index + count));
+        let indices = surface
+            .triangles()
+            .as_flattened()
+            .iter()
+            .copied()
+            .chain(reversed)
+            .map(|index| index + first);
         Self {
             vertices: storage(
                 device,
@@ -33,8 +42,8 @@ impl MeshBuffers {
         }
     }
 
-    pub fn index_count(&self) -> u32 {
-        (self.indices.size() / 4) as u32
+    pub fn index_count(&self, both_windings: bool) -> u32 {
+        (self.indices.size() / if both_windings { 4 } else { 8 }) as u32
     }
 }
 

@@ -26,7 +26,7 @@ impl ParticleRenderer {
                 "the view's target has a scene depth, and none is set",
             ));
         }
-        view.environment.seconds = seconds as f32;
+
         let uniform = ViewUniform {
             environment: view.environment,
             ..ViewUniform::new(camera, target.is_linear())?

@@ -228,6 +228,7 @@ fn records(shader: ShaderVariant, renderer: &CompiledRenderer) -> ShaderVariant 
     shader
         .number("RECORD_LENGTH", renderer.record_length())
         .number("QUADS_EACH", renderer.quads_each())
+        .flag("HAS_TIME", renderer.reads_time())
         .flag("SORTED", renderer.sorting != Sorting::None)
         .flag("OWN_AXES", has(|billboard| billboard.own_axes))
         .flag("SHEET", has(|billboard| billboard.sheet))

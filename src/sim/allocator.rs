@@ -3,16 +3,16 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::PoolInfo;
 use super::arena::Arena;
 use super::budget::ArenaId;
-use super::rows::{PerTable, RowTable};
+use super::rows::{PerTable, Placement, RowTable};
 use crate::abi::PAGE;
 use crate::compile::CompiledEffect;
 use crate::error::Error;
 use crate::instances::{EffectId, Instance, InstanceState, Storage};
+use crate::limits;
 
 #[derive(Clone, Default)]
 pub(crate) struct Allocator {
@@ -45,6 +45,8 @@ pub(crate) struct InstanceAlloc {
     pub instance: Instance,
     /// One range in each table, since an instance's populations find each other by relative row.
     pub(super) rows: PerTable<Range<u32>>,
+    /// The rows that it has on the GPU. The next update moves them to `rows`.
+    pub(super) gpu_rows: PerTable<Range<u32>>,
     pub populations: Vec<PopulationAlloc>,
     /// Whether its rows have been written to the GPU.
     pub uploaded: bool,
@@ -52,11 +54,24 @@ pub(crate) struct InstanceAlloc {
     pub(super) settings_changed: bool,
 }
 
+impl InstanceAlloc {
+    /// Whether its rows are on the GPU in other places than they should be.
+    pub(super) fn has_moved_rows(&self) -> bool {
+        self.uploaded && self.populations.iter().any(|alloc| alloc.gpu_rows != Some(alloc.rows))
+    }
+}
+
 /// One population's rows and pages.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct PopulationAlloc {
     pub pool: usize,
-    pub(super) first_row: PerTable<u32>,
+    /// Its entry in [`CompiledEffect::population_keys`].
+    key: u64,
+    /// Its index in its instance when it started, which its seed comes from.
+    pub(super) ordinal: u32,
+    pub(super) rows: Placement,
+    /// The rows that it has on the GPU, if any.
+    pub(super) gpu_rows: Option<Placement>,
     pub(super) pages: Range<u32>,
     /// The pages that hold its particles on the GPU. The next update moves them to `pages`.
     pub gpu_pages: Range<u32>,
@@ -64,8 +79,12 @@ pub(crate) struct PopulationAlloc {
 
 impl Allocator {
     pub fn new(max_binding: u64) -> Self {
-        let mut allocator =
-            Self { needs_layout: true, max_binding, budget: u64::MAX, ..Self::default() };
+        let mut allocator = Self {
+            needs_layout: true,
+            max_binding,
+            budget: limits::MEMORY_BUDGET,
+            ..Self::default()
+        };
         // Population 0 is never used, so that a zeroed page belongs to nobody.
         allocator.rows.populations.grow_to(1);
         allocator.rows.populations.allocate(1);
@@ -92,10 +111,9 @@ impl Allocator {
         let mut pools = Vec::new();
         for template in &effect.templates {
             let info = PoolInfo::new(template.clone(), self.max_binding);
-            let copies =
-                effect.populations.iter().filter(|index| **index == template.index).count();
+
             let slots = template.capacity.slots(template.capacity.quota, Default::default());
-            self.check_binding(&info, u64::from(pages_for(slots)) * copies as u64)?;
+            self.check_binding(&info, pages_for(slots))?;
             pools.push(info);
         }
         let insert = |info| {
@@ -108,14 +126,6 @@ impl Allocator {
         self.effect_pools.insert(id, indices);
         self.needs_layout = true;
         Ok(())
-    }
-
-    /// Hands an effect's pools, with their particles, to an effect that stores particles in the same way.
-    pub fn swap_effect(&mut self, id: EffectId, effect: &CompiledEffect) {
-        for (index, template) in self.effect_pools[&id].clone().into_iter().zip(&effect.templates) {
-            self.pool_mut(index).template = template.clone();
-        }
-        self.needs_layout = true;
     }
 
     /// Frees an effect's `instances` and removes its pools.
@@ -150,47 +160,81 @@ impl Allocator {
             restored.pools[index] = self.pools[index].as_ref().map(emptied);
             restored.freed_pages.retain(|(pool, _)| *pool != index);
         }
+        // A pool keeps its present template even if no instance returns.
+        for (info, now) in restored.pools.iter_mut().zip(&self.pools) {
+            if let Some((info, now)) = info.as_mut().zip(now.as_ref()) {
+                info.template = now.template.clone();
+            }
+        }
         *self = restored;
     }
 
-    /// Whether the pool at `index` belongs to the same template in both allocators.
+    /// Whether the pool at `index` stores particles in the same way in both allocators.
     pub(super) fn has_same_pool(&self, other: &Self, index: usize) -> bool {
         let [a, b] =
             [self, other].map(|allocator| allocator.pools.get(index).and_then(Option::as_ref));
-        a.zip(b).is_some_and(|(a, b)| Arc::ptr_eq(&a.template, &b.template))
+        a.zip(b).is_some_and(|(a, b)| a.template.has_same_storage(&b.template))
     }
 
-    /// Allocates a new instance's rows. Its populations have no pages yet.
+    /// Whether an effect has the same pools in both allocators.
+    pub(super) fn has_same_pools(&self, other: &Self, id: EffectId) -> bool {
+        self.effect_pools.get(&id) == other.effect_pools.get(&id)
+    }
+
+    /// Gives an instance the populations and rows that it needs. New populations have no pages yet.
     fn allocate_rows(&mut self, state: &InstanceState) -> Result<(), Error> {
-        let (index, pools) = (state.handle.index(), &self.effect_pools[&state.effect_id]);
+        let (index, effect, old) =
+            (state.handle.index(), &state.effect, self.populations(state.handle));
+        let placement =
+            |template, old: &Placement| Placement::new(template, state.room(template), old);
+        let fits = |(template, alloc): (_, &PopulationAlloc)| {
+            placement(template, &alloc.rows) == alloc.rows
+        };
+        if old.len() == effect.populations.len()
+            && effect.population_templates().zip(old).all(fits)
+            && self.instances.get(index).is_some_and(Option::is_some)
+        {
+            return Ok(());
+        }
         self.check_instances(index as u64 + 1)?;
-        let (mut total, mut populations) = (PerTable::<u32>::default(), Vec::new());
-        for pool in state.effect.populations.iter().map(|template| pools[*template]) {
-            populations.push(PopulationAlloc {
-                pool,
-                first_row: total,
-                pages: 0..0,
-                gpu_pages: 0..0,
-            });
-            let needed = self.pool(pool).rows_per_population();
+        let (pools, mut total) = (&self.effect_pools[&state.effect_id], PerTable::<u32>::default());
+        let old: HashMap<_, _> = old.iter().map(|alloc| (alloc.key, alloc)).collect();
+        let (mut populations, mut new_users) = (Vec::new(), Vec::new());
+        for ((template, &key), ordinal) in
+            effect.population_templates().zip(&effect.population_keys).zip(0..)
+        {
+            let pool = pools[template.index];
+            new_users.extend((!old.contains_key(&key)).then_some(pool));
+            let alloc = old
+                .get(&key)
+                .map_or(PopulationAlloc { pool, key, ordinal, ..Default::default() }, |old| {
+                    (*old).clone()
+                });
+            let rows = Placement { first_row: total, ..placement(template, &alloc.rows) };
             for table in RowTable::ALL {
-                total[table] = total[table].saturating_add(needed[table]);
+                total[table] = total[table].saturating_add(rows.counts()[table]);
             }
+            populations.push(PopulationAlloc { rows, ..alloc });
         }
         let mut rows = PerTable::<Range<u32>>::default();
         for table in RowTable::ALL {
             let range = self.allocate(ArenaId::Rows(table), total[table]);
             rows[table] = range.inspect_err(|_| self.free_rows(&rows))?;
-            populations.iter_mut().for_each(|alloc| alloc.first_row[table] += rows[table].start);
+            populations
+                .iter_mut()
+                .for_each(|alloc| alloc.rows.first_row[table] += rows[table].start);
         }
-        populations.iter().for_each(|population| self.pool_mut(population.pool).users += 1);
+        new_users.into_iter().for_each(|pool| self.pool_mut(pool).users += 1);
         self.instances.resize_with(self.instances.len().max(index + 1), || None);
+        let old = self.instances[index].take().inspect(|old| self.free_rows(&old.rows));
+        let (gpu_rows, uploaded) = old.map(|old| (old.gpu_rows, old.uploaded)).unwrap_or_default();
         self.instances[index] = Some(InstanceAlloc {
             instance: state.handle,
             rows,
+            gpu_rows,
             populations,
-            uploaded: false,
-            settings_changed: false,
+            uploaded,
+            settings_changed: true,
         });
         self.dirty.insert(index);
         Ok(())
@@ -215,8 +259,9 @@ impl Allocator {
     fn discard_particles(&mut self, index: usize) {
         let Some(Some(alloc)) = self.instances.get_mut(index) else { return };
         if std::mem::take(&mut alloc.uploaded) {
-            self.freed_populations.push(alloc.rows.populations.clone());
-            for population in &mut alloc.populations {
+            self.freed_populations.push(std::mem::take(&mut alloc.gpu_rows).populations);
+            for (population, ordinal) in alloc.populations.iter_mut().zip(0..) {
+                (population.gpu_rows, population.ordinal) = (None, ordinal);
                 self.freed_pages.push((population.pool, std::mem::take(&mut population.gpu_pages)));
             }
         }
@@ -229,10 +274,10 @@ impl Allocator {
         for (population, template) in state.effect.population_templates().enumerate() {
             let PopulationAlloc { pool, pages, .. } =
                 self.populations(state.handle)[population].clone();
-            let (old_count, needed) = (pages.len() as u32, pages_for(state.slots(template)));
+            let (old_count, needed) = (pages.len() as u32, pages_for(state.room(template).slots));
             if needed > old_count && result.is_ok() {
                 // A population that has grown is likely to grow again, so it gets half as much again.
-                let most = pages_for(state.quota(template) + template.capacity.carriers);
+                let most = pages_for(state.quota(template) + state.room(template).carriers);
                 let generous = needed.max((old_count * 3 / 2).min(most));
                 // Freeing the old range first lets the population grow in place.
                 self.pool_mut(pool).pages.free(pages);
@@ -263,11 +308,13 @@ impl Allocator {
     }
 
     fn try_reserve(&mut self, state: &InstanceState) -> Result<(), Error> {
-        if !self.populations(state.handle).is_empty() {
-            return self.allocate_pages(state);
-        }
+        let is_new = self.populations(state.handle).is_empty();
         self.allocate_rows(state)?;
-        self.allocate_pages(state).inspect_err(|_| self.free_instance(state.handle.index()))
+        self.allocate_pages(state).inspect_err(|_| {
+            if is_new {
+                self.free_instance(state.handle.index())
+            }
+        })
     }
 }
 
@@ -283,6 +330,23 @@ impl Storage for Allocator {
             self.trim();
             self.try_reserve(state).inspect_err(|_| self.trim())
         })
+    }
+
+    fn swap_effect(
+        &mut self,
+        id: EffectId,
+        effect: &CompiledEffect,
+        states: &[InstanceState],
+    ) -> Result<(), Error> {
+        let before = self.clone();
+        for (index, template) in before.effect_pools[&id].iter().zip(&effect.templates) {
+            let segment_pages = PoolInfo::new(template.clone(), self.max_binding).segment_pages;
+            let info = self.pool_mut(*index);
+            (info.template, info.segment_pages) = (template.clone(), segment_pages);
+            info.pages.boundary = info.pages.boundary.map(|_| segment_pages);
+        }
+        self.needs_layout = true;
+        states.iter().try_for_each(|state| self.reserve(state)).inspect_err(|_| *self = before)
     }
 
     fn apply_settings(&mut self, state: &InstanceState) {

@@ -30,7 +30,7 @@ impl Allocator {
 
     /// Shrinks each arena to its last allocated range.
     pub fn trim(&mut self) {
-        // Pages that wait to be moved must still exist when the next update copies them.
+        // Pages and rows that wait to be moved must still exist when the next update copies them.
         let mut gpu_ends = vec![0; self.pools.len()];
         for population in self.instances.iter().flatten().flat_map(|alloc| &alloc.populations) {
             gpu_ends[population.pool] = population.gpu_pages.end.max(gpu_ends[population.pool]);
@@ -39,7 +39,9 @@ impl Allocator {
             self.needs_layout |= info.as_mut().is_some_and(|info| info.pages.trim(end));
         }
         for table in RowTable::ALL {
-            self.needs_layout |= self.rows[table].trim(0);
+            let gpu_end =
+                self.instances.iter().flatten().map(|alloc| alloc.gpu_rows[table].end).max();
+            self.needs_layout |= self.rows[table].trim(gpu_end.unwrap_or(0));
         }
     }
 
@@ -48,7 +50,10 @@ impl Allocator {
         if let Some(range) = self.arena_mut(id).allocate(count) {
             return Ok(range);
         }
-        let needed = u64::from(self.arena(id).end()) + u64::from(count);
+        if let ArenaId::Pages(pool) = id {
+            self.check_binding(self.pool(pool), count)?;
+        }
+        let needed = self.arena(id).end_from(self.arena(id).end(), count);
         // Growing by half keeps copies rare. If that breaks a limit, it grows only as far as needed.
         let generous = needed.max(u64::from(self.arena(id).capacity()) * 3 / 2);
         let capacity = match self.check_capacity(id, generous) {
@@ -69,7 +74,6 @@ impl Allocator {
                 self.check_table(table.description(), table.row_bytes(), capacity + bursts)?;
             }
             ArenaId::Pages(pool) => {
-                self.check_binding(self.pool(pool), capacity)?;
                 let rows = |per_page: fn(&PoolInfo) -> u32| {
                     self.total_rows(per_page) + growth * u64::from(per_page(self.pool(pool)))
                 };
@@ -96,17 +100,16 @@ impl Allocator {
         if needed <= allowed { Ok(()) } else { Err(Error::MemoryBudget { needed, allowed }) }
     }
 
-    /// Checks that a pool can hold `pages`. A pool that cannot be split must fit them in one binding.
-    pub(super) fn check_binding(&self, info: &PoolInfo, pages: u64) -> Result<(), Error> {
-        if u64::from(info.segment_pages) >= if info.template.can_be_segmented() { 1 } else { pages }
-        {
+    /// Checks that a population can have `pages`. One that cannot be split must fit them in one binding.
+    pub(super) fn check_binding(&self, info: &PoolInfo, pages: u32) -> Result<(), Error> {
+        if info.segment_pages >= if info.template.can_span_segments() { 1 } else { pages } {
             return Ok(());
         }
         let what = format!(
-            "{}, whose birth order, carriers or neighbours keep all its instances in one buffer, in bytes,",
+            "{}, whose birth order, carriers or neighbours keep each instance in one buffer, in bytes,",
             info.template.label
         );
-        let needed = info.largest_page_bytes() * pages;
+        let needed = info.largest_page_bytes() * u64::from(pages);
         Err(Error::DeviceLimit { what, needed, allowed: self.max_binding })
     }
 

@@ -1,6 +1,7 @@
 //! The engine's copies of the host's depth texture and height map.
 
 use bytemuck::Zeroable;
+use glam::DVec3;
 use wgpu::{BindingResource, Buffer, Device, Queue, Texture, TextureView};
 
 use super::shaders;
@@ -38,6 +39,8 @@ impl CopyKernels {
 /// One collision map.
 pub(crate) struct MapTexture {
     map: CollisionMap,
+    /// The world's shift when the host gave the map.
+    shift: DVec3,
     /// Whether the GPU has `map`.
     uploaded: bool,
     original: Option<TextureView>,
@@ -51,10 +54,22 @@ pub(crate) struct MapTexture {
 impl MapTexture {
     fn new(device: &Device) -> Self {
         let (map, copy) = (CollisionMap::zeroed(), blank_float_texture(device, [1, 1]));
-        Self { map, uploaded: true, original: None, changes: false, copy, bound: None }
+        Self {
+            map,
+            shift: DVec3::ZERO,
+            uploaded: true,
+            original: None,
+            changes: false,
+            copy,
+            bound: None,
+        }
     }
 
-    pub fn set_texture(&mut self, depths: Option<(&Texture, &Camera)>) -> Result<(), Error> {
+    pub fn set_texture(
+        &mut self,
+        depths: Option<(&Texture, &Camera)>,
+        shift: DVec3,
+    ) -> Result<(), Error> {
         let map = match depths {
             Some((texture, camera)) => CollisionMap::seen_by(camera, texture_size(texture))?,
             None => CollisionMap::zeroed(),
@@ -63,7 +78,7 @@ impl MapTexture {
         if self.original.as_ref().map(TextureView::texture) != texture {
             (self.original, self.bound) = (texture.map(depth_view).transpose()?, None);
         }
-        (self.map, self.uploaded, self.changes) = (map, false, true);
+        (self.map, self.shift, self.uploaded, self.changes) = (map, shift, false, true);
         Ok(())
     }
 
@@ -72,6 +87,7 @@ impl MapTexture {
         device: &Device,
         queue: &Queue,
         map: &HeightMap,
+        shift: DVec3,
     ) -> Result<(), Error> {
         let needed = map.size[0].max(map.size[1]).into();
         let allowed = device.limits().max_texture_dimension_2d.into();
@@ -82,6 +98,7 @@ impl MapTexture {
         self.original = Some(depth_view(&float_texture(device, queue, map.size, &map.heights))?);
         (self.map, self.uploaded, self.changes, self.bound) =
             (map.collision_map(), false, false, None);
+        self.shift = shift;
         Ok(())
     }
 
@@ -92,8 +109,11 @@ impl MapTexture {
         kernels: &CopyKernels,
         uniform: &Buffer,
         index: usize,
+        shift: DVec3,
     ) -> bool {
-        if !std::mem::replace(&mut self.uploaded, true) {
+        let offset = shift - std::mem::replace(&mut self.shift, shift);
+        if !std::mem::replace(&mut self.uploaded, true) || offset != DVec3::ZERO {
+            self.map = self.map.shifted(offset);
             gpu.write(uniform, index as u32, &[self.map]);
         }
         let is_stale = self.changes || self.bound.is_none();
@@ -140,10 +160,10 @@ impl CollisionMaps {
     }
 
     /// Copies the maps that may have changed. Returns whether a texture was replaced.
-    pub(super) fn refresh(&mut self, gpu: &mut Recorder) -> bool {
+    pub(super) fn refresh(&mut self, gpu: &mut Recorder, shift: DVec3) -> bool {
         let Some(kernels) = &self.kernels else { return false };
-        self.depths.refresh(gpu, kernels, &self.uniform, CollisionMap::DEPTHS)
-            | self.heights.refresh(gpu, kernels, &self.uniform, CollisionMap::HEIGHTS)
+        self.depths.refresh(gpu, kernels, &self.uniform, CollisionMap::DEPTHS, shift)
+            | self.heights.refresh(gpu, kernels, &self.uniform, CollisionMap::HEIGHTS, shift)
     }
 
     pub(super) fn textures(&self) -> [(&'static str, BindingResource<'_>); 2] {

@@ -5,12 +5,13 @@ use std::sync::{Arc, Mutex};
 
 use wgpu::Buffer;
 
-use super::Allocator;
 use super::tables::Tables;
+use super::{Allocator, PoolInfo};
 use crate::abi::{HostEvent, bytes};
 use crate::compile::CompiledTemplate;
 use crate::gpu::{Readback, Recorder, lock, rows_in, staging};
 use crate::instances::{Events, Instances};
+use crate::limits;
 
 enum UpdateReport {
     Events {
@@ -26,8 +27,10 @@ enum UpdateReport {
 
 #[derive(Default)]
 pub(crate) struct EventQueue {
-    /// The most events from one update. It is 0 unless the host has subscribed.
-    pub capacity: u32,
+    /// The most events from one update that the host has asked for, if it has.
+    pub subscription: Option<u32>,
+    /// The most events from this update, or 0 if it collects none.
+    capacity: u32,
     /// Whether this update has started to collect events.
     collecting: bool,
     /// Oldest first. The mutex is only here to make the engine `Sync`.
@@ -43,20 +46,29 @@ impl EventQueue {
         Self::HEADER + bytes::<HostEvent>(self.capacity)
     }
 
+    /// Decides how many events this update has room for, unless it is already collecting. It has at least `rounds` steps.
+    pub(super) fn choose_capacity(&mut self, allocator: &Allocator, rounds: u32) {
+        let notifies = |info: &PoolInfo| info.users > 0 && info.template.triggers.notifies();
+        let in_a_step = || -> u64 {
+            let populations =
+                allocator.instances.iter().flatten().flat_map(|alloc| &alloc.populations);
+            let notifying = populations.filter(|alloc| notifies(allocator.pool(alloc.pool)));
+            notifying.map(|alloc| u64::from(alloc.rows.events + alloc.rows.triggers)).sum()
+        };
+        if !self.collecting && rounds > 0 {
+            let needed =
+                || (in_a_step() * u64::from(rounds + 1)).min(limits::NOTICES.into()) as u32;
+            let is_wanted = allocator.pools.iter().flatten().any(notifies);
+            self.capacity = if is_wanted { self.subscription.unwrap_or_else(needed) } else { 0 };
+        }
+    }
+
     /// Returns whether this update's steps must collect events, and empties the buffer before the first.
-    pub(super) fn start_collecting(
-        &mut self,
-        gpu: &mut Recorder,
-        tables: &Tables,
-        allocator: &Allocator,
-    ) -> bool {
-        let active = allocator.pools.iter().flatten().filter(|info| info.is_active());
-        let mut triggers = active.flat_map(|info| &info.template.triggers.trigger_descs);
-        let wanted = self.capacity > 0 && triggers.any(|trigger| trigger.notifies != 0);
-        if wanted && !std::mem::replace(&mut self.collecting, true) {
+    pub(super) fn start_collecting(&mut self, gpu: &mut Recorder, tables: &Tables) -> bool {
+        if self.capacity > 0 && !std::mem::replace(&mut self.collecting, true) {
             gpu.write(&tables.host_events, 0, &[0, self.capacity]);
         }
-        wanted
+        self.collecting
     }
 
     /// Asks for the reports of the update that has just been recorded.

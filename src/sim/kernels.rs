@@ -39,7 +39,8 @@ shared_kernels! {
 shared_kernels! {
     /// The kernels that serve all stateful templates at once.
     StatefulKernels:
-    grid_insert, grid_sort, update_children, update_populations, count_triggers, apply_commands, collect_events
+    grid_insert, grid_sort, update_children, update_populations, count_triggers, apply_commands, collect_events,
+        correct_populations
 }
 
 /// The kernels that step one template. Those that it does not need are `None`.
@@ -47,7 +48,10 @@ pub(super) struct TemplateKernels<K> {
     pub emit: K,
     pub update: K,
     pub apply_world_fields: Option<K>,
+    pub correct_particles: Option<K>,
     pub write_neighbours: Option<K>,
+    /// The kernels that build a grid of its own, in the order of dispatch.
+    pub grid: Vec<K>,
     pub apply_triggers: Option<K>,
     pub compact_order: Option<K>,
     /// In the order of dispatch.
@@ -82,13 +86,22 @@ impl TemplateKernels<Kernel> {
         };
         let chains =
             [optional("index_by_age")?, optional("pull_chains")?, optional("align_particles")?];
-        let world_fields = || pipelines.kernel(&shaders::world_fields(), "apply_world_fields");
+        let world_fields = || pipelines.kernel(&shaders::any_template(), "apply_world_fields");
+        let correct = || pipelines.kernel(&shaders::any_template(), "correct_particles");
         let trails = || pipelines.kernel(&shaders::ribbons(template), "update_trails");
         Ok(Self {
             emit: pipelines.kernel(&shaders::emit(template), "emit")?,
             update: pipelines.kernel(&update, "update")?,
             apply_world_fields: (template.channels != 0).then(world_fields).transpose()?,
+            correct_particles: (template.corrections() != 0).then(correct).transpose()?,
             write_neighbours: optional("write_neighbours")?,
+            grid: ["grid_insert", "grid_sort"]
+                .into_iter()
+                .filter(|_| template.has_own_grid())
+                .map(|entry_point| {
+                    pipelines.kernel(&shaders::shared(SpawnFeatures::All), entry_point)
+                })
+                .collect::<Result<_, _>>()?,
             apply_triggers: optional("apply_triggers")?,
             compact_order: optional("compact_order")?,
             chains: chains.into_iter().flatten().collect(),
@@ -105,7 +118,9 @@ impl TemplateKernels<Kernel> {
         buffers: &[NamedBuffer],
         grids: &wgpu::Buffer,
     ) -> TemplateKernels<BoundKernel> {
-        let with_grids = [buffers, &[whole("grids", grids)]].concat();
+        let with_grids =
+            [buffers, &[whole("grids", grids), whole("emitter_descs", &tables.emitter_descs)]]
+                .concat();
         let bind = |kernel: &Kernel| {
             kernel.bind_with(device, &with_grids, &tables.collision_maps.textures())
         };
@@ -115,9 +130,11 @@ impl TemplateKernels<Kernel> {
             emit: bind(&self.emit),
             update: bind(&self.update),
             apply_world_fields: self.apply_world_fields.as_ref().map(bind_world),
+            correct_particles: self.correct_particles.as_ref().map(bind),
             write_neighbours: self.write_neighbours.as_ref().map(bind),
             apply_triggers: self.apply_triggers.as_ref().map(bind),
             compact_order: self.compact_order.as_ref().map(bind),
+            grid: self.grid.iter().map(bind).collect(),
             chains: self.chains.iter().map(bind).collect(),
             update_trails: self.update_trails.as_ref().map(bind),
             measure_carriers: self.measure_carriers.as_ref().map(bind),

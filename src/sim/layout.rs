@@ -42,10 +42,15 @@ pub(super) fn lay_out(
             0 => NONE,
             _ => std::mem::replace(next, *next + per_page * info.pages.capacity()),
         };
+        let has_own_grid = info.template.has_own_grid();
         let row = abi::PoolRow {
             first_page: take(&mut next_page, 1),
             first_mark: take(&mut next_mark, info.mark_rows()),
-            first_neighbour: take(&mut next_neighbour, info.neighbour_slots()),
+            first_neighbour: if has_own_grid {
+                0
+            } else {
+                take(&mut next_neighbour, info.neighbour_slots())
+            },
             first_constant: append(&mut constants, &info.template.constants),
             first_emitter: append(&mut emitters, &info.template.emitter_descs),
             first_trigger: append(&mut triggers, &info.template.triggers.trigger_descs),
@@ -62,7 +67,11 @@ pub(super) fn lay_out(
         (info.row, rows[index]) = (row, row);
         pool.resize(gpu, info, index as u32, allocator.has_world_fields);
         for segment in pool.segments.iter().skip(1) {
-            rows.push(abi::PoolRow { segment_start: segment.pages.start, ..row });
+            let segment_start = segment.pages.start;
+            // A grid of its own starts with the segment's first slot.
+            let first_neighbour =
+                row.first_neighbour.wrapping_sub(segment_start * PAGE * u32::from(has_own_grid));
+            rows.push(abi::PoolRow { segment_start, first_neighbour, ..row });
         }
     }
     for (table, contents) in [

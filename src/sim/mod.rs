@@ -4,6 +4,7 @@ mod allocator;
 mod arena;
 mod budget;
 mod collision_maps;
+mod convert;
 mod events;
 mod inspect;
 mod kernels;
@@ -20,6 +21,7 @@ mod step;
 mod tables;
 
 pub(crate) use allocator::Allocator;
+pub(crate) use convert::conversion_kernels;
 pub(crate) use inspect::{read_counts, read_particles};
 #[cfg(test)]
 pub(crate) use kernels::update_entry_points;

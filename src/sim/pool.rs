@@ -7,6 +7,7 @@ use wgpu::{Buffer, Device};
 use super::PoolInfo;
 use super::kernels::TemplateKernels;
 use super::tables::Tables;
+use crate::abi::{NeighbourSlot, PAGE, bytes};
 use crate::compile::CompiledTemplate;
 use crate::error::Error;
 use crate::gpu::{
@@ -27,9 +28,11 @@ pub(crate) struct PoolSegment {
     pub row: u32,
     pub pages: Range<u32>,
     /// The particles' stored attributes.
-    columns: GrowableBuffer,
+    pub(super) columns: GrowableBuffer,
     /// The motion that world fields have given each particle.
-    world_motion: GrowableBuffer,
+    pub(super) world_motion: GrowableBuffer,
+    /// The neighbour slots, if the template has a grid of its own.
+    pub(super) grid: Option<GrowableBuffer>,
     pub(super) bound: Option<TemplateKernels<BoundKernel>>,
 }
 
@@ -69,6 +72,7 @@ impl Pool {
             pages: 0..0,
             columns: buffer("columns"),
             world_motion: buffer("world motion"),
+            grid: info.template.has_own_grid().then(|| buffer("grid")),
             bound: None,
         });
     }
@@ -87,6 +91,9 @@ impl Pool {
             segment.row = if nth == 0 { index } else { row.second_row + nth - 1 };
             segment.pages = nth * length..row.page_count.min((nth + 1) * length);
             let pages = segment.pages.len() as u64;
+            if let Some(grid) = &mut segment.grid {
+                grid.set_size(gpu.device, bytes::<NeighbourSlot>(pages * u64::from(PAGE)));
+            }
             for (buffer, page) in
                 segment.buffers_mut().into_iter().zip(info.page_layouts(has_world_fields))
             {
@@ -102,6 +109,10 @@ impl Pool {
         segment: &'a PoolSegment,
     ) -> Vec<NamedBuffer<'a>> {
         let mut buffers = tables.shared();
+        if let Some(grid) = &segment.grid {
+            buffers.retain(|(name, _)| *name != "neighbour_slots");
+            buffers.push(whole("neighbour_slots", grid));
+        }
         buffers.extend([
             tables.pool_uniform(segment.row),
             whole("columns", &segment.columns),
@@ -119,8 +130,11 @@ impl Pool {
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        let particles =
-            self.segments.iter().flat_map(PoolSegment::buffers).map(|buffer| buffer.size());
+        let particles = self
+            .segments
+            .iter()
+            .flat_map(|segment| segment.buffers().into_iter().chain(&segment.grid))
+            .map(|buffer| buffer.size());
         particles.sum::<u64>() + self.grids.size()
     }
 }

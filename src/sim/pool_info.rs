@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec4;
 
 use super::arena::Arena;
-use super::rows::PerTable;
+
 use crate::abi::{self, NONE, PAGE, bytes};
 use crate::compile::{CompiledRenderer, CompiledTemplate};
 use crate::effect::{Sharing, Sorting};
@@ -20,6 +20,17 @@ pub(crate) struct PoolInfo {
     pub(super) segment_pages: u32,
     /// The pool's row as last uploaded.
     pub row: abi::PoolRow,
+    pub work: PoolWork,
+}
+
+/// The most that any of a pool's instances needs in the latest update.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct PoolWork {
+    pub steps: u32,
+    /// The bits of [`abi::Correction::kinds`].
+    pub corrections: u32,
+    pub has_travelled: bool,
+    pub is_mirrored: bool,
 }
 
 /// How one buffer stores pages.
@@ -36,26 +47,22 @@ impl PoolInfo {
     pub(super) fn new(template: Arc<CompiledTemplate>, max_binding: u64) -> Self {
         // A view's buffer of lights starts with a row that counts them.
         let header = bytes::<Vec4>(template.renderers.iter().any(CompiledRenderer::is_light));
-        let (pages, users, segment_pages, row) = Default::default();
-        let info = Self { template, pages, users, segment_pages, row };
-        Self { segment_pages: ((max_binding - header) / info.largest_page_bytes()) as u32, ..info }
+        let segment_pages =
+            ((max_binding - header) / bytes::<Vec4>(PAGE * template.largest_row())) as u32;
+        let pages = Arena::new((!template.can_span_segments()).then_some(segment_pages));
+        Self {
+            template,
+            pages,
+            users: 0,
+            segment_pages,
+            row: Default::default(),
+            work: PoolWork::default(),
+        }
     }
 
     /// Whether any instance uses the pool, and the last update gave it a place in the shared tables.
     pub fn is_active(&self) -> bool {
         self.users > 0 && self.row.page_count > 0
-    }
-
-    pub(super) fn rows_per_population(&self) -> PerTable<u32> {
-        let CompiledTemplate { emitter_descs, capacity, triggers, .. } = &*self.template;
-        PerTable {
-            populations: 1,
-            spawners: emitter_descs.len() as u32
-                + self.template.event_spawners()
-                + capacity.carriers,
-            trigger_counters: triggers.trigger_descs.len() as u32,
-            events: triggers.events,
-        }
     }
 
     /// Extra rows of the page table for each page, in which each trigger marks the particles that fire it.
@@ -64,9 +71,13 @@ impl PoolInfo {
         if triggers.tests_particles() { triggers.trigger_descs.len() as u32 } else { 0 }
     }
 
-    /// Neighbour slots for each page.
+    /// Rows of the shared neighbour table for each page.
     pub(super) fn neighbour_slots(&self) -> u32 {
-        if self.template.neighbours.neighbour_slots() { PAGE } else { 0 }
+        if self.template.neighbours.neighbour_slots() && !self.template.has_own_grid() {
+            PAGE
+        } else {
+            0
+        }
     }
 
     /// The layout of each of [`PoolSegment::buffers`](super::PoolSegment::buffers).
@@ -79,10 +90,9 @@ impl PoolInfo {
         [attributes, PageLayout { bytes, columns: 1 }]
     }
 
-    /// Bytes that a page takes in the largest buffer, which holds either the columns or a view's records.
+    /// Bytes that a page takes in the largest buffer.
     pub(super) fn largest_page_bytes(&self) -> u64 {
-        let records = self.template.renderers.iter().map(CompiledRenderer::record_length);
-        bytes::<Vec4>(PAGE * records.fold(self.template.layout.columns(), u32::max))
+        bytes::<Vec4>(PAGE * self.template.largest_row())
     }
 
     /// Bytes that a page takes in all the buffers of the engine and of one view.
@@ -94,7 +104,9 @@ impl PoolInfo {
         });
         let lists = bytes::<[u32; 2]>(1u32) + bytes::<u32>(PAGE);
         let tables = bytes::<abi::Page>(1 + self.mark_rows())
-            + bytes::<abi::NeighbourSlot>(self.neighbour_slots());
+            + bytes::<abi::NeighbourSlot>(
+                PAGE * u32::from(self.template.neighbours.neighbour_slots()),
+            );
         particles + bytes::<Vec4>(PAGE * view_rows.sum::<u32>()) + lists + tables
     }
 
@@ -118,6 +130,10 @@ impl PoolInfo {
             config: template.config,
             segment_pages: self.segment_pages,
             first_point: template.grids.len() as u32 * 4,
+            followers: template.followers(),
+            point_columns: template.layout.point_columns(),
+            first_node: template.layout.ribbon_column() + 1,
+            nodes: template.trail().map_or(0, |trail| trail.nodes + 1),
             ..abi::PoolRow::default()
         }
     }

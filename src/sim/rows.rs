@@ -1,8 +1,10 @@
 //! The four shared tables in which each instance is allocated rows.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 
-use crate::abi;
+use crate::compile::CompiledTemplate;
+use crate::instances::Room;
+use crate::{abi, limits};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum RowTable {
@@ -36,13 +38,13 @@ impl RowTable {
             Self::Populations => "templates of instances",
             Self::Spawners => "emitters",
             Self::TriggerCounters => "triggers",
-            Self::Events => "events, which triggers' `capacity` sets,",
+            Self::Events => "events",
         }
     }
 }
 
 /// A value for each [`RowTable`].
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct PerTable<T> {
     pub populations: T,
     pub spawners: T,
@@ -71,5 +73,52 @@ impl<T> IndexMut<RowTable> for PerTable<T> {
             RowTable::TriggerCounters => &mut self.trigger_counters,
             RowTable::Events => &mut self.events,
         }
+    }
+}
+
+/// Where a population's rows are.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Placement {
+    pub first_row: PerTable<u32>,
+    /// The numbers of its spawner rows: for emitters, for triggers' spawns, and for carriers.
+    pub spawners: [u32; 3],
+    pub triggers: u32,
+    pub events: u32,
+}
+
+impl Placement {
+    /// The rows that a population of `template` needs, with no place yet. None of `old`'s room is lost, and room that
+    /// must grow does so by at least half, since it is likely to grow again.
+    pub fn new(template: &CompiledTemplate, room: Room, old: &Self) -> Self {
+        let grown =
+            |needed: u32, old: u32| if needed > old { needed.max(old + old / 2) } else { old };
+        let emitters = template.emitter_descs.len() as u32;
+        Self {
+            first_row: old.first_row,
+            spawners: [emitters, template.event_spawners(), grown(room.carriers, old.spawners[2])],
+            triggers: template.triggers.trigger_descs.len() as u32,
+            events: grown(room.events, old.events).min(limits::EVENTS),
+        }
+    }
+
+    pub fn counts(&self) -> PerTable<u32> {
+        let spawners = self.spawners.iter().sum();
+        PerTable { populations: 1, spawners, trigger_counters: self.triggers, events: self.events }
+    }
+
+    /// Each run of rows that moves as one, with its table.
+    pub fn runs(&self) -> [(RowTable, Range<u32>); 6] {
+        let run = |table, skipped, count| {
+            (table, self.first_row[table] + skipped..self.first_row[table] + skipped + count)
+        };
+        let [emitters, event_spawners, carriers] = self.spawners;
+        [
+            run(RowTable::Populations, 0, 1),
+            run(RowTable::Spawners, 0, emitters),
+            run(RowTable::Spawners, emitters, event_spawners),
+            run(RowTable::Spawners, emitters + event_spawners, carriers),
+            run(RowTable::TriggerCounters, 0, self.triggers),
+            run(RowTable::Events, 0, self.events),
+        ]
     }
 }

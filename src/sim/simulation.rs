@@ -2,11 +2,13 @@
 
 use super::Allocator;
 use super::collision_maps::CopyKernels;
+use super::convert::PendingConversion;
 use super::events::EventQueue;
 use super::kernels::{CountingKernels, StatefulKernels};
 use super::layout::lay_out;
 use super::points::SuppliedPoints;
 use super::pool::Pool;
+use super::pool_info::PoolWork;
 use super::relocate::relocate;
 use super::step::StepRecorder;
 use super::tables::Tables;
@@ -21,6 +23,7 @@ pub(crate) struct Simulation {
     pub(super) pools: Vec<Option<Pool>>,
     pub events: EventQueue,
     pub points: SuppliedPoints,
+    conversions: Vec<PendingConversion>,
     /// Changes whenever a buffer is replaced, so that views know to bind again.
     pub version: u64,
     /// These have the highest features that any effect has needed so far.
@@ -75,25 +78,37 @@ impl Simulation {
             pools: Vec::new(),
             events: EventQueue::default(),
             points: SuppliedPoints::default(),
+            conversions: Vec::new(),
             version: 0,
             stateful_kernels: None,
             stateful: None,
         })
     }
 
-    /// Puts an effect's pools at the indices that the allocator gave them. With `keeps_particles`, they
-    /// take over the buffers of the pools that they replace.
+    /// Puts an effect's pools at the indices that the allocator gave them. If there is an entry of
+    /// `conversions` for each, they take over the particles of the pools that they replace.
     pub fn install(
         &mut self,
+        device: &wgpu::Device,
         allocator: &Allocator,
         id: EffectId,
         built: BuiltPools,
-        keeps_particles: bool,
+        conversions: Vec<Option<Kernel>>,
     ) {
         self.drop_removed_pools(allocator);
+        let mut conversions = conversions.into_iter();
         for (&index, mut pool) in allocator.effect_pools[&id].iter().zip(built.pools) {
-            if let Some(old) = self.pools[index].take().filter(|_| keeps_particles) {
-                pool.segments = old.segments;
+            match self.pools[index].take().zip(conversions.next()) {
+                Some((old, None)) => pool.segments = old.segments,
+                Some((old, Some(kernel))) => self.conversions.extend(PendingConversion::new(
+                    device,
+                    &self.tables,
+                    &kernel,
+                    allocator.pool(index),
+                    old,
+                    &mut pool,
+                )),
+                None => {}
             }
             self.pools[index] = Some(pool);
         }
@@ -103,6 +118,11 @@ impl Simulation {
         self.stateful_kernels = self.stateful_kernels.take().or(built.stateful_kernels);
         let maps = &mut self.tables.collision_maps;
         maps.kernels = maps.kernels.take().or(built.copy_kernels);
+    }
+
+    /// Records the conversions that replacing effects has left. This must come before any other use of the pools.
+    pub fn convert(&mut self, gpu: &mut Recorder) {
+        self.conversions.drain(..).for_each(|conversion| conversion.record(gpu, &self.tables));
     }
 
     /// Frees the pools that the allocator no longer has.
@@ -118,7 +138,7 @@ impl Simulation {
         self.pools[index].as_ref().expect("every pool that the allocator has is installed")
     }
 
-    /// Records the host's `bursts`, and then `rounds` rounds of steps.
+    /// Records the instances' corrections and the host's `bursts`, and then `rounds` rounds of steps.
     pub fn step(
         &mut self,
         gpu: &mut Recorder,
@@ -127,12 +147,16 @@ impl Simulation {
         bursts: &[BurstRequest],
         rounds: u32,
     ) {
+        note_work(allocator, instances);
+        self.events.choose_capacity(allocator, rounds);
         let counts_are_stale = self.synchronise(gpu, instances, allocator, bursts.len() as u32);
-        let collects = rounds > 0 && self.events.start_collecting(gpu, &self.tables, allocator);
+        let collects = rounds > 0 && self.events.start_collecting(gpu, &self.tables);
         let steps = StepRecorder { simulation: self, allocator };
         if counts_are_stale {
             steps.recount(gpu);
         }
+        steps.corrections(gpu);
+        steps.travel(gpu);
         if !bursts.is_empty() {
             steps.bursts(gpu, bursts);
         }
@@ -156,7 +180,7 @@ impl Simulation {
         // The points come before the instances' data, since they set fields of it.
         let replaced = needs_layout
             | self.points.upload(gpu, instances, allocator, &mut self.pools)
-            | tables.collision_maps.refresh(gpu)
+            | tables.collision_maps.refresh(gpu, instances.world.shift)
             | tables.resize_rows(gpu, allocator, bursts)
             | tables.upload(gpu, instances)
             | tables.host_events.grow(device, self.events.buffer_bytes());
@@ -181,5 +205,29 @@ impl Simulation {
     pub fn bytes(&self) -> u64 {
         let tables = self.tables.all().into_iter().map(|(_, binding)| binding.buffer.size());
         tables.chain(self.pools.iter().flatten().map(Pool::bytes)).sum()
+    }
+}
+
+/// Notes in each pool what its instances need in this update.
+fn note_work(allocator: &mut Allocator, instances: &Instances) {
+    // Each instance is counted in the pool of its first population, which then stands for all its effect's pools.
+    let mut work = vec![PoolWork::default(); allocator.pools.len()];
+    for (alloc, data) in allocator.instances.iter().zip(&instances.data) {
+        let Some(first) = alloc.as_ref().and_then(|alloc| alloc.populations.first()) else {
+            continue;
+        };
+        let work = &mut work[first.pool];
+        work.steps = work.steps.max(data.frame.due);
+        work.corrections |= data.correction.kinds;
+        work.has_travelled |= data.correction.travelled > 0.0;
+        work.is_mirrored |= data.frame.scale.element_product() < 0.0;
+    }
+    for (id, effect) in instances.effects() {
+        let pools = &allocator.effect_pools[&id];
+        for &pool in pools {
+            allocator.pools[pool]
+                .iter_mut()
+                .for_each(|info| info.work = work[pools[effect.populations[0]]]);
+        }
     }
 }

@@ -5,6 +5,7 @@ use wgpu::Buffer;
 use super::points::SuppliedPoints;
 use super::{Allocator, Simulation};
 use crate::gpu::{GrowableBuffer, Recorder, SubmitWatch};
+use crate::instances::Instances;
 
 pub(crate) struct GpuSnapshot {
     allocator: Allocator,
@@ -32,6 +33,13 @@ impl GpuSnapshot {
             tables: simulation.tables.persistent().map(|table| copy(table)),
             watch,
         }
+    }
+
+    /// Whether the effects that were playing in `instances` still have the same pools.
+    pub fn fits(&self, instances: &Instances, allocator: &Allocator) -> bool {
+        instances
+            .iter()
+            .all(|(state, _)| allocator.has_same_pools(&self.allocator, state.effect_id))
     }
 
     /// Copies the snapshot back. The next update lays the tables out again.

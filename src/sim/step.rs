@@ -10,13 +10,15 @@
 //! each of its segments, however many instances it has. The others run once for all effects. While the
 //! host has world fields, they are applied before each update.
 //!
-//! The host's bursts have a round of their own first: count births → build lists → emit → scan → trails.
+//! Before the steps come the corrections for moved instances. Then their `Distance` births, and the host's bursts, each
+//! have a *stepless* round: count births → build lists → emit → scan → trails.
 
 use bytemuck::Zeroable;
 
 use super::kernels::{StatefulKernels, TemplateKernels};
+use super::pool::PoolSegment;
 use super::{Allocator, Simulation};
-use crate::abi::{BLOCK, NeighbourSlot, Round, SpawnerRow, arguments_of, bytes};
+use crate::abi::{BLOCK, Correction, NeighbourSlot, PAGE, Round, SpawnerRow, arguments_of, bytes};
 use crate::compile::CompiledTemplate;
 use crate::gpu::{BoundKernel, KernelPass, Recorder};
 use crate::instances::{BurstRequest, Instances};
@@ -28,6 +30,37 @@ pub(super) struct StepRecorder<'a> {
 }
 
 impl StepRecorder<'_> {
+    /// Moves the particles of instances that the host has moved.
+    pub fn corrections(&self, gpu: &mut Recorder) {
+        let Simulation { tables, stateful, .. } = self.simulation;
+        let moved = self.active_pools(|pool, template| {
+            self.allocator.pool(pool).work.corrections & template.corrections() != 0
+        });
+        let shifted = self.active_pools(|pool, template| {
+            self.allocator.pool(pool).work.corrections & Correction::MOVES_ALL != 0
+                && template.is_stateful()
+        });
+        if moved.segments.is_empty() && shifted.segments.is_empty() {
+            return;
+        }
+        gpu.write(&tables.round, 0, &[tables.sizes]);
+        let pass = &mut gpu.pass("motes corrections");
+        moved.per_page(pass, |_, kernels| kernels.correct_particles.as_slice());
+        if let Some(kernels) = stateful.as_ref().filter(|_| !shifted.segments.is_empty()) {
+            pass.threads(&kernels.correct_populations, tables.sizes.populations);
+        }
+    }
+
+    /// Lets `Distance` emitters emit along the stretch that their instances moved during steps already taken.
+    pub fn travel(&self, gpu: &mut Recorder) {
+        let pools = self.active_pools(|pool, template| {
+            self.allocator.pool(pool).work.has_travelled && template.capacity.travels()
+        });
+        if !pools.segments.is_empty() {
+            pools.stepless_round(gpu, self.simulation.tables.sizes);
+        }
+    }
+
     /// Rebuilds the counts and lists, with a round in which no instance has a step due.
     pub fn recount(&self, gpu: &mut Recorder) {
         let tables = &self.simulation.tables;
@@ -48,7 +81,7 @@ impl StepRecorder<'_> {
             has_bursts[population.pool] = true;
             SpawnerRow {
                 emitter: request.emitter,
-                population: population.first_row.populations,
+                population: population.rows.first_row.populations,
                 births: request.count,
                 per_event: request.count,
                 first_event: event,
@@ -61,17 +94,8 @@ impl StepRecorder<'_> {
         let events: Vec<_> = bursts.iter().map(|request| request.event).collect();
         gpu.write(&tables.rows.spawners, first_burst, &spawners);
         gpu.write(&tables.rows.events, first_event, &events);
-        gpu.write(
-            &tables.round,
-            0,
-            &[Round { first_burst, bursts: bursts.len() as u32, ..tables.sizes }],
-        );
-
-        let (pools, pass) =
-            (self.active_pools(|pool, _| has_bursts[pool]), &mut gpu.pass("motes bursts"));
-        pools.emit(pass);
-        pools.scan(pass);
-        pools.per_page(pass, |_, kernels| kernels.update_trails.as_slice());
+        let round = Round { first_burst, bursts: bursts.len() as u32, ..tables.sizes };
+        self.active_pools(|pool, _| has_bursts[pool]).stepless_round(gpu, round);
     }
 
     /// With `collects`, each round also gathers its events for the host.
@@ -80,21 +104,28 @@ impl StepRecorder<'_> {
         let due = || instances.data.iter().map(|data| &data.frame).filter(|frame| frame.due > 0);
         let world_fields = due().any(|frame| frame.world_fields != 0);
         let substeps = due().map(|frame| frame.substeps).max().unwrap_or(0);
-        let all = self.active_pools(|_, _| true);
-        let substepped = self.active_pools(|_, template| template.config.timing.paced != 0);
         for index in 0..rounds {
+            let is_due = |pool: usize| index < self.allocator.pool(pool).work.steps;
+            let all = self.active_pools(|pool, _| is_due(pool));
+            let substepped = self
+                .active_pools(|pool, template| is_due(pool) && template.config.timing.paced != 0);
             let world = instances.world.forces(index);
             gpu.write(&tables.world_fields, 0, &world.fields);
             gpu.write(&tables.colliders, 0, &world.colliders);
             let (fields, colliders) = (world.fields.len() as u32, world.colliders.len() as u32);
-            for substep in 0..=substeps {
+            for substep in 0..=if substepped.segments.is_empty() { 0 } else { substeps } {
                 let pools = if substep == 0 { &all } else { &substepped };
                 gpu.write(
                     &tables.round,
                     0,
                     &[Round { index, extra: substep, fields, colliders, ..tables.sizes }],
                 );
-                if pools.any(|template| template.neighbours.neighbour_slots()) {
+                for grid in pools.segments.iter().flat_map(|(_, segment, _)| &segment.grid) {
+                    gpu.encoder.clear_buffer(grid, 0, None);
+                }
+                if pools.any(|template| {
+                    template.neighbours.neighbour_slots() && !template.has_own_grid()
+                }) {
                     let size = bytes::<NeighbourSlot>(tables.sizes.neighbour_slots);
                     gpu.encoder.clear_buffer(&tables.neighbour_slots, 0, Some(size));
                 }
@@ -114,7 +145,7 @@ impl StepRecorder<'_> {
             };
             for segment in &self.simulation.pool(index).segments {
                 segments.extend(
-                    segment.bound.as_ref().map(|kernels| (&*info.template, segment.row, kernels)),
+                    segment.bound.as_ref().map(|kernels| (&*info.template, segment, kernels)),
                 );
             }
         }
@@ -125,11 +156,19 @@ impl StepRecorder<'_> {
 /// The pools that take part in one round.
 struct ActivePools<'a> {
     simulation: &'a Simulation,
-    /// The template, row and kernels of each of their segments.
-    segments: Vec<(&'a CompiledTemplate, u32, &'a TemplateKernels<BoundKernel>)>,
+    /// Each of their segments, with its template and kernels.
+    segments: Vec<(&'a CompiledTemplate, &'a PoolSegment, &'a TemplateKernels<BoundKernel>)>,
 }
 
 impl ActivePools<'_> {
+    fn stepless_round(&self, gpu: &mut Recorder, round: Round) {
+        gpu.write(&self.simulation.tables.round, 0, &[Round { stepless: 1, ..round }]);
+        let pass = &mut gpu.pass("motes stepless round");
+        self.emit(pass);
+        self.scan(pass);
+        self.per_page(pass, |_, kernels| kernels.update_trails.as_slice());
+    }
+
     /// The scan's counts must be up to date before a round, and are so again after it.
     fn round(&self, pass: &mut KernelPass, world_fields: bool, collects: bool) {
         let Simulation { stateful, tables, .. } = self.simulation;
@@ -167,7 +206,15 @@ impl ActivePools<'_> {
     fn update_state(&self, pass: &mut KernelPass, kernels: &StatefulKernels<BoundKernel>) {
         let sizes = &self.simulation.tables.sizes;
         self.per_page(pass, |_, kernels| kernels.write_neighbours.as_slice());
-        if self.any(|template| template.neighbours.grid || template.neighbours.centre) {
+        for (_, segment, kernels) in &self.segments {
+            kernels
+                .grid
+                .iter()
+                .for_each(|kernel| pass.threads(kernel, segment.pages.len() as u32 * PAGE));
+        }
+        if self.any(|template| {
+            (template.neighbours.grid && !template.has_own_grid()) || template.neighbours.centre
+        }) {
             pass.threads(&kernels.grid_insert, sizes.neighbour_slots);
             pass.threads(&kernels.grid_sort, sizes.neighbour_slots);
         }
@@ -190,8 +237,8 @@ impl ActivePools<'_> {
         pass.threads(&counting.count_spawns, tables.sizes.populations);
         pass.threads(&counting.build_lists, tables.sizes.scanned);
         pass.threads(&counting.size_dispatches, tables.sizes.pools);
-        for (_, row, kernels) in &self.segments {
-            pass.indirect(&kernels.emit, &tables.arguments, arguments_of!(*row, per_birth));
+        for (_, segment, kernels) in &self.segments {
+            pass.indirect(&kernels.emit, &tables.arguments, arguments_of!(segment.row, per_birth));
         }
     }
 
@@ -219,12 +266,12 @@ impl ActivePools<'_> {
         pass: &mut KernelPass,
         choose: impl Fn(&CompiledTemplate, &'a TemplateKernels<BoundKernel>) -> &'a [BoundKernel],
     ) {
-        for (template, row, kernels) in &self.segments {
+        for (template, segment, kernels) in &self.segments {
             for kernel in choose(template, kernels) {
                 pass.indirect(
                     kernel,
                     &self.simulation.tables.arguments,
-                    arguments_of!(*row, per_page),
+                    arguments_of!(segment.row, per_page),
                 );
             }
         }

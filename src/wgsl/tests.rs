@@ -32,8 +32,8 @@ impl Sources {
         }
         let shared = sim::shared(SpawnFeatures::All);
         self.add(&shared, "grid_insert grid_sort update_children update_populations");
-        self.add(&shared, "count_triggers apply_commands collect_events");
-        self.add(&sim::world_fields(), "apply_world_fields");
+        self.add(&shared, "count_triggers apply_commands collect_events correct_populations");
+        self.add(&sim::any_template(), "apply_world_fields correct_particles");
         self.add(&sim::copy_collision_map(false), "copy_collision_map");
         self.add(&sim::copy_collision_map(true), "copy_collision_map");
         self.add(&ShaderVariant::default(), "count_digits scan_digits scatter regroup");
@@ -44,6 +44,7 @@ impl Sources {
     fn add_template(&mut self, template: &CompiledTemplate) {
         self.add(&sim::emit(template), "emit");
         self.add(&sim::deriving(template), "inspect");
+        self.add(&sim::conversion(template, template), "convert_particles");
         let update = sim::update(template);
         for entry_point in crate::sim::update_entry_points(template) {
             self.add(&update, entry_point);
@@ -335,7 +336,7 @@ fn adding_keys_changes_no_shader() {
         let (numbers, colours) =
             (keys(|time| format!("{}", 1.0 + time * time)), keys(|time| format!("(1, {time}, 0)")));
         shaders_of(&format!(
-            "(version: 1,
+            "(version: 2,
               templates: [(affectors: [
                   Colour(clock: Life, linear: [{colours}]),
                   Size(clock: Life, linear: [{numbers}]),

@@ -13,7 +13,7 @@ fn affect(p: ptr<function, Particle>, step: Step) {
     (*p).velocity += rotate(Frame((*p).position - step.origin)) * step.numbers[0] * step.dt;
     (*p).colour.g = step.life;
 }";
-const WITH_SPRING: &str = r#"(version: 1, templates: [(life: 2, affectors: [Custom(code: "code/spring.wgsl", numbers: [(parameter: "k", default: 1, max: 99)])])], emitters: [(emission: Burst(1))])"#;
+const WITH_SPRING: &str = r#"(version: 2, templates: [(life: 2, affectors: [Custom(code: "code/spring.wgsl", numbers: [(parameter: "k", default: 1, max: 99)])])], emitters: [(emission: Burst(1))])"#;
 
 fn spring(p: &mut CustomParticle, step: &CustomStep) {
     p.velocity += (step.origin - p.position) * step.numbers[0] * step.dt;
@@ -87,7 +87,7 @@ fn a_fault_in_custom_code_is_an_error_at_its_own_line() {
 
 #[test]
 fn a_custom_fragment_function_colours_the_pixels() {
-    let effect = br#"(version: 1, colour_space: Encoded, emitters: [(emission: Burst(1), size: 16, speed: 0, colour: (0.5, 1, 1))],
+    let effect = br#"(version: 2, colour_space: Encoded, emitters: [(emission: Burst(1), size: 16, speed: 0, colour: (0.5, 1, 1))],
         templates: [(renderers: [Billboard(material: (texture: "two.png", shader: (code: "s.wgsl", numbers: [0, 0.25])))])])"#;
     let code = b"\xef\xbb\xbffn shade(in: Fragment) -> vec4f {\r\n return vec4f(in.tint.r * texel(vec2f(1.0 - in.uv.x, 0.5)).r, in.position.y / 8.0, in.numbers[1], 1.0);\r\n}";
     let picture = Offscreen::new().render(&load_clean(&[

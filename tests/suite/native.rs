@@ -8,6 +8,8 @@ use proptest::prelude::*;
 use crate::support::*;
 
 const V1: &str = include_str!("../formats/v1.ron");
+/// The same effect, with the choices that version 1 implied written out.
+const V2: &str = include_str!("../formats/v2.ron");
 
 /// A library of one file, with the custom code that the fixture names.
 fn with_code<'a>(name: &'a str, bytes: &'a [u8]) -> [(&'a str, &'a [u8]); 3] {
@@ -42,7 +44,22 @@ fn format_version_1_opens_whole() {
     assert_eq!(effect.timeline, Some(Timeline::new(2.5, true)));
     assert_eq!(effect.templates[0].life, Value::between(1.0, 2.0));
     // No field of the fixture has its default, so writing it again must give every one back.
-    assert_eq!(bare(&effect.to_ron().unwrap()), bare(V1));
+    assert_eq!(bare(&effect.to_ron().unwrap()), bare(V2));
+}
+
+#[test]
+fn a_version_1_file_gets_the_choices_that_it_implied() {
+    let effect = |version, space, keys, capacity, anchor| {
+        load(&format!(
+            r#"(templates: [({space} name: "a", affectors: [Size(clock: Life, spline: {keys})]), ({space} name: "b")],
+            emitters: [(template: "a", carries: Template(name: "b", {capacity}), fields: ["f"]), (template: "b")],
+            fields: [(name: "f", force: Drag(rate: 1), {anchor})], version: {version})"#
+        ))
+    };
+    let written_out =
+        effect(2, "space: WorldAxes,", "[(0, 0), (1, 1), (2, 0)]", "capacity: 10", "anchor: World");
+    assert_eq!(effect(1, "", "[(1, 0), (3, 0), (1.1, 1)]", "", ""), written_out);
+    assert_eq!(load(V2), load(V1));
 }
 
 #[test]

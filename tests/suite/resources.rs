@@ -191,7 +191,7 @@ fn an_editor_learns_which_files_matter_and_loads_text_that_is_not_saved() {
     let unsaved = root.path().join("new.ron");
     let text = effect.to_ron().unwrap().replace("t.png", "spare.png");
     assert_eq!(texture(&library.load_ron(&unsaved, &text).unwrap().effect).rgba(), [1; 4]);
-    let error = library.load_ron(&unsaved, "(version: 1,\n  emitters: 3)").unwrap_err();
+    let error = library.load_ron(&unsaved, "(version: 2,\n  emitters: 3)").unwrap_err();
     assert!(error.to_string().contains("new.ron:2:"), "{error}");
     assert!(!unsaved.exists());
 }

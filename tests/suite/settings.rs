@@ -53,7 +53,7 @@ fn a_faulty_parameter_is_an_error_at_its_line() {
         ),
     ] {
         let text = format!(
-            r#"(version: 1, emitters: [(life: (parameter: "life", default: 1, max: 2)),|(speed: {value})])"#
+            r#"(version: 2, emitters: [(life: (parameter: "life", default: 1, max: 2)),|(speed: {value})])"#
         );
         let message = library(&[("a.ron", &lines(&text))]).load(None).unwrap_err().to_string();
         assert!(message.contains("a.ron:2:") && message.contains(words), "{message}");

@@ -140,7 +140,7 @@ fn chance_thins_events_and_a_lap_arms_a_trigger_again() {
 fn an_emitter_that_spawns_itself_is_bounded_or_refused() {
     let chain = |capacity: &str| {
         format!(
-            r#"(version: 1, templates: [({capacity} life: 0.05, triggers: [(actions: [Spawn(emitter: "a", count: 3)])])],|emitters: [(name: "a", emission: Burst(1))])"#
+            r#"(version: 2, templates: [({capacity} life: 0.05, triggers: [(actions: [Spawn(emitter: "a", count: 3)])])],|emitters: [(name: "a", emission: Burst(1))])"#
         )
     };
     on_both(&load_clean(&[("a.ron", &lines(&chain("capacity: 100,")))]), H, |run| {
@@ -155,7 +155,7 @@ fn an_emitter_that_spawns_itself_is_bounded_or_refused() {
 
 #[test]
 fn a_wrong_name_in_an_action_is_an_error_at_its_line() {
-    let text = r#"(version: 1, emitters: [(name: "spark")], templates: [(triggers: [(actions: [Notify,|Spawn(emitter: "spork")])])])"#;
+    let text = r#"(version: 2, emitters: [(name: "spark")], templates: [(triggers: [(actions: [Notify,|Spawn(emitter: "spork")])])])"#;
     let Err(LoadError::Invalid(errors)) = library(&[("a.ron", &lines(text))]).load(None) else {
         panic!()
     };
@@ -219,7 +219,7 @@ fn derived_capacities_hold_all_that_triggers_and_carriers_make() {
 
 #[test]
 fn a_name_that_can_have_no_effect_gets_a_warning() {
-    let text = r#"(version: 1, templates: [(name: "a", triggers: [(except: ["sparks"], actions: [Spawn(emitter: "inner")])]), (name: "b")],
+    let text = r#"(version: 2, templates: [(name: "a", triggers: [(except: ["sparks"], actions: [Spawn(emitter: "inner")])]), (name: "b")],
                    emitters: [(name: "spark", template: "a", carries: Template(name: "b")), (name: "inner", template: "b")])"#;
     let found = library(&[("a.ron", text.as_bytes())]).load(None).unwrap().diagnostics;
     assert!(

@@ -3,12 +3,14 @@
 
 import package::abi::{Particle, FROZEN};
 import package::abi::current::current_frame;
-import package::math::exact::{mad3, magnitude, no_fma3, ratio};
+import package::math::exact::{mad3, magnitude, no_fma, no_fma3, ratio};
 import package::math::vector::normalise;
+import package::ops::origin::{effect_scale, inverse_effect_scale};
 import package::ops::particle::has;
 
 // `lengths` holds the length of a link, and that at which it breaks. Returns whether the particle has moved.
-fn follow_leader(p: ptr<function, Particle>, leader: vec3f, lengths: vec4f) -> bool {
+fn follow_leader(p: ptr<function, Particle>, leader: vec3f, authored: vec4f) -> bool {
+    let lengths = vec2f(no_fma(authored.x * effect_scale()), no_fma(authored.y * effect_scale()));
     let offset = no_fma3(p.position - leader);
     let gap = magnitude(offset);
     let is_taut = gap > lengths.x && gap < lengths.y && !has(p, FROZEN);
@@ -23,5 +25,5 @@ fn follow_leader(p: ptr<function, Particle>, leader: vec3f, lengths: vec4f) -> b
 fn align_to_leader(p: ptr<function, Particle>, leader: vec3f, resize: bool) {
     let offset = leader - p.position;
     p.orientation = vec4f(normalise(offset), p.orientation.w);
-    p.size.y = select(p.size.y, length(offset), resize);
+    p.size.y = select(p.size.y, length(offset) * inverse_effect_scale(), resize);
 }

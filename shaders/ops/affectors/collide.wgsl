@@ -5,7 +5,7 @@ import package::abi::{Particle, TOUCHING};
 import package::abi::bindings::pool;
 import package::abi::pages::is_set;
 import package::ops::affectors::collide_scene::consider_scene;
-import package::ops::colliders::{Collider, SweepHit, MISS, collider_at, consider};
+import package::ops::colliders::{Collider, SweepHit, MISS, consider, moving_collider_at};
 import package::ops::particle::note_collision;
 import package::ops::value::EvalContext;
 
@@ -40,11 +40,11 @@ fn sweep(p: ptr<function, Particle>, cx: EvalContext, before: StepStart, at: u32
         var first = SweepHit(MISS, Collider());
         for (var nth = 0u; nth < count; nth++) {
             if is_set(enabled, nth) {
-                consider(&first, collider_at(at + nth * 4u), start, travel, 0.0);
+                consider(&first, moving_collider_at(at + nth * 4u, start), start, travel, (1.0 - used) * cx.dt);
             }
         }
         if is_set(enabled, count) {
-            consider_scene(&first, start, travel, (1.0 - used) * cx.dt, cx.dt);
+            consider_scene(&first, start, travel, (1.0 - used) * cx.dt);
         }
         let hit = first.hit;
         let c = first.collider;

@@ -2,12 +2,20 @@
 
 import package::abi::{Particle, BURIED, COLLIDER_PLANE, DEPTHS, HEIGHTS};
 import package::abi::bindings::{colliders, collision_maps, constant, scene_depths, scene_heights, this_round};
+import package::abi::current::current_frame;
 import package::generated::{MEETS_COLLIDERS, MEETS_DEPTHS, MEETS_HEIGHTS, SCENE_AT};
-import package::math::vector::{NO_ROTATION, normalise};
+import package::math::exact::turns;
+import package::math::vector::{NO_ROTATION, axis_angle, normalise, quat_product};
 import package::ops::colliders::{Collider, SweepHit, consider, first_hit, unpack_collider};
+import package::ops::origin::effect_scale;
 import package::ops::value::EvalContext;
 
-// Returns a texel's position in world space. `w` is 0 if the texel is blank or outside the map.
+// The origin of a map, in simulation space.
+fn map_origin(which: u32) -> vec3f {
+    return collision_maps[which].origin - current_frame.origin;
+}
+
+// Returns a texel's position in simulation space. `w` is 0 if the texel is blank or outside the map.
 fn surface_of(which: u32, texel: vec2f) -> vec4f {
     let map = collision_maps[which];
     if any(texel < vec2f(0.0)) || any(texel >= map.size) {
@@ -20,11 +28,11 @@ fn surface_of(which: u32, texel: vec2f) -> vec4f {
         depth = textureLoad(scene_heights, vec2u(texel), 0).x;
     }
     let point = map.from_clip * vec4f(((texel + 0.5) / map.size - 0.5) * vec2f(2.0, -2.0), depth, 1.0);
-    return select(vec4f(point.xyz / point.w, 1.0), vec4f(0.0), any(map.blank == vec2f(depth)));
+    return select(vec4f(point.xyz / point.w + map_origin(which), 1.0), vec4f(0.0), any(map.blank == vec2f(depth)));
 }
 
 fn texel_at(which: u32, point: vec3f) -> vec2f {
-    let clip = collision_maps[which].to_clip * vec4f(point, 1.0);
+    let clip = collision_maps[which].to_clip * vec4f(point - map_origin(which), 1.0);
     let uv = clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5;
     return select(floor(uv * collision_maps[which].size), vec2f(-1.0), clip.w <= 0.0);
 }
@@ -46,12 +54,13 @@ fn plane_at(which: u32, point: vec3f, surface: vec4f) -> Collider {
     if centre.w == 0.0 {
         return Collider();
     }
-    let eye = collision_maps[which].eye.xyz - centre.xyz * collision_maps[which].eye.w;
+    let eye = collision_maps[which].eye.xyz - (centre.xyz - map_origin(which)) * collision_maps[which].eye.w;
     let along_x = slope(which, texel, centre.xyz, vec2f(1.0, 0.0));
     let across = cross(along_x, slope(which, texel, centre.xyz, vec2f(0.0, 1.0)));
     let normal = normalise(select(across * sign(dot(across, eye)), eye, all(across == vec3f(0.0))));
     return Collider(
-        centre.xyz, COLLIDER_PLANE, normal, false, NO_ROTATION, surface.x, surface.y, surface.z, surface.w, vec3f(0.0),
+        centre.xyz, COLLIDER_PLANE, normal, false, NO_ROTATION, surface.x, surface.y, surface.z * effect_scale(), surface.w,
+        vec3f(0.0),
     );
 }
 
@@ -67,15 +76,23 @@ fn consider_collision_map(first: ptr<function, SweepHit>, which: u32, start: vec
     }
 }
 
-// Replaces `first` with any earlier hit on the host's scene. The path takes the last `seconds` of a step of `dt`.
-@if(MEETS_SCENE) fn consider_scene(first: ptr<function, SweepHit>, start: vec3f, travel: vec3f, seconds: f32, dt: f32) {
+// Replaces `first` with any earlier hit on the host's scene. The path takes the last `seconds` of a step.
+@if(MEETS_SCENE) fn consider_scene(first: ptr<function, SweepHit>, start: vec3f, travel: vec3f, seconds: f32) {
     for (var nth = 0u; nth < this_round.colliders && MEETS_COLLIDERS; nth++) {
         var c = unpack_collider(colliders[nth].rows);
-        c.velocity = colliders[nth].velocity.xyz + cross(colliders[nth].turning.xyz, start - c.centre);
-        // Frames and steps are out of phase, so the collider may have moved up to two steps' distance further.
-        c.leeway = length(c.velocity) * 2.0 * dt;
-        c.radius += constant(SCENE_AT).z;
-        consider(first, c, start, travel, seconds);
+        let frame = current_frame;
+        let velocity = colliders[nth].velocity + cross(colliders[nth].turning, start + (frame.origin - c.centre));
+        // The collider is where the host put it as this update's last step ends, and earlier steps trace it back.
+        let back = frame.host_step * f32(frame.due - 1u - this_round.index);
+        let turning = colliders[nth].turning;
+        c.centre = (c.centre - frame.origin) - colliders[nth].velocity * back;
+        c.rotation = quat_product(axis_angle(normalise(turning), turns(-length(turning) * back)), c.rotation);
+        c.velocity = velocity * frame.pace;
+        // Frames, ticks and steps are out of phase, so the collider may have moved further than one step's distance.
+        c.leeway = length(velocity) * (2.0 * frame.host_step + colliders[nth].tick);
+        c.radius += constant(SCENE_AT).z * effect_scale();
+        // Time that a long frame could not catch up makes the collider sweep faster than it pushes.
+        consider(first, c, start, travel, seconds * frame.host_step / max(frame.pace * frame.length, 1e-20));
     }
     if MEETS_DEPTHS {
         consider_collision_map(first, DEPTHS, start, travel);
@@ -86,7 +103,7 @@ fn consider_collision_map(first: ptr<function, SweepHit>, which: u32, start: vec
 }
 
 @if(!MEETS_SCENE) fn consider_scene(
-    first: ptr<function, SweepHit>, start: vec3f, travel: vec3f, seconds: f32, dt: f32,
+    first: ptr<function, SweepHit>, start: vec3f, travel: vec3f, seconds: f32,
 ) {}
 
 // Removes a particle that is well under the height map.

@@ -1,12 +1,13 @@
 // For scripts: Particle Universe's line affector, which jerks particles about a line.
 // Twin: src/ops/affectors/crackle.rs.
 
-import package::abi::Particle;
+import package::abi::{Particle, SPACE_WORLD};
 import package::abi::bindings::this_round;
 import package::abi::current::current_frame;
 import package::abi::frame::ticks;
+import package::generated::SPACE;
 import package::math::random::{random, random_perpendicular};
-import package::ops::origin::instance_direction;
+import package::ops::origin::{effect_vector, instance_direction};
 import package::ops::value::EvalContext;
 
 // The oldest particle stays where it is. The others move a `share` of the way to a random point beside their birth
@@ -16,6 +17,7 @@ fn crackle(
 ) {
     if p.rank != 0u && ticks(current_frame, this_round.index, rate) && random(cx.step_key, draw + 3u) < 0.5 {
         let side = random_perpendicular(along, cx.step_key, draw) * deviation * random(cx.step_key, draw + 4u);
-        p.position += (p.birth_position + instance_direction(side) - p.position) * share;
+        let offset = select(instance_direction(side), effect_vector(side), SPACE == SPACE_WORLD);
+        p.position += (p.birth_position + offset - p.position) * share;
     }
 }

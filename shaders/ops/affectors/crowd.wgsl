@@ -8,6 +8,7 @@ import package::abi::pages::is_set;
 import package::math::exact::{dot3, no_fma, no_fma3};
 import package::math::vector::normalise;
 import package::ops::neighbours::{search_around, search_is_over, search_step};
+import package::ops::origin::effect_scale;
 import package::ops::particle::note_collision;
 import package::ops::value::EvalContext;
 
@@ -16,7 +17,8 @@ fn gather_all(p: ptr<function, Particle>, cx: EvalContext, strength: f32) {
 }
 
 // `strengths` are those of gathering, avoiding and matching.
-fn flock(p: ptr<function, Particle>, cx: EvalContext, strengths: vec3f, radius: f32) {
+fn flock(p: ptr<function, Particle>, cx: EvalContext, strengths: vec3f, authored_radius: f32) {
+    let radius = no_fma(authored_radius * effect_scale());
     var offsets = vec3f(0.0);
     var velocities = vec4f(0.0);
     for (var search = search_around(p.position); !search_is_over(&search);) {
@@ -44,7 +46,7 @@ fn bump(p: ptr<function, Particle>, cx: EvalContext, settings: vec4f, elastic: b
         let found = search_step(&search);
         let seen = search.found;
         let offset = no_fma3(me.position - seen.position);
-        let reach = min(no_fma(no_fma(me.radius + seen.radius) * settings.x), settings.z);
+        let reach = min(no_fma(no_fma(me.radius + seen.radius) * settings.x), no_fma(settings.z * effect_scale()));
         let closing = dot3(no_fma3(me.velocity - seen.velocity), offset) < 0.0;
         let moving = any(me.velocity != vec3f(0.0)) || any(seen.velocity != vec3f(0.0));
         let touches = dot3(offset, offset) < no_fma(reach * reach) && select(moving, closing, elastic);

@@ -3,16 +3,17 @@
 
 import package::abi::Particle;
 import package::math::exact::{dot3, no_fma, no_fma3};
+import package::ops::origin::{effect_vector, in_effect_axes, in_effect_space};
 import package::ops::value::EvalContext;
 
 // `offset` is the plane's distance from the origin along its unit `normal`.
 fn deflect(p: ptr<function, Particle>, cx: EvalContext, normal: vec3f, offset: f32, bounce: f32) {
-    let height = no_fma(dot3(normal, p.position) - offset);
+    let height = no_fma(dot3(normal, in_effect_space(p.position)) - offset);
     let travel = no_fma3(p.velocity * cx.dt);
-    let approach = dot3(normal, travel);
+    let approach = dot3(normal, in_effect_axes(travel));
     if height > 0.0 && height <= -approach {
         let reached = height / -approach;
         p.position += travel * (reached - bounce * (1.0 - reached));
-        p.velocity = bounce * reflect(p.velocity, normal);
+        p.velocity = bounce * effect_vector(reflect(in_effect_axes(p.velocity), normal));
     }
 }

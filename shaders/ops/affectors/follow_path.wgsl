@@ -4,6 +4,7 @@
 import package::abi::Particle;
 import package::abi::bindings::constant;
 import package::math::exact::{no_fma, ratio};
+import package::ops::origin::effect_vector;
 import package::ops::particle::displace;
 import package::ops::step_order::affects_before_ageing;
 import package::ops::value::{EvalContext, spline_value};
@@ -16,5 +17,5 @@ fn path_point(at: u32, x: f32) -> vec3f {
 fn follow_path(p: ptr<function, Particle>, cx: EvalContext, at: u32) {
     let share = ratio(min(cx.dt, p.lifetime), p.lifetime);
     let start = select(no_fma(cx.life - share), cx.life, affects_before_ageing());
-    displace(p, cx, path_point(at, no_fma(start + share)) - path_point(at, start));
+    displace(p, cx, effect_vector(path_point(at, no_fma(start + share)) - path_point(at, start)));
 }

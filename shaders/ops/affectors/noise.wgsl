@@ -7,6 +7,7 @@ import package::abi::current::current_population;
 import package::generated::SPACE;
 import package::math::exact::{mad3, no_fma, no_fma3, sine};
 import package::math::vector::cube_corner;
+import package::ops::origin::{effect_vector, in_effect_axes};
 import package::ops::value::EvalContext;
 
 fn permuted(at: u32, index: u32) -> u32 {
@@ -46,8 +47,8 @@ fn octaves(at: u32, x: vec3f) -> f32 {
 fn turbulence(p: ptr<function, Particle>, cx: EvalContext, at: u32) {
     let movement = constant(at + 2u);
     let start = select(populations[current_population].state.origin, vec3f(0.0), SPACE == SPACE_LOCAL);
-    let centre = mad3(movement.xyz, sine(no_fma(cx.time * movement.w)), start);
-    var x = no_fma3(no_fma3(no_fma3(p.position - centre) * constant(at + 1u).xyz) + 0.5);
+    let centre = mad3(effect_vector(movement.xyz), sine(no_fma(cx.time * movement.w)), start);
+    var x = no_fma3(no_fma3(in_effect_axes(no_fma3(p.position - centre)) * constant(at + 1u).xyz) + 0.5);
     if any(x != saturate(x)) {
         return;
     }
@@ -58,5 +59,5 @@ fn turbulence(p: ptr<function, Particle>, cx: EvalContext, at: u32) {
         let way = select(vec3f(0.0), vec3f(f32(side % 2u) * 2.0 - 1.0), vec3u(0u, 1u, 2u) == vec3u(side / 2u));
         slope += way * octaves(at, mad3(way, constant(at).w, x));
     }
-    p.velocity += slope * constant(at).xyz * cx.dt;
+    p.velocity += effect_vector(slope * constant(at).xyz) * cx.dt;
 }

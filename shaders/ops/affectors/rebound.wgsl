@@ -6,6 +6,7 @@ import package::math::exact::{dot3, no_fma, no_fma3};
 import package::math::random::random;
 import package::math::vector::normalise;
 import package::ops::colliders::{Collider, collider_at, least_axis};
+import package::ops::origin::effect_scale;
 import package::ops::particle::note_collision;
 import package::ops::value::EvalContext;
 
@@ -26,7 +27,7 @@ fn rebound_off(
 ) {
     let c = collider_at(at);
     let ahead = no_fma3(p.velocity * no_fma(pool.config.velocity_scale * cx.dt));
-    let half = select(vec3f(0.0), abs(p.size) * 0.5, sized);
+    let half = select(vec3f(0.0), abs(p.size) * (0.5 * effect_scale()), sized);
     var q = no_fma3(p.position - c.centre);
     if overlaps(c, q, half, sized) {
         p.position -= ahead;

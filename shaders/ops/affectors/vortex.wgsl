@@ -4,7 +4,7 @@
 import package::abi::{Particle, FROZEN};
 import package::math::exact::{no_fma, turns};
 import package::math::vector::{axis_angle, quat_product, rotation_delta};
-import package::ops::origin::{instance_direction, instance_point, origin};
+import package::ops::origin::{instance_direction, instance_point, mirrored_effect_axis, origin};
 import package::ops::particle::{displace, has};
 import package::ops::value::EvalContext;
 
@@ -12,7 +12,8 @@ fn vortex(p: ptr<function, Particle>, cx: EvalContext, centre: vec3f, axis: vec3
     if has(p, FROZEN) {
         return;
     }
-    let turn = axis_angle(instance_direction(axis), turns(no_fma(no_fma(speed * origin.nearness) * cx.dt)));
+    let turned = instance_direction(mirrored_effect_axis(axis));
+    let turn = axis_angle(turned, turns(no_fma(no_fma(speed * origin.nearness) * cx.dt)));
     displace(p, cx, rotation_delta(turn, p.position - instance_point(centre)));
     p.velocity += rotation_delta(turn, p.velocity);
     p.orientation = quat_product(turn, p.orientation);

@@ -4,13 +4,15 @@
 import package::abi::Particle;
 import package::abi::bindings::instances;
 import package::abi::current::current_instance;
-import package::math::exact::no_fma3;
+import package::math::exact::{mad3, no_fma3};
+import package::ops::origin::{effect_scale, inverse_effect_scale};
 import package::ops::value::EvalContext;
 
 // `inverse` is 0 along an axis that does not wrap.
 fn wrap(p: ptr<function, Particle>, cx: EvalContext, size: vec3f, inverse: vec3f, offset: vec3f) {
-    let away = no_fma3(p.position - no_fma3(instances[current_instance].camera + offset));
-    let shift = no_fma3(round(no_fma3(away * inverse)) * size);
+    let centre = mad3(offset, effect_scale(), instances[current_instance].camera);
+    let away = no_fma3(no_fma3(p.position - centre) * inverse_effect_scale());
+    let shift = no_fma3(no_fma3(round(no_fma3(away * inverse)) * size) * effect_scale());
     p.position -= shift;
     p.birth_position -= shift;
 }

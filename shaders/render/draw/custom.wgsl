@@ -14,8 +14,8 @@ fn custom_texel(uv: vec2f) -> vec4f {
     let low = shading.numbers[0];
     let high = shading.numbers[1];
     let numbers = array(low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w);
-    let seconds = view_uniform.environment.seconds;
-    return user_shade(CustomFragment(colour, in.colour, in.uvs.xy, in.clip.xy, in.position, seconds, numbers));
+    let position = in.position + view_uniform.origin;
+    return user_shade(CustomFragment(colour, in.colour, in.uvs.xy, in.clip.xy, position, in.seconds, numbers));
 }
 
 @if(!CUSTOM) fn apply_custom_shader(colour: vec4f, in: Fragment) -> vec4f {

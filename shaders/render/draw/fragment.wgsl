@@ -33,11 +33,19 @@ import package::render::draw::custom::apply_custom_shader;
     @location(4) bulge: vec3f,
     // A component is positive outside one of the two quad edges along which trim.wgsl cuts its triangle.
     @location(5) beyond: vec2f,
+    // The instance's time, for a custom fragment function.
+    @location(6) @interpolate(flat, either) seconds: f32,
 }
 
 @if(!FLAT) fn make_fragment(clip: vec4f, corner: Corner) -> Fragment {
     let uvs = vec4f(corner.uv, corner.next_uv);
-    return Fragment(clip, corner.colour, uvs, corner.blend, corner.position, corner.bulge, vec2f(0.0));
+    return Fragment(clip, corner.colour, uvs, corner.blend, corner.position, corner.bulge, vec2f(0.0), 0.0);
+}
+
+@if(FLAT) fn set_seconds(fragment: ptr<function, Fragment>, seconds: f32) {}
+
+@if(!FLAT) fn set_seconds(fragment: ptr<function, Fragment>, seconds: f32) {
+    fragment.seconds = seconds;
 }
 
 // Lights the fragment as a ball or a tube of smoke. The half-Lambert term lets light wrap round to the far side.

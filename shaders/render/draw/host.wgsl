@@ -14,5 +14,5 @@ struct Vertex {
 fn vertex(vertex_index: u32, instance_index: u32) -> Vertex {
     let corner = vertex_corner(vertex_index, instance_index);
     let clip = select(view_uniform.to_clip * vec4f(corner.position, 1.0), COLLAPSED, corner.hidden);
-    return Vertex(clip, corner.position, corner.centre, corner.colour, corner.uv);
+    return Vertex(clip, corner.position + view_uniform.origin, corner.centre + view_uniform.origin, corner.colour, corner.uv);
 }

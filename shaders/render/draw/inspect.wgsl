@@ -1,7 +1,7 @@
 // Copies out the corners that the vertex shader would make, in draw order, for tools and tests.
 
 import package::abi::{InspectedQuad, PAGE};
-import package::abi::bindings::{batch, inspected, window};
+import package::abi::bindings::{batch, inspected, view_uniform, window};
 import package::generated::QUADS_EACH;
 import package::render::draw::records::{record_corner, sorted_record};
 
@@ -16,7 +16,7 @@ fn inspect_quads(@builtin(global_invocation_id) thread: vec3u) {
     corners.present = 1u;
     for (var index = 0u; index < 4u; index++) {
         let corner = record_corner(corners.record, nth % QUADS_EACH, index);
-        corners.positions[index] = vec4f(corner.position, 1.0);
+        corners.positions[index] = vec4f(corner.position + view_uniform.origin, 1.0);
         corners.colours[index] = corner.colour;
         corners.uvs[index] = vec4f(corner.uv, corner.next_uv);
         corners.blend = corner.blend;

@@ -1,10 +1,13 @@
 // Reads the records that records/model.wgsl writes. Twin: src/reference/model.rs.
 
-import package::abi::bindings::{billboard, records, vertices, view_uniform};
+import package::abi::bindings::{batch, billboard, records, vertices, view_uniform};
 import package::generated::RECORD_LENGTH;
 import package::math::vector::{circle_point, normalise};
 import package::render::draw::corner::{Corner, encode_light};
 import package::render::quad::HIDDEN;
+
+// The corners of the faces of the mesh's bounding box, which come before its own vertices.
+const BOX_CORNERS = 24u;
 
 fn mesh_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
     let at = record * RECORD_LENGTH;
@@ -12,10 +15,14 @@ fn mesh_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
     let x = bitcast<vec3f>(records[at + 1u].xyz);
     let y = bitcast<vec3f>(records[at + 2u].xyz);
     let z = bitcast<vec3f>(records[at + 3u].xyz);
-    let position_u = vertices[(nth_quad * 4u + corner) * 2u];
-    let normal_v = vertices[(nth_quad * 4u + corner) * 2u + 1u];
-
-    let normal = normalise(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * normal_v.xyz);
+    let index = nth_quad * 4u + corner;
+    let vertex_count = arrayLength(&vertices) / 2u;
+    let is_reversed = index >= vertex_count;
+    let row = (index - select(0u, vertex_count, is_reversed)) * 2u;
+    let position_u = vertices[row];
+    let normal_v = vertices[row + 1u];
+    let is_mirrored = dot(cross(x, y), z) < 0.0;
+    let normal = normalise(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * normal_v.xyz) * select(1.0, -1.0, is_mirrored);
     let diffuse = max(1.0 - length(billboard.direction) + max(dot(billboard.direction, normal), 0.0), 0.0);
     let colour = vec4f(unpack2x16float(records[at + 1u].w), unpack2x16float(records[at + 2u].w));
     let lambert = max(dot(view_uniform.environment.sun, normal), 0.0);
@@ -23,7 +30,9 @@ fn mesh_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
     let lit_by_host = view_uniform.environment.lit != 0u && any(billboard.direction != vec3f(0.0));
     let light = encode_light(select(vec3f(diffuse), host_light, lit_by_host));
 
-    let hidden = records[at].w == HIDDEN;
+    // A mirror reverses the winding, so a mirrored particle shows the mesh's reversed triangles instead of its own.
+    let is_other_winding = batch.both_windings != 0u && index >= BOX_CORNERS && is_reversed != is_mirrored;
+    let hidden = records[at].w == HIDDEN || is_other_winding;
     let spin = circle_point(select(centre.w, 0.0, hidden));
     let offset = vec2f(position_u.w, normal_v.w) - 0.5;
     let uv = vec2f(offset.x * spin.x - offset.y * spin.y, offset.x * spin.y + offset.y * spin.x) + 0.5;

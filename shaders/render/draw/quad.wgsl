@@ -26,7 +26,7 @@ fn load_quad(index: u32) -> Quad {
     }
     quad.colour = vec4f(unpack2x16float(colour.x), unpack2x16float(colour.y));
     if SHEET {
-        let cells = records[at + RECORD_LENGTH - 1u];
+        let cells = records[at + 2u + u32(OWN_AXES)];
         quad.cell = cells.x;
         quad.next_cell = select(cells.x, cells.y, BLENDS_FRAMES);
         quad.blend = select(0.0, bitcast<f32>(cells.z), BLENDS_FRAMES);

@@ -1,8 +1,8 @@
 // Maps a draw's vertex and instance indices to a corner of a record, for every kind of renderer.
 
 import package::abi::QUADS_PER_BLOCK;
-import package::abi::bindings::{batch, order};
-import package::generated::{QUADS_EACH, SORTED};
+import package::abi::bindings::{batch, order, records};
+import package::generated::{HAS_TIME, QUADS_EACH, RECORD_LENGTH, SORTED};
 import package::render::draw::corner::Corner;
 @if(BILLBOARD) import package::render::draw::quad::quad_corner as find_corner;
 @if(MODEL) import package::render::draw::mesh::mesh_corner as find_corner;
@@ -38,6 +38,14 @@ fn vertex_corner(index: u32, block: u32) -> Corner {
     // The last block is seldom full.
     corner.hidden |= nth >= batch.count;
     return corner;
+}
+
+// The time of the instance that a vertex belongs to, in seconds, if the records have it.
+fn vertex_seconds(index: u32, block: u32) -> f32 {
+    if !HAS_TIME {
+        return 0.0;
+    }
+    return bitcast<f32>(records[(batch_record(index_in_batch(index, block)) + 1u) * RECORD_LENGTH - 1u].x);
 }
 
 // A clip position outside the view. A quad is hidden by moving all its corners here.

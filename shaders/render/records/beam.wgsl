@@ -4,7 +4,7 @@
 import package::abi::SPACE_LOCAL;
 import package::abi::bindings::records;
 import package::abi::current::current_frame;
-import package::abi::frame::{mean_scale, vector_to_world};
+import package::abi::frame::vector_to_world;
 import package::generated::{KNOTS, QUADS_EACH, RECORD_LENGTH, RIBBON_COLUMN, SPACE};
 import package::math::vector::{normalise, normalise_or};
 import package::render::shown::{
@@ -49,7 +49,7 @@ fn beam_extent(slot: u32) -> Extent {
 fn write_beam(index: u32, slot: u32) -> vec3f {
     var p = rewind_particle(slot);
     let start = beam_start(current_frame);
-    let width = p.size.x * select(1.0, mean_scale(current_frame), SPACE == SPACE_LOCAL);
+    let width = p.size.x * select(1.0, current_frame.mean_scale, SPACE == SPACE_LOCAL);
     for (var joint = 0u; joint <= QUADS_EACH; joint++) {
         let along = beam_spline(slot, p.position - start, select(joint, 0u, is_absent(&p)));
         let point = in_world(start + along[0]);

@@ -3,7 +3,7 @@
 import package::abi::{Particle, FACING_MOTION, SPACE_LOCAL};
 import package::abi::bindings::{billboard, records, view_uniform};
 import package::abi::current::current_frame;
-import package::abi::frame::{mean_scale, point_to_world, vector_to_world};
+import package::abi::frame::vector_to_world;
 import package::generated::{CULLS, FACING, MADE_LOCALLY, OWN_AXES, RECORD_LENGTH, SHEET, SPACE, SPINS_QUAD};
 import package::math::exact::{dot3, no_fma, turns};
 import package::math::vector::{axis_angle, direction_weight, normalise, rotate};
@@ -26,10 +26,10 @@ fn outside_frustum(centre: vec3f, radius: f32) -> bool {
 // Returns the particle in the space that its quad is built in: the instance's if MADE_LOCALLY, or else the world's.
 fn in_quad_space(slot: u32) -> Particle {
     var p = rewind_particle(slot);
+    p.position = select(in_world(p.position), p.position, MADE_LOCALLY);
     if SPACE == SPACE_LOCAL && !MADE_LOCALLY {
-        p.position = point_to_world(current_frame, p.position);
         p.velocity = vector_to_world(current_frame, p.velocity);
-        p.size *= mean_scale(current_frame);
+        p.size *= current_frame.mean_scale;
     }
     if FACING == FACING_MOTION {
         // Seen end on, a stretched quad would stand out as a long streak.
@@ -59,7 +59,7 @@ fn make_quad(slot: u32) -> Quad {
     }
     var radius = max(p.size.x, p.size.y);
     if MADE_LOCALLY {
-        quad.centre = point_to_world(current_frame, quad.centre);
+        quad.centre = in_world(quad.centre);
         quad.right = vector_to_world(current_frame, quad.right);
         quad.up = vector_to_world(current_frame, quad.up);
         radius *= greatest_scale();
@@ -94,7 +94,7 @@ fn write_billboard(index: u32, slot: u32) -> vec3f {
         records[at + 1u] = vec4u(bitcast<vec2u>(quad.size), colour);
     }
     if SHEET {
-        records[at + RECORD_LENGTH - 1u] = vec4u(quad.cell, quad.next_cell, bitcast<u32>(quad.blend), 0u);
+        records[at + 2u + u32(OWN_AXES)] = vec4u(quad.cell, quad.next_cell, bitcast<u32>(quad.blend), 0u);
     }
     return quad.centre;
 }

@@ -2,13 +2,14 @@
 // number of lights, and the records follow it. Twin: src/reference/model.rs.
 
 import package::abi::{Particle, SPACE_LOCAL};
-import package::abi::bindings::{constant, records};
+import package::abi::bindings::{constant, records, view_uniform};
 import package::abi::current::current_frame;
 import package::abi::frame::vector_to_world;
 import package::generated::{LIGHT_AT, RECORD_LENGTH, SPACE};
 import package::math::exact::no_fma;
 import package::math::random::{child_key, random};
 import package::math::vector::normalise;
+import package::ops::origin::{effect_scale, inverse_effect_scale};
 import package::ops::step_order::age_of;
 import package::render::shown::{in_world, is_absent, rewind_particle, tinted};
 
@@ -30,10 +31,11 @@ fn write_light(index: u32, slot: u32) -> vec3f {
     let direction = normalise(select(p.velocity, vector_to_world(current_frame, p.velocity), SPACE == SPACE_LOCAL));
     let lit = f32(!is_absent(&p) && is_lit(&p, constant(LIGHT_AT + 3u)));
     let at = 1u + index * RECORD_LENGTH;
-    records[at] = bitcast<vec4u>(vec4f(centre, range_cone_power.x));
+    records[at] = bitcast<vec4u>(vec4f(centre + view_uniform.origin, range_cone_power.x * effect_scale()));
     records[at + 1u] = bitcast<vec4u>(vec4f(direction, range_cone_power.y));
     records[at + 2u] = bitcast<vec4u>(vec4f(tinted(p.colour).rgb * range_cone_power.w * lit, range_cone_power.z));
     records[at + 3u] = bitcast<vec4u>(constant(LIGHT_AT + 1u) * vec4f(vec3f(lit), 1.0));
-    records[at + 4u] = bitcast<vec4u>(vec4f(constant(LIGHT_AT + 2u).xyz, lit));
+    let inverse = inverse_effect_scale();
+    records[at + 4u] = bitcast<vec4u>(vec4f(constant(LIGHT_AT + 2u).xyz * vec3f(1.0, inverse, inverse * inverse), lit));
     return centre;
 }

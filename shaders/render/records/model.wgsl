@@ -1,10 +1,10 @@
 // Writes a model's record. The first row holds its centre and its texture's spin, and the next three hold its axes. The
 // `w` of the first two axes holds its colour as four f16s. Twin: src/reference/model.rs.
 
-import package::abi::{Particle, POINTING_BACKWARDS, POINTING_ORIENTATION, SPACE_LOCAL};
+import package::abi::{Particle, POINTING_BACKWARDS, POINTING_ORIENTATION, SPACE_LOCAL, SPACE_WORLD};
 import package::abi::bindings::{constant, records};
 import package::abi::current::current_frame;
-import package::abi::frame::vector_to_world;
+import package::abi::frame::{mirror_of, vector_to_world};
 import package::generated::{BY_WIDTH, COLOURED, LOCAL_AXES, MODEL_AT, POINTING, RECORD_LENGTH, SPACE};
 import package::math::exact::turns;
 import package::math::vector::{UP, normalise_quat, rotate, rotation_arc};
@@ -33,7 +33,8 @@ fn write_model(index: u32, slot: u32) -> vec3f {
         let heading = select(p.velocity, -p.velocity, POINTING == POINTING_BACKWARDS);
         orientation = rotation_arc(vec3f(1.0, 0.0, 0.0), heading, UP);
     }
-    let size = mesh_scale(&p);
+    // With the world's axes, the orientation already has the instance's rotation, but a quaternion cannot mirror.
+    let size = mesh_scale(&p) * select(vec3f(1.0), mirror_of(current_frame), SPACE == SPACE_WORLD && !LOCAL_AXES);
     let colour = tinted(select(vec4f(1.0), p.colour, COLOURED));
     let halves = vec3u(pack2x16float(colour.rg), pack2x16float(colour.ba), 0u);
     for (var nth = 0u; nth < 3u; nth++) {
@@ -41,7 +42,7 @@ fn write_model(index: u32, slot: u32) -> vec3f {
         if SPACE == SPACE_LOCAL {
             axis = vector_to_world(current_frame, axis);
         } else if LOCAL_AXES {
-            axis = rotate(current_frame.rotation, axis);
+            axis = rotate(current_frame.rotation, axis * select(vec3f(1.0), mirror_of(current_frame), SPACE == SPACE_WORLD));
         }
         records[index * RECORD_LENGTH + 1u + nth] = vec4u(bitcast<vec3u>(axis), halves[nth]);
     }

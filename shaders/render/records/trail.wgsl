@@ -7,7 +7,7 @@
 import package::abi::SPACE_LOCAL;
 import package::abi::bindings::{constant, records};
 import package::abi::current::current_frame;
-import package::abi::frame::{direction_to_world, mean_scale, point_to_world, time_after};
+import package::abi::frame::{direction_to_world, time_after};
 import package::generated::{
     FADES, INHERITS_COLOUR, INHERITS_WIDTH, NODES, QUADS_EACH, RANDOM_COLOUR, RECORD_LENGTH, SMOOTHNESS, SPACE,
     STATEFUL, TILES, TRAIL_AT, trail_colour, trail_width,
@@ -112,10 +112,10 @@ fn joint_at(span: Span, place: f32, key: u32) -> Joint {
     let time = time_after(current_frame, current_frame.due) - current_frame.rewind;
     let cx = EvalContext(0.0, time, age, life_fraction, key, key);
     var width = trail_width(cx) * current_size * select(1.0, node.width, INHERITS_WIDTH);
+    node.position = in_world(node.position);
     if SPACE == SPACE_LOCAL {
-        node.position = point_to_world(current_frame, node.position);
         tangent = direction_to_world(current_frame, tangent);
-        width *= mean_scale(current_frame);
+        width *= current_frame.mean_scale;
     }
     // A trail that is seen end on narrows, so that it does not flip round suddenly.
     let side = normalise_or(cross(view_direction_at(node.position), tangent), vec3f(0.0)) * width * 0.5;

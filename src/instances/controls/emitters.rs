@@ -27,7 +27,7 @@ impl Controls {
         let Burst { count, position, direction, velocity, tint } = burst;
         let state = self.instances.get(instance)?;
         let (id, effect, origin) =
-            (state.effect_id, state.effect.clone(), state.path.transform.translation);
+            (state.effect_id, state.effect.clone(), state.path.transform().translation);
         let index = emitter.into().indices(&effect)?[0];
         let place = effect.find_emitter(index).filter(|(template, _)| template.config.carried == 0);
         let place = place.and_then(|(template, emitter)| {
@@ -126,6 +126,7 @@ impl Controls {
                 change(&mut state.overrides[index]);
                 if state.overrides[index].switches != switches {
                     state.revive();
+                    state.spent = false;
                     if !state.effect.steady[index] && state.clock.time() > 0.0 {
                         state.request.add_replay();
                     }

@@ -118,7 +118,7 @@ impl Controls {
             if state.clock.replay() {
                 state.request.add_replay();
             }
-            state.stopped = false;
+            (state.stopped, state.spent) = (false, false);
             state.revive();
         })
     }

@@ -35,6 +35,7 @@ impl Controls {
         let state = self.instances.get_mut(instance)?;
         let mut changed = state.clone();
         change(&mut changed);
-        self.storage.reserve(&changed).map(|()| *state = changed)
+        self.storage.reserve(&changed).map(|()| *state = changed)?;
+        self.instances.add_copies(&mut self.storage, instance)
     }
 }

@@ -5,28 +5,45 @@ use glam::{Vec3, Vec4};
 use super::Controls;
 use crate::error::Error;
 use crate::instances::check::{check_factor, check_tint, check_vector, require, unknown_name};
-use crate::instances::path::MotionPath;
+
 use crate::instances::{EffectId, Instance, Transform};
 use crate::limits;
 
 /// Places and settings. None of these restarts anything.
 impl Controls {
-    /// Moves an instance during the next update. Its emitters leave particles all along the way.
+    /// Moves an instance during the next update. Its emitters leave particles all along the way. Call this in every
+    /// frame or on a slower tick. Before the first update, or while the instance's time stands still, it is a
+    /// [`teleport`](Self::teleport).
     ///
     /// # Errors
     /// [`Error::StaleHandle`], or [`Error::InvalidArgument`] for a transform that is not finite.
     pub fn set_transform(&mut self, instance: Instance, transform: Transform) -> Result<(), Error> {
-        self.instances.get_mut(instance)?.path.transform = transform.checked()?;
+        self.instances.get_mut(instance)?.path.motion.target = transform.checked()?;
         Ok(())
     }
 
-    /// Moves an instance at once, so that its emitters leave nothing on the way.
+    /// Moves an instance at once, so that its emitters leave nothing on the way. Particles that
+    /// [follow](crate::effect::Follow) it go with it.
     ///
     /// # Errors
     /// As [`set_transform`](Self::set_transform).
     pub fn teleport(&mut self, instance: Instance, transform: Transform) -> Result<(), Error> {
-        self.instances.get_mut(instance)?.path = MotionPath::new(transform.checked()?);
+        self.instances.get_mut(instance)?.path.jump(transform.checked()?);
         Ok(())
+    }
+
+    /// Gives the velocity that an instance's particles [inherit](crate::effect::Emitter::inherit_velocity), in units per
+    /// second of frame time. With `None`, as at first, it is worked out from the instance's transforms.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`], or [`Error::InvalidArgument`] for a velocity that is not finite.
+    pub fn set_velocity(
+        &mut self,
+        instance: Instance,
+        velocity: Option<Vec3>,
+    ) -> Result<(), Error> {
+        check_vector(velocity)?;
+        self.instances.get_mut(instance).map(|state| state.path.velocity = velocity)
     }
 
     /// Multiplies the colours that all of an instance's particles are drawn with, from the next update on.

@@ -7,7 +7,7 @@ use crate::effect::{Collider, Field};
 use crate::error::Error;
 use crate::instances::check::{check_vector, require};
 use crate::instances::colliders::MovingCollider;
-use crate::instances::{ColliderId, FieldId, Instance, Transform};
+use crate::instances::{ColliderId, FieldId, Instance, Instances, Transform};
 use crate::limits;
 
 /// The world that all effects share.
@@ -20,6 +20,33 @@ impl Controls {
     /// [`Error::InvalidArgument`] for a position that is not finite.
     pub fn set_camera(&mut self, position: Option<Vec3>) -> Result<(), Error> {
         check_vector(position).map(|()| self.instances.globals.camera = position)
+    }
+
+    /// Adds `offset` to the position of everything: instances, particles, fields, colliders, collision maps and the
+    /// camera. A host with a floating origin calls this when it shifts its own world. Nothing counts as having moved,
+    /// and no particle is touched. It shows from the next update on.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] for an offset that is not finite.
+    pub fn shift_world(&mut self, offset: Vec3) -> Result<(), Error> {
+        check_vector(Some(offset))?;
+        let Instances { world, states, bursts, globals, .. } = &mut self.instances;
+        world.shift += offset.as_dvec3();
+        world.fields.shift(offset);
+        world.colliders.iter_mut().for_each(|(_, collider)| collider.motion.shift(offset));
+        let bursts = bursts.iter_mut().map(|burst| &mut burst.event.position);
+        bursts.chain(&mut globals.camera).for_each(|position| *position += offset);
+        for state in states.iter_mut().flatten() {
+            state.path.motion.shift(offset);
+            state.path.origin += offset.as_dvec3();
+            for place in state.attachments.iter_mut().flatten() {
+                *place += offset.extend(0.0);
+            }
+            if !state.attachments.is_empty() {
+                self.storage.apply_settings(state);
+            }
+        }
+        Ok(())
     }
 
     /// Sets whether an instance can be seen. A new one can. This matters only if its effect
@@ -58,7 +85,7 @@ impl Controls {
         self.instances.world.fields.replace(id, field)
     }
 
-    /// Sets the place that a field's own position and rotation are measured from.
+    /// Moves the place that a field's own position and rotation are measured from, during the next update.
     ///
     /// # Errors
     /// [`Error::StaleHandle`], or [`Error::InvalidArgument`] for a place that is not finite.
@@ -116,7 +143,7 @@ impl Controls {
     ) -> Result<(), Error> {
         let index = self.instances.world.collider_index(id)?;
         let (_, collider) = &mut self.instances.world.colliders[index];
-        Transform::rigid(position, rotation).map(|target| collider.target = target)
+        Transform::rigid(position, rotation).map(|target| collider.motion.target = target)
     }
 
     /// Removes a collider.

@@ -9,5 +9,5 @@ pub(super) fn lower(ops: &mut Builder, acceleration: Vec3, strength: &Value) -> 
 }
 
 pub(super) fn accelerate(p: &mut Particle, cx: &Context, acceleration: Vec3, strength: f32) {
-    p.velocity += acceleration * (strength * cx.dt);
+    p.velocity += cx.globals.effect_vector(acceleration) * (strength * cx.dt);
 }

@@ -7,6 +7,6 @@ pub(super) fn lower(ops: &mut Builder, velocity: Vec3) -> Lowered {
     ops.each_step(op!(average(velocity)).writes(VELOCITY))
 }
 
-fn average(p: &mut Particle, _: &Context, velocity: Vec3) {
-    p.velocity = (p.velocity + velocity) * 0.5;
+fn average(p: &mut Particle, cx: &Context, velocity: Vec3) {
+    p.velocity = (p.velocity + cx.globals.effect_vector(velocity)) * 0.5;
 }

@@ -80,11 +80,11 @@ pub(crate) fn run_chains(chains: &[ChainOp], particles: &mut [Particle], globals
         {
             match (*kind, leader) {
                 (ChainKind::Pull(lengths), Some(leader)) => {
-                    follow_leader(p, globals, leader, lengths)
+                    follow_leader(p, globals, leader, lengths * globals.effect_scale())
                 }
                 (ChainKind::Pull(_), None) => {}
                 (ChainKind::Align { resize }, _) => {
-                    align_to_leader(p, leader.unwrap_or(p.position), resize)
+                    align_to_leader(p, globals, leader.unwrap_or(p.position), resize)
                 }
             }
             leader = Some(p.position);
@@ -102,10 +102,10 @@ fn follow_leader(p: &mut Particle, globals: &Globals, leader: Vec3, lengths: Vec
     }
 }
 
-fn align_to_leader(p: &mut Particle, leader: Vec3, resize: bool) {
+fn align_to_leader(p: &mut Particle, globals: &Globals, leader: Vec3, resize: bool) {
     let offset = leader - p.position;
     p.orientation = Quat::from_vec4(normalise(offset).extend(p.orientation.w));
     if resize {
-        p.size.y = offset.length();
+        p.size.y = offset.length() * globals.frame.inverse_effect_scale(globals.space);
     }
 }

@@ -67,8 +67,9 @@ impl Sweep {
         let (mut travel, mut used, mut bounces) = (p.velocity * seconds + carried, 0.0, 0);
         while bounces < BOUNCES && (bounces == 0 || travel != Vec3::ZERO) {
             let enabled = self.colliders.iter().filter(|(_, predicate)| admits(predicate));
-            let colliders = enabled.map(|(rows, _)| PlacedCollider::of(rows, cx.globals));
-            let hits = colliders.filter_map(|c| Some((c.first_hit(start, travel)?, c)));
+            let colliders =
+                enabled.map(|(rows, _)| PlacedCollider::moving(rows, cx.globals, start));
+            let hits = colliders.filter_map(|c| c.consider([start, travel], (1.0 - used) * cx.dt));
             let mut first = hits.min_by(|a, b| a.0.t.total_cmp(&b.0.t));
             if let Some((scene, _)) = self.scene.as_ref().filter(|(_, predicate)| admits(predicate))
             {

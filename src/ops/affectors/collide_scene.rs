@@ -1,6 +1,8 @@
 //! Collides with the host's colliders, depth texture and height map.
 //! Twin: `shaders/ops/affectors/collide_scene.wgsl`.
 
+use crate::math::{axis_angle, turns};
+use crate::ops::Globals;
 use crate::ops::prelude::*;
 use std::sync::Arc;
 
@@ -45,9 +47,21 @@ pub(super) fn lower(ops: &mut Builder, scene: &SceneCollider) -> Lowered {
 #[derive(Clone)]
 pub(crate) struct CollisionMapData(pub CollisionMap, pub Arc<[f32]>);
 
-impl CollisionMapData {
+/// A collision map, and its origin in simulation space.
+struct PlacedMap<'a>(&'a CollisionMap, &'a [f32], Vec3);
+
+/// A [`SceneSweep::surface`] with the particles' radius in the world's units.
+fn scaled(surface: Vec4, cx: &Context) -> Vec4 {
+    surface.with_z(surface.z * cx.globals.effect_scale())
+}
+
+impl<'a> PlacedMap<'a> {
+    fn new(CollisionMapData(map, depths): &'a CollisionMapData, cx: &Context) -> Self {
+        Self(map, depths, map.origin - cx.globals.frame.origin)
+    }
+
     fn surface_of(&self, texel: Vec2) -> Option<Vec3> {
-        let Self(collision_map, depths) = self;
+        let Self(collision_map, depths, origin) = self;
         let within = texel.cmpge(Vec2::ZERO).all() && texel.cmplt(collision_map.size).all();
         let depth = within
             .then(|| depths[texel.y as usize * collision_map.size.x as usize + texel.x as usize])?;
@@ -56,11 +70,11 @@ impl CollisionMapData {
                 .extend(depth)
                 .extend(1.0);
         (depth != collision_map.blank.x && depth != collision_map.blank.y)
-            .then(|| point.truncate() / point.w)
+            .then(|| point.truncate() / point.w + origin)
     }
 
     fn texel_at(&self, point: Vec3) -> Vec2 {
-        let clip = self.0.to_clip * point.extend(1.0);
+        let clip = self.0.to_clip * (point - self.2).extend(1.0);
         if clip.w <= 0.0 {
             Vec2::NEG_ONE
         } else {
@@ -81,7 +95,7 @@ impl CollisionMapData {
     fn plane_at(&self, point: Vec3, surface: Vec4) -> Option<PlacedCollider> {
         let texel = self.texel_at(point);
         let centre = self.surface_of(texel)?;
-        let eye = self.0.eye.truncate() - centre * self.0.eye.w;
+        let eye = self.0.eye.truncate() - (centre - self.2) * self.0.eye.w;
         let across = self.slope(texel, centre, Vec2::X).cross(self.slope(texel, centre, Vec2::Y));
         let normal =
             normalise(if across == Vec3::ZERO { eye } else { across * sign(across.dot(eye)) });
@@ -111,24 +125,39 @@ impl SceneSweep {
         [start, travel]: [Vec3; 2],
         seconds: f32,
     ) -> Option<(Hit, PlacedCollider)> {
-        let inputs = cx.globals.inputs;
+        let (&Globals { inputs, frame, round, .. }, surface) =
+            (cx.globals, scaled(self.surface, cx));
         let colliders = inputs.colliders.iter().filter(|_| self.colliders).filter_map(|collider| {
             let mut c = PlacedCollider::unpack(&collider.rows);
-            c.velocity =
-                collider.velocity.truncate() + collider.turning.truncate().cross(start - c.centre);
-            (c.leeway, c.radius) = (c.velocity.length() * 2.0 * cx.dt, c.radius + self.surface.z);
-            Some((c.first_hit(start + c.velocity * seconds, travel - c.velocity * seconds)?, c))
+            let velocity =
+                collider.velocity + collider.turning.cross(start + (frame.origin - c.centre));
+            // The collider is where the host put it as this update's last step ends, and earlier steps trace it back.
+            let back = frame.host_step * (frame.due - 1 - round) as f32;
+            c.centre = (c.centre - frame.origin) - collider.velocity * back;
+            c.rotation =
+                axis_angle(normalise(collider.turning), turns(-collider.turning.length() * back))
+                    * c.rotation;
+            (c.velocity, c.radius) = (velocity * frame.pace, c.radius + surface.z);
+            // Frames, ticks and steps are out of phase, so the collider may have moved further than one step's distance.
+            c.leeway = velocity.length() * (2.0 * frame.host_step + collider.tick);
+            // Time that a long frame could not catch up makes the collider sweep faster than it pushes.
+            c.consider(
+                [start, travel],
+                seconds * frame.host_step / (frame.pace * frame.length).max(1e-20),
+            )
         });
         let first = first.into_iter().chain(colliders).min_by(|a, b| a.0.t.total_cmp(&b.0.t));
         let maps = inputs.surfaces.into_iter().zip(self.collision_maps).filter(|(_, met)| *met);
-        let hits = maps.filter_map(|(map, _)| map?.consider(start, travel, self.surface));
+        let hits =
+            maps.filter_map(|(map, _)| PlacedMap::new(map?, cx).consider(start, travel, surface));
         first.into_iter().chain(hits).reduce(|a, b| if b.0.t <= a.0.t { b } else { a })
     }
 }
 
 fn bury(p: &mut Particle, cx: &Context, surface: Vec4) {
     let heights = cx.globals.inputs.surfaces[CollisionMap::HEIGHTS];
-    let plane = heights.and_then(|heights| heights.plane_at(p.position, surface));
+    let plane = heights
+        .and_then(|heights| PlacedMap::new(heights, cx).plane_at(p.position, scaled(surface, cx)));
     if plane.is_some_and(|plane| (plane.centre - p.position).dot(plane.size) > plane.leeway) {
         p.flags |= flags::BURIED;
     }

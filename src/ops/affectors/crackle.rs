@@ -34,6 +34,11 @@ fn crackle(
         let side = random_perpendicular(along, cx.step_key, draw)
             * deviation
             * random(cx.step_key, draw + 4);
-        p.position += (p.birth_position + cx.globals.instance_direction(side) - p.position) * share;
+        let offset = if cx.globals.space == crate::effect::Space::World {
+            cx.globals.effect_vector(side)
+        } else {
+            cx.globals.instance_direction(side)
+        };
+        p.position += (p.birth_position + offset - p.position) * share;
     }
 }

@@ -55,6 +55,7 @@ fn gather_all(p: &mut Particle, cx: &Context, strength: f32) {
 }
 
 fn flock(p: &mut Particle, cx: &Context, strengths: Vec3, radius: f32) {
+    let radius = radius * cx.globals.effect_scale();
     let (mut offsets, mut velocities, mut count) = (Vec3::ZERO, Vec3::ZERO, 0f32);
     for (other, weight) in cx.globals.neighbours().around(p.position) {
         let offset = other.position - p.position;
@@ -80,7 +81,8 @@ fn bump(
     let Some(me) = neighbours.entries.get(&p.key) else { return };
     let touches = |seen: &&NeighbourEntry| {
         let offset = me.position - seen.position;
-        let reach = ((me.radius + seen.radius) * settings.x).min(settings.z);
+        let reach =
+            ((me.radius + seen.radius) * settings.x).min(settings.z * cx.globals.effect_scale());
         let closing = dot3(me.velocity - seen.velocity, offset) < 0.0;
         let moving = me.velocity != Vec3::ZERO || seen.velocity != Vec3::ZERO;
         dot3(offset, offset) < reach * reach

@@ -67,9 +67,11 @@ fn call_custom(
     draw: u32,
     numbers: [f32; limits::CUSTOM_NUMBERS],
 ) {
-    let Particle { position, velocity, colour, size, spin, .. } = *p;
+    let (Particle { colour, size, spin, .. }, globals) = (*p, cx.globals);
+    let (position, velocity) =
+        (globals.in_effect_space(p.position), globals.in_effect_axes(p.velocity));
     let [random, traits] = [cx.step_key, cx.particle_key].map(|key| random4(key, draw));
-    let origin = cx.globals.instance_point(Vec3::ZERO);
+    let origin = globals.in_effect_space(globals.instance_point(Vec3::ZERO));
     let mut changed = CustomParticle { position, velocity, colour, size, spin };
     twin.0(
         &mut changed,
@@ -84,12 +86,9 @@ fn call_custom(
             numbers,
         },
     );
-    p.drift += (changed.position - position) * cx.globals.frame.rate;
-    CustomParticle {
-        position: p.position,
-        velocity: p.velocity,
-        colour: p.colour,
-        size: p.size,
-        spin: p.spin,
-    } = changed;
+    let shift = globals.effect_vector(changed.position - position);
+    p.drift += shift * globals.frame.rate;
+    p.position += shift;
+    p.velocity = globals.effect_vector(changed.velocity);
+    (p.colour, p.size, p.spin) = (changed.colour, changed.size, changed.spin);
 }

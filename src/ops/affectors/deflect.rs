@@ -10,12 +10,13 @@ pub(super) fn lower(ops: &mut Builder, point: Vec3, normal: Vec3, bounce: f32) -
 }
 
 fn deflect(p: &mut Particle, cx: &Context, normal: Vec3, offset: f32, bounce: f32) {
-    let height = dot3(normal, p.position) - offset;
+    let height = dot3(normal, cx.globals.in_effect_space(p.position)) - offset;
     let travel = p.velocity * cx.dt;
-    let approach = dot3(normal, travel);
+    let approach = dot3(normal, cx.globals.in_effect_axes(travel));
     if height > 0.0 && height <= -approach {
         let reached = height / -approach;
         p.position += travel * (reached - bounce * (1.0 - reached));
-        p.velocity = bounce * p.velocity.reflect(normal);
+        p.velocity = bounce
+            * cx.globals.effect_vector(cx.globals.in_effect_axes(p.velocity).reflect(normal));
     }
 }

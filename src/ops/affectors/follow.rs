@@ -21,23 +21,28 @@ pub(crate) fn lower(ops: &mut Builder, follows: Follow) -> Lowered {
 }
 
 fn follow_instance(p: &mut Particle, cx: &Context, point: Vec3, turning: bool) {
-    let (frame, origin) = (cx.globals.frame, cx.globals.origin);
+    let frame = cx.globals.frame;
     if p.stays_put(cx.globals.order) || cx.globals.space == Space::Local {
         return;
     }
-    let before = frame.pose_within(cx.globals.round, frame.length - cx.dt);
+    let [start, before, after] = [0.0, frame.length - cx.dt, frame.length]
+        .map(|seconds| frame.followed_pose(cx.globals.round, seconds));
     let mut shift = (frame.end - frame.start) * (cx.dt / (frame.path_steps * frame.length));
     if frame.start_rotation != frame.end_rotation {
         let arm =
             if turning { p.position - before.translation } else { rotate(before.rotation, point) };
-        shift += rotation_delta(origin.rotation * before.rotation.conjugate(), arm);
+        // A newborn takes a share of the whole step's turn, since the turn between two near moments is mostly rounding.
+        let whole = after.rotation * start.rotation.conjugate();
+        let turn = glam::Quat::IDENTITY + (whole - glam::Quat::IDENTITY) * (cx.dt / frame.length);
+        shift += rotation_delta(turn.normalize(), arm);
     }
     p.displace(cx, shift);
 }
 
 fn follow_parent(p: &mut Particle, cx: &Context, copies: bool) {
+    let offset = p.parent_population.wrapping_sub(Particle::OWN_POPULATION);
     let family =
-        p.parent_population.checked_sub(1).map(|index| &cx.globals.all_neighbours[index as usize]);
+        cx.globals.all_neighbours.get(offset.wrapping_add(cx.globals.population as u32) as usize);
     let Some(parent) = family.and_then(|family| family.entries.get(&p.parent_key)) else { return };
     if copies {
         (p.position, p.velocity) = (parent.position, parent.velocity);

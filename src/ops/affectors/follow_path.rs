@@ -43,5 +43,5 @@ fn follow_path(p: &mut Particle, cx: &Context, path: &[Scalar; 3]) {
     let path_point = |x| Vec3::from(path.each_ref().map(|axis| axis.at(x)));
     let share = ratio(cx.dt.min(p.lifetime), p.lifetime);
     let start = if cx.globals.order.affects_before_ageing() { cx.life } else { cx.life - share };
-    p.displace(cx, path_point(start + share) - path_point(start));
+    p.displace(cx, cx.globals.effect_vector(path_point(start + share) - path_point(start)));
 }

@@ -12,6 +12,8 @@ fn gravitate(p: &mut Particle, cx: &Context, centre: Vec3, pull: f32) {
     let towards = cx.globals.instance_point(centre) - p.position;
     let square = towards.length_squared();
     if square > 1e-12 {
-        p.velocity += towards * (pull * cx.globals.origin.mass * p.mass * cx.dt / square);
+        p.velocity += towards
+            * (pull * cx.globals.effect_scale().powi(2) * cx.globals.origin.mass * p.mass * cx.dt
+                / square);
     }
 }

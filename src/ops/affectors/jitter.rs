@@ -20,7 +20,8 @@ fn jitter(
 ) {
     let speed_squared = dot3(p.velocity, p.velocity);
     if random(cx.step_key, draw) < chance && speed_squared >= 1e-12 {
-        let velocity = p.velocity + cube_point(cx.step_key, draw + 1) * (randomness * cx.dt);
+        let velocity = p.velocity
+            + cx.globals.effect_vector(cube_point(cx.step_key, draw + 1)) * (randomness * cx.dt);
         p.velocity = if keep_speed { normalise(velocity) * speed_squared.sqrt() } else { velocity };
     }
 }

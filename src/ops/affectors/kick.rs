@@ -11,6 +11,6 @@ pub(super) fn lower(ops: &mut Builder, deviation: Vec3, interval: f32, moves: bo
 fn kick(p: &mut Particle, cx: &Context, deviation: Vec3, rate: f32, moves: bool, draw: u32) {
     if cx.globals.frame.ticks(cx.globals.round, rate) {
         let changed = if moves { &mut p.position } else { &mut p.velocity };
-        *changed += cube_point(cx.step_key, draw) * deviation;
+        *changed += cx.globals.effect_vector(cube_point(cx.step_key, draw) * deviation);
     }
 }

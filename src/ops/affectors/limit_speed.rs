@@ -7,7 +7,8 @@ pub(super) fn lower(ops: &mut Builder, most: f32) -> Lowered {
     ops.each_step(op!(limit_speed(most)).writes(VELOCITY))
 }
 
-fn limit_speed(p: &mut Particle, cx: &Context, most: f32) {
+fn limit_speed(p: &mut Particle, cx: &Context, limit: f32) {
+    let most = limit * cx.globals.effect_scale();
     if p.velocity.length() > most && !p.stays_put(cx.globals.order) {
         p.velocity = normalise(p.velocity) * most;
     }

@@ -81,13 +81,13 @@ fn octaves(rows: &[Vec4], x: Vec3) -> f32 {
 fn turbulence(p: &mut Particle, cx: &Context, rows: &[Vec4]) {
     let [force, scale, movement, cells] = [0, 1, 2, 3].map(|row| rows[row]);
     let start = if cx.globals.space == Space::Local { Vec3::ZERO } else { cx.globals.state.origin };
-    let centre = movement.truncate() * sine(cx.time * movement.w) + start;
-    let x = (p.position - centre) * scale.truncate() + 0.5;
+    let centre = cx.globals.effect_vector(movement.truncate()) * sine(cx.time * movement.w) + start;
+    let x = cx.globals.in_effect_axes(p.position - centre) * scale.truncate() + 0.5;
     if x == x.saturate() {
         let x = if cells.z != 0.0 { (x * cells.z).floor() * cells.w } else { x };
         let towards = |way: Vec3| octaves(rows, way * force.w + x);
         let slope = Vec3::from(Vec3::AXES.map(|axis| towards(axis) - towards(-axis)));
-        p.velocity += slope * force.truncate() * cx.dt;
+        p.velocity += cx.globals.effect_vector(slope * force.truncate()) * cx.dt;
     }
 }
 

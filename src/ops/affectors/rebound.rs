@@ -40,7 +40,7 @@ fn rebound_off(
 ) {
     let c = &PlacedCollider::of(rows, cx.globals);
     let ahead = p.velocity * (cx.globals.velocity_scale * cx.dt);
-    let half = if sized { p.size.abs() * 0.5 } else { Vec3::ZERO };
+    let half = if sized { p.size.abs() * (0.5 * cx.globals.effect_scale()) } else { Vec3::ZERO };
     let mut q = p.position - c.centre;
     if overlaps(c, q, half, sized) {
         p.position -= ahead;

@@ -9,7 +9,7 @@ pub(super) fn lower(ops: &mut Builder, acceleration: &Value, stop_at_flip: bool)
 }
 
 fn thrust(p: &mut Particle, cx: &Context, acceleration: f32, stop_at_flip: bool) {
-    let change = acceleration * cx.dt;
+    let change = acceleration * cx.globals.effect_scale() * cx.dt;
     if !stop_at_flip || magnitude(p.velocity) >= -change {
         p.velocity += normalise(p.velocity) * change;
     }

@@ -20,7 +20,7 @@ fn vortex(p: &mut Particle, cx: &Context, centre: Vec3, axis: Vec3, speed: f32) 
     }
     let globals = cx.globals;
     let turn = axis_angle(
-        globals.instance_direction(axis),
+        globals.instance_direction(globals.mirrored_effect_axis(axis)),
         turns(speed * globals.origin.nearness * cx.dt),
     );
     p.displace(cx, rotation_delta(turn, p.position - globals.instance_point(centre)));

@@ -20,8 +20,10 @@ pub(super) fn lower(ops: &mut Builder, size: Vec3, offset: Vec3) -> Lowered {
 }
 
 fn wrap(p: &mut Particle, cx: &Context, size: Vec3, inverse: Vec3, offset: Vec3) {
-    let away = p.position - (cx.globals.inputs.instance_data.camera + offset);
-    let shift = (away * inverse).map(f32::round_ties_even) * size;
+    let scale = cx.globals.effect_scale();
+    let centre = offset * scale + cx.globals.inputs.instance_data.camera;
+    let away = (p.position - centre) * cx.globals.frame.inverse_effect_scale(cx.globals.space);
+    let shift = (away * inverse).map(f32::round_ties_even) * size * scale;
     p.position -= shift;
     p.birth_position -= shift;
 }

@@ -1,5 +1,6 @@
 //! Writes the functions that load and store a template's columns beyond the core ones.
 
+use crate::abi::Attribute;
 use crate::abi::Attributes;
 use crate::abi::attribute::{ORIENTATION, SIZE};
 use crate::compile::Layout;
@@ -16,7 +17,15 @@ pub(super) fn functions(layout: &Layout) -> String {
         ("store_birth_attributes", stores(&|column| !column.intersects(layout.changing))),
         ("store_alignment", stores(&|column| column.intersects(ORIENTATION | SIZE))),
     ];
-    functions
+    let each = |line: fn(&str, &str) -> String| {
+        layout.history.iter().map(|[now, last]| line(now.name, last.name)).collect::<String>()
+    };
+    let remember = each(|now, last| format!("p.{last} = p.{now};\n"));
+    let interpolate = each(|now, last| format!("p.{now} += (p.{now} - p.{last}) * steps;\n"));
+    format!(
+        "fn remember_attributes(p: ptr<function, Particle>) {{\n{remember}}}\n\
+             fn interpolate_attributes(p: ptr<function, Particle>, steps: f32) {{\n{interpolate}}}\n"
+    ) + &functions
         .map(|(name, body)| {
             format!("fn {name}(slot: u32, p: ptr<function, Particle>) {{\n{body}}}\n")
         })
@@ -26,7 +35,7 @@ pub(super) fn functions(layout: &Layout) -> String {
 fn load((attributes, column): (Attributes, u32)) -> String {
     let (mut text, mut lanes) =
         (format!("let words{column} = columns[address(slot, {column}u)];\n"), "xyzw");
-    for row in attributes.rows() {
+    for row in in_column_order(attributes) {
         let swizzle;
         (swizzle, lanes) = lanes.split_at(row.words);
         text +=
@@ -35,12 +44,36 @@ fn load((attributes, column): (Attributes, u32)) -> String {
     text
 }
 
+/// The function that stores a particle's attributes in the `converted` buffer, which has this layout.
+pub(super) fn conversion(layout: &Layout) -> String {
+    let remember =
+        layout.history.iter().map(|[now, last]| format!("p.{} = p.{};\n", last.name, now.name));
+    let columns = layout.packed.iter().zip(Layout::CORE_COLUMNS..);
+    let stores = columns.map(|(attributes, column)| {
+        format!("store_converted(slot, {column}u, {});\n", words_of(*attributes))
+    });
+    let body: String = remember.chain(stores).collect();
+    format!("fn store_converted_attributes(slot: u32, p: ptr<function, Particle>) {{\n{body}}}\n")
+}
+
 fn store((attributes, column): (Attributes, u32)) -> String {
+    format!("columns[address(slot, {column}u)] = {};\n", words_of(attributes))
+}
+
+/// The `vec4u` that holds one column's attributes.
+fn words_of(attributes: Attributes) -> String {
     let mut words = Vec::new();
-    for row in attributes.rows() {
+    for row in in_column_order(attributes) {
         let unsigned = ["u32", "vec2u", "vec3u", "vec4u"][row.words - 1];
         words.push(format!("bitcast<{unsigned}>(p.{})", row.name));
     }
     words.extend((attributes.rows().map(|row| row.words).sum()..4).map(|_| "0u".into()));
-    format!("columns[address(slot, {column}u)] = vec4u({});\n", words.join(", "))
+    format!("vec4u({})", words.join(", "))
+}
+
+/// The largest attribute comes first, so that kernels which serve every template know where a column's point is.
+fn in_column_order(attributes: Attributes) -> Vec<&'static Attribute> {
+    let mut rows: Vec<_> = attributes.rows().collect();
+    rows.sort_by_key(|row| std::cmp::Reverse(row.words));
+    rows
 }

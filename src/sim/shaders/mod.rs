@@ -26,7 +26,7 @@ pub(crate) fn copy_collision_map(multisampled: bool) -> ShaderVariant {
 }
 
 /// For `apply_world_fields`, which can call any force.
-pub(crate) fn world_fields() -> ShaderVariant {
+pub(crate) fn any_template() -> ShaderVariant {
     let case = |(number, force)| format!("case {number}u: {{ return {force}(field, at, cx); }}\n");
     let cases: String = forces::functions().enumerate().map(case).collect();
     ShaderVariant::default()
@@ -45,7 +45,10 @@ pub(crate) fn emit(template: &CompiledTemplate) -> ShaderVariant {
     let mut shader = common(template)
         .code(&column_count("pool.columns"))
         .flag("HAS_CARRIERS", template.capacity.carriers > 0)
-        .flag("INHERITS", template.event_spawners() > 0);
+        .flag("INHERITS", template.event_spawners() > 0)
+        .flag("TURNS_NEWBORNS", template.turns_newborns)
+        .flag("TRAVELS", template.capacity.travels())
+        .flag("HAS_FOLLOWERS", template.followers() != 0);
     shader.constants.generic = true;
     shader.code_with(|constants| function("stored_birth", &birth(template, false, constants)))
 }
@@ -113,7 +116,7 @@ fn common(template: &CompiledTemplate) -> ShaderVariant {
         .flag("STATEFUL", template.is_stateful())
         .flag("RANKED", template.ranked())
         .flag("TAKES_WORLD_FIELDS", template.channels != 0)
-        .flag("LINGERS", template.trail().is_some_and(|trail| trail.lingers))
+        .flag("LINGERS", template.lingers)
         .flag("TRACKS_TRAVEL", template.layout.stored().contains(TRAVEL_DIRECTION))
 }
 
@@ -214,4 +217,13 @@ fn chains(ops: &[ChainOp], constants: &mut Constants) -> String {
     format!(
         "fn all_chains(ages: AgeOrder) {{\n{chains}}}\nfn all_alignments(ages: AgeOrder, slot: u32) {{\n{alignments}}}\n"
     )
+}
+
+/// The variant that copies particles from the layout of `old` to that of `new`.
+pub(crate) fn conversion(old: &CompiledTemplate, new: &CompiledTemplate) -> ShaderVariant {
+    ribbons(old)
+        .number("NEW_COLUMNS", new.layout.columns())
+        .number("NEW_RIBBON_COLUMN", new.layout.ribbon_column())
+        .number("NEW_NODES", new.trail().map_or(0, |trail| trail.nodes))
+        .code(&columns::conversion(&new.layout))
 }

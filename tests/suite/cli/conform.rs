@@ -3,7 +3,7 @@
 use super::*;
 
 const CURL: &str = r#"(
-    version: 1,
+    version: 2,
     name: "curl <&>",
     emitters: [(emission: Burst(20), shape: Sphere(), fields: ["curl"])],
     fields: [(name: "curl", force: Curl(amplitude: 20))],

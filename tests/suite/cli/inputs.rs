@@ -7,7 +7,7 @@ use super::*;
 
 const FIRE: &str = r#"// A comment, which converting would drop.
 (
-    version: 1,
+    version: 2,
     templates: [(
         affectors: [Custom(code: "swirl.wgsl")],
         renderers: [

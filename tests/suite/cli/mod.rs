@@ -48,7 +48,7 @@ fn succeed(folder: &Path, arguments: &str) -> String {
 /// A red square that lives 3 s. Seen from `FRONT`, it is 8 pixels wide, moves right by 16 pixels a second, and is
 /// in the middle at 1.5 s. Tests use it wherever the effect is not the point, so that they share compiled shaders.
 const SQUARE: &str = r#"(
-    version: 1,
+    version: 2,
     colour_space: Encoded,
     templates: [(life: 3, speed: 2, colour: (1, 0, 0), renderers: [Billboard(material: (passes: [()]))])],
     emitters: [(emission: Burst(1), position: (-3, 0, 0), aim: Along(direction: (1, 0, 0)))],

@@ -112,7 +112,7 @@ fn a_contact_sheet_shows_every_system_and_marks_the_broken() {
         SQUARE.replace("colour: (1, 0, 0)", "colour: (0, 0, 1)"),
     )
     .unwrap();
-    fs::write(folder.path().join("c.ron"), "(version: 1, emiters: [])").unwrap();
+    fs::write(folder.path().join("c.ron"), "(version: 2, emiters: [])").unwrap();
     let done = motes(folder.path(), &format!("render . {FRONT} --time 1.5 -o sheet.png"));
     assert!(
         done.status == 1 && done.stderr.contains("c.ron:1:") && done.stderr.contains("1 of 3"),

@@ -8,7 +8,7 @@ use super::*;
 /// Three squares that stand still, in a colour that nothing else in the window has.
 const EFFECT: &str = r#"// A comment.
 (
-    version: 1,
+    version: 2,
     templates: [(life: 1000, speed: 0, colour: (1, 0, 1), renderers: [Billboard(material: (passes: [(blend: (source: One, target: Zero))]))])],
     emitters: [(emission: Burst(3), shape: Dial(step: 120))],
 )"#;

@@ -45,7 +45,7 @@ pub fn pu_system(body: &str) -> Effect {
 
 /// Loads a `.ron` effect with these fields.
 pub fn ron(body: &str) -> Effect {
-    load_clean(&[("a.ron", format!("(version: 1, {body})").as_bytes())])
+    load_clean(&[("a.ron", format!("(version: 2, {body})").as_bytes())])
 }
 
 pub fn billboard(effect: &mut Effect) -> &mut Billboard {
@@ -110,7 +110,29 @@ pub fn on_both(effect: &Effect, dt: f32, test: impl Fn(&mut Run)) {
     test(&mut Run::new(effect, dt, true));
 }
 
+/// As [`on_both`], with steps of 1/60 s that run ahead of the frames, as they do by default.
+pub fn interpolated(effect: &Effect, test: impl Fn(&mut Run)) {
+    on_both(effect, 1.0 / 60.0, |run| {
+        call!(run, set_interpolation(true));
+        test(run);
+    });
+}
+
 impl Run {
+    /// Calls `set_transform`, and then updates by `dt`.
+    pub fn move_to(&mut self, position: Vec3, dt: f32) -> &mut Self {
+        self.transform.translation = position;
+        call!(self, set_transform(self.instance, self.transform)).unwrap();
+        self.update(dt)
+    }
+
+    /// The centre of each quad that is drawn.
+    pub fn centres(&mut self) -> Vec<Vec3> {
+        let target = self.transform.translation;
+        let quads = self.quads(&Camera::look_at(target + Vec3::Z * 50.0, target, [64, 64]));
+        quads.iter().map(|quad| quad.corners[0].midpoint(quad.corners[3])).collect()
+    }
+
     pub fn new(effect: &Effect, dt: f32, on_gpu: bool) -> Self {
         let (mut effect, transform) = (effect.clone(), Transform::IDENTITY);
         if effect.stepping == Stepping::Standard {
@@ -198,6 +220,10 @@ impl Run {
     }
 
     pub fn play_to(&mut self, frame: u32) -> &mut Self {
+        if self.frame == 0 && self.velocity != Vec3::ZERO {
+            // An instance that is moved before its first update just starts there.
+            self.update(0.0);
+        }
         for _ in self.frame..frame {
             self.transform.translation += self.velocity * self.dt;
             if call!(self, is_playing(self.instance)) {

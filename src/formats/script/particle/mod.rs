@@ -27,7 +27,7 @@ pub(crate) fn system(node: &SyntaxNode, assets: &dyn Assets, report: &Report) ->
             carrier_capacity: carries.then_some(carriers),
             sharing: Sharing::Proportional,
             order: StepOrder::EmitLast,
-            space: if local { Space::Local } else { Space::World },
+            space: if local { Space::Local } else { Space::WorldAxes },
 
             affectors: system.blocks("affector").filter_map(affector).collect(),
             renderers: vec![renderer.into()],

@@ -58,7 +58,9 @@ fn from_block<'a>(
             "dyn_fixed" => Value::Fixed(number("value", 0.0)),
             "dyn_random" => Value::between(number("min", 0.0), number("max", 0.0)),
             "dyn_curved_linear" => Value::Linear(Curve { clock, points: from_zero(points(block)) }),
-            "dyn_curved_spline" => Value::Spline(Curve { clock, points: points(block) }),
+            "dyn_curved_spline" => {
+                Value::Spline(Curve { clock, points: points(block) }.spread_evenly())
+            }
             _ => {
                 let forms = [("sine", Waveform::Sine), ("square", Waveform::Square)];
                 let form = block.get(&["oscillate_type"], |line| line.lenient().choice(&forms));

@@ -118,7 +118,7 @@ impl EffectAssembler<'_> {
             match self.emitted_system(&name, step).filter(|(templates, _)| !templates.is_empty()) {
                 Some((templates, pace)) => {
                     self.effect.emitters[index].carries =
-                        Some(Cargo::System { templates, capacity, pace })
+                        Some(Cargo::System { templates, capacity: Some(capacity), pace })
                 }
                 None => emitter::disable(&mut self.effect.emitters[index]),
             }

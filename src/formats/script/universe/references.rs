@@ -145,10 +145,12 @@ impl ReferenceResolver<'_> {
                         (Some(name.name()), Some(quota))
                 }
                 ParticleKind::Affector => {
-                    emitter.carries = Some(Cargo::Affector { name: name.name(), capacity })
+                    emitter.carries =
+                        Some(Cargo::Affector { name: name.name(), capacity: Some(capacity) })
                 }
                 ParticleKind::Technique => {
-                    emitter.carries = Some(Cargo::Template { name: template, capacity })
+                    emitter.carries =
+                        Some(Cargo::Template { name: template, capacity: Some(capacity) })
                 }
                 ParticleKind::System | ParticleKind::Visual => {
                     draft.systems.push((index, name.clone(), capacity))

@@ -118,7 +118,7 @@ fn looking_at_an_effect_changes_nothing() {
 
 #[test]
 fn the_mouse_edits_numbers_curves_materials_and_lists() {
-    let text = "(version: 1, templates: [(affectors: [Size(clock: Life, linear: [(0, 1), (0.5, 2), (1, 1)])])], emitters: [(emission: Rate(77))])";
+    let text = "(version: 2, templates: [(affectors: [Size(clock: Life, linear: [(0, 1), (0.5, 2), (1, 1)])])], emitters: [(emission: Rate(77))])";
     let mut bench = Bench::new(sample(text));
     bench.drag(PointerButton::Primary, bench.find("77", 0), egui::vec2(30.0, 0.0));
     assert!(matches!(bench.effect.emitters[0].emission, Emission::Rate(Value::Fixed(80.0..200.0))));
@@ -155,7 +155,7 @@ fn the_mouse_edits_numbers_curves_materials_and_lists() {
 
 #[test]
 fn whatever_is_added_can_be_played() {
-    let plain: Effect = sample("(version: 1, templates: [()], emitters: [()])");
+    let plain: Effect = sample("(version: 2, templates: [()], emitters: [()])");
     let with = |change: &dyn Fn(&mut Effect)| {
         let mut effect = plain.clone();
         change(&mut effect);
@@ -178,7 +178,7 @@ fn whatever_is_added_can_be_played() {
 
 #[test]
 fn advanced_fields_and_script_options_are_listed_apart() {
-    let mut bench = Bench::new(sample("(version: 1, templates: [(mass: 3)])"));
+    let mut bench = Bench::new(sample("(version: 2, templates: [(mass: 3)])"));
     assert!(bench.shows("mass") && !bench.shows("spin") && !bench.shows("order"));
     bench.click("more…", 1);
     let heights = ["life", "spin", "For scripts", "order"].map(|text| bench.find(text, 0).y);
@@ -192,7 +192,7 @@ fn advanced_fields_and_script_options_are_listed_apart() {
 
 #[test]
 fn a_label_has_its_doc_comment_as_its_tooltip() {
-    let mut bench = Bench::new(sample("(version: 1, templates: [()])"));
+    let mut bench = Bench::new(sample("(version: 2, templates: [()])"));
     bench.context.all_styles_mut(|style| {
         style.interaction.tooltip_delay = 0.0;
         style.interaction.show_tooltips_only_when_still = false;
@@ -204,7 +204,7 @@ fn a_label_has_its_doc_comment_as_its_tooltip() {
 
 #[test]
 fn names_stay_linked_as_parts_come_and_go() {
-    let mut effect: Effect = sample("(version: 1, emitters: [()])");
+    let mut effect: Effect = sample("(version: 2, emitters: [()])");
     let steps: [fn(&mut Effect); 9] = [
         links::add_template,
         links::add_template,
@@ -220,14 +220,14 @@ fn names_stay_linked_as_parts_come_and_go() {
         step(&mut effect);
         assert_loads(&effect);
     }
-    let left = r#"(version: 1, templates: [(name: "spark")], emitters: [(template: "spark", angle: 20, fields: ["down"])], fields: [(name: "down")])"#;
+    let left = r#"(version: 2, templates: [(name: "spark")], emitters: [(template: "spark", angle: 20, fields: ["down"])], fields: [(name: "down")])"#;
     assert_eq!(effect, sample(left));
 }
 
 #[test]
 fn triggers_and_carriers_follow_a_new_name() {
     let text = r#"(
-        version: 1,
+        version: 2,
         templates: [
             (name: "shell", triggers: [(except: ["pop"], actions: [
                 Spawn(emitter: "pop", template: "spark"), Spawn(emitter: "pop"),

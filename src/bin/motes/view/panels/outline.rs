@@ -49,7 +49,7 @@ impl Outlines {
         }
         for field in effect.fields.iter().filter(|_| self.fields) {
             let anchor = match field.anchor {
-                Anchor::Instance => instance,
+                Anchor::Owner | Anchor::Instance => instance,
                 Anchor::Position => Mat4::from_translation(translation),
                 _ => Mat4::IDENTITY,
             };

@@ -15,7 +15,7 @@ struct Flags {
 }
 
 const RON: &str =
-    r#"(version: 1, templates: [(name: "a", size: 2)], emitters: [(emission: Burst(5))])"#;
+    r#"(version: 2, templates: [(name: "a", size: 2)], emitters: [(emission: Burst(5))])"#;
 const SCRIPT: &str = "particle_system Puff { material Soot\nemitter Point { } }";
 const MATERIAL: &str = "material Soot { technique { pass { texture_unit { texture dot.png } } } }";
 
@@ -173,7 +173,7 @@ fn a_script_is_saved_only_as_a_copy_that_finds_its_textures() {
 
 #[test]
 fn a_file_that_was_broken_when_opened_plays_once_it_is_mended() {
-    with_files(&[("a.ron", RON), ("b.ron", "(version: 1, emiters: [])")], |workspace, folder| {
+    with_files(&[("a.ron", RON), ("b.ron", "(version: 2, emiters: [])")], |workspace, folder| {
         workspace.open(&folder.join("b.ron"));
         assert!(
             workspace.notices.load_error.as_ref().unwrap().contains("emiters")
@@ -189,7 +189,7 @@ fn a_file_that_was_broken_when_opened_plays_once_it_is_mended() {
 #[test]
 fn muting_and_soloing_leave_out_just_those_parts() {
     let text = r#"(
-        version: 1,
+        version: 2,
         templates: [(speed: 0, affectors: [Size(2), Named(name: "more", affector: Size(3))])],
         emitters: [(emission: Burst(1), fields: ["g"]), (emission: Burst(10)), (emission: Burst(100))],
         fields: [(name: "g")],

@@ -1,0 +1,56 @@
+//! Upgrades an effect that was saved in an earlier format, so that it plays as its author saw it.
+
+use std::cell::Cell;
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+
+use super::{Anchor, Effect, Space, Value};
+
+thread_local! {
+    /// Whether the values that are being read come from format 1.
+    static READS_FORMAT_1: Cell<bool> = const { Cell::new(false) };
+}
+
+impl<'de> Deserialize<'de> for Effect {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // This calls the function that serde derives.
+        let effect = Effect::deserialize(deserializer)?;
+        if effect.version.0 == 1 {
+            from_format_1(effect).map_err(Error::custom)
+        } else {
+            Ok(effect)
+        }
+    }
+}
+
+/// In format 1, only births went with the instance, cargo had room for 10 carriers, and a spline's keys were spread
+/// evenly.
+fn from_format_1(mut effect: Effect) -> Result<Effect, ron::Error> {
+    effect.version = Default::default();
+    if effect.templates.is_empty() && !effect.emitters.is_empty() {
+        effect.templates.push(Default::default());
+    }
+    for template in effect.templates.iter_mut().filter(|template| template.space == Space::World) {
+        template.space = Space::WorldAxes;
+    }
+    effect.fields.iter_mut().for_each(|field| field.anchor = field.anchor.or_owner(Anchor::World));
+    for cargo in effect.emitters.iter_mut().filter_map(|emitter| emitter.carries.as_mut()) {
+        cargo.capacity_mut().get_or_insert(10);
+    }
+    // Values occur all over the model. Writing the effect and reading it again visits every one.
+    let options = ron::Options::default().without_recursion_limit();
+    let text = options.to_string(&effect)?;
+    READS_FORMAT_1.set(true);
+    let read = options.from_str(&text);
+    READS_FORMAT_1.set(false);
+    Ok(read?)
+}
+
+/// Upgrades a value that has just been read, if it comes from format 1.
+pub(super) fn value(value: Value) -> Value {
+    match value {
+        Value::Spline(curve) if READS_FORMAT_1.get() => Value::Spline(curve.spread_evenly()),
+        other => other,
+    }
+}

@@ -1,0 +1,117 @@
+//! Works out how fast the host is moving something, from the transforms that it gives.
+//!
+//! A host may change a transform in every frame, or on a physics tick that is slower than the frame. Frames that
+//! fall between two ticks see no change, yet the thing has not stopped.
+
+use glam::Vec3;
+
+use super::Transform;
+use super::pose::same_hemisphere;
+use crate::effect::Stepping;
+
+/// All times are in the host's seconds.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Motion {
+    /// The host's latest transform.
+    pub target: Transform,
+    /// The transform in the last update.
+    pub current: Transform,
+    /// In units per second.
+    pub velocity: Vec3,
+    /// In radians per second.
+    pub turning: Vec3,
+    /// How long the transform has been unchanged.
+    held: f32,
+    /// The mean time between ticks.
+    period: f32,
+    /// How many ticks that mean is over.
+    ticks: u32,
+    /// How far the last tick moved it.
+    stride: f32,
+    /// For how many more changes the host counts as ticking more slowly than it updates.
+    slow_for: u32,
+}
+
+impl Motion {
+    /// A transform that is unchanged for longer than this is at rest, and not between ticks.
+    const LONGEST_TICK: f32 = 0.125;
+    /// The most ticks in the mean. A tick is seen only at the next frame, so a single interval is off by up to a frame.
+    const HISTORY: u32 = 16;
+
+    pub fn new(transform: Transform) -> Self {
+        Self {
+            target: transform,
+            current: transform,
+            velocity: Vec3::ZERO,
+            turning: Vec3::ZERO,
+            held: 0.0,
+            period: Stepping::STANDARD,
+            ticks: 0,
+            stride: 0.0,
+            slow_for: 0,
+        }
+    }
+
+    /// Whether the host has given a new position or rotation since the last update.
+    pub fn has_moved(&self) -> bool {
+        self.target.translation != self.current.translation
+            || self.target.rotation != self.current.rotation
+    }
+
+    pub fn is_at_rest(&self) -> bool {
+        self.held > Self::LONGEST_TICK
+    }
+
+    /// The length of the host's tick if that is slower than its frames, and otherwise 0.
+    pub fn slow_tick(&self) -> f32 {
+        if self.slow_for > 0 { self.period } else { 0.0 }
+    }
+
+    /// Moves to the target in an update of `dt` seconds, which must be above 0. If that is a change, this returns how
+    /// long before the update the movement began.
+    pub fn advance(&mut self, dt: f32) -> Option<f32> {
+        if !self.has_moved() {
+            self.held += dt;
+            if self.held > self.period + 0.5 * dt {
+                (self.velocity, self.turning) = Default::default();
+            }
+            return None;
+        }
+        let (from, to) = (std::mem::replace(&mut self.current, self.target), self.target);
+        let (shift, held) = (to.translation - from.translation, std::mem::take(&mut self.held));
+        let (seconds, held) =
+            if held > if self.ticks > 0 { self.period + dt } else { Self::LONGEST_TICK } {
+                // It has been at rest, so only the last tick of the wait was movement.
+                (self.ticks, self.slow_for) = (0, 0);
+                (self.period.max(dt), (self.period - dt).clamp(0.0, held))
+            } else {
+                (self.count_ticks(held, dt, shift.length()), held)
+            };
+        let turn = to.rotation * same_hemisphere(from.rotation, to.rotation).conjugate();
+        let angle = if from.rotation == to.rotation { Vec3::ZERO } else { turn.to_scaled_axis() };
+        (self.velocity, self.turning) = (shift / seconds.max(1e-6), angle / seconds.max(1e-6));
+        Some(held)
+    }
+
+    /// Adds a movement of `distance` to the mean period, and returns how long the movement took.
+    fn count_ticks(&mut self, held: f32, dt: f32, distance: f32) -> f32 {
+        // A frame that is as long as a tick can catch two of them.
+        let most = if self.slow_for > 0 { (dt / self.period + 1.1).floor() } else { 1.0 };
+        let count = (distance / self.stride.max(1e-20)).round().clamp(1.0, most);
+        let interval = (held + dt) / count;
+        if (interval - self.period).abs() > 1.5 * dt {
+            (self.ticks, self.slow_for) = (0, 0);
+        }
+        self.ticks = (self.ticks + 1).min(Self::HISTORY);
+        self.period += (interval - self.period) / self.ticks as f32;
+        self.stride = distance / count;
+        self.slow_for = if held > 0.0 { Self::HISTORY } else { self.slow_for.saturating_sub(1) };
+        if self.slow_for > 0 { self.period * count } else { dt }
+    }
+
+    /// Moves the whole history by `offset`, which does not count as motion.
+    pub fn shift(&mut self, offset: Vec3) {
+        self.target.translation += offset;
+        self.current.translation += offset;
+    }
+}

@@ -1,0 +1,151 @@
+//! Replacing an effect keeps all that it can.
+
+use motes::{Effect, Error, Reference, Transform};
+use regex_lite::Regex;
+
+use crate::support::*;
+
+const DT: f32 = 1.0 / 60.0;
+
+fn replace(run: &mut Run, effect: &Effect) {
+    call!(run, replace(run.effect, effect)).unwrap();
+}
+
+#[test]
+fn changing_a_number_keeps_particles_with_their_events_and_cargo() {
+    let effect = |[rate, length, step, scale, warm_up]: [f32; 5]| {
+        ron(&format!(
+            r#"timeline: (length: {length}, looping: true), stepping: Fixed({step}), time_scale: {scale}, warm_up: (seconds: {warm_up}),
+            templates: [(name: "a", triggers: [(when: Death, actions: [Spawn(emitter: "b")])]), (name: "b", life: 9), (name: "c", life: 9)],
+            emitters: [(template: "a", emission: Rate({rate}), carries: Template(name: "c")),
+                (name: "b", template: "b", emission: Rate(0)), (template: "c", emission: Rate(10))]"#
+        ))
+    };
+    let before = [100.0, 4.0, DT, 1.0, 0.1];
+    for (index, factor) in [(0, 1.1), (0, 0.2), (0, 3.0), (1, 2.0), (2, 0.5), (3, 2.0), (4, 9.0)] {
+        on_both(&effect(before), DT, |run| {
+            let (mut after, old) = (before, run.at(70));
+            after[index] *= factor;
+            replace(run, &effect(after));
+            assert_eq!(run.update(0.0).now(), old, "number {index}");
+            // Each particle of the first template that has died has spawned one of the second, a step later.
+            let deaths = run.at(80)[0].number as usize;
+            assert!((deaths - 4..=deaths).contains(&run.of(1, 80).len()), "number {index}");
+            let age = old.iter().find(|p| p.template == 1).unwrap().age + 10.0 * DT * after[3];
+            assert_near(run.of(1, 80)[0].age, age, 1e-4);
+        });
+    }
+}
+
+#[test]
+fn an_edit_that_changes_what_is_stored_keeps_the_particles_and_their_trails() {
+    let effect = |life, nodes| {
+        ron(&format!(
+            "templates: [(life: {life}, speed: 6, affectors: [Rotate(speed: 90)], renderers: [Trail(spacing: 0.5, nodes: {nodes}, life: 9)])], \
+             emitters: [(emission: Burst(70))]"
+        ))
+    };
+    // The spin is derived in a short life, and stored in a long one.
+    on_both(&effect(5, 4), DT, |run| {
+        for (frame, life, nodes, length) in [(60, 500, 9, 1.5), (120, 5, 3, 1.0)] {
+            run.play_to(frame);
+            replace(run, &effect(life, nodes));
+            let (particles, height) = (run.at(frame + 1), (frame + 1) as f32 * 0.1);
+            assert_eq!(particles.len(), 70);
+            particles
+                .iter()
+                .for_each(|p| assert_near(p.spin.to_degrees(), (frame + 1) as f32 * 1.5, 1e-2));
+            let quads = run.quads(&motes::Camera::look_at(
+                motes::glam::Vec3::Z * 50.0,
+                Default::default(),
+                [64, 64],
+            ));
+            let tail = quads
+                .iter()
+                .flat_map(|quad| quad.corners)
+                .map(|corner| corner.y)
+                .fold(f32::MAX, f32::min);
+            assert!((length - 0.01..length + 0.5).contains(&(height - tail)), "{}", height - tail);
+        }
+    });
+}
+
+#[test]
+fn changing_any_number_of_the_gallery_keeps_the_particles() {
+    let (number, mut restarts) = (Regex::new(r"\b\d+(\.\d+)?\b").unwrap(), Vec::new());
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/effects")).unwrap() {
+        let path = entry.unwrap().path();
+        let Ok(text) = std::fs::read_to_string(&path) else { continue };
+        let load = |text: &str| {
+            library(&[("a.ron", text.as_bytes())]).load(None).ok().map(|loaded| loaded.effect)
+        };
+        let Some(effect) = load(&text).filter(|_| path.extension().unwrap() == "ron") else {
+            continue;
+        };
+        let mut reference = Reference::new();
+        let id = reference.add(&effect).unwrap();
+        let instance = reference.spawn(id, Transform::IDENTITY).unwrap();
+        reference.seek(instance, 5.0).unwrap();
+        for found in number.find_iter(&text).skip(1) {
+            let changed = found.as_str().parse::<f32>().unwrap() * 2.0 + 1.0;
+            let edited = format!("{}{changed}{}", &text[..found.start()], &text[found.end()..]);
+            // An edit may make the effect invalid. A restart would cancel the seek.
+            if load(&edited).is_some_and(|edited| reference.replace(id, &edited).is_ok()) {
+                if !reference.is_catching_up(instance).unwrap() {
+                    restarts.push(format!(
+                        "{path:?}: {}",
+                        &edited[found.start().saturating_sub(30)..found.end()]
+                    ));
+                }
+                reference.replace(id, &effect).unwrap();
+                reference.seek(instance, 5.0).unwrap();
+            }
+        }
+    }
+    assert!(restarts.is_empty(), "{restarts:#?}");
+}
+
+#[test]
+fn what_has_finished_stays_finished() {
+    let one_shot = |affectors| {
+        ron(&format!(
+            "templates: [(life: 0.1, affectors: [{affectors}])], emitters: [(emission: Burst(5))]"
+        ))
+    };
+    on_both(&one_shot(""), DT, |run| {
+        assert_eq!(run.play_to(12).finished(), [run.instance]);
+        replace(run, &one_shot("Tumble(speed: 1)"));
+        assert!(run.at(13).is_empty() && run.finished().is_empty());
+        if let Backend::Gpu(particles) = &mut run.backend {
+            particles
+                .update(&mut GPU.device.create_command_encoder(&Default::default()), DT)
+                .unwrap();
+            assert_eq!(
+                GPU.submit(|encoder| particles.update(encoder, DT)),
+                Err(Error::EncoderDropped)
+            );
+        }
+        assert!(run.at(14).is_empty() && call!(run, is_finished(run.instance)).unwrap());
+        call!(run, replay(run.instance)).unwrap();
+        assert_eq!(run.at(15).len(), 5);
+    });
+}
+
+#[test]
+fn a_snapshot_outlasts_an_edit_of_numbers() {
+    let effect = |rate| {
+        ron(&format!(
+            r#"stepping: Fixed(0.125), templates: [(name: "a", life: 9), (name: "b")],
+            emitters: [(template: "a", emission: Rate({rate}), carries: Template(name: "b")), (template: "b")]"#
+        ))
+    };
+    on_both(&effect(8), 0.125, |run| {
+        let (saved, snapshot) = (run.at(8), run.snapshot());
+        for rate in [8, 16] {
+            replace(run, &effect(rate));
+            run.update(0.25).restore(&snapshot).unwrap();
+            assert_eq!(run.now(), saved);
+            assert_eq!(run.update(0.25).now().iter().filter(|p| p.carrier).count(), 8 + rate / 4);
+        }
+    });
+}
