@@ -1,4 +1,4 @@
-//! Reading meshes, and emitting from them.
+//! Finding meshes, and emitting from them.
 
 use std::sync::Arc;
 
