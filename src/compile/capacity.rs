@@ -78,6 +78,7 @@ impl Capacity {
                 None => carrier_quota,
             };
         }
+        fit_carrier_quotas(&mut carrier_quotas, alive_in_group);
         let carriers = carrier_quotas.iter().fold(0, |sum: u32, quota| sum.saturating_add(*quota));
         at_most("the capacity for carriers", carriers, limits::CARRIER_QUOTA)
             .map_err(|error| error.at("carrier_capacity"))?;
@@ -108,6 +109,8 @@ impl Capacity {
         }
 
         let quota = match template.capacity {
+            // A declared capacity is only a ceiling, so it may exceed the limit if the emitters cannot.
+            Some(capacity) if peak <= limits::QUOTA.into() => capacity.min(limits::QUOTA),
             Some(capacity) => capacity,
             None if per_distance > 0.0 => {
                 derive_capacity("capacity", peak, limits::QUOTA.into())?.max(limits::DISTANCE_QUOTA)
@@ -149,6 +152,23 @@ impl Capacity {
     /// Whether [`Capacity::slots`] depends on the distance.
     pub fn travels(&self) -> bool {
         self.per_distance > 0.0
+    }
+}
+
+/// If the carrier groups' quotas add up to more than the limit, cuts each down to what its group can reach, plus an
+/// even share of the room that is left.
+fn fit_carrier_quotas(quotas: &mut [u32], reachable: impl Fn(usize) -> f64) {
+    let limit = f64::from(limits::CARRIER_QUOTA);
+    if quotas.iter().copied().map(f64::from).sum::<f64>() <= limit {
+        return;
+    }
+    let needed = quotas.iter().enumerate();
+    let needed: Vec<_> =
+        needed.map(|(group, &quota)| reachable(group).ceil().min(quota.into())).collect();
+    let groups = quotas.iter().filter(|quota| **quota > 0).count() as f64;
+    let spare = (limit - needed.iter().sum::<f64>()).max(0.0) / groups;
+    for (quota, needed) in quotas.iter_mut().zip(needed) {
+        *quota = (*quota).min((needed + spare) as u32);
     }
 }
 
