@@ -5,7 +5,9 @@ mod editing;
 mod error;
 mod file;
 mod gallery;
+mod layout;
 mod open;
+mod resources_cfg;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -199,7 +201,7 @@ impl Library {
     ) -> (Option<Effect>, Vec<Diagnostic>) {
         let (report, assets) = (Report::default(), self.cache.assets_for(script));
         let effect = self.cache.scope(script).resolve(object, budget, &report).map(|node| {
-            let effect = match script.format {
+            let effect = match object.format {
                 Format::Universe => {
                     script::universe::system(&node, &assets, self.curve_clock, &report)
                 }

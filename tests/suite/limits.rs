@@ -17,8 +17,11 @@ fn refuse(script: &str, mention: &str) {
 
 #[test]
 fn numbers_and_parts_have_limits() {
-    refuse("A|{ quota 4000000000 }", &limits::QUOTA.to_string());
-    refuse("A|{ emit_emitter_quota 1e6 }", &limits::CARRIER_QUOTA.to_string());
+    let flood = "A|{ quota 4000000000|emitter Point { emission_rate 1e8 } }";
+    refuse(flood, &limits::QUOTA.to_string());
+    let carriers = "emitter Point { emission_rate 2000|emit_emitter B }|emitter Point { name B }";
+    let carriers = format!("A|{{ emit_emitter_quota 1e6|{carriers} }}");
+    refuse(&carriers, &limits::CARRIER_QUOTA.to_string());
     refuse("A|{ emitter Point { emission_rate 1e10 } }", "the limit is 1000000000");
     refuse("A|{ iteration_interval 1e-9 }", "the least is 0.0001");
     refuse("A|{ texture_sheet_size 1 300 }", "255");

@@ -97,9 +97,10 @@ impl<'a> Line<'a> {
     }
 
     /// Whole numbers from 0 to `most`.
-    pub fn counts<const N: usize>(self, most: u32) -> Option<[u32; N]> {
+    pub fn counts<const N: usize>(self, most: impl Into<f64>) -> Option<[u32; N]> {
+        let most = most.into();
         let (values, word) = (self.read(N..=N)?, &self.values[0]);
-        if let Some(value) = values.iter().find(|value| !(0.0..=most.into()).contains(*value)) {
+        if let Some(value) = values.iter().find(|value| !(0.0..=most).contains(*value)) {
             return self.reject(word, &format!("{value} is not from 0 to the limit of {most}"));
         }
         if let Some(value) = values.iter().find(|value| value.fract() != 0.0) {
@@ -114,6 +115,11 @@ impl<'a> Line<'a> {
 
     pub fn count(self, most: u32) -> Option<u32> {
         self.counts(most).map(|[count]| count)
+    }
+
+    /// A quota is only a ceiling, so it may be as large as any number. The limits apply to what the emitters can reach.
+    pub fn quota(self) -> Option<u32> {
+        self.counts(1e12).map(|[count]| count)
     }
 
     pub fn flag(self) -> Option<bool> {

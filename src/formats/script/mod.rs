@@ -28,8 +28,8 @@ pub(crate) trait Assets {
     /// The mesh, or a placeholder if it is missing.
     fn mesh(&self, name: &Word, report: &Report) -> Mesh;
 
-    /// The `system` or the `alias` with this name in any `.pu` or `.pua` file, with its bases and
-    /// variables expanded.
+    /// The `system` or the `alias` with this name in any particle script, with its bases and variables
+    /// expanded.
     fn definition(&self, class: &str, name: &Word, report: &Report) -> Option<SyntaxNode>;
 
     /// The texture, which has no image if it is built in or missing. `name` differs from `word`'s text for the

@@ -18,11 +18,21 @@ pub(crate) enum Format {
 }
 
 impl Format {
+    /// The language that a file is read in until a keyword shows another.
     pub fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_lowercase().as_str() {
             "particle" => Some(Self::Particle),
             "pu" | "pua" => Some(Self::Universe),
             "material" => Some(Self::Material),
+            _ => None,
+        }
+    }
+
+    /// The language of the top-level block that `keyword` starts, if only one language has such blocks.
+    fn of_keyword(keyword: &Word) -> Option<Self> {
+        match keyword.key().as_str() {
+            "particle_system" => Some(Self::Particle),
+            "system" | "alias" => Some(Self::Universe),
             _ => None,
         }
     }
@@ -87,6 +97,7 @@ pub(crate) struct Object {
     pub kind: ObjectKind,
     pub name: Word,
     pub node: SyntaxNode,
+    pub format: Format,
     /// The type of block, in lower case: `material`, `pass` and so on.
     pub class: String,
     /// The total [`SyntaxNode::weight`] of its lines, before expansion.
@@ -99,7 +110,6 @@ pub(crate) struct Object {
 #[derive(Debug)]
 pub(crate) struct Script {
     pub file: Arc<SourceFile>,
-    pub format: Format,
     pub objects: Vec<Object>,
     /// Indices into `objects`.
     pub by_name: HashMap<String, Vec<usize>>,
@@ -122,9 +132,10 @@ impl Script {
         let depth = |(token, _)| i64::from(token == Token::Open) - i64::from(token == Token::Close);
         let mut parser = Parser {
             lacks_a_brace: lexer.clone().map(depth).sum::<i64>() > 0,
+            has_techniques: lexer.clone().any(|(_, word)| word.is("technique")),
+            format,
             script: Self {
                 file: file.clone(),
-                format,
                 objects: Vec::new(),
                 by_name: HashMap::new(),
                 imports: Vec::new(),
@@ -161,7 +172,10 @@ struct OpenObject {
 
 struct Parser {
     script: Script,
+    /// The language of the latest top-level block that showed one, or else of the file's extension.
+    format: Format,
     lacks_a_brace: bool,
+    has_techniques: bool,
     /// The latest line, which is a header if a brace comes next.
     line: Vec<Word>,
     line_ended: bool,
@@ -201,7 +215,10 @@ impl Parser {
     fn continues_header(&self, next: &Word) -> bool {
         let [first, .., last] = &self.line[..] else { return false };
         let at_colon = last.text().ends_with(':') || next.text().starts_with(':');
-        at_colon && (first.is(self.script.format.keyword()) || first.is("abstract"))
+        at_colon
+            && (first.is(self.format.keyword())
+                || first.is("abstract")
+                || Format::of_keyword(first).is_some())
     }
 
     fn finish(mut self) -> Script {
@@ -253,7 +270,7 @@ impl Parser {
             ("set", [name, value @ ..]) if name.text().starts_with('$') => {
                 self.script.variables.entry(name.name()).or_insert(value.to_vec());
             }
-            (key, [_, ..]) if key == self.script.format.keyword() => {
+            (key, [_, ..]) if key == self.format.keyword() => {
                 self.begin_object(&node);
                 self.error(&keyword, format!("{keyword} needs a block, but no `{{` follows"));
                 self.attach(node);
@@ -266,7 +283,10 @@ impl Parser {
         let headless =
             SyntaxNode { keyword: brace.clone(), values: vec![], bases: vec![], children: None };
         let mut node = self.take_line().unwrap_or(headless);
-        let is_part = self.script.format.is_part(&node.keyword);
+        if self.open.is_empty() {
+            self.choose_language(&node);
+        }
+        let is_part = self.format.is_part(&node.keyword);
         if !is_part && (self.open.is_empty() || self.must_be_top_level(&node)) {
             self.begin_object(&node);
         } else if self.open.is_empty() {
@@ -287,13 +307,27 @@ impl Parser {
         self.open.push(SyntaxNode { children: Some(Vec::new()), ..node });
     }
 
+    /// Follows the keyword of a top-level header, since games keep either language under either extension.
+    fn choose_language(&mut self, header: &SyntaxNode) {
+        let keyword = match &header.values[..] {
+            [] => return,
+            [class, _, ..] if header.keyword.is("abstract") => class,
+            _ => &header.keyword,
+        };
+        // Before Ogre 1.6 a header was a bare name, which may be `System Failure`.
+        let is_keyword = |format: &Format| {
+            *format == Format::Particle || self.has_techniques || keyword.key() == keyword.text()
+        };
+        self.format = Format::of_keyword(keyword).filter(is_keyword).unwrap_or(self.format);
+    }
+
     /// Whether a header inside a block shows that the block was left open.
     fn must_be_top_level(&self, header: &SyntaxNode) -> bool {
         let keyword = &header.keyword;
         let unindented = keyword.file.line_at(keyword.range.start).1.start == keyword.range.start;
         let bare = self.object.as_ref().is_some_and(|object| object.bare);
-        keyword.is(self.script.format.keyword())
-            || (keyword.is("alias") && self.script.format == Format::Universe)
+        keyword.is(self.format.keyword())
+            || (keyword.is("alias") && self.format == Format::Universe)
             || (keyword.is("abstract") && header.values.len() > 1)
             || (bare && unindented && self.lacks_a_brace)
     }
@@ -314,7 +348,7 @@ impl Parser {
 
     fn begin_object(&mut self, header: &SyntaxNode) {
         self.end_object();
-        let (format, keyword, report) = (self.script.format, &header.keyword, Report::default());
+        let (format, keyword, report) = (self.format, &header.keyword, Report::default());
         let (names, _) = split_bases(&header.values);
         let key = keyword.key();
         let foreign = key.ends_with("_program")
@@ -378,12 +412,12 @@ impl Parser {
         for stray in self.strays.drain(..).filter(|_| !failed) {
             self.between.warn(&stray, format!("{stray} is outside any block, and is ignored"));
         }
-        if let Some(OpenObject { kind, name, node: Some(node), words, report, .. }) =
+        if let Some(OpenObject { kind, name, format, node: Some(node), words, report, .. }) =
             self.object.take()
         {
             self.script.by_name.entry(name.name()).or_default().push(self.script.objects.len());
             let class = match (kind, &node.values[..]) {
-                (ObjectKind::System, _) => self.script.format.keyword().to_owned(),
+                (ObjectKind::System, _) => format.keyword().to_owned(),
                 (_, [class, ..]) if node.keyword.is("abstract") => class.key(),
                 _ => node.keyword.key(),
             };
@@ -392,6 +426,7 @@ impl Parser {
                 class,
                 name,
                 node,
+                format,
                 words,
                 diagnostics: report.finish(),
             });

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
-use super::{Object, Script, SyntaxNode};
+use super::{Format, Object, Script, SyntaxNode};
 use crate::diagnostics::{Severity, suggestion};
 use crate::formats::report::Report;
 use crate::formats::source::Word;
@@ -232,8 +232,14 @@ impl<'a> Resolver<'a> {
     /// Fills in variables, and removes the lines that set them. `scopes` is innermost last.
     fn substitute(&mut self, node: &mut SyntaxNode, scopes: &mut Vec<Variables>) -> Option<()> {
         let mut values = Vec::new();
+        // Particle Universe had names that start with `$` before it had variables.
+        let has_names = self.chain[0].format == Format::Universe && holds_names(node);
         for word in &node.values {
-            self.expand(word, scopes, 0, &mut values)?;
+            if has_names && !self.variables(scopes).any(|set| set.contains_key(word.text())) {
+                values.push(word.clone());
+            } else {
+                self.expand(word, scopes, 0, &mut values)?;
+            }
         }
         node.values = values;
         let Some(children) = &mut node.children else { return Some(()) };
@@ -251,6 +257,17 @@ impl<'a> Resolver<'a> {
         Some(())
     }
 
+    /// The variables that are in scope, innermost first.
+    fn variables<'s>(
+        &self,
+        scopes: &'s [Variables],
+    ) -> impl Iterator<Item = &'s Variables> + Clone + use<'s, 'a>
+    where
+        'a: 's,
+    {
+        scopes.iter().rev().chain(self.scope.scripts.iter().map(|import| &import.script.variables))
+    }
+
     fn expand(
         &mut self,
         word: &Word,
@@ -263,10 +280,8 @@ impl<'a> Resolver<'a> {
             into.push(word.clone());
             return Some(());
         }
-        let scope = self.scope;
-        let files = scope.scripts.iter().map(|import| &import.script.variables);
         let word = &word.part(word.text().trim_end_matches(','));
-        let known = scopes.iter().rev().chain(files);
+        let known = self.variables(scopes);
         let Some(value) = known.clone().find_map(|variables| variables.get(word.text())) else {
             let hint = suggestion(word.text(), known.flat_map(|v| v.keys().map(String::as_str)));
             return self.fail(word, format!("the variable {word} is not set{hint}"));
@@ -280,6 +295,21 @@ impl<'a> Resolver<'a> {
             value.iter().flat_map(|word| word.text().split_whitespace().map(|p| word.part(p)));
         pieces.into_iter().try_for_each(|piece| self.expand(&piece, scopes, depth + 1, into))
     }
+}
+
+/// Whether a line of a `.pu` script gives an alias, a system or a part its name, or refers to one by name.
+fn holds_names(node: &SyntaxNode) -> bool {
+    const REFERENCES: [&str; 8] = [
+        "use_alias",
+        "emits",
+        "enable_component",
+        "exclude_emitter",
+        "force_affector",
+        "force_emitter",
+        "master_emitter_name",
+        "master_technique_name",
+    ];
+    node.children.is_some() || REFERENCES.iter().any(|keyword| node.keyword.is(keyword))
 }
 
 /// Whether a node is an inner block, and not an attribute that is written as one.

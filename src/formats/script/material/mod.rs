@@ -1,6 +1,7 @@
 //! Reads Ogre's `.material` scripts, as far as they affect unlit, fixed-function quads.
 
 mod blend;
+mod technique;
 mod texture;
 
 use std::collections::HashMap;
@@ -50,9 +51,7 @@ pub(crate) fn material(node: &SyntaxNode, assets: &dyn Assets, report: &Report) 
                 _ => drop(line.reject::<()>(line.keyword, "expected an alias and a file")),
             }
         }
-        // The first technique with no shaders is used, as Ogre would choose on hardware without them.
-        let techniques: Vec<_> = material.blocks("technique").collect();
-        let chosen = techniques.iter().find(|node| !has_program(node)).or(techniques.first());
+        let chosen = technique::choose(material.blocks("technique").collect());
         let mut passes = chosen.map_or(Vec::new(), |node| {
             material.inner(node, |technique| passes(technique, &textures))
         });
@@ -63,12 +62,6 @@ pub(crate) fn material(node: &SyntaxNode, assets: &dyn Assets, report: &Report) 
         }
         Material { passes, ..Material::default() }
     })
-}
-
-fn has_program(technique: &SyntaxNode) -> bool {
-    let passes = technique.children.iter().flatten();
-    let mut contents = passes.flat_map(|pass| pass.children.iter().flatten());
-    contents.any(|node| PROGRAMS.iter().any(|key| node.keyword.is(key)))
 }
 
 fn passes(technique: &Block, textures: &TextureLookup) -> Vec<Pass> {

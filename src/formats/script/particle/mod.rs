@@ -6,12 +6,11 @@ mod emitter;
 use super::{Assets, Format, SyntaxNode, block::Block, common, line::Line};
 use crate::effect::{Billboard, ColourSpace, Effect, Sharing, Size, Space, StepOrder, Template};
 use crate::formats::report::Report;
-use crate::limits;
 
 pub(crate) fn system(node: &SyntaxNode, assets: &dyn Assets, report: &Report) -> Effect {
     Block::read(node, Format::Particle, report, |system| {
         // Ogre ignores a quota of 0.
-        let quota = |key, most| system.get(&[key], |line| line.count(most).filter(|n| *n > 0));
+        let quota = |key| system.get(&[key], |line| line.quota().filter(|n| *n > 0));
         let [width, height] =
             ["particle_width", "particle_height"].map(|key| system.number(key).unwrap_or(100.0));
         let local = system.flag("local_space").unwrap_or(false);
@@ -20,10 +19,10 @@ pub(crate) fn system(node: &SyntaxNode, assets: &dyn Assets, report: &Report) ->
         let affector = |node| affector::read(system, node, cells, assets);
         let emitters = emitter::read_all(system);
         let carries = emitters.iter().any(|emitter| emitter.emits.is_some());
-        let carriers = quota("emit_emitter_quota", limits::CARRIER_QUOTA).unwrap_or(3);
+        let carriers = quota("emit_emitter_quota").unwrap_or(3);
         let template = Template {
             size: Size::Each(width.into(), height.into()),
-            capacity: Some(quota("quota", limits::QUOTA).unwrap_or(10)),
+            capacity: Some(quota("quota").unwrap_or(10)),
             carrier_capacity: carries.then_some(carriers),
             sharing: Sharing::Proportional,
             order: StepOrder::EmitLast,

@@ -7,7 +7,6 @@ use super::{SystemSettings, affector, crowd, header_name, observer, part_name, r
 use crate::effect::{Affector, Emitter, Falloff, Follow, Renderer, Space, StepOrder, Template};
 use crate::formats::script::{Assets, block::Block, line::Line};
 use crate::formats::source::Word;
-use crate::limits;
 
 /// The settings of a technique that its components use. `position` includes the system's scale, and `size` does
 /// not.
@@ -98,13 +97,13 @@ pub(super) fn read(
         emitter::scaled(emitter::sized(defaults.size.to_array().map(Into::into)), system.scale);
     let lod_index = block.count("lod_index", u16::MAX.into()).unwrap_or(0) as usize;
     let distances = level(&system.lod_distances, lod_index);
-    let quota = |key, most, default| block.count(key, most).unwrap_or(default);
+    let quota = |key, default| block.get(&[key], Line::quota).unwrap_or(default);
     let quotas = [
-        quota("visual_particle_quota", limits::QUOTA, 500),
-        quota("emitted_emitter_quota", limits::CARRIER_QUOTA, 50),
-        quota("emitted_affector_quota", limits::CARRIER_QUOTA, 10),
-        quota("emitted_technique_quota", limits::CARRIER_QUOTA, 10),
-        quota("emitted_system_quota", limits::CARRIER_QUOTA, 10),
+        quota("visual_particle_quota", 500),
+        quota("emitted_emitter_quota", 50),
+        quota("emitted_affector_quota", 10),
+        quota("emitted_technique_quota", 10),
+        quota("emitted_system_quota", 10),
     ];
     let template = Template {
         name,
