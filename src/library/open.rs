@@ -1,9 +1,9 @@
 //! Opens a library from a file, a folder or memory.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::file::{LibraryFile, holds_systems};
-use super::{Library, LoadError};
+use super::{Library, LoadError, layout};
 use crate::effect::Clock;
 use crate::formats::assets::FileIndex;
 use crate::formats::cache::AssetCache;
@@ -15,8 +15,8 @@ use crate::{Folders, Resources};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct LoadOptions {
-    /// More folders to search for materials, textures, meshes, aliases and imports. Not used with
-    /// [`Resources`] of your own.
+    /// More folders to search for materials, textures, meshes, aliases and imports. A zip archive, or one of Ogre's
+    /// `resources.cfg` files, may take the place of a folder. Not used with [`Resources`] of your own.
     pub resources: Vec<PathBuf>,
     /// The clock of a `.pu` script's Colour and Scale curves. With `None` it is each particle's life, except in a
     /// technique that has a colour key beyond 1, where it is the system's time.
@@ -34,14 +34,15 @@ impl Library {
 
     /// Opens a script, or every script under a folder. The files that scripts name are looked for in the scripts'
     /// folder, then in `materials`, `textures` and `models` inside and beside that folder, and then in
-    /// `options.resources`.
+    /// `options.resources`. After those come the places that a nearby `resources.cfg` lists, and the usual folders
+    /// further up.
     ///
     /// # Errors
     /// [`LoadError::Unreadable`] or [`LoadError::UnknownFormat`].
     pub fn open_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, LoadError> {
         let path = path.as_ref();
         let unreadable = |path: &Path, cause| LoadError::Unreadable { path: path.into(), cause };
-        for folder in &options.resources {
+        for folder in options.resources.iter().filter(|path| !layout::lists_files(path)) {
             folder.read_dir().map_err(|cause| unreadable(folder, cause))?;
         }
         let is_folder = path.metadata().map_err(|cause| unreadable(path, cause))?.is_dir();
@@ -59,12 +60,7 @@ impl Library {
             folders.add(folder, 1);
             vec![path.to_owned()]
         };
-        let usual = [folder.to_owned(), parent_of(folder)].map(|at| asset_folders(&at)).concat();
-        usual.iter().chain(&options.resources).for_each(|more| folders.add(more, usize::MAX));
-        if !is_folder {
-            // The depth is limited, since the script may be in a folder as large as the user's home.
-            folders.add(folder, 3);
-        }
+        layout::add_search_paths(&mut folders, folder, &options.resources);
 
         let mut index = FileIndex::new(Box::new(folders), is_folder.then(|| path.to_owned()));
         index.on_disk = true;
@@ -103,23 +99,4 @@ fn folder_scripts(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
         paths.retain(|path| holds_systems(path));
     }
     paths
-}
-
-/// The parent folder, written without `..` where possible so that messages are readable.
-fn parent_of(folder: &Path) -> PathBuf {
-    match (folder.components().next_back(), folder.parent()) {
-        (Some(Component::Normal(_)), Some(parent)) => parent.to_owned(),
-        _ => folder.join(".."),
-    }
-}
-
-/// `materials`, `textures` and `models` in `folder`, whatever their letter case.
-fn asset_folders(folder: &Path) -> Vec<PathBuf> {
-    let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
-    let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
-    names.retain(|name| {
-        ["materials", "textures", "models"].iter().any(|usual| name.eq_ignore_ascii_case(usual))
-    });
-    names.sort();
-    names.into_iter().map(|name| folder.join(name)).collect()
 }

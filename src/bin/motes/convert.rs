@@ -68,7 +68,7 @@ pub fn run(args: &ConvertArgs) -> Result<()> {
 pub fn relocate(effect: &mut Effect, file: &Path) -> std::io::Result<()> {
     let folder = files::folder_of(file).canonicalize()?;
     let rename = |name: &mut String, path: &Option<PathBuf>| {
-        let file = path.as_ref().and_then(|path| path.canonicalize().ok());
+        let file = path.as_deref().and_then(canonical);
         if let Some(path) = file.and_then(|file| pathdiff::diff_paths(file, &folder)) {
             *name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         }
@@ -81,4 +81,12 @@ pub fn relocate(effect: &mut Effect, file: &Path) -> std::io::Result<()> {
     effect.meshes_mut().for_each(|mesh| rename(&mut mesh.name, &mesh.path));
     effect.customs_mut().for_each(|custom| rename(&mut custom.code.name, &custom.code.path));
     Ok(())
+}
+
+/// Like `Path::canonicalize`, but `path` may lead into an archive.
+fn canonical(path: &Path) -> Option<PathBuf> {
+    let on_disk = path.ancestors().find(|ancestor| ancestor.is_file())?;
+    let mut canonical = on_disk.canonicalize().ok()?;
+    canonical.extend(path.strip_prefix(on_disk).ok()?);
+    Some(canonical)
 }

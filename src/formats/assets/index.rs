@@ -5,7 +5,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::Resources;
+use super::{Resources, archive};
+use crate::diagnostics::suggestion;
 
 pub(crate) struct FileIndex {
     resources: Box<dyn Resources>,
@@ -47,7 +48,7 @@ impl FileIndex {
     /// As [`FileIndex::find`], but tries `name` as a path relative to the referrer's folder first.
     pub fn find_relative(&self, name: &str, referrer: &Path) -> Option<PathBuf> {
         let beside = referrer.with_file_name(name);
-        if self.on_disk && beside.is_file() {
+        if self.on_disk && (beside.is_file() || archive::contains(&beside)) {
             Some(beside)
         } else {
             self.find(name, referrer).map(Path::to_owned)
@@ -71,13 +72,22 @@ impl FileIndex {
         self.paths.iter().filter_map(|path| path.file_name()?.to_str())
     }
 
+    /// The end of a message about a name that was not found. `known` has the names that might have been meant.
+    pub fn hint<'a>(&self, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+        let searches = self.on_disk && !name.starts_with("motes:");
+        let elsewhere = if searches { "; `--resources` adds a folder to search" } else { "" };
+        format!("{elsewhere}{}", suggestion(name, known))
+    }
+
     pub fn files_read(&self) -> Vec<PathBuf> {
         self.files_read.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
     }
 
-    /// Reads a file, and records that it was read. Fails if it is longer than `most` bytes.
+    /// Reads a file, and records that it or its archive was read. Fails if it is longer than `most` bytes.
     pub fn read(&self, path: &Path, most: usize) -> io::Result<Vec<u8>> {
-        self.files_read.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
+        let archive = self.on_disk.then(|| archive::around(path)).flatten();
+        let file = archive.unwrap_or(path).to_owned();
+        self.files_read.lock().unwrap_or_else(PoisonError::into_inner).insert(file);
         let mut bytes = Vec::new();
         self.resources.open(path)?.take(most as u64 + 1).read_to_end(&mut bytes)?;
         if bytes.len() > most {

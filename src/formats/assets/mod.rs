@@ -1,5 +1,6 @@
 //! Finding and decoding the files that scripts name.
 
+mod archive;
 mod decode;
 mod generate;
 mod index;

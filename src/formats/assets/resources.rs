@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::archive;
+
 /// A source of files. Implement it to load from an archive or from your own asset system.
 ///
 /// Scripts name files without their folders, and often in the wrong letter case, so a
@@ -29,7 +31,7 @@ pub struct Folders {
 
 impl Folders {
     /// Lists every file under these folders, one folder after another and shallowest first. Hidden entries, and
-    /// those that cannot be listed, are skipped.
+    /// those that cannot be listed, are skipped. A zip archive may take the place of a folder.
     pub fn new(folders: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         let mut all = Self::default();
         folders.into_iter().for_each(|folder| all.add(folder.as_ref(), usize::MAX));
@@ -37,8 +39,11 @@ impl Folders {
     }
 
     /// Adds the files down to `depth`, where 1 means those directly in `folder`. An empty path is the working
-    /// folder.
+    /// folder. If `folder` is an archive, all its files are added.
     pub(crate) fn add(&mut self, folder: &Path, depth: usize) {
+        if let Some(files) = archive::list(folder) {
+            return self.files.extend(files);
+        }
         let here = folder.as_os_str().is_empty();
         let visible = |entry: &walkdir::DirEntry| {
             entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
@@ -62,7 +67,10 @@ impl Resources for Folders {
     }
 
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
-        Ok(Box::new(std::fs::File::open(path)?))
+        match archive::around(path) {
+            Some(file) => Ok(Box::new(io::Cursor::new(archive::read(file, path)?))),
+            None => Ok(Box::new(std::fs::File::open(path)?)),
+        }
     }
 }
 

@@ -4,7 +4,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::AssetCache;
-use crate::diagnostics::suggestion;
 use crate::effect::{Mesh, Surface};
 use crate::formats::assets::{self, MESH_EXTENSIONS};
 use crate::formats::report::Report;
@@ -17,17 +16,17 @@ impl AssetCache {
         if assets::builtin_mesh(&mesh.name).is_some() {
             return;
         }
+        // An export of the mesh may stand in for Ogre's own file, and for a file in a format that is not read.
         let name = Path::new(&mesh.name);
-        let readable = name.extension().is_some_and(|extension| {
-            MESH_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
-        });
-        let names = if readable {
-            vec![name.to_owned()]
-        } else {
-            MESH_EXTENSIONS.map(|extension| name.with_extension(extension)).into()
-        };
+        let extension = name.extension().unwrap_or_default().to_ascii_lowercase();
+        let readable = MESH_EXTENSIONS.iter().any(|known| extension == *known);
+        let exports = MESH_EXTENSIONS.iter().filter(|_| !readable || extension == "mesh");
+        let names = readable.then(|| name.to_owned()).into_iter();
+        let paths = names
+            .chain(exports.map(|extension| name.with_extension(extension)))
+            .filter_map(|name| self.locate(&name.to_string_lossy(), &word.file.path));
         mesh.path =
-            names.iter().find_map(|name| self.locate(&name.to_string_lossy(), &word.file.path));
+            paths.clone().find(|path| self.surface(path).is_ok()).or_else(|| paths.clone().next());
         let surface = match &mesh.path {
             Some(path) => self
                 .surface(path)
@@ -37,15 +36,16 @@ impl AssetCache {
                 assets::builtin_mesh_names().collect::<Vec<_>>().join(", ")
             )),
             None if readable => Err(format!("cannot find the mesh {word}")),
-            None => Err(format!("there is no .glb, .gltf or .obj file with the name of {word}")),
+            None => {
+                Err(format!("there is no .glb, .gltf, .obj or .mesh file with the name of {word}"))
+            }
         };
         let placeholder = |why: String| {
-            let hint = suggestion(
-                &mesh.name,
-                assets::builtin_mesh_names()
-                    .chain(self.index.names())
-                    .filter(|_| mesh.path.is_none()),
-            );
+            let known = assets::builtin_mesh_names().chain(self.index.names());
+            let hint = match mesh.path {
+                Some(_) => String::new(),
+                None => self.index.hint(&mesh.name, known),
+            };
             report.warn(word, format!("{why}, so a sphere stands in{hint}"));
             assets::placeholder_surface()
         };
@@ -57,7 +57,7 @@ impl AssetCache {
             self.index.read(path, limits::MESH_BYTES).map_err(|error| error.to_string())
         };
         let sibling = |name: &str| {
-            read(&self.index.find_relative(name, path).ok_or(format!("cannot find `{name}`"))?)
+            read(&self.index.find_relative(name, path).ok_or(format!("cannot find `{name:.80}`"))?)
         };
         self.surfaces
             .get(path.to_owned(), || assets::decode_mesh(path, &read(path)?, sibling).map(Arc::new))
