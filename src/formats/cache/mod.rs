@@ -8,7 +8,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use crate::diagnostics::{Diagnostic, Severity, suggestion};
+use crate::diagnostics::{Diagnostic, Severity};
 use crate::effect::{Image, Material, Mesh, Recolour, Surface, Texture};
 use crate::formats::assets::{self, FileIndex, ImageError};
 use crate::formats::report::Report;
@@ -114,7 +114,8 @@ impl AssetCache {
             };
             let mut scope = ImportScope::new(script, open, &report);
             // Before Ogre had `import`, a material could inherit from one in any file.
-            if script.format == Format::Material && !Arc::ptr_eq(script, &self.builtin) {
+            let is_material_file = Format::of(&script.file.path) == Some(Format::Material);
+            if is_material_file && !Arc::ptr_eq(script, &self.builtin) {
                 scope.add_fallbacks(&self.material_files().scripts);
             }
             (Arc::new(scope), report.finish())
@@ -170,34 +171,43 @@ impl AssetCache {
         })
     }
 
-    /// Looks for a material in the referring script, then in all material files, and then among the built-in ones.
-    fn find_material<'a>(
-        &'a self,
-        name: &str,
-        referrer: &'a Arc<Script>,
-    ) -> Option<(&'a Arc<Script>, &'a Object)> {
-        let within = |script: &'a Arc<Script>| {
-            let mut same_name = script.by_name.get(name)?.iter().map(|&at| &script.objects[at]);
-            Some((script, same_name.find(|object| object.kind == ObjectKind::Material)?))
+    /// Looks for a material in the referring script, then in all material files, among the built-in ones, and then in
+    /// the other scripts.
+    fn find_material(&self, name: &str, referrer: &Arc<Script>) -> Option<(Arc<Script>, usize)> {
+        let within = |script: Arc<Script>| {
+            let mut same_name = script.by_name.get(name)?.iter();
+            let at = *same_name.find(|&&at| script.objects[at].kind == ObjectKind::Material)?;
+            Some((script, at))
         };
         let in_files = || {
             let files = self.material_files();
             let matches = files.by_name.get(&material_key(name))?.iter();
-            let matches =
-                matches.map(|&(file, at)| (&files.scripts[file], &files.scripts[file].objects[at]));
+            let matches = matches.map(|&(file, at)| (files.scripts[file].clone(), at));
             // If both names have several words, the whole names must match.
             let plausible = |found: &Word| {
                 let several = |name: &str| name.contains(char::is_whitespace);
                 found.name().eq_ignore_ascii_case(name) || !(several(found.text()) && several(name))
             };
-            matches.filter(|(_, object)| plausible(&object.name)).min_by_key(|(script, object)| {
+            let matches = matches.filter(|(script, at)| plausible(&script.objects[*at].name));
+            matches.min_by_key(|(script, at)| {
                 (
-                    object.name.name() != name,
+                    script.objects[*at].name.name() != name,
                     self.index.distance(&script.file.path, &referrer.file.path),
                 )
             })
         };
-        within(referrer).or_else(in_files).or_else(|| within(&self.builtin))
+        let found = within(referrer.clone()).or_else(in_files);
+        let found = found.or_else(|| within(self.builtin.clone()));
+        found.or_else(|| self.particle_scripts(&referrer.file.path).find_map(within))
+    }
+
+    /// The script at `referrer`, and then the scripts of both particle languages, nearest first.
+    fn particle_scripts(&self, referrer: &Path) -> impl Iterator<Item = Arc<Script>> {
+        let mut paths: Vec<_> = self.index.paths.iter().map(PathBuf::as_path).collect();
+        paths.retain(|path| Format::of(path).is_some_and(|format| format != Format::Material));
+        paths.sort_by_key(|path| self.index.distance(path, referrer));
+        let others = paths.into_iter().filter_map(|path| self.script(path).ok());
+        self.script(referrer).ok().into_iter().chain(others)
     }
 
     /// Loads a texture's image, unless it is built in and not recoloured. `word` is where the file at `referrer`
@@ -231,7 +241,7 @@ impl AssetCache {
                 .ok();
         } else if image.is_none() && report.has_room(Severity::Warning) {
             let (word, known) = (word(), assets::generated_names().chain(self.index.names()));
-            let hint = suggestion(name, known);
+            let hint = self.index.hint(name, known);
             let name = if name == word.text() { word.to_string() } else { format!("`{name}`") };
             report.warn(&word, format!("cannot find the image {name}{hint}"));
         }
@@ -269,11 +279,13 @@ impl Assets for ScriptAssets<'_> {
     fn material(&self, word: Option<&Word>, report: &Report) -> Material {
         let cache = self.cache;
         let name = word.map_or("BaseWhite".into(), Word::name);
-        let found = cache.find_material(&name, self.script).or_else(|| {
+        let found = cache.find_material(&name, self.script);
+        let is_missing = found.is_none();
+        let found = found.or_else(|| {
             if let Some(word) = word.filter(|_| report.has_room(Severity::Warning)) {
                 let scripts = cache.material_files().scripts.iter().chain([&cache.builtin]);
                 let objects = scripts.flat_map(|script| &script.objects);
-                let hint = suggestion(&name, objects.map(|object| object.name.text()));
+                let hint = cache.index.hint(&name, objects.map(|object| object.name.text()));
                 report.warn(
                     word,
                     format!("cannot find the material {word}, so a soft disc is drawn{hint}"),
@@ -281,13 +293,15 @@ impl Assets for ScriptAssets<'_> {
             }
             cache.find_material(PLACEHOLDER_MATERIAL, &cache.builtin)
         });
-        let material = found.and_then(|(script, object)| {
+        let material = found.and_then(|(script, at)| {
             let (material, diagnostics) =
-                cache.read_material(script, object, &mut { limits::EXPANDED_FILE });
+                cache.read_material(&script, &script.objects[at], &mut { limits::EXPANDED_FILE });
             report.extend(&diagnostics);
             material
         });
-        material.unwrap_or_default()
+        let material = material.unwrap_or_default();
+        // The placeholder takes the name that was asked for, so that a converted effect still says what it lacks.
+        if is_missing { Material { name, ..material } } else { material }
     }
 
     fn mesh(&self, name: &Word, report: &Report) -> Mesh {
@@ -298,19 +312,7 @@ impl Assets for ScriptAssets<'_> {
 
     fn definition(&self, class: &str, name: &Word, report: &Report) -> Option<SyntaxNode> {
         let (cache, referrer) = (self.cache, &name.file.path);
-        let mut paths: Vec<_> = cache
-            .index
-            .paths
-            .iter()
-            .filter(|path| Format::of(path) == Some(Format::Universe))
-            .collect();
-        paths.sort_by_key(|path| cache.index.distance(path, referrer));
-        let scripts = || {
-            [referrer]
-                .into_iter()
-                .chain(paths.iter().copied())
-                .filter_map(|path| cache.script(path).ok())
-        };
+        let scripts = || cache.particle_scripts(referrer);
         let within = |script: Arc<Script>| {
             let at = *script
                 .by_name
@@ -325,7 +327,7 @@ impl Assets for ScriptAssets<'_> {
                 .iter()
                 .flat_map(|script| &script.objects)
                 .filter(|object| object.class == class);
-            let hint = suggestion(name.text(), known.map(|object| object.name.text()));
+            let hint = cache.index.hint(name.text(), known.map(|object| object.name.text()));
             report.warn(name, format!("cannot find the {class} {name}, so it is left out{hint}"));
             return None;
         };
