@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 #[serde(from = "String", into = "String")]
 #[non_exhaustive]
 pub struct Mesh {
-    /// The name of a glTF or OBJ file, or of a built-in mesh such as `motes:box`.
+    /// The name of a glTF, OBJ or Ogre mesh file, or of a built-in mesh such as `motes:box`.
     pub name: String,
     /// Where a [`Library`](crate::Library) found the file.
     pub path: Option<PathBuf>,

@@ -18,7 +18,8 @@ pub struct UsageError(pub String);
 /// The flags that decide how scripts are loaded.
 #[derive(clap::Args)]
 pub struct LoadArgs {
-    /// A folder to search for materials, textures and imports; may be repeated
+    /// A folder, zip archive or resources.cfg to search for materials, textures, meshes and
+    /// imports; may be repeated
     #[arg(long, value_name = "DIR")]
     resources: Vec<PathBuf>,
     /// What the Colour and Scale curves of a .pu script run on [default: life, unless a colour
