@@ -16,6 +16,8 @@ pub(super) fn locations(file: &Path, game: &Path) -> Vec<PathBuf> {
     let (source, mut seen) = (SourceFile::new(file, &bytes), HashSet::new());
     let folder = parent_of(file);
     let location = |line: &str| {
+        let line =
+            [" #", "\t#", " ;"].iter().try_fold(line, |line, mark| line.split(mark).next())?;
         let (kind, path) = line.trim().split_once(['=', ':', '\t'])?;
         let path =
             path.trim_start_matches(['=', ':', '\t', ' ']).trim_matches('"').replace('\\', "/");

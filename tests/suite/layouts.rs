@@ -76,7 +76,7 @@ fn a_material_that_is_out_of_reach_gets_a_hint() {
 #[test]
 fn resources_cfg_is_read_wherever_a_game_keeps_it() {
     for (place, text) in [
-        ("resources.cfg", "[General]|FileSystem=./art/looks|FileSystem=art/pictures/"),
+        ("resources.cfg", "[General]|FileSystem=./art/looks # materials|FileSystem=art/pictures/"),
         (
             "bin/Release/resources_d.cfg",
             "\u{feff}FileSystem = ..\\..\\ART\\Looks\r|FileSystem=../../art/pictures",

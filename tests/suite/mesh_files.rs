@@ -224,6 +224,7 @@ fn what_does_not_affect_geometry_never_refuses_a_gltf_file() {
         ("/textures", json!([{"extensions": {"EXT_texture_webp": {"source": 0}}}])),
         ("/scenes", json!([{"nodes": [0]}, {"name": "empty"}])),
         ("/scenes", json!([])),
+        ("/nodes", json!([{"mesh": 0.0, "extras": {"scale": 1.0}}])),
         ("/nodes/0/extras", json!("a note")),
         ("/meshes/0/extras", json!([1, 2])),
         (

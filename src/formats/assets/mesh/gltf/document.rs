@@ -27,6 +27,37 @@ pub(super) struct GltfJson {
     buffers: Vec<json::Buffer>,
 }
 
+impl GltfJson {
+    fn parse(text: &str) -> Result<Self, String> {
+        // glTF allows `1.0` for an integer, and serde does not. The first error is the one that has a line.
+        let lenient = |first| {
+            let rewritten = json::deserialize::from_str(text).map(|mut value| {
+                make_integers(&mut value);
+                value
+            });
+            rewritten.and_then(json::deserialize::from_value).map_err(|_| first)
+        };
+        json::deserialize::from_str(text).or_else(lenient).map_err(|error: json::Error| {
+            let message = error.to_string();
+            let cause = message.rsplit_once(" at line").map_or("", |(cause, _)| cause);
+            format!("{cause:.80} in line {}", error.line())
+        })
+    }
+}
+
+/// Turns each number that is whole and not negative into an integer.
+fn make_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_integers),
+        Value::Object(fields) => fields.values_mut().for_each(make_integers),
+        _ => {
+            if let Some(whole) = value.as_f64().filter(|number| *number as u32 as f64 == *number) {
+                *value = (whole as u32).into();
+            }
+        }
+    }
+}
+
 #[derive(Deserialize)]
 pub(super) struct GltfScene {
     #[serde(default)]
@@ -69,12 +100,7 @@ impl<'a> GltfDocument<'a> {
             }
             _ => (bytes.into(), None),
         };
-        let json: GltfJson = json::deserialize::from_str(&encoding_rs::UTF_8.decode(&text).0)
-            .map_err(|error| {
-                let (line, message) = (error.line(), error.to_string());
-                let cause = message.rsplit_once(" at line").map_or("", |(cause, _)| cause);
-                format!("{cause:.80} in line {line}")
-            })?;
+        let json = GltfJson::parse(&encoding_rs::UTF_8.decode(&text).0)?;
         let mut buffers = vec![OnceCell::new(); json.buffers.len()];
         if let (Some(blob), [json::Buffer { uri: None, .. }, ..]) = (blob, &json.buffers[..]) {
             buffers[0] = Ok(blob.into_owned()).into();
