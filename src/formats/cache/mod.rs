@@ -205,7 +205,7 @@ impl AssetCache {
     fn particle_scripts(&self, referrer: &Path) -> impl Iterator<Item = Arc<Script>> {
         let mut paths: Vec<_> = self.index.paths.iter().map(PathBuf::as_path).collect();
         paths.retain(|path| Format::of(path).is_some_and(|format| format != Format::Material));
-        paths.sort_by_key(|path| self.index.distance(path, referrer));
+        paths.sort_by_cached_key(|path| self.index.distance(path, referrer));
         let others = paths.into_iter().filter_map(|path| self.script(path).ok());
         self.script(referrer).ok().into_iter().chain(others)
     }
