@@ -96,6 +96,9 @@ pub const WALK: u32 = 4096;
 pub const CELLS: usize = 256;
 /// Triangles in one mesh.
 pub const TRIANGLES: usize = 500_000;
+/// Corners of a face in an OBJ file. Large faces share the limit: the squares of their counts add up
+/// to at most the square of this.
+pub const FACE_CORNERS: usize = 16_384;
 /// Bytes in one mesh file.
 pub const MESH_BYTES: usize = 256 << 20;
 /// Carriers of one template alive in one instance. One GPU thread plans them all.

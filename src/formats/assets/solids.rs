@@ -32,9 +32,13 @@ pub(crate) fn builtin_mesh_names<'a>() -> impl Iterator<Item = &'a str> {
 /// The sphere that replaces a missing mesh. Emitters use a mesh unscaled, so this has the radius of Particle
 /// Universe's default sphere.
 pub(crate) fn placeholder_surface() -> Option<Arc<Surface>> {
-    let (mut vertices, triangles) = sphere();
-    vertices.iter_mut().for_each(|vertex| vertex.position *= 20.0);
-    Surface::new(vertices, triangles).map(Arc::new)
+    static BUILT: OnceLock<Option<Arc<Surface>>> = OnceLock::new();
+    let build = || {
+        let (mut vertices, triangles) = sphere();
+        vertices.iter_mut().for_each(|vertex| vertex.position *= 20.0);
+        Surface::new(vertices, triangles).map(Arc::new)
+    };
+    BUILT.get_or_init(build).clone()
 }
 
 /// The faces of a box, each with its corners in the order of a [`Quad`](crate::Quad)'s.
