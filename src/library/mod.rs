@@ -231,16 +231,15 @@ impl Library {
                 assets::fill_missing_images(layer, pass.blend);
             }
             if let Some(shader) = &mut pass.shader {
-                let word = ron.span_of_string(&shader.code.name);
-                self.load_code(&mut shader.code, &Contract::FRAGMENT, &word, &report);
+                self.load_code(&mut shader.code, &Contract::FRAGMENT, ron, &report);
             }
         }
         for custom in effect.customs_mut() {
-            let word = ron.span_of_string(&custom.code.name);
-            self.load_code(&mut custom.code, &Contract::AFFECTOR, &word, &report);
+            self.load_code(&mut custom.code, &Contract::AFFECTOR, ron, &report);
         }
         for mesh in effect.meshes_mut() {
-            self.cache.load_mesh(mesh, &ron.span_of_string(&mesh.name), &report);
+            let (name, path) = (mesh.name.clone(), &ron.start.file.path);
+            self.cache.load_mesh(mesh, || ron.span_of_string(&name), path, &report);
         }
         let effect = validate(Some(effect), &report, |path| ron.span_of(path));
         for lint in effect.iter().flat_map(ron::lints).take(20) {

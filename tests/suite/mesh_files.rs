@@ -270,6 +270,15 @@ fn each_face_of_an_obj_file_has_or_lacks_its_own_attributes() {
     assert_eq!(normals, [[Vec3::Z; 3], [Vec3::X; 3], [Vec3::Z; 3]]);
 }
 
+#[test]
+fn a_face_with_too_many_corners_is_refused() {
+    let face = |corners: usize| format!("f{}\n", " 1 2 3 4".repeat(corners / 4));
+    for (faces, line) in [(face(100_000), 1), (face(10_000).repeat(3), 3)] {
+        let message = triangles(&[("a.obj", faces.as_bytes())]).unwrap_err();
+        assert!(message.contains(&format!("16384 corners in line {line}")), "{message}");
+    }
+}
+
 const SAMPLES: [&str; 5] = [
     "meshes/1.30-big.mesh",
     "meshes/packed-little.mesh",

@@ -126,3 +126,20 @@ fn what_is_not_found_keeps_its_name_when_it_is_converted() {
     let mut converted = library.load_ron("a.ron", &text).unwrap().effect;
     assert_eq!(billboard(&mut converted).material.name, "Lost/Fire");
 }
+
+#[test]
+fn a_flood_of_parts_is_refused_at_the_first_that_is_too_many() {
+    for (open, part, most) in [
+        ("", "emitter Point E { emits emitter_particle E }", 64),
+        ("", "affector Gravity { }", 64),
+        ("", "observer OnTime { }", 32),
+        ("observer OnTime {", "handler DoPlacementParticle { force_emitter E }", 64),
+    ] {
+        let (parts, close) =
+            (format!("{part}|").repeat(5000), if open.is_empty() { "" } else { "}" });
+        let script = lines(&format!("system A {{ technique {{ {open}|{parts} {close} }} }}"));
+        let message = library(&[("a.pu", &script)]).load(None).unwrap_err().to_string();
+        let (place, limit) = (format!("a.pu:{}:", most + 2), format!("the limit is {most}"));
+        assert!(message.contains(&place) && message.contains(&limit), "{message}");
+    }
+}

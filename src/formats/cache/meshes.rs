@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::AssetCache;
+use crate::diagnostics::Severity;
 use crate::effect::{Mesh, Surface};
 use crate::formats::assets::{self, MESH_EXTENSIONS};
 use crate::formats::report::Report;
@@ -11,8 +12,14 @@ use crate::formats::source::Word;
 use crate::limits;
 
 impl AssetCache {
-    /// Loads a mesh's triangles, unless it is built in. `word` is where a file names the mesh.
-    pub fn load_mesh(&self, mesh: &mut Mesh, word: &Word, report: &Report) {
+    /// Loads a mesh's triangles, unless it is built in. `word` is where the file at `referrer` names the mesh.
+    pub fn load_mesh(
+        &self,
+        mesh: &mut Mesh,
+        word: impl Fn() -> Word,
+        referrer: &Path,
+        report: &Report,
+    ) {
         if assets::builtin_mesh(&mesh.name).is_some() {
             return;
         }
@@ -24,32 +31,32 @@ impl AssetCache {
         let names = readable.then(|| name.to_owned()).into_iter();
         let paths = names
             .chain(exports.map(|extension| name.with_extension(extension)))
-            .filter_map(|name| self.locate(&name.to_string_lossy(), &word.file.path));
+            .filter_map(|name| self.locate(&name.to_string_lossy(), referrer));
         mesh.path =
             paths.clone().find(|path| self.surface(path).is_ok()).or_else(|| paths.clone().next());
-        let surface = match &mesh.path {
-            Some(path) => self
-                .surface(path)
-                .map_err(|why| format!("cannot use the mesh {}: {why}", path.display())),
-            None if mesh.name.starts_with("motes:") => Err(format!(
-                "{word} is not one of {}",
-                assets::builtin_mesh_names().collect::<Vec<_>>().join(", ")
-            )),
-            None if readable => Err(format!("cannot find the mesh {word}")),
-            None => {
-                Err(format!("there is no .glb, .gltf, .obj or .mesh file with the name of {word}"))
+        let surface = mesh.path.as_ref().map(|path| (path.display(), self.surface(path)));
+        if let Some((_, Ok(surface))) = surface {
+            mesh.surface = Some(surface);
+            return;
+        }
+        mesh.surface = assets::placeholder_surface();
+        if !report.has_room(Severity::Warning) {
+            return;
+        }
+        let (word, builtin) = (word(), assets::builtin_mesh_names);
+        let why = match surface {
+            Some((path, Err(why))) => format!("cannot use the mesh {path}: {why}"),
+            _ if mesh.name.starts_with("motes:") => {
+                format!("{word} is not one of {}", builtin().collect::<Vec<_>>().join(", "))
             }
+            _ if readable => format!("cannot find the mesh {word}"),
+            _ => format!("there is no .glb, .gltf, .obj or .mesh file with the name of {word}"),
         };
-        let placeholder = |why: String| {
-            let known = assets::builtin_mesh_names().chain(self.index.names());
-            let hint = match mesh.path {
-                Some(_) => String::new(),
-                None => self.index.hint(&mesh.name, known),
-            };
-            report.warn(word, format!("{why}, so a sphere stands in{hint}"));
-            assets::placeholder_surface()
+        let hint = match mesh.path {
+            Some(_) => String::new(),
+            None => self.index.hint(&mesh.name, builtin().chain(self.index.names())),
         };
-        mesh.surface = surface.map_or_else(placeholder, Some);
+        report.warn(&word, format!("{why}, so a sphere stands in{hint}"));
     }
 
     fn surface(&self, path: &Path) -> Result<Arc<Surface>, String> {

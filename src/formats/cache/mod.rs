@@ -306,7 +306,7 @@ impl Assets for ScriptAssets<'_> {
 
     fn mesh(&self, name: &Word, report: &Report) -> Mesh {
         let mut mesh = Mesh::named(name.name());
-        self.cache.load_mesh(&mut mesh, name, report);
+        self.cache.load_mesh(&mut mesh, || name.clone(), &name.file.path, report);
         mesh
     }
 
@@ -322,6 +322,9 @@ impl Assets for ScriptAssets<'_> {
             Some((script, at))
         };
         let Some((script, at)) = scripts().find_map(within) else {
+            if !report.has_room(Severity::Warning) {
+                return None;
+            }
             let scripts: Vec<_> = scripts().collect();
             let known = scripts
                 .iter()

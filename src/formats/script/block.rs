@@ -92,6 +92,19 @@ impl<'a> Block<'a> {
         self.take(&[key], |node| node.children.is_some()).into_iter().map(|(_, node)| node)
     }
 
+    /// As [`Block::blocks`], but a block beyond the first `most` is an error. Parts look each other up by name, so
+    /// reading them all before refusing would be slow.
+    pub fn parts(
+        &self,
+        key: &'static str,
+        most: usize,
+    ) -> impl Iterator<Item = &'a SyntaxNode> + use<'a> {
+        if let Some(SyntaxNode { keyword, .. }) = self.blocks(key).nth(most) {
+            self.report.error(keyword, format!("this {key} is one too many: the limit is {most}"));
+        }
+        self.blocks(key).take(most)
+    }
+
     /// The node as a [`Line`]. Warns and returns `None` if it has no values.
     pub fn line(&self, key: &'static str, node: &'a SyntaxNode) -> Option<Line<'a>> {
         let SyntaxNode { keyword, values, .. } = node;

@@ -9,6 +9,7 @@ use glam::{Vec2, Vec3, vec2, vec3};
 use super::builder::{MeshBuilder, check_triangle_count};
 use crate::effect::Vertex;
 use crate::formats::source::SourceFile;
+use crate::limits;
 
 /// The indices, from 0, of a corner's position, texture coordinates and normal.
 type FaceCorner = [Option<usize>; 3];
@@ -21,6 +22,8 @@ struct ObjFile {
     /// Each face, and the line that it is on. A face may name vertices that come after it.
     faces: Vec<(usize, Vec<FaceCorner>)>,
     triangles: usize,
+    /// The sum of the squares of the faces' corner counts. Triangulating them can take that long.
+    work: u64,
 }
 
 pub(super) fn read(bytes: &[u8]) -> Result<MeshBuilder, String> {
@@ -68,6 +71,11 @@ impl ObjFile {
             ["f", _, _, _, ..] => {
                 self.triangles += words.len() - 3;
                 check_triangle_count(self.triangles)?;
+                self.work += (words.len() as u64 - 1).pow(2);
+                if self.work > (limits::FACE_CORNERS as u64).pow(2) {
+                    let most = limits::FACE_CORNERS;
+                    return Err(format!("its faces are beyond the limit of {most} corners"));
+                }
                 let corners = words[1..].iter().map(|word| self.corner(word));
                 self.faces.push((line, corners.collect::<Result<_, _>>()?));
             }

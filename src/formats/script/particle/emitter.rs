@@ -26,7 +26,8 @@ pub(super) fn read_all(system: &Block) -> Vec<Emitter> {
         let kind = system.type_of(node, &TYPES)?;
         Some(system.inner(node, |block| draft(block, kind)))
     };
-    let drafts: Vec<EmitterDraft> = system.blocks("emitter").filter_map(read).collect();
+    let drafts: Vec<EmitterDraft> =
+        system.parts("emitter", limits::PARTS).filter_map(read).collect();
     let names: HashSet<_> = drafts.iter().map(|draft| draft.emitter.name.clone()).collect();
     let emitted: HashSet<_> =
         drafts.iter().filter_map(|d| Some(d.emits.as_ref()?.name())).collect();

@@ -11,6 +11,7 @@ use crate::effect::{Affector, Attachment, Clock, Curve, Cycle, Gradient, Shrink,
 use crate::formats::report::Report;
 use crate::formats::script::{Format, SyntaxNode, block::Block, line::Line};
 use crate::formats::source::Word;
+use crate::limits;
 
 const TYPES: [&str; 5] =
     ["Colour", "Scale", "TextureRotator", "GeometryRotator", "TextureAnimator"];
@@ -33,7 +34,8 @@ const COLOUR_KEY: [&str; 2] = ["time_colour", "colour_aff_time_colour"];
 pub(super) fn read_all(technique: &Block, defaults: &TechniqueDefaults) -> Vec<Affector> {
     let types = [&TYPES[..], &motion::TYPES, &crowd::TYPES].concat();
     let typed = |node| Some((technique.type_of(node, &types)?, node));
-    let mut affectors: Vec<_> = technique.blocks("affector").filter_map(typed).collect();
+    let mut affectors: Vec<_> =
+        technique.parts("affector", limits::PARTS).filter_map(typed).collect();
     let clock = defaults.system.curve_clock.unwrap_or_else(|| infer_clock(technique, &affectors));
     let prototypes = emitter::prototypes(technique.node, ParticleKind::Affector);
     let emitted = |node| prototypes.contains(&part_name(node));
@@ -41,7 +43,9 @@ pub(super) fn read_all(technique: &Block, defaults: &TechniqueDefaults) -> Vec<A
     let read = |(kind, node)| {
         technique.inner(node, |block| affector(block, kind, clock, defaults, emitted(node)))
     };
-    let externs = technique.blocks("extern").filter_map(|node| attached(technique, node, defaults));
+    let externs = technique
+        .parts("extern", limits::PARTS)
+        .filter_map(|node| attached(technique, node, defaults));
     affectors.into_iter().map(read).chain(externs).collect()
 }
 

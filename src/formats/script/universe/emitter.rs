@@ -63,7 +63,7 @@ pub(super) fn read_all(
         |node| technique.type_of(node, &["Slave"]).map(|_| technique.inner(node, |_| ()));
     let has_slave_behaviour = technique.blocks("behaviour").filter_map(read_behaviour).count() > 0;
     let emitted = prototypes(technique.node, ParticleKind::Emitter);
-    for node in technique.blocks("emitter") {
+    for node in technique.parts("emitter", limits::PARTS) {
         let Some(kind) = technique.type_of(node, &shape::TYPES) else { continue };
         technique.inner(node, |block| {
             let mut emitter = read(block, kind, defaults, emitted.contains(&part_name(node)));

@@ -54,7 +54,7 @@ pub(super) fn read_all(technique: &Block, system: &SystemSettings) -> Vec<Observ
         let kind = technique.type_of(node, &OBSERVERS)?;
         Some(technique.inner(node, |block| observer(block, kind, system)))
     };
-    technique.blocks("observer").filter_map(read).collect()
+    technique.parts("observer", limits::TRIGGERS).filter_map(read).collect()
 }
 
 fn observer(block: &Block, kind: &str, system: &SystemSettings) -> Observer {
@@ -90,7 +90,7 @@ fn observer(block: &Block, kind: &str, system: &SystemSettings) -> Observer {
     Observer {
         trigger,
         kind: only.filter(|_| has_particle),
-        handlers: block.blocks("handler").filter_map(read).collect(),
+        handlers: block.parts("handler", limits::PARTS).filter_map(read).collect(),
     }
 }
 

@@ -7,6 +7,7 @@ use super::{SystemSettings, affector, crowd, header_name, observer, part_name, r
 use crate::effect::{Affector, Emitter, Falloff, Follow, Renderer, Space, StepOrder, Template};
 use crate::formats::script::{Assets, block::Block, line::Line};
 use crate::formats::source::Word;
+use crate::limits;
 
 /// The settings of a technique that its components use. `position` includes the system's scale, and `size` does
 /// not.
@@ -87,7 +88,7 @@ pub(super) fn read(
         position,
         size: SIDES.map(|key| block.number(key).unwrap_or(50.0)).into(),
         hash: crowd::SpatialHashing::read(block),
-        emitters: block.blocks("emitter").map(part_name).collect(),
+        emitters: block.parts("emitter", limits::PARTS).map(part_name).collect(),
     };
     let mut affectors = affector::read_all(block, &defaults);
     affectors.extend(block.number("max_velocity").map(Affector::LimitSpeed));
