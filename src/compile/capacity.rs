@@ -134,6 +134,8 @@ impl Capacity {
         }
 
         let quota = match template.capacity {
+            // A declared capacity is only a ceiling, so it may exceed the limit if the emitters cannot.
+            Some(capacity) if peak <= limits::QUOTA.into() => capacity.min(limits::QUOTA),
             Some(capacity) => capacity,
             None if per_distance > 0.0 => {
                 derive_capacity("capacity", peak, limits::QUOTA.into())?.max(limits::DISTANCE_QUOTA)

@@ -5,7 +5,9 @@ mod editing;
 mod error;
 mod file;
 mod gallery;
+mod layout;
 mod open;
+mod resources_cfg;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -199,7 +201,7 @@ impl Library {
     ) -> (Option<Effect>, Vec<Diagnostic>) {
         let (report, assets) = (Report::default(), self.cache.assets_for(script));
         let effect = self.cache.scope(script).resolve(object, budget, &report).map(|node| {
-            let effect = match script.format {
+            let effect = match object.format {
                 Format::Universe => {
                     script::universe::system(&node, &assets, self.curve_clock, &report)
                 }
@@ -229,16 +231,15 @@ impl Library {
                 assets::fill_missing_images(layer, pass.blend);
             }
             if let Some(shader) = &mut pass.shader {
-                let word = ron.span_of_string(&shader.code.name);
-                self.load_code(&mut shader.code, &Contract::FRAGMENT, &word, &report);
+                self.load_code(&mut shader.code, &Contract::FRAGMENT, ron, &report);
             }
         }
         for custom in effect.customs_mut() {
-            let word = ron.span_of_string(&custom.code.name);
-            self.load_code(&mut custom.code, &Contract::AFFECTOR, &word, &report);
+            self.load_code(&mut custom.code, &Contract::AFFECTOR, ron, &report);
         }
         for mesh in effect.meshes_mut() {
-            self.cache.load_mesh(mesh, &ron.span_of_string(&mesh.name), &report);
+            let (name, path) = (mesh.name.clone(), &ron.start.file.path);
+            self.cache.load_mesh(mesh, || ron.span_of_string(&name), path, &report);
         }
         let effect = validate(Some(effect), &report, |path| ron.span_of(path));
         for lint in effect.iter().flat_map(ron::lints).take(20) {

@@ -88,7 +88,7 @@ pub(super) fn read(
         position,
         size: SIDES.map(|key| block.number(key).unwrap_or(50.0)).into(),
         hash: crowd::SpatialHashing::read(block),
-        emitters: block.blocks("emitter").map(part_name).collect(),
+        emitters: block.parts("emitter", limits::PARTS).map(part_name).collect(),
     };
     let mut affectors = affector::read_all(block, &defaults);
     affectors.extend(block.number("max_velocity").map(Affector::LimitSpeed));
@@ -98,13 +98,13 @@ pub(super) fn read(
         emitter::scaled(emitter::sized(defaults.size.to_array().map(Into::into)), system.scale);
     let lod_index = block.count("lod_index", u16::MAX.into()).unwrap_or(0) as usize;
     let distances = level(&system.lod_distances, lod_index);
-    let quota = |key, most, default| block.count(key, most).unwrap_or(default);
+    let quota = |key, default| block.get(&[key], Line::quota).unwrap_or(default);
     let quotas = [
-        quota("visual_particle_quota", limits::QUOTA, 500),
-        quota("emitted_emitter_quota", limits::CARRIER_QUOTA, 50),
-        quota("emitted_affector_quota", limits::CARRIER_QUOTA, 10),
-        quota("emitted_technique_quota", limits::CARRIER_QUOTA, 10),
-        quota("emitted_system_quota", limits::CARRIER_QUOTA, 10),
+        quota("visual_particle_quota", 500),
+        quota("emitted_emitter_quota", 50),
+        quota("emitted_affector_quota", 10),
+        quota("emitted_technique_quota", 10),
+        quota("emitted_system_quota", 10),
     ];
     let template = Template {
         name,
