@@ -3,9 +3,9 @@
 use std::ops::Deref;
 
 use wgpu::util::DeviceExt;
-use wgpu::{Buffer, BufferUsages, CommandEncoder, Device};
+use wgpu::{Buffer, BufferUsages, CommandEncoder};
 
-use crate::error::Error;
+use super::{Device, Owned};
 
 /// The least size of a buffer. A binding must hold at least one row, and no row is longer than this.
 const MIN_BYTES: u64 = 512;
@@ -13,7 +13,7 @@ const MIN_BYTES: u64 = 512;
 /// A storage buffer that is replaced when it needs another size. Bind groups must then be remade, so
 /// the methods that may replace it return whether they did.
 pub(crate) struct GrowableBuffer {
-    buffer: Buffer,
+    buffer: Owned<Buffer>,
     label: String,
 }
 
@@ -43,14 +43,14 @@ impl GrowableBuffer {
     }
 
     /// The most bytes that one can have on this device.
-    pub fn max_bytes(device: &Device) -> u64 {
+    pub fn max_bytes(device: &wgpu::Device) -> u64 {
         let limits = device.limits();
         // Shaders count bytes in 32 bits.
         limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31)
     }
 
     /// Replaces the buffer with `bytes` of zeros, and returns the old one.
-    pub fn replace(&mut self, device: &Device, bytes: u64) -> Buffer {
+    pub fn replace(&mut self, device: &Device, bytes: u64) -> Owned<Buffer> {
         let new = create(device, &self.label, bytes, self.usage());
         std::mem::replace(&mut self.buffer, new)
     }
@@ -86,7 +86,7 @@ impl GrowableBuffer {
         if !self.set_size(device, bytes) {
             return false;
         }
-        let [from, to] = [&old, &self.buffer].map(|buffer| column_bytes(buffer, columns));
+        let [from, to] = [&old, &*self.buffer].map(|buffer| column_bytes(buffer, columns));
         for nth in 0..columns {
             encoder.copy_buffer_to_buffer(&old, nth * from, self, nth * to, from.min(to));
         }
@@ -100,7 +100,7 @@ impl GrowableBuffer {
     }
 
     /// A new buffer with the contents that this one has at this point in the encoder.
-    pub fn duplicate(&self, device: &Device, encoder: &mut CommandEncoder) -> Buffer {
+    pub fn duplicate(&self, device: &Device, encoder: &mut CommandEncoder) -> Owned<Buffer> {
         let copy = create(device, &format!("{} copy", self.label), self.size(), self.usage());
         encoder.copy_buffer_to_buffer(self, 0, &copy, 0, self.size());
         copy
@@ -112,41 +112,34 @@ pub(crate) fn column_bytes(buffer: &Buffer, columns: u64) -> u64 {
     buffer.size() / columns / wgpu::COPY_BUFFER_ALIGNMENT * wgpu::COPY_BUFFER_ALIGNMENT
 }
 
-fn create(device: &Device, label: &str, bytes: u64, usage: BufferUsages) -> Buffer {
-    device.create_buffer(&wgpu::BufferDescriptor {
+fn create(device: &Device, label: &str, bytes: u64, usage: BufferUsages) -> Owned<Buffer> {
+    device.own(device.create_buffer(&wgpu::BufferDescriptor {
         label: Some(label),
         size: bytes.max(MIN_BYTES),
         usage,
         mapped_at_creation: false,
-    })
+    }))
+}
+
+/// A buffer that starts with `contents`.
+pub(crate) fn filled(
+    device: &Device,
+    label: &str,
+    contents: &[u8],
+    usage: BufferUsages,
+) -> Owned<Buffer> {
+    let descriptor = wgpu::util::BufferInitDescriptor { label: Some(label), contents, usage };
+    device.own(device.create_buffer_init(&descriptor))
 }
 
 /// A storage buffer that starts with `contents`.
-pub(crate) fn storage(device: &Device, label: &str, contents: &[u8]) -> Buffer {
-    device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-        label: Some(label),
-        // A binding cannot be empty.
-        contents: if contents.is_empty() { &[0; 16] } else { contents },
-        usage: BufferUsages::STORAGE | BufferUsages::COPY_DST,
-    })
+pub(crate) fn storage(device: &Device, label: &str, contents: &[u8]) -> Owned<Buffer> {
+    // A binding cannot be empty.
+    let contents = if contents.is_empty() { &[0; 16] } else { contents };
+    filled(device, label, contents, BufferUsages::STORAGE | BufferUsages::COPY_DST)
 }
 
 /// A uniform buffer that starts with `contents`.
-pub(crate) fn uniform(device: &Device, label: &str, contents: &[u8]) -> Buffer {
-    device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-        label: Some(label),
-        contents,
-        usage: BufferUsages::UNIFORM | BufferUsages::COPY_DST,
-    })
-}
-
-/// Detects a lost device by mapping a small buffer. Setting a device-lost callback would replace the host's.
-pub(crate) fn check_device(device: &Device) -> Result<(), Error> {
-    let descriptor = wgpu::BufferDescriptor {
-        label: Some("motes probe"),
-        size: 4,
-        usage: BufferUsages::MAP_WRITE,
-        mapped_at_creation: true,
-    };
-    device.create_buffer(&descriptor).get_mapped_range(..).map(drop).map_err(|_| Error::DeviceLost)
+pub(crate) fn uniform(device: &Device, label: &str, contents: &[u8]) -> Owned<Buffer> {
+    filled(device, label, contents, BufferUsages::UNIFORM | BufferUsages::COPY_DST)
 }

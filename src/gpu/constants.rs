@@ -4,12 +4,12 @@
 //! must then be that long too, but only the start of it is read. Bindings therefore overlap, and each table takes
 //! only its own rows.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use glam::Vec4;
-use wgpu::{Buffer, BufferBinding, BufferSize, BufferUsages, Device, Queue};
+use wgpu::{Buffer, BufferBinding, BufferSize, BufferUsages, Queue};
 
-use super::lock;
+use super::{Device, Owned, lock};
 use crate::abi::UNIFORM_STRIDE;
 use crate::error::Error;
 use crate::limits;
@@ -19,7 +19,7 @@ const BINDING_BYTES: u64 = (limits::CONSTANTS * size_of::<Vec4>()) as u64;
 /// One table. Its buffer is freed with the last table in it.
 #[derive(Clone)]
 pub(super) struct ConstantTable {
-    buffer: Buffer,
+    buffer: Arc<Owned<Buffer>>,
     offset: u64,
 }
 
@@ -57,12 +57,12 @@ impl ConstantAllocator {
         let table =
             next.take().filter(|table| table.offset <= BINDING_BYTES).unwrap_or_else(|| {
                 ConstantTable {
-                    buffer: device.create_buffer(&wgpu::BufferDescriptor {
+                    buffer: Arc::new(device.own(device.create_buffer(&wgpu::BufferDescriptor {
                         label: Some("motes constants"),
                         size: 2 * BINDING_BYTES,
                         usage: BufferUsages::UNIFORM | BufferUsages::COPY_DST,
                         mapped_at_creation: false,
-                    }),
+                    }))),
                     offset: 0,
                 }
             });

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use wgpu::{Buffer, BufferUsages};
 
-use super::{Gpu, NamedBuffer, Readback, rows_in, stage, whole};
+use super::{Device, Gpu, NamedBuffer, Readback, rows_in, stage, whole};
 use crate::wgsl::functions;
 
 thread_local! {
@@ -46,7 +46,7 @@ pub(crate) fn functions_not_run(
     let buffer = CALLED.take().unwrap();
     let readback = gpu.submit(|encoder| {
         let staged = vec![stage(&gpu.device, encoder, buffer)];
-        Readback::new(&gpu.device, encoder, staged, |bytes| {
+        Readback::new(&Device::new(&gpu.device, &gpu.queue), encoder, staged, |bytes| {
             rows_in::<u32>(bytes[0]).collect::<Vec<_>>()
         })
     });

@@ -83,6 +83,8 @@ pub(crate) struct BoundKernel {
     pub(super) entry_point: &'static str,
     pub(super) pipeline: ComputePipeline,
     pub(super) group: BindGroup,
+    /// The group binds this table, which must therefore not be freed.
+    _constants: Option<ConstantTable>,
 }
 
 impl Kernel {
@@ -117,7 +119,7 @@ impl Kernel {
     }
 
     /// Binds new buffers of zeros. Returns `None` for a kernel that uses a texture.
-    pub(super) fn bind_placeholders(&self, device: &Device) -> Option<BoundKernel> {
+    pub(super) fn bind_placeholders(&self, device: &super::Device) -> Option<BoundKernel> {
         let unbound = self.bindings.iter().filter(|(name, _)| *name != "opaque_zero");
         let buffers = unbound.map(|(name, binding)| {
             let (bytes, usage) = (binding.min_bytes?.into(), wgpu::BufferUsages::UNIFORM);
@@ -154,6 +156,11 @@ impl Kernel {
             layout: &self.pipeline.get_bind_group_layout(0),
             entries: &entries.collect::<Vec<_>>(),
         });
-        BoundKernel { entry_point: self.entry_point, pipeline: self.pipeline.clone(), group }
+        BoundKernel {
+            entry_point: self.entry_point,
+            pipeline: self.pipeline.clone(),
+            group,
+            _constants: self.constants.clone(),
+        }
     }
 }

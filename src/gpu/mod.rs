@@ -4,9 +4,10 @@ mod buffer;
 mod constants;
 #[cfg(test)]
 pub(crate) mod coverage;
-
-#[cfg(not(target_arch = "wasm32"))]
+mod deletion;
 mod device;
+#[cfg(not(target_arch = "wasm32"))]
+mod headless;
 mod inspect;
 mod kernel;
 mod pipelines;
@@ -16,9 +17,11 @@ mod recorder;
 mod texture;
 mod upload;
 
-pub(crate) use buffer::{GrowableBuffer, check_device, column_bytes, storage, uniform};
+pub(crate) use buffer::{GrowableBuffer, column_bytes, filled, storage, uniform};
+pub(crate) use deletion::Owned;
+pub(crate) use device::{Device, check_device};
 #[cfg(not(target_arch = "wasm32"))]
-pub use device::Gpu;
+pub use headless::Gpu;
 pub(crate) use inspect::Inspection;
 pub(crate) use kernel::{BoundKernel, Kernel, NamedBuffer, analyse, whole};
 pub use pipelines::Pipelines;

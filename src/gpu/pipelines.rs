@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use wgpu::{BindGroupLayout, Buffer, Device, PipelineCache, Queue, RenderPipeline, ShaderModule};
+use wgpu::{BindGroupLayout, Buffer, PipelineCache, Queue, RenderPipeline, ShaderModule};
 
 use super::constants::ConstantAllocator;
 use super::kernel::{Kernel, LoadedShader};
-use super::{GrowableBuffer, Recorder};
+use super::{Device, GrowableBuffer, Recorder};
 use crate::error::Error;
 use crate::wgsl::ShaderVariant;
 
@@ -46,15 +46,15 @@ pub(crate) struct RenderState {
 
 impl Pipelines {
     /// An empty set.
-    pub fn new(device: &Device, queue: &Queue) -> Self {
+    pub fn new(device: &wgpu::Device, queue: &Queue) -> Self {
         Self::with_cache(device, queue, None)
     }
 
     /// An empty set that builds every pipeline through the host's `cache`, which must belong to `device`.
     /// The host can store [`PipelineCache::get_data`] to make its next start faster.
-    pub fn with_cache(device: &Device, queue: &Queue, cache: Option<&PipelineCache>) -> Self {
+    pub fn with_cache(device: &wgpu::Device, queue: &Queue, cache: Option<&PipelineCache>) -> Self {
         Self(Arc::new(BuiltPipelines {
-            device: device.clone(),
+            device: Device::new(device, queue),
             queue: queue.clone(),
             cache: cache.cloned(),
             constants: ConstantAllocator::default(),

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use wgpu::{BufferUsages, CommandEncoder, Device, QuerySet};
+use wgpu::{BufferUsages, CommandEncoder, QuerySet};
 
+use super::Device;
 use super::readback::{Readback, rows_in, stage};
 use crate::error::Error;
 
@@ -59,13 +60,14 @@ impl GpuProfiler {
     /// Reads back each kernel's total. `period` is the nanoseconds in a tick.
     pub fn finish(self, encoder: &mut CommandEncoder, period: f32) -> Readback<Vec<PassTime>> {
         let Self { device, sets, names } = self;
+        encoder.on_submitted_work_done(device.hold_deletions());
         let resolve = |(set, names): (&QuerySet, &[&str])| {
-            let ticks = device.create_buffer(&wgpu::BufferDescriptor {
+            let ticks = device.own(device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some("motes timestamps"),
                 size: size_of::<[u64; 2]>() as u64 * names.len() as u64,
                 usage: BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC,
                 mapped_at_creation: false,
-            });
+            }));
             encoder.resolve_query_set(set, 0..2 * names.len() as u32, &ticks, 0);
             stage(&device, encoder, &ticks)
         };

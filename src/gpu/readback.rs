@@ -1,27 +1,33 @@
 //! Results that come back from the GPU some time after they were asked for.
 
+use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use bytemuck::Pod;
-use wgpu::{Buffer, BufferAsyncError, BufferUsages, CommandEncoder, Device};
+use wgpu::{Buffer, BufferAsyncError, BufferUsages, CommandEncoder};
 
+use super::{Device, Owned, lock};
 use crate::error::Error;
 
 /// A result that is ready once its encoder has been submitted and the GPU has run it.
 #[must_use]
 pub struct Readback<T> {
-    device: Device,
+    device: wgpu::Device,
     buffers: Vec<Buffer>,
-    mapped: MapResults,
+    /// The same buffers, in a browser. Elsewhere dropping them is enough, and destroying one in every frame would
+    /// wait for any thread that is blocked in `Device::poll`.
+    owned: Vec<Owned<Buffer>>,
+    /// The mutex makes the readback `Sync`.
+    mapped: Mutex<MapResults>,
     unmapped: usize,
     decode: Option<DecodeMapped<T>>,
 }
 
 type MapResults = Receiver<Result<(), BufferAsyncError>>;
-type DecodeMapped<T> = Box<dyn FnOnce(&[&[u8]]) -> T + Send>;
+type DecodeMapped<T> = Box<dyn FnOnce(&[&[u8]]) -> T + Send + Sync>;
 
 /// A buffer that can be copied to, and that a [`Readback`] can map.
-pub(crate) fn staging(device: &Device, size: u64) -> Buffer {
+pub(crate) fn staging(device: &wgpu::Device, size: u64) -> Buffer {
     device.create_buffer(&wgpu::BufferDescriptor {
         label: Some("motes readback"),
         size,
@@ -31,7 +37,11 @@ pub(crate) fn staging(device: &Device, size: u64) -> Buffer {
 }
 
 /// Copies `source` to a [`staging`] buffer.
-pub(crate) fn stage(device: &Device, encoder: &mut CommandEncoder, source: &Buffer) -> Buffer {
+pub(crate) fn stage(
+    device: &wgpu::Device,
+    encoder: &mut CommandEncoder,
+    source: &Buffer,
+) -> Buffer {
     let staging = staging(device, source.size());
     encoder.copy_buffer_to_buffer(source, 0, &staging, 0, source.size());
     staging
@@ -48,7 +58,7 @@ impl<T: 'static> Readback<T> {
         device: &Device,
         encoder: &CommandEncoder,
         buffers: Vec<Buffer>,
-        decode: impl FnOnce(&[&[u8]]) -> T + Send + 'static,
+        decode: impl FnOnce(&[&[u8]]) -> T + Send + Sync + 'static,
     ) -> Self {
         let (sender, mapped) = channel();
         for buffer in &buffers {
@@ -57,15 +67,23 @@ impl<T: 'static> Readback<T> {
             let report = move |result| drop(sender.send(result));
             encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., report);
         }
-        let unmapped = buffers.len();
-        Self { device: device.clone(), buffers, mapped, unmapped, decode: Some(Box::new(decode)) }
+        encoder.on_submitted_work_done(device.hold_deletions());
+        let owned = buffers.iter().filter(|_| cfg!(target_arch = "wasm32"));
+        Self {
+            device: wgpu::Device::clone(device),
+            owned: owned.map(|buffer| device.own(buffer.clone())).collect(),
+            mapped: Mutex::new(mapped),
+            unmapped: buffers.len(),
+            buffers,
+            decode: Some(Box::new(decode)),
+        }
     }
 
-    pub(crate) fn map<U>(self, f: impl FnOnce(T) -> U + Send + 'static) -> Readback<U> {
-        let Self { device, buffers, mapped, unmapped, decode } = self;
+    pub(crate) fn map<U>(self, f: impl FnOnce(T) -> U + Send + Sync + 'static) -> Readback<U> {
+        let Self { device, buffers, owned, mapped, unmapped, decode } = self;
         let decode =
             decode.map(|decode| Box::new(|bytes: &[&[u8]]| f(decode(bytes))) as DecodeMapped<U>);
-        Readback { device, buffers, mapped, unmapped, decode }
+        Readback { device, buffers, owned, mapped, unmapped, decode }
     }
 
     /// The result, if it has arrived. This never blocks. Results arrive when the host submits
@@ -102,7 +120,7 @@ impl<T: 'static> Readback<T> {
         receive: impl Fn(&MapResults) -> Result<Result<(), BufferAsyncError>, TryRecvError>,
     ) -> Result<Option<T>, Error> {
         while self.unmapped > 0 {
-            match receive(&self.mapped) {
+            match receive(&lock(&self.mapped)) {
                 Ok(result) => result.map_err(failed)?,
                 Err(TryRecvError::Empty) => return Ok(None),
                 Err(TryRecvError::Disconnected) => {
@@ -112,7 +130,8 @@ impl<T: 'static> Readback<T> {
             self.unmapped -= 1;
         }
         let decode = self.decode.take().ok_or(failed("the result was taken already"))?;
-        let buffers = std::mem::take(&mut self.buffers);
+        let (buffers, _owned) =
+            (std::mem::take(&mut self.buffers), std::mem::take(&mut self.owned));
         let views: Result<Vec<_>, _> = buffers.iter().map(|b| b.get_mapped_range(..)).collect();
         let views = views.map_err(failed)?;
         Ok(Some(decode(&views.iter().map(|view| &view[..]).collect::<Vec<_>>())))

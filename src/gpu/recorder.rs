@@ -1,11 +1,11 @@
 //! Records uploads and dispatches into the host's encoder.
 
 use bytemuck::NoUninit;
-use wgpu::{Buffer, CommandEncoder, Device};
+use wgpu::{Buffer, CommandEncoder};
 
-use super::BoundKernel;
 use super::profiler::GpuProfiler;
 use super::upload::Uploader;
+use super::{BoundKernel, Device};
 
 /// What an engine needs to record commands, and keeps between calls.
 pub(crate) struct GpuContext {
@@ -22,6 +22,7 @@ impl GpuContext {
 
     pub fn record<'a>(&'a mut self, encoder: &'a mut CommandEncoder) -> Recorder<'a> {
         let Self { device, uploader, profiler } = self;
+        encoder.on_submitted_work_done(device.hold_deletions());
         Recorder { device, encoder, uploader, profiler: profiler.as_mut(), dispatches: 0 }
     }
 }

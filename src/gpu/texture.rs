@@ -3,6 +3,7 @@
 use wgpu::util::DeviceExt;
 use wgpu::{Device, Queue, Texture, TextureFormat, TextureUsages, TextureView};
 
+use super::Owned;
 use crate::error::Error;
 
 /// A view of the depth in a texture's first layer. Fails if a shader cannot read that.
@@ -41,8 +42,12 @@ fn descriptor([width, height]: [u32; 2]) -> wgpu::TextureDescriptor<'static> {
     }
 }
 
-pub(crate) fn blank_float_texture(device: &Device, size: [u32; 2]) -> TextureView {
-    device.create_texture(&descriptor(size)).create_view(&Default::default())
+pub(crate) fn blank_float_texture(
+    device: &super::Device,
+    size: [u32; 2],
+) -> (TextureView, Owned<Texture>) {
+    let texture = device.own(device.create_texture(&descriptor(size)));
+    (texture.create_view(&Default::default()), texture)
 }
 
 /// A texture with these values, in rows from the top.

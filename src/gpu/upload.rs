@@ -1,17 +1,19 @@
 //! Uploads through the host's encoder. `Queue::write_buffer` lands before the encoder runs, so
 //! several rounds or views would all see only the last write.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use wgpu::{Buffer, BufferSize, CommandEncoder, Device, util::StagingBelt};
+use wgpu::{Buffer, BufferSize, CommandEncoder, util::StagingBelt};
+
+use super::{Device, Owned};
 
 pub(crate) struct Uploader {
     device: Device,
     belt: StagingBelt,
-    /// The belt's buffers, kept here because the belt does not report its size.
-    chunks: HashSet<Buffer>,
+    /// The belt's buffers, kept here because the belt neither reports its size nor destroys them.
+    chunks: HashMap<Buffer, Owned<Buffer>>,
     watch: SubmitWatch,
 }
 
@@ -22,8 +24,8 @@ impl Uploader {
     pub fn new(device: &Device) -> Self {
         Self {
             device: device.clone(),
-            belt: StagingBelt::new(device.clone(), Self::CHUNK as u64),
-            chunks: HashSet::new(),
+            belt: StagingBelt::new(wgpu::Device::clone(device), Self::CHUNK as u64),
+            chunks: HashMap::new(),
             watch: SubmitWatch::default(),
         }
     }
@@ -49,7 +51,8 @@ impl Uploader {
                 offset,
                 size.get(),
             );
-            self.chunks.insert(staged.buffer().clone());
+            let chunk = self.chunks.entry(staged.buffer().clone());
+            chunk.or_insert_with_key(|buffer| self.device.own(buffer.clone()));
             offset += size.get();
         }
     }
@@ -65,7 +68,7 @@ impl Uploader {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.chunks.iter().map(Buffer::size).sum()
+        self.chunks.keys().map(Buffer::size).sum()
     }
 }
 

@@ -13,7 +13,7 @@ use crate::abi::PassUniform;
 use crate::compile::CompiledRenderer;
 use crate::effect::{Layer, Material, Pass, Soft};
 use crate::error::Error;
-use crate::gpu::uniform;
+use crate::gpu::{Owned, uniform};
 
 impl PassUniform {
     fn new(pass: &Pass, soft: Soft) -> Self {
@@ -42,7 +42,7 @@ pub(super) struct MaterialPass {
     pipeline: RenderPipeline,
     /// The sample count of the scene's depth, if the pass reads that.
     pub scene_samples: Option<u32>,
-    pub uniform: wgpu::Buffer,
+    pub uniform: Owned<wgpu::Buffer>,
     pub layers: Vec<GpuLayer>,
 }
 
