@@ -5,8 +5,7 @@ use std::ops::Range;
 
 use glam::Vec4;
 use wgpu::{
-    BindGroup, BindingResource, Buffer, BufferUsages, CommandEncoder, Device, RenderPass,
-    TextureView,
+    BindGroup, BindingResource, Buffer, BufferUsages, CommandEncoder, RenderPass, TextureView,
 };
 
 use super::layouts::draw_group;
@@ -16,7 +15,7 @@ use super::sort::Sorter;
 use super::splat::AccumBuffer;
 use super::{Drawable, ParticleRenderer, SimulationRef, Target};
 use crate::abi::{self, DrawRow, PAGE, arguments_of, bytes};
-use crate::gpu::{BoundKernel, GrowableBuffer, KernelPass, NamedBuffer, Recorder, whole};
+use crate::gpu::{BoundKernel, Device, GrowableBuffer, KernelPass, NamedBuffer, Recorder, whole};
 use crate::instances::Instance;
 use crate::sim::{PoolSegment, Simulation};
 

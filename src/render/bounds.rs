@@ -9,7 +9,8 @@ use crate::abi::{BLOCK, ViewUniform, arguments_of};
 use crate::compile::{CompiledRenderer, CompiledTemplate};
 use crate::error::Error;
 use crate::gpu::{
-    BoundKernel, Kernel, KernelPass, Pipelines, Readback, Recorder, rows_in, stage, uniform, whole,
+    BoundKernel, Kernel, KernelPass, Owned, Pipelines, Readback, Recorder, rows_in, stage, uniform,
+    whole,
 };
 use crate::instances::{Bounds, Instance};
 use crate::sim::Simulation;
@@ -38,7 +39,7 @@ impl CachedBindings {
 pub(super) struct BoundsPass {
     kernel: Kernel,
     /// All zeros. The kernel binds a view only because it shares code with expansion.
-    view_uniform: Buffer,
+    view_uniform: Owned<Buffer>,
     /// One for each segment.
     bindings: CachedBindings,
 }

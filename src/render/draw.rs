@@ -135,6 +135,7 @@ impl ParticleRenderer {
         } else if only.is_some_and(|only| !self.drawables.contains_key(&only.serial)) {
             return Err(Error::StaleHandle);
         }
+        pass.on_submitted_work_done(self.builder.pipelines.device().hold_deletions());
         for serial in
             view.prepared.iter().filter(|serial| only.is_none_or(|only| only.serial == **serial))
         {

@@ -15,7 +15,7 @@ use super::{Target, shaders};
 use crate::compile::{CompiledEffect, CompiledRenderer, CompiledTemplate, Geometry};
 use crate::effect::Sorting;
 use crate::error::Error;
-use crate::gpu::{Kernel, Pipelines, lock, uniform};
+use crate::gpu::{Kernel, Owned, Pipelines, lock, uniform};
 use crate::instances::EffectId;
 use crate::wgsl::ShaderVariant;
 
@@ -26,7 +26,7 @@ pub(crate) struct Drawable {
     pub(super) pool: usize,
     pub(super) template: Arc<CompiledTemplate>,
     pub(super) renderer_index: usize,
-    pub(super) uniform: Buffer,
+    pub(super) uniform: Owned<Buffer>,
     pub(super) mesh: Option<MeshBuffers>,
     pub(super) sort: Option<SortKernels>,
     /// Built once a view culls, or the host asks for bounds.

@@ -1,17 +1,16 @@
 //! A mesh's buffers.
 
-use wgpu::util::DeviceExt;
-use wgpu::{Buffer, Device};
+use wgpu::Buffer;
 
 use crate::effect::Surface;
 use crate::formats::assets::box_corners;
-use crate::gpu::storage;
+use crate::gpu::{Device, Owned, filled, storage};
 
 pub(super) struct MeshBuffers {
     /// The corners of the bounding box, and then the mesh. Each is a position and u, then a normal and v.
-    pub vertices: Buffer,
+    pub vertices: Owned<Buffer>,
     /// 32-bit indices.
-    pub indices: Buffer,
+    pub indices: Owned<Buffer>,
 }
 
 impl MeshBuffers {
@@ -38,10 +37,6 @@ impl MeshBuffers {
     }
 }
 
-pub(super) fn index_buffer<T: bytemuck::NoUninit>(device: &Device, indices: &[T]) -> Buffer {
-    device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-        label: Some("motes indices"),
-        contents: bytemuck::cast_slice(indices),
-        usage: wgpu::BufferUsages::INDEX,
-    })
+pub(super) fn index_buffer<T: bytemuck::NoUninit>(device: &Device, indices: &[T]) -> Owned<Buffer> {
+    filled(device, "motes indices", bytemuck::cast_slice(indices), wgpu::BufferUsages::INDEX)
 }

@@ -21,7 +21,7 @@ use std::collections::BTreeMap;
 
 use crate::abi::QUADS_PER_BLOCK;
 use crate::error::Error;
-use crate::gpu::{Kernel, Pipelines};
+use crate::gpu::{Kernel, Owned, Pipelines};
 use crate::instances::EffectId;
 use crate::sim::{Allocator, PoolInfo, Simulation};
 
@@ -34,7 +34,7 @@ pub use view::View;
 /// Everything for drawing that does not depend on a camera.
 pub(crate) struct ParticleRenderer {
     pub builder: DrawableBuilder,
-    quad_indices: wgpu::Buffer,
+    quad_indices: Owned<wgpu::Buffer>,
     size_draws: Kernel,
     /// Keyed by a serial number that is never reused, so that a view can tell when one has gone.
     drawables: BTreeMap<u64, Drawable>,

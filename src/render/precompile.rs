@@ -1,12 +1,12 @@
 //! Makes a driver that compiles lazily compile the material passes now, with draws that show nothing.
 
-use wgpu::util::{DeviceExt, DrawIndirectArgs};
+use wgpu::util::DrawIndirectArgs;
 use wgpu::{BufferUsages, Device, TextureFormat, TextureView};
 
 use super::ParticleRenderer;
 use super::layouts::draw_group;
 use crate::abi::{UNIFORM_STRIDE, ViewUniform};
-use crate::gpu::{GrowableBuffer, Recorder, uniform, whole};
+use crate::gpu::{GrowableBuffer, Recorder, filled, uniform, whole};
 
 impl ParticleRenderer {
     /// Draws one degenerate triangle with each installed material pass, to one pixel of each target.
@@ -20,11 +20,8 @@ impl ParticleRenderer {
         // The draw is indirect, as real ones are, so that wgpu's own validation shader is compiled too.
         let triangle =
             DrawIndirectArgs { vertex_count: 3, instance_count: 1, ..Default::default() };
-        let arguments = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: Some("motes placeholder"),
-            contents: triangle.as_bytes(),
-            usage: BufferUsages::INDIRECT,
-        });
+        let arguments =
+            filled(device, "motes placeholder", triangle.as_bytes(), BufferUsages::INDIRECT);
         for (index, target) in self.builder.targets().into_iter().enumerate() {
             let colour = one_pixel(device, target.format, target.samples);
             let depth = target.depth.map(|format| one_pixel(device, format, target.samples));

@@ -1,11 +1,12 @@
 //! A radix sort. Its dispatches are indirect, because only the GPU knows how many keys there are.
 
-use wgpu::{Buffer, BufferBinding, Device};
+use wgpu::{Buffer, BufferBinding};
 
 use crate::abi::{DIGITS, SORT_TILE, UNIFORM_STRIDE, bytes};
 use crate::error::Error;
 use crate::gpu::{
-    BoundKernel, GrowableBuffer, Kernel, KernelPass, NamedBuffer, Pipelines, uniform, whole,
+    BoundKernel, Device, GrowableBuffer, Kernel, KernelPass, NamedBuffer, Owned, Pipelines,
+    uniform, whole,
 };
 use crate::wgsl::ShaderVariant;
 
@@ -16,7 +17,7 @@ pub(super) struct SortKernels {
     /// `count_digits`, `scan_digits` and `scatter`.
     kernels: [Kernel; 3],
     /// Each pass's `digit_shift`.
-    shifts: Buffer,
+    shifts: Owned<Buffer>,
 }
 
 impl SortKernels {

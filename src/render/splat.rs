@@ -1,7 +1,7 @@
 //! Splats: a compute rasteriser that sums small additive quads in an accumulation buffer.
 
 use super::shaders;
-use wgpu::{BindGroup, Buffer, CommandEncoder, Device, RenderPass, RenderPipeline, TextureFormat};
+use wgpu::{BindGroup, Buffer, CommandEncoder, RenderPass, RenderPipeline, TextureFormat};
 
 use super::state::composite_state;
 use super::{DrawableBuilder, Target};
@@ -9,7 +9,7 @@ use crate::abi::ACCUM_TILE;
 use crate::compile::{CompiledRenderer, CompiledTemplate};
 use crate::effect::{BlendFactor, BlendOperation, Compare, Pass, Sorting};
 use crate::error::Error;
-use crate::gpu::{GrowableBuffer, Kernel};
+use crate::gpu::{Device, GrowableBuffer, Kernel};
 
 /// Whether a view adds small additive billboards up in a compute pass, which is several times faster than
 /// drawing them. Each particle goes to splats or to quads by its size on the screen, and the picture is the same.

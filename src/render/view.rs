@@ -8,7 +8,7 @@ use super::bounds::CullPass;
 use super::splat::AccumBuffer;
 use crate::abi::{Environment, ViewUniform};
 use crate::error::Error;
-use crate::gpu::{Pipelines, depth_view, uniform};
+use crate::gpu::{Owned, Pipelines, depth_view, uniform};
 use crate::instances::{Fog, Lighting};
 
 /// The quads that one camera sees, made by [`Particles::view`](crate::Particles::view).
@@ -18,7 +18,7 @@ pub struct View {
     pub(super) target: Target,
     /// The target's index in each drawable's list of pipelines.
     pub(super) target_index: usize,
-    pub(super) uniform: wgpu::Buffer,
+    pub(super) uniform: Owned<wgpu::Buffer>,
     pub(super) environment: Environment,
     pub(super) scene_depth: Option<wgpu::TextureView>,
     pub(super) cull: Option<CullPass>,

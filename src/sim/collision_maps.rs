@@ -1,19 +1,19 @@
 //! The engine's copies of the host's depth texture and height map.
 
 use bytemuck::Zeroable;
-use wgpu::{BindingResource, Buffer, Device, Queue, Texture, TextureView};
+use wgpu::{BindingResource, Buffer, Queue, Texture, TextureView};
 
 use super::shaders;
 use crate::abi::CollisionMap;
 use crate::error::Error;
 use crate::gpu::{
-    BoundKernel, Kernel, Pipelines, Recorder, blank_float_texture, depth_view, float_texture,
-    texture_size, uniform,
+    BoundKernel, Device, Kernel, Owned, Pipelines, Recorder, blank_float_texture, depth_view,
+    float_texture, texture_size, uniform,
 };
 use crate::instances::{Camera, HeightMap};
 
 pub(crate) struct CollisionMaps {
-    pub(super) uniform: Buffer,
+    pub(super) uniform: Owned<Buffer>,
     pub depths: MapTexture,
     pub heights: MapTexture,
     /// Nothing is copied until an effect that needs these kernels is installed.
@@ -41,17 +41,30 @@ pub(crate) struct MapTexture {
     /// Whether the GPU has `map`.
     uploaded: bool,
     original: Option<TextureView>,
+    /// The original's texture, if it is not the host's.
+    own_original: Option<Owned<Texture>>,
     /// Whether the host may draw to the original between updates.
     changes: bool,
     copy: TextureView,
+    _copy_texture: Owned<Texture>,
     /// `None` until the original has been copied.
     bound: Option<BoundKernel>,
 }
 
 impl MapTexture {
     fn new(device: &Device) -> Self {
-        let (map, copy) = (CollisionMap::zeroed(), blank_float_texture(device, [1, 1]));
-        Self { map, uploaded: true, original: None, changes: false, copy, bound: None }
+        let (map, (copy, _copy_texture)) =
+            (CollisionMap::zeroed(), blank_float_texture(device, [1, 1]));
+        Self {
+            map,
+            uploaded: true,
+            original: None,
+            own_original: None,
+            changes: false,
+            copy,
+            _copy_texture,
+            bound: None,
+        }
     }
 
     pub fn set_texture(&mut self, depths: Option<(&Texture, &Camera)>) -> Result<(), Error> {
@@ -62,6 +75,7 @@ impl MapTexture {
         let texture = depths.map(|(texture, _)| texture);
         if self.original.as_ref().map(TextureView::texture) != texture {
             (self.original, self.bound) = (texture.map(depth_view).transpose()?, None);
+            self.own_original = None;
         }
         (self.map, self.uploaded, self.changes) = (map, false, true);
         Ok(())
@@ -79,7 +93,8 @@ impl MapTexture {
             let what = "the height map, in cells along a side,".into();
             return Err(Error::DeviceLimit { what, needed, allowed });
         }
-        self.original = Some(depth_view(&float_texture(device, queue, map.size, &map.heights))?);
+        let texture = device.own(float_texture(device, queue, map.size, &map.heights));
+        (self.original, self.own_original) = (Some(depth_view(&texture)?), Some(texture));
         (self.map, self.uploaded, self.changes, self.bound) =
             (map.collision_map(), false, false, None);
         Ok(())
@@ -101,7 +116,7 @@ impl MapTexture {
         let size = texture_size(original.texture());
         let resized = size != texture_size(self.copy.texture());
         if resized {
-            self.copy = blank_float_texture(gpu.device, size);
+            (self.copy, self._copy_texture) = blank_float_texture(gpu.device, size);
         }
         let bound = self.bound.get_or_insert_with(|| {
             let kernel = match original.texture().sample_count() {

@@ -1,7 +1,7 @@
 //! Reads back what each update reports: the events of triggers, and which instances have finished.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use wgpu::Buffer;
 
@@ -9,7 +9,7 @@ use super::Allocator;
 use super::tables::Tables;
 use crate::abi::{HostEvent, bytes};
 use crate::compile::CompiledTemplate;
-use crate::gpu::{Readback, Recorder, lock, rows_in, staging};
+use crate::gpu::{Readback, Recorder, rows_in, staging};
 use crate::instances::{Events, Instances};
 
 enum UpdateReport {
@@ -30,8 +30,8 @@ pub(crate) struct EventQueue {
     pub capacity: u32,
     /// Whether this update has started to collect events.
     collecting: bool,
-    /// Oldest first. The mutex is only here to make the engine `Sync`.
-    in_flight: Mutex<VecDeque<Readback<UpdateReport>>>,
+    /// Oldest first.
+    in_flight: VecDeque<Readback<UpdateReport>>,
     pub arrived: Events,
 }
 
@@ -87,22 +87,22 @@ impl EventQueue {
     }
 
     fn read(
-        &self,
+        &mut self,
         gpu: &mut Recorder,
         buffer: &Buffer,
         size: u64,
-        decode: impl FnOnce(&[u8]) -> UpdateReport + Send + 'static,
+        decode: impl FnOnce(&[u8]) -> UpdateReport + Send + Sync + 'static,
     ) {
         let staged = staging(gpu.device, size);
         gpu.encoder.copy_buffer_to_buffer(buffer, 0, &staged, 0, size);
         let readback =
             Readback::new(gpu.device, gpu.encoder, vec![staged], |buffers| decode(buffers[0]));
-        lock(&self.in_flight).push_back(readback);
+        self.in_flight.push_back(readback);
     }
 
     /// Applies the reports that have arrived, in order.
     pub fn receive(&mut self, instances: &mut Instances, allocator: &mut Allocator) {
-        let mut in_flight = lock(&self.in_flight);
+        let in_flight = &mut self.in_flight;
         while let Some(oldest) = in_flight.front_mut() {
             match oldest.try_take() {
                 Ok(None) => return,

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use wgpu::{CommandEncoder, Device};
+use wgpu::CommandEncoder;
 
 use super::tables::Tables;
 use super::{Allocator, Simulation, shaders};
 use crate::abi::{Atomic, Counters, Particle, PoolRow};
 use crate::error::Error;
-use crate::gpu::{Inspection, Pipelines, Readback, Recorder, rows_in, stage};
+use crate::gpu::{Device, Inspection, Pipelines, Readback, Recorder, rows_in, stage};
 use crate::instances::{Counts, Instance};
 
 /// Reads the particles of each of an instance's populations, in the order of their slots.

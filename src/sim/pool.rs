@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use wgpu::{Buffer, Device};
+use wgpu::Buffer;
 
 use super::PoolInfo;
 use super::kernels::TemplateKernels;
@@ -10,14 +10,15 @@ use super::tables::Tables;
 use crate::compile::CompiledTemplate;
 use crate::error::Error;
 use crate::gpu::{
-    BoundKernel, GrowableBuffer, Kernel, NamedBuffer, Pipelines, Recorder, storage, whole,
+    BoundKernel, Device, GrowableBuffer, Kernel, NamedBuffer, Owned, Pipelines, Recorder, storage,
+    whole,
 };
 
 pub(crate) struct Pool {
     /// As many as it takes to keep each within a binding.
     pub segments: Vec<PoolSegment>,
     /// The template's vector grids, followed by the host's points.
-    pub(super) grids: Buffer,
+    pub(super) grids: Owned<Buffer>,
     kernels: TemplateKernels<Kernel>,
 }
 

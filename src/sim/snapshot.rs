@@ -4,14 +4,14 @@ use wgpu::Buffer;
 
 use super::points::SuppliedPoints;
 use super::{Allocator, Simulation};
-use crate::gpu::{GrowableBuffer, Recorder, SubmitWatch};
+use crate::gpu::{GrowableBuffer, Owned, Recorder, SubmitWatch};
 
 pub(crate) struct GpuSnapshot {
     allocator: Allocator,
     points: SuppliedPoints,
-    tables: [Buffer; 6],
+    tables: [Owned<Buffer>; 6],
     /// For each pool, the buffers of each segment.
-    pools: Vec<Vec<[Buffer; 2]>>,
+    pools: Vec<Vec<[Owned<Buffer>; 2]>>,
     /// Notices if the encoder that makes the copies is dropped.
     pub watch: SubmitWatch,
 }

@@ -1,20 +1,20 @@
 //! The buffers that all effects share.
 
 use bytemuck::Zeroable;
-use wgpu::{Buffer, BufferUsages, Device};
+use wgpu::{Buffer, BufferUsages};
 
 use super::Allocator;
 use super::collision_maps::CollisionMaps;
 use super::rows::{PerTable, RowTable};
 use crate::abi::{self, FieldState, GpuCollider, InstanceData, Round, bytes};
-use crate::gpu::{GrowableBuffer, NamedBuffer, Recorder, uniform, whole};
+use crate::gpu::{Device, GrowableBuffer, NamedBuffer, Owned, Recorder, uniform, whole};
 use crate::instances::Instances;
 use crate::limits;
 
 pub(crate) struct Tables {
     /// The tables' sizes, as last laid out. Each round's uniform starts from this.
     pub sizes: Round,
-    pub(super) round: Buffer,
+    pub(super) round: Owned<Buffer>,
     /// The tables in which the allocator gives out rows.
     pub(super) rows: PerTable<GrowableBuffer>,
     /// Rows for the host's bursts, which follow the instances' spawners and events.
@@ -45,12 +45,12 @@ pub(crate) struct Tables {
     /// The events that this update reports to the host.
     pub(super) host_events: GrowableBuffer,
     /// The world's fields in the current round.
-    pub(super) world_fields: Buffer,
+    pub(super) world_fields: Owned<Buffer>,
     world_grids: GrowableBuffer,
     /// The version of the world's grids that the GPU has.
     grids_version: Option<u64>,
     /// The world's colliders in the current round.
-    pub(super) colliders: Buffer,
+    pub(super) colliders: Owned<Buffer>,
     pub collision_maps: CollisionMaps,
 }
 
