@@ -3,7 +3,7 @@
 use glam::Vec4;
 use serde::{Deserialize, Serialize};
 
-use super::{Layer, Shader, Texture, record};
+use super::{Combine, Layer, Shader, Texture, record};
 
 /// A material says how a renderer's particles are shaded. The default adds a soft disc of the
 /// particle's colour.
@@ -140,6 +140,22 @@ record! {
         /// The size of particles whose billboard draws [`points`](super::Billboard::points).
         /// Script option.
         point: PointSize = PointSize::default(),
+    }
+}
+
+impl Pass {
+    /// Whether the colour of one of the pass's layers shows only as much as its alpha lets it.
+    pub(crate) fn weighs_by_alpha(&self, layer: &Layer) -> bool {
+        let Blend { source, target, operation } = self.blend;
+        let blends = source == BlendFactor::SourceAlpha
+            && !matches!(target, BlendFactor::SourceColour | BlendFactor::OneMinusSourceColour)
+            && !matches!(operation, BlendOperation::Min | BlendOperation::Max);
+        let cuts_out = target == BlendFactor::Zero
+            && matches!(
+                self.alpha_test,
+                (Compare::Greater, 0.0..) | (Compare::GreaterEqual, 0.002..)
+            );
+        blends || cuts_out || layer.combine == Combine::AlphaBlend
     }
 }
 

@@ -36,6 +36,10 @@ record! {
         /// How the texel is combined with the colour so far. Alphas are always multiplied.
         #[advanced]
         combine: Combine = Combine::Modulate,
+        /// Whether the texture is read as in Ogre. Its file's colour space and alpha mode are then
+        /// ignored, and filtering mixes in the colour under clear texels and a sheet's other cells.
+        /// Script option.
+        raw: bool = false,
     }
 }
 
@@ -98,7 +102,8 @@ pub struct Texture {
     /// Where a library found the file. Only Rust has this field.
     pub path: Option<PathBuf>,
     /// The pixels, which a library or the host fills in. A built-in texture needs none. Textures
-    /// that share an image share its memory on the GPU too. Only Rust has this field.
+    /// that share an image and draw it alike share its memory on the GPU too. Only Rust has this
+    /// field.
     pub image: Option<Arc<Image>>,
 }
 
@@ -124,7 +129,8 @@ pub enum Recolour {
     Gamma,
 }
 
-/// An image has sRGB-encoded pixels with straight alpha.
+/// An image has sRGB-encoded pixels. Its alpha is straight, unless its material's blend expects
+/// premultiplied colours.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Image {
     size: [u32; 2],

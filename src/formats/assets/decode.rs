@@ -5,6 +5,7 @@ use std::path::Path;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
+use super::encoding::{AlphaMode, ColourEncoding, Conversion, StoredImage};
 use crate::{effect::Image, limits};
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -15,17 +16,17 @@ pub(crate) enum ImageError {
     Unreadable(String),
 }
 
-fn unreadable(error: impl ToString) -> ImageError {
+pub(super) fn unreadable(error: impl ToString) -> ImageError {
     ImageError::Unreadable(error.to_string())
 }
 
-fn check_size(width: u32, height: u32) -> Result<(), ImageError> {
+pub(super) fn check_size(width: u32, height: u32) -> Result<(), ImageError> {
     let most = limits::IMAGE_SIDE;
     if width.max(height) > most {
         let message = format!("it is {width}x{height} pixels, and the limit is {most} a side");
         return Err(ImageError::TooLarge(message));
     }
-    Ok(())
+    if width.min(height) == 0 { Err(unreadable("it has no pixels")) } else { Ok(()) }
 }
 
 pub(crate) fn is_image(name: &str) -> bool {
@@ -34,31 +35,59 @@ pub(crate) fn is_image(name: &str) -> bool {
 }
 
 /// The contents decide the format. Only TGA, which has no signature, is recognised by its extension.
-pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<Image, ImageError> {
+pub(crate) fn decode(
+    path: &Path,
+    bytes: &[u8],
+    conversion: Conversion,
+) -> Result<Image, ImageError> {
     let format = image::guess_format(bytes).or(ImageFormat::from_path(path)).map_err(unreadable)?;
-    let (width, height, rgba) = match format {
-        ImageFormat::Dds => decode_dds(bytes)?,
-        _ => {
-            let reader = ImageReader::with_format(Cursor::new(bytes), format);
-            let decoder = reader.into_decoder().map_err(unreadable)?;
-            let (width, height) = decoder.dimensions();
-            check_size(width, height)?;
-            let image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
-            (width, height, image.into_rgba8().into_raw())
-        }
+    let stored = match format {
+        ImageFormat::Dds => super::dds::decode(bytes)?,
+        _ => decode_other(bytes, format)?,
     };
-    Image::new(width, height, rgba).ok_or(unreadable("it has no pixels"))
+    let pixels = stored.convert(conversion);
+    Image::new(pixels.width(), pixels.height(), pixels.into_raw())
+        .ok_or(unreadable("it has no pixels"))
 }
 
-/// Decodes the first surface. The file's mipmaps are ignored, and generated later as for any other image.
-fn decode_dds(bytes: &[u8]) -> Result<(u32, u32, Vec<u8>), ImageError> {
-    let options = dds::header::ParseOptions::new_permissive(Some(bytes.len() as u64));
-    let mut decoder =
-        dds::Decoder::new_with_options(Cursor::new(bytes), &options).map_err(unreadable)?;
-    let size = decoder.main_size();
-    check_size(size.width, size.height)?;
-    let mut rgba = vec![0; size.pixels() as usize * 4];
-    let view = dds::ImageViewMut::new(&mut rgba, size, dds::ColorFormat::RGBA_U8);
-    decoder.read_surface(view.ok_or(unreadable("it has no pixels"))?).map_err(unreadable)?;
-    Ok((size.width, size.height, rgba))
+fn decode_other(bytes: &[u8], format: ImageFormat) -> Result<StoredImage, ImageError> {
+    let reader = ImageReader::with_format(Cursor::new(bytes), format);
+    let mut decoder = reader.into_decoder().map_err(unreadable)?;
+    let (width, height) = decoder.dimensions();
+    check_size(width, height)?;
+    let (gamma, alpha) = match format {
+        ImageFormat::Png => (png_gamma(bytes), AlphaMode::Straight),
+        ImageFormat::Tga => tga_extension(bytes).unwrap_or_default(),
+        _ => Default::default(),
+    };
+    let colours = match (decoder.icc_profile().ok().flatten(), gamma) {
+        (Some(profile), _) => ColourEncoding::Icc(profile),
+        // Programs write a gamma of 2.2 when they mean sRGB.
+        (None, Some(gamma)) if (gamma - 2.2).abs() > 0.05 => ColourEncoding::Gamma(gamma),
+        _ => ColourEncoding::Srgb,
+    };
+    let pixels = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
+    Ok(StoredImage { pixels, colours, alpha })
+}
+
+/// The `image` crate does not report a PNG's gamma.
+fn png_gamma(bytes: &[u8]) -> Option<f32> {
+    let reader = png::Decoder::new(Cursor::new(bytes)).read_info().ok()?;
+    Some(reader.info().gamma()?.into_value().recip())
+}
+
+/// The gamma and the alpha mode in the extension area of a TGA 2.0 file.
+fn tga_extension(bytes: &[u8]) -> Option<(Option<f32>, AlphaMode)> {
+    const AREA_BYTES: u16 = 495;
+    let footer = bytes.strip_suffix(b"TRUEVISION-XFILE.\0")?.last_chunk::<8>()?;
+    let start = u32::from_le_bytes(*footer.first_chunk()?) as usize;
+    let area = bytes.get(start..)?.get(..AREA_BYTES.into())?;
+    let short = |at: usize| u16::from_le_bytes([area[at], area[at + 1]]);
+    let gamma = Some(f32::from(short(478)) / f32::from(short(480))).filter(|g| g.is_normal());
+    let alpha = match area[494] {
+        1 | 2 => AlphaMode::Opaque,
+        4 => AlphaMode::Premultiplied,
+        _ => AlphaMode::Straight,
+    };
+    (start != 0 && short(0) == AREA_BYTES).then_some((gamma, alpha))
 }

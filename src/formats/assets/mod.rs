@@ -1,6 +1,8 @@
 //! Finding and decoding the files that scripts name.
 
+mod dds;
 mod decode;
+mod encoding;
 mod generate;
 mod index;
 mod mesh;
@@ -10,6 +12,7 @@ mod resources;
 mod solids;
 
 pub(crate) use decode::{ImageError, decode, is_image};
+pub(crate) use encoding::Conversion;
 pub(crate) use generate::{fill_missing_images, generated, generated_names};
 pub(crate) use index::FileIndex;
 pub(crate) use mesh::{MESH_EXTENSIONS, decode_mesh};

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::diagnostics::{Diagnostic, Severity, suggestion};
-use crate::effect::{Image, Material, Mesh, Recolour, Surface, Texture};
-use crate::formats::assets::{self, FileIndex, ImageError};
+use crate::effect::{Image, Material, Mesh, Pass, Recolour, Surface, Texture};
+use crate::formats::assets::{self, Conversion, FileIndex, ImageError};
 use crate::formats::report::Report;
 use crate::formats::ron::is_ron;
 use crate::formats::script::{
@@ -31,7 +31,7 @@ pub(crate) struct AssetCache {
     scopes: Cache<PathBuf, WithDiagnostics<Arc<ImportScope>>>,
     /// Keyed by the file, and by the byte offset of the material's name in it.
     materials: Cache<(PathBuf, usize), WithDiagnostics<Option<Material>>>,
-    images: Cache<PathBuf, Result<Arc<Image>, ImageError>>,
+    images: Cache<(PathBuf, Conversion), Result<Arc<Image>, ImageError>>,
     surfaces: Cache<PathBuf, Result<Arc<Surface>, String>>,
     material_files: OnceLock<MaterialFiles>,
 }
@@ -200,11 +200,34 @@ impl AssetCache {
         within(referrer).or_else(in_files).or_else(|| within(&self.builtin))
     }
 
+    /// Loads the images of a `.ron` file's pass. `word` finds where the file at `referrer` has a name.
+    pub fn load_textures(
+        &self,
+        pass: &mut Pass,
+        word: impl Fn(&str) -> Word,
+        referrer: &Path,
+        report: &Report,
+    ) {
+        for nth in 0..pass.layers.len() {
+            let conversion = match &pass.layers[nth] {
+                layer if layer.raw => Conversion::Raw,
+                layer if pass.weighs_by_alpha(layer) => Conversion::StraightSrgb,
+                _ => Conversion::Srgb,
+            };
+            for texture in &mut pass.layers[nth].frames {
+                let name = texture.name.clone();
+                self.load_texture(texture, conversion, || word(&name), referrer, report);
+            }
+            assets::fill_missing_images(&mut pass.layers[nth], pass.blend);
+        }
+    }
+
     /// Loads a texture's image, unless it is built in and not recoloured. `word` is where the file at `referrer`
     /// names it.
-    pub fn load_texture(
+    fn load_texture(
         &self,
         texture: &mut Texture,
+        conversion: Conversion,
         word: impl Fn() -> Word,
         referrer: &Path,
         report: &Report,
@@ -217,8 +240,9 @@ impl AssetCache {
             texture.path = self.locate(name, referrer);
         }
         if let Some(path) = &texture.path {
+            // A recolouring says for itself what the stored values mean.
             image = self
-                .decode(path)
+                .decode(path, texture.recolour.map_or(conversion, |_| Conversion::Raw))
                 .map_err(|error| {
                     let too_large = matches!(error, ImageError::TooLarge(_));
                     let severity = if too_large { Severity::Error } else { Severity::Warning };
@@ -249,13 +273,13 @@ impl AssetCache {
         }
     }
 
-    fn decode(&self, path: &Path) -> Result<Arc<Image>, ImageError> {
-        self.images.get(path.to_owned(), || {
+    fn decode(&self, path: &Path, conversion: Conversion) -> Result<Arc<Image>, ImageError> {
+        self.images.get((path.to_owned(), conversion), || {
             let bytes = self.index.read(path, limits::IMAGE_BYTES).map_err(|e| match e.kind() {
                 ErrorKind::FileTooLarge => ImageError::TooLarge(e.to_string()),
                 _ => ImageError::Unreadable(e.to_string()),
             })?;
-            assets::decode(path, &bytes).map(Arc::new)
+            assets::decode(path, &bytes, conversion).map(Arc::new)
         })
     }
 }
@@ -340,7 +364,13 @@ impl Assets for ScriptAssets<'_> {
         report: &Report,
     ) -> Texture {
         let mut texture = Texture { recolour, ..Texture::named(name) };
-        self.cache.load_texture(&mut texture, || word.clone(), &word.file.path, report);
+        self.cache.load_texture(
+            &mut texture,
+            Conversion::Raw,
+            || word.clone(),
+            &word.file.path,
+            report,
+        );
         texture
     }
 }
