@@ -14,7 +14,6 @@ use std::sync::Arc;
 use crate::compile::lower;
 use crate::diagnostics::{Diagnostic, Severity};
 use crate::effect::{Clock, Effect};
-use crate::formats::assets;
 use crate::formats::cache::AssetCache;
 use crate::formats::report::Report;
 use crate::formats::ron::{self, RonFile};
@@ -216,18 +215,12 @@ impl Library {
             Err(error) => return (None, vec![error.clone()]),
         };
         for pass in effect.passes_mut() {
-            for layer in &mut pass.layers {
-                for texture in &mut layer.frames {
-                    let name = texture.name.clone();
-                    self.cache.load_texture(
-                        texture,
-                        || ron.span_of_string(&name),
-                        &ron.start.file.path,
-                        &report,
-                    );
-                }
-                assets::fill_missing_images(layer, pass.blend);
-            }
+            self.cache.load_textures(
+                pass,
+                |name| ron.span_of_string(name),
+                &ron.start.file.path,
+                &report,
+            );
             if let Some(shader) = &mut pass.shader {
                 let word = ron.span_of_string(&shader.code.name);
                 self.load_code(&mut shader.code, &Contract::FRAGMENT, &word, &report);

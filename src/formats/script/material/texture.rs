@@ -93,6 +93,7 @@ fn layer(unit: &Block, textures: &TextureLookup, blend: Blend) -> Option<Layer> 
         combine: unit
             .get(&["colour_op"], |line| line.choice(&COMBINES))
             .unwrap_or(Combine::Modulate),
+        raw: true,
     };
     for (name, word) in files.each() {
         layer.frames.push(textures.assets.texture(&name, files.recolour, word, unit.report));
