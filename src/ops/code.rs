@@ -1,5 +1,7 @@
 //! Checks the user's WGSL by itself, and renames what it declares, so that it can join any shader.
 
+mod portability;
+
 use std::ops::Range;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
@@ -38,7 +40,7 @@ impl Contract {
     pub const FRAGMENT: Self = Self {
         given: include_str!("../../shaders/contracts/fragment.wgsl"),
         structs: &["Fragment"],
-        functions: &["texel"],
+        functions: &["texel", "texel_in_branch"],
         signature: "fn shade(in: Fragment) -> vec4f",
         probe: "fn motes_probe(in: Fragment) -> vec4f { return shade(in); }",
     };
@@ -52,7 +54,7 @@ impl Contract {
         text.replace("\nstruct ", "\nstruct Custom")
     }
 
-    pub fn check(&self, text: &str) -> Result<Module, WgslError> {
+    pub fn check(&self, text: &str) -> Result<(Module, ModuleInfo), WgslError> {
         let error = |span: Option<Span>, message: String| WgslError {
             range: span
                 .and_then(|span| span.to_range())
@@ -63,7 +65,7 @@ impl Contract {
         let in_user_code =
             |span: &Span| span.to_range().is_some_and(|range| range.end <= text.len());
         let whole = format!("{text}\n{}", self.given);
-        let (module, _) = read(&whole).map_err(|(spans, message)| {
+        let (module, info) = read(&whole).map_err(|(spans, message)| {
             match spans.iter().copied().find(in_user_code) {
                 None if !spans.is_empty() => {
                     let end = text.trim_end().len();
@@ -96,7 +98,7 @@ impl Contract {
             range,
             message: format!("it must define `{}`", self.signature),
         })?;
-        Ok(module)
+        Ok((module, info))
     }
 
     /// Returns the code with `prefix` before each name that it declares.
@@ -104,10 +106,12 @@ impl Contract {
         let name = &code.name;
         let text = code.text.as_deref().ok_or_else(|| format!("the code `{name}` has no text"))?;
         at_most("the length of its code", text.len(), limits::CODE_BYTES)?;
-        let module = self.check(text).map_err(|WgslError { range, message }| {
+        let (mut module, info) = self.check(text).map_err(|WgslError { range, message }| {
             let place = Span::from(range).location(text);
             format!("{name}:{}:{}: {message}", place.line_number, place.line_position)
         })?;
+        portability::redirect_sampling_in_branches(&mut module);
+        portability::expand_indexed_writes(&mut module, &info);
         let linked = renamed(module, |name| match name {
             _ if self.structs.contains(&name) => format!("Custom{name}"),
             _ if self.functions.contains(&name) => format!("custom_{name}"),

@@ -155,7 +155,9 @@ impl ShaderVariant {
         }
         // Only the generated code calls users' code.
         let calls_users_code = linked.iter().any(|(_, name)| name.starts_with("custom"));
-        Ok(if calls_users_code { text + &self.verbatim } else { text })
+        // naga lets users' code take derivatives in a branch, which a browser refuses without this directive.
+        let directive = "diagnostic(off, derivative_uniformity);";
+        Ok(if calls_users_code { format!("{directive}\n{text}{}", self.verbatim) } else { text })
     }
 
     fn holds(&self, condition: &FlagCondition) -> bool {
