@@ -3,13 +3,14 @@
 use super::shaders;
 use std::sync::Arc;
 
-use glam::Vec4;
+use glam::{Vec4, uvec4};
 use wgpu::{BindGroup, BindingResource, Device, RenderPass, RenderPipeline};
 
+use super::mipmaps::MipmapRules;
 use super::state::{pass_state, sampler};
 use super::texture::GpuImage;
 use super::{DrawableBuilder, Target};
-use crate::abi::PassUniform;
+use crate::abi::{PassUniform, RendererUniform};
 use crate::compile::CompiledRenderer;
 use crate::effect::{Layer, Material, Pass, Soft};
 use crate::error::Error;
@@ -75,7 +76,7 @@ impl MaterialPass {
             layers: pass
                 .layers
                 .iter()
-                .map(|layer| GpuLayer::new(builder, layer, target.is_linear()))
+                .map(|layer| GpuLayer::new(builder, renderer, pass, layer, target.is_linear()))
                 .collect(),
         })
     }
@@ -103,11 +104,27 @@ pub(super) struct LayerFrame {
 }
 
 impl GpuLayer {
-    fn new(builder: &DrawableBuilder, layer: &Layer, linear: bool) -> Self {
-        let device = builder.pipelines.device();
-        let sampler = device.create_sampler(&sampler(layer));
+    fn new(
+        builder: &DrawableBuilder,
+        renderer: &CompiledRenderer,
+        pass: &Pass,
+        layer: &Layer,
+        linear: bool,
+    ) -> Self {
+        let (device, mut descriptor) = (builder.pipelines.device(), sampler(layer));
+        let mut rules = MipmapRules {
+            linear: linear && !layer.raw,
+            weighs_by_alpha: pass.weighs_by_alpha(layer) && !layer.raw,
+            cells: Vec::new(),
+        };
+        if shaders::stays_in_cell(renderer, layer) {
+            // The shader blends the mipmaps itself.
+            descriptor.mipmap_filter = wgpu::MipmapFilterMode::Nearest;
+            rules.cells = sheet_cells(renderer);
+        }
+        let sampler = device.create_sampler(&descriptor);
         let frames = layer.frames.iter().filter_map(|frame| {
-            let texture = builder.textures.get(&frame.name, frame.image.as_ref()?, linear);
+            let texture = builder.textures.get(&frame.name, frame.image.as_ref()?, linear, &rules);
             let resources = [
                 (0, BindingResource::TextureView(&texture.view)),
                 (1, BindingResource::Sampler(&sampler)),
@@ -127,6 +144,18 @@ impl GpuLayer {
         let fraction = if self.period > 0.0 { (seconds / self.period).fract() } else { 0.0 };
         &self.frames[(fraction * self.frames.len() as f64) as usize % self.frames.len()]
     }
+}
+
+/// Each cell's `(u, v, width, height)`.
+fn sheet_cells(renderer: &CompiledRenderer) -> Vec<Vec4> {
+    let RendererUniform { columns, rows, cells, .. } = &renderer.billboard;
+    if renderer.billboard().is_some_and(|billboard| billboard.lists_cells) {
+        return cells[..*columns as usize].to_vec();
+    }
+    let grid = uvec4(*columns, *rows, *columns, *rows).as_vec4();
+    (0..columns * rows)
+        .map(|nth| uvec4(nth % columns, nth / columns, 1, 1).as_vec4() / grid)
+        .collect()
 }
 
 /// Refuses textures that are too large for the device.

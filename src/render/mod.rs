@@ -7,6 +7,7 @@ mod drawable;
 mod layouts;
 mod material;
 mod mesh;
+mod mipmaps;
 mod precompile;
 mod prepare;
 pub(crate) mod shaders;

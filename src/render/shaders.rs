@@ -3,7 +3,8 @@
 use crate::Error;
 use crate::compile::{CompiledBillboard, CompiledRenderer, CompiledTemplate, Geometry};
 use crate::effect::{
-    Address, BlendFactor, BlendOperation, Combine, Compare, Cull, Pass, Sorting, Spinning,
+    Address, BlendFactor, BlendOperation, Combine, Compare, Cull, Filter, Layer, Pass, Sorting,
+    Spinning,
 };
 use crate::ops::{Argument, Contract, renamed, wgsl_mask};
 use crate::sim;
@@ -96,8 +97,15 @@ pub(crate) fn draw(
     scene_samples: Option<u32>,
     fog: bool,
 ) -> ShaderVariant {
-    let texel = |index| format!("textureSample(texture_{index}, sampler_{index}, uv)");
-    material(corners(renderer).code(&textured(pass.0, texel)), renderer, pass, scene_samples, fog)
+    let in_branch = pass.1.is_some_and(|code| code.contains("custom_texel_in_branch("));
+    let shader = corners(renderer).flag("SAMPLES_IN_BRANCH", in_branch);
+    material(
+        shader.code(&textured(renderer, pass.0, in_branch)),
+        renderer,
+        pass,
+        scene_samples,
+        fog,
+    )
 }
 
 /// What splats must know of a view's target.
@@ -124,13 +132,9 @@ pub(crate) fn splat(
     pass: &Pass,
     config: SplatConfig,
 ) -> ShaderVariant {
-    let texel = |index| {
-        format!(
-            "textureSampleGrad(texture_{index}, sampler_{index}, uv, uv_slopes[0], uv_slopes[1])"
-        )
-    };
     let points = renderer.billboard().is_some_and(|billboard| billboard.points);
-    let shader = geometry(template, renderer).flag("SPLATTING", true).code(&textured(pass, texel));
+    let shader =
+        geometry(template, renderer).flag("SPLATTING", true).code(&textured(renderer, pass, true));
     material(shader, renderer, (pass, None), config.scene_samples, config.fog)
         .number("SAMPLES", config.samples)
         .number("SCENE_SAMPLES", config.scene_samples.unwrap_or(1))
@@ -150,14 +154,28 @@ pub(crate) fn composite(units: u32) -> ShaderVariant {
     ShaderVariant::default().flag("DRAWING", true).number("UNITS", units)
 }
 
-/// A call for each of a pass's texture layers.
-fn textured(pass: &Pass, texel: impl Fn(usize) -> String) -> String {
+/// Whether a layer is sampled only within the particle's cell of a sheet.
+pub(super) fn stays_in_cell(renderer: &CompiledRenderer, layer: &Layer) -> bool {
+    !layer.raw && renderer.billboard().is_some_and(|billboard| billboard.sheet && !billboard.points)
+}
+
+/// A call for each of a pass's texture layers. With `explicit_slopes`, the sampler takes no derivatives itself.
+fn textured(renderer: &CompiledRenderer, pass: &Pass, explicit_slopes: bool) -> String {
     let mut colour = "colour".to_owned();
     for (index, layer) in pass.layers.iter().enumerate() {
-        let mut texel = texel(index);
+        let texture = format!("texture_{index}, sampler_{index}");
+        let mut texel = if stays_in_cell(renderer, layer) {
+            let (mipmaps, blends) =
+                (layer.mipmaps.is_some(), layer.mipmaps == Some(Filter::Linear));
+            format!("sample_cell({texture}, at, {mipmaps}, {blends})")
+        } else if explicit_slopes {
+            format!("textureSampleGrad({texture}, at.uv, at.slopes[0], at.slopes[1])")
+        } else {
+            format!("textureSample({texture}, at.uv)")
+        };
         let [u, v] = layer.address.map(|address| address == Address::Border);
         if u || v {
-            texel = format!("bordered({texel}, uv, vec2({u}, {v}), {index}u)");
+            texel = format!("bordered({texel}, at.uv, vec2({u}, {v}), {index}u)");
         }
         let combine = match layer.combine {
             Combine::Modulate => "combine_modulate",
@@ -167,7 +185,7 @@ fn textured(pass: &Pass, texel: impl Fn(usize) -> String) -> String {
         };
         colour = format!("{combine}({colour}, {texel})");
     }
-    format!("fn textured(colour: vec4f, uv: vec2f) -> vec4f {{ return {colour}; }}\n")
+    format!("fn textured(colour: vec4f, at: Lookup) -> vec4f {{ return {colour}; }}\n")
 }
 
 /// Adds all of a pass but its textures.

@@ -1,19 +1,15 @@
 // Computes the position and texture coordinates of any point of a billboard. Twin: src/reference/billboard.rs.
 
 import package::abi::bindings::billboard;
-import package::generated::{LISTS_CELLS, SHEET, SPINS_TEXTURE};
+import package::generated::SPINS_TEXTURE;
 import package::math::exact::{cosine, sine};
 import package::math::vector::normalise;
 import package::render::draw::corner::Corner;
+import package::render::draw::sheet::cell_area;
 import package::render::quad::Quad;
 
 fn corner_uv(quad: Quad, cell: u32, coords: vec2f) -> vec2f {
-    let sheet = select(vec2u(1u), vec2u(billboard.columns, billboard.rows), SHEET);
-    let index = min(cell, sheet.x * sheet.y - 1u);
-    var area = vec4f(vec2f(vec2u(index % sheet.x, index / sheet.x)), 1.0, 1.0) / vec2f(sheet).xyxy;
-    if LISTS_CELLS {
-        area = billboard.cells[index];
-    }
+    let area = cell_area(f32(cell));
     var offset = (coords - 0.5) * area.zw;
     if SPINS_TEXTURE {
         let c = cosine(quad.spin);
@@ -32,7 +28,7 @@ fn corner_at(quad: Quad, coords: vec2f) -> Corner {
         quad.colour,
         corner_uv(quad, quad.cell, coords),
         corner_uv(quad, quad.next_cell, coords),
-        quad.blend,
+        vec3f(f32(quad.cell), f32(quad.next_cell), quad.blend),
         quad.hidden,
         vec3f(1.0),
         normalise(quad.right) * (coords.x * 2.0 - 1.0) - normalise(quad.up) * (coords.y * 2.0 - 1.0),

@@ -8,9 +8,10 @@ struct Corner {
     centre: vec3f,
     colour: vec4f,
     uv: vec2f,
-    // The texture coordinates in the next flipbook cell, and that cell's weight in the cross-fade.
+    // The texture coordinates in the next flipbook cell.
     next_uv: vec2f,
-    blend: f32,
+    // The numbers of this cell and of the next, and the next cell's weight in the cross-fade.
+    cells: vec3f,
     hidden: bool,
     // The light that falls on the point. `colour` has already been multiplied by it.
     light: vec3f,

@@ -5,22 +5,24 @@ import package::generated::{ADDS, BLENDED, BLENDS_FRAMES, FOGGED, LIT, MULTIPLIE
 import package::math::vector::normalise;
 import package::render::draw::corner::{Corner, encode_light};
 import package::render::draw::custom::apply_custom_shader;
+import package::render::draw::lookup::lookup_at;
 
 // The FLAT variant is for a quad with one colour and one flipbook cell.
 @if(FLAT) struct Fragment {
     @builtin(position) clip: vec4f,
     @location(0) @interpolate(flat, either) colour: vec4f,
-    @location(1) uv: vec2f,
+    // The texture coordinates, and the number of the cell.
+    @location(1) uv_cell: vec3f,
     // A component is positive outside one of the two quad edges along which trim.wgsl cuts its triangle.
     @location(2) beyond: vec2f,
 }
 
 @if(FLAT) fn make_fragment(clip: vec4f, corner: Corner) -> Fragment {
-    return Fragment(clip, corner.colour, corner.uv, vec2f(0.0));
+    return Fragment(clip, corner.colour, vec3f(corner.uv, corner.cells.x), vec2f(0.0));
 }
 
 @if(FLAT) fn fragment_colour(in: Fragment) -> vec4f {
-    return textured(in.colour, in.uv);
+    return textured(in.colour, lookup_at(in.uv_cell.xy, in.uv_cell.z));
 }
 
 // The full variant is for trails, for cross-fades between cells, and for lighting, fog and custom code.
@@ -28,7 +30,7 @@ import package::render::draw::custom::apply_custom_shader;
     @builtin(position) clip: vec4f,
     @location(0) colour: vec4f,
     @location(1) uvs: vec4f,
-    @location(2) blend: f32,
+    @location(2) cells: vec3f,
     @location(3) position: vec3f,
     @location(4) bulge: vec3f,
     // A component is positive outside one of the two quad edges along which trim.wgsl cuts its triangle.
@@ -37,7 +39,7 @@ import package::render::draw::custom::apply_custom_shader;
 
 @if(!FLAT) fn make_fragment(clip: vec4f, corner: Corner) -> Fragment {
     let uvs = vec4f(corner.uv, corner.next_uv);
-    return Fragment(clip, corner.colour, uvs, corner.blend, corner.position, corner.bulge, vec2f(0.0));
+    return Fragment(clip, corner.colour, uvs, corner.cells, corner.position, corner.bulge, vec2f(0.0));
 }
 
 // Lights the fragment as a ball or a tube of smoke. The half-Lambert term lets light wrap round to the far side.
@@ -61,9 +63,9 @@ fn apply_fog(colour: vec4f, position: vec3f) -> vec4f {
 }
 
 @if(!FLAT) fn fragment_colour(in: Fragment) -> vec4f {
-    var colour = textured(in.colour, in.uvs.xy);
+    var colour = textured(in.colour, lookup_at(in.uvs.xy, in.cells.x));
     if BLENDS_FRAMES {
-        colour = mix(colour, textured(in.colour, in.uvs.zw), in.blend);
+        colour = mix(colour, textured(in.colour, lookup_at(in.uvs.zw, in.cells.y)), in.cells.z);
     }
     colour = apply_custom_shader(colour, in);
     if LIT {

@@ -19,7 +19,7 @@ fn inspect_quads(@builtin(global_invocation_id) thread: vec3u) {
         corners.positions[index] = vec4f(corner.position, 1.0);
         corners.colours[index] = corner.colour;
         corners.uvs[index] = vec4f(corner.uv, corner.next_uv);
-        corners.blend = corner.blend;
+        corners.blend = corner.cells.z;
         corners.hidden = u32(corner.hidden);
     }
     let edges = corners.positions;

@@ -12,5 +12,5 @@ fn joint_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
     let along = vec2f(edge.w, corner_coords(corner).x);
     let uv = select(along, along.yx, TRANSPOSED);
     let bulge = normalise(edge.xyz - bitcast<vec3f>(records[joint + 1u - corner % 2u].xyz));
-    return Corner(edge.xyz, edge.xyz, bitcast<vec4f>(records[joint + 2u]), uv, uv, 0.0, false, vec3f(1.0), bulge);
+    return Corner(edge.xyz, edge.xyz, bitcast<vec4f>(records[joint + 2u]), uv, uv, vec3f(0.0), false, vec3f(1.0), bulge);
 }

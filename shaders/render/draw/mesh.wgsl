@@ -28,5 +28,5 @@ fn mesh_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
     let offset = vec2f(position_u.w, normal_v.w) - 0.5;
     let uv = vec2f(offset.x * spin.x - offset.y * spin.y, offset.x * spin.y + offset.y * spin.x) + 0.5;
     let position = centre.xyz + mat3x3f(x, y, z) * position_u.xyz;
-    return Corner(position, centre.xyz, vec4f(colour.rgb * light, colour.a), uv, uv, 0.0, hidden, light, vec3f(0.0));
+    return Corner(position, centre.xyz, vec4f(colour.rgb * light, colour.a), uv, uv, vec3f(0.0), hidden, light, vec3f(0.0));
 }

@@ -9,6 +9,7 @@ import package::abi::pages::{count_bits, is_set, mask_of};
 import package::generated::{CLAMPS, LIT, POINTS, POINT_SPRITE, PREMULTIPLIED, ROUNDS, SOFT, UNITS, WIDEST};
 import package::render::draw::billboard::{corner_at, corner_uv};
 import package::render::draw::fragment::fragment_colour;
+import package::render::draw::lookup::uv_slopes;
 import package::render::draw::material::{passes_alpha_test, project_corner};
 import package::render::draw::soft::soft_fade;
 import package::render::expand::is_culled;
@@ -21,9 +22,6 @@ import package::render::splat::accumulation::{
 };
 import package::render::splat::coverage::{SUBPIXELS, coverage, edges_at, outline_of, round_to_int};
 import package::sim::slices::enter_slice;
-
-// The derivatives of the current quad's texture coordinates, per pixel in x and in y.
-var<private> uv_slopes: mat2x2f;
 
 fn add_light(at: u32, plane: u32, light: vec3u) {
     // Overflow that goes straight to a high word must still carry into the next channel, since readers subtract it.
