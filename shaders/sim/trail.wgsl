@@ -45,7 +45,8 @@ fn load_node(slot: u32, index: u32) -> Node {
 fn store_node(slot: u32, index: u32, node: Node) {
     store_column(slot, RIBBON_COLUMN + 1u + 2u * index, vec4f(node.position, node.time));
     store_column(slot, RIBBON_COLUMN + 2u + 2u * index, node.colour);
-    columns[address(slot, WIDTHS + index / 4u)][index % 4u] = bitcast<u32>(node.width);
+    let widths = &columns[address(slot, WIDTHS + index / 4u)];
+    *widths = select(*widths, vec4u(bitcast<u32>(node.width)), vec4u(0u, 1u, 2u, 3u) == vec4u(index % 4u));
 }
 
 fn between(a: Node, b: Node, t: f32) -> Node {

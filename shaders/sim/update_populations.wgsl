@@ -59,11 +59,16 @@ fn follow_carrier(state: ptr<function, PopulationState>, instance: InstanceFrame
 
 fn advance_oscillators(state: ptr<function, PopulationState>, frame: InstanceFrame, key: u32) {
     for (var nth = 0u; nth < pool.config.oscillators; nth++) {
-        if state.started == 1u || abs(state.oscillators[nth]) > 1.0 {
-            state.oscillators[nth] = 0.0;
-            state.oscillator_speeds[nth] = random_value(constant(pool.config.first_oscillator + nth), key, ~nth);
+        // FXC refuses a write to a vector's component at a run-time index, so whole vectors are written.
+        let is_nth = vec4u(0u, 1u, 2u, 3u) == vec4u(nth);
+        var phase = state.oscillators[nth];
+        var speed = state.oscillator_speeds[nth];
+        if state.started == 1u || abs(phase) > 1.0 {
+            phase = 0.0;
+            speed = random_value(constant(pool.config.first_oscillator + nth), key, ~nth);
         }
-        state.oscillators[nth] = mad(state.oscillator_speeds[nth], frame.length, state.oscillators[nth]);
+        state.oscillators = select(state.oscillators, vec4f(mad(speed, frame.length, phase)), is_nth);
+        state.oscillator_speeds = select(state.oscillator_speeds, vec4f(speed), is_nth);
     }
 }
 

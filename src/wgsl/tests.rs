@@ -9,8 +9,9 @@ use super::{GENERATED, HOMES, MODULES, ShaderVariant};
 use crate::abi::{self, STRUCTS};
 use crate::compile::{CompiledRenderer, CompiledTemplate, SpawnFeatures, compile};
 use crate::conform::suite;
-use crate::effect::{Address, Combine, Compare, Effect, Layer, Pass, Texture};
+use crate::effect::{Address, Code, Combine, Compare, Effect, Layer, Pass, Texture};
 use crate::gpu::analyse;
+use crate::ops::Contract;
 use crate::render::shaders::{self as render, SplatConfig};
 use crate::sim::shaders as sim;
 
@@ -282,6 +283,86 @@ fn every_shader_translates_to_msl_hlsl_and_spirv() {
         );
     }
     assert!(SHADERS.len() > 300);
+}
+
+/// Each statement in `block`, and in the blocks within it.
+fn statements(block: &naga::Block) -> Vec<&Statement> {
+    let with_inner = |statement| {
+        let blocks = match statement {
+            Statement::Block(inner) => vec![inner],
+            Statement::If { accept, reject, .. } => vec![accept, reject],
+            Statement::Loop { body, continuing, .. } => vec![body, continuing],
+            Statement::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
+            _ => Vec::new(),
+        };
+        blocks.into_iter().flat_map(statements).chain([statement])
+    };
+    block.iter().flat_map(with_inner).collect()
+}
+
+/// The functions that write to part of a vector or a matrix at a run-time index.
+fn indexed_writes((module, info): &(naga::Module, naga::valid::ModuleInfo)) -> Vec<String> {
+    let functions = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
+    let entry_points = (module.entry_points.iter().enumerate())
+        .map(|(index, entry)| (&entry.function, info.get_entry_point(index)));
+    let offends = |(function, info): &(&naga::Function, &naga::valid::FunctionInfo)| {
+        statements(&function.body).into_iter().any(|statement| {
+            let &Statement::Store { mut pointer, .. } = statement else { return false };
+            loop {
+                let (base, at_run_time) = match function.expressions[pointer] {
+                    Expression::Access { base, .. } => (base, true),
+                    Expression::AccessIndex { base, .. } => (base, false),
+                    _ => return false,
+                };
+                let whole = info[base].ty.inner_with(&module.types).pointer_base_type().unwrap();
+                let whole = whole.inner_with(&module.types);
+                if at_run_time
+                    && matches!(whole, TypeInner::Vector { .. } | TypeInner::Matrix { .. })
+                {
+                    return true;
+                }
+                pointer = base;
+            }
+        })
+    };
+    functions
+        .chain(entry_points)
+        .filter(offends)
+        .flat_map(|(function, _)| function.name.clone())
+        .collect()
+}
+
+/// Direct3D's FXC compiler refuses such a write.
+#[test]
+fn no_shader_writes_a_vectors_component_at_a_run_time_index() {
+    let planted = "fn whole(i: u32) { var a: array<vec2f, 2>; a[i].x = 1.0; }
+                   fn part(i: u32) { var a: array<vec2f, 2>; if i < 2u { a[0][i] = 1.0; } }";
+    assert_eq!(indexed_writes(&analyse(planted).unwrap()), ["part"]);
+    assert_eq!(SHADERS.iter().flat_map(indexed_writes).collect::<BTreeSet<_>>(), BTreeSet::new());
+}
+
+#[test]
+fn users_code_samples_without_derivatives_wherever_a_pixel_may_skip_the_call() {
+    let in_branch = |helper: &str, body: &str| {
+        let text = format!(
+            "{helper} fn shade(in: Fragment) -> vec4f {{ var c = in.tint; {body} return c; }}"
+        );
+        let linked = Contract::FRAGMENT.link(&Code::new("s.wgsl", text), "user_").unwrap();
+        ["custom_texel(", "custom_texel_in_branch("].map(|call| linked.matches(call).count())
+    };
+    let helper = "fn read(uv: vec2f) -> vec4f { return texel(uv); }";
+    for (helper, body, calls) in [
+        ("", "c = texel(in.uv); if c.a > 0.5 { c.r = 0.0; } { c *= texel(c.xy); }", [2, 0]),
+        ("", "c = texel(in.uv); if c.a > 0.5 { c = texel(c.xy); }", [1, 1]),
+        ("", "if c.a > 0.5 { return c; } c = texel(in.uv);", [0, 1]),
+        ("", "if c.a > 0.5 { discard; } c = texel(in.uv);", [0, 1]),
+        ("", "while c.a > 0.5 { c *= texel(c.xy); }", [0, 1]),
+        ("", "switch i32(c.a) { case 0 { c = texel(in.uv); } default {} }", [0, 1]),
+        (helper, "c = read(in.uv);", [1, 0]),
+        (helper, "if c.a > 0.5 { c = read(in.uv); }", [0, 1]),
+    ] {
+        assert_eq!(in_branch(helper, body), calls, "{body}");
+    }
 }
 
 #[test]

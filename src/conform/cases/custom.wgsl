@@ -10,6 +10,8 @@ fn affect(p: ptr<function, Particle>, step: Step) {
     (*p).velocity += (step.origin - (*p).position + step.random.xyz) * normalise(step);
     (*p).position.y += step.time * step.dt;
     (*p).colour = step.traits * step.life;
-    (*p).size += GROWTH * step.dt;
+    for (var axis = 0; axis < 3; axis++) {
+        (*p).size[axis] += GROWTH[axis] * step.dt;
+    }
     (*p).spin = step.age;
 }
