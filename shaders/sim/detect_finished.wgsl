@@ -1,10 +1,10 @@
-// After an update, counts each pool's particles and tells the host which instances have not finished.
+// After an update, tells the host which instances have not finished.
 // Twin: src/reference/detect_finished.rs.
 
-import package::abi::bindings::{busy, emitter_descs, instances, pool, pools, populations, spawners, this_round};
+import package::abi::bindings::{busy, emitter_descs, instances, pool, populations, spawners};
 import package::abi::current::{current_frame, current_instance, overrides_of, shown_frame};
 import package::abi::frame::seconds_after;
-import package::abi::pages::{count_before, is_set};
+import package::abi::pages::is_set;
 import package::sim::populations::{enter_population, first_carrier_row, forbids_births, is_stopped, live_count};
 import package::sim::spawner::{FOR_EVER, births_left, has_timer};
 
@@ -48,13 +48,8 @@ fn is_busy(population: u32) -> bool {
     return pending || populations[population].begun == 0u || populations[population].state.may_trigger != 0u;
 }
 
-// Thread n serves both the n-th pool and the n-th population.
 @compute @workgroup_size(64)
 fn detect_finished(@builtin(global_invocation_id) thread: vec3u) {
-    if thread.x < this_round.pools {
-        let first = pools[thread.x].first_page;
-        pools[thread.x].live = count_before(first + pools[thread.x].page_count).x - count_before(first).x;
-    }
     if enter_population(thread.x) && is_busy(thread.x) {
         atomicStore(&busy[current_instance], 1u);
     }

@@ -104,9 +104,7 @@ gpu_struct! {
         /// The number of births in this round. The GPU writes this field and those after it.
         births: u32,
         pages_in_use: u32,
-        /// The number of live particles after the update.
-        live: u32,
-        spare: u32,
+        spare: [u32; 2],
         padding: [Vec4; 4],
     }
 }

@@ -7,9 +7,9 @@ use wgpu::CommandEncoder;
 
 use super::tables::Tables;
 use super::{Allocator, Simulation, shaders};
-use crate::abi::{Atomic, Counters, Particle, PoolRow};
+use crate::abi::{Atomic, BLOCK, Counters, Page, Particle, bytes};
 use crate::error::Error;
-use crate::gpu::{Device, Inspection, Pipelines, Readback, Recorder, rows_in, stage};
+use crate::gpu::{Device, Inspection, Pipelines, Readback, Recorder, rows_in, stage, staging};
 use crate::instances::{Counts, Instance};
 
 /// Reads the particles of each of an instance's populations, in the order of their slots.
@@ -45,13 +45,20 @@ pub(crate) fn read_counts(
     encoder: &mut CommandEncoder,
     tables: &Tables,
 ) -> Readback<Counts> {
-    let staged = [&tables.pools, &tables.counters].map(|table| stage(device, encoder, table));
-    Readback::new(device, encoder, staged.into(), |buffers| {
-        let (pools, counters) = (buffers[0], buffers[1]);
+    // The scan has counted every particle before the row that follows the last page. As in `count_before`, a row's
+    // count starts from that of its block's first row.
+    let end = tables.sizes.pages.saturating_sub(1);
+    let (first, rows) = (end / BLOCK * BLOCK, end % BLOCK + 1);
+    let block = staging(device, bytes::<Page>(rows));
+    encoder.copy_buffer_to_buffer(&tables.pages, bytes::<Page>(first), &block, 0, block.size());
+    let staged = vec![block, stage(device, encoder, &tables.counters)];
+    Readback::new(device, encoder, staged, |buffers| {
+        let (mut before, counters) =
+            (rows_in(buffers[0]).map(|page: Page| page.before.x), buffers[1]);
         let wide =
             |[Atomic(low), Atomic(high)]: [Atomic; 2]| u64::from(low) + (u64::from(high) << 32);
         Counts {
-            live: rows_in(pools).map(|pool: PoolRow| u64::from(pool.live)).sum(),
+            live: before.next().into_iter().chain(before.last()).map(u64::from).sum(),
             dropped: rows_in(counters).map(|row: Counters| wide(row.lost[0])).sum(),
             lost_events: rows_in(counters).map(|row: Counters| wide(row.lost[1])).sum(),
         }
