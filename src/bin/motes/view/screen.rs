@@ -17,6 +17,8 @@ use crate::player::open_gpu;
 pub struct Screen {
     pub window: Arc<Window>,
     pub gpu: Gpu,
+    /// Makes the surface again if it is lost.
+    instance: wgpu::Instance,
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     /// Whether the surface must be configured again.
@@ -76,6 +78,7 @@ impl Screen {
         Ok(Self {
             window,
             gpu,
+            instance,
             surface,
             config,
             stale: true,
@@ -122,7 +125,13 @@ impl Screen {
         self.stale = matches!(texture, Suboptimal(_) | Outdated | Lost);
         match texture {
             Success(texture) | Suboptimal(texture) => Ok(Some(texture)),
-            Timeout | Occluded | Outdated | Lost => Ok(None),
+            Timeout | Occluded | Outdated => Ok(None),
+            Lost => {
+                let surface = self.instance.create_surface(self.window.clone());
+                self.surface =
+                    surface.context("the window's surface was lost, and cannot be made again")?;
+                Ok(None)
+            }
             Validation => bail!("the window's surface cannot be drawn to"),
         }
     }
