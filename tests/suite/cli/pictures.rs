@@ -90,6 +90,24 @@ fn a_range_of_frames_and_an_apng_have_the_same_pictures_as_the_whole_animation()
 }
 
 #[test]
+fn a_shorter_animation_names_the_frames_that_are_not_its_own_and_keeps_them() {
+    let folder = with_effect(SQUARE);
+    let render = |flags: &str| {
+        let done = motes(folder.path(), &format!("render a.ron {FRONT} --fps 2 -o x/ {flags}"));
+        assert_eq!(done.status, 0, "{}", done.stderr);
+        done.stderr
+    };
+    assert!(!render("--duration 3").contains("warning"));
+    fs::write(folder.path().join("x/frame_notes.png"), "").unwrap();
+    // The rest of a split job belongs to the same animation.
+    assert!(!render("--duration 3 --frames 2-3").contains("warning"));
+    assert!(render("--duration 1").contains("4 files from frame_0003.png to frame_0006.png"));
+    fs::write(folder.path().join("x/frame_00001.png"), "").unwrap();
+    assert!(render("--duration 3").contains("also has frame_00001.png,"));
+    assert_eq!(names(&folder.path().join("x")).len(), 8);
+}
+
+#[test]
 fn only_colours_beyond_one_bloom() {
     for (red, glows) in [(1, false), (8, true)] {
         let folder = with_effect(

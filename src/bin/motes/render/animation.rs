@@ -75,9 +75,36 @@ impl<'a> AnimationWriter<'a> {
                     .with_context(|| format!("cannot make {}", path.display()))?;
                 self.each_frame(offscreen, |frame, picture| {
                     files::write_png(&self.frame_path(frame), self.inputs, || Ok(picture))
-                })
+                })?;
+                self.warn_of_other_frames();
+                Ok(())
             }
         }
+    }
+
+    /// Names the files that a video encoder would take for frames of this animation, though they are not. They may be
+    /// all that is left of an earlier render, so they are not removed.
+    fn warn_of_other_frames(&self) {
+        let is_other_frame = |name: &String| {
+            let number = name.strip_prefix("frame_").and_then(|rest| rest.strip_suffix(".png"));
+            number.and_then(|number| number.parse().ok()).is_some_and(|frame| {
+                !(1..=self.total).contains(&frame) || !self.frame_path(frame).ends_with(name)
+            })
+        };
+        let entries = self.args.output.read_dir().into_iter().flatten().flatten();
+        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        let mut others: Vec<_> = names.filter(is_other_frame).collect();
+        others.sort();
+        let files = match &others[..] {
+            [] => return,
+            [only] => only.clone(),
+            [first, .., last] => format!("{} files from {first} to {last}", others.len()),
+        };
+        output::print_message(format!(
+            "warning: this animation has {} frames, but {} also has {files}, which motes has left alone",
+            self.total,
+            self.args.output.display(),
+        ));
     }
 
     /// Calls `write` for each frame in the range. Earlier frames are simulated too, so the pictures match a full
