@@ -90,12 +90,12 @@ impl Offscreen {
     }
 }
 
-pub fn premultiplied(pixel: image::Rgba<u8>) -> Vec4 {
+fn premultiplied(pixel: image::Rgba<u8>) -> Vec4 {
     let colour = Vec4::from(pixel.0.map(f32::from)) / 255.0;
     (colour.truncate() * colour.w).extend(colour.w)
 }
 
-pub fn straight(premultiplied: Vec4) -> image::Rgba<u8> {
+fn straight(premultiplied: Vec4) -> image::Rgba<u8> {
     let colour = (premultiplied.truncate() / premultiplied.w.max(1e-6)).extend(premultiplied.w);
     colour.to_array().map(|channel| (channel * 255.0).round() as u8).into()
 }

@@ -7,6 +7,7 @@ use image::codecs::{gif::GifDecoder, png::PngDecoder};
 use image::{AnimationDecoder, GenericImageView};
 
 use super::*;
+use crate::support::{linear_to_srgb, srgb_to_linear};
 
 #[test]
 fn the_explosion_is_a_fireball_that_cools_and_fades() {
@@ -164,6 +165,48 @@ fn a_baked_sheet_plays_back_as_the_effect_did() {
         distance(&live, &cell(&sheet, 3, 4)) < 0.02
             && distance(&live, &open(at, "played.png")) < 0.1
     );
+}
+
+#[test]
+fn a_bake_looks_as_its_source_does_on_any_background() {
+    type Formula = fn(f32, f32) -> f32;
+    let colour = [1.0, 0.5, 0.2];
+    let blends: [(_, Formula, _); 3] = [
+        ("SourceAlpha, target: OneMinusSourceAlpha", |c, behind| 0.6 * c + 0.4 * behind, 1),
+        ("SourceAlpha, target: One", |c, behind| 0.6 * c + behind, 2),
+        ("TargetColour, target: Zero", |c, behind| c * behind, 3),
+    ];
+    for (space, (blend, formula, sheets)) in
+        ["Linear", "Encoded"].into_iter().flat_map(|space| blends.map(|blend| (space, blend)))
+    {
+        let source = SQUARE.replace("Encoded", space).replace("speed: 2", "speed: 0, size: 40");
+        let source = source.replace("colour: (1, 0, 0)", "colour: (1, 0.5, 0.2, 0.6)");
+        let folder = with_effect(&source.replace("[()]", &format!("[(blend: (source: {blend}))]")));
+        let at = folder.path();
+        let player = succeed(at, &format!("bake a.ron {FRONT} --grid 1x1 --duration 1 -o x.png"));
+        assert_eq!(names(at).len(), 1 + sheets, "{space} {blend}");
+        fs::write(at.join("player.ron"), player).unwrap();
+        let [decode, encode]: [fn(f32) -> f32; 2] = match space {
+            "Linear" => [srgb_to_linear, linear_to_srgb],
+            _ => [|value| value; 2],
+        };
+        for behind @ [r, g, b] in [[1.0; 3], [0.3, 0.5, 0.0]] {
+            succeed(
+                at,
+                &format!("render player.ron {FRONT} --time 0.5 --background {r},{g},{b} -o y.png"),
+            );
+            let found = open(at, "y.png")[(32, 32)];
+            for channel in 0..3 {
+                let expected =
+                    encode(formula(colour[channel], decode(behind[channel])).min(1.0)) * 255.0;
+                let error = (f32::from(found[channel]) - expected).abs();
+                assert!(
+                    error <= 2.0,
+                    "{space} {blend} over {behind:?}: {found:?}, not {expected} in {channel}"
+                );
+            }
+        }
+    }
 }
 
 #[test]

@@ -15,6 +15,7 @@ pub struct Offscreen {
     pub cleared_depth: f32,
     /// The depth of a scene for soft particles.
     pub scene_depth: Option<f32>,
+    pub splats: Splats,
 }
 
 #[derive(Clone, PartialEq, Debug)]
@@ -46,6 +47,7 @@ impl Offscreen {
             reversed_depth: false,
             cleared_depth: 1.0,
             scene_depth: None,
+            splats: Splats::Never,
         }
     }
 
@@ -60,6 +62,7 @@ impl Offscreen {
             true => (Target::new(self.format).with_reversed_depth(depth), [20.0, 0.0]),
             false => (Target::new(self.format).with_depth(depth), [0.0, 20.0]),
         };
+        let target = target.with_splats(self.splats);
         let mut camera = Camera::look_at(Vec3::Z * 10.0, Vec3::ZERO, [16, 16]);
         camera.projection = directx::orthographic(-8.0, 8.0, -8.0, 8.0, near, far);
         let mut view = particles
@@ -104,6 +107,14 @@ impl Offscreen {
         particles.remove(id).unwrap();
         Picture(GPU.read_image(&colour).unwrap())
     }
+}
+
+pub fn srgb_to_linear(c: f32) -> f32 {
+    if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) }
+}
+
+pub fn linear_to_srgb(c: f32) -> f32 {
+    if c <= 0.003_130_8 { c * 12.92 } else { 1.055 * c.powf(1.0 / 2.4) - 0.055 }
 }
 
 fn cleared(view: &wgpu::TextureView, depth: f32) -> wgpu::RenderPassDepthStencilAttachment<'_> {

@@ -76,10 +76,8 @@ impl Framebuffer {
         background: Option<Vec3>,
         timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
     ) -> Result<(), Error> {
-        let decode =
-            |c: f32| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
-        let clear =
-            background.map(|srgb| if self.hdr_target.is_some() { srgb.map(decode) } else { srgb });
+        let clear = background
+            .map(|srgb| if self.hdr_target.is_some() { srgb.map(srgb_to_linear) } else { srgb });
         let depth = |view| wgpu::RenderPassDepthStencilAttachment {
             view,
             depth_ops: Some(wgpu::Operations {
@@ -120,6 +118,14 @@ impl Framebuffer {
         let rgba = image.rgba().chunks(4).flat_map(|pixel| [pixel[0], pixel[1], pixel[2], 255]);
         RgbaImage::from_raw(width, height, rgba.collect()).context("the picture has the wrong size")
     }
+}
+
+pub fn srgb_to_linear(c: f32) -> f32 {
+    if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) }
+}
+
+pub fn linear_to_srgb(c: f32) -> f32 {
+    if c <= 0.003_130_8 { c * 12.92 } else { 1.055 * c.powf(1.0 / 2.4) - 0.055 }
 }
 
 pub fn texture(device: &Device, format: TextureFormat, [width, height]: [u32; 2]) -> TextureView {

@@ -1,23 +1,27 @@
 //! `motes bake`: an effect as a flipbook.
 
+mod matte;
+
 use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use image::{RgbaImage, imageops};
+use image::RgbaImage;
 use motes::effect::{
-    Affector, Billboard, Blending, ColourSpace, Emission, Emitter, Material, Playback, Size,
+    Affector, Billboard, Blend, BlendFactor, Blending, Emission, Emitter, Material, Playback, Size,
     Template,
 };
-use motes::glam::{Vec3, Vec4};
+use motes::glam::Vec3;
 use motes::{Camera, Effect, Gpu, limits};
 
 use crate::args::{self, UsageError, number_in};
-use crate::offscreen::{CaptureArgs, Offscreen, premultiplied, straight};
+use crate::offscreen::{CaptureArgs, Offscreen};
 use crate::{auto_frame::AutoFrame, files, output, player::open_gpu};
+use matte::Matting;
 
 const EXAMPLES: &str = "\
-It prints an effect that plays the sheet, to be saved beside it.
+It prints an effect that plays the sheet, to be saved beside it. An effect that adds light also needs
+SHEET-premultiplied.png, and one that tints its background also needs SHEET-tint.png. They are written too.
 
 Examples:
   motes bake explosion.ron -o boom.png --grid 8x8 > boom.ron
@@ -65,7 +69,8 @@ pub fn run(args: &BakeArgs) -> Result<()> {
         return Err(UsageError(format!("{why}; --size is that of one cell")).into());
     }
     let (effect, inputs) = playback.effect(Some(&args.file))?;
-    files::check_output(&args.output, &inputs)?;
+    let paths = args.sheet_paths();
+    paths.iter().try_for_each(|path| files::check_output(path, &inputs))?;
     let auto_frame = AutoFrame::new(
         &effect,
         playback,
@@ -85,41 +90,87 @@ pub fn run(args: &BakeArgs) -> Result<()> {
     let mut offscreen =
         Offscreen::new(&open_gpu(&Gpu::instance(), None)?, &effect, camera, &args.capture)?;
 
-    files::write_png(&args.output, &inputs, || {
-        let mut sheet = RgbaImage::new(width, height);
-        let cells = columns * rows;
-        // An effect that ends within the sheet loops without a cross-fade.
-        let ended = start == 0.0 && auto_frame.end.is_some_and(|end| end <= duration);
-        let overlap = if args.looping && !ended { cells / 2 } else { 0 };
-        let progress = output::progress((cells + overlap) as usize, "frames");
-        for frame in 0..cells + overlap {
-            let time =
-                f64::from(start) + f64::from(duration) * f64::from(frame + 1) / f64::from(cells);
-            let mut picture = offscreen.play_to(time)?.picture(Vec4::ZERO)?;
-            let cell = frame % cells;
-            let [left, top] = [cell % columns * size[0], cell / columns * size[1]];
-            if frame >= cells {
-                let early_weight = (cell + 1) as f32 / (overlap + 1) as f32;
-                for (x, y, late) in picture.enumerate_pixels_mut() {
-                    let early = sheet[(left + x, top + y)];
-                    *late = straight(premultiplied(*late).lerp(premultiplied(early), early_weight));
-                }
-            }
-            imageops::replace(&mut sheet, &picture, left.into(), top.into());
-            progress.inc(1);
+    let (matting, cells) = (Matting::new(&effect), columns * rows);
+    let mut sheets = [(); 3].map(|()| RgbaImage::new(width, height));
+    let (mut early_frames, mut glows) = (Vec::new(), false);
+    // An effect that ends within the sheet loops without a cross-fade.
+    let ended = start == 0.0 && auto_frame.end.is_some_and(|end| end <= duration);
+    let overlap = if args.looping && !ended { cells / 2 } else { 0 };
+    let progress = output::progress((cells + overlap) as usize, "frames");
+    for frame in 0..cells + overlap {
+        let time = f64::from(start) + f64::from(duration) * f64::from(frame + 1) / f64::from(cells);
+        let (mut matte, cell) = (matting.measure(offscreen.play_to(time)?)?, frame % cells);
+        progress.inc(1);
+        if frame < overlap {
+            early_frames.push(matte);
+            continue;
+        } else if frame >= cells {
+            let early_weight = (cell + 1) as f32 / (overlap + 1) as f32;
+            let pairs = matte.iter_mut().zip(&early_frames[cell as usize]);
+            pairs.for_each(|(late, early)| *late = late.lerp(*early, early_weight));
         }
-        Ok(sheet)
-    })?;
-    output::print_message(format!("wrote {}", args.output.display()));
-    Ok(write!(std::io::stdout(), "{}", args.flipbook_effect(duration, eye, target).to_ron()?)?)
+        for (pixel, nth) in matte.into_iter().zip(0..) {
+            let at = (
+                cell % columns * size[0] + nth % size[0],
+                cell / columns * size[1] + nth / size[0],
+            );
+            let texels =
+                [matting.straight(pixel), matting.premultiplied(pixel), matting.tint(pixel)];
+            sheets.iter_mut().zip(texels).for_each(|(sheet, texel)| sheet[at] = texel);
+            glows |= pixel.glows();
+        }
+    }
+    drop(progress);
+
+    let needed = if matting.tints { 3 } else { 1 + usize::from(glows) };
+    for (path, sheet) in paths.iter().zip(sheets).take(needed) {
+        files::write_png(path, &inputs, || Ok(sheet))?;
+        output::print_message(format!("wrote {}", path.display()));
+    }
+    let mut flipbook = args.flipbook_effect(material(&paths[..needed]), duration, eye, target);
+    // The sheets were measured in the source's colour space, so they must be blended in it too.
+    flipbook.colour_space = effect.colour_space;
+    Ok(write!(std::io::stdout(), "{}", flipbook.to_ron()?)?)
+}
+
+/// The material that draws the sheets that were written, out of [`BakeArgs::sheet_paths`].
+fn material(sheets: &[PathBuf]) -> Material {
+    let sprite = |path: &PathBuf, blending| {
+        Material::sprite(path.file_name().unwrap_or_default().to_string_lossy(), blending)
+    };
+    let mut material = match sheets.get(1) {
+        Some(premultiplied) => sprite(premultiplied, Blending::Premultiplied),
+        None => sprite(&sheets[0], Blending::Alpha),
+    };
+    if let Some(tint) = sheets.get(2) {
+        let mut pass = sprite(tint, Blending::Add).passes.remove(0);
+        pass.blend = Blend::new(BlendFactor::Zero, BlendFactor::SourceColour);
+        material.passes.insert(0, pass);
+    }
+    material
 }
 
 impl BakeArgs {
+    /// Where the sheets go: with straight alpha, with premultiplied alpha, and with the background's tint.
+    fn sheet_paths(&self) -> [PathBuf; 3] {
+        let beside = |ending| {
+            let mut name = self.output.file_stem().unwrap_or_default().to_owned();
+            name.push(ending);
+            self.output.with_file_name(name)
+        };
+        [self.output.clone(), beside("-premultiplied.png"), beside("-tint.png")]
+    }
+
     /// An effect that plays the sheet on one quad, at the position and size of the original.
-    fn flipbook_effect(&self, duration: f32, eye: Vec3, target: Vec3) -> Effect {
+    fn flipbook_effect(
+        &self,
+        material: Material,
+        duration: f32,
+        eye: Vec3,
+        target: Vec3,
+    ) -> Effect {
         let mut quad = Billboard::default();
-        let texture = self.output.file_name().unwrap_or_default().to_string_lossy();
-        (quad.material, quad.sheet) = (Material::sprite(texture, Blending::Alpha), self.grid);
+        (quad.material, quad.sheet) = (material, self.grid);
 
         let height = 2.0 * eye.distance(target) * (Camera::FIELD_OF_VIEW / 2.0).tan();
         let width = height * self.size[0] as f32 / self.size[1] as f32;
@@ -137,9 +188,6 @@ impl BakeArgs {
 
         let mut emitter = Emitter::default();
         (emitter.emission, emitter.position) = (Emission::Burst(1.0.into()), target.into());
-        let mut effect = Effect::new("", vec![template], vec![emitter]);
-        // Alpha was measured by blending encoded colours, so the sheet must be blended that way too.
-        effect.colour_space = ColourSpace::Encoded;
-        effect
+        Effect::new("", vec![template], vec![emitter])
     }
 }
