@@ -104,7 +104,7 @@ gpu_struct! {
         /// The number of births in this round. The GPU writes this field and those after it.
         births: u32,
         pages_in_use: u32,
-        spare: [u32; 2],
+        spare: glam::UVec2,
         padding: [Vec4; 4],
     }
 }

@@ -286,8 +286,8 @@ fn every_shader_translates_to_msl_hlsl_and_spirv() {
 }
 
 /// Each statement in `block`, and in the blocks within it.
-fn statements(block: &naga::Block) -> Vec<&Statement> {
-    let with_inner = |statement| {
+fn statements<'a>(block: &'a naga::Block) -> Vec<&'a Statement> {
+    let with_inner = |statement: &'a Statement| {
         let blocks = match statement {
             Statement::Block(inner) => vec![inner],
             Statement::If { accept, reject, .. } => vec![accept, reject],

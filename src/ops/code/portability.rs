@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use naga::valid::ModuleInfo;
 use naga::{
-    Block, Expression, Function, Module, ScalarKind, Span, Statement, SwitchCase, SwitchValue,
-    TypeInner,
+    Block, Expression, Function, Handle, Module, ScalarKind, Span, Statement, SwitchCase,
+    SwitchValue, TypeInner,
 };
 
 /// The blocks that are directly inside a statement.
@@ -63,7 +63,8 @@ pub(super) fn redirect_sampling_in_branches(module: &mut Module) {
 pub(super) fn expand_indexed_writes(module: &mut Module, info: &ModuleInfo) {
     let Module { functions, types, .. } = module;
     for (handle, Function { body, expressions, .. }) in functions.iter_mut() {
-        let type_of = |expression| info[handle][expression].ty.inner_with(types);
+        let type_of =
+            |expression: Handle<Expression>| info[handle][expression].ty.inner_with(types);
         walk(body, false, &mut |statement, _| {
             let Statement::Store { pointer, value } = *statement else { return };
             let Expression::Access { base, index: selector } = expressions[pointer] else { return };
