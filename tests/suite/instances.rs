@@ -331,6 +331,8 @@ fn engines_and_libraries_can_move_between_threads() {
     }
     let (library, mut particles) = (shareable(Library::builtin()), shareable(engine()));
     let view = shareable(view(&mut particles));
+    let counts = shareable(GPU.submit(|encoder| particles.read_counts(encoder)));
+    assert_eq!(std::thread::spawn(move || counts.wait()).join().unwrap().unwrap().live, 0);
     let names =
         std::thread::spawn(move || (particles, view, library.names().len())).join().unwrap().2;
     assert!(names > 0);
