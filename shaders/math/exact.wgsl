@@ -1,5 +1,8 @@
-// Arithmetic that gives the same bits on every driver, for values that decide a count or a branch. WGSL rounds each +,
-// - and * correctly, but lets a driver fuse and reorder them, and its division and sine are only approximate.
+// Arithmetic for values that decide a count or a branch. WGSL lets a driver fuse and reorder +, - and *, and its
+// division and sine are only approximate. These functions rule that out, and round each operation by itself.
+//
+// WGSL still lets each result be either of the two nearest numbers, and lets subnormals become zero. The results equal
+// the twin's if the driver rounds to nearest, ties to even, and no subnormal arises.
 // Twin: src/math/exact.rs.
 
 // This uniform is always zero, but the driver's compiler cannot know that.
@@ -33,12 +36,12 @@ fn dot3(a: vec3f, b: vec3f) -> f32 {
 }
 
 // part / whole for a part no larger than the whole, rounded down to a multiple of 2^-20. The division gives only an
-// estimate, which two exact products correct.
+// estimate, which two products correct.
 fn ratio(part: f32, whole: f32) -> f32 {
     let scaled = no_fma(part * 1048576.0);
     let guess = floor(scaled / max(whole, 1e-20));
     let above = no_fma(guess + 1.0);
-    let steps = guess + f32(above * whole <= scaled) - f32(guess * whole > scaled);
+    let steps = guess + f32(no_fma(above * whole) <= scaled) - f32(no_fma(guess * whole) > scaled);
     return select(0.0, steps * (1.0 / 1048576.0), whole > 1e-20);
 }
 

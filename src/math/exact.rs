@@ -1,5 +1,5 @@
-//! Arithmetic that gives the same bits as every driver. Rust never fuses or reorders floating-point operations, so it
-//! needs no `no_fma`. Twin: `shaders/math/exact.wgsl`.
+//! Arithmetic that gives the same bits as a driver that rounds to nearest, unless a subnormal arises. Rust never fuses
+//! or reorders floating-point operations, so it needs no `no_fma`. Twin: `shaders/math/exact.wgsl`.
 
 use std::f32::consts::TAU;
 
