@@ -48,6 +48,17 @@ set_up_gl() {
         install "there is no OpenGL driver" libegl1 libegl-mesa0 libgl1-mesa-dri
 }
 
+set_up_validation() {
+    compgen -G "/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation*.json" >/dev/null ||
+        install "there is no Vulkan validation layer" vulkan-validationlayers
+}
+
+# A second Vulkan driver, which Debian ships with chromium. Names its manifest in SWIFTSHADER_ICD, unless that is set.
+set_up_swiftshader() {
+    export SWIFTSHADER_ICD=${SWIFTSHADER_ICD:-/usr/lib/chromium/vk_swiftshader_icd.json}
+    [ -f "$SWIFTSHADER_ICD" ] || install "there is no SwiftShader" chromium-common
+}
+
 # The window tests have a display of their own.
 set_up_windows() {
     [ "$(uname)" = Linux ] || return 0
