@@ -1,8 +1,10 @@
-// After an update, counts each pool's particles and tells the host which instances have not finished.
+// After an update, tells the host which instances have not finished.
 // Twin: src/reference/detect_finished.rs.
 
 import package::abi::EMISSION_DISTANCE;
-import package::abi::bindings::{busy, emitter_descs, instances, pool, pools, populations, spawners, this_round};
+import package::abi::bindings::{
+    busy, counters, emitter_descs, instances, pool, pools, populations, spawners, this_round,
+};
 import package::abi::current::{current_frame, current_instance, overrides_of, shown_frame};
 import package::abi::frame::seconds_after;
 import package::abi::pages::{count_before, dead_count, is_set};
@@ -52,13 +54,12 @@ fn is_busy(population: u32) -> bool {
     return pending || populations[population].begun == 0u || populations[population].state.may_trigger != 0u;
 }
 
-// Thread n serves both the n-th pool and the n-th population.
 @compute @workgroup_size(64)
 fn detect_finished(@builtin(global_invocation_id) thread: vec3u) {
     if thread.x < this_round.pools {
         let first = pools[thread.x].first_page;
         let counts = count_before(first + pools[thread.x].page_count) - count_before(first);
-        pools[thread.x].live = counts.x - dead_count(counts, pools[thread.x].config);
+        atomicStore(&counters[thread.x].live, counts.x - dead_count(counts, pools[thread.x].config));
     }
     if enter_population(thread.x) && is_busy(thread.x) {
         atomicStore(&busy[current_instance], 1u);

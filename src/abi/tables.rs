@@ -117,8 +117,7 @@ gpu_struct! {
         /// The number of births in this round. The GPU writes this field and those after it.
         births: u32,
         pages_in_use: u32,
-        /// The number of live particles after the update.
-        live: u32,
+        spare: u32,
         padding: [Vec4; 3],
     }
 }
@@ -272,6 +271,8 @@ gpu_struct! {
         pages_in_use: Atomic,
         /// The numbers of births and of events that have found no room so far, each as a low word and a high word.
         lost: [[Atomic; 2]; 2],
+        /// The number of live particles after the update.
+        live: Atomic,
     }
 }
 

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use wgpu::{BindGroupLayout, Buffer, Device, PipelineCache, Queue, RenderPipeline, ShaderModule};
+use wgpu::{BindGroupLayout, Buffer, PipelineCache, Queue, RenderPipeline, ShaderModule};
 
 use super::constants::ConstantAllocator;
 use super::kernel::{Kernel, LoadedShader};
-use super::{GrowableBuffer, Recorder};
+use super::{Device, GrowableBuffer, Recorder};
 use crate::error::Error;
 use crate::wgsl::ShaderVariant;
 
@@ -46,15 +46,15 @@ pub(crate) struct RenderState {
 
 impl Pipelines {
     /// An empty set.
-    pub fn new(device: &Device, queue: &Queue) -> Self {
+    pub fn new(device: &wgpu::Device, queue: &Queue) -> Self {
         Self::with_cache(device, queue, None)
     }
 
     /// An empty set that builds every pipeline through the host's `cache`, which must belong to `device`.
     /// The host can store [`PipelineCache::get_data`] to make its next start faster.
-    pub fn with_cache(device: &Device, queue: &Queue, cache: Option<&PipelineCache>) -> Self {
+    pub fn with_cache(device: &wgpu::Device, queue: &Queue, cache: Option<&PipelineCache>) -> Self {
         Self(Arc::new(BuiltPipelines {
-            device: device.clone(),
+            device: Device::new(device, queue),
             queue: queue.clone(),
             cache: cache.cloned(),
             constants: ConstantAllocator::default(),
@@ -122,7 +122,7 @@ impl Pipelines {
         entry_point: &'static str,
     ) -> Result<Kernel, Error> {
         let BuiltPipelines { device, queue, cache, constants, zero, kernels, .. } = &*self.0;
-        let source = shader.link(&[entry_point])?;
+        let source = with_zero_as_fourth_uniform(&shader.link(&[entry_point])?);
         #[cfg(test)]
         let source = super::coverage::instrument(source);
         let loaded = self.load(entry_point, &source)?;
@@ -199,4 +199,26 @@ impl<K: Eq + Hash, V: Clone> OnceMap<K, V> {
 /// Locks a mutex whose contents stay valid even if another thread panicked while holding it.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Renumbers a kernel's bindings so that, if it has four uniform buffers or more, the fourth is `opaque_zero`.
+///
+/// Lavapipe in Mesa 22.3 notes the offsets of the uniforms that branches depend on. For the fourth buffer it writes
+/// them over a count, and crashes unless the offset is 0.
+fn with_zero_as_fourth_uniform(source: &str) -> String {
+    const BINDING: &str = "@binding(";
+    let bindings = source.split(BINDING).skip(1).filter_map(|rest| {
+        let (number, rest) = rest.split_once(')')?;
+        Some((number.parse::<u32>().ok()?, rest))
+    });
+    let is_zero = |rest: &str| rest.starts_with(" var<uniform> opaque_zero:");
+    let uniforms =
+        bindings.clone().filter(|(_, rest)| rest.starts_with(" var<uniform>") && !is_zero(rest));
+    let mut uniforms: Vec<_> = uniforms.map(|(number, _)| number).collect();
+    uniforms.sort_unstable();
+    let Some(fourth) = uniforms.get(3) else { return source.into() };
+    let renumbered = bindings.map(|(number, rest)| {
+        format!("{BINDING}{}){rest}", if is_zero(rest) { 2 * fourth - 1 } else { 2 * number })
+    });
+    source.split(BINDING).take(1).map(String::from).chain(renumbered).collect()
 }

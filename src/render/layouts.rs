@@ -38,6 +38,8 @@ fn entry(binding: u32, visibility: ShaderStages, ty: BindingType) -> BindGroupLa
 fn buffer((name, binding, storage): (&str, u32, bool)) -> BindGroupLayoutEntry {
     let (visibility, ty) = match storage {
         true => (ShaderStages::VERTEX, BufferBindingType::Storage { read_only: true }),
+        // This leaves the fragment stage three uniform buffers. With a fourth, lavapipe in Mesa 22.3 can crash.
+        false if name == "batch" => (ShaderStages::VERTEX, BufferBindingType::Uniform),
         false => (ShaderStages::VERTEX_FRAGMENT, BufferBindingType::Uniform),
     };
     entry(

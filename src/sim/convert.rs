@@ -1,14 +1,12 @@
 //! Copies a pool's particles to another layout, when an edit has changed what its template stores.
 
-use wgpu::Device;
-
 use super::pool::{Pool, PoolSegment};
 use super::tables::Tables;
 use super::{Allocator, PoolInfo, shaders};
 use crate::abi::arguments_of;
 use crate::compile::CompiledEffect;
 use crate::error::Error;
-use crate::gpu::{BoundKernel, Kernel, Pipelines, Recorder, whole};
+use crate::gpu::{BoundKernel, Device, Kernel, Pipelines, Recorder, whole};
 use crate::instances::EffectId;
 
 /// A copy that waits for an encoder. It must run before the tables change.

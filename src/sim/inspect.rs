@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use wgpu::{CommandEncoder, Device};
+use wgpu::CommandEncoder;
 
 use super::tables::Tables;
 use super::{Allocator, Simulation, shaders};
-use crate::abi::{Atomic, Counters, Particle, PoolRow};
+use crate::abi::{Atomic, Counters, Particle};
 use crate::error::Error;
-use crate::gpu::{Inspection, Pipelines, Readback, Recorder, rows_in, stage};
+use crate::gpu::{Device, Inspection, Pipelines, Readback, Recorder, rows_in, stage};
 use crate::instances::{Counts, Instance};
 
 /// Reads the particles of each of an instance's populations, in the order of their slots.
@@ -45,13 +45,13 @@ pub(crate) fn read_counts(
     encoder: &mut CommandEncoder,
     tables: &Tables,
 ) -> Readback<Counts> {
-    let staged = [&tables.pools, &tables.counters].map(|table| stage(device, encoder, table));
-    Readback::new(device, encoder, staged.into(), |buffers| {
-        let (pools, counters) = (buffers[0], buffers[1]);
+    let staged = vec![stage(device, encoder, &tables.counters)];
+    Readback::new(device, encoder, staged, |buffers| {
+        let counters = buffers[0];
         let wide =
             |[Atomic(low), Atomic(high)]: [Atomic; 2]| u64::from(low) + (u64::from(high) << 32);
         Counts {
-            live: rows_in(pools).map(|pool: PoolRow| u64::from(pool.live)).sum(),
+            live: rows_in(counters).map(|row: Counters| u64::from(row.live.0)).sum(),
             dropped: rows_in(counters).map(|row: Counters| wide(row.lost[0])).sum(),
             lost_events: rows_in(counters).map(|row: Counters| wide(row.lost[1])).sum(),
         }
