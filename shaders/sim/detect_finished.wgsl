@@ -1,4 +1,4 @@
-// After an update, tells the host which instances have not finished.
+// After an update, counts each pool's particles and tells the host which instances have not finished.
 // Twin: src/reference/detect_finished.rs.
 
 import package::abi::EMISSION_DISTANCE;
@@ -54,6 +54,7 @@ fn is_busy(population: u32) -> bool {
     return pending || populations[population].begun == 0u || populations[population].state.may_trigger != 0u;
 }
 
+// Thread n serves both the n-th pool and the n-th population.
 @compute @workgroup_size(64)
 fn detect_finished(@builtin(global_invocation_id) thread: vec3u) {
     if thread.x < this_round.pools {

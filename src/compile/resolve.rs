@@ -127,7 +127,9 @@ impl<'a> ResolvedTemplate<'a> {
     /// Prefixes an error's path with this template. The default template is not in the file, so its errors point at the
     /// emitters.
     pub fn locate(&self, error: CompileError) -> CompileError {
-        match self.effect.templates.is_empty() {
+        // Upgrading a file of format 1 writes its default template out, with another space.
+        let upgraded = Template { space: Space::WorldAxes, ..Template::default() };
+        match self.effect.templates.is_empty() || self.effect.templates == [upgraded] {
             true => CompileError {
                 path: vec!["emitters".into()],
                 reason: format!("the default template: {}", error.reason),

@@ -50,9 +50,10 @@ impl Camera {
     }
 }
 
-/// The nearest point of a coarse grid, so that an origin rarely changes and is zero near the world's.
+/// The nearest point of a coarse grid, so that an origin rarely changes and is zero near the world's. An `f32` resolves
+/// a quarter of a millimetre at half its spacing.
 pub(super) fn origin_near(point: Vec3) -> Vec3 {
-    (point / 256.0).round() * 256.0
+    (point / 8192.0).round() * 8192.0
 }
 
 impl ViewUniform {

@@ -194,12 +194,12 @@ impl Simulation {
         needs_layout | relocate(gpu, self, instances, allocator)
     }
 
-    /// Ends an update: flags the instances that have not finished.
+    /// Ends an update: counts each pool's particles, and flags the instances that have not finished.
     pub fn detect_finished(&self, gpu: &mut Recorder) {
         let Tables { busy, sizes, .. } = &self.tables;
         gpu.encoder.clear_buffer(busy, 0, None);
         gpu.pass("motes detect finished")
-            .threads(&self.counting.detect_finished, sizes.populations);
+            .threads(&self.counting.detect_finished, sizes.populations.max(sizes.pools));
     }
 
     pub fn bytes(&self) -> u64 {

@@ -155,10 +155,10 @@ fn an_upright_quad_stands_on_the_up_axis_of_the_space_that_it_is_oriented_in() {
     let node = Transform { scale: Vec3::ONE, ..uneven_transform() };
     let (local_up, camera_right) = (node.rotation * Vec3::Y, (-EYE).cross(Vec3::Y).normalize());
     for (space, options, up) in [
-        ("World", "", Vec3::Y),
+        ("WorldAxes", "", Vec3::Y),
         ("Local", "axes: World", Vec3::Y),
         ("Local", "", local_up.with_z(0.0).normalize()),
-        ("World", "axes: Local", local_up.with_z(0.0).normalize()),
+        ("World", "", local_up.with_z(0.0).normalize()),
         ("World", "axes: Local, keep_z: true", local_up),
     ] {
         let effect = single(&format!(

@@ -144,8 +144,8 @@ fn field_and_splat_kernels_are_built_only_where_they_can_be_used() {
         particles.add(&effect).unwrap();
         particles.usage().pipelines - before
     };
-    // Emit, update, expand and the draw.
-    assert_eq!(new_pipelines(red_dots(10, "channels: 0")), 4);
+    // Emit, update, the correction for moved instances, expand and the draw.
+    assert_eq!(new_pipelines(red_dots(10, "channels: 0")), 5);
     // The world-field kernel, and an expand that reads its results.
     assert_eq!(new_pipelines(red_dots(10, "")), 2);
     assert_eq!(new_pipelines(red_dots(4000, "")), 0);

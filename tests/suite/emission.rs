@@ -128,7 +128,7 @@ fn newborns_inherit_the_velocity_of_a_moving_or_turning_instance() {
         run.at(3).iter().for_each(|p| assert_near3(p.velocity, vec3(2.0, 1.0, -3.0), 1e-4));
     });
     on_both(&effect, 0.01, |run| {
-        run.transform.rotation = Quat::from_rotation_y(0.001);
+        run.update(0.0).transform.rotation = Quat::from_rotation_y(0.001);
         run.at(1).iter().for_each(|p| assert_near3(p.velocity, vec3(0.0, 1.0, -0.1), 1e-3));
     });
 }

@@ -351,7 +351,7 @@ fn world_fields_move_local_and_world_particles_alike() {
 
 #[test]
 fn a_moving_instance_carries_its_local_particles_through_a_field() {
-    let field = "force: Attractor(acceleration: 64, exponent: -1)";
+    let field = "force: Attractor(acceleration: 64, exponent: -1), anchor: World";
     let mut effect = effect("emission: Burst(1)", field);
     effect.templates[0].space = motes::effect::Space::Local;
     on_both(&effect, DT, |run| {

@@ -299,13 +299,15 @@ fn bad_arguments_are_errors_and_change_nothing() {
 }
 
 #[test]
-fn instances_past_the_devices_limit_are_refused() {
+fn sorted_instances_that_outgrow_a_binding_play_in_further_segments() {
     let mut particles = engine();
     let id = particles.add(&sorted(fountain("Fountain1M"))).unwrap();
-    let spawned = [(); 3].map(|()| particles.spawn(id, Transform::IDENTITY));
-    assert!(matches!(spawned, [Ok(_), Ok(_), Err(Error::DeviceLimit { .. })]));
+    let instances = [(); 3].map(|()| particles.spawn_seeded(id, Transform::IDENTITY, 1).unwrap());
     advance(&mut particles, DT);
-    assert_eq!(counts(&particles).live, 2 * 8333);
+    assert_eq!(counts(&particles).live, 3 * 8333);
+    assert_eq!(read(&mut particles, instances[2]), read(&mut particles, instances[0]));
+    let mut view = particles.view(plain_target()).unwrap();
+    assert_eq!(quads(&mut particles, &mut view, &flat_camera()).len(), 3 * 8333);
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn bursts_in_one_frame_each_have_their_place_direction_count_and_tint() {
             burst(run.instance, 0, Burst::new(3).at(Vec3::X).towards(Vec3::Z * 5.0).tinted(red))
         )
         .unwrap();
-        run.teleport(uneven_transform());
+        run.teleport(Transform { scale: Vec3::ONE, ..uneven_transform() });
         call!(run, burst(run.instance, "hit", Burst::new(5000))).unwrap();
         let particles = run.at(16);
         assert_eq!((particles.len(), run.counts().dropped), (5003, 0));

@@ -176,8 +176,8 @@ fn a_mistake_is_one_error_with_its_line() {
 
 #[test]
 fn the_version_is_needed_and_a_later_one_is_refused_as_such() {
-    assert!(error("(emitters: [()])").message.contains("(version: 1,"));
-    let later = error("(|novelty: Of(2),|version: 2)");
+    assert!(error("(emitters: [()])").message.contains("(version: 2,"));
+    let later = error("(|novelty: Of(2),|version: 3)");
     assert!(later.line == 3 && later.message.contains("needs a later motes"), "{later}");
     assert!(error("").message.contains("empty"));
 }

@@ -47,7 +47,7 @@ fn an_edit_that_changes_what_is_stored_keeps_the_particles_and_their_trails() {
     };
     // The spin is derived in a short life, and stored in a long one.
     on_both(&effect(5, 4), DT, |run| {
-        for (frame, life, nodes, length) in [(60, 500, 9, 1.5), (120, 5, 3, 1.0)] {
+        for (frame, life, nodes, length) in [(62, 500, 9, 1.5), (122, 5, 3, 1.0)] {
             run.play_to(frame);
             replace(run, &effect(life, nodes));
             let (particles, height) = (run.at(frame + 1), (frame + 1) as f32 * 0.1);

@@ -168,7 +168,7 @@ fn an_emitter_turns_about_its_centre_and_then_with_its_instance() {
         let node: Transform = uneven_transform();
         for (p, plain) in run.teleport(node).at(1).iter().zip(&plain) {
             let born = vec3(1.0, 2.0, 3.0) + turn * (plain.position - plain.velocity * 0.01);
-            assert_near3(p.velocity, node.rotation * turn * plain.velocity, 1e-5);
+            assert_near3(p.velocity, node.rotation * (node.scale * (turn * plain.velocity)), 1e-5);
             assert_near3(p.position - p.velocity * 0.01, to_world(node, born), 1e-5);
         }
     });

@@ -163,6 +163,9 @@ fn a_snapshot_brings_back_its_instances_and_its_world_and_takes_later_ones_away(
         let (again, found) = go_on(run);
         assert!(found == expected && again != later && !call!(run, is_playing(later)));
         call!(run, remove(other)).and(call!(run, replace(run.effect, &busy()))).unwrap();
+        assert_eq!(run.restore(&snapshot), Ok(()));
+        assert!(go_on(run).1 == expected);
+        call!(run, replace(run.effect, &ron("emitters: [()]"))).unwrap();
         assert_eq!(run.restore(&snapshot), Err(Error::StaleHandle));
     });
 }

@@ -67,7 +67,10 @@ fn overflow_is_counted_and_the_oldest_events_are_kept() {
         assert_eq!((events.list.len(), events.lost), (12, 18));
         assert_eq!(run.take_events(), Default::default());
     });
-    on_both(&effect, H, |run| assert_eq!(run.play_to(9).take_events(), Default::default()));
+    on_both(&effect, H, |run| {
+        call!(run, subscribe(0)).unwrap();
+        assert_eq!(run.play_to(9).take_events(), Default::default());
+    });
 }
 
 #[test]
