@@ -69,7 +69,7 @@ fn extend(slot: u32, trail: ptr<function, Trail>, last: Node, head: Node) {
     }
     store_node(slot, HEAD, head);
     trail.laid += added;
-    trail.lead = reach - f32(added);
+    trail.lead = no_fma(reach - f32(added));
 }
 
 fn update_trail(slot: u32, p: ptr<function, Particle>) {
