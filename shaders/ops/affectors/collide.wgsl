@@ -32,6 +32,8 @@ fn sweep(p: ptr<function, Particle>, cx: EvalContext, before: StepStart, at: u32
     let seconds = cx.dt * pool.config.velocity_scale;
     let gained = p.velocity - before.velocity;
     var start = before.position;
+    // The path is summed apart from the position, whose rounding errors the drift would magnify.
+    var moved = vec3f(0.0);
     var carried = p.drift * cx.dt;
     var travel = p.velocity * seconds + carried;
     var used = 0.0;
@@ -51,7 +53,8 @@ fn sweep(p: ptr<function, Particle>, cx: EvalContext, before: StepStart, at: u32
         if hit.t > 1.0 {
             break;
         }
-        start += travel * hit.t + hit.normal * hit.depth;
+        moved += travel * hit.t + hit.normal * hit.depth;
+        start = before.position + moved;
         used += (1.0 - used) * hit.t;
         carried = respond(carried * (1.0 - hit.t), hit.normal, 0.0, 0.0);
         // A particle that has fallen for only a step or two comes to rest, so that it does not jitter.
@@ -71,9 +74,10 @@ fn sweep(p: ptr<function, Particle>, cx: EvalContext, before: StepStart, at: u32
         travel = (leaving + lag * (1.0 - used) * 0.5) * (1.0 - used) * seconds + carried;
     }
     if bounces > 0u {
-        p.position = start + select(travel, vec3f(0.0), bounces == BOUNCES);
+        moved += select(travel, vec3f(0.0), bounces == BOUNCES);
+        p.position = before.position + moved;
         // This drift makes a frame between steps show the particle on the straight line from its start, and not inside
         // the solid.
-        p.drift = (p.position - before.position) / max(cx.dt, 1e-9) - p.velocity * pool.config.velocity_scale;
+        p.drift = moved / max(cx.dt, 1e-9) - p.velocity * pool.config.velocity_scale;
     }
 }

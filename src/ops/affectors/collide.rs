@@ -63,7 +63,7 @@ impl Sweep {
         let scale = cx.globals.velocity_scale;
         let admits = |predicate: &Predicate| predicate.admits(before, &cx.globals.state);
         let (seconds, gained) = (cx.dt * scale, p.velocity - before.velocity);
-        let (mut start, mut carried) = (before.position, p.drift * cx.dt);
+        let (mut start, mut moved, mut carried) = (before.position, Vec3::ZERO, p.drift * cx.dt);
         let (mut travel, mut used, mut bounces) = (p.velocity * seconds + carried, 0.0, 0);
         while bounces < BOUNCES && (bounces == 0 || travel != Vec3::ZERO) {
             let enabled = self.colliders.iter().filter(|(_, predicate)| admits(predicate));
@@ -75,7 +75,8 @@ impl Sweep {
                 first = scene.consider(first, cx, [start, travel], (1.0 - used) * cx.dt);
             }
             let Some((hit, c)) = first else { break };
-            start += travel * hit.t + hit.normal * hit.depth;
+            moved += travel * hit.t + hit.normal * hit.depth;
+            start = before.position + moved;
             used += (1.0 - used) * hit.t;
             carried = respond(carried * (1.0 - hit.t), hit.normal, 0.0, 0.0);
             let surface = c.velocity / scale.max(1e-9);
@@ -99,8 +100,9 @@ impl Sweep {
             bounces += 1;
         }
         if bounces > 0 {
-            p.position = start + if bounces == BOUNCES { Vec3::ZERO } else { travel };
-            p.drift = (p.position - before.position) / cx.dt.max(1e-9) - p.velocity * scale;
+            moved += if bounces == BOUNCES { Vec3::ZERO } else { travel };
+            p.position = before.position + moved;
+            p.drift = moved / cx.dt.max(1e-9) - p.velocity * scale;
         }
     }
 }
