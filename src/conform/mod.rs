@@ -17,7 +17,8 @@ use glam::{Quat, Vec3, vec3};
 
 pub use suite::suite;
 
-use crate::compile::{CompiledTemplate, compile};
+use crate::abi::EmissionMode;
+use crate::compile::{CompiledEffect, CompiledTemplate, compile};
 use crate::effect::{Cargo, Field};
 use crate::{Effect, Error, Gpu, Particles, Transform};
 use compare::Comparison;
@@ -178,13 +179,8 @@ impl Runner {
         if compile(&case.effect).is_ok_and(|compiled| compiled.templates.iter().any(stepwise)) {
             (case.effect.warm_up, reference_effect.warm_up) = (None, None);
         }
-        // Nor can the extra steps of a carried system with its own clock be read back, so they are dropped if such a
-        // system has trails.
-        let has_extra_steps = |template: &Arc<CompiledTemplate>| {
-            template.has_history() && template.config.timing.paced != 0
-        };
         if compile(&case.effect)
-            .is_ok_and(|compiled| compiled.templates.iter().any(has_extra_steps))
+            .is_ok_and(|compiled| must_read_extra_steps(&case.effect, &compiled))
         {
             for emitter in case.effect.emitters.iter_mut().chain(&mut reference_effect.emitters) {
                 if let Some(Cargo::System { pace, .. }) = &mut emitter.carries {
@@ -213,12 +209,38 @@ impl Runner {
     }
 }
 
+/// Whether a comparison would need the GPU's particles between the extra steps of a carried system with its own clock.
+/// Those cannot be read back, so such a system is played on its instance's clock.
+///
+/// A trail records every step. And the distance that a carrier travels decides how many births there are and when, so
+/// both back ends must measure it from the same positions.
+fn must_read_extra_steps(effect: &Effect, compiled: &CompiledEffect) -> bool {
+    let counts_distance = |name: &String| {
+        let mut templates = compiled.templates.iter();
+        templates.any(|template| {
+            effect.templates[template.index].name == *name && emits_by_distance(template)
+        })
+    };
+    compiled.templates.iter().filter(|template| template.config.timing.paced != 0).any(|template| {
+        let cargoes =
+            template.emitter_indices.iter().flat_map(|&index| &effect.emitters[index].carries);
+        template.has_history()
+            || template.measures_carriers()
+            || cargoes.flat_map(Cargo::templates).any(counts_distance)
+    })
+}
+
+fn emits_by_distance(template: &CompiledTemplate) -> bool {
+    template.emitter_descs.iter().any(|desc| desc.mode == EmissionMode::Distance)
+}
+
 #[cfg(test)]
 mod tests {
     use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
     use super::*;
     use crate::effect::{Affector, Emission, Emitter};
+    use crate::gpu::perturbation::with_perturbed_arithmetic;
 
     /// One runner for these tests, so that its kernels are compiled once.
     fn runner() -> MutexGuard<'static, Runner> {
@@ -241,6 +263,39 @@ mod tests {
         // Most drawing functions run in vertex and fragment shaders, which tests of pictures cover.
         not_run.retain(|(_, module)| !module.starts_with("render::"));
         assert!(not_run.is_empty(), "{not_run:#?}");
+    }
+
+    /// The failures of `cases` on a driver that gets all inexact arithmetic wrong by an ulp.
+    fn failures_when_perturbed(seed: u32, cases: &[Case]) -> Vec<String> {
+        with_perturbed_arithmetic(seed, || {
+            let mut runner = Runner::new(&Gpu::open().unwrap()).unwrap();
+            let failure = |case: &Case| {
+                let outcome = runner.run(case);
+                println!("{}: {:e} {:?}", case.name, outcome.max_error, outcome.failure);
+                Some(format!("{}: {}", case.name, outcome.failure?))
+            };
+            cases.iter().filter_map(failure).collect()
+        })
+    }
+
+    #[test]
+    #[ignore = "scripts/test --full runs it"]
+    fn a_driver_with_loose_arithmetic_passes_the_suite() {
+        let failures = failures_when_perturbed(1, &suite().unwrap());
+        assert!(failures.is_empty(), "{failures:#?}");
+    }
+
+    #[test]
+    fn a_driver_with_loose_arithmetic_passes_when_a_carriers_carrier_emits_by_distance() {
+        let text = r#"(version: 1,
+            templates: [(name: "seed"), (name: "quick"), (name: "rider", life: 0.1, capacity: 50)],
+            emitters: [
+                (template: "seed", emission: Burst(2), carries: System(templates: ["quick"], capacity: 2, pace: (step: 0.007))),
+                (template: "quick", emission: Rate(20), angle: 90, carries: Template(name: "rider", capacity: 4)),
+                (template: "rider", emission: Distance(60), follows: Instance),
+            ])"#;
+        let effect = crate::Library::builtin().load_ron("nested.ron", text).unwrap().effect;
+        assert_eq!(failures_when_perturbed(1, &[Case { steps: 40, ..Case::new(effect) }]), [""; 0]);
     }
 
     #[test]

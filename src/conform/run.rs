@@ -4,7 +4,7 @@ use glam::{Quat, Vec3, vec3};
 
 use super::compare::{Comparison, GpuPopulation, exactly};
 use super::magnitudes::PopulationMagnitudes;
-use super::{Case, Failure, Runner, pixels};
+use super::{Case, Failure, Runner, emits_by_distance, pixels};
 use crate::abi::ViewUniform;
 use crate::compile::{CompiledEffect, CompiledTemplate, compile};
 use crate::effect::Field;
@@ -53,15 +53,18 @@ impl Runner {
             template.capacity.slots(template.capacity.quota, Default::default()) > 100_000
         });
         // A trail records every step, so the reference must read back every step to make the same trail. It must do so
-        // too if a rounding error could decide a trigger, because the two runs would then diverge for good.
+        // too if a rounding error could decide a trigger, because the two runs would then diverge for good, and
+        // if a carrier's distance decides births.
         let has_chaotic_trigger = |template: &CompiledTemplate| {
             run.chaotic && !template.triggers.trigger_descs.is_empty()
         };
-        let every_step = run
-            .effect
-            .templates
-            .iter()
-            .any(|template| template.has_history() || has_chaotic_trigger(template));
+        let every_step = run.effect.templates.iter().any(|template| {
+            let follows_carrier = template.config.carried != 0 && emits_by_distance(template);
+            template.has_history()
+                || has_chaotic_trigger(template)
+                || template.measures_carriers()
+                || follows_carrier
+        });
         let stride = match (every_step_until, large, run.chaotic) {
             (None, true, _) => 64,
             (None, false, false) => 8,

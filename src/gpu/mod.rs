@@ -10,6 +10,8 @@ mod device;
 mod headless;
 mod inspect;
 mod kernel;
+#[cfg(test)]
+pub(crate) mod perturbation;
 mod pipelines;
 mod profiler;
 mod readback;

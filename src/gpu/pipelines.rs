@@ -124,7 +124,7 @@ impl Pipelines {
         let BuiltPipelines { device, queue, cache, constants, zero, kernels, .. } = &*self.0;
         let source = shader.link(&[entry_point])?;
         #[cfg(test)]
-        let source = super::coverage::instrument(source);
+        let source = super::perturbation::instrument(super::coverage::instrument(source));
         let loaded = self.load(entry_point, &source)?;
         let build = || Kernel::new(device, cache.as_ref(), &loaded, entry_point, zero);
         let kernel = kernels.get_or_build((loaded.module.clone(), entry_point), build);
