@@ -25,12 +25,12 @@ fn population_key(frame: InstanceFrame) -> u32 {
 fn advance_clock(clock: ptr<function, ChildClock>, instance: InstanceFrame) -> f32 {
     let timing = pool.config.timing;
     let passed = no_fma(instance.length * timing.scale);
-    var step = select(vec2f(timing.step, timing.rate), vec2f(passed, instance.rate * timing.inverse_scale), timing.step == 0.0);
+    var step = select(vec2f(timing.step, timing.rate), vec2f(passed, no_fma(instance.rate * timing.inverse_scale)), timing.step == 0.0);
     if clock.taken < timing.warm_steps {
         step = vec2f(timing.warm_step, timing.warm_rate);
         clock.owed = step.x;
     } else if this_round.extra == 0u {
-        clock.owed = min(no_fma(clock.owed + passed), step.x * f32(CARRIED_STEPS));
+        clock.owed = min(no_fma(clock.owed + passed), no_fma(step.x * f32(CARRIED_STEPS)));
     }
     let owed = clock.owed;
     clock.skips_round = u32(mad(step.x, SLACK, owed) < step.x);
@@ -39,7 +39,7 @@ fn advance_clock(clock: ptr<function, ChildClock>, instance: InstanceFrame) -> f
             clock.epoch = mad(f32(clock.since_epoch), clock.length, clock.epoch);
             clock.since_epoch = 0u;
         }
-        *clock = ChildClock(1u, 0u, owed - step.x, clock.taken + 1u, clock.since_epoch + 1u, clock.epoch, step.x, step.y);
+        *clock = ChildClock(1u, 0u, no_fma(owed - step.x), clock.taken + 1u, clock.since_epoch + 1u, clock.epoch, step.x, step.y);
     }
     return ratio(step.x, max(owed, step.x));
 }
@@ -53,7 +53,7 @@ fn follow_carrier(state: ptr<function, PopulationState>, instance: InstanceFrame
     }
     if clock.skips_round == 0u {
         state.departure = state.arrival;
-        state.arrival = mad3(no_fma3(state.arrival - state.goal), 1.0 - share, state.goal);
+        state.arrival = mad3(no_fma3(state.arrival - state.goal), no_fma(1.0 - share), state.goal);
     }
 }
 
