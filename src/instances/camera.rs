@@ -45,15 +45,20 @@ impl Camera {
     /// A point near the camera, and the view matrix for positions that are measured from that point.
     pub(super) fn about_origin(&self) -> (Vec3, Mat4) {
         let view = self.view.as_dmat4();
-        let origin = origin_near(view.inverse().w_axis.truncate().as_vec3());
+        let eye = view.inverse().w_axis.truncate().as_vec3();
+        // A perspective camera that looks at the world's origin from afar sees nothing near itself, so that origin suits it better.
+        let [first, second] = [0.0, 1.0]
+            .map(|depth| self.projection.inverse().project_point3(Vec3::Z * depth).z.abs());
+        let is_distant =
+            self.projection.w_axis.w == 0.0 && first.min(second) * 2000.0 > eye.length();
+        let origin = if is_distant { Vec3::ZERO } else { origin_near(eye) };
         (origin, (view * DMat4::from_translation(origin.as_dvec3())).as_mat4())
     }
 }
 
-/// The nearest point of a coarse grid, so that an origin rarely changes and is zero near the world's. An `f32` resolves
-/// a quarter of a millimetre at half its spacing.
+/// The nearest point of a coarse grid, so that an origin rarely changes and is zero near the world's.
 pub(super) fn origin_near(point: Vec3) -> Vec3 {
-    (point / 8192.0).round() * 8192.0
+    (point / 1024.0).round() * 1024.0
 }
 
 impl ViewUniform {

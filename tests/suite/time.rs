@@ -162,7 +162,9 @@ fn a_snapshot_brings_back_its_instances_and_its_world_and_takes_later_ones_away(
         run.update(H).restore(&snapshot).unwrap();
         let (again, found) = go_on(run);
         assert!(found == expected && again != later && !call!(run, is_playing(later)));
-        call!(run, remove(other)).and(call!(run, replace(run.effect, &busy()))).unwrap();
+        let mut equal = busy();
+        equal.stepping = motes::effect::Stepping::Fixed(H);
+        call!(run, remove(other)).and(call!(run, replace(run.effect, &equal))).unwrap();
         assert_eq!(run.restore(&snapshot), Ok(()));
         assert!(go_on(run).1 == expected);
         call!(run, replace(run.effect, &ron("emitters: [()]"))).unwrap();
