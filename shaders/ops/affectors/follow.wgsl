@@ -7,7 +7,6 @@ import package::abi::current::current_frame;
 import package::abi::frame::pose_within;
 import package::generated::SPACE;
 import package::math::vector::{conjugate, quat_product, rotate, rotation_delta};
-import package::ops::origin::origin;
 import package::ops::particle::displace;
 import package::ops::step_order::stays_put;
 import package::ops::value::EvalContext;
@@ -18,8 +17,14 @@ fn follow_instance(p: ptr<function, Particle>, cx: EvalContext, point: vec3f, tu
     let frame = current_frame;
     let before = pose_within(frame, this_round.index, frame.length - cx.dt);
     let arm = select(rotate(before.rotation, point), p.position - before.translation, turning);
-    let around = rotation_delta(quat_product(origin.rotation, conjugate(before.rotation)), arm);
-    let along = (frame.end - frame.start) * (cx.dt / (frame.path_steps * frame.length));
+    let share = cx.dt / (frame.path_steps * frame.length);
+    // The turn comes from the chord that `pose_within` moves along. As the quotient of two nearly equal rotations, it
+    // would be mostly rounding error. `radius` is the length that `before.rotation` had on the chord.
+    let middle = (frame.start_rotation + frame.end_rotation) * 0.5;
+    let radius = dot(middle, middle) / dot(middle, before.rotation);
+    let change = quat_product((frame.end_rotation - frame.start_rotation) * share, conjugate(before.rotation));
+    let around = rotation_delta(normalize(change + vec4f(0.0, 0.0, 0.0, radius)), arm);
+    let along = (frame.end - frame.start) * share;
     if !stays_put(p) && SPACE != SPACE_LOCAL {
         displace(p, cx, along + select(vec3f(0.0), around, any(frame.start_rotation != frame.end_rotation)));
     }

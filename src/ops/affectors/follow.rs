@@ -21,16 +21,21 @@ pub(crate) fn lower(ops: &mut Builder, follows: Follow) -> Lowered {
 }
 
 fn follow_instance(p: &mut Particle, cx: &Context, point: Vec3, turning: bool) {
-    let (frame, origin) = (cx.globals.frame, cx.globals.origin);
+    let frame = cx.globals.frame;
     if p.stays_put(cx.globals.order) || cx.globals.space == Space::Local {
         return;
     }
     let before = frame.pose_within(cx.globals.round, frame.length - cx.dt);
-    let mut shift = (frame.end - frame.start) * (cx.dt / (frame.path_steps * frame.length));
+    let share = cx.dt / (frame.path_steps * frame.length);
+    let mut shift = (frame.end - frame.start) * share;
     if frame.start_rotation != frame.end_rotation {
         let arm =
             if turning { p.position - before.translation } else { rotate(before.rotation, point) };
-        shift += rotation_delta(origin.rotation * before.rotation.conjugate(), arm);
+        let middle = (frame.start_rotation + frame.end_rotation) * 0.5;
+        let radius = middle.dot(middle) / middle.dot(before.rotation);
+        let change =
+            (frame.end_rotation - frame.start_rotation) * share * before.rotation.conjugate();
+        shift += rotation_delta((change + glam::Quat::IDENTITY * radius).normalize(), arm);
     }
     p.displace(cx, shift);
 }
