@@ -6,7 +6,7 @@ import package::abi::bindings::{neighbour_slots, populations, this_round};
 import package::abi::current::{current_frame, current_population};
 import package::abi::frame::followed_pose;
 import package::generated::SPACE;
-import package::math::vector::{NO_ROTATION, conjugate, quat_product, rotate, rotation_delta};
+import package::math::vector::{conjugate, quat_product, rotate, rotation_delta};
 import package::ops::particle::displace;
 import package::ops::step_order::stays_put;
 import package::ops::value::EvalContext;
@@ -15,14 +15,16 @@ import package::ops::value::EvalContext;
 // where the particle is.
 fn follow_instance(p: ptr<function, Particle>, cx: EvalContext, point: vec3f, turning: bool) {
     let frame = current_frame;
-    let after = followed_pose(frame, this_round.index, frame.length);
     let before = followed_pose(frame, this_round.index, frame.length - cx.dt);
     let arm = select(rotate(before.rotation, point), p.position - before.translation, turning);
-    // A newborn takes a share of the whole step's turn, since the turn between two near moments is mostly rounding.
-    let whole = quat_product(after.rotation, conjugate(followed_pose(frame, this_round.index, 0.0).rotation));
-    let turn = normalize(NO_ROTATION + (whole - NO_ROTATION) * (cx.dt / frame.length));
-    let around = rotation_delta(turn, arm);
-    let along = (frame.end - frame.start) * (cx.dt / (frame.path_steps * frame.length));
+    let share = cx.dt / (frame.path_steps * frame.length);
+    // The turn comes from the chord that `followed_pose` moves along. As the quotient of two nearly equal rotations, it
+    // would be mostly rounding error. `radius` is the length that `before.rotation` had on the chord.
+    let middle = (frame.start_rotation + frame.end_rotation) * 0.5;
+    let radius = dot(middle, middle) / dot(middle, before.rotation);
+    let change = quat_product((frame.end_rotation - frame.start_rotation) * share, conjugate(before.rotation));
+    let around = rotation_delta(normalize(change + vec4f(0.0, 0.0, 0.0, radius)), arm);
+    let along = (frame.end - frame.start) * share;
     if !stays_put(p) && SPACE != SPACE_LOCAL {
         displace(p, cx, along + select(vec3f(0.0), around, any(frame.start_rotation != frame.end_rotation)));
     }

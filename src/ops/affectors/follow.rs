@@ -25,16 +25,17 @@ fn follow_instance(p: &mut Particle, cx: &Context, point: Vec3, turning: bool) {
     if p.stays_put(cx.globals.order) || cx.globals.space == Space::Local {
         return;
     }
-    let [start, before, after] = [0.0, frame.length - cx.dt, frame.length]
-        .map(|seconds| frame.followed_pose(cx.globals.round, seconds));
-    let mut shift = (frame.end - frame.start) * (cx.dt / (frame.path_steps * frame.length));
+    let before = frame.followed_pose(cx.globals.round, frame.length - cx.dt);
+    let share = cx.dt / (frame.path_steps * frame.length);
+    let mut shift = (frame.end - frame.start) * share;
     if frame.start_rotation != frame.end_rotation {
         let arm =
             if turning { p.position - before.translation } else { rotate(before.rotation, point) };
-        // A newborn takes a share of the whole step's turn, since the turn between two near moments is mostly rounding.
-        let whole = after.rotation * start.rotation.conjugate();
-        let turn = glam::Quat::IDENTITY + (whole - glam::Quat::IDENTITY) * (cx.dt / frame.length);
-        shift += rotation_delta(turn.normalize(), arm);
+        let middle = (frame.start_rotation + frame.end_rotation) * 0.5;
+        let radius = middle.dot(middle) / middle.dot(before.rotation);
+        let change =
+            (frame.end_rotation - frame.start_rotation) * share * before.rotation.conjugate();
+        shift += rotation_delta((change + glam::Quat::IDENTITY * radius).normalize(), arm);
     }
     p.displace(cx, shift);
 }
