@@ -5,7 +5,9 @@ use glam::{Quat, Vec2, Vec3, vec3, vec4};
 use wgpu::util::DeviceExt;
 
 use super::run::CaseRun;
+use crate::EffectId;
 use crate::effect::{Collider, Solid, Vertex};
+use crate::effect::{Effect, Renderer};
 use crate::gpu::float_texture;
 use crate::{Burst, Camera, EmitterSettings, Error, HeightMap, Points, Transform};
 
@@ -133,5 +135,22 @@ impl CaseRun<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Replaces each engine's effect with one whose trails have another node, and then puts it back. That converts the
+    /// GPU's particles to another layout twice.
+    pub(super) fn convert_and_back(
+        &mut self,
+        ids: (EffectId, EffectId),
+        effects: [&Effect; 2],
+    ) -> Result<(), Error> {
+        let mut edited = effects[0].clone();
+        for renderer in edited.templates.iter_mut().flat_map(|template| &mut template.renderers) {
+            if let Renderer::Trail(trail) = renderer {
+                trail.nodes += 1;
+            }
+        }
+        both!(self, replace(ids, &edited))?;
+        self.particles.replace(ids.0, effects[0]).and(self.reference.replace(ids.1, effects[1]))
     }
 }

@@ -50,7 +50,7 @@ pub struct Case {
     /// World fields, which are added after the fourth step and removed for the last eight steps.
     pub fields: Vec<Field>,
     /// Whether the case also uses the controls, in a fixed pattern: bursts, emitter settings, tints, quality,
-    /// stopping and replaying. Every case sets parameters, and supplies a scene and points.
+    /// stopping, replaying and replacing. Every case sets parameters, and supplies a scene and points.
     pub meddles: bool,
     /// The number of instances. Each starts three steps after the one before.
     pub instances: u32,

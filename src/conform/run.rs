@@ -94,6 +94,9 @@ impl Runner {
             run.supply_inputs(transform, step)?;
             if case.meddles {
                 run.use_controls(transform, step)?;
+                if step == 35 {
+                    run.convert_and_back(effects, [&case.effect, reference_effect])?;
+                }
             }
             run.step(transform, dt, step)?;
             run.observe_magnitudes(comparison)?;

@@ -80,6 +80,15 @@ fn instances_are_not_limited_by_one_binding() {
 }
 
 #[test]
+fn a_fireworks_display_takes_under_two_megabytes() {
+    let mut particles = engine();
+    let id = particles.add(&Library::builtin().effect("fireworks").unwrap()).unwrap();
+    particles.spawn(id, Transform::IDENTITY).unwrap();
+    let bytes = particles.usage().reserved_bytes;
+    assert!(bytes < 2_000_000, "{bytes}");
+}
+
+#[test]
 fn a_runaway_host_meets_the_default_budget() {
     let mut particles = engine();
     let id = particles.add(&ron("emitters: [(emission: Rate(1e6), life: 1)], templates: [(renderers: [Model(), Model(), Model()])]")).unwrap();
