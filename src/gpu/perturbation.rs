@@ -37,10 +37,11 @@ pub(crate) fn with_perturbed_arithmetic<T>(seed: u32, work: impl FnOnce() -> T) 
 pub(super) fn instrument(mut source: String) -> String {
     let Some(seed) = SEED.get() else { return source };
     let (module, info) = analyse(&source).unwrap();
-    let is_exact = |function: &Function| {
-        functions()
-            .any(|(name, path)| path == "math::exact" && function.name.as_deref() == Some(name))
-    };
+    // The one addition in `round_to_int` is there to be rounded, and has nothing to fuse with but an exact product.
+    let exact =
+        functions().filter(|(name, path)| *path == "math::exact" || *name == "round_to_int");
+    let exact: Vec<_> = exact.map(|(name, _)| Some(name)).collect();
+    let is_exact = |function: &Function| exact.contains(&function.name.as_deref());
     let inner = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
     let entry_points = (module.entry_points.iter().enumerate())
         .map(|(index, entry)| (&entry.function, info.get_entry_point(index)));
