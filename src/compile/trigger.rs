@@ -250,7 +250,7 @@ fn trigger_desc(
 
     let capacity = match particle_test.condition {
         _ if !particle_test.posts => 0,
-        Some(_) if !once => trigger.capacity.unwrap_or(limits::EVENTS),
+        Some(_) if !once => trigger.capacity.unwrap_or(u32::MAX).min(limits::EVENTS),
         _ => 1,
     };
     bounded("capacity", capacity, u32::from(particle_test.posts)..=limits::EVENTS)?;
