@@ -109,7 +109,7 @@ fn a_custom_fragment_function_colours_the_pixels() {
 fn a_fragment_function_has_the_time_of_its_instance() {
     let code =
         "fn shade(in: Fragment) -> vec4f { return vec4f(in.seconds * 0.25, 0.0, 0.0, 1.0); }";
-    let effect = r#"(version: 2, emitters: [(emission: Burst(1))], templates: [(life: 9, speed: 0, size: 4,
+    let effect = r#"(version: 2, colour_space: Encoded, emitters: [(emission: Burst(1))], templates: [(life: 9, speed: 0, size: 4,
         renderers: [Billboard(material: (blend: Alpha, shader: (code: "a.wgsl")), sheet: (2, 2))])])"#;
     let mut particles = engine();
     let id = particles
@@ -120,7 +120,9 @@ fn a_fragment_function_has_the_time_of_its_instance() {
         .map(|x| particles.spawn(id, motes::Transform::at(motes::glam::Vec3::X * x)).unwrap());
     for (seconds, instance) in [(3.0, left), (2.0, right), (1.0, left)] {
         particles.seek(instance, seconds).unwrap();
-        advance(&mut particles, 0.0);
+        for _ in 0..60 {
+            advance(&mut particles, 0.0);
+        }
     }
     let picture = draw_all(&mut particles, &mut view, &flat_camera());
     picture.expect([4, 8], [0.25, 0.0, 0.0]);
