@@ -51,6 +51,14 @@ fn a_thousand_drops_give_a_thousand_splashes_on_the_surface_at_any_rate() {
 }
 
 #[test]
+fn a_capacity_above_the_limit_is_only_a_ceiling() {
+    let effect = ron(
+        r#"templates: [(life: 0.1, triggers: [(capacity: 9000000, actions: [Notify])])], emitters: [(emission: Burst(100))]"#,
+    );
+    on_both(&effect, H, |run| assert_eq!(run.events_to(9).len(), 100));
+}
+
+#[test]
 fn overflow_is_counted_and_the_oldest_events_are_kept() {
     let effect = ron(
         r#"templates: [(life: 0.1, triggers: [(capacity: 30, actions: [Notify])])], emitters: [(emission: Burst(100))]"#,
