@@ -44,17 +44,7 @@ fn a_draw_can_be_submitted_after_all_that_it_uses_has_been_freed() {
     GPU.wait().unwrap();
     let colour = attachment(wgpu::TextureFormat::Rgba8Unorm);
     GPU.submit(|encoder| {
-        let attached = wgpu::RenderPassColorAttachment {
-            view: &colour.create_view(&Default::default()),
-            depth_slice: None,
-            resolve_target: None,
-            ops: Default::default(),
-        };
-        let descriptor = wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(attached)],
-            ..Default::default()
-        };
-        particles.draw(&mut encoder.begin_render_pass(&descriptor), &view).unwrap();
+        particles.draw(&mut colour_pass(encoder, &colour), &view).unwrap();
         drop((particles, view));
     });
     let lit = GPU

@@ -159,6 +159,22 @@ pub fn plain_target() -> Target {
     Target::new(TextureFormat::Rgba8Unorm)
 }
 
+/// Begins a pass that clears `colour` and draws into it, with no depth attachment.
+pub fn colour_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    colour: &wgpu::Texture,
+) -> wgpu::RenderPass<'a> {
+    let attached = wgpu::RenderPassColorAttachment {
+        view: &colour.create_view(&Default::default()),
+        depth_slice: None,
+        resolve_target: None,
+        ops: Default::default(),
+    };
+    let descriptor =
+        wgpu::RenderPassDescriptor { color_attachments: &[Some(attached)], ..Default::default() };
+    encoder.begin_render_pass(&descriptor)
+}
+
 /// Prepares a view that was made for `plain_target`, and lets `draw` draw into a black picture.
 pub fn draw_picture(
     particles: &mut Particles,
@@ -169,17 +185,7 @@ pub fn draw_picture(
     let colour = attachment(TextureFormat::Rgba8Unorm);
     GPU.submit(|encoder| {
         particles.prepare(encoder, view, camera).unwrap();
-        let attached = wgpu::RenderPassColorAttachment {
-            view: &colour.create_view(&Default::default()),
-            depth_slice: None,
-            resolve_target: None,
-            ops: Default::default(),
-        };
-        let descriptor = wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(attached)],
-            ..Default::default()
-        };
-        draw(particles, &mut encoder.begin_render_pass(&descriptor), view);
+        draw(particles, &mut colour_pass(encoder, &colour), view);
     });
     Picture(GPU.read_image(&colour).unwrap())
 }
