@@ -13,9 +13,9 @@ fn compact_order(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
     let slice = enter_slice(group, lane);
     let first = population_page();
     let earlier_gaps = count_before(first).y;
-    for (var nth = 0u; nth < PAGE; nth += THREADS_PER_PAGE) {
-        if is_set(slice.alive, slice.first + nth) {
-            let slot = slice.base + slice.first + nth;
+    for (var bit = slice.first; bit < PAGE; bit += THREADS_PER_PAGE) {
+        if is_set(slice.alive, bit) {
+            let slot = slice.base + bit;
             let rank = load_rank(slot);
             let row = first + rank / PAGE;
             let gaps = count_before(row).y - earlier_gaps + count_below(gap_mask(row), rank % PAGE);

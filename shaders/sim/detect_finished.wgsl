@@ -8,6 +8,7 @@ import package::abi::bindings::{
 import package::abi::current::{current_frame, current_instance, overrides_of, shown_frame};
 import package::abi::frame::seconds_after;
 import package::abi::pages::{count_before, dead_count, is_set};
+import package::generated::{CURVES, STATEFUL};
 import package::sim::populations::{enter_population, first_carrier_row, forbids_births, is_stopped, slot_counts};
 import package::sim::spawner::{FOR_EVER, births_left, has_timer};
 
@@ -16,12 +17,13 @@ fn may_emit(population: u32, emitter: u32, now: f32) -> bool {
     let row = populations[population].first_spawner + emitter;
     let spawner = spawners[row];
     let desc = emitter_descs[pool.first_emitter + emitter];
-    let switched_on = is_set(populations[population].state.switched & populations[population].state.switched_on, emitter);
+    let state = &populations[population].state;
+    let switched_on = STATEFUL && is_set(state.switched & state.switched_on, emitter);
     let will_be_on = switched_on || (spawner.wait < FOR_EVER && (spawner.on != 0u || has_timer(pool.first_emitter + emitter, 0u)));
     let has_more = births_left(row) != 0u && spawner.spent == 0u;
-    let settled = desc.mode == EMISSION_DISTANCE && instances[current_instance].has_settled != 0u;
+    let settled = CURVES && desc.mode == EMISSION_DISTANCE && instances[current_instance].has_settled != 0u;
     let silent = settled || desc.emitted != 0u || now >= desc.quiet_after || overrides_of(emitter).muted != 0u;
-    return !silent && (desc.redraws != 0u || (will_be_on && has_more));
+    return !silent && ((STATEFUL && desc.redraws != 0u) || (will_be_on && has_more));
 }
 
 // Whether a population keeps its instance from finishing.
@@ -34,15 +36,18 @@ fn is_busy(population: u32) -> bool {
     if current_frame.hidden != 0u || counts.x != unseen {
         return current_frame.hidden == 0u;
     }
-    if !is_stopped(steps) && instance.phase_step != 0u && populations[population].state.stopped == 0u {
+    let state = &populations[population].state;
+    if !is_stopped(steps) && instance.phase_step != 0u && !(STATEFUL && state.stopped != 0u) {
         return true;
     }
     if forbids_births(steps) {
         return false;
     }
     var pending = populations[population].births != 0u;
-    for (var row = populations[population].first_spawner + pool.emitters; row < first_carrier_row(); row++) {
-        pending |= spawners[row].births != 0u;
+    if STATEFUL {
+        for (var row = populations[population].first_spawner + pool.emitters; row < first_carrier_row(); row++) {
+            pending |= spawners[row].births != 0u;
+        }
     }
     if is_stopped(steps) {
         return pending;
@@ -51,7 +56,7 @@ fn is_busy(population: u32) -> bool {
     for (var emitter = 0u; emitter < pool.emitters && now < instance.period; emitter++) {
         pending |= may_emit(population, emitter, now);
     }
-    return pending || populations[population].begun == 0u || populations[population].state.may_trigger != 0u;
+    return pending || populations[population].begun == 0u || (STATEFUL && state.may_trigger != 0u);
 }
 
 // Thread n serves both the n-th pool and the n-th population.

@@ -10,6 +10,7 @@ mod device;
 mod headless;
 mod inspect;
 mod kernel;
+mod lavapipe;
 #[cfg(test)]
 pub(crate) mod perturbation;
 mod pipelines;
