@@ -1,8 +1,8 @@
 // An instance's transform and clock in one update. Twin: src/abi/frame.rs.
 
 import package::abi::{InstanceFrame, SLACK};
-import package::math::exact::{mad, no_fma, ratio};
-import package::math::vector::{conjugate, normalise, quat_product, rotate};
+import package::math::exact::{compose_exactly, mad, no_fma, ratio};
+import package::math::vector::{conjugate, normalise, rotate};
 
 // Seconds since the instance started, after `steps` of this update.
 fn seconds_after(frame: InstanceFrame, steps: u32) -> f32 {
@@ -114,5 +114,5 @@ fn mirrored_axis(frame: InstanceFrame, axis: vec3f) -> vec3f {
 
 // An orientation in the instance's space, along the world's axes. The mirror itself is left to be applied first.
 fn orientation_to_world(frame: InstanceFrame, orientation: vec4f) -> vec4f {
-    return quat_product(frame.rotation, vec4f(mirrored_axis(frame, orientation.xyz), orientation.w));
+    return compose_exactly(frame.rotation, vec4f(mirrored_axis(frame, orientation.xyz), orientation.w));
 }

@@ -1,5 +1,6 @@
-// Arithmetic for values that decide a count or a branch. WGSL lets a driver fuse and reorder +, - and *, and its
-// division and sine are only approximate. These functions rule that out, and round each operation by itself.
+// Arithmetic for values that decide a count, a branch or the moment of a contact. WGSL lets a driver fuse and reorder
+// +, - and *, and its division and sine are only approximate. These functions rule that out, and round each operation
+// by itself.
 //
 // WGSL still lets each result be either of the two nearest numbers, and lets subnormals become zero. The results equal
 // the twin's if the driver rounds to nearest, ties to even, and no subnormal arises.
@@ -45,14 +46,54 @@ fn ratio(part: f32, whole: f32) -> f32 {
     return select(0.0, steps * (1.0 / 1048576.0), whole > 1e-20);
 }
 
-// The length of `v`, with a relative error below 3e-7. It uses Newton's method for the inverse square root.
+// 1 / √x for an `x` from 1e-24 to 1e36, by Newton's method. Its relative error is below 3e-7.
+fn inverse_root(x: f32) -> f32 {
+    var inverse = bitcast<f32>(0x5f375a86u - (bitcast<u32>(x) >> 1u));
+    for (var step = 0u; step < 3u; step++) {
+        inverse = no_fma(inverse * mad(no_fma(x * inverse), no_fma(inverse * -0.5), 1.5));
+    }
+    return inverse;
+}
+
+// 1 / x, for an `x` whose size is from 1e-12 to 1e18. The last step makes it right to the last place but one.
+fn reciprocal(x: f32) -> f32 {
+    let guess = sign(x) * inverse_root(no_fma(x * x));
+    return mad(guess, mad(-x, guess, 1.0), guess);
+}
+
+// The length of `v`.
 fn magnitude(v: vec3f) -> f32 {
     let square = clamp(dot3(v, v), 1e-24, 1e36);
-    var inverse = bitcast<f32>(0x5f375a86u - (bitcast<u32>(square) >> 1u));
-    for (var step = 0u; step < 3u; step++) {
-        inverse = no_fma(inverse * mad(no_fma(square * inverse), no_fma(inverse * -0.5), 1.5));
-    }
-    return select(0.0, no_fma(square * inverse), square > 1e-24);
+    return select(0.0, no_fma(square * inverse_root(square)), square > 1e-24);
+}
+
+// `v` normalised, or zero if it is shorter than 1e-12.
+fn normalise_exactly(v: vec3f) -> vec3f {
+    let square = clamp(dot3(v, v), 1e-24, 1e36);
+    return no_fma3(v * select(0.0, inverse_root(square), square > 1e-24));
+}
+
+fn cross_exactly(a: vec3f, b: vec3f) -> vec3f {
+    return no_fma3(no_fma3(a.yzx * b.zxy) - no_fma3(a.zxy * b.yzx));
+}
+
+// Rotates `v` by the quaternion `q`.
+fn rotate_exactly(q: vec4f, v: vec3f) -> vec3f {
+    let t = 2.0 * cross_exactly(q.xyz, v);
+    return no_fma3(mad3(t, q.w, v) + cross_exactly(q.xyz, t));
+}
+
+// The rotation `b` followed by the rotation `a`.
+fn compose_exactly(a: vec4f, b: vec4f) -> vec4f {
+    let axis = mad3(b.xyz, a.w, mad3(a.xyz, b.w, cross_exactly(a.xyz, b.xyz)));
+    return vec4f(axis, mad(a.w, b.w, -dot3(a.xyz, b.xyz)));
+}
+
+// The rotation that is a share `t` of the way along the chord from the quaternion `a` to `b`.
+fn blend_exactly(a: vec4f, b: vec4f, t: f32) -> vec4f {
+    let q = vec4f(mad3(no_fma3(b.xyz - a.xyz), t, a.xyz), mad(no_fma(b.w - a.w), t, a.w));
+    let inverse = inverse_root(mad(q.w, q.w, dot3(q.xyz, q.xyz)));
+    return vec4f(no_fma3(q.xyz * inverse), no_fma(q.w * inverse));
 }
 
 // The sine of an angle in turns, within 3e-7. It uses a Taylor series on a quarter turn.

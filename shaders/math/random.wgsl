@@ -1,7 +1,7 @@
 // Stateless random numbers, each a hash of a key and the index of a draw. Twin: src/math/random.rs.
 
-import package::math::exact::{mad, no_fma, no_fma3};
-import package::math::vector::{circle_point, normalise};
+import package::math::exact::{cross_exactly, mad, no_fma, normalise_exactly};
+import package::math::vector::circle_point;
 
 // Chris Wellons's lowbias32.
 fn hash(input: u32) -> u32 {
@@ -60,6 +60,5 @@ fn advance_walk(along: f32, run: u32, nth: u32, least: f32, range: f32) -> f32 {
 
 // A random unit vector at a right angle to `v`, or zero. It takes three draws.
 fn random_perpendicular(v: vec3f, key: u32, draw: u32) -> vec3f {
-    let other = cube_point(key, draw);
-    return normalise(no_fma3(v.yzx * other.zxy) - no_fma3(v.zxy * other.yzx));
+    return normalise_exactly(cross_exactly(v, cube_point(key, draw)));
 }

@@ -1,10 +1,14 @@
 // Where a path meets a plane, a sphere or a box. Twin: src/ops/colliders.rs.
+//
+// A particle's height above a collider is worked out exactly. It is a small difference of large coordinates, and the
+// drift of a contact is that height over the step's length, which would magnify its rounding errors.
 
-import package::abi::{COLLIDER_PLANE, COLLIDER_SPHERE, SPACE_WORLD};
+import package::abi::{COLLIDER_BOX, COLLIDER_PLANE, COLLIDER_SPHERE, SPACE_WORLD};
 import package::abi::bindings::constant;
 import package::abi::current::current_frame;
 import package::abi::frame::{mirror_of, orientation_to_world};
 import package::generated::SPACE;
+import package::math::exact::{dot3, mad, magnitude, no_fma, no_fma3, normalise_exactly, rotate_exactly};
 import package::math::vector::{UP, conjugate, normalise, rotate};
 import package::ops::origin::{instance_point, origin};
 
@@ -39,28 +43,31 @@ fn unpack_collider(rows: array<vec4f, 4>) -> Collider {
 fn collider_at(at: u32) -> Collider {
     var c = unpack_collider(array(constant(at), constant(at + 1u), constant(at + 2u), constant(at + 3u)));
     let in_world = constant(at + 3u).w != 0.0;
-    c.centre = select(instance_point(c.centre), c.centre + current_frame.world_zero, in_world);
+    c.centre = select(instance_point(c.centre), no_fma3(c.centre + current_frame.world_zero), in_world);
     if SPACE == SPACE_WORLD && !in_world {
         var pose = current_frame;
         pose.rotation = origin.rotation;
         if c.kind == COLLIDER_PLANE {
             // A normal takes the inverse of the scale.
             let scale = pose.scale;
-            c.size = normalise(rotate(c.rotation, c.size) * abs(scale.yzx * scale.zxy) * mirror_of(pose));
+            let stretch = abs(no_fma3(scale.yzx * scale.zxy)) * mirror_of(pose);
+            c.size = normalise_exactly(no_fma3(rotate_exactly(c.rotation, c.size) * stretch));
             c.rotation = pose.rotation;
         } else {
-            let sides = rotate(c.rotation, vec3f(1.0, 0.0, 0.0)) * pose.scale;
-            let heights = rotate(c.rotation, UP) * pose.scale;
-            let depths = rotate(c.rotation, vec3f(0.0, 0.0, 1.0)) * pose.scale;
-            c.size *= select(vec3f(length(sides), length(heights), length(depths)), vec3f(pose.mean_scale), c.kind == COLLIDER_SPHERE);
+            let sides = magnitude(no_fma3(rotate_exactly(c.rotation, vec3f(1.0, 0.0, 0.0)) * pose.scale));
+            let heights = magnitude(no_fma3(rotate_exactly(c.rotation, UP) * pose.scale));
+            let depths = magnitude(no_fma3(rotate_exactly(c.rotation, vec3f(0.0, 0.0, 1.0)) * pose.scale));
+            let stretch = select(vec3f(sides, heights, depths), vec3f(pose.mean_scale), c.kind == COLLIDER_SPHERE);
+            c.size = no_fma3(c.size * stretch);
             c.rotation = orientation_to_world(pose, c.rotation);
         }
-        c.radius *= pose.mean_scale;
+        c.radius = no_fma(c.radius * pose.mean_scale);
     }
     return c;
 }
 
-// Gives one of an effect's colliders the motion of its instance in this step, as a particle at `start` meets it.
+// Gives one of an effect's colliders the motion of its instance in this step, as a particle that starts the step at
+// `start` meets it. That velocity holds for the whole step, so that a particle which has come to rest on it stays so.
 fn moving_collider_at(at: u32, start: vec3f) -> Collider {
     var c = collider_at(at);
     if SPACE == SPACE_WORLD && constant(at + 3u).w == 0.0 {
@@ -92,14 +99,14 @@ struct Hit {
 const MISS = Hit(2.0, 0.0, vec3f(0.0));
 
 fn hit_plane(c: Collider, q: vec3f, travel: vec3f) -> Hit {
-    let height = dot(c.size, q) - c.radius;
+    let height = dot3(c.size, q) - c.radius;
     return Hit(max(height, 0.0) / max(-dot(c.size, travel), 1e-30), -height, c.size);
 }
 
 fn hit_sphere(c: Collider, q: vec3f, travel: vec3f) -> Hit {
     let side = select(1.0, -1.0, c.hollow);
-    let radius = c.size.x + c.radius * side;
-    let height = (length(q) - radius) * side;
+    let radius = mad(c.radius, side, c.size.x);
+    let height = (magnitude(q) - radius) * side;
     let excess = max(height, 0.0) * side * (length(q) + radius);
     let outwards = dot(q, travel);
     let square = outwards * outwards - dot(travel, travel) * excess;
@@ -111,7 +118,7 @@ fn hit_sphere(c: Collider, q: vec3f, travel: vec3f) -> Hit {
 fn hit_box(c: Collider, q: vec3f, travel: vec3f) -> Hit {
     let way = select(vec3f(1.0), vec3f(-1.0), travel < vec3f(0.0));
     let speed = max(abs(travel), vec3f(1e-20));
-    let half = c.size + select(c.radius, -c.radius, c.hollow);
+    let half = no_fma3(c.size + select(c.radius, -c.radius, c.hollow));
     let leaves = (half - q * way) / speed;
     if c.hollow {
         let axis = least_axis(leaves);
@@ -125,10 +132,11 @@ fn hit_box(c: Collider, q: vec3f, travel: vec3f) -> Hit {
     return Hit(select(2.0, t, crosses), dot(half + q * way, axis), -way * axis);
 }
 
-// A particle that is well within a solid, having been born there, is let out.
-fn first_hit(c: Collider, start: vec3f, whole_travel: vec3f) -> Hit {
-    let q = rotate(conjugate(c.rotation), start - c.centre);
-    let travel = rotate(conjugate(c.rotation), whole_travel);
+// The collider moves by `surface_travel` during the path, and `c` is where it ends. A particle that is well within a
+// solid, having been born there, is let out.
+fn first_hit(c: Collider, start: vec3f, whole_travel: vec3f, surface_travel: vec3f) -> Hit {
+    let q = rotate_exactly(conjugate(c.rotation), no_fma3(no_fma3(start + surface_travel) - c.centre));
+    let travel = rotate(conjugate(c.rotation), whole_travel - surface_travel);
     var hit = MISS;
     switch c.kind {
         case COLLIDER_PLANE: { hit = hit_plane(c, q, travel); }
@@ -136,22 +144,38 @@ fn first_hit(c: Collider, start: vec3f, whole_travel: vec3f) -> Hit {
         default: { hit = hit_box(c, q, travel); }
     }
     let buried = !c.hollow && hit.depth > c.leeway + 1e-3 + length(start) * 1e-5;
-    if buried || dot(travel, hit.normal) >= -1e-5 * length(travel) {
+    // A particle that slides on the surface, or rides with it, approaches it only by rounding errors.
+    if buried || dot(travel, hit.normal) >= -1e-5 * (length(travel) + length(surface_travel)) {
         return MISS;
     }
     return Hit(hit.t, max(hit.depth, 0.0), rotate(c.rotation, hit.normal));
 }
 
-// The earliest hit that has been found on a path so far.
-struct SweepHit {
+// A hit, and the collider that it is on.
+struct Contact {
     hit: Hit,
     collider: Collider,
 }
 
-// Replaces `first` if the path hits `c` earlier. The path takes `seconds`, and `c` is the collider at their end.
-fn consider(first: ptr<function, SweepHit>, c: Collider, start: vec3f, travel: vec3f, seconds: f32) {
-    let hit = first_hit(c, start + c.velocity * seconds, travel - c.velocity * seconds);
-    if hit.t < first.hit.t {
-        *first = SweepHit(hit, c);
+// The search for the next contact on a particle's path.
+struct ContactSearch {
+    // The earliest that has been found so far.
+    next: Contact,
+    // The bounce that the path starts from, if there has been one in this step.
+    last: Contact,
+}
+
+// A path that starts on one face of a solid box cannot enter by another, though it may seem to lie just inside that one.
+fn is_other_face(last: Contact, c: Collider, hit: Hit) -> bool {
+    let left = last.collider;
+    let same = all(left.centre == c.centre) && all(left.size == c.size) && all(left.rotation == c.rotation);
+    return same && c.kind == COLLIDER_BOX && !c.hollow && dot(last.hit.normal, hit.normal) < 0.5;
+}
+
+// Notes a hit on `c` if it is the earliest. The path takes `seconds`, and `c` is the collider at their end.
+fn consider(search: ptr<function, ContactSearch>, c: Collider, start: vec3f, travel: vec3f, seconds: f32) {
+    let hit = first_hit(c, start, travel, no_fma3(c.velocity * seconds));
+    if hit.t < search.next.hit.t && !is_other_face(search.last, c, hit) {
+        search.next = Contact(hit, c);
     }
 }

@@ -3,10 +3,10 @@
 import package::abi::{NeighbourEntry, Particle, SPACE_LOCAL, SPACE_WORLD, SPACE_WORLD_UNSCALED};
 import package::abi::bindings::{populations, this_round};
 import package::abi::current::{current_frame, current_population};
-import package::abi::frame::{mirrored_axis, pose_within, vector_to_local};
+import package::abi::frame::{mirrored_axis, vector_to_local};
 import package::abi::pages::is_set;
 import package::generated::SPACE;
-import package::math::exact::{magnitude, no_fma, no_fma3};
+import package::math::exact::{blend_exactly, mad3, magnitude, no_fma, no_fma3, ratio, rotate_exactly};
 import package::math::vector::rotate;
 
 // The population's transform as the step ends, unless the op is carried or attached.
@@ -21,10 +21,12 @@ struct Origin {
 
 var<private> origin: Origin;
 
-// Puts the origin where the current population is as this step ends.
+// Puts the origin where the current population is as this step ends. It places colliders, so it is exact.
 fn reset_origin() {
-    let pose = pose_within(current_frame, this_round.index, current_frame.length);
-    origin = Origin(pose.translation, pose.rotation, 1.0, 1.0);
+    let frame = current_frame;
+    let share = ratio(min(f32(this_round.index + 1u - frame.path_offset), frame.path_steps), frame.path_steps);
+    let translation = mad3(no_fma3(frame.end - frame.start), share, frame.start);
+    origin = Origin(translation, blend_exactly(frame.start_rotation, frame.end_rotation, share), 1.0, 1.0);
 }
 
 // Moves the origin to where the host has attached an affector. Returns whether the particle is within `range`.
@@ -45,13 +47,13 @@ fn carry_origin(p: ptr<function, Particle>, carrier: NeighbourEntry, emitters: v
 
 // A point of the instance, in the space that particles move in.
 fn instance_point(point: vec3f) -> vec3f {
-    let scaled = select(point * current_frame.scale, point, SPACE == SPACE_WORLD_UNSCALED);
-    return select(origin.translation + rotate(origin.rotation, scaled), point, SPACE == SPACE_LOCAL);
+    let scaled = select(no_fma3(point * current_frame.scale), point, SPACE == SPACE_WORLD_UNSCALED);
+    return select(no_fma3(origin.translation + rotate_exactly(origin.rotation, scaled)), point, SPACE == SPACE_LOCAL);
 }
 
 // A direction of the instance, in the space that particles move in.
 fn instance_direction(direction: vec3f) -> vec3f {
-    return select(rotate(origin.rotation, direction), direction, SPACE == SPACE_LOCAL);
+    return select(rotate_exactly(origin.rotation, direction), direction, SPACE == SPACE_LOCAL);
 }
 
 // The functions below convert what an effect's author has written to and from the space that particles move in. In

@@ -18,7 +18,7 @@ import package::generated::{
     HAS_CARRIERS, HAS_FOLLOWERS, INHERITS, SPACE, STATEFUL, TRACKS_TRAVEL, TRAVELS, TURNS_NEWBORNS, remember_attributes,
     stored_birth,
 };
-import package::math::exact::{mad, no_fma, ratio};
+import package::math::exact::{mad, no_fma, no_fma3, ratio, rotate_exactly};
 import package::math::vector::{NO_ROTATION, UP, normalise, normalise_or, rotate, rotation_arc};
 import package::ops::birth::spread_batch::spread_batch;
 import package::ops::particle::{total_velocity, track_travel};
@@ -67,6 +67,11 @@ fn in_birth_space(whole: InstanceFrame) -> InstanceFrame {
 fn launched(pose: InstanceFrame, velocity: vec3f) -> vec3f {
     let mirror = select(vec3f(1.0), mirror_of(pose), SPACE == SPACE_WORLD_AXES && is_timed());
     return rotate(pose.rotation, velocity * select(mirror, pose.scale, SPACE == SPACE_WORLD));
+}
+
+// Converts a place of birth in the same way. It is exact, because a newborn may be pulled or pushed at once.
+fn placed(pose: InstanceFrame, anchor: vec3f, point: vec3f) -> vec3f {
+    return no_fma3(anchor + rotate_exactly(pose.rotation, no_fma3(point * pose.scale)));
 }
 
 fn apply_overrides(p: ptr<function, Particle>, overrides: EmitterOverrides) {
@@ -184,8 +189,8 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     if p.inherited_share != 0.0 {
         p.velocity += anchor_velocity * p.inherited_share;
     }
-    p.position = anchor + vector_to_world(pose, p.position);
-    p.birth_position = anchor + vector_to_world(pose, p.birth_position);
+    p.position = placed(pose, anchor, p.position);
+    p.birth_position = placed(pose, anchor, p.birth_position);
     start_timer(&p, age);
     if INHERITS && from_event && event.emitter != NONE {
         inherit(&p, event, spawner.inherits, pose.rotation, speed);

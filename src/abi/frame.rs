@@ -230,6 +230,7 @@ impl InstanceFrame {
 
     /// An orientation in the instance's space, along the world's axes. The mirror itself is left to be applied first.
     pub fn orientation_to_world(&self, orientation: Quat) -> Quat {
-        self.rotation * Quat::from_vec4(self.mirrored_axis(orientation.xyz()).extend(orientation.w))
+        let mirrored = self.mirrored_axis(orientation.xyz()).extend(orientation.w);
+        math::compose_exactly(self.rotation, Quat::from_vec4(mirrored))
     }
 }

@@ -284,15 +284,10 @@ mod tests {
 
     #[test]
     #[ignore = "scripts/test --full runs it"]
-    fn loose_arithmetic_fails_the_suite_only_where_that_is_known() {
+    fn a_driver_with_loose_arithmetic_passes_the_suite() {
         let mut cases = suite().unwrap();
         cases.retain(|case| !case.name.starts_with("gallery/"));
-        let mut failures = failures_when_perturbed(1, &cases);
-        // These are known to fail, as docs/conformance.md explains.
-        failures.retain(|failure| {
-            !(["native/scene:", "pu/chained:"].iter().any(|case| failure.starts_with(case))
-                && failure.contains(": drift is"))
-        });
+        let failures = failures_when_perturbed(1, &cases);
         assert!(failures.is_empty(), "{failures:#?}");
     }
 

@@ -3,7 +3,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 pub(crate) fn dot3(a: Vec3, b: Vec3) -> f32 {
     a.x * b.x + a.y * b.y + a.z * b.z
@@ -23,12 +23,40 @@ pub(crate) fn ratio(part: f32, whole: f32) -> f32 {
     steps / STEPS
 }
 
+/// `1 / √x`, for an `x` from 1e-24 to 1e36.
+pub(crate) fn inverse_root(x: f32) -> f32 {
+    let guess = f32::from_bits(0x5f37_5a86_u32.wrapping_sub(x.to_bits() >> 1));
+    (0..3).fold(guess, |inverse, _| inverse * (x * inverse * (inverse * -0.5) + 1.5))
+}
+
+/// `1 / x`, for an `x` whose size is from 1e-12 to 1e18.
+pub(crate) fn reciprocal(x: f32) -> f32 {
+    let guess = x.signum() * inverse_root(x * x);
+    guess * (-x * guess + 1.0) + guess
+}
+
 /// The length of `v`.
 pub(crate) fn magnitude(v: Vec3) -> f32 {
     let square = dot3(v, v).clamp(1e-24, 1e36);
-    let guess = f32::from_bits(0x5f37_5a86_u32.wrapping_sub(square.to_bits() >> 1));
-    let refine = |inverse: f32, _| inverse * (square * inverse * (inverse * -0.5) + 1.5);
-    if square > 1e-24 { square * (0..3).fold(guess, refine) } else { 0.0 }
+    if square > 1e-24 { square * inverse_root(square) } else { 0.0 }
+}
+
+/// `v` normalised, or zero if it is shorter than 1e-12.
+pub(crate) fn normalise_exactly(v: Vec3) -> Vec3 {
+    let square = dot3(v, v).clamp(1e-24, 1e36);
+    if square > 1e-24 { v * inverse_root(square) } else { Vec3::ZERO }
+}
+
+/// The rotation `b` followed by the rotation `a`. The order of glam's sums differs between platforms.
+pub(crate) fn compose_exactly(a: Quat, b: Quat) -> Quat {
+    let axis = b.xyz() * a.w + (a.xyz() * b.w + a.xyz().cross(b.xyz()));
+    Quat::from_vec4(axis.extend(a.w * b.w - dot3(a.xyz(), b.xyz())))
+}
+
+/// The rotation that is a share `t` of the way along the chord from `a` to `b`.
+pub(crate) fn blend_exactly(a: Quat, b: Quat, t: f32) -> Quat {
+    let q = (b - a) * t + a;
+    q * inverse_root(q.w * q.w + dot3(q.xyz(), q.xyz()))
 }
 
 /// The sine of an angle in turns.

@@ -2,7 +2,7 @@
 
 use glam::{Vec3, vec3};
 
-use super::{circle_point, normalise};
+use super::{circle_point, normalise_exactly};
 
 pub(crate) fn hash(mut x: u32) -> u32 {
     x = (x ^ (x >> 16)).wrapping_mul(0x7feb_352d);
@@ -57,5 +57,5 @@ pub(crate) fn advance_walk(along: f32, run: u32, nth: u32, least: f32, range: f3
 
 /// A random unit vector at a right angle to `v`, or zero. It takes three draws.
 pub(crate) fn random_perpendicular(v: Vec3, key: u32, draw: u32) -> Vec3 {
-    normalise(v.cross(cube_point(key, draw)))
+    normalise_exactly(v.cross(cube_point(key, draw)))
 }

@@ -8,7 +8,7 @@ use crate::abi::ColliderKind;
 use crate::abi::InstanceFrame;
 use crate::effect::Space;
 use crate::effect::{Collider, Solid};
-use crate::math::{normalise, rotate};
+use crate::math::{dot3, magnitude, normalise, normalise_exactly, rotate};
 use glam::Vec3Swizzles;
 
 /// A collider as shaders get it: its centre and kind; its size and whether it is hollow; its rotation; and its
@@ -36,6 +36,7 @@ pub(crate) fn world_collider(collider: &Collider) -> Result<[Vec4; 4], CompileEr
     values.end_part().map(|()| rows)
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct PlacedCollider {
     pub centre: Vec3,
     pub kind: ColliderKind,
@@ -47,6 +48,17 @@ pub(super) struct PlacedCollider {
     pub radius: f32,
     pub leeway: f32,
     pub velocity: Vec3,
+}
+
+/// What is left of a particle's path in a step.
+#[derive(Clone, Copy)]
+pub(super) struct Leg {
+    /// Where the whole path began.
+    pub step_start: Vec3,
+    pub start: Vec3,
+    pub travel: Vec3,
+    /// The bounce that it starts from.
+    pub last: Option<(Hit, PlacedCollider)>,
 }
 
 #[derive(Clone, Copy)]
@@ -93,7 +105,7 @@ impl PlacedCollider {
             (c.size, c.rotation) = match c.kind {
                 // A normal takes the inverse of the scale.
                 ColliderKind::Plane => (
-                    normalise(
+                    normalise_exactly(
                         rotate(rotation, c.size)
                             * (scale.yzx() * scale.zxy()).abs()
                             * pose.mirror(),
@@ -104,7 +116,7 @@ impl PlacedCollider {
                     (c.size * pose.mean_scale, pose.orientation_to_world(rotation))
                 }
                 ColliderKind::Box => {
-                    let stretch = Vec3::AXES.map(|axis| (rotate(rotation, axis) * scale).length());
+                    let stretch = Vec3::AXES.map(|axis| magnitude(rotate(rotation, axis) * scale));
                     (c.size * Vec3::from(stretch), pose.orientation_to_world(rotation))
                 }
             };
@@ -113,7 +125,8 @@ impl PlacedCollider {
         c
     }
 
-    /// Gives one of an effect's colliders the motion of its instance in this step, as a particle at `start` meets it.
+    /// Gives one of an effect's colliders the motion of its instance in this step, as a particle that starts the step at
+    /// `start` meets it.
     pub fn moving(rows: &[Vec4], globals: &Globals, start: Vec3) -> Self {
         let (mut c, frame) = (Self::of(rows, globals), globals.frame);
         if globals.space == Space::World && rows[3].w == 0.0 {
@@ -126,13 +139,19 @@ impl PlacedCollider {
     }
 
     /// The hit of a path that takes `seconds`, at whose end the collider is where it says.
-    pub fn consider(self, [start, travel]: [Vec3; 2], seconds: f32) -> Option<(Hit, Self)> {
-        let moved = self.velocity * seconds;
-        Some((self.first_hit(start + moved, travel - moved)?, self))
+    pub fn consider(self, leg: &Leg, seconds: f32) -> Option<(Hit, Self)> {
+        let hit = self.first_hit(leg.start, leg.travel, self.velocity * seconds)?;
+        let is_other_face = |(last, left): (Hit, Self)| {
+            (left.centre, left.size, left.rotation) == (self.centre, self.size, self.rotation)
+                && self.kind == ColliderKind::Box
+                && !self.hollow
+                && last.normal.dot(hit.normal) < 0.5
+        };
+        (!leg.last.is_some_and(is_other_face)).then_some((hit, self))
     }
 
     fn hit_plane(&self, q: Vec3, travel: Vec3) -> Hit {
-        let height = self.size.dot(q) - self.radius;
+        let height = dot3(self.size, q) - self.radius;
         Hit {
             t: height.max(0.0) / (-self.size.dot(travel)).max(1e-30),
             depth: -height,
@@ -143,7 +162,7 @@ impl PlacedCollider {
     fn hit_sphere(&self, q: Vec3, travel: Vec3) -> Hit {
         let side = if self.hollow { -1.0 } else { 1.0 };
         let radius = self.size.x + self.radius * side;
-        let height = (q.length() - radius) * side;
+        let height = (magnitude(q) - radius) * side;
         let excess = height.max(0.0) * side * (q.length() + radius);
         let outwards = q.dot(travel);
         let square = outwards * outwards - travel.length_squared() * excess;
@@ -169,16 +188,18 @@ impl PlacedCollider {
         Hit { t, depth: (half + q * way).dot(axis), normal: -way * axis }
     }
 
-    pub fn first_hit(&self, start: Vec3, travel: Vec3) -> Option<Hit> {
-        let [q, travel] =
-            [start - self.centre, travel].map(|v| rotate(self.rotation.conjugate(), v));
+    pub fn first_hit(&self, start: Vec3, travel: Vec3, surface_travel: Vec3) -> Option<Hit> {
+        let [q, travel] = [start + surface_travel - self.centre, travel - surface_travel]
+            .map(|v| rotate(self.rotation.conjugate(), v));
         let hit = match self.kind {
             ColliderKind::Plane => self.hit_plane(q, travel),
             ColliderKind::Sphere => self.hit_sphere(q, travel),
             ColliderKind::Box => self.hit_box(q, travel),
         };
         let buried = !self.hollow && hit.depth > self.leeway + 1e-3 + start.length() * 1e-5;
-        let counts = hit.t <= 1.0 && !buried && travel.dot(hit.normal) < -1e-5 * travel.length();
+        let approaches =
+            travel.dot(hit.normal) < -1e-5 * (travel.length() + surface_travel.length());
+        let counts = hit.t <= 1.0 && !buried && approaches;
         counts.then(|| Hit {
             t: hit.t,
             depth: hit.depth.max(0.0),

@@ -12,6 +12,7 @@ use crate::abi::{
 };
 use crate::effect::{Space, StepOrder, Vertex};
 use crate::math::rotate;
+use crate::math::{blend_exactly, ratio};
 
 /// An op's `cx`: the fields of its [`EvalContext`], as in WGSL, and the globals.
 #[derive(Clone, Copy)]
@@ -75,8 +76,17 @@ pub(crate) struct Origin {
 }
 
 impl Origin {
-    pub fn of(pose: &InstanceFrame) -> Self {
-        Self { translation: pose.translation, rotation: pose.rotation, mass: 1.0, nearness: 1.0 }
+    /// Where a population is as the step of this `round` ends.
+    pub fn after(frame: &InstanceFrame, round: u32) -> Self {
+        let steps =
+            (round.wrapping_add(1).wrapping_sub(frame.path_offset) as f32).min(frame.path_steps);
+        let share = ratio(steps, frame.path_steps);
+        Self {
+            translation: (frame.end - frame.start) * share + frame.start,
+            rotation: blend_exactly(frame.start_rotation, frame.end_rotation, share),
+            mass: 1.0,
+            nearness: 1.0,
+        }
     }
 }
 

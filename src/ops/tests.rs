@@ -109,7 +109,7 @@ fn ops_read_and_write_only_what_they_declare() {
             attachments: Default::default(),
             all_neighbours: &[neighbours],
             population: 0,
-            origin: Origin::of(&frame),
+            origin: Origin::after(&frame, 0),
         };
         let lists = [&template.ops.birth, &template.ops.step, &template.ops.after_move];
         for op in template.emitters.iter().chain(lists).flatten() {

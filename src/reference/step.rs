@@ -38,7 +38,7 @@ impl<'a> Step<'a> {
             attachments: population.attachments,
             all_neighbours,
             population: index,
-            origin: Origin::of(&self.pose()),
+            origin: Origin::after(self.frame, self.round),
         }
     }
 

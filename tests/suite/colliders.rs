@@ -117,3 +117,54 @@ fn no_frame_shows_a_particle_in_the_ground() {
         }
     });
 }
+
+#[test]
+fn a_particle_that_lands_near_the_edge_of_a_moving_box_stays_on_top() {
+    // The particles fall straight down, within 0.2 of the face that the box leads with.
+    let effect =
+        ron(r#"templates: [(life: 99, speed: (min: 2, max: 4), affectors: [CollideScene()])],
+        emitters: [(emission: Burst(200), position: (0.9, 0.52, 0), shape: Box(size: (0.18, 0, 1)),
+                    aim: Along(direction: (0, -1, 0)))]"#);
+    on_both(&effect, 1.0 / 60.0, |run| {
+        let collider =
+            run.add_collider("shape: Box(size: (2, 1, 2)), restitution: 0.5, friction: 0");
+        let rotation = Quat::from_rotation_z(1e-3);
+        for frame in 1..=3 {
+            call!(run, move_collider(collider, Vec3::X * 0.1 * frame as f32, rotation)).unwrap();
+            run.update(1.0 / 60.0);
+        }
+        // With no friction, the top face pushes only along its normal.
+        for p in run.now() {
+            assert!(p.velocity.y > 0.9 && p.velocity.x.abs() < 0.05 && p.position.x < 1.0, "{p:?}");
+        }
+    });
+}
+
+#[test]
+fn particles_ride_a_floor_that_moves_and_turns() {
+    let effect =
+        falling("restitution: 0, friction: 9", "emission: Burst(200), shape: Box(size: (2, 0, 2))");
+    on_both(&effect, 1.0 / 60.0, |run| {
+        let tilt = Quat::from_rotation_z(0.2);
+        let pose = |frame: u32| motes::Transform {
+            translation: vec3(0.5, 0.25, -1.0) * frame as f32 / 60.0,
+            rotation: tilt * Quat::from_rotation_y(0.5 * frame as f32 / 60.0),
+            ..motes::Transform::IDENTITY
+        };
+        run.teleport(pose(0));
+        let mut before = Vec::new();
+        for frame in 1..=60 {
+            call!(run, set_transform(run.instance, pose(frame))).unwrap();
+            let (floor, now) = (pose(frame), run.update(1.0 / 60.0).now());
+            let on_floor = |p: &motes::ParticleState| {
+                floor.rotation.inverse() * (p.position - floor.translation)
+            };
+            let places: Vec<_> = now.iter().map(on_floor).collect();
+            // The floor moves by 0.019 in a step, and a particle that it holds does not move on it.
+            for (place, before) in places.iter().zip(&before).filter(|_| frame > 20) {
+                assert_near3(*place, *before, 1e-3);
+            }
+            before = places;
+        }
+    });
+}

@@ -4,8 +4,9 @@
 import package::abi::{Particle, TOUCHING};
 import package::abi::bindings::pool;
 import package::abi::pages::is_set;
+import package::math::exact::no_fma3;
 import package::ops::affectors::collide_scene::consider_scene;
-import package::ops::colliders::{Collider, SweepHit, MISS, consider, moving_collider_at};
+import package::ops::colliders::{Collider, Contact, ContactSearch, MISS, consider, moving_collider_at};
 import package::ops::particle::note_collision;
 import package::ops::value::EvalContext;
 
@@ -37,25 +38,28 @@ fn sweep(p: ptr<function, Particle>, cx: EvalContext, before: StepStart, at: u32
     var carried = p.drift * cx.dt;
     var travel = p.velocity * seconds + carried;
     var used = 0.0;
+    var search = ContactSearch();
     var bounces = 0u;
     for (; bounces < BOUNCES && (bounces == 0u || any(travel != vec3f(0.0))); bounces++) {
-        var first = SweepHit(MISS, Collider());
+        search.next = Contact(MISS, Collider());
         for (var nth = 0u; nth < count; nth++) {
             if is_set(enabled, nth) {
-                consider(&first, moving_collider_at(at + nth * 4u, start), start, travel, (1.0 - used) * cx.dt);
+                let c = moving_collider_at(at + nth * 4u, before.position);
+                consider(&search, c, start, travel, (1.0 - used) * cx.dt);
             }
         }
         if is_set(enabled, count) {
-            consider_scene(&first, start, travel, (1.0 - used) * cx.dt);
+            consider_scene(&search, before.position, start, travel, (1.0 - used) * cx.dt);
         }
-        let hit = first.hit;
-        let c = first.collider;
+        let hit = search.next.hit;
+        let c = search.next.collider;
         if hit.t > 1.0 {
             break;
         }
         moved += travel * hit.t + hit.normal * hit.depth;
-        start = before.position + moved;
+        start = no_fma3(before.position + moved);
         used += (1.0 - used) * hit.t;
+        search.last = search.next;
         carried = respond(carried * (1.0 - hit.t), hit.normal, 0.0, 0.0);
         // A particle that has fallen for only a step or two comes to rest, so that it does not jitter.
         let surface = c.velocity / max(pool.config.velocity_scale, 1e-9);

@@ -4,15 +4,15 @@ import package::abi::{Particle, BURIED, COLLIDER_PLANE, DEPTHS, HEIGHTS};
 import package::abi::bindings::{colliders, collision_maps, constant, scene_depths, scene_heights, this_round};
 import package::abi::current::current_frame;
 import package::generated::{MEETS_COLLIDERS, MEETS_DEPTHS, MEETS_HEIGHTS, SCENE_AT};
-import package::math::exact::turns;
-import package::math::vector::{NO_ROTATION, axis_angle, normalise, quat_product};
-import package::ops::colliders::{Collider, SweepHit, consider, first_hit, unpack_collider};
+import package::math::exact::{compose_exactly, cross_exactly, dot3, mad, mad3, no_fma, no_fma3, reciprocal, turns};
+import package::math::vector::{NO_ROTATION, axis_angle, normalise};
+import package::ops::colliders::{Collider, Contact, ContactSearch, consider, first_hit, unpack_collider};
 import package::ops::origin::effect_scale;
 import package::ops::value::EvalContext;
 
 // The origin of a map, in simulation space.
 fn map_origin(which: u32) -> vec3f {
-    return collision_maps[which].origin - current_frame.origin;
+    return no_fma3(collision_maps[which].origin - current_frame.origin);
 }
 
 // Returns a texel's position in simulation space. `w` is 0 if the texel is blank or outside the map.
@@ -27,8 +27,12 @@ fn surface_of(which: u32, texel: vec2f) -> vec4f {
     } else {
         depth = textureLoad(scene_heights, vec2u(texel), 0).x;
     }
-    let point = map.from_clip * vec4f(((texel + 0.5) / map.size - 0.5) * vec2f(2.0, -2.0), depth, 1.0);
-    return select(vec4f(point.xyz / point.w + map_origin(which), 1.0), vec4f(0.0), any(map.blank == vec2f(depth)));
+    let x = mad(no_fma(texel.x + 0.5), 2.0 * reciprocal(map.size.x), -1.0);
+    let y = mad(no_fma(texel.y + 0.5), -2.0 * reciprocal(map.size.y), 1.0);
+    let m = map.from_clip;
+    let point = mad3(m[0].xyz, x, mad3(m[1].xyz, y, mad3(m[2].xyz, depth, m[3].xyz)));
+    let w = mad(m[0].w, x, mad(m[1].w, y, mad(m[2].w, depth, m[3].w)));
+    return select(vec4f(mad3(point, reciprocal(w), map_origin(which)), 1.0), vec4f(0.0), any(map.blank == vec2f(depth)));
 }
 
 fn texel_at(which: u32, point: vec3f) -> vec2f {
@@ -42,8 +46,10 @@ fn texel_at(which: u32, point: vec3f) -> vec2f {
 fn slope(which: u32, texel: vec2f, centre: vec3f, way: vec2f) -> vec3f {
     let next = surface_of(which, texel + way);
     let last = surface_of(which, texel - way);
-    let backwards = next.w == 0.0 || (last.w != 0.0 && distance(last.xyz, centre) < distance(next.xyz, centre));
-    return select(next.xyz - centre, (centre - last.xyz) * last.w, backwards);
+    let ahead = no_fma3(next.xyz - centre);
+    let behind = no_fma3(centre - last.xyz);
+    let backwards = next.w == 0.0 || (last.w != 0.0 && dot3(behind, behind) < dot3(ahead, ahead));
+    return select(ahead, behind * last.w, backwards);
 }
 
 // Returns the surface's tangent plane at the texel that a point projects to. Its normal is zero if the texel is blank.
@@ -56,7 +62,7 @@ fn plane_at(which: u32, point: vec3f, surface: vec4f) -> Collider {
     }
     let eye = collision_maps[which].eye.xyz - (centre.xyz - map_origin(which)) * collision_maps[which].eye.w;
     let along_x = slope(which, texel, centre.xyz, vec2f(1.0, 0.0));
-    let across = cross(along_x, slope(which, texel, centre.xyz, vec2f(0.0, 1.0)));
+    let across = cross_exactly(along_x, slope(which, texel, centre.xyz, vec2f(0.0, 1.0)));
     let normal = normalise(select(across * sign(dot(across, eye)), eye, all(across == vec3f(0.0))));
     return Collider(
         centre.xyz, COLLIDER_PLANE, normal, false, NO_ROTATION, surface.x, surface.y, surface.z * effect_scale(), surface.w,
@@ -64,46 +70,49 @@ fn plane_at(which: u32, point: vec3f, surface: vec4f) -> Collider {
     );
 }
 
-fn consider_collision_map(first: ptr<function, SweepHit>, which: u32, start: vec3f, travel: vec3f) {
+fn consider_collision_map(search: ptr<function, ContactSearch>, which: u32, start: vec3f, travel: vec3f) {
     let plane = plane_at(which, start + travel, constant(SCENE_AT));
-    let hit = first_hit(plane, start, travel);
-    if hit.t <= min(first.hit.t, 1.0) {
+    let hit = first_hit(plane, start, travel, vec3f(0.0));
+    if hit.t <= min(search.next.hit.t, 1.0) {
         // The path may cross the plane at a point that is not on the real surface.
         let there = surface_of(which, texel_at(which, start + travel * hit.t));
         if there.w != 0.0 && abs(dot(there.xyz - plane.centre, plane.size)) <= plane.leeway {
-            *first = SweepHit(hit, plane);
+            search.next = Contact(hit, plane);
         }
     }
 }
 
-// Replaces `first` with any earlier hit on the host's scene. The path takes the last `seconds` of a step.
-@if(MEETS_SCENE) fn consider_scene(first: ptr<function, SweepHit>, start: vec3f, travel: vec3f, seconds: f32) {
+// Notes any earlier hit on the host's scene. The path takes the last `seconds` of a step, which
+// the particle began at `step_start`.
+@if(MEETS_SCENE) fn consider_scene(
+    search: ptr<function, ContactSearch>, step_start: vec3f, start: vec3f, travel: vec3f, seconds: f32,
+) {
     for (var nth = 0u; nth < this_round.colliders && MEETS_COLLIDERS; nth++) {
         var c = unpack_collider(colliders[nth].rows);
         let frame = current_frame;
-        let velocity = colliders[nth].velocity + cross(colliders[nth].turning, start + (frame.origin - c.centre));
+        let velocity = colliders[nth].velocity + cross(colliders[nth].turning, step_start + (frame.origin - c.centre));
         // The collider is where the host put it as this update's last step ends, and earlier steps trace it back.
         let back = frame.host_step * f32(frame.due - 1u - this_round.index);
         let turning = colliders[nth].turning;
-        c.centre = (c.centre - frame.origin) - colliders[nth].velocity * back;
-        c.rotation = quat_product(axis_angle(normalise(turning), turns(-length(turning) * back)), c.rotation);
+        c.centre = mad3(colliders[nth].velocity, -back, no_fma3(c.centre - frame.origin));
+        c.rotation = compose_exactly(axis_angle(normalise(turning), turns(-length(turning) * back)), c.rotation);
         c.velocity = velocity * frame.pace;
         // Frames, ticks and steps are out of phase, so the collider may have moved further than one step's distance.
         c.leeway = length(velocity) * (2.0 * frame.host_step + colliders[nth].tick);
-        c.radius += constant(SCENE_AT).z * effect_scale();
+        c.radius = mad(constant(SCENE_AT).z, effect_scale(), c.radius);
         // Time that a long frame could not catch up makes the collider sweep faster than it pushes.
-        consider(first, c, start, travel, seconds * frame.host_step / max(frame.pace * frame.length, 1e-20));
+        consider(search, c, start, travel, seconds * frame.host_step / max(frame.pace * frame.length, 1e-20));
     }
     if MEETS_DEPTHS {
-        consider_collision_map(first, DEPTHS, start, travel);
+        consider_collision_map(search, DEPTHS, start, travel);
     }
     if MEETS_HEIGHTS {
-        consider_collision_map(first, HEIGHTS, start, travel);
+        consider_collision_map(search, HEIGHTS, start, travel);
     }
 }
 
 @if(!MEETS_SCENE) fn consider_scene(
-    first: ptr<function, SweepHit>, start: vec3f, travel: vec3f, seconds: f32,
+    search: ptr<function, ContactSearch>, step_start: vec3f, start: vec3f, travel: vec3f, seconds: f32,
 ) {}
 
 // Removes a particle that is well under the height map.

@@ -2,6 +2,7 @@
 // Twin: src/ops/birth/place.rs.
 
 import package::abi::Particle;
+import package::math::exact::{mad3, no_fma3};
 import package::math::vector::normalise;
 import package::ops::value::EvalContext;
 
@@ -13,7 +14,7 @@ fn set_sample(p: ptr<function, Particle>, point: vec3f, normal: vec3f) {
 
 // `x`, `y` and `z` are the emitter's axes.
 fn place_sample(p: ptr<function, Particle>, cx: EvalContext, centre: vec3f, x: vec3f, y: vec3f, z: vec3f) {
-    p.position = centre + mat3x3f(x, y, z) * p.position;
+    p.position = no_fma3(centre + mad3(z, p.position.z, mad3(y, p.position.y, no_fma3(x * p.position.x))));
     p.birth_position = p.position;
     p.velocity = normalise(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * p.velocity);
 }

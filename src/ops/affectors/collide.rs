@@ -4,7 +4,7 @@
 use super::collide_scene::SceneSweep;
 use crate::abi::Attributes;
 use crate::effect::{Collider, Space};
-use crate::ops::colliders::{PlacedCollider, collider_rows};
+use crate::ops::colliders::{Leg, PlacedCollider, collider_rows};
 use crate::ops::particle::COLLISION;
 use crate::ops::prelude::*;
 use crate::ops::{ActsFrom, Predicate};
@@ -65,20 +65,23 @@ impl Sweep {
         let (seconds, gained) = (cx.dt * scale, p.velocity - before.velocity);
         let (mut start, mut moved, mut carried) = (before.position, Vec3::ZERO, p.drift * cx.dt);
         let (mut travel, mut used, mut bounces) = (p.velocity * seconds + carried, 0.0, 0);
+        let mut last = None;
         while bounces < BOUNCES && (bounces == 0 || travel != Vec3::ZERO) {
+            let leg = Leg { step_start: before.position, start, travel, last };
             let enabled = self.colliders.iter().filter(|(_, predicate)| admits(predicate));
             let colliders =
-                enabled.map(|(rows, _)| PlacedCollider::moving(rows, cx.globals, start));
-            let hits = colliders.filter_map(|c| c.consider([start, travel], (1.0 - used) * cx.dt));
+                enabled.map(|(rows, _)| PlacedCollider::moving(rows, cx.globals, before.position));
+            let hits = colliders.filter_map(|c| c.consider(&leg, (1.0 - used) * cx.dt));
             let mut first = hits.min_by(|a, b| a.0.t.total_cmp(&b.0.t));
             if let Some((scene, _)) = self.scene.as_ref().filter(|(_, predicate)| admits(predicate))
             {
-                first = scene.consider(first, cx, [start, travel], (1.0 - used) * cx.dt);
+                first = scene.consider(first, cx, &leg, (1.0 - used) * cx.dt);
             }
             let Some((hit, c)) = first else { break };
             moved += travel * hit.t + hit.normal * hit.depth;
             start = before.position + moved;
             used += (1.0 - used) * hit.t;
+            last = first;
             carried = respond(carried * (1.0 - hit.t), hit.normal, 0.0, 0.0);
             let surface = c.velocity / scale.max(1e-9);
             let rests =

@@ -1,7 +1,7 @@
 //! Collides with the host's colliders, depth texture and height map.
 //! Twin: `shaders/ops/affectors/collide_scene.wgsl`.
 
-use crate::math::{axis_angle, turns};
+use crate::math::{axis_angle, compose_exactly, dot3, reciprocal, turns};
 use crate::ops::Globals;
 use crate::ops::prelude::*;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use super::collide::{refuse_carrying, refuse_local_space};
 use crate::abi::{ColliderKind, CollisionMap};
 use crate::effect::SceneCollider;
 use crate::ops::bounded;
-use crate::ops::colliders::{Hit, PlacedCollider};
+use crate::ops::colliders::{Hit, Leg, PlacedCollider};
 
 /// A compiled [`SceneCollider`].
 #[derive(Clone, Copy, Debug)]
@@ -65,12 +65,12 @@ impl<'a> PlacedMap<'a> {
         let within = texel.cmpge(Vec2::ZERO).all() && texel.cmplt(collision_map.size).all();
         let depth = within
             .then(|| depths[texel.y as usize * collision_map.size.x as usize + texel.x as usize])?;
-        let point = collision_map.from_clip
-            * (((texel + 0.5) / collision_map.size - 0.5) * vec2(2.0, -2.0))
-                .extend(depth)
-                .extend(1.0);
+        let clip = (texel + 0.5) * (collision_map.size.map(reciprocal) * vec2(2.0, -2.0))
+            + vec2(-1.0, 1.0);
+        let m = collision_map.from_clip;
+        let point = m.x_axis * clip.x + (m.y_axis * clip.y + (m.z_axis * depth + m.w_axis));
         (depth != collision_map.blank.x && depth != collision_map.blank.y)
-            .then(|| point.truncate() / point.w + origin)
+            .then(|| point.truncate() * reciprocal(point.w) + origin)
     }
 
     fn texel_at(&self, point: Vec3) -> Vec2 {
@@ -87,7 +87,7 @@ impl<'a> PlacedMap<'a> {
         let last = self.surface_of(texel - way).map(|last| centre - last);
         next.into_iter()
             .chain(last)
-            .min_by(|a, b| a.length().total_cmp(&b.length()))
+            .min_by(|a, b| dot3(*a, *a).total_cmp(&dot3(*b, *b)))
             .unwrap_or_default()
     }
 
@@ -110,7 +110,7 @@ impl<'a> PlacedMap<'a> {
 
     fn consider(&self, start: Vec3, travel: Vec3, surface: Vec4) -> Option<(Hit, PlacedCollider)> {
         let plane = self.plane_at(start + travel, surface)?;
-        let hit = plane.first_hit(start, travel)?;
+        let hit = plane.first_hit(start, travel, Vec3::ZERO)?;
         let there = self.surface_of(self.texel_at(start + travel * hit.t))?;
         ((there - plane.centre).dot(plane.size).abs() <= plane.leeway).then_some((hit, plane))
     }
@@ -122,34 +122,32 @@ impl SceneSweep {
         &self,
         first: Option<(Hit, PlacedCollider)>,
         cx: &Context,
-        [start, travel]: [Vec3; 2],
+        leg: &Leg,
         seconds: f32,
     ) -> Option<(Hit, PlacedCollider)> {
         let (&Globals { inputs, frame, round, .. }, surface) =
             (cx.globals, scaled(self.surface, cx));
         let colliders = inputs.colliders.iter().filter(|_| self.colliders).filter_map(|collider| {
             let mut c = PlacedCollider::unpack(&collider.rows);
-            let velocity =
-                collider.velocity + collider.turning.cross(start + (frame.origin - c.centre));
+            let velocity = collider.velocity
+                + collider.turning.cross(leg.step_start + (frame.origin - c.centre));
             // The collider is where the host put it as this update's last step ends, and earlier steps trace it back.
             let back = frame.host_step * (frame.due - 1 - round) as f32;
             c.centre = (c.centre - frame.origin) - collider.velocity * back;
-            c.rotation =
-                axis_angle(normalise(collider.turning), turns(-collider.turning.length() * back))
-                    * c.rotation;
+            let turn =
+                axis_angle(normalise(collider.turning), turns(-collider.turning.length() * back));
+            c.rotation = compose_exactly(turn, c.rotation);
             (c.velocity, c.radius) = (velocity * frame.pace, c.radius + surface.z);
             // Frames, ticks and steps are out of phase, so the collider may have moved further than one step's distance.
             c.leeway = velocity.length() * (2.0 * frame.host_step + collider.tick);
             // Time that a long frame could not catch up makes the collider sweep faster than it pushes.
-            c.consider(
-                [start, travel],
-                seconds * frame.host_step / (frame.pace * frame.length).max(1e-20),
-            )
+            c.consider(leg, seconds * frame.host_step / (frame.pace * frame.length).max(1e-20))
         });
         let first = first.into_iter().chain(colliders).min_by(|a, b| a.0.t.total_cmp(&b.0.t));
         let maps = inputs.surfaces.into_iter().zip(self.collision_maps).filter(|(_, met)| *met);
-        let hits =
-            maps.filter_map(|(map, _)| PlacedMap::new(map?, cx).consider(start, travel, surface));
+        let hits = maps.filter_map(|(map, _)| {
+            PlacedMap::new(map?, cx).consider(leg.start, leg.travel, surface)
+        });
         first.into_iter().chain(hits).reduce(|a, b| if b.0.t <= a.0.t { b } else { a })
     }
 }

@@ -32,13 +32,12 @@ fn crackle(
         && random(cx.step_key, draw + 3) < 0.5
     {
         let side = random_perpendicular(along, cx.step_key, draw)
-            * deviation
-            * random(cx.step_key, draw + 4);
+            * (deviation * random(cx.step_key, draw + 4));
         let offset = if cx.globals.space == crate::effect::Space::World {
             cx.globals.effect_vector(side)
         } else {
             cx.globals.instance_direction(side)
         };
-        p.position += (p.birth_position + offset - p.position) * share;
+        p.position += (p.birth_position - p.position + offset) * share;
     }
 }
