@@ -3,15 +3,15 @@
 
 import package::abi::{Correction, InstanceFrame, Pose};
 
-// The share of the way from `held` that the instance had come when a particle of this age was born.
+// The share of the way from `assumed` that the instance had come when a particle of this age was born.
 fn share_at(correction: Correction, age: f32) -> f32 {
-    return saturate((correction.held_age - age) / max(correction.duration, 1e-20));
+    return saturate((correction.departure_age - age) / max(correction.duration, 1e-20));
 }
 
-// The pose `share` of the way from `held` to the instance's latest transform.
+// The pose `share` of the way from `assumed` to the instance's latest transform.
 fn pose_at(correction: Correction, frame: InstanceFrame, share: f32) -> Pose {
-    let held = correction.held;
-    let goal = select(frame.rotation, -frame.rotation, dot(held.rotation, frame.rotation) < 0.0);
-    let translation = held.translation + (frame.translation - held.translation) * share;
-    return Pose(normalize(held.rotation + (goal - held.rotation) * share), translation, 0u);
+    let assumed = correction.assumed;
+    let latest = select(frame.rotation, -frame.rotation, dot(assumed.rotation, frame.rotation) < 0.0);
+    let translation = assumed.translation + (frame.translation - assumed.translation) * share;
+    return Pose(normalize(assumed.rotation + (latest - assumed.rotation) * share), translation, 0u);
 }

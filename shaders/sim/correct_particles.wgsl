@@ -36,9 +36,9 @@ fn displacement_of(p: ptr<function, Particle>, correction: Correction) -> Displa
             displacement.shift += rotation_delta(displacement.turn, rotate(correction.followed[0].rotation, desc.followed_point));
             displacement.turn = NO_ROTATION;
         }
-    } else if p.born_on_path != 0u && p.timer < correction.held_age {
+    } else if p.born_on_path != 0u && p.timer < correction.departure_age {
         let born_at = pose_at(correction, instances[current_instance].frame, share_at(correction, p.timer));
-        displacement = displacement_between(correction.held, born_at);
+        displacement = displacement_between(correction.assumed, born_at);
     }
     return displacement;
 }

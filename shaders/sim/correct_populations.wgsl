@@ -1,6 +1,7 @@
 // Moves the points in each population's state and in its waiting events, when the origin of simulation space has moved.
-// Twin: src/reference/correct.rs.
+// It also notes a jump of the instance, for `update_children`. Twin: src/reference/correct.rs.
 
+import package::abi::JUMPED;
 import package::abi::bindings::{events, instances, pool, populations, trigger_counters};
 import package::abi::current::current_instance;
 import package::sim::populations::enter_population;
@@ -14,8 +15,9 @@ fn correct_populations(@builtin(global_invocation_id) thread: vec3u) {
     let state = &populations[thread.x].state;
     state.departure += shift;
     state.arrival += shift;
-    state.goal += shift;
+    state.destination += shift;
     state.origin += shift;
+    state.followers_jumped |= instances[current_instance].correction.kinds & JUMPED;
     // Before the first step, the counters still hold another instance's data.
     for (var trigger = 0u; trigger < pool.triggers && state.started != 0u; trigger++) {
         let counts = trigger_counters[populations[thread.x].first_counter + trigger];

@@ -115,11 +115,11 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     } else if TRAVELS && is_timed() && stepless && this_round.bursts == 0u {
         // Here `moment` is a share of the travelled stretch. The particle's first step includes its age so far.
         let correction = instances[current_instance].correction;
-        let seconds = no_fma(moment * min(correction.held_age, correction.duration));
+        let seconds = no_fma(moment * min(correction.departure_age, correction.duration));
         let born_at = pose_at(correction, pose, seconds / correction.duration);
         pose.translation = born_at.translation;
         pose.rotation = born_at.rotation;
-        age = no_fma(no_fma(correction.held_age - seconds) + current_frame.length);
+        age = no_fma(no_fma(correction.departure_age - seconds) + current_frame.length);
     }
     pose = in_birth_space(pose);
 

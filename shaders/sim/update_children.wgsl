@@ -1,7 +1,7 @@
 // Lists each population's carriers, and moves the carried copies of templates along with them. A copy is written only
 // by the thread of the population that carries it. Twin: src/reference/update_children.rs.
 
-import package::abi::{EmitterDesc, NeighbourEntry, PopulationState, NONE, ON_CARRIER, PAGE};
+import package::abi::{EmitterDesc, NeighbourEntry, PopulationState, FOLLOWS_NOTHING, NONE, ON_CARRIER, PAGE};
 import package::abi::bindings::{emitter_descs, neighbour_slots, pool, populations, spawners};
 import package::sim::populations::{enter_population, first_carrier_row, is_due};
 
@@ -59,15 +59,23 @@ fn update_children(@builtin(global_invocation_id) thread: vec3u) {
         neighbour_slots[first + listed].carrier = spawners[row].slot;
         listed++;
         let group = emitter_descs[pool.first_emitter + spawners[row].carrier_group];
+        let follows = emitter_descs[pool.first_emitter + carrier.emitter].follows != FOLLOWS_NOTHING;
+        let jumped = follows && populations[population].state.followers_jumped != 0u;
         if group.copy_populations != 0u && spawners[row].copy == NONE {
             spawners[row].copy = attach_child(population, group, carrier, spawners[row].spawn_tint);
         }
         for (var nth = 0u; nth < group.copy_populations && spawners[row].copy != NONE; nth++) {
             let child = copy_population(population, group, spawners[row].copy, nth);
-            populations[child].state.carrier_state = ON_CARRIER;
-            populations[child].state.goal = carrier.ahead;
+            let state = &populations[child].state;
+            if jumped {
+                state.arrival = carrier.position;
+            }
+            state.carrier_state = ON_CARRIER;
+            state.destination = carrier.ahead;
         }
     }
-    // If this population is itself being started as a copy, it has no carriers, so both threads write 0.
-    populations[population].state.listed = listed;
+    // Another thread may be starting this population as a copy, but only if it has no living carrier.
+    if listed != 0u {
+        populations[population].state.newly_listed = listed;
+    }
 }

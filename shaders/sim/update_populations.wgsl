@@ -53,7 +53,7 @@ fn follow_carrier(state: ptr<function, PopulationState>, instance: InstanceFrame
     }
     if clock.skips_round == 0u {
         state.departure = state.arrival;
-        state.arrival = mad3(no_fma3(state.arrival - state.goal), no_fma(1.0 - share), state.goal);
+        state.arrival = mad3(no_fma3(state.arrival - state.destination), no_fma(1.0 - share), state.destination);
     }
 }
 
@@ -125,6 +125,9 @@ fn update_populations(@builtin(global_invocation_id) thread: vec3u) {
     }
     state.awake = 0u;
     state.may_trigger = 0u;
+    state.followers_jumped = 0u;
+    state.listed = state.newly_listed;
+    state.newly_listed = 0u;
     state.first_neighbour = pool.first_neighbour + populations[population].first_page * PAGE;
     let frame = frame_of(instance, state, pool.config, this_round.index, 0.0);
     if this_round.index < frame.due {

@@ -69,7 +69,7 @@ pub(crate) fn wgsl() -> String {
         constants![::NONE, ::PAGE, ::BLOCK, ::QUADS_PER_BLOCK, ::SORT_TILE, ::DIGITS, ::FALLBACK_BLOCK, ::ACCUM_TILE],
         constants![flags::BORN, flags::DIED, flags::COLLIDED, flags::TOUCHING, flags::FROZEN, flags::EXPIRING, flags::BURIED],
         constants![limits::BIRTHS_PER_STEP, limits::CARRIED_STEPS, limits::CROWD, limits::WORLD_FIELDS, limits::WORLD_COLLIDERS],
-        constants![PopulationState::ON_CARRIER, PopulationState::CLEARS_OLDER, PopulationState::CLEARS_ALL, InstanceFrame::REPLAY, Particle::OWN_POPULATION],
+        constants![PopulationState::ON_CARRIER, PopulationState::CLEARS_OLDER, PopulationState::CLEARS_ALL, InstanceFrame::REPLAY, Correction::JUMPED, Particle::OWN_POPULATION],
         constants![TriggerDesc::NOTIFIES, TriggerDesc::STOPS, GpuAction::AT_EVENT, CollisionMap::DEPTHS, CollisionMap::HEIGHTS, FieldState::ANCHOR_SIMULATION],
         vec![("MAX_EMITTERS".into(), limits::PARTS as u32), ("MAX_CONSTANTS".into(), limits::CONSTANTS as u32)],
         variants!(SPACE, Space: World, WorldAxes, WorldUnscaled, Local),

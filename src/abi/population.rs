@@ -51,7 +51,7 @@ gpu_struct! {
         /// The number of carriers that the population's neighbour slots list.
         listed: u32,
         /// For a carried copy: its carrier's latest position, which the copy may take several steps to reach.
-        goal: Vec3,
+        destination: Vec3,
         /// The population's first row in the neighbour table.
         first_neighbour: u32,
         clock: ChildClock,
@@ -85,7 +85,10 @@ gpu_struct! {
         may_trigger: u32,
         /// For a carried copy: its carrier's spawn tint.
         spawn_tint: SpawnTint,
-        padding: u64,
+        /// Whether the instance has jumped since the last step, and taken the particles that follow it along.
+        followers_jumped: u32,
+        /// What `update_children` has counted in this step, on its way to `listed`.
+        newly_listed: u32,
     }
 }
 

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4, vec4};
 
+use super::resolve::ResolvedTemplate;
 use super::{CompileError, bounded};
-use crate::effect::{Axes, Fit, Light, Model, Pointing, Surface, Vertex};
+use crate::effect::{Affector, Axes, Fit, Light, Model, Pointing, Size, Surface, Vertex};
 use crate::formats::assets::box_corners;
 use crate::limits;
 use crate::ops::{Rows, Values, surface};
@@ -21,10 +22,16 @@ pub(crate) struct CompiledModel {
     pub pointing: Pointing,
     pub local_axes: bool,
     pub coloured: bool,
+    /// Whether a negative size can mirror a particle.
+    pub may_mirror: bool,
 }
 
 impl CompiledModel {
-    pub(super) fn new(model: &Model, values: &mut Values) -> Result<Self, CompileError> {
+    pub(super) fn new(
+        model: &Model,
+        resolved: &ResolvedTemplate,
+        values: &mut Values,
+    ) -> Result<Self, CompileError> {
         let surface = surface::of(&model.mesh).map_err(|error| error.at("mesh"))?;
         let [low, high] = surface.bounds();
         // A flat mesh has no thickness to stretch, so that axis keeps a factor of 1.
@@ -40,8 +47,19 @@ impl CompiledModel {
             pointing: model.pointing,
             local_axes: model.axes == Axes::Local,
             coloured: model.coloured,
+            may_mirror: has_negative_size(resolved),
         })
     }
+}
+
+fn has_negative_size(resolved: &ResolvedTemplate) -> bool {
+    let factors =
+        resolved.authored.affectors.iter().filter_map(|affector| match affector.plain() {
+            Affector::Size(size) => Some(size),
+            _ => None,
+        });
+    let sizes = resolved.emitters.iter().map(|emitter| emitter.values.size).chain(factors);
+    sizes.flat_map(Size::values).any(|value| value.bounds().0 < 0.0)
 }
 
 /// A light's four rows of constants:

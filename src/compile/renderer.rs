@@ -123,7 +123,7 @@ impl CompiledRenderer {
                     model.layer,
                     model.sorting,
                     lit,
-                    Geometry::Model(CompiledModel::new(model, values)?),
+                    Geometry::Model(CompiledModel::new(model, resolved, values)?),
                 )
             }
             Renderer::Light(light) => {

@@ -336,9 +336,11 @@ pub(super) fn find(kind: &str, name: &str, names: &[&str]) -> Result<usize, Comp
 
 impl ResolvedTemplate<'_> {
     /// Whether a dead particle keeps its slot for one more step, so that a frame within its last step still shows it.
+    /// One whose trail lingers keeps it for longer instead.
     pub fn lingers_for_a_step(&self) -> bool {
-        let has_ribbon = |renderer| matches!(renderer, &Renderer::Trail(_) | &Renderer::Beam(_));
-        let renderers = &self.authored.renderers;
-        self.authored.order.is_timed() && !renderers.is_empty() && !renderers.iter().any(has_ribbon)
+        let has_lingering_trail = self.trail().is_some_and(|trail| trail.lingers);
+        self.authored.order.is_timed()
+            && !self.authored.renderers.is_empty()
+            && !has_lingering_trail
     }
 }

@@ -291,6 +291,11 @@ impl CompiledTemplate {
             || self.later_ops().any(|op| op.reads.contains(RANK))
     }
 
+    /// Whether dead particles linger only so that a frame within their last step shows them.
+    pub fn lingers_for_a_step(&self) -> bool {
+        self.lingers && self.config.linger_seconds == 0.0
+    }
+
     /// All the ops that can run for a particle after its birth.
     pub fn later_ops(&self) -> impl Iterator<Item = &Op> {
         let by_triggers = self.triggers.particle_tests.iter().flat_map(|test| test.ops());

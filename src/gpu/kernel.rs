@@ -7,7 +7,6 @@ use wgpu::{BindGroup, BindingResource, Buffer, BufferBinding, ComputePipeline, D
 
 use super::GrowableBuffer;
 use super::constants::ConstantTable;
-use super::lavapipe::BUFFER_SUFFIX;
 use crate::error::Error;
 use crate::ops::validator;
 
@@ -55,8 +54,7 @@ impl LoadedShader {
                 let min_bytes =
                     is_buffer.then(|| module.types[variable.ty].inner.size(module.to_ctx()));
                 let binding = ShaderBinding { number: binding.binding, min_bytes };
-                let name = variable.name.as_ref().filter(|_| is_used)?;
-                Some((name.trim_end_matches(BUFFER_SUFFIX).to_owned(), binding))
+                Some((variable.name.clone().filter(|_| is_used)?, binding))
             });
             (entry.name.clone(), Arc::new(used.collect()))
         });

@@ -10,7 +10,6 @@ mod device;
 mod headless;
 mod inspect;
 mod kernel;
-mod lavapipe;
 #[cfg(test)]
 pub(crate) mod perturbation;
 mod pipelines;

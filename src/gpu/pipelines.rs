@@ -8,7 +8,7 @@ use wgpu::{BindGroupLayout, Buffer, PipelineCache, Queue, RenderPipeline, Shader
 
 use super::constants::ConstantAllocator;
 use super::kernel::{Kernel, LoadedShader};
-use super::{Device, GrowableBuffer, Recorder, lavapipe};
+use super::{Device, GrowableBuffer, Recorder};
 use crate::error::Error;
 use crate::wgsl::ShaderVariant;
 
@@ -24,7 +24,6 @@ struct BuiltPipelines {
     device: Device,
     queue: Queue,
     cache: Option<PipelineCache>,
-    is_lavapipe: bool,
     constants: ConstantAllocator,
     /// What `shaders/math/exact.wgsl` binds as `opaque_zero`.
     zero: Buffer,
@@ -58,7 +57,6 @@ impl Pipelines {
             device: Device::new(device, queue),
             queue: queue.clone(),
             cache: cache.cloned(),
-            is_lavapipe: device.adapter_info().name.starts_with("llvmpipe"),
             constants: ConstantAllocator::default(),
             zero: device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some("motes zero"),
@@ -124,10 +122,7 @@ impl Pipelines {
         entry_point: &'static str,
     ) -> Result<Kernel, Error> {
         let BuiltPipelines { device, queue, cache, constants, zero, kernels, .. } = &*self.0;
-        let mut source = shader.link(&[entry_point])?;
-        if self.0.is_lavapipe {
-            source = lavapipe::adapt_kernel(&source, entry_point);
-        }
+        let source = with_zero_as_fourth_uniform(&shader.link(&[entry_point])?);
         #[cfg(test)]
         let source = super::perturbation::instrument(super::coverage::instrument(source));
         let loaded = self.load(entry_point, &source)?;
@@ -204,4 +199,26 @@ impl<K: Eq + Hash, V: Clone> OnceMap<K, V> {
 /// Locks a mutex whose contents stay valid even if another thread panicked while holding it.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Renumbers a kernel's bindings so that, if it has four uniform buffers or more, the fourth is `opaque_zero`.
+///
+/// Lavapipe in Mesa 22.3 notes the offsets of the uniforms that branches depend on. For the fourth buffer it writes
+/// them over a count, and crashes unless the offset is 0.
+fn with_zero_as_fourth_uniform(source: &str) -> String {
+    const BINDING: &str = "@binding(";
+    let bindings = source.split(BINDING).skip(1).filter_map(|rest| {
+        let (number, rest) = rest.split_once(')')?;
+        Some((number.parse::<u32>().ok()?, rest))
+    });
+    let is_zero = |rest: &str| rest.starts_with(" var<uniform> opaque_zero:");
+    let uniforms =
+        bindings.clone().filter(|(_, rest)| rest.starts_with(" var<uniform>") && !is_zero(rest));
+    let mut uniforms: Vec<_> = uniforms.map(|(number, _)| number).collect();
+    uniforms.sort_unstable();
+    let Some(fourth) = uniforms.get(3) else { return source.into() };
+    let renumbered = bindings.map(|(number, rest)| {
+        format!("{BINDING}{}){rest}", if is_zero(rest) { 2 * fourth - 1 } else { 2 * number })
+    });
+    source.split(BINDING).take(1).map(String::from).chain(renumbered).collect()
 }

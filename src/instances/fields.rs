@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3, Vec4};
 
-use super::pose::same_hemisphere;
 use super::{FieldId, Transform};
 use crate::abi::FieldState;
 use crate::effect::Field;
 use crate::error::Error;
 use crate::limits;
+use crate::math::same_hemisphere;
 use crate::ops::{CompiledField, WorldField};
 
 #[derive(Clone)]

@@ -6,8 +6,8 @@
 use glam::Vec3;
 
 use super::Transform;
-use super::pose::same_hemisphere;
 use crate::effect::Stepping;
+use crate::math::same_hemisphere;
 
 /// All times are in the host's seconds.
 #[derive(Clone, Copy, Debug)]
@@ -21,15 +21,15 @@ pub(super) struct Motion {
     /// In radians per second.
     pub turning: Vec3,
     /// How long the transform has been unchanged.
-    held: f32,
+    unchanged_for: f32,
     /// The mean time between ticks.
     period: f32,
     /// How many ticks that mean is over.
     ticks: u32,
     /// How far the last tick moved it.
-    stride: f32,
+    tick_distance: f32,
     /// For how many more changes the host counts as ticking more slowly than it updates.
-    slow_for: u32,
+    slow_changes_left: u32,
 }
 
 impl Motion {
@@ -44,11 +44,11 @@ impl Motion {
             current: transform,
             velocity: Vec3::ZERO,
             turning: Vec3::ZERO,
-            held: 0.0,
+            unchanged_for: 0.0,
             period: Stepping::STANDARD,
             ticks: 0,
-            stride: 0.0,
-            slow_for: 0,
+            tick_distance: 0.0,
+            slow_changes_left: 0,
         }
     }
 
@@ -59,54 +59,59 @@ impl Motion {
     }
 
     pub fn is_at_rest(&self) -> bool {
-        self.held > Self::LONGEST_TICK
+        self.unchanged_for > Self::LONGEST_TICK
     }
 
     /// The length of the host's tick if that is slower than its frames, and otherwise 0.
     pub fn slow_tick(&self) -> f32 {
-        if self.slow_for > 0 { self.period } else { 0.0 }
+        if self.slow_changes_left > 0 { self.period } else { 0.0 }
     }
 
     /// Moves to the target in an update of `dt` seconds, which must be above 0. If that is a change, this returns how
     /// long before the update the movement began.
     pub fn advance(&mut self, dt: f32) -> Option<f32> {
         if !self.has_moved() {
-            self.held += dt;
-            if self.held > self.period + 0.5 * dt {
+            self.unchanged_for += dt;
+            if self.unchanged_for > self.period + 0.5 * dt {
                 (self.velocity, self.turning) = Default::default();
             }
             return None;
         }
         let (from, to) = (std::mem::replace(&mut self.current, self.target), self.target);
-        let (shift, held) = (to.translation - from.translation, std::mem::take(&mut self.held));
-        let (seconds, held) =
-            if held > if self.ticks > 0 { self.period + dt } else { Self::LONGEST_TICK } {
+        let (shift, unchanged_for) =
+            (to.translation - from.translation, std::mem::take(&mut self.unchanged_for));
+        let (seconds, unchanged_for) =
+            if unchanged_for > if self.ticks > 0 { self.period + dt } else { Self::LONGEST_TICK } {
                 // It has been at rest, so only the last tick of the wait was movement.
-                (self.ticks, self.slow_for) = (0, 0);
-                (self.period.max(dt), (self.period - dt).clamp(0.0, held))
+                (self.ticks, self.slow_changes_left) = (0, 0);
+                (self.period.max(dt), (self.period - dt).clamp(0.0, unchanged_for))
             } else {
-                (self.count_ticks(held, dt, shift.length()), held)
+                (self.count_ticks(unchanged_for, dt, shift.length()), unchanged_for)
             };
         let turn = to.rotation * same_hemisphere(from.rotation, to.rotation).conjugate();
         let angle = if from.rotation == to.rotation { Vec3::ZERO } else { turn.to_scaled_axis() };
         (self.velocity, self.turning) = (shift / seconds.max(1e-6), angle / seconds.max(1e-6));
-        Some(held)
+        Some(unchanged_for)
     }
 
     /// Adds a movement of `distance` to the mean period, and returns how long the movement took.
-    fn count_ticks(&mut self, held: f32, dt: f32, distance: f32) -> f32 {
+    fn count_ticks(&mut self, unchanged_for: f32, dt: f32, distance: f32) -> f32 {
         // A frame that is as long as a tick can catch two of them.
-        let most = if self.slow_for > 0 { (dt / self.period + 1.1).floor() } else { 1.0 };
-        let count = (distance / self.stride.max(1e-20)).round().clamp(1.0, most);
-        let interval = (held + dt) / count;
+        let most = if self.slow_changes_left > 0 { (dt / self.period + 1.1).floor() } else { 1.0 };
+        let count = (distance / self.tick_distance.max(1e-20)).round().clamp(1.0, most);
+        let interval = (unchanged_for + dt) / count;
         if (interval - self.period).abs() > 1.5 * dt {
-            (self.ticks, self.slow_for) = (0, 0);
+            (self.ticks, self.slow_changes_left) = (0, 0);
         }
         self.ticks = (self.ticks + 1).min(Self::HISTORY);
         self.period += (interval - self.period) / self.ticks as f32;
-        self.stride = distance / count;
-        self.slow_for = if held > 0.0 { Self::HISTORY } else { self.slow_for.saturating_sub(1) };
-        if self.slow_for > 0 { self.period * count } else { dt }
+        self.tick_distance = distance / count;
+        self.slow_changes_left = if unchanged_for > 0.0 {
+            Self::HISTORY
+        } else {
+            self.slow_changes_left.saturating_sub(1)
+        };
+        if self.slow_changes_left > 0 { self.period * count } else { dt }
     }
 
     /// Moves the whole history by `offset`, which does not count as motion.

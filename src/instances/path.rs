@@ -7,8 +7,8 @@ use glam::{DVec3, Vec3};
 
 use super::Transform;
 use super::motion::Motion;
-use super::pose::same_hemisphere;
 use crate::abi::{Correction, InstanceFrame, Pose};
+use crate::math::same_hemisphere;
 
 /// Poses are in simulation space.
 #[derive(Clone, Copy, Debug)]
@@ -108,17 +108,20 @@ impl MotionPath {
         let shift = self.move_origin();
         let [before, now] =
             [self.motion.current, self.transform()].map(|place| self.pose_of(place));
-        let held = (dt > 0.0).then(|| self.motion.advance(dt)).flatten();
+        let moving_for = (dt > 0.0).then(|| self.motion.advance(dt)).flatten();
         let stepped_seconds = frame.due as f32 * frame.length;
 
-        let mut correction = Correction { shift, held: self.stepped, ..Correction::default() };
-        if std::mem::take(&mut self.jumped) {
-            (correction.held_age, self.stepped) = (last_lead.max(0.0), before);
-        } else if let Some(age) = held.map(|held| last_lead + held * scale).filter(|age| *age > 0.0)
+        let mut correction = Correction { shift, assumed: self.stepped, ..Correction::default() };
+        let jumped = std::mem::take(&mut self.jumped);
+        if jumped {
+            (correction.departure_age, self.stepped) = (last_lead.max(0.0), before);
+        } else if let Some(age) =
+            moving_for.map(|seconds| last_lead + seconds * scale).filter(|age| *age > 0.0)
         {
-            (correction.held_age, correction.duration) = (age, age + stepped_seconds - lead);
+            (correction.departure_age, correction.duration) = (age, age + stepped_seconds - lead);
             self.stepped = self.stepped.towards(now, correction.share_at(0.0));
-            correction.travelled = self.stepped.translation.distance(correction.held.translation);
+            correction.travelled =
+                self.stepped.translation.distance(correction.assumed.translation);
         }
 
         let (start, mut path_steps) = (self.stepped, frame.due.max(1) as f32);
@@ -138,10 +141,10 @@ impl MotionPath {
             (self.followed, self.overshoot) = (self.stepped, [now; 2]);
         }
         correction.kinds = u32::from(shift != Vec3::ZERO) * Correction::MOVES_ALL
-            + u32::from(correction.held_age > 0.0 && correction.held != now)
+            + u32::from(correction.departure_age > 0.0 && correction.assumed != now)
                 * Correction::MOVES_NEWBORNS
             + u32::from(correction.followed[0] != correction.followed[1])
-                * Correction::MOVES_FOLLOWERS;
+                * (Correction::MOVES_FOLLOWERS + u32::from(jumped) * Correction::JUMPED);
 
         self.unstepped_seconds += dt;
         let host_seconds =

@@ -3,6 +3,7 @@
 use glam::{Quat, Vec3};
 
 use crate::abi::Pose;
+use crate::math::same_hemisphere;
 
 impl Pose {
     pub(super) fn new(translation: Vec3, rotation: Quat) -> Self {
@@ -24,9 +25,4 @@ impl Pose {
         let turn = same_hemisphere(to.rotation, from) - from;
         Self::new(translation, (self.rotation + turn * share).normalize())
     }
-}
-
-/// Of the two quaternions for `rotation`, the one that blends with `other` the short way.
-pub(super) fn same_hemisphere(rotation: Quat, other: Quat) -> Quat {
-    if rotation.dot(other) < 0.0 { -rotation } else { rotation }
 }

@@ -74,6 +74,11 @@ pub(crate) fn rotation_arc(start: Vec3, end: Vec3, pivot: Vec3) -> Quat {
     }
 }
 
+/// Of the two quaternions for `rotation`, the one that blends with `other` the short way.
+pub(crate) fn same_hemisphere(rotation: Quat, other: Quat) -> Quat {
+    if rotation.dot(other) < 0.0 { -rotation } else { rotation }
+}
+
 /// The eight corners of the unit cube.
 pub(crate) fn cube_corners() -> impl Iterator<Item = glam::UVec3> {
     (0..8).map(|index| glam::uvec3(index, index >> 1, index >> 2) & 1)

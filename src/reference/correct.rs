@@ -34,9 +34,9 @@ impl Displacement {
                 let around = rotation_delta(turn, rotate(from.rotation, desc.followed_point));
                 Self { shift: shift + around, ..Self::default() }
             }
-            _ if p.born_on_path != 0 && p.lingering == 0 && p.timer < correction.held_age => {
+            _ if p.born_on_path != 0 && p.lingering == 0 && p.timer < correction.departure_age => {
                 let born_at = correction.pose_at(&data.frame, correction.share_at(p.timer));
-                Self::between(correction.held, born_at)
+                Self::between(correction.assumed, born_at)
             }
             FollowKind::Nothing => Self::default(),
         }
@@ -55,8 +55,10 @@ pub(super) fn correct(
 ) {
     let Correction { shift, kinds, .. } = data.correction;
     let Population { state, event_spawners, particles, trails, .. } = population;
+    state.followers_jumped |= kinds & Correction::JUMPED;
     let events = event_spawners.iter_mut().flat_map(|(_, events)| events);
-    let points = [&mut state.departure, &mut state.arrival, &mut state.goal, &mut state.origin];
+    let points =
+        [&mut state.departure, &mut state.arrival, &mut state.destination, &mut state.origin];
     events.map(|event| &mut event.position).chain(points).for_each(|point| *point += shift);
     for p in particles.iter_mut().filter(|_| kinds & template.corrections() != 0) {
         let displacement = Displacement::of(p, template, data);

@@ -64,12 +64,12 @@ fn pose_and_age(
     } else if inputs.stepless {
         // Here `moment` is a share of the travelled stretch. The particle's first step includes its age so far.
         let correction = &inputs.instance_data.correction;
-        let seconds = moment * correction.held_age.min(correction.duration);
+        let seconds = moment * correction.departure_age.min(correction.duration);
         let Pose { translation, rotation, .. } =
             correction.pose_at(frame, seconds / correction.duration);
         (
             InstanceFrame { translation, rotation, ..*frame },
-            correction.held_age - seconds + frame.length,
+            correction.departure_age - seconds + frame.length,
         )
     } else if template.emitter_descs[spawner.emitter as usize].follows != FollowKind::Nothing {
         (frame.followed_pose(round, moment), age)

@@ -49,7 +49,7 @@ impl Expander<'_> {
                 (centre, quad.into_iter().collect())
             }
             Geometry::Trail(trail) => {
-                let span = Span::new(self, trail, &trails.paths[&p.identity()], frame);
+                let span = Span::new(self, trail, &trails.paths[&p.identity()], frame, &shown);
                 (self.in_world(p.position, frame), span.quads(p))
             }
             Geometry::Beam(beam) => {

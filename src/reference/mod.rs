@@ -180,7 +180,7 @@ impl Population {
 
     /// How many of the particles have died and do not count as alive. A trail that lingers does.
     pub fn dead_count(&self, template: &CompiledTemplate) -> usize {
-        let counts_the_dead = template.lingers && template.config.linger_seconds == 0.0;
+        let counts_the_dead = template.lingers_for_a_step();
         self.particles.iter().take_while(|_| counts_the_dead).filter(|p| p.lingering != 0).count()
     }
 

@@ -62,6 +62,7 @@ impl<'a> Span<'a> {
         compiled: &'a CompiledTrail,
         trail: &'a TrailHistory,
         frame: &'a InstanceFrame,
+        shown: &Particle,
     ) -> Self {
         let numbers = compiled.rows[0];
         let now = trail.clock - frame.rewind;
@@ -70,7 +71,10 @@ impl<'a> Span<'a> {
         span.head = span.place_at(now);
         let faded = span.place_at(now - numbers.y);
         span.tail = faded.max(trail.lead - (compiled.nodes - 1) as f32).min(span.head);
-        if frame.hidden != 0 {
+        let template = expander.template;
+        let has_ended =
+            template.lingers_for_a_step() && !shown.is_alive_at(template.order, frame.rewind);
+        if frame.hidden != 0 || has_ended {
             span.tail = span.head;
         }
         span

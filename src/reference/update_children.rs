@@ -1,7 +1,7 @@
 //! Moves the carried copies of templates along with their carriers. Twin: `shaders/sim/update_children.wgsl`.
 
 use super::{Neighbours, Population};
-use crate::abi::{ChildClock, EmitterDesc, NeighbourEntry, PopulationState, SpawnTint};
+use crate::abi::{ChildClock, EmitterDesc, FollowKind, NeighbourEntry, PopulationState, SpawnTint};
 use crate::compile::CompiledTemplate;
 
 /// The populations of one of a carrier group's copies. `later` holds the populations after the carriers' own, and
@@ -64,10 +64,16 @@ pub(super) fn update_children(
             let p = population.particles.iter().find(|p| Some(p.identity()) == spawner.carrier)?;
             attach_child(&population.state, later, group, carrier, p.spawn_tint)
         });
+        let follows =
+            template.emitter_descs[carrier.emitter as usize].follows != FollowKind::Nothing;
+        let jumped = follows && population.state.followers_jumped != 0;
         for Population { state, .. } in
             spawner.copy.map_or(&mut [][..], |copy| copy_populations(later, group, copy))
         {
-            (state.carrier_state, state.goal) = (PopulationState::ON_CARRIER, carrier.ahead);
+            if jumped {
+                state.arrival = carrier.position;
+            }
+            (state.carrier_state, state.destination) = (PopulationState::ON_CARRIER, carrier.ahead);
         }
     }
 }

@@ -56,8 +56,10 @@ fn follow_carrier(
         1.0
     };
     if state.clock.skips_round == 0 {
-        (state.departure, state.arrival) =
-            (state.arrival, (state.arrival - state.goal) * (1.0 - share) + state.goal);
+        (state.departure, state.arrival) = (
+            state.arrival,
+            (state.arrival - state.destination) * (1.0 - share) + state.destination,
+        );
     }
 }
 
@@ -113,7 +115,7 @@ pub(super) fn update_populations(
     if template.config.carried != 0 {
         follow_carrier(state, frame, &template.config.timing, extra);
     }
-    (state.awake, state.may_trigger) = (0, 0);
+    (state.awake, state.may_trigger, state.followers_jumped) = (0, 0, 0);
     let frame = &state.frame_of(frame, &template.config, round, 0.0);
     if round >= frame.due {
         return;

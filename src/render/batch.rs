@@ -10,6 +10,7 @@ use wgpu::{
 
 use super::layouts::draw_group;
 use super::material::MaterialPass;
+use crate::compile::Geometry;
 
 use super::sort::Sorter;
 use super::splat::AccumBuffer;
@@ -127,7 +128,8 @@ impl DrawBatch {
         let strip_indices =
             if renderer.billboard().is_some() { 0 } else { 6 * renderer.quads_each() };
         (self.instances, self.slots) = (instances, segment.pages.len() as u32 * PAGE);
-        let both_windings = sim.pool_info(drawable).work.is_mirrored;
+        let both_windings = sim.pool_info(drawable).work.is_mirrored
+            || matches!(&renderer.geometry, Geometry::Model(model) if model.may_mirror);
         let draw = |pages: &Range<u32>| DrawRow {
             first_page: first_page + pages.start,
             end_page: first_page + pages.end,

@@ -1,6 +1,8 @@
 //! A material's passes become render pipelines and bind groups.
 
 use super::shaders;
+use crate::effect::BlendFactor;
+use crate::formats::assets::generated_names;
 use std::sync::Arc;
 
 use glam::{Vec4, uvec4};
@@ -115,7 +117,7 @@ impl GpuLayer {
         let mut rules = MipmapRules {
             linear: linear && !layer.raw,
             weighs_by_alpha: pass.weighs_by_alpha(layer) && !layer.raw,
-            cells: Vec::new(),
+            ..MipmapRules::default()
         };
         if shaders::stays_in_cell(renderer, layer) {
             // The shader blends the mipmaps itself.
@@ -124,6 +126,11 @@ impl GpuLayer {
         }
         let sampler = device.create_sampler(&descriptor);
         let frames = layer.frames.iter().filter_map(|frame| {
+            // A file may have been premultiplied by its author, but a built-in texture never is.
+            rules.premultiplies = !layer.raw
+                && pass.blend.source == BlendFactor::One
+                && pass.blend.target != BlendFactor::Zero
+                && generated_names().any(|name| name == frame.name);
             let texture = builder.textures.get(&frame.name, frame.image.as_ref()?, linear, &rules);
             let resources = [
                 (0, BindingResource::TextureView(&texture.view)),

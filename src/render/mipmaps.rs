@@ -7,7 +7,7 @@ use glam::{UVec2, Vec3, Vec4, Vec4Swizzles};
 use image::{Rgba, RgbaImage};
 
 use crate::effect::Image;
-use crate::math::srgb_to_linear;
+use crate::math::{linear_to_srgb, srgb_to_linear};
 
 /// What filtering must respect. The default averages the stored values across the whole image.
 #[derive(Clone, Default, PartialEq)]
@@ -16,6 +16,8 @@ pub(super) struct MipmapRules {
     pub linear: bool,
     /// Whether a texel's colour counts only as much as its alpha.
     pub weighs_by_alpha: bool,
+    /// Whether the image has straight alpha, and the blend needs its colours multiplied by that.
+    pub premultiplies: bool,
     /// A sheet's cells as `(u, v, width, height)`, which must not mix.
     pub cells: Vec<Vec4>,
 }
@@ -30,6 +32,9 @@ pub(super) fn mipmaps(image: &Image, rules: &MipmapRules) -> Vec<u8> {
     let [width, height] = image.size();
     let mut full = RgbaImage::new(width, height);
     full.copy_from_slice(image.rgba());
+    if rules.premultiplies {
+        full.pixels_mut().for_each(|pixel| premultiply(pixel, rules.linear));
+    }
     // Where listed cells overlap, the smaller is written last.
     let mut cells = rules.cells.clone();
     cells.sort_by(|a, b| (b.z * b.w).abs().total_cmp(&(a.z * a.w).abs()));
@@ -50,6 +55,16 @@ pub(super) fn mipmaps(image: &Image, rules: &MipmapRules) -> Vec<u8> {
         })
     };
     std::iter::successors(Some(full), halve).map(RgbaImage::into_raw).collect::<Vec<_>>().concat()
+}
+
+fn premultiply(Rgba([colour @ .., alpha]): &mut Rgba<u8>, linear: bool) {
+    let alpha = f32::from(*alpha) / 255.0;
+    for channel in colour {
+        let value = f32::from(*channel) / 255.0;
+        let faded =
+            if linear { linear_to_srgb(srgb_to_linear(value) * alpha) } else { value * alpha };
+        *channel = (faded * 255.0).round() as u8;
+    }
 }
 
 /// The texels of a level whose centres are in a cell. `sample_level` in `shaders/render/draw/sheet.wgsl` reads just

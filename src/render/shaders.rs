@@ -49,7 +49,8 @@ pub(crate) fn geometry(template: &CompiledTemplate, renderer: &CompiledRenderer)
             .flag("INHERITS_COLOUR", trail.inherit_colour)
             .flag("TILES", trail.tiles)
             .flag("RANDOM_COLOUR", trail.random_colour)
-            .flag("FADES", trail.fades),
+            .flag("FADES", trail.fades)
+            .flag("ENDS_WITH_PARTICLE", template.lingers_for_a_step()),
         Geometry::Beam(_) => shader,
         Geometry::Model(model) => shader
             .flag("MODEL", true)

@@ -37,7 +37,9 @@ impl StepRecorder<'_> {
             self.allocator.pool(pool).work.corrections & template.corrections() != 0
         });
         let shifted = self.active_pools(|pool, template| {
-            self.allocator.pool(pool).work.corrections & Correction::MOVES_ALL != 0
+            self.allocator.pool(pool).work.corrections
+                & (Correction::MOVES_ALL | Correction::JUMPED)
+                != 0
                 && template.is_stateful()
         });
         if moved.segments.is_empty() && shifted.segments.is_empty() {

@@ -393,3 +393,18 @@ fn sampling_in_a_branch_uses_the_right_mipmap_up_to_the_branchs_edge() {
         picture.expect([x, 8], expected.truncate().into());
     }
 }
+
+#[test]
+fn a_built_in_texture_looks_the_same_with_either_kind_of_alpha() {
+    let mut offscreen = Offscreen::new();
+    let [straight, premultiplied] = ["Alpha", "Premultiplied"].map(|blend| {
+        offscreen.render(&ron(&format!(
+            r#"templates: [(speed: 0, size: 16, renderers: [Billboard(material: (texture: "motes:disc", blend: {blend}))])],
+               emitters: [(emission: Burst(1))]"#
+        )))
+    });
+    assert!(straight.at(8, 8).x > 0.5 && straight.at(0, 0).x == 0.0);
+    for at in 0..16 {
+        premultiplied.expect([at, at], straight.at(at, at).truncate().into());
+    }
+}

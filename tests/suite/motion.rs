@@ -152,6 +152,40 @@ fn a_frame_shows_exactly_the_particles_that_are_alive_then() {
 }
 
 #[test]
+fn a_beam_or_a_trail_that_ends_with_its_particle_shows_until_then() {
+    for renderer in ["Beam()", "Trail(lingers: false)"] {
+        let effect = format!(
+            "templates: [(life: 0.0605, speed: 10, renderers: [{renderer}])], emitters: [(emission: Burst(1))]"
+        );
+        interpolated(&ron(&effect), |run| {
+            for millisecond in (2..80).step_by(2) {
+                let quads = run.update(0.002).quads(&flat_camera());
+                let shows =
+                    quads.iter().any(|quad| quad.corners[0].distance(quad.corners[2]) > 1e-5);
+                assert_eq!(shows, millisecond <= 60, "{renderer} at {millisecond} ms");
+            }
+        });
+    }
+}
+
+#[test]
+fn cargo_jumps_with_a_carrier_that_follows_its_instance() {
+    let effect = ron(
+        r#"templates: [(name: "orb", life: 9, speed: 0), (name: "glow", life: 9, speed: 0)],
+        emitters: [(template: "orb", emission: Burst(1), follows: Instance, carries: Template(name: "glow")),
+                   (template: "glow", emission: Rate(600))]"#,
+    );
+    for pause in [0.0, 1.0 / 60.0] {
+        on_both(&effect, 1.0 / 60.0, |run| {
+            run.play_to(4).teleport(Transform::at(Vec3::X * 50.0)).update(pause);
+            let xs = sorted_xs(run.update(0.1).now().iter().map(|p| p.position));
+            assert!(xs[0] == 0.0 && xs.iter().filter(|x| **x > 49.0).count() >= 60);
+            assert!(xs.iter().all(|x| x.abs() < 1e-3 || (x - 50.0).abs() < 1e-3), "{xs:?}");
+        });
+    }
+}
+
+#[test]
 fn a_particle_that_is_shown_after_its_last_step_takes_no_room() {
     let effect = "templates: [(life: 0.11, capacity: 100)], emitters: [(emission: Rate(1e5))]";
     on_both(&ron(effect), 0.125, |run| {

@@ -125,11 +125,13 @@ fn a_mirror_turns_launches_round_in_both_formats() {
 #[test]
 fn a_mirrored_mesh_is_lit_as_it_is_otherwise() {
     let model = r#"Model(mesh: "motes:sphere", axes: Local, light: (1, 0, 0))"#;
-    for space in ["Local", "World"] {
-        let effect = ron(&format!(
-            "templates: [(speed: 0, size: 6, space: {space}, renderers: [{model}])], emitters: [(emission: Burst(1))]"
-        ));
-        let [plain, mirrored] = [1.0, -1.0].map(|x| {
+    for (space, by_size) in [("Local", false), ("World", false), ("World", true)] {
+        let [plain, mirrored] = [1.0, -1.0].map(|mirror| {
+            let (x, width) = if by_size { (1.0, 6.0 * mirror) } else { (mirror, 6.0) };
+            let effect = ron(&format!(
+                "templates: [(speed: 0, size: (width: {width}, height: 6, depth: 6), space: {space}, renderers: [{model}])],
+                 emitters: [(emission: Burst(1))]"
+            ));
             let mut particles = engine();
             let (id, mut view) =
                 (particles.add(&effect).unwrap(), particles.view(plain_target()).unwrap());
