@@ -9,12 +9,23 @@ import package::math::vector::NO_ROTATION;
 
 var<private> current_instance: u32;
 var<private> current_population: u32;
+// The row of the spawner of the population's first emitter.
+var<private> first_spawner: u32;
+// Whether the host has overridden any of the population's emitters.
+var<private> is_overridden: bool;
 // The population's seed, from which its particles' keys follow.
 var<private> current_seed: u32;
 // The population's transform and clock in this round.
 var<private> current_frame: InstanceFrame;
 // The particle's slot in its pool.
 var<private> current_slot: u32;
+
+// Makes a population the current one. What several functions need of its row is read once here.
+fn enter_rows(population: u32) {
+    current_population = population;
+    first_spawner = populations[population].first_spawner;
+    is_overridden = populations[population].overridden != 0u;
+}
 
 // Each carried copy of a template has random numbers of its own.
 fn seed_of(population: u32) -> u32 {
@@ -46,8 +57,8 @@ fn shown_frame() -> InstanceFrame {
 
 // What the host has set for one of the current population's emitters.
 fn overrides_of(emitter: u32) -> EmitterOverrides {
-    if populations[current_population].overridden == 0u {
+    if !is_overridden {
         return EmitterOverrides(NO_ROTATION, vec3f(0.0), 1.0, vec2u(0u), 1.0, 1.0, 0u, 0u, vec2u(0u));
     }
-    return spawners[populations[current_population].first_spawner + emitter].overrides;
+    return spawners[first_spawner + emitter].overrides;
 }

@@ -59,29 +59,26 @@ fn facing_axes(p: ptr<function, Particle>) -> mat2x3f {
     let basis = camera_basis();
     let view_direction = select(basis.forward, normalise(p.position - basis.eye), ACCURATE_FACING);
     let heading = normalise(p.velocity);
-    switch FACING {
-        case FACING_MOTION: { return along_motion(p, basis); }
-        case FACING_UPRIGHT: { return upright(basis); }
-        case FACING_LEAF: { return mat2x3f(in_xz_plane(circle_point(random(p.key, YAW))), UP); }
-        case FACING_ALONG_DIRECTION: {
-            return mat2x3f(normalise(cross(view_direction, basis.direction)), basis.direction);
-        }
-        case FACING_ALONG_VELOCITY: { return mat2x3f(normalise(cross(view_direction, heading)), heading); }
-        case FACING_ALONG_ORIENTATION: {
-            let up = normalise(p.orientation.xyz);
-            return mat2x3f(normalise(cross(view_direction, up)), up);
-        }
-        case FACING_ACROSS_DIRECTION: {
-            let right = cross(basis.common_up, basis.direction);
-            return mat2x3f(right, cross(basis.direction, right));
-        }
-        case FACING_ACROSS_VELOCITY: {
-            let right = normalise(cross(basis.common_up, heading));
-            return mat2x3f(right, cross(heading, right));
-        }
-        default: {
-            let right = select(basis.right, normalise(cross(view_direction, basis.up)), ACCURATE_FACING);
-            return mat2x3f(right, select(basis.up, cross(right, view_direction), ACCURATE_FACING));
-        }
+    if FACING == FACING_MOTION {
+        return along_motion(p, basis);
+    } else if FACING == FACING_UPRIGHT {
+        return upright(basis);
+    } else if FACING == FACING_LEAF {
+        return mat2x3f(in_xz_plane(circle_point(random(p.key, YAW))), UP);
+    } else if FACING == FACING_ALONG_DIRECTION {
+        return mat2x3f(normalise(cross(view_direction, basis.direction)), basis.direction);
+    } else if FACING == FACING_ALONG_VELOCITY {
+        return mat2x3f(normalise(cross(view_direction, heading)), heading);
+    } else if FACING == FACING_ALONG_ORIENTATION {
+        let up = normalise(p.orientation.xyz);
+        return mat2x3f(normalise(cross(view_direction, up)), up);
+    } else if FACING == FACING_ACROSS_DIRECTION {
+        let right = cross(basis.common_up, basis.direction);
+        return mat2x3f(right, cross(basis.direction, right));
+    } else if FACING == FACING_ACROSS_VELOCITY {
+        let right = normalise(cross(basis.common_up, heading));
+        return mat2x3f(right, cross(heading, right));
     }
+    let right = select(basis.right, normalise(cross(view_direction, basis.up)), ACCURATE_FACING);
+    return mat2x3f(right, select(basis.up, cross(right, view_direction), ACCURATE_FACING));
 }

@@ -29,12 +29,19 @@ const HIDDEN = 0xffffffffu;
 // Clamps an effect's colour, and converts it to the target's colour space, which is linear or sRGB.
 fn for_target(colour: vec4f) -> vec4f {
     let c = clamp(colour, vec4f(0.0), vec4f(select(1.0, 65504.0, billboard.linear != 0u)));
-    var rgb = c.rgb;
+    return vec4f(in_target_space(c.rgb), min(c.a, 1.0));
+}
+
+@if(SAME_COLOUR_SPACE) fn in_target_space(rgb: vec3f) -> vec3f {
+    return rgb;
+}
+
+@if(!SAME_COLOUR_SPACE) fn in_target_space(rgb: vec3f) -> vec3f {
     if billboard.linear < view_uniform.linear {
-        rgb = select(pow((rgb + 0.055) / 1.055, vec3f(2.4)), rgb / 12.92, rgb <= vec3f(0.04045));
+        return select(pow((rgb + 0.055) / 1.055, vec3f(2.4)), rgb / 12.92, rgb <= vec3f(0.04045));
     } else if billboard.linear > view_uniform.linear {
         let curved = 1.055 * pow(max(rgb, vec3f(0.003)), vec3f(1.0 / 2.4)) - 0.055;
-        rgb = select(curved, rgb * 12.92, rgb <= vec3f(0.0031308));
+        return select(curved, rgb * 12.92, rgb <= vec3f(0.0031308));
     }
-    return vec4f(rgb, min(c.a, 1.0));
+    return rgb;
 }

@@ -5,7 +5,7 @@
 import package::abi::{EMISSION_DISTANCE, MAX_EMITTERS, NONE, PAGE, SLACK, SPACE_WORLD};
 import package::abi::bindings::{counters, emitter_descs, instances, pool, populations, spawners, this_round};
 import package::abi::current::{
-    current_frame, current_instance, current_population, overrides_of, seed_of, stepping_frame,
+    current_frame, current_instance, current_population, first_spawner, overrides_of, seed_of, stepping_frame,
 };
 import package::abi::frame::{falloff, seconds_after, seconds_on_path, time_after};
 import package::abi::pages::{alive_mask, dead_count, is_set, lingering_mask, mask_of};
@@ -52,7 +52,7 @@ fn switch_emitters(step: EvalContext, starts: bool, stepless: bool) {
     let loops = !starts && !stepless && restarts(current_frame);
     let switched = select(vec2u(0u), population.state.switched, STATEFUL && !stepless && !loops);
     for (var emitter = 0u; emitter < pool.emitters; emitter++) {
-        let row = population.first_spawner + emitter;
+        let row = first_spawner + emitter;
         let desc = pool.first_emitter + emitter;
         let key = child_key(seed_of(current_population), emitter);
         if starts {
@@ -115,7 +115,7 @@ fn retire_carriers() {
 // Drops the births that triggers have asked for if their emitter is off, and scales the rest by the quality. Returns
 // their sum.
 fn admit_event_spawns(step_number: u32) -> u32 {
-    let first = populations[current_population].first_spawner;
+    let first = first_spawner;
     var total = 0u;
     for (var row = first + pool.emitters; row < first_carrier_row(); row++) {
         let spawner = &spawners[row];
@@ -146,8 +146,9 @@ fn amount_factor(emitter: u32, on_carrier: bool) -> f32 {
     let instance = &instances[current_instance];
     let desc = &emitter_descs[pool.first_emitter + emitter];
     let rate = select(instance.rate, 1.0, on_carrier || pool.config.carried != 0u);
-    let factor = no_fma(no_fma(falloff(current_frame, desc.falloff) * rate) * overrides_of(emitter).rate);
-    return select(factor, 0.0, desc.supplied > instance.points);
+    let nearness = select(1.0, falloff(current_frame, desc.falloff), CURVES);
+    let factor = no_fma(no_fma(nearness * rate) * overrides_of(emitter).rate);
+    return select(factor, 0.0, CURVES && desc.supplied > instance.points);
 }
 
 // Converts a distance or a speed from the world's units to the effect's.
@@ -159,7 +160,7 @@ fn in_effect_units(length: f32) -> f32 {
 fn gather_travel(step: EvalContext, travelled: f32) -> u32 {
     var total = 0u;
     for (var emitter = 0u; emitter < pool.emitters; emitter++) {
-        let row = populations[current_population].first_spawner + emitter;
+        let row = first_spawner + emitter;
         let desc = pool.first_emitter + emitter;
         var births = 0u;
         let travels = emitter_descs[desc].mode == EMISSION_DISTANCE && emitter_descs[desc].emitted == 0u;
@@ -181,7 +182,7 @@ fn gather_requests(step: EvalContext) -> u32 {
     var restarted = 0u;
     for (var index = 0u; index < pool.emitters + select(0u, population.carriers, HAS_CARRIERS); index++) {
         let on_carrier = HAS_CARRIERS && index >= pool.emitters;
-        let row = population.first_spawner + index + select(0u, pool.event_spawners, on_carrier);
+        let row = first_spawner + index + select(0u, pool.event_spawners, on_carrier);
         let spawner = &spawners[row];
         let emitter = select(index, spawner.emitter, on_carrier);
         let desc = pool.first_emitter + emitter;
@@ -225,7 +226,7 @@ fn full_emitters(room: u32) -> vec2u {
 
 // Gives a spawner to each of the `births` carriers that an emitter makes, from row `first` on.
 fn start_carriers(emitter: u32, first: u32, births: u32, time: f32) {
-    let parent = &spawners[populations[current_population].first_spawner + emitter];
+    let parent = &spawners[first_spawner + emitter];
     let emits = emitter_descs[pool.first_emitter + emitter].emits;
     let cargo_emitter = select(emits, emitter, emits == NONE);
     let desc = pool.first_emitter + cargo_emitter;
@@ -266,10 +267,10 @@ fn grant(first: u32, count: u32, live: u32, asked: u32, time: f32) -> u32 {
     for (var row = first; row < first + count; row++) {
         let spawner = &spawners[row];
         let emitter = spawner.emitter;
-        let emitter_row = population.first_spawner + emitter;
+        let emitter_row = first_spawner + emitter;
         let intended = u32(f32(spawner.births) * share);
         // An event spawner's births count as its emitter's.
-        let counter = select(row, emitter_row, spawner.per_event != 0u);
+        let counter = select(emitter_row, row, HAS_CARRIERS && spawner.per_event == 0u);
         var births = min(min(intended, vacant - granted), births_left(counter));
         let carrier_group = emitter_descs[pool.first_emitter + emitter].carrier_group;
         if HAS_CARRIERS && carrier_group != NONE {
@@ -347,7 +348,7 @@ fn count_spawns(@builtin(global_invocation_id) thread: vec3u) {
     var asked = 0u;
     if travels {
         asked = gather_travel(step, travelled);
-        rows = vec2u(population.first_spawner, pool.emitters);
+        rows = vec2u(first_spawner, pool.emitters);
     } else if stepless {
         for (var row = rows.x; row < rows.x + rows.y; row++) {
             asked = min(asked + spawners[row].births, MAX_REQUESTED);
@@ -358,7 +359,7 @@ fn count_spawns(@builtin(global_invocation_id) thread: vec3u) {
             asked = admit_event_spawns(step_number);
         }
         asked = min(asked + gather_requests(step), MAX_REQUESTED);
-        rows = vec2u(population.first_spawner, pool.emitters + pool.event_spawners + population.carriers);
+        rows = vec2u(first_spawner, pool.emitters + pool.event_spawners + select(0u, population.carriers, HAS_CARRIERS));
     }
     let births = grant(rows.x, rows.y, live, asked, step.time);
     population.live = live;

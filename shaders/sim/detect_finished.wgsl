@@ -5,7 +5,7 @@ import package::abi::EMISSION_DISTANCE;
 import package::abi::bindings::{
     busy, counters, emitter_descs, instances, pool, pools, populations, spawners, this_round,
 };
-import package::abi::current::{current_frame, current_instance, overrides_of, shown_frame};
+import package::abi::current::{current_frame, current_instance, first_spawner, overrides_of, shown_frame};
 import package::abi::frame::seconds_after;
 import package::abi::pages::{count_before, dead_count, is_set};
 import package::generated::{CURVES, STATEFUL};
@@ -14,7 +14,7 @@ import package::sim::spawner::{FOR_EVER, births_left, has_timer};
 
 // Whether an emitter can still ask for a particle after `now`, in seconds.
 fn may_emit(population: u32, emitter: u32, now: f32) -> bool {
-    let row = populations[population].first_spawner + emitter;
+    let row = first_spawner + emitter;
     let spawner = spawners[row];
     let desc = emitter_descs[pool.first_emitter + emitter];
     let state = &populations[population].state;
@@ -45,7 +45,7 @@ fn is_busy(population: u32) -> bool {
     }
     var pending = populations[population].births != 0u;
     if STATEFUL {
-        for (var row = populations[population].first_spawner + pool.emitters; row < first_carrier_row(); row++) {
+        for (var row = first_spawner + pool.emitters; row < first_carrier_row(); row++) {
             pending |= spawners[row].births != 0u;
         }
     }

@@ -6,7 +6,9 @@ import package::abi::{
 };
 import package::abi::bindings::{events, free_slots, instances, pages, pool, populations, spawners, this_round};
 import package::abi::correction::pose_at;
-import package::abi::current::{current_frame, current_instance, current_population, overrides_of, stepping_frame};
+import package::abi::current::{
+    current_frame, current_instance, current_population, first_spawner, is_overridden, overrides_of, stepping_frame,
+};
 import package::abi::dispatch::unfold;
 import package::abi::frame::{
     mirror_of, mirrored_axis, orientation_to_world, path_share, point_to_local, pose_along, time_after, vector_to_world,
@@ -136,7 +138,7 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     // An anchored emitter is placed at its parent, and not at its population's position.
     let from_event = spawner.per_event != 0u;
     var parent_tint = select(vec2u(0u), population.state.spawn_tint, STATEFUL);
-    var anchored = HAS_CARRIERS && !from_event && row >= population.first_spawner + pool.emitters + pool.event_spawners;
+    var anchored = HAS_CARRIERS && !from_event && row >= first_spawner + pool.emitters + pool.event_spawners;
     var anchor_velocity = vec3f(0.0);
     if anchored {
         var carrier = load_particle(population_slot() + spawner.slot);
@@ -171,7 +173,7 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
 
     let time = no_fma(time_after(current_frame, this_round.index + 1u) - age);
     stored_birth(&p, context_at(time, p.key, p.key));
-    if population.overridden != 0u {
+    if is_overridden {
         apply_overrides(&p, overrides);
     }
 

@@ -2,9 +2,10 @@
 
 import package::abi::{InstanceFrame, NONE};
 import package::abi::bindings::{counters, instances, pool, pools, populations, this_round};
-import package::abi::current::{current_frame, current_instance, current_population};
+import package::abi::current::{current_frame, current_instance, current_population, enter_rows, first_spawner};
 import package::abi::frame::starts_loop;
 import package::abi::pages::count_before;
+import package::generated::STATEFUL;
 
 // Whether a row of `populations` is in use. If it is, that population and its pool become the current ones.
 fn enter_population(population: u32) -> bool {
@@ -12,8 +13,15 @@ fn enter_population(population: u32) -> bool {
         return false;
     }
     pool = pools[populations[population].pool];
+    // The driver can then drop the code and the reads that depend on these.
+    if !STATEFUL {
+        pool.config.carried = 0u;
+        pool.config.timing.paced = 0u;
+        pool.event_spawners = 0u;
+        pool.carriers = 0u;
+    }
     current_instance = populations[population].instance;
-    current_population = population;
+    enter_rows(population);
     return true;
 }
 
@@ -46,7 +54,7 @@ fn slot_counts() -> vec3u {
 
 // The row of the spawner on the current population's oldest carrier.
 fn first_carrier_row() -> u32 {
-    return populations[current_population].first_spawner + pool.emitters + pool.event_spawners;
+    return first_spawner + pool.emitters + pool.event_spawners;
 }
 
 // Whether the emitters start again in this step. A carried copy does not loop with its instance's timeline.

@@ -2,7 +2,7 @@
 
 import package::abi::PAGE;
 import package::abi::bindings::{in_use, pages, pool, populations};
-import package::abi::current::{current_instance, current_population, current_seed, seed_of};
+import package::abi::current::{current_instance, current_population, current_seed, enter_rows, seed_of};
 import package::abi::dispatch::{THREADS_PER_PAGE, unfold};
 import package::abi::pages::alive_mask;
 
@@ -21,7 +21,7 @@ struct ThreadSlice {
 // Makes the population that owns `page` the current one.
 fn enter_page(page: u32, instance: u32) {
     current_instance = instance;
-    current_population = pages[page].population;
+    enter_rows(pages[page].population);
     current_seed = seed_of(current_population);
 }
 

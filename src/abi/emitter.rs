@@ -66,7 +66,7 @@ gpu_struct! {
     struct EmitterDesc {
         /// Particles per second, per burst or per unit of distance, depending on `mode`.
         amount: ScalarDesc,
-                /// Seconds for which the emitter stays off.
+        /// Seconds for which the emitter stays off.
         pause: ScalarDesc,
         /// Seconds for which the emitter stays on.
         duration: ScalarDesc,

@@ -73,7 +73,8 @@ pub(crate) struct CompiledTemplate {
 pub(crate) enum SpawnFeatures {
     /// Emitters whose timers have fixed or random values.
     Basic,
-    /// Curves, waves and parameters in those values, walks along a line, and emission by distance.
+    /// Curves, waves and parameters in those values, walks along a line, emission by distance or from the host's
+    /// points, and a falloff with the camera's distance.
     Curves,
     /// Carriers, triggers, and anything else that makes a template stateful.
     All,
@@ -181,7 +182,7 @@ impl CompiledTemplate {
             };
             values.all(is_plain)
                 && desc.least_stride + desc.stride_range == 0.0
-                && desc.mode != EmissionMode::Distance
+                && desc.mode != EmissionMode::Distance && desc.falloff == 0.0 && desc.supplied == 0
         };
         if self.is_stateful() || self.emitter_descs.iter().any(|desc| desc.carrier_group != NONE) {
             SpawnFeatures::All

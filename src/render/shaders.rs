@@ -10,14 +10,15 @@ use crate::ops::{Argument, Contract, renamed, wgsl_mask};
 use crate::sim;
 use crate::wgsl::ShaderVariant;
 
-/// For `expand`, to a target that may cull instances, and may splat this renderer.
+/// For `expand`, to a target that may cull instances, may splat this renderer, and blends in `linear` light or not.
 pub(crate) fn expand(
     template: &CompiledTemplate,
     renderer: &CompiledRenderer,
     culls: bool,
     splats: bool,
+    linear: bool,
 ) -> ShaderVariant {
-    geometry(template, renderer).flag("VIEW_CULLS", culls).flag("MAY_SPLAT", splats)
+    geometry(template, renderer).flag("SAME_COLOUR_SPACE", linear ==  (renderer.billboard.linear != 0)).flag("VIEW_CULLS", culls).flag("MAY_SPLAT", splats)
 }
 
 /// For `measure_bounds`, and as the start of any kernel that makes a renderer's geometry.

@@ -5,7 +5,7 @@
 //! `package::abi` is written from the Rust structs, and `package::generated` holds what a [`ShaderVariant`] adds.
 //!
 //! The linked text has only the declarations that its entry points reach. Templates that differ in
-//! nothing else therefore get the same text, and share a pipeline. A branch that an unset flag rules out is
+//! nothing else therefore get the same text, and share a pipeline. A branch that constants rule out is
 //! emptied, because drivers spend time on it before they find that it is dead.
 
 mod constants;
@@ -18,7 +18,7 @@ use std::fmt::{Display, Write};
 use std::sync::LazyLock;
 
 pub(crate) use constants::Constants;
-use module::{Declaration, FlagCondition, Module};
+use module::{Branch, Declaration, FlagCondition, Module};
 
 use crate::{Error, abi};
 
@@ -48,8 +48,6 @@ static HOMES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
 pub(crate) struct ShaderVariant {
     /// The flags that are set. `@if` takes any other as unset.
     flags: BTreeSet<&'static str>,
-    /// The flags that are declared as `false`.
-    unset: BTreeSet<&'static str>,
     generated: String,
 
     verbatim: String,
@@ -60,7 +58,7 @@ pub(crate) struct ShaderVariant {
 impl ShaderVariant {
     /// Sets a flag for `@if`, and declares it as a constant.
     pub fn flag(mut self, name: &'static str, value: bool) -> Self {
-        if value { &mut self.flags } else { &mut self.unset }.insert(name);
+        self.flags.extend(value.then_some(name));
         self.constant(name, value)
     }
 
@@ -119,9 +117,8 @@ impl ShaderVariant {
             let missing = || Error::Shader(format!("`package::{path}` does not declare `{name}`"));
             let (module, declaration) = found.ok_or_else(missing)?;
             let mut copied = 0;
-            let dead =
-                declaration.branches.iter().filter(|(flag, _)| self.unset.contains(&flag[..]));
-            let mut dead = dead.map(|(_, inside)| inside).peekable();
+            let is_dead = |branch: &&Branch| branch.terms.iter().any(|term| self.is_false(&generated, term));
+            let mut dead = declaration.branches.iter().filter(is_dead).map(|branch| &branch.inside).peekable();
             // A last, empty range lets the branches after the last reference be left out too.
             let end = declaration.text.len()..declaration.text.len();
             for range in declaration.references.iter().chain([&end]) {
@@ -158,6 +155,20 @@ impl ShaderVariant {
         // naga lets users' code take derivatives in a branch, which a browser refuses without this directive.
         let directive = "diagnostic(off, derivative_uniformity);";
         Ok(if calls_users_code { format!("{directive}\n{text}{}", self.verbatim) } else { text })
+    }
+
+    /// Whether a term is `A`, `!A`, `A == B` or `A != B`, for constants that make it false.
+    fn is_false(&self, generated: &Module, term: &[String]) -> bool {
+        let value = |name: &str| {
+            let declaration = self.find(generated, name).or_else(|| self.find(&MODULES["abi"], name))?;
+            Some(declaration.text.strip_prefix("const ")?.split_once(" = ")?.1)
+        };
+        match term.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            [flag] => value(flag) == Some("false;"),
+            ["!", flag] => value(flag) == Some("true;"),
+            [a, sign @ ("=" | "!"), "=", b] => value(a).zip(value(b)).is_some_and(|(a, b)| (a == b) != (sign == "=")),
+            _ => false,
+        }
     }
 
     fn holds(&self, condition: &FlagCondition) -> bool {

@@ -32,8 +32,15 @@ pub(super) struct Declaration {
     pub text: String,
     /// Where `text` has names that may be other declarations'.
     pub references: Vec<Range<usize>>,
-    /// For each `if NAME {` and `if NAME && … {`: the name, and where `text` has the inside of the braces.
-    pub branches: Vec<(String, Range<usize>)>,
+    pub branches: Vec<Branch>,
+}
+
+/// An `if` whose condition has no `||`.
+pub(super) struct Branch {
+    /// The words and marks of each term that `&&` joins.
+    pub terms: Vec<Vec<String>>,
+    /// Where the declaration's text has the inside of the braces.
+    pub inside: Range<usize>,
 }
 
 /// Words and single marks, with their byte ranges. Line comments are skipped.
@@ -112,14 +119,15 @@ impl Module {
         let range = |at: usize| tokens[at].1.start - start..tokens[at].1.end - start;
         let branch = |at: usize| {
             let open = (at..tokens.len()).find(|&at| word(at) == "{")?;
-            let needs_name =
-                open == at + 2 || (word(at + 2) == "&" && (at..open).all(|at| word(at) != "|"));
+            let condition: Vec<_> = (at + 1..open).map(|at| word(at).to_owned()).collect();
+            let terms = condition.split(|word| word == "&").map(<[_]>::to_vec).collect();
             let mut depth = 0;
             let close = (open..tokens.len()).find(|&at| {
                 depth += i32::from(word(at) == "{") - i32::from(word(at) == "}");
                 depth == 0
             })?;
-            needs_name.then(|| (word(at + 1).into(), range(open).end..range(close).start))
+            let is_conjunction = condition.iter().all(|word| word != "|") && !condition.windows(2).any(|pair| pair == ["!", "("]);
+ is_conjunction.then(|| Branch { terms, inside: range(open).end..range(close).start })
         };
         self.declarations.push(Declaration {
             branches: (0..tokens.len()).filter(|&at| word(at) == "if").filter_map(branch).collect(),
