@@ -30,7 +30,7 @@ import package::abi::{
 // The segments of the curves in `emitter_descs`, and the speeds of oscillators.
 @group(0) @binding(42) var<storage> shared_constants: array<vec4f>;
 @group(0) @binding(43) var<storage, read_write> arguments: array<DispatchArguments>;
-// For each instance, whether it has yet to finish.
+// For each instance, bits for the templates that have yet to finish.
 @group(0) @binding(44) var<storage, read_write> busy: array<atomic<u32>>;
 
 // The events on their way to the host. This struct ends in a runtime-sized array, so it has no Rust declaration.

@@ -1,5 +1,5 @@
-// After an update, counts each pool's particles and tells the host which instances have not finished.
-// Twin: src/reference/detect_finished.rs.
+// After an update, counts each pool's particles and tells the host which templates of each instance have not
+// finished. Twin: src/reference/detect_finished.rs.
 
 import package::abi::EMISSION_DISTANCE;
 import package::abi::bindings::{
@@ -68,6 +68,6 @@ fn detect_finished(@builtin(global_invocation_id) thread: vec3u) {
         atomicStore(&counters[thread.x].live, counts.x - dead_count(counts, pools[thread.x].config));
     }
     if enter_population(thread.x) && is_busy(thread.x) {
-        atomicStore(&busy[current_instance], 1u);
+        atomicOr(&busy[current_instance], pool.busy_bits);
     }
 }

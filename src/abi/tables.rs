@@ -117,7 +117,8 @@ gpu_struct! {
         /// The number of births in this round. The GPU writes this field and those after it.
         births: u32,
         pages_in_use: u32,
-        spare: u32,
+        /// The bits that stand for the template in `busy`.
+        busy_bits: u32,
         padding: [Vec4; 3],
     }
 }

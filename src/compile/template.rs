@@ -182,7 +182,9 @@ impl CompiledTemplate {
             };
             values.all(is_plain)
                 && desc.least_stride + desc.stride_range == 0.0
-                && desc.mode != EmissionMode::Distance && desc.falloff == 0.0 && desc.supplied == 0
+                && desc.mode != EmissionMode::Distance
+                && desc.falloff == 0.0
+                && desc.supplied == 0
         };
         if self.is_stateful() || self.emitter_descs.iter().any(|desc| desc.carrier_group != NONE) {
             SpawnFeatures::All
@@ -191,6 +193,12 @@ impl CompiledTemplate {
         } else {
             SpawnFeatures::Curves
         }
+    }
+
+    /// The bits that stand for the template when the GPU reports which have yet to finish. Stateful templates can
+    /// start each other, so they take every bit.
+    pub fn busy_bits(&self) -> u32 {
+        if self.is_stateful() { u32::MAX } else { 1 << (self.index % 32) }
     }
 
     /// A bit for each emitter whose particles follow their instance.

@@ -204,9 +204,6 @@ impl Comparison {
             renderers.extend(template.renderers.iter().map(expander));
         }
         renderers.sort_by_key(|(_, expander)| expander.renderer.precedence());
-        renderers.retain(|(template_index, _)| {
-            populations.iter().any(|population| population.template_index == *template_index)
-        });
         let mut packed: Vec<_> = populations.iter().collect();
         packed.sort_by_key(|population| population.first_page);
         let particles_of = |template_index: usize| {
@@ -228,18 +225,20 @@ impl Comparison {
         }
         self.lights(lights, &expected)?;
         renderers.retain(|(_, expander)| !expander.renderer.is_light());
-        exactly("renderer count", drawn.len(), renderers.len())?;
-        for ((template_index, expander), drawn) in renderers.into_iter().zip(drawn) {
-            let expected: Vec<_> = particles_of(template_index)
-                .map(|(population, p)| {
-                    Expander { instance_data: &population.instance, ..expander }.expand(
-                        p,
-                        population.trails,
-                        &population.frame,
-                    )
-                })
-                .collect();
-            (self.renderer(template_index, &expander, &expected, drawn))
+        let expand = |(template_index, expander)| {
+            let expected = particles_of(template_index).map(|(population, p)| {
+                let expander = Expander { instance_data: &population.instance, ..expander };
+                expander.expand(p, population.trails, &population.frame)
+            });
+            (template_index, expander, expected.collect::<Vec<_>>())
+        };
+        // A view may skip a renderer that shows nothing.
+        let mut expected: Vec<_> = renderers.into_iter().map(expand).collect();
+        expected.retain(|(.., records)| records.iter().any(|record| !record.quads.is_empty()));
+        let drawn = drawn.iter().filter(|quads| quads.iter().any(|quad| quad.hidden == 0));
+        exactly("renderer count", drawn.clone().count(), expected.len())?;
+        for ((template_index, expander, expected), drawn) in expected.iter().zip(drawn) {
+            (self.renderer(*template_index, expander, expected, drawn))
                 .map_err(|difference| difference.within(format!("template {template_index}")))?;
         }
         Ok(())

@@ -184,7 +184,7 @@ impl Instances {
     }
 
     /// Marks the instances that were not `busy` after an update as finished, or removes them if they
-    /// were fired or retired. `busy` has a flag for each instance index.
+    /// were fired or retired. `busy` has bits for each instance index.
     pub fn mark_finished(&mut self, storage: &mut dyn Storage, update: u64, busy: &[u32]) {
         let mut finished = Vec::new();
         for (state, &busy) in self.states.iter_mut().zip(busy) {
@@ -192,6 +192,7 @@ impl Instances {
                 state.first_valid_report.is_some_and(|first| first <= update)
             };
             let Some(state) = state.as_mut().filter(is_current) else { continue };
+            state.busy = busy;
             match (busy, state.progress) {
                 (1.., _) => state.progress = Progress::Running,
                 _ if state.auto_remove => finished.push(state.handle),

@@ -41,6 +41,8 @@ pub struct InstanceState {
     /// Whether it is removed once it has finished.
     pub(super) auto_remove: bool,
     pub(super) progress: Progress,
+    /// Bits for the templates that had yet to finish in the GPU's last valid report, or all if there is none.
+    pub busy: u32,
     /// The first update whose report can show that it has finished. This is `None` from
     /// [`InstanceState::revive`] until it next steps or is stopped.
     pub(super) first_valid_report: Option<u64>,
@@ -110,6 +112,7 @@ impl InstanceState {
             spent: false,
             auto_remove: false,
             progress: Progress::Running,
+            busy: u32::MAX,
             first_valid_report: None,
             unseen_seconds: None,
             had_fields: false,
@@ -148,7 +151,7 @@ impl InstanceState {
 
     /// Marks it as unfinished, after a call that may make it emit again.
     pub(super) fn revive(&mut self) {
-        (self.progress, self.first_valid_report) = (Progress::Running, None);
+        (self.progress, self.first_valid_report, self.busy) = (Progress::Running, None, u32::MAX);
     }
 
     pub(super) fn rewind(&mut self) {

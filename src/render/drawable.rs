@@ -165,7 +165,13 @@ impl DrawableBuilder {
             .map(|nth| MaterialPass::new(self, renderer, nth, target));
         let regroups = target.separate_instances && drawable.sort.is_some();
         let splat = SplatPipelines::new(self, &drawable.template, renderer, target)?;
-        let expand = shaders::expand(&drawable.template, renderer, target.culls, splat.is_some(), target.is_linear());
+        let expand = shaders::expand(
+            &drawable.template,
+            renderer,
+            target.culls,
+            splat.is_some(),
+            target.is_linear(),
+        );
         Ok(TargetPipelines {
             expand: self.pipelines.kernel(&expand, "expand")?,
             passes: passes.collect::<Result<_, _>>()?,

@@ -104,11 +104,12 @@ impl ParticleRenderer {
             pool(serial).is_some_and(|pool| pool.is_active() || slots <= pool.row.page_count * PAGE)
         });
         view.prepared.clear();
-        view.prepared.extend(
-            self.drawables
-                .keys()
-                .filter(|serial| pool(serial).is_some_and(|pool| pool.is_active())),
-        );
+        // The host reads a renderer's lights even if there are none.
+        let is_shown = |serial: &&u64| {
+            let is_light = self.drawables[serial].renderer().is_light();
+            pool(serial).is_some_and(|pool| pool.is_active() && (is_light || !pool.is_spent()))
+        };
+        view.prepared.extend(self.drawables.keys().filter(is_shown));
         view.prepared.sort_by_key(|serial| {
             (self.drawables[serial].renderer().precedence(), self.drawables[serial].effect)
         });

@@ -18,7 +18,10 @@ pub(crate) fn expand(
     splats: bool,
     linear: bool,
 ) -> ShaderVariant {
-    geometry(template, renderer).flag("SAME_COLOUR_SPACE", linear ==  (renderer.billboard.linear != 0)).flag("VIEW_CULLS", culls).flag("MAY_SPLAT", splats)
+    geometry(template, renderer)
+        .flag("SAME_COLOUR_SPACE", linear == (renderer.billboard.linear != 0))
+        .flag("VIEW_CULLS", culls)
+        .flag("MAY_SPLAT", splats)
 }
 
 /// For `measure_bounds`, and as the start of any kernel that makes a renderer's geometry.

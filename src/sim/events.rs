@@ -21,7 +21,7 @@ enum UpdateReport {
         /// The template that each pool had during the update.
         templates: Vec<Option<Arc<CompiledTemplate>>>,
     },
-    /// Whether each instance, by index, had particles or could still emit after an update.
+    /// For each instance, by index, bits for the templates that had particles or could still emit after an update.
     Busy { update: u64, flags: Vec<u32> },
 }
 

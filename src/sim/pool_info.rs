@@ -31,6 +31,8 @@ pub(crate) struct PoolWork {
     pub corrections: u32,
     pub has_travelled: bool,
     pub is_mirrored: bool,
+    /// The [busy bits](CompiledTemplate::busy_bits) of the templates that may have particles, if known.
+    pub busy: Option<u32>,
 }
 
 /// How one buffer stores pages.
@@ -63,6 +65,11 @@ impl PoolInfo {
     /// Whether any instance uses the pool, and the last update gave it a place in the shared tables.
     pub fn is_active(&self) -> bool {
         self.users > 0 && self.row.page_count > 0
+    }
+
+    /// Whether the pool is known to be empty, and to stay so until the host starts something. Views skip it.
+    pub fn is_spent(&self) -> bool {
+        self.work.busy.is_some_and(|busy| busy & self.template.busy_bits() == 0)
     }
 
     /// Extra rows of the page table for each page, in which each trigger marks the particles that fire it.
@@ -131,6 +138,7 @@ impl PoolInfo {
             segment_pages: self.segment_pages,
             first_point: template.grids.len() as u32 * 4,
             followers: template.followers(),
+            busy_bits: template.busy_bits(),
             point_columns: template.layout.point_columns(),
             first_node: template.layout.ribbon_column() + 1,
             nodes: template.trail().map_or(0, |trail| trail.nodes + 1),

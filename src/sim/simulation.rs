@@ -212,12 +212,11 @@ impl Simulation {
 fn note_work(allocator: &mut Allocator, instances: &Instances) {
     // Each instance is counted in the pool of its first population, which then stands for all its effect's pools.
     let mut work = vec![PoolWork::default(); allocator.pools.len()];
-    for (alloc, data) in allocator.instances.iter().zip(&instances.data) {
-        let Some(first) = alloc.as_ref().and_then(|alloc| alloc.populations.first()) else {
-            continue;
-        };
+    for (state, data) in instances.iter() {
+        let Some(first) = allocator.populations(state.handle).first() else { continue };
         let work = &mut work[first.pool];
         work.steps = work.steps.max(data.frame.due);
+        *work.busy.get_or_insert(0) |= state.busy;
         work.corrections |= data.correction.kinds;
         work.has_travelled |= data.correction.travelled > 0.0;
         work.is_mirrored |= data.frame.scale.element_product() < 0.0;

@@ -117,8 +117,10 @@ impl ShaderVariant {
             let missing = || Error::Shader(format!("`package::{path}` does not declare `{name}`"));
             let (module, declaration) = found.ok_or_else(missing)?;
             let mut copied = 0;
-            let is_dead = |branch: &&Branch| branch.terms.iter().any(|term| self.is_false(&generated, term));
-            let mut dead = declaration.branches.iter().filter(is_dead).map(|branch| &branch.inside).peekable();
+            let is_dead =
+                |branch: &&Branch| branch.terms.iter().any(|term| self.is_false(&generated, term));
+            let mut dead =
+                declaration.branches.iter().filter(is_dead).map(|branch| &branch.inside).peekable();
             // A last, empty range lets the branches after the last reference be left out too.
             let end = declaration.text.len()..declaration.text.len();
             for range in declaration.references.iter().chain([&end]) {
@@ -160,13 +162,16 @@ impl ShaderVariant {
     /// Whether a term is `A`, `!A`, `A == B` or `A != B`, for constants that make it false.
     fn is_false(&self, generated: &Module, term: &[String]) -> bool {
         let value = |name: &str| {
-            let declaration = self.find(generated, name).or_else(|| self.find(&MODULES["abi"], name))?;
+            let declaration =
+                self.find(generated, name).or_else(|| self.find(&MODULES["abi"], name))?;
             Some(declaration.text.strip_prefix("const ")?.split_once(" = ")?.1)
         };
         match term.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             [flag] => value(flag) == Some("false;"),
             ["!", flag] => value(flag) == Some("true;"),
-            [a, sign @ ("=" | "!"), "=", b] => value(a).zip(value(b)).is_some_and(|(a, b)| (a == b) != (sign == "=")),
+            [a, sign @ ("=" | "!"), "=", b] => {
+                value(a).zip(value(b)).is_some_and(|(a, b)| (a == b) != (sign == "="))
+            }
             _ => false,
         }
     }

@@ -126,8 +126,9 @@ impl Module {
                 depth += i32::from(word(at) == "{") - i32::from(word(at) == "}");
                 depth == 0
             })?;
-            let is_conjunction = condition.iter().all(|word| word != "|") && !condition.windows(2).any(|pair| pair == ["!", "("]);
- is_conjunction.then(|| Branch { terms, inside: range(open).end..range(close).start })
+            let is_conjunction = condition.iter().all(|word| word != "|")
+                && !condition.windows(2).any(|pair| pair == ["!", "("]);
+            is_conjunction.then(|| Branch { terms, inside: range(open).end..range(close).start })
         };
         self.declarations.push(Declaration {
             branches: (0..tokens.len()).filter(|&at| word(at) == "if").filter_map(branch).collect(),

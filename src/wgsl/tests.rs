@@ -72,7 +72,10 @@ impl Sources {
         renderer: &CompiledRenderer,
         every_option: bool,
     ) {
-        self.add(&render::expand(template, renderer, every_option, every_option, every_option), "expand");
+        self.add(
+            &render::expand(template, renderer, every_option, every_option, every_option),
+            "expand",
+        );
         if renderer.is_light() {
             return;
         }

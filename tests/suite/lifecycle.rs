@@ -328,3 +328,21 @@ fn a_paused_instance_finishes_when_it_is_sought_past_its_end_or_retired() {
         assert_eq!(run.finished(), []);
     });
 }
+
+#[test]
+fn a_template_that_has_finished_is_not_drawn_until_it_emits_again() {
+    let effect = ron(r#"templates: [(name: "flash", life: 0.05), (name: "smoke", life: 9)],
+        emitters: [(name: "flash", template: "flash", emission: Burst(1)), (template: "smoke", emission: Burst(1))]"#);
+    let mut particles = engine();
+    let (id, mut view) = (particles.add(&effect).unwrap(), particles.view(plain_target()).unwrap());
+    let instance = particles.spawn(id, Transform::IDENTITY).unwrap();
+    let mut after = |particles: &mut motes::Particles, seconds| {
+        advance(particles, seconds);
+        (quads(particles, &mut view, &flat_camera()).len(), view.usage().draws)
+    };
+    assert_eq!(after(&mut particles, 0.02), (2, 2));
+    after(&mut particles, 0.1);
+    assert_eq!(after(&mut particles, 0.02), (1, 1));
+    particles.burst(instance, "flash", motes::Burst::new(1)).unwrap();
+    assert_eq!(after(&mut particles, 0.02), (2, 2));
+}

@@ -7,12 +7,9 @@ import package::math::random::random;
 import package::math::vector::{axis_angle, circle_point, from_euler, normalise, perpendicular, rotate};
 import package::ops::value::EvalContext;
 
-fn aim_along(p: ptr<function, Particle>, cx: EvalContext, axis: vec3f) {
-    p.heading = axis;
-}
-
-fn aim_along_normal(p: ptr<function, Particle>, cx: EvalContext) {
-    p.heading = p.velocity;
+// Aims along `axis`, or along the shape's normal, which the velocity holds until the launch.
+fn aim_along(p: ptr<function, Particle>, cx: EvalContext, axis: vec3f, by_normal: bool) {
+    p.heading = select(axis, p.velocity, by_normal);
 }
 
 // Until an aim op has run, `heading` holds the position of the emitter's carrier, or zero.

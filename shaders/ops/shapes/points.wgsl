@@ -1,4 +1,4 @@
-// One point, a list of points, or the vertices of a mesh.
+// A list of points, or the vertices of a mesh.
 // Twin: src/ops/shapes/points.rs.
 
 import package::abi::Particle;
@@ -7,10 +7,6 @@ import package::math::random::child_key;
 import package::math::vector::UP;
 import package::ops::birth::place::set_sample;
 import package::ops::value::EvalContext;
-
-fn sample_origin(p: ptr<function, Particle>, cx: EvalContext) {
-    set_sample(p, vec3f(0.0), UP);
-}
 
 fn sample_points(p: ptr<function, Particle>, cx: EvalContext, draw: u32, first: u32, count: u32, in_order: bool) {
     let index = select(child_key(cx.step_key, draw), p.serial, in_order) % count;

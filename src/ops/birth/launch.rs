@@ -12,17 +12,18 @@ use crate::ops::value::Scalars;
 
 pub(super) fn lower(ops: &mut Builder, emitter: &Emitter, values: &BirthValues) {
     let mut reference = None;
+    let along = |axis: Vec3, by_normal: bool| op!(aim_along(axis, by_normal));
     let aim = match emitter.aim {
         Aim::Along { direction, up } => {
             let axis = ops.direction(direction);
             reference = Some(up.map_or(perpendicular(axis), |up| ops.direction(up)));
-            op!(aim_along(axis))
+            along(axis, false)
         }
         Aim::Scatter(ref angle) => {
             let (angle, draw) = (ops.angle(angle), ops.draws(1));
             op!(aim_scattered(angle, draw))
         }
-        Aim::Normal => op!(aim_along_normal()),
+        Aim::Normal => along(Vec3::ZERO, true),
         Aim::AwayFrom(point) => op!(aim_away_from(point)).reads(HEADING),
     };
     ops.at_birth(aim.writes(HEADING));
@@ -54,12 +55,8 @@ pub(super) fn lower_extras(
     }
 }
 
-fn aim_along(p: &mut Particle, _: &Context, axis: Vec3) {
-    p.heading = axis;
-}
-
-fn aim_along_normal(p: &mut Particle, _: &Context) {
-    p.heading = p.velocity;
+fn aim_along(p: &mut Particle, _: &Context, axis: Vec3, by_normal: bool) {
+    p.heading = if by_normal { p.velocity } else { axis };
 }
 
 fn aim_away_from(p: &mut Particle, _: &Context, point: Vec3) {

@@ -38,7 +38,7 @@ pub(super) fn lower(ops: &mut Builder, shape: &Shape) -> Result<Op, CompileError
         Shape::Hemisphere { radius, volume } => sphere::lower(ops, draw, radius, *volume, true),
         Shape::Line { end, deviation, walk } => line::lower(ops, draw, *end, *deviation, *walk)?,
         Shape::Mesh { mesh, sampling } => mesh::lower(ops, draw, mesh, *sampling)?,
-        Shape::Point => points::lower_origin(),
+        Shape::Point => sphere::lower_point(ops, draw),
         Shape::Points { points, in_order } => points::lower(ops, draw, points, *in_order)?,
         Shape::Rectangle { width, depth, thickness } => cuboid::lower_rectangle(ops, draw, [width, thickness, depth]),
         Shape::Ring { radius, inner_radius, thickness } => ring::lower(ops, draw, radius, inner_radius, thickness),

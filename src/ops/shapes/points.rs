@@ -1,14 +1,10 @@
-//! One point, a list of points, or the vertices of a mesh.
+//! A list of points, or the vertices of a mesh.
 //! Twin: `shaders/ops/shapes/points.wgsl`.
 
 use super::set_sample;
 use crate::effect::Mesh;
 use crate::ops::prelude::*;
 use crate::ops::{CompileError, Op, builder::add_vectors, surface};
-
-pub(super) fn lower_origin() -> Op {
-    op!(sample_origin())
-}
 
 pub(super) fn lower(
     ops: &mut Builder,
@@ -47,10 +43,6 @@ pub(super) fn lower_vertices(
     let points = if count == 0 { stops } else { stops.windows(2).flat_map(hop).collect() };
     ops.needs.most_births = Some(points.len() as u32);
     lower(ops, draw, &points, true)
-}
-
-fn sample_origin(p: &mut Particle, _: &Context) {
-    set_sample(p, Vec3::ZERO, Vec3::Y);
 }
 
 fn sample_points(
