@@ -1,4 +1,5 @@
 //! The largest inputs that motes accepts. Past one of these it refuses with a message.
+//! Where only the host's calls take an effect past a limit on carriers or copies, births are dropped and counted.
 
 /// Bytes in one script file.
 pub const SCRIPT_BYTES: usize = 16 << 20;

@@ -25,6 +25,8 @@ fn on_carrier(instance: InstanceFrame, state: PopulationState, timing: ChildTimi
     frame.end = state.arrival;
     frame.path_steps = 1.0;
     frame.path_offset = index;
+    frame.skipped_velocity = vec3f(0.0);
+    frame.skipped_seconds = 0.0;
     frame.translation = state.arrival - path * (frame.rewind * frame.rate);
     frame.velocity = path * frame.rate;
     frame.speed = no_fma(magnitude(path) * frame.rate);

@@ -4,7 +4,7 @@
 // drift of a contact is that height over the step's length, which would magnify its rounding errors.
 
 import package::abi::{COLLIDER_BOX, COLLIDER_PLANE, COLLIDER_SPHERE, SPACE_WORLD};
-import package::abi::bindings::constant;
+import package::abi::bindings::{constant, this_round};
 import package::abi::current::current_frame;
 import package::abi::frame::{mirror_of, orientation_to_world};
 import package::generated::SPACE;
@@ -73,9 +73,11 @@ fn moving_collider_at(at: u32, start: vec3f) -> Collider {
     if SPACE == SPACE_WORLD && constant(at + 3u).w == 0.0 {
         let frame = current_frame;
         let path = (frame.end - frame.start) / (frame.path_steps * frame.length);
-        c.velocity = path + cross(frame.turning, start - origin.translation);
+        // The first step must also push what the instance ran into since the last one, even if it has stopped by now.
+        let skipped = frame.skipped_velocity * f32(this_round.index == 0u);
+        c.velocity = select(path, skipped, all(frame.end == frame.start)) + cross(frame.turning, start - origin.translation);
         // The instance may also have moved during the part of the last step that ran ahead of its frame.
-        c.leeway = (length(c.velocity) + length(frame.velocity)) * 2.0 * frame.length;
+        c.leeway = (length(c.velocity) + length(frame.velocity)) * (2.0 * frame.length + frame.skipped_seconds);
     }
     return c;
 }

@@ -33,14 +33,20 @@ fn is_busy(population: u32) -> bool {
     current_frame = shown_frame();
     let counts = slot_counts();
     let unseen = select(dead_count(counts, pool.config), 0u, current_frame.rewind > 0.0);
-    if current_frame.hidden != 0u || counts.x != unseen {
-        return current_frame.hidden == 0u;
+    if current_frame.hidden == 0u && counts.x != unseen {
+        return true;
     }
     let state = &populations[population].state;
+    // A level of detail that is off only because of the camera's distance has not finished while it could still emit.
+    let out_of_range = STATEFUL && current_frame.retired != 0u && pool.config.carried == 0u
+        && pool.config.starts_off == state.flipped && state.stopped == 0u;
+    if current_frame.hidden != 0u && !out_of_range {
+        return false;
+    }
     if !is_stopped(steps) && instance.phase_step != 0u && !(STATEFUL && state.stopped != 0u) {
         return true;
     }
-    if forbids_births(steps) {
+    if forbids_births(steps) && !out_of_range {
         return false;
     }
     var pending = populations[population].births != 0u;
@@ -50,13 +56,15 @@ fn is_busy(population: u32) -> bool {
         }
     }
     if is_stopped(steps) {
-        return pending;
+        return pending && !out_of_range;
     }
     let now = seconds_after(instance, steps);
+    pending |= populations[population].begun == 0u || (STATEFUL && state.may_trigger != 0u);
+    pending &= !out_of_range;
     for (var emitter = 0u; emitter < pool.emitters && now < instance.period; emitter++) {
         pending |= may_emit(population, emitter, now);
     }
-    return pending || populations[population].begun == 0u || (STATEFUL && state.may_trigger != 0u);
+    return pending;
 }
 
 // Thread n serves both the n-th pool and the n-th population.

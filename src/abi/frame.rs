@@ -83,6 +83,10 @@ gpu_struct! {
         world_zero: Vec3,
         /// The host's seconds that each of this update's steps stands for, including any that were too long to catch up.
         host_step: f32,
+        /// The instance's mean velocity from where its last step ended to `start`. The host's tick can fall between steps.
+        skipped_velocity: Vec3,
+        /// The seconds that that movement took.
+        skipped_seconds: f32,
     }
 }
 

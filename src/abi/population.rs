@@ -115,6 +115,7 @@ impl PopulationState {
         let path = self.arrival - self.departure;
         (frame.start, frame.end, frame.path_steps, frame.path_offset) =
             (self.departure, self.arrival, 1.0, round);
+        (frame.skipped_velocity, frame.skipped_seconds) = Default::default();
         frame.translation = self.arrival - path * (frame.rewind * frame.rate);
         (frame.velocity, frame.speed) = (path * frame.rate, magnitude(path) * frame.rate);
         let start = if timing.paced != 0 { instance.length } else { 0.0 };

@@ -52,13 +52,18 @@ gpu_struct! {
     struct GpuCollider {
         /// The shape and the surface, as `src/ops/colliders.rs` packs them.
         rows: [Vec4; 4],
-        /// In units per host's second.
+        /// The velocity of its latest movement, in units per host's second.
         velocity: Vec3,
         /// The length of the host's tick in seconds, if it moves the collider less often than it updates, or else 0.
         tick: f32,
         /// The angular velocity, in radians per host's second.
         turning: Vec3,
-        padding: u32,
+        /// How long that movement has lasted, in the host's seconds.
+        moved_for: f32,
+        /// How long ago it ended, or 0 while it goes on. A slow instance may not have had a step since.
+        stopped_for: f32,
+        spare: u32,
+        padding: glam::UVec2,
     }
 }
 

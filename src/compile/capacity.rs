@@ -8,7 +8,7 @@ use crate::effect::{Effect, Emission};
 use crate::limits;
 use crate::ops::at_most;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Capacity {
     /// The most particles alive at once in an instance, unless the host sets another quota. Carriers are not counted.
     pub quota: u32,

@@ -94,6 +94,22 @@ impl CompiledEffect {
         })
     }
 
+    /// For each template, the greatest [`descendants`](Self::descendants) of one of its ordinary particles, and of one
+    /// of its carriers.
+    pub fn descendants_by_template(&self) -> Vec<[Vec<Descendants>; 2]> {
+        let of_template = |template: &Arc<CompiledTemplate>| {
+            let mut most = [(); 2].map(|()| vec![[0.0f64; 2]; self.templates.len()]);
+            for (&emitter, nth) in template.emitter_indices.iter().zip(0..) {
+                let most = most[usize::from(template.carries(nth))].as_flattened_mut();
+                for (most, count) in most.iter_mut().zip(self.descendants(emitter).as_flattened()) {
+                    *most = most.max(*count);
+                }
+            }
+            most
+        };
+        self.templates.iter().map(of_template).collect()
+    }
+
     /// Whether this effect's instances can switch to `other` and keep their particles.
     pub fn is_compatible(&self, other: &Self) -> bool {
         self.all_pairs(other, CompiledTemplate::is_compatible)

@@ -55,7 +55,8 @@ impl Particles {
 
     /// Replaces an effect, in its running instances too. They keep their handles, seeds and transforms, and
     /// the settings whose names both effects have. They also keep their particles and their time if only numbers
-    /// differ, or the two effects store the same attributes. Otherwise those that have not finished restart.
+    /// differ, or the two effects store the same attributes. Otherwise those that have not finished restart. So do
+    /// those whose particles fill more than one binding, if the edit changes what a particle stores.
     ///
     /// # Errors
     /// [`Error::StaleHandle`], [`Error::MemoryBudget`], or as [`Particles::add`]. The old effect then plays on.

@@ -8,7 +8,7 @@ use wgpu::{Buffer, BufferUsages, CommandEncoder};
 use super::{Device, Owned};
 
 /// The least size of a buffer. A binding must hold at least one row, and no row is longer than this.
-const MIN_BYTES: u64 = 512;
+const MIN_BYTES: u64 = 1024;
 
 /// A storage buffer that is replaced when it needs another size. Bind groups must then be remade, so
 /// the methods that may replace it return whether they did.

@@ -1,5 +1,6 @@
 //! Tracks the host's calls that make an instance need more slots than its effect does alone.
 
+use super::InstanceState;
 use crate::abi::{EmitterOverrides, InstanceFrame};
 use crate::compile::{CompiledEffect, Descendants, HostActivity};
 
@@ -16,6 +17,35 @@ impl RecentSum {
     }
 }
 
+/// The particles that an instance had when its effect was replaced, and all that they lead to. The new effect's own
+/// estimate does not count them.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Leftovers {
+    /// One for each template, or empty if there are none.
+    counts: Vec<Descendants>,
+    /// The seconds for which the oldest effect's particles may yet last.
+    seconds: f64,
+}
+
+impl Leftovers {
+    /// `descendants` is the new effect's [`CompiledEffect::descendants_by_template`].
+    pub fn new(old: &InstanceState, descendants: &[[Vec<Descendants>; 2]]) -> Self {
+        let mut counts = vec![[0.0; 2]; descendants.len()];
+        for (template, by_kind) in old.effect.templates.iter().zip(descendants) {
+            // Earlier leftovers are left out, or dragging a slider would add to the room in every frame.
+            let room = old.room_with(template, old.request.own_load(template.index));
+            for (alive, each) in
+                [room.slots - room.carriers, room.carriers].into_iter().zip(by_kind)
+            {
+                for (count, each) in counts.as_flattened_mut().iter_mut().zip(each.as_flattened()) {
+                    *count += f64::from(alive) * each;
+                }
+            }
+        }
+        Self { counts, seconds: old.request.period(&old.effect) }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct CapacityRequest {
     /// Seconds into the current period. A period is as long as any particle and its offspring can last.
@@ -24,6 +54,7 @@ pub(super) struct CapacityRequest {
     replays: RecentSum,
     /// The ordinary particles and the carriers that bursts lead to in each template. Empty before the first burst.
     bursts: Vec<[RecentSum; 2]>,
+    leftovers: Leftovers,
     /// The highest factor that `set_rate` has been given.
     peak_rate: f64,
     /// The highest factor on any emitter's life.
@@ -34,17 +65,21 @@ pub(super) struct CapacityRequest {
 
 impl Default for CapacityRequest {
     fn default() -> Self {
-        let (seconds, distance, replays, bursts) = Default::default();
+        let (seconds, distance, replays, bursts, leftovers) = Default::default();
         let [peak_rate, peak_life, peak_overrides] = [1.0; 3];
-        Self { seconds, distance, replays, bursts, peak_rate, peak_life, peak_overrides }
+        Self { seconds, distance, replays, bursts, leftovers, peak_rate, peak_life, peak_overrides }
     }
 }
 
 impl CapacityRequest {
+    /// The longest that any particle and its offspring can last, in seconds.
+    fn period(&self, effect: &CompiledEffect) -> f64 {
+        effect.longest_stay * self.peak_life * f64::from(effect.spawn_graph.generations)
+    }
+
     /// `travelled` is how far the instance moved before the frame's path.
     pub fn add_steps(&mut self, frame: &InstanceFrame, travelled: f32, effect: &CompiledEffect) {
-        let period =
-            effect.longest_stay * self.peak_life * f64::from(effect.spawn_graph.generations);
+        let period = self.period(effect);
         if self.seconds >= period {
             self.seconds = 0.0;
             for sum in [&mut self.distance, &mut self.replays]
@@ -56,8 +91,22 @@ impl CapacityRequest {
         }
         let seconds = f64::from(frame.due) * f64::from(frame.length);
         self.seconds += seconds;
+        self.leftovers.seconds -= seconds;
+        // The offspring of the last leftover can outlive it by a period.
+        if self.leftovers.seconds < -period {
+            self.leftovers.counts.clear();
+        }
         let distance = travelled + frame.start.distance(frame.end);
         self.distance.current += f64::from(distance * frame.inverse_scale.max(1.0));
+    }
+
+    pub fn add_leftovers(&mut self, mut new: Leftovers) {
+        for (count, earlier) in
+            new.counts.as_flattened_mut().iter_mut().zip(self.leftovers.counts.as_flattened())
+        {
+            *count = count.max(*earlier);
+        }
+        self.leftovers = Leftovers { seconds: new.seconds.max(self.leftovers.seconds), ..new };
     }
 
     pub fn add_replay(&mut self) {
@@ -94,6 +143,16 @@ impl CapacityRequest {
     }
 
     pub fn load(&self, template_index: usize) -> HostActivity {
+        let mut load = self.own_load(template_index);
+        let [particles, carriers] =
+            self.leftovers.counts.get(template_index).copied().unwrap_or_default();
+        load.extra += particles;
+        load.extra_carriers += carriers;
+        load
+    }
+
+    /// As [`load`](Self::load), without the leftovers.
+    fn own_load(&self, template_index: usize) -> HostActivity {
         let bursts = self.bursts.get(template_index).copied().unwrap_or_default();
         let [extra, extra_carriers] = bursts.map(|sum| sum.total() * self.peak_overrides);
         HostActivity {

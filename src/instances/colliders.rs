@@ -1,5 +1,6 @@
 //! World colliders: the solids that the host adds and moves.
 
+use bytemuck::Zeroable;
 use glam::{Quat, Vec4};
 
 use super::Transform;
@@ -40,8 +41,18 @@ impl MovingCollider {
     /// The collider as of the last update.
     pub fn state(&self) -> GpuCollider {
         let Self { rows: [place, shape, _, surface], motion } = *self;
-        let Motion { current, velocity, turning, .. } = motion;
+        let Motion {
+            current, last_velocities: [velocity, turning], moved_for, stopped_for, ..
+        } = motion;
         let rows = [current.translation.extend(place.w), shape, current.rotation.into(), surface];
-        GpuCollider { rows, velocity, tick: motion.slow_tick(), turning, padding: 0 }
+        GpuCollider {
+            rows,
+            velocity,
+            tick: motion.slow_tick(),
+            turning,
+            moved_for,
+            stopped_for,
+            ..Zeroable::zeroed()
+        }
     }
 }

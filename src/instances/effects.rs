@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::capacity::CapacityRequest;
+use super::capacity::{CapacityRequest, Leftovers};
 use super::{EffectId, Instance, InstanceState, Instances, Storage};
 use crate::abi::InstanceData;
 use crate::compile::{CompiledEffect, CompiledTemplate};
@@ -46,9 +46,37 @@ impl Instances {
         effect: CompiledEffect,
         keeps: bool,
     ) -> Result<(), Error> {
+        let leftovers = if keeps { self.leftovers(id, &effect) } else { Vec::new() };
         self.migrate_all(storage, id, Arc::new(effect), keeps)?;
         self.at_copy_limit.remove(&id);
+        // The edit stands even if there is no more room. Births are then dropped and counted.
+        for (instance, leftovers) in leftovers {
+            let mut state = self.get(instance)?.clone();
+            state.request.add_leftovers(leftovers);
+            if storage.reserve(&state).is_ok() {
+                self.states[instance.index()] = Some(state);
+            }
+        }
+        self.add_all_copies(storage, id);
         Ok(())
+    }
+
+    /// What each instance of `id` brings into `new`, unless the edit leaves the numbers of particles as they are.
+    fn leftovers(&self, id: EffectId, new: &CompiledEffect) -> Vec<(Instance, Leftovers)> {
+        let Some((first, _)) = self.of_effect(id).next() else { return Vec::new() };
+        let [before, after] = [&*first.effect, new].map(CompiledEffect::descendants_by_template);
+        let mut pairs = first.effect.templates.iter().zip(&new.templates);
+        if before == after && pairs.all(|(old, new)| old.capacity == new.capacity) {
+            return Vec::new();
+        }
+        self.of_effect(id).map(|(state, _)| (state.handle, Leftovers::new(state, &after))).collect()
+    }
+
+    /// Calls [`Instances::add_copies`] for each instance of an effect. If there is no room, births are dropped and counted.
+    fn add_all_copies(&mut self, storage: &mut dyn Storage, id: EffectId) {
+        self.handles_of(id)
+            .into_iter()
+            .for_each(|instance| drop(self.add_copies(storage, instance)));
     }
 
     /// Gives an instance's effect more copies of its cargo, if the host's calls have made it need them.
@@ -97,6 +125,7 @@ impl Instances {
                     .into_iter()
                     .for_each(|instance| drop(self.remove(storage, instance)));
             }
+            self.add_all_copies(storage, id);
         }
     }
 
@@ -204,6 +233,6 @@ fn migrate(
     }
     new.request.add_overrides(effect, &new.overrides);
     // A finished instance stays finished, unless the next report finds it busy.
-    new.first_valid_report = None;
+    (new.first_valid_report, new.busy) = (None, u32::MAX);
     (new, InstanceData { parameters, ..*data })
 }

@@ -20,6 +20,14 @@ pub(super) struct Motion {
     pub velocity: Vec3,
     /// In radians per second.
     pub turning: Vec3,
+    /// The velocity and the turning of the latest movement, which may have ended.
+    pub last_velocities: [Vec3; 2],
+    /// How long that movement has lasted.
+    pub moved_for: f32,
+    /// How long ago it ended, or 0 while it goes on.
+    pub stopped_for: f32,
+    /// The time between the last two changes of the transform.
+    last_gap: f32,
     /// How long the transform has been unchanged.
     unchanged_for: f32,
     /// The mean time between ticks.
@@ -35,6 +43,8 @@ pub(super) struct Motion {
 impl Motion {
     /// A transform that is unchanged for longer than this is at rest, and not between ticks.
     const LONGEST_TICK: f32 = 0.125;
+    /// Longer gaps count as ticks too, up to this, once two in a row are equal. A networked host has such ticks.
+    const LONGEST_REGULAR_TICK: f32 = 0.55;
     /// The most ticks in the mean. A tick is seen only at the next frame, so a single interval is off by up to a frame.
     const HISTORY: u32 = 16;
 
@@ -44,6 +54,10 @@ impl Motion {
             current: transform,
             velocity: Vec3::ZERO,
             turning: Vec3::ZERO,
+            last_velocities: [Vec3::ZERO; 2],
+            moved_for: 0.0,
+            stopped_for: 0.0,
+            last_gap: 0.0,
             unchanged_for: 0.0,
             period: Stepping::STANDARD,
             ticks: 0,
@@ -59,7 +73,7 @@ impl Motion {
     }
 
     pub fn is_at_rest(&self) -> bool {
-        self.unchanged_for > Self::LONGEST_TICK
+        self.unchanged_for > Self::LONGEST_TICK.max(1.25 * self.slow_tick())
     }
 
     /// The length of the host's tick if that is slower than its frames, and otherwise 0.
@@ -74,23 +88,30 @@ impl Motion {
             self.unchanged_for += dt;
             if self.unchanged_for > self.period + 0.5 * dt {
                 (self.velocity, self.turning) = Default::default();
+                self.stopped_for += dt;
             }
             return None;
         }
         let (from, to) = (std::mem::replace(&mut self.current, self.target), self.target);
         let (shift, unchanged_for) =
             (to.translation - from.translation, std::mem::take(&mut self.unchanged_for));
-        let (seconds, unchanged_for) =
-            if unchanged_for > if self.ticks > 0 { self.period + dt } else { Self::LONGEST_TICK } {
-                // It has been at rest, so only the last tick of the wait was movement.
-                (self.ticks, self.slow_changes_left) = (0, 0);
-                (self.period.max(dt), (self.period - dt).clamp(0.0, unchanged_for))
-            } else {
-                (self.count_ticks(unchanged_for, dt, shift.length()), unchanged_for)
-            };
+        let gap = unchanged_for + dt;
+        let last_gap = std::mem::replace(&mut self.last_gap, gap);
+        let is_regular = gap <= Self::LONGEST_REGULAR_TICK && (gap - last_gap).abs() <= 1.5 * dt;
+        let longest_wait = if self.ticks > 0 { self.period + dt } else { Self::LONGEST_TICK };
+        let (seconds, unchanged_for) = if unchanged_for > longest_wait && !is_regular {
+            // It has been at rest, so only the last tick of the wait was movement.
+            (self.ticks, self.slow_changes_left) = (0, 0);
+            (self.period.max(dt), (self.period - dt).clamp(0.0, unchanged_for))
+        } else {
+            (self.count_ticks(unchanged_for, dt, shift.length()), unchanged_for)
+        };
         let turn = to.rotation * same_hemisphere(from.rotation, to.rotation).conjugate();
         let angle = if from.rotation == to.rotation { Vec3::ZERO } else { turn.to_scaled_axis() };
         (self.velocity, self.turning) = (shift / seconds.max(1e-6), angle / seconds.max(1e-6));
+        self.last_velocities = [self.velocity, self.turning];
+        let had_stopped = std::mem::take(&mut self.stopped_for) > 0.0;
+        self.moved_for = seconds + if had_stopped { 0.0 } else { self.moved_for };
         Some(unchanged_for)
     }
 

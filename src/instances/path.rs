@@ -29,6 +29,8 @@ pub(super) struct MotionPath {
     jumped: bool,
     /// The host's seconds since the last update that had a step.
     unstepped_seconds: f32,
+    /// How far corrections have moved the instance since its last step, and the effect's seconds that this took.
+    skipped: (Vec3, f32),
 }
 
 /// How one update moves an instance's time on.
@@ -58,6 +60,7 @@ impl MotionPath {
             overshoot_seconds: 1.0,
             jumped: false,
             unstepped_seconds: 0.0,
+            skipped: Default::default(),
         }
     }
 
@@ -120,8 +123,10 @@ impl MotionPath {
         {
             (correction.departure_age, correction.duration) = (age, age + stepped_seconds - lead);
             self.stepped = self.stepped.towards(now, correction.share_at(0.0));
-            correction.travelled =
-                self.stepped.translation.distance(correction.assumed.translation);
+            let skipped = self.stepped.translation - correction.assumed.translation;
+            correction.travelled = skipped.length();
+            self.skipped.0 += skipped;
+            self.skipped.1 += age.min(correction.duration).max(0.0);
         }
 
         let (start, mut path_steps) = (self.stepped, frame.due.max(1) as f32);
@@ -149,6 +154,8 @@ impl MotionPath {
         self.unstepped_seconds += dt;
         let host_seconds =
             if frame.due > 0 { std::mem::take(&mut self.unstepped_seconds) } else { 0.0 };
+        let (skipped, skipped_seconds) =
+            if frame.due > 0 { std::mem::take(&mut self.skipped) } else { Default::default() };
         let (end, pace) = (self.stepped, if dt > 0.0 { scale.recip() } else { 0.0 });
         let path_seconds = (path_steps * frame.length).max(f32::MIN_POSITIVE);
         let mean_scale = self.transform().scale.abs().element_sum() / 3.0;
@@ -169,6 +176,8 @@ impl MotionPath {
             turning: self.motion.turning * pace,
             pace,
             host_step: host_seconds / frame.due.max(1) as f32,
+            skipped_velocity: skipped / skipped_seconds.max(1e-6),
+            skipped_seconds,
             ..frame
         };
         (frame, correction)

@@ -10,7 +10,7 @@ use super::path::{Elapsed, MotionPath};
 use super::{EffectId, Instance, Transform};
 use crate::abi::Correction;
 use crate::abi::{Attachments, EmitterOverrides, InstanceData, InstanceFrame};
-use crate::compile::{CompiledEffect, CompiledTemplate};
+use crate::compile::{CompiledEffect, CompiledTemplate, HostActivity};
 use crate::limits;
 
 /// This is `pub` only because [`Storage`](super::Storage) names it. The crate does not export it.
@@ -41,7 +41,8 @@ pub struct InstanceState {
     /// Whether it is removed once it has finished.
     pub(super) auto_remove: bool,
     pub(super) progress: Progress,
-    /// Bits for the templates that had yet to finish in the GPU's last valid report, or all if there is none.
+    /// Bits for the templates that had yet to finish in the GPU's last valid report. Any call that may make one emit
+    /// again sets them all.
     pub busy: u32,
     /// The first update whose report can show that it has finished. This is `None` from
     /// [`InstanceState::revive`] until it next steps or is stopped.
@@ -126,7 +127,10 @@ impl InstanceState {
 
     /// The room that each population of a template needs.
     pub(crate) fn room(&self, template: &CompiledTemplate) -> Room {
-        let activity = self.request.load(template.index);
+        self.room_with(template, self.request.load(template.index))
+    }
+
+    pub(super) fn room_with(&self, template: &CompiledTemplate, activity: HostActivity) -> Room {
         let slots = template.capacity.slots(self.quota(template), activity);
         Room {
             slots,
@@ -240,7 +244,8 @@ impl InstanceState {
         };
         data.camera = self.path.to_simulation(globals.camera.unwrap_or(position));
         (data.correction, data.quality) = (correction, globals.quality);
-        data.has_settled = (self.auto_remove && self.path.motion.is_at_rest()).into();
+        let may_settle = self.auto_remove && self.emit_seconds.is_infinite();
+        data.has_settled = (may_settle && self.path.motion.is_at_rest()).into();
         data.stops_children = effect.spawn_graph.endless.into();
     }
 }

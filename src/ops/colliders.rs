@@ -131,9 +131,13 @@ impl PlacedCollider {
         let (mut c, frame) = (Self::of(rows, globals), globals.frame);
         if globals.space == Space::World && rows[3].w == 0.0 {
             let path = (frame.end - frame.start) / (frame.path_steps * frame.length);
-            c.velocity = path + frame.turning.cross(start - globals.origin.translation);
+            // The first step must also push what the instance ran into since the last one, even if it has stopped by now.
+            let skipped = frame.skipped_velocity * f32::from(globals.round == 0);
+            c.velocity = if frame.end == frame.start { skipped } else { path }
+                + frame.turning.cross(start - globals.origin.translation);
             // The instance may also have moved during the part of the last step that ran ahead of its frame.
-            c.leeway = (c.velocity.length() + frame.velocity.length()) * 2.0 * frame.length;
+            c.leeway = (c.velocity.length() + frame.velocity.length())
+                * (2.0 * frame.length + frame.skipped_seconds);
         }
         c
     }

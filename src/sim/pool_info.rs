@@ -67,9 +67,11 @@ impl PoolInfo {
         self.users > 0 && self.row.page_count > 0
     }
 
-    /// Whether the pool is known to be empty, and to stay so until the host starts something. Views skip it.
+    /// Whether the pool was empty and had nothing more to emit in the GPU's last report. Views skip it. A level of detail
+    /// never counts, since the camera can show its frozen particles again at any time.
     pub fn is_spent(&self) -> bool {
-        self.work.busy.is_some_and(|busy| busy & self.template.busy_bits() == 0)
+        self.template.config.far < 0.0
+            && self.work.busy.is_some_and(|busy| busy & self.template.busy_bits() == 0)
     }
 
     /// Extra rows of the page table for each page, in which each trigger marks the particles that fire it.

@@ -264,3 +264,64 @@ fn a_fired_distance_emitter_is_removed_once_it_rests() {
         }
     });
 }
+
+#[test]
+fn a_fired_distance_emitter_with_a_time_limit_waits_for_it() {
+    let effect = ron("templates: [(life: 0.1)], emitters: [(emission: Distance(10))]");
+    on_both(&effect, 0.05, |run| {
+        let fired = call!(run, fire(run.effect, Transform::IDENTITY, Some(1.0))).unwrap();
+        for frame in 0..24 {
+            assert!(frame == 20 || call!(run, is_playing(fired)) == (frame < 20), "frame {frame}");
+            run.update(0.05).finished();
+        }
+    });
+}
+
+#[test]
+fn births_inherit_the_mean_velocity_of_a_networked_hosts_tick() {
+    for tick_rate in [2, 5] {
+        interpolated(&emitting("emission: Rate(600), inherit_velocity: 1"), |run| {
+            drive(run, tick_rate, 60, 3);
+            // Three ticks are needed to see two equal gaps.
+            run.now()[1000..].iter().for_each(|p| assert_near3(p.velocity, Vec3::X * 10.0, 0.8));
+        });
+    }
+}
+
+#[test]
+fn a_collider_that_moves_and_stops_between_two_steps_pushes_what_it_passed() {
+    let wall = "shape: Box(size: (0.2, 9, 9)), position: (-1, 0, 0), friction: 0";
+    for is_own in [false, true] {
+        let affector = if is_own { format!("Collide({wall})") } else { "CollideScene()".into() };
+        let effect = format!(
+            "templates: [(life: 99, speed: 0, affectors: [{affector}])],
+            emitters: [(emission: Burst(1)), (emission: Burst(1), position: (-2, 0, 0))]"
+        );
+        interpolated(&ron(&effect), |run| {
+            call!(run, set_time_scale(run.instance, 0.1)).unwrap();
+            let collider = run.add_collider(wall);
+            // A step takes ten frames. The wall moves by two units in the third to the sixth frame of one.
+            for frame in 1..=25 {
+                let x = (frame.clamp(12, 16) - 12) as f32 * 0.5;
+                call!(run, move_collider(collider, Vec3::X * (x - 1.0), Quat::IDENTITY)).unwrap();
+                run.move_to(Vec3::X * if is_own { x } else { 0.0 }, 1.0 / 60.0);
+            }
+            let xs = sorted_xs(run.now().iter().map(|p| p.position));
+            assert!(xs[0] == -2.0 && xs[1] >= 1.1, "{xs:?} with {affector}");
+        });
+    }
+}
+
+#[test]
+fn an_effects_own_collider_pushes_at_any_tick() {
+    let effect = ron("templates: [(life: 99, speed: 0, affectors: [Collide(shape: Box(size: (4, 9, 9)), position: (-5, 0, 0), restitution: 0)])],
+        emitters: [(emission: Burst(1))]");
+    for (tick_rate, frame_rate) in [(10, 60), (10, 144), (20, 75)] {
+        interpolated(&effect, |run| {
+            drive(run, tick_rate, frame_rate, 1);
+            // The wall's front ends at 7, and may be a tick ahead of the particle.
+            let x = run.update(0.02).now()[0].position.x;
+            assert!(x > 7.0 - 10.0 / tick_rate as f32, "{x} at {tick_rate} Hz");
+        });
+    }
+}

@@ -1,5 +1,6 @@
 //! Replacing an effect keeps all that it can.
 
+use motes::glam::Vec3;
 use motes::{Effect, Error, Reference, Transform};
 use regex_lite::Regex;
 
@@ -55,11 +56,8 @@ fn an_edit_that_changes_what_is_stored_keeps_the_particles_and_their_trails() {
             particles
                 .iter()
                 .for_each(|p| assert_near(p.spin.to_degrees(), (frame + 1) as f32 * 1.5, 1e-2));
-            let quads = run.quads(&motes::Camera::look_at(
-                motes::glam::Vec3::Z * 50.0,
-                Default::default(),
-                [64, 64],
-            ));
+            let quads =
+                run.quads(&motes::Camera::look_at(Vec3::Z * 50.0, Default::default(), [64, 64]));
             let tail = quads
                 .iter()
                 .flat_map(|quad| quad.corners)
@@ -128,6 +126,10 @@ fn what_has_finished_stays_finished() {
         assert!(run.at(14).is_empty() && call!(run, is_finished(run.instance)).unwrap());
         call!(run, replay(run.instance)).unwrap();
         assert_eq!(run.at(15).len(), 5);
+        run.play_to(30).finished();
+        replace(run, &one_shot(""));
+        call!(run, seek(run.instance, 0.05)).unwrap();
+        assert_eq!(run.update(0.0).now().len(), 5);
     });
 }
 
@@ -147,5 +149,53 @@ fn a_snapshot_outlasts_an_edit_of_numbers() {
             assert_eq!(run.now(), saved);
             assert_eq!(run.update(0.25).now().iter().filter(|p| p.carrier).count(), 8 + rate / 4);
         }
+    });
+}
+
+#[test]
+fn an_endless_effect_that_is_out_of_range_has_not_finished() {
+    let effect = |affectors| {
+        ron(&format!(
+            "templates: [(distances: (0, 10), affectors: [{affectors}])], emitters: [(emission: Rate(60))]"
+        ))
+    };
+    on_both(&effect(""), DT, |run| {
+        call!(run, set_camera(Some(Vec3::X * 50.0))).unwrap();
+        assert!(run.play_to(5).finished().is_empty());
+        replace(run, &effect("Tumble(speed: 1)"));
+        call!(run, set_camera(None)).unwrap();
+        assert_eq!(run.at(15).len(), 10);
+    });
+}
+
+#[test]
+fn an_edit_makes_room_for_the_old_particles_and_their_offspring() {
+    let effect = |rate, life, children| {
+        ron(&format!(
+            r#"templates: [(name: "a", life: {life}, triggers: [(when: Death, actions: [Spawn(emitter: "b", count: {children})])]),
+                (name: "b", life: 0.5)],
+            emitters: [(template: "a", emission: Rate({rate})), (name: "b", template: "b", emission: Rate(0))]"#
+        ))
+    };
+    for edited in [effect(4000, 0.25, 1), effect(8, 2.0, 20)] {
+        on_both(&effect(500, 2.0, 1), DT, |run| {
+            replace(run.play_to(120), &edited);
+            assert_eq!(run.play_to(200).counts().dropped, 0);
+        });
+    }
+}
+
+#[test]
+fn an_edit_keeps_the_copies_that_the_hosts_rate_needs() {
+    let effect = |affectors| {
+        ron(&format!(
+            r#"templates: [(name: "a", life: 9), (name: "b", affectors: [{affectors}])],
+            emitters: [(template: "a", emission: Burst(2), carries: Template(name: "b")), (template: "b")]"#
+        ))
+    };
+    on_both(&effect(""), DT, |run| {
+        call!(run, set_rate(run.instance, 10.0)).unwrap();
+        replace(run, &effect("Tumble(speed: 1)"));
+        assert_eq!(run.at(2).iter().filter(|p| p.carrier).count(), 20);
     });
 }

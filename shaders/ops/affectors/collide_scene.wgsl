@@ -90,10 +90,14 @@ fn consider_collision_map(search: ptr<function, ContactSearch>, which: u32, star
     for (var nth = 0u; nth < this_round.colliders && MEETS_COLLIDERS; nth++) {
         var c = unpack_collider(colliders[nth].rows);
         let frame = current_frame;
-        let velocity = colliders[nth].velocity + cross(colliders[nth].turning, step_start + (frame.origin - c.centre));
         // The collider is where the host put it as this update's last step ends, and earlier steps trace it back.
-        let back = frame.host_step * f32(frame.due - 1u - this_round.index);
+        let stopped = mad(frame.host_step, -f32(frame.due - 1u - this_round.index), colliders[nth].stopped_for);
+        let back = clamp(-stopped, 0.0, colliders[nth].moved_for);
+        // The host's seconds of this step in which it moves.
+        let moving = max(min(frame.host_step - max(stopped, 0.0), colliders[nth].moved_for - back), 0.0);
         let turning = colliders[nth].turning;
+        let arm = step_start + (frame.origin - c.centre);
+        let velocity = (colliders[nth].velocity + cross(turning, arm)) * f32(moving > 0.0);
         c.centre = mad3(colliders[nth].velocity, -back, no_fma3(c.centre - frame.origin));
         c.rotation = compose_exactly(axis_angle(normalise(turning), turns(-length(turning) * back)), c.rotation);
         c.velocity = velocity * frame.pace;
@@ -101,7 +105,7 @@ fn consider_collision_map(search: ptr<function, ContactSearch>, which: u32, star
         c.leeway = length(velocity) * (2.0 * frame.host_step + colliders[nth].tick);
         c.radius = mad(constant(SCENE_AT).z, effect_scale(), c.radius);
         // Time that a long frame could not catch up makes the collider sweep faster than it pushes.
-        consider(search, c, start, travel, seconds * frame.host_step / max(frame.pace * frame.length, 1e-20));
+        consider(search, c, start, travel, seconds * moving / max(frame.pace * frame.length, 1e-20));
     }
     if MEETS_DEPTHS {
         consider_collision_map(search, DEPTHS, start, travel);

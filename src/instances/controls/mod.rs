@@ -35,7 +35,10 @@ impl Controls {
         let state = self.instances.get_mut(instance)?;
         let mut changed = state.clone();
         change(&mut changed);
-        self.storage.reserve(&changed).map(|()| *state = changed)?;
-        self.instances.add_copies(&mut self.storage, instance)
+        self.storage.reserve(&changed)?;
+        let before = std::mem::replace(state, changed);
+        self.instances
+            .add_copies(&mut self.storage, instance)
+            .inspect_err(|_| self.instances.states[instance.index()] = Some(before))
     }
 }

@@ -46,7 +46,7 @@ impl Controls {
         check_time(seconds)?;
         let (state, interpolate) =
             (self.instances.get(instance)?, self.instances.globals.interpolate);
-        if state.clock.is_past(state.effect.stepping, seconds.into(), interpolate) {
+        if state.spent || state.clock.is_past(state.effect.stepping, seconds.into(), interpolate) {
             self.restart(instance)?;
         }
         self.instances.get_mut(instance).map(|state| state.clock.seek(seconds.into()))

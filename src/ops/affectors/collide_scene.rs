@@ -129,10 +129,15 @@ impl SceneSweep {
             (cx.globals, scaled(self.surface, cx));
         let colliders = inputs.colliders.iter().filter(|_| self.colliders).filter_map(|collider| {
             let mut c = PlacedCollider::unpack(&collider.rows);
-            let velocity = collider.velocity
-                + collider.turning.cross(leg.step_start + (frame.origin - c.centre));
             // The collider is where the host put it as this update's last step ends, and earlier steps trace it back.
-            let back = frame.host_step * (frame.due - 1 - round) as f32;
+            let stopped = collider.stopped_for - frame.host_step * (frame.due - 1 - round) as f32;
+            let back = (-stopped).clamp(0.0, collider.moved_for);
+            // The host's seconds of this step in which it moves.
+            let moving =
+                (frame.host_step - stopped.max(0.0)).min(collider.moved_for - back).max(0.0);
+            let arm = leg.step_start + (frame.origin - c.centre);
+            let velocity =
+                (collider.velocity + collider.turning.cross(arm)) * f32::from(moving > 0.0);
             c.centre = (c.centre - frame.origin) - collider.velocity * back;
             let turn =
                 axis_angle(normalise(collider.turning), turns(-collider.turning.length() * back));
@@ -141,7 +146,7 @@ impl SceneSweep {
             // Frames, ticks and steps are out of phase, so the collider may have moved further than one step's distance.
             c.leeway = velocity.length() * (2.0 * frame.host_step + collider.tick);
             // Time that a long frame could not catch up makes the collider sweep faster than it pushes.
-            c.consider(leg, seconds * frame.host_step / (frame.pace * frame.length).max(1e-20))
+            c.consider(leg, seconds * moving / (frame.pace * frame.length).max(1e-20))
         });
         let first = first.into_iter().chain(colliders).min_by(|a, b| a.0.t.total_cmp(&b.0.t));
         let maps = inputs.surfaces.into_iter().zip(self.collision_maps).filter(|(_, met)| *met);
