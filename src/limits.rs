@@ -20,7 +20,7 @@ pub const IMAGE_SIDE: u32 = 8192;
 pub const IMAGE_BYTES: usize = 256 << 20;
 /// Frames in one animated texture.
 pub const TEXTURE_FRAMES: usize = 256;
-/// Textures combined in one pass of a material: WebGPU has three bind groups left for them.
+/// Textures combined in one pass of a material.
 pub const TEXTURE_LAYERS: usize = 3;
 /// Magnitude of any number in an effect, so that products of a few of them stay finite.
 pub const MAGNITUDE: f32 = 1e12;

@@ -6,7 +6,9 @@ use std::time::Instant;
 use anyhow::Result;
 use motes::glam::{Vec3, vec3};
 use motes::wgpu::{self, CommandEncoder, TextureFormat};
-use motes::{Camera, Effect, Gpu, Library, LoadOptions, Memory, Particles, Target, Transform};
+use motes::{
+    Camera, Effect, Gpu, Library, LoadOptions, Memory, Particles, Splats, Target, Transform, View,
+};
 use serde_json::{Value, json};
 
 use crate::{ceiling::Ceiling, median};
@@ -26,6 +28,16 @@ pub enum Probe {
     },
     /// Times the steps and expansion of 50 instances, shared among this many effects that each need their own kernels
     Variety { effects: usize },
+    /// Times the frames of 30 effects of 100 particles that overlap, with this blend and sorting
+    Clouds { blend: String, sorting: String },
+    /// Times the frames of the fountain of a million
+    Fountain {
+        /// With a puff of smoke beside it
+        #[arg(long)]
+        smoke: bool,
+        #[arg(long)]
+        splats: bool,
+    },
     /// Times everything from opening a file to the end of its first frame, on an open device
     FirstFrame { file: PathBuf },
 }
@@ -47,6 +59,19 @@ impl Probe {
                 let variants =
                     (0..64).rev().take(*effects).map(variant).collect::<Result<Vec<_>>>()?;
                 steps(gpu, &variants, 50, true, false)
+            }
+            Self::Clouds { blend, sorting } => {
+                let place = |nth: u32| vec3((nth % 6) as f32 - 2.5, 2.0, (nth / 6) as f32 - 2.0);
+                let clouds = (0..30).map(|nth| Ok((cloud(blend, sorting)?, place(nth))));
+                frames(gpu, &clouds.collect::<Result<Vec<_>>>()?, Splats::Never)
+            }
+            Self::Fountain { smoke, splats } => {
+                let mut effects =
+                    vec![(Library::open("fountain.pu")?.effect("Fountain1M")?, Vec3::ZERO)];
+                if *smoke {
+                    effects.push((cloud("Alpha", "Depth")?, vec3(3.0, 2.0, 0.0)));
+                }
+                frames(gpu, &effects, if *splats { Splats::Auto } else { Splats::Never })
             }
             Self::FirstFrame { file } => {
                 let start = Instant::now();
@@ -141,11 +166,46 @@ fn variant(features: u32) -> Result<Effect> {
             ],
         )"#
     );
-    let files = Memory::default().with("variant.ron", text.into_bytes());
+    load(text)
+}
+
+/// A puff of 100 particles of smoke.
+fn cloud(blend: &str, sorting: &str) -> Result<Effect> {
+    load(format!(
+        r#"(
+            version: 2,
+            templates: [(life: 2, size: 0.2, speed: 0.5, renderers: [Billboard(sorting: {sorting}, material: (blend: {blend}))])],
+            emitters: [(emission: Rate(50), angle: 180)],
+        )"#
+    ))
+}
+
+fn load(text: String) -> Result<Effect> {
+    let files = Memory::default().with("effect.ron", text.into_bytes());
     Ok(Library::from_resources(files, &LoadOptions::default()).load(None)?.effect)
 }
 
-fn first_frame(gpu: &Gpu, effect: &Effect) -> Result<()> {
+/// Times whole frames of an instance of each effect, at its position.
+fn frames(gpu: &Gpu, effects: &[(Effect, Vec3)], splats: Splats) -> Result<Value> {
+    let mut particles = Particles::new(&gpu.device, &gpu.queue)?;
+    let mut view = particles.view(Target::new(FORMAT).with_splats(splats))?;
+    for (effect, position) in effects {
+        let id = particles.add(effect)?;
+        particles.spawn(id, Transform::at(*position))?;
+    }
+    for _ in 0..WARM_UP {
+        time_ms(gpu, |encoder| particles.update(encoder, 1.0 / 60.0))?;
+    }
+    let screen = screen(gpu);
+    let times = (0..REPEATS).map(|_| frame(gpu, &mut particles, &mut view, &screen));
+    let frame_ms = median(&times.collect::<Result<Vec<_>>>()?);
+    let live = gpu.submit(|encoder| particles.read_counts(encoder)).wait()?.live;
+    Ok(
+        json!({ "live": live, "frame_ms": frame_ms, "dispatches": view.usage().dispatches, "draws": view.usage().draws }),
+    )
+}
+
+fn screen(gpu: &Gpu) -> wgpu::TextureView {
     let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d { width: SIZE[0], height: SIZE[1], depth_or_array_layers: 1 },
@@ -156,12 +216,26 @@ fn first_frame(gpu: &Gpu, effect: &Effect) -> Result<()> {
         usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
         view_formats: &[],
     });
+    texture.create_view(&Default::default())
+}
+
+fn first_frame(gpu: &Gpu, effect: &Effect) -> Result<f64> {
     let mut particles = Particles::new(&gpu.device, &gpu.queue)?;
     let mut view = particles.view(Target::new(FORMAT))?;
     let id = particles.add(effect)?;
     particles.spawn(id, Transform::IDENTITY)?;
+    frame(gpu, &mut particles, &mut view, &screen(gpu))
+}
+
+/// The milliseconds of a step, expansion and drawing.
+fn frame(
+    gpu: &Gpu,
+    particles: &mut Particles,
+    view: &mut View,
+    screen: &wgpu::TextureView,
+) -> Result<f64> {
     let attachment = wgpu::RenderPassColorAttachment {
-        view: &texture.create_view(&Default::default()),
+        view: screen,
         depth_slice: None,
         resolve_target: None,
         ops: Default::default(),
@@ -170,8 +244,7 @@ fn first_frame(gpu: &Gpu, effect: &Effect) -> Result<()> {
         wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
     time_ms(gpu, |encoder| {
         particles.update(encoder, 1.0 / 60.0)?;
-        particles.prepare(encoder, &mut view, &camera())?;
-        particles.draw(&mut encoder.begin_render_pass(&pass), &view)
-    })?;
-    Ok(())
+        particles.prepare(encoder, view, &camera())?;
+        particles.draw(&mut encoder.begin_render_pass(&pass), view)
+    })
 }

@@ -152,6 +152,17 @@ pub fn all() -> Vec<Row> {
             bench("fountain.pu --system Fountain1MSorted --frames 1")(SORT),
         )
         .against("lampshade", Program::Lampshade.with("1000000")(&["/sort_ms"])),
+        Row::new("30 sorted effects of 100, a frame", probe("clouds Alpha Depth")(FRAME))
+            .against("unsorted", probe("clouds Alpha None")(FRAME)),
+        Row::new("30 sorted effects of 100, a frame", probe("clouds Alpha Depth")(FRAME))
+            .against("added, with no order at all", probe("clouds Add None")(FRAME)),
+        Row::new("`Fountain1M` with a puff of smoke, quads", probe("fountain --smoke")(FRAME))
+            .against("alone", probe("fountain")(FRAME)),
+        Row::new(
+            "`Fountain1M` with a puff of smoke, splats",
+            probe("fountain --smoke --splats")(FRAME),
+        )
+        .against("alone", probe("fountain --splats")(FRAME)),
         feature("100,000 trails, step and expansion", "trails.ron"),
         feature("100,000 with 833 events a step, likewise", "events.ron"),
         feature("100,000 in the neighbour grid, likewise", "neighbours.ron"),

@@ -10,7 +10,9 @@ use motes::{
 use crate::Result;
 use crate::renderer::{self, Block, Renderer};
 
-const EYE: Vec3 = vec3(0.0, 5.0, 13.0);
+/// Where the camera starts, and how fast it orbits, in radians per second.
+const EYE: Vec3 = vec3(0.0, 6.5, 10.0);
+const ORBIT: f32 = 0.2;
 
 /// The ground, two walls, and a crate that slides to and fro.
 const BLOCKS: [Block; 4] = [
@@ -60,6 +62,11 @@ impl Game {
         let blast = particles
             .add(&Library::from_resources(files, &LoadOptions::default()).effect("blast")?)?;
         particles.fire(blast, Transform::IDENTITY, None)?;
+        // These overlap each other and the explosions. The view draws them all from far to near.
+        for (name, position) in [("campfire", vec3(1.0, 0.0, 0.5)), ("snow", Vec3::ZERO)] {
+            let effect = particles.add(&Library::builtin().effect(name)?)?;
+            particles.spawn(effect, Transform::at(position))?;
+        }
 
         let mut colliders = Vec::new();
         for Block { centre, size, .. } in BLOCKS {
@@ -87,20 +94,20 @@ impl Game {
             directx::perspective_infinite_reverse(0.8, size[0] as f32 / size[1] as f32, 0.1);
         self.camera = Camera::new(self.camera.view, projection, size);
         self.renderer.resize(&gpu.device, size);
-        // The view fades smoke near the depth buffer, and the simulation bounces sparks off it.
-        self.view.set_scene_depth(&self.renderer.depth)?;
-        Ok(self.particles.set_scene_depth(Some((&self.renderer.depth, &self.camera)))?)
+        // The view fades smoke near the depth buffer.
+        Ok(self.view.set_scene_depth(&self.renderer.depth)?)
     }
 
     /// Sets off an explosion on the ground under a pixel.
     pub fn click(&mut self, pixel: Vec2) -> Result<()> {
         let clip = (pixel / Vec2::from(self.camera.viewport.map(|side| side as f32)) - 0.5)
             * vec2(2.0, -2.0);
+        let eye = self.camera.view.inverse().w_axis.truncate();
         let ray =
             (self.camera.projection * self.camera.view).inverse().project_point3(clip.extend(0.1))
-                - EYE;
+                - eye;
         if ray.y < 0.0 {
-            self.particles.fire(self.blast, Transform::at(EYE - ray * (EYE.y / ray.y)), None)?;
+            self.particles.fire(self.blast, Transform::at(eye - ray * (eye.y / ray.y)), None)?;
         }
         Ok(())
     }
@@ -109,6 +116,11 @@ impl Game {
         self.seconds += dt;
         self.blocks[3].centre.x = 1.0 + 3.0 * (0.7 * self.seconds).sin();
         self.particles.move_collider(self.colliders[3], self.blocks[3].centre, Quat::IDENTITY)?;
+
+        // Sparks bounce off the last frame's depth, so this takes the camera before it moves on.
+        self.particles.set_scene_depth(Some((&self.renderer.depth, &self.camera)))?;
+        let eye = Quat::from_rotation_y(ORBIT * self.seconds) * EYE;
+        self.camera.view = Camera::look_at(eye, Vec3::Y, self.camera.viewport).view;
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         self.particles.update(&mut encoder, dt)?;

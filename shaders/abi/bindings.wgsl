@@ -4,8 +4,8 @@
 import package::abi::{
     CollisionMap, Counters, DispatchArguments, DrawRow, EmitterDesc, FieldState, GpuAction, GpuCollider, HostEvent,
     InspectedQuad, InstanceData, NeighbourSlot, Page, Particle, ParticleEvent, PassUniform, PoolRow, PopulationRow,
-    RendererUniform, Round, SpawnerRow, TriggerCounters, TriggerDesc, ViewUniform, MAX_CONSTANTS, WORLD_COLLIDERS,
-    WORLD_FIELDS,
+    RendererUniform, Round, SpawnerRow, TriggerCounters, TriggerDesc, ViewOrder, ViewUniform, MAX_CONSTANTS,
+    WORLD_COLLIDERS, WORLD_FIELDS,
 };
 
 // The tables that all effects share.
@@ -61,14 +61,20 @@ struct HostEventQueue {
 @group(0) @binding(25) var scene_depths: texture_2d<f32>;
 @group(0) @binding(26) var scene_heights: texture_2d<f32>;
 
-// One renderer in one view.
-@group(0) @binding(7) var<uniform> batch: DrawRow;
+// What all renderers share in one view.
 @group(0) @binding(48) var<storage, read_write> draws: array<DrawRow>;
-@if(!DRAWING) @group(0) @binding(10) var<storage, read_write> records: array<vec4u>;
-@if(DRAWING) @group(0) @binding(10) var<storage> records: array<vec4u>;
-// (key, record) pairs for the sort, or else the fallback mask.
+@if(!SIZING) @group(0) @binding(52) var<uniform> view_order: ViewOrder;
+@if(SIZING) @group(0) @binding(52) var<storage, read_write> view_order: ViewOrder;
+// The entries of the view's order, its instances' depth ranges, and fallback masks. src/render/order.rs has the layout.
 @if(!DRAWING) @group(0) @binding(11) var<storage, read_write> order: array<vec2u>;
 @if(DRAWING) @group(0) @binding(11) var<storage> order: array<vec2u>;
+// The same buffer, for kernels in which several threads write one row.
+@group(0) @binding(31) var<storage, read_write> order_atomics: array<array<atomic<u32>, 2>>;
+
+// One renderer in one view.
+@group(0) @binding(7) var<uniform> batch: DrawRow;
+@if(!DRAWING) @group(0) @binding(10) var<storage, read_write> records: array<vec4u>;
+@if(DRAWING) @group(0) @binding(10) var<storage> records: array<vec4u>;
 @group(0) @binding(12) var<uniform> view_uniform: ViewUniform;
 @group(0) @binding(13) var<uniform> billboard: RendererUniform;
 @group(0) @binding(14) var<uniform> shading: PassUniform;
@@ -80,19 +86,17 @@ struct HostEventQueue {
 // For each instance, the bounding box of all that it draws.
 @group(0) @binding(27) var<storage, read_write> bounds: array<array<atomic<u32>, 6>>;
 
-// The light that splats add to each pixel, and the mask of the particles that are left for quads.
+// The light that splats add to each pixel.
 @if(!DRAWING) @group(0) @binding(30) var<storage, read_write> accum: array<atomic<u32>>;
 @if(DRAWING) @group(0) @binding(30) var<storage> accum: array<u32>;
-@if(SPLATTING) @group(0) @binding(31) var<storage, read_write> fallback_mask: array<array<atomic<u32>, 2>>;
-@if(!SPLATTING) @group(0) @binding(31) var<storage, read_write> fallback_mask: array<vec2u>;
 
-// A pass's texture layers. A draw has a bind group for each, and the splat kernel has one for all.
-@if(DRAWING) @group(1) @binding(0) var texture_0: texture_2d<f32>;
-@if(DRAWING) @group(1) @binding(1) var sampler_0: sampler;
-@if(DRAWING) @group(2) @binding(0) var texture_1: texture_2d<f32>;
-@if(DRAWING) @group(2) @binding(1) var sampler_1: sampler;
-@if(DRAWING) @group(3) @binding(0) var texture_2: texture_2d<f32>;
-@if(DRAWING) @group(3) @binding(1) var sampler_2: sampler;
+// A pass's texture layers. A draw has them in the material's bind group, and the splat kernel in its only one.
+@if(DRAWING) @group(1) @binding(33) var texture_0: texture_2d<f32>;
+@if(DRAWING) @group(1) @binding(34) var sampler_0: sampler;
+@if(DRAWING) @group(1) @binding(35) var texture_1: texture_2d<f32>;
+@if(DRAWING) @group(1) @binding(36) var sampler_1: sampler;
+@if(DRAWING) @group(1) @binding(37) var texture_2: texture_2d<f32>;
+@if(DRAWING) @group(1) @binding(38) var sampler_2: sampler;
 @if(!DRAWING) @group(0) @binding(33) var texture_0: texture_2d<f32>;
 @if(!DRAWING) @group(0) @binding(34) var sampler_0: sampler;
 @if(!DRAWING) @group(0) @binding(35) var texture_1: texture_2d<f32>;

@@ -28,6 +28,8 @@ struct Collider {
     leeway: f32,
     // The velocity of the collider's surface at the particle's position.
     velocity: vec3f,
+    // For how many steps' time it has moved since the last step. A tick of the host can be longer than a step.
+    swept_steps: f32,
 }
 
 // `rows` are as the twin's `collider_rows` lays them out.
@@ -35,7 +37,7 @@ fn unpack_collider(rows: array<vec4f, 4>) -> Collider {
     let surface = rows[3];
     return Collider(
         rows[0].xyz, u32(rows[0].w), rows[1].xyz, rows[1].w != 0.0, rows[2],
-        surface.x, surface.y, surface.z, 0.0, vec3f(0.0),
+        surface.x, surface.y, surface.z, 0.0, vec3f(0.0), 1.0,
     );
 }
 
@@ -78,6 +80,9 @@ fn moving_collider_at(at: u32, start: vec3f) -> Collider {
         c.velocity = select(path, skipped, all(frame.end == frame.start)) + cross(frame.turning, start - origin.translation);
         // The instance may also have moved during the part of the last step that ran ahead of its frame.
         c.leeway = (length(c.velocity) + length(frame.velocity)) * (2.0 * frame.length + frame.skipped_seconds);
+        let steps = frame.skipped_seconds * frame.rate;
+        let swept = select(max(steps + min(frame.path_steps, 1.0), 1.0), steps, all(frame.end == frame.start));
+        c.swept_steps = select(1.0, swept, any(skipped != vec3f(0.0)));
     }
     return c;
 }
@@ -176,7 +181,7 @@ fn is_other_face(last: Contact, c: Collider, hit: Hit) -> bool {
 
 // Notes a hit on `c` if it is the earliest. The path takes `seconds`, and `c` is the collider at their end.
 fn consider(search: ptr<function, ContactSearch>, c: Collider, start: vec3f, travel: vec3f, seconds: f32) {
-    let hit = first_hit(c, start, travel, no_fma3(c.velocity * seconds));
+    let hit = first_hit(c, start, travel, no_fma3(c.velocity * (seconds * c.swept_steps)));
     if hit.t < search.next.hit.t && !is_other_face(search.last, c, hit) {
         search.next = Contact(hit, c);
     }

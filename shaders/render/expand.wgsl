@@ -1,16 +1,16 @@
 // Turns the particles of each page in use into records for one view. Twin: src/reference/expand.rs.
 
-import package::abi::PAGE;
-import package::abi::bindings::{batch, order, records, view_uniform};
+import package::abi::{LISTING_EACH_RECORD, PAGE};
+import package::abi::bindings::{batch, order_atomics, records};
 import package::abi::current::{current_frame, shown_frame};
 import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::frame::seconds_after;
 import package::abi::pages::{count_before, count_below, count_bits, is_set};
-import package::generated::{BY_DISTANCE, HAS_TIME, MAY_SPLAT, RANKED, RECORD_LENGTH, SORTED, VIEW_CULLS};
-import package::math::exact::{dot3, no_fma3};
+import package::generated::{HAS_TIME, IN_ORDER, MAY_SPLAT, RANKED, RECORD_LENGTH, VIEW_CULLS};
 import package::render::fallback_mask::fallback_rows;
+import package::render::order::entries::{add_thread_range, measure_particle, write_entry};
 import package::render::shown::{apply_tint, instance_tint};
-import package::sim::columns::{SIGN, load_rank};
+import package::sim::columns::load_rank;
 import package::sim::slices::{enter_slice, population_page};
 @if(BILLBOARD) import package::render::records::billboard::write_billboard as write_record;
 @if(TRAIL) import package::render::records::trail::write_trail as write_record;
@@ -18,20 +18,12 @@ import package::sim::slices::{enter_slice, population_page};
 @if(MODEL) import package::render::records::model::write_model as write_record;
 @if(LIGHT) import package::render::records::light::write_light as write_record;
 
-// Larger is further away.
-fn sort_distance(centre: vec3f) -> f32 {
-    let offset = no_fma3(centre - view_uniform.eye);
-    return dot3(offset, select(view_uniform.forward, offset, BY_DISTANCE));
-}
-
-// Maps a depth to an integer key, so that an ascending sort puts the furthest particle first.
-fn far_to_near_key(depth: f32) -> u32 {
-    let bits = select(bitcast<u32>(depth), 0u, depth == 0.0);
-    return select(bits ^ ~SIGN, bits, bits >= SIGN);
-}
-
 fn is_culled(page: u32) -> bool {
     return batch.culled != 0u && count_before(page + 1u).y == count_before(page).y;
+}
+
+fn load_mask_row(row: u32) -> vec2u {
+    return vec2u(atomicLoad(&order_atomics[row][0]), atomicLoad(&order_atomics[row][1]));
 }
 
 @compute @workgroup_size(64)
@@ -50,11 +42,11 @@ fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     var first_record = count_before(counted_from)[select(0u, batch.culled, VIEW_CULLS)] - batch.before;
     var wanted = slice.alive;
     if MAY_SPLAT && batch.fallback != 0u {
-        let rows = fallback_rows(slice.page - batch.first_page);
-        wanted &= order[rows.y];
-        first_record = order[rows.x].y;
+        let rows = fallback_rows(batch.first_mask, slice.page - batch.first_page);
+        wanted &= load_mask_row(rows.y);
+        first_record = atomicLoad(&order_atomics[rows.x][1]);
         for (var row = rows.x + 1u; row < rows.y; row++) {
-            first_record += count_bits(order[row]);
+            first_record += count_bits(load_mask_row(row));
         }
     }
 
@@ -71,11 +63,14 @@ fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
             let seconds = seconds_after(current_frame, current_frame.due) - current_frame.rewind;
             records[(index + 1u) * RECORD_LENGTH - 1u].x = bitcast<u32>(seconds);
         }
-        if SORTED {
-            order[index] = vec2u(far_to_near_key(sort_distance(centre)), index);
-            if batch.rows > 1u {
-                order[batch.first_group + index].x = first_record;
+        if IN_ORDER {
+            let sort_distance = measure_particle(centre.xyz, centre.w != 0.0);
+            if batch.listing == LISTING_EACH_RECORD {
+                write_entry(index, sort_distance, first_record);
             }
         }
+    }
+    if IN_ORDER {
+        add_thread_range();
     }
 }

@@ -15,7 +15,7 @@ import package::render::shown::{simulation_origin, view_direction_at};
 // The random draw for a leaf's yaw.
 const YAW = 0x7ffffffeu;
 
-// The camera and the billboard's vectors, in the space that the quad is made in.
+// The camera and the billboard's vectors, in the space that the quad is made in. The camera's are right-handed.
 struct CameraBasis {
     eye: vec3f,
     right: vec3f,
@@ -28,7 +28,8 @@ struct CameraBasis {
 
 fn camera_basis() -> CameraBasis {
     let view = view_uniform;
-    var basis = CameraBasis(view.eye, view.right, view.up, view.forward, billboard.direction, billboard.up, UP);
+    let right = view.right * view.handedness;
+    var basis = CameraBasis(view.eye, right, view.up, view.forward, billboard.direction, billboard.up, UP);
     if MADE_LOCALLY {
         basis.eye = point_to_local(current_frame, basis.eye - simulation_origin());
         basis.right = direction_to_local(current_frame, basis.right);
@@ -55,7 +56,15 @@ fn upright(basis: CameraBasis) -> mat2x3f {
     return mat2x3f(normalise_or(cross(up, eye), basis.right), up);
 }
 
+// A left-handed camera sees the mirror image of what a right-handed one sees, so its quads are mirrored to match.
 fn facing_axes(p: ptr<function, Particle>) -> mat2x3f {
+    let axes = right_handed_axes(p);
+    // A quad that is fixed in the world must stay where it is in a reflection.
+    let is_fixed = FACING == FACING_LEAF || FACING == FACING_ACROSS_DIRECTION || FACING == FACING_ACROSS_VELOCITY;
+    return mat2x3f(axes[0] * select(view_uniform.handedness, view_uniform.projection_handedness, is_fixed), axes[1]);
+}
+
+fn right_handed_axes(p: ptr<function, Particle>) -> mat2x3f {
     let basis = camera_basis();
     let view_direction = select(basis.forward, normalise(p.position - basis.eye), ACCURATE_FACING);
     let heading = normalise(p.velocity);

@@ -4,7 +4,8 @@
 
 import package::abi::FALLBACK_BLOCK;
 
-// Returns the header row of a page's block (x) and the page's own row (y). `page` counts from the batch's first page.
-fn fallback_rows(page: u32) -> vec2u {
-    return page / FALLBACK_BLOCK * (FALLBACK_BLOCK + 1u) + vec2u(0u, 1u + page % FALLBACK_BLOCK);
+// Returns the header row of a page's block (x) and the page's own row (y). `page` counts from the batch's first page,
+// and `first_mask` is the batch's first row.
+fn fallback_rows(first_mask: u32, page: u32) -> vec2u {
+    return first_mask + page / FALLBACK_BLOCK * (FALLBACK_BLOCK + 1u) + vec2u(0u, 1u + page % FALLBACK_BLOCK);
 }

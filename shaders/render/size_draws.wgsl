@@ -1,31 +1,53 @@
-// Fills in the indirect arguments of one renderer's draws from the last scan, with one thread for each draw.
+// Fills in the indirect arguments of a view's draws from the last scan, with one thread for each row. It also gives each
+// batch its entries in the view's order.
 
-import package::abi::{QUADS_PER_BLOCK, SORT_TILE};
-import package::abi::bindings::draws;
+import package::abi::{LISTING_EACH_RECORD, QUADS_PER_BLOCK, SORT_TILE, LISTING_UNLISTED, LISTING_WHOLE_BATCH};
+import package::abi::bindings::{draws, order, view_order};
 import package::abi::dispatch::fold;
 import package::abi::pages::count_before;
 
+// The numbers of particles that the scan counts before a draw's first page, and in its pages.
+fn scanned_range(row: u32) -> vec2u {
+    let draw = &draws[row];
+    let start = count_before(draw.first_page)[draw.culled];
+    return vec2u(start, count_before(draw.end_page)[draw.culled] - start);
+}
+
 @compute @workgroup_size(64)
 fn size_draws(@builtin(global_invocation_id) thread: vec3u) {
-    if thread.x >= draws[0].rows {
+    if thread.x >= view_order.rows {
         return;
     }
     let draw = &draws[thread.x];
-    let start = count_before(draw.first_page)[draw.culled];
-    let count = count_before(draw.end_page)[draw.culled] - start;
-    draw.before = count_before(draws[0].first_page)[draw.culled];
-    draw.first = start - draw.before;
-    set_count(thread.x, count, fold(count, SORT_TILE));
+    // Entries follow each other as the batches do, which is what decides between equal keys.
+    var entries = vec2u(0u);
+    var of_batch = vec2u(0u);
+    for (var row = select(0u, draw.batch_row, draw.listing == LISTING_UNLISTED); row <= draw.batch_row; row++) {
+        of_batch = scanned_range(row);
+        let listing = draws[row].listing;
+        entries = entries.y + vec2u(0u, select(u32(listing == LISTING_WHOLE_BATCH), of_batch.y, listing == LISTING_EACH_RECORD));
+    }
+    let own = scanned_range(thread.x);
+    draw.before = of_batch.x;
+    draw.first = own.x - of_batch.x;
+    draw.first_entry = entries.x;
+    set_count(thread.x, own.y);
+    if draw.listing == LISTING_WHOLE_BATCH {
+        order[entries.x] = vec2u(0x7fffffffu, entries.x);
+        order[draw.first_owner + entries.x] = vec2u(draw.instance, thread.x);
+    }
+    if thread.x == view_order.last_listed {
+        let tiles = fold(entries.y, SORT_TILE);
+        view_order.tiles = vec3u(tiles[0], tiles[1], 1u);
+        view_order.count = entries.y;
+    }
 }
 
-fn set_count(row: u32, count: u32, tiles: array<u32, 3>) {
+fn set_count(row: u32, count: u32) {
     let draw = &draws[row];
     draw.count = count;
     // One instance of the draw is a block of billboards, or a single trail, beam or model.
     let blocks = draw.indices == 0u;
     draw.index_count = select(draw.indices, 6u * min(count, QUADS_PER_BLOCK), blocks);
     draw.instance_count = select(count, (count + QUADS_PER_BLOCK - 1u) / QUADS_PER_BLOCK, blocks);
-    draw.tiles_x = tiles[0];
-    draw.tiles_y = tiles[1];
-    draw.tiles_z = 1u;
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, Quat, UVec2, UVec3, Vec2, Vec3, Vec4};
+use glam::{Mat4, Quat, UVec2, UVec3, UVec4, Vec2, Vec3, Vec4};
 
 /// Declares a `repr(C)` struct, and the WGSL struct of the same name. The fields must be in an order that gives them
 /// the same offsets in both languages, which a test checks.
@@ -79,10 +79,11 @@ macro_rules! wgsl_types {
 }
 
 wgsl_types! {
-    u32 => "u32", f32 => "f32", Atomic => "atomic<u32>", u64 => "vec2u", UVec2 => "vec2u", UVec3 => "vec3u",
+    u32 => "u32", f32 => "f32", Atomic => "atomic<u32>", u64 => "vec2u", UVec2 => "vec2u", UVec3 => "vec3u", UVec4 => "vec4u",
     Vec2 => "vec2f", Vec3 => "vec3f", Vec4 => "vec4f", Quat => "vec4f", Mat4 => "mat4x4f",
     super::SpawnTint => "vec2u", super::CurveKind => "u32", super::EmissionMode => "u32",
     super::TriggerScope => "u32", super::CompareOp => "u32", super::ActionKind => "u32", super::FollowKind => "u32",
+    super::Listing => "u32", super::Placing => "u32",
 }
 
 impl<T: WgslType, const N: usize> WgslType for [T; N] {

@@ -40,6 +40,7 @@ pub(crate) const STRUCTS: &[StructLayout] = &[
     TemplateConfig::LAYOUT,
     TriggerCounters::LAYOUT,
     TriggerDesc::LAYOUT,
+    ViewOrder::LAYOUT,
     ViewUniform::LAYOUT,
 ];
 
@@ -85,6 +86,8 @@ pub(crate) fn wgsl() -> String {
         variants!(REGION, RegionKind: None, Sphere, Box, Cylinder),
         variants!(ANCHOR, Anchor: World, Instance),
         variants!(COLLIDER, ColliderKind: Plane, Sphere, Box),
+        variants!(LISTING, Listing: Unlisted, WholeBatch, EachRecord),
+        variants!(PLACED, Placing: ByDepth, ByDistance, Together),
         variants!(POINTING, Pointing: Orientation, Backwards),
         variants!(FACING, Facing: Motion, Upright, Leaf, AlongDirection, AlongVelocity, AlongOrientation, AcrossDirection, AcrossVelocity),
     ];

@@ -62,7 +62,8 @@ gpu_struct! {
         moved_for: f32,
         /// How long ago it ended, or 0 while it goes on. A slow instance may not have had a step since.
         stopped_for: f32,
-        spare: u32,
+        /// How long ago the host last moved it.
+        unchanged_for: f32,
         padding: glam::UVec2,
     }
 }

@@ -1,7 +1,7 @@
 //! What expansion and drawing read and write.
 
-use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, Vec2, Vec3, Vec4};
+use bytemuck::{NoUninit, Pod, Zeroable};
+use glam::{Mat4, UVec3, UVec4, Vec2, Vec3, Vec4};
 
 use super::gpu_struct;
 use crate::limits;
@@ -52,6 +52,12 @@ gpu_struct! {
         orthographic: u32,
         /// The point of the host's world, near the camera, that the rest and all records are measured from.
         origin: Vec3,
+        /// 1 if `right`, `up` and the direction to the viewer are right-handed in the world, and otherwise −1.
+        handedness: f32,
+        /// A draw shows the particles from the first of these depths up to the second.
+        depths: Vec2,
+        /// As `handedness`, for the projection alone. A view matrix that mirrors, as for a reflection, does not change it.
+        projection_handedness: f32,
         padding: u32,
         environment: Environment,
     }
@@ -62,7 +68,7 @@ gpu_struct! {
     #[derive(Pod, Zeroable)]
     struct RendererUniform {
         /// A billboard's common direction or, for a mesh, the direction of the light.
-direction: Vec3,
+        direction: Vec3,
         /// The number of columns in the sheet.
         columns: u32,
         up: Vec3,
@@ -98,9 +104,9 @@ gpu_struct! {
 }
 
 gpu_struct! {
-    /// One draw of a renderer's records in one segment. The first row draws all the records, and any further rows draw
-    /// one population each. Rows are 256 bytes long, so that each can be bound as a uniform.
-    #[derive(Default, Pod, Zeroable)]
+    /// One draw of a batch, which is a renderer's records in one segment. A view has a row for each batch, in draw order.
+    /// Rows for single populations or for slices may follow. Each is 256 bytes long, so that it can be bound as a uniform.
+    #[derive(Default, NoUninit)]
     struct DrawRow {
         /// This field and the next four are the arguments of an indexed draw.
         index_count: u32,
@@ -108,35 +114,106 @@ gpu_struct! {
         first_index: u32,
         base_vertex: u32,
         first_instance: u32,
-        /// This field and the next two are the arguments of a dispatch with a workgroup for each tile of the sort. With
-        /// `fallback`, they are the arguments of `expand` instead.
-        tiles_x: u32,
-        tiles_y: u32,
-        tiles_z: u32,
-        /// The draw's first record.
+        /// With `fallback`, this field and the next two are the arguments of `expand`.
+        groups_x: u32,
+        groups_y: u32,
+        groups_z: u32,
+        /// In a slice's row: the arguments of the draw that adds the batch's splats.
+        composite: UVec4,
+        /// How many of the batch's records are drawn before this draw's.
         first: u32,
         /// The number of records.
         count: u32,
         /// The number of particles that the scan counts before the segment's.
         before: u32,
+        /// The batch's first entry in the view's order.
+        first_entry: u32,
         /// The draw's first row in the page table. The CPU writes this field and those after it.
         first_page: u32,
         end_page: u32,
         /// The number of indices in each strip or mesh, or 0 for billboards.
         indices: u32,
+        /// Whether `indices` includes a mesh's reversed triangles.
+        both_windings: u32,
         /// Whether instances that are out of view are left out.
         culled: u32,
-        /// In the first row: the number of rows.
-        rows: u32,
-        /// In the first row, if there are others: where in `order` the records' populations follow the sorted pairs.
-        first_group: u32,
         /// Whether the draw has only the particles that `splat` has left.
         fallback: u32,
- /// The most light that one splat may add.
- brightest: f32,
- /// Whether `indices` includes a mesh's reversed triangles, because an instance is mirrored.
-        both_windings: u32,
-        padding: [Vec4; 11],
+        /// The first row of the fallback mask in `order`.
+        first_mask: u32,
+        /// The most light that one splat may add.
+        brightest: f32,
+        /// The row that draws the whole batch.
+        batch_row: u32,
+        listing: Listing,
+        /// The instance whose depth a [`Listing::WholeBatch`] takes.
+        instance: u32,
+        placing: Placing,
+        /// The renderer's [`Rank`](crate::compile::Rank). `ranks` is 0 unless the batch is ordered among other instances.
+        rank: u32,
+        ranks: u32,
+        /// The batch's place among the draws of a slice. Batches whose order cannot show have the same.
+        turn: u32,
+        /// Whether the material has several passes whose order shows.
+        has_passes: u32,
+        /// This field and the next are also from the `Rank`.
+        together_ranks: u64,
+        anchor_rank: u32,
+        /// This field and the next three are copies from the [`ViewOrder`].
+        first_owner: u32,
+        first_range: u32,
+        most_ranks: u32,
+        by_population: u32,
+        spare: u32,
+        padding: [Vec4; 6],
+    }
+}
+
+/// What entries a batch has in its view's order.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, NoUninit)]
+pub(crate) enum Listing {
+    /// It has none, and is drawn in the order of its records.
+    #[default]
+    Unlisted,
+    /// It has one for all its records.
+    WholeBatch,
+    /// It has one for each record.
+    EachRecord,
+}
+
+/// How a renderer's particles get their keys in the view's order.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, NoUninit)]
+pub(crate) enum Placing {
+    #[default]
+    ByDepth,
+    ByDistance,
+    /// Those of an instance all have the same key, and so keep the order of their records.
+    Together,
+}
+
+gpu_struct! {
+    /// The sizes of one view's order.
+    #[derive(Default, Pod, Zeroable)]
+    struct ViewOrder {
+        /// The arguments of a dispatch with a workgroup for each tile of entries. The GPU writes this field and the next.
+        tiles: UVec3,
+        /// The number of entries.
+        count: u32,
+        batches: u32,
+        /// The number of draw rows for batches and for populations.
+        rows: u32,
+        /// The last batch that has entries, or [`NONE`](super::NONE).
+        last_listed: u32,
+        slices: u32,
+        /// The rows of `order` at which the entries' owners and the instances' ranges start.
+        first_owner: u32,
+        first_range: u32,
+        /// Whether the entries end up grouped by population, so that instances can be drawn alone.
+        by_population: u32,
+        /// The ranks for which each instance has ranges.
+        most_ranks: u32,
     }
 }
 

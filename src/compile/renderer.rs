@@ -12,8 +12,7 @@ use crate::abi::{Attributes, RendererUniform};
 use crate::diagnostics::suggestion;
 use crate::effect::Pointing;
 use crate::effect::{
-    Address, Blend, BlendFactor, BlendOperation, ColourSpace, Facing, Mapping, Material, Pass,
-    Renderer, Soft, Sorting,
+    Address, ColourSpace, Facing, Mapping, Material, Pass, Renderer, Soft, Sorting,
 };
 use crate::formats::assets;
 use crate::limits;
@@ -26,7 +25,10 @@ pub(crate) struct CompiledRenderer {
     /// For each pass, its custom fragment function, prepared for linking into a shader.
     pub shaders: Vec<Option<String>>,
     pub layer: i32,
+    /// This is never [`Sorting::Auto`].
     pub sorting: Sorting,
+    /// Whether that is a sort by depth that [`Sorting::Auto`] chose.
+    pub sorts_unasked: bool,
     pub billboard: RendererUniform,
     pub geometry: Geometry,
     pub needs_birth_order: bool,
@@ -130,10 +132,25 @@ impl CompiledRenderer {
                 (0, Sorting::None, unused, Geometry::Light(model::light_rows(light, values)?))
             }
         };
+        let sorts_unasked = sorting == Sorting::Auto && material.shows_order();
+        let sorting = match sorting {
+            Sorting::Auto if sorts_unasked => Sorting::Depth,
+            Sorting::Auto => Sorting::None,
+            chosen => chosen,
+        };
         let needs_birth_order = matches!(geometry, Geometry::Light(_))
             || sorting != Sorting::None
-            || material.passes.iter().any(depends_on_draw_order);
-        Ok(Self { material, shaders, layer, sorting, billboard, geometry, needs_birth_order })
+            || material.passes.iter().any(|pass| pass.blend_family().is_none());
+        Ok(Self {
+            material,
+            shaders,
+            layer,
+            sorting,
+            sorts_unasked,
+            billboard,
+            geometry,
+            needs_birth_order,
+        })
     }
 
     pub fn billboard(&self) -> Option<&CompiledBillboard> {
@@ -209,11 +226,6 @@ impl CompiledRenderer {
             Geometry::Light(_) => 0,
         }
     }
-
-    /// The sort key for drawing: by layer, and opaque renderers first within a layer.
-    pub fn precedence(&self) -> (i32, bool) {
-        (self.layer, self.material.passes.first().is_some_and(|pass| pass.blend != Blend::REPLACE))
-    }
 }
 
 /// Checks a pass, and gives its built-in textures their images.
@@ -242,20 +254,4 @@ fn prepare_pass(pass: &mut Pass) -> Result<(), CompileError> {
         }
     }
     Ok(())
-}
-
-/// Whether the picture depends on which of two overlapping quads is drawn first.
-fn depends_on_draw_order(pass: &Pass) -> bool {
-    use BlendFactor::*;
-    use BlendOperation::*;
-    let commutes = |blend: Blend| {
-        matches!(
-            (blend.operation, blend.source, blend.target),
-            (Min | Max, ..)
-                | (Add | ReverseSubtract, Zero | One | SourceAlpha | SourceColour, One)
-                | (Add, TargetColour, Zero)
-                | (Add, Zero, SourceColour)
-        )
-    };
-    pass.depth_write || !commutes(pass.blend) || !commutes(pass.alpha_blend)
 }

@@ -322,7 +322,7 @@ impl Comparison {
                 particle: Some(record),
                 ..difference.within(format!("record {record}, drawn in place {nth}"))
             };
-            let Expansion { quads, sort_distance } = &expected[record as usize];
+            let Expansion { quads, sort_distance, .. } = &expected[record as usize];
             exactly("hidden", hidden != 0, quads.is_empty()).map_err(blame)?;
             if quads.is_empty() {
                 continue;

@@ -7,6 +7,7 @@
 mod compare;
 mod host_calls;
 mod magnitudes;
+mod order;
 mod pixels;
 mod run;
 mod suite;
@@ -56,11 +57,18 @@ pub struct Case {
     pub instances: u32,
     /// The number of steps to play. If no particle has appeared by then, up to twice as many are played.
     pub steps: u32,
-    /// Whether the last step's pixels are compared too. The effect must be as `pixels.rs` describes.
-    drawn: bool,
+    /// How the last step's pixels are compared, if they are.
+    pixels: Option<PixelCheck>,
     /// Whether frames fall between steps, and the transform changes only in every third. The effect must have no
     /// trail and no derived attribute that changes, since those are compared as of the last step.
     ticks: bool,
+}
+
+/// What a picture is checked for. `pixels.rs` and `order.rs` say what each needs of the effect.
+#[derive(Clone, Copy, Debug)]
+enum PixelCheck {
+    Coverage,
+    Order,
 }
 
 impl Case {
@@ -81,7 +89,7 @@ impl Case {
             meddles: false,
             instances: 1,
             steps: 320,
-            drawn: false,
+            pixels: None,
             ticks: false,
         }
     }

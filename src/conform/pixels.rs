@@ -9,11 +9,11 @@ use crate::effect::Image;
 use crate::{Camera, Error, Gpu, Particles, Quad, Reference, Splats, Target};
 
 const RED_PER_QUAD: u8 = 8;
-const SIDE: u32 = 256;
-const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+pub(super) const SIDE: u32 = 256;
+pub(super) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 /// A pixel centre within this many pixels of an edge may fall on either side, because a rasteriser may snap corners to
 /// sixteenths of a pixel.
-const MARGIN: f32 = 0.125;
+pub(super) const MARGIN: f32 = 0.125;
 
 /// Draws the particles as quads and then as splats, and checks both pictures.
 pub(super) fn compare(
@@ -24,7 +24,7 @@ pub(super) fn compare(
     let camera = Camera::look_at(Vec3::Z * 120.0, Vec3::ZERO, [SIDE; 2]);
     let expected = coverage(&reference.quads(&camera)?, &camera);
     for (splats, drawn_as) in [(Splats::Never, "quads"), (Splats::Always, "splats")] {
-        let image = draw(gpu, particles, &camera, splats)?;
+        let image = draw(gpu, particles, &camera, Target::new(FORMAT).with_splats(splats))?;
         let counts = image
             .rgba()
             .iter()
@@ -44,36 +44,43 @@ pub(super) fn compare(
 /// For each pixel, the fewest and the most quads that can cover it.
 fn coverage(quads: &[Quad], camera: &Camera) -> Vec<[u8; 2]> {
     let mut counts = vec![[0u8; 2]; (SIDE * SIDE) as usize];
-    let to_clip = camera.projection * camera.view;
-    let on_screen =
-        |corner| (to_clip.project_point3(corner).xy() * Vec2::new(0.5, -0.5) + 0.5) * SIDE as f32;
-    for quad in quads {
-        // The corners in clockwise order, with y pointing down.
-        let corners = [0, 1, 3, 2].map(|corner| on_screen(quad.corners[corner]));
-        let [low, high] = [Vec2::min, Vec2::max]
-            .map(|pick| corners.into_iter().fold(corners[0], pick).as_uvec2());
-        let span = |axis: usize| low[axis]..=high[axis].min(SIDE - 1);
-        for pixel in span(1).flat_map(|y| span(0).map(move |x| uvec2(x, y))) {
-            let inside = |side: usize| {
-                let along = (corners[(side + 1) % 4] - corners[side]).normalize();
-                along.perp_dot(pixel.as_vec2() + 0.5 - corners[side])
-            };
-            let depth = (0..4).map(inside).fold(f32::MAX, f32::min);
-            let [least, most] = &mut counts[(pixel.y * SIDE + pixel.x) as usize];
-            *least = least.saturating_add((depth > MARGIN).into());
-            *most = most.saturating_add((depth > -MARGIN).into());
-        }
+    for (pixel, inside) in quads.iter().flat_map(|quad| pixels_near(quad, camera)) {
+        let [least, most] = &mut counts[pixel];
+        *least = least.saturating_add((inside > MARGIN).into());
+        *most = most.saturating_add((inside > -MARGIN).into());
     }
     counts
 }
 
-fn draw(
+/// The index of each pixel around a quad, and how many pixels its centre lies inside the nearest edge.
+pub(super) fn pixels_near(
+    quad: &Quad,
+    camera: &Camera,
+) -> impl Iterator<Item = (usize, f32)> + use<> {
+    let to_clip = camera.projection * camera.view;
+    let on_screen =
+        |corner| (to_clip.project_point3(corner).xy() * Vec2::new(0.5, -0.5) + 0.5) * SIDE as f32;
+    // The corners in clockwise order, with y pointing down.
+    let corners = [0, 1, 3, 2].map(|corner| on_screen(quad.corners[corner]));
+    let [low, high] =
+        [Vec2::min, Vec2::max].map(|pick| corners.into_iter().fold(corners[0], pick).as_uvec2());
+    let span = move |axis: usize| low[axis]..=high[axis].min(SIDE - 1);
+    span(1).flat_map(move |y| span(0).map(move |x| uvec2(x, y))).map(move |pixel| {
+        let inside = |side: usize| {
+            let along = (corners[(side + 1) % 4] - corners[side]).normalize();
+            along.perp_dot(pixel.as_vec2() + 0.5 - corners[side])
+        };
+        ((pixel.y * SIDE + pixel.x) as usize, (0..4).map(inside).fold(f32::MAX, f32::min))
+    })
+}
+
+pub(super) fn draw(
     gpu: &Gpu,
     particles: &mut Particles,
     camera: &Camera,
-    splats: Splats,
+    target: Target,
 ) -> Result<Image, Error> {
-    let mut view = particles.view(Target::new(FORMAT).with_splats(splats))?;
+    let mut view = particles.view(target)?;
     let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
         label: Some("motes case"),
         size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3, vec3};
 
 use super::compare::{Comparison, GpuPopulation, exactly};
 use super::magnitudes::PopulationMagnitudes;
-use super::{Case, Failure, Runner, emits_by_distance, pixels};
+use super::{Case, Failure, PixelCheck, Runner, emits_by_distance, order, pixels};
 use crate::abi::ViewUniform;
 use crate::compile::{CompiledEffect, CompiledTemplate, compile};
 use crate::effect::Field;
@@ -30,7 +30,10 @@ impl Runner {
     ) -> Result<(), Failure> {
         self.particles = Particles::with_pipelines(self.particles.pipelines())?;
         let mut run = CaseRun {
-            view: self.particles.view(Target::new(wgpu::TextureFormat::Rgba8UnormSrgb))?,
+            // Each renderer's own order is compared exactly. `kernel/order` checks the order among instances.
+            view: self
+                .particles
+                .view(Target::new(wgpu::TextureFormat::Rgba8UnormSrgb).with_slices(0))?,
             gpu: &self.gpu,
             particles: &mut self.particles,
             reference: Reference::new(),
@@ -111,10 +114,17 @@ impl Runner {
                 return Ok(());
             }
         }
-        if case.drawn {
-            let compared = pixels::compare(run.gpu, run.particles, &run.reference)?;
-            compared.map_err(|difference| difference.at(step))?;
-        }
+        let compared = match case.pixels {
+            Some(PixelCheck::Coverage) => pixels::compare(run.gpu, run.particles, &run.reference)?,
+            Some(PixelCheck::Order) => order::compare(
+                run.gpu,
+                run.particles,
+                &mut run.reference,
+                [&case.effect, reference_effect],
+            )?,
+            None => Ok(()),
+        };
+        compared.map_err(|difference| difference.at(step))?;
         if comparison.particles == 0 { Err(Failure::Empty(step)) } else { Ok(()) }
     }
 }
@@ -237,7 +247,7 @@ impl CaseRun<'_> {
                 self.particles.read_lights(encoder, &self.view)?,
             ))
         })?;
-        let view_uniform = ViewUniform::new(&camera, true)?;
+        let view_uniform = ViewUniform::new(&camera, true, None)?;
         let (quads, lights) = (quads.wait()?, lights.wait()?);
         self.particles.take_finished();
         for &(on_gpu, on_cpu) in &self.instances {

@@ -1,6 +1,6 @@
 //! The built-in cases, which between them run every affector, emission mode, field and kind of quad.
 
-use super::Case;
+use super::{Case, PixelCheck};
 use crate::effect::{CustomParticle, CustomStep, Effect, Emission};
 use crate::formats::assets::embedded;
 use crate::{Library, LoadError, LoadOptions};
@@ -9,7 +9,7 @@ use crate::{Library, LoadError, LoadOptions};
 const LARGEST_BURST: f32 = 2000.0;
 
 /// The built-in cases. There is one for every component, each with two instances. Others put a heavy load on the scan,
-/// the sort, expansion and indirect draws. The rest play the built-in effects.
+/// the sort, expansion, indirect draws and the order of a view. The rest play the built-in effects.
 ///
 /// # Errors
 /// A built-in script does not load, which would be a bug in motes.
@@ -19,7 +19,7 @@ pub fn suite() -> Result<Vec<Case>, LoadError> {
         "fields.ron", "local-fields.ron", "world-fields.ron", "appearance.ron", "facings.ron",
         "trails.ron", "renderers.ron", "placed.pu", "colliders.ron", "variable-step.ron",
         "triggers.ron", "crowds.ron", "paced.ron", "moving.ron", "hosted.ron", "scene.ron", "custom.ron", "custom.wgsl", "ripple.wgsl", "wired.pu",
-        "scan.ron", "sort.ron", "expansion.ron", "indirect-draw.ron"
+        "scan.ron", "sort.ron", "expansion.ron", "indirect-draw.ron", "order.ron"
     );
     let mut cases = Vec::new();
     let components = Library::from_resources(files, &LoadOptions::default());
@@ -34,8 +34,13 @@ pub fn suite() -> Result<Vec<Case>, LoadError> {
 fn case(mut effect: Effect) -> Case {
     // The kernel cases have many particles, so they run for few steps. A second instance joins for the last steps.
     if effect.name.starts_with("kernel/") {
-        let drawn = effect.name.ends_with("draw");
-        return Case { instances: 2, steps: 5, drawn, ..Case::new(effect) };
+        let pixels = match &*effect.name {
+            "kernel/indirect-draw" => Some(PixelCheck::Coverage),
+            "kernel/order" => Some(PixelCheck::Order),
+            _ => None,
+        };
+        let steps = if effect.name == "kernel/order" { 80 } else { 5 };
+        return Case { instances: 2, steps, pixels, ..Case::new(effect) };
     }
     for emitter in &mut effect.emitters {
         if let Emission::Burst(count) = &mut emitter.emission {

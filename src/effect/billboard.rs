@@ -10,12 +10,12 @@ record! {
     pub struct Billboard {
         /// The quads' textures, blending and depth state. The default adds a soft disc.
         material: Material = Material::default(),
-        /// Renderers in higher layers are drawn later. Within a layer, opaque materials come first.
+        /// Within an instance, higher layers are drawn later. Within a layer, opaque materials come first.
         #[advanced]
         layer: i32 = 0,
         /// The order in which the quads are drawn.
         #[advanced]
-        sorting: Sorting = Sorting::None,
+        sorting: Sorting = Sorting::Auto,
         /// How each quad is oriented.
         facing: Facing = Facing::Camera,
         /// The space that the quad is oriented in. With `None`, it is the instance's, unless the

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use super::{Anchor, Effect, Space, Value};
+use super::{Anchor, Effect, Material, Renderer, Sorting, Space, Value};
 
 thread_local! {
     /// Whether the values that are being read come from format 1.
@@ -24,8 +24,8 @@ impl<'de> Deserialize<'de> for Effect {
     }
 }
 
-/// In format 1, only births went with the instance, cargo had room for 10 carriers, and a spline's keys were spread
-/// evenly.
+/// In format 1, only births went with the instance, cargo had room for 10 carriers, a spline's keys were spread
+/// evenly, and only a renderer that asked for it was sorted.
 fn from_format_1(mut effect: Effect) -> Result<Effect, ron::Error> {
     effect.version = Default::default();
     if effect.templates.is_empty() && !effect.emitters.is_empty() {
@@ -33,6 +33,14 @@ fn from_format_1(mut effect: Effect) -> Result<Effect, ron::Error> {
     }
     for template in effect.templates.iter_mut().filter(|template| template.space == Space::World) {
         template.space = Space::WorldAxes;
+    }
+    let renderers = effect.templates.iter_mut().flat_map(|template| &mut template.renderers);
+    let showing =
+        renderers.filter(|renderer| renderer.material().is_some_and(Material::shows_order));
+    for sorting in
+        showing.filter_map(Renderer::sorting_mut).filter(|sorting| **sorting == Sorting::Auto)
+    {
+        *sorting = Sorting::None;
     }
     effect.fields.iter_mut().for_each(|field| field.anchor = field.anchor.or_owner(Anchor::World));
     for cargo in effect.emitters.iter_mut().filter_map(|emitter| emitter.carries.as_mut()) {

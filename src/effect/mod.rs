@@ -34,6 +34,7 @@
 
 mod affector;
 mod billboard;
+mod blend_family;
 mod cargo;
 mod collider;
 mod crowd;
@@ -56,6 +57,7 @@ use serde::{Deserialize, Serialize};
 
 pub use affector::{Affector, Attachment, Cycle, Noise, Playback, Shrink};
 pub use billboard::{Axes, Billboard, Facing, Spinning};
+pub(crate) use blend_family::BlendFamily;
 pub use cargo::{Cargo, Pace};
 pub use collider::{Collider, Rebound, Response, SceneCollider, Solid};
 pub use crowd::{Crowd, Impact};
@@ -70,6 +72,7 @@ pub use renderer::{Fit, Light, Model, Pointing, Renderer, Sorting};
 pub use strip::{Beam, Mapping, Trail};
 pub use template::{Orientation, Sharing, Space, StepOrder, Template};
 pub use texture::{Address, Combine, Filter, Image, Layer, Recolour, Texture};
+pub(crate) use texture::{BlockFormat, Blocks};
 pub use trigger::{Action, Inherited, Part, Repeat, Spawn, Switch, Test, Trigger, When};
 pub(crate) use value::in_order;
 pub use value::{

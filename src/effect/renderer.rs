@@ -44,6 +44,28 @@ impl Renderer {
             Self::Light(_) => None,
         }
     }
+
+    /// Returns the renderer's layer and its sorting. A light has neither.
+    pub fn order(&self) -> Option<(i32, Sorting)> {
+        match self {
+            Self::Billboard(Billboard { layer, sorting, .. })
+            | Self::Trail(Trail { layer, sorting, .. })
+            | Self::Beam(Beam { layer, sorting, .. })
+            | Self::Model(Model { layer, sorting, .. }) => Some((*layer, *sorting)),
+            Self::Light(_) => None,
+        }
+    }
+
+    /// Returns the renderer's sorting, so that it can be changed. A light has none.
+    pub(crate) fn sorting_mut(&mut self) -> Option<&mut Sorting> {
+        match self {
+            Self::Billboard(Billboard { sorting, .. })
+            | Self::Trail(Trail { sorting, .. })
+            | Self::Beam(Beam { sorting, .. })
+            | Self::Model(Model { sorting, .. }) => Some(sorting),
+            Self::Light(_) => None,
+        }
+    }
 }
 
 macro_rules! into_renderer {
@@ -66,12 +88,12 @@ record! {
         /// The mesh's textures, blending and depth state. The default is opaque, with no texture.
         /// If a pass has no `cull`, the backs of triangles are drawn too.
         material: Material = opaque(),
-        /// Renderers in higher layers are drawn later. Within a layer, opaque materials come first.
+        /// Within an instance, higher layers are drawn later. Within a layer, opaque materials come first.
         #[advanced]
         layer: i32 = 0,
         /// The order in which the meshes are drawn.
         #[advanced]
-        sorting: Sorting = Sorting::None,
+        sorting: Sorting = Sorting::Auto,
         /// How the particle's size scales the mesh.
         #[advanced]
         fit: Fit = Fit::Scale,
@@ -156,14 +178,18 @@ record! {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Sorting {
-    /// Particles are drawn instance by instance, and oldest first if the material lets the order
-    /// show.
+    /// `Depth` if the material lets the order show, as alpha blending does. It is `None` for added light, and for
+    /// opaque surfaces, which a depth attachment puts in order.
+    /// Renderers that this sorts, and that follow each other in one layer, are sorted together.
     #[default]
+    Auto,
+    /// An instance's particles are drawn together, and oldest first if the material lets the order
+    /// show.
     None,
-    /// Particles are drawn from far to near along the view direction, across instances. Ties are
-    /// drawn oldest first.
+    /// Particles are drawn from far to near along the view direction, among those of other
+    /// instances and effects. Ties are drawn oldest first.
     Depth,
-    /// Particles are drawn from far to near by distance from the camera, across instances. Ties are
-    /// drawn oldest first.
+    /// Particles are drawn from far to near by distance from the camera, among those of other
+    /// instances and effects. Ties are drawn oldest first.
     Distance,
 }

@@ -13,13 +13,13 @@ record! {
         /// The strip's textures, blending and depth state. `u` runs along the strip and `v` across
         /// it. The default adds `motes:ribbon`.
         material: Material = Material::sprite("motes:ribbon", super::Blending::Add),
-        /// Renderers in higher layers are drawn later. Within a layer, opaque materials come first.
+        /// Within an instance, higher layers are drawn later. Within a layer, opaque materials come first.
         #[advanced]
         layer: i32 = 0,
         /// The order in which trails are drawn. Whole trails are sorted, by their particles'
         /// positions.
         #[advanced]
-        sorting: Sorting = Sorting::None,
+        sorting: Sorting = Sorting::Auto,
         /// The distance that the particle travels between two nodes of the strip.
         #[advanced]
         spacing: f32 = 0.25,
@@ -88,13 +88,13 @@ record! {
         /// The strip's textures, blending and depth state. The texture varies only across the
         /// strip, along `v`. The default adds `motes:ribbon`.
         material: Material = Material::sprite("motes:ribbon", super::Blending::Add),
-        /// Renderers in higher layers are drawn later. Within a layer, opaque materials come first.
+        /// Within an instance, higher layers are drawn later. Within a layer, opaque materials come first.
         #[advanced]
         layer: i32 = 0,
         /// The order in which beams are drawn. Whole beams are sorted, by their particles'
         /// positions.
         #[advanced]
-        sorting: Sorting = Sorting::None,
+        sorting: Sorting = Sorting::Auto,
         /// The number of quads from end to end, which is at most [256](crate::limits::TRAIL_QUADS).
         #[advanced]
         quads: u32 = 16,

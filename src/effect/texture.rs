@@ -95,6 +95,7 @@ pub enum Combine {
 #[non_exhaustive]
 pub struct Texture {
     /// The name of a file such as `smoke.png`, or of a built-in texture such as `motes:smoke`.
+    /// A name such as `host:video` is white until the host [gives it a texture](crate::Particles::set_texture).
     pub name: String,
     /// What a [`Library`](crate::Library) does to the file's pixels as it loads them. By default it
     /// does nothing.
@@ -135,6 +136,24 @@ pub enum Recolour {
 pub struct Image {
     size: [u32; 2],
     rgba: Vec<u8>,
+    blocks: Option<Blocks>,
+}
+
+/// An image as its DDS file compressed it: the full size, and then as many mipmaps as the file has.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Blocks {
+    pub format: BlockFormat,
+
+    pub data: Vec<u8>,
+}
+
+/// The compressed formats that hold colour and that GPUs sample.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum BlockFormat {
+    Bc1,
+    Bc2,
+    Bc3,
+    Bc7,
 }
 
 impl Image {
@@ -142,19 +161,40 @@ impl Image {
     /// no pixels, or if the bytes do not match the size.
     pub fn new(width: u32, height: u32, rgba: Vec<u8>) -> Option<Self> {
         let bytes = u128::from(width) * u128::from(height) * 4;
-        (bytes > 0 && bytes == rgba.len() as u128).then_some(Self { size: [width, height], rgba })
+        (bytes > 0 && bytes == rgba.len() as u128).then_some(Self {
+            size: [width, height],
+            rgba,
+            blocks: None,
+        })
     }
 
     /// Makes an image by calling `pixel` with each x and y. Neither side may be 0.
     pub(crate) fn from_fn(width: u32, height: u32, pixel: impl Fn(u32, u32) -> [u8; 4]) -> Self {
         let places = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
-        Self { size: [width, height], rgba: places.flat_map(|(x, y)| pixel(x, y)).collect() }
+        Self {
+            size: [width, height],
+            rgba: places.flat_map(|(x, y)| pixel(x, y)).collect(),
+            blocks: None,
+        }
     }
 
     /// Returns a copy with `change` applied to each pixel.
     pub(crate) fn map(&self, change: impl Fn([u8; 4]) -> [u8; 4]) -> Self {
         let pixels = self.rgba.as_chunks().0.iter();
-        Self { size: self.size, rgba: pixels.flat_map(|pixel| change(*pixel)).collect() }
+        Self {
+            size: self.size,
+            rgba: pixels.flat_map(|pixel| change(*pixel)).collect(),
+            blocks: None,
+        }
+    }
+
+    /// Adds the blocks that decode to the image's pixels.
+    pub(crate) fn with_blocks(self, blocks: Option<Blocks>) -> Self {
+        Self { blocks, ..self }
+    }
+
+    pub(crate) fn blocks(&self) -> Option<&Blocks> {
+        self.blocks.as_ref()
     }
 
     /// Returns the width and the height, in pixels.

@@ -19,6 +19,22 @@ impl Particles {
         self.renderer.view(self.controls.instances.engine, target)
     }
 
+    /// Gives one of the host's textures to every material that has a texture called `name`, in the effects that are
+    /// added later too. With `None`, those materials show their own again. A name that begins with `host:` needs no file.
+    ///
+    /// The texture is sampled as it is, with whatever mipmaps it has. Give an sRGB or a floating-point one to a view
+    /// that blends in linear light. This builds no pipeline, so it suits any frame, before `prepare`.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] unless it is a 2D texture of one sample that can be bound and filtered.
+    pub fn set_texture(
+        &mut self,
+        name: &str,
+        texture: Option<&wgpu::Texture>,
+    ) -> Result<(), Error> {
+        self.renderer.host_textures.set(&self.gpu.device, name, texture)
+    }
+
     /// Records the culling, expansion and sorting of the last update's particles, as `camera` sees them.
     ///
     /// # Errors
@@ -37,8 +53,8 @@ impl Particles {
         self.renderer.prepare(gpu, sim, view, camera, self.seconds)
     }
 
-    /// Draws what was last prepared for `view`, in a pass that matches its [`Target`]. This changes the pass's
-    /// pipeline, bind groups and index buffer.
+    /// Draws what was last prepared for `view` from far to near, in a pass that matches its [`Target`]. This changes the
+    /// pass's pipeline, bind groups and index buffer.
     ///
     /// # Errors
     /// [`Error::StaleHandle`] for another engine's view.
@@ -50,7 +66,7 @@ impl Particles {
     ///
     /// # Errors
     /// [`Error::StaleHandle`] for another engine's view or an instance that has gone, or
-    /// [`Error::InvalidArgument`] for an instance in a view that does not keep them separate.
+    /// [`Error::InvalidArgument`] for an instance or a range of depths that the view's target does not allow.
     pub fn draw_only(
         &self,
         pass: &mut RenderPass,

@@ -5,6 +5,7 @@ mod effects;
 mod particles;
 mod reading;
 mod reference;
+mod reference_view;
 mod scene;
 mod snapshot;
 mod usage;

@@ -105,8 +105,8 @@ impl Particles {
         }))
     }
 
-    /// Asks for the quads that were last prepared for `view`, in draw order. For tools and tests:
-    /// the first call for an effect builds a pipeline.
+    /// Asks for the quads that were last prepared for `view`: renderer by renderer, each in the order that it draws them.
+    /// For tools and tests: the first call for an effect builds a pipeline.
     ///
     /// # Errors
     /// [`Error::StaleHandle`] for another engine's view, or [`Error::DeviceLost`].
@@ -154,7 +154,7 @@ impl Particles {
         sim::read_particles(gpu, pipelines, &self.simulation, &self.controls.storage, instance)
     }
 
-    /// Reads the quads of each renderer, all in draw order. Hidden quads are included.
+    /// Reads the quads of each renderer, in the order that it draws them. Hidden quads are included.
     pub(crate) fn read_records(
         &mut self,
         encoder: &mut CommandEncoder,

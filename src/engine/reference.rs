@@ -5,17 +5,17 @@ use std::ops::{Deref, DerefMut};
 use glam::DVec3;
 
 use super::snapshot::{Snapshot, SnapshotData};
-use crate::abi::{CollisionMap, HostEvent, InstanceData, InstanceFrame, ViewUniform};
-use crate::compile::{CompiledEffect, CompiledRenderer, CompiledTemplate, Geometry, compile};
+use crate::abi::{CollisionMap, HostEvent};
+use crate::compile::{CompiledEffect, compile};
 use crate::effect::{Effect, Vertex};
 use crate::error::Error;
 use crate::instances::{
-    Camera, Controls, Counts, EffectId, Events, HeightMap, Instance, ParticleLight, ParticleState,
-    Quad, check_frame_time, check_subscription,
+    Camera, Controls, Counts, EffectId, Events, HeightMap, Instance, ParticleState,
+    check_frame_time, check_subscription,
 };
 use crate::limits;
 use crate::ops::affectors::collide_scene::CollisionMapData;
-use crate::reference::{CpuSimulation, Expander, Expansion, Population};
+use crate::reference::{CpuSimulation, Population};
 
 /// Plays effects on the CPU, with the same results as [`Particles`](crate::Particles).
 ///
@@ -25,16 +25,13 @@ use crate::reference::{CpuSimulation, Expander, Expansion, Population};
 /// The engine dereferences to [`Controls`], which has [`spawn`](Controls::spawn) and the other methods
 /// that control instances.
 pub struct Reference {
-    controls: Controls<CpuSimulation>,
+    pub(super) controls: Controls<CpuSimulation>,
     /// Each map, with the world's shift when the host gave it.
     collision_maps: [Option<(CollisionMapData, DVec3)>; 2],
     /// The most events from one update.
     event_capacity: u32,
     events: Events,
 }
-
-/// A population, with the frame that it is drawn in and its instance's data.
-type DrawnPopulation<'a> = (&'a Population, InstanceFrame, &'a InstanceData);
 
 impl Deref for Reference {
     type Target = Controls;
@@ -230,65 +227,6 @@ impl Reference {
                 .iter()
                 .map(|population| &population.particles[..]),
         ))
-    }
-
-    /// Every instance's quads in draw order, with the colours for a target that is not sRGB.
-    ///
-    /// # Errors
-    /// [`Error::InvalidArgument`] for a camera that is not finite.
-    pub fn quads(&self, camera: &Camera) -> Result<Vec<Quad>, Error> {
-        let view_uniform = &ViewUniform::new(camera, false)?;
-        let expand =
-            |(template, renderer, populations): (_, &CompiledRenderer, Vec<DrawnPopulation>)| {
-                let mut records = Vec::new();
-                for (Population { particles, trails, .. }, frame, data) in populations {
-                    let expander =
-                        Expander { template, renderer, view_uniform, instance_data: data };
-                    records.extend(particles.iter().map(|p| expander.expand(p, trails, &frame)));
-                }
-                Expansion::in_order(records, renderer)
-            };
-        Ok(self.renderers().into_iter().flat_map(expand).collect())
-    }
-
-    /// Every instance's lights, as [`Particles::read_lights`](crate::Particles::read_lights) gives
-    /// them for a target that is not sRGB.
-    pub fn lights(&self) -> Vec<ParticleLight> {
-        let (view_uniform, mut lights) = (&bytemuck::Zeroable::zeroed(), Vec::new());
-        for (template, renderer, populations) in self.renderers() {
-            let Geometry::Light(at) = renderer.geometry else { continue };
-            for (population, frame, data) in populations {
-                let expander = Expander { template, renderer, view_uniform, instance_data: data };
-                lights.extend(population.particles.iter().map(|p| expander.light(at, p, &frame)));
-            }
-        }
-        lights
-    }
-
-    /// Every renderer in draw order, with the populations that it draws.
-    fn renderers(&self) -> Vec<(&CompiledTemplate, &CompiledRenderer, Vec<DrawnPopulation<'_>>)> {
-        let mut renderers = Vec::new();
-        for (id, effect) in self.controls.instances.effects() {
-            for template in &effect.templates {
-                let mut drawn = Vec::new();
-                for (state, data) in self.controls.instances.of_effect(id) {
-                    let populations = &self.controls.storage.populations[state.handle.index()];
-                    for (population, _) in populations
-                        .iter()
-                        .zip(&effect.populations)
-                        .filter(|(_, index)| **index == template.index)
-                    {
-                        let frame = population.state.shown_frame(&data.frame, &template.config);
-                        drawn.push((population, frame, data));
-                    }
-                }
-                for renderer in &template.renderers {
-                    renderers.push((&**template, renderer, drawn.clone()));
-                }
-            }
-        }
-        renderers.sort_by_key(|(_, renderer, _)| renderer.precedence());
-        renderers
     }
 
     /// An instance's populations, for the conformance check to read and overwrite.

@@ -15,6 +15,8 @@ pub struct Usage {
     pub gpu_bytes: u64,
     /// Bytes in a view's buffers that grow with its pixels, which only [splats](crate::Splats) need.
     pub screen_bytes: u64,
+    /// Bytes in the textures of an engine's effects.
+    pub texture_bytes: u64,
     /// For an engine, the bytes that count against its [budget](Particles::set_memory_budget): all that grows
     /// with instances and particles, in the engine and in one view, as of the next update.
     pub reserved_bytes: u64,
@@ -43,6 +45,7 @@ impl Particles {
         Usage {
             dispatches: self.dispatches,
             gpu_bytes: self.simulation.bytes() + self.renderer.bytes() + self.gpu.uploader.bytes(),
+            texture_bytes: self.renderer.texture_bytes(),
             reserved_bytes: self.controls.storage.reserved(),
             pipelines: self.pipelines().count(),
             ..Usage::default()

@@ -47,7 +47,8 @@ impl Gpu {
         let adapter = choose(instance, surface)?;
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("motes"),
-            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_features: adapter.features()
+                & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::TEXTURE_COMPRESSION_BC),
             required_limits: limits(adapter.limits()).or_worse_values_from(&adapter.limits()),
             ..Default::default()
         };

@@ -2,12 +2,16 @@
 
 use glam::camera::rh::proj::directx;
 use glam::camera::rh::view;
-use glam::{DMat4, Mat4, Vec3, Vec4};
+use glam::{DMat4, Mat4, Vec2, Vec3, Vec4};
 
 use crate::abi::{Environment, ViewUniform};
 use crate::error::Error;
 
-/// A perspective or orthographic camera that looks down its own −Z axis.
+/// A perspective or orthographic camera, with right- or left-handed matrices.
+///
+/// An orthographic projection that reaches both sides of the camera does not say which way the camera looks, since a
+/// left-handed one equals a reversed right-handed one. The target's depth attachment then decides. With no
+/// attachment, the camera looks down its −Z axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {
@@ -42,6 +46,21 @@ impl Camera {
         }
     }
 
+    /// 1 if the camera looks down its +Z axis, and −1 if down −Z. `reversed_depth` is `None` if that is not known.
+    fn look_sign(&self, reversed_depth: Option<bool>) -> f32 {
+        let Mat4 { z_axis, w_axis, .. } = self.projection;
+        if z_axis.w != 0.0 {
+            return z_axis.w.signum();
+        }
+        // These are the camera-space z of the depths 0 and 1.
+        let [first, last] = [0.0, 1.0].map(|depth| (depth - w_axis.z) / z_axis.z);
+        match reversed_depth {
+            Some(reversed) if (last > first) != reversed => 1.0,
+            None if first.min(last) >= -1e-6 * first.max(last) => 1.0,
+            _ => -1.0,
+        }
+    }
+
     /// A point near the camera, and the view matrix for positions that are measured from that point.
     pub(super) fn about_origin(&self) -> (Vec3, Mat4) {
         let view = self.view.as_dmat4();
@@ -62,7 +81,8 @@ pub(super) fn origin_near(point: Vec3) -> Vec3 {
 }
 
 impl ViewUniform {
-    pub fn new(camera: &Camera, linear: bool) -> Result<Self, Error> {
+    /// `reversed_depth` is whether 1 is nearest in the depth attachment, if there is one.
+    pub fn new(camera: &Camera, linear: bool, reversed_depth: Option<bool>) -> Result<Self, Error> {
         let (origin, view) = camera.about_origin();
         let (to_clip, to_world) = (camera.projection * view, view.inverse());
         if !(to_clip.is_finite() && to_world.is_finite()) {
@@ -74,12 +94,13 @@ impl ViewUniform {
         let normalised = |plane: Vec4| Some(plane / plane.truncate().length());
         let planes = [w + x, w - x, w + y, w - y, z, w - z]
             .map(|plane| normalised(plane).filter(|plane| plane.is_finite()).unwrap_or(Vec4::W));
+        let look = camera.look_sign(reversed_depth);
         Ok(Self {
             to_clip,
             planes,
             depth_terms: Vec4::new(
-                -to_view.z_axis.z,
-                -to_view.w_axis.z,
+                look * to_view.z_axis.z,
+                look * to_view.w_axis.z,
                 to_view.z_axis.w,
                 to_view.w_axis.w,
             ),
@@ -89,9 +110,12 @@ impl ViewUniform {
             width: camera.viewport[0].max(1) as f32,
             up: to_world.y_axis.truncate().normalize(),
             height: camera.viewport[1].max(1) as f32,
-            forward: -to_world.z_axis.truncate().normalize(),
+            forward: look * to_world.z_axis.truncate().normalize(),
             orthographic: (camera.projection.row(3).truncate() == Vec3::ZERO).into(),
             origin,
+            handedness: -look * to_world.determinant().signum(),
+            depths: Vec2::new(f32::MIN, f32::MAX),
+            projection_handedness: -look,
             padding: 0,
             environment: Environment::default(),
         })

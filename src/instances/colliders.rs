@@ -1,6 +1,5 @@
 //! World colliders: the solids that the host adds and moves.
 
-use bytemuck::Zeroable;
 use glam::{Quat, Vec4};
 
 use super::Transform;
@@ -42,7 +41,12 @@ impl MovingCollider {
     pub fn state(&self) -> GpuCollider {
         let Self { rows: [place, shape, _, surface], motion } = *self;
         let Motion {
-            current, last_velocities: [velocity, turning], moved_for, stopped_for, ..
+            current,
+            last_velocities: [velocity, turning],
+            moved_for,
+            stopped_for,
+            unchanged_for,
+            ..
         } = motion;
         let rows = [current.translation.extend(place.w), shape, current.rotation.into(), surface];
         GpuCollider {
@@ -52,7 +56,8 @@ impl MovingCollider {
             turning,
             moved_for,
             stopped_for,
-            ..Zeroable::zeroed()
+            unchanged_for,
+            padding: Default::default(),
         }
     }
 }

@@ -20,7 +20,7 @@ impl CollisionMap {
     /// Describes a depth texture of this size. Depths of 0 and 1 are taken as cleared, with no surface.
     pub fn seen_by(camera: &Camera, [width, height]: [u32; 2]) -> Result<Self, Error> {
         let ViewUniform { to_clip, eye, forward, orthographic, .. } =
-            ViewUniform::new(camera, true)?;
+            ViewUniform::new(camera, true, None)?;
         let (origin, view) = camera.about_origin();
         let from_clip = (camera.projection.as_dmat4() * view.as_dmat4()).inverse().as_mat4();
         if !from_clip.is_finite() {

@@ -29,7 +29,7 @@ pub(super) struct Motion {
     /// The time between the last two changes of the transform.
     last_gap: f32,
     /// How long the transform has been unchanged.
-    unchanged_for: f32,
+    pub unchanged_for: f32,
     /// The mean time between ticks.
     period: f32,
     /// How many ticks that mean is over.

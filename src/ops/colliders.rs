@@ -47,6 +47,8 @@ pub(super) struct PlacedCollider {
     pub friction: f32,
     pub radius: f32,
     pub leeway: f32,
+    /// For how many steps' time it has moved since the last step. A tick of the host can be longer than a step.
+    pub swept_steps: f32,
     pub velocity: Vec3,
 }
 
@@ -86,6 +88,7 @@ impl PlacedCollider {
             friction: surface.y,
             radius: surface.z,
             leeway: 0.0,
+            swept_steps: 1.0,
             velocity: Vec3::ZERO,
         }
     }
@@ -138,13 +141,22 @@ impl PlacedCollider {
             // The instance may also have moved during the part of the last step that ran ahead of its frame.
             c.leeway = (c.velocity.length() + frame.velocity.length())
                 * (2.0 * frame.length + frame.skipped_seconds);
+            let steps = frame.skipped_seconds * frame.rate;
+            if skipped != Vec3::ZERO {
+                c.swept_steps = if frame.end == frame.start {
+                    steps
+                } else {
+                    (steps + frame.path_steps.min(1.0)).max(1.0)
+                };
+            }
         }
         c
     }
 
     /// The hit of a path that takes `seconds`, at whose end the collider is where it says.
     pub fn consider(self, leg: &Leg, seconds: f32) -> Option<(Hit, Self)> {
-        let hit = self.first_hit(leg.start, leg.travel, self.velocity * seconds)?;
+        let hit =
+            self.first_hit(leg.start, leg.travel, self.velocity * (seconds * self.swept_steps))?;
         let is_other_face = |(last, left): (Hit, Self)| {
             (left.centre, left.size, left.rotation) == (self.centre, self.size, self.rotation)
                 && self.kind == ColliderKind::Box

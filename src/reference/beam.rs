@@ -80,7 +80,8 @@ impl Knots {
                 _ => (expander.in_world(start + along, frame), tangent, p.size.x),
             };
             let side = normalise_or(
-                expander.view_direction_at(point).cross(normalise(tangent)),
+                expander.view_direction_at(point).cross(normalise(tangent))
+                    * expander.view_uniform.handedness,
                 Vec3::ZERO,
             ) * width
                 * 0.5;

@@ -24,19 +24,12 @@ pub(crate) struct Expander<'a> {
 pub(crate) struct Expansion {
     /// This is empty if the particle is hidden.
     pub quads: Vec<Quad>,
-    /// Larger is further away.
+    /// What the renderer sorts by. Larger is further away.
     pub sort_distance: f32,
-}
-
-impl Expansion {
-    /// Returns the quads of `records`, which may come from several instances, in draw order.
-    pub fn in_order(mut records: Vec<Self>, renderer: &CompiledRenderer) -> Vec<Quad> {
-        if renderer.sorting != Sorting::None {
-            records.sort_by(|a, b| b.sort_distance.total_cmp(&a.sort_distance));
-        }
-        let quads = records.into_iter().flat_map(|record| record.quads);
-        quads.filter(|quad| renderer.billboard().is_some() || !quad.is_spare()).collect()
-    }
+    /// The distance along the view direction.
+    pub depth: f32,
+    /// Whether the particle counts towards its instance's range of depths.
+    pub is_shown: bool,
 }
 
 impl Expander<'_> {
@@ -62,7 +55,18 @@ impl Expander<'_> {
             .iter_mut()
             .flat_map(|quad| &mut quad.corners)
             .for_each(|corner| *corner += self.view_uniform.origin);
-        Expansion { quads, sort_distance: self.sort_distance(centre) }
+        let offset = centre - self.view_uniform.eye;
+        // Adding zero turns −0 into 0.
+        let depth = dot3(offset, self.view_uniform.forward) + 0.0;
+        let by_distance = self.renderer.sorting == Sorting::Distance;
+        let is_shown =
+            quads.iter().any(|quad| self.renderer.billboard().is_some() || !quad.is_spare());
+        Expansion {
+            quads,
+            sort_distance: if by_distance { dot3(offset, offset) } else { depth },
+            depth,
+            is_shown,
+        }
     }
 
     /// Returns the particle at the frame's time, moved back along its path in the last step.
@@ -142,12 +146,5 @@ impl Expander<'_> {
             _ => c,
         };
         c.truncate().map(convert).extend(c.w.min(1.0))
-    }
-
-    fn sort_distance(&self, centre: Vec3) -> f32 {
-        let offset = centre - self.view_uniform.eye;
-        let by_distance = self.renderer.sorting == Sorting::Distance;
-        // Adding zero turns −0 into 0.
-        dot3(offset, if by_distance { offset } else { self.view_uniform.forward }) + 0.0
     }
 }

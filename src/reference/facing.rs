@@ -13,7 +13,7 @@ use crate::math::{
 /// The random draw for a leaf's yaw.
 const YAW: u32 = 0x7fff_fffe;
 
-/// The camera and the billboard's vectors, in the space that the quad is made in.
+/// The camera and the billboard's vectors, in the space that the quad is made in. The camera's are right-handed.
 struct CameraBasis {
     eye: Vec3,
     right: Vec3,
@@ -27,7 +27,8 @@ struct CameraBasis {
 impl Expander<'_> {
     fn camera_basis(&self, compiled: &CompiledBillboard, frame: &InstanceFrame) -> CameraBasis {
         let (view, billboard) = (self.view_uniform, self.renderer.billboard);
-        let (mut eye, mut camera) = (view.eye, [view.right, view.up, view.forward]);
+        let (mut eye, mut camera) =
+            (view.eye, [view.right * view.handedness, view.up, view.forward]);
         let mut fixed_axes = [billboard.direction, billboard.up, Vec3::Y];
         if compiled.made_locally {
             eye = frame.point_to_local(eye - self.simulation_origin(frame));
@@ -44,8 +45,25 @@ impl Expander<'_> {
         CameraBasis { eye, right, up, forward, direction, common_up, vertical }
     }
 
-    /// The quad's right and up axes.
+    /// The quad's right and up axes. A left-handed camera's quads are the mirror images of a right-handed one's.
     pub(super) fn facing_axes(
+        &self,
+        compiled: &CompiledBillboard,
+        p: &Particle,
+        frame: &InstanceFrame,
+    ) -> (Vec3, Vec3) {
+        let (right, up) = self.right_handed_axes(compiled, p, frame);
+        // A quad that is fixed in the world must stay where it is in a reflection.
+        let handedness = match compiled.facing {
+            Facing::Leaf | Facing::AcrossDirection | Facing::AcrossVelocity => {
+                self.view_uniform.projection_handedness
+            }
+            _ => self.view_uniform.handedness,
+        };
+        (right * handedness, up)
+    }
+
+    fn right_handed_axes(
         &self,
         compiled: &CompiledBillboard,
         p: &Particle,

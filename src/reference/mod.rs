@@ -14,6 +14,7 @@ mod expand;
 mod facing;
 mod inherit;
 mod model;
+mod order;
 mod queue;
 mod simulation;
 mod spawner;
@@ -27,6 +28,7 @@ mod update_populations;
 mod write_neighbours;
 
 pub(crate) use expand::{Expander, Expansion};
+pub(crate) use order::{OrderEntry, far_to_near};
 pub(crate) use simulation::CpuSimulation;
 pub(crate) use step::Step;
 pub(crate) use trail::Trails;

@@ -153,6 +153,7 @@ impl<'a> Span<'a> {
         }
         let side =
             normalise_or(expander.view_direction_at(node.position).cross(tangent), Vec3::ZERO)
+                * expander.view_uniform.handedness
                 * width
                 * 0.5;
 

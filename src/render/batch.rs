@@ -4,47 +4,38 @@ use std::mem::offset_of;
 use std::ops::Range;
 
 use glam::Vec4;
-use wgpu::{
-    BindGroup, BindingResource, Buffer, BufferUsages, CommandEncoder, RenderPass, TextureView,
-};
+use wgpu::{BindGroup, BindingResource, Buffer, CommandEncoder};
 
 use super::layouts::draw_group;
-use super::material::MaterialPass;
-use crate::compile::Geometry;
-
-use super::sort::Sorter;
+use super::material::{LAYER_NAMES, MaterialPass};
+use super::order::{DrawOrder, uniform_row};
+use super::plan::OrderPart;
 use super::splat::AccumBuffer;
-use super::{Drawable, ParticleRenderer, SimulationRef, Target};
-use crate::abi::{self, DrawRow, PAGE, arguments_of, bytes};
-use crate::gpu::{BoundKernel, Device, GrowableBuffer, KernelPass, NamedBuffer, Recorder, whole};
+use super::{Drawable, ParticleRenderer, SimulationRef, ViewResources};
+use crate::abi::{DrawRow, PAGE, arguments_of, bytes};
+use crate::compile::Geometry;
+use crate::gpu::{BoundKernel, Device, GrowableBuffer, KernelPass, NamedBuffer, whole};
 use crate::instances::Instance;
 use crate::sim::{PoolSegment, Simulation};
 
 pub(super) struct DrawBatch {
     pub records: GrowableBuffer,
-    /// The sorted order. For a splatted renderer, which is never sorted, the fallback mask.
-    order: GrowableBuffer,
-    /// A row for the whole segment, and then one for each of `instances`. Later updates do not change
-    /// them, so they always match the records.
-    draws: GrowableBuffer,
+    /// The draw row of the whole batch.
+    pub row: u32,
     /// The instance of each population that has its own draw, in ascending order of instance index.
     instances: Vec<Instance>,
+    /// The draw row of the first of those.
+    first_population_row: u32,
     pub slots: u32,
-    sorter: Option<Sorter>,
-    bound: Option<BoundBatch>,
+    /// The [`DrawOrder::version`] that it was bound for.
+    version: Option<u64>,
+    expand: Option<BoundKernel>,
+    /// Whether `expand` is the kernel that writes what the view's order needs.
+    in_order: bool,
+    /// Group 0 for each pass of the material, and then for a host's own pipeline.
+    pub groups: Vec<BindGroup>,
     /// Present if the batch is splatted in this frame.
     splat: Option<BoundSplat>,
-}
-
-struct BoundBatch {
-    /// The [`Simulation::version`] that it was bound for.
-    version: u64,
-    size_draws: BoundKernel,
-    expand: BoundKernel,
-    /// Group 0 for a host's own pipeline.
-    host_group: BindGroup,
-    /// Group 0 for each pass of the material.
-    pass_groups: Vec<BindGroup>,
 }
 
 struct BoundSplat {
@@ -58,44 +49,91 @@ pub(super) struct BatchContext<'a> {
     pub sim: SimulationRef<'a>,
     pub drawable: &'a Drawable,
     pub segment: &'a PoolSegment,
-    pub target: &'a Target,
-    pub target_index: usize,
-    pub view_uniform: &'a Buffer,
-    pub scene_depth: Option<&'a TextureView>,
-    /// Present if the batch is to be splatted.
-    pub accum: Option<&'a AccumBuffer>,
+    pub view: ViewResources<'a>,
+    pub part: OrderPart,
+    /// Present if the batch is to be splatted, with the first row of its fallback mask.
+    pub accum: Option<(&'a AccumBuffer, u32)>,
     /// The time that animated textures show.
     pub seconds: f64,
 }
 
+/// The draw rows that the CPU writes.
+#[derive(Default)]
+pub(super) struct DrawRows {
+    pub batches: Vec<DrawRow>,
+    pub populations: Vec<DrawRow>,
+}
+
+impl BatchContext<'_> {
+    /// The row that draws the whole batch, at index `row`.
+    fn draw_row(&self, row: u32) -> DrawRow {
+        let Self { sim, drawable, segment, view, part, accum, .. } = *self;
+        let (renderer, pool) = (drawable.renderer(), sim.pool_info(drawable));
+        let strip_indices =
+            if renderer.billboard().is_some() { 0 } else { 6 * renderer.quads_each() };
+        let both_windings = pool.work.is_mirrored
+            || view.is_left_handed
+            || matches!(&renderer.geometry, Geometry::Model(model) if model.may_mirror);
+        DrawRow {
+            first_page: pool.row.first_page + segment.pages.start,
+            end_page: pool.row.first_page + segment.pages.end,
+            indices: drawable
+                .mesh
+                .as_ref()
+                .map_or(strip_indices, |mesh| mesh.index_count(both_windings)),
+            both_windings: both_windings.into(),
+            culled: (view.target.culls && renderer.is_bounded()).into(),
+            fallback: accum.is_some().into(),
+            first_mask: accum.map_or(0, |(_, first_mask)| first_mask),
+            brightest: accum.map_or(0.0, |(accum, _)| accum.brightest),
+            batch_row: row,
+            listing: part.listing,
+            instance: pool.work.last_instance,
+            placing: part.placing,
+            rank: part.rank.map_or(0, |rank| rank.index),
+            ranks: part.rank.map_or(0, |rank| rank.count),
+            anchor_rank: part.rank.map_or(0, |rank| rank.anchor),
+            together_ranks: part.rank.map_or(0, |rank| rank.together),
+            turn: part.turn,
+            most_ranks: view.order.request.most_ranks,
+            has_passes: renderer.has_ordered_passes().into(),
+            first_owner: view.order.first_owner(),
+            first_range: view.order.first_range(),
+            by_population: view.target.separate_instances.into(),
+            ..DrawRow::default()
+        }
+    }
+}
+
 impl DrawBatch {
     pub fn new(device: &Device, drawable: &Drawable) -> Self {
-        let name = |what| format!("{} {what}", drawable.template.label);
-        let draws_usage = BufferUsages::UNIFORM | BufferUsages::INDIRECT;
         Self {
-            records: GrowableBuffer::new(device, &name("records")),
-            order: GrowableBuffer::new(device, &name("order")),
-            draws: GrowableBuffer::with_usage(device, &name("draws"), 0, draws_usage),
+            records: GrowableBuffer::new(device, &format!("{} records", drawable.template.label)),
+            row: 0,
             instances: Vec::new(),
+            first_population_row: 0,
             slots: 0,
-            sorter: drawable.sort.as_ref().map(|_| Sorter::new(device)),
-            bound: None,
+            version: None,
+            expand: None,
+            in_order: false,
+            groups: Vec::new(),
             splat: None,
         }
     }
 
-    /// The buffers that a shader needs to read the records.
+    /// The buffers that a shader needs to read the records, with `row` as its draw row.
     pub fn record_buffers<'a>(
         &'a self,
         drawable: &'a Drawable,
-        view_uniform: &'a Buffer,
+        view: ViewResources<'a>,
+        row: u32,
     ) -> Vec<NamedBuffer<'a>> {
         vec![
-            first_draw(&self.draws),
-            whole("view_uniform", view_uniform),
+            uniform_row("batch", &view.order.draws, row),
+            whole("view_uniform", view.uniform),
             whole("billboard", &drawable.uniform),
             whole("records", &self.records),
-            whole("order", &self.order),
+            whole("order", &view.order.order),
             // Every draw has the same layout, so one with no mesh binds a placeholder.
             whole("vertices", drawable.mesh.as_ref().map_or(&self.records, |mesh| &mesh.vertices)),
         ]
@@ -103,193 +141,138 @@ impl DrawBatch {
 
     /// The buffers that the kernels which write the records may bind.
     fn kernel_buffers<'a>(&'a self, context: &BatchContext<'a>) -> Vec<NamedBuffer<'a>> {
-        let simulation = context.sim.simulation;
+        let BatchContext { sim: SimulationRef { simulation, .. }, drawable, view, .. } = *context;
         let mut buffers =
-            simulation.pool(context.drawable.pool).buffers(&simulation.tables, context.segment);
-        buffers.extend(self.record_buffers(context.drawable, context.view_uniform));
-        buffers.push(whole("draws", &self.draws));
+            simulation.pool(drawable.pool).buffers(&simulation.tables, context.segment);
+        buffers.extend(self.record_buffers(drawable, view, self.row));
+        buffers.push(uniform_row("draws", &view.order.draws, self.row));
+        buffers.push(whole("order_atomics", &view.order.order));
         buffers
     }
 
-    /// Writes a draw for the whole segment and one for each of the `populations` that has pages in it,
+    /// Adds a draw for the whole segment and one for each of the `populations` that has pages in it,
     /// and binds the kernels.
     pub fn prepare(
         &mut self,
-        gpu: &mut Recorder,
+        device: &Device,
         context: &BatchContext,
         populations: &[(Instance, Range<u32>)],
+        rows: &mut DrawRows,
     ) {
-        let BatchContext { sim, drawable, segment, target, accum, .. } = *context;
-        let (renderer, first_page) = (drawable.renderer(), sim.pool_info(drawable).row.first_page);
-        let clipped = populations.iter().map(|(instance, pages)| (*instance, segment.clip(pages)));
-        let (instances, ranges): (Vec<_>, Vec<_>) =
-            clipped.filter(|(_, pages)| !pages.is_empty()).unzip();
-        let rows = ranges.len() as u32 + 1;
-        let strip_indices =
-            if renderer.billboard().is_some() { 0 } else { 6 * renderer.quads_each() };
-        (self.instances, self.slots) = (instances, segment.pages.len() as u32 * PAGE);
-        let both_windings = sim.pool_info(drawable).work.is_mirrored
-            || matches!(&renderer.geometry, Geometry::Model(model) if model.may_mirror);
-        let draw = |pages: &Range<u32>| DrawRow {
-            first_page: first_page + pages.start,
-            end_page: first_page + pages.end,
-            indices: drawable
-                .mesh
-                .as_ref()
-                .map_or(strip_indices, |mesh| mesh.index_count(both_windings)),
-            both_windings: both_windings.into(),
-            culled: (target.culls && renderer.is_bounded()).into(),
-            rows,
-            first_group: self.slots,
-            fallback: accum.is_some().into(),
-            brightest: accum.map_or(0.0, |accum| accum.brightest),
-            ..DrawRow::default()
-        };
-        let draws: Vec<_> = [&segment.pages].into_iter().chain(&ranges).map(draw).collect();
-        let replaced = self.draws.grow(gpu.device, bytes::<DrawRow>(rows.next_power_of_two()));
-        gpu.write(&self.draws, 0, &draws);
-        if replaced
-            || self.bound.as_ref().is_none_or(|bound| bound.version != sim.simulation.version)
-        {
-            self.bind(gpu.device, context);
+        let BatchContext { sim, drawable, segment, view, .. } = *context;
+        let last_row = std::mem::replace(&mut self.row, rows.batches.len() as u32);
+        let (whole_batch, first_page) =
+            (context.draw_row(self.row), sim.pool_info(drawable).row.first_page);
+        rows.batches.push(whole_batch);
+        self.first_population_row = view.order.request.batches + rows.populations.len() as u32;
+        self.instances.clear();
+        for (instance, pages) in populations {
+            let pages = segment.clip(pages);
+            if !pages.is_empty() {
+                let [first_page, end_page] = [pages.start, pages.end].map(|page| first_page + page);
+                rows.populations.push(DrawRow { first_page, end_page, ..whole_batch });
+                self.instances.push(*instance);
+            }
         }
-        self.splat = self.bind_splat(gpu.device, context);
-        if self.splat.is_some() {
-            gpu.encoder.clear_buffer(&self.order, 0, None);
+
+        self.slots = segment.pages.len() as u32 * PAGE;
+        let is_stale = self.version.replace(view.order.version) != Some(view.order.version);
+        if is_stale {
+            let renderer = drawable.renderer();
+            let record_rows = u64::from(self.slots) * u64::from(renderer.record_length());
+            self.records
+                .set_size(device, bytes::<Vec4>(u64::from(renderer.is_light()) + record_rows));
+            self.groups = self.draw_groups(context.renderer, drawable, view);
         }
+        let was_in_order = std::mem::replace(&mut self.in_order, context.part.rank.is_some());
+        if is_stale || (last_row, was_in_order) != (self.row, self.in_order) {
+            let expand = &drawable.targets[view.target_index].expand[usize::from(self.in_order)];
+            self.expand = Some(expand.bind(device, &self.kernel_buffers(context)));
+        }
+        self.splat = self.bind_splat(device, context);
     }
 
-    /// This runs in every frame, since the accumulation buffer and the texture frames may have changed.
+    /// This runs in every frame, since the accumulation buffer and the textures may have changed.
     fn bind_splat(&self, device: &Device, context: &BatchContext) -> Option<BoundSplat> {
-        let pipelines = &context.drawable.targets[context.target_index];
-        let (accum, splat, pass) =
+        let pipelines = &context.drawable.targets[context.view.target_index];
+        let ((accum, _), splat, pass) =
             (context.accum?, pipelines.splat.as_ref()?, pipelines.passes.first()?);
         let mut buffers = self.kernel_buffers(context);
-        buffers.extend([
-            whole("fallback_mask", &self.order),
-            whole("accum", &accum.buffer),
-            whole("shading", &pass.uniform),
-        ]);
-        let names =
-            [["texture_0", "sampler_0"], ["texture_1", "sampler_1"], ["texture_2", "sampler_2"]];
-        let layers = pass.layers.iter().zip(names).flat_map(|(layer, [texture, sampler])| {
-            [
-                (
-                    texture,
-                    BindingResource::TextureView(&layer.frame_at(context.seconds).texture.view),
-                ),
-                (sampler, BindingResource::Sampler(&layer.sampler)),
-            ]
-        });
-        let depth =
-            context.scene_depth.map(|view| ("scene_depth", BindingResource::TextureView(view)));
+        buffers.extend([whole("accum", &accum.buffer), whole("shading", &pass.uniform)]);
+        let layers = pass.resources(&context.renderer.host_textures, context.seconds);
+        let depth = context
+            .view
+            .scene_depth
+            .map(|view| ("scene_depth", BindingResource::TextureView(view)));
+        let textures: Vec<_> = LAYER_NAMES.into_iter().zip(layers).chain(depth).collect();
         Some(BoundSplat {
-            splat: splat.splat.bind_with(
-                device,
-                &buffers,
-                &layers.chain(depth).collect::<Vec<_>>(),
-            ),
+            splat: splat.splat.bind_with(device, &buffers, &textures),
             size_fallback: splat.size_fallback.bind(device, &buffers),
         })
     }
 
-    /// Sizes the buffers for `slots`, and makes the bind groups.
-    fn bind(&mut self, device: &Device, context: &BatchContext) {
-        let BatchContext { drawable, target, view_uniform, scene_depth, .. } = *context;
-        let (renderer, pipelines) = (drawable.renderer(), &drawable.targets[context.target_index]);
-        let header = u64::from(renderer.is_light());
-        let record_rows = u64::from(self.slots) * u64::from(renderer.record_length());
-        self.records.set_size(device, bytes::<Vec4>(header + record_rows));
-        if let (Some(sorter), Some(kernels)) = (&mut self.sorter, &drawable.sort) {
-            let pairs = self.slots * (1 + u32::from(target.separate_instances));
-            self.order.set_size(device, bytes::<[u32; 2]>(pairs));
-            let regroup = pipelines.regroup.as_ref();
-            sorter.bind(device, kernels, regroup, first_draw(&self.draws), &self.order, self.slots);
-        } else if pipelines.splat.is_some() {
-            let blocks = (self.slots / PAGE).div_ceil(abi::FALLBACK_BLOCK);
-            self.order.set_size(device, bytes::<[u32; 2]>(blocks * (abi::FALLBACK_BLOCK + 1)));
-        }
-        let (records, all) =
-            (self.record_buffers(drawable, view_uniform), self.kernel_buffers(context));
-        let layouts = &context.renderer.builder.layouts;
+    /// Makes [`DrawBatch::groups`]. A draw selects its own row with a dynamic offset.
+    pub fn draw_groups(
+        &self,
+        renderer: &ParticleRenderer,
+        drawable: &Drawable,
+        view: ViewResources,
+    ) -> Vec<BindGroup> {
+        let (device, layouts) = (renderer.builder.pipelines.device(), &renderer.builder.layouts);
+        let records = self.record_buffers(drawable, view, 0);
         let pass_group = |pass: &MaterialPass| {
             let buffers = [&records[..], &[whole("shading", &pass.uniform)]].concat();
             draw_group(
                 device,
-                layouts.material(pass.scene_samples),
+                layouts.batch(pass.scene_samples),
                 &buffers,
-                pass.scene_samples.and(scene_depth),
+                pass.scene_samples.and(view.scene_depth),
             )
         };
-        self.bound = Some(BoundBatch {
-            version: context.sim.simulation.version,
-            size_draws: context.renderer.size_draws.bind(device, &all),
-            expand: pipelines.expand.bind(device, &all),
-            host_group: draw_group(device, &layouts.host, &records, None),
-            pass_groups: pipelines.passes.iter().map(pass_group).collect(),
-        });
+        let passes = drawable.targets[view.target_index].passes.iter().map(pass_group);
+        passes.chain([draw_group(device, &layouts.host, &records, None)]).collect()
     }
 
-    /// Has the next [`DrawBatch::prepare`] bind again.
-    pub fn invalidate(&mut self) {
-        self.bound.iter_mut().for_each(|bound| bound.version = u64::MAX);
-    }
-
-    /// Records the kernels that write the records and their order.
-    pub fn expand(&self, pass: &mut KernelPass, simulation: &Simulation, segment: &PoolSegment) {
-        let Some(bound) = &self.bound else { return };
+    /// Records the kernels that write the records and their entries.
+    pub fn expand(
+        &self,
+        pass: &mut KernelPass,
+        simulation: &Simulation,
+        segment: &PoolSegment,
+        order: &DrawOrder,
+    ) {
+        let Some(expand) = &self.expand else { return };
         let (arguments, per_page) =
             (&simulation.tables.arguments, arguments_of!(segment.row, per_page));
-        let per_tile = offset_of!(DrawRow, tiles_x) as u64;
         if let Some(BoundSplat { splat, size_fallback }) = &self.splat {
             pass.indirect(splat, arguments, per_page);
             pass.threads(size_fallback, 1);
-            pass.indirect(&bound.expand, &self.draws, per_tile);
-            return;
+            pass.indirect(expand, &order.draws, self.offset(offset_of!(DrawRow, groups_x)));
+        } else {
+            pass.indirect(expand, arguments, per_page);
         }
-        pass.threads(&bound.size_draws, self.instances.len() as u32 + 1);
-        pass.indirect(&bound.expand, arguments, per_page);
-        if let Some(sorter) = &self.sorter {
-            sorter.sort(pass, &self.draws, per_tile);
-            if !self.instances.is_empty() {
-                sorter.regroup(pass, &self.draws, per_tile);
-            }
-        }
+    }
+
+    /// The byte offset of a field of the batch's own draw row.
+    fn offset(&self, field: usize) -> u64 {
+        bytes::<DrawRow>(self.row) + field as u64
     }
 
     /// Copies the number of lights to the start of their buffer, after they have been expanded.
-    pub fn write_light_count(&self, encoder: &mut CommandEncoder) {
-        let count = offset_of!(DrawRow, count) as u64;
-        encoder.copy_buffer_to_buffer(&self.draws, count, &self.records, 0, 4);
+    pub fn write_light_count(&self, encoder: &mut CommandEncoder, draws: &Buffer) {
+        encoder.copy_buffer_to_buffer(
+            draws,
+            self.offset(offset_of!(DrawRow, count)),
+            &self.records,
+            0,
+            4,
+        );
     }
 
-    /// The draw rows of one instance, or the row that draws all.
-    pub fn rows_of(&self, instance: Option<Instance>) -> Range<u32> {
-        instance.map_or(0..1, |instance| {
-            let start = self.instances.partition_point(|other| *other < instance);
-            let end = self.instances.partition_point(|other| *other <= instance);
-            start as u32 + 1..end as u32 + 1
-        })
+    /// The draw rows of one instance.
+    pub fn rows_of(&self, instance: Instance) -> Range<u32> {
+        let start = self.instances.partition_point(|other| *other < instance);
+        let end = self.instances.partition_point(|other| *other <= instance);
+        self.first_population_row + start as u32..self.first_population_row + end as u32
     }
-
-    /// Draws with the pipeline that is set, which is that of the material's `nth` pass, or else the host's own.
-    pub fn draw(&self, pass: &mut RenderPass, nth: Option<usize>, rows: Range<u32>) {
-        let Some(bound) = &self.bound else { return };
-        let group = nth.map_or(&bound.host_group, |nth| &bound.pass_groups[nth]);
-        for offset in rows.map(bytes::<DrawRow>) {
-            pass.set_bind_group(0, group, &[offset as u32]);
-            pass.draw_indexed_indirect(&self.draws, offset);
-        }
-    }
-
-    pub fn bytes(&self) -> u64 {
-        let sorter = self.sorter.as_ref().map_or(0, Sorter::bytes);
-        self.records.size() + self.order.size() + self.draws.size() + sorter
-    }
-}
-
-/// The first draw row, as a uniform. A draw selects its own row with a dynamic offset.
-fn first_draw(buffer: &Buffer) -> NamedBuffer<'_> {
-    let size = wgpu::BufferSize::new(abi::UNIFORM_STRIDE);
-    ("batch", wgpu::BufferBinding { buffer, offset: 0, size })
 }

@@ -1,74 +1,18 @@
 //! Draws what a view has prepared, or a part of it.
 
-use super::shaders;
-use std::ops::{Bound, RangeBounds};
+use std::borrow::Cow;
+use std::mem::offset_of;
 
-use wgpu::{BindGroupLayout, IndexFormat, RenderPass};
+use wgpu::{BindGroup, BindGroupLayout, Buffer, IndexFormat, RenderPass};
 
-use super::{Drawable, ParticleRenderer, View};
+use super::batch::DrawBatch;
+use super::material::MaterialPass;
+use super::splat::AccumBuffer;
+use super::{Drawable, ParticleRenderer, Selection, View, ViewResources, shaders};
+use crate::abi::{DrawRow, ViewUniform, bytes};
 use crate::error::Error;
+use crate::gpu::uniform;
 use crate::instances::{EffectId, Instance};
-
-/// A part of what a view draws. A render pass that has the scene's depth both attached and
-/// [set for reading](View::set_scene_depth) must not write it, and so can draw only [`Phase::Blended`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Phase {
-    /// The materials that write depth.
-    Opaque,
-    /// The materials that do not write depth.
-    Blended,
-}
-
-/// What to draw of a view. Each condition narrows it further.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Selection {
-    phase: Option<Phase>,
-    layers: (Bound<i32>, Bound<i32>),
-    effect: Option<EffectId>,
-    pub(crate) instance: Option<Instance>,
-}
-
-impl Selection {
-    /// Everything.
-    pub const ALL: Self = Self {
-        phase: None,
-        layers: (Bound::Unbounded, Bound::Unbounded),
-        effect: None,
-        instance: None,
-    };
-
-    /// Only one phase.
-    #[must_use]
-    pub fn phase(self, phase: Phase) -> Self {
-        Self { phase: Some(phase), ..self }
-    }
-
-    /// Only the renderers whose `layer` is in a range.
-    #[must_use]
-    pub fn layers(self, layers: impl RangeBounds<i32>) -> Self {
-        Self { layers: (layers.start_bound().cloned(), layers.end_bound().cloned()), ..self }
-    }
-
-    /// Only the instances of one effect.
-    #[must_use]
-    pub fn effect(self, effect: EffectId) -> Self {
-        Self { effect: Some(effect), ..self }
-    }
-
-    /// Only one instance. The view's target needs [`with_separate_instances`](crate::Target::with_separate_instances).
-    #[must_use]
-    pub fn instance(self, instance: Instance) -> Self {
-        Self { instance: Some(instance), ..self }
-    }
-
-    fn has(&self, drawable: &Drawable) -> bool {
-        let renderer = drawable.renderer();
-        self.phase.is_none_or(|phase| (phase == Phase::Opaque) == renderer.writes_depth())
-            && self.layers.contains(&renderer.layer)
-            && self.effect.is_none_or(|effect| Some(effect) == drawable.effect)
-    }
-}
 
 /// One renderer's quads or meshes, for the host to draw with a pipeline of its own.
 /// [`Particles::expanded`](crate::Particles::expanded) makes it.
@@ -120,53 +64,131 @@ impl ParticleRenderer {
 
     /// With `only`, this draws one renderer with the host's pipeline. `seconds` is the time that animated
     /// textures show. Effects that have been removed since `prepare` are left out.
-    pub fn draw(
-        &self,
+    pub fn draw<'a>(
+        &'a self,
         pass: &mut RenderPass,
-        view: &View,
+        view: &'a View,
         selection: Selection,
         only: Option<&Expanded>,
         seconds: f64,
     ) -> Result<(), Error> {
-        if selection.instance.is_some() && !view.target.separate_instances {
-            return Err(Error::InvalidArgument(
-                "the view's target was made without `Target::with_separate_instances`",
-            ));
-        } else if only.is_some_and(|only| !self.drawables.contains_key(&only.serial)) {
+        selection.check(&view.target)?;
+        if only.is_some_and(|only| !self.drawables.contains_key(&only.serial)) {
             return Err(Error::StaleHandle);
         }
-        pass.on_submitted_work_done(self.builder.pipelines.device().hold_deletions());
-        for serial in
-            view.prepared.iter().filter(|serial| only.is_none_or(|only| only.serial == **serial))
-        {
-            let Some(drawable) =
-                self.drawables.get(serial).filter(|drawable| selection.has(drawable))
-            else {
-                continue;
+        let device = self.builder.pipelines.device();
+        pass.on_submitted_work_done(device.hold_deletions());
+        // A render pass cannot write to a buffer, so a range of depths takes a copy of the view's uniform.
+        let ranged = selection.depth_range().map(|depths| {
+            uniform(
+                device,
+                "motes view",
+                bytemuck::bytes_of(&ViewUniform { depths, ..view.camera }),
+            )
+        });
+        let select = |serial: &u64| {
+            let drawable = self.drawables.get(serial).filter(|drawable| selection.has(drawable))?;
+            let batches = &view.batches[serial];
+            let has_rows =
+                |instance| batches.iter().any(|batch| !batch.rows_of(instance).is_empty());
+            if only.is_some_and(|only| only.serial != *serial)
+                || !selection.instance.is_none_or(has_rows)
+            {
+                return None;
+            }
+            let groups = |batch: &'a DrawBatch| match &ranged {
+                Some(uniform) => batch
+                    .draw_groups(self, drawable, ViewResources { uniform, ..view.resources() })
+                    .into(),
+                None => Cow::Borrowed(&batch.groups[..]),
             };
-            let batches = || {
-                view.batches[serial].iter().map(|batch| (batch, batch.rows_of(selection.instance)))
-            };
-            if batches().all(|(_, rows)| rows.is_empty()) {
-                continue;
-            }
-            match &drawable.mesh {
-                Some(mesh) => pass.set_index_buffer(mesh.indices.slice(..), IndexFormat::Uint32),
-                None => pass.set_index_buffer(self.quad_indices.slice(..), IndexFormat::Uint16),
-            }
-            if only.is_some() {
-                batches().for_each(|(batch, rows)| batch.draw(pass, None, rows));
-                continue;
-            }
-            let pipelines = &drawable.targets[view.target_index];
-            for (nth, material_pass) in pipelines.passes.iter().enumerate() {
-                material_pass.select(pass, seconds);
-                batches().for_each(|(batch, rows)| batch.draw(pass, Some(nth), rows));
-            }
-            if let (Some(accum), Some(splat)) = (view.accums.get(serial), &pipelines.splat) {
-                accum.composite(pass, splat);
-            }
+            let textures =
+                |pass: &MaterialPass| pass.textures(&self.builder, &self.host_textures, seconds);
+            Some(Selected {
+                view,
+                drawable,
+                instance: selection.instance,
+                batches: batches.iter().map(|batch| (batch, groups(batch))).collect(),
+                textures: drawable.targets[view.target_index].passes.iter().map(textures).collect(),
+                accum: view.accums.get(serial),
+                quad_indices: &self.quad_indices,
+            })
+        };
+        let selected = view.prepared.iter().filter_map(select);
+        if only.is_some() {
+            selected.for_each(|renderer| renderer.draw_for_host(pass));
+            return Ok(());
+        }
+        let (ranked, unranked): (Vec<_>, Vec<_>) =
+            selected.partition(|renderer| renderer.drawable.rank(&view.target).is_some());
+        unranked.iter().for_each(|renderer| renderer.draw(pass, None));
+        let slices = view.order.request.slices;
+        for slice in 0..slices {
+            ranked
+                .iter()
+                .for_each(|renderer| renderer.draw(pass, Some(slice).filter(|_| slices > 1)));
         }
         Ok(())
+    }
+}
+
+/// One renderer that a call draws, with its bind groups.
+struct Selected<'a> {
+    view: &'a View,
+    drawable: &'a Drawable,
+    instance: Option<Instance>,
+    /// Each batch with its [`DrawBatch::groups`].
+    batches: Vec<(&'a DrawBatch, Cow<'a, [BindGroup]>)>,
+    /// Group 1 for each pass of the material.
+    textures: Vec<BindGroup>,
+    accum: Option<&'a AccumBuffer>,
+    quad_indices: &'a Buffer,
+}
+
+impl Selected<'_> {
+    /// Draws one slice with the renderer's material, or with `None` all of it.
+    fn draw(&self, pass: &mut RenderPass, slice: Option<u32>) {
+        let (pipelines, order) = (&self.drawable.targets[self.view.target_index], &self.view.order);
+        self.set_indices(pass);
+        for (nth, (material_pass, textures)) in
+            pipelines.passes.iter().zip(&self.textures).enumerate()
+        {
+            material_pass.select(pass, textures);
+            self.draw_batches(pass, nth, slice);
+        }
+        let (Some(accum), Some(splat)) = (self.accum, &pipelines.splat) else { return };
+        accum.select(pass, splat);
+        match slice.zip(self.batches.first()) {
+            Some((slice, (batch, _))) => {
+                let row = bytes::<DrawRow>(order.slice_row(batch.row, slice));
+                pass.draw_indirect(&order.draws, row + offset_of!(DrawRow, composite) as u64);
+            }
+            None => pass.draw(0..3, 0..1),
+        }
+    }
+
+    fn draw_for_host(&self, pass: &mut RenderPass) {
+        self.set_indices(pass);
+        self.draw_batches(pass, self.textures.len(), None);
+    }
+
+    fn set_indices(&self, pass: &mut RenderPass) {
+        match &self.drawable.mesh {
+            Some(mesh) => pass.set_index_buffer(mesh.indices.slice(..), IndexFormat::Uint32),
+            None => pass.set_index_buffer(self.quad_indices.slice(..), IndexFormat::Uint16),
+        }
+    }
+
+    /// Draws with the pipeline that is set, and each batch's `nth` group.
+    fn draw_batches(&self, pass: &mut RenderPass, nth: usize, slice: Option<u32>) {
+        let order = &self.view.order;
+        for (batch, groups) in &self.batches {
+            let row = slice.map_or(batch.row, |slice| order.slice_row(batch.row, slice));
+            let rows = self.instance.map_or(row..row + 1, |instance| batch.rows_of(instance));
+            for offset in rows.map(bytes::<DrawRow>) {
+                pass.set_bind_group(0, &groups[nth], &[offset as u32]);
+                pass.draw_indexed_indirect(&order.draws, offset);
+            }
+        }
     }
 }

@@ -8,16 +8,15 @@ use super::bounds::BoundsPass;
 use super::layouts::DrawLayouts;
 use super::material::{MaterialPass, check_textures};
 use super::mesh::MeshBuffers;
-use super::sort::SortKernels;
+use super::order::OrderKernels;
 use super::splat::SplatPipelines;
 use super::texture::TextureCache;
 use super::{Target, shaders};
-use crate::compile::{CompiledEffect, CompiledRenderer, CompiledTemplate, Geometry};
+use crate::compile::{CompiledEffect, CompiledRenderer, CompiledTemplate, Geometry, Rank};
 use crate::effect::Sorting;
 use crate::error::Error;
 use crate::gpu::{Kernel, Owned, Pipelines, lock, uniform};
 use crate::instances::EffectId;
-use crate::wgsl::ShaderVariant;
 
 /// One renderer of one template.
 pub(crate) struct Drawable {
@@ -28,7 +27,8 @@ pub(crate) struct Drawable {
     pub(super) renderer_index: usize,
     pub(super) uniform: Owned<Buffer>,
     pub(super) mesh: Option<MeshBuffers>,
-    pub(super) sort: Option<SortKernels>,
+    /// Its rank in a target with no depth attachment, and in one that has one.
+    ranks: [Option<Rank>; 2],
     /// Built once a view culls, or the host asks for bounds.
     pub(super) bounds: Option<BoundsPass>,
     /// By the index that [`DrawableBuilder::add_target`] returns.
@@ -37,16 +37,23 @@ pub(crate) struct Drawable {
 
 /// What draws one renderer to one target.
 pub(super) struct TargetPipelines {
-    pub expand: Kernel,
+    /// For frames in which the renderer has no part in the view's order, and for those in which it has. A software driver
+    /// pays even for code that it skips.
+    pub expand: [Kernel; 2],
     pub passes: Vec<MaterialPass>,
     pub splat: Option<SplatPipelines>,
-    /// Groups sorted particles by population, for a target with separate instances.
-    pub regroup: Option<Kernel>,
+    /// Present if the renderer can make a view sort.
+    pub order: Option<OrderKernels>,
 }
 
 impl Drawable {
     pub(super) fn renderer(&self) -> &CompiledRenderer {
         &self.template.renderers[self.renderer_index]
+    }
+
+    /// Its rank, if views with this target order it among other instances.
+    pub(super) fn rank(&self, target: &Target) -> Option<Rank> {
+        self.ranks[usize::from(target.depth.is_some())].filter(|_| target.orders_instances())
     }
 
     pub(super) fn build_bounds_pass(&mut self, pipelines: &Pipelines) -> Result<(), Error> {
@@ -58,9 +65,9 @@ impl Drawable {
 
     pub(super) fn bytes(&self) -> u64 {
         let passes = self.targets.iter().flat_map(|target| &target.passes);
-        let sort = self.sort.as_ref().map_or(0, SortKernels::bytes);
+
         let mesh = self.mesh.as_ref().map_or(0, |mesh| mesh.vertices.size() + mesh.indices.size());
-        self.uniform.size() + mesh + sort + passes.map(|pass| pass.uniform.size()).sum::<u64>()
+        self.uniform.size() + mesh + passes.map(|pass| pass.uniform.size()).sum::<u64>()
     }
 }
 
@@ -90,12 +97,13 @@ impl DrawableBuilder {
 
     /// Builds a drawable for each of an effect's renderers, for every target so far.
     pub fn build(&self, effect: &CompiledEffect) -> Result<Vec<Drawable>, Error> {
-        let (pipelines, device) = (&self.pipelines, self.pipelines.device());
-        let mut drawables = Vec::new();
+        let device = self.pipelines.device();
+        let (mut drawables, ranks) =
+            (Vec::new(), [false, true].map(|has_depth| effect.ranks(has_depth)));
         for template in &effect.templates {
             for (renderer_index, renderer) in template.renderers.iter().enumerate() {
                 check_textures(device, &renderer.material)?;
-                let is_sorted = renderer.sorting != Sorting::None;
+
                 drawables.push(Drawable {
                     effect: None,
                     pool: 0,
@@ -110,8 +118,7 @@ impl DrawableBuilder {
                         Geometry::Model(model) => Some(MeshBuffers::new(device, &model.surface)),
                         _ => None,
                     },
-
-                    sort: is_sorted.then(|| SortKernels::new(pipelines)).transpose()?,
+                    ranks: ranks.each_ref().map(|ranks| ranks[template.index][renderer_index]),
                     bounds: None,
                     targets: Vec::new(),
                 });
@@ -163,21 +170,32 @@ impl DrawableBuilder {
         let renderer = drawable.renderer();
         let passes = (0..renderer.material.passes.len())
             .map(|nth| MaterialPass::new(self, renderer, nth, target));
-        let regroups = target.separate_instances && drawable.sort.is_some();
+
         let splat = SplatPipelines::new(self, &drawable.template, renderer, target)?;
-        let expand = shaders::expand(
-            &drawable.template,
-            renderer,
-            target.culls,
-            splat.is_some(),
-            target.is_linear(),
-        );
+        let expand = |in_order| {
+            let (template, linear) = (&drawable.template, target.is_linear());
+            let shader = shaders::expand(
+                template,
+                renderer,
+                target.culls,
+                splat.is_some(),
+                linear,
+                in_order,
+            );
+            self.pipelines.kernel(&shader, "expand")
+        };
+        let (is_sorted, is_ranked) =
+            (renderer.sorting != Sorting::None, drawable.rank(target).is_some());
+        let always = is_sorted || (is_ranked && renderer.blend_family().is_none());
+        let sorts = is_sorted || (is_ranked && renderer.may_show_order());
+        let usual = expand(always)?;
+        let in_order = if is_ranked && !always { expand(true)? } else { usual.clone() };
         Ok(TargetPipelines {
-            expand: self.pipelines.kernel(&expand, "expand")?,
+            expand: [usual, in_order],
             passes: passes.collect::<Result<_, _>>()?,
             splat,
-            regroup: regroups
-                .then(|| self.pipelines.kernel(&ShaderVariant::default(), "regroup"))
+            order: sorts
+                .then(|| OrderKernels::new(&self.pipelines, target.orders_instances()))
                 .transpose()?,
         })
     }

@@ -6,6 +6,7 @@ use wgpu::{
 };
 
 use crate::gpu::NamedBuffer;
+use crate::limits;
 
 /// The buffers that a draw reads records from: the WGSL name, the binding, and whether it is storage.
 const RECORDS: [(&str, u32, bool); 6] = [
@@ -18,15 +19,17 @@ const RECORDS: [(&str, u32, bool); 6] = [
 ];
 const SHADING: (&str, u32, bool) = ("shading", 14, false);
 const SCENE_DEPTH: u32 = 17;
+/// The binding of the first layer's texture. Its sampler and the other layers follow it.
+pub(super) const FIRST_TEXTURE: u32 = 33;
 
 #[derive(Clone)]
 pub(super) struct DrawLayouts {
     /// Group 0 of a host's own pipeline.
     pub host: BindGroupLayout,
     /// Group 0 of a material's pass: with no scene depth, a single-sampled one, and a multisampled one.
-    material: [BindGroupLayout; 3],
-    /// The group of each texture layer.
-    pub texture: BindGroupLayout,
+    batch: [BindGroupLayout; 3],
+    /// Group 1 of a material's pass, which has all its textures, by the number of layers. Groups 2 and 3 are free.
+    pub textures: [BindGroupLayout; limits::TEXTURE_LAYERS + 1],
     /// Group 0 of the draw that adds accumulated splats to the target.
     pub composite: BindGroupLayout,
 }
@@ -70,7 +73,7 @@ impl DrawLayouts {
                 entries,
             })
         };
-        let material = |multisampled: Option<bool>| {
+        let batch = |multisampled: Option<bool>| {
             let buffers = RECORDS.into_iter().chain([SHADING]).map(buffer);
             layout(
                 &buffers
@@ -78,15 +81,17 @@ impl DrawLayouts {
                     .collect::<Vec<_>>(),
             )
         };
-        let sampler = entry(
-            1,
-            ShaderStages::FRAGMENT,
-            BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-        );
+        let layer = |nth: u32| {
+            let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+            let binding = FIRST_TEXTURE + 2 * nth;
+            [texture(binding, true, false), entry(binding + 1, ShaderStages::FRAGMENT, sampler)]
+        };
         Self {
             host: layout(&RECORDS.map(buffer)),
-            material: [None, Some(false), Some(true)].map(material),
-            texture: layout(&[texture(0, true, false), sampler]),
+            batch: [None, Some(false), Some(true)].map(batch),
+            textures: std::array::from_fn(|layers| {
+                layout(&Vec::from_iter((0..layers as u32).flat_map(layer)))
+            }),
             composite: layout(&[
                 buffer(("view_uniform", 12, false)),
                 BindGroupLayoutEntry {
@@ -97,8 +102,8 @@ impl DrawLayouts {
         }
     }
 
-    pub fn material(&self, scene_samples: Option<u32>) -> &BindGroupLayout {
-        &self.material[scene_samples.map_or(0, |samples| samples.min(2) as usize)]
+    pub fn batch(&self, scene_samples: Option<u32>) -> &BindGroupLayout {
+        &self.batch[scene_samples.map_or(0, |samples| samples.min(2) as usize)]
     }
 }
 

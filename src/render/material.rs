@@ -1,22 +1,26 @@
 //! A material's passes become render pipelines and bind groups.
 
-use super::shaders;
-use crate::effect::BlendFactor;
-use crate::formats::assets::generated_names;
 use std::sync::Arc;
 
 use glam::{Vec4, uvec4};
-use wgpu::{BindGroup, BindingResource, Device, RenderPass, RenderPipeline};
+use wgpu::{BindGroup, BindingResource, Device, RenderPass, RenderPipeline, TextureView};
 
+use super::layouts::FIRST_TEXTURE;
 use super::mipmaps::MipmapRules;
 use super::state::{pass_state, sampler};
-use super::texture::GpuImage;
-use super::{DrawableBuilder, Target};
+use super::texture::{GpuImage, HostTextures};
+use super::{DrawableBuilder, Target, shaders};
 use crate::abi::{PassUniform, RendererUniform};
 use crate::compile::CompiledRenderer;
-use crate::effect::{Layer, Material, Pass, Soft};
+use crate::effect::{BlendFactor, Layer, Material, Pass, Soft};
 use crate::error::Error;
+use crate::formats::assets::generated_names;
 use crate::gpu::{Owned, uniform};
+use crate::limits;
+
+/// The names that shaders have for the results of [`MaterialPass::resources`].
+pub(super) const LAYER_NAMES: [&str; 2 * limits::TEXTURE_LAYERS] =
+    ["texture_0", "sampler_0", "texture_1", "sampler_1", "texture_2", "sampler_2"];
 
 impl PassUniform {
     fn new(pass: &Pass, soft: Soft) -> Self {
@@ -46,7 +50,9 @@ pub(super) struct MaterialPass {
     /// The sample count of the scene's depth, if the pass reads that.
     pub scene_samples: Option<u32>,
     pub uniform: Owned<wgpu::Buffer>,
-    pub layers: Vec<GpuLayer>,
+    layers: Vec<GpuLayer>,
+    /// The bind group of the textures, unless one of them is animated.
+    still_group: Option<BindGroup>,
 }
 
 impl MaterialPass {
@@ -62,12 +68,13 @@ impl MaterialPass {
         // A render pass cannot both write a depth texture and read it.
         let scene_samples =
             target.scene_samples.filter(|_| material.soft.is_some() && !renderer.writes_depth());
-        let mut groups = vec![Some(layouts.material(scene_samples))];
-        groups.extend(pass.layers.iter().map(|_| Some(&layouts.texture)));
-        let source = shaders::draw(renderer, (pass, custom), scene_samples, target.fog);
+        let groups = [layouts.batch(scene_samples), &layouts.textures[pass.layers.len()]].map(Some);
+        let source =
+            shaders::draw(renderer, (pass, custom), scene_samples, target.fog, target.depth_ranges);
         let contents = PassUniform::new(pass, material.soft.unwrap_or_default());
         let label = format!("motes material {}", material.name);
-        Ok(Self {
+        let mut built = Self {
+            still_group: None,
             pipeline: builder.pipelines.render_pipeline(
                 &source,
                 &pass_state(pass, renderer, target),
@@ -80,29 +87,65 @@ impl MaterialPass {
                 .iter()
                 .map(|layer| GpuLayer::new(builder, renderer, pass, layer, target.is_linear()))
                 .collect(),
+        };
+        if built.layers.iter().all(|layer| layer.frames.len() == 1) {
+            built.still_group = Some(built.textures(builder, &HostTextures::default(), 0.0));
+        }
+        Ok(built)
+    }
+
+    /// Each layer's texture at a time of `seconds`, and its sampler.
+    pub fn resources<'a>(
+        &'a self,
+        host: &'a HostTextures,
+        seconds: f64,
+    ) -> impl Iterator<Item = BindingResource<'a>> {
+        self.layers.iter().flat_map(move |layer| {
+            [
+                BindingResource::TextureView(layer.view_at(host, seconds)),
+                BindingResource::Sampler(&layer.sampler),
+            ]
         })
     }
 
-    /// Sets the pipeline, and the textures as they are at a time of `seconds`.
-    pub fn select(&self, pass: &mut RenderPass, seconds: f64) {
+    /// The bind group of the textures, as they are at a time of `seconds`.
+    pub fn textures(
+        &self,
+        builder: &DrawableBuilder,
+        host: &HostTextures,
+        seconds: f64,
+    ) -> BindGroup {
+        let is_hosted = self.layers.iter().any(|layer| host.get(&layer.frames[0].name).is_some());
+        self.still_group.clone().filter(|_| !is_hosted).unwrap_or_else(|| {
+            let entry = |(resource, binding)| wgpu::BindGroupEntry { binding, resource };
+            builder.pipelines.device().create_bind_group(&wgpu::BindGroupDescriptor {
+                label: Some("motes textures"),
+                layout: &builder.layouts.textures[self.layers.len()],
+                entries: &Vec::from_iter(
+                    self.resources(host, seconds).zip(FIRST_TEXTURE..).map(entry),
+                ),
+            })
+        })
+    }
+
+    /// Sets the pipeline, and a group from [`MaterialPass::textures`].
+    pub fn select(&self, pass: &mut RenderPass, textures: &BindGroup) {
         pass.set_pipeline(&self.pipeline);
-        for (layer, group) in self.layers.iter().zip(1..) {
-            pass.set_bind_group(group, &layer.frame_at(seconds).group, &[]);
-        }
+        pass.set_bind_group(1, textures, &[]);
     }
 }
 
 /// A texture layer, with each frame of its animation.
-pub(super) struct GpuLayer {
+struct GpuLayer {
     frames: Vec<LayerFrame>,
-    pub sampler: wgpu::Sampler,
+    sampler: wgpu::Sampler,
     /// Seconds for all the frames.
     period: f64,
 }
 
-pub(super) struct LayerFrame {
-    group: BindGroup,
-    pub texture: Arc<GpuImage>,
+struct LayerFrame {
+    name: String,
+    texture: Arc<GpuImage>,
 }
 
 impl GpuLayer {
@@ -132,24 +175,16 @@ impl GpuLayer {
                 && pass.blend.target != BlendFactor::Zero
                 && generated_names().any(|name| name == frame.name);
             let texture = builder.textures.get(&frame.name, frame.image.as_ref()?, linear, &rules);
-            let resources = [
-                (0, BindingResource::TextureView(&texture.view)),
-                (1, BindingResource::Sampler(&sampler)),
-            ];
-            let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: Some(&frame.name),
-                layout: &builder.layouts.texture,
-                entries: &resources
-                    .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }),
-            });
-            Some(LayerFrame { group, texture })
+            Some(LayerFrame { name: frame.name.clone(), texture })
         });
         Self { frames: frames.collect(), sampler, period: layer.period.into() }
     }
 
-    pub fn frame_at(&self, seconds: f64) -> &LayerFrame {
+    fn view_at<'a>(&'a self, host: &'a HostTextures, seconds: f64) -> &'a TextureView {
         let fraction = if self.period > 0.0 { (seconds / self.period).fract() } else { 0.0 };
-        &self.frames[(fraction * self.frames.len() as f64) as usize % self.frames.len()]
+        let frame =
+            &self.frames[(fraction * self.frames.len() as f64) as usize % self.frames.len()];
+        host.get(&frame.name).unwrap_or(&frame.texture.view)
     }
 }
 

@@ -2,14 +2,18 @@
 
 mod batch;
 mod bounds;
+mod compress;
 mod draw;
 mod drawable;
 mod layouts;
 mod material;
 mod mesh;
 mod mipmaps;
+mod order;
+mod plan;
 mod precompile;
 mod prepare;
+mod selection;
 pub(crate) mod shaders;
 mod sort;
 mod splat;
@@ -26,17 +30,21 @@ use crate::gpu::{Kernel, Owned, Pipelines};
 use crate::instances::EffectId;
 use crate::sim::{Allocator, PoolInfo, Simulation};
 
-pub use draw::{Expanded, Phase, Selection};
+pub use draw::Expanded;
 pub(crate) use drawable::{Drawable, DrawableBuilder};
+pub use selection::{Phase, Selection};
 pub use splat::Splats;
 pub use target::Target;
+use texture::HostTextures;
 pub use view::View;
+use view::ViewResources;
 
 /// Everything for drawing that does not depend on a camera.
 pub(crate) struct ParticleRenderer {
     pub builder: DrawableBuilder,
     quad_indices: Owned<wgpu::Buffer>,
     size_draws: Kernel,
+    pub host_textures: HostTextures,
     /// Keyed by a serial number that is never reused, so that a view can tell when one has gone.
     drawables: BTreeMap<u64, Drawable>,
     last_serial: u64,
@@ -64,7 +72,8 @@ impl ParticleRenderer {
         Ok(Self {
             builder: DrawableBuilder::new(pipelines, queue),
             quad_indices: mesh::index_buffer(pipelines.device(), &indices),
-            size_draws: pipelines.kernel(&shaders::cull(), "size_draws")?,
+            size_draws: pipelines.kernel(&shaders::sizing(), "size_draws")?,
+            host_textures: HostTextures::default(),
             drawables: BTreeMap::new(),
             last_serial: 0,
             bounds_are_current: false,
@@ -86,6 +95,10 @@ impl ParticleRenderer {
     pub fn view(&mut self, engine: u32, target: Target) -> Result<View, Error> {
         let index = self.builder.add_target(target, self.drawables.values_mut())?;
         View::new(&self.builder.pipelines, engine, target, index)
+    }
+
+    pub fn texture_bytes(&self) -> u64 {
+        self.builder.textures.bytes()
     }
 
     pub fn bytes(&self) -> u64 {

@@ -55,8 +55,11 @@ impl ParticleRenderer {
                         whole("shading", &material_pass.uniform),
                     ]);
                     let group =
-                        draw_group(device, self.builder.layouts.material(None), &buffers, None);
-                    material_pass.select(&mut pass, 0.0);
+                        draw_group(device, self.builder.layouts.batch(None), &buffers, None);
+                    material_pass.select(
+                        &mut pass,
+                        &material_pass.textures(&self.builder, &self.host_textures, 0.0),
+                    );
                     pass.set_bind_group(0, &group, &[0]);
                     pass.draw_indirect(&arguments, 0);
                 }

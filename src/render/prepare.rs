@@ -1,6 +1,7 @@
 //! Records what a view needs before it is drawn: culling, expansion and sorting.
 
-use super::batch::{BatchContext, DrawBatch};
+use super::batch::{BatchContext, DrawBatch, DrawRows};
+use super::plan::{ShownRenderers, mask_rows};
 use super::shaders;
 use super::splat::AccumBuffer;
 use super::{ParticleRenderer, SimulationRef, View};
@@ -20,24 +21,43 @@ impl ParticleRenderer {
         camera: &Camera,
         seconds: f64,
     ) -> Result<(), Error> {
-        let (device, target) = (gpu.device, view.target);
+        let target = view.target;
         if target.scene_samples.is_some() && view.scene_depth.is_none() {
             return Err(Error::InvalidArgument(
                 "the view's target has a scene depth, and none is set",
             ));
         }
 
-        let uniform = ViewUniform {
+        let reversed_depth = target.depth.map(|_| target.reversed_depth);
+        view.camera = ViewUniform {
             environment: view.environment,
-            ..ViewUniform::new(camera, target.is_linear())?
+            ..ViewUniform::new(camera, target.is_linear(), reversed_depth)?
         };
-        gpu.write(&view.uniform, 0, &[uniform]);
+        gpu.write(&view.uniform, 0, &[view.camera]);
         self.choose_drawables(sim, view);
-        self.choose_splats(gpu, sim, view, [uniform.width as u32, uniform.height as u32]);
+        let drawables = view.prepared.iter().map(|serial| &self.drawables[serial]).collect();
+        let shown = ShownRenderers { drawables, target, sim };
+        choose_splats(gpu, &shown, view);
+        self.prepare_batches(gpu, &shown, view, seconds);
+        if !view.prepared.is_empty() {
+            self.expand(gpu, sim, view);
+        }
+        view.dispatches = gpu.dispatches;
+        Ok(())
+    }
 
+    /// Writes the draw rows, and binds all the kernels.
+    fn prepare_batches(
+        &self,
+        gpu: &mut Recorder,
+        shown: &ShownRenderers,
+        view: &mut View,
+        seconds: f64,
+    ) {
+        let (device, sim) = (gpu.device, shown.sim);
         // With separate instances, each population of each pool gets a draw of its own.
         let mut populations = vec![Vec::new(); sim.allocator.pools.len()];
-        if target.separate_instances {
+        if shown.target.separate_instances {
             for alloc in sim.allocator.instances.iter().flatten() {
                 for population in &alloc.populations {
                     populations[population.pool]
@@ -45,34 +65,56 @@ impl ParticleRenderer {
                 }
             }
         }
-        view.draws = view.accums.len() as u32;
-        for serial in &view.prepared {
-            let (drawable, batches) =
-                (&self.drawables[serial], view.batches.entry(*serial).or_default());
-            let segments = &sim.simulation.pool(drawable.pool).segments;
+        let splatted: Vec<_> =
+            view.prepared.iter().map(|serial| view.accums.contains_key(serial)).collect();
+        let parts = shown.parts(device, &splatted);
+        let mut request = shown.request(&parts, &splatted);
+        for drawable in &shown.drawables {
+            for segment in &sim.simulation.pool(drawable.pool).segments {
+                let within = populations[drawable.pool]
+                    .iter()
+                    .filter(|(_, pages)| !segment.clip(pages).is_empty());
+                request.population_rows += within.count() as u32;
+            }
+        }
+        view.order.begin(gpu, sim.simulation, request);
+        let kernels = shown
+            .drawables
+            .iter()
+            .find_map(|drawable| drawable.targets[view.target_index].order.as_ref());
+        view.order.bind(device, sim.simulation, &view.uniform, &self.size_draws, kernels);
+
+        let (mut batches, mut rows) = (std::mem::take(&mut view.batches), DrawRows::default());
+        let mut next_mask = view.order.first_range() + request.range_rows;
+        view.draws = 0;
+        for ((serial, drawable), mut part) in view.prepared.iter().zip(&shown.drawables).zip(parts)
+        {
+            let (segments, accum) =
+                (&sim.simulation.pool(drawable.pool).segments, view.accums.get(serial));
+            let batches = batches.entry(*serial).or_default();
             batches.resize_with(segments.len(), || DrawBatch::new(device, drawable));
             for (batch, segment) in batches.iter_mut().zip(segments) {
+                let accum = accum.map(|accum| (accum, next_mask));
+                next_mask += accum.map_or(0, |_| mask_rows(segment.pages.len() as u32));
                 let context = BatchContext {
                     renderer: self,
                     sim,
                     drawable,
                     segment,
-                    target: &target,
-                    target_index: view.target_index,
-                    view_uniform: &view.uniform,
-                    scene_depth: view.scene_depth.as_ref(),
-                    accum: view.accums.get(serial),
+                    view: view.resources(),
+                    part,
+                    accum,
                     seconds,
                 };
-                batch.prepare(gpu, &context, &populations[drawable.pool]);
-                view.draws += drawable.targets[view.target_index].passes.len() as u32;
+                batch.prepare(device, &context, &populations[drawable.pool], &mut rows);
+                part.turn += part.turn_step;
             }
+            let draws = segments.len() * drawable.renderer().material.passes.len()
+                + usize::from(accum.is_some());
+            view.draws += draws as u32 * part.rank.map_or(1, |_| request.slices);
         }
-        if !view.prepared.is_empty() {
-            self.expand(gpu, sim, view);
-        }
-        view.dispatches = gpu.dispatches;
-        Ok(())
+        view.batches = batches;
+        gpu.write(&view.order.draws, 0, &[rows.batches, rows.populations].concat());
     }
 
     fn expand(&mut self, gpu: &mut Recorder, sim: SimulationRef, view: &mut View) {
@@ -83,15 +125,17 @@ impl ParticleRenderer {
         if let Some(cull) = &mut view.cull {
             cull.record(device, &mut pass, sim.simulation, &view.uniform);
         }
+        view.order.size_draws(&mut pass);
         for serial in &view.prepared {
             let segments = &sim.simulation.pool(self.drawables[serial].pool).segments;
             for (batch, segment) in view.batches[serial].iter().zip(segments) {
-                batch.expand(&mut pass, sim.simulation, segment);
+                batch.expand(&mut pass, sim.simulation, segment, &view.order);
             }
         }
+        view.order.sort(&mut pass);
         drop(pass);
         for batch in view.lights.iter().flat_map(|serial| &view.batches[serial]) {
-            batch.write_light_count(gpu.encoder);
+            batch.write_light_count(gpu.encoder, &view.order.draws);
         }
     }
 
@@ -119,47 +163,7 @@ impl ParticleRenderer {
         );
     }
 
-    /// Gives a cleared accumulation buffer to each drawable that is splatted in this frame, and frees the rest.
-    fn choose_splats(
-        &self,
-        gpu: &mut Recorder,
-        sim: SimulationRef,
-        view: &mut View,
-        size: [u32; 2],
-    ) {
-        let (mut old, bytes) = (std::mem::take(&mut view.accums), AccumBuffer::bytes(size));
-        // If the viewport is smaller than the scene's depth, its place within that is unknown.
-        let matches_depth =
-            view.scene_depth.iter().all(|depth| texture_size(depth.texture()) == size);
-        if !matches_depth || bytes > GrowableBuffer::max_bytes(gpu.device) {
-            return;
-        }
-        let drawables = || view.prepared.iter().map(|serial| (*serial, &self.drawables[serial]));
-        // Opaque particles are drawn after the splats have been summed, so they could not hide any.
-        let has_occluders = view.target.depth.is_some()
-            && drawables().any(|(_, drawable)| drawable.renderer().writes_depth());
-        let pixels = u64::from(size[0]) * u64::from(size[1]);
-        for (serial, drawable) in drawables() {
-            let Some(pipelines) = &drawable.targets[view.target_index].splat else { continue };
-            let tests_depth = drawable.renderer().material.passes[0].depth_test != Compare::Always;
-            if view.target.splats.pay_off(&drawable.template, pixels)
-                && !(has_occluders && tests_depth)
-            {
-                let reused = old.remove(&serial).filter(|accum| accum.bytes == bytes);
-                let mut accum = reused.unwrap_or_else(|| {
-                    AccumBuffer::new(gpu.device, pipelines, &view.uniform, bytes)
-                });
-                accum.clear(
-                    gpu.encoder,
-                    pipelines,
-                    u64::from(sim.pool_info(drawable).row.page_count) * u64::from(PAGE),
-                );
-                view.accums.insert(serial, accum);
-            }
-        }
-    }
-
-    /// Reads the quads of each prepared renderer, all in draw order. Hidden quads are included.
+    /// Reads the quads of each prepared renderer, in the order in which it draws them. Hidden quads are included.
     pub fn read_quads(
         &self,
         gpu: &mut Recorder,
@@ -168,15 +172,47 @@ impl ParticleRenderer {
         let mut inspection = Inspection::default();
         for serial in view.prepared.iter().filter(|serial| !view.lights.contains(serial)) {
             let Some(drawable) = self.drawables.get(serial) else { continue };
-            let source = shaders::corners(drawable.renderer());
+            let source = shaders::corners(drawable.renderer(), false);
             let kernel = self.builder.pipelines.kernel(&source, "inspect_quads")?;
             inspection.start_list();
             for batch in &view.batches[serial] {
                 let pages = batch.slots / PAGE * drawable.renderer().quads_each();
-                let buffers = batch.record_buffers(drawable, &view.uniform);
+                let buffers = batch.record_buffers(drawable, view.resources(), batch.row);
                 inspection.add::<InspectedQuad>(gpu, &kernel, &buffers, 0..pages, 0);
             }
         }
         Ok(inspection.finish(gpu, |quad: &InspectedQuad| quad.present != 0))
+    }
+}
+
+/// Gives a cleared accumulation buffer to each drawable that is splatted in this frame, and frees the rest.
+fn choose_splats(gpu: &mut Recorder, shown: &ShownRenderers, view: &mut View) {
+    let size = [view.camera.width as u32, view.camera.height as u32];
+    let (mut old, bytes) = (std::mem::take(&mut view.accums), AccumBuffer::bytes(size));
+    // If the viewport is smaller than the scene's depth, its place within that is unknown.
+    let matches_depth = view.scene_depth.iter().all(|depth| texture_size(depth.texture()) == size);
+    if !matches_depth || bytes > GrowableBuffer::max_bytes(gpu.device) {
+        return;
+    }
+    // Opaque particles are drawn after the splats have been summed, so they could not hide any.
+    let has_occluders = view.target.depth.is_some()
+        && shown.drawables.iter().any(|drawable| drawable.renderer().writes_depth());
+    let (pixels, shows_order) = (u64::from(size[0]) * u64::from(size[1]), shown.shows_order());
+    for (serial, drawable) in view.prepared.iter().zip(&shown.drawables) {
+        let Some(pipelines) = &drawable.targets[view.target_index].splat else { continue };
+        let tests_depth = drawable.renderer().material.passes[0].depth_test != Compare::Always;
+        let pool = shown.sim.pool_info(drawable);
+        // A renderer's splats take one place in the order, which cannot be right for several instances.
+        let needs_places = shows_order && pool.work.instances > 1;
+        if view.target.splats.pay_off(&drawable.template, pixels)
+            && !(has_occluders && tests_depth)
+            && !needs_places
+        {
+            let reused = old.remove(serial).filter(|accum| accum.bytes == bytes);
+            let mut accum = reused
+                .unwrap_or_else(|| AccumBuffer::new(gpu.device, pipelines, &view.uniform, bytes));
+            accum.clear(gpu.encoder, pipelines, u64::from(pool.row.page_count) * u64::from(PAGE));
+            view.accums.insert(*serial, accum);
+        }
     }
 }

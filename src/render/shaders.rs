@@ -11,14 +11,17 @@ use crate::sim;
 use crate::wgsl::ShaderVariant;
 
 /// For `expand`, to a target that may cull instances, may splat this renderer, and blends in `linear` light or not.
+/// With `in_order`, it also writes what the view's order needs.
 pub(crate) fn expand(
     template: &CompiledTemplate,
     renderer: &CompiledRenderer,
     culls: bool,
     splats: bool,
     linear: bool,
+    in_order: bool,
 ) -> ShaderVariant {
     geometry(template, renderer)
+        .flag("IN_ORDER", in_order)
         .flag("SAME_COLOUR_SPACE", linear == (renderer.billboard.linear != 0))
         .flag("VIEW_CULLS", culls)
         .flag("MAY_SPLAT", splats)
@@ -74,8 +77,19 @@ pub(crate) fn cull() -> ShaderVariant {
         .code("fn culled_count(page: u32) -> u32 { return visible_count(page); }\n")
 }
 
-/// For `inspect_quads`, and as the start of any shader that reads a renderer's records.
-pub(crate) fn corners(renderer: &CompiledRenderer) -> ShaderVariant {
+/// For `size_draws` and `size_fallback`.
+pub(crate) fn sizing() -> ShaderVariant {
+    cull().flag("SIZING", true)
+}
+
+/// For `regroup`, in a view that is cut into slices or in one that is not.
+pub(crate) fn regroup(sliced: bool) -> ShaderVariant {
+    ShaderVariant::default().flag("SLICED", sliced)
+}
+
+/// For `inspect_quads`, and as the start of any shader that reads a renderer's records. With `depth_ranges`, a draw
+/// can leave particles out by their depth.
+pub(crate) fn corners(renderer: &CompiledRenderer, depth_ranges: bool) -> ShaderVariant {
     let (reader, transposed) = match &renderer.geometry {
         Geometry::Trail(trail) => ("RIBBON", trail.transposed),
         Geometry::Beam(beam) => ("RIBBON", beam.transposed),
@@ -86,11 +100,13 @@ pub(crate) fn corners(renderer: &CompiledRenderer) -> ShaderVariant {
         .flag("DRAWING", true)
         .flag(reader, true)
         .flag("TRANSPOSED", transposed)
+        .flag("JOINTED", reader == "RIBBON")
+        .flag("DEPTH_RANGES", depth_ranges)
 }
 
 /// WGSL with `motes_vertex`, for a host's own pipeline.
 pub(crate) fn for_host(renderer: &CompiledRenderer) -> Result<String, Error> {
-    let (module, _) = crate::gpu::analyse(&corners(renderer).link(&["vertex"])?)?;
+    let (module, _) = crate::gpu::analyse(&corners(renderer, true).link(&["vertex"])?)?;
     renamed(module, |name| format!("motes_{name}")).map_err(Error::Shader)
 }
 
@@ -101,9 +117,10 @@ pub(crate) fn draw(
     pass: (&Pass, Option<&str>),
     scene_samples: Option<u32>,
     fog: bool,
+    depth_ranges: bool,
 ) -> ShaderVariant {
     let in_branch = pass.1.is_some_and(|code| code.contains("custom_texel_in_branch("));
-    let shader = corners(renderer).flag("SAMPLES_IN_BRANCH", in_branch);
+    let shader = corners(renderer, depth_ranges).flag("SAMPLES_IN_BRANCH", in_branch);
     material(
         shader.code(&textured(renderer, pass.0, in_branch)),
         renderer,
@@ -138,8 +155,7 @@ pub(crate) fn splat(
     config: SplatConfig,
 ) -> ShaderVariant {
     let points = renderer.billboard().is_some_and(|billboard| billboard.points);
-    let shader =
-        geometry(template, renderer).flag("SPLATTING", true).code(&textured(renderer, pass, true));
+    let shader = geometry(template, renderer).code(&textured(renderer, pass, true));
     material(shader, renderer, (pass, None), config.scene_samples, config.fog)
         .number("SAMPLES", config.samples)
         .number("SCENE_SAMPLES", config.scene_samples.unwrap_or(1))
@@ -252,7 +268,6 @@ fn records(shader: ShaderVariant, renderer: &CompiledRenderer) -> ShaderVariant 
         .number("RECORD_LENGTH", renderer.record_length())
         .number("QUADS_EACH", renderer.quads_each())
         .flag("HAS_TIME", renderer.reads_time())
-        .flag("SORTED", renderer.sorting != Sorting::None)
         .flag("OWN_AXES", has(|billboard| billboard.own_axes))
         .flag("SHEET", has(|billboard| billboard.sheet))
         .flag("LISTS_CELLS", has(|billboard| billboard.lists_cells))

@@ -33,7 +33,7 @@ impl Splats {
     const LEAST_PIXELS: u64 = 256 * 256;
 
     /// Whether splatting a template saves more than it costs to clear and composite every pixel. Only one
-    /// instance's slots count, so that the number of instances never changes the dispatches and draws.
+    /// instance's slots count, so that more instances do not add dispatches and draws.
     pub(super) fn pay_off(self, template: &CompiledTemplate, pixels: u64) -> bool {
         match self {
             Self::Never => false,
@@ -91,7 +91,8 @@ impl Target {
             || pass.depth_test == Compare::Always
             || (self.scene_samples.is_some()
                 && matches!(pass.depth_test, Compare::Less | Compare::LessEqual));
-        let allowed = !self.separate_instances && [1, 4].contains(&self.samples);
+        let allowed =
+            !self.separate_instances && !self.depth_ranges && [1, 4].contains(&self.samples);
         (allowed && adds && testable && !pass.depth_write && pass.shader.is_none()).then_some(pass)
     }
 }
@@ -122,7 +123,7 @@ impl SplatPipelines {
         let groups = [Some(&builder.layouts.composite)];
         Ok(Some(Self {
             splat: pipelines.kernel(&shaders::splat(template, renderer, pass, config), "splat")?,
-            size_fallback: pipelines.kernel(&shaders::cull(), "size_fallback")?,
+            size_fallback: pipelines.kernel(&shaders::sizing(), "size_fallback")?,
             composite: pipelines.render_pipeline(
                 &shaders::composite(config.units),
                 &composite_state(target),
@@ -177,9 +178,9 @@ impl AccumBuffer {
         self.brightest = counts as f32 * 1024.0 / pipelines.units as f32;
     }
 
-    pub fn composite(&self, pass: &mut RenderPass, pipelines: &SplatPipelines) {
+    /// Sets the pipeline and the bind group with which a draw of three vertices adds the sums to the target.
+    pub fn select(&self, pass: &mut RenderPass, pipelines: &SplatPipelines) {
         pass.set_pipeline(&pipelines.composite);
         pass.set_bind_group(0, &self.group, &[]);
-        pass.draw(0..3, 0..1);
     }
 }

@@ -21,10 +21,16 @@ pub struct Target {
     pub(super) fog: bool,
     pub(super) culls: bool,
     pub(super) separate_instances: bool,
+    pub(super) depth_ranges: bool,
+    /// `None` leaves the number to the view.
+    pub(super) slices: Option<u32>,
     pub(super) splats: Splats,
 }
 
 impl Target {
+    /// The most that [`Target::with_slices`] takes.
+    pub const MOST_SLICES: u32 = 256;
+
     /// One colour attachment, with no depth and no multisampling.
     pub fn new(format: TextureFormat) -> Self {
         Self {
@@ -36,6 +42,8 @@ impl Target {
             fog: false,
             culls: false,
             separate_instances: false,
+            depth_ranges: false,
+            slices: None,
             splats: Splats::Never,
         }
     }
@@ -78,11 +86,28 @@ impl Target {
         Self { culls: true, ..self }
     }
 
-    /// Able to draw [single instances](crate::Selection::instance). Particles are then sorted only within
-    /// each instance, which takes twice as long.
+    /// Able to draw [single instances](crate::Selection::instance). The host then puts instances in
+    /// order itself, and particles are sorted only within each.
     #[must_use]
     pub fn with_separate_instances(self) -> Self {
         Self { separate_instances: true, ..self }
+    }
+
+    /// Able to draw [a range of depths](crate::Selection::depths). Nothing is then splatted.
+    #[must_use]
+    pub fn with_depth_ranges(self) -> Self {
+        Self { depth_ranges: true, ..self }
+    }
+
+    /// With this many slices, up to [`Target::MOST_SLICES`]. To draw different renderers from far to near, a view
+    /// cuts its particles into slices by depth, and has a draw for each renderer in each slice. More slices keep
+    /// more of the order in crowded scenes. By default a view takes as many as 512 draws allow, and at least 16.
+    ///
+    /// With 0, instances are not put in order, and renderers draw by layer and then in the order that their
+    /// effects were added. Each renderer still sorts its own particles.
+    #[must_use]
+    pub fn with_slices(self, slices: u32) -> Self {
+        Self { slices: Some(slices), ..self }
     }
 
     /// With small additive billboards added up in a compute pass. A target with a depth attachment needs
@@ -90,6 +115,11 @@ impl Target {
     #[must_use]
     pub fn with_splats(self, splats: Splats) -> Self {
         Self { splats, ..self }
+    }
+
+    /// Whether a view draws instances from far to near.
+    pub(super) fn orders_instances(&self) -> bool {
+        !self.separate_instances && self.slices != Some(0)
     }
 
     /// Whether it blends in linear light.
@@ -118,6 +148,8 @@ impl Target {
             Err(Error::InvalidArgument("the scene depth's sample count is not a power of two"))
         } else if self.depth.is_some_and(|depth| !depth.has_depth_aspect()) {
             Err(Error::InvalidArgument("the target's depth format has no depth"))
+        } else if self.slices > Some(Self::MOST_SLICES) {
+            Err(Error::InvalidArgument("the target has more slices than `Target::MOST_SLICES`"))
         } else {
             Ok(())
         }

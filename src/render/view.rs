@@ -2,9 +2,12 @@
 
 use std::collections::HashMap;
 
+use bytemuck::Zeroable;
+
 use super::Target;
 use super::batch::DrawBatch;
 use super::bounds::CullPass;
+use super::order::DrawOrder;
 use super::splat::AccumBuffer;
 use crate::abi::{Environment, ViewUniform};
 use crate::error::Error;
@@ -20,13 +23,16 @@ pub struct View {
     pub(super) target_index: usize,
     pub(super) uniform: Owned<wgpu::Buffer>,
     pub(super) environment: Environment,
+    /// What the last `prepare` wrote to `uniform`.
+    pub(super) camera: ViewUniform,
+    pub(super) order: DrawOrder,
     pub(super) scene_depth: Option<wgpu::TextureView>,
     pub(super) cull: Option<CullPass>,
     /// By each drawable's serial number, a batch for each segment of its pool.
     pub(super) batches: HashMap<u64, Vec<DrawBatch>>,
     /// One for each drawable that the last `prepare` splatted.
     pub(super) accums: HashMap<u64, AccumBuffer>,
-    /// The drawables that the last `prepare` expanded, in draw order.
+    /// The drawables that the last `prepare` expanded, by layer and then in the order of their effects.
     pub(super) prepared: Vec<u64>,
     /// The prepared drawables that are lights.
     pub(super) lights: Vec<u64>,
@@ -34,7 +40,29 @@ pub struct View {
     pub(crate) draws: u32,
 }
 
+/// The parts of a view that its batches bind.
+#[derive(Clone, Copy)]
+pub(super) struct ViewResources<'a> {
+    pub target: &'a Target,
+    pub target_index: usize,
+    pub uniform: &'a wgpu::Buffer,
+    pub is_left_handed: bool,
+    pub order: &'a DrawOrder,
+    pub scene_depth: Option<&'a wgpu::TextureView>,
+}
+
 impl View {
+    pub(super) fn resources(&self) -> ViewResources<'_> {
+        ViewResources {
+            target: &self.target,
+            target_index: self.target_index,
+            uniform: &self.uniform,
+            is_left_handed: self.camera.handedness < 0.0,
+            order: &self.order,
+            scene_depth: self.scene_depth.as_ref(),
+        }
+    }
+
     pub(super) fn new(
         pipelines: &Pipelines,
         engine: u32,
@@ -47,6 +75,8 @@ impl View {
             target_index,
             uniform: uniform(pipelines.device(), "motes view", &[0; size_of::<ViewUniform>()]),
             environment: Environment::default(),
+            camera: Zeroable::zeroed(),
+            order: DrawOrder::new(pipelines.device()),
             scene_depth: None,
             cull: target.culls.then(|| CullPass::new(pipelines)).transpose()?,
             batches: HashMap::new(),
@@ -72,7 +102,7 @@ impl View {
             ));
         } else if self.scene_depth.as_ref().is_none_or(|view| view.texture() != texture) {
             self.scene_depth = Some(depth_view(texture)?);
-            self.batches.values_mut().flatten().for_each(DrawBatch::invalidate);
+            self.order.invalidate();
         }
         Ok(())
     }
@@ -108,7 +138,8 @@ impl View {
 
     /// Bytes in its buffers, apart from the accumulation buffers.
     pub(crate) fn buffer_bytes(&self) -> u64 {
-        self.uniform.size() + self.batches.values().flatten().map(DrawBatch::bytes).sum::<u64>()
+        let records = self.batches.values().flatten().map(|batch| batch.records.size());
+        self.uniform.size() + self.order.bytes() + records.sum::<u64>()
     }
 
     pub(crate) fn accum_bytes(&self) -> u64 {

@@ -8,7 +8,7 @@ use super::arena::Arena;
 
 use crate::abi::{self, NONE, PAGE, bytes};
 use crate::compile::{CompiledRenderer, CompiledTemplate};
-use crate::effect::{Sharing, Sorting};
+use crate::effect::Sharing;
 
 #[derive(Clone)]
 pub(crate) struct PoolInfo {
@@ -31,6 +31,9 @@ pub(crate) struct PoolWork {
     pub corrections: u32,
     pub has_travelled: bool,
     pub is_mirrored: bool,
+    /// How many instances there are, and the index of the last.
+    pub instances: u32,
+    pub last_instance: u32,
     /// The [busy bits](CompiledTemplate::busy_bits) of the templates that may have particles, if known.
     pub busy: Option<u32>,
 }
@@ -108,15 +111,19 @@ impl PoolInfo {
     pub(super) fn page_cost(&self, has_world_fields: bool) -> u64 {
         let particles: u64 =
             self.page_layouts(has_world_fields).iter().map(|page| page.bytes).sum();
-        let view_rows = self.template.renderers.iter().map(|renderer| {
-            renderer.record_length() + u32::from(renderer.sorting != Sorting::None)
-        });
+        let renderers = || self.template.renderers.iter();
+        let records =
+            bytes::<Vec4>(PAGE * renderers().map(CompiledRenderer::record_length).sum::<u32>());
+        // A particle whose order shows has an entry in the view's order, a copy of it for sorting, and its owner.
+        let shows_order =
+            |renderer: &&CompiledRenderer| renderer.needs_birth_order && !renderer.is_light();
+        let entries = bytes::<[[u32; 2]; 3]>(PAGE * renderers().filter(shows_order).count() as u32);
         let lists = bytes::<[u32; 2]>(1u32) + bytes::<u32>(PAGE);
         let tables = bytes::<abi::Page>(1 + self.mark_rows())
             + bytes::<abi::NeighbourSlot>(
                 PAGE * u32::from(self.template.neighbours.neighbour_slots()),
             );
-        particles + bytes::<Vec4>(PAGE * view_rows.sum::<u32>()) + lists + tables
+        particles + records + entries + lists + tables
     }
 
     /// The pool's row, without its offsets into the shared tables.

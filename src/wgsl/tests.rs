@@ -37,8 +37,11 @@ impl Sources {
         self.add(&sim::any_template(), "apply_world_fields correct_particles");
         self.add(&sim::copy_collision_map(false), "copy_collision_map");
         self.add(&sim::copy_collision_map(true), "copy_collision_map");
-        self.add(&ShaderVariant::default(), "count_digits scan_digits scatter regroup");
-        self.add(&render::cull(), "scan_blocks scan_table size_draws size_fallback");
+        self.add(&ShaderVariant::default(), "count_digits scan_digits scatter");
+        self.add(&ShaderVariant::default(), "place_entries count_breaks size_slices");
+        [false, true].map(render::regroup).iter().for_each(|variant| self.add(variant, "regroup"));
+        self.add(&render::cull(), "scan_blocks scan_table");
+        self.add(&render::sizing(), "size_draws size_fallback");
         self.add(&render::composite(255), "fullscreen_vertex composite");
     }
 
@@ -73,17 +76,24 @@ impl Sources {
         every_option: bool,
     ) {
         self.add(
-            &render::expand(template, renderer, every_option, every_option, every_option),
+            &render::expand(
+                template,
+                renderer,
+                every_option,
+                every_option,
+                every_option,
+                renderer.needs_birth_order,
+            ),
             "expand",
         );
         if renderer.is_light() {
             return;
         }
         self.add(&render::geometry(template, renderer), "measure_bounds");
-        self.add(&render::corners(renderer), "inspect_quads");
-        self.0.insert(render::corners(renderer).link(&["vertex"]).unwrap());
+        self.add(&render::corners(renderer, false), "inspect_quads");
+        self.0.insert(render::corners(renderer, true).link(&["vertex"]).unwrap());
         let mut draw = |pass, scene_samples, fog| {
-            let variant = render::draw(renderer, pass, scene_samples, fog);
+            let variant = render::draw(renderer, pass, scene_samples, fog, every_option);
             self.add(&variant, "quad_vertex shade shade_tested");
             if renderer.billboard().is_some() {
                 self.add(&variant, "trimmed_vertex");

@@ -144,13 +144,13 @@ fn field_and_splat_kernels_are_built_only_where_they_can_be_used() {
         particles.add(&effect).unwrap();
         particles.usage().pipelines - before
     };
-    // Emit, update, the correction for moved instances, expand and the draw.
-    assert_eq!(new_pipelines(red_dots(10, "channels: 0")), 5);
-    // The world-field kernel, and an expand that reads its results.
-    assert_eq!(new_pipelines(red_dots(10, "")), 2);
+    // Emit, update, the correction for moved instances, expand for a view with and without an order, and the draw.
+    assert_eq!(new_pipelines(red_dots(10, "channels: 0")), 6);
+    // The world-field kernel, and the two expands that read its results.
+    assert_eq!(new_pipelines(red_dots(10, "")), 3);
     assert_eq!(new_pipelines(red_dots(4000, "")), 0);
-    // The splat kernel, the kernels that size the draw of the larger particles and expand them, and the composite.
-    assert_eq!(new_pipelines(red_dots(4096, "")), 4);
+    // The splat kernel, the three that size the draw of the larger particles and expand them, and the composite.
+    assert_eq!(new_pipelines(red_dots(4096, "")), 5);
 }
 
 #[test]

@@ -408,3 +408,53 @@ fn a_built_in_texture_looks_the_same_with_either_kind_of_alpha() {
         premultiplied.expect([at, at], straight.at(at, at).truncate().into());
     }
 }
+
+#[test]
+fn a_compressed_file_stays_compressed_and_shows_its_pixels() {
+    let (red, clear_right) = ([0, 0xf8, 0, 0, 0, 0, 0, 0], [0xff, 0, 0xff, 0, 0xff, 0, 0xff, 0]);
+    // The colour is black where the index is 1, which is under the clear half.
+    let red_and_black = [0, 0xf8, 0, 0, 0x50, 0x50, 0x50, 0x50];
+    for (code, block, bytes) in
+        [(b"DXT1", red.to_vec(), 24), (b"DXT3", [clear_right, red_and_black].concat(), 48)]
+    {
+        let effect = br#"(version: 2, colour_space: Encoded, emitters: [(emission: Burst(1))],
+            templates: [(speed: 0, size: 16, renderers: [Billboard(material: (texture: "t.dds", blend: Alpha))])])"#;
+        let effect = load_clean(&[("a.ron", effect), ("t.dds", &dds(four_cc(code), &[], &block))]);
+        let mut particles = engine();
+        let mut view = particles.view(plain_target()).unwrap();
+        let id = particles.add(&effect).unwrap();
+        particles.spawn(id, motes::Transform::IDENTITY).unwrap();
+        advance(&mut particles, 1.0 / 60.0);
+        // Each of the three levels is one block.
+        assert_eq!(particles.usage().texture_bytes, bytes);
+        let picture = draw_all(&mut particles, &mut view, &flat_camera());
+        picture.expect([1, 8], [1.0, 0.0, 0.0]);
+        // This pixel is three eighths of the way to the first clear texel, whose black must not show.
+        picture.expect([7, 8], [if bytes == 24 { 1.0 } else { 0.625 }, 0.0, 0.0]);
+    }
+}
+
+#[test]
+fn a_host_can_give_a_material_its_own_texture() {
+    let effect = ron(r#"colour_space: Encoded, emitters: [(emission: Burst(1))],
+        templates: [(speed: 0, size: 4, renderers: [Billboard(material: (texture: "host:video"))])]"#);
+    let texture = attachment(motes::wgpu::TextureFormat::Rgba8Unorm);
+    let size = texture.size();
+    let layout =
+        motes::wgpu::TexelCopyBufferLayout { bytes_per_row: Some(64), ..Default::default() };
+    GPU.queue.write_texture(texture.as_image_copy(), &[0, 255, 51, 255].repeat(256), layout, size);
+    for splats in [motes::Splats::Never, motes::Splats::Always] {
+        let mut particles = engine();
+        let mut view = particles.view(plain_target().with_splats(splats)).unwrap();
+        let id = particles.add(&effect).unwrap();
+        particles.spawn(id, motes::Transform::IDENTITY).unwrap();
+        advance(&mut particles, 1.0 / 60.0);
+        for (given, expected) in
+            [(None, [1.0; 3]), (Some(&texture), [0.0, 1.0, 0.2]), (None, [1.0; 3])]
+        {
+            particles.set_texture("host:video", given).unwrap();
+            draw_all(&mut particles, &mut view, &flat_camera()).expect([8, 8], expected);
+        }
+        assert!(particles.set_texture("host:video", Some(&depth_texture(0.0, 1))).is_err());
+    }
+}

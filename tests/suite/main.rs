@@ -30,6 +30,7 @@ mod native;
 mod observers;
 mod ogre;
 mod ogre_cases;
+mod order;
 mod placing;
 mod random_calls;
 mod reloading;

@@ -313,15 +313,29 @@ fn a_collider_that_moves_and_stops_between_two_steps_pushes_what_it_passed() {
 }
 
 #[test]
-fn an_effects_own_collider_pushes_at_any_tick() {
-    let effect = ron("templates: [(life: 99, speed: 0, affectors: [Collide(shape: Box(size: (4, 9, 9)), position: (-5, 0, 0), restitution: 0)])],
-        emitters: [(emission: Burst(1))]");
-    for (tick_rate, frame_rate) in [(10, 60), (10, 144), (20, 75)] {
-        interpolated(&effect, |run| {
-            drive(run, tick_rate, frame_rate, 1);
-            // The wall's front ends at 7, and may be a tick ahead of the particle.
-            let x = run.update(0.02).now()[0].position.x;
-            assert!(x > 7.0 - 10.0 / tick_rate as f32, "{x} at {tick_rate} Hz");
-        });
+fn a_thin_collider_pushes_at_any_tick() {
+    let wall = "shape: Box(size: (0.2, 9, 9)), position: (-3.45, 0, 0), restitution: 0";
+    for is_own in [false, true] {
+        let affector = if is_own { format!("Collide({wall})") } else { "CollideScene()".into() };
+        let effect = format!(
+            "templates: [(life: 99, speed: 0, affectors: [{affector}])], emitters: [(emission: Burst(1))]"
+        );
+        for (tick_rate, frame_rate) in [(10, 60), (10, 144), (20, 75), (50, 144)] {
+            interpolated(&ron(&effect), |run| {
+                let collider = run.update(0.0).add_collider(wall);
+                for frame in 1..=frame_rate {
+                    let x = (frame * tick_rate / frame_rate) as f32 * 10.0 / tick_rate as f32;
+                    call!(run, move_collider(collider, Vec3::X * (x - 3.45), Quat::IDENTITY))
+                        .unwrap();
+                    run.move_to(Vec3::X * if is_own { x } else { 0.0 }, 1.0 / frame_rate as f32);
+                }
+                // The wall's front ends at 6.65.
+                let x = run.update(0.02).now()[0].position.x;
+                assert!(
+                    x > 6.64,
+                    "{x} with {affector}, {tick_rate} Hz ticks and {frame_rate} Hz frames"
+                );
+            });
+        }
     }
 }

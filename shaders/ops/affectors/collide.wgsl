@@ -61,6 +61,9 @@ fn sweep(p: ptr<function, Particle>, cx: EvalContext, before: StepStart, at: u32
         used += (1.0 - used) * hit.t;
         search.last = search.next;
         carried = respond(carried * (1.0 - hit.t), hit.normal, 0.0, 0.0);
+        // A collider that has moved for longer than a step takes the particle along for the rest of its way.
+        let behind = max(c.swept_steps - 1.0, 0.0) * (1.0 - used) * cx.dt;
+        carried += hit.normal * (max(dot(c.velocity, hit.normal), 0.0) * behind);
         // A particle that has fallen for only a step or two comes to rest, so that it does not jitter.
         let surface = c.velocity / max(pool.config.velocity_scale, 1e-9);
         let rests = dot(p.velocity - surface, hit.normal) >= 2.5 * min(dot(gained, hit.normal), 0.0);

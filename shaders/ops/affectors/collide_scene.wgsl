@@ -1,6 +1,6 @@
 // Collides with the host's colliders, depth texture and height map. Twin: src/ops/affectors/collide_scene.rs.
 
-import package::abi::{Particle, BURIED, COLLIDER_PLANE, DEPTHS, HEIGHTS};
+import package::abi::{Particle, BURIED, COLLIDER_PLANE, DEPTHS, HEIGHTS, SLACK};
 import package::abi::bindings::{colliders, collision_maps, constant, scene_depths, scene_heights, this_round};
 import package::abi::current::current_frame;
 import package::generated::{MEETS_COLLIDERS, MEETS_DEPTHS, MEETS_HEIGHTS, SCENE_AT};
@@ -66,7 +66,7 @@ fn plane_at(which: u32, point: vec3f, surface: vec4f) -> Collider {
     let normal = normalise(select(across * sign(dot(across, eye)), eye, all(across == vec3f(0.0))));
     return Collider(
         centre.xyz, COLLIDER_PLANE, normal, false, NO_ROTATION, surface.x, surface.y, surface.z * effect_scale(), surface.w,
-        vec3f(0.0),
+        vec3f(0.0), 1.0,
     );
 }
 
@@ -91,7 +91,8 @@ fn consider_collision_map(search: ptr<function, ContactSearch>, which: u32, star
         var c = unpack_collider(colliders[nth].rows);
         let frame = current_frame;
         // The collider is where the host put it as this update's last step ends, and earlier steps trace it back.
-        let stopped = mad(frame.host_step, -f32(frame.due - 1u - this_round.index), colliders[nth].stopped_for);
+        let to_end = no_fma(frame.host_step * f32(frame.due - 1u - this_round.index));
+        let stopped = no_fma(colliders[nth].stopped_for - to_end);
         let back = clamp(-stopped, 0.0, colliders[nth].moved_for);
         // The host's seconds of this step in which it moves.
         let moving = max(min(frame.host_step - max(stopped, 0.0), colliders[nth].moved_for - back), 0.0);
@@ -104,8 +105,11 @@ fn consider_collision_map(search: ptr<function, ContactSearch>, which: u32, star
         // Frames, ticks and steps are out of phase, so the collider may have moved further than one step's distance.
         c.leeway = length(velocity) * (2.0 * frame.host_step + colliders[nth].tick);
         c.radius = mad(constant(SCENE_AT).z, effect_scale(), c.radius);
-        // Time that a long frame could not catch up makes the collider sweep faster than it pushes.
-        consider(search, c, start, travel, seconds * moving / max(frame.pace * frame.length, 1e-20));
+        // The step that first sees a slow tick sweeps all of it. So does one that stands for a long frame's lost time.
+        let sees_tick = to_end == 0.0 && colliders[nth].unchanged_for < frame.host_step * (f32(frame.due) - SLACK);
+        let swept = max(moving, min(colliders[nth].tick, colliders[nth].moved_for) * f32(sees_tick));
+        c.swept_steps = swept / max(frame.pace * frame.length, 1e-20);
+        consider(search, c, start, travel, seconds);
     }
     if MEETS_DEPTHS {
         consider_collision_map(search, DEPTHS, start, travel);

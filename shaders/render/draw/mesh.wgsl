@@ -30,8 +30,9 @@ fn mesh_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
     let lit_by_host = view_uniform.environment.lit != 0u && any(billboard.direction != vec3f(0.0));
     let light = encode_light(select(vec3f(diffuse), host_light, lit_by_host));
 
-    // A mirror reverses the winding, so a mirrored particle shows the mesh's reversed triangles instead of its own.
-    let is_other_winding = batch.both_windings != 0u && index >= BOX_CORNERS && is_reversed != is_mirrored;
+    // A mirrored particle and a left-handed camera each reverse the winding. The mesh's reversed triangles undo that.
+    let needs_reversed = is_mirrored != (view_uniform.handedness < 0.0);
+    let is_other_winding = batch.both_windings != 0u && index >= BOX_CORNERS && is_reversed != needs_reversed;
     let hidden = records[at].w == HIDDEN || is_other_winding;
     let spin = circle_point(select(centre.w, 0.0, hidden));
     let offset = vec2f(position_u.w, normal_v.w) - 0.5;

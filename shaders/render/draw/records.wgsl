@@ -1,8 +1,8 @@
 // Maps a draw's vertex and instance indices to a corner of a record, for every kind of renderer.
 
-import package::abi::QUADS_PER_BLOCK;
-import package::abi::bindings::{batch, order, records};
-import package::generated::{HAS_TIME, QUADS_EACH, RECORD_LENGTH, SORTED};
+import package::abi::{LISTING_EACH_RECORD, QUADS_PER_BLOCK};
+import package::abi::bindings::{batch, order, records, view_uniform};
+import package::generated::{DEPTH_RANGES, HAS_TIME, JOINTED, QUADS_EACH, RECORD_LENGTH};
 import package::render::draw::corner::Corner;
 @if(BILLBOARD) import package::render::draw::quad::quad_corner as find_corner;
 @if(MODEL) import package::render::draw::mesh::mesh_corner as find_corner;
@@ -10,8 +10,8 @@ import package::render::draw::corner::Corner;
 
 // Returns the index of the record that is `nth` in draw order.
 fn sorted_record(nth: u32) -> u32 {
-    if SORTED {
-        return order[nth].y;
+    if batch.listing == LISTING_EACH_RECORD {
+        return order[batch.first_entry + nth].y - batch.first_entry;
     }
     return nth;
 }
@@ -32,11 +32,23 @@ fn record_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
     return find_corner(record, nth_quad, corner);
 }
 
+// Whether the host has asked for a range of depths that leaves a quad out. A particle goes by its centre, and each quad
+// of a trail or a beam by its first corner.
+fn is_out_of_range(record: u32, nth_quad: u32) -> bool {
+    if !DEPTH_RANGES {
+        return false;
+    }
+    let point = bitcast<vec3f>(records[record * RECORD_LENGTH + select(0u, nth_quad * 3u, JOINTED)].xyz);
+    let depth = dot(point - view_uniform.eye, view_uniform.forward);
+    return depth < view_uniform.depths.x || depth >= view_uniform.depths.y;
+}
+
 fn vertex_corner(index: u32, block: u32) -> Corner {
     let nth = index_in_batch(index, block);
-    var corner = find_corner(batch_record(nth), index / 4u, index % 4u);
+    let record = batch_record(nth);
+    var corner = find_corner(record, index / 4u, index % 4u);
     // The last block is seldom full.
-    corner.hidden |= nth >= batch.count;
+    corner.hidden |= nth >= batch.count || is_out_of_range(record, index / 4u);
     return corner;
 }
 

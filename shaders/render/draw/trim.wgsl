@@ -7,7 +7,7 @@ import package::render::draw::corner::corner_coords;
 import package::render::draw::fragment::{Fragment, set_seconds};
 import package::render::draw::material::project_corner;
 import package::render::draw::quad::load_quad;
-import package::render::draw::records::{COLLAPSED, batch_record, index_in_batch, vertex_seconds};
+import package::render::draw::records::{COLLAPSED, batch_record, index_in_batch, is_out_of_range, vertex_seconds};
 import package::render::quad::Quad;
 
 // The longest side, in pixels, of a quad that is drawn as one triangle.
@@ -38,7 +38,8 @@ fn beyond_edge(edge: vec2f, sample: vec2f) -> f32 {
 @vertex
 fn trimmed_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) block: u32) -> Fragment {
     let nth = index_in_batch(index, block);
-    let quad = load_quad(batch_record(nth));
+    let record = batch_record(nth);
+    let quad = load_quad(record);
     let origin = snap_corner(quad, vec2f(0.0));
     let across = snap_corner(quad, vec2f(1.0, 0.0)) - origin;
     let down = snap_corner(quad, vec2f(0.0, 1.0)) - origin;
@@ -57,7 +58,7 @@ fn trimmed_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) bl
     // Multiplying by w cancels perspective correction, so the value interpolates linearly in screen space.
     out.beyond = select(vec2f(0.0), beyond * sign(winding(across.xy, down.xy)) * out.clip.w, small);
     out.clip = select(out.clip, vec4f((origin.xy + at) / half_viewport() * out.clip.w, out.clip.zw), small);
-    out.clip = select(out.clip, COLLAPSED, quad.hidden || nth >= batch.count);
+    out.clip = select(out.clip, COLLAPSED, quad.hidden || nth >= batch.count || is_out_of_range(record, 0u));
     set_seconds(&out, vertex_seconds(index, block));
     return out;
 }

@@ -2,7 +2,7 @@
 // particle. Twin: src/reference/beam.rs.
 
 import package::abi::SPACE_LOCAL;
-import package::abi::bindings::records;
+import package::abi::bindings::{records, view_uniform};
 import package::abi::current::current_frame;
 import package::abi::frame::vector_to_world;
 import package::generated::{KNOTS, QUADS_EACH, RECORD_LENGTH, RIBBON_COLUMN, SPACE};
@@ -45,20 +45,20 @@ fn beam_extent(slot: u32) -> Extent {
     return extent;
 }
 
-// Returns the particle's position in world space, for sorting.
-fn write_beam(index: u32, slot: u32) -> vec3f {
+// Returns the particle's position in world space, for sorting, and in `w` whether it shows.
+fn write_beam(index: u32, slot: u32) -> vec4f {
     var p = rewind_particle(slot);
     let start = beam_start(current_frame);
-    let width = p.size.x * select(1.0, current_frame.mean_scale, SPACE == SPACE_LOCAL);
+    let half_width = p.size.x * select(1.0, current_frame.mean_scale, SPACE == SPACE_LOCAL) * 0.5 * view_uniform.handedness;
     for (var joint = 0u; joint <= QUADS_EACH; joint++) {
         let along = beam_spline(slot, p.position - start, select(joint, 0u, is_absent(&p)));
         let point = in_world(start + along[0]);
         let tangent = normalise(select(along[1], vector_to_world(current_frame, along[1]), SPACE == SPACE_LOCAL));
-        let side = normalise_or(cross(view_direction_at(point), tangent), vec3f(0.0)) * width * 0.5;
+        let side = normalise_or(cross(view_direction_at(point), tangent), vec3f(0.0)) * half_width;
         let at = index * RECORD_LENGTH + joint * 3u;
         records[at] = bitcast<vec4u>(vec4f(point + side, 0.0));
         records[at + 1u] = bitcast<vec4u>(vec4f(point - side, 0.0));
         records[at + 2u] = bitcast<vec4u>(tinted(p.colour));
     }
-    return in_world(p.position);
+    return vec4f(in_world(p.position), f32(!is_absent(&p)));
 }

@@ -80,8 +80,8 @@ fn billboard_extent(slot: u32) -> Extent {
     return sphere_extent(in_world(p.position), dot(sides, abs(billboard.origin - 0.5) + 0.5) * axes);
 }
 
-// Returns the particle's position in world space, for sorting.
-fn write_billboard(index: u32, slot: u32) -> vec3f {
+// Returns the particle's position in world space, for sorting, and in `w` whether it shows.
+fn write_billboard(index: u32, slot: u32) -> vec4f {
     let quad = make_quad(slot);
     let at = index * RECORD_LENGTH;
     let colour = vec2u(pack2x16float(quad.colour.rg), pack2x16float(quad.colour.ba));
@@ -96,5 +96,5 @@ fn write_billboard(index: u32, slot: u32) -> vec3f {
     if SHEET {
         records[at + 2u + u32(OWN_AXES)] = vec4u(quad.cell, quad.next_cell, bitcast<u32>(quad.blend), 0u);
     }
-    return quad.centre;
+    return vec4f(quad.centre, f32(!quad.hidden));
 }

@@ -24,7 +24,7 @@ fn is_lit(p: ptr<function, Particle>, flashes: vec4f) -> bool {
     return flashes.x == 0.0 || select(fract(periods) < flashes.y, randomly_lit, flashes.y < 0.0);
 }
 
-fn write_light(index: u32, slot: u32) -> vec3f {
+fn write_light(index: u32, slot: u32) -> vec4f {
     var p = rewind_particle(slot);
     let range_cone_power = constant(LIGHT_AT);
     let centre = in_world(p.position);
@@ -37,5 +37,5 @@ fn write_light(index: u32, slot: u32) -> vec3f {
     records[at + 3u] = bitcast<vec4u>(constant(LIGHT_AT + 1u) * vec4f(vec3f(lit), 1.0));
     let inverse = inverse_effect_scale();
     records[at + 4u] = bitcast<vec4u>(vec4f(constant(LIGHT_AT + 2u).xyz * vec3f(1.0, inverse, inverse * inverse), lit));
-    return centre;
+    return vec4f(centre, lit);
 }

@@ -25,8 +25,8 @@ fn model_extent(slot: u32) -> Extent {
     return sphere_extent(in_world(p.position), length(mesh_scale(&p) * constant(MODEL_AT + 1u).xyz) * greatest_scale());
 }
 
-// Returns the particle's position in world space, for sorting.
-fn write_model(index: u32, slot: u32) -> vec3f {
+// Returns the particle's position in world space, for sorting, and in `w` whether it shows.
+fn write_model(index: u32, slot: u32) -> vec4f {
     var p = rewind_particle(slot);
     var orientation = normalise_quat(p.orientation);
     if POINTING != POINTING_ORIENTATION {
@@ -49,5 +49,5 @@ fn write_model(index: u32, slot: u32) -> vec3f {
     let centre = in_world(p.position);
     let spin = bitcast<u32>(turns(p.spin) - round(turns(p.spin)));
     records[index * RECORD_LENGTH] = vec4u(bitcast<vec3u>(centre), select(spin, HIDDEN, is_absent(&p)));
-    return centre;
+    return vec4f(centre, f32(!is_absent(&p)));
 }

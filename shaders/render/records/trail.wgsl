@@ -5,7 +5,7 @@
 // places, and the head is at a positive one.
 
 import package::abi::SPACE_LOCAL;
-import package::abi::bindings::{constant, records};
+import package::abi::bindings::{constant, records, view_uniform};
 import package::abi::current::current_frame;
 import package::abi::frame::{direction_to_world, time_after};
 import package::generated::{
@@ -125,7 +125,8 @@ fn joint_at(span: Span, place: f32, key: u32) -> Joint {
         width *= current_frame.mean_scale;
     }
     // A trail that is seen end on narrows, so that it does not flip round suddenly.
-    let side = normalise_or(cross(view_direction_at(node.position), tangent), vec3f(0.0)) * width * 0.5;
+    let side = normalise_or(cross(view_direction_at(node.position), tangent), vec3f(0.0))
+        * (width * 0.5 * view_uniform.handedness);
 
     var u = ratio(behind, no_fma(span.head - span.tail));
     if TILES {
@@ -164,8 +165,8 @@ fn trail_extent(slot: u32) -> Extent {
     return extent;
 }
 
-// Returns the particle's position in world space, for sorting.
-fn write_trail(index: u32, slot: u32) -> vec3f {
+// Returns the particle's position in world space, for sorting, and in `w` whether it shows.
+fn write_trail(index: u32, slot: u32) -> vec4f {
     let span = visible_span(slot);
     let p = load_particle(slot);
     var joint = Joint();
@@ -181,5 +182,5 @@ fn write_trail(index: u32, slot: u32) -> vec3f {
         records[at + 1u] = bitcast<vec4u>(vec4f(joint.right, joint.u));
         records[at + 2u] = bitcast<vec4u>(joint.colour);
     }
-    return in_world(p.position);
+    return vec4f(in_world(p.position), f32(span.tail < span.head));
 }

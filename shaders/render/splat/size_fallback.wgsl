@@ -1,8 +1,8 @@
-// Replaces `size_draws` after `splat`. It sums the fallback mask's counts, which gives each particle that is left to be
-// drawn as a quad the index of its record.
+// Sizes a batch's draw again after `splat`. It sums the fallback mask's counts, which gives each particle that is left
+// to be drawn as a quad the index of its record. `draws` is bound from the batch's row on.
 
 import package::abi::FALLBACK_BLOCK;
-import package::abi::bindings::{draws, fallback_mask, pool};
+import package::abi::bindings::{draws, order, pool};
 import package::abi::dispatch::{THREADS_PER_PAGE, fold};
 import package::render::fallback_mask::fallback_rows;
 import package::render::size_draws::set_count;
@@ -16,7 +16,7 @@ fn size_fallback(@builtin(local_invocation_index) lane: u32) {
     let end = min((lane + 1u) * run, pages);
     var total = 0u;
     for (var page = lane * run; page < end; page += FALLBACK_BLOCK) {
-        total += fallback_mask[fallback_rows(page).x].x;
+        total += order[fallback_rows(draws[0].first_mask, page).x].x;
     }
     totals[lane].x = total;
     workgroupBarrier();
@@ -26,10 +26,14 @@ fn size_fallback(@builtin(local_invocation_index) lane: u32) {
         count += totals[earlier].x;
     }
     for (var page = lane * run; page < end; page += FALLBACK_BLOCK) {
-        fallback_mask[fallback_rows(page).x].y = count;
-        count += fallback_mask[fallback_rows(page).x].x;
+        order[fallback_rows(draws[0].first_mask, page).x].y = count;
+        count += order[fallback_rows(draws[0].first_mask, page).x].x;
     }
     if lane == 63u {
-        set_count(0u, count, fold(select(pool.pages_in_use * THREADS_PER_PAGE, 0u, count == 0u), 64u));
+        let groups = fold(select(pool.pages_in_use * THREADS_PER_PAGE, 0u, count == 0u), 64u);
+        draws[0].groups_x = groups[0];
+        draws[0].groups_y = groups[1];
+        draws[0].groups_z = 1u;
+        set_count(0u, count);
     }
 }

@@ -2,7 +2,7 @@
 // compare its picture with that of ordinary quads, so it has no twin.
 
 import package::abi::PAGE;
-import package::abi::bindings::{accum, batch, fallback_mask, view_uniform};
+import package::abi::bindings::{accum, batch, order_atomics, view_uniform};
 import package::abi::current::{current_frame, shown_frame};
 import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::pages::{count_bits, is_set, mask_of};
@@ -14,6 +14,7 @@ import package::render::draw::material::{passes_alpha_test, project_corner};
 import package::render::draw::soft::soft_fade;
 import package::render::expand::is_culled;
 import package::render::fallback_mask::fallback_rows;
+import package::render::order::entries::{add_thread_range, measure_particle};
 import package::render::quad::Quad;
 import package::render::records::billboard::make_quad;
 import package::render::shown::{apply_tint, instance_tint};
@@ -138,13 +139,15 @@ fn splat(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
             apply_tint(slot, tint);
             let dither = f32((slot * 0x9e3779b9u) >> 22u) / 1024.0;
             let quad = make_quad(slot);
+            _ = measure_particle(quad.centre, !quad.hidden);
             needs_quads |= select(mask_of(bit), vec2u(0u), splat_quad(quad, dither));
         }
     }
+    add_thread_range();
     if any(needs_quads != vec2u(0u)) {
-        let rows = fallback_rows(slice.page - batch.first_page);
-        atomicAdd(&fallback_mask[rows.x][0], count_bits(needs_quads));
-        atomicOr(&fallback_mask[rows.y][0], needs_quads.x);
-        atomicOr(&fallback_mask[rows.y][1], needs_quads.y);
+        let rows = fallback_rows(batch.first_mask, slice.page - batch.first_page);
+        atomicAdd(&order_atomics[rows.x][0], count_bits(needs_quads));
+        atomicOr(&order_atomics[rows.y][0], needs_quads.x);
+        atomicOr(&order_atomics[rows.y][1], needs_quads.y);
     }
 }

@@ -1,8 +1,10 @@
 //! Renders an effect to images as it plays, with no window.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use image::RgbaImage;
-use motes::effect::Stepping;
+use motes::effect::{Renderer, Sorting, Stepping};
 use motes::glam::{Vec3, Vec4};
 use motes::{Camera, Effect, Gpu};
 
@@ -42,7 +44,11 @@ impl Offscreen {
         effect.templates.iter_mut().for_each(|template| template.channels = 0);
         let mut player = GpuPlayer::new(
             gpu.clone(),
-            config.target(),
+            if sorts_renderers_together(&effect) {
+                config.target()
+            } else {
+                config.target().with_slices(0)
+            },
             &effect,
             playback.placement(),
             playback.seed,
@@ -98,4 +104,17 @@ fn premultiplied(pixel: image::Rgba<u8>) -> Vec4 {
 fn straight(premultiplied: Vec4) -> image::Rgba<u8> {
     let colour = (premultiplied.truncate() / premultiplied.w.max(1e-6)).extend(premultiplied.w);
     colour.to_array().map(|channel| (channel * 255.0).round() as u8).into()
+}
+
+/// Whether the particles of two renderers may be sorted together. If not, a view of one instance needs no slices, and
+/// starts sooner without their kernels.
+fn sorts_renderers_together(effect: &Effect) -> bool {
+    let sorted_layer = |renderer: &Renderer| {
+        let ((layer, sorting), material) = renderer.order().zip(renderer.material())?;
+
+        (sorting == Sorting::Auto && material.shows_order()).then_some(layer)
+    };
+    let renderers = effect.templates.iter().flat_map(|template| &template.renderers);
+    let mut layers = HashSet::new();
+    renderers.filter_map(sorted_layer).any(|layer| !layers.insert(layer))
 }

@@ -1,4 +1,4 @@
-//! Decodes the first surface of a DDS file. Its mipmaps are ignored, and generated later as for any other image.
+//! Decodes the first surface of a DDS file, and keeps its compressed blocks for the GPU.
 
 use std::io::Cursor;
 
@@ -8,8 +8,9 @@ use image::{DynamicImage, ImageBuffer, Rgba, RgbaImage};
 
 use super::decode::{ImageError, check_size, unreadable};
 use super::encoding::{AlphaMode, ColourEncoding, StoredImage};
+use crate::effect::{BlockFormat, Blocks};
 
-pub(super) fn decode(bytes: &[u8]) -> Result<StoredImage, ImageError> {
+pub(super) fn decode(bytes: &[u8]) -> Result<(StoredImage, Option<Blocks>), ImageError> {
     let mut data = bytes;
     let header = Header::read(&mut data, &ParseOptions::new_permissive(Some(bytes.len() as u64)));
     let header = header.map_err(unreadable)?;
@@ -17,6 +18,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<StoredImage, ImageError> {
     check_size(size.width, size.height)?;
     // Only floating point means linear light. Most programs write sRGB colours without choosing an sRGB format.
     let linear = format.as_ref().is_ok_and(|format| format.precision() == Precision::F32);
+    let blocks = format.as_ref().ok().and_then(|format| blocks(*format, &header, data));
     let pixels = match header.dx9().map(|header| &header.pixel_format) {
         // The crate knows only the common masks, and reads grey with alpha as red and green.
         Some(Dx9PixelFormat::Mask(masks))
@@ -27,7 +29,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<StoredImage, ImageError> {
         _ if linear => read_deep(format.map_err(unreadable)?, size, data)?,
         _ => read_mended(format.map_err(unreadable)?, size, data)?.into(),
     };
-    Ok(StoredImage {
+    let stored = StoredImage {
         pixels,
         colours: if linear { ColourEncoding::Gamma(1.0) } else { ColourEncoding::Srgb },
         alpha: match header.alpha_mode() {
@@ -38,7 +40,26 @@ pub(super) fn decode(bytes: &[u8]) -> Result<StoredImage, ImageError> {
             header::AlphaMode::Opaque | header::AlphaMode::Custom => AlphaMode::Opaque,
             _ => AlphaMode::Straight,
         },
-    })
+    };
+    Ok((stored, blocks))
+}
+
+/// The blocks of the first surface and its mipmaps, if a GPU can sample their format.
+fn blocks(format: Format, header: &Header, data: &[u8]) -> Option<Blocks> {
+    let (format, block_bytes) = match format {
+        Format::BC1_UNORM => (BlockFormat::Bc1, 8),
+        Format::BC2_UNORM | Format::BC2_UNORM_PREMULTIPLIED_ALPHA => (BlockFormat::Bc2, 16),
+        Format::BC3_UNORM | Format::BC3_UNORM_PREMULTIPLIED_ALPHA => (BlockFormat::Bc3, 16),
+        Format::BC7_UNORM => (BlockFormat::Bc7, 16),
+        _ => return None,
+    };
+    // A volume's other layers come before its mipmaps.
+    let levels = if header.is_volume() { 1 } else { header.mipmap_count().get().min(u32::BITS) };
+    let across = |side: u32, level: u32| (side >> level).max(1).div_ceil(4) as usize;
+    let level_bytes =
+        |level| across(header.width(), level) * across(header.height(), level) * block_bytes;
+    let length = (0..levels).map(level_bytes).sum::<usize>().min(data.len());
+    Some(Blocks { format, data: data[..length].to_vec() })
 }
 
 fn read_into(

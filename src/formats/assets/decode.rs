@@ -41,12 +41,16 @@ pub(crate) fn decode(
     conversion: Conversion,
 ) -> Result<Image, ImageError> {
     let format = image::guess_format(bytes).or(ImageFormat::from_path(path)).map_err(unreadable)?;
-    let stored = match format {
+    let (stored, blocks) = match format {
         ImageFormat::Dds => super::dds::decode(bytes)?,
-        _ => decode_other(bytes, format)?,
+        _ => (decode_other(bytes, format)?, None),
     };
+    // Blocks are of no use if the conversion changes their pixels.
+    let before = blocks.as_ref().map(|_| stored.pixels.to_rgba8());
     let pixels = stored.convert(conversion);
+    let blocks = blocks.filter(|_| before.as_ref() == Some(&pixels));
     Image::new(pixels.width(), pixels.height(), pixels.into_raw())
+        .map(|image| image.with_blocks(blocks))
         .ok_or(unreadable("it has no pixels"))
 }
 

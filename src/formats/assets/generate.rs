@@ -24,10 +24,15 @@ const TEXTURES: [(&str, TextureGenerator); 12] = [
     ("motes:flame", || sheet(96, 4, patterns::flame)),
 ];
 
-/// The built-in texture called `name`, which is generated on first use.
+/// The built-in texture called `name`, which is generated on first use. A texture that the host gives is white
+/// until then.
 pub(crate) fn generated(name: &str) -> Option<Arc<Image>> {
     static GENERATED: [OnceLock<Arc<Image>>; TEXTURES.len()] =
         [const { OnceLock::new() }; TEXTURES.len()];
+    static WHITE: LazyLock<Arc<Image>> = LazyLock::new(|| square(1, |_| Vec4::ONE));
+    if name.starts_with("host:") {
+        return Some(WHITE.clone());
+    }
     let index = generated_names().position(|known| known == name)?;
     Some(GENERATED[index].get_or_init(TEXTURES[index].1).clone())
 }

@@ -39,7 +39,11 @@ fn fold(text: &str) -> String {
         if line.ends_with(['(', '[']) {
             openers.push(lines.len());
         }
-        lines.push(line.to_owned());
+        // RON escapes a choice called `None`, though it reads the plain word where no option is expected.
+        lines.push(
+            line.strip_suffix("sorting: r#None,")
+                .map_or_else(|| line.to_owned(), |indent| format!("{indent}sorting: None,")),
+        );
     }
     lines.join("\n") + "\n"
 }

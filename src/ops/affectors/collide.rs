@@ -83,6 +83,9 @@ impl Sweep {
             used += (1.0 - used) * hit.t;
             last = first;
             carried = respond(carried * (1.0 - hit.t), hit.normal, 0.0, 0.0);
+            // A collider that has moved for longer than a step takes the particle along for the rest of its way.
+            let behind = (c.swept_steps - 1.0).max(0.0) * (1.0 - used) * cx.dt;
+            carried += hit.normal * (c.velocity.dot(hit.normal).max(0.0) * behind);
             let surface = c.velocity / scale.max(1e-9);
             let rests =
                 (p.velocity - surface).dot(hit.normal) >= 2.5 * gained.dot(hit.normal).min(0.0);

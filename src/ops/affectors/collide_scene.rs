@@ -9,7 +9,7 @@ use std::sync::Arc;
 use glam::{Quat, Vec2, Vec4Swizzles, vec2};
 
 use super::collide::{refuse_carrying, refuse_local_space};
-use crate::abi::{ColliderKind, CollisionMap};
+use crate::abi::{ColliderKind, CollisionMap, InstanceFrame};
 use crate::effect::SceneCollider;
 use crate::ops::bounded;
 use crate::ops::colliders::{Hit, Leg, PlacedCollider};
@@ -130,7 +130,8 @@ impl SceneSweep {
         let colliders = inputs.colliders.iter().filter(|_| self.colliders).filter_map(|collider| {
             let mut c = PlacedCollider::unpack(&collider.rows);
             // The collider is where the host put it as this update's last step ends, and earlier steps trace it back.
-            let stopped = collider.stopped_for - frame.host_step * (frame.due - 1 - round) as f32;
+            let to_end = frame.host_step * (frame.due - 1 - round) as f32;
+            let stopped = collider.stopped_for - to_end;
             let back = (-stopped).clamp(0.0, collider.moved_for);
             // The host's seconds of this step in which it moves.
             let moving =
@@ -145,8 +146,13 @@ impl SceneSweep {
             (c.velocity, c.radius) = (velocity * frame.pace, c.radius + surface.z);
             // Frames, ticks and steps are out of phase, so the collider may have moved further than one step's distance.
             c.leeway = velocity.length() * (2.0 * frame.host_step + collider.tick);
-            // Time that a long frame could not catch up makes the collider sweep faster than it pushes.
-            c.consider(leg, seconds * moving / (frame.pace * frame.length).max(1e-20))
+            // The step that first sees a slow tick sweeps all of it. So does one that stands for a long frame's lost time.
+            let sees_tick = to_end == 0.0
+                && collider.unchanged_for
+                    < frame.host_step * (frame.due as f32 - InstanceFrame::SLACK);
+            let swept = moving.max(collider.tick.min(collider.moved_for) * f32::from(sees_tick));
+            c.swept_steps = swept / (frame.pace * frame.length).max(1e-20);
+            c.consider(leg, seconds)
         });
         let first = first.into_iter().chain(colliders).min_by(|a, b| a.0.t.total_cmp(&b.0.t));
         let maps = inputs.surfaces.into_iter().zip(self.collision_maps).filter(|(_, met)| *met);

@@ -117,7 +117,7 @@ pub fn linear_to_srgb(c: f32) -> f32 {
     if c <= 0.003_130_8 { c * 12.92 } else { 1.055 * c.powf(1.0 / 2.4) - 0.055 }
 }
 
-fn cleared(view: &wgpu::TextureView, depth: f32) -> wgpu::RenderPassDepthStencilAttachment<'_> {
+pub fn cleared(view: &wgpu::TextureView, depth: f32) -> wgpu::RenderPassDepthStencilAttachment<'_> {
     let depth_ops =
         Some(wgpu::Operations { load: wgpu::LoadOp::Clear(depth), store: wgpu::StoreOp::Store });
     wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }
@@ -129,7 +129,7 @@ pub fn attachment(format: TextureFormat) -> wgpu::Texture {
 
 pub fn square_texture(format: TextureFormat, sample_count: u32, side: u32) -> wgpu::Texture {
     let copied = if sample_count == 1 {
-        wgpu::TextureUsages::COPY_SRC
+        wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST
     } else {
         wgpu::TextureUsages::empty()
     };

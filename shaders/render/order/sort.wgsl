@@ -1,8 +1,8 @@
-// A stable radix sort of (key, record) pairs. Each of four passes sorts by one byte of the key, and runs
+// A stable radix sort of (key, entry) pairs. Each pass sorts by one byte of the key, and runs
 // `count_digits`, `scan_digits` and `scatter`. The reference stepper uses the standard library's sort instead.
 
 import package::abi::{DIGITS, SORT_TILE};
-import package::abi::bindings::batch;
+import package::abi::bindings::view_order;
 import package::abi::dispatch::unfold;
 
 // Which bit this pass's digit starts at.
@@ -28,7 +28,7 @@ fn count_at(tile: u32, digit: u32) -> u32 {
 }
 
 fn tile_count() -> u32 {
-    return (batch.count + SORT_TILE - 1u) / SORT_TILE;
+    return (view_order.count + SORT_TILE - 1u) / SORT_TILE;
 }
 
 // The sum of `lane_totals` over the earlier lanes.
@@ -47,7 +47,7 @@ fn count_digits(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     if tile >= tile_count() {
         return;
     }
-    let end = min((tile + 1u) * SORT_TILE, batch.count);
+    let end = min((tile + 1u) * SORT_TILE, view_order.count);
     for (var index = tile * SORT_TILE + lane; index < end; index += LANES) {
         atomicAdd(&counts[digit_of(unsorted[index])], 1u);
     }
@@ -110,7 +110,7 @@ fn scatter(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     find_digit_offsets(tile, lane);
     let bit = 1u << (lane % 32u);
     let earlier_lanes = select(vec2u(bit - 1u, 0u), vec2u(~0u, bit - 1u), lane >= 32u);
-    let end = min((tile + 1u) * SORT_TILE, batch.count);
+    let end = min((tile + 1u) * SORT_TILE, view_order.count);
     for (var row = tile * SORT_TILE; row < end; row += LANES) {
         let present = row + lane < end;
         let pair = unsorted[min(row + lane, end - 1u)];
@@ -129,15 +129,5 @@ fn scatter(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
             atomicStore(&digit_lanes[digit][lane / 32u], 0u);
         }
         workgroupBarrier();
-    }
-}
-
-// Replaces each pair's key with its population's first record, so that a second sort groups the pairs by population. It
-// takes one workgroup for each tile.
-@compute @workgroup_size(LANES)
-fn regroup(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let end = min((unfold(group) + 1u) * SORT_TILE, batch.count);
-    for (var index = unfold(group) * SORT_TILE + lane; index < end; index += LANES) {
-        sorted[index].x = sorted[batch.first_group + sorted[index].y].x;
     }
 }

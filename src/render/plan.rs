@@ -1,0 +1,161 @@
+//! Chooses, for one frame of one view, how each renderer takes part in the order.
+
+use super::order::{DrawOrder, OrderRequest};
+use super::{Drawable, SimulationRef, Target};
+use crate::abi::{FALLBACK_BLOCK, Listing, PAGE, Placing};
+use crate::compile::Rank;
+use crate::effect::Sorting;
+use crate::gpu::Device;
+use crate::sim::PoolSegment;
+
+/// The draws that a view spends on slices, if its target does not say how many slices there are.
+const SLICE_DRAWS: u32 = 512;
+/// The fewest slices that a view then has.
+const LEAST_SLICES: u32 = 16;
+/// The most ranks of all instances together for which a view keeps ranges. They take 16 MB.
+const RANGES: u32 = 1 << 20;
+/// Added light from an instance with room for this many particles takes one place in the order, where it can.
+const LARGE: u32 = 4096;
+
+/// How one renderer takes part in the order.
+#[derive(Clone, Copy, Default)]
+pub(super) struct OrderPart {
+    pub listing: Listing,
+    pub placing: Placing,
+    /// Present if the renderer is ordered among other instances.
+    pub rank: Option<Rank>,
+    /// The [`DrawRow::turn`](crate::abi::DrawRow::turn) of its first segment, and what each further one adds.
+    pub turn: u32,
+    pub turn_step: u32,
+}
+
+/// The renderers that a view shows, in draw order.
+pub(super) struct ShownRenderers<'a> {
+    pub drawables: Vec<&'a Drawable>,
+    pub target: Target,
+    pub sim: SimulationRef<'a>,
+}
+
+impl ShownRenderers<'_> {
+    /// Whether the picture depends on the order of instances. The number of instances has no say in this, so that it
+    /// never changes the dispatches and draws.
+    pub fn shows_order(&self) -> bool {
+        let ranked = self.drawables.iter().filter(|drawable| drawable.rank(&self.target).is_some());
+        let mut renderers = ranked.map(|drawable| drawable.renderer()).peekable();
+        let first = renderers.peek().copied();
+        first.is_some_and(|first| renderers.any(|renderer| !renderer.commutes_with(first)))
+    }
+
+    /// Returns each drawable's part. `splatted` says which of them are splatted.
+    pub fn parts(&self, device: &Device, splatted: &[bool]) -> Vec<OrderPart> {
+        let (shows_order, most_ranks) =
+            (self.shows_order(), (RANGES / self.instance_rows()).max(1));
+        let (mut parts, mut last_turn, mut previous) = (Vec::new(), 0, None);
+        for (&drawable, &is_splatted) in self.drawables.iter().zip(splatted) {
+            let rank = drawable.rank(&self.target).filter(|_| shows_order);
+            let (renderer, rank) =
+                (drawable.renderer(), rank.map(|rank| rank.limited(most_ranks.min(Rank::MOST))));
+            let (mut turn, turn_step) = (last_turn, u32::from(renderer.blend_family().is_none()));
+            if rank.is_some() {
+                turn += u32::from(
+                    previous.replace(renderer).is_some_and(|last| !renderer.commutes_with(last)),
+                );
+                last_turn =
+                    turn + turn_step * (self.segments(drawable).len() as u32).saturating_sub(1);
+            }
+            let placing = if rank.is_some_and(Rank::is_together) {
+                Placing::Together
+            } else {
+                renderer.placing()
+            };
+            let is_large = drawable.template.capacity.usual_slots() >= LARGE;
+            let can_be_whole = self.sim.pool_info(drawable).work.instances == 1
+                && (placing == Placing::Together || is_large || is_splatted);
+            let listing = match (renderer.sorting, rank) {
+                (Sorting::None, None) => Listing::Unlisted,
+                (Sorting::None, Some(_)) if can_be_whole => Listing::WholeBatch,
+                _ => Listing::EachRecord,
+            };
+            parts.push(OrderPart { listing, placing, rank, turn, turn_step });
+        }
+        self.limit_entries(&mut parts, DrawOrder::most_entries(device));
+        for part in parts.iter_mut().filter(|part| part.listing == Listing::WholeBatch) {
+            part.placing = Placing::Together;
+        }
+        parts
+    }
+
+    fn segments(&self, drawable: &Drawable) -> &[PoolSegment] {
+        &self.sim.simulation.pool(drawable.pool).segments
+    }
+
+    /// At least the number of instances. Rounding it up keeps the order's buffer from growing with each.
+    fn instance_rows(&self) -> u32 {
+        self.sim.allocator.instances.len().next_power_of_two() as u32
+    }
+
+    fn slots(&self, drawable: &Drawable) -> u32 {
+        self.sim.pool_info(drawable).row.page_count * PAGE
+    }
+
+    /// If there is no room for all the entries, the largest renderers give theirs up, and the sorted ones do so last.
+    fn limit_entries(&self, parts: &mut [OrderPart], mut room: u32) {
+        let all = parts.iter_mut().zip(&self.drawables);
+        let mut listed: Vec<_> =
+            all.filter(|(part, _)| part.listing == Listing::EachRecord).collect();
+        listed.sort_by_key(|(_, drawable)| {
+            (drawable.renderer().sorting == Sorting::None, self.slots(drawable))
+        });
+        for (part, drawable) in listed {
+            match (room.checked_sub(self.slots(drawable)), part.rank) {
+                (Some(left), _) => room = left,
+                (None, Some(_)) => part.listing = Listing::WholeBatch,
+                (None, None) => part.listing = Listing::Unlisted,
+            }
+        }
+    }
+
+    /// What these parts need of the order, apart from the rows of populations.
+    pub fn request(&self, parts: &[OrderPart], splatted: &[bool]) -> OrderRequest {
+        let mut request = OrderRequest {
+            by_population: self.target.separate_instances,
+            slices: 1,
+            ..Default::default()
+        };
+        let (mut needs_slices, mut slice_draws) = (false, 0);
+        for ((drawable, part), &is_splatted) in self.drawables.iter().zip(parts).zip(splatted) {
+            for segment in self.segments(drawable) {
+                let pages = segment.pages.len() as u32;
+                if part.listing != Listing::Unlisted {
+                    request.entries +=
+                        if part.listing == Listing::EachRecord { pages * PAGE } else { 1 };
+                    request.listed_batches += 1;
+                    request.last_listed = Some(request.batches);
+                }
+                request.mask_rows += if is_splatted { mask_rows(pages) } else { 0 };
+                request.batches += 1;
+            }
+            let Some(rank) = part.rank else { continue };
+            request.most_ranks = request.most_ranks.max(rank.count);
+            request.range_rows = 2 * request.most_ranks * self.instance_rows();
+            request.places_entries |= rank.count > 1
+                || drawable.renderer().sorting != Sorting::Depth
+                || part.placing != Placing::ByDepth;
+            let has_turns = part.turn_step > 0 && self.segments(drawable).len() > 1;
+            needs_slices |= part.turn > 0 || has_turns || drawable.renderer().has_ordered_passes();
+            slice_draws +=
+                drawable.renderer().material.passes.len() as u32 + u32::from(is_splatted);
+        }
+        if needs_slices {
+            let affordable =
+                (SLICE_DRAWS / slice_draws.max(1)).clamp(LEAST_SLICES, Target::MOST_SLICES);
+            request.slices = self.target.slices.unwrap_or(affordable);
+        }
+        request
+    }
+}
+
+/// The rows in the fallback mask of a batch with this many pages.
+pub(super) fn mask_rows(pages: u32) -> u32 {
+    pages.div_ceil(FALLBACK_BLOCK) * (FALLBACK_BLOCK + 1)
+}
