@@ -11,7 +11,7 @@ use motes::effect::{
 use motes::glam::{Vec3, Vec3Swizzles, vec3};
 use motes::{Camera, Gpu, Particles, Target, Transform};
 
-/// The Rust twin of `affect` in `lorenz.wgsl`. Only the CPU reference stepper needs it.
+/// The Rust twin of `affect` in `lorenz.wgsl`. The CPU reference stepper runs it faster than it interprets WGSL.
 fn affect(p: &mut CustomParticle, step: &CustomStep) {
     let (at, [sigma, rho, beta, ..]) = (p.position.xzy(), step.numbers);
     let flow = vec3(sigma * (at.y - at.x), at.x * (rho - at.z) - at.y, at.x * at.y - beta * at.z);

@@ -49,6 +49,8 @@ pub const CUSTOM_NUMBERS: usize = 8;
 
 /// Bytes in one piece of custom WGSL.
 pub const CODE_BYTES: usize = 1 << 20;
+/// Operations in one call of custom WGSL, as the reference stepper runs it. A loop that goes past this counts as endless.
+pub const CODE_OPERATIONS: u64 = 5_000_000;
 
 /// Bursts that the host asks for between two updates.
 pub const BURSTS: usize = 65_536;

@@ -175,8 +175,9 @@ impl CaseRun<'_> {
                 self.reference.attach(on_cpu, name, attached)?;
             }
         }
-        self.gpu.submit(|encoder| self.particles.update(encoder, dt))?;
-        self.reference.update(dt)
+        // The reference goes first, since it refuses a loop of custom code that would hang the GPU.
+        self.reference.update(dt)?;
+        self.gpu.submit(|encoder| self.particles.update(encoder, dt))
     }
 
     /// Records the magnitudes of the reference's particles. It runs in every step, because a value may peak between two

@@ -18,7 +18,7 @@ pub fn suite() -> Result<Vec<Case>, LoadError> {
         "suite.pu", "suite.particle", "shapes.ron", "emission.ron", "carriers.ron",
         "fields.ron", "local-fields.ron", "world-fields.ron", "appearance.ron", "facings.ron",
         "trails.ron", "renderers.ron", "placed.pu", "colliders.ron", "variable-step.ron",
-        "triggers.ron", "crowds.ron", "paced.ron", "moving.ron", "hosted.ron", "scene.ron", "custom.ron", "custom.wgsl", "ripple.wgsl", "wired.pu",
+        "triggers.ron", "crowds.ron", "paced.ron", "moving.ron", "hosted.ron", "scene.ron", "custom.ron", "custom.wgsl", "interpreted.ron", "interpreted.wgsl", "ripple.wgsl", "wired.pu",
         "scan.ron", "sort.ron", "expansion.ron", "indirect-draw.ron", "order.ron"
     );
     let mut cases = Vec::new();
@@ -47,7 +47,10 @@ fn case(mut effect: Effect) -> Case {
             *count = count.clone().scaled((LARGEST_BURST / count.bounds().1).min(1.0));
         }
     }
-    effect.customs_mut().for_each(|custom| *custom = custom.clone().with_twin(affect));
+    effect
+        .customs_mut()
+        .filter(|custom| custom.code.name == "custom.wgsl")
+        .for_each(|custom| *custom = custom.clone().with_twin(affect));
     if effect.name.ends_with("/moving") {
         // The instances go far enough for the origin of simulation space to follow them.
         let velocity = glam::vec3(70.0, 5.0, -20.0);

@@ -57,7 +57,8 @@ pub struct Custom {
     /// each particle.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub numbers: Vec<Value>,
-    /// The same function in Rust. Without it, a [`Reference`](crate::Reference) refuses the effect.
+    /// The same function in Rust. Without it, a [`Reference`](crate::Reference) interprets the WGSL,
+    /// which is slower.
     /// A file cannot hold it.
     #[serde(skip)]
     pub twin: Option<Twin>,

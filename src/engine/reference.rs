@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::snapshot::{Snapshot, SnapshotData};
 use crate::abi::{CollisionMap, HostEvent};
-use crate::compile::{CompiledEffect, compile};
+use crate::compile::compile;
 use crate::effect::{Effect, Vertex};
 use crate::error::Error;
 use crate::instances::{
@@ -68,10 +68,10 @@ impl Reference {
     /// Makes an effect ready to spawn.
     ///
     /// # Errors
-    /// [`Error::InvalidEffect`], which it also is if a custom affector has no twin.
+    /// [`Error::InvalidEffect`].
     pub fn add(&mut self, effect: &Effect) -> Result<EffectId, Error> {
         let Controls { instances, storage } = &mut self.controls;
-        let (compiled, id) = (compile_with_twins(effect)?, instances.new_effect_id());
+        let (compiled, id) = (compile(effect)?, instances.new_effect_id());
         instances.set_effect(storage, id, compiled, false).map(|()| id)
     }
 
@@ -81,7 +81,7 @@ impl Reference {
     /// [`Error::StaleHandle`], or as [`Reference::add`].
     pub fn replace(&mut self, id: EffectId, effect: &Effect) -> Result<(), Error> {
         let Controls { instances, storage } = &mut self.controls;
-        let compiled = instances.effect(id).and(compile_with_twins(effect))?;
+        let compiled = instances.effect(id).and(compile(effect))?;
         let keeps_particles = instances.keeps_particles(id, &compiled);
         if !keeps_particles {
             for instance in instances.handles_of(id) {
@@ -170,7 +170,8 @@ impl Reference {
     /// Advances every instance by `dt` seconds.
     ///
     /// # Errors
-    /// [`Error::InvalidArgument`] if `dt` is negative or not finite.
+    /// [`Error::InvalidArgument`] if `dt` is negative or not finite. [`Error::InvalidEffect`] if an effect's custom code
+    /// has gone past [`CODE_OPERATIONS`](limits::CODE_OPERATIONS), until that effect is replaced or removed.
     pub fn update(&mut self, dt: f32) -> Result<(), Error> {
         check_frame_time(dt)?;
         let Controls { instances, storage: simulation } = &mut self.controls;
@@ -198,6 +199,16 @@ impl Reference {
 
         let busy = simulation.busy_flags(instances);
         instances.mark_finished(simulation, instances.update_number(), &busy);
+        for template in instances.effects().flat_map(|(_, effect)| &effect.templates) {
+            if let Some(reason) =
+                template.customs.iter().find_map(|custom| custom.on_cpu.error.get())
+            {
+                return Err(Error::InvalidEffect {
+                    effect: template.label.clone(),
+                    reason: reason.clone(),
+                });
+            }
+        }
         Ok(())
     }
 
@@ -234,19 +245,4 @@ impl Reference {
         self.controls.instances.get(instance)?;
         Ok(&mut self.controls.storage.populations[instance.index()])
     }
-}
-
-/// Compiles an effect, and checks that each custom affector has a Rust twin.
-fn compile_with_twins(effect: &Effect) -> Result<CompiledEffect, Error> {
-    let compiled = compile(effect)?;
-    for template in &compiled.templates {
-        if let Some(custom) = template.customs.iter().find(|custom| custom.twin.is_none()) {
-            let (template, affector) = (template.index + 1, custom.index + 1);
-            let reason = format!(
-                "template {template}: affector {affector} is custom code, and has no Rust twin for the reference stepper"
-            );
-            return Err(Error::InvalidEffect { effect: effect.name.clone(), reason });
-        }
-    }
-    Ok(compiled)
 }

@@ -101,15 +101,19 @@ impl Contract {
         Ok((module, info))
     }
 
+    /// As [`Contract::check`], with the file's name and line in an error.
+    pub(crate) fn parse(&self, code: &Code) -> Result<(Module, ModuleInfo), CompileError> {
+        let text =
+            code.text.as_deref().ok_or_else(|| format!("the code `{}` has no text", code.name))?;
+        at_most("the length of its code", text.len(), limits::CODE_BYTES)?;
+        Ok(self
+            .check(text)
+            .map_err(|WgslError { range, message }| located(code, range.into(), &message))?)
+    }
+
     /// Returns the code with `prefix` before each name that it declares.
     pub(crate) fn link(&self, code: &Code, prefix: &str) -> Result<String, CompileError> {
-        let name = &code.name;
-        let text = code.text.as_deref().ok_or_else(|| format!("the code `{name}` has no text"))?;
-        at_most("the length of its code", text.len(), limits::CODE_BYTES)?;
-        let (mut module, info) = self.check(text).map_err(|WgslError { range, message }| {
-            let place = Span::from(range).location(text);
-            format!("{name}:{}:{}: {message}", place.line_number, place.line_position)
-        })?;
+        let (mut module, info) = self.parse(code)?;
         portability::redirect_sampling_in_branches(&mut module);
         portability::expand_indexed_writes(&mut module, &info);
         let linked = renamed(module, |name| match name {
@@ -121,6 +125,12 @@ impl Contract {
         let given = structs.chain(self.functions.iter().map(|name| format!("fn custom_{name}(")));
         Ok(given.fold(linked, |text, opening| cut(text, &opening)))
     }
+}
+
+/// Puts the file, the line and the column of `span` before a message.
+pub(crate) fn located(code: &Code, span: Span, message: &str) -> String {
+    let place = span.location(code.text.as_deref().unwrap_or_default());
+    format!("{}:{}:{}: {message}", code.name, place.line_number, place.line_position)
 }
 
 /// Allows no more than core WebGPU does.

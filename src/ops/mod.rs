@@ -29,7 +29,7 @@ mod values;
 
 pub(crate) use arguments::{Argument, Rows, wgsl_mask};
 pub(crate) use builder::{Builder, Needs, OpLists, TemplateInfo};
-pub(crate) use code::{Contract, renamed, validator};
+pub(crate) use code::{Contract, located, renamed, validator};
 pub(crate) use colliders::world_collider;
 pub(crate) use context::{Context, Globals, Inputs, Origin};
 pub(crate) use error::{CompileError, at_most, bounded, check_timeline, in_range, part};

@@ -9,6 +9,7 @@
 //! emptied, because drivers spend time on it before they find that it is dead.
 
 mod constants;
+mod interpreter;
 mod module;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ use std::fmt::{Display, Write};
 use std::sync::LazyLock;
 
 pub(crate) use constants::Constants;
+pub(crate) use interpreter::{Interpreter, WgslValue};
 use module::{Branch, Declaration, FlagCondition, Module};
 
 use crate::{Error, abi};

@@ -22,23 +22,22 @@ fn spring(p: &mut CustomParticle, step: &CustomStep) {
 
 #[test]
 fn a_custom_affector_and_its_twin_follow_their_formula() {
-    let mut effect =
+    let effect =
         load_clean(&[("a.ron", WITH_SPRING.as_bytes()), ("code/spring.wgsl", SPRING.as_bytes())]);
-    assert!(
-        Reference::new()
-            .add(&effect)
-            .unwrap_err()
-            .to_string()
-            .contains("affector 1 is custom code, and has no Rust twin")
-    );
+
     assert!(
         load_clean(&[
             ("a.ron", effect.to_ron().unwrap().as_bytes()),
             ("code/spring.wgsl", SPRING.as_bytes())
         ]) == effect
     );
-    effect.customs_mut().for_each(|custom| *custom = custom.clone().with_twin(spring));
-    on_both(&effect, 0.002, |run| {
+    let mut with_twin = effect.clone();
+    with_twin.customs_mut().for_each(|custom| *custom = custom.clone().with_twin(spring));
+    [effect, with_twin].iter().for_each(check_spring);
+}
+
+fn check_spring(effect: &Effect) {
+    on_both(effect, 0.002, |run| {
         call!(run, set_parameter(run.instance, "k", 16.0)).unwrap();
         let p = run.teleport(Transform::at(Vec3::X)).at(250)[0];
         // A spring's sin(ωt) / ω, with ω = 4.
@@ -127,4 +126,20 @@ fn a_fragment_function_has_the_time_of_its_instance() {
     let picture = draw_all(&mut particles, &mut view, &flat_camera());
     picture.expect([4, 8], [0.25, 0.0, 0.0]);
     picture.expect([12, 8], [0.5, 0.0, 0.0]);
+}
+
+#[test]
+fn the_reference_refuses_a_loop_that_does_not_end_and_plays_on_without_its_effect() {
+    let code = "fn affect(p: ptr<function, Particle>, step: Step) {\n  while p.spin < 1.0 { p.size.x += 1.0; }\n}";
+    let mut reference = Reference::new();
+    let id = reference
+        .add(&load_clean(&[
+            ("a.ron", WITH_SPRING.as_bytes()),
+            ("code/spring.wgsl", code.as_bytes()),
+        ]))
+        .unwrap();
+    reference.spawn(id, Transform::IDENTITY).unwrap();
+    let error = reference.update(0.1).unwrap_err().to_string();
+    assert!(error.contains("spring.wgsl:2:3: this does not end"), "{error}");
+    reference.remove(id).and(reference.update(0.1)).unwrap();
 }

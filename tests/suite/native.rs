@@ -77,8 +77,10 @@ fn the_defaults_of_format_version_1_hold() {
 #[test]
 fn every_built_in_effect_and_case_survives_being_written() {
     // Custom code is in separate files, which `custom.rs` tests.
-    for case in
-        motes::conform::suite().unwrap().into_iter().filter(|case| case.name != "native/custom")
+    for case in motes::conform::suite()
+        .unwrap()
+        .into_iter()
+        .filter(|case| !["native/custom", "native/interpreted"].contains(&&*case.name))
     {
         let text = case.effect.to_ron().unwrap();
         assert!(load(&text) == case.effect, "{text}");
@@ -143,6 +145,7 @@ fn a_mistake_is_one_error_with_its_line() {
             "must name its `template`",
         ),
         ("templates: [(name: \"a\"),|(name: \"a\")]", 3, "the same name"),
+        ("templates: [(affectors: [|Drag(rate: 1)])]", 3, "`Drag` is a field, not an affector"),
         (
             "fields: [(name: \"wind\")], emitters: [(fields: [\"wind\",|\"rain\"])]",
             3,
@@ -265,13 +268,33 @@ proptest! {
         let damaged = format!("{}{patch}{}", &V1[..at], &V1[(at + length).min(V1.len())..]);
         match library(&with_code("a.ron", damaged.as_bytes())).load(None) {
             Err(error) => prop_assert!(error.to_string().contains("a.ron:")),
-            Ok(mut loaded) => {
-                loaded.effect.customs_mut().for_each(|custom| *custom = custom.clone().with_twin(|_, _| {}));
+            Ok(loaded) => {
                 let mut reference = motes::Reference::new();
                 let id = reference.add(&loaded.effect).unwrap();
                 reference.spawn(id, motes::Transform::IDENTITY).unwrap();
                 reference.update(0.05).unwrap();
             }
         }
+    }
+}
+
+#[test]
+fn a_colour_that_runs_to_255_gets_a_note() {
+    for (fields, noted) in [
+        ("templates: [(colour: (255, 128, 0))], emitters: [()]", true),
+        ("emitters: [(colour: (min: (1, 1, 1), max: (200, 40, 40, 255)))]", true),
+        (
+            "templates: [(affectors: [Colour(clock: Life, linear: [(0, (255, 255, 255))])])], emitters: [()]",
+            true,
+        ),
+        ("templates: [(colour: (40, 12, 2))], emitters: [(colour: (120.5, 30, 4))]", false),
+    ] {
+        let loaded =
+            library(&[("a.ron", format!("(version: 2, {fields})").as_bytes())]).load(None).unwrap();
+        assert_eq!(
+            loaded.diagnostics.iter().any(|note| note.message.contains("divide by 255")),
+            noted,
+            "{fields}"
+        );
     }
 }

@@ -25,6 +25,8 @@ const INTERVAL: f32 = 0.1;
 const SPAN: (f32, f32) = (6.0, 30.0);
 /// Larger effects are thinned to fewer particles than this.
 const MOST_PARTICLES: u32 = 20_000;
+/// The same for an effect with custom WGSL, which the CPU runs slowly.
+const MOST_INTERPRETED: u32 = 1000;
 
 impl AutoFrame {
     /// `shown` is how many seconds of the effect will be shown.
@@ -34,28 +36,31 @@ impl AutoFrame {
         if effect.stepping.length().is_some_and(|step| step < Stepping::STANDARD) {
             effect.stepping = Stepping::Standard;
         }
-        // The CPU cannot run custom WGSL affectors, so the effect is framed without them.
-        for custom in effect.customs_mut() {
-            *custom = custom.clone().with_twin(|_, _| {});
-        }
+        let is_interpreted = effect.customs_mut().any(|custom| custom.twin.is_none());
+        let most = if is_interpreted { MOST_INTERPRETED } else { MOST_PARTICLES };
         let mut share = 1.0;
         loop {
             let mut thinned = effect.clone();
             for capacity in thinned.templates.iter_mut().filter_map(|t| t.capacity.as_mut()) {
-                *capacity = ((*capacity as f32 * share).ceil() as u32).min(2 * MOST_PARTICLES);
+                *capacity = ((*capacity as f32 * share).ceil() as u32).min(2 * most);
             }
             for amount in thinned.emitters.iter_mut().map(|e| e.emission.amount_mut()) {
                 *amount = amount.clone().scaled(share);
             }
-            if let Some(auto_frame) = Self::play(&thinned, playback, shown)? {
+            if let Some(auto_frame) = Self::play(&thinned, playback, shown, most)? {
                 return Ok(auto_frame);
             }
             share /= 16.0;
         }
     }
 
-    /// Plays the effect and samples it. Returns `None` if it has too many particles.
-    fn play(effect: &Effect, playback: &PlaybackArgs, shown: f32) -> Result<Option<Self>> {
+    /// Plays the effect and samples it. Returns `None` if it has more particles than `limit`.
+    fn play(
+        effect: &Effect,
+        playback: &PlaybackArgs,
+        shown: f32,
+        limit: u32,
+    ) -> Result<Option<Self>> {
         let placement = playback.placement();
         let mut player = CpuPlayer::new(effect, placement, playback.seed)?;
         let camera = Camera::look_at(VIEW_DIRECTION * 1e4, Vec3::ZERO, [1, 1]);
@@ -68,7 +73,7 @@ impl AutoFrame {
             for _ in 0..6 {
                 player.frame(INTERVAL / 6.0)?;
                 let live = player.reference.counts().live;
-                if live > MOST_PARTICLES.into() {
+                if live > limit.into() {
                     return Ok(None);
                 }
                 // A moving effect is framed only over the part of its path that is shown.

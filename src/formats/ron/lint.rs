@@ -1,5 +1,7 @@
 //! Lints: things that are valid in a `.ron` file, but are probably mistakes.
 
+use glam::Vec4;
+
 use crate::diagnostics::{Severity, suggestion};
 use crate::effect::{Action, Cargo, Part, Spawn, Switch, Template, Value};
 use crate::effect::{Affector, Clock, Colour, Effect, Emission, Emitter, Facing, Renderer, Size};
@@ -73,10 +75,34 @@ fn at_birth(
     stuck.map(warn).collect()
 }
 
+/// Notes a colour that looks as if its channels ran to 255. A bright colour of linear light seldom has such numbers.
+fn byte_colours(key: &'static str, mut colours: impl Iterator<Item = Vec4>) -> Option<FieldLint> {
+    let is_bytes =
+        |colour: Vec4| (100.0..=255.0).contains(&colour.max_element()) && colour.round() == colour;
+    let message = "a channel of 1 is full brightness, so divide by 255 if this colour runs to that";
+    colours.any(is_bytes).then(|| note(key, message))
+}
+
+fn colours_of(colour: &Colour) -> Vec<Vec4> {
+    match colour {
+        Colour::Fixed(colour) => vec![*colour],
+        Colour::Random { min, max } => vec![*min, *max],
+        Colour::Gradient(gradient) => gradient.keys.iter().map(|key| key.1).collect(),
+    }
+}
+
 fn template_lints(template: &Template) -> Vec<FieldLint> {
     let Template { life, speed, spin, size, colour, .. } = template;
     let values = [("life", Some(life)), ("speed", Some(speed)), ("spin", Some(spin))];
     let mut found = at_birth(values, Some(size), Some(colour));
+    found.extend(byte_colours("colour", colours_of(colour).into_iter()));
+    let keys = template.affectors.iter().flat_map(|affector| match affector {
+        Affector::Colour(gradient)
+        | Affector::SetColour(gradient)
+        | Affector::TintBirthColour(gradient) => &gradient.keys[..],
+        _ => &[],
+    });
+    found.extend(byte_colours("affectors", keys.map(|key| key.1)));
     let last_cell = |affector: &Affector| match affector {
         Affector::Flipbook { first, count, .. } | Affector::Animate { first, count, .. } => {
             (first + count).saturating_sub(1)
@@ -153,6 +179,7 @@ fn emitter_lints(emitter: &Emitter, effect: &Effect) -> Vec<FieldLint> {
     let Emitter { life, speed, spin, size, colour, emission, duration, pause, .. } = emitter;
     let values = [("life", life.as_ref()), ("speed", speed.as_ref()), ("spin", spin.as_ref())];
     let mut found = at_birth(values, size.as_ref(), colour.as_ref());
+    found.extend(byte_colours("colour", colour.iter().flat_map(colours_of)));
     if matches!(emission.amount().clock(), Some(Clock::Life | Clock::Age)) {
         let message =
             "an emitter has no life or age, so this curve stays at 0; use the System clock";

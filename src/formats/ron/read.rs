@@ -5,8 +5,8 @@ use std::sync::Arc;
 use ron::error::{Error, Position, SpannedError};
 
 use super::spans;
-use crate::Effect;
 use crate::diagnostics::{Diagnostic, Severity, suggestion};
+use crate::effect::{Effect, Force};
 use crate::formats::source::{SourceFile, Word};
 
 /// A parsed `.ron` file. Its textures have names, but no images yet.
@@ -101,6 +101,13 @@ fn explain(whole: &Word, SpannedError { code, span }: &SpannedError) -> Diagnost
     };
     let message = match code {
         Error::NoSuchStructField { found, expected, .. } => unknown("field", found, expected),
+        Error::NoSuchEnumVariant { found, outer: Some(outer), .. }
+            if outer == "Affector" && is_force(found) =>
+        {
+            format!(
+                "`{found}` is a field, not an affector: add `(name: \"…\", force: {found}(…))` to the effect's `fields`, and its name to an emitter's"
+            )
+        }
         Error::NoSuchEnumVariant { found, expected, .. } => unknown("choice", found, expected),
         Error::MissingStructField { field, .. } => format!("the field `{field}` is missing"),
         Error::DuplicateStructField { field, .. } => format!("the field `{field}` is given twice"),
@@ -134,4 +141,11 @@ fn explain(whole: &Word, SpannedError { code, span }: &SpannedError) -> Diagnost
         marked = &text[end..end];
     }
     whole.part(marked).diagnostic(Severity::Error, &message)
+}
+
+fn is_force(name: &str) -> bool {
+    !matches!(
+        ron::from_str::<Force>(name),
+        Err(SpannedError { code: Error::NoSuchEnumVariant { .. }, .. })
+    )
 }

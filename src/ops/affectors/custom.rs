@@ -2,11 +2,12 @@
 //! Twin: `shaders/ops/affectors/custom.wgsl`.
 
 use crate::ops::prelude::*;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use crate::effect::{Custom, CustomParticle, CustomStep, Twin};
+use crate::effect::{Code, Custom, CustomParticle, CustomStep, Twin};
 use crate::ops::arguments::Read;
-use crate::ops::{Argument, Contract, Op, Scalar};
+use crate::ops::{Argument, Contract, Op, Scalar, located};
+use crate::wgsl::{Interpreter, WgslValue};
 
 /// A custom affector as it joins a shader.
 #[derive(Debug)]
@@ -15,7 +16,60 @@ pub(crate) struct LinkedAffector {
     pub index: usize,
     /// The user's code, with `custom{index}_` before each of its names.
     pub wgsl: String,
-    pub twin: Option<Twin>,
+    pub on_cpu: Arc<CpuAffector>,
+}
+
+/// How the reference stepper runs a custom affector.
+#[derive(Debug)]
+pub(crate) struct CpuAffector {
+    code: Code,
+    twin: Option<Twin>,
+    /// The GPU engine never needs this, so it is made on first use.
+    interpreter: OnceLock<Option<Interpreter>>,
+    /// The first error in running the code. The affector does nothing from then on.
+    pub error: OnceLock<String>,
+}
+
+impl CpuAffector {
+    fn affect(&self, p: &mut CustomParticle, step: &CustomStep) {
+        if let Some(twin) = &self.twin {
+            return twin.0(p, step);
+        }
+        let parse = || {
+            Contract::AFFECTOR.parse(&self.code).ok().map(|(module, _)| Interpreter::new(module))
+        };
+        let Some(interpreter) =
+            self.interpreter.get_or_init(parse).as_ref().filter(|_| self.error.get().is_none())
+        else {
+            return;
+        };
+        // The members are in the order of shaders/contracts/affector.wgsl.
+        let particle = WgslValue::composite([
+            p.position.into(),
+            p.velocity.into(),
+            p.colour.into(),
+            p.size.into(),
+            p.spin.into(),
+        ]);
+        let CustomStep { dt, time, age, life, origin, random, traits, numbers } = *step;
+        let vectors = [
+            origin.into(),
+            random.into(),
+            traits.into(),
+            WgslValue::composite(numbers.map(Into::into)),
+        ];
+        let step =
+            WgslValue::composite([dt, time, age, life].map(Into::into).into_iter().chain(vectors));
+        match interpreter.call("affect", particle, &[step]) {
+            Ok(particle) => {
+                let [position, velocity, colour, size, spin] =
+                    [0, 1, 2, 3, 4].map(|nth| particle.part(&[nth]).lanes().to_vec4());
+                let [position, velocity, size] = [position, velocity, size].map(Vec4::truncate);
+                *p = CustomParticle { position, velocity, colour, size, spin: spin.x };
+            }
+            Err(error) => _ = self.error.set(located(&self.code, error.span, error.message)),
+        }
+    }
 }
 
 impl LinkedAffector {
@@ -36,11 +90,23 @@ impl LinkedAffector {
 
 pub(super) fn lower(ops: &mut Builder, custom: &Custom) -> Lowered {
     at_most("the count of its `numbers`", custom.numbers.len(), limits::CUSTOM_NUMBERS)?;
-    let (index, twin) = (ops.affector, custom.twin.clone());
-    if ops.needs.customs.iter().all(|linked| linked.index != index) {
-        let wgsl = Contract::AFFECTOR.link(&custom.code, &format!("custom{index}_"))?;
-        ops.needs.customs.push(LinkedAffector { index, wgsl, twin: twin.clone() });
-    }
+    let index = ops.affector;
+    let linked = ops.needs.customs.iter().find(|linked| linked.index == index);
+    let on_cpu = match linked {
+        Some(linked) => linked.on_cpu.clone(),
+        None => {
+            let wgsl = Contract::AFFECTOR.link(&custom.code, &format!("custom{index}_"))?;
+            let (code, twin) = (custom.code.clone(), custom.twin.clone());
+            let on_cpu = Arc::new(CpuAffector {
+                code,
+                twin,
+                interpreter: OnceLock::new(),
+                error: OnceLock::new(),
+            });
+            ops.needs.customs.push(LinkedAffector { index, wgsl, on_cpu: on_cpu.clone() });
+            on_cpu
+        }
+    };
     let number = |nth: usize| {
         custom.numbers.get(nth).map_or(Scalar::default(), |value| ops.scalar(value).per_particle())
     };
@@ -49,10 +115,7 @@ pub(super) fn lower(ops: &mut Builder, custom: &Custom) -> Lowered {
     let mut arguments: Vec<Arc<dyn Argument>> = vec![Arc::new(draw)];
     arguments.extend(numbers.iter().map(|number| Arc::new(number.clone()) as _));
     let op = Op::new(format!("call_custom{index}"), arguments, move |p, cx| {
-        // The reference stepper refuses an effect whose custom affector has no twin.
-        twin.iter().for_each(|twin| {
-            call_custom(p, cx, twin, draw, numbers.each_ref().map(|number| number.read(cx)))
-        });
+        call_custom(p, cx, &on_cpu, draw, numbers.each_ref().map(|number| number.read(cx)));
     });
     let appearance = COLOUR | SIZE | SPIN;
     ops.each_step(
@@ -63,7 +126,7 @@ pub(super) fn lower(ops: &mut Builder, custom: &Custom) -> Lowered {
 fn call_custom(
     p: &mut Particle,
     cx: &Context,
-    twin: &Twin,
+    affector: &CpuAffector,
     draw: u32,
     numbers: [f32; limits::CUSTOM_NUMBERS],
 ) {
@@ -73,7 +136,7 @@ fn call_custom(
     let [random, traits] = [cx.step_key, cx.particle_key].map(|key| random4(key, draw));
     let origin = globals.in_effect_space(globals.instance_point(Vec3::ZERO));
     let mut changed = CustomParticle { position, velocity, colour, size, spin };
-    twin.0(
+    affector.affect(
         &mut changed,
         &CustomStep {
             dt: cx.dt,

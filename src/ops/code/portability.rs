@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use naga::valid::ModuleInfo;
 use naga::{
-    Block, Expression, Function, Handle, Module, ScalarKind, Span, Statement, SwitchCase,
+    Arena, Block, Expression, Function, Handle, Module, ScalarKind, Span, Statement, SwitchCase,
     SwitchValue, TypeInner,
 };
 
@@ -58,41 +58,84 @@ pub(super) fn redirect_sampling_in_branches(module: &mut Module) {
     }
 }
 
-/// Makes each write to a vector's component at a run-time index into a `switch`. Direct3D's FXC compiler refuses such
-/// a write.
+/// An index into a vector or a matrix.
+#[derive(Clone, Copy)]
+enum PartIndex {
+    Constant(u32),
+    /// `count` is the number of components or columns.
+    AtRunTime {
+        selector: Handle<Expression>,
+        signed: bool,
+        count: u32,
+    },
+}
+
+/// Makes each write to part of a vector or a matrix at a run-time index into a `switch`. Direct3D's FXC compiler refuses
+/// such a write.
 pub(super) fn expand_indexed_writes(module: &mut Module, info: &ModuleInfo) {
     let Module { functions, types, .. } = module;
     for (handle, Function { body, expressions, .. }) in functions.iter_mut() {
         let type_of =
             |expression: Handle<Expression>| info[handle][expression].ty.inner_with(types);
+        let count_in = |pointer| match *type_of(pointer).pointer_base_type()?.inner_with(types) {
+            TypeInner::Vector { size: count, .. } | TypeInner::Matrix { columns: count, .. } => {
+                Some(count as u32)
+            }
+            _ => None,
+        };
         walk(body, false, &mut |statement, _| {
-            let Statement::Store { pointer, value } = *statement else { return };
-            let Expression::Access { base, index: selector } = expressions[pointer] else { return };
-            let Some(pointee) = type_of(base).pointer_base_type() else { return };
-            let TypeInner::Vector { size, .. } = *pointee.inner_with(types) else { return };
-            let signed = type_of(selector).scalar_kind() == Some(ScalarKind::Sint);
-            let case = |value, body| SwitchCase {
-                value,
-                body: Block::from_vec(body),
-                fall_through: false,
-            };
-            let component = |index: u32| {
-                let start = expressions.len();
-                let pointer =
-                    expressions.append(Expression::AccessIndex { base, index }, Span::UNDEFINED);
-                let label =
-                    if signed { SwitchValue::I32(index as i32) } else { SwitchValue::U32(index) };
-                case(
-                    label,
-                    vec![
-                        Statement::Emit(expressions.range_from(start)),
-                        Statement::Store { pointer, value },
-                    ],
-                )
-            };
-            let cases =
-                (0..size as u32).map(component).chain([case(SwitchValue::Default, Vec::new())]);
-            *statement = Statement::Switch { selector, cases: cases.collect() };
+            let Statement::Store { mut pointer, value } = *statement else { return };
+            let mut indices = Vec::new();
+            while let Expression::Access { base, .. } | Expression::AccessIndex { base, .. } =
+                expressions[pointer]
+                && let Some(count) = count_in(base)
+            {
+                indices.extend(match expressions[pointer] {
+                    Expression::Access { index: selector, .. } => {
+                        let signed = type_of(selector).scalar_kind() == Some(ScalarKind::Sint);
+                        Some(PartIndex::AtRunTime { selector, signed, count })
+                    }
+                    Expression::AccessIndex { index, .. } => Some(PartIndex::Constant(index)),
+                    _ => None,
+                });
+                pointer = base;
+            }
+            if indices.iter().any(|index| matches!(index, PartIndex::AtRunTime { .. })) {
+                *statement = store_part(expressions, pointer, &indices, value);
+            }
         });
+    }
+}
+
+/// Stores `value` in the part of `base` that `indices` lead to, from the last to the first. It uses only constant indices.
+fn store_part(
+    expressions: &mut Arena<Expression>,
+    base: Handle<Expression>,
+    indices: &[PartIndex],
+    value: Handle<Expression>,
+) -> Statement {
+    let Some((outermost, rest)) = indices.split_last() else {
+        return Statement::Store { pointer: base, value };
+    };
+    let mut store_at = |index: u32| {
+        let start = expressions.len();
+        let part = expressions.append(Expression::AccessIndex { base, index }, Span::UNDEFINED);
+        let emit = Statement::Emit(expressions.range_from(start));
+        Block::from_vec(vec![emit, store_part(expressions, part, rest, value)])
+    };
+    match *outermost {
+        PartIndex::Constant(index) => Statement::Block(store_at(index)),
+        PartIndex::AtRunTime { selector, signed, count } => {
+            // The default is the last part, which is also where wgpu sends an index that is too large.
+            let case = |index: u32| {
+                let value = match signed {
+                    _ if index == count - 1 => SwitchValue::Default,
+                    true => SwitchValue::I32(index as i32),
+                    false => SwitchValue::U32(index),
+                };
+                SwitchCase { value, body: store_at(index), fall_through: false }
+            };
+            Statement::Switch { selector, cases: (0..count).map(case).collect() }
+        }
     }
 }

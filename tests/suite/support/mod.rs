@@ -282,7 +282,7 @@ impl Run {
             Backend::Cpu(reference) => return reference.lights(),
             Backend::Gpu(particles) => particles,
         };
-        let mut view = particles.view(Target::new(TextureFormat::Rgba8Unorm)).unwrap();
+        let mut view = particles.view(single_target()).unwrap();
         let readback = GPU.submit(|encoder| {
             particles
                 .prepare(encoder, &mut view, &Camera::look_at(Vec3::Z, Vec3::ZERO, [1, 1]))
@@ -296,7 +296,7 @@ impl Run {
         match &mut self.backend {
             Backend::Cpu(reference) => reference.quads(camera).unwrap(),
             Backend::Gpu(particles) => {
-                let mut view = particles.view(Target::new(TextureFormat::Rgba8Unorm)).unwrap();
+                let mut view = particles.view(single_target()).unwrap();
                 quads(particles, &mut view, camera)
             }
         }
@@ -312,6 +312,11 @@ impl Drop for Run {
             self.fields.iter().for_each(|&field| drop(particles.remove_field(field)));
         }
     }
+}
+
+/// The target for a [`Run`], which has one instance. It spares each effect the pipelines that put instances in order.
+fn single_target() -> Target {
+    Target::new(TextureFormat::Rgba8Unorm).with_slices(0)
 }
 
 pub fn advance(particles: &mut Particles, dt: f32) {
