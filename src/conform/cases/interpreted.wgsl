@@ -1,5 +1,6 @@
 // Uses each kind of statement, type and built-in function. Branches depend only on random numbers, which are exact, and
-// functions whose precision WGSL leaves loose count for little.
+// functions whose precision WGSL leaves loose count for little. Nothing is divided by zero, and a packed word has a
+// name before it is used, because wgpu's GL back end gets both wrong.
 
 struct Body {
     frame: mat3x3f,
@@ -15,9 +16,10 @@ fn shuffle(state: ptr<function, u32>) -> f32 {
 
 fn integers(word: u32) -> f32 {
     let signed = bitcast<i32>(word);
-    let bytes = unpack4xI8(word) / vec4i(3, -5, 7, signed & 1);
+    let bytes = unpack4xI8(word) / vec4i(3, -5, 7, (signed & 7) + 1);
     let bits = firstLeadingBit(signed) + i32(firstTrailingBit(word) + countLeadingZeros(word) + countTrailingZeros(word));
-    let packed = pack4xU8Clamp(vec4u(abs(bytes)) * 9u) % 97u + dot4U8Packed(word, 0x01020304u);
+    let clamped = pack4xU8Clamp(vec4u(abs(bytes)) * 9u);
+    let packed = clamped % 97u + dot4U8Packed(word, 0x01020304u);
     return f32(dot(bytes, vec4i(1)) + bits + (signed >> 28u) + extractBits(signed, 3u, 5u) + i32(packed)) / 2048.0;
 }
 
