@@ -111,7 +111,9 @@ impl MotionPath {
         let shift = self.move_origin();
         let [before, now] =
             [self.motion.current, self.transform()].map(|place| self.pose_of(place));
-        let moving_for = (dt > 0.0).then(|| self.motion.advance(dt)).flatten();
+        // After a jump the instance is where it is as of this frame's end, so the frame is no part of a wait for a tick.
+        let has_arrived = self.jumped && !self.motion.has_moved();
+        let moving_for = (dt > 0.0 && !has_arrived).then(|| self.motion.advance(dt)).flatten();
         let stepped_seconds = frame.due as f32 * frame.length;
 
         let mut correction = Correction { shift, assumed: self.stepped, ..Correction::default() };

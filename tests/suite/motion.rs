@@ -339,3 +339,14 @@ fn a_thin_collider_pushes_at_any_tick() {
         }
     }
 }
+
+#[test]
+fn the_first_move_after_a_spawn_takes_one_frame() {
+    interpolated(&emitting("emission: Rate(600), inherit_velocity: 1"), |run| {
+        let particles = run.update(1.0 / 60.0).move_to(Vec3::X, 1.0 / 60.0).now();
+        assert!(
+            particles[..10].iter().all(|p| (p.position, p.velocity) == (Vec3::ZERO, Vec3::ZERO))
+        );
+        particles[10..].iter().for_each(|p| assert_near3(p.velocity, Vec3::X * 60.0, 1e-3));
+    });
+}
