@@ -153,9 +153,9 @@ gpu_struct! {
         rank: u32,
         ranks: u32,
         /// The batch's place among the draws of a slice. Batches whose order cannot show have the same.
-        turn: u32,
+        draw_index: u32,
         /// Whether the material has several passes whose order shows.
-        has_passes: u32,
+        has_ordered_passes: u32,
         /// This field and the next are also from the `Rank`.
         together_ranks: u64,
         anchor_rank: u32,

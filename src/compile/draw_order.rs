@@ -56,6 +56,14 @@ impl CompiledRenderer {
         self.blend_family().is_some_and(|family| other.blend_family() == Some(family))
     }
 
+    /// Whether the picture depends on the order in which the particles of these renderers are drawn.
+    pub fn order_shows_among<'a>(renderers: impl Iterator<Item = &'a Self>) -> bool {
+        let mut families = renderers.map(Self::blend_family);
+        families
+            .next()
+            .is_some_and(|first| first.is_none() || families.any(|family| family != first))
+    }
+
     /// Whether its material has several passes whose order shows.
     pub fn has_ordered_passes(&self) -> bool {
         self.material.passes.len() > 1 && self.blend_family().is_none()
@@ -95,8 +103,8 @@ impl CompiledEffect {
             }
             let shares_rank = |last: &CompiledRenderer| {
                 renderer.commutes_with(last)
-                    || (renderer.sorts_unasked
-                        && last.sorts_unasked
+                    || (renderer.is_auto_sorted
+                        && last.is_auto_sorted
                         && renderer.layer == last.layer)
             };
             count += u32::from(!previous.replace(renderer).is_some_and(shares_rank));

@@ -28,7 +28,7 @@ pub(crate) struct CompiledRenderer {
     /// This is never [`Sorting::Auto`].
     pub sorting: Sorting,
     /// Whether that is a sort by depth that [`Sorting::Auto`] chose.
-    pub sorts_unasked: bool,
+    pub is_auto_sorted: bool,
     pub billboard: RendererUniform,
     pub geometry: Geometry,
     pub needs_birth_order: bool,
@@ -132,9 +132,9 @@ impl CompiledRenderer {
                 (0, Sorting::None, unused, Geometry::Light(model::light_rows(light, values)?))
             }
         };
-        let sorts_unasked = sorting == Sorting::Auto && material.shows_order();
+        let is_auto_sorted = sorting == Sorting::Auto && material.shows_order();
         let sorting = match sorting {
-            Sorting::Auto if sorts_unasked => Sorting::Depth,
+            Sorting::Auto if is_auto_sorted => Sorting::Depth,
             Sorting::Auto => Sorting::None,
             chosen => chosen,
         };
@@ -146,7 +146,7 @@ impl CompiledRenderer {
             shaders,
             layer,
             sorting,
-            sorts_unasked,
+            is_auto_sorted,
             billboard,
             geometry,
             needs_birth_order,

@@ -46,13 +46,9 @@ impl Reference {
     ) -> Result<Vec<(usize, &CompiledRenderer, Quad)>, Error> {
         let view_uniform = &ViewUniform::new(camera, false, None)?;
         let (renderers, mut entries, mut unordered) = (self.renderers(), Vec::new(), Vec::new());
-        let mut playing = renderers
-            .iter()
-            .filter(|drawn| drawn.rank.is_some() && !drawn.populations.is_empty())
-            .peekable();
-        let first = playing.peek().map(|drawn| drawn.renderer);
-        let shows_order =
-            first.is_some_and(|first| playing.any(|drawn| !drawn.renderer.commutes_with(first)));
+        let playing =
+            renderers.iter().filter(|drawn| drawn.rank.is_some() && !drawn.populations.is_empty());
+        let shows_order = CompiledRenderer::order_shows_among(playing.map(|drawn| drawn.renderer));
         for (batch, &DrawnRenderer { template, renderer, rank, ref populations }) in
             renderers.iter().enumerate()
         {

@@ -128,8 +128,8 @@ impl DrawOrder {
         self.version += 1;
     }
 
-    /// Sizes and clears the buffers for a frame. They shrink only when the simulation's change, so that effects
-    /// which come and go allocate nothing.
+    /// Sizes and clears the buffers for a frame. They shrink only when the simulation replaces its own buffers, so that
+    /// effects which come and go allocate nothing.
     pub fn begin(&mut self, gpu: &mut Recorder, simulation: &Simulation, request: OrderRequest) {
         let is_stale = std::mem::replace(&mut self.simulation_version, simulation.version)
             != simulation.version;

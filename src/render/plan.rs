@@ -3,7 +3,7 @@
 use super::order::{DrawOrder, OrderRequest};
 use super::{Drawable, SimulationRef, Target};
 use crate::abi::{FALLBACK_BLOCK, Listing, PAGE, Placing};
-use crate::compile::Rank;
+use crate::compile::{CompiledRenderer, Rank};
 use crate::effect::Sorting;
 use crate::gpu::Device;
 use crate::sim::PoolSegment;
@@ -13,9 +13,9 @@ const SLICE_DRAWS: u32 = 512;
 /// The fewest slices that a view then has.
 const LEAST_SLICES: u32 = 16;
 /// The most ranks of all instances together for which a view keeps ranges. They take 16 MB.
-const RANGES: u32 = 1 << 20;
+const MOST_RANGES: u32 = 1 << 20;
 /// Added light from an instance with room for this many particles takes one place in the order, where it can.
-const LARGE: u32 = 4096;
+const WHOLE_BATCH_SLOTS: u32 = 4096;
 
 /// How one renderer takes part in the order.
 #[derive(Clone, Copy, Default)]
@@ -24,9 +24,9 @@ pub(super) struct OrderPart {
     pub placing: Placing,
     /// Present if the renderer is ordered among other instances.
     pub rank: Option<Rank>,
-    /// The [`DrawRow::turn`](crate::abi::DrawRow::turn) of its first segment, and what each further one adds.
-    pub turn: u32,
-    pub turn_step: u32,
+    /// The [`DrawRow::draw_index`](crate::abi::DrawRow::draw_index) of its first segment, and what each further one adds.
+    pub draw_index: u32,
+    pub draw_index_step: u32,
 }
 
 /// The renderers that a view shows, in draw order.
@@ -41,34 +41,32 @@ impl ShownRenderers<'_> {
     /// never changes the dispatches and draws.
     pub fn shows_order(&self) -> bool {
         let ranked = self.drawables.iter().filter(|drawable| drawable.rank(&self.target).is_some());
-        let mut renderers = ranked.map(|drawable| drawable.renderer()).peekable();
-        let first = renderers.peek().copied();
-        first.is_some_and(|first| renderers.any(|renderer| !renderer.commutes_with(first)))
+        CompiledRenderer::order_shows_among(ranked.map(|drawable| drawable.renderer()))
     }
 
     /// Returns each drawable's part. `splatted` says which of them are splatted.
     pub fn parts(&self, device: &Device, splatted: &[bool]) -> Vec<OrderPart> {
         let (shows_order, most_ranks) =
-            (self.shows_order(), (RANGES / self.instance_rows()).max(1));
-        let (mut parts, mut last_turn, mut previous) = (Vec::new(), 0, None);
+            (self.shows_order(), (MOST_RANGES / self.instance_rows()).clamp(1, Rank::MOST));
+        let (mut parts, mut last_index, mut previous) = (Vec::new(), 0, None);
         for (&drawable, &is_splatted) in self.drawables.iter().zip(splatted) {
             let rank = drawable.rank(&self.target).filter(|_| shows_order);
-            let (renderer, rank) =
-                (drawable.renderer(), rank.map(|rank| rank.limited(most_ranks.min(Rank::MOST))));
-            let (mut turn, turn_step) = (last_turn, u32::from(renderer.blend_family().is_none()));
+            let (renderer, rank) = (drawable.renderer(), rank.map(|rank| rank.limited(most_ranks)));
+            let (mut draw_index, draw_index_step) =
+                (last_index, u32::from(renderer.blend_family().is_none()));
             if rank.is_some() {
-                turn += u32::from(
+                draw_index += u32::from(
                     previous.replace(renderer).is_some_and(|last| !renderer.commutes_with(last)),
                 );
-                last_turn =
-                    turn + turn_step * (self.segments(drawable).len() as u32).saturating_sub(1);
+                last_index = draw_index
+                    + draw_index_step * (self.segments(drawable).len() as u32).saturating_sub(1);
             }
             let placing = if rank.is_some_and(Rank::is_together) {
                 Placing::Together
             } else {
                 renderer.placing()
             };
-            let is_large = drawable.template.capacity.usual_slots() >= LARGE;
+            let is_large = drawable.template.capacity.usual_slots() >= WHOLE_BATCH_SLOTS;
             let can_be_whole = self.sim.pool_info(drawable).work.instances == 1
                 && (placing == Placing::Together || is_large || is_splatted);
             let listing = match (renderer.sorting, rank) {
@@ -76,7 +74,7 @@ impl ShownRenderers<'_> {
                 (Sorting::None, Some(_)) if can_be_whole => Listing::WholeBatch,
                 _ => Listing::EachRecord,
             };
-            parts.push(OrderPart { listing, placing, rank, turn, turn_step });
+            parts.push(OrderPart { listing, placing, rank, draw_index, draw_index_step });
         }
         self.limit_entries(&mut parts, DrawOrder::most_entries(device));
         for part in parts.iter_mut().filter(|part| part.listing == Listing::WholeBatch) {
@@ -141,8 +139,9 @@ impl ShownRenderers<'_> {
             request.places_entries |= rank.count > 1
                 || drawable.renderer().sorting != Sorting::Depth
                 || part.placing != Placing::ByDepth;
-            let has_turns = part.turn_step > 0 && self.segments(drawable).len() > 1;
-            needs_slices |= part.turn > 0 || has_turns || drawable.renderer().has_ordered_passes();
+            let orders_segments = part.draw_index_step > 0 && self.segments(drawable).len() > 1;
+            needs_slices |=
+                part.draw_index > 0 || orders_segments || drawable.renderer().has_ordered_passes();
             slice_draws +=
                 drawable.renderer().material.passes.len() as u32 + u32::from(is_splatted);
         }

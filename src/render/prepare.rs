@@ -107,7 +107,7 @@ impl ParticleRenderer {
                     seconds,
                 };
                 batch.prepare(device, &context, &populations[drawable.pool], &mut rows);
-                part.turn += part.turn_step;
+                part.draw_index += part.draw_index_step;
             }
             let draws = segments.len() * drawable.renderer().material.passes.len()
                 + usize::from(accum.is_some());

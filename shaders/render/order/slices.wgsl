@@ -26,10 +26,10 @@ fn break_between(behind: vec2u, owner: vec2u) -> u32 {
     var result = 0u;
     if any(behind != owner) {
         // Every pass of a far instance must come before the first pass of a near one.
-        let restarts_passes = behind.y == owner.y && draws[owner.y].has_passes != 0u;
+        let restarts_passes = behind.y == owner.y && draws[owner.y].has_ordered_passes != 0u;
         let far_end = load_range(owner.x, draws[owner.y].rank, 0u).x;
         let is_gap = behind.x != owner.x && load_range(behind.x, draws[behind.y].rank, 0u).y > far_end;
-        result = u32(draws[owner.y].turn < draws[behind.y].turn || restarts_passes) | (u32(is_gap) << 16u);
+        result = u32(draws[owner.y].draw_index < draws[behind.y].draw_index || restarts_passes) | (u32(is_gap) << 16u);
     }
     return result;
 }
