@@ -156,6 +156,13 @@ pub(crate) enum BlockFormat {
     Bc7,
 }
 
+impl BlockFormat {
+    /// The bytes in a block of 4×4 texels.
+    pub fn block_bytes(self) -> usize {
+        if self == Self::Bc1 { 8 } else { 16 }
+    }
+}
+
 impl Image {
     /// Makes an image from four bytes per pixel, in rows from the top. Returns `None` if there are
     /// no pixels, or if the bytes do not match the size.

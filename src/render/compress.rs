@@ -20,11 +20,12 @@ pub(super) fn compressed_mipmaps(
     pixels: &[u8],
 ) -> Option<(TextureFormat, Vec<u8>)> {
     let blocks = image.blocks()?;
-    let (format, encoding, block_bytes) = match blocks.format {
-        BlockFormat::Bc1 => (TextureFormat::Bc1RgbaUnorm, dds::Format::BC1_UNORM, 8),
-        BlockFormat::Bc2 => (TextureFormat::Bc2RgbaUnorm, dds::Format::BC2_UNORM, 16),
-        BlockFormat::Bc3 => (TextureFormat::Bc3RgbaUnorm, dds::Format::BC3_UNORM, 16),
-        BlockFormat::Bc7 => (TextureFormat::Bc7RgbaUnorm, dds::Format::BC7_UNORM, 16),
+    let block_bytes = blocks.format.block_bytes();
+    let (format, encoding) = match blocks.format {
+        BlockFormat::Bc1 => (TextureFormat::Bc1RgbaUnorm, dds::Format::BC1_UNORM),
+        BlockFormat::Bc2 => (TextureFormat::Bc2RgbaUnorm, dds::Format::BC2_UNORM),
+        BlockFormat::Bc3 => (TextureFormat::Bc3RgbaUnorm, dds::Format::BC3_UNORM),
+        BlockFormat::Bc7 => (TextureFormat::Bc7RgbaUnorm, dds::Format::BC7_UNORM),
     };
     let [width, height] = image.size().map(|side| side as usize);
     let (original, is_unchanged) = (image.rgba(), pixels.starts_with(image.rgba()));

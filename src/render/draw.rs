@@ -114,14 +114,20 @@ impl ParticleRenderer {
                 quad_indices: &self.quad_indices,
             })
         };
-        let selected = view.prepared.iter().filter_map(select);
         if only.is_some() {
-            selected.for_each(|renderer| renderer.draw_for_host(pass));
+            view.prepared
+                .iter()
+                .filter_map(select)
+                .for_each(|renderer| renderer.draw_for_host(pass));
             return Ok(());
         }
-        let (ranked, unranked): (Vec<_>, Vec<_>) =
-            selected.partition(|renderer| renderer.drawable.rank(&view.target).is_some());
-        unranked.iter().for_each(|renderer| renderer.draw(pass, None));
+        let is_ranked = |serial: &&u64| {
+            self.drawables.get(serial).is_some_and(|drawable| drawable.rank(&view.target).is_some())
+        };
+        let unranked = view.prepared.iter().filter(|serial| !is_ranked(serial));
+        unranked.filter_map(select).for_each(|renderer| renderer.draw(pass, None));
+        let ranked: Vec<_> =
+            view.draw_sequence.iter().filter(is_ranked).filter_map(select).collect();
         let slices = view.order.request.slices;
         for slice in 0..slices {
             ranked

@@ -2,7 +2,7 @@
 
 use super::order::{DrawOrder, OrderRequest};
 use super::{Drawable, SimulationRef, Target};
-use crate::abi::{FALLBACK_BLOCK, Listing, PAGE, Placing};
+use crate::abi::{FALLBACK_BLOCK, Listing, PAGE, Placing, ViewUniform};
 use crate::compile::{CompiledRenderer, Rank};
 use crate::effect::Sorting;
 use crate::gpu::Device;
@@ -29,38 +29,76 @@ pub(super) struct OrderPart {
     pub draw_index_step: u32,
 }
 
-/// The renderers that a view shows, in draw order.
+/// The renderers that a view shows, by layer and then in the order of their effects.
 pub(super) struct ShownRenderers<'a> {
     pub drawables: Vec<&'a Drawable>,
     pub target: Target,
     pub sim: SimulationRef<'a>,
-}
-
-impl ShownRenderers<'_> {
     /// Whether the picture depends on the order of instances. The number of instances has no say in this, so that it
     /// never changes the dispatches and draws.
-    pub fn shows_order(&self) -> bool {
-        let ranked = self.drawables.iter().filter(|drawable| drawable.rank(&self.target).is_some());
-        CompiledRenderer::order_shows_among(ranked.map(|drawable| drawable.renderer()))
+    pub shows_order: bool,
+}
+
+impl<'a> ShownRenderers<'a> {
+    pub fn new(drawables: Vec<&'a Drawable>, target: Target, sim: SimulationRef<'a>) -> Self {
+        let ranked = drawables.iter().filter(|drawable| drawable.rank(&target).is_some());
+        let shows_order =
+            CompiledRenderer::order_shows_among(ranked.map(|drawable| drawable.renderer()));
+        Self { drawables, target, sim, shows_order }
+    }
+
+    /// Chooses the order in which each slice draws the ranked renderers, and returns all renderers' indices in it.
+    ///
+    /// The order of the list can take a slice for every renderer. Where there are too few slices for that, effects are
+    /// drawn from far to near by one of their instances. Effects with a single instance then need no slice of their own.
+    pub fn draw_sequence(
+        &self,
+        parts: &mut [OrderPart],
+        slices: u32,
+        camera: &ViewUniform,
+    ) -> Vec<usize> {
+        let mut sequence: Vec<_> = (0..parts.len()).collect();
+        let last_index = parts.iter().map(|part| part.draw_index).max().unwrap_or(0);
+        if slices > 1 && 2 * last_index >= slices {
+            let key = |nth: usize| {
+                let drawable = self.drawables[nth];
+                let position = self.sim.pool_info(drawable).work.last_position - camera.origin;
+                (-position.dot(camera.forward), drawable.effect)
+            };
+            sequence.sort_by(|&a, &b| {
+                let ((a, a_effect), (b, b_effect)) = (key(a), key(b));
+                a.total_cmp(&b).then(a_effect.cmp(&b_effect))
+            });
+            self.number_draws(parts, sequence.iter().copied());
+        }
+        sequence
+    }
+
+    /// Gives the parts their draw indices, for renderers that are drawn in this `sequence`.
+    fn number_draws(&self, parts: &mut [OrderPart], sequence: impl Iterator<Item = usize>) {
+        let (mut last_index, mut previous) = (0, None);
+        for nth in sequence {
+            let (part, drawable) = (&mut parts[nth], self.drawables[nth]);
+            let renderer = drawable.renderer();
+            (part.draw_index, part.draw_index_step) =
+                (last_index, u32::from(renderer.blend_family().is_none()));
+            if part.rank.is_some() {
+                part.draw_index += u32::from(
+                    previous.replace(renderer).is_some_and(|last| !renderer.commutes_with(last)),
+                );
+                let further_segments = (self.segments(drawable).len() as u32).saturating_sub(1);
+                last_index = part.draw_index + part.draw_index_step * further_segments;
+            }
+        }
     }
 
     /// Returns each drawable's part. `splatted` says which of them are splatted.
     pub fn parts(&self, device: &Device, splatted: &[bool]) -> Vec<OrderPart> {
-        let (shows_order, most_ranks) =
-            (self.shows_order(), (MOST_RANGES / self.instance_rows()).clamp(1, Rank::MOST));
-        let (mut parts, mut last_index, mut previous) = (Vec::new(), 0, None);
+        let most_ranks = (MOST_RANGES / self.instance_rows()).clamp(1, Rank::MOST);
+        let mut parts = Vec::new();
         for (&drawable, &is_splatted) in self.drawables.iter().zip(splatted) {
-            let rank = drawable.rank(&self.target).filter(|_| shows_order);
+            let rank = drawable.rank(&self.target).filter(|_| self.shows_order);
             let (renderer, rank) = (drawable.renderer(), rank.map(|rank| rank.limited(most_ranks)));
-            let (mut draw_index, draw_index_step) =
-                (last_index, u32::from(renderer.blend_family().is_none()));
-            if rank.is_some() {
-                draw_index += u32::from(
-                    previous.replace(renderer).is_some_and(|last| !renderer.commutes_with(last)),
-                );
-                last_index = draw_index
-                    + draw_index_step * (self.segments(drawable).len() as u32).saturating_sub(1);
-            }
             let placing = if rank.is_some_and(Rank::is_together) {
                 Placing::Together
             } else {
@@ -74,9 +112,14 @@ impl ShownRenderers<'_> {
                 (Sorting::None, Some(_)) if can_be_whole => Listing::WholeBatch,
                 _ => Listing::EachRecord,
             };
-            parts.push(OrderPart { listing, placing, rank, draw_index, draw_index_step });
+            parts.push(OrderPart { listing, placing, rank, ..OrderPart::default() });
         }
-        self.limit_entries(&mut parts, DrawOrder::most_entries(device));
+        self.number_draws(&mut parts, 0..self.drawables.len());
+        let sizes = self
+            .drawables
+            .iter()
+            .map(|drawable| (drawable.renderer().sorting == Sorting::None, self.slots(drawable)));
+        limit_entries(&mut parts, sizes, DrawOrder::most_entries(device));
         for part in parts.iter_mut().filter(|part| part.listing == Listing::WholeBatch) {
             part.placing = Placing::Together;
         }
@@ -94,23 +137,6 @@ impl ShownRenderers<'_> {
 
     fn slots(&self, drawable: &Drawable) -> u32 {
         self.sim.pool_info(drawable).row.page_count * PAGE
-    }
-
-    /// If there is no room for all the entries, the largest renderers give theirs up, and the sorted ones do so last.
-    fn limit_entries(&self, parts: &mut [OrderPart], mut room: u32) {
-        let all = parts.iter_mut().zip(&self.drawables);
-        let mut listed: Vec<_> =
-            all.filter(|(part, _)| part.listing == Listing::EachRecord).collect();
-        listed.sort_by_key(|(_, drawable)| {
-            (drawable.renderer().sorting == Sorting::None, self.slots(drawable))
-        });
-        for (part, drawable) in listed {
-            match (room.checked_sub(self.slots(drawable)), part.rank) {
-                (Some(left), _) => room = left,
-                (None, Some(_)) => part.listing = Listing::WholeBatch,
-                (None, None) => part.listing = Listing::Unlisted,
-            }
-        }
     }
 
     /// What these parts need of the order, apart from the rows of populations.
@@ -157,4 +183,40 @@ impl ShownRenderers<'_> {
 /// The rows in the fallback mask of a batch with this many pages.
 pub(super) fn mask_rows(pages: u32) -> u32 {
     pages.div_ceil(FALLBACK_BLOCK) * (FALLBACK_BLOCK + 1)
+}
+
+/// If there is no room for all the entries, the largest renderers give theirs up, and the sorted ones do so last. `sizes`
+/// says for each part whether its renderer is unsorted, and how many slots it has.
+fn limit_entries(parts: &mut [OrderPart], sizes: impl Iterator<Item = (bool, u32)>, mut room: u32) {
+    let all = parts.iter_mut().zip(sizes);
+    let mut listed: Vec<_> = all.filter(|(part, _)| part.listing == Listing::EachRecord).collect();
+    listed.sort_by_key(|(_, size)| *size);
+    for (part, (_, slots)) in listed {
+        match (room.checked_sub(slots), part.rank) {
+            (Some(left), _) => room = left,
+            (None, Some(_)) => part.listing = Listing::WholeBatch,
+            (None, None) => part.listing = Listing::Unlisted,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn large_and_unsorted_renderers_are_the_first_to_lose_their_entries() {
+        let rank = Some(Rank { index: 0, count: 1, anchor: 0, together: 0 });
+        let mut parts =
+            [OrderPart { listing: Listing::EachRecord, rank, ..OrderPart::default() }; 4];
+        limit_entries(
+            &mut parts,
+            [(true, 20), (false, 200), (false, 60), (false, 30)].into_iter(),
+            100,
+        );
+        assert_eq!(
+            parts.map(|part| part.listing == Listing::EachRecord),
+            [false, false, true, true]
+        );
+    }
 }

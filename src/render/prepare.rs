@@ -36,7 +36,7 @@ impl ParticleRenderer {
         gpu.write(&view.uniform, 0, &[view.camera]);
         self.choose_drawables(sim, view);
         let drawables = view.prepared.iter().map(|serial| &self.drawables[serial]).collect();
-        let shown = ShownRenderers { drawables, target, sim };
+        let shown = ShownRenderers::new(drawables, target, sim);
         choose_splats(gpu, &shown, view);
         self.prepare_batches(gpu, &shown, view, seconds);
         if !view.prepared.is_empty() {
@@ -67,8 +67,10 @@ impl ParticleRenderer {
         }
         let splatted: Vec<_> =
             view.prepared.iter().map(|serial| view.accums.contains_key(serial)).collect();
-        let parts = shown.parts(device, &splatted);
+        let mut parts = shown.parts(device, &splatted);
         let mut request = shown.request(&parts, &splatted);
+        let sequence = shown.draw_sequence(&mut parts, request.slices, &view.camera);
+        view.draw_sequence = sequence.into_iter().map(|nth| view.prepared[nth]).collect();
         for drawable in &shown.drawables {
             for segment in &sim.simulation.pool(drawable.pool).segments {
                 let within = populations[drawable.pool]
@@ -197,7 +199,7 @@ fn choose_splats(gpu: &mut Recorder, shown: &ShownRenderers, view: &mut View) {
     // Opaque particles are drawn after the splats have been summed, so they could not hide any.
     let has_occluders = view.target.depth.is_some()
         && shown.drawables.iter().any(|drawable| drawable.renderer().writes_depth());
-    let (pixels, shows_order) = (u64::from(size[0]) * u64::from(size[1]), shown.shows_order());
+    let (pixels, shows_order) = (u64::from(size[0]) * u64::from(size[1]), shown.shows_order);
     for (serial, drawable) in view.prepared.iter().zip(&shown.drawables) {
         let Some(pipelines) = &drawable.targets[view.target_index].splat else { continue };
         let tests_depth = drawable.renderer().material.passes[0].depth_test != Compare::Always;

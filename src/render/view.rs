@@ -34,6 +34,8 @@ pub struct View {
     pub(super) accums: HashMap<u64, AccumBuffer>,
     /// The drawables that the last `prepare` expanded, by layer and then in the order of their effects.
     pub(super) prepared: Vec<u64>,
+    /// The same drawables, in the order in which each slice draws them.
+    pub(super) draw_sequence: Vec<u64>,
     /// The prepared drawables that are lights.
     pub(super) lights: Vec<u64>,
     pub(crate) dispatches: u32,
@@ -82,6 +84,7 @@ impl View {
             batches: HashMap::new(),
             accums: HashMap::new(),
             prepared: Vec::new(),
+            draw_sequence: Vec::new(),
             lights: Vec::new(),
             dispatches: 0,
             draws: 0,

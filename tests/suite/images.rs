@@ -414,12 +414,19 @@ fn a_compressed_file_stays_compressed_and_shows_its_pixels() {
     let (red, clear_right) = ([0, 0xf8, 0, 0, 0, 0, 0, 0], [0xff, 0, 0xff, 0, 0xff, 0, 0xff, 0]);
     // The colour is black where the index is 1, which is under the clear half.
     let red_and_black = [0, 0xf8, 0, 0, 0x50, 0x50, 0x50, 0x50];
-    for (code, block, bytes) in
-        [(b"DXT1", red.to_vec(), 24), (b"DXT3", [clear_right, red_and_black].concat(), 48)]
-    {
+    // The alpha ramp runs from 255 to 0, and has index 1 on the right.
+    let ramp = [255, 0, 0x40, 0x02, 0x24, 0x40, 0x02, 0x24];
+    // This is BC7's mode 6 with both ends (255, 1, 1, 255).
+    let red_bc7 = (1u128 << 6 | 0x3fff << 7 | 0xffff << 49).to_le_bytes();
+    for (file, bytes, edge) in [
+        (dds(four_cc(b"DXT1"), &[], &red), 24, 1.0),
+        (dds(four_cc(b"DXT3"), &[], &[clear_right, red_and_black].concat()), 48, 0.625),
+        (dds(four_cc(b"DXT5"), &[], &[ramp, red_and_black].concat()), 48, 0.625),
+        (dx10(98, 0, &red_bc7), 48, 1.0),
+    ] {
         let effect = br#"(version: 2, colour_space: Encoded, emitters: [(emission: Burst(1))],
             templates: [(speed: 0, size: 16, renderers: [Billboard(material: (texture: "t.dds", blend: Alpha))])])"#;
-        let effect = load_clean(&[("a.ron", effect), ("t.dds", &dds(four_cc(code), &[], &block))]);
+        let effect = load_clean(&[("a.ron", effect), ("t.dds", &file)]);
         let mut particles = engine();
         let mut view = particles.view(plain_target()).unwrap();
         let id = particles.add(&effect).unwrap();
@@ -430,7 +437,7 @@ fn a_compressed_file_stays_compressed_and_shows_its_pixels() {
         let picture = draw_all(&mut particles, &mut view, &flat_camera());
         picture.expect([1, 8], [1.0, 0.0, 0.0]);
         // This pixel is three eighths of the way to the first clear texel, whose black must not show.
-        picture.expect([7, 8], [if bytes == 24 { 1.0 } else { 0.625 }, 0.0, 0.0]);
+        picture.expect([7, 8], [edge, 0.0, 0.0]);
     }
 }
 

@@ -267,6 +267,95 @@ fn instances_that_lie_apart_keep_their_order_when_slices_run_out() {
 }
 
 #[test]
+fn more_effects_than_slices_are_in_order_whatever_the_order_of_adding() {
+    // Each nearer puff is greener, and the nearest is added first.
+    let green = |nth: u32| 1.0 - (nth % 4) as f32 / 3.0;
+    let places: Vec<_> = (0..40).map(|nth| [-(nth as f32)]).collect();
+    let puff = |nth| puffs(&format!("(0, {}, 0, 0.5)", green(nth)), 1, 0.0, ALPHA);
+    let effects: Vec<_> = (0..).zip(&places).map(|(nth, z)| (puff(nth), &z[..])).collect();
+    let expected = (0..40).rev().fold(0.0, |under, nth| green(nth).midpoint(under));
+    assert_near3(
+        colour_of(&mut scene(&effects), plain_target(), &[Selection::ALL]),
+        Vec3::Y * expected,
+        0.01,
+    );
+}
+
+#[test]
+fn ranges_of_depth_divide_trails_and_meshes() {
+    let pass = "material: (passes: [(blend: (source: One, target: One), cull: None)])";
+    let trail =
+        format!("Trail({pass}, spacing: 99, colour: (clock: Life, linear: [(0, (1, 1, 1))]))");
+    for renderer in [trail, format!("Model({pass}, light: (0, 0, 0))")] {
+        let effect = ron(&format!(
+            r#"colour_space: Encoded, templates: [(speed: 60, size: 4, renderers: [{renderer}])], emitters: [
+                (emission: Burst(1), colour: (1, 0, 0), position: (0, -0.7, 20)), (emission: Burst(1), colour: (0, 1, 0), position: (0, -0.7, 0)),
+            ]"#
+        ));
+        let mut particles = scene(&[(effect, &[0.0])]);
+        advance(&mut particles, DT);
+        let (camera, _) = camera(2, Vec3::Z * 100.0, Vec3::NEG_Z);
+        for (selection, expected) in
+            [(Selection::ALL.depths(..90.0), Vec3::X), (Selection::ALL.depths(90.0..), Vec3::Y)]
+        {
+            let pixels = rgb(&picture(
+                &mut particles,
+                plain_target().with_depth_ranges(),
+                None,
+                &camera,
+                &[selection],
+            ));
+            assert_eq!(pixels.into_iter().fold(Vec3::ZERO, Vec3::max), expected, "{renderer}");
+        }
+    }
+}
+
+#[test]
+fn soft_particles_fade_alike_for_cameras_of_either_hand() {
+    let mut particles = scene(&[(
+        puffs("(1, 1, 1)", 1, 0.0, "material: (passes: [()], soft: (distance: 4))"),
+        &[0.0],
+    )]);
+    let mut view = particles.view(plain_target().with_scene_depth(1)).unwrap();
+    // The particle is 100 away, and the scene 101 of 200.
+    view.set_scene_depth(&depth_texture(0.505, 1)).unwrap();
+    for nth in [2, 6] {
+        let (mut camera, _) = camera(nth, Vec3::Z * 100.0, Vec3::NEG_Z);
+        camera.viewport = [16; 2];
+        draw_all(&mut particles, &mut view, &camera).expect([8, 8], [0.25; 3]);
+    }
+}
+
+#[test]
+fn layers_hold_in_an_effect_with_more_ranks_than_a_view_tells_apart() {
+    let template = |name: &str, colour: &str, z: f32, first_layer: i32| {
+        let renderers: String = (first_layer..first_layer + 40)
+            .map(|layer| format!("Billboard(layer: {layer}, {ALPHA}),"))
+            .collect();
+        (
+            format!(
+                r#"(name: "{name}", speed: 0, size: 99, colour: {colour}, renderers: [{renderers}]),"#
+            ),
+            format!(r#"(template: "{name}", emission: Burst(1), position: (0, 0, {z})),"#),
+        )
+    };
+    // The far template has the last layers, so it covers the near one.
+    let (templates, emitters): (String, String) =
+        [template("far", "(1, 0, 0)", -2.0, 40), template("near", "(0, 1, 0)", 2.0, 0)]
+            .into_iter()
+            .unzip();
+    let effect =
+        ron(&format!("colour_space: Encoded, templates: [{templates}], emitters: [{emitters}]"));
+    let mut particles =
+        scene(&[(puffs("(0, 0, 1, 0.5)", 1, 0.0, ALPHA), &[20.0]), (effect, &[0.0])]);
+    assert_near3(
+        colour_of(&mut particles, plain_target(), &[Selection::ALL]),
+        vec3(0.5, 0.0, 0.5),
+        0.01,
+    );
+}
+
+#[test]
 fn every_pass_of_a_far_instance_comes_before_a_near_one() {
     let passes = "material: (passes: [(blend: (source: SourceAlpha, target: OneMinusSourceAlpha), colour: (0, 0, 0, 0.5)), (colour: (0.5, 0, 0, 1))])";
     let mut particles = scene(&[(puffs("(1, 1, 1)", 1, 0.0, passes), &[9.0, 0.0])]);

@@ -46,18 +46,19 @@ pub(super) fn decode(bytes: &[u8]) -> Result<(StoredImage, Option<Blocks>), Imag
 
 /// The blocks of the first surface and its mipmaps, if a GPU can sample their format.
 fn blocks(format: Format, header: &Header, data: &[u8]) -> Option<Blocks> {
-    let (format, block_bytes) = match format {
-        Format::BC1_UNORM => (BlockFormat::Bc1, 8),
-        Format::BC2_UNORM | Format::BC2_UNORM_PREMULTIPLIED_ALPHA => (BlockFormat::Bc2, 16),
-        Format::BC3_UNORM | Format::BC3_UNORM_PREMULTIPLIED_ALPHA => (BlockFormat::Bc3, 16),
-        Format::BC7_UNORM => (BlockFormat::Bc7, 16),
+    let format = match format {
+        Format::BC1_UNORM => BlockFormat::Bc1,
+        Format::BC2_UNORM | Format::BC2_UNORM_PREMULTIPLIED_ALPHA => BlockFormat::Bc2,
+        Format::BC3_UNORM | Format::BC3_UNORM_PREMULTIPLIED_ALPHA => BlockFormat::Bc3,
+        Format::BC7_UNORM => BlockFormat::Bc7,
         _ => return None,
     };
     // A volume's other layers come before its mipmaps.
     let levels = if header.is_volume() { 1 } else { header.mipmap_count().get().min(u32::BITS) };
     let across = |side: u32, level: u32| (side >> level).max(1).div_ceil(4) as usize;
-    let level_bytes =
-        |level| across(header.width(), level) * across(header.height(), level) * block_bytes;
+    let level_bytes = |level| {
+        across(header.width(), level) * across(header.height(), level) * format.block_bytes()
+    };
     let length = (0..levels).map(level_bytes).sum::<usize>().min(data.len());
     Some(Blocks { format, data: data[..length].to_vec() })
 }
