@@ -32,7 +32,10 @@ pub fn model(folder: &str) -> TokenStream {
     // The private types that matter are the forms that a file has in place of a public type.
     let types: Vec<_> = items
         .filter_map(Type::declared_by)
-        .filter(|ty| ty.is_public || ty.fields().iter().any(is_documented))
+        .filter(|ty| {
+            ty.is_public
+                || (matches!(ty.body, Body::Record(_)) && ty.fields().iter().any(is_documented))
+        })
         .collect();
 
     let code = types.iter().map(Type::code);

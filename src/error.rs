@@ -26,6 +26,9 @@ pub enum Error {
     /// An argument is out of range or not finite.
     #[error("{0}")]
     InvalidArgument(&'static str),
+    /// A mesh file cannot be read, for this reason.
+    #[error("{0}")]
+    InvalidMesh(String),
     /// The effect has no parameter, emitter or attached affector with this name.
     #[error("no {kind} is named `{name}`{hint}")]
     UnknownName {

@@ -59,6 +59,8 @@ pub use {glam, wgpu};
 #[doc = include_str!("../docs/integration.md")]
 #[doc = include_str!("../docs/scene.md")]
 #[doc = include_str!("../docs/custom-code.md")]
+#[doc = include_str!("../docs/expressions.md")]
+#[doc = include_str!("../docs/surfaces.md")]
 mod manual {}
 
 pub use diagnostics::{Diagnostic, Severity};

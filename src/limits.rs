@@ -41,8 +41,28 @@ pub const WORLD_FIELDS: usize = 128;
 /// Colliders that the host has added to an engine.
 pub const WORLD_COLLIDERS: usize = 128;
 
-/// Named parameters of an effect.
-pub const PARAMETERS: usize = 16;
+/// Numbers in an effect's parameters. Each emission, start, duration or pause that is an expression takes one too.
+pub const PARAMETERS: usize = 64;
+/// Attributes that a template declares.
+pub const ATTRIBUTES: usize = 16;
+/// Numbers in those. They are stored in rows of four, and no attribute spans two rows.
+pub const ATTRIBUTE_NUMBERS: usize = 32;
+/// Numbers in the attributes that an effect's particles inherit, stored in the same way.
+pub const INHERITED_NUMBERS: usize = 12;
+/// Numbers of a particle that a renderer's fragment functions read, stored in the same way.
+pub const FRAGMENT_NUMBERS: usize = 16;
+/// Bytes in one expression.
+pub const EXPRESSION_BYTES: usize = 2048;
+/// Textures of the host's that one template uses as volumes.
+pub const HOST_VOLUMES: usize = 4;
+/// Cells along the longest side of a distance field that is baked.
+pub const BAKED_CELLS: std::ops::RangeInclusive<u32> = 8..=240;
+/// Pixels along a side of an image that particles take their places or colours from. A larger one is shrunk.
+pub const EMITTING_IMAGE_SIDE: u32 = 1024;
+/// Points that are kept of a point cloud.
+pub const CLOUD_POINTS: usize = 1_000_000;
+/// Joints of a mesh.
+pub const JOINTS: usize = 4096;
 
 /// Numbers that a custom affector or fragment function is given.
 pub const CUSTOM_NUMBERS: usize = 8;
@@ -58,7 +78,7 @@ pub const BURSTS: usize = 65_536;
 /// What an instance's or an emitter's rate, speed, life, size or tint is multiplied by.
 pub const FACTOR: f32 = 60.0;
 
-/// Points in the grids and shapes of one template, and in all of the host's.
+/// Points in the grids and shapes of one template, and in all of the host's. Four distances count as one.
 pub const GRID_POINTS: usize = 1 << 22;
 /// An effect's time scale.
 pub const TIME_SCALE: std::ops::RangeInclusive<f32> = 0.001..=1000.0;
@@ -100,7 +120,7 @@ pub const TRIANGLES: usize = 500_000;
 /// Corners of a face in an OBJ file. Large faces share the limit: the squares of their counts add up
 /// to at most the square of this.
 pub const FACE_CORNERS: usize = 16_384;
-/// Bytes in one mesh file.
+/// Bytes in one file of a mesh, a point cloud or a volume.
 pub const MESH_BYTES: usize = 256 << 20;
 /// Carriers of one template alive in one instance. One GPU thread plans them all.
 pub const CARRIER_QUOTA: u32 = 5000;

@@ -163,6 +163,11 @@ pub fn all() -> Vec<Row> {
             probe("fountain --smoke --splats")(FRAME),
         )
         .against("alone", probe("fountain --splats")(FRAME)),
+        Row::new(
+            "A million with gravity and drag as expressions, a step",
+            probe("step expressions.ron")(STEP),
+        )
+        .against("the built-in ones", probe("step forces.ron")(STEP)),
         feature("100,000 trails, step and expansion", "trails.ron"),
         feature("100,000 with 833 events a step, likewise", "events.ron"),
         feature("100,000 in the neighbour grid, likewise", "neighbours.ron"),

@@ -58,9 +58,14 @@ impl Game {
             FogFalloff::Exponential(renderer::FOG_DENSITY),
         )))?;
 
-        let files = Memory::default().with("blast.ron", include_bytes!("blast.ron"));
-        let blast = particles
-            .add(&Library::from_resources(files, &LoadOptions::default()).effect("blast")?)?;
+        let files = Memory::default()
+            .with("blast.ron", include_bytes!("blast.ron"))
+            .with("shower.ron", include_bytes!("shower.ron"))
+            .with("pavilion.obj", include_bytes!("pavilion.obj"));
+        let library = Library::from_resources(files, &LoadOptions::default());
+        let shower = particles.add(&library.effect("shower")?)?;
+        particles.spawn(shower, Transform::at(vec3(4.5, 0.0, 0.5)))?;
+        let blast = particles.add(&library.effect("blast")?)?;
         particles.fire(blast, Transform::IDENTITY, None)?;
         // These overlap each other and the explosions. The view draws them all from far to near.
         for (name, position) in [("campfire", vec3(1.0, 0.0, 0.5)), ("snow", Vec3::ZERO)] {

@@ -1,5 +1,6 @@
 //! A small lit scene in a window, with its own renderer, reversed depth and multisampling. The camera orbits a campfire
-//! in snow, and a click sets off an explosion. This file handles only the window: `game.rs` has all the calls to motes.
+//! in snow, rain runs off a pavilion, and a click sets off an explosion. This file handles only the window: `game.rs`
+//! has all the calls to motes.
 
 mod game;
 mod renderer;

@@ -8,6 +8,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         [b'{', ..] | [b'g', b'l', ..] => "a.gltf",
         _ => "a.obj",
     };
-    let effect = format!(r#"(version: 1, emitters: [(shape: Mesh(mesh: "{name}"))])"#);
-    motes_fuzz::check([("a.ron", effect.as_bytes()), (name, bytes)]);
+    // Only a `Surface` reads a glTF file's colours, joints and animations.
+    for shape in [r#"Mesh(mesh: "@")"#, r#"Surface(mesh: "@", pose: Animation())"#] {
+        let effect = format!("(version: 2, emitters: [(shape: {})])", shape.replace('@', name));
+        motes_fuzz::check([("a.ron", effect.as_bytes()), (name, bytes)]);
+    }
 });

@@ -60,6 +60,11 @@ struct HostEventQueue {
 @group(0) @binding(24) var<uniform> collision_maps: array<CollisionMap, 2>;
 @group(0) @binding(25) var scene_depths: texture_2d<f32>;
 @group(0) @binding(26) var scene_heights: texture_2d<f32>;
+// The host's textures that the template uses as volumes.
+@group(0) @binding(56) var host_volume_0: texture_3d<f32>;
+@group(0) @binding(57) var host_volume_1: texture_3d<f32>;
+@group(0) @binding(58) var host_volume_2: texture_3d<f32>;
+@group(0) @binding(59) var host_volume_3: texture_3d<f32>;
 
 // What all renderers share in one view.
 @group(0) @binding(48) var<storage, read_write> draws: array<DrawRow>;

@@ -1,5 +1,6 @@
 // What a custom affector sees. Its text comes first, so that errors have its own lines.
 
+// This struct also gets each further input that the code names.
 struct Particle {
     position: vec3f,
     velocity: vec3f,

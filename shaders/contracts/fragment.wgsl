@@ -1,5 +1,6 @@
 // What a custom fragment function sees. Its text comes first, so that errors have its own lines.
 
+// This struct also gets each input of the particle that the code names.
 struct Fragment {
     colour: vec4f,
     tint: vec4f,

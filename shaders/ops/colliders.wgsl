@@ -1,21 +1,23 @@
-// Where a path meets a plane, a sphere or a box. Twin: src/ops/colliders.rs.
+// Where a path meets a solid. Twin: src/ops/colliders.rs.
 //
 // A particle's height above a collider is worked out exactly. It is a small difference of large coordinates, and the
 // drift of a contact is that height over the step's length, which would magnify its rounding errors.
 
-import package::abi::{COLLIDER_BOX, COLLIDER_PLANE, COLLIDER_SPHERE, SPACE_WORLD};
+import package::abi::{COLLIDER_BOX, COLLIDER_CAPSULE, COLLIDER_PLANE, COLLIDER_SPHERE, COLLIDER_VOLUME, SPACE_WORLD};
 import package::abi::bindings::{constant, this_round};
 import package::abi::current::current_frame;
 import package::abi::frame::{mirror_of, orientation_to_world};
-import package::generated::SPACE;
-import package::math::exact::{dot3, mad, magnitude, no_fma, no_fma3, normalise_exactly, rotate_exactly};
+import package::generated::{MEETS_CAPSULES, MEETS_VOLUMES, PLACES_BY_PARAMETER, SPACE};
+import package::math::exact::{compose_exactly, dot3, mad, magnitude, no_fma, no_fma3, normalise_exactly, rotate_exactly};
 import package::math::vector::{UP, conjugate, normalise, rotate};
+import package::ops::inputs::parameter_row;
 import package::ops::origin::{instance_point, origin};
 
 struct Collider {
     centre: vec3f,
     kind: u32,
-    // A plane's unit normal, a sphere's radius three times, or half a box's extents.
+    // A plane's unit normal, a sphere's radius three times, half a box's extents, a capsule's radius, half-length and
+    // radius, or a volume's scale.
     size: vec3f,
     // Whether the solid is the outside of the shape, so that it contains particles.
     hollow: bool,
@@ -30,14 +32,16 @@ struct Collider {
     velocity: vec3f,
     // For how many steps' time it has moved since the last step. A tick of the host can be longer than a step.
     swept_steps: f32,
+    // The first row of a volume in the template's grids.
+    volume: u32,
 }
 
 // `rows` are as the twin's `collider_rows` lays them out.
 fn unpack_collider(rows: array<vec4f, 4>) -> Collider {
     let surface = rows[3];
     return Collider(
-        rows[0].xyz, u32(rows[0].w), rows[1].xyz, rows[1].w != 0.0, rows[2],
-        surface.x, surface.y, surface.z, 0.0, vec3f(0.0), 1.0,
+        rows[0].xyz, u32(rows[0].w) % 8u, rows[1].xyz, u32(rows[1].w) % 2u == 1u, rows[2],
+        surface.x, surface.y, surface.z, 0.0, vec3f(0.0), 1.0, u32(rows[1].w) / 2u,
     );
 }
 
@@ -45,6 +49,15 @@ fn unpack_collider(rows: array<vec4f, 4>) -> Collider {
 fn collider_at(at: u32) -> Collider {
     var c = unpack_collider(array(constant(at), constant(at + 1u), constant(at + 2u), constant(at + 3u)));
     let in_world = constant(at + 3u).w != 0.0;
+    let code = u32(constant(at).w);
+    if PLACES_BY_PARAMETER && code >= 16u {
+        let first = code / 16u - 1u;
+        if (code & 8u) != 0u {
+            c.centre = rotate_exactly(parameter_row(first + 3u), no_fma3(c.centre * parameter_row(first + 7u).xyz));
+            c.rotation = compose_exactly(parameter_row(first + 3u), c.rotation);
+        }
+        c.centre = no_fma3(c.centre + parameter_row(first).xyz);
+    }
     c.centre = select(instance_point(c.centre), no_fma3(c.centre + current_frame.world_zero), in_world);
     if SPACE == SPACE_WORLD && !in_world {
         var pose = current_frame;
@@ -59,8 +72,11 @@ fn collider_at(at: u32) -> Collider {
             let sides = magnitude(no_fma3(rotate_exactly(c.rotation, vec3f(1.0, 0.0, 0.0)) * pose.scale));
             let heights = magnitude(no_fma3(rotate_exactly(c.rotation, UP) * pose.scale));
             let depths = magnitude(no_fma3(rotate_exactly(c.rotation, vec3f(0.0, 0.0, 1.0)) * pose.scale));
-            let stretch = select(vec3f(sides, heights, depths), vec3f(pose.mean_scale), c.kind == COLLIDER_SPHERE);
-            c.size = no_fma3(c.size * stretch);
+            let is_round = c.kind == COLLIDER_SPHERE || (MEETS_CAPSULES && c.kind == COLLIDER_CAPSULE);
+            c.size = no_fma3(c.size * select(vec3f(sides, heights, depths), vec3f(pose.mean_scale), is_round));
+            if MEETS_VOLUMES && c.kind == COLLIDER_VOLUME {
+                c.size *= mirror_of(pose);
+            }
             c.rotation = orientation_to_world(pose, c.rotation);
         }
         c.radius = no_fma(c.radius * pose.mean_scale);
@@ -139,16 +155,41 @@ fn hit_box(c: Collider, q: vec3f, travel: vec3f) -> Hit {
     return Hit(select(2.0, t, crosses), dot(half + q * way, axis), -way * axis);
 }
 
+// Seen along its axis, a capsule's side is a sphere. A path that meets that beyond either end meets the end's sphere instead.
+fn hit_capsule(c: Collider, q: vec3f, travel: vec3f) -> Hit {
+    let across = vec3f(travel.x, 0.0, travel.z);
+    var side = hit_sphere(c, vec3f(q.x, 0.0, q.z), across);
+    side.t = select(side.t, 2.0, c.hollow && dot(across, across) < 1e-30);
+    let height = q.y + travel.y * min(side.t, 1.0);
+    if abs(height) < c.size.y {
+        return side;
+    }
+    let way = select(1.0, -1.0, height < 0.0);
+    // From within, the path must first come to the end, where it is inside that sphere.
+    let lead = select(0.0, (way * c.size.y - q.y) / travel.y, c.hollow && q.y * way < c.size.y);
+    var cap = hit_sphere(c, no_fma3(no_fma3(q + travel * lead) - UP * (way * c.size.y)), travel);
+    cap.t += lead;
+    return cap;
+}
+
+// The start of a path, relative to a collider that moves by `surface_travel` during it.
+fn start_within(c: Collider, start: vec3f, surface_travel: vec3f) -> vec3f {
+    return rotate_exactly(conjugate(c.rotation), no_fma3(no_fma3(start + surface_travel) - c.centre));
+}
+
 // The collider moves by `surface_travel` during the path, and `c` is where it ends. A particle that is well within a
-// solid, having been born there, is let out.
+// solid, having been born there, is let out. This is for all solids but volumes.
 fn first_hit(c: Collider, start: vec3f, whole_travel: vec3f, surface_travel: vec3f) -> Hit {
-    let q = rotate_exactly(conjugate(c.rotation), no_fma3(no_fma3(start + surface_travel) - c.centre));
+    let q = start_within(c, start, surface_travel);
     let travel = rotate(conjugate(c.rotation), whole_travel - surface_travel);
     var hit = MISS;
     switch c.kind {
         case COLLIDER_PLANE: { hit = hit_plane(c, q, travel); }
         case COLLIDER_SPHERE: { hit = hit_sphere(c, q, travel); }
         default: { hit = hit_box(c, q, travel); }
+    }
+    if MEETS_CAPSULES && c.kind == COLLIDER_CAPSULE {
+        hit = hit_capsule(c, q, travel);
     }
     let buried = !c.hollow && hit.depth > c.leeway + 1e-3 + length(start) * 1e-5;
     // A particle that slides on the surface, or rides with it, approaches it only by rounding errors.

@@ -29,6 +29,11 @@ fn reset_origin() {
     origin = Origin(translation, blend_exactly(frame.start_rotation, frame.end_rotation, share), 1.0, 1.0);
 }
 
+// Puts the origin where the current population is drawn.
+fn put_origin_at_frame() {
+    origin = Origin(current_frame.translation, current_frame.rotation, 1.0, 1.0);
+}
+
 // Moves the origin to where the host has attached an affector. Returns whether the particle is within `range`.
 fn attach_origin(p: ptr<function, Particle>, index: u32, range: f32) -> bool {
     let place = populations[current_population].attachments[index] - vec4f(current_frame.origin, 0.0);

@@ -31,7 +31,7 @@ fn note_collision(p: ptr<function, Particle>, contact: vec3f, normal: vec3f) {
 // Moves the particle without changing its velocity. The drift lets drawing and carriers follow that motion.
 fn displace(p: ptr<function, Particle>, cx: EvalContext, shift: vec3f) {
     p.position += shift;
-    p.birth_position += shift;
+    p.rest_position += shift;
     p.drift += shift / max(cx.dt, 1e-9);
 }
 

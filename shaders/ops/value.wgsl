@@ -1,4 +1,4 @@
-// Reads values and gradients from the rows that their twin lays out. Twin: src/ops/value.rs.
+// Reads values from the rows that their twin lays out. Twin: src/ops/value.rs.
 
 import package::abi::bindings::{constant, instances};
 import package::abi::current::current_instance;
@@ -40,6 +40,11 @@ fn random_value(range: vec4f, key: u32, draw: u32) -> f32 {
     return mad(range.y, random(key, draw), range.x);
 }
 
+// Each particle has its own share of the way from `a` to `b`.
+fn blend_value(a: f32, b: f32, cx: EvalContext, draw: u32) -> f32 {
+    return mad(no_fma(b - a), random(cx.particle_key, draw), a);
+}
+
 // The row of the last segment that starts at or before `x`, or else of the first. A curve's `header`
 // holds the row of its first segment and their number, and each segment takes `stride` rows.
 fn find_segment(header: vec4f, stride: u32, x: f32) -> u32 {
@@ -56,7 +61,6 @@ fn linear_value(header: vec4f, x: f32) -> f32 {
     return mad(segment.w, no_fma(clamp(x, segment.x, segment.y) - segment.x), segment.z);
 }
 
-// The header's `z` is segments per unit of input.
 fn spline_value(header: vec4f, x: f32) -> f32 {
     let segment = find_segment(header, 2u, x);
     let span = constant(segment);
@@ -69,10 +73,4 @@ fn spline_value(header: vec4f, x: f32) -> f32 {
 fn wave_value(wave: vec4f, x: f32, square: bool) -> f32 {
     let level = sine(mad(wave.x, x, wave.y));
     return mad(wave.w, select(level, sign(level), square), wave.z);
-}
-
-fn gradient_value(header: vec4f, x: f32) -> vec4f {
-    let segment = find_segment(header, 3u, x);
-    let span = constant(segment);
-    return constant(segment + 1u) + constant(segment + 2u) * (clamp(x, span.x, span.y) - span.x);
 }

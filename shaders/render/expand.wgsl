@@ -6,8 +6,9 @@ import package::abi::current::{current_frame, shown_frame};
 import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::frame::seconds_after;
 import package::abi::pages::{count_before, count_below, count_bits, is_set};
-import package::generated::{HAS_TIME, IN_ORDER, MAY_SPLAT, RANKED, RECORD_LENGTH, VIEW_CULLS};
+import package::generated::{HAS_INPUTS, HAS_TIME, IN_ORDER, MAY_SPLAT, RANKED, RECORD_LENGTH, VIEW_CULLS};
 import package::render::fallback_mask::fallback_rows;
+import package::render::fragment_inputs::write_fragment_inputs;
 import package::render::order::entries::{add_thread_range, measure_particle, write_entry};
 import package::render::shown::{apply_tint, instance_tint};
 import package::sim::columns::load_rank;
@@ -59,6 +60,9 @@ fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         let index = first_record + select(count_below(wanted, bit), rank, RANKED && !(MAY_SPLAT && batch.fallback != 0u));
         apply_tint(slice.base + bit, tint);
         let centre = write_record(index, slice.base + bit);
+        if HAS_INPUTS {
+            write_fragment_inputs(index, slice.base + bit);
+        }
         if HAS_TIME {
             let seconds = seconds_after(current_frame, current_frame.due) - current_frame.rewind;
             records[(index + 1u) * RECORD_LENGTH - 1u].x = bitcast<u32>(seconds);

@@ -5,15 +5,16 @@ import package::abi::{Particle, ParticleEvent, DIED, NONE, PAGE, SPACE_LOCAL};
 import package::abi::bindings::{events, pages, pool, populations, this_round, trigger_counters};
 import package::abi::current::{current_frame, current_population, current_slot, stepping_frame};
 import package::abi::dispatch::{THREADS_PER_PAGE, unfold};
-import package::abi::frame::{point_to_world, pose_within, time_after, vector_to_world};
+import package::abi::frame::{point_to_world, pose_within, vector_to_world};
 import package::abi::pages::{alive_mask, count_before, count_below, is_set, marks_of};
-import package::generated::{SPACE, trigger_actions};
+import package::generated::{SPACE, pass_on, trigger_actions};
 import package::math::vector::rotate;
 import package::ops::origin::reset_origin;
-import package::ops::particle::{has, step_key_of};
-import package::ops::step_order::{context_of, curve_lag, life_left};
+import package::ops::particle::has;
+import package::ops::step_order::life_left;
 import package::sim::columns::{load_particle, store_particle};
 import package::sim::slices::{enter_slice, population_slot};
+import package::sim::test_triggers::test_context;
 
 // The number of older particles that a trigger has fired for in this step, or NONE if it has not fired for `p`.
 fn firing_index(p: ptr<function, Particle>, trigger: u32) -> u32 {
@@ -45,6 +46,7 @@ fn queue_event(p: ptr<function, Particle>, trigger: u32, index: u32, at_contact:
     event.key = p.key;
     event.slot = current_slot - population_slot();
     event.spawn_tint = p.spawn_tint;
+    pass_on(p, &event);
     if SPACE == SPACE_LOCAL {
         let pose = pose_within(current_frame, this_round.index, current_frame.length);
         event.position = point_to_world(pose, event.position);
@@ -64,12 +66,11 @@ fn apply_triggers(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
     }
     current_frame = stepping_frame();
     reset_origin();
-    let time = time_after(current_frame, this_round.index + 1u);
     for (var bit = slice.first; bit < PAGE; bit += THREADS_PER_PAGE) {
         if is_set(marked, bit) {
             current_slot = slice.base + bit;
             var p = load_particle(current_slot);
-            trigger_actions(&p, context_of(&p, current_frame.length, time, curve_lag(), step_key_of(&p)));
+            trigger_actions(&p, test_context(&p));
             // A dead particle is not stored, because it may have left a trail whose timer must be kept.
             if !has(&p, DIED) {
                 store_particle(current_slot, &p);

@@ -64,6 +64,7 @@ fn blank_particle() -> Particle {
     var p = Particle();
     p.size_factor = vec3f(1.0);
     p.orientation = NO_ROTATION;
+    p.surface_colour = vec4f(1.0);
     return p;
 }
 

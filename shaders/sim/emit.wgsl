@@ -17,12 +17,14 @@ import package::abi::frame::{
 import package::abi::pages::is_set;
 import package::abi::spawn_tint::blend_spawn_tints;
 import package::generated::{
-    HAS_CARRIERS, HAS_FOLLOWERS, INHERITS, SPACE, STATEFUL, TRACKS_TRAVEL, TRAVELS, TURNS_NEWBORNS, remember_attributes,
-    stored_birth,
+    HAS_BIRTH_CONTEXT, HAS_CARRIERS, HAS_FOLLOWERS, INHERITS, SPACE, STATEFUL, TRACKS_TRAVEL, TRAVELS, TURNS_NEWBORNS,
+    pass_on, remember_attributes, stored_birth,
 };
 import package::math::exact::{mad, no_fma, no_fma3, ratio, rotate_exactly};
 import package::math::vector::{NO_ROTATION, UP, normalise, normalise_or, rotate, rotation_arc};
+import package::ops::attributes::parent_event;
 import package::ops::birth::spread_batch::spread_batch;
+import package::ops::inputs::birth_pose;
 import package::ops::particle::{total_velocity, track_travel};
 import package::ops::step_order::{is_timed, start_timer, updates_newborns};
 import package::ops::value::context_at;
@@ -78,8 +80,9 @@ fn placed(pose: InstanceFrame, anchor: vec3f, point: vec3f) -> vec3f {
 
 fn apply_overrides(p: ptr<function, Particle>, overrides: EmitterOverrides) {
     p.position = overrides.offset + rotate(overrides.rotation, p.position);
-    p.birth_position = overrides.offset + rotate(overrides.rotation, p.birth_position);
+    p.rest_position = overrides.offset + rotate(overrides.rotation, p.rest_position);
     p.heading = rotate(overrides.rotation, p.heading);
+    p.birth_normal = rotate(overrides.rotation, p.birth_normal);
     p.velocity = rotate(overrides.rotation, p.velocity) * overrides.speed;
     p.lifetime = no_fma(p.lifetime * overrides.life);
 }
@@ -140,14 +143,15 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     var parent_tint = select(vec2u(0u), population.state.spawn_tint, STATEFUL);
     var anchored = HAS_CARRIERS && !from_event && row >= first_spawner + pool.emitters + pool.event_spawners;
     var anchor_velocity = vec3f(0.0);
+    var event = ParticleEvent();
     if anchored {
         var carrier = load_particle(population_slot() + spawner.slot);
         anchor_velocity = total_velocity(&carrier);
         p.parent_position = carrier.position + anchor_velocity * select(0.0, moment, is_timed());
         set_parent(&p, OWN_POPULATION, spawner.slot, carrier.key);
         parent_tint = carrier.spawn_tint;
+        pass_on(&carrier, &event);
     }
-    var event = ParticleEvent();
     if from_event {
         let first_event = select(populations[current_population + spawner.sender].first_event, 0u, stepless);
         event = event_in_template_space(events[first_event + spawner.first_event + nth / spawner.per_event]);
@@ -172,6 +176,11 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     }
 
     let time = no_fma(time_after(current_frame, this_round.index + 1u) - age);
+    if HAS_BIRTH_CONTEXT {
+        birth_pose = pose;
+        birth_pose.translation = anchor;
+        parent_event = event;
+    }
     stored_birth(&p, context_at(time, p.key, p.key));
     if is_overridden {
         apply_overrides(&p, overrides);
@@ -184,6 +193,7 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let speed = dot(p.velocity, p.heading);
     p.heading = launched(pose, p.heading) * select(1.0, pose.inverse_scale, SPACE == SPACE_WORLD);
     p.velocity = launched(pose, p.velocity);
+    p.birth_normal = launched(pose, p.birth_normal);
     if TURNS_NEWBORNS {
         p.orientation = orientation_to_world(pose, p.orientation);
         p.tumble = vec4f(rotate(pose.rotation, mirrored_axis(pose, p.tumble.xyz)), p.tumble.w);
@@ -192,11 +202,12 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         p.velocity += anchor_velocity * p.inherited_share;
     }
     p.position = placed(pose, anchor, p.position);
-    p.birth_position = placed(pose, anchor, p.birth_position);
+    p.rest_position = placed(pose, anchor, p.rest_position);
     start_timer(&p, age);
     if INHERITS && from_event && event.emitter != NONE {
         inherit(&p, event, spawner.inherits, pose.rotation, speed);
     }
+    p.birth_position = p.position;
     if !is_timed() {
         spread_batch(&p, nth, select(spawner.intended, spawner.per_event, from_event));
     }

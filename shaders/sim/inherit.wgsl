@@ -34,7 +34,7 @@ fn event_in_template_space(queued: ParticleEvent) -> ParticleEvent {
 fn inherit(p: ptr<function, Particle>, event: ParticleEvent, inherits: u32, rotation: vec4f, speed: f32) {
     if takes(inherits, INHERITED_POSITION) {
         p.position = event.position;
-        p.birth_position = event.position;
+        p.rest_position = event.position;
     }
     if takes(inherits, INHERITED_VELOCITY) || takes(inherits, INHERITED_SCALED_VELOCITY) {
         let scaled = rotate(rotation, event.velocity) * speed;

@@ -2,14 +2,21 @@
 // Twin: src/reference/test_triggers.rs.
 
 import package::abi::{Particle, COMPARE_ABOVE, COMPARE_AT, COMPARE_BELOW, DIED, PAGE, SLACK};
-import package::abi::bindings::{pages, pool, populations};
+import package::abi::bindings::{pages, pool, populations, this_round};
 import package::abi::current::{current_frame, current_population, current_slot};
+import package::abi::frame::time_after;
 import package::abi::pages::{is_set, marks_of};
 import package::math::exact::{mad, magnitude, no_fma};
 import package::math::random::random;
 import package::ops::origin::{effect_scale, in_effect_space};
 import package::ops::particle::{has, step_key_of};
-import package::ops::step_order::{age_of, curve_lag, is_timed};
+import package::ops::step_order::{age_of, context_of, curve_lag, is_timed};
+import package::ops::value::EvalContext;
+
+// What the values of a condition and the actions of a trigger are read with.
+fn test_context(p: ptr<function, Particle>) -> EvalContext {
+    return context_of(p, current_frame.length, time_after(current_frame, this_round.index + 1u), curve_lag(), step_key_of(p));
+}
 
 fn compares(value: f32, comparison: u32, bound: f32) -> bool {
     return (comparison == COMPARE_BELOW && value < bound)

@@ -7,13 +7,13 @@ import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::frame::{pose_within, seconds_after};
 import package::abi::pages::{is_set, lingering_mask, mask_of};
 import package::generated::{
-    CLEARS, LINGERS, RANKED, STATEFUL, TESTS_PARTICLES, TRACKS_TRAVEL, after_move, apply_fields, collide,
+    CLEARS, LINGERS, RANKED, STATEFUL, TESTS_PARTICLES, TRACKS_DISTANCE, TRACKS_TRAVEL, after_move, apply_fields, collide,
     remember_attributes, stored_step, test_triggers,
 };
 import package::math::exact::{mad, mad3, magnitude, no_fma};
 import package::ops::affectors::collide::StepStart;
-import package::ops::origin::reset_origin;
-import package::ops::particle::{has, track_travel};
+import package::ops::origin::{inverse_effect_scale, reset_origin};
+import package::ops::particle::{has, total_velocity, track_travel};
 import package::ops::step_order::{advance_timer, expires, is_unstepped, start_lingering, stays_put};
 import package::sim::columns::{load_particle, store_particle, world_motion_row};
 import package::sim::slices::{enter_slice, population_page};
@@ -38,6 +38,9 @@ fn advance(p: ptr<function, Particle>) {
         collide(p, cx, start);
     }
     p.position = select(p.position, start.position, has(p, FROZEN));
+    if TRACKS_DISTANCE && moves {
+        p.distance += length(total_velocity(p)) * cx.dt * inverse_effect_scale();
+    }
     after_move(p, cx);
     p.just_born = p.awaits_step;
     p.awaits_step = 0u;
@@ -82,7 +85,7 @@ fn update(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
             if (LINGERS || TESTS_PARTICLES) && dies {
                 reset_flags(&p, true);
             } else {
-                if TRACKS_TRAVEL && current_frame.world_fields != 0u && pool.channels != 0u {
+                if (TRACKS_TRAVEL || TRACKS_DISTANCE) && current_frame.world_fields != 0u && pool.channels != 0u {
                     p.world_drift = world_motion[world_motion_row(current_slot)].xyz;
                 }
                 advance(&p);

@@ -36,7 +36,7 @@ pub(crate) enum Derivable {
 
 /// One row of the table.
 #[derive(Debug)]
-pub(crate) struct Attribute {
+pub(crate) struct AttributeRow {
     /// The set with this attribute alone.
     pub set: Attributes,
     /// The name of the attribute's field in [`Particle`].
@@ -50,7 +50,7 @@ pub(crate) struct Attribute {
     pub derivable: Option<Derivable>,
 }
 
-impl Attribute {
+impl AttributeRow {
     /// The attribute's words in a particle, padded with zeros.
     pub fn read(&self, p: &Particle) -> [u32; 4] {
         let words: &[u32] = bytemuck::cast_slice(std::slice::from_ref(p));
@@ -64,7 +64,7 @@ impl Attribute {
 
 /// A set of attributes, with a bit for each row of the table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Attributes(u64);
+pub(crate) struct Attributes(u128);
 
 macro_rules! attributes {
     ($($(#[$doc:meta])* $constant:ident, $field:ident: $type:ty, $storage:ident $(, $group:ident)?;)*) => {
@@ -81,7 +81,7 @@ macro_rules! attributes {
             $(pub(crate) const $constant: super::Attributes = super::Attributes(1 << Row::$field as u32);)*
         }
 
-        pub(crate) const ATTRIBUTES: &[Attribute] = &[$(Attribute {
+        pub(crate) const ATTRIBUTES: &[AttributeRow] = &[$(AttributeRow {
             set: attribute::$constant,
             name: stringify!($field),
             wgsl_type: <$type>::wgsl_name,
@@ -160,8 +160,8 @@ attributes! {
     /// The last known position of the particle's parent.
     PARENT_POSITION, parent_position: Vec3, IfRead;
     PARENT_KEY, parent_key: u32, IfRead;
-    /// Where the particle was born, or the nearest point of the line that it was born beside.
-    BIRTH_POSITION, birth_position: Vec3, IfRead;
+    /// The point that `Crackle` moves the particle about: where it was born, or the nearest point of its line.
+    REST_POSITION, rest_position: Vec3, IfRead;
     /// The offset to the parent's population plus [`Particle::OWN_POPULATION`], or 0 if there is no parent.
     PARENT_POPULATION, parent_population: u32, IfRead;
     /// Where the particle first hit something in this step.
@@ -194,6 +194,34 @@ attributes! {
     LAST_VELOCITY, last_velocity: Vec3, IfRead;
     /// Whether the particle was born wherever its instance then was, and not at a parent, an event or a burst.
     BORN_ON_PATH, born_on_path: u32, Core;
+    /// Where the particle was born. It moves with whatever the particle follows.
+    BIRTH_POSITION, birth_position: Vec3, IfRead;
+    /// The length of the particle's path so far, in the effect's units.
+    DISTANCE, distance: f32, IfRead;
+    /// The shape's normal at the birth position. It may have any length.
+    BIRTH_NORMAL, birth_normal: Vec3, IfRead;
+    /// A bit for each `Home` that has brought the particle to its target.
+    ARRIVALS, arrivals: u32, IfRead;
+    /// Where the particle's place on its emitter's shape now is. This vector and the next two are in the instance's space.
+    SURFACE_POSITION, surface_position: Vec3, IfRead;
+    /// The index of the mesh's triangle that has that place.
+    SURFACE_TRIANGLE, surface_triangle: u32, IfRead;
+    SURFACE_NORMAL, surface_normal: Vec3, IfRead;
+    SURFACE_U, surface_u: f32, IfRead;
+    SURFACE_VELOCITY, surface_velocity: Vec3, IfRead;
+    SURFACE_V, surface_v: f32, IfRead;
+    SURFACE_COLOUR, surface_colour: Vec4, IfRead;
+    /// The weights of the triangle's corners, in `xyz`.
+    SURFACE_WEIGHTS, surface_weights: Vec4, IfRead;
+    /// This row and the next seven hold the attributes that the template declares.
+    DECLARED_0, declared_0: Vec4, IfWritten;
+    DECLARED_1, declared_1: Vec4, IfWritten;
+    DECLARED_2, declared_2: Vec4, IfWritten;
+    DECLARED_3, declared_3: Vec4, IfWritten;
+    DECLARED_4, declared_4: Vec4, IfWritten;
+    DECLARED_5, declared_5: Vec4, IfWritten;
+    DECLARED_6, declared_6: Vec4, IfWritten;
+    DECLARED_7, declared_7: Vec4, IfWritten;
 }
 
 /// Each attribute that drawing interpolates, with the one that keeps its value from before the last step.
@@ -211,9 +239,9 @@ pub(crate) const HISTORY: [[Attributes; 2]; 7] = {
 };
 
 /// The rows of one pair of [`HISTORY`].
-pub(crate) type HistoryRows = [&'static Attribute; 2];
+pub(crate) type HistoryRows = [&'static AttributeRow; 2];
 
-/// The bits of a particle's `flags`. The first four last for one step.
+/// The bits of a particle's `flags`. All but `FROZEN` and `EXPIRING` last for one step.
 pub(crate) mod flags {
     pub const BORN: u32 = 1;
     pub const DIED: u32 = 2;
@@ -225,6 +253,8 @@ pub(crate) mod flags {
     pub const EXPIRING: u32 = 32;
     /// The particle is under the height map, and vanishes at once.
     pub const BURIED: u32 = 64;
+    /// A `Home` has brought the particle to its target in this step.
+    pub const ARRIVED: u32 = 128;
     /// This bit and each higher one put the particle, for one step, in a chain that a trigger applies.
     pub const LINKED: u32 = 256;
 }
@@ -235,6 +265,7 @@ pub(crate) type Identity = (u32, u32);
 impl Particle {
     /// The `parent_population` of a particle whose parent is in its own population.
     pub const OWN_POPULATION: u32 = 1 << 31;
+    const FIRST_DECLARED: usize = std::mem::offset_of!(Self, declared_0) / size_of::<Vec4>();
 
     /// Copies each attribute to the one that keeps its last value.
     pub fn remember(&mut self, history: &[HistoryRows]) {
@@ -253,6 +284,15 @@ impl Particle {
                     (words[now.offset + word] - words[last.offset + word]) * steps;
             }
         }
+    }
+
+    /// The rows that hold the template's declared attributes.
+    pub fn declared(&self) -> &[Vec4] {
+        &bytemuck::cast_slice(std::slice::from_ref(self))[Self::FIRST_DECLARED..]
+    }
+
+    pub fn declared_mut(&mut self) -> &mut [Vec4] {
+        &mut bytemuck::cast_slice_mut(std::slice::from_mut(self))[Self::FIRST_DECLARED..]
     }
 
     pub fn identity(&self) -> Identity {
@@ -275,8 +315,13 @@ impl Attributes {
     }
 
     /// The attributes for whose rows `wanted` is true.
-    pub fn matching(wanted: impl Fn(&Attribute) -> bool) -> Self {
+    pub fn matching(wanted: impl Fn(&AttributeRow) -> bool) -> Self {
         ATTRIBUTES.iter().filter(|row| wanted(row)).map(|row| row.set).collect()
+    }
+
+    /// One of the rows of declared attributes.
+    pub fn declared(row: u32) -> Self {
+        Self(attribute::DECLARED_0.0 << row)
     }
 
     /// Colour, size, spin and cell, with every attribute that goes into them.
@@ -292,7 +337,7 @@ impl Attributes {
         self.0 & other.0 == other.0
     }
 
-    pub fn rows(self) -> impl Iterator<Item = &'static Attribute> {
+    pub fn rows(self) -> impl Iterator<Item = &'static AttributeRow> {
         ATTRIBUTES.iter().filter(move |row| self.contains(row.set))
     }
 

@@ -27,7 +27,11 @@ gpu_struct! {
         /// The particle's slot within its population.
         slot: u32,
         spawn_tint: SpawnTint,
-        padding: glam::UVec2,
+        /// A bit for each of the numbers in `attributes` at which one of the particle's own starts.
+        attribute_mask: u32,
+        padding: u32,
+        /// The attributes that the effect's particles inherit.
+        attributes: [Vec4; crate::limits::INHERITED_NUMBERS / 4],
     }
 }
 

@@ -41,7 +41,11 @@ gpu_struct! {
         points: u32,
         /// Whether the instance is to be removed when it finishes, and is at rest. `Distance` emitters then count as spent.
         has_settled: u32,
-        padding: [u32; 2],
+        /// One more than the offset of the host's pose from the host's first point in the pool's `grids`, in rows. It is 0
+        /// if the host has given no pose.
+        first_joint: u32,
+        /// The reciprocal of the effect's seconds between the host's last two poses.
+        pose_rate: f32,
     }
 }
 

@@ -68,11 +68,11 @@ fn variant_name(prefix: &str, variant: &str) -> String {
 pub(crate) fn wgsl() -> String {
     let constants = [
         constants![::NONE, ::PAGE, ::BLOCK, ::QUADS_PER_BLOCK, ::SORT_TILE, ::DIGITS, ::FALLBACK_BLOCK, ::ACCUM_TILE],
-        constants![flags::BORN, flags::DIED, flags::COLLIDED, flags::TOUCHING, flags::FROZEN, flags::EXPIRING, flags::BURIED],
+        constants![flags::BORN, flags::DIED, flags::COLLIDED, flags::TOUCHING, flags::FROZEN, flags::EXPIRING, flags::BURIED, flags::ARRIVED],
         constants![limits::BIRTHS_PER_STEP, limits::CARRIED_STEPS, limits::CROWD, limits::WORLD_FIELDS, limits::WORLD_COLLIDERS],
         constants![PopulationState::ON_CARRIER, PopulationState::CLEARS_OLDER, PopulationState::CLEARS_ALL, InstanceFrame::REPLAY, Correction::JUMPED, Particle::OWN_POPULATION],
         constants![TriggerDesc::NOTIFIES, TriggerDesc::STOPS, GpuAction::AT_EVENT, CollisionMap::DEPTHS, CollisionMap::HEIGHTS, FieldState::ANCHOR_SIMULATION],
-        vec![("MAX_EMITTERS".into(), limits::PARTS as u32), ("MAX_CONSTANTS".into(), limits::CONSTANTS as u32)],
+        vec![("MAX_EMITTERS".into(), limits::PARTS as u32), ("LAST_PARAMETER".into(), limits::PARAMETERS as u32 - 1), ("MAX_CONSTANTS".into(), limits::CONSTANTS as u32)],
         variants!(SPACE, Space: World, WorldAxes, WorldUnscaled, Local),
         variants!(FOLLOWS, FollowKind: Nothing, Point),
         variants!(ORDER, StepOrder: Timed, EmitFirst, EmitLast),
@@ -85,13 +85,13 @@ pub(crate) fn wgsl() -> String {
         variants!(ACTION, ActionKind: Spawn, Emitter, Affector, Trigger, Template),
         variants!(REGION, RegionKind: None, Sphere, Box, Cylinder),
         variants!(ANCHOR, Anchor: World, Instance),
-        variants!(COLLIDER, ColliderKind: Plane, Sphere, Box),
+        variants!(COLLIDER, ColliderKind: Plane, Sphere, Box, Capsule, Volume),
         variants!(LISTING, Listing: Unlisted, WholeBatch, EachRecord),
         variants!(PLACED, Placing: ByDepth, ByDistance, Together),
         variants!(POINTING, Pointing: Orientation, Backwards),
         variants!(FACING, Facing: Motion, Upright, Leaf, AlongDirection, AlongVelocity, AlongOrientation, AcrossDirection, AcrossVelocity),
     ];
     let constants = constants.concat().into_iter().map(|(name, value)| format!("const {name} = {value}u;\n"));
-    let slack = format!("const SLACK = {:?};\n", InstanceFrame::SLACK);
+    let slack = format!("const SLACK = {:?};\nconst MAGNITUDE = {:?};\n", InstanceFrame::SLACK, limits::MAGNITUDE);
     STRUCTS.iter().map(StructLayout::declaration).chain(constants).chain([slack]).collect()
 }

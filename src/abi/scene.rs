@@ -101,6 +101,8 @@ pub(crate) enum ColliderKind {
     Plane,
     Sphere,
     Box,
+    Capsule,
+    Volume,
 }
 
 impl FieldState {

@@ -58,6 +58,7 @@ pub(super) fn lower_applied(
         Affector::Collide(_) | Affector::CollideScene(_) | Affector::Wrap { .. } => {
             Err("a `Collide`, a `CollideScene` or a `Wrap` cannot be applied".into())
         }
+        Affector::AttractToSurface(_) => Err("an `AttractToSurface` cannot be applied".into()),
         _ if affector.is_chain() => actions::lower_flags(ops, chain_flag(&affector, resolved)?),
         _ => lower_one(ops, &affector, parts::FIRST_APPLIED, Ok(Predicate::default())),
     }

@@ -15,11 +15,29 @@ use crate::ops::{Builder, CompileError, Op, Values, at_most, parts};
 /// Checks the starting values that emitters take from their template, so that an error names the template and not an
 /// emitter.
 pub(super) fn check_template(ops: &Builder) -> Result<(), CompileError> {
-    let (mut ops, emitter) = (Builder::new(ops.template, Values::default()), Emitter::default());
+    let (mut ops, emitter) =
+        (Builder::new(ops.template, Values::new(ops.scope.detached())), Emitter::default());
     let template = ops.template.model;
+    require_max("life", &template.life)?;
     ops.check([template.velocity_scale]);
     birth::lower(&mut ops, &emitter, &emitter.position, &BirthValues::new(&emitter, template))?;
     ops.end_part()
+}
+
+/// Refuses a value that decides the capacity, if it has an expression with no upper bound.
+fn require_max(key: &str, value: &Value) -> Result<(), CompileError> {
+    match value {
+        Value::Expression(expression) if expression.max.is_none() => {
+            Err(CompileError::from(format!(
+                "an expression for `{key}` needs a `max` beside it, from which the capacity follows"
+            ))
+            .at(key))
+        }
+        Value::Expression(expression) => require_max(key, &expression.times),
+        Value::Parameter(parameter) => require_max(key, &parameter.times),
+        Value::Blend { min, max } => require_max(key, min).and(require_max(key, max)),
+        _ => Ok(()),
+    }
 }
 
 /// Lowers one emitter, and appends the segments of its timers' curves to `constants`.
@@ -29,13 +47,15 @@ pub(super) fn lower(
     constants: &mut Vec<Vec4>,
 ) -> Result<(EmitterDesc, Vec<Op>), CompileError> {
     let (emitter, amount) = (resolved.authored, resolved.authored.emission.amount());
+    require_max("emission", amount)?;
+    require_max("life", resolved.values.life)?;
     at_most("the emission rate", amount.bounds().1.max(0.0), limits::RATE)
         .map_err(|error| error.at("emission"))?;
     ops.begin_part(parts::EMITTERS);
     let timing =
         [Some(amount), emitter.duration.as_ref(), emitter.pause.as_ref(), Some(&emitter.start)];
     let [amount_desc, duration, pause, start] = timing.map(|value| {
-        let scalar = ops.optional(value);
+        let scalar = ops.timer_value(value);
         ops.admit(&scalar);
         scalar.describe(constants)
     });
@@ -100,6 +120,14 @@ fn quiet_after(amount: &Value) -> f32 {
             let points = in_order(&curve.points);
             let quiet_tail = points.iter().rev().take_while(|point| point.1 <= 0.0);
             quiet_tail.last().map_or(f32::MAX, |point| point.0)
+        }
+        Value::Keys(curve) if curve.clock == Clock::System => {
+            let segments = curve.segments();
+            let quiet_tail = segments
+                .iter()
+                .rev()
+                .take_while(|segment| segment.hull().iter().all(|value| *value <= 0.0));
+            quiet_tail.last().map_or(f32::MAX, |segment| segment.start)
         }
         _ => f32::MAX,
     }

@@ -5,9 +5,10 @@ use std::cell::Cell;
 use super::action_edges::{ActionEdge, ActionTarget};
 use super::resolve::{ResolvedEmitter, ResolvedTemplate};
 use crate::effect::{
-    Action, Effect, Emission, Emitter, Inherited, Repeat, StepOrder, Test, Value, When,
+    Action, Affector, Effect, Emission, Emitter, Inherited, Repeat, StepOrder, Test, Value, When,
 };
 use crate::limits;
+use crate::ops::affectors::custom::kills;
 
 /// Stands for a count with no bound. It is finite because infinity times a rate of 0 would be NaN.
 pub(super) const UNBOUNDED: f64 = 1e20;
@@ -36,9 +37,13 @@ fn life_factor(resolved: &ResolvedTemplate) -> f32 {
 /// The shortest life of an emitter's particles, or 0 if that depends on more than their own random numbers.
 fn shortest_life(resolved: &ResolvedTemplate, emitter: &ResolvedEmitter) -> f32 {
     let mut actions = resolved.authored.triggers.iter().flat_map(|trigger| &trigger.actions);
-    let changes = actions.any(|action| matches!(action, Action::Expire | Action::ScaleLife(_)))
-        || resolved.inherited().any(|value| value == Inherited::Life)
-        || resolved.authored.freezes;
+    let changes =
+        actions.any(|action| matches!(action, Action::Expire | Action::ScaleLife(_)))
+            || resolved.inherited().any(|value| value == Inherited::Life)
+            || resolved.authored.freezes
+            || resolved.authored.affectors.iter().any(
+                |affector| matches!(affector.plain(), Affector::Custom(custom) if kills(custom)),
+            );
     match emitter.values.life {
         Value::Fixed(_) | Value::Random { .. } if !changes => {
             emitter.values.life.bounds().0.max(0.0)
@@ -136,7 +141,7 @@ impl<'a> BirthEstimate<'a> {
     }
 
     /// The most particles that a trigger fires for in one step.
-    pub fn events_in_a_step(&self, resolved: &ResolvedTemplate, when: When) -> f64 {
+    pub fn events_in_a_step(&self, resolved: &ResolvedTemplate, when: &When) -> f64 {
         let births: f64 =
             (0..resolved.emitters.len()).map(|index| self.births_in_a_step(resolved, index)).sum();
         let has_own_life = |emitter| shortest_life(resolved, emitter) > 0.0;
@@ -208,6 +213,14 @@ impl<'a> BirthEstimate<'a> {
             When::Birth | When::Count(_) => births(|_, _| 0.0),
             When::Death => births(|least, most| most - least),
             When::Age(Test::At(_)) => births(|_, most| most),
+            When::Arrival => {
+                let homings = source
+                    .authored
+                    .affectors
+                    .iter()
+                    .filter(|affector| matches!(affector.plain(), Affector::Home(_)));
+                births(|_, most| most) * homings.count() as f64
+            }
             _ if trigger.repeat == Repeat::OnceEach => births(|_, most| most),
             // Particle Universe's triggers see a particle again as it dies.
             _ if trigger.actions.contains(&Action::Expire) => {

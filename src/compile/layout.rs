@@ -6,15 +6,17 @@
 
 use std::cmp::Reverse;
 
-use crate::abi::attribute::{BIRTH_POSITION, FIRED, FLAGS, PARENT_POSITION, VELOCITY};
-use crate::abi::{Attribute, Attributes, HISTORY, HistoryRows, StorageRule};
+use crate::abi::attribute::{
+    BIRTH_POSITION, FIRED, FLAGS, PARENT_POSITION, REST_POSITION, VELOCITY,
+};
+use crate::abi::{AttributeRow, Attributes, HISTORY, HistoryRows, StorageRule};
 use crate::ops::{Op, Replay};
 
 /// Everything that reads or writes a template's attributes.
 pub(super) struct AttributeUse<'a> {
     /// The ops of all emitters, and then the affectors' ops at birth.
     pub birth: Vec<&'a Op>,
-    /// The attributes that newborns take from their parents.
+    /// The attributes that newborns take from their parents, or that the `emit` kernel sets itself.
     pub inherited: Attributes,
     /// The attributes that are drawn as of the frame's time.
     pub shown: Attributes,
@@ -91,8 +93,9 @@ impl Layout {
     /// A bit for each column that starts with a point of simulation space.
     pub fn point_columns(&self) -> u32 {
         let packed = self.packed.iter().zip(Self::CORE_COLUMNS..);
-        let points =
-            packed.filter(|(column, _)| column.intersects(BIRTH_POSITION | PARENT_POSITION));
+        let points = packed.filter(|(column, _)| {
+            column.intersects(BIRTH_POSITION | REST_POSITION | PARENT_POSITION)
+        });
         points.fold(1, |bits, (_, column)| bits | 1 << column)
     }
 
@@ -126,7 +129,7 @@ fn pack(stored: Attributes) -> Vec<Attributes> {
 /// Every attribute that is in the same derivable group as one of `attributes`.
 fn groups_of(attributes: Attributes) -> Attributes {
     let is_grouped_with =
-        |row: &Attribute| attributes.rows().any(|other| other.derivable == row.derivable);
+        |row: &AttributeRow| attributes.rows().any(|other| other.derivable == row.derivable);
     Attributes::matching(|row| row.derivable.is_some() && is_grouped_with(row))
 }
 

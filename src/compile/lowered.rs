@@ -1,16 +1,17 @@
 //! Lowers all of a template's parts to ops, and collects the attributes that those read and write.
 
+use crate::ops::shapes::surface::TRACKED;
 use glam::Vec4;
 
 use super::layout::AttributeUse;
-use super::resolve::ResolvedTemplate;
+use super::resolve::{ResolvedEmitter, ResolvedTemplate};
 use super::{ParticleTest, affectors, emitter, trigger};
 use crate::abi::attribute::*;
 use crate::abi::{Attributes, EmitterDesc};
 use crate::effect::Inherited;
 use crate::ops::affectors::chain::ChainOp;
 use crate::ops::{
-    Builder, CompileError, CompiledField, Needs, Op, OpLists, ParameterNames, Values,
+    Builder, CompileError, CompiledExpression, CompiledField, Needs, Op, OpLists, Scope, Values,
 };
 
 pub(super) struct LoweredTemplate {
@@ -30,36 +31,35 @@ impl LoweredTemplate {
     /// An age is the difference of two `f32`s. For a life of up to this many steps, it is off by under 2⁻¹⁴.
     const ACCURATE_STEPS: f32 = 1024.0;
 
-    pub fn new(
-        resolved: &ResolvedTemplate,
-        parameters: &ParameterNames,
-    ) -> Result<Self, CompileError> {
+    pub fn new(resolved: &ResolvedTemplate, scope: &Scope) -> Result<Self, CompileError> {
         // Whether sizes change is known only after lowering. If they do, and an op assumed that they do not, the
         // template is lowered again.
-        let lowered = Self::lower(resolved, parameters, false)?;
+        let lowered = Self::lower(resolved, scope, false)?;
         let changes = lowered.later_ops().map(|op| op.writes).collect::<Attributes>()
             | lowered.chain_writes()
             | inherited(resolved);
         if lowered.needs.knows_size_changes && changes.intersects(SIZE | SIZE_FACTOR) {
-            return Self::lower(resolved, parameters, true);
+            return Self::lower(resolved, scope, true);
         }
         Ok(lowered)
     }
 
     fn lower(
         resolved: &ResolvedTemplate,
-        parameters: &ParameterNames,
+        scope: &Scope,
         changes_size: bool,
     ) -> Result<Self, CompileError> {
         let (info, locate) = (resolved.info(changes_size), |error| resolved.locate(error));
-        let mut ops = Builder::new(&info, Values::sharing(parameters.clone()));
+        let mut ops = Builder::new(&info, Values::new(scope.clone()));
         emitter::check_template(&ops).map_err(locate)?;
         let mut constants = Vec::new();
-        let lower_emitter = |emitter| {
-            emitter::lower(&mut ops, emitter, &mut constants).map_err(|error| emitter.locate(error))
+        let lower_emitter = |(index, emitter)| {
+            ops.emitter = index;
+            emitter::lower(&mut ops, emitter, &mut constants)
+                .map_err(|error| ResolvedEmitter::locate(emitter, error))
         };
         let (emitter_descs, emitters) =
-            resolved.emitters.iter().map(lower_emitter).collect::<Result<_, _>>()?;
+            resolved.emitters.iter().enumerate().map(lower_emitter).collect::<Result<_, _>>()?;
 
         let mut fields = Vec::new();
         for (index, field) in resolved.effect.fields.iter().enumerate() {
@@ -95,6 +95,27 @@ impl LoweredTemplate {
         self.lists.chains.iter().map(ChainOp::writes).collect()
     }
 
+    /// The attributes that anything but the step's ops reads after birth. `drawn` is those that the renderers read.
+    fn other_reads(&self, drawn: Attributes) -> Attributes {
+        let by_fields = self.fields.iter().map(|(_, field)| field.writes() | field.reads());
+        let by_tests = self.tests.iter().map(|test| test.reads);
+        let by_ops = self.other_ops().map(|op| op.reads);
+        by_ops.chain(by_fields).chain(by_tests).collect::<Attributes>()
+            | self.values.scope.attributes.reads()
+            | (drawn - ORIENTATION - VELOCITY)
+    }
+
+    /// Removes the ops that find particles' places on their shapes, where nothing reads those.
+    pub fn drop_unread_tracking(&mut self, drawn: Attributes) {
+        let later = self.lists.step.iter().map(|op| op.reads).collect::<Attributes>()
+            | self.other_reads(drawn);
+        let ever = self.birth_ops().map(|op| op.reads).collect::<Attributes>() | later;
+        self.lists.step.retain(|op| op.writes != TRACKED || later.intersects(TRACKED));
+        self.emitters
+            .iter_mut()
+            .for_each(|ops| ops.retain(|op| op.writes != TRACKED || ever.intersects(TRACKED)));
+    }
+
     /// Whether any particle can have a spin.
     pub fn spins(&self) -> bool {
         self.birth_ops().chain(self.later_ops()).any(|op| op.writes.intersects(SPIN | SPIN_OFFSET))
@@ -107,9 +128,22 @@ impl LoweredTemplate {
         drawn: Attributes,
     ) -> AttributeUse<'_> {
         let by_fields: Attributes = self.fields.iter().map(|(_, field)| field.writes()).collect();
-        let by_tests: Attributes = self.tests.iter().map(|test| test.reads).collect();
-        let by_kernels =
-            FLAGS | FIRED | LAST_SPEED | CONTACT | CONTACT_NORMAL | TRAVEL_DIRECTION | TRAVEL_SPEED;
+        // Birth does not work out derived attributes, so those that its expressions read must be stored.
+        let at_birth = self
+            .birth_ops()
+            .filter(|op| !op.previews_step)
+            .flat_map(Op::expressions)
+            .map(CompiledExpression::reads)
+            .collect::<Attributes>()
+            & Attributes::appearance();
+        let by_kernels = FLAGS
+            | FIRED
+            | LAST_SPEED
+            | CONTACT
+            | CONTACT_NORMAL
+            | TRAVEL_DIRECTION
+            | TRAVEL_SPEED
+            | DISTANCE;
         let by_others = self.other_ops().map(|op| op.writes).collect::<Attributes>();
         let other_writes =
             by_others | by_fields | by_kernels | self.lists.sweep.writes() | self.chain_writes();
@@ -123,14 +157,12 @@ impl LoweredTemplate {
                 | PARENT_POSITION
                 | PARENT_POPULATION
                 | PARENT_SLOT
-                | PARENT_KEY,
+                | PARENT_KEY
+                | BIRTH_POSITION,
             shown: (Attributes::appearance() | drawn)
                 .only_if(!resolved.authored.renderers.is_empty()),
             step: &self.lists.step,
-            other_reads: self.other_ops().map(|op| op.reads).collect::<Attributes>()
-                | by_fields
-                | by_tests
-                | (drawn - ORIENTATION - VELOCITY),
+            other_reads: self.other_reads(drawn) | at_birth,
             other_writes,
             // A frozen template's particles stand still while the system's clock runs on.
             ages_steadily: !changes_life && !resolved.authored.freezes,

@@ -6,6 +6,7 @@ mod affectors;
 mod billboard;
 mod capacity;
 mod config;
+mod defaults;
 mod draw_order;
 mod emitter;
 mod estimate;
@@ -21,6 +22,8 @@ mod timing;
 mod trail;
 mod trigger;
 
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::Arc;
 
 pub(crate) use billboard::CompiledBillboard;
@@ -35,7 +38,10 @@ pub(crate) use trail::{CompiledBeam, CompiledTrail};
 pub(crate) use trigger::{Condition, ParticleTest, Triggers};
 
 use crate::effect::{Effect, Stepping, Timeline, WarmUp};
-use crate::ops::{CompileError, CompiledField, ParameterNames, Values, bounded, check_timeline};
+use crate::ops::{
+    AttributeTable, CompileError, CompiledField, ParameterTable, Scope, Values, bounded,
+    check_timeline,
+};
 use crate::{Error, limits};
 use estimate::BirthEstimate;
 use resolve::ResolvedTemplate;
@@ -51,8 +57,9 @@ pub(crate) struct CompiledEffect {
     /// The most simulated seconds from any particle's birth until both it and its trail have gone.
     pub longest_stay: f64,
     pub sleeps_after: Option<f32>,
-    /// Each parameter's name and default value.
-    pub parameters: Vec<(String, f32)>,
+    pub parameters: ParameterTable,
+    /// How many joints the host's pose must have, or 0 if the effect takes none.
+    pub host_joints: usize,
     pub emitter_names: Vec<String>,
     /// Whether each emitter is continuous, with no duration or limit. Restarting such an emitter makes no more
     /// particles than leaving it on.
@@ -182,15 +189,16 @@ fn lower_with(effect: &Effect, least_copies: &[Vec<u32>]) -> Result<CompiledEffe
     let resolved = ResolvedTemplate::resolve_all(effect)?;
     let sub_effects = populations::SubEffects::new(&resolved)?;
     let estimate = BirthEstimate::new(effect, &resolved, None);
-    for (index, field) in effect.fields.iter().enumerate() {
-        // Every field is checked here, because templates compile only the fields that their emitters name.
-        CompiledField::new(field, effect.timeline, index, &mut Values::default(), &mut Vec::new())
-            .map_err(|error| error.within("field", index, &field.name))?;
-    }
-    let (parameters, spawn_graph) = (ParameterNames::default(), SpawnGraph::new(&resolved));
-    let templates = resolved.iter().map(|template| {
+    let shared = Scope {
+        parameters: Rc::new(RefCell::new(ParameterTable::new(&effect.parameters)?)),
+        ..Scope::default()
+    };
+    let scopes = scopes(&resolved, &shared)?;
+    check_unused_fields(effect, &scopes, &shared)?;
+    let spawn_graph = SpawnGraph::new(&resolved);
+    let templates = resolved.iter().zip(&scopes).map(|(template, scope)| {
         let least_copies = least_copies.get(template.index).map_or(&[][..], Vec::as_slice);
-        CompiledTemplate::new(template, &estimate, least_copies, &parameters)
+        CompiledTemplate::new(template, &estimate, least_copies, scope)
     });
     let mut templates: Vec<_> = templates.collect::<Result<_, _>>()?;
     let (populations, population_keys) = sub_effects.lay_out(&resolved, &mut templates)?;
@@ -204,7 +212,8 @@ fn lower_with(effect: &Effect, least_copies: &[Vec<u32>]) -> Result<CompiledEffe
             .map(|template| template.capacity.longest_stay)
             .fold(0.0, f64::max),
         sleeps_after: effect.sleeps_after,
-        parameters: parameters.finish(),
+        parameters: shared.parameters.take(),
+        host_joints: templates.iter().map(|template| template.host_joints).max().unwrap_or(0),
         emitter_names: effect.emitters.iter().map(|emitter| emitter.name.clone()).collect(),
         steady: effect.emitters.iter().map(is_steady).collect(),
         spawn_graph,
@@ -216,6 +225,44 @@ fn lower_with(effect: &Effect, least_copies: &[Vec<u32>]) -> Result<CompiledEffe
         populations,
         population_keys,
     })
+}
+
+/// The names that each template's values can use. `shared` has the effect's parameters.
+fn scopes(resolved: &[ResolvedTemplate], shared: &Scope) -> Result<Vec<Scope>, CompileError> {
+    let table = |template: &ResolvedTemplate| {
+        AttributeTable::new(&template.authored.attributes, shared)
+            .map_err(|error| template.locate(error))
+    };
+    let mut tables: Vec<_> = resolved.iter().map(table).collect::<Result<_, _>>()?;
+    AttributeTable::link(&mut tables).map_err(|error| error.at("templates"))?;
+    Ok(tables
+        .into_iter()
+        .map(|table| Scope { attributes: table.into(), ..shared.clone() })
+        .collect())
+}
+
+/// Templates compile only the fields that their emitters name. Each of the rest must suit some template.
+fn check_unused_fields(
+    effect: &Effect,
+    scopes: &[Scope],
+    shared: &Scope,
+) -> Result<(), CompileError> {
+    for (index, field) in effect.fields.iter().enumerate() {
+        let check = |scope: &Scope| {
+            CompiledField::new(
+                field,
+                effect.timeline,
+                index,
+                &mut Values::new(scope.detached()),
+                &mut Vec::new(),
+            )
+        };
+        let is_used = effect.emitters.iter().any(|emitter| emitter.fields.contains(&field.name));
+        if !is_used && scopes.iter().all(|scope| check(scope).is_err()) {
+            check(shared).map_err(|error| error.within("field", index, &field.name))?;
+        }
+    }
+    Ok(())
 }
 
 fn check_warm_up(warm_up: Option<WarmUp>) -> Result<(), CompileError> {

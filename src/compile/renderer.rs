@@ -16,7 +16,7 @@ use crate::effect::{
 };
 use crate::formats::assets;
 use crate::limits;
-use crate::ops::{Contract, Values, at_most, in_range};
+use crate::ops::{FragmentInputs, Values, at_most, in_range};
 
 #[derive(Debug)]
 pub(crate) struct CompiledRenderer {
@@ -24,6 +24,7 @@ pub(crate) struct CompiledRenderer {
     pub material: Material,
     /// For each pass, its custom fragment function, prepared for linking into a shader.
     pub shaders: Vec<Option<String>>,
+    pub inputs: FragmentInputs,
     pub layer: i32,
     /// This is never [`Sorting::Auto`].
     pub sorting: Sorting,
@@ -80,12 +81,16 @@ impl CompiledRenderer {
             .iter_mut()
             .try_for_each(prepare_pass)
             .map_err(|error| error.at("material"))?;
-        let link = |pass: &Pass| {
-            pass.shader
-                .as_ref()
-                .map(|shader| Contract::FRAGMENT.link(&shader.code, "user_"))
-                .transpose()
-        };
+        let codes: Vec<_> = material
+            .passes
+            .iter()
+            .flat_map(|pass| &pass.shader)
+            .map(|shader| &shader.code)
+            .collect();
+        let inputs =
+            FragmentInputs::new(&codes, &values.scope).map_err(|error| error.at("material"))?;
+        let link =
+            |pass: &Pass| pass.shader.as_ref().map(|shader| inputs.link(&shader.code)).transpose();
         let shaders: Result<_, _> = material.passes.iter().map(link).collect();
         let shaders = shaders.map_err(|error| error.at("material"))?;
         if let Some(Soft { distance, contrast, .. }) = material.soft {
@@ -144,6 +149,7 @@ impl CompiledRenderer {
         Ok(Self {
             material,
             shaders,
+            inputs,
             layer,
             sorting,
             is_auto_sorted,
@@ -163,6 +169,7 @@ impl CompiledRenderer {
     /// How many vec4s a particle's record has.
     pub fn record_length(&self) -> u32 {
         u32::from(self.reads_time())
+            + self.inputs.rows()
             + match &self.geometry {
                 Geometry::Billboard(billboard) => {
                     2 + u32::from(billboard.own_axes) + u32::from(billboard.sheet)
@@ -173,23 +180,25 @@ impl CompiledRenderer {
             }
     }
 
-    /// Whether a custom fragment function needs the time of each record's instance, which then takes a last row.
+    /// Whether a custom fragment function needs the time of each record's instance, which then takes a last row. The rows of its
+    /// inputs come before that.
     pub fn reads_time(&self) -> bool {
         self.material.passes.iter().any(|pass| pass.shader.is_some())
     }
 
     /// The attributes that this renderer reads, besides those that every renderer reads.
     pub(super) fn reads(&self) -> Attributes {
-        match &self.geometry {
-            Geometry::Billboard(billboard) => match billboard.facing {
-                Facing::Motion => TRAVEL_DIRECTION | TRAVEL_SPEED | VELOCITY,
-                Facing::AlongVelocity | Facing::AcrossVelocity => VELOCITY,
+        self.inputs.reads()
+            | match &self.geometry {
+                Geometry::Billboard(billboard) => match billboard.facing {
+                    Facing::Motion => TRAVEL_DIRECTION | TRAVEL_SPEED | VELOCITY,
+                    Facing::AlongVelocity | Facing::AcrossVelocity => VELOCITY,
+                    _ => Attributes::NONE,
+                },
+                Geometry::Model(model) if model.pointing == Pointing::Orientation => ORIENTATION,
+                Geometry::Model(_) => VELOCITY,
                 _ => Attributes::NONE,
-            },
-            Geometry::Model(model) if model.pointing == Pointing::Orientation => ORIENTATION,
-            Geometry::Model(_) => VELOCITY,
-            _ => Attributes::NONE,
-        }
+            }
     }
 
     /// How many vec4s each particle stores for this renderer.

@@ -133,6 +133,7 @@ impl<'a> ResolvedTemplate<'a> {
             true => CompileError {
                 path: vec!["emitters".into()],
                 reason: format!("the default template: {}", error.reason),
+                in_code: None,
             },
             false => error.within("template", self.index, &self.authored.name),
         }
@@ -249,6 +250,7 @@ impl<'a> ResolvedTemplate<'a> {
             carriers: self.mask(|emitter| emitter.carrier_group.is_some()),
             longest_life: self.longest_life(),
             changes_size,
+            is_linear: self.effect.colour_space == crate::effect::ColourSpace::Linear,
         }
     }
 

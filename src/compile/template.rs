@@ -1,6 +1,7 @@
 //! What both back ends run for one template.
 
 use std::mem::{Discriminant, discriminant};
+use std::sync::Arc;
 
 use glam::Vec4;
 
@@ -19,7 +20,7 @@ use crate::abi::{
 use crate::effect::{Affector, Renderer, Sharing, Space, StepOrder};
 use crate::ops::affectors::chain::ChainOp;
 use crate::ops::affectors::custom::LinkedAffector;
-use crate::ops::{CompileError, CompiledField, Op, OpLists, ParameterNames, part};
+use crate::ops::{AttributeTable, CompileError, CompiledField, Op, OpLists, Scope, part};
 
 /// A template with the emitters that name it. It has one pool and one set of kernels.
 #[derive(Debug)]
@@ -39,7 +40,15 @@ pub(crate) struct CompiledTemplate {
     pub fields: Vec<(u64, CompiledField)>,
     /// The affectors' ops.
     pub ops: OpLists,
-    pub customs: Vec<LinkedAffector>,
+    pub customs: Vec<Arc<LinkedAffector>>,
+    pub attributes: Arc<AttributeTable>,
+    /// Whether any value that the GPU reads has an expression, whose result may differ from the reference's by rounding.
+    pub has_expressions: bool,
+    /// Whether any op works out a velocity or a drift from the difference of two positions.
+    pub differences_positions: bool,
+    /// The names of the host's textures that the template uses as volumes.
+    pub host_volumes: Vec<String>,
+    pub host_joints: usize,
     pub triggers: Triggers,
     /// The actions that triggers can perform on each of the template's populations, in order.
     pub actions: Vec<GpuAction>,
@@ -85,15 +94,16 @@ impl CompiledTemplate {
         resolved: &ResolvedTemplate,
         estimate: &BirthEstimate,
         least_copies: &[u32],
-        parameters: &ParameterNames,
+        scope: &Scope,
     ) -> Result<Self, CompileError> {
         let &ResolvedTemplate { effect, authored, index, .. } = resolved;
         let locate = |error| resolved.locate(error);
-        let mut lowered = LoweredTemplate::new(resolved, parameters)?;
+        let mut lowered = LoweredTemplate::new(resolved, scope)?;
         let renderers =
             CompiledRenderer::for_template(resolved, lowered.spins(), &mut lowered.values)
                 .map_err(locate)?;
         let drawn = renderers.iter().map(CompiledRenderer::reads).collect();
+        lowered.drop_unread_tracking(drawn);
         let models = || {
             renderers.iter().filter_map(|renderer| match &renderer.geometry {
                 Geometry::Model(model) => Some(model),
@@ -117,7 +127,7 @@ impl CompiledTemplate {
             tests,
             needs,
             grids,
-            ..
+            values,
         } = lowered;
         let neighbours = NeighbourConfig::new(resolved, &needs, &lists).map_err(locate)?;
         let chained = lists.chains.iter().any(ChainOp::pulls);
@@ -151,6 +161,11 @@ impl CompiledTemplate {
             fields,
             ops: lists,
             customs: needs.customs,
+            attributes: scope.attributes.clone(),
+            has_expressions: values.has_expressions,
+            differences_positions: needs.differences_positions,
+            host_volumes: values.host_volumes().cloned().collect(),
+            host_joints: needs.host_joints,
             actions: Vec::new(),
             neighbours,
             attached: resolved.attached().map(|(_, affector)| affector.name().into()).collect(),
@@ -222,6 +237,11 @@ impl CompiledTemplate {
         }
     }
 
+    /// Whether its birth ops need to know where the particle will be placed, and what its parent passes on.
+    pub fn needs_birth_context(&self) -> bool {
+        self.has_expressions || !self.customs.is_empty() || !self.attributes.0.is_empty()
+    }
+
     pub fn pulls_chains(&self) -> bool {
         self.ops.chains.iter().any(ChainOp::pulls)
     }
@@ -271,7 +291,9 @@ impl CompiledTemplate {
             );
             (kinds, tables, carriers, template.can_span_segments())
         };
-        storage(self) == storage(other) && self.emitter_indices == other.emitter_indices
+        storage(self) == storage(other)
+            && self.emitter_indices == other.emitter_indices
+            && self.attributes == other.attributes
     }
 
     /// The vec4s that a particle takes in the largest of its pool's buffers and a view's.
@@ -353,9 +375,13 @@ impl CompiledTemplate {
 
     /// Whether a rounding error can grow into a large one, so that long runs drift apart.
     pub fn is_chaotic(&self) -> bool {
-        self.later_ops().any(|op| op.chaotic)
+        self.has_expressions
+            || self.later_ops().any(|op| op.chaotic)
             || self.triggers.conditions().any(|condition| {
-                matches!(condition, Condition::Position { .. } | Condition::Speed { .. })
+                matches!(
+                    condition,
+                    Condition::Position { .. } | Condition::Speed { .. } | Condition::Values(_)
+                )
             })
             || self.neighbours.neighbour_slots()
             || !self.attached.is_empty()

@@ -6,7 +6,7 @@ use super::{CompileError, bounded};
 use crate::effect::{Beam, Mapping, Trail};
 use crate::limits;
 use crate::ops::affectors::tick_rate;
-use crate::ops::{CompiledGradient, Rows, Scalar, Values, at_most, parts};
+use crate::ops::{CompiledColour, Rows, Scalar, Values, at_most, parts};
 
 #[derive(Clone, Debug)]
 pub(crate) struct CompiledTrail {
@@ -16,7 +16,7 @@ pub(crate) struct CompiledTrail {
     pub nodes: u32,
     pub smoothness: u32,
     pub width: Scalar,
-    pub colour: CompiledGradient,
+    pub colour: CompiledColour,
     pub inherit_width: bool,
     pub inherit_colour: bool,
     pub tiles: bool,
@@ -42,7 +42,9 @@ impl CompiledTrail {
         };
         values.begin_part(parts::TRAIL);
         let rows = [vec4(trail.spacing.recip(), trail.life, repeats, 0.0), trail.fade];
-        let (width, colour) = (values.scalar(&trail.width), values.gradient(&trail.colour));
+        let (width, colour) = values.without_particle("a trail", |values| {
+            (values.scalar(&trail.width), values.colour(&trail.colour))
+        });
         values.admit(&Rows(rows.into()));
         values.admit(&width);
         values.admit(&colour);

@@ -1,6 +1,8 @@
 //! Compiles each trigger into a [`TriggerDesc`], which kernels shared by all effects read as data, and a
 //! [`ParticleTest`], which becomes code in the kernels of the trigger's template.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
 use super::estimate::BirthEstimate;
@@ -11,10 +13,10 @@ use crate::abi::attribute::*;
 use crate::abi::{Attributes, CompareOp, NONE, TriggerDesc, TriggerScope, flags};
 use crate::effect::{Action, Repeat, Test, Trigger, When};
 use crate::limits;
-use crate::ops::{Builder, Op, actions, in_range, parts};
+use crate::ops::{Builder, Op, ValueTest, actions, in_range, parts};
 
 /// The condition that a trigger tests each particle for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Condition {
     Flags(u32),
     Alive,
@@ -22,6 +24,7 @@ pub(crate) enum Condition {
     Position { comparisons: [CompareOp; 3], bounds: Vec3 },
     Speed { comparison: CompareOp, bound: f32 },
     Full,
+    Values(Arc<ValueTest>),
 }
 
 /// The part of a trigger that runs for each particle.
@@ -70,7 +73,7 @@ impl Triggers {
         {
             let desc = trigger_desc(trigger, test)
                 .map_err(|error| error.within("trigger", index, &trigger.name))?;
-            triggers.peaks.push(estimate.events_in_a_step(resolved, trigger.when));
+            triggers.peaks.push(estimate.events_in_a_step(resolved, &trigger.when));
             triggers.trigger_descs.push(desc);
         }
         Ok(triggers)
@@ -91,18 +94,18 @@ impl Triggers {
         self.trigger_descs.iter().any(|desc| desc.notifies != 0)
     }
 
-    pub fn conditions(&self) -> impl Iterator<Item = Condition> {
-        self.particle_tests.iter().filter_map(|particle_test| particle_test.condition)
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        self.particle_tests.iter().filter_map(|particle_test| particle_test.condition.as_ref())
     }
 
     /// The condition and index of each trigger that tests for crossing an age. A particle records a crossing as if the
     /// trigger had fired, so that the condition is true for it in only one step.
-    pub fn crossings(&self) -> impl Iterator<Item = (Condition, u32)> {
-        let crosses = |condition: &Condition| {
+    pub fn crossings(&self) -> impl Iterator<Item = (&Condition, u32)> {
+        let crosses = |condition: &&Condition| {
             matches!(condition, Condition::Age { comparison: CompareOp::At, .. })
         };
         self.particle_tests.iter().zip(0..).filter_map(move |(particle_test, trigger)| {
-            Some((particle_test.condition.filter(crosses)?, trigger))
+            Some((particle_test.condition.as_ref().filter(crosses)?, trigger))
         })
     }
 
@@ -120,13 +123,22 @@ fn comparison(test: Option<Test>) -> (CompareOp, f32) {
     }
 }
 
-fn condition(when: When, ops: &mut Builder) -> Option<Condition> {
+fn condition(when: &When, ops: &mut Builder) -> Option<Condition> {
     let mut checked = |test| {
         let (comparison, bound) = comparison(test);
         ops.admit(&bound);
         (comparison, bound)
     };
-    Some(match when {
+    let of_values = |test: ValueTest, ops: &mut Builder| {
+        ops.admit(&test);
+        Condition::Values(test.into())
+    };
+    Some(match *when {
+        When::Holds(ref value) => of_values(ValueTest::not_zero(value, ops), ops),
+        When::Inside { ref region, ref position, ref rotation } => {
+            of_values(ValueTest::inside(region, position, rotation, ops), ops)
+        }
+        When::Arrival => Condition::Flags(flags::ARRIVED),
         When::Birth | When::Count(_) => Condition::Flags(flags::BORN),
         When::Death => Condition::Flags(flags::DIED),
         When::Collision => Condition::Flags(flags::COLLIDED),
@@ -182,11 +194,16 @@ fn lower_test(
     bounded("chance", trigger.chance, 0.0..=1.0)?;
     ops.begin_part(parts::FIRST_TRIGGER + index);
     let chance = (trigger.chance < 1.0).then(|| (trigger.chance, ops.draws(1)));
-    let condition = condition(trigger.when, ops);
-    ops.end_part()?;
+    let condition = condition(&trigger.when, ops);
+    ops.end_part().map_err(|error| error.at("when"))?;
+    let by_values = if let Some(Condition::Values(test)) = &condition {
+        test.reads()
+    } else {
+        Attributes::NONE
+    };
     let crosses_speed = matches!(trigger.when, When::Speed(Test::At(_)));
     let mut test = ParticleTest {
-        condition,
+        condition: condition.clone(),
         excluded: resolved.mask_named(&trigger.except),
         chance,
         once_each: trigger.repeat == Repeat::OnceEach
@@ -195,7 +212,9 @@ fn lower_test(
         after: Vec::new(),
         posts: false,
         at_contact: trigger.when == When::Collision,
-        reads: (FLAGS | FIRED).only_if(condition.is_some()) | LAST_SPEED.only_if(crosses_speed),
+        reads: (FLAGS | FIRED).only_if(condition.is_some())
+            | LAST_SPEED.only_if(crosses_speed)
+            | by_values,
     };
     for (nth, action) in trigger.actions.iter().enumerate() {
         let lowered = affectors::lower_separately(ops, |ops| match action {

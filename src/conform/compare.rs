@@ -28,7 +28,8 @@ pub(super) struct GpuPopulation<'a> {
     trails: &'a Trails,
     ranked: bool,
     stored: Attributes,
-
+    /// Whether the template has expressions. Their rounding differs among drivers, and it can reach a life or a cell's blend.
+    has_expressions: bool,
     frame: InstanceFrame,
     /// In the order of their records.
     particles: Vec<Particle>,
@@ -51,20 +52,24 @@ impl<'a> GpuPopulation<'a> {
             trails,
             ranked: template.ranked(),
             stored: template.layout.stored(),
+            has_expressions: template.has_expressions,
             frame,
             particles,
         }
     }
 
-    /// Gives the reference's particles the motion that they have on the GPU.
+    /// Gives the reference's particles the motion that they have on the GPU, and whatever an expression may feed back.
     pub fn copy_motion_to(&self, to: &mut [Particle]) {
         let by_identity: HashMap<_, _> = self.particles.iter().map(|p| (p.identity(), p)).collect();
         for (gpu, cpu) in to.iter_mut().filter_map(|p| Some((by_identity.get(&p.identity())?, p))) {
             (cpu.position, cpu.velocity, cpu.drift, cpu.shake) =
                 (gpu.position, gpu.velocity, gpu.drift, gpu.shake);
             (cpu.world_drift, cpu.world_shake) = (gpu.world_drift, gpu.world_shake);
-            (cpu.orientation, cpu.parent_position, cpu.birth_position) =
-                (gpu.orientation, gpu.parent_position, gpu.birth_position);
+            (cpu.orientation, cpu.parent_position, cpu.rest_position) =
+                (gpu.orientation, gpu.parent_position, gpu.rest_position);
+            (cpu.birth_position, cpu.distance) = (gpu.birth_position, gpu.distance);
+            (cpu.lifetime, cpu.timer) = (gpu.lifetime, gpu.timer);
+            cpu.declared_mut().copy_from_slice(gpu.declared());
         }
     }
 }
@@ -136,7 +141,7 @@ impl Comparison {
                 if population.ranked {
                     exactly("birth order", gpu.rank as usize, rank)?;
                 }
-                self.particle(gpu, cpu, population.stored, &magnitudes.0[rank].1, &ceilings)
+                self.particle(gpu, cpu, population, &magnitudes.0[rank].1, &ceilings)
             })
             .map_err(|difference| blame(cpu, difference))?;
             self.particles += 1;
@@ -148,19 +153,31 @@ impl Comparison {
         &mut self,
         gpu: &Particle,
         cpu: &Particle,
-        stored: Attributes,
+        population: &GpuPopulation,
         magnitudes: &Magnitudes,
         ceilings: &Magnitudes,
     ) -> Result<(), Difference> {
-        exactly("timer", gpu.timer, cpu.timer)?;
+        let number =
+            |comparison: &mut Self, name, found: f32, wanted: f32, magnitude: f32| match population
+                .has_expressions
+            {
+                true => comparison.field(
+                    name,
+                    Vec4::X * found,
+                    Vec4::X * wanted,
+                    Vec4::splat(magnitude),
+                ),
+                false => exactly(name, found, wanted),
+            };
+        number(self, "timer", gpu.timer, cpu.timer, cpu.lifetime)?;
         exactly("lingering", gpu.lingering != 0, cpu.lingering != 0)?;
         // Nothing is shown of a dead particle but its trail.
         if cpu.lingering != 0 {
             return Ok(());
         }
-        exactly("life", gpu.lifetime, cpu.lifetime)?;
-        let cells = |p: &Particle| (p.cell, p.next_cell, p.blend);
-        exactly("cell", cells(gpu), cells(cpu))?;
+        number(self, "life", gpu.lifetime, cpu.lifetime, cpu.lifetime)?;
+        exactly("cell", (gpu.cell, gpu.next_cell), (cpu.cell, cpu.next_cell))?;
+        number(self, "cell", gpu.blend, cpu.blend, 1.0)?;
         exactly("spawn_tint", gpu.spawn_tint, cpu.spawn_tint)?;
         for ((field, magnitude), ceiling) in FIELDS.iter().zip(magnitudes).zip(ceilings) {
             let [found, wanted] = [gpu, cpu].map(field.value);
@@ -168,7 +185,7 @@ impl Comparison {
         }
         // Any other stored attribute may have been worked out from the position and the velocity.
         let motion = magnitudes[0].max(magnitudes[1]);
-        for row in (stored - COMPARED_AS_FIELDS - NOT_COMPARED).rows() {
+        for row in (population.stored - COMPARED_AS_FIELDS - NOT_COMPARED).rows() {
             let [found, wanted] = [gpu, cpu].map(|p| row.read(p));
             if row.is_float() {
                 let [found, wanted] =
@@ -494,7 +511,7 @@ mod tests {
         for places in [[1000.0, 1000.0, 0.0], [1000.0, 0.0, 0.0]] {
             let particle =
                 |(number, x)| Particle { number, position: Vec3::X * x, ..Particle::default() };
-            magnitudes.observe(&(0..).zip(places).map(particle).collect::<Vec<_>>());
+            magnitudes.observe(&(0..).zip(places).map(particle).collect::<Vec<_>>(), 0.0);
         }
         let compiled = crate::compile::compile(&effect).unwrap();
         comparison.keep_for_events(instance, &compiled.templates[0], &magnitudes);

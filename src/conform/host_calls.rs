@@ -1,15 +1,16 @@
 //! The calls that a host makes while a case plays. Each goes to both back ends.
 
 use glam::camera::rh::proj::directx;
-use glam::{Quat, Vec2, Vec3, vec3, vec4};
+use glam::{Mat4, Quat, Vec2, Vec3, Vec4, uvec3, vec3, vec4};
 use wgpu::util::DeviceExt;
 
 use super::run::CaseRun;
-use crate::EffectId;
-use crate::effect::{Collider, Solid, Vertex};
+use crate::effect::{Collider, Solid, Vertex, VolumeGrid};
 use crate::effect::{Effect, Renderer};
 use crate::gpu::float_texture;
+use crate::ops::{ParameterKind, ParameterSlot};
 use crate::{Burst, Camera, EmitterSettings, Error, HeightMap, Points, Transform};
+use crate::{EffectId, Instance};
 
 /// Calls a method on both back ends. `$handles` is a pair of first arguments: the GPU's, then the reference's.
 macro_rules! both {
@@ -28,9 +29,20 @@ impl CaseRun<'_> {
         if templates().any(|template| template.ops.sweep.scene.is_some()) {
             self.set_scene(transform.translation, step)?;
         }
+        if step == 1 {
+            self.set_volumes()?;
+        }
         for instance in self.instances.clone() {
-            for (name, default) in self.effect.parameters.iter().filter(|_| step % 20 == 10) {
-                both!(self, set_parameter(instance, name, default * (step % 7) as f32 * 0.5))?;
+            if step % 20 == 10 {
+                self.set_parameters(instance, transform, (step % 7) as f32 * 0.5)?;
+            }
+            if self.effect.host_joints > 0 && step > 2 {
+                let joint = |nth: usize| {
+                    let angle = (step as f32 * 0.05 + nth as f32).sin();
+                    Mat4::from_rotation_translation(Quat::from_rotation_z(angle), Vec3::X * angle)
+                };
+                let pose: Vec<_> = (0..self.effect.host_joints).map(joint).collect();
+                both!(self, set_pose(instance, &pose))?;
             }
             if supplied && step % 16 == 4 {
                 let vertex = |nth: u32| {
@@ -58,6 +70,81 @@ impl CaseRun<'_> {
                 )?;
                 self.reference.set_points(instance.1, &vertices)?;
             }
+        }
+        Ok(())
+    }
+
+    /// Sets each parameter to `factor` times its default. One that is in the world moves with the instance.
+    fn set_parameters(
+        &mut self,
+        instance: (Instance, Instance),
+        transform: Transform,
+        factor: f32,
+    ) -> Result<(), Error> {
+        for ParameterSlot { name, place, default, .. } in &self.effect.parameters.slots {
+            let origin = if place.in_world { transform.translation } else { Vec3::ZERO };
+            let vector = || Vec3::from_slice(default) * factor;
+            match place.kind {
+                ParameterKind::Number => {
+                    both!(self, set_parameter(instance, name, default[0] * factor))
+                }
+                ParameterKind::Point => {
+                    both!(self, set_vector_parameter(instance, name, origin + vector()))
+                }
+                ParameterKind::Direction => {
+                    both!(self, set_vector_parameter(instance, name, vector()))
+                }
+                ParameterKind::Colour => both!(
+                    self,
+                    set_colour_parameter(instance, name, Vec4::from_slice(default) * factor)
+                ),
+                ParameterKind::Transform => {
+                    let value = Transform {
+                        translation: origin + vector(),
+                        rotation: Quat::from_rotation_z(factor),
+                        ..Transform::IDENTITY
+                    };
+                    both!(self, set_transform_parameter(instance, name, value))
+                }
+            }?;
+        }
+        Ok(())
+    }
+
+    /// Gives each of the host's volumes a texture. Its first channel is the distance to a sphere, and the others swirl.
+    fn set_volumes(&mut self) -> Result<(), Error> {
+        const SIDE: u32 = 8;
+        let texel = |nth: u32| {
+            let centre = (uvec3(nth % SIDE, nth / SIDE % SIDE, nth / SIDE / SIDE).as_vec3() + 0.5)
+                / SIDE as f32
+                - 0.5;
+            vec4(centre.length() - 0.3, centre.z, -centre.y, 0.0)
+        };
+        for name in self.effect.templates.iter().flat_map(|template| &template.host_volumes) {
+            let texels: Vec<_> = (0..SIDE.pow(3)).map(texel).collect();
+            let descriptor = wgpu::TextureDescriptor {
+                label: Some("motes case"),
+                size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: SIDE },
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D3,
+                format: wgpu::TextureFormat::Rgba32Float,
+                usage: wgpu::TextureUsages::TEXTURE_BINDING,
+                view_formats: &[],
+            };
+            let texture = self.gpu.device.create_texture_with_data(
+                &self.gpu.queue,
+                &descriptor,
+                Default::default(),
+                bytemuck::cast_slice(&texels),
+            );
+            self.particles.set_volume(name, Some(&texture))?;
+            let numbers = texels.iter().flat_map(|texel| texel.truncate().to_array()).collect();
+            self.reference.set_volume(
+                name,
+                VolumeGrid::new([SIDE; 3], VolumeGrid::unit_bounds([SIDE; 3]), numbers)
+                    .map(Into::into),
+            );
         }
         Ok(())
     }

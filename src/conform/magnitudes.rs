@@ -93,13 +93,21 @@ pub(super) struct PopulationMagnitudes(pub Vec<((u32, u32), Magnitudes)>);
 impl PopulationMagnitudes {
     /// Takes in the particles after a step. Survivors keep their order and newborns follow them, so one pass pairs
     /// each survivor with its past.
-    pub fn observe(&mut self, particles: &[Particle]) {
+    ///
+    /// Where velocities are differences of positions, `rate` is the steps per second. Otherwise it is 0.
+    pub fn observe(&mut self, particles: &[Particle], rate: f32) {
         let mut earlier = std::mem::take(&mut self.0).into_iter();
         self.0.extend(particles.iter().map(|p| {
             let past = earlier.find(|(identity, _)| *identity == p.identity());
             let mut magnitudes = past.map_or([Vec4::ZERO; FIELDS.len()], |(_, past)| past);
             for (largest, field) in magnitudes.iter_mut().zip(&FIELDS) {
-                *largest = largest.max((field.magnitude)(p));
+                let term =
+                    if matches!(field.name, "velocity" | "drift" | "velocity through the world") {
+                        p.position * rate
+                    } else {
+                        Vec3::ZERO
+                    };
+                *largest = largest.max((field.magnitude)(p)).max(of_vectors([term]));
             }
             (p.identity(), magnitudes)
         }));

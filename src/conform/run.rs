@@ -102,7 +102,7 @@ impl Runner {
                 }
             }
             run.step(transform, dt, step)?;
-            run.observe_magnitudes(comparison)?;
+            run.observe_magnitudes(comparison, dt)?;
             let first_particles = comparison.particles == 0 && run.reference.counts().live > 0;
             let sampled = |step: u32| step.is_multiple_of(stride) || step == case.steps;
             if first_particles || sampled(step) {
@@ -182,12 +182,13 @@ impl CaseRun<'_> {
 
     /// Records the magnitudes of the reference's particles. It runs in every step, because a value may peak between two
     /// comparisons.
-    fn observe_magnitudes(&mut self, comparison: &mut Comparison) -> Result<(), Error> {
+    fn observe_magnitudes(&mut self, comparison: &mut Comparison, dt: f32) -> Result<(), Error> {
         for (&(_, on_cpu), magnitudes) in self.instances.iter().zip(&mut self.magnitudes) {
             let populations =
                 self.reference.populations(on_cpu)?.iter().zip(self.effect.population_templates());
             for ((population, template), magnitudes) in populations.zip(magnitudes) {
-                magnitudes.observe(&population.particles);
+                magnitudes
+                    .observe(&population.particles, f32::from(template.differences_positions) / dt);
                 if !template.triggers.trigger_descs.is_empty() {
                     comparison.keep_for_events(on_cpu, template, magnitudes);
                 }

@@ -4,7 +4,10 @@ use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 use super::record::{one, record, yes};
-use super::{Collider, Crowd, Custom, Falloff, Gradient, Rebound, SceneCollider, Size, Value};
+use super::{
+    Collider, Colour, Crowd, Custom, Falloff, Gradient, Homing, Numbers, Rebound, SceneCollider,
+    Size, SurfaceAttraction, Value, Vector,
+};
 
 /// An affector changes every particle of its template in each step. In the formulas, `dt` is the
 /// step's length in seconds and `v` is the particle's velocity. Vectors and lengths are the
@@ -16,11 +19,15 @@ use super::{Collider, Crowd, Custom, Falloff, Gradient, Rebound, SceneCollider, 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "a template has few, and boxes would hinder writing them"
+)]
 pub enum Affector {
-    /// Multiplies the particle's birth colour, or the colour from an earlier gradient, by a
-    /// gradient.
+    /// Multiplies the particle's birth colour, or the result of an earlier `Colour`, by a gradient
+    /// or any other colour.
     /// Example: `Colour(clock: Life, linear: [(0, (1, 1, 1)), (1, (1, 1, 1, 0))])`
-    Colour(Gradient),
+    Colour(Colour),
     /// Replaces the particle's colour with a gradient's, at each moment from its birth on.
     /// Script option. Prefer [`Colour`](Self::Colour).
     /// Example: `SetColour(clock: Life, linear: [(0, (1, 1, 1)), (1, (1, 1, 1, 0))])`
@@ -145,7 +152,7 @@ pub enum Affector {
     /// Example: `Accelerate(acceleration: (0, -9.81, 0))`
     Accelerate {
         /// The acceleration, in units per second squared.
-        acceleration: Vec3,
+        acceleration: Vector,
         /// Multiplies the acceleration.
         #[serde(default = "one")]
         strength: Value,
@@ -197,7 +204,7 @@ pub enum Affector {
     /// Example: `Steer(axis: (0, 1, 0), speed: 90)`
     Steer {
         /// The axis, which is normalised before use.
-        axis: Vec3,
+        axis: Vector,
         /// The turning speed, in degrees per second.
         speed: Value,
         /// Whether half of the particles, chosen at random, always turn the other way.
@@ -325,6 +332,27 @@ pub enum Affector {
         #[serde(default)]
         offset: Vec3,
     },
+    /// Sets an attribute in each step. A particle whose position is set still moves by its velocity.
+    /// Example: `Set(attribute: "spin", to: (expr: "90 * age"))`
+    Set {
+        /// One of the template's attributes, or `position`, `velocity`, `colour`, `size`, `spin` or
+        /// `mass`.
+        attribute: String,
+        /// The new value. One number serves for all of a vector, and three leave a colour's alpha.
+        to: Numbers,
+    },
+    /// Changes an attribute steadily: `attribute += rate · dt`.
+    /// Example: `Change(attribute: "velocity", rate: (expr: "-2 * velocity"))`
+    Change {
+        /// The attribute, as for `Set`.
+        attribute: String,
+        /// The change per second.
+        rate: Numbers,
+    },
+    /// Steers the particle so that it reaches a target at a given age.
+    Home(Homing),
+    /// Draws the particle to the surface of a signed distance field.
+    AttractToSurface(SurfaceAttraction),
     /// Calls the user's own WGSL function.
     /// Example: `Custom(code: "affector.wgsl")`
     Custom(Custom),
@@ -414,7 +442,7 @@ pub enum Cycle {
 impl Affector {
     /// Makes a constant acceleration, in units per second squared.
     pub fn accelerate(acceleration: Vec3) -> Self {
-        Self::Accelerate { acceleration, strength: one() }
+        Self::Accelerate { acceleration: acceleration.into(), strength: one() }
     }
 
     /// Makes a growth of `rate` units per second. A negative rate stops at size zero.
@@ -443,11 +471,10 @@ impl Affector {
         self.layers().last().unwrap_or(self)
     }
 
-    pub(super) fn custom_mut(&mut self) -> Option<&mut Custom> {
+    pub(super) fn plain_mut(&mut self) -> &mut Self {
         match self {
-            Self::Custom(custom) => Some(custom),
-            Self::Named { affector, .. } => affector.custom_mut(),
-            _ => None,
+            Self::Named { affector, .. } => affector.plain_mut(),
+            _ => self,
         }
     }
 

@@ -3,11 +3,12 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::record;
+use super::Volume;
+use super::record::{one, record};
 
 record! {
     /// A collider is a solid. An effect's collider moves, turns and grows with its instance, as the
-    /// template's [`Space`](super::Space) says. Under an uneven scale, a sphere stays round.
+    /// template's [`Space`](super::Space) says. Under an uneven scale, spheres and capsules stay round.
     pub struct Collider {
         /// The solid's shape. The default is the plane y = 0.
         shape: Solid = Solid::Plane { normal: Vec3::Y },
@@ -19,7 +20,11 @@ record! {
         /// Turns the solid about X, then Y, then Z, in degrees.
         #[advanced]
         rotation: Vec3 = Vec3::ZERO,
-        /// Whether a sphere or a box is solid outside instead of inside.
+        /// The name of a `Point` or `Transform` parameter that `position` and `rotation` are measured
+        /// from. The solid jumps to where the host sets it, so use a host's collider to push particles.
+        #[advanced]
+        parameter: Option<String> = None,
+        /// Whether the solid is the outside of its shape. A plane ignores this.
         #[advanced]
         hollow: bool = false,
         /// The share of its speed into the surface that a particle bounces back with.
@@ -67,7 +72,7 @@ record! {
 }
 
 /// A solid is the shape of a collider.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Solid {
@@ -89,13 +94,31 @@ pub enum Solid {
         /// The box's full extents.
         size: Vec3,
     },
+    /// The solid is a cylinder along Y with round ends.
+    /// Example: `Capsule(radius: 0.5, length: 1)`
+    Capsule {
+        /// The radius of the cylinder and its ends.
+        radius: f32,
+        /// The distance between the centres of the two ends.
+        length: f32,
+    },
+    /// The solid is where a signed distance field is negative. Only an effect's own `Collide` can
+    /// have it.
+    /// Example: `Volume(distances: "motes:rock")`
+    Volume {
+        /// The distance field.
+        distances: Volume,
+        /// Multiplies the field's size.
+        #[serde(default = "one")]
+        scale: f32,
+    },
 }
 
 record! {
     /// Particle Universe's collider tests only where a particle is and where its velocity would
     /// take it, so a fast particle can jump a thin box.
     pub struct Rebound {
-        /// The solid's shape, which is never turned.
+        /// The solid's shape: a plane, a sphere or a box. It is never turned.
         shape: Solid = Solid::Plane { normal: Vec3::Y },
         /// The solid's centre, relative to the instance.
         position: Vec3 = Vec3::ZERO,

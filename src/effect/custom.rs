@@ -44,8 +44,9 @@ impl From<Code> for String {
     }
 }
 
-/// A custom affector calls the user's `fn affect(p: ptr<function, Particle>, step: Step)`. Those
-/// two structs have the fields of [`CustomParticle`] and [`CustomStep`].
+/// A custom affector calls the user's `fn affect(p: ptr<function, Particle>, step: Step)` in each step,
+/// and `fn on_birth` with the same parameters at birth. It needs at least one of them. Those two
+/// structs have the fields of [`CustomParticle`] and [`CustomStep`].
 /// Example: `(code: "affector.wgsl")`
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -57,7 +58,7 @@ pub struct Custom {
     /// each particle.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub numbers: Vec<Value>,
-    /// The same function in Rust. Without it, a [`Reference`](crate::Reference) interprets the WGSL,
+    /// `affect` in Rust. Without it, a [`Reference`](crate::Reference) interprets the WGSL,
     /// which is slower.
     /// A file cannot hold it.
     #[serde(skip)]
@@ -113,6 +114,11 @@ pub struct CustomParticle {
     pub size: Vec3,
     /// The spin, in radians.
     pub spin: f32,
+    /// Setting this to `false` makes the particle die in its next step.
+    pub alive: bool,
+    /// The template's [attributes](super::Template::attributes) in their order, padded with zeros. In
+    /// WGSL, each is a field with its own name.
+    pub attributes: [Vec4; limits::ATTRIBUTES],
 }
 
 /// The inputs that a custom affector can read.
@@ -140,7 +146,7 @@ pub struct CustomStep {
 record! {
     /// A shader takes the colour of a pass's fragments from the user's
     /// `fn shade(in: Fragment) -> vec4f`, before lighting, fog and the alpha test.
-    /// `docs/custom-code.md` has the fields of `Fragment`.
+    /// `docs/custom-code.md` has the fields of `Fragment`, among which are the attributes.
     pub struct Shader {
         /// The WGSL that has the function.
         code: Code = Code::default(),

@@ -5,8 +5,11 @@ use std::sync::Arc;
 use glam::{Mat3, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::record::{one, record};
-use super::{Cargo, Colour, Falloff, Mesh, Orientation, Sampling, Size, Value, Vector};
+use super::record::{one, record, yes};
+use super::{
+    Cargo, Colour, Falloff, Mesh, MeshSurface, Numbers, Orientation, PointCloud, Sampling, Size,
+    Texture, Value, Vector, Volume,
+};
 
 record! {
     /// An emitter is a source of particles. Its vectors are in the instance's space.
@@ -89,6 +92,9 @@ record! {
         /// Replaces the template's `cell`.
         #[advanced]
         cell: Option<[u32; 2]> = None,
+        /// `(name, value)` pairs that replace the `start` of the template's attributes.
+        #[advanced]
+        attributes: Vec<(String, Numbers)> = Vec::new(),
         /// What the emitter's particles keep up with, on top of their own motion.
         #[advanced]
         follows: Option<Follow> = None,
@@ -257,8 +263,8 @@ pub enum Shape {
     /// towards the particle's side.
     /// Example: `Line(end: (1, 0, 0))`
     Line {
-        /// The line's other end.
-        end: Vec3,
+        /// The line's other end. It must be fixed if the line has a `walk`.
+        end: Vector,
         /// The greatest distance to the side of the line. Unless this is 0, the first particle is
         /// at the centre.
         #[serde(default)]
@@ -276,6 +282,42 @@ pub enum Shape {
         /// How places on the mesh are chosen.
         #[serde(default)]
         sampling: Sampling,
+    },
+    /// Particles appear on a mesh that may be skinned, with its colours. The normal is smooth.
+    Surface(MeshSurface),
+    /// Particles appear on an image in the XY plane, as densely as it is opaque. The normal is +Z.
+    /// Example: `Image(texture: "motes:star")`
+    Image {
+        /// The image. One of more than [1,024](crate::limits::EMITTING_IMAGE_SIDE) pixels across
+        /// is shrunk to that.
+        texture: Texture,
+        /// The image's extent along Y. Its width follows from its proportions.
+        #[serde(default = "one")]
+        height: Value,
+        /// Whether the image's colour multiplies the particles' colour at birth.
+        #[serde(default = "yes")]
+        coloured: bool,
+    },
+    /// Particles appear at the points of a `.ply` file. The normal is the point's, or else +Y.
+    /// Example: `Cloud(points: "cloud.ply")`
+    Cloud {
+        /// The points. Of more than [a million](crate::limits::CLOUD_POINTS), an even sample is used.
+        points: PointCloud,
+        /// Whether each point has one particle before any has two. Otherwise they are taken at random.
+        #[serde(default = "yes")]
+        in_order: bool,
+        /// Whether the point's colour multiplies the particle's colour at birth.
+        #[serde(default = "yes")]
+        coloured: bool,
+    },
+    /// Particles appear on the surface of a signed distance field. The normal points outwards.
+    /// Example: `Volume(distances: "motes:rock")`
+    Volume {
+        /// The distance field.
+        distances: Volume,
+        /// Multiplies the field's size.
+        #[serde(default = "one")]
+        scale: Value,
     },
     /// Particles appear in turn along straight hops between a mesh's vertices, until the last
     /// vertex. The normal is +Y.
@@ -357,12 +399,12 @@ fn once() -> u32 {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Aim {
-    /// The axis is the same for every particle.
+    /// The axis is a given direction.
     /// Example: `Along(direction: (0, 1, 0))`
     Along {
         /// The axis, which is normalised before use. With a zero vector, particles are born at
         /// rest.
-        direction: Vec3,
+        direction: Vector,
         /// Particles tilt about this vector, after it is turned at random about `direction`. A
         /// vector that is not perpendicular to `direction` narrows the cone. With `None`, a
         /// perpendicular is chosen.
@@ -378,13 +420,13 @@ pub enum Aim {
     Normal,
     /// The axis leads from this point to where the particle appears.
     /// Example: `AwayFrom(0, -1, 0)`
-    AwayFrom(Vec3),
+    AwayFrom(Vector),
 }
 
 impl Aim {
     /// Makes an aim whose axis is `direction`.
     pub fn along(direction: Vec3) -> Self {
-        Self::Along { direction, up: None }
+        Self::Along { direction: direction.into(), up: None }
     }
 }
 

@@ -6,7 +6,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::record::{one, record};
-use super::{Timeline, Value, Vector};
+use super::{Timeline, Value, Vector, Volume};
 
 record! {
     /// A field is a [`Force`] with a place, and perhaps a region. It changes only where particles
@@ -163,6 +163,19 @@ pub enum Force {
         #[serde(default)]
         influence: Influence,
     },
+    /// Applies the vectors of an `.fga` or a `.vf` file, or of a host's texture. The field does
+    /// nothing outside their box.
+    /// Example: `VectorField(vectors: "host:wind")`
+    VectorField {
+        /// The vectors. A field that the host adds cannot use a host's texture.
+        vectors: Volume,
+        /// Multiplies the size of the box along each axis. The vectors keep their lengths.
+        #[serde(default = "unscaled")]
+        scale: Vector,
+        /// How the vectors act on a particle.
+        #[serde(default)]
+        influence: Influence,
+    },
 }
 
 impl Force {
@@ -174,6 +187,10 @@ impl Force {
 
 fn earth() -> Vector {
     (Vec3::NEG_Y * 9.81).into()
+}
+
+fn unscaled() -> Vector {
+    Vec3::ONE.into()
 }
 
 fn upwards() -> Vector {

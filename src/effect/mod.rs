@@ -33,51 +33,69 @@
 // After a change, `UPDATE_DOCS=1 cargo test --bin motes reference` rewrites the tables.
 
 mod affector;
+mod attribute;
 mod billboard;
 mod blend_family;
 mod cargo;
+mod cloud;
 mod collider;
+mod colour;
+mod colour_forms;
 mod crowd;
 mod custom;
 mod emitter;
+mod expression;
 mod field;
+mod keys;
 mod material;
 mod mesh;
 mod migration;
+mod parameter;
 mod record;
 mod renderer;
 mod serde_forms;
+mod skeleton;
 mod strip;
+mod target;
 mod template;
 mod texture;
 mod trigger;
 mod value;
+mod value_forms;
+mod volume;
 
 use serde::{Deserialize, Serialize};
 
 pub use affector::{Affector, Attachment, Cycle, Noise, Playback, Shrink};
+pub use attribute::{Attribute, Numbers};
 pub use billboard::{Axes, Billboard, Facing, Spinning};
 pub(crate) use blend_family::BlendFamily;
 pub use cargo::{Cargo, Pace};
+pub use cloud::{CloudPoint, PointCloud};
 pub use collider::{Collider, Rebound, Response, SceneCollider, Solid};
+pub use colour::{Colour, Gradient, SplitGradient};
 pub use crowd::{Crowd, Impact};
 pub use custom::{Code, Custom, CustomParticle, CustomStep, Shader, Twin};
 pub use emitter::{Aim, Emission, Emitter, Follow, Shape, Spread};
+pub use expression::Expression;
 pub use field::{Anchor, Field, Force, Grid, Influence, Region};
+pub use keys::{Ease, Easing, Key, Keyframes};
 pub use material::{
     Blend, BlendFactor, BlendOperation, Blending, Compare, Cull, Material, Pass, PointSize, Soft,
 };
-pub use mesh::{Mesh, Sampling, Surface, Vertex};
+pub use mesh::{Mesh, MeshSurface, Posing, Sampling, Surface, Vertex};
+pub use parameter::{ParameterDeclaration, ParameterValue};
 pub use renderer::{Fit, Light, Model, Pointing, Renderer, Sorting};
+pub(crate) use skeleton::{Channel, Clip, Interpolation, Skeleton, SkeletonNode};
 pub use strip::{Beam, Mapping, Trail};
+pub use target::{Homing, SurfaceAttraction};
 pub use template::{Orientation, Sharing, Space, StepOrder, Template};
 pub use texture::{Address, Combine, Filter, Image, Layer, Recolour, Texture};
 pub(crate) use texture::{BlockFormat, Blocks};
 pub use trigger::{Action, Inherited, Part, Repeat, Spawn, Switch, Test, Trigger, When};
 pub(crate) use value::in_order;
-pub use value::{
-    Clock, Colour, Curve, Falloff, Gradient, Parameter, Size, Value, Vector, Wave, Waveform,
-};
+pub use value::{Clock, Curve, Falloff, Parameter, Size, Value, Vector, Wave, Waveform};
+pub use volume::{Volume, VolumeGrid};
 
 use record::record;
 
@@ -109,6 +127,9 @@ record! {
         /// What the numbers in the effect's colours mean.
         #[advanced]
         colour_space: ColourSpace = ColourSpace::Linear,
+        /// What the host can set for each instance. Together with the numbers that values name, they
+        /// have up to [64](crate::limits::PARAMETERS) numbers, of which a transform takes 10.
+        parameters: Vec<ParameterDeclaration> = Vec::new(),
         /// The kinds of particle. With none, emitters use one default template.
         templates: Vec<Template> = Vec::new(),
         /// The sources of particles. The emitters of one template emit in this order.
@@ -137,10 +158,30 @@ impl Effect {
     /// Returns every custom affector, in the order of templates, so that the host can give each its
     /// code or its twin.
     pub fn customs_mut(&mut self) -> impl Iterator<Item = &mut Custom> {
-        self.templates
-            .iter_mut()
-            .flat_map(|template| &mut template.affectors)
-            .filter_map(Affector::custom_mut)
+        let affectors = self.templates.iter_mut().flat_map(|template| &mut template.affectors);
+        affectors.filter_map(|affector| match affector.plain_mut() {
+            Affector::Custom(custom) => Some(custom),
+            _ => None,
+        })
+    }
+
+    /// Returns every distance field and vector field, so that the host can give each its samples.
+    pub fn volumes_mut(&mut self) -> impl Iterator<Item = &mut Volume> {
+        let affectors = self.templates.iter_mut().flat_map(|template| &mut template.affectors);
+        let of_affectors = affectors.filter_map(|affector| match affector.plain_mut() {
+            Affector::Collide(Collider { shape: Solid::Volume { distances, .. }, .. })
+            | Affector::AttractToSurface(SurfaceAttraction { distances, .. }) => Some(distances),
+            _ => None,
+        });
+        let of_shapes = self.emitters.iter_mut().filter_map(|emitter| match &mut emitter.shape {
+            Shape::Volume { distances, .. } => Some(distances),
+            _ => None,
+        });
+        let of_fields = self.fields.iter_mut().filter_map(|field| match &mut field.force {
+            Force::VectorField { vectors, .. } => Some(vectors),
+            _ => None,
+        });
+        of_affectors.chain(of_shapes).chain(of_fields)
     }
 
     /// Returns every mesh that is drawn or emitted from.
@@ -151,7 +192,9 @@ impl Effect {
             _ => None,
         });
         drawn.chain(self.emitters.iter_mut().filter_map(|emitter| match &mut emitter.shape {
-            Shape::Mesh { mesh, .. } | Shape::Vertices { mesh, .. } => Some(mesh),
+            Shape::Mesh { mesh, .. }
+            | Shape::Vertices { mesh, .. }
+            | Shape::Surface(MeshSurface { mesh, .. }) => Some(mesh),
             _ => None,
         }))
     }

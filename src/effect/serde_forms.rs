@@ -1,5 +1,4 @@
-//! The short forms that values, colours and materials have in a file. The reader tells them
-//! apart by shape: `2`, `(min: 1, max: 3)`, `(clock: Life, linear: [(0, 1), (1, 3)])`.
+//! The short forms that materials and textures have in a file, and the reader that tells such forms apart by shape.
 
 use std::fmt;
 
@@ -8,8 +7,7 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Blending, Clock, Colour, Curve, Effect, Gradient, Material, Pass, Recolour, Size};
-use super::{Parameter, Shader, Soft, Texture, Value, Wave, Waveform, record};
+use super::{Blending, Effect, Material, Pass, Recolour, Shader, Soft, Texture, Value, record};
 
 /// The `version` field of a file, which is always written as the current format version.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,148 +38,6 @@ impl TryFrom<u32> for Version {
 impl From<Version> for u32 {
     fn from(version: Version) -> Self {
         version.0
-    }
-}
-
-record! {
-    /// Every field that a value or a size can have in a file.
-    struct ValueForm {
-        parameter: Option<String> = None,
-        default: Option<f32> = None,
-        min: Option<f32> = None,
-        max: Option<f32> = None,
-        times: Option<Value> = None,
-        clock: Option<Clock> = None,
-        linear: Option<Vec<(f32, f32)>> = None,
-        spline: Option<Vec<(f32, f32)>> = None,
-        wave: Option<Waveform> = None,
-        frequency: f32 = 1.0,
-        phase: f32 = 0.0,
-        base: f32 = 0.0,
-        amplitude: f32 = 1.0,
-        width: Option<Value> = None,
-        height: Option<Value> = None,
-        depth: Option<Value> = None,
-    }
-}
-
-const NUMBER_FORMS: &str = "a number, `(min: 1, max: 2)`, or a curve such as \
-                            `(clock: System, linear: [(0, 1), (1, 2)])`";
-const NO_CLOCK: &str = "a curve must name its `clock`: Life, Age, System or Random";
-
-impl ValueForm {
-    /// Returns the fields that `value` is written with, or `None` if it is a plain number.
-    fn of(value: &Value) -> Option<Self> {
-        let mut number = Self { clock: value.clock(), ..Self::default() };
-        match value {
-            Value::Fixed(_) => return None,
-            Value::Parameter(parameter) => {
-                let Parameter { name, default, min, max, times } = (**parameter).clone();
-                number = Self {
-                    parameter: Some(name),
-                    default: Some(default),
-                    min: Some(min),
-                    max: Some(max),
-                    times: Some(times).filter(|times| *times != 1.0.into()),
-                    ..Self::default()
-                };
-            }
-            Value::Random { min, max } => (number.min, number.max) = (Some(*min), Some(*max)),
-            Value::Linear(curve) => number.linear = Some(curve.points.clone()),
-            Value::Spline(curve) => number.spline = Some(curve.points.clone()),
-            &Value::Wave(Wave { form, frequency, phase, base, amplitude, .. }) => {
-                number = Self { wave: Some(form), frequency, phase, base, amplitude, ..number };
-            }
-        }
-        Some(number)
-    }
-
-    fn parameter(&self, name: &str) -> Result<Value, String> {
-        let rest = Self {
-            parameter: None,
-            default: None,
-            min: None,
-            max: None,
-            times: None,
-            ..self.clone()
-        };
-        let (default, max) = self.default.zip(self.max).filter(|_| rest == Self::default()).ok_or(
-            "a `parameter` has a `default` and a `max`, and at most `min` and `times` beside them",
-        )?;
-        let (min, times) = (self.min.unwrap_or(0.0), self.times.clone().unwrap_or(1.0.into()));
-        Ok(Value::Parameter(Parameter { name: name.into(), default, min, max, times }.into()))
-    }
-
-    fn value(&self) -> Result<Value, String> {
-        if let Some(name) = &self.parameter {
-            return self.parameter(name);
-        }
-        let Self { min, max, frequency, phase, base, amplitude, .. } = *self;
-        let clock = || self.clock.ok_or(NO_CLOCK);
-        let value = match (min.zip(max), self.linear.clone(), self.spline.clone(), self.wave) {
-            (Some((min, max)), ..) => Some(Value::Random { min, max }),
-            (_, Some(points), ..) => Some(Value::Linear(Curve { clock: clock()?, points })),
-            (_, _, Some(points), _) => Some(Value::Spline(Curve { clock: clock()?, points })),
-            (.., Some(form)) => {
-                Some(Value::Wave(Wave { clock: clock()?, form, frequency, phase, base, amplitude }))
-            }
-            _ => None,
-        };
-        // Comparing as text lets a NaN through, so that the later check of all numbers reports it.
-        let uses_every_field =
-            |value: &Value| format!("{:?}", Self::of(value)) == format!("{:?}", Some(self));
-        value
-            .filter(uses_every_field)
-            .map(super::migration::value)
-            .ok_or(format!("these fields do not make one value: write {NUMBER_FORMS}"))
-    }
-
-    fn size(self) -> Result<Size, String> {
-        let rest = Self { width: None, height: None, depth: None, ..self.clone() };
-        match (self.width, self.height) {
-            (None, None) if self.depth.is_none() => rest.value().map(Size::Both),
-            (Some(width), Some(height)) if rest == Self::default() => Ok(match self.depth {
-                Some(depth) => Size::Solid(width, height, depth),
-                None => Size::Each(width, height),
-            }),
-            _ => Err("give both `width` and `height`, and at most `depth` beside them".into()),
-        }
-    }
-}
-
-/// An RGBA colour whose alpha may be left out of a file.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(transparent)]
-struct Rgba(Vec4);
-
-record! {
-    /// Every field that a random colour or a gradient can have in a file.
-    struct ColourForm {
-        min: Option<Rgba> = None,
-        max: Option<Rgba> = None,
-        clock: Option<Clock> = None,
-        linear: Option<Vec<(f32, Rgba)>> = None,
-    }
-}
-
-const GRADIENT_FORM: &str = "a gradient such as `(clock: Life, linear: [(0, (1, 1, 1)), ...])`";
-
-impl ColourForm {
-    fn colour(self) -> Result<Colour, String> {
-        match self {
-            Self { min: Some(min), max: Some(max), clock: None, linear: None } => {
-                Ok(Colour::Random { min: min.0, max: max.0 })
-            }
-            keys => keys.gradient().map(Colour::Gradient),
-        }
-    }
-
-    fn gradient(self) -> Result<Gradient, String> {
-        let Self { min: None, max: None, clock, linear: Some(keys) } = self else {
-            return Err(format!("these fields do not make one colour: write {GRADIENT_FORM}"));
-        };
-        let keys = keys.into_iter().map(|(input, colour)| (input, colour.0)).collect();
-        Ok(Gradient { clock: clock.ok_or(NO_CLOCK)?, keys })
     }
 }
 
@@ -231,19 +87,22 @@ record! {
     }
 }
 
-/// Reads a `T` from whichever form the file has: a number, a string, a colour, or the fields of
+/// Reads a `T` from whichever form the file has: a number, a string, a colour, a list of values, or the fields of
 /// `F`.
-struct FormVisitor<T, F> {
-    expected: &'static str,
-    number: Option<fn(f32) -> T>,
-    text: Option<fn(&str) -> T>,
-    colour: Option<fn(Vec4) -> T>,
-    fields: fn(F) -> Result<T, String>,
+pub(super) struct FormVisitor<T, F> {
+    pub expected: &'static str,
+    pub number: Option<fn(f32) -> T>,
+    pub text: Option<fn(&str) -> T>,
+    pub colour: Option<fn(Vec4) -> T>,
+    pub values: Option<FormReader<Vec<Value>, T>>,
+    pub fields: FormReader<F, T>,
 }
 
+type FormReader<From, To> = fn(From) -> Result<To, String>;
+
 impl<T, F> FormVisitor<T, F> {
-    fn new(expected: &'static str, fields: fn(F) -> Result<T, String>) -> Self {
-        Self { expected, number: None, text: None, colour: None, fields }
+    pub fn new(expected: &'static str, fields: FormReader<F, T>) -> Self {
+        Self { expected, number: None, text: None, colour: None, values: None, fields }
     }
 
     fn unexpected<E: Error>(&self) -> E {
@@ -279,6 +138,9 @@ impl<'de, T, F: Deserialize<'de>> Visitor<'de> for FormVisitor<T, F> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, seq: A) -> Result<T, A::Error> {
+        if let Some(read) = self.values {
+            return read(Vec::deserialize(SeqAccessDeserializer::new(seq))?).map_err(Error::custom);
+        }
         let read = self.colour.ok_or_else(|| self.unexpected())?;
         match Vec::<f32>::deserialize(SeqAccessDeserializer::new(seq))?[..] {
             [r, g, b] => Ok(read(Vec3::new(r, g, b).extend(1.0))),
@@ -302,21 +164,9 @@ macro_rules! deserialize_with {
     )*};
 }
 
+pub(super) use deserialize_with;
+
 deserialize_with! {
-    Value: FormVisitor { number: Some(Value::Fixed), ..FormVisitor::new(NUMBER_FORMS, |n: ValueForm| n.value()) };
-    Size: FormVisitor {
-        number: Some(Size::from),
-        ..FormVisitor::new("a number, `(min: 1, max: 2)`, `(width: 1, height: 2)` or a curve", ValueForm::size)
-    };
-    Rgba: FormVisitor {
-        colour: Some(Rgba),
-        ..FormVisitor::new("`(red, green, blue, alpha)`", |_: ColourForm| Err("expected numbers".into()))
-    };
-    Colour: FormVisitor {
-        colour: Some(Colour::Fixed),
-        ..FormVisitor::new("`(red, green, blue, alpha)`, `(min: .., max: ..)` or a gradient", ColourForm::colour)
-    };
-    Gradient: FormVisitor::new(GRADIENT_FORM, ColourForm::gradient);
     Material: FormVisitor::new("a material such as `(texture: \"smoke.png\", blend: Alpha)`", MaterialForm::material);
     Texture: FormVisitor {
         text: Some(|name| Texture::named(name)),
@@ -324,52 +174,6 @@ deserialize_with! {
             Ok(Texture { recolour, ..Texture::named(name) })
         })
     };
-}
-
-impl Serialize for Value {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match ValueForm::of(self) {
-            Some(number) => number.serialize(serializer),
-            None => serializer.serialize_f32(self.bounds().0),
-        }
-    }
-}
-
-impl Serialize for Size {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.clone() {
-            Self::Both(value) => value.serialize(serializer),
-            Self::Each(width, height) => {
-                let (width, height) = (Some(width), Some(height));
-                ValueForm { width, height, ..ValueForm::default() }.serialize(serializer)
-            }
-            Self::Solid(width, height, depth) => {
-                let [width, height, depth] = [width, height, depth].map(Some);
-                ValueForm { width, height, depth, ..ValueForm::default() }.serialize(serializer)
-            }
-        }
-    }
-}
-
-impl Serialize for Colour {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Fixed(colour) => colour.serialize(serializer),
-            Self::Gradient(gradient) => gradient.serialize(serializer),
-            Self::Random { min, max } => {
-                let (min, max) = (Some(Rgba(*min)), Some(Rgba(*max)));
-                ColourForm { min, max, ..ColourForm::default() }.serialize(serializer)
-            }
-        }
-    }
-}
-
-impl Serialize for Gradient {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let linear = Some(self.keys.iter().map(|&(input, colour)| (input, Rgba(colour))).collect());
-        ColourForm { clock: Some(self.clock), linear, ..ColourForm::default() }
-            .serialize(serializer)
-    }
 }
 
 impl Serialize for Material {

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use super::{Clock, Gradient, Material, Sorting, Value, record};
+use super::{Clock, Colour, Gradient, Material, Sorting, Value, record};
 
 record! {
     /// A trail is a strip that faces the camera along each particle's path, in the space that the
@@ -43,10 +43,10 @@ record! {
         #[advanced]
         inherit_width: bool = true,
         /// The strip's colour. The default is white, fading out.
-        colour: Gradient = Gradient {
+        colour: Colour = Colour::Gradient(Gradient {
             clock: Clock::Life,
             keys: vec![(0.0, Vec4::ONE), (1.0, Vec4::new(1.0, 1.0, 1.0, 0.0))],
-        },
+        }),
         /// Whether `colour` is multiplied by the colour that the particle had as it passed each
         /// place.
         #[advanced]

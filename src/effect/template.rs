@@ -3,7 +3,9 @@
 use glam::Quat;
 use serde::{Deserialize, Serialize};
 
-use super::{Affector, Billboard, Colour, Renderer, Size, Trigger, Value, Vector, record};
+use super::{
+    Affector, Attribute, Billboard, Colour, Renderer, Size, Trigger, Value, Vector, record,
+};
 
 record! {
     /// A template is a kind of particle: what particles start as, how they change and how they are
@@ -35,6 +37,8 @@ record! {
         /// included.
         #[advanced]
         cell: [u32; 2] = [0; 2],
+        /// The further numbers that each particle has.
+        attributes: Vec<Attribute> = Vec::new(),
         /// The most particles at once in one instance, not counting carriers. Further births are
         /// dropped and counted. With `None`, the capacity is derived from all that the emitters can
         /// make.

@@ -196,6 +196,16 @@ impl Image {
     }
 
     /// Adds the blocks that decode to the image's pixels.
+    /// The image with at most `side` pixels each way. Picking pixels never mixes in the colour of clear ones, as averaging would.
+    pub(crate) fn shrunk(&self, side: u32) -> Self {
+        let ([width, height], pixels) = (self.size, self.rgba.as_chunks().0);
+        let step = width.max(height).div_ceil(side);
+        let middle = |nth: u32, side: u32| (nth * step + step / 2).min(side - 1) as usize;
+        Self::from_fn(width.div_ceil(step), height.div_ceil(step), |x, y| {
+            pixels[middle(y, height) * width as usize + middle(x, width)]
+        })
+    }
+
     pub(crate) fn with_blocks(self, blocks: Option<Blocks>) -> Self {
         Self { blocks, ..self }
     }

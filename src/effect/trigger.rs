@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::record::{record, yes};
+use super::{Region, Value, Vector};
 
 record! {
     /// A trigger tests a condition after each step, and acts where the condition holds. It takes
@@ -32,7 +33,7 @@ record! {
         /// The most events that the trigger hands to [`Spawn`](Action::Spawn) and
         /// [`Notify`](Action::Notify) in one step. The rest are counted in
         /// [`Counts::lost_events`](crate::Counts::lost_events). With `None`, there is room for all, up
-        /// to [524,288](crate::limits::EVENTS) in a template. Room for an event takes 128 bytes.
+        /// to [524,288](crate::limits::EVENTS) in a template. Room for an event takes 176 bytes.
         #[advanced]
         capacity: Option<u32> = None,
         /// What the trigger does when it fires, in order.
@@ -50,9 +51,13 @@ impl Trigger {
 /// `When` is a trigger's condition. `Time`, `Step` and `Empty` hold for the template as a whole and
 /// have no particle. The other conditions hold for each particle by itself.
 /// Example: `Death`
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "a template has few, and boxes would hinder writing them"
+)]
 pub enum When {
     /// Holds in the particle's first step.
     Birth,
@@ -99,6 +104,24 @@ pub enum When {
     /// Tests the particle's speed, in units per second.
     /// Example: `Speed(Above(1))`
     Speed(Test),
+    /// Holds while a value, which is usually an expression, is true or is not 0.
+    /// Example: `Holds(expr: "speed > 2 && age > 1")`
+    Holds(Value),
+    /// Holds in the step in which a [`Home`](super::Affector::Home) brings the particle to its
+    /// target.
+    Arrival,
+    /// Holds while the particle ends a step inside a region.
+    /// Example: `Inside(region: Sphere(radius: 1))`
+    Inside {
+        /// The region.
+        region: Region,
+        /// The region's centre.
+        #[serde(default)]
+        position: Vector,
+        /// Turns the region about X, then Y, then Z, in degrees.
+        #[serde(default)]
+        rotation: Vector,
+    },
     /// Holds for every particle if the last step left no room for more particles of its kind.
     Full,
     /// Tests the `System` clock for every particle. While there are no particles, only `Switch` and
@@ -115,7 +138,7 @@ pub enum When {
 }
 
 impl When {
-    pub(crate) fn has_particle(self) -> bool {
+    pub(crate) fn has_particle(&self) -> bool {
         !matches!(self, Self::Time(_) | Self::Step | Self::Empty)
     }
 }
@@ -174,7 +197,7 @@ pub enum Action {
     ScaleSpeed(f32),
     /// Gives the particle one step of the template's `Named` affector with this name, even if that
     /// affector is off. A `Chain` or an `Align` links only the particles that it is applied to in
-    /// that step. `Collide`, `CollideScene` and `Wrap` cannot be applied.
+    /// that step. `Collide`, `CollideScene`, `Wrap` and `AttractToSurface` cannot be applied.
     /// Example: `Apply("")`
     Apply(String),
     /// Removes every particle of the instance, or of the [carried](super::Cargo::System) system,

@@ -1,9 +1,11 @@
-//! Numbers, vectors and colours that vary.
+//! Numbers, vectors and sizes that vary.
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-/// A value is a number that may be random or follow a curve. A file tells the variants apart by
+use super::{Expression, Keyframes};
+
+/// A value is a number that may be random, follow a curve or be an expression. A file tells the variants apart by
 /// their shapes, and does not write their names.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -34,10 +36,35 @@ pub enum Value {
     /// [`Controls::set_parameter`](crate::Controls::set_parameter).
     /// Example: `(parameter: "heat", default: 1, min: 0, max: 3, times: 1)`
     Parameter(Box<Parameter>),
+    /// The value follows keys with tangents, steps and easing. Beyond them, the first and the last
+    /// value hold.
+    /// Example: `(clock: Life, keys: [(at: 0, value: 0, ease: Out(Back)), (at: 0.3, value: 1)])`
+    Keys(Keyframes),
+    /// Each particle has a random mix of two values, at least one of which varies.
+    /// Example: `(min: 1, max: (clock: Life, linear: [(0, 1), (1, 3)]))`
+    Blend {
+        /// One of the values.
+        min: Box<Value>,
+        /// The other value.
+        max: Box<Value>,
+    },
+    /// A curve or a wave is read at the result of an expression. A file has `input` in place of
+    /// `clock`.
+    /// Example: `(input: "speed", linear: [(0, 1), (5, 2)])`
+    Driven {
+        /// WGSL that gives the curve's input.
+        input: String,
+        /// The curve or the wave, whose own clock is not used.
+        curve: Box<Value>,
+    },
+    /// The value is written in WGSL. `(parameter: "heat")` with no other field is the same as
+    /// `(expr: "heat")`.
+    /// Example: `(expr: "0.1 + 0.02 * speed")`
+    Expression(Box<Expression>),
 }
 
-/// A parameter is one use of a named number that the host sets. An effect has up to
-/// [16](crate::limits::PARAMETERS) names. A field's `flow` and `frequency` cannot be parameters.
+/// A parameter is one use of a named number that the host sets. Its range lets it set a rate
+/// or a life. A field's `flow` and `frequency` cannot be parameters.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Parameter {
@@ -116,9 +143,10 @@ pub enum Waveform {
     Square,
 }
 
-/// A vector has three values for X, Y and Z, each of which may vary by itself.
+/// A vector has three values for X, Y and Z, each of which may vary by itself. It can
+/// also be one expression or parameter: `(expr: "normalize(position)")` or `(parameter: "target")`.
 /// Example: `(0, (min: 1, max: 2), 0)`
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Vector(pub Value, pub Value, pub Value);
 
 /// A size has a width, a height and a depth, or amounts that change them. Only meshes and
@@ -149,47 +177,9 @@ super::record! {
     }
 }
 
-/// A gradient has colour keys, joined by straight lines as the points of a
-/// [`Linear`](Value::Linear) value are. With no keys, the colour is white.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Gradient {
-    /// What the keys' inputs measure.
-    pub clock: Clock,
-    /// The `(input, colour)` pairs, in any order. Two keys with the same input make a jump. A file
-    /// calls this field `linear`.
-    pub keys: Vec<(f32, Vec4)>,
-}
-
-/// A colour is RGBA, and may be random or follow a gradient. A file does not write the variants'
-/// names, and may leave out an alpha of 1.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Colour {
-    /// The colour never varies.
-    /// Example: `(1, 0.5, 0)`
-    Fixed(Vec4),
-    /// Each channel is drawn by itself between two ends.
-    /// Example: `(min: (1, 0, 0), max: (1, 1, 0, 0.5))`
-    Random {
-        /// One end of the range.
-        min: Vec4,
-        /// The other end of the range.
-        max: Vec4,
-    },
-    /// The colour is read from a gradient.
-    /// Example: `(clock: Life, linear: [(0, (1, 1, 1)), (1, (1, 0, 0, 0))])`
-    Gradient(Gradient),
-}
-
 impl Default for Value {
     fn default() -> Self {
         Self::Fixed(0.0)
-    }
-}
-
-impl Default for Colour {
-    fn default() -> Self {
-        Self::Fixed(Vec4::ONE)
     }
 }
 
@@ -208,12 +198,6 @@ impl From<f32> for Size {
 impl From<Vec3> for Vector {
     fn from(vector: Vec3) -> Self {
         Self(vector.x.into(), vector.y.into(), vector.z.into())
-    }
-}
-
-impl From<Vec4> for Colour {
-    fn from(colour: Vec4) -> Self {
-        Self::Fixed(colour)
     }
 }
 
@@ -238,6 +222,7 @@ impl Value {
     /// Returns the value multiplied by `factor`.
     #[must_use]
     pub fn scaled(mut self, factor: f32) -> Self {
+        let scale = |value: &mut Self| *value = std::mem::take(value).scaled(factor);
         match &mut self {
             Self::Fixed(value) => *value *= factor,
             Self::Random { min: a, max: b } | Self::Wave(Wave { base: a, amplitude: b, .. }) => {
@@ -247,9 +232,16 @@ impl Value {
             Self::Linear(curve) | Self::Spline(curve) => {
                 curve.points.iter_mut().for_each(|point| point.1 *= factor);
             }
-            Self::Parameter(parameter) => {
-                parameter.times = std::mem::take(&mut parameter.times).scaled(factor)
+            Self::Keys(curve) => {
+                for key in &mut curve.keys {
+                    let slopes = key.slope_in.iter_mut().chain(&mut key.slope_out);
+                    slopes.chain([&mut key.value]).for_each(|number| *number *= factor);
+                }
             }
+            Self::Blend { min, max } => [min, max].into_iter().for_each(|end| scale(end)),
+            Self::Driven { curve, .. } => scale(curve),
+            Self::Parameter(parameter) => scale(&mut parameter.times),
+            Self::Expression(expression) => scale(&mut expression.times),
         }
         self
     }
@@ -257,11 +249,20 @@ impl Value {
     /// Returns the clock that the value follows, if any.
     pub(crate) fn clock(&self) -> Option<Clock> {
         match self {
-            Self::Fixed(_) | Self::Random { .. } => None,
+            Self::Fixed(_) | Self::Random { .. } | Self::Driven { .. } => None,
+            Self::Keys(curve) => Some(curve.clock),
+            Self::Blend { min, max } => min.clock().or(max.clock()),
+            Self::Expression(expression) => expression.times.clock(),
             Self::Linear(curve) | Self::Spline(curve) => Some(curve.clock),
             Self::Wave(wave) => Some(wave.clock),
             Self::Parameter(parameter) => parameter.times.clock(),
         }
+    }
+
+    /// Returns bounds on the product of the value and a number from `least` to `most`.
+    fn bounds_times(&self, (least, most): (f32, f32)) -> (f32, f32) {
+        let (low, high) = self.bounds();
+        hull([least * low, least * high, most * low, most * high].into_iter())
     }
 
     /// Returns a lower and an upper bound on the value.
@@ -273,15 +274,14 @@ impl Value {
                 (wave.base - wave.amplitude.abs(), wave.base + wave.amplitude.abs())
             }
             Self::Parameter(parameter) => {
-                let (low, high) = parameter.times.bounds();
-                let corners = Vec4::new(
-                    parameter.min * low,
-                    parameter.min * high,
-                    parameter.max * low,
-                    parameter.max * high,
-                );
-                (corners.min_element(), corners.max_element())
+                parameter.times.bounds_times((parameter.min, parameter.max))
             }
+            Self::Expression(expression) => expression.times.bounds_times(expression.range()),
+            Self::Driven { curve, .. } => curve.bounds(),
+            Self::Blend { min, max } => {
+                hull([min.bounds(), max.bounds()].into_iter().flat_map(<[f32; 2]>::from))
+            }
+            Self::Keys(curve) => hull(curve.segments().iter().flat_map(|segment| segment.hull())),
             Self::Linear(curve) => curve.extremes(),
             Self::Spline(curve) => {
                 // Over its segment, each of the two tangents rises by at most the range, and weighs at most 4/27.
@@ -311,6 +311,12 @@ impl Curve {
 }
 
 impl Vector {
+    /// Returns the vector's numbers, if none of them varies.
+    pub fn as_fixed(&self) -> Option<Vec3> {
+        let Self(Value::Fixed(x), Value::Fixed(y), Value::Fixed(z)) = *self else { return None };
+        Some(Vec3::new(x, y, z))
+    }
+
     pub(crate) fn values(&self) -> [&Value; 3] {
         [&self.0, &self.1, &self.2]
     }
@@ -327,27 +333,18 @@ impl Size {
     }
 }
 
-impl Colour {
-    /// Makes a colour that is random between two ends, or fixed if they are equal.
-    pub fn between(min: Vec4, max: Vec4) -> Self {
-        if min == max { Self::Fixed(min) } else { Self::Random { min, max } }
-    }
-
-    /// Returns colours between which every reading of this colour lies.
-    pub(crate) fn extremes(&self) -> Vec<Vec4> {
-        match self {
-            Self::Fixed(colour) => vec![*colour],
-            Self::Random { min, max } => vec![*min, *max],
-            Self::Gradient(gradient) => gradient.keys.iter().map(|key| key.1).collect(),
-        }
+impl Curve {
+    fn extremes(&self) -> (f32, f32) {
+        hull(self.points.iter().map(|point| point.1))
     }
 }
 
-impl Curve {
-    fn extremes(&self) -> (f32, f32) {
-        let values = self.points.iter().map(|point| (point.1, point.1));
-        values.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default()
-    }
+/// The least and the greatest of some numbers, or zeros if there are none.
+fn hull(numbers: impl Iterator<Item = f32>) -> (f32, f32) {
+    numbers
+        .map(|number| (number, number))
+        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        .unwrap_or_default()
 }
 
 /// Returns the points sorted by input. Points with equal inputs keep their order.

@@ -1,13 +1,14 @@
 //! The reference stepper as a host sees it.
 
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::snapshot::{Snapshot, SnapshotData};
 use crate::abi::{CollisionMap, HostEvent};
 use crate::compile::compile;
-use crate::effect::{Effect, Vertex};
+use crate::effect::{Effect, Vertex, VolumeGrid};
 use crate::error::Error;
 use crate::instances::{
     Camera, Controls, Counts, EffectId, Events, HeightMap, Instance, ParticleState,
@@ -28,6 +29,8 @@ pub struct Reference {
     pub(super) controls: Controls<CpuSimulation>,
     /// Each map, with the world's shift when the host gave it.
     collision_maps: [Option<(CollisionMapData, DVec3)>; 2],
+    /// What stands in for the host's 3D textures, by name.
+    volumes: Vec<(String, Arc<VolumeGrid>)>,
     /// The most events from one update.
     event_capacity: u32,
     events: Events,
@@ -60,6 +63,7 @@ impl Reference {
         Self {
             controls: Controls::new(CpuSimulation::default()),
             collision_maps,
+            volumes: Vec::new(),
             event_capacity: limits::NOTICES,
             events,
         }
@@ -138,6 +142,12 @@ impl Reference {
         });
     }
 
+    /// As [`Particles::set_volume`](crate::Particles::set_volume), from a grid whose own bounds are not used.
+    pub fn set_volume(&mut self, name: &str, grid: Option<Arc<VolumeGrid>>) {
+        self.volumes.retain(|(known, _)| known != name);
+        self.volumes.extend(grid.map(|grid| (name.into(), grid)));
+    }
+
     /// As [`Particles::subscribe`](crate::Particles::subscribe), with the same errors.
     pub fn subscribe(&mut self, capacity: u32) -> Result<(), Error> {
         check_subscription(capacity).map(|()| self.event_capacity = capacity)
@@ -181,9 +191,9 @@ impl Reference {
             })
         });
         let rounds = instances.catch_up();
-        simulation.step(instances, &maps, &[], rounds);
+        simulation.step(instances, &maps, &self.volumes, &[], rounds);
         let (rounds, bursts) = (instances.advance(simulation, dt), instances.take_bursts());
-        simulation.step(instances, &maps, &bursts, rounds);
+        simulation.step(instances, &maps, &self.volumes, &bursts, rounds);
 
         let mut events = std::mem::take(&mut simulation.outcome.events);
         let excess = events.drain(events.len().min(self.event_capacity as usize)..).count();
@@ -200,9 +210,7 @@ impl Reference {
         let busy = simulation.busy_flags(instances);
         instances.mark_finished(simulation, instances.update_number(), &busy);
         for template in instances.effects().flat_map(|(_, effect)| &effect.templates) {
-            if let Some(reason) =
-                template.customs.iter().find_map(|custom| custom.on_cpu.error.get())
-            {
+            if let Some(reason) = template.customs.iter().find_map(|custom| custom.error.get()) {
                 return Err(Error::InvalidEffect {
                     effect: template.label.clone(),
                     reason: reason.clone(),

@@ -50,6 +50,18 @@ impl Particles {
         self.simulation.tables.collision_maps.heights.set_texture(Some((depth, camera)), shift)
     }
 
+    /// Gives one of the host's 3D textures to every effect that has a [`Volume`](crate::effect::Volume) called `name`, which
+    /// begins with `host:`. Each step reads it as it then is. With `None`, such a volume has no surface and no force.
+    ///
+    /// Its texels are cubes in a box about the origin, whose longest side is 1 before the effect's `scale`. A distance is
+    /// in the first channel, as a share of that side. A vector is in the first three.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] for another name, or unless it is a 3D texture of floats that can be bound.
+    pub fn set_volume(&mut self, name: &str, texture: Option<&Texture>) -> Result<(), Error> {
+        self.simulation.tables.host_volumes.set(name, texture)
+    }
+
     /// Sets the points that an instance's emitters of [`Shape::Supplied`](crate::effect::Shape::Supplied) use.
     ///
     /// # Errors

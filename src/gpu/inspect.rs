@@ -19,8 +19,8 @@ pub(crate) struct Inspection {
 }
 
 impl Inspection {
-    /// Pages in one dispatch, which keeps its output far below the limit on a binding.
-    const WINDOW: u32 = 4096;
+    /// The bytes that one dispatch writes at most, which is far below the limit on a binding.
+    const WINDOW_BYTES: usize = 64 << 20;
 
     pub fn start_list(&mut self) {
         self.lists.push(Vec::new());
@@ -36,8 +36,9 @@ impl Inspection {
         instance: u32,
     ) {
         let Some(list) = self.lists.last_mut() else { return };
-        for first in pages.clone().step_by(Self::WINDOW as usize) {
-            let slots = (pages.end - first).min(Self::WINDOW) * PAGE;
+        let most_pages = (Self::WINDOW_BYTES / size_of::<Row>() / PAGE as usize).min(4096);
+        for first in pages.clone().step_by(most_pages) {
+            let slots = (pages.end - first).min(most_pages as u32) * PAGE;
             let window = UVec4::new(first, instance, 0, 0);
             let window = uniform(gpu.device, "motes window", bytemuck::bytes_of(&window));
             let output = GrowableBuffer::with_size(gpu.device, "inspection", bytes::<Row>(slots));

@@ -32,6 +32,17 @@ impl Camera {
         Self { view, projection, viewport }
     }
 
+    /// The point of the world that is seen at a `pixel`, counted from the viewport's top left corner, and lies `depth` in
+    /// front of the camera. Particles can [home](crate::effect::Homing) on it to reach a place on the screen.
+    pub fn point_at(&self, pixel: glam::Vec2, depth: f32) -> Vec3 {
+        let clip = (pixel / glam::UVec2::from(self.viewport).as_vec2() * 2.0 - 1.0)
+            * glam::Vec2::new(1.0, -1.0);
+        // Two points of the pixel's ray, in the camera's space. Neither is at infinity, whichever way depth runs.
+        let [a, b] = [0.25, 0.75].map(|z| self.projection.inverse().project_point3(clip.extend(z)));
+        let z = depth.copysign(a.z + b.z);
+        self.view.inverse().transform_point3(a.lerp(b, (z - a.z) / (b.z - a.z)))
+    }
+
     /// A perspective camera with no roll and no far plane, whose near plane is a thousandth of
     /// the way to `target`. Looking straight up or down, +X is to the right.
     pub fn look_at(eye: Vec3, target: Vec3, viewport: [u32; 2]) -> Self {

@@ -5,7 +5,7 @@ use glam::{Quat, Vec4};
 use super::Transform;
 use super::motion::Motion;
 use crate::abi::GpuCollider;
-use crate::effect::Collider;
+use crate::effect::{Collider, Solid};
 use crate::error::Error;
 use crate::ops::world_collider;
 
@@ -18,6 +18,11 @@ pub(super) struct MovingCollider {
 
 impl MovingCollider {
     pub fn new(collider: &Collider) -> Result<Self, Error> {
+        if matches!(collider.shape, Solid::Volume { .. }) || collider.parameter.is_some() {
+            return Err(Error::InvalidArgument(
+                "only an effect's own collider can have a volume or a parameter",
+            ));
+        }
         let rows = world_collider(collider).map_err(|_| {
             Error::InvalidArgument(
                 "a number of the collider is not finite, or is beyond `limits::MAGNITUDE`",

@@ -194,12 +194,7 @@ fn migrate(
 ) -> (InstanceState, InstanceData) {
     let mut new = old.clone();
     new.effect = effect.clone();
-    let mut parameters = data.parameters;
-    for ((name, default), value) in effect.parameters.iter().zip(&mut parameters) {
-        let set_by_host = (old.effect.parameters.iter().zip(data.parameters))
-            .find(|((old_name, old_default), value)| old_name == name && old_default != value);
-        *value = set_by_host.map_or(*default, |(_, value)| value);
-    }
+    let parameters = effect.parameters.carried_over(&old.effect.parameters, &data.parameters);
     if !old.overrides.is_empty() {
         let old_names = &old.effect.emitter_names;
         let old_overrides = |(index, name): (usize, &String)| {

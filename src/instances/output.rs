@@ -42,6 +42,9 @@ pub struct ParticleState {
     pub age: f32,
     /// Seconds of its life in all.
     pub lifetime: f32,
+    /// The numbers of its template's attributes, one after another, and then zeros.
+    /// [`Controls::attributes`](crate::Controls::attributes) says where each is.
+    pub attributes: [f32; crate::limits::ATTRIBUTE_NUMBERS],
 }
 
 impl ParticleState {
@@ -74,6 +77,7 @@ impl ParticleState {
                 cell: p.cell,
                 age: if p.awaits_step != 0 { 0.0 } else { p.age(template.order) },
                 lifetime: p.lifetime,
+                attributes: template.attributes.report(p, origin),
             }));
         }
         states.sort_unstable_by_key(|state| {

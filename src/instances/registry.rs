@@ -144,7 +144,10 @@ impl Instances {
         self.globals.world_shift = self.world.shift;
         let mut rounds = 0;
         for (state, data) in self.states.iter_mut().zip(&mut self.data) {
-            state.iter_mut().for_each(|state| schedule(state, data, self.globals));
+            if let Some(state) = state {
+                schedule(state, data, self.globals);
+                state.work_out_timer_values(data, 0);
+            }
             rounds = rounds.max(data.frame.due);
         }
         rounds
@@ -162,6 +165,7 @@ impl Instances {
         self.world.advance(dt);
         self.schedule_all(|state, data, globals| {
             state.advance(data, dt, globals);
+            state.advance_pose(data, dt);
             if data.frame.speed + data.correction.travelled > 0.0
                 && state.effect.templates.iter().any(|template| template.capacity.travels())
             {

@@ -1,5 +1,6 @@
 //! One instance's state on the CPU.
 
+use super::joints::HostPose;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3, Vec4};
@@ -26,6 +27,7 @@ pub struct InstanceState {
     pub(super) quotas: Vec<u32>,
     /// One for each template. Empty until the host sets any.
     pub(super) attachments: Vec<Attachments>,
+    pub(super) pose: Option<HostPose>,
     pub(super) request: CapacityRequest,
     pub(super) path: MotionPath,
     pub(super) clock: StepClock,
@@ -102,6 +104,7 @@ impl InstanceState {
             overrides: Vec::new(),
             quotas: Vec::new(),
             attachments: Vec::new(),
+            pose: None,
             request: CapacityRequest::default(),
             clock: StepClock::default(),
             path: MotionPath::new(transform),

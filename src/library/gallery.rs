@@ -7,9 +7,10 @@ impl Library {
     /// The gallery: the effects that come with motes.
     pub fn builtin() -> Self {
         let files = embedded!("../../effects/":
-            "explosion.ron", "bubbles.ron", "campfire.ron", "debris.ron", "explosion-classic.ron",
+            "explosion.ron", "bubbles.ron", "campfire.ron", "coins.ron", "debris.ron", "dissolve.ron",
+            "explosion-classic.ron",
             "fireworks.ron", "flock.ron", "fountain.ron", "galaxy.ron", "heal.ron", "leaves.ron", "portal.ron",
-            "rain.ron", "snow.ron", "sparks.ron", "swarm.ron", "tornado.ron"
+            "rain.ron", "snow.ron", "sparks.ron", "swarm.ron", "tornado.ron", "figure.gltf"
         );
         Self {
             origin: "the gallery".into(),

@@ -1,6 +1,6 @@
 //! A set of scripts with their materials and textures, from which effects are loaded by name.
 
-mod code;
+mod assets;
 mod editing;
 mod error;
 mod file;
@@ -22,7 +22,7 @@ use crate::formats::ron::{self, RonFile};
 use crate::formats::script::{self, Format, Object, ObjectKind, Script};
 use crate::formats::source::Word;
 use crate::limits;
-use crate::ops::Contract;
+use crate::ops::CompileError;
 use file::{FileContents, LibraryFile, SystemEntry};
 
 pub use error::LoadError;
@@ -208,7 +208,10 @@ impl Library {
             };
             Effect { name: object.name.name(), ..effect }
         });
-        (validate(effect, &report, |_| object.name.clone()), report.finish())
+        (
+            validate(effect, &report, &object.name, |fault| (object.name.clone(), fault.reason)),
+            report.finish(),
+        )
     }
 
     fn read_ron(&self, ron: &RonFile) -> (Option<Effect>, Vec<Diagnostic>) {
@@ -216,25 +219,10 @@ impl Library {
             Ok(effect) => (effect.clone(), Report::default()),
             Err(error) => return (None, vec![error.clone()]),
         };
-        for pass in effect.passes_mut() {
-            self.cache.load_textures(
-                pass,
-                |name| ron.span_of_string(name),
-                &ron.start.file.path,
-                &report,
-            );
-            if let Some(shader) = &mut pass.shader {
-                self.load_code(&mut shader.code, &Contract::FRAGMENT, ron, &report);
-            }
-        }
-        for custom in effect.customs_mut() {
-            self.load_code(&mut custom.code, &Contract::AFFECTOR, ron, &report);
-        }
-        for mesh in effect.meshes_mut() {
-            let (name, path) = (mesh.name.clone(), &ron.start.file.path);
-            self.cache.load_mesh(mesh, || ron.span_of_string(&name), path, &report);
-        }
-        let effect = validate(Some(effect), &report, |path| ron.span_of(path));
+        self.load_assets(&mut effect, ron, &report);
+        let effect = validate(Some(effect), &report, &ron.span_of(&[]), |fault| {
+            self.locate_fault(fault, ron)
+        });
         for lint in effect.iter().flat_map(ron::lints).take(20) {
             report.add(lint.severity, &ron.span_of(&lint.path), lint.message);
         }
@@ -276,20 +264,20 @@ impl Library {
     }
 }
 
-/// Returns the effect only if it compiles. `place` finds where a field of the effect is written.
+/// Returns the effect only if it compiles. `whole` is where the effect is written, and `locate` finds a fault.
 fn validate(
     effect: Option<Effect>,
     report: &Report,
-    place: impl Fn(&[String]) -> Word,
+    whole: &Word,
+    locate: impl Fn(CompileError) -> (Word, String),
 ) -> Option<Effect> {
     if let Some(effect) = effect.as_ref().filter(|_| !report.failed()) {
         if let Err(fault) = lower(effect) {
-            report.error(&place(&fault.path), fault.reason);
+            let (place, message) = locate(fault);
+            report.error(&place, message);
         } else if effect.emitters.is_empty() {
-            report.warn(
-                &place(&[]),
-                format!("`{:.80}` has no emitter, so it shows nothing", effect.name),
-            );
+            report
+                .warn(whole, format!("`{:.80}` has no emitter, so it shows nothing", effect.name));
         }
     }
     effect.filter(|_| !report.failed())

@@ -6,13 +6,14 @@
 //! | `bool`, `u32`, `u64` | A literal, so the shader is specialised for it | The same |
 //! | [`Count`] | `u32`, read from the constants | `u32` |
 //! | [`Rows`] | The `u32` place of the first row | `&[Vec4]` |
-//! | A value, vector, size or gradient from [`Values`](super::Values) | `f32`, `vec3f` or `vec4f` | The same |
+//! | A value, vector, size or colour from [`Values`](super::Values) | `f32`, `vec3f` or `vec4f` | The same |
 
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::Context;
+use super::{CompiledExpression, Context};
+use crate::abi::Particle;
 use crate::wgsl::Constants;
 
 /// An argument as a shader gets it.
@@ -25,7 +26,12 @@ pub(crate) trait Argument: Send + Sync {
         Vec::new()
     }
 
-    /// Whether reading the argument later gives the same value as at the particle's birth.
+    /// The expressions in the argument, whose inputs the op reads.
+    fn expressions(&self) -> Vec<&CompiledExpression> {
+        Vec::new()
+    }
+
+    /// Whether reading the argument later gives the same value as at the particle's birth, its expressions aside.
     fn is_repeatable(&self) -> bool {
         true
     }
@@ -37,7 +43,7 @@ pub(crate) trait Read {
     where
         Self: 'a;
 
-    fn read(&self, cx: &Context) -> Self::Value<'_>;
+    fn read(&self, p: &Particle, cx: &Context) -> Self::Value<'_>;
 }
 
 /// A whole number of up to 2²⁴. It is passed as data, so that editing it does not recompile a shader.
@@ -57,7 +63,7 @@ macro_rules! read_as_is {
         $(impl Read for $type {
             type Value<'a> = Self;
 
-            fn read(&self, _: &Context) -> Self {
+            fn read(&self, _: &Particle, _: &Context) -> Self {
                 *self
             }
         })*
@@ -125,7 +131,7 @@ impl Argument for Count {
 impl Read for Count {
     type Value<'a> = u32;
 
-    fn read(&self, _: &Context) -> u32 {
+    fn read(&self, _: &Particle, _: &Context) -> u32 {
         self.0
     }
 }
@@ -143,7 +149,7 @@ impl Argument for Rows {
 impl Read for Rows {
     type Value<'a> = &'a [Vec4];
 
-    fn read(&self, _: &Context) -> &[Vec4] {
+    fn read(&self, _: &Particle, _: &Context) -> &[Vec4] {
         &self.0
     }
 }

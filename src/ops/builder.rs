@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
 use super::affectors::chain::ChainOp;
 use super::affectors::collide::Sweep;
 use super::affectors::custom::LinkedAffector;
+use super::shapes::surface::SurfaceArguments;
 use super::{ActsFrom, CompileError, Op, Predicate, Values, at_most, in_range};
 use crate::abi::Attributes;
 use crate::effect::{Affector, Colour, Size, Template, Value};
@@ -30,6 +32,8 @@ pub(crate) struct TemplateInfo<'a> {
     pub longest_life: f32,
     /// Whether a particle's size can differ from the size that its emitter gives.
     pub changes_size: bool,
+    /// Whether the effect's colours are linear light.
+    pub is_linear: bool,
 }
 
 /// A template's ops, by when they run.
@@ -58,12 +62,21 @@ pub(crate) struct Needs {
     pub knows_size_changes: bool,
     /// For each oscillator, its least turns per second and the span of its speeds.
     pub oscillators: BTreeMap<u32, Vec4>,
-    pub customs: Vec<LinkedAffector>,
+    pub customs: Vec<Arc<LinkedAffector>>,
     /// For the emitter that is being lowered: the least stride of its walk and the span of its strides, as shares
     /// of its line; its most births from one start; and whether it needs the host's points.
     pub strides: (f32, f32),
     pub most_births: Option<u32>,
     pub supplied_points: bool,
+    /// Also for that emitter: the mesh whose places its particles keep, and whether its shape colours them.
+    pub surface: Option<SurfaceArguments>,
+    pub colours_births: bool,
+    /// The joints that the host's pose must have.
+    pub host_joints: usize,
+    /// How many `Home` affectors there are.
+    pub homings: u32,
+    /// Whether any op works out a velocity or a drift from the difference of two positions.
+    pub differences_positions: bool,
 }
 
 /// What an affector's or a shape's `lower` adds its ops to. It has the methods of [`Values`] too.
@@ -71,6 +84,8 @@ pub(crate) struct Builder<'a> {
     pub template: &'a TemplateInfo<'a>,
     /// The index of the affector that is being lowered, and the predicate that its ops get.
     pub affector: usize,
+    /// The index of the emitter that is being lowered.
+    pub emitter: usize,
     pub predicate: Predicate,
     pub lists: OpLists,
     pub needs: Needs,
@@ -82,7 +97,7 @@ pub(crate) struct Builder<'a> {
 impl<'a> Builder<'a> {
     pub fn new(template: &'a TemplateInfo<'a>, values: Values) -> Self {
         let (affector, predicate, lists, needs, grids) = Default::default();
-        Self { template, affector, predicate, lists, needs, grids, values }
+        Self { template, affector, emitter: 0, predicate, lists, needs, grids, values }
     }
 
     /// Checks an op's arguments, and gives the op the current predicate.

@@ -1,5 +1,6 @@
 //! Checks the user's WGSL by itself, and renames what it declares, so that it can join any shader.
 
+pub(crate) mod fragment;
 mod portability;
 
 use std::ops::Range;
@@ -14,15 +15,16 @@ use crate::limits;
 /// The declarations that the user's code is given, and the function that it must define.
 pub(crate) struct Contract {
     given: &'static str,
-    /// The names in `given`. In motes's own shaders they have `Custom` or `custom_` before them.
+    /// The struct of `given` that gets a further field for each input that the code names.
+    extended: &'static str,
+    /// The names in `given` that motes's own shaders have too, with `Custom` or `custom_` before them.
     structs: &'static [&'static str],
     functions: &'static [&'static str],
     signature: &'static str,
-    /// A function that is valid only if the user's code defines `signature`.
-    probe: &'static str,
 }
 
 /// What is wrong with a piece of code, and in which bytes of it.
+#[derive(Clone, Debug)]
 pub(crate) struct WgslError {
     pub range: Range<usize>,
     pub message: String,
@@ -31,30 +33,32 @@ pub(crate) struct WgslError {
 impl Contract {
     pub const AFFECTOR: Self = Self {
         given: include_str!("../../shaders/contracts/affector.wgsl"),
-        structs: &["Particle", "Step"],
+        extended: "Particle",
+        structs: &["Step"],
         functions: &[],
         signature: "fn affect(p: ptr<function, Particle>, step: Step)",
-        probe: "fn motes_probe(p: ptr<function, Particle>, step: Step) { affect(p, step); }",
     };
 
     pub const FRAGMENT: Self = Self {
         given: include_str!("../../shaders/contracts/fragment.wgsl"),
-        structs: &["Fragment"],
+        extended: "Fragment",
+        structs: &[],
         functions: &["texel", "texel_in_branch"],
         signature: "fn shade(in: Fragment) -> vec4f",
-        probe: "fn motes_probe(in: Fragment) -> vec4f { return shade(in); }",
     };
 
-    /// Returns the contract's structs, under the names that motes's own shaders use.
+    /// Returns the contract's shared structs, under the names that motes's own shaders use.
     pub fn declarations(&self) -> String {
-        let text = self
-            .functions
-            .iter()
-            .fold(self.given.to_owned(), |text, name| cut(text, &format!("fn {name}(")));
-        text.replace("\nstruct ", "\nstruct Custom")
+        cut(self.given.into(), &format!("struct {} ", self.extended))
+            .replace("\nstruct ", "\nstruct Custom")
     }
 
-    pub fn check(&self, text: &str) -> Result<(Module, ModuleInfo), WgslError> {
+    fn check(
+        &self,
+        text: &str,
+        fields: &str,
+        adapter: impl Fn(&Module) -> String,
+    ) -> Result<(Module, ModuleInfo), WgslError> {
         let error = |span: Option<Span>, message: String| WgslError {
             range: span
                 .and_then(|span| span.to_range())
@@ -64,8 +68,9 @@ impl Contract {
         };
         let in_user_code =
             |span: &Span| span.to_range().is_some_and(|range| range.end <= text.len());
-        let whole = format!("{text}\n{}", self.given);
-        let (module, info) = read(&whole).map_err(|(spans, message)| {
+        let (start, rest) = self.given.split_once("\n}").unwrap_or_default();
+        let whole = format!("{text}\n{start}\n{fields}}}{rest}");
+        let (module, _) = read(&whole).map_err(|(spans, message)| {
             match spans.iter().copied().find(in_user_code) {
                 None if !spans.is_empty() => {
                     let end = text.trim_end().len();
@@ -94,28 +99,35 @@ impl Contract {
         }
         let (function, _) = self.signature.split_once('(').unwrap_or_default();
         let range = text.find(function).map_or(0..0, |at| at..at + function.len());
-        read(&(whole + self.probe)).map_err(|_| WgslError {
+        read(&(whole + &adapter(&module))).map_err(|_| WgslError {
             range,
             message: format!("it must define `{}`", self.signature),
-        })?;
-        Ok((module, info))
+        })
     }
 
-    /// As [`Contract::check`], with the file's name and line in an error.
-    pub(crate) fn parse(&self, code: &Code) -> Result<(Module, ModuleInfo), CompileError> {
+    /// Checks the code, whose extended struct has these further `fields`. `adapter` writes the functions through which motes
+    /// calls it, and those are valid only if it defines what it must.
+    pub(super) fn parse(
+        &self,
+        code: &Code,
+        fields: &str,
+        adapter: impl Fn(&Module) -> String,
+    ) -> Result<(Module, ModuleInfo), CompileError> {
         let text =
             code.text.as_deref().ok_or_else(|| format!("the code `{}` has no text", code.name))?;
         at_most("the length of its code", text.len(), limits::CODE_BYTES)?;
-        Ok(self
-            .check(text)
-            .map_err(|WgslError { range, message }| located(code, range.into(), &message))?)
+        self.check(text, fields, adapter).map_err(|error| CompileError::in_file(code, error))
     }
 
-    /// Returns the code with `prefix` before each name that it declares.
-    pub(crate) fn link(&self, code: &Code, prefix: &str) -> Result<String, CompileError> {
-        let (mut module, info) = self.parse(code)?;
+    /// Returns parsed code with `prefix` before each name that it declares.
+    pub(super) fn link(
+        &self,
+        mut module: Module,
+        info: &ModuleInfo,
+        prefix: &str,
+    ) -> Result<String, CompileError> {
         portability::redirect_sampling_in_branches(&mut module);
-        portability::expand_indexed_writes(&mut module, &info);
+        portability::expand_indexed_writes(&mut module, info);
         let linked = renamed(module, |name| match name {
             _ if self.structs.contains(&name) => format!("Custom{name}"),
             _ if self.functions.contains(&name) => format!("custom_{name}"),
@@ -125,6 +137,16 @@ impl Contract {
         let given = structs.chain(self.functions.iter().map(|name| format!("fn custom_{name}(")));
         Ok(given.fold(linked, |text, opening| cut(text, &opening)))
     }
+}
+
+/// Whether the code names a field called `name`, outside its line comments.
+pub(super) fn names_field(code: &Code, name: &str) -> bool {
+    let lines = code.text.as_deref().unwrap_or_default().lines();
+    let mut accesses =
+        lines.flat_map(|line| line.split("//").next().unwrap_or_default().split('.').skip(1));
+    accesses.any(|after| {
+        after.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next() == Some(name)
+    })
 }
 
 /// Puts the file, the line and the column of `span` before a message.
@@ -139,7 +161,7 @@ pub(crate) fn validator() -> Validator {
 }
 
 /// Parses and validates WGSL. An error lists its source spans, the most exact first.
-fn read(text: &str) -> Result<(Module, ModuleInfo), (Vec<Span>, String)> {
+pub(super) fn read(text: &str) -> Result<(Module, ModuleInfo), (Vec<Span>, String)> {
     let module = naga::front::wgsl::parse_str(text).map_err(|error| {
         (error.labels().map(|label| label.0).collect(), error.message().to_owned())
     })?;

@@ -1,37 +1,84 @@
-//! Where a path meets a plane, a sphere or a box. Twin: `shaders/ops/colliders.wgsl`.
+//! Where a path meets a solid. Twin: `shaders/ops/colliders.wgsl`.
 
 use glam::{EulerRot, Quat, Vec3, Vec4, vec4};
 
 use super::arguments::Rows;
-use super::{CompileError, Globals, Values};
+use super::volume::{self, LoadedVolume};
+use super::{CompileError, Globals, ParameterKind, Values};
 use crate::abi::ColliderKind;
 use crate::abi::InstanceFrame;
 use crate::effect::Space;
 use crate::effect::{Collider, Solid};
-use crate::math::{dot3, magnitude, normalise, normalise_exactly, rotate};
+use crate::math::{compose_exactly, dot3, magnitude, normalise, normalise_exactly, rotate};
 use glam::Vec3Swizzles;
 
-/// A collider as shaders get it: its centre and kind; its size and whether it is hollow; its rotation; and its
-/// restitution, friction, the particles' radius and whether it stands in the world.
-pub(super) fn collider_rows(collider: &Collider, values: &mut Values) -> [Vec4; 4] {
-    let (kind, size) = match collider.shape {
-        Solid::Plane { normal } => (ColliderKind::Plane, values.direction(normal)),
-        Solid::Sphere { radius } => (ColliderKind::Sphere, Vec3::splat(radius.abs())),
-        Solid::Box { size } => (ColliderKind::Box, size.abs() / 2.0),
+/// What the `w` of a collider's first row has beside its kind: whether its parameter is a transform, and one more than
+/// the index of that parameter's first number.
+const BY_TRANSFORM: u32 = 8;
+const PER_PARAMETER: u32 = 16;
+
+/// A collider as shaders get it: its centre and kind; its size, and whether it is hollow plus twice its volume's first row;
+/// its rotation; and its restitution, friction, the particles' radius and whether it stands in the world.
+pub(super) fn collider_rows(
+    collider: &Collider,
+    values: &mut Values,
+    grids: &mut Vec<Vec4>,
+) -> Result<[Vec4; 4], CompileError> {
+    let (kind, size, first) = match collider.shape {
+        Solid::Plane { normal } => (ColliderKind::Plane, values.direction(normal), 0),
+        Solid::Sphere { radius } => (ColliderKind::Sphere, Vec3::splat(radius.abs()), 0),
+        Solid::Box { size } => (ColliderKind::Box, size.abs() / 2.0, 0),
+        Solid::Capsule { radius, length } => {
+            (ColliderKind::Capsule, Vec3::new(radius, length / 2.0, radius).abs(), 0)
+        }
+        Solid::Volume { ref distances, scale } => {
+            super::bounded("scale", scale, 1e-6..=1e6)?;
+            (
+                ColliderKind::Volume,
+                Vec3::splat(scale),
+                volume::add(distances, false, values, grids)?,
+            )
+        }
     };
+    let (mut code, mut in_world) = (kind as u32, collider.in_world);
+    if let Some(name) = &collider.parameter {
+        let place =
+            values.scope.parameters.borrow().declared(name).filter(|place| {
+                matches!(place.kind, ParameterKind::Point | ParameterKind::Transform)
+            });
+        let place = place.ok_or_else(|| {
+            CompileError::from(format!(
+                "the effect declares no `Point` or `Transform` called `{name}`"
+            ))
+            .at("parameter")
+        })?;
+        code += BY_TRANSFORM * u32::from(place.kind == ParameterKind::Transform)
+            + PER_PARAMETER * (place.first as u32 + 1);
+        in_world = place.in_world;
+    }
     let [x, y, z] = collider.rotation.to_array().map(f32::to_radians);
-    [
-        collider.position.extend(kind as u32 as f32),
-        size.extend((collider.hollow && kind != ColliderKind::Plane).into()),
+    Ok([
+        collider.position.extend(code as f32),
+        size.extend((u32::from(collider.hollow && kind != ColliderKind::Plane) + 2 * first) as f32),
         Quat::from_euler(EulerRot::ZYX, z, y, x).into(),
-        vec4(collider.restitution, collider.friction, collider.radius, collider.in_world.into()),
-    ]
+        vec4(collider.restitution, collider.friction, collider.radius, in_world.into()),
+    ])
+}
+
+/// Whether the collider with these rows is placed by a parameter.
+pub(crate) fn has_parameter(rows: &[Vec4; 4]) -> bool {
+    rows[0].w as u32 >= PER_PARAMETER
+}
+
+pub(crate) fn kind_of(rows: &[Vec4]) -> ColliderKind {
+    use ColliderKind::*;
+    [Plane, Sphere, Box, Capsule, Volume][(rows[0].w as u32 % BY_TRANSFORM) as usize]
 }
 
 /// The checked rows of one of the host's colliders.
 pub(crate) fn world_collider(collider: &Collider) -> Result<[Vec4; 4], CompileError> {
     let mut values = Values::default();
-    let rows = collider_rows(collider, &mut values);
+    let rows = collider_rows(collider, &mut values, &mut Vec::new())?;
     values.admit(&Rows(rows.into()));
     values.end_part().map(|()| rows)
 }
@@ -50,6 +97,8 @@ pub(super) struct PlacedCollider {
     /// For how many steps' time it has moved since the last step. A tick of the host can be longer than a step.
     pub swept_steps: f32,
     pub velocity: Vec3,
+    /// The first row of a volume in the template's grids.
+    pub volume: u32,
 }
 
 /// What is left of a particle's path in a step.
@@ -80,9 +129,10 @@ impl PlacedCollider {
         let [place, shape, rotation, surface] = [0, 1, 2, 3].map(|row| rows[row]);
         Self {
             centre: place.truncate(),
-            kind: [ColliderKind::Plane, ColliderKind::Sphere, ColliderKind::Box][place.w as usize],
+            kind: kind_of(rows),
+            volume: shape.w as u32 / 2,
             size: shape.truncate(),
-            hollow: shape.w != 0.0,
+            hollow: shape.w as u32 % 2 == 1,
             rotation: Quat::from_vec4(rotation),
             bounce: surface.x,
             friction: surface.y,
@@ -97,6 +147,15 @@ impl PlacedCollider {
     pub fn of(rows: &[Vec4], globals: &Globals) -> Self {
         let mut c = Self::unpack(rows);
         let in_world = rows[3].w != 0.0;
+        if let Some(first) = (rows[0].w as u32 / PER_PARAMETER).checked_sub(1) {
+            let [origin, rotation, scale] =
+                [0, 3, 7].map(|offset| globals.parameter_row(first as usize + offset));
+            if rows[0].w as u32 & BY_TRANSFORM != 0 {
+                c.centre = rotate(Quat::from_vec4(rotation), c.centre * scale.truncate());
+                c.rotation = compose_exactly(Quat::from_vec4(rotation), c.rotation);
+            }
+            c.centre += origin.truncate();
+        }
         c.centre = if in_world {
             c.centre + globals.frame.world_zero
         } else {
@@ -115,12 +174,14 @@ impl PlacedCollider {
                     ),
                     pose.rotation,
                 ),
-                ColliderKind::Sphere => {
+                ColliderKind::Sphere | ColliderKind::Capsule => {
                     (c.size * pose.mean_scale, pose.orientation_to_world(rotation))
                 }
-                ColliderKind::Box => {
+                ColliderKind::Box | ColliderKind::Volume => {
+                    let mirror =
+                        if c.kind == ColliderKind::Volume { pose.mirror() } else { Vec3::ONE };
                     let stretch = Vec3::AXES.map(|axis| magnitude(rotate(rotation, axis) * scale));
-                    (c.size * Vec3::from(stretch), pose.orientation_to_world(rotation))
+                    (c.size * Vec3::from(stretch) * mirror, pose.orientation_to_world(rotation))
                 }
             };
             c.radius *= pose.mean_scale;
@@ -154,9 +215,18 @@ impl PlacedCollider {
     }
 
     /// The hit of a path that takes `seconds`, at whose end the collider is where it says.
-    pub fn consider(self, leg: &Leg, seconds: f32) -> Option<(Hit, Self)> {
-        let hit =
-            self.first_hit(leg.start, leg.travel, self.velocity * (seconds * self.swept_steps))?;
+    pub fn consider(self, leg: &Leg, seconds: f32, globals: &Globals) -> Option<(Hit, Self)> {
+        let surface_travel = self.velocity * (seconds * self.swept_steps);
+        if self.kind == ColliderKind::Volume {
+            let [q, travel] = self.in_own_axes(leg.start, leg.travel, surface_travel);
+            let hit = self.hit_volume(
+                &LoadedVolume::load(self.volume, globals.grids, globals),
+                q,
+                travel,
+            )?;
+            return Some((Hit { normal: rotate(self.rotation, hit.normal), ..hit }, self));
+        }
+        let hit = self.first_hit(leg.start, leg.travel, surface_travel)?;
         let is_other_face = |(last, left): (Hit, Self)| {
             (left.centre, left.size, left.rotation) == (self.centre, self.size, self.rotation)
                 && self.kind == ColliderKind::Box
@@ -204,13 +274,37 @@ impl PlacedCollider {
         Hit { t, depth: (half + q * way).dot(axis), normal: -way * axis }
     }
 
+    fn hit_capsule(&self, q: Vec3, travel: Vec3) -> Hit {
+        let (across, half) = (travel.with_y(0.0), self.size.y);
+        let mut side = self.hit_sphere(q.with_y(0.0), across);
+        if self.hollow && across.length_squared() < 1e-30 {
+            side.t = 2.0;
+        }
+        let height = q.y + travel.y * side.t.min(1.0);
+        if height.abs() < half {
+            return side;
+        }
+        let end = half.copysign(height);
+        let lead =
+            if self.hollow && q.y * height.signum() < half { (end - q.y) / travel.y } else { 0.0 };
+        let cap = self.hit_sphere(q + travel * lead - Vec3::Y * end, travel);
+        Hit { t: cap.t + lead, ..cap }
+    }
+
+    /// The start and the travel of a path, relative to the collider.
+    fn in_own_axes(&self, start: Vec3, travel: Vec3, surface_travel: Vec3) -> [Vec3; 2] {
+        [start + surface_travel - self.centre, travel - surface_travel]
+            .map(|v| rotate(self.rotation.conjugate(), v))
+    }
+
+    /// This is for all solids but volumes.
     pub fn first_hit(&self, start: Vec3, travel: Vec3, surface_travel: Vec3) -> Option<Hit> {
-        let [q, travel] = [start + surface_travel - self.centre, travel - surface_travel]
-            .map(|v| rotate(self.rotation.conjugate(), v));
+        let [q, travel] = self.in_own_axes(start, travel, surface_travel);
         let hit = match self.kind {
             ColliderKind::Plane => self.hit_plane(q, travel),
             ColliderKind::Sphere => self.hit_sphere(q, travel),
-            ColliderKind::Box => self.hit_box(q, travel),
+            ColliderKind::Capsule => self.hit_capsule(q, travel),
+            _ => self.hit_box(q, travel),
         };
         let buried = !self.hollow && hit.depth > self.leeway + 1e-3 + start.length() * 1e-5;
         let approaches =

@@ -1,6 +1,7 @@
 //! What an op's CPU function can see beside its particle. Twin: `shaders/ops/origin.wgsl`.
 
 use std::ops::Deref;
+use std::sync::Arc;
 
 use glam::{Quat, Vec3, Vec4};
 
@@ -8,9 +9,9 @@ use super::affectors::collide_scene::CollisionMapData;
 use super::{EvalContext, Neighbours};
 use crate::abi::{
     Attachments, Attributes, EmitterOverrides, GpuCollider, InstanceData, InstanceFrame,
-    PopulationState,
+    ParticleEvent, PopulationState,
 };
-use crate::effect::{Space, StepOrder, Vertex};
+use crate::effect::{Space, StepOrder, Vertex, VolumeGrid};
 use crate::math::rotate;
 use crate::math::{blend_exactly, ratio};
 
@@ -36,6 +37,10 @@ pub(crate) struct Inputs<'a> {
     /// One for each of the effect's emitters, or none.
     pub overrides: &'a [EmitterOverrides],
     pub points: &'a [Vertex],
+    /// The rows of the host's pose, or none. `shaders/ops/shapes/surface.wgsl` has their layout.
+    pub pose: &'a [Vec4],
+    /// What stands in for the host's 3D textures, by name.
+    pub volumes: &'a [(String, Arc<VolumeGrid>)],
     pub colliders: &'a [GpuCollider],
     /// The depth texture, and the height map.
     pub surfaces: [Option<&'a CollisionMapData>; 2],
@@ -62,6 +67,19 @@ pub(crate) struct Globals<'a> {
     pub all_neighbours: &'a [Neighbours],
     pub population: usize,
     pub origin: Origin,
+    /// The names of the host's textures that the template uses as volumes.
+    pub host_volumes: &'a [String],
+    /// Present at birth, if the template has expressions, attributes or custom code.
+    pub birth: Option<&'a Birth>,
+}
+
+/// What is known of a birth beside its particle.
+#[derive(Default)]
+pub(crate) struct Birth {
+    /// The transform that will take the newborn to the space that it moves in.
+    pub pose: InstanceFrame,
+    /// The attributes that the particle's parent passes on.
+    pub parent: ParticleEvent,
 }
 
 /// The place that an op acts from: the population's transform as the step ends, unless the op is carried or attached.
@@ -90,7 +108,33 @@ impl Origin {
     }
 }
 
-impl Globals<'_> {
+impl<'a> Globals<'a> {
+    /// What a value sees that is read outside any population's step, with the instance where `frame` has it.
+    pub fn at_frame(frame: &'a InstanceFrame, inputs: &'a Inputs<'a>, space: Space) -> Self {
+        Self {
+            frame,
+            round: 0,
+            inputs,
+            space,
+            order: StepOrder::Timed,
+            velocity_scale: 1.0,
+            stored: Attributes::NONE,
+            grids: &[],
+            state: Default::default(),
+            attachments: Default::default(),
+            all_neighbours: &[],
+            population: 0,
+            origin: Origin {
+                translation: frame.translation,
+                rotation: frame.rotation,
+                mass: 1.0,
+                nearness: 1.0,
+            },
+            host_volumes: &[],
+            birth: None,
+        }
+    }
+
     pub fn neighbours(&self) -> &Neighbours {
         &self.all_neighbours[self.population]
     }

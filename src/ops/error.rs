@@ -1,22 +1,47 @@
 //! Why an effect cannot be played.
 
-use crate::effect::Timeline;
+use super::code::{WgslError, located};
+use crate::effect::{Code, Timeline};
 use crate::limits;
+use std::ops::Range;
 
 #[derive(Clone, Debug)]
 pub(crate) struct CompileError {
     /// The field names and list indices that lead from the effect to what is wrong.
     pub path: Vec<String>,
     pub reason: String,
+    /// Present if the fault is in the user's WGSL.
+    pub in_code: Option<Box<CodeError>>,
+}
+
+/// A fault in a piece of the user's WGSL.
+#[derive(Clone, Debug)]
+pub(crate) enum CodeError {
+    /// The fault is in these bytes of an expression's text.
+    Expression(String, Range<usize>),
+    /// The fault is in the file with this name.
+    File(String, WgslError),
 }
 
 impl<T: Into<String>> From<T> for CompileError {
     fn from(reason: T) -> Self {
-        Self { path: Vec::new(), reason: reason.into() }
+        Self { path: Vec::new(), reason: reason.into(), in_code: None }
     }
 }
 
 impl CompileError {
+    pub(super) fn in_expression(text: &str, WgslError { range, message }: WgslError) -> Self {
+        Self {
+            in_code: Some(CodeError::Expression(text.into(), range).into()),
+            ..format!("in `{text:.80}`: {message}").into()
+        }
+    }
+
+    pub(super) fn in_file(code: &Code, error: WgslError) -> Self {
+        let reason = located(code, error.range.clone().into(), &error.message);
+        Self { in_code: Some(CodeError::File(code.name.clone(), error).into()), ..reason.into() }
+    }
+
     /// Prefixes the error's path with the field `key`.
     pub(crate) fn at(mut self, key: &str) -> Self {
         self.path.insert(0, key.into());

@@ -3,15 +3,15 @@
 
 use glam::{Quat, UVec2, Vec3, Vec3Swizzles, Vec4, vec3, vec4};
 
-use super::arguments::Count;
+use super::arguments::{Count, Read};
 use super::forces::{self, CompiledForce};
-use super::value::{Scalars, linear_value};
+use super::value::linear_value;
 use super::{
-    Argument, CompileError, Context, EvalContext, Scalar, Values, builder::add_vectors,
-    check_timeline, parts,
+    Argument, CompileError, CompiledExpression, Context, EvalContext, Globals, Inputs, Scalar,
+    Scalars, Values, builder::add_vectors, check_timeline, parts, volume,
 };
 use crate::abi::attribute::{DRIFT, POSITION, VELOCITY};
-use crate::abi::{Attributes, FieldState, InstanceFrame, Parameters, Particle, RegionKind};
+use crate::abi::{Attributes, FieldState, InstanceFrame, Particle, RegionKind};
 use crate::effect::{Anchor, Clock, Curve, Field, Region, Space, Timeline, Value, Vector};
 use crate::limits;
 use crate::math::{from_euler, rotate};
@@ -79,6 +79,7 @@ impl Integral {
         };
         match rate.clock() {
             _ if compiled.has_parameter() => return refuse("be a parameter"),
+            _ if compiled.computed.is_some() => return refuse("be an expression or a blend"),
             None | Some(Clock::Random) => return Ok(None),
             Some(Clock::System) => {}
             Some(_) => return refuse("follow Life or Age"),
@@ -90,6 +91,9 @@ impl Integral {
                 let (first, last) =
                     curve.points.iter().fold((0f32, 0f32), |(a, b), p| (a.min(p.0), b.max(p.0)));
                 (last - first, false)
+            }
+            (None, Value::Keys(curve)) => {
+                (curve.keys.iter().map(|key| key.at).fold(0.0, f32::max), false)
             }
             (None, _) => return Ok(None),
         };
@@ -149,13 +153,18 @@ impl CompiledField {
         let in_grid = |error: CompileError| error.at("grid").at("force");
         let (force, (region, extent)) =
             (forces::lower(&field.force).map_err(in_grid)?, region_of(field.region.clone()));
-        let first_vector = force
-            .grid
-            .as_ref()
-            .map_or(Ok(0), |grid| add_vectors(&grid.vectors, grids))
-            .map_err(in_grid)?;
+        let first_vector = match (&force.grid, &force.volume) {
+            (Some(grid), _) => add_vectors(&grid.vectors, grids).map_err(in_grid)?,
+            (_, Some(vectors)) => {
+                volume::add(vectors, true, values, grids).map_err(|error| error.at("force"))?
+            }
+            _ => 0,
+        };
         values.begin_part(parts::FIRST_FIELD + ordinal);
         let (draw, vector) = (values.draws(3), values.vector(&force.vector).per_particle());
+        if force.integrates_vector && vector.components().is_empty() {
+            return Err(CompileError::from("a `flow` cannot be an expression").at("force"));
+        }
         let mut integral = |axis: usize| {
             Integral::of(
                 force.vector.values()[axis],
@@ -206,18 +215,32 @@ impl CompiledField {
         VELOCITY | self.force.writes | (POSITION | DRIFT).only_if(self.force.carries)
     }
 
+    fn vectors(&self) -> impl Iterator<Item = &Scalars> {
+        [&self.vector, &self.numbers, &self.position, &self.extent].into_iter().chain(&self.angles)
+    }
+
+    /// The attributes that the field's expressions read.
+    pub fn reads(&self) -> Attributes {
+        let vectors = self.vectors().flat_map(Scalars::expressions);
+        vectors
+            .chain(self.strength.expressions())
+            .chain(self.falloff.expressions())
+            .map(CompiledExpression::reads)
+            .collect()
+    }
+
     /// Whether the force depends on the particle's position, so that a rounding error can grow.
     pub fn is_chaotic(&self) -> bool {
         self.fixed.region != RegionKind::None as u32 || !self.force.is_uniform
     }
 
     /// Returns the field's state `seconds` after its instance started.
-    pub fn state(&self, cx: &EvalContext, parameters: &Parameters, seconds: f32) -> FieldState {
+    pub fn state(&self, p: &Particle, cx: &Context, seconds: f32) -> FieldState {
         let time = self.timeline.map_or(cx.time, |timeline| {
             ((seconds * timeline.y).floor() * -timeline.x + seconds).clamp(0.0, timeline.x)
         });
-        let cx = &EvalContext { time, ..*cx };
-        let read = |scalars: &Scalars| scalars.evaluate(cx, parameters);
+        let cx = &Context { eval: EvalContext { time, ..cx.eval }, ..*cx };
+        let read = |scalars: &Scalars| scalars.read(p, cx);
         let mut vector = read(&self.vector);
         for (axis, integral) in self.integrals.iter().flatten().enumerate() {
             vector[axis] = integral
@@ -230,11 +253,11 @@ impl CompiledField {
                 .as_ref()
                 .map_or(Quat::IDENTITY, |angles| from_euler(read(angles))),
             position: read(&self.position),
-            strength: self.strength.evaluate(cx, parameters),
+            strength: self.strength.read(p, cx),
             vector,
             numbers: read(&self.numbers),
             extent: read(&self.extent),
-            falloff: self.falloff.evaluate(cx, parameters),
+            falloff: self.falloff.read(p, cx),
             ..self.fixed
         }
     }
@@ -289,7 +312,7 @@ impl Argument for CompiledField {
 }
 
 /// The kind of a region, and its half extents.
-fn region_of(region: Option<Region>) -> (RegionKind, Vector) {
+pub(super) fn region_of(region: Option<Region>) -> (RegionKind, Vector) {
     let half = |value: Value| value.scaled(0.5);
     match region {
         None => (RegionKind::None, Vector::default()),
@@ -329,23 +352,21 @@ pub(crate) struct WorldField {
 
 impl WorldField {
     pub fn new(field: &Field, index: usize) -> Result<Self, CompileError> {
-        let mut grid = Vec::new();
+        let (mut grid, mut values) = (Vec::new(), Values::default());
         let field = CompiledField::new(
             &Field { anchor: field.anchor.or_owner(Anchor::World), ..field.clone() },
             None,
             limits::PARTS + index,
-            &mut Values::default(),
+            &mut values,
             &mut grid,
         )?;
-        let vectors = [&field.vector, &field.numbers, &field.position, &field.extent]
-            .into_iter()
-            .chain(&field.angles);
-        if !vectors
-            .flat_map(Scalars::components)
-            .chain([&field.strength, &field.falloff])
-            .all(Scalar::is_shared)
+        if !(field.vectors().all(Scalars::is_shared)
+            && field.strength.is_shared()
+            && field.falloff.is_shared())
         {
             return Err("its numbers must be fixed, or follow the System clock".into());
+        } else if values.host_volumes().next().is_some() {
+            return Err("only an effect's own field can use a host's texture".into());
         }
         Ok(Self { field, grid })
     }
@@ -356,7 +377,13 @@ impl WorldField {
 
     /// Returns the field's state `seconds` after it was added.
     pub fn state(&self, seconds: f32) -> FieldState {
-        self.field.state(&EvalContext::at(seconds, 0, 0), &Parameters::default(), seconds)
+        let inputs = &Inputs::default();
+        let globals = &Globals::at_frame(&inputs.instance_data.frame, inputs, Space::WorldAxes);
+        self.field.state(
+            &Particle::default(),
+            &Context { eval: EvalContext::at(seconds, 0, 0), globals },
+            seconds,
+        )
     }
 }
 

@@ -7,38 +7,54 @@
 pub(crate) mod actions;
 pub(crate) mod affectors;
 mod arguments;
+mod attributes;
 pub(crate) mod birth;
 mod builder;
 mod code;
 mod colliders;
+mod colour;
+mod conditions;
 mod context;
 mod error;
+mod expression;
 mod fields;
 pub(crate) mod forces;
+mod inputs;
 mod neighbours;
 mod op;
 mod parameters;
 mod particle;
+mod scope;
 pub(crate) mod shapes;
 mod step_order;
 pub(crate) mod surface;
 #[cfg(test)]
 mod tests;
+mod texels;
 mod value;
 mod values;
+mod vector;
+mod volume;
+mod volume_collider;
 
-pub(crate) use arguments::{Argument, Rows, wgsl_mask};
+pub(crate) use arguments::{Argument, Read, Rows, wgsl_mask};
+pub(crate) use attributes::AttributeTable;
 pub(crate) use builder::{Builder, Needs, OpLists, TemplateInfo};
-pub(crate) use code::{Contract, located, renamed, validator};
-pub(crate) use colliders::world_collider;
-pub(crate) use context::{Context, Globals, Inputs, Origin};
-pub(crate) use error::{CompileError, at_most, bounded, check_timeline, in_range, part};
+pub(crate) use code::{Contract, fragment::FragmentInputs, located, renamed, validator};
+pub(crate) use colliders::{has_parameter, kind_of, world_collider};
+pub(crate) use colour::CompiledColour;
+pub(crate) use conditions::ValueTest;
+pub(crate) use context::{Birth, Context, Globals, Inputs, Origin};
+pub(crate) use error::{CodeError, CompileError, at_most, bounded, check_timeline, in_range, part};
+pub(crate) use expression::CompiledExpression;
 pub(crate) use fields::{CompiledField, FieldSum, WorldField};
 pub(crate) use neighbours::Neighbours;
 pub(crate) use op::{ActsFrom, Op, Predicate, Replay, run_ops, run_ops_on};
-pub(crate) use parameters::ParameterNames;
-pub(crate) use value::{CompiledGradient, EvalContext, Scalar};
+pub(crate) use parameters::{ParameterKind, ParameterSlot, ParameterTable, transform_numbers};
+pub(crate) use scope::Scope;
+pub(crate) use value::{EvalContext, Scalar};
 pub(crate) use values::{Values, parts};
+pub(crate) use vector::Scalars;
 
 /// What the file of an affector, a force or a shape usually needs.
 mod prelude {
@@ -51,7 +67,7 @@ mod prelude {
     pub(super) use super::{Builder, Context, Replay};
     pub(super) use crate::abi::attribute::*;
     pub(super) use crate::abi::{Particle, flags};
-    pub(super) use crate::effect::Value;
+    pub(super) use crate::effect::{Value, Vector};
     pub(super) use crate::limits;
     pub(super) use crate::math::*;
 }

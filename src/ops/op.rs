@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Argument, Context, EvalContext, Globals, Origin, wgsl_mask};
+use super::inputs::{Dependence, Input};
+use super::{Argument, CompiledExpression, Context, EvalContext, Globals, Origin, wgsl_mask};
 use crate::abi::{Attributes, Particle, PopulationState};
 use crate::math::magnitude;
 use crate::wgsl::Constants;
@@ -18,7 +19,10 @@ macro_rules! op {
         $crate::ops::Op::new(
             stringify!($function),
             vec![$(std::sync::Arc::new($argument.clone())),*],
-            move |p, cx| $function(p, cx, $($argument.read(cx)),*),
+            move |p, cx| {
+                $(let $argument = $argument.read(p, cx);)*
+                $function(p, cx, $($argument),*)
+            },
         )
     }};
 }
@@ -45,6 +49,8 @@ pub(crate) struct Op {
     pub chaotic: bool,
     /// Whether this is the copy, run at birth, of an op that runs in every step.
     pub previews_step: bool,
+    /// The declared attribute that the op starts, which may share its row with others.
+    pub starts: Option<Input>,
     pub predicate: Predicate,
 }
 
@@ -93,9 +99,14 @@ impl Op {
         };
         Self {
             function: function.into(),
+            reads: arguments
+                .iter()
+                .flat_map(|argument| argument.expressions())
+                .map(CompiledExpression::reads)
+                .collect(),
             arguments,
             run: Arc::new(run),
-            reads: Attributes::NONE,
+            starts: None,
             writes: Attributes::NONE,
             replay: Replay::Never,
             chaotic: false,
@@ -105,15 +116,22 @@ impl Op {
     }
 
     pub(super) fn reads(self, reads: Attributes) -> Self {
-        Self { reads, ..self }
+        Self { reads: self.reads | reads, ..self }
     }
 
     pub(super) fn writes(self, writes: Attributes) -> Self {
         Self { writes, ..self }
     }
 
+    /// An expression that depends on the step itself rules out any replay.
     pub(super) fn replay(self, replay: Replay) -> Self {
-        Self { replay, ..self }
+        let can_replay =
+            self.expressions().all(|expression| expression.dependence() <= Dependence::Present);
+        Self { replay: if can_replay { replay } else { Replay::Never }, ..self }
+    }
+
+    pub fn expressions(&self) -> impl Iterator<Item = &CompiledExpression> {
+        self.arguments().flat_map(Argument::expressions)
     }
 
     pub(super) fn chaotic(self, chaotic: bool) -> Self {
@@ -126,7 +144,11 @@ impl Op {
 
     /// Whether running the op later, when the time of birth is no longer known, gives what it gave at birth.
     pub fn is_repeatable(&self) -> bool {
-        self.replay != Replay::Never && self.arguments().all(Argument::is_repeatable)
+        self.replay != Replay::Never
+            && self.arguments().all(Argument::is_repeatable)
+            && self
+                .expressions()
+                .all(|expression| expression.dependence() == Dependence::Repeatable)
     }
 
     /// Returns the WGSL statement that runs the op, where `p` and `cx` are in scope.

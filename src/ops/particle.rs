@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{EvalContext, Globals};
-use crate::abi::attribute::{BIRTH_POSITION, CONTACT, CONTACT_NORMAL, DRIFT, FLAGS, POSITION};
+use crate::abi::attribute::{CONTACT, CONTACT_NORMAL, DRIFT, FLAGS, POSITION, REST_POSITION};
 use crate::abi::{Attributes, InstanceFrame, Particle, flags};
 use crate::effect::Space;
 use crate::math::{child_key, normalise};
@@ -11,7 +11,7 @@ use crate::math::{child_key, normalise};
 /// What [`Particle::note_collision`] writes.
 pub(super) const COLLISION: Attributes = Attributes::union(&[CONTACT, CONTACT_NORMAL, FLAGS]);
 /// What [`Particle::displace`] writes.
-pub(super) const DISPLACEMENT: Attributes = Attributes::union(&[POSITION, BIRTH_POSITION, DRIFT]);
+pub(super) const DISPLACEMENT: Attributes = Attributes::union(&[POSITION, REST_POSITION, DRIFT]);
 
 impl Particle {
     /// Returns the key for the particle's random numbers in the step that follows `steps` steps of this update.
@@ -30,7 +30,7 @@ impl Particle {
     /// Moves the particle without changing its velocity. The drift lets drawing and carriers follow that motion.
     pub(super) fn displace(&mut self, cx: &EvalContext, shift: Vec3) {
         self.position += shift;
-        self.birth_position += shift;
+        self.rest_position += shift;
         self.drift += shift / cx.dt.max(1e-9);
     }
 

@@ -5,10 +5,12 @@ use std::collections::BTreeSet;
 use bytemuck::cast_slice_mut;
 use glam::{Quat, Vec3};
 
-use super::{EvalContext, Globals, Inputs, Neighbours, Op, Origin, Predicate, Replay, run_ops_on};
+use super::{
+    Birth, EvalContext, Globals, Inputs, Neighbours, Op, Origin, Predicate, Replay, run_ops_on,
+};
 use crate::abi::attribute::RANK;
 use crate::abi::{
-    ATTRIBUTES, Attribute, Attributes, InstanceFrame, NeighbourEntry, Particle, StorageRule,
+    ATTRIBUTES, AttributeRow, Attributes, InstanceFrame, NeighbourEntry, Particle, StorageRule,
 };
 use crate::compile::compile;
 use crate::conform::suite;
@@ -16,7 +18,7 @@ use crate::effect::Vertex;
 use crate::math::random;
 
 /// Gives an attribute a value that depends on `seed`: a fraction, or a small whole number.
-fn scramble(p: &mut Particle, row: &Attribute, seed: u32) {
+fn scramble(p: &mut Particle, row: &AttributeRow, seed: u32) {
     let all: &mut [u32] = cast_slice_mut(std::slice::from_mut(p));
     for (at, word) in all.iter_mut().enumerate().skip(row.offset).take(row.words) {
         let value = 0.1 + 0.8 * random(seed, at as u32);
@@ -45,7 +47,7 @@ fn undeclared(op: &Op, globals: &Globals, seed: u32) -> Vec<String> {
     start.parent_population = 0;
     let result = run(start);
 
-    let is_changed = |row: &&Attribute| row.read(&start) != row.read(&result);
+    let is_changed = |row: &&AttributeRow| row.read(&start) != row.read(&result);
     let unwritten = ATTRIBUTES.iter().filter(|row| !op.writes.contains(row.set));
     let mut faults: Vec<_> =
         unwritten.filter(is_changed).map(|row| format!("writes {}", row.name)).collect();
@@ -58,7 +60,7 @@ fn undeclared(op: &Op, globals: &Globals, seed: u32) -> Vec<String> {
         scramble(&mut other_start, row, seed + 1000);
         let other = run(other_start);
         // An op may leave a word alone that it could have written.
-        let depends = |output: &Attribute| {
+        let depends = |output: &AttributeRow| {
             let [a, b, a_start, b_start] =
                 [&result, &other, &start, &other_start].map(|p| output.read(p));
             (0..output.words)
@@ -110,10 +112,21 @@ fn ops_read_and_write_only_what_they_declare() {
             all_neighbours: &[neighbours],
             population: 0,
             origin: Origin::after(&frame, 0),
+            host_volumes: &template.host_volumes,
+            birth: None,
         };
-        let lists = [&template.ops.birth, &template.ops.step, &template.ops.after_move];
-        for op in template.emitters.iter().chain(lists).flatten() {
-            let found = (0..8).flat_map(|seed| undeclared(op, &globals, seed));
+        let birth = Birth { pose: frame, ..Default::default() };
+        let at_birth = Globals { birth: Some(&birth), ..globals };
+        let births = template
+            .emitters
+            .iter()
+            .chain([&template.ops.birth])
+            .flatten()
+            .map(|op| (op, &at_birth));
+        let steps =
+            template.ops.step.iter().chain(&template.ops.after_move).map(|op| (op, &globals));
+        for (op, globals) in births.chain(steps) {
+            let found = (0..8).flat_map(|seed| undeclared(op, globals, seed));
             faults.extend(
                 found.map(|fault| format!("`{}` {fault} without declaring it", op.function)),
             );

@@ -1,12 +1,13 @@
-//! Values and gradients, compiled. Twin: `shaders/ops/value.wgsl`.
+//! Values, compiled. Twin: `shaders/ops/value.wgsl`.
 
+use crate::limits::PARAMETERS;
 use std::sync::Arc;
 
-use glam::{Vec2Swizzles, Vec3, Vec4, vec2};
+use glam::Vec4;
 
 use super::arguments::{Argument, Read};
-use super::{Context, Values};
-use crate::abi::{CurveKind, Parameters, ScalarDesc};
+use super::{CompiledExpression, Context, Values};
+use crate::abi::{CurveKind, Parameters, Particle, ScalarDesc};
 use crate::effect::{Clock, Value};
 use crate::math::{random, sign, sine};
 use crate::wgsl::Constants;
@@ -34,18 +35,23 @@ impl EvalContext {
     }
 
     /// The input of a curve on the [`Clock`] with this number.
-    fn input(&self, clock: u32) -> f32 {
+    pub(super) fn input(&self, clock: u32) -> f32 {
         match clock {
             _ if clock == Clock::Life as u32 => self.life,
             _ if clock == Clock::Age as u32 => self.age,
             _ if clock == Clock::System as u32 => self.time,
-            _ => random(self.particle_key, 0x7fff_ffff),
+            _ => self.particle_random(),
         }
+    }
+
+    /// The input of curves on the `Random` clock.
+    pub(super) fn particle_random(&self) -> f32 {
+        random(self.particle_key, 0x7fff_ffff)
     }
 }
 
 /// The same input in WGSL.
-fn wgsl_input(clock: u32) -> &'static str {
+pub(super) fn wgsl_input(clock: u32) -> &'static str {
     match clock {
         _ if clock == Clock::Life as u32 => "cx.life",
         _ if clock == Clock::Age as u32 => "cx.age",
@@ -56,7 +62,7 @@ fn wgsl_input(clock: u32) -> &'static str {
 
 /// The last of a curve's segments that starts at or before `x`, or else the first.
 #[inline(always)]
-fn find_segment<const ROWS: usize>(rows: &[Vec4], x: f32) -> &[Vec4; ROWS] {
+pub(super) fn find_segment<const ROWS: usize>(rows: &[Vec4], x: f32) -> &[Vec4; ROWS] {
     let segments = rows.as_chunks::<ROWS>().0;
     segments[1..].iter().rfind(|segment| segment[0].x <= x).unwrap_or(&segments[0])
 }
@@ -84,6 +90,10 @@ impl ScalarDesc {
             CurveKind::Sine => n.w * sine(n.x * x + n.y) + n.z,
             CurveKind::Square => n.w * sign(sine(n.x * x + n.y)) + n.z,
         };
+        self.times_parameter(value, parameters)
+    }
+
+    fn times_parameter(&self, value: f32, parameters: &Parameters) -> f32 {
         let parameter = self.parameter;
         if parameter.w == 0.0 {
             value
@@ -98,28 +108,87 @@ impl ScalarDesc {
 pub(crate) struct Scalar {
     pub(super) desc: ScalarDesc,
     pub(super) segments: Arc<[Vec4]>,
+    /// If this is present, only the parameter of `desc` counts.
+    pub(super) computed: Option<Arc<Computed>>,
 }
 
-impl Scalar {
-    #[inline(always)]
-    pub fn evaluate(&self, cx: &EvalContext, parameters: &Parameters) -> f32 {
-        if self.is_fixed() {
-            self.desc.numbers.x
-        } else {
-            self.desc.evaluate(&self.segments, cx, parameters)
+/// A value that is made of expressions or of other values, so that a [`ScalarDesc`] cannot describe it.
+#[derive(Clone, Debug)]
+pub(super) enum Computed {
+    /// One component of an expression, clamped between `range.x` and `range.y`.
+    Expression {
+        expression: Arc<CompiledExpression>,
+        axis: usize,
+        range: Vec4,
+        times: Scalar,
+    },
+    Driven {
+        input: Arc<CompiledExpression>,
+        curve: Scalar,
+    },
+    Blend {
+        ends: [Scalar; 2],
+        draw: u32,
+    },
+}
+
+impl Computed {
+    fn parts(&self) -> (Option<&CompiledExpression>, &[Scalar]) {
+        match self {
+            Self::Expression { expression, times, .. } => {
+                (Some(expression), std::slice::from_ref(times))
+            }
+            Self::Driven { input, .. } => (Some(input), &[]),
+            Self::Blend { ends, .. } => (None, ends),
         }
     }
 
+    fn read(&self, p: &Particle, cx: &Context) -> f32 {
+        match self {
+            Self::Expression { expression, axis, range, times } => {
+                expression.read(p, cx)[*axis].max(range.x).min(range.y) * times.read(p, cx)
+            }
+            Self::Driven { input, curve } => curve.at(input.read(p, cx).x),
+            Self::Blend { ends: [a, b], draw } => {
+                let a = a.read(p, cx);
+                (b.read(p, cx) - a) * random(cx.particle_key, *draw) + a
+            }
+        }
+    }
+
+    fn wgsl(&self, constants: &mut Constants) -> String {
+        match self {
+            Self::Expression { expression, axis, range, times } => {
+                let [value, range, times] =
+                    [expression.wgsl(constants), range.wgsl(constants), times.wgsl(constants)];
+                format!("(clamp({value}[{axis}], {range}.x, {range}.y) * {times})")
+            }
+            Self::Driven { input, curve } => {
+                curve.wgsl_at(&format!("{}.x", input.wgsl(constants)), constants)
+            }
+            Self::Blend { ends: [a, b], draw } => {
+                format!("blend_value({}, {}, cx, {draw}u)", a.wgsl(constants), b.wgsl(constants))
+            }
+        }
+    }
+}
+
+impl Scalar {
     /// Returns the value when its clock is at `input`. The value must be neither random nor a parameter.
     pub(super) fn at(&self, input: f32) -> f32 {
         let desc = ScalarDesc { clock: Clock::System as u32, ..self.desc };
-        desc.evaluate(&self.segments, &EvalContext::at(input, 0, 0), &Parameters::default())
+        desc.evaluate(&self.segments, &EvalContext::at(input, 0, 0), &[0.0; PARAMETERS])
     }
 
     /// Makes a random value draw once for each particle, instead of anew in each step.
     pub(super) fn per_particle(mut self) -> Self {
         if self.desc.kind == CurveKind::Random {
             self.desc.clock = Clock::Random as u32;
+        }
+        match self.computed.as_mut().map(Arc::make_mut) {
+            Some(Computed::Expression { times, .. }) => *times = times.clone().per_particle(),
+            Some(Computed::Blend { ends, .. }) => *ends = ends.clone().map(Self::per_particle),
+            _ => {}
         }
         self
     }
@@ -134,6 +203,11 @@ impl Scalar {
 
     /// Whether the value is the same for all particles of all instances.
     pub(super) fn is_shared(&self) -> bool {
+        if let Some((expression, parts)) = self.computed.as_deref().map(Computed::parts) {
+            return !self.has_parameter()
+                && expression.is_some_and(CompiledExpression::is_shared)
+                && parts.iter().all(Self::is_shared);
+        }
         let is_flat = self.desc.kind == CurveKind::Spline
             && self.desc.numbers.y == 1.0
             && self.segments[0].y == 0.0;
@@ -155,14 +229,12 @@ impl Scalar {
     pub(super) fn wgsl_header(&self, constants: &mut Constants) -> String {
         format!("constant({}u)", constants.push_curve(self.desc.numbers, &self.segments))
     }
-}
 
-impl Argument for Scalar {
-    fn wgsl(&self, constants: &mut Constants) -> String {
-        let ScalarDesc { kind, numbers, parameter, clock, draw, .. } = self.desc;
-        let x = wgsl_input(clock);
+    /// Returns the WGSL for the value without its parameter, with `x` as its curve's input.
+    fn wgsl_at(&self, x: &str, constants: &mut Constants) -> String {
+        let ScalarDesc { kind, numbers, clock, draw, .. } = self.desc;
         let key = if clock == Clock::Random as u32 { "cx.particle_key" } else { "cx.step_key" };
-        let value = match kind {
+        match kind {
             CurveKind::Absent => "0.0".into(),
             CurveKind::Fixed if !constants.generic => numbers.x.wgsl(constants),
             CurveKind::Fixed | CurveKind::Random => {
@@ -177,6 +249,16 @@ impl Argument for Scalar {
                     kind == CurveKind::Square
                 )
             }
+        }
+    }
+}
+
+impl Argument for Scalar {
+    fn wgsl(&self, constants: &mut Constants) -> String {
+        let parameter = self.desc.parameter;
+        let value = match &self.computed {
+            Some(computed) => computed.wgsl(constants),
+            None => self.wgsl_at(wgsl_input(self.desc.clock), constants),
         };
         match self.has_parameter() {
             true => format!("no_fma({value} * parameter_value({}))", parameter.wgsl(constants)),
@@ -186,7 +268,17 @@ impl Argument for Scalar {
 
     /// The time of a birth is not kept, and the host may have changed a parameter since.
     fn is_repeatable(&self) -> bool {
-        self.desc.clock != Clock::System as u32 && !self.has_parameter()
+        let mut parts = self.computed.iter().flat_map(|computed| computed.parts().1);
+        self.desc.clock != Clock::System as u32
+            && !self.has_parameter()
+            && parts.all(Self::is_repeatable)
+    }
+
+    fn expressions(&self) -> Vec<&CompiledExpression> {
+        let Some((expression, parts)) = self.computed.as_deref().map(Computed::parts) else {
+            return Vec::new();
+        };
+        parts.iter().flat_map(Self::expressions).chain(expression).collect()
     }
 }
 
@@ -194,112 +286,18 @@ impl Read for Scalar {
     type Value<'a> = f32;
 
     #[inline(always)]
-    fn read(&self, cx: &Context) -> f32 {
-        self.evaluate(cx, &cx.globals.inputs.instance_data.parameters)
-    }
-}
-
-/// A compiled [`Vector`](crate::effect::Vector) or [`Size`](crate::effect::Size).
-#[derive(Clone, Debug)]
-pub(crate) enum Scalars {
-    /// One value for all three components.
-    Splat(Scalar),
-    /// A width and a height. The depth is the width.
-    Pair([Scalar; 2]),
-    Triple([Scalar; 3]),
-}
-
-impl Scalars {
-    pub(super) fn components(&self) -> &[Scalar] {
-        match self {
-            Self::Splat(all) => std::slice::from_ref(all),
-            Self::Pair(sides) => sides,
-            Self::Triple(sides) => sides,
+    fn read(&self, p: &Particle, cx: &Context) -> f32 {
+        let parameters = &cx.globals.inputs.instance_data.parameters;
+        match &self.computed {
+            _ if self.is_fixed() => self.desc.numbers.x,
+            Some(computed) => self.desc.times_parameter(computed.read(p, cx), parameters),
+            None => self.desc.evaluate(&self.segments, cx, parameters),
         }
-    }
-
-    /// As [`Scalar::per_particle`].
-    pub(super) fn per_particle(self) -> Self {
-        match self {
-            Self::Splat(all) => Self::Splat(all.per_particle()),
-            Self::Pair(sides) => Self::Pair(sides.map(Scalar::per_particle)),
-            Self::Triple(sides) => Self::Triple(sides.map(Scalar::per_particle)),
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn evaluate(&self, cx: &EvalContext, parameters: &Parameters) -> Vec3 {
-        let read = |scalar: &Scalar| scalar.evaluate(cx, parameters);
-        match self {
-            Self::Splat(all) => Vec3::splat(read(all)),
-            Self::Pair([width, height]) => vec2(read(width), read(height)).xyx(),
-            Self::Triple(sides) => sides.each_ref().map(read).into(),
-        }
-    }
-}
-
-impl Argument for Scalars {
-    fn wgsl(&self, constants: &mut Constants) -> String {
-        let sides: Vec<_> = self.components().iter().map(|side| side.wgsl(constants)).collect();
-        match self {
-            Self::Pair(_) => format!("vec2f({}).xyx", sides.join(", ")),
-            _ => format!("vec3f({})", sides.join(", ")),
-        }
-    }
-
-    fn is_repeatable(&self) -> bool {
-        self.components().iter().all(Scalar::is_repeatable)
-    }
-}
-
-impl Read for Scalars {
-    type Value<'a> = Vec3;
-
-    #[inline(always)]
-    fn read(&self, cx: &Context) -> Vec3 {
-        self.evaluate(cx, &cx.globals.inputs.instance_data.parameters)
-    }
-}
-
-/// A compiled [`Gradient`](crate::effect::Gradient).
-#[derive(Clone, Debug)]
-pub(crate) struct CompiledGradient {
-    pub(super) clock: Clock,
-    /// Three rows for each segment: its start and end, its first colour, and its slope.
-    pub(super) rows: Arc<[Vec4]>,
-}
-
-impl CompiledGradient {
-    #[inline(always)]
-    pub fn evaluate(&self, cx: &EvalContext) -> Vec4 {
-        let x = cx.input(self.clock as u32);
-        let [span, colour, slope] = *find_segment(&self.rows, x);
-        colour + slope * (x.max(span.x).min(span.y) - span.x)
-    }
-}
-
-impl Argument for CompiledGradient {
-    fn wgsl(&self, constants: &mut Constants) -> String {
-        let header = constants.push_curve(Vec4::Y * (self.rows.len() / 3) as f32, &self.rows);
-        format!("gradient_value(constant({header}u), {})", wgsl_input(self.clock as u32))
-    }
-
-    fn is_repeatable(&self) -> bool {
-        self.clock != Clock::System
-    }
-}
-
-impl Read for CompiledGradient {
-    type Value<'a> = Vec4;
-
-    #[inline(always)]
-    fn read(&self, cx: &Context) -> Vec4 {
-        self.evaluate(cx)
     }
 }
 
 impl Value {
-    /// The value when its clock is at `input`. A range gives its middle, and a parameter its default.
+    /// The value when its clock is at `input`. A range gives its middle, a parameter its default, and an expression 0.
     ///
     /// ```
     /// use motes::effect::{Curve, Value};
@@ -315,6 +313,9 @@ impl Value {
             Self::Parameter(parameter) => {
                 parameter.default.max(parameter.min).min(parameter.max) * parameter.times.at(input)
             }
+            Self::Blend { min, max } => min.at(input).midpoint(max.at(input)),
+            Self::Driven { curve, .. } => curve.at(input),
+            Self::Expression(_) => 0.0,
             _ => Values::default().scalar(self).at(input),
         }
     }

@@ -1,12 +1,15 @@
 //! Compiles the model's values, and numbers their random draws.
 
+use std::sync::Arc;
+
 use glam::{Vec2, Vec3, Vec4, vec4};
 
 use super::error::usable;
-use super::value::Scalars;
-use super::{Argument, CompileError, CompiledGradient, ParameterNames, Scalar, at_most, in_range};
+use super::expression::ResultKind;
+use super::value::Computed;
+use super::{Argument, CompileError, CompiledExpression, Scalar, Scope, at_most, in_range};
 use crate::abi::{CurveKind, ScalarDesc};
-use crate::effect::{Curve, Gradient, Size, Value, Vector, Waveform, in_order};
+use crate::effect::{Curve, Keyframes, Value, Volume, Waveform, in_order};
 use crate::wgsl::Constants;
 use crate::{limits, math};
 
@@ -22,6 +25,7 @@ pub(crate) mod parts {
     pub const FIRST_TRIGGER: usize = FIRST_FIELD + limits::PARTS + limits::WORLD_FIELDS;
     /// An affector uses a different block of draws when a trigger applies it.
     pub const FIRST_APPLIED: usize = FIRST_TRIGGER + limits::TRIGGERS;
+    pub const ATTRIBUTES: usize = FIRST_APPLIED + limits::PARTS;
 }
 
 /// Compiles values. Each one takes the next random draw, whether it is random or not. An error in a value is reported
@@ -33,21 +37,27 @@ pub(crate) struct Values {
     rows: usize,
     /// The first number of this part that is out of range.
     unusable: Option<f32>,
-    /// What is wrong with a parameter of this part.
+    /// The first other fault in this part's values.
     error: Option<CompileError>,
-    parameters: ParameterNames,
+    /// How many times this part has taken draws [`aside`](Self::aside).
+    asides: u32,
+    pub scope: Scope,
+    /// Whether any value that is read on the GPU has an expression.
+    pub has_expressions: bool,
+    /// The volumes that have rows in the template's grids, each with its first row.
+    pub volumes: Vec<(Volume, u32)>,
 }
 
 impl Values {
     const DRAWS_PER_PART: u32 = 64;
 
-    pub fn sharing(parameters: ParameterNames) -> Self {
-        Self { parameters, ..Self::default() }
+    pub fn new(scope: Scope) -> Self {
+        Self { scope, ..Self::default() }
     }
 
     /// Starts on the block of draws of one of the [`parts`].
     pub fn begin_part(&mut self, part: usize) {
-        self.next_draw = part as u32 * Self::DRAWS_PER_PART;
+        (self.next_draw, self.asides) = (part as u32 * Self::DRAWS_PER_PART, 0);
     }
 
     pub fn end_part(&mut self) -> Result<(), CompileError> {
@@ -60,6 +70,66 @@ impl Values {
     pub fn draws(&mut self, count: u32) -> u32 {
         self.next_draw += count;
         self.next_draw - count
+    }
+
+    /// Compiles with draws from far outside the parts' blocks, so that the part's later values keep theirs.
+    pub fn aside<T>(&mut self, compile: impl FnOnce(&mut Self) -> T) -> T {
+        self.asides += 1;
+        let far = math::child_key(self.next_draw, self.asides) >> 2 | 1 << 24;
+        let next = std::mem::replace(&mut self.next_draw, far);
+        let compiled = compile(self);
+        self.next_draw = next;
+        compiled
+    }
+
+    /// Compiles values that are read with no particle. `what` names them in errors.
+    pub fn without_particle<T>(
+        &mut self,
+        what: &'static str,
+        compile: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.scope.without_particle = Some(what);
+        let compiled = compile(self);
+        self.scope.without_particle = None;
+        compiled
+    }
+
+    /// Notes a fault, which the part's end reports.
+    pub(super) fn refuse(&mut self, error: CompileError) {
+        self.error.get_or_insert(error);
+    }
+
+    pub(super) fn expression(
+        &mut self,
+        text: &str,
+        kind: ResultKind,
+        draw: u32,
+    ) -> Option<Arc<CompiledExpression>> {
+        self.has_expressions = true;
+        CompiledExpression::new(text, kind, &self.scope, draw)
+            .map_err(|error| self.refuse(error))
+            .ok()
+            .map(Arc::new)
+    }
+
+    /// Compiles an emitter's amount or time into a value that the kernel which counts births can take as data.
+    pub fn timer_value(&mut self, value: Option<&Value>) -> Scalar {
+        let has_expressions = self.has_expressions;
+        let scalar = self.without_particle("an emitter's timing", |values| values.optional(value));
+        self.has_expressions = has_expressions;
+        let Some(value) = value.filter(|_| scalar.computed.is_some()) else { return scalar };
+        let at = self.scope.parameters.borrow_mut().admit_timer_value(value, scalar);
+        let at = at.map_err(|error| self.refuse(error)).unwrap_or(0);
+        let parameter = vec4(-f32::MAX, f32::MAX, at as f32, 1.0);
+        Scalar {
+            desc: ScalarDesc {
+                kind: CurveKind::Fixed,
+                numbers: Vec4::X,
+                parameter,
+                ..Default::default()
+            },
+            ..Default::default()
+        }
     }
 
     pub fn check(&mut self, numbers: impl IntoIterator<Item = f32>) {
@@ -88,9 +158,10 @@ impl Values {
         };
         let mut scalar = match *value {
             Value::Parameter(ref parameter) => {
-                let index =
-                    self.parameters.admit(parameter).map_err(|error| self.error = Some(error));
-                let Ok(index) = index else { return Scalar::default() };
+                let index = self.scope.parameters.borrow_mut().admit(parameter);
+                let Ok(index) = index.map_err(|error| self.refuse(error)) else {
+                    return Scalar::default();
+                };
                 let mut scalar = self.scalar(&parameter.times);
                 scalar.desc.parameter = vec4(parameter.min, parameter.max, index as f32, 1.0);
                 return scalar;
@@ -103,6 +174,12 @@ impl Values {
                 self.check([min, max]);
                 plain(CurveKind::Random, vec4(min, max - min, 0.0, 0.0))
             }
+            Value::Blend { .. } | Value::Driven { .. } | Value::Expression(_) => {
+                let draw = self.draws(1);
+                let computed = self.aside(|values| values.computed(value, draw));
+                return Scalar { computed: computed.map(Arc::new), ..Scalar::default() };
+            }
+            Value::Keys(ref curve) => self.keyframes(curve),
             Value::Linear(ref curve) => self.linear(curve),
             Value::Spline(ref curve) => self.spline(curve, false),
             Value::Wave(ref wave) => {
@@ -124,13 +201,46 @@ impl Values {
         self.scalar(&degrees.clone().scaled(1f32.to_radians()))
     }
 
-    /// Three angles, in radians.
-    pub fn angles(&mut self, degrees: &Vector) -> Scalars {
-        Scalars::Triple(degrees.values().map(|angle| self.angle(angle)))
-    }
-
-    pub fn vector(&mut self, vector: &Vector) -> Scalars {
-        Scalars::Triple(vector.values().map(|value| self.scalar(value)))
+    fn computed(&mut self, value: &Value, draw: u32) -> Option<Computed> {
+        match value {
+            Value::Blend { min, max } => {
+                Some(Computed::Blend { ends: [min, max].map(|end| self.scalar(end)), draw })
+            }
+            Value::Driven { input, curve }
+                if matches!(
+                    **curve,
+                    Value::Linear(_) | Value::Spline(_) | Value::Keys(_) | Value::Wave(_)
+                ) =>
+            {
+                Some(Computed::Driven {
+                    input: self.expression(input, ResultKind::Number, draw)?,
+                    curve: self.scalar(curve),
+                })
+            }
+            Value::Expression(authored) => {
+                let (min, max) = authored.range();
+                self.check([min, max]);
+                if min > max {
+                    self.refuse("an expression's `min` is above its `max`".into());
+                }
+                let kind =
+                    if authored.axis.is_some() { ResultKind::Vector } else { ResultKind::Number };
+                let (expression, axis) = (
+                    self.expression(&authored.text, kind, draw)?,
+                    authored.axis.unwrap_or(0).into(),
+                );
+                Some(Computed::Expression {
+                    expression,
+                    axis,
+                    range: vec4(min, max, 0.0, 0.0),
+                    times: self.scalar(&authored.times),
+                })
+            }
+            _ => {
+                self.refuse("only a curve or a wave can have an `input`".into());
+                None
+            }
+        }
     }
 
     /// An absent value takes a draw too.
@@ -141,27 +251,24 @@ impl Values {
         })
     }
 
-    pub fn size(&mut self, size: &Size) -> Scalars {
-        match size {
-            Size::Both(value) => {
-                let both = self.scalar(value);
-                self.draws(1);
-                Scalars::Splat(both)
-            }
-            Size::Each(width, height) => {
-                Scalars::Pair([width, height].map(|side| self.scalar(side)))
-            }
-            Size::Solid(..) => Scalars::Triple(size.values().map(|side| self.scalar(side))),
-        }
-    }
-
-    pub fn gradient(&mut self, gradient: &Gradient) -> CompiledGradient {
-        self.check(gradient.keys.iter().flat_map(|(x, c)| [*x, c.x, c.y, c.z, c.w]));
-        let rows = |s: Segment| [vec4(s.start, s.end, 0.0, 0.0), s.value, s.slope];
-        CompiledGradient {
-            clock: gradient.clock,
-            rows: segments(&gradient.keys, Vec4::ONE).into_iter().flat_map(rows).collect(),
-        }
+    /// Keyframes have the rows of a spline.
+    fn keyframes(&mut self, curve: &Keyframes) -> Scalar {
+        self.check(curve.keys.iter().flat_map(|key| {
+            [key.at, key.value, key.slope_in.unwrap_or(0.0), key.slope_out.unwrap_or(0.0)]
+        }));
+        let segments = curve.segments();
+        let rows = segments.iter().flat_map(|segment| {
+            [
+                vec4(
+                    segment.start,
+                    if segment.width > 0.0 { segment.width.recip() } else { 0.0 },
+                    0.0,
+                    0.0,
+                ),
+                segment.coefficients,
+            ]
+        });
+        curve_of(CurveKind::Spline, segments.len(), rows.collect())
     }
 
     /// One row for each segment: its start, its end, its first value and its slope.
@@ -215,24 +322,27 @@ impl Values {
     }
 }
 
-/// `density` is a spline's segments per unit of input.
 fn curve_of(kind: CurveKind, count: usize, segments: Vec<Vec4>) -> Scalar {
     let numbers = Vec4::Y * count as f32;
-    Scalar { desc: ScalarDesc { kind, numbers, ..Default::default() }, segments: segments.into() }
+    Scalar {
+        desc: ScalarDesc { kind, numbers, ..Default::default() },
+        segments: segments.into(),
+        computed: None,
+    }
 }
 
 /// Points closer than this make a jump, which keeps slopes finite.
 const NARROWEST: f32 = 1e-12;
 
-struct Segment {
-    start: f32,
-    end: f32,
-    value: Vec4,
-    slope: Vec4,
+pub(super) struct Segment {
+    pub start: f32,
+    pub end: f32,
+    pub value: Vec4,
+    pub slope: Vec4,
 }
 
 /// Returns at least one segment. Each segment's value is clamped beyond its ends.
-fn segments(points: &[(f32, Vec4)], otherwise: Vec4) -> Vec<Segment> {
+pub(super) fn segments(points: &[(f32, Vec4)], otherwise: Vec4) -> Vec<Segment> {
     let flat = |(x, value)| Segment { start: x, end: x, value, slope: Vec4::ZERO };
     let points = in_order(points);
     if points.len() < 2 {

@@ -36,6 +36,7 @@ fn event_of(p: &Particle, step: Step, at_contact: bool) -> ParticleEvent {
         spawn_tint: p.spawn_tint,
         ..ParticleEvent::default()
     };
+    step.template.attributes.pass_on(p, &mut event);
     if step.template.space == Space::Local {
         let pose = step.pose();
         event.position = pose.point_to_world(event.position);

@@ -67,7 +67,8 @@ pub(super) fn correct(
         }
         let trail = trails.paths.get_mut(&p.identity()).into_iter();
         let nodes = trail.flat_map(|trail| trail.nodes.iter_mut().chain([&mut trail.head]));
-        let points = [&mut p.position, &mut p.birth_position, &mut p.parent_position];
+        let points =
+            [&mut p.position, &mut p.birth_position, &mut p.rest_position, &mut p.parent_position];
         for point in nodes.map(|node| &mut node.position).chain(points) {
             displacement.move_point(point, shift);
         }

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec3, Vec4};
 
 use super::count_spawns::carriers;
 use super::inherit::{event_in_template_space, inherit, takes};
 use super::spawner::Spawner;
 use super::{Population, Step};
-use crate::abi::attribute::TRAVEL_DIRECTION;
+use crate::abi::attribute::{BIRTH_NORMAL, TRAVEL_DIRECTION};
 use crate::abi::{
     EmitterOverrides, FollowKind, GpuAction, InstanceFrame, NONE, Particle, ParticleEvent, Pose,
 };
@@ -16,7 +16,7 @@ use crate::compile::CompiledTemplate;
 use crate::effect::{Inherited, Space};
 use crate::math::{child_key, normalise, normalise_or, ratio, rotate, rotation_arc};
 use crate::ops::birth::spread_batch;
-use crate::ops::{EvalContext, Globals, run_ops_on};
+use crate::ops::{Birth, EvalContext, Globals, run_ops_on};
 
 /// The carrier or the event that a birth comes from, if there is one.
 #[derive(Clone, Copy)]
@@ -102,9 +102,10 @@ fn in_birth_space(pose: InstanceFrame, space: Space) -> InstanceFrame {
 }
 
 fn apply_overrides(p: &mut Particle, overrides: &EmitterOverrides) {
-    [p.position, p.birth_position] = [p.position, p.birth_position]
+    [p.position, p.rest_position] = [p.position, p.rest_position]
         .map(|point| overrides.offset + rotate(overrides.rotation, point));
     p.heading = rotate(overrides.rotation, p.heading);
+    p.birth_normal = rotate(overrides.rotation, p.birth_normal);
     p.velocity = rotate(overrides.rotation, p.velocity) * overrides.speed;
     p.lifetime *= overrides.life;
 }
@@ -133,6 +134,7 @@ fn birth(
         just_born: 1,
         born_on_path: (timed && !step.inputs.stepless && matches!(parent, Parent::None)).into(),
         size_factor: Vec3::ONE,
+        surface_colour: Vec4::ONE,
         serial: spawner.first_serial.wrapping_add(nth),
         walk_key: spawner.run,
         ..Particle::default()
@@ -170,8 +172,22 @@ fn birth(
     let anchor = anchor_velocity.map_or(pose.translation, |_| p.parent_position);
     p.heading = anchor_velocity.map_or(Vec3::ZERO, |_| pose.point_to_local(anchor));
     let cx = EvalContext::at(pose.time_after(round + 1) - age, key, key);
-    run_ops_on(&template.emitters[spawner.emitter as usize], &mut p, cx, globals);
-    run_ops_on(&template.ops.birth, &mut p, cx, globals);
+    let mut run = |globals: &Globals| {
+        run_ops_on(&template.emitters[spawner.emitter as usize], &mut p, cx, globals);
+        run_ops_on(&template.ops.birth, &mut p, cx, globals);
+    };
+    if template.needs_birth_context() {
+        let mut birth = Birth {
+            pose: InstanceFrame { translation: anchor, ..pose },
+            parent: inherited.unwrap_or_default(),
+        };
+        if let Parent::Carrier(carrier) = parent {
+            template.attributes.pass_on(carrier, &mut birth.parent);
+        }
+        run(&Globals { birth: Some(&birth), ..*globals });
+    } else {
+        run(globals);
+    }
 
     if !step.inputs.overrides.is_empty() {
         apply_overrides(&mut p, &overrides);
@@ -179,6 +195,9 @@ fn birth(
     let speed = p.velocity.dot(p.heading);
     p.heading = launched(template, &pose, p.heading) * pose.inverse_effect_scale(template.space);
     p.velocity = launched(template, &pose, p.velocity);
+    if globals.stored.contains(BIRTH_NORMAL) {
+        p.birth_normal = launched(template, &pose, p.birth_normal);
+    }
     if template.turns_newborns {
         p.orientation = pose.orientation_to_world(p.orientation);
         p.tumble =
@@ -188,12 +207,13 @@ fn birth(
         let instance_velocity = if local { Vec3::ZERO } else { pose.velocity_of(p.position) };
         p.velocity += anchor_velocity.unwrap_or(instance_velocity) * p.inherited_share;
     }
-    [p.position, p.birth_position] =
-        [p.position, p.birth_position].map(|point| anchor + pose.vector_to_world(point));
+    [p.position, p.rest_position] =
+        [p.position, p.rest_position].map(|point| anchor + pose.vector_to_world(point));
     p.start_timer(template.order, age);
     if let Some(event) = &inherited {
         inherit(&mut p, template.order, event, spawner.inherits, pose.rotation, speed);
     }
+    p.birth_position = p.position;
     if !timed {
         let batch = if spawner.per_event != 0 { spawner.per_event } else { spawner.intended };
         spread_batch(&mut p, globals, nth, batch);

@@ -38,7 +38,7 @@ pub(super) fn inherit(
     use Inherited::*;
     let takes = |what| takes(inherits, what);
     if takes(Position) {
-        (p.position, p.birth_position) = (event.position, event.position);
+        (p.position, p.rest_position) = (event.position, event.position);
     }
     if takes(Velocity) || takes(ScaledVelocity) {
         p.velocity =

@@ -34,7 +34,8 @@ pub(crate) use step::Step;
 pub(crate) use trail::Trails;
 
 use crate::abi::{Attachments, HostEvent, ParticleEvent, PopulationState, TriggerCounters};
-use crate::compile::{CompiledEffect, CompiledTemplate};
+use crate::compile::{CompiledEffect, CompiledTemplate, compile};
+use crate::effect::Effect;
 use crate::instances::{BurstRequest, WorldForces};
 use crate::math::child_key;
 use crate::ops::affectors::chain::run_chains;
@@ -234,5 +235,17 @@ impl Population {
         }
         run_chains(&template.ops.chains, &mut self.particles, globals);
         self.trails.update(&self.particles, step);
+    }
+}
+
+impl Effect {
+    /// Returns whether the reference interprets any WGSL to play the effect, which is many times slower. That is so for
+    /// expressions, and for custom code with no Rust twin.
+    pub fn is_interpreted(&self) -> bool {
+        let has_expressions = |compiled: CompiledEffect| {
+            compiled.templates.iter().any(|template| template.has_expressions)
+        };
+        self.clone().customs_mut().any(|custom| custom.twin.is_none())
+            || compile(self).is_ok_and(has_expressions)
     }
 }

@@ -1,10 +1,11 @@
 //! Holds every instance's populations, and steps them.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::{Inputs, Population, RoundOutcome};
 use crate::compile::CompiledEffect;
-use crate::effect::Vertex;
+use crate::effect::{Vertex, VolumeGrid};
 use crate::error::Error;
 use crate::instances::{BurstRequest, EffectId, InstanceState, Instances, Storage};
 use crate::math::child_key;
@@ -88,6 +89,7 @@ impl CpuSimulation {
         &mut self,
         instances: &Instances,
         collision_maps: &[Option<CollisionMapData>; 2],
+        volumes: &[(String, Arc<VolumeGrid>)],
         mut bursts: &[BurstRequest],
         rounds: u32,
     ) {
@@ -97,9 +99,12 @@ impl CpuSimulation {
             let (instance, effect, first_event) =
                 (state.handle, &*state.effect, outcome.events.len());
             let populations = &mut self.populations[instance.index()];
+            let pose = state.pose_rows();
             let inputs = Inputs {
                 instance_data: data,
                 overrides: &state.overrides,
+                pose: &pose,
+                volumes,
                 points: &self.points[instance.index()],
                 surfaces: collision_maps.each_ref().map(Option::as_ref),
                 ..Inputs::default()
@@ -109,7 +114,10 @@ impl CpuSimulation {
                 bursts.split_at(bursts.partition_point(|request| request.instance == instance));
             super::before_steps(populations, effect, &inputs, requests, outcome);
             for (round, world) in (0..data.frame.due).zip(&worlds) {
-                let inputs = Inputs { colliders: &world.colliders, ..inputs };
+                let mut inputs = Inputs { colliders: &world.colliders, ..inputs };
+                if round > 0 {
+                    state.work_out_timer_values(&mut inputs.instance_data, round);
+                }
                 super::step(populations, effect, &inputs, round, world, outcome);
             }
             for event in &mut outcome.events[first_event..] {

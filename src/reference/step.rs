@@ -39,6 +39,8 @@ impl<'a> Step<'a> {
             all_neighbours,
             population: index,
             origin: Origin::after(self.frame, self.round),
+            host_volumes: &template.host_volumes,
+            birth: None,
         }
     }
 

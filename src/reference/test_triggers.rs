@@ -4,7 +4,7 @@ use super::Step;
 use crate::abi::{CompareOp, InstanceFrame, Particle, flags};
 use crate::compile::{Condition, ParticleTest};
 use crate::math::{magnitude, random};
-use crate::ops::Globals;
+use crate::ops::{Context, Globals};
 
 pub(super) fn compares(value: f32, comparison: CompareOp, bound: f32) -> bool {
     match comparison {
@@ -16,13 +16,13 @@ pub(super) fn compares(value: f32, comparison: CompareOp, bound: f32) -> bool {
 }
 
 fn holds(
-    condition: Condition,
+    condition: &Condition,
     p: &Particle,
     Step { template, frame, .. }: Step,
     globals: &Globals,
 ) -> bool {
     let died = p.has(flags::DIED);
-    match condition {
+    match *condition {
         Condition::Flags(flags) => p.has(flags),
         _ if died && template.order.is_timed() => false,
         Condition::Alive => true,
@@ -46,6 +46,9 @@ fn holds(
         Condition::Speed { comparison, bound } => {
             compares(magnitude(p.velocity), comparison, bound * globals.effect_scale())
         }
+        Condition::Values(ref test) => {
+            test.holds(p, &Context { eval: p.context(globals, frame.length), globals })
+        }
         Condition::Full => globals.state.full >> p.emitter & 1 != 0,
     }
 }
@@ -57,7 +60,8 @@ pub(super) fn marks(p: &mut Particle, step: Step, globals: &Globals) -> u32 {
     let mark = |(test, trigger): (&ParticleTest, u32)| {
         let eligible =
             test.excluded >> p.emitter & 1 == 0 && !(test.once_each && p.fired >> trigger & 1 != 0);
-        let holds = test.condition.is_some_and(|condition| holds(condition, p, step, globals));
+        let holds =
+            test.condition.as_ref().is_some_and(|condition| holds(condition, p, step, globals));
         u32::from(eligible && holds && test.chance.is_none_or(passes_chance)) << trigger
     };
     let marks = step.template.triggers.particle_tests.iter().zip(0..).map(mark).sum::<u32>();

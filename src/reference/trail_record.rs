@@ -11,7 +11,7 @@ use crate::abi::{InstanceFrame, Particle};
 use crate::compile::CompiledTrail;
 use crate::effect::Space;
 use crate::math::{normalise, normalise_or, random3, ratio};
-use crate::ops::EvalContext;
+use crate::ops::{Context, EvalContext, Globals, Inputs, Read};
 
 /// The first random draw for a trail's colour.
 const TRAIL_COLOUR: u32 = 0x7fff_fff0;
@@ -141,10 +141,12 @@ impl<'a> Span<'a> {
         let life_fraction =
             ratio(age.min(life), life).max(ratio(behind, (compiled.nodes - 1) as f32));
         let time = frame.time_after(frame.due) - frame.rewind;
-        let cx = &EvalContext { age, life: life_fraction, ..EvalContext::at(time, p.key, p.key) };
+        let eval = EvalContext { age, life: life_fraction, ..EvalContext::at(time, p.key, p.key) };
+        let inputs = &Inputs { instance_data: *expander.instance_data, ..Inputs::default() };
+        let cx =
+            &Context { eval, globals: &Globals::at_frame(frame, inputs, expander.template.space) };
 
-        let mut width = compiled.width.evaluate(cx, &expander.instance_data.parameters)
-            * expander.size_multiplier(p);
+        let mut width = compiled.width.read(p, cx) * expander.size_multiplier(p);
         width *= if compiled.inherit_width { node.width } else { 1.0 };
         node.position = expander.in_world(node.position, frame);
         if expander.template.space == Space::Local {
@@ -163,7 +165,7 @@ impl<'a> Span<'a> {
             }
             (false, _) => ratio(behind, self.head - self.tail),
         };
-        let mut colour = compiled.colour.evaluate(cx);
+        let mut colour = compiled.colour.read(p, cx);
         colour *= if compiled.inherit_colour { node.colour } else { Vec4::ONE };
         if compiled.random_colour {
             colour *= random3(p.key, TRAIL_COLOUR).extend(1.0);

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::apply_triggers::Marked;
 use super::{CompiledTemplate, Population, Step, test_triggers};
-use crate::abi::attribute::TRAVEL_DIRECTION;
+use crate::abi::attribute::{DISTANCE, TRAVEL_DIRECTION};
 use crate::abi::{InstanceFrame, Particle, PopulationState, flags};
 use crate::math::magnitude;
 use crate::ops::{Context, EvalContext, FieldSum, Globals, run_ops};
@@ -134,6 +134,11 @@ fn advance(living: &mut [(&mut Particle, EvalContext)], step: Step, globals: &Gl
             if !sweep.is_empty() {
                 sweep.sweep(p, &Context { eval: *eval, globals }, &before_step[index]);
             }
+            if globals.stored.contains(DISTANCE) {
+                p.distance += p.total_velocity(globals.velocity_scale).length()
+                    * eval.dt
+                    * globals.frame.inverse_effect_scale(globals.space);
+            }
         }
     }
     run_ops(&template.ops.after_move, living, globals);
@@ -145,11 +150,10 @@ fn advance(living: &mut [(&mut Particle, EvalContext)], step: Step, globals: &Gl
 }
 
 fn apply_fields(p: &mut Particle, cx: &Context, template: &CompiledTemplate) {
-    let Globals { frame, round, inputs, grids, .. } = *cx.globals;
+    let Globals { frame, round, grids, .. } = *cx.globals;
     let mut sum = FieldSum::begin(p, cx, p.shake);
     for (_, field) in template.fields.iter().filter(|(mask, _)| mask >> p.emitter & 1 != 0) {
-        let state =
-            field.state(cx, &inputs.instance_data.parameters, frame.seconds_after(round + 1));
+        let state = field.state(p, cx, frame.seconds_after(round + 1));
         sum.add(cx, field, &state, grids);
     }
     (p.drift, p.shake) = sum.end(p, cx);

@@ -6,7 +6,7 @@ use crate::effect::{
     Address, BlendFactor, BlendOperation, Combine, Compare, Cull, Filter, Layer, Pass, Sorting,
     Spinning,
 };
-use crate::ops::{Argument, Contract, renamed, wgsl_mask};
+use crate::ops::{Argument, renamed, wgsl_mask};
 use crate::sim;
 use crate::wgsl::ShaderVariant;
 
@@ -21,6 +21,7 @@ pub(crate) fn expand(
     in_order: bool,
 ) -> ShaderVariant {
     geometry(template, renderer)
+        .code(&renderer.inputs.wgsl())
         .flag("IN_ORDER", in_order)
         .flag("SAME_COLOUR_SPACE", linear == (renderer.billboard.linear != 0))
         .flag("VIEW_CULLS", culls)
@@ -46,9 +47,12 @@ pub(crate) fn geometry(template: &CompiledTemplate, renderer: &CompiledRenderer)
         Geometry::Trail(trail) => shader
             .code_with(|constants| {
                 let (width, colour) = (trail.width.wgsl(constants), trail.colour.wgsl(constants));
+                let has_expressions = !(trail.width.expressions().is_empty()
+                    && trail.colour.expressions().is_empty());
+                let start = if has_expressions { "put_origin_at_frame();" } else { "" };
                 format!(
-                    "fn trail_width(cx: EvalContext) -> f32 {{ return {width}; }}\n\
-                     fn trail_colour(cx: EvalContext) -> vec4f {{ return {colour}; }}\n"
+                    "fn trail_width(cx: EvalContext) -> f32 {{ {start} return {width}; }}\n\
+                     fn trail_colour(cx: EvalContext) -> vec4f {{ {start} return {colour}; }}\n"
                 )
             })
             .number("SMOOTHNESS", trail.smoothness)
@@ -225,12 +229,15 @@ fn material(
         && !lit
         && !fogged
         && custom.is_none();
+    let passes_inputs = custom.is_some() && renderer.inputs.rows() > 0;
     let shader = match custom {
-        Some(code) => shader.verbatim(&Contract::FRAGMENT.declarations()).verbatim(code),
+        Some(code) => shader.verbatim(code),
         None => shader,
     };
     shader
         .flag("FLAT", flat)
+        .flag("FULL", !flat && !passes_inputs)
+        .flag("PASSES_INPUTS", passes_inputs)
         .flag("CUSTOM", custom.is_some())
         .flag("SCENE_DEPTH", scene_samples.is_some())
         .flag("MULTISAMPLED_DEPTH", scene_samples.is_some_and(|samples| samples > 1))
@@ -268,6 +275,8 @@ fn records(shader: ShaderVariant, renderer: &CompiledRenderer) -> ShaderVariant 
         .number("RECORD_LENGTH", renderer.record_length())
         .number("QUADS_EACH", renderer.quads_each())
         .flag("HAS_TIME", renderer.reads_time())
+        .flag("HAS_INPUTS", renderer.inputs.rows() > 0)
+        .number("INPUT_ROWS", renderer.inputs.rows())
         .flag("OWN_AXES", has(|billboard| billboard.own_axes))
         .flag("SHEET", has(|billboard| billboard.sheet))
         .flag("LISTS_CELLS", has(|billboard| billboard.lists_cells))

@@ -117,13 +117,17 @@ impl TemplateKernels<Kernel> {
         tables: &Tables,
         buffers: &[NamedBuffer],
         grids: &wgpu::Buffer,
+        host_volumes: &[String],
     ) -> TemplateKernels<BoundKernel> {
         let with_grids =
             [buffers, &[whole("grids", grids), whole("emitter_descs", &tables.emitter_descs)]]
                 .concat();
-        let bind = |kernel: &Kernel| {
-            kernel.bind_with(device, &with_grids, &tables.collision_maps.textures())
-        };
+        let textures: Vec<_> = tables
+            .host_volumes
+            .bindings(host_volumes)
+            .chain(tables.collision_maps.textures())
+            .collect();
+        let bind = |kernel: &Kernel| kernel.bind_with(device, &with_grids, &textures);
         let bind_world =
             |kernel: &Kernel| kernel.bind(device, &[buffers, &tables.world()].concat());
         TemplateKernels {

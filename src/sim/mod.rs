@@ -6,6 +6,7 @@ mod budget;
 mod collision_maps;
 mod convert;
 mod events;
+mod host_volumes;
 mod inspect;
 mod kernels;
 mod layout;

@@ -1,4 +1,4 @@
-//! Points that the host has in a buffer of its own.
+//! Points that the host has in a buffer of its own, and its poses. Both follow a pool's own grids.
 
 use std::collections::HashMap;
 
@@ -64,6 +64,12 @@ impl Points {
     }
 }
 
+/// What is put in the grids for one instance.
+enum Supply<'a> {
+    Pose(Vec<glam::Vec4>),
+    Points(&'a Points),
+}
+
 fn uses_points(template: &CompiledTemplate) -> bool {
     template.emitter_descs.iter().any(|desc| desc.supplied != 0)
 }
@@ -106,7 +112,7 @@ impl SuppliedPoints {
         Ok(())
     }
 
-    /// Copies each instance's points into its pools' grid buffers, after the templates' own grids.
+    /// Copies each instance's pose and points into its pools' grid buffers, after the templates' own grids.
     /// Returns whether any of those buffers was replaced.
     pub(super) fn upload(
         &mut self,
@@ -117,6 +123,19 @@ impl SuppliedPoints {
     ) -> bool {
         let (mut totals, mut copies, mut replaced) = (HashMap::new(), Vec::new(), false);
         self.0.retain(|instance, _| instances.get(*instance).is_ok());
+        // Poses come first, because they are read in whole rows.
+        let has_poses = instances.effects().any(|(_, effect)| effect.host_joints > 0);
+        let posed = instances
+            .iter()
+            .take_while(|_| has_poses)
+            .map(|(state, _)| (state.handle, state.effect_id, state.pose_rows()));
+        for (instance, id, rows) in posed.collect::<Vec<_>>() {
+            let total = totals.entry(id).or_insert(0);
+            instances.data[instance.index()].first_joint =
+                if rows.is_empty() { 0 } else { (*total / 16) as u32 + 1 };
+            let offset = std::mem::replace(total, *total + size_of_val(&rows[..]) as u64);
+            copies.extend((!rows.is_empty()).then_some((id, offset, Supply::Pose(rows))));
+        }
         for (instance, points) in &self.0 {
             let Ok(id) = instances.get(*instance).map(|state| state.effect_id) else { continue };
             let (total, data) =
@@ -124,13 +143,17 @@ impl SuppliedPoints {
             (data.first_point, data.points) = ((*total / 4) as u32, points.count);
             data.point_stride = points.stride / 4;
             data.point_normal = points.normal.map_or(NONE, |bytes| bytes / 4);
-            copies.push((id, *total, points));
+            copies.extend((points.count > 0).then_some((id, *total, Supply::Points(points))));
             *total += points.bytes();
         }
-        for (id, offset, points) in copies.into_iter().filter(|(.., points)| points.count > 0) {
+        for (id, offset, supply) in copies {
             for &index in &allocator.effect_pools[&id] {
                 let template = &allocator.pool(index).template;
-                let Some(pool) = pools[index].as_mut().filter(|_| uses_points(template)) else {
+                let is_used = match supply {
+                    Supply::Pose(_) => template.host_joints > 0,
+                    Supply::Points(_) => uses_points(template),
+                };
+                let Some(pool) = pools[index].as_mut().filter(|_| is_used) else {
                     continue;
                 };
                 let grids: &[u8] = bytemuck::cast_slice(&template.grids);
@@ -142,14 +165,26 @@ impl SuppliedPoints {
                 }
                 // The copy is clipped, because a replacement effect may have larger grids than `set` saw.
                 let start = (grids.len() as u64 + offset).min(most);
-                let size = points.bytes().min(most - start);
-                gpu.encoder.copy_buffer_to_buffer(
-                    &points.buffer,
-                    points.offset,
-                    &pool.grids,
-                    start,
-                    size,
-                );
+                match &supply {
+                    Supply::Pose(rows) => {
+                        let bytes: &[u8] = bytemuck::cast_slice(rows);
+                        gpu.write_at(
+                            &pool.grids,
+                            start,
+                            &bytes[..bytes.len().min((most - start) as usize)],
+                        );
+                    }
+                    Supply::Points(points) => {
+                        let size = points.bytes().min(most - start);
+                        gpu.encoder.copy_buffer_to_buffer(
+                            &points.buffer,
+                            points.offset,
+                            &pool.grids,
+                            start,
+                            size,
+                        );
+                    }
+                }
             }
         }
         replaced

@@ -21,6 +21,8 @@ pub(crate) struct Pool {
     /// The template's vector grids, followed by the host's points.
     pub(super) grids: Owned<Buffer>,
     kernels: TemplateKernels<Kernel>,
+    /// The names of the host's textures that the kernels bind.
+    host_volumes: Vec<String>,
 }
 
 /// A range of a pool's pages, with buffers of its own.
@@ -62,6 +64,7 @@ impl Pool {
             segments: Vec::new(),
             grids: storage(device, &label, bytemuck::cast_slice(&template.grids)),
             kernels: TemplateKernels::new(pipelines, template)?,
+            host_volumes: template.host_volumes.clone(),
         })
     }
 
@@ -126,7 +129,7 @@ impl Pool {
         for nth in 0..self.segments.len() {
             let buffers = self.buffers(tables, &self.segments[nth]);
             self.segments[nth].bound =
-                Some(self.kernels.bind(device, tables, &buffers, &self.grids));
+                Some(self.kernels.bind(device, tables, &buffers, &self.grids, &self.host_volumes));
         }
     }
 

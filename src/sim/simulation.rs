@@ -181,6 +181,7 @@ impl Simulation {
         let replaced = needs_layout
             | self.points.upload(gpu, instances, allocator, &mut self.pools)
             | tables.collision_maps.refresh(gpu, instances.world.shift)
+            | std::mem::take(&mut tables.host_volumes.have_changed)
             | tables.resize_rows(gpu, allocator, bursts)
             | tables.upload(gpu, instances)
             | tables.host_events.grow(device, self.events.buffer_bytes());

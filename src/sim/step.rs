@@ -111,6 +111,7 @@ impl StepRecorder<'_> {
             let all = self.active_pools(|pool, _| is_due(pool));
             let substepped = self
                 .active_pools(|pool, template| is_due(pool) && template.config.timing.paced != 0);
+            tables.upload_timer_values(gpu, instances, index);
             let world = instances.world.forces(index);
             gpu.write(&tables.world_fields, 0, &world.fields);
             gpu.write(&tables.colliders, 0, &world.colliders);

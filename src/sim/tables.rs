@@ -5,6 +5,7 @@ use wgpu::{Buffer, BufferUsages};
 
 use super::Allocator;
 use super::collision_maps::CollisionMaps;
+use super::host_volumes::HostVolumes;
 use super::rows::{PerTable, RowTable};
 use crate::abi::{self, FieldState, GpuCollider, InstanceData, Round, bytes};
 use crate::gpu::{Device, GrowableBuffer, NamedBuffer, Owned, Recorder, uniform, whole};
@@ -52,6 +53,7 @@ pub(crate) struct Tables {
     /// The world's colliders in the current round.
     pub(super) colliders: Owned<Buffer>,
     pub collision_maps: CollisionMaps,
+    pub host_volumes: HostVolumes,
 }
 
 impl Tables {
@@ -91,6 +93,7 @@ impl Tables {
             grids_version: None,
             colliders: zeros("motes colliders", limits::WORLD_COLLIDERS * size_of::<GpuCollider>()),
             collision_maps: CollisionMaps::new(device),
+            host_volumes: HostVolumes::new(device),
         }
     }
 
@@ -183,6 +186,29 @@ impl Tables {
             gpu.write(&self.world_grids, 0, &fields.grids);
         }
         replaced
+    }
+
+    /// Uploads the values that the CPU works out for emitters, for a round after an update's first.
+    pub(super) fn upload_timer_values(
+        &self,
+        gpu: &mut Recorder,
+        instances: &Instances,
+        round: u32,
+    ) {
+        if round == 0
+            || instances.effects().all(|(_, effect)| effect.parameters.timer_values.is_empty())
+        {
+            return;
+        }
+        for (state, data) in instances.iter().filter(|(state, data)| {
+            round < data.frame.due && !state.effect.parameters.timer_values.is_empty()
+        }) {
+            let mut data = *data;
+            state.work_out_timer_values(&mut data, round);
+            let offset = bytes::<InstanceData>(state.handle.index() as u64)
+                + std::mem::offset_of!(InstanceData, parameters) as u64;
+            gpu.write_at(&self.instances, offset, bytemuck::cast_slice(&data.parameters));
+        }
     }
 
     /// Has the next update upload again what is otherwise uploaded only when it changes.

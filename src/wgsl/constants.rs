@@ -1,5 +1,8 @@
 //! The table of numbers that a generated shader reads with `constant(at)`.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use glam::Vec4;
 
 /// Rows at fixed places come first, and the segments of curves follow them. Generated code names only
@@ -13,6 +16,8 @@ pub(crate) struct Constants {
     /// Whether switches and the choice between a fixed and a random value are data too. The shader
     /// then does a little more work, and serves more templates.
     pub generic: bool,
+    /// The functions of the expressions that the generated code calls, by name.
+    pub functions: BTreeMap<String, Arc<str>>,
 }
 
 impl Constants {

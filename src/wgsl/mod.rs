@@ -154,6 +154,11 @@ impl ShaderVariant {
             }
             _ = writeln!(text, "{}", &declaration.text[copied..]);
         }
+        for (name, function) in &self.constants.functions {
+            if text.contains(name) {
+                text += function;
+            }
+        }
         // Only the generated code calls users' code.
         let calls_users_code = linked.iter().any(|(_, name)| name.starts_with("custom"));
         // naga lets users' code take derivatives in a branch, which a browser refuses without this directive.

@@ -11,7 +11,7 @@ use crate::compile::{CompiledRenderer, CompiledTemplate, SpawnFeatures, compile}
 use crate::conform::suite;
 use crate::effect::{Address, Code, Combine, Compare, Effect, Layer, Pass, Texture};
 use crate::gpu::analyse;
-use crate::ops::Contract;
+use crate::ops::FragmentInputs;
 use crate::render::shaders::{self as render, SplatConfig};
 use crate::sim::shaders as sim;
 
@@ -361,7 +361,7 @@ fn users_code_samples_without_derivatives_wherever_a_pixel_may_skip_the_call() {
         let text = format!(
             "{helper} fn shade(in: Fragment) -> vec4f {{ var c = in.tint; {body} return c; }}"
         );
-        let linked = Contract::FRAGMENT.link(&Code::new("s.wgsl", text), "user_").unwrap();
+        let linked = FragmentInputs::default().link(&Code::new("s.wgsl", text)).unwrap();
         ["custom_texel(", "custom_texel_in_branch("].map(|call| linked.matches(call).count())
     };
     let helper = "fn read(uv: vec2f) -> vec4f { return texel(uv); }";

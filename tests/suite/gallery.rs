@@ -61,14 +61,28 @@ fn the_reference_names_every_field_and_choice_of_the_format() {
         words.map(str::to_owned).collect()
     };
     let documented = words(
-        ["effects", "triggers", "renderers", "materials", "script-options"]
-            .map(|page| read(&format!("docs/{page}.md")))
-            .concat(),
+        [
+            "effects",
+            "triggers",
+            "renderers",
+            "materials",
+            "script-options",
+            "expressions",
+            "surfaces",
+        ]
+        .map(|page| read(&format!("docs/{page}.md")))
+        .concat(),
         '`',
         true,
     );
-    let fixture = read(&format!("tests/formats/v{}.ron", motes::Effect::FORMAT_VERSION));
-    let used = words(fixture.split_once('\n').unwrap().1.into(), '"', false);
+    let used = |name: &str| {
+        words(
+            read(&format!("tests/formats/{name}.ron")).split_once('\n').unwrap().1.into(),
+            '"',
+            false,
+        )
+    };
+    let used = &used("v2") | &used("v2-additions");
     assert!(used.len() > 200);
     assert_eq!(used.difference(&documented).collect::<Vec<_>>(), [""; 0]);
 }

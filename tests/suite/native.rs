@@ -11,17 +11,22 @@ const V1: &str = include_str!("../formats/v1.ron");
 /// The same effect, with the choices that version 1 implied written out.
 const V2: &str = include_str!("../formats/v2.ron");
 
-/// A library of one file, with the custom code that the fixture names.
-fn with_code<'a>(name: &'a str, bytes: &'a [u8]) -> [(&'a str, &'a [u8]); 3] {
+const V2_ADDITIONS: &str = include_str!("../formats/v2-additions.ron");
+
+/// A library of one file, with the files that the fixtures and the built-in effects name.
+fn with_assets<'a>(name: &'a str, bytes: &'a [u8]) -> [(&'a str, &'a [u8]); 6] {
     [
         (name, bytes),
         ("affector.wgsl", include_bytes!("../formats/affector.wgsl")),
         ("fragment.wgsl", include_bytes!("../formats/fragment.wgsl")),
+        ("figure.gltf", include_bytes!("../../effects/figure.gltf")),
+        ("points.ply", include_bytes!("../../src/conform/cases/points.ply")),
+        ("swirl.fga", include_bytes!("../../src/conform/cases/swirl.fga")),
     ]
 }
 
 fn load(text: &str) -> Effect {
-    load_clean(&with_code("a.ron", text.as_bytes()))
+    load_clean(&with_assets("a.ron", text.as_bytes()))
 }
 
 fn error(text: &str) -> Diagnostic {
@@ -45,6 +50,11 @@ fn format_version_1_opens_whole() {
     assert_eq!(effect.templates[0].life, Value::between(1.0, 2.0));
     // No field of the fixture has its default, so writing it again must give every one back.
     assert_eq!(bare(&effect.to_ron().unwrap()), bare(V2));
+}
+
+#[test]
+fn what_format_version_2_adds_opens_whole() {
+    assert_eq!(bare(&load(V2_ADDITIONS).to_ron().unwrap()), bare(V2_ADDITIONS));
 }
 
 #[test]
@@ -77,11 +87,9 @@ fn the_defaults_of_format_version_1_hold() {
 #[test]
 fn every_built_in_effect_and_case_survives_being_written() {
     // Custom code is in separate files, which `custom.rs` tests.
-    for case in motes::conform::suite()
-        .unwrap()
-        .into_iter()
-        .filter(|case| !["native/custom", "native/interpreted"].contains(&&*case.name))
-    {
+    for case in motes::conform::suite().unwrap().into_iter().filter(|case| {
+        !["native/custom", "native/interpreted", "native/attributes"].contains(&&*case.name)
+    }) {
         let text = case.effect.to_ron().unwrap();
         assert!(load(&text) == case.effect, "{text}");
     }
@@ -101,7 +109,7 @@ fn a_file_as_editors_save_it_gives_the_same_effect() {
         utf16,
         spelt_out.into_bytes(),
     ] {
-        assert!(load_clean(&with_code("A.RON", &bytes)) == expected);
+        assert!(load_clean(&with_assets("A.RON", &bytes)) == expected);
     }
     assert_eq!(
         load_clean(&[("fx/puff.ron", b"(version: 1, emitters: [()]) // the end")]).name,
@@ -131,7 +139,7 @@ fn a_mistake_is_one_error_with_its_line() {
         ("emitters: [(|emission: 60)]", 3, "`Rate(60)`"),
         ("emitters: [(|shape: Point())]", 3, "takes no brackets"),
         ("emitters: [(|cell: (1.5, 2))]", 3, "whole number"),
-        ("emitters: [(|position: [0, 1, 0])]", 3, "(x, y, z)"),
+        ("emitters: [(|position: (0, 1))]", 3, "three"),
         ("|emitters: [(emission: Burst(1e9))]", 3, "the default template"),
         ("fields: [(|force: Drag())]", 3, "`rate` is missing"),
         (
@@ -266,7 +274,7 @@ proptest! {
         patch in prop::sample::select(&["", "(", ")", "]", ",", "-", "0", "1e38", "4294967295", "é", "\"", "/*"][..]),
     ) {
         let damaged = format!("{}{patch}{}", &V1[..at], &V1[(at + length).min(V1.len())..]);
-        match library(&with_code("a.ron", damaged.as_bytes())).load(None) {
+        match library(&with_assets("a.ron", damaged.as_bytes())).load(None) {
             Err(error) => prop_assert!(error.to_string().contains("a.ron:")),
             Ok(loaded) => {
                 let mut reference = motes::Reference::new();

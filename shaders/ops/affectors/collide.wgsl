@@ -1,14 +1,16 @@
 // Bounces particles where their paths meet a template's colliders or the host's scene.
 // Twin: src/ops/affectors/collide.rs.
 
-import package::abi::{Particle, TOUCHING};
+import package::abi::{Particle, COLLIDER_VOLUME, TOUCHING};
 import package::abi::bindings::pool;
 import package::abi::pages::is_set;
+import package::generated::MEETS_VOLUMES;
 import package::math::exact::no_fma3;
 import package::ops::affectors::collide_scene::consider_scene;
 import package::ops::colliders::{Collider, Contact, ContactSearch, MISS, consider, moving_collider_at};
 import package::ops::particle::note_collision;
 import package::ops::value::EvalContext;
+import package::ops::volume_collider::consider_volume;
 
 // A particle's state at the start of the step.
 struct StepStart {
@@ -45,6 +47,10 @@ fn sweep(p: ptr<function, Particle>, cx: EvalContext, before: StepStart, at: u32
         for (var nth = 0u; nth < count; nth++) {
             if is_set(enabled, nth) {
                 let c = moving_collider_at(at + nth * 4u, before.position);
+                if MEETS_VOLUMES && c.kind == COLLIDER_VOLUME {
+                    consider_volume(&search, c, start, travel, (1.0 - used) * cx.dt);
+                    continue;
+                }
                 consider(&search, c, start, travel, (1.0 - used) * cx.dt);
             }
         }

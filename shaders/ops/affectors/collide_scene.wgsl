@@ -66,7 +66,7 @@ fn plane_at(which: u32, point: vec3f, surface: vec4f) -> Collider {
     let normal = normalise(select(across * sign(dot(across, eye)), eye, all(across == vec3f(0.0))));
     return Collider(
         centre.xyz, COLLIDER_PLANE, normal, false, NO_ROTATION, surface.x, surface.y, surface.z * effect_scale(), surface.w,
-        vec3f(0.0), 1.0,
+        vec3f(0.0), 1.0, 0u,
     );
 }
 

@@ -20,6 +20,6 @@ fn crackle(
         let reach = no_fma(deviation * random(cx.step_key, draw + 4u));
         let side = no_fma3(random_perpendicular(along, cx.step_key, draw) * reach);
         let offset = select(instance_direction(side), effect_vector(side), SPACE == SPACE_WORLD);
-        p.position = mad3(no_fma3(no_fma3(p.birth_position - p.position) + offset), share, p.position);
+        p.position = mad3(no_fma3(no_fma3(p.rest_position - p.position) + offset), share, p.position);
     }
 }

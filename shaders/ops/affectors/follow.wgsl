@@ -11,6 +11,11 @@ import package::ops::particle::displace;
 import package::ops::step_order::stays_put;
 import package::ops::value::EvalContext;
 
+fn take_along(p: ptr<function, Particle>, cx: EvalContext, shift: vec3f) {
+    displace(p, cx, shift);
+    p.birth_position += shift;
+}
+
 // Moves a particle as far as a `point` of the instance has moved in this step. With `turning`, that point is
 // where the particle is.
 fn follow_instance(p: ptr<function, Particle>, cx: EvalContext, point: vec3f, turning: bool) {
@@ -26,7 +31,7 @@ fn follow_instance(p: ptr<function, Particle>, cx: EvalContext, point: vec3f, tu
     let around = rotation_delta(normalize(change + vec4f(0.0, 0.0, 0.0, radius)), arm);
     let along = (frame.end - frame.start) * share;
     if !stays_put(p) && SPACE != SPACE_LOCAL {
-        displace(p, cx, along + select(vec3f(0.0), around, any(frame.start_rotation != frame.end_rotation)));
+        take_along(p, cx, along + select(vec3f(0.0), around, any(frame.start_rotation != frame.end_rotation)));
     }
 }
 
@@ -41,7 +46,7 @@ fn follow_parent(p: ptr<function, Particle>, cx: EvalContext, copies: bool) {
         p.position = parent.position;
         p.velocity = parent.velocity;
     } else if !stays_put(p) {
-        displace(p, cx, parent.ahead - p.parent_position);
+        take_along(p, cx, parent.ahead - p.parent_position);
         p.parent_position = parent.ahead;
     }
 }

@@ -14,5 +14,5 @@ fn wrap(p: ptr<function, Particle>, cx: EvalContext, size: vec3f, inverse: vec3f
     let away = no_fma3(no_fma3(p.position - centre) * inverse_effect_scale());
     let shift = no_fma3(no_fma3(round(no_fma3(away * inverse)) * size) * effect_scale());
     p.position -= shift;
-    p.birth_position -= shift;
+    p.rest_position -= shift;
 }

@@ -2,7 +2,7 @@
 // Twin: src/ops/birth/appearance.rs.
 
 import package::abi::Particle;
-import package::math::random::{random, random4};
+import package::math::random::random;
 import package::ops::value::EvalContext;
 
 fn start_size(p: ptr<function, Particle>, cx: EvalContext, size: vec3f) {
@@ -12,10 +12,6 @@ fn start_size(p: ptr<function, Particle>, cx: EvalContext, size: vec3f) {
 fn start_colour(p: ptr<function, Particle>, cx: EvalContext, colour: vec4f) {
     p.colour = colour;
     p.birth_colour = colour;
-}
-
-fn start_random_colour(p: ptr<function, Particle>, cx: EvalContext, least: vec4f, most: vec4f, draw: u32) {
-    start_colour(p, cx, least + (most - least) * random4(cx.step_key, draw));
 }
 
 fn start_cell(p: ptr<function, Particle>, cx: EvalContext, first: f32, count: f32, draw: u32) {

@@ -40,8 +40,11 @@ fn spread_heading(
     p.heading = rotate(vec4f(pivot * tilt.x, tilt.y), p.heading);
 }
 
-fn launch(p: ptr<function, Particle>, cx: EvalContext, speed: f32, life: f32) {
+fn launch(p: ptr<function, Particle>, cx: EvalContext, speed: f32) {
     p.velocity = p.heading * speed;
+}
+
+fn start_life(p: ptr<function, Particle>, cx: EvalContext, life: f32) {
     p.lifetime = max(life, 0.0);
 }
 
@@ -54,7 +57,8 @@ fn set_inertia(p: ptr<function, Particle>, cx: EvalContext, inherited_share: f32
 fn turn_with_emitter(p: ptr<function, Particle>, cx: EvalContext, centre: vec3f, angles: vec3f) {
     let turn = from_euler(angles);
     p.position = centre + rotate(turn, p.position - centre);
-    p.birth_position = centre + rotate(turn, p.birth_position - centre);
+    p.rest_position = centre + rotate(turn, p.rest_position - centre);
     p.heading = rotate(turn, p.heading);
+    p.birth_normal = rotate(turn, p.birth_normal);
     p.velocity = rotate(turn, p.velocity);
 }

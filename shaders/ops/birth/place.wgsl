@@ -15,11 +15,12 @@ fn set_sample(p: ptr<function, Particle>, point: vec3f, normal: vec3f) {
 // `x`, `y` and `z` are the emitter's axes.
 fn place_sample(p: ptr<function, Particle>, cx: EvalContext, centre: vec3f, x: vec3f, y: vec3f, z: vec3f) {
     p.position = no_fma3(centre + mad3(z, p.position.z, mad3(y, p.position.y, no_fma3(x * p.position.x))));
-    p.birth_position = p.position;
+    p.rest_position = p.position;
     p.velocity = normalise(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * p.velocity);
+    p.birth_normal = p.velocity;
 }
 
 // `along` is the unit direction of the emitter's line.
-fn project_birth_position(p: ptr<function, Particle>, cx: EvalContext, centre: vec3f, along: vec3f) {
-    p.birth_position = centre + along * dot(p.position - centre, along);
+fn project_rest_position(p: ptr<function, Particle>, cx: EvalContext, centre: vec3f, along: vec3f) {
+    p.rest_position = centre + along * dot(p.position - centre, along);
 }

@@ -26,7 +26,7 @@ import package::render::draw::lookup::lookup_at;
 }
 
 // The full variant is for trails, for cross-fades between cells, and for lighting, fog and custom code.
-@if(!FLAT) struct Fragment {
+@if(FULL) struct Fragment {
     @builtin(position) clip: vec4f,
     @location(0) colour: vec4f,
     @location(1) uvs: vec4f,
@@ -39,15 +39,31 @@ import package::render::draw::lookup::lookup_at;
     @location(6) @interpolate(flat, either) seconds: f32,
 }
 
-@if(!FLAT) fn make_fragment(clip: vec4f, corner: Corner) -> Fragment {
-    let uvs = vec4f(corner.uv, corner.next_uv);
-    return Fragment(clip, corner.colour, uvs, corner.cells, corner.position, corner.bulge, vec2f(0.0), 0.0);
+// This variant adds what a custom fragment function reads of its particle.
+@if(PASSES_INPUTS) struct Fragment {
+    @builtin(position) clip: vec4f,
+    @location(0) colour: vec4f,
+    @location(1) uvs: vec4f,
+    @location(2) cells: vec3f,
+    @location(3) position: vec3f,
+    @location(4) bulge: vec3f,
+    @location(5) beyond: vec2f,
+    @location(6) @interpolate(flat, either) seconds: f32,
+    @location(7) @interpolate(flat, either) inputs_0: vec4f,
+    @location(8) @interpolate(flat, either) inputs_1: vec4f,
+    @location(9) @interpolate(flat, either) inputs_2: vec4f,
+    @location(10) @interpolate(flat, either) inputs_3: vec4f,
 }
 
-@if(FLAT) fn set_seconds(fragment: ptr<function, Fragment>, seconds: f32) {}
-
-@if(!FLAT) fn set_seconds(fragment: ptr<function, Fragment>, seconds: f32) {
-    fragment.seconds = seconds;
+@if(!FLAT) fn make_fragment(clip: vec4f, corner: Corner) -> Fragment {
+    var fragment = Fragment();
+    fragment.clip = clip;
+    fragment.colour = corner.colour;
+    fragment.uvs = vec4f(corner.uv, corner.next_uv);
+    fragment.cells = corner.cells;
+    fragment.position = corner.position;
+    fragment.bulge = corner.bulge;
+    return fragment;
 }
 
 // Lights the fragment as a ball or a tube of smoke. The half-Lambert term lets light wrap round to the far side.

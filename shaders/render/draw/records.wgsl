@@ -2,7 +2,7 @@
 
 import package::abi::{LISTING_EACH_RECORD, QUADS_PER_BLOCK};
 import package::abi::bindings::{batch, order, records, view_uniform};
-import package::generated::{DEPTH_RANGES, HAS_TIME, JOINTED, QUADS_EACH, RECORD_LENGTH};
+import package::generated::{DEPTH_RANGES, INPUT_ROWS, JOINTED, QUADS_EACH, RECORD_LENGTH};
 import package::render::draw::corner::Corner;
 @if(BILLBOARD) import package::render::draw::quad::quad_corner as find_corner;
 @if(MODEL) import package::render::draw::mesh::mesh_corner as find_corner;
@@ -52,12 +52,15 @@ fn vertex_corner(index: u32, block: u32) -> Corner {
     return corner;
 }
 
-// The time of the instance that a vertex belongs to, in seconds, if the records have it.
+// The time of the instance that a vertex belongs to, in seconds, for a renderer with a custom fragment function.
 fn vertex_seconds(index: u32, block: u32) -> f32 {
-    if !HAS_TIME {
-        return 0.0;
-    }
     return bitcast<f32>(records[(batch_record(index_in_batch(index, block)) + 1u) * RECORD_LENGTH - 1u].x);
+}
+
+// One of the rows of inputs in a vertex's record. Those beyond the last are zero.
+fn vertex_input(index: u32, block: u32, nth: u32) -> vec4f {
+    let end = (batch_record(index_in_batch(index, block)) + 1u) * RECORD_LENGTH - 1u;
+    return select(vec4f(0.0), bitcast<vec4f>(records[end - INPUT_ROWS + min(nth, INPUT_ROWS)]), nth < INPUT_ROWS);
 }
 
 // A clip position outside the view. A quad is hidden by moving all its corners here.

@@ -1,9 +1,10 @@
 // Draws records with one pass of a material.
 
 import package::render::draw::corner::corner_coords;
-import package::render::draw::fragment::{Fragment, fragment_colour, set_seconds};
+import package::render::draw::custom::add_custom_inputs;
+import package::render::draw::fragment::{Fragment, fragment_colour};
 import package::render::draw::material::{passes_alpha_test, project_corner};
-import package::render::draw::records::{COLLAPSED, vertex_corner, vertex_seconds};
+import package::render::draw::records::{COLLAPSED, vertex_corner};
 import package::render::draw::soft::soft_fade;
 
 @vertex
@@ -11,7 +12,7 @@ fn quad_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) block
     let corner = vertex_corner(index, block);
     var out = project_corner(corner, corner_coords(index % 4u));
     out.clip = select(out.clip, COLLAPSED, corner.hidden);
-    set_seconds(&out, vertex_seconds(index, block));
+    add_custom_inputs(&out, index, block);
     return out;
 }
 

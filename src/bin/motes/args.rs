@@ -82,6 +82,9 @@ pub struct PlaybackArgs {
     /// Decides every random number
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u32,
+    /// A parameter's value: a number, x,y,z or r,g,b,a; may be repeated
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
+    settings: Vec<(String, Vec<f32>)>,
     /// Where the instance stands
     #[arg(long, value_name = "x,y,z", value_parser = vector, allow_hyphen_values = true)]
     node_position: Option<Vec3>,
@@ -115,9 +118,26 @@ impl PlaybackArgs {
     pub fn effect(&self, path: Option<&Path>) -> Result<(Effect, InputFiles)> {
         let name = self.system.as_deref().or(path.is_none().then_some("explosion"));
         let library = self.loading.open(path)?;
-        let loaded = library.load(name)?;
+        let mut loaded = library.load(name)?;
         output::diagnostics(&loaded.diagnostics);
+        self.set_parameters(&mut [&mut loaded.effect])?;
         Ok((loaded.effect, InputFiles::of(&library, path)))
+    }
+
+    /// Applies each `--set` to those of `effects` that have its parameter. It is an error if none has, but the other
+    /// settings still apply.
+    pub fn set_parameters(&self, effects: &mut [&mut Effect]) -> Result<(), UsageError> {
+        let set = |(name, numbers): &(String, Vec<f32>)| {
+            let results: Vec<_> =
+                effects.iter_mut().map(|effect| effect.set_default(name, numbers)).collect();
+            let is_known = results.iter().any(Result::is_ok);
+            let mut errors = results.into_iter().filter_map(Result::err);
+            let error = errors
+                .find(|error| !(is_known && matches!(error, motes::Error::UnknownName { .. })));
+            error.map_or(Ok(()), |error| Err(UsageError(format!("--set {name}: {error}"))))
+        };
+        let results: Vec<_> = self.settings.iter().map(set).collect();
+        results.into_iter().collect()
     }
 
     pub fn placement(&self) -> Placement {
@@ -203,13 +223,25 @@ enum SplatChoice {
     Off,
 }
 
-pub fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
+fn number_list(text: &str) -> Result<Vec<f32>, String> {
     let parse = |item: &str| {
         let number = item.trim().parse().ok().filter(|n: &f32| n.abs() <= limits::MAGNITUDE);
         number.ok_or(format!("`{item}` is not a number within ±{:e}", limits::MAGNITUDE))
     };
-    let numbers = text.split(',').map(parse).collect::<Result<Vec<_>, _>>()?;
-    numbers.try_into().map_err(|_| match N {
+    text.split(',').map(parse).collect()
+}
+
+fn setting(text: &str) -> Result<(String, Vec<f32>), String> {
+    let (name, value) =
+        text.rsplit_once('=').ok_or("expected a name, `=` and a value, such as heat=2")?;
+    Ok((
+        name.trim().into(),
+        number_list(value.trim().trim_start_matches('(').trim_end_matches(')'))?,
+    ))
+}
+
+pub fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
+    number_list(text)?.try_into().map_err(|_| match N {
         1 => "expected one number, with a point for its decimals".into(),
         _ => format!("expected {N} numbers with commas between them"),
     })

@@ -25,7 +25,7 @@ const INTERVAL: f32 = 0.1;
 const SPAN: (f32, f32) = (6.0, 30.0);
 /// Larger effects are thinned to fewer particles than this.
 const MOST_PARTICLES: u32 = 20_000;
-/// The same for an effect with custom WGSL, which the CPU runs slowly.
+/// The same for an effect with expressions or custom WGSL, which the CPU runs slowly.
 const MOST_INTERPRETED: u32 = 1000;
 
 impl AutoFrame {
@@ -36,8 +36,7 @@ impl AutoFrame {
         if effect.stepping.length().is_some_and(|step| step < Stepping::STANDARD) {
             effect.stepping = Stepping::Standard;
         }
-        let is_interpreted = effect.customs_mut().any(|custom| custom.twin.is_none());
-        let most = if is_interpreted { MOST_INTERPRETED } else { MOST_PARTICLES };
+        let most = if effect.is_interpreted() { MOST_INTERPRETED } else { MOST_PARTICLES };
         let mut share = 1.0;
         loop {
             let mut thinned = effect.clone();

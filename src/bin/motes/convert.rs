@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use motes::{Effect, Loaded};
+use motes::{Effect, Loaded, effect::Shape};
 
 use crate::args::{LoadArgs, UsageError};
 use crate::files::{self, InputFiles};
@@ -63,7 +63,7 @@ pub fn run(args: &ConvertArgs) -> Result<()> {
     Ok(())
 }
 
-/// Renames images, meshes and code to their paths relative to `file`, so that the effect needs no --resources
+/// Renames images, meshes, volumes, clouds and code to their paths relative to `file`, so that the effect needs no --resources
 /// there.
 pub fn relocate(effect: &mut Effect, file: &Path) -> std::io::Result<()> {
     let folder = files::folder_of(file).canonicalize()?;
@@ -78,6 +78,14 @@ pub fn relocate(effect: &mut Effect, file: &Path) -> std::io::Result<()> {
         textures.for_each(|texture| rename(&mut texture.name, &texture.path));
         pass.shader.iter_mut().for_each(|shader| rename(&mut shader.code.name, &shader.code.path));
     }
+    for emitter in &mut effect.emitters {
+        match &mut emitter.shape {
+            Shape::Image { texture, .. } => rename(&mut texture.name, &texture.path),
+            Shape::Cloud { points, .. } => rename(&mut points.name, &points.path),
+            _ => {}
+        }
+    }
+    effect.volumes_mut().for_each(|volume| rename(&mut volume.name, &volume.path));
     effect.meshes_mut().for_each(|mesh| rename(&mut mesh.name, &mesh.path));
     effect.customs_mut().for_each(|custom| rename(&mut custom.code.name, &custom.code.path));
     Ok(())

@@ -7,7 +7,7 @@ use anyhow::Result;
 use motes::effect::Stepping;
 use motes::glam::camera::rh::proj::directx;
 use motes::limits::{LONGEST_STEP, SHORTEST_STEP};
-use motes::{Camera, Effect, Gpu, Target, wgpu};
+use motes::{Camera, Effect, Gpu, Reference, Target, wgpu};
 
 use crate::args::{BackendChoice, CameraArgs, PlaybackArgs, UsageError, number_in};
 use crate::auto_frame::AutoFrame;
@@ -48,14 +48,59 @@ pub struct QuadsArgs {
 
 pub fn particles(args: &DumpArgs) -> Result<()> {
     let header = "frame,px,py,pz,vx,vy,vz,r,g,b,a,width,height,rotation,age,lifetime";
-    args.play(&args.effect()?, header, |player, frame, out| {
+    let effect = args.effect()?;
+    let columns = attribute_columns(&effect)?;
+    let header =
+        columns.iter().fold(header.to_owned(), |header, column| header + "," + &column.name);
+    args.play(&effect, &header, |player, frame, out| {
         for p in player.particles()?.iter().filter(|p| !p.carrier) {
             write!(out, "{frame}")?;
             let rest = [p.size.x, p.size.y, p.spin, p.age, p.lifetime];
-            end_row(out, &[p.position.as_ref(), p.velocity.as_ref(), p.colour.as_ref(), &rest])?;
+            write_cells(
+                out,
+                &[p.position.as_ref(), p.velocity.as_ref(), p.colour.as_ref(), &rest],
+            )?;
+            for column in &columns {
+                match column.places[p.template] {
+                    Some(place) => write_cells(out, &[&[p.attributes[place]]])?,
+                    None => write!(out, ",")?,
+                }
+            }
+            writeln!(out)?;
         }
         Ok(())
     })
+}
+
+/// One number of an attribute. Templates that give an attribute the same name share its columns.
+struct AttributeColumn {
+    name: String,
+    /// For each template, the number's index in a particle's attributes.
+    places: Vec<Option<usize>>,
+}
+
+fn attribute_columns(effect: &Effect) -> Result<Vec<AttributeColumn>> {
+    let (mut reference, mut columns) = (Reference::new(), Vec::<AttributeColumn>::new());
+    let id = reference.add(effect)?;
+    for template in 0..effect.templates.len() {
+        for (name, places) in reference.attributes(id, template)? {
+            let suffixes: &[&str] =
+                if places.len() == 1 { &[""] } else { &[".x", ".y", ".z", ".w"] };
+            for (place, suffix) in places.zip(suffixes) {
+                let name = format!("{name}{suffix}");
+                let index =
+                    columns.iter().position(|column| column.name == name).unwrap_or_else(|| {
+                        columns.push(AttributeColumn {
+                            name,
+                            places: vec![None; effect.templates.len()],
+                        });
+                        columns.len() - 1
+                    });
+                columns[index].places[template] = Some(place);
+            }
+        }
+    }
+    Ok(columns)
 }
 
 pub fn quads(QuadsArgs { dump: args, camera_args }: &QuadsArgs) -> Result<()> {
@@ -70,17 +115,17 @@ pub fn quads(QuadsArgs { dump: args, camera_args }: &QuadsArgs) -> Result<()> {
             for corner in 0..4 {
                 let (position, uv) = (quad.corners[corner], quad.uvs[corner]);
                 write!(out, "{frame},{index},{corner}")?;
-                end_row(out, &[position.as_ref(), uv.as_ref(), quad.colours[corner].as_ref()])?;
+                write_cells(out, &[position.as_ref(), uv.as_ref(), quad.colours[corner].as_ref()])?;
+                writeln!(out)?;
             }
         }
         Ok(())
     })
 }
 
-fn end_row(out: &mut dyn Write, fields: &[&[f32]]) -> std::io::Result<()> {
+fn write_cells(out: &mut dyn Write, fields: &[&[f32]]) -> std::io::Result<()> {
     // Adding zero turns −0 into 0.
-    fields.iter().copied().flatten().try_for_each(|value| write!(out, ",{}", value + 0.0))?;
-    writeln!(out)
+    fields.iter().copied().flatten().try_for_each(|value| write!(out, ",{}", value + 0.0))
 }
 
 impl DumpArgs {

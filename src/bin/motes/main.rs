@@ -3,6 +3,7 @@
 mod args;
 mod auto_frame;
 mod bake;
+mod bake_sdf;
 mod bench;
 mod check;
 mod conform;
@@ -56,6 +57,8 @@ enum CliCommand {
     Render(render::RenderArgs),
     /// Render an effect as a flipbook
     Bake(bake::BakeArgs),
+    /// Bake a mesh's signed distance field, for particles to collide with; needs no GPU
+    BakeSdf(bake_sdf::BakeSdfArgs),
     /// Load scripts and report what is wrong with them; needs no GPU
     Check(check::CheckArgs),
     /// Write a script as a .ron effect, losing nothing
@@ -88,6 +91,7 @@ fn main() -> ExitCode {
         None => Err(args::UsageError("give a command; `motes --help` lists them".into()).into()),
         Some(CliCommand::Render(args)) => render::run(&args),
         Some(CliCommand::Bake(args)) => bake::run(&args),
+        Some(CliCommand::BakeSdf(args)) => bake_sdf::run(&args),
         Some(CliCommand::Check(args)) => check::run(&args),
         Some(CliCommand::Convert(args)) => convert::run(&args),
         Some(CliCommand::Dump(args)) => dump::particles(&args),

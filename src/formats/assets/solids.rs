@@ -13,6 +13,8 @@ type MeshGenerator = fn() -> IndexedMesh;
 const SOLIDS: [(&str, MeshGenerator); 4] =
     [("motes:box", cube), ("motes:sphere", sphere), ("motes:rock", rock), ("motes:dart", dart)];
 
+pub(super) const SOLID_COUNT: usize = SOLIDS.len();
+
 /// The built-in mesh called `name`.
 pub(crate) fn builtin_mesh(name: &str) -> Option<Arc<Surface>> {
     static BUILT: [OnceLock<Option<Arc<Surface>>>; SOLIDS.len()] =

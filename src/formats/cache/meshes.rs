@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::AssetCache;
 use crate::diagnostics::Severity;
 use crate::effect::{Mesh, Surface};
-use crate::formats::assets::{self, MESH_EXTENSIONS};
+use crate::formats::assets::{self, MESH_EXTENSIONS, MeshDetail};
 use crate::formats::report::Report;
 use crate::formats::source::Word;
 use crate::limits;
@@ -16,6 +16,7 @@ impl AssetCache {
     pub fn load_mesh(
         &self,
         mesh: &mut Mesh,
+        detail: MeshDetail,
         word: impl Fn() -> Word,
         referrer: &Path,
         report: &Report,
@@ -32,9 +33,11 @@ impl AssetCache {
         let paths = names
             .chain(exports.map(|extension| name.with_extension(extension)))
             .filter_map(|name| self.locate(&name.to_string_lossy(), referrer));
-        mesh.path =
-            paths.clone().find(|path| self.surface(path).is_ok()).or_else(|| paths.clone().next());
-        let surface = mesh.path.as_ref().map(|path| (path.display(), self.surface(path)));
+        mesh.path = paths
+            .clone()
+            .find(|path| self.surface(path, detail).is_ok())
+            .or_else(|| paths.clone().next());
+        let surface = mesh.path.as_ref().map(|path| (path.display(), self.surface(path, detail)));
         if let Some((_, Ok(surface))) = surface {
             mesh.surface = Some(surface);
             return;
@@ -59,14 +62,15 @@ impl AssetCache {
         report.warn(&word, format!("{why}, so a sphere stands in{hint}"));
     }
 
-    fn surface(&self, path: &Path) -> Result<Arc<Surface>, String> {
+    pub(super) fn surface(&self, path: &Path, detail: MeshDetail) -> Result<Arc<Surface>, String> {
         let read = |path: &Path| {
             self.index.read(path, limits::MESH_BYTES).map_err(|error| error.to_string())
         };
         let sibling = |name: &str| {
             read(&self.index.find_relative(name, path).ok_or(format!("cannot find `{name:.80}`"))?)
         };
-        self.surfaces
-            .get(path.to_owned(), || assets::decode_mesh(path, &read(path)?, sibling).map(Arc::new))
+        self.surfaces.get((path.to_owned(), detail), || {
+            assets::decode_mesh(path, &read(path)?, detail, sibling).map(Arc::new)
+        })
     }
 }

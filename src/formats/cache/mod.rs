@@ -1,6 +1,7 @@
 //! Loads imports, materials, images and meshes on first use, and caches them.
 
 mod meshes;
+mod samples;
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -9,8 +10,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::diagnostics::{Diagnostic, Severity};
-use crate::effect::{Image, Material, Mesh, Pass, Recolour, Surface, Texture};
-use crate::formats::assets::{self, Conversion, FileIndex, ImageError};
+use crate::effect::{
+    CloudPoint, Image, Material, Mesh, Pass, Recolour, Surface, Texture, VolumeGrid,
+};
+use crate::formats::assets::{self, Conversion, FileIndex, ImageError, MeshDetail};
 use crate::formats::report::Report;
 use crate::formats::ron::is_ron;
 use crate::formats::script::{
@@ -32,7 +35,9 @@ pub(crate) struct AssetCache {
     /// Keyed by the file, and by the byte offset of the material's name in it.
     materials: Cache<(PathBuf, usize), WithDiagnostics<Option<Material>>>,
     images: Cache<(PathBuf, Conversion), Result<Arc<Image>, ImageError>>,
-    surfaces: Cache<PathBuf, Result<Arc<Surface>, String>>,
+    surfaces: Cache<(PathBuf, MeshDetail), Result<Arc<Surface>, String>>,
+    volumes: Cache<PathBuf, Result<Arc<VolumeGrid>, String>>,
+    clouds: Cache<PathBuf, Result<Arc<[CloudPoint]>, String>>,
     material_files: OnceLock<MaterialFiles>,
 }
 
@@ -78,6 +83,8 @@ impl AssetCache {
             materials: Cache::new(),
             images: Cache::new(),
             surfaces: Cache::new(),
+            volumes: Cache::new(),
+            clouds: Cache::new(),
             material_files: OnceLock::new(),
         }
     }
@@ -330,7 +337,13 @@ impl Assets for ScriptAssets<'_> {
 
     fn mesh(&self, name: &Word, report: &Report) -> Mesh {
         let mut mesh = Mesh::named(name.name());
-        self.cache.load_mesh(&mut mesh, || name.clone(), &name.file.path, report);
+        self.cache.load_mesh(
+            &mut mesh,
+            MeshDetail::Shape,
+            || name.clone(),
+            &name.file.path,
+            report,
+        );
         mesh
     }
 

@@ -3,7 +3,7 @@
 use glam::Vec4;
 
 use crate::diagnostics::{Severity, suggestion};
-use crate::effect::{Action, Cargo, Part, Spawn, Switch, Template, Value};
+use crate::effect::{Action, Cargo, Part, Spawn, Switch, Template, Value, When};
 use crate::effect::{Affector, Clock, Colour, Effect, Emission, Emitter, Facing, Renderer, Size};
 
 pub(crate) struct Lint {
@@ -55,10 +55,7 @@ fn at_birth(
     colour: Option<&Colour>,
 ) -> Vec<FieldLint> {
     let sizes = size.into_iter().flat_map(Size::values).map(|value| ("size", value.clock()));
-    let gradient = match colour {
-        Some(Colour::Gradient(gradient)) => Some(gradient.clock),
-        _ => None,
-    };
+    let gradient = colour.and_then(Colour::clock);
     let clocks = values.map(|(key, value)| (key, value.and_then(Value::clock)));
     let clocks = clocks.into_iter().chain(sizes).chain([("colour", gradient)]);
     let stuck = clocks.filter(|(_, clock)| matches!(clock, Some(Clock::Life | Clock::Age)));
@@ -83,26 +80,28 @@ fn byte_colours(key: &'static str, mut colours: impl Iterator<Item = Vec4>) -> O
     colours.any(is_bytes).then(|| note(key, message))
 }
 
-fn colours_of(colour: &Colour) -> Vec<Vec4> {
-    match colour {
-        Colour::Fixed(colour) => vec![*colour],
-        Colour::Random { min, max } => vec![*min, *max],
-        Colour::Gradient(gradient) => gradient.keys.iter().map(|key| key.1).collect(),
-    }
-}
-
 fn template_lints(template: &Template) -> Vec<FieldLint> {
     let Template { life, speed, spin, size, colour, .. } = template;
     let values = [("life", Some(life)), ("speed", Some(speed)), ("spin", Some(spin))];
     let mut found = at_birth(values, Some(size), Some(colour));
-    found.extend(byte_colours("colour", colours_of(colour).into_iter()));
+    found.extend(byte_colours("colour", colour.extremes().into_iter()));
     let keys = template.affectors.iter().flat_map(|affector| match affector {
-        Affector::Colour(gradient)
-        | Affector::SetColour(gradient)
-        | Affector::TintBirthColour(gradient) => &gradient.keys[..],
-        _ => &[],
+        Affector::Colour(colour) => colour.extremes(),
+        Affector::SetColour(gradient) | Affector::TintBirthColour(gradient) => {
+            Colour::from(gradient.clone()).extremes()
+        }
+        _ => Vec::new(),
     });
-    found.extend(byte_colours("affectors", keys.map(|key| key.1)));
+    found.extend(byte_colours("affectors", keys));
+    let homes =
+        template.affectors.iter().any(|affector| matches!(affector.plain(), Affector::Home(_)));
+    if !homes && template.triggers.iter().any(|trigger| trigger.when == When::Arrival) {
+        found.push((
+            Severity::Warning,
+            "triggers",
+            "`Arrival` never holds without a `Home` affector".into(),
+        ));
+    }
     let last_cell = |affector: &Affector| match affector {
         Affector::Flipbook { first, count, .. } | Affector::Animate { first, count, .. } => {
             (first + count).saturating_sub(1)
@@ -179,7 +178,7 @@ fn emitter_lints(emitter: &Emitter, effect: &Effect) -> Vec<FieldLint> {
     let Emitter { life, speed, spin, size, colour, emission, duration, pause, .. } = emitter;
     let values = [("life", life.as_ref()), ("speed", speed.as_ref()), ("spin", spin.as_ref())];
     let mut found = at_birth(values, size.as_ref(), colour.as_ref());
-    found.extend(byte_colours("colour", colour.iter().flat_map(colours_of)));
+    found.extend(byte_colours("colour", colour.iter().flat_map(Colour::extremes)));
     if matches!(emission.amount().clock(), Some(Clock::Life | Clock::Age)) {
         let message =
             "an emitter has no life or age, so this curve stays at 0; use the System clock";

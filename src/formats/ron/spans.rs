@@ -56,7 +56,7 @@ const NESTED: [&str; 8] = ["Below", "Above", "At", "Falloff", "Gather", "Avoid",
 /// which would silently give the wrong colour.
 pub(super) fn stray_name<'a>(text: &'a str, key: &str) -> Option<&'a str> {
     // The fields that hold enums or structs, or lists of them. RON checks those names itself.
-    const CHECKED: [&str; 29] = [
+    const CHECKED: [&str; 35] = [
         "templates",
         "emitters",
         "fields",
@@ -86,6 +86,12 @@ pub(super) fn stray_name<'a>(text: &'a str, key: &str) -> Option<&'a str> {
         "impact",
         "attached",
         "soft",
+        "parameters",
+        "default",
+        "attributes",
+        "keys",
+        "ease",
+        "pose",
     ];
     if key == "grid" {
         return None;

@@ -9,14 +9,17 @@ use crate::limits;
 pub(super) type NumberProblem = (Word, String);
 
 #[derive(Debug, Default)]
-pub(super) struct Numbers {
+pub(super) struct NumberList {
     pub values: Vec<f64>,
     /// A warning for each piece of text that was ignored.
     pub warnings: Vec<NumberProblem>,
 }
 
 /// Reads between `count.start()` and `count.end()` numbers. There must be at least one word.
-pub(super) fn read(words: &[Word], count: RangeInclusive<usize>) -> Result<Numbers, NumberProblem> {
+pub(super) fn read(
+    words: &[Word],
+    count: RangeInclusive<usize>,
+) -> Result<NumberList, NumberProblem> {
     let (least, most) = count.into_inner();
     // Taking one more than `most` shows whether there are too many.
     let pieces = words.iter().flat_map(|word| {
@@ -34,7 +37,7 @@ pub(super) fn read(words: &[Word], count: RangeInclusive<usize>) -> Result<Numbe
         }
     }
 
-    let mut numbers = Numbers::default();
+    let mut numbers = NumberList::default();
     for (index, piece) in pieces.iter().enumerate() {
         let unwanted = index == most || (index >= least && split_number(piece.text()).is_none());
         if unwanted {

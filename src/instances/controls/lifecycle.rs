@@ -41,10 +41,7 @@ impl Controls {
             instances.states.push(None);
             instances.data.push(InstanceData::default());
         }
-        let parameters = &mut instances.data[handle.index()].parameters;
-        for (value, (_, default)) in parameters.iter_mut().zip(&state.effect.parameters) {
-            *value = *default;
-        }
+        instances.data[handle.index()].parameters = state.effect.parameters.defaults();
         instances.states[handle.index()] = Some(state);
         Ok(handle)
     }

@@ -2,6 +2,7 @@
 
 mod emitters;
 mod lifecycle;
+mod parameters;
 mod settings;
 mod time;
 mod world;

@@ -6,7 +6,7 @@ use super::Controls;
 use crate::error::Error;
 use crate::instances::check::{check_factor, check_tint, check_vector, require, unknown_name};
 
-use crate::instances::{EffectId, Instance, Transform};
+use crate::instances::{Instance, Transform};
 use crate::limits;
 
 /// Places and settings. None of these restarts anything.
@@ -77,33 +77,6 @@ impl Controls {
             self.try_change(instance, |state| state.request.add_rate(rate))?;
         }
         self.instances.data_mut(instance).map(|data| data.rate = rate)
-    }
-
-    /// Sets a [`Parameter`](crate::effect::Parameter) of one instance. Each use of it clamps the value to its own range.
-    ///
-    /// # Errors
-    /// [`Error::StaleHandle`], [`Error::UnknownName`], or [`Error::InvalidArgument`] unless it is finite.
-    pub fn set_parameter(
-        &mut self,
-        instance: Instance,
-        name: &str,
-        value: f32,
-    ) -> Result<(), Error> {
-        let parameters = &self.instances.get(instance)?.effect.parameters;
-        let names = || parameters.iter().map(|(name, _)| name);
-        let index = names().position(|known| known == name);
-        let index = index.ok_or_else(|| unknown_name("parameter", name, names()))?;
-        require(value.is_finite(), "the value is not finite")?;
-        self.instances.data_mut(instance).map(|data| data.parameters[index] = value)
-    }
-
-    /// The names and defaults of an effect's parameters.
-    ///
-    /// # Errors
-    /// [`Error::StaleHandle`].
-    pub fn parameters(&self, effect: EffectId) -> Result<impl Iterator<Item = (&str, f32)>, Error> {
-        let parameters = &self.instances.effect(effect)?.parameters;
-        Ok(parameters.iter().map(|(name, default)| (&name[..], *default)))
     }
 
     /// Sets how many particles of the effect's `template`-th template an instance may have at once. Its

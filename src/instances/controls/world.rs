@@ -30,7 +30,7 @@ impl Controls {
     /// [`Error::InvalidArgument`] for an offset that is not finite.
     pub fn shift_world(&mut self, offset: Vec3) -> Result<(), Error> {
         check_vector(Some(offset))?;
-        let Instances { world, states, bursts, globals, .. } = &mut self.instances;
+        let Instances { world, states, data, bursts, globals, .. } = &mut self.instances;
         world.shift += offset.as_dvec3();
         world.fields.shift(offset);
         world.colliders.iter_mut().for_each(|(_, collider)| collider.motion.shift(offset));
@@ -38,6 +38,7 @@ impl Controls {
         bursts.chain(&mut globals.camera).for_each(|position| *position += offset);
         for state in states.iter_mut().flatten() {
             state.path.motion.shift(offset);
+            state.effect.parameters.shift(&mut data[state.handle.index()].parameters, offset);
             state.path.origin += offset.as_dvec3();
             for place in state.attachments.iter_mut().flatten() {
                 *place += offset.extend(0.0);

@@ -1,10 +1,10 @@
-//! A constant acceleration.
+//! An acceleration.
 //! Twin: `shaders/ops/affectors/accelerate.wgsl`.
 
 use crate::ops::prelude::*;
 
-pub(super) fn lower(ops: &mut Builder, acceleration: Vec3, strength: &Value) -> Lowered {
-    let strength = ops.scalar(strength);
+pub(super) fn lower(ops: &mut Builder, acceleration: &Vector, strength: &Value) -> Lowered {
+    let (acceleration, strength) = (ops.vector_aside(acceleration), ops.scalar(strength));
     ops.each_step(op!(accelerate(acceleration, strength)).writes(VELOCITY))
 }
 

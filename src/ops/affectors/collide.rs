@@ -18,10 +18,10 @@ pub(crate) struct Sweep {
 
 pub(super) fn lower(ops: &mut Builder, collider: &Collider) -> Lowered {
     refuse_carrying(ops)?;
-    if collider.in_world && ops.template.model.space == Space::Local {
+    let rows = collider_rows(collider, &mut ops.values, &mut ops.grids)?;
+    if rows[3].w != 0.0 && ops.template.model.space == Space::Local {
         return Err("particles that move locally cannot collide `in_world`".into());
     }
-    let rows = collider_rows(collider, ops);
     ops.admit(&Rows(rows.into()));
     ops.lists.sweep.colliders.push((rows, ops.predicate));
     Ok(())
@@ -71,7 +71,7 @@ impl Sweep {
             let enabled = self.colliders.iter().filter(|(_, predicate)| admits(predicate));
             let colliders =
                 enabled.map(|(rows, _)| PlacedCollider::moving(rows, cx.globals, before.position));
-            let hits = colliders.filter_map(|c| c.consider(&leg, (1.0 - used) * cx.dt));
+            let hits = colliders.filter_map(|c| c.consider(&leg, (1.0 - used) * cx.dt, cx.globals));
             let mut first = hits.min_by(|a, b| a.0.t.total_cmp(&b.0.t));
             if let Some((scene, _)) = self.scene.as_ref().filter(|(_, predicate)| admits(predicate))
             {

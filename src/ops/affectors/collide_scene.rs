@@ -152,7 +152,7 @@ impl SceneSweep {
                     < frame.host_step * (frame.due as f32 - InstanceFrame::SLACK);
             let swept = moving.max(collider.tick.min(collider.moved_for) * f32::from(sees_tick));
             c.swept_steps = swept / (frame.pace * frame.length).max(1e-20);
-            c.consider(leg, seconds)
+            c.consider(leg, seconds, cx.globals)
         });
         let first = first.into_iter().chain(colliders).min_by(|a, b| a.0.t.total_cmp(&b.0.t));
         let maps = inputs.surfaces.into_iter().zip(self.collision_maps).filter(|(_, met)| *met);

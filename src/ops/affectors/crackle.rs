@@ -13,7 +13,7 @@ pub(super) fn lower(
     let (rate, draw) = (super::tick_rate(interval), ops.draws(5));
     ops.each_step(
         op!(crackle(along, deviation, drift, rate, draw))
-            .reads(RANK | BIRTH_POSITION)
+            .reads(RANK | REST_POSITION)
             .writes(POSITION),
     )
 }
@@ -38,6 +38,6 @@ fn crackle(
         } else {
             cx.globals.instance_direction(side)
         };
-        p.position += (p.birth_position - p.position + offset) * share;
+        p.position += (p.rest_position - p.position + offset) * share;
     }
 }

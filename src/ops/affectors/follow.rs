@@ -7,17 +7,23 @@ use crate::ops::prelude::*;
 
 pub(crate) fn lower(ops: &mut Builder, follows: Follow) -> Lowered {
     let link = PARENT_POPULATION | PARENT_SLOT | PARENT_KEY;
-    let with_instance =
-        |point: Vec3, turning: bool| op!(follow_instance(point, turning)).writes(DISPLACEMENT);
+    let with_instance = |point: Vec3, turning: bool| {
+        op!(follow_instance(point, turning)).writes(DISPLACEMENT | BIRTH_POSITION)
+    };
     let with_parent = |copies: bool| op!(follow_parent(copies));
     ops.each_step(match follows {
         Follow::Point(point) => with_instance(point, false),
         Follow::Instance => with_instance(Vec3::ZERO, true),
-        Follow::Parent => {
-            with_parent(false).reads(link | PARENT_POSITION).writes(DISPLACEMENT | PARENT_POSITION)
-        }
+        Follow::Parent => with_parent(false)
+            .reads(link | PARENT_POSITION)
+            .writes(DISPLACEMENT | BIRTH_POSITION | PARENT_POSITION),
         Follow::Master => with_parent(true).reads(link).writes(POSITION | VELOCITY),
     })
+}
+
+fn take_along(p: &mut Particle, cx: &Context, shift: Vec3) {
+    p.displace(cx, shift);
+    p.birth_position += shift;
 }
 
 fn follow_instance(p: &mut Particle, cx: &Context, point: Vec3, turning: bool) {
@@ -37,7 +43,7 @@ fn follow_instance(p: &mut Particle, cx: &Context, point: Vec3, turning: bool) {
             (frame.end_rotation - frame.start_rotation) * share * before.rotation.conjugate();
         shift += rotation_delta((change + glam::Quat::IDENTITY * radius).normalize(), arm);
     }
-    p.displace(cx, shift);
+    take_along(p, cx, shift);
 }
 
 fn follow_parent(p: &mut Particle, cx: &Context, copies: bool) {
@@ -48,7 +54,7 @@ fn follow_parent(p: &mut Particle, cx: &Context, copies: bool) {
     if copies {
         (p.position, p.velocity) = (parent.position, parent.velocity);
     } else if !p.stays_put(cx.globals.order) {
-        p.displace(cx, parent.ahead - p.parent_position);
+        take_along(p, cx, parent.ahead - p.parent_position);
         p.parent_position = parent.ahead;
     }
 }

@@ -22,7 +22,7 @@ impl Argument for Path {
 impl Read for Path {
     type Value<'a> = &'a [Scalar; 3];
 
-    fn read(&self, _: &Context) -> &[Scalar; 3] {
+    fn read(&self, _: &Particle, _: &Context) -> &[Scalar; 3] {
         &self.0
     }
 }

@@ -2,6 +2,7 @@
 
 mod accelerate;
 mod animate;
+mod attract_to_surface;
 mod average;
 pub(crate) mod chain;
 pub(crate) mod collide;
@@ -17,6 +18,7 @@ pub(crate) mod follow;
 mod follow_path;
 mod gravitate;
 mod grow;
+mod home;
 mod jet;
 mod jitter;
 mod kick;
@@ -24,6 +26,7 @@ mod limit_speed;
 mod noise;
 mod rebound;
 mod rotate;
+mod set;
 pub(crate) mod size;
 mod spin;
 mod steer;
@@ -41,14 +44,16 @@ use crate::limits;
 pub(crate) fn lower(ops: &mut Builder, affector: &Affector) -> Lowered {
     use Affector::*;
     match affector {
-        Accelerate { acceleration, strength } => accelerate::lower(ops, *acceleration, strength),
+        Accelerate { acceleration, strength } => accelerate::lower(ops, acceleration, strength),
         Align { resize } => chain::lower_align(ops, *resize),
         &Animate { first, count, cycle, interval, random_start } => animate::lower(ops, first, count, cycle, interval, random_start),
+        AttractToSurface(settings) => attract_to_surface::lower(ops, settings),
         Average { velocity } => average::lower(ops, *velocity),
         Chain { length, breaks_at } => chain::lower(ops, *length, *breaks_at),
+        Change { attribute, rate } => set::lower(ops, attribute, rate, true),
         Collide(collider) => collide::lower(ops, collider),
         CollideScene(collider) => collide_scene::lower(ops, collider),
-        Colour(gradient) => colour::lower(ops, gradient),
+        Colour(tint) => colour::lower(ops, tint),
         &Crackle { along, deviation, drift, interval } => crackle::lower(ops, along, deviation, drift, interval),
         Crowd(settings) => crowd::lower(ops, settings),
         Custom(settings) => custom::lower(ops, settings),
@@ -59,6 +64,7 @@ pub(crate) fn lower(ops: &mut Builder, affector: &Affector) -> Lowered {
         Frame(frame) => flipbook::lower_frame(ops, frame),
         Gravitate { position, gravity } => gravitate::lower(ops, *position, gravity),
         Grow { rate, strength, birth_factor, shrink } => grow::lower(ops, rate, strength, birth_factor, *shrink),
+        Home(settings) => home::lower(ops, settings),
         Jet { acceleration } => jet::lower(ops, acceleration),
         &Jitter { randomness, chance, keep_speed } => jitter::lower(ops, randomness, chance, keep_speed),
         &Kick { deviation, interval, moves } => kick::lower(ops, deviation, interval, moves),
@@ -68,10 +74,11 @@ pub(crate) fn lower(ops: &mut Builder, affector: &Affector) -> Lowered {
         Rebound(settings) => rebound::lower(ops, settings),
         &Recede { width, height, depth } => size::lower_recede(ops, [width, height, depth]),
         Rotate { speed, own_speed, angle } => rotate::lower(ops, speed, *own_speed, angle.as_ref()),
+        Set { attribute, to } => set::lower(ops, attribute, to, false),
         SetColour(gradient) => colour::lower_set(ops, gradient),
         Size(factor) => size::lower(ops, factor),
         Spin(angle) => spin::lower(ops, angle),
-        Steer { axis, speed, random_sign } => steer::lower(ops, *axis, speed, *random_sign),
+        Steer { axis, speed, random_sign } => steer::lower(ops, axis, speed, *random_sign),
         Sway { acceleration, speed } => sway::lower(ops, *acceleration, *speed),
         Thrust { acceleration, stop_at_flip } => thrust::lower(ops, acceleration, *stop_at_flip),
         TintBirthColour(gradient) => colour::lower_tint_birth(ops, gradient),

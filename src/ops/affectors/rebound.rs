@@ -2,17 +2,21 @@
 //! Twin: `shaders/ops/affectors/rebound.wgsl`.
 
 use crate::abi::ColliderKind;
-use crate::effect::{Collider, Rebound, Response};
+use crate::effect::{Collider, Rebound, Response, Solid};
 use crate::ops::colliders::{PlacedCollider, collider_rows, least_axis};
 use crate::ops::particle::COLLISION;
 use crate::ops::prelude::*;
 
 pub(super) fn lower(ops: &mut Builder, rebound: &Rebound) -> Lowered {
     let Rebound { shape, position, hollow, bounce: restitution, friction, sized, response, .. } =
-        *rebound;
+        rebound.clone();
+    if !matches!(shape, Solid::Plane { .. } | Solid::Sphere { .. } | Solid::Box { .. }) {
+        return Err("its shape must be a plane, a sphere or a box; `Collide` takes any".into());
+    }
     let collider =
         Collider { shape, position, hollow, restitution, friction, ..Collider::default() };
-    let (rows, draw) = (Rows(collider_rows(&collider, ops).into()), ops.draws(1));
+    let (rows, draw) =
+        (Rows(collider_rows(&collider, &mut ops.values, &mut ops.grids)?.into()), ops.draws(1));
     let (bounces, flows) = (response == Response::Bounce, response == Response::Flow);
     ops.predicate.excluded |= if sized { ops.template.carriers } else { 0 };
     let op = op!(rebound_off(rows, sized, bounces, flows, draw)).reads(SIZE.only_if(sized));
@@ -25,7 +29,7 @@ fn overlaps(c: &PlacedCollider, q: Vec3, half: Vec3, sized: bool) -> bool {
         ColliderKind::Plane if sized => height.abs() <= dot3(c.size.abs(), half),
         ColliderKind::Plane => height <= 0.0,
         ColliderKind::Sphere => (dot3(gap, gap) <= c.size.x * c.size.x) != c.hollow,
-        ColliderKind::Box => gap.cmple(c.size).all() != c.hollow,
+        _ => gap.cmple(c.size).all() != c.hollow,
     }
 }
 
@@ -56,7 +60,7 @@ fn rebound_off(
     let normal = match c.kind {
         ColliderKind::Plane => c.size,
         ColliderKind::Sphere => normalise(q),
-        ColliderKind::Box => least_axis(c.size - q.abs()),
+        _ => least_axis(c.size - q.abs()),
     };
     let v = p.velocity;
     p.note_collision(p.position, if dot3(v, normal) > 0.0 { -normal } else { normal });
@@ -66,7 +70,7 @@ fn rebound_off(
         match c.kind {
             ColliderKind::Plane => p.position += normal * v.length() * cx.dt,
             ColliderKind::Sphere => p.position = c.centre + normal * c.size.x,
-            ColliderKind::Box => p.velocity = v * (1.0 - normal) * (1.0 - c.friction),
+            _ => p.velocity = v * (1.0 - normal) * (1.0 - c.friction),
         }
     }
 }

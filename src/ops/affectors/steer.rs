@@ -3,8 +3,9 @@
 
 use crate::ops::prelude::*;
 
-pub(super) fn lower(ops: &mut Builder, axis: Vec3, speed: &Value, random_sign: bool) -> Lowered {
-    let (axis, speed, draw) = (ops.direction(axis), ops.angle(speed), ops.draws(1));
+pub(super) fn lower(ops: &mut Builder, axis: &Vector, speed: &Value, random_sign: bool) -> Lowered {
+    let (axis, speed, draw) =
+        (ops.unit_vector(axis).per_particle(), ops.angle(speed), ops.draws(1));
     ops.each_step(op!(steer(axis, speed, random_sign, draw)).writes(VELOCITY))
 }
 

@@ -13,7 +13,7 @@ pub(super) fn lower(ops: &mut Builder, size: Vec3, offset: Vec3) -> Lowered {
     }
     let inverse = size.map(|side| if side.abs() > 1e-9 { side.recip() } else { 0.0 });
     let op = ops
-        .admit_op(op!(wrap(size, inverse, offset)).writes(POSITION | BIRTH_POSITION).chaotic(true));
+        .admit_op(op!(wrap(size, inverse, offset)).writes(POSITION | REST_POSITION).chaotic(true));
     // Wrapping comes first, so that a particle is tested against the height map where it ends up.
     ops.lists.after_move.insert(0, op);
     Ok(())
@@ -25,5 +25,5 @@ fn wrap(p: &mut Particle, cx: &Context, size: Vec3, inverse: Vec3, offset: Vec3)
     let away = (p.position - centre) * cx.globals.frame.inverse_effect_scale(cx.globals.space);
     let shift = (away * inverse).map(f32::round_ties_even) * size * scale;
     p.position -= shift;
-    p.birth_position -= shift;
+    p.rest_position -= shift;
 }

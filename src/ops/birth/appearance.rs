@@ -2,7 +2,6 @@
 //! Twin: `shaders/ops/birth/appearance.wgsl`.
 
 use super::BirthValues;
-use crate::effect::Colour;
 use crate::ops::Scalar;
 use crate::ops::prelude::*;
 
@@ -11,15 +10,8 @@ pub(super) fn lower(ops: &mut Builder, values: &BirthValues) -> Lowered {
     ops.at_birth(op!(start_size(size)).writes(SIZE).replay(Replay::Exact));
 
     let draw = ops.draws(4);
-    let colour = match *values.colour {
-        Colour::Fixed(colour) => op!(start_colour(colour)),
-        Colour::Random { min, max } => op!(start_random_colour(min, max, draw)),
-        Colour::Gradient(ref gradient) => {
-            let colour = ops.gradient(gradient);
-            op!(start_colour(colour))
-        }
-    };
-    ops.at_birth(colour.writes(COLOUR | BIRTH_COLOUR).replay(Replay::Exact));
+    let colour = ops.colour_with(values.colour, draw);
+    ops.at_birth(op!(start_colour(colour)).writes(COLOUR | BIRTH_COLOUR).replay(Replay::Exact));
 
     let [a, b] = values.cell;
     at_most("the cell", a.max(b), u16::MAX.into()).map_err(|error| error.at("cell"))?;
@@ -46,10 +38,6 @@ fn start_size(p: &mut Particle, _: &Context, size: Vec3) {
 
 fn start_colour(p: &mut Particle, _: &Context, colour: Vec4) {
     (p.colour, p.birth_colour) = (colour, colour);
-}
-
-fn start_random_colour(p: &mut Particle, cx: &Context, least: Vec4, most: Vec4, draw: u32) {
-    start_colour(p, cx, least + (most - least) * random4(cx.step_key, draw));
 }
 
 fn start_cell(p: &mut Particle, cx: &Context, first: f32, count: f32, draw: u32) {

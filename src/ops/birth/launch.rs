@@ -7,24 +7,29 @@ use std::f32::consts::PI;
 use glam::{Quat, Vec2Swizzles, vec2, vec3};
 
 use super::BirthValues;
-use crate::effect::{Aim, Emitter, Spread, Vector};
-use crate::ops::value::Scalars;
+use crate::effect::{Aim, Emitter, Spread};
+use crate::ops::Scalars;
 
 pub(super) fn lower(ops: &mut Builder, emitter: &Emitter, values: &BirthValues) {
     let mut reference = None;
-    let along = |axis: Vec3, by_normal: bool| op!(aim_along(axis, by_normal));
+    let along = |axis: Scalars, by_normal: bool| op!(aim_along(axis, by_normal));
     let aim = match emitter.aim {
-        Aim::Along { direction, up } => {
-            let axis = ops.direction(direction);
-            reference = Some(up.map_or(perpendicular(axis), |up| ops.direction(up)));
+        Aim::Along { ref direction, up } => {
+            let axis = ops.unit_vector(direction);
+            let fixed =
+                if let Scalars::Fixed(axis) = axis { Some(perpendicular(axis)) } else { None };
+            reference = up.map(|up| ops.direction(up)).or(fixed);
             along(axis, false)
         }
         Aim::Scatter(ref angle) => {
             let (angle, draw) = (ops.angle(angle), ops.draws(1));
             op!(aim_scattered(angle, draw))
         }
-        Aim::Normal => along(Vec3::ZERO, true),
-        Aim::AwayFrom(point) => op!(aim_away_from(point)).reads(HEADING),
+        Aim::Normal => along(Scalars::Fixed(Vec3::ZERO), true),
+        Aim::AwayFrom(ref point) => {
+            let point = ops.vector_aside(point);
+            op!(aim_away_from(point)).reads(HEADING)
+        }
     };
     ops.at_birth(aim.writes(HEADING));
     let (angle, draw) = (ops.angle(&emitter.angle), ops.draws(2));
@@ -34,25 +39,28 @@ pub(super) fn lower(ops: &mut Builder, emitter: &Emitter, values: &BirthValues) 
         op!(spread_heading(angle, cap, rim, up, has_up, draw)).reads(HEADING).writes(HEADING),
     );
     let (speed, life) = (ops.scalar(values.speed), ops.scalar(values.life));
-    ops.at_birth(op!(launch(speed, life)).reads(HEADING).writes(VELOCITY | LIFETIME));
+    ops.at_birth(op!(launch(speed)).reads(HEADING).writes(VELOCITY));
+    ops.at_birth(op!(start_life(life)).writes(LIFETIME));
 }
 
-/// `centre` is what the emitter turns about.
+/// Returns the emitter's rotation. `centre` is what it turns about.
 pub(super) fn lower_extras(
     ops: &mut Builder,
     emitter: &Emitter,
     values: &BirthValues,
     centre: &Scalars,
-) {
+) -> Scalars {
     let (share, mass) = (ops.scalar(&emitter.inherit_velocity), ops.scalar(values.mass));
     ops.at_birth(op!(set_inertia(share, mass)).writes(INHERITED_SHARE | MASS));
-    if emitter.rotation != Vector::default() {
-        let angles = ops.angles(&emitter.rotation);
-        ops.at_birth(
-            op!(turn_with_emitter(centre, angles))
-                .writes(POSITION | VELOCITY | HEADING | BIRTH_POSITION),
-        );
+    if emitter.rotation == Vector::default() {
+        return Scalars::Fixed(Vec3::ZERO);
     }
+    let angles = ops.angles(&emitter.rotation);
+    ops.at_birth(
+        op!(turn_with_emitter(centre, angles))
+            .writes(POSITION | VELOCITY | HEADING | REST_POSITION | BIRTH_NORMAL),
+    );
+    angles
 }
 
 fn aim_along(p: &mut Particle, _: &Context, axis: Vec3, by_normal: bool) {
@@ -98,8 +106,11 @@ fn spread_heading(
     p.heading = rotate(Quat::from_vec4((pivot * tilt.x).extend(tilt.y)), p.heading);
 }
 
-fn launch(p: &mut Particle, _: &Context, speed: f32, life: f32) {
+fn launch(p: &mut Particle, _: &Context, speed: f32) {
     p.velocity = p.heading * speed;
+}
+
+fn start_life(p: &mut Particle, _: &Context, life: f32) {
     p.lifetime = life.max(0.0);
 }
 
@@ -110,7 +121,8 @@ fn set_inertia(p: &mut Particle, _: &Context, inherited_share: f32, mass: f32) {
 fn turn_with_emitter(p: &mut Particle, _: &Context, centre: Vec3, angles: Vec3) {
     let turn = from_euler(angles);
     p.position = centre + rotate(turn, p.position - centre);
-    p.birth_position = centre + rotate(turn, p.birth_position - centre);
+    p.rest_position = centre + rotate(turn, p.rest_position - centre);
     p.heading = rotate(turn, p.heading);
+    p.birth_normal = rotate(turn, p.birth_normal);
     p.velocity = rotate(turn, p.velocity);
 }

@@ -4,11 +4,13 @@ pub(super) mod appearance;
 mod launch;
 pub(super) mod orientation;
 mod place;
+mod schedule;
 mod spread_batch;
 
 pub(crate) use spread_batch::spread_batch;
 
 use super::builder::{Builder, Lowered};
+use super::{attributes, shapes};
 use crate::effect::{Colour, Emitter, Orientation, Size, Template, Value, Vector};
 
 /// What a particle starts with: its emitter's values, or its template's where the emitter has none.
@@ -50,7 +52,11 @@ pub(crate) fn lower(
     place::lower(ops, emitter, &centre)?;
     launch::lower(ops, emitter, values);
     appearance::lower(ops, values)?;
-    launch::lower_extras(ops, emitter, values, &centre);
+    let angles = launch::lower_extras(ops, emitter, values, &centre);
     values.orientation.iter().for_each(|orientation| orientation::lower(ops, orientation));
+    shapes::surface::lower_tracking(ops, emitter, &centre, &angles)?;
+    ops.end_part()?;
+    attributes::lower(ops, emitter)?;
+    ops.lists.birth = schedule::schedule(std::mem::take(&mut ops.lists.birth))?;
     Ok(())
 }

@@ -12,13 +12,14 @@ mod gravity;
 mod random_walk;
 mod rotation;
 mod shake;
+mod vector_field;
 mod vector_grid;
 mod wind;
 
 use super::fields::{Change, FieldSample};
 use super::{CompileError, Context};
 use crate::abi::{Attributes, FieldState};
-use crate::effect::{Force, Grid, Value, Vector};
+use crate::effect::{Force, Grid, Value, Vector, Volume};
 use crate::wgsl;
 
 pub(super) fn lower(force: &Force) -> Result<CompiledForce, CompileError> {
@@ -39,6 +40,9 @@ pub(super) fn lower(force: &Force) -> Result<CompiledForce, CompileError> {
             curl::lower(amplitude, size, flow, influence)
         }
         Force::Vectors { size, grid, influence } => vector_grid::lower(size, grid, influence)?,
+        Force::VectorField { vectors, scale, influence } => {
+            vector_field::lower(vectors, scale, influence)
+        }
     })
 }
 
@@ -59,6 +63,7 @@ pub(super) struct CompiledForce {
     /// Whether the force's push is a velocity, which moves the particle instead of accelerating it.
     pub carries: bool,
     pub grid: Option<Grid>,
+    pub volume: Option<Volume>,
     /// The attributes that the force changes, other than the velocity.
     pub writes: Attributes,
     /// Whether the force is the same at every position.
@@ -87,6 +92,7 @@ impl CompiledForce {
             integrates_vector,
             carries,
             grid,
+            volume: None,
             writes,
             is_uniform,
         }
@@ -103,7 +109,7 @@ mod prelude {
     pub(super) use super::CompiledForce;
     pub(super) use super::{force, numbers};
     pub(super) use crate::abi::FieldState;
-    pub(super) use crate::effect::Vector;
+
     pub(super) use crate::ops::fields::{Change, FieldSample};
     pub(super) use crate::ops::prelude::*;
 }

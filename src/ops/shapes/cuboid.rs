@@ -4,7 +4,7 @@
 use super::set_sample;
 use crate::effect::Vector;
 use crate::ops::prelude::*;
-use crate::ops::{Op, value::Scalars};
+use crate::ops::{Op, Scalars};
 
 pub(super) fn lower_box(ops: &mut Builder, draw: u32, size: &Vector) -> Op {
     let size = ops.vector(size);

@@ -8,11 +8,15 @@ use crate::ops::{CompileError, Op};
 pub(super) fn lower(
     ops: &mut Builder,
     draw: u32,
-    end: Vec3,
+    end: &Vector,
     deviation: f32,
     walk: Option<(f32, f32)>,
 ) -> Result<Op, CompileError> {
-    let Some((least, most)) = walk else { return Ok(op!(sample_line(draw, end, deviation))) };
+    let Some((least, most)) = walk else {
+        let end = ops.vector_aside(end);
+        return Ok(op!(sample_line(draw, end, deviation)));
+    };
+    let end = end.as_fixed().ok_or("the `end` of a line with a `walk` must be fixed")?;
     let [least, most] = [least, most].map(|stride| stride / end.length().max(1e-9));
     if !(0.0..=most).contains(&least) {
         return Err("a `walk` runs from a least stride of 0 or more to a most".into());

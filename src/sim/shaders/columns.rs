@@ -1,6 +1,6 @@
 //! Writes the functions that load and store a template's columns beyond the core ones.
 
-use crate::abi::Attribute;
+use crate::abi::AttributeRow;
 use crate::abi::Attributes;
 use crate::abi::attribute::{ORIENTATION, SIZE};
 use crate::compile::Layout;
@@ -72,7 +72,7 @@ fn words_of(attributes: Attributes) -> String {
 }
 
 /// The largest attribute comes first, so that kernels which serve every template know where a column's point is.
-fn in_column_order(attributes: Attributes) -> Vec<&'static Attribute> {
+fn in_column_order(attributes: Attributes) -> Vec<&'static AttributeRow> {
     let mut rows: Vec<_> = attributes.rows().collect();
     rows.sort_by_key(|row| std::cmp::Reverse(row.words));
     rows

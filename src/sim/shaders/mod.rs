@@ -5,10 +5,13 @@
 mod columns;
 mod triggers;
 
-use crate::abi::attribute::TRAVEL_DIRECTION;
+use crate::abi::ColliderKind;
+use crate::abi::attribute::{DISTANCE, TRAVEL_DIRECTION};
 use crate::compile::{CompiledTemplate, Layout, SpawnFeatures};
 use crate::ops::affectors::chain::{ChainKind, ChainOp};
-use crate::ops::{ActsFrom, Argument, Contract, Op, Rows, forces, wgsl_mask};
+use crate::ops::{
+    ActsFrom, Argument, Contract, Op, Rows, forces, has_parameter, kind_of, wgsl_mask,
+};
 use crate::wgsl::{Constants, ShaderVariant};
 
 /// For the kernels that serve every template at once. Only `count_spawns` and `detect_finished` use `features`.
@@ -32,6 +35,7 @@ pub(crate) fn any_template() -> ShaderVariant {
     ShaderVariant::default()
         .code("var<private> SPACE: u32;\nvar<private> ORDER: u32;\nvar<private> STATEFUL: bool;\n")
         .flag("TAKES_WORLD_FIELDS", true)
+        .flag("HOST_VOLUMES", false)
         .code(&columns::functions(&Layout::default()))
         .code(&column_count("pool.columns"))
         .code(&format!(
@@ -44,20 +48,26 @@ pub(crate) fn any_template() -> ShaderVariant {
 pub(crate) fn emit(template: &CompiledTemplate) -> ShaderVariant {
     let mut shader = common(template)
         .code(&column_count("pool.columns"))
+        .flag("AT_BIRTH", true)
+        .flag("HAS_BIRTH_CONTEXT", template.needs_birth_context())
         .flag("HAS_CARRIERS", template.capacity.carriers > 0)
         .flag("INHERITS", template.event_spawners() > 0)
         .flag("TURNS_NEWBORNS", template.turns_newborns)
         .flag("TRAVELS", template.capacity.travels())
         .flag("HAS_FOLLOWERS", template.followers() != 0);
     shader.constants.generic = true;
-    shader.code_with(|constants| function("stored_birth", &birth(template, false, constants)))
+    with_customs(
+        shader.code_with(|constants| function("stored_birth", &birth(template, false, constants))),
+        template,
+    )
 }
 
 /// For `update`, and for the other kernels that work on a template's stored particles.
 pub(crate) fn update(template: &CompiledTemplate) -> ShaderVariant {
     let stored = template.ops.step.iter().filter(|op| !template.layout.derives(op));
-    let mut shader = base(template)
+    let shader = base(template)
         .flag("REPLAYS", false)
+        .flag("TRACKS_DISTANCE", template.layout.stored().contains(DISTANCE))
         .flag("CLEARS", template.clears)
         .flag("TESTS_PARTICLES", template.triggers.tests_particles())
         .code_with(|constants| fields(template, constants))
@@ -65,13 +75,17 @@ pub(crate) fn update(template: &CompiledTemplate) -> ShaderVariant {
         .code_with(|constants| function("after_move", &calls(&template.ops.after_move, constants)))
         .code_with(|constants| triggers::functions(&template.triggers, constants))
         .code_with(|constants| chains(&template.ops.chains, constants));
+    collide(with_customs(shader, template), template)
+}
+
+fn with_customs(mut shader: ShaderVariant, template: &CompiledTemplate) -> ShaderVariant {
     if !template.customs.is_empty() {
         shader = shader.verbatim(&Contract::AFFECTOR.declarations());
     }
-    for custom in &template.customs {
-        shader = shader.code(&custom.wrapper()).verbatim(&custom.wgsl);
-    }
-    collide(shader, template)
+    template
+        .customs
+        .iter()
+        .fold(shader, |shader, custom| shader.code(&custom.wrappers()).verbatim(&custom.wgsl))
 }
 
 /// For `inspect`, and as the start of any other kernel that needs whole particles.
@@ -101,7 +115,9 @@ pub(crate) fn ribbons(template: &CompiledTemplate) -> ShaderVariant {
 
 /// What the kernels that run for every particle of a template start from.
 fn base(template: &CompiledTemplate) -> ShaderVariant {
-    common(template).code(&column_count(&format!("{}u", template.layout.columns())))
+    common(template)
+        .flag("AT_BIRTH", false)
+        .code(&column_count(&format!("{}u", template.layout.columns())))
 }
 
 fn column_count(expression: &str) -> String {
@@ -111,6 +127,8 @@ fn column_count(expression: &str) -> String {
 fn common(template: &CompiledTemplate) -> ShaderVariant {
     ShaderVariant::default()
         .code(&columns::functions(&template.layout))
+        .code(&template.attributes.pass_on_wgsl())
+        .flag("HOST_VOLUMES", !template.host_volumes.is_empty())
         .number("SPACE", template.space as u32)
         .number("ORDER", template.order as u32)
         .flag("STATEFUL", template.is_stateful())
@@ -165,6 +183,14 @@ fn fields(template: &CompiledTemplate, constants: &mut Constants) -> String {
 /// Adds `collide`, and what the sweep must know of the host's scene.
 fn collide(mut shader: ShaderVariant, template: &CompiledTemplate) -> ShaderVariant {
     let sweep = &template.ops.sweep;
+    let has = |kind| sweep.colliders.iter().any(|(rows, _)| kind_of(rows) == kind);
+    shader = shader
+        .flag(
+            "MEETS_CAPSULES",
+            has(ColliderKind::Capsule) || sweep.scene.is_some_and(|(scene, _)| scene.colliders),
+        )
+        .flag("MEETS_VOLUMES", has(ColliderKind::Volume))
+        .flag("PLACES_BY_PARAMETER", sweep.colliders.iter().any(|(rows, _)| has_parameter(rows)));
     if let Some((scene, _)) = sweep.scene {
         shader = shader
             .flag("MEETS_SCENE", true)

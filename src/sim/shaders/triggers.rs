@@ -9,7 +9,8 @@ use crate::wgsl::Constants;
 pub(super) fn functions(triggers: &Triggers, constants: &mut Constants) -> String {
     let (mut holding, mut actions) = (String::new(), String::new());
     for (test, trigger) in triggers.particle_tests.iter().zip(0..) {
-        let ParticleTest { condition: Some(condition), excluded, at_contact, .. } = *test else {
+        let ParticleTest { condition: Some(ref condition), excluded, at_contact, .. } = *test
+        else {
             continue;
         };
         let bit = 1u32 << trigger;
@@ -35,6 +36,9 @@ pub(super) fn functions(triggers: &Triggers, constants: &mut Constants) -> Strin
     }
     let mut tests =
         if holding.is_empty() { holding } else { format!("mark(p.rank, 0u{holding});\n") };
+    if triggers.conditions().any(|condition| matches!(condition, Condition::Values(_))) {
+        tests.insert_str(0, "let cx = test_context(p);\n");
+    }
     for (condition, trigger) in triggers.crossings() {
         tests += &format!("p.fired |= u32({}) << {trigger}u;\n", holds(condition, constants));
     }
@@ -44,8 +48,8 @@ pub(super) fn functions(triggers: &Triggers, constants: &mut Constants) -> Strin
     )
 }
 
-fn holds(condition: Condition, constants: &mut Constants) -> String {
-    match condition {
+fn holds(condition: &Condition, constants: &mut Constants) -> String {
+    match *condition {
         Condition::Flags(flags) => format!("has(p, {flags}u)"),
         Condition::Alive => "is_testable(p)".into(),
         Condition::Age { comparison, bound } => {
@@ -59,5 +63,6 @@ fn holds(condition: Condition, constants: &mut Constants) -> String {
             format!("speed_holds(p, {}u, {})", comparison as u32, bound.wgsl(constants))
         }
         Condition::Full => "is_full(p)".into(),
+        Condition::Values(ref test) => format!("is_testable(p) && {}", test.wgsl(constants)),
     }
 }

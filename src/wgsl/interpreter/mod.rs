@@ -66,16 +66,22 @@ impl Interpreter {
         variable: WgslValue,
         others: &[WgslValue],
     ) -> Result<WgslValue, RunError> {
-        let mut functions = self.module.functions.iter();
-        let Some((function, _)) =
-            functions.find(|(_, function)| function.name.as_deref() == Some(name))
-        else {
-            return Ok(variable);
-        };
+        let Some(function) = self.function(name) else { return Ok(variable) };
         let mut run = Execution::new(self);
         run.stack.push(variable);
         run.call(function, [&[WgslValue::Pointer(0, Vec::new())], others].concat())?;
         Ok(run.stack.swap_remove(0))
+    }
+
+    /// Calls a function of values, and returns its result.
+    pub fn evaluate(&self, name: &str, arguments: Vec<WgslValue>) -> Result<WgslValue, RunError> {
+        self.function(name).map_or(Ok(WgslValue::Nothing), |function| {
+            Execution::new(self).call(function, arguments)
+        })
+    }
+
+    fn function(&self, name: &str) -> Option<Handle<Function>> {
+        self.module.functions.fetch_if(|function| function.name.as_deref() == Some(name))
     }
 }
 

@@ -67,6 +67,11 @@ impl WgslValue {
         Self::Composite(parts.into_iter().collect())
     }
 
+    /// The first `size` numbers of `row`, as a scalar or a vector.
+    pub fn floats(size: u32, row: Vec4) -> Self {
+        Lanes::from_vec4(size as u8, row).into()
+    }
+
     /// The scalar or the vector. Validated code asks this of no other value.
     pub fn lanes(&self) -> Lanes {
         match self {

@@ -310,3 +310,43 @@ impl Drop for Running {
         let _ = self.0.kill().and_then(|()| self.0.wait());
     }
 }
+
+#[test]
+fn set_gives_parameters_and_dump_prints_attributes() {
+    let folder = with_effect(
+        r#"(version: 2, parameters: [(name: "goal", default: Point(0, 0, 0))],
+        templates: [(name: "a", attributes: [(name: "aim", start: (expr: "goal.xz")), (name: "heat", start: (parameter: "fuel", default: 1, max: 9))]),
+                    (name: "b", attributes: [(name: "heat", start: 7)])],
+        emitters: [(template: "a", emission: Burst(1)), (template: "b", emission: Burst(1))])"#,
+    );
+    let dump = "dump a.ron --frames 1 --backend cpu";
+    let table = succeed(folder.path(), &format!("{dump} --set goal=-1,2,3 --set fuel=4"));
+    let ends: Vec<_> = table.lines().map(|row| row.splitn(17, ',').last().unwrap()).collect();
+    assert_eq!(ends, ["aim.x,aim.y,heat", "-1,3,4", ",,7"]);
+    for (setting, words) in
+        [("gaol=1,2,3", "`goal`"), ("goal=1", "three numbers"), ("fuel", "a value")]
+    {
+        let done = motes(folder.path(), &format!("{dump} --set {setting}"));
+        assert!(done.status == 2 && done.stderr.contains(words), "{}", done.stderr);
+    }
+}
+
+#[test]
+fn a_baked_distance_field_plays_and_survives_conversion() {
+    let folder = with_effect(
+        r#"(version: 2, templates: [(speed: 0)], emitters: [(emission: Burst(9), shape: Volume(distances: "a.sdf"))])"#,
+    );
+    let octahedron = "v 1 0 0\nv -1 0 0\nv 0 1 0\nv 0 -1 0\nv 0 0 1\nv 0 0 -1\nf 1 3 5\nf 3 2 5\nf 2 4 5\nf 4 1 5\nf 3 1 6\nf 2 3 6\nf 4 2 6\nf 1 4 6\n";
+    fs::write(folder.path().join("a.obj"), octahedron).unwrap();
+    fs::create_dir(folder.path().join("out")).unwrap();
+    assert_eq!(motes(folder.path(), "bake-sdf a.obj -o a.obj").status, 2);
+    succeed(folder.path(), "bake-sdf a.obj -o a.sdf --resolution 32");
+    succeed(folder.path(), "convert a.ron -o out/b.ron");
+    let table = succeed(folder.path(), "dump out/b.ron --frames 1 --backend cpu");
+    assert_eq!(table.lines().count(), 10);
+    for row in table.lines().skip(1) {
+        let sum: f32 =
+            row.split(',').skip(1).take(3).map(|cell| cell.parse::<f32>().unwrap().abs()).sum();
+        assert!((sum - 1.0).abs() < 0.1, "{row}");
+    }
+}

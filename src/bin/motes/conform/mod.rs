@@ -199,6 +199,8 @@ impl ConformArgs {
         }
         entries
             .retain(|(name, _)| self.playback.system.as_ref().is_none_or(|system| system == name));
+        let cases = entries.iter_mut().flat_map(|(_, case)| case);
+        self.playback.set_parameters(&mut Vec::from_iter(cases.map(|case| &mut case.effect)))?;
         Ok((entries, inputs))
     }
 

@@ -18,7 +18,10 @@ const ERROR_TEXT: Rgba<u8> = Rgba([255, 110, 100, 255]);
 const MARGIN: [u32; 2] = [4, 24];
 
 pub fn run(args: &RenderArgs) -> Result<()> {
-    let (entries, inputs) = args.capture.playback.loading.all(args.file.as_deref(), true)?;
+    let (mut entries, inputs) = args.capture.playback.loading.all(args.file.as_deref(), true)?;
+    args.capture
+        .playback
+        .set_parameters(&mut Vec::from_iter(entries.iter_mut().flat_map(|(_, effect)| effect)))?;
     files::check_output(&args.output, &inputs)?;
     if entries.is_empty() {
         bail!("there is no particle system to show");

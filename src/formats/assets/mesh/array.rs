@@ -1,7 +1,7 @@
 //! Reads the numbers in a binary vertex or index buffer.
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum ComponentType {
+pub(crate) enum ComponentType {
     I8,
     U8,
     I16,
@@ -29,7 +29,7 @@ impl ComponentType {
 
 /// Elements that start `stride` bytes apart, each with the same number of components.
 #[derive(Clone, Copy)]
-pub(super) struct StridedArray<'a> {
+pub(crate) struct StridedArray<'a> {
     pub bytes: &'a [u8],
     pub stride: usize,
     pub component: ComponentType,

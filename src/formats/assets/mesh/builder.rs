@@ -1,6 +1,8 @@
 //! Joins the parts of a mesh file into one surface.
 
-use crate::effect::{Surface, Vertex};
+use std::sync::Arc;
+
+use crate::effect::{Image, Skeleton, Surface, Vertex};
 use crate::limits;
 
 /// How a run of indices makes triangles.
@@ -48,6 +50,8 @@ pub(super) fn check_triangle_count(count: usize) -> Result<(), String> {
 pub(super) struct MeshBuilder {
     vertices: Vec<Vertex>,
     triangles: Vec<[u32; 3]>,
+    pub textures: Vec<Arc<Image>>,
+    pub skeleton: Skeleton,
 }
 
 impl MeshBuilder {
@@ -78,6 +82,9 @@ impl MeshBuilder {
         for vertex in self.vertices.iter_mut().filter(|vertex| !vertex.normal.is_finite()) {
             vertex.normal = glam::Vec3::ZERO;
         }
-        Surface::new(self.vertices, self.triangles).ok_or("a number in it is not finite".into())
+        let mut surface =
+            Surface::new(self.vertices, self.triangles).ok_or("a number in it is not finite")?;
+        (surface.textures, surface.skeleton) = (self.textures, self.skeleton);
+        Ok(surface)
     }
 }

@@ -10,13 +10,15 @@ use super::builder::{MeshBuilder, check_triangle_count};
 use crate::effect::Vertex;
 use crate::formats::source::SourceFile;
 use crate::limits;
+use crate::math::srgb_to_linear;
 
 /// The indices, from 0, of a corner's position, texture coordinates and normal.
 type FaceCorner = [Option<usize>; 3];
 
 #[derive(Default)]
 struct ObjFile {
-    positions: Vec<Vec3>,
+    /// Each position, with its linear colour.
+    positions: Vec<(Vec3, Vec3)>,
     uvs: Vec<Vec2>,
     normals: Vec<Vec3>,
     /// Each face, and the line that it is on. A face may name vertices that come after it.
@@ -59,7 +61,19 @@ pub(super) fn read(bytes: &[u8]) -> Result<MeshBuilder, String> {
 impl ObjFile {
     fn add(&mut self, words: &[&str], line: usize) -> Result<(), String> {
         match *words {
-            ["v", x, y, z, ..] => self.positions.push(vec3(number(x)?, number(y)?, number(z)?)),
+            ["v", x, y, z, ref rest @ ..] => {
+                // Scanners and Blender write an sRGB colour after the position, and some of them run it to 255.
+                let channels = rest.first_chunk().and_then(|[r, g, b]| {
+                    Some(vec3(number(r).ok()?, number(g).ok()?, number(b).ok()?))
+                });
+                let colour = channels.map_or(Vec3::ONE, |colour| {
+                    if colour.max_element() > 1.0 { colour / 255.0 } else { colour }
+                });
+                self.positions.push((
+                    vec3(number(x)?, number(y)?, number(z)?),
+                    colour.saturate().map(srgb_to_linear),
+                ));
+            }
             ["vt", u] => self.uvs.push(vec2(number(u)?, 1.0)),
             ["vt", u, v, ..] => self.uvs.push(vec2(number(u)?, 1.0 - number(v)?)),
             ["vn", x, y, z, ..] => {
@@ -104,8 +118,11 @@ impl ObjFile {
         fn optional<T: Copy + Default>(all: &[T], index: Option<usize>) -> Option<T> {
             index.filter(|_| !all.is_empty()).map_or(Some(T::default()), |at| all.get(at).copied())
         }
-        let position = *self.positions.get(position?)?;
-        Some(Vertex::new(position, optional(&self.normals, normal)?, optional(&self.uvs, uv)?))
+        let (position, colour) = *self.positions.get(position?)?;
+        Some(Vertex {
+            colour: colour.extend(1.0),
+            ..Vertex::new(position, optional(&self.normals, normal)?, optional(&self.uvs, uv)?)
+        })
     }
 }
 

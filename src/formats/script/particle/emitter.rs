@@ -88,8 +88,11 @@ fn draft(block: &Block, kind: &str) -> EmitterDraft {
             Mat3::from_cols(up.cross(direction), up, direction) * Mat3::from_diagonal(extents / 2.0)
         }),
         aim: match reference {
-            Some([x, y, z, on]) if on != 0.0 => Aim::AwayFrom(Vec3::new(x, y, z)),
-            _ => Aim::Along { direction, up: Some(up).filter(|up| *up != Vec3::ZERO) },
+            Some([x, y, z, on]) if on != 0.0 => Aim::AwayFrom(Vec3::new(x, y, z).into()),
+            _ => Aim::Along {
+                direction: direction.into(),
+                up: Some(up).filter(|up| *up != Vec3::ZERO),
+            },
         },
         angle: angle.into(),
         // In Ogre 14 the cap narrows again above 180°. Scripts with such angles mean the whole sphere that Ogre 1.x

@@ -81,7 +81,7 @@ fn linear_force(block: &Block, strength: Value) -> Affector {
     let averages = |line: Line| line.lenient().choice(&[("add", false), ("average", true)]);
     match block.get(&["force_application", "force_aff_application"], averages) {
         Some(true) => Affector::Average { velocity: force },
-        _ => Affector::Accelerate { acceleration: force, strength },
+        _ => Affector::Accelerate { acceleration: force.into(), strength },
     }
 }
 
@@ -92,7 +92,9 @@ fn sine_force(block: &Block) -> Affector {
         speed(&["max_frequency", "sinef_aff_frequency_max"]),
     );
     match linear_force(block, 1.0.into()) {
-        Affector::Accelerate { acceleration, .. } => Affector::Sway { acceleration, speed },
+        Affector::Accelerate { acceleration, .. } => {
+            Affector::Sway { acceleration: acceleration.as_fixed().unwrap_or_default(), speed }
+        }
         average => average,
     }
 }

@@ -172,7 +172,8 @@ fn ribbon(block: &Block, scale: Vec3) -> Trail {
         colour: Gradient {
             clock: Clock::Life,
             keys: vec![(0.0, if coloured && !random { initial } else { Vec4::ONE })],
-        },
+        }
+        .into(),
         inherit_colour: false,
         random_colour: coloured && random,
         fade: if coloured { fade } else { Vec4::ZERO },

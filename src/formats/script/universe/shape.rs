@@ -118,7 +118,7 @@ fn line(block: &Block, scale: Vec3) -> Shape {
     let least = number(&["min_increment", "line_em_min_increment"]);
     let most = number(&["max_increment", "line_em_max_increment"]);
     Shape::Line {
-        end: block.get(&["end", "line_em_end"], Line::vector).unwrap_or_default() * scale,
+        end: (block.get(&["end", "line_em_end"], Line::vector).unwrap_or_default() * scale).into(),
         deviation: number(&["max_deviation", "line_em_max_deviation"]) * scale.length(),
         walk: (most > least).then_some((least.max(0.0) * scale.length(), most * scale.length())),
     }

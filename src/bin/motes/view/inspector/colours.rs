@@ -2,7 +2,7 @@
 
 use egui::ecolor::{gamma_from_linear, linear_from_gamma};
 use egui::{Color32, Mesh, Pos2, Rect, Rgba, Ui, emath::RectTransform, pos2};
-use motes::effect::{Clock, Colour, Curve, Gradient, Value};
+use motes::effect::{Clock, Colour, Curve, Gradient, SplitGradient, Value};
 use motes::glam::{Vec3, Vec4};
 
 use super::curve::{Plot, span};
@@ -47,23 +47,49 @@ impl Edit for Colour {
             Self::Fixed(colour) => ("Fixed", [*colour; 2]),
             Self::Random { min, max } => ("Random", [*min, *max]),
             Self::Gradient(gradient) => ("Gradient", [0.0, 1.0].map(reader(gradient))),
-            _ => return,
+            Self::Split(split) => ("Split", [0.0, 1.0].map(reader(&split.merged()))),
+            Self::Blend { .. } => ("Blend", [Vec4::ONE; 2]),
+            Self::Driven { .. } => ("Driven", [Vec4::ONE; 2]),
+            _ => ("Expression", [Vec4::ONE; 2]),
         };
-        match pick(ui, name, ["Fixed", "Random", "Gradient"]) {
+        // A colour may be read at birth, when the Life and Age clocks are 0.
+        let gradient = match &*self {
+            Self::Gradient(gradient) => gradient.clone(),
+            Self::Split(split) => split.merged(),
+            _ => Gradient { clock: Clock::Random, keys: vec![(0.0, first), (1.0, last)] },
+        };
+        match pick(
+            ui,
+            name,
+            ["Fixed", "Random", "Gradient", "Split", "Blend", "Driven", "Expression"],
+        ) {
             Some(0) => *self = first.into(),
             Some(1) => *self = Self::Random { min: first, max: last },
-            // This colour is read at birth, when the Life and Age clocks are 0.
+            Some(2) => *self = gradient.into(),
+            Some(3) => {
+                let (colours, alphas) = gradient
+                    .keys
+                    .iter()
+                    .map(|&(at, colour)| ((at, colour.truncate()), (at, colour.w)))
+                    .unzip();
+                *self = Self::Split(SplitGradient { clock: gradient.clock, colours, alphas });
+            }
+            Some(4) => {
+                *self = Self::Blend { min: Box::new(first.into()), max: Box::new(gradient.into()) }
+            }
+            Some(5) => {
+                *self = Self::Driven { input: "speed".into(), gradient: Box::new(gradient.into()) }
+            }
             Some(_) => {
-                *self = Self::Gradient(Gradient {
-                    clock: Clock::Random,
-                    keys: vec![(0.0, first), (1.0, last)],
-                })
+                *self = Self::expression(format!("vec4f{:?}", <(f32, f32, f32, f32)>::from(first)))
             }
             None => {}
         }
         match self {
             Self::Fixed(colour) => form.colour(ui, colour),
             Self::Gradient(gradient) => gradient.line(ui, form),
+            Self::Split(split) => split.clock.line(ui, form),
+            Self::Driven { input: text, .. } | Self::Expression(text) => text.line(ui, form),
             _ => {}
         }
     }
@@ -75,6 +101,15 @@ impl Edit for Colour {
                 form.labelled(ui, "max", |ui| form.colour(ui, max));
             }
             Self::Gradient(gradient) => gradient.rows(ui, form),
+            Self::Split(split) => {
+                form.row(ui, "colours", &mut split.colours);
+                form.row(ui, "alphas", &mut split.alphas);
+            }
+            Self::Blend { min, max } => {
+                form.row(ui, "min", &mut **min);
+                form.row(ui, "max", &mut **max);
+            }
+            Self::Driven { gradient, .. } => gradient.rows(ui, form),
             _ => {}
         }
     }

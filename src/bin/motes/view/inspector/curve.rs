@@ -1,8 +1,9 @@
 //! A plot whose points are dragged. Curves and gradients share it.
 
 use egui::{Align2, Color32, FontId, Pos2, Rect, Sense, Stroke, Ui, emath::RectTransform, pos2};
-use motes::effect::{Clock, Value};
+use motes::effect::{Clock, Ease, Key, Value};
 
+use super::derived::field_rows;
 use super::form::{Edit, Form, remembered, width_left};
 
 const HINT: &str = "Drag a point to move it, double-click to add one, right-click to remove one";
@@ -113,17 +114,28 @@ impl Plot {
     }
 }
 
-/// The rows of a [`Value::Linear`] or a [`Value::Spline`].
+/// The rows of a [`Value::Linear`], a [`Value::Spline`] or a [`Value::Keys`].
 pub fn edit(ui: &mut Ui, form: Form, value: &mut Value) {
     let drawn = value.clone();
-    let (Value::Linear(curve) | Value::Spline(curve)) = value else { return };
-    let points: Vec<_> = curve.points.iter().map(|&point| Pos2::from(point)).collect();
+    let (clock, mut keys): (_, Vec<_>) = match &drawn {
+        Value::Keys(curve) => (curve.clock, curve.keys.iter().map(|key| (key.at, *key)).collect()),
+        Value::Linear(curve) | Value::Spline(curve) => (
+            curve.clock,
+            curve
+                .points
+                .iter()
+                .map(|&(at, value)| (at, Key::new(at, value, Ease::Smooth)))
+                .collect(),
+        ),
+        _ => return,
+    };
+    let points: Vec<_> = keys.iter().map(|(at, key)| pos2(*at, key.value)).collect();
     let (low, high) = points
         .iter()
         .fold((0f32, 0f32), |(low, high), point| (low.min(point.y), high.max(point.y)));
     let margin = if high > low { (high - low) * 0.15 } else { 1.0 };
     let values = Rect::from_x_y_ranges(
-        span(curve.clock, points.iter().map(|point| point.x)),
+        span(clock, points.iter().map(|point| point.x)),
         low - margin..=high + margin,
     );
 
@@ -148,9 +160,25 @@ pub fn edit(ui: &mut Ui, form: Form, value: &mut Value) {
             form.indent(ui);
             plot.show(ui, 72.0, values, &points, paint)
         });
-        plot.apply(row.inner, &mut curve.points, |at, _| at.y);
-        if let Some(point) = curve.points.get_mut(plot.selected) {
-            form.labelled(ui, &format!("point {}", plot.selected + 1), |ui| point.line(ui, form));
+        plot.apply(row.inner, &mut keys, |at, old| {
+            let mut key = old.copied().unwrap_or_default();
+            (key.at, key.value) = at.into();
+            key
+        });
+        let Some((_, key)) = keys.get_mut(plot.selected) else { return };
+        form.labelled(ui, &format!("point {}", plot.selected + 1), |ui| {
+            [&mut key.at, &mut key.value].into_iter().for_each(|number| number.line(ui, form));
+        });
+        if matches!(drawn, Value::Keys(_)) {
+            field_rows(ui, form, key, &["at", "value"]);
         }
     });
+    let keys = keys.into_iter().map(|(_, key)| key);
+    match value {
+        Value::Keys(curve) => curve.keys = keys.collect(),
+        Value::Linear(curve) | Value::Spline(curve) => {
+            curve.points = keys.map(|key| (key.at, key.value)).collect()
+        }
+        _ => {}
+    }
 }

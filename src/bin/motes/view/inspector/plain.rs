@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use egui::{DragValue, TextEdit, Ui};
-use motes::effect::{Affector, Code, Mesh};
+use motes::effect::{Affector, Code, Mesh, PointCloud, Volume};
 use motes::glam::{Mat3, Quat, Vec2, Vec3, Vec4};
 use motes::limits::MAGNITUDE;
 
@@ -60,6 +60,8 @@ lines! {
         *value = Quat::from_array(numbers);
     };
     Mesh = Mesh::named("motes:box"), |value, ui, _| text(ui, &mut value.name);
+    Volume = Volume::named("motes:rock"), |value, ui, _| text(ui, &mut value.name);
+    PointCloud = String::new().into(), |value, ui, _| text(ui, &mut value.name);
     Code = Code::default(), |value, ui, _| text(ui, &mut value.name);
 }
 
@@ -109,6 +111,10 @@ macro_rules! tuples {
 
             fn line(&mut self, ui: &mut Ui, form: Form) {
                 $(self.$nth.line(ui, form);)*
+            }
+
+            fn rows(&mut self, ui: &mut Ui, form: Form) {
+                $(ui.push_id($nth, |ui| self.$nth.rows(ui, form));)*
             }
         }
     )*};

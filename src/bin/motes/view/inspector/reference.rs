@@ -15,7 +15,16 @@ const UPDATE: &str = "UPDATE_DOCS=1 cargo test --bin motes reference";
 const END: &str = "<!-- end -->";
 
 /// Public types of the model that a `.ron` file cannot hold.
-const RUST_ONLY: [&str; 6] = ["CustomParticle", "CustomStep", "Image", "Surface", "Twin", "Vertex"];
+const RUST_ONLY: [&str; 8] = [
+    "CloudPoint",
+    "VolumeGrid",
+    "CustomParticle",
+    "CustomStep",
+    "Image",
+    "Surface",
+    "Twin",
+    "Vertex",
+];
 
 /// A longer default is left for the field's doc comment to describe.
 const LONGEST_DEFAULT: usize = 44;

@@ -161,14 +161,14 @@ fn whatever_is_added_can_be_played() {
         change(&mut effect);
         assert_loads(&effect);
     };
-    // Custom code has to be in a file first.
+    // Custom code and a cloud have to be in files first.
     for kind in Affector::INFO.children.iter().filter(|kind| kind.name != "Custom") {
         with(&|effect| effect.templates[0].affectors.push(kind.starting_value()));
     }
     for kind in Renderer::INFO.children {
         with(&|effect| effect.templates[0].renderers.push(kind.starting_value()));
     }
-    for kind in EmitterShape::INFO.children {
+    for kind in EmitterShape::INFO.children.iter().filter(|kind| kind.name != "Cloud") {
         with(&|effect| effect.emitters[0].shape = kind.starting_value());
     }
     for kind in Force::INFO.children {

@@ -1,12 +1,23 @@
 //! Numbers, vectors and sizes that may vary.
 
 use egui::Ui;
-use motes::effect::{Clock, Curve, Size, Value, Vector, Wave};
+use motes::effect::{Clock, Curve, Ease, Key, Keyframes, Numbers, Size, Value, Vector, Wave};
 
 use super::form::{Edit, Form, pick, remembered};
 use super::{curve, model};
 
-const FORMS: [&str; 6] = ["Fixed", "Random", "Linear", "Spline", "Wave", "Parameter"];
+const FORMS: [&str; 10] = [
+    "Fixed",
+    "Random",
+    "Linear",
+    "Spline",
+    "Wave",
+    "Parameter",
+    "Keys",
+    "Blend",
+    "Driven",
+    "Expression",
+];
 
 fn form_of(value: &Value) -> usize {
     match value {
@@ -15,6 +26,10 @@ fn form_of(value: &Value) -> usize {
         Value::Spline(_) => 3,
         Value::Wave(_) => 4,
         Value::Parameter(_) => 5,
+        Value::Keys(_) => 6,
+        Value::Blend { .. } => 7,
+        Value::Driven { .. } => 8,
+        Value::Expression(_) => 9,
         _ => 0,
     }
 }
@@ -37,7 +52,17 @@ fn reshaped(value: &Value, form: usize) -> Value {
             amplitude: level / 2.0,
             ..Wave::default()
         }),
-        _ => Value::parameter("parameter", level, level.min(0.0)..=(level * 2.0).max(1.0)),
+        5 => Value::parameter("parameter", level, level.min(0.0)..=(level * 2.0).max(1.0)),
+        6 => {
+            let keys = curve.points.iter().map(|&(at, value)| Key::new(at, value, Ease::Smooth));
+            Value::Keys(Keyframes { clock: curve.clock, keys: keys.collect() })
+        }
+        7 => Value::Blend {
+            min: Value::Linear(curve.clone()).scaled(0.75).into(),
+            max: Value::Linear(curve).into(),
+        },
+        8 => Value::Driven { input: "speed".into(), curve: Value::Linear(curve).into() },
+        _ => Value::expression(format!("{level:?}")),
     }
 }
 
@@ -55,17 +80,30 @@ impl Edit for Value {
             Self::Random { min, max } => [min, max].into_iter().for_each(|end| end.line(ui, form)),
             Self::Linear(Curve { clock, .. })
             | Self::Spline(Curve { clock, .. })
+            | Self::Keys(Keyframes { clock, .. })
             | Self::Wave(Wave { clock, .. }) => {
                 clock.line(ui, form);
             }
             Self::Parameter(parameter) => parameter.name.line(ui, form),
+            Self::Driven { input, .. } => input.line(ui, form),
+            Self::Expression(expression) => expression.text.line(ui, form),
             _ => {}
         }
     }
 
     fn rows(&mut self, ui: &mut Ui, form: Form) {
         match self {
-            Self::Linear(_) | Self::Spline(_) => curve::edit(ui, form, self),
+            Self::Linear(_) | Self::Spline(_) | Self::Keys(_) => curve::edit(ui, form, self),
+            Self::Blend { min, max } => {
+                form.row(ui, "min", &mut **min);
+                form.row(ui, "max", &mut **max);
+            }
+            Self::Driven { curve, .. } => curve.rows(ui, form),
+            Self::Expression(expression) => {
+                let form = form.within(&model::EXPRESSION);
+                form.row(ui, "min", &mut expression.min);
+                form.row(ui, "max", &mut expression.max);
+            }
             Self::Wave(wave) => {
                 let form = form.within(&model::WAVE);
                 form.row(ui, "form", &mut wave.form);
@@ -98,7 +136,23 @@ impl Edit for Vector {
     }
 
     fn line(&mut self, ui: &mut Ui, form: Form) {
-        if let Self(Value::Fixed(x), Value::Fixed(y), Value::Fixed(z)) = self {
+        let is_expression = self.as_expression().is_some();
+        if ui
+            .selectable_label(is_expression, "ƒ")
+            .on_hover_text("Write it as an expression")
+            .clicked()
+        {
+            let [x, y, z] = [&self.0, &self.1, &self.2].map(|value| value.at(0.5));
+            *self = if is_expression {
+                Self::default()
+            } else {
+                Self::expression(format!("vec3f({x:?}, {y:?}, {z:?})"))
+            };
+        }
+        if let Some(mut text) = self.as_expression().map(str::to_owned) {
+            text.line(ui, form);
+            *self = Self::expression(text);
+        } else if let Self(Value::Fixed(x), Value::Fixed(y), Value::Fixed(z)) = self {
             [x, y, z].into_iter().for_each(|number| number.line(ui, form));
             remembered(ui, "open", |ui, open| {
                 ui.toggle_value(open, "…").on_hover_text("Let each of them vary")
@@ -107,10 +161,35 @@ impl Edit for Vector {
     }
 
     fn rows(&mut self, ui: &mut Ui, form: Form) {
-        if is_open(ui, self) {
+        if self.as_expression().is_none() && is_open(ui, self) {
             form.row(ui, "x", &mut self.0);
             form.row(ui, "y", &mut self.1);
             form.row(ui, "z", &mut self.2);
+        }
+    }
+}
+
+impl Edit for Numbers {
+    fn fresh() -> Self {
+        0.0.into()
+    }
+
+    fn line(&mut self, ui: &mut Ui, form: Form) {
+        if let Some(last) = pick(ui, &format!("{}D", self.0.len()), ["1D", "2D", "3D", "4D"]) {
+            self.0.resize(last + 1, Value::default());
+        }
+        if let [only] = &mut self.0[..] {
+            only.line(ui, form);
+        }
+    }
+
+    fn rows(&mut self, ui: &mut Ui, form: Form) {
+        match &mut self.0[..] {
+            [only] => only.rows(ui, form),
+            values => ["x", "y", "z", "w"]
+                .into_iter()
+                .zip(values)
+                .for_each(|(name, value)| form.row(ui, name, value)),
         }
     }
 }

@@ -3,7 +3,8 @@
 use egui::{Color32, Ui};
 use motes::Transform;
 use motes::effect::{
-    Affector, Aim, Anchor, Emitter, Field, Force, Region, Shape, Solid, Space, Value, Vector,
+    Affector, Aim, Anchor, Emitter, Field, Force, MeshSurface, Region, Shape, Solid, Space, Value,
+    Vector, Volume, VolumeGrid,
 };
 use motes::glam::{EulerRot, Mat4, Quat, Vec3, vec3};
 
@@ -80,15 +81,15 @@ impl Outlines {
                         };
                         solid(
                             &space.within(pose(position, collider.rotation)),
-                            collider.shape,
+                            &collider.shape,
                             reach,
                         );
                     }
                     Affector::Rebound(ref collider) => {
-                        solid(&space.moved(centre(collider.position)), collider.shape, reach)
+                        solid(&space.moved(centre(collider.position)), &collider.shape, reach)
                     }
                     Affector::Deflect { point, normal, .. } => {
-                        solid(&space.moved(point), Solid::Plane { normal }, reach)
+                        solid(&space.moved(point), &Solid::Plane { normal }, reach)
                     }
                     _ => {}
                 }
@@ -133,7 +134,8 @@ fn shape(gizmos: &Gizmos, emitter: &Emitter, clock: CurveTime, reach: f32) {
     let gizmos =
         gizmos.within(pose(clock.vector(&emitter.position), clock.vector(&emitter.rotation)));
     gizmos.dot(Vec3::ZERO);
-    if let Aim::Along { direction, .. } = emitter.aim {
+    if let Aim::Along { direction, .. } = &emitter.aim {
+        let direction = clock.vector(direction);
         let (across, along) = clock.number(&emitter.angle).to_radians().sin_cos();
         gizmos.arrow(direction.normalize_or_zero() * reach);
         gizmos.towards(direction).cone(across * reach * 0.7, along * reach * 0.7);
@@ -157,10 +159,19 @@ fn shape(gizmos: &Gizmos, emitter: &Emitter, clock: CurveTime, reach: f32) {
         }
         Shape::Hemisphere { radius, .. } => gizmos.sphere(number(radius), 0.5),
         Shape::Box { size } => gizmos.cuboid(clock.vector(size)),
-        Shape::Line { end, .. } => gizmos.line(Vec3::ZERO, *end),
+        Shape::Line { end, .. } => gizmos.line(Vec3::ZERO, clock.vector(end)),
         Shape::Dial { radius, .. } => gizmos.cylinder(number(radius), 0.0),
         Shape::Points { points, .. } => gizmos.dots(points.iter().copied()),
-        Shape::Mesh { mesh, .. } | Shape::Vertices { mesh, .. } => match &mesh.surface {
+        Shape::Image { height, .. } => gizmos.cuboid(vec3(1.0, 1.0, 0.0) * number(height)),
+        Shape::Cloud { points, .. } => {
+            gizmos.dots(points.points.iter().map(|point| point.position))
+        }
+        Shape::Volume { distances, scale } => {
+            volume(&gizmos, distances, Vec3::splat(number(scale)))
+        }
+        Shape::Surface(MeshSurface { mesh, .. })
+        | Shape::Mesh { mesh, .. }
+        | Shape::Vertices { mesh, .. } => match &mesh.surface {
             Some(surface) => gizmos.dots(surface.vertices().iter().map(|vertex| vertex.position)),
             None => gizmos.cuboid(Vec3::ONE),
         },
@@ -193,6 +204,7 @@ fn force(gizmos: &Gizmos, field: &Field, clock: CurveTime, reach: f32) {
         Force::Rotation { axis, .. } => axle(clock.vector(axis)),
         Force::Attractor { radius, .. } => gizmos.sphere(clock.number(radius), 1.0),
         Force::Vectors { size, .. } => gizmos.cuboid(clock.vector(size)),
+        Force::VectorField { vectors, scale, .. } => volume(&gizmos, vectors, clock.vector(scale)),
         _ => {}
     }
     // The fainter outline is where the field has fallen to zero.
@@ -211,14 +223,28 @@ fn force(gizmos: &Gizmos, field: &Field, clock: CurveTime, reach: f32) {
     }
 }
 
-fn solid(gizmos: &Gizmos, solid: Solid, reach: f32) {
-    match solid {
+fn solid(gizmos: &Gizmos, solid: &Solid, reach: f32) {
+    match *solid {
         Solid::Plane { normal } => {
             gizmos.arrow(normal.normalize_or_zero() * reach / 2.0);
             gizmos.towards(normal).cuboid(vec3(4.0, 0.0, 4.0) * reach);
         }
         Solid::Sphere { radius } => gizmos.sphere(radius, 1.0),
         Solid::Box { size } => gizmos.cuboid(size),
+        Solid::Capsule { radius, length } => {
+            gizmos.cylinder(radius, length);
+            for end in [Vec3::Y, Vec3::NEG_Y] {
+                gizmos.moved(end * length / 2.0).towards(end).sphere(radius, 0.5);
+            }
+        }
+        Solid::Volume { ref distances, scale } => volume(gizmos, distances, Vec3::splat(scale)),
         _ => {}
     }
+}
+
+/// Draws a volume's box. One with no grid of its own fills about a unit cube.
+fn volume(gizmos: &Gizmos, volume: &Volume, scale: Vec3) {
+    let [low, high] =
+        volume.grid.as_ref().map_or(VolumeGrid::unit_bounds([1; 3]), |grid| grid.bounds());
+    gizmos.moved(low.midpoint(high) * scale).cuboid((high - low) * scale);
 }

@@ -76,6 +76,13 @@ impl<'a> Preview<'a> {
 
     /// Plays a new or edited effect. If this fails, the previous effect plays on.
     pub fn load(&mut self, EffectUpdate { effect, is_new_system }: &EffectUpdate) -> Result<()> {
+        let effect = &mut effect.clone();
+        // The window moves among effects, so one that lacks a parameter of `--set` still plays.
+        if let (Err(error), true) =
+            (self.args.playback.set_parameters(&mut [effect]), *is_new_system)
+        {
+            crate::output::print_message(error.to_string());
+        }
         if *is_new_system {
             let auto_frame = AutoFrame::new(effect, &self.args.playback, 10.0)?;
             let (eye, target) = self.args.camera_args.place(|| Ok(auto_frame.frame(self.size)))?;

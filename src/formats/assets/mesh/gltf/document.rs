@@ -1,10 +1,11 @@
-//! The parts of a glTF file that decide its geometry, and the numbers that its accessors hold.
+//! The parts of a glTF file that motes uses, and the numbers that its accessors hold.
 //!
 //! `gltf::Document` is not used. It refuses valid files for their materials, animations and extensions, and its
 //! readers take neither quantised nor zero-filled accessors.
 
 use std::cell::{Cell, OnceCell};
 
+use glam::Vec4;
 use gltf::json::accessor::ComponentType as GltfComponent;
 use gltf::json::{self, Index, Value, validation::Checked};
 use serde::Deserialize;
@@ -22,6 +23,9 @@ pub(super) struct GltfJson {
     pub meshes: Vec<json::Mesh>,
     pub skins: Vec<json::Skin>,
     pub materials: Vec<Value>,
+    pub textures: Vec<Value>,
+    pub images: Vec<Value>,
+    pub animations: Vec<Value>,
     accessors: Vec<json::Accessor>,
     buffer_views: Vec<json::buffer::View>,
     buffers: Vec<json::Buffer>,
@@ -116,8 +120,35 @@ impl<'a> GltfDocument<'a> {
         Ok(())
     }
 
-    fn read_buffer(&self, buffer: &json::Buffer) -> Result<Vec<u8>, String> {
-        let uri = buffer.uri.as_deref().ok_or("a buffer has no data")?;
+    /// The bytes of an image, which has a `uri` or a `bufferView`.
+    pub fn image_bytes(&self, image: &Value) -> Result<Vec<u8>, String> {
+        match (image["uri"].as_str(), image["bufferView"].as_u64()) {
+            (Some(uri), _) => self.read_uri(uri),
+            (_, Some(view)) => {
+                let bytes = self
+                    .array((Index::new(view as u32), 0), Some(GltfComponent::U8), 1, false)?
+                    .bytes;
+                self.spend(bytes.len()).map(|()| bytes.to_vec())
+            }
+            _ => Err("an image has no data".into()),
+        }
+    }
+
+    /// Returns a function that reads an accessor of three or four components. `last` stands in for a missing fourth.
+    pub fn vectors(
+        &self,
+        index: Index<json::Accessor>,
+        last: f32,
+    ) -> Result<impl Fn(usize) -> Result<Vec4, String>, String> {
+        let accessor =
+            self.accessor::<4>(index).map(Ok).or_else(|_| self.accessor::<3>(index).map(Err))?;
+        Ok(move |nth| match &accessor {
+            Ok(four) => four.floats(nth).map(Vec4::from),
+            Err(three) => three.floats(nth).map(|[x, y, z]| Vec4::new(x, y, z, last)),
+        })
+    }
+
+    fn read_uri(&self, uri: &str) -> Result<Vec<u8>, String> {
         let bytes = if uri.starts_with("data:") {
             let data = gltf::buffer::Data::from_source(gltf::buffer::Source::Uri(uri), None);
             data.map_err(|error| error.to_string())?.0
@@ -137,7 +168,8 @@ impl<'a> GltfDocument<'a> {
     ) -> Result<StridedArray<'_>, String> {
         let view = item(&self.json.buffer_views, view)?;
         let buffer = item(&self.json.buffers, view.buffer)?;
-        let bytes = self.buffers[view.buffer.value()].get_or_init(|| self.read_buffer(buffer));
+        let bytes = self.buffers[view.buffer.value()]
+            .get_or_init(|| self.read_uri(buffer.uri.as_deref().ok_or("a buffer has no data")?));
         let bytes = bytes.as_ref().map_err(String::clone)?;
         let [start, length, offset] =
             [view.byte_offset.map_or(0, |start| start.0), view.byte_length.0, offset]

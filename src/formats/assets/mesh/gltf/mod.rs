@@ -1,6 +1,8 @@
-//! Reads the default scene of a glTF file, in its default pose.
+//! Reads the default scene of a glTF file, in its default pose, and what can move it.
 
+mod animation;
 mod document;
+mod material;
 mod primitive;
 
 use std::collections::{HashMap, VecDeque};
@@ -8,11 +10,18 @@ use std::collections::{HashMap, VecDeque};
 use glam::{Mat4, Quat};
 use gltf::json::{self, Index, Value};
 
+use super::MeshDetail;
 use super::builder::MeshBuilder;
+use animation::Rig;
 use document::{GltfDocument, ReadSibling, item};
+use material::BaseTextures;
 use primitive::{MeshPose, PosedSkin};
 
-pub(super) fn read(bytes: &[u8], sibling: ReadSibling) -> Result<MeshBuilder, String> {
+pub(super) fn read(
+    bytes: &[u8],
+    detail: MeshDetail,
+    sibling: ReadSibling,
+) -> Result<MeshBuilder, String> {
     let document = GltfDocument::parse(bytes, sibling)?;
     let json = &document.json;
     let mut required = json.extensions_required.iter();
@@ -28,7 +37,14 @@ pub(super) fn read(bytes: &[u8], sibling: ReadSibling) -> Result<MeshBuilder, St
     }
     let roots = (0..json.nodes.len()).filter(|&index| is_root[index]);
     let roots: Vec<_> = roots.map(|index| Index::new(index as u32)).collect();
-    let placed: HashMap<_, _> = walk(&json.nodes, &roots, |_| true)?.into_iter().collect();
+    let walked = walk(&json.nodes, &roots, |_| true)?;
+    let placed: HashMap<_, _> = walked.iter().copied().collect();
+    let mut textures = (detail == MeshDetail::Full).then(BaseTextures::default);
+    let can_move =
+        detail == MeshDetail::Full && !(json.skins.is_empty() && json.animations.is_empty());
+    let mut rig = can_move
+        .then(|| Rig::new(&document, &Vec::from_iter(walked.iter().map(|(index, _)| *index))))
+        .transpose()?;
 
     let (mut mesh, scene) = (MeshBuilder::default(), json.scenes.get(json.scene));
     let is_visible = |node: &json::Node| extension(node, "KHR_node_visibility")["visible"] != false;
@@ -41,16 +57,25 @@ pub(super) fn read(bytes: &[u8], sibling: ReadSibling) -> Result<MeshBuilder, St
         let skin = skin.transpose()?;
         let weights = node.weights.as_deref().or(geometry.weights.as_deref()).unwrap_or_default();
         for instance in instances(&document, node)? {
-            let pose = MeshPose { to_scene: to_scene * instance, weights, skin: skin.as_ref() };
-            primitive::add_all(&mut mesh, &document, geometry, &pose)?;
+            let first_joint =
+                rig.as_mut().map(|rig| rig.first_joint(index, node, instance)).transpose()?;
+            let pose = MeshPose {
+                to_scene: to_scene * instance,
+                weights,
+                skin: skin.as_ref(),
+                first_joint,
+            };
+            primitive::add_all(&mut mesh, &document, geometry, &pose, &mut textures)?;
         }
     }
     // A file with no nodes is a library of meshes.
     for geometry in json.meshes.iter().filter(|_| json.nodes.is_empty()) {
         let weights = geometry.weights.as_deref().unwrap_or_default();
-        let pose = MeshPose { to_scene: Mat4::IDENTITY, weights, skin: None };
-        primitive::add_all(&mut mesh, &document, geometry, &pose)?;
+        let pose = MeshPose { to_scene: Mat4::IDENTITY, weights, skin: None, first_joint: None };
+        primitive::add_all(&mut mesh, &document, geometry, &pose, &mut textures)?;
     }
+    (mesh.textures, mesh.skeleton) =
+        (textures.unwrap_or_default().images, rig.map(|rig| rig.skeleton).unwrap_or_default());
     Ok(mesh)
 }
 

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use glam::{Affine2, Mat3, Mat4, Vec2, Vec3, vec2};
+use glam::{Affine2, Mat3, Mat4, Vec3, Vec4};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::{self, validation::Checked::Valid};
 
 use super::document::{GltfAccessor, GltfDocument};
+use super::material::{BaseTextures, metallic_roughness, texture_transform};
 use crate::effect::Vertex;
 use crate::formats::assets::mesh::builder::{MeshBuilder, Topology};
 
@@ -17,6 +18,8 @@ pub(super) struct MeshPose<'a> {
     /// The weights of the morph targets.
     pub weights: &'a [f32],
     pub skin: Option<&'a PosedSkin>,
+    /// If the mesh can move: the first joint of its skin, or else its node's own joint.
+    pub first_joint: Option<u16>,
 }
 
 /// For each joint, the transform from the mesh's space to the scene's.
@@ -46,8 +49,12 @@ pub(super) fn add_all(
     document: &GltfDocument,
     geometry: &json::Mesh,
     pose: &MeshPose,
+    textures: &mut Option<BaseTextures>,
 ) -> Result<(), String> {
-    geometry.primitives.iter().try_for_each(|primitive| add(mesh, document, primitive, pose))
+    geometry
+        .primitives
+        .iter()
+        .try_for_each(|primitive| add(mesh, document, primitive, pose, textures))
 }
 
 fn add(
@@ -55,6 +62,7 @@ fn add(
     document: &GltfDocument,
     primitive: &Primitive,
     pose: &MeshPose,
+    textures: &mut Option<BaseTextures>,
 ) -> Result<(), String> {
     document.spend(64 + pose.weights.len())?;
     let topology = match primitive.mode {
@@ -80,9 +88,17 @@ fn add(
             }
         }
     }
+    let base =
+        textures.as_mut().map(|textures| textures.base_colour(document, primitive)).transpose()?;
+    let (set, uv_transform) = base
+        .as_ref()
+        .map_or((0, dequantisation(document, primitive)), |base| (base.set, base.transform));
     let uvs =
-        attribute(Semantic::TexCoords(0)).map(|index| document.accessor(index)).transpose()?;
-    let dequantise = uv_transform(document, primitive);
+        attribute(Semantic::TexCoords(set)).map(|index| document.accessor(index)).transpose()?;
+    let colours = attribute(Semantic::Colors(0))
+        .filter(|_| base.is_some())
+        .map(|index| document.vectors(index, 1.0))
+        .transpose()?;
 
     let sets = (0..).map_while(|set| {
         pose.skin.and(attribute(Semantic::Joints(set)).zip(attribute(Semantic::Weights(set))))
@@ -91,15 +107,28 @@ fn add(
         Ok((document.accessor::<4>(joints)?, document.accessor::<4>(weights)?))
     });
     let sets: Vec<_> = sets.collect::<Result<_, String>>()?;
+    let influences = |index: usize| {
+        let mut influences = Vec::new();
+        for (joints, weights) in &sets {
+            influences.extend(
+                joints
+                    .integers(index)?
+                    .into_iter()
+                    .zip(weights.floats(index)?)
+                    .filter(|(_, weight)| *weight != 0.0),
+            );
+        }
+        Ok::<_, String>(influences)
+    };
     let to_scene = |index: usize| {
         let (mut sum, mut total) = (Mat4::ZERO, 0.0);
-        for (joints, weights) in &sets {
-            let influences = joints.integers(index)?.into_iter().zip(weights.floats(index)?);
-            for (joint, weight) in influences.filter(|(_, weight)| *weight != 0.0) {
-                let joint = pose.skin.and_then(|skin| skin.0.get(joint as usize));
-                sum += *joint.ok_or("a skin lacks a joint")? * weight;
-                total += weight;
-            }
+        for (joint, weight) in influences(index)? {
+            sum += *pose
+                .skin
+                .and_then(|skin| skin.0.get(joint as usize))
+                .ok_or("a skin lacks a joint")?
+                * weight;
+            total += weight;
         }
         Ok::<_, String>(if total > 0.0 { sum / total } else { pose.to_scene })
     };
@@ -115,14 +144,44 @@ fn add(
     }
     mesh.add(&triangles, |index| {
         let to_scene = to_scene(index)?;
-        let normal = Mat3::from_mat4(to_scene).inverse().transpose() * morphed(&normals, index)?;
+        let (position, normal) = (morphed(&positions, index)?, morphed(&normals, index)?);
         let uv = uvs.as_ref().map_or(Ok([0.0; 2]), |uvs| uvs.floats(index))?;
-        Ok(Vertex::new(
-            to_scene.transform_point3(morphed(&positions, index)?),
-            normal.normalize_or_zero(),
-            dequantise.transform_point2(uv.into()),
-        ))
+        let turned = Mat3::from_mat4(to_scene).inverse().transpose() * normal;
+        let mut vertex = Vertex::new(
+            to_scene.transform_point3(position),
+            turned.normalize_or_zero(),
+            uv_transform.transform_point2(uv.into()),
+        );
+        if let Some(base) = &base {
+            vertex.colour =
+                base.factor * colours.as_ref().map_or(Ok(Vec4::ONE), |colour| colour(index))?;
+            vertex.texture = base.texture;
+        }
+        if let Some(first_joint) = pose.first_joint {
+            let influences = if pose.skin.is_some() { influences(index)? } else { vec![(0, 1.0)] };
+            bind(&mut vertex, first_joint, influences, [position, normal]);
+        }
+        Ok(vertex)
     })
+}
+
+/// Gives a vertex its four greatest influences, and its position and normal in the bind pose.
+fn bind(
+    vertex: &mut Vertex,
+    first_joint: u16,
+    mut influences: Vec<(u32, f32)>,
+    in_bind_pose: [Vec3; 2],
+) {
+    influences.sort_by(|a, b| b.1.total_cmp(&a.1));
+    influences.truncate(4);
+    let total: f32 = influences.iter().map(|(_, weight)| weight).sum();
+    if total > 0.0 {
+        for (nth, (joint, weight)) in influences.into_iter().enumerate() {
+            (vertex.joints[nth], vertex.weights[nth]) =
+                (first_joint + joint as u16, weight / total);
+        }
+        vertex.bind = Some(in_bind_pose);
+    }
 }
 
 /// The weighted sum of an attribute and its morph targets.
@@ -131,16 +190,9 @@ fn morphed(terms: &[(f32, GltfAccessor<3>)], index: usize) -> Result<Vec3, Strin
 }
 
 /// A quantised file keeps the range of its texture coordinates in its materials.
-fn uv_transform(document: &GltfDocument, primitive: &Primitive) -> Affine2 {
-    let json = &document.json;
-    let quantised = json.extensions_required.iter().any(|name| name == "KHR_mesh_quantization");
-    let material = primitive.material.and_then(|index| json.materials.get(index.value()));
-    let Some(material) = material.filter(|_| quantised) else { return Affine2::IDENTITY };
-    let texture = &material["pbrMetallicRoughness"]["baseColorTexture"];
-    let pair = |name: &str| {
-        let pair = &texture["extensions"]["KHR_texture_transform"][name];
-        Some(vec2(pair[0].as_f64()? as f32, pair[1].as_f64()? as f32))
-    };
-    let (scale, offset) = (pair("scale").unwrap_or(Vec2::ONE), pair("offset").unwrap_or_default());
-    Affine2::from_scale_angle_translation(scale, 0.0, offset)
+fn dequantisation(document: &GltfDocument, primitive: &Primitive) -> Affine2 {
+    match document.json.extensions_required.iter().any(|name| name == "KHR_mesh_quantization") {
+        true => texture_transform(&metallic_roughness(document, primitive)["baseColorTexture"]),
+        false => Affine2::IDENTITY,
+    }
 }

@@ -1,0 +1,20 @@
+// Reads colours from the rows that their twin lays out. Twin: src/ops/colour.rs.
+
+import package::abi::bindings::constant;
+import package::math::random::{random, random4};
+import package::ops::value::{EvalContext, find_segment};
+
+// Each channel has a draw of its own.
+fn random_colour(least: vec4f, most: vec4f, cx: EvalContext, draw: u32) -> vec4f {
+    return least + (most - least) * random4(cx.particle_key, draw);
+}
+
+fn blend_colour(a: vec4f, b: vec4f, cx: EvalContext, draw: u32) -> vec4f {
+    return a + (b - a) * random(cx.particle_key, draw);
+}
+
+fn gradient_value(header: vec4f, x: f32) -> vec4f {
+    let segment = find_segment(header, 3u, x);
+    let span = constant(segment);
+    return constant(segment + 1u) + constant(segment + 2u) * (clamp(x, span.x, span.y) - span.x);
+}
