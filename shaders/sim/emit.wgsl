@@ -143,6 +143,7 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     var parent_tint = select(vec2u(0u), population.state.spawn_tint, STATEFUL);
     var anchored = HAS_CARRIERS && !from_event && row >= first_spawner + pool.emitters + pool.event_spawners;
     var anchor_velocity = vec3f(0.0);
+    let instance_pose = pose;
     var event = ParticleEvent();
     if anchored {
         var carrier = load_particle(population_slot() + spawner.slot);
@@ -208,6 +209,8 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         inherit(&p, event, spawner.inherits, pose.rotation, speed);
     }
     p.birth_position = p.position;
+    p.surface_anchor = vec4f(select(vec3f(0.0), point_to_local(instance_pose, anchor), anchored), 0.0);
+    p.surface_position += p.surface_anchor.xyz;
     if !is_timed() {
         spread_batch(&p, nth, select(spawner.intended, spawner.per_event, from_event));
     }

@@ -1,9 +1,10 @@
 // Copies whole particles out, slot by slot, for tools and tests.
 
 import package::abi::PAGE;
-import package::abi::bindings::{inspected, pool, window};
+import package::abi::bindings::{pool, window};
 import package::abi::current::{current_frame, shown_frame};
 import package::abi::pages::{alive_mask, is_set};
+import package::generated::store_inspected;
 import package::sim::derive::derive_particle;
 import package::sim::slices::enter_page;
 
@@ -15,6 +16,6 @@ fn inspect(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
         current_frame = shown_frame();
         var p = derive_particle(page * PAGE + lane, current_frame.due, 0.0);
         p.alive = 1u;
-        inspected[group.x * PAGE + lane] = p;
+        store_inspected(group.x * PAGE + lane, &p);
     }
 }

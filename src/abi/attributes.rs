@@ -213,6 +213,8 @@ attributes! {
     SURFACE_COLOUR, surface_colour: Vec4, IfRead;
     /// The weights of the triangle's corners, in `xyz`.
     SURFACE_WEIGHTS, surface_weights: Vec4, IfRead;
+    /// In `xyz`, where the particle's parent had the emitter at birth, in the instance's space.
+    SURFACE_ANCHOR, surface_anchor: Vec4, IfRead;
     /// This row and the next seven hold the attributes that the template declares.
     DECLARED_0, declared_0: Vec4, IfWritten;
     DECLARED_1, declared_1: Vec4, IfWritten;

@@ -102,6 +102,8 @@ impl LoweredTemplate {
         let by_ops = self.other_ops().map(|op| op.reads);
         by_ops.chain(by_fields).chain(by_tests).collect::<Attributes>()
             | self.values.scope.attributes.reads()
+            // The step must see that custom code has ended a life at birth.
+            | (self.birth_ops().map(|op| op.writes).collect::<Attributes>() & FLAGS)
             | (drawn - ORIENTATION - VELOCITY)
     }
 
@@ -158,7 +160,8 @@ impl LoweredTemplate {
                 | PARENT_POPULATION
                 | PARENT_SLOT
                 | PARENT_KEY
-                | BIRTH_POSITION,
+                | BIRTH_POSITION
+                | SURFACE_ANCHOR,
             shown: (Attributes::appearance() | drawn)
                 .only_if(!resolved.authored.renderers.is_empty()),
             step: &self.lists.step,

@@ -71,10 +71,11 @@ impl AttributeTable {
         if !is_identifier {
             return Err(CompileError::from("its name must be a word that WGSL allows for a field")
                 .at("name"));
-        } else if TAKEN.contains(&name)
-            || self.find(name).is_some()
-            || scope.parameters.borrow().declared(name).is_some()
-        {
+        } else if TAKEN.contains(&name) {
+            return Err(
+                CompileError::from("every particle has this already; `Set` changes it").at("name")
+            );
+        } else if self.find(name).is_some() || scope.parameters.borrow().declared(name).is_some() {
             return Err(
                 CompileError::from("a parameter or another attribute has this name").at("name")
             );

@@ -21,6 +21,9 @@ pub(crate) struct Contract {
     structs: &'static [&'static str],
     functions: &'static [&'static str],
     signature: &'static str,
+    /// Words about another function that the code may define instead.
+    other_hook: &'static str,
+    is_compute: bool,
 }
 
 /// What is wrong with a piece of code, and in which bytes of it.
@@ -37,6 +40,8 @@ impl Contract {
         structs: &["Step"],
         functions: &[],
         signature: "fn affect(p: ptr<function, Particle>, step: Step)",
+        other_hook: ", or `on_birth` with the same parameters",
+        is_compute: true,
     };
 
     pub const FRAGMENT: Self = Self {
@@ -45,6 +50,8 @@ impl Contract {
         structs: &[],
         functions: &["texel", "texel_in_branch"],
         signature: "fn shade(in: Fragment) -> vec4f",
+        other_hook: "",
+        is_compute: false,
     };
 
     /// Returns the contract's shared structs, under the names that motes's own shaders use.
@@ -70,7 +77,7 @@ impl Contract {
             |span: &Span| span.to_range().is_some_and(|range| range.end <= text.len());
         let (start, rest) = self.given.split_once("\n}").unwrap_or_default();
         let whole = format!("{text}\n{start}\n{fields}}}{rest}");
-        let (module, _) = read(&whole).map_err(|(spans, message)| {
+        let (module, info) = read(&whole).map_err(|(spans, message)| {
             match spans.iter().copied().find(in_user_code) {
                 None if !spans.is_empty() => {
                     let end = text.trim_end().len();
@@ -96,12 +103,14 @@ impl Contract {
             ));
         } else if !module.entry_points.is_empty() {
             return Err(error(None, "custom code cannot have entry points".into()));
+        } else if let Some(span) = needs_pixels(&module, &info).filter(|_| self.is_compute) {
+            return Err(error(Some(span), NEEDS_PIXELS.into()));
         }
         let (function, _) = self.signature.split_once('(').unwrap_or_default();
         let range = text.find(function).map_or(0..0, |at| at..at + function.len());
         read(&(whole + &adapter(&module))).map_err(|_| WgslError {
             range,
-            message: format!("it must define `{}`", self.signature),
+            message: format!("it must define `{}`{}", self.signature, self.other_hook),
         })
     }
 
@@ -137,6 +146,17 @@ impl Contract {
         let given = structs.chain(self.functions.iter().map(|name| format!("fn custom_{name}(")));
         Ok(given.fold(linked, |text, opening| cut(text, &opening)))
     }
+}
+
+pub(super) const NEEDS_PIXELS: &str = "only a fragment function can take derivatives or discard";
+
+/// Finds a function that a compute shader cannot call.
+pub(super) fn needs_pixels(module: &Module, info: &ModuleInfo) -> Option<Span> {
+    let mut handles = module.functions.iter().map(|(handle, _)| handle);
+    let found = handles.find(|&handle| {
+        !info[handle].available_stages.contains(naga::valid::ShaderStages::COMPUTE)
+    });
+    found.map(|handle| module.functions.get_span(handle))
 }
 
 /// Whether the code names a field called `name`, outside its line comments.

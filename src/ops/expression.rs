@@ -95,6 +95,9 @@ impl CompiledExpression {
             Some(info[handle][*result].ty.inner_with(&module.types))
         });
         let whole_text = |message: String| WgslError { range: 0..text.len(), message };
+        if code::needs_pixels(&module, &info).is_some() {
+            return Err(whole_text(code::NEEDS_PIXELS.into()));
+        }
         let (size, result) = found
             .and_then(|found| conversion(found, kind))
             .ok_or_else(|| whole_text(format!("this must give {}", kind.description())))?;
@@ -181,10 +184,12 @@ fn explain(text: &str, range: std::ops::Range<usize>, message: String, scope: &S
             names.iter().map(String::as_str).chain(["noise", "noise3", "angles", "pi"]),
         );
         format!(
-            "`{marked}` is not a built-in name, one of the template's `attributes` or one of the effect's `parameters`{hint}"
+            "`{marked}` is not a built-in name, or an attribute or a parameter that is declared before it{hint}"
         )
     } else if message.starts_with("Operation ") {
         "the types on the two sides of this operator do not go together".into()
+    } else if message.starts_with("Argument ") {
+        "an argument has the wrong type; `noise` and `noise3` take a `vec3f`, and `angles` a transform".into()
     } else if message.starts_with("expected expression, found") && range.end == text.len() {
         "the expression ends too soon".into()
     } else {
@@ -209,7 +214,7 @@ impl Read for CompiledExpression {
     fn read(&self, p: &Particle, cx: &Context) -> Vec4 {
         let inputs = self.inputs.iter().map(|input| input.read(p, cx, self.draw));
         let arguments = inputs.chain(self.numbers.iter().copied().map(WgslValue::from)).collect();
-        // An expression has no loop, so it fails only by calling what no compute shader may call either.
+        // An expression has no loop, so it cannot run out of operations.
         let result = self
             .interpreter
             .evaluate("motes_value", arguments)

@@ -77,6 +77,7 @@ built_ins! { |p, cx, draw|
     velocity: 3, Particle, VELOCITY, "seen_motion(p.velocity)", cx.globals.seen_motion(p.velocity);
     speed: 1, Particle, VELOCITY, "length(seen_motion(p.velocity))", cx.globals.seen_motion(p.velocity).length();
     colour: 4, Particle, COLOUR, "p.colour", p.colour;
+    birth_colour: 4, Particle, BIRTH_COLOUR, "p.birth_colour", p.birth_colour;
     size: 3, Particle, SIZE, "p.size", p.size;
     spin: 1, Particle, SPIN, "degrees(p.spin)", p.spin.to_degrees();
     spin_radians: 1, Particle, SPIN, "p.spin", p.spin;

@@ -14,6 +14,9 @@ pub(crate) struct Scope {
     pub attributes: Arc<AttributeTable>,
     /// If the value that is being compiled is read with no particle, this says what it is.
     pub without_particle: Option<&'static str>,
+    /// Whether `colour` stands for `birth_colour`. An expression would otherwise read what a `Colour` affector made of its own
+    /// last result.
+    pub reads_birth_colour: bool,
 }
 
 impl Scope {
@@ -24,6 +27,7 @@ impl Scope {
 
     /// Returns the input called `name`, or the reason why it cannot be read here.
     pub(super) fn find(&self, name: &str) -> Option<Result<Input, String>> {
+        let name = if name == "colour" && self.reads_birth_colour { "birth_colour" } else { name };
         let parameter = || self.parameters.borrow().declared(name).map(Input::Parameter);
         // A parameter hides a built-in name, so that adding one to motes changes no effect.
         let input =

@@ -122,7 +122,8 @@ fn birth(
     let (timed, local) = (template.order.is_timed(), template.space == Space::Local);
     let moment = if timed { birth_moment(spawner, nth) } else { instance.length };
     let (pose, age) = pose_and_age(step, spawner, moment);
-    let mut pose = in_birth_space(pose, template.space);
+    let instance_pose = in_birth_space(pose, template.space);
+    let mut pose = instance_pose;
 
     let number = spawner.first_number.wrapping_add(nth);
     let key = child_key(child_key(seed, spawner.emitter), number);
@@ -214,6 +215,10 @@ fn birth(
         inherit(&mut p, template.order, event, spawner.inherits, pose.rotation, speed);
     }
     p.birth_position = p.position;
+    if anchor_velocity.is_some() {
+        p.surface_anchor = instance_pose.point_to_local(anchor).extend(0.0);
+        p.surface_position += p.surface_anchor.truncate();
+    }
     if !timed {
         let batch = if spawner.per_event != 0 { spawner.per_event } else { spawner.intended };
         spread_batch(&mut p, globals, nth, batch);

@@ -27,7 +27,7 @@ pub(crate) fn read_particles(
         let kernel = match kernels.entry(population.pool) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                entry.insert(pipelines.kernel(&shaders::deriving(template), "inspect")?)
+                entry.insert(pipelines.kernel(&shaders::inspection(template), "inspect")?)
             }
         };
         inspection.start_list();

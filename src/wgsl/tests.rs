@@ -47,7 +47,7 @@ impl Sources {
 
     fn add_template(&mut self, template: &CompiledTemplate) {
         self.add(&sim::emit(template), "emit");
-        self.add(&sim::deriving(template), "inspect");
+        self.add(&sim::inspection(template), "inspect");
         self.add(&sim::conversion(template, template), "convert_particles");
         let update = sim::update(template);
         for entry_point in crate::sim::update_entry_points(template) {

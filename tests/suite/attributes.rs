@@ -101,3 +101,28 @@ fn custom_code_has_a_hook_at_birth_and_can_kill() {
         assert_eq!(left, [(3, 0.0, 0.75), (4, 1.0, 0.75)]);
     });
 }
+
+#[test]
+fn a_birth_hook_alone_can_kill() {
+    let text = br#"(version: 2, templates: [(affectors: [Custom(code: "a.wgsl")])], emitters: [(emission: Burst(2))])"#;
+    let code =
+        b"fn on_birth(p: ptr<function, Particle>, step: Step) { (*p).alive = (*p).index > 0.5; }";
+    on_both(&load_clean(&[("a.ron", text), ("a.wgsl", code)]), 0.125, |run| {
+        assert_eq!(run.at(1).iter().map(|p| p.number).collect::<Vec<_>>(), [1]);
+    });
+    let code = b"fn affect(p: ptr<function, Particle>, step: Step) { (*p).spin = dpdx(step.age); }";
+    let error = library(&[("a.ron", text), ("a.wgsl", code)]).load(None).unwrap_err();
+    assert!(error.to_string().contains("derivatives"), "{error}");
+}
+
+#[test]
+fn a_colour_affector_multiplies_what_was_set_and_never_its_own_result() {
+    let effect = ron(r#"
+        templates: [(affectors: [
+            Set(attribute: "colour", to: (expr: "vec3f(1, 0, colour.b)")),
+            Change(attribute: "colour", rate: (0, 0, -1)),
+            Colour(expr: "vec4f(1, 1, 1, 0.5 * colour.a)"),
+        ])],
+        emitters: [(emission: Burst(1))]"#);
+    on_both(&effect, 0.125, |run| assert_eq!(run.at(4)[0].colour.to_array(), [1.0, 0.0, 0.5, 0.5]));
+}

@@ -84,7 +84,7 @@ fn an_error_has_its_line_and_column() {
     for (expression, words) in [
         ("1 + ^speeed", "speed"),
         ("age * (1 + ^;)", "statements"),
-        ("^velocity", "a number"),
+        ("^velocity", "one number"),
         ("2 * ^foo(age)", "foo"),
     ] {
         let line =
@@ -105,7 +105,10 @@ fn an_error_has_its_line_and_column() {
             "`heat`",
         ),
         (r#"templates: [(attributes: [(name: "a: f32, b")])], emitters: [()]"#, "its name"),
-        ("templates: [(affectors: [Drag(rate: 1)])], emitters: [()]", "that is a field"),
+        (
+            "templates: [(affectors: [Drag(rate: 1)])], emitters: [()]",
+            "is a field, not an affector",
+        ),
     ] {
         assert!(error(body).to_string().contains(words), "{}", error(body));
     }

@@ -73,7 +73,7 @@ fn rate_births_lie_evenly_along_the_path_and_reach_the_emitter() {
 #[test]
 fn slow_motion_neither_lags_behind_an_emitter_nor_overshoots_it() {
     for emission in ["Rate(6000)", "Distance(20)"] {
-        interpolated(&emitting(&format!("emission: {emission}")), |run| {
+        interpolated(&emitting(&format!("emission: {emission}, life: 1")), |run| {
             call!(run, set_time_scale(run.instance, 0.1)).unwrap();
             run.update(1.0 / 60.0);
             for frame in 1..=24 {

@@ -111,6 +111,25 @@ fn particles_stay_bound_to_a_pose_that_the_host_gives() {
 }
 
 #[test]
+fn a_spawned_particles_place_is_where_its_parent_was() {
+    let effect = ron(r#"
+        templates: [(speed: 0, affectors: [Home(target: (expr: "surface_position"), arrival: 0)])],
+        emitters: [
+            (emission: Burst(1), position: (50, 0, 0), emits: "mesh"),
+            (emission: Burst(1), position: (50, 0, 0), emits: "ball"),
+            (name: "mesh", emission: Burst(9), shape: Surface(mesh: "motes:box")),
+            (name: "ball", emission: Burst(9), shape: Sphere(radius: 0.5)),
+        ]"#);
+    on_both(&effect, 0.125, |run| {
+        let bound = run.teleport(uneven_transform()).of(0, 4);
+        assert_eq!(bound.len(), 18);
+        bound.iter().for_each(|p| {
+            assert_near3(p.position, to_world(uneven_transform(), Vec3::X * 50.0), 1.3)
+        });
+    });
+}
+
+#[test]
 fn the_gallerys_figure_crumbles_and_forms_again_in_another_pose() {
     let mut effect = Library::builtin().effect("dissolve").unwrap();
     *effect.emitters[0].emission.amount_mut() = 200.0.into();

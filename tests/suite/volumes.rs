@@ -99,6 +99,20 @@ fn nothing_tunnels_through_a_baked_sheet_a_baked_solid_or_a_capsule() {
 }
 
 #[test]
+fn a_baked_sheet_is_smooth() {
+    let effect = with_file(
+        "a.obj",
+        &lines("v -1 0 -1|v 1 0 -1|v 1 0 1|v -1 0 1|f 1 4 3 2|"),
+        r#"
+        templates: [(life: 9, speed: 5, affectors: [Collide(shape: Volume(distances: "a.obj"), restitution: 1, friction: 0)])],
+        emitters: [(emission: Burst(300), position: (0, 0.5, 0), shape: Rectangle(width: 1.8, depth: 1.8), aim: Along(direction: (0, -1, 0)))]"#,
+    );
+    on_both(&effect, 1.0 / 30.0, |run| {
+        run.at(6).iter().for_each(|p| assert_near3(p.velocity, Vec3::Y * 5.0, 1e-2))
+    });
+}
+
+#[test]
 fn a_capsules_side_reflects_about_its_normal() {
     let effect = ron("templates: [(life: 9, speed: 4, affectors: [Collide(shape: Capsule(radius: 1, length: 4), restitution: 1, friction: 0)])],
                       emitters: [(emission: Burst(1), position: (2.8, 1.5, 0.6), aim: Along(direction: (-1, 0, 0)))]");

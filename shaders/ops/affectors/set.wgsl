@@ -36,6 +36,11 @@ fn assign_colour(p: ptr<function, Particle>, cx: EvalContext, value: vec4f, is_r
     p.birth_colour = select(p.birth_colour, p.colour, AT_BIRTH);
 }
 
+fn assign_both_colours(p: ptr<function, Particle>, cx: EvalContext, value: vec4f, is_rate: bool, size: u32) {
+    p.colour = with_attribute(p.colour, 0u, size, assigned(p.colour, cx, value, is_rate));
+    p.birth_colour = with_attribute(p.birth_colour, 0u, size, assigned(p.birth_colour, cx, value, is_rate));
+}
+
 fn assign_size(p: ptr<function, Particle>, cx: EvalContext, value: vec4f, is_rate: bool) {
     p.size = assigned(vec4f(p.size, 0.0), cx, value, is_rate).xyz;
 }

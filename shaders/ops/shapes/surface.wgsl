@@ -142,7 +142,7 @@ fn track_surface(
     let x = constant(axes).xyz;
     let y = constant(axes + 1u).xyz;
     let z = constant(axes + 2u).xyz;
-    p.surface_position = centre + rotate(turn, mat3x3f(x, y, z) * point.position);
+    p.surface_position = p.surface_anchor.xyz + centre + rotate(turn, mat3x3f(x, y, z) * point.position);
     p.surface_normal = rotate(turn, normalise(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * point.normal));
     p.surface_velocity = rotate(turn, mat3x3f(x, y, z) * point.velocity);
 }

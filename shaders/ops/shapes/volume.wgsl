@@ -31,5 +31,6 @@ fn sample_volume(p: ptr<function, Particle>, cx: EvalContext, draw: u32, first: 
         normal = volume_normal(volume, point);
         point = mad3(normal, -min(volume_distance(volume, point), 1e3), point);
     }
-    set_sample(p, point * scale, normal);
+    // With no surface, as before the host has given its texture, the particle is born at the origin.
+    set_sample(p, select(vec3f(0.0), point * scale, least < 1e3), normal);
 }

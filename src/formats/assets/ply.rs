@@ -171,7 +171,11 @@ pub(crate) fn decode_ply(bytes: &[u8]) -> Result<Vec<CloudPoint>, String> {
                     .filter(|point| point.position.is_finite()),
             );
         }
-        return if points.is_empty() { Err("it has no vertices".into()) } else { Ok(points) };
+        return if points.is_empty() {
+            Err("it has no vertices with finite positions".into())
+        } else {
+            Ok(points)
+        };
     }
     Err("it has no vertices".into())
 }

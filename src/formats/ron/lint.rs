@@ -93,6 +93,11 @@ fn template_lints(template: &Template) -> Vec<FieldLint> {
         _ => Vec::new(),
     });
     found.extend(byte_colours("affectors", keys));
+    let is_clock = |name: &&str| ["age", "life", "lifetime", "time", "dt"].contains(name);
+    let hidden = template.attributes.iter().map(|attribute| &attribute.name[..]).filter(is_clock);
+    found.extend(hidden.map(|name| {
+        note("attributes", &format!("this `{name}` hides the built-in one from expressions"))
+    }));
     let homes =
         template.affectors.iter().any(|affector| matches!(affector.plain(), Affector::Home(_)));
     if !homes && template.triggers.iter().any(|trigger| trigger.when == When::Arrival) {

@@ -9,10 +9,19 @@ use crate::ops::{CompiledColour, Op};
 pub(super) fn lower(ops: &mut Builder, colour: &Colour) -> Lowered {
     let is_earlier =
         |op: &Op| ["set_colour", "tint_birth_colour", "tint_colour"].contains(&&*op.function);
-    add(ops, colour, |ops, colour| match ops.lists.step.iter().any(is_earlier) {
+    let follows_another = ops.lists.step.iter().any(is_earlier);
+    ops.scope.reads_birth_colour = !follows_another;
+    let lowered = add(ops, colour, |ops, colour| match ops.lists.step.iter().any(is_earlier) {
         true => op!(tint_colour(colour)).reads(COLOUR),
         false => op!(tint_birth_colour(colour)).reads(BIRTH_COLOUR),
-    })
+    });
+    ops.scope.reads_birth_colour = false;
+    lowered
+}
+
+/// Whether the template has a `Colour` affector, which makes the colour anew from the birth colour in each step.
+pub(super) fn is_tinted(ops: &Builder) -> bool {
+    ops.template.affectors.iter().any(|(_, affector)| matches!(affector, Affector::Colour(_)))
 }
 
 pub(super) fn lower_set(ops: &mut Builder, gradient: &Gradient) -> Lowered {
@@ -30,7 +39,7 @@ fn add(
     colour: &Colour,
     op: impl FnOnce(&Builder, CompiledColour) -> Op,
 ) -> Lowered {
-    if ops.template.affectors.iter().any(|(_, affector)| matches!(affector, Affector::Colour(_))) {
+    if is_tinted(ops) {
         ops.start_afresh(|ops| lower(ops, &Gradient::default().into()))?;
     }
     let colour = ops.colour(colour);

@@ -20,6 +20,10 @@ pub(super) enum Writable {
     Colour {
         size: u32,
     },
+    /// The same channels of both the colour and the birth colour, so that a `Colour` affector multiplies the result.
+    BothColours {
+        size: u32,
+    },
     Size,
     Spin,
     Mass,
@@ -51,6 +55,7 @@ impl Writable {
             Self::Position => POSITION | DRIFT.only_if(!at_birth),
             Self::Velocity => VELOCITY,
             Self::Colour { .. } => COLOUR | BIRTH_COLOUR.only_if(at_birth),
+            Self::BothColours { .. } => COLOUR | BIRTH_COLOUR,
             Self::Size => SIZE,
             Self::Spin => SPIN,
             Self::Mass => MASS,
@@ -64,6 +69,7 @@ impl Writable {
             Self::Position => ("assign_position", Vec::new()),
             Self::Velocity => ("assign_velocity", Vec::new()),
             Self::Colour { size } => ("assign_colour", vec![size]),
+            Self::BothColours { size } => ("assign_both_colours", vec![size]),
             Self::Size => ("assign_size", Vec::new()),
             Self::Spin => ("assign_spin", Vec::new()),
             Self::Mass => ("assign_mass", Vec::new()),
@@ -91,6 +97,12 @@ impl Writable {
                 set_attribute_at(std::slice::from_mut(&mut p.colour), 0, size, colour);
                 p.birth_colour = if at_birth { p.colour } else { p.birth_colour };
             }
+            Self::BothColours { size } => {
+                for colour in [&mut p.colour, &mut p.birth_colour] {
+                    let value = assigned(*colour);
+                    set_attribute_at(std::slice::from_mut(colour), 0, size, value);
+                }
+            }
             Self::Size => p.size = assigned(p.size.extend(0.0)).truncate(),
             Self::Spin => p.spin = assigned(Vec4::splat(p.spin)).x,
             Self::Mass => p.mass = assigned(Vec4::splat(p.mass)).x,
@@ -110,14 +122,18 @@ pub(super) fn lower(ops: &mut Builder, name: &str, numbers: &Numbers, is_rate: b
             .at("attribute")
     })?;
     let factor = if matches!(writable, Writable::Spin) { 1f32.to_radians() } else { 1.0 };
+    if matches!(writable, Writable::Colour { .. }) && super::colour::is_tinted(ops) {
+        (writable, ops.scope.reads_birth_colour) = (Writable::BothColours { size: 4 }, true);
+    }
     let value =
         ops.numbers(&Numbers(numbers.0.iter().map(|value| value.clone().scaled(factor)).collect()));
+    ops.scope.reads_birth_colour = false;
     ops.end_part()?;
     match &mut writable {
         Writable::Position | Writable::Velocity | Writable::Size => value.fits(name, &[3])?,
         Writable::Spin | Writable::Mass => value.fits(name, &[1])?,
         Writable::Attribute { size, .. } => value.fits(name, &[*size])?,
-        Writable::Colour { size } => {
+        Writable::Colour { size } | Writable::BothColours { size } => {
             *size = value.fits(name, &[4, 3]).map(|()| value.size().max(3))?
         }
     }

@@ -73,7 +73,7 @@ pub(in crate::ops) fn lower_tracking(
         (Count(first), centre.clone().per_particle(), angles.clone().per_particle());
     let axes = Rows([0, 1, 2].map(|axis| emitter.axes.col(axis).extend(0.0)).into());
     let op = op!(track_surface(first, posing, playing, centre, axes, angles))
-        .reads(SURFACE_TRIANGLE | SURFACE_WEIGHTS)
+        .reads(SURFACE_TRIANGLE | SURFACE_WEIGHTS | SURFACE_ANCHOR)
         .writes(TRACKED);
     ops.at_birth(op.clone());
     if posing != STILL && emitter.inherit_velocity != Value::default() {
@@ -236,7 +236,9 @@ fn track_surface(
         from_euler(angles),
         [0, 1, 2].map(|axis| axes[axis].truncate()),
     );
-    p.surface_position = centre + rotate(turn, Mat3::from_cols(x, y, z) * point.position);
+    p.surface_position = p.surface_anchor.truncate()
+        + centre
+        + rotate(turn, Mat3::from_cols(x, y, z) * point.position);
     p.surface_normal =
         rotate(turn, normalise(Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * point.normal));
     p.surface_velocity = rotate(turn, Mat3::from_cols(x, y, z) * point.velocity);

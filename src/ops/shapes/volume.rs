@@ -43,5 +43,5 @@ fn sample_volume(p: &mut Particle, cx: &Context, draw: u32, first: u32, scale: f
         normal = volume.normal(point);
         point += normal * -volume.distance(point).min(1e3);
     }
-    set_sample(p, point * scale, normal);
+    set_sample(p, if least < 1e3 { point * scale } else { Vec3::ZERO }, normal);
 }

@@ -5,8 +5,8 @@
 mod columns;
 mod triggers;
 
-use crate::abi::ColliderKind;
-use crate::abi::attribute::{DISTANCE, TRAVEL_DIRECTION};
+use crate::abi::attribute::{DISTANCE, ORIENTATION, SIZE_FACTOR, TRAVEL_DIRECTION};
+use crate::abi::{Attributes, ColliderKind, StorageRule};
 use crate::compile::{CompiledTemplate, Layout, SpawnFeatures};
 use crate::ops::affectors::chain::{ChainKind, ChainOp};
 use crate::ops::{
@@ -95,6 +95,25 @@ pub(crate) fn deriving(template: &CompiledTemplate) -> ShaderVariant {
         .flag("REPLAYS", true)
         .code_with(|constants| function("derived_birth", &birth(template, true, constants)))
         .code_with(|constants| function("derived_step", &calls(derived, constants)))
+}
+
+/// For `inspect`. Its output starts as zeros, and a driver compiles each store slowly, so it leaves out the attributes that
+/// are always 0 in this template.
+pub(crate) fn inspection(template: &CompiledTemplate) -> ShaderVariant {
+    let layout = &template.layout;
+    let history: Attributes = layout.interpolated.iter().map(|[_, last]| last.set).collect();
+    // `blank_particle` gives these two other values.
+    let always = SIZE_FACTOR
+        | ORIENTATION
+        | Attributes::matching(|row| {
+            matches!(row.storage, StorageRule::Core | StorageRule::Transient)
+        });
+    let rows = (always | layout.stored() | layout.derived | history).rows();
+    let stores: String =
+        rows.map(|row| format!("inspected[index].{0} = p.{0};\n", row.name)).collect();
+    deriving(template).code(&format!(
+        "fn store_inspected(index: u32, p: ptr<function, Particle>) {{\n{stores}}}\n"
+    ))
 }
 
 /// For `update_trails`, and as the start of the kernels that draw the template's trail or beam.

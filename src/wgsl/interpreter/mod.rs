@@ -33,8 +33,8 @@ impl RunError {
     }
 }
 
-const TOO_LONG: &str = "this does not end within `limits::CODE_OPERATIONS`";
-const TOO_LARGE: &str = "this has more elements than `limits::CODE_OPERATIONS`";
+const TOO_LONG: &str = "this does not end within the limit of 5 million operations";
+const TOO_LARGE: &str = "this has more elements than the limit of 5 million";
 const IMPURE: &str = "the reference stepper cannot run this, because it is not pure WGSL";
 
 /// A validated module, ready to run.

@@ -204,8 +204,10 @@ impl Baker {
             self.crossings(axis, |cell, _| {
                 let before = cell - IVec3::AXES[axis];
                 if !cells_between([before - 1, cell + 1]).any(|near| inside[self.index(near)]) {
-                    for index in [before, cell].map(|cell| self.index(cell)) {
-                        distances[index] = (self.nearest[index].1.sqrt() - 1.0).min(-0.1);
+                    // The cells that a normal is blended from get the same offset, which keeps the surface smooth.
+                    for index in cells_between([before - 2, cell + 2]).map(|cell| self.index(cell))
+                    {
+                        distances[index] = distances[index].min(self.nearest[index].1.sqrt() - 1.0);
                     }
                 }
             });
