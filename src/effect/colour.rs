@@ -5,7 +5,7 @@ use glam::{Vec3, Vec4};
 use super::{Clock, in_order};
 
 /// A gradient has colour keys, joined by straight lines as the points of a
-/// [`Linear`](Value::Linear) value are. With no keys, the colour is white.
+/// [`Linear`](super::Value::Linear) value are. With no keys, the colour is white.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Gradient {
     /// What the keys' inputs measure.
