@@ -75,6 +75,19 @@ fn a_trigger_tests_an_attribute_and_children_inherit_it() {
 }
 
 #[test]
+fn particles_inherit_from_the_carrier_of_their_emitter() {
+    let effect = ron(r#"
+        templates: [(life: 9, attributes: [(name: "heat", start: 1, inherited: true)])],
+        emitters: [
+            (emission: Burst(1), attributes: [("heat", 6)], emits: "sparks"),
+            (name: "sparks", emission: Burst(2)),
+        ]"#);
+    on_both(&effect, 0.125, |run| {
+        assert_eq!(run.of(0, 4).iter().map(|p| p.attributes[0]).collect::<Vec<_>>(), [6.0; 2]);
+    });
+}
+
+#[test]
 fn a_fragment_function_reads_attributes() {
     let text = br#"(version: 2,
         templates: [(life: 99, speed: 0, size: 99, attributes: [(name: "unused"), (name: "hue", start: (0.25, 0.5))],

@@ -30,7 +30,9 @@ fn easing_presets_follow_penners_equations() {
         };
         7.5625 * (t - centre / 2.75).powi(2) + floor
     };
-    let cases: [(&str, &dyn Fn(f32) -> f32); 7] = [
+    // Penner's exponential is shifted here, so that it starts at exactly 0.
+    let expo = |t: f32| ((10.0 * t).exp2() - 1.0) / 1023.0;
+    let cases: [(&str, &dyn Fn(f32) -> f32); 9] = [
         ("Linear", &|t| t),
         ("Step", &|_| 0.0),
         ("In(Quad)", &|t| t * t),
@@ -40,6 +42,8 @@ fn easing_presets_follow_penners_equations() {
         ("Out(Sine)", &|t| (t * FRAC_PI_2).sin()),
         ("Out(Back)", &|t| 1.0 + 2.70158 * (t - 1.0).powi(3) + 1.70158 * (t - 1.0).powi(2)),
         ("Out(Bounce)", &bounce),
+        ("In(Expo)", &expo),
+        ("In(Elastic)", &|t| expo(t) * (1200.0 * (1.0 - t)).to_radians().cos()),
     ];
     for (ease, expected) in cases {
         let keys =
