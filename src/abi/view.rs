@@ -152,8 +152,8 @@ gpu_struct! {
         /// The renderer's [`Rank`](crate::compile::Rank). `ranks` is 0 unless the batch is ordered among other instances.
         rank: u32,
         ranks: u32,
-        /// The batch's place among the draws of a slice. Batches whose order cannot show have the same.
-        draw_index: u32,
+        /// What the batch adds to the [`TurnRow::draw_index`] of each of its renderer's turns.
+ draw_offset: u32,
         /// Whether the material has several passes whose order shows.
         has_ordered_passes: u32,
         /// This field and the next are also from the `Rank`.
@@ -164,8 +164,10 @@ gpu_struct! {
         first_range: u32,
         most_ranks: u32,
         by_population: u32,
-        spare: u32,
-        padding: [Vec4; 6],
+        /// The row of `order` that has the renderer's first [`TurnRow`], and the number of them.
+ first_turn: u32,
+ turns: u32,
+ spare: [u32; 3], padding: [Vec4; 5],
     }
 }
 
@@ -214,7 +216,20 @@ gpu_struct! {
         by_population: u32,
         /// The ranks for which each instance has ranges.
         most_ranks: u32,
+        /// The rows that each batch has for its draws in all slices.
+        draws_each: u32,
+        padding: [u32; 3],
     }
+}
+
+/// One of a renderer's turns in a slice. It is a row of the view's order.
+#[repr(C)]
+#[derive(Clone, Copy, NoUninit)]
+pub(crate) struct TurnRow {
+    /// The turn draws the particles from this depth forwards, up to the depth of the renderer's next turn.
+    pub depth: f32,
+    /// Its place among the draws of a slice. Turns whose order cannot show have the same.
+    pub draw_index: u32,
 }
 
 gpu_struct! {

@@ -49,7 +49,11 @@ impl Particles {
         self.check_view(view).and(check_device(&self.gpu.device))?;
         let gpu = &mut self.gpu.record(encoder);
         self.simulation.convert(gpu);
-        let sim = SimulationRef { simulation: &self.simulation, allocator: &self.controls.storage };
+        let sim = SimulationRef {
+            simulation: &self.simulation,
+            allocator: &self.controls.storage,
+            instances: &self.controls.instances,
+        };
         self.renderer.prepare(gpu, sim, view, camera, self.seconds)
     }
 

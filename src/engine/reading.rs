@@ -84,7 +84,11 @@ impl Particles {
         check_device(&self.gpu.device)?;
         let gpu = &mut self.gpu.record(encoder);
         self.simulation.convert(gpu);
-        let sim = SimulationRef { simulation: &self.simulation, allocator: &self.controls.storage };
+        let sim = SimulationRef {
+            simulation: &self.simulation,
+            allocator: &self.controls.storage,
+            instances: &self.controls.instances,
+        };
         self.renderer.read_bounds(gpu, sim)
     }
 

@@ -51,6 +51,10 @@ pub(super) struct BatchContext<'a> {
     pub segment: &'a PoolSegment,
     pub view: ViewResources<'a>,
     pub part: OrderPart,
+    /// The rows of the view's order that have the renderer's turns.
+    pub turns: &'a Range<u32>,
+    /// The [`DrawRow::draw_offset`].
+    pub draw_offset: u32,
     /// Present if the batch is to be splatted, with the first row of its fallback mask.
     pub accum: Option<(&'a AccumBuffer, u32)>,
     /// The time that animated textures show.
@@ -94,7 +98,9 @@ impl BatchContext<'_> {
             ranks: part.rank.map_or(0, |rank| rank.count),
             anchor_rank: part.rank.map_or(0, |rank| rank.anchor),
             together_ranks: part.rank.map_or(0, |rank| rank.together),
-            draw_index: part.draw_index,
+            draw_offset: self.draw_offset,
+            first_turn: self.turns.start,
+            turns: self.turns.len() as u32,
             most_ranks: view.order.request.most_ranks,
             has_ordered_passes: renderer.has_ordered_passes().into(),
             first_owner: view.order.first_owner(),

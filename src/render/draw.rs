@@ -7,6 +7,7 @@ use wgpu::{BindGroup, BindGroupLayout, Buffer, IndexFormat, RenderPass};
 
 use super::batch::DrawBatch;
 use super::material::MaterialPass;
+use super::schedule::Schedule;
 use super::splat::AccumBuffer;
 use super::{Drawable, ParticleRenderer, Selection, View, ViewResources, shaders};
 use crate::abi::{DrawRow, ViewUniform, bytes};
@@ -114,25 +115,21 @@ impl ParticleRenderer {
                 quad_indices: &self.quad_indices,
             })
         };
+        let selected: Vec<_> = view.prepared.iter().map(select).collect();
         if only.is_some() {
-            view.prepared
-                .iter()
-                .filter_map(select)
-                .for_each(|renderer| renderer.draw_for_host(pass));
+            selected.iter().flatten().for_each(|renderer| renderer.draw_for_host(pass));
             return Ok(());
         }
-        let is_ranked = |serial: &&u64| {
-            self.drawables.get(serial).is_some_and(|drawable| drawable.rank(&view.target).is_some())
-        };
-        let unranked = view.prepared.iter().filter(|serial| !is_ranked(serial));
-        unranked.filter_map(select).for_each(|renderer| renderer.draw(pass, None));
-        let ranked: Vec<_> =
-            view.draw_sequence.iter().filter(is_ranked).filter_map(select).collect();
-        let slices = view.order.request.slices;
-        for slice in 0..slices {
-            ranked
-                .iter()
-                .for_each(|renderer| renderer.draw(pass, Some(slice).filter(|_| slices > 1)));
+        let Schedule { slices, sequence, turns, .. } = &view.schedule;
+        for (renderer, _) in selected.iter().zip(turns).filter(|(_, turns)| turns.is_empty()) {
+            renderer.iter().for_each(|renderer| renderer.draw(pass, None));
+        }
+        let is_sliced = view.order.request.draws_each > 1;
+        for slice in 0..*slices {
+            for &(nth, turn) in sequence {
+                let piece = is_sliced.then(|| slice * turns[nth].len() as u32 + turn);
+                selected[nth].iter().for_each(|renderer| renderer.draw(pass, piece));
+            }
         }
         Ok(())
     }
@@ -152,21 +149,21 @@ struct Selected<'a> {
 }
 
 impl Selected<'_> {
-    /// Draws one slice with the renderer's material, or with `None` all of it.
-    fn draw(&self, pass: &mut RenderPass, slice: Option<u32>) {
+    /// Draws with the renderer's material. `piece` counts its turns through all slices, and `None` draws all of it.
+    fn draw(&self, pass: &mut RenderPass, piece: Option<u32>) {
         let (pipelines, order) = (&self.drawable.targets[self.view.target_index], &self.view.order);
         self.set_indices(pass);
         for (nth, (material_pass, textures)) in
             pipelines.passes.iter().zip(&self.textures).enumerate()
         {
             material_pass.select(pass, textures);
-            self.draw_batches(pass, nth, slice);
+            self.draw_batches(pass, nth, piece);
         }
         let (Some(accum), Some(splat)) = (self.accum, &pipelines.splat) else { return };
         accum.select(pass, splat);
-        match slice.zip(self.batches.first()) {
-            Some((slice, (batch, _))) => {
-                let row = bytes::<DrawRow>(order.slice_row(batch.row, slice));
+        match piece.zip(self.batches.first()) {
+            Some((piece, (batch, _))) => {
+                let row = bytes::<DrawRow>(order.slice_row(batch.row, piece));
                 pass.draw_indirect(&order.draws, row + offset_of!(DrawRow, composite) as u64);
             }
             None => pass.draw(0..3, 0..1),
@@ -186,10 +183,10 @@ impl Selected<'_> {
     }
 
     /// Draws with the pipeline that is set, and each batch's `nth` group.
-    fn draw_batches(&self, pass: &mut RenderPass, nth: usize, slice: Option<u32>) {
+    fn draw_batches(&self, pass: &mut RenderPass, nth: usize, piece: Option<u32>) {
         let order = &self.view.order;
         for (batch, groups) in &self.batches {
-            let row = slice.map_or(batch.row, |slice| order.slice_row(batch.row, slice));
+            let row = piece.map_or(batch.row, |piece| order.slice_row(batch.row, piece));
             let rows = self.instance.map_or(row..row + 1, |instance| batch.rows_of(instance));
             for offset in rows.map(bytes::<DrawRow>) {
                 pass.set_bind_group(0, &groups[nth], &[offset as u32]);

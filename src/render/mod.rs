@@ -13,6 +13,7 @@ mod order;
 mod plan;
 mod precompile;
 mod prepare;
+mod schedule;
 mod selection;
 pub(crate) mod shaders;
 mod sort;
@@ -27,7 +28,7 @@ use std::collections::BTreeMap;
 use crate::abi::QUADS_PER_BLOCK;
 use crate::error::Error;
 use crate::gpu::{Kernel, Owned, Pipelines};
-use crate::instances::EffectId;
+use crate::instances::{EffectId, Instances};
 use crate::sim::{Allocator, PoolInfo, Simulation};
 
 pub use draw::Expanded;
@@ -57,6 +58,7 @@ pub(crate) struct ParticleRenderer {
 pub(crate) struct SimulationRef<'a> {
     pub simulation: &'a Simulation,
     pub allocator: &'a Allocator,
+    pub instances: &'a Instances,
 }
 
 impl SimulationRef<'_> {

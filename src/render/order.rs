@@ -7,13 +7,14 @@
 //! | One for each entry | Its key and its index |
 //! | One for each entry | Its owner: the instance, or its population's first entry, and the batch |
 //! | Two for each rank of each instance | The range of its particles' depths, and of their squared distances |
+//! | One for each turn of a slice | A [`TurnRow`] |
 //! | The rest | The fallback masks of splatted batches |
 
 use wgpu::{Buffer, BufferBinding, BufferUsages};
 
 use super::shaders;
 use super::sort::{SortKernels, Sorter};
-use crate::abi::{DrawRow, NONE, UNIFORM_STRIDE, ViewOrder, bytes};
+use crate::abi::{DrawRow, NONE, TurnRow, UNIFORM_STRIDE, ViewOrder, bytes};
 use crate::error::Error;
 use crate::gpu::{
     BoundKernel, Device, GrowableBuffer, Kernel, KernelPass, NamedBuffer, Pipelines, Recorder,
@@ -63,8 +64,9 @@ pub(super) struct OrderRequest {
     pub entries: u32,
     /// The most ranks that any instance has.
     pub most_ranks: u32,
-    /// Rows for the instances' ranges, and for fallback masks.
+    /// Rows for the instances' ranges, for the turns of a slice, and for fallback masks.
     pub range_rows: u32,
+    pub turn_rows: u32,
     pub mask_rows: u32,
     /// Draw rows for batches, and for single populations.
     pub batches: u32,
@@ -75,8 +77,9 @@ pub(super) struct OrderRequest {
     /// Whether any key is not simply its particle's depth.
     pub places_entries: bool,
     pub by_population: bool,
-    /// With 1, each batch is drawn once, from its own row.
     pub slices: u32,
+    /// The most times that a batch is drawn. With 1, each is drawn from its own row.
+    pub draws_each: u32,
 }
 
 /// The buffers that all of a view's batches share.
@@ -133,10 +136,15 @@ impl DrawOrder {
     pub fn begin(&mut self, gpu: &mut Recorder, simulation: &Simulation, request: OrderRequest) {
         let is_stale = std::mem::replace(&mut self.simulation_version, simulation.version)
             != simulation.version;
-        let cleared = request.range_rows + request.mask_rows;
+        let cleared = request.range_rows + request.turn_rows + request.mask_rows;
         let [entries, rest] = if is_stale { [0; 2] } else { self.capacity };
-        let capacity = [entries.max(request.entries), rest.max(cleared)];
-        let slice_rows = if request.slices > 1 { request.batches * request.slices } else { 0 };
+        // The number of turns changes as the camera moves, so they get room to grow.
+        let capacity = [
+            entries.max(request.entries),
+            if cleared > rest { cleared + request.turn_rows } else { rest },
+        ];
+        let slice_rows =
+            if request.draws_each > 1 { request.batches * request.draws_each } else { 0 };
         let rows = request.batches + request.population_rows;
         let grew =
             self.draws.grow(gpu.device, bytes::<DrawRow>((rows + slice_rows).next_power_of_two()));
@@ -154,6 +162,7 @@ impl DrawOrder {
             rows,
             last_listed: request.last_listed.unwrap_or(NONE),
             slices: request.slices,
+            draws_each: request.draws_each,
             first_owner: self.first_owner(),
             first_range: self.first_range(),
             by_population: request.by_population.into(),
@@ -171,9 +180,24 @@ impl DrawOrder {
         2 * self.capacity[0]
     }
 
-    /// The row that draws one slice of the batch whose own row is `batch`.
-    pub fn slice_row(&self, batch: u32, slice: u32) -> u32 {
-        self.request.batches + batch * self.request.slices + slice
+    pub fn first_turn(&self) -> u32 {
+        self.first_range() + self.request.range_rows
+    }
+
+    pub fn first_mask(&self) -> u32 {
+        self.first_turn() + self.request.turn_rows
+    }
+
+    /// Uploads all renderers' turns, if the batches are drawn in pieces.
+    pub fn write_turns(&self, gpu: &mut Recorder, turns: &[Vec<TurnRow>]) {
+        if self.request.draws_each > 1 {
+            gpu.write(&self.order, self.first_turn(), &turns.concat());
+        }
+    }
+
+    /// The row of the `nth` draw of the batch whose own row is `batch`.
+    pub fn slice_row(&self, batch: u32, nth: u32) -> u32 {
+        self.request.batches + batch * self.request.draws_each + nth
     }
 
     fn buffers(&self) -> [NamedBuffer<'_>; 3] {
@@ -230,12 +254,12 @@ impl DrawOrder {
         }
         bound.sorter.sort(pass, per_tile);
         let keys = if request.by_population { u32::MAX } else { request.batches };
-        if let Some(kernels) = bound.slicing.as_ref().filter(|_| request.slices > 1) {
+        if let Some(kernels) = bound.slicing.as_ref().filter(|_| request.draws_each > 1) {
             pass.indirect(&kernels.count_breaks, per_tile, 0);
             bound.sorter.scan_counts(pass, 2);
             pass.indirect(&kernels.regroup, per_tile, 0);
             bound.sorter.sort_scratch(pass, per_tile, keys);
-            pass.threads(&kernels.size_slices, request.batches * request.slices);
+            pass.threads(&kernels.size_slices, request.batches * request.draws_each);
         } else if request.listed_batches > 1 || request.by_population {
             pass.indirect(&bound.regroup, per_tile, 0);
             bound.sorter.sort_scratch(pass, per_tile, keys);

@@ -1,17 +1,14 @@
 //! Chooses, for one frame of one view, how each renderer takes part in the order.
 
 use super::order::{DrawOrder, OrderRequest};
+use super::schedule::Schedule;
 use super::{Drawable, SimulationRef, Target};
-use crate::abi::{FALLBACK_BLOCK, Listing, PAGE, Placing, ViewUniform};
+use crate::abi::{FALLBACK_BLOCK, Listing, PAGE, Placing};
 use crate::compile::{CompiledRenderer, Rank};
 use crate::effect::Sorting;
 use crate::gpu::Device;
 use crate::sim::PoolSegment;
 
-/// The draws that a view spends on slices, if its target does not say how many slices there are.
-const SLICE_DRAWS: u32 = 512;
-/// The fewest slices that a view then has.
-const LEAST_SLICES: u32 = 16;
 /// The most ranks of all instances together for which a view keeps ranges. They take 16 MB.
 const MOST_RANGES: u32 = 1 << 20;
 /// Added light from an instance with room for this many particles takes one place in the order, where it can.
@@ -24,9 +21,6 @@ pub(super) struct OrderPart {
     pub placing: Placing,
     /// Present if the renderer is ordered among other instances.
     pub rank: Option<Rank>,
-    /// The [`DrawRow::draw_index`](crate::abi::DrawRow::draw_index) of its first segment, and what each further one adds.
-    pub draw_index: u32,
-    pub draw_index_step: u32,
 }
 
 /// The renderers that a view shows, by layer and then in the order of their effects.
@@ -45,51 +39,6 @@ impl<'a> ShownRenderers<'a> {
         let shows_order =
             CompiledRenderer::order_shows_among(ranked.map(|drawable| drawable.renderer()));
         Self { drawables, target, sim, shows_order }
-    }
-
-    /// Chooses the order in which each slice draws the ranked renderers, and returns all renderers' indices in it.
-    ///
-    /// The order of the list can take a slice for every renderer. Where there are too few slices for that, effects are
-    /// drawn from far to near by one of their instances. Effects with a single instance then need no slice of their own.
-    pub fn draw_sequence(
-        &self,
-        parts: &mut [OrderPart],
-        slices: u32,
-        camera: &ViewUniform,
-    ) -> Vec<usize> {
-        let mut sequence: Vec<_> = (0..parts.len()).collect();
-        let last_index = parts.iter().map(|part| part.draw_index).max().unwrap_or(0);
-        if slices > 1 && 2 * last_index >= slices {
-            let key = |nth: usize| {
-                let drawable = self.drawables[nth];
-                let position = self.sim.pool_info(drawable).work.last_position - camera.origin;
-                (-position.dot(camera.forward), drawable.effect)
-            };
-            sequence.sort_by(|&a, &b| {
-                let ((a, a_effect), (b, b_effect)) = (key(a), key(b));
-                a.total_cmp(&b).then(a_effect.cmp(&b_effect))
-            });
-            self.number_draws(parts, sequence.iter().copied());
-        }
-        sequence
-    }
-
-    /// Gives the parts their draw indices, for renderers that are drawn in this `sequence`.
-    fn number_draws(&self, parts: &mut [OrderPart], sequence: impl Iterator<Item = usize>) {
-        let (mut last_index, mut previous) = (0, None);
-        for nth in sequence {
-            let (part, drawable) = (&mut parts[nth], self.drawables[nth]);
-            let renderer = drawable.renderer();
-            (part.draw_index, part.draw_index_step) =
-                (last_index, u32::from(renderer.blend_family().is_none()));
-            if part.rank.is_some() {
-                part.draw_index += u32::from(
-                    previous.replace(renderer).is_some_and(|last| !renderer.commutes_with(last)),
-                );
-                let further_segments = (self.segments(drawable).len() as u32).saturating_sub(1);
-                last_index = part.draw_index + part.draw_index_step * further_segments;
-            }
-        }
     }
 
     /// Returns each drawable's part. `splatted` says which of them are splatted.
@@ -112,9 +61,8 @@ impl<'a> ShownRenderers<'a> {
                 (Sorting::None, Some(_)) if can_be_whole => Listing::WholeBatch,
                 _ => Listing::EachRecord,
             };
-            parts.push(OrderPart { listing, placing, rank, ..OrderPart::default() });
+            parts.push(OrderPart { listing, placing, rank });
         }
-        self.number_draws(&mut parts, 0..self.drawables.len());
         let sizes = self
             .drawables
             .iter()
@@ -130,6 +78,13 @@ impl<'a> ShownRenderers<'a> {
         &self.sim.simulation.pool(drawable.pool).segments
     }
 
+    /// How many draw indices a renderer's segments take after its first. Segments whose order cannot show share one.
+    pub fn ordered_segments(&self, nth: usize) -> u32 {
+        let drawable = self.drawables[nth];
+        let further = (self.segments(drawable).len() as u32).saturating_sub(1);
+        if drawable.renderer().blend_family().is_none() { further } else { 0 }
+    }
+
     /// At least the number of instances. Rounding it up keeps the order's buffer from growing with each.
     fn instance_rows(&self) -> u32 {
         self.sim.allocator.instances.len().next_power_of_two() as u32
@@ -140,13 +95,20 @@ impl<'a> ShownRenderers<'a> {
     }
 
     /// What these parts need of the order, apart from the rows of populations.
-    pub fn request(&self, parts: &[OrderPart], splatted: &[bool]) -> OrderRequest {
+    pub fn request(
+        &self,
+        parts: &[OrderPart],
+        splatted: &[bool],
+        schedule: &Schedule,
+    ) -> OrderRequest {
         let mut request = OrderRequest {
             by_population: self.target.separate_instances,
-            slices: 1,
+            slices: schedule.slices,
+            draws_each: schedule.slices * schedule.most_turns(),
+            turn_rows: schedule.sequence.len() as u32,
             ..Default::default()
         };
-        let (mut needs_slices, mut slice_draws) = (false, 0);
+
         for ((drawable, part), &is_splatted) in self.drawables.iter().zip(parts).zip(splatted) {
             for segment in self.segments(drawable) {
                 let pages = segment.pages.len() as u32;
@@ -165,16 +127,6 @@ impl<'a> ShownRenderers<'a> {
             request.places_entries |= rank.count > 1
                 || drawable.renderer().sorting != Sorting::Depth
                 || part.placing != Placing::ByDepth;
-            let orders_segments = part.draw_index_step > 0 && self.segments(drawable).len() > 1;
-            needs_slices |=
-                part.draw_index > 0 || orders_segments || drawable.renderer().has_ordered_passes();
-            slice_draws +=
-                drawable.renderer().material.passes.len() as u32 + u32::from(is_splatted);
-        }
-        if needs_slices {
-            let affordable =
-                (SLICE_DRAWS / slice_draws.max(1)).clamp(LEAST_SLICES, Target::MOST_SLICES);
-            request.slices = self.target.slices.unwrap_or(affordable);
         }
         request
     }

@@ -2,6 +2,7 @@
 
 use super::batch::{BatchContext, DrawBatch, DrawRows};
 use super::plan::{ShownRenderers, mask_rows};
+use super::schedule::Schedule;
 use super::shaders;
 use super::splat::AccumBuffer;
 use super::{ParticleRenderer, SimulationRef, View};
@@ -67,10 +68,9 @@ impl ParticleRenderer {
         }
         let splatted: Vec<_> =
             view.prepared.iter().map(|serial| view.accums.contains_key(serial)).collect();
-        let mut parts = shown.parts(device, &splatted);
-        let mut request = shown.request(&parts, &splatted);
-        let sequence = shown.draw_sequence(&mut parts, request.slices, &view.camera);
-        view.draw_sequence = sequence.into_iter().map(|nth| view.prepared[nth]).collect();
+        let parts = shown.parts(device, &splatted);
+        let schedule = Schedule::new(shown, &splatted, &view.camera);
+        let mut request = shown.request(&parts, &splatted, &schedule);
         for drawable in &shown.drawables {
             for segment in &sim.simulation.pool(drawable.pool).segments {
                 let within = populations[drawable.pool]
@@ -80,6 +80,7 @@ impl ParticleRenderer {
             }
         }
         view.order.begin(gpu, sim.simulation, request);
+        view.order.write_turns(gpu, &schedule.turns);
         let kernels = shown
             .drawables
             .iter()
@@ -87,15 +88,16 @@ impl ParticleRenderer {
         view.order.bind(device, sim.simulation, &view.uniform, &self.size_draws, kernels);
 
         let (mut batches, mut rows) = (std::mem::take(&mut view.batches), DrawRows::default());
-        let mut next_mask = view.order.first_range() + request.range_rows;
+        let (mut next_turn, mut next_mask) = (view.order.first_turn(), view.order.first_mask());
         view.draws = 0;
-        for ((serial, drawable), mut part) in view.prepared.iter().zip(&shown.drawables).zip(parts)
-        {
+        for (nth, (serial, drawable)) in view.prepared.iter().zip(&shown.drawables).enumerate() {
+            let turns = next_turn..next_turn + schedule.turns[nth].len() as u32;
+            next_turn = turns.end;
             let (segments, accum) =
                 (&sim.simulation.pool(drawable.pool).segments, view.accums.get(serial));
             let batches = batches.entry(*serial).or_default();
             batches.resize_with(segments.len(), || DrawBatch::new(device, drawable));
-            for (batch, segment) in batches.iter_mut().zip(segments) {
+            for ((batch, segment), nth_segment) in batches.iter_mut().zip(segments).zip(0..) {
                 let accum = accum.map(|accum| (accum, next_mask));
                 next_mask += accum.map_or(0, |_| mask_rows(segment.pages.len() as u32));
                 let context = BatchContext {
@@ -104,18 +106,19 @@ impl ParticleRenderer {
                     drawable,
                     segment,
                     view: view.resources(),
-                    part,
+                    part: parts[nth],
+                    turns: &turns,
+                    draw_offset: shown.ordered_segments(nth).min(nth_segment),
                     accum,
                     seconds,
                 };
                 batch.prepare(device, &context, &populations[drawable.pool], &mut rows);
-                part.draw_index += part.draw_index_step;
             }
             let draws = segments.len() * drawable.renderer().material.passes.len()
                 + usize::from(accum.is_some());
-            view.draws += draws as u32 * part.rank.map_or(1, |_| request.slices);
+            view.draws += draws as u32 * (turns.len() as u32 * schedule.slices).max(1);
         }
-        view.batches = batches;
+        (view.batches, view.schedule) = (batches, schedule);
         gpu.write(&view.order.draws, 0, &[rows.batches, rows.populations].concat());
     }
 

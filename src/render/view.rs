@@ -1,5 +1,6 @@
 //! What one camera sees.
 
+use super::schedule::Schedule;
 use std::collections::HashMap;
 
 use bytemuck::Zeroable;
@@ -34,8 +35,8 @@ pub struct View {
     pub(super) accums: HashMap<u64, AccumBuffer>,
     /// The drawables that the last `prepare` expanded, by layer and then in the order of their effects.
     pub(super) prepared: Vec<u64>,
-    /// The same drawables, in the order in which each slice draws them.
-    pub(super) draw_sequence: Vec<u64>,
+    /// The draws of those that are ordered among other instances.
+    pub(super) schedule: Schedule,
     /// The prepared drawables that are lights.
     pub(super) lights: Vec<u64>,
     pub(crate) dispatches: u32,
@@ -84,7 +85,7 @@ impl View {
             batches: HashMap::new(),
             accums: HashMap::new(),
             prepared: Vec::new(),
-            draw_sequence: Vec::new(),
+            schedule: Schedule::default(),
             lights: Vec::new(),
             dispatches: 0,
             draws: 0,

@@ -34,8 +34,7 @@ pub(crate) struct PoolWork {
     /// How many instances there are, and the index of the last.
     pub instances: u32,
     pub last_instance: u32,
-    /// Where that last instance is in the world.
-    pub last_position: glam::Vec3,
+
     /// The [busy bits](CompiledTemplate::busy_bits) of the templates that may have particles, if known.
     pub busy: Option<u32>,
 }

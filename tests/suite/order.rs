@@ -281,6 +281,39 @@ fn more_effects_than_slices_are_in_order_whatever_the_order_of_adding() {
     );
 }
 
+/// Each instance shows in the picture, since it is the nearest one in one of the ranges of depth.
+#[test]
+fn many_instances_of_many_effects_are_in_order_by_default() {
+    let (mut particles, random) = (engine(), &mut Random(7));
+    let mut effects = Vec::new();
+    for nth in 0..30 {
+        // Every third effect adds light over its smoke.
+        let glow = format!(
+            "{ALPHA}), Billboard(layer: 1, {}",
+            ALPHA.replace("OneMinusSourceAlpha", "One")
+        );
+        let renderers = if nth % 3 == 0 { &glow } else { ALPHA };
+        effects.push(particles.add(&puffs("(1, 1, 1, 0.5)", 1, 0.0, renderers)).unwrap());
+    }
+    let mut layers = Vec::new();
+    for nth in 0..300 {
+        let (effect, tint) = (random.below(30), random.vector() * 0.5);
+        let instance = particles.spawn(effects[effect], Transform::at(Vec3::Z * 0.25 * nth as f32));
+        particles.set_tint(instance.unwrap(), tint.extend(1.0)).unwrap();
+        layers.push((tint, effect % 3 == 0));
+    }
+    advance(&mut particles, DT);
+    let target = plain_target().with_depth_ranges();
+    for shown in (4..=300).step_by(4) {
+        let paint = |under: Vec3, &(tint, glows): &(Vec3, bool)| {
+            (under.midpoint(tint) + tint * 0.5 * f32::from(glows)).min(Vec3::ONE)
+        };
+        let expected = layers[..shown].iter().fold(Vec3::ZERO, paint);
+        let selection = Selection::ALL.depths(100.125 - 0.25 * shown as f32..);
+        assert_near3(colour_of(&mut particles, target, &[selection]), expected, 0.01);
+    }
+}
+
 #[test]
 fn ranges_of_depth_divide_trails_and_meshes() {
     let pass = "material: (passes: [(blend: (source: One, target: One), cull: None)])";
