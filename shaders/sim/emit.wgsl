@@ -17,8 +17,8 @@ import package::abi::frame::{
 import package::abi::pages::is_set;
 import package::abi::spawn_tint::blend_spawn_tints;
 import package::generated::{
-    HAS_BIRTH_CONTEXT, HAS_CARRIERS, HAS_FOLLOWERS, INHERITS, SPACE, STATEFUL, TRACKS_TRAVEL, TRAVELS, TURNS_NEWBORNS,
-    pass_on, remember_attributes, stored_birth,
+    HAS_BIRTH_CONTEXT, HAS_CARRIERS, HAS_FOLLOWERS, INHERITS, INHERITS_FROM_CARRIER, SPACE, STATEFUL, TRACKS_TRAVEL,
+    TRAVELS, TURNS_NEWBORNS, pass_on, remember_attributes, stored_birth,
 };
 import package::math::exact::{mad, no_fma, no_fma3, ratio, rotate_exactly};
 import package::math::vector::{NO_ROTATION, UP, normalise, normalise_or, rotate, rotation_arc};
@@ -145,6 +145,10 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     var anchor_velocity = vec3f(0.0);
     let instance_pose = pose;
     var event = ParticleEvent();
+    if INHERITS_FROM_CARRIER {
+        event.attributes = population.carrier_attributes;
+        event.attribute_mask = population.carrier_attribute_mask;
+    }
     if anchored {
         var carrier = load_particle(population_slot() + spawner.slot);
         anchor_velocity = total_velocity(&carrier);

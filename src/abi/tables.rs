@@ -168,6 +168,10 @@ gpu_struct! {
         /// How many of the `live` slots hold particles that have died and do not count as alive.
         dead: u32,
         state: PopulationState,
+        /// For a carried copy: what its carrier passes on, as in a [`ParticleEvent`](super::ParticleEvent).
+        carrier_attributes: [Vec4; crate::limits::INHERITED_NUMBERS / 4],
+        carrier_attribute_mask: u32,
+        spare: [u32; 3],
     }
 }
 

@@ -234,10 +234,19 @@ fn scopes(resolved: &[ResolvedTemplate], shared: &Scope) -> Result<Vec<Scope>, C
             .map_err(|error| template.locate(error))
     };
     let mut tables: Vec<_> = resolved.iter().map(table).collect::<Result<_, _>>()?;
+    for (nth, template) in resolved.iter().enumerate() {
+        let others = tables[..nth].iter().chain(&tables[nth + 1..]);
+        tables[nth].check_sizes(others).map_err(|error| template.locate(error))?;
+    }
     AttributeTable::link(&mut tables).map_err(|error| error.at("templates"))?;
     Ok(tables
         .into_iter()
-        .map(|table| Scope { attributes: table.into(), ..shared.clone() })
+        .zip(resolved)
+        .map(|(table, template)| Scope {
+            attributes: table.into(),
+            space: template.authored.space,
+            ..shared.clone()
+        })
         .collect())
 }
 

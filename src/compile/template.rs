@@ -366,6 +366,12 @@ impl CompiledTemplate {
         self.renderers.iter().any(|renderer| renderer.columns() > 0)
     }
 
+    /// Whether its particles carry templates, and have attributes that those may inherit.
+    pub fn passes_to_children(&self) -> bool {
+        self.emitter_descs.iter().any(|desc| desc.copy_populations != 0)
+            && self.attributes.passes_any()
+    }
+
     /// Whether an emitter counts the distance that its carrier travels.
     pub fn measures_carriers(&self) -> bool {
         self.emitter_descs

@@ -102,7 +102,7 @@ pub enum Affector {
         /// The axis, which is normalised before use. With `None`, each particle is born with a
         /// random axis and a random orientation.
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        axis: Option<Vec3>,
+        axis: Option<Vector>,
         /// The turning speed, in degrees per second.
         speed: Value,
         /// Whether a particle reads `speed` once at birth instead of in every step. Collisions slow
@@ -163,7 +163,7 @@ pub enum Affector {
     /// Example: `Sway(acceleration: (1, 0, 0), speed: (90, 180))`
     Sway {
         /// The greatest acceleration, in units per second squared.
-        acceleration: Vec3,
+        acceleration: Vector,
         /// The least and the greatest speed of the phase, in degrees per second. Each cycle draws a
         /// new speed between them.
         speed: (f32, f32),
@@ -177,7 +177,7 @@ pub enum Affector {
     /// Example: `Average(velocity: (0, 1, 0))`
     Average {
         /// The velocity that particles approach, in units per second.
-        velocity: Vec3,
+        velocity: Vector,
     },
     /// Speeds the particle up in proportion to its speed: `v += acceleration · v · dt`. A particle
     /// that is born at rest starts along its birth direction.
@@ -217,9 +217,9 @@ pub enum Affector {
     Deflect {
         /// A point on the plane.
         #[serde(default)]
-        point: Vec3,
+        point: Vector,
         /// The direction of the plane's front, which is normalised before use.
-        normal: Vec3,
+        normal: Vector,
         /// Multiplies the whole velocity at a bounce.
         #[serde(default = "one")]
         bounce: f32,
@@ -243,7 +243,7 @@ pub enum Affector {
     Gravitate {
         /// The point, relative to the instance.
         #[serde(default)]
-        position: Vec3,
+        position: Vector,
         /// The strength of the pull, in units squared per second squared.
         gravity: Value,
     },
@@ -253,9 +253,9 @@ pub enum Affector {
     Vortex {
         /// A point on the axis, relative to the instance.
         #[serde(default)]
-        position: Vec3,
+        position: Vector,
         /// The axis's direction, which is normalised before use.
-        axis: Vec3,
+        axis: Vector,
         /// The turning speed, in degrees per second.
         speed: Value,
     },
@@ -263,15 +263,15 @@ pub enum Affector {
     /// Example: `FollowPath(points: [(0, 0, 0), (1, 1, 0)])`
     FollowPath {
         /// The spline's points, which are evenly spaced in time. If the first and the last are the
-        /// same, the loop is smooth.
-        points: Vec<Vec3>,
+        /// same, the loop is smooth. A random point is drawn once for each particle.
+        points: Vec<Vector>,
     },
     /// Adds a random vector to `v` in the first step, and then at intervals.
     /// Script option. Prefer a [`Brownian`](super::Force::Brownian) field.
     /// Example: `Kick(deviation: (1, 1, 1), interval: 0.2)`
     Kick {
         /// The largest kick along each axis.
-        deviation: Vec3,
+        deviation: Vector,
         /// The seconds between kicks. A step has at most one kick.
         interval: f32,
         /// Whether the kick is added to the position instead of the velocity.
@@ -285,7 +285,7 @@ pub enum Affector {
     /// Example: `Crackle(along: (0, 1, 0), deviation: 0.2, interval: 0.1)`
     Crackle {
         /// The target is offset at a right angle to this vector, which is in the instance's space.
-        along: Vec3,
+        along: Vector,
         /// The target's greatest offset.
         deviation: f32,
         /// The share of the way to the target that a particle moves.
@@ -327,10 +327,10 @@ pub enum Affector {
     /// Example: `Wrap(size: (10, 10, 10))`
     Wrap {
         /// The box's full extents along the world's axes. An axis whose extent is 0 does not wrap.
-        size: Vec3,
+        size: Vector,
         /// The vector from the camera to the box's centre.
         #[serde(default)]
-        offset: Vec3,
+        offset: Vector,
     },
     /// Sets an attribute in each step. A particle whose position is set still moves by its velocity.
     /// Example: `Set(attribute: "spin", to: (expr: "90 * age"))`

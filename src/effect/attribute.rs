@@ -16,9 +16,10 @@ record! {
         /// The value at birth, which also decides how many numbers the attribute has. An expression
         /// can read the attributes that are listed before this one.
         start: Numbers = 0.0.into(),
-        /// Whether a particle takes its parent's attribute of the same name and size instead. The
-        /// parent is the particle that it was [spawned](super::Spawn) for, or the carrier of its
-        /// emitter. An effect inherits up to [12](crate::limits::INHERITED_NUMBERS) numbers.
+        /// Whether a particle takes its parent's attribute of the same name instead, which must have as
+        /// many numbers. The parent is the particle that it was [spawned](super::Spawn) for, or the
+        /// carrier of its emitter or its template. An effect inherits up to
+        /// [12](crate::limits::INHERITED_NUMBERS) numbers.
         inherited: bool = false,
     }
 }

@@ -64,7 +64,7 @@ pub enum Value {
 }
 
 /// A parameter is one use of a named number that the host sets. Its range lets it set a rate
-/// or a life. A field's `flow` and `frequency` cannot be parameters.
+/// or a life.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Parameter {

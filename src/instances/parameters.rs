@@ -1,4 +1,4 @@
-//! An instance's parameters, and the values that the CPU works out for its emitters.
+//! An instance's parameters, and the values that the CPU works out for its emitters and fields.
 
 use glam::Vec3;
 
@@ -7,7 +7,10 @@ use crate::abi::{InstanceData, Parameters, Particle};
 use crate::effect::Space;
 use crate::limits;
 use crate::math::child_key;
-use crate::ops::{Context, EvalContext, Globals, Inputs, ParameterKind, ParameterTable, Read};
+use crate::ops::{
+    Context, EvalContext, Globals, Inputs, ParameterKind, ParameterTable, Purpose, Read, StepValue,
+    time_on,
+};
 
 impl ParameterTable {
     pub(super) fn defaults(&self) -> Parameters {
@@ -47,26 +50,48 @@ impl ParameterTable {
 }
 
 impl InstanceState {
-    /// Works out the emitters' amounts and times that are expressions, for the step that follows `round` steps of this
-    /// update, and puts them among the parameters.
-    pub(crate) fn work_out_timer_values(&self, data: &mut InstanceData, round: u32) {
-        for value in &self.effect.parameters.timer_values {
-            let (inputs, frame) =
-                (&Inputs { instance_data: *data, ..Inputs::default() }, data.frame);
-            let key = child_key(!self.seed, value.at as u32);
+    /// Adds this update's steps to the integrals of the fields' rates. Each step counts the rate at its middle.
+    pub(super) fn add_up_rates(&mut self, data: &InstanceData) {
+        let (values, frame) = (&self.effect.parameters.step_values, &data.frame);
+        self.integrals.resize(values.len(), Vec::new());
+        for (value, sums) in values.iter().zip(&mut self.integrals).filter(|_| frame.due > 0) {
+            let Purpose::Integral { timeline, space } = value.purpose else { continue };
+            let mut sum = sums.last().copied().filter(|_| frame.taken != 0).unwrap_or(0.0);
+            sums.clear();
+            for round in 0..frame.due {
+                let half = frame.length / 2.0;
+                let time = match timeline {
+                    Some(timeline) => time_on(timeline, frame.seconds_after(round + 1) - half),
+                    None => frame.time_after(round + 1) - half,
+                };
+                let eval = EvalContext { dt: frame.length, ..EvalContext::at(time, 0, 0) };
+                sum += f64::from(value.read(data, eval, space) * frame.length);
+                sums.push(sum);
+            }
+        }
+    }
+
+    /// Puts the [`StepValue`]s among the parameters, for the step that follows `round` steps of this update.
+    pub(crate) fn work_out_step_values(&self, data: &mut InstanceData, round: u32) {
+        for (value, sums) in self.effect.parameters.step_values.iter().zip(&self.integrals) {
+            let (frame, key) = (&data.frame, child_key(!self.seed, value.at as u32));
+            let step_key = child_key(key, frame.taken.wrapping_add(round));
             let eval = EvalContext {
                 dt: frame.length,
-                ..EvalContext::at(
-                    frame.time_after(round + 1),
-                    child_key(key, frame.taken.wrapping_add(round)),
-                    key,
-                )
+                ..EvalContext::at(frame.time_after(round + 1), step_key, key)
             };
-            let cx = &Context { eval, globals: &Globals::at_frame(&frame, inputs, Space::World) };
-            data.parameters[value.at] = value
-                .scalar
-                .read(&Particle::default(), cx)
-                .clamp(-limits::MAGNITUDE, limits::MAGNITUDE);
+            data.parameters[value.at] = match value.purpose {
+                Purpose::Timer => value.read(data, eval, Space::World),
+                Purpose::Integral { .. } => sums.get(round as usize).map_or(0.0, |sum| *sum as f32),
+            };
         }
+    }
+}
+
+impl StepValue {
+    fn read(&self, data: &InstanceData, eval: EvalContext, space: Space) -> f32 {
+        let inputs = &Inputs { instance_data: *data, ..Inputs::default() };
+        let cx = &Context { eval, globals: &Globals::at_frame(&data.frame, inputs, space) };
+        self.scalar.read(&Particle::default(), cx).clamp(-limits::MAGNITUDE, limits::MAGNITUDE)
     }
 }

@@ -146,7 +146,8 @@ impl Instances {
         for (state, data) in self.states.iter_mut().zip(&mut self.data) {
             if let Some(state) = state {
                 schedule(state, data, self.globals);
-                state.work_out_timer_values(data, 0);
+                state.add_up_rates(data);
+                state.work_out_step_values(data, 0);
             }
             rounds = rounds.max(data.frame.due);
         }

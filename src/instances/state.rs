@@ -31,6 +31,8 @@ pub struct InstanceState {
     pub(super) request: CapacityRequest,
     pub(super) path: MotionPath,
     pub(super) clock: StepClock,
+    /// For each step value that is an integral, its sum after each of the latest steps.
+    pub(super) integrals: Vec<Vec<f64>>,
     /// Whether it has had an update since it started.
     updated: bool,
     pub(super) paused: bool,
@@ -107,6 +109,7 @@ impl InstanceState {
             pose: None,
             request: CapacityRequest::default(),
             clock: StepClock::default(),
+            integrals: Vec::new(),
             path: MotionPath::new(transform),
             updated: false,
             paused: false,

@@ -169,6 +169,32 @@ impl AttributeTable {
         })
     }
 
+    pub fn passes_any(&self) -> bool {
+        self.passed().next().is_some()
+    }
+
+    pub fn inherits(&self) -> bool {
+        self.0.iter().any(|attribute| attribute.inherits)
+    }
+
+    /// Refuses an inherited attribute that the `others` have only with another size, since it would never be inherited.
+    pub fn check_sizes<'a>(
+        &self,
+        others: impl Iterator<Item = &'a Self> + Clone,
+    ) -> Result<(), CompileError> {
+        for (index, own) in self.0.iter().enumerate().filter(|(_, own)| own.inherits) {
+            let sizes: Vec<_> =
+                others.clone().filter_map(|table| table.find(&own.name)).map(Input::size).collect();
+            if let Some(size) = sizes.first().filter(|_| !sizes.contains(&own.input.size())) {
+                let reason = format!(
+                    "its `start` must have {size} number(s), as the attribute that it inherits has"
+                );
+                return Err(CompileError::from(reason).within("attribute", index, &own.name));
+            }
+        }
+        Ok(())
+    }
+
     /// Copies the attributes that children can inherit to a particle's event.
     pub fn pass_on(&self, p: &Particle, event: &mut ParticleEvent) {
         for [place, size, at] in self.passed() {

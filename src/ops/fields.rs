@@ -5,14 +5,14 @@ use glam::{Quat, UVec2, Vec3, Vec3Swizzles, Vec4, vec3, vec4};
 
 use super::arguments::{Count, Read};
 use super::forces::{self, CompiledForce};
-use super::value::linear_value;
+use super::integral::Integral;
 use super::{
     Argument, CompileError, CompiledExpression, Context, EvalContext, Globals, Inputs, Scalar,
     Scalars, Values, builder::add_vectors, check_timeline, parts, volume,
 };
 use crate::abi::attribute::{DRIFT, POSITION, VELOCITY};
 use crate::abi::{Attributes, FieldState, InstanceFrame, Particle, RegionKind};
-use crate::effect::{Anchor, Clock, Curve, Field, Region, Space, Timeline, Value, Vector};
+use crate::effect::{Anchor, Field, Region, Space, Timeline, Value, Vector};
 use crate::limits;
 use crate::math::{from_euler, rotate};
 use crate::wgsl::Constants;
@@ -54,79 +54,13 @@ impl Change {
     }
 }
 
-/// The integral of a rate that varies over time.
-#[derive(Clone, Debug)]
-struct Integral {
-    /// A span of seconds, its repeats per second or 0, the integral over it, and the rate after it.
-    span: Vec4,
-    /// The integral up to each time within the span.
-    within: Scalar,
-}
-
-impl Integral {
-    /// The number of straight segments in `within`.
-    const PIECES: u32 = 64;
-
-    /// `None` if the rate is steady.
-    fn of(
-        rate: &Value,
-        compiled: &Scalar,
-        timeline: Option<Timeline>,
-        values: &mut Values,
-    ) -> Result<Option<Self>, CompileError> {
-        let refuse = |what| {
-            Err(CompileError::from(format!("a `flow` or a `frequency` cannot {what}")).at("force"))
-        };
-        match rate.clock() {
-            _ if compiled.has_parameter() => return refuse("be a parameter"),
-            _ if compiled.computed.is_some() => return refuse("be an expression or a blend"),
-            None | Some(Clock::Random) => return Ok(None),
-            Some(Clock::System) => {}
-            Some(_) => return refuse("follow Life or Age"),
-        }
-        let (span, repeats) = match (timeline, rate) {
-            (Some(timeline), _) => (timeline.length, timeline.looping),
-            (None, Value::Wave(wave)) => (wave.frequency.abs().recip(), true),
-            (None, Value::Linear(curve) | Value::Spline(curve)) => {
-                let (first, last) =
-                    curve.points.iter().fold((0f32, 0f32), |(a, b), p| (a.min(p.0), b.max(p.0)));
-                (last - first, false)
-            }
-            (None, Value::Keys(curve)) => {
-                (curve.keys.iter().map(|key| key.at).fold(0.0, f32::max), false)
-            }
-            (None, _) => return Ok(None),
-        };
-        let span = span.clamp(*limits::TIMELINE.start(), *limits::TIMELINE.end());
-        let (piece, mut total) = (span / Self::PIECES as f32, 0.0);
-        let mut points = vec![(0.0, 0.0)];
-        for index in 0..Self::PIECES {
-            let middles = (0..8).map(|nth| (index as f32 + (nth as f32 + 0.5) / 8.0) * piece);
-            total += middles.map(|time| compiled.at(time)).sum::<f32>() * piece / 8.0;
-            points.push(((index + 1) as f32 * piece, total));
-        }
-        let within = values.scalar(&Value::Linear(Curve { clock: Clock::System, points }));
-        Ok(Some(Self {
-            span: vec4(span, f32::from(repeats) / span, total, compiled.at(span)),
-            within,
-        }))
-    }
-
-    fn until(&self, seconds: f32) -> f32 {
-        let repeats = (seconds * self.span.y).floor();
-        let within = repeats * -self.span.x + seconds;
-        let sum = repeats * self.span.z + linear_value(&self.within.segments, within);
-        (within - self.span.x).max(0.0) * self.span.w + sum
-    }
-}
-
 /// A compiled [`Field`]. A [`FieldState`] holds its values at one moment.
 #[derive(Clone, Debug)]
 pub(crate) struct CompiledField {
     force: CompiledForce,
     vector: Scalars,
-    /// If the force integrates its vector: the integral of each axis that is not steady.
-    integrals: Option<[Option<Integral>; 3]>,
+    /// If the force integrates its vector: the integral of each axis.
+    integrals: Option<[Integral; 3]>,
     numbers: Scalars,
     strength: Scalar,
     position: Scalars,
@@ -134,8 +68,7 @@ pub(crate) struct CompiledField {
     angles: Option<Scalars>,
     extent: Scalars,
     falloff: Scalar,
-    /// The length of the field's own timeline, and its loops per second or 0.
-    timeline: Option<Vec4>,
+    timeline: Option<Timeline>,
     /// The part of the field's state that never changes.
     fixed: FieldState,
 }
@@ -161,15 +94,17 @@ impl CompiledField {
             _ => 0,
         };
         values.begin_part(parts::FIRST_FIELD + ordinal);
-        let (draw, vector) = (values.draws(3), values.vector(&force.vector).per_particle());
-        if force.integrates_vector && vector.components().is_empty() {
-            return Err(CompileError::from("a `flow` cannot be an expression").at("force"));
+        let draw = values.draws(3);
+        let vector = match force.integrates_vector {
+            true => Scalars::Triple(force.vector.values().map(|rate| values.scalar(rate))),
+            false => values.vector(&force.vector),
         }
+        .per_particle();
         let mut integral = |axis: usize| {
             Integral::of(
                 force.vector.values()[axis],
                 &vector.components()[axis],
-                field.timeline.or(timeline),
+                [field.timeline, timeline],
                 values,
             )
         };
@@ -187,9 +122,7 @@ impl CompiledField {
             angles: turned.then(|| values.angles(&field.rotation).per_particle()),
             extent: values.vector(&extent).per_particle(),
             falloff: values.scalar(&field.falloff).per_particle(),
-            timeline: field.timeline.map(|timeline| {
-                vec4(timeline.length, f32::from(timeline.looping) / timeline.length, 0.0, 0.0)
-            }),
+            timeline: field.timeline,
             fixed: FieldState {
                 rotation: Quat::IDENTITY,
                 force: force.number(),
@@ -236,17 +169,15 @@ impl CompiledField {
 
     /// Returns the field's state `seconds` after its instance started.
     pub fn state(&self, p: &Particle, cx: &Context, seconds: f32) -> FieldState {
-        let time = self.timeline.map_or(cx.time, |timeline| {
-            ((seconds * timeline.y).floor() * -timeline.x + seconds).clamp(0.0, timeline.x)
-        });
+        let time = self.timeline.map_or(cx.time, |timeline| time_on(timeline, seconds));
         let cx = &Context { eval: EvalContext { time, ..cx.eval }, ..*cx };
         let read = |scalars: &Scalars| scalars.read(p, cx);
-        let mut vector = read(&self.vector);
-        for (axis, integral) in self.integrals.iter().flatten().enumerate() {
-            vector[axis] = integral
-                .as_ref()
-                .map_or(vector[axis] * seconds, |integral| integral.until(seconds));
-        }
+        let vector = match &self.integrals {
+            Some(integrals) => {
+                integrals.each_ref().map(|integral| integral.until(p, cx, seconds)).into()
+            }
+            None => read(&self.vector),
+        };
         FieldState {
             rotation: self
                 .angles
@@ -268,18 +199,10 @@ impl Argument for CompiledField {
     fn wgsl(&self, constants: &mut Constants) -> String {
         let FieldState { carries, region, anchor, turned, .. } = self.fixed;
         let cx = self.timeline.map_or("step".into(), |timeline| {
-            format!("on_timeline(step, {})", timeline.wgsl(constants))
+            format!("on_timeline(step, {})", timeline_row(timeline).wgsl(constants))
         });
-        let mut axis = |(integral, rate): (&Option<Integral>, &Scalar)| match integral {
-            Some(Integral { span, within }) => {
-                format!("integral({}, {})", span.wgsl(constants), within.wgsl_header(constants))
-            }
-            None => format!("no_fma({} * field_seconds())", rate.wgsl(constants)),
-        };
         let integrals = self.integrals.as_ref().map(|integrals| {
-            let axes: Vec<_> =
-                integrals.iter().zip(self.vector.components()).map(&mut axis).collect();
-            format!("vec3f({})", axes.join(", "))
+            format!("vec3f({})", integrals.each_ref().map(|axis| axis.wgsl(constants)).join(", "))
         });
         let members = [
             (
@@ -309,6 +232,17 @@ impl Argument for CompiledField {
             "let cx = {cx};\nvar field = FieldState();\n{members}add_change(&sum, field, {change});\n"
         )
     }
+}
+
+/// A timeline's length, and its loops per second or 0.
+fn timeline_row(timeline: Timeline) -> Vec4 {
+    vec4(timeline.length, f32::from(timeline.looping) / timeline.length, 0.0, 0.0)
+}
+
+/// The time on a field's own timeline, `seconds` after its instance started.
+pub(crate) fn time_on(timeline: Timeline, seconds: f32) -> f32 {
+    let row = timeline_row(timeline);
+    ((seconds * row.y).floor() * -row.x + seconds).clamp(0.0, row.x)
 }
 
 /// The kind of a region, and its half extents.
@@ -367,6 +301,11 @@ impl WorldField {
             return Err("its numbers must be fixed, or follow the System clock".into());
         } else if values.host_volumes().next().is_some() {
             return Err("only an effect's own field can use a host's texture".into());
+        } else if !values.scope.parameters.borrow().step_values.is_empty() {
+            return Err(
+                "only an effect's own field can have an expression as its `flow` or `frequency`"
+                    .into(),
+            );
         }
         Ok(Self { field, grid })
     }

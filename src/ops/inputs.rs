@@ -37,6 +37,27 @@ pub(crate) enum Dependence {
     Particle,
 }
 
+/// The ways in which a value can vary.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Variation {
+    /// Alike for all of an instance's particles.
+    pub over_time: bool,
+    /// By numbers that each particle keeps for life.
+    pub between_particles: bool,
+    /// In both ways at once, as a particle's age does.
+    pub with_particle_state: bool,
+}
+
+impl Variation {
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            over_time: self.over_time || other.over_time,
+            between_particles: self.between_particles || other.between_particles,
+            with_particle_state: self.with_particle_state || other.with_particle_state,
+        }
+    }
+}
+
 pub(crate) struct BuiltIn {
     pub name: &'static str,
     size: u32,
@@ -156,6 +177,18 @@ impl Input {
             Self::Attribute { .. } => Dependence::Particle,
             Self::Parameter(ParameterPlace { in_world: true, .. }) => Dependence::Step,
             Self::Parameter(_) => Dependence::Present,
+        }
+    }
+
+    pub(super) fn variation(self) -> Variation {
+        let is_any_of =
+            |names: &[&str]| names.iter().any(|name| Self::built_in(name) == Some(self));
+        let over_time = matches!(self, Self::Parameter(_)) || is_any_of(&["time", "dt", "camera"]);
+        let between_particles = is_any_of(&["seed", "traits", "index"]);
+        Variation {
+            over_time,
+            between_particles,
+            with_particle_state: !over_time && !between_particles,
         }
     }
 

@@ -20,6 +20,7 @@ mod expression;
 mod fields;
 pub(crate) mod forces;
 mod inputs;
+mod integral;
 mod neighbours;
 mod op;
 mod parameters;
@@ -47,10 +48,12 @@ pub(crate) use conditions::ValueTest;
 pub(crate) use context::{Birth, Context, Globals, Inputs, Origin};
 pub(crate) use error::{CodeError, CompileError, at_most, bounded, check_timeline, in_range, part};
 pub(crate) use expression::CompiledExpression;
-pub(crate) use fields::{CompiledField, FieldSum, WorldField};
+pub(crate) use fields::{CompiledField, FieldSum, WorldField, time_on};
 pub(crate) use neighbours::Neighbours;
 pub(crate) use op::{ActsFrom, Op, Predicate, Replay, run_ops, run_ops_on};
-pub(crate) use parameters::{ParameterKind, ParameterSlot, ParameterTable, transform_numbers};
+pub(crate) use parameters::{
+    ParameterKind, ParameterSlot, ParameterTable, Purpose, StepValue, transform_numbers,
+};
 pub(crate) use scope::Scope;
 pub(crate) use value::{EvalContext, Scalar};
 pub(crate) use values::{Values, parts};

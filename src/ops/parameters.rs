@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::{CompileError, Scalar, at_most, bounded, in_range};
-use crate::effect::{Parameter, ParameterDeclaration, ParameterValue, Value};
+use crate::effect::{Parameter, ParameterDeclaration, ParameterValue, Space, Timeline, Value};
 use crate::limits;
 use crate::math::from_euler;
 
@@ -51,20 +51,29 @@ pub(crate) struct ParameterSlot {
     pub is_declared: bool,
 }
 
-/// An emitter's amount or time that the host's CPU works out for each step, and passes on as a parameter. The kernel that
-/// counts births serves all effects, so it cannot run their code. Counts also do not depend on a driver's rounding this way.
+/// A number that the host's CPU works out for each step, and passes on as a parameter.
 #[derive(Clone, Debug)]
-pub(crate) struct TimerValue {
+pub(crate) struct StepValue {
     authored: Value,
+    pub purpose: Purpose,
     /// The index of the number that receives it.
     pub at: usize,
     pub scalar: Scalar,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Purpose {
+    /// An emitter's amount or time. The kernel that counts births serves all effects, so it cannot run their code. Counts
+    /// also do not depend on a driver's rounding this way.
+    Timer,
+    /// The integral of a field's rate since the instance started, which needs a running sum. `timeline` is the field's own.
+    Integral { timeline: Option<Timeline>, space: Space },
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ParameterTable {
     pub slots: Vec<ParameterSlot>,
-    pub timer_values: Vec<TimerValue>,
+    pub step_values: Vec<StepValue>,
     numbers: usize,
 }
 
@@ -174,17 +183,19 @@ impl ParameterTable {
         }
     }
 
-    /// Returns the index of the number that receives a [`TimerValue`]. Equal values share one.
-    pub(super) fn admit_timer_value(
+    /// Returns the index of the number that receives a [`StepValue`]. Equal values share one.
+    pub(super) fn admit_step_value(
         &mut self,
         authored: &Value,
+        purpose: Purpose,
         scalar: Scalar,
     ) -> Result<usize, CompileError> {
-        if let Some(known) = self.timer_values.iter().find(|known| known.authored == *authored) {
+        let is_equal = |known: &&StepValue| known.authored == *authored && known.purpose == purpose;
+        if let Some(known) = self.step_values.iter().find(is_equal) {
             return Ok(known.at);
         }
         let at = self.allocate(1)?;
-        self.timer_values.push(TimerValue { authored: authored.clone(), at, scalar });
+        self.step_values.push(StepValue { authored: authored.clone(), purpose, at, scalar });
         Ok(at)
     }
 }

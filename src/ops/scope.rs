@@ -6,12 +6,15 @@ use std::sync::Arc;
 
 use super::inputs::{BUILT_INS, Dependence, Input};
 use super::{AttributeTable, ParameterTable};
+use crate::effect::Space;
 
 #[derive(Clone, Default)]
 pub(crate) struct Scope {
     /// All parts of an effect share one table, which grows as they name further numbers.
     pub parameters: Rc<RefCell<ParameterTable>>,
     pub attributes: Arc<AttributeTable>,
+    /// The space in which the values see what is in the world.
+    pub space: Space,
     /// If the value that is being compiled is read with no particle, this says what it is.
     pub without_particle: Option<&'static str>,
     /// Whether `colour` stands for `birth_colour`. An expression would otherwise read what a `Colour` affector made of its own

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::Vec4;
 
 use super::arguments::{Argument, Read};
+use super::inputs::Variation;
 use super::{CompiledExpression, Context, Values};
 use crate::abi::{CurveKind, Parameters, Particle, ScalarDesc};
 use crate::effect::{Clock, Value};
@@ -213,6 +214,27 @@ impl Scalar {
             && self.segments[0].y == 0.0;
         !self.has_parameter()
             && (self.is_fixed() || is_flat || self.desc.clock == Clock::System as u32)
+    }
+
+    pub(super) fn variation(&self) -> Variation {
+        let ScalarDesc { kind, clock, .. } = self.desc;
+        let is_curve = !matches!(kind, CurveKind::Absent | CurveKind::Fixed | CurveKind::Random);
+        let follows = |wanted: Clock| is_curve && clock == wanted as u32;
+        let mut variation = Variation {
+            over_time: self.has_parameter() || follows(Clock::System),
+            between_particles: kind == CurveKind::Random || follows(Clock::Random),
+            with_particle_state: follows(Clock::Life) || follows(Clock::Age),
+        };
+        let Some((expression, parts)) = self.computed.as_deref().map(Computed::parts) else {
+            return variation;
+        };
+        // Only a blend has no expression.
+        variation.between_particles |= expression.is_none();
+        let inputs = expression
+            .iter()
+            .flat_map(|expression| &expression.inputs)
+            .map(|input| input.variation());
+        parts.iter().map(Self::variation).chain(inputs).fold(variation, Variation::or)
     }
 
     /// Appends the value's segments to a table, for the kernel that takes values as data.

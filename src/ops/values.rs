@@ -7,7 +7,9 @@ use glam::{Vec2, Vec3, Vec4, vec4};
 use super::error::usable;
 use super::expression::ResultKind;
 use super::value::Computed;
-use super::{Argument, CompileError, CompiledExpression, Scalar, Scope, at_most, in_range};
+use super::{
+    Argument, CompileError, CompiledExpression, Purpose, Scalar, Scope, at_most, in_range,
+};
 use crate::abi::{CurveKind, ScalarDesc};
 use crate::effect::{Curve, Keyframes, Value, Volume, Waveform, in_order};
 use crate::wgsl::Constants;
@@ -118,7 +120,17 @@ impl Values {
         let scalar = self.without_particle("an emitter's timing", |values| values.optional(value));
         self.has_expressions = has_expressions;
         let Some(value) = value.filter(|_| scalar.computed.is_some()) else { return scalar };
-        let at = self.scope.parameters.borrow_mut().admit_timer_value(value, scalar);
+        self.step_value(value, Purpose::Timer, scalar)
+    }
+
+    /// Returns a value that reads what the CPU works out from `scalar` in each step.
+    pub(super) fn step_value(
+        &mut self,
+        authored: &Value,
+        purpose: Purpose,
+        scalar: Scalar,
+    ) -> Scalar {
+        let at = self.scope.parameters.borrow_mut().admit_step_value(authored, purpose, scalar);
         let at = at.map_err(|error| self.refuse(error)).unwrap_or(0);
         let parameter = vec4(-f32::MAX, f32::MAX, at as f32, 1.0);
         Scalar {

@@ -40,9 +40,9 @@ pub(super) fn emit(population: &mut Population, step: Step, globals: &Globals) {
             Some(event) => Parent::ParticleEvent(&events[event as usize]),
             None => carrier.map_or(Parent::None, Parent::Carrier),
         };
-        population.particles.extend(
-            (0..spawner.births).map(|nth| birth(seed, spawner, nth, parent(nth), step, globals)),
-        );
+        population.particles.extend((0..spawner.births).map(|nth| {
+            birth(seed, spawner, nth, parent(nth), &population.from_carrier, step, globals)
+        }));
     }
 }
 
@@ -115,6 +115,7 @@ fn birth(
     spawner: &Spawner,
     nth: u32,
     parent: Parent,
+    from_carrier: &ParticleEvent,
     step: Step,
     globals: &Globals,
 ) -> Particle {
@@ -180,7 +181,10 @@ fn birth(
     if template.needs_birth_context() {
         let mut birth = Birth {
             pose: InstanceFrame { translation: anchor, ..pose },
-            parent: inherited.unwrap_or_default(),
+            parent: match parent {
+                Parent::ParticleEvent(_) => inherited.unwrap_or_default(),
+                _ => *from_carrier,
+            },
         };
         if let Parent::Carrier(carrier) = parent {
             template.attributes.pass_on(carrier, &mut birth.parent);

@@ -53,6 +53,8 @@ pub(crate) struct Population {
     pub quota: u32,
     pub attachments: Attachments,
     pub state: PopulationState,
+    /// For a carried copy: the attributes that its carrier passes on.
+    from_carrier: ParticleEvent,
     /// One spawner for each emitter, and then one for each carrier, oldest first.
     spawners: Vec<Spawner>,
     /// The births that triggers have asked for, with their events.
@@ -107,6 +109,9 @@ pub(crate) fn step(
             let (earlier, later) = populations.split_at_mut(index + 1);
             let (parent, template) = (&mut earlier[index], step.template);
             update_children::update_children(parent, later, &neighbours[index], template);
+            if template.passes_to_children() {
+                update_children::pass_to_children(parent, later, &neighbours[index], template);
+            }
         }
         for (index, step) in due() {
             let population = &mut populations[index];

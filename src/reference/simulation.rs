@@ -116,7 +116,7 @@ impl CpuSimulation {
             for (round, world) in (0..data.frame.due).zip(&worlds) {
                 let mut inputs = Inputs { colliders: &world.colliders, ..inputs };
                 if round > 0 {
-                    state.work_out_timer_values(&mut inputs.instance_data, round);
+                    state.work_out_step_values(&mut inputs.instance_data, round);
                 }
                 super::step(populations, effect, &inputs, round, world, outcome);
             }

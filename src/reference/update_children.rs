@@ -1,7 +1,9 @@
 //! Moves the carried copies of templates along with their carriers. Twin: `shaders/sim/update_children.wgsl`.
 
 use super::{Neighbours, Population};
-use crate::abi::{ChildClock, EmitterDesc, FollowKind, NeighbourEntry, PopulationState, SpawnTint};
+use crate::abi::{
+    ChildClock, EmitterDesc, FollowKind, NeighbourEntry, ParticleEvent, PopulationState, SpawnTint,
+};
 use crate::compile::CompiledTemplate;
 
 /// The populations of one of a carrier group's copies. `later` holds the populations after the carriers' own, and
@@ -75,5 +77,29 @@ pub(super) fn update_children(
             }
             (state.carrier_state, state.destination) = (PopulationState::ON_CARRIER, carrier.ahead);
         }
+    }
+}
+
+/// Copies each carrier's attributes to the populations that it carries. Twin: `shaders/sim/pass_to_children.wgsl`.
+pub(super) fn pass_to_children(
+    population: &Population,
+    later: &mut [Population],
+    neighbours: &Neighbours,
+    template: &CompiledTemplate,
+) {
+    for spawner in
+        population.spawners.iter().filter(|spawner| neighbours.entries.contains_key(&spawner.key))
+    {
+        let carrier =
+            || population.particles.iter().find(|p| Some(p.identity()) == spawner.carrier);
+        let Some((copy, carrier)) = spawner.copy.and_then(|copy| Some((copy, carrier()?))) else {
+            continue;
+        };
+        let mut event = ParticleEvent::default();
+        template.attributes.pass_on(carrier, &mut event);
+        let group = &template.emitter_descs[spawner.carrier_group as usize];
+        copy_populations(later, group, copy)
+            .iter_mut()
+            .for_each(|child| child.from_carrier = event);
     }
 }

@@ -13,7 +13,7 @@ const BLOCK: usize = 4;
 /// the levels that `rules` give.
 ///
 /// The file's blocks are kept wherever they are what `pixels` has. Only the rest are encoded: blocks whose clear texels
-/// have taken their neighbours' colour, and mipmaps that the file lacks or that would mix a sheet's cells.
+/// have taken their neighbours' colour, and mipmaps that the file lacks or that `rules` change.
 pub(super) fn compressed_mipmaps(
     image: &Image,
     rules: &MipmapRules,
@@ -35,6 +35,7 @@ pub(super) fn compressed_mipmaps(
     if width % BLOCK != 0 || height % BLOCK != 0 || needs_alpha {
         return None;
     }
+    let keeps_mipmaps = rules.cells.is_empty() && rules.least_alpha.is_none();
     let mut options = EncodeOptions::default();
     options.quality = CompressionQuality::Fast;
     let (mut data, mut pixels) = (Vec::new(), pixels);
@@ -44,9 +45,7 @@ pub(super) fn compressed_mipmaps(
         let range =
             data.len()..data.len() + columns.div_ceil(BLOCK) * rows.div_ceil(BLOCK) * block_bytes;
         let stored = blocks.data.get(range);
-        if let Some(stored) =
-            stored.filter(|_| is_unchanged && (level == 0 || rules.cells.is_empty()))
-        {
+        if let Some(stored) = stored.filter(|_| is_unchanged && (level == 0 || keeps_mipmaps)) {
             data.extend(stored);
             continue;
         }

@@ -12,7 +12,7 @@ use super::texture::{GpuImage, HostTextures};
 use super::{DrawableBuilder, Target, shaders};
 use crate::abi::{PassUniform, RendererUniform};
 use crate::compile::CompiledRenderer;
-use crate::effect::{BlendFactor, Layer, Material, Pass, Soft};
+use crate::effect::{BlendFactor, Compare, Layer, Material, Pass, Soft};
 use crate::error::Error;
 use crate::formats::assets::generated_names;
 use crate::gpu::{Owned, uniform};
@@ -157,7 +157,15 @@ impl GpuLayer {
         linear: bool,
     ) -> Self {
         let (device, mut descriptor) = (builder.pipelines.device(), sampler(layer));
+        let (test, reference) = pass.alpha_test;
+        let cuts_out = matches!(test, Compare::Greater | Compare::GreaterEqual)
+            && pass.blend.target == BlendFactor::Zero
+            && !layer.raw;
         let mut rules = MipmapRules {
+            least_alpha: cuts_out.then(|| {
+                ((reference * 255.0).round() as u8)
+                    .saturating_add((test == Compare::Greater).into())
+            }),
             linear: linear && !layer.raw,
             weighs_by_alpha: pass.weighs_by_alpha(layer) && !layer.raw,
             ..MipmapRules::default()

@@ -18,6 +18,8 @@ pub(super) struct MipmapRules {
     pub weighs_by_alpha: bool,
     /// Whether the image has straight alpha, and the blend needs its colours multiplied by that.
     pub premultiplies: bool,
+    /// The least alpha that an alpha test keeps. Each mipmap then keeps as large a share of its texels as the image does.
+    pub least_alpha: Option<u8>,
     /// A sheet's cells as `(u, v, width, height)`, which must not mix.
     pub cells: Vec<Vec4>,
 }
@@ -38,8 +40,9 @@ pub(super) fn mipmaps(image: &Image, rules: &MipmapRules) -> Vec<u8> {
     // Where listed cells overlap, the smaller is written last.
     let mut cells = rules.cells.clone();
     cells.sort_by(|a, b| (b.z * b.w).abs().total_cmp(&(a.z * a.w).abs()));
+    let cells_or_whole = if cells.is_empty() { &[WHOLE_IMAGE] } else { &cells[..] };
     if rules.weighs_by_alpha && full.pixels().any(|pixel| pixel.0[..3] != image.rgba()[..3]) {
-        for cell in if cells.is_empty() { &[WHOLE_IMAGE] } else { &cells[..] } {
+        for cell in cells_or_whole {
             let rect = texels_of(*cell, &full);
             dilate(&mut full, &rect);
         }
@@ -54,7 +57,39 @@ pub(super) fn mipmaps(image: &Image, rules: &MipmapRules) -> Vec<u8> {
             next
         })
     };
-    std::iter::successors(Some(full), halve).map(RgbaImage::into_raw).collect::<Vec<_>>().concat()
+    let mut levels: Vec<_> = std::iter::successors(Some(full), halve).collect();
+    if let Some((least, (full, smaller))) = rules.least_alpha.zip(levels.split_first_mut()) {
+        for cell in cells_or_whole {
+            let alphas = alphas_of(full, *cell);
+            let share =
+                alphas.iter().filter(|alpha| **alpha >= least).count() as f32 / alphas.len() as f32;
+            smaller.iter_mut().for_each(|level| restore_coverage(level, *cell, share, least));
+        }
+    }
+    levels.into_iter().map(RgbaImage::into_raw).collect::<Vec<_>>().concat()
+}
+
+fn alphas_of(level: &RgbaImage, cell: Vec4) -> Vec<u8> {
+    let [columns, rows] = texels_of(cell, level);
+    rows.flat_map(|y| columns.clone().map(move |x| level[(x, y)][3])).collect()
+}
+
+/// Raises a cell's alphas until `share` of its texels have the `least` alpha. Averaging otherwise takes thin shapes below an
+/// alpha test, so that they vanish in the distance (Castaño, "Computing Alpha Mipmaps", 2010).
+fn restore_coverage(level: &mut RgbaImage, cell: Vec4, share: f32, least: u8) {
+    let mut alphas = alphas_of(level, cell);
+    let kept = (share * alphas.len() as f32).ceil() as usize;
+    let Some(last) = kept.checked_sub(1) else { return };
+    let (_, &mut weakest, _) = alphas.select_nth_unstable_by(last, |a, b| b.cmp(a));
+    if weakest == 0 || weakest >= least {
+        return;
+    }
+    let [columns, rows] = texels_of(cell, level);
+    for at in rows.flat_map(|y| columns.clone().map(move |x| (x, y))) {
+        // The 1 keeps a filtered texel from rounding back below the test.
+        let scaled = (u32::from(level[at][3]) * (u32::from(least) + 1)).div_ceil(weakest.into());
+        level[at][3] = scaled.min(255) as u8;
+    }
 }
 
 fn premultiply(Rgba([colour @ .., alpha]): &mut Rgba<u8>, linear: bool) {

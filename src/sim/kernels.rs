@@ -58,6 +58,7 @@ pub(super) struct TemplateKernels<K> {
     pub chains: Vec<K>,
     pub update_trails: Option<K>,
     pub measure_carriers: Option<K>,
+    pub pass_to_children: Option<K>,
 }
 
 /// The kernels of [`shaders::update`] that a template needs.
@@ -73,6 +74,7 @@ pub(crate) fn update_entry_points(
         ("apply_triggers", template.triggers.tests_particles()),
         ("compact_order", template.ranked()),
         ("measure_carriers", template.measures_carriers()),
+        ("pass_to_children", template.passes_to_children()),
     ];
     kernels.into_iter().filter_map(|(entry_point, needed)| needed.then_some(entry_point))
 }
@@ -107,6 +109,7 @@ impl TemplateKernels<Kernel> {
             chains: chains.into_iter().flatten().collect(),
             update_trails: template.has_history().then(trails).transpose()?,
             measure_carriers: optional("measure_carriers")?,
+            pass_to_children: optional("pass_to_children")?,
         })
     }
 
@@ -142,6 +145,7 @@ impl TemplateKernels<Kernel> {
             chains: self.chains.iter().map(bind).collect(),
             update_trails: self.update_trails.as_ref().map(bind),
             measure_carriers: self.measure_carriers.as_ref().map(bind),
+            pass_to_children: self.pass_to_children.as_ref().map(bind),
         }
     }
 }

@@ -111,7 +111,7 @@ impl StepRecorder<'_> {
             let all = self.active_pools(|pool, _| is_due(pool));
             let substepped = self
                 .active_pools(|pool, template| is_due(pool) && template.config.timing.paced != 0);
-            tables.upload_timer_values(gpu, instances, index);
+            tables.upload_step_values(gpu, instances, index);
             let world = instances.world.forces(index);
             gpu.write(&tables.world_fields, 0, &world.fields);
             gpu.write(&tables.colliders, 0, &world.colliders);
@@ -223,6 +223,9 @@ impl ActivePools<'_> {
         }
         if self.any(|template| template.neighbours.shows && template.capacity.carriers > 0) {
             pass.threads(&kernels.update_children, sizes.populations);
+        }
+        for kernel in self.segments.iter().flat_map(|(.., kernels)| &kernels.pass_to_children) {
+            pass.threads(kernel, sizes.populations);
         }
         pass.threads(&kernels.update_populations, sizes.populations);
     }

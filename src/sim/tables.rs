@@ -189,22 +189,17 @@ impl Tables {
     }
 
     /// Uploads the values that the CPU works out for emitters, for a round after an update's first.
-    pub(super) fn upload_timer_values(
-        &self,
-        gpu: &mut Recorder,
-        instances: &Instances,
-        round: u32,
-    ) {
+    pub(super) fn upload_step_values(&self, gpu: &mut Recorder, instances: &Instances, round: u32) {
         if round == 0
-            || instances.effects().all(|(_, effect)| effect.parameters.timer_values.is_empty())
+            || instances.effects().all(|(_, effect)| effect.parameters.step_values.is_empty())
         {
             return;
         }
         for (state, data) in instances.iter().filter(|(state, data)| {
-            round < data.frame.due && !state.effect.parameters.timer_values.is_empty()
+            round < data.frame.due && !state.effect.parameters.step_values.is_empty()
         }) {
             let mut data = *data;
-            state.work_out_timer_values(&mut data, round);
+            state.work_out_step_values(&mut data, round);
             let offset = bytes::<InstanceData>(state.handle.index() as u64)
                 + std::mem::offset_of!(InstanceData, parameters) as u64;
             gpu.write_at(&self.instances, offset, bytemuck::cast_slice(&data.parameters));

@@ -88,6 +88,27 @@ fn particles_inherit_from_the_carrier_of_their_emitter() {
 }
 
 #[test]
+fn a_carried_template_inherits_what_its_own_carrier_has_at_each_birth() {
+    let effect = ron(r#"
+        templates: [
+            (name: "rocket", life: 9, attributes: [(name: "heat", start: (expr: "vec2f(index, 0)"))], affectors: [Change(attribute: "heat", rate: (0, 8))]),
+            (name: "smoke", life: 9, attributes: [(name: "own"), (name: "heat", start: (9, 9), inherited: true)]),
+        ],
+        emitters: [(template: "rocket", emission: Burst(2), carries: Template(name: "smoke")), (template: "smoke", emission: Rate(8))]"#);
+    on_both(&effect, 0.125, |run| {
+        let mut found: Vec<_> =
+            run.of(1, 3).iter().map(|p| [1, 2].map(|nth| p.attributes[nth] as u32)).collect();
+        found.sort_unstable();
+        // The copies start in the second step, and each carrier has gained 1 in every step before a birth.
+        assert_eq!(found, [[0, 1], [0, 2], [1, 1], [1, 2]]);
+    });
+    let mut mismatched = effect.clone();
+    mismatched.templates[1].attributes[1].start = 0.0.into();
+    let error = motes::Reference::new().add(&mismatched).unwrap_err().to_string();
+    assert!(error.contains("must have 2 number(s)"), "{error}");
+}
+
+#[test]
 fn a_fragment_function_reads_attributes() {
     let text = br#"(version: 2,
         templates: [(life: 99, speed: 0, size: 99, attributes: [(name: "unused"), (name: "hue", start: (0.25, 0.5))],

@@ -207,6 +207,9 @@ fn a_flow_that_varies_adds_up() {
         (ramp, "None", 4.0),
         (ramp, "(length: 1, looping: true)", 2.25),
         ("(clock: System, wave: Sine, base: 1)", "None", 2.5 + 1.0 / PI),
+        (r#"(expr: "2 * time")"#, "None", 6.25),
+        (r#"(expr: "2 * time")"#, "(length: 1, looping: true)", 2.25),
+        (r#"(expr: "1.5 + 0.0 * seed")"#, "None", 3.75),
     ] {
         let emitter = format!("{}, start: {}", one_at(&format!("1, {}, 3", 2.0 + sum)), 2.5 - DT);
         let field =
@@ -214,6 +217,45 @@ fn a_flow_that_varies_adds_up() {
         on_both(&effect(&emitter, &field), DT, |run| {
             assert_near3(run.at(160)[0].velocity, still.velocity, 1e-3)
         });
+    }
+}
+
+#[test]
+fn a_flow_adds_up_what_the_host_sets_and_starts_afresh_with_its_instance() {
+    let still =
+        Run::new(&effect(&one_at("1, 2, 3"), "force: Curl(amplitude: 64)"), DT, false).at(1)[0];
+    // Half a second at the default, and half a second at (4, 0, -2).
+    let effect = ron(&format!(
+        r#"parameters: [(name: "wind", default: Direction(0, 2, 0))], templates: [(life: 9, speed: 0)],
+           fields: [(name: "f", force: Curl(amplitude: 64, flow: (parameter: "wind")))],
+           emitters: [({}, start: {}, fields: ["f"])]"#,
+        one_at("3, 3, 2"),
+        1.0 - DT
+    ));
+    on_both(&effect, DT, |run| {
+        for _ in 0..2 {
+            for wind in [vec3(0.0, 2.0, 0.0), vec3(4.0, 0.0, -2.0)] {
+                call!(run, set_vector_parameter(run.instance, "wind", wind)).unwrap();
+                for _ in 0..8 {
+                    run.update(4.0 * DT);
+                }
+            }
+            assert_near3(run.now()[0].velocity, still.velocity, 1e-3);
+            call!(run, restart(run.instance)).unwrap();
+        }
+    });
+}
+
+#[test]
+fn a_rate_that_cannot_be_added_up_is_refused() {
+    for (rate, reason) in
+        [("age", "particle's state"), ("random.x", "anew"), ("time * seed", "both")]
+    {
+        let mut effect = effect(&one_at("0, 0, 0"), "force: Gravity()");
+        let frequency = Value::expression(rate);
+        effect.fields[0].force = Force::Brownian { amplitude: 1.0.into(), frequency, walk: false };
+        let error = Reference::new().add(&effect).unwrap_err().to_string();
+        assert!(error.contains(reason), "{error}");
     }
 }
 

@@ -465,3 +465,14 @@ fn a_host_can_give_a_material_its_own_texture() {
         assert!(particles.set_texture("host:video", Some(&depth_texture(0.0, 1))).is_err());
     }
 }
+
+#[test]
+fn a_cutout_does_not_vanish_in_the_distance() {
+    for size in [1.2, 2.0, 3.0] {
+        let effect = ron(&format!(
+            r#"templates: [(speed: 0, size: {size}, renderers: [Billboard(material: (texture: "motes:disc", blend: Cutout))])],
+               emitters: [(emission: Burst(1), position: (0.5, 0.5, 0))]"#
+        ));
+        assert!(Offscreen::new().render(&effect).at(8, 7).x > 0.5, "{size} pixels");
+    }
+}

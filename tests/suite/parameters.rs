@@ -158,3 +158,36 @@ fn coins_fly_from_the_world_to_a_place_on_the_screen() {
         events.iter().for_each(|event| assert_at_pixel(&cameras[0], event.position));
     });
 }
+
+#[test]
+fn an_affectors_vector_can_be_a_parameter() {
+    let affectors = [
+        "Tumble(axis: #, speed: 90)",
+        "FollowPath(points: [(0, 0, 0), #, (2, 0, 1), #])",
+        "Wrap(size: #, offset: #)",
+        "Sway(acceleration: #, speed: (90, 90))",
+        "Average(velocity: #)",
+        "Deflect(point: #, normal: #)",
+        "Gravitate(position: #, gravity: 3)",
+        "Vortex(position: #, axis: #, speed: 90)",
+        "Kick(deviation: #, interval: 0.2)",
+        "Crackle(along: #, deviation: 0.2, interval: 0.1)",
+    ];
+    let with = |vector: &str| {
+        ron(&format!(
+            r#"parameters: [(name: "v", default: Direction(9, 9, 9))],
+               templates: [(life: 1, speed: 4, affectors: [{}], renderers: [Model()])], emitters: [(emission: Burst(9), angle: 180)]"#,
+            affectors.join(", ").replace('#', vector)
+        ))
+    };
+    let expected = Run::new(&with("(-0.5, -1, -0.75)"), 0.125, false).at(4);
+    on_both(&with(r#"(parameter: "v")"#), 0.125, |run| {
+        call!(run, set_vector_parameter(run.instance, "v", vec3(-0.5, -1.0, -0.75))).unwrap();
+        assert_eq!(run.at(4).len(), 9);
+        for (found, expected) in run.at(4).iter().zip(&expected) {
+            assert_near3(found.position, expected.position, 1e-4);
+            assert_near3(found.velocity, expected.velocity, 1e-4);
+            assert!(found.orientation.abs_diff_eq(expected.orientation, 1e-4));
+        }
+    });
+}

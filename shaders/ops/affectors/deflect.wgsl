@@ -6,9 +6,9 @@ import package::math::exact::{dot3, no_fma, no_fma3};
 import package::ops::origin::{effect_vector, in_effect_axes, in_effect_space};
 import package::ops::value::EvalContext;
 
-// `offset` is the plane's distance from the origin along its unit `normal`.
-fn deflect(p: ptr<function, Particle>, cx: EvalContext, normal: vec3f, offset: f32, bounce: f32) {
-    let height = no_fma(dot3(normal, in_effect_space(p.position)) - offset);
+// `normal` has a length of 1.
+fn deflect(p: ptr<function, Particle>, cx: EvalContext, point: vec3f, normal: vec3f, bounce: f32) {
+    let height = no_fma(dot3(normal, in_effect_space(p.position)) - dot3(normal, point));
     let travel = no_fma3(p.velocity * cx.dt);
     let approach = dot3(normal, in_effect_axes(travel));
     if height > 0.0 && height <= -approach {

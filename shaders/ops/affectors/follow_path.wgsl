@@ -14,8 +14,9 @@ fn path_point(at: u32, x: f32) -> vec3f {
 }
 
 // The headers of the three axes' splines follow each other from `at` on.
-fn follow_path(p: ptr<function, Particle>, cx: EvalContext, at: u32) {
+fn follow_path(p: ptr<function, Particle>, cx: EvalContext, at: u32, factor: vec3f) {
     let share = ratio(min(cx.dt, p.lifetime), p.lifetime);
     let start = select(no_fma(cx.life - share), cx.life, affects_before_ageing());
-    displace(p, cx, effect_vector(path_point(at, no_fma(start + share)) - path_point(at, start)));
+    let moved = (path_point(at, no_fma(start + share)) - path_point(at, start)) * factor;
+    displace(p, cx, effect_vector(moved));
 }

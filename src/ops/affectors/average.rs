@@ -3,7 +3,8 @@
 
 use crate::ops::prelude::*;
 
-pub(super) fn lower(ops: &mut Builder, velocity: Vec3) -> Lowered {
+pub(super) fn lower(ops: &mut Builder, velocity: &Vector) -> Lowered {
+    let velocity = ops.vector_aside(velocity);
     ops.each_step(op!(average(velocity)).writes(VELOCITY))
 }
 

@@ -5,13 +5,13 @@ use crate::effect::{Affector, Colour, Gradient};
 use crate::ops::prelude::*;
 use crate::ops::{CompiledColour, Op};
 
-/// Multiplies the colour at birth, or the one that an earlier affector of this file gave.
+/// Multiplies the colour at birth, or the one that an earlier `Colour`, `SetColour` or `TintBirthColour` gave.
 pub(super) fn lower(ops: &mut Builder, colour: &Colour) -> Lowered {
     let is_earlier =
         |op: &Op| ["set_colour", "tint_birth_colour", "tint_colour"].contains(&&*op.function);
     let follows_another = ops.lists.step.iter().any(is_earlier);
     ops.scope.reads_birth_colour = !follows_another;
-    let lowered = add(ops, colour, |ops, colour| match ops.lists.step.iter().any(is_earlier) {
+    let lowered = add(ops, colour, |colour| match follows_another {
         true => op!(tint_colour(colour)).reads(COLOUR),
         false => op!(tint_birth_colour(colour)).reads(BIRTH_COLOUR),
     });
@@ -25,25 +25,19 @@ pub(super) fn is_tinted(ops: &Builder) -> bool {
 }
 
 pub(super) fn lower_set(ops: &mut Builder, gradient: &Gradient) -> Lowered {
-    add(ops, &gradient.clone().into(), |_, colour| op!(set_colour(colour)))
+    add(ops, &gradient.clone().into(), |colour| op!(set_colour(colour)))
 }
 
 pub(super) fn lower_tint_birth(ops: &mut Builder, gradient: &Gradient) -> Lowered {
-    add(ops, &gradient.clone().into(), |_, colour| {
-        op!(tint_birth_colour(colour)).reads(BIRTH_COLOUR)
-    })
+    add(ops, &gradient.clone().into(), |colour| op!(tint_birth_colour(colour)).reads(BIRTH_COLOUR))
 }
 
-fn add(
-    ops: &mut Builder,
-    colour: &Colour,
-    op: impl FnOnce(&Builder, CompiledColour) -> Op,
-) -> Lowered {
+fn add(ops: &mut Builder, colour: &Colour, op: impl FnOnce(CompiledColour) -> Op) -> Lowered {
     if is_tinted(ops) {
         ops.start_afresh(|ops| lower(ops, &Gradient::default().into()))?;
     }
     let colour = ops.colour(colour);
-    ops.at_birth_and_each_step(op(ops, colour).writes(COLOUR).replay(Replay::Exact))
+    ops.at_birth_and_each_step(op(colour).writes(COLOUR).replay(Replay::Exact))
 }
 
 fn set_colour(p: &mut Particle, _: &Context, colour: Vec4) {

@@ -5,12 +5,13 @@ use crate::ops::prelude::*;
 
 pub(super) fn lower(
     ops: &mut Builder,
-    along: Vec3,
+    along: &Vector,
     deviation: f32,
     drift: f32,
     interval: f32,
 ) -> Lowered {
     let (rate, draw) = (super::tick_rate(interval), ops.draws(5));
+    let along = ops.vector_aside(along);
     ops.each_step(
         op!(crackle(along, deviation, drift, rate, draw))
             .reads(RANK | REST_POSITION)

@@ -3,14 +3,13 @@
 
 use crate::ops::prelude::*;
 
-pub(super) fn lower(ops: &mut Builder, point: Vec3, normal: Vec3, bounce: f32) -> Lowered {
-    let normal = ops.direction(normal);
-    let offset = normal.dot(point);
-    ops.each_step(op!(deflect(normal, offset, bounce)).writes(POSITION | VELOCITY).chaotic(true))
+pub(super) fn lower(ops: &mut Builder, point: &Vector, normal: &Vector, bounce: f32) -> Lowered {
+    let (point, normal) = (ops.vector_aside(point), ops.unit_vector(normal));
+    ops.each_step(op!(deflect(point, normal, bounce)).writes(POSITION | VELOCITY).chaotic(true))
 }
 
-fn deflect(p: &mut Particle, cx: &Context, normal: Vec3, offset: f32, bounce: f32) {
-    let height = dot3(normal, cx.globals.in_effect_space(p.position)) - offset;
+fn deflect(p: &mut Particle, cx: &Context, point: Vec3, normal: Vec3, bounce: f32) {
+    let height = dot3(normal, cx.globals.in_effect_space(p.position)) - dot3(normal, point);
     let travel = p.velocity * cx.dt;
     let approach = dot3(normal, cx.globals.in_effect_axes(travel));
     if height > 0.0 && height <= -approach {

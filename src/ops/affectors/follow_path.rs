@@ -27,21 +27,37 @@ impl Read for Path {
     }
 }
 
-pub(super) fn lower(ops: &mut Builder, points: &[Vec3]) -> Lowered {
+/// A spline is linear in its points. So the fixed points make one path, and each other point adds a path of its own, which is
+/// that point's weight along the spline times its present value.
+pub(super) fn lower(ops: &mut Builder, points: &[Vector]) -> Lowered {
     if points.len() < 2 {
         return Ok(());
     }
     let (last, closed) = ((points.len() - 1) as f32, points.first() == points.last());
-    let path = Path([0, 1, 2].map(|axis| {
-        let evenly = points.iter().zip(0..).map(|(point, nth)| (nth as f32 / last, point[axis]));
+    let spline = |ops: &mut Builder, height: &dyn Fn(&Vector) -> f32| {
+        let evenly = points.iter().zip(0..).map(|(point, nth)| (nth as f32 / last, height(point)));
         ops.spline(&Curve { clock: Clock::Life, points: evenly.collect() }, closed)
-    }));
-    ops.each_step(op!(follow_path(path)).writes(DISPLACEMENT))
+    };
+    let path = Path(
+        [0, 1, 2].map(|axis| spline(ops, &|point| point.as_fixed().unwrap_or_default()[axis])),
+    );
+    let factor = Vec3::ONE;
+    ops.each_step(op!(follow_path(path, factor)).writes(DISPLACEMENT))?;
+    for (nth, varying) in points.iter().enumerate() {
+        if varying.as_fixed().is_none() && !points[..nth].contains(varying) {
+            let weight = spline(ops, &|point| f32::from(point == varying));
+            let (path, factor) =
+                (Path([(); 3].map(|()| weight.clone())), ops.vector_aside(varying).per_particle());
+            ops.each_step(op!(follow_path(path, factor)).writes(DISPLACEMENT))?;
+        }
+    }
+    Ok(())
 }
 
-fn follow_path(p: &mut Particle, cx: &Context, path: &[Scalar; 3]) {
+fn follow_path(p: &mut Particle, cx: &Context, path: &[Scalar; 3], factor: Vec3) {
     let path_point = |x| Vec3::from(path.each_ref().map(|axis| axis.at(x)));
     let share = ratio(cx.dt.min(p.lifetime), p.lifetime);
     let start = if cx.globals.order.affects_before_ageing() { cx.life } else { cx.life - share };
-    p.displace(cx, cx.globals.effect_vector(path_point(start + share) - path_point(start)));
+    let moved = (path_point(start + share) - path_point(start)) * factor;
+    p.displace(cx, cx.globals.effect_vector(moved));
 }

@@ -3,8 +3,8 @@
 
 use crate::ops::prelude::*;
 
-pub(super) fn lower(ops: &mut Builder, position: Vec3, gravity: &Value) -> Lowered {
-    let gravity = ops.scalar(gravity);
+pub(super) fn lower(ops: &mut Builder, position: &Vector, gravity: &Value) -> Lowered {
+    let (position, gravity) = (ops.vector_aside(position), ops.scalar(gravity));
     ops.each_step(op!(gravitate(position, gravity)).reads(MASS).writes(VELOCITY).chaotic(true))
 }
 

@@ -3,8 +3,9 @@
 
 use crate::ops::prelude::*;
 
-pub(super) fn lower(ops: &mut Builder, deviation: Vec3, interval: f32, moves: bool) -> Lowered {
+pub(super) fn lower(ops: &mut Builder, deviation: &Vector, interval: f32, moves: bool) -> Lowered {
     let (rate, draw) = (super::tick_rate(interval), ops.draws(3));
+    let deviation = ops.vector_aside(deviation);
     ops.each_step(op!(kick(deviation, rate, moves, draw)).writes(POSITION | VELOCITY))
 }
 

@@ -5,7 +5,11 @@ use super::accelerate::accelerate;
 use crate::effect::Affector;
 use crate::ops::prelude::*;
 
-pub(super) fn lower(ops: &mut Builder, acceleration: Vec3, (least, most): (f32, f32)) -> Lowered {
+pub(super) fn lower(
+    ops: &mut Builder,
+    acceleration: &Vector,
+    (least, most): (f32, f32),
+) -> Lowered {
     let is_earlier = |(index, affector): &&(usize, &Affector)| {
         *index < ops.affector && matches!(affector, Affector::Sway { .. })
     };
@@ -13,6 +17,7 @@ pub(super) fn lower(ops: &mut Builder, acceleration: Vec3, (least, most): (f32, 
     let speeds = vec4(least, most - least, 0.0, 0.0) / 360.0;
     ops.admit(&speeds);
     ops.needs.oscillators.insert(oscillator, speeds);
+    let acceleration = ops.vector_aside(acceleration);
     ops.each_step(op!(sway(acceleration, oscillator)).writes(VELOCITY))
 }
 

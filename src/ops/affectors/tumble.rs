@@ -7,12 +7,12 @@ use crate::ops::prelude::*;
 
 pub(super) fn lower(
     ops: &mut Builder,
-    axis: Option<Vec3>,
+    axis: Option<&Vector>,
     speed: &Value,
     own_speed: bool,
 ) -> Lowered {
     let (random_axis, axis, speed) =
-        (axis.is_none(), ops.direction(axis.unwrap_or_default()), ops.angle(speed));
+        (axis.is_none(), ops.unit_vector(axis.unwrap_or(&Vector::default())), ops.angle(speed));
     if random_axis {
         orientation::lower(ops, &Orientation::Random);
     }

@@ -5,8 +5,9 @@ use crate::effect::Renderer;
 use crate::ops::particle::DISPLACEMENT;
 use crate::ops::prelude::*;
 
-pub(super) fn lower(ops: &mut Builder, position: Vec3, axis: Vec3, speed: &Value) -> Lowered {
-    let (axis, speed) = (ops.direction(axis), ops.angle(speed));
+pub(super) fn lower(ops: &mut Builder, position: &Vector, axis: &Vector, speed: &Value) -> Lowered {
+    let (position, axis, speed) =
+        (ops.vector_aside(position), ops.unit_vector(axis), ops.angle(speed));
     // The orientation is not worth storing for this alone, unless a mesh shows it.
     let shown =
         ops.template.model.renderers.iter().any(|renderer| matches!(renderer, Renderer::Model(_)));

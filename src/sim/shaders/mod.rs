@@ -52,6 +52,10 @@ pub(crate) fn emit(template: &CompiledTemplate) -> ShaderVariant {
         .flag("HAS_BIRTH_CONTEXT", template.needs_birth_context())
         .flag("HAS_CARRIERS", template.capacity.carriers > 0)
         .flag("INHERITS", template.event_spawners() > 0)
+        .flag(
+            "INHERITS_FROM_CARRIER",
+            template.config.carried != 0 && template.attributes.inherits(),
+        )
         .flag("TURNS_NEWBORNS", template.turns_newborns)
         .flag("TRAVELS", template.capacity.travels())
         .flag("HAS_FOLLOWERS", template.followers() != 0);

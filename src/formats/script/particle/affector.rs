@@ -62,8 +62,8 @@ fn affector(block: &Block, kind: &str, cells: u32, assets: &dyn Assets) -> Optio
             own_speed: true,
         },
         "DeflectorPlane" => Affector::Deflect {
-            point: block.vector("plane_point").unwrap_or_default(),
-            normal: block.vector("plane_normal").unwrap_or(Vec3::Y),
+            point: block.vector("plane_point").unwrap_or_default().into(),
+            normal: block.vector("plane_normal").unwrap_or(Vec3::Y).into(),
             bounce: number("bounce", 1.0),
         },
         "DirectionRandomiser" => Affector::Jitter {
@@ -79,7 +79,7 @@ fn linear_force(block: &Block) -> Affector {
     let force = block.vector("force_vector").unwrap_or(vec3(0.0, -100.0, 0.0));
     let averages = |line: Line| line.lenient().choice(&[("add", false), ("average", true)]);
     match block.get(&["force_application"], averages) {
-        Some(true) => Affector::Average { velocity: force },
+        Some(true) => Affector::Average { velocity: force.into() },
         _ => Affector::accelerate(force),
     }
 }

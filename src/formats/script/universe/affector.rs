@@ -194,7 +194,7 @@ fn geometry_rotator(block: &Block) -> Affector {
     let speed = dynamic::value(block, &["rotation_speed", "geom_rot_rotation_speed"], Clock::Life);
     let own_speed = block.get(&["use_own_rotation", "geom_rot_use_own_rotation"], Line::flag);
     Affector::Tumble {
-        axis,
+        axis: axis.map(Into::into),
         speed: speed.unwrap_or(10.0.into()).scaled(RADIAN * axis.map_or(1.0, Vec3::length)),
         own_speed: own_speed.unwrap_or(false),
     }

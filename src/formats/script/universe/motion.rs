@@ -49,7 +49,7 @@ pub(super) fn read(
         "Gravity" => {
             let gravity =
                 block.number("gravity").unwrap_or(1.0) * mass * defaults.system.velocity_scale;
-            Affector::Gravitate { position, gravity: strength.scaled(gravity) }
+            Affector::Gravitate { position: position.into(), gravity: strength.scaled(gravity) }
         }
         "ScaleVelocity" => {
             let clock = if block.flag("since_start_system") == Some(true) {
@@ -65,11 +65,15 @@ pub(super) fn read(
                 .get(&["rotation_axis", "vortex_aff_vector"], Line::vector)
                 .unwrap_or_default();
             let speed = value(&["rotation_speed", "vortex_aff_speed"], Clock::System);
-            Affector::Vortex { position, axis, speed: speed.scaled(axis.length().to_degrees()) }
+            Affector::Vortex {
+                position: position.into(),
+                axis: axis.into(),
+                speed: speed.scaled(axis.length().to_degrees()),
+            }
         }
         "PathFollower" => {
             let points = block.lines(&["path_follower_point"]).into_iter().filter_map(Line::vector);
-            Affector::FollowPath { points: points.map(|point| point * scale).collect() }
+            Affector::FollowPath { points: points.map(|point| (point * scale).into()).collect() }
         }
         "Randomiser" => randomiser(block, scale),
         _ => Affector::Rebound(Rebound { position, ..collider(block, kind, scale) }),
@@ -80,7 +84,7 @@ fn linear_force(block: &Block, strength: Value) -> Affector {
     let force = block.get(&["force_vector", "force_aff_vector"], Line::vector).unwrap_or_default();
     let averages = |line: Line| line.lenient().choice(&[("add", false), ("average", true)]);
     match block.get(&["force_application", "force_aff_application"], averages) {
-        Some(true) => Affector::Average { velocity: force },
+        Some(true) => Affector::Average { velocity: force.into() },
         _ => Affector::Accelerate { acceleration: force.into(), strength },
     }
 }
@@ -92,9 +96,7 @@ fn sine_force(block: &Block) -> Affector {
         speed(&["max_frequency", "sinef_aff_frequency_max"]),
     );
     match linear_force(block, 1.0.into()) {
-        Affector::Accelerate { acceleration, .. } => {
-            Affector::Sway { acceleration: acceleration.as_fixed().unwrap_or_default(), speed }
-        }
+        Affector::Accelerate { acceleration, .. } => Affector::Sway { acceleration, speed },
         average => average,
     }
 }
@@ -102,7 +104,8 @@ fn sine_force(block: &Block) -> Affector {
 fn line(block: &Block, scale: Vec3) -> Affector {
     let number = |keys: &[&'static str], default| block.get(keys, Line::number).unwrap_or(default);
     Affector::Crackle {
-        along: block.get(&["end", "line_aff_end"], Line::vector).unwrap_or_default() * scale,
+        along: (block.get(&["end", "line_aff_end"], Line::vector).unwrap_or_default() * scale)
+            .into(),
         deviation: number(&["max_deviation", "line_aff_max_deviation"], 1.0) * scale.length(),
         drift: number(&["drift", "line_aff_drift"], 0.0),
         interval: number(&["time_step", "line_aff_time_step"], 0.1).max(1.0 / 60.0),
@@ -143,7 +146,7 @@ fn randomiser(block: &Block, scale: Vec3) -> Affector {
     let interval = block.get(&["time_step", "rand_aff_time_step"], Line::number).unwrap_or(0.0);
     let moves = block.get(&["use_direction", "rand_aff_direction"], Line::flag) == Some(false);
     let deviation = if moves { deviation * scale } else { deviation };
-    Affector::Kick { deviation, interval: interval.max(1.0 / 60.0), moves }
+    Affector::Kick { deviation: deviation.into(), interval: interval.max(1.0 / 60.0), moves }
 }
 
 fn collider(block: &Block, kind: &str, scale: Vec3) -> Rebound {

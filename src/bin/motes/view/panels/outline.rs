@@ -63,8 +63,8 @@ impl Outlines {
         }
         let collider_gizmos = gizmos.with_colour(COLLIDERS);
         for template in effect.templates.iter().filter(|_| self.colliders) {
-            // A collider's centre is in the instance, but its axes are those of the template's space.
-            let is_local = template.space == Space::Local;
+            // A collider's centre is in the instance, but in a script's space it keeps the world's axes.
+            let is_local = matches!(template.space, Space::Local | Space::World);
             let space = collider_gizmos.within(if is_local { instance } else { Mat4::IDENTITY });
             let centre =
                 |point: Vec3| if is_local { point } else { instance.transform_point3(point) };
@@ -88,8 +88,10 @@ impl Outlines {
                     Affector::Rebound(ref collider) => {
                         solid(&space.moved(centre(collider.position)), &collider.shape, reach)
                     }
-                    Affector::Deflect { point, normal, .. } => {
-                        solid(&space.moved(point), &Solid::Plane { normal }, reach)
+                    Affector::Deflect { ref point, ref normal, .. } => {
+                        if let Some((point, normal)) = point.as_fixed().zip(normal.as_fixed()) {
+                            solid(&space.moved(point), &Solid::Plane { normal }, reach)
+                        }
                     }
                     _ => {}
                 }
