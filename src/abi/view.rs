@@ -166,8 +166,7 @@ gpu_struct! {
         by_population: u32,
         /// The row of `order` that has the renderer's first [`TurnRow`], and the number of them.
  first_turn: u32,
- turns: u32,
- spare: [u32; 3], padding: [Vec4; 5],
+ turns: u32, spare: u32, unused: u64, padding: [Vec4; 5],
     }
 }
 
@@ -217,8 +216,7 @@ gpu_struct! {
         /// The ranks for which each instance has ranges.
         most_ranks: u32,
         /// The rows that each batch has for its draws in all slices.
-        draws_each: u32,
-        padding: [u32; 3],
+        draws_each: u32, spare: u32, padding: u64,
     }
 }
 
