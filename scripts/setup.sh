@@ -41,6 +41,22 @@ set_up() {
     export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
 }
 
+# Chooses a current lavapipe for the tests on a machine that has no GPU, if micromamba can fetch one. The tests spend
+# most of their time in the driver's shader compiler, which is a third faster than that of Debian 12's lavapipe.
+prefer_current_lavapipe() {
+    [ "$(uname)" = Linux ] && [ -z "${VK_DRIVER_FILES:-}${VK_ICD_FILENAMES:-}" ] || return 0
+    if compgen -G '/dev/dri/renderD*' >/dev/null || compgen -G '/dev/nvidia[0-9]*' >/dev/null; then return 0; fi
+    command -v micromamba >/dev/null || return 0
+    local prefix
+    prefix=$(realpath -m "${CARGO_TARGET_DIR:-$(dirname "${BASH_SOURCE[0]}")/../target}/lavapipe")
+    if [ ! -d "$prefix/share/vulkan/icd.d" ]; then
+        echo "motes: there is no GPU; installing conda-forge's lavapipe in $prefix" >&2
+        micromamba create -q -y -p "$prefix" -c conda-forge mesa-lavapipe >&2 || return 0
+    fi
+    VK_DRIVER_FILES=$(compgen -G "$prefix/share/vulkan/icd.d/*.json")
+    export VK_DRIVER_FILES VK_ICD_FILENAMES=$VK_DRIVER_FILES
+}
+
 # What wgpu's GL back end takes.
 set_up_gl() {
     [ "$(uname)" = Linux ] || return 0

@@ -101,12 +101,12 @@ pub fn all() -> Vec<Row> {
             .against("plain billboards", plain(STEP_AND_EXPANSION))
     };
     let first_frame = |title, uncached| {
-        let mut figure = probe("first-frame ../../effects/explosion.ron")(FRAME);
+        let mut figure = probe("first-frame explosion.ron")(FRAME);
         figure.run.uncached = uncached;
         Row::new(title, figure)
     };
     let cold_still = |program: Program| {
-        let mut figure = program.with("render -o ../../target/still.png")(&["/cpu_ms"]);
+        let mut figure = program.with("render explosion.ron -o ../../target/still.png")(&["/cpu_ms"]);
         (figure.run.uncached, figure.run.timed) = (true, true);
         figure
     };

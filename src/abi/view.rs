@@ -153,7 +153,7 @@ gpu_struct! {
         rank: u32,
         ranks: u32,
         /// What the batch adds to the [`TurnRow::draw_index`] of each of its renderer's turns.
- draw_offset: u32,
+        draw_offset: u32,
         /// Whether the material has several passes whose order shows.
         has_ordered_passes: u32,
         /// This field and the next are also from the `Rank`.
@@ -165,8 +165,11 @@ gpu_struct! {
         most_ranks: u32,
         by_population: u32,
         /// The row of `order` that has the renderer's first [`TurnRow`], and the number of them.
- first_turn: u32,
- turns: u32, spare: u32, unused: u64, padding: [Vec4; 5],
+        first_turn: u32,
+        turns: u32,
+        spare: u32,
+        unused: u64,
+        padding: [Vec4; 5],
     }
 }
 
@@ -216,7 +219,9 @@ gpu_struct! {
         /// The ranks for which each instance has ranges.
         most_ranks: u32,
         /// The rows that each batch has for its draws in all slices.
-        draws_each: u32, spare: u32, padding: u64,
+        draws_each: u32,
+        spare: u32,
+        padding: u64,
     }
 }
 
