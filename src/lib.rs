@@ -76,8 +76,9 @@ pub use instances::{
     Event, Events, FieldId,
 };
 pub use instances::{
-    Fog, FogFalloff, HeightMap, Instance, Lighting, ParticleLight, ParticleState, Quad, Transform,
+    Fog, FogFalloff, HeightMap, Instance, Lighting, ParticleLight, ParticleState, PointLight, Quad,
+    Transform,
 };
 pub use library::{Checked, Library, LoadError, LoadOptions, Loaded};
-pub use render::{Expanded, Phase, Selection, Splats, Target, View};
+pub use render::{Expanded, Phase, Selection, Splats, SunShadow, Target, View};
 pub use sim::Points;

@@ -22,6 +22,16 @@ pub const IMAGE_BYTES: usize = 256 << 20;
 pub const TEXTURE_FRAMES: usize = 256;
 /// Textures combined in one pass of a material.
 pub const TEXTURE_LAYERS: usize = 3;
+/// Modifiers in one material.
+pub const MODIFIERS: usize = 32;
+/// Textures that a material's modifiers read. With its layers and the scene's, they fit WebGPU's 16.
+pub const MODIFIER_TEXTURES: usize = 8;
+/// Rows of four numbers for a material's fixed values. A colour takes one, and a gradient's key two.
+pub const MODIFIER_ROWS: usize = 128;
+/// Point and spot lights that a host gives one view.
+pub const HOST_LIGHTS: usize = 32;
+/// Lights that fall on a view's lit particles: the host's, and then the strongest of the particles'.
+pub const VIEW_LIGHTS: usize = 64;
 /// Magnitude of any number in an effect, so that products of a few of them stay finite.
 pub const MAGNITUDE: f32 = 1e12;
 /// Templates or fields in an effect; emitters, affectors or renderers of a template; passes in a
@@ -49,8 +59,8 @@ pub const ATTRIBUTES: usize = 16;
 pub const ATTRIBUTE_NUMBERS: usize = 32;
 /// Numbers in the attributes that an effect's particles inherit, stored in the same way.
 pub const INHERITED_NUMBERS: usize = 12;
-/// Numbers of a particle that a renderer's fragment functions read, stored in the same way.
-pub const FRAGMENT_NUMBERS: usize = 16;
+/// Numbers of a particle that a renderer's modifiers and fragment functions read, stored in the same way.
+pub const FRAGMENT_NUMBERS: usize = 24;
 /// Bytes in one expression.
 pub const EXPRESSION_BYTES: usize = 2048;
 /// Textures of the host's that one template uses as volumes.

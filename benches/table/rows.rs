@@ -106,7 +106,8 @@ pub fn all() -> Vec<Row> {
         Row::new(title, figure)
     };
     let cold_still = |program: Program| {
-        let mut figure = program.with("render explosion.ron -o ../../target/still.png")(&["/cpu_ms"]);
+        let mut figure =
+            program.with("render explosion.ron -o ../../target/still.png")(&["/cpu_ms"]);
         (figure.run.uncached, figure.run.timed) = (true, true);
         figure
     };

@@ -4,7 +4,7 @@ use motes::effect::{Collider, Solid};
 use motes::glam::{Quat, Vec2, Vec3, camera::rh::proj::directx, vec2, vec3};
 use motes::{
     Camera, ColliderId, EffectId, Fog, FogFalloff, Gpu, Library, Lighting, LoadOptions, Memory,
-    Particles, Phase, Selection, Target, Transform, View, wgpu,
+    Particles, Phase, PointLight, Selection, SunShadow, Target, Transform, View, wgpu,
 };
 
 use crate::Result;
@@ -34,6 +34,8 @@ pub struct Game {
     renderer: Renderer,
     particles: Particles,
     view: View,
+    /// The particles as the sun sees them.
+    shadow_view: View,
     blast: EffectId,
     blocks: [Block; 4],
     colliders: Vec<ColliderId>,
@@ -53,10 +55,19 @@ impl Game {
             renderer::SUN,
             renderer::SUNLIGHT,
         )))?;
+        view.set_lights(&[PointLight::new(renderer::LAMP, renderer::LAMPLIGHT, 30.0)])?;
         view.set_fog(Some(Fog::new(
             renderer::FOG,
             FogFalloff::Exponential(renderer::FOG_DENSITY),
         )))?;
+
+        let renderer = Renderer::new(&gpu.device, format);
+        let sun = renderer::sun_camera();
+        let mut shadow = SunShadow::new(&renderer.shadow_map, sun.projection * sun.view);
+        shadow.reversed_depth = true;
+        view.set_sun_shadow(Some(shadow))?;
+        let shadow_view = particles
+            .view(Target::shadow_map(renderer::DEPTH).with_reversed_depth(renderer::DEPTH))?;
 
         let files = Memory::default()
             .with("blast.ron", include_bytes!("blast.ron"))
@@ -80,12 +91,12 @@ impl Game {
                 (Solid::Box { size }, centre, 0.6);
             colliders.push(particles.add_collider(&collider)?);
         }
-        let (renderer, camera) =
-            (Renderer::new(&gpu.device, format), Camera::look_at(EYE, Vec3::Y, [1, 1]));
+        let camera = Camera::look_at(EYE, Vec3::Y, [1, 1]);
         Ok(Self {
             renderer,
             particles,
             view,
+            shadow_view,
             blast,
             blocks: BLOCKS,
             colliders,
@@ -130,14 +141,20 @@ impl Game {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         self.particles.update(&mut encoder, dt)?;
         self.particles.prepare(&mut encoder, &mut self.view, &self.camera)?;
+        self.particles.prepare(&mut encoder, &mut self.shadow_view, &renderer::sun_camera())?;
 
-        let mut pass =
-            self.renderer.opaque_pass(&gpu.queue, &mut encoder, &self.camera, &self.blocks);
+        self.renderer.begin_frame(&gpu.queue, &self.camera, &self.blocks);
+        let mut pass = self.renderer.shadow_pass(&mut encoder);
+        self.particles.draw(&mut pass, &self.shadow_view)?;
+        drop(pass);
+        let mut pass = self.renderer.opaque_pass(&mut encoder);
         self.particles.draw_only(&mut pass, &self.view, Selection::ALL.phase(Phase::Opaque))?;
         drop(pass);
-        let mut pass = self.renderer.blended_pass(&mut encoder, output);
+        let output = output.create_view(&Default::default());
+        let mut pass = self.renderer.blended_pass(&mut encoder, &output);
         self.particles.draw_only(&mut pass, &self.view, Selection::ALL.phase(Phase::Blended))?;
         drop(pass);
+        self.particles.distort(&mut encoder, &mut self.view, &output)?;
         gpu.queue.submit([encoder.finish()]);
         Ok(())
     }

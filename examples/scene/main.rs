@@ -1,6 +1,6 @@
-//! A small lit scene in a window, with its own renderer, reversed depth and multisampling. The camera orbits a campfire
-//! in snow, rain runs off a pavilion, and a click sets off an explosion. This file handles only the window: `game.rs`
-//! has all the calls to motes.
+//! A small lit scene in a window, with its own renderer, reversed depth, multisampling, a lamp and shadows. The camera
+//! orbits a campfire in snow, rain runs off a pavilion, and a click sets off an explosion. This file handles only the
+//! window: `game.rs` has all the calls to motes.
 
 mod game;
 mod renderer;
@@ -44,6 +44,8 @@ impl Running {
         let formats = surface.get_capabilities(&gpu.adapter).formats;
         config.format =
             formats.into_iter().find(|format| format.is_srgb()).unwrap_or(config.format);
+        // Distortion copies the picture.
+        config.usage |= wgpu::TextureUsages::COPY_SRC;
         let game = game::Game::new(&gpu, config.format)?;
         let mut running = Self {
             window,

@@ -4,8 +4,8 @@
 import package::abi::{
     CollisionMap, Counters, DispatchArguments, DrawRow, EmitterDesc, FieldState, GpuAction, GpuCollider, HostEvent,
     InspectedQuad, InstanceData, NeighbourSlot, Page, Particle, ParticleEvent, PassUniform, PoolRow, PopulationRow,
-    RendererUniform, Round, SpawnerRow, TriggerCounters, TriggerDesc, ViewOrder, ViewUniform, MAX_CONSTANTS,
-    WORLD_COLLIDERS, WORLD_FIELDS,
+    RendererUniform, Round, SceneLights, SpawnerRow, TriggerCounters, TriggerDesc, ViewOrder, ViewUniform,
+    MAX_CONSTANTS, WORLD_COLLIDERS, WORLD_FIELDS,
 };
 
 // The tables that all effects share.
@@ -108,6 +108,34 @@ struct HostEventQueue {
 @if(!DRAWING) @group(0) @binding(36) var sampler_1: sampler;
 @if(!DRAWING) @group(0) @binding(37) var texture_2: texture_2d<f32>;
 @if(!DRAWING) @group(0) @binding(38) var sampler_2: sampler;
+
+// The textures of a material's modifiers.
+@group(1) @binding(60) var map_0: texture_2d<f32>;
+@group(1) @binding(61) var map_sampler_0: sampler;
+@group(1) @binding(62) var map_1: texture_2d<f32>;
+@group(1) @binding(63) var map_sampler_1: sampler;
+@group(1) @binding(64) var map_2: texture_2d<f32>;
+@group(1) @binding(65) var map_sampler_2: sampler;
+@group(1) @binding(66) var map_3: texture_2d<f32>;
+@group(1) @binding(67) var map_sampler_3: sampler;
+@group(1) @binding(68) var map_4: texture_2d<f32>;
+@group(1) @binding(69) var map_sampler_4: sampler;
+@group(1) @binding(70) var map_5: texture_2d<f32>;
+@group(1) @binding(71) var map_sampler_5: sampler;
+@group(1) @binding(72) var map_6: texture_2d<f32>;
+@group(1) @binding(73) var map_sampler_6: sampler;
+@group(1) @binding(74) var map_7: texture_2d<f32>;
+@group(1) @binding(75) var map_sampler_7: sampler;
+
+// What lit passes read of their view.
+@if(DRAWING) @group(2) @binding(76) var<storage> scene_lights: SceneLights;
+@if(!DRAWING) @group(0) @binding(76) var<storage, read_write> scene_lights: SceneLights;
+@group(2) @binding(77) var sun_shadow: texture_2d<f32>;
+
+// What distortion reads: each pixel's shift, the host's picture, and the particles that are in front of the distortion.
+@group(0) @binding(78) var distortion_shifts: texture_2d<f32>;
+@group(0) @binding(79) var undistorted_picture: texture_2d<f32>;
+@group(0) @binding(80) var nearer_particles: texture_2d<f32>;
 
 // For a readback: `window` has the first page and the instance, and `inspected` receives the particles or the quads.
 @group(0) @binding(46) var<uniform> window: vec4u;

@@ -11,12 +11,16 @@ struct Fragment {
     numbers: array<f32, 8>,
 }
 
-// The functions of draw/custom.wgsl take the place of these two. One calls the other so that naga puts both before the
+// The functions of draw/custom.wgsl take the place of these. `texel` calls the next so that naga puts both before the
 // user's functions, whose calls src/ops/code/portability.rs may redirect.
 fn texel(uv: vec2f) -> vec4f {
     return texel_in_branch(uv);
 }
 
 fn texel_in_branch(uv: vec2f) -> vec4f {
+    return vec4f(1.0);
+}
+
+fn layer_texel(layer: u32, uv: vec2f) -> vec4f {
     return vec4f(1.0);
 }

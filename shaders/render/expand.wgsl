@@ -1,12 +1,14 @@
 // Turns the particles of each page in use into records for one view. Twin: src/reference/expand.rs.
 
 import package::abi::{LISTING_EACH_RECORD, PAGE};
-import package::abi::bindings::{batch, order_atomics, records};
-import package::abi::current::{current_frame, shown_frame};
+import package::abi::bindings::{batch, order_atomics, populations, records};
+import package::abi::current::{current_frame, current_population, shown_frame};
 import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::frame::seconds_after;
 import package::abi::pages::{count_before, count_below, count_bits, is_set};
-import package::generated::{HAS_INPUTS, HAS_TIME, IN_ORDER, MAY_SPLAT, RANKED, RECORD_LENGTH, VIEW_CULLS};
+import package::generated::{
+    HAS_INPUTS, HAS_TIME, IN_ORDER, MAY_SPLAT, RANKED, READS_POPULATION, RECORD_LENGTH, VIEW_CULLS,
+};
 import package::render::fallback_mask::fallback_rows;
 import package::render::fragment_inputs::write_fragment_inputs;
 import package::render::order::entries::{add_thread_range, measure_particle, write_entry};
@@ -16,6 +18,9 @@ import package::sim::slices::{enter_slice, population_page};
 @if(BILLBOARD) import package::render::records::billboard::write_billboard as write_record;
 @if(TRAIL) import package::render::records::trail::write_trail as write_record;
 @if(BEAM) import package::render::records::beam::write_beam as write_record;
+@if(RIBBON) import package::render::records::ribbon::write_ribbon as write_record;
+@if(RING) import package::render::records::ring::write_ring as write_record;
+@if(DECAL) import package::render::records::decal::write_decal as write_record;
 @if(MODEL) import package::render::records::model::write_model as write_record;
 @if(LIGHT) import package::render::records::light::write_light as write_record;
 
@@ -41,6 +46,12 @@ fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         counted_from = population_page();
     }
     var first_record = count_before(counted_from)[select(0u, batch.culled, VIEW_CULLS)] - batch.before;
+    // The first record of the population, and their number.
+    var population_records = vec2u(first_record, 0u);
+    if READS_POPULATION {
+        let end_page = counted_from + populations[current_population].page_count;
+        population_records.y = count_before(end_page).x - count_before(counted_from).x;
+    }
     var wanted = slice.alive;
     if MAY_SPLAT && batch.fallback != 0u {
         let rows = fallback_rows(batch.first_mask, slice.page - batch.first_page);
@@ -65,7 +76,7 @@ fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         }
         if HAS_TIME {
             let seconds = seconds_after(current_frame, current_frame.due) - current_frame.rewind;
-            records[(index + 1u) * RECORD_LENGTH - 1u].x = bitcast<u32>(seconds);
+            records[(index + 1u) * RECORD_LENGTH - 1u] = vec4u(bitcast<u32>(seconds), population_records, 0u);
         }
         if IN_ORDER {
             let sort_distance = measure_particle(centre.xyz, centre.w != 0.0);

@@ -2,15 +2,17 @@
 
 import package::abi::{
     Particle, FACING_ACROSS_DIRECTION, FACING_ACROSS_VELOCITY, FACING_ALONG_DIRECTION, FACING_ALONG_ORIENTATION,
-    FACING_ALONG_VELOCITY, FACING_LEAF, FACING_MOTION, FACING_UPRIGHT, SPACE_WORLD,
+    FACING_ALONG_VELOCITY, FACING_LEAF, FACING_MOTION, FACING_NORMAL, FACING_UPRIGHT, SPACE_WORLD,
 };
 import package::abi::bindings::{billboard, view_uniform};
 import package::abi::current::current_frame;
 import package::abi::frame::{direction_to_local, mirror_of, point_to_local};
 import package::generated::{ACCURATE_FACING, FACING, KEEPS_Z, LOCAL_AXES, MADE_LOCALLY, SPACE};
 import package::math::random::random;
-import package::math::vector::{UP, circle_point, direction_weight, in_xz_plane, normalise, normalise_or, rotate};
-import package::render::shown::{simulation_origin, view_direction_at};
+import package::math::vector::{
+    UP, circle_point, direction_weight, in_xz_plane, normalise, normalise_or, rotate, rotation_arc,
+};
+import package::render::shown::{shown_normal, simulation_origin, view_direction_at};
 
 // The random draw for a leaf's yaw.
 const YAW = 0x7ffffffeu;
@@ -60,7 +62,8 @@ fn upright(basis: CameraBasis) -> mat2x3f {
 fn facing_axes(p: ptr<function, Particle>) -> mat2x3f {
     let axes = right_handed_axes(p);
     // A quad that is fixed in the world must stay where it is in a reflection.
-    let is_fixed = FACING == FACING_LEAF || FACING == FACING_ACROSS_DIRECTION || FACING == FACING_ACROSS_VELOCITY;
+    let is_fixed = FACING == FACING_LEAF || FACING == FACING_ACROSS_DIRECTION || FACING == FACING_ACROSS_VELOCITY
+        || FACING == FACING_NORMAL;
     return mat2x3f(axes[0] * select(view_uniform.handedness, view_uniform.projection_handedness, is_fixed), axes[1]);
 }
 
@@ -84,6 +87,9 @@ fn right_handed_axes(p: ptr<function, Particle>) -> mat2x3f {
     } else if FACING == FACING_ACROSS_DIRECTION {
         let right = cross(basis.common_up, basis.direction);
         return mat2x3f(right, cross(basis.direction, right));
+    } else if FACING == FACING_NORMAL {
+        let turn = rotation_arc(UP, shown_normal(p), vec3f(1.0, 0.0, 0.0));
+        return mat2x3f(rotate(turn, vec3f(1.0, 0.0, 0.0)), rotate(turn, vec3f(0.0, 0.0, -1.0)));
     } else if FACING == FACING_ACROSS_VELOCITY {
         let right = normalise(cross(basis.common_up, heading));
         return mat2x3f(right, cross(heading, right));

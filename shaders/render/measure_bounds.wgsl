@@ -11,6 +11,9 @@ import package::sim::slices::enter_slice;
 @if(BILLBOARD) import package::render::records::billboard::billboard_extent as extent_of;
 @if(TRAIL) import package::render::records::trail::trail_extent as extent_of;
 @if(BEAM) import package::render::records::beam::beam_extent as extent_of;
+@if(RIBBON) import package::render::records::ribbon::ribbon_extent as extent_of;
+@if(RING) import package::render::records::ring::ring_extent as extent_of;
+@if(DECAL) import package::render::records::decal::decal_extent as extent_of;
 @if(MODEL) import package::render::records::model::model_extent as extent_of;
 
 @compute @workgroup_size(64)

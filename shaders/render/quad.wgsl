@@ -7,7 +7,7 @@ import package::abi::bindings::{billboard, view_uniform};
 //   1           without OWN_AXES: the width and height along the camera's axes, and the colour as four f16s
 //   1, 2        with OWN_AXES: the right and up axes, each with two f16s of the colour
 //   next        with a SHEET: the cell, the next cell, and the next cell's weight in the cross-fade
-//   last        with HAS_TIME, as for every geometry: the instance's seconds
+//   last        with HAS_TIME, as for every geometry: the instance's seconds, and the population's range of records
 struct Quad {
     centre: vec3f,
     // The full width and height, as vectors.

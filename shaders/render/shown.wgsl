@@ -3,14 +3,15 @@
 import package::abi::{Particle, SPACE_LOCAL};
 import package::abi::bindings::{instances, pool, view_uniform};
 import package::abi::current::{current_frame, current_instance};
-import package::abi::frame::point_to_world;
+import package::abi::frame::{point_to_world, time_after};
 import package::abi::pages::is_set;
 import package::abi::spawn_tint::{spawn_tint_colour, spawn_tint_size};
 import package::generated::{SPACE, STATEFUL, TRACKS_TRAVEL, UNSEEN, interpolate_attributes};
-import package::math::vector::normalise;
-import package::ops::origin::effect_scale;
+import package::math::vector::{UP, normalise, normalise_or};
+import package::ops::origin::{effect_scale, put_origin_at_frame};
 import package::ops::particle::total_velocity;
-import package::ops::step_order::{is_alive_at, seconds_to_frame, was_born_midstep};
+import package::ops::step_order::{context_of, is_alive_at, seconds_to_frame, was_born_midstep};
+import package::ops::value::EvalContext;
 import package::render::quad::for_target;
 import package::sim::columns::load_spawn_tint;
 import package::sim::derive::derive_particle;
@@ -39,6 +40,11 @@ fn apply_tint(slot: u32, tint: InstanceTint) {
         current_tint *= spawn_tint_colour(spawn_tint);
         current_size *= spawn_tint_size(spawn_tint);
     }
+}
+
+// The factor by which the instance and the host enlarge the current particle.
+fn shown_scale() -> f32 {
+    return current_size * select(1.0, current_frame.mean_scale, SPACE == SPACE_LOCAL);
 }
 
 fn tinted(colour: vec4f) -> vec4f {
@@ -76,6 +82,18 @@ fn rewind_particle(slot: u32) -> Particle {
     p.size *= p.size_factor * current_size;
     p.spin += p.spin_offset;
     return p;
+}
+
+// The context of a particle's values at the frame's time.
+fn shown_context(p: ptr<function, Particle>) -> EvalContext {
+    put_origin_at_frame();
+    let time = time_after(current_frame, current_frame.due) - current_frame.rewind;
+    return context_of(p, current_frame.length, time, current_frame.rewind, p.key);
+}
+
+// The unit normal that a particle last struck, or else was born on, in the space that it moves in.
+fn shown_normal(p: ptr<function, Particle>) -> vec3f {
+    return normalise_or(normalise(select(p.normal, p.birth_normal, all(p.normal == vec3f(0.0)))), UP);
 }
 
 // A particle is not drawn if it is an invisible carrier, is not alive at the frame's time, or belongs to a hidden

@@ -12,21 +12,21 @@ import package::sim::columns::{address, load_particle, store_particle};
 import package::sim::slices::enter_slice;
 
 // A rigid motion: a turn about `pivot`, and then a shift.
-struct Displacement {
+struct RigidMotion {
     turn: vec4f,
     pivot: vec3f,
     shift: vec3f,
 }
 
-fn displacement_between(start: Pose, end: Pose) -> Displacement {
+fn displacement_between(start: Pose, end: Pose) -> RigidMotion {
     let turn = quat_product(end.rotation, conjugate(start.rotation));
     let turns_at_all = any(start.rotation != end.rotation);
-    return Displacement(select(NO_ROTATION, turn, turns_at_all), start.translation, end.translation - start.translation);
+    return RigidMotion(select(NO_ROTATION, turn, turns_at_all), start.translation, end.translation - start.translation);
 }
 
-fn displacement_of(p: ptr<function, Particle>, correction: Correction) -> Displacement {
+fn displacement_of(p: ptr<function, Particle>, correction: Correction) -> RigidMotion {
     let desc = &emitter_descs[pool.first_emitter + p.emitter];
-    var displacement = Displacement(NO_ROTATION, vec3f(0.0), vec3f(0.0));
+    var displacement = RigidMotion(NO_ROTATION, vec3f(0.0), vec3f(0.0));
     if pool.config.carried != 0u {
         return displacement;
     }
@@ -43,7 +43,7 @@ fn displacement_of(p: ptr<function, Particle>, correction: Correction) -> Displa
     return displacement;
 }
 
-fn move_point(slot: u32, column: u32, origin_shift: vec3f, displacement: Displacement) {
+fn move_point(slot: u32, column: u32, origin_shift: vec3f, displacement: RigidMotion) {
     let words = columns[address(slot, column)];
     let point = bitcast<vec3f>(words.xyz) + origin_shift;
     let moved = point + (displacement.shift + rotation_delta(displacement.turn, point - displacement.pivot));

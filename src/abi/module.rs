@@ -1,7 +1,9 @@
 //! The WGSL module `package::abi`, which has the shared structs and constants.
 
 use super::*;
-use crate::effect::{Anchor, Clock, Facing, Inherited, Pointing, Space, StepOrder};
+use crate::effect::{
+    Alignment, Anchor, Clock, Facing, Inherited, OverlayMode, Pointing, Space, StepOrder,
+};
 use crate::limits;
 
 /// Every struct that a shader can import.
@@ -36,6 +38,8 @@ pub(crate) const STRUCTS: &[StructLayout] = &[
     RendererUniform::LAYOUT,
     Round::LAYOUT,
     ScalarDesc::LAYOUT,
+    SceneLight::LAYOUT,
+    SceneLights::LAYOUT,
     SpawnerRow::LAYOUT,
     TemplateConfig::LAYOUT,
     TriggerCounters::LAYOUT,
@@ -69,7 +73,7 @@ pub(crate) fn wgsl() -> String {
     let constants = [
         constants![::NONE, ::PAGE, ::BLOCK, ::QUADS_PER_BLOCK, ::SORT_TILE, ::DIGITS, ::FALLBACK_BLOCK, ::ACCUM_TILE],
         constants![flags::BORN, flags::DIED, flags::COLLIDED, flags::TOUCHING, flags::FROZEN, flags::EXPIRING, flags::BURIED, flags::ARRIVED],
-        constants![limits::BIRTHS_PER_STEP, limits::CARRIED_STEPS, limits::CROWD, limits::WORLD_FIELDS, limits::WORLD_COLLIDERS],
+        constants![limits::BIRTHS_PER_STEP, limits::CARRIED_STEPS, limits::CROWD, limits::WORLD_FIELDS, limits::WORLD_COLLIDERS, limits::VIEW_LIGHTS],
         constants![PopulationState::ON_CARRIER, PopulationState::CLEARS_OLDER, PopulationState::CLEARS_ALL, InstanceFrame::REPLAY, Correction::JUMPED, Particle::OWN_POPULATION],
         constants![TriggerDesc::NOTIFIES, TriggerDesc::STOPS, GpuAction::AT_EVENT, CollisionMap::DEPTHS, CollisionMap::HEIGHTS, FieldState::ANCHOR_SIMULATION],
         vec![("MAX_EMITTERS".into(), limits::PARTS as u32), ("LAST_PARAMETER".into(), limits::PARAMETERS as u32 - 1), ("MAX_CONSTANTS".into(), limits::CONSTANTS as u32)],
@@ -88,8 +92,10 @@ pub(crate) fn wgsl() -> String {
         variants!(COLLIDER, ColliderKind: Plane, Sphere, Box, Capsule, Volume),
         variants!(LISTING, Listing: Unlisted, WholeBatch, EachRecord),
         variants!(PLACED, Placing: ByDepth, ByDistance, Together),
-        variants!(POINTING, Pointing: Orientation, Backwards),
-        variants!(FACING, Facing: Motion, Upright, Leaf, AlongDirection, AlongVelocity, AlongOrientation, AcrossDirection, AcrossVelocity),
+        variants!(OVERLAY, OverlayMode: Mix, Add, Subtract),
+        variants!(POINTING, Pointing: Orientation, Backwards, Normal),
+        variants!(ALIGNMENT, Alignment: Orientation, Velocity, Camera),
+        variants!(FACING, Facing: Motion, Upright, Leaf, AlongDirection, AlongVelocity, AlongOrientation, AcrossDirection, AcrossVelocity, Normal),
     ];
     let constants = constants.concat().into_iter().map(|(name, value)| format!("const {name} = {value}u;\n"));
     let slack = format!("const SLACK = {:?};\nconst MAGNITUDE = {:?};\n", InstanceFrame::SLACK, limits::MAGNITUDE);

@@ -14,13 +14,17 @@ gpu_struct! {
         lit: u32,
         /// The unit direction to the light.
         sun: Vec3,
-        spare: f32,
+        /// 1 if 0 is nearest in the sun's shadow map, −1 if 1 is, and 0 if there is no map.
+        shadow_sign: f32,
         /// The light's colour.
         sunlight: Vec3,
-        padding: f32,
+        /// How far a point is moved towards the sun before it is looked up in the shadow map.
+        shadow_bias: f32,
         /// At a distance `d`, the share of a colour that remains is `saturate(x + y d) · exp(−z d − (w d)²)`.
         fog: Vec4,
         fog_colour: Vec4,
+        /// From positions that are measured from the view's origin to the shadow map's clip space.
+        to_shadow: Mat4,
     }
 }
 
@@ -64,6 +68,34 @@ gpu_struct! {
 }
 
 gpu_struct! {
+    /// A point or a spot light, with its position measured from the view's origin and its colour linear.
+    #[derive(Pod, Zeroable)]
+    struct SceneLight {
+        position: Vec3,
+        range: f32,
+        direction: Vec3,
+        /// This field and the next two are as in a [`ParticleLight`](crate::ParticleLight).
+        inner_cosine: f32,
+        colour: Vec3,
+        outer_cosine: f32,
+        attenuation: Vec3,
+        spot_exponent: f32,
+    }
+}
+
+gpu_struct! {
+    /// The lights that fall on a view's lit particles.
+    #[derive(Pod, Zeroable)]
+    struct SceneLights {
+        count: u32,
+        /// How many of them are the host's. Those come first.
+        host_count: u32,
+        padding: [u32; 2],
+        lights: [SceneLight; limits::VIEW_LIGHTS],
+    }
+}
+
+gpu_struct! {
     /// A renderer's settings.
     #[derive(Pod, Zeroable)]
     struct RendererUniform {
@@ -100,6 +132,8 @@ gpu_struct! {
         point_min: f32,
         point_max: f32,
         padding: f32,
+        /// The fixed values of the material's modifiers.
+        modifiers: [Vec4; limits::MODIFIER_ROWS],
     }
 }
 

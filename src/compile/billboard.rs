@@ -67,6 +67,11 @@ impl CompiledBillboard {
             });
         let faces_in_world = matches!(facing, Facing::Motion | Facing::Upright | Facing::Leaf);
         let made_locally = moves_locally && local_axes && !faces_in_world;
+        let has_motion_vectors = billboard
+            .material
+            .modifiers
+            .iter()
+            .any(|modifier| matches!(modifier, effect::Modifier::MotionVectors(_)));
         let lists_cells = !billboard.cells.is_empty();
         let sheet = lists_cells || billboard.sheet.iter().any(|side| *side > 1);
         Self {
@@ -82,7 +87,7 @@ impl CompiledBillboard {
                 || made_locally,
             sheet,
             lists_cells,
-            blends_frames: sheet && billboard.blend_frames && !points,
+            blends_frames: sheet && (billboard.blend_frames || has_motion_vectors) && !points,
             culls: billboard.cull_each,
             hides: billboard.cull_each
                 || template.order == StepOrder::Timed

@@ -96,8 +96,9 @@ impl CompiledEffect {
         let (mut count, mut previous, mut anchor, mut together) = (0, None, None, 0);
         for (renderer, rank) in slots {
             let needs_no_order = |pass: &Pass| has_depth && count == 0 && pass.is_opaque();
-            if renderer.sorting == Sorting::None
-                && renderer.material.passes.first().is_none_or(needs_no_order)
+            if renderer.material.distorts()
+                || (renderer.sorting == Sorting::None
+                    && renderer.material.passes.first().is_none_or(needs_no_order))
             {
                 continue;
             }

@@ -2,21 +2,22 @@
 
 use glam::Vec4;
 
+use super::material::{compile_modifiers, prepare_pass};
+use super::modifiers::CompiledModifiers;
 use super::resolve::ResolvedTemplate;
+use super::ring::NORMALS;
 use super::{
-    CompileError, CompiledBeam, CompiledBillboard, CompiledModel, CompiledTrail, bounded, model,
+    CompileError, CompiledBeam, CompiledBillboard, CompiledDecal, CompiledModel, CompiledRibbon,
+    CompiledRing, CompiledTrail, bounded, model,
 };
-use crate::abi::attribute::{ORIENTATION, VELOCITY};
-use crate::abi::attribute::{TRAVEL_DIRECTION, TRAVEL_SPEED};
+use crate::abi::attribute::{ORIENTATION, PARENT_KEY, TRAVEL_DIRECTION, TRAVEL_SPEED, VELOCITY};
 use crate::abi::{Attributes, RendererUniform};
-use crate::diagnostics::suggestion;
-use crate::effect::Pointing;
 use crate::effect::{
-    Address, ColourSpace, Facing, Mapping, Material, Pass, Renderer, Soft, Sorting,
+    Address, Alignment, ColourSpace, Facing, Mapping, Material, Modifier, Pass, Pointing, Renderer,
+    RibbonMapping, Soft, Sorting, Surface,
 };
-use crate::formats::assets;
 use crate::limits;
-use crate::ops::{FragmentInputs, Values, at_most, in_range};
+use crate::ops::{Argument, CompiledExpression, FragmentInputs, Values, at_most, in_range, parts};
 
 #[derive(Debug)]
 pub(crate) struct CompiledRenderer {
@@ -25,6 +26,7 @@ pub(crate) struct CompiledRenderer {
     /// For each pass, its custom fragment function, prepared for linking into a shader.
     pub shaders: Vec<Option<String>>,
     pub inputs: FragmentInputs,
+    pub modifiers: CompiledModifiers,
     pub layer: i32,
     /// This is never [`Sorting::Auto`].
     pub sorting: Sorting,
@@ -33,6 +35,8 @@ pub(crate) struct CompiledRenderer {
     pub billboard: RendererUniform,
     pub geometry: Geometry,
     pub needs_birth_order: bool,
+    /// Whether its material has a use for the scene's depth.
+    pub reads_scene_depth: bool,
 }
 
 #[derive(Debug)]
@@ -41,6 +45,9 @@ pub(crate) enum Geometry {
     Trail(CompiledTrail),
     Beam(CompiledBeam),
     Model(CompiledModel),
+    Ribbon(CompiledRibbon),
+    Ring(CompiledRing),
+    Decal(CompiledDecal),
     /// The rows that `shaders/render/records/light.wgsl` reads.
     Light([Vec4; 4]),
 }
@@ -53,13 +60,17 @@ impl CompiledRenderer {
     ) -> Result<Vec<Self>, CompileError> {
         let renderers = &resolved.authored.renderers;
         at_most("the number of renderers", renderers.len(), limits::PARTS)?;
-        let trails = renderers
+        let strips = renderers
             .iter()
             .filter(|renderer| matches!(renderer, Renderer::Trail(_) | Renderer::Beam(_)));
-        at_most("the number of trails and beams", trails.count(), 1)
-            .map_err(|error| error.at("renderers"))?;
+        if strips.clone().any(|renderer| matches!(renderer, Renderer::Beam(_)))
+            && strips.count() > 1
+        {
+            let reason = "a template with a beam cannot have a trail or another beam";
+            return Err(CompileError::from(reason).at("renderers"));
+        }
         let renderer = |(index, renderer)| {
-            Self::new(renderer, resolved, spins, values)
+            Self::new(renderer, index, resolved, spins, values)
                 .map_err(|error| error.within("renderer", index, ""))
         };
         renderers.iter().enumerate().map(renderer).collect()
@@ -67,6 +78,7 @@ impl CompiledRenderer {
 
     fn new(
         renderer: &Renderer,
+        index: usize,
         resolved: &ResolvedTemplate,
         spins: bool,
         values: &mut Values,
@@ -87,8 +99,12 @@ impl CompiledRenderer {
             .flat_map(|pass| &pass.shader)
             .map(|shader| &shader.code)
             .collect();
-        let inputs =
+        let mut inputs =
             FragmentInputs::new(&codes, &values.scope).map_err(|error| error.at("material"))?;
+        let reads_scene_depth = material.soft.is_some()
+            || material.distorts()
+            || matches!(renderer, Renderer::Decal(_))
+            || codes.iter().any(|code| inputs.gives(code, "scene_depth"));
         let link =
             |pass: &Pass| pass.shader.as_ref().map(|shader| inputs.link(&shader.code)).transpose();
         let shaders: Result<_, _> = material.passes.iter().map(link).collect();
@@ -101,61 +117,79 @@ impl CompiledRenderer {
 
         let linear = resolved.effect.colour_space == ColourSpace::Linear;
         let unused = RendererUniform::new(&Default::default(), linear)?;
-        let (layer, sorting, billboard, geometry) = match renderer {
-            Renderer::Billboard(billboard) => {
-                let geometry =
-                    Geometry::Billboard(CompiledBillboard::new(billboard, resolved, spins));
-                let uniform = RendererUniform::new(billboard, linear)?;
-                (billboard.layer, billboard.sorting, uniform, geometry)
+        values.begin_part(parts::FIRST_RENDERER + 2 * index);
+        let (layer, sorting) = renderer.order().unwrap_or((0, Sorting::None));
+        let (billboard, geometry) = match renderer {
+            Renderer::Billboard(billboard) => (
+                RendererUniform::new(billboard, linear)?,
+                Geometry::Billboard(CompiledBillboard::new(billboard, resolved, spins)),
+            ),
+            Renderer::Trail(trail) => (
+                unused,
+                Geometry::Trail(CompiledTrail::new(trail, &resolved.authored.renderers, values)?),
+            ),
+            Renderer::Beam(beam) => (unused, Geometry::Beam(CompiledBeam::new(beam, values)?)),
+            Renderer::Ribbon(ribbon) => {
+                (unused, Geometry::Ribbon(CompiledRibbon::new(ribbon, values)?))
             }
-            Renderer::Trail(trail) => {
-                if matches!(trail.mapping, Mapping::Tile(_)) {
-                    let layers = material.passes.iter_mut().flat_map(|pass| &mut pass.layers);
-                    layers.for_each(|layer| layer.address[0] = Address::Wrap);
-                }
+            Renderer::Ring(ring) => (unused, Geometry::Ring(CompiledRing::new(ring, values)?)),
+            Renderer::Decal(decal) => {
+                let decal = CompiledDecal::new(decal)?;
+                material.passes.iter_mut().for_each(|pass| pass.depth_write = false);
                 (
-                    trail.layer,
-                    trail.sorting,
-                    unused,
-                    Geometry::Trail(CompiledTrail::new(trail, values)?),
+                    RendererUniform {
+                        direction: glam::Vec3::ZERO,
+                        origin: decal.cosines,
+                        ..unused
+                    },
+                    Geometry::Decal(decal),
                 )
-            }
-            Renderer::Beam(beam) => {
-                (beam.layer, beam.sorting, unused, Geometry::Beam(CompiledBeam::new(beam, values)?))
             }
             Renderer::Model(model) => {
                 in_range(model.light.to_array())?;
-                let lit = RendererUniform { direction: model.light, ..unused };
                 (
-                    model.layer,
-                    model.sorting,
-                    lit,
+                    RendererUniform { direction: model.light, ..unused },
                     Geometry::Model(CompiledModel::new(model, resolved, values)?),
                 )
             }
-            Renderer::Light(light) => {
-                (0, Sorting::None, unused, Geometry::Light(model::light_rows(light, values)?))
-            }
+            Renderer::Light(light) => (unused, Geometry::Light(model::light_rows(light, values)?)),
         };
+        if tiles_along_u(renderer) {
+            material
+                .passes
+                .iter_mut()
+                .flat_map(|pass| &mut pass.layers)
+                .for_each(|layer| layer.address[0] = Address::Wrap);
+        }
+        values.begin_part(parts::FIRST_RENDERER + 2 * index + 1);
+        let modifiers = compile_modifiers(&mut material, &geometry, &mut inputs, values)
+            .map_err(|error| error.at("material"))?;
+        let sorting = if material.distorts() { Sorting::None } else { sorting };
         let is_auto_sorted = sorting == Sorting::Auto && material.shows_order();
         let sorting = match sorting {
             Sorting::Auto if is_auto_sorted => Sorting::Depth,
             Sorting::Auto => Sorting::None,
             chosen => chosen,
         };
-        let needs_birth_order = matches!(geometry, Geometry::Light(_))
+        let needs_birth_order = matches!(geometry, Geometry::Light(_) | Geometry::Ribbon(_))
+            || material
+                .modifiers
+                .iter()
+                .any(|modifier| matches!(modifier, Modifier::SelfShadow(_)))
             || sorting != Sorting::None
             || material.passes.iter().any(|pass| pass.blend_family().is_none());
         Ok(Self {
             material,
             shaders,
             inputs,
+            modifiers,
             layer,
             sorting,
             is_auto_sorted,
             billboard,
             geometry,
             needs_birth_order,
+            reads_scene_depth,
         })
     }
 
@@ -175,15 +209,78 @@ impl CompiledRenderer {
                     2 + u32::from(billboard.own_axes) + u32::from(billboard.sheet)
                 }
                 Geometry::Trail(_) | Geometry::Beam(_) => 3 * (self.quads_each() + 1),
-                Geometry::Model(_) => 4,
+                Geometry::Ribbon(_) => 3 * (self.quads_each() + 1) + CompiledRibbon::NODE_ROWS,
+                Geometry::Ring(_) => 9,
+                Geometry::Model(_) | Geometry::Decal(_) => 4,
                 Geometry::Light(_) => 5,
             }
     }
 
-    /// Whether a custom fragment function needs the time of each record's instance, which then takes a last row. The rows of its
-    /// inputs come before that.
+    /// Whether the material needs the time of each record's instance, which then takes a last row. The rows of its inputs come
+    /// before that.
     pub fn reads_time(&self) -> bool {
-        self.material.passes.iter().any(|pass| pass.shader.is_some())
+        self.is_modified()
+            || self.reads_population()
+            || self.material.passes.iter().any(|pass| pass.shader.is_some())
+    }
+
+    /// Whether a record needs to find the others of its population, whose range is then in that last row too.
+    pub fn reads_population(&self) -> bool {
+        matches!(self.geometry, Geometry::Ribbon(_))
+            || self.has_modifier(|modifier| matches!(modifier, Modifier::SelfShadow(_)))
+    }
+
+    pub fn is_decal(&self) -> bool {
+        matches!(self.geometry, Geometry::Decal(_))
+    }
+
+    /// The mesh that is drawn for each particle, if one is.
+    pub fn mesh(&self) -> Option<&Surface> {
+        match &self.geometry {
+            Geometry::Model(model) => Some(&model.surface),
+            Geometry::Decal(decal) => Some(&decal.cube),
+            _ => None,
+        }
+    }
+
+    /// Whether it shows the orientation in the world, which newborns must then take from their instance.
+    pub(super) fn shows_orientation(&self) -> bool {
+        match &self.geometry {
+            Geometry::Ring(CompiledRing { alignment, .. })
+            | Geometry::Decal(CompiledDecal { alignment, .. }) => {
+                *alignment == Alignment::Orientation
+            }
+            Geometry::Ribbon(ribbon) => ribbon.axis.is_some(),
+            geometry => matches!(geometry, Geometry::Model(_)),
+        }
+    }
+
+    pub fn is_modified(&self) -> bool {
+        !self.material.modifiers.is_empty()
+    }
+
+    pub fn has_modifier(&self, is_wanted: impl Fn(&Modifier) -> bool) -> bool {
+        self.material.modifiers.iter().any(is_wanted)
+    }
+
+    /// Whether light falls on one of its passes.
+    pub fn lights(&self, pass: &Pass) -> bool {
+        let has_own_light = matches!(self.geometry, Geometry::Model(_))
+            && self.billboard.direction != glam::Vec3::ZERO;
+        pass.lit || has_own_light || self.has_modifier(Modifier::needs_light)
+    }
+
+    pub fn is_lit(&self) -> bool {
+        self.material.passes.iter().any(|pass| self.lights(pass))
+    }
+
+    pub fn casts_shadow(&self) -> bool {
+        self.writes_depth()
+            || self.has_modifier(|modifier| matches!(modifier, Modifier::CastShadow(_)))
+    }
+
+    pub fn is_displaced(&self) -> bool {
+        self.has_modifier(|modifier| matches!(modifier, Modifier::Displace(_)))
     }
 
     /// The attributes that this renderer reads, besides those that every renderer reads.
@@ -193,10 +290,16 @@ impl CompiledRenderer {
                 Geometry::Billboard(billboard) => match billboard.facing {
                     Facing::Motion => TRAVEL_DIRECTION | TRAVEL_SPEED | VELOCITY,
                     Facing::AlongVelocity | Facing::AcrossVelocity => VELOCITY,
+                    Facing::Normal => NORMALS,
                     _ => Attributes::NONE,
                 },
                 Geometry::Model(model) if model.pointing == Pointing::Orientation => ORIENTATION,
+                Geometry::Model(model) if model.pointing == Pointing::Normal => NORMALS,
                 Geometry::Model(_) => VELOCITY,
+                Geometry::Ring(ring) => ring.alignment.reads() | read_by(ring.arguments()),
+                Geometry::Decal(decal) => decal.alignment.reads(),
+                Geometry::Beam(beam) => read_by(beam.arguments()),
+                Geometry::Ribbon(ribbon) => PARENT_KEY | ORIENTATION.only_if(ribbon.axis.is_some()),
                 _ => Attributes::NONE,
             }
     }
@@ -205,7 +308,7 @@ impl CompiledRenderer {
     pub fn columns(&self) -> u32 {
         match &self.geometry {
             Geometry::Trail(trail) => trail.columns(),
-            Geometry::Beam(beam) => 1 + 2 * beam.knots,
+            Geometry::Beam(beam) => 1 + 2 * beam.stored_knots(),
             _ => 0,
         }
     }
@@ -220,9 +323,11 @@ impl CompiledRenderer {
     }
 
     /// Whether this renderer can be culled by its instance's bounds. Lights cannot, and nor can points, whose size is
-    /// in pixels.
+    /// in pixels, or displaced vertices.
     pub fn is_bounded(&self) -> bool {
-        !self.is_light() && !self.billboard().is_some_and(|billboard| billboard.points)
+        !self.is_light()
+            && !self.is_displaced()
+            && !self.billboard().is_some_and(|billboard| billboard.points)
     }
 
     /// How many quads are drawn for each particle. A mesh is reported as the six faces of its bounding box.
@@ -230,37 +335,25 @@ impl CompiledRenderer {
         match &self.geometry {
             Geometry::Billboard(_) => 1,
             Geometry::Trail(trail) => trail.quads(),
-            Geometry::Beam(beam) => beam.quads,
-            Geometry::Model(_) => 6,
+            Geometry::Beam(beam) => beam.all_quads(),
+            Geometry::Ribbon(ribbon) => ribbon.smoothness,
+            Geometry::Ring(ring) => 2 * ring.segments,
+            Geometry::Model(_) | Geometry::Decal(_) => 6,
             Geometry::Light(_) => 0,
         }
     }
 }
 
-/// Checks a pass, and gives its built-in textures their images.
-fn prepare_pass(pass: &mut Pass) -> Result<(), CompileError> {
-    at_most("the number of textures in a pass", pass.layers.len(), limits::TEXTURE_LAYERS)?;
-    if let Some(shader) = &pass.shader {
-        at_most("the count of a shader's `numbers`", shader.numbers.len(), limits::CUSTOM_NUMBERS)?;
-        in_range(shader.numbers.iter().copied())?;
+/// The attributes that the arguments' expressions read.
+fn read_by<'a>(arguments: impl Iterator<Item = &'a dyn Argument>) -> Attributes {
+    arguments.flat_map(Argument::expressions).map(CompiledExpression::reads).collect()
+}
+
+fn tiles_along_u(renderer: &Renderer) -> bool {
+    match renderer {
+        Renderer::Trail(trail) => matches!(trail.mapping, Mapping::Tile(_)),
+        Renderer::Beam(beam) => matches!(beam.mapping, Some(Mapping::Tile(_))),
+        Renderer::Ribbon(ribbon) => matches!(ribbon.mapping, RibbonMapping::Tile(_)),
+        _ => false,
     }
-    let point = pass.point;
-    in_range([pass.alpha_test.1, point.size, point.min, point.max.unwrap_or(0.0)])?;
-    in_range(point.attenuation.unwrap_or_default())?;
-    in_range(pass.colour.unwrap_or_default().to_array())?;
-    for layer in &mut pass.layers {
-        in_range(layer.border.to_array().into_iter().chain([layer.period]))?;
-        at_most("the number of frames", layer.frames.len(), limits::TEXTURE_FRAMES)?;
-        if layer.frames.is_empty() {
-            return Err("a texture layer has no frames".into());
-        }
-        for texture in layer.frames.iter_mut().filter(|texture| texture.image.is_none()) {
-            let name = &texture.name;
-            texture.image = Some(assets::generated(name).ok_or_else(|| {
-                let hint = suggestion(name, assets::generated_names());
-                format!("the texture `{name}` has no image, and is not built in{hint}")
-            })?);
-        }
-    }
-    Ok(())
 }

@@ -291,11 +291,13 @@ impl<'a> ResolvedTemplate<'a> {
             .filter(|(_, affector)| affector.attachment().is_some())
     }
 
+    /// The trail that outlives its particle the longest, or any if none does.
     pub fn trail(&self) -> Option<&'a Trail> {
-        self.authored.renderers.iter().find_map(|renderer| match renderer {
+        let trails = self.authored.renderers.iter().filter_map(|renderer| match renderer {
             Renderer::Trail(trail) => Some(trail),
             _ => None,
-        })
+        });
+        trails.max_by(|a, b| a.lingers.cmp(&b.lingers).then(a.life.total_cmp(&b.life)))
     }
 
     /// The longest life that a particle can be born with, in seconds.

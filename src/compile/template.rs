@@ -111,11 +111,12 @@ impl CompiledTemplate {
             })
         };
         let turns_newborns = authored.space == Space::World
-            && models().next().is_some()
+            && renderers.iter().any(CompiledRenderer::shows_orientation)
             && !models().any(|model| model.local_axes);
         let mut uses = lowered.attribute_use(resolved, drawn);
         uses.inherited |= ORIENTATION.only_if(turns_newborns);
-        let ribbon_columns = renderers.iter().map(CompiledRenderer::columns).sum();
+        // A template's trails share their columns.
+        let ribbon_columns = renderers.iter().map(CompiledRenderer::columns).max().unwrap_or(0);
         let layout = Layout::new(&uses, ribbon_columns);
 
         let LoweredTemplate {
@@ -359,6 +360,11 @@ impl CompiledTemplate {
             Geometry::Trail(trail) => Some(trail),
             _ => None,
         })
+    }
+
+    /// Whether a trail must be hidden while its dead particle still has a slot.
+    pub fn ends_with_particle(&self, trail: &CompiledTrail) -> bool {
+        self.lingers_for_a_step() || (self.lingers && !trail.lingers)
     }
 
     /// Whether the particles store a trail's nodes or a beam's knots.

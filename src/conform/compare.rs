@@ -242,10 +242,12 @@ impl Comparison {
         }
         self.lights(lights, &expected)?;
         renderers.retain(|(_, expander)| !expander.renderer.is_light());
-        let expand = |(template_index, expander)| {
-            let expected = particles_of(template_index).map(|(population, p)| {
+        let expand = |(template_index, expander): (usize, _)| {
+            let populations =
+                packed.iter().filter(|population| population.template_index == template_index);
+            let expected = populations.flat_map(|population| {
                 let expander = Expander { instance_data: &population.instance, ..expander };
-                expander.expand(p, population.trails, &population.frame)
+                expander.expand(&population.particles, population.trails, &population.frame)
             });
             (template_index, expander, expected.collect::<Vec<_>>())
         };

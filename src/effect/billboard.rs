@@ -101,6 +101,9 @@ pub enum Facing {
     AcrossDirection,
     /// The quad is perpendicular to the velocity: `X = unit(W × v)` and `Y = v × X`.
     AcrossVelocity,
+    /// The quad lies on the surface that the particle last struck, or else was born on. Its front takes the shortest
+    /// turn from +Y onto that normal, starting with `X` along +X and `Y` along −Z.
+    Normal,
 }
 
 /// `Axes` names the space of a quad's up axis, and of its `direction` and `up`.

@@ -40,6 +40,7 @@ impl Material {
     /// Whether its particles must be drawn from far to near to look right, even with a depth attachment.
     /// [`Sorting::Auto`](super::Sorting::Auto) sorts those.
     pub fn shows_order(&self) -> bool {
-        self.passes.iter().any(|pass| pass.blend_family().is_none() && !pass.is_opaque())
+        !self.distorts()
+            && self.passes.iter().any(|pass| pass.blend_family().is_none() && !pass.is_opaque())
     }
 }

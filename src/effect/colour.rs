@@ -15,6 +15,22 @@ pub struct Gradient {
     pub keys: Vec<(f32, Vec4)>,
 }
 
+/// A ramp is a gradient that is read at a number of each pixel, so it has no clock. A file has only
+/// the list of keys.
+/// Example: `[(0, (0, 0, 0)), (1, (1, 1, 1))]`
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ramp {
+    /// The `(input, colour)` pairs, in any order. There must be at least one.
+    pub keys: Vec<(f32, Vec4)>,
+}
+
+impl Default for Ramp {
+    /// The default runs from black at 0 to white at 1.
+    fn default() -> Self {
+        Self { keys: vec![(0.0, Vec4::W), (1.0, Vec4::ONE)] }
+    }
+}
+
 /// A colour is RGBA, and may be random, follow a gradient or be an expression. A file does not write the variants'
 /// names, and may leave out an alpha of 1.
 #[derive(Clone, Debug, PartialEq)]

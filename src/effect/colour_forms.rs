@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::serde_forms::{FormVisitor, deserialize_with};
 use super::value_forms::NO_CLOCK;
-use super::{Clock, Colour, Gradient, SplitGradient, record};
+use super::{Clock, Colour, Gradient, Ramp, SplitGradient, record};
 
 /// An RGBA colour whose alpha may be left out of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -119,6 +119,19 @@ deserialize_with! {
         ..FormVisitor::new("`(red, green, blue, alpha)`, `(min: .., max: ..)` or a gradient", ColourForm::colour)
     };
     Gradient: FormVisitor::new(GRADIENT_FORM, ColourForm::gradient);
+}
+
+impl<'de> Deserialize<'de> for Ramp {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let keys = Vec::<(f32, Rgba)>::deserialize(deserializer)?;
+        Ok(Self { keys: keys.into_iter().map(|(input, colour)| (input, colour.0)).collect() })
+    }
+}
+
+impl Serialize for Ramp {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.keys.serialize(serializer)
+    }
 }
 
 impl Serialize for Colour {

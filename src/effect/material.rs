@@ -3,7 +3,7 @@
 use glam::Vec4;
 use serde::{Deserialize, Serialize};
 
-use super::{Combine, Layer, Shader, Texture, record};
+use super::{Combine, Layer, Modifier, Shader, Texture, record};
 
 /// A material says how a renderer's particles are shaded. The default adds a soft disc of the
 /// particle's colour.
@@ -17,6 +17,8 @@ pub struct Material {
     /// How the material fades as it nears the host's [scene](crate::View::set_scene_depth). By
     /// default it does not fade, and a material that writes depth never does.
     pub soft: Option<Soft>,
+    /// What changes the shading of every pass. There are none by default.
+    pub modifiers: Vec<Modifier>,
 }
 
 record! {
@@ -63,22 +65,45 @@ impl Material {
                 (pass.depth_write, pass.alpha_test) = (true, (Compare::GreaterEqual, 0.5));
             }
         }
-        Self { name: String::new(), passes: vec![pass], soft: None }
+        Self { name: String::new(), passes: vec![pass], soft: None, modifiers: Vec::new() }
+    }
+
+    /// Returns the textures of its passes and of its modifiers.
+    pub fn textures_mut(&mut self) -> impl Iterator<Item = &mut Texture> {
+        let layers = self.passes.iter_mut().flat_map(|pass| &mut pass.layers);
+        layers
+            .flat_map(|layer| &mut layer.frames)
+            .chain(self.modifiers.iter_mut().flat_map(Modifier::textures_mut))
+    }
+
+    /// Whether the material only bends the picture behind it.
+    pub fn distorts(&self) -> bool {
+        self.modifiers.iter().any(|modifier| matches!(modifier, Modifier::Distort(_)))
+    }
+
+    /// Whether the host's lighting falls on any of its passes. A model's `light` is not counted.
+    pub fn is_lit(&self) -> bool {
+        self.passes.iter().any(|pass| pass.lit) || self.modifiers.iter().any(Modifier::needs_light)
+    }
+
+    /// Whether the passes' textures hold numbers, and not colours.
+    pub(crate) fn has_data_layers(&self) -> bool {
+        self.modifiers.iter().any(|modifier| matches!(modifier, Modifier::GradientMap(_)))
     }
 
     /// Returns the arguments for which [`Material::sprite`] gives this material's passes, if there
     /// are any. `lit` and `shader` are not compared.
-    pub(super) fn as_sprite(&self) -> Option<(&str, Blending)> {
+    pub(super) fn as_sprite(&self) -> Option<(&Texture, Blending)> {
         let texture = self.passes.first()?.layers.first()?.frames.first()?;
         let gives_these = |blending: &Blending| {
             let mut sprite = Self::sprite("", *blending);
-            sprite.passes[0].layers[0].frames[0] = Texture { recolour: None, ..texture.clone() };
+            sprite.passes[0].layers[0].frames[0] = texture.clone();
             (sprite.passes[0].lit, sprite.passes[0].shader) =
                 (self.passes[0].lit, self.passes[0].shader.clone());
             sprite.passes == self.passes
         };
         let all = [Blending::Add, Blending::Alpha, Blending::Premultiplied, Blending::Cutout];
-        Some((&texture.name, all.into_iter().find(gives_these)?))
+        Some((texture, all.into_iter().find(gives_these)?))
     }
 }
 
@@ -111,9 +136,8 @@ record! {
         /// The user's own fragment function, which is given the colour from the layers.
         #[advanced]
         shader: Option<Shader> = None,
-        /// Whether the host's [lighting](crate::View::set_lighting) falls on the particles, as on
-        /// balls or tubes. A mesh is lit through its model's [`light`](super::Model::light)
-        /// instead.
+        /// Whether the host's [lighting](crate::View::set_lighting), its lights and those of particles fall on
+        /// the particles, as on balls or tubes. A mesh is also lit if its model has a [`light`](super::Model::light).
         #[advanced]
         lit: bool = false,
         /// Whether the host's [fog](crate::View::set_fog) hides the particles.

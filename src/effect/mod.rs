@@ -50,9 +50,11 @@ mod keys;
 mod material;
 mod mesh;
 mod migration;
+mod modifier;
 mod parameter;
 mod record;
 mod renderer;
+mod ring;
 mod serde_forms;
 mod skeleton;
 mod strip;
@@ -73,7 +75,7 @@ pub(crate) use blend_family::BlendFamily;
 pub use cargo::{Cargo, Pace};
 pub use cloud::{CloudPoint, PointCloud};
 pub use collider::{Collider, Rebound, Response, SceneCollider, Solid};
-pub use colour::{Colour, Gradient, SplitGradient};
+pub use colour::{Colour, Gradient, Ramp, SplitGradient};
 pub use crowd::{Crowd, Impact};
 pub use custom::{Code, Custom, CustomParticle, CustomStep, Shader, Twin};
 pub use emitter::{Aim, Emission, Emitter, Follow, Shape, Spread};
@@ -84,10 +86,15 @@ pub use material::{
     Blend, BlendFactor, BlendOperation, Blending, Compare, Cull, Material, Pass, PointSize, Soft,
 };
 pub use mesh::{Mesh, MeshSurface, Posing, Sampling, Surface, Vertex};
+pub use modifier::{
+    CameraFade, Displacement, Distortion, Erosion, Fresnel, Glow, GradientMap, Mask, Modifier,
+    MotionVectors, NormalMap, Overlay, OverlayMode, SixWay, TextureChannel, UvMapping, Warp,
+};
 pub use parameter::{ParameterDeclaration, ParameterValue};
 pub use renderer::{Fit, Light, Model, Pointing, Renderer, Sorting};
+pub use ring::{Alignment, Circle, Decal, Ring};
 pub(crate) use skeleton::{Channel, Clip, Interpolation, Skeleton, SkeletonNode};
-pub use strip::{Beam, Mapping, Trail};
+pub use strip::{Beam, Mapping, Ribbon, RibbonMapping, Trail};
 pub use target::{Homing, SurfaceAttraction};
 pub use template::{Orientation, Sharing, Space, StepOrder, Template};
 pub use texture::{Address, Combine, Filter, Image, Layer, Recolour, Texture};
@@ -149,10 +156,15 @@ impl Effect {
         Self { name: name.into(), templates, emitters, ..Self::default() }
     }
 
+    /// Returns every renderer's material.
+    pub fn materials_mut(&mut self) -> impl Iterator<Item = &mut Material> {
+        let renderers = self.templates.iter_mut().flat_map(|template| &mut template.renderers);
+        renderers.filter_map(Renderer::material_mut)
+    }
+
     /// Returns every pass of every renderer's material.
     pub fn passes_mut(&mut self) -> impl Iterator<Item = &mut Pass> {
-        let renderers = self.templates.iter_mut().flat_map(|template| &mut template.renderers);
-        renderers.filter_map(Renderer::material_mut).flat_map(|material| &mut material.passes)
+        self.materials_mut().flat_map(|material| &mut material.passes)
     }
 
     /// Returns every custom affector, in the order of templates, so that the host can give each its

@@ -3,10 +3,12 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Axes, Beam, Billboard, Blend, Cull, Material, Mesh, Pass, Trail, record};
+use super::{
+    Axes, Beam, Billboard, Blend, Cull, Decal, Material, Mesh, Pass, Ribbon, Ring, Trail, record,
+};
 
-/// A renderer shows every particle of its template. A template may have several renderers, but at
-/// most one trail or beam.
+/// A renderer shows every particle of its template. A template may have several renderers, but
+/// one with a beam can have no other beam and no trail.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Renderer {
@@ -14,12 +16,18 @@ pub enum Renderer {
     Billboard(Billboard),
     /// Draws a strip along each particle's path.
     Trail(Trail),
-    /// Draws a strip from the instance to each particle.
+    /// Draws a strip from the instance to each particle, or between two points.
     Beam(Beam),
     /// Draws a mesh at each particle.
     Model(Model),
     /// Gives the host a light at each particle.
     Light(Light),
+    /// Draws a strip through an emitter's particles.
+    Ribbon(Ribbon),
+    /// Draws a ring or an arc about each particle.
+    Ring(Ring),
+    /// Projects a texture from each particle onto the scene.
+    Decal(Decal),
 }
 
 impl Renderer {
@@ -29,6 +37,9 @@ impl Renderer {
             Self::Billboard(Billboard { material, .. })
             | Self::Trail(Trail { material, .. })
             | Self::Beam(Beam { material, .. })
+            | Self::Ribbon(Ribbon { material, .. })
+            | Self::Ring(Ring { material, .. })
+            | Self::Decal(Decal { material, .. })
             | Self::Model(Model { material, .. }) => Some(material),
             Self::Light(_) => None,
         }
@@ -40,6 +51,9 @@ impl Renderer {
             Self::Billboard(Billboard { material, .. })
             | Self::Trail(Trail { material, .. })
             | Self::Beam(Beam { material, .. })
+            | Self::Ribbon(Ribbon { material, .. })
+            | Self::Ring(Ring { material, .. })
+            | Self::Decal(Decal { material, .. })
             | Self::Model(Model { material, .. }) => Some(material),
             Self::Light(_) => None,
         }
@@ -51,6 +65,9 @@ impl Renderer {
             Self::Billboard(Billboard { layer, sorting, .. })
             | Self::Trail(Trail { layer, sorting, .. })
             | Self::Beam(Beam { layer, sorting, .. })
+            | Self::Ribbon(Ribbon { layer, sorting, .. })
+            | Self::Ring(Ring { layer, sorting, .. })
+            | Self::Decal(Decal { layer, sorting, .. })
             | Self::Model(Model { layer, sorting, .. }) => Some((*layer, *sorting)),
             Self::Light(_) => None,
         }
@@ -62,6 +79,9 @@ impl Renderer {
             Self::Billboard(Billboard { sorting, .. })
             | Self::Trail(Trail { sorting, .. })
             | Self::Beam(Beam { sorting, .. })
+            | Self::Ribbon(Ribbon { sorting, .. })
+            | Self::Ring(Ring { sorting, .. })
+            | Self::Decal(Decal { sorting, .. })
             | Self::Model(Model { sorting, .. }) => Some(sorting),
             Self::Light(_) => None,
         }
@@ -78,7 +98,7 @@ macro_rules! into_renderer {
     )*};
 }
 
-into_renderer!(Billboard, Trail, Beam, Model, Light);
+into_renderer!(Billboard, Trail, Beam, Model, Light, Ribbon, Ring, Decal);
 
 record! {
     /// A model draws each particle as a mesh. The particle's spin turns the texture.
@@ -118,7 +138,7 @@ record! {
 fn opaque() -> Material {
     let (blend, alpha_blend) = (Blend::REPLACE, Blend::REPLACE);
     let pass = Pass { blend, alpha_blend, depth_write: true, cull: Cull::Back, ..Pass::default() };
-    Material { name: String::new(), passes: vec![pass], soft: None }
+    Material { passes: vec![pass], ..Material::default() }
 }
 
 /// The fit is how a particle's width, height and depth scale its mesh.
@@ -143,6 +163,8 @@ pub enum Pointing {
     Forwards,
     /// The mesh's +X takes the shortest turn onto the opposite of the particle's velocity.
     Backwards,
+    /// The mesh's +Y takes the shortest turn onto the normal that the particle last struck, or else was born on.
+    Normal,
 }
 
 record! {

@@ -7,7 +7,9 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Blending, Effect, Material, Pass, Recolour, Shader, Soft, Texture, Value, record};
+use super::{
+    Blending, Effect, Material, Modifier, Pass, Recolour, Shader, Soft, Texture, Value, record,
+};
 
 /// The `version` field of a file, which is always written as the current format version.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,9 +48,8 @@ record! {
     /// times the particle's colour.
     struct MaterialForm {
         name: String = String::new(),
-        /// The name of a built-in texture, or of a PNG, JPEG, TGA, BMP or DDS file. The default is
-        /// `"motes:disc"`.
-        texture: Option<String> = None,
+        /// The texture. The default is `"motes:disc"`.
+        texture: Option<Texture> = None,
         /// How the particles are blended with what is behind them. The default is `Add`.
         blend: Option<Blending> = None,
         /// Sets the pass's `lit`, which is `false` by default.
@@ -57,23 +58,26 @@ record! {
         shader: Option<Shader> = None,
         passes: Option<Vec<Pass>> = None,
         soft: Option<Soft> = None,
+        modifiers: Vec<Modifier> = Vec::new(),
     }
 }
 
 impl MaterialForm {
     fn material(self) -> Result<Material, String> {
-        let Self { name, texture, blend, lit, shader, passes, soft } = self;
+        let Self { name, texture, blend, lit, shader, passes, soft, modifiers } = self;
         match passes {
             Some(_) if texture.is_some() || blend.is_some() || lit || shader.is_some() => {
                 Err("a material has either `passes`, or `texture`, `blend`, `lit` and `shader`"
                     .into())
             }
-            Some(passes) => Ok(Material { name, passes, soft }),
+            Some(passes) => Ok(Material { name, passes, soft, modifiers }),
             None => {
-                let texture = texture.unwrap_or(Material::DISC.into());
-                let mut sprite = Material::sprite(texture, blend.unwrap_or_default());
+                let mut sprite = Material::sprite(Material::DISC, blend.unwrap_or_default());
+                if let Some(texture) = texture {
+                    sprite.passes[0].layers[0].frames[0] = texture;
+                }
                 (sprite.passes[0].lit, sprite.passes[0].shader) = (lit, shader);
-                Ok(Material { name, soft, ..sprite })
+                Ok(Material { name, soft, modifiers, ..sprite })
             }
         }
     }
@@ -178,13 +182,17 @@ deserialize_with! {
 
 impl Serialize for Material {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let named =
-            MaterialForm { name: self.name.clone(), soft: self.soft, ..MaterialForm::default() };
+        let named = MaterialForm {
+            name: self.name.clone(),
+            soft: self.soft,
+            modifiers: self.modifiers.clone(),
+            ..MaterialForm::default()
+        };
         let form = match self.as_sprite() {
             Some((texture, blend)) => {
                 let (lit, shader) = (self.passes[0].lit, self.passes[0].shader.clone());
                 MaterialForm {
-                    texture: Some(texture.into()),
+                    texture: Some(texture.clone()),
                     blend: Some(blend),
                     lit,
                     shader,

@@ -1,14 +1,14 @@
-//! The trail and beam renderers, which draw strips that face the camera.
+//! The trail, ribbon and beam renderers, which draw strips.
 
 use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use super::{Clock, Colour, Gradient, Material, Sorting, Value, record};
+use super::{Clock, Colour, Gradient, Material, Sorting, Value, Vector, record};
 
 record! {
-    /// A trail is a strip that faces the camera along each particle's path, in the space that the
-    /// particle moves in. In a trail's curves, the [`Life`](Clock::Life) and [`Age`](Clock::Age)
-    /// clocks are those of each place on the strip.
+    /// A trail is a strip along each particle's path, in the space that the particle moves in. In a
+    /// trail's curves, the [`Life`](Clock::Life) and [`Age`](Clock::Age) clocks are those of each place
+    /// on the strip. A template's trails share their nodes, at the least `spacing` that any has.
     pub struct Trail {
         /// The strip's textures, blending and depth state. `u` runs along the strip and `v` across
         /// it. The default adds `motes:ribbon`.
@@ -62,6 +62,10 @@ record! {
         /// How the texture is laid along the strip.
         #[advanced]
         mapping: Mapping = Mapping::Stretch,
+        /// With `None`, the strip faces the camera. Otherwise it lies flat across this direction of the
+        /// instance, as a track lies on the ground.
+        #[advanced]
+        normal: Option<Vec3> = None,
     }
 }
 
@@ -81,12 +85,49 @@ pub enum Mapping {
 }
 
 record! {
-    /// A beam is a strip that faces the camera, from the instance to each particle, in the
-    /// particle's width and colour. It follows a spline through knots that stray at random from the
-    /// straight line.
+    /// A ribbon is a strip through an emitter's particles in the order of their births, in their widths
+    /// and colours. Each copy of an emitter, and each particle that spawns others, has its own ribbon.
+    /// A particle finds the others among the 1,024 before and after it in its template.
+    pub struct Ribbon {
+        /// The strip's textures, blending and depth state. `u` runs along the strip and `v` across
+        /// it. The default adds `motes:ribbon`.
+        material: Material = Material::sprite("motes:ribbon", super::Blending::Add),
+        /// Within an instance, higher layers are drawn later. Within a layer, opaque materials come first.
+        #[advanced]
+        layer: i32 = 0,
+        /// The order in which the pieces from each particle to the next are drawn.
+        #[advanced]
+        sorting: Sorting = Sorting::Auto,
+        /// With `None`, the strip faces the camera. Otherwise its width lies along this axis of each particle's
+        /// orientation, with `v` = 0 at the tip. That follows a sword's blade.
+        axis: Option<Vec3> = None,
+        /// The number of quads from one particle to the next. More than 1 rounds the bends.
+        smoothness: u32 = 2,
+        /// How the texture is laid along the strip.
+        mapping: RibbonMapping = RibbonMapping::Stretch,
+    }
+}
+
+/// The mapping lays a texture along a ribbon.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum RibbonMapping {
+    /// `u` runs by length, from 0 at the newest particle to 1 at the oldest.
+    Stretch,
+    /// `u` is the share of its life that each particle has used.
+    Life,
+    /// The texture repeats after this many particles, and is fixed to them. It wraps along `u`.
+    /// Example: `Tile(8)`
+    Tile(f32),
+}
+
+record! {
+    /// A beam is a strip that faces the camera, from the instance to each particle or between two
+    /// other points. It follows a spline through knots that stray at random from the straight line.
+    /// In its curves, the [`Life`](Clock::Life) clock runs from 0 at the start to 1 at the end.
     pub struct Beam {
-        /// The strip's textures, blending and depth state. The texture varies only across the
-        /// strip, along `v`. The default adds `motes:ribbon`.
+        /// The strip's textures, blending and depth state. `v` runs across the strip.
+        /// The default adds `motes:ribbon`.
         material: Material = Material::sprite("motes:ribbon", super::Blending::Add),
         /// Within an instance, higher layers are drawn later. Within a layer, opaque materials come first.
         #[advanced]
@@ -95,6 +136,29 @@ record! {
         /// positions.
         #[advanced]
         sorting: Sorting = Sorting::Auto,
+        /// Where the beam starts, in the instance. With `None`, that is the instance's origin.
+        from: Option<Vector> = None,
+        /// Where it ends. With `None`, that is the particle.
+        to: Option<Vector> = None,
+        /// Multiplies the particle's width.
+        width: Value = 1.0.into(),
+        /// Multiplies the particle's colour.
+        colour: Colour = Colour::Fixed(Vec4::ONE),
+        /// How the texture is laid along the strip, with `u` = 0 at the start. With `None`, `u` is always 0.
+        #[advanced]
+        mapping: Option<Mapping> = None,
+        /// Whether the beam runs straight from knot to knot, instead of along a spline.
+        sharp: bool = false,
+        /// How far each quad's end strays besides, which makes lightning jagged.
+        roughness: f32 = 0.0,
+        /// The number of branches. Each has half as many quads as the beam, and all must be within the limit.
+        branches: u32 = 0,
+        /// The greatest length of a branch, as a share of the beam's. The least is half of that.
+        #[advanced]
+        branch_length: f32 = 0.4,
+        /// The angle between a branch and the beam, in degrees.
+        #[advanced]
+        branch_angle: f32 = 35.0,
         /// The number of quads from end to end, which is at most [256](crate::limits::TRAIL_QUADS).
         #[advanced]
         quads: u32 = 16,
@@ -105,8 +169,8 @@ record! {
         deviation: Vec3 = Vec3::splat(0.25),
         /// The seconds until the knots get new targets.
         interval: f32 = 0.1,
-        /// Whether knots jump to their targets. Otherwise they start at the instance, and close in
-        /// at their distance from the target per second.
+        /// Whether knots jump to their targets, as they always do with `from` or `to`. Otherwise they start
+        /// at the instance, and close in at their distance from the target per second.
         #[advanced]
         jumps: bool = true,
         /// Whether the texture varies along `u` instead of `v`.

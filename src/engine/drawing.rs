@@ -6,7 +6,7 @@ use super::Particles;
 use crate::error::Error;
 use crate::gpu::check_device;
 use crate::instances::{Camera, EffectId};
-use crate::render::{Expanded, Selection, SimulationRef, Target, View};
+use crate::render::{Drawn, Expanded, Selection, SimulationRef, Target, View};
 
 /// Drawing.
 impl Particles {
@@ -78,7 +78,24 @@ impl Particles {
         selection: Selection,
     ) -> Result<(), Error> {
         self.check_selection(view, selection)?;
-        self.renderer.draw(pass, view, selection, None, self.seconds)
+        self.renderer.draw(pass, view, selection, Drawn::Picture, self.seconds)
+    }
+
+    /// Bends `picture` by the particles that [distort](crate::effect::Modifier::Distort). Call it after the pass in which `view`
+    /// was drawn, with that pass's colour, resolved if it is multisampled. It records nothing while no such particles play.
+    ///
+    /// # Errors
+    /// [`Error::DeviceLost`], [`Error::StaleHandle`] for another engine's view, or [`Error::InvalidArgument`]. The picture must have the
+    /// target's format, the viewport's size, one sample, and the usages `COPY_SRC` and `RENDER_ATTACHMENT`. A target with a depth
+    /// attachment needs a [scene depth](Target::with_scene_depth).
+    pub fn distort(
+        &self,
+        encoder: &mut CommandEncoder,
+        view: &mut View,
+        picture: &wgpu::TextureView,
+    ) -> Result<(), Error> {
+        self.check_view(view).and(check_device(&self.gpu.device))?;
+        self.renderer.distort(encoder, view, picture, self.seconds)
     }
 
     /// What a host needs to build its own pipeline for the `renderer`-th renderer of an effect's `template`-th
@@ -113,7 +130,7 @@ impl Particles {
             .instances
             .effect(expanded.effect)
             .and(self.check_selection(view, selection))?;
-        self.renderer.draw(pass, view, selection, Some(expanded), self.seconds)
+        self.renderer.draw(pass, view, selection, Drawn::Host(expanded), self.seconds)
     }
 
     fn check_selection(&self, view: &View, selection: Selection) -> Result<(), Error> {

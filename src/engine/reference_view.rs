@@ -57,8 +57,7 @@ impl Reference {
                 let expander = Expander { template, renderer, view_uniform, instance_data: data };
                 let position = data.frame.origin - view_uniform.origin + data.frame.translation;
                 let origin = dot3(position - view_uniform.eye, view_uniform.forward);
-                for p in population.particles.iter() {
-                    let record = expander.expand(p, &population.trails, frame);
+                for record in expander.expand(&population.particles, &population.trails, frame) {
                     match rank {
                         Some(rank) => entries.push(OrderEntry {
                             renderer,

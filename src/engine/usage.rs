@@ -60,7 +60,7 @@ impl View {
             dispatches: self.dispatches,
             draws: self.draws,
             gpu_bytes: self.buffer_bytes(),
-            screen_bytes: self.accum_bytes(),
+            screen_bytes: self.screen_bytes(),
             ..Usage::default()
         }
     }

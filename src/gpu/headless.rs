@@ -84,12 +84,33 @@ impl Gpu {
         use wgpu::TextureFormat::{Bgra8Unorm, Rgba8Unorm};
         let unreadable = Error::InvalidArgument("the texture is not 8-bit RGBA that can be copied");
         let format = texture.format().remove_srgb_suffix();
-        let copyable = texture.usage().contains(wgpu::TextureUsages::COPY_SRC);
-        if !matches!(format, Rgba8Unorm | Bgra8Unorm) || !copyable || texture.sample_count() > 1 {
+        if !matches!(format, Rgba8Unorm | Bgra8Unorm) {
             return Err(unreadable);
         }
+        let mut rgba = self.read_texels(texture)?;
+        if format == Bgra8Unorm {
+            rgba.chunks_mut(4).for_each(|pixel| pixel.swap(0, 2));
+        }
+        Image::new(texture.width(), texture.height(), rgba).ok_or(unreadable)
+    }
+
+    /// Reads the bytes of a texture's texels back, in rows from the top. This blocks.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] unless the texture has uncompressed colours and one sample, and can be copied from;
+    /// [`Error::Readback`] if the device was lost.
+    pub fn read_texels(&self, texture: &wgpu::Texture) -> Result<Vec<u8>, Error> {
+        let format = texture.format();
+        let can_copy =
+            texture.usage().contains(wgpu::TextureUsages::COPY_SRC) && texture.sample_count() == 1;
+        let is_plain = format.has_color_aspect() && !format.is_compressed();
+        let Some(texel_bytes) = format.block_copy_size(None).filter(|_| can_copy && is_plain)
+        else {
+            return Err(Error::InvalidArgument("the texture's texels cannot be copied"));
+        };
         let (width, height) = (texture.width(), texture.height());
-        let stride = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let row_bytes = width * texel_bytes;
+        let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let readback = self.submit(|encoder| {
             let buffer = staging(&self.device, u64::from(stride) * u64::from(height));
             let layout =
@@ -103,16 +124,12 @@ impl Gpu {
                 vec![buffer],
                 move |buffers| {
                     let rows =
-                        buffers[0].chunks(stride as usize).map(|row| &row[..width as usize * 4]);
+                        buffers[0].chunks(stride as usize).map(|row| &row[..row_bytes as usize]);
                     rows.collect::<Vec<_>>().concat()
                 },
             )
         });
-        let mut rgba = readback.wait()?;
-        if format == Bgra8Unorm {
-            rgba.chunks_mut(4).for_each(|pixel| pixel.swap(0, 2));
-        }
-        Image::new(width, height, rgba).ok_or(unreadable)
+        readback.wait()
     }
 }
 

@@ -36,7 +36,7 @@ struct BuiltPipelines {
 /// All that a render pipeline depends on, apart from its shader.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct RenderState {
-    pub colour: wgpu::ColorTargetState,
+    pub colour: Option<wgpu::ColorTargetState>,
     pub depth: Option<wgpu::DepthStencilState>,
     pub cull: Option<wgpu::Face>,
     pub samples: u32,
@@ -159,7 +159,7 @@ impl Pipelines {
                     module,
                     entry_point: Some(state.fragment_entry),
                     compilation_options: Default::default(),
-                    targets: &[Some(state.colour.clone())],
+                    targets: &Vec::from_iter(state.colour.clone().map(Some)),
                 }),
                 primitive: wgpu::PrimitiveState { cull_mode: state.cull, ..Default::default() },
                 depth_stencil: state.depth.clone(),

@@ -1,8 +1,10 @@
 //! The host's lighting and fog.
 
+use std::f32::consts::TAU;
+
 use glam::{Vec3, Vec4, vec4};
 
-use crate::abi::Environment;
+use crate::abi::{Environment, SceneLight};
 use crate::error::Error;
 use crate::{limits, math};
 
@@ -22,6 +24,63 @@ impl Lighting {
     /// Lighting with these fields.
     pub fn new(ambient: Vec3, direction: Vec3, colour: Vec3) -> Self {
         Self { ambient, direction, colour }
+    }
+}
+
+/// A point light or a spot light of the host's. At a distance `d`, its light is
+/// `colour · (1 − (d / range)⁴)² / (d² + 0.01)`, up to its range.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PointLight {
+    /// Where it is in the world.
+    pub position: Vec3,
+    /// Its linear colour at a distance of 1.
+    pub colour: Vec3,
+    /// How far it reaches.
+    pub range: f32,
+    /// For a spot light: its direction, and the full angles in radians within which it is whole and beyond which it is gone.
+    pub spot: Option<(Vec3, f32, f32)>,
+}
+
+impl PointLight {
+    /// A light that shines in all directions.
+    pub fn new(position: Vec3, colour: Vec3, range: f32) -> Self {
+        Self { position, colour, range, spot: None }
+    }
+
+    /// Makes it a spot light. The angles are those of [`PointLight::spot`].
+    #[must_use]
+    pub fn with_spot(self, direction: Vec3, inner_angle: f32, outer_angle: f32) -> Self {
+        Self { spot: Some((direction, inner_angle, outer_angle)), ..self }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let (direction, inner, outer) = self.spot.unwrap_or((Vec3::Y, 0.0, 0.0));
+        let is_placed = self.position.is_finite()
+            && direction.is_finite()
+            && (0.0..=outer).contains(&inner)
+            && outer.is_finite();
+        if is_placed && is_light(self.colour) && (1e-9..=limits::MAGNITUDE).contains(&self.range) {
+            return Ok(());
+        }
+        Err(Error::InvalidArgument(
+            "a light is negative or not finite, has no range, or has its angles the wrong way round",
+        ))
+    }
+
+    pub(crate) fn row(&self) -> SceneLight {
+        let (direction, inner, outer) = self.spot.unwrap_or((Vec3::ZERO, TAU, TAU));
+        let [inner_cosine, outer_cosine] = [inner, outer].map(|angle| (angle.min(TAU) / 2.0).cos());
+        SceneLight {
+            position: self.position,
+            range: self.range,
+            direction: math::normalise(direction),
+            inner_cosine,
+            colour: self.colour,
+            outer_cosine,
+            attenuation: Vec3::new(0.01, 0.0, 1.0),
+            spot_exponent: 2.0,
+        }
     }
 }
 

@@ -31,7 +31,7 @@ pub use collision_map::HeightMap;
 pub use controls::Controls;
 pub(crate) use emitters::BurstRequest;
 pub use emitters::{Burst, EmitterRef, EmitterSettings};
-pub use environment::{Fog, FogFalloff, Lighting};
+pub use environment::{Fog, FogFalloff, Lighting, PointLight};
 pub use events::{Event, Events};
 pub use handles::{ColliderId, EffectId, FieldId, Instance};
 pub use output::{Bounds, Counts, ParticleLight, ParticleState, Quad};

@@ -20,8 +20,10 @@ impl Library {
                 report.error(&ron.span_of_string(&name), why);
             }
         };
+        for material in effect.materials_mut() {
+            self.cache.load_material(material, |name| ron.span_of_string(name), path, report);
+        }
         for pass in effect.passes_mut() {
-            self.cache.load_textures(pass, |name| ron.span_of_string(name), path, report);
             pass.shader.iter_mut().for_each(|shader| self.load_code(&mut shader.code, ron, report));
         }
         effect.customs_mut().for_each(|custom| self.load_code(&mut custom.code, ron, report));

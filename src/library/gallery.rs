@@ -8,9 +8,9 @@ impl Library {
     pub fn builtin() -> Self {
         let files = embedded!("../../effects/":
             "explosion.ron", "bubbles.ron", "campfire.ron", "coins.ron", "debris.ron", "dissolve.ron",
-            "explosion-classic.ron",
-            "fireworks.ron", "flock.ron", "fountain.ron", "galaxy.ron", "heal.ron", "leaves.ron", "portal.ron",
-            "rain.ron", "snow.ron", "sparks.ron", "swarm.ron", "tornado.ron", "figure.gltf"
+            "explosion-classic.ron", "fireball.ron", "fireworks.ron", "flock.ron", "fountain.ron", "galaxy.ron", "heal.ron",
+            "leaves.ron", "lightning.ron", "magic-circle.ron", "muzzle-flash.ron", "portal.ron", "rain.ron", "shield.ron",
+            "slash.ron", "smoke-column.ron", "snow.ron", "sparks.ron", "swarm.ron", "tornado.ron", "waterfall.ron", "figure.gltf"
         );
         Self {
             origin: "the gallery".into(),

@@ -48,7 +48,7 @@ impl Contract {
         given: include_str!("../../shaders/contracts/fragment.wgsl"),
         extended: "Fragment",
         structs: &[],
-        functions: &["texel", "texel_in_branch"],
+        functions: &["texel", "texel_in_branch", "layer_texel"],
         signature: "fn shade(in: Fragment) -> vec4f",
         other_hook: "",
         is_compute: false,

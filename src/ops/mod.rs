@@ -41,7 +41,11 @@ mod volume_collider;
 pub(crate) use arguments::{Argument, Read, Rows, wgsl_mask};
 pub(crate) use attributes::AttributeTable;
 pub(crate) use builder::{Builder, Needs, OpLists, TemplateInfo};
-pub(crate) use code::{Contract, fragment::FragmentInputs, located, renamed, validator};
+pub(crate) use code::{
+    Contract,
+    fragment::{FragmentInputs, MaterialValue},
+    located, renamed, validator,
+};
 pub(crate) use colliders::{has_parameter, kind_of, world_collider};
 pub(crate) use colour::CompiledColour;
 pub(crate) use conditions::ValueTest;

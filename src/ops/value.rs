@@ -182,7 +182,7 @@ impl Scalar {
     }
 
     /// Makes a random value draw once for each particle, instead of anew in each step.
-    pub(super) fn per_particle(mut self) -> Self {
+    pub fn per_particle(mut self) -> Self {
         if self.desc.kind == CurveKind::Random {
             self.desc.clock = Clock::Random as u32;
         }

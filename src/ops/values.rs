@@ -28,6 +28,7 @@ pub(crate) mod parts {
     /// An affector uses a different block of draws when a trigger applies it.
     pub const FIRST_APPLIED: usize = FIRST_TRIGGER + limits::TRIGGERS;
     pub const ATTRIBUTES: usize = FIRST_APPLIED + limits::PARTS;
+    pub const FIRST_RENDERER: usize = 4096;
 }
 
 /// Compiles values. Each one takes the next random draw, whether it is random or not. An error in a value is reported

@@ -121,7 +121,7 @@ impl Scalars {
     }
 
     /// As [`Scalar::per_particle`].
-    pub(super) fn per_particle(self) -> Self {
+    pub fn per_particle(self) -> Self {
         match self {
             Self::Splat(all) => Self::Splat(all.per_particle()),
             Self::Pair(sides) => Self::Pair(sides.map(Scalar::per_particle)),

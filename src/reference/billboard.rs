@@ -31,6 +31,7 @@ impl Expander<'_> {
         }
         if self.template.space == Space::Local && !billboard.made_locally {
             p.velocity = frame.vector_to_world(p.velocity);
+            p.normal = frame.vector_to_world(p.shown_normal());
             p.size *= frame.mean_scale;
         }
         if billboard.facing == Facing::Motion {

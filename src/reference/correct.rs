@@ -10,13 +10,13 @@ use crate::math::{rotate, rotation_delta};
 
 /// A rigid motion: a turn about `pivot`, and then a shift.
 #[derive(Clone, Copy, Default)]
-struct Displacement {
+struct RigidMotion {
     turn: Quat,
     pivot: Vec3,
     shift: Vec3,
 }
 
-impl Displacement {
+impl RigidMotion {
     fn between(start: Pose, end: Pose) -> Self {
         let turns = start.rotation != end.rotation;
         let turn = if turns { end.rotation * start.rotation.conjugate() } else { Quat::IDENTITY };
@@ -61,7 +61,7 @@ pub(super) fn correct(
         [&mut state.departure, &mut state.arrival, &mut state.destination, &mut state.origin];
     events.map(|event| &mut event.position).chain(points).for_each(|point| *point += shift);
     for p in particles.iter_mut().filter(|_| kinds & template.corrections() != 0) {
-        let displacement = Displacement::of(p, template, data);
+        let displacement = RigidMotion::of(p, template, data);
         if template.emitter_descs[p.emitter as usize].follows == FollowKind::Nothing {
             p.velocity = rotate(displacement.turn, p.velocity);
         }

@@ -3,12 +3,14 @@
 use glam::{Vec3, Vec4};
 
 use super::Trails;
+use super::ribbon::RibbonNode;
 use super::trail_record::Span;
 use crate::Quad;
 use crate::abi::{InstanceData, InstanceFrame, Particle, ViewUniform};
 use crate::compile::{CompiledRenderer, CompiledTemplate, Geometry};
 use crate::effect::{Sorting, Space};
-use crate::math::{dot3, linear_to_srgb, normalise, srgb_to_linear};
+use crate::math::{dot3, linear_to_srgb, normalise, normalise_or, ratio, srgb_to_linear};
+use crate::ops::{Context, EvalContext, Globals, Inputs};
 
 /// Expands one instance's particles for one renderer and one view.
 #[derive(Clone, Copy)]
@@ -33,7 +35,34 @@ pub(crate) struct Expansion {
 }
 
 impl Expander<'_> {
-    pub fn expand(&self, p: &Particle, trails: &Trails, frame: &InstanceFrame) -> Expansion {
+    /// Expands a population's particles, which are in the order of their records.
+    pub fn expand(
+        &self,
+        particles: &[Particle],
+        trails: &Trails,
+        frame: &InstanceFrame,
+    ) -> Vec<Expansion> {
+        let nodes: Vec<_> = match &self.renderer.geometry {
+            Geometry::Ribbon(ribbon) => {
+                particles.iter().map(|p| self.ribbon_node(ribbon, p, frame)).collect()
+            }
+            _ => Vec::new(),
+        };
+        particles
+            .iter()
+            .enumerate()
+            .map(|(nth, p)| self.expand_one(p, (&nodes, nth), trails, frame))
+            .collect()
+    }
+
+    /// For a ribbon, `p` is the `nth` of the `nodes`.
+    fn expand_one(
+        &self,
+        p: &Particle,
+        (nodes, nth): (&[RibbonNode], usize),
+        trails: &Trails,
+        frame: &InstanceFrame,
+    ) -> Expansion {
         let shown = self.rewind_particle(*p, frame);
         let centre = self.in_world(shown.position, frame);
         let (centre, mut quads): (_, Vec<Quad>) = match &self.renderer.geometry {
@@ -49,6 +78,9 @@ impl Expander<'_> {
                 (centre, trails.beams[&p.identity()].quads(self, beam, &shown, frame))
             }
             Geometry::Model(model) => (centre, self.model(model, &shown, frame)),
+            Geometry::Ribbon(ribbon) => (centre, self.join_ribbon(ribbon, nodes, nth)),
+            Geometry::Ring(ring) => (centre, self.ring(ring, &shown, frame)),
+            Geometry::Decal(decal) => (centre, self.decal(decal, &shown, frame)),
             Geometry::Light(_) => (centre, Vec::new()),
         };
         quads
@@ -59,8 +91,13 @@ impl Expander<'_> {
         // Adding zero turns −0 into 0.
         let depth = dot3(offset, self.view_uniform.forward) + 0.0;
         let by_distance = self.renderer.sorting == Sorting::Distance;
-        let is_shown =
-            quads.iter().any(|quad| self.renderer.billboard().is_some() || !quad.is_spare());
+        let is_shown = match self.renderer.geometry {
+            Geometry::Trail(_) | Geometry::Beam(_) | Geometry::Model(_) => {
+                quads.iter().any(|quad| !quad.is_spare())
+            }
+            Geometry::Ribbon(_) => !self.is_absent(&shown, frame),
+            _ => !quads.is_empty(),
+        };
         Expansion {
             quads,
             sort_distance: if by_distance { dot3(offset, offset) } else { depth },
@@ -94,6 +131,25 @@ impl Expander<'_> {
         p.size *= p.size_factor * self.size_multiplier(&p);
         p.spin += p.spin_offset;
         p
+    }
+
+    /// Calls `read` with the context of a particle's values at the frame's time.
+    pub(super) fn with_context<T>(
+        &self,
+        p: &Particle,
+        frame: &InstanceFrame,
+        read: impl FnOnce(&Context) -> T,
+    ) -> T {
+        let age = (p.age(self.template.order) - frame.rewind).max(0.0);
+        let time = frame.time_after(frame.due) - frame.rewind;
+        let eval = EvalContext {
+            dt: frame.length,
+            age,
+            life: ratio(age.min(p.lifetime), p.lifetime),
+            ..EvalContext::at(time, p.key, p.key)
+        };
+        let inputs = &Inputs { instance_data: *self.instance_data, ..Inputs::default() };
+        read(&Context { eval, globals: &Globals::at_frame(frame, inputs, self.template.space) })
     }
 
     /// A particle is not drawn if it is an invisible carrier, has died, is born after the frame's time, or belongs to a
@@ -146,5 +202,15 @@ impl Expander<'_> {
             _ => c,
         };
         c.truncate().map(convert).extend(c.w.min(1.0))
+    }
+}
+
+impl Particle {
+    /// The unit normal that the particle last struck, or else was born on, in the space that it moves in.
+    pub(super) fn shown_normal(&self) -> Vec3 {
+        normalise_or(
+            normalise(if self.normal == Vec3::ZERO { self.birth_normal } else { self.normal }),
+            Vec3::Y,
+        )
     }
 }

@@ -8,6 +8,7 @@ use crate::compile::CompiledBillboard;
 use crate::effect::Facing;
 use crate::math::{
     circle_point, direction_weight, in_xz_plane, normalise, normalise_or, random, rotate,
+    rotation_arc,
 };
 
 /// The random draw for a leaf's yaw.
@@ -55,7 +56,7 @@ impl Expander<'_> {
         let (right, up) = self.right_handed_axes(compiled, p, frame);
         // A quad that is fixed in the world must stay where it is in a reflection.
         let handedness = match compiled.facing {
-            Facing::Leaf | Facing::AcrossDirection | Facing::AcrossVelocity => {
+            Facing::Leaf | Facing::AcrossDirection | Facing::AcrossVelocity | Facing::Normal => {
                 self.view_uniform.projection_handedness
             }
             _ => self.view_uniform.handedness,
@@ -106,6 +107,10 @@ impl Expander<'_> {
             Facing::AcrossVelocity => {
                 let right = normalise(basis.common_up.cross(heading));
                 (right, heading.cross(right))
+            }
+            Facing::Normal => {
+                let turn = rotation_arc(Vec3::Y, p.shown_normal(), Vec3::X);
+                (rotate(turn, Vec3::X), rotate(turn, Vec3::NEG_Z))
             }
             Facing::Camera if compiled.accurate_facing => {
                 let right = normalise(view_direction.cross(basis.up));

@@ -16,6 +16,8 @@ mod inherit;
 mod model;
 mod order;
 mod queue;
+mod ribbon;
+mod ring;
 mod simulation;
 mod spawner;
 mod step;

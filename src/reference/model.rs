@@ -30,6 +30,7 @@ impl Expander<'_> {
             Pointing::Orientation => normalise_quat(p.orientation.into()),
             Pointing::Forwards => rotation_arc(Vec3::X, p.velocity, Vec3::Y),
             Pointing::Backwards => rotation_arc(Vec3::X, -p.velocity, Vec3::Y),
+            Pointing::Normal => rotation_arc(Vec3::Y, p.shown_normal(), Vec3::X),
         };
         let size = if model.by_width { Vec3::splat(p.size.x) } else { p.size };
         // With the world's axes, the orientation already has the instance's rotation, but a quaternion cannot mirror.
@@ -42,7 +43,25 @@ impl Expander<'_> {
             axis => axis,
         });
         let colour = self.tinted(p, if model.coloured { p.colour } else { Vec4::ONE });
-        let (centre, spin) = (self.in_world(p.position, frame), circle_point(turns(p.spin)));
+        self.box_faces(
+            &model.outline,
+            self.in_world(p.position, frame),
+            Mat3::from_cols(x, y, z),
+            colour,
+            turns(p.spin),
+        )
+    }
+
+    /// Returns the faces that have the corners of `outline`. `spin` is the texture's, in turns.
+    pub(super) fn box_faces(
+        &self,
+        outline: &[Vertex],
+        centre: Vec3,
+        axes: Mat3,
+        colour: Vec4,
+        spin: f32,
+    ) -> Vec<Quad> {
+        let ([x, y, z], spin) = ([0, 1, 2].map(|nth| axes.col(nth)), circle_point(spin));
         let face = |corners: &[Vertex; 4]| {
             let normal =
                 normalise(Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * corners[0].normal)
@@ -52,14 +71,14 @@ impl Expander<'_> {
             let shade = if self.view_uniform.linear != 0 { shade } else { shade.powf(1.0 / 2.2) };
             let uvs = corners.map(|corner| spin.rotate(corner.uv - 0.5) + 0.5);
             Quad {
-                corners: corners.map(|corner| centre + Mat3::from_cols(x, y, z) * corner.position),
+                corners: corners.map(|corner| centre + axes * corner.position),
                 colours: [(colour.truncate() * shade).extend(colour.w); 4],
                 uvs,
                 next_uvs: uvs,
                 blend: 0.0,
             }
         };
-        model.outline.as_chunks().0.iter().map(face).collect()
+        outline.as_chunks().0.iter().map(face).collect()
     }
 
     fn is_lit(&self, p: &Particle, frame: &InstanceFrame, flashes: Vec4) -> bool {

@@ -49,7 +49,7 @@ impl Trails {
                 trail.laid = trail.nodes.len() as u32;
             }
         }
-        let knots = template.beam().map_or(0, |beam| beam.knots as usize);
+        let knots = template.beam().map_or(0, |beam| beam.stored_knots() as usize);
         self.beams.values_mut().for_each(|beam| beam.0.resize(knots, Default::default()));
     }
 

@@ -10,7 +10,7 @@ use crate::Quad;
 use crate::abi::{InstanceFrame, Particle};
 use crate::compile::CompiledTrail;
 use crate::effect::Space;
-use crate::math::{normalise, normalise_or, random3, ratio};
+use crate::math::{normalise, normalise_or, random3, ratio, rotate};
 use crate::ops::{Context, EvalContext, Globals, Inputs, Read};
 
 /// The first random draw for a trail's colour.
@@ -70,10 +70,10 @@ impl<'a> Span<'a> {
             Self { expander, compiled, trail, frame, numbers, now, tail: 0.0, head: 0.0 };
         span.head = span.place_at(now);
         let faded = span.place_at(now - numbers.y);
-        span.tail = faded.max(trail.lead - (compiled.nodes - 1) as f32).min(span.head);
+        span.tail = faded.max(trail.lead - (compiled.shown_nodes - 1) as f32).min(span.head);
         let template = expander.template;
-        let has_ended =
-            template.lingers_for_a_step() && !shown.is_alive_at(template.order, frame.rewind);
+        let has_ended = template.ends_with_particle(compiled)
+            && !shown.is_alive_at(template.order, frame.rewind);
         if frame.hidden != 0 || has_ended {
             span.tail = span.head;
         }
@@ -139,7 +139,7 @@ impl<'a> Span<'a> {
         let (age, life, behind) =
             ((self.now - node.time).max(0.0), self.numbers.y, self.head - place);
         let life_fraction =
-            ratio(age.min(life), life).max(ratio(behind, (compiled.nodes - 1) as f32));
+            ratio(age.min(life), life).max(ratio(behind, (compiled.shown_nodes - 1) as f32));
         let time = frame.time_after(frame.due) - frame.rewind;
         let eval = EvalContext { age, life: life_fraction, ..EvalContext::at(time, p.key, p.key) };
         let inputs = &Inputs { instance_data: *expander.instance_data, ..Inputs::default() };
@@ -153,11 +153,11 @@ impl<'a> Span<'a> {
             tangent = frame.direction_to_world(tangent);
             width *= frame.mean_scale;
         }
-        let side =
-            normalise_or(expander.view_direction_at(node.position).cross(tangent), Vec3::ZERO)
-                * expander.view_uniform.handedness
-                * width
-                * 0.5;
+        let inwards = match compiled.is_flat {
+            true => -rotate(frame.rotation, compiled.rows[2].truncate()),
+            false => expander.view_direction_at(node.position) * expander.view_uniform.handedness,
+        };
+        let side = normalise_or(inwards.cross(tangent), Vec3::ZERO) * width * 0.5;
 
         let u = match (compiled.tiles, self.numbers.z) {
             (true, repeats) => {

@@ -14,7 +14,7 @@ use super::splat::AccumBuffer;
 use super::{Drawable, ParticleRenderer, SimulationRef, ViewResources};
 use crate::abi::{DrawRow, PAGE, arguments_of, bytes};
 use crate::compile::Geometry;
-use crate::gpu::{BoundKernel, Device, GrowableBuffer, KernelPass, NamedBuffer, whole};
+use crate::gpu::{BoundKernel, Device, GrowableBuffer, Kernel, KernelPass, NamedBuffer, whole};
 use crate::instances::Instance;
 use crate::sim::{PoolSegment, Simulation};
 
@@ -32,6 +32,7 @@ pub(super) struct DrawBatch {
     expand: Option<BoundKernel>,
     /// Whether `expand` is the kernel that writes what the view's order needs.
     in_order: bool,
+    after_expand: Option<BoundKernel>,
     /// Group 0 for each pass of the material, and then for a host's own pipeline.
     pub groups: Vec<BindGroup>,
     /// Present if the batch is splatted in this frame.
@@ -122,6 +123,7 @@ impl DrawBatch {
             version: None,
             expand: None,
             in_order: false,
+            after_expand: None,
             groups: Vec::new(),
             splat: None,
         }
@@ -153,6 +155,7 @@ impl DrawBatch {
         buffers.extend(self.record_buffers(drawable, view, self.row));
         buffers.push(uniform_row("draws", &view.order.draws, self.row));
         buffers.push(whole("order_atomics", &view.order.order));
+        buffers.push(whole("scene_lights", view.scene_lights));
         buffers
     }
 
@@ -192,8 +195,12 @@ impl DrawBatch {
         }
         let was_in_order = std::mem::replace(&mut self.in_order, context.part.rank.is_some());
         if is_stale || (last_row, was_in_order) != (self.row, self.in_order) {
-            let expand = &drawable.targets[view.target_index].expand[usize::from(self.in_order)];
-            self.expand = Some(expand.bind(device, &self.kernel_buffers(context)));
+            let (pipelines, buffers) =
+                (&drawable.targets[view.target_index], self.kernel_buffers(context));
+            let bind = |kernel: &Kernel| kernel.bind(device, &buffers);
+            let expand = bind(&pipelines.expand[usize::from(self.in_order)]);
+            (self.expand, self.after_expand) =
+                (Some(expand), pipelines.after_expand.as_ref().map(bind));
         }
         self.splat = self.bind_splat(device, context);
     }
@@ -257,6 +264,13 @@ impl DrawBatch {
         } else {
             pass.indirect(expand, arguments, per_page);
         }
+    }
+
+    /// Records the kernel that joins a ribbon's particles, or with one thread adds a renderer's lights to the view's.
+    pub fn after_expand(&self, pass: &mut KernelPass, is_light: bool) {
+        self.after_expand
+            .iter()
+            .for_each(|kernel| pass.threads(kernel, if is_light { 1 } else { self.slots }));
     }
 
     /// The byte offset of a field of the batch's own draw row.

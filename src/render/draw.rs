@@ -39,6 +39,19 @@ impl Expanded {
     }
 }
 
+/// What a call draws.
+#[derive(Clone, Copy)]
+pub(crate) enum Drawn<'a> {
+    /// Every material that has a colour.
+    Picture,
+    /// The same without splats and decals, which no depth attachment can put in front of a distortion.
+    DepthTested,
+    /// The materials that distort.
+    Distortion,
+    /// One renderer, with the host's pipeline.
+    Host(&'a Expanded),
+}
+
 impl ParticleRenderer {
     pub fn expanded(
         &self,
@@ -63,17 +76,20 @@ impl ParticleRenderer {
         })
     }
 
-    /// With `only`, this draws one renderer with the host's pipeline. `seconds` is the time that animated
-    /// textures show. Effects that have been removed since `prepare` are left out.
+    /// `seconds` is the time that animated textures show. Effects that have been removed since `prepare` are left out.
     pub fn draw<'a>(
         &'a self,
         pass: &mut RenderPass,
         view: &'a View,
         selection: Selection,
-        only: Option<&Expanded>,
+        drawn: Drawn,
         seconds: f64,
     ) -> Result<(), Error> {
         selection.check(&view.target)?;
+        let only = match drawn {
+            Drawn::Host(expanded) => Some(expanded),
+            _ => None,
+        };
         if only.is_some_and(|only| !self.drawables.contains_key(&only.serial)) {
             return Err(Error::StaleHandle);
         }
@@ -92,9 +108,15 @@ impl ParticleRenderer {
             let batches = &view.batches[serial];
             let has_rows =
                 |instance| batches.iter().any(|batch| !batch.rows_of(instance).is_empty());
-            if only.is_some_and(|only| only.serial != *serial)
-                || !selection.instance.is_none_or(has_rows)
-            {
+            let (renderer, distorts) =
+                (drawable.renderer(), drawable.renderer().material.distorts());
+            let is_wanted = match drawn {
+                Drawn::Picture => !distorts,
+                Drawn::DepthTested => !distorts && !renderer.is_decal(),
+                Drawn::Distortion => distorts,
+                Drawn::Host(only) => only.serial == *serial,
+            };
+            if !is_wanted || !selection.instance.is_none_or(has_rows) {
                 return None;
             }
             let groups = |batch: &'a DrawBatch| match &ranged {
@@ -111,7 +133,7 @@ impl ParticleRenderer {
                 instance: selection.instance,
                 batches: batches.iter().map(|batch| (batch, groups(batch))).collect(),
                 textures: drawable.targets[view.target_index].passes.iter().map(textures).collect(),
-                accum: view.accums.get(serial),
+                accum: view.accums.get(serial).filter(|_| matches!(drawn, Drawn::Picture)),
                 quad_indices: &self.quad_indices,
             })
         };
@@ -157,6 +179,9 @@ impl Selected<'_> {
             pipelines.passes.iter().zip(&self.textures).enumerate()
         {
             material_pass.select(pass, textures);
+            if material_pass.is_lit {
+                pass.set_bind_group(2, &self.view.lighting.group, &[]);
+            }
             self.draw_batches(pass, nth, piece);
         }
         let (Some(accum), Some(splat)) = (self.accum, &pipelines.splat) else { return };

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use wgpu::{Buffer, Queue};
 
 use super::bounds::BoundsPass;
+use super::distortion::DistortionPipelines;
 use super::layouts::DrawLayouts;
 use super::material::{MaterialPass, check_textures};
 use super::mesh::MeshBuffers;
@@ -12,10 +13,10 @@ use super::order::OrderKernels;
 use super::splat::SplatPipelines;
 use super::texture::TextureCache;
 use super::{Target, shaders};
-use crate::compile::{CompiledEffect, CompiledRenderer, CompiledTemplate, Geometry, Rank};
+use crate::compile::{CompiledEffect, CompiledRenderer, CompiledTemplate, Rank};
 use crate::effect::Sorting;
 use crate::error::Error;
-use crate::gpu::{Kernel, Owned, Pipelines, lock, uniform};
+use crate::gpu::{Kernel, Owned, Pipelines, float_texture, lock, uniform};
 use crate::instances::EffectId;
 
 /// One renderer of one template.
@@ -44,6 +45,10 @@ pub(super) struct TargetPipelines {
     pub splat: Option<SplatPipelines>,
     /// Present if the renderer can make a view sort.
     pub order: Option<OrderKernels>,
+    /// What follows `expand`: joining a ribbon's particles, or adding lights to the view's.
+    pub after_expand: Option<Kernel>,
+    /// Present if the renderer distorts.
+    pub distortion: Option<DistortionPipelines>,
 }
 
 impl Drawable {
@@ -77,6 +82,8 @@ pub(crate) struct DrawableBuilder {
     pub pipelines: Pipelines,
     pub(super) layouts: DrawLayouts,
     pub(super) textures: Arc<TextureCache>,
+    /// What lit passes bind if the host has no shadow map.
+    pub(super) no_shadow: wgpu::TextureView,
     /// The targets of all the engine's views so far. The list only grows.
     targets: Arc<Mutex<Vec<Target>>>,
 }
@@ -88,6 +95,8 @@ impl DrawableBuilder {
             layouts: DrawLayouts::new(pipelines.device()),
             textures: Arc::new(TextureCache::new(pipelines.device(), queue)),
             targets: Arc::default(),
+            no_shadow: float_texture(pipelines.device(), queue, [1, 1], &[1.0])
+                .create_view(&Default::default()),
         }
     }
 
@@ -102,7 +111,7 @@ impl DrawableBuilder {
             (Vec::new(), [false, true].map(|has_depth| effect.ranks(has_depth)));
         for template in &effect.templates {
             for (renderer_index, renderer) in template.renderers.iter().enumerate() {
-                check_textures(device, &renderer.material)?;
+                check_textures(device, renderer)?;
 
                 drawables.push(Drawable {
                     effect: None,
@@ -114,10 +123,7 @@ impl DrawableBuilder {
                         "motes renderer",
                         bytemuck::bytes_of(&renderer.billboard),
                     ),
-                    mesh: match &renderer.geometry {
-                        Geometry::Model(model) => Some(MeshBuffers::new(device, &model.surface)),
-                        _ => None,
-                    },
+                    mesh: renderer.mesh().map(|surface| MeshBuffers::new(device, surface)),
                     ranks: ranks.each_ref().map(|ranks| ranks[template.index][renderer_index]),
                     bounds: None,
                     targets: Vec::new(),
@@ -168,7 +174,9 @@ impl DrawableBuilder {
             drawable.build_bounds_pass(&self.pipelines)?;
         }
         let renderer = drawable.renderer();
+        let is_shown = target.shows(renderer);
         let passes = (0..renderer.material.passes.len())
+            .filter(|_| is_shown)
             .map(|nth| MaterialPass::new(self, renderer, nth, target));
 
         let splat = SplatPipelines::new(self, &drawable.template, renderer, target)?;
@@ -187,10 +195,21 @@ impl DrawableBuilder {
         let (is_sorted, is_ranked) =
             (renderer.sorting != Sorting::None, drawable.rank(target).is_some());
         let always = is_sorted || (is_ranked && renderer.blend_family().is_none());
-        let sorts = is_sorted || (is_ranked && renderer.may_show_order());
+        let sorts = target.sorts() && (is_sorted || (is_ranked && renderer.may_show_order()));
         let usual = expand(always)?;
         let in_order = if is_ranked && !always { expand(true)? } else { usual.clone() };
+        let after_expand = match shaders::ribbon_joints(renderer) {
+            Some(shader) => Some((shader, "join_ribbons")),
+            None => renderer.is_light().then(|| (Default::default(), "gather_lights")),
+        };
         Ok(TargetPipelines {
+            after_expand: after_expand
+                .filter(|_| is_shown)
+                .map(|(shader, entry)| self.pipelines.kernel(&shader, entry))
+                .transpose()?,
+            distortion: (is_shown && renderer.material.distorts())
+                .then(|| DistortionPipelines::new(&self.pipelines, target))
+                .transpose()?,
             expand: [usual, in_order],
             passes: passes.collect::<Result<_, _>>()?,
             splat,

@@ -6,7 +6,6 @@ use wgpu::{
 };
 
 use crate::gpu::NamedBuffer;
-use crate::limits;
 
 /// The buffers that a draw reads records from: the WGSL name, the binding, and whether it is storage.
 const RECORDS: [(&str, u32, bool); 6] = [
@@ -18,9 +17,13 @@ const RECORDS: [(&str, u32, bool); 6] = [
     ("vertices", 16, true),
 ];
 const SHADING: (&str, u32, bool) = ("shading", 14, false);
-const SCENE_DEPTH: u32 = 17;
-/// The binding of the first layer's texture. Its sampler and the other layers follow it.
-pub(super) const FIRST_TEXTURE: u32 = 33;
+pub(super) const SCENE_DEPTH: u32 = 17;
+/// The bindings of the first layer's texture and of the first modifier's. Each one's sampler and the other textures follow.
+const FIRST_LAYER: u32 = 33;
+const FIRST_MAP: u32 = 60;
+/// The bindings of group 2: the lights, and the sun's shadow map.
+pub(super) const SCENE_LIGHTS: u32 = 76;
+pub(super) const SUN_SHADOW: u32 = 77;
 
 #[derive(Clone)]
 pub(super) struct DrawLayouts {
@@ -28,8 +31,8 @@ pub(super) struct DrawLayouts {
     pub host: BindGroupLayout,
     /// Group 0 of a material's pass: with no scene depth, a single-sampled one, and a multisampled one.
     batch: [BindGroupLayout; 3],
-    /// Group 1 of a material's pass, which has all its textures, by the number of layers. Groups 2 and 3 are free.
-    pub textures: [BindGroupLayout; limits::TEXTURE_LAYERS + 1],
+    /// Group 2 of a lit pass. Group 1 has all of a pass's textures, and group 3 is free.
+    pub lighting: BindGroupLayout,
     /// Group 0 of the draw that adds accumulated splats to the target.
     pub composite: BindGroupLayout,
 }
@@ -38,7 +41,7 @@ fn entry(binding: u32, visibility: ShaderStages, ty: BindingType) -> BindGroupLa
     BindGroupLayoutEntry { binding, visibility, ty, count: None }
 }
 
-fn buffer((name, binding, storage): (&str, u32, bool)) -> BindGroupLayoutEntry {
+pub(super) fn buffer((name, binding, storage): (&str, u32, bool)) -> BindGroupLayoutEntry {
     let (visibility, ty) = match storage {
         true => (ShaderStages::VERTEX, BufferBindingType::Storage { read_only: true }),
         // This leaves the fragment stage three uniform buffers. With a fourth, lavapipe in Mesa 22.3 can crash.
@@ -52,7 +55,7 @@ fn buffer((name, binding, storage): (&str, u32, bool)) -> BindGroupLayoutEntry {
     )
 }
 
-fn texture(binding: u32, filterable: bool, multisampled: bool) -> BindGroupLayoutEntry {
+pub(super) fn texture(binding: u32, filterable: bool, multisampled: bool) -> BindGroupLayoutEntry {
     let sample_type = wgpu::TextureSampleType::Float { filterable };
     entry(
         binding,
@@ -81,17 +84,15 @@ impl DrawLayouts {
                     .collect::<Vec<_>>(),
             )
         };
-        let layer = |nth: u32| {
-            let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
-            let binding = FIRST_TEXTURE + 2 * nth;
-            [texture(binding, true, false), entry(binding + 1, ShaderStages::FRAGMENT, sampler)]
-        };
+        let in_both_stages =
+            |entry| BindGroupLayoutEntry { visibility: ShaderStages::VERTEX_FRAGMENT, ..entry };
         Self {
             host: layout(&RECORDS.map(buffer)),
             batch: [None, Some(false), Some(true)].map(batch),
-            textures: std::array::from_fn(|layers| {
-                layout(&Vec::from_iter((0..layers as u32).flat_map(layer)))
-            }),
+            lighting: layout(
+                &[buffer(("scene_lights", SCENE_LIGHTS, true)), texture(SUN_SHADOW, false, false)]
+                    .map(in_both_stages),
+            ),
             composite: layout(&[
                 buffer(("view_uniform", 12, false)),
                 BindGroupLayoutEntry {
@@ -105,6 +106,32 @@ impl DrawLayouts {
     pub fn batch(&self, scene_samples: Option<u32>) -> &BindGroupLayout {
         &self.batch[scene_samples.map_or(0, |samples| samples.min(2) as usize)]
     }
+}
+
+/// The bindings of a pass's textures, each of which its sampler follows.
+pub(super) fn texture_bindings(layers: usize, maps: usize) -> impl Iterator<Item = u32> {
+    (FIRST_LAYER..).step_by(2).take(layers).chain((FIRST_MAP..).step_by(2).take(maps))
+}
+
+/// The layout of group 1 of a pass. wgpu keeps one object for equal layouts.
+pub(super) fn textures_layout(device: &Device, layers: usize, maps: usize) -> BindGroupLayout {
+    let entries = texture_bindings(layers, maps).flat_map(|binding| {
+        // A modifier can move vertices by its texture.
+        let visibility = if binding < FIRST_MAP {
+            ShaderStages::FRAGMENT
+        } else {
+            ShaderStages::VERTEX_FRAGMENT
+        };
+        let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+        [
+            BindGroupLayoutEntry { visibility, ..texture(binding, true, false) },
+            entry(binding + 1, visibility, sampler),
+        ]
+    });
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: Some("motes textures"),
+        entries: &entries.collect::<Vec<_>>(),
+    })
 }
 
 /// Makes group 0 of a draw. Buffers that draws do not read are ignored.

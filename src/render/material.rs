@@ -3,16 +3,18 @@
 use std::sync::Arc;
 
 use glam::{Vec4, uvec4};
-use wgpu::{BindGroup, BindingResource, Device, RenderPass, RenderPipeline, TextureView};
+use wgpu::{
+    BindGroup, BindGroupLayout, BindingResource, Device, RenderPass, RenderPipeline, TextureView,
+};
 
-use super::layouts::FIRST_TEXTURE;
+use super::layouts::{texture_bindings, textures_layout};
 use super::mipmaps::MipmapRules;
 use super::state::{pass_state, sampler};
 use super::texture::{GpuImage, HostTextures};
 use super::{DrawableBuilder, Target, shaders};
 use crate::abi::{PassUniform, RendererUniform};
-use crate::compile::CompiledRenderer;
-use crate::effect::{BlendFactor, Compare, Layer, Material, Pass, Soft};
+use crate::compile::{CompiledRenderer, Map};
+use crate::effect::{BlendFactor, Compare, Layer, Pass, Soft};
 use crate::error::Error;
 use crate::formats::assets::generated_names;
 use crate::gpu::{Owned, uniform};
@@ -23,7 +25,7 @@ pub(super) const LAYER_NAMES: [&str; 2 * limits::TEXTURE_LAYERS] =
     ["texture_0", "sampler_0", "texture_1", "sampler_1", "texture_2", "sampler_2"];
 
 impl PassUniform {
-    fn new(pass: &Pass, soft: Soft) -> Self {
+    fn new(pass: &Pass, soft: Soft, modifiers: &[Vec4]) -> Self {
         let number = |nth: usize| {
             pass.shader.as_ref().and_then(|shader| shader.numbers.get(nth)).copied().unwrap_or(0.0)
         };
@@ -40,6 +42,7 @@ impl PassUniform {
             point_min: pass.point.min,
             point_max: pass.point.max.unwrap_or(f32::MAX),
             padding: 0.0,
+            modifiers: std::array::from_fn(|row| modifiers.get(row).copied().unwrap_or_default()),
         }
     }
 }
@@ -50,9 +53,29 @@ pub(super) struct MaterialPass {
     /// The sample count of the scene's depth, if the pass reads that.
     pub scene_samples: Option<u32>,
     pub uniform: Owned<wgpu::Buffer>,
+    /// Whether it reads its view's lights, from group 2.
+    pub is_lit: bool,
+    /// Its own layers, and then the modifiers' textures.
     layers: Vec<GpuLayer>,
+    own_layers: usize,
+    layout: BindGroupLayout,
     /// The bind group of the textures, unless one of them is animated.
     still_group: Option<BindGroup>,
+}
+
+impl Target {
+    fn draw_config(&self, renderer: &CompiledRenderer) -> shaders::DrawConfig {
+        shaders::DrawConfig {
+            output: self.output,
+            // A render pass cannot both write a depth texture and read it.
+            scene_samples: self
+                .scene_samples
+                .filter(|_| renderer.reads_scene_depth && !renderer.writes_depth()),
+            fog: self.fog,
+            depth_ranges: self.depth_ranges,
+            linear: self.is_linear(),
+        }
+    }
 }
 
 impl MaterialPass {
@@ -65,13 +88,20 @@ impl MaterialPass {
     ) -> Result<Self, Error> {
         let (material, layouts) = (&renderer.material, &builder.layouts);
         let (pass, custom) = (&material.passes[nth], renderer.shaders[nth].as_deref());
-        // A render pass cannot both write a depth texture and read it.
-        let scene_samples =
-            target.scene_samples.filter(|_| material.soft.is_some() && !renderer.writes_depth());
-        let groups = [layouts.batch(scene_samples), &layouts.textures[pass.layers.len()]].map(Some);
-        let source =
-            shaders::draw(renderer, (pass, custom), scene_samples, target.fog, target.depth_ranges);
-        let contents = PassUniform::new(pass, material.soft.unwrap_or_default());
+        let (config, maps) = (target.draw_config(renderer), &renderer.modifiers.maps);
+        let (scene_samples, is_lit) = (config.scene_samples, config.lights(renderer, pass));
+        let layout = textures_layout(builder.pipelines.device(), pass.layers.len(), maps.len());
+        let groups = [layouts.batch(scene_samples), &layout]
+            .into_iter()
+            .chain(is_lit.then_some(&layouts.lighting));
+        let groups: Vec<_> = groups.map(Some).collect();
+        let source = shaders::draw(renderer, (pass, custom), config);
+        let contents =
+            PassUniform::new(pass, material.soft.unwrap_or_default(), &renderer.modifiers.rows);
+        let linear = target.is_linear();
+        let layers = pass.layers.iter().map(|layer| {
+            GpuLayer::new(builder, renderer, pass, layer, linear && !material.has_data_layers())
+        });
         let label = format!("motes material {}", material.name);
         let mut built = Self {
             still_group: None,
@@ -82,11 +112,12 @@ impl MaterialPass {
             )?,
             scene_samples,
             uniform: uniform(builder.pipelines.device(), &label, bytemuck::bytes_of(&contents)),
-            layers: pass
-                .layers
-                .iter()
-                .map(|layer| GpuLayer::new(builder, renderer, pass, layer, target.is_linear()))
+            layers: layers
+                .chain(maps.iter().map(|map| GpuLayer::of_map(builder, renderer, map, linear)))
                 .collect(),
+            own_layers: pass.layers.len(),
+            is_lit,
+            layout,
         };
         if built.layers.iter().all(|layer| layer.frames.len() == 1) {
             built.still_group = Some(built.textures(builder, &HostTextures::default(), 0.0));
@@ -117,13 +148,13 @@ impl MaterialPass {
     ) -> BindGroup {
         let is_hosted = self.layers.iter().any(|layer| host.get(&layer.frames[0].name).is_some());
         self.still_group.clone().filter(|_| !is_hosted).unwrap_or_else(|| {
+            let bindings = texture_bindings(self.own_layers, self.layers.len() - self.own_layers)
+                .flat_map(|texture| [texture, texture + 1]);
             let entry = |(resource, binding)| wgpu::BindGroupEntry { binding, resource };
             builder.pipelines.device().create_bind_group(&wgpu::BindGroupDescriptor {
                 label: Some("motes textures"),
-                layout: &builder.layouts.textures[self.layers.len()],
-                entries: &Vec::from_iter(
-                    self.resources(host, seconds).zip(FIRST_TEXTURE..).map(entry),
-                ),
+                layout: &self.layout,
+                entries: &Vec::from_iter(self.resources(host, seconds).zip(bindings).map(entry)),
             })
         })
     }
@@ -156,12 +187,11 @@ impl GpuLayer {
         layer: &Layer,
         linear: bool,
     ) -> Self {
-        let (device, mut descriptor) = (builder.pipelines.device(), sampler(layer));
         let (test, reference) = pass.alpha_test;
         let cuts_out = matches!(test, Compare::Greater | Compare::GreaterEqual)
             && pass.blend.target == BlendFactor::Zero
             && !layer.raw;
-        let mut rules = MipmapRules {
+        let rules = MipmapRules {
             least_alpha: cuts_out.then(|| {
                 ((reference * 255.0).round() as u8)
                     .saturating_add((test == Compare::Greater).into())
@@ -170,18 +200,56 @@ impl GpuLayer {
             weighs_by_alpha: pass.weighs_by_alpha(layer) && !layer.raw,
             ..MipmapRules::default()
         };
-        if shaders::stays_in_cell(renderer, layer) {
+        let needs_premultiplied = !layer.raw
+            && pass.blend.source == BlendFactor::One
+            && pass.blend.target != BlendFactor::Zero
+            && !renderer.material.has_data_layers();
+        let cells = shaders::stays_in_cell(renderer, layer).then(|| sheet_cells(renderer));
+        Self::with_rules(
+            builder,
+            layer,
+            linear,
+            cells,
+            MipmapRules { premultiplies: needs_premultiplied, ..rules },
+        )
+    }
+
+    fn of_map(
+        builder: &DrawableBuilder,
+        renderer: &CompiledRenderer,
+        map: &Map,
+        linear: bool,
+    ) -> Self {
+        let linear = linear && map.is_colour;
+        let rules =
+            MipmapRules { linear, weighs_by_alpha: map.is_colour, ..MipmapRules::default() };
+        Self::with_rules(
+            builder,
+            &map.layer,
+            linear,
+            map.is_sheet.then(|| sheet_cells(renderer)),
+            rules,
+        )
+    }
+
+    /// With `cells`, the layer is read within one of them at a time.
+    fn with_rules(
+        builder: &DrawableBuilder,
+        layer: &Layer,
+        linear: bool,
+        cells: Option<Vec<Vec4>>,
+        mut rules: MipmapRules,
+    ) -> Self {
+        let (mut descriptor, needs_premultiplied) = (sampler(layer), rules.premultiplies);
+        if let Some(cells) = cells {
             // The shader blends the mipmaps itself.
-            descriptor.mipmap_filter = wgpu::MipmapFilterMode::Nearest;
-            rules.cells = sheet_cells(renderer);
+            (descriptor.mipmap_filter, rules.cells) = (wgpu::MipmapFilterMode::Nearest, cells);
         }
-        let sampler = device.create_sampler(&descriptor);
+        let sampler = builder.pipelines.device().create_sampler(&descriptor);
         let frames = layer.frames.iter().filter_map(|frame| {
             // A file may have been premultiplied by its author, but a built-in texture never is.
-            rules.premultiplies = !layer.raw
-                && pass.blend.source == BlendFactor::One
-                && pass.blend.target != BlendFactor::Zero
-                && generated_names().any(|name| name == frame.name);
+            rules.premultiplies =
+                needs_premultiplied && generated_names().any(|name| name == frame.name);
             let texture = builder.textures.get(&frame.name, frame.image.as_ref()?, linear, &rules);
             Some(LayerFrame { name: frame.name.clone(), texture })
         });
@@ -209,9 +277,10 @@ fn sheet_cells(renderer: &CompiledRenderer) -> Vec<Vec4> {
 }
 
 /// Refuses textures that are too large for the device.
-pub(super) fn check_textures(device: &Device, material: &Material) -> Result<(), Error> {
+pub(super) fn check_textures(device: &Device, renderer: &CompiledRenderer) -> Result<(), Error> {
     let allowed = device.limits().max_texture_dimension_2d.into();
-    let layers = material.passes.iter().flat_map(|pass| &pass.layers);
+    let maps = renderer.modifiers.maps.iter().map(|map| &map.layer);
+    let layers = renderer.material.passes.iter().flat_map(|pass| &pass.layers).chain(maps);
     for texture in layers.flat_map(|layer| &layer.frames) {
         let [width, height] = texture.image.as_ref().map_or([1, 1], |image| image.size());
         let needed = width.max(height).into();

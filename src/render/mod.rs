@@ -3,9 +3,11 @@
 mod batch;
 mod bounds;
 mod compress;
+mod distortion;
 mod draw;
 mod drawable;
 mod layouts;
+mod lighting;
 mod material;
 mod mesh;
 mod mipmaps;
@@ -31,10 +33,14 @@ use crate::gpu::{Kernel, Owned, Pipelines};
 use crate::instances::{EffectId, Instances};
 use crate::sim::{Allocator, PoolInfo, Simulation};
 
+pub(crate) use draw::Drawn;
 pub use draw::Expanded;
 pub(crate) use drawable::{Drawable, DrawableBuilder};
+pub use lighting::SunShadow;
 pub use selection::{Phase, Selection};
 pub use splat::Splats;
+#[cfg(test)]
+pub(crate) use target::Output;
 pub use target::Target;
 use texture::HostTextures;
 pub use view::View;

@@ -5,13 +5,14 @@ use wgpu::{BufferUsages, Device, TextureFormat, TextureView};
 
 use super::ParticleRenderer;
 use super::layouts::draw_group;
+use super::lighting::ViewLighting;
 use crate::abi::{UNIFORM_STRIDE, ViewUniform};
 use crate::gpu::{GrowableBuffer, Recorder, filled, uniform, whole};
 
 impl ParticleRenderer {
     /// Draws one degenerate triangle with each installed material pass, to one pixel of each target.
     /// A driver specialises shaders for their textures, so the real ones are bound, and passes that
-    /// read the scene's depth are left out.
+    /// read the scene's depth or write no colour are left out.
     pub fn precompile(&self, gpu: &mut Recorder) {
         let device = gpu.device;
         let storage = GrowableBuffer::new(device, "placeholder");
@@ -22,7 +23,11 @@ impl ParticleRenderer {
             DrawIndirectArgs { vertex_count: 3, instance_count: 1, ..Default::default() };
         let arguments =
             filled(device, "motes placeholder", triangle.as_bytes(), BufferUsages::INDIRECT);
-        for (index, target) in self.builder.targets().into_iter().enumerate() {
+        let mut lighting = ViewLighting::new(device);
+        lighting.prepare(gpu, &self.builder, glam::Vec3::ZERO);
+        for (index, target) in
+            self.builder.targets().into_iter().enumerate().filter(|(_, target)| target.sorts())
+        {
             let colour = one_pixel(device, target.format, target.samples);
             let depth = target.depth.map(|format| one_pixel(device, format, target.samples));
             let mut pass = gpu.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -42,7 +47,10 @@ impl ParticleRenderer {
                 }),
                 ..Default::default()
             });
-            for drawable in self.drawables.values() {
+            pass.set_bind_group(2, &lighting.group, &[]);
+            for drawable in
+                self.drawables.values().filter(|drawable| !drawable.renderer().material.distorts())
+            {
                 let passes = drawable.targets[index].passes.iter();
                 for material_pass in passes.filter(|pass| pass.scene_samples.is_none()) {
                     let mut buffers = Vec::from(

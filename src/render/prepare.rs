@@ -34,14 +34,21 @@ impl ParticleRenderer {
             environment: view.environment,
             ..ViewUniform::new(camera, target.is_linear(), reversed_depth)?
         };
+        view.lighting.place_shadow(&mut view.camera);
         gpu.write(&view.uniform, 0, &[view.camera]);
         self.choose_drawables(sim, view);
-        let drawables = view.prepared.iter().map(|serial| &self.drawables[serial]).collect();
+        let drawables: Vec<_> =
+            view.prepared.iter().map(|serial| &self.drawables[serial]).collect();
+        let has_lit =
+            target.sorts() && drawables.iter().any(|drawable| drawable.renderer().is_lit());
+        if has_lit {
+            view.lighting.prepare(gpu, &self.builder, view.camera.origin);
+        }
         let shown = ShownRenderers::new(drawables, target, sim);
         choose_splats(gpu, &shown, view);
         self.prepare_batches(gpu, &shown, view, seconds);
         if !view.prepared.is_empty() {
-            self.expand(gpu, sim, view);
+            self.expand(gpu, sim, view, has_lit);
         }
         view.dispatches = gpu.dispatches;
         Ok(())
@@ -122,7 +129,8 @@ impl ParticleRenderer {
         gpu.write(&view.order.draws, 0, &[rows.batches, rows.populations].concat());
     }
 
-    fn expand(&mut self, gpu: &mut Recorder, sim: SimulationRef, view: &mut View) {
+    /// Lights are gathered only if the view `has_lit` particles.
+    fn expand(&mut self, gpu: &mut Recorder, sim: SimulationRef, view: &mut View, has_lit: bool) {
         if view.target.culls {
             self.measure_bounds(gpu, sim);
         }
@@ -135,6 +143,10 @@ impl ParticleRenderer {
             let segments = &sim.simulation.pool(self.drawables[serial].pool).segments;
             for (batch, segment) in view.batches[serial].iter().zip(segments) {
                 batch.expand(&mut pass, sim.simulation, segment, &view.order);
+                let is_light = self.drawables[serial].renderer().is_light();
+                if has_lit || !is_light {
+                    batch.after_expand(&mut pass, is_light);
+                }
             }
         }
         view.order.sort(&mut pass);
@@ -153,10 +165,14 @@ impl ParticleRenderer {
             pool(serial).is_some_and(|pool| pool.is_active() || slots <= pool.row.page_count * PAGE)
         });
         view.prepared.clear();
+        let target = view.target;
         // The host reads a renderer's lights even if there are none.
         let is_shown = |serial: &&u64| {
-            let is_light = self.drawables[serial].renderer().is_light();
-            pool(serial).is_some_and(|pool| pool.is_active() && (is_light || !pool.is_spent()))
+            let renderer = self.drawables[serial].renderer();
+            target.shows(renderer)
+                && pool(serial).is_some_and(|pool| {
+                    pool.is_active() && (renderer.is_light() || !pool.is_spent())
+                })
         };
         view.prepared.extend(self.drawables.keys().filter(is_shown));
         view.prepared.sort_by_key(|serial| {
@@ -202,6 +218,8 @@ fn choose_splats(gpu: &mut Recorder, shown: &ShownRenderers, view: &mut View) {
     // Opaque particles are drawn after the splats have been summed, so they could not hide any.
     let has_occluders = view.target.depth.is_some()
         && shown.drawables.iter().any(|drawable| drawable.renderer().writes_depth());
+    // The splat kernel has no room to bind lights and shadows.
+    let has_lights = view.lighting.has_any() || !view.lights.is_empty();
     let (pixels, shows_order) = (u64::from(size[0]) * u64::from(size[1]), shown.shows_order);
     for (serial, drawable) in view.prepared.iter().zip(&shown.drawables) {
         let Some(pipelines) = &drawable.targets[view.target_index].splat else { continue };
@@ -209,10 +227,10 @@ fn choose_splats(gpu: &mut Recorder, shown: &ShownRenderers, view: &mut View) {
         let pool = shown.sim.pool_info(drawable);
         // A renderer's splats take one place in the order, which cannot be right for several instances.
         let needs_places = shows_order && pool.work.instances > 1;
-        if view.target.splats.pay_off(&drawable.template, pixels)
-            && !(has_occluders && tests_depth)
-            && !needs_places
-        {
+        let needs_quads = needs_places
+            || (has_occluders && tests_depth)
+            || (has_lights && drawable.renderer().is_lit());
+        if view.target.splats.pay_off(&drawable.template, pixels) && !needs_quads {
             let reused = old.remove(serial).filter(|accum| accum.bytes == bytes);
             let mut accum = reused
                 .unwrap_or_else(|| AccumBuffer::new(gpu.device, pipelines, &view.uniform, bytes));

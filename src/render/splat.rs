@@ -93,7 +93,8 @@ impl Target {
                 && matches!(pass.depth_test, Compare::Less | Compare::LessEqual));
         let allowed =
             !self.separate_instances && !self.depth_ranges && [1, 4].contains(&self.samples);
-        (allowed && adds && testable && !pass.depth_write && pass.shader.is_none()).then_some(pass)
+        let is_plain = !pass.depth_write && pass.shader.is_none() && !renderer.is_modified();
+        (allowed && self.sorts() && adds && testable && is_plain).then_some(pass)
     }
 }
 

@@ -1,6 +1,8 @@
 //! A material's fixed-function state, in wgpu's terms.
 
 use super::Target;
+use super::distortion::SHIFTS;
+use super::target::Output;
 use crate::compile::CompiledRenderer;
 use crate::effect::{
     Address, Blend, BlendFactor, BlendOperation, Compare, Cull, Filter, Layer, Pass,
@@ -9,30 +11,73 @@ use crate::gpu::RenderState;
 
 pub(super) fn pass_state(pass: &Pass, renderer: &CompiledRenderer, target: &Target) -> RenderState {
     // A billboard can be one triangle whose excess is discarded. That is not done with multisampling, which
-    // would not smooth the edges, or with depth writes, which would lose the early depth test.
-    let trimmed = renderer.billboard().is_some() && target.samples == 1 && !renderer.writes_depth();
-    let points = renderer.billboard().is_some_and(|billboard| billboard.points);
+    // would not smooth the edges, or with depth writes, which would lose the early depth test. Modifiers need true corners.
+    let trimmed = renderer.billboard().is_some()
+        && target.samples == 1
+        && !renderer.writes_depth()
+        && !renderer.is_modified();
+    let is_projected = renderer.is_decal() && target.scene_samples.is_some();
     let entries = match (trimmed, pass.alpha_test.0) {
         (true, _) => ["trimmed_vertex", "shade_tested"],
-        (false, Compare::Always) => ["quad_vertex", "shade"],
+        (false, Compare::Always) if !is_projected => ["quad_vertex", "shade"],
         (false, _) => ["quad_vertex", "shade_tested"],
     };
-    render_state(pass, if points { Cull::None } else { pass.cull }, entries, target)
+    let mut pass = pass.clone();
+    if renderer.billboard().is_some_and(|billboard| billboard.points) {
+        pass.cull = Cull::None;
+    } else if is_projected {
+        // The back of a decal's box shows even if the camera is inside it. It lies behind the scene.
+        (pass.cull, pass.depth_test) = (Cull::Front, Compare::Always);
+    } else if renderer.is_decal() {
+        pass.cull = Cull::Back;
+    }
+    match target.output {
+        Output::Colour if renderer.material.distorts() => {
+            pass.blend = Blend::new(BlendFactor::One, BlendFactor::One);
+            pass.alpha_blend = Blend { operation: BlendOperation::Max, ..pass.blend };
+            render_state(&pass, [entries[0], "shade_distortion"], &Target::new(SHIFTS))
+        }
+        Output::Colour => render_state(&pass, entries, target),
+        Output::ShadowDepth => {
+            (pass.depth_write, pass.depth_test) = (true, Compare::LessEqual);
+            RenderState {
+                colour: None,
+                ..render_state(&pass, [entries[0], "shade_shadow"], target)
+            }
+        }
+        Output::ReactiveMask => {
+            let over = Blend::new(BlendFactor::One, BlendFactor::OneMinusSourceAlpha);
+            (pass.blend, pass.alpha_blend, pass.depth_write) = (over, over, false);
+            render_state(&pass, [entries[0], "shade_mask"], target)
+        }
+    }
+}
+
+/// The state of a triangle that covers the target, and replaces its colour and any depth.
+pub(super) fn fullscreen_state(fragment_entry: &'static str, target: &Target) -> RenderState {
+    let (blend, alpha_blend) = (Blend::REPLACE, Blend::REPLACE);
+    let pass = Pass {
+        blend,
+        alpha_blend,
+        depth_write: true,
+        depth_test: Compare::Always,
+        ..Pass::default()
+    };
+    render_state(&pass, ["fullscreen_vertex", fragment_entry], target)
 }
 
 fn render_state(
     pass: &Pass,
-    cull: Cull,
     [vertex_entry, fragment_entry]: [&'static str; 2],
     target: &Target,
 ) -> RenderState {
     let blend = wgpu::BlendState { color: blend(pass.blend), alpha: blend(pass.alpha_blend) };
     RenderState {
-        colour: wgpu::ColorTargetState {
+        colour: Some(wgpu::ColorTargetState {
             format: target.format,
             blend: Some(blend).filter(|blend| *blend != wgpu::BlendState::REPLACE),
             write_mask: wgpu::ColorWrites::ALL,
-        },
+        }),
         depth: target.depth.map(|format| wgpu::DepthStencilState {
             format,
             depth_write_enabled: Some(pass.depth_write),
@@ -40,7 +85,7 @@ fn render_state(
             stencil: Default::default(),
             bias: Default::default(),
         }),
-        cull: match cull {
+        cull: match pass.cull {
             Cull::Back => Some(wgpu::Face::Back),
             Cull::Front => Some(wgpu::Face::Front),
             Cull::None => None,
@@ -65,7 +110,7 @@ pub(super) fn composite_state(target: &Target) -> RenderState {
         depth_test: Compare::Always,
         ..Pass::default()
     };
-    render_state(&pass, Cull::None, ["fullscreen_vertex", "composite"], target)
+    render_state(&pass, ["fullscreen_vertex", "composite"], target)
 }
 
 fn blend(blend: Blend) -> wgpu::BlendComponent {

@@ -5,6 +5,7 @@ use wgpu::{
 };
 
 use super::Splats;
+use crate::compile::CompiledRenderer;
 use crate::error::Error;
 
 /// The attachments of the render pass that a [`View`](crate::View) is drawn in, and what the view must be able to do.
@@ -13,6 +14,7 @@ use crate::error::Error;
 /// Ogre does. Each effect's colours are converted to suit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
+    pub(super) output: Output,
     pub(super) format: TextureFormat,
     pub(super) depth: Option<TextureFormat>,
     pub(super) reversed_depth: bool,
@@ -27,6 +29,15 @@ pub struct Target {
     pub(super) splats: Splats,
 }
 
+/// What a view's draws write.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Output {
+    #[default]
+    Colour,
+    ShadowDepth,
+    ReactiveMask,
+}
+
 impl Target {
     /// The most that [`Target::with_slices`] takes.
     pub const MOST_SLICES: u32 = 256;
@@ -34,6 +45,7 @@ impl Target {
     /// One colour attachment, with no depth and no multisampling.
     pub fn new(format: TextureFormat) -> Self {
         Self {
+            output: Output::Colour,
             format,
             depth: None,
             reversed_depth: false,
@@ -46,6 +58,21 @@ impl Target {
             slices: None,
             splats: Splats::Never,
         }
+    }
+
+    /// A shadow map: one depth attachment in which 0 is nearest, and no colour. Its view draws the materials that write
+    /// depth or have [`CastShadow`](crate::effect::Modifier::CastShadow). Prepare it with the light's camera.
+    pub fn shadow_map(depth: TextureFormat) -> Self {
+        Self {
+            output: Output::ShadowDepth,
+            ..Self::new(TextureFormat::Rgba16Float).with_depth(depth)
+        }
+    }
+
+    /// A reactive mask for temporal anti-aliasing, such as an `R8Unorm` texture that is cleared to 0. Its view draws how
+    /// much the particles change each pixel, from 0 to 1, and writes no depth.
+    pub fn reactive_mask(format: TextureFormat) -> Self {
+        Self { output: Output::ReactiveMask, ..Self::new(format) }
     }
 
     /// With a depth attachment in which 0 is nearest.
@@ -119,13 +146,31 @@ impl Target {
 
     /// Whether a view draws instances from far to near.
     pub(super) fn orders_instances(&self) -> bool {
-        !self.separate_instances && self.slices != Some(0)
+        self.sorts() && !self.separate_instances && self.slices != Some(0)
+    }
+
+    /// Whether the order of particles can show in what a view draws.
+    pub(super) fn sorts(&self) -> bool {
+        self.output == Output::Colour
+    }
+
+    /// Whether a view expands a renderer.
+    pub(super) fn shows(&self, renderer: &CompiledRenderer) -> bool {
+        match self.output {
+            Output::Colour => true,
+            Output::ShadowDepth => {
+                renderer.casts_shadow() && !renderer.material.distorts() && !renderer.is_decal()
+            }
+            Output::ReactiveMask => !renderer.is_light() && !renderer.material.distorts(),
+        }
     }
 
     /// Whether it blends in linear light.
     pub(super) fn is_linear(&self) -> bool {
         use TextureFormat::*;
-        self.format.is_srgb() || matches!(self.format, Rgba16Float | Rgba32Float | Rg11b10Ufloat)
+        self.output != Output::Colour
+            || self.format.is_srgb()
+            || matches!(self.format, Rgba16Float | Rgba32Float | Rg11b10Ufloat)
     }
 
     pub(super) fn check(&self, device: &Device) -> Result<(), Error> {

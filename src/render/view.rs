@@ -1,6 +1,9 @@
 //! What one camera sees.
 
+use super::distortion::DistortionTextures;
+use super::lighting::{SunShadow, ViewLighting};
 use super::schedule::Schedule;
+use crate::instances::PointLight;
 use std::collections::HashMap;
 
 use bytemuck::Zeroable;
@@ -27,6 +30,9 @@ pub struct View {
     /// What the last `prepare` wrote to `uniform`.
     pub(super) camera: ViewUniform,
     pub(super) order: DrawOrder,
+    pub(super) lighting: ViewLighting,
+    /// Present once the view has been distorted.
+    pub(super) distortion: Option<DistortionTextures>,
     pub(super) scene_depth: Option<wgpu::TextureView>,
     pub(super) cull: Option<CullPass>,
     /// By each drawable's serial number, a batch for each segment of its pool.
@@ -51,6 +57,7 @@ pub(super) struct ViewResources<'a> {
     pub uniform: &'a wgpu::Buffer,
     pub is_left_handed: bool,
     pub order: &'a DrawOrder,
+    pub scene_lights: &'a wgpu::Buffer,
     pub scene_depth: Option<&'a wgpu::TextureView>,
 }
 
@@ -62,6 +69,7 @@ impl View {
             uniform: &self.uniform,
             is_left_handed: self.camera.handedness < 0.0,
             order: &self.order,
+            scene_lights: &self.lighting.buffer,
             scene_depth: self.scene_depth.as_ref(),
         }
     }
@@ -80,6 +88,8 @@ impl View {
             environment: Environment::default(),
             camera: Zeroable::zeroed(),
             order: DrawOrder::new(pipelines.device()),
+            lighting: ViewLighting::new(pipelines.device()),
+            distortion: None,
             scene_depth: None,
             cull: target.culls.then(|| CullPass::new(pipelines)).transpose()?,
             batches: HashMap::new(),
@@ -94,7 +104,7 @@ impl View {
 
     /// Sets the depth that [soft](crate::effect::Soft) particles fade against, from the next
     /// `prepare` on. It must be as large as the target. On wgpu's GL back end, give a copy of the
-    /// depth attachment.
+    /// depth attachment, and make that copy with a shader.
     ///
     /// # Errors
     /// [`Error::InvalidArgument`] unless it is a depth or `R32Float` texture that can be bound, with
@@ -120,6 +130,22 @@ impl View {
         self.environment.set_lighting(lighting)
     }
 
+    /// Sets the host's point and spot lights, from the next `prepare` on. They fall on what the [lighting](View::set_lighting) does.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] for more than [`HOST_LIGHTS`](crate::limits::HOST_LIGHTS), or a number that is out of range.
+    pub fn set_lights(&mut self, lights: &[PointLight]) -> Result<(), Error> {
+        self.lighting.set_lights(lights)
+    }
+
+    /// Sets the shadow map that keeps the sun off lit particles, from the next `prepare` on. Draw it before the particles.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] for a texture that [`SunShadow::map`] does not allow, or a number that is not finite.
+    pub fn set_sun_shadow(&mut self, shadow: Option<SunShadow>) -> Result<(), Error> {
+        self.lighting.set_shadow(shadow)
+    }
+
     /// Sets the fog, from the next `prepare` on.
     ///
     /// # Errors
@@ -143,10 +169,14 @@ impl View {
     /// Bytes in its buffers, apart from the accumulation buffers.
     pub(crate) fn buffer_bytes(&self) -> u64 {
         let records = self.batches.values().flatten().map(|batch| batch.records.size());
-        self.uniform.size() + self.order.bytes() + records.sum::<u64>()
+        self.uniform.size()
+            + self.lighting.buffer.size()
+            + self.order.bytes()
+            + records.sum::<u64>()
     }
 
-    pub(crate) fn accum_bytes(&self) -> u64 {
-        self.accums.values().map(|accum| accum.buffer.size()).sum()
+    pub(crate) fn screen_bytes(&self) -> u64 {
+        let accums: u64 = self.accums.values().map(|accum| accum.buffer.size()).sum();
+        accums + self.distortion.as_ref().map_or(0, DistortionTextures::bytes)
     }
 }

@@ -1,5 +1,6 @@
 //! Checks of the shaders that need no GPU.
 
+use crate::render::Output;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
@@ -12,7 +13,7 @@ use crate::conform::suite;
 use crate::effect::{Address, Code, Combine, Compare, Effect, Layer, Pass, Texture};
 use crate::gpu::analyse;
 use crate::ops::FragmentInputs;
-use crate::render::shaders::{self as render, SplatConfig};
+use crate::render::shaders::{self as render, DrawConfig, SplatConfig};
 use crate::sim::shaders as sim;
 
 /// Linked shaders, without repeats.
@@ -42,6 +43,8 @@ impl Sources {
         [false, true].map(render::regroup).iter().for_each(|variant| self.add(variant, "regroup"));
         self.add(&render::cull(), "scan_blocks scan_table");
         self.add(&render::sizing(), "size_draws size_fallback");
+        self.add(&ShaderVariant::default(), "gather_lights");
+        self.add(&render::distortion(Some(4), true), "write_distortion_depth apply_distortion");
         self.add(&render::composite(255), "fullscreen_vertex composite");
     }
 
@@ -91,16 +94,45 @@ impl Sources {
         }
         self.add(&render::geometry(template, renderer), "measure_bounds");
         self.add(&render::corners(renderer, false), "inspect_quads");
+        render::ribbon_joints(renderer)
+            .iter()
+            .for_each(|variant| self.add(variant, "join_ribbons"));
         self.0.insert(render::corners(renderer, true).link(&["vertex"]).unwrap());
         let mut draw = |pass, scene_samples, fog| {
-            let variant = render::draw(renderer, pass, scene_samples, fog, every_option);
-            self.add(&variant, "quad_vertex shade shade_tested");
+            let config = DrawConfig {
+                scene_samples,
+                fog,
+                depth_ranges: every_option,
+                ..DrawConfig::default()
+            };
+            let variant = render::draw(renderer, pass, config);
+            self.add(
+                &variant,
+                if renderer.material.distorts() {
+                    "quad_vertex shade_distortion"
+                } else {
+                    "quad_vertex shade shade_tested"
+                },
+            );
+            if renderer.casts_shadow() {
+                self.add(
+                    &render::draw(
+                        renderer,
+                        pass,
+                        DrawConfig { output: Output::ShadowDepth, ..config },
+                    ),
+                    "shade_shadow shade_mask",
+                );
+            }
             if renderer.billboard().is_some() {
                 self.add(&variant, "trimmed_vertex");
             }
         };
         for (pass, code) in renderer.material.passes.iter().zip(&renderer.shaders) {
             draw((pass, code.as_deref()), None, false);
+            if renderer.reads_scene_depth {
+                draw((pass, code.as_deref()), Some(1), false);
+            }
         }
         if !every_option {
             return;

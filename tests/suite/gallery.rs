@@ -66,6 +66,7 @@ fn the_reference_names_every_field_and_choice_of_the_format() {
             "triggers",
             "renderers",
             "materials",
+            "modifiers",
             "script-options",
             "expressions",
             "surfaces",

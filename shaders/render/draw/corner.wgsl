@@ -15,8 +15,8 @@ struct Corner {
     hidden: bool,
     // The light that falls on the point. `colour` has already been multiplied by it.
     light: vec3f,
-    // The direction from the quad's middle to the point, for a rounded normal. Its length is 1 at an edge of the quad,
-    // and it is zero on a mesh.
+    // The direction from the quad's middle to the point, for a rounded normal. Its length is 1 at an edge of the quad.
+    // On a mesh or a ring, this is the normal itself.
     bulge: vec3f,
 }
 

@@ -2,7 +2,7 @@
 
 import package::abi::{InspectedQuad, PAGE};
 import package::abi::bindings::{batch, inspected, view_uniform, window};
-import package::generated::QUADS_EACH;
+import package::generated::{JOINTED, QUADS_EACH};
 import package::render::draw::records::{record_corner, sorted_record};
 
 @compute @workgroup_size(64)
@@ -23,6 +23,6 @@ fn inspect_quads(@builtin(global_invocation_id) thread: vec3u) {
         corners.hidden = u32(corner.hidden);
     }
     let edges = corners.positions;
-    corners.spare = u32(QUADS_EACH > 1u && all(edges[0] == edges[2]) && all(edges[1] == edges[3]));
+    corners.spare = u32((QUADS_EACH > 1u || JOINTED) && all(edges[0] == edges[2]) && all(edges[1] == edges[3]));
     inspected[thread.x] = corners;
 }

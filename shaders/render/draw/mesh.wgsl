@@ -1,9 +1,10 @@
 // Reads the records that records/model.wgsl writes. Twin: src/reference/model.rs.
 
 import package::abi::bindings::{batch, billboard, records, vertices, view_uniform};
-import package::generated::RECORD_LENGTH;
+import package::generated::{FLATTENED, LIT_BY_VERTEX, RECORD_LENGTH};
 import package::math::vector::{circle_point, normalise};
 import package::render::draw::corner::{Corner, encode_light};
+import package::render::draw::lighting::model_light;
 import package::render::quad::HIDDEN;
 
 // The corners of the faces of the mesh's bounding box, which come before its own vertices.
@@ -23,12 +24,11 @@ fn mesh_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
     let normal_v = vertices[row + 1u];
     let is_mirrored = dot(cross(x, y), z) < 0.0;
     let normal = normalise(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * normal_v.xyz) * select(1.0, -1.0, is_mirrored);
-    let diffuse = max(1.0 - length(billboard.direction) + max(dot(billboard.direction, normal), 0.0), 0.0);
     let colour = vec4f(unpack2x16float(records[at + 1u].w), unpack2x16float(records[at + 2u].w));
-    let lambert = max(dot(view_uniform.environment.sun, normal), 0.0);
-    let host_light = view_uniform.environment.ambient + view_uniform.environment.sunlight * lambert;
-    let lit_by_host = view_uniform.environment.lit != 0u && any(billboard.direction != vec3f(0.0));
-    let light = encode_light(select(vec3f(diffuse), host_light, lit_by_host));
+    var light = vec3f(1.0);
+    if LIT_BY_VERTEX && any(billboard.direction != vec3f(0.0)) {
+        light = encode_light(model_light(normal));
+    }
 
     // A mirrored particle and a left-handed camera each reverse the winding. The mesh's reversed triangles undo that.
     let needs_reversed = is_mirrored != (view_uniform.handedness < 0.0);
@@ -37,6 +37,11 @@ fn mesh_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
     let spin = circle_point(select(centre.w, 0.0, hidden));
     let offset = vec2f(position_u.w, normal_v.w) - 0.5;
     let uv = vec2f(offset.x * spin.x - offset.y * spin.y, offset.x * spin.y + offset.y * spin.x) + 0.5;
-    let position = centre.xyz + mat3x3f(x, y, z) * position_u.xyz;
-    return Corner(position, centre.xyz, vec4f(colour.rgb * light, colour.a), uv, uv, vec3f(0.0), hidden, light, vec3f(0.0));
+    var point = position_u.xyz;
+    if FLATTENED {
+        // A decal that cannot be projected lies just above its particle, clear of the surface there.
+        point.y = 0.01 + point.y * 1e-4;
+    }
+    let position = centre.xyz + mat3x3f(x, y, z) * point;
+    return Corner(position, centre.xyz, vec4f(colour.rgb * light, colour.a), uv, uv, vec3f(0.0), hidden, light, normal);
 }

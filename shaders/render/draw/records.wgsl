@@ -6,7 +6,8 @@ import package::generated::{DEPTH_RANGES, INPUT_ROWS, JOINTED, QUADS_EACH, RECOR
 import package::render::draw::corner::Corner;
 @if(BILLBOARD) import package::render::draw::quad::quad_corner as find_corner;
 @if(MODEL) import package::render::draw::mesh::mesh_corner as find_corner;
-@if(RIBBON) import package::render::draw::joints::joint_corner as find_corner;
+@if(RING) import package::render::draw::ring::ring_corner as find_corner;
+@if(JOINTS) import package::render::draw::joints::joint_corner as find_corner;
 
 // Returns the index of the record that is `nth` in draw order.
 fn sorted_record(nth: u32) -> u32 {
@@ -24,7 +25,7 @@ fn batch_record(nth: u32) -> u32 {
 // Returns how many records of this draw come before a vertex's record. One instance of the draw is a block of
 // billboards, or a single trail, beam or model.
 fn index_in_batch(index: u32, block: u32) -> u32 {
-    return select(block * QUADS_PER_BLOCK + index / 4u, block, QUADS_EACH > 1u);
+    return select(block * QUADS_PER_BLOCK + index / 4u, block, QUADS_EACH > 1u || JOINTED);
 }
 
 // Returns a corner of one of a record's quads.
@@ -52,14 +53,15 @@ fn vertex_corner(index: u32, block: u32) -> Corner {
     return corner;
 }
 
-// The time of the instance that a vertex belongs to, in seconds, for a renderer with a custom fragment function.
-fn vertex_seconds(index: u32, block: u32) -> f32 {
-    return bitcast<f32>(records[(batch_record(index_in_batch(index, block)) + 1u) * RECORD_LENGTH - 1u].x);
+// A record's last row, if it has one for its material: the instance's seconds, the population's first record, and the
+// number of its records.
+fn record_footer(record: u32) -> vec4u {
+    return records[(record + 1u) * RECORD_LENGTH - 1u];
 }
 
-// One of the rows of inputs in a vertex's record. Those beyond the last are zero.
-fn vertex_input(index: u32, block: u32, nth: u32) -> vec4f {
-    let end = (batch_record(index_in_batch(index, block)) + 1u) * RECORD_LENGTH - 1u;
+// One of the rows of inputs in a record. Those beyond the last are zero.
+fn record_input(record: u32, nth: u32) -> vec4f {
+    let end = (record + 1u) * RECORD_LENGTH - 1u;
     return select(vec4f(0.0), bitcast<vec4f>(records[end - INPUT_ROWS + min(nth, INPUT_ROWS)]), nth < INPUT_ROWS);
 }
 

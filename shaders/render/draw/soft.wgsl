@@ -9,8 +9,17 @@ fn linear_depth(depth: f32) -> f32 {
     return (terms.x * depth + terms.y) / max(terms.z * depth + terms.w, 1e-20);
 }
 
-@if(SCENE_DEPTH) fn soft_fade(colour: vec4f, clip: vec4f) -> vec4f {
-    let scene = min(linear_depth(textureLoad(scene_depth, vec2u(clip.xy), 0).x), 1e15);
+// The distance of the scene in a pixel, along the view direction.
+@if(SCENE_DEPTH) fn scene_distance(pixel: vec2u) -> f32 {
+    return min(linear_depth(textureLoad(scene_depth, pixel, 0).x), 1e15);
+}
+
+@if(!SCENE_DEPTH) fn scene_distance(pixel: vec2u) -> f32 {
+    return 1e15;
+}
+
+@if(FADES_SOFTLY) fn soft_fade(colour: vec4f, clip: vec4f) -> vec4f {
+    let scene = scene_distance(vec2u(clip.xy));
     var span = shading.soft.x;
     if shading.soft.z != 0.0 {
         let range = abs(linear_depth(1.0) - linear_depth(0.0));
@@ -22,6 +31,6 @@ fn linear_depth(depth: f32) -> f32 {
     return colour * vec4f(vec3f(select(1.0, fade, PREMULTIPLIED)), fade);
 }
 
-@if(!SCENE_DEPTH) fn soft_fade(colour: vec4f, clip: vec4f) -> vec4f {
+@if(!FADES_SOFTLY) fn soft_fade(colour: vec4f, clip: vec4f) -> vec4f {
     return colour;
 }

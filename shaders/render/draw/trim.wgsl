@@ -4,11 +4,11 @@
 import package::abi::bindings::{batch, view_uniform};
 import package::render::draw::billboard::corner_at;
 import package::render::draw::corner::corner_coords;
-import package::render::draw::custom::add_custom_inputs;
 import package::render::draw::fragment::Fragment;
 import package::render::draw::material::project_corner;
 import package::render::draw::quad::load_quad;
 import package::render::draw::records::{COLLAPSED, batch_record, index_in_batch, is_out_of_range};
+import package::render::draw::vertex::finish_vertex;
 import package::render::quad::Quad;
 
 // The longest side, in pixels, of a quad that is drawn as one triangle.
@@ -60,6 +60,6 @@ fn trimmed_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) bl
     out.beyond = select(vec2f(0.0), beyond * sign(winding(across.xy, down.xy)) * out.clip.w, small);
     out.clip = select(out.clip, vec4f((origin.xy + at) / half_viewport() * out.clip.w, out.clip.zw), small);
     out.clip = select(out.clip, COLLAPSED, quad.hidden || nth >= batch.count || is_out_of_range(record, 0u));
-    add_custom_inputs(&out, index, block);
+    finish_vertex(&out, corner_at(quad, coords), record);
     return out;
 }

@@ -10,7 +10,7 @@ import package::math::vector::{axis_angle, direction_weight, normalise, rotate};
 import package::render::facing::facing_axes;
 import package::render::quad::{Quad, HIDDEN};
 import package::render::shown::{
-    Extent, EMPTY_EXTENT, greatest_scale, in_world, is_absent, rewind_particle, sphere_extent, tinted,
+    Extent, EMPTY_EXTENT, greatest_scale, in_world, is_absent, rewind_particle, shown_normal, sphere_extent, tinted,
     view_direction_at,
 };
 
@@ -29,6 +29,7 @@ fn in_quad_space(slot: u32) -> Particle {
     p.position = select(in_world(p.position), p.position, MADE_LOCALLY);
     if SPACE == SPACE_LOCAL && !MADE_LOCALLY {
         p.velocity = vector_to_world(current_frame, p.velocity);
+        p.normal = vector_to_world(current_frame, shown_normal(&p));
         p.size *= current_frame.mean_scale;
     }
     if FACING == FACING_MOTION {

@@ -9,12 +9,12 @@ import package::abi::bindings::{constant, records, view_uniform};
 import package::abi::current::current_frame;
 import package::abi::frame::{direction_to_world, time_after};
 import package::generated::{
-    ENDS_WITH_PARTICLE, FADES, INHERITS_COLOUR, INHERITS_WIDTH, NODES, QUADS_EACH, RANDOM_COLOUR, RECORD_LENGTH,
-    SMOOTHNESS, SPACE, STATEFUL, TILES, TRAIL_AT, trail_colour, trail_width,
+    ENDS_WITH_PARTICLE, FADES, INHERITS_COLOUR, INHERITS_WIDTH, LIES_FLAT, NODES, QUADS_EACH, RANDOM_COLOUR,
+    RECORD_LENGTH, SHOWN_NODES, SMOOTHNESS, SPACE, STATEFUL, STRIP_AT, TILES, trail_colour, trail_width,
 };
 import package::math::exact::{mad, mad3, no_fma, no_fma3, ratio};
 import package::math::random::random3;
-import package::math::vector::{normalise, normalise_or};
+import package::math::vector::{normalise, normalise_or, rotate};
 import package::ops::step_order::is_alive_at;
 import package::ops::value::EvalContext;
 import package::render::shown::{
@@ -65,9 +65,9 @@ fn visible_span(slot: u32) -> Span {
     let trail = load_trail(slot);
     var span = Span(slot, trail, no_fma(trail.clock - current_frame.rewind), 0.0, 0.0);
     span.head = place_at(span, span.now);
-    let faded = place_at(span, no_fma(span.now - constant(TRAIL_AT).y));
+    let faded = place_at(span, no_fma(span.now - constant(STRIP_AT).y));
     // A full ring shortens at the tail as the head grows, so that no node vanishes at once.
-    span.tail = min(max(faded, no_fma(trail.lead - f32(NODES - 1u))), span.head);
+    span.tail = min(max(faded, no_fma(trail.lead - f32(SHOWN_NODES - 1u))), span.head);
     var hidden = STATEFUL && current_frame.hidden != 0u;
     if ENDS_WITH_PARTICLE {
         var p = rewind_particle(slot);
@@ -113,9 +113,9 @@ fn joint_at(span: Span, place: f32, key: u32) -> Joint {
     var tangent = leaving + (arriving - leaving) * t;
 
     let age = max(no_fma(span.now - node.time), 0.0);
-    let life = constant(TRAIL_AT).y;
+    let life = constant(STRIP_AT).y;
     let behind = no_fma(span.head - place);
-    let life_fraction = max(ratio(min(age, life), life), ratio(behind, f32(NODES - 1u)));
+    let life_fraction = max(ratio(min(age, life), life), ratio(behind, f32(SHOWN_NODES - 1u)));
     let time = time_after(current_frame, current_frame.due) - current_frame.rewind;
     let cx = EvalContext(0.0, time, age, life_fraction, key, key);
     var width = trail_width(cx) * current_size * select(1.0, node.width, INHERITS_WIDTH);
@@ -125,12 +125,15 @@ fn joint_at(span: Span, place: f32, key: u32) -> Joint {
         width *= current_frame.mean_scale;
     }
     // A trail that is seen end on narrows, so that it does not flip round suddenly.
-    let side = normalise_or(cross(view_direction_at(node.position), tangent), vec3f(0.0))
-        * (width * 0.5 * view_uniform.handedness);
+    var inwards = view_direction_at(node.position) * view_uniform.handedness;
+    if LIES_FLAT {
+        inwards = -rotate(current_frame.rotation, constant(STRIP_AT + 2u).xyz);
+    }
+    let side = normalise_or(cross(inwards, tangent), vec3f(0.0)) * (width * 0.5);
 
     var u = ratio(behind, no_fma(span.head - span.tail));
     if TILES {
-        let repeats = constant(TRAIL_AT).z;
+        let repeats = constant(STRIP_AT).z;
         u = -mad(place, repeats, fract(no_fma(f32(span.trail.laid - 1u) * repeats)));
     }
     var colour = trail_colour(cx) * select(vec4f(1.0), node.colour, INHERITS_COLOUR);
@@ -138,7 +141,7 @@ fn joint_at(span: Span, place: f32, key: u32) -> Joint {
         colour *= vec4f(random3(key, TRAIL_COLOUR), 1.0);
     }
     if FADES {
-        colour = saturate(colour - constant(TRAIL_AT + 1u) * age);
+        colour = saturate(colour - constant(STRIP_AT + 1u) * age);
     }
     let extent = sphere_extent(node.position, abs(width) * 0.5);
     return Joint(node.position - side, node.position + side, u, tinted(colour), extent);

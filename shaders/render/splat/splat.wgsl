@@ -8,7 +8,7 @@ import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::pages::{count_bits, is_set, mask_of};
 import package::generated::{CLAMPS, LIT, POINTS, POINT_SPRITE, PREMULTIPLIED, ROUNDS, SOFT, UNITS, WIDEST};
 import package::render::draw::billboard::{corner_at, corner_uv};
-import package::render::draw::fragment::fragment_colour;
+import package::render::draw::colour::fragment_colour;
 import package::render::draw::lookup::uv_slopes;
 import package::render::draw::material::{passes_alpha_test, project_corner};
 import package::render::draw::soft::soft_fade;

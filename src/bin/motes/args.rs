@@ -8,6 +8,7 @@ use motes::effect::Clock;
 use motes::glam::{Quat, Vec3};
 use motes::{Camera, Effect, Library, LoadError, LoadOptions, Severity, Splats, Transform, limits};
 
+use crate::placement::{PathShape, Placement};
 use crate::{files::InputFiles, output};
 
 /// A command line that parses, but cannot be carried out. It gives exit status 2.
@@ -97,20 +98,12 @@ pub struct PlaybackArgs {
     /// How it moves before each frame, in units per second
     #[arg(long, value_name = "x,y,z", value_parser = vector, allow_hyphen_values = true)]
     node_velocity: Option<Vec3>,
-}
-
-/// An instance's transform and velocity.
-#[derive(Clone, Copy, Default)]
-pub struct Placement {
-    pub transform: Transform,
-    pub velocity: Vec3,
-}
-
-impl Placement {
-    pub fn advance(&mut self, dt: f32) -> Transform {
-        self.transform.translation += self.velocity * dt;
-        self.transform
-    }
+    /// A path that it follows besides, once in two seconds
+    #[arg(long = "path", value_name = "PATH")]
+    path_shape: Option<PathShape>,
+    /// The radius of the circle, or half the length of the line
+    #[arg(long, value_name = "R", default_value_t = 2.0, value_parser = number_in(0.0, 1e6))]
+    path_size: f32,
 }
 
 impl PlaybackArgs {
@@ -151,7 +144,13 @@ impl PlaybackArgs {
             rotation: self.node_rotation.unwrap_or(default.transform.rotation),
             scale: self.node_scale.unwrap_or(default.transform.scale),
         };
-        Placement { transform, velocity: self.node_velocity.unwrap_or(default.velocity) }
+        Placement {
+            transform,
+            velocity: self.node_velocity.unwrap_or(default.velocity),
+            path: self.path_shape,
+            path_size: self.path_size,
+            seconds: 0.0,
+        }
     }
 }
 

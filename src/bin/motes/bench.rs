@@ -1,5 +1,6 @@
 //! `motes bench`: medians of wall time, with the GPU drained after each step or frame.
 
+use crate::stage::{StageChoice, StageLayout};
 use std::io::{Write, stdout};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -167,10 +168,11 @@ fn on_gpu(args: &BenchArgs, effect: &Effect) -> Result<Value> {
     let camera = args.camera_args.camera(args.size, framed)?;
     let gpu = &open_gpu(&Gpu::instance(), None)?;
     let mut particles = Particles::new(&gpu.device, &gpu.queue)?;
-    let mut config = TargetConfig::new(effect, args.splatting.splats());
+    let mut config = TargetConfig::new(effect, args.splatting.splats(), StageChoice::None);
     config.format = FORMAT;
-    let framebuffer = Framebuffer::new(&gpu.device, config, args.size);
+    let mut framebuffer = Framebuffer::new(gpu, &mut particles, config, args.size)?;
     let mut view = particles.view(config.target())?;
+    view.set_lighting(config.lighting())?;
     let effect = particles.add(effect)?;
     let mut bench = GpuBench { args, gpu, particles, effect, instances: Vec::new() };
     let [mut simulate, mut expand, mut host, mut whole] = [const { Vec::new() }; 4];
@@ -179,7 +181,12 @@ fn on_gpu(args: &BenchArgs, effect: &Effect) -> Result<Value> {
     for frame in args.measured() {
         simulate.push(time_until_idle(gpu, |encoder| bench.step(encoder, frame))?);
         expand.push(time_until_idle(gpu, |encoder| {
-            bench.particles.prepare(encoder, &mut view, &camera)
+            framebuffer.prepare(
+                encoder,
+                (&mut bench.particles, &mut view),
+                &camera,
+                StageLayout::default(),
+            )
         })?);
     }
     let counts = gpu.submit(|encoder| bench.particles.read_counts(encoder)).wait()?;
@@ -189,8 +196,13 @@ fn on_gpu(args: &BenchArgs, effect: &Effect) -> Result<Value> {
         whole.push(time_until_idle(gpu, |encoder| {
             host.push(timed(|| {
                 bench.step(encoder, frame)?;
-                bench.particles.prepare(encoder, &mut view, &camera)?;
-                framebuffer.draw(encoder, (&bench.particles, &view), Some(Vec3::ZERO), None)
+                framebuffer.prepare(
+                    encoder,
+                    (&mut bench.particles, &mut view),
+                    &camera,
+                    StageLayout::default(),
+                )?;
+                framebuffer.draw(encoder, (&bench.particles, &mut view), Some(Vec3::ZERO), None)
             })?);
             Ok(())
         })?);
@@ -206,7 +218,12 @@ fn on_gpu(args: &BenchArgs, effect: &Effect) -> Result<Value> {
         }
         let readback = gpu.submit(|encoder| {
             bench.step(encoder, frame)?;
-            bench.particles.prepare(encoder, &mut view, &camera)?;
+            framebuffer.prepare(
+                encoder,
+                (&mut bench.particles, &mut view),
+                &camera,
+                StageLayout::default(),
+            )?;
             bench.particles.read_timings(encoder)
         });
         passes.extend(readback?.wait()?);

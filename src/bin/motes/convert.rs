@@ -73,9 +73,11 @@ pub fn relocate(effect: &mut Effect, file: &Path) -> std::io::Result<()> {
             *name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         }
     };
+    effect
+        .materials_mut()
+        .flat_map(motes::effect::Material::textures_mut)
+        .for_each(|texture| rename(&mut texture.name, &texture.path));
     for pass in effect.passes_mut() {
-        let textures = pass.layers.iter_mut().flat_map(|layer| &mut layer.frames);
-        textures.for_each(|texture| rename(&mut texture.name, &texture.path));
         pass.shader.iter_mut().for_each(|shader| rename(&mut shader.code.name, &shader.code.path));
     }
     for emitter in &mut effect.emitters {

@@ -13,8 +13,10 @@ mod files;
 mod framebuffer;
 mod offscreen;
 mod output;
+mod placement;
 mod player;
 mod render;
+mod stage;
 #[cfg(feature = "viewer")]
 mod view;
 

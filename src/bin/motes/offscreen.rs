@@ -6,16 +6,17 @@ use anyhow::Result;
 use image::RgbaImage;
 use motes::effect::{Renderer, Sorting, Stepping};
 use motes::glam::{Vec3, Vec4};
-use motes::{Camera, Effect, Gpu};
+use motes::{Camera, Effect, Gpu, Lighting};
 
 use crate::args::{CameraArgs, PlaybackArgs};
 use crate::framebuffer::{Framebuffer, TargetConfig};
 use crate::player::{GpuPlayer, Player};
+use crate::stage::{StageChoice, StageLayout};
 
 /// The flags that `render` and `bake` share.
 #[derive(clap::Args)]
 pub struct CaptureArgs {
-    /// Let linear colours beyond 1 glow, as they do in the window
+    /// Let linear colours beyond 1 glow, as they do in the window and on a stage
     #[arg(long)]
     bloom: bool,
     #[command(flatten)]
@@ -31,14 +32,21 @@ pub struct Offscreen {
     framebuffer: Framebuffer,
     camera: Camera,
     bloom: bool,
+    layout: StageLayout,
     /// Seconds played.
     time: f64,
 }
 
 impl Offscreen {
-    pub fn new(gpu: &Gpu, effect: &Effect, camera: Camera, flags: &CaptureArgs) -> Result<Self> {
+    pub fn new(
+        gpu: &Gpu,
+        effect: &Effect,
+        camera: Camera,
+        flags: &CaptureArgs,
+        (stage, layout): (StageChoice, StageLayout),
+    ) -> Result<Self> {
         let (config, playback) =
-            (TargetConfig::new(effect, flags.splatting.splats()), &flags.playback);
+            (TargetConfig::new(effect, flags.splatting.splats(), stage), &flags.playback);
         // A render adds no world fields, so their kernel need not be built.
         let mut effect = effect.clone();
         effect.templates.iter_mut().for_each(|template| template.channels = 0);
@@ -55,8 +63,16 @@ impl Offscreen {
         )?;
         // Levels of detail use only an explicit --eye, since an automatic camera could be beyond all of them.
         player.particles.set_camera(flags.camera_args.eye)?;
-        let framebuffer = Framebuffer::new(&gpu.device, config, camera.viewport);
-        Ok(Self { player, framebuffer, camera, bloom: flags.bloom, time: 0.0 })
+        player.view.set_lighting(config.lighting())?;
+        let framebuffer = Framebuffer::new(gpu, &mut player.particles, config, camera.viewport)?;
+        Ok(Self {
+            player,
+            framebuffer,
+            camera,
+            bloom: flags.bloom || stage != StageChoice::None,
+            layout,
+            time: 0.0,
+        })
     }
 
     /// Plays up to `time` seconds, in short frames so that a moving instance leaves an even trail.
@@ -69,17 +85,40 @@ impl Offscreen {
         Ok(self)
     }
 
+    pub fn set_lighting(&mut self, lighting: Lighting) -> Result<()> {
+        Ok(self.player.view.set_lighting(Some(lighting))?)
+    }
+
+    /// Draws the current frame over an sRGB colour.
+    fn draw(&mut self, background: Vec3) -> Result<()> {
+        let GpuPlayer { gpu, particles, view, .. } = &mut self.player;
+        Ok(gpu.submit(|encoder| {
+            self.framebuffer.prepare(encoder, (particles, view), &self.camera, self.layout)?;
+            self.framebuffer
+                .draw(encoder, (particles, view), Some(background), None)
+                .map(|()| self.framebuffer.resolve(encoder, self.bloom))
+        })?)
+    }
+
+    /// Returns the current frame's linear light over an sRGB colour. The effect's colours must be linear.
+    pub fn light_over(&mut self, background: Vec3) -> Result<Vec<Vec3>> {
+        self.draw(background)?;
+        self.framebuffer.read_light()
+    }
+
+    /// Returns the light that the current frame adds, and as alpha the share of the background that it hides.
+    pub fn premultiplied_light(&mut self) -> Result<Vec<Vec4>> {
+        let pairs = self.light_over(Vec3::ZERO)?.into_iter().zip(self.light_over(Vec3::ONE)?);
+        // The darkest channel is the most finely measured.
+        let through =
+            |black: Vec3, white: Vec3| (white - black)[black.min_position()].clamp(0.0, 1.0);
+        Ok(pairs.map(|(black, white)| black.extend(1.0 - through(black, white))).collect())
+    }
+
     /// Renders the current frame. Both `background` and the result are sRGB with straight alpha.
     pub fn picture(&mut self, background: Vec4) -> Result<RgbaImage> {
-        let GpuPlayer { gpu, particles, view, .. } = &mut self.player;
-        gpu.submit(|encoder| particles.prepare(encoder, view, &self.camera))?;
-        let mut over = |colour| {
-            gpu.submit(|encoder| {
-                (self.framebuffer.draw(encoder, (particles, view), Some(colour), None))
-                    .map(|()| self.framebuffer.resolve(encoder, self.bloom))
-            })?;
-            self.framebuffer.read(gpu)
-        };
+        let mut over =
+            |colour| self.draw(colour).and_then(|()| self.framebuffer.read(&self.player.gpu));
         if background.w == 1.0 {
             return over(background.truncate());
         }

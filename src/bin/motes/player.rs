@@ -5,7 +5,7 @@ use motes::{
     Camera, Effect, Gpu, Instance, ParticleState, Particles, Quad, Reference, Target, View, wgpu,
 };
 
-use crate::args::Placement;
+use crate::placement::Placement;
 
 /// Opens a device with default limits, except that buffers may be as large as the adapter allows.
 pub fn open_gpu(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Gpu> {
@@ -53,7 +53,7 @@ impl GpuPlayer {
         let mut particles = Particles::new(&gpu.device, &gpu.queue)?;
         let view = particles.view(target)?;
         let id = particles.add(effect)?;
-        let instance = particles.spawn_seeded(id, placement.transform, seed)?;
+        let instance = particles.spawn_seeded(id, { placement }.advance(0.0), seed)?;
         Ok(Self {
             gpu,
             particles,
@@ -108,7 +108,7 @@ impl CpuPlayer {
         let mut reference = Reference::new();
         reference.set_interpolation(false);
         let id = reference.add(effect)?;
-        let instance = reference.spawn_seeded(id, placement.transform, seed)?;
+        let instance = reference.spawn_seeded(id, { placement }.advance(0.0), seed)?;
         Ok(Self { reference, instance, placement, step: effect.stepping.length() })
     }
 }

@@ -4,12 +4,13 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use glam::{Vec2, Vec4, uvec2};
 
-use super::patterns;
+use super::billow::{self, BillowSheet};
+use super::{patterns, tiles};
 use crate::effect::{Address, Blend, BlendFactor, Image, Layer, Texture};
 
 type TextureGenerator = fn() -> Arc<Image>;
 
-const TEXTURES: [(&str, TextureGenerator); 12] = [
+const TEXTURES: [(&str, TextureGenerator); 26] = [
     ("motes:disc", || square(64, patterns::disc)),
     ("motes:glow", || square(128, patterns::glow)),
     ("motes:star", || square(128, patterns::star)),
@@ -22,6 +23,20 @@ const TEXTURES: [(&str, TextureGenerator); 12] = [
     ("motes:smoke", || sheet(128, 2, patterns::smoke)),
     ("motes:leaves", || sheet(128, 2, patterns::leaf)),
     ("motes:flame", || sheet(96, 4, patterns::flame)),
+    ("motes:white", || square(1, |_| Vec4::ONE)),
+    ("motes:scorch", || square(256, patterns::scorch)),
+    ("motes:shockwave", || square(256, patterns::shockwave)),
+    ("motes:noise", || tile(256, tiles::noise)),
+    ("motes:clouds", || tile(256, tiles::clouds)),
+    ("motes:cells", || tile(256, tiles::cells)),
+    ("motes:ripples", || tile(256, tiles::ripples)),
+    ("motes:hexagons", || tile(512, tiles::hexagons)),
+    ("motes:runes", || tile(256, tiles::runes)),
+    ("motes:billow", || billow::sheet(BillowSheet::Colour)),
+    ("motes:billow-positive", || billow::sheet(BillowSheet::Positive)),
+    ("motes:billow-negative", || billow::sheet(BillowSheet::Negative)),
+    ("motes:billow-normals", || billow::sheet(BillowSheet::Normals)),
+    ("motes:billow-motion", || billow::sheet(BillowSheet::Motion)),
 ];
 
 /// The built-in texture called `name`, which is generated on first use. A texture that the host gives is white
@@ -29,10 +44,7 @@ const TEXTURES: [(&str, TextureGenerator); 12] = [
 pub(crate) fn generated(name: &str) -> Option<Arc<Image>> {
     static GENERATED: [OnceLock<Arc<Image>>; TEXTURES.len()] =
         [const { OnceLock::new() }; TEXTURES.len()];
-    static WHITE: LazyLock<Arc<Image>> = LazyLock::new(|| square(1, |_| Vec4::ONE));
-    if name.starts_with("host:") {
-        return Some(WHITE.clone());
-    }
+    let name = if name.starts_with("host:") { "motes:white" } else { name };
     let index = generated_names().position(|known| known == name)?;
     Some(GENERATED[index].get_or_init(TEXTURES[index].1).clone())
 }
@@ -59,6 +71,11 @@ pub(crate) fn fill_missing_images(layer: &mut Layer, blend: Blend) {
 /// A square image from one of the functions in `patterns`.
 fn square(side: u32, shade: impl Fn(Vec2) -> Vec4) -> Arc<Image> {
     sheet(side, 1, |point, _| shade(point))
+}
+
+/// A square image from one of the functions in `tiles`.
+fn tile(side: u32, shade: impl Fn(Vec2) -> Vec4) -> Arc<Image> {
+    square(side, |point| shade(point / 2.0 + 0.5))
 }
 
 /// A sheet of `cells` by `cells` squares, each `side` pixels wide. `shade` is also given the cell's index.

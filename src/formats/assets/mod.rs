@@ -1,6 +1,7 @@
 //! Finding and decoding the files that scripts name.
 
 mod archive;
+mod billow;
 mod dds;
 mod decode;
 mod encoding;
@@ -12,6 +13,7 @@ mod ply;
 mod recolour;
 mod resources;
 mod solids;
+mod tiles;
 mod volume;
 
 pub(crate) use decode::{ImageError, decode, is_image};

@@ -96,13 +96,11 @@ pub(super) fn snowflake(point: Vec2) -> Vec4 {
     let sixth = std::f32::consts::FRAC_PI_3;
     let angle = point.to_angle() - (point.to_angle() / sixth).round() * sixth;
     let point = Vec2::from_angle(angle.abs()) * point.length();
-    let stroke = |from: f32, to: Vec2| {
-        let offset = point - Vec2::X * from;
-        let nearest = to * (offset.dot(to) / to.length_squared()).clamp(0.0, 1.0);
-        smoothstep(0.09, 0.03, offset.distance(nearest))
+    let line = |from: f32, to: Vec2| {
+        smoothstep(0.09, 0.03, stroke(point - Vec2::X * from, Vec2::ZERO, to))
     };
-    let barb = |from: f32, length: f32| stroke(from, Vec2::from_angle(sixth) * length);
-    let arms = stroke(0.0, Vec2::X * 0.86).max(barb(0.32, 0.26)).max(barb(0.6, 0.2));
+    let barb = |from: f32, length: f32| line(from, Vec2::from_angle(sixth) * length);
+    let arms = line(0.0, Vec2::X * 0.86).max(barb(0.32, 0.26)).max(barb(0.6, 0.2));
     white(arms.max(0.6 * disc(point).w))
 }
 
@@ -113,6 +111,35 @@ pub(super) fn bubble(point: Vec2) -> Vec4 {
     let film = 0.05 + 0.75 * (radius / 0.92).powi(9);
     let shine = glint(vec2(-0.38, -0.42), 0.2) + 0.35 * glint(vec2(0.42, 0.46), 0.16);
     white((film + shine) * smoothstep(0.96, 0.9, radius))
+}
+
+/// The mark of a blast: solid in the middle, with ragged rays.
+pub(super) fn scorch(point: Vec2) -> Vec4 {
+    let (radius, outwards) = (point.length(), point.normalize_or_zero());
+    let rays = clouds(outwards * 5.0 + point * 0.8, 40) - 0.5;
+    let blotches = clouds(point * 6.0, 41) - 0.5;
+    white(
+        smoothstep(0.85, 0.2, radius + (rays * 1.1 + blotches * 0.45) * radius.sqrt())
+            * smoothstep(1.0, 0.8, radius),
+    )
+}
+
+/// The normals of a ring-shaped swell, for distortion.
+pub(super) fn shockwave(point: Vec2) -> Vec4 {
+    let across = ((point.length() - 0.76) / 0.22).clamp(-1.0, 1.0);
+    let slope = 4.0 * across * (1.0 - across * across).powi(2);
+    normal_texel(point.normalize_or_zero() * vec2(slope, -slope)).extend(1.0)
+}
+
+/// The texel of a normal that leans this much to the right and upwards.
+pub(super) fn normal_texel(lean: Vec2) -> Vec3 {
+    (lean.extend(1.0).normalize() * 127.0 + 128.0) / 255.0
+}
+
+/// The distance from a point to a line between two others.
+pub(super) fn stroke(point: Vec2, from: Vec2, to: Vec2) -> f32 {
+    let (offset, line) = (point - from, to - from);
+    offset.distance(line * (offset.dot(line) / line.length_squared()).clamp(0.0, 1.0))
 }
 
 /// From soot at 0, through red and yellow, to white heat at 1.
@@ -148,7 +175,7 @@ fn noise(point: Vec2, seed: u32) -> f32 {
     corner(0, 0).lerp(corner(1, 0), t.x).lerp(corner(0, 1).lerp(corner(1, 1), t.x), t.y)
 }
 
-fn smoothstep(zero: f32, one: f32, x: f32) -> f32 {
+pub(super) fn smoothstep(zero: f32, one: f32, x: f32) -> f32 {
     let t = ((x - zero) / (one - zero)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
 }

@@ -10,8 +10,13 @@ use crate::effect::{Surface, Vertex};
 type IndexedMesh = (Vec<Vertex>, Vec<[u32; 3]>);
 type MeshGenerator = fn() -> IndexedMesh;
 
-const SOLIDS: [(&str, MeshGenerator); 4] =
-    [("motes:box", cube), ("motes:sphere", sphere), ("motes:rock", rock), ("motes:dart", dart)];
+const SOLIDS: [(&str, MeshGenerator); 5] = [
+    ("motes:box", cube),
+    ("motes:sphere", sphere),
+    ("motes:globe", || globe(32, 64)),
+    ("motes:rock", rock),
+    ("motes:dart", dart),
+];
 
 pub(super) const SOLID_COUNT: usize = SOLIDS.len();
 

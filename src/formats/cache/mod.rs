@@ -3,6 +3,7 @@
 mod meshes;
 mod samples;
 
+use crate::effect::Modifier;
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::io::ErrorKind;
@@ -218,16 +219,17 @@ impl AssetCache {
     }
 
     /// Loads the images of a `.ron` file's pass. `word` finds where the file at `referrer` has a name.
-    pub fn load_textures(
+    fn load_textures(
         &self,
         pass: &mut Pass,
+        holds_data: bool,
         word: impl Fn(&str) -> Word,
         referrer: &Path,
         report: &Report,
     ) {
         for nth in 0..pass.layers.len() {
             let conversion = match &pass.layers[nth] {
-                layer if layer.raw => Conversion::Raw,
+                layer if layer.raw || holds_data => Conversion::Raw,
                 layer if pass.weighs_by_alpha(layer) => Conversion::StraightSrgb,
                 _ => Conversion::Srgb,
             };
@@ -236,6 +238,35 @@ impl AssetCache {
                 self.load_texture(texture, conversion, || word(&name), referrer, report);
             }
             assets::fill_missing_images(&mut pass.layers[nth], pass.blend);
+        }
+    }
+
+    /// Loads the textures of a material's passes and modifiers. One that is missing is replaced.
+    pub fn load_material(
+        &self,
+        material: &mut Material,
+        word: impl Fn(&str) -> Word,
+        referrer: &Path,
+        report: &Report,
+    ) {
+        let holds_data = material.has_data_layers();
+        material
+            .passes
+            .iter_mut()
+            .for_each(|pass| self.load_textures(pass, holds_data, &word, referrer, report));
+        for modifier in &mut material.modifiers {
+            let conversion = if matches!(modifier, Modifier::Overlay(_)) {
+                Conversion::StraightSrgb
+            } else {
+                Conversion::Raw
+            };
+            for texture in modifier.textures_mut() {
+                let name = texture.name.clone();
+                self.load_texture(texture, conversion, || word(&name), referrer, report);
+                if texture.image.is_none() && assets::generated(&name).is_none() {
+                    texture.image = assets::generated("motes:noise");
+                }
+            }
         }
     }
 

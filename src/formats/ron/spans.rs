@@ -56,7 +56,7 @@ const NESTED: [&str; 8] = ["Below", "Above", "At", "Falloff", "Gather", "Avoid",
 /// which would silently give the wrong colour.
 pub(super) fn stray_name<'a>(text: &'a str, key: &str) -> Option<&'a str> {
     // The fields that hold enums or structs, or lists of them. RON checks those names itself.
-    const CHECKED: [&str; 35] = [
+    const CHECKED: [&str; 36] = [
         "templates",
         "emitters",
         "fields",
@@ -72,6 +72,7 @@ pub(super) fn stray_name<'a>(text: &'a str, key: &str) -> Option<&'a str> {
         "playback",
         "renderers",
         "mapping",
+        "modifiers",
         "passes",
         "layers",
         "point",

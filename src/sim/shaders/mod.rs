@@ -124,13 +124,14 @@ pub(crate) fn inspection(template: &CompiledTemplate) -> ShaderVariant {
 pub(crate) fn ribbons(template: &CompiledTemplate) -> ShaderVariant {
     let shader = deriving(template).number("RIBBON_COLUMN", template.layout.ribbon_column());
     match (template.trail(), template.beam()) {
-        (Some(trail), _) => {
-            shader.flag("TRAIL", true).rows("TRAIL_AT", trail.rows).number("NODES", trail.nodes)
-        }
+        (Some(trail), _) => shader
+            .flag("TRAIL", true)
+            .rows("TRAIL_AT", [trail.rows[0]])
+            .number("NODES", trail.nodes),
         (_, Some(beam)) => shader
             .flag("BEAM", true)
             .rows("BEAM_AT", [beam.settings])
-            .number("KNOTS", beam.knots)
+            .number("KNOTS", beam.stored_knots())
             .flag("JUMPS", beam.jumps),
         (None, None) => shader,
     }

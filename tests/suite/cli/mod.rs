@@ -1,5 +1,6 @@
 //! The `motes` binary.
 
+mod bake;
 mod conform;
 mod inputs;
 mod pictures;

@@ -1,4 +1,4 @@
-//! `motes render` and `motes bake`.
+//! `motes render`.
 
 use std::fs::File;
 use std::io::BufReader;
@@ -7,18 +7,17 @@ use image::codecs::{gif::GifDecoder, png::PngDecoder};
 use image::{AnimationDecoder, GenericImageView};
 
 use super::*;
-use crate::support::{linear_to_srgb, srgb_to_linear};
 
 #[test]
 fn the_explosion_is_a_fireball_that_cools_and_fades() {
     let (_turn, folder) = (explosion_turn(), tempfile::tempdir().unwrap());
-    succeed(folder.path(), "render -o boom.gif --size 160x120 --fps 10");
+    succeed(folder.path(), "render -o boom.gif --size 160x120 --fps 10 --stage none");
     let file =
         std::io::BufReader::new(std::fs::File::open(folder.path().join("boom.gif")).unwrap());
     let frames = GifDecoder::new(file).unwrap().into_frames().collect_frames().unwrap();
-    // The last smoke is born at 0.12 s and lives up to 2.4 s.
-    assert!((22..=26).contains(&frames.len()) && frames[0].delay().numer_denom_ms() == (100, 1));
-    let [full, late, last] = [3, 12, frames.len() - 1].map(|frame| light(frames[frame].buffer()));
+    // The scorch lasts 2.9 s.
+    assert!((28..=31).contains(&frames.len()) && frames[0].delay().numer_denom_ms() == (100, 1));
+    let [full, late, last] = [5, 15, frames.len() - 1].map(|frame| light(frames[frame].buffer()));
     assert!(full.0 > 1000, "{full:?}");
     assert!(full.1[0] > full.1[1] && full.1[1] > 2 * full.1[2], "{full:?}");
     assert!(late.1[0] < full.1[0] / 2 && last.0 == 0, "{late:?} {last:?}");
@@ -41,11 +40,11 @@ fn a_still_has_the_background_that_was_asked_for() {
     }
 }
 
-fn open(folder: &Path, name: &str) -> RgbaImage {
+pub fn open(folder: &Path, name: &str) -> RgbaImage {
     image::open(folder.join(name)).unwrap().into_rgba8()
 }
 
-fn names(folder: &Path) -> Vec<String> {
+pub fn names(folder: &Path) -> Vec<String> {
     let mut names: Vec<_> = folder
         .read_dir()
         .unwrap()
@@ -56,16 +55,12 @@ fn names(folder: &Path) -> Vec<String> {
 }
 
 /// The mean difference of a channel, as they show over black.
-fn distance(a: &RgbaImage, b: &RgbaImage) -> f32 {
+pub fn distance(a: &RgbaImage, b: &RgbaImage) -> f32 {
     let shown = |pixel: &image::Rgba<u8>| {
         [0, 1, 2].map(|c| f32::from(pixel[c]) * f32::from(pixel[3]) / 255.0)
     };
     let pairs = a.pixels().flat_map(shown).zip(b.pixels().flat_map(shown));
     pairs.map(|(a, b)| (a - b).abs()).sum::<f32>() / (a.len() / 4 * 3) as f32
-}
-
-fn cell(sheet: &RgbaImage, columns: u32, nth: u32) -> RgbaImage {
-    sheet.view(nth % columns * 64, nth / columns * 64, 64, 64).to_image()
 }
 
 #[test]
@@ -148,88 +143,6 @@ fn a_contact_sheet_shows_every_system_and_marks_the_broken() {
     );
 }
 
-#[test]
-fn a_baked_sheet_plays_back_as_the_effect_did() {
-    let folder = with_effect(&SQUARE.replace("colour: (1, 0, 0)", "colour: (0.8, 0.4, 0.1)"));
-    let at = folder.path();
-    let player = succeed(at, &format!("bake a.ron {FRONT} --grid 3x2 --duration 2.4 -o sheet.png"));
-    fs::write(at.join("player.ron"), player).unwrap();
-    let sheet = open(at, "sheet.png");
-    assert_eq!((sheet.dimensions(), sheet[(0, 0)][3]), ((192, 128), 0));
-    // The fifth cell was taken at 2 s, and shows from 1.6 s until then.
-    succeed(at, &format!("render a.ron {FRONT} --time 2 -o live.png"));
-    succeed(at, &format!("render player.ron {FRONT} --time 1.8 -o played.png"));
-    let live = open(at, "live.png");
-    assert_eq!(light(&live).0, 64);
-    assert!(
-        distance(&live, &cell(&sheet, 3, 4)) < 0.02
-            && distance(&live, &open(at, "played.png")) < 0.1
-    );
-}
-
-#[test]
-fn a_bake_looks_as_its_source_does_on_any_background() {
-    type Formula = fn(f32, f32) -> f32;
-    let colour = [1.0, 0.5, 0.2];
-    let blends: [(_, Formula, _); 3] = [
-        ("SourceAlpha, target: OneMinusSourceAlpha", |c, behind| 0.6 * c + 0.4 * behind, 1),
-        ("SourceAlpha, target: One", |c, behind| 0.6 * c + behind, 2),
-        ("TargetColour, target: Zero", |c, behind| c * behind, 3),
-    ];
-    for (space, (blend, formula, sheets)) in
-        ["Linear", "Encoded"].into_iter().flat_map(|space| blends.map(|blend| (space, blend)))
-    {
-        let source = SQUARE.replace("Encoded", space).replace("speed: 2", "speed: 0, size: 40");
-        let source = source.replace("colour: (1, 0, 0)", "colour: (1, 0.5, 0.2, 0.6)");
-        let folder = with_effect(&source.replace("[()]", &format!("[(blend: (source: {blend}))]")));
-        let at = folder.path();
-        let player = succeed(at, &format!("bake a.ron {FRONT} --grid 1x1 --duration 1 -o x.png"));
-        assert_eq!(names(at).len(), 1 + sheets, "{space} {blend}");
-        fs::write(at.join("player.ron"), player).unwrap();
-        let [decode, encode]: [fn(f32) -> f32; 2] = match space {
-            "Linear" => [srgb_to_linear, linear_to_srgb],
-            _ => [|value| value; 2],
-        };
-        for behind @ [r, g, b] in [[1.0; 3], [0.3, 0.5, 0.0]] {
-            succeed(
-                at,
-                &format!("render player.ron {FRONT} --time 0.5 --background {r},{g},{b} -o y.png"),
-            );
-            let found = open(at, "y.png")[(32, 32)];
-            for channel in 0..3 {
-                let expected =
-                    encode(formula(colour[channel], decode(behind[channel])).min(1.0)) * 255.0;
-                let error = (f32::from(found[channel]) - expected).abs();
-                assert!(
-                    error <= 2.0,
-                    "{space} {blend} over {behind:?}: {found:?}, not {expected} in {channel}"
-                );
-            }
-        }
-    }
-}
-
-#[test]
-fn a_looping_sheet_has_no_seam() {
-    // It fills the picture and dims evenly, so that its end is as different from its start as possible.
-    let dimming = "speed: 0, size: 40, affectors: [Colour(clock: Life, linear: [(0, (1, 1, 1)), (1, (0, 0, 0))])]";
-    let folder = with_effect(&SQUARE.replace("speed: 2", dimming));
-    let [plain, looped] = ["", " --loop"].map(|flag| {
-        succeed(
-            folder.path(),
-            &format!("bake a.ron {FRONT} --grid 4x4 --duration 1.6 -o x.png{flag}"),
-        );
-        let sheet = open(folder.path(), "x.png");
-        (0..16)
-            .map(|nth| distance(&cell(&sheet, 4, nth), &cell(&sheet, 4, (nth + 1) % 16)))
-            .collect::<Vec<_>>()
-    });
-    // From cell to cell one channel of three loses 255 / 30. The 15 of those at the seam are spread over 9 cells.
-    let step = 255.0 / 30.0 / 3.0;
-    assert!((plain[15] - 15.0 * step).abs() < 0.5, "{plain:?}");
-    assert!(looped.iter().all(|change| *change < step + 0.5), "{looped:?}");
-}
-
 #[cfg(target_os = "linux")]
 #[test]
 fn a_run_that_is_killed_leaves_the_old_file_and_nothing_else() {
@@ -252,4 +165,80 @@ fn a_run_that_is_killed_leaves_the_old_file_and_nothing_else() {
     drop(run);
     assert_eq!(names(folder.path()), ["a.ron", "x.gif"]);
     assert_eq!(fs::read(folder.path().join("x.gif")).unwrap(), b"the good one");
+}
+
+#[test]
+fn the_stage_lights_and_fades_what_asks_for_that() {
+    // The square stands half in the floor. Seen level, the floor's gap behind it grows from nothing at its foot.
+    let material = "(texture: \"motes:white\", blend: Alpha, lit: true, soft: (distance: 2))";
+    let source = SQUARE
+        .replace("Encoded", "Linear")
+        .replace("speed: 2", "speed: 0, size: 4")
+        .replace("(-3, 0, 0)", "(0, 1.5, 0)");
+    let folder = with_effect(&source.replace("(passes: [()])", material));
+    let [unasked, day, night, none] = ["", " --stage day", " --stage night", " --stage none"].map(|flag| {
+        succeed(folder.path(), &format!("render a.ron --size 64x64 --eye 0,2,9.657 --target 0,2,0 --time 1 -o x.png{flag}"));
+        open(folder.path(), "x.png")
+    });
+    assert_eq!(unasked, day);
+    let redness =
+        |picture: &RgbaImage, y| i32::from(picture[(32, y)][0]) - i32::from(picture[(32, y)][1]);
+    // The floor is at row 48, and the square's lower edge at row 52.
+    assert!(
+        redness(&day, 30) > 100
+            && redness(&day, 47) < redness(&day, 30) / 2
+            && redness(&day, 50) < 10
+    );
+    assert!(redness(&none, 50) > 100 && none[(2, 2)].0 == [0, 0, 0, 255]);
+    assert!(
+        night[(32, 30)][0] + 40 < day[(32, 30)][0] && day[(2, 2)][2] > 150 && night[(2, 2)][2] < 60
+    );
+}
+
+#[test]
+fn a_path_moves_the_instance() {
+    let folder = with_effect(
+        &SQUARE.replace("speed: 2", "speed: 0, space: Local").replace("(-3, 0, 0)", "(0, 0, 0)"),
+    );
+    // A quarter of a lap ends at the far end of the line, and at −Z on the circle.
+    for (path, expected) in [("line", [3.0, 0.0, 0.0]), ("circle", [0.0, 0.0, -3.0])] {
+        let csv = succeed(
+            folder.path(),
+            &format!(
+                "quads a.ron --backend cpu --dt 0.05 --frames 10 --at 10 --path {path} --path-size 3"
+            ),
+        );
+        let header: Vec<_> = csv.lines().next().unwrap().split(',').collect();
+        for (axis, expected) in ["x", "y", "z"].into_iter().zip(expected) {
+            let column = header.iter().position(|name| *name == axis).unwrap();
+            let corners = csv
+                .lines()
+                .skip(1)
+                .map(|row| row.split(',').nth(column).unwrap().parse::<f32>().unwrap());
+            let middle = corners.sum::<f32>() / 4.0;
+            assert!((middle - expected).abs() < 1e-3, "{path} {axis}: {middle}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "it compiles four effects' shaders"]
+fn the_automatic_camera_crops_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["heal", "fountain", "galaxy", "portal"] {
+        let file = format!("{{repo}}/effects/{name}.ron");
+        succeed(
+            folder.path(),
+            &format!("render {file} --stage none --splat off --size 96x72 -o x.png"),
+        );
+        let picture = open(folder.path(), "x.png");
+        let shown = || {
+            picture
+                .enumerate_pixels()
+                .filter(|(.., pixel)| pixel.0[..3].iter().any(|level| *level > 60))
+        };
+        let at_edge =
+            shown().filter(|(x, y, _)| [0, 95].contains(x) || [0, 71].contains(y)).count();
+        assert!(at_edge == 0 && shown().count() > 150, "{name}: {at_edge} of {}", shown().count());
+    }
 }

@@ -140,7 +140,7 @@ fn with_no_file_it_shows_the_explosion() {
     let done = finish(
         desktop.command(MOTES),
         folder.path(),
-        "view --size 320x240 --frames 20 --screenshot shot.png",
+        "view --size 320x240 --frames 30 --stage none --screenshot shot.png",
     );
     assert_eq!(done.status, 0, "{}", done.stderr);
     let shot = image::open(folder.path().join("shot.png")).unwrap().into_rgba8();

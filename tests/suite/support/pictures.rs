@@ -1,10 +1,10 @@
 //! Ways to draw effects, and to look at the pictures.
 
-use motes::glam::{Vec3, Vec4, camera::rh::proj::directx};
+use motes::glam::{Vec2, Vec3, Vec4, camera::rh::proj::directx};
 use motes::wgpu::{self, TextureFormat};
 use motes::*;
 
-use super::{GPU, advance, assert_near3, engine};
+use super::{GPU, advance, assert_near3, engine, load_clean, png};
 
 /// Draws effects to a 16-pixel square picture of x and y from −8 to 8, seen from z = 10. Depth is 0.5 at z = 0.
 pub struct Offscreen {
@@ -16,6 +16,12 @@ pub struct Offscreen {
     /// The depth of a scene for soft particles.
     pub scene_depth: Option<f32>,
     pub splats: Splats,
+    /// Gives the view its lights before it is prepared.
+    pub configure: Box<dyn Fn(&mut View)>,
+    /// Whether the picture is distorted after it is drawn.
+    pub distorts: bool,
+    /// The target, if it is not a plain one of `format`.
+    pub target: Option<Target>,
 }
 
 #[derive(Clone, PartialEq, Debug)]
@@ -48,6 +54,9 @@ impl Offscreen {
             cleared_depth: 1.0,
             scene_depth: None,
             splats: Splats::Never,
+            configure: Box::new(|_| {}),
+            distorts: false,
+            target: None,
         }
     }
 
@@ -58,9 +67,10 @@ impl Offscreen {
         particles.spawn(id, Transform::IDENTITY).unwrap();
         advance(particles, 1.0 / 60.0);
 
+        let target = self.target.unwrap_or(Target::new(self.format));
         let (target, [near, far]) = match self.reversed_depth {
-            true => (Target::new(self.format).with_reversed_depth(depth), [20.0, 0.0]),
-            false => (Target::new(self.format).with_depth(depth), [0.0, 20.0]),
+            true => (target.with_reversed_depth(depth), [20.0, 0.0]),
+            false => (target.with_depth(depth), [0.0, 20.0]),
         };
         let target = target.with_splats(self.splats);
         let mut camera = Camera::look_at(Vec3::Z * 10.0, Vec3::ZERO, [16, 16]);
@@ -80,6 +90,7 @@ impl Offscreen {
             });
             view.set_scene_depth(&scene).unwrap();
         }
+        (self.configure)(&mut view);
         let [colour, depth] = [self.format, depth].map(attachment);
         let [r, g, b, a] = self.background.to_array().map(f64::from);
         GPU.submit(|encoder| {
@@ -102,6 +113,12 @@ impl Offscreen {
                 ..Default::default()
             });
             particles.draw(&mut pass, &view).unwrap();
+            drop(pass);
+            if self.distorts {
+                particles
+                    .distort(encoder, &mut view, &colour.create_view(&Default::default()))
+                    .unwrap();
+            }
         });
         // An effect that stayed would have its pipelines built for every later target.
         particles.remove(id).unwrap();
@@ -208,3 +225,46 @@ pub fn depth_texture(depth: f32, samples: u32) -> wgpu::Texture {
     });
     texture
 }
+
+/// The place of a pixel's centre on a quad that fills the picture of [`Offscreen`].
+pub fn place_of([x, y]: [usize; 2]) -> Vec2 {
+    (Vec2::new(x as f32, y as f32) + 0.5) / 16.0
+}
+
+/// An effect with encoded colours, and one still particle of size 16 for each of the `templates`' fields. It can name these
+/// textures: `ramp.png`, whose red and green are `u` and `v`; `right.png` and `up.png`, which hold those vectors; and
+/// `a.png` and `b.png`, which hold the colours [`A`] and [`B`]. `shade.wgsl` has the `code`.
+pub fn still_life(templates: &[&str], code: &str) -> Effect {
+    let named = |(nth, fields): (usize, &&str)| {
+        format!(
+            r#"(name: "{nth}", life: 1, speed: 0, {} {fields})"#,
+            if fields.contains("size:") { "" } else { "size: 16," }
+        )
+    };
+    let emitters: Vec<_> = (0..templates.len())
+        .map(|nth| format!(r#"(template: "{nth}", emission: Burst(1))"#))
+        .collect();
+    let templates: Vec<_> = templates.iter().enumerate().map(named).collect();
+    let text = format!(
+        "(version: 2, colour_space: Encoded, templates: [{}], emitters: [{}])",
+        templates.join(","),
+        emitters.join(",")
+    );
+    let ramp: Vec<_> = (0..64 * 64)
+        .map(|nth| [nth % 64, nth / 64].map(|at| (at * 4 + 2) as u8))
+        .map(|[u, v]| [u, v, 0, 255])
+        .collect();
+    let flat = |colour: Vec4| png(1, &[(colour * 255.0).round().as_u8vec4().to_array()]);
+    load_clean(&[
+        ("a.ron", text.as_bytes()),
+        ("shade.wgsl", code.as_bytes()),
+        ("ramp.png", &png(64, &ramp)),
+        ("right.png", &png(1, &[[255, 128, 255, 255]])),
+        ("up.png", &png(1, &[[128, 255, 255, 255]])),
+        ("a.png", &flat(A)),
+        ("b.png", &flat(B)),
+    ])
+}
+
+pub const A: Vec4 = Vec4::new(0.8, 0.6, 0.2, 1.0);
+pub const B: Vec4 = Vec4::new(0.4, 0.2, 1.0, 0.6);

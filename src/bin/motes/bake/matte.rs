@@ -4,7 +4,7 @@ use anyhow::Result;
 use image::Rgba;
 use motes::Effect;
 use motes::effect::{BlendFactor, BlendOperation, ColourSpace, Pass};
-use motes::glam::Vec3;
+use motes::glam::{Vec3, Vec4};
 
 use crate::framebuffer::{linear_to_srgb, srgb_to_linear};
 use crate::offscreen::Offscreen;
@@ -15,6 +15,8 @@ use crate::offscreen::Offscreen;
 pub struct MattePixel {
     light: Vec3,
     transmittance: Vec3,
+    /// The light before it is clamped to 1, if that was measured.
+    whole_light: Vec3,
 }
 
 impl MattePixel {
@@ -22,7 +24,13 @@ impl MattePixel {
         Self {
             light: self.light.lerp(other.light, share),
             transmittance: self.transmittance.lerp(other.transmittance, share),
+            whole_light: self.whole_light.lerp(other.whole_light, share),
         }
+    }
+
+    /// The light, and as alpha the share of the background that is hidden.
+    pub fn shown(self) -> Vec4 {
+        self.light.extend(1.0 - self.transmittance.min_element())
     }
 
     /// Whether it adds more light than it hides, which straight alpha cannot do. The margin allows for rounding.
@@ -34,6 +42,8 @@ impl MattePixel {
 /// Converts between an effect's pictures and its mattes.
 pub struct Matting {
     linear: bool,
+    /// Whether light beyond 1 is measured.
+    is_unclamped: bool,
     /// Whether the effect can dim one channel of the background more than another.
     pub tints: bool,
 }
@@ -42,7 +52,7 @@ impl Matting {
     /// The greys that are tried, in sRGB. A brighter one measures more finely, unless the effect's light clips on it.
     const GREYS: [u8; 6] = [255, 192, 128, 64, 32, 16];
 
-    pub fn new(effect: &Effect) -> Self {
+    pub fn new(effect: &Effect, is_unclamped: bool) -> Self {
         use BlendFactor::*;
         let tints = |pass: &mut Pass| {
             pass.blend.operation != BlendOperation::Add
@@ -51,6 +61,7 @@ impl Matting {
         };
         Self {
             linear: effect.colour_space == ColourSpace::Linear,
+            is_unclamped,
             tints: effect.clone().passes_mut().any(tints),
         }
     }
@@ -78,16 +89,28 @@ impl Matting {
             };
             let finest = (0..3).max_by_key(|&channel| (readings[channel].0, !readings[channel].1));
             let channels = finest.filter(|_| !self.tints).map_or([0, 1, 2], |finest| [finest; 3]);
+            let light = [0, 1, 2].map(|channel| decode(black[channel])).into();
             MattePixel {
-                light: [0, 1, 2].map(|channel| decode(black[channel])).into(),
+                light,
                 transmittance: channels.map(transmittance).into(),
+                whole_light: light,
             }
         };
-        Ok(on_black.pixels().zip(readings.chunks(4)).map(pixel).collect())
+        let mut pixels: Vec<_> = on_black.pixels().zip(readings.chunks(4)).map(pixel).collect();
+        if self.is_unclamped && self.linear {
+            // Where the light clips, the greys cannot show what is hidden.
+            for (pixel, measured) in pixels.iter_mut().zip(offscreen.premultiplied_light()?) {
+                pixel.whole_light = measured.truncate();
+                if pixel.light.min_element() == 1.0 {
+                    pixel.transmittance = Vec3::splat(1.0 - measured.w);
+                }
+            }
+        }
+        Ok(pixels)
     }
 
     /// The pixel with straight alpha, which is raised where it must be to carry the light.
-    pub fn straight(&self, MattePixel { light, transmittance }: MattePixel) -> Rgba<u8> {
+    pub fn straight(&self, MattePixel { light, transmittance, .. }: MattePixel) -> Rgba<u8> {
         let hidden = ((1.0 - transmittance.min_element()) * 255.0).round();
         let alpha = hidden.max((light.max_element() * 255.0 - 1e-3).ceil()) / 255.0;
         self.texel(light / alpha.max(1e-6), alpha)
@@ -98,14 +121,19 @@ impl Matting {
         self.texel(pixel.light, 1.0 - pixel.transmittance.max_element())
     }
 
+    /// The pixel in linear light, with premultiplied alpha.
+    pub fn unclamped(&self, pixel: MattePixel) -> Vec4 {
+        let light = if self.linear { pixel.whole_light } else { pixel.light.map(srgb_to_linear) };
+        light.extend(1.0 - pixel.transmittance.max_element())
+    }
+
     /// The colour that the background must also be multiplied by.
     pub fn tint(&self, MattePixel { transmittance, .. }: MattePixel) -> Rgba<u8> {
         self.texel((transmittance + 1e-6) / (transmittance.max_element() + 1e-6), 1.0)
     }
 
     fn texel(&self, colour: Vec3, alpha: f32) -> Rgba<u8> {
-        let encoded = colour.map(|value| self.encode(value)).extend(alpha);
-        Rgba((encoded * 255.0).round().as_u8vec4().to_array())
+        super::bytes(colour.map(|value| self.encode(value)).extend(alpha))
     }
 
     fn decode(&self, value: f32) -> f32 {

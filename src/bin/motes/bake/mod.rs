@@ -1,23 +1,28 @@
 //! `motes bake`: an effect as a flipbook.
 
+mod cells;
+mod fit;
+mod flipbook;
+mod flow;
+mod lightmaps;
 mod matte;
+mod sheets;
 
 use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use image::RgbaImage;
-use motes::effect::{
-    Affector, Billboard, Blend, BlendFactor, Blending, Emission, Emitter, Material, Playback, Size,
-    Template,
-};
-use motes::glam::Vec3;
-use motes::{Camera, Effect, Gpu, limits};
+use image::Rgba;
+use motes::glam::{Vec3, Vec4};
+use motes::{Effect, Gpu, limits};
 
 use crate::args::{self, UsageError, number_in};
 use crate::offscreen::{CaptureArgs, Offscreen};
-use crate::{auto_frame::AutoFrame, files, output, player::open_gpu};
-use matte::Matting;
+use crate::stage::StageChoice;
+use crate::{auto_frame::AutoFrame, files, player::open_gpu};
+use cells::Cells;
+use fit::Framing;
+use sheets::Baker;
 
 const EXAMPLES: &str = "\
 It prints an effect that plays the sheet, to be saved beside it. An effect that adds light also needs
@@ -25,7 +30,8 @@ SHEET-premultiplied.png, and one that tints its background also needs SHEET-tint
 
 Examples:
   motes bake explosion.ron -o boom.png --grid 8x8 > boom.ron
-  motes bake campfire.ron -o campfire-sheet.png --grid 8x4 --size 128x256 --loop --duration 1.5";
+  motes bake campfire.ron -o campfire-sheet.png --grid 8x4 --size 128x256 --loop --duration 1.5
+  motes bake smoke.ron -o puff.png --grid 4x4 --maps motion,six-way > puff.ron";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -50,17 +56,29 @@ pub struct BakeArgs {
     /// Fade what follows the last cell into the first ones, so that there is no seam
     #[arg(long = "loop")]
     looping: bool,
+    /// Also write these, with commas between them
+    #[arg(long, value_name = "MAPS", value_delimiter = ',')]
+    maps: Vec<Map>,
+    /// Also write SHEET.dds, in 16-bit floating point, which keeps light beyond 1
+    #[arg(long)]
+    float: bool,
     #[command(flatten)]
     capture: CaptureArgs,
 }
 
-/// The camera's distance as a multiple of that for a still, so that few particles touch a cell's edge.
-const CAMERA_MARGIN: f32 = 1.15;
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Map {
+    /// SHEET-motion.png, with how far each pixel moves by the next cell
+    Motion,
+    /// SHEET-normals.png
+    Normals,
+    /// SHEET-positive.png and SHEET-negative.png, with the effect lit from six sides
+    SixWay,
+}
 
 pub fn run(args: &BakeArgs) -> Result<()> {
     files::expect_extension(&args.output, "png")?;
-    let ([columns, rows], size, playback) = (args.grid, args.size, &args.capture.playback);
-    let [width, height] = [columns * size[0], rows * size[1]];
+    let [width, height] = [0, 1].map(|axis| args.grid[axis] * args.size[axis]);
     if width.max(height) > limits::IMAGE_SIDE {
         let most = limits::IMAGE_SIDE;
         let why = format!(
@@ -68,126 +86,77 @@ pub fn run(args: &BakeArgs) -> Result<()> {
         );
         return Err(UsageError(format!("{why}; --size is that of one cell")).into());
     }
+    let playback = &args.capture.playback;
     let (effect, inputs) = playback.effect(Some(&args.file))?;
-    let paths = args.sheet_paths();
-    paths.iter().try_for_each(|path| files::check_output(path, &inputs))?;
+    args.endings().try_for_each(|ending| files::check_output(&args.beside(ending), &inputs))?;
     let auto_frame = AutoFrame::new(
         &effect,
         playback,
         args.start.unwrap_or(0.0) + args.duration.unwrap_or(2.0),
     )?;
-    let steady = if args.looping && auto_frame.end.is_none() { auto_frame.fullest } else { 0.0 };
-    let start = args.start.unwrap_or(steady);
-    let duration = args
-        .duration
-        .or(auto_frame.end.map(|end| end - start).filter(|left| *left >= 0.01))
-        .unwrap_or(2.0);
-    let (eye, target) = args.capture.camera_args.place(|| {
-        let (eye, target) = auto_frame.frame(size);
-        Ok((target.lerp(eye, CAMERA_MARGIN), target))
-    })?;
-    let camera = Camera::look_at(eye, target, size);
-    let mut offscreen =
-        Offscreen::new(&open_gpu(&Gpu::instance(), None)?, &effect, camera, &args.capture)?;
+    let cells = args.cells(&auto_frame);
 
-    let (matting, cells) = (Matting::new(&effect), columns * rows);
-    let mut sheets = [(); 3].map(|()| RgbaImage::new(width, height));
-    let (mut early_frames, mut glows) = (Vec::new(), false);
-    // An effect that ends within the sheet loops without a cross-fade.
-    let ended = start == 0.0 && auto_frame.end.is_some_and(|end| end <= duration);
-    let overlap = if args.looping && !ended { cells / 2 } else { 0 };
-    let progress = output::progress((cells + overlap) as usize, "frames");
-    for frame in 0..cells + overlap {
-        let time = f64::from(start) + f64::from(duration) * f64::from(frame + 1) / f64::from(cells);
-        let (mut matte, cell) = (matting.measure(offscreen.play_to(time)?)?, frame % cells);
-        progress.inc(1);
-        if frame < overlap {
-            early_frames.push(matte);
-            continue;
-        } else if frame >= cells {
-            let early_weight = (cell + 1) as f32 / (overlap + 1) as f32;
-            let pairs = matte.iter_mut().zip(&early_frames[cell as usize]);
-            pairs.for_each(|(late, early)| *late = late.lerp(*early, early_weight));
-        }
-        for (pixel, nth) in matte.into_iter().zip(0..) {
-            let at = (
-                cell % columns * size[0] + nth % size[0],
-                cell / columns * size[1] + nth / size[0],
-            );
-            let texels =
-                [matting.straight(pixel), matting.premultiplied(pixel), matting.tint(pixel)];
-            sheets.iter_mut().zip(texels).for_each(|(sheet, texel)| sheet[at] = texel);
-            glows |= pixel.glows();
-        }
+    let gpu = open_gpu(&Gpu::instance(), None)?;
+    let open = |effect: &Effect, camera| {
+        Offscreen::new(&gpu, effect, camera, &args.capture, (StageChoice::None, Default::default()))
+    };
+    let camera_args = &args.capture.camera_args;
+    let (eye, target) = camera_args.place(|| Ok(auto_frame.frame(args.size)))?;
+    let mut framing = Framing::whole(eye, target);
+    if camera_args.eye.is_none() {
+        framing = framing.fitted(cells, |camera| open(&effect, camera))?;
     }
-    drop(progress);
+    let camera = framing.camera(args.size);
 
-    let needed = if matting.tints { 3 } else { 1 + usize::from(glows) };
-    for (path, sheet) in paths.iter().zip(sheets).take(needed) {
-        files::write_png(path, &inputs, || Ok(sheet))?;
-        output::print_message(format!("wrote {}", path.display()));
+    let baker = Baker { args, inputs: &inputs, cells };
+    let mut look = baker.write_colours(&effect, open(&effect, camera)?)?;
+    if args.maps.contains(&Map::Normals) || args.maps.contains(&Map::SixWay) {
+        baker.write_lightmaps(open(&lightmaps::relit(&effect), camera)?, &camera, &mut look)?;
     }
-    let mut flipbook = args.flipbook_effect(material(&paths[..needed]), duration, eye, target);
+    let mut flipbook = flipbook::effect(look, cells, args.looping, framing);
     // The sheets were measured in the source's colour space, so they must be blended in it too.
     flipbook.colour_space = effect.colour_space;
     Ok(write!(std::io::stdout(), "{}", flipbook.to_ron()?)?)
 }
 
-/// The material that draws the sheets that were written, out of [`BakeArgs::sheet_paths`].
-fn material(sheets: &[PathBuf]) -> Material {
-    let sprite = |path: &PathBuf, blending| {
-        Material::sprite(path.file_name().unwrap_or_default().to_string_lossy(), blending)
-    };
-    let mut material = match sheets.get(1) {
-        Some(premultiplied) => sprite(premultiplied, Blending::Premultiplied),
-        None => sprite(&sheets[0], Blending::Alpha),
-    };
-    if let Some(tint) = sheets.get(2) {
-        let mut pass = sprite(tint, Blending::Add).passes.remove(0);
-        pass.blend = Blend::new(BlendFactor::Zero, BlendFactor::SourceColour);
-        material.passes.insert(0, pass);
+impl BakeArgs {
+    fn cells(&self, auto_frame: &AutoFrame) -> Cells {
+        let steady =
+            if self.looping && auto_frame.end.is_none() { auto_frame.fullest } else { 0.0 };
+        let start = self.start.unwrap_or(steady);
+        let left = auto_frame.end.map(|end| end - start).filter(|left| *left >= 0.01);
+        let duration = self.duration.or(left).unwrap_or(2.0);
+        // An effect that ends within the sheet loops without a cross-fade.
+        let ended = start == 0.0 && auto_frame.end.is_some_and(|end| end <= duration);
+        let overlap = if self.looping && !ended { self.grid[0] * self.grid[1] / 2 } else { 0 };
+        // At the effect's very end, the last cell would be empty.
+        let lead = if self.duration.is_none() && left.is_some() { 0.5 } else { 0.0 };
+        Cells { grid: self.grid, size: self.size, start, duration, lead, overlap }
     }
-    material
+
+    /// What follows the output's stem in the name of each file that may be written.
+    fn endings(&self) -> impl Iterator<Item = &str> {
+        let of_maps = self.maps.iter().flat_map(|map| match map {
+            Map::Motion => [sheets::MOTION].as_slice(),
+            Map::Normals => &[sheets::NORMALS],
+            Map::SixWay => &sheets::SIX_WAY,
+        });
+        sheets::COLOURS.iter().chain(of_maps).copied().chain(self.float.then_some(sheets::FLOAT))
+    }
+
+    /// With no ending, this is the output itself.
+    fn beside(&self, ending: &str) -> PathBuf {
+        let mut name = self.output.file_stem().unwrap_or_default().to_owned();
+        name.push(ending);
+        if ending.is_empty() { self.output.clone() } else { self.output.with_file_name(name) }
+    }
 }
 
-impl BakeArgs {
-    /// Where the sheets go: with straight alpha, with premultiplied alpha, and with the background's tint.
-    fn sheet_paths(&self) -> [PathBuf; 3] {
-        let beside = |ending| {
-            let mut name = self.output.file_stem().unwrap_or_default().to_owned();
-            name.push(ending);
-            self.output.with_file_name(name)
-        };
-        [self.output.clone(), beside("-premultiplied.png"), beside("-tint.png")]
-    }
+fn bytes(texel: Vec4) -> Rgba<u8> {
+    Rgba((texel * 255.0).round().as_u8vec4().to_array())
+}
 
-    /// An effect that plays the sheet on one quad, at the position and size of the original.
-    fn flipbook_effect(
-        &self,
-        material: Material,
-        duration: f32,
-        eye: Vec3,
-        target: Vec3,
-    ) -> Effect {
-        let mut quad = Billboard::default();
-        (quad.material, quad.sheet) = (material, self.grid);
-
-        let height = 2.0 * eye.distance(target) * (Camera::FIELD_OF_VIEW / 2.0).tan();
-        let width = height * self.size[0] as f32 / self.size[1] as f32;
-        let (life, playback) = match self.looping {
-            true => (*limits::TIMELINE.end(), Playback::Seconds(duration)),
-            false => (duration, Playback::Life),
-        };
-        let count = self.grid[0] * self.grid[1];
-        let mut template = Template::default();
-        (template.life, template.speed) = (life.into(), 0.0.into());
-        template.size = Size::Each(width.into(), height.into());
-        template.affectors =
-            vec![Affector::Flipbook { first: 0, count, playback, random_start: false }];
-        template.renderers = vec![quad.into()];
-
-        let mut emitter = Emitter::default();
-        (emitter.emission, emitter.position) = (Emission::Burst(1.0.into()), target.into());
-        Effect::new("", vec![template], vec![emitter])
-    }
+/// Stores a vector whose components are from −1 to 1, with 128 for 0.
+fn signed_bytes(vector: Vec3) -> Rgba<u8> {
+    bytes(((vector * 127.0 + 128.0) / 255.0).extend(1.0))
 }

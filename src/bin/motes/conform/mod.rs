@@ -12,9 +12,10 @@ use anyhow::{Context, Result, bail};
 use motes::Effect;
 use motes::conform::{Case, suite};
 
-use crate::args::{Placement, PlaybackArgs, number_in};
+use crate::args::{PlaybackArgs, number_in};
 use crate::files::{self, InputFiles};
 use crate::output;
+use crate::placement::Placement;
 use report::{ReportRow, Verdict};
 use worker::{AdapterDescription, CaseResult, Worker};
 
@@ -205,9 +206,11 @@ impl ConformArgs {
     }
 
     fn with_placement(&self, mut case: Case) -> Case {
-        let placement = self
-            .playback
-            .placement_or(Placement { transform: case.transform, velocity: case.velocity });
+        let placement = self.playback.placement_or(Placement {
+            transform: case.transform,
+            velocity: case.velocity,
+            ..Placement::default()
+        });
         (case.transform, case.velocity, case.seed) =
             (placement.transform, placement.velocity, self.playback.seed);
         case

@@ -8,8 +8,9 @@ use anyhow::{Context, Result};
 use image::RgbaImage;
 use motes::glam::Vec3;
 use motes::wgpu::{self, CommandEncoder, Device, TextureFormat, TextureUsages, TextureView};
-use motes::{Error, Gpu, Particles, View};
+use motes::{Camera, Error, Gpu, Particles, Phase, Selection, View};
 
+use crate::stage::{Stage, StageChoice, StageLayout};
 use bloom::Bloom;
 pub use config::TargetConfig;
 pub use fullscreen_pass::FullscreenPass;
@@ -17,49 +18,97 @@ pub use fullscreen_pass::FullscreenPass;
 /// This holds sRGB values, but is not an sRGB format, so that blending works on the encoded values.
 pub const ENCODED: TextureFormat = TextureFormat::Rgba8Unorm;
 pub const HDR: TextureFormat = TextureFormat::Rgba16Float;
-const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+
+/// A picture with a longer side than this has fine enough pixels, and is not drawn at twice its size.
+const LARGEST_DOUBLED: u32 = 2048;
 
 pub struct Framebuffer {
-    device: Device,
+    gpu: Gpu,
     /// The finished picture.
     pub picture: TextureView,
     /// The linear target that particles are drawn to. `None` if they are drawn straight to `picture`.
     hdr_target: Option<TextureView>,
     depth: Option<TextureView>,
+    /// The copy of `depth` that particles read, and the pass that makes it.
+    scene_depth: Option<TextureView>,
+    copy_depth: Option<FullscreenPass>,
+    stage: Option<Stage>,
     encode: FullscreenPass,
     bloom: Option<Bloom>,
 }
 
 impl Framebuffer {
-    pub fn new(device: &Device, config: TargetConfig, size: [u32; 2]) -> Self {
-        Self {
-            device: device.clone(),
-            picture: texture(device, ENCODED, size),
-            hdr_target: (config.format != ENCODED).then(|| texture(device, config.format, size)),
-            depth: config.has_depth.then(|| texture(device, DEPTH, size)),
+    pub fn new(
+        gpu: &Gpu,
+        particles: &mut Particles,
+        config: TargetConfig,
+        size: [u32; 2],
+    ) -> Result<Self> {
+        let entry = if config.stage == StageChoice::None { "encode" } else { "tone_map" };
+        let blank = |format| texture(&gpu.device, format, [1, 1]);
+        let mut framebuffer = Self {
+            gpu: gpu.clone(),
+            picture: blank(ENCODED),
+            hdr_target: (config.format != ENCODED).then(|| blank(config.format)),
+            depth: config.has_depth.then(|| blank(DEPTH)),
+            scene_depth: config.reads_depth.then(|| blank(DEPTH)),
+            copy_depth: config.reads_depth.then(|| {
+                FullscreenPass::with_depth(
+                    &gpu.device,
+                    include_str!("copy_depth.wgsl"),
+                    "copy_depth",
+                    None,
+                )
+            }),
+            stage: Stage::new(gpu, particles, config.stage)?,
             encode: FullscreenPass::new(
-                device,
+                &gpu.device,
                 include_str!("encode_srgb.wgsl"),
-                "encode",
+                entry,
                 ENCODED,
                 false,
             ),
             bloom: None,
-        }
+        };
+        framebuffer.resize(size);
+        Ok(framebuffer)
     }
 
     pub fn size(&self) -> [u32; 2] {
         [self.picture.texture().width(), self.picture.texture().height()]
     }
 
-    #[cfg(feature = "viewer")]
+    /// The size that particles are drawn at. On a stage it is twice the picture's, which smooths all edges.
+    fn drawn_size(&self) -> [u32; 2] {
+        let size = self.size();
+        let can_double = size[0].max(size[1]) <= LARGEST_DOUBLED;
+        size.map(|side| if self.stage.is_some() && can_double { 2 * side } else { side })
+    }
+
     pub fn resize(&mut self, size: [u32; 2]) {
-        for view in
-            [&mut self.picture].into_iter().chain(&mut self.hdr_target).chain(&mut self.depth)
-        {
-            *view = texture(&self.device, view.texture().format(), size);
+        self.picture = texture(&self.gpu.device, ENCODED, size);
+        let (device, size) = (&self.gpu.device, self.drawn_size());
+        for view in self.hdr_target.iter_mut().chain(&mut self.depth).chain(&mut self.scene_depth) {
+            *view = texture(device, view.texture().format(), size);
         }
-        self.bloom.iter_mut().for_each(|bloom| bloom.resize(&self.device, size));
+        self.bloom.iter_mut().for_each(|bloom| bloom.resize(device, size));
+    }
+
+    /// Prepares a view that was made for `TargetConfig::target`. `layout` places any stage.
+    pub fn prepare(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        (particles, view): (&mut Particles, &mut View),
+        camera: &Camera,
+        layout: StageLayout,
+    ) -> Result<(), Error> {
+        let camera = &Camera::new(camera.view, camera.projection, self.drawn_size());
+        self.scene_depth.iter().try_for_each(|depth| view.set_scene_depth(depth.texture()))?;
+        match &mut self.stage {
+            Some(stage) => stage.prepare(&self.gpu, encoder, (particles, view), camera, layout),
+            None => particles.prepare(encoder, view, camera),
+        }
     }
 
     /// The texture that particles are drawn to.
@@ -67,43 +116,59 @@ impl Framebuffer {
         self.hdr_target.as_ref().unwrap_or(&self.picture)
     }
 
-    /// Draws a view that was made for `TargetConfig::target`. `background` is an sRGB colour to clear to, or `None`
-    /// to draw over the colour target's contents.
+    /// Draws a prepared view. `background` is an sRGB colour to clear to, or `None` to draw over the colour target's contents.
     pub fn draw(
         &self,
         encoder: &mut CommandEncoder,
-        (particles, view): (&Particles, &View),
+        (particles, view): (&Particles, &mut View),
         background: Option<Vec3>,
         timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
     ) -> Result<(), Error> {
-        let clear = background
+        let mut clear = background
             .map(|srgb| if self.hdr_target.is_some() { srgb.map(srgb_to_linear) } else { srgb });
-        let depth = |view| wgpu::RenderPassDepthStencilAttachment {
-            view,
-            depth_ops: Some(wgpu::Operations {
-                load: wgpu::LoadOp::Clear(1.0),
-                store: wgpu::StoreOp::Discard,
-            }),
-            stencil_ops: None,
-        };
+        let mut selection = Selection::ALL;
+        if let (Some(depth), Some(copy), Some(copy_depth)) =
+            (&self.depth, &self.scene_depth, &self.copy_depth)
+        {
+            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                label: Some("opaque"),
+                color_attachments: &[attach(self.colour_target(), clear.take())],
+                depth_stencil_attachment: Some(depth_attachment(depth, true)),
+                ..Default::default()
+            });
+            self.stage.iter().for_each(|stage| stage.draw(&mut pass));
+            particles.draw_only(&mut pass, view, selection.phase(Phase::Opaque))?;
+            drop(pass);
+            copy_depth
+                .draw(&mut depth_pass(encoder, copy), &[wgpu::BindingResource::TextureView(depth)]);
+            selection = selection.phase(Phase::Blended);
+        }
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("particles"),
             color_attachments: &[attach(self.colour_target(), clear)],
-            depth_stencil_attachment: self.depth.as_ref().map(depth),
+            depth_stencil_attachment: self
+                .depth
+                .as_ref()
+                .map(|depth| depth_attachment(depth, self.scene_depth.is_none())),
             timestamp_writes,
             ..Default::default()
         });
-        particles.draw(&mut pass, view)
+        particles.draw_only(&mut pass, view, selection)?;
+        drop(pass);
+        if self.scene_depth.is_some() {
+            particles.distort(encoder, view, self.colour_target())?;
+        }
+        Ok(())
     }
 
     /// Adds bloom to the linear target and encodes it into `picture`. Does nothing if there is no linear target.
     pub fn resolve(&mut self, encoder: &mut CommandEncoder, bloom: bool) {
-        let size = self.size();
+        let (device, size) = (&self.gpu.device, self.drawn_size());
         let Some(hdr_target) = &self.hdr_target else { return };
         if bloom {
             let make = || {
-                let mut bloom = Bloom::new(&self.device);
-                bloom.resize(&self.device, size);
+                let mut bloom = Bloom::new(device);
+                bloom.resize(device, size);
                 bloom
             };
             self.bloom.get_or_insert_with(make).run(encoder, hdr_target);
@@ -118,6 +183,16 @@ impl Framebuffer {
         let rgba = image.rgba().chunks(4).flat_map(|pixel| [pixel[0], pixel[1], pixel[2], 255]);
         RgbaImage::from_raw(width, height, rgba.collect()).context("the picture has the wrong size")
     }
+
+    /// Reads the linear target back, in rows from the top.
+    pub fn read_light(&self) -> Result<Vec<Vec3>> {
+        let target = self.hdr_target.as_ref().context("there is no linear target")?.texture();
+        let bytes = self.gpu.read_texels(target)?;
+        let channel = |texel: &[u8], nth: usize| {
+            half::f16::from_le_bytes([texel[2 * nth], texel[2 * nth + 1]]).to_f32()
+        };
+        Ok(bytes.chunks(8).map(|texel| [0, 1, 2].map(|nth| channel(texel, nth)).into()).collect())
+    }
 }
 
 pub fn srgb_to_linear(c: f32) -> f32 {
@@ -129,7 +204,7 @@ pub fn linear_to_srgb(c: f32) -> f32 {
 }
 
 pub fn texture(device: &Device, format: TextureFormat, [width, height]: [u32; 2]) -> TextureView {
-    let readable = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC;
+    let copied = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
     let descriptor = wgpu::TextureDescriptor {
         label: Some("framebuffer"),
         size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
@@ -137,8 +212,7 @@ pub fn texture(device: &Device, format: TextureFormat, [width, height]: [u32; 2]
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format,
-        usage: TextureUsages::RENDER_ATTACHMENT
-            | if format == DEPTH { TextureUsages::empty() } else { readable },
+        usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING | copied,
         view_formats: &[],
     };
     device.create_texture(&descriptor).create_view(&Default::default())
@@ -155,4 +229,29 @@ pub fn attach(
     });
     let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
     Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
+}
+
+/// Begins a pass that has only a depth attachment, which it clears.
+pub fn depth_pass<'a>(
+    encoder: &'a mut CommandEncoder,
+    depth: &TextureView,
+) -> wgpu::RenderPass<'a> {
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some("depth"),
+        depth_stencil_attachment: Some(depth_attachment(depth, true)),
+        ..Default::default()
+    })
+}
+
+/// A depth attachment that is cleared to the far plane, or keeps its contents.
+fn depth_attachment(
+    view: &TextureView,
+    clears: bool,
+) -> wgpu::RenderPassDepthStencilAttachment<'_> {
+    let load = if clears { wgpu::LoadOp::Clear(1.0) } else { wgpu::LoadOp::Load };
+    wgpu::RenderPassDepthStencilAttachment {
+        view,
+        depth_ops: Some(wgpu::Operations { load, store: wgpu::StoreOp::Store }),
+        stencil_ops: None,
+    }
 }

@@ -118,7 +118,7 @@ impl<'a> AnimationWriter<'a> {
         for frame in 1..=*self.frames.end() {
             offscreen.play_to(f64::from(frame) / self.fps)?;
             if self.frames.contains(&frame) {
-                write(frame, offscreen.picture(self.args.background)?)?;
+                write(frame, offscreen.picture(self.args.background())?)?;
                 progress.inc(1);
             }
         }

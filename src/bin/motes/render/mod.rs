@@ -3,11 +3,12 @@
 mod animation;
 mod sheet;
 
+use crate::stage::StageArgs;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use motes::{Gpu, glam::Vec4};
+use motes::{Camera, Effect, Gpu, glam::Vec4};
 
 use crate::args::{self, UsageError, number_in};
 use crate::offscreen::{CaptureArgs, Offscreen};
@@ -19,6 +20,7 @@ Examples:
   motes render -o explosion.gif
   motes render fire.ron -o still.png --time 2 --background 0,0,0,0
   motes render fire.ron -o fire.apng --duration 3 --fps 30 --bloom
+  motes render sword.ron -o swing.gif --stage day --path swing
   motes render fire.ron -o frames/ --duration 60 --frames 501-1000
   motes render scripts/ -o contact-sheet.png";
 
@@ -48,9 +50,11 @@ pub struct RenderArgs {
     /// In pixels [default: 640x480, or 320x240 for each system on a sheet]
     #[arg(long, value_name = "WxH", value_parser = args::size)]
     size: Option<[u32; 2]>,
-    /// sRGB and alpha, each from 0 to 1
-    #[arg(long, value_name = "r,g,b,a", default_value = "0,0,0,1", value_parser = colour)]
-    background: Vec4,
+    /// sRGB and alpha, each from 0 to 1 [default: black]
+    #[arg(long, value_name = "r,g,b,a", conflicts_with = "stage", value_parser = colour)]
+    background: Option<Vec4>,
+    #[command(flatten)]
+    staging: StageArgs,
     #[command(flatten)]
     capture: CaptureArgs,
 }
@@ -70,6 +74,27 @@ fn range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
 }
 
 impl RenderArgs {
+    fn background(&self) -> Vec4 {
+        self.background.unwrap_or(Vec4::W)
+    }
+
+    fn offscreen(
+        &self,
+        gpu: &Gpu,
+        effect: &Effect,
+        camera: Camera,
+        auto_frame: &AutoFrame,
+    ) -> Result<Offscreen> {
+        let stage = self.staging.choose(effect, self.background.is_some());
+        Offscreen::new(
+            gpu,
+            effect,
+            camera,
+            &self.capture,
+            (stage, auto_frame.stage_layout(self.staging.stage_scale)),
+        )
+    }
+
     /// The animation format that the output's name asks for, or `None` for a still.
     fn animation_format(&self) -> Result<Option<AnimationFormat>, UsageError> {
         let refuse = |why: &str| Err(UsageError(format!("{}: {why}", self.output.display())));
@@ -117,11 +142,13 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let animation = animation.transpose()?;
 
     let mut offscreen =
-        Offscreen::new(&open_gpu(&Gpu::instance(), None)?, &effect, camera, &args.capture)?;
+        args.offscreen(&open_gpu(&Gpu::instance(), None)?, &effect, camera, &auto_frame)?;
     match animation {
         Some(animation) => animation.write(&mut offscreen)?,
         None => files::write_png(&args.output, &inputs, || {
-            offscreen.play_to(asked.unwrap_or(auto_frame.fullest).into())?.picture(args.background)
+            offscreen
+                .play_to(asked.unwrap_or(auto_frame.fullest).into())?
+                .picture(args.background())
         })?,
     }
     output::print_message(format!("wrote {}", args.output.display()));

@@ -7,7 +7,7 @@ use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_wid
 
 use super::RenderArgs;
 use crate::args::UsageError;
-use crate::{auto_frame::AutoFrame, files, offscreen::Offscreen, output, player::open_gpu};
+use crate::{auto_frame::AutoFrame, files, output, player::open_gpu};
 
 /// The longest side that a sheet may have, in pixels.
 const LARGEST: u32 = 16_384;
@@ -81,8 +81,8 @@ pub fn run(args: &RenderArgs) -> Result<()> {
 fn still(gpu: &Gpu, effect: &Effect, size: [u32; 2], args: &RenderArgs) -> Result<RgbaImage> {
     let auto_frame = AutoFrame::new(effect, &args.capture.playback, args.time.unwrap_or(4.0))?;
     let camera = args.capture.camera_args.camera(size, || Ok(auto_frame.frame(size)))?;
-    let mut offscreen = Offscreen::new(gpu, effect, camera, &args.capture)?;
-    offscreen.play_to(args.time.unwrap_or(auto_frame.fullest).into())?.picture(args.background)
+    let mut offscreen = args.offscreen(gpu, effect, camera, &auto_frame)?;
+    offscreen.play_to(args.time.unwrap_or(auto_frame.fullest).into())?.picture(args.background())
 }
 
 /// Centres `text` in `width` pixels. Text that is too long loses its start, since names tend to share that.

@@ -45,6 +45,8 @@ pub struct ViewArgs {
     #[command(flatten)]
     splatting: SplatArgs,
     #[command(flatten)]
+    staging: crate::stage::StageArgs,
+    #[command(flatten)]
     camera_args: CameraArgs,
     #[command(flatten)]
     playback: PlaybackArgs,

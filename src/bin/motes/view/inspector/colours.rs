@@ -2,7 +2,7 @@
 
 use egui::ecolor::{gamma_from_linear, linear_from_gamma};
 use egui::{Color32, Mesh, Pos2, Rect, Rgba, Ui, emath::RectTransform, pos2};
-use motes::effect::{Clock, Colour, Curve, Gradient, SplitGradient, Value};
+use motes::effect::{Clock, Colour, Curve, Gradient, Ramp, SplitGradient, Value};
 use motes::glam::{Vec3, Vec4};
 
 use super::curve::{Plot, span};
@@ -126,6 +126,19 @@ fn reader(gradient: &Gradient) -> impl Fn(f32) -> Vec4 + use<> {
         }
     });
     move |input| channels.each_ref().map(|channel| channel.at(input)).into()
+}
+
+impl Edit for Ramp {
+    fn fresh() -> Self {
+        Self::default()
+    }
+
+    fn rows(&mut self, ui: &mut Ui, form: Form) {
+        // The Age clock's plot widens to hold every key.
+        let mut gradient = Gradient { clock: Clock::Age, keys: std::mem::take(&mut self.keys) };
+        gradient.rows(ui, form);
+        self.keys = gradient.keys;
+    }
 }
 
 impl Edit for Gradient {

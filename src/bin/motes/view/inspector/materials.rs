@@ -58,8 +58,9 @@ impl Edit for Material {
                 }
                 ui.toggle_value(all, "…").on_hover_text("Show every pass and layer");
             });
+            let form = form.within(&model::MATERIAL);
+            form.row(ui, "modifiers", &mut self.modifiers);
             if *all {
-                let form = form.within(&model::MATERIAL);
                 form.row(ui, "soft", &mut self.soft);
                 form.row(ui, "passes", &mut self.passes);
             }

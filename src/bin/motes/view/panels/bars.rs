@@ -1,5 +1,7 @@
 //! The toolbar above the picture, and the transport below it.
 
+use crate::placement::PathShape;
+use crate::stage::StageChoice;
 use egui::containers::menu::{MenuButton, MenuConfig};
 use egui::{Align, Layout, PopupCloseBehavior, Slider, SliderClamping, Ui};
 
@@ -37,6 +39,30 @@ impl Panels {
                 .on_disabled_hover_text("Only linear colours can exceed 1");
             menu(ui, "Outlines ⏷", |ui| self.outlines.choose(ui));
             preview.measures_bounds = self.outlines.bounds;
+            menu(ui, "Stage ⏷", |ui| {
+                for (stage, name) in [
+                    (StageChoice::None, "None"),
+                    (StageChoice::Day, "Day"),
+                    (StageChoice::Night, "Night"),
+                ] {
+                    ui.radio_value(&mut preview.stage, stage, name);
+                }
+                ui.separator();
+                let placement = &mut preview.player.placement;
+                for (path, name) in [
+                    (None, "Still"),
+                    (Some(PathShape::Circle), "Circle"),
+                    (Some(PathShape::Line), "Line"),
+                    (Some(PathShape::Swing), "Swing"),
+                ] {
+                    ui.radio_value(&mut placement.path, path, name);
+                }
+                ui.add(
+                    Slider::new(&mut placement.path_size, 0.1..=100.0)
+                        .logarithmic(true)
+                        .text("Size"),
+                );
+            });
             menu(ui, "Background ⏷", |ui| {
                 for (name, colour) in BACKGROUNDS {
                     ui.radio_value(&mut preview.background, colour, name);

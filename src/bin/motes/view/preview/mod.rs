@@ -15,6 +15,7 @@ use super::{ViewArgs, workspace::EffectUpdate};
 use crate::auto_frame::AutoFrame;
 use crate::files::{self, InputFiles};
 use crate::framebuffer::{Framebuffer, TargetConfig};
+use crate::stage::{StageChoice, StageLayout};
 use backdrop::Backdrop;
 pub use backdrop::grid_scale;
 pub use orbit::Orbit;
@@ -43,6 +44,8 @@ pub struct Preview<'a> {
     pub background: [u8; 3],
     pub grid: bool,
     pub bloom: bool,
+    pub stage: StageChoice,
+    layout: StageLayout,
     pub measures_bounds: bool,
     /// `None` until an effect is loaded.
     targets: Option<PreviewTargets>,
@@ -69,6 +72,8 @@ impl<'a> Preview<'a> {
             background: BACKGROUNDS[0].1,
             grid: true,
             bloom: true,
+            stage: StageChoice::None,
+            layout: StageLayout::default(),
             measures_bounds: false,
             targets: None,
         })
@@ -89,6 +94,8 @@ impl<'a> Preview<'a> {
             self.player.start(effect, auto_frame.end)?;
             self.orbit = Orbit::new(eye, target);
             self.player.spacing = auto_frame.width();
+            self.stage = self.args.staging.choose(effect, false);
+            self.layout = auto_frame.stage_layout(self.args.staging.stage_scale);
             self.player.placement = self.args.playback.placement();
             self.player.seek(0.0);
         } else {
@@ -96,12 +103,24 @@ impl<'a> Preview<'a> {
         }
         self.effect = effect.clone();
 
-        let config = TargetConfig::new(effect, self.args.splatting.splats());
+        self.update_targets()
+    }
+
+    /// Makes the targets again if the effect or the stage needs others.
+    fn update_targets(&mut self) -> Result<()> {
+        let config = TargetConfig::new(&self.effect, self.args.splatting.splats(), self.stage);
         if self.targets.as_ref().is_none_or(|targets| targets.config != config) {
+            let mut view = self.player.particles.view(config.target())?;
+            view.set_lighting(config.lighting())?;
             self.targets = Some(PreviewTargets {
                 config,
-                view: self.player.particles.view(config.target())?,
-                framebuffer: Framebuffer::new(&self.gpu.device, config, self.size),
+                view,
+                framebuffer: Framebuffer::new(
+                    &self.gpu,
+                    &mut self.player.particles,
+                    config,
+                    self.size,
+                )?,
                 backdrop: Backdrop::new(&self.gpu.device, config.format),
             });
         }
@@ -131,6 +150,9 @@ impl<'a> Preview<'a> {
 
     /// Plays `elapsed` seconds, and draws the picture.
     pub fn frame(&mut self, elapsed: f32) -> Result<()> {
+        if self.targets.as_ref().is_some_and(|targets| targets.config.stage != self.stage) {
+            self.update_targets()?;
+        }
         let Self { gpu, player, stats, orbit, targets: Some(targets), .. } = self else {
             return Ok(());
         };
@@ -147,8 +169,13 @@ impl<'a> Preview<'a> {
         gpu.submit(|encoder| {
             player.update(encoder, elapsed)?;
             if !player.seeking || resized {
-                player.particles.prepare(encoder, &mut targets.view, &orbit.camera(size))?;
-                if self.grid {
+                targets.framebuffer.prepare(
+                    encoder,
+                    (&mut player.particles, &mut targets.view),
+                    &orbit.camera(size),
+                    self.layout,
+                )?;
+                if self.grid && self.stage == StageChoice::None {
                     targets.backdrop.draw(
                         gpu,
                         encoder,
@@ -166,7 +193,7 @@ impl<'a> Preview<'a> {
                 let clear = (!self.grid).then_some(background);
                 targets.framebuffer.draw(
                     encoder,
-                    (&player.particles, &targets.view),
+                    (&player.particles, &mut targets.view),
                     clear,
                     timestamps,
                 )?;

@@ -5,7 +5,7 @@ use motes::effect::Stepping;
 use motes::glam::{Vec3, vec3};
 use motes::{Effect, EffectId, Error, Gpu, Instance, Particles, Transform, limits, wgpu};
 
-use crate::args::Placement;
+use crate::placement::Placement;
 
 /// Seconds between the end of an effect and its next start.
 const LOOP_PAUSE: f32 = 0.5;

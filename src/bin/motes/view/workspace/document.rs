@@ -34,12 +34,10 @@ impl Document {
         if let Some(script) = file.as_ref().filter(|file| !files::has_extension(file, "ron")) {
             relocate(&mut effect, script)?;
         }
-        for layer in effect.passes_mut().flat_map(|pass| &mut pass.layers) {
-            layer
-                .frames
-                .iter_mut()
-                .for_each(|texture| (texture.path, texture.image) = (None, None));
-        }
+        effect
+            .materials_mut()
+            .flat_map(motes::effect::Material::textures_mut)
+            .for_each(|texture| (texture.path, texture.image) = (None, None));
         effect.meshes_mut().for_each(|mesh| (mesh.path, mesh.surface) = (None, None));
         effect.customs_mut().for_each(|custom| custom.code = custom.code.name.clone().into());
         for shader in effect.passes_mut().flat_map(|pass| &mut pass.shader) {
