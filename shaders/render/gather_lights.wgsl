@@ -2,7 +2,8 @@
 // One thread does it all, so that the result does not depend on timing.
 
 import package::abi::{SceneLight, VIEW_LIGHTS};
-import package::abi::bindings::{batch, records, scene_lights, view_uniform};
+import package::abi::bindings::{batch, billboard, records, scene_lights, view_uniform};
+import package::render::quad::srgb_to_linear;
 
 // Further lights of one renderer fall only on the host's scene.
 const MOST_GATHERED = 4096u;
@@ -13,7 +14,9 @@ fn load_light(index: u32) -> SceneLight {
     for (var nth = 0u; nth < 5u; nth++) {
         rows[nth] = bitcast<vec4f>(records[1u + index * 5u + nth]);
     }
-    let colour = select(pow(max(rows[2].rgb, vec3f(1e-9)), vec3f(2.2)), rows[2].rgb, view_uniform.linear != 0u);
+    // The record has the particle's colour in the target's space, times the power, which `billboard.direction` holds.
+    let power = max(billboard.direction.x, 1e-20);
+    let colour = select(srgb_to_linear(max(rows[2].rgb, vec3f(0.0)) / power) * power, rows[2].rgb, view_uniform.linear != 0u);
     return SceneLight(rows[0].xyz - view_uniform.origin, rows[0].w, rows[1].xyz, rows[1].w, colour, rows[2].w, rows[4].xyz, rows[3].w);
 }
 

@@ -32,13 +32,17 @@ fn for_target(colour: vec4f) -> vec4f {
     return vec4f(in_target_space(c.rgb), min(c.a, 1.0));
 }
 
+fn srgb_to_linear(rgb: vec3f) -> vec3f {
+    return select(pow((rgb + 0.055) / 1.055, vec3f(2.4)), rgb / 12.92, rgb <= vec3f(0.04045));
+}
+
 @if(SAME_COLOUR_SPACE) fn in_target_space(rgb: vec3f) -> vec3f {
     return rgb;
 }
 
 @if(!SAME_COLOUR_SPACE) fn in_target_space(rgb: vec3f) -> vec3f {
     if billboard.linear < view_uniform.linear {
-        return select(pow((rgb + 0.055) / 1.055, vec3f(2.4)), rgb / 12.92, rgb <= vec3f(0.04045));
+        return srgb_to_linear(rgb);
     } else if billboard.linear > view_uniform.linear {
         let curved = 1.055 * pow(max(rgb, vec3f(0.003)), vec3f(1.0 / 2.4)) - 0.055;
         return select(curved, rgb * 12.92, rgb <= vec3f(0.0031308));

@@ -53,6 +53,8 @@ pub(super) fn compile_modifiers(
         _ => None,
     };
     let is_sheet = billboard.is_some_and(|billboard| billboard.sheet && !billboard.points);
+    let without_border =
+        |address| if address == Address::Border { Address::Clamp } else { address };
     let is_negative = |value: &Value| matches!(value, Value::Fixed(number) if *number < 0.0);
     for (index, modifier) in material.modifiers.iter().enumerate() {
         let refuse = |reason: &str| Err(CompileError::from(reason).within("modifier", index, ""));
@@ -61,7 +63,7 @@ pub(super) fn compile_modifiers(
                 .passes
                 .iter_mut()
                 .flat_map(|pass| &mut pass.layers)
-                .for_each(|layer| layer.address = mapping.address),
+                .for_each(|layer| layer.address = mapping.address.map(without_border)),
             Modifier::Distort(_) => material.passes.iter_mut().for_each(|pass| {
                 *pass = Pass {
                     layers: std::mem::take(&mut pass.layers),

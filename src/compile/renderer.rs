@@ -152,7 +152,10 @@ impl CompiledRenderer {
                     Geometry::Model(CompiledModel::new(model, resolved, values)?),
                 )
             }
-            Renderer::Light(light) => (unused, Geometry::Light(model::light_rows(light, values)?)),
+            Renderer::Light(light) => (
+                RendererUniform { direction: glam::Vec3::splat(light.power), ..unused },
+                Geometry::Light(model::light_rows(light, values)?),
+            ),
         };
         if tiles_along_u(renderer) {
             material

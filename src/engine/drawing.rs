@@ -86,7 +86,7 @@ impl Particles {
     ///
     /// # Errors
     /// [`Error::DeviceLost`], [`Error::StaleHandle`] for another engine's view, or [`Error::InvalidArgument`]. The picture must have the
-    /// target's format, the viewport's size, one sample, and the usages `COPY_SRC` and `RENDER_ATTACHMENT`. A target with a depth
+    /// target's format, the viewport's size, one sample, one layer, and the usages `COPY_SRC` and `RENDER_ATTACHMENT`. A target with a depth
     /// attachment needs a [scene depth](Target::with_scene_depth).
     pub fn distort(
         &self,

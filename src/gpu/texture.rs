@@ -6,8 +6,8 @@ use wgpu::{Device, Queue, Texture, TextureFormat, TextureUsages, TextureView};
 use super::Owned;
 use crate::error::Error;
 
-/// A view of the depth in a texture's first layer. Fails if a shader cannot read that.
-pub(crate) fn depth_view(texture: &Texture) -> Result<TextureView, Error> {
+/// A view of the depth in one of a texture's layers. Fails if a shader cannot read that.
+pub(crate) fn depth_view(texture: &Texture, layer: u32) -> Result<TextureView, Error> {
     let format = texture.format();
     let readable = texture.usage().contains(TextureUsages::TEXTURE_BINDING)
         && texture.dimension() == wgpu::TextureDimension::D2;
@@ -15,9 +15,12 @@ pub(crate) fn depth_view(texture: &Texture) -> Result<TextureView, Error> {
         return Err(Error::InvalidArgument(
             "the texture is not a 2D depth or `R32Float` texture that can be bound",
         ));
+    } else if layer >= texture.depth_or_array_layers() {
+        return Err(Error::InvalidArgument("the texture has no such layer"));
     }
     Ok(texture.create_view(&wgpu::TextureViewDescriptor {
         label: Some("motes scene depth"),
+        base_array_layer: layer,
         dimension: Some(wgpu::TextureViewDimension::D2),
         array_layer_count: Some(1),
         aspect: if format.has_depth_aspect() {

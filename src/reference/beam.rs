@@ -91,7 +91,10 @@ impl Knots {
             };
             let mut quads = Joint::quads((0..=beam.all_quads()).map(joint), beam.transposed);
             if beam.flips_v() {
-                quads.iter_mut().flat_map(|quad| &mut quad.uvs).for_each(|uv| uv.y = 1.0 - uv.y);
+                quads
+                    .iter_mut()
+                    .flat_map(|quad| quad.uvs.iter_mut().chain(&mut quad.next_uvs))
+                    .for_each(|uv| uv.y = 1.0 - uv.y);
             }
             quads
         })

@@ -105,6 +105,15 @@ impl DistortionTextures {
 }
 
 impl ParticleRenderer {
+    /// Frees a view's textures once they no longer fit it, or no effect has a use for them.
+    pub(super) fn free_unused_distortion(&self, view: &mut View) {
+        let viewport = [view.camera.width as u32, view.camera.height as u32];
+        view.distortion.take_if(|textures| {
+            texture_size(textures.shifts.texture()) != viewport
+                || !self.drawables.values().any(|drawable| drawable.renderer().material.distorts())
+        });
+    }
+
     /// `seconds` is the time that animated textures show.
     pub fn distort(
         &self,
@@ -121,12 +130,7 @@ impl ParticleRenderer {
         else {
             return Ok(());
         };
-        let reused = view
-            .distortion
-            .take()
-            .filter(|textures| texture_size(textures.shifts.texture()) == size);
-        view.distortion =
-            Some(reused.unwrap_or_else(|| DistortionTextures::new(device, &view.target, size)));
+        view.distortion.get_or_insert_with(|| DistortionTextures::new(device, &view.target, size));
         let (view, Some(textures)) = (&*view, &view.distortion) else { return Ok(()) };
         let group = |pipeline: &RenderPipeline,
                      views: &[&TextureView],
@@ -189,6 +193,8 @@ fn check(view: &View, picture: &wgpu::Texture) -> Result<(), Error> {
         || picture.sample_count() != 1
     {
         "the picture does not have the target's format and one sample"
+    } else if picture.depth_or_array_layers() > 1 {
+        "the picture has several layers"
     } else if !picture.usage().contains(TextureUsages::COPY_SRC | TextureUsages::RENDER_ATTACHMENT)
     {
         "the picture needs the usages `COPY_SRC` and `RENDER_ATTACHMENT`"

@@ -18,6 +18,8 @@ use crate::limits;
 pub struct SunShadow<'a> {
     /// A depth or `R32Float` texture of one sample that can be bound.
     pub map: &'a wgpu::Texture,
+    /// The layer of `map` that is read, if it is an array of cascades. It is 0 at first.
+    pub layer: u32,
     /// From the world to the map's clip space: the sun's projection times its view matrix.
     pub to_clip: Mat4,
     /// Whether 1 is nearest in the map. It is `false` at first.
@@ -30,12 +32,13 @@ pub struct SunShadow<'a> {
 impl<'a> SunShadow<'a> {
     /// A shadow map in which 0 is nearest.
     pub fn new(map: &'a wgpu::Texture, to_clip: Mat4) -> Self {
-        Self { map, to_clip, reversed_depth: false, bias: 0.05 }
+        Self { map, layer: 0, to_clip, reversed_depth: false, bias: 0.05 }
     }
 }
 
 struct ShadowMap {
     view: TextureView,
+    layer: u32,
     to_clip: Mat4,
     sign: f32,
     bias: f32,
@@ -48,13 +51,15 @@ pub(super) struct ViewLighting {
     pub buffer: GrowableBuffer,
     /// Group 2 of lit passes. It is made when the first is prepared.
     pub group: Option<BindGroup>,
+    /// Whether `group` has an earlier shadow map. Draws keep that until the next `prepare`.
+    is_stale: bool,
 }
 
 impl ViewLighting {
     pub fn new(device: &Device) -> Self {
         let buffer =
             GrowableBuffer::with_size(device, "scene lights", size_of::<SceneLights>() as u64);
-        Self { host_lights: Vec::new(), shadow: None, buffer, group: None }
+        Self { host_lights: Vec::new(), shadow: None, buffer, group: None, is_stale: false }
     }
 
     pub fn set_lights(&mut self, lights: &[PointLight]) -> Result<(), Error> {
@@ -67,23 +72,26 @@ impl ViewLighting {
     }
 
     pub fn set_shadow(&mut self, shadow: Option<SunShadow>) -> Result<(), Error> {
-        let last = self.shadow.as_ref().map(|shadow| &shadow.view);
-        let check = |SunShadow { map, to_clip, reversed_depth, bias }| {
+        let last = self.shadow.as_ref();
+        let check = |SunShadow { map, layer, to_clip, reversed_depth, bias }| {
             if !(to_clip.is_finite() && bias.is_finite()) || map.sample_count() != 1 {
                 return Err(Error::InvalidArgument(
                     "the shadow map is multisampled, or a number of it is not finite",
                 ));
             }
             let view = last
-                .filter(|view| view.texture() == map)
-                .cloned()
-                .map_or_else(|| depth_view(map), Ok)?;
-            Ok(ShadowMap { view, to_clip, sign: if reversed_depth { -1.0 } else { 1.0 }, bias })
+                .filter(|last| last.view.texture() == map && last.layer == layer)
+                .map_or_else(|| depth_view(map, layer), |last| Ok(last.view.clone()))?;
+            Ok(ShadowMap {
+                view,
+                layer,
+                to_clip,
+                sign: if reversed_depth { -1.0 } else { 1.0 },
+                bias,
+            })
         };
         let shadow = shadow.map(check).transpose()?;
-        if shadow.as_ref().map(|shadow| &shadow.view) != last {
-            self.group = None;
-        }
+        self.is_stale |= shadow.as_ref().map(|shadow| &shadow.view) != last.map(|last| &last.view);
         self.shadow = shadow;
         Ok(())
     }
@@ -111,7 +119,7 @@ impl ViewLighting {
             *row = SceneLight { position: light.position - origin, ..light.row() };
         }
         gpu.write(&self.buffer, 0, &[list]);
-        if self.group.is_none() {
+        if std::mem::take(&mut self.is_stale) || self.group.is_none() {
             let map = self.shadow.as_ref().map_or(&builder.no_shadow, |shadow| &shadow.view);
             let resources = [
                 (SCENE_LIGHTS, self.buffer.as_entire_binding()),

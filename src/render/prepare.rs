@@ -37,6 +37,7 @@ impl ParticleRenderer {
         view.lighting.place_shadow(&mut view.camera);
         gpu.write(&view.uniform, 0, &[view.camera]);
         self.choose_drawables(sim, view);
+        self.free_unused_distortion(view);
         let drawables: Vec<_> =
             view.prepared.iter().map(|serial| &self.drawables[serial]).collect();
         let has_lit =

@@ -159,7 +159,10 @@ impl Target {
         match self.output {
             Output::Colour => true,
             Output::ShadowDepth => {
-                renderer.casts_shadow() && !renderer.material.distorts() && !renderer.is_decal()
+                let is_for_host = renderer.material.passes.is_empty() && !renderer.is_light();
+                (renderer.casts_shadow() || is_for_host)
+                    && !renderer.material.distorts()
+                    && !renderer.is_decal()
             }
             Output::ReactiveMask => !renderer.is_light() && !renderer.material.distorts(),
         }

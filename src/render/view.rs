@@ -115,7 +115,7 @@ impl View {
                 "the texture's samples are not those of `Target::with_scene_depth`",
             ));
         } else if self.scene_depth.as_ref().is_none_or(|view| view.texture() != texture) {
-            self.scene_depth = Some(depth_view(texture)?);
+            self.scene_depth = Some(depth_view(texture, 0)?);
             self.order.invalidate();
         }
         Ok(())

@@ -18,7 +18,7 @@ pub(super) enum ArenaId {
 }
 
 /// The most threads in a one-dimensional dispatch. Kernels over pages and populations are such dispatches.
-const MAX_THREADS: u64 = 65_535 * 64;
+pub(super) const MAX_THREADS: u64 = 65_535 * 64;
 
 impl Allocator {
     /// Bytes in all the buffers that grow with instances, in the engine and in one view.

@@ -82,7 +82,8 @@ impl MapTexture {
         };
         let texture = depths.map(|(texture, _)| texture);
         if self.original.as_ref().map(TextureView::texture) != texture {
-            (self.original, self.bound) = (texture.map(depth_view).transpose()?, None);
+            (self.original, self.bound) =
+                (texture.map(|texture| depth_view(texture, 0)).transpose()?, None);
             self.own_original = None;
         }
         (self.map, self.shift, self.uploaded, self.changes) = (map, shift, false, true);
@@ -103,7 +104,7 @@ impl MapTexture {
             return Err(Error::DeviceLimit { what, needed, allowed });
         }
         let texture = device.own(float_texture(device, queue, map.size, &map.heights));
-        (self.original, self.own_original) = (Some(depth_view(&texture)?), Some(texture));
+        (self.original, self.own_original) = (Some(depth_view(&texture, 0)?), Some(texture));
         (self.map, self.uploaded, self.changes, self.bound) =
             (map.collision_map(), false, false, None);
         self.shift = shift;

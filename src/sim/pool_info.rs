@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::Vec4;
 
 use super::arena::Arena;
-
+use super::budget::MAX_THREADS;
 use crate::abi::{self, NONE, PAGE, bytes};
-use crate::compile::{CompiledRenderer, CompiledTemplate};
+use crate::compile::{CompiledRenderer, CompiledTemplate, Geometry};
 use crate::effect::Sharing;
 
 #[derive(Clone)]
@@ -55,6 +55,13 @@ impl PoolInfo {
         let header = bytes::<Vec4>(template.renderers.iter().any(CompiledRenderer::is_light));
         let segment_pages =
             ((max_binding - header) / bytes::<Vec4>(PAGE * template.largest_row())) as u32;
+        // One dispatch has a thread for each slot of a ribbon.
+        let has_ribbon = template
+            .renderers
+            .iter()
+            .any(|renderer| matches!(renderer.geometry, Geometry::Ribbon(_)));
+        let segment_pages =
+            segment_pages.min(if has_ribbon { MAX_THREADS as u32 / PAGE } else { u32::MAX });
         let pages = Arena::new((!template.can_span_segments()).then_some(segment_pages));
         Self {
             template,

@@ -126,6 +126,51 @@ fn the_brightest_lights_of_particles_fall_on_other_particles() {
     }
 }
 
+#[test]
+fn a_lights_power_is_linear_on_a_target_that_blends_encoded_values() {
+    let light = "colour: (0.2, 0.2, 0.2), renderers: [Light(power: 12, range: 1e4)]";
+    let mut effect = still_life(&[LIT, light], "");
+    effect.emitters[1].position = vec3(0.0, 0.0, 500.0).into();
+    let picture = under(0.0, Vec3::Y, 0.0).render(&effect);
+    let facing = ball_normal(Vec2::splat(1.0 / 16.0)).z;
+    picture
+        .expect([8, 8], [(srgb_to_linear(0.2) * 12.0 * (facing + 1.0) / 2.0).powf(1.0 / 2.2); 3]);
+}
+
+#[test]
+fn a_shadow_map_that_is_set_after_prepare_waits_for_the_next() {
+    let (mut particles, map) = (engine(), square_texture(TextureFormat::Depth32Float, 1, 4));
+    let id = particles.add(&still_life(&[LIT], "")).unwrap();
+    particles.spawn(id, Transform::IDENTITY).unwrap();
+    advance(&mut particles, 1.0 / 60.0);
+    let picture = square_texture(TextureFormat::Rgba8Unorm, 1, 4).create_view(&Default::default());
+    let mut view = particles.view(Target::new(TextureFormat::Rgba8Unorm)).unwrap();
+    let mut shadow = SunShadow::new(&map, motes::glam::Mat4::IDENTITY);
+    GPU.submit(|encoder| {
+        particles
+            .prepare(encoder, &mut view, &Camera::look_at(Vec3::Z, Vec3::ZERO, [4, 4]))
+            .unwrap();
+        view.set_sun_shadow(Some(shadow)).unwrap();
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: &picture,
+            depth_slice: None,
+            resolve_target: None,
+            ops: Default::default(),
+        };
+        let descriptor = wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(attachment)],
+            ..Default::default()
+        };
+        particles.draw(&mut encoder.begin_render_pass(&descriptor), &view).unwrap();
+    });
+    assert!(
+        GPU.read_image(picture.texture()).unwrap().rgba()[..3].iter().all(|level| *level == 255)
+    );
+    particles.remove(id).unwrap();
+    shadow.layer = 1;
+    assert!(view.set_sun_shadow(Some(shadow)).is_err());
+}
+
 /// Draws an effect into a shadow map, for a sun along +Z.
 fn shadow_map(effect: &Effect) -> (wgpu::Texture, Camera) {
     let (mut particles, map) = (engine(), square_texture(TextureFormat::Depth32Float, 1, 64));
@@ -149,8 +194,8 @@ fn shadow_map(effect: &Effect) -> (wgpu::Texture, Camera) {
 
 #[test]
 fn particles_cast_shadows_by_their_alpha_and_receive_them() {
-    // The second billboard has no `CastShadow`.
-    let caster = r#"size: 40, colour: (1, 1, 1, 0.5), renderers: [Billboard(material: (texture: "motes:white", modifiers: [CastShadow(1.5)])), Billboard()]"#;
+    // The second billboard has no `CastShadow`. The sun is no camera, so nothing fades near it.
+    let caster = r#"size: 40, colour: (1, 1, 1, 0.5), renderers: [Billboard(material: (texture: "motes:white", modifiers: [CastShadow(1.5), CameraFade(near: 90, far: 99)])), Billboard()]"#;
     let (map, sun) = shadow_map(&still_life(&[caster], ""));
     let mut offscreen = Offscreen::new();
     offscreen.configure = Box::new(move |view| {

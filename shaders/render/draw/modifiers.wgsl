@@ -3,7 +3,7 @@
 
 import package::abi::{OVERLAY_ADD, OVERLAY_MIX, OVERLAY_SUBTRACT};
 import package::abi::bindings::{shading, view_uniform};
-import package::generated::{BLENDED, HAS_NORMALS, PREMULTIPLIED};
+import package::generated::{BLENDED, HAS_NORMALS, IN_SHADOW_MAP, PREMULTIPLIED};
 import package::math::vector::normalise;
 import package::render::draw::shaded::{faded, shaded};
 import package::render::draw::sheet::cell_area;
@@ -129,7 +129,8 @@ fn intensify(factor: f32) {
     shaded.colour *= vec4f(vec3f(max(factor, 0.0)), 1.0);
 }
 
+// A shadow map's camera is the sun, so nothing fades there.
 fn fade_near_camera(near: f32, far: f32) {
     let depth = dot(shaded.position - view_uniform.eye, view_uniform.forward);
-    shaded.colour = faded(shaded.colour, saturate((depth - near) / max(far - near, 1e-9)));
+    shaded.colour = faded(shaded.colour, select(saturate((depth - near) / max(far - near, 1e-9)), 1.0, IN_SHADOW_MAP));
 }

@@ -45,6 +45,7 @@ pub(crate) fn draw(
             "DITHERS",
             renderer.has_modifier(|modifier| matches!(modifier, Modifier::CastShadow(_))),
         )
+        .flag("IN_SHADOW_MAP", config.output == Output::ShadowDepth)
         .flag("DISPLACED", renderer.is_displaced())
         .flag(
             "SAME_COLOUR_SPACE",

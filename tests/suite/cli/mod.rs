@@ -185,6 +185,11 @@ fn light(image: &RgbaImage) -> (usize, [u64; 3]) {
     (image.pixels().filter(|pixel| pixel[0] > 40).count(), sums)
 }
 
+/// Counts the bright pixels that are orange or yellow.
+fn fiery_pixels(image: &RgbaImage) -> usize {
+    image.pixels().filter(|pixel| pixel[0] > 220 && pixel[1] > 100 && pixel[2] < 160).count()
+}
+
 #[test]
 fn check_lists_systems_and_fails_on_errors_or_strictly_on_warnings() {
     let folder = scripts();

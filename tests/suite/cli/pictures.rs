@@ -11,16 +11,14 @@ use super::*;
 #[test]
 fn the_explosion_is_a_fireball_that_cools_and_fades() {
     let (_turn, folder) = (explosion_turn(), tempfile::tempdir().unwrap());
-    succeed(folder.path(), "render -o boom.gif --size 160x120 --fps 10 --stage none");
+    succeed(folder.path(), "render -o boom.gif --size 160x120 --fps 10");
     let file =
         std::io::BufReader::new(std::fs::File::open(folder.path().join("boom.gif")).unwrap());
     let frames = GifDecoder::new(file).unwrap().into_frames().collect_frames().unwrap();
     // The scorch lasts 2.9 s.
     assert!((28..=31).contains(&frames.len()) && frames[0].delay().numer_denom_ms() == (100, 1));
-    let [full, late, last] = [5, 15, frames.len() - 1].map(|frame| light(frames[frame].buffer()));
-    assert!(full.0 > 1000, "{full:?}");
-    assert!(full.1[0] > full.1[1] && full.1[1] > 2 * full.1[2], "{full:?}");
-    assert!(late.1[0] < full.1[0] / 2 && last.0 == 0, "{late:?} {last:?}");
+    let [full, cooling, late] = [3, 6, 15].map(|frame| fiery_pixels(frames[frame].buffer()));
+    assert!(full > 400 && cooling < full / 2 && late == 0, "{full} {cooling} {late}");
 }
 
 #[test]

@@ -140,9 +140,9 @@ fn with_no_file_it_shows_the_explosion() {
     let done = finish(
         desktop.command(MOTES),
         folder.path(),
-        "view --size 320x240 --frames 30 --stage none --screenshot shot.png",
+        "view --size 320x240 --frames 20 --screenshot shot.png",
     );
     assert_eq!(done.status, 0, "{}", done.stderr);
     let shot = image::open(folder.path().join("shot.png")).unwrap().into_rgba8();
-    assert!(shot.dimensions() == (320, 240) && light(&shot).1[0] > light(&shot).1[2] * 3 / 2);
+    assert!(shot.dimensions() == (320, 240) && fiery_pixels(&shot) > 400);
 }
