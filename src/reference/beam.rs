@@ -1,6 +1,6 @@
 //! Beams. Twin of `shaders/sim/beam.wgsl` and `shaders/render/records/beam.wgsl`.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::trail_record::Joint;
 use super::{Expander, Step};
@@ -72,7 +72,7 @@ impl Knots {
                 let cx = &Context { eval: EvalContext { life: along, ..cx.eval }, ..*cx };
                 let (point, width) = (
                     expander.in_world(start + point, frame),
-                    width * p.size.x * beam.width.read(p, cx),
+                    if absent { 0.0 } else { width * p.size.x * beam.width.read(p, cx) },
                 );
                 let (tangent, width) = if space == Space::Local {
                     (frame.vector_to_world(tangent), width * frame.mean_scale)
@@ -86,7 +86,11 @@ impl Knots {
                     left: point + side,
                     right: point - side,
                     u: along * repeats,
-                    colour: expander.tinted(p, p.colour * beam.colour.read(p, cx)),
+                    colour: if absent {
+                        Vec4::ZERO
+                    } else {
+                        expander.tinted(p, p.colour * beam.colour.read(p, cx))
+                    },
                 }
             };
             let mut quads = Joint::quads((0..=beam.all_quads()).map(joint), beam.transposed);

@@ -48,16 +48,18 @@ impl Expander<'_> {
     ) -> RibbonNode {
         let (p, settings) = (&self.rewind_particle(*p, frame), ribbon.row());
         let axis = rotate(normalise_quat(p.orientation.into()), settings.truncate());
+        let is_absent = self.is_absent(p, frame);
+        let width = if is_absent { 0.0 } else { p.size.x };
         let is_local = self.template.space == Space::Local;
         RibbonNode {
             position: self.in_world(p.position, frame),
-            ribbon: (!self.is_absent(p, frame)).then(|| child_key(p.parent_key, p.emitter) | 1),
+            ribbon: (!is_absent).then(|| child_key(p.parent_key, p.emitter) | 1),
             axis_width: if is_local {
-                rotate(frame.rotation, axis).extend(p.size.x * frame.mean_scale)
+                rotate(frame.rotation, axis).extend(width * frame.mean_scale)
             } else {
-                axis.extend(p.size.x)
+                axis.extend(width)
             },
-            colour: self.tinted(p, p.colour),
+            colour: if is_absent { Vec4::ZERO } else { self.tinted(p, p.colour) },
             u: if settings.w == 0.0 {
                 self.with_context(p, frame, |cx| cx.life)
             } else {

@@ -143,13 +143,14 @@ fn write_beam(index: u32, slot: u32) -> vec4f {
         let joint = beam_joint(path, select(nth, 0u, is_absent(&p)));
         let point = in_world(path.start + joint.point);
         let tangent = normalise(select(joint.tangent, vector_to_world(current_frame, joint.tangent), SPACE == SPACE_LOCAL));
-        let half_width = beam_half_width(&p, path, joint) * view_uniform.handedness;
+        // A particle that has died has no meaningful size or colour.
+        let half_width = select(beam_half_width(&p, path, joint), 0.0, is_absent(&p)) * view_uniform.handedness;
         let side = normalise_or(cross(view_direction_at(point), tangent), vec3f(0.0)) * half_width;
         let colour = beam_colour(&p, joint_context(path, joint));
         let at = index * RECORD_LENGTH + nth * 3u;
         records[at] = bitcast<vec4u>(vec4f(point + side, joint.along * repeats));
         records[at + 1u] = bitcast<vec4u>(vec4f(point - side, joint.along * repeats));
-        records[at + 2u] = bitcast<vec4u>(tinted(p.colour * colour));
+        records[at + 2u] = bitcast<vec4u>(select(tinted(p.colour * colour), vec4f(0.0), is_absent(&p)));
     }
     return vec4f(in_world(p.position), f32(!is_absent(&p)));
 }

@@ -35,8 +35,9 @@ fn write_ribbon(index: u32, slot: u32) -> vec4f {
     let u = select(-f32(p.number) * settings.w, shown_context(&p).life, settings.w == 0.0);
     let at = node_row(index);
     records[at] = vec4u(bitcast<vec3u>(centre), select(child_key(p.parent_key, p.emitter) | 1u, 0u, is_absent(&p)));
-    records[at + 1u] = bitcast<vec4u>(vec4f(axis, width));
-    records[at + 2u] = bitcast<vec4u>(tinted(p.colour));
+    // A particle that has died has no meaningful size or colour.
+    records[at + 1u] = bitcast<vec4u>(vec4f(axis, select(width, 0.0, is_absent(&p))));
+    records[at + 2u] = bitcast<vec4u>(select(tinted(p.colour), vec4f(0.0), is_absent(&p)));
     records[at + 3u].x = bitcast<u32>(u);
     return vec4f(centre, f32(!is_absent(&p)));
 }
