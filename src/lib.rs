@@ -63,6 +63,7 @@ pub use {glam, wgpu};
 #[doc = include_str!("../docs/surfaces.md")]
 mod manual {}
 
+pub use abi::Tuning;
 pub use diagnostics::{Diagnostic, Severity};
 pub use effect::Effect;
 pub use engine::{BuiltEffect, EffectBuilder, Particles, Reference, Snapshot, Usage};
@@ -80,5 +81,5 @@ pub use instances::{
     Transform,
 };
 pub use library::{Checked, Library, LoadError, LoadOptions, Loaded};
-pub use render::{Expanded, Phase, Selection, Splats, SunShadow, Target, View};
+pub use render::{Expanded, Phase, Resolution, Selection, Splats, SunShadow, Target, View};
 pub use sim::Points;

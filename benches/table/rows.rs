@@ -111,6 +111,13 @@ pub fn all() -> Vec<Row> {
         (figure.run.uncached, figure.run.timed) = (true, true);
         figure
     };
+    let than_first_release = |title, arguments: &str, new_flags: &str, keys| {
+        let arguments = format!("bench {arguments} --json");
+        Row::new(title, Program::Motes.with(&format!("{arguments}{new_flags}"))(keys))
+            .against("the first release", Program::FirstRelease.with(&arguments)(keys))
+            .speed_up()
+    };
+    let smoke = "smoke.ron --warmup 2 --frames 3 --eye 0,0,20 --target 0,0,0";
     vec![
         Row::new("`Fountain1M`, a step", million(STEP))
             .against("the fastest plain kernel", million(&["/ceiling_ms"])),
@@ -169,6 +176,32 @@ pub fn all() -> Vec<Row> {
             probe("step expressions.ron")(STEP),
         )
         .against("the built-in ones", probe("step forces.ron")(STEP)),
+        than_first_release("`smoke.ron`, a frame", smoke, "", FRAME),
+        than_first_release("`smoke.ron` at half resolution", smoke, " --resolution half", FRAME),
+        than_first_release(
+            "`smoke.ron` at quarter resolution",
+            smoke,
+            " --resolution quarter",
+            FRAME,
+        ),
+        than_first_release(
+            "`crowd.ron`, a step",
+            "crowd.ron --warmup 2 --frames 7 --eye 0,3,14 --target 0,3,0",
+            "",
+            STEP,
+        ),
+        than_first_release(
+            "`trails.ron`, step and expansion",
+            "trails.ron --frames 7 --eye 0,3,14 --target 0,3,0",
+            "",
+            STEP_AND_EXPANSION,
+        ),
+        than_first_release(
+            "10,000 instances that stand still, the host's time",
+            "fountain.pu --system Fountain100 --instances 10000 --warmup 40 --frames 9 --eye 0,3,14 --target 0,3,0",
+            "",
+            &["/host_ms"],
+        ),
         feature("100,000 trails, step and expansion", "trails.ron"),
         feature("100,000 with 833 events a step, likewise", "events.ron"),
         feature("100,000 in the neighbour grid, likewise", "neighbours.ron"),

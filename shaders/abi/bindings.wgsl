@@ -2,8 +2,8 @@
 // binding numbers that draws use are also in src/render/layouts.rs.
 
 import package::abi::{
-    CollisionMap, Counters, DispatchArguments, DrawRow, EmitterDesc, FieldState, GpuAction, GpuCollider, HostEvent,
-    InspectedQuad, InstanceData, NeighbourSlot, Page, Particle, ParticleEvent, PassUniform, PoolRow, PopulationRow,
+    CollisionMap, Counters, DispatchArguments, DrawRow, EmitterDesc, FieldState, GpuAction, GpuCollider, GridPage,
+    HostEvent, InspectedQuad, InstanceData, NeighbourPage, Page, Particle, ParticleEvent, PassUniform, PoolRow, PopulationRow,
     RendererUniform, Round, SceneLights, SpawnerRow, TriggerCounters, TriggerDesc, ViewOrder, ViewUniform,
     MAX_CONSTANTS, WORLD_COLLIDERS, WORLD_FIELDS,
 };
@@ -23,7 +23,7 @@ import package::abi::{
 @group(0) @binding(20) var<storage> trigger_descs: array<TriggerDesc>;
 @group(0) @binding(21) var<storage> actions: array<GpuAction>;
 @group(0) @binding(22) var<storage, read_write> host_events: HostEventQueue;
-@group(0) @binding(32) var<storage, read_write> neighbour_slots: array<NeighbourSlot>;
+@group(0) @binding(32) var<storage, read_write> neighbour_pages: array<NeighbourPage>;
 @group(0) @binding(39) var<storage, read_write> pools: array<PoolRow>;
 @group(0) @binding(40) var<storage, read_write> counters: array<Counters>;
 @group(0) @binding(41) var<storage> emitter_descs: array<EmitterDesc>;
@@ -51,6 +51,8 @@ struct HostEventQueue {
 @group(0) @binding(50) var<storage, read_write> converted: array<vec4u>;
 // The drift and the shake from the world fields, for each slot. The buffer is empty until the host adds a field.
 @group(0) @binding(28) var<storage, read_write> world_motion: array<vec4f>;
+// The counting sort of the neighbour grid.
+@group(0) @binding(81) var<storage, read_write> grid_pages: array<GridPage>;
 // The vectors of fields' grids, and the points and triangles of emitters.
 @group(0) @binding(29) var<storage> grids: array<vec4f>;
 
@@ -84,7 +86,7 @@ struct HostEventQueue {
 @group(0) @binding(13) var<uniform> billboard: RendererUniform;
 @group(0) @binding(14) var<uniform> shading: PassUniform;
 // Two rows for each vertex of a mesh: its position and `u`, and its normal and `v`. The corners of the mesh's bounding
-// box come first, and a readback reports them as the mesh's quads.
+// box come first, and a readback reports them as the mesh's quads. A billboard has its outlines here.
 @group(0) @binding(16) var<storage> vertices: array<vec4f>;
 @if(!MULTISAMPLED_DEPTH) @group(0) @binding(17) var scene_depth: texture_2d<f32>;
 @if(MULTISAMPLED_DEPTH) @group(0) @binding(17) var scene_depth: texture_multisampled_2d<f32>;
@@ -150,3 +152,10 @@ struct HostEventQueue {
 @if(ALL_TEMPLATES) fn constant(at: u32) -> vec4f {
     return shared_constants[pool.first_constant + at];
 }
+
+// What a view at a reduced resolution reads: the marks of the step before, and the particles that it drew at that resolution.
+@group(0) @binding(82) var marks: texture_2d<f32>;
+@group(0) @binding(83) var reduced_particles: texture_2d<f32>;
+// Whether each block of 2×2 pixels is drawn again at full resolution, and whether any block of each tile is.
+@group(3) @binding(84) var redrawn_blocks: texture_2d<f32>;
+@group(3) @binding(85) var redrawn_tiles: texture_2d<f32>;

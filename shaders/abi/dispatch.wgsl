@@ -1,9 +1,5 @@
 // The shapes of dispatches.
 
-// The number of threads that share a page, each taking every eighth slot. They fetch the page's common data an eighth
-// as often as one thread for each slot would, and still touch whole cache lines.
-const THREADS_PER_PAGE = 8u;
-
 // Dispatches are folded into rows of this many workgroups, because an indirect dispatch that is too wide does nothing.
 const ROW = 256u;
 

@@ -1,23 +1,34 @@
 // How particles see each other. Twin: src/ops/neighbours.rs.
 //
-// Each slot of a template that needs it has a `NeighbourSlot`, and all are zeroed before each round.
-// Links between them count from 1, so that 0 is none.
+// Each slot of a template that needs it has a row in the neighbour table, and all are zeroed before each round.
 
-import package::abi::{NeighbourEntry, CROWD, PAGE};
-import package::abi::bindings::{neighbour_slots, pool, populations};
+import package::abi::{NeighbourEntry, SortedParticle, PAGE};
+import package::abi::bindings::{neighbour_pages, pool, populations};
 import package::abi::current::current_population;
 import package::math::exact::{no_fma, no_fma3};
-import package::math::random::hash;
 import package::ops::origin::inverse_effect_scale;
+
+fn neighbour_entry(row: u32) -> NeighbourEntry {
+    return neighbour_pages[row / PAGE].slots[row % PAGE].entry;
+}
+
+// The row of the first slot of the pool's current segment.
+fn segment_neighbours() -> u32 {
+    return pool.first_neighbour + pool.segment_start * PAGE;
+}
 
 fn grid_cell(position: vec3f) -> vec3i {
     let cells_per_unit = no_fma(pool.config.cells_per_unit * inverse_effect_scale());
     return vec3i(floor(clamp(no_fma3(position * cells_per_unit), vec3f(-1e9), vec3f(1e9))));
 }
 
+// The hash is linear, so cells that touch along x have consecutive buckets, and the 27 cells around a point never share
+// one. The strides along y and z are the number of buckets over the plastic number and over its square, which spreads
+// the rows of any shape evenly (Roberts, "The Unreasonable Effectiveness of Quasirandom Sequences", 2018).
 fn bucket_of(cell: vec3i) -> u32 {
-    let id = bitcast<vec3u>(cell) * vec3u(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu);
-    return hash(id.x + id.y + id.z) % pool.config.buckets;
+    let strides = (vec2u(0xc13fa9a9u, 0x91e10da5u) >> vec2u(countLeadingZeros(pool.config.buckets) + 1u)) | vec2u(1u);
+    let terms = bitcast<vec3u>(cell) * vec3u(1u, strides);
+    return (terms.x + terms.y + terms.z) & (pool.config.buckets - 1u);
 }
 
 // How many of the current population's particles carry something.
@@ -28,46 +39,50 @@ fn carrier_count() -> u32 {
 // Returns the `nth` oldest carrier of the current population.
 fn nth_carrier(nth: u32) -> NeighbourEntry {
     let first = populations[current_population].state.first_neighbour;
-    return neighbour_slots[first + neighbour_slots[first + nth].carrier].entry;
+    return neighbour_entry(first + neighbour_pages[(first + nth) / PAGE].slots[nth % PAGE].carrier);
 }
 
-// A walk through the listed particles of the 27 cells around a point.
+// A search reads this many runs of sorted particles. Each has three cells along x, and any far ones that share their buckets.
+const SEARCH_RUNS = 9u;
+
 struct Search {
-    first_neighbour: u32,
-    middle: vec3i,
-    // How many cells the search has entered, and the latest of them.
-    begun: u32,
-    cell: vec3i,
-    link: u32,
-    // How many particles each listed one stands for.
-    weight: f32,
-    found: NeighbourEntry,
+    // The row of the population's first bucket.
+    first_row: u32,
+    middle_bucket: u32,
+    // The population's sampled particles among the segment's sorted ones.
+    start: u32,
+    end: u32,
 }
 
+fn bucket_end(row: u32) -> u32 {
+    return neighbour_pages[row / PAGE].bucket_ends[row % PAGE];
+}
+
+fn search_from(first_row: u32, middle_bucket: u32) -> Search {
+    let is_first = first_row == segment_neighbours();
+    let start = select(bucket_end(first_row - u32(!is_first)), 0u, is_first);
+    return Search(first_row, middle_bucket, start, bucket_end(first_row + pool.config.buckets - 1u));
+}
+
+// Starts a search of the current population.
 fn search_around(position: vec3f) -> Search {
-    var search = Search();
-    search.first_neighbour = pool.first_neighbour + populations[current_population].first_page * PAGE;
-    search.middle = grid_cell(position);
-    return search;
+    return search_from(pool.first_neighbour + populations[current_population].first_page * PAGE, bucket_of(grid_cell(position)));
 }
 
-// Takes one step of a search, and returns whether `found` is now a neighbour.
-fn search_step(search: ptr<function, Search>) -> bool {
-    if search.link == 0u {
-        let nth = search.begun;
-        search.cell = search.middle + vec3i(vec3u(nth % 3u, nth / 3u % 3u, nth / 9u)) - 1;
-        let bucket = search.first_neighbour + bucket_of(search.cell);
-        search.link = neighbour_slots[bucket].first;
-        search.weight = max(f32(atomicLoad(&neighbour_slots[bucket].crowd)) / f32(CROWD), 1.0);
-        search.begun++;
-        return false;
-    }
-    search.found = neighbour_slots[search.link - 1u].entry;
-    search.link = neighbour_slots[search.link - 1u].next;
-    // Other cells share the bucket.
-    return all(grid_cell(search.found.position) == search.cell);
+// The start and the end of a run. One that wraps round to the first bucket goes on beyond `search.end`.
+fn search_run(search: Search, nth: u32) -> vec2u {
+    let middle = search.middle_bucket + bucket_of(vec3i(0, i32(nth % 3u) - 1, i32(nth / 3u) - 1));
+    let before = (middle - 2u) & (pool.config.buckets - 1u);
+    let last = (middle + 1u) & (pool.config.buckets - 1u);
+    let wrap = select(0u, search.end - search.start, last < before);
+    return vec2u(bucket_end(search.first_row + before), bucket_end(search.first_row + last) + wrap);
 }
 
-fn search_is_over(search: ptr<function, Search>) -> bool {
-    return search.begun == 27u && search.link == 0u;
+// Converts a place in a run to an index among the segment's sorted particles.
+fn sorted_index(search: Search, place: u32) -> u32 {
+    return place - select(0u, search.end - search.start, place >= search.end);
+}
+
+fn sorted_particle(index: u32) -> SortedParticle {
+    return neighbour_pages[(segment_neighbours() + index) / PAGE].sorted[index % PAGE];
 }

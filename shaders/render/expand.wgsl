@@ -3,11 +3,10 @@
 import package::abi::{LISTING_EACH_RECORD, PAGE};
 import package::abi::bindings::{batch, order_atomics, populations, records};
 import package::abi::current::{current_frame, current_population, shown_frame};
-import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::frame::seconds_after;
 import package::abi::pages::{count_before, count_below, count_bits, is_set};
 import package::generated::{
-    HAS_INPUTS, HAS_TIME, IN_ORDER, MAY_SPLAT, RANKED, READS_POPULATION, RECORD_LENGTH, VIEW_CULLS,
+    HAS_INPUTS, HAS_TIME, IN_ORDER, MAY_SPLAT, RANKED, READS_POPULATION, RECORD_LENGTH, THREADS_PER_PAGE, VIEW_CULLS,
 };
 import package::render::fallback_mask::fallback_rows;
 import package::render::fragment_inputs::write_fragment_inputs;

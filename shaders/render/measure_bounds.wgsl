@@ -3,8 +3,8 @@
 import package::abi::PAGE;
 import package::abi::bindings::bounds;
 import package::abi::current::{current_frame, current_instance, shown_frame};
-import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::pages::is_set;
+import package::generated::THREADS_PER_PAGE;
 import package::render::bounds::ordered_bits;
 import package::render::shown::{EMPTY_EXTENT, apply_tint, extent_union, instance_tint};
 import package::sim::slices::enter_slice;

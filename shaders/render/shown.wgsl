@@ -29,7 +29,8 @@ struct InstanceTint {
 
 fn instance_tint() -> InstanceTint {
     let instance = &instances[current_instance];
-    return InstanceTint(instance.tint, instance.size, instance.tinted != 0u);
+    let size = instance.size * select(1.0, instance.size_gain, pool.config.numerous != 0u);
+    return InstanceTint(instance.tint, size, instance.tinted != 0u);
 }
 
 fn apply_tint(slot: u32, tint: InstanceTint) {

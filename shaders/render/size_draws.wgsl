@@ -48,6 +48,6 @@ fn set_count(row: u32, count: u32) {
     draw.count = count;
     // One instance of the draw is a block of billboards, or a single trail, beam or model.
     let blocks = draw.indices == 0u;
-    draw.index_count = select(draw.indices, 6u * min(count, QUADS_PER_BLOCK), blocks);
+    draw.index_count = select(draw.indices, draw.quad_indices * min(count, QUADS_PER_BLOCK), blocks);
     draw.instance_count = select(count, (count + QUADS_PER_BLOCK - 1u) / QUADS_PER_BLOCK, blocks);
 }

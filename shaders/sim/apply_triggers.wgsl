@@ -4,10 +4,10 @@
 import package::abi::{Particle, ParticleEvent, DIED, NONE, PAGE, SPACE_LOCAL};
 import package::abi::bindings::{events, pages, pool, populations, this_round, trigger_counters};
 import package::abi::current::{current_frame, current_population, current_slot, stepping_frame};
-import package::abi::dispatch::{THREADS_PER_PAGE, unfold};
+import package::abi::dispatch::unfold;
 import package::abi::frame::{point_to_world, pose_within, vector_to_world};
 import package::abi::pages::{alive_mask, count_before, count_below, is_set, marks_of};
-import package::generated::{SPACE, pass_on, trigger_actions};
+import package::generated::{SPACE, THREADS_PER_PAGE, pass_on, trigger_actions};
 import package::math::vector::rotate;
 import package::ops::origin::reset_origin;
 import package::ops::particle::has;

@@ -5,9 +5,8 @@
 import package::abi::{FieldState, ANCHOR_SIMULATION, ANCHOR_WORLD, PAGE};
 import package::abi::bindings::{pool, this_round, world_fields, world_motion};
 import package::abi::current::{current_frame, stepping_frame};
-import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::pages::{is_set, lingering_mask};
-import package::generated::{ORDER, SPACE, STATEFUL, any_force};
+import package::generated::{ORDER, SPACE, STATEFUL, THREADS_PER_PAGE, any_force};
 import package::ops::fields::{add_change, begin_fields, end_fields, sample_field};
 import package::ops::step_order::{advance_timer, is_unmoved};
 import package::sim::columns::{load_flags, load_particle, store_particle, world_motion_row};

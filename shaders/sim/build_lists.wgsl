@@ -3,8 +3,9 @@
 
 import package::abi::{DispatchArguments, NONE, PAGE};
 import package::abi::bindings::{arguments, counters, free_slots, in_use, pages, pools, populations, this_round};
-import package::abi::dispatch::{THREADS_PER_PAGE, fold};
+import package::abi::dispatch::fold;
 import package::abi::pages::count_before;
+import package::generated::THREADS_PER_PAGE;
 
 // The row in `pools` of one segment of the pool whose first row is `first`.
 fn segment_row(first: u32, segment: u32) -> u32 {

@@ -2,11 +2,10 @@
 // each needs the one before it to have finished. Twin: src/ops/affectors/chain.rs.
 
 import package::abi::{MAX_EMITTERS, NONE, PAGE};
-import package::abi::bindings::{columns, neighbour_slots, pool, populations, this_round};
+import package::abi::bindings::{columns, neighbour_pages, pool, populations, this_round};
 import package::abi::current::{current_frame, current_population, stepping_frame};
-import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::pages::{count_before, is_set, lingering_mask};
-import package::generated::{all_alignments, all_chains, store_alignment};
+import package::generated::{THREADS_PER_PAGE, all_alignments, all_chains, store_alignment};
 import package::ops::affectors::chain::{align_to_leader, follow_leader};
 import package::ops::neighbours::{carrier_count, nth_carrier};
 import package::sim::columns::{
@@ -45,7 +44,7 @@ fn age_order() -> AgeOrder {
 
 // The slot with this rank, or NONE if it holds only a trail or a particle that is not a member.
 fn member_at(ages: AgeOrder, rank: u32, members: ChainMembers) -> u32 {
-    let slot = neighbour_slots[pool.first_neighbour + ages.first_slot + rank].ranked;
+    let slot = neighbour_pages[(pool.first_neighbour + ages.first_slot + rank) / PAGE].slots[rank % PAGE].ranked;
     let lingering = is_set(lingering_mask(pool.first_page + slot / PAGE), slot % PAGE);
     let flagged = (load_flags(slot) & members.flags) == members.flags;
     let excluded = is_set(members.excluded, columns[address(slot, IDENTITY_COLUMN)].x % MAX_EMITTERS);
@@ -87,7 +86,8 @@ fn index_by_age(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     let first = pool.first_neighbour + population_slot();
     for (var bit = slice.first; bit < PAGE; bit += THREADS_PER_PAGE) {
         if is_set(slice.alive, bit) {
-            neighbour_slots[first + load_rank(slice.base + bit)].ranked = slice.base + bit;
+            let row = first + load_rank(slice.base + bit);
+            neighbour_pages[row / PAGE].slots[row % PAGE].ranked = slice.base + bit;
         }
     }
 }
@@ -97,7 +97,7 @@ fn index_by_age(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
 fn pull_chains(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slice = enter_slice(group, lane);
     let ages = age_order();
-    let oldest = neighbour_slots[pool.first_neighbour + ages.first_slot].ranked - slice.base;
+    let oldest = neighbour_pages[(pool.first_neighbour + ages.first_slot) / PAGE].slots[0].ranked - slice.base;
     if oldest < PAGE && oldest % THREADS_PER_PAGE == slice.first && is_set(slice.alive, oldest) {
         all_chains(ages);
     }

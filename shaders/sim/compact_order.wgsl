@@ -3,8 +3,8 @@
 
 import package::abi::PAGE;
 import package::abi::bindings::columns;
-import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::pages::{count_before, count_below, gap_mask, is_set};
+import package::generated::THREADS_PER_PAGE;
 import package::sim::columns::{IDENTITY_COLUMN, address, load_rank};
 import package::sim::slices::{enter_slice, population_page};
 

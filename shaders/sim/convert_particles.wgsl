@@ -4,10 +4,10 @@
 import package::abi::PAGE;
 import package::abi::bindings::{columns, converted};
 import package::abi::current::{current_frame, shown_frame};
-import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::pages::is_set;
 import package::generated::{
-    NEW_COLUMNS, NEW_NODES, NEW_RIBBON_COLUMN, NODES, RIBBON_COLUMN, column_count, store_converted_attributes,
+    NEW_COLUMNS, NEW_NODES, NEW_RIBBON_COLUMN, NODES, RIBBON_COLUMN, THREADS_PER_PAGE, column_count,
+    store_converted_attributes,
 };
 import package::sim::columns::{IDENTITY_COLUMN, address};
 import package::sim::derive::derive_particle;

@@ -5,8 +5,8 @@ import package::abi::{Correction, Particle, Pose, FOLLOWS_NOTHING, FOLLOWS_POINT
 import package::abi::bindings::{columns, emitter_descs, instances, pool};
 import package::abi::correction::{pose_at, share_at};
 import package::abi::current::current_instance;
-import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::pages::{is_set, lingering_mask};
+import package::generated::THREADS_PER_PAGE;
 import package::math::vector::{NO_ROTATION, conjugate, quat_product, rotate, rotation_delta};
 import package::sim::columns::{address, load_particle, store_particle};
 import package::sim::slices::enter_slice;

@@ -2,9 +2,10 @@
 // `update_children`, with one thread for each population. Twin: src/reference/update_children.rs.
 
 import package::abi::{ParticleEvent, NONE};
-import package::abi::bindings::{emitter_descs, instances, neighbour_slots, pages, pool, populations, spawners, this_round};
+import package::abi::bindings::{emitter_descs, instances, pages, pool, populations, spawners, this_round};
 import package::abi::current::{current_frame, stepping_frame};
 import package::generated::pass_on;
+import package::ops::neighbours::neighbour_entry;
 import package::sim::columns::load_particle;
 import package::sim::slices::{enter_page, population_slot};
 
@@ -25,7 +26,7 @@ fn pass_to_children(@builtin(global_invocation_id) thread: vec3u) {
     let first_row = parent.first_spawner + pool.emitters + pool.event_spawners;
     for (var row = first_row; row < first_row + parent.carriers; row++) {
         let slot = population_slot() + spawners[row].slot;
-        if spawners[row].copy == NONE || neighbour_slots[pool.first_neighbour + slot].entry.present == 0u {
+        if spawners[row].copy == NONE || neighbour_entry(pool.first_neighbour + slot).present == 0u {
             continue;
         }
         var carrier = load_particle(slot);

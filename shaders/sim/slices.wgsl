@@ -3,10 +3,12 @@
 import package::abi::PAGE;
 import package::abi::bindings::{in_use, pages, pool, populations};
 import package::abi::current::{current_instance, current_population, current_seed, enter_rows, seed_of};
-import package::abi::dispatch::{THREADS_PER_PAGE, unfold};
+import package::abi::dispatch::unfold;
 import package::abi::pages::alive_mask;
+import package::generated::THREADS_PER_PAGE;
 
-// One thread's share of a page: every THREADS_PER_PAGE-th slot.
+// One thread's share of a page: every THREADS_PER_PAGE-th slot. Fewer threads fetch the page's common data less often,
+// and eight still touch whole cache lines.
 struct ThreadSlice {
     // The page's row in the page table.
     page: u32,
@@ -29,7 +31,9 @@ fn enter_page(page: u32, instance: u32) {
 fn enter_slice(group: vec3u, lane: u32) -> ThreadSlice {
     let thread = unfold(group) * 64u + lane;
     let listed = thread / THREADS_PER_PAGE;
-    let entry = in_use[pool.first_page + pool.segment_start + min(listed, pool.pages_in_use - 1u)];
+    let row = pool.first_page + pool.segment_start + min(listed, max(pool.pages_in_use, 1u) - 1u);
+    // A small pool is dispatched even if its list is empty.
+    let entry = select(in_use[row], vec2u(pool.segment_start, 0u), pool.pages_in_use == 0u);
     let page = pool.first_page + entry.x;
     enter_page(page, entry.y);
     let alive = select(vec2u(0u), alive_mask(page), listed < pool.pages_in_use);

@@ -3,12 +3,11 @@
 import package::abi::{Particle, BORN, BURIED, CLEARS_ALL, CLEARS_OLDER, DIED, EXPIRING, FROZEN, PAGE, SLACK, TOUCHING};
 import package::abi::bindings::{pages, pool, this_round, world_motion};
 import package::abi::current::{current_frame, current_slot, stepping_frame};
-import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::frame::{pose_within, seconds_after};
 import package::abi::pages::{is_set, lingering_mask, mask_of};
 import package::generated::{
-    CLEARS, LINGERS, RANKED, STATEFUL, TESTS_PARTICLES, TRACKS_DISTANCE, TRACKS_TRAVEL, after_move, apply_fields, collide,
-    remember_attributes, stored_step, test_triggers,
+    CLEARS, LINGERS, RANKED, STATEFUL, TESTS_PARTICLES, THREADS_PER_PAGE, TRACKS_DISTANCE, TRACKS_TRAVEL, after_move,
+    apply_fields, collide, remember_attributes, stored_step, test_triggers,
 };
 import package::math::exact::{mad, mad3, magnitude, no_fma};
 import package::ops::affectors::collide::StepStart;

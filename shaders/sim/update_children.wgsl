@@ -2,7 +2,8 @@
 // by the thread of the population that carries it. Twin: src/reference/update_children.rs.
 
 import package::abi::{EmitterDesc, NeighbourEntry, PopulationState, FOLLOWS_NOTHING, NONE, ON_CARRIER, PAGE};
-import package::abi::bindings::{emitter_descs, neighbour_slots, pool, populations, spawners};
+import package::abi::bindings::{emitter_descs, neighbour_pages, pool, populations, spawners};
+import package::ops::neighbours::neighbour_entry;
 import package::sim::populations::{enter_population, first_carrier_row, is_due};
 
 // The `nth` population of one of a carrier group's copies. `group` describes the group's first emitter.
@@ -52,11 +53,11 @@ fn update_children(@builtin(global_invocation_id) thread: vec3u) {
     let first = pool.first_neighbour + populations[population].first_page * PAGE;
     var listed = 0u;
     for (var row = first_carrier_row(); row < first_carrier_row() + populations[population].carriers; row++) {
-        let carrier = neighbour_slots[first + spawners[row].slot].entry;
+        let carrier = neighbour_entry(first + spawners[row].slot);
         if carrier.present == 0u {
             continue;
         }
-        neighbour_slots[first + listed].carrier = spawners[row].slot;
+        neighbour_pages[(first + listed) / PAGE].slots[listed % PAGE].carrier = spawners[row].slot;
         listed++;
         let group = emitter_descs[pool.first_emitter + spawners[row].carrier_group];
         let follows = emitter_descs[pool.first_emitter + carrier.emitter].follows != FOLLOWS_NOTHING;

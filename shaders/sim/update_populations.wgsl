@@ -5,7 +5,7 @@ import package::abi::{
     COMPARE_BELOW, PAGE, REPLAY, SCOPE_EMPTINESS, SLACK, SPACE_LOCAL,
 };
 import package::abi::bindings::{
-    constant, instances, neighbour_slots, pool, populations, this_round, trigger_counters, trigger_descs,
+    constant, instances, neighbour_pages, pool, populations, this_round, trigger_counters, trigger_descs,
 };
 import package::abi::current::{current_population, seed_of};
 import package::abi::frame::{ticks, time_after};
@@ -95,7 +95,8 @@ fn arm_triggers(state: ptr<function, PopulationState>, frame: InstanceFrame) {
 fn mean_position(population: u32, first_neighbour: u32, otherwise: vec3f) -> vec3f {
     var sum = vec4f(0.0);
     for (var page = 0u; page < populations[population].page_count; page++) {
-        sum += neighbour_slots[first_neighbour + page * PAGE].sum;
+        let summed = &neighbour_pages[first_neighbour / PAGE + page];
+        sum += vec4f(summed.position_sum, summed.count);
     }
     return select(otherwise, sum.xyz / max(sum.w, 1.0), sum.w > 0.0);
 }

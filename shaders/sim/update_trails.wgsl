@@ -4,8 +4,8 @@
 import package::abi::PAGE;
 import package::abi::bindings::this_round;
 import package::abi::current::{current_frame, stepping_frame};
-import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::pages::is_set;
+import package::generated::THREADS_PER_PAGE;
 import package::sim::derive::derive_particle;
 import package::sim::slices::enter_slice;
 @if(TRAIL) import package::sim::trail::update_trail as update_ribbon;

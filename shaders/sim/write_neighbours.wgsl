@@ -2,10 +2,10 @@
 // step's state and never race. Twin: src/reference/write_neighbours.rs.
 
 import package::abi::{NeighbourEntry, Particle, PAGE};
-import package::abi::bindings::{instances, neighbour_slots, pool, this_round};
+import package::abi::bindings::{grid_pages, instances, neighbour_pages, pool, this_round};
 import package::abi::current::{current_frame, current_instance, stepping_frame};
-import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::pages::{is_set, lingering_mask};
+import package::generated::{HAS_GRID, THREADS_PER_PAGE};
 import package::math::exact::{mad3, no_fma, no_fma3};
 import package::math::random::random;
 import package::ops::neighbours::{bucket_of, grid_cell};
@@ -28,6 +28,12 @@ fn write_neighbours(@builtin(workgroup_id) group: vec3u, @builtin(local_invocati
         return;
     }
     let living = slice.alive & ~lingering_mask(slice.page);
+    let grid_page = slice.base / PAGE - pool.segment_start;
+    let first_slot = population_slot() - pool.segment_start * PAGE;
+    if HAS_GRID && slice.first == 0u && any(living != vec2u(0u)) {
+        grid_pages[grid_page].first_slot = first_slot;
+        grid_pages[grid_page].scale = effect_scale();
+    }
     for (var bit = slice.first; bit < PAGE; bit += THREADS_PER_PAGE) {
         if !is_set(living, bit) {
             continue;
@@ -35,13 +41,13 @@ fn write_neighbours(@builtin(workgroup_id) group: vec3u, @builtin(local_invocati
         var p = load_particle(slice.base + bit);
         load_world_motion(&p, slice.base + bit);
         let ahead = mad3(total_velocity(&p), select(0.0, current_frame.length, is_timed()), p.position);
-        let priority = random(p.key, ~(current_frame.taken + this_round.index));
-        let row = pool.first_neighbour + slice.base + bit;
-        neighbour_slots[row].entry = NeighbourEntry(p.position, p.mass, p.velocity, radius_of(&p), ahead, p.key, p.emitter, p.rank, priority, 1u);
-        if pool.config.buckets != 0u {
-            let bucket = pool.first_neighbour + population_slot() + bucket_of(grid_cell(p.position));
-            neighbour_slots[row].bucket = bucket + 1u;
-            atomicAdd(&neighbour_slots[bucket].crowd, 1u);
+        let entry = NeighbourEntry(p.position, p.mass, p.velocity, radius_of(&p), ahead, p.key, p.emitter, p.rank, 0.0, 1u);
+        neighbour_pages[(pool.first_neighbour + slice.base) / PAGE].slots[bit].entry = entry;
+        if HAS_GRID {
+            let bucket = first_slot + bucket_of(grid_cell(p.position));
+            grid_pages[grid_page].buckets[bit] = bucket + 1u;
+            grid_pages[grid_page].priorities[bit] = random(p.key, ~(current_frame.taken + this_round.index));
+            atomicAdd(&grid_pages[bucket / PAGE].crowds[bucket % PAGE], 1u);
         }
     }
 }

@@ -46,12 +46,22 @@ gpu_struct! {
         first_joint: u32,
         /// The reciprocal of the effect's seconds between the host's last two poses.
         pose_rate: f32,
+        /// Multiplies the size of a [numerous](super::TemplateConfig::numerous) template, to make up for fewer births.
+        size_gain: f32,
+        padding: [u32; 3],
     }
 }
 
 impl Default for InstanceData {
     fn default() -> Self {
-        Self { tint: Vec4::ONE, size: 1.0, rate: 1.0, quality: 1.0, ..Self::zeroed() }
+        Self {
+            tint: Vec4::ONE,
+            size: 1.0,
+            rate: 1.0,
+            quality: 1.0,
+            size_gain: 1.0,
+            ..Self::zeroed()
+        }
     }
 }
 

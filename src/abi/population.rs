@@ -191,8 +191,12 @@ gpu_struct! {
         linger_seconds: f32,
         /// The neighbour grid's cells per unit of distance.
         cells_per_unit: f32,
-        /// The number of buckets in the neighbour grid, or 0 if there is no grid.
+        /// The number of buckets in the neighbour grid, which is a power of two, or 0 if there is no grid.
         buckets: u32,
+        /// The radii of the first `Gather`, `Avoid` and `Match`, which share one search. That of a missing one is 0.
+        summed_radii: Vec3,
+        /// Whether the template has so many particles that larger ones can stand in for those that are left out.
+        numerous: u32,
         timing: ChildTiming,
     }
 }

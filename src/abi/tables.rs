@@ -40,7 +40,7 @@ gpu_struct! {
         fields: u32,
         /// The number of rows that the scan counts: the pages, and the mark rows that follow them.
         scanned: u32,
-        neighbour_slots: u32,
+        neighbour_pages: u32,
         /// Above 0 in the rounds that follow a step, for carried systems with steps of their own.
         extra: u32,
         /// Whether the round takes no step. It then makes either the host's bursts or, with none of those, the births of
@@ -119,7 +119,7 @@ gpu_struct! {
         pages_in_use: u32,
         /// The bits that stand for the template in `busy`.
         busy_bits: u32,
-        padding: [Vec4; 3],
+        padding: [Vec4; 2],
     }
 }
 

@@ -62,7 +62,8 @@ gpu_struct! {
         depths: Vec2,
         /// As `handedness`, for the projection alone. A view matrix that mirrors, as for a reflection, does not change it.
         projection_handedness: f32,
-        padding: u32,
+        /// The number of pixels along one texel of the reduced resolution.
+        reduction: u32,
         environment: Environment,
     }
 }
@@ -131,7 +132,8 @@ gpu_struct! {
         point_size: f32,
         point_min: f32,
         point_max: f32,
-        padding: f32,
+        /// The greatest slope of the texture, in its whole range for each side of a quad.
+        steepness: f32,
         /// The fixed values of the material's modifiers.
         modifiers: [Vec4; limits::MODIFIER_ROWS],
     }
@@ -201,7 +203,8 @@ gpu_struct! {
         /// The row of `order` that has the renderer's first [`TurnRow`], and the number of them.
         first_turn: u32,
         turns: u32,
-        spare: u32,
+        /// The number of indices for each billboard.
+        quad_indices: u32,
         unused: u64,
         padding: [Vec4; 5],
     }

@@ -129,7 +129,7 @@ impl Capacity {
             peak += carriers.map(alive).sum::<f64>();
         }
         if (per_distance > 0.0 || peak == 0.0) && finds_neighbours {
-            // The neighbour grid has a bucket for each slot that an instance starts with.
+            // The neighbour grid has no more buckets than the slots that an instance starts with.
             peak = peak.max(16_384.0);
         }
 

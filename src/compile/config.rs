@@ -4,10 +4,13 @@ use glam::Vec4;
 
 use super::resolve::ResolvedTemplate;
 use super::{Capacity, HostActivity};
-use crate::abi::TemplateConfig;
+use crate::abi::{PAGE, TemplateConfig};
 use crate::effect::{Action, Space};
 use crate::limits;
 use crate::ops::{CompileError, Needs, OpLists, at_most, bounded};
+
+/// The fewest particles of a [numerous](TemplateConfig::numerous) template. A single flash is never thinned, so it must not grow.
+const NUMEROUS: u32 = 16;
 
 impl TemplateConfig {
     /// Appends the speeds of the template's oscillators to `constants`.
@@ -44,7 +47,7 @@ impl TemplateConfig {
             || emitters
                 .iter()
                 .any(|emitter| emitter.authored.redraws || emitter.authored.carries.is_some());
-        let buckets = capacity.slots(capacity.quota, HostActivity::default()).clamp(1, 1 << 24);
+        let slots = capacity.slots(capacity.quota, HostActivity::default()).clamp(PAGE, 1 << 24);
         Ok(Self {
             stateful: stateful.into(),
             carried: (*carried).into(),
@@ -60,7 +63,9 @@ impl TemplateConfig {
                 .filter(|trail| trail.lingers)
                 .map_or(0.0, |trail| trail.life.max(f32::MIN_POSITIVE)),
             cells_per_unit: needs.neighbour_radius.map_or(0.0, f32::recip),
-            buckets: if neighbours.grid { buckets } else { 0 },
+            buckets: if neighbours.grid { 1 << slots.ilog2() } else { 0 },
+            summed_radii: needs.summed_radii,
+            numerous: (capacity.usual_slots() >= NUMEROUS).into(),
             timing: resolved.timing,
         })
     }

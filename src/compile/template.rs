@@ -15,7 +15,7 @@ use super::{
 use crate::abi::attribute::{ORIENTATION, RANK};
 use crate::abi::{
     ActionKind, Correction, CurveKind, EmissionMode, EmitterDesc, FollowKind, GpuAction, NONE,
-    NeighbourSlot, ScalarDesc, TemplateConfig,
+    NeighbourPage, PAGE, ScalarDesc, TemplateConfig, bytes,
 };
 use crate::effect::{Affector, Renderer, Sharing, Space, StepOrder};
 use crate::ops::affectors::chain::ChainOp;
@@ -265,7 +265,7 @@ impl CompiledTemplate {
         let columns = |template: &Self| {
             (
                 template.layout.columns(),
-                template.largest_row(),
+                template.largest_page_bytes(),
                 template.trail().map(|trail| trail.nodes),
             )
         };
@@ -286,6 +286,7 @@ impl CompiledTemplate {
             let tables = (
                 template.ranked(),
                 neighbours.neighbour_slots(),
+                neighbours.grid,
                 template.has_own_grid(),
                 triggers.trigger_descs.len(),
                 triggers.tests_particles(),
@@ -297,12 +298,11 @@ impl CompiledTemplate {
             && self.attributes == other.attributes
     }
 
-    /// The vec4s that a particle takes in the largest of its pool's buffers and a view's.
-    pub fn largest_row(&self) -> u32 {
-        let grid =
-            if self.has_own_grid() { size_of::<NeighbourSlot>() / size_of::<Vec4>() } else { 0 };
+    /// The bytes that a page takes in the largest of its pool's buffers and a view's.
+    pub fn largest_page_bytes(&self) -> u64 {
         let records = self.renderers.iter().map(CompiledRenderer::record_length);
-        records.fold(self.layout.columns().max(grid as u32), u32::max)
+        let rows = records.fold(self.layout.columns(), u32::max);
+        bytes::<Vec4>(PAGE * rows).max(bytes::<NeighbourPage>(self.has_own_grid()))
     }
 
     /// Whether only the template's own kernels use its neighbour slots, so that those need not be in the shared table.

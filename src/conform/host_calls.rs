@@ -202,6 +202,8 @@ impl CaseRun<'_> {
         let can_burst = found.is_some_and(|(template, _)| template.config.carried == 0);
         let quality = if (40..60).contains(&step) { 0.4 } else { 1.0 };
         self.particles.set_quality(quality).and(self.reference.set_quality(quality))?;
+        let detail = if (50..70).contains(&step) { 0.3 } else { 1.0 };
+        self.particles.set_detail(detail).and(self.reference.set_detail(detail))?;
         for instance in self.instances.clone() {
             if can_burst && step % 7 == 1 && step < 70 {
                 let aimed =

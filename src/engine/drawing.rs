@@ -57,6 +57,17 @@ impl Particles {
         self.renderer.prepare(gpu, sim, view, camera, self.seconds)
     }
 
+    /// Draws a view's large soft particles at its [resolution](Target::with_resolution), in passes of its own. Call it after
+    /// `prepare`, once the scene's depth and any shadow map are drawn. The next `draw` puts the result into your picture.
+    /// It records nothing at full resolution, and without this call everything is drawn at that.
+    ///
+    /// # Errors
+    /// [`Error::DeviceLost`], or [`Error::StaleHandle`] for another engine's view.
+    pub fn draw_reduced(&self, encoder: &mut CommandEncoder, view: &mut View) -> Result<(), Error> {
+        self.check_view(view).and(check_device(&self.gpu.device))?;
+        self.renderer.draw_reduced(encoder, view, self.seconds)
+    }
+
     /// Draws what was last prepared for `view` from far to near, in a pass that matches its [`Target`]. This changes the
     /// pass's pipeline, bind groups and index buffer.
     ///

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use wgpu::Queue;
 
 use super::deletion::{DeletionQueue, Owned, Resource};
+use crate::abi::Tuning;
 use crate::error::Error;
 
 /// A `wgpu::Device` that notices when it is lost, and destroys the resources that motes frees.
@@ -14,6 +15,7 @@ pub(crate) struct Device {
     device: wgpu::Device,
     deletions: DeletionQueue,
     loss: Arc<LossWatch>,
+    pub tuning: Tuning,
 }
 
 impl Deref for Device {
@@ -27,7 +29,13 @@ impl Deref for Device {
 impl Device {
     pub fn new(device: &wgpu::Device, queue: &Queue) -> Self {
         let loss = Arc::new(LossWatch::new(device, queue));
-        Self { device: device.clone(), deletions: DeletionQueue::default(), loss }
+        let tuning = match std::env::var("MOTES_TUNING").as_deref() {
+            Ok("software") => Tuning::Software,
+            Ok("hardware") => Tuning::Hardware,
+            _ if device.adapter_info().device_type == wgpu::DeviceType::Cpu => Tuning::Software,
+            _ => Tuning::Hardware,
+        };
+        Self { device: device.clone(), deletions: DeletionQueue::default(), loss, tuning }
     }
 
     /// Takes charge of a buffer or a texture, so that dropping it frees its memory.

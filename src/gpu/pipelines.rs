@@ -9,6 +9,7 @@ use wgpu::{BindGroupLayout, Buffer, PipelineCache, Queue, RenderPipeline, Shader
 use super::constants::ConstantAllocator;
 use super::kernel::{Kernel, LoadedShader};
 use super::{Device, GrowableBuffer, Recorder};
+use crate::abi::Tuning;
 use crate::error::Error;
 use crate::wgsl::ShaderVariant;
 
@@ -53,8 +54,18 @@ impl Pipelines {
     /// An empty set that builds every pipeline through the host's `cache`, which must belong to `device`.
     /// The host can store [`PipelineCache::get_data`] to make its next start faster.
     pub fn with_cache(device: &wgpu::Device, queue: &Queue, cache: Option<&PipelineCache>) -> Self {
+        Self::on_device(Device::new(device, queue), queue, cache)
+    }
+
+    /// An empty set for engines with this tuning, whatever the adapter's type.
+    pub fn with_tuning(device: &wgpu::Device, queue: &Queue, tuning: Tuning) -> Self {
+        let mut device = Device::new(device, queue);
+        device.tuning = tuning;
+        Self::on_device(device, queue, None)
+    }
+
+    fn on_device(device: Device, queue: &Queue, cache: Option<&PipelineCache>) -> Self {
         Self(Arc::new(BuiltPipelines {
-            device: Device::new(device, queue),
             queue: queue.clone(),
             cache: cache.cloned(),
             constants: ConstantAllocator::default(),
@@ -67,6 +78,7 @@ impl Pipelines {
             shaders: OnceMap::new(),
             kernels: OnceMap::new(),
             render: OnceMap::new(),
+            device,
         }))
     }
 
@@ -122,7 +134,8 @@ impl Pipelines {
         entry_point: &'static str,
     ) -> Result<Kernel, Error> {
         let BuiltPipelines { device, queue, cache, constants, zero, kernels, .. } = &*self.0;
-        let source = with_zero_as_fourth_uniform(&shader.link(&[entry_point])?);
+        let source =
+            with_zero_as_fourth_uniform(&shader.link_tuned(&[entry_point], device.tuning)?);
         #[cfg(test)]
         let source = super::perturbation::instrument(super::coverage::instrument(source));
         let loaded = self.load(entry_point, &source)?;
@@ -138,8 +151,9 @@ impl Pipelines {
         state: &RenderState,
         groups: &[Option<&BindGroupLayout>],
     ) -> Result<RenderPipeline, Error> {
-        let module =
-            &self.load("draw", &shader.link(&[state.vertex_entry, state.fragment_entry])?)?.module;
+        let source =
+            shader.link_tuned(&[state.vertex_entry, state.fragment_entry], self.device().tuning)?;
+        let module = &self.load("draw", &source)?.module;
         let build = || {
             let layout = self.device().create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label: Some("motes draw"),

@@ -127,7 +127,7 @@ impl ViewUniform {
             handedness: -look * to_world.determinant().signum(),
             depths: Vec2::new(f32::MIN, f32::MAX),
             projection_handedness: -look,
-            padding: 0,
+            reduction: 1,
             environment: Environment::default(),
         })
     }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::state::{FrameGlobals, Progress};
 use super::world::World;
-use super::{BurstRequest, EffectId, Instance, InstanceState};
+use super::{BurstRequest, Detail, EffectId, Instance, InstanceState};
 use crate::abi::InstanceData;
 use crate::compile::{CompiledEffect, Descendants};
 use crate::error::Error;
@@ -84,6 +84,7 @@ impl Instances {
                 camera: None,
                 world_shift: glam::DVec3::ZERO,
                 quality: 1.0,
+                detail: Detail::FULL,
                 catch_up_steps: limits::STEPS_PER_UPDATE,
             },
             world: World::new(engine),
@@ -98,6 +99,10 @@ impl Instances {
     /// The number of the latest update, counting from 1.
     pub fn update_number(&self) -> u64 {
         self.globals.update
+    }
+
+    pub fn detail(&self) -> Detail {
+        self.globals.detail
     }
 
     pub fn handle(&self, index: u32, generation: u32) -> Instance {
@@ -158,7 +163,12 @@ impl Instances {
     /// the most steps that any has due. The engine must take those steps before [`Instances::advance`].
     pub fn catch_up(&mut self) -> u32 {
         self.globals.update += 1;
-        self.schedule_all(InstanceState::catch_up)
+        let is_behind = |state: &InstanceState| state.clock.is_behind(state.effect.warm_up);
+        if self.states.iter().flatten().any(is_behind) {
+            self.schedule_all(InstanceState::catch_up)
+        } else {
+            0
+        }
     }
 
     /// Advances every clock by `dt` seconds, and returns the most steps that any instance has due.

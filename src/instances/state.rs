@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3, Vec4};
 use super::capacity::CapacityRequest;
 use super::clock::StepClock;
 use super::path::{Elapsed, MotionPath};
-use super::{EffectId, Instance, Transform};
+use super::{Detail, EffectId, Instance, Transform};
 use crate::abi::Correction;
 use crate::abi::{Attachments, EmitterOverrides, InstanceData, InstanceFrame};
 use crate::compile::{CompiledEffect, CompiledTemplate, HostActivity};
@@ -86,8 +86,16 @@ pub(super) struct FrameGlobals {
     /// The sum of all the host's shifts of the world.
     pub world_shift: DVec3,
     pub quality: f32,
+    pub detail: Detail,
     /// The most steps of a warm-up or a seek in one update.
     pub catch_up_steps: u32,
+}
+
+impl FrameGlobals {
+    /// The factor on all births.
+    pub fn births(&self) -> f32 {
+        self.quality * self.detail.count
+    }
 }
 
 impl InstanceState {
@@ -139,7 +147,8 @@ impl InstanceState {
     pub(super) fn room_with(&self, template: &CompiledTemplate, activity: HostActivity) -> Room {
         let slots = template.capacity.slots(self.quota(template), activity);
         Room {
-            slots,
+            // The grid keeps its buckets with the slots, however low the host sets the capacity.
+            slots: slots.max(template.config.buckets),
             carriers: template.capacity.carrier_rows(activity),
             events: template.triggers.event_rows(slots, activity),
         }
@@ -249,7 +258,8 @@ impl InstanceState {
             self.clock.steps_until(self.emit_seconds, &timing)
         };
         data.camera = self.path.to_simulation(globals.camera.unwrap_or(position));
-        (data.correction, data.quality) = (correction, globals.quality);
+        (data.correction, data.quality, data.size_gain) =
+            (correction, globals.births(), globals.detail.size);
         let may_settle = self.auto_remove && self.emit_seconds.is_infinite();
         data.has_settled = (may_settle && self.path.motion.is_at_rest()).into();
         data.stops_children = effect.spawn_graph.endless.into();

@@ -56,6 +56,8 @@ pub(crate) struct Needs {
     pub state: bool,
     /// The largest radius in which any op searches for neighbours.
     pub neighbour_radius: Option<f32>,
+    /// As [`TemplateConfig::summed_radii`](crate::abi::TemplateConfig::summed_radii).
+    pub summed_radii: Vec3,
     /// Whether any op reads the mean position of all particles.
     pub centre: bool,
     /// Whether any op has relied on [`TemplateInfo::changes_size`].

@@ -6,7 +6,6 @@ use glam::{IVec3, Vec3, uvec3};
 
 use crate::abi::{NeighbourEntry, TemplateConfig};
 use crate::limits;
-use crate::math::hash;
 
 /// One population's particles as a round starts, if any others need to see them.
 #[derive(Default)]
@@ -18,22 +17,27 @@ pub(crate) struct Neighbours {
     /// The mean position of all the particles.
     pub centre: Option<Vec3>,
     config: TemplateConfig,
-    /// Each bucket's sample of particles, and how many particles each sampled one stands for.
-    buckets: HashMap<u32, (Vec<NeighbourEntry>, f32)>,
+    /// Each bucket's sample of particles.
+    buckets: Vec<Vec<NeighbourEntry>>,
 }
 
 impl Neighbours {
+    /// Each entry comes with a random number from 0 to 1. A crowded bucket keeps the entries with low ones.
     /// Twin: `shaders/sim/neighbour_grid.wgsl`.
-    pub fn build_grid(&mut self, config: TemplateConfig, all: Vec<NeighbourEntry>) {
+    pub fn build_grid(&mut self, config: TemplateConfig, all: &[(NeighbourEntry, f32)]) {
         self.config = config;
-        for entry in all {
-            let bucket = self.bucket_of(self.grid_cell(entry.position));
-            self.buckets.entry(bucket).or_default().0.push(entry);
-        }
-        for (sample, weight) in self.buckets.values_mut() {
-            let (crowd, most) = (sample.len() as f32, limits::CROWD as f32);
-            sample.retain(|entry| entry.priority * crowd < most);
-            *weight = (crowd / most).max(1.0);
+        let bucket_of =
+            |(entry, _): &(NeighbourEntry, f32)| self.bucket_of(self.grid_cell(entry.position));
+        let buckets: Vec<_> = all.iter().map(bucket_of).collect();
+        let mut crowds = vec![0u32; config.buckets as usize];
+        buckets.iter().for_each(|&bucket| crowds[bucket] += 1);
+        self.buckets = vec![Vec::new(); crowds.len()];
+        for (&(entry, priority), bucket) in all.iter().zip(buckets) {
+            let (crowd, most) = (crowds[bucket] as f32, limits::CROWD as f32);
+            if priority * crowd < most {
+                self.buckets[bucket]
+                    .push(NeighbourEntry { weight: (crowd / most).max(1.0), ..entry });
+            }
         }
     }
 
@@ -44,20 +48,42 @@ impl Neighbours {
             .as_ivec3()
     }
 
-    fn bucket_of(&self, cell: IVec3) -> u32 {
-        let id = cell.as_uvec3().wrapping_mul(uvec3(0x8da6_b343, 0xd816_3841, 0xcb1a_b31f));
-        hash(id.x.wrapping_add(id.y).wrapping_add(id.z)) % self.config.buckets
+    fn bucket_of(&self, cell: IVec3) -> usize {
+        // A population that has had no round has no grid yet.
+        let buckets = self.config.buckets.max(crate::abi::PAGE);
+        let [y, z] =
+            [0xc13f_a9a9_u32, 0x91e1_0da5].map(|share| share >> (buckets.leading_zeros() + 1) | 1);
+        let terms = cell.as_uvec3().wrapping_mul(uvec3(1, y, z));
+        (terms.x.wrapping_add(terms.y).wrapping_add(terms.z) & (buckets - 1)) as usize
     }
 
-    /// The listed particles of the 27 cells around a point, each with how many it stands for.
-    pub fn around(&self, position: Vec3) -> impl Iterator<Item = (&NeighbourEntry, f32)> {
-        let middle = self.grid_cell(position);
-        let cells = (0..27).map(move |nth| middle + IVec3::new(nth % 3, nth / 3 % 3, nth / 9) - 1);
-        let buckets =
-            cells.filter_map(|cell| Some((cell, self.buckets.get(&self.bucket_of(cell))?)));
-        buckets.flat_map(move |(cell, (sample, weight))| {
-            let in_cell = sample.iter().filter(move |entry| self.grid_cell(entry.position) == cell);
-            in_cell.map(|entry| (entry, *weight))
-        })
+    /// The sampled particles of the 27 cells around a point, and of any far cells that share their buckets.
+    pub fn around(&self, position: Vec3) -> impl Iterator<Item = &NeighbourEntry> {
+        cells_around(self.grid_cell(position))
+            .filter_map(|cell| self.buckets.get(self.bucket_of(cell)))
+            .flatten()
+    }
+}
+
+fn cells_around(middle: IVec3) -> impl Iterator<Item = IVec3> {
+    (0..27).map(move |nth| middle + IVec3::new(nth % 3, nth / 3 % 3, nth / 9) - 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    /// A search would otherwise count a neighbour twice. The hash is linear, so one cell stands for all.
+    #[test]
+    fn the_cells_around_a_point_never_share_a_bucket() {
+        for power in crate::abi::PAGE.ilog2()..=24 {
+            let config = TemplateConfig { buckets: 1 << power, ..Default::default() };
+            let grid = Neighbours { config, ..Default::default() };
+            let buckets: HashSet<_> =
+                cells_around(IVec3::ZERO).map(|cell| grid.bucket_of(cell)).collect();
+            assert_eq!(buckets.len(), 27, "with 2^{power} buckets");
+        }
     }
 }

@@ -96,7 +96,7 @@ fn ops_read_and_write_only_what_they_declare() {
         };
         let mut neighbours = Neighbours::default();
         if template.neighbours.grid {
-            neighbours.build_grid(template.config, vec![entry]);
+            neighbours.build_grid(template.config, &[(entry, 0.0)]);
         }
         let globals = Globals {
             frame: &frame,

@@ -184,6 +184,7 @@ impl Expander<'_> {
 
     pub(super) fn size_multiplier(&self, p: &Particle) -> f32 {
         self.instance_data.size
+            * if self.template.config.numerous != 0 { self.instance_data.size_gain } else { 1.0 }
             * self.instance_data.frame.effect_scale(self.template.space)
             * p.spawn_tint.size()
     }

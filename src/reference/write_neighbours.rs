@@ -27,7 +27,7 @@ pub(super) fn write_neighbours(
         key: p.key,
         emitter: p.emitter,
         rank,
-        priority: random(p.key, !frame.taken.wrapping_add(round)),
+        weight: 0.0,
         present: 1,
     };
     let all: Vec<_> =
@@ -39,7 +39,9 @@ pub(super) fn write_neighbours(
     if template.neighbours.grid {
         let mut config = template.config;
         config.cells_per_unit *= frame.inverse_effect_scale(template.space);
-        neighbours.build_grid(config, all);
+        let priority = |key| random(key, !frame.taken.wrapping_add(round));
+        let all: Vec<_> = all.into_iter().map(|entry| (entry, priority(entry.key))).collect();
+        neighbours.build_grid(config, &all);
     }
     neighbours
 }

@@ -6,13 +6,14 @@ use std::ops::Range;
 use glam::Vec4;
 use wgpu::{BindGroup, BindingResource, Buffer, CommandEncoder};
 
+use super::indices::QuadIndices;
 use super::layouts::draw_group;
 use super::material::{LAYER_NAMES, MaterialPass};
 use super::order::{DrawOrder, uniform_row};
 use super::plan::OrderPart;
 use super::splat::AccumBuffer;
 use super::{Drawable, ParticleRenderer, SimulationRef, ViewResources};
-use crate::abi::{DrawRow, PAGE, arguments_of, bytes};
+use crate::abi::{DrawRow, PAGE, bytes};
 use crate::compile::Geometry;
 use crate::gpu::{BoundKernel, Device, GrowableBuffer, Kernel, KernelPass, NamedBuffer, whole};
 use crate::instances::Instance;
@@ -27,6 +28,8 @@ pub(super) struct DrawBatch {
     /// The draw row of the first of those.
     first_population_row: u32,
     pub slots: u32,
+    /// Whether its draws were sized for outlines.
+    pub is_outlined: bool,
     /// The [`DrawOrder::version`] that it was bound for.
     version: Option<u64>,
     expand: Option<BoundKernel>,
@@ -58,6 +61,7 @@ pub(super) struct BatchContext<'a> {
     pub draw_offset: u32,
     /// Present if the batch is to be splatted, with the first row of its fallback mask.
     pub accum: Option<(&'a AccumBuffer, u32)>,
+    pub is_outlined: bool,
     /// The time that animated textures show.
     pub seconds: f64,
 }
@@ -86,6 +90,11 @@ impl BatchContext<'_> {
                 .mesh
                 .as_ref()
                 .map_or(strip_indices, |mesh| mesh.index_count(both_windings)),
+            quad_indices: if self.is_outlined {
+                QuadIndices::PER_OUTLINE
+            } else {
+                QuadIndices::PER_QUAD
+            },
             both_windings: both_windings.into(),
             culled: (view.target.culls && renderer.is_bounded()).into(),
             fallback: accum.is_some().into(),
@@ -120,6 +129,7 @@ impl DrawBatch {
             instances: Vec::new(),
             first_population_row: 0,
             slots: 0,
+            is_outlined: false,
             version: None,
             expand: None,
             in_order: false,
@@ -142,8 +152,8 @@ impl DrawBatch {
             whole("billboard", &drawable.uniform),
             whole("records", &self.records),
             whole("order", &view.order.order),
-            // Every draw has the same layout, so one with no mesh binds a placeholder.
-            whole("vertices", drawable.mesh.as_ref().map_or(&self.records, |mesh| &mesh.vertices)),
+            // Every draw has the same layout, so one with no vertices binds a placeholder.
+            whole("vertices", drawable.vertices().unwrap_or(&self.records)),
         ]
     }
 
@@ -184,7 +194,7 @@ impl DrawBatch {
             }
         }
 
-        self.slots = segment.pages.len() as u32 * PAGE;
+        (self.slots, self.is_outlined) = (segment.pages.len() as u32 * PAGE, context.is_outlined);
         let is_stale = self.version.replace(view.order.version) != Some(view.order.version);
         if is_stale {
             let renderer = drawable.renderer();
@@ -255,14 +265,13 @@ impl DrawBatch {
         order: &DrawOrder,
     ) {
         let Some(expand) = &self.expand else { return };
-        let (arguments, per_page) =
-            (&simulation.tables.arguments, arguments_of!(segment.row, per_page));
+        let tables = &simulation.tables;
         if let Some(BoundSplat { splat, size_fallback }) = &self.splat {
-            pass.indirect(splat, arguments, per_page);
+            segment.run_per_page(pass, splat, tables);
             pass.threads(size_fallback, 1);
             pass.indirect(expand, &order.draws, self.offset(offset_of!(DrawRow, groups_x)));
         } else {
-            pass.indirect(expand, arguments, per_page);
+            segment.run_per_page(pass, expand, tables);
         }
     }
 

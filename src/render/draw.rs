@@ -48,6 +48,10 @@ pub(crate) enum Drawn<'a> {
     DepthTested,
     /// The materials that distort.
     Distortion,
+    /// The large soft quads, to a texture of a reduced resolution.
+    Reduced,
+    /// The pixels that all other particles touch.
+    Marks,
     /// One renderer, with the host's pipeline.
     Host(&'a Expanded),
 }
@@ -82,7 +86,7 @@ impl ParticleRenderer {
         pass: &mut RenderPass,
         view: &'a View,
         selection: Selection,
-        drawn: Drawn,
+        drawn: Drawn<'a>,
         seconds: f64,
     ) -> Result<(), Error> {
         selection.check(&view.target)?;
@@ -103,6 +107,18 @@ impl ParticleRenderer {
                 bytemuck::bytes_of(&ViewUniform { depths, ..view.camera }),
             )
         });
+        // The reduced particles are one picture, so a draw that wants only some of them draws those at full resolution.
+        let mut reducible =
+            view.prepared.iter().map(|serial| self.drawables.get(serial)).filter(|drawable| {
+                drawable.is_none_or(|drawable| drawable.renderer().is_reducible())
+            });
+        let upsampled = view.reduced.as_ref().filter(|_| {
+            matches!(drawn, Drawn::Picture)
+                && reducible
+                    .all(|drawable| drawable.is_some_and(|drawable| selection.has_whole(drawable)))
+        });
+        let redrawn =
+            upsampled.and_then(|passes| passes.upsample(pass)).unwrap_or(&self.builder.all_redrawn);
         let select = |serial: &u64| {
             let drawable = self.drawables.get(serial).filter(|drawable| selection.has(drawable))?;
             let batches = &view.batches[serial];
@@ -111,7 +127,8 @@ impl ParticleRenderer {
             let (renderer, distorts) =
                 (drawable.renderer(), drawable.renderer().material.distorts());
             let is_wanted = match drawn {
-                Drawn::Picture => !distorts,
+                Drawn::Picture | Drawn::Marks => !distorts,
+                Drawn::Reduced => renderer.is_reducible(),
                 Drawn::DepthTested => !distorts && !renderer.is_decal(),
                 Drawn::Distortion => distorts,
                 Drawn::Host(only) => only.serial == *serial,
@@ -127,19 +144,34 @@ impl ParticleRenderer {
             };
             let textures =
                 |pass: &MaterialPass| pass.textures(&self.builder, &self.host_textures, seconds);
+            let passes = &drawable.targets[view.target_index].passes;
+            // The outlines are those of the effect's own texture, as its own material shows it.
+            let is_own =
+                only.is_none() && !passes.iter().any(|pass| pass.is_hosted(&self.host_textures));
+            let quad_indices = match (batches.iter().any(|batch| batch.is_outlined), is_own) {
+                (false, _) => &self.quad_indices.quads,
+                (true, false) => &self.quad_indices.padded_quads,
+                (true, true) => &self.quad_indices.outlines,
+            };
             Some(Selected {
                 view,
+                drawn,
+                redrawn,
                 drawable,
                 instance: selection.instance,
                 batches: batches.iter().map(|batch| (batch, groups(batch))).collect(),
-                textures: drawable.targets[view.target_index].passes.iter().map(textures).collect(),
+                textures: passes.iter().map(textures).collect(),
                 accum: view.accums.get(serial).filter(|_| matches!(drawn, Drawn::Picture)),
-                quad_indices: &self.quad_indices,
+                quad_indices,
             })
         };
         let selected: Vec<_> = view.prepared.iter().map(select).collect();
         if only.is_some() {
             selected.iter().flatten().for_each(|renderer| renderer.draw_for_host(pass));
+            return Ok(());
+        }
+        if matches!(drawn, Drawn::Marks) {
+            selected.iter().flatten().for_each(|renderer| renderer.draw(pass, None));
             return Ok(());
         }
         let Schedule { slices, sequence, turns, .. } = &view.schedule;
@@ -160,12 +192,15 @@ impl ParticleRenderer {
 /// One renderer that a call draws, with its bind groups.
 struct Selected<'a> {
     view: &'a View,
+    drawn: Drawn<'a>,
     drawable: &'a Drawable,
     instance: Option<Instance>,
     /// Each batch with its [`DrawBatch::groups`].
     batches: Vec<(&'a DrawBatch, Cow<'a, [BindGroup]>)>,
     /// Group 1 for each pass of the material.
     textures: Vec<BindGroup>,
+    /// Group 3, which says where a reducible renderer is drawn at full resolution.
+    redrawn: &'a BindGroup,
     accum: Option<&'a AccumBuffer>,
     quad_indices: &'a Buffer,
 }
@@ -178,7 +213,17 @@ impl Selected<'_> {
         for (nth, (material_pass, textures)) in
             pipelines.passes.iter().zip(&self.textures).enumerate()
         {
-            material_pass.select(pass, textures);
+            let pipeline = match self.drawn {
+                Drawn::Reduced => material_pass.reduced.as_ref(),
+                Drawn::Marks => material_pass.marks.as_ref(),
+                _ => Some(&material_pass.pipeline),
+            };
+            let Some(pipeline) = pipeline else { continue };
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(1, textures, &[]);
+            if material_pass.reduced.is_some() {
+                pass.set_bind_group(3, self.redrawn, &[]);
+            }
             if material_pass.is_lit {
                 pass.set_bind_group(2, &self.view.lighting.group, &[]);
             }

@@ -6,17 +6,19 @@ use wgpu::{Buffer, Queue};
 
 use super::bounds::BoundsPass;
 use super::distortion::DistortionPipelines;
-use super::layouts::DrawLayouts;
+use super::layouts::{DrawLayouts, texture_group};
 use super::material::{MaterialPass, check_textures};
 use super::mesh::MeshBuffers;
 use super::order::OrderKernels;
+use super::outline::outline_rows;
+use super::reduced::REDRAWN;
 use super::splat::SplatPipelines;
 use super::texture::TextureCache;
 use super::{Target, shaders};
 use crate::compile::{CompiledEffect, CompiledRenderer, CompiledTemplate, Rank};
 use crate::effect::Sorting;
 use crate::error::Error;
-use crate::gpu::{Kernel, Owned, Pipelines, float_texture, lock, uniform};
+use crate::gpu::{Kernel, Owned, Pipelines, float_texture, lock, storage, uniform};
 use crate::instances::EffectId;
 
 /// One renderer of one template.
@@ -28,6 +30,8 @@ pub(crate) struct Drawable {
     pub(super) renderer_index: usize,
     pub(super) uniform: Owned<Buffer>,
     pub(super) mesh: Option<MeshBuffers>,
+    /// The outlines of a billboard's cells, if they save anything.
+    pub(super) outlines: Option<Owned<Buffer>>,
     /// Its rank in a target with no depth attachment, and in one that has one.
     ranks: [Option<Rank>; 2],
     /// Built once a view culls, or the host asks for bounds.
@@ -56,6 +60,15 @@ impl Drawable {
         &self.template.renderers[self.renderer_index]
     }
 
+    /// What its shaders bind as `vertices`.
+    pub(super) fn vertices(&self) -> Option<&Buffer> {
+        self.mesh
+            .as_ref()
+            .map(|mesh| &mesh.vertices)
+            .or(self.outlines.as_ref())
+            .map(|buffer| &**buffer)
+    }
+
     /// Its rank, if views with this target order it among other instances.
     pub(super) fn rank(&self, target: &Target) -> Option<Rank> {
         self.ranks[usize::from(target.depth.is_some())].filter(|_| target.orders_instances())
@@ -71,7 +84,8 @@ impl Drawable {
     pub(super) fn bytes(&self) -> u64 {
         let passes = self.targets.iter().flat_map(|target| &target.passes);
 
-        let mesh = self.mesh.as_ref().map_or(0, |mesh| mesh.vertices.size() + mesh.indices.size());
+        let mesh = self.vertices().map_or(0, Buffer::size)
+            + self.mesh.as_ref().map_or(0, |mesh| mesh.indices.size());
         self.uniform.size() + mesh + passes.map(|pass| pass.uniform.size()).sum::<u64>()
     }
 }
@@ -82,21 +96,31 @@ pub(crate) struct DrawableBuilder {
     pub pipelines: Pipelines,
     pub(super) layouts: DrawLayouts,
     pub(super) textures: Arc<TextureCache>,
-    /// What lit passes bind if the host has no shadow map.
-    pub(super) no_shadow: wgpu::TextureView,
+    /// A texture of one float, which is 1. Lit passes bind it if the host has no shadow map.
+    pub(super) white_texel: wgpu::TextureView,
+    /// Group 3 of a reducible pass that is to draw every pixel.
+    pub(super) all_redrawn: wgpu::BindGroup,
     /// The targets of all the engine's views so far. The list only grows.
     targets: Arc<Mutex<Vec<Target>>>,
 }
 
 impl DrawableBuilder {
     pub(super) fn new(pipelines: &Pipelines, queue: &Queue) -> Self {
+        let (device, layouts) = (pipelines.device(), DrawLayouts::new(pipelines.device()));
+        let white_texel =
+            float_texture(device, queue, [1, 1], &[1.0]).create_view(&Default::default());
         Self {
             pipelines: pipelines.clone(),
-            layouts: DrawLayouts::new(pipelines.device()),
+            all_redrawn: texture_group(
+                device,
+                &layouts.redrawn,
+                None,
+                REDRAWN.into_iter().zip([&white_texel; 2]),
+            ),
+            layouts,
             textures: Arc::new(TextureCache::new(pipelines.device(), queue)),
             targets: Arc::default(),
-            no_shadow: float_texture(pipelines.device(), queue, [1, 1], &[1.0])
-                .create_view(&Default::default()),
+            white_texel,
         }
     }
 
@@ -124,6 +148,8 @@ impl DrawableBuilder {
                         bytemuck::bytes_of(&renderer.billboard),
                     ),
                     mesh: renderer.mesh().map(|surface| MeshBuffers::new(device, surface)),
+                    outlines: outline_rows(renderer)
+                        .map(|rows| storage(device, "motes outlines", bytemuck::cast_slice(&rows))),
                     ranks: ranks.each_ref().map(|ranks| ranks[template.index][renderer_index]),
                     bounds: None,
                     targets: Vec::new(),

@@ -5,6 +5,7 @@ use wgpu::{
     BufferBindingType, Device, ShaderStages,
 };
 
+use super::reduced::REDRAWN;
 use crate::gpu::NamedBuffer;
 
 /// The buffers that a draw reads records from: the WGSL name, the binding, and whether it is storage.
@@ -12,11 +13,12 @@ const RECORDS: [(&str, u32, bool); 6] = [
     ("batch", 7, false),
     ("records", 10, true),
     ("order", 11, true),
-    ("view_uniform", 12, false),
+    ("view_uniform", VIEW_UNIFORM, false),
     ("billboard", 13, false),
     ("vertices", 16, true),
 ];
 const SHADING: (&str, u32, bool) = ("shading", 14, false);
+pub(super) const VIEW_UNIFORM: u32 = 12;
 pub(super) const SCENE_DEPTH: u32 = 17;
 /// The bindings of the first layer's texture and of the first modifier's. Each one's sampler and the other textures follow.
 const FIRST_LAYER: u32 = 33;
@@ -31,8 +33,10 @@ pub(super) struct DrawLayouts {
     pub host: BindGroupLayout,
     /// Group 0 of a material's pass: with no scene depth, a single-sampled one, and a multisampled one.
     batch: [BindGroupLayout; 3],
-    /// Group 2 of a lit pass. Group 1 has all of a pass's textures, and group 3 is free.
+    /// Group 2 of a lit pass. Group 1 has all of a pass's textures.
     pub lighting: BindGroupLayout,
+    /// Group 3 of a reducible pass, in a view that can reduce its resolution.
+    pub redrawn: BindGroupLayout,
     /// Group 0 of the draw that adds accumulated splats to the target.
     pub composite: BindGroupLayout,
 }
@@ -93,8 +97,9 @@ impl DrawLayouts {
                 &[buffer(("scene_lights", SCENE_LIGHTS, true)), texture(SUN_SHADOW, false, false)]
                     .map(in_both_stages),
             ),
+            redrawn: layout(&REDRAWN.map(|binding| in_both_stages(texture(binding, false, false)))),
             composite: layout(&[
-                buffer(("view_uniform", 12, false)),
+                buffer(("view_uniform", VIEW_UNIFORM, false)),
                 BindGroupLayoutEntry {
                     visibility: ShaderStages::FRAGMENT,
                     ..buffer(("accum", 30, true))
@@ -154,5 +159,39 @@ pub(super) fn draw_group(
         label: Some("motes draw"),
         layout,
         entries: &buffers.chain(depth).collect::<Vec<_>>(),
+    })
+}
+
+/// Group 0 of a full-screen pass: the view's uniform, some textures, and the scene's depth if it has this many samples.
+pub(super) fn fullscreen_layout(
+    device: &Device,
+    textures: &[u32],
+    scene_samples: Option<u32>,
+) -> BindGroupLayout {
+    let mut entries = vec![buffer(("view_uniform", VIEW_UNIFORM, false))];
+    entries.extend(textures.iter().map(|&binding| texture(binding, false, false)));
+    entries.extend(scene_samples.map(|samples| texture(SCENE_DEPTH, false, samples > 1)));
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: Some("motes full screen"),
+        entries: &entries,
+    })
+}
+
+/// Makes a group of textures, and perhaps one uniform. Each comes with its binding.
+pub(super) fn texture_group<'a>(
+    device: &Device,
+    layout: &BindGroupLayout,
+    uniform: Option<(u32, &'a wgpu::Buffer)>,
+    textures: impl Iterator<Item = (u32, &'a wgpu::TextureView)>,
+) -> BindGroup {
+    let textures = textures.map(|(binding, view)| (binding, BindingResource::TextureView(view)));
+    let resources =
+        textures.chain(uniform.map(|(binding, buffer)| (binding, buffer.as_entire_binding())));
+    let entries: Vec<_> =
+        resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: Some("motes textures"),
+        layout,
+        entries: &entries,
     })
 }

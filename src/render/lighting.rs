@@ -120,7 +120,7 @@ impl ViewLighting {
         }
         gpu.write(&self.buffer, 0, &[list]);
         if std::mem::take(&mut self.is_stale) || self.group.is_none() {
-            let map = self.shadow.as_ref().map_or(&builder.no_shadow, |shadow| &shadow.view);
+            let map = self.shadow.as_ref().map_or(&builder.white_texel, |shadow| &shadow.view);
             let resources = [
                 (SCENE_LIGHTS, self.buffer.as_entire_binding()),
                 (SUN_SHADOW, BindingResource::TextureView(map)),

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use glam::{Vec4, uvec4};
-use wgpu::{
-    BindGroup, BindGroupLayout, BindingResource, Device, RenderPass, RenderPipeline, TextureView,
-};
+use wgpu::{BindGroup, BindGroupLayout, BindingResource, Device, RenderPipeline, TextureView};
 
 use super::layouts::{texture_bindings, textures_layout};
 use super::mipmaps::MipmapRules;
+use super::reduced::steepness;
+use super::shaders::Role;
 use super::state::{pass_state, sampler};
 use super::texture::{GpuImage, HostTextures};
 use super::{DrawableBuilder, Target, shaders};
@@ -41,7 +41,7 @@ impl PassUniform {
             point_size: pass.point.size,
             point_min: pass.point.min,
             point_max: pass.point.max.unwrap_or(f32::MAX),
-            padding: 0.0,
+            steepness: 0.0,
             modifiers: std::array::from_fn(|row| modifiers.get(row).copied().unwrap_or_default()),
         }
     }
@@ -49,7 +49,11 @@ impl PassUniform {
 
 /// One pass of a material, ready for one target.
 pub(super) struct MaterialPass {
-    pipeline: RenderPipeline,
+    pub pipeline: RenderPipeline,
+    /// If the target can reduce its resolution: the pipelines for [`Role::Marks`] and, if the renderer is reducible, for
+    /// [`Role::Reduced`]. The first pipeline then has [`Role::Redraws`].
+    pub marks: Option<RenderPipeline>,
+    pub reduced: Option<RenderPipeline>,
     /// The sample count of the scene's depth, if the pass reads that.
     pub scene_samples: Option<u32>,
     pub uniform: Owned<wgpu::Buffer>,
@@ -74,6 +78,8 @@ impl Target {
             fog: self.fog,
             depth_ranges: self.depth_ranges,
             linear: self.is_linear(),
+            clamps: self.clamps(),
+            role: Role::Plain,
         }
     }
 }
@@ -91,13 +97,27 @@ impl MaterialPass {
         let (config, maps) = (target.draw_config(renderer), &renderer.modifiers.maps);
         let (scene_samples, is_lit) = (config.scene_samples, config.lights(renderer, pass));
         let layout = textures_layout(builder.pipelines.device(), pass.layers.len(), maps.len());
-        let groups = [layouts.batch(scene_samples), &layout]
-            .into_iter()
-            .chain(is_lit.then_some(&layouts.lighting));
-        let groups: Vec<_> = groups.map(Some).collect();
-        let source = shaders::draw(renderer, (pass, custom), config);
-        let contents =
-            PassUniform::new(pass, material.soft.unwrap_or_default(), &renderer.modifiers.rows);
+        let build = |role| {
+            let mut groups = vec![
+                Some(layouts.batch(scene_samples)),
+                Some(&layout),
+                is_lit.then_some(&layouts.lighting),
+            ];
+            groups.push((role == Role::Redraws).then_some(&layouts.redrawn));
+            groups.truncate(groups.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
+            let source =
+                shaders::draw(renderer, (pass, custom), shaders::DrawConfig { role, ..config });
+            builder.pipelines.render_pipeline(
+                &source,
+                &pass_state(pass, renderer, target, role),
+                &groups,
+            )
+        };
+        let is_reducible = target.can_reduce() && renderer.is_reducible();
+        let contents = PassUniform {
+            steepness: if is_reducible { steepness(renderer, pass) } else { 0.0 },
+            ..PassUniform::new(pass, material.soft.unwrap_or_default(), &renderer.modifiers.rows)
+        };
         let linear = target.is_linear();
         let layers = pass.layers.iter().map(|layer| {
             GpuLayer::new(builder, renderer, pass, layer, linear && !material.has_data_layers())
@@ -105,11 +125,11 @@ impl MaterialPass {
         let label = format!("motes material {}", material.name);
         let mut built = Self {
             still_group: None,
-            pipeline: builder.pipelines.render_pipeline(
-                &source,
-                &pass_state(pass, renderer, target),
-                &groups,
-            )?,
+            pipeline: build(if is_reducible { Role::Redraws } else { Role::Plain })?,
+            marks: (target.can_reduce() && !material.distorts())
+                .then(|| build(Role::Marks))
+                .transpose()?,
+            reduced: is_reducible.then(|| build(Role::Reduced)).transpose()?,
             scene_samples,
             uniform: uniform(builder.pipelines.device(), &label, bytemuck::bytes_of(&contents)),
             layers: layers
@@ -146,8 +166,7 @@ impl MaterialPass {
         host: &HostTextures,
         seconds: f64,
     ) -> BindGroup {
-        let is_hosted = self.layers.iter().any(|layer| host.get(&layer.frames[0].name).is_some());
-        self.still_group.clone().filter(|_| !is_hosted).unwrap_or_else(|| {
+        self.still_group.clone().filter(|_| !self.is_hosted(host)).unwrap_or_else(|| {
             let bindings = texture_bindings(self.own_layers, self.layers.len() - self.own_layers)
                 .flat_map(|texture| [texture, texture + 1]);
             let entry = |(resource, binding)| wgpu::BindGroupEntry { binding, resource };
@@ -159,10 +178,9 @@ impl MaterialPass {
         })
     }
 
-    /// Sets the pipeline, and a group from [`MaterialPass::textures`].
-    pub fn select(&self, pass: &mut RenderPass, textures: &BindGroup) {
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(1, textures, &[]);
+    /// Whether the host has replaced any of its textures.
+    pub fn is_hosted(&self, host: &HostTextures) -> bool {
+        self.layers.iter().any(|layer| host.get(&layer.frames[0].name).is_some())
     }
 }
 
@@ -265,7 +283,7 @@ impl GpuLayer {
 }
 
 /// Each cell's `(u, v, width, height)`.
-fn sheet_cells(renderer: &CompiledRenderer) -> Vec<Vec4> {
+pub(super) fn sheet_cells(renderer: &CompiledRenderer) -> Vec<Vec4> {
     let RendererUniform { columns, rows, cells, .. } = &renderer.billboard;
     if renderer.billboard().is_some_and(|billboard| billboard.lists_cells) {
         return cells[..*columns as usize].to_vec();

@@ -1,20 +1,24 @@
 //! Views, materials, sorting and drawing.
 
+mod attachments;
 mod batch;
 mod bounds;
 mod compress;
 mod distortion;
 mod draw;
 mod drawable;
+mod indices;
 mod layouts;
 mod lighting;
 mod material;
 mod mesh;
 mod mipmaps;
 mod order;
+mod outline;
 mod plan;
 mod precompile;
 mod prepare;
+mod reduced;
 mod schedule;
 mod selection;
 pub(crate) mod shaders;
@@ -27,16 +31,17 @@ mod view;
 
 use std::collections::BTreeMap;
 
-use crate::abi::QUADS_PER_BLOCK;
 use crate::error::Error;
-use crate::gpu::{Kernel, Owned, Pipelines};
+use crate::gpu::{Kernel, Pipelines};
 use crate::instances::{EffectId, Instances};
 use crate::sim::{Allocator, PoolInfo, Simulation};
 
 pub(crate) use draw::Drawn;
 pub use draw::Expanded;
 pub(crate) use drawable::{Drawable, DrawableBuilder};
+use indices::QuadIndices;
 pub use lighting::SunShadow;
+pub use reduced::Resolution;
 pub use selection::{Phase, Selection};
 pub use splat::Splats;
 #[cfg(test)]
@@ -49,7 +54,7 @@ use view::ViewResources;
 /// Everything for drawing that does not depend on a camera.
 pub(crate) struct ParticleRenderer {
     pub builder: DrawableBuilder,
-    quad_indices: Owned<wgpu::Buffer>,
+    quad_indices: QuadIndices,
     size_draws: Kernel,
     pub host_textures: HostTextures,
     /// Keyed by a serial number that is never reused, so that a view can tell when one has gone.
@@ -75,11 +80,9 @@ impl SimulationRef<'_> {
 
 impl ParticleRenderer {
     pub fn new(pipelines: &Pipelines, queue: &wgpu::Queue) -> Result<Self, Error> {
-        let quad = |quad: u32| [0, 2, 1, 1, 2, 3].map(|corner| (quad * 4 + corner) as u16);
-        let indices: Vec<u16> = (0..QUADS_PER_BLOCK).flat_map(quad).collect();
         Ok(Self {
             builder: DrawableBuilder::new(pipelines, queue),
-            quad_indices: mesh::index_buffer(pipelines.device(), &indices),
+            quad_indices: QuadIndices::new(pipelines.device()),
             size_draws: pipelines.kernel(&shaders::sizing(), "size_draws")?,
             host_textures: HostTextures::default(),
             drawables: BTreeMap::new(),
@@ -102,7 +105,7 @@ impl ParticleRenderer {
     /// Makes a view, and builds the pipelines that draw the installed effects to its target.
     pub fn view(&mut self, engine: u32, target: Target) -> Result<View, Error> {
         let index = self.builder.add_target(target, self.drawables.values_mut())?;
-        View::new(&self.builder.pipelines, engine, target, index)
+        View::new(&self.builder, engine, target, index)
     }
 
     pub fn texture_bytes(&self) -> u64 {
@@ -110,6 +113,6 @@ impl ParticleRenderer {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.quad_indices.size() + self.drawables.values().map(Drawable::bytes).sum::<u64>()
+        self.quad_indices.bytes() + self.drawables.values().map(Drawable::bytes).sum::<u64>()
     }
 }

@@ -48,6 +48,7 @@ impl ParticleRenderer {
                 ..Default::default()
             });
             pass.set_bind_group(2, &lighting.group, &[]);
+            pass.set_bind_group(3, &self.builder.all_redrawn, &[]);
             for drawable in
                 self.drawables.values().filter(|drawable| !drawable.renderer().material.distorts())
             {
@@ -64,9 +65,11 @@ impl ParticleRenderer {
                     ]);
                     let group =
                         draw_group(device, self.builder.layouts.batch(None), &buffers, None);
-                    material_pass.select(
-                        &mut pass,
+                    pass.set_pipeline(&material_pass.pipeline);
+                    pass.set_bind_group(
+                        1,
                         &material_pass.textures(&self.builder, &self.host_textures, 0.0),
+                        &[],
                     );
                     pass.set_bind_group(0, &group, &[0]);
                     pass.draw_indirect(&arguments, 0);

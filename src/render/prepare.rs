@@ -5,11 +5,11 @@ use super::plan::{ShownRenderers, mask_rows};
 use super::schedule::Schedule;
 use super::shaders;
 use super::splat::AccumBuffer;
-use super::{ParticleRenderer, SimulationRef, View};
+use super::{Drawable, ParticleRenderer, SimulationRef, View};
 use crate::abi::{InspectedQuad, PAGE, ViewUniform};
 use crate::effect::Compare;
 use crate::error::Error;
-use crate::gpu::{GrowableBuffer, Inspection, Readback, Recorder, texture_size};
+use crate::gpu::{Device, GrowableBuffer, Inspection, Readback, Recorder};
 use crate::instances::Camera;
 
 impl ParticleRenderer {
@@ -32,12 +32,18 @@ impl ParticleRenderer {
         let reversed_depth = target.depth.map(|_| target.reversed_depth);
         view.camera = ViewUniform {
             environment: view.environment,
+            reduction: target.resolution.filter(|_| target.can_reduce()).map_or(1, |resolution| {
+                resolution.reduction().max(sim.instances.detail().reduction)
+            }),
             ..ViewUniform::new(camera, target.is_linear(), reversed_depth)?
         };
         view.lighting.place_shadow(&mut view.camera);
         gpu.write(&view.uniform, 0, &[view.camera]);
         self.choose_drawables(sim, view);
         self.free_unused_distortion(view);
+        let is_unused = view.camera.reduction == 1
+            || !self.drawables.values().any(|drawable| drawable.renderer().is_reducible());
+        view.reduced.iter_mut().for_each(|passes| passes.reset(is_unused));
         let drawables: Vec<_> =
             view.prepared.iter().map(|serial| &self.drawables[serial]).collect();
         let has_lit =
@@ -46,7 +52,7 @@ impl ParticleRenderer {
             view.lighting.prepare(gpu, &self.builder, view.camera.origin);
         }
         let shown = ShownRenderers::new(drawables, target, sim);
-        choose_splats(gpu, &shown, view);
+        choose_splats(gpu, &shown, view, self.reduces(view));
         self.prepare_batches(gpu, &shown, view, seconds);
         if !view.prepared.is_empty() {
             self.expand(gpu, sim, view, has_lit);
@@ -103,6 +109,7 @@ impl ParticleRenderer {
             next_turn = turns.end;
             let (segments, accum) =
                 (&sim.simulation.pool(drawable.pool).segments, view.accums.get(serial));
+            let is_outlined = is_outlined(device, sim, view, drawable);
             let batches = batches.entry(*serial).or_default();
             batches.resize_with(segments.len(), || DrawBatch::new(device, drawable));
             for ((batch, segment), nth_segment) in batches.iter_mut().zip(segments).zip(0..) {
@@ -118,6 +125,7 @@ impl ParticleRenderer {
                     turns: &turns,
                     draw_offset: shown.ordered_segments(nth).min(nth_segment),
                     accum,
+                    is_outlined,
                     seconds,
                 };
                 batch.prepare(device, &context, &populations[drawable.pool], &mut rows);
@@ -207,13 +215,26 @@ impl ParticleRenderer {
     }
 }
 
+/// Whether a drawable's quads are cut to their outlines in this frame. A pool with very many particles for the view's
+/// size must have small ones, whose vertices cost more than their pixels.
+fn is_outlined(device: &Device, sim: SimulationRef, view: &View, drawable: &Drawable) -> bool {
+    let pixels = view.viewport().map(u64::from).iter().product::<u64>().max(256 * 256);
+    let slots = u64::from(sim.pool_info(drawable).row.page_count * PAGE);
+    // A shadow is looked up at the vertices, so moving those would change it.
+    let is_shadowed = drawable.renderer().is_lit() && view.camera.environment.shadow_sign != 0.0;
+    let are_few = slots * device.tuning.row().pixels_per_outline <= pixels;
+    drawable.outlines.is_some() && view.target.sorts() && are_few && !is_shadowed
+}
+
 /// Gives a cleared accumulation buffer to each drawable that is splatted in this frame, and frees the rest.
-fn choose_splats(gpu: &mut Recorder, shown: &ShownRenderers, view: &mut View) {
-    let size = [view.camera.width as u32, view.camera.height as u32];
+fn choose_splats(gpu: &mut Recorder, shown: &ShownRenderers, view: &mut View, reduces: bool) {
+    let size = view.viewport();
     let (mut old, bytes) = (std::mem::take(&mut view.accums), AccumBuffer::bytes(size));
-    // If the viewport is smaller than the scene's depth, its place within that is unknown.
-    let matches_depth = view.scene_depth.iter().all(|depth| texture_size(depth.texture()) == size);
-    if !matches_depth || bytes > GrowableBuffer::max_bytes(gpu.device) {
+    // Splats leave no marks, so reduced particles could not be put in front of them.
+    if (reduces && shown.shows_order)
+        || !view.matches_scene_depth()
+        || bytes > GrowableBuffer::max_bytes(gpu.device)
+    {
         return;
     }
     // Opaque particles are drawn after the splats have been summed, so they could not hide any.
@@ -231,7 +252,8 @@ fn choose_splats(gpu: &mut Recorder, shown: &ShownRenderers, view: &mut View) {
         let needs_quads = needs_places
             || (has_occluders && tests_depth)
             || (has_lights && drawable.renderer().is_lit());
-        if view.target.splats.pay_off(&drawable.template, pixels) && !needs_quads {
+        if view.target.splats.pay_off(&drawable.template, pixels, gpu.device.tuning) && !needs_quads
+        {
             let reused = old.remove(serial).filter(|accum| accum.bytes == bytes);
             let mut accum = reused
                 .unwrap_or_else(|| AccumBuffer::new(gpu.device, pipelines, &view.uniform, bytes));

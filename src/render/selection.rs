@@ -105,6 +105,11 @@ impl Selection {
         Err(Error::InvalidArgument(reason))
     }
 
+    /// Whether it has every particle of a drawable.
+    pub(super) fn has_whole(&self, drawable: &Drawable) -> bool {
+        self.depths.is_none() && self.instance.is_none() && self.has(drawable)
+    }
+
     pub(super) fn has(&self, drawable: &Drawable) -> bool {
         let renderer = drawable.renderer();
         self.phase.is_none_or(|phase| (phase == Phase::Opaque) == renderer.writes_depth())

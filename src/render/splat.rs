@@ -5,7 +5,7 @@ use wgpu::{BindGroup, Buffer, CommandEncoder, RenderPass, RenderPipeline, Textur
 
 use super::state::composite_state;
 use super::{DrawableBuilder, Target};
-use crate::abi::ACCUM_TILE;
+use crate::abi::{ACCUM_TILE, Tuning};
 use crate::compile::{CompiledRenderer, CompiledTemplate};
 use crate::effect::{BlendFactor, BlendOperation, Compare, Pass, Sorting};
 use crate::error::Error;
@@ -34,11 +34,12 @@ impl Splats {
 
     /// Whether splatting a template saves more than it costs to clear and composite every pixel. Only one
     /// instance's slots count, so that more instances do not add dispatches and draws.
-    pub(super) fn pay_off(self, template: &CompiledTemplate, pixels: u64) -> bool {
+    pub(super) fn pay_off(self, template: &CompiledTemplate, pixels: u64, tuning: Tuning) -> bool {
         match self {
             Self::Never => false,
             Self::Auto => {
-                u64::from(template.capacity.usual_slots()) * 16 >= pixels.max(Self::LEAST_PIXELS)
+                u64::from(template.capacity.usual_slots()) * tuning.row().pixels_per_splat
+                    >= pixels.max(Self::LEAST_PIXELS)
             }
             Self::Always => true,
         }
@@ -46,7 +47,16 @@ impl Splats {
 }
 
 impl Target {
-    fn splat_config(&self) -> shaders::SplatConfig {
+    /// Whether the format holds nothing above 1.
+    pub(super) fn clamps(&self) -> bool {
+        use TextureFormat::*;
+        !matches!(
+            self.format,
+            Rgba16Float | Rgba32Float | Rg11b10Ufloat | R16Float | Rg16Float | R32Float | Rg32Float
+        )
+    }
+
+    fn splat_config(&self, tuning: Tuning) -> shaders::SplatConfig {
         use TextureFormat::*;
         let rounds = matches!(self.format, Rgba8Unorm | Bgra8Unorm);
         shaders::SplatConfig {
@@ -63,17 +73,8 @@ impl Target {
                 4096
             },
             rounds,
-            clamps: !matches!(
-                self.format,
-                Rgba16Float
-                    | Rgba32Float
-                    | Rg11b10Ufloat
-                    | R16Float
-                    | Rg16Float
-                    | R32Float
-                    | Rg32Float
-            ),
-            widest: if self.splats == Splats::Auto { 6 } else { 32 },
+            clamps: self.clamps(),
+            widest: if self.splats == Splats::Auto { tuning.row().widest_splat } else { 32 },
         }
     }
 
@@ -116,11 +117,13 @@ impl SplatPipelines {
         renderer: &CompiledRenderer,
         target: &Target,
     ) -> Result<Option<Self>, Error> {
-        let Some(pass) = target.splat_pass(renderer).filter(|_| target.splats.pay_off(template, 0))
+        let tuning = builder.pipelines.device().tuning;
+        let Some(pass) =
+            target.splat_pass(renderer).filter(|_| target.splats.pay_off(template, 0, tuning))
         else {
             return Ok(None);
         };
-        let (pipelines, config) = (&builder.pipelines, target.splat_config());
+        let (pipelines, config) = (&builder.pipelines, target.splat_config(tuning));
         let groups = [Some(&builder.layouts.composite)];
         Ok(Some(Self {
             splat: pipelines.kernel(&shaders::splat(template, renderer, pass, config), "splat")?,

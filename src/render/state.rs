@@ -2,6 +2,7 @@
 
 use super::Target;
 use super::distortion::SHIFTS;
+use super::shaders::Role;
 use super::target::Output;
 use crate::compile::CompiledRenderer;
 use crate::effect::{
@@ -9,7 +10,12 @@ use crate::effect::{
 };
 use crate::gpu::RenderState;
 
-pub(super) fn pass_state(pass: &Pass, renderer: &CompiledRenderer, target: &Target) -> RenderState {
+pub(super) fn pass_state(
+    pass: &Pass,
+    renderer: &CompiledRenderer,
+    target: &Target,
+    role: Role,
+) -> RenderState {
     // A billboard can be one triangle whose excess is discarded. That is not done with multisampling, which
     // would not smooth the edges, or with depth writes, which would lose the early depth test. Modifiers need true corners.
     let trimmed = renderer.billboard().is_some()
@@ -36,6 +42,20 @@ pub(super) fn pass_state(pass: &Pass, renderer: &CompiledRenderer, target: &Targ
             pass.blend = Blend::new(BlendFactor::One, BlendFactor::One);
             pass.alpha_blend = Blend { operation: BlendOperation::Max, ..pass.blend };
             render_state(&pass, [entries[0], "shade_distortion"], &Target::new(SHIFTS))
+        }
+        Output::Colour if role == Role::Marks => {
+            (pass.blend, pass.alpha_blend) = (Blend::REPLACE, Blend::REPLACE);
+            render_state(&pass, [entries[0], "shade_mark"], &target.for_marks())
+        }
+        Output::Colour if role == Role::Reduced => {
+            // Alpha keeps the share of the scene that is covered, which added light leaves as it is.
+            let source = if pass.blend.target == BlendFactor::One {
+                BlendFactor::Zero
+            } else {
+                BlendFactor::One
+            };
+            pass.alpha_blend = Blend::new(source, pass.blend.target);
+            render_state(&pass, ["quad_vertex", "shade"], &target.for_reduced())
         }
         Output::Colour => render_state(&pass, entries, target),
         Output::ShadowDepth => {
@@ -64,6 +84,14 @@ pub(super) fn fullscreen_state(fragment_entry: &'static str, target: &Target) ->
         ..Pass::default()
     };
     render_state(&pass, ["fullscreen_vertex", fragment_entry], target)
+}
+
+/// The state of the draw that puts the reduced particles over the target.
+pub(super) fn upsample_state(target: &Target) -> RenderState {
+    let over = Blend::new(BlendFactor::One, BlendFactor::OneMinusSourceAlpha);
+    let pass =
+        Pass { blend: over, alpha_blend: over, depth_test: Compare::Always, ..Pass::default() };
+    render_state(&pass, ["fullscreen_vertex", "upsample"], target)
 }
 
 fn render_state(

@@ -4,7 +4,7 @@ use wgpu::{
     Device, Features, TextureFormat, TextureFormatFeatureFlags, TextureSampleType, TextureUsages,
 };
 
-use super::Splats;
+use super::{Resolution, Splats};
 use crate::compile::CompiledRenderer;
 use crate::error::Error;
 
@@ -27,6 +27,8 @@ pub struct Target {
     /// `None` leaves the number to the view.
     pub(super) slices: Option<u32>,
     pub(super) splats: Splats,
+    /// `None` if its views can draw only at full resolution.
+    pub(super) resolution: Option<Resolution>,
 }
 
 /// What a view's draws write.
@@ -57,6 +59,7 @@ impl Target {
             depth_ranges: false,
             slices: None,
             splats: Splats::Never,
+            resolution: None,
         }
     }
 
@@ -144,6 +147,19 @@ impl Target {
         Self { splats, ..self }
     }
 
+    /// With large soft particles drawn at this resolution, or at a lower one if the engine's
+    /// [detail](crate::Controls::set_detail) asks for that. Call [`draw_reduced`](crate::Particles::draw_reduced) in each
+    /// frame. A target with a depth attachment needs [`Target::with_scene_depth`].
+    #[must_use]
+    pub fn with_resolution(self, resolution: Resolution) -> Self {
+        Self { resolution: Some(resolution), ..self }
+    }
+
+    /// Whether a view can draw at a reduced resolution.
+    pub(super) fn can_reduce(&self) -> bool {
+        self.resolution.is_some() && self.output == Output::Colour
+    }
+
     /// Whether a view draws instances from far to near.
     pub(super) fn orders_instances(&self) -> bool {
         self.sorts() && !self.separate_instances && self.slices != Some(0)
@@ -196,6 +212,10 @@ impl Target {
             Err(Error::InvalidArgument("the scene depth's sample count is not a power of two"))
         } else if self.depth.is_some_and(|depth| !depth.has_depth_aspect()) {
             Err(Error::InvalidArgument("the target's depth format has no depth"))
+        } else if self.can_reduce() && self.depth.is_some() && self.scene_samples.is_none() {
+            Err(Error::InvalidArgument(
+                "a reduced resolution needs `Target::with_scene_depth`, to hide particles behind the scene",
+            ))
         } else if self.slices > Some(Self::MOST_SLICES) {
             Err(Error::InvalidArgument("the target has more slices than `Target::MOST_SLICES`"))
         } else {

@@ -8,14 +8,15 @@ use std::collections::HashMap;
 
 use bytemuck::Zeroable;
 
-use super::Target;
 use super::batch::DrawBatch;
 use super::bounds::CullPass;
 use super::order::DrawOrder;
+use super::reduced::ReducedPasses;
 use super::splat::AccumBuffer;
+use super::{DrawableBuilder, Target};
 use crate::abi::{Environment, ViewUniform};
 use crate::error::Error;
-use crate::gpu::{Owned, Pipelines, depth_view, uniform};
+use crate::gpu::{Owned, depth_view, texture_size, uniform};
 use crate::instances::{Fog, Lighting};
 
 /// The quads that one camera sees, made by [`Particles::view`](crate::Particles::view).
@@ -33,6 +34,8 @@ pub struct View {
     pub(super) lighting: ViewLighting,
     /// Present once the view has been distorted.
     pub(super) distortion: Option<DistortionTextures>,
+    /// Present if its target can reduce the resolution.
+    pub(super) reduced: Option<ReducedPasses>,
     pub(super) scene_depth: Option<wgpu::TextureView>,
     pub(super) cull: Option<CullPass>,
     /// By each drawable's serial number, a batch for each segment of its pool.
@@ -74,12 +77,23 @@ impl View {
         }
     }
 
+    /// The size of the last camera's viewport, in pixels.
+    pub(super) fn viewport(&self) -> [u32; 2] {
+        [self.camera.width as u32, self.camera.height as u32]
+    }
+
+    /// Whether any scene depth is as large as the viewport. The place of a smaller viewport within it is unknown.
+    pub(super) fn matches_scene_depth(&self) -> bool {
+        self.scene_depth.iter().all(|depth| texture_size(depth.texture()) == self.viewport())
+    }
+
     pub(super) fn new(
-        pipelines: &Pipelines,
+        builder: &DrawableBuilder,
         engine: u32,
         target: Target,
         target_index: usize,
     ) -> Result<Self, Error> {
+        let pipelines = &builder.pipelines;
         Ok(Self {
             engine,
             target,
@@ -90,6 +104,10 @@ impl View {
             order: DrawOrder::new(pipelines.device()),
             lighting: ViewLighting::new(pipelines.device()),
             distortion: None,
+            reduced: target
+                .can_reduce()
+                .then(|| ReducedPasses::new(builder, &target))
+                .transpose()?,
             scene_depth: None,
             cull: target.culls.then(|| CullPass::new(pipelines)).transpose()?,
             batches: HashMap::new(),
@@ -177,6 +195,8 @@ impl View {
 
     pub(crate) fn screen_bytes(&self) -> u64 {
         let accums: u64 = self.accums.values().map(|accum| accum.buffer.size()).sum();
-        accums + self.distortion.as_ref().map_or(0, DistortionTextures::bytes)
+        accums
+            + self.reduced.as_ref().map_or(0, ReducedPasses::bytes)
+            + self.distortion.as_ref().map_or(0, DistortionTextures::bytes)
     }
 }

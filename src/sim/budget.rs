@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::arena::Arena;
 use super::rows::RowTable;
 use super::{Allocator, PoolInfo};
-use crate::abi::{BLOCK, InstanceData, NeighbourSlot, PAGE, bytes};
+use crate::abi::{BLOCK, InstanceData, NeighbourPage, PAGE, bytes};
 use crate::error::Error;
 use crate::limits;
 
@@ -78,10 +78,10 @@ impl Allocator {
                     self.total_rows(per_page) + growth * u64::from(per_page(self.pool(pool)))
                 };
                 self.check_table("pages", bytes::<u32>(PAGE), rows(|info| 1 + info.mark_rows()))?;
-                let neighbours = rows(PoolInfo::neighbour_slots);
+                let neighbours = rows(PoolInfo::neighbour_pages);
                 self.check_table(
-                    "particles that others see",
-                    bytes::<NeighbourSlot>(1u32),
+                    "pages of particles that others see",
+                    bytes::<NeighbourPage>(1u32),
                     neighbours,
                 )?;
             }

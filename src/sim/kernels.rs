@@ -1,5 +1,6 @@
 //! The sets of kernels that a step dispatches. Each set holds either [`Kernel`]s or [`BoundKernel`]s.
 
+use glam::Vec3;
 use wgpu::Device;
 
 use super::shaders;
@@ -7,6 +8,7 @@ use super::tables::Tables;
 use crate::compile::{CompiledTemplate, SpawnFeatures};
 use crate::error::Error;
 use crate::gpu::{BoundKernel, Kernel, NamedBuffer, Pipelines, whole};
+use crate::wgsl::ShaderVariant;
 
 /// Declares a set of kernels that come from one shader and bind only the shared tables.
 /// Each field is named after its entry point.
@@ -39,7 +41,7 @@ shared_kernels! {
 shared_kernels! {
     /// The kernels that serve all stateful templates at once.
     StatefulKernels:
-    grid_insert, grid_sort, update_children, update_populations, count_triggers, apply_commands, collect_events,
+    sum_positions, update_children, update_populations, count_triggers, apply_commands, collect_events,
         correct_populations
 }
 
@@ -50,8 +52,9 @@ pub(super) struct TemplateKernels<K> {
     pub apply_world_fields: Option<K>,
     pub correct_particles: Option<K>,
     pub write_neighbours: Option<K>,
-    /// The kernels that build a grid of its own, in the order of dispatch.
-    pub grid: Vec<K>,
+    /// The [`GRID_KERNELS`], if the template has a neighbour grid.
+    pub grid: Option<[K; 5]>,
+    pub sum_neighbours: Option<K>,
     pub apply_triggers: Option<K>,
     pub compact_order: Option<K>,
     /// In the order of dispatch.
@@ -60,6 +63,10 @@ pub(super) struct TemplateKernels<K> {
     pub measure_carriers: Option<K>,
     pub pass_to_children: Option<K>,
 }
+
+/// The counting sort that builds a neighbour grid, in the order of dispatch.
+const GRID_KERNELS: [&str; 5] =
+    ["grid_sample", "grid_scan_buckets", "grid_scan_pages", "grid_scatter", "grid_order"];
 
 /// The kernels of [`shaders::update`] that a template needs.
 pub(crate) fn update_entry_points(
@@ -90,6 +97,11 @@ impl TemplateKernels<Kernel> {
             [optional("index_by_age")?, optional("pull_chains")?, optional("align_particles")?];
         let world_fields = || pipelines.kernel(&shaders::any_template(), "apply_world_fields");
         let correct = || pipelines.kernel(&shaders::any_template(), "correct_particles");
+        let plain = |entry_point| pipelines.kernel(&ShaderVariant::default(), entry_point);
+        let grid = || {
+            let [sample, scan_buckets, scan_pages, scatter, order] = GRID_KERNELS.map(plain);
+            Ok::<_, Error>([sample?, scan_buckets?, scan_pages?, scatter?, order?])
+        };
         let trails = || pipelines.kernel(&shaders::ribbons(template), "update_trails");
         Ok(Self {
             emit: pipelines.kernel(&shaders::emit(template), "emit")?,
@@ -97,13 +109,10 @@ impl TemplateKernels<Kernel> {
             apply_world_fields: (template.channels != 0).then(world_fields).transpose()?,
             correct_particles: (template.corrections() != 0).then(correct).transpose()?,
             write_neighbours: optional("write_neighbours")?,
-            grid: ["grid_insert", "grid_sort"]
-                .into_iter()
-                .filter(|_| template.has_own_grid())
-                .map(|entry_point| {
-                    pipelines.kernel(&shaders::shared(SpawnFeatures::All), entry_point)
-                })
-                .collect::<Result<_, _>>()?,
+            grid: template.neighbours.grid.then(grid).transpose()?,
+            sum_neighbours: (template.config.summed_radii != Vec3::ZERO)
+                .then(|| plain("sum_neighbours"))
+                .transpose()?,
             apply_triggers: optional("apply_triggers")?,
             compact_order: optional("compact_order")?,
             chains: chains.into_iter().flatten().collect(),
@@ -141,7 +150,8 @@ impl TemplateKernels<Kernel> {
             write_neighbours: self.write_neighbours.as_ref().map(bind),
             apply_triggers: self.apply_triggers.as_ref().map(bind),
             compact_order: self.compact_order.as_ref().map(bind),
-            grid: self.grid.iter().map(bind).collect(),
+            grid: self.grid.as_ref().map(|kernels| kernels.each_ref().map(bind)),
+            sum_neighbours: self.sum_neighbours.as_ref().map(bind),
             chains: self.chains.iter().map(bind).collect(),
             update_trails: self.update_trails.as_ref().map(bind),
             measure_carriers: self.measure_carriers.as_ref().map(bind),

@@ -24,15 +24,16 @@ pub(super) fn lay_out(
     // Pages and marks each get one extra row, because a range's count is read from the row after it.
     let pages = allocator.total_rows(|_| 1) as u32 + 1;
     let marks = allocator.total_rows(PoolInfo::mark_rows) as u32 + 1;
-    let neighbour_slots = allocator.total_rows(PoolInfo::neighbour_slots) as u32;
+    let neighbour_pages = allocator.total_rows(PoolInfo::neighbour_pages) as u32;
     let scanned = (pages + marks).next_multiple_of(BLOCK);
     let mut rows = vec![abi::PoolRow::default(); allocator.pools.len()];
     tables.sizes =
-        abi::Round { pools: rows.len() as u32, pages, scanned, neighbour_slots, ..tables.sizes };
+        abi::Round { pools: rows.len() as u32, pages, scanned, neighbour_pages, ..tables.sizes };
     let old_pages = tables.pages.replace(device, bytes::<abi::Page>(scanned));
     tables.pages_in_use.set_size(device, bytes::<[u32; 2]>(pages));
     tables.free_slots.set_size(device, bytes::<u32>(pages * PAGE));
-    tables.neighbour_slots.set_size(device, bytes::<abi::NeighbourSlot>(neighbour_slots));
+    // A binding must hold at least one element.
+    tables.neighbour_pages.set_size(device, bytes::<abi::NeighbourPage>(neighbour_pages.max(1)));
 
     let (mut constants, mut emitters, mut triggers, mut actions) = (vec![], vec![], vec![], vec![]);
     let (mut next_page, mut next_mark, mut next_neighbour) = (0, pages, 0);
@@ -49,7 +50,7 @@ pub(super) fn lay_out(
             first_neighbour: if has_own_grid {
                 0
             } else {
-                take(&mut next_neighbour, info.neighbour_slots())
+                take(&mut next_neighbour, PAGE * info.neighbour_pages())
             },
             first_constant: append(&mut constants, &info.template.constants),
             first_emitter: append(&mut emitters, &info.template.emitter_descs),

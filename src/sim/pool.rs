@@ -7,12 +7,12 @@ use wgpu::Buffer;
 use super::PoolInfo;
 use super::kernels::TemplateKernels;
 use super::tables::Tables;
-use crate::abi::{NeighbourSlot, PAGE, bytes};
+use crate::abi::{GridPage, NeighbourPage, PAGE, arguments_of, bytes};
 use crate::compile::CompiledTemplate;
 use crate::error::Error;
 use crate::gpu::{
-    BoundKernel, Device, GrowableBuffer, Kernel, NamedBuffer, Owned, Pipelines, Recorder, storage,
-    whole,
+    BoundKernel, Device, GrowableBuffer, Kernel, KernelPass, NamedBuffer, Owned, Pipelines,
+    Recorder, storage, whole,
 };
 
 pub(crate) struct Pool {
@@ -30,11 +30,16 @@ pub(crate) struct PoolSegment {
     /// Its row in the table of pools, and in the table of dispatch arguments.
     pub row: u32,
     pub pages: Range<u32>,
+    /// The threads for all its pages, if it is the whole of a small pool. Running them all costs less than an indirect dispatch, which wgpu
+    /// precedes with one of its own that checks the arguments.
+    direct_threads: Option<u32>,
     /// The particles' stored attributes.
     pub(super) columns: GrowableBuffer,
     /// The motion that world fields have given each particle.
     pub(super) world_motion: GrowableBuffer,
-    /// The neighbour slots, if the template has a grid of its own.
+    /// The neighbour table, if the template has one of its own.
+    pub(super) neighbours: Option<GrowableBuffer>,
+    /// What the counting sort works with, if the template has a neighbour grid.
     pub(super) grid: Option<GrowableBuffer>,
     pub(super) bound: Option<TemplateKernels<BoundKernel>>,
 }
@@ -46,9 +51,35 @@ impl PoolSegment {
         clamp(pages.start)..clamp(pages.end)
     }
 
+    /// Runs a kernel over the pages in use.
+    pub fn run_per_page(&self, pass: &mut KernelPass, kernel: &BoundKernel, tables: &Tables) {
+        match self.direct_threads {
+            Some(threads) => pass.threads(kernel, threads),
+            None => pass.indirect(kernel, &tables.arguments, arguments_of!(self.row, per_page)),
+        }
+    }
+
+    /// Runs a kernel with a thread for each of this round's births.
+    pub(super) fn run_per_birth(
+        &self,
+        pass: &mut KernelPass,
+        kernel: &BoundKernel,
+        tables: &Tables,
+    ) {
+        match self.direct_threads {
+            Some(_) => pass.threads(kernel, self.pages.end * PAGE),
+            None => pass.indirect(kernel, &tables.arguments, arguments_of!(self.row, per_birth)),
+        }
+    }
+
     /// The buffers that hold its particles.
     pub(super) fn buffers(&self) -> [&GrowableBuffer; 2] {
         [&self.columns, &self.world_motion]
+    }
+
+    /// The buffers of its own through which its particles find each other. Each round starts by clearing them.
+    pub(super) fn neighbour_buffers(&self) -> impl Iterator<Item = &GrowableBuffer> {
+        self.neighbours.iter().chain(&self.grid)
     }
 
     pub(super) fn buffers_mut(&mut self) -> [&mut GrowableBuffer; 2] {
@@ -74,9 +105,11 @@ impl Pool {
         self.segments.resize_with(count, || PoolSegment {
             row: 0,
             pages: 0..0,
+            direct_threads: None,
             columns: buffer("columns"),
             world_motion: buffer("world motion"),
-            grid: info.template.has_own_grid().then(|| buffer("grid")),
+            neighbours: info.template.has_own_grid().then(|| buffer("neighbours")),
+            grid: info.template.neighbours.grid.then(|| buffer("grid")),
             bound: None,
         });
     }
@@ -94,9 +127,15 @@ impl Pool {
         for (segment, nth) in self.segments.iter_mut().zip(0..) {
             segment.row = if nth == 0 { index } else { row.second_row + nth - 1 };
             segment.pages = nth * length..row.page_count.min((nth + 1) * length);
-            let pages = segment.pages.len() as u64;
+            let (pages, tuning) = (segment.pages.len() as u32, gpu.device.tuning.row());
+            segment.direct_threads = (row.page_count <= tuning.most_direct_pages.min(length))
+                .then(|| pages * tuning.threads_per_page);
+            let pages = u64::from(pages);
             if let Some(grid) = &mut segment.grid {
-                grid.set_size(gpu.device, bytes::<NeighbourSlot>(pages * u64::from(PAGE)));
+                grid.set_size(gpu.device, bytes::<GridPage>(pages));
+            }
+            if let Some(neighbours) = &mut segment.neighbours {
+                neighbours.set_size(gpu.device, bytes::<NeighbourPage>(pages));
             }
             for (buffer, page) in
                 segment.buffers_mut().into_iter().zip(info.page_layouts(has_world_fields))
@@ -113,10 +152,11 @@ impl Pool {
         segment: &'a PoolSegment,
     ) -> Vec<NamedBuffer<'a>> {
         let mut buffers = tables.shared();
-        if let Some(grid) = &segment.grid {
-            buffers.retain(|(name, _)| *name != "neighbour_slots");
-            buffers.push(whole("neighbour_slots", grid));
+        if let Some(neighbours) = &segment.neighbours {
+            buffers.retain(|(name, _)| *name != "neighbour_pages");
+            buffers.push(whole("neighbour_pages", neighbours));
         }
+        buffers.extend(segment.grid.iter().map(|grid| whole("grid_pages", grid)));
         buffers.extend([
             tables.pool_uniform(segment.row),
             whole("columns", &segment.columns),
@@ -137,7 +177,7 @@ impl Pool {
         let particles = self
             .segments
             .iter()
-            .flat_map(|segment| segment.buffers().into_iter().chain(&segment.grid))
+            .flat_map(|segment| segment.buffers().into_iter().chain(segment.neighbour_buffers()))
             .map(|buffer| buffer.size());
         particles.sum::<u64>() + self.grids.size()
     }

@@ -31,6 +31,9 @@ pub(crate) struct PoolWork {
     pub corrections: u32,
     pub has_travelled: bool,
     pub is_mirrored: bool,
+    /// Whether the host's fields have anything to do, and the extra rounds after each step.
+    pub has_world_fields: bool,
+    pub substeps: u32,
     /// How many instances there are, and the index of the last.
     pub instances: u32,
     pub last_instance: u32,
@@ -53,15 +56,15 @@ impl PoolInfo {
     pub(super) fn new(template: Arc<CompiledTemplate>, max_binding: u64) -> Self {
         // A view's buffer of lights starts with a row that counts them.
         let header = bytes::<Vec4>(template.renderers.iter().any(CompiledRenderer::is_light));
-        let segment_pages =
-            ((max_binding - header) / bytes::<Vec4>(PAGE * template.largest_row())) as u32;
-        // One dispatch has a thread for each slot of a ribbon.
+        let segment_pages = ((max_binding - header) / template.largest_page_bytes()) as u32;
+        // One dispatch has a thread for each slot of a ribbon or of a neighbour grid.
         let has_ribbon = template
             .renderers
             .iter()
             .any(|renderer| matches!(renderer.geometry, Geometry::Ribbon(_)));
+        let is_one_dispatch = has_ribbon || template.neighbours.grid;
         let segment_pages =
-            segment_pages.min(if has_ribbon { MAX_THREADS as u32 / PAGE } else { u32::MAX });
+            segment_pages.min(if is_one_dispatch { MAX_THREADS as u32 / PAGE } else { u32::MAX });
         let pages = Arena::new((!template.can_span_segments()).then_some(segment_pages));
         Self {
             template,
@@ -91,13 +94,9 @@ impl PoolInfo {
         if triggers.tests_particles() { triggers.trigger_descs.len() as u32 } else { 0 }
     }
 
-    /// Rows of the shared neighbour table for each page.
-    pub(super) fn neighbour_slots(&self) -> u32 {
-        if self.template.neighbours.neighbour_slots() && !self.template.has_own_grid() {
-            PAGE
-        } else {
-            0
-        }
+    /// Pages of the shared neighbour table for each page.
+    pub(super) fn neighbour_pages(&self) -> u32 {
+        u32::from(self.template.neighbours.neighbour_slots() && !self.template.has_own_grid())
     }
 
     /// The layout of each of [`PoolSegment::buffers`](super::PoolSegment::buffers).
@@ -112,7 +111,7 @@ impl PoolInfo {
 
     /// Bytes that a page takes in the largest buffer.
     pub(super) fn largest_page_bytes(&self) -> u64 {
-        bytes::<Vec4>(PAGE * self.template.largest_row())
+        self.template.largest_page_bytes()
     }
 
     /// Bytes that a page takes in all the buffers of the engine and of one view.
@@ -128,9 +127,8 @@ impl PoolInfo {
         let entries = bytes::<[[u32; 2]; 3]>(PAGE * renderers().filter(shows_order).count() as u32);
         let lists = bytes::<[u32; 2]>(1u32) + bytes::<u32>(PAGE);
         let tables = bytes::<abi::Page>(1 + self.mark_rows())
-            + bytes::<abi::NeighbourSlot>(
-                PAGE * u32::from(self.template.neighbours.neighbour_slots()),
-            );
+            + bytes::<abi::NeighbourPage>(self.template.neighbours.neighbour_slots())
+            + bytes::<abi::GridPage>(self.template.neighbours.grid);
         particles + records + entries + lists + tables
     }
 

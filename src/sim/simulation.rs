@@ -219,6 +219,10 @@ fn note_work(allocator: &mut Allocator, instances: &Instances) {
         work.steps = work.steps.max(data.frame.due);
         *work.busy.get_or_insert(0) |= state.busy;
         (work.instances, work.last_instance) = (work.instances + 1, state.handle.index() as u32);
+        if data.frame.due > 0 {
+            work.has_world_fields |= data.frame.world_fields != 0;
+            work.substeps = work.substeps.max(data.frame.substeps);
+        }
         work.corrections |= data.correction.kinds;
         work.has_travelled |= data.correction.travelled > 0.0;
         work.is_mirrored |= data.frame.scale.element_product() < 0.0;

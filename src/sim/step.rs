@@ -1,7 +1,7 @@
 //! The order of dispatches in an update. In each round, every instance that has a step due takes one.
 //!
 //! ```text
-//! [write neighbours → build the grid → update children → update populations]
+//! [write neighbours → build the grid → sum neighbours → update children → update populations]
 //!     → update (emit-last templates) → scan → count births → build lists → emit → update (the rest) → scan
 //!     → [count triggers → apply triggers] → compact order → chains → trails → [collect events → apply commands]
 //! ```
@@ -18,7 +18,7 @@ use bytemuck::Zeroable;
 use super::kernels::{StatefulKernels, TemplateKernels};
 use super::pool::PoolSegment;
 use super::{Allocator, Simulation};
-use crate::abi::{BLOCK, Correction, NeighbourSlot, PAGE, Round, SpawnerRow, arguments_of, bytes};
+use crate::abi::{BLOCK, Correction, NeighbourPage, PAGE, Round, SpawnerRow, bytes};
 use crate::compile::CompiledTemplate;
 use crate::gpu::{BoundKernel, KernelPass, Recorder};
 use crate::instances::{BurstRequest, Instances};
@@ -103,9 +103,9 @@ impl StepRecorder<'_> {
     /// With `collects`, each round also gathers its events for the host.
     pub fn rounds(&self, gpu: &mut Recorder, instances: &Instances, rounds: u32, collects: bool) {
         let tables = &self.simulation.tables;
-        let due = || instances.data.iter().map(|data| &data.frame).filter(|frame| frame.due > 0);
-        let world_fields = due().any(|frame| frame.world_fields != 0);
-        let substeps = due().map(|frame| frame.substeps).max().unwrap_or(0);
+        let works = || self.allocator.pools.iter().flatten().map(|info| info.work);
+        let world_fields = works().any(|work| work.has_world_fields);
+        let substeps = works().map(|work| work.substeps).max().unwrap_or(0);
         for index in 0..rounds {
             let is_due = |pool: usize| index < self.allocator.pool(pool).work.steps;
             let all = self.active_pools(|pool, _| is_due(pool));
@@ -123,14 +123,16 @@ impl StepRecorder<'_> {
                     0,
                     &[Round { index, extra: substep, fields, colliders, ..tables.sizes }],
                 );
-                for grid in pools.segments.iter().flat_map(|(_, segment, _)| &segment.grid) {
-                    gpu.encoder.clear_buffer(grid, 0, None);
+                for buffer in
+                    pools.segments.iter().flat_map(|(_, segment, _)| segment.neighbour_buffers())
+                {
+                    gpu.encoder.clear_buffer(buffer, 0, None);
                 }
                 if pools.any(|template| {
                     template.neighbours.neighbour_slots() && !template.has_own_grid()
                 }) {
-                    let size = bytes::<NeighbourSlot>(tables.sizes.neighbour_slots);
-                    gpu.encoder.clear_buffer(&tables.neighbour_slots, 0, Some(size));
+                    let size = bytes::<NeighbourPage>(tables.sizes.neighbour_pages);
+                    gpu.encoder.clear_buffer(&tables.neighbour_pages, 0, Some(size));
                 }
                 pools.round(&mut gpu.pass("motes step"), world_fields, collects);
             }
@@ -210,16 +212,15 @@ impl ActivePools<'_> {
         let sizes = &self.simulation.tables.sizes;
         self.per_page(pass, |_, kernels| kernels.write_neighbours.as_slice());
         for (_, segment, kernels) in &self.segments {
-            kernels
-                .grid
-                .iter()
-                .for_each(|kernel| pass.threads(kernel, segment.pages.len() as u32 * PAGE));
+            let pages = segment.pages.len() as u32;
+            let threads = [pages * PAGE, pages, 1, pages * PAGE, pages * PAGE];
+            for (kernel, threads) in kernels.grid.iter().flatten().zip(threads) {
+                pass.threads(kernel, threads);
+            }
+            kernels.sum_neighbours.iter().for_each(|kernel| pass.threads(kernel, pages * PAGE));
         }
-        if self.any(|template| {
-            (template.neighbours.grid && !template.has_own_grid()) || template.neighbours.centre
-        }) {
-            pass.threads(&kernels.grid_insert, sizes.neighbour_slots);
-            pass.threads(&kernels.grid_sort, sizes.neighbour_slots);
+        if self.any(|template| template.neighbours.centre) {
+            pass.threads(&kernels.sum_positions, sizes.neighbour_pages);
         }
         if self.any(|template| template.neighbours.shows && template.capacity.carriers > 0) {
             pass.threads(&kernels.update_children, sizes.populations);
@@ -244,7 +245,7 @@ impl ActivePools<'_> {
         pass.threads(&counting.build_lists, tables.sizes.scanned);
         pass.threads(&counting.size_dispatches, tables.sizes.pools);
         for (_, segment, kernels) in &self.segments {
-            pass.indirect(&kernels.emit, &tables.arguments, arguments_of!(segment.row, per_birth));
+            segment.run_per_birth(pass, &kernels.emit, tables);
         }
     }
 
@@ -274,11 +275,7 @@ impl ActivePools<'_> {
     ) {
         for (template, segment, kernels) in &self.segments {
             for kernel in choose(template, kernels) {
-                pass.indirect(
-                    kernel,
-                    &self.simulation.tables.arguments,
-                    arguments_of!(segment.row, per_page),
-                );
+                segment.run_per_page(pass, kernel, &self.simulation.tables);
             }
         }
     }

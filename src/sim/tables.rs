@@ -30,7 +30,7 @@ pub(crate) struct Tables {
     pub(super) pages: GrowableBuffer,
     pub(super) pages_in_use: GrowableBuffer,
     pub(super) free_slots: GrowableBuffer,
-    pub(super) neighbour_slots: GrowableBuffer,
+    pub(super) neighbour_pages: GrowableBuffer,
 
     // These have a row for each segment of each pool.
     pub(super) pools: GrowableBuffer,
@@ -76,7 +76,7 @@ impl Tables {
             pages: table("pages"),
             pages_in_use: table("pages in use"),
             free_slots: table("free slots"),
-            neighbour_slots: table("neighbour slots"),
+            neighbour_pages: table("neighbour pages"),
             pools: GrowableBuffer::with_usage(device, "pools", 0, BufferUsages::UNIFORM),
             counters: table("counters"),
             arguments: GrowableBuffer::with_usage(device, "arguments", 0, BufferUsages::INDIRECT),
@@ -109,7 +109,7 @@ impl Tables {
             whole("pages", &self.pages),
             whole("in_use", &self.pages_in_use),
             whole("free_slots", &self.free_slots),
-            whole("neighbour_slots", &self.neighbour_slots),
+            whole("neighbour_pages", &self.neighbour_pages),
             whole("bounds", &self.bounds),
             whole("colliders", &self.colliders),
             whole("collision_maps", &self.collision_maps.uniform),

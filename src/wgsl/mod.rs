@@ -97,12 +97,17 @@ impl ShaderVariant {
         self
     }
 
+    /// As [`ShaderVariant::link_tuned`], for code that no tuning changes.
+    pub fn link(&self, roots: &[&str]) -> Result<String, Error> {
+        self.link_tuned(roots, abi::Tuning::Software)
+    }
+
     /// The WGSL of these declarations and all that they use.
     ///
     /// # Errors
     /// [`Error::Shader`] if an imported name is not declared, which is a fault in motes.
-    pub fn link(&self, roots: &[&str]) -> Result<String, Error> {
-        let generated = Module::parse(&self.generated);
+    pub fn link_tuned(&self, roots: &[&str], tuning: abi::Tuning) -> Result<String, Error> {
+        let generated = Module::parse(&(tuning.wgsl() + &self.generated));
         let home = |name: &str| match self.find(&generated, name) {
             Some(_) => Some(GENERATED),
             None => HOMES.get(name).copied(),

@@ -13,7 +13,7 @@ use crate::conform::suite;
 use crate::effect::{Address, Code, Combine, Compare, Effect, Layer, Pass, Texture};
 use crate::gpu::analyse;
 use crate::ops::FragmentInputs;
-use crate::render::shaders::{self as render, DrawConfig, SplatConfig};
+use crate::render::shaders::{self as render, DrawConfig, Role, SplatConfig};
 use crate::sim::shaders as sim;
 
 /// Linked shaders, without repeats.
@@ -33,7 +33,9 @@ impl Sources {
             self.add(&shared, "detect_finished");
         }
         let shared = sim::shared(SpawnFeatures::All);
-        self.add(&shared, "grid_insert grid_sort update_children update_populations");
+        self.add(&shared, "sum_positions update_children update_populations");
+        self.add(&ShaderVariant::default(), "grid_sample grid_scan_buckets grid_scan_pages");
+        self.add(&ShaderVariant::default(), "grid_scatter grid_order sum_neighbours");
         self.add(&shared, "count_triggers apply_commands collect_events correct_populations");
         self.add(&sim::any_template(), "apply_world_fields correct_particles");
         self.add(&sim::copy_collision_map(false), "copy_collision_map");
@@ -45,6 +47,7 @@ impl Sources {
         self.add(&render::sizing(), "size_draws size_fallback");
         self.add(&ShaderVariant::default(), "gather_lights");
         self.add(&render::distortion(Some(4), true), "write_distortion_depth apply_distortion");
+        self.add(&render::fullscreen(Some(4)), "reduce_depth mark_blocks mark_tiles upsample");
         self.add(&render::composite(255), "fullscreen_vertex composite");
     }
 
@@ -126,6 +129,15 @@ impl Sources {
             }
             if renderer.billboard().is_some() {
                 self.add(&variant, "trimmed_vertex");
+            }
+            if every_option && renderer.is_reducible() {
+                for (role, clamps) in
+                    [(Role::Reduced, true), (Role::Marks, false), (Role::Redraws, false)]
+                {
+                    let variant =
+                        render::draw(renderer, pass, DrawConfig { role, clamps, ..config });
+                    self.add(&variant, "quad_vertex shade shade_mark");
+                }
             }
         };
         for (pass, code) in renderer.material.passes.iter().zip(&renderer.shaders) {

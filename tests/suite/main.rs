@@ -17,6 +17,7 @@ mod emission;
 mod explosion;
 mod expressions;
 mod fields;
+mod fill;
 mod gallery;
 mod geometry;
 mod grammar;

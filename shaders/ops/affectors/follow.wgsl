@@ -2,11 +2,12 @@
 // Twin: src/ops/affectors/follow.rs.
 
 import package::abi::{Particle, OWN_POPULATION, SPACE_LOCAL};
-import package::abi::bindings::{neighbour_slots, populations, this_round};
+import package::abi::bindings::{populations, this_round};
 import package::abi::current::{current_frame, current_population};
 import package::abi::frame::followed_pose;
 import package::generated::SPACE;
 import package::math::vector::{conjugate, quat_product, rotate, rotation_delta};
+import package::ops::neighbours::neighbour_entry;
 import package::ops::particle::displace;
 import package::ops::step_order::stays_put;
 import package::ops::value::EvalContext;
@@ -38,7 +39,7 @@ fn follow_instance(p: ptr<function, Particle>, cx: EvalContext, point: vec3f, tu
 // With `copies`, the particle takes its parent's position and velocity. Otherwise it moves as far as its parent did.
 fn follow_parent(p: ptr<function, Particle>, cx: EvalContext, copies: bool) {
     let family = current_population + select(p.parent_population - OWN_POPULATION, 0u, p.parent_population == 0u);
-    let parent = neighbour_slots[populations[family].state.first_neighbour + p.parent_slot].entry;
+    let parent = neighbour_entry(populations[family].state.first_neighbour + p.parent_slot);
     if p.parent_population == 0u || parent.present == 0u || parent.key != p.parent_key {
         return;
     }

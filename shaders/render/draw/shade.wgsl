@@ -1,31 +1,45 @@
 // The entry points that draw records with one pass of a material.
 
 import package::abi::bindings::view_uniform;
-import package::generated::{ADDS, BLENDED, DITHERS, PREMULTIPLIED};
+import package::generated::{ADDS, BLENDED, DITHERS, IS_REDUCIBLE, OUTLINED, PREMULTIPLIED};
+import package::render::draw::billboard::corner_at;
 import package::render::draw::colour::fragment_colour;
 import package::render::draw::corner::corner_coords;
 import package::render::draw::decal::onto_scene;
 import package::render::draw::fragment::Fragment;
 import package::render::draw::material::{passes_alpha_test, project_corner};
+import package::render::draw::outline::{outline_coords, quad_index};
+import package::render::draw::quad::load_quad;
 import package::render::draw::records::{COLLAPSED, batch_record, index_in_batch, vertex_corner};
 import package::render::draw::shaded::shaded;
 import package::render::draw::shadows::dither_threshold;
 import package::render::draw::soft::{scene_distance, soft_fade};
 import package::render::draw::vertex::finish_vertex;
 import package::render::distortion::nearness_of;
+import package::render::reduced::quads::{discard_unless_redrawn, for_blending, is_left_out};
 
 @vertex
-fn quad_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) block: u32) -> Fragment {
-    let corner = vertex_corner(index, block);
+fn quad_vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) block: u32) -> Fragment {
+    let index = quad_index(vertex);
+    let record = batch_record(index_in_batch(index, block));
+    var corner = vertex_corner(index, block);
+    var hidden = corner.hidden;
+    if OUTLINED {
+        corner = corner_at(load_quad(record), outline_coords(load_quad(record), vertex));
+    }
+    if IS_REDUCIBLE {
+        hidden |= is_left_out(load_quad(record));
+    }
     var out = project_corner(corner, corner_coords(index % 4u));
-    finish_vertex(&out, corner, batch_record(index_in_batch(index, block)));
-    out.clip = select(out.clip, COLLAPSED, corner.hidden);
+    finish_vertex(&out, corner, record);
+    out.clip = select(out.clip, COLLAPSED, hidden);
     return out;
 }
 
 @fragment
 fn shade(in: Fragment) -> @location(0) vec4f {
-    return soft_fade(fragment_colour(in), in.clip);
+    discard_unless_redrawn(in.clip);
+    return for_blending(soft_fade(fragment_colour(in), in.clip));
 }
 
 fn tested_colour(drawn: Fragment) -> vec4f {
@@ -40,7 +54,8 @@ fn tested_colour(drawn: Fragment) -> vec4f {
 // This is separate from `shade` because a shader that can discard and that writes depth loses early depth testing.
 @fragment
 fn shade_tested(in: Fragment) -> @location(0) vec4f {
-    return tested_colour(in);
+    discard_unless_redrawn(in.clip);
+    return for_blending(tested_colour(in));
 }
 
 // How much a colour changes the pixel below it, from 0 to 1.

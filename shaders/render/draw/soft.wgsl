@@ -9,9 +9,23 @@ fn linear_depth(depth: f32) -> f32 {
     return (terms.x * depth + terms.y) / max(terms.z * depth + terms.w, 1e-20);
 }
 
+// The pixel whose depth stands for a texel of the reduced resolution.
+fn pixel_of_texel(texel: vec2u) -> vec2u {
+    let last = vec2u(vec2f(view_uniform.width, view_uniform.height)) - 1u;
+    return min(texel * view_uniform.reduction + view_uniform.reduction / 2u, last);
+}
+
+@if(DRAWS_REDUCED) fn scene_pixel(pixel: vec2u) -> vec2u {
+    return pixel_of_texel(pixel);
+}
+
+@if(!DRAWS_REDUCED) fn scene_pixel(pixel: vec2u) -> vec2u {
+    return pixel;
+}
+
 // The distance of the scene in a pixel, along the view direction.
 @if(SCENE_DEPTH) fn scene_distance(pixel: vec2u) -> f32 {
-    return min(linear_depth(textureLoad(scene_depth, pixel, 0).x), 1e15);
+    return min(linear_depth(textureLoad(scene_depth, scene_pixel(pixel), 0).x), 1e15);
 }
 
 @if(!SCENE_DEPTH) fn scene_distance(pixel: vec2u) -> f32 {

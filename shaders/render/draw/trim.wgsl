@@ -1,33 +1,25 @@
 // Draws a small billboard as one triangle with sides twice the quad's, which `shade_tested` trims to the quad. At that
 // size a rasteriser's cost depends on the number of triangles rather than of pixels.
 
-import package::abi::bindings::{batch, view_uniform};
+import package::abi::bindings::batch;
+import package::generated::{IS_REDUCIBLE, LONGEST_TRIMMED, OUTLINED};
 import package::render::draw::billboard::corner_at;
 import package::render::draw::corner::corner_coords;
 import package::render::draw::fragment::Fragment;
 import package::render::draw::material::project_corner;
+import package::render::draw::outline::{outline_coords, quad_index};
 import package::render::draw::quad::load_quad;
 import package::render::draw::records::{COLLAPSED, batch_record, index_in_batch, is_out_of_range};
+import package::render::draw::screen::{half_viewport, winding};
 import package::render::draw::vertex::finish_vertex;
 import package::render::quad::Quad;
-
-// The longest side, in pixels, of a quad that is drawn as one triangle.
-const LONGEST_TRIMMED = 6.0;
-
-fn half_viewport() -> vec2f {
-    return vec2f(view_uniform.width, -view_uniform.height) * 0.5;
-}
+import package::render::reduced::quads::is_left_out;
 
 // Returns a corner's offset in pixels from the viewport's centre, and its clip w. The offset is snapped to 1/256 of a
 // pixel, as in a rasteriser.
 fn snap_corner(quad: Quad, coords: vec2f) -> vec3f {
     let clip = project_corner(corner_at(quad, coords), coords).clip;
     return vec3f(round(clip.xy / clip.w * half_viewport() * 256.0) / 256.0, clip.w);
-}
-
-// Positive if `b` is clockwise from `a` on the screen.
-fn winding(a: vec2f, b: vec2f) -> f32 {
-    return a.x * b.y - a.y * b.x;
 }
 
 // The result is positive if `sample` is outside `edge`. A rasteriser keeps a sample that lies on a horizontal or
@@ -37,7 +29,8 @@ fn beyond_edge(edge: vec2f, sample: vec2f) -> f32 {
 }
 
 @vertex
-fn trimmed_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) block: u32) -> Fragment {
+fn trimmed_vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) block: u32) -> Fragment {
+    let index = quad_index(vertex);
     let nth = index_in_batch(index, block);
     let record = batch_record(nth);
     let quad = load_quad(record);
@@ -51,7 +44,11 @@ fn trimmed_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) bl
 
     // A small quad's last corner is moved onto its second, so that the second triangle has no area.
     let corner = index % 4u;
-    let coords = select(corner_coords(corner), 2.0 * corner_coords(select(corner, 1u, corner == 3u)), small);
+    var coords = corner_coords(corner);
+    if OUTLINED {
+        coords = outline_coords(quad, vertex);
+    }
+    coords = select(coords, 2.0 * corner_coords(select(corner, 1u, corner == 3u)), small);
     var out = project_corner(corner_at(quad, coords), coords);
     let at = across.xy * coords.x + down.xy * coords.y;
     let offset = at - opposite;
@@ -60,6 +57,9 @@ fn trimmed_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) bl
     out.beyond = select(vec2f(0.0), beyond * sign(winding(across.xy, down.xy)) * out.clip.w, small);
     out.clip = select(out.clip, vec4f((origin.xy + at) / half_viewport() * out.clip.w, out.clip.zw), small);
     out.clip = select(out.clip, COLLAPSED, quad.hidden || nth >= batch.count || is_out_of_range(record, 0u));
+    if IS_REDUCIBLE {
+        out.clip = select(out.clip, COLLAPSED, is_left_out(quad));
+    }
     finish_vertex(&out, corner_at(quad, coords), record);
     return out;
 }

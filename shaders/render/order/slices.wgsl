@@ -147,6 +147,7 @@ fn size_slices(@builtin(global_invocation_id) thread: vec3u) {
     draw.first_entry = whole.first_entry;
     draw.listing = whole.listing;
     draw.indices = whole.indices;
+    draw.quad_indices = whole.quad_indices;
     draw.both_windings = whole.both_windings;
     draw.composite = vec4u(3u, count, 0u, 0u);
     set_count(view_order.batches + thread.x, count * select(1u, whole.count, is_one_entry));

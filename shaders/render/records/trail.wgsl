@@ -87,6 +87,33 @@ fn tangent_at(span: Span, place: i32) -> vec3f {
     return normalise(node_at(span, place + 1).position - behind);
 }
 
+// The part of a trail between two nodes, with the unit directions of travel at them.
+struct Segment {
+    // The place of the older node.
+    place: i32,
+    older: Node,
+    newer: Node,
+    leaving: vec3f,
+    arriving: vec3f,
+    // The node before the older one.
+    before: Node,
+}
+
+// A segment just ahead of the span's first, with only what `move_back` reads.
+fn segment_ahead(span: Span) -> Segment {
+    let place = i32(floor(span.head)) + 1;
+    return Segment(place, node_at(span, place), Node(), tangent_at(span, place), vec3f(0.0), node_at(span, place - 1));
+}
+
+// Moves to the segment that holds `place`, which is this one or the next older. Each node is thus loaded once.
+fn move_back(segment: ptr<function, Segment>, span: Span, place: f32) {
+    if place < f32(segment.place) {
+        let before = node_at(span, segment.place - 2);
+        let leaving = normalise(segment.older.position - before.position);
+        *segment = Segment(segment.place - 1, segment.before, segment.older, leaving, segment.leaving, before);
+    }
+}
+
 struct Joint {
     left: vec3f,
     right: vec3f,
@@ -96,17 +123,14 @@ struct Joint {
     extent: Extent,
 }
 
-fn joint_at(span: Span, place: f32, key: u32) -> Joint {
-    let segment = i32(floor(place));
-    let t = select(place - f32(segment), ratio(place, span.trail.lead), segment == 0);
-    let a = node_at(span, segment);
-    let b = node_at(span, segment + 1);
-    var node = between(a, b, t);
-    let leaving = tangent_at(span, segment);
-    let arriving = tangent_at(span, segment + 1);
+fn joint_at(span: Span, segment: Segment, place: f32, key: u32) -> Joint {
+    let t = select(place - f32(segment.place), ratio(place, span.trail.lead), segment.place == 0);
+    var node = between(segment.older, segment.newer, t);
+    let leaving = segment.leaving;
+    let arriving = segment.arriving;
     if SMOOTHNESS > 1u {
         // This is the cubic Hermite curve's offset from the straight line.
-        let chord = b.position - a.position;
+        let chord = segment.newer.position - segment.older.position;
         let bend = (leaving * length(chord) - chord) * (1.0 - t) - (arriving * length(chord) - chord) * t;
         node.position += bend * t * (1.0 - t);
     }
@@ -157,11 +181,13 @@ fn trail_extent(slot: u32) -> Extent {
     let span = visible_span(slot);
     let key = load_particle(slot).key;
     var extent = EMPTY_EXTENT;
+    var segment = segment_ahead(span);
     var last_place = 2.0;
     for (var nth = 0u; nth <= QUADS_EACH && span.tail < span.head; nth++) {
         let place = joint_place(span, nth);
         if place != last_place {
-            extent = extent_union(extent, joint_at(span, place, key).extent);
+            move_back(&segment, span, place);
+            extent = extent_union(extent, joint_at(span, segment, place, key).extent);
         }
         last_place = place;
     }
@@ -173,11 +199,13 @@ fn write_trail(index: u32, slot: u32) -> vec4f {
     let span = visible_span(slot);
     let p = load_particle(slot);
     var joint = Joint();
+    var segment = segment_ahead(span);
     var last_place = 2.0;
     for (var nth = 0u; nth <= QUADS_EACH; nth++) {
         let place = joint_place(span, nth);
         if place != last_place {
-            joint = joint_at(span, place, p.key);
+            move_back(&segment, span, place);
+            joint = joint_at(span, segment, place, p.key);
         }
         last_place = place;
         let at = index * RECORD_LENGTH + nth * 3u;

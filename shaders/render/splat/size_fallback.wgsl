@@ -3,7 +3,8 @@
 
 import package::abi::FALLBACK_BLOCK;
 import package::abi::bindings::{draws, order, pool};
-import package::abi::dispatch::{THREADS_PER_PAGE, fold};
+import package::abi::dispatch::fold;
+import package::generated::THREADS_PER_PAGE;
 import package::render::fallback_mask::fallback_rows;
 import package::render::size_draws::set_count;
 import package::sim::scan::totals;

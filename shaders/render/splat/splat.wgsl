@@ -4,9 +4,10 @@
 import package::abi::PAGE;
 import package::abi::bindings::{accum, batch, order_atomics, view_uniform};
 import package::abi::current::{current_frame, shown_frame};
-import package::abi::dispatch::THREADS_PER_PAGE;
 import package::abi::pages::{count_bits, is_set, mask_of};
-import package::generated::{CLAMPS, LIT, POINTS, POINT_SPRITE, PREMULTIPLIED, ROUNDS, SOFT, UNITS, WIDEST};
+import package::generated::{
+    CLAMPS, LIT, POINTS, POINT_SPRITE, PREMULTIPLIED, ROUNDS, SOFT, THREADS_PER_PAGE, UNITS, WIDEST,
+};
 import package::render::draw::billboard::{corner_at, corner_uv};
 import package::render::draw::colour::fragment_colour;
 import package::render::draw::lookup::uv_slopes;

@@ -6,7 +6,10 @@ use anyhow::Result;
 use clap::ValueEnum;
 use motes::effect::Clock;
 use motes::glam::{Quat, Vec3};
-use motes::{Camera, Effect, Library, LoadError, LoadOptions, Severity, Splats, Transform, limits};
+use motes::{
+    Camera, Effect, Library, LoadError, LoadOptions, Resolution, Severity, Splats, Transform,
+    limits,
+};
 
 use crate::placement::{PathShape, Placement};
 use crate::{files::InputFiles, output};
@@ -196,13 +199,16 @@ pub enum BackendChoice {
 }
 
 #[derive(clap::Args)]
-pub struct SplatArgs {
+pub struct DrawingArgs {
     /// Whether small additive particles are added up in a compute pass
     #[arg(long, default_value = "auto")]
     splat: SplatChoice,
+    /// The resolution at which large soft particles are drawn
+    #[arg(long, default_value = "full")]
+    resolution: ResolutionChoice,
 }
 
-impl SplatArgs {
+impl DrawingArgs {
     pub fn splats(&self) -> Splats {
         match self.splat {
             SplatChoice::Auto => Splats::Auto,
@@ -210,6 +216,21 @@ impl SplatArgs {
             SplatChoice::Off => Splats::Never,
         }
     }
+
+    pub fn resolution(&self) -> Resolution {
+        match self.resolution {
+            ResolutionChoice::Full => Resolution::Full,
+            ResolutionChoice::Half => Resolution::Half,
+            ResolutionChoice::Quarter => Resolution::Quarter,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ResolutionChoice {
+    Full,
+    Half,
+    Quarter,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -20,7 +20,7 @@ pub struct CaptureArgs {
     #[arg(long)]
     bloom: bool,
     #[command(flatten)]
-    splatting: crate::args::SplatArgs,
+    drawing: crate::args::DrawingArgs,
     #[command(flatten)]
     pub camera_args: CameraArgs,
     #[command(flatten)]
@@ -46,7 +46,7 @@ impl Offscreen {
         (stage, layout): (StageChoice, StageLayout),
     ) -> Result<Self> {
         let (config, playback) =
-            (TargetConfig::new(effect, flags.splatting.splats(), stage), &flags.playback);
+            (TargetConfig::new(effect, &flags.drawing, stage), &flags.playback);
         // A render adds no world fields, so their kernel need not be built.
         let mut effect = effect.clone();
         effect.templates.iter_mut().for_each(|template| template.channels = 0);

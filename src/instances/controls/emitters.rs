@@ -55,7 +55,7 @@ impl Controls {
         let (spawn_tint, data) =
             (SpawnTint::new(tint, 1.0), &mut self.instances.data[instance.index()]);
         data.tinted |= u32::from(spawn_tint != SpawnTint::default());
-        data.quality = self.instances.globals.quality;
+        data.quality = self.instances.globals.births();
         let event = ParticleEvent {
             position: position.unwrap_or(origin),
             velocity,

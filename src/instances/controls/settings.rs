@@ -137,4 +137,20 @@ impl Controls {
         self.instances.globals.quality = quality;
         Ok(())
     }
+
+    /// Trades looks for speed, giving up first what shows least. The level is 1 at first.
+    ///
+    /// | Level | Gives |
+    /// |---|---|
+    /// | Below 1 | Half resolution, in the views made [`with_resolution`](crate::Target::with_resolution) |
+    /// | Below 0.75 | Quarter resolution in those views |
+    /// | Below 0.5 | `2 · level` times the births. Templates of 16 particles or more grow to cover as much, up to twice their size |
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] unless it is from 0 to 1.
+    pub fn set_detail(&mut self, level: f32) -> Result<(), Error> {
+        require((0.0..=1.0).contains(&level), "the level of detail is not from 0 to 1")?;
+        self.instances.globals.detail = crate::instances::Detail::new(level);
+        Ok(())
+    }
 }

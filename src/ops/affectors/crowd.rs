@@ -7,18 +7,22 @@ use crate::ops::prelude::*;
 use crate::ops::{CompileError, in_range, particle::COLLISION};
 
 pub(super) fn lower(ops: &mut Builder, crowd: &Crowd) -> Lowered {
-    let (radius, strengths) = match *crowd {
+    let (radius, strength, kind) = match *crowd {
         Crowd::Gather { radius: None, strength } => {
             ops.needs.centre = true;
             return ops.each_step(op!(gather_all(strength)).writes(VELOCITY).chaotic(true));
         }
         Crowd::Bump { scale, range, impact, .. } => return lower_bump(ops, scale, range, impact),
-        Crowd::Gather { radius: Some(radius), strength } => (radius, Vec3::ZERO.with_x(strength)),
-        Crowd::Avoid { radius, strength } => (radius, Vec3::ZERO.with_y(strength)),
-        Crowd::Match { radius, strength } => (radius, Vec3::ZERO.with_z(strength)),
+        Crowd::Gather { radius: Some(radius), strength } => (radius, strength, Vec3::X),
+        Crowd::Avoid { radius, strength } => (radius, strength, Vec3::Y),
+        Crowd::Match { radius, strength } => (radius, strength, Vec3::Z),
     };
-    let radius = search_within(ops, radius)?;
-    ops.each_step(op!(flock(strengths, radius)).writes(VELOCITY).chaotic(true))
+    let (radius, strengths) = (search_within(ops, radius)?, kind * strength);
+    let is_summed = ops.needs.summed_radii.dot(kind) == 0.0;
+    if is_summed {
+        ops.needs.summed_radii += kind * radius;
+    }
+    ops.each_step(op!(flock(strengths, radius, is_summed)).writes(VELOCITY).chaotic(true))
 }
 
 fn lower_bump(ops: &mut Builder, scale: f32, range: Option<f32>, impact: Impact) -> Lowered {
@@ -54,15 +58,16 @@ fn gather_all(p: &mut Particle, cx: &Context, strength: f32) {
     p.velocity += (cx.globals.state.centre - p.position) * (strength * cx.dt);
 }
 
-fn flock(p: &mut Particle, cx: &Context, strengths: Vec3, radius: f32) {
+/// The reference always searches, so it checks the sums that the GPU prepares.
+fn flock(p: &mut Particle, cx: &Context, strengths: Vec3, radius: f32, _is_summed: bool) {
     let radius = radius * cx.globals.effect_scale();
     let (mut offsets, mut velocities, mut count) = (Vec3::ZERO, Vec3::ZERO, 0f32);
-    for (other, weight) in cx.globals.neighbours().around(p.position) {
+    for other in cx.globals.neighbours().around(p.position) {
         let offset = other.position - p.position;
         if other.key != p.key && dot3(offset, offset) < radius * radius {
-            offsets += offset * weight;
-            velocities += (other.velocity - p.velocity) * weight;
-            count += weight;
+            offsets += offset * other.weight;
+            velocities += (other.velocity - p.velocity) * other.weight;
+            count += other.weight;
         }
     }
     let means = (offsets * strengths.x + velocities * strengths.z) / count.max(1.0);
@@ -90,7 +95,7 @@ fn bump(
             && seen.key != me.key
             && excluded >> seen.emitter & 1 == 0
     };
-    let around = neighbours.around(me.position).map(|(seen, _)| seen);
+    let around = neighbours.around(me.position);
     let Some(other) = around.filter(touches).min_by_key(|seen| seen.rank) else { return };
     let normal = normalise(me.position - other.position);
     if elastic {

@@ -5,6 +5,7 @@ use crate::compile::{CompiledRenderer, CompiledTemplate, Geometry};
 use crate::effect::{
     Address, BlendFactor, BlendOperation, Combine, Compare, Cull, Filter, Layer, Modifier, Pass,
 };
+use crate::render::outline::outlined_layer;
 use crate::render::target::Output;
 use crate::wgsl::ShaderVariant;
 
@@ -17,6 +18,23 @@ pub(crate) struct DrawConfig {
     pub fog: bool,
     pub depth_ranges: bool,
     pub linear: bool,
+    /// Whether the target holds nothing above 1.
+    pub clamps: bool,
+    pub role: Role,
+}
+
+/// A draw's part in a view that can reduce its resolution.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Role {
+    /// It has none, and draws every pixel.
+    #[default]
+    Plain,
+    /// It draws the large soft quads at the reduced resolution.
+    Reduced,
+    /// It marks the pixels of the others.
+    Marks,
+    /// It draws all quads at full resolution, in the marked pixels.
+    Redraws,
 }
 
 impl DrawConfig {
@@ -47,6 +65,12 @@ pub(crate) fn draw(
         )
         .flag("IN_SHADOW_MAP", config.output == Output::ShadowDepth)
         .flag("DISPLACED", renderer.is_displaced())
+        .flag("OUTLINED", config.output == Output::Colour && outlined_layer(renderer).is_some())
+        .flag("IS_REDUCIBLE", config.role != Role::Plain && renderer.is_reducible())
+        .flag("DRAWS_REDUCED", config.role == Role::Reduced)
+        .flag("CLAMPS_REDUCED", config.role == Role::Reduced && config.clamps)
+        .flag("DRAWS_MARKS", config.role == Role::Marks)
+        .flag("REDRAWS", config.role == Role::Redraws)
         .flag(
             "SAME_COLOUR_SPACE",
             renderer.is_modified() && config.linear == (renderer.billboard.linear != 0),
@@ -59,12 +83,16 @@ pub(crate) fn draw(
 
 /// For the entry points of `distortion.wgsl`.
 pub(crate) fn distortion(scene_samples: Option<u32>, has_alpha: bool) -> ShaderVariant {
+    fullscreen(scene_samples).flag("HAS_ALPHA", has_alpha)
+}
+
+/// For the entry points of `upsample.wgsl`, and as the start of any full-screen pass that may read the scene's depth.
+pub(crate) fn fullscreen(scene_samples: Option<u32>) -> ShaderVariant {
     ShaderVariant::default()
         .flag("DRAWING", true)
         .flag("SCENE_DEPTH", scene_samples.is_some())
         .flag("MULTISAMPLED_DEPTH", scene_samples > Some(1))
         .number("SCENE_SAMPLES", scene_samples.unwrap_or(1))
-        .flag("HAS_ALPHA", has_alpha)
 }
 
 /// What splats must know of a view's target.

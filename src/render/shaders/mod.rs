@@ -12,7 +12,9 @@ use crate::ops::{Argument, renamed, wgsl_mask};
 use crate::sim;
 use crate::wgsl::ShaderVariant;
 pub(super) use draw::stays_in_cell;
-pub(crate) use draw::{DrawConfig, SplatConfig, composite, distortion, draw, splat};
+pub(crate) use draw::{
+    DrawConfig, Role, SplatConfig, composite, distortion, draw, fullscreen, splat,
+};
 
 /// For `expand`, to a target that may cull instances, may splat this renderer, and blends in `linear` light or not.
 /// With `in_order`, it also writes what the view's order needs.

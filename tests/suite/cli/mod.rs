@@ -247,6 +247,19 @@ fn conform_and_bench_report_as_json() {
 }
 
 #[test]
+fn the_bench_suite_prints_a_row_for_each_tuning() {
+    let folder = tempfile::tempdir().unwrap();
+    let table = motes(folder.path(), "bench --suite quarter --frames 1").stdout;
+    for tuning in ["Software", "Hardware"] {
+        assert!(
+            table.contains(&format!("\n| Smoke at quarter resolution | {tuning} | 10000 | ")),
+            "{table}"
+        );
+    }
+    assert_eq!(motes(folder.path(), "bench --suite steam").status, 2);
+}
+
+#[test]
 fn a_converted_script_finds_its_textures_and_plays_the_same() {
     let folder = tempfile::tempdir().unwrap();
     let script = "material M { technique { pass { lighting off\nscene_blend alpha_blend

@@ -85,6 +85,7 @@ pub fn shared_engine() -> MutexGuard<'static, Particles> {
     particles.set_camera(None).unwrap();
     particles.subscribe(0).unwrap();
     particles.set_quality(1.0).and(particles.set_catch_up(limits::STEPS_PER_UPDATE)).unwrap();
+    particles.set_detail(1.0).unwrap();
     particles.set_height_map(None).and(particles.set_scene_depth(None)).unwrap();
     particles
 }

@@ -143,6 +143,7 @@ impl Framebuffer {
                 .draw(&mut depth_pass(encoder, copy), &[wgpu::BindingResource::TextureView(depth)]);
             selection = selection.phase(Phase::Blended);
         }
+        particles.draw_reduced(encoder, view)?;
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("particles"),
             color_attachments: &[attach(self.colour_target(), clear)],

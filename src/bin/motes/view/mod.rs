@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use winit::event_loop::EventLoop;
 
-use crate::args::{self, CameraArgs, PlaybackArgs, SplatArgs};
+use crate::args::{self, CameraArgs, DrawingArgs, PlaybackArgs};
 use crate::files;
 use workspace::Workspace;
 
@@ -43,7 +43,7 @@ pub struct ViewArgs {
     #[arg(long, value_name = "FILE", requires = "frames")]
     screenshot: Option<PathBuf>,
     #[command(flatten)]
-    splatting: SplatArgs,
+    drawing: DrawingArgs,
     #[command(flatten)]
     staging: crate::stage::StageArgs,
     #[command(flatten)]

@@ -108,7 +108,7 @@ impl<'a> Preview<'a> {
 
     /// Makes the targets again if the effect or the stage needs others.
     fn update_targets(&mut self) -> Result<()> {
-        let config = TargetConfig::new(&self.effect, self.args.splatting.splats(), self.stage);
+        let config = TargetConfig::new(&self.effect, &self.args.drawing, self.stage);
         if self.targets.as_ref().is_none_or(|targets| targets.config != config) {
             let mut view = self.player.particles.view(config.target())?;
             view.set_lighting(config.lighting())?;

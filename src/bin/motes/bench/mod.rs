@@ -1,6 +1,7 @@
 //! `motes bench`: medians of wall time, with the GPU drained after each step or frame.
 
-use crate::stage::{StageChoice, StageLayout};
+mod suite;
+
 use std::io::{Write, stdout};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -8,23 +9,31 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use motes::effect::Stepping;
 use motes::glam::{Vec3, vec3};
-use motes::{Effect, EffectId, Gpu, Instance, Particles, Reference, Transform, wgpu};
+use motes::{
+    Camera, Effect, EffectId, Gpu, Instance, Particles, Pipelines, Reference, Transform, View, wgpu,
+};
 use serde_json::{Value, json};
 
 use crate::args::{self, BackendChoice, CameraArgs, PlaybackArgs};
 use crate::framebuffer::{Framebuffer, TargetConfig};
+use crate::stage::{StageChoice, StageLayout};
 use crate::{auto_frame::AutoFrame, output, player::open_gpu};
 
 const EXAMPLES: &str = "\
 Examples:
   motes bench fountain.ron
-  motes bench sparks.ron --instances 1000 --splat off --json";
+  motes bench sparks.ron --instances 1000 --splat off --json
+  motes bench --suite > report.md";
 
-#[derive(clap::Args)]
+#[derive(clap::Parser)]
 #[command(after_help = EXAMPLES)]
 pub struct BenchArgs {
     /// A .ron, .particle or .pu file, or a folder of them
-    file: PathBuf,
+    #[arg(required_unless_present = "suite")]
+    file: Option<PathBuf>,
+    /// Time the built-in workloads with each tuning, and print a Markdown table; TEXT picks some by their titles
+    #[arg(long, value_name = "TEXT", num_args = 0..=1, default_missing_value = "", conflicts_with_all = ["file", "json", "backend"])]
+    suite: Option<String>,
     /// Frames of 1/60 s to play, undrawn, before measuring
     #[arg(long, value_name = "N", default_value_t = 150)]
     warmup: u32,
@@ -44,7 +53,7 @@ pub struct BenchArgs {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    splatting: args::SplatArgs,
+    drawing: args::DrawingArgs,
     #[command(flatten)]
     camera_args: CameraArgs,
     #[command(flatten)]
@@ -56,9 +65,15 @@ const TIMED_FRAMES: u32 = 5;
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 
 pub fn run(args: &BenchArgs) -> Result<()> {
-    let (effect, _) = args.playback.effect(Some(&args.file))?;
+    if let Some(filter) = &args.suite {
+        return suite::run(filter, args.frames);
+    }
+    let (effect, _) = args.playback.effect(args.file.as_deref())?;
     let results = match args.backend {
-        BackendChoice::Gpu => on_gpu(args, &effect)?,
+        BackendChoice::Gpu => {
+            let gpu = open_gpu(&Gpu::instance(), None)?;
+            on_gpu(args, &effect, &gpu, &Pipelines::new(&gpu.device, &gpu.queue))?
+        }
         BackendChoice::Cpu => on_cpu(args, &effect)?,
     };
     if args.json {
@@ -132,6 +147,9 @@ struct GpuBench<'a> {
     particles: Particles,
     effect: EffectId,
     instances: Vec<Instance>,
+    framebuffer: Framebuffer,
+    view: View,
+    camera: Camera,
 }
 
 impl GpuBench<'_> {
@@ -152,6 +170,15 @@ impl GpuBench<'_> {
         }
         self.particles.update(encoder, DT)
     }
+
+    fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<(), motes::Error> {
+        self.framebuffer.prepare(
+            encoder,
+            (&mut self.particles, &mut self.view),
+            &self.camera,
+            StageLayout::default(),
+        )
+    }
 }
 
 /// The wall time to record some work, submit it and wait for it to finish.
@@ -162,32 +189,25 @@ fn time_until_idle(
     Ok(timed(|| gpu.submit(record).and_then(|()| gpu.wait()))?)
 }
 
-fn on_gpu(args: &BenchArgs, effect: &Effect) -> Result<Value> {
+fn on_gpu(args: &BenchArgs, effect: &Effect, gpu: &Gpu, pipelines: &Pipelines) -> Result<Value> {
     let seconds = args.warmup.saturating_add(args.frames) as f32 * DT;
     let framed = || Ok(AutoFrame::new(effect, &args.playback, seconds)?.frame(args.size));
     let camera = args.camera_args.camera(args.size, framed)?;
-    let gpu = &open_gpu(&Gpu::instance(), None)?;
-    let mut particles = Particles::new(&gpu.device, &gpu.queue)?;
-    let mut config = TargetConfig::new(effect, args.splatting.splats(), StageChoice::None);
+    let mut particles = Particles::with_pipelines(pipelines)?;
+    let mut config = TargetConfig::new(effect, &args.drawing, StageChoice::None);
     config.format = FORMAT;
-    let mut framebuffer = Framebuffer::new(gpu, &mut particles, config, args.size)?;
+    let framebuffer = Framebuffer::new(gpu, &mut particles, config, args.size)?;
     let mut view = particles.view(config.target())?;
     view.set_lighting(config.lighting())?;
     let effect = particles.add(effect)?;
-    let mut bench = GpuBench { args, gpu, particles, effect, instances: Vec::new() };
+    let mut bench =
+        GpuBench { args, gpu, particles, effect, instances: Vec::new(), framebuffer, view, camera };
     let [mut simulate, mut expand, mut host, mut whole] = [const { Vec::new() }; 4];
 
     bench.warm_up()?;
     for frame in args.measured() {
         simulate.push(time_until_idle(gpu, |encoder| bench.step(encoder, frame))?);
-        expand.push(time_until_idle(gpu, |encoder| {
-            framebuffer.prepare(
-                encoder,
-                (&mut bench.particles, &mut view),
-                &camera,
-                StageLayout::default(),
-            )
-        })?);
+        expand.push(time_until_idle(gpu, |encoder| bench.prepare(encoder))?);
     }
     let counts = gpu.submit(|encoder| bench.particles.read_counts(encoder)).wait()?;
 
@@ -196,13 +216,13 @@ fn on_gpu(args: &BenchArgs, effect: &Effect) -> Result<Value> {
         whole.push(time_until_idle(gpu, |encoder| {
             host.push(timed(|| {
                 bench.step(encoder, frame)?;
-                framebuffer.prepare(
+                bench.prepare(encoder)?;
+                bench.framebuffer.draw(
                     encoder,
-                    (&mut bench.particles, &mut view),
-                    &camera,
-                    StageLayout::default(),
-                )?;
-                framebuffer.draw(encoder, (&bench.particles, &mut view), Some(Vec3::ZERO), None)
+                    (&bench.particles, &mut bench.view),
+                    Some(Vec3::ZERO),
+                    None,
+                )
             })?);
             Ok(())
         })?);
@@ -218,12 +238,7 @@ fn on_gpu(args: &BenchArgs, effect: &Effect) -> Result<Value> {
         }
         let readback = gpu.submit(|encoder| {
             bench.step(encoder, frame)?;
-            framebuffer.prepare(
-                encoder,
-                (&mut bench.particles, &mut view),
-                &camera,
-                StageLayout::default(),
-            )?;
+            bench.prepare(encoder)?;
             bench.particles.read_timings(encoder)
         });
         passes.extend(readback?.wait()?);
@@ -234,7 +249,7 @@ fn on_gpu(args: &BenchArgs, effect: &Effect) -> Result<Value> {
         passes_ms.entry(name).or_insert_with(|| median(times.collect()).into());
     }
 
-    let (engine, view) = (bench.particles.usage(), view.usage());
+    let (engine, view) = (bench.particles.usage(), bench.view.usage());
     Ok(json!({
         "adapter": gpu.adapter.get_info().name,
         "live": counts.live,

@@ -1,0 +1,54 @@
+// Cuts a billboard down to the octagon around its visible texels, which src/render/outline.rs has found.
+
+import package::abi::FIRST_OUTLINE_VERTEX;
+import package::abi::bindings::{vertices, view_uniform};
+import package::generated::{BLENDS_FRAMES, DRAWS_REDUCED, OUTLINED};
+import package::render::draw::corner::corner_coords;
+import package::render::draw::screen::{screen_sides, winding};
+import package::render::quad::Quad;
+
+// Converts the index of an outline's vertex to that of its quad's corner.
+fn quad_index(index: u32) -> u32 {
+    return select(index, (index - FIRST_OUTLINE_VERTEX) / 2u, OUTLINED && index >= FIRST_OUTLINE_VERTEX);
+}
+
+fn outline_row(cell: u32, nth: u32) -> vec4f {
+    return vertices[min(cell, arrayLength(&vertices) / 3u - 1u) * 3u + nth];
+}
+
+// How far filtering can carry a texel beyond its own square, in the quad's coordinates.
+fn filter_reach(quad: Quad, texels: vec2f) -> vec2f {
+    let sides = screen_sides(quad);
+    var scale = (1.1 + 4.0 * sides.tilt) / max(abs(winding(sides.across, sides.down)), 1e-6);
+    if DRAWS_REDUCED {
+        scale *= f32(view_uniform.reduction);
+    }
+    let along_x = vec2f(sides.down.y, sides.across.y) * texels;
+    let along_y = vec2f(sides.down.x, sides.across.x) * texels;
+    let footprint = max(length(along_x), length(along_y)) * scale;
+    // A texel of the coarser mipmap is this many wide. It takes in a visible one from anywhere, and shows for half its width more.
+    let coarse = exp2(ceil(log2(clamp(footprint, 1.0, 1e6))));
+    // Half a pixel is for the samples of a multisampled target. A steeply tilted quad has no one footprint, and stays whole.
+    return select(vec2f(1.0), (1.5 * coarse - 1.0 + 0.5 * footprint) / texels, sides.tilt < 0.1);
+}
+
+// Where a vertex lies on its quad.
+fn outline_coords(quad: Quad, index: u32) -> vec2f {
+    let corner = corner_coords(quad_index(index) % 4u);
+    if index < FIRST_OUTLINE_VERTEX {
+        return corner;
+    }
+    var sides = outline_row(quad.cell, 0u);
+    var diagonals = outline_row(quad.cell, 1u);
+    var texels = outline_row(quad.cell, 2u).xy;
+    if BLENDS_FRAMES {
+        sides = max(sides, outline_row(quad.next_cell, 0u));
+        diagonals = max(diagonals, outline_row(quad.next_cell, 1u));
+        texels = min(texels, outline_row(quad.next_cell, 2u).xy);
+    }
+    let reach = filter_reach(quad, texels);
+    let outwards = corner * 2.0 - 1.0;
+    let uncut = saturate(select(-sides.xy, sides.zw, corner > vec2f(0.0)) + reach * outwards);
+    let cut = max(dot(uncut, outwards) - diagonals[quad_index(index) % 4u] - reach.x - reach.y, 0.0);
+    return uncut - outwards * select(vec2f(cut, 0.0), vec2f(0.0, cut), index % 2u == 1u);
+}
