@@ -105,7 +105,7 @@ fn steps(
     ceiling: bool,
 ) -> Result<Value> {
     let mut particles = Particles::new(&gpu.device, &gpu.queue)?;
-    let mut view = particles.view(Target::new(FORMAT))?;
+    let mut view = particles.view(Target::new(FORMAT).with_splats(Splats::Never))?;
     let ids = effects.iter().map(|effect| particles.add(effect)).collect::<Result<Vec<_>, _>>()?;
     for id in ids.into_iter().cycle().take(instances) {
         particles.spawn(id, Transform::IDENTITY)?;

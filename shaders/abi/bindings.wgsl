@@ -3,7 +3,7 @@
 
 import package::abi::{
     CollisionMap, Counters, DispatchArguments, DrawRow, EmitterDesc, FieldState, GpuAction, GpuCollider, GridPage,
-    HostEvent, InspectedQuad, InstanceData, NeighbourPage, Page, Particle, ParticleEvent, PassUniform, PoolRow, PopulationRow,
+    HostEvent, InspectedQuad, InstanceData, InstanceTiming, NeighbourPage, Page, Particle, ParticleEvent, PassUniform, PoolRow, PopulationRow,
     RendererUniform, Round, SceneLights, SpawnerRow, TriggerCounters, TriggerDesc, ViewOrder, ViewUniform,
     MAX_CONSTANTS, WORLD_COLLIDERS, WORLD_FIELDS,
 };
@@ -32,6 +32,8 @@ import package::abi::{
 @group(0) @binding(43) var<storage, read_write> arguments: array<DispatchArguments>;
 // For each instance, bits for the templates that have yet to finish.
 @group(0) @binding(44) var<storage, read_write> busy: array<atomic<u32>>;
+@group(0) @binding(86) var<storage> timings: array<InstanceTiming>;
+@group(0) @binding(87) var<storage, read_write> writable_instances: array<InstanceData>;
 
 // The events on their way to the host. This struct ends in a runtime-sized array, so it has no Rust declaration.
 struct HostEventQueue {

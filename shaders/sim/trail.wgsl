@@ -39,7 +39,7 @@ fn load_trail(slot: u32) -> Trail {
 
 fn load_node(slot: u32, index: u32) -> Node {
     let place = load_column(slot, RIBBON_COLUMN + 1u + 2u * index);
-    let width = load_column(slot, WIDTHS + index / 4u)[index % 4u];
+    let width = bitcast<f32>(columns[address(slot, WIDTHS + index / 4u)][index % 4u]);
     return Node(place.xyz, place.w, load_column(slot, RIBBON_COLUMN + 2u + 2u * index), width);
 }
 

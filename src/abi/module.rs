@@ -26,6 +26,7 @@ pub(crate) const STRUCTS: &[StructLayout] = &[
     InspectedQuad::LAYOUT,
     InstanceData::LAYOUT,
     InstanceFrame::LAYOUT,
+    InstanceTiming::LAYOUT,
     NeighbourEntry::LAYOUT,
     NeighbourPage::LAYOUT,
     NeighbourSlot::LAYOUT,

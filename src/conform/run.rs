@@ -31,9 +31,11 @@ impl Runner {
         self.particles = Particles::with_pipelines(self.particles.pipelines())?;
         let mut run = CaseRun {
             // Each renderer's own order is compared exactly. `kernel/order` checks the order among instances.
-            view: self
-                .particles
-                .view(Target::new(wgpu::TextureFormat::Rgba8UnormSrgb).with_slices(0))?,
+            view: self.particles.view(
+                Target::new(wgpu::TextureFormat::Rgba8UnormSrgb)
+                    .with_slices(0)
+                    .with_splats(crate::Splats::Never),
+            )?,
             gpu: &self.gpu,
             particles: &mut self.particles,
             reference: Reference::new(),

@@ -71,8 +71,10 @@ impl Particles {
             return Err(Error::DeviceLimit { what, needed, allowed });
         }
         check_device(device)?;
+        let mut controls = Controls::new(Allocator::new(GrowableBuffer::max_bytes(device)));
+        controls.instances.allows_rest = true;
         Ok(Self {
-            controls: Controls::new(Allocator::new(GrowableBuffer::max_bytes(device))),
+            controls,
             gpu: GpuContext::new(device),
             queue: queue.clone(),
             simulation: Simulation::new(pipelines)?,

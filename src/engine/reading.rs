@@ -103,7 +103,7 @@ impl Particles {
         instance: Instance,
     ) -> Result<Readback<Vec<ParticleState>>, Error> {
         let effect = self.controls.instances.get(instance)?.effect.clone();
-        let frame = self.controls.instances.data[instance.index()].frame;
+        let frame = self.controls.instances.current_data(instance).frame;
         Ok(self.read_slots(encoder, instance)?.map(move |populations| {
             ParticleState::list(&effect, &frame, populations.iter().map(Vec::as_slice))
         }))
@@ -165,7 +165,15 @@ impl Particles {
         view: &View,
     ) -> Result<Readback<Vec<Vec<InspectedQuad>>>, Error> {
         self.check_view(view).and(check_device(&self.gpu.device))?;
-        self.renderer.read_quads(&mut self.gpu.record(encoder), view)
+        let gpu = &mut self.gpu.record(encoder);
+        self.simulation.convert(gpu);
+        let sim = SimulationRef {
+            simulation: &self.simulation,
+            allocator: &self.controls.storage,
+            instances: &self.controls.instances,
+        };
+        let plain = self.renderer.without_splats(gpu, sim, view)?;
+        self.renderer.read_quads(gpu, plain.as_ref().unwrap_or(view))
     }
 
     /// An instance's data in the last update, and the first page of each of its populations. A view packs its
@@ -173,7 +181,7 @@ impl Particles {
     pub(crate) fn placement(&self, instance: Instance) -> (InstanceData, Vec<u32>) {
         let allocs = self.controls.storage.populations(instance);
         (
-            self.controls.instances.data[instance.index()],
+            self.controls.instances.current_data(instance),
             allocs.iter().map(|alloc| alloc.gpu_pages.start).collect(),
         )
     }

@@ -191,7 +191,9 @@ impl Reference {
             })
         });
         let rounds = instances.catch_up();
-        simulation.step(instances, &maps, &self.volumes, &[], rounds);
+        if rounds > 0 {
+            simulation.step(instances, &maps, &self.volumes, &[], rounds);
+        }
         let (rounds, bursts) = (instances.advance(simulation, dt), instances.take_bursts());
         simulation.step(instances, &maps, &self.volumes, &bursts, rounds);
 

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
+use std::ops::Deref;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use wgpu::{BindGroupLayout, Buffer, PipelineCache, Queue, RenderPipeline, ShaderModule};
+use wgpu::{BindGroupLayoutEntry, Buffer, PipelineCache, Queue, RenderPipeline, ShaderModule};
 
 use super::constants::ConstantAllocator;
 use super::kernel::{Kernel, LoadedShader};
-use super::{Device, GrowableBuffer, Recorder};
+use super::{Device, GroupLayout, GrowableBuffer, Recorder};
 use crate::abi::Tuning;
 use crate::error::Error;
 use crate::wgsl::ShaderVariant;
@@ -31,10 +32,13 @@ struct BuiltPipelines {
     /// Keyed by source text.
     shaders: OnceMap<String, Result<Arc<LoadedShader>, Error>>,
     kernels: OnceMap<(ShaderModule, &'static str), Kernel>,
-    render: OnceMap<(ShaderModule, RenderState), RenderPipeline>,
+    render: OnceMap<(ShaderModule, RenderState, GroupEntries), RenderPipeline>,
 }
 
-/// All that a render pipeline depends on, apart from its shader.
+/// The entries of each group of a pipeline's layout. Its shader need not use them all.
+type GroupEntries = Vec<Option<Vec<BindGroupLayoutEntry>>>;
+
+/// All that a render pipeline depends on, apart from its shader and its layout.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct RenderState {
     pub colour: Option<wgpu::ColorTargetState>,
@@ -144,12 +148,11 @@ impl Pipelines {
         kernel.with_constants(|| constants.upload(device, queue, &shader.constants.rows()))
     }
 
-    /// The layouts of `groups` must follow from `shader`, since they are not part of the cache's key.
     pub(crate) fn render_pipeline(
         &self,
         shader: &ShaderVariant,
         state: &RenderState,
-        groups: &[Option<&BindGroupLayout>],
+        groups: &[Option<&GroupLayout>],
     ) -> Result<RenderPipeline, Error> {
         let source =
             shader.link_tuned(&[state.vertex_entry, state.fragment_entry], self.device().tuning)?;
@@ -157,7 +160,9 @@ impl Pipelines {
         let build = || {
             let layout = self.device().create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label: Some("motes draw"),
-                bind_group_layouts: groups,
+                bind_group_layouts: &Vec::from_iter(
+                    groups.iter().map(|group| group.map(Deref::deref)),
+                ),
                 immediate_size: 0,
             });
             self.device().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -182,7 +187,8 @@ impl Pipelines {
                 cache: self.0.cache.as_ref(),
             })
         };
-        Ok(self.0.render.get_or_build((module.clone(), state.clone()), build))
+        let entries = groups.iter().map(|group| group.map(|group| group.entries.clone())).collect();
+        Ok(self.0.render.get_or_build((module.clone(), state.clone(), entries), build))
     }
 }
 

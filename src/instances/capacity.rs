@@ -49,7 +49,7 @@ impl Leftovers {
 #[derive(Clone, Debug)]
 pub(super) struct CapacityRequest {
     /// Seconds into the current period. A period is as long as any particle and its offspring can last.
-    seconds: f64,
+    pub seconds: f64,
     distance: RecentSum,
     replays: RecentSum,
     /// The ordinary particles and the carriers that bursts lead to in each template. Empty before the first burst.
@@ -75,6 +75,11 @@ impl CapacityRequest {
     /// The longest that any particle and its offspring can last, in seconds.
     fn period(&self, effect: &CompiledEffect) -> f64 {
         effect.longest_stay * self.peak_life * f64::from(effect.spawn_graph.generations)
+    }
+
+    /// The seconds into the period and its length, if nothing but those seconds changes until it ends.
+    pub fn quiet_period(&self, effect: &CompiledEffect) -> Option<[f64; 2]> {
+        self.leftovers.counts.is_empty().then(|| [self.seconds, self.period(effect)])
     }
 
     /// `travelled` is how far the instance moved before the frame's path.

@@ -46,6 +46,7 @@ impl Instances {
         effect: CompiledEffect,
         keeps: bool,
     ) -> Result<(), Error> {
+        self.wake_all();
         let leftovers = if keeps { self.leftovers(id, &effect) } else { Vec::new() };
         self.migrate_all(storage, id, Arc::new(effect), keeps)?;
         self.at_copy_limit.remove(&id);
@@ -136,6 +137,7 @@ impl Instances {
         mut effect: Arc<CompiledEffect>,
         keeps: bool,
     ) -> Result<(), Error> {
+        self.wake_all();
         // Copies that are playing must not be lost, so their number never falls.
         let playing = self
             .of_effect(id)

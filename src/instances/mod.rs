@@ -22,6 +22,7 @@ mod parameters;
 mod path;
 mod pose;
 mod registry;
+mod resting;
 mod state;
 mod transform;
 mod world;

@@ -28,7 +28,7 @@ pub(super) struct MotionPath {
     /// Whether the instance has jumped since the last update.
     jumped: bool,
     /// The host's seconds since the last update that had a step.
-    unstepped_seconds: f32,
+    pub unstepped_seconds: f32,
     /// How far corrections have moved the instance since its last step, and the effect's seconds that this took.
     skipped: (Vec3, f32),
 }
@@ -82,6 +82,20 @@ impl MotionPath {
         Pose::new(self.to_simulation(transform.translation), transform.rotation)
     }
 
+    /// Whether every pose, and every pose of the latest `frame`, will stay as it is until the host moves the instance.
+    pub fn has_settled(&self, frame: &InstanceFrame) -> bool {
+        let motion = &self.motion;
+        let is_one_pose = || {
+            let (start, now) =
+                (Pose::new(frame.start, frame.start_rotation), self.pose_of(self.transform()));
+            [start, self.stepped, self.followed, self.overshoot[0], self.overshoot[1]] == [now; 5]
+        };
+        motion.is_at_rest()
+            && motion.stopped_for > 0.0
+            && frame.skipped_seconds == 0.0
+            && is_one_pose()
+    }
+
     /// Keeps the origin near the instance, and returns what that adds to every point of simulation space.
     fn move_origin(&mut self) -> Vec3 {
         let position = self.transform().translation;
@@ -102,9 +116,7 @@ impl MotionPath {
         elapsed: Elapsed,
     ) -> (InstanceFrame, Correction) {
         let Elapsed { dt, scale, leads } = elapsed;
-        // A frame that is a whole number of steps gives a tiny lead, which is only rounding.
-        let [last_lead, lead] = leads
-            .map(|lead| if lead.abs() > frame.length * InstanceFrame::SLACK { lead } else { 0.0 });
+        let [last_lead, lead] = leads.map(|lead| without_rounding(lead, &frame));
         if dt == 0.0 && self.motion.has_moved() {
             self.jump(self.transform());
         }
@@ -131,7 +143,7 @@ impl MotionPath {
             self.skipped.1 += age.min(correction.duration).max(0.0);
         }
 
-        let (start, mut path_steps) = (self.stepped, frame.due.max(1) as f32);
+        let (start, path_steps) = (self.stepped, path_steps(&frame, lead));
         correction.followed = [self.followed, start];
         if frame.due == 0 {
             // Drawing winds followers back by the lead, so they must stay that far ahead.
@@ -139,7 +151,6 @@ impl MotionPath {
                 start.moved_like(self.overshoot, lead.max(0.0) / self.overshoot_seconds);
             correction.followed[1] = self.followed;
         } else if lead > 0.0 {
-            path_steps = (path_steps - lead / frame.length).max(InstanceFrame::SLACK);
             (self.stepped, self.followed) =
                 (now, start.towards(now, frame.due as f32 / path_steps));
             (self.overshoot, self.overshoot_seconds) = ([now, self.followed], lead);
@@ -183,5 +194,19 @@ impl MotionPath {
             ..frame
         };
         (frame, correction)
+    }
+}
+
+/// A frame that is a whole number of steps gives a tiny lead, which is only rounding.
+pub(super) fn without_rounding(lead: f32, frame: &InstanceFrame) -> f32 {
+    if lead.abs() > frame.length * InstanceFrame::SLACK { lead } else { 0.0 }
+}
+
+/// The value of [`InstanceFrame::path_steps`], for steps that end `lead` seconds ahead of the frame.
+pub(super) fn path_steps(frame: &InstanceFrame, lead: f32) -> f32 {
+    if frame.due > 0 && lead > 0.0 {
+        (frame.due as f32 - lead / frame.length).max(InstanceFrame::SLACK)
+    } else {
+        frame.due.max(1) as f32
     }
 }

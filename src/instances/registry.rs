@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use super::clock::StepClock;
+use super::resting::RestingInstance;
 use super::state::{FrameGlobals, Progress};
 use super::world::World;
-use super::{BurstRequest, Detail, EffectId, Instance, InstanceState};
-use crate::abi::InstanceData;
+use super::{BurstRequest, Detail, EffectId, Instance, InstanceState, Transform};
+use crate::abi::{InstanceData, InstanceTiming};
 use crate::compile::{CompiledEffect, Descendants};
 use crate::error::Error;
 use crate::limits;
@@ -37,6 +39,20 @@ pub trait Storage: Send + Sync {
     fn reserve_world_fields(&mut self) -> Result<(), Error>;
 }
 
+/// What one instance asks of the GPU in an update.
+pub(crate) struct InstanceWork {
+    pub index: u32,
+    pub effect: EffectId,
+    pub busy: u32,
+    pub steps: u32,
+    pub substeps: u32,
+    pub has_world_fields: bool,
+    /// The bits of [`Correction::kinds`](crate::abi::Correction::kinds).
+    pub corrections: u32,
+    pub has_travelled: bool,
+    pub is_mirrored: bool,
+}
+
 /// An engine's effects and instances.
 #[derive(Clone)]
 pub(crate) struct Instances {
@@ -51,8 +67,15 @@ pub(crate) struct Instances {
     pub(super) at_copy_limit: HashSet<EffectId>,
     /// Each instance's state, by [`Instance::index`].
     pub(super) states: Vec<Option<InstanceState>>,
-    /// What each instance uploads in an update, by the same index.
+    /// What each instance uploads in an update, by the same index. Those fields that are set in `timings` are out of date.
     pub data: Vec<InstanceData>,
+    pub timings: Vec<InstanceTiming>,
+    /// Present for the instances that get the short update. Changing a state or its data must [wake](Self::wake) it first.
+    pub(super) resting: Vec<Option<RestingInstance>>,
+    /// Whether any instance may get the short update. The reference gives none, so that conformance checks it.
+    pub allows_rest: bool,
+    /// The globals of the last update.
+    last_globals: Option<FrameGlobals>,
     pub(super) free_indices: Vec<u32>,
     /// The bursts that wait for the next update.
     pub(super) bursts: Vec<BurstRequest>,
@@ -74,6 +97,10 @@ impl Instances {
             at_copy_limit: HashSet::new(),
             states: Vec::new(),
             data: Vec::new(),
+            timings: Vec::new(),
+            resting: Vec::new(),
+            allows_rest: false,
+            last_globals: None,
             free_indices: Vec::new(),
             bursts: Vec::new(),
             last_seed: 0,
@@ -115,13 +142,76 @@ impl Instances {
     }
 
     pub(super) fn get_mut(&mut self, instance: Instance) -> Result<&mut InstanceState, Error> {
+        self.wake(instance.index());
         let state = self.states.get_mut(instance.index()).and_then(Option::as_mut);
         state.filter(|state| state.handle == instance).ok_or(Error::StaleHandle)
     }
 
     pub fn data_mut(&mut self, instance: Instance) -> Result<&mut InstanceData, Error> {
-        self.get(instance)?;
+        self.get_mut(instance)?;
         Ok(&mut self.data[instance.index()])
+    }
+
+    /// An instance's data as the GPU has it.
+    pub fn current_data(&self, instance: Instance) -> InstanceData {
+        let mut data = self.data[instance.index()];
+        self.timings[instance.index()].copy_to(&mut data);
+        data
+    }
+
+    pub(super) fn clock(&self, instance: Instance) -> Result<&StepClock, Error> {
+        let resting = self.resting.get(instance.index()).and_then(Option::as_ref);
+        self.get(instance).map(|state| resting.map_or(&state.clock, |resting| &resting.clock))
+    }
+
+    /// Whether an instance gets the short update, and has just this transform.
+    pub(super) fn rests_at(&self, instance: Instance, transform: &Transform) -> bool {
+        let resting = self.resting.get(instance.index()).and_then(Option::as_ref);
+        resting.is_some_and(|resting| resting.handle == instance && resting.transform == *transform)
+    }
+
+    /// Brings the state and the data at an index up to date, and gives the instance a full update next.
+    pub(super) fn wake(&mut self, index: usize) {
+        let Some(resting) = self.resting.get_mut(index).and_then(Option::take) else { return };
+        std::mem::take(&mut self.timings[index]).copy_to(&mut self.data[index]);
+        if let Some(state) = &mut self.states[index] {
+            resting.wake(state);
+        }
+    }
+
+    pub(super) fn wake_all(&mut self) {
+        (0..self.resting.len()).for_each(|index| self.wake(index));
+    }
+
+    /// What each instance asks of the GPU in the latest update.
+    pub fn work(&self) -> impl Iterator<Item = InstanceWork> {
+        let rows = self.resting.iter().zip(&self.timings).zip(self.states.iter().zip(&self.data));
+        rows.zip(0..).filter_map(|(((resting, timing), (state, data)), index)| {
+            Some(match resting.as_ref().filter(|_| timing.is_set != 0) {
+                Some(resting) => InstanceWork {
+                    index,
+                    effect: resting.effect_id,
+                    busy: resting.busy,
+                    steps: timing.due,
+                    substeps: timing.substeps,
+                    has_world_fields: self.globals.has_fields,
+                    corrections: 0,
+                    has_travelled: false,
+                    is_mirrored: resting.transform.scale.element_product() < 0.0,
+                },
+                None => InstanceWork {
+                    index,
+                    effect: state.as_ref()?.effect_id,
+                    busy: state.as_ref()?.busy,
+                    steps: data.frame.due,
+                    substeps: data.frame.substeps,
+                    has_world_fields: data.frame.world_fields != 0,
+                    corrections: data.correction.kinds,
+                    has_travelled: data.correction.travelled > 0.0,
+                    is_mirrored: data.frame.scale.element_product() < 0.0,
+                },
+            })
+        })
     }
 
     /// Every instance, in the order of their indices.
@@ -134,56 +224,83 @@ impl Instances {
         storage: &mut dyn Storage,
         instance: Instance,
     ) -> Result<(), Error> {
-        storage.free(self.get(instance)?);
+        storage.free(self.get_mut(instance)?);
         self.free_indices.push(instance.index);
         (self.states[instance.index()], self.data[instance.index()]) = Default::default();
         Ok(())
     }
 
-    /// Runs `schedule` for every instance, and returns the most steps that any then has due.
-    fn schedule_all(
-        &mut self,
-        mut schedule: impl FnMut(&mut InstanceState, &mut InstanceData, FrameGlobals),
-    ) -> u32 {
+    fn note_world(&mut self) {
         self.globals.has_fields = !self.world.fields.is_empty();
         self.globals.world_shift = self.world.shift;
-        let mut rounds = 0;
-        for (state, data) in self.states.iter_mut().zip(&mut self.data) {
-            if let Some(state) = state {
-                schedule(state, data, self.globals);
-                state.add_up_rates(data);
-                state.work_out_step_values(data, 0);
-            }
-            rounds = rounds.max(data.frame.due);
-        }
-        rounds
     }
 
     /// Starts an update by scheduling steps for the instances that are warming up or seeking. Returns
     /// the most steps that any has due. The engine must take those steps before [`Instances::advance`].
     pub fn catch_up(&mut self) -> u32 {
         self.globals.update += 1;
+        self.note_world();
+        let awake = self.resting.iter().zip(&self.states).filter(|(resting, _)| resting.is_none());
         let is_behind = |state: &InstanceState| state.clock.is_behind(state.effect.warm_up);
-        if self.states.iter().flatten().any(is_behind) {
-            self.schedule_all(InstanceState::catch_up)
-        } else {
-            0
+        if !awake.flat_map(|(_, state)| state).any(is_behind) {
+            return 0;
         }
+        self.wake_all();
+        let mut rounds = 0;
+        for (state, data) in self.states.iter_mut().zip(&mut self.data) {
+            let Some(state) = state else { continue };
+            state.catch_up(data, self.globals);
+            state.add_up_rates(data);
+            state.work_out_step_values(data, 0);
+            rounds = rounds.max(data.frame.due);
+        }
+        rounds
     }
 
     /// Advances every clock by `dt` seconds, and returns the most steps that any instance has due.
     pub fn advance(&mut self, storage: &mut dyn Storage, dt: f32) -> u32 {
         self.world.advance(dt);
-        self.schedule_all(|state, data, globals| {
-            state.advance(data, dt, globals);
-            state.advance_pose(data, dt);
-            if data.frame.speed + data.correction.travelled > 0.0
-                && state.effect.templates.iter().any(|template| template.capacity.travels())
-            {
-                // Emission by distance needs more room. If there is none, births are dropped and counted.
-                let _ = storage.reserve(state);
-            }
-        })
+        self.note_world();
+        let (globals, mut rounds) = (self.globals, 0);
+        if self.last_globals.replace(globals).is_none_or(|last| !last.has_same_settings(&globals)) {
+            self.wake_all();
+        }
+        for index in 0..self.states.len() {
+            let timing =
+                self.resting[index].as_mut().and_then(|resting| resting.advance(dt, &globals));
+            rounds = rounds.max(match timing {
+                Some(timing) => {
+                    self.timings[index] = timing;
+                    timing.due
+                }
+                None => self.advance_fully(storage, index, dt),
+            });
+        }
+        rounds
+    }
+
+    /// Returns the steps that the instance at `index` then has due.
+    fn advance_fully(&mut self, storage: &mut dyn Storage, index: usize, dt: f32) -> u32 {
+        self.wake(index);
+        let (Some(state), data) = (&mut self.states[index], &mut self.data[index]) else {
+            return 0;
+        };
+        state.advance(data, dt, self.globals);
+        state.advance_pose(data, dt);
+        if data.frame.speed + data.correction.travelled > 0.0
+            && state.effect.templates.iter().any(|template| template.capacity.travels())
+        {
+            // Emission by distance needs more room. If there is none, births are dropped and counted.
+            let _ = storage.reserve(state);
+        }
+        state.add_up_rates(data);
+        state.work_out_step_values(data, 0);
+        if self.allows_rest
+            && let Some(resting) = RestingInstance::new(state, data, self.globals)
+        {
+            self.resting[index] = Some(resting);
+        }
+        data.frame.due
     }
 
     /// Takes the waiting bursts, sorted by instance and population, and otherwise in the order asked for.
@@ -202,12 +319,16 @@ impl Instances {
     /// were fired or retired. `busy` has bits for each instance index.
     pub fn mark_finished(&mut self, storage: &mut dyn Storage, update: u64, busy: &[u32]) {
         let mut finished = Vec::new();
-        for (state, &busy) in self.states.iter_mut().zip(busy) {
+        for ((state, resting), &busy) in self.states.iter_mut().zip(&mut self.resting).zip(busy) {
+            if resting.as_ref().is_some_and(|resting| resting.busy == busy) {
+                continue;
+            }
             let is_current = |state: &&mut InstanceState| {
                 state.first_valid_report.is_some_and(|first| first <= update)
             };
             let Some(state) = state.as_mut().filter(is_current) else { continue };
             state.busy = busy;
+            resting.iter_mut().for_each(|resting| resting.busy = busy);
             match (busy, state.progress) {
                 (1.., _) => state.progress = Progress::Running,
                 _ if state.auto_remove => finished.push(state.handle),
@@ -220,6 +341,7 @@ impl Instances {
 
     /// Restarts every instance's clock. An instance that has stopped or finished stays so.
     pub fn rewind_all(&mut self) {
+        self.wake_all();
         self.states.iter_mut().flatten().for_each(InstanceState::lose_particles);
     }
 
@@ -237,6 +359,9 @@ impl Instances {
         }
         self.states.clone_from(&earlier.states);
         self.data.clone_from(&earlier.data);
+        self.timings.clone_from(&earlier.timings);
+        self.resting.clone_from(&earlier.resting);
+        self.wake_all();
         self.data.iter_mut().for_each(|data| data.correction = Default::default());
         self.free_indices.clone_from(&earlier.free_indices);
         self.bursts.clone_from(&earlier.bursts);

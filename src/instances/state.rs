@@ -96,6 +96,18 @@ impl FrameGlobals {
     pub fn births(&self) -> f32 {
         self.quality * self.detail.count
     }
+
+    /// The value of [`InstanceFrame::distance`] for an instance at `position`.
+    pub fn camera_distance(&self, position: Vec3) -> f32 {
+        self.camera.map_or(-1.0, |camera| camera.distance(position).min(limits::MAGNITUDE))
+    }
+
+    /// Whether the two differ only in what an instance's timing holds.
+    pub fn has_same_settings(&self, other: &Self) -> bool {
+        let settings =
+            |all: &Self| (all.has_fields, all.world_shift, all.births(), all.detail.size);
+        settings(self) == settings(other)
+    }
 }
 
 impl InstanceState {
@@ -243,11 +255,9 @@ impl InstanceState {
             self.world_fields = if self.had_fields { 2 } else { globals.has_fields.into() };
             self.had_fields = globals.has_fields;
         }
-        let distance =
-            globals.camera.map_or(-1.0, |camera| camera.distance(position).min(limits::MAGNITUDE));
         data.frame = InstanceFrame {
             world_fields: self.world_fields,
-            distance,
+            distance: globals.camera_distance(position),
             substeps: effect.substeps(frame.length),
             world_zero: (globals.world_shift - self.path.origin).as_vec3(),
             ..frame

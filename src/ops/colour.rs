@@ -141,7 +141,7 @@ impl Argument for CompiledColour {
 impl Read for CompiledColour {
     type Value<'a> = Vec4;
 
-    #[inline]
+    #[inline(always)]
     fn read(&self, p: &Particle, cx: &Context) -> Vec4 {
         match self {
             Self::Fixed(colour) => *colour,
@@ -155,10 +155,14 @@ impl Read for CompiledColour {
                 let [span, colour, slope] = *find_segment(rows, x);
                 colour + slope * (x.max(span.x).min(span.y) - span.x)
             }
-            Self::Blend { ends, draw } => {
-                ends[0].read(p, cx).lerp(ends[1].read(p, cx), random(cx.particle_key, *draw))
-            }
+            Self::Blend { ends, draw } => blend(ends, *draw, p, cx),
             Self::Expression(expression) => expression.read(p, cx),
         }
     }
+}
+
+/// This is apart from `read`, which could not be inlined if it called itself.
+#[inline(never)]
+fn blend([first, second]: &[CompiledColour; 2], draw: u32, p: &Particle, cx: &Context) -> Vec4 {
+    first.read(p, cx).lerp(second.read(p, cx), random(cx.particle_key, draw))
 }

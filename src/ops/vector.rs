@@ -174,7 +174,7 @@ impl Argument for Scalars {
 impl Read for Scalars {
     type Value<'a> = Vec3;
 
-    #[inline]
+    #[inline(always)]
     fn read(&self, p: &Particle, cx: &Context) -> Vec3 {
         match self {
             Self::Fixed(vector) => *vector,
@@ -182,9 +182,15 @@ impl Read for Scalars {
             Self::Pair([width, height]) => vec2(width.read(p, cx), height.read(p, cx)).xyx(),
             Self::Triple([x, y, z]) => Vec3::new(x.read(p, cx), y.read(p, cx), z.read(p, cx)),
             Self::Whole(expression, factor) => expression.read(p, cx).truncate() * factor,
-            Self::Unit(vector) => normalise(vector.read(p, cx)),
+            Self::Unit(vector) => read_normalised(vector, p, cx),
         }
     }
+}
+
+/// This is apart from `read`, which could not be inlined if it called itself.
+#[inline(never)]
+fn read_normalised(vector: &Scalars, p: &Particle, cx: &Context) -> Vec3 {
+    normalise(vector.read(p, cx))
 }
 
 impl CompiledNumbers {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::mem::offset_of;
+use std::sync::atomic::Ordering;
 
 use wgpu::{BindGroup, BindGroupLayout, Buffer, IndexFormat, RenderPass};
 
@@ -72,11 +73,12 @@ impl ParticleRenderer {
             self.drawables.iter().find(wanted).ok_or(Error::InvalidArgument(
                 "the effect has no such renderer, or it is a light",
             ))?;
+        drawable.is_expanded_for_host.store(true, Ordering::Relaxed);
         Ok(Expanded {
             effect,
             serial,
             wgsl: shaders::for_host(drawable.renderer())?,
-            layout: self.builder.layouts.host.clone(),
+            layout: BindGroupLayout::clone(&self.builder.layouts.host),
         })
     }
 

@@ -6,7 +6,7 @@ use wgpu::{
 };
 
 use super::reduced::REDRAWN;
-use crate::gpu::NamedBuffer;
+use crate::gpu::{GroupLayout, NamedBuffer};
 
 /// The buffers that a draw reads records from: the WGSL name, the binding, and whether it is storage.
 const RECORDS: [(&str, u32, bool); 6] = [
@@ -30,15 +30,15 @@ pub(super) const SUN_SHADOW: u32 = 77;
 #[derive(Clone)]
 pub(super) struct DrawLayouts {
     /// Group 0 of a host's own pipeline.
-    pub host: BindGroupLayout,
+    pub host: GroupLayout,
     /// Group 0 of a material's pass: with no scene depth, a single-sampled one, and a multisampled one.
-    batch: [BindGroupLayout; 3],
+    batch: [GroupLayout; 3],
     /// Group 2 of a lit pass. Group 1 has all of a pass's textures.
-    pub lighting: BindGroupLayout,
+    pub lighting: GroupLayout,
     /// Group 3 of a reducible pass, in a view that can reduce its resolution.
-    pub redrawn: BindGroupLayout,
+    pub redrawn: GroupLayout,
     /// Group 0 of the draw that adds accumulated splats to the target.
-    pub composite: BindGroupLayout,
+    pub composite: GroupLayout,
 }
 
 fn entry(binding: u32, visibility: ShaderStages, ty: BindingType) -> BindGroupLayoutEntry {
@@ -74,12 +74,7 @@ pub(super) fn texture(binding: u32, filterable: bool, multisampled: bool) -> Bin
 
 impl DrawLayouts {
     pub fn new(device: &Device) -> Self {
-        let layout = |entries: &[_]| {
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-                label: Some("motes draw"),
-                entries,
-            })
-        };
+        let layout = |entries: &[_]| GroupLayout::new(device, "motes draw", entries.to_vec());
         let batch = |multisampled: Option<bool>| {
             let buffers = RECORDS.into_iter().chain([SHADING]).map(buffer);
             layout(
@@ -108,7 +103,7 @@ impl DrawLayouts {
         }
     }
 
-    pub fn batch(&self, scene_samples: Option<u32>) -> &BindGroupLayout {
+    pub fn batch(&self, scene_samples: Option<u32>) -> &GroupLayout {
         &self.batch[scene_samples.map_or(0, |samples| samples.min(2) as usize)]
     }
 }
@@ -119,7 +114,7 @@ pub(super) fn texture_bindings(layers: usize, maps: usize) -> impl Iterator<Item
 }
 
 /// The layout of group 1 of a pass. wgpu keeps one object for equal layouts.
-pub(super) fn textures_layout(device: &Device, layers: usize, maps: usize) -> BindGroupLayout {
+pub(super) fn textures_layout(device: &Device, layers: usize, maps: usize) -> GroupLayout {
     let entries = texture_bindings(layers, maps).flat_map(|binding| {
         // A modifier can move vertices by its texture.
         let visibility = if binding < FIRST_MAP {
@@ -133,10 +128,7 @@ pub(super) fn textures_layout(device: &Device, layers: usize, maps: usize) -> Bi
             entry(binding + 1, visibility, sampler),
         ]
     });
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-        label: Some("motes textures"),
-        entries: &entries.collect::<Vec<_>>(),
-    })
+    GroupLayout::new(device, "motes textures", entries.collect())
 }
 
 /// Makes group 0 of a draw. Buffers that draws do not read are ignored.
@@ -167,14 +159,11 @@ pub(super) fn fullscreen_layout(
     device: &Device,
     textures: &[u32],
     scene_samples: Option<u32>,
-) -> BindGroupLayout {
+) -> GroupLayout {
     let mut entries = vec![buffer(("view_uniform", VIEW_UNIFORM, false))];
     entries.extend(textures.iter().map(|&binding| texture(binding, false, false)));
     entries.extend(scene_samples.map(|samples| texture(SCENE_DEPTH, false, samples > 1)));
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-        label: Some("motes full screen"),
-        entries: &entries,
-    })
+    GroupLayout::new(device, "motes full screen", entries)
 }
 
 /// Makes a group of textures, and perhaps one uniform. Each comes with its binding.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Vec4, uvec4};
-use wgpu::{BindGroup, BindGroupLayout, BindingResource, Device, RenderPipeline, TextureView};
+use wgpu::{BindGroup, BindingResource, Device, RenderPipeline, TextureView};
 
 use super::layouts::{texture_bindings, textures_layout};
 use super::mipmaps::MipmapRules;
@@ -14,10 +14,10 @@ use super::texture::{GpuImage, HostTextures};
 use super::{DrawableBuilder, Target, shaders};
 use crate::abi::{PassUniform, RendererUniform};
 use crate::compile::{CompiledRenderer, Map};
-use crate::effect::{BlendFactor, Compare, Layer, Pass, Soft};
+use crate::effect::{BlendFactor, Compare, Filter, Layer, Pass, Soft};
 use crate::error::Error;
 use crate::formats::assets::generated_names;
-use crate::gpu::{Owned, uniform};
+use crate::gpu::{GroupLayout, Owned, uniform};
 use crate::limits;
 
 /// The names that shaders have for the results of [`MaterialPass::resources`].
@@ -62,7 +62,7 @@ pub(super) struct MaterialPass {
     /// Its own layers, and then the modifiers' textures.
     layers: Vec<GpuLayer>,
     own_layers: usize,
-    layout: BindGroupLayout,
+    layout: GroupLayout,
     /// The bind group of the textures, unless one of them is animated.
     still_group: Option<BindGroup>,
 }
@@ -241,9 +241,12 @@ impl GpuLayer {
         let linear = linear && map.is_colour;
         let rules =
             MipmapRules { linear, weighs_by_alpha: map.is_colour, ..MipmapRules::default() };
+        // A modifier blends a sheet's mipmaps itself.
+        let mipmaps =
+            map.layer.mipmaps.map(|filter| if map.is_sheet { Filter::Nearest } else { filter });
         Self::with_rules(
             builder,
-            &map.layer,
+            &Layer { mipmaps, ..map.layer.clone() },
             linear,
             map.is_sheet.then(|| sheet_cells(renderer)),
             rules,
@@ -258,12 +261,11 @@ impl GpuLayer {
         cells: Option<Vec<Vec4>>,
         mut rules: MipmapRules,
     ) -> Self {
-        let (mut descriptor, needs_premultiplied) = (sampler(layer), rules.premultiplies);
+        let needs_premultiplied = rules.premultiplies;
         if let Some(cells) = cells {
-            // The shader blends the mipmaps itself.
-            (descriptor.mipmap_filter, rules.cells) = (wgpu::MipmapFilterMode::Nearest, cells);
+            rules.cells = cells;
         }
-        let sampler = builder.pipelines.device().create_sampler(&descriptor);
+        let sampler = builder.pipelines.device().create_sampler(&sampler(layer));
         let frames = layer.frames.iter().filter_map(|frame| {
             // A file may have been premultiplied by its author, but a built-in texture never is.
             rules.premultiplies =

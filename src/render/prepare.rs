@@ -1,11 +1,13 @@
 //! Records what a view needs before it is drawn: culling, expansion and sorting.
 
+use std::sync::atomic::Ordering;
+
 use super::batch::{BatchContext, DrawBatch, DrawRows};
 use super::plan::{ShownRenderers, mask_rows};
 use super::schedule::Schedule;
 use super::shaders;
 use super::splat::AccumBuffer;
-use super::{Drawable, ParticleRenderer, SimulationRef, View};
+use super::{Drawable, ParticleRenderer, SimulationRef, Splats, View};
 use crate::abi::{InspectedQuad, PAGE, ViewUniform};
 use crate::effect::Compare;
 use crate::error::Error;
@@ -57,7 +59,7 @@ impl ParticleRenderer {
         if !view.prepared.is_empty() {
             self.expand(gpu, sim, view, has_lit);
         }
-        view.dispatches = gpu.dispatches;
+        (view.dispatches, view.last_camera) = (gpu.dispatches, Some(*camera));
         Ok(())
     }
 
@@ -193,6 +195,21 @@ impl ParticleRenderer {
         );
     }
 
+    /// If a view has splatted without being asked to, prepares another like it that has every quad.
+    pub fn without_splats(
+        &mut self,
+        gpu: &mut Recorder,
+        sim: SimulationRef,
+        view: &View,
+    ) -> Result<Option<View>, Error> {
+        let has_splatted = view.target.splats == Splats::WhereSafe && !view.accums.is_empty();
+        let Some(camera) = view.last_camera.filter(|_| has_splatted) else { return Ok(None) };
+        let mut plain = self.view(view.engine, view.target.with_splats(Splats::Never))?;
+        plain.scene_depth.clone_from(&view.scene_depth);
+        self.prepare(gpu, sim, &mut plain, &camera, 0.0)?;
+        Ok(Some(plain))
+    }
+
     /// Reads the quads of each prepared renderer, in the order in which it draws them. Hidden quads are included.
     pub fn read_quads(
         &self,
@@ -249,7 +266,10 @@ fn choose_splats(gpu: &mut Recorder, shown: &ShownRenderers, view: &mut View, re
         let pool = shown.sim.pool_info(drawable);
         // A renderer's splats take one place in the order, which cannot be right for several instances.
         let needs_places = shows_order && pool.work.instances > 1;
+        let is_for_host = view.target.splats == Splats::WhereSafe
+            && drawable.is_expanded_for_host.load(Ordering::Relaxed);
         let needs_quads = needs_places
+            || is_for_host
             || (has_occluders && tests_depth)
             || (has_lights && drawable.renderer().is_lit());
         if view.target.splats.pay_off(&drawable.template, pixels, gpu.device.tuning) && !needs_quads

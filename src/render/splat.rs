@@ -7,7 +7,7 @@ use super::state::composite_state;
 use super::{DrawableBuilder, Target};
 use crate::abi::{ACCUM_TILE, Tuning};
 use crate::compile::{CompiledRenderer, CompiledTemplate};
-use crate::effect::{BlendFactor, BlendOperation, Compare, Pass, Sorting};
+use crate::effect::{Blend, BlendFactor, BlendOperation, Compare, Pass, Sorting};
 use crate::error::Error;
 use crate::gpu::{Device, GrowableBuffer, Kernel};
 
@@ -17,8 +17,11 @@ use crate::gpu::{Device, GrowableBuffer, Kernel};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Splats {
-    /// Every particle is drawn as a quad.
+    /// As [`Splats::Auto`], but only for the renderers whose splats ask nothing more of the host. They must not need the
+    /// scene's depth, change the target's alpha, or be [`expanded`](crate::Particles::expanded) for the host.
     #[default]
+    WhereSafe,
+    /// Every particle is drawn as a quad.
     Never,
     /// Splats particles up to 6 pixels across, where there are many: one instance of their template must
     /// have room for at least 4,096, and for one to every 16 pixels of the view.
@@ -37,7 +40,7 @@ impl Splats {
     pub(super) fn pay_off(self, template: &CompiledTemplate, pixels: u64, tuning: Tuning) -> bool {
         match self {
             Self::Never => false,
-            Self::Auto => {
+            Self::WhereSafe | Self::Auto => {
                 u64::from(template.capacity.usual_slots()) * tuning.row().pixels_per_splat
                     >= pixels.max(Self::LEAST_PIXELS)
             }
@@ -74,7 +77,7 @@ impl Target {
             },
             rounds,
             clamps: self.clamps(),
-            widest: if self.splats == Splats::Auto { tuning.row().widest_splat } else { 32 },
+            widest: if self.splats == Splats::Always { 32 } else { tuning.row().widest_splat },
         }
     }
 
@@ -95,7 +98,11 @@ impl Target {
         let allowed =
             !self.separate_instances && !self.depth_ranges && [1, 4].contains(&self.samples);
         let is_plain = !pass.depth_write && pass.shader.is_none() && !renderer.is_modified();
-        (allowed && self.sorts() && adds && testable && is_plain).then_some(pass)
+        let reads_depth = (self.depth.is_some() && pass.depth_test != Compare::Always)
+            || (self.scene_samples.is_some() && renderer.reads_scene_depth);
+        let keeps_alpha = pass.alpha_blend == Blend::new(BlendFactor::Zero, BlendFactor::One);
+        let is_wanted = self.splats != Splats::WhereSafe || (keeps_alpha && !reads_depth);
+        (allowed && self.sorts() && adds && testable && is_plain && is_wanted).then_some(pass)
     }
 }
 

@@ -58,7 +58,7 @@ impl Target {
             separate_instances: false,
             depth_ranges: false,
             slices: None,
-            splats: Splats::Never,
+            splats: Splats::WhereSafe,
             resolution: None,
         }
     }
@@ -140,7 +140,7 @@ impl Target {
         Self { slices: Some(slices), ..self }
     }
 
-    /// With small additive billboards added up in a compute pass. A target with a depth attachment needs
+    /// With this choice of which small additive billboards are added up in a compute pass. A target with a depth attachment needs
     /// [`Target::with_scene_depth`] for that, and the scene's depth must be drawn before `prepare`.
     #[must_use]
     pub fn with_splats(self, splats: Splats) -> Self {

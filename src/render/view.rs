@@ -17,7 +17,7 @@ use super::{DrawableBuilder, Target};
 use crate::abi::{Environment, ViewUniform};
 use crate::error::Error;
 use crate::gpu::{Owned, depth_view, texture_size, uniform};
-use crate::instances::{Fog, Lighting};
+use crate::instances::{Camera, Fog, Lighting};
 
 /// The quads that one camera sees, made by [`Particles::view`](crate::Particles::view).
 /// Several views can show the same step.
@@ -30,6 +30,7 @@ pub struct View {
     pub(super) environment: Environment,
     /// What the last `prepare` wrote to `uniform`.
     pub(super) camera: ViewUniform,
+    pub(super) last_camera: Option<Camera>,
     pub(super) order: DrawOrder,
     pub(super) lighting: ViewLighting,
     /// Present once the view has been distorted.
@@ -101,6 +102,7 @@ impl View {
             uniform: uniform(pipelines.device(), "motes view", &[0; size_of::<ViewUniform>()]),
             environment: Environment::default(),
             camera: Zeroable::zeroed(),
+            last_camera: None,
             order: DrawOrder::new(pipelines.device()),
             lighting: ViewLighting::new(pipelines.device()),
             distortion: None,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::arena::Arena;
 use super::rows::RowTable;
 use super::{Allocator, PoolInfo};
-use crate::abi::{BLOCK, InstanceData, NeighbourPage, PAGE, bytes};
+use crate::abi::{BLOCK, InstanceData, InstanceTiming, NeighbourPage, PAGE, bytes};
 use crate::error::Error;
 use crate::limits;
 
@@ -131,7 +131,9 @@ impl Allocator {
         match id {
             // Each population is charged for an instance's row too, since no instance has fewer than one.
             ArenaId::Rows(table) => {
-                table.row_bytes() + bytes::<InstanceData>(table == RowTable::Populations)
+                table.row_bytes()
+                    + bytes::<InstanceData>(table == RowTable::Populations)
+                    + bytes::<InstanceTiming>(table == RowTable::Populations)
             }
             ArenaId::Pages(pool) => self.pool(pool).page_cost(self.has_world_fields),
         }

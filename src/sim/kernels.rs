@@ -35,7 +35,7 @@ macro_rules! shared_kernels {
 
 shared_kernels! {
     /// The kernels that count particles and births, for all effects at once.
-    CountingKernels: scan_blocks, scan_table, count_spawns, build_lists, size_dispatches, detect_finished
+    CountingKernels: copy_timing, scan_blocks, scan_table, count_spawns, build_lists, size_dispatches, detect_finished
 }
 
 shared_kernels! {

@@ -138,8 +138,10 @@ impl SuppliedPoints {
         }
         for (instance, points) in &self.0 {
             let Ok(id) = instances.get(*instance).map(|state| state.effect_id) else { continue };
-            let (total, data) =
-                (totals.entry(id).or_insert(0), &mut instances.data[instance.index()]);
+            let (total, Ok(data)) = (totals.entry(id).or_insert(0), instances.data_mut(*instance))
+            else {
+                continue;
+            };
             (data.first_point, data.points) = ((*total / 4) as u32, points.count);
             data.point_stride = points.stride / 4;
             data.point_normal = points.normal.map_or(NONE, |bytes| bytes / 4);

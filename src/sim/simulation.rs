@@ -192,6 +192,7 @@ impl Simulation {
                 self.stateful_kernels.as_ref().map(|kernels| kernels.bind(device, tables));
             self.pools.iter_mut().flatten().for_each(|pool| pool.bind(device, tables));
         }
+        gpu.pass("motes timing").threads(&self.counting.copy_timing, tables.timing_rows);
         needs_layout | relocate(gpu, self, instances, allocator)
     }
 
@@ -204,35 +205,34 @@ impl Simulation {
     }
 
     pub fn bytes(&self) -> u64 {
-        let tables = self.tables.all().into_iter().map(|(_, binding)| binding.buffer.size());
+        let tables =
+            self.tables.all().into_iter().filter(|(name, _)| *name != "writable_instances");
+        let tables = tables.map(|(_, binding)| binding.buffer.size());
         tables.chain(self.pools.iter().flatten().map(Pool::bytes)).sum()
     }
 }
 
 /// Notes in each pool what its instances need in this update.
 fn note_work(allocator: &mut Allocator, instances: &Instances) {
-    // Each instance is counted in the pool of its first population, which then stands for all its effect's pools.
-    let mut work = vec![PoolWork::default(); allocator.pools.len()];
-    for (state, data) in instances.iter() {
-        let Some(first) = allocator.populations(state.handle).first() else { continue };
-        let work = &mut work[first.pool];
-        work.steps = work.steps.max(data.frame.due);
-        *work.busy.get_or_insert(0) |= state.busy;
-        (work.instances, work.last_instance) = (work.instances + 1, state.handle.index() as u32);
-        if data.frame.due > 0 {
-            work.has_world_fields |= data.frame.world_fields != 0;
-            work.substeps = work.substeps.max(data.frame.substeps);
+    let effects: Vec<_> = instances.effects().map(|(id, _)| id).collect();
+    let mut works = vec![PoolWork::default(); effects.len()];
+    for instance in instances.work() {
+        let Ok(nth) = effects.binary_search(&instance.effect) else { continue };
+        let work = &mut works[nth];
+        work.steps = work.steps.max(instance.steps);
+        *work.busy.get_or_insert(0) |= instance.busy;
+        (work.instances, work.last_instance) = (work.instances + 1, instance.index);
+        if instance.steps > 0 {
+            work.has_world_fields |= instance.has_world_fields;
+            work.substeps = work.substeps.max(instance.substeps);
         }
-        work.corrections |= data.correction.kinds;
-        work.has_travelled |= data.correction.travelled > 0.0;
-        work.is_mirrored |= data.frame.scale.element_product() < 0.0;
+        work.corrections |= instance.corrections;
+        work.has_travelled |= instance.has_travelled;
+        work.is_mirrored |= instance.is_mirrored;
     }
-    for (id, effect) in instances.effects() {
-        let pools = &allocator.effect_pools[&id];
-        for &pool in pools {
-            allocator.pools[pool]
-                .iter_mut()
-                .for_each(|info| info.work = work[pools[effect.populations[0]]]);
+    for (id, work) in effects.iter().zip(works) {
+        for &pool in &allocator.effect_pools[id] {
+            allocator.pools[pool].iter_mut().for_each(|info| info.work = work);
         }
     }
 }

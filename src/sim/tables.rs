@@ -7,7 +7,7 @@ use super::Allocator;
 use super::collision_maps::CollisionMaps;
 use super::host_volumes::HostVolumes;
 use super::rows::{PerTable, RowTable};
-use crate::abi::{self, FieldState, GpuCollider, InstanceData, Round, bytes};
+use crate::abi::{self, FieldState, GpuCollider, InstanceData, InstanceTiming, Round, bytes};
 use crate::gpu::{Device, GrowableBuffer, NamedBuffer, Owned, Recorder, uniform, whole};
 use crate::instances::Instances;
 use crate::limits;
@@ -23,6 +23,9 @@ pub(crate) struct Tables {
 
     // These have a row for each instance.
     instances: GrowableBuffer,
+    timings: GrowableBuffer,
+    /// How many rows of `timings` the last upload wrote.
+    pub(super) timing_rows: u32,
     pub(super) busy: GrowableBuffer,
     pub bounds: GrowableBuffer,
 
@@ -71,6 +74,8 @@ impl Tables {
             },
             burst_rows: 0,
             instances: table("instances"),
+            timings: table("instance timings"),
+            timing_rows: 0,
             busy: table("busy instances"),
             bounds: table("bounds"),
             pages: table("pages"),
@@ -128,6 +133,8 @@ impl Tables {
             whole("actions", &self.actions),
             whole("host_events", &self.host_events),
             whole("busy", &self.busy),
+            whole("timings", &self.timings),
+            whole("writable_instances", &self.instances),
         ];
         self.shared().into_iter().chain(others).chain(self.world()).collect()
     }
@@ -171,21 +178,46 @@ impl Tables {
         replaced
     }
 
-    /// Uploads every instance's data, and the world's grids if they have changed. Returns whether a
+    /// Uploads the instances' data, and the world's grids if they have changed. Returns whether a
     /// buffer was replaced.
     pub(super) fn upload(&mut self, gpu: &mut Recorder, instances: &Instances) -> bool {
         let (device, fields) = (gpu.device, &instances.world.fields);
         let rows = instances.data.len().next_power_of_two() as u64;
         let data_bytes = bytes::<InstanceData>(rows).min(GrowableBuffer::max_bytes(device));
-        let replaced = self.instances.grow(device, data_bytes)
+        let is_new = self.instances.grow(device, data_bytes);
+        let replaced = is_new
+            | self.timings.grow(device, bytes::<InstanceTiming>(rows))
             | self.busy.grow(device, bytes::<u32>(rows))
             | self.bounds.grow(device, bytes::<[u32; 6]>(rows))
             | self.world_grids.grow(device, size_of_val(&*fields.grids) as u64);
-        gpu.write(&self.instances, 0, &instances.data);
+        self.upload_instances(gpu, instances, is_new);
         if self.grids_version.replace(fields.grids_version) != Some(fields.grids_version) {
             gpu.write(&self.world_grids, 0, &fields.grids);
         }
         replaced
+    }
+
+    /// Uploads the data of the instances that have had a full update, and the timing of the others. `is_new` is whether
+    /// the GPU has no data yet.
+    fn upload_instances(&mut self, gpu: &mut Recorder, instances: &Instances, is_new: bool) {
+        // A copy costs as much as this many instances' data, so it takes in shorter gaps.
+        const GROUP: usize = 16;
+        let Instances { data, timings, .. } = instances;
+        let is_needed =
+            |group: &[InstanceTiming]| is_new || group.iter().any(|timing| timing.is_set == 0);
+        let (needed, mut first): (Vec<_>, _) = (timings.chunks(GROUP).map(is_needed).collect(), 0);
+        for run in needed.chunk_by(bool::eq) {
+            let end = data.len().min(first + run.len() * GROUP);
+            if run[0] {
+                gpu.write(&self.instances, first as u32, &data[first..end]);
+            }
+            first = end;
+        }
+        // The kernel's last workgroup must not find rows that are left from an earlier update.
+        let rows = timings.iter().rposition(|timing| timing.is_set != 0).map_or(0, |last| last + 1);
+        let rows = rows.next_multiple_of(64).min(timings.len());
+        gpu.write(&self.timings, 0, &timings[..rows]);
+        self.timing_rows = rows as u32;
     }
 
     /// Uploads the values that the CPU works out for emitters, for a round after an update's first.

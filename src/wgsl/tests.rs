@@ -30,7 +30,7 @@ impl Sources {
         for features in [SpawnFeatures::Basic, SpawnFeatures::Curves, SpawnFeatures::All] {
             let shared = sim::shared(features);
             self.add(&shared, "scan_blocks scan_table count_spawns build_lists size_dispatches");
-            self.add(&shared, "detect_finished");
+            self.add(&shared, "detect_finished copy_timing");
         }
         let shared = sim::shared(SpawnFeatures::All);
         self.add(&shared, "sum_positions update_children update_populations");

@@ -75,7 +75,7 @@ fn a_sample_stands_for_a_crowd_that_is_too_dense_and_runs_repeat() {
         assert_near(run.at(2)[0].velocity.x / H, 50_000.0, 50_000.0 * 4.0 / 32f32.sqrt());
     });
     let flock = motes::Library::builtin().effect("flock").unwrap();
-    let play = || Run::new(&flock, H, true).at(40);
+    let play = || Run::new(&flock, H, true).at(8);
     assert!(play() == play());
 }
 

@@ -339,3 +339,28 @@ fn engines_and_libraries_can_move_between_threads() {
         std::thread::spawn(move || (particles, view, library.names().len())).join().unwrap().2;
     assert!(names > 0);
 }
+
+#[test]
+fn instances_that_rest_keep_time_beside_those_that_move_and_as_more_are_spawned() {
+    let effect = ron("templates: [(life: 9, speed: 0)], emitters: [(emission: Rate(60))]");
+    let mut particles = engine();
+    let id = particles.add(&effect).unwrap();
+    let mut instances = Vec::new();
+    for frame in 0..60 {
+        // The table of instances grows at the second spawn.
+        if frame % 30 == 0 {
+            let spawn = |_| (particles.spawn(id, Transform::IDENTITY).unwrap(), 60 - frame);
+            instances.extend((0..100).map(spawn));
+        }
+        for (moved, _) in [instances[3], instances[70]].into_iter().filter(|_| frame >= 20) {
+            particles.set_transform(moved, Transform::at(Vec3::X * frame as f32)).unwrap();
+        }
+        advance(&mut particles, DT);
+    }
+    for (instance, frames) in [0, 3, 40, 70, 99, 100, 199].map(|nth| instances[nth]) {
+        let oldest = read(&mut particles, instance)[0].age;
+        assert_near(oldest, frames as f32 * DT - DT / 2.0, DT * 0.51);
+        assert_near(particles.time(instance).unwrap() as f32, frames as f32 * DT, 1e-4);
+    }
+    assert_eq!(counts(&particles).live, 100 * (60 + 30));
+}

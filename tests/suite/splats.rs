@@ -252,3 +252,26 @@ fn timings_name_each_kernel_and_count_its_dispatches() {
     );
     assert!(passes.iter().any(|pass| !pass.time.is_zero()));
 }
+
+#[test]
+fn a_plain_view_splats_only_what_asks_nothing_more_of_the_host() {
+    let splats = |billboard: &str, target: Target, is_expanded: bool| {
+        let mut particles = engine();
+        let id = particles.add(&cloud("0.1", billboard)).unwrap();
+        particles.spawn(id, Transform::IDENTITY).unwrap();
+        advance(&mut particles, 2.0 / 60.0);
+        if is_expanded {
+            particles.expanded(id, 0, 0).unwrap();
+        }
+        let mut view = particles.view(target).unwrap();
+        let camera = Camera::look_at(Vec3::Z * 30.0, Vec3::ZERO, [SIDE; 2]);
+        assert_eq!(quads(&mut particles, &mut view, &camera).len(), 6000);
+        view.usage().screen_bytes > 0
+    };
+    let plain = Target::new(Rgba8Unorm);
+    assert!(splats("", plain, false));
+    assert!(!splats("", plain, true));
+    assert!(!splats("", plain.with_depth(Depth32Float), false));
+    let adds_alpha = "material: (passes: [(blend: (source: SourceAlpha, target: One), alpha_blend: (source: One, target: One), depth_write: false)])";
+    assert!(!splats(adds_alpha, plain, false));
+}

@@ -16,7 +16,7 @@ fn cell_area(cell: f32) -> vec4f {
 }
 
 // Samples one mipmap, between the centres of the texels that `texels_of` in src/render/mipmaps.rs gives to the cell.
-// A cell that is too small to have any is not clamped. The sampler rounds `lod` down, and magnifies only if it is 0.
+// A cell that is too small to have any is not clamped. The sampler magnifies only if `lod` is 0.
 fn sample_level(image: texture_2d<f32>, filters: sampler, uv: vec2f, area: vec4f, lod: f32) -> vec4f {
     let size = vec2f(max(textureDimensions(image) >> vec2u(u32(lod)), vec2u(1u)));
     let edges = floor(vec4f(area.xy, area.xy + area.zw) * size.xyxy + 0.501);
@@ -38,9 +38,25 @@ fn sample_cell(image: texture_2d<f32>, filters: sampler, at: Lookup, mipmaps: bo
     let coarsest = floor(log2(max(min(texels.x, texels.y), 1.0)) + 5e-5);
     let lod = select(0.0, min(select(round(wanted), wanted, blends), coarsest), mipmaps);
     let level = floor(lod);
-    let finer = sample_level(image, filters, at.uv, area, level + select(0.0, 0.25, wanted > 0.0));
+    let finer = sample_level(image, filters, at.uv, area, level + select(0.0, 0.25, wanted > 0.0 && !blends));
     if !blends || lod == level {
         return finer;
     }
-    return mix(finer, sample_level(image, filters, at.uv, area, level + 1.25), lod - level);
+    return mix(finer, sample_level(image, filters, at.uv, area, level + 1.0), lod - level);
+}
+
+// `unclamped` is what the sampler gives by itself. That is right away from the cell's edges, and several times as fast.
+fn within_cell(unclamped: vec4f, image: texture_2d<f32>, filters: sampler, at: Lookup, mipmaps: bool, blends: bool) -> vec4f {
+    let area = cell_area(round(at.cell));
+    let size = vec2f(textureDimensions(image));
+    let inside = (0.5 * abs(area.zw) - abs(at.uv - area.xy - 0.5 * area.zw)) * size;
+    let along_x = at.slopes[0] * size;
+    let along_y = at.slopes[1] * size;
+    // A texel of the coarser mipmap is up to twice as wide as a pixel, and half as wide again if its size was rounded down.
+    let squared_reach = 9.0 * select(0.25, max(max(dot(along_x, along_x), dot(along_y, along_y)), 0.25), mipmaps);
+    let margin = max(min(inside.x, inside.y), 0.0);
+    if margin * margin > squared_reach {
+        return unclamped;
+    }
+    return sample_cell(image, filters, at, mipmaps, blends);
 }

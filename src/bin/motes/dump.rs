@@ -160,7 +160,8 @@ impl DumpArgs {
         let mut player: Box<dyn Player> = match self.backend {
             BackendChoice::Cpu => Box::new(CpuPlayer::new(effect, placement, seed)?),
             BackendChoice::Gpu => {
-                let target = Target::new(wgpu::TextureFormat::Rgba8Unorm);
+                let target =
+                    Target::new(wgpu::TextureFormat::Rgba8Unorm).with_splats(motes::Splats::Never);
                 let mut player = GpuPlayer::new(
                     open_gpu(&Gpu::instance(), None)?,
                     target,

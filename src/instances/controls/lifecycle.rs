@@ -40,6 +40,8 @@ impl Controls {
         if instances.free_indices.pop().is_none() {
             instances.states.push(None);
             instances.data.push(InstanceData::default());
+            instances.timings.push(Default::default());
+            instances.resting.push(None);
         }
         instances.data[handle.index()].parameters = state.effect.parameters.defaults();
         instances.states[handle.index()] = Some(state);

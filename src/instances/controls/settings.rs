@@ -18,7 +18,10 @@ impl Controls {
     /// # Errors
     /// [`Error::StaleHandle`], or [`Error::InvalidArgument`] for a transform that is not finite.
     pub fn set_transform(&mut self, instance: Instance, transform: Transform) -> Result<(), Error> {
-        self.instances.get_mut(instance)?.path.motion.target = transform.checked()?;
+        let transform = transform.checked()?;
+        if !self.instances.rests_at(instance, &transform) {
+            self.instances.get_mut(instance)?.path.motion.target = transform;
+        }
         Ok(())
     }
 

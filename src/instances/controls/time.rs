@@ -44,8 +44,8 @@ impl Controls {
     /// [`TIMELINE`](crate::limits::TIMELINE).
     pub fn seek(&mut self, instance: Instance, seconds: f32) -> Result<(), Error> {
         check_time(seconds)?;
-        let (state, interpolate) =
-            (self.instances.get(instance)?, self.instances.globals.interpolate);
+        let interpolate = self.instances.globals.interpolate;
+        let state = self.instances.get_mut(instance)?;
         if state.spent || state.clock.is_past(state.effect.stepping, seconds.into(), interpolate) {
             self.restart(instance)?;
         }
@@ -57,7 +57,7 @@ impl Controls {
     /// # Errors
     /// [`Error::StaleHandle`].
     pub fn time(&self, instance: Instance) -> Result<f64, Error> {
-        self.instances.get(instance).map(|state| state.clock.time())
+        self.instances.clock(instance).map(|clock| clock.time())
     }
 
     /// Whether an instance has steps of a seek or a [warm-up](crate::effect::WarmUp) left.

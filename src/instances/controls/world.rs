@@ -30,6 +30,7 @@ impl Controls {
     /// [`Error::InvalidArgument`] for an offset that is not finite.
     pub fn shift_world(&mut self, offset: Vec3) -> Result<(), Error> {
         check_vector(Some(offset))?;
+        self.instances.wake_all();
         let Instances { world, states, data, bursts, globals, .. } = &mut self.instances;
         world.shift += offset.as_dvec3();
         world.fields.shift(offset);
@@ -56,6 +57,10 @@ impl Controls {
     /// # Errors
     /// [`Error::StaleHandle`].
     pub fn set_in_sight(&mut self, instance: Instance, in_sight: bool) -> Result<(), Error> {
+        // A host may call this in every frame, which must not wake an instance that rests.
+        if in_sight && self.instances.get(instance)?.unseen_seconds.is_none() {
+            return Ok(());
+        }
         let unseen = &mut self.instances.get_mut(instance)?.unseen_seconds;
         *unseen = (!in_sight).then_some(unseen.unwrap_or(0.0));
         Ok(())

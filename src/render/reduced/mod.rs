@@ -2,10 +2,7 @@
 
 mod softness;
 
-use wgpu::{
-    BindGroup, BindGroupLayout, CommandEncoder, RenderPass, RenderPipeline, TextureFormat,
-    TextureView,
-};
+use wgpu::{BindGroup, CommandEncoder, RenderPass, RenderPipeline, TextureFormat, TextureView};
 
 pub(super) use softness::steepness;
 
@@ -15,7 +12,7 @@ use super::state::{fullscreen_state, upsample_state};
 use super::{DrawableBuilder, Drawn, ParticleRenderer, Selection, Target, View, shaders};
 use crate::abi::REDRAWN_TILE;
 use crate::error::Error;
-use crate::gpu::{Device, texture_size};
+use crate::gpu::{Device, GroupLayout, texture_size};
 
 /// How finely a view draws its large soft particles. The others always have the full resolution.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -64,7 +61,7 @@ impl Target {
 
 /// A view's part in drawing at a reduced resolution.
 pub(super) struct ReducedPasses {
-    layout: BindGroupLayout,
+    layout: GroupLayout,
     /// Present if the target has a depth attachment.
     reduce_depth: Option<RenderPipeline>,
     mark_blocks: RenderPipeline,

@@ -159,14 +159,15 @@ fn texel(
     explicit_slopes: bool,
 ) -> String {
     let texture = format!("texture_{index}, sampler_{index}");
-    let texel = if stays_in_cell(renderer, layer) {
-        let (mipmaps, blends) = (layer.mipmaps.is_some(), layer.mipmaps == Some(Filter::Linear));
-        format!("sample_cell({texture}, at, {mipmaps}, {blends})")
-    } else if explicit_slopes {
+    let mut texel = if explicit_slopes {
         format!("textureSampleGrad({texture}, at.uv, at.slopes[0], at.slopes[1])")
     } else {
         format!("textureSample({texture}, at.uv)")
     };
+    if stays_in_cell(renderer, layer) {
+        let (mipmaps, blends) = (layer.mipmaps.is_some(), layer.mipmaps == Some(Filter::Linear));
+        texel = format!("within_cell({texel}, {texture}, at, {mipmaps}, {blends})");
+    }
     let [u, v] = layer.address.map(|address| address == Address::Border);
     if u || v { format!("bordered({texel}, at.uv, vec2({u}, {v}), {index}u)") } else { texel }
 }
