@@ -1,4 +1,6 @@
 //! Turns frame times into steps.
+//!
+//! What every update calls is inlined, so that the short update of a resting instance builds no whole frame.
 
 use crate::abi::InstanceFrame;
 use crate::compile::CompiledEffect;
@@ -41,6 +43,7 @@ impl StepClock {
 
     /// The timing of an update of `dt` × `scale` seconds. With `interpolate`, steps run ahead of the
     /// frame time and the picture is wound back. Without it, a step waits until it is wholly due.
+    #[inline(always)]
     pub fn advance(
         &mut self,
         stepping: Stepping,
@@ -169,6 +172,7 @@ impl StepClock {
     }
 
     /// Places the latest frame on the effect's timeline.
+    #[inline(always)]
     pub fn on_timeline(
         &mut self,
         frame: InstanceFrame,
@@ -179,6 +183,7 @@ impl StepClock {
         if replays { InstanceFrame { starts_loop: InstanceFrame::REPLAY, ..frame } } else { frame }
     }
 
+    #[inline(always)]
     fn on_loop(&mut self, frame: InstanceFrame, timeline: Option<Timeline>) -> InstanceFrame {
         let period = timeline.map_or(f32::MAX, |timeline| timeline.length);
         if !timeline.is_some_and(|timeline| timeline.looping) {
@@ -207,6 +212,7 @@ impl StepClock {
         (if ahead { (steps - Self::SLACK).ceil() } else { steps + Self::SLACK }) as u32
     }
 
+    #[inline(always)]
     fn fixed(&mut self, due: u32, length: f32, interpolate: bool) -> InstanceFrame {
         self.owed -= f64::from(due) * f64::from(length);
         let ahead = -self.owed > Self::SLACK * f64::from(length);
@@ -218,6 +224,7 @@ impl StepClock {
         }
     }
 
+    #[inline(always)]
     fn variable(&mut self, due: u32, length: f32) -> InstanceFrame {
         self.length = if due > 0 { length } else { self.length };
         let frame = self.take(due, self.length);
@@ -225,6 +232,7 @@ impl StepClock {
         frame
     }
 
+    #[inline(always)]
     fn take(&mut self, due: u32, length: f32) -> InstanceFrame {
         let frame = InstanceFrame {
             due,

@@ -1,7 +1,7 @@
 // Cuts a billboard down to the octagon around its visible texels, which src/render/outline.rs has found.
 
 import package::abi::FIRST_OUTLINE_VERTEX;
-import package::abi::bindings::{vertices, view_uniform};
+import package::abi::bindings::vertices;
 import package::generated::{BLENDS_FRAMES, DRAWS_REDUCED, OUTLINED};
 import package::render::draw::corner::corner_coords;
 import package::render::draw::screen::{screen_sides, winding};
@@ -19,17 +19,16 @@ fn outline_row(cell: u32, nth: u32) -> vec4f {
 // How far filtering can carry a texel beyond its own square, in the quad's coordinates.
 fn filter_reach(quad: Quad, texels: vec2f) -> vec2f {
     let sides = screen_sides(quad);
-    var scale = (1.1 + 4.0 * sides.tilt) / max(abs(winding(sides.across, sides.down)), 1e-6);
-    if DRAWS_REDUCED {
-        scale *= f32(view_uniform.reduction);
-    }
+    let scale = (1.1 + 4.0 * sides.tilt) / max(abs(winding(sides.across, sides.down)), 1e-6);
     let along_x = vec2f(sides.down.y, sides.across.y) * texels;
     let along_y = vec2f(sides.down.x, sides.across.x) * texels;
     let footprint = max(length(along_x), length(along_y)) * scale;
     // A texel of the coarser mipmap is this many wide. It takes in a visible one from anywhere, and shows for half its width more.
     let coarse = exp2(ceil(log2(clamp(footprint, 1.0, 1e6))));
-    // Half a pixel is for the samples of a multisampled target. A steeply tilted quad has no one footprint, and stays whole.
-    return select(vec2f(1.0), (1.5 * coarse - 1.0 + 0.5 * footprint) / texels, sides.tilt < 0.1);
+    // Half a pixel is for the samples of a multisampled target. A reduced quad is soft, so it has next to nothing at its outline.
+    let reach = select(1.5 * coarse - 1.0 + 0.5 * footprint, 0.5, DRAWS_REDUCED);
+    // A steeply tilted quad has no one footprint, and stays whole.
+    return select(vec2f(1.0), reach / texels, sides.tilt < 0.1);
 }
 
 // Where a vertex lies on its quad.

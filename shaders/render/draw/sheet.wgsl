@@ -46,7 +46,7 @@ fn sample_cell(image: texture_2d<f32>, filters: sampler, at: Lookup, mipmaps: bo
 }
 
 // `unclamped` is what the sampler gives by itself. That is right away from the cell's edges, and several times as fast.
-fn within_cell(unclamped: vec4f, image: texture_2d<f32>, filters: sampler, at: Lookup, mipmaps: bool, blends: bool) -> vec4f {
+@if(!DRAWS_REDUCED) fn within_cell(unclamped: vec4f, image: texture_2d<f32>, filters: sampler, at: Lookup, mipmaps: bool, blends: bool) -> vec4f {
     let area = cell_area(round(at.cell));
     let size = vec2f(textureDimensions(image));
     let inside = (0.5 * abs(area.zw) - abs(at.uv - area.xy - 0.5 * area.zw)) * size;
@@ -59,4 +59,9 @@ fn within_cell(unclamped: vec4f, image: texture_2d<f32>, filters: sampler, at: L
         return unclamped;
     }
     return sample_cell(image, filters, at, mipmaps, blends);
+}
+
+// The cells of a reduced quad are faint at their edges, so next to nothing comes in from their neighbours.
+@if(DRAWS_REDUCED) fn within_cell(unclamped: vec4f, image: texture_2d<f32>, filters: sampler, at: Lookup, mipmaps: bool, blends: bool) -> vec4f {
+    return unclamped;
 }
