@@ -5,12 +5,12 @@ use wgpu::{CommandEncoder, RenderPass, TextureFormat, TextureUsages, TextureView
 use crate::gpu::{Device, Owned};
 
 /// Owns a set of textures, and frees them together.
-pub(super) struct Attachments {
+pub(super) struct ScreenTextures {
     label: &'static str,
     textures: Vec<Owned<wgpu::Texture>>,
 }
 
-impl Attachments {
+impl ScreenTextures {
     pub fn new(label: &'static str) -> Self {
         Self { label, textures: Vec::new() }
     }

@@ -5,7 +5,7 @@ use wgpu::{
     TextureView,
 };
 
-use super::attachments::{Attachments, begin_pass};
+use super::attachments::{ScreenTextures, begin_pass};
 use super::layouts::{SCENE_DEPTH, VIEW_UNIFORM, fullscreen_layout, texture_group};
 use super::state::fullscreen_state;
 use super::{Drawn, ParticleRenderer, Selection, Target, View, shaders};
@@ -56,12 +56,12 @@ pub(super) struct DistortionTextures {
     /// Where those are drawn if the target is multisampled, and the depth that they are tested against.
     nearer_samples: Option<TextureView>,
     depth: Option<TextureView>,
-    attachments: Attachments,
+    attachments: ScreenTextures,
 }
 
 impl DistortionTextures {
     fn new(device: &Device, target: &Target, size: [u32; 2]) -> Self {
-        let mut attachments = Attachments::new(LABEL);
+        let mut attachments = ScreenTextures::new(LABEL);
         let mut make = |format, samples| attachments.add(device, format, size, samples);
         Self {
             shifts: make(SHIFTS, 1),

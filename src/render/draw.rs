@@ -151,9 +151,9 @@ impl ParticleRenderer {
             let is_own =
                 only.is_none() && !passes.iter().any(|pass| pass.is_hosted(&self.host_textures));
             let quad_indices = match (batches.iter().any(|batch| batch.is_outlined), is_own) {
-                (false, _) => &self.quad_indices.quads,
-                (true, false) => &self.quad_indices.padded_quads,
-                (true, true) => &self.quad_indices.outlines,
+                (false, _) => &*self.quad_indices.quads,
+                (true, false) => self.quad_indices.padded_quads(device),
+                (true, true) => self.quad_indices.outlines(device),
             };
             Some(Selected {
                 view,

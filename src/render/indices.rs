@@ -1,5 +1,7 @@
 //! The index buffers that draw blocks of billboards, and strips.
 
+use std::sync::OnceLock;
+
 use wgpu::Buffer;
 
 use super::mesh::index_buffer;
@@ -15,9 +17,9 @@ const OUTLINE: [u32; 18] = [0, 5, 3, 3, 5, 6, 0, 1, 5, 5, 4, 6, 6, 7, 3, 3, 2, 0
 /// Each buffer has 16-bit indices for [`QUADS_PER_BLOCK`] quads.
 pub(super) struct QuadIndices {
     pub quads: Owned<Buffer>,
-    pub outlines: Owned<Buffer>,
-    /// Whole quads with as many indices as outlines have, for a draw that was sized for those but cannot use them.
-    pub padded_quads: Owned<Buffer>,
+    /// This buffer and the next are made by the first draw that needs them.
+    outlines: OnceLock<Owned<Buffer>>,
+    padded_quads: OnceLock<Owned<Buffer>>,
 }
 
 impl QuadIndices {
@@ -25,21 +27,31 @@ impl QuadIndices {
     pub const PER_OUTLINE: u32 = OUTLINE.len() as u32;
 
     pub fn new(device: &Device) -> Self {
-        let repeated = |pattern: &[u32], first: u32, vertices: u32| {
-            let quad = |quad: u32| {
-                pattern.iter().map(move |vertex| (first + quad * vertices + vertex) as u16)
-            };
-            index_buffer(device, &Vec::from_iter((0..QUADS_PER_BLOCK).flat_map(quad)))
-        };
-        let padded = OUTLINE.map(|vertex| vertex / 2);
         Self {
-            quads: repeated(&QUAD, 0, 4),
-            outlines: repeated(&OUTLINE, FIRST_OUTLINE_VERTEX, 8),
-            padded_quads: repeated(&padded, 0, 4),
+            quads: repeated(device, &QUAD, 0, 4),
+            outlines: OnceLock::new(),
+            padded_quads: OnceLock::new(),
         }
     }
 
-    pub fn bytes(&self) -> u64 {
-        self.quads.size() + self.outlines.size() + self.padded_quads.size()
+    pub fn outlines(&self, device: &Device) -> &Buffer {
+        self.outlines.get_or_init(|| repeated(device, &OUTLINE, FIRST_OUTLINE_VERTEX, 8))
     }
+
+    /// Whole quads with as many indices as outlines have, for a draw that was sized for those but cannot use them.
+    pub fn padded_quads(&self, device: &Device) -> &Buffer {
+        self.padded_quads.get_or_init(|| repeated(device, &OUTLINE.map(|vertex| vertex / 2), 0, 4))
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let all = [Some(&self.quads), self.outlines.get(), self.padded_quads.get()];
+        all.into_iter().flatten().map(|buffer| buffer.size()).sum()
+    }
+}
+
+/// Repeats `pattern` for each quad of a block. Each has this many `vertices`, which are numbered from `first` on.
+fn repeated(device: &Device, pattern: &[u32], first: u32, vertices: u32) -> Owned<Buffer> {
+    let quad =
+        |quad: u32| pattern.iter().map(move |vertex| (first + quad * vertices + vertex) as u16);
+    index_buffer(device, &Vec::from_iter((0..QUADS_PER_BLOCK).flat_map(quad)))
 }

@@ -6,7 +6,7 @@ use wgpu::{BindGroup, CommandEncoder, RenderPass, RenderPipeline, TextureFormat,
 
 pub(super) use softness::steepness;
 
-use super::attachments::{Attachments, begin_pass};
+use super::attachments::{ScreenTextures, begin_pass};
 use super::layouts::{SCENE_DEPTH, VIEW_UNIFORM, fullscreen_layout, texture_group};
 use super::state::{fullscreen_state, upsample_state};
 use super::{DrawableBuilder, Drawn, ParticleRenderer, Selection, Target, View, shaders};
@@ -84,7 +84,7 @@ struct ReducedTextures {
     tiles: TextureView,
     /// Group 3 of a reducible renderer, with the blocks and the tiles.
     redrawn: BindGroup,
-    attachments: Attachments,
+    attachments: ScreenTextures,
 }
 
 impl ReducedTextures {
@@ -94,7 +94,7 @@ impl ReducedTextures {
         (viewport, reduction): ([u32; 2], u32),
     ) -> Self {
         let (device, mut attachments) =
-            (builder.pipelines.device(), Attachments::new("motes reduced resolution"));
+            (builder.pipelines.device(), ScreenTextures::new("motes reduced resolution"));
         let mut make = |format, divisor: u32, samples| {
             attachments.add(device, format, viewport.map(|side| side.div_ceil(divisor)), samples)
         };
