@@ -110,7 +110,8 @@ impl Particles {
     }
 
     /// What a host needs to build its own pipeline for the `renderer`-th renderer of an effect's `template`-th
-    /// template. To stop motes from drawing it as well, give the renderer a material with no passes.
+    /// template. To stop motes from drawing it as well, give the renderer a material with no passes. Call this before
+    /// `prepare`, which may otherwise [splat](crate::Splats::WhereSafe) the renderer.
     ///
     /// # Errors
     /// [`Error::StaleHandle`], or [`Error::InvalidArgument`] for a light or an index that is too large.

@@ -110,7 +110,8 @@ impl Particles {
     }
 
     /// Asks for the quads that were last prepared for `view`: renderer by renderer, each in the order that it draws them.
-    /// For tools and tests: the first call for an effect builds a pipeline.
+    /// For tools and tests: the first call for an effect builds a pipeline. If the view has splatted
+    /// [by default](crate::Splats::WhereSafe), the latest update is expanded again without splats, which builds more.
     ///
     /// # Errors
     /// [`Error::StaleHandle`] for another engine's view, or [`Error::DeviceLost`].

@@ -48,7 +48,11 @@ impl RestingInstance {
                 && effect.parameters.step_values.is_empty()
                 && frame.world_fields == 2 * u32::from(globals.has_fields)
         };
-        let is_reported = (state.progress == Progress::Running) == (state.busy != 0);
+        // A report that equals `busy` is skipped, so it must have nothing left to change or to remove.
+        let is_reported = match state.progress {
+            Progress::Running => state.busy != 0,
+            Progress::Finished | Progress::Reported => state.busy == 0 && !state.auto_remove,
+        };
         if !(is_unmoved && is_running && has_no_inputs() && is_reported) {
             return None;
         }

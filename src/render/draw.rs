@@ -10,7 +10,7 @@ use super::batch::DrawBatch;
 use super::material::MaterialPass;
 use super::schedule::Schedule;
 use super::splat::AccumBuffer;
-use super::{Drawable, ParticleRenderer, Selection, View, ViewResources, shaders};
+use super::{Drawable, ParticleRenderer, Selection, Splats, View, ViewResources, shaders};
 use crate::abi::{DrawRow, ViewUniform, bytes};
 use crate::error::Error;
 use crate::gpu::uniform;
@@ -73,7 +73,7 @@ impl ParticleRenderer {
             self.drawables.iter().find(wanted).ok_or(Error::InvalidArgument(
                 "the effect has no such renderer, or it is a light",
             ))?;
-        drawable.is_expanded_for_host.store(true, Ordering::Relaxed);
+        self.has_host_pipelines.store(true, Ordering::Relaxed);
         Ok(Expanded {
             effect,
             serial,
@@ -98,6 +98,13 @@ impl ParticleRenderer {
         };
         if only.is_some_and(|only| !self.drawables.contains_key(&only.serial)) {
             return Err(Error::StaleHandle);
+        }
+        if view.target.splats == Splats::WhereSafe
+            && only.is_some_and(|only| view.accums.contains_key(&only.serial))
+        {
+            return Err(Error::InvalidArgument(
+                "the view has splatted this renderer, so call `expanded` before `prepare`",
+            ));
         }
         let device = self.builder.pipelines.device();
         pass.on_submitted_work_done(device.hold_deletions());

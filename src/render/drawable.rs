@@ -1,6 +1,5 @@
 //! Builds the pipelines, buffers and textures that draw each renderer of an effect.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use wgpu::{Buffer, Queue};
@@ -35,8 +34,7 @@ pub(crate) struct Drawable {
     pub(super) outlines: Option<Owned<Buffer>>,
     /// Its rank in a target with no depth attachment, and in one that has one.
     ranks: [Option<Rank>; 2],
-    /// Whether the host has asked to draw it with a pipeline of its own, for which it needs every quad.
-    pub(super) is_expanded_for_host: AtomicBool,
+
     /// Built once a view culls, or the host asks for bounds.
     pub(super) bounds: Option<BoundsPass>,
     /// By the index that [`DrawableBuilder::add_target`] returns.
@@ -154,7 +152,7 @@ impl DrawableBuilder {
                     outlines: outline_rows(renderer)
                         .map(|rows| storage(device, "motes outlines", bytemuck::cast_slice(&rows))),
                     ranks: ranks.each_ref().map(|ranks| ranks[template.index][renderer_index]),
-                    is_expanded_for_host: AtomicBool::new(false),
+
                     bounds: None,
                     targets: Vec::new(),
                 });

@@ -30,6 +30,7 @@ mod texture;
 mod view;
 
 use std::collections::BTreeMap;
+use std::sync::atomic::AtomicBool;
 
 use crate::error::Error;
 use crate::gpu::{Kernel, Pipelines};
@@ -60,6 +61,8 @@ pub(crate) struct ParticleRenderer {
     /// Keyed by a serial number that is never reused, so that a view can tell when one has gone.
     drawables: BTreeMap<u64, Drawable>,
     last_serial: u64,
+    /// Whether the host has ever asked to draw a renderer with a pipeline of its own, for which it needs every quad.
+    has_host_pipelines: AtomicBool,
     /// Whether the instances' bounds have been measured since the last update.
     pub bounds_are_current: bool,
 }
@@ -87,6 +90,7 @@ impl ParticleRenderer {
             host_textures: HostTextures::default(),
             drawables: BTreeMap::new(),
             last_serial: 0,
+            has_host_pipelines: AtomicBool::new(false),
             bounds_are_current: false,
         })
     }

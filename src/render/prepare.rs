@@ -54,7 +54,11 @@ impl ParticleRenderer {
             view.lighting.prepare(gpu, &self.builder, view.camera.origin);
         }
         let shown = ShownRenderers::new(drawables, target, sim);
-        choose_splats(gpu, &shown, view, self.reduces(view));
+        // Splats leave no marks, so reduced particles could not be put in front of them.
+        let needs_quads = (self.reduces(view) && shown.shows_order)
+            || (target.splats == Splats::WhereSafe
+                && self.has_host_pipelines.load(Ordering::Relaxed));
+        choose_splats(gpu, &shown, view, needs_quads);
         self.prepare_batches(gpu, &shown, view, seconds);
         if !view.prepared.is_empty() {
             self.expand(gpu, sim, view, has_lit);
@@ -244,14 +248,10 @@ fn is_outlined(device: &Device, sim: SimulationRef, view: &View, drawable: &Draw
 }
 
 /// Gives a cleared accumulation buffer to each drawable that is splatted in this frame, and frees the rest.
-fn choose_splats(gpu: &mut Recorder, shown: &ShownRenderers, view: &mut View, reduces: bool) {
+fn choose_splats(gpu: &mut Recorder, shown: &ShownRenderers, view: &mut View, needs_quads: bool) {
     let size = view.viewport();
     let (mut old, bytes) = (std::mem::take(&mut view.accums), AccumBuffer::bytes(size));
-    // Splats leave no marks, so reduced particles could not be put in front of them.
-    if (reduces && shown.shows_order)
-        || !view.matches_scene_depth()
-        || bytes > GrowableBuffer::max_bytes(gpu.device)
-    {
+    if needs_quads || !view.matches_scene_depth() || bytes > GrowableBuffer::max_bytes(gpu.device) {
         return;
     }
     // Opaque particles are drawn after the splats have been summed, so they could not hide any.
@@ -266,10 +266,8 @@ fn choose_splats(gpu: &mut Recorder, shown: &ShownRenderers, view: &mut View, re
         let pool = shown.sim.pool_info(drawable);
         // A renderer's splats take one place in the order, which cannot be right for several instances.
         let needs_places = shows_order && pool.work.instances > 1;
-        let is_for_host = view.target.splats == Splats::WhereSafe
-            && drawable.is_expanded_for_host.load(Ordering::Relaxed);
+
         let needs_quads = needs_places
-            || is_for_host
             || (has_occluders && tests_depth)
             || (has_lights && drawable.renderer().is_lit());
         if view.target.splats.pay_off(&drawable.template, pixels, gpu.device.tuning) && !needs_quads

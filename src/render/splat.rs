@@ -18,7 +18,8 @@ use crate::gpu::{Device, GrowableBuffer, Kernel};
 #[non_exhaustive]
 pub enum Splats {
     /// As [`Splats::Auto`], but only for the renderers whose splats ask nothing more of the host. They must not need the
-    /// scene's depth, change the target's alpha, or be [`expanded`](crate::Particles::expanded) for the host.
+    /// scene's depth or change the target's alpha. Nothing is splatted once the host has called
+    /// [`expanded`](crate::Particles::expanded).
     #[default]
     WhereSafe,
     /// Every particle is drawn as a quad.

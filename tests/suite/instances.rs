@@ -364,3 +364,21 @@ fn instances_that_rest_keep_time_beside_those_that_move_and_as_more_are_spawned(
     }
     assert_eq!(counts(&particles).live, 100 * (60 + 30));
 }
+
+#[test]
+fn an_instance_that_has_finished_at_rest_is_removed_once_it_is_retired() {
+    let mut particles = engine();
+    let instance =
+        start(&mut particles, &ron("templates: [(life: 0.3)], emitters: [(emission: Burst(1))]"));
+    let play = |particles: &mut Particles, frames| {
+        for _ in 0..frames {
+            advance(particles, DT);
+            GPU.wait().unwrap();
+        }
+    };
+    play(&mut particles, 30);
+    assert_eq!(particles.take_finished(), [instance]);
+    particles.retire(instance).unwrap();
+    play(&mut particles, 3);
+    assert!(!particles.is_playing(instance));
+}
