@@ -4,6 +4,7 @@
 import package::abi::bindings::{distortion_shifts, nearer_particles, scene_depth, undistorted_picture, view_uniform};
 import package::generated::{HAS_ALPHA, SCENE_DEPTH, SCENE_SAMPLES};
 import package::render::draw::soft::linear_depth;
+import package::render::splat::composite::FullscreenVertex;
 
 fn near_plane_depth() -> f32 {
     return min(linear_depth(0.0), linear_depth(1.0));
@@ -25,8 +26,8 @@ struct DepthFragment {
 
 // Writes the depth of the nearest distortion. Where there is none, it writes the near plane's, which hides everything.
 @fragment
-fn write_distortion_depth(@builtin(position) pixel: vec4f) -> DepthFragment {
-    let nearness = textureLoad(distortion_shifts, vec2u(pixel.xy), 0).a;
+fn write_distortion_depth(in: FullscreenVertex) -> DepthFragment {
+    let nearness = textureLoad(distortion_shifts, vec2u(in.clip.xy), 0).a;
     let depth = depth_of_nearness(select(nearness, 1.0, nearness == 0.0));
     let terms = view_uniform.depth_terms;
     return DepthFragment(vec4f(0.0), saturate((terms.y - depth * terms.w) / (depth * terms.z - terms.x)));
@@ -52,14 +53,14 @@ fn can_be_pulled_in(pixel: vec2i, depth: f32) -> bool {
 }
 
 @fragment
-fn apply_distortion(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let here = vec2i(pixel.xy);
+fn apply_distortion(in: FullscreenVertex) -> @location(0) vec4f {
+    let here = vec2i(in.clip.xy);
     let shift = textureLoad(distortion_shifts, here, 0);
     if shift.a == 0.0 {
         discard;
     }
     let own = behind_distortion(here);
-    let source = pixel.xy - 0.5 + shift.xy;
+    let source = in.clip.xy - 0.5 + shift.xy;
     let last = vec2i(textureDimensions(distortion_shifts)) - 1;
     var change = vec3f(0.0);
     // Each of the four texels is tested by itself. One that cannot be used leaves its share of the pixel as it was.

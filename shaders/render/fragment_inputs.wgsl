@@ -5,8 +5,6 @@ import package::abi::bindings::records;
 import package::generated::{INPUT_ROWS, RECORD_LENGTH, fragment_inputs};
 import package::render::shown::{rewind_particle, shown_context};
 
-alias InputRows = array<vec4f, 6>;
-
 fn write_fragment_inputs(index: u32, slot: u32) {
     var p = rewind_particle(slot);
     let cx = shown_context(&p);

@@ -110,3 +110,14 @@ fn no_type_name_is_declared_twice() {
     places.retain(|_, modules| modules.len() > 1);
     assert!(places.is_empty(), "{places:#?}");
 }
+
+/// naga gives an alias of an array a SPIR-V type of its own, and then stores the plain array in it, which is invalid.
+#[test]
+fn no_shader_has_an_alias_of_an_array() {
+    let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders"));
+    for file in files.into_iter().map(Result::unwrap).filter(|file| file.path().is_file()) {
+        let text = std::fs::read_to_string(file.path()).unwrap();
+        let alias = text.lines().find(|line| line.contains("alias ") && line.contains("= array<"));
+        assert_eq!(alias, None, "in {}", file.path().display());
+    }
+}

@@ -6,7 +6,6 @@ import package::math::vector::normalise;
 import package::render::draw::fragment::Fragment;
 import package::render::draw::lookup::Lookup;
 import package::render::draw::sheet::cell_area;
-import package::render::fragment_inputs::InputRows;
 
 struct ShadedPoint {
     // Vectors are in the world, and the position is measured from the view's origin.
@@ -42,7 +41,7 @@ struct ShadedPoint {
 
 var<private> shaded: ShadedPoint;
 // The particle's numbers that src/ops/code/fragment.rs packs.
-var<private> particle_inputs: InputRows;
+var<private> particle_inputs: array<vec4f, 6>;
 
 fn begin_shading(in: Fragment) {
     shaded.position = in.position;

@@ -4,6 +4,7 @@ import package::abi::REDRAWN_TILE;
 import package::abi::bindings::{billboard, redrawn_blocks, redrawn_tiles, shading, view_uniform};
 import package::generated::{DRAWS_MARKS, DRAWS_REDUCED, PREMULTIPLIED, REDRAWS};
 import package::render::draw::corner::corner_coords;
+import package::render::draw::fragment::Fragment;
 import package::render::draw::screen::{half_viewport, screen_sides, winding};
 import package::render::quad::Quad;
 
@@ -79,6 +80,6 @@ fn discard_unless_redrawn(clip: vec4f) {
 }
 
 @fragment
-fn shade_mark() -> @location(0) vec4f {
+fn shade_mark(in: Fragment) -> @location(0) vec4f {
     return vec4f(1.0);
 }

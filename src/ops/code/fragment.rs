@@ -133,7 +133,7 @@ impl FragmentInputs {
             format!("rows[{row}] = with_attribute(rows[{row}], {place}u, {size}u, {value});\n")
         });
         format!(
-            "fn fragment_inputs(p: ptr<function, Particle>, cx: EvalContext) -> InputRows {{\nvar rows: InputRows;\n{}return rows;\n}}\n",
+            "fn fragment_inputs(p: ptr<function, Particle>, cx: EvalContext) -> array<vec4f, 6> {{\nvar rows: array<vec4f, 6>;\n{}return rows;\n}}\n",
             stores.collect::<String>()
         )
     }

@@ -3,6 +3,6 @@
 @group(0) @binding(0) var depths: texture_2d<f32>;
 
 @fragment
-fn copy_depth(@builtin(position) pixel: vec4f) -> @builtin(frag_depth) f32 {
-    return textureLoad(depths, vec2u(pixel.xy), 0).x;
+fn copy_depth(in: FullscreenVertex) -> @builtin(frag_depth) f32 {
+    return textureLoad(depths, vec2u(in.pixel.xy), 0).x;
 }
