@@ -277,6 +277,16 @@ mod tests {
         assert!(not_run.is_empty(), "{not_run:#?}");
     }
 
+    #[test]
+    fn a_case_that_stands_still_checks_the_short_update() {
+        let gpu = Gpu::open_with(&Gpu::instance(), None, |most| most).unwrap();
+        let case = suite().unwrap().into_iter().find(|case| case.name == "native/resting").unwrap();
+        let not_run = crate::gpu::coverage::functions_not_run(&gpu, || {
+            assert_eq!(Runner::new(&gpu).unwrap().run(&case).failure, None);
+        });
+        assert!(not_run.iter().all(|(name, _)| *name != "copy_timing"));
+    }
+
     /// The failures of `cases` on a driver that gets all inexact arithmetic wrong by an ulp.
     fn failures_when_perturbed(seed: u32, cases: &[Case]) -> Vec<String> {
         with_perturbed_arithmetic(seed, || {

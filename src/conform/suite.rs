@@ -18,7 +18,7 @@ pub fn suite() -> Result<Vec<Case>, LoadError> {
         "suite.pu", "suite.particle", "shapes.ron", "emission.ron", "carriers.ron",
         "fields.ron", "local-fields.ron", "world-fields.ron", "appearance.ron", "facings.ron",
         "trails.ron", "renderers.ron", "placed.pu", "colliders.ron", "variable-step.ron",
-        "triggers.ron", "crowds.ron", "paced.ron", "moving.ron", "hosted.ron", "scene.ron", "custom.ron", "custom.wgsl", "interpreted.ron", "interpreted.wgsl", "ripple.wgsl", "wired.pu",
+        "triggers.ron", "crowds.ron", "paced.ron", "moving.ron", "resting.ron", "hosted.ron", "scene.ron", "custom.ron", "custom.wgsl", "interpreted.ron", "interpreted.wgsl", "ripple.wgsl", "wired.pu",
         "attributes.ron", "born.wgsl", "charged.wgsl", "surfaces.ron", "points.ply", "volumes.ron", "swirl.fga", "geometry.ron",
         "scan.ron", "sort.ron", "expansion.ron", "indirect-draw.ron", "order.ron"
     )
@@ -64,6 +64,9 @@ fn case(mut effect: Effect) -> Case {
             ticks: true,
             ..Case::new(effect)
         };
+    }
+    if effect.name.ends_with("/resting") {
+        return Case { instances: 2, steps: 120, velocity: glam::Vec3::ZERO, ..Case::new(effect) };
     }
     // The fields that no emitter names are added as world fields.
     let named = |name: &String| effect.emitters.iter().any(|emitter| emitter.fields.contains(name));
