@@ -49,11 +49,7 @@ impl Particles {
         self.check_view(view).and(check_device(&self.gpu.device))?;
         let gpu = &mut self.gpu.record(encoder);
         self.simulation.convert(gpu);
-        let sim = SimulationRef {
-            simulation: &self.simulation,
-            allocator: &self.controls.storage,
-            instances: &self.controls.instances,
-        };
+        let sim = SimulationRef::new(&self.simulation, &self.controls);
         self.renderer.prepare(gpu, sim, view, camera, self.seconds)
     }
 

@@ -84,11 +84,7 @@ impl Particles {
         check_device(&self.gpu.device)?;
         let gpu = &mut self.gpu.record(encoder);
         self.simulation.convert(gpu);
-        let sim = SimulationRef {
-            simulation: &self.simulation,
-            allocator: &self.controls.storage,
-            instances: &self.controls.instances,
-        };
+        let sim = SimulationRef::new(&self.simulation, &self.controls);
         self.renderer.read_bounds(gpu, sim)
     }
 
@@ -168,11 +164,7 @@ impl Particles {
         self.check_view(view).and(check_device(&self.gpu.device))?;
         let gpu = &mut self.gpu.record(encoder);
         self.simulation.convert(gpu);
-        let sim = SimulationRef {
-            simulation: &self.simulation,
-            allocator: &self.controls.storage,
-            instances: &self.controls.instances,
-        };
+        let sim = SimulationRef::new(&self.simulation, &self.controls);
         let plain = self.renderer.without_splats(gpu, sim, view)?;
         self.renderer.read_quads(gpu, plain.as_ref().unwrap_or(view))
     }

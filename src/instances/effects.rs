@@ -46,7 +46,6 @@ impl Instances {
         effect: CompiledEffect,
         keeps: bool,
     ) -> Result<(), Error> {
-        self.wake_all();
         let leftovers = if keeps { self.leftovers(id, &effect) } else { Vec::new() };
         self.migrate_all(storage, id, Arc::new(effect), keeps)?;
         self.at_copy_limit.remove(&id);

@@ -116,7 +116,7 @@ impl MotionPath {
         elapsed: Elapsed,
     ) -> (InstanceFrame, Correction) {
         let Elapsed { dt, scale, leads } = elapsed;
-        let [last_lead, lead] = leads.map(|lead| without_rounding(lead, &frame));
+        let [last_lead, lead] = leads.map(|lead| significant_lead(lead, &frame));
         if dt == 0.0 && self.motion.has_moved() {
             self.jump(self.transform());
         }
@@ -197,8 +197,8 @@ impl MotionPath {
     }
 }
 
-/// A frame that is a whole number of steps gives a tiny lead, which is only rounding.
-pub(super) fn without_rounding(lead: f32, frame: &InstanceFrame) -> f32 {
+/// Returns `lead`, or 0 if it is negligible. A frame that is a whole number of steps gives a tiny lead, which is only rounding.
+pub(super) fn significant_lead(lead: f32, frame: &InstanceFrame) -> f32 {
     if lead.abs() > frame.length * InstanceFrame::SLACK { lead } else { 0.0 }
 }
 

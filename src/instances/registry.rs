@@ -230,7 +230,7 @@ impl Instances {
         Ok(())
     }
 
-    fn note_world(&mut self) {
+    fn copy_world_to_globals(&mut self) {
         self.globals.has_fields = !self.world.fields.is_empty();
         self.globals.world_shift = self.world.shift;
     }
@@ -239,7 +239,7 @@ impl Instances {
     /// the most steps that any has due. The engine must take those steps before [`Instances::advance`].
     pub fn catch_up(&mut self) -> u32 {
         self.globals.update += 1;
-        self.note_world();
+        self.copy_world_to_globals();
         let awake = self.resting.iter().zip(&self.states).filter(|(resting, _)| resting.is_none());
         let is_behind = |state: &InstanceState| state.clock.is_behind(state.effect.warm_up);
         if !awake.flat_map(|(_, state)| state).any(is_behind) {
@@ -260,7 +260,7 @@ impl Instances {
     /// Advances every clock by `dt` seconds, and returns the most steps that any instance has due.
     pub fn advance(&mut self, storage: &mut dyn Storage, dt: f32) -> u32 {
         self.world.advance(dt);
-        self.note_world();
+        self.copy_world_to_globals();
         let (globals, mut rounds) = (self.globals, 0);
         if self.last_globals.replace(globals).is_none_or(|last| !last.has_same_settings(&globals)) {
             self.wake_all();

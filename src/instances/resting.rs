@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::clock::StepClock;
-use super::path::{path_steps, without_rounding};
+use super::path::{path_steps, significant_lead};
 use super::state::{FrameGlobals, Progress};
 use super::{EffectId, Instance, InstanceState, Transform};
 use crate::abi::{InstanceData, InstanceTiming};
@@ -82,7 +82,7 @@ impl RestingInstance {
         }
         let timing = self.clock.advance(effect.stepping, dt, self.time_scale, globals.interpolate);
         let frame = self.clock.on_timeline(timing.scaled(effect.time_scale), effect.timeline);
-        let lead = without_rounding(self.clock.lead() * effect.time_scale, &frame);
+        let lead = significant_lead(self.clock.lead() * effect.time_scale, &frame);
         *seconds += f64::from(frame.due) * f64::from(frame.length);
         self.unchanged_for += dt;
         self.unstepped_seconds += dt;

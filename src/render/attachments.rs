@@ -1,6 +1,9 @@
 //! The textures that a view draws to in passes of its own.
 
-use wgpu::{CommandEncoder, RenderPass, TextureFormat, TextureUsages, TextureView};
+use wgpu::{
+    BindGroup, CommandEncoder, RenderPass, RenderPipeline, TextureFormat, TextureUsages,
+    TextureView,
+};
 
 use crate::gpu::{Device, Owned};
 
@@ -78,4 +81,15 @@ pub(super) fn begin_pass<'a>(
         }),
         ..Default::default()
     })
+}
+
+/// Draws one triangle that covers the pass's viewport, with `inputs` as group 0.
+pub(super) fn draw_fullscreen(
+    pass: &mut RenderPass,
+    pipeline: &RenderPipeline,
+    inputs: &BindGroup,
+) {
+    pass.set_pipeline(pipeline);
+    pass.set_bind_group(0, inputs, &[]);
+    pass.draw(0..3, 0..1);
 }

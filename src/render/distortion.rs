@@ -1,11 +1,8 @@
 //! Bends the host's picture by the particles that distort. `docs/architecture.md` explains the passes.
 
-use wgpu::{
-    BindGroup, CommandEncoder, RenderPass, RenderPipeline, TextureFormat, TextureUsages,
-    TextureView,
-};
+use wgpu::{BindGroup, CommandEncoder, RenderPipeline, TextureFormat, TextureUsages, TextureView};
 
-use super::attachments::{ScreenTextures, begin_pass};
+use super::attachments::{ScreenTextures, begin_pass, draw_fullscreen};
 use super::layouts::{SCENE_DEPTH, VIEW_UNIFORM, fullscreen_layout, texture_group};
 use super::state::fullscreen_state;
 use super::{Drawn, ParticleRenderer, Selection, Target, View, shaders};
@@ -121,11 +118,7 @@ impl ParticleRenderer {
                 views,
             )
         };
-        let cover = |pass: &mut RenderPass, pipeline: &RenderPipeline, group: BindGroup| {
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &group, &[]);
-            pass.draw(0..3, 0..1);
-        };
+
         let clear = wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT);
 
         let mut pass = begin_pass(encoder, LABEL, (&textures.shifts, None), clear, None);
@@ -136,7 +129,7 @@ impl ParticleRenderer {
             let colour = textures.nearer_samples.as_ref().unwrap_or(&textures.nearer);
             let mut pass =
                 begin_pass(encoder, LABEL, (colour, resolved), clear, textures.depth.as_ref());
-            cover(&mut pass, write_depth, group(write_depth, &[&textures.shifts], None));
+            draw_fullscreen(&mut pass, write_depth, &group(write_depth, &[&textures.shifts], None));
             self.draw(&mut pass, view, Selection::ALL, Drawn::DepthTested, seconds)?;
         }
         let (original, copy) = (picture.texture(), textures.picture.texture());
@@ -147,10 +140,10 @@ impl ParticleRenderer {
         );
         let inputs = [&textures.shifts, &textures.picture, &textures.nearer];
         let mut pass = begin_pass(encoder, LABEL, (picture, None), wgpu::LoadOp::Load, None);
-        cover(
+        draw_fullscreen(
             &mut pass,
             &pipelines.apply,
-            group(&pipelines.apply, &inputs, view.scene_depth.as_ref()),
+            &group(&pipelines.apply, &inputs, view.scene_depth.as_ref()),
         );
         Ok(())
     }

@@ -34,7 +34,7 @@ use std::sync::atomic::AtomicBool;
 
 use crate::error::Error;
 use crate::gpu::{Kernel, Pipelines};
-use crate::instances::{EffectId, Instances};
+use crate::instances::{Controls, EffectId, Instances};
 use crate::sim::{Allocator, PoolInfo, Simulation};
 
 pub(crate) use draw::Drawn;
@@ -75,7 +75,11 @@ pub(crate) struct SimulationRef<'a> {
     pub instances: &'a Instances,
 }
 
-impl SimulationRef<'_> {
+impl<'a> SimulationRef<'a> {
+    pub fn new(simulation: &'a Simulation, controls: &'a Controls<Allocator>) -> Self {
+        Self { simulation, allocator: &controls.storage, instances: &controls.instances }
+    }
+
     fn pool_info(&self, drawable: &Drawable) -> &PoolInfo {
         self.allocator.pool(drawable.pool)
     }

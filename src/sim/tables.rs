@@ -200,7 +200,7 @@ impl Tables {
     /// Uploads the data of the instances that have had a full update, and the timing of the others. `is_new` is whether
     /// the GPU has no data yet.
     fn upload_instances(&mut self, gpu: &mut Recorder, instances: &Instances, is_new: bool) {
-        // A copy costs as much as this many instances' data, so it takes in shorter gaps.
+        // Each copy has a fixed cost, so instances are uploaded in groups of this many, even if some of those rest.
         const GROUP: usize = 16;
         let Instances { data, timings, .. } = instances;
         let is_needed =

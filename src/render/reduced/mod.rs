@@ -6,7 +6,7 @@ use wgpu::{BindGroup, CommandEncoder, RenderPass, RenderPipeline, TextureFormat,
 
 pub(super) use softness::steepness;
 
-use super::attachments::{ScreenTextures, begin_pass};
+use super::attachments::{ScreenTextures, begin_pass, draw_fullscreen};
 use super::layouts::{SCENE_DEPTH, VIEW_UNIFORM, fullscreen_layout, texture_group};
 use super::state::{fullscreen_state, upsample_state};
 use super::{DrawableBuilder, Drawn, ParticleRenderer, Selection, Target, View, shaders};
@@ -148,7 +148,7 @@ impl ReducedPasses {
     /// that fill in the rest.
     pub fn upsample(&self, pass: &mut RenderPass) -> Option<&BindGroup> {
         let (inputs, textures) = self.drawn.as_ref().zip(self.textures.as_ref())?;
-        cover(pass, &self.upsample, inputs);
+        draw_fullscreen(pass, &self.upsample, inputs);
         Some(&textures.redrawn)
     }
 
@@ -165,12 +165,6 @@ impl ReducedPasses {
             INPUTS.into_iter().zip(textures).chain(depth),
         )
     }
-}
-
-fn cover(pass: &mut RenderPass, pipeline: &RenderPipeline, inputs: &BindGroup) {
-    pass.set_pipeline(pipeline);
-    pass.set_bind_group(0, inputs, &[]);
-    pass.draw(0..3, 0..1);
 }
 
 impl ParticleRenderer {
@@ -217,7 +211,7 @@ impl ParticleRenderer {
         let mut pass =
             begin_pass(encoder, label, (&textures.colour, None), clear, textures.depth.as_ref());
         if let Some(reduce_depth) = &passes.reduce_depth {
-            cover(&mut pass, reduce_depth, &passes.inputs(device, view, [unused; 2]));
+            draw_fullscreen(&mut pass, reduce_depth, &passes.inputs(device, view, [unused; 2]));
         }
         // A texel covers whole pixels, so the last ones may reach beyond the viewport.
         let [width, height] = texture_size(textures.marks.texture())
@@ -242,7 +236,11 @@ impl ParticleRenderer {
             (&passes.mark_tiles, &textures.blocks, &textures.tiles),
         ] {
             let inputs = passes.inputs(device, view, [from, unused]);
-            cover(&mut begin_pass(encoder, label, (to, None), clear, None), pipeline, &inputs);
+            draw_fullscreen(
+                &mut begin_pass(encoder, label, (to, None), clear, None),
+                pipeline,
+                &inputs,
+            );
         }
         Ok(Some(passes.inputs(device, view, [&textures.blocks, &textures.colour])))
     }
