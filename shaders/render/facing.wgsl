@@ -4,7 +4,7 @@ import package::abi::{
     Particle, FACING_ACROSS_DIRECTION, FACING_ACROSS_VELOCITY, FACING_ALONG_DIRECTION, FACING_ALONG_ORIENTATION,
     FACING_ALONG_VELOCITY, FACING_LEAF, FACING_MOTION, FACING_NORMAL, FACING_UPRIGHT, SPACE_WORLD,
 };
-import package::abi::bindings::{billboard, view_uniform};
+import package::abi::bindings::view_uniform;
 import package::abi::current::current_frame;
 import package::abi::frame::{direction_to_local, mirror_of, point_to_local};
 import package::generated::{ACCURATE_FACING, FACING, KEEPS_Z, LOCAL_AXES, MADE_LOCALLY, SPACE};
@@ -28,10 +28,11 @@ struct CameraBasis {
     vertical: vec3f,
 }
 
-fn camera_basis() -> CameraBasis {
+// `vectors` are the billboard's `direction` and `up`.
+fn camera_basis(vectors: mat2x3f) -> CameraBasis {
     let view = view_uniform;
     let right = view.right * view.handedness;
-    var basis = CameraBasis(view.eye, right, view.up, view.forward, billboard.direction, billboard.up, UP);
+    var basis = CameraBasis(view.eye, right, view.up, view.forward, vectors[0], vectors[1], UP);
     if MADE_LOCALLY {
         basis.eye = point_to_local(current_frame, basis.eye - simulation_origin());
         basis.right = direction_to_local(current_frame, basis.right);
@@ -59,16 +60,15 @@ fn upright(basis: CameraBasis) -> mat2x3f {
 }
 
 // A left-handed camera sees the mirror image of what a right-handed one sees, so its quads are mirrored to match.
-fn facing_axes(p: ptr<function, Particle>) -> mat2x3f {
-    let axes = right_handed_axes(p);
+fn facing_axes(p: ptr<function, Particle>, vectors: mat2x3f) -> mat2x3f {
+    let axes = right_handed_axes(p, camera_basis(vectors));
     // A quad that is fixed in the world must stay where it is in a reflection.
     let is_fixed = FACING == FACING_LEAF || FACING == FACING_ACROSS_DIRECTION || FACING == FACING_ACROSS_VELOCITY
         || FACING == FACING_NORMAL;
     return mat2x3f(axes[0] * select(view_uniform.handedness, view_uniform.projection_handedness, is_fixed), axes[1]);
 }
 
-fn right_handed_axes(p: ptr<function, Particle>) -> mat2x3f {
-    let basis = camera_basis();
+fn right_handed_axes(p: ptr<function, Particle>, basis: CameraBasis) -> mat2x3f {
     let view_direction = select(basis.forward, normalise(p.position - basis.eye), ACCURATE_FACING);
     let heading = normalise(p.velocity);
     if FACING == FACING_MOTION {

@@ -6,12 +6,14 @@ use super::CompileError;
 use super::resolve::ResolvedTemplate;
 use crate::abi::RendererUniform;
 use crate::effect::{Axes, Facing, Space, Spinning, StepOrder};
-use crate::ops::{at_most, in_range};
+use crate::ops::{Scalars, Values, at_most, in_range};
 use crate::{effect, limits};
 
 impl RendererUniform {
     pub(super) fn new(billboard: &effect::Billboard, linear: bool) -> Result<Self, CompileError> {
-        let effect::Billboard { direction, up, origin, stretch, sheet, .. } = *billboard;
+        let effect::Billboard { origin, stretch, sheet, .. } = *billboard;
+        let [direction, up] = [&billboard.direction, &billboard.up]
+            .map(|vector| vector.as_fixed().unwrap_or_default());
         in_range([direction, up, origin.extend(stretch)].iter().flat_map(Vec3::to_array))?;
         let [columns, rows] = sheet.map(|side| side.max(1));
         at_most("the sheet's longer side", columns.max(rows), 255)
@@ -28,9 +30,11 @@ impl RendererUniform {
 }
 
 /// What the shaders of a billboard are specialised for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct CompiledBillboard {
     pub facing: Facing,
+    /// The `direction` and the `up`, if either varies. Otherwise the uniform has them.
+    pub vectors: Option<[Scalars; 2]>,
     pub accurate_facing: bool,
     pub keep_z: bool,
     /// Whether the billboard's axes are in the instance's space.
@@ -56,7 +60,8 @@ impl CompiledBillboard {
         billboard: &effect::Billboard,
         resolved: &ResolvedTemplate,
         spins: bool,
-    ) -> Self {
+        values: &mut Values,
+    ) -> Result<Self, CompileError> {
         let effect::Billboard { facing, accurate_facing, keep_z, points, .. } = *billboard;
         let template = resolved.authored;
         let spinning = spins.then_some(billboard.spinning);
@@ -74,8 +79,15 @@ impl CompiledBillboard {
             .any(|modifier| matches!(modifier, effect::Modifier::MotionVectors(_)));
         let lists_cells = !billboard.cells.is_empty();
         let sheet = lists_cells || billboard.sheet.iter().any(|side| *side > 1);
-        Self {
+        let vectors = [&billboard.direction, &billboard.up];
+        let varies = vectors.iter().any(|vector| vector.as_fixed().is_none());
+        let vectors =
+            varies.then(|| vectors.map(|vector| values.vector_aside(vector).per_particle()));
+        vectors.iter().flatten().for_each(|vector| values.admit(vector));
+        values.end_part()?;
+        Ok(Self {
             facing,
+            vectors,
             accurate_facing,
             keep_z,
             local_axes,
@@ -96,6 +108,6 @@ impl CompiledBillboard {
                 || resolved.timing.warm_steps > 0
                 || resolved.trail().is_some(),
             points,
-        }
+        })
     }
 }

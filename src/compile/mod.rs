@@ -34,7 +34,7 @@ pub(crate) use capacity::{Capacity, Descendants, HostActivity};
 pub(crate) use config::NeighbourConfig;
 pub(crate) use draw_order::Rank;
 pub(crate) use layout::Layout;
-pub(crate) use model::CompiledModel;
+pub(crate) use model::{CompiledLight, CompiledModel};
 pub(crate) use modifiers::Map;
 pub(crate) use renderer::{CompiledRenderer, Geometry};
 pub(crate) use ring::{CompiledDecal, CompiledRing};

@@ -9,7 +9,7 @@ use super::{CompileError, bounded};
 use crate::effect::{Affector, Axes, Fit, Light, Model, Pointing, Size, Surface, Vertex};
 use crate::formats::assets::box_corners;
 use crate::limits;
-use crate::ops::{Rows, Values, surface};
+use crate::ops::{FragmentInputs, Rows, Scalar, Scalars, Values, surface};
 
 #[derive(Clone, Debug)]
 pub(crate) struct CompiledModel {
@@ -24,12 +24,15 @@ pub(crate) struct CompiledModel {
     pub coloured: bool,
     /// Whether a negative size can mirror a particle.
     pub may_mirror: bool,
+    /// The `light` if it varies, and the row of the material's inputs that has it. Otherwise the uniform has it.
+    pub varying_light: Option<(Scalars, u32)>,
 }
 
 impl CompiledModel {
     pub(super) fn new(
         model: &Model,
         resolved: &ResolvedTemplate,
+        inputs: &mut FragmentInputs,
         values: &mut Values,
     ) -> Result<Self, CompileError> {
         let surface = surface::of(&model.mesh).map_err(|error| error.at("mesh"))?;
@@ -39,7 +42,16 @@ impl CompiledModel {
         let factor = if model.fit == Fit::Bounds { stretch } else { Vec3::ONE };
         let rows = [factor.extend(0.0), low.abs().max(high.abs()).extend(0.0)];
         values.admit(&Rows(rows.into()));
+        let varying_light = match values.vector_aside(&model.light).per_particle() {
+            Scalars::Fixed(_) => None,
+            light => {
+                values.admit(&light);
+                Some((light.clone(), inputs.add_vector(light)?))
+            }
+        };
+        values.end_part()?;
         Ok(Self {
+            varying_light,
             surface,
             outline: box_corners([low, high]),
             rows,
@@ -62,24 +74,35 @@ fn has_negative_size(resolved: &ResolvedTemplate) -> bool {
     sizes.flat_map(Size::values).any(|value| value.bounds().0 < 0.0)
 }
 
-/// A light's four rows of constants:
-/// 1. The range, the cosines of half the cone's inner and outer angles, and the power.
-/// 2. The specular colour and the cone's exponent.
-/// 3. The attenuation.
-/// 4. Flash periods per second, and the fraction of a period that is lit, or −1 to light whole periods at random.
-pub(super) fn light_rows(light: &Light, values: &mut Values) -> Result<[Vec4; 4], CompileError> {
-    bounded("flash_period", light.flash_period, 0.0..=limits::MAGNITUDE)?;
-    let (inner, outer, exponent) = light.spot.unwrap_or((360.0, 360.0, 1.0));
-    let [inner, outer] = [inner, outer].map(|angle| (angle / 2.0).to_radians().cos());
-    let period = light.flash_period;
-    let rate = if period > 0.0 { period.max(limits::SHORTEST_STEP).recip() } else { 0.0 };
-    let lit = light.flash_length.map_or(-1.0, |length| (length * rate).max(0.0));
-    let rows = [
-        vec4(light.range, inner, outer, light.power),
-        light.specular.extend(exponent),
-        light.attenuation.extend(0.0),
-        vec4(rate, lit, 0.0, 0.0),
-    ];
-    values.admit(&Rows(rows.into()));
-    values.end_part().map(|()| rows)
+#[derive(Clone, Debug)]
+pub(crate) struct CompiledLight {
+    pub range: Scalar,
+    pub specular: Scalars,
+    /// Three rows of constants:
+    /// 1. The cone's exponent, the cosines of half its inner and outer angles, and the power.
+    /// 2. The attenuation.
+    /// 3. Flash periods per second, and the fraction of a period that is lit, or −1 to light whole periods at random.
+    pub rows: [Vec4; 3],
+}
+
+impl CompiledLight {
+    pub(super) fn new(light: &Light, values: &mut Values) -> Result<Self, CompileError> {
+        bounded("flash_period", light.flash_period, 0.0..=limits::MAGNITUDE)?;
+        let (inner, outer, exponent) = light.spot.unwrap_or((360.0, 360.0, 1.0));
+        let [inner, outer] = [inner, outer].map(|angle| (angle / 2.0).to_radians().cos());
+        let period = light.flash_period;
+        let rate = if period > 0.0 { period.max(limits::SHORTEST_STEP).recip() } else { 0.0 };
+        let lit = light.flash_length.map_or(-1.0, |length| (length * rate).max(0.0));
+        let rows = [
+            vec4(exponent, inner, outer, light.power),
+            light.attenuation.extend(0.0),
+            vec4(rate, lit, 0.0, 0.0),
+        ];
+        let range = values.scalar(&light.range).per_particle();
+        let specular = values.vector_aside(&light.specular).per_particle();
+        values.admit(&Rows(rows.into()));
+        values.admit(&range);
+        values.admit(&specular);
+        values.end_part().map(|()| Self { range, specular, rows })
+    }
 }

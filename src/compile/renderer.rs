@@ -1,14 +1,12 @@
 //! Compiles a renderer into a checked material and the geometry that the material is drawn on.
 
-use glam::Vec4;
-
 use super::material::{compile_modifiers, prepare_pass};
 use super::modifiers::CompiledModifiers;
 use super::resolve::ResolvedTemplate;
 use super::ring::NORMALS;
 use super::{
-    CompileError, CompiledBeam, CompiledBillboard, CompiledDecal, CompiledModel, CompiledRibbon,
-    CompiledRing, CompiledTrail, bounded, model,
+    CompileError, CompiledBeam, CompiledBillboard, CompiledDecal, CompiledLight, CompiledModel,
+    CompiledRibbon, CompiledRing, CompiledTrail, bounded,
 };
 use crate::abi::attribute::{ORIENTATION, PARENT_KEY, TRAVEL_DIRECTION, TRAVEL_SPEED, VELOCITY};
 use crate::abi::{Attributes, RendererUniform};
@@ -48,8 +46,23 @@ pub(crate) enum Geometry {
     Ribbon(CompiledRibbon),
     Ring(CompiledRing),
     Decal(CompiledDecal),
-    /// The rows that `shaders/render/records/light.wgsl` reads.
-    Light([Vec4; 4]),
+    Light(CompiledLight),
+}
+
+impl Geometry {
+    /// The values that expansion reads for each particle.
+    fn arguments(&self) -> Vec<&dyn Argument> {
+        match self {
+            Self::Billboard(billboard) => {
+                billboard.vectors.iter().flatten().map(|vector| vector as _).collect()
+            }
+            Self::Beam(beam) => beam.arguments().collect(),
+            Self::Ribbon(ribbon) => ribbon.axis.iter().map(|axis| axis as _).collect(),
+            Self::Ring(ring) => ring.arguments().collect(),
+            Self::Light(light) => vec![&light.range, &light.specular],
+            Self::Trail(_) | Self::Model(_) | Self::Decal(_) => Vec::new(),
+        }
+    }
 }
 
 impl CompiledRenderer {
@@ -122,7 +135,7 @@ impl CompiledRenderer {
         let (billboard, geometry) = match renderer {
             Renderer::Billboard(billboard) => (
                 RendererUniform::new(billboard, linear)?,
-                Geometry::Billboard(CompiledBillboard::new(billboard, resolved, spins)),
+                Geometry::Billboard(CompiledBillboard::new(billboard, resolved, spins, values)?),
             ),
             Renderer::Trail(trail) => (
                 unused,
@@ -146,15 +159,16 @@ impl CompiledRenderer {
                 )
             }
             Renderer::Model(model) => {
-                in_range(model.light.to_array())?;
+                let direction = model.light.as_fixed().unwrap_or_default();
+                in_range(direction.to_array())?;
                 (
-                    RendererUniform { direction: model.light, ..unused },
-                    Geometry::Model(CompiledModel::new(model, resolved, values)?),
+                    RendererUniform { direction, ..unused },
+                    Geometry::Model(CompiledModel::new(model, resolved, &mut inputs, values)?),
                 )
             }
             Renderer::Light(light) => (
                 RendererUniform { direction: glam::Vec3::splat(light.power), ..unused },
-                Geometry::Light(model::light_rows(light, values)?),
+                Geometry::Light(CompiledLight::new(light, values)?),
             ),
         };
         if tiles_along_u(renderer) {
@@ -223,6 +237,7 @@ impl CompiledRenderer {
     /// before that.
     pub fn reads_time(&self) -> bool {
         self.is_modified()
+            || self.inputs.rows() > 0
             || self.reads_population()
             || self.material.passes.iter().any(|pass| pass.shader.is_some())
     }
@@ -266,10 +281,19 @@ impl CompiledRenderer {
         self.material.modifiers.iter().any(is_wanted)
     }
 
+    /// The row of a model's inputs that has its `light`, if that varies.
+    pub fn varying_light_row(&self) -> Option<u32> {
+        match &self.geometry {
+            Geometry::Model(model) => model.varying_light.as_ref().map(|(_, row)| *row),
+            _ => None,
+        }
+    }
+
     /// Whether light falls on one of its passes.
     pub fn lights(&self, pass: &Pass) -> bool {
-        let has_own_light = matches!(self.geometry, Geometry::Model(_))
-            && self.billboard.direction != glam::Vec3::ZERO;
+        let has_own_light = self.varying_light_row().is_some()
+            || (matches!(self.geometry, Geometry::Model(_))
+                && self.billboard.direction != glam::Vec3::ZERO);
         pass.lit || has_own_light || self.has_modifier(Modifier::needs_light)
     }
 
@@ -288,7 +312,9 @@ impl CompiledRenderer {
 
     /// The attributes that this renderer reads, besides those that every renderer reads.
     pub(super) fn reads(&self) -> Attributes {
+        let expressions = self.geometry.arguments().into_iter().flat_map(Argument::expressions);
         self.inputs.reads()
+            | expressions.map(CompiledExpression::reads).collect::<Attributes>()
             | match &self.geometry {
                 Geometry::Billboard(billboard) => match billboard.facing {
                     Facing::Motion => TRAVEL_DIRECTION | TRAVEL_SPEED | VELOCITY,
@@ -299,9 +325,9 @@ impl CompiledRenderer {
                 Geometry::Model(model) if model.pointing == Pointing::Orientation => ORIENTATION,
                 Geometry::Model(model) if model.pointing == Pointing::Normal => NORMALS,
                 Geometry::Model(_) => VELOCITY,
-                Geometry::Ring(ring) => ring.alignment.reads() | read_by(ring.arguments()),
+                Geometry::Ring(ring) => ring.alignment.reads(),
                 Geometry::Decal(decal) => decal.alignment.reads(),
-                Geometry::Beam(beam) => read_by(beam.arguments()),
+
                 Geometry::Ribbon(ribbon) => PARENT_KEY | ORIENTATION.only_if(ribbon.axis.is_some()),
                 _ => Attributes::NONE,
             }
@@ -345,11 +371,6 @@ impl CompiledRenderer {
             Geometry::Light(_) => 0,
         }
     }
-}
-
-/// The attributes that the arguments' expressions read.
-fn read_by<'a>(arguments: impl Iterator<Item = &'a dyn Argument>) -> Attributes {
-    arguments.flat_map(Argument::expressions).map(CompiledExpression::reads).collect()
 }
 
 fn tiles_along_u(renderer: &Renderer) -> bool {

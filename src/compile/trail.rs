@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4, vec4};
 
 use super::{CompileError, bounded};
-use crate::effect::{Beam, Mapping, Renderer, Ribbon, RibbonMapping, Trail};
+use crate::effect::{Beam, Mapping, Renderer, Ribbon, RibbonMapping, Trail, Vector};
 use crate::limits;
 use crate::ops::affectors::tick_rate;
 use crate::ops::{Argument, CompiledColour, Rows, Scalar, Scalars, Values, at_most, parts};
@@ -11,12 +11,13 @@ use crate::ops::{Argument, CompiledColour, Rows, Scalar, Scalars, Values, at_mos
 #[derive(Clone, Debug)]
 pub(crate) struct CompiledTrail {
     /// The first row has nodes per unit of distance, life in seconds, and texture repeats per node. The second is the
-    /// fade, and the third the normal of a flat trail.
-    pub rows: [Vec4; 3],
+    /// fade.
+    pub rows: [Vec4; 2],
     /// The nodes that all of the template's trails share, and how many of them this one shows.
     pub nodes: u32,
     pub shown_nodes: u32,
-    pub is_flat: bool,
+    /// The unit normal of a flat trail.
+    pub normal: Option<Scalars>,
     pub lingers: bool,
     pub smoothness: u32,
     pub width: Scalar,
@@ -62,13 +63,13 @@ impl CompiledTrail {
             }
         };
         values.begin_part(parts::TRAIL);
-        has_length("normal", trail.normal)?;
-        let normal = values.direction(trail.normal.unwrap_or_default());
-        let rows =
-            [vec4(spacing.recip(), trail.life, repeats, 0.0), trail.fade, normal.extend(0.0)];
-        let (width, colour) = values.without_particle("a trail", |values| {
-            (values.scalar(&trail.width), values.colour(&trail.colour))
+        has_length("normal", trail.normal.as_ref())?;
+        let rows = [vec4(spacing.recip(), trail.life, repeats, 0.0), trail.fade];
+        let (width, colour, normal) = values.without_particle("a trail", |values| {
+            let (width, colour) = (values.scalar(&trail.width), values.colour(&trail.colour));
+            (width, colour, trail.normal.as_ref().map(|normal| values.unit_vector(normal)))
         });
+        normal.iter().for_each(|normal| values.admit(normal));
         values.admit(&Rows(rows.into()));
         values.admit(&width);
         values.admit(&colour);
@@ -77,7 +78,7 @@ impl CompiledTrail {
             rows,
             nodes,
             shown_nodes,
-            is_flat: trail.normal.is_some(),
+            normal,
             lingers: trail.lingers,
             smoothness,
             width,
@@ -105,7 +106,7 @@ impl CompiledTrail {
 #[derive(Clone, Debug)]
 pub(crate) struct CompiledRibbon {
     /// The unit axis of each particle along which the width lies, unless the strip faces the camera.
-    pub axis: Option<Vec3>,
+    pub axis: Option<Scalars>,
     pub smoothness: u32,
     pub mapping: RibbonMapping,
 }
@@ -119,8 +120,9 @@ impl CompiledRibbon {
         if let RibbonMapping::Tile(particles) = ribbon.mapping {
             bounded("mapping", particles, 1e-3..=1e6)?;
         }
-        has_length("axis", ribbon.axis)?;
-        let axis = ribbon.axis.map(|axis| values.direction(axis));
+        has_length("axis", ribbon.axis.as_ref())?;
+        let axis = ribbon.axis.as_ref().map(|axis| values.unit_vector(axis).per_particle());
+        axis.iter().for_each(|axis| values.admit(axis));
         values.admit(&Vec4::ZERO);
         values.end_part().map(|()| Self {
             axis,
@@ -129,13 +131,12 @@ impl CompiledRibbon {
         })
     }
 
-    /// The axis, and the texture's repeats per particle or 0.
-    pub fn row(&self) -> Vec4 {
-        let repeats = match self.mapping {
+    /// The texture's repeats per particle, or 0.
+    pub fn repeats(&self) -> f32 {
+        match self.mapping {
             RibbonMapping::Tile(particles) => particles.recip(),
             _ => 0.0,
-        };
-        self.axis.unwrap_or_default().extend(repeats)
+        }
     }
 }
 
@@ -225,8 +226,8 @@ impl CompiledBeam {
     }
 }
 
-fn has_length(key: &str, direction: Option<Vec3>) -> Result<(), CompileError> {
-    match direction {
+fn has_length(key: &str, direction: Option<&Vector>) -> Result<(), CompileError> {
+    match direction.and_then(Vector::as_fixed) {
         Some(Vec3::ZERO) => {
             Err(CompileError::from(format!("`{key}` is zero, so it has no direction")).at(key))
         }

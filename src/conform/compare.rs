@@ -231,10 +231,10 @@ impl Comparison {
         };
         let mut expected = Vec::new();
         for (template_index, expander) in &renderers {
-            let Geometry::Light(at) = expander.renderer.geometry else { continue };
+            let Geometry::Light(light) = &expander.renderer.geometry else { continue };
             expected.extend(particles_of(*template_index).map(|(population, p)| {
                 Expander { instance_data: &population.instance, ..*expander }.light(
-                    at,
+                    light,
                     p,
                     &population.frame,
                 )

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use super::{Material, Sorting, record};
+use super::{Material, Sorting, Vector, record};
 
 record! {
     /// A billboard draws each particle as a quad.
@@ -35,10 +35,10 @@ record! {
         accurate_facing: bool = false,
         /// The vector `D` in the [`Facing`] formulas. Its length scales the quad.
         #[advanced]
-        direction: Vec3 = Vec3::Z,
+        direction: Vector = Vec3::Z.into(),
         /// The vector `W` in the [`Facing`] formulas. Its length scales the quad.
         #[advanced]
-        up: Vec3 = Vec3::Y,
+        up: Vector = Vec3::Y.into(),
         /// Where the particle sits in its quad, from (0, 0) at the top left to (1, 1) at the bottom
         /// right.
         #[advanced]

@@ -409,7 +409,7 @@ pub enum Aim {
         /// vector that is not perpendicular to `direction` narrows the cone. With `None`, a
         /// perpendicular is chosen.
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        up: Option<Vec3>,
+        up: Option<Vector>,
     },
     /// The axis is +Y, turned about X by this many degrees, and then about Y by a random angle
     /// within ±90°. A range from `−a` to `a` gives a whole cone, and a range from 0 to `a` gives

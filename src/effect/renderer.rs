@@ -4,7 +4,8 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Axes, Beam, Billboard, Blend, Cull, Decal, Material, Mesh, Pass, Ribbon, Ring, Trail, record,
+    Axes, Beam, Billboard, Blend, Cull, Decal, Material, Mesh, Pass, Ribbon, Ring, Trail, Value,
+    Vector, record,
 };
 
 /// A renderer shows every particle of its template. A template may have several renderers, but
@@ -131,7 +132,7 @@ record! {
         /// share, and the rest is ambient. The host's [lighting](crate::View::set_lighting), if
         /// any, replaces this light unless the vector is zero.
         #[advanced]
-        light: Vec3 = Vec3::new(0.3, 0.7, 0.4),
+        light: Vector = Vec3::new(0.3, 0.7, 0.4).into(),
     }
 }
 
@@ -170,15 +171,14 @@ pub enum Pointing {
 record! {
     /// A light renderer draws nothing. It gives the host a [`ParticleLight`](crate::ParticleLight)
     /// for each particle, which has the particle's colour and points along its velocity.
-    #[derive(Copy)]
     pub struct Light {
         /// Multiplies the light's colour.
         power: f32 = 1.0,
         /// The colour of highlights.
         #[advanced]
-        specular: Vec3 = Vec3::ZERO,
+        specular: Vector = Vector::default(),
         /// The distance that the light reaches.
-        range: f32 = 10.0,
+        range: Value = 10.0.into(),
         /// With `(x, y, z)`, the light at a distance `d` is divided by `x + y · d + z · d²`.
         #[advanced]
         attenuation: Vec3 = Vec3::X,

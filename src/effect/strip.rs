@@ -62,10 +62,10 @@ record! {
         /// How the texture is laid along the strip.
         #[advanced]
         mapping: Mapping = Mapping::Stretch,
-        /// With `None`, the strip faces the camera. Otherwise it lies flat across this direction of the
-        /// instance, as a track lies on the ground.
+        /// With `None`, the strip faces the camera. Otherwise it lies flat across this direction, as a
+        /// track lies on the ground. It is in the same space as the template's other numbers.
         #[advanced]
-        normal: Option<Vec3> = None,
+        normal: Option<Vector> = None,
     }
 }
 
@@ -100,7 +100,7 @@ record! {
         sorting: Sorting = Sorting::Auto,
         /// With `None`, the strip faces the camera. Otherwise its width lies along this axis of each particle's
         /// orientation, with `v` = 0 at the tip. That follows a sword's blade.
-        axis: Option<Vec3> = None,
+        axis: Option<Vector> = None,
         /// The number of quads from one particle to the next. More than 1 rounds the bends.
         smoothness: u32 = 2,
         /// How the texture is laid along the strip.

@@ -93,10 +93,11 @@ impl Reference {
     pub fn lights(&self) -> Vec<ParticleLight> {
         let (view_uniform, mut lights) = (&bytemuck::Zeroable::zeroed(), Vec::new());
         for DrawnRenderer { template, renderer, populations, .. } in self.renderers() {
-            let Geometry::Light(at) = renderer.geometry else { continue };
+            let Geometry::Light(light) = &renderer.geometry else { continue };
             for DrawnPopulation { population, frame, data, .. } in populations {
                 let expander = Expander { template, renderer, view_uniform, instance_data: data };
-                lights.extend(population.particles.iter().map(|p| expander.light(at, p, &frame)));
+                lights
+                    .extend(population.particles.iter().map(|p| expander.light(light, p, &frame)));
             }
         }
         lights

@@ -9,6 +9,7 @@ use crate::abi::{InstanceFrame, Particle};
 use crate::compile::CompiledBillboard;
 use crate::effect::{Facing, Space, Spinning};
 use crate::math::{axis_angle, circle_point, direction_weight, dot3, normalise, rotate, turns};
+use crate::ops::Read;
 
 const CORNER_COORDS: [Vec2; 4] = [vec2(0.0, 0.0), vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(1.0, 1.0)];
 
@@ -49,8 +50,13 @@ impl Expander<'_> {
         p: Particle,
         frame: &InstanceFrame,
     ) -> (Vec3, Option<Quad>) {
+        let vectors = match &billboard.vectors {
+            Some(vectors) => self
+                .with_context(&p, frame, |cx| vectors.each_ref().map(|vector| vector.read(&p, cx))),
+            None => [self.renderer.billboard.direction, self.renderer.billboard.up],
+        };
         let p = self.in_quad_space(billboard, p, frame);
-        let axes = self.facing_axes(billboard, &p, frame);
+        let axes = self.facing_axes(billboard, &p, vectors, frame);
         let (mut centre, mut sides) = (p.position, [axes.0 * p.size.x, axes.1 * p.size.y]);
         let spin = turns(p.spin) - turns(p.spin).round_ties_even();
         if billboard.spinning == Some(Spinning::Quad) {

@@ -26,11 +26,17 @@ struct CameraBasis {
 }
 
 impl Expander<'_> {
-    fn camera_basis(&self, compiled: &CompiledBillboard, frame: &InstanceFrame) -> CameraBasis {
-        let (view, billboard) = (self.view_uniform, self.renderer.billboard);
+    /// `direction` and `common_up` are the billboard's vectors.
+    fn camera_basis(
+        &self,
+        compiled: &CompiledBillboard,
+        [direction, common_up]: [Vec3; 2],
+        frame: &InstanceFrame,
+    ) -> CameraBasis {
+        let view = self.view_uniform;
         let (mut eye, mut camera) =
             (view.eye, [view.right * view.handedness, view.up, view.forward]);
-        let mut fixed_axes = [billboard.direction, billboard.up, Vec3::Y];
+        let mut fixed_axes = [direction, common_up, Vec3::Y];
         if compiled.made_locally {
             eye = frame.point_to_local(eye - self.simulation_origin(frame));
             camera = camera.map(|axis| frame.direction_to_local(axis));
@@ -51,9 +57,11 @@ impl Expander<'_> {
         &self,
         compiled: &CompiledBillboard,
         p: &Particle,
+        vectors: [Vec3; 2],
         frame: &InstanceFrame,
     ) -> (Vec3, Vec3) {
-        let (right, up) = self.right_handed_axes(compiled, p, frame);
+        let (right, up) =
+            self.right_handed_axes(compiled, p, &self.camera_basis(compiled, vectors, frame));
         // A quad that is fixed in the world must stay where it is in a reflection.
         let handedness = match compiled.facing {
             Facing::Leaf | Facing::AcrossDirection | Facing::AcrossVelocity | Facing::Normal => {
@@ -68,9 +76,8 @@ impl Expander<'_> {
         &self,
         compiled: &CompiledBillboard,
         p: &Particle,
-        frame: &InstanceFrame,
+        basis: &CameraBasis,
     ) -> (Vec3, Vec3) {
-        let basis = self.camera_basis(compiled, frame);
         let view_direction = if compiled.accurate_facing {
             normalise(p.position - basis.eye)
         } else {

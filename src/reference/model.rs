@@ -5,11 +5,12 @@ use glam::{Mat3, Vec3, Vec4};
 
 use super::Expander;
 use crate::abi::{InstanceFrame, Particle};
-use crate::compile::CompiledModel;
+use crate::compile::{CompiledLight, CompiledModel};
 use crate::effect::{Pointing, Space, Vertex};
 use crate::math::{
     child_key, circle_point, normalise, normalise_quat, random, rotate, rotation_arc, turns,
 };
+use crate::ops::Read;
 use crate::{ParticleLight, Quad};
 
 /// The random draw for a flash.
@@ -43,22 +44,26 @@ impl Expander<'_> {
             axis => axis,
         });
         let colour = self.tinted(p, if model.coloured { p.colour } else { Vec4::ONE });
+        let light = match &model.varying_light {
+            Some((light, _)) => self.with_context(p, frame, |cx| light.read(p, cx)),
+            None => self.renderer.billboard.direction,
+        };
         self.box_faces(
             &model.outline,
             self.in_world(p.position, frame),
             Mat3::from_cols(x, y, z),
-            colour,
+            (colour, light),
             turns(p.spin),
         )
     }
 
-    /// Returns the faces that have the corners of `outline`. `spin` is the texture's, in turns.
+    /// Returns the faces that have the corners of `outline`. `light` is the model's, and `spin` is the texture's, in turns.
     pub(super) fn box_faces(
         &self,
         outline: &[Vertex],
         centre: Vec3,
         axes: Mat3,
-        colour: Vec4,
+        (colour, light): (Vec4, Vec3),
         spin: f32,
     ) -> Vec<Quad> {
         let ([x, y, z], spin) = ([0, 1, 2].map(|nth| axes.col(nth)), circle_point(spin));
@@ -66,7 +71,6 @@ impl Expander<'_> {
             let normal =
                 normalise(Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * corners[0].normal)
                     * if x.cross(y).dot(z) < 0.0 { -1.0 } else { 1.0 };
-            let light = self.renderer.billboard.direction;
             let shade = (1.0 - light.length() + light.dot(normal).max(0.0)).max(0.0);
             let shade = if self.view_uniform.linear != 0 { shade } else { shade.powf(1.0 / 2.2) };
             let uvs = corners.map(|corner| spin.rotate(corner.uv - 0.5) + 0.5);
@@ -90,9 +94,16 @@ impl Expander<'_> {
         }
     }
 
-    pub fn light(&self, rows: [Vec4; 4], p: &Particle, frame: &InstanceFrame) -> ParticleLight {
+    pub fn light(
+        &self,
+        light: &CompiledLight,
+        p: &Particle,
+        frame: &InstanceFrame,
+    ) -> ParticleLight {
         let p = self.rewind_particle(*p, frame);
-        let [range_cone_power, specular, attenuation, flashes] = rows;
+        let [cone_power, attenuation, flashes] = light.rows;
+        let (range, specular) = self
+            .with_context(&p, frame, |cx| (light.range.read(&p, cx), light.specular.read(&p, cx)));
         let local = self.template.space == Space::Local;
         let [scale, inverse] = [
             frame.effect_scale(self.template.space),
@@ -101,17 +112,17 @@ impl Expander<'_> {
         let lit = f32::from(!self.is_absent(&p, frame) && self.is_lit(&p, frame, flashes));
         ParticleLight {
             position: self.in_world(p.position, frame) + self.view_uniform.origin,
-            range: range_cone_power.x * scale,
+            range: range.max(0.0) * scale,
             direction: normalise(if local {
                 frame.vector_to_world(p.velocity)
             } else {
                 p.velocity
             }),
-            inner_cosine: range_cone_power.y,
-            colour: self.tinted(&p, p.colour).truncate() * range_cone_power.w * lit,
-            outer_cosine: range_cone_power.z,
-            specular: specular.truncate() * lit,
-            spot_exponent: specular.w,
+            inner_cosine: cone_power.y,
+            colour: self.tinted(&p, p.colour).truncate() * cone_power.w * lit,
+            outer_cosine: cone_power.z,
+            specular: specular * lit,
+            spot_exponent: cone_power.x,
             attenuation: attenuation.truncate() * Vec3::new(1.0, inverse, inverse * inverse),
             lit,
         }

@@ -9,6 +9,7 @@ use crate::abi::{InstanceFrame, Particle};
 use crate::compile::CompiledRibbon;
 use crate::effect::{RibbonMapping, Space};
 use crate::math::{child_key, normalise, normalise_or, normalise_quat, rotate};
+use crate::ops::Read;
 
 /// How many particles before and after itself a particle looks through.
 const RIBBON_WINDOW: usize = 1024;
@@ -46,8 +47,11 @@ impl Expander<'_> {
         p: &Particle,
         frame: &InstanceFrame,
     ) -> RibbonNode {
-        let (p, settings) = (&self.rewind_particle(*p, frame), ribbon.row());
-        let axis = rotate(normalise_quat(p.orientation.into()), settings.truncate());
+        let (p, repeats) = (&self.rewind_particle(*p, frame), ribbon.repeats());
+        let (axis, life) = self.with_context(p, frame, |cx| {
+            (ribbon.axis.as_ref().map_or(Vec3::ZERO, |axis| axis.read(p, cx)), cx.life)
+        });
+        let axis = rotate(normalise_quat(p.orientation.into()), axis);
         let is_absent = self.is_absent(p, frame);
         let width = if is_absent { 0.0 } else { p.size.x };
         let is_local = self.template.space == Space::Local;
@@ -60,11 +64,7 @@ impl Expander<'_> {
                 axis.extend(width)
             },
             colour: if is_absent { Vec4::ZERO } else { self.tinted(p, p.colour) },
-            u: if settings.w == 0.0 {
-                self.with_context(p, frame, |cx| cx.life)
-            } else {
-                -(p.number as f32) * settings.w
-            },
+            u: if repeats == 0.0 { life } else { -(p.number as f32) * repeats },
         }
     }
 

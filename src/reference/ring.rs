@@ -94,7 +94,7 @@ impl Expander<'_> {
             &decal.outline,
             self.in_world(p.position, frame),
             axes,
-            self.tinted(p, p.colour),
+            (self.tinted(p, p.colour), Vec3::ZERO),
             0.0,
         )
     }

@@ -153,9 +153,12 @@ impl<'a> Span<'a> {
             tangent = frame.direction_to_world(tangent);
             width *= frame.mean_scale;
         }
-        let inwards = match compiled.is_flat {
-            true => -rotate(frame.rotation, compiled.rows[2].truncate()),
-            false => expander.view_direction_at(node.position) * expander.view_uniform.handedness,
+        let inwards = match &compiled.normal {
+            Some(normal) if matches!(expander.template.space, Space::World | Space::Local) => {
+                -rotate(frame.rotation, normal.read(p, cx))
+            }
+            Some(normal) => -normal.read(p, cx),
+            None => expander.view_direction_at(node.position) * expander.view_uniform.handedness,
         };
         let side = normalise_or(inwards.cross(tangent), Vec3::ZERO) * width * 0.5;
 

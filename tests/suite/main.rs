@@ -43,6 +43,7 @@ mod parameters;
 mod placing;
 mod random_calls;
 mod reloading;
+mod renderer_vectors;
 mod renderers;
 mod resources;
 mod room;

@@ -205,9 +205,11 @@ fn a_cloud_is_the_same_in_each_encoding() {
     let text = ply("ascii", 2, b"1 2 3 255 0 0\n-4 5e-1 6 0 0 255\n");
     let from_windows =
         format!("\u{feff}{}", String::from_utf8_lossy(&text).replace('\n', "\r\n")).into_bytes();
+    let with_returns = String::from_utf8_lossy(&text).replace('\n', "\r").into_bytes();
     for file in [
         text,
         from_windows,
+        with_returns,
         ply("binary_little_endian", 2, &little.concat()),
         ply("binary_big_endian", 2, &big.concat()),
     ] {

@@ -2,9 +2,9 @@
 
 import package::abi::SceneLight;
 import package::abi::bindings::{billboard, scene_lights, view_uniform};
-import package::generated::{HAS_NORMALS, MESH, SCENE_LIGHTS, SIX_WAY, SOLID};
+import package::generated::{HAS_NORMALS, LIGHT_ROW, LIGHT_VARIES, MESH, SCENE_LIGHTS, SIX_WAY, SOLID};
 import package::math::vector::normalise;
-import package::render::draw::shaded::shaded;
+import package::render::draw::shaded::{particle_inputs, shaded};
 import package::render::draw::shadows::sunlight_at;
 
 // The share of a light from the unit direction `to_light` that the point sends to the camera.
@@ -21,7 +21,7 @@ fn light_response(to_light: vec3f) -> f32 {
 fn light_from(light: SceneLight) -> vec3f {
     let offset = light.position - shaded.position;
     let square = dot(offset, offset);
-    let reach = square / (light.range * light.range);
+    let reach = square / max(light.range * light.range, 1e-12);
     let window = saturate(1.0 - reach * reach);
     let to_light = normalise(offset);
     let within_cone = (dot(-to_light, light.direction) - light.outer_cosine) / max(light.inner_cosine - light.outer_cosine, 1e-4);
@@ -30,9 +30,9 @@ fn light_from(light: SceneLight) -> vec3f {
     return light.colour * (window * window * cone * light_response(to_light) / divisor);
 }
 
-// The light on a mesh, with no shadows and no point lights.
-fn model_light(normal: vec3f) -> vec3f {
-    let own = max(1.0 - length(billboard.direction) + max(dot(billboard.direction, normal), 0.0), 0.0);
+// The light on a mesh, with no shadows and no point lights. `to_light` is the model's own `light`.
+fn model_light(normal: vec3f, to_light: vec3f) -> vec3f {
+    let own = max(1.0 - length(to_light) + max(dot(to_light, normal), 0.0), 0.0);
     let host = view_uniform.environment.ambient + view_uniform.environment.sunlight * max(dot(view_uniform.environment.sun, normal), 0.0);
     return select(vec3f(own), host, view_uniform.environment.lit != 0u);
 }
@@ -53,7 +53,7 @@ fn light_on_point() -> vec3f {
         light = view_uniform.environment.ambient * ambient_share
             + view_uniform.environment.sunlight * (sunlight * light_response(view_uniform.environment.sun));
     } else if MESH {
-        light = model_light(shaded.normal);
+        light = model_light(shaded.normal, select(billboard.direction, particle_inputs[LIGHT_ROW].xyz, LIGHT_VARIES));
     }
     if SCENE_LIGHTS {
         for (var nth = 0u; nth < scene_lights.count; nth++) {

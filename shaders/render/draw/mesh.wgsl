@@ -1,9 +1,10 @@
 // Reads the records that records/model.wgsl writes. Twin: src/reference/model.rs.
 
 import package::abi::bindings::{batch, billboard, records, vertices, view_uniform};
-import package::generated::{FLATTENED, LIT_BY_VERTEX, RECORD_LENGTH};
+import package::generated::{FLATTENED, LIGHT_ROW, LIGHT_VARIES, LIT_BY_VERTEX, RECORD_LENGTH};
 import package::math::vector::{circle_point, normalise};
 import package::render::draw::corner::{Corner, encode_light};
+import package::render::draw::inputs::record_input;
 import package::render::draw::lighting::model_light;
 import package::render::quad::HIDDEN;
 
@@ -26,8 +27,9 @@ fn mesh_corner(record: u32, nth_quad: u32, corner: u32) -> Corner {
     let normal = normalise(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * normal_v.xyz) * select(1.0, -1.0, is_mirrored);
     let colour = vec4f(unpack2x16float(records[at + 1u].w), unpack2x16float(records[at + 2u].w));
     var light = vec3f(1.0);
-    if LIT_BY_VERTEX && any(billboard.direction != vec3f(0.0)) {
-        light = encode_light(model_light(normal));
+    if LIT_BY_VERTEX && (LIGHT_VARIES || any(billboard.direction != vec3f(0.0))) {
+        let to_light = select(billboard.direction, record_input(record, LIGHT_ROW).xyz, LIGHT_VARIES);
+        light = encode_light(model_light(normal, to_light));
     }
 
     // A mirrored particle and a left-handed camera each reverse the winding. The mesh's reversed triangles undo that.

@@ -2,7 +2,7 @@
 
 import package::abi::{LISTING_EACH_RECORD, QUADS_PER_BLOCK};
 import package::abi::bindings::{batch, order, records, view_uniform};
-import package::generated::{DEPTH_RANGES, INPUT_ROWS, JOINTED, QUADS_EACH, RECORD_LENGTH};
+import package::generated::{DEPTH_RANGES, JOINTED, QUADS_EACH, RECORD_LENGTH};
 import package::render::draw::corner::Corner;
 @if(BILLBOARD) import package::render::draw::quad::quad_corner as find_corner;
 @if(MODEL) import package::render::draw::mesh::mesh_corner as find_corner;
@@ -51,18 +51,6 @@ fn vertex_corner(index: u32, block: u32) -> Corner {
     // The last block is seldom full.
     corner.hidden |= nth >= batch.count || is_out_of_range(record, index / 4u);
     return corner;
-}
-
-// A record's last row, if it has one for its material: the instance's seconds, the population's first record, and the
-// number of its records.
-fn record_footer(record: u32) -> vec4u {
-    return records[(record + 1u) * RECORD_LENGTH - 1u];
-}
-
-// One of the rows of inputs in a record. Those beyond the last are zero.
-fn record_input(record: u32, nth: u32) -> vec4f {
-    let end = (record + 1u) * RECORD_LENGTH - 1u;
-    return select(vec4f(0.0), bitcast<vec4f>(records[end - INPUT_ROWS + min(nth, INPUT_ROWS)]), nth < INPUT_ROWS);
 }
 
 // A clip position outside the view. A quad is hidden by moving all its corners here.

@@ -2,7 +2,7 @@
 
 import package::abi::bindings::{sun_shadow, view_uniform};
 import package::render::draw::quad::load_quad;
-import package::render::draw::records::record_footer;
+import package::render::draw::inputs::record_footer;
 import package::render::draw::shaded::shaded;
 
 // The side of the dither pattern with which particles cast shadows. Averaging just as many texels hides the pattern.

@@ -5,7 +5,7 @@ import package::generated::{DISPLACED, HAS_NORMALS, HAS_TIME, LIT, MODIFIED, PAS
 import package::render::draw::corner::Corner;
 import package::render::draw::decal::add_decal_axes;
 import package::render::draw::fragment::Fragment;
-import package::render::draw::records::{record_footer, record_input};
+import package::render::draw::inputs::{record_footer, record_input};
 import package::render::draw::shaded::{begin_shading, shaded};
 import package::render::draw::shadows::sunlight_at;
 

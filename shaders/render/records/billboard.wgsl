@@ -5,13 +5,14 @@ import package::abi::bindings::{billboard, records, view_uniform};
 import package::abi::current::current_frame;
 import package::abi::frame::vector_to_world;
 import package::generated::{CULLS, FACING, MADE_LOCALLY, OWN_AXES, RECORD_LENGTH, SHEET, SPACE, SPINS_QUAD};
+@if(VECTORS_VARY) import package::generated::varying_vectors;
 import package::math::exact::{dot3, no_fma, turns};
 import package::math::vector::{axis_angle, direction_weight, normalise, rotate};
 import package::render::facing::facing_axes;
 import package::render::quad::{Quad, HIDDEN};
 import package::render::shown::{
-    Extent, EMPTY_EXTENT, greatest_scale, in_world, is_absent, rewind_particle, shown_normal, sphere_extent, tinted,
-    view_direction_at,
+    Extent, EMPTY_EXTENT, greatest_scale, in_world, is_absent, rewind_particle, shown_context, shown_normal, sphere_extent,
+    tinted, view_direction_at,
 };
 
 fn outside_frustum(centre: vec3f, radius: f32) -> bool {
@@ -23,13 +24,21 @@ fn outside_frustum(centre: vec3f, radius: f32) -> bool {
     return outside;
 }
 
-// Returns the particle in the space that its quad is built in: the instance's if MADE_LOCALLY, or else the world's.
-fn in_quad_space(slot: u32) -> Particle {
-    var p = rewind_particle(slot);
+// The billboard's `direction` and `up` for a particle.
+@if(VECTORS_VARY) fn billboard_vectors(p: ptr<function, Particle>) -> mat2x3f {
+    return varying_vectors(p, shown_context(p));
+}
+
+@if(!VECTORS_VARY) fn billboard_vectors(p: ptr<function, Particle>) -> mat2x3f {
+    return mat2x3f(billboard.direction, billboard.up);
+}
+
+// Moves the particle to the space that its quad is built in: the instance's if MADE_LOCALLY, or else the world's.
+fn to_quad_space(p: ptr<function, Particle>) {
     p.position = select(in_world(p.position), p.position, MADE_LOCALLY);
     if SPACE == SPACE_LOCAL && !MADE_LOCALLY {
         p.velocity = vector_to_world(current_frame, p.velocity);
-        p.normal = vector_to_world(current_frame, shown_normal(&p));
+        p.normal = vector_to_world(current_frame, shown_normal(p));
         p.size *= current_frame.mean_scale;
     }
     if FACING == FACING_MOTION {
@@ -37,12 +46,13 @@ fn in_quad_space(slot: u32) -> Particle {
         let side_on = direction_weight(cross(view_direction_at(p.position), p.travel_direction));
         p.size.y += billboard.stretch * p.travel_speed * side_on;
     }
-    return p;
 }
 
 fn make_quad(slot: u32) -> Quad {
-    var p = in_quad_space(slot);
-    let axes = facing_axes(&p);
+    var p = rewind_particle(slot);
+    let vectors = billboard_vectors(&p);
+    to_quad_space(&p);
+    let axes = facing_axes(&p, vectors);
     var quad = Quad();
     quad.centre = p.position;
     quad.right = axes[0] * p.size.x;
@@ -73,8 +83,9 @@ fn make_quad(slot: u32) -> Quad {
 fn billboard_extent(slot: u32) -> Extent {
     var p = rewind_particle(slot);
     let sides = abs(p.size.xy) * greatest_scale() + vec2f(0.0, abs(billboard.stretch) * p.travel_speed);
-    let direction = max(length(billboard.direction), 1.0);
-    let axes = direction * direction * max(length(billboard.up), 1.0);
+    let vectors = billboard_vectors(&p);
+    let direction = max(length(vectors[0]), 1.0);
+    let axes = direction * direction * max(length(vectors[1]), 1.0);
     if is_absent(&p) {
         return EMPTY_EXTENT;
     }

@@ -5,13 +5,13 @@ import package::abi::{Particle, SPACE_LOCAL};
 import package::abi::bindings::{constant, records, view_uniform};
 import package::abi::current::current_frame;
 import package::abi::frame::vector_to_world;
-import package::generated::{LIGHT_AT, RECORD_LENGTH, SPACE};
+import package::generated::{LIGHT_AT, RECORD_LENGTH, SPACE, light_range, light_specular};
 import package::math::exact::no_fma;
 import package::math::random::{child_key, random};
 import package::math::vector::normalise;
 import package::ops::origin::{effect_scale, inverse_effect_scale};
 import package::ops::step_order::age_of;
-import package::render::shown::{in_world, is_absent, rewind_particle, tinted};
+import package::render::shown::{in_world, is_absent, rewind_particle, shown_context, tinted};
 
 // The random draw for a flash.
 const FLASH = 0x7fffffe0u;
@@ -26,16 +26,17 @@ fn is_lit(p: ptr<function, Particle>, flashes: vec4f) -> bool {
 
 fn write_light(index: u32, slot: u32) -> vec4f {
     var p = rewind_particle(slot);
-    let range_cone_power = constant(LIGHT_AT);
+    let cx = shown_context(&p);
+    let cone_power = constant(LIGHT_AT);
     let centre = in_world(p.position);
     let direction = normalise(select(p.velocity, vector_to_world(current_frame, p.velocity), SPACE == SPACE_LOCAL));
-    let lit = f32(!is_absent(&p) && is_lit(&p, constant(LIGHT_AT + 3u)));
+    let lit = f32(!is_absent(&p) && is_lit(&p, constant(LIGHT_AT + 2u)));
     let at = 1u + index * RECORD_LENGTH;
-    records[at] = bitcast<vec4u>(vec4f(centre + view_uniform.origin, range_cone_power.x * effect_scale()));
-    records[at + 1u] = bitcast<vec4u>(vec4f(direction, range_cone_power.y));
-    records[at + 2u] = bitcast<vec4u>(vec4f(tinted(p.colour).rgb * range_cone_power.w * lit, range_cone_power.z));
-    records[at + 3u] = bitcast<vec4u>(constant(LIGHT_AT + 1u) * vec4f(vec3f(lit), 1.0));
+    records[at] = bitcast<vec4u>(vec4f(centre + view_uniform.origin, max(light_range(&p, cx), 0.0) * effect_scale()));
+    records[at + 1u] = bitcast<vec4u>(vec4f(direction, cone_power.y));
+    records[at + 2u] = bitcast<vec4u>(vec4f(tinted(p.colour).rgb * cone_power.w * lit, cone_power.z));
+    records[at + 3u] = bitcast<vec4u>(vec4f(light_specular(&p, cx) * lit, cone_power.x));
     let inverse = inverse_effect_scale();
-    records[at + 4u] = bitcast<vec4u>(vec4f(constant(LIGHT_AT + 2u).xyz * vec3f(1.0, inverse, inverse * inverse), lit));
+    records[at + 4u] = bitcast<vec4u>(vec4f(constant(LIGHT_AT + 1u).xyz * vec3f(1.0, inverse, inverse * inverse), lit));
     return vec4f(centre, lit);
 }

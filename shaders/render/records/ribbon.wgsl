@@ -4,7 +4,7 @@
 import package::abi::SPACE_LOCAL;
 import package::abi::bindings::{constant, records};
 import package::abi::current::current_frame;
-import package::generated::{RIBBON_AT, SPACE};
+import package::generated::{RIBBON_AT, SPACE, ribbon_axis};
 import package::math::random::child_key;
 import package::math::vector::{normalise_quat, rotate};
 import package::render::join_ribbons::node_row;
@@ -24,15 +24,16 @@ fn ribbon_extent(slot: u32) -> Extent {
 // Returns the particle's position in world space, for sorting, and in `w` whether it shows.
 fn write_ribbon(index: u32, slot: u32) -> vec4f {
     var p = rewind_particle(slot);
-    let settings = constant(RIBBON_AT);
-    var axis = rotate(normalise_quat(p.orientation), settings.xyz);
+    let cx = shown_context(&p);
+    var axis = rotate(normalise_quat(p.orientation), ribbon_axis(&p, cx));
     var width = p.size.x;
     if SPACE == SPACE_LOCAL {
         axis = rotate(current_frame.rotation, axis);
         width *= current_frame.mean_scale;
     }
     let centre = in_world(p.position);
-    let u = select(-f32(p.number) * settings.w, shown_context(&p).life, settings.w == 0.0);
+    let repeats = constant(RIBBON_AT).x;
+    let u = select(-f32(p.number) * repeats, cx.life, repeats == 0.0);
     let at = node_row(index);
     records[at] = vec4u(bitcast<vec3u>(centre), select(child_key(p.parent_key, p.emitter) | 1u, 0u, is_absent(&p)));
     // A particle that has died has no meaningful size or colour.

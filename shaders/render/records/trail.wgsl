@@ -4,13 +4,13 @@
 // A "place" is a distance along the trail, in node spacings. The newest node is at 0, older nodes are at negative
 // places, and the head is at a positive one.
 
-import package::abi::SPACE_LOCAL;
+import package::abi::{SPACE_LOCAL, SPACE_WORLD};
 import package::abi::bindings::{constant, records, view_uniform};
 import package::abi::current::current_frame;
 import package::abi::frame::{direction_to_world, time_after};
 import package::generated::{
     ENDS_WITH_PARTICLE, FADES, INHERITS_COLOUR, INHERITS_WIDTH, LIES_FLAT, NODES, QUADS_EACH, RANDOM_COLOUR,
-    RECORD_LENGTH, SHOWN_NODES, SMOOTHNESS, SPACE, STATEFUL, STRIP_AT, TILES, trail_colour, trail_width,
+    RECORD_LENGTH, SHOWN_NODES, SMOOTHNESS, SPACE, STATEFUL, STRIP_AT, TILES, trail_colour, trail_normal, trail_width,
 };
 import package::math::exact::{mad, mad3, no_fma, no_fma3, ratio};
 import package::math::random::random3;
@@ -151,7 +151,8 @@ fn joint_at(span: Span, segment: Segment, place: f32, key: u32) -> Joint {
     // A trail that is seen end on narrows, so that it does not flip round suddenly.
     var inwards = view_direction_at(node.position) * view_uniform.handedness;
     if LIES_FLAT {
-        inwards = -rotate(current_frame.rotation, constant(STRIP_AT + 2u).xyz);
+        let normal = trail_normal(cx);
+        inwards = -select(normal, rotate(current_frame.rotation, normal), SPACE == SPACE_WORLD || SPACE == SPACE_LOCAL);
     }
     let side = normalise_or(cross(inwards, tangent), vec3f(0.0)) * (width * 0.5);
 

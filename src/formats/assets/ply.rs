@@ -30,8 +30,12 @@ struct PlyProperty {
 
 /// What follows the header.
 enum PlyBody<'a> {
-    /// The words, and the number of the line that has been reached.
-    Text(&'a [u8], usize),
+    Text {
+        bytes: &'a [u8],
+        /// The number of the line that has been reached.
+        line: usize,
+        line_end: u8,
+    },
     Binary {
         bytes: &'a [u8],
         big_endian: bool,
@@ -59,7 +63,10 @@ fn read_header(bytes: &[u8]) -> Result<(Vec<PlyElement>, PlyBody<'_>), String> {
     if !bytes.starts_with(b"ply") {
         return Err("it does not begin with `ply`".into());
     }
-    for (line, number) in bytes.split_inclusive(|byte| *byte == b'\n').zip(1..) {
+    // The format's own description ends lines with a carriage return, and a few programs follow it.
+    let line_end =
+        if bytes.get(3) == Some(&b'\r') && bytes.get(4) != Some(&b'\n') { b'\r' } else { b'\n' };
+    for (line, number) in bytes.split_inclusive(|byte| *byte == line_end).zip(1..) {
         end += line.len();
         let (text, located) =
             (String::from_utf8_lossy(line), |why: String| format!("{why} in line {number}"));
@@ -90,7 +97,7 @@ fn read_header(bytes: &[u8]) -> Result<(Vec<PlyElement>, PlyBody<'_>), String> {
             }
             ["end_header"] => {
                 let body = match &format[..] {
-                    "ascii" => PlyBody::Text(&bytes[end..], number + 1),
+                    "ascii" => PlyBody::Text { bytes: &bytes[end..], line: number + 1, line_end },
                     "binary_little_endian" | "binary_big_endian" => {
                         PlyBody::Binary { bytes: &bytes[end..], big_endian: format.contains("big") }
                     }
@@ -116,13 +123,13 @@ impl PlyBody<'_> {
                 };
                 Ok(array.get(0).map_or(0.0, |[number]| number))
             }
-            Self::Text(bytes, line) => {
+            Self::Text { bytes, line, line_end } => {
                 let spaces = bytes.len() - bytes.trim_ascii_start().len();
                 *line += bytes
                     .split_off(..spaces)
                     .into_iter()
                     .flatten()
-                    .filter(|byte| **byte == b'\n')
+                    .filter(|byte| *byte == line_end)
                     .count();
                 let length = bytes.iter().position(u8::is_ascii_whitespace).unwrap_or(bytes.len());
                 let word = String::from_utf8_lossy(

@@ -122,6 +122,7 @@ fn explain(whole: &Word, SpannedError { code, span }: &SpannedError) -> Diagnost
             "expected the name of a field or a choice, as in `radius: 2` or `Rate(60)`".into()
         }
         Error::ExpectedFloat => "expected a plain number".into(),
+        Error::IntegerOutOfBounds => "this number is negative or too large for its field".into(),
         Error::ExpectedComma => match text[end..].trim_start().chars().next() {
             None => "the file ends before a bracket or a quote is closed",
             Some('(') => "expected a comma; a choice with no fields takes no brackets",

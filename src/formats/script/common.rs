@@ -52,8 +52,8 @@ pub(super) fn billboard(block: &Block, sorted: bool, lenient: bool) -> Billboard
         origin: choice(block, "billboard_origin", &ORIGINS, lenient).unwrap_or(default.origin),
         spinning: choice(block, "billboard_rotation_type", &SPINNINGS, lenient)
             .unwrap_or(Spinning::Texture),
-        direction: block.vector("common_direction").unwrap_or(default.direction),
-        up: block.vector("common_up_vector").unwrap_or(default.up),
+        direction: block.vector("common_direction").map_or(default.direction, Into::into),
+        up: block.vector("common_up_vector").map_or(default.up, Into::into),
         points: block.flag("point_rendering").unwrap_or(false),
         sorting: match sorted {
             false => Sorting::None,

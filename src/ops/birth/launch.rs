@@ -14,11 +14,11 @@ pub(super) fn lower(ops: &mut Builder, emitter: &Emitter, values: &BirthValues) 
     let mut reference = None;
     let along = |axis: Scalars, by_normal: bool| op!(aim_along(axis, by_normal));
     let aim = match emitter.aim {
-        Aim::Along { ref direction, up } => {
+        Aim::Along { ref direction, ref up } => {
             let axis = ops.unit_vector(direction);
             let fixed =
                 if let Scalars::Fixed(axis) = axis { Some(perpendicular(axis)) } else { None };
-            reference = up.map(|up| ops.direction(up)).or(fixed);
+            reference = up.as_ref().map(|up| ops.unit_vector(up)).or(fixed.map(Scalars::Fixed));
             along(axis, false)
         }
         Aim::Scatter(ref angle) => {
@@ -34,7 +34,7 @@ pub(super) fn lower(ops: &mut Builder, emitter: &Emitter, values: &BirthValues) 
     ops.at_birth(aim.writes(HEADING));
     let (angle, draw) = (ops.angle(&emitter.angle), ops.draws(2));
     let (cap, rim) = (emitter.spread == Spread::Cap, emitter.spread == Spread::Rim);
-    let (up, has_up) = (reference.unwrap_or_default(), reference.is_some());
+    let (has_up, up) = (reference.is_some(), reference.unwrap_or(Scalars::Fixed(Vec3::ZERO)));
     ops.at_birth(
         op!(spread_heading(angle, cap, rim, up, has_up, draw)).reads(HEADING).writes(HEADING),
     );

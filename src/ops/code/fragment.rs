@@ -6,7 +6,9 @@ use crate::effect::Code;
 use crate::limits;
 use crate::ops::attributes::pack_rows;
 use crate::ops::inputs::{Input, padded, swizzle};
-use crate::ops::{Argument, CompileError, CompiledColour, CompiledExpression, Scalar, Scope};
+use crate::ops::{
+    Argument, CompileError, CompiledColour, CompiledExpression, Scalar, Scalars, Scope,
+};
 use crate::wgsl::Constants;
 
 /// What expansion writes to each record for the renderer's material.
@@ -24,17 +26,20 @@ pub(crate) enum MaterialValue {
     /// A distance, which grows with the instance.
     Length(Scalar),
     Colour(CompiledColour),
+    /// A vector, which takes a whole row.
+    Vector(Scalars),
 }
 
 impl MaterialValue {
     fn size(&self) -> u32 {
-        if matches!(self, Self::Colour(_)) { 4 } else { 1 }
+        if matches!(self, Self::Colour(_) | Self::Vector(_)) { 4 } else { 1 }
     }
 
     pub fn argument(&self) -> &dyn Argument {
         match self {
             Self::Number(number) | Self::Length(number) => number,
             Self::Colour(colour) => colour,
+            Self::Vector(vector) => vector,
         }
     }
 }
@@ -101,10 +106,21 @@ impl FragmentInputs {
 
     /// Adds a value, and returns the WGSL with which a draw reads it.
     pub fn add(&mut self, value: MaterialValue) -> Result<String, CompileError> {
-        let size = value.size();
-        let place = pack(self.places().map(|(size, _)| size).chain([size]))?.pop().unwrap_or(0);
-        self.values.push((value, place));
+        let (size, place) = (value.size(), self.push(value)?);
         Ok(format!("particle_inputs[{}].{}", place / 4, swizzle(place, size)))
+    }
+
+    /// Adds a vector, and returns the index of its row.
+    pub fn add_vector(&mut self, vector: Scalars) -> Result<u32, CompileError> {
+        Ok(self.push(MaterialValue::Vector(vector))? / 4)
+    }
+
+    /// Returns the index of the value's first number.
+    fn push(&mut self, value: MaterialValue) -> Result<u32, CompileError> {
+        let place =
+            pack(self.places().map(|(size, _)| size).chain([value.size()]))?.pop().unwrap_or(0);
+        self.values.push((value, place));
+        Ok(place)
     }
 
     /// How many rows of a record the inputs take.
@@ -125,6 +141,7 @@ impl FragmentInputs {
     pub fn wgsl(&self, constants: &mut Constants) -> String {
         let values = self.values.iter().map(|(value, _)| match value {
             MaterialValue::Length(length) => format!("{} * shown_scale()", length.wgsl(constants)),
+            MaterialValue::Vector(vector) => format!("vec4f({}, 0.0)", vector.wgsl(constants)),
             other => other.argument().wgsl(constants),
         });
         let all = self.named.iter().map(|named| named.input.wgsl(0)).chain(values);

@@ -215,7 +215,8 @@ fn material(
     let has_code = custom.is_some() || renderer.is_modified();
     let flat =
         renderer.billboard().is_some_and(|s| !s.blends_frames) && !lit && !fogged && !has_code;
-    let passes_inputs = has_code && renderer.inputs.rows() > 0;
+    let passes_inputs =
+        (has_code && renderer.inputs.rows() > 0) || renderer.varying_light_row().is_some();
     let is_solid = renderer.mesh().is_some();
     let [wraps_u, wraps_v] = pass
         .layers

@@ -8,9 +8,9 @@ use crate::compile::{
     CompiledTrail, Geometry,
 };
 use crate::effect::{RibbonMapping, Sorting, Spinning};
-use crate::ops::{Argument, renamed, wgsl_mask};
+use crate::ops::{Argument, Scalars, renamed, wgsl_mask};
 use crate::sim;
-use crate::wgsl::ShaderVariant;
+use crate::wgsl::{Constants, ShaderVariant};
 pub(super) use draw::stays_in_cell;
 pub(crate) use draw::{
     DrawConfig, Role, SplatConfig, composite, distortion, draw, fullscreen, splat,
@@ -44,6 +44,14 @@ pub(crate) fn geometry(template: &CompiledTemplate, renderer: &CompiledRenderer)
     match &renderer.geometry {
         Geometry::Billboard(billboard) => shader
             .flag("BILLBOARD", true)
+            .flag("VECTORS_VARY", billboard.vectors.is_some())
+            .code_with(|constants| {
+                billboard.vectors.as_ref().map_or(String::new(), |vectors| {
+                    let columns =
+                        vectors.each_ref().map(|vector| vector.wgsl(constants)).join(", ");
+                    particle_function("varying_vectors", "mat2x3f", &format!("mat2x3f({columns})"))
+                })
+            })
             .number("FACING", billboard.facing as u32)
             .flag("ACCURATE_FACING", billboard.accurate_facing)
             .flag("KEEPS_Z", billboard.keep_z)
@@ -54,7 +62,12 @@ pub(crate) fn geometry(template: &CompiledTemplate, renderer: &CompiledRenderer)
         Geometry::Trail(trail) => trail_geometry(shader, trail)
             .flag("ENDS_WITH_PARTICLE", template.ends_with_particle(trail)),
         Geometry::Beam(beam) => beam_geometry(shader, beam),
-        Geometry::Ribbon(ribbon) => shader.flag("RIBBON", true).rows("RIBBON_AT", [ribbon.row()]),
+        Geometry::Ribbon(ribbon) => shader
+            .flag("RIBBON", true)
+            .rows("RIBBON_AT", [glam::Vec4::X * ribbon.repeats()])
+            .code_with(|constants| {
+                particle_function("ribbon_axis", "vec3f", &vector_or_zero(&ribbon.axis, constants))
+            }),
         Geometry::Ring(ring) => ring_geometry(shader, ring),
         Geometry::Decal(decal) => shader
             .flag("DECAL", true)
@@ -67,13 +80,19 @@ pub(crate) fn geometry(template: &CompiledTemplate, renderer: &CompiledRenderer)
             .flag("BY_WIDTH", model.by_width)
             .flag("LOCAL_AXES", model.local_axes)
             .flag("COLOURED", model.coloured),
-        Geometry::Light(rows) => shader.flag("LIGHT", true).rows("LIGHT_AT", *rows),
+        Geometry::Light(light) => {
+            shader.flag("LIGHT", true).rows("LIGHT_AT", light.rows).code_with(|constants| {
+                particle_function("light_range", "f32", &light.range.wgsl(constants))
+                    + &particle_function("light_specular", "vec3f", &light.specular.wgsl(constants))
+            })
+        }
     }
 }
 
 fn trail_geometry(shader: ShaderVariant, trail: &CompiledTrail) -> ShaderVariant {
-    let has_expressions =
-        !(trail.width.expressions().is_empty() && trail.colour.expressions().is_empty());
+    let has_expressions = !(trail.width.expressions().is_empty()
+        && trail.colour.expressions().is_empty()
+        && trail.normal.iter().all(|normal| normal.expressions().is_empty()));
     let start = if has_expressions { "put_origin_at_frame();" } else { "" };
     let function = |name: &str, result: &str, value: String| {
         format!("fn {name}(cx: EvalContext) -> {result} {{ {start} return {value}; }}\n")
@@ -82,6 +101,7 @@ fn trail_geometry(shader: ShaderVariant, trail: &CompiledTrail) -> ShaderVariant
         .code_with(|constants| {
             function("trail_width", "f32", trail.width.wgsl(constants))
                 + &function("trail_colour", "vec4f", trail.colour.wgsl(constants))
+                + &function("trail_normal", "vec3f", vector_or_zero(&trail.normal, constants))
         })
         .number("SMOOTHNESS", trail.smoothness)
         .flag("INHERITS_WIDTH", trail.inherit_width)
@@ -91,7 +111,7 @@ fn trail_geometry(shader: ShaderVariant, trail: &CompiledTrail) -> ShaderVariant
         .flag("FADES", trail.fades)
         .rows("STRIP_AT", trail.rows)
         .number("SHOWN_NODES", trail.shown_nodes)
-        .flag("LIES_FLAT", trail.is_flat)
+        .flag("LIES_FLAT", trail.normal.is_some())
 }
 
 fn beam_geometry(shader: ShaderVariant, beam: &CompiledBeam) -> ShaderVariant {
@@ -124,6 +144,10 @@ fn ring_geometry(shader: ShaderVariant, ring: &CompiledRing) -> ShaderVariant {
         let fields = format!("vec3f({radii}), vec3f({heights}), vec2f({arc}), array({colours})");
         particle_function("ring_shape", "RingShape", &format!("RingShape({fields})"))
     })
+}
+
+fn vector_or_zero(vector: &Option<Scalars>, constants: &mut Constants) -> String {
+    vector.as_ref().map_or("vec3f()".into(), |vector| vector.wgsl(constants))
 }
 
 /// A WGSL function that gives one of a renderer's values for a particle.
@@ -200,6 +224,8 @@ fn records(shader: ShaderVariant, renderer: &CompiledRenderer) -> ShaderVariant 
         .flag("HAS_TIME", renderer.reads_time())
         .flag("HAS_INPUTS", renderer.inputs.rows() > 0)
         .number("INPUT_ROWS", renderer.inputs.rows())
+        .flag("LIGHT_VARIES", renderer.varying_light_row().is_some())
+        .number("LIGHT_ROW", renderer.varying_light_row().unwrap_or(0))
         .flag("OWN_AXES", has(|billboard| billboard.own_axes))
         .flag("SHEET", has(|billboard| billboard.sheet))
         .flag("LISTS_CELLS", has(|billboard| billboard.lists_cells))

@@ -91,7 +91,7 @@ fn draft(block: &Block, kind: &str) -> EmitterDraft {
             Some([x, y, z, on]) if on != 0.0 => Aim::AwayFrom(Vec3::new(x, y, z).into()),
             _ => Aim::Along {
                 direction: direction.into(),
-                up: Some(up).filter(|up| *up != Vec3::ZERO),
+                up: (up != Vec3::ZERO).then(|| up.into()),
             },
         },
         angle: angle.into(),

@@ -102,7 +102,7 @@ fn model(block: &Block, kind: &str, material: Material, assets: &dyn Assets) -> 
     let lit = material.passes.iter().any(|pass| pass.colour.is_some());
     let model = Model {
         material,
-        light: if lit { Model::default().light } else { Vec3::ZERO },
+        light: if lit { Model::default().light } else { Vec3::ZERO.into() },
         ..Model::default()
     };
     if kind != "Entity" {
@@ -194,8 +194,8 @@ fn light(block: &Block) -> Light {
     );
     Light {
         power: number("light_renderer_powerscale", 1.0),
-        specular: block.colour("light_renderer_specular").unwrap_or_default().truncate(),
-        range: number("light_renderer_att_range", 100_000.0),
+        specular: block.colour("light_renderer_specular").unwrap_or_default().truncate().into(),
+        range: number("light_renderer_att_range", 100_000.0).into(),
         attenuation: Vec3::new(
             number("light_renderer_att_constant", 1.0),
             number("light_renderer_att_linear", 0.0),
