@@ -13,8 +13,16 @@ fn blend_colour(a: vec4f, b: vec4f, cx: EvalContext, draw: u32) -> vec4f {
     return a + (b - a) * random(cx.particle_key, draw);
 }
 
-fn gradient_value(header: vec4f, x: f32) -> vec4f {
-    let segment = find_segment(header, 3u, x);
+fn segment_colour(segment: u32, x: f32) -> vec4f {
     let span = constant(segment);
     return constant(segment + 1u) + constant(segment + 2u) * (clamp(x, span.x, span.y) - span.x);
+}
+
+fn gradient_value(header: vec4f, x: f32) -> vec4f {
+    if header.y > 2.0 {
+        return segment_colour(find_segment(header, 3u, x), x);
+    }
+    // Most gradients are short. Here all threads read the same rows, which is cheaper than a search and a row for each.
+    let last = u32(header.x + 3.0 * (header.y - 1.0));
+    return select(segment_colour(u32(header.x), x), segment_colour(last, x), constant(last).x <= x);
 }
