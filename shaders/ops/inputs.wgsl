@@ -1,6 +1,6 @@
 // The names that expressions and custom code can read. Twin: src/ops/inputs.rs, whose table says which call gives each.
 //
-// The `seen_` functions convert to the space that the author's numbers are in. At birth that is the emitter's instance
+// The `authored_` functions convert to the space that the author's numbers are in. At birth that is the emitter's instance
 // or parent, and the particle has not left it yet.
 
 import package::abi::{InstanceFrame, Particle, LAST_PARAMETER, MAGNITUDE, SPACE_LOCAL, SPACE_WORLD};
@@ -16,16 +16,16 @@ import package::ops::origin::{in_effect_axes, in_effect_space, instance_directio
 var<private> birth_pose: InstanceFrame;
 
 // Converts a position of the particle's own.
-fn seen_position(position: vec3f) -> vec3f {
+fn authored_position(position: vec3f) -> vec3f {
     return select(in_effect_space(position), position, AT_BIRTH);
 }
 
 // Converts a vector of the particle's own.
-fn seen_motion(v: vec3f) -> vec3f {
+fn authored_motion(v: vec3f) -> vec3f {
     return select(in_effect_axes(v), v, AT_BIRTH);
 }
 
-fn seen_birth_position(p: ptr<function, Particle>) -> vec3f {
+fn authored_birth_position(p: ptr<function, Particle>) -> vec3f {
     return select(in_effect_space(p.birth_position), p.position, AT_BIRTH);
 }
 
@@ -33,32 +33,32 @@ fn keeps_instance_axes() -> bool {
     return AT_BIRTH || SPACE == SPACE_WORLD || SPACE == SPACE_LOCAL;
 }
 
-fn seen_instance_point(point: vec3f) -> vec3f {
+fn authored_instance_point(point: vec3f) -> vec3f {
     return select(in_effect_space(instance_point(point)), point, keeps_instance_axes());
 }
 
-fn seen_instance_vector(v: vec3f) -> vec3f {
+fn authored_instance_vector(v: vec3f) -> vec3f {
     return select(instance_direction(v), v, keeps_instance_axes());
 }
 
 // Converts a point of simulation space.
-fn seen_point(simulated: vec3f) -> vec3f {
+fn authored_point(simulated: vec3f) -> vec3f {
     let point = select(simulated, point_to_local(current_frame, simulated), SPACE == SPACE_LOCAL);
     return select(in_effect_space(point), point_to_local(birth_pose, point), AT_BIRTH);
 }
 
 // Converts a vector of the world.
-fn seen_vector(in_world: vec3f) -> vec3f {
+fn authored_vector(in_world: vec3f) -> vec3f {
     let v = select(in_world, vector_to_local(current_frame, in_world), SPACE == SPACE_LOCAL);
     return select(in_effect_axes(v), vector_to_local(birth_pose, v), AT_BIRTH);
 }
 
-fn seen_world_point(point: vec3f) -> vec3f {
-    return seen_point(point - current_frame.origin);
+fn authored_world_point(point: vec3f) -> vec3f {
+    return authored_point(point - current_frame.origin);
 }
 
-fn seen_camera() -> vec3f {
-    return seen_point(instances[current_instance].camera);
+fn authored_camera() -> vec3f {
+    return authored_point(instances[current_instance].camera);
 }
 
 fn random_row(key: u32, draw: u32) -> vec4f {
@@ -81,10 +81,10 @@ fn transform_parameter(first: u32, in_world: bool) -> mat4x4f {
     var z = rotate(rotation, vec3f(0.0, 0.0, scale.z));
     var centre = parameter_row(first).xyz;
     if in_world {
-        x = seen_vector(x);
-        y = seen_vector(y);
-        z = seen_vector(z);
-        centre = seen_world_point(centre);
+        x = authored_vector(x);
+        y = authored_vector(y);
+        z = authored_vector(z);
+        centre = authored_world_point(centre);
     }
     return mat4x4f(vec4f(x, 0.0), vec4f(y, 0.0), vec4f(z, 0.0), vec4f(centre, 1.0));
 }

@@ -45,7 +45,7 @@ pub(crate) struct CompiledTemplate {
     /// Whether any value that the GPU reads has an expression, whose result may differ from the reference's by rounding.
     pub has_expressions: bool,
     /// Whether any op works out a velocity or a drift from the difference of two positions.
-    pub differences_positions: bool,
+    pub steers_by_position: bool,
     /// The names of the host's textures that the template uses as volumes.
     pub host_volumes: Vec<String>,
     pub host_joints: usize,
@@ -164,7 +164,7 @@ impl CompiledTemplate {
             customs: needs.customs,
             attributes: scope.attributes.clone(),
             has_expressions: values.has_expressions,
-            differences_positions: needs.differences_positions,
+            steers_by_position: needs.steers_by_position,
             host_volumes: values.host_volumes().cloned().collect(),
             host_joints: needs.host_joints,
             actions: Vec::new(),

@@ -190,7 +190,7 @@ impl CaseRun<'_> {
                 self.reference.populations(on_cpu)?.iter().zip(self.effect.population_templates());
             for ((population, template), magnitudes) in populations.zip(magnitudes) {
                 magnitudes
-                    .observe(&population.particles, f32::from(template.differences_positions) / dt);
+                    .observe(&population.particles, f32::from(template.steers_by_position) / dt);
                 if !template.triggers.trigger_descs.is_empty() {
                     comparison.keep_for_events(on_cpu, template, magnitudes);
                 }

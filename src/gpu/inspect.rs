@@ -21,6 +21,8 @@ pub(crate) struct Inspection {
 impl Inspection {
     /// The bytes that one dispatch writes at most, which is far below the limit on a binding.
     const WINDOW_BYTES: usize = 64 << 20;
+    /// The pages that one dispatch takes at most, which keeps small rows within the limit on workgroups.
+    const WINDOW_PAGES: usize = 4096;
 
     pub fn start_list(&mut self) {
         self.lists.push(Vec::new());
@@ -36,7 +38,8 @@ impl Inspection {
         instance: u32,
     ) {
         let Some(list) = self.lists.last_mut() else { return };
-        let most_pages = (Self::WINDOW_BYTES / size_of::<Row>() / PAGE as usize).min(4096);
+        let most_pages =
+            (Self::WINDOW_BYTES / size_of::<Row>() / PAGE as usize).min(Self::WINDOW_PAGES);
         for first in pages.clone().step_by(most_pages) {
             let slots = (pages.end - first).min(most_pages as u32) * PAGE;
             let window = UVec4::new(first, instance, 0, 0);

@@ -78,7 +78,7 @@ pub(crate) struct Needs {
     /// How many `Home` affectors there are.
     pub homings: u32,
     /// Whether any op works out a velocity or a drift from the difference of two positions.
-    pub differences_positions: bool,
+    pub steers_by_position: bool,
 }
 
 /// What an affector's or a shape's `lower` adds its ops to. It has the methods of [`Values`] too.

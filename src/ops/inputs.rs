@@ -93,10 +93,10 @@ built_ins! { |p, cx, draw|
     time: 1, Present, NOTHING, "cx.time", cx.time;
     dt: 1, Step, NOTHING, "cx.dt", cx.dt;
     random: 4, Step, NOTHING, "random_row(cx.step_key, DRAW)", random_row(cx.step_key, draw);
-    camera: 3, Step, NOTHING, "seen_camera()", cx.globals.seen_point(cx.globals.inputs.instance_data.camera);
-    position: 3, Particle, POSITION, "seen_position(p.position)", cx.globals.seen_position(p.position);
-    velocity: 3, Particle, VELOCITY, "seen_motion(p.velocity)", cx.globals.seen_motion(p.velocity);
-    speed: 1, Particle, VELOCITY, "length(seen_motion(p.velocity))", cx.globals.seen_motion(p.velocity).length();
+    camera: 3, Step, NOTHING, "authored_camera()", cx.globals.authored_point(cx.globals.inputs.instance_data.camera);
+    position: 3, Particle, POSITION, "authored_position(p.position)", cx.globals.authored_position(p.position);
+    velocity: 3, Particle, VELOCITY, "authored_motion(p.velocity)", cx.globals.authored_motion(p.velocity);
+    speed: 1, Particle, VELOCITY, "length(authored_motion(p.velocity))", cx.globals.authored_motion(p.velocity).length();
     colour: 4, Particle, COLOUR, "p.colour", p.colour;
     birth_colour: 4, Particle, BIRTH_COLOUR, "p.birth_colour", p.birth_colour;
     size: 3, Particle, SIZE, "p.size", p.size;
@@ -106,11 +106,11 @@ built_ins! { |p, cx, draw|
     lifetime: 1, Particle, LIFETIME, "p.lifetime", p.lifetime;
     index: 1, Particle, NOTHING, "f32(p.number)", p.number as f32;
     distance: 1, Particle, DISTANCE, "p.distance", p.distance;
-    birth_position: 3, Particle, Attributes::union(&[BIRTH_POSITION, POSITION]), "seen_birth_position(p)", cx.globals.seen_birth_position(p);
-    birth_normal: 3, Particle, BIRTH_NORMAL, "normalise(seen_motion(p.birth_normal))", normalise(cx.globals.seen_motion(p.birth_normal));
-    surface_position: 3, Particle, SURFACE_POSITION, "seen_instance_point(p.surface_position)", cx.globals.seen_instance_point(p.surface_position);
-    surface_normal: 3, Particle, SURFACE_NORMAL, "seen_instance_vector(p.surface_normal)", cx.globals.seen_instance_vector(p.surface_normal);
-    surface_velocity: 3, Particle, SURFACE_VELOCITY, "seen_instance_vector(p.surface_velocity)", cx.globals.seen_instance_vector(p.surface_velocity);
+    birth_position: 3, Particle, Attributes::union(&[BIRTH_POSITION, POSITION]), "authored_birth_position(p)", cx.globals.authored_birth_position(p);
+    birth_normal: 3, Particle, BIRTH_NORMAL, "normalise(authored_motion(p.birth_normal))", normalise(cx.globals.authored_motion(p.birth_normal));
+    surface_position: 3, Particle, SURFACE_POSITION, "authored_instance_point(p.surface_position)", cx.globals.authored_instance_point(p.surface_position);
+    surface_normal: 3, Particle, SURFACE_NORMAL, "authored_instance_vector(p.surface_normal)", cx.globals.authored_instance_vector(p.surface_normal);
+    surface_velocity: 3, Particle, SURFACE_VELOCITY, "authored_instance_vector(p.surface_velocity)", cx.globals.authored_instance_vector(p.surface_velocity);
     surface_colour: 4, Particle, SURFACE_COLOUR, "p.surface_colour", p.surface_colour;
     surface_uv: 2, Particle, Attributes::union(&[SURFACE_U, SURFACE_V]), "vec2f(p.surface_u, p.surface_v)", vec4(p.surface_u, p.surface_v, 0.0, 0.0);
 }
@@ -219,10 +219,10 @@ impl Input {
                     format!("transform_parameter({first}u, {in_world})")
                 }
                 (ParameterKind::Point, true) => {
-                    format!("seen_world_point(parameter_row({first}u).xyz)")
+                    format!("authored_world_point(parameter_row({first}u).xyz)")
                 }
                 (ParameterKind::Direction, true) => {
-                    format!("seen_vector(parameter_row({first}u).xyz)")
+                    format!("authored_vector(parameter_row({first}u).xyz)")
                 }
                 _ => format!("parameter_row({first}u).{}", swizzle(0, self.size())),
             },
@@ -238,10 +238,10 @@ impl Input {
                 let row = cx.globals.parameter_row(first);
                 match (kind, in_world) {
                     (ParameterKind::Point, true) => {
-                        cx.globals.seen_world_point(row.truncate()).row()
+                        cx.globals.authored_world_point(row.truncate()).row()
                     }
                     (ParameterKind::Direction, true) => {
-                        cx.globals.seen_vector(row.truncate()).row()
+                        cx.globals.authored_vector(row.truncate()).row()
                     }
                     _ => row,
                 }
@@ -264,16 +264,16 @@ impl Input {
 /// particle has not left it yet.
 impl Globals<'_> {
     /// Converts a position of the particle's own.
-    pub(super) fn seen_position(&self, position: Vec3) -> Vec3 {
+    pub(super) fn authored_position(&self, position: Vec3) -> Vec3 {
         if self.birth.is_some() { position } else { self.in_effect_space(position) }
     }
 
     /// Converts a vector of the particle's own.
-    pub(super) fn seen_motion(&self, v: Vec3) -> Vec3 {
+    pub(super) fn authored_motion(&self, v: Vec3) -> Vec3 {
         if self.birth.is_some() { v } else { self.in_effect_axes(v) }
     }
 
-    fn seen_birth_position(&self, p: &Particle) -> Vec3 {
+    fn authored_birth_position(&self, p: &Particle) -> Vec3 {
         if self.birth.is_some() { p.position } else { self.in_effect_space(p.birth_position) }
     }
 
@@ -281,7 +281,7 @@ impl Globals<'_> {
         self.birth.is_some() || matches!(self.space, Space::World | Space::Local)
     }
 
-    fn seen_instance_point(&self, point: Vec3) -> Vec3 {
+    fn authored_instance_point(&self, point: Vec3) -> Vec3 {
         if self.keeps_instance_axes() {
             point
         } else {
@@ -289,12 +289,12 @@ impl Globals<'_> {
         }
     }
 
-    fn seen_instance_vector(&self, v: Vec3) -> Vec3 {
+    fn authored_instance_vector(&self, v: Vec3) -> Vec3 {
         if self.keeps_instance_axes() { v } else { self.instance_direction(v) }
     }
 
     /// Converts a point of simulation space.
-    fn seen_point(&self, point: Vec3) -> Vec3 {
+    fn authored_point(&self, point: Vec3) -> Vec3 {
         let point =
             if self.space == Space::Local { self.frame.point_to_local(point) } else { point };
         self.birth
@@ -302,13 +302,13 @@ impl Globals<'_> {
     }
 
     /// Converts a vector of the world.
-    fn seen_vector(&self, v: Vec3) -> Vec3 {
+    fn authored_vector(&self, v: Vec3) -> Vec3 {
         let v = if self.space == Space::Local { self.frame.vector_to_local(v) } else { v };
         self.birth.map_or_else(|| self.in_effect_axes(v), |birth| birth.pose.vector_to_local(v))
     }
 
-    fn seen_world_point(&self, point: Vec3) -> Vec3 {
-        self.seen_point(point - self.frame.origin)
+    fn authored_world_point(&self, point: Vec3) -> Vec3 {
+        self.authored_point(point - self.frame.origin)
     }
 
     pub(super) fn parameter_row(&self, first: usize) -> Vec4 {
@@ -320,10 +320,10 @@ impl Globals<'_> {
         let [origin, rotation, scale] = [0, 3, 7].map(|offset| self.parameter_row(first + offset));
         let [x, y, z] = Vec3::AXES.map(|axis| {
             let turned = rotate(Quat::from_vec4(rotation), axis * scale.truncate());
-            if in_world { self.seen_vector(turned) } else { turned }.row()
+            if in_world { self.authored_vector(turned) } else { turned }.row()
         });
         let origin =
-            if in_world { self.seen_world_point(origin.truncate()) } else { origin.truncate() };
+            if in_world { self.authored_world_point(origin.truncate()) } else { origin.truncate() };
         Mat4::from_cols(x, y, z, origin.extend(1.0))
     }
 }

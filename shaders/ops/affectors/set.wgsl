@@ -5,7 +5,7 @@ import package::abi::Particle;
 import package::abi::current::current_frame;
 import package::generated::AT_BIRTH;
 import package::ops::attributes::{attribute_in, declared_row, store_attribute, with_attribute};
-import package::ops::inputs::{seen_motion, seen_position};
+import package::ops::inputs::{authored_motion, authored_position};
 import package::ops::origin::effect_vector;
 import package::ops::value::EvalContext;
 
@@ -22,13 +22,13 @@ fn assigned_change(seen: vec3f, cx: EvalContext, value: vec4f, is_rate: bool) ->
 // A change of position counts as drift over the whole step. Divided by a newborn's tiny part of the step, a rounding
 // error would look like speed.
 fn assign_position(p: ptr<function, Particle>, cx: EvalContext, value: vec4f, is_rate: bool) {
-    let shift = assigned_change(seen_position(p.position), cx, value, is_rate);
+    let shift = assigned_change(authored_position(p.position), cx, value, is_rate);
     p.position += shift;
     p.drift += shift * select(current_frame.rate, 0.0, AT_BIRTH);
 }
 
 fn assign_velocity(p: ptr<function, Particle>, cx: EvalContext, value: vec4f, is_rate: bool) {
-    p.velocity += assigned_change(seen_motion(p.velocity), cx, value, is_rate);
+    p.velocity += assigned_change(authored_motion(p.velocity), cx, value, is_rate);
 }
 
 fn assign_colour(p: ptr<function, Particle>, cx: EvalContext, value: vec4f, is_rate: bool, size: u32) {
@@ -36,7 +36,7 @@ fn assign_colour(p: ptr<function, Particle>, cx: EvalContext, value: vec4f, is_r
     p.birth_colour = select(p.birth_colour, p.colour, AT_BIRTH);
 }
 
-fn assign_both_colours(p: ptr<function, Particle>, cx: EvalContext, value: vec4f, is_rate: bool, size: u32) {
+fn assign_colour_and_birth_colour(p: ptr<function, Particle>, cx: EvalContext, value: vec4f, is_rate: bool, size: u32) {
     p.colour = with_attribute(p.colour, 0u, size, assigned(p.colour, cx, value, is_rate));
     p.birth_colour = with_attribute(p.birth_colour, 0u, size, assigned(p.birth_colour, cx, value, is_rate));
 }

@@ -13,7 +13,7 @@ pub(super) fn lower(ops: &mut Builder, homing: &Homing) -> Lowered {
     let ages = ops.vector(&Vector(homing.start.clone(), arrival, until)).per_particle();
     at_most("the number of `Home` affectors", ops.needs.homings + 1, u32::BITS)?;
     let (settles, bit) = (homing.settles, 1u32 << ops.needs.homings);
-    (ops.needs.homings, ops.needs.differences_positions) = (ops.needs.homings + 1, true);
+    (ops.needs.homings, ops.needs.steers_by_position) = (ops.needs.homings + 1, true);
     // Without a trigger that reads them, the flags are not stored, and nor need the arrivals be.
     let is_watched =
         ops.template.model.triggers.iter().any(|trigger| trigger.when == When::Arrival);

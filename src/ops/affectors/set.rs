@@ -21,7 +21,7 @@ pub(super) enum Writable {
         size: u32,
     },
     /// The same channels of both the colour and the birth colour, so that a `Colour` affector multiplies the result.
-    BothColours {
+    ColourAndBirthColour {
         size: u32,
     },
     Size,
@@ -55,7 +55,7 @@ impl Writable {
             Self::Position => POSITION | DRIFT.only_if(!at_birth),
             Self::Velocity => VELOCITY,
             Self::Colour { .. } => COLOUR | BIRTH_COLOUR.only_if(at_birth),
-            Self::BothColours { .. } => COLOUR | BIRTH_COLOUR,
+            Self::ColourAndBirthColour { .. } => COLOUR | BIRTH_COLOUR,
             Self::Size => SIZE,
             Self::Spin => SPIN,
             Self::Mass => MASS,
@@ -69,7 +69,7 @@ impl Writable {
             Self::Position => ("assign_position", Vec::new()),
             Self::Velocity => ("assign_velocity", Vec::new()),
             Self::Colour { size } => ("assign_colour", vec![size]),
-            Self::BothColours { size } => ("assign_both_colours", vec![size]),
+            Self::ColourAndBirthColour { size } => ("assign_colour_and_birth_colour", vec![size]),
             Self::Size => ("assign_size", Vec::new()),
             Self::Spin => ("assign_spin", Vec::new()),
             Self::Mass => ("assign_mass", Vec::new()),
@@ -87,17 +87,17 @@ impl Writable {
         };
         match self {
             Self::Position => {
-                let shift = change(globals.seen_position(p.position));
+                let shift = change(globals.authored_position(p.position));
                 p.position += shift;
                 p.drift += shift * if at_birth { 0.0 } else { globals.frame.rate };
             }
-            Self::Velocity => p.velocity += change(globals.seen_motion(p.velocity)),
+            Self::Velocity => p.velocity += change(globals.authored_motion(p.velocity)),
             Self::Colour { size } => {
                 let colour = assigned(p.colour);
                 set_attribute_at(std::slice::from_mut(&mut p.colour), 0, size, colour);
                 p.birth_colour = if at_birth { p.colour } else { p.birth_colour };
             }
-            Self::BothColours { size } => {
+            Self::ColourAndBirthColour { size } => {
                 for colour in [&mut p.colour, &mut p.birth_colour] {
                     let value = assigned(*colour);
                     set_attribute_at(std::slice::from_mut(colour), 0, size, value);
@@ -123,7 +123,8 @@ pub(super) fn lower(ops: &mut Builder, name: &str, numbers: &Numbers, is_rate: b
     })?;
     let factor = if matches!(writable, Writable::Spin) { 1f32.to_radians() } else { 1.0 };
     if matches!(writable, Writable::Colour { .. }) && super::colour::is_tinted(ops) {
-        (writable, ops.scope.reads_birth_colour) = (Writable::BothColours { size: 4 }, true);
+        (writable, ops.scope.reads_birth_colour) =
+            (Writable::ColourAndBirthColour { size: 4 }, true);
     }
     let value =
         ops.numbers(&Numbers(numbers.0.iter().map(|value| value.clone().scaled(factor)).collect()));
@@ -133,11 +134,11 @@ pub(super) fn lower(ops: &mut Builder, name: &str, numbers: &Numbers, is_rate: b
         Writable::Position | Writable::Velocity | Writable::Size => value.fits(name, &[3])?,
         Writable::Spin | Writable::Mass => value.fits(name, &[1])?,
         Writable::Attribute { size, .. } => value.fits(name, &[*size])?,
-        Writable::Colour { size } | Writable::BothColours { size } => {
+        Writable::Colour { size } | Writable::ColourAndBirthColour { size } => {
             *size = value.fits(name, &[4, 3]).map(|()| value.size().max(3))?
         }
     }
-    ops.needs.differences_positions |= matches!(writable, Writable::Position) && !is_rate;
+    ops.needs.steers_by_position |= matches!(writable, Writable::Position) && !is_rate;
     let (function, last) = writable.function();
     let mut arguments: Vec<Arc<dyn Argument>> = vec![Arc::new(value.clone()), Arc::new(is_rate)];
     arguments.extend(last.into_iter().map(|number| Arc::new(number) as _));
