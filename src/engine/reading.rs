@@ -7,7 +7,7 @@ use crate::abi::{InspectedQuad, InstanceData, Particle};
 use crate::error::Error;
 use crate::gpu::{GpuProfiler, PassTime, Readback, check_device, rows_in, stage};
 use crate::instances::{
-    Bounds, Controls, Counts, Events, Instance, ParticleLight, ParticleState, Quad,
+    Bounds, Controls, Counts, EffectId, Events, Instance, ParticleLight, ParticleState, Quad,
     check_subscription,
 };
 use crate::render::{SimulationRef, View};
@@ -69,6 +69,20 @@ impl Particles {
     /// Asks for the totals after the last update. This is cheap enough for every frame.
     pub fn read_counts(&self, encoder: &mut CommandEncoder) -> Readback<Counts> {
         sim::read_counts(&self.gpu.device, encoder, &self.simulation.tables)
+    }
+
+    /// Asks for the number of living particles of each of an effect's templates, over all its instances, after the last update.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`].
+    pub fn read_template_counts(
+        &self,
+        encoder: &mut CommandEncoder,
+        effect: EffectId,
+    ) -> Result<Readback<Vec<u32>>, Error> {
+        self.controls.instances.effect(effect)?;
+        let pools = self.controls.storage.effect_pools[&effect].clone();
+        Ok(sim::read_pool_counts(&self.gpu.device, encoder, &self.simulation.tables, pools))
     }
 
     /// Asks for each instance's bounding box after the last update. A box holds all that the instance draws,

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::file::FileContents;
 use super::{Library, LoadError, Loaded};
 use crate::formats::assets;
 use crate::formats::ron::RonFile;
@@ -12,6 +13,14 @@ impl Library {
     /// The file that the system called `name` is loaded from.
     pub fn path_of(&self, name: &str) -> Option<&Path> {
         self.systems.get(name).map(|&(file, _)| self.files[file].path.as_path())
+    }
+
+    /// The text of the `.ron` file that the system called `name` is loaded from, with `\n` for every line end. A script has none.
+    pub fn text_of(&self, name: &str) -> Option<&str> {
+        match &self.files[self.systems.get(name)?.0].contents {
+            FileContents::Ron(file) => Some(&file.start.file.text),
+            _ => None,
+        }
     }
 
     /// Every file that the library has read so far, or tried to read. Files are cached, so when one changes, open

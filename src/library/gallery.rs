@@ -10,7 +10,7 @@ impl Library {
             "explosion.ron", "bubbles.ron", "campfire.ron", "coins.ron", "debris.ron", "dissolve.ron",
             "explosion-classic.ron", "fireball.ron", "fireworks.ron", "flock.ron", "fountain.ron", "galaxy.ron", "heal.ron",
             "leaves.ron", "lightning.ron", "magic-circle.ron", "muzzle-flash.ron", "portal.ron", "rain.ron", "shield.ron",
-            "slash.ron", "smoke-column.ron", "snow.ron", "sparks.ron", "swarm.ron", "tornado.ron", "waterfall.ron", "figure.gltf"
+            "slash.ron", "smoke-column.ron", "snow.ron", "sparks.ron", "swarm.ron", "tornado.ron", "waterfall.ron"
         );
         Self {
             origin: "the gallery".into(),

@@ -41,10 +41,7 @@ impl Library {
     /// [`LoadError::Unreadable`] or [`LoadError::UnknownFormat`].
     pub fn open_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, LoadError> {
         let path = path.as_ref();
-        let unreadable = |path: &Path, cause| LoadError::Unreadable { path: path.into(), cause };
-        for folder in options.resources.iter().filter(|path| !layout::lists_files(path)) {
-            folder.read_dir().map_err(|cause| unreadable(folder, cause))?;
-        }
+        check_resources(options)?;
         let is_folder = path.metadata().map_err(|cause| unreadable(path, cause))?.is_dir();
         let folder = if is_folder { path } else { path.parent().unwrap_or(Path::new("")) };
 
@@ -60,11 +57,22 @@ impl Library {
             folders.add(folder, 1);
             vec![path.to_owned()]
         };
-        layout::add_search_paths(&mut folders, folder, &options.resources);
-
-        let mut index = FileIndex::new(Box::new(folders), is_folder.then(|| path.to_owned()));
-        index.on_disk = true;
+        let index = disk_index(folders, folder, is_folder, options);
         Ok(Self::read(path.display().to_string(), scripts, index, options))
+    }
+
+    /// Opens a library with no systems, which finds files as a script in `folder` would. An editor can
+    /// [load](Library::load_ron) an effect with it that has not been saved yet.
+    ///
+    /// # Errors
+    /// [`LoadError::Unreadable`].
+    pub fn open_empty(folder: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, LoadError> {
+        let (folder, mut folders) = (folder.as_ref(), Folders::default());
+        check_resources(options)?;
+        Path::new(".").join(folder).read_dir().map_err(|cause| unreadable(folder, cause))?;
+        folders.add(folder, 1);
+        let index = disk_index(folders, folder, false, options);
+        Ok(Self::read(folder.display().to_string(), Vec::new(), index, options))
     }
 
     /// Opens every script in `resources`. The files that scripts name are looked for there too.
@@ -86,6 +94,30 @@ impl Library {
         let files = scripts.into_iter().map(|path| LibraryFile::read(path, &cache));
         Self::new(origin, files.collect(), cache, options)
     }
+}
+
+fn unreadable(path: &Path, cause: std::io::Error) -> LoadError {
+    LoadError::Unreadable { path: path.into(), cause }
+}
+
+fn check_resources(options: &LoadOptions) -> Result<(), LoadError> {
+    let mut folders = options.resources.iter().filter(|path| !layout::lists_files(path));
+    folders.try_for_each(|folder| {
+        folder.read_dir().map(drop).map_err(|cause| unreadable(folder, cause))
+    })
+}
+
+/// An index of `folders` and the search paths around `folder`. With `is_whole`, the library is that whole folder.
+fn disk_index(
+    mut folders: Folders,
+    folder: &Path,
+    is_whole: bool,
+    options: &LoadOptions,
+) -> FileIndex {
+    layout::add_search_paths(&mut folders, folder, &options.resources);
+    let mut index = FileIndex::new(Box::new(folders), is_whole.then(|| folder.to_owned()));
+    index.on_disk = true;
+    index
 }
 
 fn is_known(path: &Path) -> bool {

@@ -57,3 +57,17 @@ pub(crate) fn read_counts(
         }
     })
 }
+
+/// Reads the number of living particles in each of these pools.
+pub(crate) fn read_pool_counts(
+    device: &Device,
+    encoder: &mut CommandEncoder,
+    tables: &Tables,
+    pools: Vec<usize>,
+) -> Readback<Vec<u32>> {
+    let staged = vec![stage(device, encoder, &tables.counters)];
+    Readback::new(device, encoder, staged, move |buffers| {
+        let rows: Vec<Counters> = rows_in(buffers[0]).collect();
+        pools.iter().map(|pool| rows.get(*pool).map_or(0, |row| row.live.0)).collect()
+    })
+}

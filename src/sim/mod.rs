@@ -23,7 +23,7 @@ mod tables;
 
 pub(crate) use allocator::Allocator;
 pub(crate) use convert::conversion_kernels;
-pub(crate) use inspect::{read_counts, read_particles};
+pub(crate) use inspect::{read_counts, read_particles, read_pool_counts};
 #[cfg(test)]
 pub(crate) use kernels::update_entry_points;
 pub use points::Points;

@@ -47,6 +47,7 @@ mod renderer_vectors;
 mod renderers;
 mod resources;
 mod room;
+mod saving;
 mod scene;
 mod script_files;
 mod settings;

@@ -20,7 +20,7 @@ use crate::{files::InputFiles, output};
 pub struct UsageError(pub String);
 
 /// The flags that decide how scripts are loaded.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct LoadArgs {
     /// A folder, zip archive or resources.cfg to search for materials, textures, meshes and
     /// imports; may be repeated
@@ -44,13 +44,20 @@ type NamedEffect = (String, Option<Effect>);
 impl LoadArgs {
     /// Opens a file or a folder, or with no path the built-in effects.
     pub fn open(&self, path: Option<&Path>) -> Result<Library, LoadError> {
+        path.map_or_else(
+            || Ok(Library::builtin()),
+            |path| Library::open_with(path, &self.options()),
+        )
+    }
+
+    pub fn options(&self) -> LoadOptions {
         let mut options = LoadOptions::default();
         options.resources.clone_from(&self.resources);
         options.curve_clock = self.curve_clock.map(|clock| match clock {
             CurveClock::Life => Clock::Life,
             CurveClock::System => Clock::System,
         });
-        path.map_or_else(|| Ok(Library::builtin()), |path| Library::open_with(path, &options))
+        options
     }
 
     /// Loads every system. A broken file with no recognisable system is listed under its path. Warnings are not
@@ -76,7 +83,7 @@ impl LoadArgs {
 }
 
 /// The flags that decide which system is played, and how.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct PlaybackArgs {
     /// Which system; optional when there is only one
     #[arg(long, value_name = "NAME")]

@@ -1,10 +1,12 @@
-//! Meshes that are computed, so that motes ships no mesh files. Each is about 1 across.
+//! The built-in meshes. All but the figure are computed, and are about 1 across.
 
 use std::f32::consts::{PI, TAU};
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3, vec2, vec3};
 
+use super::{MeshDetail, decode_mesh};
 use crate::effect::{Surface, Vertex};
 
 type IndexedMesh = (Vec<Vertex>, Vec<[u32; 3]>);
@@ -18,22 +20,32 @@ const SOLIDS: [(&str, MeshGenerator); 5] = [
     ("motes:dart", dart),
 ];
 
-pub(super) const SOLID_COUNT: usize = SOLIDS.len();
+/// A skinned figure with animations. It is built in so that a copy of the gallery's `dissolve` plays from any folder.
+const FIGURE: &str = "motes:figure";
+
+pub(super) const SOLID_COUNT: usize = SOLIDS.len() + 1;
 
 /// The built-in mesh called `name`.
 pub(crate) fn builtin_mesh(name: &str) -> Option<Arc<Surface>> {
-    static BUILT: [OnceLock<Option<Arc<Surface>>>; SOLIDS.len()] =
-        [const { OnceLock::new() }; SOLIDS.len()];
+    static BUILT: [OnceLock<Option<Arc<Surface>>>; SOLID_COUNT] =
+        [const { OnceLock::new() }; SOLID_COUNT];
     let index = builtin_mesh_names().position(|known| known == name)?;
     let build = || {
-        let (vertices, triangles) = SOLIDS[index].1();
+        let Some((_, generate)) = SOLIDS.get(index) else {
+            let (path, bytes) =
+                (Path::new("figure.gltf"), include_bytes!("../../../effects/figure.gltf"));
+            return decode_mesh(path, bytes, MeshDetail::Full, |name| Err(name.into()))
+                .ok()
+                .map(Arc::new);
+        };
+        let (vertices, triangles) = generate();
         Surface::new(vertices, triangles).map(Arc::new)
     };
     BUILT[index].get_or_init(build).clone()
 }
 
 pub(crate) fn builtin_mesh_names<'a>() -> impl Iterator<Item = &'a str> {
-    SOLIDS.iter().map(|(name, _)| *name)
+    SOLIDS.iter().map(|(name, _)| *name).chain([FIGURE])
 }
 
 /// The sphere that replaces a missing mesh. Emitters use a mesh unscaled, so this has the radius of Particle

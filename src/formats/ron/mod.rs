@@ -1,8 +1,10 @@
 //! The `.ron` format: the model, serialised.
 
 mod lint;
+mod merge;
 mod read;
 mod spans;
+mod syntax;
 mod write;
 
 use ron::extensions::Extensions;

@@ -43,7 +43,7 @@ impl Cells {
         let mut cells: Vec<Vec<T>> = Vec::new();
         for (time, frame) in self.times().zip(0u32..) {
             let pixels = measure(time)?;
-            progress.inc(1);
+            output::advance(&progress);
             let Some(cell) = frame.checked_sub(self.count()) else {
                 cells.push(pixels);
                 continue;

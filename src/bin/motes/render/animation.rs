@@ -119,7 +119,7 @@ impl<'a> AnimationWriter<'a> {
             offscreen.play_to(f64::from(frame) / self.fps)?;
             if self.frames.contains(&frame) {
                 write(frame, offscreen.picture(self.args.background())?)?;
-                progress.inc(1);
+                output::advance(&progress);
             }
         }
         Ok(())
