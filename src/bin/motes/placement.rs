@@ -36,7 +36,7 @@ impl PathShape {
 }
 
 /// An instance's transform, and how that changes.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Placement {
     pub transform: Transform,
     pub velocity: Vec3,

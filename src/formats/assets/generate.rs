@@ -49,6 +49,23 @@ pub(crate) fn generated(name: &str) -> Option<Arc<Image>> {
     Some(GENERATED[index].get_or_init(TEXTURES[index].1).clone())
 }
 
+impl Texture {
+    /// The image of a built-in texture, which a [`Library`](crate::Library) leaves out of the effects that it loads.
+    pub fn built_in_image(&self) -> Option<Arc<Image>> {
+        generated(&self.name)
+    }
+
+    /// The columns and rows of cells in a built-in texture. Any other has `None`.
+    pub fn built_in_sheet(&self) -> Option<[u32; 2]> {
+        let side = match self.name.strip_prefix("motes:")?.split('-').next()? {
+            "smoke" | "leaves" => 2,
+            "flame" | "billow" => 4,
+            _ => 1,
+        };
+        Some([side; 2])
+    }
+}
+
 pub(crate) fn generated_names<'a>() -> impl Iterator<Item = &'a str> {
     TEXTURES.iter().map(|(name, _)| *name)
 }

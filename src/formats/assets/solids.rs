@@ -48,6 +48,13 @@ pub(crate) fn builtin_mesh_names<'a>() -> impl Iterator<Item = &'a str> {
     SOLIDS.iter().map(|(name, _)| *name).chain([FIGURE])
 }
 
+impl crate::effect::Mesh {
+    /// The names of the meshes that need no file.
+    pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+        builtin_mesh_names()
+    }
+}
+
 /// The sphere that replaces a missing mesh. Emitters use a mesh unscaled, so this has the radius of Particle
 /// Universe's default sphere.
 pub(crate) fn placeholder_surface() -> Option<Arc<Surface>> {

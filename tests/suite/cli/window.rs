@@ -41,7 +41,10 @@ impl Desktop {
 
     fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY");
+        command
+            .env("XDG_STATE_HOME", self.folder.path())
+            .env("DISPLAY", &self.name)
+            .env_remove("WAYLAND_DISPLAY");
         command
     }
 
@@ -115,19 +118,23 @@ fn the_window_plays_resizes_reloads_and_quits() {
     fs::write(&file, EFFECT.replace("Burst(3)", "Burst(2)")).unwrap();
     desktop.await_title("(2 particles, paused)");
 
-    // Undoing the reload is an edit. Saving it asks first, because of the comment, and so does quitting.
+    // Undoing the reload is an edit, so quitting asks first.
     desktop.press("ctrl+z");
     desktop.await_title("(3 particles, paused, edited)");
     let undimmed = desktop.await_colour(CYAN, |_| true);
-    for key in ["ctrl+s", "ctrl+q"] {
-        desktop.press(key);
-        wait_for("a dialog to dim the window", || (desktop.count(CYAN) == 0).then_some(()));
-        desktop.press("Escape");
-        desktop.await_colour(CYAN, |count| count == undimmed);
-    }
-    assert!(fs::read_to_string(&file).unwrap().starts_with("// A comment."));
-    desktop.press("ctrl+y");
-    desktop.await_title("(2 particles, paused)");
+    desktop.press("ctrl+q");
+    wait_for("a dialog to dim the window", || (desktop.count(CYAN) == 0).then_some(()));
+    desktop.press("Escape");
+    desktop.await_colour(CYAN, |count| count == undimmed);
+    desktop.press("ctrl+s");
+    desktop.await_title("(3 particles, paused)");
+    assert_eq!(fs::read_to_string(&file).unwrap(), EFFECT.replace("(1, 0, 1)", "(0, 1, 1)"));
+
+    desktop.press("ctrl+e");
+    wait_for("a dialog to dim the window", || (desktop.count(CYAN) == 0).then_some(()));
+    desktop.press("Return");
+    let exported = wait_for("the export", || image::open(folder.path().join("a.gif")).ok());
+    assert_eq!(exported.into_rgba8().dimensions(), (640, 480));
     desktop.press("ctrl+q");
     assert!(wait_for("the end", || viewer.0.try_wait().unwrap()).success());
     assert!(!fs::read_to_string(&log).unwrap().contains("panicked"));

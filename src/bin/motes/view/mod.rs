@@ -3,10 +3,13 @@
 //! `workspace` holds the open files and the edited effect, and needs no GPU. `preview` plays the effect. `panels`
 //! and `inspector` are the interface to both, and `window` runs them in order in each frame.
 
+mod export;
 mod inspector;
+mod job;
 mod panels;
 mod preview;
 mod screen;
+mod ticks;
 mod window;
 mod workspace;
 
@@ -17,14 +20,14 @@ use winit::event_loop::EventLoop;
 
 use crate::args::{self, CameraArgs, DrawingArgs, PlaybackArgs};
 use crate::files;
-use workspace::Workspace;
+use workspace::{Recovery, Workspace};
 
 const EXAMPLES: &str = "\
 Saving a script, a material or a texture reloads it. F1 lists the keys.
 
 Examples:
   motes view
-  motes view fire.ron
+  motes view fire.ron    starts a new effect if there is no such file
   motes view scripts/ --resources media/ --system Examples/Smoke";
 
 #[derive(clap::Parser)]
@@ -58,6 +61,7 @@ pub fn run(args: &ViewArgs) -> Result<()> {
         &args.playback.loading,
         args.path.as_deref(),
         args.playback.system.as_deref(),
+        if args.frames.is_some() { Recovery::default() } else { Recovery::of_user() },
     )?;
     args.screenshot.iter().try_for_each(|path| files::check_output(path, &workspace.inputs()))?;
     let events = EventLoop::new().ok().context(

@@ -22,7 +22,9 @@ pub struct App<'a> {
     /// `None` until the window opens.
     open: Option<(Preview<'a>, Screen)>,
     frames: u32,
-    announced: bool,
+    /// Until an effect has played, one that cannot be played ends the program.
+    has_played: bool,
+
     last_frame: Option<Instant>,
     pub failure: Option<anyhow::Error>,
 }
@@ -52,7 +54,7 @@ impl ApplicationHandler for App<'_> {
         match event {
             WindowEvent::CloseRequested => self.panels.ask_to_quit(&self.workspace),
             WindowEvent::Destroyed => events.exit(),
-            WindowEvent::DroppedFile(path) => self.workspace.open(&path),
+            WindowEvent::DroppedFile(path) => self.panels.drop_file(&path, &mut self.workspace),
             WindowEvent::RedrawRequested if !events.exiting() => {
                 let drawn = self.frame(events);
                 self.quit_on_failure(events, drawn);
@@ -60,6 +62,8 @@ impl ApplicationHandler for App<'_> {
             _ => {}
         }
         if self.panels.quit {
+            let closed = self.workspace.close();
+            self.quit_on_failure(events, closed);
             events.exit();
         }
     }
@@ -78,7 +82,8 @@ impl<'a> App<'a> {
             panels: Panels::default(),
             open: None,
             frames: 0,
-            announced: false,
+            has_played: false,
+
             last_frame: None,
             failure: None,
         }
@@ -99,20 +104,12 @@ impl<'a> App<'a> {
         let ui_frame = screen
             .lay_out(|ui, picture| self.panels.show(ui, picture, &mut self.workspace, preview));
 
-        // Compiling a new system's shaders takes a while, so one frame is shown first to say so.
-        self.announced = self.workspace.is_switching() && !self.announced;
-        if self.announced {
-            screen.present(surface, ui_frame, preview.picture());
-            screen.window.request_redraw();
-            return Ok(());
-        }
-        if let Some(update) = self.workspace.take_update() {
-            match preview.load(&update) {
-                Err(error) if self.frames == 0 => return Err(error),
-                Err(error) => self.workspace.notices.edit_error = Some(output::describe(&error)),
-                // A new effect must not skip ahead by the time that it took to compile.
-                Ok(()) => self.last_frame = self.last_frame.filter(|_| !update.is_new_system),
-            }
+        self.workspace.take_update().into_iter().for_each(|update| preview.load(update));
+        // A run of counted frames must not depend on how long a build takes.
+        match preview.continue_loading(self.args.frames.is_some()) {
+            Err(error) if !self.has_played => return Err(error),
+            Err(error) => self.workspace.notices.edit_error = Some(output::describe(&error)),
+            Ok(()) => self.has_played |= preview.player.effect.is_some(),
         }
         let now = Instant::now();
         let elapsed = self.last_frame.replace(now).map(|last| (now - last).as_secs_f32());

@@ -1,40 +1,73 @@
-//! Colours, which may exceed 1, and gradients of them.
+//! Colours, which may exceed 1.
 
 use egui::ecolor::{gamma_from_linear, linear_from_gamma};
-use egui::{Color32, Mesh, Pos2, Rect, Rgba, Ui, emath::RectTransform, pos2};
-use motes::effect::{Clock, Colour, Curve, Gradient, Ramp, SplitGradient, Value};
+use egui::{Color32, TextEdit, Ui};
+use motes::effect::{Clock, Colour, Gradient, SplitGradient};
 use motes::glam::{Vec3, Vec4};
 
-use super::curve::{Plot, span};
 use super::form::{Edit, Form, pick, remembered};
-use super::plain::number;
+use super::gradient::reader;
+use super::plain::{expression, number};
 
 impl Form<'_> {
-    fn to_linear(self, rgb: Vec3) -> Vec3 {
-        if self.encoded { rgb.map(linear_from_gamma) } else { rgb }
+    pub fn to_linear(self, rgb: Vec3) -> Vec3 {
+        if self.context.encoded { rgb.map(linear_from_gamma) } else { rgb }
     }
 
-    /// Shows a picker for the hue, a number for the intensity beyond 1, and a number for alpha.
-    fn colour(self, ui: &mut Ui, colour: &mut Vec4) {
-        let mut strength = colour.truncate().max_element().max(1.0);
-        let hue = colour.truncate() / strength;
+    /// Shows a picker and a hex code for the hue, a number for the intensity beyond 1, and a number for alpha.
+    pub fn colour(self, ui: &mut Ui, colour: &mut Vec4) {
+        let mut rgb = colour.truncate();
+        self.rgb(ui, &mut rgb);
+        *colour = rgb.extend(colour.w);
+        ui.add(number(&mut colour.w).range(0.0..=1.0).speed(0.005).prefix("α "))
+            .on_hover_text("Alpha");
+    }
+
+    pub fn rgb(self, ui: &mut Ui, rgb: &mut Vec3) {
+        let mut strength = rgb.max_element().max(1.0);
+        let hue = *rgb / strength;
         let mut picked = self.to_linear(hue.max(Vec3::ZERO)).to_array();
-        if egui::color_picker::color_edit_button_rgb(ui, &mut picked).changed() {
-            let hue = Vec3::from(picked)
-                .map(|channel| if self.encoded { gamma_from_linear(channel) } else { channel });
-            *colour = ((hue * strength * 1e3).round() / 1e3).extend(colour.w);
+        ui.spacing_mut().interact_size.x = 26.0;
+        if egui::color_picker::color_edit_button_rgb(ui, &mut picked).changed()
+            | hex_code(ui, &mut picked)
+        {
+            let hue = Vec3::from(picked).map(|channel| {
+                if self.context.encoded { gamma_from_linear(channel) } else { channel }
+            });
+            *rgb = (hue * strength * 1e3).round() / 1e3;
         }
-        if !self.encoded {
+        if !self.context.encoded {
             let drag = ui.add(number(&mut strength).range(1.0..=1000.0).prefix("×"));
             if drag.on_hover_text("The intensity. Beyond 1, the colour blooms").changed()
                 && hue.max_element() > 0.0
             {
-                *colour = (hue / hue.max_element() * strength).extend(colour.w);
+                *rgb = (hue / hue.max_element() * strength * 1e3).round() / 1e3;
             }
         }
-        ui.add(number(&mut colour.w).range(0.0..=1.0).speed(0.005).prefix("α "))
-            .on_hover_text("Alpha");
     }
+}
+
+/// A box for a linear colour's sRGB code, with or without its `#`. Returns whether the user entered another.
+fn hex_code(ui: &mut Ui, linear: &mut [f32; 3]) -> bool {
+    let [r, g, b] = linear.map(egui::ecolor::gamma_u8_from_linear_f32);
+    let code = format!("{r:02x}{g:02x}{b:02x}");
+    remembered(ui, &format!("{:?}", ui.next_auto_id()), |ui, typed: &mut Option<String>| {
+        let text = TextEdit::singleline(typed.get_or_insert_with(|| code.clone()))
+            .font(egui::TextStyle::Monospace);
+        let field = ui.add(text.desired_width(56.0)).on_hover_text("The sRGB hex code");
+        let entered = typed
+            .take_if(|_| !field.has_focus())
+            .filter(|typed| field.lost_focus() && *typed != code);
+        let colour = entered.and_then(|typed| {
+            Color32::from_hex(&format!("#{}", typed.trim().trim_start_matches('#'))).ok()
+        });
+        colour
+            .map(|colour| {
+                *linear =
+                    [colour.r(), colour.g(), colour.b()].map(egui::ecolor::linear_f32_from_gamma_u8)
+            })
+            .is_some()
+    })
 }
 
 impl Edit for Colour {
@@ -89,7 +122,7 @@ impl Edit for Colour {
             Self::Fixed(colour) => form.colour(ui, colour),
             Self::Gradient(gradient) => gradient.line(ui, form),
             Self::Split(split) => split.clock.line(ui, form),
-            Self::Driven { input: text, .. } | Self::Expression(text) => text.line(ui, form),
+            Self::Driven { input: text, .. } | Self::Expression(text) => expression(ui, form, text),
             _ => {}
         }
     }
@@ -101,10 +134,7 @@ impl Edit for Colour {
                 form.labelled(ui, "max", |ui| form.colour(ui, max));
             }
             Self::Gradient(gradient) => gradient.rows(ui, form),
-            Self::Split(split) => {
-                form.row(ui, "colours", &mut split.colours);
-                form.row(ui, "alphas", &mut split.alphas);
-            }
+            Self::Split(split) => super::gradient::edit_split(ui, form, split),
             Self::Blend { min, max } => {
                 form.row(ui, "min", &mut **min);
                 form.row(ui, "max", &mut **max);
@@ -112,83 +142,5 @@ impl Edit for Colour {
             Self::Driven { gradient, .. } => gradient.rows(ui, form),
             _ => {}
         }
-    }
-}
-
-/// Reads a gradient as the engine does, one channel at a time.
-fn reader(gradient: &Gradient) -> impl Fn(f32) -> Vec4 + use<> {
-    let channels = [0, 1, 2, 3].map(|channel| {
-        let points = gradient.keys.iter().map(|key| (key.0, key.1[channel])).collect();
-        if gradient.keys.is_empty() {
-            1.0.into()
-        } else {
-            Value::Linear(Curve { points, ..Curve::default() })
-        }
-    });
-    move |input| channels.each_ref().map(|channel| channel.at(input)).into()
-}
-
-impl Edit for Ramp {
-    fn fresh() -> Self {
-        Self::default()
-    }
-
-    fn rows(&mut self, ui: &mut Ui, form: Form) {
-        // The Age clock's plot widens to hold every key.
-        let mut gradient = Gradient { clock: Clock::Age, keys: std::mem::take(&mut self.keys) };
-        gradient.rows(ui, form);
-        self.keys = gradient.keys;
-    }
-}
-
-impl Edit for Gradient {
-    fn fresh() -> Self {
-        Self { clock: Clock::Life, keys: vec![(0.0, Vec4::ONE), (1.0, Vec4::ONE)] }
-    }
-
-    fn line(&mut self, ui: &mut Ui, form: Form) {
-        self.clock.line(ui, form);
-    }
-
-    fn rows(&mut self, ui: &mut Ui, form: Form) {
-        let read = reader(self);
-        let points: Vec<Pos2> = self.keys.iter().map(|key| pos2(key.0, 0.5)).collect();
-        let values =
-            Rect::from_x_y_ranges(span(self.clock, self.keys.iter().map(|key| key.0)), 0.0..=1.0);
-        // The upper band is opaque, and the lower has the alpha too.
-        let paint = |ui: &Ui, to_screen: RectTransform| {
-            let mut bands = Mesh::default();
-            let input = |nth: u8| egui::lerp(to_screen.from().x_range(), f32::from(nth) / 96.0);
-            for nth in 0..96 {
-                let colour = read(input(nth).midpoint(input(nth + 1)));
-                let [r, g, b] = form
-                    .to_linear(colour.truncate() / colour.truncate().max_element().max(1.0))
-                    .to_array();
-                let opaque = Color32::from(Rgba::from_rgb(r, g, b));
-                for (y, colour) in
-                    [(0.5, opaque), (0.0, opaque.gamma_multiply(colour.w.clamp(0.0, 1.0)))]
-                {
-                    let [a, b] = [pos2(input(nth), y), pos2(input(nth + 1), y + 0.5)]
-                        .map(|at| to_screen * at);
-                    bands.add_colored_rect(Rect::from_two_pos(a, b), colour);
-                }
-            }
-            ui.painter().add(bands);
-        };
-        remembered(ui, "plot", |ui, plot: &mut Plot| {
-            let row = ui.horizontal(|ui| {
-                form.indent(ui);
-                plot.show(ui, 30.0, values, &points, paint)
-            });
-            plot.apply(row.inner, &mut self.keys, |at, last| {
-                last.copied().unwrap_or_else(|| read(at.x))
-            });
-            if let Some((input, colour)) = self.keys.get_mut(plot.selected) {
-                form.labelled(ui, &format!("key {}", plot.selected + 1), |ui| {
-                    input.line(ui, form);
-                    form.colour(ui, colour);
-                });
-            }
-        });
     }
 }

@@ -1,178 +1,142 @@
-//! A plot whose points are dragged. Curves and gradients share it.
+//! The curve editor, in its row or in a window of its own.
 
-use egui::{Align2, Color32, FontId, Pos2, Rect, Sense, Stroke, Ui, emath::RectTransform, pos2};
-use motes::effect::{Clock, Ease, Key, Value};
+use egui::emath::RectTransform;
+use egui::{Color32, Mesh, Pos2, Rect, Sense, Stroke, Ui, Vec2, pos2, vec2};
+use motes::effect::{Clock, Ease, Easing, Key, Keyframes, Value};
 
 use super::derived::field_rows;
-use super::form::{Edit, Form, remembered, width_left};
+use super::form::{Edit, Form, pick, remembered, width_left};
+use super::plot::{Plot, PlotStyle, span, tidy};
 
-const HINT: &str = "Drag a point to move it, double-click to add one, right-click to remove one";
+/// The straight pieces that a curve is drawn with.
+const PIECES: u8 = 160;
+/// The length of a tangent's handle, in points.
+const TANGENT: f32 = 42.0;
+/// A key's input, its value as a share of the curve's peak, and its ease.
+type PresetKey = (f32, f32, Ease);
+const PRESETS: [(&str, &[PresetKey]); 8] = [
+    ("Constant", &[(0.0, 1.0, Ease::Smooth), (1.0, 1.0, Ease::Smooth)]),
+    ("Rise", &[(0.0, 0.0, Ease::Linear), (1.0, 1.0, Ease::Smooth)]),
+    ("Fall", &[(0.0, 1.0, Ease::Linear), (1.0, 0.0, Ease::Smooth)]),
+    ("Rise quickly", &[(0.0, 0.0, Ease::Out(Easing::Cubic)), (1.0, 1.0, Ease::Smooth)]),
+    ("Fall late", &[(0.0, 1.0, Ease::In(Easing::Cubic)), (1.0, 0.0, Ease::Smooth)]),
+    (
+        "Rise and fall",
+        &[(0.0, 0.0, Ease::Smooth), (0.5, 1.0, Ease::Smooth), (1.0, 0.0, Ease::Smooth)],
+    ),
+    (
+        "Flash",
+        &[(0.0, 0.0, Ease::Linear), (0.1, 1.0, Ease::Out(Easing::Quad)), (1.0, 0.0, Ease::Smooth)],
+    ),
+    ("Pop", &[(0.0, 0.0, Ease::Out(Easing::Back)), (0.3, 1.0, Ease::Smooth)]),
+];
 
-/// What a plot keeps between frames.
-#[derive(Clone, Default)]
-pub struct Plot {
-    pub selected: usize,
-    /// The range of values that the plot spans, which is held still during a drag.
-    held: Option<Rect>,
-}
-
-pub enum Gesture {
-    Moved(usize, Pos2),
-    Added(Pos2),
-    Removed(usize),
-}
-
-/// The range of a plot's inputs: 0 to 1, widened to hold `inputs`. A clock in seconds gets a margin,
-/// so that the last point can be dragged further.
-pub fn span(clock: Clock, inputs: impl Iterator<Item = f32>) -> egui::Rangef {
-    let (least, most) =
-        inputs.fold((0f32, 1f32), |(least, most), input| (least.min(input), most.max(input)));
-    (least..=if matches!(clock, Clock::Life | Clock::Random) { most } else { most * 1.2 }).into()
-}
-
-impl Plot {
-    /// Shows the plot. `paint` draws the background, given the transform from values to the screen.
-    pub fn show(
-        &mut self,
-        ui: &mut Ui,
-        height: f32,
-        values: Rect,
-        points: &[Pos2],
-        paint: impl FnOnce(&Ui, RectTransform),
-    ) -> Option<Gesture> {
-        let (rect, plot) =
-            ui.allocate_exact_size(egui::vec2(width_left(ui), height), Sense::click());
-        ui.painter().rect_filled(rect, 2.0, ui.visuals().extreme_bg_color);
-        let values = self.held.take().unwrap_or(values);
-        let inside = rect.shrink2(egui::vec2(6.0, 2.0));
-        let to_screen = RectTransform::from_to(
-            values,
-            Rect::from_min_max(inside.left_bottom(), inside.right_top()),
-        );
-        paint(ui, to_screen);
-
-        // Values are rounded to three digits of the span, so that the saved file has short numbers.
-        let tidy = |value: f32, span: f32| {
-            let steps = 10f32.powf(2.0 - span.log10().floor());
-            (value * steps).round() / steps
-        };
-        let value_at = |pointer: Pos2| {
-            let at = to_screen.inverse() * pointer;
-            pos2(tidy(values.x_range().clamp(at.x), values.width()), tidy(at.y, values.height()))
-        };
-        let mut gesture = plot
-            .interact_pointer_pos()
-            .filter(|_| plot.double_clicked())
-            .map(|at| Gesture::Added(value_at(at)));
-        for (nth, point) in points.iter().enumerate() {
-            let centre = rect.clamp(to_screen * *point);
-            let grip = Rect::from_center_size(centre, egui::Vec2::splat(14.0));
-            let handle = ui.interact(grip, plot.id.with(("point", nth)), Sense::click_and_drag());
-            if handle.is_pointer_button_down_on() {
-                self.selected = nth;
-            }
-            if let Some(pointer) = handle.interact_pointer_pos().filter(|_| handle.dragged()) {
-                let mut to = value_at(pointer);
-                let before = points[..nth].last().map_or(to.x, |previous| previous.x.min(point.x));
-                to.x =
-                    to.x.max(before)
-                        .min(points.get(nth + 1).map_or(f32::MAX, |next| next.x.max(point.x)));
-                (self.held, gesture) = (Some(values), Some(Gesture::Moved(nth, to)));
-            } else if handle.secondary_clicked() && points.len() > 1 {
-                gesture = Some(Gesture::Removed(nth));
-            }
-            let fill = if nth == self.selected { Color32::WHITE } else { Color32::GRAY };
-            ui.painter().circle(
-                centre,
-                if handle.hovered() { 5.5 } else { 4.0 },
-                fill,
-                Stroke::new(1.0, Color32::BLACK),
-            );
-        }
-        plot.on_hover_text(HINT);
-        gesture
-    }
-
-    /// Applies a gesture to `keys`. `value` gives a key's new value from its place on the plot and
-    /// its old value, if it had one.
-    pub fn apply<T>(
-        &mut self,
-        gesture: Option<Gesture>,
-        keys: &mut Vec<(f32, T)>,
-        value: impl Fn(Pos2, Option<&T>) -> T,
-    ) {
-        match gesture {
-            Some(Gesture::Moved(nth, to)) => keys[nth] = (to.x, value(to, Some(&keys[nth].1))),
-            Some(Gesture::Added(at)) => {
-                self.selected = keys.iter().take_while(|key| key.0 <= at.x).count();
-                keys.insert(self.selected, (at.x, value(at, None)));
-            }
-            Some(Gesture::Removed(nth)) => drop(keys.remove(nth)),
-            None => {}
-        }
-        self.selected = self.selected.min(keys.len().saturating_sub(1));
+fn keys_of(value: &Value) -> Option<(Clock, Vec<Key>)> {
+    match value {
+        Value::Keys(curve) => Some((curve.clock, curve.keys.clone())),
+        Value::Linear(curve) | Value::Spline(curve) => Some((
+            curve.clock,
+            curve.points.iter().map(|&(at, value)| Key::new(at, value, Ease::Smooth)).collect(),
+        )),
+        _ => None,
     }
 }
 
 /// The rows of a [`Value::Linear`], a [`Value::Spline`] or a [`Value::Keys`].
 pub fn edit(ui: &mut Ui, form: Form, value: &mut Value) {
-    let drawn = value.clone();
-    let (clock, mut keys): (_, Vec<_>) = match &drawn {
-        Value::Keys(curve) => (curve.clock, curve.keys.iter().map(|key| (key.at, *key)).collect()),
-        Value::Linear(curve) | Value::Spline(curve) => (
-            curve.clock,
-            curve
-                .points
-                .iter()
-                .map(|&(at, value)| (at, Key::new(at, value, Ease::Smooth)))
-                .collect(),
-        ),
-        _ => return,
-    };
-    let points: Vec<_> = keys.iter().map(|(at, key)| pos2(*at, key.value)).collect();
-    let (low, high) = points
-        .iter()
-        .fold((0f32, 0f32), |(low, high), point| (low.min(point.y), high.max(point.y)));
-    let margin = if high > low { (high - low) * 0.15 } else { 1.0 };
-    let values = Rect::from_x_y_ranges(
-        span(clock, points.iter().map(|point| point.x)),
-        low - margin..=high + margin,
-    );
+    remembered(ui, "plot", |ui, (plot, is_large): &mut (Plot, bool)| {
+        if !*is_large {
+            plot.zoomed = None;
+            let style = |ui: &Ui| PlotStyle {
+                size: vec2(width_left(ui), 96.0),
+                has_axes: true,
+                zooms: false,
+            };
+            editor(ui, form, value, plot, style);
+        }
+        form.labelled(ui, "", |ui| {
+            presets(ui, value);
+            ui.toggle_value(is_large, "Enlarge")
+                .on_hover_text("Edit it in a window, where it can be zoomed");
+        });
+        let window = egui::Window::new("Curve")
+            .id(ui.scope_id().with("window"))
+            .default_size([620.0, 380.0]);
+        window.default_pos([250.0, 80.0]).collapsible(false).open(is_large).show(ui.ctx(), |ui| {
+            ui.horizontal(|ui| {
+                presets(ui, value);
+                if ui.add_enabled(plot.zoomed.is_some(), egui::Button::new("Fit")).clicked() {
+                    plot.zoomed = None;
+                }
+                ui.weak("Scroll to zoom, drag to pan, double-click to add a point, right-click to remove one");
+            });
+            let style = |ui: &Ui| PlotStyle { size: (ui.available_size() - vec2(0.0, 110.0)).max(vec2(200.0, 120.0)), has_axes: true, zooms: true };
+            editor(ui, Form { depth: 0, ..form }, value, plot, style);
+        });
+    });
+}
 
-    let paint = |ui: &Ui, to_screen: RectTransform| {
-        let (span, faint) = (to_screen.from().x_range(), ui.visuals().weak_text_color());
-        let level = |y| [span.min, span.max].map(|x| to_screen * pos2(x, y));
-        ui.painter().line_segment(level(0.0), Stroke::new(1.0, faint.gamma_multiply(0.5)));
-        ui.painter().text(
-            level(0.0)[1],
-            Align2::RIGHT_BOTTOM,
-            format!("{:.2}", span.max),
-            FontId::proportional(9.0),
-            faint,
-        );
-        let inputs = (0..=96u8).map(|nth| egui::lerp(span, f32::from(nth) / 96.0));
-        let line =
-            inputs.map(|x| to_screen * pos2(x, to_screen.from().y_range().clamp(drawn.at(x))));
-        ui.painter().line(line.collect(), Stroke::new(1.5, ui.visuals().hyperlink_color));
-    };
-    remembered(ui, "plot", |ui, plot: &mut Plot| {
-        let row = ui.horizontal(|ui| {
-            form.indent(ui);
-            plot.show(ui, 72.0, values, &points, paint)
-        });
-        plot.apply(row.inner, &mut keys, |at, old| {
-            let mut key = old.copied().unwrap_or_default();
-            (key.at, key.value) = at.into();
-            key
-        });
-        let Some((_, key)) = keys.get_mut(plot.selected) else { return };
+fn presets(ui: &mut Ui, value: &mut Value) {
+    let picked = pick(ui, "Preset", PRESETS.map(|(name, _)| name));
+    let Some((index, (clock, keys))) = picked.zip(keys_of(value)) else { return };
+    let peak = keys
+        .iter()
+        .map(|key| key.value)
+        .max_by(|a, b| a.abs().total_cmp(&b.abs()))
+        .filter(|peak| *peak != 0.0)
+        .unwrap_or(1.0);
+    let length = keys.iter().map(|key| key.at).fold(1.0, f32::max);
+    let keys =
+        PRESETS[index].1.iter().map(|&(at, share, ease)| Key::new(at * length, share * peak, ease));
+    *value = Value::Keys(Keyframes { clock, keys: keys.collect() });
+}
+
+/// The plot, and the rows of its selected key.
+fn editor(
+    ui: &mut Ui,
+    form: Form,
+    value: &mut Value,
+    plot: &mut Plot,
+    style: impl Fn(&Ui) -> PlotStyle,
+) {
+    let Some((clock, mut keys)) = keys_of(value) else { return };
+    let points: Vec<_> = keys.iter().map(|key| pos2(key.at, key.value)).collect();
+    let inputs = span(clock, points.iter().map(|point| point.x));
+    let sampled = |value| samples(value, inputs).into_iter();
+    let all = points
+        .iter()
+        .copied()
+        .chain(sampled(value))
+        .chain(form.counterpart.into_iter().flat_map(sampled));
+    let (low, high) =
+        all.fold((0f32, 0f32), |(low, high), point| (low.min(point.y), high.max(point.y)));
+    let margin = if high > low { (high - low) * 0.15 } else { 1.0 };
+    let fitted = Rect::from_x_y_ranges(inputs, low - margin..=high + margin);
+
+    let (selected, has_tangents) = (plot.selected, matches!(value, Value::Keys(_)));
+    let row = ui.horizontal_top(|ui| {
+        form.indent(ui);
+        plot.show(ui, style(ui), fitted, &points, |ui, to_screen| {
+            paint(ui, to_screen, value, form.counterpart);
+            if has_tangents && selected < keys.len() {
+                tangents(ui, to_screen, value, &mut keys, selected);
+            }
+        })
+    });
+    let mut keys: Vec<_> = keys.into_iter().map(|key| (key.at, key)).collect();
+    plot.apply(row.inner, &mut keys, |at, old| {
+        let mut key = old.copied().unwrap_or_default();
+        (key.at, key.value) = at.into();
+        key
+    });
+    if let Some((_, key)) = keys.get_mut(plot.selected) {
         form.labelled(ui, &format!("point {}", plot.selected + 1), |ui| {
             [&mut key.at, &mut key.value].into_iter().for_each(|number| number.line(ui, form));
         });
-        if matches!(drawn, Value::Keys(_)) {
+        if has_tangents {
             field_rows(ui, form, key, &["at", "value"]);
         }
-    });
+    }
     let keys = keys.into_iter().map(|(_, key)| key);
     match value {
         Value::Keys(curve) => curve.keys = keys.collect(),
@@ -180,5 +144,74 @@ pub fn edit(ui: &mut Ui, form: Form, value: &mut Value) {
             curve.points = keys.map(|key| (key.at, key.value)).collect()
         }
         _ => {}
+    }
+}
+
+fn samples(value: &Value, inputs: egui::Rangef) -> Vec<Pos2> {
+    (0..=PIECES)
+        .map(|nth| egui::lerp(inputs, f32::from(nth) / f32::from(PIECES)))
+        .map(|x| pos2(x, value.at(x)))
+        .collect()
+}
+
+/// Draws a curve, and the band between it and the other curve of a blend.
+fn paint(ui: &Ui, to_screen: RectTransform, value: &Value, counterpart: Option<&Value>) {
+    let line = |value| {
+        Vec::from_iter(
+            samples(value, to_screen.from().x_range()).into_iter().map(|point| to_screen * point),
+        )
+    };
+    let (own, colour) = (line(value), ui.visuals().hyperlink_color);
+    if let Some(other) = counterpart.map(line) {
+        let mut band = Mesh::default();
+        own.iter()
+            .zip(&other)
+            .flat_map(<[_; 2]>::from)
+            .for_each(|point| band.colored_vertex(*point, colour.gamma_multiply(0.18)));
+        (0..2 * u32::from(PIECES)).for_each(|first| band.add_triangle(first, first + 1, first + 2));
+        ui.painter().add(band);
+        ui.painter().line(other, Stroke::new(1.0, colour.gamma_multiply(0.5)));
+    }
+    ui.painter().line(own, Stroke::new(1.5, colour));
+}
+
+/// Shows a handle for each side of a key on which the curve is smooth. Both turn together, unless Shift is held or they differ.
+fn tangents(ui: &mut Ui, to_screen: RectTransform, curve: &Value, keys: &mut [Key], nth: usize) {
+    let is_smooth = [
+        nth > 0 && keys[nth - 1].ease == Ease::Smooth,
+        nth + 1 < keys.len() && keys[nth].ease == Ease::Smooth,
+    ];
+    let (key, values) = (&mut keys[nth], to_screen.from());
+    let centre = to_screen * pos2(key.at, key.value);
+    for (side, _) in [-1.0, 1.0].into_iter().zip(is_smooth).filter(|(_, is_smooth)| *is_smooth) {
+        let step = side * values.width() * 1e-3;
+        let slope = (curve.at(key.at + step) - key.value) / step;
+        let tip = centre + (vec2(side, side * slope) * to_screen.scale()).normalized() * TANGENT;
+        let id = ui.scope_id().with(("tangent", side > 0.0));
+        let handle = ui.interact(Rect::from_center_size(tip, Vec2::splat(12.0)), id, Sense::drag());
+        ui.painter().line_segment([centre, tip], Stroke::new(1.0, Color32::GRAY));
+        ui.painter().rect_filled(
+            Rect::from_center_size(tip, Vec2::splat(6.0)),
+            0.0,
+            ui.visuals().warn_fg_color,
+        );
+        let Some(pointer) = handle.interact_pointer_pos().filter(|_| handle.dragged()) else {
+            continue;
+        };
+        let reach = vec2(((pointer - centre).x * side).max(1.0) * side, (pointer - centre).y)
+            / to_screen.scale();
+        let dragged = Some(tidy(reach.y / reach.x, values.height() / values.width()));
+        let is_broken = key.slope_in.is_some() && key.slope_out.is_some();
+        if is_broken || ui.input(|input| input.modifiers.shift) {
+            let both = key
+                .slope_in
+                .or(key.slope_out)
+                .or(Some(tidy(slope, values.height() / values.width())));
+            let slopes = [key.slope_in.or(both), key.slope_out.or(both)];
+            [key.slope_in, key.slope_out] =
+                if side < 0.0 { [dragged, slopes[1]] } else { [slopes[0], dragged] };
+        } else {
+            (key.slope_in, key.slope_out) = (None, dragged);
+        }
     }
 }

@@ -1,20 +1,70 @@
 //! How any value of the model is laid out: a label and a line, with perhaps more rows beneath.
 
-use egui::{ComboBox, Label, Ui};
+use egui::{ComboBox, Label, RichText, Ui};
+use motes::Effect;
+use motes::effect::{ColourSpace, Value};
 
 use super::derived::explain;
 use super::model::Info;
+use super::textures::Textures;
+use crate::view::workspace::{List, links};
 
 /// The width of a label, in points.
 const LABEL: f32 = 104.0;
 /// The indent of each level, in points.
 const INDENT: f32 = 9.0;
 
-#[derive(Clone, Copy)]
-pub struct Form<'a> {
-    pub textures: &'a [&'a str],
+/// What the widgets know of the effect as a whole.
+pub struct FormContext<'a> {
+    pub textures: &'a Textures,
     /// Whether the numbers in colours are sRGB.
     pub encoded: bool,
+    /// Why the edited effect cannot be played, if it cannot.
+    pub error: Option<&'a str>,
+    /// The fields and variants whose strings name a part, each with the names that there are.
+    names: [(&'static [&'static str], Vec<String>); 6],
+}
+
+impl<'a> FormContext<'a> {
+    pub fn new(effect: &Effect, textures: &'a Textures, error: Option<&'a str>) -> Self {
+        let in_templates = |list: fn(usize) -> List| {
+            (0..effect.templates.len()).flat_map(|at| links::names(effect, list(at))).collect()
+        };
+        let attributes = effect
+            .templates
+            .iter()
+            .flat_map(|template| &template.attributes)
+            .map(|attribute| &attribute.name[..]);
+        let attributes = attributes
+            .chain(["position", "velocity", "colour", "size", "spin", "mass"])
+            .map(String::from);
+        let mut names: [(&[&str], Vec<_>); 6] = [
+            (&["emitter", "Emitter", "emits", "except"], links::names(effect, List::Emitters)),
+            (&["template", "Template", "templates"], links::names(effect, List::Templates)),
+            (&["Affector", "Apply"], in_templates(List::Affectors)),
+            (&["Trigger"], in_templates(List::Triggers)),
+            (&["attribute"], attributes.collect()),
+            (
+                &["parameter"],
+                effect.parameters.iter().map(|declared| declared.name.clone()).collect(),
+            ),
+        ];
+        names.iter_mut().for_each(|(_, names)| names.retain(|name| !name.is_empty()));
+        Self { textures, encoded: effect.colour_space == ColourSpace::Encoded, error, names }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Form<'a> {
+    pub context: &'a FormContext<'a>,
+    /// The names that a string here can be.
+    pub suggestions: &'a [String],
+    /// Remarks to show under the fields of these names.
+    pub notes: &'a [(&'static str, String)],
+    /// The columns and rows of the sheet that the renderer's textures are.
+    pub sheet: [u32; 2],
+    /// For one of a blend's two values, the other.
+    pub counterpart: Option<&'a Value>,
     /// The fields of the value that is being shown, which give the labels their tooltips.
     pub fields: &'static [Info],
     pub depth: u8,
@@ -32,12 +82,39 @@ pub trait Edit {
     fn rows(&mut self, _: &mut Ui, _: Form) {}
 }
 
-impl Form<'_> {
+impl<'a> Form<'a> {
+    pub fn new(context: &'a FormContext) -> Self {
+        Self {
+            context,
+            suggestions: &[],
+            notes: &[],
+            sheet: [1; 2],
+            counterpart: None,
+            fields: &[],
+            depth: 0,
+        }
+    }
+
     pub fn row(self, ui: &mut Ui, label: &str, value: &mut dyn Edit) {
+        let form = self.naming(label);
         ui.push_id(label, |ui| {
-            self.labelled(ui, label, |ui| value.line(ui, self));
-            value.rows(ui, self.deeper());
+            self.labelled(ui, label, |ui| value.line(ui, form));
+            for (_, note) in self.notes.iter().filter(|(name, _)| *name == label) {
+                self.labelled(ui, "", |ui| {
+                    ui.add(
+                        Label::new(RichText::new(note).color(ui.visuals().warn_fg_color))
+                            .truncate(),
+                    )
+                });
+            }
+            value.rows(ui, form.deeper());
         });
+    }
+
+    /// The form for the value of a field or a variant with this name.
+    pub fn naming(self, name: &str) -> Self {
+        let names = self.context.names.iter().find(|(fields, _)| fields.contains(&name));
+        Self { suggestions: names.map_or(&[], |(_, names)| names), ..self }
     }
 
     /// The form for the fields of the struct or the variant that `info` describes.
@@ -46,7 +123,7 @@ impl Form<'_> {
     }
 
     pub fn deeper(self) -> Self {
-        Self { fields: &[], depth: self.depth + 1, ..self }
+        Self { fields: &[], notes: &[], depth: self.depth + 1, ..self }
     }
 
     pub fn indent(self, ui: &mut Ui) -> f32 {

@@ -6,15 +6,17 @@ use motes::effect::{Blending, Layer, Material, Pass, Texture};
 use super::form::{Edit, Form, pick, remembered};
 use super::model::{self, Described, Info};
 
+/// The side of the picture of a material's texture, in points.
+const THUMBNAIL: f32 = 96.0;
+
 impl Edit for Texture {
     fn fresh() -> Self {
         Self::named("motes:disc")
     }
 
     fn line(&mut self, ui: &mut Ui, form: Form) {
-        let shown = self.name.rsplit('/').next().unwrap_or_default();
-        if let Some(index) = pick(ui, shown, form.textures.iter().copied()) {
-            *self = Self::named(form.textures[index]);
+        if let Some(name) = form.context.textures.slot(ui, &self.name) {
+            *self = Self::named(name);
         }
     }
 }
@@ -37,12 +39,25 @@ impl Edit for Material {
         let Some(pass) = self.passes.first_mut() else { return };
         if let Some(texture) = pass.layers.first_mut().and_then(|layer| layer.frames.first_mut()) {
             texture.line(ui, form);
-        } else if let Some(index) = pick(ui, "no texture", form.textures.iter().copied()) {
-            pass.layers = vec![Layer::new(vec![Texture::named(form.textures[index])])];
+        } else if let Some(name) = form.context.textures.slot(ui, "no texture") {
+            pass.layers = vec![Layer::new(vec![Texture::named(name)])];
         }
     }
 
     fn rows(&mut self, ui: &mut Ui, form: Form) {
+        let layer = self.passes.first_mut().and_then(|pass| pass.layers.first_mut());
+        if let Some(texture) = layer.and_then(|layer| layer.frames.first_mut()) {
+            form.labelled(ui, "", |ui| {
+                let (square, slot) =
+                    ui.allocate_exact_size(egui::Vec2::splat(THUMBNAIL), egui::Sense::hover());
+                form.context.textures.paint(ui, square, &texture.name, form.sheet);
+                form.context
+                    .textures
+                    .take_dropped(&slot)
+                    .into_iter()
+                    .for_each(|name| *texture = Texture::named(name));
+            });
+        }
         remembered(ui, "all", |ui, all| {
             form.within(&model::MATERIALFORM).labelled(ui, "blend", |ui| {
                 if let Some(pass) = self.passes.first_mut() {
@@ -59,9 +74,9 @@ impl Edit for Material {
                 ui.toggle_value(all, "…").on_hover_text("Show every pass and layer");
             });
             let form = form.within(&model::MATERIAL);
+            form.row(ui, "soft", &mut self.soft);
             form.row(ui, "modifiers", &mut self.modifiers);
             if *all {
-                form.row(ui, "soft", &mut self.soft);
                 form.row(ui, "passes", &mut self.passes);
             }
         });

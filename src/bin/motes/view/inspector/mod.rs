@@ -1,175 +1,179 @@
-//! Edits every part of an effect.
+//! Edits every part of an effect: the outline lists the parts, and the inspector shows the selected one.
 
 mod colours;
 mod curve;
 mod derived;
 mod form;
-mod links;
+mod gradient;
 mod materials;
 mod model;
-mod parts;
+pub mod outline;
 mod plain;
+mod plot;
 #[cfg(test)]
 mod reference;
 #[cfg(test)]
 mod tests;
+mod textures;
 mod values;
 
 use egui::{Label, RichText, Ui};
 use motes::Effect;
-use motes::effect::{Affector, ColourSpace, Emitter, Field, Force, Renderer, Template, Trigger};
+use motes::effect::{Emitter, Field, ParameterValue, Renderer, Template};
 
-use super::workspace::{List, Mutes, Workspace};
+use super::workspace::{List, PartIndex, Workspace, links};
 use derived::field_rows;
-use form::{Edit, Form, pick};
-use model::{Described, Info};
-use parts::{Parts, Request};
+use form::{Edit, Form, FormContext, pick};
+use model::Described;
+pub use textures::Textures;
 
-pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
+pub fn show(ui: &mut Ui, workspace: &mut Workspace, textures: &Textures) {
     let document = &mut workspace.document;
     ui.add_space(4.0);
-    ui.add(Label::new(RichText::new(&document.name).heading().strong()).wrap());
+    let selected = document.selection();
+    let title =
+        selected.map_or(document.name.clone(), |part| outline::title(&document.effect, part));
+    ui.add(Label::new(RichText::new(title).heading().strong()).wrap());
     let origin = match (&document.file, document.own_file()) {
+        (_, Some(file)) if document.is_new => format!("{}, which is not saved yet", file.display()),
         (_, Some(file)) => file.display().to_string(),
         (Some(script), None) => format!("{}, which is saved only as a .ron copy", script.display()),
         (None, None) => "From the gallery. Save it to make it your own.".into(),
     };
-    ui.add(Label::new(RichText::new(origin).weak()).wrap());
+    if selected.is_none() {
+        ui.add(Label::new(RichText::new(origin).weak()).wrap());
+    }
     ui.add_space(4.0);
-
-    let textures = workspace.sources[document.source].library.textures();
+    let context =
+        FormContext::new(&document.effect, textures, workspace.notices.edit_error.as_deref());
     ui.push_id((document.source, &document.name), |ui| {
-        edit(ui, &mut document.effect, &mut document.mutes, &textures)
+        edit(ui, &mut document.effect, selected, &context)
     });
     ui.add_space(40.0);
 }
 
-fn edit(ui: &mut Ui, effect: &mut Effect, mutes: &mut Mutes, textures: &[&str]) {
-    let form = Form {
-        textures,
-        encoded: effect.colour_space == ColourSpace::Encoded,
-        fields: &[],
-        depth: 0,
-    };
-    field_rows(ui, form, effect, &["name", "templates", "emitters", "fields"]);
-    templates(ui, form, effect, mutes);
-    emitters(ui, form, effect, mutes);
-    fields(ui, form, effect, mutes);
-}
-
-/// Shows the row of a part's name, and returns the new name if the user changed it.
-fn renamed(ui: &mut Ui, form: Form, old: &str) -> Option<String> {
-    let mut name = old.to_owned();
-    form.row(ui, "name", &mut name);
-    (name != old).then_some(name)
-}
-
-fn or_else(name: &str, otherwise: &str) -> String {
-    if name.is_empty() { otherwise } else { name }.to_owned()
-}
-
-fn templates(ui: &mut Ui, form: Form, effect: &mut Effect, mutes: &mut Mutes) {
-    let (form, mut rename) = (form.within(Template::INFO), None);
-    let parts = Parts { title: "Templates", list: List::Templates, kinds: &[] };
-    let name = |template: &Template| or_else(&template.name, "template");
-    let request = parts.show(ui, &mut effect.templates, mutes, name, |ui, template, at, mutes| {
-        rename = renamed(ui, form, &template.name).map(|name| (at, name)).or(rename.take());
-        field_rows(ui, form, template, &["name", "affectors", "triggers", "renderers"]);
-        let affector = |affector: &Affector| match affector {
-            Affector::Named { name, affector, .. } => format!("{} {name}", affector.info().name),
-            _ => affector.info().name.into(),
-        };
-        let parts =
-            Parts { title: "Affectors", list: List::Affectors(at), kinds: Affector::INFO.children };
-        template_list(ui, form, parts, &mut template.affectors, mutes, affector);
-        let parts =
-            Parts { title: "Renderers", list: List::Renderers(at), kinds: Renderer::INFO.children };
-        template_list(ui, form, parts, &mut template.renderers, mutes, |renderer| {
-            renderer.info().name.into()
-        });
-        let parts = Parts { title: "Triggers", list: List::Triggers(at), kinds: &[] };
-        template_list(ui, form, parts, &mut template.triggers, mutes, |trigger: &Trigger| {
-            or_else(&trigger.name, trigger.when.info().name)
-        });
-    });
-    rename.into_iter().for_each(|(at, name)| links::rename_template(effect, at, name));
-    match request {
-        Some(Request::Add(_)) => links::add_template(effect),
-        Some(Request::Remove(at)) => links::remove_template(effect, at),
-        None => {}
-    }
-}
-
-/// Shows a template's affectors, renderers or triggers.
-fn template_list<T: Described>(
+/// The control for a parameter's value, as a host would set it. Its type stays.
+pub fn parameter(
     ui: &mut Ui,
-    form: Form,
-    parts: Parts,
-    list: &mut Vec<T>,
-    mutes: &mut Mutes,
-    name: impl Fn(&T) -> String,
+    name: &str,
+    value: &mut ParameterValue,
+    effect: &Effect,
+    textures: &Textures,
 ) {
-    let body = |ui: &mut Ui, part: &mut T, _, _: &mut Mutes| {
-        if !parts.kinds.is_empty() {
-            ui.horizontal(|ui| part.line(ui, form));
+    let context = FormContext::new(effect, textures, None);
+    let form = Form::new(&context);
+    ui.label(name);
+    ui.push_id(name, |ui| match value {
+        ParameterValue::Colour(colour) => drop(ui.horizontal_wrapped(|ui| form.colour(ui, colour))),
+        _ => value
+            .fields_mut()
+            .into_iter()
+            .for_each(|field| drop(ui.horizontal(|ui| field.line(ui, form)))),
+    });
+}
+
+fn edit(ui: &mut Ui, effect: &mut Effect, selected: Option<PartIndex>, context: &FormContext) {
+    let (form, before) = (Form::new(context), effect.clone());
+    ui.push_id(selected, |ui| match selected {
+        None => field_rows(ui, form, effect, &["name", "templates", "emitters", "fields"]),
+        Some((List::Templates, at)) => template(ui, form.within(Template::INFO), effect, at),
+        Some((List::Emitters, at)) => emitter(ui, form.within(Emitter::INFO), effect, at),
+        Some(part @ (List::Fields, at)) => {
+            name_row(ui, form.within(Field::INFO), effect, part);
+            field_rows(ui, form, &mut effect.fields[at], &["name"]);
         }
-        part.rows(ui, form);
-    };
-    match parts.show(ui, list, mutes, name, body) {
-        Some(Request::Add(kind)) => list.push(kind.map_or_else(T::fresh, Info::starting_value)),
-        Some(Request::Remove(at)) => drop(list.remove(at)),
-        None => {}
+        Some((List::Affectors(template), at)) => {
+            part(ui, form, &mut effect.templates[template].affectors[at])
+        }
+        Some((List::Triggers(template), at)) => {
+            effect.templates[template].triggers[at].rows(ui, form)
+        }
+        Some((List::Renderers(template), at)) => {
+            renderer(ui, form, &mut effect.templates[template].renderers[at])
+        }
+    });
+    links::follow_renames(&before, effect);
+}
+
+fn part(ui: &mut Ui, form: Form, part: &mut impl Described) {
+    ui.horizontal(|ui| part.line(ui, form));
+    part.rows(ui, form);
+}
+
+/// Picking a built-in texture for a billboard also sets its sheet.
+fn renderer(ui: &mut Ui, form: Form, renderer: &mut Renderer) {
+    let Renderer::Billboard(billboard) = renderer else { return part(ui, form, renderer) };
+    let (sheet, before) = (billboard.sheet, billboard.material.textures_mut().next().cloned());
+    part(ui, Form { sheet, ..form }, renderer);
+    if let Renderer::Billboard(billboard) = renderer {
+        let picked = billboard
+            .material
+            .textures_mut()
+            .next()
+            .filter(|texture| Some(&**texture) != before.as_ref());
+        billboard.sheet =
+            picked.and_then(|texture| texture.built_in_sheet()).unwrap_or(billboard.sheet);
     }
 }
 
-fn emitters(ui: &mut Ui, form: Form, effect: &mut Effect, mutes: &mut Mutes) {
-    let form = form.within(Emitter::INFO);
-    let (templates, fields, mut rename) = (&effect.templates, &effect.fields, None);
-    let parts = Parts { title: "Emitters", list: List::Emitters, kinds: &[] };
-    let name = |emitter: &Emitter| or_else(&emitter.name, &or_else(&emitter.template, "emitter"));
-    let request = parts.show(ui, &mut effect.emitters, mutes, name, |ui, emitter, at, _| {
-        rename = renamed(ui, form, &emitter.name).map(|name| (at, name)).or(rename.take());
-        if templates.len() > 1 {
-            let names = templates.iter().map(|template| &template.name[..]);
-            if let Some(index) =
-                form.labelled(ui, "template", |ui| pick(ui, &emitter.template, names))
-            {
-                emitter.template = templates[index].name.clone();
-            }
-        }
-        field_rows(ui, form, emitter, &["name", "template", "fields"]);
-        for (Field { name, .. }, nth) in fields.iter().zip(0..) {
-            let mut felt = emitter.fields.contains(name);
-            if form.labelled(ui, if nth == 0 { "fields" } else { "" }, |ui| {
-                ui.checkbox(&mut felt, name).changed()
-            }) {
-                emitter.fields.retain(|other| other != name);
-                emitter.fields.extend(felt.then(|| name.clone()));
-            }
-        }
-    });
-    rename.into_iter().for_each(|(at, name)| links::rename_emitter(effect, at, name));
-    match request {
-        Some(Request::Add(_)) => links::add_emitter(effect),
-        Some(Request::Remove(at)) => drop(effect.emitters.remove(at)),
-        None => {}
+fn name_row(ui: &mut Ui, form: Form, effect: &mut Effect, part: PartIndex) {
+    let old = links::names(effect, part.0).swap_remove(part.1);
+    let mut name = old.clone();
+    form.row(ui, "name", &mut name);
+    if name != old {
+        links::rename(effect, part, name);
     }
 }
 
-fn fields(ui: &mut Ui, form: Form, effect: &mut Effect, mutes: &mut Mutes) {
-    let (form, mut rename) = (form.within(Field::INFO), None);
-    let parts = Parts { title: "Fields", list: List::Fields, kinds: Force::INFO.children };
-    let name = |field: &Field| or_else(&field.name, field.force.info().name);
-    let request = parts.show(ui, &mut effect.fields, mutes, name, |ui, field, at, _| {
-        rename = renamed(ui, form, &field.name).map(|name| (at, name)).or(rename.take());
-        field_rows(ui, form, field, &["name"]);
-    });
-    rename.into_iter().for_each(|(at, name)| links::rename_field(effect, at, name));
-    match request {
-        Some(Request::Add(kind)) => {
-            links::add_field(effect, kind.map_or_else(Force::fresh, Info::starting_value))
+fn template(ui: &mut Ui, form: Form, effect: &mut Effect, at: usize) {
+    name_row(ui, form, effect, (List::Templates, at));
+    let overrides = overrides(effect, at);
+    let form = Form { notes: &overrides, ..form };
+    field_rows(
+        ui,
+        form,
+        &mut effect.templates[at],
+        &["name", "affectors", "triggers", "renderers"],
+    );
+}
+
+/// Each field of a template that some of its emitters replace, with a note that says which.
+fn overrides(effect: &Effect, template: usize) -> Vec<(&'static str, String)> {
+    let mut notes = Vec::new();
+    for mut emitter in links::emitters_of(effect, template).cloned() {
+        let (name, mut unset) = (outline::emitter_title(&emitter), Emitter::default());
+        for ((field, value), unset) in
+            Emitter::INFO.children.iter().zip(emitter.fields_mut()).zip(unset.fields_mut())
+        {
+            let is_shared = field.name != "name"
+                && Template::INFO.children.iter().any(|own| own.name == field.name);
+            if is_shared && !value.equals(&*unset) {
+                notes.push((field.name, format!("The emitter {name} overrides this")));
+            }
         }
-        Some(Request::Remove(at)) => links::remove_field(effect, at),
-        None => {}
     }
+    notes
+}
+
+fn emitter(ui: &mut Ui, form: Form, effect: &mut Effect, at: usize) {
+    name_row(ui, form, effect, (List::Emitters, at));
+    let Effect { templates, fields, emitters, .. } = effect;
+    let emitter = &mut emitters[at];
+    if templates.len() > 1 {
+        let names = templates.iter().map(|template| &template.name[..]);
+        if let Some(index) = form.labelled(ui, "template", |ui| pick(ui, &emitter.template, names))
+        {
+            emitter.template = templates[index].name.clone();
+        }
+    }
+    for (Field { name, .. }, nth) in fields.iter().zip(0..) {
+        let mut felt = emitter.fields.contains(name);
+        if form.labelled(ui, if nth == 0 { "fields" } else { "" }, |ui| {
+            ui.checkbox(&mut felt, name).changed()
+        }) {
+            emitter.fields.retain(|other| other != name);
+            emitter.fields.extend(felt.then(|| name.clone()));
+        }
+    }
+    field_rows(ui, form, emitter, &["name", "template", "fields"]);
 }

@@ -3,11 +3,11 @@
 
 use std::any::Any;
 
-use ron::extensions::Extensions;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::form::Edit;
+use crate::view::workspace::ron_options;
 pub use generated::*;
 
 #[allow(dead_code, reason = "only the manual needs the types that have widgets of their own")]
@@ -70,12 +70,6 @@ impl Info {
     pub fn tooltip(&self) -> String {
         self.doc.replace('`', "")
     }
-}
-
-/// The dialect of a `.ron` effect.
-pub fn ron_options() -> ron::Options {
-    let extensions = Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES;
-    ron::Options::default().with_default_extension(extensions)
 }
 
 /// A struct or an enum of the model whose widgets follow from its description.

@@ -7,7 +7,7 @@ use motes::effect::{Affector, Code, Mesh, PointCloud, Volume};
 use motes::glam::{Mat3, Quat, Vec2, Vec3, Vec4};
 use motes::limits::MAGNITUDE;
 
-use super::form::{Edit, Form, remembered};
+use super::form::{Edit, Form, pick, remembered, width_left};
 
 /// A longer list shows only its length.
 const LONGEST_LIST: usize = 64;
@@ -50,7 +50,7 @@ lines! {
     u32 = 1, |value, ui, _| ui.add(DragValue::new(value).speed(0.1).update_while_editing(false));
     i32 = 0, |value, ui, _| ui.add(DragValue::new(value).speed(0.1).update_while_editing(false));
     bool = true, |value, ui, _| ui.checkbox(value, "");
-    String = String::new(), |value, ui, _| text(ui, value);
+    String = String::new(), |value, ui, form| name(ui, value, form.suggestions);
     Vec2 = Vec2::ZERO, |value, ui, form| value.as_mut().line(ui, form);
     Vec3 = Vec3::Y, |value, ui, form| value.as_mut().line(ui, form);
     Vec4 = Vec4::ONE, |value, ui, form| value.as_mut().line(ui, form);
@@ -59,10 +59,36 @@ lines! {
         numbers.line(ui, form);
         *value = Quat::from_array(numbers);
     };
-    Mesh = Mesh::named("motes:box"), |value, ui, _| text(ui, &mut value.name);
-    Volume = Volume::named("motes:rock"), |value, ui, _| text(ui, &mut value.name);
+    Mesh = Mesh::named("motes:box"), |value, ui, _| name(ui, &mut value.name, &built_in_meshes());
+    Volume = Volume::named("motes:rock"), |value, ui, _| name(ui, &mut value.name, &built_in_meshes());
     PointCloud = String::new().into(), |value, ui, _| text(ui, &mut value.name);
     Code = Code::default(), |value, ui, _| text(ui, &mut value.name);
+}
+
+fn built_in_meshes() -> Vec<String> {
+    Mesh::built_in_names().map(String::from).collect()
+}
+
+/// A text box, with a list of the `known` names if there are any.
+fn name(ui: &mut Ui, value: &mut String, known: &[String]) {
+    text(ui, value);
+    if !known.is_empty()
+        && let Some(index) = pick(ui, "", known.iter().map(String::as_str))
+    {
+        value.clone_from(&known[index]);
+    }
+}
+
+/// A box for WGSL. It changes `value` with each key, so that the effect is checked as the text is typed.
+pub fn expression(ui: &mut Ui, form: Form, value: &mut String) {
+    let width = width_left(ui);
+    let field =
+        ui.add(TextEdit::singleline(value).font(egui::TextStyle::Monospace).desired_width(width));
+    if let Some(error) = form.context.error.filter(|_| field.has_focus()) {
+        let red = ui.visuals().error_fg_color;
+        ui.painter().rect_stroke(field.rect, 2.0, (1.5, red), egui::StrokeKind::Outside);
+        field.show_tooltip_text(egui::RichText::new(error).color(red));
+    }
 }
 
 /// A text box that changes `value` only when typing ends, so that a half-typed name is never used.

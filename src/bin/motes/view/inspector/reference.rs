@@ -9,7 +9,8 @@ use std::path::Path;
 
 use ron::Error::{NoSuchEnumVariant, NoSuchStructField};
 
-use super::model::{Described, Info, Kind, TYPES, ron_options};
+use super::model::{Described, Info, Kind, TYPES};
+use crate::view::workspace::ron_options;
 
 const UPDATE: &str = "UPDATE_DOCS=1 cargo test --bin motes reference";
 const END: &str = "<!-- end -->";

@@ -4,10 +4,10 @@ use egui::{Event, PointerButton, Pos2, Shape};
 use motes::effect::{Affector, Emission, Force, Renderer, Shape as EmitterShape, Size, Value};
 use motes::{Effect, Library};
 
-use super::form::Edit;
-use super::links;
-use super::model::{Described, ron_options};
-use crate::view::workspace::{List, Mutes};
+use super::Textures;
+use super::form::FormContext;
+use super::model::Described;
+use crate::view::workspace::{Document, List, PartIndex, links, ron_options};
 
 fn sample<T: serde::de::DeserializeOwned>(text: &str) -> T {
     ron_options().from_str(text).unwrap()
@@ -20,22 +20,21 @@ fn assert_loads(effect: &Effect) {
     LIBRARY.load_ron("test", &text).unwrap_or_else(|error| panic!("{error}\n{text}"));
 }
 
-/// The inspector with no window.
+/// The outline, with the inspector under it, and no window.
 struct Bench {
     context: egui::Context,
-    effect: Effect,
-    mutes: Mutes,
+    document: Document,
+    textures: Textures,
     shapes: Vec<Shape>,
 }
 
 impl Bench {
-    fn new(effect: Effect) -> Self {
-        let mut bench = Self {
-            context: Default::default(),
-            effect,
-            mutes: Mutes::default(),
-            shapes: Vec::new(),
-        };
+    fn new(effect: Effect, selected: Option<PartIndex>) -> Self {
+        let (mut document, mut textures) = (Document::of(effect), Textures::default());
+        (document.selected, textures.names) =
+            (selected, vec!["motes:disc".into(), "motes:star".into()]);
+        let mut bench =
+            Self { context: Default::default(), document, textures, shapes: Vec::new() };
         bench.context.all_styles_mut(|style| style.animation_time = 0.0);
         bench.frame(Vec::new());
         bench
@@ -44,10 +43,14 @@ impl Bench {
     fn frame(&mut self, events: Vec<Event>) {
         let screen_rect = Some(egui::Rect::from_min_size(Pos2::ZERO, egui::vec2(400.0, 3000.0)));
         let input = egui::RawInput { events, screen_rect, ..Default::default() };
-        let textures = ["motes:disc", "motes:star"];
-        let mut output = self
-            .context
-            .run_ui(input, |ui| super::edit(ui, &mut self.effect, &mut self.mutes, &textures));
+        let mut output = self.context.run_ui(input, |ui| {
+            ui.scope(|ui| super::outline::show(ui, &mut self.document, &[1234]));
+            let (selected, context) = (
+                self.document.selection(),
+                FormContext::new(&self.document.effect, &self.textures, None),
+            );
+            super::edit(ui, &mut self.document.effect, selected, &context);
+        });
         output.textures_delta.clear();
         self.shapes = output.shapes.into_iter().map(|clipped| clipped.shape).collect();
     }
@@ -80,6 +83,7 @@ impl Bench {
         for event in [
             Event::PointerMoved(from),
             press(from, true),
+            Event::PointerMoved(from + by / 2.0),
             Event::PointerMoved(from + by),
             press(from + by, false),
         ] {
@@ -91,6 +95,19 @@ impl Bench {
 
     fn click(&mut self, text: &str, nth: usize) {
         self.drag(PointerButton::Primary, self.find(text, nth), egui::Vec2::ZERO);
+    }
+
+    fn enter(&mut self, text: &str) {
+        let enter = Event::Key {
+            key: egui::Key::Enter,
+            physical_key: None,
+            pressed: true,
+            repeat: false,
+            modifiers: Default::default(),
+        };
+        [vec![Event::Text(text.into())], vec![enter], Vec::new(), Vec::new()]
+            .into_iter()
+            .for_each(|events| self.frame(events));
     }
 
     /// The handles of plots.
@@ -109,21 +126,33 @@ fn looking_at_an_effect_changes_nothing() {
     for effect in
         motes::conform::suite().unwrap().into_iter().map(|case| case.effect).chain([fixture])
     {
-        let mut bench = Bench::new(effect.clone());
-        bench.context.memory_mut(|memory| memory.set_everything_is_visible(true));
-        bench.frame(Vec::new());
-        assert!(bench.effect == effect, "{}", effect.name);
+        let mut bench = Bench::new(effect.clone(), None);
+        let inner = (0..effect.templates.len())
+            .flat_map(|at| [List::Affectors(at), List::Renderers(at), List::Triggers(at)]);
+        for list in inner.chain([List::Templates, List::Emitters, List::Fields]) {
+            for at in 0..links::names(&effect, list).len() {
+                bench.document.selected = Some((list, at));
+                bench.frame(Vec::new());
+            }
+        }
+        assert!(bench.document.effect == effect, "{}", effect.name);
     }
 }
 
 #[test]
 fn the_mouse_edits_numbers_curves_materials_and_lists() {
     let text = "(version: 2, templates: [(affectors: [Size(clock: Life, linear: [(0, 1), (0.5, 2), (1, 1)])])], emitters: [(emission: Rate(77))])";
-    let mut bench = Bench::new(sample(text));
+    let mut bench = Bench::new(sample(text), Some((List::Emitters, 0)));
     bench.drag(PointerButton::Primary, bench.find("77", 0), egui::vec2(30.0, 0.0));
-    assert!(matches!(bench.effect.emitters[0].emission, Emission::Rate(Value::Fixed(80.0..200.0))));
+    assert!(matches!(
+        bench.document.effect.emitters[0].emission,
+        Emission::Rate(Value::Fixed(80.0..200.0))
+    ));
 
-    let points = |bench: &Bench| match &bench.effect.templates[0].affectors[0] {
+    bench.click("template", 0);
+    assert!(bench.shows("1,234"));
+    bench.click("Size", 0);
+    let points = |bench: &Bench| match &bench.document.effect.templates[0].affectors[0] {
         Affector::Size(Size::Both(Value::Linear(curve))) => curve.points.clone(),
         other => panic!("{other:?}"),
     };
@@ -136,21 +165,30 @@ fn the_mouse_edits_numbers_curves_materials_and_lists() {
     bench.drag(PointerButton::Secondary, bench.handles()[1], egui::Vec2::ZERO);
     assert_eq!(points(&bench), [(0.0, 1.0), (1.0, 1.0)]);
 
-    for (list, entry) in [("motes:disc", "motes:star"), ("Add", "Alpha")] {
+    bench.click("Billboard", 0);
+    for (list, entry) in [("motes:disc", "star"), ("Add", "Alpha")] {
         bench.click(list, 0);
         bench.click(entry, 0);
     }
     assert_eq!(
-        bench.effect.templates[0].renderers,
+        bench.document.effect.templates[0].renderers,
         [sample(r#"Billboard(material: (texture: "motes:star", blend: Alpha))"#)]
     );
 
     bench.click("M", 1);
-    assert!(bench.mutes.silences((List::Affectors(0), 0)));
-    bench.click("🗙", 1);
+    assert!(bench.document.mutes.silences((List::Affectors(0), 0)));
     bench.click("+ Add", 1);
-    bench.click("Collide", 0);
-    assert!(matches!(bench.effect.templates[0].affectors[..], [Affector::Collide(_)]));
+    bench.enter("coll");
+    assert!(matches!(
+        bench.document.effect.templates[0].affectors[..],
+        [Affector::Size(_), Affector::Collide(_)]
+    ));
+    let (from, to) = (bench.find("Collide", 0), bench.find("Size", 0));
+    bench.drag(PointerButton::Primary, from, to - from);
+    assert!(matches!(
+        bench.document.effect.templates[0].affectors[..],
+        [Affector::Collide(_), Affector::Size(_)]
+    ));
 }
 
 #[test]
@@ -172,27 +210,29 @@ fn whatever_is_added_can_be_played() {
         with(&|effect| effect.emitters[0].shape = kind.starting_value());
     }
     for kind in Force::INFO.children {
-        with(&|effect| links::add_field(effect, kind.starting_value()));
+        with(&|effect| links::add_field(effect, "field", kind.starting_value()));
     }
 }
 
 #[test]
 fn advanced_fields_and_script_options_are_listed_apart() {
-    let mut bench = Bench::new(sample("(version: 2, templates: [(mass: 3)])"));
+    let mut bench =
+        Bench::new(sample("(version: 2, templates: [(mass: 3)])"), Some((List::Templates, 0)));
     assert!(bench.shows("mass") && !bench.shows("spin") && !bench.shows("order"));
-    bench.click("more…", 1);
+    bench.click("more…", 0);
     let heights = ["life", "spin", "For scripts", "order"].map(|text| bench.find(text, 0).y);
     assert!(heights.is_sorted(), "{heights:?}");
 
     bench.click("fewer", 0);
     bench.click("+ Add", 1);
-    let heights = ["Colour", "Size", "Flipbook"].map(|text| bench.find(text, 0).y);
+    let heights =
+        ["Appearance", "Colour", "Size", "Collision", "Collide"].map(|text| bench.find(text, 0).y);
     assert!(heights.is_sorted() && !bench.shows("SetColour"), "{heights:?}");
 }
 
 #[test]
 fn a_label_has_its_doc_comment_as_its_tooltip() {
-    let mut bench = Bench::new(sample("(version: 2, templates: [()])"));
+    let mut bench = Bench::new(sample("(version: 2, templates: [()])"), Some((List::Templates, 0)));
     bench.context.all_styles_mut(|style| {
         style.interaction.tooltip_delay = 0.0;
         style.interaction.show_tooltips_only_when_still = false;
@@ -203,47 +243,29 @@ fn a_label_has_its_doc_comment_as_its_tooltip() {
 }
 
 #[test]
-fn names_stay_linked_as_parts_come_and_go() {
-    let mut effect: Effect = sample("(version: 2, emitters: [()])");
-    let steps: [fn(&mut Effect); 9] = [
-        links::add_template,
-        links::add_template,
-        |effect| links::add_field(effect, Force::fresh()),
-        |effect| links::add_field(effect, Force::fresh()),
-        |effect| links::rename_field(effect, 1, "down".into()),
-        |effect| links::rename_template(effect, 1, "template".into()),
-        |effect| links::rename_template(effect, 1, "spark".into()),
-        |effect| links::remove_field(effect, 0),
-        |effect| links::remove_template(effect, 0),
-    ];
-    for step in steps {
-        step(&mut effect);
-        assert_loads(&effect);
-    }
-    let left = r#"(version: 2, templates: [(name: "spark")], emitters: [(template: "spark", angle: 20, fields: ["down"])], fields: [(name: "down")])"#;
-    assert_eq!(effect, sample(left));
+fn a_value_that_an_emitter_overrides_says_so() {
+    let effect = sample(r#"(version: 2, templates: [()], emitters: [(name: "jet", mass: 2), ()])"#);
+    let bench = Bench::new(effect, Some((List::Templates, 0)));
+    let [mass, note] = ["mass", "The emitter jet overrides this"].map(|text| bench.find(text, 0).y);
+    assert!((0.0..30.0).contains(&(note - mass)));
 }
 
 #[test]
-fn triggers_and_carriers_follow_a_new_name() {
-    let text = r#"(
-        version: 2,
-        templates: [
-            (name: "shell", triggers: [(except: ["pop"], actions: [
-                Spawn(emitter: "pop", template: "spark"), Spawn(emitter: "pop"),
-                Switch(part: Emitter("pop")), Switch(part: Template("spark")),
-            ])]),
-            (name: "spark"),
-        ],
-        emitters: [
-            (template: "shell", emits: "pop", carries: Template(name: "spark")),
-            (template: "spark", name: "pop"),
-        ],
-    )"#;
-    let mut effect: Effect = sample(text);
-    for name in ["", "shell", "ember"] {
-        links::rename_template(&mut effect, 1, name.into());
-    }
-    links::rename_emitter(&mut effect, 1, "bang".into());
-    assert_eq!(effect, sample(&text.replace("spark", "ember").replace("pop", "bang")));
+fn a_hex_code_is_srgb_and_keeps_the_intensity() {
+    let mut bench = Bench::new(
+        sample("(version: 2, templates: [(colour: (2, 2, 2, 0.5))])"),
+        Some((List::Templates, 0)),
+    );
+    bench.click("ffffff", 0);
+    let all = Event::Key {
+        key: egui::Key::A,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: egui::Modifiers::COMMAND,
+    };
+    bench.frame(vec![all]);
+    bench.enter("#ff8000");
+    // sRGB's 128 is a linear 0.2159.
+    assert_eq!(bench.document.effect.templates[0].colour, sample("(2, 0.432, 0, 0.5)"));
 }

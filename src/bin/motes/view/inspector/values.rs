@@ -4,7 +4,7 @@ use egui::Ui;
 use motes::effect::{Clock, Curve, Ease, Key, Keyframes, Numbers, Size, Value, Vector, Wave};
 
 use super::form::{Edit, Form, pick, remembered};
-use super::{curve, model};
+use super::{curve, model, plain};
 
 const FORMS: [&str; 10] = [
     "Fixed",
@@ -84,9 +84,9 @@ impl Edit for Value {
             | Self::Wave(Wave { clock, .. }) => {
                 clock.line(ui, form);
             }
-            Self::Parameter(parameter) => parameter.name.line(ui, form),
-            Self::Driven { input, .. } => input.line(ui, form),
-            Self::Expression(expression) => expression.text.line(ui, form),
+            Self::Parameter(parameter) => parameter.name.line(ui, form.naming("parameter")),
+            Self::Driven { input, .. } => plain::expression(ui, form, input),
+            Self::Expression(expression) => plain::expression(ui, form, &mut expression.text),
             _ => {}
         }
     }
@@ -95,8 +95,8 @@ impl Edit for Value {
         match self {
             Self::Linear(_) | Self::Spline(_) | Self::Keys(_) => curve::edit(ui, form, self),
             Self::Blend { min, max } => {
-                form.row(ui, "min", &mut **min);
-                form.row(ui, "max", &mut **max);
+                Form { counterpart: Some(max), ..form }.row(ui, "min", &mut **min);
+                Form { counterpart: Some(min), ..form }.row(ui, "max", &mut **max);
             }
             Self::Driven { curve, .. } => curve.rows(ui, form),
             Self::Expression(expression) => {
@@ -150,7 +150,7 @@ impl Edit for Vector {
             };
         }
         if let Some(mut text) = self.as_expression().map(str::to_owned) {
-            text.line(ui, form);
+            plain::expression(ui, form, &mut text);
             *self = Self::expression(text);
         } else if let Self(Value::Fixed(x), Value::Fixed(y), Value::Fixed(z)) = self {
             [x, y, z].into_iter().for_each(|number| number.line(ui, form));

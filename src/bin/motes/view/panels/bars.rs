@@ -3,15 +3,13 @@
 use crate::placement::PathShape;
 use crate::stage::StageChoice;
 use egui::containers::menu::{MenuButton, MenuConfig};
-use egui::{Align, Layout, PopupCloseBehavior, Slider, SliderClamping, Ui};
+use egui::{DragValue, PopupCloseBehavior, Slider, Ui};
 
-use super::{Panels, UiCommand};
+use super::{Panels, UiCommand, handles::HandleMode, timeline};
 use crate::view::preview::{BACKGROUNDS, Preview};
 use crate::view::workspace::Workspace;
 
 const MOST_COPIES: u32 = 1000;
-/// The width in points of the transport's second row, without its two sliders.
-const LABELS: f32 = 345.0;
 
 /// A menu that stays open while its settings are changed.
 fn menu(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui)) {
@@ -24,12 +22,23 @@ impl Panels {
         ui.add_space(2.0);
         ui.horizontal_wrapped(|ui| {
             let [undo, redo] = workspace.document.can_undo_and_redo();
+            self.button(ui, "New…", UiCommand::New, true);
             self.button(ui, "Open…", UiCommand::Open, true);
             self.button(ui, "Save", UiCommand::Save, workspace.document.is_edited());
             self.button(ui, "Save as…", UiCommand::SaveAs, true);
+            self.button(ui, "Export…", UiCommand::Export, self.export.is_none());
             ui.separator();
             self.button(ui, "Undo", UiCommand::Undo, undo);
             self.button(ui, "Redo", UiCommand::Redo, redo);
+            ui.separator();
+            for (mode, label, key) in [
+                (HandleMode::Move, "Move", 1),
+                (HandleMode::Turn, "Turn", 2),
+                (HandleMode::Size, "Size", 3),
+            ] {
+                ui.selectable_value(&mut self.handles.mode, mode, label)
+                    .on_hover_text(format!("What the handles of the selected part do ({key})"));
+            }
             ui.separator();
             self.button(ui, "Frame", UiCommand::Frame, true);
             ui.checkbox(&mut preview.grid, "Grid");
@@ -37,8 +46,10 @@ impl Panels {
             ui.add_enabled(is_linear, egui::Checkbox::new(&mut preview.bloom, "Bloom"))
                 .on_hover_text("Colours beyond 1 glow")
                 .on_disabled_hover_text("Only linear colours can exceed 1");
-            menu(ui, "Outlines ⏷", |ui| self.outlines.choose(ui));
-            preview.measures_bounds = self.outlines.bounds;
+            ui.checkbox(&mut preview.overdraw, "Overdraw")
+                .on_hover_text("Show how many layers cover each pixel");
+            menu(ui, "Wireframes ⏷", |ui| self.wireframes.choose(ui));
+            preview.measures_bounds = self.wireframes.bounds;
             menu(ui, "Stage ⏷", |ui| {
                 for (stage, name) in [
                     (StageChoice::None, "None"),
@@ -90,43 +101,46 @@ impl Panels {
     ) {
         let player = &mut preview.player;
         ui.add_space(4.0);
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             self.button(ui, "⏮", UiCommand::Restart, true);
             self.button(ui, "⏪", UiCommand::StepBack, true);
             self.button(ui, if player.paused { " ▶ " } else { " ⏸ " }, UiCommand::Pause, true);
             self.button(ui, "⏩", UiCommand::StepOn, true);
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                ui.monospace(format!("{:6.2} / {:.1} s", player.time, player.length));
-                ui.spacing_mut().slider_width = ui.available_width().max(20.0);
-                let mut time = player.time;
-                let timeline =
-                    Slider::new(&mut time, 0.0..=player.length).clamping(SliderClamping::Edits);
-                let response =
-                    ui.add(timeline.show_value(false).trailing_fill(true).smart_aim(false));
-                if response.changed() && time != player.time {
-                    player.paused = true;
-                    player.seek(time);
-                }
-            });
-        });
-        ui.horizontal(|ui| {
-            ui.spacing_mut().slider_width = ((ui.available_width() - LABELS) / 2.0).min(140.0);
+            let [length, time] = timeline::length_and_time(&workspace.document, player);
+            ui.monospace(format!("{time:5.2} /"));
+            let mut typed = length;
+            let is_free =
+                workspace.document.effect.timeline.is_none_or(|timeline| !timeline.looping);
+            let field = DragValue::new(&mut typed)
+                .range(0.1..=3600.0)
+                .clamp_existing_to_range(false)
+                .speed(0.1)
+                .max_decimals(1)
+                .suffix(" s");
+            if ui.add_enabled(is_free, field).on_hover_text("The timeline's length").changed() {
+                player.length = typed;
+            }
             ui.checkbox(&mut player.looping, "Loop");
-            ui.separator();
-            ui.label("Speed");
             ui.add(
-                Slider::new(&mut player.speed, 0.05..=4.0)
-                    .logarithmic(true)
-                    .max_decimals(2)
+                DragValue::new(&mut player.speed)
+                    .range(0.05..=4.0)
+                    .speed(0.01)
+                    .prefix("Speed ")
                     .suffix("×"),
             );
-            ui.separator();
-            ui.label("Instances");
-            if ui.add(Slider::new(&mut player.copies, 1..=MOST_COPIES).logarithmic(true)).changed()
+            let copies = ui.add(
+                DragValue::new(&mut player.copies)
+                    .range(1..=MOST_COPIES)
+                    .speed(0.3)
+                    .prefix("Instances "),
+            );
+            if copies.changed()
                 && let Err(error) = player.add_copies()
             {
                 workspace.notices.set_status(format!("There is no room for more: {error}"));
             }
         });
+        timeline::show(ui, &mut workspace.document, player);
+        ui.add_space(4.0);
     }
 }

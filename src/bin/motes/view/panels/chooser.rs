@@ -2,6 +2,7 @@
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
+use egui::text::{CCursor, CCursorRange};
 use egui::{ScrollArea, TextEdit, Ui};
 
 use crate::{files, view::workspace::Workspace};
@@ -25,10 +26,20 @@ impl FileChooser {
         home.map_or(self.text.trim().into(), |(rest, home)| home.join(rest))
     }
 
+    pub fn set_extension(&mut self, extension: &str) {
+        self.text = self.path().with_extension(extension).display().to_string();
+    }
+
     pub fn show(&mut self, ui: &mut Ui) {
-        let field = ui.add(TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY));
+        let mut field = TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY).show(ui);
         if self.listed.is_none() {
-            field.request_focus();
+            // The file's stem starts selected, so that typing replaces it.
+            let start = self.text.rfind(MAIN_SEPARATOR).map_or(0, |at| at + 1);
+            let end = self.text[start..].rfind('.').map_or(self.text.len(), |at| start + at);
+            let [start, end] = [start, end].map(|at| CCursor::new(self.text[..at].chars().count()));
+            field.state.cursor.set_char_range(Some(CCursorRange::two(start, end)));
+            field.state.store(ui.ctx(), field.response.id);
+            field.response.request_focus();
         }
         let path = self.path();
         let name = path.file_name().filter(|_| !path.is_dir()).unwrap_or_default();

@@ -5,11 +5,17 @@ use std::path::PathBuf;
 use anyhow::Result;
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
-use super::{Panels, dialog::Dialog, list};
-use crate::view::{preview::Preview, workspace::Workspace};
+use super::{Panels, dialog::Dialog, handles::HandleMode, list};
+use crate::view::inspector::outline::PartCommand;
+use crate::view::preview::Preview;
+use crate::view::workspace::{Document, List, Workspace, parts};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum UiCommand {
+    New,
+    Export,
+    Part(PartCommand),
+    Handles(HandleMode),
     Open,
     SaveAs,
     Save,
@@ -42,10 +48,22 @@ const fn control_shift(key: Key) -> KeyboardShortcut {
 }
 
 /// A shortcut with Shift must come before the same one without, which would match it too.
-pub const COMMANDS: [(UiCommand, &[KeyboardShortcut], &str); 17] = [
+pub const COMMANDS: [(UiCommand, &[KeyboardShortcut], &str); 25] = [
+    (UiCommand::New, &[control(Key::N)], "Start a new effect"),
     (UiCommand::Open, &[control(Key::O)], "Open a file or a folder"),
     (UiCommand::SaveAs, &[control_shift(Key::S)], "Save as another .ron file"),
     (UiCommand::Save, &[control(Key::S)], "Save"),
+    (UiCommand::Export, &[control(Key::E)], "Export an animation or a flipbook"),
+    (UiCommand::Part(PartCommand::Duplicate), &[control(Key::D)], "Duplicate the selected part"),
+    (
+        UiCommand::Part(PartCommand::Copy),
+        &[control(Key::C)],
+        "Copy it as RON, to paste into any effect",
+    ),
+    (UiCommand::Part(PartCommand::Remove), &[plain(Key::Delete)], "Remove it"),
+    (UiCommand::Handles(HandleMode::Move), &[plain(Key::Num1)], "Its handles move it"),
+    (UiCommand::Handles(HandleMode::Turn), &[plain(Key::Num2)], "They turn it"),
+    (UiCommand::Handles(HandleMode::Size), &[plain(Key::Num3)], "They size it"),
     (UiCommand::Redo, &[control_shift(Key::Z), control(Key::Y)], "Redo"),
     (UiCommand::Undo, &[control(Key::Z)], "Undo"),
     (UiCommand::Reload, &[plain(Key::F5)], "Reload, even with something missing"),
@@ -66,7 +84,45 @@ pub fn pressed(ui: &Ui) -> Vec<UiCommand> {
     let is_pressed = |keys: &[KeyboardShortcut]| {
         ui.input_mut(|input| keys.iter().any(|key| input.consume_shortcut(key)))
     };
-    COMMANDS.iter().filter(|(_, keys, _)| is_pressed(keys)).map(|entry| entry.0).collect()
+    // The window reports the system's key for copying as an event of its own.
+    let copy = ui
+        .input(|input| input.events.contains(&egui::Event::Copy))
+        .then_some(UiCommand::Part(PartCommand::Copy));
+    COMMANDS
+        .iter()
+        .filter(|(_, keys, _)| is_pressed(keys))
+        .map(|entry| entry.0)
+        .chain(copy)
+        .collect()
+}
+
+pub fn paste(ui: &Ui, workspace: &mut Workspace) {
+    let text = |event: &egui::Event| {
+        if let egui::Event::Paste(text) = event { Some(text.clone()) } else { None }
+    };
+    let Some(text) = ui.input(|input| input.events.iter().find_map(text)) else { return };
+    let (selected, document) = (workspace.document.selection(), &mut workspace.document);
+    match parts::paste(&mut document.effect, selected, &text) {
+        Ok(part) => document.selected = Some(part),
+        Err(error) => workspace.notices.set_status(format!("Cannot paste: {error}.")),
+    }
+}
+
+fn run_on_selection(ui: &Ui, command: PartCommand, document: &mut Document) -> Result<()> {
+    let Some(part) = document.selection() else { return Ok(()) };
+    match command {
+        PartCommand::Duplicate => {
+            document.selected = Some(parts::duplicate(&mut document.effect, part)?)
+        }
+        PartCommand::Copy => ui.ctx().copy_text(parts::copy(&mut document.effect, part)?),
+        PartCommand::Remove => {
+            parts::remove(&mut document.effect, part);
+            document.selected = parts::template_of(part)
+                .map(|template| (List::Templates, template))
+                .filter(|template| *template != part);
+        }
+    }
+    Ok(())
 }
 
 impl Panels {
@@ -82,11 +138,17 @@ impl Panels {
 
     pub(super) fn run_command(
         &mut self,
+        ui: &Ui,
         command: UiCommand,
         workspace: &mut Workspace,
         preview: &mut Preview,
     ) -> Result<()> {
         match command {
+            UiCommand::New => self.dialog = Some(Dialog::new_effect(workspace)),
+            UiCommand::Export if self.export.is_some() => {}
+            UiCommand::Export => self.dialog = Some(Dialog::export(workspace, preview)),
+            UiCommand::Part(command) => run_on_selection(ui, command, &mut workspace.document)?,
+            UiCommand::Handles(mode) => self.handles.mode = mode,
             UiCommand::Open => self.dialog = Some(Dialog::open(workspace)),
             UiCommand::Save if workspace.document.own_file().is_some() => {
                 self.dialog = Dialog::save(workspace)?

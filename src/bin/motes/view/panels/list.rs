@@ -6,7 +6,7 @@ use crate::view::workspace::{OpenLibrary, Workspace};
 
 /// The systems whose names contain every word of `search`, ignoring case.
 fn matches<'a>(source: &'a OpenLibrary, search: &str) -> Vec<&'a str> {
-    let (mut names, search) = (source.library.names(), search.to_lowercase());
+    let (mut names, search) = (source.names(), search.to_lowercase());
     names.retain(|name| search.split_whitespace().all(|word| name.to_lowercase().contains(word)));
     names
 }
@@ -30,28 +30,30 @@ pub fn skip(workspace: &mut Workspace, search: &str, by: isize) {
     }
 }
 
-pub fn show(ui: &mut Ui, workspace: &mut Workspace, search: &mut String) {
-    ui.add_space(4.0);
+pub fn show(ui: &mut Ui, workspace: &mut Workspace, search: &mut String, height: f32) {
     let field =
         ui.add(TextEdit::singleline(search).hint_text("🔍 Search").desired_width(f32::INFINITY));
     if field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
         skip(workspace, search, 0);
     }
     let mut clicked = None;
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        for (at, source) in workspace.sources.iter().enumerate() {
-            let names = matches(source, search);
-            let title = RichText::new(format!("{} ({})", source.title(), names.len())).strong();
-            CollapsingHeader::new(title).id_salt(at).default_open(true).show(ui, |ui| {
-                ui.spacing_mut().item_spacing.y = 0.0;
-                for name in names {
-                    clicked = entry(ui, workspace, at, name)
-                        .then(|| (at, name.to_owned()))
-                        .or(clicked.take());
-                }
-            });
-        }
-    });
+    ScrollArea::vertical().id_salt("effects").max_height(height).auto_shrink([false, true]).show(
+        ui,
+        |ui| {
+            for (at, source) in workspace.sources.iter().enumerate() {
+                let names = matches(source, search);
+                let title = RichText::new(format!("{} ({})", source.title(), names.len())).strong();
+                CollapsingHeader::new(title).id_salt(at).default_open(true).show(ui, |ui| {
+                    ui.spacing_mut().item_spacing.y = 0.0;
+                    for name in names {
+                        clicked = entry(ui, workspace, at, name)
+                            .then(|| (at, name.to_owned()))
+                            .or(clicked.take());
+                    }
+                });
+            }
+        },
+    );
     if let Some((source, name)) = clicked {
         workspace.select(source, Some(&name));
     }

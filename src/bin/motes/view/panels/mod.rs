@@ -5,18 +5,26 @@ mod chooser;
 mod command;
 mod dialog;
 mod gizmos;
+mod handles;
+mod host;
 mod list;
-mod outline;
 mod stats;
+mod timeline;
 mod viewport;
+mod wireframes;
 
-use egui::{CentralPanel, Panel, ScrollArea, Ui};
+use std::path::Path;
 
-use super::{inspector, preview::Preview, workspace::Workspace};
-use crate::output;
+use egui::{CentralPanel, CollapsingHeader, Panel, ScrollArea, Ui};
+
+use super::inspector::{self, Textures};
+use super::{export::Export, preview::Preview, workspace::Workspace};
+use crate::{files, output};
 use command::UiCommand;
 use dialog::{Dialog, DialogOutcome};
-use outline::Outlines;
+use handles::Handles;
+use host::HostPanel;
+use wireframes::Wireframes;
 
 /// A window narrower than `NARROW` points has no side panels. One smaller than `TINY` has only the picture.
 const NARROW: f32 = 760.0;
@@ -28,7 +36,12 @@ pub struct Panels {
     /// Whether the side panels are hidden.
     hide_side_panels: bool,
     search: String,
-    outlines: Outlines,
+    wireframes: Wireframes,
+    handles: Handles,
+    host: HostPanel,
+    textures: Textures,
+    /// The export that is running.
+    export: Option<Export>,
     dialog: Option<Dialog>,
     commands: Vec<UiCommand>,
     /// Whether a text field, a menu or a dialog had the keyboard when the last frame ended.
@@ -43,53 +56,111 @@ impl Panels {
         workspace: &mut Workspace,
         preview: &mut Preview,
     ) {
+        self.textures.update(ui.ctx(), workspace);
         if !self.typing {
             self.commands.extend(command::pressed(ui));
+            command::paste(ui, workspace);
         }
         let room = ui.available_size();
         if room.x >= TINY.x && room.y >= TINY.y {
             Panel::top("tools").show(ui, |ui| self.toolbar(ui, workspace, preview));
-            Panel::bottom("transport").show(ui, |ui| self.transport(ui, workspace, preview));
+
             if room.x >= NARROW && !self.hide_side_panels {
-                Panel::left("systems").default_size(190.0).size_range(140.0..=room.x / 3.0).show(
-                    ui,
-                    |ui| {
-                        Panel::bottom("stats")
-                            .frame(egui::Frame::NONE)
-                            .show(ui, |ui| stats::show(ui, preview));
-                        list::show(ui, workspace, &mut self.search);
-                    },
-                );
+                Panel::left("outline")
+                    .default_size(230.0)
+                    .size_range(170.0..=room.x / 3.0)
+                    .show(ui, |ui| self.left_panel(ui, workspace, preview));
                 Panel::right("inspector")
                     .default_size(390.0)
                     .size_range(280.0..=room.x / 2.0)
                     .show(ui, |ui| {
                         ScrollArea::both()
                             .auto_shrink(false)
-                            .show(ui, |ui| inspector::show(ui, workspace));
+                            .show(ui, |ui| inspector::show(ui, workspace, &self.textures));
                     });
             }
+            Panel::bottom("transport").show(ui, |ui| self.transport(ui, workspace, preview));
         }
-        CentralPanel::no_frame()
-            .show(ui, |ui| viewport::show(ui, picture, self.outlines, workspace, preview));
+        CentralPanel::no_frame().show(ui, |ui| self.viewport(ui, picture, workspace, preview));
 
-        match self.dialog.as_mut().and_then(|dialog| dialog.show(ui, workspace)) {
+        match self.dialog.as_mut().and_then(|dialog| dialog.show(ui, workspace, preview)) {
             Some(DialogOutcome::Quit) => self.quit = true,
             Some(DialogOutcome::Done) => self.dialog = None,
+            Some(DialogOutcome::Exporting(export)) => {
+                (self.dialog, self.export) = (None, Some(export))
+            }
             None => {}
         }
-        // A drag is one edit, however long it takes.
-        if !ui.input(|input| input.pointer.any_down()) {
+        self.finish_export(workspace);
+        // A drag is one edit, however long it takes, and so is the typing of an expression.
+        if !ui.input(|input| input.pointer.any_down()) && !ui.ctx().text_edit_focused() {
             workspace.document.end_edit();
+            preview.update_length();
         }
         for command in std::mem::take(&mut self.commands) {
-            if let Err(error) = self.run_command(command, workspace, preview) {
+            if let Err(error) = self.run_command(ui, command, workspace, preview) {
                 self.dialog = Some(Dialog::Failure(output::describe(&error)));
             }
             ui.ctx().request_repaint();
         }
         self.typing =
             self.dialog.is_some() || ui.ctx().any_popup_open() || ui.ctx().text_edit_focused();
+    }
+
+    fn left_panel(&mut self, ui: &mut Ui, workspace: &mut Workspace, preview: &mut Preview) {
+        let tallest = ui.available_height() / 4.0;
+        Panel::bottom("playing").frame(egui::Frame::NONE).show(ui, |ui| {
+            let selected = workspace.document.selection();
+            let host = CollapsingHeader::new("As a host").show_unindented(ui, |ui| {
+                let area = ScrollArea::vertical().max_height(tallest).min_scrolled_height(tallest);
+                area.show(ui, |ui| self.host.show(ui, preview, selected, &self.textures)).inner
+            });
+            if let Some(Err(error)) = host.body_returned {
+                workspace.notices.set_status(error.to_string());
+            }
+            stats::show(ui, preview);
+        });
+        // Someone who opens one effect wants its outline, and someone who opens many wants their list.
+        let effects =
+            CollapsingHeader::new("Effects").default_open(workspace.sources[0].names().len() > 1);
+        effects.show_unindented(ui, |ui| list::show(ui, workspace, &mut self.search, tallest));
+        ui.separator();
+        let outline = ScrollArea::vertical().id_salt("outline").auto_shrink(false);
+        let asked = outline.show(ui, |ui| {
+            inspector::outline::show(ui, &mut workspace.document, &preview.stats.template_counts)
+        });
+        self.commands.extend(asked.inner.map(UiCommand::Part));
+    }
+
+    fn finish_export(&mut self, workspace: &mut Workspace) {
+        let Some(export) = &mut self.export else { return };
+        match export.finish(|| workspace.inputs()) {
+            Ok(false) => return,
+            Ok(true) => workspace.notices.set_status(format!("Saved {}", export.path.display())),
+            Err(error) => self.dialog = Some(Dialog::Failure(output::describe(&error))),
+        }
+        self.export = None;
+    }
+
+    /// An image goes to a texture's slot, and anything else is opened.
+    pub fn drop_file(&mut self, path: &Path, workspace: &mut Workspace) {
+        if image::ImageFormat::from_path(path).is_err() {
+            return workspace.open(path);
+        }
+        let folder = workspace
+            .document
+            .file
+            .as_deref()
+            .and_then(|file| files::folder_of(file).canonicalize().ok());
+        let Some(name) = folder
+            .zip(path.canonicalize().ok())
+            .and_then(|(folder, path)| pathdiff::diff_paths(path, folder))
+        else {
+            return workspace.notices.set_status(
+                "Save the effect first, so that the image can be found from its file.",
+            );
+        };
+        self.textures.drop_image(name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
     }
 
     pub fn ask_to_quit(&mut self, workspace: &Workspace) {

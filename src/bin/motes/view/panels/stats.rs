@@ -13,11 +13,18 @@ fn row(ui: &mut Ui, name: &str, figure: impl ToString) {
 }
 
 pub fn show(ui: &mut Ui, preview: &Preview) {
+    let title = format!("{} particles", HumanCount(preview.stats.counts.live));
+    egui::CollapsingHeader::new(title)
+        .id_salt("figures")
+        .show_unindented(ui, |ui| figures(ui, preview));
+    ui.add_space(4.0);
+}
+
+fn figures(ui: &mut Ui, preview: &Preview) {
     let (stats, (dispatches, draws, bytes)) = (&preview.stats, preview.usage());
     let milliseconds = |seconds: f32| format!("{:.2} ms", seconds * 1e3);
-    ui.add_space(4.0);
     (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (0.0, 15.0);
-    row(ui, "Particles", HumanCount(stats.counts.live));
+
     if stats.counts.dropped > 0 {
         row(ui, "Dropped", HumanCount(stats.counts.dropped));
     }
@@ -34,17 +41,13 @@ pub fn show(ui: &mut Ui, preview: &Preview) {
         ui.weak("This adapter cannot time its passes.");
     } else {
         let title = RichText::new(format!("GPU: {}", milliseconds(total.as_secs_f32())));
-        egui::CollapsingHeader::new(title)
-            .id_salt("passes")
-            .default_open(ui.ctx().content_rect().height() > 700.0)
-            .show_unindented(ui, |ui| {
-                stats
-                    .passes
-                    .iter()
-                    .for_each(|pass| row(ui, pass.name, milliseconds(pass.time.as_secs_f32())));
-                row(ui, "draw", milliseconds(stats.drawing.as_secs_f32()));
-            });
+        egui::CollapsingHeader::new(title).id_salt("passes").show_unindented(ui, |ui| {
+            stats
+                .passes
+                .iter()
+                .for_each(|pass| row(ui, pass.name, milliseconds(pass.time.as_secs_f32())));
+            row(ui, "draw", milliseconds(stats.drawing.as_secs_f32()));
+        });
     }
     ui.add(egui::Label::new(RichText::new(preview.gpu.adapter.get_info().name).weak()).truncate());
-    ui.add_space(4.0);
 }

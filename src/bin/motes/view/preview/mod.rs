@@ -1,8 +1,10 @@
 //! Plays the effect on the GPU, and renders the picture that the window shows.
 
 mod backdrop;
+mod loading;
 mod orbit;
 mod player;
+mod snapshots;
 mod stats;
 
 use std::path::Path;
@@ -11,15 +13,16 @@ use anyhow::{Context, Result};
 use motes::glam::Vec3;
 use motes::{Effect, Gpu, View, wgpu};
 
-use super::{ViewArgs, workspace::EffectUpdate};
+use super::ViewArgs;
 use crate::auto_frame::AutoFrame;
 use crate::files::{self, InputFiles};
 use crate::framebuffer::{Framebuffer, TargetConfig};
 use crate::stage::{StageChoice, StageLayout};
 use backdrop::Backdrop;
 pub use backdrop::grid_scale;
+use loading::{FRAMED_SECONDS, Loading};
 pub use orbit::Orbit;
-use player::PreviewPlayer;
+pub use player::PreviewPlayer;
 use stats::Stats;
 
 pub const BACKGROUNDS: [(&str, [u8; 3]); 5] = [
@@ -44,6 +47,9 @@ pub struct Preview<'a> {
     pub background: [u8; 3],
     pub grid: bool,
     pub bloom: bool,
+    /// Whether the picture shows how many layers cover each pixel.
+    pub overdraw: bool,
+    loading: Loading,
     pub stage: StageChoice,
     layout: StageLayout,
     pub measures_bounds: bool,
@@ -72,6 +78,8 @@ impl<'a> Preview<'a> {
             background: BACKGROUNDS[0].1,
             grid: true,
             bloom: true,
+            overdraw: false,
+            loading: Loading::default(),
             stage: StageChoice::None,
             layout: StageLayout::default(),
             measures_bounds: false,
@@ -79,36 +87,14 @@ impl<'a> Preview<'a> {
         })
     }
 
-    /// Plays a new or edited effect. If this fails, the previous effect plays on.
-    pub fn load(&mut self, EffectUpdate { effect, is_new_system }: &EffectUpdate) -> Result<()> {
-        let effect = &mut effect.clone();
-        // The window moves among effects, so one that lacks a parameter of `--set` still plays.
-        if let (Err(error), true) =
-            (self.args.playback.set_parameters(&mut [effect]), *is_new_system)
-        {
-            crate::output::print_message(error.to_string());
-        }
-        if *is_new_system {
-            let auto_frame = AutoFrame::new(effect, &self.args.playback, 10.0)?;
-            let (eye, target) = self.args.camera_args.place(|| Ok(auto_frame.frame(self.size)))?;
-            self.player.start(effect, auto_frame.end)?;
-            self.orbit = Orbit::new(eye, target);
-            self.player.spacing = auto_frame.width();
-            self.stage = self.args.staging.choose(effect, false);
-            self.layout = auto_frame.stage_layout(self.args.staging.stage_scale);
-            self.player.placement = self.args.playback.placement();
-            self.player.seek(0.0);
-        } else {
-            self.player.replace(effect)?;
-        }
-        self.effect = effect.clone();
-
-        self.update_targets()
+    /// The stage is left out of the overdraw view.
+    fn shown_stage(&self) -> StageChoice {
+        if self.overdraw { StageChoice::None } else { self.stage }
     }
 
     /// Makes the targets again if the effect or the stage needs others.
     fn update_targets(&mut self) -> Result<()> {
-        let config = TargetConfig::new(&self.effect, &self.args.drawing, self.stage);
+        let config = TargetConfig::new(&self.effect, &self.args.drawing, self.shown_stage());
         if self.targets.as_ref().is_none_or(|targets| targets.config != config) {
             let mut view = self.player.particles.view(config.target())?;
             view.set_lighting(config.lighting())?;
@@ -130,7 +116,7 @@ impl<'a> Preview<'a> {
     /// Moves the camera so that it sees every instance.
     pub fn frame_all(&mut self) -> Result<()> {
         let (eye, target) =
-            AutoFrame::new(&self.effect, &self.args.playback, 10.0)?.frame(self.size);
+            AutoFrame::new(&self.effect, &self.args.playback, FRAMED_SECONDS)?.frame(self.size);
         let moved = self.home_offset();
         self.orbit = Orbit::new(eye + moved, target + moved);
         let corner = self.player.reach() * std::f32::consts::SQRT_2;
@@ -145,12 +131,12 @@ impl<'a> Preview<'a> {
     }
 
     pub fn is_moving(&self) -> bool {
-        self.player.is_moving()
+        self.player.is_moving() || self.is_loading()
     }
 
     /// Plays `elapsed` seconds, and draws the picture.
     pub fn frame(&mut self, elapsed: f32) -> Result<()> {
-        if self.targets.as_ref().is_some_and(|targets| targets.config.stage != self.stage) {
+        if self.targets.as_ref().is_some_and(|targets| targets.config.stage != self.shown_stage()) {
             self.update_targets()?;
         }
         let Self { gpu, player, stats, orbit, targets: Some(targets), .. } = self else {
@@ -175,7 +161,7 @@ impl<'a> Preview<'a> {
                     &orbit.camera(size),
                     self.layout,
                 )?;
-                if self.grid && self.stage == StageChoice::None {
+                if self.grid && targets.config.stage == StageChoice::None {
                     targets.backdrop.draw(
                         gpu,
                         encoder,
@@ -198,11 +184,11 @@ impl<'a> Preview<'a> {
                     timestamps,
                 )?;
                 queries.iter().for_each(|queries| stats.request_draw_time(gpu, encoder, queries));
-                targets.framebuffer.resolve(encoder, self.bloom);
+                targets.framebuffer.resolve(encoder, self.bloom && !self.overdraw);
             }
             Ok(stats.request(
                 encoder,
-                &mut player.particles,
+                (&mut player.particles, player.effect),
                 self.measures_bounds,
                 queries.is_some(),
             )?)

@@ -1,18 +1,26 @@
 //! Plays copies of one effect, with pausing, looping and seeking.
 
-use anyhow::Result;
-use motes::effect::Stepping;
-use motes::glam::{Vec3, vec3};
-use motes::{Effect, EffectId, Error, Gpu, Instance, Particles, Transform, limits, wgpu};
+use std::collections::BTreeMap;
 
+use anyhow::Result;
+use motes::effect::{ParameterValue, Stepping};
+use motes::glam::{Vec3, vec3};
+use motes::{
+    BuiltEffect, Effect, EffectId, Error, Gpu, Instance, Particles, Transform, limits, wgpu,
+};
+
+use super::snapshots::Snapshots;
 use crate::placement::Placement;
+use crate::view::workspace::poses::rotation_of;
 
 /// Seconds between the end of an effect and its next start.
 const LOOP_PAUSE: f32 = 0.5;
 /// The most seconds that are played again to keep the time through an edit.
 const LONGEST_REPLAY: f32 = 120.0;
-/// The timeline's initial length in seconds, for an effect that does not end.
+/// The timeline's length in seconds at first, for an effect that does not end.
 const DEFAULT_LENGTH: f32 = 10.0;
+/// A long seek stops after each so many seconds, so that a snapshot can be taken there.
+const SEEK_STAGE: f32 = 2.0;
 /// The memory budget in bytes, which keeps the Instances slider from taking all of a GPU's memory.
 const BUDGET: u64 = 4 << 30;
 
@@ -20,6 +28,10 @@ pub struct PreviewPlayer {
     pub particles: Particles,
     pub paused: bool,
     pub looping: bool,
+    /// The seconds between which playing loops, if the user has marked some.
+    pub loop_range: Option<[f32; 2]>,
+    /// The values that the user has given parameters, as a host would.
+    pub parameters: BTreeMap<String, ParameterValue>,
     pub speed: f32,
     /// How many instances are wanted. `add_copies` applies a change.
     pub copies: u32,
@@ -29,16 +41,23 @@ pub struct PreviewPlayer {
     pub spacing: f32,
     /// The current time in seconds, or during a seek its target.
     pub time: f32,
-    /// The timeline's length in seconds.
+    /// The timeline's length in seconds. An effect that does not end plays on beyond it.
     pub length: f32,
     /// Whether a seek is under way. Its intermediate steps are not drawn.
     pub seeking: bool,
-    seed: u32,
-    effect: Option<EffectId>,
+    pub effect: Option<EffectId>,
+    pub seed: u32,
+    /// Whether `length` is the time at which the effect ends.
+    ends: bool,
+    snapshots: Snapshots,
+    /// The placement, the copies and the parameters that the snapshots were taken with.
+    snapshot_settings: (Placement, u32, BTreeMap<String, ParameterValue>),
+    /// The time that the instances have been sent to, which during a seek is on the way to `time`.
+    reached: f32,
     instances: Vec<Instance>,
     /// Seconds in one of the effect's steps.
     step: f32,
-    /// A time to seek once the present seek is over.
+    /// The target of a seek whose last stage has not begun.
     pending_seek: Option<f32>,
     /// Seconds to play in the next frame even if paused.
     pending_step: f32,
@@ -54,6 +73,12 @@ impl PreviewPlayer {
             particles,
             paused: false,
             looping: true,
+            loop_range: None,
+            parameters: BTreeMap::new(),
+            snapshots: Snapshots::default(),
+            snapshot_settings: Default::default(),
+            reached: 0.0,
+            ends: true,
             speed: 1.0,
             copies: 1,
             placement,
@@ -71,33 +96,97 @@ impl PreviewPlayer {
         })
     }
 
-    /// Plays a new effect from its start. `end` is the time at which the effect ends, if it does.
-    pub fn start(&mut self, effect: &Effect, end: Option<f32>) -> Result<(), Error> {
-        let id = self.particles.add(effect)?;
-        self.effect.replace(id).into_iter().try_for_each(|old| self.particles.remove(old))?;
+    /// Removes the effect, and what the user has set for it.
+    pub fn clear(&mut self) -> Result<(), Error> {
+        self.effect.take().into_iter().try_for_each(|old| self.particles.remove(old))?;
         self.particles.trim_memory();
         self.instances.clear();
-        self.step = effect.stepping.length().unwrap_or(Stepping::STANDARD);
-        (self.copies, self.time, self.length) = (1, 0.0, end.unwrap_or(DEFAULT_LENGTH));
+        self.parameters.clear();
+        self.ends = true;
+        (self.copies, self.time, self.reached, self.loop_range) = (1, 0.0, 0.0, None);
         (self.paused, self.seeking, self.pending_seek, self.since_finished) =
             (false, false, None, 0.0);
-        self.add_copies()
+        Ok(())
     }
 
-    /// Plays a new version of the effect from the same time.
-    pub fn replace(&mut self, effect: &Effect) -> Result<(), Error> {
+    /// Plays an effect from its start, or a new version of the one that is playing from the same time.
+    pub fn install(&mut self, effect: &Effect, built: BuiltEffect) -> Result<(), Error> {
+        (self.step, self.snapshots) =
+            (effect.stepping.length().unwrap_or(Stepping::STANDARD), Snapshots::default());
         let (Some(id), Some(&first)) = (self.effect, self.instances.first()) else {
-            return self.start(effect, None);
+            self.effect = Some(self.particles.install(built)?);
+            return self.add_copies();
         };
         let before = self.particles.time(first)?;
-        self.particles.replace(id, effect)?;
-        self.step = effect.stepping.length().unwrap_or(Stepping::STANDARD);
-        // While playing, particles carry on if they can. When paused, the effect is replayed so that the whole edit
-        // shows.
+        self.particles.install_replacing(id, built)?;
+        // While playing, particles carry on if they can. When paused, the effect is replayed so that the whole edit shows.
         if self.paused || self.seeking || self.particles.time(first)? < before {
-            self.instances.iter().try_for_each(|instance| self.particles.restart(*instance))?;
-            self.seeking = false;
             self.seek(self.time.min(LONGEST_REPLAY));
+        }
+        Ok(())
+    }
+
+    /// Sets the timeline's length from the time at which the effect ends, if it does.
+    pub fn set_end(&mut self, end: Option<f32>) {
+        // An endless effect keeps the length that the user may have given it.
+        let kept = if self.ends { DEFAULT_LENGTH } else { self.length };
+        (self.length, self.ends) = (end.unwrap_or(kept).max(self.step), end.is_some());
+    }
+
+    /// Makes a host's call for every instance.
+    pub fn call(
+        &mut self,
+        call: impl Fn(&mut Particles, Instance) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        (self.snapshots.is_replayable, self.since_finished) = (false, 0.0);
+        self.instances.iter().try_for_each(|instance| call(&mut self.particles, *instance))
+    }
+
+    /// Sets the user's values. One whose parameter has gone, or has another type now, is dropped.
+    fn apply_parameters(&mut self) {
+        let particles = &mut self.particles;
+        let mut set = |instance, name: &str, value| match value {
+            ParameterValue::Number(number) => particles.set_parameter(instance, name, number),
+            ParameterValue::Point(vector) | ParameterValue::Direction(vector) => {
+                particles.set_vector_parameter(instance, name, vector)
+            }
+            ParameterValue::Colour(colour) => {
+                particles.set_colour_parameter(instance, name, colour)
+            }
+            ParameterValue::Transform { position, rotation, scale } => particles
+                .set_transform_parameter(
+                    instance,
+                    name,
+                    Transform { translation: position, rotation: rotation_of(rotation), scale },
+                ),
+            _ => Ok(()),
+        };
+        self.parameters.retain(|name, value| {
+            self.instances.iter().all(|instance| set(*instance, name, *value).is_ok())
+        });
+    }
+
+    /// Sends the instances one stage towards `target`, from a snapshot or from the start if that is the shorter or the only way.
+    fn seek_stage(&mut self, encoder: &mut wgpu::CommandEncoder, target: f32) -> Result<(), Error> {
+        let can_go_on = self.snapshots.is_replayable && self.reached <= target;
+        match self.snapshots.before(target) {
+            Some((time, snapshot)) if !can_go_on || *time > self.reached => {
+                self.particles.restore(encoder, snapshot)?;
+                self.reached = *time;
+            }
+            None if !can_go_on => {
+                self.instances.iter().try_for_each(|instance| self.particles.restart(*instance))?;
+                self.reached = 0.0;
+            }
+            _ => {}
+        }
+        (self.reached, self.snapshots.is_replayable) =
+            (target.min(self.reached + SEEK_STAGE), true);
+        self.pending_seek.take_if(|_| self.reached == target);
+        for (&instance, nth) in self.instances.iter().zip(0..) {
+            let transform = self.transform(nth);
+            self.particles.teleport(instance, transform)?;
+            self.particles.seek(instance, self.reached)?;
         }
         Ok(())
     }
@@ -179,29 +268,46 @@ impl PreviewPlayer {
             (self.since_finished, dt) = (self.since_finished + dt, 0.0);
             if self.looping && self.since_finished > LOOP_PAUSE {
                 self.length = self.time.max(self.step);
-                self.seek(0.0);
+                self.seek(self.loop_range.map_or(0.0, |[start, _]| start));
             }
         }
-        let pending_seek = self.pending_seek.take_if(|_| !self.seeking);
+        let is_playing = !self.paused && self.pending_seek.is_none();
+        if let Some([start, _]) =
+            self.loop_range.filter(|[_, end]| self.looping && is_playing && self.time >= *end)
+        {
+            self.seek(start);
+        }
+        let settings = (self.placement, self.copies, self.parameters.clone());
+        if settings != self.snapshot_settings {
+            // A paused picture shows a parameter's whole effect, as it does an edit's.
+            if self.paused && settings.2 != self.snapshot_settings.2 {
+                self.seek(self.time.min(LONGEST_REPLAY));
+            }
+            (self.snapshots, self.snapshot_settings) = (Snapshots::default(), settings);
+        }
+        let is_seeking = self.seeking || self.pending_seek.is_some();
+        if let Some(target) = self.pending_seek
+            && !(self.particles.is_catching_up(first)? && self.snapshots.is_replayable)
+        {
+            self.seek_stage(encoder, target.min(*limits::TIMELINE.end()))?;
+        }
+        self.apply_parameters();
         for (&instance, nth) in self.instances.iter().zip(0..) {
             let transform = self.transform(nth);
-            if let Some(pending_seek) = pending_seek {
-                self.particles.teleport(instance, transform)?;
-                self.particles.seek(instance, pending_seek.min(*limits::TIMELINE.end()))?;
-            }
             self.particles.set_transform(instance, transform)?;
         }
-        self.particles
-            .update(encoder, if pending_seek.is_some() || self.seeking { 0.0 } else { dt })?;
+        self.particles.update(encoder, if is_seeking { 0.0 } else { dt })?;
 
-        self.seeking = self.particles.is_catching_up(first)?;
-        if !self.seeking && self.pending_seek.is_none() {
+        let is_catching_up = self.particles.is_catching_up(first)?;
+        self.seeking = is_catching_up || self.pending_seek.is_some();
+        if !self.seeking {
             self.time = self.particles.time(first)? as f32;
+            self.reached = self.time;
         }
-        // The timeline grows only once the effect is clearly past its expected end.
-        if self.time > self.length + 1.0 {
-            self.length = (self.time * 2.0).round();
+        if !is_catching_up {
+            self.snapshots.offer(encoder, &mut self.particles, self.reached)?;
         }
+
         Ok(())
     }
 
@@ -230,7 +336,12 @@ mod tests {
             (Emission::Rate(60.0.into()), 90.0.into(), 100.0.into());
         let mut effect = Effect::new("", vec![template], vec![emitter]);
         let mut player = PreviewPlayer::new(&gpu, Placement::default(), 7).unwrap();
-        player.start(&effect, None).unwrap();
+        let install = |player: &mut PreviewPlayer, effect: &Effect| {
+            player
+                .install(effect, player.particles.effect_builder().build(effect).unwrap())
+                .unwrap()
+        };
+        install(&mut player, &effect);
         let settle = |player: &mut PreviewPlayer| {
             while {
                 gpu.submit(|encoder| player.update(encoder, 0.1)).unwrap();
@@ -250,12 +361,20 @@ mod tests {
         player.take_step(false);
         assert_eq!(settle(&mut player), at_five);
 
+        // Back from a minute, the seek starts at a snapshot, and so ends in one update.
+        player.seek(60.0);
+        assert_eq!(settle(&mut player).len(), 3600);
+        player.seek(5.0);
+        gpu.submit(|encoder| player.update(encoder, 0.1)).unwrap();
+        assert!(!player.is_moving());
+        assert_eq!(settle(&mut player), at_five);
+
         // Sorting needs other storage, so the engine starts the instance again.
         let mut sorted = Billboard::default();
         sorted.sorting = Sorting::Depth;
         effect.templates[0].renderers = vec![sorted.into()];
         player.paused = false;
-        player.replace(&effect).unwrap();
+        install(&mut player, &effect);
         player.paused = true;
         assert_eq!(settle(&mut player), at_five);
 

@@ -4,7 +4,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use motes::wgpu::{self, BufferUsages, CommandEncoder};
-use motes::{Bounds, Counts, Error, Gpu, Instance, Particles, PassTime, Readback};
+use motes::{Bounds, Counts, EffectId, Error, Gpu, Instance, Particles, PassTime, Readback};
 
 /// The interval between frames that are timed, since those are slower than the rest.
 const INTERVAL: Duration = Duration::from_millis(500);
@@ -12,6 +12,8 @@ const INTERVAL: Duration = Duration::from_millis(500);
 #[derive(Default)]
 pub struct Stats {
     pub counts: Counts,
+    /// The living particles of each template.
+    pub template_counts: Vec<u32>,
     pub bounds: Vec<Bounds>,
     /// The pass times of the last timed frame that had a step. Empty on an adapter that has no timestamps.
     pub passes: Vec<PassTime>,
@@ -19,6 +21,7 @@ pub struct Stats {
     /// A frame's wall time in seconds, smoothed.
     pub frame: f32,
     pending_counts: Option<Readback<Counts>>,
+    pending_template_counts: Option<Readback<Vec<u32>>>,
     pending_bounds: Option<Readback<Vec<(Instance, Bounds)>>>,
     pending_passes: Option<Readback<Vec<PassTime>>>,
     pending_draw_time: Option<Receiver<Duration>>,
@@ -46,6 +49,7 @@ impl Stats {
         elapsed: f32,
     ) -> Result<Option<wgpu::QuerySet>, Error> {
         collect(&mut self.pending_counts, |counts| self.counts = counts)?;
+        collect(&mut self.pending_template_counts, |counts| self.template_counts = counts)?;
         collect(&mut self.pending_bounds, |all| {
             self.bounds = all.into_iter().map(|entry| entry.1).collect()
         })?;
@@ -77,7 +81,7 @@ impl Stats {
     pub fn request(
         &mut self,
         encoder: &mut CommandEncoder,
-        particles: &mut Particles,
+        (particles, effect): (&mut Particles, Option<EffectId>),
         bounds: bool,
         timed: bool,
     ) -> Result<(), Error> {
@@ -85,6 +89,9 @@ impl Stats {
             self.pending_passes = Some(particles.read_timings(encoder)?);
         }
         self.pending_counts.get_or_insert_with(|| particles.read_counts(encoder));
+        if let Some(effect) = effect.filter(|_| self.pending_template_counts.is_none()) {
+            self.pending_template_counts = Some(particles.read_template_counts(encoder, effect)?);
+        }
         if bounds && self.pending_bounds.is_none() {
             self.pending_bounds = Some(particles.read_bounds(encoder)?);
         }

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use egui::util::undoer::{Settings, Undoer};
 use motes::{Diagnostic, Effect, Library, Loaded};
 
-use super::{Mutes, OpenLibrary};
+use super::{Mutes, OpenLibrary, PartIndex, parts, ron_options};
 use crate::convert::relocate;
 use crate::files::{self, InputFiles};
 
@@ -20,17 +20,25 @@ pub struct Document {
     /// loaded.
     pub effect: Effect,
     pub mutes: Mutes,
+    /// The part that the inspector shows. With `None`, it shows the effect's own settings.
+    pub selected: Option<PartIndex>,
     /// The diagnostics from loading `file`.
     pub diagnostics: Vec<Diagnostic>,
+    /// Whether `file` is yet to be written.
+    pub is_new: bool,
+    /// The `.ron` text that it was loaded from, whose comments and layout a save keeps. A script has none.
+    text: Option<String>,
     on_disk: Effect,
     history: Undoer<Effect>,
 }
 
 impl Document {
     pub fn load(sources: &[OpenLibrary], source: usize, name: Option<&str>) -> Result<Self> {
-        let OpenLibrary { path, library, .. } = &sources[source];
-        let Loaded { mut effect, diagnostics, .. } = library.load(name)?;
-        let file = path.as_ref().and(library.path_of(&effect.name)).map(Path::to_owned);
+        let OpenLibrary { path, library, draft, .. } = &sources[source];
+        let Loaded { mut effect, diagnostics, .. } = sources[source].load(name)?;
+        let file =
+            path.as_deref().map(|path| library.path_of(&effect.name).unwrap_or(path).to_owned());
+        let text = draft.as_deref().or(library.text_of(&effect.name)).map(str::to_owned);
         if let Some(script) = file.as_ref().filter(|file| !files::has_extension(file, "ron")) {
             relocate(&mut effect, script)?;
         }
@@ -54,10 +62,32 @@ impl Document {
             file,
             effect,
             mutes: Mutes::default(),
+            selected: None,
+            is_new: draft.is_some(),
+            text,
             diagnostics,
             on_disk,
             history,
         })
+    }
+
+    #[cfg(test)]
+    pub fn of(effect: Effect) -> Self {
+        let (name, on_disk, history, mutes) =
+            ("effect".into(), effect.clone(), Undoer::default(), Mutes::default());
+        Self {
+            source: 0,
+            name,
+            file: None,
+            effect,
+            mutes,
+            selected: None,
+            diagnostics: Vec::new(),
+            is_new: false,
+            text: None,
+            on_disk,
+            history,
+        }
     }
 
     /// Adopts a fresh load of the file. If the file has changed, that replaces any edits, which undo can bring
@@ -72,11 +102,18 @@ impl Document {
         }
         (self.source, self.name, self.file) = (fresh.source, fresh.name, fresh.file);
         (self.on_disk, self.diagnostics) = (fresh.on_disk, fresh.diagnostics);
+        (self.is_new, self.text) = (fresh.is_new, fresh.text);
         loses_edits
     }
 
     pub fn is_edited(&self) -> bool {
-        self.effect != self.on_disk
+        self.is_new || self.effect != self.on_disk
+    }
+
+    /// The selected part, unless an undo or a reload has removed it.
+    pub fn selection(&mut self) -> Option<PartIndex> {
+        self.selected = self.selected.filter(|part| parts::exists(&mut self.effect, *part));
+        self.selected
     }
 
     /// Ends an edit, which is then one step to undo.
@@ -113,36 +150,35 @@ impl Document {
         self.own_file().is_some_and(|file| files::is_same_path(file, path))
     }
 
-    /// Writes the effect to `path`, muted parts included.
-    pub fn save(&mut self, path: &Path, inputs: &InputFiles, library: &Library) -> Result<()> {
-        files::expect_extension(path, "ron")?;
+    /// The effect with its muted parts, and with the names by which a file at `path` finds its textures and meshes.
+    pub fn relocated(&self, path: &Path, library: &Library) -> Result<Effect> {
         let Ok(Loaded { mut effect, .. }) = self.load_as_saved(&self.effect, library) else {
             bail!("the effect has an error, so it would not open again; fix that, or undo");
         };
-        let in_place = self.is_at(path);
-        if !in_place {
+        if !self.is_at(path) {
             relocate(&mut effect, path)?;
         }
+        Ok(effect)
+    }
+
+    pub fn save(&mut self, path: &Path, inputs: &InputFiles, library: &Library) -> Result<()> {
+        files::expect_extension(path, "ron")?;
+        let (mut effect, in_place) = (self.relocated(path, library)?, self.is_at(path));
         // An unnamed effect takes its file's name, which keeps a copy distinct from the original.
-        let named = in_place && path.file_stem().is_some_and(|stem| *stem != *self.name);
-        effect.name = if named { self.name.clone() } else { String::new() };
-        let text = effect.to_ron()?;
-        files::write(path, inputs, |file| Ok(file.write_all(text.as_bytes())?))?;
-        self.on_disk = self.effect.clone();
+        let written = self
+            .text
+            .as_ref()
+            .filter(|_| in_place)
+            .and_then(|text| ron_options().from_str::<Effect>(text).ok());
+        effect.name = written.map(|written| written.name).unwrap_or_default();
+        let text =
+            self.text.as_ref().map_or_else(|| effect.to_ron(), |text| effect.update_ron(text))?;
+        let old =
+            in_place.then(|| std::fs::read_to_string(path).ok()).flatten().unwrap_or_default();
+        let mark = if old.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+        let lines = if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text.clone() };
+        files::write(path, inputs, |file| Ok(write!(file, "{mark}{lines}")?))?;
+        (self.on_disk, self.text, self.is_new) = (self.effect.clone(), Some(text), false);
         Ok(())
     }
-}
-
-/// In RON, a slash outside a string can only begin a comment.
-pub fn has_comments(text: &[u8]) -> bool {
-    let (mut bytes, mut quoted) = (text.iter(), false);
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\\' => drop(bytes.next()),
-            b'"' => quoted = !quoted,
-            b'/' if !quoted => return true,
-            _ => {}
-        }
-    }
-    false
 }

@@ -1,28 +1,52 @@
 //! The open files, the system that is being edited, and its errors and warnings.
 
 mod document;
+#[cfg(test)]
+mod editing_tests;
+mod expressions;
+pub mod links;
 mod mutes;
+pub mod parts;
+pub mod poses;
+mod recovery;
 mod source;
 #[cfg(test)]
 mod tests;
+pub mod tracks;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use motes::{Diagnostic, Effect, Library, LoadError, Severity};
+
+use ron::extensions::Extensions;
 
 use crate::files::{self, InputFiles};
 use crate::{args::LoadArgs, output};
 pub use document::Document;
-pub use mutes::{List, Mutes};
+pub use mutes::Mutes;
+pub use parts::{List, PartIndex};
+pub use recovery::Recovery;
 pub use source::OpenLibrary;
 
 /// The interval between checks for changed files.
 const WATCH_INTERVAL: Duration = Duration::from_millis(90);
 
+/// The effect that a new file starts from, unless the user picks one of the gallery.
+pub const EMPTY: &str = include_str!("empty.ron");
+
+/// The dialect of a `.ron` effect.
+pub fn ron_options() -> ron::Options {
+    let extensions = Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES;
+    ron::Options::default().with_default_extension(extensions)
+}
+
 pub struct Workspace<'a> {
-    loading: &'a LoadArgs,
+    pub loading: &'a LoadArgs,
+    recovery: Recovery,
+    /// Counts the times that files have been read again.
+    pub reloads: u32,
     pub sources: Vec<OpenLibrary>,
     pub document: Document,
     /// Other systems with edits that are not saved.
@@ -70,21 +94,35 @@ pub struct EffectUpdate {
 }
 
 impl<'a> Workspace<'a> {
-    pub fn new(loading: &'a LoadArgs, path: Option<&Path>, system: Option<&str>) -> Result<Self> {
-        let mut sources = vec![OpenLibrary::open(loading, path)?];
-        let document = Document::load(&sources, 0, system.or_else(|| sources[0].first()))?;
+    /// A `.ron` file that does not exist is opened as a new effect.
+    pub fn new(
+        loading: &'a LoadArgs,
+        path: Option<&Path>,
+        system: Option<&str>,
+        mut recovery: Recovery,
+    ) -> Result<Self> {
+        let mut sources =
+            vec![match path.filter(|path| files::has_extension(path, "ron") && !path.exists()) {
+                Some(path) => OpenLibrary::create(loading, path, EMPTY)?,
+                None => OpenLibrary::open(loading, path)?,
+            }];
+        let mut document = Document::load(&sources, 0, system.or_else(|| sources[0].first()))?;
         output::diagnostics(&document.diagnostics);
         sources[0].watch_new_files();
         if path.is_some() {
             sources.push(OpenLibrary::open(loading, None)?);
         }
+        let mut notices = Notices::default();
+        recovery.restore(&mut document).into_iter().for_each(|status| notices.set_status(status));
         Ok(Self {
             loading,
+            recovery,
+            reloads: 0,
             sources,
             document,
             unsaved: Vec::new(),
             pending: None,
-            notices: Notices::default(),
+            notices,
             last_update: None,
             is_new_system: true,
             watched: Instant::now(),
@@ -111,6 +149,25 @@ impl<'a> Workspace<'a> {
             Ok(source) => self.select(source, None),
             Err(error) => self.notices.set_load_error(output::describe(&error)),
         }
+    }
+
+    /// Starts a new effect from `text`, which Save will write to `path`.
+    pub fn create(&mut self, path: &Path, text: &str) -> Result<()> {
+        if path.exists() || self.sources.iter().any(|source| source.is_at(path)) {
+            bail!("{} exists already; choose another name, or open it", path.display());
+        }
+        self.sources.push(OpenLibrary::create(self.loading, path, text)?);
+        self.select(self.sources.len() - 1, None);
+        Ok(())
+    }
+
+    pub fn gallery(&self) -> Option<&Library> {
+        self.sources.iter().find(|source| source.path.is_none()).map(|source| &source.library)
+    }
+
+    /// Removes the copies of unsaved edits, once the user has chosen to quit.
+    pub fn close(&mut self) -> Result<()> {
+        self.recovery.keep(std::iter::empty())
     }
 
     fn source_at(&mut self, path: &Path) -> Result<usize> {
@@ -142,13 +199,15 @@ impl<'a> Workspace<'a> {
             let mut unsaved = self.unsaved.remove(at);
             unsaved.refresh(fresh);
             fresh = unsaved;
+        } else if let Some(status) = self.recovery.restore(&mut fresh) {
+            self.notices.set_status(status);
         }
         let left = std::mem::replace(&mut self.document, fresh);
         self.unsaved.extend(left.is_edited().then_some(left));
         (self.last_update, self.is_new_system) = (None, true);
     }
 
-    /// Reloads each library whose files have changed.
+    /// Reloads each library whose files have changed, and keeps a copy of unsaved edits.
     pub fn watch(&mut self) {
         if self.watched.elapsed() < WATCH_INTERVAL {
             return;
@@ -158,12 +217,18 @@ impl<'a> Workspace<'a> {
                 self.reload(source, false);
             }
         }
+        let edited =
+            self.unsaved.iter().chain([&self.document]).filter(|document| document.is_edited());
+        if let Err(error) = self.recovery.keep(edited) {
+            self.notices.set_status(format!("Edits will not survive a crash: {error}"));
+        }
         self.watched = Instant::now();
     }
 
     /// Unless it is `forced`, a version that has lost a material or a texture counts as broken.
     pub fn reload(&mut self, source: usize, forced: bool) {
         let reopened = self.sources[source].reopen(self.loading);
+        self.reloads += 1;
         if let Some((_, name)) = self.pending.clone().filter(|pending| pending.0 == source) {
             self.select(source, name.as_deref());
         } else if source == self.document.source {
@@ -204,11 +269,6 @@ impl<'a> Workspace<'a> {
             self.notices.set_status("The file has changed. Undo brings your edits back.");
         }
         self.last_update = None;
-    }
-
-    /// Whether the next update is for a different system.
-    pub fn is_switching(&self) -> bool {
-        self.is_new_system && self.last_update.is_none()
     }
 
     /// The effect to play, if it has changed since the last call and can be played.
@@ -258,8 +318,8 @@ impl<'a> Workspace<'a> {
         } else if self.notices.load_error.is_some() && self.pending.is_none() {
             Some("The file has changes that do not load. Saving drops them.")
         } else {
-            let text = std::fs::read(path).ok()?;
-            document::has_comments(&text).then_some("The file has comments. Saving drops them.")
+            let is_utf8 = std::str::from_utf8(&std::fs::read(path).ok()?).is_ok();
+            (!is_utf8).then_some("The file is not UTF-8. Saving converts it, and may change letters in its comments.")
         }
     }
 
@@ -272,7 +332,10 @@ impl<'a> Workspace<'a> {
         self.document.save(path, &inputs, &self.sources[self.document.source].library)?;
         if !in_place {
             let source = self.source_at(path)?;
-            self.document = Document::load(&self.sources, source, None)?;
+            self.document = Document::load(&self.sources, source, None).map(|mut copy| {
+                copy.selected = self.document.selected;
+                copy
+            })?;
             self.unsaved.retain(|replaced| !replaced.is_at(path));
             (self.pending, self.notices.load_error) = (None, None);
         }

@@ -5,18 +5,7 @@ use std::collections::HashSet;
 use motes::Effect;
 use motes::effect::{Action, Affector};
 
-/// One of an effect's lists, or a list in the template with this index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum List {
-    Templates,
-    Emitters,
-    Fields,
-    Affectors(usize),
-    Renderers(usize),
-    Triggers(usize),
-}
-
-pub type PartIndex = (List, usize);
+use super::{List, PartIndex};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Mutes {

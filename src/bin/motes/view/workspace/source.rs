@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
-use motes::Library;
+use motes::{Library, LoadError, Loaded};
 
 use crate::{args::LoadArgs, files};
 
@@ -16,6 +16,8 @@ pub struct OpenLibrary {
     /// The file or folder, or `None` for the built-in effects.
     pub path: Option<PathBuf>,
     pub library: Library,
+    /// For a new `.ron` file that does not exist yet, the text that its effect starts from.
+    pub draft: Option<String>,
     /// A stamp for each file that the library has read, and for its folder, where a missing file may appear.
     stamps: HashMap<PathBuf, Stamp>,
 }
@@ -27,7 +29,38 @@ fn stamp(path: &Path) -> Stamp {
 impl OpenLibrary {
     pub fn open(loading: &LoadArgs, path: Option<&Path>) -> Result<Self> {
         let stamps = path.iter().map(|path| (path.to_path_buf(), stamp(path))).collect();
-        Ok(Self { path: path.map(Path::to_owned), library: loading.open(path)?, stamps })
+        Ok(Self {
+            path: path.map(Path::to_owned),
+            library: loading.open(path)?,
+            draft: None,
+            stamps,
+        })
+    }
+
+    /// Opens a file that is yet to be saved, as if it held `text`.
+    pub fn create(loading: &LoadArgs, path: &Path, text: &str) -> Result<Self> {
+        files::expect_extension(path, "ron")?;
+        let library = Library::open_empty(files::folder_of(path), &loading.options())?;
+        let stamps = [path.to_owned(), files::folder_of(path)]
+            .map(|path| (path.clone(), stamp(&path)))
+            .into();
+        Ok(Self { path: Some(path.into()), library, draft: Some(text.into()), stamps })
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        let stem = self
+            .path
+            .as_deref()
+            .filter(|_| self.draft.is_some())
+            .and_then(|path| path.file_stem()?.to_str());
+        stem.map_or_else(|| self.library.names(), |stem| vec![stem])
+    }
+
+    pub fn load(&self, name: Option<&str>) -> Result<Loaded, LoadError> {
+        match self.path.as_ref().zip(self.draft.as_ref()) {
+            Some((path, text)) => self.library.load_ron(path, text),
+            None => self.library.load(name),
+        }
     }
 
     pub fn title(&self) -> String {
@@ -41,8 +74,8 @@ impl OpenLibrary {
 
     /// The first system that loads, or else the first.
     pub fn first(&self) -> Option<&str> {
-        let names = self.library.names();
-        names.iter().find(|name| self.library.load(Some(name)).is_ok()).or(names.first()).copied()
+        let names = self.names();
+        names.iter().find(|name| self.load(Some(name)).is_ok()).or(names.first()).copied()
     }
 
     /// Starts to watch the files that the library has read since the last call.
@@ -63,7 +96,11 @@ impl OpenLibrary {
     }
 
     pub fn reopen(&mut self, loading: &LoadArgs) -> Result<()> {
-        self.library = loading.open(self.path.as_deref())?;
+        self.library =
+            match self.path.as_deref().filter(|path| self.draft.is_some() && !path.exists()) {
+                Some(path) => Library::open_empty(files::folder_of(path), &loading.options())?,
+                None => loading.open(self.path.as_deref()).inspect(|_| self.draft = None)?,
+            };
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use clap::Parser;
 use motes::effect::{Affector, Size};
 use motes::{Effect, Reference, Transform};
 
-use super::{List, Workspace, document::has_comments};
+use super::{List, Recovery, Workspace};
 use crate::args::LoadArgs;
 
 #[derive(Parser)]
@@ -24,10 +24,20 @@ fn with_files(files: &[(&str, &str)], test: impl FnOnce(&mut Workspace, &Path)) 
     let (folder, flags) = (tempfile::tempdir().unwrap(), Flags::parse_from(["view"]));
     files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
     paint(folder.path(), 1);
-    let mut workspace =
-        Workspace::new(&flags.loading, Some(&folder.path().join(files[0].0)), None).unwrap();
+    let mut workspace = open(&flags, &folder.path().join(files[0].0));
     assert!(workspace.take_update().unwrap().is_new_system);
     test(&mut workspace, folder.path());
+}
+
+/// Unsaved edits are kept in a hidden folder beside the file.
+fn open<'a>(flags: &'a Flags, path: &Path) -> Workspace<'a> {
+    Workspace::new(
+        &flags.loading,
+        Some(path),
+        None,
+        Recovery::new(Some(path.with_file_name(".unsaved"))),
+    )
+    .unwrap()
 }
 
 fn paint(folder: &Path, width: u32) {
@@ -120,7 +130,7 @@ fn edits_are_undone_and_outlive_a_reload_and_a_look_at_another_system() {
 fn saving_warns_first_keeps_muted_parts_and_refuses_what_would_not_open() {
     with_files(&[("a.ron", &format!("{RON} // Mine.")), ("b.ron", RON)], |workspace, folder| {
         let path = folder.join("a.ron");
-        assert!(workspace.overwrite_warning(&path).unwrap().contains("comments"));
+        assert_eq!(workspace.overwrite_warning(&path), None);
         assert!(workspace.overwrite_warning(&folder.join("b.ron")).unwrap().contains("replaces"));
         assert_eq!(workspace.overwrite_warning(&folder.join("c.ron")), None);
 
@@ -143,7 +153,6 @@ fn saving_warns_first_keeps_muted_parts_and_refuses_what_would_not_open() {
         );
         assert!(!workspace.document.is_edited() && workspace.overwrite_warning(&path).is_none());
     });
-    assert!(!has_comments(br#"(name: "a/b \" // c")"#) && has_comments(br#"("\\" /* c */)"#));
 }
 
 #[test]
@@ -211,5 +220,73 @@ fn muting_and_soloing_leave_out_just_those_parts() {
         workspace.document.effect.templates[0].affectors.insert(0, Affector::Size(5.0.into()));
         workspace.take_update();
         assert!(workspace.document.mutes.muted.is_empty());
+    });
+}
+
+#[test]
+fn a_save_keeps_the_files_comments_line_ends_and_byte_order_mark() {
+    let text = format!("\u{feff}// Mine.\r\n{RON}\r\n")
+        .replace("version: 2,", r#"version: 2, name: "a","#);
+    with_files(&[("a.ron", &text)], |workspace, folder| {
+        for size in [3.0, 4.5] {
+            resize(workspace, size);
+            workspace.save(&folder.join("a.ron")).unwrap();
+            assert_eq!(
+                fs::read_to_string(folder.join("a.ron")).unwrap(),
+                text.replace("size: 2", &format!("size: {size}"))
+            );
+        }
+    });
+}
+
+#[test]
+fn a_new_effect_plays_before_its_file_exists_and_any_of_the_gallery_is_saved_as_written() {
+    let (folder, flags) = (tempfile::tempdir().unwrap(), Flags::parse_from(["view"]));
+    let path = folder.path().join("new.ron");
+    let workspace = &mut open(&flags, &path);
+    assert!(workspace.take_update().is_some() && workspace.document.is_edited() && !path.exists());
+    resize(workspace, 0.3);
+    paint(folder.path(), 1);
+    assert_eq!(reloaded(workspace).unwrap().templates[0].size, 0.3.into());
+    assert!(workspace.library().textures().contains(&"dot.png"));
+    workspace.save(&path).unwrap();
+    reloaded(workspace);
+    assert_eq!(fs::read_to_string(&path).unwrap(), super::EMPTY.replace("0.2", "0.3"));
+    assert!(!workspace.document.is_edited() && workspace.create(&path, super::EMPTY).is_err());
+
+    let gallery = motes::Library::builtin();
+    for name in gallery.names() {
+        let (path, text) =
+            (folder.path().join(name).with_extension("ron"), gallery.text_of(name).unwrap());
+        workspace.create(&path, text).unwrap();
+        assert!(
+            workspace.document.name == name && workspace.document.diagnostics.is_empty(),
+            "{name}"
+        );
+        workspace.save(&path).unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), text);
+    }
+}
+
+#[test]
+fn unsaved_edits_survive_a_crash_but_not_a_choice_to_quit() {
+    with_files(&[("a.ron", RON)], |crashed, folder| {
+        let (flags, path) = (Flags::parse_from(["view"]), folder.join("a.ron"));
+        resize(crashed, 5.0);
+        reloaded(crashed);
+        let mut next = open(&flags, &path);
+        assert_eq!(size(&next), 5.0.into());
+        next.document.undo();
+        assert_eq!(size(&next), 2.0.into());
+
+        // A file that has changed since then wins.
+        std::thread::sleep(super::WATCH_INTERVAL);
+        fs::write(&path, RON.replace("size: 2", "size: 9")).unwrap();
+        let mut later = open(&flags, &path);
+        assert_eq!(size(&later), 9.0.into());
+        later.document.undo();
+        assert_eq!(size(&later), 5.0.into());
+        later.close().unwrap();
+        assert_eq!(open(&flags, &path).document.can_undo_and_redo(), [false; 2]);
     });
 }

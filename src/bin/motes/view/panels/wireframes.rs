@@ -1,15 +1,16 @@
 //! Lines over the picture, for the first instance's shapes, fields and colliders, and for all bounds.
 
 use egui::{Color32, Ui};
-use motes::Transform;
 use motes::effect::{
     Affector, Aim, Anchor, Emitter, Field, Force, MeshSurface, Region, Shape, Solid, Space, Value,
     Vector, Volume, VolumeGrid,
 };
-use motes::glam::{EulerRot, Mat4, Quat, Vec3, vec3};
+use motes::glam::{Mat4, Vec3, vec3};
+use motes::{Effect, Transform};
 
 use super::gizmos::Gizmos;
 use crate::view::preview::Preview;
+use crate::view::workspace::{List, PartIndex, poses::rotation_of};
 
 const SHAPES: Color32 = Color32::from_rgb(255, 210, 80);
 const FIELDS: Color32 = Color32::from_rgb(90, 200, 255);
@@ -17,14 +18,14 @@ const COLLIDERS: Color32 = Color32::from_rgb(120, 230, 130);
 const BOUNDS: Color32 = Color32::from_rgb(200, 150, 230);
 
 #[derive(Clone, Copy, Default)]
-pub struct Outlines {
+pub struct Wireframes {
     shapes: bool,
     fields: bool,
     colliders: bool,
     pub bounds: bool,
 }
 
-impl Outlines {
+impl Wireframes {
     pub fn choose(&mut self, ui: &mut Ui) {
         for (shown, name, colour) in [
             (&mut self.shapes, "Emitters' shapes", SHAPES),
@@ -36,8 +37,14 @@ impl Outlines {
         }
     }
 
-    pub fn draw(self, gizmos: &Gizmos, preview: &Preview) {
-        let effect = &preview.effect;
+    /// The selected part is drawn whatever is chosen. `effect` is the edited one, which the playing one may lag behind.
+    pub fn draw(
+        self,
+        gizmos: &Gizmos,
+        preview: &Preview,
+        effect: &Effect,
+        selected: Option<PartIndex>,
+    ) {
         let clock = CurveTime(preview.player.time * effect.time_scale).along(effect.timeline);
         let Transform { translation, rotation, scale } = preview.player.transform(0);
         let instance =
@@ -45,10 +52,25 @@ impl Outlines {
         // The length at which directions and infinite planes are drawn.
         let reach = preview.orbit.distance * 0.12;
 
-        for emitter in effect.emitters.iter().filter(|_| self.shapes) {
+        let is_shown = |all: bool, part: PartIndex| all || selected == Some(part);
+        for at in
+            (0..effect.emitters.len()).filter(|at| is_shown(self.shapes, (List::Emitters, *at)))
+        {
+            // Only the playing effect has its meshes loaded.
+            let emitter = preview
+                .effect
+                .emitters
+                .get(at)
+                .filter(|_| !preview.is_loading())
+                .unwrap_or(&effect.emitters[at]);
             shape(&gizmos.with_colour(SHAPES).within(instance), emitter, clock, reach);
         }
-        for field in effect.fields.iter().filter(|_| self.fields) {
+        for (_, field) in effect
+            .fields
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| is_shown(self.fields, (List::Fields, *at)))
+        {
             let anchor = match field.anchor {
                 Anchor::Owner | Anchor::Instance => instance,
                 Anchor::Position => Mat4::from_translation(translation),
@@ -62,13 +84,18 @@ impl Outlines {
             force(&gizmos.with_colour(FIELDS).within(anchor), field, clock, reach);
         }
         let collider_gizmos = gizmos.with_colour(COLLIDERS);
-        for template in effect.templates.iter().filter(|_| self.colliders) {
+        for (index, template) in effect.templates.iter().enumerate() {
             // A collider's centre is in the instance, but in a script's space it keeps the world's axes.
             let is_local = matches!(template.space, Space::Local | Space::World);
             let space = collider_gizmos.within(if is_local { instance } else { Mat4::IDENTITY });
             let centre =
                 |point: Vec3| if is_local { point } else { instance.transform_point3(point) };
-            for mut affector in &template.affectors {
+            for (_, mut affector) in template
+                .affectors
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| is_shown(self.colliders, (List::Affectors(index), *at)))
+            {
                 while let Affector::Named { affector: inner, .. } = affector {
                     affector = inner;
                 }
@@ -126,10 +153,8 @@ impl CurveTime {
     }
 }
 
-/// `degrees` turn about X, then Y, then Z.
 fn pose(position: Vec3, degrees: Vec3) -> Mat4 {
-    let [x, y, z] = degrees.to_array().map(f32::to_radians);
-    Mat4::from_rotation_translation(Quat::from_euler(EulerRot::ZYX, z, y, x), position)
+    Mat4::from_rotation_translation(rotation_of(degrees), position)
 }
 
 fn shape(gizmos: &Gizmos, emitter: &Emitter, clock: CurveTime, reach: f32) {

@@ -1,0 +1,80 @@
+//! Keeps copies of unsaved edits, so that they survive a crash.
+
+use std::collections::HashMap;
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use motes::Effect;
+
+use super::{Document, ron_options};
+
+#[derive(Default)]
+pub struct Recovery {
+    /// With `None`, nothing is kept.
+    folder: Option<PathBuf>,
+    /// The copies that this window looks after, with what each holds.
+    kept: HashMap<PathBuf, Effect>,
+}
+
+impl Recovery {
+    pub fn new(folder: Option<PathBuf>) -> Self {
+        Self { folder, kept: HashMap::new() }
+    }
+
+    /// Uses the folder where the system keeps this user's state.
+    pub fn of_user() -> Self {
+        Self::new(
+            dirs::state_dir()
+                .or_else(dirs::data_local_dir)
+                .map(|state| state.join("motes/unsaved")),
+        )
+    }
+
+    fn path_for(&self, document: &Document) -> Option<PathBuf> {
+        let mut hasher = DefaultHasher::new();
+        // The file may not exist yet, but its folder does.
+        let file = document
+            .file
+            .as_ref()
+            .map(|file| (crate::files::folder_of(file).canonicalize().ok(), file.file_name()));
+        (file, &document.name).hash(&mut hasher);
+        Some(self.folder.as_ref()?.join(format!("{:016x}.ron", hasher.finish())))
+    }
+
+    /// Gives a freshly loaded document the edits that an earlier window did not save, and returns what to tell the user.
+    pub fn restore(&mut self, document: &mut Document) -> Option<&'static str> {
+        let path = self.path_for(document).filter(|path| !self.kept.contains_key(path))?;
+        let edited: Effect = ron_options().from_str(&fs::read_to_string(&path).ok()?).ok()?;
+        let modified = |path: &PathBuf| path.metadata().and_then(|about| about.modified()).ok();
+        let is_stale = document.file.as_ref().and_then(modified) > modified(&path);
+        self.kept.insert(path, edited.clone());
+        let loaded = std::mem::replace(&mut document.effect, edited);
+        document.end_edit();
+        if !is_stale {
+            return Some("Edits that were not saved have been restored. Undo drops them.");
+        }
+        document.effect = loaded;
+        document.end_edit();
+        Some("The file is newer than the edits that were not saved. Undo brings those back.")
+    }
+
+    /// Makes the copies match the `edited` documents, and removes those of any others.
+    pub fn keep<'a>(&mut self, edited: impl Iterator<Item = &'a Document>) -> Result<()> {
+        let wanted: HashMap<_, _> = edited
+            .filter_map(|document| Some((self.path_for(document)?, &document.effect)))
+            .collect();
+        self.kept.retain(|path, _| {
+            wanted.contains_key(path) || fs::remove_file(path).is_err_and(|_| path.exists())
+        });
+        for (path, effect) in wanted {
+            if self.kept.insert(path.clone(), effect.clone()).as_ref() != Some(effect) {
+                let draft = path.with_extension("draft");
+                self.folder.iter().try_for_each(fs::create_dir_all)?;
+                fs::write(&draft, effect.to_ron()?).and_then(|()| fs::rename(draft, path))?;
+            }
+        }
+        Ok(())
+    }
+}
