@@ -3,7 +3,7 @@
 //! Three texts are compared: the author's, and what [`Effect::to_ron`] writes before and after the edit. Wherever the last
 //! two agree, the author's words stay.
 
-use super::syntax::{Group, Item, Node, parse};
+use super::syntax::{Group, Item, Syntax, parse};
 use crate::{Effect, Error, limits};
 
 /// Lists that are longer than this, such as a grid's vectors, are matched by position and not by searching.
@@ -21,14 +21,25 @@ impl Effect {
         let read = |text: &str| super::options().from_str::<Self>(text).ok();
         let after = self.to_ron()?;
         let relabelled = read(original).and_then(|_| in_latest_version(original));
+        let mut bases = Vec::new();
         for original in [original].into_iter().chain(relabelled.as_deref()) {
-            let Some(before) = read(original) else { continue };
-            let before = before.to_ron()?;
-            let [(head, own, tail), (_, old, _), (_, new, _)] =
-                [original, &before, &after].map(parse);
-            // An author can spell a value in a form that the edit does not fit into. Larger parts are then replaced.
-            for depth in (0..=limits::NESTING).rev() {
-                let text = format!("{head}{}{tail}", merge(&own, &old, &new, "", depth));
+            bases.extend(
+                read(original)
+                    .map(|before| before.to_ron())
+                    .transpose()?
+                    .map(|before| (original, before)),
+            );
+        }
+        let (trees, (_, new, _)) = (
+            Vec::from_iter(
+                bases.iter().map(|(original, before)| (parse(original), parse(before).1)),
+            ),
+            parse(&after),
+        );
+        // An author can spell a value in a form that the edit does not fit into. Larger parts are then replaced.
+        for depth in (1..=limits::NESTING).rev() {
+            for ((head, own, tail), old) in &trees {
+                let text = format!("{head}{}{tail}", merge(own, old, &new, "", depth));
                 if read(&text).is_some_and(|effect| effect.to_ron().as_ref() == Ok(&after)) {
                     return Ok(text);
                 }
@@ -48,7 +59,7 @@ fn in_latest_version(text: &str) -> Option<String> {
 
 /// The text for a value that the author wrote as `own`, and that has changed from `old` to `new`. `indent` is that of its
 /// line. Below `depth` levels, a changed value is replaced whole.
-fn merge(own: &Node, old: &Node, new: &Node, indent: &str, depth: usize) -> String {
+fn merge(own: &Syntax, old: &Syntax, new: &Syntax, indent: &str, depth: usize) -> String {
     if is_same(old, new) {
         return own.text.into();
     }
@@ -96,7 +107,7 @@ fn merge(own: &Node, old: &Node, new: &Node, indent: &str, depth: usize) -> Stri
 }
 
 /// Whether two values that motes wrote are equal. Their indents and line breaks may differ.
-fn is_same(a: &Node, b: &Node) -> bool {
+fn is_same(a: &Syntax, b: &Syntax) -> bool {
     let (Some(a), Some(b)) = (&a.group, &b.group) else { return a.text == b.text };
     let is_same_item = |(a, b): (&Item, &Item)| a.label == b.label && is_same(&a.value, &b.value);
     a.opening == b.opening
@@ -135,10 +146,10 @@ fn pair_fields<'a>([own, old, new]: [&'a Group<'a>; 3]) -> Vec<Pair<'a>> {
 
 /// Finds the old item that each new one came from, by ever weaker likenesses.
 fn pair_items<'a>([own, old, new]: [&'a Group<'a>; 3]) -> Vec<Pair<'a>> {
-    let name = |node: &Node<'a>| Some(node.group.as_ref()?.field("name")?.value.text);
-    let kind = |node: &Node<'a>| node.group.as_ref().map(Group::kind);
+    let name = |node: &Syntax<'a>| Some(node.group.as_ref()?.field("name")?.value.text);
+    let kind = |node: &Syntax<'a>| node.group.as_ref().map(Group::kind);
     let is_tuple = new.kind().1 == Some('(');
-    let is_like = |likeness: u8, a: &Node<'a>, b: &Node<'a>| match likeness {
+    let is_like = |likeness: u8, a: &Syntax<'a>, b: &Syntax<'a>| match likeness {
         0 => is_same(a, b),
         1 => name(a).is_some() && name(a) == name(b),
         _ => kind(a) == kind(b),
@@ -214,7 +225,7 @@ fn write(own: &Group, rows: Vec<(Option<&Item>, &str, String)>, indent: &str) ->
 }
 
 /// A value as motes writes it, for a line with this indent. Whole numbers lose their `.0`, as people write them.
-fn fresh(node: &Node, indent: &str) -> String {
+fn fresh(node: &Syntax, indent: &str) -> String {
     let Some(group) = &node.group else {
         return node.text.strip_suffix(".0").unwrap_or(node.text).into();
     };

@@ -1,7 +1,7 @@
 //! A syntax tree of RON that keeps every comment and space, which serde drops. The text must already have parsed.
 
 /// A value as it is written.
-pub(super) struct Node<'a> {
+pub(super) struct Syntax<'a> {
     pub text: &'a str,
     /// `None` for a number, a string or a bare name.
     pub group: Option<Group<'a>>,
@@ -22,7 +22,7 @@ pub(super) struct Item<'a> {
     pub leading: &'a str,
     /// Its name with the colon and the spaces that follow, or nothing.
     pub label: &'a str,
-    pub value: Node<'a>,
+    pub value: Syntax<'a>,
     /// What stands between the value and its comma, or `None` if it has no comma.
     pub before_comma: Option<&'a str>,
     /// The rest of its line, if that is a `//` comment.
@@ -49,7 +49,7 @@ impl<'a> Group<'a> {
 }
 
 /// Splits a file into what precedes its value, the value, and what follows it.
-pub(super) fn parse(text: &str) -> (&str, Node<'_>, &str) {
+pub(super) fn parse(text: &str) -> (&str, Syntax<'_>, &str) {
     let mut parser = Parser { text, at: 0 };
     parser.skip_spaces();
     while parser.rest().starts_with('#') {
@@ -123,7 +123,7 @@ impl<'a> Parser<'a> {
         found.then_some(spaces)
     }
 
-    fn value(&mut self) -> Node<'a> {
+    fn value(&mut self) -> Syntax<'a> {
         let start = self.at;
         self.skip_while(is_word);
         let word = self.since(start);
@@ -138,7 +138,7 @@ impl<'a> Parser<'a> {
         } else if word.is_empty() {
             self.skip_char();
         }
-        Node { text: self.since(start), group }
+        Syntax { text: self.since(start), group }
     }
 
     fn skip_quoted(&mut self) {

@@ -34,17 +34,22 @@ impl Form<'_> {
             let hue = Vec3::from(picked).map(|channel| {
                 if self.context.encoded { gamma_from_linear(channel) } else { channel }
             });
-            *rgb = (hue * strength * 1e3).round() / 1e3;
+            *rgb = tidy(hue * strength);
         }
         if !self.context.encoded {
             let drag = ui.add(number(&mut strength).range(1.0..=1000.0).prefix("×"));
             if drag.on_hover_text("The intensity. Beyond 1, the colour blooms").changed()
                 && hue.max_element() > 0.0
             {
-                *rgb = (hue / hue.max_element() * strength * 1e3).round() / 1e3;
+                *rgb = tidy(hue / hue.max_element() * strength);
             }
         }
     }
+}
+
+/// Rounds to four decimals, which is short in a file and still tells all hex codes apart.
+fn tidy(rgb: Vec3) -> Vec3 {
+    (rgb * 1e4).round() / 1e4
 }
 
 /// A box for a linear colour's sRGB code, with or without its `#`. Returns whether the user entered another.
@@ -54,7 +59,7 @@ fn hex_code(ui: &mut Ui, linear: &mut [f32; 3]) -> bool {
     remembered(ui, &format!("{:?}", ui.next_auto_id()), |ui, typed: &mut Option<String>| {
         let text = TextEdit::singleline(typed.get_or_insert_with(|| code.clone()))
             .font(egui::TextStyle::Monospace);
-        let field = ui.add(text.desired_width(56.0)).on_hover_text("The sRGB hex code");
+        let field = ui.add(text.desired_width(62.0)).on_hover_text("The sRGB hex code");
         let entered = typed
             .take_if(|_| !field.has_focus())
             .filter(|typed| field.lost_focus() && *typed != code);
@@ -122,7 +127,7 @@ impl Edit for Colour {
             Self::Fixed(colour) => form.colour(ui, colour),
             Self::Gradient(gradient) => gradient.line(ui, form),
             Self::Split(split) => split.clock.line(ui, form),
-            Self::Driven { input: text, .. } | Self::Expression(text) => expression(ui, form, text),
+
             _ => {}
         }
     }
@@ -139,7 +144,11 @@ impl Edit for Colour {
                 form.row(ui, "min", &mut **min);
                 form.row(ui, "max", &mut **max);
             }
-            Self::Driven { gradient, .. } => gradient.rows(ui, form),
+            Self::Driven { input, gradient } => {
+                expression(ui, form, input);
+                gradient.rows(ui, form);
+            }
+            Self::Expression(text) => expression(ui, form, text),
             _ => {}
         }
     }

@@ -10,6 +10,8 @@ use super::plot::{Plot, PlotStyle, span, tidy};
 
 /// The straight pieces that a curve is drawn with.
 const PIECES: u8 = 160;
+/// The size of the editor's own window at first, in points.
+const WINDOW: Vec2 = vec2(600.0, 380.0);
 /// The length of a tangent's handle, in points.
 const TANGENT: f32 = 42.0;
 /// A key's input, its value as a share of the curve's peak, and its ease.
@@ -59,10 +61,11 @@ pub fn edit(ui: &mut Ui, form: Form, value: &mut Value) {
             ui.toggle_value(is_large, "Enlarge")
                 .on_hover_text("Edit it in a window, where it can be zoomed");
         });
-        let window = egui::Window::new("Curve")
-            .id(ui.scope_id().with("window"))
-            .default_size([620.0, 380.0]);
-        window.default_pos([250.0, 80.0]).collapsible(false).open(is_large).show(ui.ctx(), |ui| {
+        // The window starts in the bottom right corner, where it hides the least of the picture.
+        let corner = ui.ctx().content_rect().max - WINDOW - vec2(20.0, 20.0);
+        let window =
+            egui::Window::new("Curve").id(ui.scope_id().with("window")).default_size(WINDOW);
+        window.default_pos(corner).collapsible(false).open(is_large).show(ui.ctx(), |ui| {
             ui.horizontal(|ui| {
                 presets(ui, value);
                 if ui.add_enabled(plot.zoomed.is_some(), egui::Button::new("Fit")).clicked() {

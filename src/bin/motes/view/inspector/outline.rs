@@ -7,12 +7,12 @@ use motes::Effect;
 use motes::effect::{Affector, Emitter, Force, Renderer, Trigger};
 
 use super::derived::variant_menu;
-use super::form::Edit;
+use super::form::{Edit, remembered};
 use super::model::{Described, Info};
 use crate::view::workspace::{Document, List, Mutes, PartIndex, links, parts};
 
 /// The indent of a template's own parts, in points.
-const INDENT: f32 = 12.0;
+const INDENT: f32 = 18.0;
 
 /// What the user can ask of the selected part, from its menu or with a key.
 #[derive(Clone, Copy, PartialEq)]
@@ -96,15 +96,31 @@ impl Outline<'_> {
             self.add(list, kind);
         }
         for at in 0..links::names(&self.document.effect, list).len() {
-            ui.push_id((list, at), |ui| ui.horizontal(|ui| self.row(ui, (list, at), indent)));
-            if list == List::Templates
-                && self.document.selected.and_then(parts::template_of) == Some(at)
-            {
+            let row = |ui: &mut Ui| {
+                let is_open = list == List::Templates && self.fold_button(ui, at);
+                self.row(ui, (list, at), indent);
+                is_open
+            };
+            if ui.push_id((list, at), |ui| ui.horizontal(row).inner).inner {
                 self.list(ui, List::Affectors(at), "Affectors", Affector::INFO.children);
                 self.list(ui, List::Renderers(at), "Renderers", Renderer::INFO.children);
                 self.list(ui, List::Triggers(at), "Triggers", &[]);
             }
         }
+    }
+
+    /// Returns whether a template's own parts are shown. It opens when the selection enters it, and closes only on request, so
+    /// that no row moves from under the pointer.
+    fn fold_button(&self, ui: &mut Ui, template: usize) -> bool {
+        let has_selection = self.document.selected.and_then(parts::template_of) == Some(template);
+        remembered(ui, "open", |ui, (is_open, had_selection): &mut (bool, bool)| {
+            *is_open |= !std::mem::replace(had_selection, has_selection) && has_selection;
+            let (_, arrow) = ui.allocate_exact_size(egui::vec2(10.0, 14.0), Sense::click());
+            egui::collapsing_header::paint_default_icon(ui, f32::from(*is_open), &arrow);
+            ui.add_space(-ui.spacing().item_spacing.x - 4.0);
+            *is_open ^= arrow.clicked();
+            *is_open
+        })
     }
 
     fn add(&mut self, list: List, kind: Option<&Info>) {

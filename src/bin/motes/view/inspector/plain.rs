@@ -50,6 +50,7 @@ lines! {
     u32 = 1, |value, ui, _| ui.add(DragValue::new(value).speed(0.1).update_while_editing(false));
     i32 = 0, |value, ui, _| ui.add(DragValue::new(value).speed(0.1).update_while_editing(false));
     bool = true, |value, ui, _| ui.checkbox(value, "");
+
     String = String::new(), |value, ui, form| name(ui, value, form.suggestions);
     Vec2 = Vec2::ZERO, |value, ui, form| value.as_mut().line(ui, form);
     Vec3 = Vec3::Y, |value, ui, form| value.as_mut().line(ui, form);
@@ -79,13 +80,16 @@ fn name(ui: &mut Ui, value: &mut String, known: &[String]) {
     }
 }
 
-/// A box for WGSL. It changes `value` with each key, so that the effect is checked as the text is typed.
+/// A row with a box for WGSL. It changes `value` with each key, so that the effect is checked as the text is typed.
 pub fn expression(ui: &mut Ui, form: Form, value: &mut String) {
-    let width = width_left(ui);
-    let field =
-        ui.add(TextEdit::singleline(value).font(egui::TextStyle::Monospace).desired_width(width));
+    let row = ui.horizontal(|ui| {
+        form.indent(ui);
+        let width = width_left(ui);
+        ui.add(TextEdit::singleline(value).font(egui::TextStyle::Monospace).desired_width(width))
+    });
+    let field = row.inner;
     if let Some(error) = form.context.error.filter(|_| field.has_focus()) {
-        let red = ui.visuals().error_fg_color;
+        let red = egui::Color32::LIGHT_RED;
         ui.painter().rect_stroke(field.rect, 2.0, (1.5, red), egui::StrokeKind::Outside);
         field.show_tooltip_text(egui::RichText::new(error).color(red));
     }
@@ -118,6 +122,15 @@ impl Edit for Mat3 {
     }
 }
 
+/// Shows the rows of one of several items that share a line. An item with no rows takes no room.
+fn item_rows(ui: &mut Ui, form: Form, nth: usize, item: &mut dyn Edit) {
+    let mut child = ui.new_child(egui::UiBuilder::new().id_salt(nth));
+    item.rows(&mut child, form);
+    if child.min_rect().height() > 0.0 {
+        ui.advance_cursor_after_rect(child.min_rect());
+    }
+}
+
 impl<T: Edit, const N: usize> Edit for [T; N] {
     fn fresh() -> Self {
         std::array::from_fn(|_| T::fresh())
@@ -125,6 +138,10 @@ impl<T: Edit, const N: usize> Edit for [T; N] {
 
     fn line(&mut self, ui: &mut Ui, form: Form) {
         self.iter_mut().for_each(|item| item.line(ui, form));
+    }
+
+    fn rows(&mut self, ui: &mut Ui, form: Form) {
+        self.iter_mut().enumerate().for_each(|(nth, item)| item_rows(ui, form, nth, item));
     }
 }
 
@@ -140,7 +157,7 @@ macro_rules! tuples {
             }
 
             fn rows(&mut self, ui: &mut Ui, form: Form) {
-                $(ui.push_id($nth, |ui| self.$nth.rows(ui, form));)*
+                $(item_rows(ui, form, $nth, &mut self.$nth);)*
             }
         }
     )*};
@@ -196,12 +213,15 @@ impl<T: Edit> Edit for Vec<T> {
         if self.len() > LONGEST_LIST {
             return;
         }
-        let mut nth = 0;
+        let (mut nth, mut raised) = (0, None);
         self.retain_mut(|item| {
             nth += 1;
             let row = ui.push_id(nth, |ui| {
                 let removed = form.labelled(ui, &nth.to_string(), |ui| {
                     let removed = ui.small_button("🗙").on_hover_text("Remove it").clicked();
+                    if nth > 1 && ui.small_button("⏶").on_hover_text("Move it up").clicked() {
+                        raised = Some(nth - 1);
+                    }
                     item.line(ui, form);
                     removed
                 });
@@ -210,6 +230,7 @@ impl<T: Edit> Edit for Vec<T> {
             });
             !row.inner
         });
+        raised.into_iter().for_each(|at| self.swap(at - 1, at));
     }
 }
 

@@ -109,7 +109,7 @@ impl Plot {
                 plot.id.with(("point", nth)),
                 Sense::click_and_drag(),
             );
-            if handle.is_pointer_button_down_on() {
+            if handle.is_pointer_button_down_on() || handle.clicked() {
                 self.selected = nth;
             }
             if let Some(pointer) = handle.interact_pointer_pos().filter(|_| handle.dragged()) {

@@ -267,5 +267,5 @@ fn a_hex_code_is_srgb_and_keeps_the_intensity() {
     bench.frame(vec![all]);
     bench.enter("#ff8000");
     // sRGB's 128 is a linear 0.2159.
-    assert_eq!(bench.document.effect.templates[0].colour, sample("(2, 0.432, 0, 0.5)"));
+    assert_eq!(bench.document.effect.templates[0].colour, sample("(2, 0.4317, 0, 0.5)"));
 }

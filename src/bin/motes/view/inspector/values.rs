@@ -85,8 +85,7 @@ impl Edit for Value {
                 clock.line(ui, form);
             }
             Self::Parameter(parameter) => parameter.name.line(ui, form.naming("parameter")),
-            Self::Driven { input, .. } => plain::expression(ui, form, input),
-            Self::Expression(expression) => plain::expression(ui, form, &mut expression.text),
+
             _ => {}
         }
     }
@@ -98,8 +97,12 @@ impl Edit for Value {
                 Form { counterpart: Some(max), ..form }.row(ui, "min", &mut **min);
                 Form { counterpart: Some(min), ..form }.row(ui, "max", &mut **max);
             }
-            Self::Driven { curve, .. } => curve.rows(ui, form),
+            Self::Driven { input, curve } => {
+                plain::expression(ui, form, input);
+                curve.rows(ui, form);
+            }
             Self::Expression(expression) => {
+                plain::expression(ui, form, &mut expression.text);
                 let form = form.within(&model::EXPRESSION);
                 form.row(ui, "min", &mut expression.min);
                 form.row(ui, "max", &mut expression.max);
@@ -149,10 +152,7 @@ impl Edit for Vector {
                 Self::expression(format!("vec3f({x:?}, {y:?}, {z:?})"))
             };
         }
-        if let Some(mut text) = self.as_expression().map(str::to_owned) {
-            plain::expression(ui, form, &mut text);
-            *self = Self::expression(text);
-        } else if let Self(Value::Fixed(x), Value::Fixed(y), Value::Fixed(z)) = self {
+        if let Self(Value::Fixed(x), Value::Fixed(y), Value::Fixed(z)) = self {
             [x, y, z].into_iter().for_each(|number| number.line(ui, form));
             remembered(ui, "open", |ui, open| {
                 ui.toggle_value(open, "…").on_hover_text("Let each of them vary")
@@ -161,7 +161,10 @@ impl Edit for Vector {
     }
 
     fn rows(&mut self, ui: &mut Ui, form: Form) {
-        if self.as_expression().is_none() && is_open(ui, self) {
+        if let Some(mut text) = self.as_expression().map(str::to_owned) {
+            plain::expression(ui, form, &mut text);
+            *self = Self::expression(text);
+        } else if is_open(ui, self) {
             form.row(ui, "x", &mut self.0);
             form.row(ui, "y", &mut self.1);
             form.row(ui, "z", &mut self.2);

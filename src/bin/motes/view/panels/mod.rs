@@ -126,8 +126,17 @@ impl Panels {
         effects.show_unindented(ui, |ui| list::show(ui, workspace, &mut self.search, tallest));
         ui.separator();
         let outline = ScrollArea::vertical().id_salt("outline").auto_shrink(false);
-        let asked = outline.show(ui, |ui| {
-            inspector::outline::show(ui, &mut workspace.document, &preview.stats.template_counts)
+        let id = (workspace.document.source, workspace.document.name.clone());
+        let asked = ui.push_id(id, |ui| {
+            outline
+                .show(ui, |ui| {
+                    inspector::outline::show(
+                        ui,
+                        &mut workspace.document,
+                        &preview.stats.template_counts,
+                    )
+                })
+                .inner
         });
         self.commands.extend(asked.inner.map(UiCommand::Part));
     }

@@ -13,7 +13,7 @@ fn row(ui: &mut Ui, name: &str, figure: impl ToString) {
 }
 
 pub fn show(ui: &mut Ui, preview: &Preview) {
-    let title = format!("{} particles", HumanCount(preview.stats.counts.live));
+    let title = format!("Particles: {}", HumanCount(preview.stats.counts.live));
     egui::CollapsingHeader::new(title)
         .id_salt("figures")
         .show_unindented(ui, |ui| figures(ui, preview));

@@ -36,12 +36,9 @@ impl TimeAxis {
         ((x - self.pixels.min) / self.pixels.span() * self.length).max(0.0)
     }
 
-    /// The time under the pointer, while it is held down on a widget.
+    /// The time under the pointer, while it clicks or drags a widget.
     fn held(self, response: &Response) -> Option<f32> {
-        response
-            .interact_pointer_pos()
-            .filter(|_| response.is_pointer_button_down_on())
-            .map(|pointer| self.seconds(pointer.x))
+        response.interact_pointer_pos().map(|pointer| self.seconds(pointer.x))
     }
 }
 
@@ -111,7 +108,11 @@ fn loop_range(ui: &Ui, band: Rect, axis: TimeAxis, range: &mut Option<[f32; 2]>)
 
 fn ruler(ui: &Ui, rect: Rect, axis: TimeAxis, player: &mut PreviewPlayer) {
     let (response, faint) = (
-        ui.interact(rect.expand2(vec2(4.0, 0.0)), ui.scope_id().with("ruler"), Sense::drag()),
+        ui.interact(
+            rect.expand2(vec2(4.0, 0.0)),
+            ui.scope_id().with("ruler"),
+            Sense::click_and_drag(),
+        ),
         ui.visuals().weak_text_color(),
     );
     ui.painter().rect_filled(rect, 0.0, ui.visuals().faint_bg_color);
@@ -238,7 +239,7 @@ fn track(ui: &mut Ui, axis: TimeAxis, document: &mut Document, at: usize) {
                 axis.length,
             );
         }
-        is_touched |= handle.is_pointer_button_down_on();
+        is_touched |= handle.is_pointer_button_down_on() || handle.clicked();
         handle.on_hover_cursor(if grip == Grip::End {
             CursorIcon::ResizeHorizontal
         } else {

@@ -104,7 +104,7 @@ impl Panels {
             }
             if preview.overdraw {
                 card(ui, Color32::DARK_GRAY, |ui| {
-                    _ = ui.label("Overdraw: red is 16 layers, yellow 64 and white 255")
+                    _ = ui.label("Overdraw: 64 layers show as yellow, and 255 as white")
                 });
             }
             if preview.player.effect.is_none() && preview.is_loading() {

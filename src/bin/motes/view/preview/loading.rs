@@ -5,7 +5,7 @@ use motes::effect::{Material, Pass};
 use motes::glam::{Vec4, vec4};
 use motes::{BuiltEffect, Effect};
 
-use super::{Orbit, Preview};
+use super::{Orbit, Preview, Stats};
 use crate::auto_frame::AutoFrame;
 use crate::view::{job::Job, workspace::EffectUpdate};
 
@@ -66,7 +66,9 @@ impl Preview<'_> {
         }
         if is_new_system {
             // With its view made first, the effect's render pipelines are built on the other thread too.
-            self.player.clear()?;
+                        self.player.clear()?;
+            self.stats = Stats::default();
+
             (self.stage, self.effect) = (self.args.staging.choose(&effect, false), effect.clone());
             self.update_targets()?;
         }

@@ -36,7 +36,7 @@ fn names_stay_linked_as_parts_come_and_go() {
         assert_loads(&effect);
     }
     let left = r#"(version: 2, templates: [(name: "spark", size: 0.2)], fields: [(name: "down")],
-        emitters: [(name: "template 2", template: "spark", angle: 20, fields: ["down"])])"#;
+        emitters: [(name: "spark", template: "spark", angle: 20, fields: ["down"])])"#;
     assert_eq!(effect, sample(left));
 }
 
@@ -175,4 +175,19 @@ fn handles_move_turn_and_size_parts() {
     );
     assert_eq!(effect, expected);
     assert!(poses::pose(&effect, (List::Emitters, 1)).is_none());
+}
+
+#[test]
+fn a_copy_brings_the_templates_that_it_spawns_and_a_duplicate_shares_them() {
+    let text = r#"(version: 2,
+        templates: [(name: "idle"), (name: "spark"), (name: "rocket", triggers: [(actions: [Spawn(emitter: "burst")])])],
+        emitters: [(name: "launch", template: "rocket"), (name: "burst", template: "spark"), (template: "idle")])"#;
+    let (mut effect, mut other) = (sample(text), Effect::default());
+    let copied = parts::copy(&mut effect, (List::Templates, 2)).unwrap();
+    parts::paste(&mut other, None, &copied).unwrap();
+    assert_eq!(links::names(&other, List::Templates), ["rocket", "spark"]);
+    assert_eq!(links::names(&other, List::Emitters), ["launch", "burst"]);
+    parts::duplicate(&mut effect, (List::Templates, 2)).unwrap();
+    assert_eq!(links::names(&effect, List::Templates), ["idle", "spark", "rocket", "rocket 2"]);
+    assert_eq!(effect.templates[3].triggers, effect.templates[2].triggers);
 }

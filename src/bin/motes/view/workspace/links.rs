@@ -169,11 +169,8 @@ fn uses_within<'a>(
     uses
 }
 
-fn rename_template(effect: &mut Effect, index: usize, name: String) {
-    if name.is_empty() || effect.templates.iter().any(|other| other.name == name) {
-        return;
-    }
-    let old = std::mem::replace(&mut effect.templates[index].name, name.clone());
+/// The references to templates.
+fn template_uses(effect: &mut Effect) -> Vec<&mut String> {
     let mut uses = Vec::new();
     for emitter in &mut effect.emitters {
         uses.push(&mut emitter.template);
@@ -193,18 +190,25 @@ fn rename_template(effect: &mut Effect, index: usize, name: String) {
             _ => {}
         }
     }
-    follow(uses, &old, &name);
+    uses
 }
 
-fn rename_emitter(effect: &mut Effect, index: usize, name: String) {
-    let namesakes =
-        |name: &str| effect.emitters.iter().filter(|emitter| emitter.name == name).count();
-    if name.is_empty() || namesakes(&name) > 0 {
+fn rename_template(effect: &mut Effect, index: usize, name: String) {
+    if name.is_empty() || effect.templates.iter().any(|other| other.name == name) {
         return;
     }
-    // A script may give several emitters one name. References then stay with the other emitters.
-    let is_alone = namesakes(&effect.emitters[index].name) == 1;
-    let old = std::mem::replace(&mut effect.emitters[index].name, name.clone());
+    let old = std::mem::replace(&mut effect.templates[index].name, name.clone());
+    follow(template_uses(effect), &old, &name);
+    // An emitter that is named after its template stays so.
+    let is_namesake =
+        |emitter: &Emitter| !old.is_empty() && emitter.name == old && emitter.template == name;
+    if let Some(at) = effect.emitters.iter().position(is_namesake) {
+        rename_emitter(effect, at, name);
+    }
+}
+
+/// The references to emitters.
+fn emitter_uses(effect: &mut Effect) -> Vec<&mut String> {
     let mut uses: Vec<_> =
         effect.emitters.iter_mut().flat_map(|emitter| &mut emitter.emits).collect();
     for Template { affectors, triggers, .. } in &mut effect.templates {
@@ -222,9 +226,36 @@ fn rename_emitter(effect: &mut Effect, index: usize, name: String) {
             }));
         }
     }
-    if is_alone {
-        follow(uses, &old, &name);
+    uses
+}
+
+fn rename_emitter(effect: &mut Effect, index: usize, name: String) {
+    let namesakes =
+        |name: &str| effect.emitters.iter().filter(|emitter| emitter.name == name).count();
+    if name.is_empty() || namesakes(&name) > 0 {
+        return;
     }
+    // A script may give several emitters one name. References then stay with the other emitters.
+    let is_alone = namesakes(&effect.emitters[index].name) == 1;
+    let old = std::mem::replace(&mut effect.emitters[index].name, name.clone());
+    if is_alone {
+        follow(emitter_uses(effect), &old, &name);
+    }
+}
+
+/// The index of a template of `whole` that `excerpt` lacks, although it names that template or one of its emitters.
+pub fn missing_template(excerpt: &mut Effect, whole: &Effect) -> Option<usize> {
+    let (templates, emitters) = (names(excerpt, List::Templates), names(excerpt, List::Emitters));
+    let missing = |uses: Vec<&mut String>, present: &[String]| -> Vec<String> {
+        let named = uses.into_iter().map(|name| name.clone());
+        named.filter(|name| !name.is_empty() && !present.contains(name)).collect()
+    };
+    let mut wanted = missing(template_uses(excerpt), &templates);
+    let lost = missing(emitter_uses(excerpt), &emitters);
+    let owners = whole.emitters.iter().filter(|emitter| lost.contains(&emitter.name));
+    wanted.extend(owners.map(|emitter| emitter.template.clone()));
+    let is_missing = |name: &String| wanted.contains(name) && !templates.contains(name);
+    whole.templates.iter().position(|template| is_missing(&template.name))
 }
 
 /// Renames the `uses` of `old`. An empty use stays empty, since it means the nearest or only part.

@@ -95,13 +95,21 @@ pub fn reorder(effect: &mut Effect, (list, from): PartIndex, to: usize) -> PartI
 }
 
 /// A part as RON. A template, an emitter or a field becomes a small effect, with the emitters, the fields and the parameters
-/// that belong to it.
-pub fn copy(effect: &mut Effect, (list, at): PartIndex) -> Result<String> {
+/// that belong to it. A template also brings the templates that it spawns or switches.
+pub fn copy(effect: &mut Effect, part: PartIndex) -> Result<String> {
+    excerpt(effect, part, true)
+}
+
+fn excerpt(effect: &mut Effect, (list, at): PartIndex, brings_templates: bool) -> Result<String> {
     let mut copied = Effect::default();
     match list {
         List::Templates => {
-            copied.templates.push(effect.templates[at].clone());
-            copied.emitters.extend(links::emitters_of(effect, at).cloned());
+            let mut next = Some(at);
+            while let Some(at) = next {
+                copied.templates.push(effect.templates[at].clone());
+                copied.emitters.extend(links::emitters_of(effect, at).cloned());
+                next = links::missing_template(&mut copied, effect).filter(|_| brings_templates);
+            }
         }
         List::Emitters => copied.emitters.push(effect.emitters[at].clone()),
         List::Fields => copied.fields.push(effect.fields[at].clone()),
@@ -140,8 +148,9 @@ pub fn paste(effect: &mut Effect, selected: Option<PartIndex>, text: &str) -> Re
     Ok(last(effect, list))
 }
 
+/// Adds a part's twin after it. A template's twin spawns and switches the same other templates as the original.
 pub fn duplicate(effect: &mut Effect, part: PartIndex) -> Result<PartIndex> {
-    let text = copy(effect, part)?;
+    let text = excerpt(effect, part, false)?;
     let pasted = paste(effect, Some(part), &text)?;
     Ok(reorder(effect, pasted, part.1 + 1))
 }
