@@ -57,12 +57,13 @@ pub struct ViewArgs {
 
 pub fn run(args: &ViewArgs) -> Result<()> {
     // The effect is loaded first, so that bad input is reported even where there is no display.
-    let workspace = Workspace::new(
+    let mut workspace = Workspace::new(
         &args.playback.loading,
         args.path.as_deref(),
         args.playback.system.as_deref(),
         if args.frames.is_some() { Recovery::default() } else { Recovery::of_user() },
     )?;
+    workspace.waits = args.frames.is_some();
     args.screenshot.iter().try_for_each(|path| files::check_output(path, &workspace.inputs()))?;
     let events = EventLoop::new().ok().context(
         "cannot open a window: there is no display, or its libraries are missing\n\

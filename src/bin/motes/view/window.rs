@@ -105,8 +105,7 @@ impl<'a> App<'a> {
             .lay_out(|ui, picture| self.panels.show(ui, picture, &mut self.workspace, preview));
 
         self.workspace.take_update().into_iter().for_each(|update| preview.load(update));
-        // A run of counted frames must not depend on how long a build takes.
-        match preview.continue_loading(self.args.frames.is_some()) {
+        match preview.continue_loading(self.workspace.waits) {
             Err(error) if !self.has_played => return Err(error),
             Err(error) => self.workspace.notices.edit_error = Some(output::describe(&error)),
             Ok(()) => self.has_played |= preview.player.effect.is_some(),
@@ -117,7 +116,7 @@ impl<'a> App<'a> {
             .frame(elapsed.filter(|_| self.args.frames.is_none()).unwrap_or(Stepping::STANDARD))?;
         screen.present(surface, ui_frame, preview.picture());
         screen.set_title(title(&self.workspace, preview));
-        if preview.is_moving() || screen.is_animating() {
+        if preview.is_moving() || self.workspace.is_loading() || screen.is_animating() {
             screen.window.request_redraw();
         }
 

@@ -8,7 +8,7 @@ use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 use super::{Panels, dialog::Dialog, handles::HandleMode, list};
 use crate::view::inspector::outline::PartCommand;
 use crate::view::preview::Preview;
-use crate::view::workspace::{Document, List, Workspace, parts};
+use crate::view::workspace::{Document, List, Request, Workspace, parts};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum UiCommand {
@@ -156,9 +156,8 @@ impl Panels {
             UiCommand::Save | UiCommand::SaveAs => self.dialog = Some(Dialog::save_as(workspace)),
             UiCommand::Undo => workspace.document.undo(),
             UiCommand::Redo => workspace.document.redo(),
-            UiCommand::Reload => {
-                (0..workspace.sources.len()).for_each(|source| workspace.reload(source, true))
-            }
+            UiCommand::Reload => (0..workspace.sources.len())
+                .for_each(|source| workspace.request(Request::Reload { source, is_forced: true })),
             UiCommand::Pause => preview.player.paused ^= true,
             UiCommand::Restart => preview.player.seek(0.0),
             UiCommand::StepBack | UiCommand::StepOn => {

@@ -9,7 +9,7 @@ use super::{chooser::FileChooser, command::COMMANDS, timeline};
 use crate::output;
 use crate::view::export::{Export, ExportSettings, flipbook_effect_path};
 use crate::view::preview::Preview;
-use crate::view::workspace::{EMPTY, Workspace};
+use crate::view::workspace::{EMPTY, Request, Workspace};
 
 const MOUSE: [(&str, &str); 7] = [
     ("Drag", "Orbit"),
@@ -114,7 +114,7 @@ impl Dialog {
         let next = match (modal.inner, &*self) {
             (Some(0), Self::Quit) => return Some(DialogOutcome::Quit),
             (Some(0), Self::Open(chooser)) => {
-                workspace.open(&chooser.path());
+                workspace.request(Request::Open(chooser.path()));
                 Ok(None)
             }
             (Some(0), Self::SaveAs(chooser)) => Self::save_to(ron_path(chooser), workspace),

@@ -2,7 +2,7 @@
 
 use egui::{Button, CollapsingHeader, RichText, ScrollArea, TextEdit, Ui};
 
-use crate::view::workspace::{OpenLibrary, Workspace};
+use crate::view::workspace::{OpenLibrary, Request, Workspace};
 
 /// The systems whose names contain every word of `search`, ignoring case.
 fn matches<'a>(source: &'a OpenLibrary, search: &str) -> Vec<&'a str> {
@@ -12,6 +12,9 @@ fn matches<'a>(source: &'a OpenLibrary, search: &str) -> Vec<&'a str> {
 }
 
 fn is_chosen(workspace: &Workspace, source: usize, name: &str) -> bool {
+    if let Some(selection) = workspace.reading.selection() {
+        return selection == (source, name);
+    }
     match &workspace.pending {
         Some((pending, Some(pending_name))) => *pending == source && pending_name == name,
         _ => workspace.document.source == source && workspace.document.name == name,
@@ -26,7 +29,7 @@ pub fn skip(workspace: &mut Workspace, search: &str, by: isize) {
     let chosen = all.iter().position(|(source, name)| is_chosen(workspace, *source, name));
     let next = chosen.map_or(0, |at| (at as isize + by).rem_euclid(all.len() as isize) as usize);
     if let Some((source, name)) = all.get(next) {
-        workspace.select(*source, Some(name));
+        workspace.request(Request::Select(*source, name.clone()));
     }
 }
 
@@ -55,7 +58,7 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, search: &mut String, height:
         },
     );
     if let Some((source, name)) = clicked {
-        workspace.select(source, Some(&name));
+        workspace.request(Request::Select(source, name));
     }
 }
 

@@ -18,7 +18,11 @@ use std::path::Path;
 use egui::{CentralPanel, CollapsingHeader, Panel, ScrollArea, Ui};
 
 use super::inspector::{self, Textures};
-use super::{export::Export, preview::Preview, workspace::Workspace};
+use super::{
+    export::Export,
+    preview::Preview,
+    workspace::{Request, Workspace},
+};
 use crate::{files, output};
 use command::UiCommand;
 use dialog::{Dialog, DialogOutcome};
@@ -154,7 +158,7 @@ impl Panels {
     /// An image goes to a texture's slot, and anything else is opened.
     pub fn drop_file(&mut self, path: &Path, workspace: &mut Workspace) {
         if image::ImageFormat::from_path(path).is_err() {
-            return workspace.open(path);
+            return workspace.request(Request::Open(path.into()));
         }
         let folder = workspace
             .document

@@ -109,7 +109,7 @@ impl Panels {
             }
             if preview.player.effect.is_none() && preview.is_loading() {
                 card(ui, Color32::DARK_GRAY, |ui| drop(ui.strong("Building its shaders…")));
-            } else if preview.player.seeking || preview.is_loading() {
+            } else if preview.player.seeking || preview.is_loading() || workspace.is_loading() {
                 ui.spinner();
             }
             if ui.input(|input| !input.raw.hovered_files.is_empty()) {

@@ -66,7 +66,7 @@ impl Preview<'_> {
         }
         if is_new_system {
             // With its view made first, the effect's render pipelines are built on the other thread too.
-                        self.player.clear()?;
+            self.player.clear()?;
             self.stats = Stats::default();
 
             (self.stage, self.effect) = (self.args.staging.choose(&effect, false), effect.clone());

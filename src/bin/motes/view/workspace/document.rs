@@ -32,6 +32,11 @@ pub struct Document {
     history: Undoer<Effect>,
 }
 
+/// Writes `effect` as the text of `file` and loads that, so that what plays is exactly what would be saved.
+pub fn load_as_saved(file: Option<&Path>, effect: &Effect, library: &Library) -> Result<Loaded> {
+    Ok(library.load_ron(file.unwrap_or(Path::new("effect")), &effect.to_ron()?)?)
+}
+
 impl Document {
     pub fn load(sources: &[OpenLibrary], source: usize, name: Option<&str>) -> Result<Self> {
         let OpenLibrary { path, library, draft, .. } = &sources[source];
@@ -135,12 +140,6 @@ impl Document {
         self.effect = self.history.redo(&self.effect).unwrap_or(&self.effect).clone();
     }
 
-    /// Writes `effect` as text and loads that, so that what plays is exactly what would be saved.
-    pub fn load_as_saved(&self, effect: &Effect, library: &Library) -> Result<Loaded> {
-        Ok(library
-            .load_ron(self.file.as_deref().unwrap_or(Path::new("effect")), &effect.to_ron()?)?)
-    }
-
     /// The file that Save writes to. A script or a built-in effect has none.
     pub fn own_file(&self) -> Option<&Path> {
         self.file.as_deref().filter(|file| files::expect_extension(file, "ron").is_ok())
@@ -152,7 +151,9 @@ impl Document {
 
     /// The effect with its muted parts, and with the names by which a file at `path` finds its textures and meshes.
     pub fn relocated(&self, path: &Path, library: &Library) -> Result<Effect> {
-        let Ok(Loaded { mut effect, .. }) = self.load_as_saved(&self.effect, library) else {
+        let Ok(Loaded { mut effect, .. }) =
+            load_as_saved(self.file.as_deref(), &self.effect, library)
+        else {
             bail!("the effect has an error, so it would not open again; fix that, or undo");
         };
         if !self.is_at(path) {

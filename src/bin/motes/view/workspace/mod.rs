@@ -8,6 +8,7 @@ pub mod links;
 mod mutes;
 pub mod parts;
 pub mod poses;
+mod reading;
 mod recovery;
 mod source;
 #[cfg(test)]
@@ -18,15 +19,18 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use motes::{Diagnostic, Effect, Library, LoadError, Severity};
+use motes::{Diagnostic, Effect, Library, LoadError, Loaded, Severity};
 
 use ron::extensions::Extensions;
 
+use super::job::Job;
 use crate::files::{self, InputFiles};
 use crate::{args::LoadArgs, output};
 pub use document::Document;
 pub use mutes::Mutes;
 pub use parts::{List, PartIndex};
+use reading::Reading;
+pub use reading::Request;
 pub use recovery::Recovery;
 pub use source::OpenLibrary;
 
@@ -45,6 +49,11 @@ pub fn ron_options() -> ron::Options {
 pub struct Workspace<'a> {
     pub loading: &'a LoadArgs,
     recovery: Recovery,
+    /// Whether calls wait for the files that they read. A run of counted frames must not depend on how long that takes.
+    pub waits: bool,
+    pub reading: Reading,
+    /// Loads the edited effect, with any files that it newly names. The result includes the effect without its muted parts.
+    checking: Job<(Effect, Result<Loaded>)>,
     /// Counts the times that files have been read again.
     pub reloads: u32,
     pub sources: Vec<OpenLibrary>,
@@ -117,6 +126,9 @@ impl<'a> Workspace<'a> {
         Ok(Self {
             loading,
             recovery,
+            waits: true,
+            reading: Reading::default(),
+            checking: Job::default(),
             reloads: 0,
             sources,
             document,
@@ -143,12 +155,8 @@ impl<'a> Workspace<'a> {
         self.unsaved.iter().chain([&self.document]).filter(|document| document.is_edited())
     }
 
-    /// Adds a file or a folder to the list, and plays its first system.
-    pub fn open(&mut self, path: &Path) {
-        match self.source_at(path) {
-            Ok(source) => self.select(source, None),
-            Err(error) => self.notices.set_load_error(output::describe(&error)),
-        }
+    pub fn is_loading(&self) -> bool {
+        self.reading.is_busy() || self.checking.is_busy()
     }
 
     /// Starts a new effect from `text`, which Save will write to `path`.
@@ -162,7 +170,7 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn gallery(&self) -> Option<&Library> {
-        self.sources.iter().find(|source| source.path.is_none()).map(|source| &source.library)
+        self.sources.iter().find(|source| source.path.is_none()).map(|source| &*source.library)
     }
 
     /// Removes the copies of unsaved edits, once the user has chosen to quit.
@@ -170,16 +178,8 @@ impl<'a> Workspace<'a> {
         self.recovery.keep(std::iter::empty())
     }
 
-    fn source_at(&mut self, path: &Path) -> Result<usize> {
-        if let Some(known) = self.sources.iter().position(|source| source.is_at(path)) {
-            return self.sources[known].reopen(self.loading).map(|()| known);
-        }
-        self.sources.push(OpenLibrary::open(self.loading, Some(path))?);
-        Ok(self.sources.len() - 1)
-    }
-
     /// Switches to a system of a library, or with no name to its first system that loads.
-    pub fn select(&mut self, source: usize, name: Option<&str>) {
+    fn select(&mut self, source: usize, name: Option<&str>) {
         let mut fresh = match Document::load(
             &self.sources,
             source,
@@ -209,12 +209,13 @@ impl<'a> Workspace<'a> {
 
     /// Reloads each library whose files have changed, and keeps a copy of unsaved edits.
     pub fn watch(&mut self) {
+        self.continue_reading();
         if self.watched.elapsed() < WATCH_INTERVAL {
             return;
         }
         for source in 0..self.sources.len() {
             if self.sources[source].has_changed() {
-                self.reload(source, false);
+                self.request(Request::Reload { source, is_forced: false });
             }
         }
         let edited =
@@ -225,9 +226,8 @@ impl<'a> Workspace<'a> {
         self.watched = Instant::now();
     }
 
-    /// Unless it is `forced`, a version that has lost a material or a texture counts as broken.
-    pub fn reload(&mut self, source: usize, forced: bool) {
-        let reopened = self.sources[source].reopen(self.loading);
+    fn reload(&mut self, source: usize, read: Result<OpenLibrary>, forced: bool) {
+        let reopened = read.map(|read| self.sources[source].update(read));
         self.reloads += 1;
         if let Some((_, name)) = self.pending.clone().filter(|pending| pending.0 == source) {
             self.select(source, name.as_deref());
@@ -273,14 +273,31 @@ impl<'a> Workspace<'a> {
 
     /// The effect to play, if it has changed since the last call and can be played.
     pub fn take_update(&mut self) -> Option<EffectUpdate> {
-        let Document { effect, mutes, .. } = &mut self.document;
+        let checked = self.finish_check();
+        self.begin_check();
+        checked.or_else(|| self.finish_check())
+    }
+
+    fn begin_check(&mut self) {
+        let Document { effect, mutes, file, source, .. } = &mut self.document;
         mutes.clear_if_resized(effect);
-        if self.last_update.as_ref().is_some_and(|last| last.0 == *effect && last.1 == *mutes) {
-            return None;
+        let is_known = |last: &(Effect, Mutes)| last.0 == *effect && last.1 == *mutes;
+        if self.checking.is_busy() || self.last_update.as_ref().is_some_and(is_known) {
+            return;
         }
         self.last_update = Some((effect.clone(), mutes.clone()));
-        let unmuted = mutes.apply(effect.clone());
-        let loaded = self.document.load_as_saved(&unmuted, self.library());
+        let (unmuted, file) = (mutes.apply(effect.clone()), file.clone());
+        let library = self.sources[*source].library.clone();
+        self.checking = Job::start(move || {
+            let loaded = document::load_as_saved(file.as_deref(), &unmuted, &library);
+            (unmuted, loaded)
+        });
+    }
+
+    fn finish_check(&mut self) -> Option<EffectUpdate> {
+        // The result is dropped if the document has been replaced since the check began.
+        let (unmuted, loaded) =
+            self.checking.take(self.waits).filter(|_| self.last_update.is_some())?;
         self.sources[self.document.source].watch_new_files();
 
         // An edited effect is in no file, so its messages have no lines to point at.
@@ -330,8 +347,9 @@ impl<'a> Workspace<'a> {
         let mut inputs = self.inputs();
         inputs.0.retain(|file| !files::has_extension(file, "ron"));
         self.document.save(path, &inputs, &self.sources[self.document.source].library)?;
+        self.reading.is_stale = true;
         if !in_place {
-            let source = self.source_at(path)?;
+            let source = self.add_source(path, OpenLibrary::open(self.loading, Some(path))?);
             self.document = Document::load(&self.sources, source, None).map(|mut copy| {
                 copy.selected = self.document.selected;
                 copy

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use anyhow::Result;
@@ -12,10 +13,11 @@ use crate::{args::LoadArgs, files};
 /// A file's modification time and length, or `None` if it does not exist.
 type Stamp = Option<(SystemTime, u64)>;
 
+#[derive(Clone)]
 pub struct OpenLibrary {
     /// The file or folder, or `None` for the built-in effects.
     pub path: Option<PathBuf>,
-    pub library: Library,
+    pub library: Arc<Library>,
     /// For a new `.ron` file that does not exist yet, the text that its effect starts from.
     pub draft: Option<String>,
     /// A stamp for each file that the library has read, and for its folder, where a missing file may appear.
@@ -31,7 +33,7 @@ impl OpenLibrary {
         let stamps = path.iter().map(|path| (path.to_path_buf(), stamp(path))).collect();
         Ok(Self {
             path: path.map(Path::to_owned),
-            library: loading.open(path)?,
+            library: loading.open(path)?.into(),
             draft: None,
             stamps,
         })
@@ -40,7 +42,7 @@ impl OpenLibrary {
     /// Opens a file that is yet to be saved, as if it held `text`.
     pub fn create(loading: &LoadArgs, path: &Path, text: &str) -> Result<Self> {
         files::expect_extension(path, "ron")?;
-        let library = Library::open_empty(files::folder_of(path), &loading.options())?;
+        let library = Library::open_empty(files::folder_of(path), &loading.options())?.into();
         let stamps = [path.to_owned(), files::folder_of(path)]
             .map(|path| (path.clone(), stamp(&path)))
             .into();
@@ -95,12 +97,15 @@ impl OpenLibrary {
         self.stamps.iter_mut().map(differs).filter(|differs| *differs).count() > 0
     }
 
-    pub fn reopen(&mut self, loading: &LoadArgs) -> Result<()> {
-        self.library =
-            match self.path.as_deref().filter(|path| self.draft.is_some() && !path.exists()) {
-                Some(path) => Library::open_empty(files::folder_of(path), &loading.options())?,
-                None => loading.open(self.path.as_deref()).inspect(|_| self.draft = None)?,
-            };
-        Ok(())
+    pub fn reopened(&self, loading: &LoadArgs) -> Result<Self> {
+        match self.path.as_deref().zip(self.draft.as_deref()).filter(|(path, _)| !path.exists()) {
+            Some((path, draft)) => Self::create(loading, path, draft),
+            None => Self::open(loading, self.path.as_deref()),
+        }
+    }
+
+    /// Takes on a newer version. The stamps stay, so that a file that changed while it was read is read once more.
+    pub fn update(&mut self, newer: Self) {
+        (self.library, self.draft) = (newer.library, newer.draft);
     }
 }

@@ -5,7 +5,7 @@ use clap::Parser;
 use motes::effect::{Affector, Size};
 use motes::{Effect, Reference, Transform};
 
-use super::{List, Recovery, Workspace};
+use super::{List, Recovery, Request, Workspace};
 use crate::args::LoadArgs;
 
 #[derive(Parser)]
@@ -183,7 +183,7 @@ fn a_script_is_saved_only_as_a_copy_that_finds_its_textures() {
 #[test]
 fn a_file_that_was_broken_when_opened_plays_once_it_is_mended() {
     with_files(&[("a.ron", RON), ("b.ron", "(version: 2, emiters: [])")], |workspace, folder| {
-        workspace.open(&folder.join("b.ron"));
+        workspace.request(Request::Open(folder.join("b.ron")));
         assert!(
             workspace.notices.load_error.as_ref().unwrap().contains("emiters")
                 && workspace.document.name == "a"
@@ -288,5 +288,31 @@ fn unsaved_edits_survive_a_crash_but_not_a_choice_to_quit() {
         assert_eq!(size(&later), 5.0.into());
         later.close().unwrap();
         assert_eq!(open(&flags, &path).document.can_undo_and_redo(), [false; 2]);
+    });
+}
+
+#[test]
+fn files_are_read_in_the_background_and_never_undo_a_later_save() {
+    with_files(&[("a.ron", RON)], |workspace, folder| {
+        let settle = |workspace: &mut Workspace| {
+            workspace.waits = true;
+            workspace.watch();
+            let update = workspace.take_update();
+            workspace.waits = false;
+            update
+        };
+        workspace.waits = false;
+        workspace.request(Request::Reload { source: 0, is_forced: false });
+        // The other thread has read the file by now, but its result has not been taken.
+        std::thread::sleep(super::WATCH_INTERVAL);
+        workspace.document.effect.templates[0].size = 7.0.into();
+        workspace.save(&folder.join("a.ron")).unwrap();
+        assert_eq!(settle(workspace).unwrap().effect.templates[0].size, 7.0.into());
+
+        for name in ["campfire", "rain", "slash"] {
+            workspace.request(Request::Select(1, name.into()));
+        }
+        let update = settle(workspace).unwrap();
+        assert!(update.is_new_system && update.effect.name == "slash" && !workspace.is_loading());
     });
 }
