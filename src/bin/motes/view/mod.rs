@@ -1,8 +1,9 @@
 //! `motes view`: effects in a window, edited as they play.
 //!
-//! `workspace` holds the open files and the edited effect, and needs no GPU. `preview` plays the effect. `panels`
-//! and `inspector` are the interface to both, and `window` runs them in order in each frame.
+//! `editing` changes an effect, and `workspace` keeps it in step with its files. `preview` plays the effect. `panels`
+//! and `inspector` are the interface to those. Only `window` and `screen` know of the native window.
 
+mod editing;
 mod export;
 mod inspector;
 mod job;

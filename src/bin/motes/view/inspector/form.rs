@@ -7,7 +7,7 @@ use motes::effect::{ColourSpace, Value};
 use super::derived::explain;
 use super::model::Info;
 use super::textures::Textures;
-use crate::view::workspace::{List, links};
+use crate::view::editing::{List, links};
 
 /// The width of a label, in points.
 const LABEL: f32 = 104.0;

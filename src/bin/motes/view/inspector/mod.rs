@@ -21,7 +21,8 @@ use egui::{Label, RichText, Ui};
 use motes::Effect;
 use motes::effect::{Emitter, Field, ParameterValue, Renderer, Template};
 
-use super::workspace::{List, PartIndex, Workspace, links};
+use super::editing::{List, PartIndex, links};
+use super::workspace::Workspace;
 use derived::field_rows;
 use form::{Edit, Form, FormContext, pick};
 use model::Described;

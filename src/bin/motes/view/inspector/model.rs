@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::form::Edit;
-use crate::view::workspace::ron_options;
+use crate::view::editing::ron_options;
 pub use generated::*;
 
 #[allow(dead_code, reason = "only the manual needs the types that have widgets of their own")]

@@ -9,7 +9,7 @@ use motes::effect::{Affector, Emitter, Force, Renderer, Trigger};
 use super::derived::variant_menu;
 use super::form::{Edit, remembered};
 use super::model::{Described, Info};
-use crate::view::workspace::{Document, List, Mutes, PartIndex, links, parts};
+use crate::view::editing::{Document, List, Mutes, PartIndex, links, parts};
 
 /// The indent of a template's own parts, in points.
 const INDENT: f32 = 18.0;

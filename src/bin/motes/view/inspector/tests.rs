@@ -7,7 +7,7 @@ use motes::{Effect, Library};
 use super::Textures;
 use super::form::FormContext;
 use super::model::Described;
-use crate::view::workspace::{Document, List, PartIndex, links, ron_options};
+use crate::view::editing::{Document, List, PartIndex, links, ron_options};
 
 fn sample<T: serde::de::DeserializeOwned>(text: &str) -> T {
     ron_options().from_str(text).unwrap()
@@ -30,7 +30,7 @@ struct Bench {
 
 impl Bench {
     fn new(effect: Effect, selected: Option<PartIndex>) -> Self {
-        let (mut document, mut textures) = (Document::of(effect), Textures::default());
+        let (mut document, mut textures) = (Document::new(effect), Textures::default());
         (document.selected, textures.names) =
             (selected, vec!["motes:disc".into(), "motes:star".into()]);
         let mut bench =

@@ -6,9 +6,10 @@ use anyhow::Result;
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::{Panels, dialog::Dialog, handles::HandleMode, list};
+use crate::view::editing::{Document, List, parts};
 use crate::view::inspector::outline::PartCommand;
 use crate::view::preview::Preview;
-use crate::view::workspace::{Document, List, Request, Workspace, parts};
+use crate::view::workspace::{Request, Workspace};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum UiCommand {

@@ -7,9 +7,9 @@ use motes::Effect;
 use motes::glam::{Mat4, Quat, Vec3};
 
 use super::gizmos::Gizmos;
+use crate::view::editing::Document;
+use crate::view::editing::poses::{self, PoseChange};
 use crate::view::preview::Preview;
-use crate::view::workspace::Document;
-use crate::view::workspace::poses::{self, PoseChange};
 
 const COLOURS: [Color32; 3] = [
     Color32::from_rgb(240, 90, 90),

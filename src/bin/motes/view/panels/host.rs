@@ -4,9 +4,9 @@ use egui::{DragValue, Ui};
 use motes::effect::ParameterValue;
 use motes::{Burst, Error};
 
+use crate::view::editing::{List, PartIndex, parts};
 use crate::view::inspector::{self, Textures};
 use crate::view::preview::Preview;
-use crate::view::workspace::{List, PartIndex, parts};
 
 pub struct HostPanel {
     burst_count: u32,

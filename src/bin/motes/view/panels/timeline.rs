@@ -5,11 +5,11 @@ use egui::{
     pos2, vec2,
 };
 
+use crate::view::editing::tracks::{self, Grip, Track};
+use crate::view::editing::{Document, List};
 use crate::view::inspector::outline::emitter_title;
 use crate::view::preview::PreviewPlayer;
 use crate::view::ticks::ticks;
-use crate::view::workspace::tracks::{self, Grip, Track};
-use crate::view::workspace::{Document, List};
 
 /// Sizes in points: the column of names, the band that holds the loop range, and each row.
 const NAMES: f32 = 96.0;

@@ -9,8 +9,8 @@ use motes::glam::{Mat4, Vec3, vec3};
 use motes::{Effect, Transform};
 
 use super::gizmos::Gizmos;
+use crate::view::editing::{List, PartIndex, poses::rotation_of};
 use crate::view::preview::Preview;
-use crate::view::workspace::{List, PartIndex, poses::rotation_of};
 
 const SHAPES: Color32 = Color32::from_rgb(255, 210, 80);
 const FIELDS: Color32 = Color32::from_rgb(90, 200, 255);

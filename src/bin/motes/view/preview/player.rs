@@ -11,7 +11,7 @@ use motes::{
 
 use super::snapshots::Snapshots;
 use crate::placement::Placement;
-use crate::view::workspace::poses::rotation_of;
+use crate::view::editing::poses::rotation_of;
 
 /// Seconds between the end of an effect and its next start.
 const LOOP_PAUSE: f32 = 0.5;

@@ -1,19 +1,11 @@
 //! The open files, the system that is being edited, and its errors and warnings.
 
-mod document;
-#[cfg(test)]
-mod editing_tests;
-mod expressions;
-pub mod links;
-mod mutes;
-pub mod parts;
-pub mod poses;
 mod reading;
 mod recovery;
 mod source;
+mod storage;
 #[cfg(test)]
 mod tests;
-pub mod tracks;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -21,14 +13,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use motes::{Diagnostic, Effect, Library, LoadError, Loaded, Severity};
 
-use ron::extensions::Extensions;
-
+use super::editing::{Document, Mutes};
 use super::job::Job;
 use crate::files::{self, InputFiles};
 use crate::{args::LoadArgs, output};
-pub use document::Document;
-pub use mutes::Mutes;
-pub use parts::{List, PartIndex};
 use reading::Reading;
 pub use reading::Request;
 pub use recovery::Recovery;
@@ -39,12 +27,6 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(90);
 
 /// The effect that a new file starts from, unless the user picks one of the gallery.
 pub const EMPTY: &str = include_str!("empty.ron");
-
-/// The dialect of a `.ron` effect.
-pub fn ron_options() -> ron::Options {
-    let extensions = Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES;
-    ron::Options::default().with_default_extension(extensions)
-}
 
 pub struct Workspace<'a> {
     pub loading: &'a LoadArgs,
@@ -289,7 +271,7 @@ impl<'a> Workspace<'a> {
         let (unmuted, file) = (mutes.apply(effect.clone()), file.clone());
         let library = self.sources[*source].library.clone();
         self.checking = Job::start(move || {
-            let loaded = document::load_as_saved(file.as_deref(), &unmuted, &library);
+            let loaded = storage::load_as_saved(file.as_deref(), &unmuted, &library);
             (unmuted, loaded)
         });
     }

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use motes::Effect;
 
-use super::{Document, ron_options};
+use crate::view::editing::{Document, ron_options};
 
 #[derive(Default)]
 pub struct Recovery {

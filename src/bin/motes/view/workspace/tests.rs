@@ -5,8 +5,8 @@ use clap::Parser;
 use motes::effect::{Affector, Size};
 use motes::{Effect, Reference, Transform};
 
-use super::{List, Recovery, Request, Workspace};
-use crate::args::LoadArgs;
+use super::{Recovery, Request, Workspace};
+use crate::{args::LoadArgs, view::editing::List};
 
 #[derive(Parser)]
 struct Flags {

@@ -1,5 +1,3 @@
-//! The edits that need no files and no window.
-
 use motes::effect::{Force, Value};
 use motes::glam::{Quat, Vec3, vec3};
 use motes::{Effect, Library};

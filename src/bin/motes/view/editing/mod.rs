@@ -1,0 +1,23 @@
+//! The edits that can be made to an effect. They need no window, no GPU and no files.
+
+mod document;
+mod expressions;
+pub mod links;
+mod mutes;
+pub mod parts;
+pub mod poses;
+#[cfg(test)]
+mod tests;
+pub mod tracks;
+
+use ron::extensions::Extensions;
+
+pub use document::Document;
+pub use mutes::Mutes;
+pub use parts::{List, PartIndex};
+
+/// The dialect of a `.ron` effect.
+pub fn ron_options() -> ron::Options {
+    let extensions = Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES;
+    ron::Options::default().with_default_extension(extensions)
+}
