@@ -382,3 +382,18 @@ fn an_instance_that_has_finished_at_rest_is_removed_once_it_is_retired() {
     play(&mut particles, 3);
     assert!(!particles.is_playing(instance));
 }
+
+#[test]
+fn each_templates_particles_are_counted_over_the_instances_of_one_effect() {
+    let effect = ron(r#"templates: [(name: "a"), (name: "b")],
+           emitters: [(template: "b", emission: Burst(7)), (template: "a", emission: Burst(2))]"#);
+    let mut particles = engine();
+    start(&mut particles, &fountain("Fountain100"));
+    let id = particles.add(&effect).unwrap();
+    for _ in 0..3 {
+        particles.spawn(id, Transform::IDENTITY).unwrap();
+    }
+    advance(&mut particles, 0.1);
+    let counts = GPU.submit(|encoder| particles.read_template_counts(encoder, id)).unwrap();
+    assert_eq!(counts.wait().unwrap(), [6, 21]);
+}
