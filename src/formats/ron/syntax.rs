@@ -50,7 +50,7 @@ impl<'a> Group<'a> {
 
 /// Splits a file into what precedes its value, the value, and what follows it.
 pub(super) fn parse(text: &str) -> (&str, Syntax<'_>, &str) {
-    let mut parser = Parser { text, at: 0 };
+    let mut parser = SyntaxParser { text, at: 0 };
     parser.skip_spaces();
     while parser.rest().starts_with('#') {
         parser.skip_past("]");
@@ -64,12 +64,12 @@ fn is_word(c: char) -> bool {
     c.is_alphanumeric() || "_.+-#".contains(c)
 }
 
-struct Parser<'a> {
+struct SyntaxParser<'a> {
     text: &'a str,
     at: usize,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> SyntaxParser<'a> {
     fn rest(&self) -> &'a str {
         &self.text[self.at..]
     }

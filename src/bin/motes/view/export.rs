@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
+use motes::Transform;
 
 use super::{job::Job, preview::Preview, workspace::Workspace};
 use crate::files::{self, InputFiles};
@@ -64,18 +65,34 @@ impl Export {
         outputs.into_iter().try_for_each(|path| files::check_output(&path, &workspace.inputs()))?;
         let folder = tempfile::tempdir()?;
         let source = folder.path().join("effect.ron");
-        std::fs::write(
-            &source,
-            workspace.document.relocated(&source, workspace.library())?.to_ron()?,
-        )?;
+        let mut effect = workspace.document.relocated(&source, workspace.library())?;
+        // As in the window, a parameter of `--set` that this effect lacks is passed over.
+        _ = preview.args.playback.set_parameters(&mut [&mut effect]);
+        std::fs::write(&source, effect.to_ron()?)?;
 
         let mut flags =
             format!("--size={width}x{height} --duration={seconds} --seed={}", preview.player.seed);
         if is_flipbook {
             flags += &format!(" --grid={columns}x{rows}{}", if loops { " --loop" } else { "" });
         } else {
-            let [eye, target] = [preview.orbit.eye(), preview.orbit.target]
-                .map(|p| format!("{},{},{}", p.x, p.y, p.z));
+            let placement = &preview.player.placement;
+            let Transform { translation, rotation, scale } = placement.transform;
+            let (axis, angle) = rotation.to_axis_angle();
+            let [eye, target, position, axis, scale, velocity] = [
+                preview.orbit.eye(),
+                preview.orbit.target,
+                translation,
+                axis,
+                scale,
+                placement.velocity,
+            ]
+            .map(|p| format!("{},{},{}", p.x, p.y, p.z));
+            flags += &format!(
+                " --node-position={position} --node-rotation={},{axis}",
+                angle.to_degrees()
+            );
+            flags += &format!(" --node-scale={scale} --node-velocity={velocity}");
+            flags += &format!(" --stage-scale={}", preview.args.staging.stage_scale);
             flags += &format!(
                 " --fps={fps} --eye={eye} --target={target} --stage={}",
                 flag_value(preview.stage)

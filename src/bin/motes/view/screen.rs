@@ -64,6 +64,10 @@ impl Screen {
 
         let context = egui::Context::default();
         context.set_theme(egui::Theme::Dark);
+        // A drag elsewhere ends the typing of a value, as a click does.
+        context.options_mut(|options| {
+            options.input_options.surrender_focus_on = egui::SurrenderFocusOn::Presses
+        });
         context.global_style_mut(|style| {
             style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(175);
             style.interaction.selectable_labels = false;

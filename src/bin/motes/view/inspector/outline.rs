@@ -223,7 +223,8 @@ impl Outline<'_> {
             edge,
             Stroke::new(2.0, ui.visuals().hyperlink_color),
         );
-        if response.dnd_release_payload::<PartIndex>().is_some() {
+        if response.dnd_release_payload::<PartIndex>().is_some() && parts::exists(effect, *dragged)
+        {
             (*selected, *mutes) =
                 (Some(parts::reorder(effect, *dragged, part.1)), Mutes::default());
         }

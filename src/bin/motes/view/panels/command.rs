@@ -81,7 +81,18 @@ pub const COMMANDS: [(UiCommand, &[KeyboardShortcut], &str); 25] = [
     (UiCommand::Quit, &[control(Key::Q), plain(Key::Q), plain(Key::Escape)], "Quit"),
 ];
 
-pub fn pressed(ui: &Ui) -> Vec<UiCommand> {
+impl UiCommand {
+    /// Whether it changes the effect, or chooses another.
+    pub fn edits(self) -> bool {
+        matches!(
+            self,
+            Self::Part(_) | Self::Undo | Self::Redo | Self::Reload | Self::Previous | Self::Next
+        )
+    }
+}
+
+/// The commands whose keys were pressed. The keys of those that are not `is_allowed` are left for the widgets.
+pub fn pressed(ui: &Ui, is_allowed: impl Fn(UiCommand) -> bool) -> Vec<UiCommand> {
     let is_pressed = |keys: &[KeyboardShortcut]| {
         ui.input_mut(|input| keys.iter().any(|key| input.consume_shortcut(key)))
     };
@@ -91,9 +102,9 @@ pub fn pressed(ui: &Ui) -> Vec<UiCommand> {
         .then_some(UiCommand::Part(PartCommand::Copy));
     COMMANDS
         .iter()
-        .filter(|(_, keys, _)| is_pressed(keys))
+        .filter(|(command, keys, _)| is_allowed(*command) && is_pressed(keys))
         .map(|entry| entry.0)
-        .chain(copy)
+        .chain(copy.filter(|copy| is_allowed(*copy)))
         .collect()
 }
 

@@ -40,6 +40,8 @@ pub struct Handles {
 struct Drag {
     axis: usize,
     effect: Effect,
+    /// The effect as the drag last left it. If the document has another, a reload has overtaken the drag.
+    result: Effect,
 }
 
 impl Handles {
@@ -50,7 +52,9 @@ impl Handles {
         document: &mut Document,
         preview: &Preview,
     ) -> Option<()> {
-        self.drag.take_if(|_| !ui.input(|input| input.pointer.primary_down()));
+        self.drag.take_if(|drag| {
+            drag.result != document.effect || !ui.input(|input| input.pointer.primary_down())
+        });
         let part = document.selection()?;
         let now = poses::pose(&document.effect, part)?;
         let pose = self.drag.as_ref().map_or(Some(now), |drag| poses::pose(&drag.effect, part))?;
@@ -124,12 +128,10 @@ impl Handles {
                 ))
             }
         };
-        document.effect = self
-            .drag
-            .get_or_insert_with(|| Drag { axis, effect: document.effect.clone() })
-            .effect
-            .clone();
+        let effect = self.drag.take().map_or_else(|| document.effect.clone(), |drag| drag.effect);
+        document.effect.clone_from(&effect);
         poses::change(&mut document.effect, part, change);
+        self.drag = Some(Drag { axis, effect, result: document.effect.clone() });
         Some(())
     }
 }

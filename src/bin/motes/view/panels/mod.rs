@@ -61,19 +61,13 @@ impl Panels {
         preview: &mut Preview,
     ) {
         self.textures.update(ui.ctx(), workspace);
-        if !self.typing {
-            self.commands.extend(command::pressed(ui));
-            command::paste(ui, workspace);
-        }
+        self.take_keys(ui, workspace);
         let room = ui.available_size();
         if room.x >= TINY.x && room.y >= TINY.y {
             Panel::top("tools").show(ui, |ui| self.toolbar(ui, workspace, preview));
 
             if room.x >= NARROW && !self.hide_side_panels {
-                Panel::left("outline")
-                    .default_size(230.0)
-                    .size_range(170.0..=room.x / 3.0)
-                    .show(ui, |ui| self.left_panel(ui, workspace, preview));
+                // The inspector comes first, so that a typed value is taken before a click selects another part.
                 Panel::right("inspector")
                     .default_size(390.0)
                     .size_range(280.0..=room.x / 2.0)
@@ -82,6 +76,10 @@ impl Panels {
                             .auto_shrink(false)
                             .show(ui, |ui| inspector::show(ui, workspace, &self.textures));
                     });
+                Panel::left("outline")
+                    .default_size(230.0)
+                    .size_range(170.0..=room.x / 3.0)
+                    .show(ui, |ui| self.left_panel(ui, workspace, preview));
             }
             Panel::bottom("transport").show(ui, |ui| self.transport(ui, workspace, preview));
         }
@@ -109,6 +107,26 @@ impl Panels {
         }
         self.typing =
             self.dialog.is_some() || ui.ctx().any_popup_open() || ui.ctx().text_edit_focused();
+    }
+
+    fn take_keys(&mut self, ui: &Ui, workspace: &mut Workspace) {
+        if !self.typing {
+            // A drag holds the index of a part, so no key may change the effect under it.
+            let is_dragging = ui.input(|input| input.pointer.any_down());
+            self.commands.extend(command::pressed(ui, |command| !(is_dragging && command.edits())));
+            if !is_dragging {
+                command::paste(ui, workspace);
+            }
+        } else if self.dialog.is_none() {
+            let saves = command::pressed(ui, |command| {
+                matches!(command, UiCommand::Save | UiCommand::SaveAs)
+            });
+            if !saves.is_empty() {
+                // The field then gives up its text in this frame, before the command runs.
+                ui.memory_mut(egui::Memory::stop_text_input);
+            }
+            self.commands.extend(saves);
+        }
     }
 
     fn left_panel(&mut self, ui: &mut Ui, workspace: &mut Workspace, preview: &mut Preview) {

@@ -45,6 +45,12 @@ impl Wireframes {
         effect: &Effect,
         selected: Option<PartIndex>,
     ) {
+        // The edited effect only names its volumes, and a volume's box comes with its grid.
+        let mut effect = effect.clone();
+        for volume in effect.volumes_mut() {
+            let loaded = preview.volumes.iter().find(|loaded| loaded.name == volume.name);
+            volume.grid = loaded.and_then(|loaded| loaded.grid.clone());
+        }
         let clock = CurveTime(preview.player.time * effect.time_scale).along(effect.timeline);
         let Transform { translation, rotation, scale } = preview.player.transform(0);
         let instance =

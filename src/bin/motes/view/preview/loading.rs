@@ -108,6 +108,7 @@ impl Preview<'_> {
             self.loading.is_length_stale = self.loading.measuring.is_busy();
         }
         self.effect = effect;
+        self.volumes = self.effect.volumes_mut().map(|volume| volume.clone()).collect();
         self.update_targets()
     }
 

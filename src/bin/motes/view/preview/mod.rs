@@ -35,7 +35,9 @@ pub const BACKGROUNDS: [(&str, [u8; 3]); 5] = [
 
 pub struct Preview<'a> {
     pub gpu: Gpu,
-    args: &'a ViewArgs,
+    pub args: &'a ViewArgs,
+    /// The playing effect's volumes, with their grids.
+    pub volumes: Vec<motes::effect::Volume>,
     /// The effect that is playing, with its muted parts left out.
     pub effect: Effect,
     pub player: PreviewPlayer,
@@ -70,6 +72,7 @@ impl<'a> Preview<'a> {
         Ok(Self {
             gpu: gpu.clone(),
             args,
+            volumes: Vec::new(),
             effect: Effect::default(),
             player: PreviewPlayer::new(gpu, args.playback.placement(), args.playback.seed)?,
             stats: Stats::default(),

@@ -25,6 +25,8 @@ pub use source::OpenLibrary;
 /// The interval between checks for changed files.
 const WATCH_INTERVAL: Duration = Duration::from_millis(90);
 
+const EDITS_REPLACED: &str = "The file has changed. Undo brings your edits back.";
+
 /// The effect that a new file starts from, unless the user picks one of the gallery.
 pub const EMPTY: &str = include_str!("empty.ron");
 
@@ -40,7 +42,7 @@ pub struct Workspace<'a> {
     pub reloads: u32,
     pub sources: Vec<OpenLibrary>,
     pub document: Document,
-    /// Other systems with edits that are not saved.
+    /// Other systems with edits that are not saved, or that can be undone.
     pub unsaved: Vec<Document>,
     /// The library's index, and perhaps the name, of a system that was chosen but does not load. It is tried again
     /// when its files change.
@@ -179,13 +181,16 @@ impl<'a> Workspace<'a> {
             return self.refresh(fresh);
         } else if let Some(at) = self.unsaved.iter().position(is_it) {
             let mut unsaved = self.unsaved.remove(at);
-            unsaved.refresh(fresh);
+            if unsaved.refresh(fresh) {
+                self.notices.set_status(EDITS_REPLACED);
+            }
             fresh = unsaved;
         } else if let Some(status) = self.recovery.restore(&mut fresh) {
             self.notices.set_status(status);
         }
         let left = std::mem::replace(&mut self.document, fresh);
-        self.unsaved.extend(left.is_edited().then_some(left));
+        let is_kept = left.is_edited() || left.can_undo_and_redo().contains(&true);
+        self.unsaved.extend(is_kept.then_some(left));
         (self.last_update, self.is_new_system) = (None, true);
     }
 
@@ -213,7 +218,8 @@ impl<'a> Workspace<'a> {
         self.reloads += 1;
         if let Some((_, name)) = self.pending.clone().filter(|pending| pending.0 == source) {
             self.select(source, name.as_deref());
-        } else if source == self.document.source {
+        }
+        if source == self.document.source {
             match reopened.and_then(|()| self.load_again(forced)) {
                 Ok(fresh) => {
                     self.notices.load_error.take_if(|_| self.pending.is_none());
@@ -248,7 +254,7 @@ impl<'a> Workspace<'a> {
 
     fn refresh(&mut self, fresh: Document) {
         if self.document.refresh(fresh) {
-            self.notices.set_status("The file has changed. Undo brings your edits back.");
+            self.notices.set_status(EDITS_REPLACED);
         }
         self.last_update = None;
     }
@@ -317,8 +323,14 @@ impl<'a> Workspace<'a> {
         } else if self.notices.load_error.is_some() && self.pending.is_none() {
             Some("The file has changes that do not load. Saving drops them.")
         } else {
-            let is_utf8 = std::str::from_utf8(&std::fs::read(path).ok()?).is_ok();
-            (!is_utf8).then_some("The file is not UTF-8. Saving converts it, and may change letters in its comments.")
+            let Ok(text) = String::from_utf8(std::fs::read(path).ok()?) else {
+                return Some(
+                    "The file is not UTF-8. Saving converts it, and may change letters in its comments.",
+                );
+            };
+            let loaded = self.document.text.as_deref().unwrap_or_default().split_whitespace();
+            let is_loaded = text.trim_start_matches('\u{feff}').split_whitespace().eq(loaded);
+            (!is_loaded).then_some("The file has changes that are not loaded. Saving drops them.")
         }
     }
 

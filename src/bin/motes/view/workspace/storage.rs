@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use motes::effect::Shape;
 use motes::{Effect, Library, Loaded};
 
 use super::OpenLibrary;
@@ -30,6 +31,14 @@ impl Document {
             .flat_map(motes::effect::Material::textures_mut)
             .for_each(|texture| (texture.path, texture.image) = (None, None));
         effect.meshes_mut().for_each(|mesh| (mesh.path, mesh.surface) = (None, None));
+        effect.volumes_mut().for_each(|volume| (volume.path, volume.grid) = (None, None));
+        for emitter in &mut effect.emitters {
+            match &mut emitter.shape {
+                Shape::Image { texture, .. } => (texture.path, texture.image) = (None, None),
+                Shape::Cloud { points, .. } => *points = points.name.clone().into(),
+                _ => {}
+            }
+        }
         effect.customs_mut().for_each(|custom| custom.code = custom.code.name.clone().into());
         for shader in effect.passes_mut().flat_map(|pass| &mut pass.shader) {
             shader.code = shader.code.name.clone().into();
@@ -80,6 +89,8 @@ impl Document {
         let mark = if old.starts_with('\u{feff}') { "\u{feff}" } else { "" };
         let lines = if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text.clone() };
         files::write(path, inputs, |file| Ok(write!(file, "{mark}{lines}")?))?;
+        // A file that is missing now must not count as lost at the next reload.
+        self.diagnostics = load_as_saved(self.file.as_deref(), &self.effect, library)?.diagnostics;
         (self.on_disk, self.text, self.is_new) = (self.effect.clone(), Some(text), false);
         Ok(())
     }

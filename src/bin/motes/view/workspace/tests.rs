@@ -6,7 +6,10 @@ use motes::effect::{Affector, Size};
 use motes::{Effect, Reference, Transform};
 
 use super::{Recovery, Request, Workspace};
-use crate::{args::LoadArgs, view::editing::List};
+use crate::{
+    args::LoadArgs,
+    view::editing::{List, ron_options},
+};
 
 #[derive(Parser)]
 struct Flags {
@@ -41,7 +44,7 @@ fn open<'a>(flags: &'a Flags, path: &Path) -> Workspace<'a> {
 }
 
 fn paint(folder: &Path, width: u32) {
-    image::RgbaImage::new(width, 1).save(folder.join("dot.png")).unwrap();
+    image::RgbImage::new(width, 1).save(folder.join("dot.png")).unwrap();
 }
 
 /// Checks for changed files, and returns the effect that would play next.
@@ -314,5 +317,48 @@ fn files_are_read_in_the_background_and_never_undo_a_later_save() {
         }
         let update = settle(workspace).unwrap();
         assert!(update.is_new_system && update.effect.name == "slash" && !workspace.is_loading());
+    });
+}
+
+#[test]
+fn the_open_file_still_reloads_after_a_broken_one_was_chosen() {
+    with_files(&[("a.ron", RON), ("b.ron", "(version: 2, emiters: [])")], |workspace, folder| {
+        workspace.request(Request::Open(folder.into()));
+        workspace.take_update();
+        workspace.request(Request::Select(2, "b".into()));
+        fs::write(folder.join("a.ron"), RON.replace("size: 2", "size: 15")).unwrap();
+        assert!(workspace.overwrite_warning(&folder.join("a.ron")).is_some());
+        assert_eq!(reloaded(workspace).unwrap().templates[0].size, 15.0.into());
+        assert_eq!(workspace.overwrite_warning(&folder.join("a.ron")), None);
+    });
+}
+
+#[test]
+fn a_repainted_image_keeps_the_edits_and_a_saved_missing_one_is_no_error() {
+    let text = RON.replace("Burst(5)", r#"Burst(5), shape: Image(texture: "dot.png")"#);
+    with_files(&[("a.ron", &text)], |workspace, folder| {
+        workspace.document.effect.templates[0].size = 7.0.into();
+        paint(folder, 200);
+        assert_eq!(reloaded(workspace).unwrap().templates[0].size, 7.0.into());
+
+        let missing = r#"Billboard(material: (texture: "later.png"))"#;
+        workspace.document.effect.templates[0].renderers =
+            vec![ron_options().from_str(missing).unwrap()];
+        workspace.save(&folder.join("a.ron")).unwrap();
+        reloaded(workspace);
+        assert_eq!(workspace.notices.load_error, None);
+    });
+}
+
+#[test]
+fn edits_that_a_changed_file_replaced_can_be_undone_after_a_look_at_another_system() {
+    with_files(&[("a.ron", RON)], |workspace, folder| {
+        workspace.document.effect.templates[0].size = 7.0.into();
+        fs::write(folder.join("a.ron"), RON.replace("size: 2", "size: 15")).unwrap();
+        reloaded(workspace);
+        workspace.select(1, Some("rain"));
+        workspace.select(0, None);
+        workspace.document.undo();
+        assert_eq!(workspace.document.effect.templates[0].size, 7.0.into());
     });
 }
