@@ -1,5 +1,6 @@
 //! The edits that can be made to an effect. They need no window, no GPU and no files.
 
+mod counts;
 mod document;
 mod expressions;
 pub mod links;
@@ -12,6 +13,7 @@ pub mod tracks;
 
 use ron::extensions::Extensions;
 
+pub use counts::PartCounts;
 pub use document::Document;
 pub use mutes::Mutes;
 pub use parts::{List, PartIndex};

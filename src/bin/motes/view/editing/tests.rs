@@ -4,7 +4,7 @@ use motes::{Effect, Library};
 
 use super::poses::{self, PoseChange};
 use super::tracks::{self, Grip, Track};
-use super::{List, links, parts, ron_options};
+use super::{List, PartCounts, links, parts, ron_options};
 
 fn sample<T: serde::de::DeserializeOwned>(text: &str) -> T {
     ron_options().from_str(text).unwrap()
@@ -188,4 +188,18 @@ fn a_copy_brings_the_templates_that_it_spawns_and_a_duplicate_shares_them() {
     parts::duplicate(&mut effect, (List::Templates, 2)).unwrap();
     assert_eq!(links::names(&effect, List::Templates), ["idle", "spark", "rocket", "rocket 2"]);
     assert_eq!(effect.templates[3].triggers, effect.templates[2].triggers);
+}
+
+#[test]
+fn emitters_of_one_template_share_its_count() {
+    let effect = sample(
+        r#"(version: 2, templates: [(name: "a"), (name: "b")], emitters: [(template: "b"), (template: "a"), (template: "b")])"#,
+    );
+    let mut counts = PartCounts { templates: vec![5, 80], sampled_emitters: Vec::new() };
+    let of_emitters =
+        |counts: &PartCounts| [0, 1, 2].map(|at| counts.of(&effect, (List::Emitters, at)));
+    assert!(PartCounts::needs_sample(&effect));
+    assert_eq!(of_emitters(&counts), [None, Some(5), None]);
+    counts.sampled_emitters = vec![30, 2, 10];
+    assert_eq!(of_emitters(&counts), [Some(60), Some(5), Some(20)]);
 }

@@ -9,7 +9,7 @@ use motes::effect::{Affector, Emitter, Force, Renderer, Trigger};
 use super::derived::variant_menu;
 use super::form::{Edit, remembered};
 use super::model::{Described, Info};
-use crate::view::editing::{Document, List, Mutes, PartIndex, links, parts};
+use crate::view::editing::{Document, List, Mutes, PartCounts, PartIndex, links, parts};
 
 /// The indent of a template's own parts, in points.
 const INDENT: f32 = 18.0;
@@ -49,13 +49,12 @@ pub fn title(effect: &Effect, (list, at): PartIndex) -> String {
 
 struct Outline<'a> {
     document: &'a mut Document,
-    /// The living particles of each template.
-    counts: &'a [u32],
+    counts: &'a PartCounts,
     command: Option<PartCommand>,
 }
 
 /// Shows the outline, and returns what the user asked of the selected part.
-pub fn show(ui: &mut Ui, document: &mut Document, counts: &[u32]) -> Option<PartCommand> {
+pub fn show(ui: &mut Ui, document: &mut Document, counts: &PartCounts) -> Option<PartCommand> {
     ui.spacing_mut().item_spacing.y = 1.0;
     let whole =
         Button::selectable(document.selection().is_none(), RichText::new(&document.name).strong());
@@ -160,25 +159,11 @@ impl Outline<'_> {
         *selected = Some(parts::last(effect, list));
     }
 
-    /// The particles of a template, or of an emitter that has a template to itself.
-    fn count(&self, (list, at): PartIndex) -> Option<u32> {
-        let effect = &self.document.effect;
-        let is_only_emitter = |template: &usize| {
-            let mut emitters = links::emitters_of(effect, *template);
-            emitters.next().is_some_and(|first| std::ptr::eq(first, &effect.emitters[at]))
-                && emitters.next().is_none()
-        };
-        let template = match list {
-            List::Templates => at,
-            List::Emitters => (0..effect.templates.len()).find(is_only_emitter)?,
-            _ => return None,
-        };
-        self.counts.get(template).copied()
-    }
-
     fn row(&mut self, ui: &mut Ui, part: PartIndex, indent: f32) {
-        let count =
-            self.count(part).map_or(String::new(), |count| HumanCount(count.into()).to_string());
+        let count = self
+            .counts
+            .of(&self.document.effect, part)
+            .map_or(String::new(), |count| HumanCount(count.into()).to_string());
         let Document { effect, mutes, selected, .. } = self.document;
         ui.add_space(indent + 4.0);
         ui.spacing_mut().item_spacing.x = 0.0;

@@ -7,7 +7,7 @@ use motes::{Effect, Library};
 use super::Textures;
 use super::form::FormContext;
 use super::model::Described;
-use crate::view::editing::{Document, List, PartIndex, links, ron_options};
+use crate::view::editing::{Document, List, PartCounts, PartIndex, links, ron_options};
 
 fn sample<T: serde::de::DeserializeOwned>(text: &str) -> T {
     ron_options().from_str(text).unwrap()
@@ -44,7 +44,13 @@ impl Bench {
         let screen_rect = Some(egui::Rect::from_min_size(Pos2::ZERO, egui::vec2(400.0, 3000.0)));
         let input = egui::RawInput { events, screen_rect, ..Default::default() };
         let mut output = self.context.run_ui(input, |ui| {
-            ui.scope(|ui| super::outline::show(ui, &mut self.document, &[1234]));
+            ui.scope(|ui| {
+                super::outline::show(
+                    ui,
+                    &mut self.document,
+                    &PartCounts { templates: vec![1234], ..PartCounts::default() },
+                )
+            });
             let (selected, context) = (
                 self.document.selection(),
                 FormContext::new(&self.document.effect, &self.textures, None),

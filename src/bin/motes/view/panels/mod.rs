@@ -152,11 +152,7 @@ impl Panels {
         let asked = ui.push_id(id, |ui| {
             outline
                 .show(ui, |ui| {
-                    inspector::outline::show(
-                        ui,
-                        &mut workspace.document,
-                        &preview.stats.template_counts,
-                    )
+                    inspector::outline::show(ui, &mut workspace.document, &preview.stats.parts)
                 })
                 .inner
         });

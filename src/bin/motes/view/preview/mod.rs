@@ -189,6 +189,9 @@ impl<'a> Preview<'a> {
                 queries.iter().for_each(|queries| stats.request_draw_time(gpu, encoder, queries));
                 targets.framebuffer.resolve(encoder, self.bloom && !self.overdraw);
             }
+            if let Some(first) = player.instances.first() {
+                stats.sample_emitters(encoder, &mut player.particles, &self.effect, *first)?;
+            }
             Ok(stats.request(
                 encoder,
                 (&mut player.particles, player.effect),

@@ -54,7 +54,7 @@ pub struct PreviewPlayer {
     snapshot_settings: (Placement, u32, BTreeMap<String, ParameterValue>),
     /// The time that the instances have been sent to, which during a seek is on the way to `time`.
     reached: f32,
-    instances: Vec<Instance>,
+    pub(super) instances: Vec<Instance>,
     /// Seconds in one of the effect's steps.
     step: f32,
     /// The target of a seek whose last stage has not begun.

@@ -4,16 +4,22 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use motes::wgpu::{self, BufferUsages, CommandEncoder};
-use motes::{Bounds, Counts, EffectId, Error, Gpu, Instance, Particles, PassTime, Readback};
+use motes::{
+    Bounds, Counts, Effect, EffectId, Error, Gpu, Instance, ParticleState, Particles, PassTime,
+    Readback,
+};
 
+use crate::view::editing::PartCounts;
+
+/// An engine that uses more GPU memory than this is not sampled, since a sample reads back every particle of an instance.
+const SAMPLED_BYTES: u64 = 32 << 20;
 /// The interval between frames that are timed, since those are slower than the rest.
 const INTERVAL: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub struct Stats {
     pub counts: Counts,
-    /// The living particles of each template.
-    pub template_counts: Vec<u32>,
+    pub parts: PartCounts,
     pub bounds: Vec<Bounds>,
     /// The pass times of the last timed frame that had a step. Empty on an adapter that has no timestamps.
     pub passes: Vec<PassTime>,
@@ -25,7 +31,9 @@ pub struct Stats {
     pending_bounds: Option<Readback<Vec<(Instance, Bounds)>>>,
     pending_passes: Option<Readback<Vec<PassTime>>>,
     pending_draw_time: Option<Receiver<Duration>>,
+    pending_sample: Option<Readback<Vec<ParticleState>>>,
     timed: Option<Instant>,
+    sampled: Option<Instant>,
 }
 
 /// Passes a readback's result to `store`, if it has arrived.
@@ -49,7 +57,7 @@ impl Stats {
         elapsed: f32,
     ) -> Result<Option<wgpu::QuerySet>, Error> {
         collect(&mut self.pending_counts, |counts| self.counts = counts)?;
-        collect(&mut self.pending_template_counts, |counts| self.template_counts = counts)?;
+        collect(&mut self.pending_template_counts, |counts| self.parts.templates = counts)?;
         collect(&mut self.pending_bounds, |all| {
             self.bounds = all.into_iter().map(|entry| entry.1).collect()
         })?;
@@ -76,6 +84,32 @@ impl Stats {
             };
             gpu.device.create_query_set(&queries)
         }))
+    }
+
+    /// Now and then, reads an instance's particles to count those of each emitter.
+    pub fn sample_emitters(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        particles: &mut Particles,
+        effect: &Effect,
+        instance: Instance,
+    ) -> Result<(), Error> {
+        collect(&mut self.pending_sample, |sample| {
+            let count = |at| sample.iter().filter(|particle| particle.emitter == at).count() as u32;
+            self.parts.sampled_emitters = (0..effect.emitters.len()).map(count).collect();
+        })?;
+        if self.pending_sample.is_some()
+            || self.sampled.is_some_and(|last| last.elapsed() < INTERVAL)
+        {
+            return Ok(());
+        }
+        self.sampled = Some(Instant::now());
+        if PartCounts::needs_sample(effect) && particles.usage().gpu_bytes <= SAMPLED_BYTES {
+            self.pending_sample = Some(particles.read_particles(encoder, instance)?);
+        } else {
+            self.parts.sampled_emitters.clear();
+        }
+        Ok(())
     }
 
     pub fn request(
