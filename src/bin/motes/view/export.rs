@@ -65,7 +65,7 @@ impl Export {
         outputs.into_iter().try_for_each(|path| files::check_output(&path, &workspace.inputs()))?;
         let folder = tempfile::tempdir()?;
         let source = folder.path().join("effect.ron");
-        let mut effect = workspace.document.relocated(&source, workspace.library())?;
+        let mut effect = workspace.document.relocated(&source, workspace.library())?.effect;
         // As in the window, a parameter of `--set` that this effect lacks is passed over.
         _ = preview.args.playback.set_parameters(&mut [&mut effect]);
         std::fs::write(&source, effect.to_ron()?)?;
@@ -98,12 +98,9 @@ impl Export {
                 flag_value(preview.stage)
             );
             flags += if preview.bloom { " --bloom" } else { "" };
-            if let Some(shape) = preview.player.placement.path {
-                flags += &format!(
-                    " --path={} --path-size={}",
-                    flag_value(shape),
-                    preview.player.placement.path_size
-                );
+            if let Some(shape) = placement.path {
+                flags +=
+                    &format!(" --path={} --path-size={}", flag_value(shape), placement.path_size);
             }
         }
         let mut command = Command::new(std::env::current_exe()?);

@@ -115,9 +115,9 @@ fn excerpt(effect: &mut Effect, (list, at): PartIndex, brings_templates: bool) -
         List::Fields => copied.fields.push(effect.fields[at].clone()),
         _ => return Ok(parts(effect, list).to_ron(at)?),
     }
-    let is_felt =
+    let is_used =
         |name: &String| copied.emitters.iter().any(|emitter| emitter.fields.contains(name));
-    copied.fields.extend(effect.fields.iter().filter(|field| is_felt(&field.name)).cloned());
+    copied.fields.extend(effect.fields.iter().filter(|field| is_used(&field.name)).cloned());
     let read = super::expressions::names_in(&copied);
     copied.parameters.extend(
         effect.parameters.iter().filter(|parameter| read.contains(&parameter.name)).cloned(),
@@ -148,14 +148,14 @@ pub fn paste(effect: &mut Effect, selected: Option<PartIndex>, text: &str) -> Re
     Ok(last(effect, list))
 }
 
-/// Adds a part's twin after it. A template's twin spawns and switches the same other templates as the original.
+/// Adds a copy of a part after it. A template's copy spawns and switches the same other templates as the original.
 pub fn duplicate(effect: &mut Effect, part: PartIndex) -> Result<PartIndex> {
     let text = excerpt(effect, part, false)?;
     let pasted = paste(effect, Some(part), &text)?;
     Ok(reorder(effect, pasted, part.1 + 1))
 }
 
-/// Adds another effect's parts under names that are free. A field that its emitters feel is shared if `effect` has the same.
+/// Adds another effect's parts under names that are free. A field that its emitters use is shared if `effect` has the same.
 fn merge(effect: &mut Effect, mut pasted: Effect) -> Option<PartIndex> {
     let first = match &pasted {
         Effect { templates, .. } if !templates.is_empty() => {

@@ -136,19 +136,14 @@ impl Outline<'_> {
                 links::add_field(effect, &kind.name.to_lowercase(), kind.starting_value())
             }
             (List::Affectors(at), Some(kind)) => {
+                let (template, mut affector) = (&mut effect.templates[at], kind.starting_value());
+                // A new flipbook plays the whole sheet.
+                if let (Affector::Flipbook { count, .. }, Some(Renderer::Billboard(billboard))) =
+                    (&mut affector, template.renderers.first())
                 {
-                    let (template, mut affector) =
-                        (&mut effect.templates[at], kind.starting_value());
-                    // A new flipbook plays the whole sheet.
-                    if let (
-                        Affector::Flipbook { count, .. },
-                        Some(Renderer::Billboard(billboard)),
-                    ) = (&mut affector, template.renderers.first())
-                    {
-                        *count = billboard.sheet[0].saturating_mul(billboard.sheet[1]).max(1);
-                    }
-                    template.affectors.push(affector);
+                    *count = billboard.sheet[0].saturating_mul(billboard.sheet[1]).max(1);
                 }
+                template.affectors.push(affector);
             }
             (List::Renderers(at), Some(kind)) => {
                 effect.templates[at].renderers.push(kind.starting_value())

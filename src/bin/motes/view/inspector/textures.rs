@@ -15,7 +15,8 @@ use motes::{Effect, Library};
 
 use super::form::remembered;
 use crate::args::LoadArgs;
-use crate::view::{job::Job, workspace::Workspace};
+use crate::view::job::Job;
+use crate::view::workspace::{Workspace, load_as_saved};
 
 /// A thumbnail's longer side, in pixels.
 const THUMBNAIL_PIXELS: u32 = 192;
@@ -195,10 +196,7 @@ fn thumbnails(
     let thumbnail = |name: &str| {
         let mut effect = Effect::new("", vec![Template::default()], vec![Default::default()]);
         *effect.materials_mut().next()? = Material::sprite(name, Blending::Add);
-        let mut loaded = library
-            .as_ref()?
-            .load_ron(file.as_ref().unwrap_or(&"effect".into()), &effect.to_ron().ok()?)
-            .ok()?;
+        let mut loaded = load_as_saved(file.as_deref(), &effect, library.as_ref()?).ok()?;
         let texture = loaded.effect.materials_mut().next()?.textures_mut().next()?;
         let image = texture.image.take().or_else(|| texture.built_in_image())?;
         let [width, height] = image.size();

@@ -118,8 +118,8 @@ impl Dialog {
                 Ok(None)
             }
             (Some(0), Self::SaveAs(chooser)) => Self::save_to(ron_path(chooser), workspace),
-            (Some(0), Self::New(chooser, model)) => {
-                let text = model
+            (Some(0), Self::New(chooser, gallery_name)) => {
+                let text = gallery_name
                     .as_ref()
                     .and_then(|name| workspace.gallery()?.text_of(name))
                     .unwrap_or(EMPTY)
@@ -146,15 +146,15 @@ impl Dialog {
     /// Shows the dialog's body, and returns the labels of its buttons.
     fn contents(&mut self, ui: &mut Ui, workspace: &Workspace) -> &'static [&'static str] {
         match self {
-            Self::New(chooser, model) => {
+            Self::New(chooser, gallery_name) => {
                 ui.heading("Start a new effect");
                 ComboBox::from_label("to start from")
-                    .selected_text(model.as_deref().unwrap_or("Nothing"))
+                    .selected_text(gallery_name.as_deref().unwrap_or("Nothing"))
                     .height(320.0)
                     .show_ui(ui, |ui| {
-                        ui.selectable_value(model, None, "Nothing");
+                        ui.selectable_value(gallery_name, None, "Nothing");
                         for name in workspace.gallery().iter().flat_map(|gallery| gallery.names()) {
-                            ui.selectable_value(model, Some(name.into()), name);
+                            ui.selectable_value(gallery_name, Some(name.into()), name);
                         }
                     });
                 chooser.show(ui);

@@ -19,8 +19,8 @@ const LOOP_PAUSE: f32 = 0.5;
 const LONGEST_REPLAY: f32 = 120.0;
 /// The timeline's length in seconds at first, for an effect that does not end.
 const DEFAULT_LENGTH: f32 = 10.0;
-/// A long seek stops after each so many seconds, so that a snapshot can be taken there.
-const SEEK_STAGE: f32 = 2.0;
+/// A long seek is split into parts of this many seconds, so that a snapshot can be taken after each.
+const LONGEST_SEEK: f32 = 2.0;
 /// The memory budget in bytes, which keeps the Instances slider from taking all of a GPU's memory.
 const BUDGET: u64 = 4 << 30;
 
@@ -57,7 +57,7 @@ pub struct PreviewPlayer {
     pub(super) instances: Vec<Instance>,
     /// Seconds in one of the effect's steps.
     step: f32,
-    /// The target of a seek whose last stage has not begun.
+    /// The target of a seek whose last part has not begun.
     pending_seek: Option<f32>,
     /// Seconds to play in the next frame even if paused.
     pending_step: f32,
@@ -166,8 +166,12 @@ impl PreviewPlayer {
         });
     }
 
-    /// Sends the instances one stage towards `target`, from a snapshot or from the start if that is the shorter or the only way.
-    fn seek_stage(&mut self, encoder: &mut wgpu::CommandEncoder, target: f32) -> Result<(), Error> {
+    /// Sends the instances up to `LONGEST_SEEK` towards `target`, from a snapshot or from the start if that is the shorter or the only way.
+    fn advance_seek(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: f32,
+    ) -> Result<(), Error> {
         let can_go_on = self.snapshots.is_replayable && self.reached <= target;
         match self.snapshots.before(target) {
             Some((time, snapshot)) if !can_go_on || *time > self.reached => {
@@ -181,7 +185,7 @@ impl PreviewPlayer {
             _ => {}
         }
         (self.reached, self.snapshots.is_replayable) =
-            (target.min(self.reached + SEEK_STAGE), true);
+            (target.min(self.reached + LONGEST_SEEK), true);
         self.pending_seek.take_if(|_| self.reached == target);
         for (&instance, nth) in self.instances.iter().zip(0..) {
             let transform = self.transform(nth);
@@ -289,7 +293,7 @@ impl PreviewPlayer {
         if let Some(target) = self.pending_seek
             && !(self.particles.is_catching_up(first)? && self.snapshots.is_replayable)
         {
-            self.seek_stage(encoder, target.min(*limits::TIMELINE.end()))?;
+            self.advance_seek(encoder, target.min(*limits::TIMELINE.end()))?;
         }
         self.apply_parameters();
         for (&instance, nth) in self.instances.iter().zip(0..) {

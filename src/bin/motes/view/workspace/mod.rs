@@ -21,6 +21,7 @@ use reading::Reading;
 pub use reading::Request;
 pub use recovery::Recovery;
 pub use source::OpenLibrary;
+pub use storage::load_as_saved;
 
 /// The interval between checks for changed files.
 const WATCH_INTERVAL: Duration = Duration::from_millis(90);
@@ -277,7 +278,7 @@ impl<'a> Workspace<'a> {
         let (unmuted, file) = (mutes.apply(effect.clone()), file.clone());
         let library = self.sources[*source].library.clone();
         self.checking = Job::start(move || {
-            let loaded = storage::load_as_saved(file.as_deref(), &unmuted, &library);
+            let loaded = load_as_saved(file.as_deref(), &unmuted, &library);
             (unmuted, loaded)
         });
     }

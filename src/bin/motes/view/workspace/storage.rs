@@ -60,21 +60,20 @@ impl Document {
     }
 
     /// The effect with its muted parts, and with the names by which a file at `path` finds its textures and meshes.
-    pub fn relocated(&self, path: &Path, library: &Library) -> Result<Effect> {
-        let Ok(Loaded { mut effect, .. }) =
-            load_as_saved(self.file.as_deref(), &self.effect, library)
-        else {
+    pub fn relocated(&self, path: &Path, library: &Library) -> Result<Loaded> {
+        let Ok(mut loaded) = load_as_saved(self.file.as_deref(), &self.effect, library) else {
             bail!("the effect has an error, so it would not open again; fix that, or undo");
         };
         if !self.is_at(path) {
-            relocate(&mut effect, path)?;
+            relocate(&mut loaded.effect, path)?;
         }
-        Ok(effect)
+        Ok(loaded)
     }
 
     pub fn save(&mut self, path: &Path, inputs: &InputFiles, library: &Library) -> Result<()> {
         files::expect_extension(path, "ron")?;
-        let (mut effect, in_place) = (self.relocated(path, library)?, self.is_at(path));
+        let Loaded { mut effect, diagnostics, .. } = self.relocated(path, library)?;
+        let in_place = self.is_at(path);
         // An unnamed effect takes its file's name, which keeps a copy distinct from the original.
         let written = self
             .text
@@ -90,7 +89,7 @@ impl Document {
         let lines = if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text.clone() };
         files::write(path, inputs, |file| Ok(write!(file, "{mark}{lines}")?))?;
         // A file that is missing now must not count as lost at the next reload.
-        self.diagnostics = load_as_saved(self.file.as_deref(), &self.effect, library)?.diagnostics;
+        self.diagnostics = diagnostics;
         (self.on_disk, self.text, self.is_new) = (self.effect.clone(), Some(text), false);
         Ok(())
     }
