@@ -45,9 +45,19 @@ fn unpack_collider(rows: array<vec4f, 4>) -> Collider {
     );
 }
 
-// Loads one of an effect's own colliders, whose rows start at `at`. It is placed in the instance or in the world.
+// Loads one of an effect's own colliders, whose rows start at `at`, as it was written.
+fn load_collider(at: u32) -> Collider {
+    return unpack_collider(array(constant(at), constant(at + 1u), constant(at + 2u), constant(at + 3u)));
+}
+
+// Loads one of an effect's own colliders in simulation space.
 fn collider_at(at: u32) -> Collider {
-    var c = unpack_collider(array(constant(at), constant(at + 1u), constant(at + 2u), constant(at + 3u)));
+    return placed_collider(load_collider(at), at);
+}
+
+// Takes a collider from the instance or the world, as its rows say, into simulation space.
+fn placed_collider(loaded: Collider, at: u32) -> Collider {
+    var c = loaded;
     let in_world = constant(at + 3u).w != 0.0;
     let code = u32(constant(at).w);
     if PLACES_BY_PARAMETER && code >= 16u {
@@ -86,8 +96,8 @@ fn collider_at(at: u32) -> Collider {
 
 // Gives one of an effect's colliders the motion of its instance in this step, as a particle that starts the step at
 // `start` meets it. That velocity holds for the whole step, so that a particle which has come to rest on it stays so.
-fn moving_collider_at(at: u32, start: vec3f) -> Collider {
-    var c = collider_at(at);
+fn moving_collider(placed: Collider, at: u32, start: vec3f) -> Collider {
+    var c = placed;
     if SPACE == SPACE_WORLD && constant(at + 3u).w == 0.0 {
         let frame = current_frame;
         let path = (frame.end - frame.start) / (frame.path_steps * frame.length);

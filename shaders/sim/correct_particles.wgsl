@@ -1,7 +1,7 @@
 // Applies each instance's `Correction` to its particles. One kernel serves every template, so it reads their layouts
 // as data. Twin: src/reference/correct.rs.
 
-import package::abi::{Correction, Particle, Pose, FOLLOWS_NOTHING, FOLLOWS_POINT, PAGE};
+import package::abi::{Correction, Particle, Pose, FOLLOWS_NOTHING, FOLLOWS_POINT, FOLLOWS_VARYING_POINT, PAGE};
 import package::abi::bindings::{columns, emitter_descs, instances, pool};
 import package::abi::correction::{pose_at, share_at};
 import package::abi::current::current_instance;
@@ -32,8 +32,13 @@ fn displacement_of(p: ptr<function, Particle>, correction: Correction) -> RigidM
     }
     if desc.follows != FOLLOWS_NOTHING {
         displacement = displacement_between(correction.followed[0], correction.followed[1]);
-        if desc.follows == FOLLOWS_POINT {
-            displacement.shift += rotation_delta(displacement.turn, rotate(correction.followed[0].rotation, desc.followed_point));
+        var point = desc.followed_point;
+        if desc.follows == FOLLOWS_VARYING_POINT {
+            let numbers = &instances[current_instance].parameters;
+            point = vec3f(numbers[u32(point.x)], numbers[u32(point.y)], numbers[u32(point.z)]);
+        }
+        if desc.follows == FOLLOWS_POINT || desc.follows == FOLLOWS_VARYING_POINT {
+            displacement.shift += rotation_delta(displacement.turn, rotate(correction.followed[0].rotation, point));
             displacement.turn = NO_ROTATION;
         }
     } else if p.born_on_path != 0u && p.timer < correction.departure_age {

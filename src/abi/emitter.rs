@@ -58,6 +58,8 @@ pub(crate) enum FollowKind {
     Nothing,
     Point,
     Transform,
+    /// A point that changes. [`EmitterDesc::followed_point`] has the indices of its numbers among the parameters.
+    VaryingPoint,
 }
 
 gpu_struct! {

@@ -82,7 +82,7 @@ pub(crate) fn wgsl() -> String {
         constants![TriggerDesc::NOTIFIES, TriggerDesc::STOPS, GpuAction::AT_EVENT, CollisionMap::DEPTHS, CollisionMap::HEIGHTS, FieldState::ANCHOR_SIMULATION],
         vec![("MAX_EMITTERS".into(), limits::PARTS as u32), ("LAST_PARAMETER".into(), limits::PARAMETERS as u32 - 1), ("MAX_CONSTANTS".into(), limits::CONSTANTS as u32)],
         variants!(SPACE, Space: World, WorldAxes, WorldUnscaled, Local),
-        variants!(FOLLOWS, FollowKind: Nothing, Point),
+        variants!(FOLLOWS, FollowKind: Nothing, Point, VaryingPoint),
         variants!(ORDER, StepOrder: Timed, EmitFirst, EmitLast),
         variants!(CLOCK, Clock: System, Random),
         variants!(CURVE, CurveKind: Absent, Linear, Spline, Sine, Square),

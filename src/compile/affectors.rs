@@ -9,7 +9,7 @@ use crate::ops::{ActsFrom, Builder, CompileError, Op, Predicate, actions, at_mos
 
 /// Adds the affectors' ops to the birth and step lists.
 pub(super) fn lower(ops: &mut Builder, resolved: &ResolvedTemplate) -> Result<(), CompileError> {
-    lower_follow(ops, resolved, Follow::Master)?;
+    lower_follow(ops, resolved, &Follow::Master)?;
     for affector in resolved.resolved_affectors().filter(|affector| affector.runs) {
         let predicate = predicate(ops, &affector, resolved);
         lower_one(ops, &affector, parts::FIRST_AFFECTOR, predicate)
@@ -23,9 +23,9 @@ pub(super) fn lower(ops: &mut Builder, resolved: &ResolvedTemplate) -> Result<()
         lower_one(ops, &affector, parts::FIRST_AFFECTOR, predicate)
             .map_err(|error| affector.locate(error))?;
     }
-    let mut follows = vec![Follow::Parent];
-    for follow in resolved.emitters.iter().filter_map(|emitter| emitter.authored.follows) {
-        follows.extend((follow != Follow::Master && !follows.contains(&follow)).then_some(follow));
+    let mut follows = vec![&Follow::Parent];
+    for follow in resolved.emitters.iter().filter_map(|emitter| emitter.authored.follows.as_ref()) {
+        follows.extend((*follow != Follow::Master && !follows.contains(&follow)).then_some(follow));
     }
     follows.into_iter().try_for_each(|follow| lower_follow(ops, resolved, follow))
 }
@@ -80,9 +80,9 @@ fn lower_one(
 fn lower_follow(
     ops: &mut Builder,
     resolved: &ResolvedTemplate,
-    follow: Follow,
+    follow: &Follow,
 ) -> Result<(), CompileError> {
-    let excluded = resolved.mask(|emitter| emitter.authored.follows != Some(follow));
+    let excluded = resolved.mask(|emitter| emitter.authored.follows.as_ref() != Some(follow));
     if excluded != resolved.mask(|_| true) {
         ops.predicate = Predicate { excluded, ..Predicate::default() };
         follow::lower(ops, follow)?;

@@ -8,6 +8,7 @@ use crate::abi::{EmissionMode, EmitterDesc, NONE};
 use crate::effect::Follow;
 use crate::effect::{Clock, Emission, Emitter, Value, Vector, in_order};
 use crate::limits;
+use crate::ops::affectors::follow;
 use crate::ops::affectors::size::falloff_setting;
 use crate::ops::birth::{self, BirthValues};
 use crate::ops::{Builder, CompileError, Op, Values, at_most, parts};
@@ -64,14 +65,18 @@ pub(super) fn lower(
     birth::lower(ops, emitter, centre, &resolved.values)?;
     let falloff = falloff_setting(emitter.falloff);
     ops.check([falloff]);
+    let (follows, followed_point) = match &emitter.follows {
+        Some(Follow::Instance) => (FollowKind::Transform, Vec3::ZERO),
+        Some(Follow::Point(point)) => match point.as_fixed() {
+            Some(fixed) => (FollowKind::Point, fixed),
+            None => (FollowKind::VaryingPoint, follow::parameter_indices(ops, point)),
+        },
+        _ => (FollowKind::Nothing, Vec3::ZERO),
+    };
     ops.end_part()?;
 
     let (least_stride, stride_range) = std::mem::take(&mut ops.needs.strides);
-    let (follows, followed_point) = match emitter.follows {
-        Some(Follow::Instance) => (FollowKind::Transform, Vec3::ZERO),
-        Some(Follow::Point(point)) => (FollowKind::Point, point),
-        _ => (FollowKind::Nothing, Vec3::ZERO),
-    };
+
     let desc = EmitterDesc {
         amount: amount_desc,
         pause,

@@ -3,8 +3,8 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::Volume;
 use super::record::{one, record};
+use super::{Value, Vector, Volume};
 
 record! {
     /// A collider is a solid. An effect's collider moves, turns and grows with its instance, as the
@@ -35,6 +35,29 @@ record! {
         /// How far from the surface a particle's centre stays.
         #[advanced]
         radius: f32 = 0.0,
+        /// Changes the collider over time or from particle to particle, by curves, random values,
+        /// expressions or parameters. Only an effect's own `Collide` can have it.
+        #[advanced]
+        variation: Option<ColliderVariation> = None,
+    }
+}
+
+record! {
+    /// A variation changes a collider's numbers. A solid that it moves, turns or grows over time
+    /// pushes particles. A random value is drawn once for each particle.
+    pub struct ColliderVariation {
+        /// This is added to the collider's `position`.
+        offset: Vector = Vector::default(),
+        /// Turns the solid further about X, then Y, then Z, in degrees.
+        rotation: Vector = Vector::default(),
+        /// Multiplies the solid's size along its own axes. A radius takes X, and a capsule's length Y.
+        scale: Vector = Vec3::ONE.into(),
+        /// Multiplies the collider's `restitution`.
+        restitution: Value = 1.0.into(),
+        /// Multiplies the collider's `friction`.
+        friction: Value = 1.0.into(),
+        /// This is added to the collider's `radius`. With `size.x / 2.0`, a particle rests on its edge.
+        radius: Value = 0.0.into(),
     }
 }
 

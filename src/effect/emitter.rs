@@ -113,12 +113,12 @@ record! {
 
 /// `Follow` names what particles in the world keep up with. Their velocities are not turned.
 /// Example: `Instance`
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Follow {
     /// Particles move as far as this point of the instance does.
     /// Example: `Point(0, 0, 0)`
-    Point(Vec3),
+    Point(Vector),
     /// Particles move and turn with the instance.
     Instance,
     /// Particles move as far as their parent does while it lives. The parent is the carrier of

@@ -74,7 +74,7 @@ pub use billboard::{Axes, Billboard, Facing, Spinning};
 pub(crate) use blend_family::BlendFamily;
 pub use cargo::{Cargo, Pace};
 pub use cloud::{CloudPoint, PointCloud};
-pub use collider::{Collider, Rebound, Response, SceneCollider, Solid};
+pub use collider::{Collider, ColliderVariation, Rebound, Response, SceneCollider, Solid};
 pub use colour::{Colour, Gradient, Ramp, SplitGradient};
 pub use crowd::{Crowd, Impact};
 pub use custom::{Code, Custom, CustomParticle, CustomStep, Shader, Twin};

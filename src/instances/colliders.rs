@@ -18,9 +18,10 @@ pub(super) struct MovingCollider {
 
 impl MovingCollider {
     pub fn new(collider: &Collider) -> Result<Self, Error> {
-        if matches!(collider.shape, Solid::Volume { .. }) || collider.parameter.is_some() {
+        let varies = collider.parameter.is_some() || collider.variation.is_some();
+        if varies || matches!(collider.shape, Solid::Volume { .. }) {
             return Err(Error::InvalidArgument(
-                "only an effect's own collider can have a volume or a parameter",
+                "only an effect's own collider can have a volume, a parameter or a variation",
             ));
         }
         let rows = world_collider(collider).map_err(|_| {

@@ -24,6 +24,43 @@ struct PlacedField {
     path: Option<[Transform; 2]>,
     /// Seconds from when it was added to the end of the last update.
     seconds: f64,
+    /// The integrals of its rates, up to a time before the last update.
+    sums: RateSums,
+}
+
+/// The integrals of a field's rates over a whole number of fixed intervals, so that they do not depend on the frame rate.
+#[derive(Clone, Default)]
+struct RateSums {
+    intervals: u64,
+    sums: Vec<f64>,
+}
+
+impl RateSums {
+    /// An interval's length in seconds.
+    const INTERVAL: f64 = 1.0 / 64.0;
+
+    /// Adds the intervals that are over by `seconds`.
+    fn advance_to(&mut self, field: &WorldField, seconds: f64) {
+        self.sums.resize(field.rates.len(), 0.0);
+        while (self.intervals + 1) as f64 * Self::INTERVAL <= seconds {
+            self.add(field, Self::INTERVAL);
+            self.intervals += 1;
+        }
+    }
+
+    /// Adds the first `length` seconds of the next interval, at the rates of their middle.
+    fn add(&mut self, field: &WorldField, length: f64) {
+        let middle = self.intervals as f64 * Self::INTERVAL + length / 2.0;
+        for (sum, rate) in self.sums.iter_mut().zip(field.rates_at(middle as f32)) {
+            *sum += f64::from(rate) * length;
+        }
+    }
+
+    fn until(mut self, field: &WorldField, seconds: f64) -> Vec<f64> {
+        self.advance_to(field, seconds);
+        self.add(field, seconds - self.intervals as f64 * Self::INTERVAL);
+        self.sums
+    }
 }
 
 #[derive(Clone, Default)]
@@ -48,7 +85,15 @@ impl WorldFields {
         };
         let compiled = self.compile(field, ordinal, 0)?;
         let (has_grid, target) = (!compiled.grid.is_empty(), Transform::IDENTITY);
-        self.fields.push(PlacedField { id, ordinal, compiled, target, path: None, seconds: 0.0 });
+        self.fields.push(PlacedField {
+            id,
+            ordinal,
+            compiled,
+            target,
+            path: None,
+            seconds: 0.0,
+            sums: RateSums::default(),
+        });
         self.join_grids(has_grid);
         Ok(())
     }
@@ -82,6 +127,7 @@ impl WorldFields {
 
     pub(super) fn advance(&mut self, dt: f64) {
         for placed in &mut self.fields {
+            placed.sums.advance_to(&placed.compiled, placed.seconds);
             let last = placed.path.filter(|_| dt > 0.0).map_or(placed.target, |[_, last]| last);
             (placed.path, placed.seconds) = (Some([last, placed.target]), placed.seconds + dt);
         }
@@ -100,7 +146,9 @@ impl WorldFields {
         let mut first_vector = 0;
         let state = |placed: &PlacedField| {
             let [last, now] = placed.path.unwrap_or([placed.target; 2]);
-            let local = placed.compiled.state((placed.seconds - remaining) as f32);
+            let seconds = placed.seconds - remaining;
+            let sums = placed.sums.clone().until(&placed.compiled, seconds);
+            let local = placed.compiled.state(seconds as f32, &sums);
             let state = FieldState {
                 position: now.translation + now.rotation * local.position,
                 rotation: now.rotation * local.rotation,

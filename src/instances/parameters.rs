@@ -3,14 +3,11 @@
 use glam::Vec3;
 
 use super::InstanceState;
-use crate::abi::{InstanceData, Parameters, Particle};
+use crate::abi::{InstanceData, Parameters};
 use crate::effect::Space;
 use crate::limits;
 use crate::math::child_key;
-use crate::ops::{
-    Context, EvalContext, Globals, Inputs, ParameterKind, ParameterTable, Purpose, Read, StepValue,
-    time_on,
-};
+use crate::ops::{EvalContext, ParameterKind, ParameterTable, Purpose, time_on};
 
 impl ParameterTable {
     pub(super) fn defaults(&self) -> Parameters {
@@ -85,13 +82,5 @@ impl InstanceState {
                 Purpose::Integral { .. } => sums.get(round as usize).map_or(0.0, |sum| *sum as f32),
             };
         }
-    }
-}
-
-impl StepValue {
-    fn read(&self, data: &InstanceData, eval: EvalContext, space: Space) -> f32 {
-        let inputs = &Inputs { instance_data: *data, ..Inputs::default() };
-        let cx = &Context { eval, globals: &Globals::at_frame(&data.frame, inputs, space) };
-        self.scalar.read(&Particle::default(), cx).clamp(-limits::MAGNITUDE, limits::MAGNITUDE)
     }
 }

@@ -145,7 +145,12 @@ impl PlacedCollider {
 
     /// One of an effect's own colliders, which stands in the instance or in the world.
     pub fn of(rows: &[Vec4], globals: &Globals) -> Self {
-        let mut c = Self::unpack(rows);
+        Self::unpack(rows).placed(rows, globals)
+    }
+
+    /// Takes a collider from where its `rows` say that it stands into simulation space.
+    pub fn placed(self, rows: &[Vec4], globals: &Globals) -> Self {
+        let mut c = self;
         let in_world = rows[3].w != 0.0;
         if let Some(first) = (rows[0].w as u32 / PER_PARAMETER).checked_sub(1) {
             let [origin, rotation, scale] =
@@ -191,8 +196,8 @@ impl PlacedCollider {
 
     /// Gives one of an effect's colliders the motion of its instance in this step, as a particle that starts the step at
     /// `start` meets it.
-    pub fn moving(rows: &[Vec4], globals: &Globals, start: Vec3) -> Self {
-        let (mut c, frame) = (Self::of(rows, globals), globals.frame);
+    pub fn moving(self, rows: &[Vec4], globals: &Globals, start: Vec3) -> Self {
+        let (mut c, frame) = (self, globals.frame);
         if globals.space == Space::World && rows[3].w == 0.0 {
             let path = (frame.end - frame.start) / (frame.path_steps * frame.length);
             // The first step must also push what the instance ran into since the last one, even if it has stopped by now.

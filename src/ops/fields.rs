@@ -8,7 +8,7 @@ use super::forces::{self, CompiledForce};
 use super::integral::Integral;
 use super::{
     Argument, CompileError, CompiledExpression, Context, EvalContext, Globals, Inputs, Scalar,
-    Scalars, Values, builder::add_vectors, check_timeline, parts, volume,
+    Scalars, StepValue, Values, builder::add_vectors, check_timeline, parts, volume,
 };
 use crate::abi::attribute::{DRIFT, POSITION, VELOCITY};
 use crate::abi::{Attributes, FieldState, InstanceFrame, Particle, RegionKind};
@@ -282,6 +282,8 @@ pub(super) fn region_weight(region: u32, extent: Vec3, falloff: f32, point: Vec3
 pub(crate) struct WorldField {
     pub field: CompiledField,
     pub grid: Vec<Vec4>,
+    /// The expressions in its `flow` or `frequency`, which add up over time.
+    pub rates: Vec<StepValue>,
 }
 
 impl WorldField {
@@ -301,22 +303,31 @@ impl WorldField {
             return Err("its numbers must be fixed, or follow the System clock".into());
         } else if values.host_volumes().next().is_some() {
             return Err("only an effect's own field can use a host's texture".into());
-        } else if !values.scope.parameters.borrow().step_values.is_empty() {
-            return Err(
-                "only an effect's own field can have an expression as its `flow` or `frequency`"
-                    .into(),
-            );
         }
-        Ok(Self { field, grid })
+        let rates = values.scope.parameters.take().step_values;
+        Ok(Self { field, grid, rates })
+    }
+
+    /// Returns each of the [`rates`](Self::rates), `seconds` after the field was added.
+    pub fn rates_at(&self, seconds: f32) -> impl Iterator<Item = f32> {
+        let time = self.field.timeline.map_or(seconds, |timeline| time_on(timeline, seconds));
+        let eval = EvalContext::at(time, 0, 0);
+        self.rates
+            .iter()
+            .map(move |rate| rate.read(&Inputs::default().instance_data, eval, Space::WorldAxes))
     }
 
     pub fn is_in_world(&self) -> bool {
         self.field.fixed.anchor == Anchor::World as u32
     }
 
-    /// Returns the field's state `seconds` after it was added.
-    pub fn state(&self, seconds: f32) -> FieldState {
-        let inputs = &Inputs::default();
+    /// Returns the field's state `seconds` after it was added, by when its rates have added up to `sums`.
+    pub fn state(&self, seconds: f32, sums: &[f64]) -> FieldState {
+        let mut inputs = Inputs::default();
+        for (rate, sum) in self.rates.iter().zip(sums) {
+            inputs.instance_data.parameters[rate.at] = *sum as f32;
+        }
+        let inputs = &inputs;
         let globals = &Globals::at_frame(&inputs.instance_data.frame, inputs, Space::WorldAxes);
         self.field.state(
             &Particle::default(),

@@ -11,6 +11,7 @@ mod attributes;
 pub(crate) mod birth;
 mod builder;
 mod code;
+mod collider_variation;
 mod colliders;
 mod colour;
 mod conditions;

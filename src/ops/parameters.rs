@@ -3,6 +3,8 @@
 use glam::{Quat, Vec3};
 
 use super::{CompileError, Scalar, at_most, bounded, in_range};
+use super::{Context, EvalContext, Globals, Inputs, Read};
+use crate::abi::{InstanceData, Particle};
 use crate::effect::{Parameter, ParameterDeclaration, ParameterValue, Space, Timeline, Value};
 use crate::limits;
 use crate::math::from_euler;
@@ -61,10 +63,18 @@ pub(crate) struct StepValue {
     pub scalar: Scalar,
 }
 
+impl StepValue {
+    pub fn read(&self, data: &InstanceData, eval: EvalContext, space: Space) -> f32 {
+        let inputs = &Inputs { instance_data: *data, ..Inputs::default() };
+        let cx = &Context { eval, globals: &Globals::at_frame(&data.frame, inputs, space) };
+        self.scalar.read(&Particle::default(), cx).clamp(-limits::MAGNITUDE, limits::MAGNITUDE)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Purpose {
-    /// An emitter's amount or time. The kernel that counts births serves all effects, so it cannot run their code. Counts
-    /// also do not depend on a driver's rounding this way.
+    /// An emitter's amount, time or followed point. The kernels that read those serve all effects, so they cannot run their
+    /// code. Counts also do not depend on a driver's rounding this way.
     Timer,
     /// The integral of a field's rate since the instance started, which needs a running sum. `timeline` is the field's own.
     Integral { timeline: Option<Timeline>, space: Space },

@@ -29,9 +29,13 @@ impl RigidMotion {
         match desc.follows {
             _ if template.config.carried != 0 => Self::default(),
             FollowKind::Transform => Self::between(from, to),
-            FollowKind::Point => {
+            FollowKind::Point | FollowKind::VaryingPoint => {
+                let mut point = desc.followed_point;
+                if desc.follows == FollowKind::VaryingPoint {
+                    point = point.map(|at| data.parameters[at as usize]);
+                }
                 let Self { turn, shift, .. } = Self::between(from, to);
-                let around = rotation_delta(turn, rotate(from.rotation, desc.followed_point));
+                let around = rotation_delta(turn, rotate(from.rotation, point));
                 Self { shift: shift + around, ..Self::default() }
             }
             _ if p.born_on_path != 0 && p.lingering == 0 && p.timer < correction.departure_age => {

@@ -168,3 +168,57 @@ fn particles_ride_a_floor_that_moves_and_turns() {
         }
     });
 }
+
+#[test]
+fn a_solid_that_its_variation_moves_turns_or_grows_strikes_with_its_own_speed() {
+    // Each surface reaches the particle at 2 units a second, so an elastic particle leaves at 4.
+    for (collider, position, leaving) in [
+        (r#"variation: (offset: (expr: "vec3f(0, 2.0 * time, 0)"))"#, "0, 0.5, 0", Vec3::Y),
+        (
+            "variation: (offset: (0, (clock: Life, linear: [(0, 0), (1, 18)]), 0))",
+            "0, 0.5, 0",
+            Vec3::Y,
+        ),
+        (r#"shape: Sphere(radius: 2), variation: (scale: (expr: "time"))"#, "0.75, 0, 0", Vec3::X),
+        (
+            r#"shape: Box(size: (4, 9, 9)), variation: (scale: ((expr: "time"), 1, 1))"#,
+            "0.75, 0, 0",
+            Vec3::X,
+        ),
+        (
+            r#"variation: (rotation: (0, 0, (expr: "degrees(0.02 * time)")))"#,
+            "100, 0.5, 0",
+            Vec3::Y,
+        ),
+    ] {
+        let effect = ron(&format!(
+            "templates: [(life: 9, speed: 0, affectors: [Collide(restitution: 1, friction: 0, {collider})])],
+             emitters: [(emission: Burst(1), position: ({position}))]"
+        ));
+        on_both(&effect, 1.0 / 256.0, |run| {
+            assert_eq!(run.at(50)[0].velocity, Vec3::ZERO, "{collider}");
+            // A growing solid's speed is taken where the particle starts the step, which is up to 1% farther out.
+            assert_near3(run.at(128)[0].velocity, 4.0 * leaving, 0.05);
+        });
+    }
+}
+
+#[test]
+fn a_variation_gives_each_particle_its_own_radius_and_bounce() {
+    let resting = falling(
+        r#"restitution: 0, variation: (radius: (expr: "size.x / 2.0"))"#,
+        "emission: Burst(20), position: (0, 1, 0), size: (min: 0.1, max: 1)",
+    );
+    on_both(&resting, 1.0 / 30.0, |run| {
+        run.at(40).iter().for_each(|p| assert_near(p.position.y, p.size.x / 2.0, 1e-3));
+    });
+    let bouncing = ron(
+        r#"templates: [(speed: 4, affectors: [Collide(variation: (restitution: (expr: "index / 2.0")))])],
+                          emitters: [(emission: Burst(4), position: (0, 1, 0), aim: Along(direction: (0, -1, 0)))]"#,
+    );
+    on_both(&bouncing, 0.1, |run| {
+        for (index, p) in run.at(4).iter().enumerate() {
+            assert_near(p.velocity.y, 4.0 * 0.5 * index as f32 / 2.0, 1e-5);
+        }
+    });
+}

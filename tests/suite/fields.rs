@@ -221,6 +221,23 @@ fn a_flow_that_varies_adds_up() {
 }
 
 #[test]
+fn the_flow_of_a_world_field_adds_up_an_expression_at_any_frame_rate() {
+    let emitting =
+        |emitter: &str| ron(&format!("templates: [(life: 9, speed: 0)], emitters: [({emitter})]"));
+    let mut still = Run::new(&emitting(&one_at("1, 2, 3")), DT, false);
+    still.add_field("(force: Curl(amplitude: 64))");
+    let still = still.at(1)[0];
+    let effect = emitting(&format!("{}, start: {}", one_at("1, 8.25, 3"), 2.5 - DT));
+    on_both(&effect, DT, |run| {
+        run.add_field(r#"(force: Curl(amplitude: 64, flow: (0, (expr: "2 * time"), 0)))"#);
+        for steps in [[3.0, 1.0]; 40].concat() {
+            run.update(steps * DT);
+        }
+        assert_near3(run.now()[0].velocity, still.velocity, 1e-3);
+    });
+}
+
+#[test]
 fn a_flow_adds_up_what_the_host_sets_and_starts_afresh_with_its_instance() {
     let still =
         Run::new(&effect(&one_at("1, 2, 3"), "force: Curl(amplitude: 64)"), DT, false).at(1)[0];

@@ -109,6 +109,27 @@ fn the_host_can_give_the_velocity() {
 }
 
 #[test]
+fn followers_move_as_far_as_the_point_that_a_parameter_names() {
+    let effect = ron(&format!(
+        r#"parameters: [(name: "hand", default: Point(0, 0, 0))], {STILL},
+           emitters: [(emission: Burst(1), follows: Point(parameter: "hand"))]"#
+    ));
+    interpolated(&effect, |run| {
+        call!(run, set_vector_parameter(run.instance, "hand", Vec3::X * 2.0)).unwrap();
+        run.update(0.01);
+        for frame in 1..=30 {
+            run.transform.rotation = Quat::from_rotation_z(frame as f32 * 0.02);
+            run.move_to(Vec3::ZERO, 1.0 / 144.0);
+            assert_near3(
+                run.centres()[0],
+                (to_world(run.transform, Vec3::X) - Vec3::X) * 2.0,
+                1e-3,
+            );
+        }
+    });
+}
+
+#[test]
 fn followers_stay_on_their_instance() {
     let effect = emitting("emission: Burst(1), position: (1, 0, 0), follows: Instance");
     interpolated(&effect, |run| {

@@ -7,7 +7,8 @@ import package::abi::pages::is_set;
 import package::generated::MEETS_VOLUMES;
 import package::math::exact::no_fma3;
 import package::ops::affectors::collide_scene::consider_scene;
-import package::ops::colliders::{Collider, Contact, ContactSearch, MISS, consider, moving_collider_at};
+import package::ops::collider_variation::varying_collider;
+import package::ops::colliders::{Collider, Contact, ContactSearch, MISS, collider_at, consider, moving_collider};
 import package::ops::particle::note_collision;
 import package::ops::value::EvalContext;
 import package::ops::volume_collider::consider_volume;
@@ -25,6 +26,17 @@ fn respond(v: vec3f, normal: vec3f, bounce: f32, friction: f32) -> vec3f {
     let push = max(-dot(v, normal), 0.0) * (1.0 + bounce);
     let sliding = v - normal * dot(v, normal);
     return v + normal * push - sliding * min(friction * push / max(length(sliding), 1e-20), 1.0);
+}
+
+// The `nth` collider, whose rows start at `at`, as a particle that starts the step at `start` meets it.
+@if(VARIES_COLLIDERS)
+fn collider_met(p: ptr<function, Particle>, cx: EvalContext, nth: u32, at: u32, start: vec3f) -> Collider {
+    return varying_collider(p, cx, nth, at, start);
+}
+
+@if(!VARIES_COLLIDERS)
+fn collider_met(p: ptr<function, Particle>, cx: EvalContext, nth: u32, at: u32, start: vec3f) -> Collider {
+    return moving_collider(collider_at(at), at, start);
 }
 
 const BOUNCES = 4u;
@@ -46,7 +58,7 @@ fn sweep(p: ptr<function, Particle>, cx: EvalContext, before: StepStart, at: u32
         search.next = Contact(MISS, Collider());
         for (var nth = 0u; nth < count; nth++) {
             if is_set(enabled, nth) {
-                let c = moving_collider_at(at + nth * 4u, before.position);
+                let c = collider_met(p, cx, nth, at + nth * 4u, before.position);
                 if MEETS_VOLUMES && c.kind == COLLIDER_VOLUME {
                     consider_volume(&search, c, start, travel, (1.0 - used) * cx.dt);
                     continue;

@@ -4,16 +4,37 @@
 use super::collide_scene::SceneSweep;
 use crate::abi::Attributes;
 use crate::effect::{Collider, Space};
+use crate::ops::collider_variation::CompiledVariation;
 use crate::ops::colliders::{Leg, PlacedCollider, collider_rows};
 use crate::ops::particle::COLLISION;
 use crate::ops::prelude::*;
-use crate::ops::{ActsFrom, Predicate};
+use crate::ops::{ActsFrom, Argument, CompiledExpression, Predicate};
 
 /// The colliders that a template's particles are swept against. All are tested together, as a particle moves.
 #[derive(Debug, Default)]
 pub(crate) struct Sweep {
-    pub colliders: Vec<([Vec4; 4], Predicate)>,
+    pub colliders: Vec<SweptCollider>,
     pub scene: Option<(SceneSweep, Predicate)>,
+}
+
+/// One of a template's own colliders.
+#[derive(Debug)]
+pub(crate) struct SweptCollider {
+    pub rows: [Vec4; 4],
+    pub variation: Option<CompiledVariation>,
+    pub predicate: Predicate,
+}
+
+impl SweptCollider {
+    /// The collider as a particle that starts the step at `start` meets it.
+    fn met(&self, p: &Particle, cx: &Context, start: Vec3) -> PlacedCollider {
+        match &self.variation {
+            Some(variation) => variation.collider(&self.rows, p, cx, start),
+            None => {
+                PlacedCollider::of(&self.rows, cx.globals).moving(&self.rows, cx.globals, start)
+            }
+        }
+    }
 }
 
 pub(super) fn lower(ops: &mut Builder, collider: &Collider) -> Lowered {
@@ -23,7 +44,9 @@ pub(super) fn lower(ops: &mut Builder, collider: &Collider) -> Lowered {
         return Err("particles that move locally cannot collide `in_world`".into());
     }
     ops.admit(&Rows(rows.into()));
-    ops.lists.sweep.colliders.push((rows, ops.predicate));
+    let variation =
+        collider.variation.as_ref().map(|variation| CompiledVariation::new(variation, ops));
+    ops.lists.sweep.colliders.push(SweptCollider { rows, variation, predicate: ops.predicate });
     Ok(())
 }
 
@@ -53,6 +76,12 @@ impl Sweep {
         self.colliders.is_empty() && self.scene.is_none()
     }
 
+    /// The attributes that the colliders' expressions read.
+    pub fn reads(&self) -> Attributes {
+        let variations = self.colliders.iter().flat_map(|collider| &collider.variation);
+        variations.flat_map(Argument::expressions).map(CompiledExpression::reads).collect()
+    }
+
     pub fn writes(&self) -> Attributes {
         (POSITION | VELOCITY | DRIFT | TUMBLE | COLLISION).only_if(!self.is_empty())
     }
@@ -68,9 +97,8 @@ impl Sweep {
         let mut last = None;
         while bounces < BOUNCES && (bounces == 0 || travel != Vec3::ZERO) {
             let leg = Leg { step_start: before.position, start, travel, last };
-            let enabled = self.colliders.iter().filter(|(_, predicate)| admits(predicate));
-            let colliders =
-                enabled.map(|(rows, _)| PlacedCollider::moving(rows, cx.globals, before.position));
+            let enabled = self.colliders.iter().filter(|collider| admits(&collider.predicate));
+            let colliders = enabled.map(|collider| collider.met(p, cx, before.position));
             let hits = colliders.filter_map(|c| c.consider(&leg, (1.0 - used) * cx.dt, cx.globals));
             let mut first = hits.min_by(|a, b| a.0.t.total_cmp(&b.0.t));
             if let Some((scene, _)) = self.scene.as_ref().filter(|(_, predicate)| admits(predicate))

@@ -4,21 +4,42 @@
 use crate::effect::{Follow, Space};
 use crate::ops::particle::DISPLACEMENT;
 use crate::ops::prelude::*;
+use crate::ops::{Purpose, Scalar, Scalars};
 
-pub(crate) fn lower(ops: &mut Builder, follows: Follow) -> Lowered {
+pub(crate) fn lower(ops: &mut Builder, follows: &Follow) -> Lowered {
     let link = PARENT_POPULATION | PARENT_SLOT | PARENT_KEY;
-    let with_instance = |point: Vec3, turning: bool| {
+    let with_instance = |point: Scalars, turning: bool| {
         op!(follow_instance(point, turning)).writes(DISPLACEMENT | BIRTH_POSITION)
     };
     let with_parent = |copies: bool| op!(follow_parent(copies));
-    ops.each_step(match follows {
-        Follow::Point(point) => with_instance(point, false),
-        Follow::Instance => with_instance(Vec3::ZERO, true),
+    let op = match follows {
+        Follow::Point(point) => match point.as_fixed() {
+            Some(fixed) => with_instance(Scalars::Fixed(fixed), false),
+            None => with_instance(Scalars::Triple(varying_point(ops, point)), false),
+        },
+        Follow::Instance => with_instance(Scalars::Fixed(Vec3::ZERO), true),
         Follow::Parent => with_parent(false)
             .reads(link | PARENT_POSITION)
             .writes(DISPLACEMENT | BIRTH_POSITION | PARENT_POSITION),
         Follow::Master => with_parent(true).reads(link).writes(POSITION | VELOCITY),
+    };
+    ops.each_step(op)
+}
+
+/// Has the CPU work out a followed point in each step, among the instance's parameters. The kernel that corrects
+/// particles serves all effects, so it cannot run their code.
+fn varying_point(ops: &mut Builder, point: &Vector) -> [Scalar; 3] {
+    point.values().map(|value| {
+        let scalar = ops.aside(|values| {
+            values.without_particle("a followed point", |values| values.scalar(value))
+        });
+        ops.step_value(value, Purpose::Timer, scalar)
     })
+}
+
+/// Where the numbers of a [`varying_point`] are among the instance's parameters.
+pub(crate) fn parameter_indices(ops: &mut Builder, point: &Vector) -> Vec3 {
+    varying_point(ops, point).map(|number| number.desc.parameter.z).into()
 }
 
 fn take_along(p: &mut Particle, cx: &Context, shift: Vec3) {

@@ -208,14 +208,22 @@ fn fields(template: &CompiledTemplate, constants: &mut Constants) -> String {
 /// Adds `collide`, and what the sweep must know of the host's scene.
 fn collide(mut shader: ShaderVariant, template: &CompiledTemplate) -> ShaderVariant {
     let sweep = &template.ops.sweep;
-    let has = |kind| sweep.colliders.iter().any(|(rows, _)| kind_of(rows) == kind);
+    let has = |kind| sweep.colliders.iter().any(|collider| kind_of(&collider.rows) == kind);
     shader = shader
         .flag(
             "MEETS_CAPSULES",
             has(ColliderKind::Capsule) || sweep.scene.is_some_and(|(scene, _)| scene.colliders),
         )
         .flag("MEETS_VOLUMES", has(ColliderKind::Volume))
-        .flag("PLACES_BY_PARAMETER", sweep.colliders.iter().any(|(rows, _)| has_parameter(rows)));
+        .flag(
+            "PLACES_BY_PARAMETER",
+            sweep.colliders.iter().any(|collider| has_parameter(&collider.rows)),
+        );
+    if sweep.colliders.iter().any(|collider| collider.variation.is_some()) {
+        shader = shader
+            .flag("VARIES_COLLIDERS", true)
+            .code_with(|constants| collider_variation(template, constants));
+    }
     if let Some((scene, _)) = sweep.scene {
         shader = shader
             .flag("MEETS_SCENE", true)
@@ -227,19 +235,32 @@ fn collide(mut shader: ShaderVariant, template: &CompiledTemplate) -> ShaderVari
     let predicates = sweep
         .colliders
         .iter()
-        .map(|collider| &collider.1)
+        .map(|collider| &collider.predicate)
         .chain(sweep.scene.iter().map(|scene| &scene.1));
     let bits = predicates
         .enumerate()
         .map(|(bit, predicate)| format!("({} * u32({}))", wgsl_mask(1 << bit), predicate.wgsl()));
     let body = bits.reduce(|a, b| format!("{a} | {b}")).map_or(String::new(), |enabled| {
-        let at = Rows(sweep.colliders.iter().flat_map(|collider| collider.0).collect())
+        let at = Rows(sweep.colliders.iter().flat_map(|collider| collider.rows).collect())
             .wgsl(&mut shader.constants);
         format!("sweep(p, cx, start, {at}, {}u, {enabled});", sweep.colliders.len())
     });
     shader.code(&format!(
         "fn collide(p: ptr<function, Particle>, cx: EvalContext, start: StepStart) {{ {body} }}\n"
     ))
+}
+
+/// `collider_variation`.
+fn collider_variation(template: &CompiledTemplate, constants: &mut Constants) -> String {
+    let colliders = template.ops.sweep.colliders.iter().enumerate();
+    let cases: String = colliders
+        .filter_map(|(nth, collider)| Some((nth, collider.variation.as_ref()?.wgsl(constants))))
+        .map(|(nth, state)| format!("case {nth}u: {{ return {state}; }}\n"))
+        .collect();
+    format!(
+        "fn collider_variation(p: ptr<function, Particle>, cx: EvalContext, nth: u32) -> VariationState {{\n\
+         switch nth {{\n{cases}default: {{ return NO_VARIATION; }}\n}}\n}}\n"
+    )
 }
 
 /// `all_chains` and `all_alignments`.

@@ -84,7 +84,7 @@ pub(super) fn read_all(
                 (emitter.emission, emitter.duration, emitter.pause) =
                     (Emission::Rate(0.0.into()), None, None);
                 emitter.follows =
-                    if has_slave_behaviour { Some(Follow::Master) } else { emitter.follows };
+                    if has_slave_behaviour { Some(Follow::Master) } else { emitter.follows.take() };
             }
             draft.emitters.push(emitter);
             draft.emitted.push(emitted_item);
@@ -122,7 +122,7 @@ fn read(block: &Block, kind: &str, defaults: &TechniqueDefaults, emitted: bool) 
     let position = defaults.position + block.vector("position").unwrap_or_default() * scale;
     let direction = block.vector("direction").unwrap_or(Vec3::Y);
     let outwards = block.flag("auto_direction") == Some(true) && has_normals;
-    let anchor = if emitted { Follow::Parent } else { Follow::Point(position) };
+    let anchor = if emitted { Follow::Parent } else { Follow::Point(position.into()) };
     let angle = dynamic::read(block, &["angle"], Clock::System);
     Emitter {
         name: part_name(block.node),
@@ -137,7 +137,7 @@ fn read(block: &Block, kind: &str, defaults: &TechniqueDefaults, emitted: bool) 
         follows: if block.flag("keep_local") == Some(true) {
             Some(anchor)
         } else {
-            defaults.follows
+            defaults.follows.clone()
         },
         aim: if outwards { Aim::Normal } else { Aim::along(direction) },
         // With a plain angle, directions fill the cone. With a dynamic one they lie on its rim.

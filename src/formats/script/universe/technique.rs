@@ -75,14 +75,14 @@ pub(super) fn read(
     let position = block.vector("position").filter(|_| !carried).unwrap_or_default() * system.scale;
     let (renderer, ribbon_width) = renderer::read(block, assets, system.scale).unzip();
     let turns = !matches!(renderer, Some(Renderer::Beam(_))) && !renderer::is_entity(block.node);
-    let local = block.flag("keep_local").unwrap_or(false).then_some(Follow::Point(position));
+    let local = block.flag("keep_local").unwrap_or(false).then_some(Follow::Point(position.into()));
     let defaults = TechniqueDefaults {
         system,
         assets,
         follows: local.or(system.keep_local.then_some(if turns {
             Follow::Instance
         } else {
-            Follow::Point(Vec3::ZERO)
+            Follow::Point(Vec3::ZERO.into())
         })),
         template: name.clone(),
         position,
