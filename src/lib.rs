@@ -80,6 +80,6 @@ pub use instances::{
     Fog, FogFalloff, HeightMap, Instance, Lighting, ParticleLight, ParticleState, PointLight, Quad,
     Transform,
 };
-pub use library::{Checked, Library, LoadError, LoadOptions, Loaded};
+pub use library::{AsyncFiles, Attempt, Checked, Library, LoadError, LoadOptions, Loaded};
 pub use render::{Expanded, Phase, Resolution, Selection, Splats, SunShadow, Target, View};
 pub use sim::Points;

@@ -30,6 +30,8 @@ pub const MODIFIER_TEXTURES: usize = 8;
 pub const MODIFIER_ROWS: usize = 128;
 /// Point and spot lights that a host gives one view.
 pub const HOST_LIGHTS: usize = 32;
+/// Cascades of the sun's shadow map that a view reads.
+pub const CASCADES: usize = 4;
 /// Lights that fall on a view's lit particles: the host's, and then the strongest of the particles'.
 pub const VIEW_LIGHTS: usize = 64;
 /// Magnitude of any number in an effect, so that products of a few of them stay finite.

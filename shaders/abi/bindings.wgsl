@@ -134,7 +134,8 @@ struct HostEventQueue {
 // What lit passes read of their view.
 @if(DRAWING) @group(2) @binding(76) var<storage> scene_lights: SceneLights;
 @if(!DRAWING) @group(0) @binding(76) var<storage, read_write> scene_lights: SceneLights;
-@group(2) @binding(77) var sun_shadow: texture_2d<f32>;
+@if(!CASCADES) @group(2) @binding(77) var sun_shadow: texture_2d<f32>;
+@if(CASCADES) @group(2) @binding(77) var sun_shadow: texture_2d_array<f32>;
 
 // What distortion reads: each pixel's shift, the host's picture, and the particles that are in front of the distortion.
 @group(0) @binding(78) var distortion_shifts: texture_2d<f32>;

@@ -2,7 +2,7 @@
 
 import package::abi::{LISTING_EACH_RECORD, PAGE};
 import package::abi::bindings::{batch, order_atomics, populations, records};
-import package::abi::current::{current_frame, current_population, shown_frame};
+import package::abi::current::{current_frame, current_population};
 import package::abi::frame::seconds_after;
 import package::abi::pages::{count_before, count_below, count_bits, is_set};
 import package::generated::{
@@ -11,7 +11,7 @@ import package::generated::{
 import package::render::fallback_mask::fallback_rows;
 import package::render::fragment_inputs::write_fragment_inputs;
 import package::render::order::entries::{add_thread_range, measure_particle, write_entry};
-import package::render::shown::{apply_tint, instance_tint};
+import package::render::shown::{apply_tint, frame_in_view, instance_tint};
 import package::sim::columns::load_rank;
 import package::sim::slices::{enter_slice, population_page};
 @if(BILLBOARD) import package::render::records::billboard::write_billboard as write_record;
@@ -37,7 +37,7 @@ fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     if VIEW_CULLS && is_culled(slice.page) {
         return;
     }
-    current_frame = shown_frame();
+    current_frame = frame_in_view();
     let tint = instance_tint();
     // Records are packed population by population: in birth order if the template keeps ranks, or else in slot order.
     var counted_from = slice.page;

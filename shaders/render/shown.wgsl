@@ -1,8 +1,8 @@
 // A particle as it is shown, for expansion and for bounds. Twin: src/reference/expand.rs.
 
-import package::abi::{Particle, SPACE_LOCAL};
+import package::abi::{InstanceFrame, Particle, SPACE_LOCAL};
 import package::abi::bindings::{instances, pool, view_uniform};
-import package::abi::current::{current_frame, current_instance};
+import package::abi::current::{current_frame, current_instance, shown_frame};
 import package::abi::frame::{point_to_world, time_after};
 import package::abi::pages::is_set;
 import package::abi::spawn_tint::{spawn_tint_colour, spawn_tint_size};
@@ -97,10 +97,29 @@ fn shown_normal(p: ptr<function, Particle>) -> vec3f {
     return normalise_or(normalise(select(p.normal, p.birth_normal, all(p.normal == vec3f(0.0)))), UP);
 }
 
+// The current population's frame, which is hidden if the view's mask leaves its instance out.
+@if(VIEW_MASKS) fn frame_in_view() -> InstanceFrame {
+    var frame = shown_frame();
+    frame.hidden |= u32((instances[current_instance].view_mask & view_uniform.mask) == 0u);
+    return frame;
+}
+
+@if(!VIEW_MASKS) fn frame_in_view() -> InstanceFrame {
+    return shown_frame();
+}
+
+@if(VIEW_MASKS) fn is_population_hidden() -> bool {
+    return current_frame.hidden != 0u;
+}
+
+@if(!VIEW_MASKS) fn is_population_hidden() -> bool {
+    return STATEFUL && current_frame.hidden != 0u;
+}
+
 // A particle is not drawn if it is an invisible carrier, is not alive at the frame's time, or belongs to a hidden
 // population.
 fn is_absent(p: ptr<function, Particle>) -> bool {
-    return !is_alive_at(p, current_frame.rewind) || is_set(UNSEEN, p.emitter) || (STATEFUL && current_frame.hidden != 0u);
+    return !is_alive_at(p, current_frame.rewind) || is_set(UNSEEN, p.emitter) || is_population_hidden();
 }
 
 // The minimum and maximum corners of an axis-aligned box.

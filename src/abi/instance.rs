@@ -48,7 +48,9 @@ gpu_struct! {
         pose_rate: f32,
         /// Multiplies the size of a [numerous](super::TemplateConfig::numerous) template, to make up for fewer births.
         size_gain: f32,
-        padding: [u32; 3],
+        /// A view with [masks](crate::Target::with_masks) shows the instance if its own mask shares a bit with this one.
+        view_mask: u32,
+        padding: [u32; 2],
     }
 }
 
@@ -60,6 +62,7 @@ impl Default for InstanceData {
             rate: 1.0,
             quality: 1.0,
             size_gain: 1.0,
+            view_mask: u32::MAX,
             ..Self::zeroed()
         }
     }

@@ -1,7 +1,7 @@
 //! What expansion and drawing read and write.
 
 use bytemuck::{NoUninit, Pod, Zeroable};
-use glam::{Mat4, UVec3, UVec4, Vec2, Vec3, Vec4};
+use glam::{Mat4, UVec2, UVec3, UVec4, Vec2, Vec3, Vec4};
 
 use super::gpu_struct;
 use crate::limits;
@@ -23,8 +23,10 @@ gpu_struct! {
         /// At a distance `d`, the share of a colour that remains is `saturate(x + y d) · exp(−z d − (w d)²)`.
         fog: Vec4,
         fog_colour: Vec4,
-        /// From positions that are measured from the view's origin to the shadow map's clip space.
-        to_shadow: Mat4,
+        /// From positions that are measured from the view's origin to the clip space of each of the shadow map's cascades.
+        to_shadow: [Mat4; limits::CASCADES],
+        /// How many times as wide each cascade's texels are as the first's, or 0 if there is no such cascade.
+        cascade_scales: Vec4,
     }
 }
 
@@ -64,6 +66,11 @@ gpu_struct! {
         projection_handedness: f32,
         /// The number of pixels along one texel of the reduced resolution.
         reduction: u32,
+        /// The viewport's top left corner in the target, in pixels.
+        offset: UVec2,
+        /// See [`InstanceData::view_mask`](super::InstanceData::view_mask).
+        mask: u32,
+        padding: u32,
         environment: Environment,
     }
 }

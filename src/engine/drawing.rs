@@ -88,12 +88,18 @@ impl Particles {
         self.renderer.draw(pass, view, selection, Drawn::Picture, self.seconds)
     }
 
+    /// Whether a selection has any renderer that was playing when `view` was last prepared. If not, the host need not begin
+    /// a pass for it. Only the selection's phase, layers and effect count.
+    pub fn has_draws(&self, view: &View, selection: Selection) -> bool {
+        self.check_view(view).is_ok() && self.renderer.has_draws(view, selection)
+    }
+
     /// Bends `picture` by the particles that [distort](crate::effect::Modifier::Distort). Call it after the pass in which `view`
     /// was drawn, with that pass's colour, resolved if it is multisampled. It records nothing while no such particles play.
     ///
     /// # Errors
     /// [`Error::DeviceLost`], [`Error::StaleHandle`] for another engine's view, or [`Error::InvalidArgument`]. The picture must have the
-    /// target's format, the viewport's size, one sample, one layer, and the usages `COPY_SRC` and `RENDER_ATTACHMENT`. A target with a depth
+    /// target's format, the viewport's size or room for it at the camera's [offset](Camera::offset), one sample, one layer, and the usages `COPY_SRC` and `RENDER_ATTACHMENT`. A target with a depth
     /// attachment needs a [scene depth](Target::with_scene_depth).
     pub fn distort(
         &self,

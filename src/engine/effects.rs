@@ -6,7 +6,7 @@ use crate::effect::Effect;
 use crate::error::Error;
 use crate::gpu::check_device;
 use crate::instances::{Controls, EffectId};
-use crate::render::{Drawable, DrawableBuilder};
+use crate::render::{Drawable, DrawableBuilder, Target};
 use crate::sim::{BuiltPools, conversion_kernels};
 
 /// Builds effects for one engine, on any thread, while that engine plays.
@@ -39,6 +39,16 @@ impl EffectBuilder {
         let pools = BuiltPools::new(pipelines, &compiled)?;
         let drawables = self.drawables.build(&compiled)?;
         Ok(BuiltEffect { engine: self.engine, compiled, pools, drawables })
+    }
+
+    /// Builds the pipelines that draw an effect to a target which no view has yet. [`Particles::view`] then finds them, and
+    /// has little left to do.
+    ///
+    /// # Errors
+    /// As [`EffectBuilder::build`] and [`Particles::view`].
+    pub fn build_for_target(&self, effect: &Effect, target: Target) -> Result<(), Error> {
+        check_device(self.drawables.pipelines.device())?;
+        self.drawables.build_ahead(&compile(effect)?, &target)
     }
 }
 

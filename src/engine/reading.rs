@@ -87,7 +87,8 @@ impl Particles {
 
     /// Asks for each instance's bounding box after the last update. A box holds all that the instance draws,
     /// for any camera. Instances that draw nothing are left out. Lights are ignored, and only the centres of points count.
-    /// Unless a view [culls](crate::Target::with_culling), the first call for an effect builds a pipeline.
+    /// Unless a view [culls](crate::Target::with_culling) or has [ranges of depths](crate::Target::with_depth_ranges), the
+    /// first call for an effect builds a pipeline.
     ///
     /// # Errors
     /// [`Error::DeviceLost`].

@@ -35,5 +35,7 @@ pub use profiler::PassTime;
 pub use readback::Readback;
 pub(crate) use readback::{rows_in, stage, staging};
 pub(crate) use recorder::{GpuContext, KernelPass, Recorder};
-pub(crate) use texture::{blank_float_texture, depth_view, float_texture, texture_size};
+pub(crate) use texture::{
+    blank_float_texture, depth_array_view, depth_view, float_texture, texture_size,
+};
 pub(crate) use upload::SubmitWatch;

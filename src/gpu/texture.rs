@@ -1,13 +1,33 @@
 //! Textures of one float per pixel: depths and heights.
 
+use std::ops::Range;
+
 use wgpu::util::DeviceExt;
-use wgpu::{Device, Queue, Texture, TextureFormat, TextureUsages, TextureView};
+use wgpu::{
+    Device, Queue, Texture, TextureFormat, TextureUsages, TextureView, TextureViewDimension,
+};
 
 use super::Owned;
 use crate::error::Error;
 
 /// A view of the depth in one of a texture's layers. Fails if a shader cannot read that.
 pub(crate) fn depth_view(texture: &Texture, layer: u32) -> Result<TextureView, Error> {
+    view_of_depths(texture, layer..layer.saturating_add(1), TextureViewDimension::D2)
+}
+
+/// As [`depth_view`], for an array of layers.
+pub(crate) fn depth_array_view(
+    texture: &Texture,
+    layers: Range<u32>,
+) -> Result<TextureView, Error> {
+    view_of_depths(texture, layers, TextureViewDimension::D2Array)
+}
+
+fn view_of_depths(
+    texture: &Texture,
+    layers: Range<u32>,
+    dimension: TextureViewDimension,
+) -> Result<TextureView, Error> {
     let format = texture.format();
     let readable = texture.usage().contains(TextureUsages::TEXTURE_BINDING)
         && texture.dimension() == wgpu::TextureDimension::D2;
@@ -15,14 +35,14 @@ pub(crate) fn depth_view(texture: &Texture, layer: u32) -> Result<TextureView, E
         return Err(Error::InvalidArgument(
             "the texture is not a 2D depth or `R32Float` texture that can be bound",
         ));
-    } else if layer >= texture.depth_or_array_layers() {
+    } else if layers.end > texture.depth_or_array_layers() {
         return Err(Error::InvalidArgument("the texture has no such layer"));
     }
     Ok(texture.create_view(&wgpu::TextureViewDescriptor {
         label: Some("motes scene depth"),
-        base_array_layer: layer,
-        dimension: Some(wgpu::TextureViewDimension::D2),
-        array_layer_count: Some(1),
+        base_array_layer: layers.start,
+        dimension: Some(dimension),
+        array_layer_count: Some(layers.len() as u32),
         aspect: if format.has_depth_aspect() {
             wgpu::TextureAspect::DepthOnly
         } else {

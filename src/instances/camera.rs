@@ -21,6 +21,8 @@ pub struct Camera {
     pub projection: Mat4,
     /// Width and height in pixels.
     pub viewport: [u32; 2],
+    /// The viewport's top left corner in the target, in pixels. It may be `None` if the viewport fills the target.
+    pub offset: Option<[u32; 2]>,
 }
 
 impl Camera {
@@ -29,7 +31,21 @@ impl Camera {
 
     /// A camera with the host's own matrices.
     pub fn new(view: Mat4, projection: Mat4, viewport: [u32; 2]) -> Self {
-        Self { view, projection, viewport }
+        Self { view, projection, viewport, offset: None }
+    }
+
+    /// With this [`offset`](Self::offset), which splats and distortion need in a viewport that is smaller than its target.
+    #[must_use]
+    pub fn with_offset(self, offset: [u32; 2]) -> Self {
+        Self { offset: Some(offset), ..self }
+    }
+
+    /// Whether the viewport has a known place within a texture of this size.
+    pub(crate) fn lies_within(&self, size: [u32; 2]) -> bool {
+        let viewport = self.viewport.map(|side| side.max(1));
+        self.offset.map_or(viewport == size, |offset| {
+            (0..2).all(|axis| offset[axis].saturating_add(viewport[axis]) <= size[axis])
+        })
     }
 
     /// The point of the world that is seen at a `pixel`, counted from the viewport's top left corner, and lies `depth` in
@@ -54,6 +70,7 @@ impl Camera {
             view: view::look_to_mat4(eye, forward, right.cross(forward)),
             projection: directx::perspective_infinite(Self::FIELD_OF_VIEW, aspect, near),
             viewport,
+            offset: None,
         }
     }
 
@@ -128,7 +145,17 @@ impl ViewUniform {
             depths: Vec2::new(f32::MIN, f32::MAX),
             projection_handedness: -look,
             reduction: 1,
+            offset: camera.offset.unwrap_or_default().into(),
+            mask: u32::MAX,
+            padding: 0,
             environment: Environment::default(),
         })
+    }
+
+    /// Keeps what lies before an orthographic camera's near plane from being culled.
+    pub fn open_near_plane(&mut self) {
+        if self.orthographic != 0 {
+            self.planes[if self.depth_terms.x > 0.0 { 4 } else { 5 }] = Vec4::W;
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! A set of scripts with their materials and textures, from which effects are loaded by name.
 
 mod assets;
+mod async_files;
 mod editing;
 mod error;
 mod file;
@@ -25,6 +26,7 @@ use crate::limits;
 use crate::ops::CompileError;
 use file::{FileContents, LibraryFile, SystemEntry};
 
+pub use async_files::{AsyncFiles, Attempt};
 pub use error::LoadError;
 pub use open::LoadOptions;
 

@@ -84,7 +84,7 @@ impl Library {
         Self::read("the library".into(), scripts, index, options)
     }
 
-    fn read(
+    pub(super) fn read(
         origin: String,
         scripts: Vec<PathBuf>,
         index: FileIndex,
@@ -120,7 +120,7 @@ fn disk_index(
     index
 }
 
-fn is_known(path: &Path) -> bool {
+pub(super) fn is_known(path: &Path) -> bool {
     is_ron(path) || Format::of(path).is_some()
 }
 

@@ -44,7 +44,7 @@ impl DistortionPipelines {
     }
 }
 
-/// The textures that a view needs to distort, each as large as its viewport.
+/// The textures that a view needs to distort, each as large as the host's picture.
 pub(super) struct DistortionTextures {
     shifts: TextureView,
     picture: TextureView,
@@ -76,12 +76,10 @@ impl DistortionTextures {
 }
 
 impl ParticleRenderer {
-    /// Frees a view's textures once they no longer fit it, or no effect has a use for them.
+    /// Frees a view's textures once no effect has a use for them.
     pub(super) fn free_unused_distortion(&self, view: &mut View) {
-        let viewport = view.viewport();
-        view.distortion.take_if(|textures| {
-            texture_size(textures.shifts.texture()) != viewport
-                || !self.drawables.values().any(|drawable| drawable.renderer().material.distorts())
+        view.distortion.take_if(|_| {
+            !self.drawables.values().any(|drawable| drawable.renderer().material.distorts())
         });
     }
 
@@ -101,6 +99,7 @@ impl ParticleRenderer {
         else {
             return Ok(());
         };
+        view.distortion.take_if(|textures| texture_size(textures.shifts.texture()) != size);
         view.distortion.get_or_insert_with(|| DistortionTextures::new(device, &view.target, size));
         let (view, Some(textures)) = (&*view, &view.distortion) else { return Ok(()) };
         let group = |pipeline: &RenderPipeline,
@@ -120,8 +119,13 @@ impl ParticleRenderer {
         };
 
         let clear = wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT);
+        let (corner, camera) = (view.camera.offset.as_vec2(), &view.camera);
+        let set_viewport = |pass: &mut wgpu::RenderPass| {
+            pass.set_viewport(corner.x, corner.y, camera.width, camera.height, 0.0, 1.0);
+        };
 
         let mut pass = begin_pass(encoder, LABEL, (&textures.shifts, None), clear, None);
+        set_viewport(&mut pass);
         self.draw(&mut pass, view, Selection::ALL, Drawn::Distortion, seconds)?;
         drop(pass);
         if let Some(write_depth) = &pipelines.write_depth {
@@ -129,6 +133,7 @@ impl ParticleRenderer {
             let colour = textures.nearer_samples.as_ref().unwrap_or(&textures.nearer);
             let mut pass =
                 begin_pass(encoder, LABEL, (colour, resolved), clear, textures.depth.as_ref());
+            set_viewport(&mut pass);
             draw_fullscreen(&mut pass, write_depth, &group(write_depth, &[&textures.shifts], None));
             self.draw(&mut pass, view, Selection::ALL, Drawn::DepthTested, seconds)?;
         }
@@ -140,6 +145,7 @@ impl ParticleRenderer {
         );
         let inputs = [&textures.shifts, &textures.picture, &textures.nearer];
         let mut pass = begin_pass(encoder, LABEL, (picture, None), wgpu::LoadOp::Load, None);
+        set_viewport(&mut pass);
         draw_fullscreen(
             &mut pass,
             &pipelines.apply,
@@ -150,7 +156,7 @@ impl ParticleRenderer {
 }
 
 fn check(view: &View, picture: &wgpu::Texture) -> Result<(), Error> {
-    let (target, viewport) = (&view.target, view.viewport());
+    let target = &view.target;
     let reason = if target.depth.is_some() && target.scene_samples.is_none() {
         "distortion needs a target made `with_scene_depth`, to leave nearer things alone"
     } else if picture.format().remove_srgb_suffix() != target.format.remove_srgb_suffix()
@@ -162,8 +168,8 @@ fn check(view: &View, picture: &wgpu::Texture) -> Result<(), Error> {
     } else if !picture.usage().contains(TextureUsages::COPY_SRC | TextureUsages::RENDER_ATTACHMENT)
     {
         "the picture needs the usages `COPY_SRC` and `RENDER_ATTACHMENT`"
-    } else if texture_size(picture) != viewport {
-        "the picture is not as large as the viewport of the view's last camera"
+    } else if !view.last_camera.is_some_and(|camera| camera.lies_within(texture_size(picture))) {
+        "the picture is not as large as the viewport of the view's last camera, and has no room for it at its offset"
     } else {
         return Ok(());
     };

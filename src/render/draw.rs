@@ -82,6 +82,12 @@ impl ParticleRenderer {
         })
     }
 
+    /// Whether a selection has any of the renderers that a view has prepared, apart from lights.
+    pub fn has_draws(&self, view: &View, selection: Selection) -> bool {
+        let mut prepared = view.prepared.iter().filter_map(|serial| self.drawables.get(serial));
+        prepared.any(|drawable| selection.has(drawable) && !drawable.renderer().is_light())
+    }
+
     /// `seconds` is the time that animated textures show. Effects that have been removed since `prepare` are left out.
     pub fn draw<'a>(
         &'a self,
@@ -92,6 +98,11 @@ impl ParticleRenderer {
         seconds: f64,
     ) -> Result<(), Error> {
         selection.check(&view.target)?;
+        if selection.depth_range().is_some() && !view.accums.is_empty() {
+            return Err(Error::InvalidArgument(
+                "the view was told that it would draw no ranges of depths",
+            ));
+        }
         let only = match drawn {
             Drawn::Host(expanded) => Some(expanded),
             _ => None,

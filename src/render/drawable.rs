@@ -12,6 +12,7 @@ use super::mesh::MeshBuffers;
 use super::order::OrderKernels;
 use super::outline::outline_rows;
 use super::reduced::REDRAWN;
+use super::shaders::ExpandConfig;
 use super::splat::SplatPipelines;
 use super::texture::TextureCache;
 use super::{Target, shaders};
@@ -173,6 +174,14 @@ impl DrawableBuilder {
         Ok(())
     }
 
+    /// Leaves the pipelines that draw an effect to a further target in the cache.
+    pub fn build_ahead(&self, effect: &CompiledEffect, target: &Target) -> Result<(), Error> {
+        target.check(self.pipelines.device())?;
+        self.build(effect)?
+            .iter_mut()
+            .try_for_each(|drawable| self.build_for(drawable, target).map(drop))
+    }
+
     /// Returns a target's index. If the target is new, this builds its pipelines for the `installed` drawables.
     pub(super) fn add_target<'a>(
         &self,
@@ -198,7 +207,8 @@ impl DrawableBuilder {
         drawable: &mut Drawable,
         target: &Target,
     ) -> Result<TargetPipelines, Error> {
-        if target.culls {
+        // A host that draws ranges of depths reads the bounds, to learn which ranges are empty.
+        if target.culls || target.depth_ranges {
             drawable.build_bounds_pass(&self.pipelines)?;
         }
         let renderer = drawable.renderer();
@@ -213,10 +223,13 @@ impl DrawableBuilder {
             let shader = shaders::expand(
                 template,
                 renderer,
-                target.culls,
-                splat.is_some(),
-                linear,
-                in_order,
+                ExpandConfig {
+                    culls: target.culls,
+                    masks: target.masks,
+                    splats: splat.is_some(),
+                    linear,
+                    in_order,
+                },
             );
             self.pipelines.kernel(&shader, "expand")
         };

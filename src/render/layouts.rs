@@ -2,7 +2,7 @@
 
 use wgpu::{
     BindGroup, BindGroupLayout, BindGroupLayoutEntry, BindingResource, BindingType,
-    BufferBindingType, Device, ShaderStages,
+    BufferBindingType, Device, ShaderStages, TextureViewDimension,
 };
 
 use super::reduced::REDRAWN;
@@ -33,8 +33,8 @@ pub(super) struct DrawLayouts {
     pub host: GroupLayout,
     /// Group 0 of a material's pass: with no scene depth, a single-sampled one, and a multisampled one.
     batch: [GroupLayout; 3],
-    /// Group 2 of a lit pass. Group 1 has all of a pass's textures.
-    pub lighting: GroupLayout,
+    /// Group 2 of a lit pass, with one shadow map and with an array of cascades. Group 1 has all of a pass's textures.
+    lighting: [GroupLayout; 2],
     /// Group 3 of a reducible pass, in a view that can reduce its resolution.
     pub redrawn: GroupLayout,
     /// Group 0 of the draw that adds accumulated splats to the target.
@@ -66,7 +66,7 @@ pub(super) fn texture(binding: u32, filterable: bool, multisampled: bool) -> Bin
         ShaderStages::FRAGMENT,
         BindingType::Texture {
             sample_type,
-            view_dimension: wgpu::TextureViewDimension::D2,
+            view_dimension: TextureViewDimension::D2,
             multisampled,
         },
     )
@@ -88,9 +88,14 @@ impl DrawLayouts {
         Self {
             host: layout(&RECORDS.map(buffer)),
             batch: [None, Some(false), Some(true)].map(batch),
-            lighting: layout(
-                &[buffer(("scene_lights", SCENE_LIGHTS, true)), texture(SUN_SHADOW, false, false)]
-                    .map(in_both_stages),
+            lighting: [TextureViewDimension::D2, TextureViewDimension::D2Array].map(
+                |view_dimension| {
+                    let sample_type = wgpu::TextureSampleType::Float { filterable: false };
+                    let map =
+                        BindingType::Texture { sample_type, view_dimension, multisampled: false };
+                    let map = entry(SUN_SHADOW, ShaderStages::FRAGMENT, map);
+                    layout(&[buffer(("scene_lights", SCENE_LIGHTS, true)), map].map(in_both_stages))
+                },
             ),
             redrawn: layout(&REDRAWN.map(|binding| in_both_stages(texture(binding, false, false)))),
             composite: layout(&[
@@ -101,6 +106,10 @@ impl DrawLayouts {
                 },
             ]),
         }
+    }
+
+    pub fn lighting(&self, cascades: bool) -> &GroupLayout {
+        &self.lighting[usize::from(cascades)]
     }
 
     pub fn batch(&self, scene_samples: Option<u32>) -> &GroupLayout {

@@ -77,6 +77,7 @@ impl Target {
                 .filter(|_| renderer.reads_scene_depth && !renderer.writes_depth()),
             fog: self.fog,
             depth_ranges: self.depth_ranges,
+            cascades: self.cascades,
             linear: self.is_linear(),
             clamps: self.clamps(),
             role: Role::Plain,
@@ -101,7 +102,7 @@ impl MaterialPass {
             let mut groups = vec![
                 Some(layouts.batch(scene_samples)),
                 Some(&layout),
-                is_lit.then_some(&layouts.lighting),
+                is_lit.then_some(layouts.lighting(target.cascades)),
             ];
             groups.push((role == Role::Redraws).then_some(&layouts.redrawn));
             groups.truncate(groups.iter().rposition(Option::is_some).map_or(0, |last| last + 1));

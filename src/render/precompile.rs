@@ -23,11 +23,12 @@ impl ParticleRenderer {
             DrawIndirectArgs { vertex_count: 3, instance_count: 1, ..Default::default() };
         let arguments =
             filled(device, "motes placeholder", triangle.as_bytes(), BufferUsages::INDIRECT);
-        let mut lighting = ViewLighting::new(device);
-        lighting.prepare(gpu, &self.builder, glam::Vec3::ZERO);
+
         for (index, target) in
             self.builder.targets().into_iter().enumerate().filter(|(_, target)| target.sorts())
         {
+            let mut lighting = ViewLighting::new(device, target.cascades);
+            lighting.prepare(gpu, &self.builder, glam::Vec3::ZERO);
             let colour = one_pixel(device, target.format, target.samples);
             let depth = target.depth.map(|format| one_pixel(device, format, target.samples));
             let mut pass = gpu.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {

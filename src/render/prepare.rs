@@ -1,5 +1,6 @@
 //! Records what a view needs before it is drawn: culling, expansion and sorting.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::Ordering;
 
 use super::batch::{BatchContext, DrawBatch, DrawRows};
@@ -7,6 +8,7 @@ use super::plan::{ShownRenderers, mask_rows};
 use super::schedule::Schedule;
 use super::shaders;
 use super::splat::AccumBuffer;
+use super::target::Output;
 use super::{Drawable, ParticleRenderer, SimulationRef, Splats, View};
 use crate::abi::{InspectedQuad, PAGE, ViewUniform};
 use crate::effect::Compare;
@@ -34,11 +36,16 @@ impl ParticleRenderer {
         let reversed_depth = target.depth.map(|_| target.reversed_depth);
         view.camera = ViewUniform {
             environment: view.environment,
+            mask: view.mask,
             reduction: target.resolution.filter(|_| target.can_reduce()).map_or(1, |resolution| {
                 resolution.reduction().max(sim.instances.detail().reduction)
             }),
             ..ViewUniform::new(camera, target.is_linear(), reversed_depth)?
         };
+        view.last_camera = Some(*camera);
+        if target.output == Output::ShadowDepth {
+            view.camera.open_near_plane();
+        }
         view.lighting.place_shadow(&mut view.camera);
         gpu.write(&view.uniform, 0, &[view.camera]);
         self.choose_drawables(sim, view);
@@ -56,6 +63,7 @@ impl ParticleRenderer {
         let shown = ShownRenderers::new(drawables, target, sim);
         // Splats leave no marks, so reduced particles could not be put in front of them.
         let needs_quads = (self.reduces(view) && shown.shows_order)
+            || view.uses_depth_ranges
             || (target.splats == Splats::WhereSafe
                 && self.has_host_pipelines.load(Ordering::Relaxed));
         choose_splats(gpu, &shown, view, needs_quads);
@@ -63,7 +71,7 @@ impl ParticleRenderer {
         if !view.prepared.is_empty() {
             self.expand(gpu, sim, view, has_lit);
         }
-        (view.dispatches, view.last_camera) = (gpu.dispatches, Some(*camera));
+        view.dispatches = gpu.dispatches;
         Ok(())
     }
 
@@ -181,10 +189,17 @@ impl ParticleRenderer {
         });
         view.prepared.clear();
         let target = view.target;
+        let unmasked: Option<BTreeSet<_>> = target.masks.then(|| {
+            let shown = sim.instances.iter().filter(|(_, data)| data.view_mask & view.mask != 0);
+            shown.map(|(state, _)| Some(state.effect_id)).collect()
+        });
         // The host reads a renderer's lights even if there are none.
         let is_shown = |serial: &&u64| {
             let renderer = self.drawables[serial].renderer();
             target.shows(renderer)
+                && unmasked
+                    .as_ref()
+                    .is_none_or(|effects| effects.contains(&self.drawables[serial].effect))
                 && pool(serial).is_some_and(|pool| {
                     pool.is_active() && (renderer.is_light() || !pool.is_spent())
                 })
@@ -210,6 +225,7 @@ impl ParticleRenderer {
         let Some(camera) = view.last_camera.filter(|_| has_splatted) else { return Ok(None) };
         let mut plain = self.view(view.engine, view.target.with_splats(Splats::Never))?;
         plain.scene_depth.clone_from(&view.scene_depth);
+        plain.mask = view.mask;
         self.prepare(gpu, sim, &mut plain, &camera, 0.0)?;
         Ok(Some(plain))
     }
@@ -251,7 +267,10 @@ fn is_outlined(device: &Device, sim: SimulationRef, view: &View, drawable: &Draw
 fn choose_splats(gpu: &mut Recorder, shown: &ShownRenderers, view: &mut View, needs_quads: bool) {
     let size = view.viewport();
     let (mut old, bytes) = (std::mem::take(&mut view.accums), AccumBuffer::bytes(size));
-    if needs_quads || !view.matches_scene_depth() || bytes > GrowableBuffer::max_bytes(gpu.device) {
+    if needs_quads
+        || !view.lies_within_scene_depth()
+        || bytes > GrowableBuffer::max_bytes(gpu.device)
+    {
         return;
     }
     // Opaque particles are drawn after the splats have been summed, so they could not hide any.

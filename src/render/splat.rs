@@ -68,6 +68,7 @@ impl Target {
             scene_samples: self.scene_samples,
             depth: self.depth.map(|_| self.reversed_depth),
             fog: self.fog,
+            masks: self.masks,
             // Finer units overflow into the high word more often. The darkest step of sRGB is 1/3,295.
             units: if rounds {
                 255
@@ -96,8 +97,8 @@ impl Target {
             || pass.depth_test == Compare::Always
             || (self.scene_samples.is_some()
                 && matches!(pass.depth_test, Compare::Less | Compare::LessEqual));
-        let allowed =
-            !self.separate_instances && !self.depth_ranges && [1, 4].contains(&self.samples);
+        let only_ranges = self.depth_ranges && self.splats == Splats::WhereSafe;
+        let allowed = !self.separate_instances && !only_ranges && [1, 4].contains(&self.samples);
         let is_plain = !pass.depth_write && pass.shader.is_none() && !renderer.is_modified();
         let reads_depth = (self.depth.is_some() && pass.depth_test != Compare::Always)
             || (self.scene_samples.is_some() && renderer.reads_scene_depth);

@@ -22,6 +22,8 @@ pub struct Target {
     pub(super) scene_samples: Option<u32>,
     pub(super) fog: bool,
     pub(super) culls: bool,
+    pub(super) masks: bool,
+    pub(super) cascades: bool,
     pub(super) separate_instances: bool,
     pub(super) depth_ranges: bool,
     /// `None` leaves the number to the view.
@@ -55,6 +57,8 @@ impl Target {
             scene_samples: None,
             fog: false,
             culls: false,
+            masks: false,
+            cascades: false,
             separate_instances: false,
             depth_ranges: false,
             slices: None,
@@ -65,6 +69,7 @@ impl Target {
 
     /// A shadow map: one depth attachment in which 0 is nearest, and no colour. Its view draws the materials that write
     /// depth or have [`CastShadow`](crate::effect::Modifier::CastShadow). Prepare it with the light's camera.
+    /// If that is orthographic, particles before its near plane are flattened onto it, so they still cast shadows.
     pub fn shadow_map(depth: TextureFormat) -> Self {
         Self {
             output: Output::ShadowDepth,
@@ -116,6 +121,19 @@ impl Target {
         Self { culls: true, ..self }
     }
 
+    /// Able to leave out instances by their [masks](crate::Controls::set_view_mask).
+    #[must_use]
+    pub fn with_masks(self) -> Self {
+        Self { masks: true, ..self }
+    }
+
+    /// Able to read a shadow map that has [several cascades](crate::SunShadow::further_cascades). On wgpu's GL back
+    /// end, its texture must then have several layers.
+    #[must_use]
+    pub fn with_cascades(self) -> Self {
+        Self { cascades: true, ..self }
+    }
+
     /// Able to draw [single instances](crate::Selection::instance). The host then puts instances in
     /// order itself, and particles are sorted only within each.
     #[must_use]
@@ -123,7 +141,8 @@ impl Target {
         Self { separate_instances: true, ..self }
     }
 
-    /// Able to draw [a range of depths](crate::Selection::depths). Nothing is then splatted.
+    /// Able to draw [a range of depths](crate::Selection::depths). Nothing is then splatted, except in the
+    /// frames for which the view is told that [no ranges](crate::View::set_uses_depth_ranges) will be drawn.
     #[must_use]
     pub fn with_depth_ranges(self) -> Self {
         Self { depth_ranges: true, ..self }

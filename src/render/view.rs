@@ -28,6 +28,9 @@ pub struct View {
     pub(super) target_index: usize,
     pub(super) uniform: Owned<wgpu::Buffer>,
     pub(super) environment: Environment,
+    pub(super) mask: u32,
+    /// Whether the host may draw ranges of depths after the next `prepare`.
+    pub(super) uses_depth_ranges: bool,
     /// What the last `prepare` wrote to `uniform`.
     pub(super) camera: ViewUniform,
     pub(super) last_camera: Option<Camera>,
@@ -83,7 +86,13 @@ impl View {
         [self.camera.width as u32, self.camera.height as u32]
     }
 
-    /// Whether any scene depth is as large as the viewport. The place of a smaller viewport within it is unknown.
+    /// Whether the viewport has a known place within any scene depth.
+    pub(super) fn lies_within_scene_depth(&self) -> bool {
+        let mut places = self.scene_depth.iter().zip(&self.last_camera);
+        places.all(|(depth, camera)| camera.lies_within(texture_size(depth.texture())))
+    }
+
+    /// Whether any scene depth is as large as the viewport.
     pub(super) fn matches_scene_depth(&self) -> bool {
         self.scene_depth.iter().all(|depth| texture_size(depth.texture()) == self.viewport())
     }
@@ -101,10 +110,12 @@ impl View {
             target_index,
             uniform: uniform(pipelines.device(), "motes view", &[0; size_of::<ViewUniform>()]),
             environment: Environment::default(),
+            mask: u32::MAX,
+            uses_depth_ranges: target.depth_ranges,
             camera: Zeroable::zeroed(),
             last_camera: None,
             order: DrawOrder::new(pipelines.device()),
-            lighting: ViewLighting::new(pipelines.device()),
+            lighting: ViewLighting::new(pipelines.device(), target.cascades),
             distortion: None,
             reduced: target
                 .can_reduce()
@@ -141,6 +152,27 @@ impl View {
         Ok(())
     }
 
+    /// Shows only the instances whose [masks](crate::Controls::set_view_mask) share a bit with this one, from the next
+    /// `prepare` on. All bits are set at first.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] for a target made without [`Target::with_masks`].
+    pub fn set_mask(&mut self, mask: u32) -> Result<(), Error> {
+        if !self.target.masks {
+            return Err(Error::InvalidArgument(
+                "the view's target was made without `Target::with_masks`",
+            ));
+        }
+        self.mask = mask;
+        Ok(())
+    }
+
+    /// Says whether [ranges of depths](crate::Selection::depths) will be drawn after the next `prepare`, as is assumed at
+    /// first. If not, a view that was made for them and for [`Splats::Auto`](crate::Splats::Auto) or `Always` can splat.
+    pub fn set_uses_depth_ranges(&mut self, uses_ranges: bool) {
+        self.uses_depth_ranges = uses_ranges && self.target.depth_ranges;
+    }
+
     /// Sets the light on meshes and [`lit`](crate::effect::Pass::lit) materials, from the next `prepare` on.
     /// With `None`, the default, a mesh has its own lighting and everything else is unlit.
     ///
@@ -161,7 +193,8 @@ impl View {
     /// Sets the shadow map that keeps the sun off lit particles, from the next `prepare` on. Draw it before the particles.
     ///
     /// # Errors
-    /// [`Error::InvalidArgument`] for a texture that [`SunShadow::map`] does not allow, or a number that is not finite.
+    /// [`Error::InvalidArgument`] for a texture that [`SunShadow::map`] does not allow, a number that is not
+    /// finite, or cascades that the target does not allow.
     pub fn set_sun_shadow(&mut self, shadow: Option<SunShadow>) -> Result<(), Error> {
         self.lighting.set_shadow(shadow)
     }

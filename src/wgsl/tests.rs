@@ -85,10 +85,13 @@ impl Sources {
             &render::expand(
                 template,
                 renderer,
-                every_option,
-                every_option,
-                every_option,
-                renderer.needs_birth_order,
+                render::ExpandConfig {
+                    culls: every_option,
+                    masks: every_option,
+                    splats: every_option,
+                    linear: every_option,
+                    in_order: renderer.needs_birth_order,
+                },
             ),
             "expand",
         );
@@ -106,6 +109,7 @@ impl Sources {
                 scene_samples,
                 fog,
                 depth_ranges: every_option,
+                cascades: every_option,
                 ..DrawConfig::default()
             };
             let variant = render::draw(renderer, pass, config);
@@ -124,7 +128,7 @@ impl Sources {
                         pass,
                         DrawConfig { output: Output::ShadowDepth, ..config },
                     ),
-                    "shade_shadow shade_mask",
+                    "quad_vertex shade_shadow shade_mask",
                 );
             }
             if renderer.billboard().is_some() {
@@ -168,6 +172,7 @@ impl Sources {
             scene_samples: None,
             depth: None,
             fog: false,
+            masks: false,
             units: 255,
             rounds: true,
             clamps: true,
@@ -178,6 +183,7 @@ impl Sources {
             scene_samples: Some(4),
             depth: Some(true),
             fog: true,
+            masks: true,
             ..plain
         };
         for config in [plain, full].into_iter().filter(|_| renderer.billboard().is_some()) {

@@ -186,3 +186,14 @@ fn one_function_controls_either_engine() {
     reference.update(1.0 / 60.0).unwrap();
     assert_eq!((live(&particles), reference.counts().live), (6, 6));
 }
+
+#[test]
+fn a_view_builds_no_pipeline_for_a_target_that_was_built_ahead() {
+    let (mut particles, effect) = (cold_engine(), ron("emitters: [()]"));
+    particles.add(&effect).unwrap();
+    let target = plain_target().with_fog().with_masks();
+    particles.effect_builder().build_for_target(&effect, target).unwrap();
+    let before = particles.usage().pipelines;
+    particles.view(target).unwrap();
+    assert_eq!(particles.usage().pipelines, before);
+}

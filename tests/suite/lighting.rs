@@ -173,11 +173,16 @@ fn a_shadow_map_that_is_set_after_prepare_waits_for_the_next() {
 
 /// Draws an effect into a shadow map, for a sun along +Z.
 fn shadow_map(effect: &Effect) -> (wgpu::Texture, Camera) {
+    shadow_map_of_caster_at(effect, 30.0)
+}
+
+/// The sun's near plane is at a `z` of 50.
+fn shadow_map_of_caster_at(effect: &Effect, z: f32) -> (wgpu::Texture, Camera) {
     let (mut particles, map) = (engine(), square_texture(TextureFormat::Depth32Float, 1, 64));
     let mut sun = Camera::look_at(Vec3::Z * 50.0, Vec3::ZERO, [64, 64]);
     sun.projection = directx::orthographic(-16.0, 16.0, -16.0, 16.0, 0.0, 100.0);
     let id = particles.add(effect).unwrap();
-    particles.spawn(id, Transform::at(Vec3::Z * 30.0)).unwrap();
+    particles.spawn(id, Transform::at(Vec3::Z * z)).unwrap();
     advance(&mut particles, 1.0 / 60.0);
     let mut view = particles.view(Target::shadow_map(TextureFormat::Depth32Float)).unwrap();
     GPU.submit(|encoder| {
@@ -268,4 +273,55 @@ fn bad_lights_are_refused() {
         )))
         .is_err()
     );
+}
+
+#[test]
+fn a_caster_before_the_suns_near_plane_still_casts_its_shadow() {
+    let caster = r#"size: 40, renderers: [Billboard(material: (texture: "motes:white", modifiers: [CastShadow(1)]))]"#;
+    let (map, sun) = shadow_map_of_caster_at(&still_life(&[caster], ""), 500.0);
+    let mut offscreen = Offscreen::new();
+    offscreen.configure = Box::new(move |view| {
+        view.set_lighting(Some(Lighting::new(Vec3::splat(0.1), Vec3::Z, Vec3::splat(0.8))))
+            .unwrap();
+        view.set_sun_shadow(Some(SunShadow::new(&map, sun.projection * sun.view))).unwrap();
+    });
+    expect(&offscreen.render(&still_life(&[LIT], "")), |_| 0.1);
+}
+
+#[test]
+fn a_point_takes_its_shadow_from_the_first_cascade_that_holds_it() {
+    // Layer 0 is another light's. The first cascade is clear and holds the left half, and the second is all in shadow.
+    let depths = [0.0f32, 1.0, 0.0].map(|depth| [depth.to_le_bytes(); 64 * 64].concat()).concat();
+    let descriptor = wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: 64, height: 64, depth_or_array_layers: 3 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: TextureFormat::R32Float,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    };
+    let map = wgpu::util::DeviceExt::create_texture_with_data(
+        &GPU.device,
+        &GPU.queue,
+        &descriptor,
+        Default::default(),
+        &depths,
+    );
+    let [first, second] =
+        [0.0, 32.0].map(|right| directx::orthographic(-32.0, right, -32.0, 32.0, -50.0, 50.0));
+    let mut offscreen = Offscreen::new();
+    offscreen.target = Some(plain_target().with_cascades());
+    offscreen.configure = Box::new(move |view| {
+        let (mut shadow, further) = (SunShadow::new(&map, first), [second]);
+        (shadow.layer, shadow.further_cascades) = (1, &further);
+        view.set_lighting(Some(Lighting::new(Vec3::splat(0.1), Vec3::Z, Vec3::splat(0.8))))
+            .unwrap();
+        view.set_sun_shadow(Some(shadow)).unwrap();
+        assert!(engine().view(plain_target()).unwrap().set_sun_shadow(Some(shadow)).is_err());
+    });
+    let picture = offscreen.render(&still_life(&[r#"renderers: [Model(mesh: "motes:box")]"#], ""));
+    picture.expect([3, 8], [linear_to_srgb(0.9); 3]);
+    picture.expect([12, 8], [linear_to_srgb(0.1); 3]);
 }

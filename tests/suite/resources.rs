@@ -195,3 +195,88 @@ fn an_editor_learns_which_files_matter_and_loads_text_that_is_not_saved() {
     assert!(error.to_string().contains("new.ron:2:"), "{error}");
     assert!(!unsaved.exists());
 }
+
+/// Loads `script` from files that arrive on demand. Returns the result, the paths that were asked for, and whether a listing was.
+fn load_on_demand(
+    script: &str,
+    source: &[(&str, &[u8])],
+    can_list: bool,
+) -> (Result<motes::Loaded, motes::LoadError>, Vec<String>, bool) {
+    use motes::{AsyncFiles, Attempt};
+    let (mut files, mut asked, mut listed) = (AsyncFiles::new(script), Vec::new(), false);
+    loop {
+        match files.attempt(&Default::default(), |library| library.load(None)).unwrap() {
+            Attempt::Done(loaded) => return (loaded, asked, listed),
+            Attempt::NeedsListing => {
+                files.supply_listing(
+                    source.iter().filter(|_| can_list).map(|file| file.0.into()).collect(),
+                );
+                listed = true;
+            }
+            Attempt::NeedsFiles(paths) => {
+                for path in paths {
+                    let found = source.iter().find(|file| path == std::path::Path::new(file.0));
+                    asked.push(path.display().to_string());
+                    files.supply(
+                        path,
+                        found
+                            .map(|file| file.1.to_vec())
+                            .ok_or(std::io::ErrorKind::NotFound.into()),
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn files_that_arrive_later_are_asked_for_by_path_and_then_by_name() {
+    let [red, blue] = [[255, 0, 0, 255], [0, 0, 255, 255]].map(|pixel| png(1, &[pixel]));
+    let naming = |texture: &str| {
+        format!(
+            r#"(version: 2, templates: [(renderers: [Billboard(material: (texture: "{texture}"))])], emitters: [()])"#
+        )
+    };
+    let texel = |mut loaded: motes::Loaded| {
+        assert_eq!(loaded.diagnostics, []);
+        loaded.effect.passes_mut().next().unwrap().layers[0].frames[0]
+            .image
+            .clone()
+            .unwrap()
+            .rgba()
+            .to_vec()
+    };
+    let (by_path, by_name, outside) =
+        (naming("../art/./a.png"), naming("A.png"), naming("../../a.png"));
+    let source: &[(&str, &[u8])] = &[
+        ("fx/path.ron", by_path.as_bytes()),
+        ("fx/name.ron", by_name.as_bytes()),
+        ("fx/outside.ron", outside.as_bytes()),
+        ("fx/save.ron", b"not an effect"),
+        ("fx/old.particle", b"particle_system Old\n{\nmaterial Old\nemitter Point\n{\n}\n}"),
+        (
+            "art/old.material",
+            b"material Old\n{\ntechnique\n{\npass\n{\ntexture_unit\n{\ntexture a.png\n}\n}\n}\n}",
+        ),
+        ("art/a.png", &red),
+        ("fx/textures/a.png", &blue),
+    ];
+    let (loaded, asked, listed) = load_on_demand("fx/path.ron", source, false);
+    assert_eq!(
+        (texel(loaded.unwrap()), asked, listed),
+        (vec![255, 0, 0, 255], ["fx/path.ron", "art/a.png"].map(String::from).into(), false)
+    );
+    assert_eq!(texel(load_on_demand("fx/name.ron", source, true).0.unwrap()), [0, 0, 255, 255]);
+    assert_eq!(texel(load_on_demand("fx/old.particle", source, true).0.unwrap()), [255, 0, 0, 255]);
+
+    let (loaded, asked, _) = load_on_demand("fx/outside.ron", source, false);
+    assert!(loaded.unwrap().diagnostics[0].message.contains("cannot find the image"));
+    assert_eq!(asked, ["fx/outside.ron"]);
+    assert!(
+        load_on_demand("fx/absent.ron", source, true)
+            .0
+            .unwrap_err()
+            .to_string()
+            .contains("fx/absent.ron")
+    );
+}

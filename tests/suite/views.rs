@@ -395,3 +395,115 @@ fn equal_depths_keep_their_order_through_births_and_deaths() {
         }
     });
 }
+
+#[test]
+fn a_view_shows_the_instances_whose_masks_share_a_bit_with_its_own() {
+    let additive = r#"Billboard(material: (texture: "motes:white", blend: Add))"#;
+    for (renderer, splats) in [
+        (additive, Splats::Never),
+        (additive, Splats::Always),
+        ("Model()", Splats::Never),
+        ("Trail(width: 2)", Splats::Never),
+    ] {
+        let effect = ron(&format!(
+            "templates: [(size: 3, speed: 20, life: 9, renderers: [{renderer}])], emitters: [(emission: Burst(1), position: (0, -3, 0))]"
+        ));
+        let mut particles = engine();
+        let (id, instances) = show(&mut particles, &effect, &[Vec3::X * -4.0, Vec3::X * 4.0]);
+        particles.set_view_mask(instances[0], 0b011).unwrap();
+        particles.set_view_mask(instances[1], 0b110).unwrap();
+        advance(&mut particles, 0.15);
+        let mut view = particles.view(plain_target().with_masks().with_splats(splats)).unwrap();
+        for (mask, expected) in
+            [(0b1, [true, false]), (0b10, [true; 2]), (0b100, [false, true]), (0b1000, [false; 2])]
+        {
+            view.set_mask(mask).unwrap();
+            let picture = draw_all(&mut particles, &mut view, &flat_camera());
+            let shown = [4, 12].map(|x| picture.at(x, 8).truncate() != Vec3::ZERO);
+            assert_eq!(shown, expected, "{renderer} with the mask {mask:b}");
+            assert_eq!(particles.has_draws(&view, Selection::ALL), expected != [false; 2]);
+        }
+        particles.remove(id).unwrap();
+    }
+    assert!(engine().view(plain_target()).unwrap().set_mask(1).is_err());
+}
+
+#[test]
+fn a_view_for_ranges_of_depths_splats_only_while_it_draws_none() {
+    let effect = square(r#"Billboard(material: (texture: "motes:white", blend: Add))"#, "");
+    let mut particles = engine();
+    let (id, _) = show(&mut particles, &effect, &[Vec3::ZERO]);
+    let mut view =
+        particles.view(plain_target().with_depth_ranges().with_splats(Splats::Always)).unwrap();
+    for uses_ranges in [true, false, true] {
+        view.set_uses_depth_ranges(uses_ranges);
+        let picture =
+            draw_picture(&mut particles, &mut view, &flat_camera(), |particles, pass, view| {
+                assert_eq!(
+                    particles.draw_only(pass, view, Selection::ALL.depths(..5.0)).is_ok(),
+                    uses_ranges
+                );
+                particles.draw(pass, view).unwrap();
+            });
+        picture.expect(MIDDLE, [1.0; 3]);
+        assert_eq!(view.usage().screen_bytes == 0, uses_ranges);
+    }
+    particles.remove(id).unwrap();
+}
+
+#[test]
+fn a_viewport_at_an_offset_is_splatted_and_distorted_in_its_place() {
+    let lens = r#"renderers: [Billboard(material: (texture: "motes:white", modifiers: [Distort(texture: "right.png", distance: 3)]))]"#;
+    let patch =
+        r#"size: 4, renderers: [Billboard(material: (texture: "motes:white", blend: Add))]"#;
+    let mut effect = still_life(&[lens, patch], "");
+    effect.emitters[1].position = (Vec3::Z * -4.0).into();
+    let mut particles = engine();
+    let (id, _) = show(&mut particles, &effect, &[Vec3::ZERO]);
+    let target = plain_target().with_depth(TextureFormat::Depth32Float).with_scene_depth(1);
+    let mut view = particles.view(target.with_splats(Splats::Always)).unwrap();
+
+    // The scene hides everything, except in the viewport, which is the bottom right quarter.
+    let [colour, depth, scene] =
+        [TextureFormat::Rgba8Unorm, TextureFormat::Depth32Float, TextureFormat::R32Float]
+            .map(|format| square_texture(format, 1, 32));
+    let depths: Vec<_> = (0..32 * 32)
+        .flat_map(|nth| f32::from(nth % 32 >= 16 && nth / 32 >= 16).to_le_bytes())
+        .collect();
+    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(32 * 4), ..Default::default() };
+    GPU.queue.write_texture(scene.as_image_copy(), &depths, layout, scene.size());
+    view.set_scene_depth(&scene).unwrap();
+    let [colour_view, depth_view] =
+        [&colour, &depth].map(|texture| texture.create_view(&Default::default()));
+    GPU.submit(|encoder| {
+        particles.prepare(encoder, &mut view, &flat_camera().with_offset([16, 16])).unwrap();
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: &colour_view,
+            depth_slice: None,
+            resolve_target: None,
+            ops: Default::default(),
+        };
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(attachment)],
+            depth_stencil_attachment: Some(cleared(&depth_view, 1.0)),
+            ..Default::default()
+        });
+        pass.set_viewport(16.0, 16.0, 16.0, 16.0, 0.0, 1.0);
+        particles.draw(&mut pass, &view).unwrap();
+        drop(pass);
+        particles.distort(encoder, &mut view, &colour_view).unwrap();
+    });
+    let image = GPU.read_image(&colour).unwrap();
+    let lit: Vec<_> = (0..32 * 32)
+        .filter(|nth| image.rgba()[4 * nth] > 127)
+        .map(|nth| [nth % 32, nth / 32])
+        .collect();
+    // The patch covers columns and rows 6 to 9 of the viewport, and the lens shifts it three to the left.
+    let expected: Vec<_> = (22..26).flat_map(|y| (19..23).map(move |x| [x, y])).collect();
+    assert_eq!(lit, expected);
+    assert!(
+        quads(&mut particles, &mut view, &flat_camera().with_offset([16, 16])).len() == 1,
+        "only the lens is a quad"
+    );
+    particles.remove(id).unwrap();
+}

@@ -12,7 +12,7 @@ import package::render::draw::outline::{outline_coords, quad_index};
 import package::render::draw::quad::load_quad;
 import package::render::draw::records::{COLLAPSED, batch_record, index_in_batch, vertex_corner};
 import package::render::draw::shaded::shaded;
-import package::render::draw::shadows::dither_threshold;
+import package::render::draw::shadows::{dither_threshold, kept_in_shadow_map};
 import package::render::draw::soft::{scene_distance, soft_fade};
 import package::render::draw::vertex::finish_vertex;
 import package::render::distortion::nearness_of;
@@ -32,7 +32,7 @@ fn quad_vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) bloc
     }
     var out = project_corner(corner, corner_coords(index % 4u));
     finish_vertex(&out, corner, record);
-    out.clip = select(out.clip, COLLAPSED, hidden);
+    out.clip = select(kept_in_shadow_map(out.clip), COLLAPSED, hidden);
     return out;
 }
 

@@ -8,11 +8,52 @@ import package::render::draw::shaded::shaded;
 // The side of the dither pattern with which particles cast shadows. Averaging just as many texels hides the pattern.
 const DITHER_SIDE = 4;
 
+// Flattens a caster that lies before the near plane of the sun's camera onto that plane, where it still casts its shadow.
+@if(IN_SHADOW_MAP) fn kept_in_shadow_map(clip: vec4f) -> vec4f {
+    let flattened = select(min(clip.z, 1.0), max(clip.z, 0.0), view_uniform.depth_terms.x > 0.0);
+    return vec4f(clip.xy, select(clip.z, flattened, view_uniform.orthographic != 0u), clip.w);
+}
+
+@if(!IN_SHADOW_MAP) fn kept_in_shadow_map(clip: vec4f) -> vec4f {
+    return clip;
+}
+
 // A threshold from 0 to 1, from a Bayer matrix.
 fn dither_threshold(pixel: vec2u) -> f32 {
     let crossed = pixel.x ^ pixel.y;
     let rank = ((crossed & 1u) << 3u) | ((pixel.y & 1u) << 2u) | (crossed & 2u) | ((pixel.y & 2u) >> 1u);
     return (f32(rank) + 0.5) / 16.0;
+}
+
+// A point's place in one cascade's clip space, after the bias has moved it towards the sun.
+fn cascade_point(position: vec3f, cascade: u32) -> vec3f {
+    let bias = view_uniform.environment.shadow_bias * view_uniform.environment.cascade_scales[cascade];
+    let clip = view_uniform.environment.to_shadow[cascade] * vec4f(position + view_uniform.environment.sun * bias, 1.0);
+    return clip.xyz / clip.w;
+}
+
+// The first cascade that holds a point, with a margin for the filter, or else the last.
+@if(CASCADES) fn cascade_of(position: vec3f) -> u32 {
+    var cascade = 0u;
+    for (; cascade < 3u && view_uniform.environment.cascade_scales[cascade + 1u] > 0.0; cascade++) {
+        let point = cascade_point(position, cascade);
+        if all(abs(point.xy) < vec2f(0.99)) && point.z == saturate(point.z) {
+            break;
+        }
+    }
+    return cascade;
+}
+
+@if(!CASCADES) fn cascade_of(position: vec3f) -> u32 {
+    return 0u;
+}
+
+@if(CASCADES) fn shadow_depth(texel: vec2i, cascade: u32) -> f32 {
+    return textureLoad(sun_shadow, texel, cascade, 0).x;
+}
+
+@if(!CASCADES) fn shadow_depth(texel: vec2i, cascade: u32) -> f32 {
+    return textureLoad(sun_shadow, texel, 0).x;
 }
 
 // Whatever lies outside the shadow map is lit.
@@ -21,18 +62,18 @@ fn sunlight_at(position: vec3f) -> f32 {
     if direction == 0.0 {
         return 1.0;
     }
-    let biased = position + view_uniform.environment.sun * view_uniform.environment.shadow_bias;
-    let clip = view_uniform.environment.to_shadow * vec4f(biased, 1.0);
+    let cascade = cascade_of(position);
+    let point = cascade_point(position, cascade);
     let size = vec2i(textureDimensions(sun_shadow));
-    let start = clamp(clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5, vec2f(-9.0), vec2f(9.0)) * vec2f(size) - f32(DITHER_SIDE) / 2.0;
-    let depth = saturate(clip.z / clip.w);
+    let start = clamp(point.xy * vec2f(0.5, -0.5) + 0.5, vec2f(-9.0), vec2f(9.0)) * vec2f(size) - f32(DITHER_SIDE) / 2.0;
+    let depth = saturate(point.z);
     var shadow = 0.0;
     for (var nth = 0; nth < (DITHER_SIDE + 1) * (DITHER_SIDE + 1); nth++) {
         let offset = vec2i(nth % (DITHER_SIDE + 1), nth / (DITHER_SIDE + 1));
         let texel = vec2i(floor(start)) + offset;
         let weights = select(select(vec2f(1.0), 1.0 - fract(start), offset == vec2i(0)), fract(start), offset == vec2i(DITHER_SIDE));
         let inside = clamp(texel, vec2i(0), size - 1);
-        let is_blocked = all(texel == inside) && (depth - textureLoad(sun_shadow, inside, 0).x) * direction > 0.0;
+        let is_blocked = all(texel == inside) && (depth - shadow_depth(inside, cascade)) * direction > 0.0;
         shadow += select(0.0, weights.x * weights.y, is_blocked);
     }
     return 1.0 - shadow / f32(DITHER_SIDE * DITHER_SIDE);

@@ -11,6 +11,7 @@ import package::render::draw::outline::{outline_coords, quad_index};
 import package::render::draw::quad::load_quad;
 import package::render::draw::records::{COLLAPSED, batch_record, index_in_batch, is_out_of_range};
 import package::render::draw::screen::{half_viewport, winding};
+import package::render::draw::shadows::kept_in_shadow_map;
 import package::render::draw::vertex::finish_vertex;
 import package::render::quad::Quad;
 import package::render::reduced::quads::is_left_out;
@@ -61,5 +62,6 @@ fn trimmed_vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) b
         out.clip = select(out.clip, COLLAPSED, is_left_out(quad));
     }
     finish_vertex(&out, corner_at(quad, coords), record);
+    out.clip = kept_in_shadow_map(out.clip);
     return out;
 }

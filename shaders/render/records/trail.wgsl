@@ -10,7 +10,7 @@ import package::abi::current::current_frame;
 import package::abi::frame::{direction_to_world, time_after};
 import package::generated::{
     ENDS_WITH_PARTICLE, FADES, INHERITS_COLOUR, INHERITS_WIDTH, LIES_FLAT, NODES, QUADS_EACH, RANDOM_COLOUR,
-    RECORD_LENGTH, SHOWN_NODES, SMOOTHNESS, SPACE, STATEFUL, STRIP_AT, TILES, trail_colour, trail_normal, trail_width,
+    RECORD_LENGTH, SHOWN_NODES, SMOOTHNESS, SPACE, STRIP_AT, TILES, trail_colour, trail_normal, trail_width,
 };
 import package::math::exact::{mad, mad3, no_fma, no_fma3, ratio};
 import package::math::random::random3;
@@ -18,8 +18,8 @@ import package::math::vector::{normalise, normalise_or, rotate};
 import package::ops::step_order::is_alive_at;
 import package::ops::value::EvalContext;
 import package::render::shown::{
-    Extent, EMPTY_EXTENT, current_size, extent_union, in_world, rewind_particle, sphere_extent, tinted,
-    view_direction_at,
+    Extent, EMPTY_EXTENT, current_size, extent_union, in_world, is_population_hidden, rewind_particle, sphere_extent,
+    tinted, view_direction_at,
 };
 import package::sim::columns::load_particle;
 import package::sim::trail::{Node, Trail, HEAD, between, load_node, load_trail};
@@ -68,7 +68,7 @@ fn visible_span(slot: u32) -> Span {
     let faded = place_at(span, no_fma(span.now - constant(STRIP_AT).y));
     // A full ring shortens at the tail as the head grows, so that no node vanishes at once.
     span.tail = min(max(faded, no_fma(trail.lead - f32(SHOWN_NODES - 1u))), span.head);
-    var hidden = STATEFUL && current_frame.hidden != 0u;
+    var hidden = is_population_hidden();
     if ENDS_WITH_PARTICLE {
         var p = rewind_particle(slot);
         hidden |= !is_alive_at(&p, current_frame.rewind);

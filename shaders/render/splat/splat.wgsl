@@ -3,7 +3,7 @@
 
 import package::abi::PAGE;
 import package::abi::bindings::{accum, batch, order_atomics, view_uniform};
-import package::abi::current::{current_frame, shown_frame};
+import package::abi::current::current_frame;
 import package::abi::pages::{count_bits, is_set, mask_of};
 import package::generated::{
     CLAMPS, LIT, POINTS, POINT_SPRITE, PREMULTIPLIED, ROUNDS, SOFT, THREADS_PER_PAGE, UNITS, WIDEST,
@@ -18,7 +18,7 @@ import package::render::fallback_mask::fallback_rows;
 import package::render::order::entries::{add_thread_range, measure_particle};
 import package::render::quad::Quad;
 import package::render::records::billboard::make_quad;
-import package::render::shown::{apply_tint, instance_tint};
+import package::render::shown::{apply_tint, frame_in_view, instance_tint};
 import package::render::splat::accumulation::{
     LOW_BITS, LOW_MASKS, LOW_SHIFTS, pixel_index, plane_length, tiled_size, unpack_low_bits,
 };
@@ -109,7 +109,7 @@ fn splat_quad(quad: Quad, dither: f32) -> bool {
         let edges = vec4f(edges_at(outline, pixel, vec2i(SUBPIXELS / 2)));
         let coords = edges.wx / max(edges.wx + edges.yz, vec2f(1.0));
         var fragment = project_corner(corner_at(quad, coords), coords);
-        fragment.clip = vec4f(vec2f(pixel), z.x + dot(coords, z.yw - z.x), 1.0);
+        fragment.clip = vec4f(vec2f(pixel) + vec2f(view_uniform.offset), z.x + dot(coords, z.yw - z.x), 1.0);
         let colour = fragment_colour(fragment);
         let share = coverage(outline, pixel, fragment.clip.z) * f32(passes_alpha_test(colour.a));
         let units = quantise_light(select(colour, soft_fade(colour, fragment.clip), SOFT), share, brightest, dither);
@@ -130,7 +130,7 @@ fn splat(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     if is_culled(slice.page) {
         return;
     }
-    current_frame = shown_frame();
+    current_frame = frame_in_view();
     let tint = instance_tint();
     var needs_quads = vec2u(0u);
     for (var nth = 0u; nth < PAGE; nth += THREADS_PER_PAGE) {

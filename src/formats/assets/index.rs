@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::{Resources, archive};
@@ -35,7 +35,18 @@ impl FileIndex {
 
     /// The file that the script at `referrer` means by `name`, in any letter case. Folders in `name` only help to
     /// choose among files with the same name.
-    pub fn find(&self, name: &str, referrer: &Path) -> Option<&Path> {
+    pub fn find(&self, name: &str, referrer: &Path) -> Option<PathBuf> {
+        let listed = self.find_listed(name, referrer).map(Path::to_owned);
+        listed.or_else(|| self.find_unlisted(name, referrer))
+    }
+
+    fn find_unlisted(&self, name: &str, referrer: &Path) -> Option<PathBuf> {
+        let folder = referrer.parent().unwrap_or(Path::new(""));
+        let path = without_dots(&folder.join(name.replace('\\', "/")))?;
+        self.resources.has_unlisted(&path).then_some(path)
+    }
+
+    fn find_listed(&self, name: &str, referrer: &Path) -> Option<&Path> {
         let name = name.replace('\\', "/");
         let lower = name.to_lowercase();
         let same_name = self.by_name.get(lower.rsplit('/').next()?)?;
@@ -51,7 +62,8 @@ impl FileIndex {
         if self.on_disk && (beside.is_file() || archive::contains(&beside)) {
             Some(beside)
         } else {
-            self.find(name, referrer).map(Path::to_owned)
+            let listed = || self.find_listed(name, referrer).map(Path::to_owned);
+            self.find_unlisted(name, referrer).or_else(listed)
         }
     }
 
@@ -96,4 +108,14 @@ impl FileIndex {
         }
         Ok(bytes)
     }
+}
+
+/// Resolves a relative path's `.` and `..`. Returns `None` if it leads out of the folder that it starts in.
+fn without_dots(path: &Path) -> Option<PathBuf> {
+    path.components().try_fold(PathBuf::new(), |mut plain, component| match component {
+        Component::Normal(name) => Some(plain.join(name)),
+        Component::CurDir => Some(plain),
+        Component::ParentDir => plain.pop().then_some(plain),
+        Component::RootDir | Component::Prefix(_) => None,
+    })
 }

@@ -21,6 +21,12 @@ pub trait Resources: Send + Sync {
     /// # Errors
     /// Any error that prevents reading. It is reported at the line that names the file.
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>>;
+
+    /// Whether there is a file at `path`, which a script names relative to its own folder. Implement this if
+    /// [`list`](Self::list) cannot name every file.
+    fn has_unlisted(&self, _path: &Path) -> bool {
+        false
+    }
 }
 
 /// Files on disk.

@@ -117,7 +117,7 @@ impl AssetCache {
         self.scopes.get(script.file.path.clone(), || {
             let report = Report::default();
             let open = |name: &Word| {
-                let found = self.script(self.index.find(&name.name(), &name.file.path)?);
+                let found = self.script(&self.index.find(&name.name(), &name.file.path)?);
                 found.map_err(|unreadable| report.extend(&[unreadable])).ok()
             };
             let mut scope = ImportScope::new(script, open, &report);
@@ -317,7 +317,7 @@ impl AssetCache {
     pub fn locate(&self, name: &str, referrer: &Path) -> Option<PathBuf> {
         match is_ron(referrer) {
             true => self.index.find_relative(name, referrer),
-            false => self.index.find(name, referrer).map(Path::to_owned),
+            false => self.index.find(name, referrer),
         }
     }
 

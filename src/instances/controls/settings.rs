@@ -69,6 +69,16 @@ impl Controls {
         self.instances.data_mut(instance).map(|data| data.size = size)
     }
 
+    /// Chooses the views that show an instance, from the next update on: those whose [mask](crate::View::set_mask) shares
+    /// a bit with this one. With 0 it is hidden, and plays on. All bits are set at first. Only a view made
+    /// [`with_masks`](crate::Target::with_masks) heeds this.
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`].
+    pub fn set_view_mask(&mut self, instance: Instance, mask: u32) -> Result<(), Error> {
+        self.instances.data_mut(instance).map(|data| data.view_mask = mask)
+    }
+
     /// Multiplies the rates and bursts of an instance's own emitters. A
     /// [capacity](Self::set_capacity) still holds.
     ///

@@ -17,6 +17,7 @@ pub(crate) struct DrawConfig {
     pub scene_samples: Option<u32>,
     pub fog: bool,
     pub depth_ranges: bool,
+    pub cascades: bool,
     pub linear: bool,
     /// Whether the target holds nothing above 1.
     pub clamps: bool,
@@ -57,6 +58,7 @@ pub(crate) fn draw(
         .flag("FLATTENED", renderer.is_decal() && config.scene_samples.is_none())
         .flag("PROJECTED", renderer.is_decal() && config.scene_samples.is_some())
         .flag("SCENE_LIGHTS", true)
+        .flag("CASCADES", config.cascades && config.lights(renderer, pass))
         .flag("SAMPLES_IN_BRANCH", in_branch)
         .flag("SAMPLES_LAYERS", calls("custom_layer_texel("))
         .flag(
@@ -103,6 +105,7 @@ pub(crate) struct SplatConfig {
     /// Whether there is a depth attachment, and whether 1 is nearest in it.
     pub depth: Option<bool>,
     pub fog: bool,
+    pub masks: bool,
     /// The units of the sums in a light of 1.
     pub units: u32,
     /// Whether the target holds just such units, and whether it holds nothing above 1.
@@ -128,6 +131,7 @@ pub(crate) fn splat(
     };
     material(shader, renderer, (pass, None), draw)
         .flag("SCENE_LIGHTS", false)
+        .flag("VIEW_MASKS", config.masks)
         .number("SAMPLES", config.samples)
         .number("SCENE_SAMPLES", config.scene_samples.unwrap_or(1))
         .number("UNITS", config.units)

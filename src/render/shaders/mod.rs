@@ -16,22 +16,32 @@ pub(crate) use draw::{
     DrawConfig, Role, SplatConfig, composite, distortion, draw, fullscreen, splat,
 };
 
-/// For `expand`, to a target that may cull instances, may splat this renderer, and blends in `linear` light or not.
-/// With `in_order`, it also writes what the view's order needs.
+/// What `expand` must know of a view's target.
+#[derive(Clone, Copy)]
+pub(crate) struct ExpandConfig {
+    pub culls: bool,
+    pub masks: bool,
+    /// Whether the target may splat this renderer.
+    pub splats: bool,
+    pub linear: bool,
+    /// Whether the kernel also writes what the view's order needs.
+    pub in_order: bool,
+}
+
+/// For `expand`.
 pub(crate) fn expand(
     template: &CompiledTemplate,
     renderer: &CompiledRenderer,
-    culls: bool,
-    splats: bool,
-    linear: bool,
-    in_order: bool,
+    config: ExpandConfig,
 ) -> ShaderVariant {
+    let ExpandConfig { culls, masks, splats, linear, in_order } = config;
     geometry(template, renderer)
         .code_with(|constants| renderer.inputs.wgsl(constants))
         .flag("READS_POPULATION", renderer.reads_population())
         .flag("IN_ORDER", in_order)
         .flag("SAME_COLOUR_SPACE", linear == (renderer.billboard.linear != 0))
         .flag("VIEW_CULLS", culls)
+        .flag("VIEW_MASKS", masks)
         .flag("MAY_SPLAT", splats)
 }
 
