@@ -26,9 +26,9 @@ struct Args {
     /// The `motes` of the first release
     #[arg(long)]
     first_release: Option<PathBuf>,
-    /// The program in benches/peers/hanabi
+    /// The program in benches/peers/bevy
     #[arg(long)]
-    hanabi: Option<PathBuf>,
+    bevy: Option<PathBuf>,
     /// The program in benches/peers/lampshade
     #[arg(long)]
     lampshade: Option<PathBuf>,
@@ -92,7 +92,7 @@ impl Args {
             Program::Motes => Some(env!("CARGO_BIN_EXE_motes").into()),
             Program::Probe => std::env::current_exe().ok(),
             Program::FirstRelease => self.first_release.clone(),
-            Program::Hanabi => self.hanabi.clone(),
+            Program::Bevy => self.bevy.clone(),
             Program::Lampshade => self.lampshade.clone(),
             Program::Ogre => self.ogre.clone(),
         }

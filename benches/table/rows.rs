@@ -7,7 +7,8 @@ pub enum Program {
     Probe,
     /// The `motes` of the first release.
     FirstRelease,
-    Hanabi,
+    /// A Bevy app, with bevy_hanabi or bevy_motes.
+    Bevy,
     Lampshade,
     Ogre,
 }
@@ -91,7 +92,12 @@ pub fn all() -> Vec<Row> {
     let million = probe("step fountain.pu Fountain1M --ceiling");
     let quads = bench("fountain.pu --system Fountain1M --splat off --frames 9");
     let splats = bench("fountain.pu --system Fountain1M --splat auto --frames 21");
-    let hanabi = Program::Hanabi.with("1000000 1");
+    let [hanabi, bevy_quads, bevy_splats] = ["hanabi", "quads", "splats"]
+        .map(|engine| Program::Bevy.with(&format!("{engine} 1000000 1")));
+    let [many_hanabi, many_bevy] =
+        ["hanabi", "splats"].map(|engine| Program::Bevy.with(&format!("{engine} 100 1000")));
+    let in_bevy =
+        |title, motes, hanabi| Row::new(title, motes).against("bevy_hanabi", hanabi).speed_up();
     let ogre =
         Program::Ogre.with("bench ogre.particle --system OgreFountain --warmup 160 --frames 31");
     let feature = |title, file: &str| {
@@ -134,8 +140,13 @@ pub fn all() -> Vec<Row> {
             "1,000 × `Fountain100`, a step",
             bench("fountain.pu --system Fountain100 --instances 1000")(STEP),
         )
-        .against("bevy_hanabi", Program::Hanabi.with("100 1000")(STEP))
+        .against("bevy_hanabi", many_hanabi(STEP))
         .speed_up(),
+        in_bevy("`Fountain1M` in Bevy, a step", bevy_splats(STEP), hanabi(STEP)),
+        in_bevy("`Fountain1M` in Bevy, a frame with quads", bevy_quads(FRAME), hanabi(FRAME)),
+        in_bevy("`Fountain1M` in Bevy, a frame with splats", bevy_splats(FRAME), hanabi(FRAME)),
+        in_bevy("1,000 × `Fountain100` in Bevy, a step", many_bevy(STEP), many_hanabi(STEP)),
+        in_bevy("1,000 × `Fountain100` in Bevy, a frame", many_bevy(FRAME), many_hanabi(FRAME)),
         Row::new(
             "Ogre's fountain, step and expansion",
             probe("step ogre.particle --expand")(STEP_AND_EXPANSION),

@@ -9,6 +9,7 @@ use super::{Library, LoadError, LoadOptions};
 use crate::Resources;
 use crate::formats::assets::FileIndex;
 use crate::formats::ron::is_ron;
+use crate::formats::script::Format;
 
 /// The files of one script, gathered from a source that cannot be read without waiting.
 ///
@@ -97,7 +98,13 @@ impl AsyncFiles {
             index,
             options,
         ));
-        let lacking = std::mem::take(&mut *lacking.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut lacking =
+            std::mem::take(&mut *lacking.lock().unwrap_or_else(PoisonError::into_inner));
+        // Without the material files, the search for a material goes on through every script.
+        let holds_materials = |path: &PathBuf| Format::of(path) == Some(Format::Material);
+        if lacking.iter().any(holds_materials) {
+            lacking.retain(holds_materials);
+        }
         Ok(if lacking.is_empty() {
             Attempt::Done(result)
         } else {

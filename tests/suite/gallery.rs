@@ -34,8 +34,11 @@ fn the_galaxy_holds_a_million_stars_at_default_limits() {
 #[test]
 fn every_example_in_the_manual_loads_and_shows_particles() {
     let mut examples = 0;
+    let others = ["README.md", "integrations/bevy/README.md", "integrations/bevy/hanabi.md"];
     let pages = repository().join("docs").read_dir().unwrap().map(|page| page.unwrap().path());
-    for page in pages.filter(|page| page.is_file()).chain([repository().join("README.md")]) {
+    for page in
+        pages.filter(|page| page.is_file()).chain(others.map(|page| repository().join(page)))
+    {
         let text = std::fs::read_to_string(&page).unwrap();
         for block in text.split("```ron\n").skip(1) {
             let example = block.split("```").next().unwrap();

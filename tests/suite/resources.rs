@@ -253,6 +253,7 @@ fn files_that_arrive_later_are_asked_for_by_path_and_then_by_name() {
         ("fx/name.ron", by_name.as_bytes()),
         ("fx/outside.ron", outside.as_bytes()),
         ("fx/save.ron", b"not an effect"),
+        ("fx/other.pu", b"system Other {}"),
         ("fx/old.particle", b"particle_system Old\n{\nmaterial Old\nemitter Point\n{\n}\n}"),
         (
             "art/old.material",
@@ -267,7 +268,9 @@ fn files_that_arrive_later_are_asked_for_by_path_and_then_by_name() {
         (vec![255, 0, 0, 255], ["fx/path.ron", "art/a.png"].map(String::from).into(), false)
     );
     assert_eq!(texel(load_on_demand("fx/name.ron", source, true).0.unwrap()), [0, 0, 255, 255]);
-    assert_eq!(texel(load_on_demand("fx/old.particle", source, true).0.unwrap()), [255, 0, 0, 255]);
+    let (loaded, asked, _) = load_on_demand("fx/old.particle", source, true);
+    assert_eq!(texel(loaded.unwrap()), [255, 0, 0, 255]);
+    assert_eq!(asked, ["fx/old.particle", "art/old.material", "art/a.png"]);
 
     let (loaded, asked, _) = load_on_demand("fx/outside.ron", source, false);
     assert!(loaded.unwrap().diagnostics[0].message.contains("cannot find the image"));
