@@ -102,7 +102,7 @@ impl LoweredTemplate {
         let by_ops = self.other_ops().map(|op| op.reads);
         by_ops.chain(by_fields).chain(by_tests).collect::<Attributes>()
             | self.values.scope.attributes.reads()
- | self.lists.sweep.reads()
+            | self.lists.sweep.reads()
             // The step must see that custom code has ended a life at birth.
             | (self.birth_ops().map(|op| op.writes).collect::<Attributes>() & FLAGS)
             | (drawn - ORIENTATION - VELOCITY)

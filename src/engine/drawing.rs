@@ -22,17 +22,17 @@ impl Particles {
     /// Gives one of the host's textures to every material that has a texture called `name`, in the effects that are
     /// added later too. With `None`, those materials show their own again. A name that begins with `host:` needs no file.
     ///
-    /// The texture is sampled as it is, with whatever mipmaps it has. Give an sRGB or a floating-point one to a view
+    /// The view must be 2D. It is sampled as it is, with whatever mipmaps it has. Give an sRGB or a floating-point one to a view
     /// that blends in linear light. This builds no pipeline, so it suits any frame, before `prepare`.
     ///
     /// # Errors
-    /// [`Error::InvalidArgument`] unless it is a 2D texture of one sample that can be bound and filtered.
+    /// [`Error::InvalidArgument`] unless its texture is 2D, has one layer and one sample, and can be bound and filtered.
     pub fn set_texture(
         &mut self,
         name: &str,
-        texture: Option<&wgpu::Texture>,
+        view: Option<&wgpu::TextureView>,
     ) -> Result<(), Error> {
-        self.renderer.host_textures.set(&self.gpu.device, name, texture)
+        self.renderer.host_textures.set(&self.gpu.device, name, view)
     }
 
     /// Records the culling, expansion and sorting of the last update's particles, as `camera` sees them.

@@ -34,29 +34,24 @@ impl HostTextures {
         &mut self,
         device: &Device,
         name: &str,
-        texture: Option<&wgpu::Texture>,
+        view: Option<&TextureView>,
     ) -> Result<(), Error> {
-        let Some(texture) = texture else {
+        let Some(view) = view else {
             self.0.remove(name);
             return Ok(());
         };
+        let texture = view.texture();
         let sample_type = texture.format().sample_type(None, Some(device.features()));
         if sample_type != Some(wgpu::TextureSampleType::Float { filterable: true })
             || !texture.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING)
             || (texture.dimension(), texture.sample_count()) != (wgpu::TextureDimension::D2, 1)
+            || texture.depth_or_array_layers() != 1
         {
             return Err(Error::InvalidArgument(
-                "the texture is not a 2D texture of one sample that can be bound and filtered",
+                "the texture is not a 2D texture of one layer and one sample that can be bound and filtered",
             ));
         }
-        let view = texture.create_view(&wgpu::TextureViewDescriptor {
-            label: Some(name),
-            dimension: Some(wgpu::TextureViewDimension::D2),
-            array_layer_count: Some(1),
-            usage: Some(wgpu::TextureUsages::TEXTURE_BINDING),
-            ..Default::default()
-        });
-        self.0.insert(name.into(), view);
+        self.0.insert(name.into(), view.clone());
         Ok(())
     }
 }

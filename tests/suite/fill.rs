@@ -181,7 +181,7 @@ fn a_hosts_texture_is_not_cut_to_the_outline_of_the_one_that_it_replaces() {
     let configure = |particles: &mut Particles| {
         let white = square_texture(FORMAT, 1, 1);
         GPU.queue.write_texture(white.as_image_copy(), &[255; 4], Default::default(), white.size());
-        particles.set_texture("soft.png", Some(&white)).unwrap();
+        particles.set_texture("soft.png", Some(&white.create_view(&Default::default()))).unwrap();
     };
     let picture = Shot { configure, ..Shot::new() }.of(&effect);
     assert_eq!(picture.iter().filter(|pixel| **pixel == [255; 3]).count(), 101 * 101);

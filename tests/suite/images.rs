@@ -459,10 +459,12 @@ fn a_host_can_give_a_material_its_own_texture() {
         for (given, expected) in
             [(None, [1.0; 3]), (Some(&texture), [0.0, 1.0, 0.2]), (None, [1.0; 3])]
         {
-            particles.set_texture("host:video", given).unwrap();
+            let given = given.map(|texture| texture.create_view(&Default::default()));
+            particles.set_texture("host:video", given.as_ref()).unwrap();
             draw_all(&mut particles, &mut view, &flat_camera()).expect([8, 8], expected);
         }
-        assert!(particles.set_texture("host:video", Some(&depth_texture(0.0, 1))).is_err());
+        let depths = depth_texture(0.0, 1).create_view(&Default::default());
+        assert!(particles.set_texture("host:video", Some(&depths)).is_err());
     }
 }
 

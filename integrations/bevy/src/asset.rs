@@ -11,17 +11,20 @@ use bevy::tasks::futures_lite::StreamExt;
 use motes::{AsyncFiles, Attempt, Effect, Library, LoadError, LoadOptions, Loaded};
 
 /// An effect with its textures and meshes. Changing it changes its instances as they play.
-#[derive(Asset, TypePath, Clone, Debug)]
+#[derive(Asset, Reflect, Clone, Debug)]
+#[reflect(opaque, Clone, Debug)]
 pub struct EffectAsset {
     effect: Arc<Effect>,
     /// Whether this stands for a script's first system, which has errors while others in the script have none.
     is_broken: bool,
+    /// For a labelled system, its file. Bevy watches a file's dependencies only while that file's own asset is loaded.
+    file: Option<Handle<EffectAsset>>,
 }
 
 impl EffectAsset {
     /// Makes an asset of an effect that was built in Rust.
     pub fn new(effect: Effect) -> Self {
-        Self { effect: effect.into(), is_broken: false }
+        Self { effect: effect.into(), is_broken: false, file: None }
     }
 
     /// Loads the effect of motes' gallery with this name, such as `campfire` or `explosion`.
@@ -40,6 +43,11 @@ impl EffectAsset {
     /// Returns the effect, to be edited.
     pub fn effect_mut(&mut self) -> &mut Effect {
         Arc::make_mut(&mut self.effect)
+    }
+
+    /// For a labelled system, the asset of its whole file.
+    pub(crate) fn file(&self) -> Option<AssetId<Self>> {
+        self.file.as_ref().map(Handle::id)
     }
 
     /// The effect, if it can be played. Each edit gives another `Arc`.
@@ -105,12 +113,13 @@ impl AssetLoader for EffectLoader {
                 Ok(Loaded { effect, diagnostics, .. }) => {
                     diagnostics.iter().for_each(|diagnostic| warn!("{diagnostic}"));
                     let asset = EffectAsset::new(effect);
-                    context.add_labeled_asset(name, asset.clone());
+                    let file = self.server.get_handle(&script);
+                    context.add_labeled_asset(name, EffectAsset { file, ..asset.clone() });
                     asset
                 }
                 Err(error) => {
                     error!("{error}");
-                    EffectAsset { effect: Arc::default(), is_broken: true }
+                    EffectAsset { effect: Arc::default(), is_broken: true, file: None }
                 }
             };
             first.get_or_insert(asset);

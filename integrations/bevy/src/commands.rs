@@ -1,6 +1,9 @@
 //! Commands for an entity that plays an effect.
 
+use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
+
+use crate::{FadeOnDespawn, ParticleEffect};
 
 /// Particles that are asked of an emitter, whatever its own rate. Vectors are in the world.
 #[derive(Reflect, Clone, Debug, PartialEq)]
@@ -72,7 +75,29 @@ pub(crate) enum EffectCommand {
 #[derive(Component, Default)]
 pub(crate) struct PendingCommands(pub Vec<EffectCommand>);
 
-/// Commands for an entity with a [`ParticleEffect`](crate::ParticleEffect). They show in the same frame, or wait for the
+/// What an entity had when it lost its effect. A rocket can ask for a burst in the frame that despawns it.
+pub(crate) struct Removal {
+    pub commands: Vec<EffectCommand>,
+    pub transform: GlobalTransform,
+    pub fades: bool,
+}
+
+/// The entities that have lost their effects since the engine last looked.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub(crate) struct Removals(EntityHashMap<Removal>);
+
+pub(crate) fn note_removal(
+    removal: On<Remove<ParticleEffect>>,
+    mut entities: Query<(&mut PendingCommands, &GlobalTransform, Has<FadeOnDespawn>)>,
+    mut removals: ResMut<Removals>,
+) {
+    if let Ok((mut pending, &transform, fades)) = entities.get_mut(removal.entity) {
+        let commands = std::mem::take(&mut pending.0);
+        removals.entry(removal.entity).or_insert(Removal { commands, transform, fades });
+    }
+}
+
+/// Commands for an entity with a [`ParticleEffect`]. They show in the same frame, or wait for the
 /// instance to start. One that fails logs its error.
 pub trait EffectCommands {
     /// Emits particles, even while the instance is paused or not emitting.
@@ -132,6 +157,7 @@ pub(crate) fn discard_in_each_frame(app: &mut App) {
     app.add_systems(Last, discard);
 }
 
-pub(crate) fn discard(mut entities: Query<&mut PendingCommands>) {
+pub(crate) fn discard(mut entities: Query<&mut PendingCommands>, mut removals: ResMut<Removals>) {
+    removals.clear();
     entities.iter_mut().for_each(|mut pending| pending.0.clear());
 }

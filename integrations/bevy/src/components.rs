@@ -1,5 +1,6 @@
 //! The components of an entity that plays an effect.
 
+use bevy::ecs::entity::MapEntities;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 
@@ -11,12 +12,23 @@ use crate::convert::variants_from;
 ///
 /// The instance starts from its beginning once its asset has loaded and its shaders are built. A hidden instance plays on.
 /// Despawning the entity, removing this component or changing its handle removes the particles at once, unless the entity has
-/// [`FadeOnDespawn`].
-#[derive(Component, Reflect, Clone, Debug, Default, Deref, DerefMut)]
+/// [`FadeOnDespawn`]. Removing one of the components that control the instance, such as [`EffectTint`], puts its default back.
+#[derive(Component, FromTemplate, Reflect, Clone, Debug, Default, Deref, DerefMut)]
 #[reflect(Component, Clone, Debug, Default)]
 #[require(Transform, Visibility, Playback, PendingCommands)]
 #[require(EffectParameters, EffectRate, EffectSize, EffectTint)]
 pub struct ParticleEffect(pub Handle<EffectAsset>);
+
+/// The components that every entity with a [`ParticleEffect`] has, to control its instance.
+type InstanceControls = (Playback, EffectParameters, EffectRate, EffectSize, EffectTint);
+
+pub(crate) fn restore_defaults(removal: On<Remove<InstanceControls>>, mut commands: Commands) {
+    commands.entity(removal.entity).queue_silenced(|mut entity: EntityWorldMut| {
+        if entity.contains::<ParticleEffect>() {
+            entity.insert_if_new(InstanceControls::default());
+        }
+    });
+}
 
 /// How an instance's own clock runs. That clock follows `Time<Virtual>`.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
@@ -80,7 +92,18 @@ impl Default for EffectSize {
 /// Values for the parameters that an effect names. A parameter that is taken out keeps its last value.
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq, Deref, DerefMut)]
 #[reflect(Component, Clone, Debug, Default)]
+#[component(map_entities)]
 pub struct EffectParameters(pub HashMap<String, Parameter>);
+
+impl MapEntities for EffectParameters {
+    fn map_entities<E: EntityMapper>(&mut self, mapper: &mut E) {
+        for value in self.values_mut() {
+            if let Parameter::Entity(entity) = value {
+                entity.map_entities(mapper);
+            }
+        }
+    }
+}
 
 impl EffectParameters {
     /// Sets a parameter to an `f32`, a `Vec3`, a `Color`, a `Transform` or an `Entity`.
@@ -119,6 +142,6 @@ variants_from!(Parameter: f32 => Number, Vec3 => Vector, Color => Color, Transfo
 ///
 /// The mesh replaces that of every emitter whose shape is `Surface`, `Mesh` or `Vertices`. A `Surface` that is `coloured` takes
 /// the vertices' colours and the `StandardMaterial`'s base colour and texture. The mesh must keep its data in the main world.
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Deref, DerefMut)]
+#[derive(Component, FromTemplate, Reflect, Clone, Copy, Debug, PartialEq, Eq, Deref, DerefMut)]
 #[reflect(Component, Clone, Debug)]
 pub struct EmitFromMesh(#[entities] pub Entity);

@@ -17,7 +17,8 @@ pub use asset::{EffectAsset, EffectLoader};
 pub use commands::{Burst, EffectCommands};
 pub use components::{
     DespawnWhenFinished, EffectParameters, EffectRate, EffectSize, EffectTint, EmitFromMesh,
-    FadeOnDespawn, Parameter, ParticleEffect, Playback,
+    EmitFromMeshTemplate, FadeOnDespawn, Parameter, ParticleEffect, ParticleEffectTemplate,
+    Playback,
 };
 pub use events::{EffectFinished, EffectStarted, EffectTriggered};
 /// The engine, whose [`effect`](motes::effect) module builds effects in Rust.
@@ -46,10 +47,14 @@ pub struct MotesPlugin;
 impl Plugin for MotesPlugin {
     fn build(&self, app: &mut App) {
         app.init_asset::<EffectAsset>()
+            .register_asset_reflect::<EffectAsset>()
             .init_asset_loader::<EffectLoader>()
             .init_resource::<ParticleDetail>()
             .init_resource::<ParticleStats>()
             .init_resource::<ParticleTextures>()
+            .init_resource::<commands::Removals>()
+            .add_observer(commands::note_removal)
+            .add_observer(components::restore_defaults)
             .add_plugins(events::plugin)
             .register_type::<(ParticleEffect, Playback, EmitFromMesh)>()
             .register_type::<(EffectParameters, EffectRate, EffectSize, EffectTint)>()
@@ -63,6 +68,7 @@ impl Plugin for MotesPlugin {
             Some(render_app) => {
                 engine::add_systems(render_app);
                 render::add_systems(render_app);
+                engine::add_main_systems(app);
             }
             None => commands::discard_in_each_frame(app),
         }

@@ -13,6 +13,9 @@ pub struct ParticleCamera {
     /// Whether many small additive particles are summed in a compute pass, which is faster and gives the same colours.
     /// They then leave the target's alpha unchanged.
     pub splats: bool,
+    /// Whether instances that are out of view are left out before their vertices are made. Finding their bounds takes a pass
+    /// over all particles, so this pays in a large world.
+    pub culling: bool,
     /// The most places that particles take among the transparent meshes. Each place costs all their vertices again. Beyond
     /// this number, particles go to the nearest of the places, and those of their instances' origins come first.
     pub places: u32,
@@ -20,7 +23,7 @@ pub struct ParticleCamera {
 
 impl Default for ParticleCamera {
     fn default() -> Self {
-        Self { resolution: ParticleResolution::Full, splats: true, places: 8 }
+        Self { resolution: ParticleResolution::Full, splats: true, culling: false, places: 8 }
     }
 }
 
@@ -63,7 +66,7 @@ pub struct ParticleStats {
     pub instances: usize,
     /// The effects that are ready to play.
     pub effects: usize,
-    /// The effects and the kinds of camera whose shaders are still being built. A loading screen can wait for 0.
+    /// The effects and the kinds of camera whose shaders are still being built. An effect counts from when it has loaded.
     pub building: usize,
     /// Bytes in the buffers and textures of the engine and its views.
     pub gpu_bytes: u64,

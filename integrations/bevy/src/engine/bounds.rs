@@ -1,8 +1,12 @@
-//! Reads back the instances' bounding boxes, by which cameras sort them among transparent meshes.
+//! Reads back the instances' bounding boxes, by which cameras sort them among transparent meshes, and effects that sleep are woken.
 
+use bevy::camera::primitives::Aabb;
 use bevy::platform::cell::SyncCell;
 use bevy::platform::collections::HashMap;
 use motes::{Bounds, Error, Instance, Particles, Readback, wgpu};
+
+use super::PlayingInstance;
+use crate::convert::from_vec3;
 
 type BoundsReadback = Readback<Vec<(Instance, Bounds)>>;
 
@@ -17,6 +21,18 @@ pub(crate) struct InstanceBounds {
 }
 
 impl InstanceBounds {
+    /// The box around an instance's origin and, once they have been measured, its particles.
+    pub fn around(&self, playing: &PlayingInstance) -> Aabb {
+        let origin = playing.position;
+        match self.boxes.get(&playing.instance) {
+            Some(bounds) => Aabb::from_min_max(
+                origin.min(from_vec3(bounds.min)),
+                origin.max(from_vec3(bounds.max)),
+            ),
+            None => Aabb::from_min_max(origin, origin),
+        }
+    }
+
     /// Takes in the boxes that have come back, or asks for the next.
     pub(super) fn measure(
         &mut self,

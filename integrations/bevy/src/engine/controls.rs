@@ -44,7 +44,8 @@ impl PlayingInstance {
                 check(self.set_parameter(controls, name, *value, &player.transform, meshes));
             }
         }
-        if let Some(pose) = player.mesh.and_then(|mesh| meshes.pose(mesh.0, &player.transform)) {
+        let source = player.mesh.filter(|_| self.key.mesh.is_some());
+        if let Some(pose) = source.and_then(|mesh| meshes.pose(mesh.0, &player.transform)) {
             check(controls.set_pose(instance, &pose));
         }
         for command in player.commands.bypass_change_detection().0.drain(..) {
@@ -100,7 +101,7 @@ impl PlayingInstance {
         }
     }
 
-    fn run(
+    pub(super) fn run(
         &self,
         controls: &mut Controls,
         command: EffectCommand,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy::platform::collections::HashMap;
+use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
 use bevy::tasks::futures::check_ready;
 use bevy::tasks::{AsyncComputeTaskPool, Task};
@@ -41,6 +41,10 @@ struct EffectEntry {
     mesh: Option<Arc<MeshSource>>,
     /// Whether no build has started for the latest version.
     is_stale: bool,
+    /// Whether the mesh has been edited since it was read.
+    is_mesh_stale: bool,
+    /// Whether the asset is loaded only for the sake of a labelled system in its file. It is then not built.
+    is_idle: bool,
     /// The frames until an effect that nothing plays yet is built. A script's unused systems are assets for a frame or two.
     delay: u32,
     task: Option<Task<Build>>,
@@ -58,6 +62,8 @@ enum TargetState {
 pub(crate) struct Effects {
     entries: HashMap<EffectKey, EffectEntry>,
     targets: HashMap<Target, TargetState>,
+    /// Whether an effect has been removed since the views last looked.
+    pub has_removed: bool,
 }
 
 impl Effects {
@@ -66,15 +72,16 @@ impl Effects {
         &mut self,
         particles: &mut Particles,
         assets: &Assets<EffectAsset>,
-        has_mesh: impl Fn(MeshKey) -> bool,
+        needs_mesh: impl Fn(EffectKey, MeshKey) -> bool,
     ) {
         let is_gone = |key: &EffectKey| {
-            !assets.contains(key.asset) || key.mesh.is_some_and(|mesh| !has_mesh(mesh))
+            !assets.contains(key.asset) || key.mesh.is_some_and(|mesh| !needs_mesh(*key, mesh))
         };
         for installed in
             self.entries.extract_if(|key, _| is_gone(key)).filter_map(|(_, entry)| entry.installed)
         {
             particles.remove(installed.id).expect("only this removes effects");
+            self.has_removed = true;
         }
         for (asset, source) in assets.iter().filter_map(|(id, asset)| Some((id, asset.playable()?)))
         {
@@ -82,7 +89,9 @@ impl Effects {
                 .entry(EffectKey { asset, mesh: None })
                 .or_insert_with(|| EffectEntry::new(source, None));
         }
+        let files: HashSet<_> = assets.iter().filter_map(|(_, asset)| asset.file()).collect();
         for (key, entry) in &mut self.entries {
+            entry.is_idle = files.contains(&key.asset);
             let source = assets.get(key.asset).and_then(EffectAsset::playable);
             if let Some(source) = source.filter(|source| !Arc::ptr_eq(source, &entry.source)) {
                 (entry.source, entry.is_stale) = (source.clone(), true);
@@ -90,11 +99,20 @@ impl Effects {
         }
     }
 
-    /// Builds again the effects whose meshes `read` finds changed.
-    pub(super) fn follow_meshes(&mut self, read: impl Fn(MeshKey) -> Option<MeshSource>) {
+    /// Builds again the effects whose meshes have changed. A mesh that changes in every frame is read once for each build.
+    pub(super) fn follow_meshes(
+        &mut self,
+        has_changed: impl Fn(MeshKey) -> bool,
+        read: impl Fn(MeshKey) -> Option<MeshSource>,
+    ) {
         for (key, entry) in &mut self.entries {
-            if let Some(mesh) = key.mesh.and_then(&read) {
-                (entry.mesh, entry.is_stale) = (Some(mesh.into()), true);
+            entry.is_mesh_stale |= key.mesh.is_some_and(&has_changed);
+            if entry.is_mesh_stale
+                && entry.task.is_none()
+                && let Some(mesh) = key.mesh.and_then(&read)
+            {
+                (entry.mesh, entry.is_stale, entry.is_mesh_stale) =
+                    (Some(mesh.into()), true, false);
             }
         }
     }
@@ -115,7 +133,7 @@ impl Effects {
             self.entries.insert(key, entry);
         }
         let entry = self.entries.get_mut(&key).expect("it was just found or added");
-        entry.delay = 0;
+        (entry.delay, entry.is_idle) = (0, false);
         match &entry.installed {
             Some(installed) => Readiness::Ready(installed),
             None if entry.is_stale || entry.task.is_some() => Readiness::Waiting,
@@ -186,7 +204,7 @@ impl Effects {
                 }
             }
             entry.delay = entry.delay.saturating_sub(1);
-            if entry.is_stale && entry.delay == 0 && entry.task.is_none() {
+            if entry.is_stale && !entry.is_idle && entry.delay == 0 && entry.task.is_none() {
                 entry.start_build(particles);
             }
         }
@@ -196,12 +214,15 @@ impl Effects {
         self.entries.values().filter(|entry| entry.installed.is_some()).count()
     }
 
+    /// The effects that cannot be played yet, and the targets that cannot be drawn to yet.
     pub(super) fn building(&self) -> usize {
-        self.entries.values().filter(|entry| entry.is_stale || entry.task.is_some()).count()
+        let is_due =
+            |entry: &EffectEntry| (entry.is_stale && !entry.is_idle) || entry.task.is_some();
+        self.entries.values().filter(|entry| entry.installed.is_none() && is_due(entry)).count()
             + self.building_targets()
     }
 
-    fn building_targets(&self) -> usize {
+    pub(super) fn building_targets(&self) -> usize {
         self.targets.values().filter(|state| matches!(state, TargetState::Building(_))).count()
     }
 }
@@ -212,6 +233,8 @@ impl EffectEntry {
             source: source.clone(),
             mesh: mesh.map(Arc::new),
             is_stale: true,
+            is_mesh_stale: false,
+            is_idle: false,
             delay: 3,
             task: None,
             installed: None,

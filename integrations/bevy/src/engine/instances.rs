@@ -6,7 +6,6 @@ use bevy::camera::visibility::RenderLayers;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
-
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use motes::{Error, Instance, Particles};
@@ -14,7 +13,7 @@ use motes::{Error, Instance, Particles};
 use super::Engine;
 use super::effects::{EffectKey, InstalledEffect, Readiness};
 use super::meshes::Meshes;
-use crate::commands::PendingCommands;
+use crate::commands::{PendingCommands, Removal, Removals};
 use crate::components::*;
 use crate::convert::{from_colour, from_vec3, to_transform};
 use crate::events::Reports;
@@ -46,6 +45,7 @@ pub(super) struct Players<'w, 's> {
     server: Res<'w, AssetServer>,
     meshes: Meshes<'w, 's>,
     reports: ResMut<'w, Reports>,
+    removals: ResMut<'w, Removals>,
 }
 
 /// One of the engine's instances, with what it was last given.
@@ -57,7 +57,7 @@ pub(crate) struct PlayingInstance {
     pub mask: u32,
     pub(super) entity: Entity,
     pub(super) is_emitting: bool,
-    key: EffectKey,
+    pub(super) key: EffectKey,
     /// This keeps the effect loaded while the instance fades.
     _asset: Handle<EffectAsset>,
     /// It has none while it is hidden.
@@ -98,12 +98,18 @@ impl Instances {
 pub(super) fn follow(engine: &mut Engine, world: &mut Players) {
     let has_changed = world.meshes.take_changes();
     let Players { players, assets, meshes, .. } = world;
-    engine.effects.follow_assets(&mut engine.particles, assets, |key| meshes.contains(key));
-    engine.effects.follow_meshes(|key| has_changed(key).then(|| meshes.read(key)).flatten());
+    let is_played = |key| engine.instances.iter().any(|playing| playing.key == key);
+    engine.effects.follow_assets(&mut engine.particles, assets, |key, mesh| {
+        meshes.contains(mesh) || is_played(key)
+    });
+    engine.effects.follow_meshes(has_changed, |key| meshes.read(key));
 
-    let gone: Vec<_> =
+    for (entity, removal) in world.removals.drain() {
+        follow_removal(engine, entity, removal);
+    }
+    let disabled: Vec<_> =
         engine.instances.playing.extract_if(|entity, _| !players.contains(*entity)).collect();
-    for (entity, playing) in gone {
+    for (entity, playing) in disabled {
         engine.log.check(entity, engine.instances.end(&mut engine.particles, playing));
     }
     for mut player in players.iter_mut() {
@@ -113,7 +119,7 @@ pub(super) fn follow(engine: &mut Engine, world: &mut Players) {
                 asset.playable().is_none()
             })
         };
-        match follow_player(engine, &mut player, meshes) {
+        match follow_player(engine, &mut player, assets, meshes) {
             Progress::Started => world.reports.started.push(player.entity),
             Progress::Playing => {}
             Progress::Waiting if !is_unusable() => {}
@@ -125,7 +131,7 @@ pub(super) fn follow(engine: &mut Engine, world: &mut Players) {
     }
     gather_reports(engine, &mut world.reports);
 
-    let Engine { particles, instances, cameras, log, .. } = engine;
+    let Engine { particles, instances, cameras, bounds, log, .. } = engine;
     instances.fading.retain(|fading| particles.is_playing(fading.instance));
     for playing in instances.playing.values_mut().chain(&mut instances.fading) {
         let mask = cameras.mask_of(&playing.layers);
@@ -133,9 +139,23 @@ pub(super) fn follow(engine: &mut Engine, world: &mut Players) {
             log.check(playing.entity, particles.set_view_mask(playing.instance, mask));
         }
     }
-    for playing in instances.playing.values() {
-        log.check(playing.entity, particles.set_in_sight(playing.instance, playing.mask != 0));
+    for playing in
+        instances.playing.values().filter(|playing| playing.installed.effect.sleeps_after.is_some())
+    {
+        bounds.are_wanted = true;
+        let in_sight = cameras.can_see(playing.mask, bounds.around(playing));
+        log.check(playing.entity, particles.set_in_sight(playing.instance, in_sight));
     }
+}
+
+fn follow_removal(engine: &mut Engine, entity: Entity, removal: Removal) {
+    let Engine { particles, instances, log, .. } = engine;
+    let Some(mut playing) = instances.playing.remove(&entity) else { return };
+    playing.fades = removal.fades;
+    for command in removal.commands {
+        log.check(entity, playing.run(particles, command, &removal.transform));
+    }
+    log.check(entity, instances.end(particles, playing));
 }
 
 enum Progress {
@@ -145,26 +165,53 @@ enum Progress {
     Failed,
 }
 
-fn follow_player(engine: &mut Engine, player: &mut PlayerItem, meshes: &Meshes) -> Progress {
-    let Engine { particles, effects, instances, log, .. } = engine;
+/// Returns the effect that an entity asks for. `known` is the one that it is playing.
+fn wanted_key(
+    player: &PlayerItem,
+    known: Option<EffectKey>,
+    assets: &Assets<EffectAsset>,
+    meshes: &Meshes,
+) -> EffectKey {
+    let asset = player.effect.id();
+    let mesh = player.mesh.and_then(|source| {
+        let wanted = meshes.key_of(source.0, assets.get(asset).map(EffectAsset::effect));
+        // An instance outlives the entity that it emits from, and keeps its last pose.
+        let known = known.filter(|known| known.asset == asset).and_then(|known| known.mesh);
+        known.filter(|known| wanted.is_none_or(|wanted| known.serves_for(wanted))).or(wanted)
+    });
+    EffectKey { asset, mesh }
+}
+
+fn follow_player(
+    engine: &mut Engine,
+    player: &mut PlayerItem,
+    assets: &Assets<EffectAsset>,
+    meshes: &Meshes,
+) -> Progress {
+    let Engine { particles, effects, instances, cameras, log, .. } = engine;
     let (entity, known) = (player.entity, instances.playing.get(&player.entity));
-    // An instance outlives the entity that it emits from, and keeps its last pose.
-    let mesh = player
-        .mesh
-        .map(|source| meshes.key_of(source.0).or(known.and_then(|known| known.key.mesh)));
-    let key = EffectKey { asset: player.effect.id(), mesh: mesh.flatten() };
+    let key = wanted_key(player, known.map(|known| known.key), assets, meshes);
     if known.is_some_and(|known| known.key != key || !particles.is_playing(known.instance)) {
         let old = instances.playing.remove(&entity).expect("it was just found");
         log.check(entity, instances.end(particles, old));
     }
+    let is_new = !instances.playing.contains_key(&entity);
+    if let (Some(source), None) = (player.mesh, key.mesh) {
+        if meshes.has_entity(source.0) {
+            log.report(entity, "the entity in `EmitFromMesh` has no `Mesh3d` or `Mesh2d`");
+        }
+        if is_new {
+            return if meshes.has_entity(source.0) { Progress::Waiting } else { Progress::Failed };
+        }
+    }
+    // A one-shot must not play unseen, while a camera's shaders are being built.
+    let is_held_back = is_new && (cameras.has_new || effects.building_targets() > 0);
     let installed = match effects.request(key, |key| meshes.read(key)) {
-        _ if mesh == Some(None) => return Progress::Waiting,
-        Readiness::Waiting => return Progress::Waiting,
         Readiness::Failed => return Progress::Failed,
-        Readiness::Ready(installed) => installed,
+        Readiness::Ready(installed) if !is_held_back => installed,
+        _ => return Progress::Waiting,
     };
 
-    let is_new = !instances.playing.contains_key(&entity);
     if is_new {
         let Some(playing) = log.check(entity, start(particles, player, key, installed)) else {
             return Progress::Failed;

@@ -20,6 +20,14 @@ pub(crate) struct MeshKey {
     is_skinned: bool,
 }
 
+impl MeshKey {
+    /// Whether an instance that emits from this can play on when its entity has `other`. It keeps its first material's colours.
+    pub(super) fn serves_for(self, other: Self) -> bool {
+        (self.mesh, self.is_skinned) == (other.mesh, other.is_skinned)
+            && (self.material.is_some() || other.material.is_none())
+    }
+}
+
 /// A copy of a mesh and of its material's colours, for another thread to work on.
 pub(super) struct MeshSource {
     mesh: Mesh,
@@ -42,11 +50,20 @@ pub(super) struct Meshes<'w, 's> {
 }
 
 impl Meshes<'_, '_> {
-    /// Returns `None` if the entity has no mesh, as while its scene is being spawned.
-    pub fn key_of(&self, entity: Entity) -> Option<MeshKey> {
+    /// Returns `None` if the entity has no mesh. The material counts only if `effect` takes its colours.
+    pub fn key_of(&self, entity: Entity, effect: Option<&Effect>) -> Option<MeshKey> {
         let (mesh_3d, mesh_2d, skin) = self.entities.get(entity).ok()?;
         let mesh = mesh_3d.map(|mesh| mesh.id()).or(mesh_2d.map(|mesh| mesh.id()))?;
-        Some(MeshKey { mesh, material: self.materials.id_of(entity), is_skinned: skin.is_some() })
+        let mut shapes =
+            effect.iter().flat_map(|effect| &effect.emitters).map(|emitter| &emitter.shape);
+        let is_coloured =
+            shapes.any(|shape| matches!(shape, Shape::Surface(surface) if surface.coloured));
+        let material = self.materials.id_of(entity).filter(|_| is_coloured);
+        Some(MeshKey { mesh, material, is_skinned: skin.is_some() })
+    }
+
+    pub fn has_entity(&self, entity: Entity) -> bool {
+        self.entities.contains(entity)
     }
 
     pub fn contains(&self, key: MeshKey) -> bool {

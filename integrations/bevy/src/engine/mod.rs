@@ -9,6 +9,7 @@ mod log;
 mod meshes;
 mod scene;
 
+use bevy::asset::AssetTrackingSystems;
 use bevy::core_pipeline::schedule::camera_driver;
 use bevy::ecs::system::{InMut, SystemParam};
 use bevy::platform::collections::HashMap;
@@ -22,7 +23,8 @@ use bevy::render::{MainWorld, Render, RenderStartup, RenderSystems};
 use motes::Particles;
 
 use crate::{
-    ForceField, ParticleCollider, ParticleDetail, ParticleStats, ParticleTextures, commands,
+    EffectAsset, ForceField, ParticleCollider, ParticleDetail, ParticleStats, ParticleTextures,
+    commands,
 };
 pub(crate) use instances::PlayingInstance;
 
@@ -38,6 +40,8 @@ pub(crate) struct Engine {
     pub detail: f32,
     /// Bytes in the cameras' views.
     pub view_bytes: u64,
+    /// Whether the main camera has given its depth since the last update.
+    pub has_scene_depth: bool,
     fields: scene::SceneParts<ForceField>,
     colliders: scene::SceneParts<ParticleCollider>,
     /// The images that the app gives to materials, by name.
@@ -57,6 +61,22 @@ pub(crate) fn add_systems(render_app: &mut SubApp) {
         );
 }
 
+pub(crate) fn add_main_systems(app: &mut App) {
+    app.add_systems(PreUpdate, count_new_assets.after(AssetTrackingSystems));
+}
+
+/// The engine sees a loaded asset only at the end of the frame, and a loading screen must not end before that.
+fn count_new_assets(
+    assets: Res<Assets<EffectAsset>>,
+    mut stats: ResMut<ParticleStats>,
+    mut known: Local<usize>,
+) {
+    let new = assets.len().saturating_sub(std::mem::replace(&mut *known, assets.len()));
+    if new > 0 {
+        stats.building += new;
+    }
+}
+
 /// This runs again if Bevy replaces a lost device. Every instance then starts anew.
 fn start(mut commands: Commands, device: Res<RenderDevice>, queue: Res<RenderQueue>) {
     match Particles::new(device.wgpu_device(), &queue) {
@@ -69,6 +89,7 @@ fn start(mut commands: Commands, device: Res<RenderDevice>, queue: Res<RenderQue
             log: default(),
             detail: 1.0,
             view_bytes: 0,
+            has_scene_depth: false,
             fields: default(),
             colliders: default(),
             textures: default(),
@@ -84,6 +105,7 @@ fn start(mut commands: Commands, device: Res<RenderDevice>, queue: Res<RenderQue
 /// Runs systems in the main world with the engine as their input, since they both read and write that world.
 fn follow_main_world(mut world: ResMut<MainWorld>, engine: Option<ResMut<Engine>>) -> Result {
     let Some(engine) = engine.map(ResMut::into_inner) else {
+        world.resource_mut::<ParticleStats>().set_if_neq(default());
         return Ok(world.run_system_cached(commands::discard)?);
     };
     world.run_system_cached_with(follow_world, engine)?;
@@ -101,7 +123,7 @@ struct Globals<'w> {
 fn follow_world(
     InMut(engine): InMut<Engine>,
     mut globals: Globals,
-    cameras: cameras::CameraQuery,
+    cameras: Query<cameras::CameraEntity>,
     mut players: instances::Players,
     fields: scene::PartQuery<ForceField>,
     colliders: scene::PartQuery<ParticleCollider>,
@@ -123,7 +145,7 @@ fn follow_world(
     globals.stats.set_if_neq(ParticleStats {
         instances: engine.instances.iter().count(),
         effects: engine.effects.installed(),
-        building: engine.effects.building(),
+        building: engine.effects.building() + usize::from(engine.cameras.has_new),
         gpu_bytes: usage.gpu_bytes + usage.texture_bytes + engine.view_bytes,
     });
 }
@@ -133,13 +155,16 @@ fn bind_textures(engine: If<ResMut<Engine>>, images: Res<RenderAssets<GpuImage>>
     for (name, image) in textures.iter() {
         log.check(
             name,
-            particles.set_texture(name, images.get(*image).map(|image| &*image.texture)),
+            particles.set_texture(name, images.get(*image).map(|image| &*image.texture_view)),
         );
     }
 }
 
 fn simulate(engine: If<ResMut<Engine>>, mut context: RenderContext) {
-    let Engine { particles, bounds, log, dt, .. } = engine.0.into_inner();
+    let Engine { particles, bounds, log, dt, has_scene_depth, .. } = engine.0.into_inner();
+    if !std::mem::take(has_scene_depth) {
+        log.check("the scene's depth", particles.set_scene_depth(None));
+    }
     let encoder = context.command_encoder();
     log.check("updating particles", particles.update(encoder, std::mem::take(dt)));
     log.check("measuring particles", bounds.measure(particles, encoder));

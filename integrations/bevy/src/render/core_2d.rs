@@ -41,7 +41,7 @@ pub(super) fn queue(
             }
             let item = Transparent2d {
                 sort_key: FloatOrd(position.z),
-                entity: item_key(place.view, items.len()),
+                entity: item_key(items.len()),
                 pipeline: CachedRenderPipelineId::INVALID,
                 draw_function,
                 batch_range: 0..1,

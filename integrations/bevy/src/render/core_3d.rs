@@ -72,7 +72,7 @@ pub(super) fn queue(
             sorting_info: TransparentSortingInfo3d::AlwaysOnTop,
             distance: 0.0,
             pipeline: CachedRenderPipelineId::INVALID,
-            entity: item_key(camera, nth),
+            entity: item_key(nth),
             draw_function,
             batch_range: 0..1,
             extra_index: PhaseItemExtraIndex::None,
@@ -114,22 +114,30 @@ pub(super) fn prepare_and_draw_opaque(
         return;
     };
     let Some(view) = &mut views.colour.view else { return };
-    let ((place, target, depth), Engine { particles, cameras, log, .. }) =
+    let ((place, target, depth), Engine { particles, cameras, log, has_scene_depth, .. }) =
         (camera.into_inner(), engine.into_inner());
     let (camera, device) = (place.camera(), context.render_device().clone());
     let mut record = || -> Result<(), Error> {
         let scene_depth =
             views.scene_depth.copy(&device, context.command_encoder(), depth.texture());
         view.set_mask(views.mask).and(view.set_scene_depth(scene_depth))?;
-        if cameras.main == Some(*place.view.retained_view_entity.main_entity) {
-            // The next update collides with this frame's depth, which it takes to fill the texture.
-            let fills_target = camera.viewport == [scene_depth.width(), scene_depth.height()];
-            particles.set_scene_depth(fills_target.then_some((scene_depth, &camera)))?;
-        }
         particles.prepare(context.command_encoder(), view, &camera)?;
 
         let opaque = Selection::ALL.phase(Phase::Opaque);
-        if particles.has_draws(view, opaque) {
+        let has_opaque = particles.has_draws(view, opaque);
+        // The next update collides with this frame's depth, which it takes to fill the texture.
+        let fills_target = camera.viewport == [scene_depth.width(), scene_depth.height()];
+        if fills_target && cameras.main == Some(*place.view.retained_view_entity.main_entity) {
+            let scene_alone = match has_opaque {
+                true => {
+                    views.collision_depth.copy(&device, context.command_encoder(), depth.texture())
+                }
+                false => scene_depth,
+            };
+            particles.set_scene_depth(Some((scene_alone, &camera)))?;
+            *has_scene_depth = true;
+        }
+        if has_opaque {
             let mut pass = context.begin_tracked_render_pass(RenderPassDescriptor {
                 label: Some("motes opaque particles"),
                 color_attachments: &[Some(target.get_color_attachment())],

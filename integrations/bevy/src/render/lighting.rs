@@ -33,12 +33,18 @@ pub(super) struct LitCamera {
     shadows: Option<(&'static ViewLightEntities, &'static ViewShadowBindings)>,
 }
 
+impl LitCameraItem<'_, '_> {
+    fn sees(&self, layers: Option<&RenderLayers>) -> bool {
+        layers.unwrap_or_default().intersects(self.layers.unwrap_or_default())
+    }
+}
+
 #[derive(SystemParam)]
 pub(super) struct Lights<'w, 's> {
     ambient: Option<Res<'w, GlobalAmbientLight>>,
     directional:
         Query<'w, 's, (Entity, &'static ExtractedDirectionalLight, Option<&'static RenderLayers>)>,
-    points: Query<'w, 's, &'static ExtractedPointLight>,
+    points: Query<'w, 's, (&'static ExtractedPointLight, Option<&'static RenderLayers>)>,
     cascades: Query<'w, 's, (&'static LightEntity, &'static ExtractedView)>,
 }
 
@@ -79,9 +85,7 @@ impl Lights<'_, '_> {
             glam::Vec3::ZERO,
         );
 
-        let seen = self.directional.iter().filter(|(.., layers)| {
-            layers.unwrap_or_default().intersects(camera.layers.unwrap_or_default())
-        });
+        let seen = self.directional.iter().filter(|(.., layers)| camera.sees(*layers));
         let mut seen: Vec<_> = seen
             .map(|(entity, light, _)| {
                 (entity, light, light_colour(light.color, light.illuminance * exposure / PI))
@@ -111,8 +115,9 @@ impl Lights<'_, '_> {
             };
             light.spot_light_angles.map_or(point, spot)
         };
-        let mut lights: Vec<_> =
-            self.points.iter().filter(|light| light.range > 0.0).map(convert).collect();
+        let seen =
+            self.points.iter().filter(|(light, layers)| light.range > 0.0 && camera.sees(*layers));
+        let mut lights: Vec<_> = seen.map(|(light, _)| convert(light)).collect();
         let eye = to_vec3(camera.view.world_from_view.translation());
         lights.sort_by_cached_key(|light| {
             FloatOrd(-light.colour.element_sum() / (1.0 + light.position.distance_squared(eye)))

@@ -7,7 +7,7 @@ use bevy::render::render_phase::{
     ViewSortedRenderPhases,
 };
 use bevy::render::sync_world::MainEntity;
-use bevy::render::view::ExtractedView;
+
 use motes::Selection;
 
 use super::views::Views;
@@ -20,13 +20,14 @@ pub(super) struct ParticleDraw {
     pub flattened: Option<(f32, Viewport)>,
 }
 
-/// The key of a camera's `nth` item. Its render entity only carries that number, and its main entity is the camera, which no
-/// mesh or sprite can be mistaken for.
-pub(super) fn item_key(camera: &ExtractedView, nth: usize) -> (Entity, MainEntity) {
-    (
-        Entity::from_raw_u32(nth as u32).unwrap_or(Entity::PLACEHOLDER),
-        camera.retained_view_entity.main_entity,
-    )
+/// The key of a camera's `nth` item. Its render entity only carries that number.
+pub(super) fn item_key(nth: usize) -> (Entity, MainEntity) {
+    (Entity::from_raw_u32(nth as u32).unwrap_or(Entity::PLACEHOLDER), main_entity())
+}
+
+/// Marks the particles' items. It is neither a mesh's entity nor the placeholder, which Bevy's gizmos have.
+fn main_entity() -> MainEntity {
+    Entity::from_raw_u32(u32::MAX - 2).expect("only the last index is reserved").into()
 }
 
 /// Adds items to a phase that is already sorted. Each comes with the number of Bevy's items that go before it, and those
@@ -51,8 +52,8 @@ pub(super) fn insert_items<I: SortedPhaseItem>(
 
 /// Bevy removes transient items by swapping, which would reorder its own that are equally far. This keeps their order.
 pub(super) fn remove_items<I: SortedPhaseItem>(mut phases: ResMut<ViewSortedRenderPhases<I>>) {
-    for (camera, phase) in phases.iter_mut() {
-        phase.items.retain(|(_, main_entity), _| *main_entity != camera.main_entity);
+    for phase in phases.values_mut() {
+        phase.items.retain(|(_, entity), _| *entity != main_entity());
     }
 }
 

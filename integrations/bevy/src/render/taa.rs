@@ -27,6 +27,12 @@ pub(super) struct TaaResources {
     pipeline: Option<(wgpu::TextureFormat, wgpu::RenderPipeline)>,
 }
 
+impl TaaResources {
+    pub fn bytes(&self) -> u64 {
+        self.picture.bytes() + self.mask.bytes()
+    }
+}
+
 /// Copies the picture, and draws the mask.
 pub(super) fn save_picture(
     camera: ViewQuery<(CameraPlace, &ViewTarget, &ViewDepthStencilTexture)>,

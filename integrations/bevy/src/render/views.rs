@@ -50,6 +50,8 @@ pub(super) struct CameraViews {
     pub draws: Vec<ParticleDraw>,
     /// The depth of the opaque scene. The pass that draws particles cannot also read its own attachment.
     pub scene_depth: ScreenTexture,
+    /// The same without the opaque particles, which must not strike their own images.
+    pub collision_depth: ScreenTexture,
     pub taa: TaaResources,
 }
 
@@ -73,6 +75,13 @@ pub(super) struct Views {
 pub(super) struct ScreenTexture(Option<wgpu::Texture>);
 
 impl ScreenTexture {
+    pub fn bytes(&self) -> u64 {
+        self.0.as_ref().map_or(0, |texture| {
+            texture.format().theoretical_memory_footprint(texture.size())
+                * u64::from(texture.sample_count())
+        })
+    }
+
     /// Returns a texture of the size of `like`. It can be drawn to, copied to and bound.
     pub fn get(
         &mut self,
@@ -187,6 +196,7 @@ impl CameraKindItem<'_, '_> {
             .with_cascades()
             .with_splats(if settings.splats { Splats::Auto } else { Splats::Never });
         let target = if self.has_fog { target.with_fog() } else { target };
+        let target = if settings.culling { target.with_culling() } else { target };
         match settings.resolution {
             ParticleResolution::Full if detail >= 1.0 => target,
             ParticleResolution::Full => target.with_resolution(Resolution::Full),
@@ -210,7 +220,14 @@ pub(super) fn make_views(
 ) {
     let engine = engine.into_inner();
     engine.view_bytes = 0;
-    views.cameras.retain(|entity, _| cameras.contains(*entity));
+    // A view frees a removed effect's buffers when it is next prepared, which one with nothing to show is not.
+    let has_removed = std::mem::take(&mut engine.effects.has_removed);
+    views.cameras.retain(|entity, views| {
+        cameras.contains(*entity) && !(has_removed && views.draws.is_empty())
+    });
+    if has_removed {
+        views.shadows = default();
+    }
     for camera in &cameras {
         let Some(&active) =
             engine.cameras.active.get(&*camera.view.retained_view_entity.main_entity)
@@ -224,6 +241,8 @@ pub(super) fn make_views(
         if !camera.has_taa() {
             views.taa = default();
         }
+        engine.view_bytes +=
+            views.scene_depth.bytes() + views.collision_depth.bytes() + views.taa.bytes();
     }
     #[cfg(feature = "pbr")]
     views

@@ -183,3 +183,33 @@ fn in_2d_an_instance_is_flat_and_takes_its_place_among_sprites_and_meshes() {
         .into_iter()
         .for_each(|(x, rgb)| picture.expect(x, -2, rgb));
 }
+
+#[test]
+fn an_overlay_shows_only_the_effects_of_its_own_layers() {
+    let mut game = Game::new();
+    let world_camera = game.camera_3d();
+    game.insert(world_camera, Transform::from_xyz(8.0, 0.0, 50.0));
+    let overlay = Camera { order: 1, clear_color: ClearColorConfig::None, ..default() };
+    let overlay = (Camera2d, overlay, game.exact(), RenderLayers::from_layers(&[0, 1]));
+    game.spawn(overlay);
+    game.play(&square(2.0, "colour: (1, 0, 0)", PLAIN), ());
+    game.play(
+        &square(2.0, "colour: (0, 1, 0)", PLAIN),
+        (RenderLayers::layer(1), Transform::from_xyz(0.0, 8.0, 0.0)),
+    );
+    let picture = game.picture();
+    picture.expect(-8, 0, RED);
+    picture.expect(0, 8, GREEN);
+    assert_eq!(picture.lit().len(), 8);
+}
+
+#[test]
+fn a_one_shot_waits_for_the_shaders_of_a_new_camera() {
+    let mut game = Game::new();
+    let flash = game.effect(&square(2.0, "", PLAIN).replace("9999", "0.1"));
+    game.until("the effect is built", |game| game.stats().effects == 1);
+    game.camera_3d();
+    let entity = game.spawn(flash);
+    game.wait_for_start(entity);
+    assert_eq!(game.next_picture().lit().len(), 4);
+}

@@ -1,5 +1,8 @@
 //! An instance follows its entity from its spawn to its despawn.
 
+use std::any::TypeId;
+
+use bevy::asset::ReflectHandle;
 use bevy::camera::visibility::RenderLayers;
 
 use crate::support::*;
@@ -101,6 +104,9 @@ fn an_instance_follows_its_transform_its_visibility_and_its_settings() {
     assert_eq!(game.picture().centre(), vec2(-3.0, 5.0));
     assert_eq!(times_logged("no parameter is named `misspelt-name`"), 1);
 
+    game.world_mut().entity_mut(entity).remove::<EffectTint>();
+    game.picture().expect(-3, 5, [0.5, 1.0, 1.0]);
+
     // Each of these shows in the very next frame.
     game.insert(parent, Visibility::Hidden);
     assert_eq!(game.next_picture().lit(), []);
@@ -175,6 +181,52 @@ fn rates_switches_and_fading_decide_which_particles_are_born_and_which_finish() 
     game.world_mut().despawn(entity);
     assert_eq!(deaths_in(&mut game, 30), 15);
     game.until("all is freed", |game| (game.stats().instances, game.stats().effects) == (0, 0));
+}
+
+#[test]
+fn a_rocket_can_burst_and_ask_to_fade_in_the_frame_that_despawns_it() {
+    let mut game = Game::new();
+    let rocket = game.play(&ONE_SHOT.replace("Rate(20)", "Rate(0)"), ());
+    game.command(rocket, |rocket| rocket.burst(Burst::new(7)).insert(FadeOnDespawn).despawn());
+    game.run(30);
+    assert_eq!(game.seen::<EffectTriggered>().len(), 7);
+}
+
+#[test]
+fn an_effect_that_sleeps_does_so_only_out_of_view() {
+    let mut game = Game::new();
+    let camera = game.camera_3d();
+    let text = ONE_SHOT
+        .replace("Rate(20), duration: 0.51", "Rate(60)")
+        .replace("version: 2,", "version: 2, sleeps_after: 0.1,");
+    game.play(&text, ());
+    for (x, deaths) in [(0.0, 20), (100.0, 0), (0.0, 20)] {
+        game.insert(camera, Transform::from_xyz(x, 0.0, 50.0));
+        game.run(30);
+        let before = game.seen::<EffectTriggered>().len();
+        game.run(20);
+        assert_eq!(game.seen::<EffectTriggered>().len() - before, deaths, "from {x}");
+    }
+}
+
+#[test]
+fn the_components_work_in_templates_and_in_cloned_entities() {
+    let mut game = Game::new();
+    let template = ParticleEffectTemplate("fire.ron".into());
+    let effect = game.world_mut().spawn_empty().build_template(&template).unwrap();
+    assert_eq!(effect.0.path().unwrap().to_string(), "fire.ron");
+    let registry = game.world().resource::<AppTypeRegistry>().clone();
+    assert!(
+        registry
+            .read()
+            .get_type_data::<ReflectHandle>(TypeId::of::<Handle<EffectAsset>>())
+            .is_some()
+    );
+
+    let original = game.spawn(());
+    game.insert(original, EffectParameters::default().with("goal", original));
+    let clone = game.world_mut().entity_mut(original).clone_and_spawn();
+    assert_eq!(game.world().get::<EffectParameters>(clone).unwrap()["goal"], clone.into());
 }
 
 #[test]

@@ -71,6 +71,7 @@ fn scripts_find_their_materials_and_each_system_is_a_labelled_asset() {
     game.write("materials/textures/RED.png", png(Color::srgb(1.0, 0.0, 0.0)));
     game.write("materials/textures/Green.png", png(Color::srgb(0.0, 1.0, 0.0)));
     game.camera_3d();
+    let mut entities = Vec::new();
     for (path, x) in [
         ("particles/two.particle", -8.0),
         ("particles/two.particle#Second", 0.0),
@@ -79,10 +80,14 @@ fn scripts_find_their_materials_and_each_system_is_a_labelled_asset() {
         let effect = game.load(path);
         let entity = game.spawn((effect, Transform::from_xyz(x, 0.0, 0.0)));
         game.wait_for_start(entity);
+        entities.push(entity);
     }
     let picture = game.picture();
     [(-8, RED), (0, GREEN), (8, RED)].into_iter().for_each(|(x, rgb)| picture.expect(x, 0, rgb));
 
+    // A labelled system reloads though nothing else holds its file.
+    game.world_mut().despawn(entities[0]);
+    game.run(9);
     game.write(
         "materials/scripts/all.material",
         material("Red") + &material("Green").replace("Green.png", "Red.png"),

@@ -162,3 +162,41 @@ fn particles_are_born_on_a_mesh_in_its_pose_and_its_colours() {
         times_logged("needs a mesh with `RenderAssetUsages::MAIN_WORLD`") == 1
     });
 }
+
+#[test]
+fn particles_outlive_their_mesh_and_its_material() {
+    let mut game = Game::new();
+    let body = game.unlit(Vec2::ONE, Color::WHITE, Vec3::ZERO);
+    let entity = game
+        .play(&probes("speed: 0", "shape: Surface()"), EmitFromMesh(body));
+ game.command(entity, |entity| _ = entity.burst(Burst::new(5)));
+    game.run(2);
+    let flash = game.world_mut().add_asset(StandardMaterial::default());
+    game.insert(body, MeshMaterial3d::<StandardMaterial>(flash));
+    game.run(5);
+    game.world_mut().despawn(body);
+    game.run(36);
+    assert_eq!((game.seen::<EffectStarted>().len(), game.seen::<EffectTriggered>().len()), (1, 5));
+
+    let effect = game.effect(&probes("speed: 0", "shape: Surface()"));
+    let late = game.spawn((effect, EmitFromMesh(body), DespawnWhenFinished));
+    game.until("an effect whose source has gone is despawned", |game| {
+        game.world().get_entity(late).is_err()
+    });
+}
+
+#[test]
+fn opaque_particles_do_not_strike_their_own_images_nor_a_camera_that_has_gone() {
+    let mut game = Game::new();
+    let camera = game.camera_3d();
+    game.unlit(Vec2::splat(20.0), Color::WHITE, Vec3::Z * -3.0);
+    let solid = r#"speed: 10, size: 4, affectors: [CollideScene(depth: true)],
+        renderers: [Billboard(material: (texture: "motes:white", blend: Cutout))]"#;
+    let entity = game.play(&probes(solid, ""), ());
+    game.picture();
+    let strikes =
+        |game: &mut Game| events_of(game, entity, Burst::new(1).towards(Vec3::NEG_Z), "strike");
+    assert_near(strikes(&mut game)[0].position, Vec3::Z * -3.0, 1e-2);
+    game.world_mut().despawn(camera);
+    assert_eq!(strikes(&mut game), []);
+}
