@@ -89,6 +89,22 @@ set_up_windows() {
         xvfb xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
 }
 
+# What it takes to build for a browser.
+set_up_web() {
+    command -v cc >/dev/null || install "Rust has no linker" gcc libc6-dev
+    rustup target list --installed | grep -x wasm32-unknown-unknown >/dev/null || rustup target add wasm32-unknown-unknown
+    if ! node -e 'process.exit(process.versions.node.split(".")[0] < 20 ? 1 : 0)' 2>/dev/null; then
+        echo "motes: the web package needs Node.js 20.19 or later, with npm; see https://nodejs.org" >&2
+        exit 1
+    fi
+}
+
+# Names the browser in CHROMIUM, unless that is set.
+set_up_chromium() {
+    [ -n "${CHROMIUM:-}" ] || command -v chromium >/dev/null || install "there is no Chromium" chromium
+    export CHROMIUM=${CHROMIUM:-$(command -v chromium)}
+}
+
 # Builds the program that plays scripts in Ogre, from the folder $1, and names it in OGRE_ORACLE.
 set_up_oracle() {
     command -v c++ >/dev/null || install "the oracle needs a C++ compiler" g++

@@ -27,12 +27,8 @@
 //!
 //! [`Reference`] plays the same effects on the CPU, and [`conform`] compares the two.
 
-// A browser cannot block, so it has no conformance check, which is all that uses some of the rest.
-#![cfg_attr(target_arch = "wasm32", allow(dead_code, unused_imports))]
-
 mod abi;
 mod compile;
-#[cfg(not(target_arch = "wasm32"))]
 pub mod conform;
 mod diagnostics;
 pub mod effect;
@@ -69,9 +65,7 @@ pub use effect::Effect;
 pub use engine::{BuiltEffect, EffectBuilder, Particles, Reference, Snapshot, Usage};
 pub use error::Error;
 pub use formats::assets::{Folders, Memory, Resources};
-#[cfg(not(target_arch = "wasm32"))]
-pub use gpu::Gpu;
-pub use gpu::{PassTime, Pipelines, Readback};
+pub use gpu::{Gpu, PassTime, Pipelines, Readback};
 pub use instances::{
     Bounds, Burst, Camera, ColliderId, Controls, Counts, EffectId, EmitterRef, EmitterSettings,
     Event, Events, FieldId,

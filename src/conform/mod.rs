@@ -176,13 +176,19 @@ impl Runner {
     }
 
     /// Plays a case on both back ends. This blocks.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn run(&mut self, case: &Case) -> Outcome {
-        self.run_against(case, &case.effect)
+        pollster::block_on(self.run_async(case))
+    }
+
+    /// As `run`, but in a browser it lets the page run while it waits for the GPU.
+    pub async fn run_async(&mut self, case: &Case) -> Outcome {
+        self.run_against(case, &case.effect).await
     }
 
     /// Like `run`, but the reference plays `reference_effect`. Tests plant an error in that effect, to check that the
     /// comparison fails.
-    pub(crate) fn run_against(&mut self, case: &Case, reference_effect: &Effect) -> Outcome {
+    pub(crate) async fn run_against(&mut self, case: &Case, reference_effect: &Effect) -> Outcome {
         let (mut comparison, mut case, mut reference_effect) =
             (Comparison::default(), case.clone(), reference_effect.clone());
         // Chaotic effects and trails must be read back step by step, which a warm-up does not allow.
@@ -200,11 +206,12 @@ impl Runner {
                 }
             }
         }
-        let mut failure = self.play(&case, &reference_effect, &mut comparison, None).err();
+        let mut failure = self.play(&case, &reference_effect, &mut comparison, None).await.err();
         // The difference may have begun in a step that was not sampled, so replay and compare every earlier step.
         if let Some(Failure::Differs(Difference { step: seen @ 2.., .. })) = failure {
-            let replayed =
-                self.play(&case, &reference_effect, &mut Comparison::default(), Some(seen - 1));
+            let replayed = self
+                .play(&case, &reference_effect, &mut Comparison::default(), Some(seen - 1))
+                .await;
             failure =
                 replayed.err().filter(|failure| matches!(failure, Failure::Differs(_))).or(failure);
         }
@@ -249,6 +256,8 @@ fn emits_by_distance(template: &CompiledTemplate) -> bool {
 #[cfg(test)]
 mod tests {
     use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+    use pollster::block_on;
 
     use super::*;
     use crate::effect::{Affector, Emission, Emitter};
@@ -342,7 +351,8 @@ mod tests {
             ([1.0, 1.01, 1.0], &["size"]),
             ([1.0, 1.0, 1.01], &["colour"]),
         ] {
-            let difference = runner().run_against(&case, &effect(planted)).difference.unwrap();
+            let difference =
+                block_on(runner().run_against(&case, &effect(planted))).difference.unwrap();
             assert!(difference.step == 1 && fields.contains(&difference.field), "{difference}");
         }
     }
@@ -357,7 +367,7 @@ mod tests {
                 &mut reference_effect.emitters[0],
                 &mut reference_effect.templates[0].affectors[0],
             );
-            runner.run_against(&case, &reference_effect).failure.unwrap_or_default()
+            block_on(runner.run_against(&case, &reference_effect)).failure.unwrap_or_default()
         };
         assert_eq!(against(&|_, _| {}), "");
         let failure = against(&|_, force| *force = Affector::accelerate(vec3(1.0, -9.8, 2.0)));
@@ -383,7 +393,8 @@ mod tests {
         let mut runner = runner();
         // One particle is born in each step, so the eleventh is the first that only one back end has.
         for (on_gpu, on_cpu, side) in [(20, 10, "on the GPU"), (10, 20, "in the reference")] {
-            let outcome = runner.run_against(&Case::new(limited(on_gpu)), &limited(on_cpu));
+            let outcome =
+                block_on(runner.run_against(&Case::new(limited(on_gpu)), &limited(on_cpu)));
             let Difference { step, particle, field, .. } = outcome.difference.unwrap();
             assert_eq!((step, particle, field), (11, Some(10), "existence"));
             assert!(outcome.failure.unwrap().contains(side));

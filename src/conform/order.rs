@@ -13,7 +13,7 @@ use crate::{Camera, Effect, Error, Gpu, Particles, Reference, Target, Transform}
 const DEPTHS: [f32; 6] = [40.0, -30.0, 3.0, -70.0, 36.0, 20.0];
 
 /// Adds `effects`, which are the GPU's and the reference's, twice more and in other colours. Then compares the picture.
-pub(super) fn compare(
+pub(super) async fn compare(
     gpu: &Gpu,
     particles: &mut Particles,
     reference: &mut Reference,
@@ -34,7 +34,7 @@ pub(super) fn compare(
 
     let camera = Camera::look_at(vec3(10.0, 5.0, 120.0), Vec3::ZERO, [SIDE; 2]);
     let image =
-        draw(gpu, particles, &camera, Target::new(FORMAT).with_slices(Target::MOST_SLICES))?;
+        draw(gpu, particles, &camera, Target::new(FORMAT).with_slices(Target::MOST_SLICES)).await?;
     let painted = paint(reference, &camera)?;
     for (nth, (found, expected)) in image.rgba().as_chunks::<4>().0.iter().zip(painted).enumerate()
     {

@@ -16,7 +16,7 @@ pub(super) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub(super) const MARGIN: f32 = 0.125;
 
 /// Draws the particles as quads and then as splats, and checks both pictures.
-pub(super) fn compare(
+pub(super) async fn compare(
     gpu: &Gpu,
     particles: &mut Particles,
     reference: &Reference,
@@ -24,7 +24,7 @@ pub(super) fn compare(
     let camera = Camera::look_at(Vec3::Z * 120.0, Vec3::ZERO, [SIDE; 2]);
     let expected = coverage(&reference.quads(&camera)?, &camera);
     for (splats, drawn_as) in [(Splats::Never, "quads"), (Splats::Always, "splats")] {
-        let image = draw(gpu, particles, &camera, Target::new(FORMAT).with_splats(splats))?;
+        let image = draw(gpu, particles, &camera, Target::new(FORMAT).with_splats(splats)).await?;
         let counts = image
             .rgba()
             .iter()
@@ -74,7 +74,7 @@ pub(super) fn pixels_near(
     })
 }
 
-pub(super) fn draw(
+pub(super) async fn draw(
     gpu: &Gpu,
     particles: &mut Particles,
     camera: &Camera,
@@ -106,5 +106,5 @@ pub(super) fn draw(
         particles.prepare(encoder, &mut view, camera)?;
         particles.draw(&mut encoder.begin_render_pass(&pass), &view)
     })?;
-    gpu.read_image(&texture)
+    gpu.request_image(&texture)?.wait_async().await
 }

@@ -21,7 +21,7 @@ const MOST_EVENTS: u32 = 4096;
 impl Runner {
     /// Plays a case, and compares a sample of its steps. With `every_step_until`, it compares every step up to that
     /// one, and then returns.
-    pub(super) fn play(
+    pub(super) async fn play(
         &mut self,
         case: &Case,
         reference_effect: &Effect,
@@ -108,22 +108,27 @@ impl Runner {
             let first_particles = comparison.particles == 0 && run.reference.counts().live > 0;
             let sampled = |step: u32| step.is_multiple_of(stride) || step == case.steps;
             if first_particles || sampled(step) {
-                run.read(step, Some(comparison))?;
+                run.read(step, Some(comparison)).await?;
             } else if every_step || (run.chaotic && sampled(step + 1)) {
-                run.read(step, None)?;
+                run.read(step, None).await?;
             }
             if every_step_until == Some(step) {
                 return Ok(());
             }
         }
         let compared = match case.pixels {
-            Some(PixelCheck::Coverage) => pixels::compare(run.gpu, run.particles, &run.reference)?,
-            Some(PixelCheck::Order) => order::compare(
-                run.gpu,
-                run.particles,
-                &mut run.reference,
-                [&case.effect, reference_effect],
-            )?,
+            Some(PixelCheck::Coverage) => {
+                pixels::compare(run.gpu, run.particles, &run.reference).await?
+            }
+            Some(PixelCheck::Order) => {
+                order::compare(
+                    run.gpu,
+                    run.particles,
+                    &mut run.reference,
+                    [&case.effect, reference_effect],
+                )
+                .await?
+            }
             None => Ok(()),
         };
         compared.map_err(|difference| difference.at(step))?;
@@ -201,14 +206,19 @@ impl CaseRun<'_> {
 
     /// Reads the GPU's particles back, and updates the reference's trails and chaotic motion from them. With a
     /// `comparison`, it also compares the two back ends.
-    fn read(&mut self, step: u32, mut comparison: Option<&mut Comparison>) -> Result<(), Failure> {
+    async fn read(
+        &mut self,
+        step: u32,
+        mut comparison: Option<&mut Comparison>,
+    ) -> Result<(), Failure> {
         let mut populations = Vec::new();
         let instances = self.instances.iter().zip(&mut self.trails);
         for (index, (&(on_gpu, on_cpu), trails)) in instances.enumerate() {
             let read = self.gpu.submit(|encoder| self.particles.read_slots(encoder, on_gpu))?;
+            let read = read.wait_async().await?;
             let (instance, first_pages) = self.particles.placement(on_gpu);
             let (frame, inputs) = (instance.frame, &Inputs::default());
-            let from_gpu = read.wait()?.into_iter().zip(first_pages);
+            let from_gpu = read.into_iter().zip(first_pages);
             let from_cpu = self
                 .reference
                 .populations(on_cpu)?
@@ -252,7 +262,7 @@ impl CaseRun<'_> {
             ))
         })?;
         let view_uniform = ViewUniform::new(&camera, true, None)?;
-        let (quads, lights) = (quads.wait()?, lights.wait()?);
+        let (quads, lights) = (quads.wait_async().await?, lights.wait_async().await?);
         self.particles.take_finished();
         for &(on_gpu, on_cpu) in &self.instances {
             let found = self.particles.is_finished(on_gpu)?;

@@ -33,11 +33,28 @@ impl EffectBuilder {
     /// # Errors
     /// [`Error::InvalidEffect`], [`Error::DeviceLost`], or [`Error::DeviceLimit`] for a texture that is too large.
     pub fn build(&self, effect: &Effect) -> Result<BuiltEffect, Error> {
+        pollster::block_on(self.build_with_pauses(effect, async || {}))
+    }
+
+    /// As [`EffectBuilder::build`], for a host with one thread, such as a web page. It awaits `pause` after each template and
+    /// each renderer, so that frames can play in between.
+    ///
+    /// # Errors
+    /// As [`EffectBuilder::build`].
+    pub async fn build_with_pauses(
+        &self,
+        effect: &Effect,
+        mut pause: impl AsyncFnMut(),
+    ) -> Result<BuiltEffect, Error> {
         let pipelines = &self.drawables.pipelines;
         check_device(pipelines.device())?;
         let compiled = compile(effect)?;
-        let pools = BuiltPools::new(pipelines, &compiled)?;
-        let drawables = self.drawables.build(&compiled)?;
+        let pools = BuiltPools::new(pipelines, &compiled, &mut pause).await?;
+        let mut drawables = self.drawables.build(&compiled)?;
+        for drawable in drawables.chunks_mut(1) {
+            pause().await;
+            self.drawables.build_missing_targets(drawable)?;
+        }
         Ok(BuiltEffect { engine: self.engine, compiled, pools, drawables })
     }
 

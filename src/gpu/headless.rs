@@ -2,13 +2,14 @@
 
 use wgpu::{Adapter, CommandEncoder, Device, DeviceType, DownlevelFlags, Limits, Queue, Surface};
 
-use super::readback::{Readback, failed, staging};
+use super::readback::{CAN_BLOCK, Readback, check_can_block, failed, staging};
 use crate::effect::Image;
 use crate::error::Error;
 
 /// An adapter with its device and queue. A host that has its own device does not need this.
 ///
-/// `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` choose the adapter; otherwise the fastest kind is taken.
+/// `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` choose the adapter; otherwise the fastest kind is taken. In a browser, the methods that
+/// block return [`Error::InvalidArgument`], and each has a form that does not block.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Gpu {
@@ -34,8 +35,8 @@ impl Gpu {
         wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
     }
 
-    /// Opens a device that can present to `surface`, with limits chosen from the adapter's. Its only feature is
-    /// `TIMESTAMP_QUERY`, if the adapter has that.
+    /// Opens a device that can present to `surface`, with limits chosen from the adapter's. Its only features are
+    /// `TIMESTAMP_QUERY` and `TEXTURE_COMPRESSION_BC`, if the adapter has those. This blocks.
     ///
     /// # Errors
     /// [`Error::NoAdapter`], whose message says what to install.
@@ -44,7 +45,20 @@ impl Gpu {
         surface: Option<&Surface>,
         limits: impl FnOnce(Limits) -> Limits,
     ) -> Result<Self, Error> {
-        let adapter = choose(instance, surface)?;
+        check_can_block()?;
+        pollster::block_on(Self::open_async(instance, surface, limits))
+    }
+
+    /// As [`Gpu::open_with`], without blocking.
+    ///
+    /// # Errors
+    /// [`Error::NoAdapter`].
+    pub async fn open_async(
+        instance: &wgpu::Instance,
+        surface: Option<&Surface<'_>>,
+        limits: impl FnOnce(Limits) -> Limits,
+    ) -> Result<Self, Error> {
+        let adapter = choose(instance, surface).await?;
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("motes"),
             required_features: adapter.features()
@@ -52,7 +66,9 @@ impl Gpu {
             required_limits: limits(adapter.limits()).or_worse_values_from(&adapter.limits()),
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+        let (device, queue) = adapter
+            .request_device(&descriptor)
+            .await
             .map_err(|error| Error::NoAdapter(error.to_string()))?;
         Ok(Self { adapter, device, queue })
     }
@@ -71,8 +87,22 @@ impl Gpu {
     /// # Errors
     /// [`Error::Readback`] if the device was lost.
     pub fn wait(&self) -> Result<(), Error> {
+        check_can_block()?;
         let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
         polled.map(drop).map_err(failed)
+    }
+
+    /// As [`Gpu::wait`], but in a browser it lets the page run until the work is done.
+    ///
+    /// # Errors
+    /// As [`Gpu::wait`].
+    pub async fn wait_async(&self) -> Result<(), Error> {
+        if CAN_BLOCK {
+            return self.wait();
+        }
+        let (sender, done) = futures_channel::oneshot::channel();
+        self.queue.on_submitted_work_done(move || _ = sender.send(()));
+        done.await.map_err(failed)
     }
 
     /// Reads a texture back, once all submitted work is done. This blocks.
@@ -81,17 +111,26 @@ impl Gpu {
     /// [`Error::InvalidArgument`] unless the texture is 8-bit RGBA or BGRA and can be copied from;
     /// [`Error::Readback`] if the device was lost.
     pub fn read_image(&self, texture: &wgpu::Texture) -> Result<Image, Error> {
+        self.request_image(texture)?.wait()
+    }
+
+    /// As [`Gpu::read_image`], without blocking.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`], as for that.
+    pub fn request_image(&self, texture: &wgpu::Texture) -> Result<Readback<Image>, Error> {
         use wgpu::TextureFormat::{Bgra8Unorm, Rgba8Unorm};
-        let unreadable = Error::InvalidArgument("the texture is not 8-bit RGBA that can be copied");
-        let format = texture.format().remove_srgb_suffix();
+        let (format, width, height) =
+            (texture.format().remove_srgb_suffix(), texture.width(), texture.height());
         if !matches!(format, Rgba8Unorm | Bgra8Unorm) {
-            return Err(unreadable);
+            return Err(Error::InvalidArgument("the texture is not 8-bit RGBA"));
         }
-        let mut rgba = self.read_texels(texture)?;
-        if format == Bgra8Unorm {
-            rgba.chunks_mut(4).for_each(|pixel| pixel.swap(0, 2));
-        }
-        Image::new(texture.width(), texture.height(), rgba).ok_or(unreadable)
+        Ok(self.request_texels(texture)?.map(move |mut rgba| {
+            if format == Bgra8Unorm {
+                rgba.chunks_mut(4).for_each(|pixel| pixel.swap(0, 2));
+            }
+            Image::new(width, height, rgba).expect("a texture has at least one texel")
+        }))
     }
 
     /// Reads the bytes of a texture's texels back, in rows from the top. This blocks.
@@ -100,6 +139,14 @@ impl Gpu {
     /// [`Error::InvalidArgument`] unless the texture has uncompressed colours and one sample, and can be copied from;
     /// [`Error::Readback`] if the device was lost.
     pub fn read_texels(&self, texture: &wgpu::Texture) -> Result<Vec<u8>, Error> {
+        self.request_texels(texture)?.wait()
+    }
+
+    /// As [`Gpu::read_texels`], without blocking.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`], as for that.
+    pub fn request_texels(&self, texture: &wgpu::Texture) -> Result<Readback<Vec<u8>>, Error> {
         let format = texture.format();
         let can_copy =
             texture.usage().contains(wgpu::TextureUsages::COPY_SRC) && texture.sample_count() == 1;
@@ -111,7 +158,7 @@ impl Gpu {
         let (width, height) = (texture.width(), texture.height());
         let row_bytes = width * texel_bytes;
         let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let readback = self.submit(|encoder| {
+        Ok(self.submit(|encoder| {
             let buffer = staging(&self.device, u64::from(stride) * u64::from(height));
             let layout =
                 wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
@@ -128,16 +175,27 @@ impl Gpu {
                     rows.collect::<Vec<_>>().concat()
                 },
             )
-        });
-        readback.wait()
+        }))
     }
 }
 
-fn choose(instance: &wgpu::Instance, surface: Option<&Surface>) -> Result<Adapter, Error> {
+async fn choose(
+    instance: &wgpu::Instance,
+    surface: Option<&Surface<'_>>,
+) -> Result<Adapter, Error> {
     let needed = DownlevelFlags::COMPUTE_SHADERS
         | DownlevelFlags::INDIRECT_EXECUTION
         | DownlevelFlags::VERTEX_STORAGE;
-    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    let mut adapters = if cfg!(target_arch = "wasm32") {
+        // A browser lists no adapters, and gives its slower one unless it is asked.
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
+        Vec::from_iter(instance.request_adapter(&options).await)
+    } else {
+        instance.enumerate_adapters(wgpu::Backends::all()).await
+    };
     adapters.retain(|adapter| {
         adapter.get_downlevel_capabilities().flags.contains(needed)
             && surface.is_none_or(|surface| adapter.is_surface_supported(surface))

@@ -7,7 +7,6 @@ pub(crate) mod coverage;
 mod deletion;
 mod device;
 mod group_layout;
-#[cfg(not(target_arch = "wasm32"))]
 mod headless;
 mod inspect;
 mod kernel;
@@ -24,7 +23,6 @@ pub(crate) use buffer::{GrowableBuffer, column_bytes, filled, storage, uniform};
 pub(crate) use deletion::Owned;
 pub(crate) use device::{Device, check_device};
 pub(crate) use group_layout::GroupLayout;
-#[cfg(not(target_arch = "wasm32"))]
 pub use headless::Gpu;
 pub(crate) use inspect::Inspection;
 pub(crate) use kernel::{BoundKernel, Kernel, NamedBuffer, analyse, whole};

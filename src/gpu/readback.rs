@@ -1,9 +1,11 @@
 //! Results that come back from the GPU some time after they were asked for.
 
-use std::sync::Mutex;
-use std::sync::mpsc::{Receiver, TryRecvError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, TryRecvError, channel};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use bytemuck::Pod;
+use futures_channel::oneshot;
 use wgpu::{Buffer, BufferAsyncError, BufferUsages, CommandEncoder};
 
 use super::{Device, Owned, lock};
@@ -20,6 +22,8 @@ pub struct Readback<T> {
     /// The mutex makes the readback `Sync`.
     mapped: Mutex<MapResults>,
     unmapped: usize,
+    /// Closes once every buffer has reported, or its encoder has been dropped.
+    reported: oneshot::Receiver<()>,
     decode: Option<DecodeMapped<T>>,
 }
 
@@ -60,11 +64,12 @@ impl<T: 'static> Readback<T> {
         buffers: Vec<Buffer>,
         decode: impl FnOnce(&[&[u8]]) -> T + Send + Sync + 'static,
     ) -> Self {
-        let (sender, mapped) = channel();
+        let ((sender, mapped), (closer, reported)) = (channel(), oneshot::channel());
+        let senders = Arc::new((sender, closer));
         for buffer in &buffers {
-            let sender = sender.clone();
+            let senders = senders.clone();
             // Nobody listens if the readback was dropped.
-            let report = move |result| drop(sender.send(result));
+            let report = move |result| drop(senders.0.send(result));
             encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., report);
         }
         encoder.on_submitted_work_done(device.hold_deletions());
@@ -74,16 +79,17 @@ impl<T: 'static> Readback<T> {
             owned: owned.map(|buffer| device.own(buffer.clone())).collect(),
             mapped: Mutex::new(mapped),
             unmapped: buffers.len(),
+            reported,
             buffers,
             decode: Some(Box::new(decode)),
         }
     }
 
     pub(crate) fn map<U>(self, f: impl FnOnce(T) -> U + Send + Sync + 'static) -> Readback<U> {
-        let Self { device, buffers, owned, mapped, unmapped, decode } = self;
+        let Self { device, buffers, owned, mapped, unmapped, reported, decode } = self;
         let decode =
             decode.map(|decode| Box::new(|bytes: &[&[u8]]| f(decode(bytes))) as DecodeMapped<U>);
-        Readback { device, buffers, owned, mapped, unmapped, decode }
+        Readback { device, buffers, owned, mapped, unmapped, reported, decode }
     }
 
     /// The result, if it has arrived. This never blocks. Results arrive when the host submits
@@ -99,11 +105,9 @@ impl<T: 'static> Readback<T> {
     /// Blocks until the GPU has done all submitted work. For tools and tests, not for frames.
     ///
     /// # Errors
-    /// As [`Readback::try_take`], and also if the encoder has not been submitted.
-    #[cfg(not(target_arch = "wasm32"))]
+    /// As [`Readback::try_take`], and also if the encoder has not been submitted. [`Error::InvalidArgument`] in a browser.
     pub fn wait(mut self) -> Result<T, Error> {
-        use std::{sync::mpsc::RecvTimeoutError, time::Duration};
-
+        check_can_block()?;
         self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(failed)?;
         // Another thread that polls this device may still be running our callbacks.
         let with_timeout = |mapped: &MapResults| {
@@ -113,6 +117,18 @@ impl<T: 'static> Readback<T> {
             })
         };
         self.take_with(with_timeout)?.ok_or(failed("the encoder was not submitted"))
+    }
+
+    /// As [`Readback::wait`], but in a browser it lets the page run until the result has arrived.
+    ///
+    /// # Errors
+    /// As [`Readback::try_take`].
+    pub async fn wait_async(mut self) -> Result<T, Error> {
+        if CAN_BLOCK {
+            return self.wait();
+        }
+        _ = (&mut self.reported).await;
+        self.try_take()?.ok_or(failed("the encoder was not submitted"))
     }
 
     fn take_with(
@@ -136,6 +152,15 @@ impl<T: 'static> Readback<T> {
         let views = views.map_err(failed)?;
         Ok(Some(decode(&views.iter().map(|view| &view[..]).collect::<Vec<_>>())))
     }
+}
+
+/// A browser delivers results only while no code of the page runs.
+pub(super) const CAN_BLOCK: bool = !cfg!(target_arch = "wasm32");
+
+pub(super) fn check_can_block() -> Result<(), Error> {
+    CAN_BLOCK.then_some(()).ok_or(Error::InvalidArgument(
+        "a browser cannot block, so use the asynchronous form of this method",
+    ))
 }
 
 pub(super) fn failed(cause: impl ToString) -> Error {

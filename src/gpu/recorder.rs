@@ -77,7 +77,10 @@ impl KernelPass<'_> {
     }
 
     pub fn groups(&mut self, kernel: &BoundKernel, [x, y]: [u32; 2]) {
-        self.select(kernel).dispatch_workgroups(x, y, 1);
+        // A browser warns of an empty dispatch.
+        if x > 0 && y > 0 {
+            self.select(kernel).dispatch_workgroups(x, y, 1);
+        }
     }
 
     pub fn indirect(&mut self, kernel: &BoundKernel, arguments: &Buffer, offset: u64) {

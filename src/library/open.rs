@@ -84,6 +84,21 @@ impl Library {
         Self::read("the library".into(), scripts, index, options)
     }
 
+    /// Opens the script at `path` in `resources`, or every script under that folder. If there is none, the library has no
+    /// systems. The files that scripts name are looked for in all of `resources`, nearest first.
+    pub fn open_in(
+        resources: impl Resources + 'static,
+        path: impl AsRef<Path>,
+        options: &LoadOptions,
+    ) -> Self {
+        let (path, index) =
+            (path.as_ref(), FileIndex::new(Box::new(resources), Some(PathBuf::new())));
+        let scripts = folder_scripts(
+            index.paths.iter().filter(|file| file.starts_with(path)).cloned().collect(),
+        );
+        Self::read(path.display().to_string(), scripts, index, options)
+    }
+
     pub(super) fn read(
         origin: String,
         scripts: Vec<PathBuf>,

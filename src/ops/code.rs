@@ -2,6 +2,7 @@
 
 pub(crate) mod fragment;
 mod portability;
+mod sines;
 
 use std::ops::Range;
 
@@ -135,6 +136,9 @@ impl Contract {
         info: &ModuleInfo,
         prefix: &str,
     ) -> Result<String, CompileError> {
+        if self.is_compute {
+            sines::mark(&mut module, info);
+        }
         portability::redirect_sampling_in_branches(&mut module);
         portability::expand_indexed_writes(&mut module, info);
         let linked = renamed(module, |name| match name {
@@ -142,6 +146,7 @@ impl Contract {
             _ if self.functions.contains(&name) => format!("custom_{name}"),
             _ => format!("{prefix}{name}"),
         })?;
+        let linked = sines::replace(linked, prefix);
         let structs = self.structs.iter().map(|name| format!("struct Custom{name} "));
         let given = structs.chain(self.functions.iter().map(|name| format!("fn custom_{name}(")));
         Ok(given.fold(linked, |text, opening| cut(text, &opening)))
@@ -194,6 +199,16 @@ pub(super) fn read(text: &str) -> Result<(Module, ModuleInfo), (Vec<Span>, Strin
         (spans, cause.to_string())
     })?;
     Ok((module, info))
+}
+
+/// As [`renamed`], with `prefix` before each name, and with sines that agree with the reference's.
+pub(super) fn prefixed(
+    mut module: Module,
+    info: &ModuleInfo,
+    prefix: &str,
+) -> Result<String, String> {
+    sines::mark(&mut module, info);
+    Ok(sines::replace(renamed(module, |name| format!("{prefix}{name}"))?, prefix))
 }
 
 /// A module as WGSL, with another name for each of its declarations.

@@ -101,7 +101,7 @@ impl CompiledExpression {
         let (size, result) = found
             .and_then(|found| conversion(found, kind))
             .ok_or_else(|| whole_text(format!("this must give {}", kind.description())))?;
-        let (module, _) = function(&result)?;
+        let (module, info) = function(&result)?;
 
         let mut hasher = DefaultHasher::new();
         (&opening, &source.wgsl, &result, has_functions).hash(&mut hasher);
@@ -111,9 +111,7 @@ impl CompiledExpression {
         };
         Ok(Self {
             name: format!("{prefix}motes_value"),
-            wgsl: code::renamed(module.clone(), |name| format!("{prefix}{name}"))
-                .map_err(whole_text)?
-                .into(),
+            wgsl: code::prefixed(module.clone(), &info, &prefix).map_err(whole_text)?.into(),
             interpreter: Interpreter::new(module),
             numbers: source.numbers.chunks(4).map(row).collect(),
             inputs: source.inputs,

@@ -130,7 +130,7 @@ impl DrawableBuilder {
         lock(&self.targets).clone()
     }
 
-    /// Builds a drawable for each of an effect's renderers, for every target so far.
+    /// Builds a drawable for each of an effect's renderers. They have no targets yet.
     pub fn build(&self, effect: &CompiledEffect) -> Result<Vec<Drawable>, Error> {
         let device = self.pipelines.device();
         let (mut drawables, ranks) =
@@ -159,7 +159,7 @@ impl DrawableBuilder {
                 });
             }
         }
-        self.build_missing_targets(&mut drawables).map(|()| drawables)
+        Ok(drawables)
     }
 
     /// Builds the pipelines for the targets that have been added since `drawables` were built.

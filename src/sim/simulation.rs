@@ -43,7 +43,12 @@ pub(crate) struct BuiltPools {
 }
 
 impl BuiltPools {
-    pub fn new(pipelines: &Pipelines, effect: &CompiledEffect) -> Result<Self, Error> {
+    /// Awaits `pause` after each template.
+    pub async fn new(
+        pipelines: &Pipelines,
+        effect: &CompiledEffect,
+        pause: &mut impl AsyncFnMut(),
+    ) -> Result<Self, Error> {
         let templates = || effect.templates.iter();
         let features = templates()
             .map(|template| template.spawn_features())
@@ -52,10 +57,13 @@ impl BuiltPools {
         let is_stateful = templates().any(|template| template.is_stateful());
         let mut sweeps = templates().flat_map(|template| &template.ops.sweep.scene);
         let reads_maps = sweeps.any(|(sweep, _)| sweep.collision_maps.contains(&true));
+        let mut pools = Vec::new();
+        for template in &effect.templates {
+            pools.push(Pool::new(pipelines, template)?);
+            pause().await;
+        }
         Ok(Self {
-            pools: templates()
-                .map(|template| Pool::new(pipelines, template))
-                .collect::<Result<_, _>>()?,
+            pools,
             counting_kernels: (features, CountingKernels::new(pipelines, features)?),
             stateful_kernels: is_stateful
                 .then(|| StatefulKernels::new(pipelines, features))

@@ -12,7 +12,7 @@ use motes::{
 };
 
 use crate::placement::{PathShape, Placement};
-use crate::{files::InputFiles, output};
+use crate::{files::InputFiles, output, platform::disk};
 
 /// A command line that parses, but cannot be carried out. It gives exit status 2.
 #[derive(Debug, thiserror::Error)]
@@ -46,7 +46,7 @@ impl LoadArgs {
     pub fn open(&self, path: Option<&Path>) -> Result<Library, LoadError> {
         path.map_or_else(
             || Ok(Library::builtin()),
-            |path| Library::open_with(path, &self.options()),
+            |path| disk::open_library(path, &self.options()),
         )
     }
 

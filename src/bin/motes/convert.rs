@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use motes::{Effect, Loaded, effect::Shape};
+use motes::Loaded;
 
 use crate::args::{LoadArgs, UsageError};
 use crate::files::{self, InputFiles};
-use crate::output;
+use crate::{output, relocate::relocate};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -61,42 +61,4 @@ pub fn run(args: &ConvertArgs) -> Result<()> {
     files::write(out, &inputs, |file| Ok(file.write_all(text.as_bytes())?))?;
     output::print_message(format!("wrote {}", out.display()));
     Ok(())
-}
-
-/// Renames images, meshes, volumes, clouds and code to their paths relative to `file`, so that the effect needs no --resources
-/// there.
-pub fn relocate(effect: &mut Effect, file: &Path) -> std::io::Result<()> {
-    let folder = files::folder_of(file).canonicalize()?;
-    let rename = |name: &mut String, path: &Option<PathBuf>| {
-        let file = path.as_deref().and_then(canonical);
-        if let Some(path) = file.and_then(|file| pathdiff::diff_paths(file, &folder)) {
-            *name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        }
-    };
-    effect
-        .materials_mut()
-        .flat_map(motes::effect::Material::textures_mut)
-        .for_each(|texture| rename(&mut texture.name, &texture.path));
-    for pass in effect.passes_mut() {
-        pass.shader.iter_mut().for_each(|shader| rename(&mut shader.code.name, &shader.code.path));
-    }
-    for emitter in &mut effect.emitters {
-        match &mut emitter.shape {
-            Shape::Image { texture, .. } => rename(&mut texture.name, &texture.path),
-            Shape::Cloud { points, .. } => rename(&mut points.name, &points.path),
-            _ => {}
-        }
-    }
-    effect.volumes_mut().for_each(|volume| rename(&mut volume.name, &volume.path));
-    effect.meshes_mut().for_each(|mesh| rename(&mut mesh.name, &mesh.path));
-    effect.customs_mut().for_each(|custom| rename(&mut custom.code.name, &custom.code.path));
-    Ok(())
-}
-
-/// Like `Path::canonicalize`, but `path` may lead into an archive.
-fn canonical(path: &Path) -> Option<PathBuf> {
-    let on_disk = path.ancestors().find(|ancestor| ancestor.is_file())?;
-    let mut canonical = on_disk.canonicalize().ok()?;
-    canonical.extend(path.strip_prefix(on_disk).ok()?);
-    Some(canonical)
 }

@@ -7,11 +7,12 @@ use anyhow::Result;
 use motes::effect::Stepping;
 use motes::glam::camera::rh::proj::directx;
 use motes::limits::{LONGEST_STEP, SHORTEST_STEP};
-use motes::{Camera, Effect, Gpu, Reference, Target, wgpu};
+use motes::{Camera, Effect, Reference, Target, wgpu};
 
 use crate::args::{BackendChoice, CameraArgs, PlaybackArgs, UsageError, number_in};
 use crate::auto_frame::AutoFrame;
-use crate::player::{CpuPlayer, GpuPlayer, Player, open_gpu};
+use crate::device::open_gpu;
+use crate::player::{CpuPlayer, GpuPlayer, Player};
 
 const MOST_STEPS_IN_A_FRAME: f32 = 10_000.0;
 
@@ -162,13 +163,7 @@ impl DumpArgs {
             BackendChoice::Gpu => {
                 let target =
                     Target::new(wgpu::TextureFormat::Rgba8Unorm).with_splats(motes::Splats::Never);
-                let mut player = GpuPlayer::new(
-                    open_gpu(&Gpu::instance(), None)?,
-                    target,
-                    effect,
-                    placement,
-                    seed,
-                )?;
+                let mut player = GpuPlayer::new(open_gpu()?, target, effect, placement, seed)?;
                 player.particles.set_interpolation(false);
                 Box::new(player)
             }

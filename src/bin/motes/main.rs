@@ -8,13 +8,17 @@ mod bench;
 mod check;
 mod conform;
 mod convert;
+mod device;
 mod dump;
 mod files;
 mod framebuffer;
 mod offscreen;
 mod output;
 mod placement;
+mod platform;
 mod player;
+mod progress;
+mod relocate;
 mod render;
 mod stage;
 #[cfg(feature = "viewer")]
@@ -86,9 +90,9 @@ fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off")).init();
     let result = match Cli::parse().command {
         #[cfg(feature = "viewer")]
-        Some(CliCommand::View(args)) => view::run(&args),
+        Some(CliCommand::View(args)) => platform::window::run_editor(&args),
         #[cfg(feature = "viewer")]
-        None => view::run(&view::ViewArgs::parse_from(["view"])),
+        None => platform::window::run_editor(&view::ViewArgs::parse_from(["view"])),
         #[cfg(not(feature = "viewer"))]
         None => Err(args::UsageError("give a command; `motes --help` lists them".into()).into()),
         Some(CliCommand::Render(args)) => render::run(&args),

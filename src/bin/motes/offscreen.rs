@@ -117,8 +117,7 @@ impl Offscreen {
 
     /// Renders the current frame. Both `background` and the result are sRGB with straight alpha.
     pub fn picture(&mut self, background: Vec4) -> Result<RgbaImage> {
-        let mut over =
-            |colour| self.draw(colour).and_then(|()| self.framebuffer.read(&self.player.gpu));
+        let mut over = |colour| self.draw(colour).and_then(|()| self.framebuffer.read());
         if background.w == 1.0 {
             return over(background.truncate());
         }

@@ -2,19 +2,10 @@
 
 use anyhow::Result;
 use motes::{
-    Camera, Effect, Gpu, Instance, ParticleState, Particles, Quad, Reference, Target, View, wgpu,
+    Camera, Effect, Gpu, Instance, ParticleState, Particles, Quad, Reference, Target, View,
 };
 
 use crate::placement::Placement;
-
-/// Opens a device with default limits, except that buffers may be as large as the adapter allows.
-pub fn open_gpu(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Gpu> {
-    Ok(Gpu::open_with(instance, surface, |most| wgpu::Limits {
-        max_buffer_size: most.max_buffer_size,
-        max_storage_buffer_binding_size: most.max_storage_buffer_binding_size,
-        ..wgpu::Limits::default()
-    })?)
-}
 
 pub trait Player {
     /// Moves the instance, and then plays a frame of `dt` seconds.

@@ -152,4 +152,13 @@ fn with_no_file_it_shows_the_explosion() {
     assert_eq!(done.status, 0, "{}", done.stderr);
     let shot = image::open(folder.path().join("shot.png")).unwrap().into_rgba8();
     assert!(shot.dimensions() == (320, 240) && fiery_pixels(&shot) > 400);
+
+    // Without `--frames`, the window draws its stage while the effect is still being built.
+    let mut viewer =
+        Running(desktop.command(MOTES).args(["view", "--size", "320x240"]).spawn().unwrap());
+    wait_for("the explosion to play", || {
+        assert_eq!(viewer.0.try_wait().unwrap(), None);
+        let title = desktop.act("getwindowname");
+        (title.contains("explosion (") && !title.contains("(0 particles")).then_some(())
+    });
 }

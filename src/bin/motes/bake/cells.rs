@@ -3,8 +3,6 @@
 use anyhow::Result;
 use image::{Rgba, RgbaImage};
 
-use crate::output;
-
 #[derive(Clone, Copy)]
 pub struct Cells {
     /// Columns and rows.
@@ -39,11 +37,11 @@ impl Cells {
         mut measure: impl FnMut(f64) -> Result<Vec<T>>,
         lerp: fn(T, T, f32) -> T,
     ) -> Result<Vec<Vec<T>>> {
-        let progress = output::progress((self.count() + self.overlap) as usize, "frames");
+        let progress = crate::progress::bar((self.count() + self.overlap) as usize, "frames");
         let mut cells: Vec<Vec<T>> = Vec::new();
         for (time, frame) in self.times().zip(0u32..) {
             let pixels = measure(time)?;
-            output::advance(&progress);
+            crate::progress::advance(&progress);
             let Some(cell) = frame.checked_sub(self.count()) else {
                 cells.push(pixels);
                 continue;

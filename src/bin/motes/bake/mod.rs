@@ -14,12 +14,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use image::Rgba;
 use motes::glam::{Vec3, Vec4};
-use motes::{Effect, Gpu, limits};
+use motes::{Effect, limits};
 
 use crate::args::{self, UsageError, number_in};
 use crate::offscreen::{CaptureArgs, Offscreen};
 use crate::stage::StageChoice;
-use crate::{auto_frame::AutoFrame, files, player::open_gpu};
+use crate::{auto_frame::AutoFrame, device::open_gpu, files};
 use cells::Cells;
 use fit::Framing;
 use sheets::Baker;
@@ -96,7 +96,7 @@ pub fn run(args: &BakeArgs) -> Result<()> {
     )?;
     let cells = args.cells(&auto_frame);
 
-    let gpu = open_gpu(&Gpu::instance(), None)?;
+    let gpu = open_gpu()?;
     let open = |effect: &Effect, camera| {
         Offscreen::new(&gpu, effect, camera, &args.capture, (StageChoice::None, Default::default()))
     };

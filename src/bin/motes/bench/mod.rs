@@ -1,10 +1,10 @@
 //! `motes bench`: medians of wall time, with the GPU drained after each step or frame.
 
-mod suite;
+pub mod suite;
 
 use std::io::{Write, stdout};
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use motes::effect::Stepping;
@@ -13,11 +13,13 @@ use motes::{
     Camera, Effect, EffectId, Gpu, Instance, Particles, Pipelines, Reference, Transform, View, wgpu,
 };
 use serde_json::{Value, json};
+use web_time::Instant;
 
 use crate::args::{self, BackendChoice, CameraArgs, PlaybackArgs};
+use crate::device::{AdapterDescription, open_gpu};
 use crate::framebuffer::{Framebuffer, TargetConfig};
 use crate::stage::{StageChoice, StageLayout};
-use crate::{auto_frame::AutoFrame, output, player::open_gpu};
+use crate::{auto_frame::AutoFrame, output};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -66,13 +68,26 @@ const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 
 pub fn run(args: &BenchArgs) -> Result<()> {
     if let Some(filter) = &args.suite {
-        return suite::run(filter, args.frames);
+        let (workloads, gpu) = (suite::workloads(filter)?, open_gpu()?);
+        let print = |line: String| Ok(writeln!(stdout(), "{line}")?);
+        return pollster::block_on(suite::run(
+            &workloads,
+            args.frames,
+            &gpu,
+            &AdapterDescription::of(&gpu),
+            print,
+        ));
     }
     let (effect, _) = args.playback.effect(args.file.as_deref())?;
     let results = match args.backend {
         BackendChoice::Gpu => {
-            let gpu = open_gpu(&Gpu::instance(), None)?;
-            on_gpu(args, &effect, &gpu, &Pipelines::new(&gpu.device, &gpu.queue))?
+            let gpu = open_gpu()?;
+            pollster::block_on(on_gpu(
+                args,
+                &effect,
+                &gpu,
+                &Pipelines::new(&gpu.device, &gpu.queue),
+            ))?
         }
         BackendChoice::Cpu => on_cpu(args, &effect)?,
     };
@@ -154,14 +169,16 @@ struct GpuBench<'a> {
 
 impl GpuBench<'_> {
     /// Respawns every instance and plays the warm-up, so that every measurement covers the same frames.
-    fn warm_up(&mut self) -> Result<()> {
+    async fn warm_up(&mut self) -> Result<()> {
         self.instances.drain(..).rev().try_for_each(|instance| self.particles.kill(instance))?;
         for index in 0..self.args.instances {
             let (transform, seed) = (self.args.transform(index, 0), self.args.seed(index));
             self.instances.push(self.particles.spawn_seeded(self.effect, transform, seed)?);
         }
-        (1..=self.args.warmup)
-            .try_for_each(|frame| time_until_idle(self.gpu, |e| self.step(e, frame)).map(drop))
+        for frame in 1..=self.args.warmup {
+            time_until_idle(self.gpu, |encoder| self.step(encoder, frame)).await?;
+        }
+        Ok(())
     }
 
     fn step(&mut self, encoder: &mut wgpu::CommandEncoder, frame: u32) -> Result<(), motes::Error> {
@@ -182,14 +199,22 @@ impl GpuBench<'_> {
 }
 
 /// The wall time to record some work, submit it and wait for it to finish.
-fn time_until_idle(
+async fn time_until_idle(
     gpu: &Gpu,
     record: impl FnOnce(&mut wgpu::CommandEncoder) -> Result<(), motes::Error>,
 ) -> Result<Duration> {
-    Ok(timed(|| gpu.submit(record).and_then(|()| gpu.wait()))?)
+    let start = Instant::now();
+    gpu.submit(record)?;
+    gpu.wait_async().await?;
+    Ok(start.elapsed())
 }
 
-fn on_gpu(args: &BenchArgs, effect: &Effect, gpu: &Gpu, pipelines: &Pipelines) -> Result<Value> {
+async fn on_gpu(
+    args: &BenchArgs,
+    effect: &Effect,
+    gpu: &Gpu,
+    pipelines: &Pipelines,
+) -> Result<Value> {
     let seconds = args.warmup.saturating_add(args.frames) as f32 * DT;
     let framed = || Ok(AutoFrame::new(effect, &args.playback, seconds)?.frame(args.size));
     let camera = args.camera_args.camera(args.size, framed)?;
@@ -204,28 +229,31 @@ fn on_gpu(args: &BenchArgs, effect: &Effect, gpu: &Gpu, pipelines: &Pipelines) -
         GpuBench { args, gpu, particles, effect, instances: Vec::new(), framebuffer, view, camera };
     let [mut simulate, mut expand, mut host, mut whole] = [const { Vec::new() }; 4];
 
-    bench.warm_up()?;
+    bench.warm_up().await?;
     for frame in args.measured() {
-        simulate.push(time_until_idle(gpu, |encoder| bench.step(encoder, frame))?);
-        expand.push(time_until_idle(gpu, |encoder| bench.prepare(encoder))?);
+        simulate.push(time_until_idle(gpu, |encoder| bench.step(encoder, frame)).await?);
+        expand.push(time_until_idle(gpu, |encoder| bench.prepare(encoder)).await?);
     }
-    let counts = gpu.submit(|encoder| bench.particles.read_counts(encoder)).wait()?;
+    let counts = gpu.submit(|encoder| bench.particles.read_counts(encoder)).wait_async().await?;
 
-    bench.warm_up()?;
+    bench.warm_up().await?;
     for frame in args.measured() {
-        whole.push(time_until_idle(gpu, |encoder| {
-            host.push(timed(|| {
-                bench.step(encoder, frame)?;
-                bench.prepare(encoder)?;
-                bench.framebuffer.draw(
-                    encoder,
-                    (&bench.particles, &mut bench.view),
-                    Some(Vec3::ZERO),
-                    None,
-                )
-            })?);
-            Ok(())
-        })?);
+        whole.push(
+            time_until_idle(gpu, |encoder| {
+                host.push(timed(|| {
+                    bench.step(encoder, frame)?;
+                    bench.prepare(encoder)?;
+                    bench.framebuffer.draw(
+                        encoder,
+                        (&bench.particles, &mut bench.view),
+                        Some(Vec3::ZERO),
+                        None,
+                    )
+                })?);
+                Ok(())
+            })
+            .await?,
+        );
     }
 
     // Passes are timed in separate frames, since timestamp queries change what is recorded.
@@ -241,7 +269,7 @@ fn on_gpu(args: &BenchArgs, effect: &Effect, gpu: &Gpu, pipelines: &Pipelines) -
             bench.prepare(encoder)?;
             bench.particles.read_timings(encoder)
         });
-        passes.extend(readback?.wait()?);
+        passes.extend(readback?.wait_async().await?);
     }
     let mut passes_ms = serde_json::Map::new();
     for name in passes.iter().map(|pass| pass.name) {

@@ -1,19 +1,17 @@
 //! `motes bench --suite`: the built-in workloads with each tuning, as a Markdown table.
 
-use std::io::{Write, stdout};
-
 use anyhow::Result;
 use clap::Parser;
 use motes::{Gpu, Library, LoadOptions, Memory, Pipelines, Tuning};
 
 use super::{BenchArgs, on_gpu};
 use crate::args::UsageError;
-use crate::player::open_gpu;
+use crate::device::AdapterDescription;
 
 /// Lists files of `benches/workloads` with their texts.
 macro_rules! files {
     ($($name:literal),*) => {
-        &[$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/workloads/", $name)))),*]
+        &[$(($name, include_str!(concat!("../../../../benches/workloads/", $name)))),*]
     };
 }
 
@@ -23,8 +21,10 @@ const FILES: &[(&str, &str)] =
 const FOUNTAIN_CAMERA: &str = "--eye 0,3,14 --target 0,3,0";
 const SMOKE_CAMERA: &str = "--eye 0,0,20 --target 0,0,0";
 
-/// Each workload's title, system, camera and other flags.
-const WORKLOADS: [[&str; 4]; 12] = [
+/// A workload's title, system, camera and other flags.
+type Workload = [&'static str; 4];
+
+const WORKLOADS: [Workload; 12] = [
     ["A million, quads", "Fountain1M", FOUNTAIN_CAMERA, "--splat off"],
     ["A million, splats", "Fountain1M", FOUNTAIN_CAMERA, ""],
     ["A million, sorted", "Fountain1MSorted", FOUNTAIN_CAMERA, ""],
@@ -39,9 +39,10 @@ const WORKLOADS: [[&str; 4]; 12] = [
     ["100,000 trails", "trails", FOUNTAIN_CAMERA, ""],
 ];
 
-/// Runs the workloads whose titles contain `filter`, and measures this many frames of each.
-pub fn run(filter: &str, frames: u32) -> Result<()> {
-    let workloads: Vec<_> = WORKLOADS.iter().filter(|[title, ..]| title.contains(filter)).collect();
+/// The workloads whose titles contain `filter`.
+pub fn workloads(filter: &str) -> Result<Vec<Workload>> {
+    let workloads: Vec<_> =
+        WORKLOADS.into_iter().filter(|[title, ..]| title.contains(filter)).collect();
     if workloads.is_empty() {
         let titles = WORKLOADS.map(|[title, ..]| title).join("; ");
         return Err(UsageError(format!(
@@ -49,28 +50,30 @@ pub fn run(filter: &str, frames: u32) -> Result<()> {
         ))
         .into());
     }
+    Ok(workloads)
+}
+
+/// Measures this many frames of each workload, and gives each line of the report to `print`.
+pub async fn run(
+    workloads: &[Workload],
+    frames: u32,
+    gpu: &Gpu,
+    AdapterDescription { adapter, backend, driver }: &AdapterDescription,
+    mut print: impl FnMut(String) -> Result<()>,
+) -> Result<()> {
     let files = FILES
         .iter()
         .fold(Memory::default(), |files, (name, text)| files.with(name, text.as_bytes().to_vec()));
-    let (library, gpu) = (
-        Library::from_resources(files, &LoadOptions::default()),
-        open_gpu(&Gpu::instance(), None)?,
-    );
+    let library = Library::from_resources(files, &LoadOptions::default());
     let tunings = [Tuning::Software, Tuning::Hardware]
         .map(|tuning| (tuning, Pipelines::with_tuning(&gpu.device, &gpu.queue, tuning)));
 
-    let (info, out) = (gpu.adapter.get_info(), &mut stdout());
-    let version = env!("CARGO_PKG_VERSION");
-    writeln!(
-        out,
-        "motes {version} on {} ({}, {} {})\n",
-        info.name, info.backend, info.driver, info.driver_info
-    )?;
-    writeln!(
-        out,
+    print(format!("motes {} on {adapter} ({backend}, {driver})\n", env!("CARGO_PKG_VERSION")))?;
+    print(
         "| Workload | Tuning | Particles | Step, ms | Expansion, ms | Frame, ms | Host, ms |"
+            .into(),
     )?;
-    writeln!(out, "|---|---|--:|--:|--:|--:|--:|")?;
+    print("|---|---|--:|--:|--:|--:|--:|".into())?;
     for [title, system, camera, flags] in workloads {
         let args = BenchArgs::try_parse_from(
             format!("bench --suite --frames {frames} {camera} {flags}").split_whitespace(),
@@ -78,7 +81,7 @@ pub fn run(filter: &str, frames: u32) -> Result<()> {
         let effect = library.effect(system)?;
         for (tuning, pipelines) in &tunings {
             // One workload that is too large for the device must not cost the user the others.
-            let cells = match on_gpu(&args, &effect, &gpu, pipelines) {
+            let cells = match on_gpu(&args, &effect, gpu, pipelines).await {
                 Ok(results) => {
                     let time =
                         |key: &str| format!("{:.2}", results[key].as_f64().unwrap_or(f64::NAN));
@@ -87,7 +90,7 @@ pub fn run(filter: &str, frames: u32) -> Result<()> {
                 }
                 Err(error) => format!("{} | | | |", error.to_string().replace(['|', '\n'], " ")),
             };
-            writeln!(out, "| {title} | {tuning:?} | {cells} |")?;
+            print(format!("| {title} | {tuning:?} | {cells} |"))?;
         }
     }
     Ok(())

@@ -1,5 +1,6 @@
 //! `motes conform`: the GPU against the reference stepper, on this adapter.
 
+mod junit;
 mod report;
 mod worker;
 
@@ -13,11 +14,12 @@ use motes::Effect;
 use motes::conform::{Case, suite};
 
 use crate::args::{PlaybackArgs, number_in};
+use crate::device::AdapterDescription;
 use crate::files::{self, InputFiles};
 use crate::output;
 use crate::placement::Placement;
-use report::{ReportRow, Verdict};
-use worker::{AdapterDescription, CaseResult, Worker};
+use report::{CaseResult, ReportRow, Verdict};
+use worker::Worker;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -82,7 +84,7 @@ pub fn run(args: &ConformArgs) -> Result<()> {
         // The file is opened first, so that a path that cannot be written does not waste the run.
         Some(path) => files::write(path, &inputs, |file| {
             rows = play()?;
-            Ok(report::junit(&adapter, &rows).serialize(file)?)
+            Ok(junit::report(&adapter, &rows).serialize(file)?)
         })?,
         None => rows = play()?,
     }

@@ -1,16 +1,40 @@
-//! The results as a table, as JSON and as JUnit.
+//! The results as a table and as JSON.
 
 use std::io::{Write, stdout};
 use std::time::Duration;
 
 use anyhow::Result;
-use motes::conform::TOLERANCE;
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use motes::conform::{Outcome, TOLERANCE};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::worker::{AdapterDescription, CaseResult};
+use crate::device::AdapterDescription;
 
 const UNEXPECTED_PASS: &str = "it passes, so take it off the list of expected failures";
+
+/// A `motes::conform::Outcome` in the form that is sent as JSON.
+#[derive(Default, Serialize, Deserialize)]
+pub struct CaseResult {
+    pub particles: u64,
+    pub max_error: f32,
+    pub failure: Option<String>,
+    pub difference: Option<serde_json::Value>,
+}
+
+impl CaseResult {
+    pub fn failed(why: String) -> Self {
+        Self { failure: Some(why), ..Self::default() }
+    }
+}
+
+impl From<Outcome> for CaseResult {
+    fn from(Outcome { particles, max_error, failure, difference, .. }: Outcome) -> Self {
+        let difference = difference.map(
+            |first| json!({ "step": first.step, "particle": first.particle, "field": first.field }),
+        );
+        Self { particles, max_error, failure, difference }
+    }
+}
 
 pub struct ReportRow {
     pub name: String,
@@ -37,7 +61,7 @@ impl ReportRow {
         }
     }
 
-    fn explanation(&self) -> Option<&str> {
+    pub fn explanation(&self) -> Option<&str> {
         self.result.failure.as_deref().or(self.expected_to_fail.then_some(UNEXPECTED_PASS))
     }
 
@@ -101,34 +125,4 @@ pub fn json(
     };
     let cases: Vec<_> = rows.iter().map(case).collect();
     json!({ "adapter": adapter, "backend": backend, "driver": driver, "tolerance": short(TOLERANCE), "cases": cases })
-}
-
-/// An expected failure is written as skipped, since JUnit has no status for it.
-pub fn junit(
-    AdapterDescription { adapter, backend, driver }: &AdapterDescription,
-    rows: &[ReportRow],
-) -> Report {
-    let mut suite = TestSuite::new("motes conform");
-    suite.add_properties(
-        [("adapter", adapter), ("backend", backend), ("driver", driver)].map(|(k, v)| (k, &v[..])),
-    );
-    for row in rows {
-        let mut status = match row.verdict() {
-            Verdict::Passed => TestCaseStatus::success(),
-            Verdict::FailedAsExpected => TestCaseStatus::skipped(),
-            Verdict::Failed | Verdict::PassedUnexpectedly => {
-                TestCaseStatus::non_success(NonSuccessKind::Failure)
-            }
-        };
-        if let Some(why) = row.explanation() {
-            status.set_message(why);
-        }
-        let mut case = TestCase::new(&row.name[..], status);
-        case.set_classname("motes.conform").set_time(row.time);
-        suite.add_test_case(case);
-    }
-    suite.set_time(rows.iter().map(|row| row.time).sum());
-    let mut report = Report::new("motes");
-    report.add_test_suite(suite);
-    report
 }

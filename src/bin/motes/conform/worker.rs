@@ -11,34 +11,15 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use motes::conform::{Case, Runner};
 use motes::{Error, Gpu};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::report::CaseResult;
+use crate::device::AdapterDescription;
 
 /// The prefix that tells the worker's answers from whatever a driver prints.
 const ANSWER_PREFIX: &str = "motes-answer:";
 /// The least time that a worker is allowed for loading the cases and opening the device.
 const START_TIMEOUT: Duration = Duration::from_secs(120);
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct AdapterDescription {
-    pub adapter: String,
-    pub backend: String,
-    pub driver: String,
-}
-
-/// A `motes::conform::Outcome` in the form that is sent as JSON.
-#[derive(Default, Serialize, Deserialize)]
-pub struct CaseResult {
-    pub particles: u64,
-    pub max_error: f32,
-    pub failure: Option<String>,
-    pub difference: Option<serde_json::Value>,
-}
-
-impl CaseResult {
-    pub fn failed(why: String) -> Self {
-        Self { failure: Some(why), ..Self::default() }
-    }
-}
 
 /// The worker process's main loop.
 pub fn serve(cases: &[Option<&Case>]) -> Result<()> {
@@ -46,22 +27,12 @@ pub fn serve(cases: &[Option<&Case>]) -> Result<()> {
         Err(Error::NoAdapter(why)) => return answer(&Err::<AdapterDescription, _>(why)),
         gpu => gpu?,
     };
-    let (info, mut runner) = (gpu.adapter.get_info(), Runner::new(&gpu)?);
-    let driver = format!("{} {}", info.driver, info.driver_info).trim().to_owned();
-    answer(&Ok::<_, String>(AdapterDescription {
-        adapter: info.name,
-        backend: info.backend.to_string(),
-        driver,
-    }))?;
+    let mut runner = Runner::new(&gpu)?;
+    answer(&Ok::<_, String>(AdapterDescription::of(&gpu)))?;
     for line in stdin().lines() {
         let case = cases.get(line?.parse::<usize>()?).copied().flatten();
         let outcome = runner.run(case.context("the scripts changed during the run")?);
-        let difference = outcome.difference.map(|first| {
-            serde_json::json!({ "step": first.step, "particle": first.particle, "field": first.field })
-        });
-        let (particles, max_error, failure) =
-            (outcome.particles, outcome.max_error, outcome.failure);
-        answer(&CaseResult { particles, max_error, failure, difference })?;
+        answer(&CaseResult::from(outcome))?;
     }
     Ok(())
 }

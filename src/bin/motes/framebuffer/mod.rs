@@ -3,22 +3,19 @@
 mod bloom;
 mod config;
 mod fullscreen_pass;
+mod textures;
 
 use anyhow::{Context, Result};
 use image::RgbaImage;
 use motes::glam::Vec3;
-use motes::wgpu::{self, CommandEncoder, Device, TextureFormat, TextureUsages, TextureView};
+use motes::wgpu::{self, CommandEncoder, TextureView};
 use motes::{Camera, Error, Gpu, Particles, Phase, Selection, View};
 
 use crate::stage::{Stage, StageChoice, StageLayout};
 use bloom::Bloom;
 pub use config::TargetConfig;
 pub use fullscreen_pass::FullscreenPass;
-
-/// This holds sRGB values, but is not an sRGB format, so that blending works on the encoded values.
-pub const ENCODED: TextureFormat = TextureFormat::Rgba8Unorm;
-pub const HDR: TextureFormat = TextureFormat::Rgba16Float;
-pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+pub use textures::*;
 
 /// A picture with a longer side than this has fine enough pixels, and is not drawn at twice its size.
 const LARGEST_DOUBLED: u32 = 2048;
@@ -177,12 +174,8 @@ impl Framebuffer {
         self.encode.run(encoder, &[wgpu::BindingResource::TextureView(hdr_target)], &self.picture);
     }
 
-    /// Reads the picture back with alpha 1. Materials blend alpha as they do colour, so the stored alpha is not
-    /// coverage.
-    pub fn read(&self, gpu: &Gpu) -> Result<RgbaImage> {
-        let (image, [width, height]) = (gpu.read_image(self.picture.texture())?, self.size());
-        let rgba = image.rgba().chunks(4).flat_map(|pixel| [pixel[0], pixel[1], pixel[2], 255]);
-        RgbaImage::from_raw(width, height, rgba.collect()).context("the picture has the wrong size")
+    pub fn read(&self) -> Result<RgbaImage> {
+        opaque(&self.gpu.read_image(self.picture.texture())?)
     }
 
     /// Reads the linear target back, in rows from the top.
@@ -196,63 +189,17 @@ impl Framebuffer {
     }
 }
 
+/// Gives a picture that was read back an alpha of 1. Materials blend alpha as they do colour, so the stored alpha is not coverage.
+pub fn opaque(picture: &motes::effect::Image) -> Result<RgbaImage> {
+    let [width, height] = picture.size();
+    let rgba = picture.rgba().chunks(4).flat_map(|pixel| [pixel[0], pixel[1], pixel[2], 255]);
+    RgbaImage::from_raw(width, height, rgba.collect()).context("the picture has the wrong size")
+}
+
 pub fn srgb_to_linear(c: f32) -> f32 {
     if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) }
 }
 
 pub fn linear_to_srgb(c: f32) -> f32 {
     if c <= 0.003_130_8 { c * 12.92 } else { 1.055 * c.powf(1.0 / 2.4) - 0.055 }
-}
-
-pub fn texture(device: &Device, format: TextureFormat, [width, height]: [u32; 2]) -> TextureView {
-    let copied = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
-    let descriptor = wgpu::TextureDescriptor {
-        label: Some("framebuffer"),
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING | copied,
-        view_formats: &[],
-    };
-    device.create_texture(&descriptor).create_view(&Default::default())
-}
-
-/// A colour attachment that is cleared to `clear`, or keeps its contents.
-pub fn attach(
-    view: &TextureView,
-    clear: Option<Vec3>,
-) -> Option<wgpu::RenderPassColorAttachment<'_>> {
-    let load = clear.map_or(wgpu::LoadOp::Load, |colour| {
-        let [r, g, b] = colour.to_array().map(f64::from);
-        wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 })
-    });
-    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-    Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
-}
-
-/// Begins a pass that has only a depth attachment, which it clears.
-pub fn depth_pass<'a>(
-    encoder: &'a mut CommandEncoder,
-    depth: &TextureView,
-) -> wgpu::RenderPass<'a> {
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        label: Some("depth"),
-        depth_stencil_attachment: Some(depth_attachment(depth, true)),
-        ..Default::default()
-    })
-}
-
-/// A depth attachment that is cleared to the far plane, or keeps its contents.
-fn depth_attachment(
-    view: &TextureView,
-    clears: bool,
-) -> wgpu::RenderPassDepthStencilAttachment<'_> {
-    let load = if clears { wgpu::LoadOp::Clear(1.0) } else { wgpu::LoadOp::Load };
-    wgpu::RenderPassDepthStencilAttachment {
-        view,
-        depth_ops: Some(wgpu::Operations { load, store: wgpu::StoreOp::Store }),
-        stencil_ops: None,
-    }
 }

@@ -114,12 +114,12 @@ impl<'a> AnimationWriter<'a> {
         offscreen: &mut Offscreen,
         mut write: impl FnMut(u32, RgbaImage) -> Result<()>,
     ) -> Result<()> {
-        let progress = output::progress(self.frames.clone().count(), "frames");
+        let progress = crate::progress::bar(self.frames.clone().count(), "frames");
         for frame in 1..=*self.frames.end() {
             offscreen.play_to(f64::from(frame) / self.fps)?;
             if self.frames.contains(&frame) {
                 write(frame, offscreen.picture(self.args.background())?)?;
-                output::advance(&progress);
+                crate::progress::advance(&progress);
             }
         }
         Ok(())

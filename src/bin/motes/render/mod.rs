@@ -12,7 +12,7 @@ use motes::{Camera, Effect, Gpu, glam::Vec4};
 
 use crate::args::{self, UsageError, number_in};
 use crate::offscreen::{CaptureArgs, Offscreen};
-use crate::{auto_frame::AutoFrame, files, output, player::open_gpu};
+use crate::{auto_frame::AutoFrame, device::open_gpu, files, output};
 use animation::{AnimationFormat, AnimationWriter};
 
 const EXAMPLES: &str = "\
@@ -141,8 +141,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     });
     let animation = animation.transpose()?;
 
-    let mut offscreen =
-        args.offscreen(&open_gpu(&Gpu::instance(), None)?, &effect, camera, &auto_frame)?;
+    let mut offscreen = args.offscreen(&open_gpu()?, &effect, camera, &auto_frame)?;
     match animation {
         Some(animation) => animation.write(&mut offscreen)?,
         None => files::write_png(&args.output, &inputs, || {

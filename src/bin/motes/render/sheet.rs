@@ -7,7 +7,7 @@ use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_wid
 
 use super::RenderArgs;
 use crate::args::UsageError;
-use crate::{auto_frame::AutoFrame, files, output, player::open_gpu};
+use crate::{auto_frame::AutoFrame, device::open_gpu, files, output};
 
 /// The longest side that a sheet may have, in pixels.
 const LARGEST: u32 = 16_384;
@@ -38,10 +38,10 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         return Err(UsageError(format!("{why}; give a smaller --size")).into());
     }
 
-    let (gpu, mut failed) = (open_gpu(&Gpu::instance(), None)?, 0);
+    let (gpu, mut failed) = (open_gpu()?, 0);
     files::write_png(&args.output, &inputs, || {
         let mut sheet = RgbaImage::from_pixel(width, height, BACKGROUND);
-        let progress = output::progress(entries.len(), "systems");
+        let progress = crate::progress::bar(entries.len(), "systems");
         for ((name, effect), nth) in entries.iter().zip(0..) {
             let [x, y] =
                 [nth % columns * pitch[0] + MARGIN[0], nth / columns * pitch[1] + MARGIN[0]];

@@ -30,8 +30,9 @@ pub struct StageArgs {
     pub stage_scale: f32,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum StageChoice {
+    #[default]
     None,
     Day,
     Night,
@@ -81,7 +82,7 @@ impl StageChoice {
 }
 
 /// Where the stage stands.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct StageLayout {
     /// The point of the floor below the effect.
     pub origin: Vec3,
@@ -89,6 +90,12 @@ pub struct StageLayout {
     pub centre: Vec3,
     pub radius: f32,
     pub scale: f32,
+}
+
+impl Default for StageLayout {
+    fn default() -> Self {
+        Self { origin: Vec3::ZERO, centre: Vec3::ZERO, radius: 1.0, scale: 1.0 }
+    }
 }
 
 pub struct Stage {

@@ -11,9 +11,10 @@ use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 use motes::Transform;
 
-use super::{job::Job, preview::Preview, workspace::Workspace};
+use super::{preview::Preview, workspace::Workspace};
 use crate::files::{self, InputFiles};
 use crate::output::{PROGRESS_PREFIX, PROGRESS_VARIABLE};
+use crate::platform::Job;
 
 #[derive(Clone, Copy)]
 pub struct ExportSettings {

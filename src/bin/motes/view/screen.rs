@@ -8,11 +8,18 @@ use motes::glam::Vec3;
 use motes::wgpu::{
     self, CurrentSurfaceTexture, FilterMode, SurfaceTexture, TextureFormat, TextureView,
 };
-use winit::dpi::{LogicalSize, PhysicalSize, Size};
-use winit::{event::WindowEvent, event_loop::ActiveEventLoop, window::Window};
+
+use winit::{event::WindowEvent, window::Window};
 
 use crate::framebuffer::{self, ENCODED};
-use crate::player::open_gpu;
+
+/// A window that the platform has opened, with a device that can draw to it.
+pub struct OpenWindow {
+    pub window: Arc<Window>,
+    pub instance: wgpu::Instance,
+    pub surface: wgpu::Surface<'static>,
+    pub gpu: Gpu,
+}
 
 pub struct Screen {
     pub window: Arc<Window>,
@@ -38,21 +45,7 @@ pub struct UiFrame {
 }
 
 impl Screen {
-    pub fn open(events: &ActiveEventLoop, size: Option<[u32; 2]>) -> Result<Self> {
-        let size = size.map_or(Size::from(LogicalSize::new(1280, 760)), |pixels| {
-            PhysicalSize::<u32>::from(pixels).into()
-        });
-        let window = Arc::new(events.create_window(
-            Window::default_attributes().with_title("motes").with_inner_size(size),
-        )?);
-        let display = Box::new(events.owned_display_handle());
-        let instance = wgpu::Instance::new(
-            wgpu::InstanceDescriptor::new_with_display_handle_from_env(display),
-        );
-        let surface = instance.create_surface(window.clone());
-        let surface = surface.map_err(|error| motes::Error::NoAdapter(error.to_string()))?;
-        let gpu = open_gpu(&instance, Some(&surface))?;
-
+    pub fn new(OpenWindow { window, instance, surface, gpu }: OpenWindow) -> Result<Self> {
         let config = surface.get_default_config(&gpu.adapter, 1, 1);
         let mut config = config.context("the adapter cannot draw to the window")?;
         // egui blends encoded colours.

@@ -15,7 +15,7 @@ use motes::{Effect, Library};
 
 use super::form::remembered;
 use crate::args::LoadArgs;
-use crate::view::job::Job;
+use crate::platform::{Job, disk};
 use crate::view::workspace::{Workspace, load_as_saved};
 
 /// A thumbnail's longer side, in pixels.
@@ -190,7 +190,9 @@ fn thumbnails(
     names: Vec<String>,
 ) -> Vec<(String, Option<RgbaImage>)> {
     let library = match &file {
-        Some(file) => Library::open_empty(crate::files::folder_of(file), &loading.options()).ok(),
+        Some(file) => {
+            disk::open_empty_library(&crate::files::folder_of(file), &loading.options()).ok()
+        }
         None => Some(Library::builtin()),
     };
     let thumbnail = |name: &str| {

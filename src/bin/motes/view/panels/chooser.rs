@@ -5,7 +5,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use egui::text::{CCursor, CCursorRange};
 use egui::{ScrollArea, TextEdit, Ui};
 
-use crate::{files, view::workspace::Workspace};
+use crate::{files, platform::disk, view::workspace::Workspace};
 
 pub struct FileChooser {
     text: String,
@@ -17,7 +17,7 @@ pub struct FileChooser {
 impl FileChooser {
     pub fn beside(workspace: &Workspace, name: &str, extensions: &'static [&'static str]) -> Self {
         let folder = files::folder_of(workspace.document.file.as_deref().unwrap_or(Path::new("")));
-        let text = folder.canonicalize().unwrap_or(folder).join(name).display().to_string();
+        let text = files::resolve(&folder).join(name).display().to_string();
         Self { text, extensions, listed: None }
     }
 
@@ -42,7 +42,7 @@ impl FileChooser {
             field.response.request_focus();
         }
         let path = self.path();
-        let name = path.file_name().filter(|_| !path.is_dir()).unwrap_or_default();
+        let name = path.file_name().filter(|_| !disk::is_folder(&path)).unwrap_or_default();
         let folder = if name.is_empty() { path.clone() } else { files::folder_of(&path) };
         self.listed.take_if(|listed| listed.0 != folder);
         let (_, entries) =
@@ -55,13 +55,13 @@ impl FileChooser {
             .show(ui, |ui| {
                 for entry in entries.iter() {
                     if ui.selectable_label(*name == **entry, entry).clicked() {
-                        let chosen = folder.join(entry);
-                        let chosen = chosen.canonicalize().unwrap_or(chosen);
+                        let chosen = files::resolve(&folder.join(entry));
                         // Keep the name of a new file when another folder is chosen.
-                        let kept = if path.exists() { Default::default() } else { name };
-                        self.text = if chosen.is_dir() { chosen.join(kept) } else { chosen }
-                            .display()
-                            .to_string();
+                        let kept = if files::exists(&path) { Default::default() } else { name };
+                        self.text =
+                            if disk::is_folder(&chosen) { chosen.join(kept) } else { chosen }
+                                .display()
+                                .to_string();
                     }
                 }
             });
@@ -69,20 +69,16 @@ impl FileChooser {
 }
 
 fn list(folder: &Path, extensions: &[&str]) -> Vec<String> {
-    let shown = |entry: std::fs::DirEntry| {
-        let (name, path) = (
-            entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?,
-            entry.path(),
-        );
+    let shown = |path: PathBuf| {
+        let name = path.file_name()?.to_str().filter(|name| !name.starts_with('.'))?.to_owned();
         let is_effect = extensions.iter().any(|extension| files::has_extension(&path, extension));
-        if path.is_dir() {
+        if disk::is_folder(&path) {
             Some(format!("{name}{MAIN_SEPARATOR}"))
         } else {
             is_effect.then_some(name)
         }
     };
-    let mut entries: Vec<_> =
-        folder.read_dir().into_iter().flatten().flatten().filter_map(shown).collect();
+    let mut entries: Vec<_> = disk::list(folder).into_iter().filter_map(shown).collect();
     entries.sort_by_key(|name| (!name.ends_with(MAIN_SEPARATOR), name.to_lowercase()));
     entries.insert(0, format!("..{MAIN_SEPARATOR}"));
     entries

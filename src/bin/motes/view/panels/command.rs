@@ -10,6 +10,7 @@ use crate::view::editing::{Document, List, parts};
 use crate::view::inspector::outline::PartCommand;
 use crate::view::preview::Preview;
 use crate::view::workspace::{Request, Workspace};
+use crate::{files, platform};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum UiCommand {
@@ -82,6 +83,10 @@ pub const COMMANDS: [(UiCommand, &[KeyboardShortcut], &str); 25] = [
 ];
 
 impl UiCommand {
+    pub fn is_available(self) -> bool {
+        platform::window::IS_PROCESS || !matches!(self, Self::Export | Self::Quit)
+    }
+
     /// Whether it changes the effect, or chooses another.
     pub fn edits(self) -> bool {
         matches!(
@@ -102,7 +107,9 @@ pub fn pressed(ui: &Ui, is_allowed: impl Fn(UiCommand) -> bool) -> Vec<UiCommand
         .then_some(UiCommand::Part(PartCommand::Copy));
     COMMANDS
         .iter()
-        .filter(|(command, keys, _)| is_allowed(*command) && is_pressed(keys))
+        .filter(|(command, keys, _)| {
+            command.is_available() && is_allowed(*command) && is_pressed(keys)
+        })
         .map(|entry| entry.0)
         .chain(copy.filter(|copy| is_allowed(*copy)))
         .collect()
@@ -140,6 +147,9 @@ fn run_on_selection(ui: &Ui, command: PartCommand, document: &mut Document) -> R
 impl Panels {
     /// A button whose tooltip names its key.
     pub(super) fn button(&mut self, ui: &mut Ui, label: &str, command: UiCommand, enabled: bool) {
+        if !command.is_available() {
+            return;
+        }
         let mut response = ui.add_enabled(enabled, egui::Button::new(label));
         for (_, keys, meaning) in COMMANDS.iter().filter(|entry| entry.0 == command) {
             response = response
@@ -181,9 +191,9 @@ impl Panels {
             UiCommand::Panels => self.hide_side_panels ^= true,
             UiCommand::Screenshot => {
                 let name = |nth| PathBuf::from(format!("motes-{nth}.png"));
-                let path = (1..u32::MAX).map(name).find(|path| !path.exists()).unwrap_or_default();
-                preview.save_picture(&path, &workspace.inputs())?;
-                workspace.notices.set_status(format!("Saved {}", path.display()));
+                let path =
+                    (1..u32::MAX).map(name).find(|path| !files::exists(path)).unwrap_or_default();
+                self.screenshot = Some((path, preview.request_picture()?));
             }
             UiCommand::Help => self.dialog = Some(Dialog::Help),
             UiCommand::Quit => self.ask_to_quit(workspace),

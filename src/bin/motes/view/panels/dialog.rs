@@ -6,10 +6,11 @@ use anyhow::Result;
 use egui::{ComboBox, DragValue, Key, Modal, ScrollArea, Ui};
 
 use super::{chooser::FileChooser, command::COMMANDS, timeline};
-use crate::output;
+
 use crate::view::export::{Export, ExportSettings, flipbook_effect_path};
 use crate::view::preview::Preview;
 use crate::view::workspace::{EMPTY, Request, Workspace};
+use crate::{output, platform::disk};
 
 const MOUSE: [(&str, &str); 7] = [
     ("Drag", "Orbit"),
@@ -52,7 +53,7 @@ impl Dialog {
     }
 
     pub fn save_as(workspace: &Workspace) -> Self {
-        Self::SaveAs(FileChooser::beside(workspace, &file_name(workspace, "ron"), &["ron"]))
+        Self::SaveAs(FileChooser::beside(workspace, &workspace.document.file_name("ron"), &["ron"]))
     }
 
     pub fn export(workspace: &Workspace, preview: &Preview) -> Self {
@@ -67,7 +68,11 @@ impl Dialog {
             loops: false,
         };
         Self::Export(
-            FileChooser::beside(workspace, &file_name(workspace, "gif"), &["gif", "apng", "png"]),
+            FileChooser::beside(
+                workspace,
+                &workspace.document.file_name("gif"),
+                &["gif", "apng", "png"],
+            ),
             settings,
         )
     }
@@ -165,8 +170,8 @@ impl Dialog {
                 export_settings(ui, settings, chooser);
                 chooser.show(ui);
                 let path = chooser.path();
-                let replaces = path.is_file()
-                    || (settings.is_flipbook && flipbook_effect_path(&path).is_file());
+                let replaces = disk::is_file(&path)
+                    || (settings.is_flipbook && disk::is_file(&flipbook_effect_path(&path)));
                 if replaces { &[REPLACE, "Cancel"] } else { &["Export", "Cancel"] }
             }
             Self::Open(chooser) => {
@@ -202,17 +207,14 @@ impl Dialog {
     }
 }
 
-fn file_name(workspace: &Workspace, extension: &str) -> String {
-    format!(
-        "{}.{extension}",
-        workspace.document.name.replace(|c: char| !c.is_alphanumeric() && c != '_', "-")
-    )
-}
-
 /// The chosen path, with `.ron` added to a bare name.
 fn ron_path(chooser: &FileChooser) -> PathBuf {
     let path = chooser.path();
-    if path.extension().is_none() && !path.is_dir() { path.with_extension("ron") } else { path }
+    if path.extension().is_none() && !disk::is_folder(&path) {
+        path.with_extension("ron")
+    } else {
+        path
+    }
 }
 
 fn export_settings(ui: &mut Ui, settings: &mut ExportSettings, chooser: &mut FileChooser) {
@@ -247,7 +249,8 @@ fn keys(ui: &mut Ui) {
     let named = |keys: &[_]| {
         keys.iter().map(|key| ui.ctx().format_shortcut(key)).collect::<Vec<_>>().join(",  ")
     };
-    let keys = COMMANDS.map(|(_, keys, meaning)| (named(keys), meaning));
+    let available = COMMANDS.into_iter().filter(|(command, ..)| command.is_available());
+    let keys: Vec<_> = available.map(|(_, keys, meaning)| (named(keys), meaning)).collect();
     for (input, meaning) in
         MOUSE.map(|(input, meaning)| (input.to_owned(), meaning)).into_iter().chain(keys)
     {

@@ -13,9 +13,10 @@ mod timeline;
 mod viewport;
 mod wireframes;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use egui::{CentralPanel, CollapsingHeader, Panel, ScrollArea, Ui};
+use motes::{Readback, effect::Image};
 
 use super::inspector::{self, Textures};
 use super::{
@@ -23,7 +24,7 @@ use super::{
     preview::Preview,
     workspace::{Request, Workspace},
 };
-use crate::{files, output};
+use crate::{files, framebuffer, output, platform::disk};
 use command::UiCommand;
 use dialog::{Dialog, DialogOutcome};
 use handles::Handles;
@@ -46,6 +47,8 @@ pub struct Panels {
     textures: Textures,
     /// The export that is running.
     export: Option<Export>,
+    /// A picture that is on its way from the GPU, and the file that it is for.
+    screenshot: Option<(PathBuf, Readback<Image>)>,
     dialog: Option<Dialog>,
     commands: Vec<UiCommand>,
     /// Whether a text field, a menu or a dialog had the keyboard when the last frame ended.
@@ -94,6 +97,7 @@ impl Panels {
             None => {}
         }
         self.finish_export(workspace);
+        self.finish_screenshot(workspace);
         // A drag is one edit, however long it takes, and so is the typing of an expression.
         if !ui.input(|input| input.pointer.any_down()) && !ui.ctx().text_edit_focused() {
             workspace.document.end_edit();
@@ -169,6 +173,20 @@ impl Panels {
         self.export = None;
     }
 
+    /// Saves the picture that was asked for, if it has arrived. When the editor is to quit, this waits for it.
+    pub fn finish_screenshot(&mut self, workspace: &mut Workspace) {
+        let Some((path, mut readback)) = self.screenshot.take() else { return };
+        let picture = match readback.try_take().transpose() {
+            Some(picture) => picture,
+            None if self.quit => readback.wait(),
+            None => return self.screenshot = Some((path, readback)),
+        };
+        match files::write_png(&path, &workspace.inputs(), || framebuffer::opaque(&picture?)) {
+            Ok(()) => workspace.notices.set_status(format!("Saved {}", path.display())),
+            Err(error) => self.dialog = Some(Dialog::Failure(output::describe(&error))),
+        }
+    }
+
     /// An image goes to a texture's slot, and anything else is opened.
     pub fn drop_file(&mut self, path: &Path, workspace: &mut Workspace) {
         if image::ImageFormat::from_path(path).is_err() {
@@ -178,9 +196,9 @@ impl Panels {
             .document
             .file
             .as_deref()
-            .and_then(|file| files::folder_of(file).canonicalize().ok());
+            .and_then(|file| disk::canonicalize(&files::folder_of(file)).ok());
         let Some(name) = folder
-            .zip(path.canonicalize().ok())
+            .zip(disk::canonicalize(path).ok())
             .and_then(|(folder, path)| pathdiff::diff_paths(path, folder))
         else {
             return workspace.notices.set_status(

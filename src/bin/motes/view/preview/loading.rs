@@ -3,11 +3,12 @@
 use anyhow::Result;
 use motes::effect::{Material, Pass};
 use motes::glam::{Vec4, vec4};
-use motes::{BuiltEffect, Effect};
+use motes::{BuiltEffect, Effect, Target};
 
 use super::{Orbit, Preview, Stats};
 use crate::auto_frame::AutoFrame;
-use crate::view::{job::Job, workspace::EffectUpdate};
+use crate::framebuffer::{DEPTH, TargetConfig};
+use crate::{platform::Job, stage::StageChoice, view::workspace::EffectUpdate};
 
 /// The seconds of an effect that the automatic camera frames.
 pub const FRAMED_SECONDS: f32 = 10.0;
@@ -24,6 +25,8 @@ pub struct Loading {
     is_length_stale: bool,
     /// Whether the latest build was for the overdraw view.
     shows_overdraw: bool,
+    /// The stage that the latest build was for.
+    pub(super) stage: StageChoice,
 }
 
 struct Build {
@@ -48,7 +51,9 @@ impl Preview<'_> {
     /// Installs a finished build, and begins the next. With `waits`, this blocks until that is installed too.
     pub fn continue_loading(&mut self, waits: bool) -> Result<()> {
         self.install(waits)?;
-        if self.overdraw != self.loading.shows_overdraw && !self.is_loading() {
+        if (self.overdraw, self.shown_stage()) != (self.loading.shows_overdraw, self.loading.stage)
+            && !self.is_loading()
+        {
             self.load(EffectUpdate { effect: self.effect.clone(), is_new_system: false });
         }
         if let Some(update) = self.loading.queued.take_if(|_| !self.loading.building.is_busy()) {
@@ -65,22 +70,28 @@ impl Preview<'_> {
             crate::output::print_message(error.to_string());
         }
         if is_new_system {
-            // With its view made first, the effect's render pipelines are built on the other thread too.
             self.player.clear()?;
             self.stats = Stats::default();
 
             (self.stage, self.effect) = (self.args.staging.choose(&effect, false), effect.clone());
+        }
+        self.loading.stage = self.shown_stage();
+        if is_new_system {
             self.update_targets()?;
         }
+        let config = TargetConfig::new(&effect, &self.args.drawing, self.loading.stage);
+        let is_new_config = self.targets.as_ref().is_none_or(|targets| targets.config != config);
         let (builder, playback, overdraw) =
             (self.player.particles.effect_builder(), self.args.playback.clone(), self.overdraw);
         self.loading.shows_overdraw = overdraw;
         self.loading.building = Job::start(move || {
-            let built = if overdraw {
-                builder.build(&counting_overdraw(effect.clone()))
-            } else {
-                builder.build(&effect)
-            }?;
+            let shown = if overdraw { &counting_overdraw(effect.clone()) } else { &effect };
+            // An edit or a stage may need views that are made only when this is installed.
+            let shadows = (config.stage != StageChoice::None).then(|| Target::shadow_map(DEPTH));
+            for target in shadows.into_iter().chain([config.target()]).filter(|_| is_new_config) {
+                builder.build_for_target(shown, target)?;
+            }
+            let built = builder.build(shown)?;
             let auto_frame = is_new_system
                 .then(|| AutoFrame::new(&effect, &playback, FRAMED_SECONDS))
                 .transpose()?;

@@ -7,15 +7,13 @@ mod player;
 mod snapshots;
 mod stats;
 
-use std::path::Path;
-
 use anyhow::{Context, Result};
 use motes::glam::Vec3;
-use motes::{Effect, Gpu, View, wgpu};
+use motes::{Effect, Gpu, Readback, View, effect::Image, wgpu};
 
 use super::ViewArgs;
 use crate::auto_frame::AutoFrame;
-use crate::files::{self, InputFiles};
+
 use crate::framebuffer::{Framebuffer, TargetConfig};
 use crate::stage::{StageChoice, StageLayout};
 use backdrop::Backdrop;
@@ -97,7 +95,7 @@ impl<'a> Preview<'a> {
 
     /// Makes the targets again if the effect or the stage needs others.
     fn update_targets(&mut self) -> Result<()> {
-        let config = TargetConfig::new(&self.effect, &self.args.drawing, self.shown_stage());
+        let config = TargetConfig::new(&self.effect, &self.args.drawing, self.loading.stage);
         if self.targets.as_ref().is_none_or(|targets| targets.config != config) {
             let mut view = self.player.particles.view(config.target())?;
             view.set_lighting(config.lighting())?;
@@ -133,15 +131,13 @@ impl<'a> Preview<'a> {
             - self.args.playback.placement().transform.translation
     }
 
+    /// Until there is an effect, frames would only slow its build.
     pub fn is_moving(&self) -> bool {
-        self.player.is_moving() || self.is_loading()
+        self.player.effect.is_some() && (self.player.is_moving() || self.is_loading())
     }
 
     /// Plays `elapsed` seconds, and draws the picture.
     pub fn frame(&mut self, elapsed: f32) -> Result<()> {
-        if self.targets.as_ref().is_some_and(|targets| targets.config.stage != self.shown_stage()) {
-            self.update_targets()?;
-        }
         let Self { gpu, player, stats, orbit, targets: Some(targets), .. } = self else {
             return Ok(());
         };
@@ -205,10 +201,8 @@ impl<'a> Preview<'a> {
         self.targets.as_ref().map(|targets| &targets.framebuffer.picture)
     }
 
-    pub fn save_picture(&self, path: &Path, inputs: &InputFiles) -> Result<()> {
-        files::write_png(path, inputs, || {
-            self.targets.as_ref().context("nothing was drawn")?.framebuffer.read(&self.gpu)
-        })
+    pub fn request_picture(&self) -> Result<Readback<Image>> {
+        Ok(self.gpu.request_image(self.picture().context("nothing was drawn")?.texture())?)
     }
 
     /// The dispatches and draws in a frame, and the bytes of GPU memory in use.

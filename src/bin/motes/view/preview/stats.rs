@@ -1,13 +1,15 @@
 //! Counts, bounds and GPU times, read back without waiting.
 
 use std::sync::mpsc::{Receiver, channel};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use motes::wgpu::{self, BufferUsages, CommandEncoder};
 use motes::{
     Bounds, Counts, Effect, EffectId, Error, Gpu, Instance, ParticleState, Particles, PassTime,
     Readback,
 };
+
+use web_time::Instant;
 
 use crate::view::editing::PartCounts;
 

@@ -8,14 +8,16 @@ mod storage;
 mod tests;
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 use motes::{Diagnostic, Effect, Library, LoadError, Loaded, Severity};
+use web_time::Instant;
 
 use super::editing::{Document, Mutes};
-use super::job::Job;
+
 use crate::files::{self, InputFiles};
+use crate::platform::{Job, disk};
 use crate::{args::LoadArgs, output};
 use reading::Reading;
 pub use reading::Request;
@@ -72,7 +74,7 @@ impl Notices {
         self.status = Some((status.into(), Instant::now()));
     }
 
-    fn set_load_error(&mut self, message: String) {
+    pub fn set_load_error(&mut self, message: String) {
         if self.load_error.as_ref() != Some(&message) {
             output::print_message(&message);
         }
@@ -95,11 +97,12 @@ impl<'a> Workspace<'a> {
         system: Option<&str>,
         mut recovery: Recovery,
     ) -> Result<Self> {
-        let mut sources =
-            vec![match path.filter(|path| files::has_extension(path, "ron") && !path.exists()) {
-                Some(path) => OpenLibrary::create(loading, path, EMPTY)?,
-                None => OpenLibrary::open(loading, path)?,
-            }];
+        let mut sources = vec![match path
+            .filter(|path| files::has_extension(path, "ron") && !files::exists(path))
+        {
+            Some(path) => OpenLibrary::create(loading, path, EMPTY)?,
+            None => OpenLibrary::open(loading, path)?,
+        }];
         let mut document = Document::load(&sources, 0, system.or_else(|| sources[0].first()))?;
         output::diagnostics(&document.diagnostics);
         sources[0].watch_new_files();
@@ -146,7 +149,7 @@ impl<'a> Workspace<'a> {
 
     /// Starts a new effect from `text`, which Save will write to `path`.
     pub fn create(&mut self, path: &Path, text: &str) -> Result<()> {
-        if path.exists() || self.sources.iter().any(|source| source.is_at(path)) {
+        if files::exists(path) || self.sources.iter().any(|source| source.is_at(path)) {
             bail!("{} exists already; choose another name, or open it", path.display());
         }
         self.sources.push(OpenLibrary::create(self.loading, path, text)?);
@@ -317,14 +320,14 @@ impl<'a> Workspace<'a> {
 
     /// What saving to `path` would destroy, for the user to agree to first.
     pub fn overwrite_warning(&self, path: &Path) -> Option<&'static str> {
-        if files::expect_extension(path, "ron").is_err() || !path.is_file() {
+        if files::expect_extension(path, "ron").is_err() || !disk::is_file(path) {
             None
         } else if !self.document.is_at(path) {
             Some("There is such a file already. Saving replaces it.")
         } else if self.notices.load_error.is_some() && self.pending.is_none() {
             Some("The file has changes that do not load. Saving drops them.")
         } else {
-            let Ok(text) = String::from_utf8(std::fs::read(path).ok()?) else {
+            let Ok(text) = String::from_utf8(disk::read(path).ok()?) else {
                 return Some(
                     "The file is not UTF-8. Saving converts it, and may change letters in its comments.",
                 );

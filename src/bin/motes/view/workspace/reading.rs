@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::{OpenLibrary, Workspace};
-use crate::{output, view::job::Job};
+use crate::{output, platform::Job};
 
 #[derive(Clone, PartialEq)]
 pub enum Request {

@@ -1,7 +1,7 @@
 //! Keeps copies of unsaved edits, so that they survive a crash.
 
 use std::collections::HashMap;
-use std::fs;
+
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
@@ -9,6 +9,7 @@ use anyhow::Result;
 use motes::Effect;
 
 use crate::view::editing::{Document, ron_options};
+use crate::{files, platform::disk};
 
 #[derive(Default)]
 pub struct Recovery {
@@ -23,22 +24,13 @@ impl Recovery {
         Self { folder, kept: HashMap::new() }
     }
 
-    /// Uses the folder where the system keeps this user's state.
-    pub fn of_user() -> Self {
-        Self::new(
-            dirs::state_dir()
-                .or_else(dirs::data_local_dir)
-                .map(|state| state.join("motes/unsaved")),
-        )
-    }
-
     fn path_for(&self, document: &Document) -> Option<PathBuf> {
         let mut hasher = DefaultHasher::new();
         // The file may not exist yet, but its folder does.
         let file = document
             .file
             .as_ref()
-            .map(|file| (crate::files::folder_of(file).canonicalize().ok(), file.file_name()));
+            .map(|file| (disk::canonicalize(&files::folder_of(file)).ok(), file.file_name()));
         (file, &document.name).hash(&mut hasher);
         Some(self.folder.as_ref()?.join(format!("{:016x}.ron", hasher.finish())))
     }
@@ -46,8 +38,8 @@ impl Recovery {
     /// Gives a freshly loaded document the edits that an earlier window did not save, and returns what to tell the user.
     pub fn restore(&mut self, document: &mut Document) -> Option<&'static str> {
         let path = self.path_for(document).filter(|path| !self.kept.contains_key(path))?;
-        let edited: Effect = ron_options().from_str(&fs::read_to_string(&path).ok()?).ok()?;
-        let modified = |path: &PathBuf| path.metadata().and_then(|about| about.modified()).ok();
+        let edited: Effect = ron_options().from_bytes(&disk::read(&path).ok()?).ok()?;
+        let modified = |path: &PathBuf| disk::stamp(path).map(|(time, _)| time);
         let is_stale = document.file.as_ref().and_then(modified) > modified(&path);
         self.kept.insert(path, edited.clone());
         let loaded = std::mem::replace(&mut document.effect, edited);
@@ -66,13 +58,12 @@ impl Recovery {
             .filter_map(|document| Some((self.path_for(document)?, &document.effect)))
             .collect();
         self.kept.retain(|path, _| {
-            wanted.contains_key(path) || fs::remove_file(path).is_err_and(|_| path.exists())
+            wanted.contains_key(path)
+                || disk::remove_state(path).is_err_and(|_| files::exists(path))
         });
         for (path, effect) in wanted {
             if self.kept.insert(path.clone(), effect.clone()).as_ref() != Some(effect) {
-                let draft = path.with_extension("draft");
-                self.folder.iter().try_for_each(fs::create_dir_all)?;
-                fs::write(&draft, effect.to_ron()?).and_then(|()| fs::rename(draft, path))?;
+                disk::write_state(&path, &effect.to_ron()?)?;
             }
         }
         Ok(())

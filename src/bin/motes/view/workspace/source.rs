@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use anyhow::Result;
 use motes::{Library, LoadError, Loaded};
+use web_time::SystemTime;
 
+use crate::platform::disk::{self, stamp};
 use crate::{args::LoadArgs, files};
 
 /// A file's modification time and length, or `None` if it does not exist.
@@ -24,10 +25,6 @@ pub struct OpenLibrary {
     stamps: HashMap<PathBuf, Stamp>,
 }
 
-fn stamp(path: &Path) -> Stamp {
-    path.metadata().and_then(|about| Ok((about.modified()?, about.len()))).ok()
-}
-
 impl OpenLibrary {
     pub fn open(loading: &LoadArgs, path: Option<&Path>) -> Result<Self> {
         let stamps = path.iter().map(|path| (path.to_path_buf(), stamp(path))).collect();
@@ -42,7 +39,7 @@ impl OpenLibrary {
     /// Opens a file that is yet to be saved, as if it held `text`.
     pub fn create(loading: &LoadArgs, path: &Path, text: &str) -> Result<Self> {
         files::expect_extension(path, "ron")?;
-        let library = Library::open_empty(files::folder_of(path), &loading.options())?.into();
+        let library = disk::open_empty_library(&files::folder_of(path), &loading.options())?.into();
         let stamps = [path.to_owned(), files::folder_of(path)]
             .map(|path| (path.clone(), stamp(&path)))
             .into();
@@ -98,7 +95,12 @@ impl OpenLibrary {
     }
 
     pub fn reopened(&self, loading: &LoadArgs) -> Result<Self> {
-        match self.path.as_deref().zip(self.draft.as_deref()).filter(|(path, _)| !path.exists()) {
+        match self
+            .path
+            .as_deref()
+            .zip(self.draft.as_deref())
+            .filter(|(path, _)| !files::exists(path))
+        {
             Some((path, draft)) => Self::create(loading, path, draft),
             None => Self::open(loading, self.path.as_deref()),
         }

@@ -4,12 +4,13 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use motes::effect::Shape;
-use motes::{Effect, Library, Loaded};
+use motes::{Diagnostic, Effect, Library, Loaded};
 
 use super::OpenLibrary;
-use crate::convert::relocate;
+
 use crate::files::{self, InputFiles};
 use crate::view::editing::{Document, ron_options};
+use crate::{platform::disk, relocate::relocate};
 
 /// Writes `effect` as the text of `file` and loads that, so that what plays is exactly what would be saved.
 pub fn load_as_saved(file: Option<&Path>, effect: &Effect, library: &Library) -> Result<Loaded> {
@@ -70,21 +71,37 @@ impl Document {
         Ok(loaded)
     }
 
-    pub fn save(&mut self, path: &Path, inputs: &InputFiles, library: &Library) -> Result<()> {
-        files::expect_extension(path, "ron")?;
+    /// A name for a file of this effect.
+    pub fn file_name(&self, extension: &str) -> String {
+        format!(
+            "{}.{extension}",
+            self.name.replace(|c: char| !c.is_alphanumeric() && c != '_', "-")
+        )
+    }
+
+    /// The diagnostics and the text that a file at `path` would have.
+    pub fn saved_as(&self, path: &Path, library: &Library) -> Result<(Vec<Diagnostic>, String)> {
         let Loaded { mut effect, diagnostics, .. } = self.relocated(path, library)?;
-        let in_place = self.is_at(path);
         // An unnamed effect takes its file's name, which keeps a copy distinct from the original.
         let written = self
             .text
             .as_ref()
-            .filter(|_| in_place)
+            .filter(|_| self.is_at(path))
             .and_then(|text| ron_options().from_str::<Effect>(text).ok());
         effect.name = written.map(|written| written.name).unwrap_or_default();
-        let text =
-            self.text.as_ref().map_or_else(|| effect.to_ron(), |text| effect.update_ron(text))?;
-        let old =
-            in_place.then(|| std::fs::read_to_string(path).ok()).flatten().unwrap_or_default();
+        Ok((
+            diagnostics,
+            self.text.as_ref().map_or_else(|| effect.to_ron(), |text| effect.update_ron(text))?,
+        ))
+    }
+
+    pub fn save(&mut self, path: &Path, inputs: &InputFiles, library: &Library) -> Result<()> {
+        files::expect_extension(path, "ron")?;
+        let ((diagnostics, text), in_place) = (self.saved_as(path, library)?, self.is_at(path));
+        let old = in_place
+            .then(|| String::from_utf8(disk::read(path).ok()?).ok())
+            .flatten()
+            .unwrap_or_default();
         let mark = if old.starts_with('\u{feff}') { "\u{feff}" } else { "" };
         let lines = if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text.clone() };
         files::write(path, inputs, |file| Ok(write!(file, "{mark}{lines}")?))?;

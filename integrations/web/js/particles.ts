@@ -1,0 +1,200 @@
+import { Effect } from './effect.js';
+import { MotesError } from './error.js';
+import type { LoadOptions } from './fetching.js';
+import type { Instance, Trigger } from './instance.js';
+import { toRon } from './ron.js';
+import type { Settings } from './ron.js';
+import { Runtime } from './runtime.js';
+import { floats, optionalFloats, transformFloats, whole } from './values.js';
+import type { Transform, Vector } from './values.js';
+import { View } from './view.js';
+import type { ViewOptions } from './view.js';
+
+export interface ParticlesOptions {
+  /** Where `runtime_bg.wasm` is, if your bundler does not copy it. */
+  wasmUrl?: string | URL;
+}
+
+/** A force field or a collider in the world. */
+export interface WorldPart {
+  /** Replaces its settings. */
+  set(settings: Settings): void;
+  /** Places it. A collider that moves pushes particles. The scale is not used. */
+  move(transform: Transform): void;
+  remove(): void;
+}
+
+/** Heights in rows of `columns` along X, over the rectangle between two points of X and Z. */
+export interface HeightMap {
+  min: Iterable<number>;
+  max: Iterable<number>;
+  columns: number;
+  heights: Iterable<number>;
+}
+
+/** The numbers that the engine gives for each event. */
+const EVENT_LENGTH = 19;
+
+/** The engine, on a WebGPU device of its own. */
+export class Particles {
+  readonly #instances = new Map<number, Instance>();
+  /** Resolves if the device is lost, after which updates throw. Create the particles anew then. */
+  readonly lost: Promise<MotesError>;
+  /** @internal */
+  readonly runtime: Runtime;
+
+  private constructor(runtime: Runtime) {
+    this.runtime = runtime;
+    this.lost = new Promise((resolve) => {
+      void runtime.device.lost.then(({ message }) => {
+        if (!runtime.isDisposed) resolve(new MotesError(`the GPU device is lost: ${message}`));
+      });
+    });
+  }
+
+  static async create({ wasmUrl }: ParticlesOptions = {}): Promise<Particles> {
+    return new Particles(await Runtime.create(wasmUrl));
+  }
+
+  /** Make your own textures with this device, and give it to your renderer. */
+  get device(): GPUDevice {
+    return this.runtime.device;
+  }
+
+  /** Fetches a `.ron`, `.particle` or `.pu` file with its textures and meshes, and builds its pipelines. */
+  async load(url: string | URL, options?: LoadOptions): Promise<Effect> {
+    const effect = new Effect(this.runtime, this.#instances);
+    await effect.replace(url, options);
+    return effect;
+  }
+
+  /** Builds the pipelines that draw every effect to textures of these formats. */
+  createView(options: ViewOptions): Promise<View> {
+    return View.create(this.runtime, options);
+  }
+
+  /** Advances every instance, submits that, and dispatches the events that have come back. */
+  update(seconds: number): void {
+    const { engine } = this.runtime;
+    engine.update(seconds);
+    const events: [Instance | undefined, Event][] = [];
+    const rows = engine.take_events();
+    for (let at = 0; at < rows.length; at += EVENT_LENGTH) {
+      const [id = 0, templateIndex = 0, triggerIndex = 0, ...numbers] = rows.subarray(at, at + EVENT_LENGTH);
+      const instance = this.#instances.get(id);
+      const template = instance?.effect.templates[templateIndex];
+      const detail: Trigger = {
+        template: template?.name ?? '',
+        trigger: template?.triggers[triggerIndex] ?? '',
+        position: numbers.slice(0, 3),
+        velocity: numbers.slice(3, 6),
+        normal: numbers.slice(6, 9),
+        color: numbers.slice(9, 13),
+        size: numbers.slice(13),
+      };
+      events.push([instance, new CustomEvent('trigger', { detail })]);
+    }
+    engine.take_finished().forEach((id) => events.push([this.#instances.get(id), new Event('finished')]));
+    engine.take_removed().forEach((id) => this.#instances.delete(id));
+    // Listeners run last, since one may dispose of the engine.
+    events.forEach(([instance, event]) => instance?.dispatchEvent(event));
+  }
+
+  /** Adds a field that acts on every effect, such as `{ force: { type: 'Vortex', speed: 2 }, strength: 0.5 }`. */
+  addField(field: Settings): WorldPart {
+    const { runtime } = this;
+    const id = runtime.engine.add_field(toRon(field));
+    return {
+      set: (settings) => runtime.engine.set_field(id, toRon(settings)),
+      move: (transform) => runtime.engine.move_field(id, transformFloats(transform)),
+      remove: () => runtime.engine.remove_field(id),
+    };
+  }
+
+  /** Adds a collider for the templates that have `CollideScene()`, such as `{ shape: { type: 'Sphere', radius: 1 } }`. */
+  addCollider(collider: Settings): WorldPart {
+    const { runtime } = this;
+    const id = runtime.engine.add_collider(toRon(collider));
+    return {
+      set: (settings) => runtime.engine.set_collider(id, toRon(settings)),
+      move: (transform) => runtime.engine.move_collider(id, transformFloats(transform)),
+      remove: () => runtime.engine.remove_collider(id),
+    };
+  }
+
+  /** Sets the ground for `CollideScene(heights: true)`. */
+  setHeightMap(map: HeightMap | null): void {
+    this.runtime.engine.set_height_map(
+      floats(map ? [...map.min, ...map.max] : []),
+      whole('the columns', map?.columns ?? 0),
+      optionalFloats(map?.heights),
+    );
+  }
+
+  /** Gives a texture to the materials that name it, as `host:NAME` or in place of a file. */
+  setTexture(name: string, texture: GPUTexture | null): void {
+    this.runtime.engine.set_texture(name, texture);
+  }
+
+  /** Gives a 3D texture to the effects that name it as a volume. */
+  setVolume(name: string, texture: GPUTexture | null): void {
+    this.runtime.engine.set_volume(name, texture);
+  }
+
+  /** Sets the point that levels of detail and wrapping weather go by. */
+  setCamera(position: Vector | null): void {
+    this.runtime.engine.set_camera(optionalFloats(position));
+  }
+
+  /** Multiplies every rate and burst. */
+  setQuality(quality: number): void {
+    this.runtime.engine.set_quality(quality);
+  }
+
+  /** One number from 0 to 1 for a settings menu. It lowers the resolution of smoke first, and then the particles' count. */
+  setDetail(level: number): void {
+    this.runtime.engine.set_detail(level);
+  }
+
+  /** Sets whether particles are drawn between their steps, as they are by default. */
+  setInterpolation(interpolates: boolean): void {
+    this.runtime.engine.set_interpolation(interpolates);
+  }
+
+  /** Sets the most steps that a seek or a warm-up takes in one update. */
+  setCatchUp(steps: number): void {
+    this.runtime.engine.set_catch_up(whole('the steps', steps));
+  }
+
+  /** Moves everything, for a world whose origin follows the player. */
+  shiftWorld(offset: Vector): void {
+    this.runtime.engine.shift_world(floats(offset));
+  }
+
+  /** Beyond this many bytes of particles, spawning throws. */
+  setMemoryBudget(bytes: number | null): void {
+    this.runtime.engine.set_memory_budget(bytes);
+  }
+
+  /** Frees the storage that no instance uses now. */
+  trimMemory(): void {
+    this.runtime.engine.trim_memory();
+  }
+
+  get usage(): { gpuBytes: number; textureBytes: number; dispatches: number; pipelines: number } {
+    const [gpuBytes = 0, textureBytes = 0, dispatches = 0, pipelines = 0] = this.runtime.engine.usage();
+    return { gpuBytes, textureBytes, dispatches, pipelines };
+  }
+
+  /** Reads back how many particles are alive, and how many births and events there was no room for. */
+  async readCounts(): Promise<{ live: number; dropped: number; lostEvents: number }> {
+    const [live = 0, dropped = 0, lostEvents = 0] = await this.runtime.engine.read_counts();
+    return { live, dropped, lostEvents };
+  }
+
+  /** Frees every effect and view, and destroys the device. */
+  dispose(): void {
+    this.runtime.dispose();
+    this.#instances.clear();
+  }
+}

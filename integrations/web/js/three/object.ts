@@ -1,0 +1,53 @@
+import { Object3D, Quaternion, Vector3 } from 'three/webgpu';
+
+import type { Instance } from '../instance.js';
+
+const placement = { position: new Vector3(), quaternion: new Quaternion(), scale: new Vector3() };
+
+/**
+ * One instance of an effect, which follows this object's place in the world, its `visible` and its `layers`. It plays on while
+ * it is hidden or out of the scene. `ParticleRenderer.spawn` makes it.
+ */
+export class ParticleEffect extends Object3D {
+  #isPlaced = false;
+
+  /** @internal */
+  constructor(
+    /** Has the other controls. Call its `retire` to let the particles finish, after which this object leaves its parent. */
+    readonly instance: Instance,
+  ) {
+    super();
+    this.name = instance.effect.name;
+  }
+
+  /** Makes the next move a jump, which leaves no particles along the way. */
+  teleport(): void {
+    this.#isPlaced = false;
+  }
+
+  /** Removes the particles at once, and the object from its parent. */
+  override dispose(): void {
+    if (this.instance.isPlaying) this.instance.kill();
+    this.removeFromParent();
+    super.dispose();
+  }
+
+  /** @internal */
+  follow(root: Object3D): void {
+    this.updateWorldMatrix(true, false);
+    this.matrixWorld.decompose(placement.position, placement.quaternion, placement.scale);
+    // An object that is scaled to nothing has no rotation.
+    if (!Number.isFinite(placement.quaternion.w)) placement.quaternion.identity();
+    if (this.#isPlaced) this.instance.setTransform(placement);
+    else this.instance.teleport(placement);
+    this.#isPlaced = true;
+
+    let [isShown, top]: [boolean, Object3D] = [this.visible, this];
+    this.traverseAncestors((ancestor) => {
+      [isShown, top] = [isShown && ancestor.visible, ancestor];
+    });
+    const mask = isShown && top === root ? this.layers.mask : 0;
+    this.instance.setViewMask(mask);
+    this.instance.setInSight(mask !== 0);
+  }
+}

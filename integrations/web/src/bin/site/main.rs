@@ -1,0 +1,32 @@
+//! The site's WebAssembly: the editor, the conformance suite and the benchmarks, from the code of the `motes` command.
+
+mod editor;
+mod host;
+mod platform;
+mod suites;
+
+/// The site uses only a part of each of these.
+#[path = "../../../../../src/bin/motes"]
+#[allow(dead_code, unused_imports)]
+mod command {
+    pub mod args;
+    pub mod auto_frame;
+    pub mod bench;
+    pub mod device;
+    pub mod files;
+    pub mod framebuffer;
+    pub mod output;
+    pub mod placement;
+    pub mod player;
+    pub mod relocate;
+    #[path = "conform/report.rs"]
+    pub mod report;
+    pub mod stage;
+    pub mod view;
+}
+
+use command::*;
+
+fn main() {
+    console_error_panic_hook::set_once();
+}
