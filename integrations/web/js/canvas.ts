@@ -45,7 +45,7 @@ export class CanvasPlayer {
   static async create(canvas: HTMLCanvasElement | OffscreenCanvas, options: CanvasOptions = {}): Promise<CanvasPlayer> {
     const particles = await Particles.create(options);
     try {
-      const context = canvas.getContext('webgpu') as GPUCanvasContext | null;
+      const context = canvas.getContext('webgpu');
       if (!context) throw new MotesError('the canvas has another kind of context already');
       const view = await particles.createView({
         format: 'rgba16float',

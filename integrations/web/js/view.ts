@@ -1,6 +1,6 @@
 import { MotesError } from './error.js';
 import type { Runtime } from './runtime.js';
-import { floats } from './values.js';
+import { floats, optionalFloats } from './values.js';
 import type { Color, Vector } from './values.js';
 import { View as WasmView, ViewCamera } from './wasm/runtime.js';
 
@@ -28,6 +28,8 @@ export interface Frame {
   projectionMatrix: Iterable<number>;
   /** The left, the top, the width and the height, in pixels. By default it is the whole texture. */
   viewport?: Iterable<number>;
+  /** The rectangle outside which nothing is drawn, likewise. */
+  scissor?: Iterable<number>;
   /** Whether particles with `CollideScene(depth: true)` strike this depth in later updates. */
   collides?: boolean;
 }
@@ -106,12 +108,13 @@ export class View {
   }
 
   /** Draws the particles of the last update, and submits that. */
-  draw({ color, resolved, depth, viewMatrix, projectionMatrix, viewport, collides = false }: Frame): void {
+  draw({ color, resolved, depth, viewMatrix, projectionMatrix, viewport, scissor, collides = false }: Frame): void {
     const { handle } = this;
     const camera = new ViewCamera(
       floats(viewMatrix),
       floats(projectionMatrix),
       floats(viewport ?? [0, 0, color.width, color.height]),
+      optionalFloats(scissor),
     );
     handle.draw(this.runtime.engine, color, resolved, depth, camera, collides);
   }

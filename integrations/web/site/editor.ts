@@ -6,9 +6,9 @@ import { checkSize, droppedFiles } from './dropping.js';
 import type { DroppedFile } from './dropping.js';
 import { showFailure, showMessage, showStatus, showStorageError, storeFile } from './host.js';
 import { folderFor, fromFragment, isLink, toFragment } from './link.js';
-import { lastDocument, storedFiles } from './storage.js';
+import { lastDocument, storedFiles, watchFiles } from './storage.js';
 import type { OpenDocument, StoredFile } from './storage.js';
-import init, { Editor, addFile } from './wasm/site.js';
+import init, { Editor, addFile, forgetFile, readFile } from './wasm/site.js';
 import wasmUrl from './wasm/site_bg.wasm?url';
 
 declare const WASM_BYTES: number;
@@ -65,7 +65,17 @@ async function addDropped(editor: Editor, dropping: DroppedFile[] | Promise<Drop
     checkSize(files);
     const effect = files.find(([path]) => EFFECT.test(path))?.[0];
     const folder = effect ? '' : (lastDocument().path?.replace(/\/[^/]*$/, '') ?? '');
-    for (const [path, file] of files) addAndKeep(`${folder}/${path}`, new Uint8Array(await file.arrayBuffer()));
+    const read = async ([path, file]: DroppedFile) =>
+      [`${folder}/${path}`, new Uint8Array(await file.arrayBuffer())] as const;
+    const added = await Promise.all(files.map(read));
+    const replaced = added.filter(([path, contents]) => indexedDB.cmp(readFile(path) ?? contents, contents) !== 0);
+    const names = replaced.slice(0, 8).map(([path]) => path);
+    if (
+      names.length > 0 &&
+      !confirm(`Replace ${replaced.length} of the files that this browser keeps?\n\n${names.join('\n')}`)
+    )
+      return;
+    added.forEach(([path, contents]) => addAndKeep(path, contents));
     const only = files.length === 1 ? files[0]?.[0] : undefined;
     if (effect) editor.dropFile(`/${effect.split('/')[0]}`);
     else if (only && IMAGE.test(only)) editor.dropFile(`${folder}/${only}`);
@@ -104,6 +114,7 @@ async function start(): Promise<void> {
     showStorageError(error);
   }
   stored.forEach(({ contents, modified }, path) => addFile(path, contents, modified));
+  watchFiles((path, file) => (file ? addFile(path, file.contents, file.modified) : forgetFile(path)));
   const { path, name } = (await openLink(stored)) ?? last;
   const editor = await Editor.start(canvas, path, name);
   element('#cover', HTMLElement).hidden = true;

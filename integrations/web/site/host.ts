@@ -4,6 +4,8 @@ import { PipelineBuilds } from '../js/pipelines.js';
 import { element, messageOf } from './dom.js';
 import { keepDocument, keepFile } from './storage.js';
 
+export { pause } from '../js/pause.js';
+
 let builds: PipelineBuilds | undefined;
 
 export function showStatus(message: string): void {
@@ -29,10 +31,8 @@ export function adoptDevice(device: GPUDevice): void {
   void device.lost.then(({ message }) => showFailure(`the GPU device is lost: ${message}`));
 }
 
-export function isBuildingPipelines(): boolean {
-  if (builds?.isBusy) return true;
-  builds?.finish().catch((error: unknown) => showStatus(messageOf(error)));
-  return false;
+export async function finishPipelines(): Promise<void> {
+  await builds?.finish().catch((error: unknown) => showStatus(messageOf(error)));
 }
 
 export function documentChanged(path: string | undefined, name: string): void {

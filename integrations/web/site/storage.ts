@@ -17,6 +17,9 @@ export interface OpenDocument {
 
 const DOCUMENT_KEY = 'motes document';
 
+/** Tells the other tabs of each change. */
+const changes = new BroadcastChannel('motes files');
+
 let opened: UseStore | undefined;
 
 function store(): UseStore {
@@ -29,7 +32,13 @@ export async function storedFiles(): Promise<Map<string, StoredFile>> {
 
 /** With no `file`, the path is forgotten. */
 export async function keepFile(path: string, file?: StoredFile): Promise<void> {
+  changes.postMessage([path, file]);
   await (file ? set(path, file, store()) : del(path, store()));
+}
+
+/** Calls `listener` when another tab keeps or forgets a file. */
+export function watchFiles(listener: (path: string, file?: StoredFile) => void): void {
+  changes.onmessage = ({ data }: MessageEvent<[string, StoredFile?]>) => listener(...data);
 }
 
 /** Each tab remembers its own effect, and a new tab opens the latest of any. */

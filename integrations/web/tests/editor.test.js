@@ -87,7 +87,7 @@ test('a dropped folder is opened, edited, kept through a reload, saved and share
   await expectSquares(await openEditor(link), [true, false]);
 });
 
-test("a link's effect fetches nothing, and its text stays text", async () => {
+test("a link's effect fetches nothing and finds no other files, and its text stays text", async () => {
   const name = '<img src=x onerror=alert(1)>';
   const text = TWO_SQUARES.replace('version: 2,', `version: 2, name: "${name}",`).replace(
     'art/green.png',
@@ -95,6 +95,9 @@ test("a link's effect fetches nothing, and its text stays text", async () => {
   );
   const [page, requests] = [await newPage({ width: 900, height: 500 }), []];
   page.on('request', (request) => requests.push(new URL(request.url()).pathname));
+  // This earlier link stands for the user's own files, of which the next must find none.
+  await page.goto(linkTo({ 'blank.ron': '(version: 2)', 'conform.html.png': FILES['art/green.png'] }));
+  await page.locator('#cover').waitFor({ state: 'hidden' });
   await page.goto(linkTo({ ...FILES, 'two.ron': text }));
   await expectSquares(page, [true, false]);
   assert.deepEqual([await page.title(), await page.locator('img').count()], [`${name} · motes`, 0]);

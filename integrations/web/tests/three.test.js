@@ -37,6 +37,10 @@ for (const options of [{}, { antialias: true, reversedDepthBuffer: true }]) {
         new THREE.PlaneGeometry(32, 64),
         new THREE.MeshBasicMaterial({ color: 0xff0000 }),
       ).translateX(-16);
+      const blue = new THREE.MeshBasicMaterial({ color: 0x0000ff, transparent: true, depthTest: false });
+      window.overlay = Object.assign(new THREE.Mesh(new THREE.PlaneGeometry(8, 8).translate(16, 16, 0), blue), {
+        renderOrder: Infinity,
+      });
       scene.add(effects, light, wall, group.add(smoke));
       window.frame = () => {
         effects.update(0.1);
@@ -62,7 +66,15 @@ for (const options of [{}, { antialias: true, reversedDepthBuffer: true }]) {
     (await after(() => void (group.visible = false))).expect(48, 32, [0, 0, 0]);
     (await after(() => void [(group.visible = true), smoke.layers.set(31)])).expect(48, 32, [0, 0, 0]);
     (await after(() => camera.layers.enable(31))).expect(48, 32, [0, 0.5, 0]);
-    (await after(() => smoke.dispose())).expect(48, 32, [0, 0, 0]);
+    // What three.js draws after the particles shows too.
+    const withOverlay = await after(() => void scene.add(overlay));
+    withOverlay.expect(48, 16, [0, 0, 1]);
+    withOverlay.expect(48, 32, [0, 0.5, 0]);
+    (await after(() => void group.scale.setScalar(0))).expect(48, 32, [0, 0, 0]);
+    (
+      await after(() => void [group.scale.setScalar(1), group.add((window.copy = smoke.clone())), smoke.dispose()])
+    ).expect(48, 32, [0, 0.5, 0]);
+    (await after(() => copy.dispose())).expect(48, 32, [0, 0, 0]);
   });
 }
 

@@ -41,6 +41,16 @@ const FEW_PARTICLES: f32 = 1024.0;
 impl AutoFrame {
     /// `shown` is how many seconds of the effect will be shown.
     pub fn new(effect: &Effect, playback: &PlaybackArgs, shown: f32) -> Result<Self> {
+        pollster::block_on(Self::with_pauses(effect, playback, shown, async || {}))
+    }
+
+    /// As [`AutoFrame::new`], but awaits `pause` after each frame that it plays.
+    pub async fn with_pauses(
+        effect: &Effect,
+        playback: &PlaybackArgs,
+        shown: f32,
+        mut pause: impl AsyncFnMut(),
+    ) -> Result<Self> {
         let mut effect = effect.clone();
         // The effect's extent hardly depends on the step's length, and short steps are slow.
         if effect.stepping.length().is_some_and(|step| step < Stepping::STANDARD) {
@@ -58,7 +68,9 @@ impl AutoFrame {
                 let least_share = share * FEW_PARTICLES / amount.at(0.5).max(1.0);
                 *amount = amount.clone().scaled(least_share.clamp(share, 1.0));
             }
-            if let Some(auto_frame) = Self::play(&thinned, playback, shown, most)? {
+            if let Some(auto_frame) =
+                Self::play(&thinned, playback, shown, most, &mut pause).await?
+            {
                 return Ok(auto_frame);
             }
             share /= 16.0;
@@ -66,11 +78,12 @@ impl AutoFrame {
     }
 
     /// Plays the effect and samples it. Returns `None` if it has more particles than `limit`.
-    fn play(
+    async fn play(
         effect: &Effect,
         playback: &PlaybackArgs,
         shown: f32,
         limit: u32,
+        pause: &mut impl AsyncFnMut(),
     ) -> Result<Option<Self>> {
         let placement = playback.placement();
         let mut player = CpuPlayer::new(effect, placement, playback.seed)?;
@@ -84,6 +97,7 @@ impl AutoFrame {
             let mut most = 0;
             for _ in 0..6 {
                 player.frame(INTERVAL / 6.0)?;
+                pause().await;
                 let live = player.reference.counts().live;
                 if live > limit.into() {
                     return Ok(None);

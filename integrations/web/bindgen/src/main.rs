@@ -14,6 +14,7 @@ fn main() -> Result<()> {
         .input_path(module)
         .web(true)?
         .typescript(true)
-        .omit_default_module_path(true).remove_name_section(true)
+        .omit_default_module_path(true)
+        .remove_name_section(true)
         .generate(folder)
 }

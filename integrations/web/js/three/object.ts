@@ -15,6 +15,7 @@ export class ParticleEffect extends Object3D {
   constructor(
     /** Has the other controls. Call its `retire` to let the particles finish, after which this object leaves its parent. */
     readonly instance: Instance,
+    private readonly spawnAnother: () => ParticleEffect,
   ) {
     super();
     this.name = instance.effect.name;
@@ -23,6 +24,11 @@ export class ParticleEffect extends Object3D {
   /** Makes the next move a jump, which leaves no particles along the way. */
   teleport(): void {
     this.#isPlaced = false;
+  }
+
+  /** The copy is a new instance, which starts from the beginning. */
+  override clone(recursive?: boolean): this {
+    return this.spawnAnother().copy(this, recursive) as this;
   }
 
   /** Removes the particles at once, and the object from its parent. */
@@ -36,8 +42,8 @@ export class ParticleEffect extends Object3D {
   follow(root: Object3D): void {
     this.updateWorldMatrix(true, false);
     this.matrixWorld.decompose(placement.position, placement.quaternion, placement.scale);
-    // An object that is scaled to nothing has no rotation.
-    if (!Number.isFinite(placement.quaternion.w)) placement.quaternion.identity();
+    // `decompose` gives a scale of 1 to an object that is scaled to nothing.
+    if (this.matrixWorld.determinant() === 0) placement.scale.setFromMatrixScale(this.matrixWorld);
     if (this.#isPlaced) this.instance.setTransform(placement);
     else this.instance.teleport(placement);
     this.#isPlaced = true;

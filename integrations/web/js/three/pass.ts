@@ -13,6 +13,7 @@ interface RenderContext {
   viewport: boolean;
   viewportValue: Vector4;
   scissor: boolean;
+  scissorValue: Vector4;
 }
 
 interface PassState {
@@ -34,9 +35,9 @@ interface PrivateRenderer {
   };
 }
 
-export type PassTargets = Pick<Frame, 'color' | 'resolved' | 'depth' | 'viewport'>;
+export type PassTargets = Pick<Frame, 'color' | 'resolved' | 'depth' | 'viewport' | 'scissor'>;
 
-/** The textures of the pass that is being recorded. There are none while three.js only compiles, or records a bundle. */
+/** The textures of the pass that is being recorded. There are none while three.js only compiles, or draws to a cube or an array. */
 export function currentTargets(renderer: WebGPURenderer, device: GPUDevice): PassTargets | undefined {
   const { _currentRenderContext: context, backend } = renderer as unknown as PrivateRenderer;
   if (backend.device !== device)
@@ -49,19 +50,45 @@ export function currentTargets(renderer: WebGPURenderer, device: GPUDevice): Pas
     );
   }
   const { texture, msaaTexture } = backend.get(color);
+  if (texture.depthOrArrayLayers > 1) return;
   return {
     color: msaaTexture ?? texture,
     resolved: msaaTexture && texture,
     depth: backend.get(context.depthTexture).texture,
     viewport: context.viewportValue,
+    scissor: context.scissor ? context.scissorValue : undefined,
   };
 }
 
 /**
- * Submits the pass so far, calls `draw`, and lets three.js go on. If `isLast`, three.js does not resolve a multisampled
- * picture again, which would undo any distortion.
+ * Begins a pass that resolves a multisampled picture only if it draws more than the `ParticleRenderer`'s own empty triangle. The
+ * particles have resolved the picture and then distorted it, and resolving it again undoes that.
  */
-export function interruptPass(renderer: WebGPURenderer, isLast: boolean, draw: () => void): void {
+function beginPassAfterParticles(
+  encoder: GPUCommandEncoder,
+  descriptor: PassState['descriptor'],
+): GPURenderPassEncoder {
+  const { colorAttachments } = descriptor;
+  if (colorAttachments.length > 1 || !colorAttachments[0]?.resolveTarget) return encoder.beginRenderPass(descriptor);
+  const pass = encoder.beginRenderPass({
+    ...descriptor,
+    colorAttachments: [{ ...colorAttachments[0], resolveTarget: undefined }],
+  });
+  let draws = 0;
+  for (const name of ['draw', 'drawIndexed', 'drawIndirect', 'drawIndexedIndirect', 'executeBundles'] as const) {
+    const draw = pass[name].bind(pass) as (...rest: unknown[]) => undefined;
+    pass[name] = (...rest: unknown[]) => (draws++, draw(...rest));
+  }
+  const end = pass.end.bind(pass);
+  pass.end = () => {
+    end();
+    if (draws > 1) encoder.beginRenderPass({ colorAttachments }).end();
+  };
+  return pass;
+}
+
+/** Submits the pass so far, calls `draw`, and lets three.js go on. */
+export function interruptPass(renderer: WebGPURenderer, draw: () => void): void {
   const { _currentRenderContext: context, backend } = renderer as unknown as PrivateRenderer;
   if (!context) return;
   const state = backend.get(context);
@@ -74,12 +101,11 @@ export function interruptPass(renderer: WebGPURenderer, isLast: boolean, draw: (
     backend._continueTimestampQuery(descriptor);
     const depth = descriptor.depthStencilAttachment;
     state.encoder = backend.device.createCommandEncoder();
-    state.currentPass = state.encoder.beginRenderPass({
+    state.currentPass = beginPassAfterParticles(state.encoder, {
       ...descriptor,
       colorAttachments: descriptor.colorAttachments.map((color: GPURenderPassColorAttachment) => ({
         ...color,
         loadOp: 'load' as const,
-        resolveTarget: isLast ? undefined : color.resolveTarget,
       })),
       depthStencilAttachment: depth && {
         ...depth,

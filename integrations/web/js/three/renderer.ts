@@ -3,10 +3,11 @@ import type { Camera, Object3D, Scene, WebGPURenderer } from 'three/webgpu';
 
 import type { Effect } from '../effect.js';
 import type { Particles } from '../particles.js';
-import type { View, ViewOptions } from '../view.js';
+import type { ViewOptions } from '../view.js';
 import { followLighting } from './lighting.js';
 import { ParticleEffect } from './object.js';
 import { currentTargets, interruptPass } from './pass.js';
+import { Views } from './views.js';
 
 export interface ParticleRendererOptions extends Pick<ViewOptions, 'resolution'> {
   /** Whether particles with `CollideScene(depth: true)` strike what the main camera sees. That takes a copy of the depth. */
@@ -21,9 +22,7 @@ export class ParticleRenderer extends Mesh<BufferGeometry, MeshBasicNodeMaterial
   /** The camera that levels of detail, wrapping weather and depth collisions go by. By default it is the first to draw. */
   mainCamera?: Camera;
   readonly #effects = new Set<ParticleEffect>();
-  /** A view for each kind of render target. It is `undefined` while its pipelines are being built. */
-  readonly #views = new Map<string, View | undefined>();
-  #isDisposed = false;
+  readonly #views: Views;
 
   private constructor(
     readonly particles: Particles,
@@ -35,6 +34,7 @@ export class ParticleRenderer extends Mesh<BufferGeometry, MeshBasicNodeMaterial
       new MeshBasicNodeMaterial({ transparent: true }),
     );
 
+    this.#views = new Views(particles);
     this.frustumCulled = false;
     this.renderOrder = Number.MAX_SAFE_INTEGER;
     this.layers.enableAll();
@@ -51,23 +51,24 @@ export class ParticleRenderer extends Mesh<BufferGeometry, MeshBasicNodeMaterial
     // With the usual target's view made first, an effect can be drawn as soon as it has loaded.
     const depth = renderer.reversedDepthBuffer ? 'depth32float' : 'depth24plus';
     const depthFormat = renderer.stencil ? (`${depth}-stencil8` as const) : depth;
-    await created.#addView({
+    await created.#views.makeAhead({
       format: 'rgba16float',
       depthFormat,
       samples: renderer.samples > 1 ? 4 : 1,
       reversedDepth: renderer.reversedDepthBuffer,
+      resolution: options.resolution,
     });
     return created;
   }
 
   /** Starts an instance. Add the object that is returned to the scene. */
   spawn(effect: Effect, seed?: number): ParticleEffect {
-    return this.#track(new ParticleEffect(effect.spawn({}, seed)));
+    return this.#track(new ParticleEffect(effect.spawn({}, seed), () => this.spawn(effect, seed)));
   }
 
   /** As `spawn`, but the object leaves the scene once it has finished. An effect that never ends needs the `seconds` to stop after. */
   fire(effect: Effect, seconds?: number): ParticleEffect {
-    return this.#track(new ParticleEffect(effect.fire({}, seconds)));
+    return this.#track(new ParticleEffect(effect.fire({}, seconds), () => this.fire(effect, seconds)));
   }
 
   /** Advances the particles. Call it once in each frame, after moving your objects and before rendering. */
@@ -78,15 +79,15 @@ export class ParticleRenderer extends Mesh<BufferGeometry, MeshBasicNodeMaterial
       if (effect.instance.isPlaying) effect.follow(root ?? this);
       else this.#effects.delete(effect.removeFromParent());
     }
+    this.#views.freeIdle();
     this.particles.setCamera(this.mainCamera?.getWorldPosition(new Vector3()) ?? null);
     this.particles.update(seconds);
   }
 
   /** Frees its instances and views. The engine and its device stay. */
   override dispose(): void {
-    this.#isDisposed = true;
     this.#effects.forEach((effect) => effect.dispose());
-    this.#views.forEach((view) => view?.dispose());
+    this.#views.dispose();
     this.#effects.clear();
     this.geometry.dispose();
     this.material.dispose();
@@ -103,14 +104,6 @@ export class ParticleRenderer extends Mesh<BufferGeometry, MeshBasicNodeMaterial
     return effect;
   }
 
-  async #addView(options: ViewOptions): Promise<void> {
-    const key = JSON.stringify(options);
-    this.#views.set(key, undefined);
-    const view = await this.particles.createView({ ...options, resolution: this.options.resolution });
-    if (this.#isDisposed) view.dispose();
-    else this.#views.set(key, view);
-  }
-
   #draw(renderer: WebGPURenderer, scene: Scene, camera: Camera): void {
     const targets = scene.overrideMaterial ? undefined : currentTargets(renderer, this.particles.device);
     if (!targets) return;
@@ -120,10 +113,9 @@ export class ParticleRenderer extends Mesh<BufferGeometry, MeshBasicNodeMaterial
       depthFormat: depth.format,
       samples: color.sampleCount,
       reversedDepth: renderer.reversedDepthBuffer,
+      resolution: this.options.resolution,
     };
-    const key = JSON.stringify(options);
-    if (!this.#views.has(key)) this.#addView(options).catch(reportError);
-    const view = this.#views.get(key);
+    const view = this.#views.get(camera.id, options);
     if (!view) return;
 
     this.mainCamera ??= camera;
@@ -131,8 +123,6 @@ export class ParticleRenderer extends Mesh<BufferGeometry, MeshBasicNodeMaterial
     followLighting(view, scene, camera);
     const collides = this.options.depthCollisions && camera === this.mainCamera;
     const [viewMatrix, projectionMatrix] = [camera.matrixWorldInverse.elements, camera.projectionMatrix.elements];
-    interruptPass(renderer, this.renderOrder === Number.MAX_SAFE_INTEGER, () =>
-      view.draw({ ...targets, viewMatrix, projectionMatrix, collides }),
-    );
+    interruptPass(renderer, () => view.draw({ ...targets, viewMatrix, projectionMatrix, collides }));
   }
 }

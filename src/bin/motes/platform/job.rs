@@ -15,6 +15,11 @@ impl<T: Send + 'static> Job<T> {
         Self(Some(std::thread::spawn(work)))
     }
 
+    /// As [`Job::start`], for work that awaits [`pause`] now and then. In a browser, only such work lets the page run meanwhile.
+    pub fn start_async(work: impl AsyncFnOnce() -> T + Send + 'static) -> Self {
+        Self::start(move || pollster::block_on(work()))
+    }
+
     /// Whether there is work whose result has not been taken.
     pub fn is_busy(&self) -> bool {
         self.0.is_some()
@@ -33,3 +38,6 @@ impl<T> Drop for Job<T> {
         self.0.take().map(JoinHandle::join);
     }
 }
+
+/// A job has a thread of its own here, so it need not pause.
+pub async fn pause() {}

@@ -9,4 +9,4 @@ mod job;
 pub mod window;
 
 #[cfg(feature = "viewer")]
-pub use job::Job;
+pub use job::{Job, pause};

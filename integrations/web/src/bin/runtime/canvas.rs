@@ -51,6 +51,7 @@ impl CanvasPasses {
             Attachments {
                 colour: texture(&gpu.device, HDR, size),
                 resolved: None,
+                scissor: None,
                 depth: texture(&gpu.device, DEPTH, size),
             }
         });

@@ -22,6 +22,8 @@ pub struct Attachments {
     pub colour: wgpu::TextureView,
     pub resolved: Option<wgpu::TextureView>,
     pub depth: wgpu::TextureView,
+    /// The left, the top, the width and the height of what may be drawn to.
+    pub scissor: Option<[u32; 4]>,
 }
 
 #[wasm_bindgen]
@@ -111,8 +113,9 @@ impl View {
             colour: view_of(colour)?,
             resolved: resolved.map(view_of).transpose()?,
             depth: view_of(depth)?,
+            scissor: camera.scissor,
         };
-        gpu.submit(|encoder| self.record(engine, encoder, &attachments, &camera.0, collides))
+        gpu.submit(|encoder| self.record(engine, encoder, &attachments, &camera.camera, collides))
     }
 
     /// Frees the view. The engine must forget a depth that it was given from here.
@@ -190,23 +193,37 @@ impl Attachments {
         });
         let ([x, y], [width, height]) = (camera.offset.unwrap_or_default(), camera.viewport);
         pass.set_viewport(x as f32, y as f32, width as f32, height as f32, 0.0, 1.0);
+        if let Some([x, y, width, height]) = self.scissor {
+            pass.set_scissor_rect(x, y, width, height);
+        }
         pass
     }
 }
 
 #[wasm_bindgen]
-pub struct ViewCamera(Camera);
+pub struct ViewCamera {
+    camera: Camera,
+    scissor: Option<[u32; 4]>,
+}
 
 #[wasm_bindgen]
 impl ViewCamera {
-    /// `viewport` is the left, the top, the width and the height, in pixels.
+    /// `viewport` and `scissor` are the left, the top, the width and the height, in pixels.
     #[wasm_bindgen(constructor)]
-    pub fn new(view: &[f32], projection: &[f32], viewport: &[f32]) -> Result<ViewCamera> {
-        let [x, y, width, height] = values::exactly(viewport)?.map(|pixels| pixels as u32);
-        Ok(Self(
+    pub fn new(
+        view: &[f32],
+        projection: &[f32],
+        viewport: &[f32],
+        scissor: Option<Vec<f32>>,
+    ) -> Result<ViewCamera> {
+        let rectangle = |numbers: &[f32]| {
+            values::exactly::<4>(numbers).map(|sides| sides.map(|pixels| pixels as u32))
+        };
+        let [x, y, width, height] = rectangle(viewport)?;
+        let camera =
             Camera::new(values::matrix(view)?, values::matrix(projection)?, [width, height])
-                .with_offset([x, y]),
-        ))
+                .with_offset([x, y]);
+        Ok(Self { camera, scissor: scissor.as_deref().map(rectangle).transpose()? })
     }
 }
 
@@ -224,8 +241,7 @@ impl TextureCopy {
         if !source.usage().contains(Usages::COPY_SRC) {
             return Err("the depth texture needs the usage `COPY_SRC`".into());
         }
-        // The old copy is left to the garbage collector, since the engine may still collide with it.
-        self.0.take_if(|old| old.size() != source.size());
+        self.0.take_if(|old| old.size() != source.size()).iter().for_each(wgpu::Texture::destroy);
         let copy = self.0.get_or_insert_with(|| {
             device.create_texture(&wgpu::TextureDescriptor {
                 label: Some("motes scene depth"),

@@ -106,7 +106,7 @@ impl Engine {
     ) -> Result {
         let Some(heights) = heights else { return Ok(self.particles.set_height_map(None)?) };
         let [x, z, far_x, far_z] = values::exactly(corners)?;
-let map = HeightMap::new([x, z].into(), [far_x, far_z].into(), columns, heights)?;
+        let map = HeightMap::new([x, z].into(), [far_x, far_z].into(), columns, heights)?;
         Ok(self.particles.set_height_map(Some(&map))?)
     }
 }

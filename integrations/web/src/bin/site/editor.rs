@@ -26,6 +26,16 @@ pub fn add_file(path: &str, contents: Vec<u8>, modified: f64) {
     disk::add(Path::new(path), contents, modified);
 }
 
+#[wasm_bindgen(js_name = forgetFile)]
+pub fn forget_file(path: &str) {
+    disk::forget(Path::new(path));
+}
+
+#[wasm_bindgen(js_name = readFile)]
+pub fn read_file(path: &str) -> Option<Vec<u8>> {
+    disk::read(Path::new(path)).ok()
+}
+
 #[wasm_bindgen]
 pub struct Editor(Rc<RefCell<App<'static>>>);
 
@@ -116,6 +126,14 @@ impl PageEvents {
         if self.shown.as_ref().is_none_or(|shown| (&shown.0, &shown.1) != (file, name)) {
             host::document_changed(file.as_ref().map(|file| file.display().to_string()), name);
             self.shown = Some((file.clone(), name.clone()));
+            // A new effect gets its file at once, so that Open lists it in a later visit.
+            if let Some((file, text)) = file
+                .as_ref()
+                .zip(app.workspace.document.text.as_ref())
+                .filter(|(file, _)| !files::exists(file))
+            {
+                _ = disk::write_state(file, text);
+            }
         }
     }
 }

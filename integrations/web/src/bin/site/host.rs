@@ -14,8 +14,12 @@ extern "C" {
     #[wasm_bindgen(js_name = adoptDevice)]
     pub fn adopt_device(device: JsValue);
 
-    #[wasm_bindgen(js_name = isBuildingPipelines)]
-    pub fn is_building_pipelines() -> bool;
+    /// Waits for the pipelines that are being built.
+    #[wasm_bindgen(js_name = finishPipelines)]
+    pub async fn finish_pipelines();
+
+    /// Lets the page draw and take input.
+    pub async fn pause();
 
     /// Tells the page which effect is open. One of the gallery has no path.
     #[wasm_bindgen(js_name = documentChanged)]

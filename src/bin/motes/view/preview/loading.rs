@@ -8,7 +8,8 @@ use motes::{BuiltEffect, Effect, Target};
 use super::{Orbit, Preview, Stats};
 use crate::auto_frame::AutoFrame;
 use crate::framebuffer::{DEPTH, TargetConfig};
-use crate::{platform::Job, stage::StageChoice, view::workspace::EffectUpdate};
+use crate::platform::{Job, pause};
+use crate::{stage::StageChoice, view::workspace::EffectUpdate};
 
 /// The seconds of an effect that the automatic camera frames.
 pub const FRAMED_SECONDS: f32 = 10.0;
@@ -84,17 +85,20 @@ impl Preview<'_> {
         let (builder, playback, overdraw) =
             (self.player.particles.effect_builder(), self.args.playback.clone(), self.overdraw);
         self.loading.shows_overdraw = overdraw;
-        self.loading.building = Job::start(move || {
+        self.loading.building = Job::start_async(async move || {
             let shown = if overdraw { &counting_overdraw(effect.clone()) } else { &effect };
             // An edit or a stage may need views that are made only when this is installed.
             let shadows = (config.stage != StageChoice::None).then(|| Target::shadow_map(DEPTH));
             for target in shadows.into_iter().chain([config.target()]).filter(|_| is_new_config) {
                 builder.build_for_target(shown, target)?;
             }
-            let built = builder.build(shown)?;
-            let auto_frame = is_new_system
-                .then(|| AutoFrame::new(&effect, &playback, FRAMED_SECONDS))
-                .transpose()?;
+            let built = builder.build_with_pauses(shown, pause).await?;
+            let auto_frame = match is_new_system {
+                true => {
+                    Some(AutoFrame::with_pauses(&effect, &playback, FRAMED_SECONDS, pause).await?)
+                }
+                false => None,
+            };
             Ok(Build { effect, built, auto_frame })
         });
         Ok(())
@@ -131,8 +135,9 @@ impl Preview<'_> {
         }
         if !loading.measuring.is_busy() && std::mem::take(&mut loading.is_length_stale) {
             let (effect, playback) = (self.effect.clone(), self.args.playback.clone());
-            loading.measuring =
-                Job::start(move || Ok(AutoFrame::new(&effect, &playback, FRAMED_SECONDS)?.end));
+            loading.measuring = Job::start_async(async move || {
+                Ok(AutoFrame::with_pauses(&effect, &playback, FRAMED_SECONDS, pause).await?.end)
+            });
         }
     }
 }

@@ -62,7 +62,10 @@ impl Recovery {
                 || disk::remove_state(path).is_err_and(|_| files::exists(path))
         });
         for (path, effect) in wanted {
-            if self.kept.insert(path.clone(), effect.clone()).as_ref() != Some(effect) {
+            // Another window with the same effect may have removed the copy.
+            if self.kept.insert(path.clone(), effect.clone()).as_ref() != Some(effect)
+                || !files::exists(&path)
+            {
                 disk::write_state(&path, &effect.to_ron()?)?;
             }
         }

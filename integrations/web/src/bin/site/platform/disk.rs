@@ -23,18 +23,42 @@ thread_local! {
     static FILES: RefCell<BTreeMap<PathBuf, File>> = RefCell::default();
 }
 
+/// Each link's files are in a folder of their own within this one.
+const LINKS_FOLDER: &str = "/links";
+
 /// The files as they were when a library was opened.
-struct Snapshot(BTreeMap<PathBuf, File>);
+struct Snapshot {
+    files: BTreeMap<PathBuf, File>,
+    is_link: bool,
+}
+
+impl Snapshot {
+    /// A link's effect is a stranger's, so it finds none of the user's files. The user's effects find a link's only by their paths.
+    fn seen_from(path: &Path) -> Self {
+        let link = path.ancestors().find(|folder| folder.parent() == Some(Path::new(LINKS_FOLDER)));
+        let mut files = FILES.with_borrow(Clone::clone);
+        files.retain(|file, _| link.is_none_or(|link| file.starts_with(link)));
+        Self { files, is_link: link.is_some() }
+    }
+}
 
 impl Resources for Snapshot {
     fn list(&self) -> Vec<PathBuf> {
         let is_hidden =
             |path: &Path| path.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
-        self.0.keys().filter(|path| !is_hidden(path)).cloned().collect()
+        self.files
+            .keys()
+            .filter(|path| !is_hidden(path) && path.starts_with(LINKS_FOLDER) == self.is_link)
+            .cloned()
+            .collect()
     }
 
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
-        Ok(Box::new(&self.0.get(&absolute(path)).ok_or(io::ErrorKind::NotFound)?.contents[..]))
+        Ok(Box::new(&self.files.get(&absolute(path)).ok_or(io::ErrorKind::NotFound)?.contents[..]))
+    }
+
+    fn has_unlisted(&self, path: &Path) -> bool {
+        self.files.contains_key(&absolute(path))
     }
 }
 
@@ -60,6 +84,11 @@ pub fn add(path: &Path, contents: Vec<u8>, modified: f64) {
     FILES.with_borrow_mut(|files| files.insert(absolute(path), file));
 }
 
+/// Takes a file out, without telling the page.
+pub fn forget(path: &Path) {
+    FILES.with_borrow_mut(|files| files.remove(&absolute(path)));
+}
+
 fn store(path: &Path, contents: Vec<u8>) {
     let now = js_sys::Date::now();
     host::store_file(&absolute(path).to_string_lossy(), Some(contents.clone()), now);
@@ -73,13 +102,13 @@ pub fn open_library(path: &Path, options: &LoadOptions) -> Result<Library, LoadE
             cause: io::ErrorKind::NotFound.into(),
         });
     }
-    Ok(Library::open_in(Snapshot(FILES.with_borrow(Clone::clone)), absolute(path), options))
+    Ok(Library::open_in(Snapshot::seen_from(&absolute(path)), absolute(path), options))
 }
 
 pub fn open_empty_library(folder: &Path, options: &LoadOptions) -> Result<Library, LoadError> {
     // Nothing is listed under a hidden name.
     Ok(Library::open_in(
-        Snapshot(FILES.with_borrow(Clone::clone)),
+        Snapshot::seen_from(&absolute(folder)),
         absolute(folder).join(".empty"),
         options,
     ))
@@ -153,6 +182,6 @@ pub fn write_state(path: &Path, text: &str) -> io::Result<()> {
 
 pub fn remove_state(path: &Path) -> io::Result<()> {
     host::store_file(&absolute(path).to_string_lossy(), None, 0.0);
-    FILES.with_borrow_mut(|files| files.remove(&absolute(path)));
+    forget(path);
     Ok(())
 }

@@ -4,4 +4,4 @@ pub mod disk;
 mod job;
 pub mod window;
 
-pub use job::Job;
+pub use job::{Job, pause};
