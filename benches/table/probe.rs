@@ -37,6 +37,9 @@ pub enum Probe {
         smoke: bool,
         #[arg(long)]
         splats: bool,
+        /// Tested against a scene's depth, as in a game
+        #[arg(long)]
+        depth: bool,
     },
     /// Times everything from opening a file to the end of its first frame, on an open device
     FirstFrame { file: PathBuf },
@@ -45,6 +48,7 @@ pub enum Probe {
 const WARM_UP: u32 = 130;
 const REPEATS: usize = 15;
 const FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 const SIZE: [u32; 2] = [1280, 720];
 
 impl Probe {
@@ -63,15 +67,15 @@ impl Probe {
             Self::Clouds { blend, sorting } => {
                 let place = |nth: u32| vec3((nth % 6) as f32 - 2.5, 2.0, (nth / 6) as f32 - 2.0);
                 let clouds = (0..30).map(|nth| Ok((cloud(blend, sorting)?, place(nth))));
-                frames(gpu, &clouds.collect::<Result<Vec<_>>>()?, Splats::Never)
+                frames(gpu, &clouds.collect::<Result<Vec<_>>>()?, Splats::Never, false)
             }
-            Self::Fountain { smoke, splats } => {
+            Self::Fountain { smoke, splats, depth } => {
                 let mut effects =
                     vec![(Library::open("fountain.pu")?.effect("Fountain1M")?, Vec3::ZERO)];
                 if *smoke {
                     effects.push((cloud("Alpha", "Depth")?, vec3(3.0, 2.0, 0.0)));
                 }
-                frames(gpu, &effects, if *splats { Splats::Auto } else { Splats::Never })
+                frames(gpu, &effects, if *splats { Splats::Auto } else { Splats::Never }, *depth)
             }
             Self::FirstFrame { file } => {
                 let start = Instant::now();
@@ -186,9 +190,17 @@ fn load(text: String) -> Result<Effect> {
 }
 
 /// Times whole frames of an instance of each effect, at its position.
-fn frames(gpu: &Gpu, effects: &[(Effect, Vec3)], splats: Splats) -> Result<Value> {
+fn frames(gpu: &Gpu, effects: &[(Effect, Vec3)], splats: Splats, has_depth: bool) -> Result<Value> {
     let mut particles = Particles::new(&gpu.device, &gpu.queue)?;
-    let mut view = particles.view(Target::new(FORMAT).with_splats(splats))?;
+    let target = Target::new(FORMAT).with_splats(splats);
+    let mut view = particles.view(if has_depth {
+        target.with_depth(DEPTH).with_scene_depth(1)
+    } else {
+        target
+    })?;
+    if has_depth {
+        view.set_scene_depth(cleared_depth(gpu).texture())?;
+    }
     for (effect, position) in effects {
         let id = particles.add(effect)?;
         particles.spawn(id, Transform::at(*position))?;
@@ -196,8 +208,9 @@ fn frames(gpu: &Gpu, effects: &[(Effect, Vec3)], splats: Splats) -> Result<Value
     for _ in 0..WARM_UP {
         time_ms(gpu, |encoder| particles.update(encoder, 1.0 / 60.0))?;
     }
-    let screen = screen(gpu);
-    let times = (0..REPEATS).map(|_| frame(gpu, &mut particles, &mut view, &screen));
+    let (screen, depth) = (screen(gpu, FORMAT), has_depth.then(|| cleared_depth(gpu)));
+    let times =
+        (0..REPEATS).map(|_| frame(gpu, &mut particles, &mut view, &screen, depth.as_ref()));
     let frame_ms = median(&times.collect::<Result<Vec<_>>>()?);
     let live = gpu.submit(|encoder| particles.read_counts(encoder)).wait()?.live;
     Ok(
@@ -205,15 +218,36 @@ fn frames(gpu: &Gpu, effects: &[(Effect, Vec3)], splats: Splats) -> Result<Value
     )
 }
 
-fn screen(gpu: &Gpu) -> wgpu::TextureView {
+fn cleared_depth(gpu: &Gpu) -> wgpu::TextureView {
+    let depth = screen(gpu, DEPTH);
+    let pass = wgpu::RenderPassDescriptor {
+        depth_stencil_attachment: Some(depth_attachment(&depth, wgpu::LoadOp::Clear(1.0))),
+        ..Default::default()
+    };
+    gpu.submit(|encoder| drop(encoder.begin_render_pass(&pass)));
+    depth
+}
+
+fn depth_attachment(
+    view: &wgpu::TextureView,
+    load: wgpu::LoadOp<f32>,
+) -> wgpu::RenderPassDepthStencilAttachment<'_> {
+    wgpu::RenderPassDepthStencilAttachment {
+        view,
+        depth_ops: Some(wgpu::Operations { load, store: wgpu::StoreOp::Store }),
+        stencil_ops: None,
+    }
+}
+
+fn screen(gpu: &Gpu, format: TextureFormat) -> wgpu::TextureView {
     let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d { width: SIZE[0], height: SIZE[1], depth_or_array_layers: 1 },
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
-        format: FORMAT,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
+        format,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
         view_formats: &[],
     });
     texture.create_view(&Default::default())
@@ -224,7 +258,7 @@ fn first_frame(gpu: &Gpu, effect: &Effect) -> Result<f64> {
     let mut view = particles.view(Target::new(FORMAT))?;
     let id = particles.add(effect)?;
     particles.spawn(id, Transform::IDENTITY)?;
-    frame(gpu, &mut particles, &mut view, &screen(gpu))
+    frame(gpu, &mut particles, &mut view, &screen(gpu, FORMAT), None)
 }
 
 /// The milliseconds of a step, expansion and drawing.
@@ -233,6 +267,7 @@ fn frame(
     particles: &mut Particles,
     view: &mut View,
     screen: &wgpu::TextureView,
+    depth: Option<&wgpu::TextureView>,
 ) -> Result<f64> {
     let attachment = wgpu::RenderPassColorAttachment {
         view: screen,
@@ -240,8 +275,11 @@ fn frame(
         resolve_target: None,
         ops: Default::default(),
     };
-    let pass =
-        wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
+    let pass = wgpu::RenderPassDescriptor {
+        color_attachments: &[Some(attachment)],
+        depth_stencil_attachment: depth.map(|depth| depth_attachment(depth, wgpu::LoadOp::Load)),
+        ..Default::default()
+    };
     time_ms(gpu, |encoder| {
         particles.update(encoder, 1.0 / 60.0)?;
         particles.prepare(encoder, view, &camera())?;

@@ -142,6 +142,12 @@ pub fn all() -> Vec<Row> {
         )
         .against("bevy_hanabi", many_hanabi(STEP))
         .speed_up(),
+        Row::new(
+            "`Fountain1M`, a frame with splats and a scene's depth",
+            probe("fountain --splats --depth")(FRAME),
+        )
+        .against("bevy_hanabi", hanabi(FRAME))
+        .speed_up(),
         in_bevy("`Fountain1M` in Bevy, a step", bevy_splats(STEP), hanabi(STEP)),
         in_bevy("`Fountain1M` in Bevy, a frame with quads", bevy_quads(FRAME), hanabi(FRAME)),
         in_bevy("`Fountain1M` in Bevy, a frame with splats", bevy_splats(FRAME), hanabi(FRAME)),

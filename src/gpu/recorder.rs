@@ -77,9 +77,10 @@ impl KernelPass<'_> {
     }
 
     pub fn groups(&mut self, kernel: &BoundKernel, [x, y]: [u32; 2]) {
+        let pass = self.select(kernel);
         // A browser warns of an empty dispatch.
         if x > 0 && y > 0 {
-            self.select(kernel).dispatch_workgroups(x, y, 1);
+            pass.dispatch_workgroups(x, y, 1);
         }
     }
 
