@@ -167,9 +167,8 @@ fn particles_are_born_on_a_mesh_in_its_pose_and_its_colours() {
 fn particles_outlive_their_mesh_and_its_material() {
     let mut game = Game::new();
     let body = game.unlit(Vec2::ONE, Color::WHITE, Vec3::ZERO);
-    let entity = game
-        .play(&probes("speed: 0", "shape: Surface()"), EmitFromMesh(body));
- game.command(entity, |entity| _ = entity.burst(Burst::new(5)));
+    let entity = game.play(&probes("speed: 0", "shape: Surface()"), EmitFromMesh(body));
+    game.command(entity, |entity| _ = entity.burst(Burst::new(5)));
     game.run(2);
     let flash = game.world_mut().add_asset(StandardMaterial::default());
     game.insert(body, MeshMaterial3d::<StandardMaterial>(flash));

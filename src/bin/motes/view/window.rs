@@ -201,10 +201,10 @@ impl<'a> App<'a> {
         (self.last_preview_frame, self.has_input) = (Some(Instant::now()), false);
         let elapsed = elapsed.filter(|_| self.args.frames.is_none());
         preview.frame(elapsed.map_or(Stepping::STANDARD, |elapsed| elapsed.as_secs_f32()))?;
-        self.relay
-            .as_mut()
-            .zip(preview.picture())
-            .map_or(Ok(()), |(relay, picture)| relay.request(picture))
+        if let Some((relay, picture)) = self.relay.as_mut().zip(preview.picture()) {
+            relay.request(picture);
+        }
+        Ok(())
     }
 }
 
