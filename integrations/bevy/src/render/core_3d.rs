@@ -108,9 +108,7 @@ pub(super) fn prepare_and_draw_opaque(
     mut views: ResMut<Views>,
     mut context: RenderContext,
 ) {
-    let Some(views) =
-        views.cameras.get_mut(&camera.entity()).filter(|views| !views.draws.is_empty())
-    else {
+    let Some(views) = views.with_draws(camera.entity()) else {
         return;
     };
     let Some(view) = &mut views.colour.view else { return };

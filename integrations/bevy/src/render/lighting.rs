@@ -54,7 +54,7 @@ pub(super) fn light_view(
     mut engine: ResMut<Engine>,
     mut views: ResMut<Views>,
 ) {
-    let shown = views.cameras.get_mut(&camera.entity()).filter(|views| !views.draws.is_empty());
+    let shown = views.with_draws(camera.entity());
     let Some(view) = shown.and_then(|views| views.colour.view.as_mut()) else { return };
     let camera = camera.into_inner();
     let (lighting, sun) = lights.lighting(&camera);

@@ -23,7 +23,7 @@ pub(super) fn cast(
     mut views: ResMut<Views>,
     mut context: RenderContext,
 ) {
-    let shown = views.cameras.get(&camera.entity()).filter(|views| !views.draws.is_empty());
+    let shown = views.with_draws(camera.entity());
     let (Some(mask), Some(view)) = (shown.map(|views| views.mask), &mut views.shadows.view) else {
         return;
     };

@@ -70,6 +70,13 @@ pub(super) struct Views {
     pub shadows: ViewSlot,
 }
 
+impl Views {
+    /// A camera's views, if it has particles to draw in this frame.
+    pub fn with_draws(&mut self, camera: Entity) -> Option<&mut CameraViews> {
+        self.cameras.get_mut(&camera).filter(|views| !views.draws.is_empty())
+    }
+}
+
 /// A texture that is made again whenever another size or format is wanted.
 #[derive(Default)]
 pub(super) struct ScreenTexture(Option<wgpu::Texture>);
