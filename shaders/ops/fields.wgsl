@@ -11,7 +11,8 @@ import package::abi::frame::{pose_within, seconds_after, vector_to_local, vector
 import package::generated::SPACE;
 import package::math::exact::{mad, no_fma};
 import package::math::vector::{conjugate, rotate};
-import package::ops::step_order::stays_put;
+import package::ops::attributes::{attribute_in, declared_row, store_attribute};
+import package::ops::step_order::{is_unstepped, stays_put};
 import package::ops::value::{EvalContext, linear_value};
 
 // A particle as one force sees it, in the field's own space.
@@ -99,6 +100,16 @@ fn integral(span: vec4f, header: vec4f) -> f32 {
     let within = mad(repeats, -span.x, seconds);
     let beyond = max(no_fma(within - span.x), 0.0);
     return mad(beyond, span.w, mad(repeats, span.z, linear_value(header, within)));
+}
+
+// The integral of a rate that is the particle's own. The particle keeps it at `place` among its attributes. A newborn
+// starts as if its rate had always held, so a steady rate gives what it does for any other field.
+fn particle_integral(p: ptr<function, Particle>, cx: EvalContext, rate: f32, place: u32) -> f32 {
+    let kept = attribute_in(declared_row(p, place), place).x;
+    let earlier = select(kept, no_fma(rate * no_fma(field_seconds() - cx.dt)), is_unstepped(p));
+    let sum = mad(rate, cx.dt, earlier);
+    store_attribute(p, place, 1u, vec4f(sum));
+    return sum;
 }
 
 fn to_field(sum: ptr<function, FieldSum>, field: FieldState, v: vec3f) -> vec3f {

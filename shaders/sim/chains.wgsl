@@ -3,15 +3,17 @@
 
 import package::abi::{MAX_EMITTERS, NONE, PAGE};
 import package::abi::bindings::{columns, neighbour_pages, pool, populations, this_round};
-import package::abi::current::{current_frame, current_population, stepping_frame};
+import package::abi::current::{current_frame, current_population, current_slot, stepping_frame};
 import package::abi::pages::{count_before, is_set, lingering_mask};
-import package::generated::{THREADS_PER_PAGE, all_alignments, all_chains, store_alignment};
+import package::generated::{THREADS_PER_PAGE, all_alignments, all_chains, chain_lengths, store_alignment};
 import package::ops::affectors::chain::{align_to_leader, follow_leader};
 import package::ops::neighbours::{carrier_count, nth_carrier};
+import package::ops::origin::reset_origin;
 import package::sim::columns::{
     IDENTITY_COLUMN, POSITION_COLUMN, address, load_column, load_flags, load_particle, load_rank, store_particle,
 };
 import package::sim::slices::{enter_slice, population_page, population_slot};
+import package::sim::test_triggers::test_context;
 
 // The current population's particles, by age.
 struct AgeOrder {
@@ -51,15 +53,17 @@ fn member_at(ages: AgeOrder, rank: u32, members: ChainMembers) -> u32 {
     return select(slot, NONE, lingering || !flagged || excluded);
 }
 
-fn pull_chain(ages: AgeOrder, members: ChainMembers, lengths: vec4f) {
+// Pulls the template's `nth` chain.
+fn pull_chain(ages: AgeOrder, members: ChainMembers, nth: u32) {
     var leader = vec4f(0.0);
     for (var rank = 0u; rank < ages.count; rank++) {
         let slot = member_at(ages, rank, members);
         if slot == NONE {
             continue;
         }
+        current_slot = slot;
         var p = load_particle(slot);
-        if leader.w != 0.0 && follow_leader(&p, leader.xyz, lengths) {
+        if leader.w != 0.0 && follow_leader(&p, leader.xyz, chain_lengths(&p, test_context(&p), nth)) {
             store_particle(slot, &p);
         }
         leader = vec4f(p.position, 1.0);
@@ -99,6 +103,7 @@ fn pull_chains(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
     let ages = age_order();
     let oldest = neighbour_pages[(pool.first_neighbour + ages.first_slot) / PAGE].slots[0].ranked - slice.base;
     if oldest < PAGE && oldest % THREADS_PER_PAGE == slice.first && is_set(slice.alive, oldest) {
+        reset_origin();
         all_chains(ages);
     }
 }

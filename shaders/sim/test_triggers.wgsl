@@ -13,7 +13,7 @@ import package::ops::particle::{has, step_key_of};
 import package::ops::step_order::{age_of, context_of, curve_lag, is_timed};
 import package::ops::value::EvalContext;
 
-// What the values of a condition and the actions of a trigger are read with.
+// The context of the values that are read after a step's move: those of triggers and of chains.
 fn test_context(p: ptr<function, Particle>) -> EvalContext {
     return context_of(p, current_frame.length, time_after(current_frame, this_round.index + 1u), curve_lag(), step_key_of(p));
 }

@@ -25,9 +25,9 @@ fn life_factor(resolved: &ResolvedTemplate) -> f32 {
                 trigger.when,
                 When::Birth | When::Death | When::Count(_) | When::Age(Test::At(_))
             );
-        trigger.actions.iter().map(move |action| match *action {
-            Action::ScaleLife(factor) if factor > 1.0 && once => factor,
-            Action::ScaleLife(factor) if factor > 1.0 => f32::MAX,
+        trigger.actions.iter().map(move |action| match action {
+            Action::ScaleLife(factor) if once => factor.bounds().1.max(1.0),
+            Action::ScaleLife(factor) if factor.bounds().1 > 1.0 => f32::MAX,
             _ => 1.0,
         })
     });

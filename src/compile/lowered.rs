@@ -103,6 +103,7 @@ impl LoweredTemplate {
         by_ops.chain(by_fields).chain(by_tests).collect::<Attributes>()
             | self.values.scope.attributes.reads()
             | self.lists.sweep.reads()
+| self.lists.chains.iter().map(ChainOp::reads).collect()
             // The step must see that custom code has ended a life at birth.
             | (self.birth_ops().map(|op| op.writes).collect::<Attributes>() & FLAGS)
             | (drawn - ORIENTATION - VELOCITY)

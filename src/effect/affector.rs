@@ -1,6 +1,6 @@
 //! Affectors, which change particles as they live.
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::record::{one, record, yes};
@@ -143,10 +143,10 @@ pub enum Affector {
     /// Example: `Fade(rate: (0, 0, 0, -1))`
     Fade {
         /// The change in red, green, blue and alpha per second.
-        rate: Vec4,
+        rate: Numbers,
         /// With `(seconds, rate)`, this rate takes over once at most that much life remains.
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        late: Option<(f32, Vec4)>,
+        late: Option<(f32, Numbers)>,
     },
     /// Accelerates the particle: `v += acceleration · strength · dt`.
     /// Example: `Accelerate(acceleration: (0, -9.81, 0))`
@@ -192,10 +192,10 @@ pub enum Affector {
     /// Example: `Jitter(randomness: 5)`
     Jitter {
         /// Each axis of the velocity changes by up to `±randomness · dt`.
-        randomness: f32,
+        randomness: Value,
         /// The chance, from 0 to 1, that a particle is affected in a step.
         #[serde(default = "one")]
-        chance: f32,
+        chance: Value,
         /// Whether the speed is restored afterwards, so that only the direction changes.
         #[serde(default)]
         keep_speed: bool,
@@ -222,7 +222,7 @@ pub enum Affector {
         normal: Vector,
         /// Multiplies the whole velocity at a bounce.
         #[serde(default = "one")]
-        bounce: f32,
+        bounce: Value,
     },
     /// Accelerates the particle along its motion: `v += unit(v) · acceleration · dt`.
     /// Example: `Thrust(acceleration: 1)`
@@ -233,9 +233,10 @@ pub enum Affector {
         #[serde(default)]
         stop_at_flip: bool,
     },
-    /// Limits the particle's speed to this many units per second.
+    /// Limits the particle's speed to this many units per second. A random value is drawn once for
+    /// each particle.
     /// Example: `LimitSpeed(5)`
-    LimitSpeed(f32),
+    LimitSpeed(Value),
     /// Pulls the particle towards a point: `v += gravity · mass · d / |d|² · dt`, where `d` leads
     /// from the particle to the point.
     /// Script option. Prefer an [`Attractor`](super::Force::Attractor) field.
@@ -287,10 +288,10 @@ pub enum Affector {
         /// The target is offset at a right angle to this vector, which is in the instance's space.
         along: Vector,
         /// The target's greatest offset.
-        deviation: f32,
+        deviation: Value,
         /// The share of the way to the target that a particle moves.
         #[serde(default = "one")]
-        drift: f32,
+        drift: Value,
         /// The seconds between ticks. A step has at most one tick.
         interval: f32,
     },
@@ -298,13 +299,14 @@ pub enum Affector {
     /// Example: `Crowd(Gather())`
     Crowd(Crowd),
     /// Pulls each particle to within `length` of the next older one, after particles have moved.
+    /// A random value is drawn once for each particle.
     /// Example: `Chain(length: 0.5)`
     Chain {
         /// The greatest distance between two linked particles.
-        length: f32,
+        length: Value,
         /// A particle that is at least this far from the next older one is not pulled.
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        breaks_at: Option<f32>,
+        breaks_at: Option<Value>,
     },
     /// Points the x, y and z of each particle's orientation at the next older particle, for
     /// [`AlongOrientation`](super::Facing::AlongOrientation) billboards. It acts after particles
@@ -397,10 +399,9 @@ record! {
     /// `v += force · F · dt`. With `x` running from 0 to 1 across the box, `F` is
     /// `N(x + delta) − N(x − delta)` along each axis. `N(x)` is the sum over the octaves `i` of
     /// `persistence^i · |perlin(x · frequency · 2^i)|`.
-    #[derive(Copy)]
     pub struct Noise {
         /// The force's strength along each axis.
-        force: Vec3 = Vec3::ONE,
+        force: Vector = Vec3::ONE.into(),
         /// The box's full extents.
         size: Vec3 = Vec3::splat(10.0),
         /// The offset of the two samples along each axis, as a fraction of the box.

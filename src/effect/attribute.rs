@@ -36,6 +36,15 @@ impl Attribute {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Numbers(pub Vec<Value>);
 
+impl Numbers {
+    /// Returns the numbers, if there are four and none of them varies.
+    pub(crate) fn as_fixed(&self) -> Option<Vec4> {
+        use Value::Fixed;
+        let [Fixed(x), Fixed(y), Fixed(z), Fixed(w)] = self.0[..] else { return None };
+        Some(Vec4::new(x, y, z, w))
+    }
+}
+
 impl From<Value> for Numbers {
     fn from(value: Value) -> Self {
         Self(vec![value])

@@ -63,8 +63,7 @@ record! {
 
 record! {
     /// A scene collider says which parts of the host's scene particles run into. A template in
-    /// `Local` space cannot have one.
-    #[derive(Copy)]
+    /// `Local` space cannot have one. A random value is drawn once for each particle.
     pub struct SceneCollider {
         /// Whether particles hit the up to [128](crate::limits::WORLD_COLLIDERS) colliders from
         /// [`Controls::add_collider`](crate::Controls::add_collider), which have their own
@@ -84,13 +83,13 @@ record! {
         thickness: f32 = 0.25,
         /// The [restitution](Collider::restitution) of the depth texture and the height map.
         #[advanced]
-        restitution: f32 = 0.5,
+        restitution: Value = 0.5.into(),
         /// The [friction](Collider::friction) of the depth texture and the height map.
         #[advanced]
-        friction: f32 = 0.2,
+        friction: Value = 0.2.into(),
         /// How far from any surface a particle's centre stays.
         #[advanced]
-        radius: f32 = 0.0,
+        radius: Value = 0.0.into(),
     }
 }
 
@@ -155,10 +154,10 @@ record! {
         /// What a collision does to the particle.
         response: Response = Response::Bounce,
         /// Multiplies the whole velocity at a bounce.
-        bounce: f32 = 1.0,
+        bounce: Value = 1.0.into(),
         /// A collision multiplies the particle's own spin and tumble speeds by `±(1 − friction)`.
         #[advanced]
-        friction: f32 = 0.0,
+        friction: Value = 0.0.into(),
     }
 }
 

@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Value;
 use super::record::one;
 
 /// A crowd affector lets a particle react to its neighbours, which are other particles of the same
 /// template and instance. It sees them as the last step left them. In the formulas, `p` is the
-/// particle's position and `v` is its velocity.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// particle's position and `v` is its velocity. A random value is drawn once for each particle.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Crowd {
@@ -20,7 +21,7 @@ pub enum Crowd {
         radius: Option<f32>,
         /// The strength of the pull, per second squared.
         #[serde(default = "one")]
-        strength: f32,
+        strength: Value,
     },
     /// Pushes the particle away from its neighbours: `v += strength · Σ(p − q) · dt`, summed over
     /// their positions `q`.
@@ -30,7 +31,7 @@ pub enum Crowd {
         radius: f32,
         /// The strength of the push, per second squared.
         #[serde(default = "one")]
-        strength: f32,
+        strength: Value,
     },
     /// Brings the particle's velocity towards its neighbours': `v += strength · (u − v) · dt`,
     /// where `u` is their mean velocity.
@@ -40,7 +41,7 @@ pub enum Crowd {
         radius: f32,
         /// The rate of matching, per second.
         #[serde(default = "one")]
-        strength: f32,
+        strength: Value,
     },
     /// Collides the particle with the oldest particle that it overlaps. Each is a ball as wide as
     /// its largest side. Carriers pass through.
@@ -61,13 +62,13 @@ pub enum Crowd {
 
 /// The impact is what a collision between two particles does to each. In the formulas, `n` is the
 /// unit vector from the other particle to this one.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Impact {
     /// Two particles that are closing part at this share of their closing speed, and their momentum
     /// is kept.
     /// Example: `Elastic(1)`
-    Elastic(f32),
+    Elastic(Value),
     /// The velocity becomes `n` times the other particle's mass and the mean of the two speeds, as
     /// in Particle Universe.
     /// Script option. Prefer [`Elastic`](Self::Elastic).
@@ -79,6 +80,6 @@ pub enum Impact {
 
 impl Default for Impact {
     fn default() -> Self {
-        Self::Elastic(1.0)
+        Self::Elastic(one())
     }
 }

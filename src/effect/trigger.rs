@@ -191,10 +191,10 @@ pub enum Action {
     Freeze,
     /// Multiplies the life that the particle has left.
     /// Example: `ScaleLife(0.5)`
-    ScaleLife(f32),
+    ScaleLife(Value),
     /// Multiplies the particle's velocity.
     /// Example: `ScaleSpeed(0.5)`
-    ScaleSpeed(f32),
+    ScaleSpeed(Value),
     /// Gives the particle one step of the template's `Named` affector with this name, even if that
     /// affector is off. A `Chain` or an `Align` links only the particles that it is applied to in
     /// that step. `Collide`, `CollideScene`, `Wrap` and `AttractToSurface` cannot be applied.

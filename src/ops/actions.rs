@@ -5,13 +5,17 @@ use crate::effect::Action;
 
 /// Actions that do nothing to the particle add no op.
 pub(crate) fn lower(ops: &mut Builder, action: &Action) -> Lowered {
-    match *action {
+    match action {
         Action::Expire => lower_flags(ops, flags::EXPIRING),
         Action::Freeze => lower_flags(ops, flags::FROZEN),
         Action::ScaleLife(factor) => {
+            let factor = ops.scalar_aside(factor);
             ops.each_step(op!(scale_life(factor)).writes(LIFETIME | TIMER))
         }
-        Action::ScaleSpeed(factor) => ops.each_step(op!(scale_speed(factor)).writes(VELOCITY)),
+        Action::ScaleSpeed(factor) => {
+            let factor = ops.scalar_aside(factor);
+            ops.each_step(op!(scale_speed(factor)).writes(VELOCITY))
+        }
         _ => Ok(()),
     }
 }

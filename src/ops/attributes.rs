@@ -91,16 +91,22 @@ impl AttributeTable {
             Values::new(Scope { attributes: Arc::new(self.clone()), ..scope.detached() });
         let size = values.numbers(&attribute.start).size();
         values.end_part()?;
-        let sizes = self.stored().map(|attribute| attribute.input.size()).chain([size]);
+        Ok(Input::Attribute { place: self.last_place([size].into_iter())?, size })
+    }
+
+    /// The place of the `nth` number that the attributes leave free.
+    pub(super) fn spare_place(&self, nth: usize) -> Result<u32, CompileError> {
+        self.last_place(std::iter::repeat_n(1, nth + 1))
+    }
+
+    /// The place of the last of some further attributes, which have these sizes.
+    fn last_place(&self, sizes: impl Iterator<Item = u32>) -> Result<u32, CompileError> {
+        let sizes = self.stored().map(|attribute| attribute.input.size()).chain(sizes);
         let place =
             pack_rows(sizes, limits::ATTRIBUTE_NUMBERS).and_then(|places| places.last().copied());
-        Ok(Input::Attribute {
-            place: place.ok_or(format!(
-                "the attributes do not fit in {} numbers",
-                limits::ATTRIBUTE_NUMBERS
-            ))?,
-            size,
-        })
+        place.ok_or(
+            format!("the attributes do not fit in {} numbers", limits::ATTRIBUTE_NUMBERS).into(),
+        )
     }
 
     /// Gives the attributes that any of an effect's templates inherits their places in an event.

@@ -145,7 +145,8 @@ impl CompiledField {
 
     /// The attributes that the field changes. It also reads those of them that are stored.
     pub fn writes(&self) -> Attributes {
-        VELOCITY | self.force.writes | (POSITION | DRIFT).only_if(self.force.carries)
+        let sums: Attributes = self.integrals.iter().flatten().map(Integral::writes).collect();
+        VELOCITY | sums | self.force.writes | (POSITION | DRIFT).only_if(self.force.carries)
     }
 
     fn vectors(&self) -> impl Iterator<Item = &Scalars> {
@@ -168,16 +169,17 @@ impl CompiledField {
     }
 
     /// Returns the field's state `seconds` after its instance started.
-    pub fn state(&self, p: &Particle, cx: &Context, seconds: f32) -> FieldState {
+    pub fn state(&self, p: &mut Particle, cx: &Context, seconds: f32) -> FieldState {
         let time = self.timeline.map_or(cx.time, |timeline| time_on(timeline, seconds));
         let cx = &Context { eval: EvalContext { time, ..cx.eval }, ..*cx };
-        let read = |scalars: &Scalars| scalars.read(p, cx);
+
         let vector = match &self.integrals {
             Some(integrals) => {
                 integrals.each_ref().map(|integral| integral.until(p, cx, seconds)).into()
             }
-            None => read(&self.vector),
+            None => self.vector.read(p, cx),
         };
+        let read = |scalars: &Scalars| scalars.read(p, cx);
         FieldState {
             rotation: self
                 .angles
@@ -330,7 +332,7 @@ impl WorldField {
         let inputs = &inputs;
         let globals = &Globals::at_frame(&inputs.instance_data.frame, inputs, Space::WorldAxes);
         self.field.state(
-            &Particle::default(),
+            &mut Particle::default(),
             &Context { eval: EvalContext::at(seconds, 0, 0), globals },
             seconds,
         )

@@ -1,11 +1,12 @@
-//! The integral over time of a field's `flow` or `frequency`. Twin: `integral` in `shaders/ops/fields.wgsl`.
+//! The integral over time of a field's `flow` or `frequency`. Twin: `shaders/ops/fields.wgsl`.
 
 use glam::{Vec4, vec4};
 
 use super::arguments::Read;
+use super::attributes::{attribute_at, set_attribute_at};
 use super::value::linear_value;
 use super::{Argument, CompileError, Context, Purpose, Scalar, Values};
-use crate::abi::Particle;
+use crate::abi::{Attributes, Particle};
 use crate::effect::{Clock, Curve, Timeline, Value};
 use crate::limits;
 use crate::wgsl::Constants;
@@ -23,6 +24,8 @@ pub(super) enum Integral {
     },
     /// The rate is not known in advance, so the CPU adds it up for each instance. This reads the sum.
     Summed(Scalar),
+    /// The rate changes differently for each particle, so each keeps its own sum, at this place among its attributes.
+    PerParticle { rate: Scalar, place: u32 },
 }
 
 impl Integral {
@@ -36,18 +39,16 @@ impl Integral {
         [own, effects]: [Option<Timeline>; 2],
         values: &mut Values,
     ) -> Result<Self, CompileError> {
-        let refuse = |what| {
-            Err(CompileError::from(format!("a `flow` or a `frequency` cannot {what}")).at("force"))
-        };
         let variation = compiled.variation();
-        if variation.with_particle_state {
-            return refuse(
-                "follow Life or Age, read a particle's state, or be drawn anew in each step",
-            );
+        if variation.with_particle_state || (variation.over_time && variation.between_particles) {
+            let place = values.scope.attributes.spare_place(values.spare_numbers);
+            values.spare_numbers += 1;
+            return Ok(Self::PerParticle {
+                rate: compiled.clone(),
+                place: place.map_err(|error| error.at("force"))?,
+            });
         } else if !variation.over_time {
             return Ok(Self::Steady(compiled.clone()));
-        } else if variation.between_particles {
-            return refuse("both change over time and differ between particles");
         } else if compiled.has_parameter() || compiled.computed.is_some() {
             let purpose = Purpose::Integral { timeline: own, space: values.scope.space };
             return Ok(Self::Summed(values.step_value(rate, purpose, compiled.clone())));
@@ -80,11 +81,22 @@ impl Integral {
         })
     }
 
-    /// Returns the integral `seconds` after the instance started.
-    pub fn until(&self, p: &Particle, cx: &Context, seconds: f32) -> f32 {
+    /// The attributes that the integral is kept in.
+    pub fn writes(&self) -> Attributes {
+        match self {
+            Self::PerParticle { place, .. } => Attributes::declared(place / 4),
+            _ => Attributes::NONE,
+        }
+    }
+
+    /// Returns the integral `seconds` after the instance started. It must be called once in each step.
+    pub fn until(&self, p: &mut Particle, cx: &Context, seconds: f32) -> f32 {
         match self {
             Self::Steady(rate) => rate.read(p, cx) * seconds,
             Self::Summed(sum) => sum.read(p, cx),
+            Self::PerParticle { rate, place } => {
+                particle_integral(p, cx, rate.read(p, cx), *place, seconds)
+            }
             Self::Table { span, within } => {
                 let repeats = (seconds * span.y).floor();
                 let rest = repeats * -span.x + seconds;
@@ -98,9 +110,22 @@ impl Integral {
         match self {
             Self::Steady(rate) => format!("no_fma({} * field_seconds())", rate.wgsl(constants)),
             Self::Summed(sum) => sum.wgsl(constants),
+            Self::PerParticle { rate, place } => {
+                format!("particle_integral(p, cx, {}, {place}u)", rate.wgsl(constants))
+            }
             Self::Table { span, within } => {
                 format!("integral({}, {})", span.wgsl(constants), within.wgsl_header(constants))
             }
         }
     }
+}
+
+fn particle_integral(p: &mut Particle, cx: &Context, rate: f32, place: u32, seconds: f32) -> f32 {
+    let earlier = match p.is_unstepped(cx.globals.order) {
+        true => rate * (seconds - cx.dt),
+        false => attribute_at(p.declared(), place).x,
+    };
+    let sum = rate * cx.dt + earlier;
+    set_attribute_at(p.declared_mut(), place, 1, Vec4::splat(sum));
+    sum
 }

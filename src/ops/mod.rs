@@ -62,7 +62,7 @@ pub(crate) use parameters::{
 pub(crate) use scope::Scope;
 pub(crate) use value::{EvalContext, Scalar};
 pub(crate) use values::{Values, parts};
-pub(crate) use vector::Scalars;
+pub(crate) use vector::{CompiledNumbers, Scalars};
 
 /// What the file of an affector, a force or a shape usually needs.
 mod prelude {

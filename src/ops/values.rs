@@ -44,6 +44,8 @@ pub(crate) struct Values {
     error: Option<CompileError>,
     /// How many times this part has taken draws [`aside`](Self::aside).
     asides: u32,
+    /// How many numbers the template's fields keep in each particle, after its declared attributes.
+    pub spare_numbers: usize,
     pub scope: Scope,
     /// Whether any value that is read on the GPU has an expression.
     pub has_expressions: bool,

@@ -29,7 +29,8 @@ pub(crate) enum Scalars {
 
 /// A compiled [`Numbers`]. A single number fills all four components.
 #[derive(Clone, Debug)]
-pub(super) enum CompiledNumbers {
+pub(crate) enum CompiledNumbers {
+    Fixed(Vec4),
     Each(Vec<Scalar>),
     /// An expression, times a factor.
     Whole(Arc<CompiledExpression>, f32),
@@ -55,6 +56,19 @@ impl Values {
         self.expression(text, kind, draw).map_or(Scalars::Fixed(Vec3::ZERO), |expression| {
             Scalars::Whole(expression, factor * scale)
         })
+    }
+
+    /// As [`Values::scalar`], but it takes none of the part's draws.
+    pub fn scalar_aside(&mut self, value: &Value) -> Scalar {
+        self.aside(|values| values.scalar(value))
+    }
+
+    /// As [`Values::numbers`], but it takes none of the part's draws.
+    pub(super) fn numbers_aside(&mut self, numbers: &Numbers) -> CompiledNumbers {
+        match numbers.as_fixed() {
+            Some(fixed) => CompiledNumbers::Fixed(fixed),
+            None => self.aside(|values| values.numbers(numbers)),
+        }
     }
 
     /// As [`Values::vector`], but it takes none of the part's draws.
@@ -196,8 +210,19 @@ fn read_normalised(vector: &Scalars, p: &Particle, cx: &Context) -> Vec3 {
 impl CompiledNumbers {
     pub fn size(&self) -> u32 {
         match self {
+            Self::Fixed(_) => 4,
             Self::Each(values) => values.len() as u32,
             Self::Whole(expression, _) => expression.size,
+        }
+    }
+
+    /// As [`Scalar::per_particle`].
+    pub fn per_particle(self) -> Self {
+        match self {
+            Self::Each(values) => {
+                Self::Each(values.into_iter().map(Scalar::per_particle).collect())
+            }
+            Self::Fixed(_) | Self::Whole(..) => self,
         }
     }
 
@@ -214,6 +239,7 @@ impl CompiledNumbers {
 impl Argument for CompiledNumbers {
     fn wgsl(&self, constants: &mut Constants) -> String {
         match self {
+            Self::Fixed(numbers) => numbers.wgsl(constants),
             Self::Whole(expression, factor) => {
                 format!("({} * {})", expression.wgsl(constants), factor.wgsl(constants))
             }
@@ -230,11 +256,16 @@ impl Argument for CompiledNumbers {
     }
 
     fn unchecked(&self) -> Vec<f32> {
-        if let Self::Whole(_, factor) = self { vec![*factor] } else { Vec::new() }
+        match self {
+            Self::Fixed(numbers) => numbers.unchecked(),
+            Self::Whole(_, factor) => vec![*factor],
+            Self::Each(_) => Vec::new(),
+        }
     }
 
     fn expressions(&self) -> Vec<&CompiledExpression> {
         match self {
+            Self::Fixed(_) => Vec::new(),
             Self::Whole(expression, _) => vec![expression],
             Self::Each(values) => values.iter().flat_map(Scalar::expressions).collect(),
         }
@@ -246,6 +277,7 @@ impl Read for CompiledNumbers {
 
     fn read(&self, p: &Particle, cx: &Context) -> Vec4 {
         match self {
+            Self::Fixed(numbers) => *numbers,
             Self::Whole(expression, factor) => expression.read(p, cx) * factor,
             Self::Each(values) if values.len() == 1 => Vec4::splat(values[0].read(p, cx)),
             Self::Each(values) => [0, 1, 2, 3]

@@ -152,7 +152,8 @@ fn advance(living: &mut [(&mut Particle, EvalContext)], step: Step, globals: &Gl
 fn apply_fields(p: &mut Particle, cx: &Context, template: &CompiledTemplate) {
     let Globals { frame, round, grids, .. } = *cx.globals;
     let mut sum = FieldSum::begin(p, cx, p.shake);
-    for (_, field) in template.fields.iter().filter(|(mask, _)| mask >> p.emitter & 1 != 0) {
+    let emitter = p.emitter;
+    for (_, field) in template.fields.iter().filter(|(mask, _)| mask >> emitter & 1 != 0) {
         let state = field.state(p, cx, frame.seconds_after(round + 1));
         sum.add(cx, field, &state, grids);
     }

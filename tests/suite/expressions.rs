@@ -2,7 +2,7 @@
 
 use motes::effect::{Affector, Value};
 use motes::glam::{Vec3, vec3, vec4};
-use motes::{Diagnostic, LoadError, Reference, Severity};
+use motes::{Diagnostic, LoadError, ParticleState, Reference, Severity};
 
 use crate::support::*;
 
@@ -32,6 +32,83 @@ fn expressions_give_numbers_vectors_colours_lives_and_rates() {
             assert_near(p.size.x, 0.1 + 0.02 * vec3(index * 0.875, 4.0, 0.0).length(), 1e-5);
         }
     });
+}
+
+#[test]
+fn the_numbers_of_affectors_and_actions_differ_between_particles() {
+    const DT: f32 = 0.125;
+    let by_index = r#"(expr: "0.25 * (index + 1)", max: 1)"#;
+    // Each case gives an affector or a trigger, and a quantity after 4 steps as a formula of that expression.
+    type Case = (&'static str, fn(&ParticleState) -> f32, fn(f32) -> f32);
+    let cases: [Case; 8] = [
+        ("affectors: [LimitSpeed(X)]", |p| p.velocity.y, |x| x),
+        (
+            "affectors: [Fade(rate: (0, 0, 0, -1)), Fade(rate: (0, 0, 0, X))]",
+            |p| p.colour.w,
+            |x| 0.5 + x / 2.0,
+        ),
+        (
+            "affectors: [Deflect(point: (0, 0.6, 0), normal: (0, -1, 0), bounce: X)]",
+            |p| p.velocity.y,
+            |x| -2.0 * x,
+        ),
+        (
+            "affectors: [Rebound(position: (0, 0.6, 0), shape: Plane(normal: (0, -1, 0)), bounce: X)]",
+            |p| p.velocity.y,
+            |x| -2.0 * x,
+        ),
+        ("triggers: [(when: Birth, actions: [ScaleSpeed(X)])]", |p| p.velocity.y, |x| 2.0 * x),
+        (
+            "triggers: [(when: Birth, actions: [ScaleLife(X)])]",
+            |p| p.lifetime,
+            |x| DT + (8.0 - DT) * x,
+        ),
+        // Each link is as long as its younger particle asks. The oldest particle leads, at x = 0.
+        ("affectors: [Chain(length: X)]", |p| p.position.x, |x| x * (4.0 * x + 1.0) / 2.0 - 0.25),
+        // The host's ceiling is at a height of 0.6.
+        (
+            "affectors: [CollideScene(radius: (expr: \"0.1 * (index + 1)\"))]",
+            |p| p.position.y,
+            |x| 0.6 - 0.4 * x,
+        ),
+    ];
+    for (part, measure, formula) in cases {
+        let effect = ron(&format!(
+            r#"templates: [(life: 8, speed: 2, {})], emitters: [(emission: Burst(3), position: (expr: "vec3f(9 * index, 0, 0)"))]"#,
+            part.replace('X', by_index)
+        ));
+        on_both(&effect, DT, |run| {
+            run.add_collider(
+                "shape: Plane(normal: (0, -1, 0)), position: (0, 0.6, 0), restitution: 0",
+            );
+            let particles = run.at(4);
+            assert_eq!(particles.len(), 3, "{part}");
+            for p in particles {
+                let expected = formula(0.25 * (p.number + 1) as f32);
+                assert!(
+                    (measure(&p) - expected).abs() < 1e-3,
+                    "{part}: {p:?} is not at {expected}"
+                );
+            }
+        });
+    }
+}
+
+#[test]
+fn a_crowds_strength_differs_between_particles() {
+    // The two particles are 1 apart, so each is half a unit from their mean.
+    for (crowd, speed) in [("Gather(radius: 2,", 1.0), ("Gather(", 0.5), ("Avoid(radius: 2,", -1.0)]
+    {
+        let effect = ron(&format!(
+            r#"templates: [(life: 8, speed: 0, affectors: [Crowd({crowd} strength: (expr: "4 * index * f32(age > 0.2)")))])],
+               emitters: [(emission: Burst(2), position: (expr: "vec3f(-index, 0, 0)"))]"#
+        ));
+        on_both(&effect, 0.125, |run| {
+            let particles = run.at(2);
+            assert_eq!(particles[0].velocity, Vec3::ZERO);
+            assert_near3(particles[1].velocity, Vec3::X * speed * 0.5, 1e-5);
+        });
+    }
 }
 
 #[test]

@@ -264,15 +264,26 @@ fn a_flow_adds_up_what_the_host_sets_and_starts_afresh_with_its_instance() {
 }
 
 #[test]
-fn a_rate_that_cannot_be_added_up_is_refused() {
-    for (rate, reason) in
-        [("age", "particle's state"), ("random.x", "anew"), ("time * seed", "both")]
-    {
-        let mut effect = effect(&one_at("0, 0, 0"), "force: Gravity()");
-        let frequency = Value::expression(rate);
-        effect.fields[0].force = Force::Brownian { amplitude: 1.0.into(), frequency, walk: false };
-        let error = Reference::new().add(&effect).unwrap_err().to_string();
-        assert!(error.contains(reason), "{error}");
+fn each_particle_adds_up_a_flow_of_its_own() {
+    // A particle whose eddies have drifted by `sum` feels what still eddies give that far back.
+    let still =
+        Run::new(&effect(&one_at("1, 2, 3"), "force: Curl(amplitude: 64)"), DT, false).at(1)[0];
+    // The rates are read at the end of each step. The second particle is born after a second, as if it had always been there.
+    for (flow, start, sum) in [
+        ("(clock: Age, linear: [(0, 0), (1, 2)])", 0.0, 1.0 + DT),
+        (r#"(expr: "(1.0 + index) * time")"#, 1.0, 2.5 + 1.5 * DT),
+    ] {
+        let effect = ron(&format!(
+            r#"templates: [(life: 9, speed: 0, attributes: [(name: "felt", start: (0, 0, 0))],
+                   affectors: [Set(attribute: "felt", to: (expr: "velocity")), Set(attribute: "velocity", to: 0)])],
+               fields: [(name: "f", force: Curl(amplitude: 64, flow: (0, {flow}, 0)))],
+               emitters: [({}, start: {start}, fields: ["f"])]"#,
+            one_at(&format!("1, {}, 3", 2.0 + sum)),
+        ));
+        on_both(&effect, DT, |run| {
+            let p = run.at(((start + 1.0) / DT) as _)[0];
+            assert_near3(Vec3::from_slice(&p.attributes), still.velocity, 1e-3);
+        });
     }
 }
 

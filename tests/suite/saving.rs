@@ -70,7 +70,7 @@ fn an_edit_changes_only_its_own_words() {
         "\"a\",\n            life: 2,\n",
     );
     check(
-        |effect| effect.templates[0].affectors.insert(0, Affector::LimitSpeed(3.0)),
+        |effect| effect.templates[0].affectors.insert(0, Affector::LimitSpeed(3.0.into())),
         "[Size",
         "[LimitSpeed(3), Size",
     );

@@ -1,16 +1,16 @@
-// For scripts: affectors that need the next older particle, and so have kernels of their own.
+// Affectors that need the next older particle, and so have kernels of their own.
 // Twin: src/ops/affectors/chain.rs.
 
 import package::abi::{Particle, FROZEN};
 import package::abi::current::current_frame;
-import package::math::exact::{mad3, magnitude, no_fma, no_fma3, ratio};
+import package::math::exact::{mad3, magnitude, no_fma3, ratio};
 import package::math::vector::normalise;
 import package::ops::origin::{effect_scale, inverse_effect_scale};
 import package::ops::particle::has;
 
-// `lengths` holds the length of a link, and that at which it breaks. Returns whether the particle has moved.
-fn follow_leader(p: ptr<function, Particle>, leader: vec3f, authored: vec4f) -> bool {
-    let lengths = vec2f(no_fma(authored.x * effect_scale()), no_fma(authored.y * effect_scale()));
+// `authored` holds the length of a link, and that at which it breaks. Returns whether the particle has moved.
+fn follow_leader(p: ptr<function, Particle>, leader: vec3f, authored: vec3f) -> bool {
+    let lengths = no_fma3(max(authored, vec3f(0.0)) * effect_scale());
     let offset = no_fma3(p.position - leader);
     let gap = magnitude(offset);
     let is_taut = gap > lengths.x && gap < lengths.y && !has(p, FROZEN);

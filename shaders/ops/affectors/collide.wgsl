@@ -67,7 +67,7 @@ fn sweep(p: ptr<function, Particle>, cx: EvalContext, before: StepStart, at: u32
             }
         }
         if is_set(enabled, count) {
-            consider_scene(&search, before.position, start, travel, (1.0 - used) * cx.dt);
+            consider_scene(&search, p, cx, before.position, start, travel, (1.0 - used) * cx.dt);
         }
         let hit = search.next.hit;
         let c = search.next.collider;

@@ -1,9 +1,9 @@
 // Collides with the host's colliders, depth texture and height map. Twin: src/ops/affectors/collide_scene.rs.
 
 import package::abi::{Particle, BURIED, COLLIDER_PLANE, DEPTHS, HEIGHTS, SLACK};
-import package::abi::bindings::{colliders, collision_maps, constant, scene_depths, scene_heights, this_round};
+import package::abi::bindings::{colliders, collision_maps, scene_depths, scene_heights, this_round};
 import package::abi::current::current_frame;
-import package::generated::{MEETS_COLLIDERS, MEETS_DEPTHS, MEETS_HEIGHTS, SCENE_AT};
+import package::generated::{MEETS_COLLIDERS, MEETS_DEPTHS, MEETS_HEIGHTS, scene_surface};
 import package::math::exact::{compose_exactly, cross_exactly, dot3, mad, mad3, no_fma, no_fma3, reciprocal, turns};
 import package::math::vector::{NO_ROTATION, axis_angle, normalise};
 import package::ops::colliders::{Collider, Contact, ContactSearch, consider, first_hit, unpack_collider};
@@ -70,8 +70,8 @@ fn plane_at(which: u32, point: vec3f, surface: vec4f) -> Collider {
     );
 }
 
-fn consider_collision_map(search: ptr<function, ContactSearch>, which: u32, start: vec3f, travel: vec3f) {
-    let plane = plane_at(which, start + travel, constant(SCENE_AT));
+fn consider_collision_map(search: ptr<function, ContactSearch>, which: u32, surface: vec4f, start: vec3f, travel: vec3f) {
+    let plane = plane_at(which, start + travel, surface);
     let hit = first_hit(plane, start, travel, vec3f(0.0));
     if hit.t <= min(search.next.hit.t, 1.0) {
         // The path may cross the plane at a point that is not on the real surface.
@@ -85,8 +85,10 @@ fn consider_collision_map(search: ptr<function, ContactSearch>, which: u32, star
 // Notes any earlier hit on the host's scene. The path takes the last `seconds` of a step, which
 // the particle began at `step_start`.
 @if(MEETS_SCENE) fn consider_scene(
-    search: ptr<function, ContactSearch>, step_start: vec3f, start: vec3f, travel: vec3f, seconds: f32,
+    search: ptr<function, ContactSearch>, p: ptr<function, Particle>, cx: EvalContext, step_start: vec3f, start: vec3f,
+    travel: vec3f, seconds: f32,
 ) {
+    let surface = scene_surface(p, cx);
     for (var nth = 0u; nth < this_round.colliders && MEETS_COLLIDERS; nth++) {
         var c = unpack_collider(colliders[nth].rows);
         let frame = current_frame;
@@ -104,7 +106,7 @@ fn consider_collision_map(search: ptr<function, ContactSearch>, which: u32, star
         c.velocity = velocity * frame.pace;
         // Frames, ticks and steps are out of phase, so the collider may have moved further than one step's distance.
         c.leeway = length(velocity) * (2.0 * frame.host_step + colliders[nth].tick);
-        c.radius = mad(constant(SCENE_AT).z, effect_scale(), c.radius);
+        c.radius = mad(surface.z, effect_scale(), c.radius);
         // The step that first sees a slow tick sweeps all of it. So does one that stands for a long frame's lost time.
         let sees_tick = to_end == 0.0 && colliders[nth].unchanged_for < frame.host_step * (f32(frame.due) - SLACK);
         let swept = max(moving, min(colliders[nth].tick, colliders[nth].moved_for) * f32(sees_tick));
@@ -112,15 +114,16 @@ fn consider_collision_map(search: ptr<function, ContactSearch>, which: u32, star
         consider(search, c, start, travel, seconds);
     }
     if MEETS_DEPTHS {
-        consider_collision_map(search, DEPTHS, start, travel);
+        consider_collision_map(search, DEPTHS, surface, start, travel);
     }
     if MEETS_HEIGHTS {
-        consider_collision_map(search, HEIGHTS, start, travel);
+        consider_collision_map(search, HEIGHTS, surface, start, travel);
     }
 }
 
 @if(!MEETS_SCENE) fn consider_scene(
-    search: ptr<function, ContactSearch>, step_start: vec3f, start: vec3f, travel: vec3f, seconds: f32,
+    search: ptr<function, ContactSearch>, p: ptr<function, Particle>, cx: EvalContext, step_start: vec3f, start: vec3f,
+    travel: vec3f, seconds: f32,
 ) {}
 
 // Removes a particle that is well under the height map.

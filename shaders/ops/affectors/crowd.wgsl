@@ -48,7 +48,7 @@ fn flock(p: ptr<function, Particle>, cx: EvalContext, strengths: vec3f, authored
 
 // Bounces off the oldest particle that it touches. Both of a pair are taken as the last step left them, so that
 // they agree on what happens. `settings` holds the scale of the radii, the restitution and the range.
-fn bump(p: ptr<function, Particle>, cx: EvalContext, settings: vec4f, elastic: bool, angled: bool, excluded: vec2u) {
+fn bump(p: ptr<function, Particle>, cx: EvalContext, settings: vec3f, elastic: bool, angled: bool, excluded: vec2u) {
     let me = neighbour_entry(pool.first_neighbour + current_slot);
     if me.present == 0u || me.key != p.key {
         return;

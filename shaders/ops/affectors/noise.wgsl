@@ -44,7 +44,7 @@ fn octaves(at: u32, x: vec3f) -> f32 {
     return sum;
 }
 
-fn turbulence(p: ptr<function, Particle>, cx: EvalContext, at: u32) {
+fn turbulence(p: ptr<function, Particle>, cx: EvalContext, force: vec3f, at: u32) {
     let movement = constant(at + 2u);
     let start = select(populations[current_population].state.origin, vec3f(0.0), SPACE == SPACE_LOCAL);
     let centre = mad3(effect_vector(movement.xyz), sine(no_fma(cx.time * movement.w)), start);
@@ -57,7 +57,7 @@ fn turbulence(p: ptr<function, Particle>, cx: EvalContext, at: u32) {
     var slope = vec3f(0.0);
     for (var side = 0u; side < 6u; side++) {
         let way = select(vec3f(0.0), vec3f(f32(side % 2u) * 2.0 - 1.0), vec3u(0u, 1u, 2u) == vec3u(side / 2u));
-        slope += way * octaves(at, mad3(way, constant(at).w, x));
+        slope += way * octaves(at, mad3(way, constant(at).x, x));
     }
-    p.velocity += effect_vector(slope * constant(at).xyz) * cx.dt;
+    p.velocity += effect_vector(slope * force) * cx.dt;
 }

@@ -21,9 +21,10 @@ fn overlaps(c: Collider, q: vec3f, half: vec3f, sized: bool) -> bool {
     return within != c.hollow;
 }
 
-// Particle Universe's response, which has no point of contact.
+// Particle Universe's response, which has no point of contact. `surface` holds the bounce and the friction.
 fn rebound_off(
-    p: ptr<function, Particle>, cx: EvalContext, at: u32, sized: bool, bounces: bool, flows: bool, draw: u32,
+    p: ptr<function, Particle>, cx: EvalContext, at: u32, surface: vec3f, sized: bool, bounces: bool, flows: bool,
+    draw: u32,
 ) {
     let c = collider_at(at);
     let ahead = no_fma3(p.velocity * no_fma(pool.config.velocity_scale * cx.dt));
@@ -37,7 +38,7 @@ fn rebound_off(
             return;
         }
     }
-    let kept = select(1.0, -1.0, random(cx.step_key, draw) < 0.5) * (1.0 - c.friction);
+    let kept = select(1.0, -1.0, random(cx.step_key, draw) < 0.5) * (1.0 - surface.y);
     p.spin_speed *= kept;
     p.tumble.w *= kept;
     var normal = select(normalise(q), c.size, c.kind == COLLIDER_PLANE);
@@ -47,12 +48,12 @@ fn rebound_off(
     let v = p.velocity;
     note_collision(p, p.position, select(normal, -normal, dot3(v, normal) > 0.0));
     if bounces {
-        p.velocity = c.bounce * (v - normal * (2.0 * dot(v, normal)));
+        p.velocity = surface.x * (v - normal * (2.0 * dot(v, normal)));
     } else if flows {
         switch c.kind {
             case COLLIDER_PLANE: { p.position += normal * length(v) * cx.dt; }
             case COLLIDER_SPHERE: { p.position = c.centre + normal * c.size.x; }
-            default: { p.velocity = v * (1.0 - normal) * (1.0 - c.friction); }
+            default: { p.velocity = v * (1.0 - normal) * (1.0 - surface.y); }
         }
     }
 }

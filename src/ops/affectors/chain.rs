@@ -1,28 +1,35 @@
-//! For scripts: affectors that need the next older particle, and so have kernels of their own.
+//! Affectors that need the next older particle, and so have kernels of their own.
 //! Twin: `shaders/ops/affectors/chain.wgsl`.
 
 use crate::ops::prelude::*;
 use glam::Quat;
 
 use crate::abi::Attributes;
-use crate::ops::{ActsFrom, Globals, Predicate};
+use crate::ops::arguments::Read;
+use crate::ops::{ActsFrom, Argument, CompiledExpression, Globals, Predicate, Scalars};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct ChainOp {
     pub kind: ChainKind,
     pub predicate: Predicate,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum ChainKind {
     /// Holds the length of a link, and the length at which the link breaks.
-    Pull(Vec4),
+    Pull(Scalars),
     Align {
         resize: bool,
     },
 }
 
 impl ChainOp {
+    /// The attributes that the chain's expressions read.
+    pub fn reads(&self) -> Attributes {
+        let ChainKind::Pull(lengths) = &self.kind else { return Attributes::NONE };
+        lengths.expressions().into_iter().map(CompiledExpression::reads).collect()
+    }
+
     pub fn writes(&self) -> Attributes {
         match self.kind {
             ChainKind::Pull(_) => POSITION | DRIFT,
@@ -35,8 +42,9 @@ impl ChainOp {
     }
 }
 
-pub(super) fn lower(ops: &mut Builder, length: f32, breaks_at: Option<f32>) -> Lowered {
-    let lengths = vec4(length.max(0.0), breaks_at.unwrap_or(limits::MAGNITUDE), 0.0, 0.0);
+pub(super) fn lower(ops: &mut Builder, length: &Value, breaks_at: Option<&Value>) -> Lowered {
+    let breaks_at = breaks_at.cloned().unwrap_or(limits::MAGNITUDE.into());
+    let lengths = ops.vector_aside(&Vector(length.clone(), breaks_at, 0.0.into())).per_particle();
     ops.admit(&lengths);
     add(ops, ChainKind::Pull(lengths), 0)
 }
@@ -78,12 +86,13 @@ pub(crate) fn run_chains(chains: &[ChainOp], particles: &mut [Particle], globals
         for p in
             particles.iter_mut().filter(|p| p.lingering == 0 && predicate.admits(p, &globals.state))
         {
-            match (*kind, leader) {
+            match (kind, leader) {
                 (ChainKind::Pull(lengths), Some(leader)) => {
-                    follow_leader(p, globals, leader, lengths * globals.effect_scale())
+                    let cx = Context { eval: p.context(globals, globals.frame.length), globals };
+                    follow_leader(p, globals, leader, lengths.read(p, &cx))
                 }
                 (ChainKind::Pull(_), None) => {}
-                (ChainKind::Align { resize }, _) => {
+                (&ChainKind::Align { resize }, _) => {
                     align_to_leader(p, globals, leader.unwrap_or(p.position), resize)
                 }
             }
@@ -92,7 +101,8 @@ pub(crate) fn run_chains(chains: &[ChainOp], particles: &mut [Particle], globals
     }
 }
 
-fn follow_leader(p: &mut Particle, globals: &Globals, leader: Vec3, lengths: Vec4) {
+fn follow_leader(p: &mut Particle, globals: &Globals, leader: Vec3, authored: Vec3) {
+    let lengths = authored.max(Vec3::ZERO) * globals.effect_scale();
     let offset = p.position - leader;
     let gap = magnitude(offset);
     if gap > lengths.x && gap < lengths.y && !p.has(flags::FROZEN) {

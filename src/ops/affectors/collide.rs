@@ -79,7 +79,12 @@ impl Sweep {
     /// The attributes that the colliders' expressions read.
     pub fn reads(&self) -> Attributes {
         let variations = self.colliders.iter().flat_map(|collider| &collider.variation);
-        variations.flat_map(Argument::expressions).map(CompiledExpression::reads).collect()
+        let scene = self.scene.iter().flat_map(|(scene, _)| scene.surface.expressions());
+        variations
+            .flat_map(Argument::expressions)
+            .chain(scene)
+            .map(CompiledExpression::reads)
+            .collect()
     }
 
     pub fn writes(&self) -> Attributes {
@@ -103,7 +108,7 @@ impl Sweep {
             let mut first = hits.min_by(|a, b| a.0.t.total_cmp(&b.0.t));
             if let Some((scene, _)) = self.scene.as_ref().filter(|(_, predicate)| admits(predicate))
             {
-                first = scene.consider(first, cx, &leg, (1.0 - used) * cx.dt);
+                first = scene.consider(first, p, cx, &leg, (1.0 - used) * cx.dt);
             }
             let Some((hit, c)) = first else { break };
             moved += travel * hit.t + hit.normal * hit.depth;

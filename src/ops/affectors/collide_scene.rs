@@ -10,15 +10,16 @@ use glam::{Quat, Vec2, Vec4Swizzles, vec2};
 
 use super::collide::{refuse_carrying, refuse_local_space};
 use crate::abi::{ColliderKind, CollisionMap, InstanceFrame};
-use crate::effect::SceneCollider;
-use crate::ops::bounded;
+use crate::effect::{Numbers, SceneCollider};
+use crate::ops::arguments::Read;
 use crate::ops::colliders::{Hit, Leg, PlacedCollider};
+use crate::ops::{CompiledNumbers, bounded};
 
 /// A compiled [`SceneCollider`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub(crate) struct SceneSweep {
     /// The restitution, the friction, the radius and the thickness.
-    pub surface: Vec4,
+    pub surface: CompiledNumbers,
     pub colliders: bool,
     /// Whether particles collide with the depth texture, and with the height map.
     pub collision_maps: [bool; 2],
@@ -31,9 +32,11 @@ pub(super) fn lower(ops: &mut Builder, scene: &SceneCollider) -> Lowered {
         return Err("a template has at most one `CollideScene`".into());
     }
     bounded("thickness", scene.thickness, 0.0..=limits::MAGNITUDE)?;
-    let surface = vec4(scene.restitution, scene.friction, scene.radius, scene.thickness);
+    let SceneCollider { restitution, friction, radius, thickness, .. } = scene.clone();
+    let surface = Numbers(vec![restitution, friction, radius, thickness.into()]);
+    let surface = ops.numbers_aside(&surface).per_particle();
     let sweep = SceneSweep {
-        surface,
+        surface: surface.clone(),
         colliders: scene.colliders,
         collision_maps: [scene.depth, scene.heights],
     };
@@ -121,12 +124,13 @@ impl SceneSweep {
     pub(super) fn consider(
         &self,
         first: Option<(Hit, PlacedCollider)>,
+        p: &Particle,
         cx: &Context,
         leg: &Leg,
         seconds: f32,
     ) -> Option<(Hit, PlacedCollider)> {
         let (&Globals { inputs, frame, round, .. }, surface) =
-            (cx.globals, scaled(self.surface, cx));
+            (cx.globals, scaled(self.surface.read(p, cx), cx));
         let colliders = inputs.colliders.iter().filter(|_| self.colliders).filter_map(|collider| {
             let mut c = PlacedCollider::unpack(&collider.rows);
             // The collider is where the host put it as this update's last step ends, and earlier steps trace it back.

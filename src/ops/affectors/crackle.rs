@@ -6,12 +6,13 @@ use crate::ops::prelude::*;
 pub(super) fn lower(
     ops: &mut Builder,
     along: &Vector,
-    deviation: f32,
-    drift: f32,
+    deviation: &Value,
+    drift: &Value,
     interval: f32,
 ) -> Lowered {
     let (rate, draw) = (super::tick_rate(interval), ops.draws(5));
     let along = ops.vector_aside(along);
+    let [deviation, drift] = [deviation, drift].map(|value| ops.scalar_aside(value));
     ops.each_step(
         op!(crackle(along, deviation, drift, rate, draw))
             .reads(RANK | REST_POSITION)

@@ -7,25 +7,30 @@ use crate::ops::prelude::*;
 use crate::ops::{CompileError, in_range, particle::COLLISION};
 
 pub(super) fn lower(ops: &mut Builder, crowd: &Crowd) -> Lowered {
-    let (radius, strength, kind) = match *crowd {
-        Crowd::Gather { radius: None, strength } => {
+    let (radius, strength, axis) = match *crowd {
+        Crowd::Gather { radius: None, ref strength } => {
             ops.needs.centre = true;
+            let strength = ops.scalar_aside(strength).per_particle();
             return ops.each_step(op!(gather_all(strength)).writes(VELOCITY).chaotic(true));
         }
-        Crowd::Bump { scale, range, impact, .. } => return lower_bump(ops, scale, range, impact),
-        Crowd::Gather { radius: Some(radius), strength } => (radius, strength, Vec3::X),
-        Crowd::Avoid { radius, strength } => (radius, strength, Vec3::Y),
-        Crowd::Match { radius, strength } => (radius, strength, Vec3::Z),
+        Crowd::Bump { scale, range, ref impact, .. } => {
+            return lower_bump(ops, scale, range, impact);
+        }
+        Crowd::Gather { radius: Some(radius), ref strength } => (radius, strength, 0),
+        Crowd::Avoid { radius, ref strength } => (radius, strength, 1),
+        Crowd::Match { radius, ref strength } => (radius, strength, 2),
     };
-    let (radius, strengths) = (search_within(ops, radius)?, kind * strength);
-    let is_summed = ops.needs.summed_radii.dot(kind) == 0.0;
+    let radius = search_within(ops, radius)?;
+    let [x, y, z] = [0, 1, 2].map(|nth| if nth == axis { strength.clone() } else { 0.0.into() });
+    let strengths = ops.vector_aside(&Vector(x, y, z)).per_particle();
+    let is_summed = ops.needs.summed_radii[axis] == 0.0;
     if is_summed {
-        ops.needs.summed_radii += kind * radius;
+        ops.needs.summed_radii[axis] = radius;
     }
     ops.each_step(op!(flock(strengths, radius, is_summed)).writes(VELOCITY).chaotic(true))
 }
 
-fn lower_bump(ops: &mut Builder, scale: f32, range: Option<f32>, impact: Impact) -> Lowered {
+fn lower_bump(ops: &mut Builder, scale: f32, range: Option<f32>, impact: &Impact) -> Lowered {
     let sides = ops.template.sizes.iter().flat_map(|size| size.values());
     let widest = sides
         .map(|side| side.bounds())
@@ -37,11 +42,12 @@ fn lower_bump(ops: &mut Builder, scale: f32, range: Option<f32>, impact: Impact)
         .chain(range)
         .reduce(f32::min)
         .ok_or("sizes change, so `Bump` needs a `range`")?;
-    let restitution = if let Impact::Elastic(restitution) = impact { restitution } else { 0.0 };
-    let settings = vec4(scale, restitution, search_within(ops, range)?, 0.0);
+    let restitution = if let Impact::Elastic(share) = impact { share.clone() } else { 0.0.into() };
+    let settings = Vector(scale.into(), restitution, search_within(ops, range)?.into());
+    let settings = ops.vector_aside(&settings).per_particle();
     ops.predicate.excluded |= ops.template.carriers;
     let (elastic, angled, excluded) =
-        (matches!(impact, Impact::Elastic(_)), impact == Impact::Angled, ops.predicate.excluded);
+        (matches!(impact, Impact::Elastic(_)), *impact == Impact::Angled, ops.predicate.excluded);
     let op = op!(bump(settings, elastic, angled, excluded)).reads(RANK | MASS | SIZE | SIZE_FACTOR);
     ops.each_step(op.writes(VELOCITY | COLLISION).chaotic(true))
 }
@@ -77,7 +83,7 @@ fn flock(p: &mut Particle, cx: &Context, strengths: Vec3, radius: f32, _is_summe
 fn bump(
     p: &mut Particle,
     cx: &Context,
-    settings: Vec4,
+    settings: Vec3,
     elastic: bool,
     angled: bool,
     excluded: u64,

@@ -3,8 +3,9 @@
 
 use crate::ops::prelude::*;
 
-pub(super) fn lower(ops: &mut Builder, point: &Vector, normal: &Vector, bounce: f32) -> Lowered {
+pub(super) fn lower(ops: &mut Builder, point: &Vector, normal: &Vector, bounce: &Value) -> Lowered {
     let (point, normal) = (ops.vector_aside(point), ops.unit_vector(normal));
+    let bounce = ops.scalar_aside(bounce);
     ops.each_step(op!(deflect(point, normal, bounce)).writes(POSITION | VELOCITY).chaotic(true))
 }
 

@@ -3,7 +3,13 @@
 
 use crate::ops::prelude::*;
 
-pub(super) fn lower(ops: &mut Builder, randomness: f32, chance: f32, keep_speed: bool) -> Lowered {
+pub(super) fn lower(
+    ops: &mut Builder,
+    randomness: &Value,
+    chance: &Value,
+    keep_speed: bool,
+) -> Lowered {
+    let [randomness, chance] = [randomness, chance].map(|value| ops.scalar_aside(value));
     let draw = ops.draws(4);
     ops.each_step(
         op!(jitter(randomness, chance, keep_speed, draw)).writes(VELOCITY).chaotic(keep_speed),

@@ -3,7 +3,8 @@
 
 use crate::ops::prelude::*;
 
-pub(super) fn lower(ops: &mut Builder, most: f32) -> Lowered {
+pub(super) fn lower(ops: &mut Builder, most: &Value) -> Lowered {
+    let most = ops.scalar_aside(most).per_particle();
     ops.each_step(op!(limit_speed(most)).writes(VELOCITY))
 }
 

@@ -30,15 +30,16 @@ pub(super) fn lower(ops: &mut Builder, noise: &Noise) -> Lowered {
     let cells = noise.cells.map_or(0.0, |cells| cells.max(1) as f32);
     let rate = if noise.period == 0.0 { 0.0 } else { noise.period.recip() };
     let settings = [
-        noise.force.extend(noise.delta),
+        Vec4::X * noise.delta,
         noise.size.abs().max(Vec3::splat(1e-6)).recip().extend(noise.octaves as f32),
         noise.movement.extend(rate),
         vec4(noise.frequency, noise.persistence, cells, cells.max(1.0).recip()),
     ];
     let permutation = PERMUTATION.as_chunks().0.iter().map(|row| Vec4::from(row.map(f32::from)));
     let rows = Rows(settings.into_iter().chain(permutation).collect());
+    let force = ops.vector_aside(&noise.force);
     ops.needs.state = true;
-    ops.each_step(op!(turbulence(rows)).writes(VELOCITY).chaotic(true))
+    ops.each_step(op!(turbulence(force, rows)).writes(VELOCITY).chaotic(true))
 }
 
 fn perlin(point: Vec3) -> f32 {
@@ -78,16 +79,16 @@ fn octaves(rows: &[Vec4], x: Vec3) -> f32 {
     sum
 }
 
-fn turbulence(p: &mut Particle, cx: &Context, rows: &[Vec4]) {
-    let [force, scale, movement, cells] = [0, 1, 2, 3].map(|row| rows[row]);
+fn turbulence(p: &mut Particle, cx: &Context, force: Vec3, rows: &[Vec4]) {
+    let [delta, scale, movement, cells] = [0, 1, 2, 3].map(|row| rows[row]);
     let start = if cx.globals.space == Space::Local { Vec3::ZERO } else { cx.globals.state.origin };
     let centre = cx.globals.effect_vector(movement.truncate()) * sine(cx.time * movement.w) + start;
     let x = cx.globals.in_effect_axes(p.position - centre) * scale.truncate() + 0.5;
     if x == x.saturate() {
         let x = if cells.z != 0.0 { (x * cells.z).floor() * cells.w } else { x };
-        let towards = |way: Vec3| octaves(rows, way * force.w + x);
+        let towards = |way: Vec3| octaves(rows, way * delta.x + x);
         let slope = Vec3::from(Vec3::AXES.map(|axis| towards(axis) - towards(-axis)));
-        p.velocity += cx.globals.effect_vector(slope * force.truncate()) * cx.dt;
+        p.velocity += cx.globals.effect_vector(slope * force) * cx.dt;
     }
 }
 

@@ -8,18 +8,19 @@ use crate::ops::particle::COLLISION;
 use crate::ops::prelude::*;
 
 pub(super) fn lower(ops: &mut Builder, rebound: &Rebound) -> Lowered {
-    let Rebound { shape, position, hollow, bounce: restitution, friction, sized, response, .. } =
+    let Rebound { shape, position, hollow, bounce, friction, sized, response, .. } =
         rebound.clone();
     if !matches!(shape, Solid::Plane { .. } | Solid::Sphere { .. } | Solid::Box { .. }) {
         return Err("its shape must be a plane, a sphere or a box; `Collide` takes any".into());
     }
-    let collider =
-        Collider { shape, position, hollow, restitution, friction, ..Collider::default() };
+    let collider = Collider { shape, position, hollow, ..Collider::default() };
     let (rows, draw) =
         (Rows(collider_rows(&collider, &mut ops.values, &mut ops.grids)?.into()), ops.draws(1));
     let (bounces, flows) = (response == Response::Bounce, response == Response::Flow);
     ops.predicate.excluded |= if sized { ops.template.carriers } else { 0 };
-    let op = op!(rebound_off(rows, sized, bounces, flows, draw)).reads(SIZE.only_if(sized));
+    let surface = ops.vector_aside(&Vector(bounce, friction, 0.0.into()));
+    let op =
+        op!(rebound_off(rows, surface, sized, bounces, flows, draw)).reads(SIZE.only_if(sized));
     ops.each_step(op.writes(POSITION | VELOCITY | SPIN_SPEED | TUMBLE | COLLISION).chaotic(true))
 }
 
@@ -33,10 +34,13 @@ fn overlaps(c: &PlacedCollider, q: Vec3, half: Vec3, sized: bool) -> bool {
     }
 }
 
+/// `surface` holds the bounce and the friction.
+#[allow(clippy::too_many_arguments, reason = "they are those of its WGSL twin")]
 fn rebound_off(
     p: &mut Particle,
     cx: &Context,
     rows: &[Vec4],
+    surface: Vec3,
     sized: bool,
     bounces: bool,
     flows: bool,
@@ -54,7 +58,7 @@ fn rebound_off(
             return;
         }
     }
-    let kept = if random(cx.step_key, draw) < 0.5 { -1.0 } else { 1.0 } * (1.0 - c.friction);
+    let kept = if random(cx.step_key, draw) < 0.5 { -1.0 } else { 1.0 } * (1.0 - surface.y);
     p.spin_speed *= kept;
     p.tumble.w *= kept;
     let normal = match c.kind {
@@ -65,12 +69,12 @@ fn rebound_off(
     let v = p.velocity;
     p.note_collision(p.position, if dot3(v, normal) > 0.0 { -normal } else { normal });
     if bounces {
-        p.velocity = c.bounce * (v - normal * (2.0 * v.dot(normal)));
+        p.velocity = surface.x * (v - normal * (2.0 * v.dot(normal)));
     } else if flows {
         match c.kind {
             ColliderKind::Plane => p.position += normal * v.length() * cx.dt,
             ColliderKind::Sphere => p.position = c.centre + normal * c.size.x,
-            _ => p.velocity = v * (1.0 - normal) * (1.0 - c.friction),
+            _ => p.velocity = v * (1.0 - normal) * (1.0 - surface.y),
         }
     }
 }

@@ -212,7 +212,8 @@ fn collide(mut shader: ShaderVariant, template: &CompiledTemplate) -> ShaderVari
     shader = shader
         .flag(
             "MEETS_CAPSULES",
-            has(ColliderKind::Capsule) || sweep.scene.is_some_and(|(scene, _)| scene.colliders),
+            has(ColliderKind::Capsule)
+                || sweep.scene.as_ref().is_some_and(|(scene, _)| scene.colliders),
         )
         .flag("MEETS_VOLUMES", has(ColliderKind::Volume))
         .flag(
@@ -224,10 +225,13 @@ fn collide(mut shader: ShaderVariant, template: &CompiledTemplate) -> ShaderVari
             .flag("VARIES_COLLIDERS", true)
             .code_with(|constants| collider_variation(template, constants));
     }
-    if let Some((scene, _)) = sweep.scene {
+    if let Some((scene, _)) = &sweep.scene {
         shader = shader
             .flag("MEETS_SCENE", true)
-            .rows("SCENE_AT", [scene.surface])
+            .code_with(|constants| {
+let surface = scene.surface.wgsl(constants);
+format!("fn scene_surface(p: ptr<function, Particle>, cx: EvalContext) -> vec4f {{ return {surface}; }}\n")
+})
             .flag("MEETS_COLLIDERS", scene.colliders)
             .flag("MEETS_DEPTHS", scene.collision_maps[0])
             .flag("MEETS_HEIGHTS", scene.collision_maps[1]);
@@ -263,10 +267,10 @@ fn collider_variation(template: &CompiledTemplate, constants: &mut Constants) ->
     )
 }
 
-/// `all_chains` and `all_alignments`.
+/// `all_chains`, `chain_lengths` and `all_alignments`.
 fn chains(ops: &[ChainOp], constants: &mut Constants) -> String {
-    let (mut chains, mut alignments) = (String::new(), String::new());
-    for ChainOp { kind, predicate } in ops {
+    let [mut chains, mut cases, mut alignments] = [const { String::new() }; 3];
+    for (nth, ChainOp { kind, predicate }) in ops.iter().enumerate() {
         let mut is_on = predicate.wgsl_switch();
         if let ActsFrom::Carriers(emitters) = predicate.acts_from {
             is_on += &format!(" && has_carrier({})", wgsl_mask(emitters));
@@ -275,10 +279,8 @@ fn chains(ops: &[ChainOp], constants: &mut Constants) -> String {
             format!("ChainMembers({}, {}u)", wgsl_mask(predicate.excluded), predicate.flags);
         match kind {
             ChainKind::Pull(lengths) => {
-                chains += &format!(
-                    "if {is_on} {{ pull_chain(ages, {members}, {}); }}\n",
-                    lengths.wgsl(constants)
-                );
+                chains += &format!("if {is_on} {{ pull_chain(ages, {members}, {nth}u); }}\n");
+                cases += &format!("case {nth}u: {{ return {}; }}\n", lengths.wgsl(constants));
             }
             ChainKind::Align { resize } => {
                 alignments +=
@@ -287,7 +289,10 @@ fn chains(ops: &[ChainOp], constants: &mut Constants) -> String {
         }
     }
     format!(
-        "fn all_chains(ages: AgeOrder) {{\n{chains}}}\nfn all_alignments(ages: AgeOrder, slot: u32) {{\n{alignments}}}\n"
+        "fn all_chains(ages: AgeOrder) {{\n{chains}}}\n\
+         fn chain_lengths(p: ptr<function, Particle>, cx: EvalContext, nth: u32) -> vec3f {{\n\
+         switch nth {{\n{cases}default: {{ return vec3f(); }}\n}}\n}}\n\
+         fn all_alignments(ages: AgeOrder, slot: u32) {{\n{alignments}}}\n"
     )
 }
 

@@ -34,7 +34,7 @@ pub(super) fn read(
 
 fn affector(block: &Block, kind: &str, cells: u32, assets: &dyn Assets) -> Option<Affector> {
     let number = |key, default| block.number(key).unwrap_or(default);
-    let rates = |keys: [_; 4]| Vec4::from(keys.map(|key| number(key, 0.0)));
+    let rates = |keys: [_; 4]| Vec4::from(keys.map(|key| number(key, 0.0))).into();
     let degrees = |start, end| Value::between(number(start, 0.0), number(end, 0.0));
     Some(match kind {
         "LinearForce" => linear_force(block),
@@ -64,11 +64,11 @@ fn affector(block: &Block, kind: &str, cells: u32, assets: &dyn Assets) -> Optio
         "DeflectorPlane" => Affector::Deflect {
             point: block.vector("plane_point").unwrap_or_default().into(),
             normal: block.vector("plane_normal").unwrap_or(Vec3::Y).into(),
-            bounce: number("bounce", 1.0),
+            bounce: number("bounce", 1.0).into(),
         },
         "DirectionRandomiser" => Affector::Jitter {
-            randomness: number("randomness", 1.0),
-            chance: number("scope", 1.0),
+            randomness: number("randomness", 1.0).into(),
+            chance: number("scope", 1.0).into(),
             keep_speed: block.flag("keep_velocity").unwrap_or(false),
         },
         _ => texture_animator(block, cells)?,

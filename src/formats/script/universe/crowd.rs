@@ -46,24 +46,29 @@ pub(super) fn read(block: &Block, kind: &str, defaults: &TechniqueDefaults) -> A
         "ParticleFollower" => {
             let scale = defaults.system.scale.element_sum() / 3.0;
             return Affector::Chain {
-                length: number(&["min_distance", "follower_min_distance"]).unwrap_or(10.0) * scale,
+                length: (number(&["min_distance", "follower_min_distance"]).unwrap_or(10.0)
+                    * scale)
+                    .into(),
                 breaks_at: number(&["max_distance", "follower_max_distance"])
-                    .map(|most| most * scale),
+                    .map(|most| (most * scale).into()),
             };
         }
-        "FlockCentering" => Crowd::Gather { radius: None, strength: 1.0 },
-        "CollisionAvoidance" => Crowd::Avoid { radius: radius(&["avoidance_radius"]), strength },
-        "VelocityMatching" => {
-            Crowd::Match { radius: radius(&["radius", "velocity_matching_radius"]), strength }
+        "FlockCentering" => Crowd::Gather { radius: None, strength: 1.0.into() },
+        "CollisionAvoidance" => {
+            Crowd::Avoid { radius: radius(&["avoidance_radius"]), strength: strength.into() }
         }
+        "VelocityMatching" => Crowd::Match {
+            radius: radius(&["radius", "velocity_matching_radius"]),
+            strength: strength.into(),
+        },
         _ => {
-            let impacts =
-                [("average_velocity", Impact::MeanSpeed), ("angle_based_velocity", Impact::Angled)];
-            let impact = block.get(&["collision_response", "ip_collision_response"], |line| {
-                line.lenient().choice(&impacts)
+            let is_angled = block.get(&["collision_response", "ip_collision_response"], |line| {
+                line.lenient()
+                    .choice(&[("average_velocity", false), ("angle_based_velocity", true)])
             });
+            let impact = if is_angled == Some(true) { Impact::Angled } else { Impact::MeanSpeed };
             let scale = number(&["adjustment", "ip_adjustment"]).unwrap_or(1.0);
-            Crowd::Bump { scale, range: Some(range), impact: impact.unwrap_or(Impact::MeanSpeed) }
+            Crowd::Bump { scale, range: Some(range), impact }
         }
     })
 }

@@ -106,8 +106,9 @@ fn line(block: &Block, scale: Vec3) -> Affector {
     Affector::Crackle {
         along: (block.get(&["end", "line_aff_end"], Line::vector).unwrap_or_default() * scale)
             .into(),
-        deviation: number(&["max_deviation", "line_aff_max_deviation"], 1.0) * scale.length(),
-        drift: number(&["drift", "line_aff_drift"], 0.0),
+        deviation: (number(&["max_deviation", "line_aff_max_deviation"], 1.0) * scale.length())
+            .into(),
+        drift: number(&["drift", "line_aff_drift"], 0.0).into(),
         interval: number(&["time_step", "line_aff_time_step"], 0.1).max(1.0 / 60.0),
     }
 }
@@ -124,7 +125,7 @@ fn force_field(block: &Block) -> Noise {
     let force = number("force", 400.0) * number("amplitude", 1.0);
     let (movement, period) = (block.vector("movement"), block.number("movement_frequency"));
     Noise {
-        force: ignored.map(|ignored| if ignored { 0.0 } else { force }).into(),
+        force: Vec3::from(ignored.map(|ignored| if ignored { 0.0 } else { force })).into(),
         size: block.vector("worldsize").unwrap_or(Vec3::splat(500.0)),
         delta: cells.map_or(number("delta", 1.0), |cells| (cells as f32).recip()),
         octaves: block.count("octaves", limits::OCTAVES).unwrap_or(2),
@@ -181,8 +182,8 @@ fn collider(block: &Block, kind: &str, scale: Vec3) -> Rebound {
         response: block
             .get(&["collision_type"], |line| line.lenient().choice(&responses))
             .unwrap_or(Response::Bounce),
-        bounce: number(&["bouncyness", "collision_bouncyness"], 1.0),
-        friction: number(&["friction", "collision_friction"], 0.0),
+        bounce: number(&["bouncyness", "collision_bouncyness"], 1.0).into(),
+        friction: number(&["friction", "collision_friction"], 0.0).into(),
         ..Rebound::default()
     }
 }

@@ -158,8 +158,8 @@ fn handler(block: &Block, kind: &str, system: &SystemSettings) -> Option<Handler
             ];
             let change = block.number("scale_fraction").unwrap_or(0.2) * system.step;
             Handler::Plain(match block.get(&["scale_type"], |line| line.lenient().choice(&kinds)) {
-                Some(true) => Action::ScaleSpeed(1.0 + change),
-                _ => Action::ScaleLife(1.0 - change),
+                Some(true) => Action::ScaleSpeed((1.0 + change).into()),
+                _ => Action::ScaleLife((1.0 - change).into()),
             })
         }
         "DoAffector" => {

@@ -91,7 +91,7 @@ pub(super) fn read(
         emitters: block.parts("emitter", limits::PARTS).map(part_name).collect(),
     };
     let mut affectors = affector::read_all(block, &defaults);
-    affectors.extend(block.number("max_velocity").map(Affector::LimitSpeed));
+    affectors.extend(block.number("max_velocity").map(|most| Affector::LimitSpeed(most.into())));
     // A particle that grows uses its size, and not the ribbon's default width.
     let grows = affectors.iter().any(|affector| matches!(affector.plain(), Affector::Grow { .. }));
     let size =
