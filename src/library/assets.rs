@@ -8,12 +8,21 @@ use crate::effect::{Code, Effect, Shape};
 use crate::formats::assets::MeshDetail;
 use crate::formats::report::Report;
 use crate::formats::ron::RonFile;
-use crate::formats::source::Word;
+use crate::formats::source::{SourceFile, Word};
 use crate::ops::{CodeError, CompileError};
+
+/// Gives the text that is used in place of a `.wgsl` file's.
+pub(super) type CodeEdit<'a> = &'a dyn Fn(&str) -> String;
 
 impl Library {
     /// Fills in all that `effect` names. It comes from the file `ron`.
-    pub(super) fn load_assets(&self, effect: &mut Effect, ron: &RonFile, report: &Report) {
+    pub(super) fn load_assets(
+        &self,
+        effect: &mut Effect,
+        ron: &RonFile,
+        edit: CodeEdit,
+        report: &Report,
+    ) {
         let path = &ron.start.file.path;
         let require = |name: String, loaded: Result<(), String>| {
             if let (Err(why), true) = (loaded, report.has_room(Severity::Error)) {
@@ -24,9 +33,11 @@ impl Library {
             self.cache.load_material(material, |name| ron.span_of_string(name), path, report);
         }
         for pass in effect.passes_mut() {
-            pass.shader.iter_mut().for_each(|shader| self.load_code(&mut shader.code, ron, report));
+            pass.shader
+                .iter_mut()
+                .for_each(|shader| self.load_code(&mut shader.code, ron, edit, report));
         }
-        effect.customs_mut().for_each(|custom| self.load_code(&mut custom.code, ron, report));
+        effect.customs_mut().for_each(|custom| self.load_code(&mut custom.code, ron, edit, report));
         effect
             .volumes_mut()
             .for_each(|volume| require(volume.name.clone(), self.cache.load_volume(volume, path)));
@@ -51,13 +62,13 @@ impl Library {
         }
     }
 
-    fn load_code(&self, code: &mut Code, ron: &RonFile, report: &Report) {
+    fn load_code(&self, code: &mut Code, ron: &RonFile, edit: CodeEdit, report: &Report) {
         if !report.has_room(Severity::Error) {
             return;
         }
         code.path = self.cache.locate(&code.name, &ron.start.file.path);
         match code.path.as_ref().map(|path| self.cache.source(path)) {
-            Some(Ok(file)) => code.text = Some(file.text[..].into()),
+            Some(Ok(file)) => code.text = Some(edit(&file.text).into()),
             Some(Err(unreadable)) => report.extend(&[unreadable]),
             None => {
                 let hint = suggestion(&code.name, self.cache.index.names());
@@ -70,7 +81,12 @@ impl Library {
     }
 
     /// Returns where a `.ron` effect's fault is written, with its message.
-    pub(super) fn locate_fault(&self, fault: CompileError, ron: &RonFile) -> (Word, String) {
+    pub(super) fn locate_fault(
+        &self,
+        fault: CompileError,
+        ron: &RonFile,
+        edit: CodeEdit,
+    ) -> (Word, String) {
         let part = ron.span_of(&fault.path);
         match fault.in_code.map(|error| *error) {
             Some(CodeError::Expression(text, range)) => {
@@ -85,7 +101,10 @@ impl Library {
                     .locate(&name, &ron.start.file.path)
                     .and_then(|path| self.cache.source(&path).ok())
                 {
-                    Some(file) => (Word { file, range: error.range, quoted: false }, error.message),
+                    Some(saved) => {
+                        let file = SourceFile::new(&saved.path, edit(&saved.text).as_bytes());
+                        (Word { file, range: error.range, quoted: false }, error.message)
+                    }
                     None => (part, fault.reason),
                 }
             }

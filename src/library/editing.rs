@@ -42,8 +42,22 @@ impl Library {
     /// # Errors
     /// [`LoadError::Invalid`].
     pub fn load_ron(&self, path: impl AsRef<Path>, text: &str) -> Result<Loaded, LoadError> {
+        self.load_ron_with_code(path, text, str::to_owned)
+    }
+
+    /// As [`Library::load_ron`], for an editor that has not yet saved its changes to `.wgsl` files. `edit` is given the text of
+    /// each, and returns the text to use.
+    ///
+    /// # Errors
+    /// [`LoadError::Invalid`].
+    pub fn load_ron_with_code(
+        &self,
+        path: impl AsRef<Path>,
+        text: &str,
+        edit: impl Fn(&str) -> String,
+    ) -> Result<Loaded, LoadError> {
         let file = SourceFile::new(&path.as_ref().with_extension("ron"), text.as_bytes());
-        match self.read_ron(&RonFile::read(file)) {
+        match self.read_ron(&RonFile::read(file), &edit) {
             (Some(effect), diagnostics) => Ok(Loaded { effect, diagnostics }),
             (None, diagnostics) => Err(LoadError::invalid(diagnostics)),
         }

@@ -24,6 +24,7 @@ use crate::formats::script::{self, Format, Object, ObjectKind, Script};
 use crate::formats::source::Word;
 use crate::limits;
 use crate::ops::CompileError;
+use assets::CodeEdit;
 use file::{FileContents, LibraryFile, SystemEntry};
 
 pub use async_files::{AsyncFiles, Attempt};
@@ -123,7 +124,7 @@ impl Library {
                     self.read_system(script, &script.objects[at], budget),
                 )
             }
-            FileContents::Ron(ron) => (Vec::new(), self.read_ron(ron)),
+            FileContents::Ron(ron) => (Vec::new(), self.read_ron(ron, &str::to_owned)),
             FileContents::Unreadable(unreadable) => (Vec::new(), (None, vec![unreadable.clone()])),
         };
         let Some(effect) = effect else { return Err(LoadError::invalid(system_diagnostics)) };
@@ -149,7 +150,7 @@ impl Library {
         match &file.contents {
             FileContents::Script(script) => self.check_script(script, &mut checked),
             FileContents::Ron(ron) => {
-                let (effect, diagnostics) = self.read_ron(ron);
+                let (effect, diagnostics) = self.read_ron(ron, &str::to_owned);
                 checked.systems.push((ron.name.clone(), effect));
                 checked
                     .diagnostics
@@ -216,14 +217,14 @@ impl Library {
         )
     }
 
-    fn read_ron(&self, ron: &RonFile) -> (Option<Effect>, Vec<Diagnostic>) {
+    fn read_ron(&self, ron: &RonFile, edit: CodeEdit) -> (Option<Effect>, Vec<Diagnostic>) {
         let (mut effect, report) = match &ron.effect {
             Ok(effect) => (effect.clone(), Report::default()),
             Err(error) => return (None, vec![error.clone()]),
         };
-        self.load_assets(&mut effect, ron, &report);
+        self.load_assets(&mut effect, ron, edit, &report);
         let effect = validate(Some(effect), &report, &ron.span_of(&[]), |fault| {
-            self.locate_fault(fault, ron)
+            self.locate_fault(fault, ron, edit)
         });
         for lint in effect.iter().flat_map(ron::lints).take(20) {
             report.add(lint.severity, &ron.span_of(&lint.path), lint.message);

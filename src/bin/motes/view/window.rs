@@ -20,6 +20,9 @@ const IDLE: Duration = Duration::from_millis(100);
 /// The time between checks for a picture from the preview's own device.
 const POLL: Duration = Duration::from_millis(2);
 
+/// The time that a frame of the preview may take before the window says why the picture stands still.
+const STALL: Duration = Duration::from_secs(1);
+
 pub struct App<'a> {
     args: &'a ViewArgs,
     pub workspace: Workspace<'a>,
@@ -145,7 +148,10 @@ impl<'a> App<'a> {
         self.last_frame = Instant::now();
         self.relay.iter_mut().try_for_each(PictureRelay::receive)?;
         self.workspace.watch();
+        let is_stalled = self.is_preview_busy()
+            && self.last_preview_frame.is_some_and(|last| last.elapsed() > STALL);
         let Some((preview, screen)) = &mut self.open else { return Ok(()) };
+        preview.is_stalled = is_stalled;
         let Some(surface) = screen.acquire()? else { return Ok(()) };
         let ui_frame = screen
             .lay_out(|ui, picture| self.panels.show(ui, picture, &mut self.workspace, preview));
@@ -173,7 +179,7 @@ impl<'a> App<'a> {
             events.exit();
             if let Some(path) = &self.args.screenshot {
                 files::write_png(path, &self.workspace.inputs(), || {
-                    framebuffer::opaque(&preview.request_picture()?.wait()?)
+                    framebuffer::opaque(&pollster::block_on(preview.read_picture()?)?)
                 })?;
             }
         }

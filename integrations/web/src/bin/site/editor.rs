@@ -99,15 +99,16 @@ fn shared_files(workspace: &Workspace) -> Result<Vec<(PathBuf, Vec<u8>)>> {
     let path = document
         .own_file()
         .map_or_else(|| Path::new("/").join(document.file_name("ron")), files::resolve);
-    let (_, text) = document.saved_as(&path, workspace.library())?;
+    let saved = document.saved_as(&path, workspace.library())?;
+anyhow::ensure!(saved.code.is_empty(), "save the effect first, so that its code has the attributes' new names");
     // A library that is opened afresh reads only what this effect needs.
     let library = disk::open_empty_library(&files::folder_of(&path), &workspace.loading.options())?;
-    library.load_ron(&path, &text)?;
+    library.load_ron(&path, &saved.ron)?;
     let used = library
         .files_read()
         .into_iter()
         .filter_map(|file| Some((files::resolve(&file), disk::read(&file).ok()?)));
-    Ok([(path, text.into_bytes())].into_iter().chain(used).collect())
+    Ok([(path, saved.ron.into_bytes())].into_iter().chain(used).collect())
 }
 
 /// Passes the canvas's events to the editor, and tells the page what came of them.

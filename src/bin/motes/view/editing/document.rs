@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::util::undoer::{Settings, Undoer};
 use motes::{Diagnostic, Effect};
 
-use super::{Mutes, PartIndex, parts};
+use super::{AttributeNames, Mutes, PartIndex, parts};
 
 pub struct Document {
     /// The index of its library in `Workspace::sources`.
@@ -17,6 +17,7 @@ pub struct Document {
     /// loaded.
     pub effect: Effect,
     pub mutes: Mutes,
+    pub attribute_names: AttributeNames,
     /// The part that the inspector shows. With `None`, it shows the effect's own settings.
     pub selected: Option<PartIndex>,
     /// The diagnostics from loading `file`.
@@ -43,6 +44,7 @@ impl Document {
             on_disk: effect.clone(),
             effect,
             mutes: Mutes::default(),
+            attribute_names: AttributeNames::default(),
             selected: None,
             diagnostics: Vec::new(),
             is_new: false,

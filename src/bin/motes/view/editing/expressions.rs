@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use motes::Effect;
 
-use super::ron_options;
+use super::{code::tokens, ron_options};
 
 /// The fields whose strings are WGSL, or a single name.
 const FIELDS: [&str; 4] = ["expr: ", "input: ", "parameter: ", "attribute: "];
@@ -26,15 +26,12 @@ fn rewritten(effect: &Effect, mut rewrite: impl FnMut(&str) -> Option<String>) -
             continue;
         };
         let (mut changed, mut rest) = (String::new(), &wgsl[..]);
-        while let Some(first) = rest.chars().next() {
-            let is_word = |c: char| c.is_alphanumeric() || c == '_';
-            let (word, after) =
-                rest.split_at(rest.find(|c| is_word(c) != is_word(first)).unwrap_or(rest.len()));
-            let is_name = is_word(first)
+        for token in tokens(&wgsl) {
+            rest = &rest[token.len()..];
+            let is_name = token.starts_with(|c: char| c.is_alphabetic() || c == '_')
                 && !changed.trim_end().ends_with('.')
-                && !after.trim_start().starts_with('(');
-            changed += is_name.then(|| rewrite(word)).flatten().as_deref().unwrap_or(word);
-            rest = after;
+                && !rest.trim_start().starts_with('(');
+            changed += is_name.then(|| rewrite(token)).flatten().as_deref().unwrap_or(token);
         }
         text.extend([field, &ron::to_string(&changed).ok()?[..], ",\n"]);
     }

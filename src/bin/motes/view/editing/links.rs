@@ -89,22 +89,18 @@ pub fn follow_renames(before: &Effect, effect: &mut Effect) {
     if let Some([old, new]) = changed_name([before, effect].map(parameters)) {
         expressions::rename(effect, &old, &new);
     }
+    for [old, new] in renamed_attributes(before, effect) {
+        // Namesakes in other templates are renamed too, since inheritance and shared fields go by the name.
+        let declared = effect.templates.iter_mut().flat_map(|template| &mut template.attributes);
+        let started = effect.emitters.iter_mut().flat_map(|emitter| &mut emitter.attributes);
+        follow(
+            declared.map(|attribute| &mut attribute.name).chain(started.map(|(name, _)| name)),
+            &old,
+            &new,
+        );
+        expressions::rename(effect, &old, &new);
+    }
     for at in 0..before.templates.len().min(effect.templates.len()) {
-        let attributes = |effect: &Effect| {
-            effect.templates[at].attributes.iter().map(|own| own.name.clone()).collect()
-        };
-        if let Some([old, new]) = changed_name([before, effect].map(attributes)) {
-            // Namesakes in other templates are renamed too, since inheritance and shared fields go by the name.
-            let declared =
-                effect.templates.iter_mut().flat_map(|template| &mut template.attributes);
-            let started = effect.emitters.iter_mut().flat_map(|emitter| &mut emitter.attributes);
-            follow(
-                declared.map(|attribute| &mut attribute.name).chain(started.map(|(name, _)| name)),
-                &old,
-                &new,
-            );
-            expressions::rename(effect, &old, &new);
-        }
         for list in [List::Affectors(at), List::Triggers(at)] {
             if let Some([old, new]) =
                 changed_name([before, effect].map(|effect| names(effect, list)))
@@ -113,6 +109,14 @@ pub fn follow_renames(before: &Effect, effect: &mut Effect) {
             }
         }
     }
+}
+
+/// The old and the new name of each attribute that an edit of `before` has renamed.
+pub fn renamed_attributes(before: &Effect, after: &Effect) -> Vec<[String; 2]> {
+    let names =
+        |template: &Template| template.attributes.iter().map(|own| own.name.clone()).collect();
+    let templates = before.templates.iter().zip(&after.templates);
+    templates.filter_map(|(before, after)| changed_name([before, after].map(names))).collect()
 }
 
 /// The old and the new name, if just one in a list has changed, and no other has either.

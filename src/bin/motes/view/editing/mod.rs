@@ -1,5 +1,6 @@
 //! The edits that can be made to an effect. They need no window, no GPU and no files.
 
+mod code;
 mod counts;
 mod document;
 mod expressions;
@@ -13,6 +14,7 @@ pub mod tracks;
 
 use ron::extensions::Extensions;
 
+pub use code::AttributeNames;
 pub use counts::PartCounts;
 pub use document::Document;
 pub use mutes::Mutes;

@@ -47,9 +47,10 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, textures: &Textures) {
     ui.add_space(4.0);
     let context =
         FormContext::new(&document.effect, textures, workspace.notices.edit_error.as_deref());
-    ui.push_id((document.source, &document.name), |ui| {
+    let renames = ui.push_id((document.source, &document.name), |ui| {
         edit(ui, &mut document.effect, selected, &context)
     });
+    document.attribute_names.add(renames.inner);
     ui.add_space(40.0);
 }
 
@@ -73,7 +74,13 @@ pub fn parameter(
     });
 }
 
-fn edit(ui: &mut Ui, effect: &mut Effect, selected: Option<PartIndex>, context: &FormContext) {
+/// Returns the old and the new name of any attribute that was renamed.
+fn edit(
+    ui: &mut Ui,
+    effect: &mut Effect,
+    selected: Option<PartIndex>,
+    context: &FormContext,
+) -> Vec<[String; 2]> {
     let (form, before) = (Form::new(context), effect.clone());
     ui.push_id(selected, |ui| match selected {
         None => field_rows(ui, form, effect, &["name", "templates", "emitters", "fields"]),
@@ -94,6 +101,7 @@ fn edit(ui: &mut Ui, effect: &mut Effect, selected: Option<PartIndex>, context: 
         }
     });
     links::follow_renames(&before, effect);
+    links::renamed_attributes(&before, effect)
 }
 
 fn part(ui: &mut Ui, form: Form, part: &mut impl Described) {

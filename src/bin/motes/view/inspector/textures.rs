@@ -198,7 +198,8 @@ fn thumbnails(
     let thumbnail = |name: &str| {
         let mut effect = Effect::new("", vec![Template::default()], vec![Default::default()]);
         *effect.materials_mut().next()? = Material::sprite(name, Blending::Add);
-        let mut loaded = load_as_saved(file.as_deref(), &effect, library.as_ref()?).ok()?;
+        let mut loaded =
+            load_as_saved(file.as_deref(), &effect, &Default::default(), library.as_ref()?).ok()?;
         let texture = loaded.effect.materials_mut().next()?.textures_mut().next()?;
         let image = texture.image.take().or_else(|| texture.built_in_image())?;
         let [width, height] = image.size();

@@ -189,11 +189,13 @@ impl Panels {
             UiCommand::Next => list::skip(workspace, &self.search, 1),
             UiCommand::Frame => preview.frame_all()?,
             UiCommand::Panels => self.hide_side_panels ^= true,
+            UiCommand::Screenshot if self.screenshot.is_busy() => {}
             UiCommand::Screenshot => {
                 let name = |nth| PathBuf::from(format!("motes-{nth}.png"));
                 let path =
                     (1..u32::MAX).map(name).find(|path| !files::exists(path)).unwrap_or_default();
-                self.screenshot = Some((path, preview.request_picture()?));
+                let picture = preview.read_picture()?;
+                self.screenshot = platform::Job::start_async(async move || (path, picture.await));
             }
             UiCommand::Help => self.dialog = Some(Dialog::Help),
             UiCommand::Quit => self.ask_to_quit(workspace),

@@ -31,7 +31,7 @@ pub enum Dialog {
     Open(FileChooser),
     SaveAs(FileChooser),
     /// A file, and what saving to it would destroy.
-    Overwrite(PathBuf, &'static str),
+    Overwrite(PathBuf, String),
     Failure(String),
     Help,
     Quit,
@@ -185,7 +185,7 @@ impl Dialog {
                 &["Save", "Cancel"]
             }
             Self::Overwrite(path, overwrite_warning) => {
-                ui.heading(*overwrite_warning);
+                ui.heading(&*overwrite_warning);
                 ui.label(path.display().to_string());
                 &["Save anyway", "Save as…", "Cancel"]
             }

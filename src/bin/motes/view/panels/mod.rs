@@ -16,7 +16,7 @@ mod wireframes;
 use std::path::{Path, PathBuf};
 
 use egui::{CentralPanel, CollapsingHeader, Panel, ScrollArea, Ui};
-use motes::{Readback, effect::Image};
+use motes::{Error, effect::Image};
 
 use super::inspector::{self, Textures};
 use super::{
@@ -24,7 +24,7 @@ use super::{
     preview::Preview,
     workspace::{Request, Workspace},
 };
-use crate::{files, framebuffer, output, platform::disk};
+use crate::{files, framebuffer, output, platform::Job, platform::disk};
 use command::UiCommand;
 use dialog::{Dialog, DialogOutcome};
 use handles::Handles;
@@ -48,7 +48,7 @@ pub struct Panels {
     /// The export that is running.
     export: Option<Export>,
     /// A picture that is on its way from the GPU, and the file that it is for.
-    screenshot: Option<(PathBuf, Readback<Image>)>,
+    screenshot: Job<(PathBuf, Result<Image, Error>)>,
     dialog: Option<Dialog>,
     commands: Vec<UiCommand>,
     /// Whether a text field, a menu or a dialog had the keyboard when the last frame ended.
@@ -175,12 +175,7 @@ impl Panels {
 
     /// Saves the picture that was asked for, if it has arrived. When the editor is to quit, this waits for it.
     pub fn finish_screenshot(&mut self, workspace: &mut Workspace) {
-        let Some((path, mut readback)) = self.screenshot.take() else { return };
-        let picture = match readback.try_take().transpose() {
-            Some(picture) => picture,
-            None if self.quit => readback.wait(),
-            None => return self.screenshot = Some((path, readback)),
-        };
+        let Some((path, picture)) = self.screenshot.take(self.quit) else { return };
         match files::write_png(&path, &workspace.inputs(), || framebuffer::opaque(&picture?)) {
             Ok(()) => workspace.notices.set_status(format!("Saved {}", path.display())),
             Err(error) => self.dialog = Some(Dialog::Failure(output::describe(&error))),

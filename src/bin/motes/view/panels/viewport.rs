@@ -107,7 +107,11 @@ impl Panels {
                     _ = ui.label("Overdraw: 64 layers show as yellow, and 255 as white")
                 });
             }
-            if preview.player.effect.is_none() && preview.is_loading() {
+            if preview.is_stalled {
+                card(ui, Color32::DARK_GRAY, |ui| {
+                    drop(ui.strong("The driver is still compiling or drawing…"))
+                });
+            } else if preview.player.effect.is_none() && preview.is_loading() {
                 card(ui, Color32::DARK_GRAY, |ui| drop(ui.strong("Building its shaders…")));
             } else if preview.player.seeking || preview.is_loading() || workspace.is_loading() {
                 ui.spinner();

@@ -9,7 +9,7 @@ mod stats;
 
 use anyhow::{Context, Result};
 use motes::glam::Vec3;
-use motes::{Effect, Gpu, Readback, View, effect::Image, wgpu};
+use motes::{Effect, Error, Gpu, View, effect::Image, wgpu};
 
 use super::ViewArgs;
 use crate::auto_frame::AutoFrame;
@@ -53,6 +53,8 @@ pub struct Preview<'a> {
     pub stage: StageChoice,
     layout: StageLayout,
     pub measures_bounds: bool,
+    /// Whether the picture has stood still for a while, because the driver has not finished a frame.
+    pub is_stalled: bool,
     /// `None` until an effect is loaded.
     targets: Option<PreviewTargets>,
 }
@@ -84,6 +86,7 @@ impl<'a> Preview<'a> {
             stage: StageChoice::None,
             layout: StageLayout::default(),
             measures_bounds: false,
+            is_stalled: false,
             targets: None,
         })
     }
@@ -201,8 +204,11 @@ impl<'a> Preview<'a> {
         self.targets.as_ref().map(|targets| &targets.framebuffer.picture)
     }
 
-    pub fn request_picture(&self) -> Result<Readback<Image>> {
-        Ok(self.gpu.request_image(self.picture().context("nothing was drawn")?.texture())?)
+    /// Reads the picture back. Even submitting that copy can wait for a software driver, so only the future does so.
+    pub fn read_picture(&self) -> Result<impl Future<Output = Result<Image, Error>> + use<>> {
+        let (gpu, picture) =
+            (self.gpu.clone(), self.picture().context("nothing was drawn")?.clone());
+        Ok(async move { gpu.request_image(picture.texture())?.wait_async().await })
     }
 
     /// The dispatches and draws in a frame, and the bytes of GPU memory in use.

@@ -271,7 +271,7 @@ impl<'a> Workspace<'a> {
     }
 
     fn begin_check(&mut self) {
-        let Document { effect, mutes, file, source, .. } = &mut self.document;
+        let Document { effect, mutes, attribute_names, file, source, .. } = &mut self.document;
         mutes.clear_if_resized(effect);
         let is_known = |last: &(Effect, Mutes)| last.0 == *effect && last.1 == *mutes;
         if self.checking.is_busy() || self.last_update.as_ref().is_some_and(is_known) {
@@ -279,9 +279,9 @@ impl<'a> Workspace<'a> {
         }
         self.last_update = Some((effect.clone(), mutes.clone()));
         let (unmuted, file) = (mutes.apply(effect.clone()), file.clone());
-        let library = self.sources[*source].library.clone();
+        let (names, library) = (attribute_names.clone(), self.sources[*source].library.clone());
         self.checking = Job::start(move || {
-            let loaded = load_as_saved(file.as_deref(), &unmuted, &library);
+            let loaded = load_as_saved(file.as_deref(), &unmuted, &names, &library);
             (unmuted, loaded)
         });
     }
@@ -319,7 +319,20 @@ impl<'a> Workspace<'a> {
     }
 
     /// What saving to `path` would destroy, for the user to agree to first.
-    pub fn overwrite_warning(&self, path: &Path) -> Option<&'static str> {
+    pub fn overwrite_warning(&self, path: &Path) -> Option<String> {
+        let saved = self.document.saved_as(path, self.library()).ok();
+        let replaced =
+            saved.into_iter().flat_map(|saved| saved.code).filter(|(file, _)| files::exists(file));
+        let for_code = replaced.map(|(file, _)| {
+let name = file.file_name().unwrap_or_default().display();
+format!("Saving rewrites {name} for a renamed attribute. Other effects that use that file will need the new name.")
+});
+        let warnings: Vec<_> =
+            self.ron_warning(path).map(str::to_owned).into_iter().chain(for_code).collect();
+        (!warnings.is_empty()).then(|| warnings.join("\n"))
+    }
+
+    fn ron_warning(&self, path: &Path) -> Option<&'static str> {
         if files::expect_extension(path, "ron").is_err() || !disk::is_file(path) {
             None
         } else if !self.document.is_at(path) {

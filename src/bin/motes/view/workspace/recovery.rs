@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use motes::Effect;
 
-use crate::view::editing::{Document, ron_options};
+use crate::view::editing::{Document, links, ron_options};
 use crate::{files, platform::disk};
 
 #[derive(Default)]
@@ -42,6 +42,7 @@ impl Recovery {
         let modified = |path: &PathBuf| disk::stamp(path).map(|(time, _)| time);
         let is_stale = document.file.as_ref().and_then(modified) > modified(&path);
         self.kept.insert(path, edited.clone());
+        document.attribute_names.add(links::renamed_attributes(&document.effect, &edited));
         let loaded = std::mem::replace(&mut document.effect, edited);
         document.end_edit();
         if !is_stale {

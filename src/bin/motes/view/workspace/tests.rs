@@ -8,7 +8,7 @@ use motes::{Effect, Reference, Transform};
 use super::{Recovery, Request, Workspace};
 use crate::{
     args::LoadArgs,
-    view::editing::{List, ron_options},
+    view::editing::{List, links, ron_options},
 };
 
 #[derive(Parser)]
@@ -360,5 +360,72 @@ fn edits_that_a_changed_file_replaced_can_be_undone_after_a_look_at_another_syst
         workspace.select(0, None);
         workspace.document.undo();
         assert_eq!(workspace.document.effect.templates[0].size, 7.0.into());
+    });
+}
+
+const HEATED: &str = r#"(version: 2, emitters: [(emission: Burst(1))],
+    templates: [(attributes: [(name: "x", start: 3)], affectors: [Custom(code: "heat.wgsl")])])"#;
+const HEAT: &str = "struct Own { x: f32 }\r
+fn affect(p: ptr<function, Particle>, step: Step) {\r
+    let before = *p;\r
+    (*p).NAME = before.NAME + Own(p.NAME).x + p.position.x;\r
+}";
+
+/// Opens `HEATED`, and renames its attribute as the inspector does.
+fn with_renamed_attribute(test: impl FnOnce(&mut Workspace, &Path)) {
+    with_files(
+        &[("a.ron", HEATED), ("heat.wgsl", &HEAT.replace("NAME", "x"))],
+        |workspace, folder| {
+            let document = &mut workspace.document;
+            for name in ["h", "heat"] {
+                let before = document.effect.clone();
+                document.effect.templates[0].attributes[0].name = name.into();
+                document.attribute_names.add(links::renamed_attributes(&before, &document.effect));
+            }
+            document.end_edit();
+            assert!(workspace.take_update().is_some(), "{:?}", workspace.notices.edit_error);
+            test(workspace, folder);
+        },
+    );
+}
+
+#[test]
+fn a_renamed_attribute_reaches_custom_code_when_the_effect_is_saved_and_can_be_undone() {
+    with_renamed_attribute(|workspace, folder| {
+        let (path, code) =
+            (folder.join("a.ron"), || fs::read_to_string(folder.join("heat.wgsl")).unwrap());
+        assert_eq!(code(), HEAT.replace("NAME", "x"));
+        for name in ["heat", "x"] {
+            assert!(workspace.overwrite_warning(&path).unwrap().contains("heat.wgsl"));
+            workspace.save(&path).unwrap();
+            assert_eq!(code(), HEAT.replace("NAME", name));
+            assert_eq!(workspace.overwrite_warning(&path), None);
+            motes::Library::open(&path).unwrap().load(None).unwrap();
+            workspace.document.undo();
+        }
+    });
+}
+
+#[test]
+fn a_copy_with_a_renamed_attribute_gets_its_own_code() {
+    with_renamed_attribute(|workspace, folder| {
+        assert_eq!(workspace.overwrite_warning(&folder.join("b.ron")), None);
+        workspace.save(&folder.join("b.ron")).unwrap();
+        let read = |name| fs::read_to_string(folder.join(name)).unwrap();
+        assert_eq!(
+            [read("heat.wgsl"), read("b-heat.wgsl")],
+            ["x", "heat"].map(|name| HEAT.replace("NAME", name))
+        );
+        assert!(read("b.ron").contains("b-heat.wgsl") && read("a.ron") == HEATED);
+    });
+}
+
+#[test]
+fn a_renamed_attribute_still_reaches_custom_code_after_a_crash() {
+    with_renamed_attribute(|workspace, folder| {
+        reloaded(workspace);
+        let flags = Flags::parse_from(["view"]);
+        let restored = open(&flags, &folder.join("a.ron")).take_update().unwrap().effect;
+        assert_eq!(restored.templates[0].attributes[0].name, "heat");
     });
 }
