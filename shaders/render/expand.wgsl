@@ -1,6 +1,6 @@
 // Turns the particles of each page in use into records for one view. Twin: src/reference/expand.rs.
 
-import package::abi::{LISTING_EACH_RECORD, PAGE};
+import package::abi::LISTING_EACH_RECORD;
 import package::abi::bindings::{batch, order_atomics, populations, records};
 import package::abi::current::{current_frame, current_population};
 import package::abi::frame::seconds_after;
@@ -31,7 +31,7 @@ fn load_mask_row(row: u32) -> vec2u {
     return vec2u(atomicLoad(&order_atomics[row][0]), atomicLoad(&order_atomics[row][1]));
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(THREADS_PER_PAGE)
 fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slice = enter_slice(group, lane);
     if VIEW_CULLS && is_culled(slice.page) {
@@ -61,7 +61,7 @@ fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         }
     }
 
-    for (var nth = 0u; nth < PAGE; nth += THREADS_PER_PAGE) {
+    for (var nth = 0u; nth < slice.end; nth += THREADS_PER_PAGE) {
         let bit = slice.first + nth;
         if !is_set(wanted, bit) {
             continue;

@@ -1,6 +1,5 @@
 // Grows each instance's bounding box to contain what one renderer draws.
 
-import package::abi::PAGE;
 import package::abi::bindings::bounds;
 import package::abi::current::{current_frame, current_instance, shown_frame};
 import package::abi::pages::is_set;
@@ -16,13 +15,13 @@ import package::sim::slices::enter_slice;
 @if(DECAL) import package::render::records::decal::decal_extent as extent_of;
 @if(MODEL) import package::render::records::model::model_extent as extent_of;
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(THREADS_PER_PAGE)
 fn measure_bounds(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slice = enter_slice(group, lane);
     current_frame = shown_frame();
     let tint = instance_tint();
     var extent = EMPTY_EXTENT;
-    for (var bit = slice.first; bit < PAGE; bit += THREADS_PER_PAGE) {
+    for (var bit = slice.first; bit < slice.end; bit += THREADS_PER_PAGE) {
         if is_set(slice.alive, bit) {
             apply_tint(slice.base + bit, tint);
             extent = extent_union(extent, extent_of(slice.base + bit));

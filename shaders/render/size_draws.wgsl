@@ -3,8 +3,9 @@
 
 import package::abi::{LISTING_EACH_RECORD, QUADS_PER_BLOCK, SORT_TILE, LISTING_UNLISTED, LISTING_WHOLE_BATCH};
 import package::abi::bindings::{draws, order, view_order};
-import package::abi::dispatch::fold;
+import package::abi::dispatch::{fold, table_row};
 import package::abi::pages::count_before;
+import package::generated::ROWS_PER_GROUP;
 
 // The numbers of particles that the scan counts before a draw's first page, and in its pages.
 fn scanned_range(row: u32) -> vec2u {
@@ -13,12 +14,13 @@ fn scanned_range(row: u32) -> vec2u {
     return vec2u(start, count_before(draw.end_page)[draw.culled] - start);
 }
 
-@compute @workgroup_size(64)
-fn size_draws(@builtin(global_invocation_id) thread: vec3u) {
-    if thread.x >= view_order.rows {
+@compute @workgroup_size(ROWS_PER_GROUP)
+fn size_draws(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let own_row = table_row(group, lane);
+    if own_row >= view_order.rows {
         return;
     }
-    let draw = &draws[thread.x];
+    let draw = &draws[own_row];
     // Entries follow each other as the batches do, which is what decides between equal keys.
     var entries = vec2u(0u);
     var of_batch = vec2u(0u);
@@ -27,16 +29,16 @@ fn size_draws(@builtin(global_invocation_id) thread: vec3u) {
         let listing = draws[row].listing;
         entries = entries.y + vec2u(0u, select(u32(listing == LISTING_WHOLE_BATCH), of_batch.y, listing == LISTING_EACH_RECORD));
     }
-    let own = scanned_range(thread.x);
+    let own = scanned_range(own_row);
     draw.before = of_batch.x;
     draw.first = own.x - of_batch.x;
     draw.first_entry = entries.x;
-    set_count(thread.x, own.y);
+    set_count(own_row, own.y);
     if draw.listing == LISTING_WHOLE_BATCH {
         order[entries.x] = vec2u(0x7fffffffu, entries.x);
-        order[draw.first_owner + entries.x] = vec2u(draw.instance, thread.x);
+        order[draw.first_owner + entries.x] = vec2u(draw.instance, own_row);
     }
-    if thread.x == view_order.last_listed {
+    if own_row == view_order.last_listed {
         let tiles = fold(entries.y, SORT_TILE);
         view_order.tiles = vec3u(tiles[0], tiles[1], 1u);
         view_order.count = entries.y;

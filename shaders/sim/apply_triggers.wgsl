@@ -56,17 +56,17 @@ fn queue_event(p: ptr<function, Particle>, trigger: u32, index: u32, at_contact:
     events[populations[current_population].first_event + counts.first_event + index] = event;
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(THREADS_PER_PAGE)
 fn apply_triggers(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slice = enter_slice(group, lane);
     let marked = vec2u(atomicLoad(&pages[slice.page].marked[0]), atomicLoad(&pages[slice.page].marked[1]));
-    // A marked particle may have died, so an empty `slice.alive` does not show that this thread is surplus.
-    if (unfold(group) * 64u + lane) / THREADS_PER_PAGE >= pool.pages_in_use || all(marked == vec2u(0u)) {
+    // A marked particle may have died, so an empty `slice.alive` does not show that this workgroup is surplus.
+    if unfold(group) >= pool.pages_in_use || all(marked == vec2u(0u)) {
         return;
     }
     current_frame = stepping_frame();
     reset_origin();
-    for (var bit = slice.first; bit < PAGE; bit += THREADS_PER_PAGE) {
+    for (var bit = slice.first; bit < slice.end; bit += THREADS_PER_PAGE) {
         if is_set(marked, bit) {
             current_slot = slice.base + bit;
             var p = load_particle(current_slot);

@@ -2,7 +2,7 @@
 // STATEFUL, which are constants in a template's own kernels, are variables here.
 // Twin: src/reference/apply_world_fields.rs.
 
-import package::abi::{FieldState, ANCHOR_SIMULATION, ANCHOR_WORLD, PAGE};
+import package::abi::{FieldState, ANCHOR_SIMULATION, ANCHOR_WORLD};
 import package::abi::bindings::{pool, this_round, world_fields, world_motion};
 import package::abi::current::{current_frame, stepping_frame};
 import package::abi::pages::{is_set, lingering_mask};
@@ -50,7 +50,7 @@ fn apply_world_fields_to(slot: u32) {
     world_motion[world_motion_row(slot) + 1u] = vec4f(p.shake, 0.0);
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(THREADS_PER_PAGE)
 fn apply_world_fields(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     SPACE = pool.space;
     ORDER = pool.order;
@@ -61,7 +61,7 @@ fn apply_world_fields(@builtin(workgroup_id) group: vec3u, @builtin(local_invoca
         return;
     }
     let moving = slice.alive & ~lingering_mask(slice.page);
-    for (var bit = slice.first; bit < PAGE; bit += THREADS_PER_PAGE) {
+    for (var bit = slice.first; bit < slice.end; bit += THREADS_PER_PAGE) {
         if is_set(moving, bit) {
             apply_world_fields_to(slice.base + bit);
         }

@@ -5,7 +5,6 @@ import package::abi::{DispatchArguments, NONE, PAGE};
 import package::abi::bindings::{arguments, counters, free_slots, in_use, pages, pools, populations, this_round};
 import package::abi::dispatch::fold;
 import package::abi::pages::count_before;
-import package::generated::THREADS_PER_PAGE;
 
 // The row in `pools` of one segment of the pool whose first row is `first`.
 fn segment_row(first: u32, segment: u32) -> u32 {
@@ -64,6 +63,6 @@ fn size_dispatches(@builtin(global_invocation_id) thread: vec3u) {
         let row = segment_row(index, segment);
         pools[row].births = births;
         pools[row].pages_in_use = atomicExchange(&counters[row].pages_in_use, 0u);
-        arguments[row] = DispatchArguments(fold(pools[row].pages_in_use * THREADS_PER_PAGE, 64u), fold(births, 64u));
+        arguments[row] = DispatchArguments(fold(pools[row].pages_in_use, 1u), fold(births, 64u));
     }
 }

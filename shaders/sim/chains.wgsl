@@ -84,11 +84,11 @@ fn align_slot(ages: AgeOrder, members: ChainMembers, slot: u32, resize: bool) {
     store_alignment(slot, &p);
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(THREADS_PER_PAGE)
 fn index_by_age(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slice = enter_slice(group, lane);
     let first = pool.first_neighbour + population_slot();
-    for (var bit = slice.first; bit < PAGE; bit += THREADS_PER_PAGE) {
+    for (var bit = slice.first; bit < slice.end; bit += THREADS_PER_PAGE) {
         if is_set(slice.alive, bit) {
             let row = first + load_rank(slice.base + bit);
             neighbour_pages[row / PAGE].slots[row % PAGE].ranked = slice.base + bit;
@@ -97,7 +97,7 @@ fn index_by_age(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
 }
 
 // Each link depends on the one before, so the thread with the oldest particle pulls them all.
-@compute @workgroup_size(64)
+@compute @workgroup_size(THREADS_PER_PAGE)
 fn pull_chains(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slice = enter_slice(group, lane);
     let ages = age_order();
@@ -108,11 +108,11 @@ fn pull_chains(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
     }
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(THREADS_PER_PAGE)
 fn align_particles(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slice = enter_slice(group, lane);
     let ages = age_order();
-    for (var bit = slice.first; bit < PAGE && ages.count != 0u; bit += THREADS_PER_PAGE) {
+    for (var bit = slice.first; bit < slice.end && ages.count != 0u; bit += THREADS_PER_PAGE) {
         if is_set(slice.alive, bit) {
             all_alignments(ages, slice.base + bit);
         }

@@ -8,12 +8,12 @@ import package::generated::THREADS_PER_PAGE;
 import package::sim::columns::{IDENTITY_COLUMN, address, load_rank};
 import package::sim::slices::{enter_slice, population_page};
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(THREADS_PER_PAGE)
 fn compact_order(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slice = enter_slice(group, lane);
     let first = population_page();
     let earlier_gaps = count_before(first).y;
-    for (var bit = slice.first; bit < PAGE; bit += THREADS_PER_PAGE) {
+    for (var bit = slice.first; bit < slice.end; bit += THREADS_PER_PAGE) {
         if is_set(slice.alive, bit) {
             let slot = slice.base + bit;
             let rank = load_rank(slot);

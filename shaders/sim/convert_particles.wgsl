@@ -1,7 +1,6 @@
 // Copies a pool's particles to another layout, when an edit has changed what its template stores. The reference stepper
 // stores everything, so it has no twin of this. A pool that is converted has only one segment.
 
-import package::abi::PAGE;
 import package::abi::bindings::{columns, converted};
 import package::abi::current::{current_frame, shown_frame};
 import package::abi::pages::is_set;
@@ -46,11 +45,11 @@ fn copy_column(slot: u32, old_column: u32, new_column: u32) {
     }
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(THREADS_PER_PAGE)
 fn convert_particles(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slice = enter_slice(group, lane);
     current_frame = shown_frame();
-    for (var bit = slice.first; bit < PAGE; bit += THREADS_PER_PAGE) {
+    for (var bit = slice.first; bit < slice.end; bit += THREADS_PER_PAGE) {
         if is_set(slice.alive, bit) {
             let slot = slice.base + bit;
             var p = derive_particle(slot, current_frame.due, 0.0);

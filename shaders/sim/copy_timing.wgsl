@@ -1,14 +1,17 @@
 // Brings the data of the instances that stand still up to date. Twin: src/abi/timing.rs.
 
 import package::abi::bindings::{timings, writable_instances};
+import package::abi::dispatch::table_row;
+import package::generated::ROWS_PER_GROUP;
 
-@compute @workgroup_size(64)
-fn copy_timing(@builtin(global_invocation_id) thread: vec3u) {
-    if thread.x >= arrayLength(&timings) || timings[thread.x].is_set == 0u {
+@compute @workgroup_size(ROWS_PER_GROUP)
+fn copy_timing(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let row = table_row(group, lane);
+    if row >= arrayLength(&timings) || timings[row].is_set == 0u {
         return;
     }
-    let timing = timings[thread.x];
-    let instance = &writable_instances[thread.x];
+    let timing = timings[row];
+    let instance = &writable_instances[row];
     instance.camera = timing.camera;
     instance.emits_for = timing.emits_for;
     instance.frame.distance = timing.distance;

@@ -1,7 +1,7 @@
 // Applies each instance's `Correction` to its particles. One kernel serves every template, so it reads their layouts
 // as data. Twin: src/reference/correct.rs.
 
-import package::abi::{Correction, Particle, Pose, FOLLOWS_NOTHING, FOLLOWS_POINT, FOLLOWS_VARYING_POINT, PAGE};
+import package::abi::{Correction, Particle, Pose, FOLLOWS_NOTHING, FOLLOWS_POINT, FOLLOWS_VARYING_POINT};
 import package::abi::bindings::{columns, emitter_descs, instances, pool};
 import package::abi::correction::{pose_at, share_at};
 import package::abi::current::current_instance;
@@ -74,12 +74,12 @@ fn correct_particle(slot: u32, correction: Correction, lingering: bool) {
     }
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(THREADS_PER_PAGE)
 fn correct_particles(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slice = enter_slice(group, lane);
     let correction = instances[current_instance].correction;
     let lingering = lingering_mask(slice.page);
-    for (var bit = slice.first; bit < PAGE && correction.kinds != 0u; bit += THREADS_PER_PAGE) {
+    for (var bit = slice.first; bit < slice.end && correction.kinds != 0u; bit += THREADS_PER_PAGE) {
         if is_set(slice.alive, bit) {
             correct_particle(slice.base + bit, correction, is_set(lingering, bit));
         }

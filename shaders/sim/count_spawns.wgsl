@@ -7,9 +7,10 @@ import package::abi::bindings::{counters, emitter_descs, instances, pool, popula
 import package::abi::current::{
     current_frame, current_instance, current_population, first_spawner, overrides_of, seed_of, stepping_frame,
 };
+import package::abi::dispatch::table_row;
 import package::abi::frame::{falloff, seconds_after, seconds_on_path, time_after};
 import package::abi::pages::{alive_mask, dead_count, is_set, lingering_mask, mask_of};
-import package::generated::{CURVES, HAS_CARRIERS, STATEFUL};
+import package::generated::{CURVES, HAS_CARRIERS, ROWS_PER_GROUP, STATEFUL};
 import package::math::exact::no_fma;
 import package::math::random::child_key;
 import package::ops::value::{EvalContext, context_at};
@@ -319,12 +320,13 @@ fn find_bursts() -> vec2u {
 }
 
 // One kernel serves steps and stepless rounds, so that the first burst has nothing to compile.
-@compute @workgroup_size(64)
-fn count_spawns(@builtin(global_invocation_id) thread: vec3u) {
-    if !enter_population(thread.x) {
+@compute @workgroup_size(ROWS_PER_GROUP)
+fn count_spawns(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let own_row = table_row(group, lane);
+    if !enter_population(own_row) {
         return;
     }
-    let population = &populations[thread.x];
+    let population = &populations[own_row];
     population.births = 0u;
     current_frame = stepping_frame();
     let stepless = this_round.stepless != 0u;

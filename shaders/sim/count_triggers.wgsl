@@ -10,8 +10,10 @@ import package::abi::bindings::{
     actions, events, host_events, instances, pool, populations, spawners, this_round, trigger_counters, trigger_descs,
 };
 import package::abi::current::stepping_frame;
+import package::abi::dispatch::table_row;
 import package::abi::frame::pose_within;
 import package::abi::pages::{count_before, marks_of, mask_of};
+import package::generated::ROWS_PER_GROUP;
 import package::math::random::random;
 import package::sim::populations::{count_lost, enter_population, is_stepping};
 import package::sim::update_populations::population_key;
@@ -30,9 +32,9 @@ fn counts_of(desc: TriggerDesc, seen: u32, marked: u32, whole: bool, room: u32) 
 }
 
 // This kernel runs after the scan that follows `update`.
-@compute @workgroup_size(64)
-fn count_triggers(@builtin(global_invocation_id) thread: vec3u) {
-    let population = thread.x;
+@compute @workgroup_size(ROWS_PER_GROUP)
+fn count_triggers(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let population = table_row(group, lane);
     if !enter_population(population) || !is_stepping() || pool.triggers == 0u {
         return;
     }
@@ -100,9 +102,9 @@ fn apply_command(population: u32, action: GpuAction) {
 
 // Each population fetches the actions that target it, so that the order of actions decides the result, and not the
 // order of threads.
-@compute @workgroup_size(64)
-fn apply_commands(@builtin(global_invocation_id) thread: vec3u) {
-    let population = thread.x;
+@compute @workgroup_size(ROWS_PER_GROUP)
+fn apply_commands(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let population = table_row(group, lane);
     if !enter_population(population) || !is_stepping() {
         return;
     }

@@ -6,9 +6,10 @@ import package::abi::bindings::{
     busy, counters, emitter_descs, instances, pool, pools, populations, spawners, this_round,
 };
 import package::abi::current::{current_frame, current_instance, first_spawner, overrides_of, shown_frame};
+import package::abi::dispatch::table_row;
 import package::abi::frame::seconds_after;
 import package::abi::pages::{count_before, dead_count, is_set};
-import package::generated::{CURVES, STATEFUL};
+import package::generated::{CURVES, ROWS_PER_GROUP, STATEFUL};
 import package::sim::populations::{enter_population, first_carrier_row, forbids_births, is_stopped, slot_counts};
 import package::sim::spawner::{FOR_EVER, births_left, has_timer};
 
@@ -68,14 +69,15 @@ fn is_busy(population: u32) -> bool {
 }
 
 // Thread n serves both the n-th pool and the n-th population.
-@compute @workgroup_size(64)
-fn detect_finished(@builtin(global_invocation_id) thread: vec3u) {
-    if thread.x < this_round.pools {
-        let first = pools[thread.x].first_page;
-        let counts = count_before(first + pools[thread.x].page_count) - count_before(first);
-        atomicStore(&counters[thread.x].live, counts.x - dead_count(counts, pools[thread.x].config));
+@compute @workgroup_size(ROWS_PER_GROUP)
+fn detect_finished(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let row = table_row(group, lane);
+    if row < this_round.pools {
+        let first = pools[row].first_page;
+        let counts = count_before(first + pools[row].page_count) - count_before(first);
+        atomicStore(&counters[row].live, counts.x - dead_count(counts, pools[row].config));
     }
-    if enter_population(thread.x) && is_busy(thread.x) {
+    if enter_population(row) && is_busy(row) {
         atomicOr(&busy[current_instance], pool.busy_bits);
     }
 }

@@ -4,19 +4,21 @@
 import package::abi::{ParticleEvent, NONE};
 import package::abi::bindings::{emitter_descs, instances, pages, pool, populations, spawners, this_round};
 import package::abi::current::{current_frame, stepping_frame};
-import package::generated::pass_on;
+import package::abi::dispatch::table_row;
+import package::generated::{ROWS_PER_GROUP, pass_on};
 import package::ops::neighbours::neighbour_entry;
 import package::sim::columns::load_particle;
 import package::sim::slices::{enter_page, population_slot};
 
-@compute @workgroup_size(64)
-fn pass_to_children(@builtin(global_invocation_id) thread: vec3u) {
-    if thread.x >= this_round.populations {
+@compute @workgroup_size(ROWS_PER_GROUP)
+fn pass_to_children(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let own_row = table_row(workgroup, lane);
+    if own_row >= this_round.populations {
         return;
     }
-    let parent = &populations[thread.x];
+    let parent = &populations[own_row];
     let page = pool.first_page + parent.first_page;
-    let is_in_pool = parent.first_page < pool.page_count && pages[page].population == thread.x;
+    let is_in_pool = parent.first_page < pool.page_count && pages[page].population == own_row;
     let is_in_segment = parent.first_page - pool.segment_start < pool.segment_pages;
     if !is_in_pool || !is_in_segment || parent.page_count == 0u || this_round.index >= instances[parent.instance].frame.due {
         return;
@@ -33,7 +35,7 @@ fn pass_to_children(@builtin(global_invocation_id) thread: vec3u) {
         var event = ParticleEvent();
         pass_on(&carrier, &event);
         let group = &emitter_descs[pool.first_emitter + spawners[row].carrier_group];
-        let first_child = thread.x + group.first_copy + spawners[row].copy * group.copy_stride;
+        let first_child = own_row + group.first_copy + spawners[row].copy * group.copy_stride;
         for (var child = first_child; child < first_child + group.copy_populations; child++) {
             populations[child].carrier_attributes = event.attributes;
             populations[child].carrier_attribute_mask = event.attribute_mask;

@@ -1,14 +1,14 @@
-// Shares the pages in use among threads.
+// Gives each page in use to one workgroup of THREADS_PER_PAGE threads. A driver can then tell that the page's population and
+// instance are the same for all of them, so it loads their data once, and compiles far less code.
 
 import package::abi::PAGE;
 import package::abi::bindings::{in_use, pages, pool, populations};
 import package::abi::current::{current_instance, current_population, current_seed, enter_rows, seed_of};
 import package::abi::dispatch::unfold;
 import package::abi::pages::alive_mask;
-import package::generated::THREADS_PER_PAGE;
+import package::math::exact::opaque_zero;
 
-// One thread's share of a page: every THREADS_PER_PAGE-th slot. Fewer threads fetch the page's common data less often,
-// and eight still touch whole cache lines.
+// One thread's share of a page: every THREADS_PER_PAGE-th slot.
 struct ThreadSlice {
     // The page's row in the page table.
     page: u32,
@@ -16,7 +16,10 @@ struct ThreadSlice {
     base: u32,
     // The thread's first slot in the page.
     first: u32,
-    // A bit for each slot in use. All are clear for a surplus thread at the end of the dispatch.
+    // PAGE, as a number that the driver cannot know. Lavapipe would unroll a short loop over the slots, and take five times as
+    // long to compile it.
+    end: u32,
+    // A bit for each slot in use. All are clear for a surplus workgroup at the end of the dispatch.
     alive: vec2u,
 }
 
@@ -29,15 +32,14 @@ fn enter_page(page: u32, instance: u32) {
 
 // Finds this thread's slice, and makes its population the current one.
 fn enter_slice(group: vec3u, lane: u32) -> ThreadSlice {
-    let thread = unfold(group) * 64u + lane;
-    let listed = thread / THREADS_PER_PAGE;
+    let listed = unfold(group);
     let row = pool.first_page + pool.segment_start + min(listed, max(pool.pages_in_use, 1u) - 1u);
     // A small pool is dispatched even if its list is empty.
     let entry = select(in_use[row], vec2u(pool.segment_start, 0u), pool.pages_in_use == 0u);
     let page = pool.first_page + entry.x;
     enter_page(page, entry.y);
     let alive = select(vec2u(0u), alive_mask(page), listed < pool.pages_in_use);
-    return ThreadSlice(page, entry.x * PAGE, thread % THREADS_PER_PAGE, alive);
+    return ThreadSlice(page, entry.x * PAGE, lane, PAGE ^ opaque_zero.x, alive);
 }
 
 // The current population's first row in the page table. Ranks count from there.

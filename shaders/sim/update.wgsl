@@ -55,7 +55,7 @@ fn is_cleared(p: ptr<function, Particle>) -> bool {
     return ended || (STATEFUL && frame.cleared >= select(CLEARS_OLDER, CLEARS_ALL, is_unstepped(p)));
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(THREADS_PER_PAGE)
 fn update(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slice = enter_slice(group, lane);
     current_frame = stepping_frame();
@@ -66,7 +66,7 @@ fn update(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     let lingering = select(vec2u(0u), lingering_mask(slice.page), LINGERS);
     var deaths = vec2u(0u);
     var starts_lingering = vec2u(0u);
-    for (var nth = 0u; nth < PAGE; nth += THREADS_PER_PAGE) {
+    for (var nth = 0u; nth < slice.end; nth += THREADS_PER_PAGE) {
         // Most templates step vacant slots too. Nothing reads the results, and it is cheaper than a branch.
         let bit = slice.first + nth;
         let occupied = slice.alive & mask_of(bit);

@@ -3,6 +3,8 @@
 
 import package::abi::{EmitterDesc, NeighbourEntry, PopulationState, FOLLOWS_NOTHING, NONE, ON_CARRIER, PAGE};
 import package::abi::bindings::{emitter_descs, neighbour_pages, pool, populations, spawners};
+import package::abi::dispatch::table_row;
+import package::generated::ROWS_PER_GROUP;
 import package::ops::neighbours::neighbour_entry;
 import package::sim::populations::{enter_population, first_carrier_row, is_due};
 
@@ -41,9 +43,9 @@ fn attach_child(population: u32, group: EmitterDesc, carrier: NeighbourEntry, sp
     return NONE;
 }
 
-@compute @workgroup_size(64)
-fn update_children(@builtin(global_invocation_id) thread: vec3u) {
-    let population = thread.x;
+@compute @workgroup_size(ROWS_PER_GROUP)
+fn update_children(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let population = table_row(group, lane);
     if !enter_population(population) || !is_due() || pool.first_neighbour == NONE || pool.carriers == 0u {
         return;
     }

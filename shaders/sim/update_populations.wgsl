@@ -8,8 +8,10 @@ import package::abi::bindings::{
     constant, instances, neighbour_pages, pool, populations, this_round, trigger_counters, trigger_descs,
 };
 import package::abi::current::{current_population, seed_of};
+import package::abi::dispatch::table_row;
 import package::abi::frame::{ticks, time_after};
 import package::abi::population::frame_of;
+import package::generated::ROWS_PER_GROUP;
 import package::math::exact::{mad, mad3, no_fma, no_fma3, ratio};
 import package::math::random::child_key;
 import package::ops::value::random_value;
@@ -101,9 +103,9 @@ fn mean_position(population: u32, first_neighbour: u32, otherwise: vec3f) -> vec
     return select(otherwise, sum.xyz / max(sum.w, 1.0), sum.w > 0.0);
 }
 
-@compute @workgroup_size(64)
-fn update_populations(@builtin(global_invocation_id) thread: vec3u) {
-    let population = thread.x;
+@compute @workgroup_size(ROWS_PER_GROUP)
+fn update_populations(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let population = table_row(group, lane);
     if !enter_population(population) || !is_due() || pool.config.stateful == 0u {
         return;
     }

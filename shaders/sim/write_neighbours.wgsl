@@ -20,7 +20,7 @@ fn radius_of(p: ptr<function, Particle>) -> f32 {
     return no_fma(max(size.x, max(size.y, size.z)) * 0.5 * effect_scale());
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(THREADS_PER_PAGE)
 fn write_neighbours(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slice = enter_slice(group, lane);
     current_frame = stepping_frame();
@@ -34,7 +34,7 @@ fn write_neighbours(@builtin(workgroup_id) group: vec3u, @builtin(local_invocati
         grid_pages[grid_page].first_slot = first_slot;
         grid_pages[grid_page].scale = effect_scale();
     }
-    for (var bit = slice.first; bit < PAGE; bit += THREADS_PER_PAGE) {
+    for (var bit = slice.first; bit < slice.end; bit += THREADS_PER_PAGE) {
         if !is_set(living, bit) {
             continue;
         }

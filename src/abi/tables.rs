@@ -9,6 +9,8 @@ use super::{Atomic, EmitterOverrides, PopulationState, SpawnTint, TemplateConfig
 pub(crate) const PAGE: u32 = 64;
 /// Pages that one thread of the scan counts.
 pub(crate) const BLOCK: u32 = 32;
+/// Workgroups in each row of a folded dispatch. Dispatches are folded because an indirect one that is too wide does nothing.
+pub(crate) const FOLDED_WIDTH: u32 = 256;
 /// Quads in the index buffer.
 pub(crate) const QUADS_PER_BLOCK: u32 = 1024;
 /// Pixels along the side of a square tile in the accumulation buffer of splats.

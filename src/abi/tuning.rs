@@ -13,8 +13,10 @@ pub enum Tuning {
 /// One row of the table in `docs/performance.md`, which gives the reasons.
 #[derive(Clone, Copy)]
 pub(crate) struct TuningRow {
-    /// The threads that share a page. It must divide 64.
+    /// The threads of the workgroup that takes a page. It must divide 64.
     pub threads_per_page: u32,
+    /// The threads of a workgroup in which each takes one row of a table, such as a population.
+    pub rows_per_group: u32,
     /// A pool of up to this many pages is dispatched whole, and a larger one by the GPU's own count.
     pub most_direct_pages: u32,
     /// The longest side, in pixels, of a quad that is drawn as one triangle.
@@ -32,6 +34,7 @@ impl Tuning {
         match self {
             Self::Software => TuningRow {
                 threads_per_page: 8,
+                rows_per_group: 1,
                 most_direct_pages: 64,
                 longest_trimmed: 6,
                 pixels_per_outline: 64,
@@ -39,7 +42,8 @@ impl Tuning {
                 widest_splat: 6,
             },
             Self::Hardware => TuningRow {
-                threads_per_page: 32,
+                threads_per_page: 64,
+                rows_per_group: 64,
                 most_direct_pages: 256,
                 longest_trimmed: 3,
                 pixels_per_outline: 16,
@@ -51,9 +55,10 @@ impl Tuning {
 
     /// The declarations that shaders import from `package::generated`.
     pub(crate) fn wgsl(self) -> String {
-        let TuningRow { threads_per_page, longest_trimmed, .. } = self.row();
+        let TuningRow { threads_per_page, rows_per_group, longest_trimmed, .. } = self.row();
         format!(
-            "const THREADS_PER_PAGE = {threads_per_page}u;\nconst LONGEST_TRIMMED = {longest_trimmed}.0;\n"
+            "const THREADS_PER_PAGE = {threads_per_page}u;\nconst ROWS_PER_GROUP = {rows_per_group}u;\n\
+             const LONGEST_TRIMMED = {longest_trimmed}.0;\n"
         )
     }
 }

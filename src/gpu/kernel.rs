@@ -34,13 +34,18 @@ struct ShaderBinding {
     min_bytes: Option<u32>,
 }
 
-/// The variables that an entry point uses, by name.
-type UsedBindings = Arc<HashMap<String, ShaderBinding>>;
+#[derive(Default)]
+struct EntryPoint {
+    /// The variables that it uses, by name.
+    bindings: HashMap<String, ShaderBinding>,
+    /// The width of its workgroups.
+    workgroup_size: u32,
+}
 
 /// A validated shader module.
 pub(super) struct LoadedShader {
     pub module: wgpu::ShaderModule,
-    entry_points: HashMap<String, UsedBindings>,
+    entry_points: HashMap<String, Arc<EntryPoint>>,
 }
 
 impl LoadedShader {
@@ -56,7 +61,13 @@ impl LoadedShader {
                 let binding = ShaderBinding { number: binding.binding, min_bytes };
                 Some((variable.name.clone().filter(|_| is_used)?, binding))
             });
-            (entry.name.clone(), Arc::new(used.collect()))
+            (
+                entry.name.clone(),
+                Arc::new(EntryPoint {
+                    bindings: used.collect(),
+                    workgroup_size: entry.workgroup_size[0],
+                }),
+            )
         });
         Ok(Self {
             entry_points: entry_points.collect(),
@@ -73,7 +84,7 @@ impl LoadedShader {
 pub(crate) struct Kernel {
     entry_point: &'static str,
     pipeline: ComputePipeline,
-    bindings: UsedBindings,
+    entry: Arc<EntryPoint>,
     zero: Buffer,
     constants: Option<ConstantTable>,
 }
@@ -82,6 +93,7 @@ pub(crate) struct Kernel {
 pub(crate) struct BoundKernel {
     pub(super) entry_point: &'static str,
     pub(super) pipeline: ComputePipeline,
+    pub(super) workgroup_size: u32,
     pub(super) group: BindGroup,
     /// The group binds this table, which must therefore not be freed.
     _constants: Option<ConstantTable>,
@@ -103,8 +115,8 @@ impl Kernel {
             compilation_options: Default::default(),
             cache,
         });
-        let bindings = shader.entry_points.get(entry_point).cloned().unwrap_or_default();
-        Self { entry_point, pipeline, bindings, zero: zero.clone(), constants: None }
+        let entry = shader.entry_points.get(entry_point).cloned().unwrap_or_default();
+        Self { entry_point, pipeline, entry, zero: zero.clone(), constants: None }
     }
 
     /// Calls `upload` only if the kernel reads any constants.
@@ -113,14 +125,14 @@ impl Kernel {
         upload: impl FnOnce() -> Result<ConstantTable, Error>,
     ) -> Result<Self, Error> {
         Ok(Self {
-            constants: self.bindings.contains_key("constants").then(upload).transpose()?,
+            constants: self.entry.bindings.contains_key("constants").then(upload).transpose()?,
             ..self
         })
     }
 
     /// Binds new buffers of zeros. Returns `None` for a kernel that uses a texture.
     pub(super) fn bind_placeholders(&self, device: &super::Device) -> Option<BoundKernel> {
-        let unbound = self.bindings.iter().filter(|(name, _)| *name != "opaque_zero");
+        let unbound = self.entry.bindings.iter().filter(|(name, _)| *name != "opaque_zero");
         let buffers = unbound.map(|(name, binding)| {
             let (bytes, usage) = (binding.min_bytes?.into(), wgpu::BufferUsages::UNIFORM);
             Some((name.as_str(), GrowableBuffer::with_usage(device, "placeholder", bytes, usage)))
@@ -149,7 +161,7 @@ impl Kernel {
         let buffers = buffers.map(|(name, buffer)| (name, BindingResource::Buffer(buffer)));
 
         let entries = buffers.chain(textures.iter().cloned()).filter_map(|(name, resource)| {
-            Some(wgpu::BindGroupEntry { binding: self.bindings.get(name)?.number, resource })
+            Some(wgpu::BindGroupEntry { binding: self.entry.bindings.get(name)?.number, resource })
         });
         let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some(self.entry_point),
@@ -159,6 +171,7 @@ impl Kernel {
         BoundKernel {
             entry_point: self.entry_point,
             pipeline: self.pipeline.clone(),
+            workgroup_size: self.entry.workgroup_size,
             group,
             _constants: self.constants.clone(),
         }

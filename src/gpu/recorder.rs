@@ -6,6 +6,7 @@ use wgpu::{Buffer, CommandEncoder};
 use super::profiler::GpuProfiler;
 use super::upload::Uploader;
 use super::{BoundKernel, Device};
+use crate::abi::FOLDED_WIDTH;
 
 /// What an engine needs to record commands, and keeps between calls.
 pub(crate) struct GpuContext {
@@ -71,9 +72,15 @@ pub(crate) struct KernelPass<'a> {
 }
 
 impl KernelPass<'_> {
-    /// Runs at least `threads` threads, in workgroups of 64.
+    /// Runs at least `threads` threads, in one row of workgroups.
     pub fn threads(&mut self, kernel: &BoundKernel, threads: u32) {
-        self.groups(kernel, [threads.div_ceil(64), 1]);
+        self.groups(kernel, [threads.div_ceil(kernel.workgroup_size), 1]);
+    }
+
+    /// As [`KernelPass::threads`], for a kernel that finds its workgroup with `unfold`. There may be any number of them.
+    pub fn folded(&mut self, kernel: &BoundKernel, threads: u32) {
+        let groups = threads.div_ceil(kernel.workgroup_size);
+        self.groups(kernel, [groups.min(FOLDED_WIDTH), groups.div_ceil(FOLDED_WIDTH)]);
     }
 
     pub fn groups(&mut self, kernel: &BoundKernel, [x, y]: [u32; 2]) {

@@ -240,7 +240,7 @@ impl DrawOrder {
     /// Records the kernel that must come before expansion.
     pub fn size_draws(&self, pass: &mut KernelPass) {
         let rows = self.request.batches + self.request.population_rows;
-        self.size_draws.iter().for_each(|kernel| pass.threads(kernel, rows));
+        self.size_draws.iter().for_each(|kernel| pass.folded(kernel, rows));
     }
 
     /// Records the kernels that follow expansion. They leave each batch's entries together, and from far to near.

@@ -54,7 +54,7 @@ impl PoolSegment {
     /// Runs a kernel over the pages in use.
     pub fn run_per_page(&self, pass: &mut KernelPass, kernel: &BoundKernel, tables: &Tables) {
         match self.direct_threads {
-            Some(threads) => pass.threads(kernel, threads),
+            Some(threads) => pass.folded(kernel, threads),
             None => pass.indirect(kernel, &tables.arguments, arguments_of!(self.row, per_page)),
         }
     }
@@ -67,7 +67,7 @@ impl PoolSegment {
         tables: &Tables,
     ) {
         match self.direct_threads {
-            Some(_) => pass.threads(kernel, self.pages.end * PAGE),
+            Some(_) => pass.folded(kernel, self.pages.end * PAGE),
             None => pass.indirect(kernel, &tables.arguments, arguments_of!(self.row, per_birth)),
         }
     }

@@ -200,7 +200,7 @@ impl Simulation {
                 self.stateful_kernels.as_ref().map(|kernels| kernels.bind(device, tables));
             self.pools.iter_mut().flatten().for_each(|pool| pool.bind(device, tables));
         }
-        gpu.pass("motes timing").threads(&self.counting.copy_timing, tables.timing_rows);
+        gpu.pass("motes timing").folded(&self.counting.copy_timing, tables.timing_rows);
         needs_layout | relocate(gpu, self, instances, allocator)
     }
 
@@ -209,7 +209,7 @@ impl Simulation {
         let Tables { busy, sizes, .. } = &self.tables;
         gpu.encoder.clear_buffer(busy, 0, None);
         gpu.pass("motes detect finished")
-            .threads(&self.counting.detect_finished, sizes.populations.max(sizes.pools));
+            .folded(&self.counting.detect_finished, sizes.populations.max(sizes.pools));
     }
 
     pub fn bytes(&self) -> u64 {

@@ -49,7 +49,7 @@ impl StepRecorder<'_> {
         let pass = &mut gpu.pass("motes corrections");
         moved.per_page(pass, |_, kernels| kernels.correct_particles.as_slice());
         if let Some(kernels) = stateful.as_ref().filter(|_| !shifted.segments.is_empty()) {
-            pass.threads(&kernels.correct_populations, tables.sizes.populations);
+            pass.folded(&kernels.correct_populations, tables.sizes.populations);
         }
     }
 
@@ -189,7 +189,7 @@ impl ActivePools<'_> {
         let triggers =
             stateful.filter(|_| self.any(|template| !template.triggers.trigger_descs.is_empty()));
         if let Some(kernels) = triggers {
-            pass.threads(&kernels.count_triggers, populations);
+            pass.folded(&kernels.count_triggers, populations);
             self.per_page(pass, |_, kernels| kernels.apply_triggers.as_slice());
         }
         self.compact_order(pass, false);
@@ -200,10 +200,10 @@ impl ActivePools<'_> {
                 pass.threads(&kernels.collect_events, populations.min(1024) * 64);
             }
             // Commands come last, because a switch changes the frame that the other kernels compute.
-            pass.threads(&kernels.apply_commands, populations);
+            pass.folded(&kernels.apply_commands, populations);
         }
         for kernel in self.segments.iter().flat_map(|(.., kernels)| &kernels.measure_carriers) {
-            pass.threads(kernel, tables.sizes.spawners);
+            pass.folded(kernel, tables.sizes.spawners);
         }
     }
 
@@ -223,12 +223,12 @@ impl ActivePools<'_> {
             pass.threads(&kernels.sum_positions, sizes.neighbour_pages);
         }
         if self.any(|template| template.neighbours.shows && template.capacity.carriers > 0) {
-            pass.threads(&kernels.update_children, sizes.populations);
+            pass.folded(&kernels.update_children, sizes.populations);
         }
         for kernel in self.segments.iter().flat_map(|(.., kernels)| &kernels.pass_to_children) {
-            pass.threads(kernel, sizes.populations);
+            pass.folded(kernel, sizes.populations);
         }
-        pass.threads(&kernels.update_populations, sizes.populations);
+        pass.folded(&kernels.update_populations, sizes.populations);
     }
 
     /// Counts the living particles in every pool.
@@ -241,7 +241,7 @@ impl ActivePools<'_> {
     /// Counts births, lists the pages in use and the free slots, and emits.
     fn emit(&self, pass: &mut KernelPass) {
         let Simulation { counting, tables, .. } = self.simulation;
-        pass.threads(&counting.count_spawns, tables.sizes.populations);
+        pass.folded(&counting.count_spawns, tables.sizes.populations);
         pass.threads(&counting.build_lists, tables.sizes.scanned);
         pass.threads(&counting.size_dispatches, tables.sizes.pools);
         for (_, segment, kernels) in &self.segments {

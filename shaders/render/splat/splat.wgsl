@@ -1,7 +1,6 @@
 // Rasterises small quads into the accumulation buffer, and marks the others in the fallback mask for `expand`. Tests
 // compare its picture with that of ordinary quads, so it has no twin.
 
-import package::abi::PAGE;
 import package::abi::bindings::{accum, batch, order_atomics, view_uniform};
 import package::abi::current::current_frame;
 import package::abi::pages::{count_bits, is_set, mask_of};
@@ -124,7 +123,7 @@ fn splat_quad(quad: Quad, dither: f32) -> bool {
     return true;
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(THREADS_PER_PAGE)
 fn splat(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slice = enter_slice(group, lane);
     if is_culled(slice.page) {
@@ -133,7 +132,7 @@ fn splat(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     current_frame = frame_in_view();
     let tint = instance_tint();
     var needs_quads = vec2u(0u);
-    for (var nth = 0u; nth < PAGE; nth += THREADS_PER_PAGE) {
+    for (var nth = 0u; nth < slice.end; nth += THREADS_PER_PAGE) {
         let bit = slice.first + nth;
         if is_set(slice.alive, bit) {
             let slot = slice.base + bit;
