@@ -18,11 +18,20 @@ fn segment_colour(segment: u32, x: f32) -> vec4f {
     return constant(segment + 1u) + constant(segment + 2u) * (clamp(x, span.x, span.y) - span.x);
 }
 
+// Returns the colour of the gradient's `nth` segment if `x` has reached that, and otherwise the `earlier` colour.
+fn colour_from(header: vec4f, nth: u32, x: f32, earlier: vec4f) -> vec4f {
+    let segment = u32(header.x) + 3u * nth;
+    if f32(nth) < header.y {
+        return select(earlier, segment_colour(segment, x), constant(segment).x <= x);
+    }
+    return earlier;
+}
+
 fn gradient_value(header: vec4f, x: f32) -> vec4f {
-    if header.y > 2.0 {
+    if header.y > 3.0 {
         return segment_colour(find_segment(header, 3u, x), x);
     }
     // Most gradients are short. Here all threads read the same rows, which is cheaper than a search and a row for each.
-    let last = u32(header.x + 3.0 * (header.y - 1.0));
-    return select(segment_colour(u32(header.x), x), segment_colour(last, x), constant(last).x <= x);
+    // On lavapipe a loop would lose that gain.
+    return colour_from(header, 2u, x, colour_from(header, 1u, x, segment_colour(u32(header.x), x)));
 }

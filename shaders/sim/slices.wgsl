@@ -6,6 +6,7 @@ import package::abi::bindings::{in_use, pages, pool, populations};
 import package::abi::current::{current_instance, current_population, current_seed, enter_rows, seed_of};
 import package::abi::dispatch::unfold;
 import package::abi::pages::alive_mask;
+import package::generated::THREADS_PER_PAGE;
 import package::math::exact::opaque_zero;
 
 // One thread's share of a page: every THREADS_PER_PAGE-th slot.
@@ -39,7 +40,8 @@ fn enter_slice(group: vec3u, lane: u32) -> ThreadSlice {
     let page = pool.first_page + entry.x;
     enter_page(page, entry.y);
     let alive = select(vec2u(0u), alive_mask(page), listed < pool.pages_in_use);
-    return ThreadSlice(page, entry.x * PAGE, lane, PAGE ^ opaque_zero.x, alive);
+    // The remainder changes nothing, but tells the driver the range of the slots.
+    return ThreadSlice(page, entry.x * PAGE, lane % THREADS_PER_PAGE, PAGE ^ opaque_zero.x, alive);
 }
 
 // The current population's first row in the page table. Ranks count from there.

@@ -6,8 +6,8 @@ import package::abi::current::{current_frame, current_slot, stepping_frame};
 import package::abi::frame::{pose_within, seconds_after};
 import package::abi::pages::{is_set, lingering_mask, mask_of};
 import package::generated::{
-    CLEARS, LINGERS, RANKED, STATEFUL, TESTS_PARTICLES, THREADS_PER_PAGE, TRACKS_DISTANCE, TRACKS_TRAVEL, after_move,
-    apply_fields, collide, remember_attributes, stored_step, test_triggers,
+    CLEARS, HAS_STEP_OPS, LINGERS, RANKED, STATEFUL, TESTS_PARTICLES, THREADS_PER_PAGE, TRACKS_DISTANCE, TRACKS_TRAVEL,
+    after_move, apply_fields, collide, remember_attributes, stored_step, test_triggers,
 };
 import package::math::exact::{mad, mad3, magnitude, no_fma};
 import package::ops::affectors::collide::StepStart;
@@ -66,7 +66,9 @@ fn update(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     let lingering = select(vec2u(0u), lingering_mask(slice.page), LINGERS);
     var deaths = vec2u(0u);
     var starts_lingering = vec2u(0u);
-    for (var nth = 0u; nth < slice.end; nth += THREADS_PER_PAGE) {
+    // Unrolling makes a few short ops a fifth faster on lavapipe. With none it gains nothing, and so is not worth compiling.
+    let end = select(slice.end, PAGE, HAS_STEP_OPS);
+    for (var nth = 0u; nth < end; nth += THREADS_PER_PAGE) {
         // Most templates step vacant slots too. Nothing reads the results, and it is cheaper than a branch.
         let bit = slice.first + nth;
         let occupied = slice.alive & mask_of(bit);

@@ -215,6 +215,8 @@ attributes! {
     SURFACE_WEIGHTS, surface_weights: Vec4, IfRead;
     /// In `xyz`, where the particle's parent had the emitter at birth, in the instance's space.
     SURFACE_ANCHOR, surface_anchor: Vec4, IfRead;
+    /// Makes a particle a whole number of cache lines, so that a step of the reference touches two of them and not three.
+    PADDING, padding: Vec4, IfRead;
     /// This row and the next seven hold the attributes that the template declares.
     DECLARED_0, declared_0: Vec4, IfWritten;
     DECLARED_1, declared_1: Vec4, IfWritten;
@@ -263,6 +265,8 @@ pub(crate) mod flags {
 
 /// A particle's emitter and birth number, which are unique within its population.
 pub(crate) type Identity = (u32, u32);
+
+const _: () = assert!(size_of::<Particle>().is_multiple_of(64));
 
 impl Particle {
     /// The `parent_population` of a particle whose parent is in its own population.

@@ -142,11 +142,7 @@ impl Gpu {
         self.request_texels(texture)?.wait()
     }
 
-    /// As [`Gpu::read_texels`], without blocking.
-    ///
-    /// # Errors
-    /// [`Error::InvalidArgument`], as for that.
-    pub fn request_texels(&self, texture: &wgpu::Texture) -> Result<Readback<Vec<u8>>, Error> {
+    fn request_texels(&self, texture: &wgpu::Texture) -> Result<Readback<Vec<u8>>, Error> {
         let format = texture.format();
         let can_copy =
             texture.usage().contains(wgpu::TextureUsages::COPY_SRC) && texture.sample_count() == 1;

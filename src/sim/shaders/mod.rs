@@ -73,6 +73,7 @@ pub(crate) fn update(template: &CompiledTemplate) -> ShaderVariant {
         .flag("REPLAYS", false)
         .flag("TRACKS_DISTANCE", template.layout.stored().contains(DISTANCE))
         .flag("CLEARS", template.clears)
+        .flag("HAS_STEP_OPS", stored.clone().next().is_some())
         .flag("HAS_GRID", template.neighbours.grid)
         .flag("TESTS_PARTICLES", template.triggers.tests_particles())
         .code_with(|constants| fields(template, constants))

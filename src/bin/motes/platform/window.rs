@@ -13,7 +13,7 @@ use crate::files;
 use crate::view::{App, OpenWindow, Recovery, ViewArgs, Workspace};
 
 /// Whether the editor can quit, and can start the process that exports.
-pub const IS_PROCESS: bool = true;
+pub const IS_NATIVE: bool = true;
 
 pub fn run_editor(args: &ViewArgs) -> Result<()> {
     let state = dirs::state_dir().or_else(dirs::data_local_dir).filter(|_| args.frames.is_none());

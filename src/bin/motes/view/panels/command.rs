@@ -84,7 +84,7 @@ pub const COMMANDS: [(UiCommand, &[KeyboardShortcut], &str); 25] = [
 
 impl UiCommand {
     pub fn is_available(self) -> bool {
-        platform::window::IS_PROCESS || !matches!(self, Self::Export | Self::Quit)
+        platform::window::IS_NATIVE || !matches!(self, Self::Export | Self::Quit)
     }
 
     /// Whether it changes the effect, or chooses another.

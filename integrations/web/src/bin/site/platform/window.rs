@@ -12,7 +12,7 @@ use winit::window::Window;
 
 use crate::view::OpenWindow;
 
-pub const IS_PROCESS: bool = false;
+pub const IS_NATIVE: bool = false;
 
 thread_local! {
     /// What [`open`] uses. A device cannot be waited for within the event loop, so it is opened first.
