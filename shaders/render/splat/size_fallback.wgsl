@@ -4,7 +4,6 @@
 import package::abi::FALLBACK_BLOCK;
 import package::abi::bindings::{draws, order, pool};
 import package::abi::dispatch::fold;
-import package::generated::THREADS_PER_PAGE;
 import package::render::fallback_mask::fallback_rows;
 import package::render::size_draws::set_count;
 import package::sim::scan::totals;
@@ -31,7 +30,7 @@ fn size_fallback(@builtin(local_invocation_index) lane: u32) {
         count += order[fallback_rows(draws[0].first_mask, page).x].x;
     }
     if lane == 63u {
-        let groups = fold(select(pool.pages_in_use * THREADS_PER_PAGE, 0u, count == 0u), 64u);
+        let groups = fold(select(pool.pages_in_use, 0u, count == 0u), 1u);
         draws[0].groups_x = groups[0];
         draws[0].groups_y = groups[1];
         draws[0].groups_z = 1u;
