@@ -172,7 +172,6 @@ impl CompiledField {
     pub fn state(&self, p: &mut Particle, cx: &Context, seconds: f32) -> FieldState {
         let time = self.timeline.map_or(cx.time, |timeline| time_on(timeline, seconds));
         let cx = &Context { eval: EvalContext { time, ..cx.eval }, ..*cx };
-
         let vector = match &self.integrals {
             Some(integrals) => {
                 integrals.each_ref().map(|integral| integral.until(p, cx, seconds)).into()

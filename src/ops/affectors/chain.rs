@@ -17,7 +17,7 @@ pub(crate) struct ChainOp {
 #[derive(Clone, Debug)]
 pub(crate) enum ChainKind {
     /// Holds the length of a link, and the length at which the link breaks.
-    Pull(Scalars),
+    Pull(Box<Scalars>),
     Align {
         resize: bool,
     },
@@ -46,7 +46,7 @@ pub(super) fn lower(ops: &mut Builder, length: &Value, breaks_at: Option<&Value>
     let breaks_at = breaks_at.cloned().unwrap_or(limits::MAGNITUDE.into());
     let lengths = ops.vector_aside(&Vector(length.clone(), breaks_at, 0.0.into())).per_particle();
     ops.admit(&lengths);
-    add(ops, ChainKind::Pull(lengths), 0)
+    add(ops, ChainKind::Pull(lengths.into()), 0)
 }
 
 pub(super) fn lower_align(ops: &mut Builder, resize: bool) -> Lowered {

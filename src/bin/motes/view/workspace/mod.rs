@@ -28,6 +28,7 @@ pub use storage::load_as_saved;
 /// The interval between checks for changed files.
 const WATCH_INTERVAL: Duration = Duration::from_millis(90);
 
+const SHARED_CODE: &str = "Other effects that use that file will need the new name.";
 const EDITS_REPLACED: &str = "The file has changed. Undo brings your edits back.";
 
 /// The effect that a new file starts from, unless the user picks one of the gallery.
@@ -324,9 +325,9 @@ impl<'a> Workspace<'a> {
         let replaced =
             saved.into_iter().flat_map(|saved| saved.code).filter(|(file, _)| files::exists(file));
         let for_code = replaced.map(|(file, _)| {
-let name = file.file_name().unwrap_or_default().display();
-format!("Saving rewrites {name} for a renamed attribute. Other effects that use that file will need the new name.")
-});
+            let name = file.file_name().unwrap_or_default().display();
+            format!("Saving rewrites {name} for a renamed attribute. {SHARED_CODE}")
+        });
         let warnings: Vec<_> =
             self.ron_warning(path).map(str::to_owned).into_iter().chain(for_code).collect();
         (!warnings.is_empty()).then(|| warnings.join("\n"))
