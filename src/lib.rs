@@ -47,7 +47,7 @@ mod sim;
 mod wgsl;
 
 /// The versions that this crate's types come from. A host's `wgpu` must be the same.
-pub use {glam, wgpu};
+pub use {glam, ron, wgpu};
 
 /// The manual's Rust is compiled by the documentation tests.
 #[cfg(doctest)]
@@ -65,6 +65,7 @@ pub use effect::Effect;
 pub use engine::{BuiltEffect, EffectBuilder, Particles, Reference, Snapshot, Usage};
 pub use error::Error;
 pub use formats::assets::{Folders, Memory, Resources};
+pub use formats::ron::ron_options;
 pub use gpu::{Gpu, PassTime, Pipelines, Readback};
 pub use instances::{
     Bounds, Burst, Camera, ColliderId, Controls, Counts, EffectId, EmitterRef, EmitterSettings,

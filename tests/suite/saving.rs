@@ -29,9 +29,7 @@ const TEXT: &str = r#"// Sparks.
 "#;
 
 fn read(text: &str) -> Effect {
-    let extensions = ron::extensions::Extensions::IMPLICIT_SOME
-        | ron::extensions::Extensions::UNWRAP_VARIANT_NEWTYPES;
-    ron::Options::default().with_default_extension(extensions).from_str(text).unwrap()
+    motes::ron_options().from_str(text).unwrap()
 }
 
 fn edited(text: &str, edit: impl Fn(&mut Effect)) -> String {

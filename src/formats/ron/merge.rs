@@ -18,7 +18,7 @@ impl Effect {
     /// # Errors
     /// As [`Effect::to_ron`].
     pub fn update_ron(&self, original: &str) -> Result<String, Error> {
-        let read = |text: &str| super::options().from_str::<Self>(text).ok();
+        let read = |text: &str| super::ron_options().from_str::<Self>(text).ok();
         let after = self.to_ron()?;
         let relabelled = read(original).and_then(|_| in_latest_version(original));
         let mut bases = Vec::new();

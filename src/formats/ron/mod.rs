@@ -16,8 +16,14 @@ pub(crate) fn is_ron(path: &std::path::Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
 }
 
-/// `Some(..)` and the second pair of brackets in `Billboard((..))` are left out.
-fn options() -> ron::Options {
+/// The dialect of a `.ron` effect, with which any part of the model can be read or written by itself. It leaves out
+/// `Some(..)`, and the second pair of brackets in `Billboard((..))`.
+///
+/// ```
+/// let wind: motes::effect::Field = motes::ron_options().from_str("(force: Gravity(acceleration: (2, 0, 0)))")?;
+/// # Ok::<(), motes::ron::error::SpannedError>(())
+/// ```
+pub fn ron_options() -> ron::Options {
     let extensions = Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES;
     ron::Options::default()
         .with_default_extension(extensions)

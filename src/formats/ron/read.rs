@@ -22,7 +22,7 @@ impl RonFile {
     pub fn read(file: Arc<SourceFile>) -> Self {
         let stem = file.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let whole = Word { range: 0..file.text.len(), file, quoted: false };
-        let parsed = super::options().from_str::<Effect>(whole.text());
+        let parsed = super::ron_options().from_str::<Effect>(whole.text());
         let effect = check_version(&whole, parsed.is_ok())
             .and(parsed.map_err(|error| explain(&whole, &error)));
         let effect = effect.and_then(|effect| check_names(&whole).map(|()| effect));

@@ -38,7 +38,7 @@ impl<'a> Visitor<'a> for Entries<'a> {
 
 /// The slice of `text` that holds its field or item `key`.
 pub(super) fn entry<'a>(text: &'a str, key: &str) -> Option<&'a str> {
-    let entries: Entries = super::options().from_str(text).ok()?;
+    let entries: Entries = super::ron_options().from_str(text).ok()?;
     let (_, value) = entries.0.into_iter().find(|(name, _)| name == key)?;
     Some(value.trim().get_ron())
 }
@@ -97,7 +97,7 @@ pub(super) fn stray_name<'a>(text: &'a str, key: &str) -> Option<&'a str> {
     if key == "grid" {
         return None;
     }
-    let entries: Entries = super::options().from_str(text).ok()?;
+    let entries: Entries = super::ron_options().from_str(text).ok()?;
     entries.0.into_iter().find_map(|(inner, value)| {
         let value = value.trim().get_ron();
         let passes_on = text.starts_with('[') || text.starts_with("Some");

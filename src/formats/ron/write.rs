@@ -15,7 +15,7 @@ impl Effect {
     /// [`Error::InvalidEffect`] if its parts are nested more deeply than a file's may be.
     pub fn to_ron(&self) -> Result<String, Error> {
         let config = PrettyConfig::new().new_line("\n").separate_tuple_members(true);
-        let text = super::options().to_string_pretty(self, config).map_err(|error| {
+        let text = super::ron_options().to_string_pretty(self, config).map_err(|error| {
             Error::InvalidEffect { effect: self.name.clone(), reason: error.to_string() }
         })?;
         Ok(fold(&text))

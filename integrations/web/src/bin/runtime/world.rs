@@ -1,7 +1,6 @@
 //! The controls that act on every effect.
 
 use motes::HeightMap;
-use ron::extensions::Extensions;
 use wasm_bindgen::prelude::*;
 
 use crate::engine::Engine;
@@ -9,9 +8,7 @@ use crate::values::{self, HostTexture, Result};
 
 /// Reads a field or a collider. `js/ron.ts` wrote the text, so an error's position would mean nothing to the user.
 fn parse<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
-    let options = ron::Options::default()
-        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES);
-    Ok(options.from_str(text).map_err(|error| error.code)?)
+    Ok(motes::ron_options().from_str(text).map_err(|error| error.code)?)
 }
 
 #[wasm_bindgen]

@@ -4,9 +4,9 @@
 
 use std::collections::HashSet;
 
-use motes::Effect;
+use motes::{Effect, ron_options};
 
-use super::{code::tokens, ron_options};
+use super::code::tokens;
 
 /// The fields whose strings are WGSL, or a single name.
 const FIELDS: [&str; 4] = ["expr: ", "input: ", "parameter: ", "attribute: "];

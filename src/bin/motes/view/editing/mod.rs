@@ -12,16 +12,8 @@ pub mod poses;
 mod tests;
 pub mod tracks;
 
-use ron::extensions::Extensions;
-
 pub use code::AttributeNames;
 pub use counts::PartCounts;
 pub use document::Document;
 pub use mutes::Mutes;
 pub use parts::{List, PartIndex};
-
-/// The dialect of a `.ron` effect.
-pub fn ron_options() -> ron::Options {
-    let extensions = Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES;
-    ron::Options::default().with_default_extension(extensions)
-}

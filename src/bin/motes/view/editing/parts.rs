@@ -1,12 +1,12 @@
 //! Removes, reorders, copies and pastes the parts of an effect.
 
 use anyhow::{Context, Result};
-use motes::Effect;
 use motes::effect::{Affector, Renderer, Trigger};
+use motes::{Effect, ron_options};
 use ron::ser::PrettyConfig;
 use serde::Serialize;
 
-use super::{links, ron_options};
+use super::links;
 
 /// One of an effect's lists, or a list in the template with this index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

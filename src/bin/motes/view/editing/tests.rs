@@ -1,10 +1,10 @@
 use motes::effect::{Force, Value};
 use motes::glam::{Quat, Vec3, vec3};
-use motes::{Effect, Library};
+use motes::{Effect, Library, ron_options};
 
 use super::poses::{self, PoseChange};
 use super::tracks::{self, Grip, Track};
-use super::{List, PartCounts, links, parts, ron_options};
+use super::{List, PartCounts, links, parts};
 
 fn sample<T: serde::de::DeserializeOwned>(text: &str) -> T {
     ron_options().from_str(text).unwrap()

@@ -3,11 +3,11 @@
 
 use std::any::Any;
 
+use motes::ron_options;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::form::Edit;
-use crate::view::editing::ron_options;
 pub use generated::*;
 
 #[allow(dead_code, reason = "only the manual needs the types that have widgets of their own")]

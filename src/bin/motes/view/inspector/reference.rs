@@ -7,10 +7,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use motes::ron_options;
 use ron::Error::{NoSuchEnumVariant, NoSuchStructField};
 
 use super::model::{Described, Info, Kind, TYPES};
-use crate::view::editing::ron_options;
 
 const UPDATE: &str = "UPDATE_DOCS=1 cargo test --bin motes reference";
 const END: &str = "<!-- end -->";

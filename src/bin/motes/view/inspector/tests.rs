@@ -2,12 +2,12 @@ use std::sync::LazyLock;
 
 use egui::{Event, PointerButton, Pos2, Shape};
 use motes::effect::{Affector, Emission, Force, Renderer, Shape as EmitterShape, Size, Value};
-use motes::{Effect, Library};
+use motes::{Effect, Library, ron_options};
 
 use super::Textures;
 use super::form::FormContext;
 use super::model::Described;
-use crate::view::editing::{Document, List, PartCounts, PartIndex, links, ron_options};
+use crate::view::editing::{Document, List, PartCounts, PartIndex, links};
 
 fn sample<T: serde::de::DeserializeOwned>(text: &str) -> T {
     ron_options().from_str(text).unwrap()

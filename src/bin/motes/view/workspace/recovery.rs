@@ -6,9 +6,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use motes::Effect;
+use motes::{Effect, ron_options};
 
-use crate::view::editing::{Document, links, ron_options};
+use crate::view::editing::{Document, links};
 use crate::{files, platform::disk};
 
 #[derive(Default)]

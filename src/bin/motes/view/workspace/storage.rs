@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use motes::effect::{Code, Shape};
-use motes::{Diagnostic, Effect, Library, Loaded};
+use motes::{Diagnostic, Effect, Library, Loaded, ron_options};
 
 use super::OpenLibrary;
 
 use crate::files::{self, InputFiles};
-use crate::view::editing::{AttributeNames, Document, ron_options};
+use crate::view::editing::{AttributeNames, Document};
 use crate::{platform::disk, relocate::relocate};
 
 /// Writes `effect` as the text of `file` and loads that, so that what plays is exactly what would be saved.

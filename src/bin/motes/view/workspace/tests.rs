@@ -3,12 +3,12 @@ use std::path::Path;
 
 use clap::Parser;
 use motes::effect::{Affector, Size};
-use motes::{Effect, Reference, Transform};
+use motes::{Effect, Reference, Transform, ron_options};
 
 use super::{Recovery, Request, Workspace};
 use crate::{
     args::LoadArgs,
-    view::editing::{List, links, ron_options},
+    view::editing::{List, links},
 };
 
 #[derive(Parser)]
