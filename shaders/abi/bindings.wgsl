@@ -3,9 +3,9 @@
 
 import package::abi::{
     CollisionMap, Counters, DispatchArguments, DrawRow, EmitterDesc, FieldState, GpuAction, GpuCollider, GridPage,
-    HostEvent, InspectedQuad, InstanceData, InstanceTiming, NeighbourPage, Page, Particle, ParticleEvent, PassUniform, PoolRow, PopulationRow,
-    RendererUniform, Round, SceneLights, SpawnerRow, TriggerCounters, TriggerDesc, ViewOrder, ViewUniform,
-    MAX_CONSTANTS, WORLD_COLLIDERS, WORLD_FIELDS,
+    HostEvent, InspectedQuad, InstanceData, InstanceTiming, MergedPool, NeighbourPage, Page, Particle, ParticleEvent,
+    PassUniform, PoolRow, PopulationRow, RendererUniform, Round, SceneLights, SpawnerRow, TriggerCounters, TriggerDesc,
+    ViewOrder, ViewUniform, MAX_CONSTANTS, MERGED_POOLS, WORLD_COLLIDERS, WORLD_FIELDS,
 };
 
 // The tables that all effects share.
@@ -27,8 +27,10 @@ import package::abi::{
 @group(0) @binding(39) var<storage, read_write> pools: array<PoolRow>;
 @group(0) @binding(40) var<storage, read_write> counters: array<Counters>;
 @group(0) @binding(41) var<storage> emitter_descs: array<EmitterDesc>;
-// The segments of the curves in `emitter_descs`, and the speeds of oscillators.
-@group(0) @binding(42) var<storage> shared_constants: array<vec4f>;
+// The segments of the curves in `emitter_descs`, and the speeds of oscillators. A merged dispatch has the constants of
+// its pools here, and may have no storage binding to spare.
+@if(!MERGED) @group(0) @binding(42) var<storage> shared_constants: array<vec4f>;
+@if(MERGED) @group(0) @binding(42) var<uniform> shared_constants: array<vec4f, MAX_CONSTANTS>;
 @group(0) @binding(43) var<storage, read_write> arguments: array<DispatchArguments>;
 // For each instance, bits for the templates that have yet to finish.
 @group(0) @binding(44) var<storage, read_write> busy: array<atomic<u32>>;
@@ -43,9 +45,12 @@ struct HostEventQueue {
     entries: array<HostEvent>,
 }
 
-// The pool that this thread works on. A kernel that serves every template loads it for each population.
-@if(!ALL_TEMPLATES) @group(0) @binding(15) var<uniform> pool: PoolRow;
-@if(ALL_TEMPLATES) var<private> pool: PoolRow;
+// The pool that this thread works on. A kernel that serves many pools loads it.
+@if(!MANY_POOLS) @group(0) @binding(15) var<uniform> pool: PoolRow;
+@if(MANY_POOLS) var<private> pool: PoolRow;
+// The pools of a merged dispatch, and the part of `pools` that has their rows.
+@group(0) @binding(88) var<uniform> merged_pools: array<MergedPool, MERGED_POOLS>;
+@group(0) @binding(89) var<uniform> merged_pool_rows: array<PoolRow, MERGED_POOLS>;
 // The numbers that this kernel's generated code reads.
 @group(0) @binding(8) var<uniform> constants: array<vec4f, MAX_CONSTANTS>;
 @group(0) @binding(9) var<storage, read_write> columns: array<vec4u>;
@@ -148,11 +153,11 @@ struct HostEventQueue {
 @if(DRAWING) @group(0) @binding(47) var<storage, read_write> inspected: array<InspectedQuad>;
 
 // A row of the current template's constants.
-@if(!ALL_TEMPLATES) fn constant(at: u32) -> vec4f {
+@if(!MANY_POOLS) fn constant(at: u32) -> vec4f {
     return constants[at];
 }
 
-@if(ALL_TEMPLATES) fn constant(at: u32) -> vec4f {
+@if(MANY_POOLS) fn constant(at: u32) -> vec4f {
     return shared_constants[pool.first_constant + at];
 }
 

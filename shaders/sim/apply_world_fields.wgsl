@@ -10,6 +10,7 @@ import package::generated::{ORDER, SPACE, STATEFUL, THREADS_PER_PAGE, any_force}
 import package::ops::fields::{add_change, begin_fields, end_fields, sample_field};
 import package::ops::step_order::{advance_timer, is_unmoved};
 import package::sim::columns::{load_flags, load_particle, store_particle, world_motion_row};
+import package::sim::merged::enter_pool;
 import package::sim::slices::enter_slice;
 
 // One of the host's fields as it is at the end of this step. It moves evenly during an update's steps.
@@ -52,6 +53,7 @@ fn apply_world_fields_to(slot: u32) {
 
 @compute @workgroup_size(THREADS_PER_PAGE)
 fn apply_world_fields(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    enter_pool(group);
     SPACE = pool.space;
     ORDER = pool.order;
     STATEFUL = pool.config.stateful != 0u;

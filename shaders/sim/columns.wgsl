@@ -11,6 +11,7 @@ import package::generated::{
 import package::math::random::child_key;
 import package::math::vector::NO_ROTATION;
 import package::ops::step_order::is_unstepped;
+import package::sim::merged::merged_pool;
 
 const POSITION_COLUMN = 0u;
 const VELOCITY_COLUMN = 1u;
@@ -21,13 +22,21 @@ const IDENTITY_COLUMN = 2u;
 // Times are never negative, which leaves their signs free to hold flags.
 const SIGN = 0x80000000u;
 
-fn address(slot: u32, column: u32) -> u32 {
+@if(!MERGED) fn address(slot: u32, column: u32) -> u32 {
     return column * (arrayLength(&columns) / column_count()) + slot - pool.segment_start * PAGE;
 }
 
+@if(MERGED) fn address(slot: u32, column: u32) -> u32 {
+    return merged_pool.first_column + column * pool.page_count * PAGE + slot;
+}
+
 // The first of a slot's two rows in `world_motion`.
-fn world_motion_row(slot: u32) -> u32 {
+@if(!MERGED) fn world_motion_row(slot: u32) -> u32 {
     return (slot - pool.segment_start * PAGE) * 2u;
+}
+
+@if(MERGED) fn world_motion_row(slot: u32) -> u32 {
+    return merged_pool.first_world_motion + slot * 2u;
 }
 
 fn key_of(emitter: u32, number: u32) -> u32 {

@@ -6,10 +6,12 @@ import package::abi::bindings::columns;
 import package::abi::pages::{count_before, count_below, gap_mask, is_set};
 import package::generated::THREADS_PER_PAGE;
 import package::sim::columns::{IDENTITY_COLUMN, address, load_rank};
+import package::sim::merged::enter_pool;
 import package::sim::slices::{enter_slice, population_page};
 
 @compute @workgroup_size(THREADS_PER_PAGE)
 fn compact_order(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    enter_pool(group);
     let slice = enter_slice(group, lane);
     let first = population_page();
     let earlier_gaps = count_before(first).y;

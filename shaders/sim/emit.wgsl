@@ -9,7 +9,6 @@ import package::abi::correction::pose_at;
 import package::abi::current::{
     current_frame, current_instance, current_population, first_spawner, is_overridden, overrides_of, stepping_frame,
 };
-import package::abi::dispatch::unfold;
 import package::abi::frame::{
     mirror_of, mirrored_axis, orientation_to_world, path_share, point_to_local, pose_along, time_after, vector_to_world,
     velocity_of,
@@ -30,6 +29,7 @@ import package::ops::step_order::{is_timed, start_timer, updates_newborns};
 import package::ops::value::context_at;
 import package::sim::columns::{blank_particle, key_of, load_particle, store_newborn};
 import package::sim::inherit::{event_in_template_space, inherit, takes};
+import package::sim::merged::{enter_pool, group_in_pool};
 import package::sim::slices::{enter_page, population_slot};
 
 // The spawner row of the population's `birth`-th birth in this step. It is the last row whose `first_birth` is not
@@ -95,7 +95,8 @@ fn set_parent(p: ptr<function, Particle>, population: u32, slot: u32, key: u32) 
 
 @compute @workgroup_size(64)
 fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let index = unfold(group) * 64u + lane;
+    enter_pool(group);
+    let index = group_in_pool(group) * 64u + lane;
     let slot = free_slots[pool.first_page * PAGE + min(index, pool.births - 1u)];
     // Each segment's dispatch has all of the pool's births.
     if index >= pool.births || slot / PAGE - pool.segment_start >= pool.segment_pages {

@@ -4,10 +4,10 @@
 import package::abi::PAGE;
 import package::abi::bindings::{in_use, pages, pool, populations};
 import package::abi::current::{current_instance, current_population, current_seed, enter_rows, seed_of};
-import package::abi::dispatch::unfold;
 import package::abi::pages::alive_mask;
 import package::generated::THREADS_PER_PAGE;
 import package::math::exact::opaque_zero;
+import package::sim::merged::group_in_pool;
 
 // One thread's share of a page: every THREADS_PER_PAGE-th slot.
 struct ThreadSlice {
@@ -33,7 +33,7 @@ fn enter_page(page: u32, instance: u32) {
 
 // Finds this thread's slice, and makes its population the current one.
 fn enter_slice(group: vec3u, lane: u32) -> ThreadSlice {
-    let listed = unfold(group);
+    let listed = group_in_pool(group);
     let row = pool.first_page + pool.segment_start + min(listed, max(pool.pages_in_use, 1u) - 1u);
     // A small pool is dispatched even if its list is empty.
     let entry = select(in_use[row], vec2u(pool.segment_start, 0u), pool.pages_in_use == 0u);

@@ -15,6 +15,7 @@ import package::ops::origin::{inverse_effect_scale, reset_origin};
 import package::ops::particle::{has, total_velocity, track_travel};
 import package::ops::step_order::{advance_timer, expires, is_unstepped, start_lingering, stays_put};
 import package::sim::columns::{load_particle, store_particle, world_motion_row};
+import package::sim::merged::enter_pool;
 import package::sim::slices::{enter_slice, population_page};
 
 // Clears the flags that last for one step, and sets those that this step starts with.
@@ -57,6 +58,7 @@ fn is_cleared(p: ptr<function, Particle>) -> bool {
 
 @compute @workgroup_size(THREADS_PER_PAGE)
 fn update(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    enter_pool(group);
     let slice = enter_slice(group, lane);
     current_frame = stepping_frame();
     if this_round.index >= current_frame.due || all(slice.alive == vec2u(0u)) {

@@ -27,6 +27,7 @@ pub(crate) const STRUCTS: &[StructLayout] = &[
     InstanceData::LAYOUT,
     InstanceFrame::LAYOUT,
     InstanceTiming::LAYOUT,
+    MergedPool::LAYOUT,
     NeighbourEntry::LAYOUT,
     NeighbourPage::LAYOUT,
     NeighbourSlot::LAYOUT,
@@ -75,7 +76,7 @@ fn variant_name(prefix: &str, variant: &str) -> String {
 #[rustfmt::skip]
 pub(crate) fn wgsl() -> String {
     let constants = [
-        constants![::NONE, ::PAGE, ::BLOCK, ::FOLDED_WIDTH, ::QUADS_PER_BLOCK, ::SORT_TILE, ::DIGITS, ::FALLBACK_BLOCK, ::ACCUM_TILE, ::FIRST_OUTLINE_VERTEX, ::REDRAWN_TILE],
+        constants![::NONE, ::PAGE, ::BLOCK, ::FOLDED_WIDTH, ::MERGED_POOLS, ::QUADS_PER_BLOCK, ::SORT_TILE, ::DIGITS, ::FALLBACK_BLOCK, ::ACCUM_TILE, ::FIRST_OUTLINE_VERTEX, ::REDRAWN_TILE],
         constants![flags::BORN, flags::DIED, flags::COLLIDED, flags::TOUCHING, flags::FROZEN, flags::EXPIRING, flags::BURIED, flags::ARRIVED],
         constants![limits::BIRTHS_PER_STEP, limits::CARRIED_STEPS, limits::CROWD, limits::WORLD_FIELDS, limits::WORLD_COLLIDERS, limits::VIEW_LIGHTS],
         constants![PopulationState::ON_CARRIER, PopulationState::CLEARS_OLDER, PopulationState::CLEARS_ALL, InstanceFrame::REPLAY, Correction::JUMPED, Particle::OWN_POPULATION],

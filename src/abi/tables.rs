@@ -11,6 +11,8 @@ pub(crate) const PAGE: u32 = 64;
 pub(crate) const BLOCK: u32 = 32;
 /// Workgroups in each row of a folded dispatch. Dispatches are folded because an indirect one that is too wide does nothing.
 pub(crate) const FOLDED_WIDTH: u32 = 256;
+/// The most pools in a merged dispatch.
+pub(crate) const MERGED_POOLS: u32 = 64;
 /// Quads in the index buffer.
 pub(crate) const QUADS_PER_BLOCK: u32 = 1024;
 /// Pixels along the side of a square tile in the accumulation buffer of splats.
@@ -122,6 +124,27 @@ gpu_struct! {
         /// The bits that stand for the template in `busy`.
         busy_bits: u32,
         padding: [Vec4; 2],
+    }
+}
+
+gpu_struct! {
+    /// Where one pool of a merged dispatch has its parts of what the pools share.
+    #[derive(Default, Pod, Zeroable)]
+    struct MergedPool {
+        /// The pool's first workgroup. A vacant row has [`NONE`](super::NONE).
+        first_group: u32,
+        /// The pool's row in `merged_pool_rows`.
+        row: u32,
+        /// The pool's first row in `shared_constants`.
+        first_constant: u32,
+        /// The pool's first row in `columns`.
+        first_column: u32,
+        /// The pool's first row in `world_motion`.
+        first_world_motion: u32,
+        /// A uniform array's rows are a multiple of 16 bytes.
+        padding_0: u32,
+        padding_1: u32,
+        padding_2: u32,
     }
 }
 

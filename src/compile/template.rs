@@ -367,6 +367,11 @@ impl CompiledTemplate {
         self.lingers_for_a_step() || (self.lingers && !trail.lingers)
     }
 
+    /// Whether a step's births come after its update.
+    pub fn emits_last(&self) -> bool {
+        !self.order.updates_newborns()
+    }
+
     /// Whether the particles store a trail's nodes or a beam's knots.
     pub fn has_history(&self) -> bool {
         self.renderers.iter().any(|renderer| renderer.columns() > 0)

@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::gpu::check_device;
 use crate::instances::{Controls, EffectId};
 use crate::render::{Drawable, DrawableBuilder, Target};
-use crate::sim::{BuiltPools, conversion_kernels};
+use crate::sim::{BuiltPools, KernelUsers, conversion_kernels};
 
 /// Builds effects for one engine, on any thread, while that engine plays.
 /// [`Particles::effect_builder`] makes it.
@@ -15,6 +15,7 @@ use crate::sim::{BuiltPools, conversion_kernels};
 pub struct EffectBuilder {
     engine: u32,
     drawables: DrawableBuilder,
+    kernel_users: KernelUsers,
 }
 
 /// An effect with its pipelines, textures and meshes, ready for [`Particles::install`].
@@ -49,7 +50,7 @@ impl EffectBuilder {
         let pipelines = &self.drawables.pipelines;
         check_device(pipelines.device())?;
         let compiled = compile(effect)?;
-        let pools = BuiltPools::new(pipelines, &compiled, &mut pause).await?;
+        let pools = BuiltPools::new(pipelines, &self.kernel_users, &compiled, &mut pause).await?;
         let mut drawables = self.drawables.build(&compiled)?;
         for drawable in drawables.chunks_mut(1) {
             pause().await;
@@ -97,6 +98,7 @@ impl Particles {
         EffectBuilder {
             engine: self.controls.instances.engine,
             drawables: self.renderer.builder.clone(),
+            kernel_users: self.simulation.kernel_users.clone(),
         }
     }
 

@@ -8,7 +8,7 @@ use wgpu::{Buffer, BufferUsages, CommandEncoder};
 use super::{Device, Owned};
 
 /// The least size of a buffer. A binding must hold at least one row, and no row is longer than this.
-const MIN_BYTES: u64 = 1024;
+pub(crate) const MIN_BUFFER_BYTES: u64 = 1024;
 
 /// A storage buffer that is replaced when it needs another size. Bind groups must then be remade, so
 /// the methods that may replace it return whether they did.
@@ -62,7 +62,7 @@ impl GrowableBuffer {
 
     /// Makes it exactly `bytes` long. A change of size loses the contents.
     pub fn set_size(&mut self, device: &Device, bytes: u64) -> bool {
-        let differs = bytes.max(MIN_BYTES) != self.size();
+        let differs = bytes.max(MIN_BUFFER_BYTES) != self.size();
         if differs {
             self.replace(device, bytes);
         }
@@ -71,26 +71,12 @@ impl GrowableBuffer {
 
     /// Makes it exactly `bytes` long, and keeps the contents that fit.
     pub fn resize(&mut self, device: &Device, encoder: &mut CommandEncoder, bytes: u64) -> bool {
-        self.resize_columns(device, encoder, bytes, 1)
-    }
-
-    /// Resizes a buffer that is divided into equal `columns`. Each column keeps the contents that fit.
-    pub fn resize_columns(
-        &mut self,
-        device: &Device,
-        encoder: &mut CommandEncoder,
-        bytes: u64,
-        columns: u64,
-    ) -> bool {
         let old = self.buffer.clone();
-        if !self.set_size(device, bytes) {
-            return false;
+        let differs = self.set_size(device, bytes);
+        if differs {
+            encoder.copy_buffer_to_buffer(&old, 0, self, 0, old.size().min(self.size()));
         }
-        let [from, to] = [&old, &*self.buffer].map(|buffer| column_bytes(buffer, columns));
-        for nth in 0..columns {
-            encoder.copy_buffer_to_buffer(&old, nth * from, self, nth * to, from.min(to));
-        }
-        true
+        differs
     }
 
     /// Takes the size and the contents of `other`.
@@ -107,15 +93,10 @@ impl GrowableBuffer {
     }
 }
 
-/// Bytes in each of a buffer's equal `columns`. Only an empty buffer of the least size has any left over.
-pub(crate) fn column_bytes(buffer: &Buffer, columns: u64) -> u64 {
-    buffer.size() / columns / wgpu::COPY_BUFFER_ALIGNMENT * wgpu::COPY_BUFFER_ALIGNMENT
-}
-
 fn create(device: &Device, label: &str, bytes: u64, usage: BufferUsages) -> Owned<Buffer> {
     device.own(device.create_buffer(&wgpu::BufferDescriptor {
         label: Some(label),
-        size: bytes.max(MIN_BYTES),
+        size: bytes.max(MIN_BUFFER_BYTES),
         usage,
         mapped_at_creation: false,
     }))

@@ -119,6 +119,16 @@ impl Kernel {
         Self { entry_point, pipeline, entry, zero: zero.clone(), constants: None }
     }
 
+    /// Kernels of the same code have the same pipeline, whatever their constants.
+    pub fn pipeline(&self) -> &ComputePipeline {
+        &self.pipeline
+    }
+
+    /// The names of the variables that it binds.
+    pub fn variables(&self) -> impl Iterator<Item = &str> {
+        self.entry.bindings.keys().map(String::as_str)
+    }
+
     /// Calls `upload` only if the kernel reads any constants.
     pub(super) fn with_constants(
         self,

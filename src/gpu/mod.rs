@@ -19,7 +19,7 @@ mod recorder;
 mod texture;
 mod upload;
 
-pub(crate) use buffer::{GrowableBuffer, column_bytes, filled, storage, uniform};
+pub(crate) use buffer::{GrowableBuffer, MIN_BUFFER_BYTES, filled, storage, uniform};
 pub(crate) use deletion::Owned;
 pub(crate) use device::{Device, check_device};
 pub(crate) use group_layout::GroupLayout;

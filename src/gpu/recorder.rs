@@ -79,7 +79,11 @@ impl KernelPass<'_> {
 
     /// As [`KernelPass::threads`], for a kernel that finds its workgroup with `unfold`. There may be any number of them.
     pub fn folded(&mut self, kernel: &BoundKernel, threads: u32) {
-        let groups = threads.div_ceil(kernel.workgroup_size);
+        self.folded_groups(kernel, threads.div_ceil(kernel.workgroup_size));
+    }
+
+    /// As [`KernelPass::folded`], for a number of workgroups.
+    pub fn folded_groups(&mut self, kernel: &BoundKernel, groups: u32) {
         self.groups(kernel, [groups.min(FOLDED_WIDTH), groups.div_ceil(FOLDED_WIDTH)]);
     }
 

@@ -6,7 +6,7 @@ use super::{Allocator, PoolInfo, shaders};
 use crate::abi::arguments_of;
 use crate::compile::CompiledEffect;
 use crate::error::Error;
-use crate::gpu::{BoundKernel, Device, Kernel, Pipelines, Recorder, whole};
+use crate::gpu::{BoundKernel, Device, Kernel, Pipelines, Recorder};
 use crate::instances::EffectId;
 
 /// A copy that waits for an encoder. It must run before the tables change.
@@ -58,9 +58,9 @@ impl PendingConversion {
         let [layout, _] = info.page_layouts(false);
         let target = &mut new.segments[0];
         (target.row, target.pages) = (source.row, source.pages.clone());
-        target.columns.set_size(device, source.pages.len() as u64 * layout.bytes);
+        target.columns.clear_to_size(device, source.pages.len() as u64 * layout.bytes);
         let mut buffers = old.buffers(tables, &source);
-        buffers.push(whole("converted", &target.columns));
+        buffers.push(target.columns.binding("converted"));
         let kernel = kernel.bind(device, &buffers);
         std::mem::swap(&mut source.world_motion, &mut target.world_motion);
         Some(Self { kernel, source })

@@ -3,7 +3,7 @@
 use super::pool::Pool;
 use super::tables::Tables;
 use super::{Allocator, PoolInfo};
-use crate::abi::{self, BLOCK, NONE, PAGE, bytes};
+use crate::abi::{self, BLOCK, MERGED_POOLS, NONE, PAGE, bytes};
 use crate::gpu::Recorder;
 
 /// Appends `rows` to `table`, and returns the index of the first.
@@ -75,6 +75,12 @@ pub(super) fn lay_out(
             rows.push(abi::PoolRow { segment_start, first_neighbour, ..row });
         }
     }
+    // The counters never shrink, so that the totals of dropped births outlast their pools.
+    let counters = bytes::<abi::Counters>(rows.len() as u64).max(tables.counters.size());
+    tables.counters.resize(device, gpu.encoder, counters);
+    tables.arguments.grow(device, bytes::<abi::DispatchArguments>(rows.len() as u64));
+    // A merged dispatch binds a whole run of rows.
+    rows.resize(rows.len().next_multiple_of(MERGED_POOLS as usize), Default::default());
     for (table, contents) in [
         (&mut tables.pools, bytemuck::cast_slice::<_, u8>(&rows)),
         (&mut tables.constants, bytemuck::cast_slice(&constants)),
@@ -85,8 +91,4 @@ pub(super) fn lay_out(
         table.replace(device, contents.len() as u64);
         gpu.write(table, 0, contents);
     }
-    // The counters never shrink, so that the totals of dropped births outlast their pools.
-    let counters = bytes::<abi::Counters>(rows.len() as u64).max(tables.counters.size());
-    tables.counters.resize(device, gpu.encoder, counters);
-    tables.arguments.grow(device, bytes::<abi::DispatchArguments>(rows.len() as u64));
 }

@@ -5,7 +5,9 @@ use std::ops::Range;
 use wgpu::Buffer;
 
 use super::PoolInfo;
+use super::column_buffer::ColumnBuffer;
 use super::kernels::TemplateKernels;
+use super::mergeable::{KernelUsers, MergeableKernel, MergeableKernels};
 use super::tables::Tables;
 use crate::abi::{GridPage, NeighbourPage, PAGE, arguments_of, bytes};
 use crate::compile::CompiledTemplate;
@@ -23,6 +25,7 @@ pub(crate) struct Pool {
     kernels: TemplateKernels<Kernel>,
     /// The names of the host's textures that the kernels bind.
     host_volumes: Vec<String>,
+    pub(super) mergeable: MergeableKernels,
 }
 
 /// A range of a pool's pages, with buffers of its own.
@@ -34,14 +37,16 @@ pub(crate) struct PoolSegment {
     /// precedes with one of its own that checks the arguments.
     direct_threads: Option<u32>,
     /// The particles' stored attributes.
-    pub(super) columns: GrowableBuffer,
+    pub(super) columns: ColumnBuffer,
     /// The motion that world fields have given each particle.
-    pub(super) world_motion: GrowableBuffer,
+    pub(super) world_motion: ColumnBuffer,
     /// The neighbour table, if the template has one of its own.
     pub(super) neighbours: Option<GrowableBuffer>,
     /// What the counting sort works with, if the template has a neighbour grid.
     pub(super) grid: Option<GrowableBuffer>,
     pub(super) bound: Option<TemplateKernels<BoundKernel>>,
+    /// For each [`MergeableKernel`], the index of the merged dispatch that this segment is part of.
+    pub(super) merged: [Option<usize>; MergeableKernel::ALL.len()],
 }
 
 impl PoolSegment {
@@ -49,6 +54,11 @@ impl PoolSegment {
     pub fn clip(&self, pages: &Range<u32>) -> Range<u32> {
         let clamp = |page: u32| page.clamp(self.pages.start, self.pages.end);
         clamp(pages.start)..clamp(pages.end)
+    }
+
+    /// Whether it is the whole of a pool that is small enough to be dispatched whole.
+    pub(super) fn is_small(&self) -> bool {
+        self.direct_threads.is_some()
     }
 
     /// Runs a kernel over the pages in use.
@@ -73,7 +83,7 @@ impl PoolSegment {
     }
 
     /// The buffers that hold its particles.
-    pub(super) fn buffers(&self) -> [&GrowableBuffer; 2] {
+    pub(super) fn buffers(&self) -> [&ColumnBuffer; 2] {
         [&self.columns, &self.world_motion]
     }
 
@@ -82,35 +92,43 @@ impl PoolSegment {
         self.neighbours.iter().chain(&self.grid)
     }
 
-    pub(super) fn buffers_mut(&mut self) -> [&mut GrowableBuffer; 2] {
+    pub(super) fn buffers_mut(&mut self) -> [&mut ColumnBuffer; 2] {
         [&mut self.columns, &mut self.world_motion]
     }
 }
 
 impl Pool {
     /// A pool with no pages.
-    pub(super) fn new(pipelines: &Pipelines, template: &CompiledTemplate) -> Result<Self, Error> {
+    pub(super) fn new(
+        pipelines: &Pipelines,
+        users: &KernelUsers,
+        template: &CompiledTemplate,
+    ) -> Result<Self, Error> {
         let (device, label) = (pipelines.device(), format!("motes {}", template.label));
+        let kernels = TemplateKernels::new(pipelines, template)?;
         Ok(Self {
             segments: Vec::new(),
             grids: storage(device, &label, bytemuck::cast_slice(&template.grids)),
-            kernels: TemplateKernels::new(pipelines, template)?,
+            mergeable: MergeableKernels::new(pipelines, users, template, &kernels)?,
+            kernels,
             host_volumes: template.host_volumes.clone(),
         })
     }
 
     /// Any new segments are empty.
     pub(super) fn set_segment_count(&mut self, device: &Device, info: &PoolInfo, count: usize) {
-        let buffer = |what| GrowableBuffer::new(device, &format!("{} {what}", info.template.label));
+        let name = |what| format!("{} {what}", info.template.label);
+        let buffer = |what| GrowableBuffer::new(device, &name(what));
         self.segments.resize_with(count, || PoolSegment {
             row: 0,
             pages: 0..0,
             direct_threads: None,
-            columns: buffer("columns"),
-            world_motion: buffer("world motion"),
+            columns: ColumnBuffer::new(device, &name("columns"), 0),
+            world_motion: ColumnBuffer::new(device, &name("world motion"), 0),
             neighbours: info.template.has_own_grid().then(|| buffer("neighbours")),
             grid: info.template.neighbours.grid.then(|| buffer("grid")),
             bound: None,
+            merged: Default::default(),
         });
     }
 
@@ -140,7 +158,7 @@ impl Pool {
             for (buffer, page) in
                 segment.buffers_mut().into_iter().zip(info.page_layouts(has_world_fields))
             {
-                buffer.resize_columns(gpu.device, gpu.encoder, pages * page.bytes, page.columns);
+                buffer.resize(gpu, pages * page.bytes, page.columns);
             }
         }
     }
@@ -159,8 +177,8 @@ impl Pool {
         buffers.extend(segment.grid.iter().map(|grid| whole("grid_pages", grid)));
         buffers.extend([
             tables.pool_uniform(segment.row),
-            whole("columns", &segment.columns),
-            whole("world_motion", &segment.world_motion),
+            segment.columns.binding("columns"),
+            segment.world_motion.binding("world_motion"),
         ]);
         buffers
     }
@@ -174,11 +192,8 @@ impl Pool {
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        let particles = self
-            .segments
-            .iter()
-            .flat_map(|segment| segment.buffers().into_iter().chain(segment.neighbour_buffers()))
-            .map(|buffer| buffer.size());
-        particles.sum::<u64>() + self.grids.size()
+        let particles = self.segments.iter().flat_map(PoolSegment::buffers).map(ColumnBuffer::size);
+        let neighbours = self.segments.iter().flat_map(PoolSegment::neighbour_buffers);
+        particles.chain(neighbours.map(|buffer| buffer.size())).sum::<u64>() + self.grids.size()
     }
 }

@@ -4,15 +4,16 @@
 use std::mem::offset_of;
 use std::ops::Range;
 
-use wgpu::Buffer;
+use wgpu::{Buffer, BufferSlice};
 
 use super::allocator::{InstanceAlloc, PopulationAlloc};
+use super::column_buffer::column_bytes;
 use super::pool_info::PageLayout;
 use super::rows::RowTable;
 use super::tables::Tables;
 use super::{Allocator, Simulation};
 use crate::abi::{Page, PopulationRow, SpawnerRow, bytes};
-use crate::gpu::{GrowableBuffer, Recorder, column_bytes};
+use crate::gpu::{GrowableBuffer, Recorder};
 use crate::instances::{InstanceState, Instances};
 use crate::math::child_key;
 
@@ -23,15 +24,17 @@ struct PendingCopy {
     columns: u64,
     /// Bytes to copy in each column.
     size: u64,
-    /// Where they go in each column of the target.
+    /// Where the first column's bytes go in the target.
     offset: u64,
+    /// Bytes from one column of the target to the next.
+    stride: u64,
 }
 
 impl PendingCopy {
-    /// Copies `count` pages out of the source. Each end is a buffer and a page in that buffer.
+    /// Copies `count` pages out of the source. Each end is a range of a buffer, and a page in that range.
     fn start(
         gpu: &mut Recorder,
-        [(source, from), (target, to)]: [(&Buffer, u32); 2],
+        [(source, from), (target, to)]: [(BufferSlice, u32); 2],
         count: u32,
         PageLayout { bytes, columns }: PageLayout,
     ) -> Option<Self> {
@@ -40,17 +43,24 @@ impl PendingCopy {
         (size > 0).then(|| {
             let contents = GrowableBuffer::with_size(gpu.device, "moved pages", size * columns);
             for nth in 0..columns {
-                let from = nth * column_bytes(source, columns) + from;
-                gpu.encoder.copy_buffer_to_buffer(source, from, &contents, nth * size, size);
+                let from = source.offset() + nth * column_bytes(source, columns) + from;
+                gpu.encoder.copy_buffer_to_buffer(
+                    source.buffer(),
+                    from,
+                    &contents,
+                    nth * size,
+                    size,
+                );
             }
-            Self { contents, target: target.clone(), columns, size, offset }
+            let (offset, stride) = (target.offset() + offset, column_bytes(target, columns));
+            Self { contents, target: target.buffer().clone(), columns, size, offset, stride }
         })
     }
 
     fn finish(self, gpu: &mut Recorder) {
-        let Self { contents, target, columns, size, offset } = self;
+        let Self { contents, target, columns, size, offset, stride } = self;
         for nth in 0..columns {
-            let to = nth * column_bytes(&target, columns) + offset;
+            let to = offset + nth * stride;
             gpu.encoder.copy_buffer_to_buffer(&contents, nth * size, &target, to, size);
         }
     }
@@ -136,7 +146,7 @@ fn copy_out(
     let (info, segments) = (allocator.pool(alloc.pool), &simulation.pool(alloc.pool).segments);
     let (starts, total) =
         ([alloc.gpu_pages.start, alloc.pages.start], alloc.gpu_pages.len() as u32);
-    let ends = starts.map(|page| (&*simulation.tables.pages, info.row.first_page + page));
+    let ends = starts.map(|page| (simulation.tables.pages.slice(..), info.row.first_page + page));
     let page_rows = PageLayout { bytes: bytes::<Page>(1u32), columns: 1 };
     let mut copies = Vec::from_iter(PendingCopy::start(gpu, ends, total, page_rows));
     let (length, mut done) = (info.segment_pages, 0);
@@ -145,7 +155,9 @@ fn copy_out(
         let [from, to] = starts.map(|page| page + done);
         let count = (total - done).min(length - (from % length).max(to % length));
         let [sources, targets] = [from, to].map(|page| {
-            segments[(page / length) as usize].buffers().map(|buffer| (&**buffer, page % length))
+            segments[(page / length) as usize]
+                .buffers()
+                .map(|buffer| (buffer.slice(), page % length))
         });
         let layouts = info.page_layouts(allocator.has_world_fields);
         for (ends, layout) in sources.into_iter().zip(targets).zip(layouts) {
@@ -161,7 +173,7 @@ fn copy_out(
 fn copy_rows_out(gpu: &mut Recorder, tables: &Tables, alloc: &PopulationAlloc) -> Vec<PendingCopy> {
     let runs = alloc.gpu_rows.iter().flat_map(|old| old.runs()).zip(alloc.rows.runs());
     let copy = |((table, from), (_, to)): ((RowTable, Range<u32>), (_, Range<u32>))| {
-        let ends = [from.start, to.start].map(|row| (&*tables.rows[table], row));
+        let ends = [from.start, to.start].map(|row| (tables.rows[table].slice(..), row));
         PendingCopy::start(
             gpu,
             ends,

@@ -6,6 +6,8 @@ use super::convert::PendingConversion;
 use super::events::EventQueue;
 use super::kernels::{CountingKernels, StatefulKernels};
 use super::layout::lay_out;
+use super::mergeable::KernelUsers;
+use super::merged::{MergedDispatch, merge};
 use super::points::SuppliedPoints;
 use super::pool::Pool;
 use super::pool_info::PoolWork;
@@ -21,6 +23,8 @@ pub(crate) struct Simulation {
     pub tables: Tables,
     /// By the allocator's pool indices.
     pub(super) pools: Vec<Option<Pool>>,
+    pub(super) merged: Vec<MergedDispatch>,
+    pub kernel_users: KernelUsers,
     pub events: EventQueue,
     pub points: SuppliedPoints,
     conversions: Vec<PendingConversion>,
@@ -46,6 +50,7 @@ impl BuiltPools {
     /// Awaits `pause` after each template.
     pub async fn new(
         pipelines: &Pipelines,
+        users: &KernelUsers,
         effect: &CompiledEffect,
         pause: &mut impl AsyncFnMut(),
     ) -> Result<Self, Error> {
@@ -59,7 +64,7 @@ impl BuiltPools {
         let reads_maps = sweeps.any(|(sweep, _)| sweep.collision_maps.contains(&true));
         let mut pools = Vec::new();
         for template in &effect.templates {
-            pools.push(Pool::new(pipelines, template)?);
+            pools.push(Pool::new(pipelines, users, template)?);
             pause().await;
         }
         Ok(Self {
@@ -84,6 +89,8 @@ impl Simulation {
             counting_kernels: (SpawnFeatures::Basic, counting_kernels),
             tables,
             pools: Vec::new(),
+            merged: Vec::new(),
+            kernel_users: KernelUsers::default(),
             events: EventQueue::default(),
             points: SuppliedPoints::default(),
             conversions: Vec::new(),
@@ -184,6 +191,7 @@ impl Simulation {
         let needs_layout = std::mem::take(&mut allocator.needs_layout);
         if needs_layout {
             lay_out(gpu, tables, allocator, &mut self.pools);
+            self.merged = merge(gpu, allocator, &mut self.pools);
         }
         // The points come before the instances' data, since they set fields of it.
         let replaced = needs_layout
@@ -199,6 +207,7 @@ impl Simulation {
             self.stateful =
                 self.stateful_kernels.as_ref().map(|kernels| kernels.bind(device, tables));
             self.pools.iter_mut().flatten().for_each(|pool| pool.bind(device, tables));
+            self.merged.iter_mut().for_each(|merged| merged.bind(device, tables, &self.pools));
         }
         gpu.pass("motes timing").folded(&self.counting.copy_timing, tables.timing_rows);
         needs_layout | relocate(gpu, self, instances, allocator)
@@ -216,7 +225,8 @@ impl Simulation {
         let tables =
             self.tables.all().into_iter().filter(|(name, _)| *name != "writable_instances");
         let tables = tables.map(|(_, binding)| binding.buffer.size());
-        tables.chain(self.pools.iter().flatten().map(Pool::bytes)).sum()
+        let pools = self.pools.iter().flatten().map(Pool::bytes);
+        tables.chain(pools).chain(self.merged.iter().map(MergedDispatch::bytes)).sum()
     }
 }
 

@@ -2,9 +2,10 @@
 
 use wgpu::Buffer;
 
+use super::column_buffer::ColumnBuffer;
 use super::points::SuppliedPoints;
 use super::{Allocator, Simulation};
-use crate::gpu::{GrowableBuffer, Owned, Recorder, SubmitWatch};
+use crate::gpu::{Owned, Recorder, SubmitWatch};
 use crate::instances::Instances;
 
 pub(crate) struct GpuSnapshot {
@@ -12,7 +13,7 @@ pub(crate) struct GpuSnapshot {
     points: SuppliedPoints,
     tables: [Owned<Buffer>; 6],
     /// For each pool, the buffers of each segment.
-    pools: Vec<Vec<[Owned<Buffer>; 2]>>,
+    pools: Vec<Vec<[ColumnBuffer; 2]>>,
     /// Notices if the encoder that makes the copies is dropped.
     pub watch: SubmitWatch,
 }
@@ -21,16 +22,18 @@ impl GpuSnapshot {
     pub fn take(gpu: &mut Recorder, simulation: &mut Simulation, allocator: &Allocator) -> Self {
         let watch = SubmitWatch::default();
         watch.watch(gpu.encoder);
-        let mut copy = |buffer: &GrowableBuffer| buffer.duplicate(gpu.device, gpu.encoder);
         let pools = simulation.pools.iter().map(|pool| {
             let segments = pool.iter().flat_map(|pool| &pool.segments);
-            segments.map(|segment| segment.buffers().map(&mut copy)).collect()
+            segments.map(|segment| segment.buffers().map(|buffer| buffer.duplicate(gpu))).collect()
         });
         Self {
             allocator: allocator.clone(),
             points: simulation.points.clone(),
             pools: pools.collect(),
-            tables: simulation.tables.persistent().map(|table| copy(table)),
+            tables: simulation
+                .tables
+                .persistent()
+                .map(|table| table.duplicate(gpu.device, gpu.encoder)),
             watch,
         }
     }
@@ -60,7 +63,7 @@ impl GpuSnapshot {
             pool.set_segment_count(gpu.device, allocator.pool(index), saved.len());
             let buffers = pool.segments.iter_mut().flat_map(|segment| segment.buffers_mut());
             for (buffer, saved) in buffers.zip(saved.as_flattened()) {
-                buffer.copy_from(gpu.device, gpu.encoder, saved);
+                buffer.copy_from(gpu, saved);
             }
         }
     }

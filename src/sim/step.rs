@@ -7,8 +7,9 @@
 //! ```
 //!
 //! The parts in brackets run only while a stateful template plays. A template's own kernels run once for
-//! each of its segments, however many instances it has. The others run once for all effects. While the
-//! host has world fields, they are applied before each update.
+//! each of its segments, however many instances it has, or once for several small pools in a
+//! [merged dispatch](super::merged). The others run once for all effects. While the host has world fields, they are
+//! applied before each update.
 //!
 //! Before the steps come the corrections for moved instances. Then their `Distance` births, and the host's bursts, each
 //! have a *stepless* round: count births → build lists → emit → scan → trails.
@@ -16,6 +17,7 @@
 use bytemuck::Zeroable;
 
 use super::kernels::{StatefulKernels, TemplateKernels};
+use super::mergeable::MergeableKernel;
 use super::pool::PoolSegment;
 use super::{Allocator, Simulation};
 use crate::abi::{BLOCK, Correction, NeighbourPage, PAGE, Round, SpawnerRow, bytes};
@@ -180,7 +182,7 @@ impl ActivePools<'_> {
         let populations = tables.sizes.populations;
         let stateful = stateful.as_ref().filter(|_| self.any(CompiledTemplate::is_stateful));
         stateful.into_iter().for_each(|kernels| self.update_state(pass, kernels));
-        if self.any(emits_last) {
+        if self.any(CompiledTemplate::emits_last) {
             self.update(pass, true, world_fields);
             self.compact_order(pass, true);
         }
@@ -244,27 +246,53 @@ impl ActivePools<'_> {
         pass.folded(&counting.count_spawns, tables.sizes.populations);
         pass.threads(&counting.build_lists, tables.sizes.scanned);
         pass.threads(&counting.size_dispatches, tables.sizes.pools);
-        for (_, segment, kernels) in &self.segments {
-            segment.run_per_birth(pass, &kernels.emit, tables);
-        }
+        self.mergeable(pass, MergeableKernel::Emit, |_| true);
     }
 
     /// Updates the templates that emit last, or with `last` false, the others.
     fn update(&self, pass: &mut KernelPass, last: bool, world_fields: bool) {
-        self.per_page(pass, |template, kernels| {
-            let applies = emits_last(template) == last && world_fields;
-            if applies { kernels.apply_world_fields.as_slice() } else { &[] }
-        });
-        self.per_page(pass, |template, kernels| {
-            if emits_last(template) == last { std::slice::from_ref(&kernels.update) } else { &[] }
-        });
+        let wanted = |template: &CompiledTemplate| template.emits_last() == last;
+        if world_fields {
+            self.mergeable(pass, MergeableKernel::ApplyWorldFields, wanted);
+        }
+        self.mergeable(pass, MergeableKernel::Update, wanted);
         self.scan(pass);
     }
 
     fn compact_order(&self, pass: &mut KernelPass, last: bool) {
-        self.per_page(pass, |template, kernels| {
-            if emits_last(template) == last { kernels.compact_order.as_slice() } else { &[] }
+        self.mergeable(pass, MergeableKernel::CompactOrder, |template| {
+            template.emits_last() == last
         });
+    }
+
+    /// Runs a kernel for each `wanted` template, in merged dispatches where those cost less. A merged dispatch also covers
+    /// pools that sit out this round. That changes nothing, since each kernel leaves alone the instances that do.
+    fn mergeable(
+        &self,
+        pass: &mut KernelPass,
+        kind: MergeableKernel,
+        wanted: impl Fn(&CompiledTemplate) -> bool,
+    ) {
+        let Simulation { merged, tables, .. } = self.simulation;
+        let segments = || self.segments.iter().filter(|(template, ..)| wanted(template));
+        let mut busy_pools = vec![0; merged.len()];
+        for nth in segments().filter_map(|(_, segment, _)| segment.merged[kind as usize]) {
+            busy_pools[nth] += 1;
+        }
+        let runs_merged = |nth: usize| merged[nth].is_worthwhile(busy_pools[nth]);
+        (0..merged.len()).filter(|&nth| runs_merged(nth)).for_each(|nth| merged[nth].run(pass));
+        for (_, segment, kernels) in segments() {
+            match kind
+                .of(kernels)
+                .filter(|_| !segment.merged[kind as usize].is_some_and(runs_merged))
+            {
+                Some(kernel) if kind == MergeableKernel::Emit => {
+                    segment.run_per_birth(pass, kernel, tables)
+                }
+                Some(kernel) => segment.run_per_page(pass, kernel, tables),
+                None => {}
+            }
+        }
     }
 
     /// Runs the kernels that `choose` picks over each segment's pages in use.
@@ -283,8 +311,4 @@ impl ActivePools<'_> {
     fn any(&self, test: impl Fn(&CompiledTemplate) -> bool) -> bool {
         self.segments.iter().any(|(template, ..)| test(template))
     }
-}
-
-fn emits_last(template: &CompiledTemplate) -> bool {
-    !template.order.updates_newborns()
 }

@@ -38,6 +38,7 @@ impl Sources {
         self.add(&ShaderVariant::default(), "grid_scatter grid_order sum_neighbours");
         self.add(&shared, "count_triggers apply_commands collect_events correct_populations");
         self.add(&sim::any_template(), "apply_world_fields correct_particles");
+        self.add(&sim::merged(sim::any_template()), "apply_world_fields");
         self.add(&sim::copy_collision_map(false), "copy_collision_map");
         self.add(&sim::copy_collision_map(true), "copy_collision_map");
         self.add(&ShaderVariant::default(), "count_digits scan_digits scatter");
@@ -68,6 +69,10 @@ impl Sources {
     fn add_effect(&mut self, effect: &Effect) {
         for template in compile(effect).unwrap().templates {
             self.add_template(&template);
+            if effect.name == "native/merged" {
+                self.add(&sim::merged(sim::emit(&template)), "emit");
+                self.add(&sim::merged(sim::update(&template)), "update compact_order");
+            }
             for renderer in &template.renderers {
                 self.add_renderer(&template, renderer, effect.name == "native/renderers");
             }

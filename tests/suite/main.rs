@@ -30,6 +30,7 @@ mod lighting;
 mod limits;
 mod materials;
 mod memory;
+mod merging;
 mod mesh_files;
 mod meshes;
 mod modifiers;

@@ -37,7 +37,7 @@ fn ten_thousand_fired_instances_reach_a_plateau_and_the_last_is_as_the_first() {
 }
 
 #[test]
-fn dozens_of_effects_cost_the_same_dispatches_and_draws_for_one_instance_each_or_a_hundred() {
+fn dozens_of_effects_cost_the_same_dispatches_and_draws_for_300_instances_each_or_600() {
     let mut particles = engine();
     let mut view = particles.view(plain_target().with_culling()).unwrap();
     let effect = |rate| {
@@ -55,8 +55,11 @@ fn dozens_of_effects_cost_the_same_dispatches_and_draws_for_one_instance_each_or
         GPU.submit(|encoder| particles.prepare(encoder, &mut view, &flat_camera())).unwrap();
         (particles.usage().dispatches, view.usage().dispatches, view.usage().draws)
     };
-    assert_eq!(cost_with(1), cost_with(99));
-    assert_eq!(counts(&particles).live, 100 * (300 + 24));
+    // Small pools have merged dispatches, and so cost fewer.
+    let (small, large) = (cost_with(1), cost_with(299));
+    assert!(small.0 < large.0 && (small.1, small.2) == (large.1, large.2));
+    assert_eq!(large, cost_with(300));
+    assert_eq!(counts(&particles).live, 600 * (300 + 24));
 }
 
 #[test]

@@ -17,10 +17,15 @@ use crate::wgsl::{Constants, ShaderVariant};
 /// For the kernels that serve every template at once. Only `count_spawns` and `detect_finished` use `features`.
 pub(crate) fn shared(features: SpawnFeatures) -> ShaderVariant {
     ShaderVariant::default()
-        .flag("ALL_TEMPLATES", true)
+        .flag("MANY_POOLS", true)
         .flag("CURVES", features >= SpawnFeatures::Curves)
         .flag("HAS_CARRIERS", features == SpawnFeatures::All)
         .flag("STATEFUL", features == SpawnFeatures::All)
+}
+
+/// The variant of a template's shader that serves several pools in one dispatch.
+pub(crate) fn merged(shader: ShaderVariant) -> ShaderVariant {
+    shader.flag("MANY_POOLS", true).flag("MERGED", true)
 }
 
 /// For `copy_collision_map`.
