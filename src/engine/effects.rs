@@ -184,7 +184,8 @@ impl Particles {
     }
 
     /// Removes an effect with all its instances, and frees its buffers and textures. Each view frees its
-    /// share in its next `prepare`. Pipelines are kept, for effects of the same structure.
+    /// share in its next `prepare`, and the next update frees its part of any buffer that small pools share. Pipelines are
+    /// kept, for effects of the same structure.
     ///
     /// # Errors
     /// [`Error::StaleHandle`].

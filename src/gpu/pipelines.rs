@@ -236,9 +236,9 @@ fn with_zero_as_fourth_uniform(source: &str) -> String {
         bindings.clone().filter(|(_, rest)| rest.starts_with(" var<uniform>") && !is_zero(rest));
     let mut uniforms: Vec<_> = uniforms.map(|(number, _)| number).collect();
     uniforms.sort_unstable();
-    let Some(fourth) = uniforms.get(3) else { return source.into() };
+    let Some(third) = uniforms.get(2) else { return source.into() };
     let renumbered = bindings.map(|(number, rest)| {
-        format!("{BINDING}{}){rest}", if is_zero(rest) { 2 * fourth - 1 } else { 2 * number })
+        format!("{BINDING}{}){rest}", if is_zero(rest) { 2 * third + 1 } else { 2 * number })
     });
     source.split(BINDING).take(1).map(String::from).chain(renumbered).collect()
 }

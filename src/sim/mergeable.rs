@@ -130,4 +130,8 @@ impl MergeableKernels {
     pub fn get(&self, kind: MergeableKernel) -> Option<&MergeCandidate> {
         self.candidates[kind as usize].as_ref()
     }
+
+    pub fn iter(&self) -> impl Iterator<Item = (MergeableKernel, &MergeCandidate)> {
+        MergeableKernel::ALL.into_iter().filter_map(|kind| Some((kind, self.get(kind)?)))
+    }
 }

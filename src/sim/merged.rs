@@ -3,12 +3,14 @@
 //! The pools' columns are packed into one buffer, and their constants into one table. Other kernels bind a pool's range
 //! of that buffer, so they need not know.
 
+use std::collections::HashMap;
+
 use glam::Vec4;
 use wgpu::{Buffer, BufferBinding, BufferSize};
 
 use super::Allocator;
 use super::column_buffer::ColumnBuffer;
-use super::mergeable::{MergeCandidate, MergeableKernel};
+use super::mergeable::MergeableKernel;
 use super::pool::{Pool, PoolSegment};
 use super::tables::Tables;
 use crate::abi::{MERGED_POOLS, MergedPool, NONE, PoolRow, bytes};
@@ -35,10 +37,14 @@ pub(super) struct MergedDispatch {
     bound: Option<BoundKernel>,
 }
 
-/// Pools that can share a dispatch.
-struct Group<'a> {
+/// Pools that can share a dispatch, by their indices.
+struct PoolGroup {
     kind: MergeableKernel,
-    candidates: Vec<(usize, &'a MergeCandidate)>,
+    /// The merged variant of their kernel.
+    kernel: Kernel,
+    pools: Vec<usize>,
+    /// The rows in all their tables of constants.
+    constants: usize,
 }
 
 /// Merges what can be merged, after the pools have been laid out. Each segment is told which dispatches it is part of.
@@ -48,72 +54,71 @@ pub(super) fn merge(
     pools: &mut [Option<Pool>],
 ) -> Vec<MergedDispatch> {
     let most_bytes = GrowableBuffer::max_bytes(gpu.device).min(MOST_PACKED_BYTES);
-    let plans = plan(allocator, pools, most_bytes);
-    for segment in pools.iter_mut().flatten().flat_map(|pool| &mut pool.segments) {
-        segment.merged = Default::default();
-    }
-    for (nth, (kind, _, members)) in plans.iter().enumerate() {
-        for &index in members {
-            pools[index]
-                .iter_mut()
-                .for_each(|pool| pool.segments[0].merged[*kind as usize] = Some(nth));
+    let groups = group(allocator, pools, most_bytes);
+    for (index, pool) in pools.iter_mut().enumerate() {
+        let dispatch_of = |kind| {
+            groups.iter().position(|group| group.kind == kind && group.pools.contains(&index))
+        };
+        for segment in pool.iter_mut().flat_map(|pool| &mut pool.segments) {
+            segment.merged = MergeableKernel::ALL.map(dispatch_of);
         }
     }
     pack(gpu, pools);
-    plans
-        .into_iter()
-        .map(|(kind, kernel, members)| {
-            MergedDispatch::new(gpu.device, kind, kernel, members, pools)
-        })
-        .collect()
+    groups.into_iter().map(|group| MergedDispatch::new(gpu.device, group, pools)).collect()
 }
 
-/// The kind, the kernel and the pools of each merged dispatch.
-fn plan(
-    allocator: &Allocator,
-    pools: &[Option<Pool>],
-    most_bytes: u64,
-) -> Vec<(MergeableKernel, Kernel, Vec<usize>)> {
-    let merged_variant = |kind, candidate: &MergeCandidate| {
-        let others = pools.iter().flatten().filter_map(|pool| pool.mergeable.get(kind));
-        others
-            .filter(|other| other.pipeline == candidate.pipeline)
-            .find_map(|other| other.merged.clone())
-    };
+/// Groups the small pools by their kernels, until their buffers add up to `most_bytes`.
+fn group(allocator: &Allocator, pools: &[Option<Pool>], most_bytes: u64) -> Vec<PoolGroup> {
+    let is_dispatched =
+        |kind| kind != MergeableKernel::ApplyWorldFields || allocator.has_world_fields;
+    let candidates = pools.iter().flatten().flat_map(|pool| pool.mergeable.iter());
+    #[allow(clippy::mutable_key_type, reason = "a pipeline is hashed by its identity")]
+    let variants: HashMap<_, _> = candidates
+        .filter(|(kind, _)| is_dispatched(*kind))
+        .filter_map(|(_, candidate)| Some((&candidate.pipeline, candidate.merged.as_ref()?)))
+        .collect();
     let emits_last = |index| allocator.pool(index).template.emits_last();
-    let (mut groups, mut packed_bytes) = (Vec::<Group>::new(), 0);
+    let (mut groups, mut packed_bytes) = (Vec::<PoolGroup>::new(), 0);
     for (index, pool) in pools.iter().enumerate() {
-        let Some((pool, segment)) =
-            pool.as_ref().and_then(|pool| Some((pool, pool.segments.first()?)))
-        else {
+        let Some(pool) = pool else { continue };
+        let Some(segment) = pool.segments.first().filter(|segment| segment.is_small()) else {
             continue;
         };
+        let mergeable: Vec<_> = pool
+            .mergeable
+            .iter()
+            .filter_map(|(kind, candidate)| {
+                Some((kind, *variants.get(&candidate.pipeline)?, candidate.constants.len()))
+            })
+            .collect();
         let bytes: u64 = segment.buffers().map(ColumnBuffer::size).iter().sum();
-        if !segment.is_small() || packed_bytes + bytes > most_bytes {
+        if mergeable.is_empty() || packed_bytes + bytes > most_bytes {
             continue;
         }
         packed_bytes += bytes;
-        for kind in MergeableKernel::ALL {
-            let Some(candidate) = pool.mergeable.get(kind) else { continue };
-            let accepts = |group: &&mut Group| {
-                let (first, other) = group.candidates[0];
-                let constants = group.candidates.iter().map(|(_, member)| member.constants.len());
-                (group.kind, &other.pipeline) == (kind, &candidate.pipeline)
-                    && first_row(first) == first_row(index)
-                    && emits_last(first) == emits_last(index)
-                    && constants.sum::<usize>() + candidate.constants.len() <= limits::CONSTANTS
+        for (kind, kernel, constants) in mergeable {
+            let has_room = |group: &&mut PoolGroup| {
+                group.kernel.pipeline() == kernel.pipeline()
+                    && first_row(group.pools[0]) == first_row(index)
+                    && emits_last(group.pools[0]) == emits_last(index)
+                    && group.constants + constants <= limits::CONSTANTS
             };
-            match groups.iter_mut().rev().find(accepts) {
-                Some(group) => group.candidates.push((index, candidate)),
-                None => groups.push(Group { kind, candidates: vec![(index, candidate)] }),
+            match groups.iter_mut().find(has_room) {
+                Some(group) => {
+                    group.pools.push(index);
+                    group.constants += constants;
+                }
+                None => groups.push(PoolGroup {
+                    kind,
+                    kernel: kernel.clone(),
+                    pools: vec![index],
+                    constants,
+                }),
             }
         }
     }
-    let planned = |Group { kind, candidates }| {
-        let kernel = merged_variant(kind, candidates[0].1)?;
-        Some((kind, kernel, candidates.iter().map(|&(index, _)| index).collect()))
-    };
-    groups.into_iter().filter(|group| group.candidates.len() > 1).filter_map(planned).collect()
+    groups.retain(|group| group.pools.len() > 1);
+    groups
 }
 
 /// Packs the buffers of the segments that are part of a merged dispatch, and unpacks the others.
@@ -143,13 +148,8 @@ fn member(pools: &[Option<Pool>], index: usize) -> (&Pool, &PoolSegment) {
 }
 
 impl MergedDispatch {
-    fn new(
-        device: &Device,
-        kind: MergeableKernel,
-        kernel: Kernel,
-        indices: Vec<usize>,
-        pools: &[Option<Pool>],
-    ) -> Self {
+    fn new(device: &Device, group: PoolGroup, pools: &[Option<Pool>]) -> Self {
+        let PoolGroup { kind, kernel, pools: indices, .. } = group;
         let mut members =
             [MergedPool { first_group: NONE, ..Default::default() }; MERGED_POOLS as usize];
         let (mut constants, mut workgroups) = (Vec::new(), 0);
@@ -170,7 +170,9 @@ impl MergedDispatch {
                 .extend(pool.mergeable.get(kind).iter().flat_map(|candidate| &candidate.constants));
             workgroups += segment.pages.len() as u32;
         }
-        constants.resize(limits::CONSTANTS, Vec4::ZERO);
+        // The shader declares its table with the greatest length.
+        let is_bound = kernel.variables().any(|name| name == "shared_constants");
+        constants.resize(if is_bound { limits::CONSTANTS } else { 1 }, Vec4::ZERO);
         Self {
             kind,
             kernel,

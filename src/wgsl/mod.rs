@@ -24,7 +24,7 @@ use module::{Branch, Declaration, FlagCondition, Module};
 
 use crate::{Error, abi};
 
-/// Each file's module path and text, as `build.rs` lists them.
+/// Each file's module path and code, as `build/shaders.rs` lists them.
 pub(crate) const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 
 const GENERATED: &str = "generated";

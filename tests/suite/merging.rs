@@ -116,3 +116,41 @@ fn editing_a_number_builds_no_merged_kernel() {
     particles.replace(id, &effect).unwrap();
     assert_eq!(particles.usage().pipelines, before);
 }
+
+/// Plays the conformance cases whose names are `wanted`, each alone and then with three copies.
+fn expect_copies_to_change_no_byte(wanted: impl Fn(&str) -> bool) {
+    let cases: Vec<_> =
+        conform::suite().unwrap().into_iter().filter(|case| wanted(&case.name)).collect();
+    assert!(!cases.is_empty());
+    for case in cases {
+        let play_with_copies = |copies: u32| {
+            let mut particles = engine();
+            case.fields.iter().for_each(|field| _ = particles.add_field(field).unwrap());
+            let mut last = None;
+            for nth in (0..=copies).rev() {
+                let mut effect = case.effect.clone();
+                effect.name = format!("copy {nth}");
+                let id = particles.add(&effect).unwrap();
+                last = Some(particles.spawn_seeded(id, uneven_transform(), nth).unwrap());
+            }
+            (0..case.steps.min(40)).for_each(|_| advance(&mut particles, DT));
+            read(&mut particles, last.unwrap())
+        };
+        assert!(play_with_copies(3) == play_with_copies(0), "{}", case.name);
+    }
+}
+
+#[test]
+fn fields_and_triggers_give_the_same_bytes_in_merged_dispatches() {
+    expect_copies_to_change_no_byte(|name| {
+        ["native/world-fields", "native/attributes"].contains(&name)
+    });
+}
+
+#[test]
+#[ignore = "scripts/test --full runs it"]
+fn every_component_gives_the_same_bytes_in_merged_dispatches() {
+    expect_copies_to_change_no_byte(|name| {
+        !name.starts_with("gallery/") && !name.starts_with("kernel/")
+    });
+}
