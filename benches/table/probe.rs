@@ -28,6 +28,8 @@ pub enum Probe {
     },
     /// Times the steps and expansion of 50 instances, shared among this many effects that each need their own kernels
     Variety { effects: usize },
+    /// Times the steps of 50 instances of 200 particles, shared among this many effects that differ only in a number
+    Alike { effects: u32 },
     /// Times the frames of 30 effects of 100 particles that overlap, with this blend and sorting
     Clouds { blend: String, sorting: String },
     /// Times the frames of the fountain of a million
@@ -63,6 +65,10 @@ impl Probe {
                 let variants =
                     (0..64).rev().take(*effects).map(variant).collect::<Result<Vec<_>>>()?;
                 steps(gpu, &variants, 50, true, false)
+            }
+            Self::Alike { effects } => {
+                let sparks = (0..*effects).map(sparks).collect::<Result<Vec<_>>>()?;
+                steps(gpu, &sparks, 50, false, false)
             }
             Self::Clouds { blend, sorting } => {
                 let place = |nth: u32| vec3((nth % 6) as f32 - 2.5, 2.0, (nth / 6) as f32 - 2.0);
@@ -171,6 +177,18 @@ fn variant(features: u32) -> Result<Effect> {
         )"#
     );
     load(text)
+}
+
+/// An effect of 200 particles, which start at this speed.
+fn sparks(speed: u32) -> Result<Effect> {
+    load(format!(
+        r#"(
+            version: 2,
+            templates: [(life: 2, size: 0.03)],
+            emitters: [(emission: Rate(100), angle: 180, speed: {speed}, fields: ["gravity"])],
+            fields: [(name: "gravity", force: Gravity())],
+        )"#
+    ))
 }
 
 /// A puff of 100 particles of smoke.

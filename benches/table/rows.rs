@@ -227,6 +227,8 @@ pub fn all() -> Vec<Row> {
             probe("variety 50")(STEP_AND_EXPANSION),
         )
         .against("50 instances of the richest", probe("variety 1")(STEP_AND_EXPANSION)),
+        Row::new("50 effects of 200 that differ in a number, a step", probe("alike 50")(STEP))
+            .against("50 instances of one", probe("alike 1")(STEP)),
         first_frame("The explosion, from load to first frame", false),
         first_frame("The same, with no shader cache in the driver", true),
         Row::new(
