@@ -1,6 +1,6 @@
 //! Plays an effect ahead on the CPU, to learn how long it lasts and where to look at it from.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use motes::effect::{Renderer, Stepping, Timeline};
 use motes::glam::{Vec3, vec3};
 use motes::{Camera, Effect, Quad, limits::MAGNITUDE};
@@ -35,13 +35,25 @@ const SPAN: (f32, f32) = (6.0, 30.0);
 const MOST_PARTICLES: u32 = 20_000;
 /// The same for an effect with expressions or custom WGSL, which the CPU runs slowly.
 const MOST_INTERPRETED: u32 = 1000;
-/// The first thinning, to a sixteenth, leaves an emitter a sixteenth of this many.
+/// An emitter is thinned to no fewer than `share` of this many particles, so that small ones survive the first rounds.
 const FEW_PARTICLES: f32 = 1024.0;
+/// The most times that an effect is played, each with a sixteenth of the last one's share.
+const THINNINGS: i32 = 6;
 
 impl AutoFrame {
     /// `shown` is how many seconds of the effect will be shown.
     pub fn new(effect: &Effect, playback: &PlaybackArgs, shown: f32) -> Result<Self> {
         pollster::block_on(Self::with_pauses(effect, playback, shown, async || {}))
+    }
+
+    /// For showing the whole of an effect that ends, and `otherwise` seconds of one that does not.
+    pub fn to_the_end(effect: &Effect, playback: &PlaybackArgs, otherwise: f32) -> Result<Self> {
+        let short = Self::new(effect, playback, otherwise)?;
+        if short.end.is_some() || effect.timeline.is_some_and(|timeline| timeline.looping) {
+            return Ok(short);
+        }
+        let long = Self::new(effect, playback, SPAN.1)?;
+        Ok(if long.end.is_some() { long } else { short })
     }
 
     /// As [`AutoFrame::new`], but awaits `pause` after each frame that it plays.
@@ -57,8 +69,7 @@ impl AutoFrame {
             effect.stepping = Stepping::Standard;
         }
         let most = if effect.is_interpreted() { MOST_INTERPRETED } else { MOST_PARTICLES };
-        let mut share = 1.0;
-        loop {
+        for share in (0..THINNINGS).map(|round| 16_f32.powi(-round)) {
             let mut thinned = effect.clone();
             for capacity in thinned.templates.iter_mut().filter_map(|t| t.capacity.as_mut()) {
                 *capacity = ((*capacity as f32 * share).ceil() as u32).min(2 * most);
@@ -73,8 +84,13 @@ impl AutoFrame {
             {
                 return Ok(auto_frame);
             }
-            share /= 16.0;
         }
+        // Thinning does not reach what triggers spawn, but a capacity does.
+        for template in &mut effect.templates {
+            template.capacity = Some(template.capacity.map_or(most, |capacity| capacity.min(most)));
+        }
+        let played = Self::play(&effect, playback, shown, u32::MAX, &mut pause).await?;
+        played.context("the effect has too many particles to frame; give --eye and --target")
     }
 
     /// Plays the effect and samples it. Returns `None` if it has more particles than `limit`.

@@ -204,3 +204,23 @@ fn fading_is_not_taken_for_motion_and_the_last_cell_is_not_empty() {
     assert!(strength.parse::<f32>().unwrap() * 64.0 < 1.0, "{strength}");
     assert!(cell(&open(at, "x.png"), 4, 3)[(32, 32)][3] > 15);
 }
+
+#[test]
+fn six_way_maps_keep_the_light_that_an_effect_adds() {
+    let folder = with_effect(
+        r#"(version: 2, emitters: [(emission: Burst(1))], templates: [(life: 9, speed: 0, size: 40, colour: (0.8, 0.4, 0.1),
+            renderers: [Billboard(material: (texture: "motes:white", blend: Add))])])"#,
+    );
+    let at = folder.path();
+    let player =
+        succeed(at, &format!("bake a.ron {FRONT} --grid 1x1 --duration 1 --maps six-way -o x.png"));
+    fs::write(at.join("player.ron"), player).unwrap();
+    succeed(at, &format!("render player.ron {FRONT} --time 0.5 --background 0,0,0 -o y.png"));
+    let found = open(at, "y.png")[(32, 32)];
+    for (found, light) in found.0.into_iter().zip([0.8, 0.4, 0.1]) {
+        assert!(
+            (f32::from(found) - linear_to_srgb(light) * 255.0).abs() <= 2.0,
+            "{found} for {light}"
+        );
+    }
+}

@@ -100,6 +100,7 @@ fn bad_input_gives_one_message_and_its_status() {
         ("dump two.particle --frames 1 --at 2", 2, "--at 2"),
         ("dump two.particle --frames 1 --dt 0,5", 2, "--dt"),
         ("dump two.particle --system Fire --frames 1 --dt 100 --step 0.001", 2, "10000 steps"),
+        ("conform --path circle", 2, "--node-velocity"),
         ("render -o x.bmp", 2, "a .png, a .gif, an .apng or a folder"),
         ("render -o x.png --frames 1-2", 2, "a .png is a still"),
         ("render -o x --frames 9-3", 2, "--frames"),
@@ -368,4 +369,21 @@ fn a_baked_distance_field_plays_and_survives_conversion() {
             row.split(',').skip(1).take(3).map(|cell| cell.parse::<f32>().unwrap().abs()).sum();
         assert!((sum - 1.0).abs() < 0.1, "{row}");
     }
+}
+
+#[test]
+fn an_effect_whose_triggers_spawn_a_great_many_is_framed() {
+    let folder = with_effect(
+        r#"(version: 2, templates: [(name: "a", life: 9, triggers: [(when: Time(At(0.1)), actions: [Spawn(emitter: "b", count: 30000)])]),
+            (name: "b", life: 0.05)], emitters: [(template: "a", emission: Burst(1)), (name: "b", template: "b", emission: Rate(0))])"#,
+    );
+    assert!(!succeed(folder.path(), "quads a.ron --frames 1 --backend cpu").is_empty());
+}
+
+#[test]
+fn an_animation_lasts_until_a_long_effect_ends() {
+    let folder =
+        with_effect("(version: 2, templates: [(life: 8.95)], emitters: [(emission: Burst(1))])");
+    succeed(folder.path(), "render a.ron --size 16x16 --fps 2 -o frames/");
+    assert_eq!(std::fs::read_dir(folder.path().join("frames")).unwrap().count(), 18);
 }

@@ -12,10 +12,27 @@ pub struct Look {
     pub colour: Vec3,
 }
 
-/// Returns an effect that plays the sheet on one quad, at the position and size of the original.
-pub fn effect(look: Look, cells: Cells, looping: bool, framing: Framing) -> Effect {
+/// Returns an effect that plays the sheets at the position and size of the original, on one quad for each look, in order.
+pub fn effect(
+    looks: impl Iterator<Item = Look>,
+    cells: Cells,
+    looping: bool,
+    framing: Framing,
+) -> Effect {
+    let quads = looks.zip(0..).map(|(look, layer)| quad(look, layer, cells, looping, framing));
+    let (templates, emitters) = quads.unzip();
+    Effect::new("", templates, emitters)
+}
+
+fn quad(
+    look: Look,
+    layer: i32,
+    cells: Cells,
+    looping: bool,
+    framing: Framing,
+) -> (Template, Emitter) {
     let mut quad = Billboard::default();
-    (quad.material, quad.sheet) = (look.material, cells.grid);
+    (quad.material, quad.sheet, quad.layer) = (look.material, cells.grid, layer);
 
     let (position, size) = framing.quad(cells.size);
     let (life, playback) = match looping {
@@ -32,5 +49,9 @@ pub fn effect(look: Look, cells: Cells, looping: bool, framing: Framing) -> Effe
 
     let mut emitter = Emitter::default();
     (emitter.emission, emitter.position) = (Emission::Burst(1.0.into()), position.into());
-    Effect::new("", vec![template], vec![emitter])
+    if layer > 0 {
+        template.name = format!("layer {layer}");
+        emitter.template.clone_from(&template.name);
+    }
+    (template, emitter)
 }

@@ -17,7 +17,7 @@ pub struct LitPixel {
     /// The mean colour under those lights.
     colour: Vec3,
     /// The light that the effect gives by itself.
-    glow: Vec3,
+    pub glow: Vec3,
     alpha: f32,
 }
 
@@ -115,6 +115,11 @@ impl SixWayScale {
             ),
             glow: scale(|pixel| pixel.glow, |pixel| pixel.glow.max_element()),
         }
+    }
+
+    /// Whether a pixel gives light that the maps cannot hold, since their glow is multiplied by their opacity.
+    pub fn loses_glow(&self, pixel: &LitPixel) -> bool {
+        pixel.glow.max_element() > self.glow.max_element() * pixel.alpha + 0.02
     }
 
     pub fn positive(&self, pixel: LitPixel) -> Rgba<u8> {

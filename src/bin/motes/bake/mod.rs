@@ -72,7 +72,7 @@ enum Map {
     Motion,
     /// SHEET-normals.png
     Normals,
-    /// SHEET-positive.png and SHEET-negative.png, with the effect lit from six sides
+    /// SHEET-positive.png and SHEET-negative.png, with the effect lit from six sides, and SHEET-glow.png if it adds light
     SixWay,
 }
 
@@ -89,11 +89,11 @@ pub fn run(args: &BakeArgs) -> Result<()> {
     let playback = &args.capture.playback;
     let (effect, inputs) = playback.effect(Some(&args.file))?;
     args.endings().try_for_each(|ending| files::check_output(&args.beside(ending), &inputs))?;
-    let auto_frame = AutoFrame::new(
-        &effect,
-        playback,
-        args.start.unwrap_or(0.0) + args.duration.unwrap_or(2.0),
-    )?;
+    let start = args.start.unwrap_or(0.0);
+    let auto_frame = match args.duration {
+        Some(duration) => AutoFrame::new(&effect, playback, start + duration)?,
+        None => AutoFrame::to_the_end(&effect, playback, start + 2.0)?,
+    };
     let cells = args.cells(&auto_frame);
 
     let gpu = open_gpu()?;
@@ -109,11 +109,13 @@ pub fn run(args: &BakeArgs) -> Result<()> {
     let camera = framing.camera(args.size);
 
     let baker = Baker { args, inputs: &inputs, cells };
-    let mut look = baker.write_colours(&effect, open(&effect, camera)?)?;
+    let (mut look, mut glow) = (baker.write_colours(&effect, open(&effect, camera)?)?, None);
     if args.maps.contains(&Map::Normals) || args.maps.contains(&Map::SixWay) {
-        baker.write_lightmaps(open(&lightmaps::relit(&effect), camera)?, &camera, &mut look)?;
+        glow =
+            baker.write_lightmaps(open(&lightmaps::relit(&effect), camera)?, &camera, &mut look)?;
     }
-    let mut flipbook = flipbook::effect(look, cells, args.looping, framing);
+    let mut flipbook =
+        flipbook::effect([look].into_iter().chain(glow), cells, args.looping, framing);
     // The sheets were measured in the source's colour space, so they must be blended in it too.
     flipbook.colour_space = effect.colour_space;
     Ok(write!(std::io::stdout(), "{}", flipbook.to_ron()?)?)

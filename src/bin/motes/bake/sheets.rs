@@ -12,8 +12,9 @@ use motes::{Camera, Effect};
 
 use super::lightmaps::{self, LitPixel, SixWayScale};
 use super::matte::{MattePixel, Matting};
-use super::{BakeArgs, Map, cells::Cells, flipbook::Look, flow::optical_flow, signed_bytes};
+use super::{BakeArgs, Map, bytes, cells::Cells, flipbook::Look, flow::optical_flow, signed_bytes};
 use crate::files::{self, InputFiles};
+use crate::framebuffer::linear_to_srgb;
 use crate::{offscreen::Offscreen, output};
 
 /// The endings of the sheets with straight alpha, with premultiplied alpha, and with the background's tint.
@@ -21,7 +22,7 @@ pub const COLOURS: [&str; 3] = ["", "-premultiplied.png", "-tint.png"];
 pub const FLOAT: &str = ".dds";
 pub const MOTION: &str = "-motion.png";
 pub const NORMALS: &str = "-normals.png";
-pub const SIX_WAY: [&str; 2] = ["-positive.png", "-negative.png"];
+pub const SIX_WAY: [&str; 3] = ["-positive.png", "-negative.png", "-glow.png"];
 
 pub struct Baker<'a> {
     pub args: &'a BakeArgs,
@@ -89,13 +90,14 @@ impl Baker<'_> {
         Ok(Modifier::MotionVectors(vectors))
     }
 
-    /// Writes normals and six-way maps. `offscreen` plays the [`lightmaps::relit`] effect.
+    /// Writes normals and six-way maps. `offscreen` plays the [`lightmaps::relit`] effect. Returns how to draw any light that
+    /// must be added over the maps.
     pub fn write_lightmaps(
         &self,
         mut offscreen: Offscreen,
         camera: &Camera,
         look: &mut Look,
-    ) -> Result<()> {
+    ) -> Result<Option<Look>> {
         let (cells, maps) = (self.cells, &self.args.maps);
         let lit = cells
             .capture(|time| lightmaps::measure(offscreen.play_to(time)?, camera), LitPixel::lerp)?;
@@ -116,13 +118,25 @@ impl Baker<'_> {
             (glow.texture, glow.channel) = (six_way.negative.clone(), TextureChannel::Alpha);
             glow.colour = scale.glow.extend(1.0).into();
             look.material.passes = Material::sprite("motes:white", Blending::Alpha).passes;
-            look.material.modifiers.push(Modifier::SixWay(six_way));
-            look.material
-                .modifiers
-                .extend((scale.glow != Vec3::ZERO).then_some(Modifier::Glow(glow)));
             look.colour = scale.albedo;
+            let loses_glow = lit.iter().flatten().any(|pixel| scale.loses_glow(pixel));
+            let added = loses_glow.then(|| self.write_glow(&lit, &look.material)).transpose()?;
+            look.material.modifiers.push(Modifier::SixWay(six_way));
+            let has_glow = added.is_none() && scale.glow != Vec3::ZERO;
+            look.material.modifiers.extend(has_glow.then_some(Modifier::Glow(glow)));
+            return Ok(added);
         }
-        Ok(())
+        Ok(None)
+    }
+
+    /// Writes the light that the effect gives by itself. Its material takes the modifiers of `beneath`.
+    fn write_glow(&self, lit: &[Vec<LitPixel>], beneath: &Material) -> Result<Look> {
+        let peak = lit.iter().flatten().map(|pixel| pixel.glow.max_element()).fold(1.0, f32::max);
+        let texel = |pixel: LitPixel| bytes((pixel.glow / peak).map(linear_to_srgb).extend(1.0));
+        let sheet = self.write(SIX_WAY[2], self.cells.sheet(lit, texel))?;
+        let mut material = Material::sprite(sheet.name, Blending::Add);
+        material.modifiers.clone_from(&beneath.modifiers);
+        Ok(Look { material, colour: Vec3::splat(peak) })
     }
 
     /// Returns the texture that names the file from beside it.

@@ -13,7 +13,7 @@ use anyhow::{Context, Result, bail};
 use motes::Effect;
 use motes::conform::{Case, suite};
 
-use crate::args::{PlaybackArgs, number_in};
+use crate::args::{PlaybackArgs, UsageError, number_in};
 use crate::device::AdapterDescription;
 use crate::files::{self, InputFiles};
 use crate::output;
@@ -62,6 +62,11 @@ pub struct ConformArgs {
 type NamedCase = (String, Option<Case>);
 
 pub fn run(args: &ConformArgs) -> Result<()> {
+    if args.playback.placement().path.is_some() {
+        bail!(UsageError(
+            "a case moves in a straight line, so give --node-velocity in place of --path".into()
+        ));
+    }
     let (mut entries, mut inputs) = args.entries()?;
     inputs.0.extend(args.expected.clone());
     let expected =

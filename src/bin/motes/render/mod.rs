@@ -27,7 +27,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct RenderArgs {
-    /// A .ron, .particle or .pu file, or a folder of them [default: the built-in effects, of which the explosion]
+    /// A .ron, .particle or .pu file, or a folder of them [default: the built-in explosion, or another that --system names]
     file: Option<PathBuf>,
     /// A .png for a still; a .gif, an .apng or a folder for an animation
     #[arg(short, long, value_name = "OUT")]
@@ -134,7 +134,10 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         files::check_output(&args.output, &inputs)?;
     }
     let (asked, size) = (args.time.or(args.duration), args.size.unwrap_or([640, 480]));
-    let auto_frame = AutoFrame::new(&effect, playback, asked.unwrap_or(4.0))?;
+    let auto_frame = match asked {
+        None if format.is_some() => AutoFrame::to_the_end(&effect, playback, 4.0)?,
+        _ => AutoFrame::new(&effect, playback, asked.unwrap_or(4.0))?,
+    };
     let camera = args.capture.camera_args.camera(size, || Ok(auto_frame.frame(size)))?;
     let animation = format.map(|format| {
         AnimationWriter::new(args, &inputs, format, asked.or(auto_frame.end).unwrap_or(4.0), size)
