@@ -67,7 +67,7 @@ enum CliCommand {
     BakeSdf(bake_sdf::BakeSdfArgs),
     /// Load scripts and report what is wrong with them; needs no GPU
     Check(check::CheckArgs),
-    /// Write a script as a .ron effect, losing nothing
+    /// Write a script as a .ron effect that plays the same
     Convert(convert::ConvertArgs),
     /// Print every particle's state as CSV
     #[command(after_help = "Example:\n  motes dump fire.ron --frames 64 --at 32,64 --backend cpu")]

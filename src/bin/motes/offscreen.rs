@@ -126,7 +126,7 @@ impl Offscreen {
         let (mut picture, on_white) = (over(Vec3::ZERO)?, over(Vec3::ONE)?);
         let behind = (background.truncate() * background.w).extend(background.w);
         for (pixel, white) in picture.pixels_mut().zip(on_white.pixels()) {
-            let [black, white] = [&*pixel, white].map(|pixel| premultiplied(*pixel).truncate());
+            let [black, white] = [&*pixel, white].map(|pixel| colour_of(*pixel));
             let through = (white - black).min_element().clamp(0.0, 1.0);
             *pixel = straight(black.extend(1.0 - through) + behind * through);
         }
@@ -134,9 +134,8 @@ impl Offscreen {
     }
 }
 
-fn premultiplied(pixel: image::Rgba<u8>) -> Vec4 {
-    let colour = Vec4::from(pixel.0.map(f32::from)) / 255.0;
-    (colour.truncate() * colour.w).extend(colour.w)
+fn colour_of(pixel: image::Rgba<u8>) -> Vec3 {
+    Vec3::from_slice(&pixel.0.map(f32::from)) / 255.0
 }
 
 fn straight(premultiplied: Vec4) -> image::Rgba<u8> {

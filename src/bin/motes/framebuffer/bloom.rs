@@ -40,6 +40,7 @@ impl Bloom {
 
     pub fn resize(&mut self, device: &Device, size: [u32; 2]) {
         let level = |nth: u32| texture(device, HDR, size.map(|side| side.div_ceil(1 << nth)));
+        self.levels.iter().for_each(|old| old.texture().destroy());
         self.levels = (1..=(size[1] / REACH).max(2).ilog2()).map(level).collect();
     }
 

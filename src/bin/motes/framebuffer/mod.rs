@@ -87,6 +87,8 @@ impl Framebuffer {
         self.picture = texture(&self.gpu.device, ENCODED, size);
         let (device, size) = (&self.gpu.device, self.drawn_size());
         for view in self.hdr_target.iter_mut().chain(&mut self.depth).chain(&mut self.scene_depth) {
+            // A browser would keep the old texture until its next garbage collection.
+            view.texture().destroy();
             *view = texture(device, view.texture().format(), size);
         }
         self.bloom.iter_mut().for_each(|bloom| bloom.resize(device, size));

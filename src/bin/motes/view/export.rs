@@ -67,6 +67,9 @@ impl Export {
         let folder = tempfile::tempdir()?;
         let source = folder.path().join("effect.ron");
         let mut effect = workspace.document.relocated(&source, workspace.library())?.effect;
+        for (file, wgsl) in workspace.document.renamed_code(&mut effect, &source) {
+            std::fs::write(file, wgsl)?;
+        }
         // As in the window, a parameter of `--set` that this effect lacks is passed over.
         _ = preview.args.playback.set_parameters(&mut [&mut effect]);
         std::fs::write(&source, effect.to_ron()?)?;

@@ -69,6 +69,17 @@ impl Document {
         loses_edits
     }
 
+    /// Goes on from the document that this one is a saved copy of. Its history is kept unless the copy names its files by other
+    /// paths, since the earlier states would not find theirs.
+    pub fn continue_from(&mut self, mut original: Self) {
+        (self.selected, self.mutes) = (original.selected, original.mutes);
+        original.effect.name.clone_from(&self.effect.name);
+        if original.effect == self.effect {
+            self.history = original.history;
+            self.end_edit();
+        }
+    }
+
     pub fn is_edited(&self) -> bool {
         self.is_new || self.effect != self.on_disk
     }

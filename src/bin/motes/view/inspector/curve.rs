@@ -33,7 +33,7 @@ const PRESETS: [(&str, &[PresetKey]); 8] = [
     ("Pop", &[(0.0, 0.0, Ease::Out(Easing::Back)), (0.3, 1.0, Ease::Smooth)]),
 ];
 
-fn keys_of(value: &Value) -> Option<(Clock, Vec<Key>)> {
+pub fn keys_of(value: &Value) -> Option<(Clock, Vec<Key>)> {
     match value {
         Value::Keys(curve) => Some((curve.clock, curve.keys.clone())),
         Value::Linear(curve) | Value::Spline(curve) => Some((

@@ -5,13 +5,13 @@ mod curve;
 mod derived;
 mod form;
 mod gradient;
+#[cfg(test)]
+mod manual_tables;
 mod materials;
 mod model;
 pub mod outline;
 mod plain;
 mod plot;
-#[cfg(test)]
-mod reference;
 #[cfg(test)]
 mod tests;
 mod textures;

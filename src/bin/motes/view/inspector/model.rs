@@ -16,7 +16,7 @@ mod generated {
     use motes::effect;
 
     #[cfg(test)]
-    use super::super::reference::{DefaultTexts, default_texts};
+    use super::super::manual_tables::{DefaultTexts, default_texts};
     use super::{Described, Info, Kind, Property};
 
     include!(concat!(env!("OUT_DIR"), "/model.rs"));

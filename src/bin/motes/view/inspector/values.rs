@@ -37,9 +37,19 @@ fn form_of(value: &Value) -> usize {
 /// Converts `value` to another of the [`FORMS`], changing it as little as possible.
 fn reshaped(value: &Value, form: usize) -> Value {
     let level = value.at(0.5);
-    let curve = match value {
-        Value::Linear(curve) | Value::Spline(curve) => curve.clone(),
-        _ => Curve { clock: Clock::Life, points: vec![(0.0, level), (1.0, level)] },
+    let inner = match value {
+        Value::Blend { max: inner, .. } | Value::Driven { curve: inner, .. } => inner,
+        _ => value,
+    };
+    let (curve, shaped) = match curve::keys_of(inner) {
+        Some((clock, keys)) => (
+            Curve { clock, points: keys.iter().map(|key| (key.at, key.value)).collect() },
+            inner.clone(),
+        ),
+        None => {
+            let flat = Curve { clock: Clock::Life, points: vec![(0.0, level), (1.0, level)] };
+            (flat.clone(), Value::Linear(flat))
+        }
     };
     match form {
         0 => level.into(),
@@ -53,15 +63,13 @@ fn reshaped(value: &Value, form: usize) -> Value {
             ..Wave::default()
         }),
         5 => Value::parameter("parameter", level, level.min(0.0)..=(level * 2.0).max(1.0)),
+        6 if matches!(shaped, Value::Keys(_)) => shaped,
         6 => {
             let keys = curve.points.iter().map(|&(at, value)| Key::new(at, value, Ease::Smooth));
             Value::Keys(Keyframes { clock: curve.clock, keys: keys.collect() })
         }
-        7 => Value::Blend {
-            min: Value::Linear(curve.clone()).scaled(0.75).into(),
-            max: Value::Linear(curve).into(),
-        },
-        8 => Value::Driven { input: "speed".into(), curve: Value::Linear(curve).into() },
+        7 => Value::Blend { min: shaped.clone().scaled(0.75).into(), max: shaped.into() },
+        8 => Value::Driven { input: "speed".into(), curve: shaped.into() },
         _ => Value::expression(format!("{level:?}")),
     }
 }
@@ -146,10 +154,12 @@ impl Edit for Vector {
             .clicked()
         {
             let [x, y, z] = [&self.0, &self.1, &self.2].map(|value| value.at(0.5));
-            *self = if is_expression {
-                Self::default()
-            } else {
-                Self::expression(format!("vec3f({x:?}, {y:?}, {z:?})"))
+            *self = match self.as_expression() {
+                // What was only numbers stays those numbers.
+                Some(text) => motes::ron_options()
+                    .from_str(text.trim().trim_start_matches("vec3f"))
+                    .unwrap_or_default(),
+                None => Self::expression(format!("vec3f({x:?}, {y:?}, {z:?})")),
             };
         }
         if let Self(Value::Fixed(x), Value::Fixed(y), Value::Fixed(z)) = self {
@@ -234,5 +244,21 @@ impl Edit for Size {
             .into_iter()
             .zip(sides)
             .for_each(|(name, side)| form.row(ui, name, side));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_curve_keeps_its_points_and_its_clock_in_every_form_of_curve() {
+        let curve =
+            Curve { clock: Clock::System, points: vec![(0.0, 1.0), (0.3, 4.0), (1.0, 2.0)] };
+        let linear = Value::Linear(curve);
+        for forms in [[6, 3], [6, 7], [6, 8], [7, 6], [8, 3]] {
+            let changed = forms.iter().fold(linear.clone(), |value, &form| reshaped(&value, form));
+            assert_eq!(reshaped(&changed, 2), linear, "{forms:?}");
+        }
     }
 }

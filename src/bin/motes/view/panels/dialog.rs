@@ -34,7 +34,8 @@ pub enum Dialog {
     Overwrite(PathBuf, String),
     Failure(String),
     Help,
-    Quit,
+    /// Has the path of any export that is still running.
+    Quit(Option<PathBuf>),
 }
 
 pub enum DialogOutcome {
@@ -105,7 +106,7 @@ impl Dialog {
             ui.separator();
             // A choice that destroys work takes a click, or Tab and then Enter. Enter alone does not make it.
             let entered = ui.input(|input| input.key_pressed(Key::Enter))
-                && !matches!(self, Self::Quit | Self::Overwrite(..))
+                && !matches!(self, Self::Quit(_) | Self::Overwrite(..))
                 && choices[0] != REPLACE;
             ui.horizontal(|ui| {
                 let buttons: Vec<_> = choices.iter().map(|label| ui.button(*label)).collect();
@@ -117,7 +118,7 @@ impl Dialog {
             return modal.should_close().then_some(DialogOutcome::Done);
         }
         let next = match (modal.inner, &*self) {
-            (Some(0), Self::Quit) => return Some(DialogOutcome::Quit),
+            (Some(0), Self::Quit(_)) => return Some(DialogOutcome::Quit),
             (Some(0), Self::Open(chooser)) => {
                 workspace.request(Request::Open(chooser.path()));
                 Ok(None)
@@ -198,8 +199,11 @@ impl Dialog {
                     .show(ui, |ui| egui::Grid::new("keys").striped(true).show(ui, keys));
                 &["Close"]
             }
-            Self::Quit => {
-                ui.heading("These have edits that are not saved");
+            Self::Quit(export) => {
+                ui.heading("These are not saved");
+                export
+                    .iter()
+                    .for_each(|path| drop(ui.label(format!("The export to {}", path.display()))));
                 workspace.edited().for_each(|document| drop(ui.label(&document.name)));
                 &["Quit without saving", "Cancel"]
             }

@@ -92,7 +92,7 @@ impl HostPanel {
             player.parameters.get(name).is_some_and(|value| value != default)
         });
         if is_changed && ui.button("Back to the defaults").clicked() {
-            player.parameters = defaults.into_iter().collect();
+            player.reset_parameters(defaults);
         }
         Ok(())
     }

@@ -204,9 +204,12 @@ impl Panels {
     }
 
     pub fn ask_to_quit(&mut self, workspace: &Workspace) {
-        match workspace.edited().next() {
-            Some(_) => self.dialog = Some(Dialog::Quit),
-            None => self.quit = true,
+        match workspace.edited().next().is_some() || self.export.is_some() {
+            true => {
+                self.dialog =
+                    Some(Dialog::Quit(self.export.as_ref().map(|export| export.path.clone())))
+            }
+            false => self.quit = true,
         }
     }
 }

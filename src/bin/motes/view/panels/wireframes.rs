@@ -107,10 +107,9 @@ impl Wireframes {
                 }
                 match *affector {
                     Affector::Collide(ref collider) => {
-                        let position = if collider.in_world {
-                            collider.position
-                        } else {
-                            centre(collider.position)
+                        let (space, position) = match collider.in_world {
+                            true => (&collider_gizmos, collider.position),
+                            false => (&space, centre(collider.position)),
                         };
                         solid(
                             &space.within(pose(position, collider.rotation)),

@@ -166,6 +166,13 @@ impl PreviewPlayer {
         });
     }
 
+    /// Sets the parameters once, and then no longer in every frame, so that a later edit of a default shows.
+    pub fn reset_parameters(&mut self, defaults: Vec<(String, ParameterValue)>) {
+        self.parameters = defaults.into_iter().collect();
+        self.apply_parameters();
+        self.parameters.clear();
+    }
+
     /// Sends the instances up to `LONGEST_SEEK` towards `target`, from a snapshot or from the start if that is the shorter or the only way.
     fn advance_seek(
         &mut self,

@@ -1,7 +1,10 @@
 //! The open files, the system that is being edited, and its errors and warnings.
 
+mod checking;
+mod notices;
 mod reading;
 mod recovery;
+mod saving;
 mod source;
 mod storage;
 #[cfg(test)]
@@ -11,14 +14,16 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use motes::{Diagnostic, Effect, Library, LoadError, Loaded, Severity};
+use motes::{Diagnostic, Effect, Library, LoadError, Loaded};
 use web_time::Instant;
 
 use super::editing::{Document, Mutes};
 
 use crate::files::{self, InputFiles};
-use crate::platform::{Job, disk};
+use crate::platform::Job;
 use crate::{args::LoadArgs, output};
+pub use checking::EffectUpdate;
+pub use notices::Notices;
 use reading::Reading;
 pub use reading::Request;
 pub use recovery::Recovery;
@@ -28,7 +33,6 @@ pub use storage::load_as_saved;
 /// The interval between checks for changed files.
 const WATCH_INTERVAL: Duration = Duration::from_millis(90);
 
-const SHARED_CODE: &str = "Other effects that use that file will need the new name.";
 const EDITS_REPLACED: &str = "The file has changed. Undo brings your edits back.";
 
 /// The effect that a new file starts from, unless the user picks one of the gallery.
@@ -57,37 +61,6 @@ pub struct Workspace<'a> {
     /// Whether the preview has yet to be given the current system.
     is_new_system: bool,
     watched: Instant,
-}
-
-#[derive(Default)]
-pub struct Notices {
-    /// Why a file does not load.
-    pub load_error: Option<String>,
-    /// Why the edited effect cannot be played.
-    pub edit_error: Option<String>,
-    pub warnings: Vec<String>,
-    /// The latest status message, and when it was set.
-    pub status: Option<(String, Instant)>,
-}
-
-impl Notices {
-    pub fn set_status(&mut self, status: impl Into<String>) {
-        self.status = Some((status.into(), Instant::now()));
-    }
-
-    pub fn set_load_error(&mut self, message: String) {
-        if self.load_error.as_ref() != Some(&message) {
-            output::print_message(&message);
-        }
-        self.load_error = Some(message);
-    }
-}
-
-/// The effect that the preview is to play next.
-pub struct EffectUpdate {
-    pub effect: Effect,
-    /// Whether this is a different system, and not a new version of the one that is playing.
-    pub is_new_system: bool,
 }
 
 impl<'a> Workspace<'a> {
@@ -262,114 +235,5 @@ impl<'a> Workspace<'a> {
             self.notices.set_status(EDITS_REPLACED);
         }
         self.last_update = None;
-    }
-
-    /// The effect to play, if it has changed since the last call and can be played.
-    pub fn take_update(&mut self) -> Option<EffectUpdate> {
-        let checked = self.finish_check();
-        self.begin_check();
-        checked.or_else(|| self.finish_check())
-    }
-
-    fn begin_check(&mut self) {
-        let Document { effect, mutes, attribute_names, file, source, .. } = &mut self.document;
-        mutes.clear_if_resized(effect);
-        let is_known = |last: &(Effect, Mutes)| last.0 == *effect && last.1 == *mutes;
-        if self.checking.is_busy() || self.last_update.as_ref().is_some_and(is_known) {
-            return;
-        }
-        self.last_update = Some((effect.clone(), mutes.clone()));
-        let (unmuted, file) = (mutes.apply(effect.clone()), file.clone());
-        let (names, library) = (attribute_names.clone(), self.sources[*source].library.clone());
-        self.checking = Job::start(move || {
-            let loaded = load_as_saved(file.as_deref(), &unmuted, &names, &library);
-            (unmuted, loaded)
-        });
-    }
-
-    fn finish_check(&mut self) -> Option<EffectUpdate> {
-        // The result is dropped if the document has been replaced since the check began.
-        let (unmuted, loaded) =
-            self.checking.take(self.waits).filter(|_| self.last_update.is_some())?;
-        self.sources[self.document.source].watch_new_files();
-
-        // An edited effect is in no file, so its messages have no lines to point at.
-        let brief =
-            |diagnostic: &Diagnostic| format!("{}: {}", diagnostic.severity, diagnostic.message);
-        self.notices.edit_error = loaded.as_ref().err().map(|error| match error.downcast_ref() {
-            Some(LoadError::Invalid(all)) => all.iter().map(brief).collect::<Vec<_>>().join("\n"),
-            _ => output::describe(error),
-        });
-        let loaded = loaded.ok()?;
-        let matters = |diagnostic: &&Diagnostic| diagnostic.severity > Severity::Note;
-        if !self.document.is_edited() {
-            self.notices.warnings = self
-                .document
-                .diagnostics
-                .iter()
-                .filter(matters)
-                .map(Diagnostic::to_string)
-                .collect();
-        } else if unmuted == self.document.effect {
-            self.notices.warnings = loaded.diagnostics.iter().filter(matters).map(brief).collect();
-        }
-        Some(EffectUpdate {
-            effect: loaded.effect,
-            is_new_system: std::mem::take(&mut self.is_new_system),
-        })
-    }
-
-    /// What saving to `path` would destroy, for the user to agree to first.
-    pub fn overwrite_warning(&self, path: &Path) -> Option<String> {
-        let saved = self.document.saved_as(path, self.library()).ok();
-        let replaced =
-            saved.into_iter().flat_map(|saved| saved.code).filter(|(file, _)| files::exists(file));
-        let for_code = replaced.map(|(file, _)| {
-            let name = file.file_name().unwrap_or_default().display();
-            format!("Saving rewrites {name} for a renamed attribute. {SHARED_CODE}")
-        });
-        let warnings: Vec<_> =
-            self.ron_warning(path).map(str::to_owned).into_iter().chain(for_code).collect();
-        (!warnings.is_empty()).then(|| warnings.join("\n"))
-    }
-
-    fn ron_warning(&self, path: &Path) -> Option<&'static str> {
-        if files::expect_extension(path, "ron").is_err() || !disk::is_file(path) {
-            None
-        } else if !self.document.is_at(path) {
-            Some("There is such a file already. Saving replaces it.")
-        } else if self.notices.load_error.is_some() && self.pending.is_none() {
-            Some("The file has changes that do not load. Saving drops them.")
-        } else {
-            let Ok(text) = String::from_utf8(disk::read(path).ok()?) else {
-                return Some(
-                    "The file is not UTF-8. Saving converts it, and may change letters in its comments.",
-                );
-            };
-            let loaded = self.document.text.as_deref().unwrap_or_default().split_whitespace();
-            let is_loaded = text.trim_start_matches('\u{feff}').split_whitespace().eq(loaded);
-            (!is_loaded).then_some("The file has changes that are not loaded. Saving drops them.")
-        }
-    }
-
-    /// Saves the document to `path`, which then becomes its file. The effect keeps playing.
-    pub fn save(&mut self, path: &Path) -> Result<()> {
-        let in_place = self.document.is_at(path);
-        // An effect may be saved over itself, or over another once the user has accepted the `overwrite_warning`.
-        let mut inputs = self.inputs();
-        inputs.0.retain(|file| !files::has_extension(file, "ron"));
-        self.document.save(path, &inputs, &self.sources[self.document.source].library)?;
-        self.reading.is_stale = true;
-        if !in_place {
-            let source = self.add_source(path, OpenLibrary::open(self.loading, Some(path))?);
-            self.document = Document::load(&self.sources, source, None).map(|mut copy| {
-                copy.selected = self.document.selected;
-                copy
-            })?;
-            self.unsaved.retain(|replaced| !replaced.is_at(path));
-            (self.pending, self.notices.load_error) = (None, None);
-        }
-        self.notices.set_status(format!("Saved {}", path.display()));
-        Ok(())
     }
 }

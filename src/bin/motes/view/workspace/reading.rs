@@ -70,7 +70,7 @@ impl Workspace<'_> {
                         let source = self.add_source(&path, read);
                         self.select(source, None);
                     }
-                    Err(error) => self.notices.set_load_error(output::describe(&error)),
+                    Err(error) => self.notices.set_status(output::describe(&error)),
                 },
                 Some(Request::Select(source, name)) => self.select(source, Some(&name)),
                 Some(Request::Reload { source, is_forced }) => self.reload(source, read, is_forced),

@@ -105,7 +105,7 @@ impl Document {
 
     /// Returns the new text of the `.wgsl` files of `effect` that use an attribute's old name. An effect that is
     /// saved under another name gets copies of them, since the original effect still needs the old ones.
-    fn renamed_code(&self, effect: &mut Effect, path: &Path) -> Vec<(PathBuf, String)> {
+    pub fn renamed_code(&self, effect: &mut Effect, path: &Path) -> Vec<(PathBuf, String)> {
         let mut renamed = BTreeMap::new();
         for_each_code(effect, |code| {
             let Some(file) = &code.path else { return };

@@ -429,3 +429,27 @@ fn a_renamed_attribute_still_reaches_custom_code_after_a_crash() {
         assert_eq!(restored.templates[0].attributes[0].name, "heat");
     });
 }
+
+#[test]
+fn save_as_warns_of_another_documents_edits_and_keeps_its_own_history() {
+    with_files(&[("a.ron", RON)], |workspace, folder| {
+        let draft = folder.join("draft.ron");
+        workspace.create(&draft, RON).unwrap();
+        workspace.request(Request::Select(0, "a".into()));
+        assert!(workspace.overwrite_warning(&draft).unwrap().contains("not saved"));
+        resize(workspace, 7.0);
+        workspace.save(&folder.join("b.ron")).unwrap();
+        // The new name is a step of its own.
+        (0..2).for_each(|_| workspace.document.undo());
+        assert_eq!(size(workspace), 2.0.into());
+    });
+}
+
+#[test]
+fn a_file_that_cannot_be_opened_is_not_held_against_the_open_one() {
+    with_files(&[("a.ron", RON)], |workspace, folder| {
+        workspace.request(Request::Open(folder.join("mistyped.ron")));
+        assert!(workspace.notices.status.as_ref().unwrap().0.contains("mistyped.ron"));
+        assert_eq!(workspace.overwrite_warning(&folder.join("a.ron")), None);
+    });
+}

@@ -12,7 +12,7 @@ use ron::Error::{NoSuchEnumVariant, NoSuchStructField};
 
 use super::model::{Described, Info, Kind, TYPES};
 
-const UPDATE: &str = "UPDATE_DOCS=1 cargo test --bin motes reference";
+const UPDATE: &str = "UPDATE_DOCS=1 cargo test --bin motes manual_tables";
 const END: &str = "<!-- end -->";
 
 /// Public types of the model that a `.ron` file cannot hold.
@@ -162,7 +162,7 @@ impl Writer<'_> {
                 Some(_) if field.name.is_empty() => String::new(),
                 Some(_) if required => "required".into(),
                 Some(text) if text.len() > LONGEST_DEFAULT => "as described".into(),
-                Some(text) => format!("`{text}`"),
+                Some(text) => format!("`{}`", text.trim_start_matches("r#")),
             };
             (field, [format!("`{}`", field.name), self.type_name(rust_type), default, prose(field)])
         })
