@@ -55,6 +55,11 @@ export class Effect {
     this.#id = 0;
   }
 
+  /** @internal */
+  attributesOf(template: number): [name: string, start: number, end: number][] {
+    return this.#runtime.engine.attributes(this.#id ?? 0, template);
+  }
+
   #track(id: number): Instance {
     const instance = new Instance(this, this.#runtime, id);
     this.#instances.set(id, instance);

@@ -1,7 +1,7 @@
 import type { Effect } from './effect.js';
 import { MotesError } from './error.js';
 import type { Runtime } from './runtime.js';
-import { floats, optionalFloats, transformFloats, whole } from './values.js';
+import { floats, optionalFloats, rowsOf, transformFloats, whole } from './values.js';
 import type { Color, Transform, Vector } from './values.js';
 import { BurstRequest } from './wasm/runtime.js';
 
@@ -44,8 +44,27 @@ export interface Trigger {
   size: number[];
 }
 
+/** One particle after its last step. Vectors are in the world, or the instance's for a template in `Local` space. */
+export interface Particle {
+  template: string;
+  /** In seconds, as is `lifetime`. */
+  age: number;
+  lifetime: number;
+  /** In radians. */
+  spin: number;
+  position: number[];
+  velocity: number[];
+  color: number[];
+  size: number[];
+  /** The numbers of each attribute that its template declares. */
+  attributes: Record<string, number[]>;
+}
+
+/** The numbers that the engine gives for each particle. */
+const PARTICLE_LENGTH = 48;
+
 export interface InstanceEvents {
-  /** No particles are left, and no more will come. */
+  /** No particles are left, and no more will come. An instance that was fired or retired is removed instead. */
   finished: Event;
   trigger: CustomEvent<Trigger>;
 }
@@ -83,6 +102,11 @@ export class Instance extends EventTarget {
 
   get isFinished(): boolean {
     return this.#runtime.engine.is_finished(this.#id);
+  }
+
+  /** Whether a seek or a warm-up has steps left for later updates. */
+  get isCatchingUp(): boolean {
+    return this.#runtime.engine.is_catching_up(this.#id);
   }
 
   /** The seconds that it has played. */
@@ -187,6 +211,14 @@ export class Instance extends EventTarget {
     this.#runtime.engine.set_pose(this.#id, floats(joints));
   }
 
+  /**
+   * Sets the points of the emitters whose shape is `Supplied`, in the instance's space. Each is 3 numbers, and with `normals` 3
+   * more. They are copied.
+   */
+  setPoints(numbers: Iterable<number>, { normals = false }: { normals?: boolean } = {}): void {
+    this.#runtime.engine.set_points(this.#id, floats(numbers), normals);
+  }
+
   setParameter(name: string, value: number): void {
     this.#runtime.engine.set_parameter(this.#id, name, value);
   }
@@ -218,6 +250,26 @@ export class Instance extends EventTarget {
       floats(tint),
     );
     engine.burst(this.#id, name, index, request);
+  }
+
+  /** Reads the particles back. This is for tools and tests, since the first call for an effect waits for a pipeline. */
+  async readParticles(): Promise<Particle[]> {
+    const templates = this.effect.templates.map(({ name }, nth) => ({ name, places: this.effect.attributesOf(nth) }));
+    const rows = rowsOf(await this.#runtime.engine.read_particles(this.#id), PARTICLE_LENGTH);
+    return rows.map(([template = 0, age = 0, lifetime = 0, spin = 0, ...numbers]) => {
+      const [{ name = '', places = [] } = {}, attributes] = [templates[template], numbers.slice(12)];
+      return {
+        template: name,
+        age,
+        lifetime,
+        spin,
+        position: numbers.slice(0, 3),
+        velocity: numbers.slice(3, 6),
+        color: numbers.slice(6, 10),
+        size: numbers.slice(10, 12),
+        attributes: Object.fromEntries(places.map(([key, start, end]) => [key, attributes.slice(start, end)])),
+      };
+    });
   }
 
   /** Switches an emitter off, or on and to its beginning. */

@@ -5,7 +5,8 @@ import type { Instance, Trigger } from './instance.js';
 import { toRon } from './ron.js';
 import type { Settings } from './ron.js';
 import { Runtime } from './runtime.js';
-import { floats, optionalFloats, transformFloats, whole } from './values.js';
+import { Snapshot } from './snapshot.js';
+import { floats, optionalFloats, rowsOf, transformFloats, whole } from './values.js';
 import type { Transform, Vector } from './values.js';
 import { View } from './view.js';
 import type { ViewOptions } from './view.js';
@@ -34,6 +35,8 @@ export interface HeightMap {
 
 /** The numbers that the engine gives for each event. */
 const EVENT_LENGTH = 19;
+/** The numbers that the engine gives for each instance's bounds. */
+const BOUNDS_LENGTH = 7;
 
 /** The engine, on a WebGPU device of its own. */
 export class Particles {
@@ -78,9 +81,8 @@ export class Particles {
     const { engine } = this.runtime;
     engine.update(seconds);
     const events: [Instance | undefined, Event][] = [];
-    const rows = engine.take_events();
-    for (let at = 0; at < rows.length; at += EVENT_LENGTH) {
-      const [id = 0, templateIndex = 0, triggerIndex = 0, ...numbers] = rows.subarray(at, at + EVENT_LENGTH);
+    const rows = rowsOf(engine.take_events(), EVENT_LENGTH);
+    for (const [id = 0, templateIndex = 0, triggerIndex = 0, ...numbers] of rows) {
       const instance = this.#instances.get(id);
       const template = instance?.effect.templates[templateIndex];
       const detail: Trigger = {
@@ -192,7 +194,23 @@ export class Particles {
     return { live, dropped, lostEvents };
   }
 
-  /** Frees every effect and view, and destroys the device. */
+  /** Reads back the box in the world that holds all that each instance draws. Those that draw nothing are left out. */
+  async readBounds(): Promise<Map<Instance, { min: number[]; max: number[] }>> {
+    const [instances, rows] = [new Map(this.#instances), await this.runtime.engine.read_bounds()];
+    return new Map(
+      rowsOf(rows, BOUNDS_LENGTH).flatMap(([id = 0, ...corners]) => {
+        const instance = instances.get(id);
+        return instance ? [[instance, { min: corners.slice(0, 3), max: corners.slice(3) }]] : [];
+      }),
+    );
+  }
+
+  /** Copies all that is playing, to return to it later. */
+  snapshot(): Snapshot {
+    return new Snapshot(this.runtime, this.#instances);
+  }
+
+  /** Frees every effect, view and snapshot, and destroys the device. */
   dispose(): void {
     this.runtime.dispose();
     this.#instances.clear();

@@ -64,10 +64,6 @@ export class PipelineBuilds {
     };
   }
 
-  get isBusy(): boolean {
-    return this.#pending.size > 0;
-  }
-
   /** Waits for the builds so far, and throws if the browser has refused one since the last call. */
   async finish(): Promise<void> {
     await Promise.all(this.#pending);

@@ -12,9 +12,9 @@ export interface Settings {
 }
 
 /** The keys whose strings are text. Any other string names a variant. */
-const TEXT_KEYS = new Set(['name', 'expr', 'parameter', 'input', 'volume']);
+const TEXT_KEYS = new Set(['name', 'expr', 'parameter', 'input', 'vectors']);
 /** The keys whose arrays are lists. Any other array is a vector or a key of a curve. */
-const LIST_KEYS = new Set(['linear', 'spline', 'keys']);
+const LIST_KEYS = new Set(['linear', 'spline', 'keys', 'vectors']);
 
 function identifier(word: string): string {
   if (/^[A-Za-z]\w*$/.test(word)) return word;

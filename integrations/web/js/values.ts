@@ -22,6 +22,13 @@ export function optionalFloats(numbers?: Iterable<number> | null): Float32Array 
   return numbers ? floats(numbers) : undefined;
 }
 
+/** Cuts the engine's numbers into rows of this length. */
+export function rowsOf(numbers: Float64Array, length: number): number[][] {
+  return Array.from({ length: numbers.length / length }, (_, nth) => [
+    ...numbers.subarray(nth * length, (nth + 1) * length),
+  ]);
+}
+
 export function transformFloats({
   position = [0, 0, 0],
   quaternion = [0, 0, 0, 1],

@@ -95,6 +95,8 @@ test('bursts, parameters, fields and colliders act, and triggers and finishing a
     instance.on('trigger', ({ detail }) => triggers.push(detail));
     instance.on('finished', () => finishes++);
     instance.setColorParameter('paint', [1, 0.5, 0]);
+    const grid = { points: [1, 1, 1], vectors: [[0, 1, 0]] };
+    particles.addField({ force: { type: 'Vectors', size: [4, 4, 4], grid } }).remove();
     const field = particles.addField({ force: { type: 'Gravity', acceleration: [0, 0, -4] }, strength: 0.5 });
     instance.burst(3, { emitter: 'gun', direction: [1, 0, 0] });
     await play(1);
@@ -116,6 +118,35 @@ test('bursts, parameters, fields and colliders act, and triggers and finishing a
   assertNear(pulled[0].velocity, [10, 0, -1], 0.04);
   assert.equal(struck.trigger, 'strike');
   assertNear([...struck.position, ...struck.normal], [0, 3, 0, 0, -1, 0], 1e-3);
+});
+
+test('particles are born at supplied points, are read back, and return with a snapshot', async () => {
+  const page = await packagePage({
+    '/dots.ron': `(version: 2, emitters: [(emission: Burst(20), shape: Supplied())],
+      templates: [(name: "dot", life: 9, speed: 2, size: 0.5, attributes: [(name: "a", start: 7), (name: "b", start: (1, 2))])])`,
+  });
+  const { saved, restored, bounds, states } = await page.evaluate(async () => {
+    const particles = await (await import('motes')).Particles.create();
+    const effect = await particles.load('dots.ron');
+    const instance = effect.spawn({ position: [10, 0, 0] });
+    instance.setPoints([1, 2, 3, 0, 0, 1], { normals: true });
+    particles.update(0.05);
+    const [saved, snapshot] = [await instance.readParticles(), particles.snapshot()];
+    const bounds = (await particles.readBounds()).get(instance);
+    instance.kill();
+    const later = effect.spawn();
+    particles.update(0.05);
+    snapshot.restore();
+    const [restored, states] = [await instance.readParticles(), [instance.isPlaying, later.isPlaying]];
+    particles.dispose();
+    return { saved, restored, bounds, states };
+  });
+  assert.deepEqual([restored, states, saved.length], [saved, [true, false], 20]);
+  const [{ template, age, lifetime, position, size, attributes }] = saved;
+  assert.deepEqual([template, lifetime, size, attributes], ['dot', 9, [0.5, 0.5], { a: [7], b: [1, 2] }]);
+  assertNear(position, [11, 2, 3 + 2 * age], 1e-4);
+  assert.ok(position.every((value, axis) => bounds.min[axis] < value && value < bounds.max[axis]));
+  assertNear([...bounds.min, ...bounds.max], [...position, ...position], 1);
 });
 
 test('each failure is an exception that names its cause', async () => {

@@ -6,6 +6,7 @@ import { eventually, newPage, packagePage, pictureOf, site, square } from './sup
 for (const options of [{}, { antialias: true, reversedDepthBuffer: true }]) {
   test(`an effect is an Object3D that the scene hides, softens and lights, with ${JSON.stringify(options)}`, async () => {
     const page = await packagePage({
+      '/gun.ron': '(version: 2, emitters: [(emission: Rate(0), speed: 0)])',
       '/smoke.ron': square(
         48,
         'texture: "motes:white", soft: (distance: 4), lit: true',
@@ -18,7 +19,7 @@ for (const options of [{}, { antialias: true, reversedDepthBuffer: true }]) {
         import('motes/three'),
         import('three/webgpu'),
       ]);
-      const particles = await Particles.create();
+      window.particles = await Particles.create();
       const renderer = new THREE.WebGPURenderer({
         canvas: document.querySelector('canvas'),
         device: particles.device,
@@ -31,7 +32,7 @@ for (const options of [{}, { antialias: true, reversedDepthBuffer: true }]) {
       window.scene = Object.assign(new THREE.Scene(), { background: new THREE.Color(0) });
       window.light = new THREE.AmbientLight(0xffffff, Math.PI);
       window.group = new THREE.Group();
-      const effects = await ParticleRenderer.create(particles, renderer);
+      window.effects = await ParticleRenderer.create(particles, renderer);
       window.smoke = effects.spawn(await particles.load('smoke.ron'));
       const wall = new THREE.Mesh(
         new THREE.PlaneGeometry(32, 64),
@@ -75,6 +76,17 @@ for (const options of [{}, { antialias: true, reversedDepthBuffer: true }]) {
       await after(() => void [group.scale.setScalar(1), group.add((window.copy = smoke.clone())), smoke.dispose()])
     ).expect(48, 32, [0, 0.5, 0]);
     (await after(() => copy.dispose())).expect(48, 32, [0, 0, 0]);
+    const burst = await page.evaluate(async () => {
+      const gun = effects.spawn(await particles.load('gun.ron'));
+      gun.position.set(5, 0, 0);
+      gun.burst(1);
+      frame();
+      return gun.instance.readParticles();
+    });
+    assert.deepEqual(
+      burst.map(({ position }) => position),
+      [[5, 0, 0]],
+    );
   });
 }
 

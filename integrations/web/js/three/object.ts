@@ -1,6 +1,6 @@
 import { Object3D, Quaternion, Vector3 } from 'three/webgpu';
 
-import type { Instance } from '../instance.js';
+import type { BurstOptions, Instance } from '../instance.js';
 
 const placement = { position: new Vector3(), quaternion: new Quaternion(), scale: new Vector3() };
 
@@ -26,6 +26,12 @@ export class ParticleEffect extends Object3D {
     this.#isPlaced = false;
   }
 
+  /** Emits `count` particles from where the object is now. `instance.burst` uses its place at the last update. */
+  burst(count: number, options?: BurstOptions): void {
+    this.#place();
+    this.instance.burst(count, options);
+  }
+
   /** The copy is a new instance, which starts from the beginning. */
   override clone(recursive?: boolean): this {
     return this.spawnAnother().copy(this, recursive) as this;
@@ -38,8 +44,7 @@ export class ParticleEffect extends Object3D {
     super.dispose();
   }
 
-  /** @internal */
-  follow(root: Object3D): void {
+  #place(): void {
     this.updateWorldMatrix(true, false);
     this.matrixWorld.decompose(placement.position, placement.quaternion, placement.scale);
     // `decompose` gives a scale of 1 to an object that is scaled to nothing.
@@ -47,7 +52,11 @@ export class ParticleEffect extends Object3D {
     if (this.#isPlaced) this.instance.setTransform(placement);
     else this.instance.teleport(placement);
     this.#isPlaced = true;
+  }
 
+  /** @internal */
+  follow(root: Object3D): void {
+    this.#place();
     let [isShown, top]: [boolean, Object3D] = [this.visible, this];
     this.traverseAncestors((ancestor) => {
       [isShown, top] = [isShown && ancestor.visible, ancestor];

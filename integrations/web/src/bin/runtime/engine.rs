@@ -34,6 +34,8 @@ pub struct Engine {
     pub(crate) instances: Handles<Instance>,
     pub(crate) fields: Handles<FieldId>,
     pub(crate) colliders: Handles<ColliderId>,
+    /// The buffer of each instance that has supplied points, by its number.
+    pub(crate) points: BTreeMap<u32, wgpu::Buffer>,
 }
 
 #[wasm_bindgen]
@@ -47,6 +49,7 @@ impl Engine {
             instances: Handles::default(),
             fields: Handles::default(),
             colliders: Handles::default(),
+            points: BTreeMap::new(),
         })
     }
 
@@ -100,21 +103,11 @@ impl Engine {
         let removed =
             self.instances.iter().filter(|(_, instance)| !self.particles.is_playing(*instance));
         let removed: Vec<_> = removed.map(|(number, _)| number).collect();
-        removed.iter().for_each(|number| _ = self.instances.remove(*number));
+        for number in &removed {
+            _ = self.instances.remove(*number);
+            self.points.remove(number);
+        }
         removed
-    }
-
-    /// Resolves to the particles that are alive, the births that were dropped and the events that were lost.
-    #[wasm_bindgen(unchecked_return_type = "Promise<Float64Array>")]
-    pub fn read_counts(&self) -> js_sys::Promise {
-        let readback = self.gpu.submit(|encoder| self.particles.read_counts(encoder));
-        wasm_bindgen_futures::future_to_promise(async {
-            let counts = readback.wait_async().await.map_err(crate::values::Exception::from)?;
-            Ok(js_sys::Float64Array::from(
-                &[counts.live, counts.dropped, counts.lost_events].map(|count| count as f64)[..],
-            )
-            .into())
-        })
     }
 
     pub fn usage(&self) -> Vec<f64> {
@@ -134,8 +127,8 @@ impl Engine {
 }
 
 impl Engine {
-    /// Each instance's number. Most frames have no report to look one up for.
-    fn numbers_if(&self, is_needed: bool) -> BTreeMap<Instance, u32> {
+    /// Maps each instance to its number in JavaScript. The map is empty unless it `is_needed`, which in most frames it is not.
+    pub(crate) fn numbers_if(&self, is_needed: bool) -> BTreeMap<Instance, u32> {
         self.instances
             .iter()
             .take_while(|_| is_needed)

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use motes::Error;
 
 /// A number is never used twice, so one that has been removed stays stale.
+#[derive(Clone)]
 pub struct Handles<T> {
     by_number: BTreeMap<u32, T>,
     last: u32,
@@ -29,6 +30,11 @@ impl<T: Copy> Handles<T> {
 
     pub fn remove(&mut self, number: u32) -> Result<T, Error> {
         self.by_number.remove(&number).ok_or(Error::StaleHandle)
+    }
+
+    /// Brings back the handles that an `earlier` clone has, under their old numbers.
+    pub fn restore(&mut self, earlier: &Self) {
+        self.by_number.extend(earlier.iter());
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (u32, T)> {

@@ -1,6 +1,6 @@
 //! The controls of instances.
 
-use motes::{Burst, EmitterRef, EmitterSettings};
+use motes::{Burst, EmitterRef, EmitterSettings, Points, wgpu};
 use wasm_bindgen::prelude::*;
 
 use crate::engine::Engine;
@@ -55,6 +55,10 @@ impl Engine {
 
     pub fn is_finished(&self, instance: u32) -> Result<bool> {
         Ok(self.particles.is_finished(self.instances.get(instance)?)?)
+    }
+
+    pub fn is_catching_up(&self, instance: u32) -> Result<bool> {
+        Ok(self.particles.is_catching_up(self.instances.get(instance)?)?)
     }
 
     pub fn time(&self, instance: u32) -> Result<f64> {
@@ -124,6 +128,42 @@ impl Engine {
     pub fn set_pose(&mut self, instance: u32, joints: &[f32]) -> Result {
         let joints = joints.chunks(16).map(values::matrix).collect::<Result<Vec<_>>>()?;
         Ok(self.particles.set_pose(self.instances.get(instance)?, &joints)?)
+    }
+
+    /// `numbers` are each point's position, followed by its normal if the points have those.
+    pub fn set_points(&mut self, instance: u32, numbers: &[f32], has_normals: bool) -> Result {
+        const VECTOR_BYTES: u32 = 12;
+        let (handle, bytes) = (self.instances.get(instance)?, bytemuck::cast_slice(numbers));
+        let stride = VECTOR_BYTES * if has_normals { 2 } else { 1 };
+        if !bytes.len().is_multiple_of(stride as usize) {
+            return Err(format!(
+                "each point has {} numbers, but there are {}",
+                stride / 4,
+                numbers.len()
+            )
+            .into());
+        }
+        let (size, allowed) = (bytes.len() as u64, self.gpu.device.limits().max_buffer_size);
+        if size > allowed {
+            return Err(
+                format!("the points take {size} bytes, but this device allows {allowed}").into()
+            );
+        }
+        let reused = self.points.get(&instance).filter(|buffer| buffer.size() >= size).cloned();
+        let buffer = reused.unwrap_or_else(|| {
+            self.gpu.device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some("motes points"),
+                size,
+                usage: wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            })
+        });
+        let points = Points::new(&buffer, bytes.len() as u32 / stride, stride);
+        let points = if has_normals { points.with_normals(VECTOR_BYTES) } else { points };
+        self.particles.set_points(handle, (size > 0).then_some(&points))?;
+        self.gpu.queue.write_buffer(&buffer, 0, bytes);
+        self.points.insert(instance, buffer);
+        Ok(())
     }
 
     pub fn set_parameter(&mut self, instance: u32, name: &str, value: f32) -> Result {

@@ -5,6 +5,8 @@ mod engine;
 mod handles;
 mod instances;
 mod loading;
+mod reading;
+mod snapshot;
 mod values;
 mod view;
 mod world;

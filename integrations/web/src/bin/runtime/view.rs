@@ -148,7 +148,7 @@ impl View {
         let opaque = Selection::ALL.phase(Phase::Opaque);
         if particles.has_draws(view, opaque) {
             particles.draw_only(&mut attachments.begin_pass(encoder, camera), view, opaque)?;
-            // Smoke is soft against debris too.
+            // The depth is copied again, so that soft particles also fade against the opaque ones just drawn.
             scene_depth.record(&gpu.device, encoder, depth)?;
         }
         particles.draw_reduced(encoder, view)?;

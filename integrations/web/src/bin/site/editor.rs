@@ -100,7 +100,10 @@ fn shared_files(workspace: &Workspace) -> Result<Vec<(PathBuf, Vec<u8>)>> {
         .own_file()
         .map_or_else(|| Path::new("/").join(document.file_name("ron")), files::resolve);
     let saved = document.saved_as(&path, workspace.library())?;
-anyhow::ensure!(saved.code.is_empty(), "save the effect first, so that its code has the attributes' new names");
+    anyhow::ensure!(
+        saved.code.is_empty(),
+        "save the effect first, so that its code has the attributes' new names"
+    );
     // A library that is opened afresh reads only what this effect needs.
     let library = disk::open_empty_library(&files::folder_of(&path), &workspace.loading.options())?;
     library.load_ron(&path, &saved.ron)?;

@@ -106,7 +106,7 @@ pub fn open_library(path: &Path, options: &LoadOptions) -> Result<Library, LoadE
 }
 
 pub fn open_empty_library(folder: &Path, options: &LoadOptions) -> Result<Library, LoadError> {
-    // Nothing is listed under a hidden name.
+    // Names that begin with a dot are never listed, so this library has no effects.
     Ok(Library::open_in(
         Snapshot::seen_from(&absolute(folder)),
         absolute(folder).join(".empty"),
