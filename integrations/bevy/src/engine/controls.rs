@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use motes::effect::ParameterValue;
 use motes::{Controls, EmitterRef, Error};
 
-use super::instances::{PlayerItem, PlayingInstance};
+use super::instances::{EffectEntityItem, PlayingInstance};
 use super::log::ErrorLog;
 use super::meshes::Meshes;
 use crate::commands::EffectCommand;
@@ -18,38 +18,38 @@ impl PlayingInstance {
         &mut self,
         controls: &mut Controls,
         log: &mut ErrorLog,
-        player: &mut PlayerItem,
+        item: &mut EffectEntityItem,
         meshes: &Meshes,
         all: bool,
     ) {
         let (instance, space) = (self.instance, self.installed.effect.colour_space);
-        let mut check = |result: Result<(), Error>| _ = log.check(player.entity, result);
-        if player.transform.is_changed() {
-            check(controls.set_transform(instance, to_transform(*player.transform)));
+        let mut check = |result: Result<(), Error>| _ = log.check(item.entity, result);
+        if item.transform.is_changed() {
+            check(controls.set_transform(instance, to_transform(*item.transform)));
         }
-        if all || player.playback.is_changed() {
-            check(self.set_playback(controls, &player.playback));
+        if all || item.playback.is_changed() {
+            check(self.set_playback(controls, &item.playback));
         }
-        if all || player.tint.is_changed() {
-            check(controls.set_tint(instance, to_colour(player.tint.0, space)));
+        if all || item.tint.is_changed() {
+            check(controls.set_tint(instance, to_colour(item.tint.0, space)));
         }
-        if all || player.rate.is_changed() {
-            check(controls.set_rate(instance, player.rate.0));
+        if all || item.rate.is_changed() {
+            check(controls.set_rate(instance, item.rate.0));
         }
-        if all || player.size.is_changed() {
-            check(controls.set_size(instance, player.size.0));
+        if all || item.size.is_changed() {
+            check(controls.set_size(instance, item.size.0));
         }
-        for (name, value) in player.parameters.iter() {
-            if all || player.parameters.is_changed() || matches!(value, Parameter::Entity(_)) {
-                check(self.set_parameter(controls, name, *value, &player.transform, meshes));
+        for (name, value) in item.parameters.iter() {
+            if all || item.parameters.is_changed() || matches!(value, Parameter::Entity(_)) {
+                check(self.set_parameter(controls, name, *value, &item.transform, meshes));
             }
         }
-        let source = player.mesh.filter(|_| self.key.mesh.is_some());
-        if let Some(pose) = source.and_then(|mesh| meshes.pose(mesh.0, &player.transform)) {
+        let source = item.mesh.filter(|_| self.key.mesh.is_some());
+        if let Some(pose) = source.and_then(|mesh| meshes.pose(mesh.0, &item.transform)) {
             check(controls.set_pose(instance, &pose));
         }
-        for command in player.commands.bypass_change_detection().0.drain(..) {
-            check(self.run(controls, command, &player.transform));
+        for command in item.commands.bypass_change_detection().0.drain(..) {
+            check(self.run(controls, command, &item.transform));
         }
     }
 

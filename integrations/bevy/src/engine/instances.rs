@@ -22,7 +22,7 @@ use crate::{EffectAsset, EffectTriggered};
 /// An entity that plays an effect.
 #[derive(QueryData)]
 #[query_data(mutable)]
-pub(super) struct Player {
+pub(super) struct EffectEntity {
     pub entity: Entity,
     pub effect: &'static ParticleEffect,
     pub transform: Ref<'static, GlobalTransform>,
@@ -39,8 +39,8 @@ pub(super) struct Player {
 }
 
 #[derive(SystemParam)]
-pub(super) struct Players<'w, 's> {
-    players: Query<'w, 's, Player>,
+pub(super) struct EffectEntities<'w, 's> {
+    entities: Query<'w, 's, EffectEntity>,
     assets: Res<'w, Assets<EffectAsset>>,
     server: Res<'w, AssetServer>,
     meshes: Meshes<'w, 's>,
@@ -95,9 +95,9 @@ impl Instances {
 }
 
 /// Brings the engine's instances in step with the entities, and gathers what they have to report.
-pub(super) fn follow(engine: &mut Engine, world: &mut Players) {
+pub(super) fn follow(engine: &mut Engine, world: &mut EffectEntities) {
     let has_changed = world.meshes.take_changes();
-    let Players { players, assets, meshes, .. } = world;
+    let EffectEntities { entities, assets, meshes, .. } = world;
     let is_played = |key| engine.instances.iter().any(|playing| playing.key == key);
     engine.effects.follow_assets(&mut engine.particles, assets, |key, mesh| {
         meshes.contains(mesh) || is_played(key)
@@ -108,24 +108,24 @@ pub(super) fn follow(engine: &mut Engine, world: &mut Players) {
         follow_removal(engine, entity, removal);
     }
     let disabled: Vec<_> =
-        engine.instances.playing.extract_if(|entity, _| !players.contains(*entity)).collect();
+        engine.instances.playing.extract_if(|entity, _| !entities.contains(*entity)).collect();
     for (entity, playing) in disabled {
         engine.log.check(entity, engine.instances.end(&mut engine.particles, playing));
     }
-    for mut player in players.iter_mut() {
-        let asset = player.effect.id();
+    for mut item in entities.iter_mut() {
+        let asset = item.effect.id();
         let is_unusable = || {
             assets.get(asset).map_or(world.server.load_state(asset).is_failed(), |asset| {
                 asset.playable().is_none()
             })
         };
-        match follow_player(engine, &mut player, assets, meshes) {
-            Progress::Started => world.reports.started.push(player.entity),
+        match follow_entity(engine, &mut item, assets, meshes) {
+            Progress::Started => world.reports.started.push(item.entity),
             Progress::Playing => {}
             Progress::Waiting if !is_unusable() => {}
             Progress::Waiting | Progress::Failed => {
-                player.commands.0.clear();
-                world.reports.failed.push(player.entity);
+                item.commands.0.clear();
+                world.reports.failed.push(item.entity);
             }
         }
     }
@@ -167,13 +167,13 @@ enum Progress {
 
 /// Returns the effect that an entity asks for. `known` is the one that it is playing.
 fn wanted_key(
-    player: &PlayerItem,
+    item: &EffectEntityItem,
     known: Option<EffectKey>,
     assets: &Assets<EffectAsset>,
     meshes: &Meshes,
 ) -> EffectKey {
-    let asset = player.effect.id();
-    let mesh = player.mesh.and_then(|source| {
+    let asset = item.effect.id();
+    let mesh = item.mesh.and_then(|source| {
         let wanted = meshes.key_of(source.0, assets.get(asset).map(EffectAsset::effect));
         // An instance outlives the entity that it emits from, and keeps its last pose.
         let known = known.filter(|known| known.asset == asset).and_then(|known| known.mesh);
@@ -182,21 +182,21 @@ fn wanted_key(
     EffectKey { asset, mesh }
 }
 
-fn follow_player(
+fn follow_entity(
     engine: &mut Engine,
-    player: &mut PlayerItem,
+    item: &mut EffectEntityItem,
     assets: &Assets<EffectAsset>,
     meshes: &Meshes,
 ) -> Progress {
     let Engine { particles, effects, instances, cameras, log, .. } = engine;
-    let (entity, known) = (player.entity, instances.playing.get(&player.entity));
-    let key = wanted_key(player, known.map(|known| known.key), assets, meshes);
+    let (entity, known) = (item.entity, instances.playing.get(&item.entity));
+    let key = wanted_key(item, known.map(|known| known.key), assets, meshes);
     if known.is_some_and(|known| known.key != key || !particles.is_playing(known.instance)) {
         let old = instances.playing.remove(&entity).expect("it was just found");
         log.check(entity, instances.end(particles, old));
     }
     let is_new = !instances.playing.contains_key(&entity);
-    if let (Some(source), None) = (player.mesh, key.mesh) {
+    if let (Some(source), None) = (item.mesh, key.mesh) {
         if meshes.has_entity(source.0) {
             log.report(entity, "the entity in `EmitFromMesh` has no `Mesh3d` or `Mesh2d`");
         }
@@ -213,7 +213,7 @@ fn follow_player(
     };
 
     if is_new {
-        let Some(playing) = log.check(entity, start(particles, player, key, installed)) else {
+        let Some(playing) = log.check(entity, start(particles, item, key, installed)) else {
             return Progress::Failed;
         };
         instances.playing.insert(entity, playing);
@@ -223,13 +223,13 @@ fn follow_player(
     if is_reloaded {
         playing.installed = installed.clone();
     }
-    (playing.position, playing.fades) = (player.transform.translation(), player.fades);
-    playing.layers.clone_from(if player.visibility.get() {
-        player.layers.unwrap_or_default()
+    (playing.position, playing.fades) = (item.transform.translation(), item.fades);
+    playing.layers.clone_from(if item.visibility.get() {
+        item.layers.unwrap_or_default()
     } else {
         &NO_LAYERS
     });
-    playing.apply(particles, log, player, meshes, is_new || is_reloaded);
+    playing.apply(particles, log, item, meshes, is_new || is_reloaded);
     if is_new { Progress::Started } else { Progress::Playing }
 }
 
@@ -237,18 +237,18 @@ static NO_LAYERS: RenderLayers = RenderLayers::none();
 
 fn start(
     particles: &mut Particles,
-    player: &PlayerItem,
+    item: &EffectEntityItem,
     key: EffectKey,
     installed: &InstalledEffect,
 ) -> Result<PlayingInstance, Error> {
-    let transform = to_transform(*player.transform);
-    let instance = match player.playback.seed {
+    let transform = to_transform(*item.transform);
+    let instance = match item.playback.seed {
         Some(seed) => particles.spawn_seeded(installed.id, transform, seed),
         None => particles.spawn(installed.id, transform),
     }?;
-    if player.playback.prewarm != 0.0 {
+    if item.playback.prewarm != 0.0 {
         particles
-            .seek(instance, player.playback.prewarm)
+            .seek(instance, item.playback.prewarm)
             .inspect_err(|_| _ = particles.kill(instance))?;
     }
     Ok(PlayingInstance {
@@ -256,10 +256,10 @@ fn start(
         installed: installed.clone(),
         position: Vec3::ZERO,
         mask: u32::MAX,
-        entity: player.entity,
+        entity: item.entity,
         is_emitting: true,
         key,
-        _asset: player.effect.0.clone(),
+        _asset: item.effect.0.clone(),
         layers: RenderLayers::none(),
         fades: false,
     })

@@ -124,7 +124,7 @@ fn follow_world(
     InMut(engine): InMut<Engine>,
     mut globals: Globals,
     cameras: Query<cameras::CameraEntity>,
-    mut players: instances::Players,
+    mut entities: instances::EffectEntities,
     fields: scene::PartQuery<ForceField>,
     colliders: scene::PartQuery<ParticleCollider>,
 ) {
@@ -139,7 +139,7 @@ fn follow_world(
     engine.cameras.follow(particles, log, &cameras);
     engine.fields.follow(particles, log, &fields);
     engine.colliders.follow(particles, log, &colliders);
-    instances::follow(engine, &mut players);
+    instances::follow(engine, &mut entities);
 
     let usage = engine.particles.usage();
     globals.stats.set_if_neq(ParticleStats {

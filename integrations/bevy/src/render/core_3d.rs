@@ -145,7 +145,7 @@ pub(super) fn prepare_and_draw_opaque(
             pass.set_camera_viewport(&place.viewport());
             particles.draw_only(pass.wgpu_pass(), view, opaque)?;
             drop(pass);
-            // Smoke is soft against debris too.
+            // The depth is copied again, so that soft particles also fade against the opaque ones just drawn.
             views.scene_depth.copy(&device, context.command_encoder(), depth.texture());
         }
         particles.draw_reduced(context.command_encoder(), view)
