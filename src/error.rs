@@ -63,8 +63,8 @@ pub enum Error {
     /// The device is lost. Make a new engine on a new one.
     #[error("the GPU device is lost")]
     DeviceLost,
-    /// An encoder given to `update` was dropped instead of submitted. Every instance has been
-    /// started again, and the next update works as usual.
+    /// An encoder in which motes moved or changed particles was dropped instead of submitted. Every
+    /// instance has been started again, and the next update works as usual.
     #[error("an encoder given to `update` was never submitted, so all instances have restarted")]
     EncoderDropped,
     /// naga rejected a generated shader, which is a fault in motes.
@@ -80,4 +80,17 @@ pub enum Error {
          sudo apt-get install mesa-vulkan-drivers libvulkan1"
     )]
     NoAdapter(String),
+}
+
+/// Fails with [`Error::DeviceLimit`] if more is `needed` than `allowed`.
+pub(crate) fn check_limit(
+    needed: u64,
+    allowed: u64,
+    what: impl FnOnce() -> String,
+) -> Result<(), Error> {
+    if needed <= allowed {
+        Ok(())
+    } else {
+        Err(Error::DeviceLimit { what: what(), needed, allowed })
+    }
 }

@@ -99,7 +99,7 @@ pub const WARM_UP_STEPS: u32 = 100_000;
 /// Steps of a carried system's warm-up that it takes in one of its instance's.
 pub const CARRIED_WARM_UP: u32 = 16;
 
-/// Steps of any kind that it takes in one of those.
+/// Steps that a carried system takes in one of its instance's steps, with those of its warm-up.
 pub const CARRIED_STEPS: u32 = 64;
 
 /// Seconds in a timeline.

@@ -4,7 +4,7 @@
 import package::abi::Particle;
 import package::abi::bindings::{columns, constant};
 import package::abi::current::current_frame;
-import package::generated::{NODES, RIBBON_COLUMN, TRAIL_AT};
+import package::generated::{NODES, STRIP_COLUMN, TRAIL_AT};
 import package::math::exact::{mad, mad3, magnitude, no_fma, no_fma3, ratio};
 import package::ops::origin::inverse_effect_scale;
 import package::ops::particle::total_velocity;
@@ -30,22 +30,22 @@ struct Trail {
 
 // The head is stored like a node, after the ring.
 const HEAD = NODES;
-const WIDTHS = RIBBON_COLUMN + 1u + 2u * (NODES + 1u);
+const WIDTHS = STRIP_COLUMN + 1u + 2u * (NODES + 1u);
 
 fn load_trail(slot: u32) -> Trail {
-    let row = columns[address(slot, RIBBON_COLUMN)];
+    let row = columns[address(slot, STRIP_COLUMN)];
     return Trail(row.x, bitcast<f32>(row.y), bitcast<f32>(row.z));
 }
 
 fn load_node(slot: u32, index: u32) -> Node {
-    let place = load_column(slot, RIBBON_COLUMN + 1u + 2u * index);
+    let place = load_column(slot, STRIP_COLUMN + 1u + 2u * index);
     let width = bitcast<f32>(columns[address(slot, WIDTHS + index / 4u)][index % 4u]);
-    return Node(place.xyz, place.w, load_column(slot, RIBBON_COLUMN + 2u + 2u * index), width);
+    return Node(place.xyz, place.w, load_column(slot, STRIP_COLUMN + 2u + 2u * index), width);
 }
 
 fn store_node(slot: u32, index: u32, node: Node) {
-    store_column(slot, RIBBON_COLUMN + 1u + 2u * index, vec4f(node.position, node.time));
-    store_column(slot, RIBBON_COLUMN + 2u + 2u * index, node.colour);
+    store_column(slot, STRIP_COLUMN + 1u + 2u * index, vec4f(node.position, node.time));
+    store_column(slot, STRIP_COLUMN + 2u + 2u * index, node.colour);
     let widths = &columns[address(slot, WIDTHS + index / 4u)];
     *widths = select(*widths, vec4u(bitcast<u32>(node.width)), vec4u(0u, 1u, 2u, 3u) == vec4u(index % 4u));
 }
@@ -91,5 +91,5 @@ fn update_trail(slot: u32, p: ptr<function, Particle>) {
         extend(slot, &trail, last, head);
     }
     let times = bitcast<vec2u>(vec2f(trail.lead, trail.clock));
-    columns[address(slot, RIBBON_COLUMN)] = vec4u(trail.laid, times, 0u);
+    columns[address(slot, STRIP_COLUMN)] = vec4u(trail.laid, times, 0u);
 }

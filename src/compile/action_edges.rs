@@ -105,8 +105,12 @@ fn find_target<'a>(
             ),
         },
         Action::Apply(name) => {
-            return find("affector", name, &templates[source].authored.name, affectors)
-                .map(|_| None);
+            let names: Vec<&str> = affectors(&templates[source]);
+            if !name.is_empty() && names.contains(&&name[..]) {
+                return Ok(None);
+            }
+            let hint = suggestion(name, names);
+            return Err(format!("no affector of this template is named `{name}`{hint}").into());
         }
         _ => return Ok(None),
     };

@@ -10,6 +10,17 @@ use crate::ops::{ActsFrom, Builder, CompileError, Op, Predicate, actions, at_mos
 /// Adds the affectors' ops to the birth and step lists.
 pub(super) fn lower(ops: &mut Builder, resolved: &ResolvedTemplate) -> Result<(), CompileError> {
     lower_follow(ops, resolved, &Follow::Master)?;
+    // These come first, so that an affector which is on at a particle's birth has the last word.
+    for affector in resolved.resolved_affectors().filter(ResolvedAffector::may_miss_births) {
+        let excluded = resolved.mask_named(affector.authored.exceptions());
+        ops.predicate = Predicate {
+            excluded: if affector.applied { 0 } else { excluded },
+            ..Predicate::default()
+        };
+        ops.begin_part(parts::FIRST_AFFECTOR + affector.index);
+        affectors::lower_stored(ops, affector.plain);
+        ops.end_part().map_err(|error| affector.locate(error))?;
+    }
     for affector in resolved.resolved_affectors().filter(|affector| affector.runs) {
         let predicate = predicate(ops, &affector, resolved);
         lower_one(ops, &affector, parts::FIRST_AFFECTOR, predicate)

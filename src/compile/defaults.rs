@@ -58,7 +58,11 @@ impl Effect {
         };
         match declared {
             Some(index) => self.parameters[index].default = default,
-            None => self.parameters.push(ParameterDeclaration::new(name, default)),
+            // Expressions could not read it before, so they must not now.
+            None => self.parameters.push(ParameterDeclaration {
+                in_expressions: false,
+                ..ParameterDeclaration::new(name, default)
+            }),
         }
         Ok(())
     }

@@ -36,7 +36,7 @@ fn life_factor(resolved: &ResolvedTemplate) -> f32 {
 
 /// The shortest life of an emitter's particles, or 0 if that depends on more than their own random numbers.
 fn shortest_life(resolved: &ResolvedTemplate, emitter: &ResolvedEmitter) -> f32 {
-    let mut actions = resolved.authored.triggers.iter().flat_map(|trigger| &trigger.actions);
+    let mut actions = resolved.actions();
     let changes =
         actions.any(|action| matches!(action, Action::Expire | Action::ScaleLife(_)))
             || resolved.inherited().any(|value| value == Inherited::Life)

@@ -42,14 +42,14 @@ pub(crate) struct Layout {
     /// Those of them that are not derived, whose last values the GPU therefore stores.
     pub history: Vec<HistoryRows>,
     /// How many columns the trail or the beam has. They come last.
-    ribbon_columns: u32,
+    strip_columns: u32,
 }
 
 impl Layout {
     /// The columns that every particle has: position, velocity and identity.
     pub const CORE_COLUMNS: u32 = 3;
 
-    pub(super) fn new(uses: &AttributeUse, ribbon_columns: u32) -> Self {
+    pub(super) fn new(uses: &AttributeUse, strip_columns: u32) -> Self {
         let (derived, changing) = (uses.derived(), uses.step_writes() | uses.other_writes);
         let written = uses.birth.iter().map(|op| op.writes).collect::<Attributes>()
             | uses.inherited
@@ -69,7 +69,7 @@ impl Layout {
             changing: (changing & stored) | last,
             interpolated,
             history,
-            ribbon_columns,
+            strip_columns,
         }
     }
 
@@ -100,13 +100,13 @@ impl Layout {
     }
 
     /// The first column of the trail or the beam.
-    pub fn ribbon_column(&self) -> u32 {
+    pub fn strip_column(&self) -> u32 {
         Self::CORE_COLUMNS + self.packed.len() as u32
     }
 
     /// How many vec4s a particle stores.
     pub fn columns(&self) -> u32 {
-        self.ribbon_column() + self.ribbon_columns
+        self.strip_column() + self.strip_columns
     }
 }
 

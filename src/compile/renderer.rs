@@ -11,7 +11,7 @@ use super::{
 use crate::abi::attribute::{ORIENTATION, PARENT_KEY, TRAVEL_DIRECTION, TRAVEL_SPEED, VELOCITY};
 use crate::abi::{Attributes, RendererUniform};
 use crate::effect::{
-    Address, Alignment, ColourSpace, Facing, Mapping, Material, Modifier, Pass, Pointing, Renderer,
+    Address, ColourSpace, Facing, Mapping, Material, Modifier, Pass, Pointing, Renderer,
     RibbonMapping, Soft, Sorting, Surface,
 };
 use crate::limits;
@@ -258,18 +258,6 @@ impl CompiledRenderer {
             Geometry::Model(model) => Some(&model.surface),
             Geometry::Decal(decal) => Some(&decal.cube),
             _ => None,
-        }
-    }
-
-    /// Whether it shows the orientation in the world, which newborns must then take from their instance.
-    pub(super) fn shows_orientation(&self) -> bool {
-        match &self.geometry {
-            Geometry::Ring(CompiledRing { alignment, .. })
-            | Geometry::Decal(CompiledDecal { alignment, .. }) => {
-                *alignment == Alignment::Orientation
-            }
-            Geometry::Ribbon(ribbon) => ribbon.axis.is_some(),
-            geometry => matches!(geometry, Geometry::Model(_)),
         }
     }
 

@@ -48,6 +48,11 @@ impl ResolvedAffector<'_> {
         error.within("affector", self.index, self.authored.name())
     }
 
+    /// Whether the affector can act on a particle at whose birth it did nothing.
+    pub fn may_miss_births(&self) -> bool {
+        self.switched || !self.runs || self.carriers != 0 || self.authored.attachment().is_some()
+    }
+
     /// Whether the affector needs each particle's next older particle.
     pub fn is_chain(&self) -> bool {
         matches!(self.plain, Affector::Chain { .. } | Affector::Align { .. })
@@ -224,7 +229,7 @@ impl<'a> ResolvedTemplate<'a> {
 
     /// The actions of this template's triggers.
     pub fn actions(&self) -> impl Iterator<Item = &'a Action> + use<'a> {
-        self.authored.triggers.iter().flat_map(|trigger| &trigger.actions)
+        self.authored.actions()
     }
 
     /// The values that this template's particles inherit from their parents.

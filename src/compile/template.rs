@@ -111,13 +111,13 @@ impl CompiledTemplate {
             })
         };
         let turns_newborns = authored.space == Space::World
-            && renderers.iter().any(CompiledRenderer::shows_orientation)
+            && authored.renderers.iter().any(crate::effect::Renderer::shows_orientation)
             && !models().any(|model| model.local_axes);
         let mut uses = lowered.attribute_use(resolved, drawn);
         uses.inherited |= ORIENTATION.only_if(turns_newborns);
         // A template's trails share their columns.
-        let ribbon_columns = renderers.iter().map(CompiledRenderer::columns).max().unwrap_or(0);
-        let layout = Layout::new(&uses, ribbon_columns);
+        let strip_columns = renderers.iter().map(CompiledRenderer::columns).max().unwrap_or(0);
+        let layout = Layout::new(&uses, strip_columns);
 
         let LoweredTemplate {
             mut emitter_descs,
@@ -373,7 +373,7 @@ impl CompiledTemplate {
     }
 
     /// Whether the particles store a trail's nodes or a beam's knots.
-    pub fn has_history(&self) -> bool {
+    pub fn has_strip_columns(&self) -> bool {
         self.renderers.iter().any(|renderer| renderer.columns() > 0)
     }
 

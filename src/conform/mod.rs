@@ -61,7 +61,7 @@ pub struct Case {
     pixels: Option<PixelCheck>,
     /// Whether frames fall between steps, and the transform changes only in every third. The effect must have no
     /// trail and no derived attribute that changes, since those are compared as of the last step.
-    ticks: bool,
+    has_slow_tick: bool,
 }
 
 /// What a picture is checked for. `pixels.rs` and `order.rs` say what each needs of the effect.
@@ -90,7 +90,7 @@ impl Case {
             instances: 1,
             steps: 320,
             pixels: None,
-            ticks: false,
+            has_slow_tick: false,
         }
     }
 }
@@ -192,8 +192,9 @@ impl Runner {
         let (mut comparison, mut case, mut reference_effect) =
             (Comparison::default(), case.clone(), reference_effect.clone());
         // Chaotic effects and trails must be read back step by step, which a warm-up does not allow.
-        let stepwise =
-            |template: &Arc<CompiledTemplate>| template.is_chaotic() || template.has_history();
+        let stepwise = |template: &Arc<CompiledTemplate>| {
+            template.is_chaotic() || template.has_strip_columns()
+        };
         if compile(&case.effect).is_ok_and(|compiled| compiled.templates.iter().any(stepwise)) {
             (case.effect.warm_up, reference_effect.warm_up) = (None, None);
         }
@@ -243,7 +244,7 @@ fn must_read_extra_steps(effect: &Effect, compiled: &CompiledEffect) -> bool {
     compiled.templates.iter().filter(|template| template.config.timing.paced != 0).any(|template| {
         let cargoes =
             template.emitter_indices.iter().flat_map(|&index| &effect.emitters[index].carries);
-        template.has_history()
+        template.has_strip_columns()
             || template.measures_carriers()
             || cargoes.flat_map(Cargo::templates).any(counts_distance)
     })

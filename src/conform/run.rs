@@ -50,8 +50,8 @@ impl Runner {
         run.chaotic = !case.fields.is_empty()
             || run.effect.templates.iter().any(|template| template.is_chaotic());
         let effects = (run.particles.add(&case.effect)?, run.reference.add(reference_effect)?);
-        run.particles.set_interpolation(case.ticks);
-        run.reference.set_interpolation(case.ticks);
+        run.particles.set_interpolation(case.has_slow_tick);
+        run.reference.set_interpolation(case.has_slow_tick);
         run.particles.subscribe(MOST_EVENTS)?;
         run.reference.subscribe(MOST_EVENTS)?;
         let large = run.effect.templates.iter().any(|template| {
@@ -65,7 +65,7 @@ impl Runner {
         };
         let every_step = run.effect.templates.iter().any(|template| {
             let follows_carrier = template.config.carried != 0 && emits_by_distance(template);
-            template.has_history()
+            template.has_strip_columns()
                 || has_chaotic_trigger(template)
                 || template.measures_carriers()
                 || follows_carrier
@@ -92,8 +92,8 @@ impl Runner {
             step += 1;
             let uneven = 1.0 / (40 + step % 7 * 10) as f32;
             let dt = case.effect.stepping.length().unwrap_or(uneven)
-                * if case.ticks { 0.71 } else { 1.0 };
-            let seconds = if case.ticks { 3.0 * dt * f32::from(step % 3 == 0) } else { dt };
+                * if case.has_slow_tick { 0.71 } else { 1.0 };
+            let seconds = if case.has_slow_tick { 3.0 * dt * f32::from(step % 3 == 0) } else { dt };
             transform.translation += case.velocity * seconds;
             transform.rotation = Quat::from_rotation_y(case.turning * seconds) * transform.rotation;
             run.supply_inputs(transform, step)?;

@@ -61,7 +61,7 @@ fn case(mut effect: Effect) -> Case {
             steps: 120,
             velocity,
             turning: 2.0,
-            ticks: true,
+            has_slow_tick: true,
             ..Case::new(effect)
         };
     }

@@ -131,7 +131,7 @@ pub enum Affector {
         /// Multiplies the rate.
         #[serde(default = "one")]
         strength: Value,
-        /// Multiplies the width and the height once, at birth.
+        /// Multiplies the size once, at birth.
         #[serde(default = "one")]
         birth_factor: Value,
         /// What happens when the size would reach zero.

@@ -26,12 +26,6 @@ impl Expression {
         Self { text: text.into(), min: None, max: None, times: 1.0.into(), axis: None }
     }
 
-    /// Keeps the result within `range`.
-    #[must_use]
-    pub fn clamped(self, range: std::ops::RangeInclusive<f32>) -> Self {
-        Self { min: Some(*range.start()), max: Some(*range.end()), ..self }
-    }
-
     /// The least and the greatest result, before `times`.
     pub(crate) fn range(&self) -> (f32, f32) {
         let most = self.max.unwrap_or(crate::limits::MAGNITUDE);

@@ -25,7 +25,7 @@ impl<'de> Deserialize<'de> for Effect {
 }
 
 /// In format 1, only births went with the instance, cargo had room for 10 carriers, a spline's keys were spread
-/// evenly, and only a renderer that asked for it was sorted.
+/// evenly, only a renderer that asked for it was sorted, and random axes of tumbling were all in one octant.
 fn from_format_1(mut effect: Effect) -> Result<Effect, ron::Error> {
     effect.version = Default::default();
     if effect.templates.is_empty() && !effect.emitters.is_empty() {
@@ -33,6 +33,9 @@ fn from_format_1(mut effect: Effect) -> Result<Effect, ron::Error> {
     }
     for template in effect.templates.iter_mut().filter(|template| template.space == Space::World) {
         template.space = Space::WorldAxes;
+    }
+    for template in &mut effect.templates {
+        template.positive_tumble_axes = template.tumbles_about_random_axes();
     }
     let renderers = effect.templates.iter_mut().flat_map(|template| &mut template.renderers);
     let showing =

@@ -30,7 +30,7 @@
 //   with. A variant or a struct needs one if it has a field without a default.
 // - "Script option." lists a variant or a field apart, as something that only scripts need.
 //
-// After a change, `UPDATE_DOCS=1 cargo test --bin motes reference` rewrites the tables.
+// After a change, `UPDATE_DOCS=1 cargo test --bin motes manual_tables` rewrites the tables.
 
 mod affector;
 mod attribute;

@@ -18,13 +18,16 @@ record! {
         /// Whether the host gives a point, a direction or a transform in the world. The effect reads
         /// it in its own space either way.
         in_world: bool = false,
+        /// Whether expressions can read it. If not, its name hides no built-in one, and an attribute may share it.
+        #[advanced]
+        in_expressions: bool = true,
     }
 }
 
 impl ParameterDeclaration {
     /// Makes a declaration in the instance's space.
     pub fn new(name: impl Into<String>, default: ParameterValue) -> Self {
-        Self { name: name.into(), default, in_world: false }
+        Self { name: name.into(), default, ..Self::default() }
     }
 }
 

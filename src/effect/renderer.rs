@@ -4,8 +4,8 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Axes, Beam, Billboard, Blend, Cull, Decal, Material, Mesh, Pass, Ribbon, Ring, Trail, Value,
-    Vector, record,
+    Alignment, Axes, Beam, Billboard, Blend, Cull, Decal, Material, Mesh, Pass, Ribbon, Ring,
+    Trail, Value, Vector, record,
 };
 
 /// A renderer shows every particle of its template. A template may have several renderers, but
@@ -32,6 +32,17 @@ pub enum Renderer {
 }
 
 impl Renderer {
+    /// Whether it shows a particle's orientation.
+    pub(crate) fn shows_orientation(&self) -> bool {
+        match self {
+            Self::Ring(Ring { alignment, .. }) | Self::Decal(Decal { alignment, .. }) => {
+                *alignment == Alignment::Orientation
+            }
+            Self::Ribbon(ribbon) => ribbon.axis.is_some(),
+            other => matches!(other, Self::Model(_)),
+        }
+    }
+
     /// Returns the renderer's material. A light has none.
     pub fn material(&self) -> Option<&Material> {
         match self {

@@ -4,7 +4,7 @@ use glam::Quat;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Affector, Attribute, Billboard, Colour, Renderer, Size, Trigger, Value, Vector, record,
+    Action, Affector, Attribute, Billboard, Colour, Renderer, Size, Trigger, Value, Vector, record,
 };
 
 record! {
@@ -29,8 +29,8 @@ record! {
         /// not turned.
         #[advanced]
         orientation: Option<Orientation> = None,
-        /// The particle's mass, which [`Gravitate`](Affector::Gravitate) and
-        /// [`Bump`](super::Crowd::Bump) use.
+        /// The particle's mass, which [`Gravitate`](Affector::Gravitate),
+        /// [`AttractToSurface`](Affector::AttractToSurface) and [`Bump`](super::Crowd::Bump) use.
         #[advanced]
         mass: Value = 1.0.into(),
         /// Each particle's cell of the renderer's sheet is drawn at random from this range, ends
@@ -54,6 +54,10 @@ record! {
         /// When in a step particles are born.
         /// Script option.
         order: StepOrder = StepOrder::Timed,
+        /// Whether the random axis of a [`Tumble`](Affector::Tumble) has no negative component, as in
+        /// Particle Universe.
+        /// Script option.
+        positive_tumble_axes: bool = false,
         /// The space that particles move in.
         #[advanced]
         space: Space = Space::World,
@@ -87,6 +91,19 @@ record! {
         /// How the particles are shown. Each renderer shows every particle. With none, particles
         /// are only simulated.
         renderers: Vec<Renderer> = vec![Billboard::default().into()],
+    }
+}
+
+impl Template {
+    pub(crate) fn tumbles_about_random_axes(&self) -> bool {
+        self.affectors
+            .iter()
+            .any(|affector| matches!(affector.plain(), Affector::Tumble { axis: None, .. }))
+    }
+
+    /// The actions of all its triggers.
+    pub(crate) fn actions(&self) -> impl Iterator<Item = &Action> {
+        self.triggers.iter().flat_map(|trigger| &trigger.actions)
     }
 }
 

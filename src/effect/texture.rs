@@ -195,7 +195,6 @@ impl Image {
         }
     }
 
-    /// Adds the blocks that decode to the image's pixels.
     /// The image with at most `side` pixels each way. Picking pixels never mixes in the colour of clear ones, as averaging would.
     pub(crate) fn shrunk(&self, side: u32) -> Self {
         let ([width, height], pixels) = (self.size, self.rgba.as_chunks().0);
@@ -206,6 +205,7 @@ impl Image {
         })
     }
 
+    /// Adds the blocks that decode to the image's pixels.
     pub(crate) fn with_blocks(self, blocks: Option<Blocks>) -> Self {
         Self { blocks, ..self }
     }

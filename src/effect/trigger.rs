@@ -201,11 +201,10 @@ pub enum Action {
     /// Example: `Apply("")`
     Apply(String),
     /// Removes every particle of the instance, or of the [carried](super::Cargo::System) system,
-    /// and ends its emission until the host plays it again. A host that has subscribed gets an
-    /// event.
+    /// and ends its emission until the host plays it again. The host gets an event.
     Stop,
-    /// Sends an event to a host that has called
-    /// [`Particles::subscribe`](crate::Particles::subscribe).
+    /// Sends an event to the host, which reads it with
+    /// [`Particles::take_events`](crate::Particles::take_events).
     Notify,
 }
 

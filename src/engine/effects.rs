@@ -176,7 +176,7 @@ impl Particles {
     pub fn precompile(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<(), Error> {
         check_device(&self.gpu.device)?;
         let (pipelines, gpu) = (&self.renderer.builder.pipelines, &mut self.gpu.record(encoder));
-        if pipelines.compile_lazily() {
+        if pipelines.driver_compiles_lazily() {
             pipelines.precompile_kernels(gpu);
             self.renderer.precompile(gpu);
         }

@@ -5,8 +5,8 @@ use std::ops::{Deref, DerefMut};
 use wgpu::{CommandEncoder, Device, Queue};
 
 use super::snapshot::{Snapshot, SnapshotData};
-use crate::error::Error;
-use crate::gpu::{GpuContext, GrowableBuffer, Pipelines, SubmitWatch, check_device};
+use crate::error::{Error, check_limit};
+use crate::gpu::{GpuContext, GrowableBuffer, Pipelines, check_device};
 use crate::instances::{Controls, check_frame_time};
 use crate::render::ParticleRenderer;
 use crate::sim::{Allocator, GpuSnapshot, Simulation};
@@ -23,11 +23,8 @@ use crate::sim::{Allocator, GpuSnapshot, Simulation};
 pub struct Particles {
     pub(super) controls: Controls<Allocator>,
     pub(super) gpu: GpuContext,
-    pub(super) queue: Queue,
     pub(super) simulation: Simulation,
     pub(super) renderer: ParticleRenderer,
-    /// Notices if an encoder that the simulation depends on is dropped.
-    watch: SubmitWatch,
     /// The sum of all frame times, which is the clock of animated textures.
     pub(super) seconds: f64,
     /// Dispatches in the last update or restore.
@@ -63,23 +60,18 @@ impl Particles {
     /// # Errors
     /// As [`Particles::new`].
     pub fn with_pipelines(pipelines: &Pipelines) -> Result<Self, Error> {
-        let (device, queue) = (pipelines.device(), pipelines.queue());
+        let device = pipelines.device();
         let [needed, allowed] = [wgpu::Limits::default(), device.limits()]
             .map(|limits| limits.max_storage_buffers_per_shader_stage.into());
-        if needed > allowed {
-            let what = "motes, in storage buffers of a shader stage,".into();
-            return Err(Error::DeviceLimit { what, needed, allowed });
-        }
+        check_limit(needed, allowed, || "motes, in storage buffers of a shader stage,".into())?;
         check_device(device)?;
         let mut controls = Controls::new(Allocator::new(GrowableBuffer::max_bytes(device)));
         controls.instances.allows_rest = true;
         Ok(Self {
             controls,
             gpu: GpuContext::new(device),
-            queue: queue.clone(),
             simulation: Simulation::new(pipelines)?,
-            renderer: ParticleRenderer::new(pipelines, queue)?,
-            watch: SubmitWatch::default(),
+            renderer: ParticleRenderer::new(pipelines)?,
             seconds: 0.0,
             dispatches: 0,
         })
@@ -100,7 +92,7 @@ impl Particles {
         check_device(&self.gpu.device)?;
         let (Controls { instances, storage: allocator }, simulation) =
             (&mut self.controls, &mut self.simulation);
-        if self.watch.take() {
+        if simulation.watch.take() {
             instances.rewind_all();
             allocator.invalidate();
             simulation.tables.invalidate();
@@ -113,12 +105,13 @@ impl Particles {
         let rounds = instances.catch_up();
         if rounds > 0 {
             simulation.step(gpu, instances, allocator, &[], rounds);
+            simulation.events.end_catch_up(gpu, &simulation.tables, allocator);
         }
         let (rounds, bursts) = (instances.advance(allocator, dt), instances.take_bursts());
         simulation.step(gpu, instances, allocator, &bursts, rounds);
         simulation.detect_finished(gpu);
         simulation.events.request(gpu, &simulation.tables, instances, allocator);
-        self.watch.watch(gpu.encoder);
+        simulation.watch.watch(gpu.encoder);
         self.seconds += f64::from(dt);
         (self.dispatches, self.renderer.bounds_are_current) = (gpu.dispatches, false);
         Ok(())
@@ -130,7 +123,7 @@ impl Particles {
     /// [`Error::DeviceLost`], or [`Error::EncoderDropped`] if the next update is going to report that.
     pub fn snapshot(&mut self, encoder: &mut CommandEncoder) -> Result<Snapshot, Error> {
         check_device(&self.gpu.device)?;
-        if self.watch.has_dropped() {
+        if self.simulation.watch.has_dropped() {
             return Err(Error::EncoderDropped);
         }
         let Controls { instances, storage: allocator } = &self.controls;
@@ -172,7 +165,7 @@ impl Particles {
         allocator.budget = budget;
         self.simulation.step(gpu, instances, allocator, &[], 0);
         self.simulation.detect_finished(gpu);
-        self.watch.watch(gpu.encoder);
+        self.simulation.watch.watch(gpu.encoder);
         (self.dispatches, self.renderer.bounds_are_current) = (gpu.dispatches, false);
         Ok(())
     }

@@ -63,7 +63,7 @@ impl Particles {
         let Some(profiler) = self.gpu.profiler.take() else {
             return Err(Error::InvalidArgument("`start_timing` has not been called"));
         };
-        Ok(profiler.finish(encoder, self.queue.get_timestamp_period()))
+        Ok(profiler.finish(encoder, self.pipelines().queue().get_timestamp_period()))
     }
 
     /// Asks for the totals after the last update. This is cheap enough for every frame.

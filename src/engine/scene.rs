@@ -36,7 +36,12 @@ impl Particles {
         let shift = self.controls.instances.world.shift;
         let heights = &mut self.simulation.tables.collision_maps.heights;
         match map {
-            Some(map) => heights.set_heights(&self.gpu.device, &self.queue, map, shift),
+            Some(map) => heights.set_heights(
+                &self.gpu.device,
+                self.renderer.builder.pipelines.queue(),
+                map,
+                shift,
+            ),
             None => heights.set_texture(None, shift),
         }
     }

@@ -13,7 +13,8 @@ pub struct Usage {
     pub draws: u32,
     /// Bytes in the buffers that it holds, apart from `screen_bytes`.
     pub gpu_bytes: u64,
-    /// Bytes in a view's buffers that grow with its pixels, which only [splats](crate::Splats) and distortion need.
+    /// Bytes in a view's buffers that grow with its pixels, which only [splats](crate::Splats), distortion and a reduced
+    /// resolution need.
     pub screen_bytes: u64,
     /// Bytes in the textures of an engine's effects.
     pub texture_bytes: u64,

@@ -11,7 +11,7 @@ use wgpu::{Buffer, BufferBinding, BufferSize, BufferUsages, Queue};
 
 use super::{Device, Owned, lock};
 use crate::abi::UNIFORM_STRIDE;
-use crate::error::Error;
+use crate::error::{Error, check_limit};
 use crate::limits;
 
 const BINDING_BYTES: u64 = (limits::CONSTANTS * size_of::<Vec4>()) as u64;
@@ -45,14 +45,8 @@ impl ConstantAllocator {
         rows: &[Vec4],
     ) -> Result<ConstantTable, Error> {
         let bytes: &[u8] = bytemuck::cast_slice(rows);
-        if bytes.len() as u64 > BINDING_BYTES {
-            let what = "a template's table of constants, in bytes,".into();
-            return Err(Error::DeviceLimit {
-                what,
-                needed: bytes.len() as u64,
-                allowed: BINDING_BYTES,
-            });
-        }
+        let what = || "a template's table of constants, in bytes,".into();
+        check_limit(bytes.len() as u64, BINDING_BYTES, what)?;
         let mut next = lock(&self.0);
         let table =
             next.take().filter(|table| table.offset <= BINDING_BYTES).unwrap_or_else(|| {

@@ -1,4 +1,4 @@
-//! General wgpu plumbing: buffers, uploads, readback, pipelines and timing. It knows nothing of particles.
+//! General wgpu plumbing: buffers, uploads, readback, pipelines and timing.
 
 mod buffer;
 mod constants;
@@ -16,6 +16,8 @@ mod pipelines;
 mod profiler;
 mod readback;
 mod recorder;
+mod submit_watch;
+mod sync;
 mod texture;
 mod upload;
 
@@ -27,13 +29,14 @@ pub use headless::Gpu;
 pub(crate) use inspect::Inspection;
 pub(crate) use kernel::{BoundKernel, Kernel, NamedBuffer, analyse, whole};
 pub use pipelines::Pipelines;
-pub(crate) use pipelines::{RenderState, lock};
+pub(crate) use pipelines::RenderState;
 pub(crate) use profiler::GpuProfiler;
 pub use profiler::PassTime;
 pub use readback::Readback;
 pub(crate) use readback::{rows_in, stage, staging};
 pub(crate) use recorder::{GpuContext, KernelPass, Recorder};
+pub(crate) use submit_watch::SubmitWatch;
+pub(crate) use sync::lock;
 pub(crate) use texture::{
     blank_float_texture, depth_array_view, depth_view, float_texture, texture_size,
 };
-pub(crate) use upload::SubmitWatch;

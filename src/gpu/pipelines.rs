@@ -1,14 +1,13 @@
 //! The cache of shaders and pipelines, which threads and engines share.
 
-use std::collections::HashMap;
-use std::hash::Hash;
 use std::ops::Deref;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::Arc;
 
 use wgpu::{BindGroupLayoutEntry, Buffer, PipelineCache, Queue, RenderPipeline, ShaderModule};
 
 use super::constants::ConstantAllocator;
 use super::kernel::{Kernel, LoadedShader};
+use super::sync::OnceMap;
 use super::{Device, GroupLayout, GrowableBuffer, Recorder};
 use crate::abi::Tuning;
 use crate::error::Error;
@@ -99,7 +98,7 @@ impl Pipelines {
     }
 
     /// Whether the driver leaves most of a pipeline's compilation until its first dispatch or draw.
-    pub(crate) fn compile_lazily(&self) -> bool {
+    pub(crate) fn driver_compiles_lazily(&self) -> bool {
         let info = self.device().adapter_info();
         info.device_type == wgpu::DeviceType::Cpu || info.backend == wgpu::Backend::Gl
     }
@@ -190,35 +189,6 @@ impl Pipelines {
         let entries = groups.iter().map(|group| group.map(|group| group.entries.clone())).collect();
         Ok(self.0.render.get_or_build((module.clone(), state.clone(), entries), build))
     }
-}
-
-/// A map that builds each value once. The map is unlocked during a build, so a thread waits only if it
-/// asks for the very value that another thread is building.
-struct OnceMap<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
-
-impl<K: Eq + Hash, V: Clone> OnceMap<K, V> {
-    fn new() -> Self {
-        Self(Mutex::default())
-    }
-
-    fn get_or_build(&self, key: K, build: impl FnOnce() -> V) -> V {
-        let cell = lock(&self.0).entry(key).or_default().clone();
-        cell.get_or_init(build).clone()
-    }
-
-    /// The values that have been built so far.
-    fn values(&self) -> Vec<V> {
-        lock(&self.0).values().filter_map(|cell| cell.get().cloned()).collect()
-    }
-
-    fn len(&self) -> usize {
-        lock(&self.0).len()
-    }
-}
-
-/// Locks a mutex whose contents stay valid even if another thread panicked while holding it.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Renumbers a kernel's bindings so that, if it has four uniform buffers or more, the fourth is `opaque_zero`.

@@ -2,12 +2,10 @@
 //! several rounds or views would all see only the last write.
 
 use std::collections::HashMap;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use wgpu::{Buffer, BufferSize, CommandEncoder, util::StagingBelt};
 
-use super::{Device, Owned};
+use super::{Device, Owned, SubmitWatch};
 
 pub(crate) struct Uploader {
     device: Device,
@@ -69,45 +67,5 @@ impl Uploader {
 
     pub fn bytes(&self) -> u64 {
         self.chunks.keys().map(Buffer::size).sum()
-    }
-}
-
-/// Notices an encoder that is dropped instead of submitted.
-#[derive(Default)]
-pub(crate) struct SubmitWatch {
-    dropped: Arc<AtomicBool>,
-}
-
-/// Sets its flag if it is dropped before it is disarmed. An encoder's submission callback owns it.
-struct SubmitGuard(Option<Arc<AtomicBool>>);
-
-impl SubmitGuard {
-    fn disarm(mut self) {
-        self.0 = None;
-    }
-}
-
-impl Drop for SubmitGuard {
-    fn drop(&mut self) {
-        if let Some(flag) = &self.0 {
-            flag.store(true, Ordering::Relaxed);
-        }
-    }
-}
-
-impl SubmitWatch {
-    pub fn watch(&self, encoder: &CommandEncoder) {
-        let guard = SubmitGuard(Some(self.dropped.clone()));
-        encoder.on_submitted_work_done(move || guard.disarm());
-    }
-
-    /// Whether a watched encoder has been dropped.
-    pub fn has_dropped(&self) -> bool {
-        self.dropped.load(Ordering::Relaxed)
-    }
-
-    /// Whether a watched encoder has been dropped since the last call.
-    pub fn take(&self) -> bool {
-        self.dropped.swap(false, Ordering::Relaxed)
     }
 }

@@ -33,7 +33,7 @@ impl Leftovers {
         let mut counts = vec![[0.0; 2]; descendants.len()];
         for (template, by_kind) in old.effect.templates.iter().zip(descendants) {
             // Earlier leftovers are left out, or dragging a slider would add to the room in every frame.
-            let room = old.room_with(template, old.request.own_load(template.index));
+            let room = old.room_with(template, old.demand.own_load(template.index));
             for (alive, each) in
                 [room.slots - room.carriers, room.carriers].into_iter().zip(by_kind)
             {
@@ -42,12 +42,12 @@ impl Leftovers {
                 }
             }
         }
-        Self { counts, seconds: old.request.period(&old.effect) }
+        Self { counts, seconds: old.demand.period(&old.effect) }
     }
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct CapacityRequest {
+pub(super) struct CapacityDemand {
     /// Seconds into the current period. A period is as long as any particle and its offspring can last.
     pub seconds: f64,
     distance: RecentSum,
@@ -63,7 +63,7 @@ pub(super) struct CapacityRequest {
     peak_overrides: f64,
 }
 
-impl Default for CapacityRequest {
+impl Default for CapacityDemand {
     fn default() -> Self {
         let (seconds, distance, replays, bursts, leftovers) = Default::default();
         let [peak_rate, peak_life, peak_overrides] = [1.0; 3];
@@ -71,7 +71,7 @@ impl Default for CapacityRequest {
     }
 }
 
-impl CapacityRequest {
+impl CapacityDemand {
     /// The longest that any particle and its offspring can last, in seconds.
     fn period(&self, effect: &CompiledEffect) -> f64 {
         effect.longest_stay * self.peak_life * f64::from(effect.spawn_graph.generations)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::capacity::{CapacityRequest, Leftovers};
+use super::capacity::{CapacityDemand, Leftovers};
 use super::{EffectId, Instance, InstanceState, Instances, Storage};
 use crate::abi::InstanceData;
 use crate::compile::{CompiledEffect, CompiledTemplate};
@@ -52,7 +52,7 @@ impl Instances {
         // The edit stands even if there is no more room. Births are then dropped and counted.
         for (instance, leftovers) in leftovers {
             let mut state = self.get(instance)?.clone();
-            state.request.add_leftovers(leftovers);
+            state.demand.add_leftovers(leftovers);
             if storage.reserve(&state).is_ok() {
                 self.states[instance.index()] = Some(state);
             }
@@ -224,10 +224,10 @@ fn migrate(
     } else {
         new.quotas.clear();
         new.lose_particles();
-        new.request = CapacityRequest::default();
-        new.request.add_rate(data.rate);
+        new.demand = CapacityDemand::default();
+        new.demand.add_rate(data.rate);
     }
-    new.request.add_overrides(effect, &new.overrides);
+    new.demand.add_overrides(effect, &new.overrides);
     // A finished instance stays finished, unless the next report finds it busy.
     (new.first_valid_report, new.busy) = (None, u32::MAX);
     (new, InstanceData { parameters, ..*data })

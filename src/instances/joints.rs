@@ -9,14 +9,14 @@ use crate::abi::InstanceData;
 use crate::ops::shapes::surface::joint_rows;
 
 #[derive(Clone)]
-pub(super) struct HostPose {
+pub(super) struct SkeletonPose {
     /// The pose that the next update reaches.
     pub target: Arc<[Mat4]>,
     /// The poses of the update before the last, and of the last.
     shown: [Arc<[Mat4]>; 2],
 }
 
-impl HostPose {
+impl SkeletonPose {
     pub fn at_rest(pose: Arc<[Mat4]>) -> Self {
         Self { shown: [pose.clone(), pose.clone()], target: pose }
     }
@@ -35,7 +35,7 @@ impl InstanceState {
     /// For each joint that the effect needs, its rows of the pose before the last and then those of the last. There are
     /// none if the host has given no pose.
     pub(crate) fn pose_rows(&self) -> Vec<Vec4> {
-        let rows = |pose: &HostPose| {
+        let rows = |pose: &SkeletonPose| {
             // An effect that has replaced another may need more joints than the host has given so far.
             let joint = |index: usize| {
                 pose.shown

@@ -57,7 +57,7 @@ impl RestingInstance {
             return None;
         }
         Some(Self {
-            period: state.request.quiet_period(effect)?,
+            period: state.demand.quiet_period(effect)?,
             handle: state.handle,
             transform: state.path.transform(),
             effect_id: state.effect_id,
@@ -66,7 +66,7 @@ impl RestingInstance {
             effect: effect.clone(),
             time_scale: state.time_scale,
             emit_seconds: state.emit_seconds,
-            is_stopped: state.stopped || state.spent,
+            is_stopped: state.stopped || state.stays_finished,
             origin: state.path.origin,
             unchanged_for: state.path.motion.unchanged_for,
             unstepped_seconds: state.path.unstepped_seconds,
@@ -120,7 +120,7 @@ impl RestingInstance {
         state.clock = self.clock;
         state.path.motion.unchanged_for = self.unchanged_for;
         state.path.unstepped_seconds = self.unstepped_seconds;
-        state.request.seconds = self.period[0];
+        state.demand.seconds = self.period[0];
     }
 }
 

@@ -1,11 +1,11 @@
 //! One instance's state on the CPU.
 
-use super::joints::HostPose;
+use super::joints::SkeletonPose;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3, Vec4};
 
-use super::capacity::CapacityRequest;
+use super::capacity::CapacityDemand;
 use super::clock::StepClock;
 use super::path::{Elapsed, MotionPath};
 use super::{Detail, EffectId, Instance, Transform};
@@ -27,8 +27,9 @@ pub struct InstanceState {
     pub(super) quotas: Vec<u32>,
     /// One for each template. Empty until the host sets any.
     pub(super) attachments: Vec<Attachments>,
-    pub(super) pose: Option<HostPose>,
-    pub(super) request: CapacityRequest,
+    pub(super) pose: Option<SkeletonPose>,
+    /// The recent bursts, replays, travel and peak rates that decide how many slots it needs.
+    pub(super) demand: CapacityDemand,
     pub(super) path: MotionPath,
     pub(super) clock: StepClock,
     /// For each step value that is an integral, its sum after each of the latest steps.
@@ -41,7 +42,7 @@ pub struct InstanceState {
     pub(super) emit_seconds: f64,
     pub(super) stopped: bool,
     /// Whether it had finished when its particles were lost. Its emitters then stay silent until the host starts them.
-    pub(super) spent: bool,
+    pub(super) stays_finished: bool,
     /// Whether it is removed once it has finished.
     pub(super) auto_remove: bool,
     pub(super) progress: Progress,
@@ -127,7 +128,7 @@ impl InstanceState {
             quotas: Vec::new(),
             attachments: Vec::new(),
             pose: None,
-            request: CapacityRequest::default(),
+            demand: CapacityDemand::default(),
             clock: StepClock::default(),
             integrals: Vec::new(),
             path: MotionPath::new(transform),
@@ -136,7 +137,7 @@ impl InstanceState {
             time_scale: 1.0,
             emit_seconds: f64::INFINITY,
             stopped: false,
-            spent: false,
+            stays_finished: false,
             auto_remove: false,
             progress: Progress::Running,
             busy: u32::MAX,
@@ -153,7 +154,7 @@ impl InstanceState {
 
     /// The room that each population of a template needs.
     pub(crate) fn room(&self, template: &CompiledTemplate) -> Room {
-        self.room_with(template, self.request.load(template.index))
+        self.room_with(template, self.demand.load(template.index))
     }
 
     pub(super) fn room_with(&self, template: &CompiledTemplate, activity: HostActivity) -> Room {
@@ -186,16 +187,17 @@ impl InstanceState {
     }
 
     pub(super) fn rewind(&mut self) {
-        (self.clock, self.stopped, self.spent, self.had_fields, self.updated) = Default::default();
+        (self.clock, self.stopped, self.stays_finished, self.had_fields, self.updated) =
+            Default::default();
         self.revive();
     }
 
     /// Starts again because its particles are lost. If it has stopped or finished, it stays so.
     pub(super) fn lose_particles(&mut self) {
-        let Self { stopped, spent, progress, .. } = *self;
+        let Self { stopped, stays_finished, progress, .. } = *self;
         self.rewind();
-        (self.stopped, self.spent, self.progress) =
-            (stopped, spent || progress != Progress::Running, progress);
+        (self.stopped, self.stays_finished, self.progress) =
+            (stopped, stays_finished || progress != Progress::Running, progress);
     }
 
     /// Schedules the next steps of a warm-up or a seek, or no steps if there is neither.
@@ -249,7 +251,7 @@ impl InstanceState {
         let elapsed = Elapsed { dt, scale: self.time_scale * effect.time_scale, leads };
         let (frame, correction) = self.path.follow(timing.scaled(effect.time_scale), elapsed);
         let frame = self.clock.on_timeline(frame, effect.timeline);
-        self.request.add_steps(&frame, correction.travelled, effect);
+        self.demand.add_steps(&frame, correction.travelled, effect);
         if frame.due > 0 {
             // After the last world field has gone, one more pass removes the offsets that it left.
             self.world_fields = if self.had_fields { 2 } else { globals.has_fields.into() };
@@ -262,7 +264,7 @@ impl InstanceState {
             world_zero: (globals.world_shift - self.path.origin).as_vec3(),
             ..frame
         };
-        data.emits_for = if self.stopped || self.spent {
+        data.emits_for = if self.stopped || self.stays_finished {
             0
         } else {
             self.clock.steps_until(self.emit_seconds, &timing)

@@ -50,7 +50,8 @@ pub(crate) struct ParameterSlot {
     pub place: ParameterPlace,
     pub default: Vec<f32>,
     /// Whether the effect's `parameters` list it. Otherwise it is a number that only its uses name.
-    pub is_declared: bool,
+    is_declared: bool,
+    pub in_expressions: bool,
 }
 
 /// A number that the host's CPU works out for each step, and passes on as a parameter.
@@ -105,7 +106,7 @@ impl ParameterTable {
 
     fn declare(
         &mut self,
-        ParameterDeclaration { name, default, in_world }: &ParameterDeclaration,
+        ParameterDeclaration { name, default, in_world, in_expressions }: &ParameterDeclaration,
     ) -> Result<(), CompileError> {
         let (kind, default) = match *default {
             ParameterValue::Number(number) => (ParameterKind::Number, vec![number]),
@@ -139,7 +140,13 @@ impl ParameterTable {
         }
         let place =
             ParameterPlace { first: self.allocate(kind.numbers())?, kind, in_world: *in_world };
-        self.slots.push(ParameterSlot { name: name.clone(), place, default, is_declared: true });
+        self.slots.push(ParameterSlot {
+            name: name.clone(),
+            place,
+            default,
+            is_declared: true,
+            in_expressions: *in_expressions,
+        });
         Ok(())
     }
 
@@ -154,7 +161,7 @@ impl ParameterTable {
     }
 
     pub(super) fn declared(&self, name: &str) -> Option<ParameterPlace> {
-        self.find(name).filter(|slot| slot.is_declared).map(|slot| slot.place)
+        self.find(name).filter(|slot| slot.in_expressions).map(|slot| slot.place)
     }
 
     /// Checks one use of a number, and returns the number's index.
@@ -187,6 +194,7 @@ impl ParameterTable {
                     place,
                     default: vec![default],
                     is_declared: false,
+                    in_expressions: false,
                 });
                 Ok(place.first)
             }

@@ -45,10 +45,9 @@ impl Scope {
 
     pub(super) fn names(&self) -> Vec<String> {
         let parameters = self.parameters.borrow();
-        let declared =
-            self.attributes.0.iter().map(|attribute| &attribute.name).chain(
-                parameters.slots.iter().filter(|slot| slot.is_declared).map(|slot| &slot.name),
-            );
+        let declared = self.attributes.0.iter().map(|attribute| &attribute.name).chain(
+            parameters.slots.iter().filter(|slot| slot.in_expressions).map(|slot| &slot.name),
+        );
         BUILT_INS.iter().map(|known| known.name.to_owned()).chain(declared.cloned()).collect()
     }
 

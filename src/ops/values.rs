@@ -295,8 +295,8 @@ impl Values {
         curve_of(CurveKind::Linear, rows.len(), rows)
     }
 
-    /// Each segment has one row with its cubic's coefficients, lowest power first. The ends of a `closed` spline have
-    /// the same tangent. A spline takes no random draw.
+    /// Each segment has two rows: its start and inverse width, and its cubic's coefficients, lowest power first. The
+    /// ends of a `closed` spline have the same tangent. A spline takes no random draw.
     pub fn spline(&mut self, curve: &Curve, closed: bool) -> Scalar {
         self.check(curve.points.iter().flat_map(|&(x, y)| [x, y]));
         let points = in_order(&curve.points);

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use wgpu::{Buffer, Queue};
+use wgpu::Buffer;
 
 use super::bounds::BoundsPass;
 use super::distortion::DistortionPipelines;
@@ -107,7 +107,8 @@ pub(crate) struct DrawableBuilder {
 }
 
 impl DrawableBuilder {
-    pub(super) fn new(pipelines: &Pipelines, queue: &Queue) -> Self {
+    pub(super) fn new(pipelines: &Pipelines) -> Self {
+        let queue = pipelines.queue();
         let (device, layouts) = (pipelines.device(), DrawLayouts::new(pipelines.device()));
         let white_texel =
             float_texture(device, queue, [1, 1], &[1.0]).create_view(&Default::default());
@@ -236,7 +237,8 @@ impl DrawableBuilder {
         let (is_sorted, is_ranked) =
             (renderer.sorting != Sorting::None, drawable.rank(target).is_some());
         let always = is_sorted || (is_ranked && renderer.blend_family().is_none());
-        let sorts = target.sorts() && (is_sorted || (is_ranked && renderer.may_show_order()));
+        let sorts =
+            target.draws_colour() && (is_sorted || (is_ranked && renderer.may_show_order()));
         let usual = expand(always)?;
         let in_order = if is_ranked && !always { expand(true)? } else { usual.clone() };
         let after_expand = match shaders::ribbon_joints(renderer) {

@@ -15,7 +15,7 @@ use super::{DrawableBuilder, Target, shaders};
 use crate::abi::{PassUniform, RendererUniform};
 use crate::compile::{CompiledRenderer, Map};
 use crate::effect::{BlendFactor, Compare, Filter, Layer, Pass, Soft};
-use crate::error::Error;
+use crate::error::{Error, check_limit};
 use crate::formats::assets::generated_names;
 use crate::gpu::{GroupLayout, Owned, uniform};
 use crate::limits;
@@ -79,7 +79,7 @@ impl Target {
             depth_ranges: self.depth_ranges,
             cascades: self.cascades,
             linear: self.is_linear(),
-            clamps: self.clamps(),
+            clamps: !self.is_float(),
             role: Role::Plain,
         }
     }
@@ -304,11 +304,8 @@ pub(super) fn check_textures(device: &Device, renderer: &CompiledRenderer) -> Re
     let layers = renderer.material.passes.iter().flat_map(|pass| &pass.layers).chain(maps);
     for texture in layers.flat_map(|layer| &layer.frames) {
         let [width, height] = texture.image.as_ref().map_or([1, 1], |image| image.size());
-        let needed = width.max(height).into();
-        if needed > allowed {
-            let what = format!("texture `{}`, in pixels along a side,", texture.name);
-            return Err(Error::DeviceLimit { what, needed, allowed });
-        }
+        let what = || format!("texture `{}`, in pixels along a side,", texture.name);
+        check_limit(width.max(height).into(), allowed, what)?;
     }
     Ok(())
 }

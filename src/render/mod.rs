@@ -8,6 +8,7 @@ mod distortion;
 mod draw;
 mod drawable;
 mod indices;
+mod inspect;
 mod layouts;
 mod lighting;
 mod material;
@@ -86,9 +87,9 @@ impl<'a> SimulationRef<'a> {
 }
 
 impl ParticleRenderer {
-    pub fn new(pipelines: &Pipelines, queue: &wgpu::Queue) -> Result<Self, Error> {
+    pub fn new(pipelines: &Pipelines) -> Result<Self, Error> {
         Ok(Self {
-            builder: DrawableBuilder::new(pipelines, queue),
+            builder: DrawableBuilder::new(pipelines),
             quad_indices: QuadIndices::new(pipelines.device()),
             size_draws: pipelines.kernel(&shaders::sizing(), "size_draws")?,
             host_textures: HostTextures::default(),

@@ -57,7 +57,7 @@ impl<'a> ShownRenderers<'a> {
             let can_be_whole = self.sim.pool_info(drawable).work.instances == 1
                 && (placing == Placing::Together || is_large || is_splatted);
             let listing = match (renderer.sorting, rank) {
-                _ if !self.target.sorts() => Listing::Unlisted,
+                _ if !self.target.draws_colour() => Listing::Unlisted,
                 (Sorting::None, None) => Listing::Unlisted,
                 (Sorting::None, Some(_)) if can_be_whole => Listing::WholeBatch,
                 _ => Listing::EachRecord,

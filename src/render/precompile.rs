@@ -24,8 +24,12 @@ impl ParticleRenderer {
         let arguments =
             filled(device, "motes placeholder", triangle.as_bytes(), BufferUsages::INDIRECT);
 
-        for (index, target) in
-            self.builder.targets().into_iter().enumerate().filter(|(_, target)| target.sorts())
+        for (index, target) in self
+            .builder
+            .targets()
+            .into_iter()
+            .enumerate()
+            .filter(|(_, target)| target.draws_colour())
         {
             let mut lighting = ViewLighting::new(device, target.cascades);
             lighting.prepare(gpu, &self.builder, glam::Vec3::ZERO);

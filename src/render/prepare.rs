@@ -6,14 +6,13 @@ use std::sync::atomic::Ordering;
 use super::batch::{BatchContext, DrawBatch, DrawRows};
 use super::plan::{ShownRenderers, mask_rows};
 use super::schedule::Schedule;
-use super::shaders;
 use super::splat::AccumBuffer;
 use super::target::Output;
 use super::{Drawable, ParticleRenderer, SimulationRef, Splats, View};
-use crate::abi::{InspectedQuad, PAGE, ViewUniform};
+use crate::abi::{PAGE, ViewUniform};
 use crate::effect::Compare;
 use crate::error::Error;
-use crate::gpu::{Device, GrowableBuffer, Inspection, Readback, Recorder};
+use crate::gpu::{Device, GrowableBuffer, Recorder};
 use crate::instances::Camera;
 
 impl ParticleRenderer {
@@ -56,7 +55,7 @@ impl ParticleRenderer {
         let drawables: Vec<_> =
             view.prepared.iter().map(|serial| &self.drawables[serial]).collect();
         let has_lit =
-            target.sorts() && drawables.iter().any(|drawable| drawable.renderer().is_lit());
+            target.draws_colour() && drawables.iter().any(|drawable| drawable.renderer().is_lit());
         if has_lit {
             view.lighting.prepare(gpu, &self.builder, view.camera.origin);
         }
@@ -201,7 +200,7 @@ impl ParticleRenderer {
                     .as_ref()
                     .is_none_or(|effects| effects.contains(&self.drawables[serial].effect))
                 && pool(serial).is_some_and(|pool| {
-                    pool.is_active() && (renderer.is_light() || !pool.is_spent())
+                    pool.is_active() && (renderer.is_light() || !pool.has_nothing_to_draw())
                 })
         };
         view.prepared.extend(self.drawables.keys().filter(is_shown));
@@ -213,43 +212,6 @@ impl ParticleRenderer {
             view.prepared.iter().filter(|serial| self.drawables[serial].renderer().is_light()),
         );
     }
-
-    /// If a view has splatted without being asked to, prepares another like it that has every quad.
-    pub fn without_splats(
-        &mut self,
-        gpu: &mut Recorder,
-        sim: SimulationRef,
-        view: &View,
-    ) -> Result<Option<View>, Error> {
-        let has_splatted = view.target.splats == Splats::WhereSafe && !view.accums.is_empty();
-        let Some(camera) = view.last_camera.filter(|_| has_splatted) else { return Ok(None) };
-        let mut plain = self.view(view.engine, view.target.with_splats(Splats::Never))?;
-        plain.scene_depth.clone_from(&view.scene_depth);
-        plain.mask = view.mask;
-        self.prepare(gpu, sim, &mut plain, &camera, 0.0)?;
-        Ok(Some(plain))
-    }
-
-    /// Reads the quads of each prepared renderer, in the order in which it draws them. Hidden quads are included.
-    pub fn read_quads(
-        &self,
-        gpu: &mut Recorder,
-        view: &View,
-    ) -> Result<Readback<Vec<Vec<InspectedQuad>>>, Error> {
-        let mut inspection = Inspection::default();
-        for serial in view.prepared.iter().filter(|serial| !view.lights.contains(serial)) {
-            let Some(drawable) = self.drawables.get(serial) else { continue };
-            let source = shaders::corners(drawable.renderer(), false);
-            let kernel = self.builder.pipelines.kernel(&source, "inspect_quads")?;
-            inspection.start_list();
-            for batch in &view.batches[serial] {
-                let pages = batch.slots / PAGE * drawable.renderer().quads_each();
-                let buffers = batch.record_buffers(drawable, view.resources(), batch.row);
-                inspection.add::<InspectedQuad>(gpu, &kernel, &buffers, 0..pages, 0);
-            }
-        }
-        Ok(inspection.finish(gpu, |quad: &InspectedQuad| quad.present != 0))
-    }
 }
 
 /// Whether a drawable's quads are cut to their outlines in this frame. A pool with very many particles for the view's
@@ -260,7 +222,7 @@ fn is_outlined(device: &Device, sim: SimulationRef, view: &View, drawable: &Draw
     // A shadow is looked up at the vertices, so moving those would change it.
     let is_shadowed = drawable.renderer().is_lit() && view.camera.environment.shadow_sign != 0.0;
     let are_few = slots * device.tuning.row().pixels_per_outline <= pixels;
-    drawable.outlines.is_some() && view.target.sorts() && are_few && !is_shadowed
+    drawable.outlines.is_some() && view.target.draws_colour() && are_few && !is_shadowed
 }
 
 /// Gives a cleared accumulation buffer to each drawable that is splatted in this frame, and frees the rest.

@@ -51,15 +51,6 @@ impl Splats {
 }
 
 impl Target {
-    /// Whether the format holds nothing above 1.
-    pub(super) fn clamps(&self) -> bool {
-        use TextureFormat::*;
-        !matches!(
-            self.format,
-            Rgba16Float | Rgba32Float | Rg11b10Ufloat | R16Float | Rg16Float | R32Float | Rg32Float
-        )
-    }
-
     fn splat_config(&self, tuning: Tuning) -> shaders::SplatConfig {
         use TextureFormat::*;
         let rounds = matches!(self.format, Rgba8Unorm | Bgra8Unorm);
@@ -78,7 +69,7 @@ impl Target {
                 4096
             },
             rounds,
-            clamps: self.clamps(),
+            clamps: !self.is_float(),
             widest: if self.splats == Splats::Always { 32 } else { tuning.row().widest_splat },
         }
     }
@@ -104,7 +95,8 @@ impl Target {
             || (self.scene_samples.is_some() && renderer.reads_scene_depth);
         let keeps_alpha = pass.alpha_blend == Blend::new(BlendFactor::Zero, BlendFactor::One);
         let is_wanted = self.splats != Splats::WhereSafe || (keeps_alpha && !reads_depth);
-        (allowed && self.sorts() && adds && testable && is_plain && is_wanted).then_some(pass)
+        (allowed && self.draws_colour() && adds && testable && is_plain && is_wanted)
+            .then_some(pass)
     }
 }
 

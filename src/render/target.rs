@@ -181,11 +181,11 @@ impl Target {
 
     /// Whether a view draws instances from far to near.
     pub(super) fn orders_instances(&self) -> bool {
-        self.sorts() && !self.separate_instances && self.slices != Some(0)
+        self.draws_colour() && !self.separate_instances && self.slices != Some(0)
     }
 
-    /// Whether the order of particles can show in what a view draws.
-    pub(super) fn sorts(&self) -> bool {
+    /// Whether a view draws the picture, and not a shadow map or a mask.
+    pub(super) fn draws_colour(&self) -> bool {
         self.output == Output::Colour
     }
 
@@ -205,10 +205,16 @@ impl Target {
 
     /// Whether it blends in linear light.
     pub(super) fn is_linear(&self) -> bool {
+        self.output != Output::Colour || self.format.is_srgb() || self.is_float()
+    }
+
+    /// Whether the format holds values above 1.
+    pub(super) fn is_float(&self) -> bool {
         use TextureFormat::*;
-        self.output != Output::Colour
-            || self.format.is_srgb()
-            || matches!(self.format, Rgba16Float | Rgba32Float | Rg11b10Ufloat)
+        matches!(
+            self.format,
+            Rgba16Float | Rgba32Float | Rg11b10Ufloat | R16Float | Rg16Float | R32Float | Rg32Float
+        )
     }
 
     pub(super) fn check(&self, device: &Device) -> Result<(), Error> {
@@ -240,5 +246,21 @@ impl Target {
         } else {
             Ok(())
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_floating_point_format_blends_in_linear_light() {
+        use TextureFormat::*;
+        for format in
+            [R16Float, Rg16Float, Rgba16Float, R32Float, Rg32Float, Rgba32Float, Rg11b10Ufloat]
+        {
+            assert!(Target::new(format).is_linear(), "{format:?}");
+        }
+        assert!(!Target::new(Rgb10a2Unorm).is_linear());
     }
 }

@@ -6,7 +6,7 @@ use super::arena::Arena;
 use super::rows::RowTable;
 use super::{Allocator, PoolInfo};
 use crate::abi::{BLOCK, InstanceData, InstanceTiming, NeighbourPage, PAGE, bytes};
-use crate::error::Error;
+use crate::error::{Error, check_limit};
 use crate::limits;
 
 /// Names one of the allocator's arenas.
@@ -120,10 +120,7 @@ impl Allocator {
     fn check_table(&self, what: &str, row_bytes: u64, needed: u64) -> Result<(), Error> {
         // One block is held back, because the page table is rounded up to whole blocks.
         let allowed = (self.max_binding / row_bytes).min(MAX_THREADS) - u64::from(BLOCK);
-        if needed <= allowed {
-            return Ok(());
-        }
-        Err(Error::DeviceLimit { what: format!("the table of {what}, in rows,"), needed, allowed })
+        check_limit(needed, allowed, || format!("the table of {what}, in rows,"))
     }
 
     /// Bytes for each row or page of an arena.

@@ -6,7 +6,7 @@ use wgpu::{BindingResource, Buffer, Queue, Texture, TextureView};
 
 use super::shaders;
 use crate::abi::CollisionMap;
-use crate::error::Error;
+use crate::error::{Error, check_limit};
 use crate::gpu::{
     BoundKernel, Device, Kernel, Owned, Pipelines, Recorder, blank_float_texture, depth_view,
     float_texture, texture_size, uniform,
@@ -99,10 +99,7 @@ impl MapTexture {
     ) -> Result<(), Error> {
         let needed = map.size[0].max(map.size[1]).into();
         let allowed = device.limits().max_texture_dimension_2d.into();
-        if needed > allowed {
-            let what = "the height map, in cells along a side,".into();
-            return Err(Error::DeviceLimit { what, needed, allowed });
-        }
+        check_limit(needed, allowed, || "the height map, in cells along a side,".into())?;
         let texture = device.own(float_texture(device, queue, map.size, &map.heights));
         (self.original, self.own_original) = (Some(depth_view(&texture, 0)?), Some(texture));
         (self.map, self.uploaded, self.changes, self.bound) =

@@ -11,6 +11,8 @@ use crate::instances::EffectId;
 
 /// A copy that waits for an encoder. It must run before the tables change.
 pub(super) struct PendingConversion {
+    /// The index of the pool that owns the copy's target.
+    pub pool: usize,
     kernel: BoundKernel,
     /// The segment with the old layout.
     source: PoolSegment,
@@ -49,7 +51,7 @@ impl PendingConversion {
         device: &Device,
         tables: &Tables,
         kernel: &Kernel,
-        info: &PoolInfo,
+        (pool, info): (usize, &PoolInfo),
         mut old: Pool,
         new: &mut Pool,
     ) -> Option<Self> {
@@ -63,7 +65,7 @@ impl PendingConversion {
         buffers.push(target.columns.binding("converted"));
         let kernel = kernel.bind(device, &buffers);
         std::mem::swap(&mut source.world_motion, &mut target.world_motion);
-        Some(Self { kernel, source })
+        Some(Self { pool, kernel, source })
     }
 
     pub fn record(self, gpu: &mut Recorder, tables: &Tables) {

@@ -71,6 +71,14 @@ impl EventQueue {
         self.collecting
     }
 
+    /// Follows the steps of a seek or a warm-up. The room that was chosen for them has none to spare for the frame's own
+    /// steps, so those get room of their own. A subscription is for the whole update.
+    pub fn end_catch_up(&mut self, gpu: &mut Recorder, tables: &Tables, allocator: &Allocator) {
+        if self.subscription.is_none() {
+            self.request_events(gpu, tables, allocator);
+        }
+    }
+
     /// Asks for the reports of the update that has just been recorded.
     pub fn request(
         &mut self,
@@ -79,6 +87,17 @@ impl EventQueue {
         instances: &Instances,
         allocator: &Allocator,
     ) {
+        self.request_events(gpu, tables, allocator);
+        if instances.iter().next().is_some() {
+            let (update, size) =
+                (instances.update_number(), bytes::<u32>(instances.data.len() as u64));
+            let decode =
+                move |bytes: &[u8]| UpdateReport::Busy { update, flags: rows_in(bytes).collect() };
+            self.read(gpu, &tables.busy, size, decode);
+        }
+    }
+
+    fn request_events(&mut self, gpu: &mut Recorder, tables: &Tables, allocator: &Allocator) {
         if std::mem::take(&mut self.collecting) {
             let templates =
                 allocator.pools.iter().map(|info| Some(info.as_ref()?.template.clone())).collect();
@@ -88,13 +107,6 @@ impl EventQueue {
                 let events: Vec<_> = rows_in(rest).take(count).collect();
                 UpdateReport::Events { lost: (count - events.len()) as u64, events, templates }
             });
-        }
-        if instances.iter().next().is_some() {
-            let (update, size) =
-                (instances.update_number(), bytes::<u32>(instances.data.len() as u64));
-            let decode =
-                move |bytes: &[u8]| UpdateReport::Busy { update, flags: rows_in(bytes).collect() };
-            self.read(gpu, &tables.busy, size, decode);
         }
     }
 

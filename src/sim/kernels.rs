@@ -102,7 +102,7 @@ impl TemplateKernels<Kernel> {
             let [sample, scan_buckets, scan_pages, scatter, order] = GRID_KERNELS.map(plain);
             Ok::<_, Error>([sample?, scan_buckets?, scan_pages?, scatter?, order?])
         };
-        let trails = || pipelines.kernel(&shaders::ribbons(template), "update_trails");
+        let trails = || pipelines.kernel(&shaders::with_strip(template), "update_trails");
         Ok(Self {
             emit: pipelines.kernel(&shaders::emit(template), "emit")?,
             update: pipelines.kernel(&update, "update")?,
@@ -116,7 +116,7 @@ impl TemplateKernels<Kernel> {
             apply_triggers: optional("apply_triggers")?,
             compact_order: optional("compact_order")?,
             chains: chains.into_iter().flatten().collect(),
-            update_trails: template.has_history().then(trails).transpose()?,
+            update_trails: template.has_strip_columns().then(trails).transpose()?,
             measure_carriers: optional("measure_carriers")?,
             pass_to_children: optional("pass_to_children")?,
         })

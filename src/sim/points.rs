@@ -8,7 +8,7 @@ use super::Allocator;
 use super::pool::Pool;
 use crate::abi::NONE;
 use crate::compile::CompiledTemplate;
-use crate::error::Error;
+use crate::error::{Error, check_limit};
 use crate::gpu::{GrowableBuffer, Recorder, storage};
 use crate::instances::{Instance, Instances};
 
@@ -102,11 +102,8 @@ impl SuppliedPoints {
                 state.effect.templates.iter().map(|template| size_of_val(&template.grids[..]));
             let needed = others + grids.max().unwrap_or(0) as u64 + points.bytes();
             let allowed = GrowableBuffer::max_bytes(device);
-            if needed > allowed {
-                let what =
-                    "the buffer of points for all of an effect's instances, in bytes,".into();
-                return Err(Error::DeviceLimit { what, needed, allowed });
-            }
+            let what = "the buffer of points for all of an effect's instances, in bytes,";
+            check_limit(needed, allowed, || what.into())?;
         }
         self.0.insert(instance, points.clone());
         Ok(())

@@ -83,7 +83,7 @@ impl PoolInfo {
 
     /// Whether the pool was empty and had nothing more to emit in the GPU's last report. Views skip it. A level of detail
     /// never counts, since the camera can show its frozen particles again at any time.
-    pub fn is_spent(&self) -> bool {
+    pub fn has_nothing_to_draw(&self) -> bool {
         self.template.config.far < 0.0
             && self.work.busy.is_some_and(|busy| busy & self.template.busy_bits() == 0)
     }
@@ -155,7 +155,7 @@ impl PoolInfo {
             followers: template.followers(),
             busy_bits: template.busy_bits(),
             point_columns: template.layout.point_columns(),
-            first_node: template.layout.ribbon_column() + 1,
+            first_node: template.layout.strip_column() + 1,
             nodes: template.trail().map_or(0, |trail| trail.nodes + 1),
             ..abi::PoolRow::default()
         }

@@ -200,7 +200,7 @@ fn write_rows(gpu: &mut Recorder, tables: &Tables, alloc: &InstanceAlloc, state:
         first_counter: population.rows.first_row.trigger_counters,
         first_event: population.rows.first_row.events,
         event_rows: population.rows.events,
-        carrier_rows: population.rows.spawners[2],
+        carrier_rows: population.rows.carriers,
         overridden: (!state.overrides.is_empty()).into(),
         ..PopulationRow::default()
     });

@@ -80,8 +80,10 @@ impl<T> IndexMut<RowTable> for PerTable<T> {
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Placement {
     pub first_row: PerTable<u32>,
-    /// The numbers of its spawner rows: for emitters, for triggers' spawns, and for carriers.
-    pub spawners: [u32; 3],
+    /// The numbers of its spawner rows of each kind, which are in this order.
+    pub emitters: u32,
+    pub event_spawners: u32,
+    pub carriers: u32,
     pub triggers: u32,
     pub events: u32,
 }
@@ -92,17 +94,18 @@ impl Placement {
     pub fn new(template: &CompiledTemplate, room: Room, old: &Self) -> Self {
         let grown =
             |needed: u32, old: u32| if needed > old { needed.max(old + old / 2) } else { old };
-        let emitters = template.emitter_descs.len() as u32;
         Self {
             first_row: old.first_row,
-            spawners: [emitters, template.event_spawners(), grown(room.carriers, old.spawners[2])],
+            emitters: template.emitter_descs.len() as u32,
+            event_spawners: template.event_spawners(),
+            carriers: grown(room.carriers, old.carriers),
             triggers: template.triggers.trigger_descs.len() as u32,
             events: grown(room.events, old.events).min(limits::EVENTS),
         }
     }
 
     pub fn counts(&self) -> PerTable<u32> {
-        let spawners = self.spawners.iter().sum();
+        let spawners = self.emitters + self.event_spawners + self.carriers;
         PerTable { populations: 1, spawners, trigger_counters: self.triggers, events: self.events }
     }
 
@@ -111,7 +114,7 @@ impl Placement {
         let run = |table, skipped, count| {
             (table, self.first_row[table] + skipped..self.first_row[table] + skipped + count)
         };
-        let [emitters, event_spawners, carriers] = self.spawners;
+        let Self { emitters, event_spawners, carriers, .. } = *self;
         [
             run(RowTable::Populations, 0, 1),
             run(RowTable::Spawners, 0, emitters),

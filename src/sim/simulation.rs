@@ -16,7 +16,7 @@ use super::step::StepRecorder;
 use super::tables::Tables;
 use crate::compile::{CompiledEffect, SpawnFeatures};
 use crate::error::Error;
-use crate::gpu::{BoundKernel, Kernel, Pipelines, Recorder};
+use crate::gpu::{BoundKernel, Kernel, Pipelines, Recorder, SubmitWatch};
 use crate::instances::{BurstRequest, EffectId, Instances};
 
 pub(crate) struct Simulation {
@@ -28,6 +28,8 @@ pub(crate) struct Simulation {
     pub events: EventQueue,
     pub points: SuppliedPoints,
     conversions: Vec<PendingConversion>,
+    /// Notices if an encoder that has changed the particles is dropped.
+    pub watch: SubmitWatch,
     /// Changes whenever a buffer is replaced, so that views know to bind again.
     pub version: u64,
     /// These have the highest features that any effect has needed so far.
@@ -94,6 +96,7 @@ impl Simulation {
             events: EventQueue::default(),
             points: SuppliedPoints::default(),
             conversions: Vec::new(),
+            watch: SubmitWatch::default(),
             version: 0,
             stateful_kernels: None,
             stateful: None,
@@ -119,11 +122,11 @@ impl Simulation {
                     device,
                     &self.tables,
                     &kernel,
-                    allocator.pool(index),
+                    (index, allocator.pool(index)),
                     old,
                     &mut pool,
                 )),
-                None => {}
+                None => self.conversions.retain(|conversion| conversion.pool != index),
             }
             self.pools[index] = Some(pool);
         }
@@ -137,6 +140,9 @@ impl Simulation {
 
     /// Records the conversions that replacing effects has left. This must come before any other use of the pools.
     pub fn convert(&mut self, gpu: &mut Recorder) {
+        if !self.conversions.is_empty() {
+            self.watch.watch(gpu.encoder);
+        }
         self.conversions.drain(..).for_each(|conversion| conversion.record(gpu, &self.tables));
     }
 
@@ -146,6 +152,7 @@ impl Simulation {
         for (pool, info) in self.pools.iter_mut().zip(&allocator.pools) {
             pool.take_if(|_| info.is_none());
         }
+        self.conversions.retain(|conversion| self.pools[conversion.pool].is_some());
     }
 
     /// Panics if the pool's effect was removed.

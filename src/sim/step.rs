@@ -49,7 +49,7 @@ impl StepRecorder<'_> {
         }
         gpu.write(&tables.round, 0, &[tables.sizes]);
         let pass = &mut gpu.pass("motes corrections");
-        moved.per_page(pass, |_, kernels| kernels.correct_particles.as_slice());
+        moved.per_page(pass, |kernels| kernels.correct_particles.as_slice());
         if let Some(kernels) = stateful.as_ref().filter(|_| !shifted.segments.is_empty()) {
             pass.folded(&kernels.correct_populations, tables.sizes.populations);
         }
@@ -173,7 +173,7 @@ impl ActivePools<'_> {
         let pass = &mut gpu.pass("motes stepless round");
         self.emit(pass);
         self.scan(pass);
-        self.per_page(pass, |_, kernels| kernels.update_trails.as_slice());
+        self.per_page(pass, |kernels| kernels.update_trails.as_slice());
     }
 
     /// The scan's counts must be up to date before a round, and are so again after it.
@@ -192,11 +192,11 @@ impl ActivePools<'_> {
             stateful.filter(|_| self.any(|template| !template.triggers.trigger_descs.is_empty()));
         if let Some(kernels) = triggers {
             pass.folded(&kernels.count_triggers, populations);
-            self.per_page(pass, |_, kernels| kernels.apply_triggers.as_slice());
+            self.per_page(pass, |kernels| kernels.apply_triggers.as_slice());
         }
         self.compact_order(pass, false);
-        self.per_page(pass, |_, kernels| &kernels.chains);
-        self.per_page(pass, |_, kernels| kernels.update_trails.as_slice());
+        self.per_page(pass, |kernels| &kernels.chains);
+        self.per_page(pass, |kernels| kernels.update_trails.as_slice());
         if let Some(kernels) = triggers {
             if collects {
                 pass.threads(&kernels.collect_events, populations.min(1024) * 64);
@@ -212,7 +212,7 @@ impl ActivePools<'_> {
     /// Updates the neighbour grid, and the state of each population.
     fn update_state(&self, pass: &mut KernelPass, kernels: &StatefulKernels<BoundKernel>) {
         let sizes = &self.simulation.tables.sizes;
-        self.per_page(pass, |_, kernels| kernels.write_neighbours.as_slice());
+        self.per_page(pass, |kernels| kernels.write_neighbours.as_slice());
         for (_, segment, kernels) in &self.segments {
             let pages = segment.pages.len() as u32;
             let threads = [pages * PAGE, pages, 1, pages * PAGE, pages * PAGE];
@@ -299,10 +299,10 @@ impl ActivePools<'_> {
     fn per_page<'a>(
         &'a self,
         pass: &mut KernelPass,
-        choose: impl Fn(&CompiledTemplate, &'a TemplateKernels<BoundKernel>) -> &'a [BoundKernel],
+        choose: impl Fn(&'a TemplateKernels<BoundKernel>) -> &'a [BoundKernel],
     ) {
-        for (template, segment, kernels) in &self.segments {
-            for kernel in choose(template, kernels) {
+        for (_, segment, kernels) in &self.segments {
+            for kernel in choose(kernels) {
                 segment.run_per_page(pass, kernel, &self.simulation.tables);
             }
         }

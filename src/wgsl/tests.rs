@@ -60,8 +60,8 @@ impl Sources {
         for entry_point in crate::sim::update_entry_points(template) {
             self.add(&update, entry_point);
         }
-        if template.has_history() {
-            self.add(&sim::ribbons(template), "update_trails");
+        if template.has_strip_columns() {
+            self.add(&sim::with_strip(template), "update_trails");
         }
     }
 

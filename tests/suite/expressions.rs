@@ -230,10 +230,14 @@ fn editing_an_expressions_numbers_compiles_nothing() {
 
 #[test]
 fn a_colour_in_bytes_gets_a_remark() {
-    let text = b"(version: 2, templates: [(colour: (255, 128, 0))], emitters: [()])";
-    let found = library(&[("a.ron", text)]).load(None).unwrap().diagnostics;
-    assert!(
-        matches!(&found[..], [note] if note.severity == Severity::Note && note.message.contains("255")),
-        "{found:?}"
-    );
+    for template in
+        ["colour: (255, 128, 0)", r#"affectors: [Named(name: "a", affector: Colour(255, 128, 0))]"#]
+    {
+        let text = format!("(version: 2, templates: [({template})], emitters: [()])");
+        let found = library(&[("a.ron", text.as_bytes())]).load(None).unwrap().diagnostics;
+        assert!(
+            matches!(&found[..], [note] if note.severity == Severity::Note && note.message.contains("255")),
+            "{found:?}"
+        );
+    }
 }

@@ -371,3 +371,69 @@ fn the_first_move_after_a_spawn_takes_one_frame() {
         particles[10..].iter().for_each(|p| assert_near3(p.velocity, Vec3::X * 60.0, 1e-3));
     });
 }
+
+#[test]
+fn an_affector_that_missed_a_birth_still_turns_the_particle() {
+    let uses = [
+        (false, r#"(when: Time(At(0.01)), actions: [Switch(part: Affector("turn"))])"#, ""),
+        (false, r#"(when: Alive, actions: [Apply("turn")])"#, ""),
+        (true, "", r#"(emission: Burst(1), carries: Affector(name: "turn"))"#),
+    ];
+    for (enabled, trigger, carrier) in uses {
+        for affector in ["Rotate(speed: 60)", "Tumble(axis: (0, 0, 1), speed: 60)"] {
+            let effect = ron(&format!(
+                r#"templates: [(life: 9, speed: 0, affectors: [Named(name: "turn", enabled: {enabled}, affector: {affector})],
+                    triggers: [{trigger}], renderers: [Billboard(), Model()])], emitters: [(emission: Burst(1)), {carrier}]"#
+            ));
+            on_both(&effect, 1.0 / 60.0, |run| {
+                let [before, after] = [10, 40].map(|frame| {
+                    let particle = run.at(frame)[0];
+                    particle.spin + particle.orientation.to_scaled_axis().z
+                });
+                assert_near((after - before).to_degrees(), 30.0, 0.05);
+            });
+        }
+    }
+}
+
+#[test]
+fn random_axes_of_tumbling_point_anywhere_except_in_format_1() {
+    for (version, mean) in [(1, 0.5), (2, 0.0)] {
+        let text = format!(
+            "(version: {version}, templates: [(affectors: [Tumble(speed: 600)], renderers: [Model()])], emitters: [(emission: Burst(2000))])"
+        );
+        on_both(&load_clean(&[("a.ron", text.as_bytes())]), 1.0 / 60.0, |run| {
+            let (before, after) = (run.at(2), run.at(3));
+            let axes = before.iter().zip(&after).map(|(before, after)| {
+                (after.orientation * before.orientation.inverse()).to_axis_angle().0
+            });
+            // The mean of an octant's unit vectors is a half on each axis.
+            assert_near3(axes.sum::<Vec3>() / 2000.0, Vec3::splat(mean), 0.06);
+        });
+    }
+}
+
+#[test]
+fn a_vortex_turns_whatever_shows_an_orientation() {
+    for renderer in ["Ring()", "Ribbon(axis: (1, 0, 0))"] {
+        let effect = ron(&format!(
+            "templates: [(life: 9, affectors: [Vortex(axis: (0, 0, 1), speed: 60)], renderers: [{renderer}])], emitters: [(emission: Burst(1))]"
+        ));
+        on_both(&effect, 1.0 / 60.0, |run| {
+            let [before, after] = [10, 40].map(|frame| run.at(frame)[0].orientation);
+            assert_near(before.angle_between(after).to_degrees(), 30.0, 0.05);
+        });
+    }
+}
+
+#[test]
+fn mirrored_axes_keep_normals_pointing_outwards() {
+    let effect = ron(
+        "emitters: [(emission: Burst(50), shape: Sphere(), aim: Normal, axes: (-1, 0, 0, 0, 1, 0, 0, 0, 1))]",
+    );
+    on_both(&effect, 1.0 / 60.0, |run| {
+        let particles = run.at(1);
+        assert_eq!(particles.len(), 50);
+        particles.iter().for_each(|p| assert_near3(p.velocity, p.position.normalize(), 1e-3));
+    });
+}

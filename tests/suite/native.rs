@@ -135,6 +135,11 @@ fn a_mistake_is_one_error_with_its_line() {
         ("emitters: [(|life: 1,|life: 2)]", 4, "given twice"),
         ("emitters: [(life: 1|speed: 2)]", 3, "expected a comma"),
         ("emitters: [(|colour: Hsv(0.5, 1, 1))]", 3, "`Hsv` means nothing here"),
+        (
+            r#"templates: [(triggers: [(when: Alive, actions: [|Apply("a")])]), (name: "b", affectors: [Named(name: "a", affector: Spin(1))])], emitters: [()]"#,
+            3,
+            "no affector of this template is named `a`",
+        ),
         ("emitters: [(emission: Rate(|Gauss(min: 1, max: 2)))]", 3, "`Gauss` means nothing here"),
         ("emitters: [(|emission: 60)]", 3, "`Rate(60)`"),
         ("emitters: [(|shape: Point())]", 3, "takes no brackets"),
@@ -305,4 +310,12 @@ fn a_colour_that_runs_to_255_gets_a_note() {
             "{fields}"
         );
     }
+}
+
+#[test]
+fn only_format_1_may_name_a_colour_rgb() {
+    let with = |name: &str| load(&format!("(version: 1, emitters: [(colour: {name}(1, 0.5, 0))])"));
+    assert_eq!(with("rgb"), with(""));
+    let refusal = error("(version: 2, emitters: [(colour: rgb(1, 0.5, 0))])");
+    assert!(refusal.message.contains("`rgb` means nothing here"), "{refusal}");
 }

@@ -191,3 +191,13 @@ fn an_affectors_vector_can_be_a_parameter() {
         }
     });
 }
+
+#[test]
+fn another_default_changes_no_name_in_an_expression() {
+    let mut effect = ron(
+        r#"templates: [(speed: (parameter: "speed", default: 1, max: 3, times: 4), size: 1, affectors: [Size(expr: "speed + heat")],
+            attributes: [(name: "heat", start: (parameter: "heat", default: 1, max: 3))])], emitters: [(emission: Burst(1))]"#,
+    );
+    effect.set_default("speed", &[2.0]).and(effect.set_default("heat", &[3.0])).unwrap();
+    on_both(&effect, 1.0 / 60.0, |run| assert_near(run.at(2)[0].size.x, 2.0 * 4.0 + 3.0, 1e-4));
+}

@@ -199,3 +199,43 @@ fn an_edit_keeps_the_copies_that_the_hosts_rate_needs() {
         assert_eq!(run.at(2).iter().filter(|p| p.carrier).count(), 20);
     });
 }
+
+#[test]
+fn an_effect_can_go_before_its_particles_have_been_converted() {
+    let with_nodes = |nodes| {
+        ron(&format!(
+            "templates: [(renderers: [Trail(nodes: {nodes})])], emitters: [(emission: Burst(5))]"
+        ))
+    };
+    let other = ron(
+        r#"templates: [(name: "a"), (name: "b")], emitters: [(template: "b", emission: Burst(7))]"#,
+    );
+    for removes in [true, false] {
+        let mut particles = engine();
+        let id = particles.add(&with_nodes(3)).unwrap();
+        particles.spawn(id, Transform::IDENTITY).unwrap();
+        advance(&mut particles, DT);
+        particles.replace(id, &with_nodes(8)).unwrap();
+        if removes { particles.remove(id) } else { particles.replace(id, &other) }.unwrap();
+        advance(&mut particles, DT);
+        assert_eq!(counts(&particles).live, if removes { 0 } else { 7 });
+    }
+}
+
+#[test]
+fn a_conversion_in_a_dropped_encoder_is_reported() {
+    let with_nodes = |nodes| {
+        ron(&format!(
+            "templates: [(renderers: [Trail(nodes: {nodes})])], emitters: [(emission: Burst(5))]"
+        ))
+    };
+    let mut particles = engine();
+    let id = particles.add(&with_nodes(3)).unwrap();
+    let instance = particles.spawn(id, Transform::IDENTITY).unwrap();
+    advance(&mut particles, DT);
+    particles.replace(id, &with_nodes(8)).unwrap();
+    let mut encoder = GPU.device.create_command_encoder(&Default::default());
+    drop(particles.read_particles(&mut encoder, instance).unwrap());
+    drop(encoder);
+    assert_eq!(GPU.submit(|encoder| particles.update(encoder, DT)), Err(Error::EncoderDropped));
+}

@@ -116,6 +116,23 @@ fn events_reach_a_host_that_never_subscribed() {
 }
 
 #[test]
+fn a_short_seek_leaves_room_for_the_events_of_a_long_frame() {
+    let effect = ron(
+        "templates: [(life: 9, triggers: [(when: Alive, actions: [Notify])])], emitters: [(emission: Burst(64))]",
+    );
+    let mut particles = engine();
+    let (notifying, quiet) =
+        (particles.add(&effect).unwrap(), particles.add(&ron("emitters: [()]")).unwrap());
+    let seeking = particles.spawn(quiet, Transform::IDENTITY).unwrap();
+    particles.seek(seeking, 1.0 / 60.0).unwrap();
+    particles.spawn(notifying, Transform::IDENTITY).unwrap();
+    advance(&mut particles, 0.25);
+    counts(&particles);
+    let events = particles.take_events();
+    assert_eq!((events.list.len(), events.lost), (15 * 64, 0));
+}
+
+#[test]
 fn only_an_effect_that_warms_up_pays_for_the_extra_rounds() {
     let dispatches = |others: usize| {
         let mut particles = engine();

@@ -12,11 +12,13 @@ fn set_sample(p: ptr<function, Particle>, point: vec3f, normal: vec3f) {
     p.velocity = normal;
 }
 
-// `x`, `y` and `z` are the emitter's axes.
-fn place_sample(p: ptr<function, Particle>, cx: EvalContext, centre: vec3f, x: vec3f, y: vec3f, z: vec3f) {
+// `x`, `y` and `z` are the emitter's axes. `handedness` is −1 if they mirror, and otherwise 1.
+fn place_sample(
+    p: ptr<function, Particle>, cx: EvalContext, centre: vec3f, x: vec3f, y: vec3f, z: vec3f, handedness: f32,
+) {
     p.position = no_fma3(centre + mad3(z, p.position.z, mad3(y, p.position.y, no_fma3(x * p.position.x))));
     p.rest_position = p.position;
-    p.velocity = normalise(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * p.velocity);
+    p.velocity = normalise(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * p.velocity) * handedness;
     p.birth_normal = p.velocity;
 }
 

@@ -133,7 +133,8 @@ fn sample_surface(
     set_sample(p, point.position, point.normal);
 }
 
-// Finds the particle's place on the mesh in the instance's space. `axes` is the place of the emitter's axes.
+// Finds the particle's place on the mesh in the instance's space. `axes` is the place of the emitter's axes, each with
+// their handedness in `w`.
 fn track_surface(
     p: ptr<function, Particle>, cx: EvalContext, first: u32, posing: u32, playing: vec3f, centre: vec3f, axes: u32, angles: vec3f,
 ) {
@@ -143,7 +144,7 @@ fn track_surface(
     let y = constant(axes + 1u).xyz;
     let z = constant(axes + 2u).xyz;
     p.surface_position = p.surface_anchor.xyz + centre + rotate(turn, mat3x3f(x, y, z) * point.position);
-    p.surface_normal = rotate(turn, normalise(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * point.normal));
+    p.surface_normal = rotate(turn, normalise(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * point.normal) * constant(axes).w);
     p.surface_velocity = rotate(turn, mat3x3f(x, y, z) * point.velocity);
 }
 

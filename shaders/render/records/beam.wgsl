@@ -6,7 +6,7 @@ import package::abi::bindings::{constant, records, view_uniform};
 import package::abi::current::current_frame;
 import package::abi::frame::{seconds_after, vector_to_world};
 import package::generated::{
-    BEAM_AT, BEAM_QUADS, BENDS, BRANCHES, BRANCH_QUADS, JAGS_AT, KNOTS, QUADS_EACH, RECORD_LENGTH, RIBBON_COLUMN, ROUGH,
+    BEAM_AT, BEAM_QUADS, BENDS, BRANCHES, BRANCH_QUADS, JAGS_AT, KNOTS, QUADS_EACH, RECORD_LENGTH, STRIP_COLUMN, ROUGH,
     SHARP, SPACE, beam_colour, beam_from, beam_to, beam_width,
 };
 import package::math::exact::{mad, no_fma};
@@ -41,7 +41,7 @@ fn beam_path(slot: u32, p: ptr<function, Particle>) -> BeamPath {
 // Returns a control point. The points are the start, the knots and the end, and `nth` is clamped to them.
 fn knot_at(path: BeamPath, nth: i32) -> vec3f {
     let inner = u32(clamp(nth, 1, i32(max(BENDS, 1u))));
-    var knot = load_column(path.slot, RIBBON_COLUMN + min(2u * inner - 1u, 2u * KNOTS)).xyz;
+    var knot = load_column(path.slot, STRIP_COLUMN + min(2u * inner - 1u, 2u * KNOTS)).xyz;
     if KNOTS != BENDS {
         let side = constant(BEAM_AT).xyz * effect_scale() * random_perpendicular(path.end, path.key, 3u * inner);
         knot = path.end * (f32(inner) / f32(BENDS + 1u)) + side;

@@ -85,7 +85,7 @@ fn template_lints(template: &Template) -> Vec<FieldLint> {
     let values = [("life", Some(life)), ("speed", Some(speed)), ("spin", Some(spin))];
     let mut found = at_birth(values, Some(size), Some(colour));
     found.extend(byte_colours("colour", colour.extremes().into_iter()));
-    let keys = template.affectors.iter().flat_map(|affector| match affector {
+    let keys = template.affectors.iter().flat_map(|affector| match affector.plain() {
         Affector::Colour(colour) => colour.extremes(),
         Affector::SetColour(gradient) | Affector::TintBirthColour(gradient) => {
             Colour::from(gradient.clone()).extremes()
@@ -107,9 +107,9 @@ fn template_lints(template: &Template) -> Vec<FieldLint> {
             "`Arrival` never holds without a `Home` affector".into(),
         ));
     }
-    let last_cell = |affector: &Affector| match affector {
+    let last_cell = |affector: &Affector| match affector.plain() {
         Affector::Flipbook { first, count, .. } | Affector::Animate { first, count, .. } => {
-            (first + count).saturating_sub(1)
+            first.saturating_add(*count).saturating_sub(1)
         }
         _ => 0,
     };
@@ -155,9 +155,7 @@ fn reference_lints(template: &Template, effect: &Effect) -> Vec<FieldLint> {
 
     let cargoes = || effect.emitters.iter().flat_map(|e| &e.carries).flat_map(Cargo::templates);
     let carried = |template: &Template| cargoes().any(|name| *name == template.name);
-    for action in
-        template.triggers.iter().flat_map(|trigger| &trigger.actions).filter(|_| !carried(template))
-    {
+    for action in template.actions().filter(|_| !carried(template)) {
         let (Action::Spawn(Spawn { emitter: name, .. })
         | Action::Switch(Switch { part: Part::Emitter(name), .. })) = action
         else {

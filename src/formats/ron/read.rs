@@ -71,7 +71,11 @@ fn check_version(whole: &Word, parsed: bool) -> Result<(), Diagnostic> {
 }
 
 fn check_names(whole: &Word) -> Result<(), Diagnostic> {
-    let Some(name) = spans::stray_name(whole.text(), "").map(|name| whole.part(name)) else {
+    // Format 1 allows names that begin with `r`, such as `rgb`.
+    let is_allowed =
+        |name: &str| name.starts_with('r') && spans::entry(whole.text(), "version") == Some("1");
+    let stray = spans::stray_name(whole.text(), "").filter(|name| !is_allowed(name));
+    let Some(name) = stray.map(|name| whole.part(name)) else {
         return Ok(());
     };
     let message =

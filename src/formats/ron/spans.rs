@@ -103,7 +103,7 @@ pub(super) fn stray_name<'a>(text: &'a str, key: &str) -> Option<&'a str> {
         let passes_on = text.starts_with('[') || text.starts_with("Some");
         let key = if passes_on { key } else { &inner };
         let name = value.split_once('(').map_or("", |(name, _)| name.trim_end());
-        let named = name.starts_with(char::is_alphabetic) && !value.starts_with(['r', '"']);
+        let named = name.starts_with(char::is_alphabetic) && !name.contains(['"', '#']);
         match named && name != "Some" && !CHECKED.contains(&key) && !NESTED.contains(&name) {
             true => Some(name),
             false => stray_name(value, key),

@@ -49,7 +49,7 @@ impl Controls {
         let descendants = self.instances.descendants.entry((id, index));
         let descendants = descendants.or_insert_with(|| effect.descendants(index).into()).clone();
         self.try_change(instance, |state| {
-            state.request.add_burst(count, &descendants);
+            state.demand.add_burst(count, &descendants);
             state.revive();
         })?;
         let (spawn_tint, data) =
@@ -126,13 +126,13 @@ impl Controls {
                 change(&mut state.overrides[index]);
                 if state.overrides[index].switches != switches {
                     state.revive();
-                    state.spent = false;
+                    state.stays_finished = false;
                     if !state.effect.steady[index] && state.clock.time() > 0.0 {
-                        state.request.add_replay();
+                        state.demand.add_replay();
                     }
                 }
             }
-            state.request.add_overrides(&state.effect, &state.overrides);
+            state.demand.add_overrides(&state.effect, &state.overrides);
         })?;
         self.instances.get(instance).map(|state| self.storage.apply_settings(state))
     }

@@ -115,9 +115,9 @@ impl Controls {
     pub fn replay(&mut self, instance: Instance) -> Result<(), Error> {
         self.try_change(instance, |state| {
             if state.clock.replay() {
-                state.request.add_replay();
+                state.demand.add_replay();
             }
-            (state.stopped, state.spent) = (false, false);
+            (state.stopped, state.stays_finished) = (false, false);
             state.revive();
         })
     }

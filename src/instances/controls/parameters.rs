@@ -5,7 +5,7 @@ use glam::{Mat4, Vec3, Vec4};
 use super::Controls;
 use crate::error::Error;
 use crate::instances::check::{require, unknown_name};
-use crate::instances::joints::HostPose;
+use crate::instances::joints::SkeletonPose;
 use crate::instances::{EffectId, Instance, Transform};
 use crate::limits;
 use crate::ops::{ParameterKind, transform_numbers};
@@ -148,7 +148,7 @@ impl Controls {
         let pose = joints[..joints.len().min(limits::JOINTS)].into();
         match &mut state.pose {
             Some(known) => known.target = pose,
-            None => state.pose = Some(HostPose::at_rest(pose)),
+            None => state.pose = Some(SkeletonPose::at_rest(pose)),
         }
         Ok(())
     }

@@ -76,6 +76,12 @@ impl Controls {
     /// # Errors
     /// [`Error::StaleHandle`].
     pub fn set_view_mask(&mut self, instance: Instance, mask: u32) -> Result<(), Error> {
+        // A host may set it in every frame, and that must not end the instance's rest.
+        if self.instances.get(instance).is_ok()
+            && self.instances.data[instance.index()].view_mask == mask
+        {
+            return Ok(());
+        }
         self.instances.data_mut(instance).map(|data| data.view_mask = mask)
     }
 
@@ -87,7 +93,7 @@ impl Controls {
     pub fn set_rate(&mut self, instance: Instance, rate: f32) -> Result<(), Error> {
         check_factor(rate)?;
         if rate > self.instances.data_mut(instance)?.rate.max(1.0) {
-            self.try_change(instance, |state| state.request.add_rate(rate))?;
+            self.try_change(instance, |state| state.demand.add_rate(rate))?;
         }
         self.instances.data_mut(instance).map(|data| data.rate = rate)
     }

@@ -46,7 +46,9 @@ impl Controls {
         check_time(seconds)?;
         let interpolate = self.instances.globals.interpolate;
         let state = self.instances.get_mut(instance)?;
-        if state.spent || state.clock.is_past(state.effect.stepping, seconds.into(), interpolate) {
+        if state.stays_finished
+            || state.clock.is_past(state.effect.stepping, seconds.into(), interpolate)
+        {
             self.restart(instance)?;
         }
         self.instances.get_mut(instance).map(|state| state.clock.seek(seconds.into()))

@@ -88,6 +88,21 @@ pub(crate) fn lower(ops: &mut Builder, affector: &Affector) -> Lowered {
     }
 }
 
+/// Lowers only the birth ops that store what an affector's step reads. This is for an affector that may act on a particle
+/// whose birth it missed.
+pub(crate) fn lower_stored(ops: &mut Builder, affector: &Affector) {
+    match affector {
+        Affector::Rotate { speed, own_speed: true, .. } => {
+            let speed = ops.angle(speed);
+            rotate::store_speed(ops, speed);
+        }
+        Affector::Tumble { axis, speed, .. } => {
+            _ = tumble::store_turn(ops, axis.as_ref(), speed, false)
+        }
+        _ => {}
+    }
+}
+
 /// Ticks per second of a timer with this many seconds between ticks.
 pub(crate) fn tick_rate(interval: f32) -> f32 {
     interval.max(limits::SHORTEST_STEP).recip()

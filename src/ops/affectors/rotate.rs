@@ -1,6 +1,7 @@
 //! Spins a particle at a speed.
 //! Twin: `shaders/ops/affectors/rotate.wgsl`.
 
+use crate::ops::Scalar;
 use crate::ops::birth::appearance::lower_spin;
 use crate::ops::prelude::*;
 
@@ -16,13 +17,17 @@ pub(super) fn lower(
         lower_spin(ops, angle);
     }
     if own_speed {
-        ops.at_birth(op!(start_spin_speed(speed)).writes(SPIN_SPEED).replay(Replay::Exact));
+        store_speed(ops, speed);
         return ops.each_step(
             op!(spin_at_own_speed()).reads(SPIN_SPEED).writes(SPIN).replay(Replay::Linear),
         );
     }
     let replay = if speed.is_fixed() { Replay::Linear } else { Replay::Never };
     ops.each_step(op!(spin_at(speed)).writes(SPIN).replay(replay))
+}
+
+pub(super) fn store_speed(ops: &mut Builder, speed: Scalar) {
+    ops.at_birth(op!(start_spin_speed(speed)).writes(SPIN_SPEED).replay(Replay::Exact));
 }
 
 fn start_spin_speed(p: &mut Particle, _: &Context, speed: f32) {

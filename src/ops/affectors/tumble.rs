@@ -2,6 +2,7 @@
 //! Twin: `shaders/ops/affectors/tumble.wgsl`.
 
 use crate::effect::Orientation;
+use crate::ops::Scalar;
 use crate::ops::birth::orientation;
 use crate::ops::prelude::*;
 
@@ -11,14 +12,27 @@ pub(super) fn lower(
     speed: &Value,
     own_speed: bool,
 ) -> Lowered {
+    let speed = store_turn(ops, axis, speed, true);
+    ops.each_step(op!(tumble(speed, own_speed)).reads(TUMBLE).writes(ORIENTATION))
+}
+
+/// Gives each newborn its axis and speed, and returns the compiled speed. With `orients`, a random axis comes with a random
+/// orientation.
+pub(super) fn store_turn(
+    ops: &mut Builder,
+    axis: Option<&Vector>,
+    speed: &Value,
+    orients: bool,
+) -> Scalar {
     let (random_axis, axis, speed) =
         (axis.is_none(), ops.unit_vector(axis.unwrap_or(&Vector::default())), ops.angle(speed));
-    if random_axis {
+    if random_axis && orients {
         orientation::lower(ops, &Orientation::Random);
     }
-    let draw = ops.draws(3);
-    ops.at_birth(op!(start_tumble(axis, random_axis, speed, draw)).writes(TUMBLE));
-    ops.each_step(op!(tumble(speed, own_speed)).reads(TUMBLE).writes(ORIENTATION))
+    let (draw, positive, at_birth) =
+        (ops.draws(3), ops.template.model.positive_tumble_axes, speed.clone());
+    ops.at_birth(op!(start_tumble(axis, random_axis, positive, at_birth, draw)).writes(TUMBLE));
+    speed
 }
 
 fn start_tumble(
@@ -26,10 +40,12 @@ fn start_tumble(
     cx: &Context,
     axis: Vec3,
     random_axis: bool,
+    positive: bool,
     speed: f32,
     draw: u32,
 ) {
-    p.tumble = normalise(if random_axis { random3(cx.step_key, draw) } else { axis }).extend(speed);
+    let drawn = if positive { random3(cx.step_key, draw) } else { sphere_point(cx.step_key, draw) };
+    p.tumble = normalise(if random_axis { drawn } else { axis }).extend(speed);
 }
 
 fn tumble(p: &mut Particle, cx: &Context, speed: f32, own_speed: bool) {

@@ -8,9 +8,8 @@ use crate::ops::prelude::*;
 pub(super) fn lower(ops: &mut Builder, position: &Vector, axis: &Vector, speed: &Value) -> Lowered {
     let (position, axis, speed) =
         (ops.vector_aside(position), ops.unit_vector(axis), ops.angle(speed));
-    // The orientation is not worth storing for this alone, unless a mesh shows it.
-    let shown =
-        ops.template.model.renderers.iter().any(|renderer| matches!(renderer, Renderer::Model(_)));
+    // The orientation is not worth storing for this alone, unless a renderer shows it.
+    let shown = ops.template.model.renderers.iter().any(Renderer::shows_orientation);
     let writes = DISPLACEMENT | VELOCITY | ORIENTATION.only_if(shown);
     ops.each_step(op!(vortex(position, axis, speed)).writes(writes).chaotic(true))
 }

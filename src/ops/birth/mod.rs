@@ -3,7 +3,7 @@
 pub(super) mod appearance;
 mod launch;
 pub(super) mod orientation;
-mod place;
+pub(super) mod place;
 mod schedule;
 mod spread_batch;
 

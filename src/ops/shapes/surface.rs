@@ -71,7 +71,8 @@ pub(in crate::ops) fn lower_tracking(
     };
     let (first, centre, angles) =
         (Count(first), centre.clone().per_particle(), angles.clone().per_particle());
-    let axes = Rows([0, 1, 2].map(|axis| emitter.axes.col(axis).extend(0.0)).into());
+    let handedness = crate::ops::birth::place::handedness(emitter.axes);
+    let axes = Rows([0, 1, 2].map(|axis| emitter.axes.col(axis).extend(handedness)).into());
     let op = op!(track_surface(first, posing, playing, centre, axes, angles))
         .reads(SURFACE_TRIANGLE | SURFACE_WEIGHTS | SURFACE_ANCHOR)
         .writes(TRACKED);
@@ -239,8 +240,10 @@ fn track_surface(
     p.surface_position = p.surface_anchor.truncate()
         + centre
         + rotate(turn, Mat3::from_cols(x, y, z) * point.position);
-    p.surface_normal =
-        rotate(turn, normalise(Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * point.normal));
+    p.surface_normal = rotate(
+        turn,
+        normalise(Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * point.normal) * axes[0].w,
+    );
     p.surface_velocity = rotate(turn, Mat3::from_cols(x, y, z) * point.velocity);
 }
 

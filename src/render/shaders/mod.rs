@@ -47,7 +47,8 @@ pub(crate) fn expand(
 
 /// For `measure_bounds`, and as the start of any kernel that makes a renderer's geometry.
 pub(crate) fn geometry(template: &CompiledTemplate, renderer: &CompiledRenderer) -> ShaderVariant {
-    let start = if renderer.columns() > 0 { sim::shaders::ribbons } else { sim::shaders::deriving };
+    let start =
+        if renderer.columns() > 0 { sim::shaders::with_strip } else { sim::shaders::deriving };
     let shader = records(start(template), renderer)
         .flag("BY_DISTANCE", renderer.sorting == Sorting::Distance)
         .constant("UNSEEN", wgsl_mask(template.unseen));

@@ -128,8 +128,8 @@ pub(crate) fn inspection(template: &CompiledTemplate) -> ShaderVariant {
 }
 
 /// For `update_trails`, and as the start of the kernels that draw the template's trail or beam.
-pub(crate) fn ribbons(template: &CompiledTemplate) -> ShaderVariant {
-    let shader = deriving(template).number("RIBBON_COLUMN", template.layout.ribbon_column());
+pub(crate) fn with_strip(template: &CompiledTemplate) -> ShaderVariant {
+    let shader = deriving(template).number("STRIP_COLUMN", template.layout.strip_column());
     match (template.trail(), template.beam()) {
         (Some(trail), _) => shader
             .flag("TRAIL", true)
@@ -304,9 +304,9 @@ fn chains(ops: &[ChainOp], constants: &mut Constants) -> String {
 
 /// The variant that copies particles from the layout of `old` to that of `new`.
 pub(crate) fn conversion(old: &CompiledTemplate, new: &CompiledTemplate) -> ShaderVariant {
-    ribbons(old)
+    with_strip(old)
         .number("NEW_COLUMNS", new.layout.columns())
-        .number("NEW_RIBBON_COLUMN", new.layout.ribbon_column())
+        .number("NEW_STRIP_COLUMN", new.layout.strip_column())
         .number("NEW_NODES", new.trail().map_or(0, |trail| trail.nodes))
         .code(&columns::conversion(&new.layout))
 }

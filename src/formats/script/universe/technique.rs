@@ -106,7 +106,7 @@ pub(super) fn read(
         quota("emitted_technique_quota", 10),
         quota("emitted_system_quota", 10),
     ];
-    let template = Template {
+    let mut template = Template {
         name,
         life: 3.0.into(),
         speed: 100.0.into(),
@@ -121,6 +121,7 @@ pub(super) fn read(
         renderers: renderer.into_iter().collect(),
         ..Template::default()
     };
+    template.positive_tumble_axes = template.tumbles_about_random_axes();
     let mut draft = TechniqueDraft {
         name: header_name(block.node),
         template,
