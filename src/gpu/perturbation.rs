@@ -116,7 +116,8 @@ fn edits(
             Divide => ("/", None),
             _ => ("%", None),
         };
-        let text = source[start..end].trim_end_matches(';');
+        // An operator may begin or end a line.
+        let text = &source[start..end].trim_end_matches(';').replace('\n', " ");
         let end = start + text.len();
         let is_forced = ["no_fma(", "no_fma3("].iter().any(|call| source[..start].ends_with(call))
             && source[end..].starts_with(')');
