@@ -135,8 +135,12 @@ fn the_window_plays_resizes_reloads_and_quits() {
     desktop.press("Return");
     let exported = wait_for("the export", || image::open(folder.path().join("a.gif")).ok());
     assert_eq!(exported.into_rgba8().dimensions(), (640, 480));
-    desktop.press("ctrl+q");
-    assert!(wait_for("the end", || viewer.0.try_wait().unwrap()).success());
+    // The file appears just before the export ends, and until then quitting asks first.
+    let status = wait_for("the end", || {
+        ["ctrl+q", "Escape"].into_iter().for_each(|key| desktop.press(key));
+        viewer.0.try_wait().unwrap()
+    });
+    assert!(status.success());
     assert!(!fs::read_to_string(&log).unwrap().contains("panicked"));
 }
 
