@@ -122,7 +122,7 @@ test('bursts, parameters, fields and colliders act, and triggers and finishing a
 
 test('particles are born at supplied points, are read back, and return with a snapshot', async () => {
   const page = await packagePage({
-    '/dots.ron': `(version: 2, emitters: [(emission: Burst(20), shape: Supplied())],
+    '/dots.ron': `(version: 2, emitters: [(emission: Burst(20), shape: Supplied, aim: Normal)],
       templates: [(name: "dot", life: 9, speed: 2, size: 0.5, attributes: [(name: "a", start: 7), (name: "b", start: (1, 2))])])`,
   });
   const { saved, restored, bounds, states } = await page.evaluate(async () => {
