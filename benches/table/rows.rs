@@ -226,7 +226,10 @@ pub fn all() -> Vec<Row> {
             "50 different effects of 2,000, likewise",
             probe("variety 50")(STEP_AND_EXPANSION),
         )
-        .against("50 instances of the richest", probe("variety 1")(STEP_AND_EXPANSION)),
+        .against(
+            "50 instances of the one with most features",
+            probe("variety 1")(STEP_AND_EXPANSION),
+        ),
         Row::new("50 effects of 200 that differ in a number, a step", probe("alike 50")(STEP))
             .against("50 instances of one", probe("alike 1")(STEP)),
         first_frame("The explosion, from load to first frame", false),
