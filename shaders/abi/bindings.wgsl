@@ -164,6 +164,6 @@ struct HostEventQueue {
 // What a view at a reduced resolution reads: the marks of the step before, and the particles that it drew at that resolution.
 @group(0) @binding(82) var marks: texture_2d<f32>;
 @group(0) @binding(83) var reduced_particles: texture_2d<f32>;
-// Whether each block of 2×2 pixels is drawn again at full resolution, and whether any block of each tile is.
+// Whether each block of 2×2 pixels is drawn again at full resolution, and the squares of tiles that have no such block.
 @group(3) @binding(84) var redrawn_blocks: texture_2d<f32>;
-@group(3) @binding(85) var redrawn_tiles: texture_2d<f32>;
+@group(3) @binding(85) var clear_squares: texture_2d<f32>;

@@ -49,6 +49,8 @@ struct Search {
     // The row of the population's first bucket.
     first_row: u32,
     middle_bucket: u32,
+    // A search for several particles also goes round this many buckets after the middle one.
+    further_buckets: u32,
     // The population's sampled particles among the segment's sorted ones.
     start: u32,
     end: u32,
@@ -61,7 +63,7 @@ fn bucket_end(row: u32) -> u32 {
 fn search_from(first_row: u32, middle_bucket: u32) -> Search {
     let is_first = first_row == segment_neighbours();
     let start = select(bucket_end(first_row - u32(!is_first)), 0u, is_first);
-    return Search(first_row, middle_bucket, start, bucket_end(first_row + pool.config.buckets - 1u));
+    return Search(first_row, middle_bucket, 0u, start, bucket_end(first_row + pool.config.buckets - 1u));
 }
 
 // Starts a search of the current population.
@@ -73,7 +75,7 @@ fn search_around(position: vec3f) -> Search {
 fn search_run(search: Search, nth: u32) -> vec2u {
     let middle = search.middle_bucket + bucket_of(vec3i(0, i32(nth % 3u) - 1, i32(nth / 3u) - 1));
     let before = (middle - 2u) & (pool.config.buckets - 1u);
-    let last = (middle + 1u) & (pool.config.buckets - 1u);
+    let last = (middle + search.further_buckets + 1u) & (pool.config.buckets - 1u);
     let wrap = select(0u, search.end - search.start, last < before);
     return vec2u(bucket_end(search.first_row + before), bucket_end(search.first_row + last) + wrap);
 }

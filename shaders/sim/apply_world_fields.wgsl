@@ -2,7 +2,7 @@
 // STATEFUL, which are constants in a template's own kernels, are variables here.
 // Twin: src/reference/apply_world_fields.rs.
 
-import package::abi::{FieldState, ANCHOR_SIMULATION, ANCHOR_WORLD};
+import package::abi::{FieldState, ANCHOR_SIMULATION, ANCHOR_WORLD, FIELDS_GO_ON};
 import package::abi::bindings::{pool, this_round, world_fields, world_motion};
 import package::abi::current::{current_frame, stepping_frame};
 import package::abi::pages::{is_set, lingering_mask};
@@ -31,7 +31,7 @@ fn apply_world_fields_to(slot: u32) {
     var p = load_particle(slot);
     p.flags = load_flags(slot);
     // A newborn's slot still holds the shake of an earlier particle.
-    if !is_unmoved(&p) && (current_frame.world_fields > 1u || this_round.index > 0u) {
+    if !is_unmoved(&p) && (current_frame.world_fields == FIELDS_GO_ON || this_round.index > 0u) {
         p.shake = world_motion[world_motion_row(slot) + 1u].xyz;
     }
     // Only `update` ages the particle, so the timer is put back.

@@ -48,7 +48,7 @@ gpu_struct! {
         /// Whether births are forbidden. [`frame_of`](super::PopulationState::frame_of) sets this while a population is
         /// switched off or has ended.
         retired: u32,
-        /// 0 if the host's fields have nothing to do, 1 if they start in this update, and otherwise 2.
+        /// 0 if the host's fields have nothing to do, and otherwise [`Self::FIELDS_START`] or [`Self::FIELDS_GO_ON`].
         world_fields: u32,
         /// The velocity at which the host has lately moved the instance, in units per second.
         velocity: Vec3,
@@ -93,6 +93,10 @@ gpu_struct! {
 impl InstanceFrame {
     /// The value of `starts_loop` when the host has asked for the restart.
     pub const REPLAY: u32 = 2;
+
+    /// The values of `world_fields` when the host's fields start in this update, and when they acted in the last step too.
+    pub const FIELDS_START: u32 = 1;
+    pub const FIELDS_GO_ON: u32 = 2;
 
     /// A moment within this fraction of a step of the step's end belongs to the next one.
     pub const SLACK: f32 = 1.0 / 1024.0;

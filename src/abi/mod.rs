@@ -36,7 +36,3 @@ pub(crate) use view::*;
 
 /// Stands for no index.
 pub(crate) const NONE: u32 = u32::MAX;
-/// The vertices of a block of outlines are numbered from here on, after those of a block of quads.
-pub(crate) const FIRST_OUTLINE_VERTEX: u32 = 4 * QUADS_PER_BLOCK;
-/// The pixels along a side of a tile, by which a view at a reduced resolution finds the quads that it must draw again.
-pub(crate) const REDRAWN_TILE: u32 = 32;

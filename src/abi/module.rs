@@ -77,9 +77,10 @@ fn variant_name(prefix: &str, variant: &str) -> String {
 pub(crate) fn wgsl() -> String {
     let constants = [
         constants![::NONE, ::PAGE, ::BLOCK, ::FOLDED_WIDTH, ::MERGED_POOLS, ::QUADS_PER_BLOCK, ::SORT_TILE, ::DIGITS, ::FALLBACK_BLOCK, ::ACCUM_TILE, ::FIRST_OUTLINE_VERTEX, ::REDRAWN_TILE],
+        constants![::WIDEST_SHARED_SEARCH, ::FEWEST_SHARED_BUCKETS],
         constants![flags::BORN, flags::DIED, flags::COLLIDED, flags::TOUCHING, flags::FROZEN, flags::EXPIRING, flags::BURIED, flags::ARRIVED],
         constants![limits::BIRTHS_PER_STEP, limits::CARRIED_STEPS, limits::CROWD, limits::WORLD_FIELDS, limits::WORLD_COLLIDERS, limits::VIEW_LIGHTS],
-        constants![PopulationState::ON_CARRIER, PopulationState::CLEARS_OLDER, PopulationState::CLEARS_ALL, InstanceFrame::REPLAY, Correction::JUMPED, Particle::OWN_POPULATION],
+        constants![PopulationState::ON_CARRIER, PopulationState::CLEARS_OLDER, PopulationState::CLEARS_ALL, InstanceFrame::REPLAY, InstanceFrame::FIELDS_GO_ON, Correction::JUMPED, Particle::OWN_POPULATION],
         constants![TriggerDesc::NOTIFIES, TriggerDesc::STOPS, GpuAction::AT_EVENT, CollisionMap::DEPTHS, CollisionMap::HEIGHTS, FieldState::ANCHOR_SIMULATION],
         vec![("MAX_EMITTERS".into(), limits::PARTS as u32), ("LAST_PARAMETER".into(), limits::PARAMETERS as u32 - 1), ("MAX_CONSTANTS".into(), limits::CONSTANTS as u32)],
         variants!(SPACE, Space: World, WorldAxes, WorldUnscaled, Local),

@@ -7,6 +7,11 @@ use super::{Atomic, PAGE, gpu_struct};
 
 const SLOTS: usize = PAGE as usize;
 
+/// The threads of a workgroup share one search if their last bucket is at most this many after their first.
+pub(crate) const WIDEST_SHARED_SEARCH: u32 = 8;
+/// With fewer buckets, the runs of such a search could overlap, and count a neighbour twice.
+pub(crate) const FEWEST_SHARED_BUCKETS: u32 = 256;
+
 gpu_struct! {
     /// A particle as the last step left it.
     #[derive(Default, Pod, Zeroable)]

@@ -13,14 +13,6 @@ pub(crate) const BLOCK: u32 = 32;
 pub(crate) const FOLDED_WIDTH: u32 = 256;
 /// The most pools in a merged dispatch.
 pub(crate) const MERGED_POOLS: u32 = 64;
-/// Quads in the index buffer.
-pub(crate) const QUADS_PER_BLOCK: u32 = 1024;
-/// Pixels along the side of a square tile in the accumulation buffer of splats.
-pub(crate) const ACCUM_TILE: u32 = 4;
-/// Keys that one workgroup sorts.
-pub(crate) const SORT_TILE: u32 = 1024;
-/// Values of one digit of a sort key.
-pub(crate) const DIGITS: u32 = 256;
 /// Bytes between uniforms that share a buffer.
 pub(crate) const UNIFORM_STRIDE: u64 = 256;
 
@@ -323,9 +315,6 @@ macro_rules! arguments_of {
     };
 }
 pub(crate) use arguments_of;
-
-/// Pages in a block of the fallback mask, which marks the particles that `splat` leaves to be drawn as quads.
-pub(crate) const FALLBACK_BLOCK: u32 = 16;
 
 /// Where the host has attached a population's affectors. `w` is 1 for those that are attached.
 pub(crate) type Attachments = [Vec4; crate::limits::STATEFUL_AFFECTORS];

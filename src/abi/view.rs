@@ -6,6 +6,21 @@ use glam::{Mat4, UVec2, UVec3, UVec4, Vec2, Vec3, Vec4};
 use super::gpu_struct;
 use crate::limits;
 
+/// Quads in the index buffer.
+pub(crate) const QUADS_PER_BLOCK: u32 = 1024;
+/// Pixels along the side of a square tile in the accumulation buffer of splats.
+pub(crate) const ACCUM_TILE: u32 = 4;
+/// Keys that one workgroup sorts.
+pub(crate) const SORT_TILE: u32 = 1024;
+/// Values of one digit of a sort key.
+pub(crate) const DIGITS: u32 = 256;
+/// Pages in a block of the fallback mask, which marks the particles that `splat` leaves to be drawn as quads.
+pub(crate) const FALLBACK_BLOCK: u32 = 16;
+/// The vertices of a block of outlines are numbered from here on, after those of a block of quads.
+pub(crate) const FIRST_OUTLINE_VERTEX: u32 = 4 * QUADS_PER_BLOCK;
+/// The pixels along a side of a tile, by which a view at a reduced resolution finds the quads that it must draw again.
+pub(crate) const REDRAWN_TILE: u32 = 32;
+
 gpu_struct! {
     /// The host's lighting and fog, in linear light.
     #[derive(Pod, Zeroable)]

@@ -11,7 +11,7 @@ use super::clock::StepClock;
 use super::path::{path_steps, significant_lead};
 use super::state::{FrameGlobals, Progress};
 use super::{EffectId, Instance, InstanceState, Transform};
-use crate::abi::{InstanceData, InstanceTiming};
+use crate::abi::{InstanceData, InstanceFrame, InstanceTiming};
 use crate::compile::CompiledEffect;
 
 /// While an instance has one of these, the fields that it has copied are out of date in its [`InstanceState`].
@@ -46,7 +46,8 @@ impl RestingInstance {
             data.points == 0
                 && state.pose.is_none()
                 && effect.parameters.step_values.is_empty()
-                && frame.world_fields == 2 * u32::from(globals.has_fields)
+                && frame.world_fields
+                    == if globals.has_fields { InstanceFrame::FIELDS_GO_ON } else { 0 }
         };
         // A report that equals `busy` is skipped, so it must have nothing left to change or to remove.
         let is_reported = match state.progress {

@@ -1,16 +1,15 @@
 //! One instance's state on the CPU.
 
-use super::joints::SkeletonPose;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3, Vec4};
 
 use super::capacity::CapacityDemand;
 use super::clock::StepClock;
+use super::joints::SkeletonPose;
 use super::path::{Elapsed, MotionPath};
 use super::{Detail, EffectId, Instance, Transform};
-use crate::abi::Correction;
-use crate::abi::{Attachments, EmitterOverrides, InstanceData, InstanceFrame};
+use crate::abi::{Attachments, Correction, EmitterOverrides, InstanceData, InstanceFrame};
 use crate::compile::{CompiledEffect, CompiledTemplate, HostActivity};
 use crate::limits;
 
@@ -254,7 +253,11 @@ impl InstanceState {
         self.demand.add_steps(&frame, correction.travelled, effect);
         if frame.due > 0 {
             // After the last world field has gone, one more pass removes the offsets that it left.
-            self.world_fields = if self.had_fields { 2 } else { globals.has_fields.into() };
+            self.world_fields = match (self.had_fields, globals.has_fields) {
+                (true, _) => InstanceFrame::FIELDS_GO_ON,
+                (false, true) => InstanceFrame::FIELDS_START,
+                (false, false) => 0,
+            };
             self.had_fields = globals.has_fields;
         }
         data.frame = InstanceFrame {

@@ -86,4 +86,17 @@ mod tests {
             assert_eq!(buckets.len(), 27, "with 2^{power} buckets");
         }
     }
+
+    #[test]
+    fn nor_do_the_cells_of_a_shared_search() {
+        use crate::abi::{FEWEST_SHARED_BUCKETS, WIDEST_SHARED_SEARCH};
+        let middles = 0..=WIDEST_SHARED_SEARCH as i32;
+        let cells: HashSet<_> = middles.flat_map(|x| cells_around(IVec3::X * x)).collect();
+        for power in FEWEST_SHARED_BUCKETS.ilog2()..=24 {
+            let config = TemplateConfig { buckets: 1 << power, ..Default::default() };
+            let grid = Neighbours { config, ..Default::default() };
+            let buckets: HashSet<_> = cells.iter().map(|cell| grid.bucket_of(*cell)).collect();
+            assert_eq!(buckets.len(), cells.len(), "with 2^{power} buckets");
+        }
+    }
 }

@@ -75,6 +75,7 @@ impl Target {
             scene_samples: self
                 .scene_samples
                 .filter(|_| renderer.reads_scene_depth && !renderer.writes_depth()),
+            multisampled: self.samples > 1,
             fog: self.fog,
             depth_ranges: self.depth_ranges,
             cascades: self.cascades,

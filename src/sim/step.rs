@@ -219,7 +219,7 @@ impl ActivePools<'_> {
             for (kernel, threads) in kernels.grid.iter().flatten().zip(threads) {
                 pass.threads(kernel, threads);
             }
-            kernels.sum_neighbours.iter().for_each(|kernel| pass.threads(kernel, pages * PAGE));
+            kernels.sum_neighbours.iter().for_each(|kernel| pass.folded(kernel, pages * PAGE));
         }
         if self.any(|template| template.neighbours.centre) {
             pass.threads(&kernels.sum_positions, sizes.neighbour_pages);
@@ -246,28 +246,28 @@ impl ActivePools<'_> {
         pass.folded(&counting.count_spawns, tables.sizes.populations);
         pass.threads(&counting.build_lists, tables.sizes.scanned);
         pass.threads(&counting.size_dispatches, tables.sizes.pools);
-        self.mergeable(pass, MergeableKernel::Emit, |_| true);
+        self.run_mergeable(pass, MergeableKernel::Emit, |_| true);
     }
 
     /// Updates the templates that emit last, or with `last` false, the others.
     fn update(&self, pass: &mut KernelPass, last: bool, world_fields: bool) {
         let wanted = |template: &CompiledTemplate| template.emits_last() == last;
         if world_fields {
-            self.mergeable(pass, MergeableKernel::ApplyWorldFields, wanted);
+            self.run_mergeable(pass, MergeableKernel::ApplyWorldFields, wanted);
         }
-        self.mergeable(pass, MergeableKernel::Update, wanted);
+        self.run_mergeable(pass, MergeableKernel::Update, wanted);
         self.scan(pass);
     }
 
     fn compact_order(&self, pass: &mut KernelPass, last: bool) {
-        self.mergeable(pass, MergeableKernel::CompactOrder, |template| {
+        self.run_mergeable(pass, MergeableKernel::CompactOrder, |template| {
             template.emits_last() == last
         });
     }
 
     /// Runs a kernel for each `wanted` template, in merged dispatches where those cost less. A merged dispatch also covers
     /// pools that sit out this round. That changes nothing, since each kernel leaves alone the instances that do.
-    fn mergeable(
+    fn run_mergeable(
         &self,
         pass: &mut KernelPass,
         kind: MergeableKernel,

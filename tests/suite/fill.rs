@@ -110,7 +110,8 @@ fn pixel(picture: &[[u8; 3]], x: i32, y: i32) -> [u8; 3] {
 }
 
 /// An effect with one still particle for each position and template. `soft.png` is a white blob whose alpha is
-/// (1 − r²)², and `dots.png` has four cells, each with a few opaque texels.
+/// (1 − r²)², and `dots.png` has four cells, each with a few opaque texels. `tiles.png` has four squares of
+/// different alphas, each with a clear border of four texels.
 fn particles_at(particles: &[(Vec3, &str)], count: u32) -> Effect {
     let (mut templates, mut emitters) = (String::new(), String::new());
     for (nth, (Vec3 { x, y, z }, fields)) in particles.iter().enumerate() {
@@ -133,29 +134,41 @@ fn particles_at(particles: &[(Vec3, &str)], count: u32) -> Effect {
             (7..12, 8..12) | (18..24, 20..23) | (32..36, 0..4) | (14..16, 47..49) | (56.., 40..43)
         ))
     });
+    let tiles = texels(|x, y| {
+        let is_inside = [x, y].iter().all(|texel| (4..28).contains(&(texel % 32)));
+        u8::from(is_inside) * if x / 32 == y / 32 { 255 } else { 20 }
+    });
     let text = format!(
         "(version: 2, colour_space: Encoded, templates: [{templates}], emitters: [{emitters}])"
     );
-    load_clean(&[("a.ron", text.as_bytes()), ("soft.png", &soft), ("dots.png", &dots)])
+    load_clean(&[
+        ("a.ron", text.as_bytes()),
+        ("soft.png", &soft),
+        ("dots.png", &dots),
+        ("tiles.png", &tiles),
+    ])
 }
 
 #[test]
 fn outlines_leave_the_picture_as_it_is() {
-    let dots = |more: &str| {
+    let sprites = |image: &str, more: &str| {
         let renderer = format!(
-            r#"Billboard(sheet: (2, 2), {more} material: (texture: "dots.png", blend: Add))"#
+            r#"Billboard(sheet: (2, 2), {more} material: (texture: "{image}.png", blend: Add))"#
         );
         format!(
             "size: (min: 2, max: 60), spin: (min: 0, max: 360), cell: (0, 3), renderers: [{renderer}]"
         )
     };
     let tilted = Camera::look_at(Vec3::new(60.0, 40.0, 150.0), Vec3::ZERO, [SIDE; 2]);
-    for (more, camera, samples, is_raw) in [
-        ("", flat(), 1, false),
-        ("", flat(), 1, true),
-        ("accurate_facing: true,", tilted, 4, false),
+    for (image, more, camera, samples, is_raw) in [
+        ("dots", "", flat(), 1, false),
+        ("dots", "", flat(), 1, true),
+        ("dots", "", tilted, 1, false),
+        ("dots", "accurate_facing: true,", tilted, 4, false),
+        ("tiles", "", flat(), 1, false),
+        ("tiles", "accurate_facing: true,", tilted, 1, false),
     ] {
-        let mut effect = particles_at(&[(Vec3::ZERO, &dots(more))], 100);
+        let mut effect = particles_at(&[(Vec3::ZERO, &sprites(image, more))], 100);
         billboard(&mut effect).material.passes[0].layers[0].raw = is_raw;
         // An animated texture has no outlines.
         let mut whole = effect.clone();

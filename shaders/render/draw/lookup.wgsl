@@ -1,5 +1,8 @@
 // Where a fragment reads its textures.
 
+// Stands for the cell of a lookup that need not be kept within its cell.
+const ANY_CELL = -1.0;
+
 struct Lookup {
     uv: vec2f,
     // The derivatives of `uv`, per pixel in x and in y. They choose the mipmap.

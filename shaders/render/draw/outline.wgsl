@@ -2,8 +2,9 @@
 
 import package::abi::FIRST_OUTLINE_VERTEX;
 import package::abi::bindings::vertices;
-import package::generated::{BLENDS_FRAMES, DRAWS_REDUCED, OUTLINED};
-import package::render::draw::corner::corner_coords;
+import package::generated::{BLENDS_FRAMES, DRAWS_REDUCED, MULTISAMPLED, OUTLINED};
+import package::render::draw::corner::{Corner, corner_coords};
+import package::render::draw::lookup::ANY_CELL;
 import package::render::draw::screen::{screen_sides, winding};
 import package::render::quad::Quad;
 
@@ -16,19 +17,40 @@ fn outline_row(cell: u32, nth: u32) -> vec4f {
     return vertices[min(cell, arrayLength(&vertices) / 3u - 1u) * 3u + nth];
 }
 
-// How far filtering can carry a texel beyond its own square, in the quad's coordinates.
-fn filter_reach(quad: Quad, texels: vec2f) -> vec2f {
+// At most how many of the `texels` of a cell a pixel of the quad spans. A steeply tilted quad has no one footprint, so it
+// gets one larger than any cell.
+fn pixel_footprint(quad: Quad, texels: vec2f) -> f32 {
     let sides = screen_sides(quad);
     let scale = (1.1 + 4.0 * sides.tilt) / max(abs(winding(sides.across, sides.down)), 1e-6);
     let along_x = vec2f(sides.down.y, sides.across.y) * texels;
     let along_y = vec2f(sides.down.x, sides.across.x) * texels;
-    let footprint = max(length(along_x), length(along_y)) * scale;
-    // A texel of the coarser mipmap is this many wide. It takes in a visible one from anywhere, and shows for half its width more.
-    let coarse = exp2(ceil(log2(clamp(footprint, 1.0, 1e6))));
-    // Half a pixel is for the samples of a multisampled target. A reduced quad is soft, so it has next to nothing at its outline.
-    let reach = select(1.5 * coarse - 1.0 + 0.5 * footprint, 0.5, DRAWS_REDUCED);
-    // A steeply tilted quad has no one footprint, and stays whole.
-    return select(vec2f(1.0), reach / texels, sides.tilt < 0.1);
+    return select(1e6, min(max(length(along_x), length(along_y)) * scale, 1e6), sides.tilt < 0.1);
+}
+
+// The width in texels of a texel of the coarser mipmap that is sampled.
+fn coarse_texel(footprint: f32) -> f32 {
+    return exp2(ceil(log2(max(footprint, 1.0))));
+}
+
+// How far filtering can carry a texel beyond its own square, in the quad's coordinates.
+fn filter_reach(quad: Quad, texels: vec2f) -> vec2f {
+    let footprint = pixel_footprint(quad, texels);
+    // A coarse texel takes in a visible one from anywhere, and shows for half its width more. A multisampled target has
+    // samples up to half a pixel from where it shades.
+    let reach = 1.5 * coarse_texel(footprint) - 1.0 + select(0.0, 0.5 * footprint, MULTISAMPLED);
+    // A reduced quad is soft, so it has next to nothing at its outline.
+    return select(reach, 0.5, DRAWS_REDUCED && footprint < 1e6) / texels;
+}
+
+// If every cell has a clear border in the mipmaps that are sampled, no cell can show in another. The quad's fragments are
+// then spared the test for a cell's edge.
+fn unclamped_if_bordered(quad: Quad, index: u32, corner: Corner) -> Corner {
+    var freed = corner;
+    let row = outline_row(quad.cell, 2u);
+    if index >= FIRST_OUTLINE_VERTEX && coarse_texel(pixel_footprint(quad, row.xy)) <= row.z {
+        freed.cells = vec3f(ANY_CELL, ANY_CELL, corner.cells.z);
+    }
+    return freed;
 }
 
 // Where a vertex lies on its quad.

@@ -8,7 +8,7 @@ import package::render::draw::corner::corner_coords;
 import package::render::draw::decal::onto_scene;
 import package::render::draw::fragment::Fragment;
 import package::render::draw::material::{passes_alpha_test, project_corner};
-import package::render::draw::outline::{outline_coords, quad_index};
+import package::render::draw::outline::{outline_coords, quad_index, unclamped_if_bordered};
 import package::render::draw::quad::load_quad;
 import package::render::draw::records::{COLLAPSED, batch_record, index_in_batch, vertex_corner};
 import package::render::draw::shaded::shaded;
@@ -25,7 +25,8 @@ fn quad_vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) bloc
     var corner = vertex_corner(index, block);
     var hidden = corner.hidden;
     if OUTLINED {
-        corner = corner_at(load_quad(record), outline_coords(load_quad(record), vertex));
+        let quad = load_quad(record);
+        corner = unclamped_if_bordered(quad, vertex, corner_at(quad, outline_coords(quad, vertex)));
     }
     if IS_REDUCIBLE {
         hidden |= is_left_out(load_quad(record));

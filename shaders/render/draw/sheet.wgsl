@@ -2,7 +2,7 @@
 
 import package::abi::bindings::billboard;
 import package::generated::{LISTS_CELLS, SHEET};
-import package::render::draw::lookup::Lookup;
+import package::render::draw::lookup::{Lookup, ANY_CELL};
 
 // Returns a cell's (u, v, width, height). `cell` is a whole number, and is clamped to the last cell.
 fn cell_area(cell: f32) -> vec4f {
@@ -47,6 +47,9 @@ fn sample_cell(image: texture_2d<f32>, filters: sampler, at: Lookup, mipmaps: bo
 
 // `unclamped` is what the sampler gives by itself. That is right away from the cell's edges, and several times as fast.
 @if(!DRAWS_REDUCED) fn within_cell(unclamped: vec4f, image: texture_2d<f32>, filters: sampler, at: Lookup, mipmaps: bool, blends: bool) -> vec4f {
+    if round(at.cell) == ANY_CELL {
+        return unclamped;
+    }
     let area = cell_area(round(at.cell));
     let size = vec2f(textureDimensions(image));
     let inside = (0.5 * abs(area.zw) - abs(at.uv - area.xy - 0.5 * area.zw)) * size;

@@ -7,7 +7,7 @@ import package::render::draw::billboard::corner_at;
 import package::render::draw::corner::corner_coords;
 import package::render::draw::fragment::Fragment;
 import package::render::draw::material::project_corner;
-import package::render::draw::outline::{outline_coords, quad_index};
+import package::render::draw::outline::{outline_coords, quad_index, unclamped_if_bordered};
 import package::render::draw::quad::load_quad;
 import package::render::draw::records::{COLLAPSED, batch_record, index_in_batch, is_out_of_range};
 import package::render::draw::screen::{half_viewport, winding};
@@ -50,7 +50,11 @@ fn trimmed_vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) b
         coords = outline_coords(quad, vertex);
     }
     coords = select(coords, 2.0 * corner_coords(select(corner, 1u, corner == 3u)), small);
-    var out = project_corner(corner_at(quad, coords), coords);
+    var drawn = corner_at(quad, coords);
+    if OUTLINED {
+        drawn = unclamped_if_bordered(quad, vertex, drawn);
+    }
+    var out = project_corner(drawn, coords);
     let at = across.xy * coords.x + down.xy * coords.y;
     let offset = at - opposite;
     let beyond = vec2f(beyond_edge(opposite - across.xy, offset), beyond_edge(down.xy - opposite, offset));

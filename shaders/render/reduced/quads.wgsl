@@ -1,7 +1,7 @@
 // What a billboard's shaders do in each pass of a view at a reduced resolution. docs/architecture.md explains the passes.
 
 import package::abi::REDRAWN_TILE;
-import package::abi::bindings::{billboard, redrawn_blocks, redrawn_tiles, shading, view_uniform};
+import package::abi::bindings::{billboard, clear_squares, redrawn_blocks, shading, view_uniform};
 import package::generated::{DRAWS_MARKS, DRAWS_REDUCED, PREMULTIPLIED, REDRAWS};
 import package::render::draw::corner::corner_coords;
 import package::render::draw::fragment::Fragment;
@@ -12,8 +12,6 @@ import package::render::quad::Quad;
 const LEAST_REDUCED_SIDE = 8.0;
 // From one pixel to the next, it changes by at most this share of the whole range of colours.
 const STEEPEST_REDUCED = 0.125;
-// A quad over more tiles than this is drawn again without a look at them.
-const MOST_SEARCHED_TILES = 64;
 
 // The quad's width as a share of the least at which it is large and soft enough to be reduced.
 fn softness(quad: Quad) -> f32 {
@@ -23,6 +21,7 @@ fn softness(quad: Quad) -> f32 {
     return width / max(LEAST_REDUCED_SIDE * f32(view_uniform.reduction), steepness / STEEPEST_REDUCED);
 }
 
+// Whether a square of tiles that holds the quad has a block that is drawn again.
 fn touches_redrawn_tile(quad: Quad) -> bool {
     var low = vec2f(1e9);
     var high = vec2f(-1e9);
@@ -35,14 +34,11 @@ fn touches_redrawn_tile(quad: Quad) -> bool {
         high = max(high, pixel);
         is_in_front &= clip.w > 0.0;
     }
-    let end = vec2f(textureDimensions(redrawn_tiles) - 1u);
+    let end = vec2f(textureDimensions(clear_squares) - 1u);
     let first = vec2i(clamp((low - 1.0) / f32(REDRAWN_TILE), vec2f(0.0), end));
     let count = vec2i(clamp((high + 1.0) / f32(REDRAWN_TILE), vec2f(0.0), end)) - first + 1;
-    var touches = !is_in_front || count.x * count.y > MOST_SEARCHED_TILES;
-    for (var nth = 0; nth < count.x * count.y && !touches; nth++) {
-        touches = textureLoad(redrawn_tiles, first + vec2i(nth % count.x, nth / count.x), 0).x > 0.0;
-    }
-    return touches;
+    let clear_side = i32(round((1.0 - textureLoad(clear_squares, first, 0).x) * 255.0));
+    return !is_in_front || max(count.x, count.y) > clear_side;
 }
 
 // Whether this pass has no use for a quad. The two limits overlap, so that rounding cannot lose one between the passes.

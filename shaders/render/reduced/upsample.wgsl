@@ -9,6 +9,8 @@ import package::render::splat::composite::FullscreenVertex;
 
 // Two depths are on one surface if they differ by less than the width of this many texels there.
 const SAME_SURFACE_TEXELS = 12.0;
+// A quad that is more tiles across than this is drawn again wherever it is.
+const WIDEST_CLEAR_SQUARE = 8u;
 
 @fragment
 fn reduce_depth(in: FullscreenVertex) -> DepthFragment {
@@ -78,6 +80,19 @@ fn mark_tiles(in: FullscreenVertex) -> @location(0) vec4f {
         most = max(most, textureLoad(marks, min(block, textureDimensions(marks) - 1u), 0).x);
     }
     return vec4f(most);
+}
+
+// `marks` has the marked tiles. This finds the side of the largest square of unmarked tiles that starts at each, so that a
+// vertex needs one lookup. The result is 1 - side / 255, and a white texture therefore has every quad drawn again.
+@fragment
+fn measure_clear_squares(in: FullscreenVertex) -> @location(0) vec4f {
+    var side = WIDEST_CLEAR_SQUARE;
+    for (var nth = 0u; nth < WIDEST_CLEAR_SQUARE * WIDEST_CLEAR_SQUARE; nth++) {
+        let offset = vec2u(nth % WIDEST_CLEAR_SQUARE, nth / WIDEST_CLEAR_SQUARE);
+        let is_marked = textureLoad(marks, min(vec2u(in.clip.xy) + offset, textureDimensions(marks) - 1u), 0).x > 0.0;
+        side = select(side, min(side, max(offset.x, offset.y)), is_marked);
+    }
+    return vec4f(1.0 - f32(side) / 255.0);
 }
 
 // Returns the light that the reduced particles add, and the share of the pixel that they cover.

@@ -30,15 +30,20 @@ fn add_light(at: u32, plane: u32, light: vec3u) {
     units.g += units.r >> LOW_BITS.r;
     units.b += units.g >> LOW_BITS.g;
     let low = (units & LOW_MASKS) << LOW_SHIFTS;
-    var total = unpack_low_bits(atomicAdd(&accum[at], low.r | low.g | low.b)) + (units & LOW_MASKS);
+    let word = low.r | low.g | low.b;
+    let before = atomicAdd(&accum[at], word);
+    let after = before + word;
+    // A carry into the next field shows in that field's lowest bit, and one out of the last field wraps the word round.
+    let carries = (before ^ word ^ after) & ((1u << LOW_SHIFTS.g) | (1u << LOW_SHIFTS.b));
+    if (carries == 0u) & (after >= before) & all(units <= LOW_MASKS) {
+        return;
+    }
+    var total = unpack_low_bits(before) + (units & LOW_MASKS);
     total.g += total.r >> LOW_BITS.r;
     total.b += total.g >> LOW_BITS.g;
     var high = (units >> LOW_BITS) + (total >> LOW_BITS);
-    // The loop seldom runs more than once, and is usually skipped. It is not a `while` loop, because lavapipe would run
-    // that loop's body once more with all lanes masked.
-    if all(high == vec3u(0u)) {
-        return;
-    }
+    // The loop seldom runs more than once. It is not a `while` loop, because lavapipe would run that loop's body once more
+    // with all lanes masked.
     loop {
         let channel = select(select(3u, 2u, high.g != 0u), 1u, high.r != 0u);
         let chosen = vec3u(1u, 2u, 3u) == vec3u(channel);

@@ -43,7 +43,7 @@ const COLOUR: TextureFormat = TextureFormat::Rgba16Float;
 const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 const MARKS: TextureFormat = TextureFormat::R8Unorm;
 
-/// The bindings of `marks` and `reduced_particles`, and of `redrawn_blocks` and `redrawn_tiles`.
+/// The bindings of `marks` and `reduced_particles`, and of `redrawn_blocks` and `clear_squares`.
 const INPUTS: [u32; 2] = [82, 83];
 pub(super) const REDRAWN: [u32; 2] = [84, 85];
 
@@ -66,6 +66,7 @@ pub(super) struct ReducedPasses {
     reduce_depth: Option<RenderPipeline>,
     mark_blocks: RenderPipeline,
     mark_tiles: RenderPipeline,
+    measure_clear_squares: RenderPipeline,
     upsample: RenderPipeline,
     textures: Option<ReducedTextures>,
     /// The inputs of `upsample`, if the reduced particles have been drawn since the last `prepare`.
@@ -82,7 +83,8 @@ struct ReducedTextures {
     mark_samples: Option<TextureView>,
     blocks: TextureView,
     tiles: TextureView,
-    /// Group 3 of a reducible renderer, with the blocks and the tiles.
+    clear_squares: TextureView,
+    /// Group 3 of a reducible renderer, with the blocks and the clear squares.
     redrawn: BindGroup,
     attachments: ScreenTextures,
 }
@@ -98,8 +100,9 @@ impl ReducedTextures {
         let mut make = |format, divisor: u32, samples| {
             attachments.add(device, format, viewport.map(|side| side.div_ceil(divisor)), samples)
         };
-        let (blocks, tiles, samples) =
-            (make(MARKS, 2, 1), make(MARKS, REDRAWN_TILE, 1), target.for_marks().samples);
+        let [blocks, tiles, clear_squares] =
+            [2, REDRAWN_TILE, REDRAWN_TILE].map(|divisor| make(MARKS, divisor, 1));
+        let samples = target.for_marks().samples;
         Self {
             made_for: (viewport, reduction),
             colour: make(COLOUR, reduction, 1),
@@ -110,10 +113,11 @@ impl ReducedTextures {
                 device,
                 &builder.layouts.redrawn,
                 None,
-                REDRAWN.into_iter().zip([&blocks, &tiles]),
+                REDRAWN.into_iter().zip([&blocks, &clear_squares]),
             ),
             blocks,
             tiles,
+            clear_squares,
             attachments,
         }
     }
@@ -131,6 +135,10 @@ impl ReducedPasses {
                 .transpose()?,
             mark_blocks: build(fullscreen_state("mark_blocks", &Target::new(MARKS)))?,
             mark_tiles: build(fullscreen_state("mark_tiles", &Target::new(MARKS)))?,
+            measure_clear_squares: build(fullscreen_state(
+                "measure_clear_squares",
+                &Target::new(MARKS),
+            ))?,
             upsample: build(upsample_state(target))?,
             layout,
             textures: None,
@@ -234,6 +242,7 @@ impl ParticleRenderer {
         for (pipeline, from, to) in [
             (&passes.mark_blocks, &textures.marks, &textures.blocks),
             (&passes.mark_tiles, &textures.blocks, &textures.tiles),
+            (&passes.measure_clear_squares, &textures.tiles, &textures.clear_squares),
         ] {
             let inputs = passes.inputs(device, view, [from, unused]);
             draw_fullscreen(

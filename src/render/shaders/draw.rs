@@ -15,6 +15,7 @@ pub(crate) struct DrawConfig {
     pub output: Output,
     /// The samples of the scene's depth, if the draw reads that.
     pub scene_samples: Option<u32>,
+    pub multisampled: bool,
     pub fog: bool,
     pub depth_ranges: bool,
     pub cascades: bool,
@@ -68,6 +69,7 @@ pub(crate) fn draw(
         .flag("IN_SHADOW_MAP", config.output == Output::ShadowDepth)
         .flag("DISPLACED", renderer.is_displaced())
         .flag("OUTLINED", config.output == Output::Colour && outlined_layer(renderer).is_some())
+        .flag("MULTISAMPLED", config.multisampled)
         .flag("IS_REDUCIBLE", config.role != Role::Plain && renderer.is_reducible())
         .flag("DRAWS_REDUCED", config.role == Role::Reduced)
         .flag("CLAMPS_REDUCED", config.role == Role::Reduced && config.clamps)

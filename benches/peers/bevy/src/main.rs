@@ -39,7 +39,7 @@ fn main() {
     };
     let entities: Vec<_> = (0..instances).map(spawn).collect();
     (if is_hanabi { hanabi::play } else { motes::play })(app, &entities, particles);
-    let step = median_ms(app, 130, 15) - empty_step;
+    let step = median_ms(app, 130, 45) - empty_step;
 
     switch_camera(app, true);
     for entity in entities {

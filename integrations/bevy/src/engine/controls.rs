@@ -18,38 +18,39 @@ impl PlayingInstance {
         &mut self,
         controls: &mut Controls,
         log: &mut ErrorLog,
-        item: &mut EffectEntityItem,
+        effect_entity: &mut EffectEntityItem,
         meshes: &Meshes,
         all: bool,
     ) {
         let (instance, space) = (self.instance, self.installed.effect.colour_space);
-        let mut check = |result: Result<(), Error>| _ = log.check(item.entity, result);
-        if item.transform.is_changed() {
-            check(controls.set_transform(instance, to_transform(*item.transform)));
+        let mut check = |result: Result<(), Error>| _ = log.check(effect_entity.entity, result);
+        if effect_entity.transform.is_changed() {
+            check(controls.set_transform(instance, to_transform(*effect_entity.transform)));
         }
-        if all || item.playback.is_changed() {
-            check(self.set_playback(controls, &item.playback));
+        if all || effect_entity.playback.is_changed() {
+            check(self.set_playback(controls, &effect_entity.playback));
         }
-        if all || item.tint.is_changed() {
-            check(controls.set_tint(instance, to_colour(item.tint.0, space)));
+        if all || effect_entity.tint.is_changed() {
+            check(controls.set_tint(instance, to_colour(effect_entity.tint.0, space)));
         }
-        if all || item.rate.is_changed() {
-            check(controls.set_rate(instance, item.rate.0));
+        if all || effect_entity.rate.is_changed() {
+            check(controls.set_rate(instance, effect_entity.rate.0));
         }
-        if all || item.size.is_changed() {
-            check(controls.set_size(instance, item.size.0));
+        if all || effect_entity.size.is_changed() {
+            check(controls.set_size(instance, effect_entity.size.0));
         }
-        for (name, value) in item.parameters.iter() {
-            if all || item.parameters.is_changed() || matches!(value, Parameter::Entity(_)) {
-                check(self.set_parameter(controls, name, *value, &item.transform, meshes));
+        for (name, value) in effect_entity.parameters.iter() {
+            if all || effect_entity.parameters.is_changed() || matches!(value, Parameter::Entity(_))
+            {
+                check(self.set_parameter(controls, name, *value, &effect_entity.transform, meshes));
             }
         }
-        let source = item.mesh.filter(|_| self.key.mesh.is_some());
-        if let Some(pose) = source.and_then(|mesh| meshes.pose(mesh.0, &item.transform)) {
+        let source = effect_entity.mesh.filter(|_| self.key.mesh.is_some());
+        if let Some(pose) = source.and_then(|mesh| meshes.pose(mesh.0, &effect_entity.transform)) {
             check(controls.set_pose(instance, &pose));
         }
-        for command in item.commands.bypass_change_detection().0.drain(..) {
-            check(self.run(controls, command, &item.transform));
+        for command in effect_entity.commands.bypass_change_detection().0.drain(..) {
+            check(self.run(controls, command, &effect_entity.transform));
         }
     }
 

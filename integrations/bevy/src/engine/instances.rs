@@ -112,20 +112,20 @@ pub(super) fn follow(engine: &mut Engine, world: &mut EffectEntities) {
     for (entity, playing) in disabled {
         engine.log.check(entity, engine.instances.end(&mut engine.particles, playing));
     }
-    for mut item in entities.iter_mut() {
-        let asset = item.effect.id();
+    for mut effect_entity in entities.iter_mut() {
+        let asset = effect_entity.effect.id();
         let is_unusable = || {
             assets.get(asset).map_or(world.server.load_state(asset).is_failed(), |asset| {
                 asset.playable().is_none()
             })
         };
-        match follow_entity(engine, &mut item, assets, meshes) {
-            Progress::Started => world.reports.started.push(item.entity),
+        match follow_entity(engine, &mut effect_entity, assets, meshes) {
+            Progress::Started => world.reports.started.push(effect_entity.entity),
             Progress::Playing => {}
             Progress::Waiting if !is_unusable() => {}
             Progress::Waiting | Progress::Failed => {
-                item.commands.0.clear();
-                world.reports.failed.push(item.entity);
+                effect_entity.commands.0.clear();
+                world.reports.failed.push(effect_entity.entity);
             }
         }
     }
@@ -167,13 +167,13 @@ enum Progress {
 
 /// Returns the effect that an entity asks for. `known` is the one that it is playing.
 fn wanted_key(
-    item: &EffectEntityItem,
+    effect_entity: &EffectEntityItem,
     known: Option<EffectKey>,
     assets: &Assets<EffectAsset>,
     meshes: &Meshes,
 ) -> EffectKey {
-    let asset = item.effect.id();
-    let mesh = item.mesh.and_then(|source| {
+    let asset = effect_entity.effect.id();
+    let mesh = effect_entity.mesh.and_then(|source| {
         let wanted = meshes.key_of(source.0, assets.get(asset).map(EffectAsset::effect));
         // An instance outlives the entity that it emits from, and keeps its last pose.
         let known = known.filter(|known| known.asset == asset).and_then(|known| known.mesh);
@@ -184,19 +184,19 @@ fn wanted_key(
 
 fn follow_entity(
     engine: &mut Engine,
-    item: &mut EffectEntityItem,
+    effect_entity: &mut EffectEntityItem,
     assets: &Assets<EffectAsset>,
     meshes: &Meshes,
 ) -> Progress {
     let Engine { particles, effects, instances, cameras, log, .. } = engine;
-    let (entity, known) = (item.entity, instances.playing.get(&item.entity));
-    let key = wanted_key(item, known.map(|known| known.key), assets, meshes);
+    let (entity, known) = (effect_entity.entity, instances.playing.get(&effect_entity.entity));
+    let key = wanted_key(effect_entity, known.map(|known| known.key), assets, meshes);
     if known.is_some_and(|known| known.key != key || !particles.is_playing(known.instance)) {
         let old = instances.playing.remove(&entity).expect("it was just found");
         log.check(entity, instances.end(particles, old));
     }
     let is_new = !instances.playing.contains_key(&entity);
-    if let (Some(source), None) = (item.mesh, key.mesh) {
+    if let (Some(source), None) = (effect_entity.mesh, key.mesh) {
         if meshes.has_entity(source.0) {
             log.report(entity, "the entity in `EmitFromMesh` has no `Mesh3d` or `Mesh2d`");
         }
@@ -213,7 +213,8 @@ fn follow_entity(
     };
 
     if is_new {
-        let Some(playing) = log.check(entity, start(particles, item, key, installed)) else {
+        let Some(playing) = log.check(entity, start(particles, effect_entity, key, installed))
+        else {
             return Progress::Failed;
         };
         instances.playing.insert(entity, playing);
@@ -223,13 +224,14 @@ fn follow_entity(
     if is_reloaded {
         playing.installed = installed.clone();
     }
-    (playing.position, playing.fades) = (item.transform.translation(), item.fades);
-    playing.layers.clone_from(if item.visibility.get() {
-        item.layers.unwrap_or_default()
+    (playing.position, playing.fades) =
+        (effect_entity.transform.translation(), effect_entity.fades);
+    playing.layers.clone_from(if effect_entity.visibility.get() {
+        effect_entity.layers.unwrap_or_default()
     } else {
         &NO_LAYERS
     });
-    playing.apply(particles, log, item, meshes, is_new || is_reloaded);
+    playing.apply(particles, log, effect_entity, meshes, is_new || is_reloaded);
     if is_new { Progress::Started } else { Progress::Playing }
 }
 
@@ -237,18 +239,18 @@ static NO_LAYERS: RenderLayers = RenderLayers::none();
 
 fn start(
     particles: &mut Particles,
-    item: &EffectEntityItem,
+    effect_entity: &EffectEntityItem,
     key: EffectKey,
     installed: &InstalledEffect,
 ) -> Result<PlayingInstance, Error> {
-    let transform = to_transform(*item.transform);
-    let instance = match item.playback.seed {
+    let transform = to_transform(*effect_entity.transform);
+    let instance = match effect_entity.playback.seed {
         Some(seed) => particles.spawn_seeded(installed.id, transform, seed),
         None => particles.spawn(installed.id, transform),
     }?;
-    if item.playback.prewarm != 0.0 {
+    if effect_entity.playback.prewarm != 0.0 {
         particles
-            .seek(instance, item.playback.prewarm)
+            .seek(instance, effect_entity.playback.prewarm)
             .inspect_err(|_| _ = particles.kill(instance))?;
     }
     Ok(PlayingInstance {
@@ -256,10 +258,10 @@ fn start(
         installed: installed.clone(),
         position: Vec3::ZERO,
         mask: u32::MAX,
-        entity: item.entity,
+        entity: effect_entity.entity,
         is_emitting: true,
         key,
-        _asset: item.effect.0.clone(),
+        _asset: effect_entity.effect.0.clone(),
         layers: RenderLayers::none(),
         fades: false,
     })
