@@ -18,7 +18,7 @@ pub(super) fn lower(ops: &mut Builder, resolved: &ResolvedTemplate) -> Result<()
             ..Predicate::default()
         };
         ops.begin_part(parts::FIRST_AFFECTOR + affector.index);
-        affectors::lower_stored(ops, affector.plain);
+        affectors::lower_birth_state(ops, affector.plain);
         ops.end_part().map_err(|error| affector.locate(error))?;
     }
     for affector in resolved.resolved_affectors().filter(|affector| affector.runs) {

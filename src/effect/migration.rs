@@ -6,6 +6,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use super::{Anchor, Effect, Material, Renderer, Sorting, Space, Value};
+use crate::on_demand::{CodePart, OnDemand};
 
 thread_local! {
     /// Whether the values that are being read come from format 1.
@@ -17,12 +18,15 @@ impl<'de> Deserialize<'de> for Effect {
         // This calls the function that serde derives.
         let effect = Effect::deserialize(deserializer)?;
         if effect.version.0 == 1 {
-            from_format_1(effect).map_err(Error::custom)
+            FROM_FORMAT_1.get().map_err(Error::custom)?(effect).map_err(Error::custom)
         } else {
             Ok(effect)
         }
     }
 }
+
+pub(crate) const FROM_FORMAT_1: OnDemand<fn(Effect) -> Result<Effect, ron::Error>> =
+    OnDemand::new(CodePart::OldFiles, "format 1", from_format_1);
 
 /// In format 1, only births went with the instance, cargo had room for 10 carriers, a spline's keys were spread
 /// evenly, only a renderer that asked for it was sorted, and random axes of tumbling were all in one octant.

@@ -86,6 +86,7 @@ pub use material::{
     Blend, BlendFactor, BlendOperation, Blending, Compare, Cull, Material, Pass, PointSize, Soft,
 };
 pub use mesh::{Mesh, MeshSurface, Posing, Sampling, Surface, Vertex};
+pub(crate) use migration::FROM_FORMAT_1;
 pub use modifier::{
     CameraFade, Displacement, Distortion, Erosion, Fresnel, Glow, GradientMap, Mask, Modifier,
     MotionVectors, NormalMap, Overlay, OverlayMode, SixWay, TextureChannel, UvMapping, Warp,

@@ -6,6 +6,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::diagnostics::{Diagnostic, Severity};
+use crate::on_demand::{CodePart, OnDemand};
+
+/// Decodes text that is not valid UTF-8. `encoding_rs` brings the tables of every encoding, which are large.
+pub(crate) const DECODE_TEXT: OnDemand<fn(&[u8]) -> String> =
+    OnDemand::new(CodePart::OldFiles, "text", |bytes| encoding_rs::UTF_8.decode(bytes).0.into());
+
+/// Text is UTF-8, unless a byte order mark says otherwise. That mark is left out.
+pub(crate) fn decode_text(bytes: &[u8]) -> String {
+    match str::from_utf8(bytes) {
+        Ok(text) => text.strip_prefix('\u{feff}').unwrap_or(text).into(),
+        Err(_) => DECODE_TEXT.get().map(|decode| decode(bytes)).unwrap_or_default(),
+    }
+}
 
 #[derive(Debug)]
 pub(crate) struct SourceFile {
@@ -17,7 +30,7 @@ pub(crate) struct SourceFile {
 
 impl SourceFile {
     pub fn new(path: &Path, bytes: &[u8]) -> Arc<Self> {
-        let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+        let text = decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n");
         let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
         Arc::new(Self { path: path.to_owned(), text, line_starts })

@@ -1,14 +1,13 @@
 //! Shaders and compute pipelines. Bind groups are matched to the shader's variables by name.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use wgpu::{BindGroup, BindingResource, Buffer, BufferBinding, ComputePipeline, Device};
 
 use super::GrowableBuffer;
 use super::constants::ConstantTable;
+use super::interface::ShaderInterface;
 use crate::error::Error;
-use crate::ops::validator;
 
 /// A buffer, with the name of the WGSL variable that it is bound to.
 pub(crate) type NamedBuffer<'a> = (&'static str, BufferBinding<'a>);
@@ -17,60 +16,16 @@ pub(crate) fn whole<'a>(name: &'static str, buffer: &'a Buffer) -> NamedBuffer<'
     (name, buffer.as_entire_buffer_binding())
 }
 
-/// Parses and validates WGSL, allowing no more than core WebGPU does.
-pub(crate) fn analyse(source: &str) -> Result<(naga::Module, naga::valid::ModuleInfo), Error> {
-    let module = naga::front::wgsl::parse_str(source)
-        .map_err(|error| Error::Shader(error.emit_to_string(source)))?;
-    let info = validator()
-        .validate(&module)
-        .map_err(|error| Error::Shader(error.emit_to_string(source)))?;
-    Ok((module, info))
-}
-
-/// A variable in bind group 0.
-struct ShaderBinding {
-    number: u32,
-    /// The least size of its buffer, or `None` for a texture or a sampler.
-    min_bytes: Option<u32>,
-}
-
-#[derive(Default)]
-struct EntryPoint {
-    /// The variables that it uses, by name.
-    bindings: HashMap<String, ShaderBinding>,
-    /// The width of its workgroups.
-    workgroup_size: u32,
-}
-
-/// A validated shader module.
+/// A shader module. The interface is that of its first entry point, which is a kernel's only one.
 pub(super) struct LoadedShader {
     pub module: wgpu::ShaderModule,
-    entry_points: HashMap<String, Arc<EntryPoint>>,
+    interface: Arc<ShaderInterface>,
 }
 
 impl LoadedShader {
     pub fn new(device: &Device, label: &str, source: &str) -> Result<Self, Error> {
-        let (module, info) = analyse(source)?;
-        let entry_points = module.entry_points.iter().enumerate().map(|(index, entry)| {
-            let used = module.global_variables.iter().filter_map(|(handle, variable)| {
-                let binding = variable.binding.as_ref().filter(|binding| binding.group == 0)?;
-                let is_used = !info.get_entry_point(index)[handle].is_empty();
-                let is_buffer = variable.space != naga::AddressSpace::Handle;
-                let min_bytes =
-                    is_buffer.then(|| module.types[variable.ty].inner.size(module.to_ctx()));
-                let binding = ShaderBinding { number: binding.binding, min_bytes };
-                Some((variable.name.clone().filter(|_| is_used)?, binding))
-            });
-            (
-                entry.name.clone(),
-                Arc::new(EntryPoint {
-                    bindings: used.collect(),
-                    workgroup_size: entry.workgroup_size[0],
-                }),
-            )
-        });
         Ok(Self {
-            entry_points: entry_points.collect(),
+            interface: ShaderInterface::new(source)?.into(),
             module: device.create_shader_module(wgpu::ShaderModuleDescriptor {
                 label: Some(label),
                 source: wgpu::ShaderSource::Wgsl(source.into()),
@@ -84,7 +39,7 @@ impl LoadedShader {
 pub(crate) struct Kernel {
     entry_point: &'static str,
     pipeline: ComputePipeline,
-    entry: Arc<EntryPoint>,
+    interface: Arc<ShaderInterface>,
     zero: Buffer,
     constants: Option<ConstantTable>,
 }
@@ -115,8 +70,8 @@ impl Kernel {
             compilation_options: Default::default(),
             cache,
         });
-        let entry = shader.entry_points.get(entry_point).cloned().unwrap_or_default();
-        Self { entry_point, pipeline, entry, zero: zero.clone(), constants: None }
+        let interface = shader.interface.clone();
+        Self { entry_point, pipeline, interface, zero: zero.clone(), constants: None }
     }
 
     /// Kernels of the same code have the same pipeline, whatever their constants.
@@ -126,7 +81,7 @@ impl Kernel {
 
     /// The names of the variables that it binds.
     pub fn variables(&self) -> impl Iterator<Item = &str> {
-        self.entry.bindings.keys().map(String::as_str)
+        self.interface.bindings.keys().map(String::as_str)
     }
 
     /// Calls `upload` only if the kernel reads any constants.
@@ -135,14 +90,19 @@ impl Kernel {
         upload: impl FnOnce() -> Result<ConstantTable, Error>,
     ) -> Result<Self, Error> {
         Ok(Self {
-            constants: self.entry.bindings.contains_key("constants").then(upload).transpose()?,
+            constants: self
+                .interface
+                .bindings
+                .contains_key("constants")
+                .then(upload)
+                .transpose()?,
             ..self
         })
     }
 
     /// Binds new buffers of zeros. Returns `None` for a kernel that uses a texture.
     pub(super) fn bind_placeholders(&self, device: &super::Device) -> Option<BoundKernel> {
-        let unbound = self.entry.bindings.iter().filter(|(name, _)| *name != "opaque_zero");
+        let unbound = self.interface.bindings.iter().filter(|(name, _)| *name != "opaque_zero");
         let buffers = unbound.map(|(name, binding)| {
             let (bytes, usage) = (binding.min_bytes?.into(), wgpu::BufferUsages::UNIFORM);
             Some((name.as_str(), GrowableBuffer::with_usage(device, "placeholder", bytes, usage)))
@@ -171,7 +131,10 @@ impl Kernel {
         let buffers = buffers.map(|(name, buffer)| (name, BindingResource::Buffer(buffer)));
 
         let entries = buffers.chain(textures.iter().cloned()).filter_map(|(name, resource)| {
-            Some(wgpu::BindGroupEntry { binding: self.entry.bindings.get(name)?.number, resource })
+            Some(wgpu::BindGroupEntry {
+                binding: self.interface.bindings.get(name)?.number,
+                resource,
+            })
         });
         let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some(self.entry_point),
@@ -181,7 +144,7 @@ impl Kernel {
         BoundKernel {
             entry_point: self.entry_point,
             pipeline: self.pipeline.clone(),
-            workgroup_size: self.entry.workgroup_size,
+            workgroup_size: self.interface.workgroup_size,
             group,
             _constants: self.constants.clone(),
         }

@@ -9,6 +9,7 @@ mod device;
 mod group_layout;
 mod headless;
 mod inspect;
+mod interface;
 mod kernel;
 #[cfg(test)]
 pub(crate) mod perturbation;
@@ -27,7 +28,10 @@ pub(crate) use device::{Device, check_device};
 pub(crate) use group_layout::GroupLayout;
 pub use headless::Gpu;
 pub(crate) use inspect::Inspection;
-pub(crate) use kernel::{BoundKernel, Kernel, NamedBuffer, analyse, whole};
+#[cfg(test)]
+pub(crate) use interface::ShaderInterface;
+pub(crate) use interface::analyse;
+pub(crate) use kernel::{BoundKernel, Kernel, NamedBuffer, whole};
 pub use pipelines::Pipelines;
 pub(crate) use pipelines::RenderState;
 pub(crate) use profiler::GpuProfiler;

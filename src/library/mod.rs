@@ -23,6 +23,7 @@ use crate::formats::ron::{self, RonFile};
 use crate::formats::script::{self, Format, Object, ObjectKind, Script};
 use crate::formats::source::Word;
 use crate::limits;
+use crate::on_demand::{CodePart, OnDemand};
 use crate::ops::CompileError;
 use assets::CodeEdit;
 use file::{FileContents, LibraryFile, SystemEntry};
@@ -66,6 +67,20 @@ pub struct Checked {
     /// The diagnostics of the file, and of the materials that it uses.
     pub diagnostics: Vec<Diagnostic>,
 }
+
+/// An effect if it can be played, with the messages about it.
+type SystemResult = (Option<Effect>, Vec<Diagnostic>);
+type SystemLoader = fn(&Library, &Arc<Script>, usize) -> (Vec<Diagnostic>, SystemResult);
+
+/// Reads the system with this index in a script. It also returns the diagnostics of the text between the systems.
+pub(crate) const LOAD_SYSTEM: OnDemand<SystemLoader> =
+    OnDemand::new(CodePart::Scripts, "system", |library, script, at| {
+        let budget = &mut { limits::EXPANDED_FILE };
+        (
+            library.cache.file_diagnostics(script),
+            library.read_system(script, &script.objects[at], budget),
+        )
+    });
 
 impl Checked {
     fn new(path: &Path, diagnostics: Vec<Diagnostic>) -> Self {
@@ -117,13 +132,11 @@ impl Library {
         let Some((name, &(file, at))) = found else { return Err(self.no_such_system(name)) };
 
         let (mut diagnostics, (effect, system_diagnostics)) = match &self.files[file].contents {
-            FileContents::Script(script) => {
-                let budget = &mut { limits::EXPANDED_FILE };
-                (
-                    self.cache.file_diagnostics(script),
-                    self.read_system(script, &script.objects[at], budget),
-                )
-            }
+            FileContents::Script(script) => match LOAD_SYSTEM.get() {
+                Ok(load) => load(self, script, at),
+                // Only the same part can have parsed the script.
+                Err(_) => Default::default(),
+            },
             FileContents::Ron(ron) => (Vec::new(), self.read_ron(ron, &str::to_owned)),
             FileContents::Unreadable(unreadable) => (Vec::new(), (None, vec![unreadable.clone()])),
         };
@@ -200,7 +213,7 @@ impl Library {
         script: &Arc<Script>,
         object: &Object,
         budget: &mut usize,
-    ) -> (Option<Effect>, Vec<Diagnostic>) {
+    ) -> SystemResult {
         let (report, assets) = (Report::default(), self.cache.assets_for(script));
         let effect = self.cache.scope(script).resolve(object, budget, &report).map(|node| {
             let effect = match object.format {
@@ -217,7 +230,7 @@ impl Library {
         )
     }
 
-    fn read_ron(&self, ron: &RonFile, edit: CodeEdit) -> (Option<Effect>, Vec<Diagnostic>) {
+    fn read_ron(&self, ron: &RonFile, edit: CodeEdit) -> SystemResult {
         let (mut effect, report) = match &ron.effect {
             Ok(effect) => (effect.clone(), Report::default()),
             Err(error) => return (None, vec![error.clone()]),

@@ -66,9 +66,7 @@ impl AttributeTable {
 
     fn place(&self, attribute: &Attribute, scope: &Scope) -> Result<Input, CompileError> {
         let name = &attribute.name[..];
-        let is_identifier = name.chars().all(|c| c.is_alphanumeric() || c == '_')
-            && code::read(&format!("struct S {{ {name}: f32 }}")).is_ok();
-        if !is_identifier {
+        if !code::IS_FIELD_NAME.get().map_err(String::from)?(name) {
             return Err(CompileError::from("its name must be a word that WGSL allows for a field")
                 .at("name"));
         } else if TAKEN.contains(&name) {

@@ -12,6 +12,7 @@ use naga::{Module, Span};
 use super::{CompileError, at_most};
 use crate::effect::Code;
 use crate::limits;
+use crate::on_demand::{CodePart, OnDemand};
 
 /// The declarations that the user's code is given, and the function that it must define.
 pub(crate) struct Contract {
@@ -163,6 +164,13 @@ pub(super) fn needs_pixels(module: &Module, info: &ModuleInfo) -> Option<Span> {
     });
     found.map(|handle| module.functions.get_span(handle))
 }
+
+/// Whether WGSL allows a struct's field to have this name.
+pub(crate) const IS_FIELD_NAME: OnDemand<fn(&str) -> bool> =
+    OnDemand::new(CodePart::Wgsl, "field name", |name| {
+        name.chars().all(|c| c.is_alphanumeric() || c == '_')
+            && read(&format!("struct S {{ {name}: f32 }}")).is_ok()
+    });
 
 /// Whether the code names a field called `name`, outside its line comments.
 pub(super) fn names_field(code: &Code, name: &str) -> bool {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::{Vec4, vec4};
 
 use super::arguments::Read;
+use super::curves::segments;
 use super::expression::ResultKind;
 use super::value::{find_segment, wgsl_input};
-use super::values::segments;
 use super::{Argument, CompiledExpression, Context, Values};
 use crate::abi::Particle;
 use crate::effect::{Clock, Colour, Gradient};

@@ -18,6 +18,7 @@ use super::{Argument, CompileError, Context, Scope};
 use crate::abi::{Attributes, Particle};
 use crate::diagnostics::suggestion;
 use crate::limits;
+use crate::on_demand::{CodePart, OnDemand};
 use crate::wgsl::{Constants, Interpreter, WgslValue};
 use source::ExpressionSource;
 
@@ -25,7 +26,7 @@ const FUNCTIONS: &str = include_str!("../../shaders/contracts/expression.wgsl");
 
 /// What an expression must give.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum ResultKind {
+pub(crate) enum ResultKind {
     Number,
     /// A vector. A transform gives its origin.
     Vector,
@@ -49,6 +50,12 @@ pub(crate) struct CompiledExpression {
     pub size: u32,
 }
 
+type ExpressionCompiler =
+    fn(&str, ResultKind, &Scope, u32) -> Result<CompiledExpression, WgslError>;
+
+pub(crate) const COMPILE_EXPRESSION: OnDemand<ExpressionCompiler> =
+    OnDemand::new(CodePart::Wgsl, "expression", CompiledExpression::compile);
+
 impl CompiledExpression {
     pub(super) fn new(
         text: &str,
@@ -56,7 +63,7 @@ impl CompiledExpression {
         scope: &Scope,
         draw: u32,
     ) -> Result<Self, CompileError> {
-        Self::compile(text, kind, scope, draw)
+        COMPILE_EXPRESSION.get().map_err(String::from)?(text, kind, scope, draw)
             .map_err(|error| CompileError::in_expression(text, error))
     }
 

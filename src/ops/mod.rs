@@ -16,6 +16,7 @@ mod colliders;
 mod colour;
 mod conditions;
 mod context;
+mod curves;
 mod error;
 mod expression;
 mod fields;
@@ -39,12 +40,13 @@ mod vector;
 mod volume;
 mod volume_collider;
 
+pub(crate) use affectors::custom::LOWER_CUSTOM;
 pub(crate) use arguments::{Argument, Read, Rows, wgsl_mask};
 pub(crate) use attributes::AttributeTable;
 pub(crate) use builder::{Builder, Needs, OpLists, TemplateInfo};
 pub(crate) use code::{
-    Contract,
-    fragment::{FragmentInputs, MaterialValue},
+    Contract, IS_FIELD_NAME,
+    fragment::{FragmentInputs, LINK_FRAGMENT, MaterialValue},
     located, renamed, validator,
 };
 pub(crate) use colliders::{has_parameter, kind_of, world_collider};
@@ -52,6 +54,7 @@ pub(crate) use colour::CompiledColour;
 pub(crate) use conditions::ValueTest;
 pub(crate) use context::{Birth, Context, Globals, Inputs, Origin};
 pub(crate) use error::{CodeError, CompileError, at_most, bounded, check_timeline, in_range, part};
+pub(crate) use expression::COMPILE_EXPRESSION;
 pub(crate) use expression::CompiledExpression;
 pub(crate) use fields::{CompiledField, FieldSum, WorldField, time_on};
 pub(crate) use neighbours::Neighbours;

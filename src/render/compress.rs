@@ -5,16 +5,22 @@ use wgpu::TextureFormat;
 
 use super::mipmaps::MipmapRules;
 use crate::effect::{BlockFormat, Image};
+use crate::on_demand::{CodePart, OnDemand};
 
 /// Texels along the side of a block.
 const BLOCK: usize = 4;
+
+type Compressor = fn(&Image, &MipmapRules, &[u8]) -> Option<(TextureFormat, Vec<u8>)>;
+
+pub(crate) const COMPRESS_MIPMAPS: OnDemand<Compressor> =
+    OnDemand::new(CodePart::Images, "compression", compressed_mipmaps);
 
 /// Returns every level of an image in its file's own format, or `None` if it must be uploaded as `pixels`. Those are
 /// the levels that `rules` give.
 ///
 /// The file's blocks are kept wherever they are what `pixels` has. Only the rest are encoded: blocks whose clear texels
 /// have taken their neighbours' colour, and mipmaps that the file lacks or that `rules` change.
-pub(super) fn compressed_mipmaps(
+fn compressed_mipmaps(
     image: &Image,
     rules: &MipmapRules,
     pixels: &[u8],

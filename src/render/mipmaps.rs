@@ -11,7 +11,7 @@ use crate::math::{linear_to_srgb, srgb_to_linear};
 
 /// What filtering must respect. The default averages the stored values across the whole image.
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct MipmapRules {
+pub(crate) struct MipmapRules {
     /// Whether colours are averaged in linear light.
     pub linear: bool,
     /// Whether a texel's colour counts only as much as its alpha.

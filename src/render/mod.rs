@@ -38,6 +38,7 @@ use crate::gpu::{Kernel, Pipelines};
 use crate::instances::{Controls, EffectId, Instances};
 use crate::sim::{Allocator, PoolInfo, Simulation};
 
+pub(crate) use compress::COMPRESS_MIPMAPS;
 pub(crate) use draw::Drawn;
 pub use draw::Expanded;
 pub(crate) use drawable::{Drawable, DrawableBuilder};

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use wgpu::{Queue, TextureFormat, TextureView, util::DeviceExt};
 
-use super::compress::compressed_mipmaps;
+use super::compress::COMPRESS_MIPMAPS;
 use super::mipmaps::{MipmapRules, mipmaps};
 use crate::effect::Image;
 use crate::error::Error;
@@ -98,8 +98,8 @@ impl TextureCache {
         }
         let pixels = mipmaps(image, rules);
         let can_compress = self.device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC);
-        let (format, data) = can_compress
-            .then(|| compressed_mipmaps(image, rules, &pixels))
+        let (format, data) = (can_compress && image.blocks().is_some())
+            .then(|| COMPRESS_MIPMAPS.get().ok()?(image, rules, &pixels))
             .flatten()
             .unwrap_or((TextureFormat::Rgba8Unorm, pixels));
         let format = if linear { format.add_srgb_suffix() } else { format };

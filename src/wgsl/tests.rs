@@ -48,7 +48,10 @@ impl Sources {
         self.add(&render::sizing(), "size_draws size_fallback");
         self.add(&ShaderVariant::default(), "gather_lights");
         self.add(&render::distortion(Some(4), true), "write_distortion_depth apply_distortion");
-        self.add(&render::fullscreen(Some(4)), "reduce_depth mark_blocks mark_tiles upsample");
+        self.add(
+            &render::fullscreen(Some(4)),
+            "reduce_depth mark_blocks mark_tiles measure_clear_squares upsample",
+        );
         self.add(&render::composite(255), "fullscreen_vertex composite");
     }
 
@@ -197,18 +200,41 @@ impl Sources {
     }
 }
 
-/// Every shader that the conformance suite needs, parsed and validated.
-static SHADERS: LazyLock<Vec<(naga::Module, naga::valid::ModuleInfo)>> = LazyLock::new(|| {
+/// Every shader that the conformance suite needs.
+static SOURCES: LazyLock<Sources> = LazyLock::new(|| {
     let mut sources = Sources::default();
     sources.add_shared();
     suite().unwrap().iter().for_each(|case| sources.add_effect(&case.effect));
+    sources
+});
+
+/// The same shaders, parsed and validated.
+static SHADERS: LazyLock<Vec<(naga::Module, naga::valid::ModuleInfo)>> = LazyLock::new(|| {
     let (valid, invalid): (Vec<_>, Vec<_>) =
-        sources.0.iter().map(|source| analyse(source)).partition(Result::is_ok);
+        SOURCES.0.iter().map(|source| analyse(source)).partition(Result::is_ok);
     let errors: BTreeSet<_> =
         invalid.into_iter().flat_map(Result::err).map(|error| error.to_string()).collect();
     assert!(errors.is_empty(), "{}", Vec::from_iter(errors).join("\n"));
     valid.into_iter().flatten().collect()
 });
+
+#[test]
+fn a_kernel_declares_the_interface_that_naga_finds() {
+    let summary = |interface: crate::gpu::ShaderInterface| {
+        let numbers = interface.bindings.into_iter().map(|(name, binding)| (name, binding.number));
+        (BTreeSet::from_iter(numbers), interface.workgroup_size)
+    };
+    let kernels: Vec<_> = SOURCES.0.iter().filter(|source| source.contains("@compute")).collect();
+    assert!(kernels.len() > 100);
+    for source in kernels {
+        let analysed = crate::gpu::ShaderInterface::analysed(source).unwrap();
+        assert_eq!(
+            summary(crate::gpu::ShaderInterface::declared(source)),
+            summary(analysed),
+            "{source}"
+        );
+    }
+}
 
 #[test]
 fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {

@@ -48,6 +48,16 @@ export class Effect {
     return this.#track(this.#runtime.engine.fire(this.#id ?? 0, transformFloats(transform), seconds));
   }
 
+  /** The default of each parameter that is a number, by its name. */
+  get parameters(): Map<string, number> {
+    return new Map(this.#runtime.engine.parameters(this.#id ?? 0));
+  }
+
+  /** Reads back how many particles each of the `templates` has, over all instances. */
+  async readCounts(): Promise<number[]> {
+    return [...(await this.#runtime.engine.read_template_counts(this.#id ?? 0))];
+  }
+
   /** Removes the effect with all its instances, and frees its buffers and textures. */
   dispose(): void {
     // No handle has the number 0, so later calls throw as they do for any stale one.

@@ -1,6 +1,8 @@
 // Fetches an effect and the files that it names.
 
 import { MotesError } from './error.js';
+import { withParts } from './parts.js';
+import { baseUrl } from './support.js';
 import { Files } from './wasm/runtime.js';
 
 export interface LoadOptions {
@@ -46,7 +48,7 @@ export async function fetchEffect(
   address: string | URL,
   { system, resources = [], text, request }: LoadOptions,
 ): Promise<Files> {
-  const url = new URL(address, typeof document === 'undefined' ? location.href : document.baseURI);
+  const url = new URL(address, baseUrl());
   const contents = text === undefined ? await fetchFile(url, request) : new TextEncoder().encode(text);
   if (!contents) throw new MotesError(`cannot fetch ${url.href}: the server has no such file, or refuses it`);
 
@@ -62,7 +64,8 @@ export async function fetchEffect(
   const files = new Files(path, [...listed.keys()]);
   try {
     files.supply(path, contents);
-    for (let needed = files.attempt(system); needed.length > 0; needed = files.attempt(system)) {
+    const attempt = (): Promise<string[]> => withParts(() => files.attempt(system));
+    for (let needed = await attempt(); needed.length > 0; needed = await attempt()) {
       const fetched = await Promise.all(
         needed.map(async (name) => (hasPath || listed.has(name) ? fetchFile(urlOf(name), request) : undefined)),
       );

@@ -2,6 +2,7 @@ import { Effect } from './effect.js';
 import { MotesError } from './error.js';
 import type { LoadOptions } from './fetching.js';
 import type { Instance, Trigger } from './instance.js';
+import { withParts } from './parts.js';
 import { toRon } from './ron.js';
 import type { Settings } from './ron.js';
 import { Runtime } from './runtime.js';
@@ -9,17 +10,18 @@ import { Snapshot } from './snapshot.js';
 import { floats, optionalFloats, rowsOf, transformFloats, whole } from './values.js';
 import type { Transform, Vector } from './values.js';
 import { View } from './view.js';
-import type { ViewOptions } from './view.js';
+import type { Frame, ViewOptions } from './view.js';
+import { ViewCamera } from './wasm/runtime.js';
 
 export interface ParticlesOptions {
-  /** Where `runtime_bg.wasm` is, if your bundler does not copy it. */
+  /** Where `runtime_bg.wasm` is, if your bundler does not copy it. The other `.wasm` files must be beside it. */
   wasmUrl?: string | URL;
 }
 
 /** A force field or a collider in the world. */
 export interface WorldPart {
-  /** Replaces its settings. */
-  set(settings: Settings): void;
+  /** Replaces its settings. That happens at once, unless they need a part of the runtime that has not been downloaded. */
+  set(settings: Settings): Promise<void>;
   /** Places it. A collider that moves pushes particles. The scale is not used. */
   move(transform: Transform): void;
   remove(): void;
@@ -103,22 +105,22 @@ export class Particles {
   }
 
   /** Adds a field that acts on every effect, such as `{ force: { type: 'Vortex', speed: 2 }, strength: 0.5 }`. */
-  addField(field: Settings): WorldPart {
+  async addField(field: Settings): Promise<WorldPart> {
     const { runtime } = this;
-    const id = runtime.engine.add_field(toRon(field));
+    const id = await withParts(() => runtime.engine.add_field(toRon(field)));
     return {
-      set: (settings) => runtime.engine.set_field(id, toRon(settings)),
+      set: (settings) => withParts(() => runtime.engine.set_field(id, toRon(settings))),
       move: (transform) => runtime.engine.move_field(id, transformFloats(transform)),
       remove: () => runtime.engine.remove_field(id),
     };
   }
 
   /** Adds a collider for the templates that have `CollideScene()`, such as `{ shape: { type: 'Sphere', radius: 1 } }`. */
-  addCollider(collider: Settings): WorldPart {
+  async addCollider(collider: Settings): Promise<WorldPart> {
     const { runtime } = this;
-    const id = runtime.engine.add_collider(toRon(collider));
+    const id = await withParts(() => runtime.engine.add_collider(toRon(collider)));
     return {
-      set: (settings) => runtime.engine.set_collider(id, toRon(settings)),
+      set: (settings) => withParts(() => runtime.engine.set_collider(id, toRon(settings))),
       move: (transform) => runtime.engine.move_collider(id, transformFloats(transform)),
       remove: () => runtime.engine.remove_collider(id),
     };
@@ -131,6 +133,22 @@ export class Particles {
       whole('the columns', map?.columns ?? 0),
       optionalFloats(map?.heights),
     );
+  }
+
+  /** Sets that ground to a depth texture that you draw from above with this camera. Each update reads it as it then is. */
+  setHeightTexture({
+    depth,
+    viewMatrix,
+    projectionMatrix,
+  }: Pick<Frame, 'viewMatrix' | 'projectionMatrix'> & { depth: GPUTexture }): void {
+    const viewport = floats([0, 0, depth.width, depth.height]);
+    const camera = new ViewCamera(floats(viewMatrix), floats(projectionMatrix), viewport);
+    this.runtime.engine.set_height_texture(depth, camera);
+  }
+
+  /** Sets the most `trigger` events that one update reports. By default there is room for all that the effects can have. */
+  subscribe(capacity: number): void {
+    this.runtime.engine.subscribe(whole('the capacity', capacity));
   }
 
   /** Gives a texture to the materials that name it, as `host:NAME` or in place of a file. */

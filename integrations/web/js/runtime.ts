@@ -1,6 +1,7 @@
 import { MotesError } from './error.js';
+import { fetchPartsBeside } from './parts.js';
 import { PipelineBuilds } from './pipelines.js';
-import { checkWebGpu } from './support.js';
+import { baseUrl, checkWebGpu } from './support.js';
 import init, { Device, Engine } from './wasm/runtime.js';
 
 let initialising: Promise<unknown> | undefined;
@@ -32,6 +33,7 @@ export class Runtime {
   static async create(wasmUrl?: string | URL): Promise<Runtime> {
     await checkWebGpu();
     await initialise(wasmUrl ?? new URL('./wasm/runtime_bg.wasm', import.meta.url));
+    if (wasmUrl) fetchPartsBeside(new URL(wasmUrl, baseUrl()));
     const opened = await Device.open();
     const device = opened.handle();
     return new Runtime(device, new PipelineBuilds(device), new Engine(opened));

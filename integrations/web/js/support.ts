@@ -15,3 +15,8 @@ export async function checkWebGpu(): Promise<void> {
     );
   }
 }
+
+/** What a relative URL is relative to, in a page or in a worker. */
+export function baseUrl(): string {
+  return typeof document === 'undefined' ? location.href : document.baseURI;
+}

@@ -1,6 +1,6 @@
 import { MotesError } from './error.js';
 import type { Runtime } from './runtime.js';
-import { floats, optionalFloats } from './values.js';
+import { floats, optionalFloats, rowsOf } from './values.js';
 import type { Color, Vector } from './values.js';
 import { View as WasmView, ViewCamera } from './wasm/runtime.js';
 
@@ -53,6 +53,9 @@ export interface PointLight {
 
 export type Fog = { color: Color; near: number; far: number } | { color: Color; density: number; squared?: boolean };
 
+/** The numbers that the engine takes or gives for each light. */
+const LIGHT_LENGTH = 12;
+
 const REDUCTIONS = { full: 1, half: 2, quarter: 4 };
 
 /** Draws the particles for one camera, into a scene of your own. `Particles.createView` makes it. */
@@ -99,6 +102,15 @@ export class View {
       ...(spot ? [...spot.direction, spot.innerAngle, spot.outerAngle] : [0, 0, 0, 0, 0]),
     ];
     this.handle.set_lights(floats(lights.flatMap(row)));
+  }
+
+  /** Reads back the lights of the particles that were last drawn, with which you can light your own scene. */
+  async readLights(): Promise<PointLight[]> {
+    return rowsOf(await this.runtime.engine.read_lights(this.handle), LIGHT_LENGTH).map((row) => {
+      const [range = 0, innerAngle = 0, outerAngle = 0] = [row[6], row[10], row[11]];
+      const light = { position: row.slice(0, 3), color: row.slice(3, 6), range };
+      return outerAngle > 0 ? { ...light, spot: { direction: row.slice(7, 10), innerAngle, outerAngle } } : light;
+    });
   }
 
   setFog(fog: Fog | null): void {

@@ -6,6 +6,7 @@ import { checkSize, droppedFiles } from './dropping.js';
 import type { DroppedFile } from './dropping.js';
 import { showFailure, showMessage, showStatus, showStorageError, storeFile } from './host.js';
 import { folderFor, fromFragment, isLink, toFragment } from './link.js';
+import { askWhichFilesToRemove } from './removing.js';
 import { lastDocument, storedFiles, watchFiles } from './storage.js';
 import type { OpenDocument, StoredFile } from './storage.js';
 import init, { Editor, addFile, forgetFile, readFile } from './wasm/site.js';
@@ -120,12 +121,13 @@ async function start(): Promise<void> {
   element('#cover', HTMLElement).hidden = true;
   canvas.focus();
 
-  const [add, picker, shareButton] = [
+  const [add, picker, remove, shareButton] = [
     element('#add', HTMLButtonElement),
     element('#files', HTMLInputElement),
+    element('#remove', HTMLButtonElement),
     element('#share', HTMLButtonElement),
   ];
-  add.disabled = shareButton.disabled = false;
+  add.disabled = remove.disabled = shareButton.disabled = false;
   add.onclick = () => picker.click();
   picker.onchange = () => {
     void addDropped(
@@ -134,6 +136,7 @@ async function start(): Promise<void> {
     );
     picker.value = '';
   };
+  remove.onclick = () => void askWhichFilesToRemove().catch(showStorageError);
   shareButton.onclick = () => void share(editor);
   addEventListener('dragover', (event) => event.preventDefault());
   addEventListener('drop', (event) => {

@@ -96,8 +96,8 @@ test('bursts, parameters, fields and colliders act, and triggers and finishing a
     instance.on('finished', () => finishes++);
     instance.setColorParameter('paint', [1, 0.5, 0]);
     const grid = { points: [1, 1, 1], vectors: [[0, 1, 0]] };
-    particles.addField({ force: { type: 'Vectors', size: [4, 4, 4], grid } }).remove();
-    const field = particles.addField({ force: { type: 'Gravity', acceleration: [0, 0, -4] }, strength: 0.5 });
+    (await particles.addField({ force: { type: 'Vectors', size: [4, 4, 4], grid } })).remove();
+    const field = await particles.addField({ force: { type: 'Gravity', acceleration: [0, 0, -4] }, strength: 0.5 });
     instance.burst(3, { emitter: 'gun', direction: [1, 0, 0] });
     await play(1);
     const { live } = await particles.readCounts();
@@ -105,7 +105,9 @@ test('bursts, parameters, fields and colliders act, and triggers and finishing a
     const pulled = triggers.splice(0);
 
     field.remove();
-    particles.addCollider({ shape: { type: 'Sphere', radius: 1 }, restitution: 1 }).move({ position: [0, 4, 0] });
+    (await particles.addCollider({ shape: { type: 'Sphere', radius: 1 }, restitution: 1 })).move({
+      position: [0, 4, 0],
+    });
     await play(2);
     instance.burst(1);
     instance.retire();
@@ -147,6 +149,51 @@ test('particles are born at supplied points, are read back, and return with a sn
   assertNear(position, [11, 2, 3 + 2 * age], 1e-4);
   assert.ok(position.every((value, axis) => bounds.min[axis] < value && value < bounds.max[axis]));
   assertNear([...bounds.min, ...bounds.max], [...position, ...position], 1);
+});
+
+test('a depth texture is ground, and parameters, counts and lights are read', async () => {
+  const page = await packagePage({
+    '/lamps.ron': `(version: 2, emitters: [(emission: Burst(2), position: (0, 1, 0), direction: (0, -1, 0))],
+      templates: [(life: 9, speed: (parameter: "pace", default: 4, max: 9), colour: (1, 0, 0),
+        affectors: [CollideScene(heights: true)], renderers: [Light(range: 7)],
+        triggers: [(when: Collision, actions: [Notify])])])`,
+  });
+  const { strikes, parameters, counts, lights, positions } = await page.evaluate(async () => {
+    const particles = await (await import('motes')).Particles.create();
+    const { device } = particles;
+    const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_SRC;
+    const [color, depth] = ['rgba16float', 'depth32float'].map((format) =>
+      device.createTexture({ size: [8, 8], format, usage }),
+    );
+    const encoder = device.createCommandEncoder();
+    const cleared = { view: depth.createView(), depthClearValue: 0.5, depthLoadOp: 'clear', depthStoreOp: 'store' };
+    encoder.beginRenderPass({ colorAttachments: [], depthStencilAttachment: cleared }).end();
+    device.queue.submit([encoder.finish()]);
+    // The camera looks down from a height of 2, and sees 3 units deep. A depth of 0.5 is therefore at a height of 0.5.
+    const viewMatrix = [1, 0, 0, 0, 0, 0, 1, 0, 0, -1, 0, 0, 0, 0, -2, 1];
+    const projectionMatrix = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, -1 / 3, 0, 0, 0, 0, 1];
+    particles.setHeightTexture({ depth, viewMatrix, projectionMatrix });
+    particles.subscribe(1);
+    const view = await particles.createView({ format: color.format, depthFormat: depth.format });
+    const effect = await particles.load('lamps.ron');
+    const [instance, strikes] = [effect.spawn(), []];
+    instance.on('trigger', ({ detail }) => strikes.push(detail.position));
+    particles.setInterpolation(false);
+    for (let nth = 0; nth < 14; nth++) {
+      particles.update(1 / 60);
+      await particles.readCounts();
+    }
+    view.draw({ color, depth, viewMatrix, projectionMatrix });
+    const positions = (await instance.readParticles()).map(({ position }) => position);
+    const [counts, lights] = [await effect.readCounts(), await view.readLights()];
+    return { strikes, parameters: [...effect.parameters], counts, lights, positions };
+  });
+  // Both particles strike in one update, which has room for one event.
+  assert.deepEqual([strikes.length, parameters, counts, lights.length], [1, [['pace', 4]], [2], 2]);
+  assertNear(strikes[0], [0, 0.5, 0], 1e-3);
+  const [{ position, color, range, spot }] = lights;
+  assertNear(position, positions[0], 1e-3);
+  assert.deepEqual([color[0] > 0, color.slice(1), range, spot], [true, [0, 0], 7, undefined]);
 });
 
 test('each failure is an exception that names its cause', async () => {

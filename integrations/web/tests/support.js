@@ -42,11 +42,10 @@ export async function packagePage(files = {}) {
   await page.route('**/*', (route) => {
     const path = decodeURIComponent(new URL(route.request().url()).pathname);
     const file = files[path] ?? 404;
+    const contentType = path.endsWith('.wasm') ? 'application/wasm' : 'application/octet-stream';
     if (path === '/') return route.fulfill({ contentType: 'text/html', body });
     if (path.startsWith('/package/')) return route.fulfill({ path: resolve(root, path.replace('/package/', '')) });
-    return route.fulfill(
-      typeof file === 'number' ? { status: file } : { contentType: 'application/octet-stream', body: file },
-    );
+    return route.fulfill(typeof file === 'number' ? { status: file } : { contentType, body: file });
   });
   await page.goto(site.url);
   return page;

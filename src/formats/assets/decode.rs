@@ -3,10 +3,13 @@
 use std::io::Cursor;
 use std::path::Path;
 
+use image::codecs::png::PngDecoder;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use super::encoding::{AlphaMode, ColourEncoding, Conversion, StoredImage};
-use crate::{effect::Image, limits};
+use crate::effect::{Blocks, Image};
+use crate::limits;
+use crate::on_demand::{CodePart, OnDemand};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub(crate) enum ImageError {
@@ -42,8 +45,8 @@ pub(crate) fn decode(
 ) -> Result<Image, ImageError> {
     let format = image::guess_format(bytes).or(ImageFormat::from_path(path)).map_err(unreadable)?;
     let (stored, blocks) = match format {
-        ImageFormat::Dds => super::dds::decode(bytes)?,
-        _ => (decode_other(bytes, format)?, None),
+        ImageFormat::Png => (decode_png(bytes)?, None),
+        _ => DECODE_OTHER_IMAGE.get().map_err(unreadable)?(bytes, format)?,
     };
     // Blocks are of no use if the conversion changes their pixels.
     let before = blocks.as_ref().map(|_| stored.pixels.to_rgba8());
@@ -54,16 +57,33 @@ pub(crate) fn decode(
         .ok_or(unreadable("it has no pixels"))
 }
 
-fn decode_other(bytes: &[u8], format: ImageFormat) -> Result<StoredImage, ImageError> {
-    let reader = ImageReader::with_format(Cursor::new(bytes), format);
-    let mut decoder = reader.into_decoder().map_err(unreadable)?;
-    let (width, height) = decoder.dimensions();
-    check_size(width, height)?;
+fn decode_png(bytes: &[u8]) -> Result<StoredImage, ImageError> {
+    let decoder = PngDecoder::with_limits(Cursor::new(bytes), Default::default());
+    read_pixels(decoder.map_err(unreadable)?, png_gamma(bytes), AlphaMode::Straight)
+}
+
+type PixelsAndBlocks = Result<(StoredImage, Option<Blocks>), ImageError>;
+
+pub(crate) const DECODE_OTHER_IMAGE: OnDemand<fn(&[u8], ImageFormat) -> PixelsAndBlocks> =
+    OnDemand::new(CodePart::Images, "image", decode_other);
+
+fn decode_other(bytes: &[u8], format: ImageFormat) -> PixelsAndBlocks {
     let (gamma, alpha) = match format {
-        ImageFormat::Png => (png_gamma(bytes), AlphaMode::Straight),
+        ImageFormat::Dds => return super::dds::decode(bytes),
         ImageFormat::Tga => tga_extension(bytes).unwrap_or_default(),
         _ => Default::default(),
     };
+    let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder();
+    Ok((read_pixels(decoder.map_err(unreadable)?, gamma, alpha)?, None))
+}
+
+fn read_pixels(
+    mut decoder: impl ImageDecoder,
+    gamma: Option<f32>,
+    alpha: AlphaMode,
+) -> Result<StoredImage, ImageError> {
+    let (width, height) = decoder.dimensions();
+    check_size(width, height)?;
     let colours = match (decoder.icc_profile().ok().flatten(), gamma) {
         (Some(profile), _) => ColourEncoding::Icc(profile),
         // Programs write a gamma of 2.2 when they mean sRGB.

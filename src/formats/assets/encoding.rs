@@ -4,15 +4,16 @@ use image::{DynamicImage, ImageBuffer, Rgba, RgbaImage};
 use moxcms::{ColorProfile, DataColorSpace, Layout};
 
 use crate::math::{linear_to_srgb, srgb_to_linear};
+use crate::on_demand::{CodePart, OnDemand};
 
 /// An image's pixels as its file has them, and what the file says that they mean.
-pub(super) struct StoredImage {
+pub(crate) struct StoredImage {
     pub pixels: DynamicImage,
     pub colours: ColourEncoding,
     pub alpha: AlphaMode,
 }
 
-pub(super) enum ColourEncoding {
+pub(crate) enum ColourEncoding {
     /// Also what a file means if it does not say.
     Srgb,
     /// Light is a value raised to this power.
@@ -21,7 +22,7 @@ pub(super) enum ColourEncoding {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum AlphaMode {
+pub(crate) enum AlphaMode {
     #[default]
     Straight,
     /// The encoded colours have been multiplied by alpha.
@@ -50,7 +51,9 @@ impl StoredImage {
             _ if conversion == Conversion::Raw => return pixels.into_rgba8(),
             ColourEncoding::Srgb => None,
             ColourEncoding::Gamma(gamma) => Some(from_gamma(&pixels, gamma)),
-            ColourEncoding::Icc(profile) => from_profile(&pixels, &profile),
+            ColourEncoding::Icc(profile) => {
+                FROM_PROFILE.get().ok().and_then(|convert| convert(&pixels, &profile))
+            }
         };
         let mut pixels = converted.map_or(pixels, DynamicImage::from).into_rgba8();
         match alpha {
@@ -81,6 +84,11 @@ fn from_gamma(pixels: &DynamicImage, gamma: f32) -> DeepImage {
     channels.for_each(|channel| *channel = table[usize::from(*channel)]);
     pixels
 }
+
+type ProfileConversion = fn(&DynamicImage, &[u8]) -> Option<DeepImage>;
+
+pub(crate) const FROM_PROFILE: OnDemand<ProfileConversion> =
+    OnDemand::new(CodePart::Images, "profile", from_profile);
 
 /// Returns `None` for a profile that is broken, or is not for RGB or grey. Image viewers ignore those too.
 fn from_profile(pixels: &DynamicImage, profile: &[u8]) -> Option<DeepImage> {

@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::mesh::{ComponentType, StridedArray};
 use crate::effect::CloudPoint;
 use crate::limits;
+use crate::on_demand::{CodePart, OnDemand};
 
 /// The properties that a point is made of, under each of their names. A Gaussian splat has its colour in the last three.
 #[rustfmt::skip]
@@ -151,8 +152,13 @@ impl PlyBody<'_> {
     }
 }
 
+type CloudDecoder = fn(&[u8]) -> Result<Vec<CloudPoint>, String>;
+
+pub(crate) const DECODE_PLY: OnDemand<CloudDecoder> =
+    OnDemand::new(CodePart::Meshes, "ply", decode_ply);
+
 /// An error is one short line. Points that are not finite, which scanners write for a miss, are left out.
-pub(crate) fn decode_ply(bytes: &[u8]) -> Result<Vec<CloudPoint>, String> {
+fn decode_ply(bytes: &[u8]) -> Result<Vec<CloudPoint>, String> {
     let (elements, mut body) = read_header(bytes)?;
     for element in elements.iter().filter(|element| !element.properties.is_empty()) {
         let mut row = vec![0.0; element.properties.len()];

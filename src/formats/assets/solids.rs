@@ -6,8 +6,9 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3, vec2, vec3};
 
-use super::{MeshDetail, decode_mesh};
+use super::mesh::{MeshDetail, decode_mesh};
 use crate::effect::{Surface, Vertex};
+use crate::on_demand::{CodePart, OnDemand};
 
 type IndexedMesh = (Vec<Vertex>, Vec<[u32; 3]>);
 type MeshGenerator = fn() -> IndexedMesh;
@@ -30,19 +31,22 @@ pub(crate) fn builtin_mesh(name: &str) -> Option<Arc<Surface>> {
     static BUILT: [OnceLock<Option<Arc<Surface>>>; SOLID_COUNT] =
         [const { OnceLock::new() }; SOLID_COUNT];
     let index = builtin_mesh_names().position(|known| known == name)?;
-    let build = || {
-        let Some((_, generate)) = SOLIDS.get(index) else {
-            let (path, bytes) =
-                (Path::new("figure.gltf"), include_bytes!("../../../effects/figure.gltf"));
-            return decode_mesh(path, bytes, MeshDetail::Full, |name| Err(name.into()))
-                .ok()
-                .map(Arc::new);
-        };
-        let (vertices, triangles) = generate();
-        Surface::new(vertices, triangles).map(Arc::new)
+    let built = match SOLIDS.get(index) {
+        Some((_, generate)) => BUILT[index].get_or_init(|| {
+            let (vertices, triangles) = generate();
+            Surface::new(vertices, triangles).map(Arc::new)
+        }),
+        None => BUILT[index].get_or_init(DECODE_FIGURE.get().ok()?),
     };
-    BUILT[index].get_or_init(build).clone()
+    built.clone()
 }
+
+pub(crate) const DECODE_FIGURE: OnDemand<fn() -> Option<Arc<Surface>>> =
+    OnDemand::new(CodePart::Meshes, "figure", || {
+        let (path, bytes) =
+            (Path::new("figure.gltf"), include_bytes!("../../../effects/figure.gltf"));
+        decode_mesh(path, bytes, MeshDetail::Full, &|name| Err(name.into())).ok().map(Arc::new)
+    });
 
 pub(crate) fn builtin_mesh_names<'a>() -> impl Iterator<Item = &'a str> {
     SOLIDS.iter().map(|(name, _)| *name).chain([FIGURE])

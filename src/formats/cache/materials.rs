@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{AssetCache, WithDiagnostics};
+use super::{AssetCache, BUILTIN_MATERIALS, WithDiagnostics};
 use crate::diagnostics::{Diagnostic, Severity};
 use crate::effect::Material;
 use crate::formats::report::Report;
@@ -99,7 +99,7 @@ impl AssetCache {
             })
         };
         let found = within(referrer.clone()).or_else(in_files);
-        let found = found.or_else(|| within(self.builtin.clone()));
+        let found = found.or_else(|| within(BUILTIN_MATERIALS.clone()));
         found.or_else(|| self.particle_scripts(&referrer.file.path).find_map(within))
     }
 }

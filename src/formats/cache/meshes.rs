@@ -70,7 +70,7 @@ impl AssetCache {
             read(&self.index.find_relative(name, path).ok_or(format!("cannot find `{name:.80}`"))?)
         };
         self.surfaces.get((path.to_owned(), detail), || {
-            assets::decode_mesh(path, &read(path)?, detail, sibling).map(Arc::new)
+            assets::DECODE_MESH.get()?(path, &read(path)?, detail, &sibling).map(Arc::new)
         })
     }
 }

@@ -9,7 +9,7 @@ mod textures;
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
 use crate::diagnostics::{Diagnostic, Severity};
 use crate::effect::{CloudPoint, Image, Material, Surface, VolumeGrid};
@@ -19,14 +19,24 @@ use crate::formats::ron::is_ron;
 use crate::formats::script::{Assets, Format, ImportScope, Script};
 use crate::formats::source::{SourceFile, Word};
 use crate::limits;
+use crate::on_demand::{CodePart, OnDemand};
 use materials::MaterialFiles;
 use script_assets::ScriptAssets;
 
 type WithDiagnostics<T> = (T, Vec<Diagnostic>);
 
+pub(crate) const PARSE_SCRIPT: OnDemand<fn(Arc<SourceFile>, Format) -> Script> =
+    OnDemand::new(CodePart::Scripts, "script", Script::parse);
+
+/// The materials that any script can name.
+static BUILTIN_MATERIALS: LazyLock<Arc<Script>> = LazyLock::new(|| {
+    let text = include_bytes!("../../../effects/builtin.material");
+    let file = SourceFile::new(Path::new("motes:builtin.material"), text);
+    Arc::new(Script::parse(file, Format::Material))
+});
+
 pub(crate) struct AssetCache {
     pub index: FileIndex,
-    builtin: Arc<Script>,
     scripts: Cache<PathBuf, Result<Arc<Script>, Diagnostic>>,
     scopes: Cache<PathBuf, WithDiagnostics<Arc<ImportScope>>>,
     /// Keyed by the file, and by the byte offset of the material's name in it.
@@ -58,11 +68,8 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
 
 impl AssetCache {
     pub fn new(index: FileIndex) -> Self {
-        let text = include_bytes!("../../../effects/builtin.material");
-        let file = SourceFile::new(Path::new("motes:builtin.material"), text);
         Self {
             index,
-            builtin: Arc::new(Script::parse(file, Format::Material)),
             scripts: Cache::new(),
             scopes: Cache::new(),
             materials: Cache::new(),
@@ -84,8 +91,10 @@ impl AssetCache {
     pub fn script(&self, path: &Path) -> Result<Arc<Script>, Diagnostic> {
         // An import may have any extension.
         let format = Format::of(path).unwrap_or(Format::Particle);
-        self.scripts
-            .get(path.to_owned(), || Ok(Arc::new(Script::parse(self.source(path)?, format))))
+        let parse = PARSE_SCRIPT.get().map_err(|missing| {
+            Diagnostic::about_file(Severity::Error, path, &missing.to_string())
+        })?;
+        self.scripts.get(path.to_owned(), || Ok(Arc::new(parse(self.source(path)?, format))))
     }
 
     pub fn scope(&self, script: &Arc<Script>) -> Arc<ImportScope> {
@@ -107,7 +116,7 @@ impl AssetCache {
             let mut scope = ImportScope::new(script, open, &report);
             // Before Ogre had `import`, a material could inherit from one in any file.
             let is_material_file = Format::of(&script.file.path) == Some(Format::Material);
-            if is_material_file && !Arc::ptr_eq(script, &self.builtin) {
+            if is_material_file && !Arc::ptr_eq(script, &BUILTIN_MATERIALS) {
                 scope.add_fallbacks(&self.material_files().scripts);
             }
             (Arc::new(scope), report.finish())

@@ -43,7 +43,7 @@ impl AssetCache {
         }
         let read = |path: &Path| match () {
             () if has_extension(path, &VOLUME_EXTENSIONS) => {
-                assets::decode_volume(path, &self.large_file(path)?)
+                assets::DECODE_VOLUME.get()?(path, &self.large_file(path)?)
             }
             () if has_extension(path, &MESH_EXTENSIONS) => VolumeGrid::bake(
                 &*self.surface(path, MeshDetail::Shape)?,
@@ -60,8 +60,9 @@ impl AssetCache {
 
     pub fn load_cloud(&self, cloud: &mut PointCloud, referrer: &Path) -> Result<(), String> {
         let read = |path: &Path| {
-            self.clouds
-                .get(path.into(), || assets::decode_ply(&self.large_file(path)?).map(Arc::from))
+            self.clouds.get(path.into(), || {
+                assets::DECODE_PLY.get()?(&self.large_file(path)?).map(Arc::from)
+            })
         };
         let (path, points) = self.load_with("point cloud", &cloud.name, referrer, read)?;
         (cloud.path, cloud.points) = (path, points.unwrap_or_default());

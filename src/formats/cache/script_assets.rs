@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::AssetCache;
+use super::{AssetCache, BUILTIN_MATERIALS};
 use crate::diagnostics::Severity;
 use crate::effect::{Material, Mesh, Recolour, Texture};
 use crate::formats::assets::{Conversion, MeshDetail};
@@ -27,7 +27,7 @@ impl Assets for ScriptAssets<'_> {
         let is_missing = found.is_none();
         let found = found.or_else(|| {
             if let Some(word) = word.filter(|_| report.has_room(Severity::Warning)) {
-                let scripts = cache.material_files().scripts.iter().chain([&cache.builtin]);
+                let scripts = cache.material_files().scripts.iter().chain([&*BUILTIN_MATERIALS]);
                 let objects = scripts.flat_map(|script| &script.objects);
                 let hint = cache.index.hint(&name, objects.map(|object| object.name.text()));
                 report.warn(
@@ -35,7 +35,7 @@ impl Assets for ScriptAssets<'_> {
                     format!("cannot find the material {word}, so a soft disc is drawn{hint}"),
                 );
             }
-            cache.find_material(PLACEHOLDER_MATERIAL, &cache.builtin)
+            cache.find_material(PLACEHOLDER_MATERIAL, &BUILTIN_MATERIALS)
         });
         let material = found.and_then(|(script, at)| {
             let (material, diagnostics) =

@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 use super::set::Writable;
 use crate::abi::Attributes;
 use crate::effect::{Code, Custom, CustomParticle, CustomStep, Twin};
+use crate::on_demand::{CodePart, OnDemand};
 use crate::ops::code::names_field;
 use crate::ops::inputs::{Input, padded, swizzle};
 use crate::ops::prelude::*;
@@ -243,7 +244,14 @@ fn adapter(hook: &str, members: &[Member], kills: bool) -> String {
     )
 }
 
+pub(crate) const LOWER_CUSTOM: OnDemand<fn(&mut Builder, &Custom) -> Lowered> =
+    OnDemand::new(CodePart::Wgsl, "custom affector", lower_hooks);
+
 pub(super) fn lower(ops: &mut Builder, custom: &Custom) -> Lowered {
+    LOWER_CUSTOM.get().map_err(String::from)?(ops, custom)
+}
+
+fn lower_hooks(ops: &mut Builder, custom: &Custom) -> Lowered {
     at_most("the count of its `numbers`", custom.numbers.len(), limits::CUSTOM_NUMBERS)?;
     if ops.needs.customs.iter().all(|linked| linked.index != ops.affector) {
         let linked = LinkedAffector::new(ops, custom)?;

@@ -90,14 +90,14 @@ pub(crate) fn lower(ops: &mut Builder, affector: &Affector) -> Lowered {
 
 /// Lowers only the birth ops that store what an affector's step reads. This is for an affector that may act on a particle
 /// whose birth it missed.
-pub(crate) fn lower_stored(ops: &mut Builder, affector: &Affector) {
+pub(crate) fn lower_birth_state(ops: &mut Builder, affector: &Affector) {
     match affector {
         Affector::Rotate { speed, own_speed: true, .. } => {
             let speed = ops.angle(speed);
-            rotate::store_speed(ops, speed);
+            rotate::store_speed_at_birth(ops, speed);
         }
         Affector::Tumble { axis, speed, .. } => {
-            _ = tumble::store_turn(ops, axis.as_ref(), speed, false)
+            _ = tumble::store_turn_at_birth(ops, axis.as_ref(), speed, false)
         }
         _ => {}
     }

@@ -17,7 +17,7 @@ pub(super) fn lower(
         lower_spin(ops, angle);
     }
     if own_speed {
-        store_speed(ops, speed);
+        store_speed_at_birth(ops, speed);
         return ops.each_step(
             op!(spin_at_own_speed()).reads(SPIN_SPEED).writes(SPIN).replay(Replay::Linear),
         );
@@ -26,7 +26,7 @@ pub(super) fn lower(
     ops.each_step(op!(spin_at(speed)).writes(SPIN).replay(replay))
 }
 
-pub(super) fn store_speed(ops: &mut Builder, speed: Scalar) {
+pub(super) fn store_speed_at_birth(ops: &mut Builder, speed: Scalar) {
     ops.at_birth(op!(start_spin_speed(speed)).writes(SPIN_SPEED).replay(Replay::Exact));
 }
 

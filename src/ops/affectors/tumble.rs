@@ -12,13 +12,13 @@ pub(super) fn lower(
     speed: &Value,
     own_speed: bool,
 ) -> Lowered {
-    let speed = store_turn(ops, axis, speed, true);
+    let speed = store_turn_at_birth(ops, axis, speed, true);
     ops.each_step(op!(tumble(speed, own_speed)).reads(TUMBLE).writes(ORIENTATION))
 }
 
 /// Gives each newborn its axis and speed, and returns the compiled speed. With `orients`, a random axis comes with a random
 /// orientation.
-pub(super) fn store_turn(
+pub(super) fn store_turn_at_birth(
     ops: &mut Builder,
     axis: Option<&Vector>,
     speed: &Value,

@@ -4,6 +4,7 @@ use super::{Contract, names_field};
 use crate::abi::Attributes;
 use crate::effect::Code;
 use crate::limits;
+use crate::on_demand::{CodePart, OnDemand};
 use crate::ops::attributes::pack_rows;
 use crate::ops::inputs::{Input, padded, swizzle};
 use crate::ops::{
@@ -191,7 +192,15 @@ impl FragmentInputs {
             limits::FRAGMENT_NUMBERS / 4,
             members.join(", ")
         );
-        let (module, info) = Contract::FRAGMENT.parse(code, &fields, |_| adapter.clone())?;
-        Contract::FRAGMENT.link(module, &info, "user_")
+        LINK_FRAGMENT.get().map_err(String::from)?(code, &fields, &adapter)
     }
 }
+
+type FragmentLinker = fn(&Code, &str, &str) -> Result<String, CompileError>;
+
+/// Checks and renames a fragment function's code, given the further fields of its struct and the function that calls it.
+pub(crate) const LINK_FRAGMENT: OnDemand<FragmentLinker> =
+    OnDemand::new(CodePart::Wgsl, "fragment", |code, fields, adapter| {
+        let (module, info) = Contract::FRAGMENT.parse(code, fields, |_| adapter.into())?;
+        Contract::FRAGMENT.link(module, &info, "user_")
+    });

@@ -12,6 +12,7 @@ pub(super) use array::{ComponentType, StridedArray};
 
 use crate::Error;
 use crate::effect::Surface;
+use crate::on_demand::{CodePart, OnDemand};
 
 pub(crate) const MESH_EXTENSIONS: [&str; 4] = ["glb", "gltf", "obj", "mesh"];
 
@@ -24,17 +25,24 @@ pub(crate) enum MeshDetail {
     Full,
 }
 
-/// `sibling` reads a file that the mesh refers to, such as a glTF buffer. An error is one short line.
-pub(crate) fn decode_mesh(
+/// Reads a file that a mesh refers to, such as a glTF buffer.
+type ReadSibling<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, String>;
+type MeshDecoder = fn(&Path, &[u8], MeshDetail, ReadSibling) -> Result<Surface, String>;
+
+pub(crate) const DECODE_MESH: OnDemand<MeshDecoder> =
+    OnDemand::new(CodePart::Meshes, "mesh", decode_mesh);
+
+/// An error is one short line.
+pub(super) fn decode_mesh(
     path: &Path,
     bytes: &[u8],
     detail: MeshDetail,
-    sibling: impl Fn(&str) -> Result<Vec<u8>, String>,
+    sibling: ReadSibling,
 ) -> Result<Surface, String> {
     let builder = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("obj") => obj::read(bytes),
         Some("mesh") => ogre::read(bytes),
-        _ => gltf::read(bytes, detail, &sibling),
+        _ => gltf::read(bytes, detail, sibling),
     };
     builder?.finish()
 }
@@ -53,6 +61,6 @@ impl Surface {
         let sibling = |name: &str| {
             sibling(name).map_err(|error| format!("cannot read `{name:.80}`: {error}"))
         };
-        decode_mesh(path, bytes, MeshDetail::Shape, sibling).map_err(Error::InvalidMesh)
+        decode_mesh(path, bytes, MeshDetail::Shape, &sibling).map_err(Error::InvalidMesh)
     }
 }

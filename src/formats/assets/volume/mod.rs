@@ -12,6 +12,7 @@ use super::solids::{SOLID_COUNT, builtin_mesh, builtin_mesh_names};
 use crate::effect::VolumeGrid;
 use crate::formats::source::SourceFile;
 use crate::limits;
+use crate::on_demand::{CodePart, OnDemand};
 
 pub(crate) const VOLUME_EXTENSIONS: [&str; 3] = ["sdf", "vf", "fga"];
 
@@ -19,12 +20,18 @@ pub(crate) const VOLUME_EXTENSIONS: [&str; 3] = ["sdf", "vf", "fga"];
 pub(crate) fn builtin_distances(name: &str) -> Option<Arc<VolumeGrid>> {
     static BAKED: [OnceLock<Option<Arc<VolumeGrid>>>; SOLID_COUNT] =
         [const { OnceLock::new() }; SOLID_COUNT];
-    let bake = || VolumeGrid::bake(&*builtin_mesh(name)?, 32).ok().map(Arc::new);
+    let mesh = builtin_mesh(name)?;
+    let bake = || VolumeGrid::bake(&mesh, 32).ok().map(Arc::new);
     BAKED[builtin_mesh_names().position(|known| known == name)?].get_or_init(bake).clone()
 }
 
+type VolumeDecoder = fn(&Path, &[u8]) -> Result<VolumeGrid, String>;
+
+pub(crate) const DECODE_VOLUME: OnDemand<VolumeDecoder> =
+    OnDemand::new(CodePart::Meshes, "volume", decode_volume);
+
 /// An error is one short line.
-pub(crate) fn decode_volume(path: &Path, bytes: &[u8]) -> Result<VolumeGrid, String> {
+fn decode_volume(path: &Path, bytes: &[u8]) -> Result<VolumeGrid, String> {
     let grid = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("vf") => read_vf(bytes)?,
         Some("fga") => read_fga(NumberReader::new(&SourceFile::new(path, bytes).text))?,

@@ -69,6 +69,15 @@ impl Engine {
         Ok(self.particles.remove(self.effects.remove(effect)?)?)
     }
 
+    /// The name and the default of each of an effect's parameters that is a number.
+    #[wasm_bindgen(unchecked_return_type = "[string, number][]")]
+    pub fn parameters(&self, effect: u32) -> Result<js_sys::Array> {
+        let parameters = self.particles.parameters(self.effects.get(effect)?)?;
+        Ok(parameters
+            .map(|(name, default)| js_sys::Array::of2(&name.into(), &default.into()))
+            .collect())
+    }
+
     pub fn update(&mut self, seconds: f32) -> Result {
         Ok(self.gpu.submit(|encoder| self.particles.update(encoder, seconds))?)
     }

@@ -5,6 +5,7 @@ mod engine;
 mod handles;
 mod instances;
 mod loading;
+mod parts;
 mod reading;
 mod snapshot;
 mod values;

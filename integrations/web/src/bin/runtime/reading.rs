@@ -1,11 +1,12 @@
-//! Reads counts, bounds and particles back from the GPU, as rows of numbers.
+//! Reads counts, bounds, lights and particles back from the GPU, as rows of numbers.
 
 use js_sys::{Array, Float64Array, Promise};
-use motes::{ParticleState, Readback};
+use motes::{ParticleLight, ParticleState, Readback};
 use wasm_bindgen::prelude::*;
 
 use crate::engine::Engine;
 use crate::values::{Exception, Result};
+use crate::view::View;
 
 /// Resolves to the numbers that `flatten` makes of the result.
 fn promise<T: 'static>(
@@ -30,6 +31,21 @@ fn particle_row(state: &ParticleState) -> impl Iterator<Item = f64> {
     parts.concat().into_iter().map(f64::from)
 }
 
+fn light_row(light: &ParticleLight) -> impl Iterator<Item = f64> {
+    let is_spot = light.inner_cosine > -1.0;
+    let angles = [light.inner_cosine, light.outer_cosine]
+        .map(|cosine| if is_spot { 2.0 * cosine.acos() } else { 0.0 });
+    let colour = light.colour / light.attenuation.element_sum();
+    let parts: [&[f32]; 5] = [
+        light.position.as_ref(),
+        colour.as_ref(),
+        &[light.range],
+        light.direction.as_ref(),
+        &angles,
+    ];
+    parts.concat().into_iter().map(f64::from)
+}
+
 #[wasm_bindgen]
 impl Engine {
     /// Resolves to the particles that are alive, the births that were dropped and the events that were lost.
@@ -39,6 +55,25 @@ impl Engine {
         promise(readback, |counts| {
             [counts.live, counts.dropped, counts.lost_events].map(|count| count as f64).into()
         })
+    }
+
+    /// Resolves to the live particles of each of an effect's templates.
+    #[wasm_bindgen(unchecked_return_type = "Promise<Float64Array>")]
+    pub fn read_template_counts(&self, effect: u32) -> Result<Promise> {
+        let effect = self.effects.get(effect)?;
+        let readback =
+            self.gpu.submit(|encoder| self.particles.read_template_counts(encoder, effect))?;
+        Ok(promise(readback, |counts| counts.into_iter().map(f64::from).collect()))
+    }
+
+    /// Resolves to 12 numbers for each light that is lit, as [`View::set_lights`] takes them.
+    #[wasm_bindgen(unchecked_return_type = "Promise<Float64Array>")]
+    pub fn read_lights(&self, view: &View) -> Result<Promise> {
+        let readback =
+            self.gpu.submit(|encoder| self.particles.read_lights(encoder, &view.view))?;
+        Ok(promise(readback, |lights| {
+            lights.iter().filter(|light| light.lit != 0.0).flat_map(light_row).collect()
+        }))
     }
 
     /// Resolves to 7 numbers for each instance that draws anything: its number, and its least and greatest corners.

@@ -10,7 +10,7 @@ use crate::values::{self, HostTexture, Result};
 
 #[wasm_bindgen]
 pub struct View {
-    view: motes::View,
+    pub(crate) view: motes::View,
     /// Particles read a copy of the depth, since a pass cannot read its own attachment.
     scene_depth: TextureCopy,
     /// The same without the opaque particles, which must not strike their own images.
@@ -202,7 +202,7 @@ impl Attachments {
 
 #[wasm_bindgen]
 pub struct ViewCamera {
-    camera: Camera,
+    pub(crate) camera: Camera,
     scissor: Option<[u32; 4]>,
 }
 

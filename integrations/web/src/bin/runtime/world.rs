@@ -5,6 +5,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::engine::Engine;
 use crate::values::{self, HostTexture, Result};
+use crate::view::ViewCamera;
 
 /// Reads a field or a collider. `js/ron.ts` wrote the text, so an error's position would mean nothing to the user.
 fn parse<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
@@ -92,6 +93,15 @@ impl Engine {
         let texture =
             texture.map(|texture| values::texture(&self.gpu.device, texture)).transpose()?;
         Ok(self.particles.set_volume(name, texture.as_ref())?)
+    }
+
+    pub fn set_height_texture(&mut self, depth: HostTexture, camera: ViewCamera) -> Result {
+        let depth = values::texture(&self.gpu.device, depth)?;
+        Ok(self.particles.set_height_texture(&depth, &camera.camera)?)
+    }
+
+    pub fn subscribe(&mut self, capacity: u32) -> Result {
+        Ok(self.particles.subscribe(capacity)?)
     }
 
     /// `corners` are the least x and z, and then the greatest. With no `heights`, there is no map.

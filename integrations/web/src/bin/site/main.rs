@@ -26,7 +26,14 @@ mod command {
 }
 
 use command::*;
+use motes::parts;
 
 fn main() {
     console_error_panic_hook::set_once();
+    // The site shares the runtime's build of motes, but is one download.
+    parts::link_scripts();
+    parts::link_images();
+    parts::link_meshes();
+    parts::link_wgsl();
+    parts::link_old_files();
 }

@@ -10,7 +10,9 @@ use gltf::json::accessor::ComponentType as GltfComponent;
 use gltf::json::{self, Index, Value, validation::Checked};
 use serde::Deserialize;
 
+use crate::formats::assets::mesh::ReadSibling;
 use crate::formats::assets::mesh::array::{ComponentType, StridedArray};
+use crate::formats::source::decode_text;
 use crate::limits;
 
 #[derive(Default, Deserialize)]
@@ -68,8 +70,6 @@ pub(super) struct GltfScene {
     pub nodes: Vec<Index<json::Node>>,
 }
 
-pub(super) type ReadSibling<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, String>;
-
 pub(super) struct GltfDocument<'a> {
     pub json: GltfJson,
     /// Each buffer is read on first use, since some hold only images or animations.
@@ -104,7 +104,7 @@ impl<'a> GltfDocument<'a> {
             }
             _ => (bytes.into(), None),
         };
-        let json = GltfJson::parse(&encoding_rs::UTF_8.decode(&text).0)?;
+        let json = GltfJson::parse(&decode_text(&text))?;
         let mut buffers = vec![OnceCell::new(); json.buffers.len()];
         if let (Some(blob), [json::Buffer { uri: None, .. }, ..]) = (blob, &json.buffers[..]) {
             buffers[0] = Ok(blob.into_owned()).into();

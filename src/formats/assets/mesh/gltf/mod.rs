@@ -11,9 +11,10 @@ use glam::{Mat4, Quat};
 use gltf::json::{self, Index, Value};
 
 use super::MeshDetail;
+use super::ReadSibling;
 use super::builder::MeshBuilder;
 use animation::Rig;
-use document::{GltfDocument, ReadSibling, item};
+use document::{GltfDocument, item};
 use material::BaseTextures;
 use primitive::{MeshPose, PosedSkin};
 
