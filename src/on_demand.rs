@@ -9,7 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub enum CodePart {
     /// The readers of `.particle`, `.pu` and `.material` scripts.
     Scripts,
-    /// The decoders of JPEG, TGA, BMP and DDS images, and of colour profiles. PNG needs no part.
+    /// The decoders of JPEG, TGA, BMP and DDS images, and of colour profiles. A PNG with no profile needs no part.
     Images,
     /// The readers of meshes, volumes and point clouds.
     Meshes,

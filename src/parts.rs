@@ -3,6 +3,7 @@
 //! With the feature `on-demand`, nothing refers to a [`CodePart`]'s code but its `link_…` function. A tool such as `wasm-split`
 //! can then move each part to a WebAssembly module of its own, as the npm package does. After any call that loads or adds
 //! something, call [`take_missing`]. If that gives any parts, discard the call's result, link those parts, and call again.
+//! Open a [`Library`](crate::Library) anew first, since it remembers what it could not read. [`AsyncFiles`](crate::AsyncFiles) does that itself.
 //!
 //! Only a final program should turn the feature on, because all other users of motes in that program must then do the same.
 

@@ -50,7 +50,8 @@ fn add_neighbour(sums: ptr<function, NeighbourSums>, search: Search, place: u32,
 
 // One search serves a template's first `Gather`, `Avoid` and `Match`. Threads take the particles in sorted order. If a
 // workgroup's particles lie in a few consecutive buckets, its threads share one wider search, so that each neighbour is
-// loaded once for all of them. The radii leave out the further particles, so the sums are the same.
+// loaded once for all of them. The radii leave out the further particles, so the sums are the same, apart from a
+// neighbour whose distance is a radius to within rounding.
 @compute @workgroup_size(THREADS_PER_PAGE)
 fn sum_neighbours(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let first = unfold(group) * THREADS_PER_PAGE;

@@ -30,8 +30,8 @@ pub(crate) struct ShaderInterface {
 }
 
 impl ShaderInterface {
-    /// A pipeline's layout has the variables that its shader uses. wgpu asks naga which those are, and a browser takes all that the
-    /// code mentions. A page therefore needs no naga for this.
+    /// A pipeline's layout has the variables that its shader uses. wgpu asks naga which those are. A browser takes all that the
+    /// entry point reaches, and the linker has left only those, so a page needs no naga for this.
     pub fn new(source: &str) -> Result<Self, Error> {
         if cfg!(target_arch = "wasm32") {
             Ok(Self::declared(source))

@@ -86,8 +86,8 @@ pub(super) fn outlined_layer(renderer: &CompiledRenderer) -> Option<(&Pass, &Lay
     (keeps_target && adds_nothing && maps_plainly && is_plain).then_some((pass, layer))
 }
 
-/// Three rows for each cell: its [`Outline`], and then its size in texels with the [`clear_border`].
-/// Returns `None` if outlines would not pay.
+/// Three rows for each cell: its [`Outline`], and then its size in texels, the [`clear_border`], and how many times as
+/// wide as their level says a mipmap's texels can be. Returns `None` if outlines would not pay.
 pub(super) fn outline_rows(renderer: &CompiledRenderer) -> Option<Vec<Vec4>> {
     let (pass, layer) = outlined_layer(renderer)?;
     let (image, cells) = (layer.frames[0].image.as_ref()?, sheet_cells(renderer));
@@ -119,22 +119,26 @@ pub(super) fn outline_rows(renderer: &CompiledRenderer) -> Option<Vec<Vec4>> {
     }
     let area = outlines.iter().map(|outline| outline.area()).sum::<f32>() / cells.len() as f32;
     let size = UVec2::from(image.size()).as_vec2();
-    // Listed cells may lie beside texels that are in none of them.
-    let border = if is_listed { 0.0 } else { clear_border(&outlines, cells[0].zw().abs() * size) };
+    let texels = cells[0].zw().abs() * size;
+    let halves_evenly = !is_listed && texels.map(f32::log2).fract() == Vec2::ZERO;
+    let (border, widening) = match (is_listed, halves_evenly) {
+        (_, true) => (clear_border(&outlines, texels), 1.0),
+        // A mipmap's texels can be half as wide again, and can straddle a cell's edge.
+        (false, false) => (clear_border(&outlines, texels) / 3.0, 1.5),
+        // Listed cells may also lie beside texels that are in none of them.
+        (true, false) => (0.0, 1.5),
+    };
     let rows = |(outline, cell): (&Outline, &Vec4)| {
-        [outline.sides, outline.diagonals, (cell.zw().abs() * size).extend(border).extend(0.0)]
+        [outline.sides, outline.diagonals, (cell.zw().abs() * size).extend(border).extend(widening)]
     };
     (area <= 1.0 - LEAST_SAVING).then(|| outlines.iter().zip(&cells).flat_map(rows).collect())
 }
 
-/// The width of the widest mipmap texel that is clear all along the edges of every cell. Each cell has this many `texels`.
+/// How many texels are clear all along the edges of every cell. Each cell has this many `texels`.
 fn clear_border(outlines: &[Outline], texels: Vec2) -> f32 {
     let margins =
         outlines.iter().map(|outline| (-outline.sides.xy()).min(1.0 - outline.sides.zw()));
-    let margin = (margins.fold(Vec2::ONE, Vec2::min) * texels).min_element().round();
-    // Otherwise a mipmap's texels can be half as wide again, and can straddle an edge.
-    let halves_evenly = texels.map(f32::log2).fract() == Vec2::ZERO;
-    if halves_evenly { margin } else { margin / 3.0 }
+    (margins.fold(Vec2::ONE, Vec2::min) * texels).min_element().round()
 }
 
 #[cfg(test)]

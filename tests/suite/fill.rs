@@ -111,7 +111,7 @@ fn pixel(picture: &[[u8; 3]], x: i32, y: i32) -> [u8; 3] {
 
 /// An effect with one still particle for each position and template. `soft.png` is a white blob whose alpha is
 /// (1 − r²)², and `dots.png` has four cells, each with a few opaque texels. `tiles.png` has four squares of
-/// different alphas, each with a clear border of four texels.
+/// different alphas, each with a clear border of four texels. `odd.png` has such squares in cells of 31 texels.
 fn particles_at(particles: &[(Vec3, &str)], count: u32) -> Effect {
     let (mut templates, mut emitters) = (String::new(), String::new());
     for (nth, (Vec3 { x, y, z }, fields)) in particles.iter().enumerate() {
@@ -138,6 +138,10 @@ fn particles_at(particles: &[(Vec3, &str)], count: u32) -> Effect {
         let is_inside = [x, y].iter().all(|texel| (4..28).contains(&(texel % 32)));
         u8::from(is_inside) * if x / 32 == y / 32 { 255 } else { 20 }
     });
+    let odd_alpha = |nth: u32| {
+        255 * u8::from([nth % 62, nth / 62].iter().all(|texel| (13..19).contains(&(texel % 31))))
+    };
+    let odd = png(62, &Vec::from_iter((0..62 * 62).map(|nth| [255, 255, 255, odd_alpha(nth)])));
     let text = format!(
         "(version: 2, colour_space: Encoded, templates: [{templates}], emitters: [{emitters}])"
     );
@@ -146,6 +150,7 @@ fn particles_at(particles: &[(Vec3, &str)], count: u32) -> Effect {
         ("soft.png", &soft),
         ("dots.png", &dots),
         ("tiles.png", &tiles),
+        ("odd.png", &odd),
     ])
 }
 
@@ -166,6 +171,7 @@ fn outlines_leave_the_picture_as_it_is() {
         ("dots", "", tilted, 1, false),
         ("dots", "accurate_facing: true,", tilted, 4, false),
         ("tiles", "", flat(), 1, false),
+        ("odd", "", flat(), 1, false),
         ("tiles", "accurate_facing: true,", tilted, 1, false),
     ] {
         let mut effect = particles_at(&[(Vec3::ZERO, &sprites(image, more))], 100);

@@ -1,6 +1,6 @@
 //! The layout of the library's source: which way imports run, and that a type's name has one meaning.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// The library's top-level modules. Each may import only from those before it.
@@ -109,6 +109,19 @@ fn no_type_name_is_declared_twice() {
     assert!(places.contains_key("Particles"));
     places.retain(|_, modules| modules.len() > 1);
     assert!(places.is_empty(), "{places:#?}");
+}
+
+/// A page that needed a function which no part links would try to download it for ever.
+#[test]
+fn every_function_on_demand_is_linked_by_a_part() {
+    let mut all = Vec::new();
+    modules(Vec::new(), &mut all);
+    let names = |pattern: [&str; 2]| {
+        let threes = all.iter().flat_map(|(_, tokens)| tokens.windows(3));
+        BTreeSet::from_iter(threes.filter(|three| three[1..] == pattern).map(|three| three[0]))
+    };
+    let (declared, linked) = (names([":", "OnDemand"]), names([".", "link"]));
+    assert!(declared.len() > 10 && declared.is_subset(&linked), "{declared:?} {linked:?}");
 }
 
 /// naga gives an alias of an array a SPIR-V type of its own, and then stores the plain array in it, which is invalid.

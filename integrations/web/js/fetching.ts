@@ -15,7 +15,7 @@ export interface LoadOptions {
   resources?: (string | URL)[];
   /** The file's text. It is then not fetched, and its URL only says where its textures are. */
   text?: string;
-  /** Options for every `fetch`, such as a `signal` or `credentials`. */
+  /** Options for every `fetch` of the effect's files, such as a `signal` or `credentials`. */
   request?: RequestInit;
 }
 

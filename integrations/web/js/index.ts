@@ -13,8 +13,9 @@ export type {
   Trigger,
 } from './instance.js';
 export { Particles } from './particles.js';
-export type { HeightMap, ParticlesOptions, WorldPart } from './particles.js';
+export type { HeightMap, ParticlesOptions } from './particles.js';
 export type { Setting, Settings } from './ron.js';
 export type { Snapshot } from './snapshot.js';
 export type { Color, Transform, Vector } from './values.js';
 export type { Fog, Frame, Lighting, PointLight, View, ViewOptions } from './view.js';
+export type { WorldPart } from './world-part.js';

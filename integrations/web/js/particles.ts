@@ -2,29 +2,20 @@ import { Effect } from './effect.js';
 import { MotesError } from './error.js';
 import type { LoadOptions } from './fetching.js';
 import type { Instance, Trigger } from './instance.js';
-import { withParts } from './parts.js';
-import { toRon } from './ron.js';
 import type { Settings } from './ron.js';
 import { Runtime } from './runtime.js';
 import { Snapshot } from './snapshot.js';
-import { floats, optionalFloats, rowsOf, transformFloats, whole } from './values.js';
-import type { Transform, Vector } from './values.js';
+import { floats, optionalFloats, rowsOf, whole } from './values.js';
+import type { Vector } from './values.js';
 import { View } from './view.js';
 import type { Frame, ViewOptions } from './view.js';
 import { ViewCamera } from './wasm/runtime.js';
+import { addWorldPart } from './world-part.js';
+import type { WorldPart } from './world-part.js';
 
 export interface ParticlesOptions {
   /** Where `runtime_bg.wasm` is, if your bundler does not copy it. The other `.wasm` files must be beside it. */
   wasmUrl?: string | URL;
-}
-
-/** A force field or a collider in the world. */
-export interface WorldPart {
-  /** Replaces its settings. That happens at once, unless they need a part of the runtime that has not been downloaded. */
-  set(settings: Settings): Promise<void>;
-  /** Places it. A collider that moves pushes particles. The scale is not used. */
-  move(transform: Transform): void;
-  remove(): void;
 }
 
 /** Heights in rows of `columns` along X, over the rectangle between two points of X and Z. */
@@ -105,25 +96,13 @@ export class Particles {
   }
 
   /** Adds a field that acts on every effect, such as `{ force: { type: 'Vortex', speed: 2 }, strength: 0.5 }`. */
-  async addField(field: Settings): Promise<WorldPart> {
-    const { runtime } = this;
-    const id = await withParts(() => runtime.engine.add_field(toRon(field)));
-    return {
-      set: (settings) => withParts(() => runtime.engine.set_field(id, toRon(settings))),
-      move: (transform) => runtime.engine.move_field(id, transformFloats(transform)),
-      remove: () => runtime.engine.remove_field(id),
-    };
+  addField(field: Settings): Promise<WorldPart> {
+    return addWorldPart(this.runtime, 'field', field);
   }
 
   /** Adds a collider for the templates that have `CollideScene()`, such as `{ shape: { type: 'Sphere', radius: 1 } }`. */
-  async addCollider(collider: Settings): Promise<WorldPart> {
-    const { runtime } = this;
-    const id = await withParts(() => runtime.engine.add_collider(toRon(collider)));
-    return {
-      set: (settings) => withParts(() => runtime.engine.set_collider(id, toRon(settings))),
-      move: (transform) => runtime.engine.move_collider(id, transformFloats(transform)),
-      remove: () => runtime.engine.remove_collider(id),
-    };
+  addCollider(collider: Settings): Promise<WorldPart> {
+    return addWorldPart(this.runtime, 'collider', collider);
   }
 
   /** Sets the ground for `CollideScene(heights: true)`. */

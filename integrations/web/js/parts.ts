@@ -11,9 +11,9 @@ export function fetchPartsBeside(url: URL): void {
   runtimeUrl = url;
 }
 
-/** The loader that `motes-bindgen` writes calls this in place of `fetch`. */
-export async function fetchPart(bundled: URL): Promise<Response> {
-  const url = runtimeUrl ? new URL(bundled.pathname.split('/').at(-1) ?? '', runtimeUrl) : bundled;
+/** The loader that `motes-bindgen` writes calls this in place of `fetch`. `name` is the file's own, which a bundler may change. */
+export async function fetchPart(bundled: URL, name: string): Promise<Response> {
+  const url = runtimeUrl ? new URL(name, runtimeUrl) : bundled;
   try {
     const response = await fetch(url);
     if (!response.ok) throw new Error(`the server answered ${response.status} ${response.statusText}`.trim());

@@ -18,7 +18,7 @@ function downloadsOf(page) {
   return () => paths.splice(0).filter((path) => path.startsWith('/package/'));
 }
 
-const partsIn = (paths) => paths.flatMap((path) => /split_(\w+)\.wasm$/.exec(path)?.[1] ?? []);
+const partsIn = (paths) => paths.flatMap((path) => /split_(\w+)\.\w+\.wasm$/.exec(path)?.[1] ?? []);
 
 async function playerPage(files, options = {}) {
   const page = await packagePage(files);
@@ -96,11 +96,29 @@ test('parts come from beside `wasmUrl`, a failed download says why, and the next
         (error) => `${error.name}: ${error.message}`,
       ),
     );
-  const part = files['/copy/split_wgsl.wasm'];
-  files['/copy/split_wgsl.wasm'] = 503;
-  assert.match(await addField(), /^MotesError: cannot load http:.*\/copy\/split_wgsl\.wasm: the server answered 503/);
+  const [path, part] = copies.find(([path]) => path.includes('split_wgsl'));
+  files[path] = 503;
+  assert.match(
+    await addField(),
+    /^MotesError: cannot load http:.*\/copy\/split_wgsl\.\w+\.wasm: the server answered 503/,
+  );
   assert.match(complaints.shift(), /503/);
-  files['/copy/split_wgsl.wasm'] = part;
+  files[path] = part;
   assert.equal(await addField(), 'added');
   assert.ok(downloads().every((path) => path.endsWith('.js')));
+});
+
+test('settings that wait for a part do not undo later ones', async () => {
+  const { page } = await playerPage({ '/fx.ron': square(1) });
+  const [{ velocity }] = await page.evaluate(async () => {
+    const { particles } = player;
+    const pull = (acceleration) => ({ force: { type: 'Gravity', acceleration } });
+    const field = await particles.addField(pull([0, 0, 0]));
+    const waiting = field.set({ force: { type: 'Curl', amplitude: 9, flow: { expr: 'vec3f(time)' } } });
+    await Promise.all([waiting, field.set(pull([3, 0, 0]))]);
+    const instance = (await particles.load('fx.ron')).spawn();
+    particles.update(0.1);
+    return instance.readParticles();
+  });
+  assert.deepEqual(velocity.map(Math.sign), [1, 0, 0]);
 });

@@ -32,12 +32,13 @@ fn coarse_texel(footprint: f32) -> f32 {
     return exp2(ceil(log2(max(footprint, 1.0))));
 }
 
-// How far filtering can carry a texel beyond its own square, in the quad's coordinates.
-fn filter_reach(quad: Quad, texels: vec2f) -> vec2f {
+// How far filtering can carry a texel beyond its own square, in the quad's coordinates. A mipmap's texels may be
+// `widening` times as wide as their level says.
+fn filter_reach(quad: Quad, texels: vec2f, widening: f32) -> vec2f {
     let footprint = pixel_footprint(quad, texels);
     // A coarse texel takes in a visible one from anywhere, and shows for half its width more. A multisampled target has
     // samples up to half a pixel from where it shades.
-    let reach = 1.5 * coarse_texel(footprint) - 1.0 + select(0.0, 0.5 * footprint, MULTISAMPLED);
+    let reach = 1.5 * widening * coarse_texel(footprint) - 1.0 + select(0.0, 0.5 * footprint, MULTISAMPLED);
     // A reduced quad is soft, so it has next to nothing at its outline.
     return select(reach, 0.5, DRAWS_REDUCED && footprint < 1e6) / texels;
 }
@@ -67,7 +68,7 @@ fn outline_coords(quad: Quad, index: u32) -> vec2f {
         diagonals = max(diagonals, outline_row(quad.next_cell, 1u));
         texels = min(texels, outline_row(quad.next_cell, 2u).xy);
     }
-    let reach = filter_reach(quad, texels);
+    let reach = filter_reach(quad, texels, outline_row(quad.cell, 2u).w);
     let outwards = corner * 2.0 - 1.0;
     let uncut = saturate(select(-sides.xy, sides.zw, corner > vec2f(0.0)) + reach * outwards);
     let cut = max(dot(uncut, outwards) - diagonals[quad_index(index) % 4u] - reach.x - reach.y, 0.0);
