@@ -87,15 +87,15 @@ test('a dropped folder is opened, edited, kept through a reload, saved and share
   await expectSquares(await openEditor(link), [true, false]);
 });
 
-test('a file that is removed is gone from the picture, and stays gone after a reload', async () => {
+test('a file that is removed is gone from the picture and the list after a reload', async () => {
   const page = await openEditor(linkTo(FILES));
   await expectSquares(page, [true, true]);
   await page.click('#remove');
   await page.getByLabel('art/green.png').check();
   await page.getByText('Remove the ticked files').click();
   await page.getByText('Removed 1 of 3 files.').waitFor();
-  await expectSquares(page, [true, false]);
   await page.reload();
+  await expectSquares(page, [true, false]);
   await page.click('#remove');
   await page.getByLabel('art/red.png').waitFor();
   assert.equal(await page.getByRole('checkbox').count(), 2);

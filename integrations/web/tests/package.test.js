@@ -153,7 +153,7 @@ test('particles are born at supplied points, are read back, and return with a sn
 
 test('a depth texture is ground, and parameters, counts and lights are read', async () => {
   const page = await packagePage({
-    '/lamps.ron': `(version: 2, emitters: [(emission: Burst(2), position: (0, 1, 0), direction: (0, -1, 0))],
+    '/lamps.ron': `(version: 2, emitters: [(emission: Burst(2), position: (0, 1, 0), rotation: (180, 0, 0))],
       templates: [(life: 9, speed: (parameter: "pace", default: 4, max: 9), colour: (1, 0, 0),
         affectors: [CollideScene(heights: true)], renderers: [Light(range: 7)],
         triggers: [(when: Collision, actions: [Notify])])])`,
