@@ -43,6 +43,8 @@ pub(crate) struct CompiledExpression {
     name: String,
     wgsl: Arc<str>,
     interpreter: Interpreter,
+    /// This is a pointer, so that the interpreter's code is downloaded with the compiler's.
+    evaluate: fn(&Interpreter, Vec<WgslValue>) -> Vec4,
     pub inputs: Vec<Input>,
     numbers: Vec<Vec4>,
     draw: u32,
@@ -120,6 +122,10 @@ impl CompiledExpression {
             name: format!("{prefix}motes_value"),
             wgsl: code::prefixed(module.clone(), &info, &prefix).map_err(whole_text)?.into(),
             interpreter: Interpreter::new(module),
+            // An expression has no loop, so it cannot run out of operations.
+            evaluate: |interpreter, arguments| {
+                interpreter.evaluate("motes_value", arguments).unwrap_or_default().lanes().to_vec4()
+            },
             numbers: source.numbers.chunks(4).map(row).collect(),
             inputs: source.inputs,
             draw,
@@ -219,14 +225,7 @@ impl Read for CompiledExpression {
     fn read(&self, p: &Particle, cx: &Context) -> Vec4 {
         let inputs = self.inputs.iter().map(|input| input.read(p, cx, self.draw));
         let arguments = inputs.chain(self.numbers.iter().copied().map(WgslValue::from)).collect();
-        // An expression has no loop, so it cannot run out of operations.
-        let result = self
-            .interpreter
-            .evaluate("motes_value", arguments)
-            .unwrap_or_default()
-            .lanes()
-            .to_vec4();
-        result.map(|number| {
+        (self.evaluate)(&self.interpreter, arguments).map(|number| {
             if number.is_nan() { 0.0 } else { number.clamp(-limits::MAGNITUDE, limits::MAGNITUDE) }
         })
     }
