@@ -46,6 +46,7 @@ pub mod parts;
 mod reference;
 mod render;
 mod sim;
+mod sync;
 mod wgsl;
 
 /// The versions that this crate's types come from. A host's `wgpu` must be the same.

@@ -2,7 +2,9 @@
 
 use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
+
+use crate::sync::lock;
 
 /// A part of motes that many effects do not need.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,7 +41,7 @@ pub(crate) struct LinkedParts {
 pub(crate) fn linked_parts() -> MutexGuard<'static, LinkedParts> {
     static LINKED: Mutex<LinkedParts> =
         Mutex::new(LinkedParts { functions: BTreeMap::new(), missing: BTreeSet::new() });
-    LINKED.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&LINKED)
 }
 
 /// A function of a [`CodePart`]. Declare it as a `const`, and list it in `src/parts.rs`. A `static` would keep the function

@@ -27,7 +27,16 @@ pub enum Probe {
         ceiling: bool,
     },
     /// Times the steps and expansion of 50 instances, shared among this many effects that each need their own kernels
-    Variety { effects: usize },
+    Variety {
+        effects: usize,
+        #[arg(long)]
+        fuse: bool,
+    },
+    /// Times the steps and expansion of the gallery's effects all at once, apart from those with a pool of 100,000
+    Gallery {
+        #[arg(long)]
+        fuse: bool,
+    },
     /// Times the steps of 50 instances of 200 particles, shared among this many effects that differ only in a number
     Alike { effects: u32 },
     /// Times the frames of 30 effects of 100 particles that overlap, with this blend and sorting
@@ -59,16 +68,29 @@ impl Probe {
         match self {
             Self::Step { file, system, expand, ceiling } => {
                 let effect = Library::open(file)?.load(system.as_deref())?.effect;
-                steps(gpu, &[effect], 1, *expand, *ceiling)
+                steps(
+                    gpu,
+                    &[effect],
+                    1,
+                    StepOptions { expand: *expand, ceiling: *ceiling, fuse: false },
+                )
             }
-            Self::Variety { effects } => {
+            Self::Variety { effects, fuse } => {
                 let variants =
                     (0..64).rev().take(*effects).map(variant).collect::<Result<Vec<_>>>()?;
-                steps(gpu, &variants, 50, true, false)
+                steps(gpu, &variants, 50, StepOptions::expanding(*fuse))
+            }
+            Self::Gallery { fuse } => {
+                let gallery = Library::builtin();
+                let names =
+                    gallery.names().into_iter().filter(|name| !["flock", "galaxy"].contains(name));
+                let effects =
+                    names.map(|name| gallery.effect(name)).collect::<Result<Vec<_>, _>>()?;
+                steps(gpu, &effects, effects.len(), StepOptions::expanding(*fuse))
             }
             Self::Alike { effects } => {
                 let sparks = (0..*effects).map(sparks).collect::<Result<Vec<_>>>()?;
-                steps(gpu, &sparks, 50, false, false)
+                steps(gpu, &sparks, 50, StepOptions::default())
             }
             Self::Clouds { blend, sorting } => {
                 let place = |nth: u32| vec3((nth % 6) as f32 - 2.5, 2.0, (nth / 6) as f32 - 2.0);
@@ -107,16 +129,28 @@ fn time_ms(
     Ok(start.elapsed().as_secs_f64() * 1e3)
 }
 
-fn steps(
-    gpu: &Gpu,
-    effects: &[Effect],
-    instances: usize,
+/// The flags of [`Probe::Step`], and whether the effects' kernels are fused.
+#[derive(Default)]
+struct StepOptions {
     expand: bool,
     ceiling: bool,
-) -> Result<Value> {
+    fuse: bool,
+}
+
+impl StepOptions {
+    fn expanding(fuse: bool) -> Self {
+        Self { expand: true, ceiling: false, fuse }
+    }
+}
+
+fn steps(gpu: &Gpu, effects: &[Effect], instances: usize, options: StepOptions) -> Result<Value> {
+    let StepOptions { expand, ceiling, fuse } = options;
     let mut particles = Particles::new(&gpu.device, &gpu.queue)?;
     let mut view = particles.view(Target::new(FORMAT).with_splats(Splats::Never))?;
     let ids = effects.iter().map(|effect| particles.add(effect)).collect::<Result<Vec<_>, _>>()?;
+    if fuse {
+        particles.effect_builder().fuse_kernels()?;
+    }
     for id in ids.into_iter().cycle().take(instances) {
         particles.spawn(id, Transform::IDENTITY)?;
     }

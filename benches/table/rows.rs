@@ -230,6 +230,19 @@ pub fn all() -> Vec<Row> {
             "50 instances of the one with most features",
             probe("variety 1")(STEP_AND_EXPANSION),
         ),
+        Row::new(
+            "50 different effects with fused kernels",
+            probe("variety 50 --fuse")(STEP_AND_EXPANSION),
+        )
+        .against(
+            "50 instances of the one with most features",
+            probe("variety 1")(STEP_AND_EXPANSION),
+        ),
+        Row::new(
+            "25 of the gallery's effects at once with fused kernels, step and expansion",
+            probe("gallery --fuse")(STEP_AND_EXPANSION),
+        )
+        .against("not fused", probe("gallery")(STEP_AND_EXPANSION)),
         Row::new("50 effects of 200 that differ in a number, a step", probe("alike 50")(STEP))
             .against("50 instances of one", probe("alike 1")(STEP)),
         first_frame("The explosion, from load to first frame", false),

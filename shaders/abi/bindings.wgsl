@@ -3,9 +3,9 @@
 
 import package::abi::{
     CollisionMap, Counters, DispatchArguments, DrawRow, EmitterDesc, FieldState, GpuAction, GpuCollider, GridPage,
-    HostEvent, InspectedQuad, InstanceData, InstanceTiming, MergedPool, NeighbourPage, Page, Particle, ParticleEvent,
-    PassUniform, PoolRow, PopulationRow, RendererUniform, Round, SceneLights, SpawnerRow, TriggerCounters, TriggerDesc,
-    ViewOrder, ViewUniform, MAX_CONSTANTS, MERGED_POOLS, WORLD_COLLIDERS, WORLD_FIELDS,
+    HostEvent, InspectedQuad, InstanceData, InstanceTiming, MergedBatch, MergedPool, NeighbourPage, Page, Particle,
+    ParticleEvent, PassUniform, PoolRow, PopulationRow, RendererUniform, Round, SceneLights, SpawnerRow,
+    TriggerCounters, TriggerDesc, ViewOrder, ViewUniform, MAX_CONSTANTS, MERGED_POOLS, WORLD_COLLIDERS, WORLD_FIELDS,
 };
 
 // The tables that all effects share.
@@ -85,12 +85,16 @@ struct HostEventQueue {
 // The same buffer, for kernels in which several threads write one row.
 @group(0) @binding(31) var<storage, read_write> order_atomics: array<array<atomic<u32>, 2>>;
 
-// One renderer in one view.
-@group(0) @binding(7) var<uniform> batch: DrawRow;
+// One renderer in one view. A merged dispatch loads `batch` and `billboard` from its tables.
+@if(!MERGED) @group(0) @binding(7) var<uniform> batch: DrawRow;
+@if(MERGED) var<private> batch: DrawRow;
+@group(0) @binding(90) var<uniform> merged_draws: array<DrawRow, MERGED_POOLS>;
+@group(0) @binding(91) var<uniform> merged_batches: array<MergedBatch, MERGED_POOLS>;
 @if(!DRAWING) @group(0) @binding(10) var<storage, read_write> records: array<vec4u>;
 @if(DRAWING) @group(0) @binding(10) var<storage> records: array<vec4u>;
 @group(0) @binding(12) var<uniform> view_uniform: ViewUniform;
-@group(0) @binding(13) var<uniform> billboard: RendererUniform;
+@if(!MERGED) @group(0) @binding(13) var<uniform> billboard: RendererUniform;
+@if(MERGED) var<private> billboard: MergedBatch;
 @group(0) @binding(14) var<uniform> shading: PassUniform;
 // Two rows for each vertex of a mesh: its position and `u`, and its normal and `v`. The corners of the mesh's bounding
 // box come first, and a readback reports them as the mesh's quads. A billboard has its outlines here.

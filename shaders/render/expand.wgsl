@@ -6,10 +6,11 @@ import package::abi::current::{current_frame, current_population};
 import package::abi::frame::seconds_after;
 import package::abi::pages::{count_before, count_below, count_bits, is_set};
 import package::generated::{
-    HAS_INPUTS, HAS_TIME, IN_ORDER, MAY_SPLAT, RANKED, READS_POPULATION, RECORD_LENGTH, THREADS_PER_PAGE, VIEW_CULLS,
+    HAS_INPUTS, HAS_TIME, IN_ORDER, MAY_SPLAT, RANKED, READS_POPULATION, THREADS_PER_PAGE, VIEW_CULLS,
 };
 import package::render::fallback_mask::fallback_rows;
 import package::render::fragment_inputs::write_fragment_inputs;
+import package::render::merged_batch::{enter_batch, record_row};
 import package::render::order::entries::{add_thread_range, measure_particle, write_entry};
 import package::render::shown::{apply_tint, frame_in_view, instance_tint};
 import package::sim::columns::load_rank;
@@ -33,6 +34,7 @@ fn load_mask_row(row: u32) -> vec2u {
 
 @compute @workgroup_size(THREADS_PER_PAGE)
 fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    enter_batch(group);
     let slice = enter_slice(group, lane);
     if VIEW_CULLS && is_culled(slice.page) {
         return;
@@ -75,7 +77,7 @@ fn expand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         }
         if HAS_TIME {
             let seconds = seconds_after(current_frame, current_frame.due) - current_frame.rewind;
-            records[(index + 1u) * RECORD_LENGTH - 1u] = vec4u(bitcast<u32>(seconds), population_records, 0u);
+            records[record_row(index + 1u) - 1u] = vec4u(bitcast<u32>(seconds), population_records, 0u);
         }
         if IN_ORDER {
             let sort_distance = measure_particle(centre.xyz, centre.w != 0.0);

@@ -7,13 +7,23 @@ import package::abi::dispatch::unfold;
 
 var<private> merged_pool: MergedPool;
 
-// Sets `pool`. A kernel that can be merged calls this first.
-@if(MERGED) fn enter_pool(group: vec3u) {
+// The row of `merged_pools` that has the workgroup's pool.
+fn find_member(group: vec3u) -> u32 {
     var found = 0u;
     for (var span = MERGED_POOLS / 2u; span > 0u; span /= 2u) {
         found = select(found, found + span, merged_pools[found + span].first_group <= unfold(group));
     }
-    merged_pool = merged_pools[found];
+    return found;
+}
+
+// Which part of a fused kernel the workgroup runs. src/wgsl/fuse.rs writes the switch that calls this.
+fn kernel_case(group: vec3u) -> u32 {
+    return merged_pools[find_member(group)].kernel;
+}
+
+// Sets `pool`. A kernel that can be merged calls this first.
+@if(MERGED) fn enter_pool(group: vec3u) {
+    merged_pool = merged_pools[find_member(group)];
     pool = merged_pool_rows[merged_pool.row];
     pool.first_constant = merged_pool.first_constant;
 }

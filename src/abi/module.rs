@@ -27,6 +27,7 @@ pub(crate) const STRUCTS: &[StructLayout] = &[
     InstanceData::LAYOUT,
     InstanceFrame::LAYOUT,
     InstanceTiming::LAYOUT,
+    MergedBatch::LAYOUT,
     MergedPool::LAYOUT,
     NeighbourEntry::LAYOUT,
     NeighbourPage::LAYOUT,

@@ -127,6 +127,8 @@ gpu_struct! {
         first_group: u32,
         /// The pool's row in `merged_pool_rows`.
         row: u32,
+        /// Which of a fused kernel's parts is the pool's.
+        kernel: u32,
         /// The pool's first row in `shared_constants`.
         first_constant: u32,
         /// The pool's first row in `columns`.
@@ -136,7 +138,6 @@ gpu_struct! {
         /// A uniform array's rows are a multiple of 16 bytes.
         padding_0: u32,
         padding_1: u32,
-        padding_2: u32,
     }
 }
 

@@ -138,6 +138,25 @@ gpu_struct! {
 }
 
 gpu_struct! {
+    /// One batch of a merged dispatch of `expand`.
+    #[derive(Default, Pod, Zeroable)]
+    struct MergedBatch {
+        /// This field and the next three are all that `expand` reads of the batch's [`RendererUniform`].
+        direction: Vec3,
+        stretch: f32,
+        up: Vec3,
+        linear: u32,
+        /// The batch's row in `merged_draws`.
+        draw_row: u32,
+        /// The batch's first row in `records`.
+        first_record_row: u32,
+        /// A uniform array's rows are a multiple of 16 bytes.
+        padding_0: u32,
+        padding_1: u32,
+    }
+}
+
+gpu_struct! {
     /// The settings of one pass of a material.
     #[derive(Pod, Zeroable)]
     struct PassUniform {

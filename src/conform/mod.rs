@@ -62,6 +62,8 @@ pub struct Case {
     /// Whether frames fall between steps, and the transform changes only in every third. The effect must have no
     /// trail and no derived attribute that changes, since those are compared as of the last step.
     has_slow_tick: bool,
+    /// Whether the templates' kernels are fused.
+    fuses: bool,
 }
 
 /// What a picture is checked for. `pixels.rs` and `order.rs` say what each needs of the effect.
@@ -91,6 +93,7 @@ impl Case {
             steps: 320,
             pixels: None,
             has_slow_tick: false,
+            fuses: false,
         }
     }
 }
@@ -256,7 +259,7 @@ fn emits_by_distance(template: &CompiledTemplate) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+    use std::sync::{LazyLock, Mutex, MutexGuard};
 
     use pollster::block_on;
 
@@ -268,7 +271,7 @@ mod tests {
     fn runner() -> MutexGuard<'static, Runner> {
         static RUNNER: LazyLock<Mutex<Runner>> =
             LazyLock::new(|| Mutex::new(Runner::new(&Gpu::open().unwrap()).unwrap()));
-        RUNNER.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::sync::lock(&RUNNER)
     }
 
     #[test]

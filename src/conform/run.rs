@@ -50,6 +50,9 @@ impl Runner {
         run.chaotic = !case.fields.is_empty()
             || run.effect.templates.iter().any(|template| template.is_chaotic());
         let effects = (run.particles.add(&case.effect)?, run.reference.add(reference_effect)?);
+        if case.fuses {
+            run.particles.effect_builder().fuse_kernels()?;
+        }
         run.particles.set_interpolation(case.has_slow_tick);
         run.reference.set_interpolation(case.has_slow_tick);
         run.particles.subscribe(MOST_EVENTS)?;

@@ -18,7 +18,7 @@ pub fn suite() -> Result<Vec<Case>, LoadError> {
         "suite.pu", "suite.particle", "shapes.ron", "emission.ron", "carriers.ron",
         "fields.ron", "local-fields.ron", "world-fields.ron", "appearance.ron", "facings.ron",
         "trails.ron", "renderers.ron", "placed.pu", "colliders.ron", "varying-colliders.ron", "variable-step.ron",
-        "triggers.ron", "crowds.ron", "paced.ron", "moving.ron", "resting.ron", "merged.ron", "hosted.ron", "scene.ron", "custom.ron", "custom.wgsl", "interpreted.ron", "interpreted.wgsl", "ripple.wgsl", "wired.pu",
+        "triggers.ron", "crowds.ron", "paced.ron", "moving.ron", "resting.ron", "merged.ron", "fused.ron", "hosted.ron", "scene.ron", "custom.ron", "custom.wgsl", "interpreted.ron", "interpreted.wgsl", "ripple.wgsl", "wired.pu",
         "attributes.ron", "born.wgsl", "charged.wgsl", "surfaces.ron", "points.ply", "volumes.ron", "swirl.fga", "geometry.ron", "vectors.ron", "varying-affectors.ron",
         "scan.ron", "sort.ron", "expansion.ron", "indirect-draw.ron", "order.ron"
     )
@@ -78,6 +78,7 @@ fn case(mut effect: Effect) -> Case {
         fields,
         turning: if turns { 0.8 } else { 0.0 },
         meddles: effect.name.ends_with("/hosted"),
+        fuses: effect.name.ends_with("/fused"),
         ..Case::new(effect)
     }
 }

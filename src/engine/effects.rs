@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::gpu::check_device;
 use crate::instances::{Controls, EffectId};
 use crate::render::{Drawable, DrawableBuilder, Target};
-use crate::sim::{BuiltPools, KernelUsers, conversion_kernels};
+use crate::sim::{BuiltPools, conversion_kernels};
 
 /// Builds effects for one engine, on any thread, while that engine plays.
 /// [`Particles::effect_builder`] makes it.
@@ -15,7 +15,6 @@ use crate::sim::{BuiltPools, KernelUsers, conversion_kernels};
 pub struct EffectBuilder {
     engine: u32,
     drawables: DrawableBuilder,
-    kernel_users: KernelUsers,
 }
 
 /// An effect with its pipelines, textures and meshes, ready for [`Particles::install`].
@@ -50,7 +49,9 @@ impl EffectBuilder {
         let pipelines = &self.drawables.pipelines;
         check_device(pipelines.device())?;
         let compiled = compile(effect)?;
-        let pools = BuiltPools::new(pipelines, &self.kernel_users, &compiled, &mut pause).await?;
+        let pools =
+            BuiltPools::new(pipelines, &self.drawables.merged_kernels, &compiled, &mut pause)
+                .await?;
         let mut drawables = self.drawables.build(&compiled)?;
         for drawable in drawables.chunks_mut(1) {
             pause().await;
@@ -67,6 +68,18 @@ impl EffectBuilder {
     pub fn build_for_target(&self, effect: &Effect, target: Target) -> Result<(), Error> {
         check_device(self.drawables.pipelines.device())?;
         self.drawables.build_ahead(&compile(effect)?, &target)
+    }
+
+    /// Lets the small pools of the effects built so far share dispatches, even if they need different kernels. That
+    /// pays when many different small effects play at once. It compiles most of their kernels again, so call it once they
+    /// have all been built and your views exist. It takes effect in the next update, and changes no particle.
+    ///
+    /// # Errors
+    /// [`Error::DeviceLost`].
+    pub fn fuse_kernels(&self) -> Result<(), Error> {
+        let DrawableBuilder { pipelines, merged_kernels, .. } = &self.drawables;
+        check_device(pipelines.device())?;
+        merged_kernels.fuse(pipelines)
     }
 }
 
@@ -98,7 +111,6 @@ impl Particles {
         EffectBuilder {
             engine: self.controls.instances.engine,
             drawables: self.renderer.builder.clone(),
-            kernel_users: self.simulation.kernel_users.clone(),
         }
     }
 

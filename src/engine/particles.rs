@@ -99,6 +99,7 @@ impl Particles {
             return Err(Error::EncoderDropped);
         }
         check_frame_time(dt)?;
+        allocator.needs_layout |= self.renderer.builder.merged_kernels.take_has_fused();
         simulation.events.receive(instances, allocator);
         let gpu = &mut self.gpu.record(encoder);
         simulation.convert(gpu);

@@ -9,10 +9,11 @@ use std::sync::{Arc, Mutex};
 use glam::Vec4;
 use wgpu::{Buffer, BufferBinding, BufferSize, BufferUsages, Queue};
 
-use super::{Device, Owned, lock};
+use super::{Device, Owned};
 use crate::abi::UNIFORM_STRIDE;
 use crate::error::{Error, check_limit};
 use crate::limits;
+use crate::sync::lock;
 
 const BINDING_BYTES: u64 = (limits::CONSTANTS * size_of::<Vec4>()) as u64;
 

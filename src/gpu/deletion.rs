@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 
 use wgpu::{Buffer, Texture};
 
-use super::lock;
+use crate::sync::lock;
 
 /// What can be destroyed.
 pub(crate) enum Resource {

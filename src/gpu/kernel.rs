@@ -79,6 +79,10 @@ impl Kernel {
         &self.pipeline
     }
 
+    pub fn entry_point(&self) -> &'static str {
+        self.entry_point
+    }
+
     /// The names of the variables that it binds.
     pub fn variables(&self) -> impl Iterator<Item = &str> {
         self.interface.bindings.keys().map(String::as_str)

@@ -1,6 +1,7 @@
 //! General wgpu plumbing: buffers, uploads, readback, pipelines and timing.
 
 mod buffer;
+mod buffer_range;
 mod constants;
 #[cfg(test)]
 pub(crate) mod coverage;
@@ -11,6 +12,7 @@ mod headless;
 mod inspect;
 mod interface;
 mod kernel;
+mod once_map;
 #[cfg(test)]
 pub(crate) mod perturbation;
 mod pipelines;
@@ -18,11 +20,11 @@ mod profiler;
 mod readback;
 mod recorder;
 mod submit_watch;
-mod sync;
 mod texture;
 mod upload;
 
 pub(crate) use buffer::{GrowableBuffer, MIN_BUFFER_BYTES, filled, storage, uniform};
+pub(crate) use buffer_range::{BufferRange, column_bytes};
 pub(crate) use deletion::Owned;
 pub(crate) use device::{Device, check_device};
 pub(crate) use group_layout::GroupLayout;
@@ -40,7 +42,6 @@ pub use readback::Readback;
 pub(crate) use readback::{rows_in, stage, staging};
 pub(crate) use recorder::{GpuContext, KernelPass, Recorder};
 pub(crate) use submit_watch::SubmitWatch;
-pub(crate) use sync::lock;
 pub(crate) use texture::{
     blank_float_texture, depth_array_view, depth_view, float_texture, texture_size,
 };

@@ -7,11 +7,11 @@ use wgpu::{BindGroupLayoutEntry, Buffer, PipelineCache, Queue, RenderPipeline, S
 
 use super::constants::ConstantAllocator;
 use super::kernel::{Kernel, LoadedShader};
-use super::sync::OnceMap;
+use super::once_map::OnceMap;
 use super::{Device, GroupLayout, GrowableBuffer, Recorder};
 use crate::abi::Tuning;
 use crate::error::Error;
-use crate::wgsl::ShaderVariant;
+use crate::wgsl::{ShaderVariant, fuse};
 
 /// The shaders and pipelines that have been built for one device.
 ///
@@ -136,15 +136,29 @@ impl Pipelines {
         shader: &ShaderVariant,
         entry_point: &'static str,
     ) -> Result<Kernel, Error> {
-        let BuiltPipelines { device, queue, cache, constants, zero, kernels, .. } = &*self.0;
-        let source =
-            with_zero_as_fourth_uniform(&shader.link_tuned(&[entry_point], device.tuning)?);
+        let BuiltPipelines { device, queue, constants, .. } = &*self.0;
+        let source = shader.link_tuned(&[entry_point], device.tuning)?;
+        let kernel = self.kernel_of_source(&source, entry_point)?;
+        kernel.with_constants(|| constants.upload(device, queue, &shader.constants.rows()))
+    }
+
+    /// One kernel that does the work of each of the merged variants in `shaders`.
+    pub(crate) fn fused_kernel<'a>(
+        &self,
+        shaders: impl IntoIterator<Item = &'a ShaderVariant>,
+        entry_point: &'static str,
+    ) -> Result<Kernel, Error> {
+        self.kernel_of_source(&fuse(shaders, entry_point, self.device().tuning)?, entry_point)
+    }
+
+    fn kernel_of_source(&self, source: &str, entry_point: &'static str) -> Result<Kernel, Error> {
+        let BuiltPipelines { device, cache, zero, kernels, .. } = &*self.0;
+        let source = with_zero_as_fourth_uniform(source);
         #[cfg(test)]
         let source = super::perturbation::instrument(super::coverage::instrument(source));
         let loaded = self.load(entry_point, &source)?;
         let build = || Kernel::new(device, cache.as_ref(), &loaded, entry_point, zero);
-        let kernel = kernels.get_or_build((loaded.module.clone(), entry_point), build);
-        kernel.with_constants(|| constants.upload(device, queue, &shader.constants.rows()))
+        Ok(kernels.get_or_build((loaded.module.clone(), entry_point), build))
     }
 
     pub(crate) fn render_pipeline(

@@ -8,8 +8,9 @@ use bytemuck::Pod;
 use futures_channel::oneshot;
 use wgpu::{Buffer, BufferAsyncError, BufferUsages, CommandEncoder};
 
-use super::{Device, Owned, lock};
+use super::{Device, Owned};
 use crate::error::Error;
+use crate::sync::lock;
 
 /// A result that is ready once its encoder has been submitted and the GPU has run it.
 #[must_use]

@@ -3,13 +3,14 @@
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::{Library, LoadError, LoadOptions};
 use crate::Resources;
 use crate::formats::assets::FileIndex;
 use crate::formats::ron::is_ron;
 use crate::formats::script::Format;
+use crate::sync::lock;
 
 /// The files of one script, gathered from a source that cannot be read without waiting.
 ///
@@ -98,8 +99,7 @@ impl AsyncFiles {
             index,
             options,
         ));
-        let mut lacking =
-            std::mem::take(&mut *lacking.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut lacking = std::mem::take(&mut *lock(&lacking));
         // Without the material files, the search for a material goes on through every script.
         let holds_materials = |path: &PathBuf| Format::of(path) == Some(Format::Material);
         if lacking.iter().any(holds_materials) {
@@ -133,7 +133,7 @@ impl Resources for SuppliedFiles {
             Some(Ok(contents)) => Ok(Box::new(&contents[..])),
             Some(Err(error)) => Err(io::Error::new(error.kind(), error.clone())),
             None => {
-                self.lacking.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
+                lock(&self.lacking).insert(path.to_owned());
                 Err(io::ErrorKind::WouldBlock.into())
             }
         }

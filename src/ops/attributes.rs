@@ -66,7 +66,7 @@ impl AttributeTable {
 
     fn place(&self, attribute: &Attribute, scope: &Scope) -> Result<Input, CompileError> {
         let name = &attribute.name[..];
-        if !code::IS_FIELD_NAME.get().map_err(String::from)?(name) {
+        if !code::IS_FIELD_NAME.get()?(name) {
             return Err(CompileError::from("its name must be a word that WGSL allows for a field")
                 .at("name"));
         } else if TAKEN.contains(&name) {

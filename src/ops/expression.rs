@@ -65,7 +65,7 @@ impl CompiledExpression {
         scope: &Scope,
         draw: u32,
     ) -> Result<Self, CompileError> {
-        COMPILE_EXPRESSION.get().map_err(String::from)?(text, kind, scope, draw)
+        COMPILE_EXPRESSION.get()?(text, kind, scope, draw)
             .map_err(|error| CompileError::in_expression(text, error))
     }
 

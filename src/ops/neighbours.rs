@@ -75,28 +75,27 @@ mod tests {
 
     use super::*;
 
-    /// A search would otherwise count a neighbour twice. The hash is linear, so one cell stands for all.
-    #[test]
-    fn the_cells_around_a_point_never_share_a_bucket() {
-        for power in crate::abi::PAGE.ilog2()..=24 {
-            let config = TemplateConfig { buckets: 1 << power, ..Default::default() };
-            let grid = Neighbours { config, ..Default::default() };
-            let buckets: HashSet<_> =
-                cells_around(IVec3::ZERO).map(|cell| grid.bucket_of(cell)).collect();
-            assert_eq!(buckets.len(), 27, "with 2^{power} buckets");
-        }
-    }
-
-    #[test]
-    fn nor_do_the_cells_of_a_shared_search() {
-        use crate::abi::{FEWEST_SHARED_BUCKETS, WIDEST_SHARED_SEARCH};
-        let middles = 0..=WIDEST_SHARED_SEARCH as i32;
-        let cells: HashSet<_> = middles.flat_map(|x| cells_around(IVec3::X * x)).collect();
-        for power in FEWEST_SHARED_BUCKETS.ilog2()..=24 {
+    /// A search would count a neighbour twice if two of its cells shared a bucket. The hash is linear, so one search
+    /// stands for all.
+    fn expect_separate_buckets(cells: HashSet<IVec3>, fewest_buckets: u32) {
+        for power in fewest_buckets.ilog2()..=24 {
             let config = TemplateConfig { buckets: 1 << power, ..Default::default() };
             let grid = Neighbours { config, ..Default::default() };
             let buckets: HashSet<_> = cells.iter().map(|cell| grid.bucket_of(*cell)).collect();
             assert_eq!(buckets.len(), cells.len(), "with 2^{power} buckets");
         }
+    }
+
+    #[test]
+    fn the_cells_around_a_point_never_share_a_bucket() {
+        expect_separate_buckets(cells_around(IVec3::ZERO).collect(), crate::abi::PAGE);
+    }
+
+    #[test]
+    fn the_cells_of_a_shared_search_never_share_a_bucket() {
+        use crate::abi::{FEWEST_SHARED_BUCKETS, WIDEST_SHARED_SEARCH};
+        let middles = 0..=WIDEST_SHARED_SEARCH as i32;
+        let cells = middles.flat_map(|x| cells_around(IVec3::X * x));
+        expect_separate_buckets(cells.collect(), FEWEST_SHARED_BUCKETS);
     }
 }

@@ -15,12 +15,12 @@ use super::splat::AccumBuffer;
 use super::{Drawable, ParticleRenderer, SimulationRef, ViewResources};
 use crate::abi::{DrawRow, PAGE, bytes};
 use crate::compile::Geometry;
-use crate::gpu::{BoundKernel, Device, GrowableBuffer, Kernel, KernelPass, NamedBuffer, whole};
+use crate::gpu::{BoundKernel, BufferRange, Device, Kernel, KernelPass, NamedBuffer, whole};
 use crate::instances::Instance;
 use crate::sim::{PoolSegment, Simulation};
 
 pub(super) struct DrawBatch {
-    pub records: GrowableBuffer,
+    pub records: BufferRange,
     /// The draw row of the whole batch.
     pub row: u32,
     /// The instance of each population that has its own draw, in ascending order of instance index.
@@ -34,7 +34,7 @@ pub(super) struct DrawBatch {
     version: Option<u64>,
     expand: Option<BoundKernel>,
     /// Whether `expand` is the kernel that writes what the view's order needs.
-    in_order: bool,
+    pub in_order: bool,
     after_expand: Option<BoundKernel>,
     /// Group 0 for each pass of the material, and then for a host's own pipeline.
     pub groups: Vec<BindGroup>,
@@ -124,7 +124,7 @@ impl BatchContext<'_> {
 impl DrawBatch {
     pub fn new(device: &Device, drawable: &Drawable) -> Self {
         Self {
-            records: GrowableBuffer::new(device, &format!("{} records", drawable.template.label)),
+            records: BufferRange::new(device, &format!("{} records", drawable.template.label), 0),
             row: 0,
             instances: Vec::new(),
             first_population_row: 0,
@@ -139,6 +139,20 @@ impl DrawBatch {
         }
     }
 
+    /// Makes room for a record of each of the segment's slots.
+    pub fn size_records(&mut self, device: &Device, drawable: &Drawable, segment: &PoolSegment) {
+        let renderer = drawable.renderer();
+        self.slots = segment.pages.len() as u32 * PAGE;
+        let rows = u64::from(self.slots) * u64::from(renderer.record_length());
+        if self.records.set_size(device, bytes::<Vec4>(u64::from(renderer.is_light()) + rows)) {
+            self.version = None;
+        }
+    }
+
+    pub fn is_splatted(&self) -> bool {
+        self.splat.is_some()
+    }
+
     /// The buffers that a shader needs to read the records, with `row` as its draw row.
     pub fn record_buffers<'a>(
         &'a self,
@@ -150,10 +164,10 @@ impl DrawBatch {
             uniform_row("batch", &view.order.draws, row),
             whole("view_uniform", view.uniform),
             whole("billboard", &drawable.uniform),
-            whole("records", &self.records),
+            self.records.binding("records"),
             whole("order", &view.order.order),
             // Every draw has the same layout, so one with no vertices binds a placeholder.
-            whole("vertices", drawable.vertices().unwrap_or(&self.records)),
+            whole("vertices", drawable.vertices().unwrap_or(self.records.buffer())),
         ]
     }
 
@@ -194,13 +208,9 @@ impl DrawBatch {
             }
         }
 
-        (self.slots, self.is_outlined) = (segment.pages.len() as u32 * PAGE, context.is_outlined);
+        self.is_outlined = context.is_outlined;
         let is_stale = self.version.replace(view.order.version) != Some(view.order.version);
         if is_stale {
-            let renderer = drawable.renderer();
-            let record_rows = u64::from(self.slots) * u64::from(renderer.record_length());
-            self.records
-                .set_size(device, bytes::<Vec4>(u64::from(renderer.is_light()) + record_rows));
             self.groups = self.draw_groups(context.renderer, drawable, view);
         }
         let was_in_order = std::mem::replace(&mut self.in_order, context.part.rank.is_some());
@@ -292,7 +302,7 @@ impl DrawBatch {
         encoder.copy_buffer_to_buffer(
             draws,
             self.offset(offset_of!(DrawRow, count)),
-            &self.records,
+            self.records.buffer(),
             0,
             4,
         );

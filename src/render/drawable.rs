@@ -19,8 +19,10 @@ use super::{Target, shaders};
 use crate::compile::{CompiledEffect, CompiledRenderer, CompiledTemplate, Rank};
 use crate::effect::Sorting;
 use crate::error::Error;
-use crate::gpu::{Kernel, Owned, Pipelines, float_texture, lock, storage, uniform};
+use crate::gpu::{Kernel, Owned, Pipelines, float_texture, storage, uniform};
 use crate::instances::EffectId;
+use crate::sim::{MergeCandidate, MergedKernels};
+use crate::sync::lock;
 
 /// One renderer of one template.
 pub(crate) struct Drawable {
@@ -29,13 +31,14 @@ pub(crate) struct Drawable {
     pub(super) pool: usize,
     pub(super) template: Arc<CompiledTemplate>,
     pub(super) renderer_index: usize,
+    /// Keeps it among the users of its kernels.
+    label: Arc<str>,
     pub(super) uniform: Owned<Buffer>,
     pub(super) mesh: Option<MeshBuffers>,
     /// The outlines of a billboard's cells, if they save anything.
     pub(super) outlines: Option<Owned<Buffer>>,
     /// Its rank in a target with no depth attachment, and in one that has one.
     ranks: [Option<Rank>; 2],
-
     /// Built once a view culls, or the host asks for bounds.
     pub(super) bounds: Option<BoundsPass>,
     /// By the index that [`DrawableBuilder::add_target`] returns.
@@ -47,6 +50,8 @@ pub(super) struct TargetPipelines {
     /// For frames in which the renderer has no part in the view's order, and for those in which it has. A software driver
     /// pays even for code that it skips.
     pub expand: [Kernel; 2],
+    /// For each of those kernels. Lights have none, since the host reads their records as whole buffers.
+    pub candidates: Option<[MergeCandidate; 2]>,
     pub passes: Vec<MaterialPass>,
     pub splat: Option<SplatPipelines>,
     /// Present if the renderer can make a view sort.
@@ -96,6 +101,7 @@ impl Drawable {
 #[derive(Clone)]
 pub(crate) struct DrawableBuilder {
     pub pipelines: Pipelines,
+    pub merged_kernels: Arc<MergedKernels>,
     pub(super) layouts: DrawLayouts,
     pub(super) textures: Arc<TextureCache>,
     /// A texture of one float, which is 1. Lit passes bind it if the host has no shadow map.
@@ -104,6 +110,8 @@ pub(crate) struct DrawableBuilder {
     pub(super) all_redrawn: wgpu::BindGroup,
     /// The targets of all the engine's views so far. The list only grows.
     targets: Arc<Mutex<Vec<Target>>>,
+    /// The labels of what has been built ahead, which keep it among the users of its kernels until a view has a new target.
+    built_ahead: Arc<Mutex<Vec<Arc<str>>>>,
 }
 
 impl DrawableBuilder {
@@ -123,6 +131,8 @@ impl DrawableBuilder {
             layouts,
             textures: Arc::new(TextureCache::new(pipelines.device(), queue)),
             targets: Arc::default(),
+            built_ahead: Arc::default(),
+            merged_kernels: Arc::default(),
             white_texel,
         }
     }
@@ -145,6 +155,7 @@ impl DrawableBuilder {
                     pool: 0,
                     template: template.clone(),
                     renderer_index,
+                    label: format!("{} {renderer_index}", template.label).into(),
                     uniform: uniform(
                         device,
                         "motes renderer",
@@ -154,7 +165,6 @@ impl DrawableBuilder {
                     outlines: outline_rows(renderer)
                         .map(|rows| storage(device, "motes outlines", bytemuck::cast_slice(&rows))),
                     ranks: ranks.each_ref().map(|ranks| ranks[template.index][renderer_index]),
-
                     bounds: None,
                     targets: Vec::new(),
                 });
@@ -178,9 +188,11 @@ impl DrawableBuilder {
     /// Leaves the pipelines that draw an effect to a further target in the cache.
     pub fn build_ahead(&self, effect: &CompiledEffect, target: &Target) -> Result<(), Error> {
         target.check(self.pipelines.device())?;
-        self.build(effect)?
-            .iter_mut()
-            .try_for_each(|drawable| self.build_for(drawable, target).map(drop))
+        for drawable in &mut self.build(effect)? {
+            self.build_for(drawable, target)?;
+            lock(&self.built_ahead).push(drawable.label.clone());
+        }
+        Ok(())
     }
 
     /// Returns a target's index. If the target is new, this builds its pipelines for the `installed` drawables.
@@ -193,6 +205,7 @@ impl DrawableBuilder {
             return Ok(index);
         }
         target.check(self.pipelines.device())?;
+        lock(&self.built_ahead).clear();
         // Nothing is stored until all have been built, so that a failure leaves the indices in step.
         let built = installed.map(|drawable| Ok((self.build_for(drawable, &target)?, drawable)));
         for (pipelines, drawable) in built.collect::<Result<Vec<_>, Error>>()? {
@@ -220,19 +233,14 @@ impl DrawableBuilder {
 
         let splat = SplatPipelines::new(self, &drawable.template, renderer, target)?;
         let expand = |in_order| {
-            let (template, linear) = (&drawable.template, target.is_linear());
-            let shader = shaders::expand(
-                template,
-                renderer,
-                ExpandConfig {
-                    culls: target.culls,
-                    masks: target.masks,
-                    splats: splat.is_some(),
-                    linear,
-                    in_order,
-                },
-            );
-            self.pipelines.kernel(&shader, "expand")
+            let (culls, masks, linear) = (target.culls, target.masks, target.is_linear());
+            let config = ExpandConfig { culls, masks, splats: splat.is_some(), linear, in_order };
+            let shader = shaders::expand(&drawable.template, renderer, config);
+            let kernel = self.pipelines.kernel(&shader, "expand")?;
+            let member = (&kernel, config.family());
+            let add = || self.merged_kernels.add(&self.pipelines, &drawable.label, member, &shader);
+            let candidate = (is_shown && !renderer.is_light()).then(add).transpose()?;
+            Ok::<_, Error>((kernel, candidate))
         };
         let (is_sorted, is_ranked) =
             (renderer.sorting != Sorting::None, drawable.rank(target).is_some());
@@ -253,7 +261,8 @@ impl DrawableBuilder {
             distortion: (is_shown && renderer.material.distorts())
                 .then(|| DistortionPipelines::new(&self.pipelines, target))
                 .transpose()?,
-            expand: [usual, in_order],
+            expand: [usual.0, in_order.0],
+            candidates: usual.1.zip(in_order.1).map(Into::into),
             passes: passes.collect::<Result<_, _>>()?,
             splat,
             order: sorts

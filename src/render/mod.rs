@@ -12,6 +12,7 @@ mod inspect;
 mod layouts;
 mod lighting;
 mod material;
+mod merged;
 mod mesh;
 mod mipmaps;
 mod order;

@@ -14,7 +14,7 @@ use wgpu::{Buffer, BufferBinding, BufferUsages};
 
 use super::shaders;
 use super::sort::{SortKernels, Sorter};
-use crate::abi::{DrawRow, NONE, TurnRow, UNIFORM_STRIDE, ViewOrder, bytes};
+use crate::abi::{DrawRow, MERGED_POOLS, NONE, TurnRow, UNIFORM_STRIDE, ViewOrder, bytes};
 use crate::error::Error;
 use crate::gpu::{
     BoundKernel, Device, GrowableBuffer, Kernel, KernelPass, NamedBuffer, Pipelines, Recorder,
@@ -146,8 +146,9 @@ impl DrawOrder {
         let slice_rows =
             if request.draws_each > 1 { request.batches * request.draws_each } else { 0 };
         let rows = request.batches + request.population_rows;
-        let grew =
-            self.draws.grow(gpu.device, bytes::<DrawRow>((rows + slice_rows).next_power_of_two()));
+        // A merged dispatch binds a whole run of rows.
+        let room = (rows + slice_rows).next_power_of_two().max(MERGED_POOLS);
+        let grew = self.draws.grow(gpu.device, bytes::<DrawRow>(room));
         if is_stale || grew || capacity != self.capacity {
             self.order.set_size(gpu.device, bytes::<[u32; 2]>(2 * capacity[0] + capacity[1]));
             self.invalidate();

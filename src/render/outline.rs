@@ -86,8 +86,10 @@ pub(super) fn outlined_layer(renderer: &CompiledRenderer) -> Option<(&Pass, &Lay
     (keeps_target && adds_nothing && maps_plainly && is_plain).then_some((pass, layer))
 }
 
-/// Three rows for each cell: its [`Outline`], and then its size in texels, the [`clear_border`], and how many times as
-/// wide as their level says a mipmap's texels can be. Returns `None` if outlines would not pay.
+/// Returns three rows for each cell, or `None` if outlines would not pay. The first two rows are the cell's [`Outline`].
+///
+/// The third has the cell's size in texels, its [`clear_border`] and `mip_texel_scale`. A texel of mipmap n is at most that
+/// times 2ⁿ texels wide.
 pub(super) fn outline_rows(renderer: &CompiledRenderer) -> Option<Vec<Vec4>> {
     let (pass, layer) = outlined_layer(renderer)?;
     let (image, cells) = (layer.frames[0].image.as_ref()?, sheet_cells(renderer));
@@ -121,7 +123,7 @@ pub(super) fn outline_rows(renderer: &CompiledRenderer) -> Option<Vec<Vec4>> {
     let size = UVec2::from(image.size()).as_vec2();
     let texels = cells[0].zw().abs() * size;
     let halves_evenly = !is_listed && texels.map(f32::log2).fract() == Vec2::ZERO;
-    let (border, widening) = match (is_listed, halves_evenly) {
+    let (border, mip_texel_scale) = match (is_listed, halves_evenly) {
         (_, true) => (clear_border(&outlines, texels), 1.0),
         // A mipmap's texels can be half as wide again, and can straddle a cell's edge.
         (false, false) => (clear_border(&outlines, texels) / 3.0, 1.5),
@@ -129,7 +131,11 @@ pub(super) fn outline_rows(renderer: &CompiledRenderer) -> Option<Vec<Vec4>> {
         (true, false) => (0.0, 1.5),
     };
     let rows = |(outline, cell): (&Outline, &Vec4)| {
-        [outline.sides, outline.diagonals, (cell.zw().abs() * size).extend(border).extend(widening)]
+        [
+            outline.sides,
+            outline.diagonals,
+            (cell.zw().abs() * size).extend(border).extend(mip_texel_scale),
+        ]
     };
     (area <= 1.0 - LEAST_SAVING).then(|| outlines.iter().zip(&cells).flat_map(rows).collect())
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::atomic::Ordering;
 
 use super::batch::{BatchContext, DrawBatch, DrawRows};
+use super::merged::{merge_expansions, pack_records};
 use super::plan::{ShownRenderers, mask_rows};
 use super::schedule::Schedule;
 use super::splat::AccumBuffer;
@@ -66,12 +67,29 @@ impl ParticleRenderer {
             || (target.splats == Splats::WhereSafe
                 && self.has_host_pipelines.load(Ordering::Relaxed));
         choose_splats(gpu, &shown, view, needs_quads);
+        self.size_records(gpu, &shown, view);
         self.prepare_batches(gpu, &shown, view, seconds);
+        merge_expansions(gpu, sim, &self.drawables, view);
         if !view.prepared.is_empty() {
             self.expand(gpu, sim, view, has_lit);
         }
         view.dispatches = gpu.dispatches;
         Ok(())
+    }
+
+    /// Gives each shown drawable a batch for each segment of its pool, with room for its records.
+    fn size_records(&self, gpu: &mut Recorder, shown: &ShownRenderers, view: &mut View) {
+        for (serial, drawable) in view.prepared.iter().zip(&shown.drawables) {
+            let segments = &shown.sim.simulation.pool(drawable.pool).segments;
+            let batches = view.batches.entry(*serial).or_default();
+            batches.resize_with(segments.len(), || DrawBatch::new(gpu.device, drawable));
+            for (batch, segment) in batches.iter_mut().zip(segments) {
+                batch.size_records(gpu.device, drawable, segment);
+            }
+        }
+        if pack_records(gpu, shown.sim, &self.drawables, view) {
+            view.order.invalidate();
+        }
     }
 
     /// Writes the draw rows, and binds all the kernels.
@@ -124,7 +142,6 @@ impl ParticleRenderer {
                 (&sim.simulation.pool(drawable.pool).segments, view.accums.get(serial));
             let is_outlined = is_outlined(device, sim, view, drawable);
             let batches = batches.entry(*serial).or_default();
-            batches.resize_with(segments.len(), || DrawBatch::new(device, drawable));
             for ((batch, segment), nth_segment) in batches.iter_mut().zip(segments).zip(0..) {
                 let accum = accum.map(|accum| (accum, next_mask));
                 next_mask += accum.map_or(0, |_| mask_rows(segment.pages.len() as u32));
@@ -161,10 +178,13 @@ impl ParticleRenderer {
             cull.record(device, &mut pass, sim.simulation, &view.uniform);
         }
         view.order.size_draws(&mut pass);
+        view.merged.run(&mut pass);
         for serial in &view.prepared {
             let segments = &sim.simulation.pool(self.drawables[serial].pool).segments;
             for (batch, segment) in view.batches[serial].iter().zip(segments) {
-                batch.expand(&mut pass, sim.simulation, segment, &view.order);
+                if !view.merged.expands(*serial) {
+                    batch.expand(&mut pass, sim.simulation, segment, &view.order);
+                }
                 let is_light = self.drawables[serial].renderer().is_light();
                 if has_lit || !is_light {
                     batch.after_expand(&mut pass, is_light);

@@ -9,7 +9,8 @@ use super::compress::COMPRESS_MIPMAPS;
 use super::mipmaps::{MipmapRules, mipmaps};
 use crate::effect::Image;
 use crate::error::Error;
-use crate::gpu::{Device, Owned, lock};
+use crate::gpu::{Device, Owned};
+use crate::sync::lock;
 
 pub(super) struct GpuImage {
     pub view: TextureView,

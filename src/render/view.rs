@@ -10,6 +10,7 @@ use bytemuck::Zeroable;
 
 use super::batch::DrawBatch;
 use super::bounds::CullPass;
+use super::merged::MergedExpansions;
 use super::order::DrawOrder;
 use super::reduced::ReducedPasses;
 use super::splat::AccumBuffer;
@@ -44,6 +45,7 @@ pub struct View {
     pub(super) cull: Option<CullPass>,
     /// By each drawable's serial number, a batch for each segment of its pool.
     pub(super) batches: HashMap<u64, Vec<DrawBatch>>,
+    pub(super) merged: MergedExpansions,
     /// One for each drawable that the last `prepare` splatted.
     pub(super) accums: HashMap<u64, AccumBuffer>,
     /// The drawables that the last `prepare` expanded, by layer and then in the order of their effects.
@@ -124,6 +126,7 @@ impl View {
             scene_depth: None,
             cull: target.culls.then(|| CullPass::new(pipelines)).transpose()?,
             batches: HashMap::new(),
+            merged: MergedExpansions::default(),
             accums: HashMap::new(),
             prepared: Vec::new(),
             schedule: Schedule::default(),
@@ -216,7 +219,10 @@ impl View {
     /// `prepare`. Any `prepare` may replace the buffers. Each has the number of its lights as a `u32`, and from byte
     /// 16 on, that many [`ParticleLight`](crate::ParticleLight)s.
     pub fn lights(&self) -> impl Iterator<Item = &wgpu::Buffer> {
-        self.lights.iter().flat_map(|serial| &self.batches[serial]).map(|batch| &*batch.records)
+        self.lights
+            .iter()
+            .flat_map(|serial| &self.batches[serial])
+            .map(|batch| batch.records.buffer())
     }
 
     /// Bytes in its buffers, apart from the accumulation buffers.
@@ -225,6 +231,7 @@ impl View {
         self.uniform.size()
             + self.lighting.buffer.size()
             + self.order.bytes()
+            + self.merged.bytes()
             + records.sum::<u64>()
     }
 

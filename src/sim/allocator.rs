@@ -30,7 +30,7 @@ pub(crate) struct Allocator {
     /// Freed pages that the GPU has yet to clear, with their pool indices.
     pub(super) freed_pages: Vec<(usize, Range<u32>)>,
     /// Whether the tables must be laid out again.
-    pub(super) needs_layout: bool,
+    pub needs_layout: bool,
     /// Whether the host has ever added a world field.
     pub(super) has_world_fields: bool,
     /// The most bytes in one binding.

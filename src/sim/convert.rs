@@ -60,7 +60,7 @@ impl PendingConversion {
         let [layout, _] = info.page_layouts(false);
         let target = &mut new.segments[0];
         (target.row, target.pages) = (source.row, source.pages.clone());
-        target.columns.clear_to_size(device, source.pages.len() as u64 * layout.bytes);
+        target.columns.set_size(device, source.pages.len() as u64 * layout.bytes);
         let mut buffers = old.buffers(tables, &source);
         buffers.push(target.columns.binding("converted"));
         let kernel = kernel.bind(device, &buffers);

@@ -4,15 +4,13 @@ mod allocator;
 mod arena;
 mod budget;
 mod collision_maps;
-mod column_buffer;
 mod convert;
 mod events;
 mod host_volumes;
 mod inspect;
 mod kernels;
 mod layout;
-mod mergeable;
-mod merged;
+mod merging;
 mod points;
 mod pool;
 mod pool_info;
@@ -29,7 +27,9 @@ pub(crate) use convert::conversion_kernels;
 pub(crate) use inspect::{read_counts, read_particles, read_pool_counts};
 #[cfg(test)]
 pub(crate) use kernels::update_entry_points;
-pub(crate) use mergeable::KernelUsers;
+pub(crate) use merging::{
+    MergedMember, MergeCandidate, MergedDispatch, MergedKernels, group, merged_rows, most_packed_bytes,
+};
 pub use points::Points;
 pub(crate) use pool::PoolSegment;
 pub(crate) use pool_info::PoolInfo;

@@ -5,16 +5,15 @@ use std::ops::Range;
 use wgpu::Buffer;
 
 use super::PoolInfo;
-use super::column_buffer::ColumnBuffer;
 use super::kernels::TemplateKernels;
-use super::mergeable::{KernelUsers, MergeableKernel, MergeableKernels};
+use super::merging::{MergedKernels, StepCandidates, StepKernel};
 use super::tables::Tables;
 use crate::abi::{GridPage, NeighbourPage, PAGE, arguments_of, bytes};
 use crate::compile::CompiledTemplate;
 use crate::error::Error;
 use crate::gpu::{
-    BoundKernel, Device, GrowableBuffer, Kernel, KernelPass, NamedBuffer, Owned, Pipelines,
-    Recorder, storage, whole,
+    BoundKernel, BufferRange, Device, GrowableBuffer, Kernel, KernelPass, NamedBuffer, Owned,
+    Pipelines, Recorder, storage, whole,
 };
 
 pub(crate) struct Pool {
@@ -25,7 +24,7 @@ pub(crate) struct Pool {
     kernels: TemplateKernels<Kernel>,
     /// The names of the host's textures that the kernels bind.
     host_volumes: Vec<String>,
-    pub(super) mergeable: MergeableKernels,
+    pub(super) step_kernels: StepCandidates,
 }
 
 /// A range of a pool's pages, with buffers of its own.
@@ -37,16 +36,16 @@ pub(crate) struct PoolSegment {
     /// precedes with one of its own that checks the arguments.
     direct_threads: Option<u32>,
     /// The particles' stored attributes.
-    pub(super) columns: ColumnBuffer,
+    pub(super) columns: BufferRange,
     /// The motion that world fields have given each particle.
-    pub(super) world_motion: ColumnBuffer,
+    pub(super) world_motion: BufferRange,
     /// The neighbour table, if the template has one of its own.
     pub(super) neighbours: Option<GrowableBuffer>,
     /// What the counting sort works with, if the template has a neighbour grid.
     pub(super) grid: Option<GrowableBuffer>,
     pub(super) bound: Option<TemplateKernels<BoundKernel>>,
-    /// For each [`MergeableKernel`], the index of the merged dispatch that this segment is part of.
-    pub(super) merged: [Option<usize>; MergeableKernel::ALL.len()],
+    /// For each [`StepKernel`], the index of the merged dispatch that this segment is part of.
+    pub(super) merged: [Option<usize>; StepKernel::ALL.len()],
 }
 
 impl PoolSegment {
@@ -59,6 +58,11 @@ impl PoolSegment {
     /// Whether it is the whole of a pool that is small enough to be dispatched whole.
     pub(super) fn is_small(&self) -> bool {
         self.direct_threads.is_some()
+    }
+
+    /// Whether its columns share a buffer with other pools'.
+    pub fn is_packed(&self) -> bool {
+        self.columns.is_packed()
     }
 
     /// Runs a kernel over the pages in use.
@@ -83,7 +87,7 @@ impl PoolSegment {
     }
 
     /// The buffers that hold its particles.
-    pub(super) fn buffers(&self) -> [&ColumnBuffer; 2] {
+    pub(super) fn buffers(&self) -> [&BufferRange; 2] {
         [&self.columns, &self.world_motion]
     }
 
@@ -92,7 +96,7 @@ impl PoolSegment {
         self.neighbours.iter().chain(&self.grid)
     }
 
-    pub(super) fn buffers_mut(&mut self) -> [&mut ColumnBuffer; 2] {
+    pub(super) fn buffers_mut(&mut self) -> [&mut BufferRange; 2] {
         [&mut self.columns, &mut self.world_motion]
     }
 }
@@ -101,7 +105,7 @@ impl Pool {
     /// A pool with no pages.
     pub(super) fn new(
         pipelines: &Pipelines,
-        users: &KernelUsers,
+        merged: &MergedKernels,
         template: &CompiledTemplate,
     ) -> Result<Self, Error> {
         let (device, label) = (pipelines.device(), format!("motes {}", template.label));
@@ -109,7 +113,7 @@ impl Pool {
         Ok(Self {
             segments: Vec::new(),
             grids: storage(device, &label, bytemuck::cast_slice(&template.grids)),
-            mergeable: MergeableKernels::new(pipelines, users, template, &kernels)?,
+            step_kernels: StepCandidates::new(pipelines, merged, template, &kernels)?,
             kernels,
             host_volumes: template.host_volumes.clone(),
         })
@@ -123,8 +127,8 @@ impl Pool {
             row: 0,
             pages: 0..0,
             direct_threads: None,
-            columns: ColumnBuffer::new(device, &name("columns"), 0),
-            world_motion: ColumnBuffer::new(device, &name("world motion"), 0),
+            columns: BufferRange::new(device, &name("columns"), 0),
+            world_motion: BufferRange::new(device, &name("world motion"), 0),
             neighbours: info.template.has_own_grid().then(|| buffer("neighbours")),
             grid: info.template.neighbours.grid.then(|| buffer("grid")),
             bound: None,
@@ -192,7 +196,7 @@ impl Pool {
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        let particles = self.segments.iter().flat_map(PoolSegment::buffers).map(ColumnBuffer::size);
+        let particles = self.segments.iter().flat_map(PoolSegment::buffers).map(BufferRange::size);
         let neighbours = self.segments.iter().flat_map(PoolSegment::neighbour_buffers);
         particles.chain(neighbours.map(|buffer| buffer.size())).sum::<u64>() + self.grids.size()
     }

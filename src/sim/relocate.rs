@@ -7,12 +7,12 @@ use std::ops::Range;
 use wgpu::{Buffer, BufferSlice};
 
 use super::allocator::{InstanceAlloc, PopulationAlloc};
-use super::column_buffer::column_bytes;
 use super::pool_info::PageLayout;
 use super::rows::RowTable;
 use super::tables::Tables;
 use super::{Allocator, Simulation};
 use crate::abi::{Page, PopulationRow, SpawnerRow, bytes};
+use crate::gpu::column_bytes;
 use crate::gpu::{GrowableBuffer, Recorder};
 use crate::instances::{InstanceState, Instances};
 use crate::math::child_key;

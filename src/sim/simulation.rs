@@ -6,8 +6,7 @@ use super::convert::PendingConversion;
 use super::events::EventQueue;
 use super::kernels::{CountingKernels, StatefulKernels};
 use super::layout::lay_out;
-use super::mergeable::KernelUsers;
-use super::merged::{MergedDispatch, merge};
+use super::merging::{MergedKernels, MergedStep, merge, pack};
 use super::points::SuppliedPoints;
 use super::pool::Pool;
 use super::pool_info::PoolWork;
@@ -23,8 +22,7 @@ pub(crate) struct Simulation {
     pub tables: Tables,
     /// By the allocator's pool indices.
     pub(super) pools: Vec<Option<Pool>>,
-    pub(super) merged: Vec<MergedDispatch>,
-    pub kernel_users: KernelUsers,
+    pub(super) merged: Vec<MergedStep>,
     pub events: EventQueue,
     pub points: SuppliedPoints,
     conversions: Vec<PendingConversion>,
@@ -52,7 +50,7 @@ impl BuiltPools {
     /// Awaits `pause` after each template.
     pub async fn new(
         pipelines: &Pipelines,
-        users: &KernelUsers,
+        merged: &MergedKernels,
         effect: &CompiledEffect,
         pause: &mut impl AsyncFnMut(),
     ) -> Result<Self, Error> {
@@ -66,7 +64,7 @@ impl BuiltPools {
         let reads_maps = sweeps.any(|(sweep, _)| sweep.collision_maps.contains(&true));
         let mut pools = Vec::new();
         for template in &effect.templates {
-            pools.push(Pool::new(pipelines, users, template)?);
+            pools.push(Pool::new(pipelines, merged, template)?);
             pause().await;
         }
         Ok(Self {
@@ -92,7 +90,6 @@ impl Simulation {
             tables,
             pools: Vec::new(),
             merged: Vec::new(),
-            kernel_users: KernelUsers::default(),
             events: EventQueue::default(),
             points: SuppliedPoints::default(),
             conversions: Vec::new(),
@@ -198,7 +195,7 @@ impl Simulation {
         let needs_layout = std::mem::take(&mut allocator.needs_layout);
         if needs_layout {
             lay_out(gpu, tables, allocator, &mut self.pools);
-            self.merged = merge(gpu, allocator, &mut self.pools);
+            pack(gpu, allocator, &mut self.pools);
         }
         // The points come before the instances' data, since they set fields of it.
         let replaced = needs_layout
@@ -214,7 +211,7 @@ impl Simulation {
             self.stateful =
                 self.stateful_kernels.as_ref().map(|kernels| kernels.bind(device, tables));
             self.pools.iter_mut().flatten().for_each(|pool| pool.bind(device, tables));
-            self.merged.iter_mut().for_each(|merged| merged.bind(device, tables, &self.pools));
+            self.merged = merge(gpu, tables, allocator, &mut self.pools);
         }
         gpu.pass("motes timing").folded(&self.counting.copy_timing, tables.timing_rows);
         needs_layout | relocate(gpu, self, instances, allocator)
@@ -233,7 +230,7 @@ impl Simulation {
             self.tables.all().into_iter().filter(|(name, _)| *name != "writable_instances");
         let tables = tables.map(|(_, binding)| binding.buffer.size());
         let pools = self.pools.iter().flatten().map(Pool::bytes);
-        tables.chain(pools).chain(self.merged.iter().map(MergedDispatch::bytes)).sum()
+        tables.chain(pools).chain(self.merged.iter().map(MergedStep::bytes)).sum()
     }
 }
 

@@ -2,10 +2,9 @@
 
 use wgpu::Buffer;
 
-use super::column_buffer::ColumnBuffer;
 use super::points::SuppliedPoints;
 use super::{Allocator, Simulation};
-use crate::gpu::{Owned, Recorder, SubmitWatch};
+use crate::gpu::{BufferRange, Owned, Recorder, SubmitWatch};
 use crate::instances::Instances;
 
 pub(crate) struct GpuSnapshot {
@@ -13,7 +12,7 @@ pub(crate) struct GpuSnapshot {
     points: SuppliedPoints,
     tables: [Owned<Buffer>; 6],
     /// For each pool, the buffers of each segment.
-    pools: Vec<Vec<[ColumnBuffer; 2]>>,
+    pools: Vec<Vec<[BufferRange; 2]>>,
     /// Notices if the encoder that makes the copies is dropped.
     pub watch: SubmitWatch,
 }

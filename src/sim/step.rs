@@ -8,7 +8,7 @@
 //!
 //! The parts in brackets run only while a stateful template plays. A template's own kernels run once for
 //! each of its segments, however many instances it has, or once for several small pools in a
-//! [merged dispatch](super::merged). The others run once for all effects. While the host has world fields, they are
+//! [merged dispatch](super::merging). The others run once for all effects. While the host has world fields, they are
 //! applied before each update.
 //!
 //! Before the steps come the corrections for moved instances. Then their `Distance` births, and the host's bursts, each
@@ -17,7 +17,7 @@
 use bytemuck::Zeroable;
 
 use super::kernels::{StatefulKernels, TemplateKernels};
-use super::mergeable::MergeableKernel;
+use super::merging::StepKernel;
 use super::pool::PoolSegment;
 use super::{Allocator, Simulation};
 use crate::abi::{BLOCK, Correction, NeighbourPage, PAGE, Round, SpawnerRow, bytes};
@@ -246,21 +246,21 @@ impl ActivePools<'_> {
         pass.folded(&counting.count_spawns, tables.sizes.populations);
         pass.threads(&counting.build_lists, tables.sizes.scanned);
         pass.threads(&counting.size_dispatches, tables.sizes.pools);
-        self.run_mergeable(pass, MergeableKernel::Emit, |_| true);
+        self.run_mergeable(pass, StepKernel::Emit, |_| true);
     }
 
     /// Updates the templates that emit last, or with `last` false, the others.
     fn update(&self, pass: &mut KernelPass, last: bool, world_fields: bool) {
         let wanted = |template: &CompiledTemplate| template.emits_last() == last;
         if world_fields {
-            self.run_mergeable(pass, MergeableKernel::ApplyWorldFields, wanted);
+            self.run_mergeable(pass, StepKernel::ApplyWorldFields, wanted);
         }
-        self.run_mergeable(pass, MergeableKernel::Update, wanted);
+        self.run_mergeable(pass, StepKernel::Update, wanted);
         self.scan(pass);
     }
 
     fn compact_order(&self, pass: &mut KernelPass, last: bool) {
-        self.run_mergeable(pass, MergeableKernel::CompactOrder, |template| {
+        self.run_mergeable(pass, StepKernel::CompactOrder, |template| {
             template.emits_last() == last
         });
     }
@@ -270,7 +270,7 @@ impl ActivePools<'_> {
     fn run_mergeable(
         &self,
         pass: &mut KernelPass,
-        kind: MergeableKernel,
+        kind: StepKernel,
         wanted: impl Fn(&CompiledTemplate) -> bool,
     ) {
         let Simulation { merged, tables, .. } = self.simulation;
@@ -286,7 +286,7 @@ impl ActivePools<'_> {
                 .of(kernels)
                 .filter(|_| !segment.merged[kind as usize].is_some_and(runs_merged))
             {
-                Some(kernel) if kind == MergeableKernel::Emit => {
+                Some(kernel) if kind == StepKernel::Emit => {
                     segment.run_per_birth(pass, kernel, tables)
                 }
                 Some(kernel) => segment.run_per_page(pass, kernel, tables),

@@ -9,6 +9,7 @@
 //! emptied, because drivers spend time on it before they find that it is dead.
 
 mod constants;
+mod fuse;
 mod interpreter;
 mod module;
 #[cfg(test)]
@@ -19,6 +20,7 @@ use std::fmt::{Display, Write};
 use std::sync::LazyLock;
 
 pub(crate) use constants::Constants;
+pub(crate) use fuse::fuse;
 pub(crate) use interpreter::{Interpreter, WgslValue};
 use module::{Branch, Declaration, FlagCondition, Module};
 
@@ -51,7 +53,6 @@ pub(crate) struct ShaderVariant {
     /// The flags that are set. `@if` takes any other as unset.
     flags: BTreeSet<&'static str>,
     generated: String,
-
     verbatim: String,
     /// The numbers that the generated code reads.
     pub constants: Constants,
@@ -95,6 +96,10 @@ impl ShaderVariant {
     pub fn verbatim(mut self, text: &str) -> Self {
         self.verbatim += text;
         self
+    }
+
+    pub fn has_users_code(&self) -> bool {
+        !self.verbatim.is_empty()
     }
 
     /// As [`ShaderVariant::link_tuned`], for code that no tuning changes.

@@ -30,6 +30,8 @@ pub(super) struct Declaration {
     pub name: String,
     /// Its text, without the condition.
     pub text: String,
+    /// Where `text` has its name.
+    pub name_at: Range<usize>,
     /// Where `text` has names that may be other declarations'.
     pub references: Vec<Range<usize>>,
     pub branches: Vec<Branch>,
@@ -135,6 +137,7 @@ impl Module {
             condition,
             name: word(name).into(),
             text: text[start..end].into(),
+            name_at: range(name),
             references: (1..tokens.len()).filter(refers).map(range).collect(),
         });
     }

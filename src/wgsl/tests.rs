@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use naga::{Expression, Literal, Statement, TypeInner};
 
-use super::{GENERATED, HOMES, MODULES, ShaderVariant};
+use super::{GENERATED, HOMES, MODULES, ShaderVariant, fuse};
 use crate::abi::{self, STRUCTS};
 use crate::compile::{CompiledRenderer, CompiledTemplate, SpawnFeatures, compile};
 use crate::conform::suite;
@@ -70,11 +70,23 @@ impl Sources {
 
     /// Adds the shaders that play and draw an effect.
     fn add_effect(&mut self, effect: &Effect) {
-        for template in compile(effect).unwrap().templates {
+        let templates = compile(effect).unwrap().templates;
+        if effect.name == "native/fused" {
+            let mut add = |shader: fn(&CompiledTemplate) -> ShaderVariant, entry_point| {
+                let shaders: Vec<_> =
+                    templates.iter().map(|template| sim::merged(shader(template))).collect();
+                self.0.insert(fuse(&shaders, entry_point, abi::Tuning::Software).unwrap());
+            };
+            add(sim::emit, "emit");
+            add(sim::update, "update");
+            add(ordered_expand, "expand");
+        }
+        for template in templates {
             self.add_template(&template);
             if effect.name == "native/merged" {
                 self.add(&sim::merged(sim::emit(&template)), "emit");
                 self.add(&sim::merged(sim::update(&template)), "update compact_order");
+                self.add(&sim::merged(ordered_expand(&template)), "expand");
             }
             for renderer in &template.renderers {
                 self.add_renderer(&template, renderer, effect.name == "native/renderers");
@@ -198,6 +210,18 @@ impl Sources {
             self.add(&render::splat(template, renderer, &pass, config), "splat");
         }
     }
+}
+
+/// The expansion of a template's first renderer, with every option.
+fn ordered_expand(template: &CompiledTemplate) -> ShaderVariant {
+    let config = render::ExpandConfig {
+        culls: true,
+        masks: true,
+        splats: true,
+        linear: true,
+        in_order: true,
+    };
+    render::expand(template, &template.renderers[0], config)
 }
 
 /// Every shader that the conformance suite needs.
@@ -476,6 +500,24 @@ fn no_entry_point_binds_more_than_webgpu_guarantees() {
                 .collect();
             assert!(storage.len() <= most, "{}: {storage:?}", entry.name);
         }
+    }
+}
+
+/// Any kernels of one entry point may be fused, unless they bind something of their template's own.
+#[test]
+fn no_fused_kernel_binds_more_than_webgpu_guarantees() {
+    for entry_point in ["emit", "update", "compact_order", "expand"] {
+        let kernels = SHADERS.iter().filter(|(module, _)| {
+            module.entry_points.iter().any(|entry| entry.name == entry_point)
+        });
+        let storage: BTreeSet<_> = kernels
+            .flat_map(|(module, _)| module.global_variables.iter())
+            .filter(|(_, variable)| matches!(variable.space, naga::AddressSpace::Storage { .. }))
+            .filter_map(|(_, variable)| variable.name.as_deref())
+            .filter(|name| !["grids", "grid_pages", "neighbour_pages"].contains(name))
+            .collect();
+        let most = wgpu::Limits::default().max_storage_buffers_per_shader_stage as usize;
+        assert!((4..=most).contains(&storage.len()), "{entry_point}: {storage:?}");
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// The library's top-level modules. Each may import only from those before it.
-const LAYERS: &str = "math limits on_demand error diagnostics effect formats abi wgsl ops compile library instances reference \
+const LAYERS: &str = "math limits sync on_demand error diagnostics effect formats abi wgsl ops compile library instances reference \
                       gpu sim render engine conform parts";
 
 /// Source text as words, `::` and single marks, without comments, strings or items under `#[cfg(test)]`.

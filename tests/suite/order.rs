@@ -462,8 +462,8 @@ fn dispatches_and_draws_do_not_grow_with_instances_nor_sorts_with_effects() {
         (view.usage().dispatches, view.usage().draws)
     };
     assert_eq!(usage(2, 1), usage(2, 500));
-    // Each further effect has only its expansion.
-    assert_eq!(usage(30, 1).0, usage(2, 1).0 + 28);
+    // A further effect has only its expansion, and many small ones share that.
+    assert_eq!([usage(3, 1).0 - 1, usage(30, 1).0 + 1], [usage(2, 1).0; 2]);
 }
 
 #[test]

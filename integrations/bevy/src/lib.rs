@@ -25,7 +25,8 @@ pub use events::{EffectFinished, EffectStarted, EffectTriggered};
 pub use motes;
 pub use scene::{ColliderShape, CustomForce, FieldRegion, Force, ForceField, ParticleCollider};
 pub use settings::{
-    ParticleCamera, ParticleDetail, ParticleResolution, ParticleStats, ParticleTextures,
+    FuseParticleKernels, ParticleCamera, ParticleDetail, ParticleResolution, ParticleStats,
+    ParticleTextures,
 };
 
 /// What most programs need.
@@ -60,7 +61,7 @@ impl Plugin for MotesPlugin {
             .register_type::<(EffectParameters, EffectRate, EffectSize, EffectTint)>()
             .register_type::<(DespawnWhenFinished, FadeOnDespawn)>()
             .register_type::<(ForceField, ParticleCollider, ParticleCamera)>()
-            .register_type::<(ParticleDetail, ParticleStats, ParticleTextures)>();
+            .register_type::<(FuseParticleKernels, ParticleDetail, ParticleStats, ParticleTextures)>();
     }
 
     fn finish(&self, app: &mut App) {

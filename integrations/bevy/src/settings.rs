@@ -52,6 +52,12 @@ impl Default for ParticleDetail {
     }
 }
 
+/// Insert this resource to let small effects share dispatches even if they need different kernels. That pays when many
+/// different effects play at once. Most of their kernels are then compiled twice.
+#[derive(Resource, Reflect, Clone, Copy, Debug, Default)]
+#[reflect(Resource, Clone, Debug, Default)]
+pub struct FuseParticleKernels;
+
 /// Bevy's images, by the names that effects' materials give their textures. A name that begins with `host:` needs no file,
 /// and any other replaces that file's image.
 #[derive(Resource, Reflect, Clone, Debug, Default, Deref, DerefMut)]
@@ -67,6 +73,7 @@ pub struct ParticleStats {
     /// The effects that are ready to play.
     pub effects: usize,
     /// The effects and the kinds of camera whose shaders are still being built. An effect counts from when it has loaded.
+    /// [Fusing kernels](FuseParticleKernels) counts as one more.
     pub building: usize,
     /// Bytes in the buffers and textures of the engine and its views.
     pub gpu_bytes: u64,

@@ -8,6 +8,9 @@ import package::render::draw::lookup::ANY_CELL;
 import package::render::draw::screen::{screen_sides, winding};
 import package::render::quad::Quad;
 
+// The footprint of a steeply tilted quad, in texels. It is larger than any cell.
+const UNKNOWN_FOOTPRINT = 1e6;
+
 // Converts the index of an outline's vertex to that of its quad's corner.
 fn quad_index(index: u32) -> u32 {
     return select(index, (index - FIRST_OUTLINE_VERTEX) / 2u, OUTLINED && index >= FIRST_OUTLINE_VERTEX);
@@ -17,14 +20,14 @@ fn outline_row(cell: u32, nth: u32) -> vec4f {
     return vertices[min(cell, arrayLength(&vertices) / 3u - 1u) * 3u + nth];
 }
 
-// At most how many of the `texels` of a cell a pixel of the quad spans. A steeply tilted quad has no one footprint, so it
-// gets one larger than any cell.
+// At most how many of the `texels` of a cell a pixel of the quad spans. A steeply tilted quad has no one footprint.
 fn pixel_footprint(quad: Quad, texels: vec2f) -> f32 {
     let sides = screen_sides(quad);
     let scale = (1.1 + 4.0 * sides.tilt) / max(abs(winding(sides.across, sides.down)), 1e-6);
     let along_x = vec2f(sides.down.y, sides.across.y) * texels;
     let along_y = vec2f(sides.down.x, sides.across.x) * texels;
-    return select(1e6, min(max(length(along_x), length(along_y)) * scale, 1e6), sides.tilt < 0.1);
+    let footprint = min(max(length(along_x), length(along_y)) * scale, UNKNOWN_FOOTPRINT);
+    return select(UNKNOWN_FOOTPRINT, footprint, sides.tilt < 0.1);
 }
 
 // The width in texels of a texel of the coarser mipmap that is sampled.
@@ -32,26 +35,26 @@ fn coarse_texel(footprint: f32) -> f32 {
     return exp2(ceil(log2(max(footprint, 1.0))));
 }
 
-// How far filtering can carry a texel beyond its own square, in the quad's coordinates. A mipmap's texels may be
-// `widening` times as wide as their level says.
-fn filter_reach(quad: Quad, texels: vec2f, widening: f32) -> vec2f {
+// How far filtering can carry a texel beyond its own square, in the quad's coordinates. A texel of mipmap n is at most
+// `mip_texel_scale` × 2ⁿ texels wide.
+fn filter_reach(quad: Quad, texels: vec2f, mip_texel_scale: f32) -> vec2f {
     let footprint = pixel_footprint(quad, texels);
     // A coarse texel takes in a visible one from anywhere, and shows for half its width more. A multisampled target has
     // samples up to half a pixel from where it shades.
-    let reach = 1.5 * widening * coarse_texel(footprint) - 1.0 + select(0.0, 0.5 * footprint, MULTISAMPLED);
+    let reach = 1.5 * mip_texel_scale * coarse_texel(footprint) - 1.0 + select(0.0, 0.5 * footprint, MULTISAMPLED);
     // A reduced quad is soft, so it has next to nothing at its outline.
-    return select(reach, 0.5, DRAWS_REDUCED && footprint < 1e6) / texels;
+    return select(reach, 0.5, DRAWS_REDUCED && footprint < UNKNOWN_FOOTPRINT) / texels;
 }
 
 // If every cell has a clear border in the mipmaps that are sampled, no cell can show in another. The quad's fragments are
 // then spared the test for a cell's edge.
 fn unclamped_if_bordered(quad: Quad, index: u32, corner: Corner) -> Corner {
-    var freed = corner;
+    var unclamped = corner;
     let row = outline_row(quad.cell, 2u);
     if index >= FIRST_OUTLINE_VERTEX && coarse_texel(pixel_footprint(quad, row.xy)) <= row.z {
-        freed.cells = vec3f(ANY_CELL, ANY_CELL, corner.cells.z);
+        unclamped.cells = vec3f(ANY_CELL, ANY_CELL, corner.cells.z);
     }
-    return freed;
+    return unclamped;
 }
 
 // Where a vertex lies on its quad.

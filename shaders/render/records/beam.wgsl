@@ -6,7 +6,7 @@ import package::abi::bindings::{constant, records, view_uniform};
 import package::abi::current::current_frame;
 import package::abi::frame::{seconds_after, vector_to_world};
 import package::generated::{
-    BEAM_AT, BEAM_QUADS, BENDS, BRANCHES, BRANCH_QUADS, JAGS_AT, KNOTS, QUADS_EACH, RECORD_LENGTH, STRIP_COLUMN, ROUGH,
+    BEAM_AT, BEAM_QUADS, BENDS, BRANCHES, BRANCH_QUADS, JAGS_AT, KNOTS, QUADS_EACH, STRIP_COLUMN, ROUGH,
     SHARP, SPACE, beam_colour, beam_from, beam_to, beam_width,
 };
 import package::math::exact::{mad, no_fma};
@@ -14,6 +14,7 @@ import package::math::random::{child_key, random, random_perpendicular};
 import package::math::vector::{normalise, normalise_or};
 import package::ops::origin::effect_scale;
 import package::ops::value::EvalContext;
+import package::render::merged_batch::record_row;
 import package::render::shown::{
     Extent, EMPTY_EXTENT, extent_union, in_world, is_absent, rewind_particle, shown_context, sphere_extent, tinted,
     view_direction_at,
@@ -147,7 +148,7 @@ fn write_beam(index: u32, slot: u32) -> vec4f {
         let half_width = select(beam_half_width(&p, path, joint), 0.0, is_absent(&p)) * view_uniform.handedness;
         let side = normalise_or(cross(view_direction_at(point), tangent), vec3f(0.0)) * half_width;
         let colour = beam_colour(&p, joint_context(path, joint));
-        let at = index * RECORD_LENGTH + nth * 3u;
+        let at = record_row(index) + nth * 3u;
         records[at] = bitcast<vec4u>(vec4f(point + side, joint.along * repeats));
         records[at + 1u] = bitcast<vec4u>(vec4f(point - side, joint.along * repeats));
         records[at + 2u] = bitcast<vec4u>(select(tinted(p.colour * colour), vec4f(0.0), is_absent(&p)));

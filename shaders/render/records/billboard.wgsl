@@ -4,11 +4,12 @@ import package::abi::{Particle, FACING_MOTION, SPACE_LOCAL};
 import package::abi::bindings::{billboard, records, view_uniform};
 import package::abi::current::current_frame;
 import package::abi::frame::vector_to_world;
-import package::generated::{CULLS, FACING, MADE_LOCALLY, OWN_AXES, RECORD_LENGTH, SHEET, SPACE, SPINS_QUAD};
+import package::generated::{CULLS, FACING, MADE_LOCALLY, OWN_AXES, SHEET, SPACE, SPINS_QUAD};
 @if(VECTORS_VARY) import package::generated::varying_vectors;
 import package::math::exact::{dot3, no_fma, turns};
 import package::math::vector::{axis_angle, direction_weight, normalise, rotate};
 import package::render::facing::facing_axes;
+import package::render::merged_batch::record_row;
 import package::render::quad::{Quad, HIDDEN};
 import package::render::shown::{
     Extent, EMPTY_EXTENT, greatest_scale, in_world, is_absent, rewind_particle, shown_context, shown_normal, sphere_extent,
@@ -95,7 +96,7 @@ fn billboard_extent(slot: u32) -> Extent {
 // Returns the particle's position in world space, for sorting, and in `w` whether it shows.
 fn write_billboard(index: u32, slot: u32) -> vec4f {
     let quad = make_quad(slot);
-    let at = index * RECORD_LENGTH;
+    let at = record_row(index);
     let colour = vec2u(pack2x16float(quad.colour.rg), pack2x16float(quad.colour.ba));
     let spin = select(bitcast<u32>(quad.spin), HIDDEN, quad.hidden);
     records[at] = vec4u(bitcast<vec3u>(quad.centre), spin);

@@ -5,9 +5,10 @@ import package::abi::{Particle, POINTING_BACKWARDS, POINTING_NORMAL, POINTING_OR
 import package::abi::bindings::{constant, records};
 import package::abi::current::current_frame;
 import package::abi::frame::{mirror_of, vector_to_world};
-import package::generated::{BY_WIDTH, COLOURED, LOCAL_AXES, MODEL_AT, POINTING, RECORD_LENGTH, SPACE};
+import package::generated::{BY_WIDTH, COLOURED, LOCAL_AXES, MODEL_AT, POINTING, SPACE};
 import package::math::exact::turns;
 import package::math::vector::{UP, normalise_quat, rotate, rotation_arc};
+import package::render::merged_batch::record_row;
 import package::render::quad::HIDDEN;
 import package::render::shown::{
     Extent, EMPTY_EXTENT, greatest_scale, in_world, is_absent, rewind_particle, shown_normal, sphere_extent, tinted,
@@ -54,7 +55,7 @@ fn write_model(index: u32, slot: u32) -> vec4f {
 
 // `spin` is in turns. The result is that of `write_model`.
 fn store_model(index: u32, centre: vec3f, axes: mat3x3f, colour: vec4f, spin: f32, hidden: bool) -> vec4f {
-    let at = index * RECORD_LENGTH;
+    let at = record_row(index);
     records[at] = vec4u(bitcast<vec3u>(centre), select(bitcast<u32>(spin), HIDDEN, hidden));
     records[at + 1u] = vec4u(bitcast<vec3u>(axes[0]), pack2x16float(colour.rg));
     records[at + 2u] = vec4u(bitcast<vec3u>(axes[1]), pack2x16float(colour.ba));

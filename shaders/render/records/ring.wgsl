@@ -5,8 +5,9 @@
 //   6 to 8      their colours
 
 import package::abi::bindings::records;
-import package::generated::{RECORD_LENGTH, ring_shape};
+import package::generated::{ring_shape};
 import package::render::alignment::aligned_axes;
+import package::render::merged_batch::record_row;
 import package::render::shown::{
     Extent, EMPTY_EXTENT, in_world, is_absent, rewind_particle, shown_context, sphere_extent, tinted,
 };
@@ -43,7 +44,7 @@ fn write_ring(index: u32, slot: u32) -> vec4f {
         tinted(p.colour * shape.colours[0]), tinted(p.colour * shape.colours[1]), tinted(p.colour * shape.colours[2]),
     );
     for (var nth = 0u; nth < 9u; nth++) {
-        records[index * RECORD_LENGTH + nth] = bitcast<vec4u>(rows[nth]);
+        records[record_row(index) + nth] = bitcast<vec4u>(rows[nth]);
     }
     return vec4f(centre.xyz, 1.0 - centre.w);
 }

@@ -10,13 +10,14 @@ import package::abi::current::current_frame;
 import package::abi::frame::{direction_to_world, time_after};
 import package::generated::{
     ENDS_WITH_PARTICLE, FADES, INHERITS_COLOUR, INHERITS_WIDTH, LIES_FLAT, NODES, QUADS_EACH, RANDOM_COLOUR,
-    RECORD_LENGTH, SHOWN_NODES, SMOOTHNESS, SPACE, STRIP_AT, TILES, trail_colour, trail_normal, trail_width,
+    SHOWN_NODES, SMOOTHNESS, SPACE, STRIP_AT, TILES, trail_colour, trail_normal, trail_width,
 };
 import package::math::exact::{mad, mad3, no_fma, no_fma3, ratio};
 import package::math::random::random3;
 import package::math::vector::{normalise, normalise_or, rotate};
 import package::ops::step_order::is_alive_at;
 import package::ops::value::EvalContext;
+import package::render::merged_batch::record_row;
 import package::render::shown::{
     Extent, EMPTY_EXTENT, current_size, extent_union, in_world, is_population_hidden, rewind_particle, sphere_extent,
     tinted, view_direction_at,
@@ -209,7 +210,7 @@ fn write_trail(index: u32, slot: u32) -> vec4f {
             joint = joint_at(span, segment, place, p.key);
         }
         last_place = place;
-        let at = index * RECORD_LENGTH + nth * 3u;
+        let at = record_row(index) + nth * 3u;
         records[at] = bitcast<vec4u>(vec4f(joint.left, joint.u));
         records[at + 1u] = bitcast<vec4u>(vec4f(joint.right, joint.u));
         records[at + 2u] = bitcast<vec4u>(joint.colour);

@@ -3,10 +3,11 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::{Resources, archive};
 use crate::diagnostics::suggestion;
+use crate::sync::lock;
 
 pub(crate) struct FileIndex {
     resources: Box<dyn Resources>,
@@ -92,14 +93,14 @@ impl FileIndex {
     }
 
     pub fn files_read(&self) -> Vec<PathBuf> {
-        self.files_read.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+        lock(&self.files_read).iter().cloned().collect()
     }
 
     /// Reads a file, and records that it or its archive was read. Fails if it is longer than `most` bytes.
     pub fn read(&self, path: &Path, most: usize) -> io::Result<Vec<u8>> {
         let archive = self.on_disk.then(|| archive::around(path)).flatten();
         let file = archive.unwrap_or(path).to_owned();
-        self.files_read.lock().unwrap_or_else(PoisonError::into_inner).insert(file);
+        lock(&self.files_read).insert(file);
         let mut bytes = Vec::new();
         self.resources.open(path)?.take(most as u64 + 1).read_to_end(&mut bytes)?;
         if bytes.len() > most {

@@ -9,7 +9,7 @@ mod textures;
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use crate::diagnostics::{Diagnostic, Severity};
 use crate::effect::{CloudPoint, Image, Material, Surface, VolumeGrid};
@@ -20,6 +20,7 @@ use crate::formats::script::{Assets, Format, ImportScope, Script};
 use crate::formats::source::{SourceFile, Word};
 use crate::limits;
 use crate::on_demand::{CodePart, OnDemand};
+use crate::sync::lock;
 use materials::MaterialFiles;
 use script_assets::ScriptAssets;
 
@@ -57,11 +58,10 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
 
     /// `make` runs without the lock, since it may look up another key.
     pub fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
-        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = lock().get(&key).cloned();
+        let known = lock(&self.0).get(&key).cloned();
         known.unwrap_or_else(|| {
             let made = make();
-            lock().entry(key).or_insert(made).clone()
+            lock(&self.0).entry(key).or_insert(made).clone()
         })
     }
 }

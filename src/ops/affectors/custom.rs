@@ -248,7 +248,7 @@ pub(crate) const LOWER_CUSTOM: OnDemand<fn(&mut Builder, &Custom) -> Lowered> =
     OnDemand::new(CodePart::Wgsl, "custom affector", lower_hooks);
 
 pub(super) fn lower(ops: &mut Builder, custom: &Custom) -> Lowered {
-    LOWER_CUSTOM.get().map_err(String::from)?(ops, custom)
+    LOWER_CUSTOM.get()?(ops, custom)
 }
 
 fn lower_hooks(ops: &mut Builder, custom: &Custom) -> Lowered {

@@ -192,7 +192,7 @@ impl FragmentInputs {
             limits::FRAGMENT_NUMBERS / 4,
             members.join(", ")
         );
-        LINK_FRAGMENT.get().map_err(String::from)?(code, &fields, &adapter)
+        LINK_FRAGMENT.get()?(code, &fields, &adapter)
     }
 }
 

@@ -64,6 +64,9 @@ pub(crate) struct Effects {
     targets: HashMap<Target, TargetState>,
     /// Whether an effect has been removed since the views last looked.
     pub has_removed: bool,
+    /// Whether an effect or a target has been added since the kernels were last fused.
+    has_new_kernels: bool,
+    fusing: Option<Task<()>>,
 }
 
 impl Effects {
@@ -189,14 +192,16 @@ impl Effects {
             {
                 let view = log.check("a camera cannot show particles", particles.view(*target));
                 *state = if view.is_some() { TargetState::Ready } else { TargetState::Refused };
+                self.has_new_kernels = true;
             }
         }
+        self.fusing.take_if(|task| check_ready(task).is_some());
         if self.building_targets() > 0 {
             return;
         }
         for entry in self.entries.values_mut() {
             if let Some(built) = entry.task.as_mut().and_then(check_ready) {
-                entry.task = None;
+                (entry.task, self.has_new_kernels) = (None, true);
                 if let Err(error) =
                     built.and_then(|(built, effect)| entry.install(particles, built, effect))
                 {
@@ -210,16 +215,28 @@ impl Effects {
         }
     }
 
+    /// Starts to fuse any new kernels, once nothing else is being built.
+    pub(super) fn fuse_kernels(&mut self, particles: &Particles) {
+        if self.has_new_kernels && self.building() == 0 {
+            let builder = particles.effect_builder();
+            // It fails only on a lost device, which the next update reports.
+            let fuse = async move { _ = builder.fuse_kernels() };
+            (self.fusing, self.has_new_kernels) =
+                (Some(AsyncComputeTaskPool::get().spawn(fuse)), false);
+        }
+    }
+
     pub(super) fn installed(&self) -> usize {
         self.entries.values().filter(|entry| entry.installed.is_some()).count()
     }
 
-    /// The effects that cannot be played yet, and the targets that cannot be drawn to yet.
+    /// The effects that cannot be played yet, the targets that cannot be drawn to yet, and one more while kernels are being fused.
     pub(super) fn building(&self) -> usize {
         let is_due =
             |entry: &EffectEntry| (entry.is_stale && !entry.is_idle) || entry.task.is_some();
         self.entries.values().filter(|entry| entry.installed.is_none() && is_due(entry)).count()
             + self.building_targets()
+            + usize::from(self.fusing.is_some())
     }
 
     pub(super) fn building_targets(&self) -> usize {

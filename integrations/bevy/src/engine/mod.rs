@@ -23,8 +23,8 @@ use bevy::render::{MainWorld, Render, RenderStartup, RenderSystems};
 use motes::Particles;
 
 use crate::{
-    EffectAsset, ForceField, ParticleCollider, ParticleDetail, ParticleStats, ParticleTextures,
-    commands,
+    EffectAsset, ForceField, FuseParticleKernels, ParticleCollider, ParticleDetail, ParticleStats,
+    ParticleTextures, commands,
 };
 pub(crate) use instances::PlayingInstance;
 
@@ -117,6 +117,7 @@ struct Globals<'w> {
     time: Res<'w, Time<Virtual>>,
     detail: Res<'w, ParticleDetail>,
     textures: Res<'w, ParticleTextures>,
+    fuse: Option<Res<'w, FuseParticleKernels>>,
     stats: ResMut<'w, ParticleStats>,
 }
 
@@ -140,6 +141,9 @@ fn follow_world(
     engine.fields.follow(particles, log, &fields);
     engine.colliders.follow(particles, log, &colliders);
     instances::follow(engine, &mut entities);
+    if globals.fuse.is_some() {
+        engine.effects.fuse_kernels(&engine.particles);
+    }
 
     let usage = engine.particles.usage();
     globals.stats.set_if_neq(ParticleStats {

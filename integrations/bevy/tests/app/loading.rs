@@ -174,3 +174,21 @@ fn another_plugin_keeps_its_ron_files_and_an_app_with_no_renderer_loads_effects(
         );
     }
 }
+
+#[test]
+fn fusing_counts_as_building_and_changes_no_pixel() {
+    let mut game = Game::new();
+    game.camera_3d();
+    let reddened = "affectors: [Colour(clock: Life, linear: [(0, (1, 0, 0)), (1, (1, 0, 0))])]";
+    game.play(&square(4.0, "", PLAIN), Transform::from_xyz(-8.0, 0.0, 0.0));
+    game.play(&square(4.0, reddened, PLAIN), Transform::from_xyz(8.0, 0.0, 0.0));
+    game.until("all is built", |game| game.stats().building == 0);
+
+    game.world_mut().insert_resource(bevy_motes::FuseParticleKernels);
+    game.until("fusing starts", |game| game.stats().building == 1);
+    game.until("fusing ends", |game| game.stats().building == 0);
+    let picture = game.picture();
+    picture.expect(-8, 0, Vec3::ONE);
+    picture.expect(8, 0, RED);
+    assert_eq!(picture.lit().len(), 2 * 16);
+}

@@ -1,8 +1,10 @@
-//! What threads need to share the caches of pipelines and textures.
+//! The map that lets threads share a cache of pipelines.
 
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use crate::sync::lock;
 
 /// A map that builds each value once. The map is unlocked during a build, so a thread waits only if it
 /// asks for the very value that another thread is building.
@@ -26,9 +28,4 @@ impl<K: Eq + Hash, V: Clone> OnceMap<K, V> {
     pub fn len(&self) -> usize {
         lock(&self.0).len()
     }
-}
-
-/// Locks a mutex whose contents stay valid even if another thread panicked while holding it.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
