@@ -2,8 +2,9 @@
 // layout of a trail's. Twin: src/reference/ribbon.rs.
 
 import package::abi::bindings::{batch, records, view_uniform};
-import package::generated::{OWN_AXIS, QUADS_EACH, RECORD_LENGTH, STRETCHES};
+import package::generated::{OWN_AXIS, QUADS_EACH, STRETCHES};
 import package::math::vector::{normalise, normalise_or};
+import package::render::merged_batch::record_row;
 import package::render::shown::view_direction_at;
 
 // How many records before and after its own a particle looks through.
@@ -12,7 +13,7 @@ const RIBBON_WINDOW = 1024u;
 // A node is four rows: the position and the ribbon's key, which is 0 if the particle is not drawn; the axis and the width;
 // the colour; and `u`.
 fn node_row(record: u32) -> u32 {
-    return record * RECORD_LENGTH + 3u * (QUADS_EACH + 1u);
+    return record_row(record) + 3u * (QUADS_EACH + 1u);
 }
 
 fn node_value(record: u32, nth: u32) -> vec4f {
@@ -57,7 +58,7 @@ fn join_ribbons(@builtin(global_invocation_id) thread: vec3u) {
     if record >= batch.count {
         return;
     }
-    let population = records[(record + 1u) * RECORD_LENGTH - 1u].yz;
+    let population = records[record_row(record + 1u) - 1u].yz;
     let older = ribbon_side(record, record - population.x, -1);
     let newer = ribbon_side(record, population.x + population.y - 1u - record, 1);
     let next = newer.nearest.x;
@@ -79,7 +80,7 @@ fn join_ribbons(@builtin(global_invocation_id) thread: vec3u) {
         if STRETCHES {
             u = (newer.length - length(chord) * t) / max(newer.length + older.length, 1e-12);
         }
-        let at = record * RECORD_LENGTH + joint * 3u;
+        let at = record_row(record) + joint * 3u;
         records[at] = bitcast<vec4u>(vec4f(point - side * (axis_width.w * 0.5), u));
         records[at + 1u] = bitcast<vec4u>(vec4f(point + side * (axis_width.w * 0.5), u));
         records[at + 2u] = bitcast<vec4u>(mix(node_value(record, 2u), node_value(next, 2u), t));

@@ -16,9 +16,9 @@ fn find_member(group: vec3u) -> u32 {
     return found;
 }
 
-// Which part of a fused kernel the workgroup runs. src/wgsl/fuse.rs writes the switch that calls this.
-fn kernel_case(group: vec3u) -> u32 {
-    return merged_pools[find_member(group)].kernel;
+// Which of the kernels in a fused one the workgroup runs. src/wgsl/fuse.rs writes the switch that calls this.
+fn fused_index(group: vec3u) -> u32 {
+    return merged_pools[find_member(group)].fused_index;
 }
 
 // Sets `pool`. A kernel that can be merged calls this first.

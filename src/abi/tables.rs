@@ -127,8 +127,8 @@ gpu_struct! {
         first_group: u32,
         /// The pool's row in `merged_pool_rows`.
         row: u32,
-        /// Which of a fused kernel's parts is the pool's.
-        kernel: u32,
+        /// Which of the kernels in a fused one is the pool's.
+        fused_index: u32,
         /// The pool's first row in `shared_constants`.
         first_constant: u32,
         /// The pool's first row in `columns`.

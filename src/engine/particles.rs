@@ -99,7 +99,10 @@ impl Particles {
             return Err(Error::EncoderDropped);
         }
         check_frame_time(dt)?;
-        allocator.needs_layout |= self.renderer.builder.merged_kernels.take_has_fused();
+        allocator.needs_layout |= self.renderer.builder.merged_kernels.take_has_built();
+        if allocator.needs_layout {
+            simulation.merged_by_views = self.renderer.pools_with_merged_expansion();
+        }
         simulation.events.receive(instances, allocator);
         let gpu = &mut self.gpu.record(encoder);
         simulation.convert(gpu);

@@ -8,7 +8,7 @@ use wgpu::{Buffer, BufferBinding, BufferSize, BufferSlice, COPY_BUFFER_ALIGNMENT
 
 use super::{Device, GrowableBuffer, MIN_BUFFER_BYTES, NamedBuffer, Recorder};
 
-/// A page's columns or records fill a multiple of 1,024 bytes, so every packed range can be bound.
+/// A segment's columns, or a batch's records. A page of either fills a multiple of 1,024 bytes, so every packed range can be bound.
 pub(crate) struct BufferRange {
     buffer: Arc<GrowableBuffer>,
     range: Range<u64>,

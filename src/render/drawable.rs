@@ -1,5 +1,6 @@
 //! Builds the pipelines, buffers and textures that draw each renderer of an effect.
 
+use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 use wgpu::Buffer;
@@ -21,7 +22,7 @@ use crate::effect::Sorting;
 use crate::error::Error;
 use crate::gpu::{Kernel, Owned, Pipelines, float_texture, storage, uniform};
 use crate::instances::EffectId;
-use crate::sim::{MergeCandidate, MergedKernels};
+use crate::sim::{KernelFamily, MergeCandidate, MergedKernels};
 use crate::sync::lock;
 
 /// One renderer of one template.
@@ -76,6 +77,15 @@ impl Drawable {
             .map(|buffer| &**buffer)
     }
 
+    /// Whether it has a merged `expand` for the target with this index.
+    pub(super) fn has_merged_expansion(&self, target_index: usize) -> bool {
+        self.targets[target_index]
+            .candidates
+            .iter()
+            .flatten()
+            .any(MergeCandidate::has_merged_kernel)
+    }
+
     /// Its rank, if views with this target order it among other instances.
     pub(super) fn rank(&self, target: &Target) -> Option<Rank> {
         self.ranks[usize::from(target.depth.is_some())].filter(|_| target.orders_instances())
@@ -97,6 +107,9 @@ impl Drawable {
     }
 }
 
+/// A target, and the label of a drawable that has been built for it.
+type LabelForTarget = (Target, Arc<str>);
+
 /// Builds drawables on any thread. Clones share their textures and their list of targets.
 #[derive(Clone)]
 pub(crate) struct DrawableBuilder {
@@ -110,8 +123,8 @@ pub(crate) struct DrawableBuilder {
     pub(super) all_redrawn: wgpu::BindGroup,
     /// The targets of all the engine's views so far. The list only grows.
     targets: Arc<Mutex<Vec<Target>>>,
-    /// The labels of what has been built ahead, which keep it among the users of its kernels until a view has a new target.
-    built_ahead: Arc<Mutex<Vec<Arc<str>>>>,
+    /// The labels of what has been built ahead, which keep it among the users of its kernels until a view has that target.
+    built_ahead: Arc<Mutex<HashSet<LabelForTarget>>>,
 }
 
 impl DrawableBuilder {
@@ -190,7 +203,9 @@ impl DrawableBuilder {
         target.check(self.pipelines.device())?;
         for drawable in &mut self.build(effect)? {
             self.build_for(drawable, target)?;
-            lock(&self.built_ahead).push(drawable.label.clone());
+            if !lock(&self.targets).contains(target) {
+                lock(&self.built_ahead).insert((*target, drawable.label.clone()));
+            }
         }
         Ok(())
     }
@@ -205,7 +220,7 @@ impl DrawableBuilder {
             return Ok(index);
         }
         target.check(self.pipelines.device())?;
-        lock(&self.built_ahead).clear();
+        lock(&self.built_ahead).retain(|(ahead, _)| *ahead != target);
         // Nothing is stored until all have been built, so that a failure leaves the indices in step.
         let built = installed.map(|drawable| Ok((self.build_for(drawable, &target)?, drawable)));
         for (pipelines, drawable) in built.collect::<Result<Vec<_>, Error>>()? {
@@ -237,7 +252,7 @@ impl DrawableBuilder {
             let config = ExpandConfig { culls, masks, splats: splat.is_some(), linear, in_order };
             let shader = shaders::expand(&drawable.template, renderer, config);
             let kernel = self.pipelines.kernel(&shader, "expand")?;
-            let member = (&kernel, config.family());
+            let member = (&kernel, KernelFamily::Expansion { culls, masks, linear, in_order });
             let add = || self.merged_kernels.add(&self.pipelines, &drawable.label, member, &shader);
             let candidate = (is_shown && !renderer.is_light()).then(add).transpose()?;
             Ok::<_, Error>((kernel, candidate))

@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use super::batch::DrawBatch;
 use super::{Drawable, SimulationRef, View};
 use crate::abi::{DrawRow, MERGED_POOLS, MergedBatch, bytes};
-use crate::gpu::{BufferRange, GrowableBuffer, KernelPass, Recorder, SubmitWatch, whole};
-use crate::sim::{MergedMember, MergedDispatch, PoolSegment, group, merged_rows, most_packed_bytes};
+use crate::gpu::{BufferRange, Device, GrowableBuffer, KernelPass, Recorder, whole};
+use crate::sim::{
+    MergedDispatch, MergedMember, PoolSegment, group, merged_rows, most_packed_bytes,
+};
 
 /// A view's merged dispatches of `expand`.
 #[derive(Default)]
@@ -14,18 +16,27 @@ pub(super) struct MergedExpansions {
     /// Those beyond the first `used` keep their buffers, so that effects which come and go allocate nothing.
     expansions: Vec<MergedExpansion>,
     used: usize,
-    /// What they were assigned for: the order's version, and each batch's drawable, draw row and kernel.
-    assigned: (u64, Vec<(u64, u32, bool)>),
     /// The serial numbers of the drawables that they expand, in ascending order.
     drawables: Vec<u64>,
-    /// Notices if the encoder that wrote their tables is dropped.
-    watch: SubmitWatch,
 }
 
 struct MergedExpansion {
     dispatch: MergedDispatch,
     /// A [`MergedBatch`] for each member.
     batches: GrowableBuffer,
+    /// What it was bound for: the order's version, and its first member's drawable, draw row and choice of kernel.
+    bound_for: Option<(u64, u64, u32, bool)>,
+}
+
+impl MergedExpansion {
+    fn new(device: &Device) -> Self {
+        let (size, usage) = (bytes::<MergedBatch>(MERGED_POOLS), wgpu::BufferUsages::UNIFORM);
+        Self {
+            dispatch: MergedDispatch::new(device),
+            batches: GrowableBuffer::with_usage(device, "merged batches", size, usage),
+            bound_for: None,
+        }
+    }
 }
 
 impl MergedExpansions {
@@ -55,8 +66,7 @@ pub(super) fn pack_records(
     let (mut packed, mut room, mut have_moved) = (Vec::new(), most_packed_bytes(gpu.device), false);
     for (serial, batches) in batches {
         let drawable = &drawables[serial];
-        let mut candidates = drawable.targets[view.target_index].candidates.iter().flatten();
-        let can_merge = candidates.any(|candidate| candidate.has_merged_kernel())
+        let can_merge = drawable.has_merged_expansion(view.target_index)
             && sim.simulation.pool(drawable.pool).segments.iter().any(PoolSegment::is_packed);
         for batch in batches {
             if can_merge && batch.records.size() <= room {
@@ -70,7 +80,8 @@ pub(super) fn pack_records(
     have_moved | BufferRange::pack(gpu, "packed records", &mut packed)
 }
 
-/// Sorts the view's prepared batches into merged dispatches, unless they are as they were in the last frame.
+/// Sorts the view's prepared batches into merged dispatches. Their tables are written in every frame, since the host may have
+/// dropped an earlier encoder.
 pub(super) fn merge_expansions(
     gpu: &mut Recorder,
     sim: SimulationRef,
@@ -85,35 +96,27 @@ pub(super) fn merge_expansions(
         let member = MergedMember::new(segment, &candidates[usize::from(batch.in_order)])?;
         Some((member, (*serial, batch)))
     });
-    let members: Vec<_> = members.collect();
-    let batches = members.iter().map(|(_, (serial, batch))| (*serial, batch.row, batch.in_order));
-    let (merged, assigned) = (&mut view.merged, (view.order.version, batches.collect()));
-    if !merged.watch.take() && assigned == merged.assigned {
-        return;
-    }
-    merged.watch.watch(gpu.encoder);
-
     // A dispatch binds one run of the draw rows.
     let first_row = |batch: &DrawBatch| batch.row / MERGED_POOLS * MERGED_POOLS;
     let groups = group(members, |(_, a), (_, b)| {
         first_row(a) == first_row(b) && a.records.buffer() == b.records.buffer()
     });
-    (merged.assigned, merged.used) = (assigned, groups.len());
+    let merged = &mut view.merged;
+    merged.used = groups.len();
     merged.drawables = groups.iter().flatten().map(|(_, (serial, _))| *serial).collect();
     merged.drawables.sort_unstable();
-    merged.expansions.resize_with(groups.len().max(merged.expansions.len()), || MergedExpansion {
-        dispatch: MergedDispatch::new(gpu.device),
-        batches: GrowableBuffer::with_usage(
-            gpu.device,
-            "merged batches",
-            bytes::<MergedBatch>(MERGED_POOLS),
-            wgpu::BufferUsages::UNIFORM,
-        ),
+    merged.expansions.resize_with(groups.len().max(merged.expansions.len()), || {
+        MergedExpansion::new(gpu.device)
     });
     for (expansion, members) in merged.expansions.iter_mut().zip(&groups) {
         let rows = members.iter().map(|(_, (serial, batch))| batch_row(&drawables[serial], batch));
         gpu.write(&expansion.batches, 0, &Vec::from_iter(rows));
-        let (_, (_, first)) = members[0];
+        expansion.dispatch.upload(gpu, members);
+        let (member, (serial, first)) = &members[0];
+        let wanted = (view.order.version, *serial, first.row, first.in_order);
+        if expansion.bound_for.replace(wanted) == Some(wanted) {
+            continue;
+        }
         let buffers = [
             merged_rows::<DrawRow>("merged_draws", &view.order.draws, first_row(first)),
             whole("merged_batches", &expansion.batches),
@@ -121,8 +124,7 @@ pub(super) fn merge_expansions(
             whole("view_uniform", &view.uniform),
             whole("order_atomics", &view.order.order),
         ];
-        let members = members.iter().map(|(member, _)| member);
-        expansion.dispatch.assign(gpu, &sim.simulation.tables, members, &buffers);
+        expansion.dispatch.bind(gpu.device, &sim.simulation.tables, member, &buffers);
     }
 }
 

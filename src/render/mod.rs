@@ -119,6 +119,14 @@ impl ParticleRenderer {
         View::new(&self.builder, engine, target, index)
     }
 
+    /// The indices of the pools that a view can expand in a merged dispatch.
+    pub fn pools_with_merged_expansion(&self) -> Vec<usize> {
+        let is_merged = |drawable: &&Drawable| {
+            (0..drawable.targets.len()).any(|index| drawable.has_merged_expansion(index))
+        };
+        self.drawables.values().filter(is_merged).map(|drawable| drawable.pool).collect()
+    }
+
     pub fn texture_bytes(&self) -> u64 {
         self.builder.textures.bytes()
     }

@@ -28,7 +28,8 @@ pub(crate) use inspect::{read_counts, read_particles, read_pool_counts};
 #[cfg(test)]
 pub(crate) use kernels::update_entry_points;
 pub(crate) use merging::{
-    MergedMember, MergeCandidate, MergedDispatch, MergedKernels, group, merged_rows, most_packed_bytes,
+    KernelFamily, MergeCandidate, MergedDispatch, MergedKernels, MergedMember, group, merged_rows,
+    most_packed_bytes,
 };
 pub use points::Points;
 pub(crate) use pool::PoolSegment;

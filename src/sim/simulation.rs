@@ -23,6 +23,8 @@ pub(crate) struct Simulation {
     /// By the allocator's pool indices.
     pub(super) pools: Vec<Option<Pool>>,
     pub(super) merged: Vec<MergedStep>,
+    /// The pools that views can expand in merged dispatches, and that must therefore be packed too.
+    pub merged_by_views: Vec<usize>,
     pub events: EventQueue,
     pub points: SuppliedPoints,
     conversions: Vec<PendingConversion>,
@@ -90,6 +92,7 @@ impl Simulation {
             tables,
             pools: Vec::new(),
             merged: Vec::new(),
+            merged_by_views: Vec::new(),
             events: EventQueue::default(),
             points: SuppliedPoints::default(),
             conversions: Vec::new(),
@@ -195,7 +198,7 @@ impl Simulation {
         let needs_layout = std::mem::take(&mut allocator.needs_layout);
         if needs_layout {
             lay_out(gpu, tables, allocator, &mut self.pools);
-            pack(gpu, allocator, &mut self.pools);
+            pack(gpu, allocator, &mut self.pools, &self.merged_by_views);
         }
         // The points come before the instances' data, since they set fields of it.
         let replaced = needs_layout

@@ -12,7 +12,7 @@ use crate::abi::Tuning;
 use crate::error::Error;
 
 /// The function of `shaders/sim/merged.wgsl` that says which kernel a workgroup runs.
-const KERNEL_CASE: &str = "kernel_case";
+const FUSED_INDEX: &str = "fused_index";
 
 /// Links the merged variants in `shaders` into one kernel. Their entry point must take the workgroup's index and then
 /// the thread's, as `group` and `lane`.
@@ -23,9 +23,9 @@ pub(crate) fn fuse<'a>(
 ) -> Result<String, Error> {
     let (mut fused, mut header, mut cases) = (Fused::default(), String::new(), String::new());
     for (case, shader) in shaders.into_iter().enumerate() {
-        let module = Module::parse(&shader.link_tuned(&[entry_point, KERNEL_CASE], tuning)?);
+        let module = Module::parse(&shader.link_tuned(&[entry_point, FUSED_INDEX], tuning)?);
         let mut kernel = KernelCopy { module: &module, names: HashMap::new(), fused: &mut fused };
-        kernel.copy(KERNEL_CASE);
+        kernel.copy(FUSED_INDEX);
         let entry =
             kernel.find(entry_point).map(|entry| kernel.copy_references(entry, entry_point));
         if let Some((start, body)) = entry.as_ref().and_then(|text| text.split_once('{')) {
@@ -34,7 +34,7 @@ pub(crate) fn fuse<'a>(
             _ = writeln!(cases, "case {case}u: {{ kernel_{case}(group, lane); }}");
         }
     }
-    let switch = format!("switch {KERNEL_CASE}(group) {{\n{cases}default: {{}}\n}}");
+    let switch = format!("switch {FUSED_INDEX}(group) {{\n{cases}default: {{}}\n}}");
     Ok(format!("{}{header}{{\n{switch}\n}}\n", fused.text))
 }
 

@@ -212,16 +212,12 @@ impl Sources {
     }
 }
 
+const EVERY_OPTION: render::ExpandConfig =
+    render::ExpandConfig { culls: true, masks: true, splats: true, linear: true, in_order: true };
+
 /// The expansion of a template's first renderer, with every option.
 fn ordered_expand(template: &CompiledTemplate) -> ShaderVariant {
-    let config = render::ExpandConfig {
-        culls: true,
-        masks: true,
-        splats: true,
-        linear: true,
-        in_order: true,
-    };
-    render::expand(template, &template.renderers[0], config)
+    render::expand(template, &template.renderers[0], EVERY_OPTION)
 }
 
 /// Every shader that the conformance suite needs.
@@ -499,6 +495,20 @@ fn no_entry_point_binds_more_than_webgpu_guarantees() {
                 .map(|(_, variable)| &variable.name)
                 .collect();
             assert!(storage.len() <= most, "{}: {storage:?}", entry.name);
+        }
+    }
+}
+
+/// A record that is placed without `record_row` would land among another batch's.
+#[test]
+fn a_merged_expansion_places_every_record_within_its_batch() {
+    let effects = suite().unwrap().into_iter().map(|case| compile(&case.effect).unwrap());
+    for template in effects.flat_map(|effect| effect.templates) {
+        for renderer in template.renderers.iter().filter(|renderer| !renderer.is_light()) {
+            let source = sim::merged(render::expand(&template, renderer, EVERY_OPTION))
+                .link(&["expand"])
+                .unwrap();
+            assert_eq!(source.matches("* RECORD_LENGTH").count(), 1, "{}", template.label);
         }
     }
 }

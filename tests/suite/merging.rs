@@ -170,6 +170,31 @@ fn effects_with_different_kernels_share_dispatches_once_those_are_fused() {
 }
 
 #[test]
+fn ribbons_are_expanded_together_as_alone_even_if_their_steps_have_nothing_in_common() {
+    let shapes = ["Point", "Sphere(radius: 1)", "Box(size: (1, 1, 1))", "Cone()"];
+    let affectors =
+        ["", "LimitSpeed(3)", "Thrust(acceleration: 1)", "Accelerate(acceleration: (0, 1, 0))"];
+    let ribbon = |nth: usize| {
+        ron(&format!(
+            "name: \"ribbon {nth}\", emitters: [(emission: Rate(100), shape: {})],
+            templates: [(affectors: [{}], renderers: [Ribbon(material: (blend: Add))])]",
+            shapes[nth], affectors[nth]
+        ))
+    };
+    let quads_of = |playing: &[usize]| {
+        let mut particles = engine();
+        let mut view = unsliced_view(&mut particles);
+        playing.iter().for_each(|&nth| _ = play(&mut particles, &ribbon(nth)));
+        let [_, dispatches] = dispatches(&mut particles, &mut view);
+        (quads(&mut particles, &mut view, &flat_camera()), dispatches)
+    };
+    let (together, alone) = (quads_of(&[0, 1, 2, 3]), [0, 1, 2, 3].map(|nth| quads_of(&[nth])));
+    // Each further ribbon has only its `join_ribbons`.
+    assert_eq!(together.1, alone[0].1 + 3);
+    assert!(together.0.len() > 12 && together.0 == alone.map(|(quads, _)| quads).concat());
+}
+
+#[test]
 fn effects_that_are_loaded_in_another_order_fuse_into_the_same_pipelines() {
     let pipelines = cold_engine().pipelines().clone();
     let pipelines_after = |order: [u32; 3]| {
@@ -179,7 +204,8 @@ fn effects_that_are_loaded_in_another_order_fuse_into_the_same_pipelines() {
         particles.effect_builder().fuse_kernels().unwrap();
         particles.usage().pipelines - before
     };
-    assert_eq!([[0, 1, 2], [2, 0, 1]].map(pipelines_after), [1, 0]);
+    // The first engine builds one for each of the four kernels of a step.
+    assert_eq!([[0, 1, 2], [2, 0, 1]].map(pipelines_after), [4, 0]);
 }
 
 #[test]
@@ -221,23 +247,20 @@ fn editing_a_number_builds_no_merged_kernel() {
     assert_eq!(particles.usage().pipelines, before);
 }
 
-/// Plays a conformance case last among the `others`, and returns its particles and its quads. With `fuses`, all kernels are fused.
+/// Plays a conformance case last among the `others`, and returns its particles and all effects' quads.
+/// With `fuses`, all kernels are fused.
 fn play_among(case: &Case, others: &[Effect], fuses: bool) -> Moment {
     let mut particles = engine();
-    let target = plain_target().with_slices(0).with_splats(Splats::Never);
-    let mut view = particles.view(target).unwrap();
+    let mut view = unsliced_view(&mut particles);
     case.fields.iter().for_each(|field| _ = particles.add_field(field).unwrap());
-    // The others are too far away for their quads to be taken for the case's.
-    others.iter().for_each(|effect| _ = play_at(&mut particles, effect, Vec3::X * 1e6));
+    others.iter().for_each(|effect| _ = play(&mut particles, effect));
     let id = particles.add(&case.effect).unwrap();
     let instance = particles.spawn_seeded(id, uneven_transform(), 0).unwrap();
     if fuses {
         particles.effect_builder().fuse_kernels().unwrap();
     }
     (0..case.steps.min(40)).for_each(|_| advance(&mut particles, DT));
-    let mut quads = quads(&mut particles, &mut view, &flat_camera());
-    quads.retain(|quad| quad.corners.iter().all(|corner| corner.x < 1e5));
-    (read(&mut particles, instance), quads)
+    (read(&mut particles, instance), quads(&mut particles, &mut view, &flat_camera()))
 }
 
 /// Plays the conformance cases whose names are `wanted`: alone, with three copies, and with their kernels fused.
@@ -255,14 +278,10 @@ fn expect_merging_to_change_no_byte(wanted: impl Fn(&str) -> bool) {
         let alone = play_among(&case, &[], false);
         for (others, fuses) in [(&copies[..], false), (&[varied_smoke(1)], true)] {
             let (particles, quads) = play_among(&case, others, fuses);
-            if (&particles, &quads) != (&alone.0, &alone.1) {
-                changed.push((
-                    case.name.clone(),
-                    fuses,
-                    particles == alone.0,
-                    quads.len(),
-                    alone.1.len(),
-                ));
+            let mut quads = quads.iter();
+            let has_its_quads = alone.1.iter().all(|quad| quads.any(|other| other == quad));
+            if particles != alone.0 || !has_its_quads {
+                changed.push(format!("{}, fused: {fuses}", case.name));
             }
         }
     }

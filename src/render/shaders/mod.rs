@@ -28,14 +28,6 @@ pub(crate) struct ExpandConfig {
     pub in_order: bool,
 }
 
-impl ExpandConfig {
-    /// A number that is the same for the kernels that one view runs in one frame.
-    pub(super) fn family(self) -> u32 {
-        let switches = [self.culls, self.masks, self.linear, self.in_order];
-        switches.into_iter().fold(0, |bits, switch| 2 * bits + u32::from(switch))
-    }
-}
-
 /// For `expand`.
 pub(crate) fn expand(
     template: &CompiledTemplate,

@@ -72,36 +72,44 @@ pub(crate) fn group<'a, T>(
 pub(crate) struct MergedDispatch {
     members: GrowableBuffer,
     constants: GrowableBuffer,
-    /// The kernel, and its workgroups: one for each page of each pool.
-    bound: Option<(BoundKernel, u32)>,
+    /// One for each page of each pool.
+    workgroups: u32,
+    bound: Option<BoundKernel>,
 }
 
 impl MergedDispatch {
     /// A dispatch with no members.
     pub fn new(device: &Device) -> Self {
         let table = |name| GrowableBuffer::with_usage(device, name, 0, BufferUsages::UNIFORM);
-        Self { members: table("merged pools"), constants: table("merged constants"), bound: None }
+        Self {
+            members: table("merged pools"),
+            constants: table("merged constants"),
+            workgroups: 0,
+            bound: None,
+        }
     }
 
-    /// Gives it the members of one [`group`]. The kernel may also bind the `others`.
-    pub fn assign<'a>(
-        &mut self,
-        gpu: &mut Recorder,
-        tables: &Tables,
-        members: impl IntoIterator<Item = &'a MergedMember<'a>>,
-        others: &[NamedBuffer],
-    ) {
-        let members: Vec<_> = members.into_iter().collect();
-        let (first, kernel) = (members[0], &members[0].merged.kernel);
-        let (rows, constants, workgroups) = member_rows(&members);
+    /// Writes the tables for one [`group`]. If that is a new group, [`MergedDispatch::bind`] must follow.
+    pub fn upload<T>(&mut self, gpu: &mut Recorder, members: &[(MergedMember, T)]) {
+        let (rows, constants);
+        (rows, constants, self.workgroups) = member_rows(members.iter().map(|(member, _)| member));
         // The shader declares its table of constants with the greatest length.
-        if kernel.variables().any(|name| name == "shared_constants") {
+        if members[0].0.merged.kernel.variables().any(|name| name == "shared_constants") {
             self.constants.grow(gpu.device, bytes::<Vec4>(limits::CONSTANTS as u64));
             gpu.write(&self.constants, 0, &constants);
         }
         self.members.grow(gpu.device, size_of_val(&rows) as u64);
         gpu.write(&self.members, 0, &rows);
+    }
 
+    /// Binds the kernel of the group that has this `first` member. The kernel may also bind the `others`.
+    pub fn bind(
+        &mut self,
+        device: &Device,
+        tables: &Tables,
+        first: &MergedMember,
+        others: &[NamedBuffer],
+    ) {
         let [columns, world_motion] = first.buffers();
         let mut buffers = [&tables.shared()[..], others].concat();
         buffers.extend([
@@ -112,12 +120,12 @@ impl MergedDispatch {
             whole("world_motion", world_motion),
             whole("emitter_descs", &tables.emitter_descs),
         ]);
-        let bound = kernel.bind_with(gpu.device, &buffers, &tables.collision_maps.textures());
-        self.bound = Some((bound, workgroups));
+        let textures = tables.collision_maps.textures();
+        self.bound = Some(first.merged.kernel.bind_with(device, &buffers, &textures));
     }
 
     pub fn run(&self, pass: &mut KernelPass) {
-        self.bound.iter().for_each(|(kernel, workgroups)| pass.folded_groups(kernel, *workgroups));
+        self.bound.iter().for_each(|kernel| pass.folded_groups(kernel, self.workgroups));
     }
 
     pub fn bytes(&self) -> u64 {
@@ -126,7 +134,9 @@ impl MergedDispatch {
 }
 
 /// The rows of `merged_pools` and of `shared_constants`, and the number of workgroups.
-fn member_rows(members: &[&MergedMember]) -> ([MergedPool; MERGED_POOLS as usize], Vec<Vec4>, u32) {
+fn member_rows<'a>(
+    members: impl Iterator<Item = &'a MergedMember<'a>>,
+) -> ([MergedPool; MERGED_POOLS as usize], Vec<Vec4>, u32) {
     let mut rows = [MergedPool { first_group: NONE, ..Default::default() }; MERGED_POOLS as usize];
     let (mut constants, mut workgroups) = (Vec::new(), 0);
     for (row, member) in rows.iter_mut().zip(members) {
@@ -135,7 +145,7 @@ fn member_rows(members: &[&MergedMember]) -> ([MergedPool; MERGED_POOLS as usize
         *row = MergedPool {
             first_group: workgroups,
             row: member.segment.row - member.first_row(),
-            kernel: member.merged.case,
+            fused_index: member.merged.fused_index,
             first_constant: constants.len() as u32,
             first_column,
             first_world_motion,

@@ -30,8 +30,8 @@ const MOST_FUSED: usize = 8;
 /// A kernel that serves several pools in one dispatch.
 pub(super) struct MergedKernel {
     pub kernel: Kernel,
-    /// Which of the kernels that are fused in it does a template's work.
-    pub case: u32,
+    /// If it is fused, which of the kernels in it is the template's.
+    pub fused_index: u32,
 }
 
 /// One template's use of a kernel that can share a dispatch with other templates'.
@@ -49,11 +49,27 @@ impl MergeCandidate {
     }
 }
 
+/// Kernels are fused only with those of their own entry point and family, since the others seldom run at the same time.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum KernelFamily {
+    Step {
+        emits_last: bool,
+    },
+    /// The fields are those of `ExpandConfig`.
+    Expansion {
+        culls: bool,
+        masks: bool,
+        linear: bool,
+        in_order: bool,
+    },
+}
+
 /// A kernel that some of an engine's templates use.
 struct UsedKernel {
     pipeline: ComputePipeline,
-    /// Its entry point, and the number that [`MergedKernels::add`] was given.
-    family: (&'static str, u32),
+    entry_point: &'static str,
+    /// That of its first user.
+    family: KernelFamily,
     users: Vec<Weak<str>>,
     can_fuse: bool,
     /// The shader of its merged variant, until a build takes that.
@@ -62,14 +78,15 @@ struct UsedKernel {
 }
 
 impl UsedKernel {
-    fn new(kernel: &Kernel, family: u32, shader: &ShaderVariant) -> Self {
+    fn new(kernel: &Kernel, family: KernelFamily, shader: &ShaderVariant) -> Self {
         // A driver may compile a kernel again for each texture, and that must not take the time of all the fused ones.
         let has_textures = kernel.variables().any(|name| name.starts_with("scene_"));
         Self {
             pipeline: kernel.pipeline().clone(),
-            family: (kernel.entry_point(), family),
+            entry_point: kernel.entry_point(),
+            family,
             users: Vec::new(),
-            // Fusing renames declarations, and users' code is never rewritten as text.
+            // Fusing renames declarations, which is safe only in code that motes or naga has written.
             can_fuse: !has_textures && !shader.has_users_code(),
             shader: Some(shaders::merged(shader.clone())),
             merged: Arc::default(),
@@ -100,17 +117,16 @@ impl UsedKernel {
 #[derive(Default)]
 pub(crate) struct MergedKernels {
     used: Mutex<Vec<UsedKernel>>,
-    has_fused: AtomicBool,
+    has_built: AtomicBool,
 }
 
 impl MergedKernels {
     /// Adds a user of `kernel`, which counts until its `label` is dropped. `shader` is what the kernel was built from.
-    /// The kernel is fused only with those of the same `family`, which must be kernels that run at the same times.
     pub fn add(
         &self,
         pipelines: &Pipelines,
         label: &Arc<str>,
-        (kernel, family): (&Kernel, u32),
+        (kernel, family): (&Kernel, KernelFamily),
         shader: &ShaderVariant,
     ) -> Result<MergeCandidate, Error> {
         let (merged, due) = {
@@ -126,7 +142,8 @@ impl MergedKernels {
         };
         if let Some(shader) = due {
             let kernel = pipelines.kernel(&shader, kernel.entry_point())?;
-            merged.get_or_init(|| MergedKernel { kernel, case: 0 });
+            merged.get_or_init(|| MergedKernel { kernel, fused_index: 0 });
+            self.has_built.store(true, Ordering::Release);
         }
         let has_constants = kernel.variables().any(|name| name == "constants");
         let constants = if has_constants { shader.constants.rows() } else { Vec::new() };
@@ -138,10 +155,10 @@ impl MergedKernels {
         for (entry_point, members) in self.take_unmerged() {
             let kernel =
                 pipelines.fused_kernel(members.iter().map(|(shader, _)| shader), entry_point)?;
-            for ((_, merged), case) in members.iter().zip(0..) {
-                merged.get_or_init(|| MergedKernel { kernel: kernel.clone(), case });
+            for ((_, merged), fused_index) in members.iter().zip(0..) {
+                merged.get_or_init(|| MergedKernel { kernel: kernel.clone(), fused_index });
             }
-            self.has_fused.store(true, Ordering::Release);
+            self.has_built.store(true, Ordering::Release);
         }
         Ok(())
     }
@@ -155,19 +172,23 @@ impl MergedKernels {
         let mut unmerged: Vec<_> = all.iter_mut().filter(is_wanted).collect();
         // The order of labels keeps an effect's templates together, and gives a driver's cache the same kernels in
         // whatever order the effects were loaded.
-        unmerged.sort_by_cached_key(|used| (used.family, used.labels()));
-        let families = unmerged.chunk_by_mut(|a, b| a.family == b.family);
-        let groups = families.flat_map(|family| family.chunks_mut(MOST_FUSED));
+        unmerged.sort_by_cached_key(|used| (used.entry_point, used.family, used.labels()));
+        let families =
+            unmerged.chunk_by_mut(|a, b| (a.entry_point, a.family) == (b.entry_point, b.family));
+        let groups = families.flat_map(|family| {
+            let even_size = family.len().div_ceil(family.len().div_ceil(MOST_FUSED));
+            family.chunks_mut(even_size)
+        });
         let take = |used: &mut &mut UsedKernel| Some((used.shader.take()?, used.merged.clone()));
         groups
-            .filter(|group| group.len() > 1)
-            .map(|group| (group[0].family.0, group.iter_mut().filter_map(take).collect()))
+            .filter(|group| group.len() > 1 || group[0].labels().len() > 1)
+            .map(|group| (group[0].entry_point, group.iter_mut().filter_map(take).collect()))
             .collect()
     }
 
-    /// Whether any kernels have been fused since the last call.
-    pub fn take_has_fused(&self) -> bool {
-        self.has_fused.swap(false, Ordering::Acquire)
+    /// Whether any merged kernel has been built since the last call.
+    pub fn take_has_built(&self) -> bool {
+        self.has_built.swap(false, Ordering::Acquire)
     }
 }
 

@@ -7,6 +7,6 @@ mod dispatch;
 mod kernels;
 mod steps;
 
-pub(crate) use dispatch::{MergedMember, MergedDispatch, group, merged_rows, most_packed_bytes};
-pub(crate) use kernels::{MergeCandidate, MergedKernels};
+pub(crate) use dispatch::{MergedDispatch, MergedMember, group, merged_rows, most_packed_bytes};
+pub(crate) use kernels::{KernelFamily, MergeCandidate, MergedKernels};
 pub(super) use steps::{MergedStep, StepCandidates, StepKernel, merge, pack};

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::dispatch::{MergedMember, MergedDispatch, group, most_packed_bytes};
-use super::kernels::{MergeCandidate, MergedKernels};
+use super::dispatch::{MergedDispatch, MergedMember, group, most_packed_bytes};
+use super::kernels::{KernelFamily, MergeCandidate, MergedKernels};
 use crate::compile::CompiledTemplate;
 use crate::error::Error;
 use crate::gpu::{BufferRange, Kernel, KernelPass, Pipelines, Recorder};
@@ -72,7 +72,7 @@ impl StepCandidates {
         kernels: &TemplateKernels<Kernel>,
     ) -> Result<Self, Error> {
         let (mut candidates, label) = (Vec::new(), template.label.as_str().into());
-        let family = u32::from(template.emits_last());
+        let family = KernelFamily::Step { emits_last: template.emits_last() };
         // A paced template has extra rounds, which no other may take part in.
         for kind in StepKernel::ALL.into_iter().filter(|_| template.config.timing.paced == 0) {
             if let Some(kernel) = kind.of(kernels).filter(|kernel| !kind.binds_own_data(kernel)) {
@@ -118,15 +118,23 @@ fn members<'a>(
     })
 }
 
-/// Packs the buffers of the small pools that have a merged kernel, as far as there is room, and unpacks the others.
-pub(in crate::sim) fn pack(gpu: &mut Recorder, allocator: &Allocator, pools: &mut [Option<Pool>]) {
+/// Packs the buffers of the small pools that have a merged kernel or are `merged_by_views`, as far as there is room, and
+/// unpacks the others.
+pub(in crate::sim) fn pack(
+    gpu: &mut Recorder,
+    allocator: &Allocator,
+    pools: &mut [Option<Pool>],
+    merged_by_views: &[usize],
+) {
     let (mut columns, mut world_motion) = (Vec::new(), Vec::new());
     let mut room = most_packed_bytes(gpu.device);
-    for pool in pools.iter_mut().flatten() {
-        let has_members = members(allocator, pool).next().is_some();
+    for (index, pool) in pools.iter_mut().enumerate() {
+        let Some(pool) = pool else { continue };
+        let is_merged =
+            members(allocator, pool).next().is_some() || merged_by_views.contains(&index);
         for segment in &mut pool.segments {
             let bytes: u64 = segment.buffers().map(BufferRange::size).iter().sum();
-            if has_members && bytes <= room {
+            if is_merged && segment.is_small() && bytes <= room {
                 room -= bytes;
                 columns.push(&mut segment.columns);
                 world_motion.push(&mut segment.world_motion);
@@ -159,7 +167,8 @@ pub(in crate::sim) fn merge(
             dispatches[*index][*kind as usize] = Some(steps.len());
         }
         let mut dispatch = MergedDispatch::new(gpu.device);
-        dispatch.assign(gpu, tables, members.iter().map(|(member, _)| member), &tables.world());
+        dispatch.upload(gpu, &members);
+        dispatch.bind(gpu.device, tables, &members[0].0, &tables.world());
         steps.push(MergedStep { dispatch, pools: members.len() });
     }
     for (pool, dispatches) in pools.iter_mut().zip(dispatches) {
