@@ -5,6 +5,8 @@
 mod ceiling;
 mod probe;
 mod rows;
+#[path = "../../src/bin/motes/bench/variety.rs"]
+mod variety;
 
 use std::collections::HashMap;
 use std::path::PathBuf;

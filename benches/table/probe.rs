@@ -11,7 +11,7 @@ use motes::{
 };
 use serde_json::{Value, json};
 
-use crate::{ceiling::Ceiling, median};
+use crate::{ceiling::Ceiling, median, variety};
 
 #[derive(clap::Subcommand)]
 pub enum Probe {
@@ -76,9 +76,7 @@ impl Probe {
                 )
             }
             Self::Variety { effects, fuse } => {
-                let variants =
-                    (0..64).rev().take(*effects).map(variant).collect::<Result<Vec<_>>>()?;
-                steps(gpu, &variants, 50, StepOptions::expanding(*fuse))
+                steps(gpu, &variety::effects(*effects)?, 50, StepOptions::expanding(*fuse))
             }
             Self::Gallery { fuse } => {
                 let gallery = Library::builtin();
@@ -187,30 +185,6 @@ fn steps(gpu: &Gpu, effects: &[Effect], instances: usize, options: StepOptions) 
         "expand_ms": expand.then(|| median(&expansions)),
         "ceiling_ms": ceilings.iter().map(|times| median(times)).reduce(f64::min),
     }))
-}
-
-/// An effect of 2,000 particles. Each of the low six bits of `features` adds a field or an affector.
-fn variant(features: u32) -> Result<Effect> {
-    let chosen = |shift: u32, parts: [&str; 3]| {
-        let parts = parts.into_iter().zip(shift..).filter(|(_, bit)| features >> bit & 1 != 0);
-        parts.map(|(part, _)| part).collect::<Vec<_>>().join(", ")
-    };
-    let fields = chosen(0, [r#""gravity""#, r#""drag""#, r#""curl""#]);
-    let colour = "Colour(clock: Life, linear: [(0, (1, 1, 1)), (1, (1, 0, 0, 0))])";
-    let affectors = chosen(3, [colour, "Thrust(acceleration: 1)", "LimitSpeed(5)"]);
-    let text = format!(
-        r#"(
-            version: 1,
-            templates: [(life: 2, size: 0.03, affectors: [{affectors}])],
-            emitters: [(emission: Rate(1000), angle: 180, fields: [{fields}])],
-            fields: [
-                (name: "gravity", force: Gravity()),
-                (name: "drag", force: Drag(rate: 1)),
-                (name: "curl", force: Curl(amplitude: 1)),
-            ],
-        )"#
-    );
-    load(text)
 }
 
 /// An effect of 200 particles, which start at this speed.

@@ -257,7 +257,29 @@ fn the_bench_suite_prints_a_row_for_each_tuning() {
             "{table}"
         );
     }
+    let table = motes(folder.path(), "bench --suite copies --frames 1").stdout;
+    assert!(
+        table.contains("\n| 50 copies of an effect of 2,000 | Hardware | 100000 | "),
+        "{table}"
+    );
     assert_eq!(motes(folder.path(), "bench --suite steam").status, 2);
+}
+
+#[test]
+fn bench_counts_fewer_dispatches_with_fused_kernels() {
+    let folder = tempfile::tempdir().unwrap();
+    let effect = r#"(version: 2, templates: [(name: "a"), (name: "b", affectors: [LimitSpeed(3)])],
+        emitters: [(template: "a", emission: Rate(60)), (template: "b", emission: Rate(60))])"#;
+    fs::write(folder.path().join("two.ron"), effect).unwrap();
+    let [apart, fused] = ["", " --fuse"].map(|flag| {
+        let arguments =
+            format!("bench two.ron --warmup 5 --frames 1 --size 64x64 --splat off --json{flag}");
+        let results: serde_json::Value =
+            serde_json::from_str(&motes(folder.path(), &arguments).stdout).unwrap();
+        results["dispatches"].as_u64().unwrap()
+    });
+    // The two templates share their `emit`, `update` and `expand`.
+    assert_eq!(fused, apart - 3);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! `motes bench`: medians of wall time, with the GPU drained after each step or frame.
 
 pub mod suite;
+mod variety;
 
 use std::io::{Write, stdout};
 use std::path::PathBuf;
@@ -45,6 +46,9 @@ pub struct BenchArgs {
     /// Copies of the effect, set out on a grid and placed again in every frame
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     instances: u32,
+    /// Fuse the kernels of the effect's templates, so that their small pools share dispatches
+    #[arg(long)]
+    fuse: bool,
     /// In pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = args::size)]
     size: [u32; 2],
@@ -84,7 +88,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
             let gpu = open_gpu()?;
             pollster::block_on(on_gpu(
                 args,
-                &effect,
+                &[effect],
                 &gpu,
                 &Pipelines::new(&gpu.device, &gpu.queue),
             ))?
@@ -160,7 +164,7 @@ struct GpuBench<'a> {
     args: &'a BenchArgs,
     gpu: &'a Gpu,
     particles: Particles,
-    effect: EffectId,
+    effects: Vec<EffectId>,
     instances: Vec<Instance>,
     framebuffer: Framebuffer,
     view: View,
@@ -171,9 +175,9 @@ impl GpuBench<'_> {
     /// Respawns every instance and plays the warm-up, so that every measurement covers the same frames.
     async fn warm_up(&mut self) -> Result<()> {
         self.instances.drain(..).rev().try_for_each(|instance| self.particles.kill(instance))?;
-        for index in 0..self.args.instances {
+        for (index, effect) in (0..self.args.instances).zip(self.effects.iter().cycle()) {
             let (transform, seed) = (self.args.transform(index, 0), self.args.seed(index));
-            self.instances.push(self.particles.spawn_seeded(self.effect, transform, seed)?);
+            self.instances.push(self.particles.spawn_seeded(*effect, transform, seed)?);
         }
         for frame in 1..=self.args.warmup {
             time_until_idle(self.gpu, |encoder| self.step(encoder, frame)).await?;
@@ -209,12 +213,14 @@ async fn time_until_idle(
     Ok(start.elapsed())
 }
 
+/// The instances take turns among the `effects`. The first effect decides the camera and the target.
 async fn on_gpu(
     args: &BenchArgs,
-    effect: &Effect,
+    effects: &[Effect],
     gpu: &Gpu,
     pipelines: &Pipelines,
 ) -> Result<Value> {
+    let effect = &effects[0];
     let seconds = args.warmup.saturating_add(args.frames) as f32 * DT;
     let framed = || Ok(AutoFrame::new(effect, &args.playback, seconds)?.frame(args.size));
     let camera = args.camera_args.camera(args.size, framed)?;
@@ -224,9 +230,20 @@ async fn on_gpu(
     let framebuffer = Framebuffer::new(gpu, &mut particles, config, args.size)?;
     let mut view = particles.view(config.target())?;
     view.set_lighting(config.lighting())?;
-    let effect = particles.add(effect)?;
-    let mut bench =
-        GpuBench { args, gpu, particles, effect, instances: Vec::new(), framebuffer, view, camera };
+    let effects = effects.iter().map(|effect| particles.add(effect)).collect::<Result<_, _>>()?;
+    if args.fuse {
+        particles.effect_builder().fuse_kernels()?;
+    }
+    let mut bench = GpuBench {
+        args,
+        gpu,
+        particles,
+        effects,
+        instances: Vec::new(),
+        framebuffer,
+        view,
+        camera,
+    };
     let [mut simulate, mut expand, mut host, mut whole] = [const { Vec::new() }; 4];
 
     bench.warm_up().await?;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Parser;
 use motes::{Gpu, Library, LoadOptions, Memory, Pipelines, Tuning};
 
-use super::{BenchArgs, on_gpu};
+use super::{BenchArgs, on_gpu, variety};
 use crate::args::UsageError;
 use crate::device::AdapterDescription;
 
@@ -21,10 +21,10 @@ const FILES: &[(&str, &str)] =
 const FOUNTAIN_CAMERA: &str = "--eye 0,3,14 --target 0,3,0";
 const SMOKE_CAMERA: &str = "--eye 0,0,20 --target 0,0,0";
 
-/// A workload's title, system, camera and other flags.
+/// A workload's title, system, camera and other flags. A number in place of a system is that many of [`variety::effects`].
 type Workload = [&'static str; 4];
 
-const WORKLOADS: [Workload; 12] = [
+const WORKLOADS: [Workload; 15] = [
     ["A million, quads", "Fountain1M", FOUNTAIN_CAMERA, "--splat off"],
     ["A million, splats", "Fountain1M", FOUNTAIN_CAMERA, ""],
     ["A million, sorted", "Fountain1MSorted", FOUNTAIN_CAMERA, ""],
@@ -37,6 +37,9 @@ const WORKLOADS: [Workload; 12] = [
     ["Smoke at quarter resolution", "smoke", SMOKE_CAMERA, "--warmup 2 --resolution quarter"],
     ["A crowd of 100,000", "crowd", FOUNTAIN_CAMERA, "--warmup 2"],
     ["100,000 trails", "trails", FOUNTAIN_CAMERA, ""],
+    ["50 copies of an effect of 2,000", "1", FOUNTAIN_CAMERA, "--instances 50"],
+    ["50 different effects of 2,000", "50", FOUNTAIN_CAMERA, "--instances 50"],
+    ["50 different effects with fused kernels", "50", FOUNTAIN_CAMERA, "--instances 50 --fuse"],
 ];
 
 /// The workloads whose titles contain `filter`.
@@ -78,10 +81,13 @@ pub async fn run(
         let args = BenchArgs::try_parse_from(
             format!("bench --suite --frames {frames} {camera} {flags}").split_whitespace(),
         )?;
-        let effect = library.effect(system)?;
+        let effects = match system.parse() {
+            Ok(count) => variety::effects(count)?,
+            Err(_) => vec![library.effect(system)?],
+        };
         for (tuning, pipelines) in &tunings {
             // One workload that is too large for the device must not cost the user the others.
-            let cells = match on_gpu(&args, &effect, gpu, pipelines).await {
+            let cells = match on_gpu(&args, &effects, gpu, pipelines).await {
                 Ok(results) => {
                     let time =
                         |key: &str| format!("{:.2}", results[key].as_f64().unwrap_or(f64::NAN));
