@@ -37,9 +37,14 @@ const WORKLOADS: [Workload; 15] = [
     ["Smoke at quarter resolution", "smoke", SMOKE_CAMERA, "--warmup 2 --resolution quarter"],
     ["A crowd of 100,000", "crowd", FOUNTAIN_CAMERA, "--warmup 2"],
     ["100,000 trails", "trails", FOUNTAIN_CAMERA, ""],
-    ["50 copies of an effect of 2,000", "1", FOUNTAIN_CAMERA, "--instances 50"],
-    ["50 different effects of 2,000", "50", FOUNTAIN_CAMERA, "--instances 50"],
-    ["50 different effects with fused kernels", "50", FOUNTAIN_CAMERA, "--instances 50 --fuse"],
+    ["50 copies of an effect of 2,000", "1", FOUNTAIN_CAMERA, "--splat off --instances 50"],
+    ["50 different effects of 2,000", "50", FOUNTAIN_CAMERA, "--splat off --instances 50"],
+    [
+        "50 different effects with fused kernels",
+        "50",
+        FOUNTAIN_CAMERA,
+        "--splat off --instances 50 --fuse",
+    ],
 ];
 
 /// The workloads whose titles contain `filter`.
