@@ -106,6 +106,12 @@ pub fn all() -> Vec<Row> {
         Row::new(title, featured(STEP_AND_EXPANSION))
             .against("plain billboards", plain(STEP_AND_EXPANSION))
     };
+    let variety = |title, arguments: &str| {
+        Row::new(title, probe(arguments)(STEP_AND_EXPANSION)).against(
+            "50 instances of the one with most features",
+            probe("variety 1")(STEP_AND_EXPANSION),
+        )
+    };
     let first_frame = |title, uncached| {
         let mut figure = probe("first-frame explosion.ron")(FRAME);
         figure.run.uncached = uncached;
@@ -222,22 +228,8 @@ pub fn all() -> Vec<Row> {
         feature("100,000 trails, step and expansion", "trails.ron"),
         feature("100,000 with 833 events a step, likewise", "events.ron"),
         feature("100,000 in the neighbour grid, likewise", "neighbours.ron"),
-        Row::new(
-            "50 different effects of 2,000, likewise",
-            probe("variety 50")(STEP_AND_EXPANSION),
-        )
-        .against(
-            "50 instances of the one with most features",
-            probe("variety 1")(STEP_AND_EXPANSION),
-        ),
-        Row::new(
-            "50 different effects with fused kernels",
-            probe("variety 50 --fuse")(STEP_AND_EXPANSION),
-        )
-        .against(
-            "50 instances of the one with most features",
-            probe("variety 1")(STEP_AND_EXPANSION),
-        ),
+        variety("50 different effects of 2,000, likewise", "variety 50"),
+        variety("50 different effects with fused kernels", "variety 50 --fuse"),
         Row::new(
             "25 of the gallery's effects at once with fused kernels, step and expansion",
             probe("gallery --fuse")(STEP_AND_EXPANSION),

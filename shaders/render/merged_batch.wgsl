@@ -4,14 +4,14 @@
 import package::abi::MergedBatch;
 import package::abi::bindings::{batch, billboard, merged_batches, merged_draws};
 import package::generated::RECORD_LENGTH;
-import package::sim::merged::{enter_pool, find_member};
+import package::sim::merged::{enter_pool, merged_member};
 
 var<private> merged_batch: MergedBatch;
 
 // Sets `pool`, `batch` and `billboard`.
 @if(MERGED) fn enter_batch(group: vec3u) {
     enter_pool(group);
-    merged_batch = merged_batches[find_member(group)];
+    merged_batch = merged_batches[merged_member];
     batch = merged_draws[merged_batch.draw_row];
     billboard = merged_batch;
 }

@@ -5,6 +5,8 @@ import package::abi::{MergedPool, MERGED_POOLS};
 import package::abi::bindings::{merged_pool_rows, merged_pools, pool};
 import package::abi::dispatch::unfold;
 
+// The current pool's row in `merged_pools`, and what that row holds.
+var<private> merged_member: u32;
 var<private> merged_pool: MergedPool;
 
 // The row of `merged_pools` that has the workgroup's pool.
@@ -23,7 +25,8 @@ fn fused_index(group: vec3u) -> u32 {
 
 // Sets `pool`. A kernel that can be merged calls this first.
 @if(MERGED) fn enter_pool(group: vec3u) {
-    merged_pool = merged_pools[find_member(group)];
+    merged_member = find_member(group);
+    merged_pool = merged_pools[merged_member];
     pool = merged_pool_rows[merged_pool.row];
     pool.first_constant = merged_pool.first_constant;
 }

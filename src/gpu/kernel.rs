@@ -88,20 +88,16 @@ impl Kernel {
         self.interface.bindings.keys().map(String::as_str)
     }
 
+    pub fn binds(&self, variable: &str) -> bool {
+        self.interface.bindings.contains_key(variable)
+    }
+
     /// Calls `upload` only if the kernel reads any constants.
     pub(super) fn with_constants(
         self,
         upload: impl FnOnce() -> Result<ConstantTable, Error>,
     ) -> Result<Self, Error> {
-        Ok(Self {
-            constants: self
-                .interface
-                .bindings
-                .contains_key("constants")
-                .then(upload)
-                .transpose()?,
-            ..self
-        })
+        Ok(Self { constants: self.binds("constants").then(upload).transpose()?, ..self })
     }
 
     /// Binds new buffers of zeros. Returns `None` for a kernel that uses a texture.

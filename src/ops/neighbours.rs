@@ -88,7 +88,9 @@ mod tests {
 
     #[test]
     fn the_cells_around_a_point_never_share_a_bucket() {
-        expect_separate_buckets(cells_around(IVec3::ZERO).collect(), crate::abi::PAGE);
+        let cells: HashSet<_> = cells_around(IVec3::ZERO).collect();
+        assert_eq!(cells.len(), 27);
+        expect_separate_buckets(cells, crate::abi::PAGE);
     }
 
     #[test]

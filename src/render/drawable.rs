@@ -252,8 +252,10 @@ impl DrawableBuilder {
             let config = ExpandConfig { culls, masks, splats: splat.is_some(), linear, in_order };
             let shader = shaders::expand(&drawable.template, renderer, config);
             let kernel = self.pipelines.kernel(&shader, "expand")?;
-            let member = (&kernel, KernelFamily::Expansion { culls, masks, linear, in_order });
-            let add = || self.merged_kernels.add(&self.pipelines, &drawable.label, member, &shader);
+            let family = KernelFamily::Expansion { culls, masks, linear, in_order };
+            let add = || {
+                self.merged_kernels.add(&self.pipelines, &drawable.label, &kernel, family, &shader)
+            };
             let candidate = (is_shown && !renderer.is_light()).then(add).transpose()?;
             Ok::<_, Error>((kernel, candidate))
         };

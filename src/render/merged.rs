@@ -7,7 +7,8 @@ use super::{Drawable, SimulationRef, View};
 use crate::abi::{DrawRow, MERGED_POOLS, MergedBatch, bytes};
 use crate::gpu::{BufferRange, Device, GrowableBuffer, KernelPass, Recorder, whole};
 use crate::sim::{
-    MergedDispatch, MergedMember, PoolSegment, group, merged_rows, most_packed_bytes,
+    MergedDispatch, MergedMember, PoolSegment, are_in_one_window, group_members, most_packed_bytes,
+    table_window,
 };
 
 /// A view's merged dispatches of `expand`.
@@ -96,10 +97,8 @@ pub(super) fn merge_expansions(
         let member = MergedMember::new(segment, &candidates[usize::from(batch.in_order)])?;
         Some((member, (*serial, batch)))
     });
-    // A dispatch binds one run of the draw rows.
-    let first_row = |batch: &DrawBatch| batch.row / MERGED_POOLS * MERGED_POOLS;
-    let groups = group(members, |(_, a), (_, b)| {
-        first_row(a) == first_row(b) && a.records.buffer() == b.records.buffer()
+    let groups = group_members(members, |(_, a), (_, b)| {
+        are_in_one_window(a.row, b.row) && a.records.buffer() == b.records.buffer()
     });
     let merged = &mut view.merged;
     merged.used = groups.len();
@@ -118,7 +117,7 @@ pub(super) fn merge_expansions(
             continue;
         }
         let buffers = [
-            merged_rows::<DrawRow>("merged_draws", &view.order.draws, first_row(first)),
+            table_window::<DrawRow>("merged_draws", &view.order.draws, first.row),
             whole("merged_batches", &expansion.batches),
             whole("records", first.records.buffer()),
             whole("view_uniform", &view.uniform),

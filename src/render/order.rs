@@ -146,7 +146,7 @@ impl DrawOrder {
         let slice_rows =
             if request.draws_each > 1 { request.batches * request.draws_each } else { 0 };
         let rows = request.batches + request.population_rows;
-        // A merged dispatch binds a whole run of rows.
+        // A merged dispatch binds a whole window of rows.
         let room = (rows + slice_rows).next_power_of_two().max(MERGED_POOLS);
         let grew = self.draws.grow(gpu.device, bytes::<DrawRow>(room));
         if is_stale || grew || capacity != self.capacity {

@@ -79,7 +79,7 @@ pub(super) fn lay_out(
     let counters = bytes::<abi::Counters>(rows.len() as u64).max(tables.counters.size());
     tables.counters.resize(device, gpu.encoder, counters);
     tables.arguments.grow(device, bytes::<abi::DispatchArguments>(rows.len() as u64));
-    // A merged dispatch binds a whole run of rows.
+    // A merged dispatch binds a whole window of rows.
     rows.resize(rows.len().next_multiple_of(MERGED_POOLS as usize), Default::default());
     for (table, contents) in [
         (&mut tables.pools, bytemuck::cast_slice::<_, u8>(&rows)),

@@ -28,8 +28,8 @@ pub(crate) use inspect::{read_counts, read_particles, read_pool_counts};
 #[cfg(test)]
 pub(crate) use kernels::update_entry_points;
 pub(crate) use merging::{
-    KernelFamily, MergeCandidate, MergedDispatch, MergedKernels, MergedMember, group, merged_rows,
-    most_packed_bytes,
+    KernelFamily, MergeCandidate, MergedDispatch, MergedKernels, MergedMember, are_in_one_window,
+    group_members, most_packed_bytes, table_window,
 };
 pub use points::Points;
 pub(crate) use pool::PoolSegment;

@@ -35,16 +35,11 @@ impl<'a> MergedMember<'a> {
     fn buffers(&self) -> [&'a Buffer; 2] {
         self.segment.buffers().map(BufferRange::buffer)
     }
-
-    /// A dispatch binds one run of the table of pools. This is the first row of the run that has this pool.
-    fn first_row(&self) -> u32 {
-        self.segment.row / MERGED_POOLS * MERGED_POOLS
-    }
 }
 
-/// Sorts members into dispatches, and leaves out those that would be alone. Each member comes with something of the
-/// caller's, by which `can_share` may keep two apart.
-pub(crate) fn group<'a, T>(
+/// Sorts members into dispatches, and leaves out those that would be alone. Each member has a tag of the caller's
+/// choice, and two members share a dispatch only if `can_share` accepts their tags.
+pub(crate) fn group_members<'a, T>(
     members: impl IntoIterator<Item = (MergedMember<'a>, T)>,
     can_share: impl Fn(&T, &T) -> bool,
 ) -> Vec<Vec<(MergedMember<'a>, T)>> {
@@ -54,7 +49,7 @@ pub(crate) fn group<'a, T>(
             let (first, first_tag) = &group[0];
             let constants = || group.iter().map(|(other, _)| other.constants.len()).sum::<usize>();
             first.merged.kernel.pipeline() == member.merged.kernel.pipeline()
-                && first.first_row() == member.first_row()
+                && are_in_one_window(first.segment.row, member.segment.row)
                 && first.buffers() == member.buffers()
                 && can_share(first_tag, &tag)
                 && group.len() < MERGED_POOLS as usize
@@ -89,12 +84,13 @@ impl MergedDispatch {
         }
     }
 
-    /// Writes the tables for one [`group`]. If that is a new group, [`MergedDispatch::bind`] must follow.
+    /// Writes the tables for one of the groups that [`group_members`] gives. If it is a new group,
+    /// [`MergedDispatch::bind`] must follow.
     pub fn upload<T>(&mut self, gpu: &mut Recorder, members: &[(MergedMember, T)]) {
         let (rows, constants);
         (rows, constants, self.workgroups) = member_rows(members.iter().map(|(member, _)| member));
         // The shader declares its table of constants with the greatest length.
-        if members[0].0.merged.kernel.variables().any(|name| name == "shared_constants") {
+        if members[0].0.merged.kernel.binds("shared_constants") {
             self.constants.grow(gpu.device, bytes::<Vec4>(limits::CONSTANTS as u64));
             gpu.write(&self.constants, 0, &constants);
         }
@@ -113,7 +109,7 @@ impl MergedDispatch {
         let [columns, world_motion] = first.buffers();
         let mut buffers = [&tables.shared()[..], others].concat();
         buffers.extend([
-            merged_rows::<PoolRow>("merged_pool_rows", &tables.pools, first.first_row()),
+            table_window::<PoolRow>("merged_pool_rows", &tables.pools, first.segment.row),
             whole("merged_pools", &self.members),
             whole("shared_constants", &self.constants),
             whole("columns", columns),
@@ -144,7 +140,7 @@ fn member_rows<'a>(
             member.segment.buffers().map(BufferRange::first_row);
         *row = MergedPool {
             first_group: workgroups,
-            row: member.segment.row - member.first_row(),
+            row: member.segment.row % MERGED_POOLS,
             fused_index: member.merged.fused_index,
             first_constant: constants.len() as u32,
             first_column,
@@ -157,12 +153,17 @@ fn member_rows<'a>(
     (rows, constants, workgroups)
 }
 
-/// Binds [`MERGED_POOLS`] rows of a table, from row `first` on.
-pub(crate) fn merged_rows<'a, T>(
+/// A merged dispatch binds one *window* of a table: [`MERGED_POOLS`] rows, starting at a multiple of that number.
+pub(crate) fn are_in_one_window(a: u32, b: u32) -> bool {
+    a / MERGED_POOLS == b / MERGED_POOLS
+}
+
+/// Binds the window of a table that has this `row`.
+pub(crate) fn table_window<'a, T>(
     name: &'static str,
     buffer: &'a Buffer,
-    first: u32,
+    row: u32,
 ) -> NamedBuffer<'a> {
-    let [offset, size] = [first, MERGED_POOLS].map(bytes::<T>);
+    let [offset, size] = [row - row % MERGED_POOLS, MERGED_POOLS].map(bytes::<T>);
     (name, BufferBinding { buffer, offset, size: BufferSize::new(size) })
 }

@@ -1,7 +1,7 @@
 //! Builds the kernels of merged dispatches.
 //!
-//! A kernel that many templates have in common gets a merged variant as they are added, since they repay its one
-//! pipeline. The rarer kernels can be *fused*, into kernels that switch between them. That compiles them all again, so it
+//! A kernel that many templates have in common gets a merged variant as they are added, since one more pipeline then
+//! serves them all. The rarer kernels can be *fused*, into kernels that switch between them. That compiles them all again, so it
 //! waits for the host to ask.
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -68,7 +68,7 @@ pub(crate) enum KernelFamily {
 struct UsedKernel {
     pipeline: ComputePipeline,
     entry_point: &'static str,
-    /// That of its first user.
+    /// The family that its first user gave.
     family: KernelFamily,
     users: Vec<Weak<str>>,
     can_fuse: bool,
@@ -126,7 +126,8 @@ impl MergedKernels {
         &self,
         pipelines: &Pipelines,
         label: &Arc<str>,
-        (kernel, family): (&Kernel, KernelFamily),
+        kernel: &Kernel,
+        family: KernelFamily,
         shader: &ShaderVariant,
     ) -> Result<MergeCandidate, Error> {
         let (merged, due) = {
@@ -145,8 +146,8 @@ impl MergedKernels {
             merged.get_or_init(|| MergedKernel { kernel, fused_index: 0 });
             self.has_built.store(true, Ordering::Release);
         }
-        let has_constants = kernel.variables().any(|name| name == "constants");
-        let constants = if has_constants { shader.constants.rows() } else { Vec::new() };
+        let constants =
+            if kernel.binds("constants") { shader.constants.rows() } else { Vec::new() };
         Ok(MergeCandidate { merged, constants })
     }
 

@@ -7,6 +7,8 @@ mod dispatch;
 mod kernels;
 mod steps;
 
-pub(crate) use dispatch::{MergedDispatch, MergedMember, group, merged_rows, most_packed_bytes};
+pub(crate) use dispatch::{
+    MergedDispatch, MergedMember, are_in_one_window, group_members, most_packed_bytes, table_window,
+};
 pub(crate) use kernels::{KernelFamily, MergeCandidate, MergedKernels};
 pub(super) use steps::{MergedStep, StepCandidates, StepKernel, merge, pack};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::dispatch::{MergedDispatch, MergedMember, group, most_packed_bytes};
+use super::dispatch::{MergedDispatch, MergedMember, group_members, most_packed_bytes};
 use super::kernels::{KernelFamily, MergeCandidate, MergedKernels};
 use crate::compile::CompiledTemplate;
 use crate::error::Error;
@@ -77,7 +77,7 @@ impl StepCandidates {
         for kind in StepKernel::ALL.into_iter().filter(|_| template.config.timing.paced == 0) {
             if let Some(kernel) = kind.of(kernels).filter(|kernel| !kind.binds_own_data(kernel)) {
                 let shader = kind.shader(template);
-                candidates.push((kind, merged.add(pipelines, &label, (kernel, family), &shader)?));
+                candidates.push((kind, merged.add(pipelines, &label, kernel, family, &shader)?));
             }
         }
         Ok(Self { candidates, _label: label })
@@ -162,7 +162,7 @@ pub(in crate::sim) fn merge(
     let emits_last = |index| allocator.pool(index).template.emits_last();
     let (mut steps, mut dispatches) =
         (Vec::new(), vec![[None; StepKernel::ALL.len()]; pools.len()]);
-    for members in group(members, |(a, _), (b, _)| emits_last(*a) == emits_last(*b)) {
+    for members in group_members(members, |(a, _), (b, _)| emits_last(*a) == emits_last(*b)) {
         for (_, (index, kind)) in &members {
             dispatches[*index][*kind as usize] = Some(steps.len());
         }
